@@ -1,0 +1,98 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    depguard:
+      rules:
+        pure-core:
+          files:
+            - "**/internal/ledger/**"
+            - "**/internal/brief/**"
+            - "**/internal/trail/**"
+            - "**/internal/secret/**"
+            - "!$test"
+          deny:
+            - { pkg: os, desc: the core does no I/O }
+            - { pkg: net, desc: the core does no I/O }
+            - { pkg: syscall, desc: the core does no I/O }
+            - { pkg: database/sql, desc: the core does no I/O }
+            - { pkg: path/filepath, desc: the core gives the same answer on every system }
+            - { pkg: crypto/rand, desc: the core is deterministic }
+            - { pkg: math/rand, desc: the core is deterministic }
+            - { pkg: github.com/baton/baton/internal/store, desc: imports point inward }
+            - { pkg: github.com/baton/baton/internal/agent, desc: imports point inward }
+            - { pkg: github.com/baton/baton/internal/worktree, desc: imports point inward }
+        inner-layers:
+          files:
+            - "**/internal/**"
+            - "!**/internal/cli/**"
+            - "!**/internal/mcp/**"
+          deny:
+            - { pkg: github.com/baton/baton$, desc: only front ends import package baton }
+        no-front-ends:
+          files:
+            - "$all"
+            - "!**/cmd/**"
+            - "!**/internal/cli/**"
+            - "!**/e2e/**"
+          deny:
+            - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
+            - { pkg: github.com/baton/baton/internal/mcp, desc: nothing builds on a front end }
+        thin-front-ends:
+          files:
+            - "**/internal/cli/**"
+            - "**/internal/mcp/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/baton/baton/internal/store, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/ledger, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/trail, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/brief, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/agent, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/worktree, desc: front ends go through package baton }
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - (*database/sql.Rows).Close
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until)$
+          msg: the core has no clock; take the time as an argument
+    gocognit:
+      min-complexity: 30
+    misspell:
+      mode: restricted
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path-except: internal/(ledger|brief|trail|secret)/
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/baton/baton
