@@ -1,0 +1,68 @@
+package secret
+
+import "strings"
+
+// phrase hides a secret that only a space separates from the word text[from:to].
+// Prose has this form too, so each case asks for more than the word.
+func (sc *scanner) phrase(from, to int) {
+	s := sc.text
+	var hidden func(s string, start int, v value) bool
+	switch s[from:to] {
+	case "Bearer", "bearer":
+		hidden = bearerToken
+	case "BY", "by":
+		if !strings.EqualFold(wordBefore(s, from), "identified") {
+			return
+		}
+		hidden = sqlPassword
+	case "PASSWORD", "password", "Password", "requirepass", "key", "KEY", "token", "TOKEN", "secret", "SECRET":
+		if strings.HasPrefix(s[to:], " is ") {
+			to += len(" is")
+			hidden = statedPassword
+		} else {
+			hidden = namedSecret
+		}
+	default:
+		return
+	}
+	if v := valueAt(s, to+1); v.to > v.from && hidden(s, from, v) && !placeholder(v.in(s)) {
+		sc.hideValue(v)
+	}
+}
+
+// bearerToken accepts a token after "Bearer" with no header name in sight.
+func bearerToken(s string, _ int, v value) bool {
+	return generated(v.in(s)) && !expression(v.in(s), at(s, v.to))
+}
+
+// sqlPassword accepts the literal in IDENTIFIED BY 'x' and WITH PASSWORD 'x'.
+func sqlPassword(s string, start int, v value) bool {
+	return v.quoted && s[v.from-1] == '\'' && (isUpper(s[start]) || oneOf(at(s, v.to+1), `;"`))
+}
+
+// statedPassword accepts "the password is hunter2", but no plain word.
+func statedPassword(s string, start int, v value) bool {
+	text := v.in(s)
+	if !hasPrefixFold(s[start:], "password") || len(text) < 6 || strings.Contains(text, " ") || location(text) || expression(text, 0) {
+		return false
+	}
+	return generated(text) && !digest(text) || mixed(text) && !strings.Contains(text, "-")
+}
+
+// namedSecret accepts the "name value" forms of SQL, .netrc, redis.conf,
+// Dockerfiles and "aws configure set".
+func namedSecret(s string, start int, v value) bool {
+	start = skipBack(s, start, maxName, isIdent)
+	name := s[start:skip(s, start, maxName, isIdent)]
+	text, before := v.in(s), wordBefore(s, start)
+	switch {
+	case name == "requirepass":
+		return startsLine(s, start) && endsLine(s, v.to) || mixed(text)
+	case strings.EqualFold(name, "password"):
+		netrc := wordBefore(s, start-len(before)-1) == "login" && (endsLine(s, v.to) || mixed(text)) && strings.Contains(s[max(0, start-window):start], "machine ")
+		return netrc || sqlPassword(s, start, v) || startsLine(s, start) && endsLine(s, v.to) && mixed(text) && !expression(text, 0) && isAlnum(text[0])
+	case before == "ENV" || before == "set" && strings.Contains(name, "_"):
+		return classify(name) >= token && (before == "ENV" || generated(text)) && text[0] != '=' && !location(text)
+	}
+	return false
+}

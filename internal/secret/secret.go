@@ -1,0 +1,127 @@
+// Package secret removes credentials from text before it is hashed, stored or
+// printed.
+//
+// A secret is recognised by its own form (a vendor's prefix, a private key, a
+// JWT) or by where it stands (after a telling name, in a header, in a URL).
+// Randomness alone never counts, so hashes and ids pass through. Where a value
+// could as well be code or prose it is kept, because a person's words must
+// travel unchanged.
+//
+// Entry ids are hashes of redacted text: a change to the rules changes the id
+// that the affected text gets from then on.
+package secret
+
+import "strings"
+
+const marker = "[redacted]"
+
+// maxPasses bounds the work on text built so that each replacement uncovers
+// another secret. Ordinary text settles after one or two replacing passes.
+const maxPasses = 8
+
+// Redact returns s with every secret replaced by a marker.
+//
+// It is deterministic and idempotent, takes time linear in len(s), keeps valid
+// UTF-8 valid, and returns s without allocating when there is no secret. Text
+// that does not settle within a fixed number of passes is replaced as a whole.
+func Redact(s string) string {
+	// A marker changes the context of its neighbours, so only a pass that
+	// finds nothing proves that a second call would find nothing either.
+	for range maxPasses {
+		sc := scanner{text: s}
+		sc.scan()
+		if sc.done == 0 {
+			return s
+		}
+		s = string(append(sc.out, s[sc.done:]...))
+	}
+	return marker
+}
+
+// A scanner makes one pass over a text.
+//
+// To keep the pass linear, a matcher that hides nothing may read only a bounded
+// stretch, or one that ends where the same matcher would next start.
+type scanner struct {
+	text    string
+	done    int // text[:done] has been written to out
+	out     []byte
+	command *command // the program whose arguments are being read, if it has a rule
+}
+
+// hide replaces text[from:to] with the marker and reports whether it did.
+func (sc *scanner) hide(from, to int) bool {
+	if from < sc.done || from >= to || sc.text[from:to] == marker {
+		return false
+	}
+	if sc.out == nil {
+		sc.out = make([]byte, 0, len(sc.text)+len(marker))
+	}
+	sc.out = append(sc.out, sc.text[sc.done:from]...)
+	sc.out = append(sc.out, marker...)
+	sc.done = to
+	return true
+}
+
+// scan offers each word and each piece of punctuation to the matchers that can
+// start there.
+func (sc *scanner) scan() {
+	s := sc.text
+	for i := 0; i < len(s); {
+		next := i + 1
+		switch c := s[i]; {
+		case isAlnum(c):
+			for next < len(s) && isAlnum(s[next]) {
+				next++
+			}
+			sc.word(i, next)
+		case c != ' ' && c != '\t':
+			next = sc.punctuation(i)
+		}
+		i = max(next, sc.done)
+	}
+}
+
+func (sc *scanner) word(from, to int) {
+	if to-from < 2 || sc.vendorToken(from) {
+		return
+	}
+	if at(sc.text, to) == ' ' {
+		sc.noteCommand(from, to)
+		sc.phrase(from, to)
+	}
+}
+
+// punctuation handles the byte at i and returns where scanning goes on. It
+// steps over escapes, whose last letter would otherwise join the next word.
+func (sc *scanner) punctuation(i int) int {
+	s := sc.text
+	switch s[i] {
+	case ':':
+		if strings.HasPrefix(s[i:], "://") {
+			sc.url(i + len("://"))
+		} else if !sc.telegramToken(i) {
+			sc.assignment(i)
+		}
+	case '=':
+		sc.assignment(i)
+	case '-':
+		if !sc.privateKey(i) {
+			sc.flag(i)
+		}
+	case '@':
+		sc.dataSource(i)
+	case '>':
+		sc.element(i)
+	case '\n', '|', '&':
+		sc.endCommand(i)
+	case '\\':
+		if at(s, i+1) == 'n' {
+			sc.endCommand(i)
+		}
+		return i + escapeLen(s[i:])
+	case '%', '\x1b':
+		return i + escapeLen(s[i:])
+	}
+	return i + 1
+}
