@@ -24,9 +24,16 @@ func (sc *scanner) assignment(i int) {
 	if b.kind == ordinary {
 		return
 	}
-	from := skip(s, after, maxGap, isBlank)
 	b.colon = s[i] == ':' && after == i+1
+	if b.colon && strings.HasPrefix(s[after:], "** ") { // a bold label in Markdown
+		after += len("**")
+	}
+	from := skip(s, after, maxGap, isBlank)
 	b.tight = s[i] == '=' && after == i+1 && b.start+len(b.name) == i
+	if b.colon && at(s, after) == '-' && strings.HasSuffix(s[:b.start], "${") { // a default, "${name:-value}"
+		b.colon, b.tight = false, true
+		after, from = after+1, after+1
+	}
 	if b.tight && from > after && quoteAt(s, from) == "" {
 		return // "PASSWORD= make" sets it to nothing
 	}
@@ -37,11 +44,7 @@ func (sc *scanner) assignment(i int) {
 		sc.cookies(from, hasSuffixFold(b.name, "set-cookie"))
 	default:
 		b.value = b.valueAt(s, from)
-		// "name:word" is also an image tag, a file position or a scope.
-		if b.colon && from == after && !b.value.quoted && !generated(b.value.in(s)) && !hasPrefixFold(b.name, "x-") {
-			return
-		}
-		if b.secret(s) {
+		if b.secret(s) && (!b.colon || from > after || b.unspaced(s)) {
 			sc.hideValue(b.value)
 		}
 	}
@@ -74,8 +77,7 @@ func nameBefore(s string, i int) binding {
 	b.kind = classify(b.name)
 	switch {
 	case b.kind != ordinary:
-		// "/etc/passwd: denied" is a path; `ok ? "token" : "word"` is a choice.
-		if s[i] == ':' && (at(s, b.start-1) == '/' || strings.HasSuffix(s[:b.start], `? "`) || strings.HasSuffix(s[:b.start], `? '`)) {
+		if lookalike(s[:b.start], b.name, s[i]) {
 			b.kind = ordinary
 		}
 	case b.name == "value" || b.name == "Value":
@@ -88,6 +90,16 @@ func nameBefore(s string, i int) binding {
 		b.kind = classify(b.name)
 	}
 	return b
+}
+
+// lookalike reports whether a telling name means something else after this text.
+func lookalike(before, name string, separator byte) bool {
+	if name == "PWD" { // the shell's, unless in a connection string
+		return !strings.HasSuffix(before, ";")
+	}
+	// A test's verdict, the end of a path ("/etc/passwd: denied"), or a branch of "?:".
+	return separator == ':' && (name == "PASS" || strings.HasSuffix(before, "/") ||
+		strings.HasSuffix(before, `? "`) || strings.HasSuffix(before, `? '`))
 }
 
 func nameStart(s string, end int) int {
@@ -130,104 +142,6 @@ func (b *binding) valueAt(s string, i int) value {
 	}
 	return v
 }
-
-// secret weighs the name, the syntax and the look of the value.
-func (b *binding) secret(s string) bool {
-	v := b.value.in(s)
-	if placeholder(v) || location(v) || !b.value.quoted && expression(v, at(s, b.value.to)) {
-		return false
-	}
-	switch {
-	case b.kind == maybeKey:
-		return b.secretKey(s, v)
-	case b.value.quoted:
-		return b.secretLiteral(s, v)
-	case b.tight:
-		return b.secretSetting(s, v)
-	}
-	return b.secretWord(s, v)
-}
-
-// secretKey judges the value of a name as vague as "key".
-func (b *binding) secretKey(s, v string) bool {
-	if len(v) < 16 || !generated(v) || !all(v, func(c byte) bool { return isAnyBase64(c) || oneOf(c, "%.:") }) {
-		return false
-	}
-	inQuery := b.tight && oneOf(at(s, b.start-1), "?&;")
-	environment := isConstant(b.name) && strings.Contains(b.name, "_")
-	return environment || !digest(v) && (inQuery || hasSuffixFold(b.name, "auth"))
-}
-
-// secretLiteral judges a value in quotes.
-func (b *binding) secretLiteral(s, v string) bool {
-	exported := b.tight && isConstant(b.name)
-	switch {
-	case exported:
-		return true
-	case listed(v, descriptions):
-		return false
-	case strings.Contains(v, " "):
-		// A label, a message or reported speech, unless it is set like a password.
-		setting := !b.colon || b.quotedName || startsLine(s, b.start) || b.kind == password
-		return b.kind > token && setting && !containsFold(v, "password") && (b.kind == password || !namesSecret(v))
-	case namesSecret(v) && all(v, isName) && !some(v, isDigit) && (strings.EqualFold(v, b.name) && v != "password" || isConstant(v) || classify(v) != ordinary && isConstant(b.name)):
-		return false // the name of a field or variable
-	case b.kind == token:
-		return generated(v) || len(v) >= 6 && mixed(v) && all(v, isName) || b.tight && b.name[0] == '-'
-	}
-	return true
-}
-
-// secretSetting judges the value in "name=value".
-func (b *binding) secretSetting(s, v string) bool {
-	switch {
-	case generated(v):
-		return true
-	case listed(v, descriptions), b.name[0] == '-' && metavariable(v), b.kind != password && len(v) < 6 && all(v, isDigit):
-		return false
-	case isConstant(b.name), b.name[0] == '-', oneOf(at(s, b.start-1), "?&;"):
-		return true
-	case all(v, isIdent) && oneOf(at(s, b.value.to), ",)") && (!mixed(v) || namesSecret(v)):
-		return false // a keyword argument
-	case strings.HasPrefix(b.name, "self."), strings.HasPrefix(b.name, "this."):
-		return false
-	}
-	return b.kind > token || mixed(v) || strings.EqualFold(b.name, "pwd")
-}
-
-// secretWord judges a value without quotes after ": " or " = ", where YAML and
-// INI files look just like code and prose.
-func (b *binding) secretWord(s, v string) bool {
-	variable := all(v, isIdent) && namesSecret(v)
-	switch {
-	case generated(v):
-		return !variable || some(v, isDigit) && len(v) >= 20
-	case listed(v, descriptions), listed(v, technicalWords):
-		return false
-	case b.kind > token && listed(v, weakPasswords):
-		return endsLine(s, b.value.to)
-	case b.colon && hasPrefixFold(b.name, "x-") && (isQuote(at(s, b.value.to)) || quoteAt(s, b.value.to) != "" || endsLine(s, b.value.to)):
-		return true
-	}
-	alone := endsLine(s, b.value.to) && (startsLine(s, b.start) || isConstant(b.name) && b.kind > token)
-	switch {
-	case all(v, isDigit):
-		return b.kind == password && len(v) >= 4 && alone
-	case mixed(v):
-		code := all(v, isIdent) && (oneOf(at(s, b.value.to), ",;)") && variable || !b.colon && !alone)
-		return len(v) >= 6 && !code && (b.kind > token || alone && !variable && b.colon)
-	case !b.colon || !alone:
-		return false
-	}
-	// A plain word alone on its line: YAML, unless it is a type or a variable.
-	if isConstant(b.name) {
-		return b.kind > token || strings.Contains(b.name, "_")
-	}
-	return b.kind == password && (!variable || v == "secret" || v == "password") && all(v, isName)
-}
-
-// metavariable reports whether v is how a usage line names an argument.
-func metavariable(v string) bool { return isConstant(v) && all(v, isSlug) && !some(v, isDigit) }
 
 // element hides the content of an XML element such as <password>, whose ">" is at i.
 func (sc *scanner) element(i int) {

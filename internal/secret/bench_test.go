@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// BenchmarkSource scans this package's own code, which is unusually dense in keywords.
+// BenchmarkSource scans this package's own code, a hard case: it is dense in
+// keywords, and examples in its comments force a second pass.
 func BenchmarkSource(b *testing.B) {
 	names, err := filepath.Glob("*.go")
 	if err != nil {

@@ -16,42 +16,62 @@ var (
 	redisCommand = command{flags: "a"}
 	sqlCommand   = command{flags: "P"}
 	ldapCommand  = command{flags: "w"}
+	otherCommand = command{}
 )
 
 // noteCommand remembers text[from:to], which a space follows, if it is a program with a rule.
+// A program's name also occurs in sentences, so plain words after it make it lapse.
 func (sc *scanner) noteCommand(from, to int) {
-	switch before := sc.text[:from]; sc.text[from:to] {
-	case "curl":
-		sc.command = &curlCommand
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb":
-		sc.command = &mysqlCommand
-	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore":
-		sc.command = &loginCommand
-	case "login":
-		if listed(wordBefore(sc.text, from), " docker podman registry az oc ") {
-			sc.command = &loginCommand
-		}
-	case "cli":
-		if strings.HasSuffix(before, "redis-") || strings.HasSuffix(before, "valkey-") {
-			sc.command = &redisCommand
-		}
-	case "sqlcmd":
-		sc.command = &sqlCommand
-	case "ldapsearch", "ldapadd", "ldapmodify":
-		sc.command = &ldapCommand
-	case "ssh", "scp", "rsync":
-		sc.command = nil // started by sshpass, with a -p of their own
+	s := sc.text
+	if c := commandNamed(s, from, to); c != nil {
+		sc.command, sc.operands = c, 0
+		return
+	}
+	if sc.command == nil || sc.command.userPass || at(s, from-1) != ' ' || strings.HasPrefix(wordBefore(s, from), "-") {
+		return
+	}
+	if sc.operands++; sc.operands == 2 {
+		sc.command = nil
 	}
 }
 
-// endCommand forgets the program at a pipe, an "&&" or a line break that is not escaped.
+func commandNamed(s string, from, to int) *command {
+	switch before := s[:from]; s[from:to] {
+	case "curl":
+		return &curlCommand
+	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb":
+		return &mysqlCommand
+	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore":
+		return &loginCommand
+	case "login":
+		if listed(wordBefore(s, from), " docker podman registry az oc ") {
+			return &loginCommand
+		}
+	case "cli":
+		if strings.HasSuffix(before, "redis-") || strings.HasSuffix(before, "valkey-") {
+			return &redisCommand
+		}
+	case "sqlcmd":
+		return &sqlCommand
+	case "ldapsearch", "ldapadd", "ldapmodify":
+		return &ldapCommand
+	case "ssh", "scp", "rsync": // started by sshpass, with a -p of their own
+		return &otherCommand
+	}
+	return nil
+}
+
+// endCommand forgets the program at a shell operator or a line break that is not escaped.
 func (sc *scanner) endCommand(i int) {
 	s := sc.text
-	if s[i] == '|' || s[i] == '&' {
+	switch {
+	case sc.command == nil:
+	case s[i] == ';' && sc.command.userPass: // curl's headers hold semicolons
+	case oneOf(s[i], "|&;"):
 		if isBlank(at(s, i+1)) {
 			sc.command = nil
 		}
-	} else if !strings.HasSuffix(strings.TrimSuffix(s[:i], "\r"), `\`) {
+	case !strings.HasSuffix(strings.TrimSuffix(s[:i], "\r"), `\`):
 		sc.command = nil
 	}
 }
@@ -147,6 +167,7 @@ func (sc *scanner) userPass(i int) {
 		}
 	case pass == "" && generated(user) && !placeholder(user):
 		sc.hide(v.from, v.from+len(user))
+	case user != "" && all(user, isDigit) && all(pass, isDigit): // docker's uid:gid
 	case !placeholder(pass):
 		v.from += len(user) + 1
 		sc.hideValue(v)

@@ -15,7 +15,7 @@ func (sc *scanner) authorization(i int) {
 	i = headerStart(s, i)
 	end := skip(s, i, 24, isSlug)
 	if at(s, end) != ' ' {
-		if v := bareAt(s, i); !placeholder(v.in(s)) && !expression(v.in(s), at(s, v.to)) && (generated(v.in(s)) || mixed(v.in(s))) {
+		if v := bareAt(s, i); isCredentials(v.in(s), at(s, v.to)) && (generated(v.in(s)) || mixed(v.in(s))) {
 			sc.hideValue(v)
 		}
 		return
@@ -26,18 +26,23 @@ func (sc *scanner) authorization(i int) {
 	}
 	v := bareAt(s, from)
 	text := v.in(s)
-	if placeholder(text) || expression(text, at(s, v.to)) {
+	if !isCredentials(text, at(s, v.to)) {
 		return
 	}
 	known := listed(scheme, " bearer basic token apikey api-key key bot negotiate ntlm oauth ")
 	// "Authorization: Bearer tokens expire" is prose; a header ends after its credentials.
 	last := (endsLine(s, v.to) || quoteAt(s, v.to) != "") && !listed(text, descriptions) && !metavariable(text) &&
-		!listed(text, " token tokens auth authentication header scheme credentials only jwt ")
+		!listed(text, " token tokens authentication header scheme credentials only jwt ")
 	if generated(text) && (known || !digest(text)) || known && (last || mixed(text)) {
 		sc.hideValue(v)
 	} else if generated(scheme) {
 		sc.hide(i, end)
 	}
+}
+
+// isCredentials reports whether v, with next after it, could be literal credentials.
+func isCredentials(v string, next byte) bool {
+	return !placeholder(v) && !location(v) && !expression(v, next)
 }
 
 // proof hides the parameter that proves identity in a scheme with a parameter list.

@@ -8,7 +8,7 @@ type kind uint8
 const (
 	ordinary   kind = iota
 	maybeKey        // CACHE_KEY, sig, auth: secret only if the value looks generated
-	token           // token, DB_PASS outside settings: also words of lexers, tests and paging
+	token           // token, pass: also words of lexers, compilers and tests
 	credential      // api_key, client_secret, access_token
 	password        // any literal, even a dictionary word
 	authorization
@@ -78,7 +78,7 @@ func passwordKind(rest, word string) kind {
 		if listed(before, " db database mysql pg postgres redis mongo rabbitmq smtp mail email ftp ssh ldap proxy admin root user auth key store default ") {
 			return password
 		}
-		if rest == "" && (word == "PASS" || word == "PWD") || listed(before, " first second last next single multi should must ") {
+		if listed(before, " first second last next single multi should must ") {
 			return maybeKey
 		}
 		return token
@@ -116,7 +116,7 @@ func tokenKind(rest, word string) kind {
 	switch before := qualifier(rest, word, "token"); {
 	case listed(before, " access api auth bearer bot oauth private refresh secret security session "):
 		return credential
-	case listed(before, " page next continuation cancellation progress bos eos pad unk sep cls mask stop start end per max "):
+	case rest == "PublicKey", listed(before, " page next continuation cancellation progress bos eos pad unk sep cls mask stop start end per max "):
 		return ordinary
 	}
 	return token

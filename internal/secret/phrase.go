@@ -43,11 +43,17 @@ func sqlPassword(s string, start int, v value) bool {
 // statedPassword accepts "the password is hunter2", but no plain word.
 func statedPassword(s string, start int, v value) bool {
 	text := v.in(s)
+	if apiKey(s, start) {
+		return len(text) >= 16 && generated(text) && all(text, isAnyBase64)
+	}
 	if !hasPrefixFold(s[start:], "password") || len(text) < 6 || strings.Contains(text, " ") || location(text) || expression(text, 0) {
 		return false
 	}
-	return generated(text) && !digest(text) || mixed(text) && !strings.Contains(text, "-")
+	return generated(text) && !digest(text) || all(text, isDigit) || mixed(text) && !strings.Contains(text, "-")
 }
+
+// apiKey reports whether the word at i completes "API key", "access token" or the like.
+func apiKey(s string, i int) bool { return listed(wordBefore(s, i), " api access secret auth ") }
 
 // namedSecret accepts the "name value" forms of SQL, .netrc, redis.conf,
 // Dockerfiles and "aws configure set".

@@ -36,11 +36,17 @@ func armour(s string, i int, opening string) (end int, ok bool) {
 // diffs, string literals and armour headers add, up to a budget, so the key
 // ends at its END line or, if it was cut off, where other text takes over.
 func keyAfter(s string, i int) (from, to int) {
-	const headerBudget, gapBudget = 240, 80
-	limit := i + headerBudget
+	const maxDecoration, fullLine = 240, 60
+	end := len(s)
+	if n := strings.Index(s[i:], "-----"); n >= 0 {
+		end = i + n
+	}
+	closed := strings.HasPrefix(s[end:], "-----END")
+	s = s[:end]
+	limit := i + maxDecoration
 	words := 0 // since the last key line, outside headers
 	tail := 0  // end of the last short run that may belong to the key
-	for i < min(len(s), limit) && !strings.HasPrefix(s[i:], "-----") && words < 3 {
+	for i < min(len(s), limit) {
 		if !isBase64(s[i]) {
 			i += escapeLen(s[i:])
 			continue
@@ -48,33 +54,39 @@ func keyAfter(s string, i int) (from, to int) {
 		end := skip(s, i, len(s), isBase64)
 		switch run := s[i:end]; {
 		case from == 0 && listed(run, " proc dek version comment hash charset ") && oneOf(at(s, end), ":-"):
-			for end < limit && !lineBreakAt(s, end) && (at(s, end) != ' ' || skip(s, end+1, 64, isBase64) < end+65) {
+			// A header ends with its line, or at the key if line breaks were lost.
+			for end < limit && !lineBreakAt(s, end) && skip(s, end, fullLine, isBase64) < end+fullLine {
 				end++
 			}
-		case len(run) >= minKeyLine && some(run, isUpper):
+		case len(run) >= fullLine, words == 0 && keyLine(s, run, end):
 			if from == 0 {
 				from = i
 			}
-			to, limit, words = end, end+gapBudget, 0
+			to, limit, words = end, end+maxDecoration, 0
 		case some(run, isLetter):
 			words++
 			tail = end
-			// The last line of a key, whole or cut off, stands alone.
-			if words == 1 && to > 0 && lineBreakAt(s, end) && generatedFragment(run) {
-				to = end
-			}
 		}
 		i = end
 	}
-	if to > 0 && strings.HasPrefix(s[min(i, len(s)):], "-----END") {
+	if to > 0 && closed && i >= len(s) {
 		to = max(to, tail)
 	}
 	return from, to
 }
 
+// keyLine reports whether a run that ends at end is a short line of a key: the
+// last one, or one that was cut off.
+func keyLine(s, run string, end int) bool {
+	if len(run) >= minKeyLine && some(run, isUpper) {
+		return true
+	}
+	return generatedFragment(run) && (lineBreakAt(s, end) || strings.HasPrefix(s[end:], "..") || isQuote(s[end]))
+}
+
 // generatedFragment reports whether a short run is more like base64 than like a word.
 func generatedFragment(run string) bool {
-	return some(run[1:], isUpper) && some(run, isLower) || strings.HasSuffix(run, "=")
+	return some(run[1:], isUpper) && some(run, isLower) || len(run) > 2 && strings.HasSuffix(run, "=")
 }
 
 // keyBefore returns the extent of the lines of base64 that s ends with.

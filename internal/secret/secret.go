@@ -43,10 +43,11 @@ func Redact(s string) string {
 // To keep the pass linear, a matcher that hides nothing may read only a bounded
 // stretch, or one that ends where the same matcher would next start.
 type scanner struct {
-	text    string
-	done    int // text[:done] has been written to out
-	out     []byte
-	command *command // the program whose arguments are being read, if it has a rule
+	text     string
+	done     int // text[:done] has been written to out
+	out      []byte
+	command  *command // the program whose arguments are being read, if it has a rule
+	operands int      // plain words since that program's name
 }
 
 // hide replaces text[from:to] with the marker and reports whether it did.
@@ -113,7 +114,7 @@ func (sc *scanner) punctuation(i int) int {
 		sc.dataSource(i)
 	case '>':
 		sc.element(i)
-	case '\n', '|', '&':
+	case '\n', '|', '&', ';':
 		sc.endCommand(i)
 	case '\\':
 		if at(s, i+1) == 'n' {

@@ -100,6 +100,15 @@ func TestEveryVendorRuleCanMatch(t *testing.T) {
 	}
 }
 
+func TestManySecretsInOneText(t *testing.T) {
+	checkMarked(t, strings.Repeat("PASSWORD=«hunter2» redis://:«pw»@host\n", 200))
+}
+
+func TestTextThatNeverSettlesIsHiddenWhole(t *testing.T) {
+	// Each replacement turns the next pair of quotes into a value.
+	checkMarked(t, "«"+strings.Repeat(`...=\"password`, 100)+"»")
+}
+
 func FuzzRedact(f *testing.F) {
 	for _, table := range []map[string][]string{found(), leftAlone()} {
 		for _, cases := range table {

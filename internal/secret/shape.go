@@ -14,15 +14,17 @@ func placeholder(v string) bool {
 
 // reference reports whether v is filled in by a shell, a template or a formatter.
 func reference(v string) bool {
-	if strings.Contains(v, "${") || strings.Contains(v, "$(") || strings.Contains(v, "{{") {
-		return true
+	for _, opening := range [...]string{"${", "$(", "{{", "&lt;", "&#x3C;"} {
+		if n := strings.Index(v, opening); n == 0 || n > 0 && (!generated(v) || strings.Contains(v, "}")) {
+			return true
+		}
 	}
 	last := v[len(v)-1]
 	switch v[0] {
 	case '$':
 		end := skip(v, 1, len(v), isIdent)
 		name := v[1:end]
-		return (end == len(v) || oneOf(v[end], "/:.[-")) && (!generated(name) || isConstant(name))
+		return (end == len(v) || oneOf(v[end], "/:.[-")) && (!generated(v) || len(name) > 2 && isConstant(name))
 	case '<':
 		return last == '>' || all(v[1:], isSlug) && !generated(v) || at(v, 1) == '<' || at(v, 1) == '%'
 	case '{':
@@ -100,6 +102,9 @@ func mixed(v string) bool {
 	return some(v, isDigit) || strings.ContainsAny(strings.TrimRight(v[1:], "!*"), "!@#$%^*+")
 }
 
+// hexNumber reports whether v is an integer constant of at most 64 bits.
+func hexNumber(v string) bool { return strings.HasPrefix(v, "0x") && len(v) <= len("0x")+16 }
+
 // digest reports whether v has the form of a UUID or a hexadecimal hash.
 func digest(v string) bool {
 	return len(v) >= 32 && all(v, func(c byte) bool { return isHex(c) || c == '-' })
@@ -115,7 +120,7 @@ func location(v string) bool {
 	if dot := strings.LastIndexByte(v, '.'); dot > 0 && listed(v[dot+1:], " pem key json txt p12 yaml yml ") {
 		return true
 	}
-	return at(v, 0) == '/' && !generated(v) || isLetter(at(v, 0)) && strings.HasPrefix(v[1:], `:\`)
+	return at(v, 0) == '/' && !generated(v) && (!mixed(v) || strings.Count(v, "/") > 1) || isLetter(at(v, 0)) && strings.HasPrefix(v[1:], `:\`)
 }
 
 // expression reports whether v, which has no quotes, reads as code: a member
@@ -125,7 +130,7 @@ func expression(v string, next byte) bool {
 	end := skip(v, 0, len(v), func(c byte) bool { return isIdent(c) || c == '.' })
 	head, tail := v[:end], v[end:]
 	switch {
-	case head == "" || isDigit(head[0]):
+	case head == "" || isDigit(head[0]), generated(head) && !namesSecret(head) && !strings.Contains(head, "."):
 		return false
 	case tail == "" || tail == "!":
 		return strings.Contains(head, ".") && (namesSecret(head) || !mixed(head) && !generated(head))
@@ -145,7 +150,7 @@ const (
 	// descriptions are what declarations, forms and notes put where a value could be.
 	descriptions = " string str text bytes int integer number bool boolean any unknown object varchar secretstr optional" +
 		" required empty blank unset set missing invalid incorrect wrong expired unchanged changed same ok yes no on off" +
-		" enabled disabled auto default include omit same-origin inherit read write value flag option argument parameter" +
+		" enabled disabled auto default include omit same-origin inherit read write value flag flags option options auth argument parameter" +
 		" instead too again here there it this that and or is was to the a an in with for from not "
 
 	// weakPasswords are plain words common enough as passwords to outweigh a reading as code.

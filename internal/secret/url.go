@@ -2,7 +2,7 @@ package secret
 
 import "strings"
 
-// url hides the password, or a token given as the user, of a URL whose
+// url hides the password, and a token given as the user, of a URL whose
 // authority starts at i.
 func (sc *scanner) url(i int) {
 	u := sc.text[i:urlEnd(sc.text, i)]
@@ -11,11 +11,10 @@ func (sc *scanner) url(i int) {
 		return
 	}
 	user, password, _ := strings.Cut(u[:end], ":")
-	tokenUser := len(user) >= 20 && all(user, isSlug) && generated(user)
-	switch {
-	case tokenUser && (len(password) < 2 || password == "x-oauth-basic"):
+	if len(user) >= 20 && all(user, isSlug) && generated(user) && !placeholder(user) {
 		sc.hide(i, i+len(user))
-	case !placeholder(password):
+	}
+	if !placeholder(password) && password != "x-oauth-basic" {
 		sc.hide(i+len(user)+1, i+end)
 	}
 }
@@ -52,7 +51,7 @@ func userinfoEnd(u string, web bool) int {
 	}
 	if end >= 0 {
 		// Either "user:pass@host/a@b" or "user:p@ss/word@host".
-		if !fullHost(u[end+1:authority]) && fullHost(u[later+1:]) && !strings.Contains(u[authority:later], "=") {
+		if !fullHost(u[end+1:authority]) && (u[authority] == '#' || fullHost(u[later+1:])) && !strings.Contains(u[authority:later], "=") {
 			return later
 		}
 		return end

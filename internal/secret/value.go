@@ -29,7 +29,9 @@ func valueAt(s string, i int) value {
 	from := i + len(quote)
 	to, closed := closingQuote(s, from, quote)
 	// In `"Password: " + x + "!"` the first quote ends a string.
-	if oneOf(at(s, from), " \t,;)]}") || oneOf(at(s, from), "+.") && to > from && s[to-1] == s[from] {
+	text := s[from:min(to, from+window)]
+	code := oneOf(at(text, 0), " \t,;)]}") || oneOf(at(text, 0), "+.") && s[to-1] == text[0]
+	if code && (!generated(text) || strings.Contains(text, " ")) {
 		return value{}
 	}
 	if !closed {
@@ -65,6 +67,9 @@ func closingQuote(s string, i int, quote string) (end int, ok bool) {
 
 // bareAt reads a value without quotes, as far as the window.
 func bareAt(s string, i int) value {
+	if oneOf(at(s, i), ",;") { // the "=" was base64 padding, or the value is empty
+		return value{from: i, to: i}
+	}
 	to := bareEnd(s, i, window)
 	if to == i+window {
 		return value{from: i, to: to, open: true}
@@ -93,6 +98,9 @@ func endsBare(s string, i int) bool {
 		return at(s, i+1) == '/'
 	case '&', ';', ',', '|':
 		next := skip(s, i+1, maxName, isName)
+		if c == ';' && at(s, next) == ' ' && isUpper(at(s, i+1)) { // ";User Id="
+			next = skip(s, next+1, maxName, isLetter)
+		}
 		return at(s, i+1) == c || next > i+1 && at(s, next) == '=' && at(s, next+1) != '='
 	case 0xe2, 0xe3, 0xef: // dashes, typographic quotes and CJK punctuation
 		rest := s[i:]
@@ -119,9 +127,9 @@ func trimPunctuation(v string) string {
 }
 
 // hideValue hides v to its very end.
-func (sc *scanner) hideValue(v value) bool {
+func (sc *scanner) hideValue(v value) {
 	if v.open {
 		v.to = bareEnd(sc.text, v.to, len(sc.text))
 	}
-	return sc.hide(v.from, v.to)
+	sc.hide(v.from, v.to)
 }
