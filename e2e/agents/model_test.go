@@ -1,0 +1,126 @@
+//go:build agents
+
+package agents
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A reply is one step of a script: words, a tool call, both, or a rate limit.
+type reply struct {
+	text  string
+	tool  string
+	input any
+	// limited answers 429, to retries too, until the script is replaced.
+	limited bool
+}
+
+// A model is the scripted model API of one world. It answers the requests of
+// the agent's main loop from a script, and records them. Side requests, such as
+// for a session's title, get a stock answer and are not recorded.
+type model struct {
+	t   *testing.T
+	url string
+
+	mu       sync.Mutex
+	replies  []reply
+	requests []request
+	served   int
+}
+
+func newModel(t *testing.T) *model {
+	m := &model{t: t}
+	server := httptest.NewServer(m)
+	t.Cleanup(server.Close)
+	m.url = server.URL
+	return m
+}
+
+// script sets the replies to come and forgets the requests so far.
+func (m *model) script(replies ...reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.replies, m.requests = replies, nil
+}
+
+// received returns the requests since the last call of script.
+func (m *model) received() []request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	write := wireFor(r)
+	if write == nil {
+		http.NotFound(w, r)
+		return
+	}
+	var body requestBody
+	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+		// A client that quits may cut a side request short.
+		m.t.Logf("model: unreadable request to %s: %v", r.URL.Path, err)
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	next, serial := m.next(body)
+	if next.limited {
+		writeRateLimit(w)
+		return
+	}
+	write(w, body, next, serial)
+}
+
+// next returns the reply to body, and a number that no other reply has.
+func (m *model) next(body requestBody) (reply, int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.served++
+	if !body.fromMainLoop() {
+		return reply{text: "Untitled"}, m.served
+	}
+	req := body.conversation()
+	m.requests = append(m.requests, req)
+	if len(m.replies) == 0 {
+		m.t.Errorf("model: the script has no reply to:\n%s", req.lastFromUser())
+		return reply{text: "The script has ended."}, m.served
+	}
+	next := m.replies[0]
+	if !next.limited {
+		m.replies = m.replies[1:]
+	}
+	return next, m.served
+}
+
+// A request is the conversation that a client sent to the model.
+type request []message
+
+// A message is one block of text. Tool calls are left out, and the results of
+// tools have the role "tool".
+type message struct{ role, text string }
+
+// text returns what the given roles said, or with no roles what all did.
+func (r request) text(roles ...string) string {
+	var texts []string
+	for _, m := range r {
+		if len(roles) == 0 || slices.Contains(roles, m.role) {
+			texts = append(texts, m.text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// lastFromUser returns the user's side of the turn that is being answered.
+func (r request) lastFromUser() string {
+	start := len(r)
+	for start > 0 && r[start-1].role != "assistant" {
+		start--
+	}
+	return r[start:].text("user")
+}
