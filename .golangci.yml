@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [agents]
+
 linters:
   default: standard
   enable:
@@ -26,6 +29,9 @@ linters:
             - "**/internal/brief/**"
             - "**/internal/trail/**"
             - "**/internal/secret/**"
+            - "**/internal/shell/**"
+            - "**/internal/text/**"
+            - "**/internal/words/**"
             - "!$test"
           deny:
             - { pkg: os, desc: the core does no I/O }
@@ -43,6 +49,7 @@ linters:
             - "**/internal/**"
             - "!**/internal/cli/**"
             - "!**/internal/mcp/**"
+            - "!**/internal/render/**"
           deny:
             - { pkg: github.com/baton/baton$, desc: only front ends import package baton }
         no-front-ends:
@@ -58,6 +65,7 @@ linters:
           files:
             - "**/internal/cli/**"
             - "**/internal/mcp/**"
+            - "**/internal/render/**"
             - "!$test"
           deny:
             - { pkg: github.com/baton/baton/internal/store, desc: front ends go through package baton }
@@ -86,7 +94,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: internal/(ledger|brief|trail|secret)/
+        path-except: internal/(ledger|brief|trail|secret|shell|text|words)/
 
 formatters:
   enable:

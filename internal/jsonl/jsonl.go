@@ -1,0 +1,109 @@
+// Package jsonl streams JSON Lines files that other programs write, and may
+// still be writing.
+package jsonl
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+)
+
+// The limits on one line.
+const (
+	MaxLine  = 64 << 20
+	MaxDepth = 200
+)
+
+// The reasons for which a line is not returned.
+var (
+	ErrTooLong = errors.New("longer than 64 MiB")
+	ErrTooDeep = errors.New("nested more than 200 levels deep")
+)
+
+// A Line is one line of input, without surrounding space or a byte order mark.
+type Line struct {
+	Data  []byte // valid until the next read; nil if Err is set
+	Err   error  // ErrTooLong or ErrTooDeep
+	Size  int64  // bytes of input that it took
+	Ended bool   // a newline followed; if not, its writer may not be done
+}
+
+// A Reader reads lines of any length in bounded memory.
+type Reader struct {
+	in  *bufio.Reader
+	buf []byte
+}
+
+// NewReader returns a Reader on r.
+func NewReader(r io.Reader) *Reader { return &Reader{in: bufio.NewReaderSize(r, 256<<10)} }
+
+// Next returns the next line, or io.EOF after the last.
+func (r *Reader) Next() (Line, error) {
+	var line Line
+	r.buf = r.buf[:0]
+	for {
+		chunk, err := r.in.ReadSlice('\n')
+		if line.Size += int64(len(chunk)); line.Size <= MaxLine {
+			r.buf = append(r.buf, chunk...)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if err != nil && (!errors.Is(err, io.EOF) || line.Size == 0) {
+			return Line{}, err
+		}
+		line.Ended = err == nil
+		break
+	}
+	switch {
+	case line.Size > MaxLine:
+		line.Err = ErrTooLong
+	case tooDeep(r.buf):
+		line.Err = ErrTooDeep
+	default:
+		line.Data = bytes.TrimSpace(bytes.TrimPrefix(r.buf, []byte("\uFEFF")))
+	}
+	return line, nil
+}
+
+func tooDeep(data []byte) bool {
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
+		return false
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(data) && depth <= MaxDepth; i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return depth > MaxDepth
+}
+
+// Decode reads a foreign record into v, and reports whether it was whole JSON.
+// It forgives what other writers do: invalid UTF-8, repeated keys, and fields
+// whose type has changed, which are left zero.
+func Decode(data []byte, v any) bool {
+	if json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) == nil {
+		return true
+	}
+	if !jsontext.Value(data).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
+		return false
+	}
+	// Under these options a mismatch is reported only after the rest is decoded.
+	_ = json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+		jsonv1.ReportErrorsWithLegacySemantics(true))
+	return true
+}

@@ -1,0 +1,204 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Version is the event format that this package writes and folds.
+const Version = 1
+
+// maxNumber is the largest integer that RFC 8785 carries exactly.
+const maxNumber = 1<<53 - 1
+
+// An Op is what an event does.
+type Op string
+
+// The operations of format version 1.
+const (
+	OpAdd     Op = "add"
+	OpLink    Op = "link"
+	OpApprove Op = "approve"
+	OpReject  Op = "reject"
+	OpClose   Op = "close"
+	OpReopen  Op = "reopen"
+	OpRedact  Op = "redact"
+	OpPolicy  Op = "policy"
+)
+
+// A Rel is the meaning of a link from one entry to another.
+type Rel string
+
+// The relations.
+const (
+	Supersedes Rel = "supersedes"
+	Because    Rel = "because"
+	Evidence   Rel = "evidence"
+)
+
+// An Actor is who caused an event.
+type Actor struct {
+	Person  bool   `json:"person,omitzero"`
+	Client  string `json:"client,omitempty"`
+	Model   string `json:"model,omitempty"`
+	Session string `json:"session,omitempty"`
+}
+
+// A Position places an event in its log and in the order of all events.
+// Every format version has these fields.
+type Position struct {
+	Version int    `json:"v"`
+	Log     string `json:"log"`
+	Seq     int64  `json:"seq"`
+	Prev    Hash   `json:"prev,omitempty"`
+	Clock   int64  `json:"clock"`
+}
+
+// An Event says who did what to an entry. It holds no free text, so it never
+// needs erasing.
+type Event struct {
+	Position
+	Time    time.Time `json:"time"`
+	Actor   Actor     `json:"actor"`
+	Task    Hash      `json:"task,omitempty"`
+	Commit  string    `json:"commit,omitempty"`
+	Private bool      `json:"private,omitzero"`
+
+	Op     Op     `json:"op"`
+	Entry  Hash   `json:"entry,omitempty"`
+	Kind   Kind   `json:"kind,omitempty"`
+	Scope  Scope  `json:"scope,omitempty"`
+	Quoted bool   `json:"quoted,omitzero"` // add: the text was found in a user's turn
+	Rel    Rel    `json:"rel,omitempty"`
+	Target Hash   `json:"target,omitempty"`
+	Reason Hash   `json:"reason,omitempty"`
+	Policy Policy `json:"policy,omitempty"`
+	// Refs names the events that this one answers: the closes that a reopen
+	// undoes, the links that a reinstating link undoes, or the challenges that
+	// a verdict settles. Naming them keeps it from reaching events that its
+	// writer never saw.
+	Refs []Hash `json:"refs,omitempty"`
+
+	// Hash and Data are the event's identity and its stored form. They are
+	// set by [Head.Append] and [ParseEvent].
+	Hash Hash   `json:"-"`
+	Data []byte `json:"-"`
+}
+
+// Newer reports whether e is of a later format. Such an event is kept and
+// passed on, but only its Position is read and the fold ignores it.
+func (e Event) Newer() bool { return e.Version > Version }
+
+// Compare orders events by Lamport clock, then by hash.
+func Compare(a, b Event) int {
+	return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.Hash, b.Hash))
+}
+
+// BodiesOf returns the hashes of the bodies that events name.
+func BodiesOf(events []Event) []Hash {
+	var hashes []Hash
+	for _, e := range events {
+		if e.Op == OpAdd {
+			hashes = insert(hashes, e.Entry)
+		}
+		if e.Reason != "" {
+			hashes = insert(hashes, e.Reason)
+		}
+	}
+	return hashes
+}
+
+// ParseEvent decodes and validates the stored form of an event. Each event
+// has exactly one: any other spelling of the same JSON is refused.
+func ParseEvent(data []byte) (Event, error) {
+	form := jsontext.Value(bytes.Clone(data))
+	if err := form.Canonicalize(); err != nil {
+		return Event{}, err
+	}
+	if !bytes.Equal(form, data) {
+		return Event{}, errors.New("not in canonical form")
+	}
+	e := Event{Hash: Sum(data), Data: data}
+	if err := json.Unmarshal(data, &e.Position); err != nil {
+		return Event{}, err
+	}
+	if err := e.Position.validate(); err != nil {
+		return Event{}, err
+	}
+	if e.Newer() {
+		return e, nil
+	}
+	if err := json.Unmarshal(data, &e); err != nil {
+		return Event{}, err
+	}
+	return e, e.validate()
+}
+
+func (p Position) validate() error {
+	switch {
+	case p.Version < 1:
+		return errors.New("no format version")
+	case len(p.Log) != 32 || !IsHex(p.Log):
+		return errors.New("bad log id")
+	case p.Seq < 1 || p.Clock < p.Seq || p.Clock > maxNumber:
+		return errors.New("bad sequence number or clock")
+	case p.Seq == 1 && p.Prev != "", p.Seq > 1 && !p.Prev.Valid():
+		return errors.New("bad link to the previous event")
+	}
+	return nil
+}
+
+func (e Event) validate() error {
+	optional := func(h Hash) bool { return h != "" && !h.Valid() }
+	if optional(e.Task) || optional(e.Reason) || slices.ContainsFunc(e.Refs, func(h Hash) bool { return !h.Valid() }) {
+		return errors.New("malformed hash")
+	}
+	switch e.Op {
+	case OpPolicy:
+		if e.Entry != "" {
+			return errors.New("a policy names no entry")
+		}
+		_, err := ParsePolicy(string(e.Policy))
+		return err
+	case OpAdd:
+		if !e.Scope.valid() {
+			return errors.New("bad scope")
+		}
+	case OpLink:
+		if !e.Target.Valid() || e.Target == e.Entry || !slices.Contains([]Rel{Supersedes, Because, Evidence}, e.Rel) {
+			return errors.New("bad link")
+		}
+	case OpApprove, OpReject, OpClose, OpReopen, OpRedact:
+	default:
+		return fmt.Errorf("unknown operation %q", e.Op)
+	}
+	if !e.Entry.Valid() || e.Kind == "" {
+		return errors.New("no entry or kind")
+	}
+	return nil
+}
+
+// A Head is the newest event of a log. Seq is 0 while the log is empty.
+type Head struct {
+	Log  string
+	Seq  int64
+	Hash Hash
+}
+
+// Append makes e the next event of the log, at the given Lamport clock, and
+// moves h to it.
+func (h *Head) Append(e Event, clock int64) Event {
+	e.Position = Position{Version: Version, Log: h.Log, Seq: h.Seq + 1, Prev: h.Hash, Clock: clock}
+	e.Time = e.Time.UTC().Truncate(time.Millisecond)
+	e.Data = canonical(e)
+	e.Hash = Sum(e.Data)
+	h.Seq, h.Hash = e.Seq, e.Hash
+	return e
+}

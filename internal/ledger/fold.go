@@ -1,0 +1,121 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Fold returns the state of every entry that events add. It is a function of
+// the set: order and repeats in the slice make no difference, and no valid
+// event is refused.
+//
+// Folding a subset gives an entry its true state if the subset holds every
+// policy event and all events of the entry, of the entries tied to it by
+// supersession, and of its premises, each in turn likewise; and, for a next
+// step, of the latest one in its scope. Indexes are kept up that way.
+func Fold(events []Event) map[Hash]State {
+	g := gather(events)
+	for _, h := range g {
+		h.foldOwn()
+	}
+	g.supersede()
+	g.displaceNext()
+	g.findDisputes()
+	g.flag()
+
+	states := make(map[Hash]State, len(g))
+	for id, h := range g {
+		states[id] = h.State
+	}
+	return states
+}
+
+// A graph is the entries of a fold in progress.
+type graph map[Hash]*history
+
+// gather groups events by entry, in order. Events of an entry whose add has
+// not arrived have no effect yet.
+func gather(events []Event) graph {
+	events = slices.Clone(events)
+	slices.SortFunc(events, Compare)
+	events = slices.CompactFunc(events, func(a, b Event) bool { return a.Hash == b.Hash })
+
+	g := graph{}
+	policy := Rulings
+	for _, e := range events {
+		policy = policy.after(e)
+		if e.Op == OpAdd && g[e.Entry] == nil {
+			g[e.Entry] = newHistory(e, policy)
+		}
+	}
+	for i := range events {
+		if h := g[events[i].Entry]; h != nil {
+			h.events = append(h.events, &events[i])
+		}
+	}
+	return g
+}
+
+// sorted returns the entries by id, so that the lists built from them do not
+// depend on the order of a map.
+func (g graph) sorted() []*history {
+	list := make([]*history, 0, len(g))
+	for _, h := range g {
+		list = append(list, h)
+	}
+	slices.SortFunc(list, func(a, b *history) int { return cmp.Compare(a.ID, b.ID) })
+	return list
+}
+
+// displaceNext lets the latest next step of each scope supersede the others.
+// A closed one still wins: finishing a step does not bring back the one before.
+func (g graph) displaceNext() {
+	latest := map[Scope]*history{}
+	for _, h := range g {
+		if h.Kind != Next || h.Status == Rejected {
+			continue
+		}
+		if l := latest[h.Scope]; l == nil || cmp.Or(cmp.Compare(h.Clock, l.Clock), cmp.Compare(h.ID, l.ID)) > 0 {
+			latest[h.Scope] = h
+		}
+	}
+	for _, h := range g {
+		if h.Kind == Next && h.Status.Live() && latest[h.Scope] != h {
+			h.Status = Superseded
+		}
+	}
+}
+
+// flag marks the entries that rest, at any remove, on a withdrawn one.
+func (g graph) flag() {
+	dependents := map[Hash][]*history{}
+	var queue []Hash
+	for id, h := range g {
+		for _, premise := range h.Because {
+			dependents[premise] = append(dependents[premise], h)
+		}
+		if !h.Status.Live() {
+			queue = append(queue, id)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, h := range dependents[queue[0]] {
+			if !h.Status.Live() {
+				continue
+			}
+			if len(h.Flagged) == 0 {
+				queue = append(queue, h.ID)
+			}
+			h.Flagged = insert(h.Flagged, queue[0])
+		}
+	}
+}
+
+// insert adds id to a sorted set.
+func insert(set []Hash, id Hash) []Hash {
+	i, found := slices.BinarySearch(set, id)
+	if found {
+		return set
+	}
+	return slices.Insert(set, i, id)
+}

@@ -1,0 +1,124 @@
+package ledger
+
+import "time"
+
+// A Status is where an entry stands in its life.
+type Status string
+
+// The statuses.
+const (
+	Current    Status = "current"
+	Proposed   Status = "proposed"
+	Superseded Status = "superseded"
+	Closed     Status = "closed"
+	Rejected   Status = "rejected"
+	Redacted   Status = "redacted"
+)
+
+// Live reports whether an entry with status s is in force or waiting to be.
+// Every other entry is withdrawn.
+func (s Status) Live() bool { return s == Current || s == Proposed }
+
+// An Authority is who stands behind an entry.
+type Authority string
+
+// The authorities.
+const (
+	ByUser     Authority = "user"     // a person wrote it, or it quotes one
+	ByApproval Authority = "approved" // an agent wrote it and a person approved
+	ByAgent    Authority = "agent"
+)
+
+// A Link is one entry's pointer to another, and the event that made it.
+type Link struct {
+	Entry Hash `json:"entry"`
+	Event Hash `json:"event"`
+}
+
+// A Challenge is an agent's event that takes effect only if a person approves
+// it: a close, a reopen, a redaction, or a link that supersedes Target.
+type Challenge struct {
+	Event  Hash `json:"event"`
+	Op     Op   `json:"op"`
+	Target Hash `json:"target,omitempty"`
+	Reason Hash `json:"reason,omitempty"`
+}
+
+// State is what the fold knows of one entry. It holds no free text.
+type State struct {
+	ID        Hash      `json:"id"`
+	Kind      Kind      `json:"kind"`
+	Scope     Scope     `json:"scope"`
+	Status    Status    `json:"status"`
+	Authority Authority `json:"authority"`
+	Private   bool      `json:"private,omitzero"`
+
+	// Actor, Task, Commit and Added are those of the first add.
+	Actor  Actor     `json:"actor"`
+	Task   Hash      `json:"task,omitempty"`
+	Commit string    `json:"commit,omitempty"`
+	Added  time.Time `json:"added"`
+	// Changed is the time of the entry's last event. Times are only shown.
+	Changed time.Time `json:"changed"`
+	// Clock is that of the last add or reopen. It orders entries by age.
+	Clock int64 `json:"clock"`
+
+	Closes     []Hash      `json:"closes,omitempty"`      // the close events in force
+	Reason     Hash        `json:"reason,omitempty"`      // why it was closed or rejected
+	Replaces   []Hash      `json:"replaces,omitempty"`    // entries that it supersedes
+	ReplacedBy []Link      `json:"replaced_by,omitempty"` // entries that supersede it
+	Because    []Hash      `json:"because,omitempty"`
+	Evidence   []Hash      `json:"evidence,omitempty"`
+	Challenges []Challenge `json:"challenges,omitempty"` // among its own events
+	Rivals     []Hash      `json:"rivals,omitempty"`     // entries waiting for leave to supersede it
+	Conflicts  []Hash      `json:"conflicts,omitempty"`  // live entries that contend with it
+	Flagged    []Hash      `json:"flagged,omitempty"`    // its premises that are withdrawn or flagged
+}
+
+// Pending reports whether s waits for a person's verdict.
+func (s State) Pending() bool { return s.Status == Proposed || len(s.Challenges) > 0 }
+
+// Disputed reports whether a reader of a live entry must be warned about it.
+func (s State) Disputed() bool {
+	return s.Status.Live() && len(s.Conflicts)+len(s.Flagged)+len(s.Challenges)+len(s.Rivals) > 0
+}
+
+// The weights of entries, by which those of one kind compete for a reader.
+const (
+	WeightPlain    = iota
+	WeightVouched  // a person stands behind it
+	WeightReversal // it replaces another, so a successor is likely to go back
+	WeightDisputed
+)
+
+// Weight returns how much it matters that a reader sees s.
+func (s State) Weight() int {
+	switch {
+	case s.Disputed():
+		return WeightDisputed
+	case len(s.Replaces) > 0:
+		return WeightReversal
+	case s.Authority != ByAgent:
+		return WeightVouched
+	}
+	return WeightPlain
+}
+
+// A Record is an entry with its state. Entry is zero once it is redacted.
+type Record struct {
+	State
+	Entry Entry
+	// Ref is the id as it is printed: its shortest unambiguous prefix.
+	Ref string
+}
+
+// Text returns the entry's main text, or a word on why it has none.
+func (r Record) Text() string {
+	switch {
+	case r.Status == Redacted:
+		return "[redacted]"
+	case r.Entry.Text == "":
+		return "[text missing: run baton fsck]"
+	}
+	return r.Entry.Text
+}

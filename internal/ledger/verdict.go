@@ -1,0 +1,67 @@
+package ledger
+
+// The plans below return the one event that a command adds, or none if the
+// ledger already says as much. The caller fills in who, when and why.
+
+// PlanClose plans the closing of r. From an agent it may be only a challenge.
+func PlanClose(r Record, person bool) ([]Event, error) {
+	switch {
+	case r.Status == Closed, !person && r.challenged(OpClose, ""):
+		return nil, nil
+	case r.Kind == Handoff:
+		return nil, Refusedf("%s records a handoff that happened, and cannot be closed", r.Ref)
+	case !r.Status.Live():
+		return nil, Refusedf("%s is already %s, so there is nothing to close; see: baton show %[1]s", r.Ref, r.Status)
+	}
+	return r.event(OpClose), nil
+}
+
+// PlanApprove plans a person's yes to r and to all that agents asked about it.
+func PlanApprove(r Record, person bool) ([]Event, error) {
+	switch {
+	case !person:
+		return nil, NeedsPerson("approve")
+	case r.Status == Current && r.Authority != ByAgent && !r.Pending():
+		return nil, nil
+	case !r.Status.Live() && r.Status != Rejected && !r.Pending():
+		return nil, Refusedf("%s is %s, so there is nothing to approve; see: baton show %[1]s", r.Ref, r.Status)
+	}
+	return r.event(OpApprove, r.Challenges...), nil
+}
+
+// PlanReject plans a person's no. Where an agent has challenged an entry that
+// is no proposal, the no is to the challenge and the entry stays as it is.
+func PlanReject(r Record, person bool) ([]Event, error) {
+	switch {
+	case !person:
+		return nil, NeedsPerson("reject")
+	case r.Status != Proposed && r.Pending():
+		return r.event(OpReject, r.Challenges...), nil
+	case r.Status == Rejected:
+		return nil, nil
+	case r.Status == Redacted || !r.Kind.IsAuthored():
+		return nil, Refusedf("%s is a %s %s, and cannot be rejected", r.Ref, r.Status, r.Kind)
+	}
+	return r.event(OpReject), nil
+}
+
+// PlanRedact plans the erasure of r. From an agent it is only a challenge.
+func PlanRedact(r Record, person bool) ([]Event, error) {
+	if r.Status == Redacted || !person && r.challenged(OpRedact, "") {
+		return nil, nil
+	}
+	return r.event(OpRedact), nil
+}
+
+// NeedsPerson returns the refusal of something that only a person may do.
+func NeedsPerson(verb string) error {
+	return Refusedf("only a person can %s; ask the user to run this in a terminal of their own", verb)
+}
+
+func (s State) event(op Op, answers ...Challenge) []Event {
+	e := Event{Op: op, Entry: s.ID, Kind: s.Kind, Private: s.Private}
+	for _, c := range answers {
+		e.Refs = append(e.Refs, c.Event)
+	}
+	return []Event{e}
+}
