@@ -1,0 +1,101 @@
+// Package agent knows the agents' clients: how to tell that one is calling, how
+// to find and read its sessions, and how to start it.
+//
+// A client is a line in [Clients] and, if baton reads its transcripts, a
+// package that implements [Format].
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/agent/claude"
+	"github.com/baton/baton/internal/agent/codex"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A Format is one client's way of keeping transcripts.
+type Format interface {
+	// Transcripts returns the files that may be sessions in root or below it,
+	// and Locate those that may be the session whose id starts with id.
+	Transcripts(home string, getenv func(string) string, root string) []string
+	Locate(home string, getenv func(string) string, id string) []string
+	// Helpers returns the files in which a session's subagents have their own transcripts.
+	Helpers(s trail.Session) []string
+	// Recognizes reports whether a line proves that a file has this format.
+	Recognizes(line []byte) bool
+	// Read records what a line says, which is nothing if it is of an unknown
+	// type, and reports whether it was whole JSON.
+	Read(rec *trail.Recorder, line []byte) (whole bool)
+}
+
+// A Client is an agent's program.
+type Client struct {
+	Name    string // as the user types it, and the program's name
+	Title   string
+	MCPName string // how it introduces itself to an MCP server
+
+	// Signs is the variables that it sets for the commands it runs. SessionVar
+	// is the one that holds the session's id.
+	Signs      []string
+	SessionVar string
+
+	PromptFlag string // what comes before the first prompt of an interactive session; "" if baton cannot start it
+	Resume     func(id string, extra []string) []string
+	Format     Format
+}
+
+// Clients returns the known clients. Those that set other clients' variables
+// for compatibility come before them.
+func Clients() []Client {
+	return []Client{
+		{Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli", Signs: []string{"COPILOT_CLI"}, SessionVar: "COPILOT_AGENT_SESSION_ID", PromptFlag: "-i"},
+		{Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client", Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID", PromptFlag: "-i"},
+		{Name: "opencode", Title: "opencode", MCPName: "opencode", Signs: []string{"OPENCODE", "OPENCODE_PID"}, PromptFlag: "--prompt"},
+		{Name: "cursor", Title: "Cursor", Signs: []string{"CURSOR_AGENT"}},
+		{
+			Name: "codex", Title: "Codex", MCPName: "codex-mcp-client",
+			Signs: []string{"CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}, SessionVar: "CODEX_THREAD_ID",
+			PromptFlag: "--", Format: codex.Format{},
+			Resume: func(id string, extra []string) []string {
+				return slices.Concat([]string{"resume"}, extra, []string{id})
+			},
+		},
+		{
+			Name: "claude", Title: "Claude Code", MCPName: "claude-code",
+			Signs: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"}, SessionVar: "CLAUDE_CODE_SESSION_ID",
+			PromptFlag: "--", Format: claude.Format{},
+			Resume: func(id string, extra []string) []string { return slices.Concat(extra, []string{"--resume", id}) },
+		},
+	}
+}
+
+// Named returns the client that a user, or the client itself, calls name.
+func Named(name string) (Client, bool) {
+	for _, c := range Clients() {
+		if name != "" && (strings.EqualFold(name, c.Name) || name == c.MCPName) {
+			return c, true
+		}
+	}
+	return Client{}, false
+}
+
+// Title returns the name by which people know a client.
+func Title(name string) string {
+	if c, ok := Named(name); ok {
+		return c.Title
+	}
+	return name
+}
+
+// Names lists the clients that keep accepts, for a message.
+func Names(keep func(Client) bool) string {
+	var names []string
+	for _, c := range Clients() {
+		if keep(c) {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}

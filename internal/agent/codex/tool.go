@@ -1,0 +1,318 @@
+package codex
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/trail"
+)
+
+// arguments is what the tools that baton follows are given.
+type arguments struct {
+	Cmd       string         `json:"cmd"`
+	Command   jsontext.Value `json:"command"` // a line, or an argv
+	Workdir   string         `json:"workdir"`
+	Input     string         `json:"input"`
+	Session   jsontext.Value `json:"session_id"`
+	Message   string         `json:"message"`
+	Target    string         `json:"target"`
+	Plan      []planStep     `json:"plan"`
+	Questions []struct {
+		Question string `json:"question"`
+	} `json:"questions"`
+}
+
+type planStep struct {
+	Step   string `json:"step"`
+	Status string `json:"status"`
+}
+
+func (r reader) call() {
+	args := r.Action
+	var encoded string
+	if jsonl.Decode(r.Arguments, &encoded); encoded != "" {
+		jsonl.Decode([]byte(encoded), &args)
+	}
+	switch {
+	case r.Name == "exec":
+		for i, c := range scriptCalls(r.Input) {
+			r.tool(c.name, c.args, scriptKey(r.CallID, i))
+		}
+	case r.Type == "local_shell_call":
+		r.tool("shell", args, r.CallID)
+	default:
+		args.Input = cmp.Or(r.Input, args.Input)
+		r.tool(r.Name, args, r.CallID)
+	}
+}
+
+func (r reader) tool(name string, args arguments, key string) {
+	s := trail.Step{Key: key, Dir: r.dir(args.Workdir)}
+	switch name {
+	case "shell", "shell_command", "exec_command", "container.exec":
+		var argv []string
+		if jsonl.Decode(args.Command, &argv); argv == nil {
+			jsonl.Decode(args.Command, &args.Cmd)
+		}
+		if len(argv) == 2 && argv[0] == "apply_patch" {
+			r.tool("apply_patch", arguments{Input: argv[1], Workdir: args.Workdir}, key)
+			return
+		}
+		s.Kind, s.Text = trail.Command, cmp.Or(args.Cmd, commandLine(argv))
+	case "apply_patch":
+		s.Kind, s.Files = trail.Edit, shell.PatchChanges(args.Input, s.Dir)
+	case "update_plan":
+		s.Kind, s.Outcome = trail.Todos, trail.OK
+		for _, p := range args.Plan {
+			s.Todos = append(s.Todos, trail.Todo{Text: p.Step, Status: p.Status})
+		}
+	case "spawn_agent":
+		s.Kind, s.Text = trail.Subagent, args.Message
+	case "request_user_input":
+		s.Kind = trail.Question
+		for _, q := range args.Questions {
+			s.Text += q.Question + "\n"
+		}
+	case "write_stdin":
+		r.Note(key, processKey(string(args.Session)))
+		return
+	case "close_agent":
+		r.Note(key, agentKey(args.Target))
+		return
+	default:
+		return
+	}
+	r.Add(s)
+}
+
+func processKey(id string) string { return "process " + id }
+
+func commandLine(argv []string) string {
+	if script, ok := shell.Inner(argv); ok {
+		return script
+	}
+	words := slices.Clone(argv)
+	for i, w := range words {
+		if w == "" || strings.ContainsAny(w, " \t\n'\"$&|;<>()*?#\\") {
+			words[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func fromFileURL(dir string) string {
+	if u, err := url.Parse(dir); err == nil && u.Scheme == "file" {
+		if len(u.Path) > 2 && u.Path[2] == ':' {
+			return u.Path[1:] // a drive letter
+		}
+		return u.Path
+	}
+	return dir
+}
+
+// commandEnded reads the event that has a command's true result. It comes
+// before the tool's own output, and in code mode has an id of its own.
+func (r reader) commandEnded() {
+	key, exit := r.pending(trail.Step{Kind: trail.Command, Text: commandLine(r.Command), Dir: r.dir(r.Cwd)}), trail.ExitUnknown
+	if r.ExitCode != nil && *r.ExitCode >= 0 {
+		exit = *r.ExitCode
+	}
+	r.Amend(key, func(s *trail.Step) {
+		if s.Output = ""; r.Status == "declined" {
+			s.Outcome = trail.Rejected
+		} else {
+			s.Finish(exit, r.Printed)
+		}
+	})
+}
+
+func (r reader) patchEnded() {
+	var files []shell.Change
+	for _, path := range slices.Sorted(maps.Keys(r.Changes)) {
+		c := r.Changes[path]
+		files = append(files, shell.Change{Path: r.dir(path), Created: c.Type == "add", Removed: c.Type == "delete" || c.MovePath != ""})
+		if c.MovePath != "" {
+			files = append(files, shell.Change{Path: r.dir(c.MovePath)})
+		}
+	}
+	r.Amend(r.pending(trail.Step{Kind: trail.Edit, Dir: r.dir("")}), func(s *trail.Step) {
+		if s.Kind != trail.Edit {
+			return // a patch given through the shell
+		}
+		if s.Files, s.Outcome = files, trail.Failed; r.Success || r.Status == "completed" {
+			s.Outcome = trail.OK
+		}
+	})
+}
+
+// pending returns the key of the call that an event ends: the one with its id,
+// else the latest unfinished one like it, else a new one.
+func (r reader) pending(like trail.Step) string {
+	like.Key = cmp.Or(r.CallID, r.ID)
+	if _, ok := r.Find(like.Key); ok {
+		return like.Key
+	}
+	steps := r.Steps()
+	for _, s := range slices.Backward(steps[max(0, len(steps)-200):]) {
+		if s.Kind == like.Kind && s.Text == trail.Stored(like).Text && unfinished(s) {
+			return s.Key
+		}
+	}
+	r.Add(like)
+	return like.Key
+}
+
+func unfinished(s trail.Step) bool { return s.Outcome == "" || s.Outcome == trail.Running }
+
+// An ending is what a tool's output says of a process.
+type ending struct {
+	exit    int
+	process string // its id, if it still runs
+	output  string
+}
+
+func (r reader) result() {
+	var parts []part
+	if jsonl.Decode(r.Output, &parts); parts == nil {
+		parts = make([]part, 1)
+		jsonl.Decode(r.Output, &parts[0].Text)
+	}
+	if r.scriptResult(texts(parts)) {
+		return
+	}
+	output := strings.Join(texts(parts), "\n")
+	key := r.keyOf(r.CallID)
+	if strings.HasPrefix(output, `{"status":{`) || strings.HasPrefix(output, `{"previous_status":`) {
+		r.statuses(key, output)
+		return
+	}
+	switch s, _ := r.Find(key); {
+	case !unfinished(s):
+	case s.Kind == trail.Command, s.Kind == trail.Edit:
+		r.end(key, parseEnding(output))
+	case s.Kind == trail.Subagent:
+		r.spawned(key, output)
+	case s.Kind == trail.Question:
+		r.answered(s, output)
+	}
+}
+
+// keyOf returns the key of the step that a call is about: its own, or that of
+// the process or subagent which it names.
+func (r reader) keyOf(call string) string {
+	key, ok := r.Cursor.Notes[call]
+	delete(r.Cursor.Notes, call)
+	if !ok {
+		return call
+	}
+	return key
+}
+
+func (r reader) end(key string, e ending) {
+	r.Amend(key, func(s *trail.Step) {
+		lower := strings.ToLower(e.output[:min(len(e.output), 200)])
+		switch {
+		case !unfinished(*s):
+		case e.exit == trail.ExitUnknown && (strings.Contains(lower, "rejected") || strings.Contains(lower, "aborted by user")):
+			s.Outcome = trail.Rejected
+		case s.Kind == trail.Command:
+			if s.Finish(e.exit, e.output); e.process != "" {
+				s.Key = processKey(e.process)
+			}
+			s.Background = e.process != "" // the tool only yields; a command that ends was waited for
+		case e.exit == 0, strings.HasPrefix(lower, "success"):
+			s.Outcome = trail.OK
+		default:
+			s.Outcome = trail.Failed
+		}
+	})
+}
+
+// parseEnding reads a tool's output: JSON in some versions, and in others a few
+// lines of prose before "Output:".
+func parseEnding(output string) ending {
+	e := ending{exit: trail.ExitUnknown, output: output}
+	var object struct {
+		Output   *string        `json:"output"`
+		ExitCode *int           `json:"exit_code"`
+		Session  jsontext.Value `json:"session_id"`
+		Metadata struct {
+			ExitCode *int `json:"exit_code"`
+		} `json:"metadata"`
+	}
+	if strings.HasPrefix(output, "{") && jsonl.Decode([]byte(output), &object) && object.Output != nil {
+		e.output = *object.Output
+		if exit := cmp.Or(object.ExitCode, object.Metadata.ExitCode); exit != nil {
+			e.exit = max(*exit, trail.ExitUnknown)
+		} else if object.Session.Kind() == '0' {
+			e.exit, e.process = trail.ExitRunning, string(object.Session)
+		}
+		return e
+	}
+	header, body, ok := strings.Cut(output, "\nOutput:")
+	if !ok {
+		return e
+	}
+	e.output = strings.TrimPrefix(body, "\n")
+	for line := range strings.Lines(header) {
+		line = strings.TrimSpace(line)
+		last := line[strings.LastIndexByte(line, ' ')+1:]
+		switch n, err := strconv.Atoi(last); {
+		case err != nil:
+		case strings.HasPrefix(line, "Process running with session ID"):
+			e.exit, e.process = trail.ExitRunning, last
+		case strings.HasPrefix(line, "Process exited with code"), strings.HasPrefix(line, "Exit code:"):
+			e.exit = max(n, trail.ExitUnknown)
+		}
+	}
+	return e
+}
+
+func (r reader) spawned(key, output string) {
+	var agent struct {
+		ID   string `json:"agent_id"`
+		Name string `json:"task_name"`
+	}
+	jsonl.Decode([]byte(output), &agent)
+	r.Amend(key, func(s *trail.Step) {
+		if s.Outcome = trail.Rejected; agent.ID+agent.Name != "" {
+			s.Outcome, s.Key = trail.Running, agentKey(cmp.Or(agent.ID, agent.Name))
+		}
+	})
+}
+
+// statuses reads the result of waiting for subagents, or of closing one.
+func (r reader) statuses(key, output string) {
+	var result struct {
+		Status   map[string]status `json:"status"`
+		Previous status            `json:"previous_status"`
+	}
+	jsonl.Decode([]byte(output), &result)
+	for agent, st := range result.Status {
+		r.report(agent, st)
+	}
+	r.report(strings.TrimPrefix(key, agentKey("")), result.Previous)
+}
+
+func (r reader) answered(question trail.Step, output string) {
+	var result struct {
+		Answers map[string]struct {
+			Answers []string `json:"answers"`
+		} `json:"answers"`
+	}
+	jsonl.Decode([]byte(output), &result)
+	r.Amend(question.Key, func(s *trail.Step) { s.Outcome = trail.OK })
+	var answers []string
+	for _, id := range slices.Sorted(maps.Keys(result.Answers)) {
+		answers = append(answers, result.Answers[id].Answers...)
+	}
+	r.Add(trail.Step{Kind: trail.Turn, Text: strings.Join(answers, "\n"), Prompt: question.Text, MidTurn: true})
+}

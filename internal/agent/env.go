@@ -1,0 +1,53 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// An Env is a process's environment, as "NAME=value" strings.
+type Env []string
+
+// Get returns the value of a variable, or "".
+func (e Env) Get(name string) string {
+	for _, pair := range slices.Backward(e) {
+		if key, value, _ := strings.Cut(pair, "="); key == name {
+			return value
+		}
+	}
+	return ""
+}
+
+func (e Env) home() string { return cmp.Or(e.Get("HOME"), e.Get("USERPROFILE")) }
+
+// genericSigns is the variables by which any agent may say that it is one.
+var genericSigns = []string{"AI_AGENT", "AGENT"}
+
+// Caller returns the client whose variables are in e, and its session if they
+// give one. An agent that baton does not know is called "agent".
+func (e Env) Caller() (client, session string) {
+	set := func(name string) bool { return name != "" && e.Get(name) != "" }
+	for _, c := range Clients() {
+		if set(c.SessionVar) || slices.ContainsFunc(c.Signs, set) {
+			return c.Name, e.Get(c.SessionVar)
+		}
+	}
+	if slices.ContainsFunc(genericSigns, set) {
+		return "agent", ""
+	}
+	return "", ""
+}
+
+// WithoutCaller returns e without any agent's variables, so that an agent
+// started from another's shell is not taken for it.
+func (e Env) WithoutCaller() Env {
+	names := slices.Clone(genericSigns)
+	for _, c := range Clients() {
+		names = append(append(names, c.Signs...), c.SessionVar)
+	}
+	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return name != "" && slices.Contains(names, name)
+	})
+}

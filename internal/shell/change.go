@@ -1,0 +1,112 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Change is a file, or a folder, that was written or removed.
+type Change struct {
+	Path    string `json:"path"`
+	Created bool   `json:"created,omitzero"`
+	Removed bool   `json:"removed,omitzero"`
+}
+
+// Changes returns the files that the script's own words say it changed. What a
+// generator or a formatter touched without being told to is not among them.
+func (s Script) Changes() []Change {
+	var all []Change
+	for _, c := range s.calls {
+		written, removed := c.files()
+		for i, arg := range slices.Concat(removed, written, c.writes) {
+			if p := c.resolve(arg); p != dynamic && !strings.HasPrefix(p, "/dev/") {
+				all = append(all, Change{Path: p, Removed: i < len(removed)})
+			}
+		}
+		if oneOf(c.name(), "apply_patch applypatch") && c.dir != dynamic {
+			all = append(all, PatchChanges(c.input+strings.Join(c.args[1:], "\n"), c.dir)...)
+		}
+	}
+	return all
+}
+
+func (c call) files() (written, removed []string) {
+	name, operands := c.name(), c.operands("")
+	if name == "git" && len(operands) > 0 && c.args[1] == operands[0] {
+		name, operands = "git-"+operands[0], operands[1:]
+	}
+	switch {
+	case oneOf(name, "rm git-rm") && !slices.Contains(c.args, "--cached"):
+		return nil, operands
+	case oneOf(name, "mv git-mv cp") && len(operands) == 2:
+		from, to := operands[0], operands[1]
+		if strings.HasSuffix(to, "/") || path.Ext(to) == "" && path.Ext(from) != "" {
+			to = path.Join(to, path.Base(from))
+		}
+		if name == "cp" {
+			return []string{to}, nil
+		}
+		return []string{to}, []string{from}
+	case name == "tee":
+		return operands, nil
+	case oneOf(name, "sed perl") && c.inPlace():
+		return c.editedInPlace(), nil
+	}
+	return c.manifests(), nil
+}
+
+func (c call) inPlace() bool {
+	return slices.ContainsFunc(c.args[1:], func(arg string) bool {
+		flags, ok := strings.CutPrefix(arg, "-")
+		return ok && (strings.HasPrefix(flags, "-in-place") || strings.HasPrefix(strings.TrimLeft(flags, "0Ernpl"), "i"))
+	})
+}
+
+// editedInPlace returns the files of sed -i or perl -i: what follows the program.
+func (c call) editedInPlace() []string {
+	operands := slices.DeleteFunc(c.operands("-e"), func(arg string) bool { return arg == "" })
+	if !slices.Contains(c.args, "-e") && len(operands) > 0 {
+		return operands[1:]
+	}
+	return operands
+}
+
+// manifests returns the files that a package manager rewrites when it is told
+// to add or drop a dependency.
+func (c call) manifests() []string {
+	operands := c.operands("")
+	if len(operands) < 2 || slices.Contains(c.args, "-g") || slices.Contains(c.args, "--global") {
+		return nil
+	}
+	switch name, verb := c.name(), operands[0]; {
+	case name == "go" && verb == "get":
+		return []string{"go.mod", "go.sum"}
+	case oneOf(name, "npm pnpm yarn bun") && oneOf(verb, "add install i remove uninstall"):
+		return []string{"package.json"}
+	case name == "cargo" && oneOf(verb, "add remove"):
+		return []string{"Cargo.toml"}
+	case oneOf(name, "uv poetry") && oneOf(verb, "add remove"):
+		return []string{"pyproject.toml"}
+	}
+	return nil
+}
+
+// PatchChanges returns the files that a patch for apply_patch names.
+func PatchChanges(patch, dir string) []Change {
+	var all []Change
+	for line := range strings.Lines(patch) {
+		header, ok := strings.CutPrefix(line, "*** ")
+		verb, file, found := strings.Cut(strings.TrimSpace(header), ": ")
+		if !ok || !found {
+			continue
+		}
+		if verb == "Move to" && len(all) > 0 {
+			all[len(all)-1].Removed = true
+		}
+		if oneOf(strings.ReplaceAll(verb, " ", "-"), "Add-File Update-File Delete-File Move-to") {
+			all = append(all, Change{Path: Join(dir, file), Created: verb == "Add File", Removed: verb == "Delete File"})
+		}
+	}
+	return all
+}

@@ -1,0 +1,82 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// OnlyLooks reports whether the script does nothing but read and print. The
+// output and the exit status of such a script say nothing about the work.
+func (s Script) OnlyLooks() bool {
+	return len(s.Changes()) == 0 && !slices.ContainsFunc(s.calls, func(c call) bool { return !c.looks() })
+}
+
+func (c call) looks() bool {
+	operands := append(c.operands("-C -c -R --repo"), "", "")
+	switch name := c.name(); {
+	case slices.Contains(c.args, "--help"), slices.Contains(c.args, "--version"):
+		return true
+	case name == "git":
+		return oneOf(operands[0], "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list "+
+			"merge-base describe cat-file shortlog reflog for-each-ref show-ref check-ignore branch remote config")
+	case name == "go":
+		return oneOf(operands[0], "doc list env version")
+	case name == "gh":
+		return oneOf(operands[1], "view list diff status")
+	case name == "baton":
+		return true // what it records is in the ledger, and what it prints would nest
+	default:
+		return c.searches() || oneOf(name, "ls cat bat head tail sed awk find fd wc nl sort uniq cut tr echo printf pwd cd pushd popd "+
+			"type command stat file tree jq yq true : sleep date du df ps basename dirname realpath readlink xargs column "+
+			"xxd od strings printenv whoami uname Get-Content Get-ChildItem Select-Object")
+	}
+}
+
+// searches reports whether c uses exit status 1 to say "no" rather than "failed".
+func (c call) searches() bool {
+	return oneOf(c.name(), "grep egrep fgrep rg ag diff cmp test [ which pgrep pkill lsof Select-String")
+}
+
+// EndsInSearch reports whether an exit status of 1 may only mean that the
+// script's last search found nothing.
+func (s Script) EndsInSearch() bool {
+	for _, c := range slices.Backward(s.calls) {
+		if c.searches() || !oneOf(c.name(), "echo printf") {
+			return c.searches()
+		}
+	}
+	return false
+}
+
+// HidesFailure reports whether a check in the script could fail while the
+// script exits 0, as behind a pipe.
+func (s Script) HidesFailure() bool {
+	return slices.ContainsFunc(s.calls, func(c call) bool {
+		_, isCheck := c.check()
+		return isCheck && c.masked
+	})
+}
+
+// Runs reports whether the script runs the program with these first operands.
+func (s Script) Runs(program string, operands ...string) bool {
+	return slices.ContainsFunc(s.calls, func(c call) bool {
+		have := c.operands("-C -c")
+		return c.name() == program && len(have) >= len(operands) && slices.Equal(have[:len(operands)], operands)
+	})
+}
+
+// Actions names what the script does besides looking, as "git push" or "curl".
+func (s Script) Actions() []string {
+	var names []string
+	for _, c := range s.calls {
+		if c.looks() {
+			continue
+		}
+		name := c.name()
+		if operands := c.operands("-C -c"); len(operands) > 0 && !strings.ContainsAny(operands[0], "/.: \n"+dynamic) {
+			name += " " + operands[0]
+		}
+		names = append(names, name)
+	}
+	return names
+}

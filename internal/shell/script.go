@@ -1,0 +1,204 @@
+// Package shell reads the commands that agents ran, to tell what they were for
+// and which files they changed. It never runs one.
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A Script is a parsed command line.
+type Script struct {
+	calls []call
+}
+
+// A call is one simple command, without the wrappers that only start it.
+type call struct {
+	args   []string // never empty; a word that needs expanding is [dynamic]
+	dir    string   // where it ran
+	writes []string // the targets of its redirections
+	input  string   // its here-document
+	masked bool     // its failure need not show in the script's exit status
+}
+
+// dynamic stands for a word whose value only the shell knew.
+const dynamic = "\x00"
+
+// Parse reads a command line that was run in dir. What the parser does not
+// accept, such as another shell's syntax, is taken as a list of words.
+func Parse(command, dir string) Script {
+	p := &parser{dir: dir}
+	p.parse(command, false)
+	return Script{p.calls}
+}
+
+type parser struct {
+	dir   string
+	calls []call
+	depth int
+}
+
+func (p *parser) parse(command string, masked bool) {
+	// The library recurses on nesting, and no real command line nests this deep.
+	if p.depth++; p.depth < 8 && strings.Count(command, "(")+strings.Count(command, "{") < 20000 {
+		if file, err := syntax.NewParser().Parse(strings.NewReader(command), ""); err == nil {
+			p.list(file.Stmts, masked)
+			p.depth--
+			return
+		}
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
+	if args := unwrap(strings.Fields(first)); len(args) > 0 {
+		p.calls = append(p.calls, call{args: args, dir: dynamic, masked: masked || strings.ContainsAny(command, "|;\n")})
+	}
+	p.depth--
+}
+
+func (p *parser) list(stmts []*syntax.Stmt, masked bool) {
+	for i, s := range stmts {
+		p.stmt(s, masked || i < len(stmts)-1)
+	}
+}
+
+func (p *parser) stmt(s *syntax.Stmt, masked bool) {
+	if s == nil {
+		return
+	}
+	switch c := s.Cmd.(type) {
+	case *syntax.CallExpr:
+		p.call(s, c, masked || s.Background)
+	case *syntax.BinaryCmd:
+		p.stmt(c.X, masked || c.Op != syntax.AndStmt)
+		p.stmt(c.Y, masked)
+	case *syntax.Subshell:
+		dir := p.dir
+		p.list(c.Stmts, masked)
+		p.dir = dir
+	case *syntax.Block:
+		p.list(c.Stmts, masked)
+	case *syntax.TimeClause:
+		p.stmt(c.Stmt, masked)
+	case *syntax.ForClause:
+		p.list(c.Do, true)
+	case *syntax.WhileClause:
+		p.list(c.Do, true)
+	case *syntax.IfClause:
+		p.list(slices.Concat(c.Cond, c.Then), true)
+	}
+}
+
+func (p *parser) call(s *syntax.Stmt, c *syntax.CallExpr, masked bool) {
+	var args []string
+	for _, w := range c.Args {
+		args = append(args, literal(w.Parts, false))
+	}
+	if args = unwrap(args); len(args) == 0 {
+		return
+	}
+	if script, ok := Inner(args); ok {
+		p.parse(script, masked)
+		return
+	}
+	next := call{args: args, dir: p.dir, masked: masked}
+	for _, r := range s.Redirs {
+		switch {
+		case r.Op == syntax.RdrOut || r.Op == syntax.AppOut:
+			next.writes = append(next.writes, literal(r.Word.Parts, false))
+		case r.Hdoc != nil:
+			next.input = literal(r.Hdoc.Parts, true)
+		}
+	}
+	if args[0] == "cd" || args[0] == "pushd" {
+		p.dir = dynamic
+		if len(args) > 1 {
+			p.dir = next.resolve(args[1])
+		}
+	}
+	p.calls = append(p.calls, next)
+}
+
+func literal(parts []syntax.WordPart, quoted bool) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch w := part.(type) {
+		case *syntax.Lit:
+			if quoted {
+				b.WriteString(w.Value)
+			} else {
+				b.WriteString(strings.ReplaceAll(w.Value, `\`, ""))
+			}
+		case *syntax.SglQuoted:
+			b.WriteString(w.Value)
+		case *syntax.DblQuoted:
+			b.WriteString(literal(w.Parts, true))
+		default:
+			b.WriteString(dynamic)
+		}
+	}
+	return b.String()
+}
+
+// Inner returns the script that argv hands to a shell, as in bash -lc SCRIPT.
+func Inner(argv []string) (string, bool) {
+	if len(argv) < 3 || !oneOf(strings.TrimSuffix(path.Base(Slash(argv[0])), ".exe"), "sh bash zsh dash fish pwsh powershell cmd") {
+		return "", false
+	}
+	return argv[len(argv)-1], oneOf(strings.ToLower(argv[len(argv)-2]), "-c -lc -ic -ec -lic -command /c")
+}
+
+// unwrap drops the words that only say how to start the command that follows.
+func unwrap(args []string) []string {
+	for wrapped := false; len(args) > 0; wrapped = true {
+		name := path.Base(args[0])
+		switch {
+		case strings.Contains(args[0], "=") && !strings.HasPrefix(args[0], "-"),
+			wrapped && (strings.HasPrefix(args[0], "-") || strings.Trim(args[0], "0123456789.sm") == ""),
+			oneOf(name, "env time timeout gtimeout nice nohup sudo exec npx bunx uvx corepack xvfb-run"):
+			args = args[1:]
+		case len(args) > 2 && oneOf(name+":"+args[1], "uv:run poetry:run pipenv:run pdm:run hatch:run bundle:exec "+
+			"pnpm:exec pnpm:dlx npm:exec yarn:exec mise:exec mise:x python:-m python3:-m go:tool"):
+			args = args[2:]
+		default:
+			return args
+		}
+	}
+	return nil
+}
+
+// oneOf reports whether word is among the space-separated words of list.
+func oneOf(word, list string) bool {
+	for w := range strings.FieldsSeq(list) {
+		if w == word {
+			return true
+		}
+	}
+	return false
+}
+
+func (c call) name() string { return path.Base(c.args[0]) }
+
+// operands returns the arguments that are not flags, nor the values of the
+// flags in valued.
+func (c call) operands(valued string) []string {
+	var out []string
+	for i := 1; i < len(c.args); i++ {
+		switch {
+		case oneOf(c.args[i], valued):
+			i++
+		case !strings.HasPrefix(c.args[i], "-"):
+			out = append(out, c.args[i])
+		}
+	}
+	return out
+}
+
+// resolve returns the absolute form of a path argument, or [dynamic].
+func (c call) resolve(arg string) string {
+	if arg == "" || strings.ContainsAny(arg, dynamic+"*?{") || strings.HasPrefix(arg, "~") || c.dir == dynamic && !IsAbs(arg) {
+		return dynamic
+	}
+	return Join(c.dir, arg)
+}

@@ -1,0 +1,112 @@
+package trail
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/baton/baton/internal/text"
+)
+
+var (
+	negation = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(not|no|never|don.?t|shouldn.?t|can.?t|won.?t|without|avoid|stop)\b( \S+){0,3} $|(^| )не $`)
+	})
+	// choice finds the reference in "option 2", "go with B", "2" or "1 and 3".
+	choice = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i:\b(?:option|approach|alternative|variant|choice|solution|number|вариант|go with|let.?s do) #?)(\d{1,2}|[A-F]|[b-f])(?:$|[^\w.]|\.(?:\s|$))|` +
+			`^(?i:(?:ok|yes|do|just|fix|only),? )*#?(\d{1,2}|[A-Fa-f])(?:$|[,)]| and | please|[.:](?:\s|$))`)
+	})
+	assent = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(y|yes|yeah|yep|yup|sure|no|nope|nah|both|neither|agreed|correct|right|sounds good|go ahead|go for it|` +
+			`do (it|that|both)|please do|let.?s do (it|that)|the (first|second|third|last|former|latter))\b|^(да|нет|はい|いいえ)`)
+	})
+	goAhead = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^\W*((ok|okay|please|pls|yes|y|sure|great|good|nice|cool|thanks|thank you|hi|hello|hey|continue|go on|go ahead|` +
+			`keep going|carry on|proceed|resume|retry|try again|again|next|lgtm|do it)\W*)+$`)
+	})
+)
+
+// IsGoAhead reports whether a turn has no content but "carry on" or a greeting.
+func IsGoAhead(turn string) bool { return len(turn) < 60 && goAhead().MatchString(turn) }
+
+// Substantial reports whether a turn says what to do, unlike "hi" or a bare slash command.
+func Substantial(turn string) bool {
+	return !IsGoAhead(turn) && (!strings.HasPrefix(turn, "/") || strings.Contains(turn, " "))
+}
+
+// context returns what of the agent's words a turn depends on, given the end of
+// the message before it and all the agent's answers.
+func context(turn, before string, answers []string) string {
+	if m := choice().FindStringSubmatch(text.Head(turn, 600)); m != nil {
+		for _, answer := range slices.Backward(answers[max(0, len(answers)-4):]) {
+			if option := optionIn(answer, m[1]+m[2]); option != "" {
+				return strings.TrimSpace(option + " … " + closingQuestion(answer))
+			}
+		}
+		return before
+	}
+	short := len(turn) <= 40 && strings.HasSuffix(before, "?")
+	if short || len(turn) <= 200 && assent().MatchString(turn) {
+		return ending(before, 200)
+	}
+	return ""
+}
+
+// optionIn returns the part of a message that offers the option with this label.
+func optionIn(message, label string) string {
+	label = regexp.QuoteMeta(label)
+	for _, pattern := range []string{
+		`(?im)^[#*\-\s|]*((?:option|approach|alternative|variant|solution) ` + label + `\b.*)`,
+		`(?im)^[#*]+[\s*]*(` + label + `[.):] .*)`,
+		`(?im)(?:^|[\s*(])(` + label + `[.)] .*)`,
+	} {
+		if all := regexp.MustCompile(pattern).FindAllStringSubmatch(message, -1); all != nil {
+			return text.Head(text.Line(all[len(all)-1][1]), 140)
+		}
+	}
+	return ""
+}
+
+// ending returns the last sentences of a message, in at most about n bytes.
+func ending(message string, n int) string {
+	end := ""
+	for _, sentence := range slices.Backward(text.Sentences(strings.TrimSpace(message))) {
+		if end != "" && len(end)+len(sentence) > n {
+			break
+		}
+		end = sentence + end
+	}
+	return text.Tail(text.Line(end), n)
+}
+
+// closingQuestion returns the question that a message ends on, if it does. It
+// may be followed by a short remark, or by the options that it offers.
+func closingQuestion(message string) string {
+	sentences := text.Sentences(strings.TrimSpace(message))
+	after := 0
+	for i, sentence := range slices.Backward(sentences) {
+		line := strings.TrimRight(sentence, "*_ \n")
+		if strings.HasSuffix(line, "?") || strings.HasSuffix(line, "？") {
+			return text.Ends(text.Line(strings.Join(sentences[i:], "")), 400)
+		}
+		if !isListItem(strings.TrimSpace(line)) {
+			after += len(line)
+		}
+		if after > 80 {
+			break
+		}
+	}
+	return ""
+}
+
+// splitsWord reports whether the seam between a and b is inside a word.
+func splitsWord(a, b string) bool {
+	last, _ := utf8.DecodeLastRuneInString(a)
+	first, _ := utf8.DecodeRuneInString(b)
+	spaced := func(r rune) bool { return r < 0x0E00 && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	return spaced(last) && spaced(first)
+}

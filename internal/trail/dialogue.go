@@ -1,0 +1,177 @@
+package trail
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/text"
+)
+
+// A Progress is what became of a request.
+type Progress string
+
+// The states of a request.
+const (
+	Open     Progress = "open"
+	Answered Progress = "answered"
+	Cut      Progress = "interrupted" // the user stopped the agent while it worked on it
+)
+
+// A Request is a turn, and what became of it.
+type Request struct {
+	Step
+	Progress Progress
+	// Context is the part of the agent's words without which the turn makes no
+	// sense, and Before is the end of the message that it follows.
+	Context, Before string
+}
+
+// Dialogue is the talk of a lineage.
+type Dialogue struct {
+	Requests []Request // oldest first; of equal ones, only the last
+	Rewound  int       // turns that the user took back
+
+	// Stop is why the last turn ended early, if it did, and Unfinished says
+	// that the record ends while the agent was still at work.
+	Stop       *Step
+	Unfinished bool
+	// Replies are the agent's last words: its answer, or its notes since the
+	// last answer. Outdated says that a request has come since.
+	Replies  []Step
+	Outdated bool
+	Waiting  string // a question that the agent asked last
+	Summary  *Step  // the client's latest recap, unless a request has come since
+}
+
+// dialogue is a Dialogue being read.
+type dialogue struct {
+	Dialogue
+	pending int      // Requests[pending:] have had no answer
+	answers []string // the agent's final replies so far
+	stalled bool     // a brief arrived, and no work has been done since
+}
+
+// Talk returns the dialogue of steps.
+func Talk(steps []Step) Dialogue {
+	var d dialogue
+	for i := range steps {
+		if s := &steps[i]; !s.Sub {
+			d.read(s)
+		}
+	}
+	if n := len(d.Replies); n > 0 && !d.Unfinished && !d.Outdated && d.Stop == nil && !d.Replies[n-1].Interim {
+		d.Waiting = closingQuestion(d.Replies[n-1].Text)
+	}
+	d.dropRepeats()
+	return d.Dialogue
+}
+
+func (d *dialogue) read(s *Step) {
+	switch s.Kind {
+	case Turn:
+		d.turn(*s)
+	case Marker:
+		if quotes := quotedIn(s.Text); quotes != "" {
+			d.turn(Step{Kind: Turn, Text: quotes, Source: "a brief from elsewhere, quoting its user", Session: s.Session, Ref: s.Ref})
+		}
+		d.stalled, d.Stop, d.Waiting = true, nil, ""
+	case Reply:
+		d.reply(*s)
+	case Summary:
+		d.Summary = s
+	case Stop:
+		d.Stop = s
+		if s.Outcome == Interrupted {
+			d.settle(Cut)
+		}
+	case Question:
+		d.Unfinished = s.Outcome != ""
+		if s.Outcome == "" {
+			d.Waiting = s.Text
+		}
+	case Command, Edit, Todos, Subagent, Plan:
+		if s.Source == "" {
+			d.Stop, d.Waiting, d.stalled, d.Unfinished = nil, "", false, s.Kind != Plan || s.Outcome != ""
+		}
+	}
+}
+
+func (d *dialogue) turn(s Step) {
+	r := Request{Step: s, Progress: Open, Context: s.Prompt}
+	if n := len(d.Replies); n > 0 && !s.MidTurn && !d.Outdated && !d.Replies[n-1].Interim {
+		r.Before = ending(d.Replies[n-1].Text, 300)
+	}
+	if r.Context == "" && s.Source == "" {
+		r.Context = context(s.Text, r.Before, d.answers)
+	}
+	// "retry" after an interruption takes the interrupted request up again.
+	for IsGoAhead(s.Text) && d.pending > 0 && d.Requests[d.pending-1].Progress == Cut && d.Stop != nil {
+		d.pending--
+		d.Requests[d.pending].Progress = Open
+		if !d.Requests[d.pending].MidTurn {
+			break
+		}
+	}
+	d.Requests = append(d.Requests, r)
+	d.Waiting, d.stalled = "", false
+	if s.Session.Client != Aside {
+		d.Stop, d.Unfinished, d.Summary = nil, true, nil
+		d.Outdated = d.Outdated || !s.MidTurn
+	}
+}
+
+// Aside is the client of the sessions that hold what the user added to a brief.
+const Aside = "handoff"
+
+func (d *dialogue) reply(s Step) {
+	if d.Outdated || !s.Interim || len(d.Replies) > 0 && !d.Replies[len(d.Replies)-1].Interim {
+		d.Replies = nil
+	}
+	d.Replies = append(d.Replies, s)
+	d.Outdated, d.Stop, d.Unfinished = false, nil, s.Interim
+	if s.Interim {
+		return
+	}
+	d.answers = append(d.answers, s.Text)
+	// An agent that only acknowledges a brief has not done what it asks.
+	if !d.stalled {
+		d.settle(Answered)
+	}
+}
+
+func (d *dialogue) settle(p Progress) {
+	for ; d.pending < len(d.Requests); d.pending++ {
+		d.Requests[d.pending].Progress = p
+	}
+}
+
+// dropRepeats keeps the last of equal requests. A resumed session repeats its
+// history, and users repeat themselves.
+func (d *dialogue) dropRepeats() {
+	type words struct{ text, context, source string }
+	last := map[words]int{}
+	for i, r := range d.Requests {
+		last[words{text.Line(r.Text), r.Context, r.Source}] = i
+	}
+	i := -1
+	d.Requests = slices.DeleteFunc(d.Requests, func(r Request) bool {
+		i++
+		return last[words{text.Line(r.Text), r.Context, r.Source}] != i
+	})
+}
+
+// Quotes reports whether the user said phrase, word for word, in steps. A match
+// that a negation comes before does not count: "use redis" is not what
+// "never use redis" says.
+func Quotes(steps []Step, phrase string) bool {
+	phrase = strings.TrimRight(strings.ToLower(text.Line(phrase)), ".!")
+	steps, _ = withoutRewound(steps)
+	return phrase != "" && slices.ContainsFunc(steps, func(s Step) bool {
+		if s.Kind != Turn || s.Source != "" {
+			return false
+		}
+		before, after, found := strings.Cut(strings.ToLower(text.Line(s.Text)), phrase)
+		clause := before[strings.LastIndexAny(before, ".,;:!?")+1:]
+		return found && !splitsWord(before, phrase) && !splitsWord(phrase, after) && !negation().MatchString(clause)
+	})
+}

@@ -1,0 +1,64 @@
+package trail
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/shell"
+)
+
+// A Digest is what a successor needs of a lineage.
+type Digest struct {
+	Dialogue
+	Results
+	Work
+
+	Commands int // how many ran in all
+}
+
+// Summarize returns the digest of a lineage. Paths are made relative to root for
+// sessions that ran inside it, and otherwise to the session's own folder.
+func Summarize(steps []Step, root string) Digest {
+	var d Digest
+	steps, rewound := withoutRewound(steps)
+	d.Dialogue = Talk(steps)
+	d.Rewound = rewound
+	d.Results = readResults(steps, root)
+	d.Work = readWork(steps, root)
+	for _, s := range steps {
+		if s.Kind == Command {
+			d.Commands++
+		}
+	}
+	return d
+}
+
+// withoutRewound drops the words of a branch that the user took back, and
+// counts its turns. Its commands and edits did happen, so they stay.
+func withoutRewound(all []Step) (steps []Step, turns int) {
+	for _, s := range all {
+		if s.Kind != Rewind {
+			steps = append(steps, s)
+			continue
+		}
+		steps = slices.DeleteFunc(steps, func(old Step) bool {
+			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != Command && old.Kind != Edit
+			if gone && old.Kind == Turn {
+				turns++
+			}
+			return gone
+		})
+	}
+	return steps, turns
+}
+
+// relative returns p as the reader of a brief would name it, and whether it is
+// within the project.
+func (s Step) relative(root, p string) (string, bool) {
+	if _, here := shell.Within(root, s.Session.Dir); !here {
+		root = s.Session.Dir
+	}
+	if rel, ok := shell.Within(root, p); ok {
+		return rel, true
+	}
+	return p, !shell.IsAbs(p)
+}

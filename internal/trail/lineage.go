@@ -1,0 +1,81 @@
+package trail
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Origin is what a brief was made from.
+type Origin struct {
+	Session string // the key of the session that was handed over, if any
+	Through int    // how many of its steps; 0 for all
+	Said    string // the key of a session that holds what the user added, if any
+}
+
+// An Archive is the trail as a lineage needs it.
+type Archive interface {
+	// Steps returns a session's steps in order, with Session and Ref set.
+	Steps(key string) ([]Step, error)
+	// Origin returns what the brief that a marker stands for was made from, if
+	// this clone has it on record.
+	Origin(marker Step) (Origin, bool, error)
+}
+
+// Lineage returns the steps that lead up to and include those of from. Where a
+// session received a brief, the steps that the brief was made from come first,
+// taken from the record. No step comes twice, even if work went back to an
+// earlier session.
+func Lineage(archive Archive, from ...Origin) ([]Step, error) {
+	l := lineage{archive: archive, taken: map[string]int{}}
+	for _, o := range from {
+		if err := l.take(o); err != nil {
+			return nil, err
+		}
+	}
+	return l.steps, nil
+}
+
+type lineage struct {
+	archive Archive
+	taken   map[string]int
+	steps   []Step
+}
+
+func (l *lineage) take(o Origin) error {
+	if err := l.takeSession(o.Session, o.Through); err != nil {
+		return err
+	}
+	return l.takeSession(o.Said, 0)
+}
+
+func (l *lineage) takeSession(key string, through int) error {
+	if key == "" {
+		return nil
+	}
+	all, err := l.archive.Steps(key)
+	if err != nil {
+		return err
+	}
+	through = min(cmp.Or(through, len(all)), len(all))
+	if l.taken[key] >= through {
+		return nil
+	}
+	// Subagents' files are read after the transcript, and belong within it.
+	steps := slices.Clone(all[l.taken[key]:through])
+	slices.SortStableFunc(steps, func(a, b Step) int { return a.At.Compare(b.At) })
+	l.taken[key] = through
+
+	for _, s := range steps {
+		if s.Kind == Marker {
+			origin, known, err := l.archive.Origin(s)
+			if err == nil && known {
+				s.Text, err = "", l.take(origin)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		l.steps = append(l.steps, s)
+	}
+	return nil
+}

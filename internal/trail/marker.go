@@ -1,0 +1,46 @@
+package trail
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Heading returns the first line of a brief, which carries the marker that ties
+// the session that receives it to the record it was made from.
+func Heading(title, id string) string { return "# Handoff: " + title + " (baton:" + id + ")" }
+
+// Footer returns the last line of a brief. What follows it is not the brief's.
+func Footer(id string) string { return "(end of baton:" + id + ")" }
+
+// The heading may have lost its '#' in a chat window, or follow typed words.
+var heading = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(?:# |^)Handoff: [^\n]* \(baton:([0-9a-f]{8,64})\)[ \t\r]*$`)
+})
+
+// cutBriefs takes the briefs out of a turn. Left in, each handoff would swallow
+// the one before, and baton's words would pass for the user's.
+func cutBriefs(turn string) (rest string, markers []Step) {
+	for strings.Contains(turn, "(baton:") {
+		m := heading().FindStringSubmatchIndex(turn)
+		if m == nil {
+			break
+		}
+		id := turn[m[2]:m[3]]
+		brief, after, _ := strings.Cut(turn[m[0]:], "\n"+Footer(id))
+		markers = append(markers, Step{Kind: Marker, ID: id, Text: brief})
+		rest, turn = rest+turn[:m[0]], after
+	}
+	return rest + turn, markers
+}
+
+// quotedIn returns the lines that a brief quotes as the user's.
+func quotedIn(brief string) string {
+	var quotes []string
+	for line := range strings.Lines(brief) {
+		if quote, ok := strings.CutPrefix(strings.TrimLeft(line, "0123456789. "), "> "); ok {
+			quotes = append(quotes, strings.TrimSpace(quote))
+		}
+	}
+	return strings.Join(quotes, "\n")
+}

@@ -1,0 +1,124 @@
+package trail
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/text"
+)
+
+// A Passage is a run of lines of a turn that were either typed or pasted.
+type Passage struct {
+	Text   string
+	Pasted bool
+}
+
+var (
+	logLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\[[^ \]]{2,}\]( |$)|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d|\[?\d\d:\d\d:\d\d|time=|[❯➜$] |=== |--- |\+\+\+ |@@ |` +
+			`(FAIL|PASS|ERROR|WARN|INFO|DEBUG|FATAL)\b|ok\s+\S+/|(error|fatal|warning|panic|remote|hint|\w+Error|\w+Exception): |` +
+			`Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) )`)
+	})
+	// ruleWords only decides which words go last when not all fit. Most rules
+	// have no such word, which is why turns are quoted and not filtered.
+	ruleWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(never|always|must|should(n.?t)?|don.?t|do not|no|not|only|without|avoid|keep|leave|stick|instead|` +
+			`prefer|rather|make sure|ensure|remember|stop|use|from now on|at (most|least))\b|(^|\s)(не|нельзя|всегда|никогда|только)\s|ないで|禁止|必ず|不要|必须`)
+	})
+)
+
+// SoundsLikeRule reports whether s has a word that rules often have.
+func SoundsLikeRule(s string) bool { return ruleWords().MatchString(s) }
+
+// Passages splits a turn into what was typed and what was pasted. In doubt a
+// line counts as typed, since pasted text is the first to be shortened.
+func Passages(turn string) []Passage {
+	lines := strings.SplitAfter(turn, "\n")
+	pasted := make([]bool, len(lines))
+	fenced := false
+	for i, line := range lines {
+		trimmed := strings.TrimSpace(line)
+		fence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
+		continues := i > 0 && pasted[i-1]
+		switch {
+		case fenced || fence || logLine().MatchString(text.Head(trimmed, 120)):
+			pasted[i] = true
+		case trimmed == "":
+			pasted[i] = continues
+		case isListItem(trimmed) || !indented(line) && len(trimmed) < 400 && SoundsLikeRule(trimmed) && prose(trimmed) > 0.3:
+		case continues && indented(line):
+			pasted[i] = true
+		default:
+			pasted[i] = len(lines) > 1 && prose(trimmed) < 0.5 || len(trimmed) > 400 && prose(trimmed) < 0.3
+		}
+		fenced = fenced != fence
+	}
+
+	var passages []Passage
+	for start, end := 0, 1; start < len(lines); end++ {
+		if end == len(lines) || pasted[end] != pasted[start] {
+			passages, start = append(passages, Passage{strings.Join(lines[start:end], ""), pasted[start]}), end
+		}
+	}
+	return passages
+}
+
+func indented(line string) bool {
+	return strings.HasPrefix(line, "  ") || strings.HasPrefix(line, "\t")
+}
+
+func isListItem(line string) bool {
+	bullet, _, ok := strings.Cut(line, " ")
+	return ok && (bullet == "-" || bullet == "*" || len(bullet) > 1 && len(bullet) < 4 && strings.Trim(bullet, "0123456789") == ".")
+}
+
+// prose returns the share of line's words that are plain words.
+func prose(line string) float64 {
+	fields := strings.Fields(line)
+	plain := 0
+	for _, field := range fields {
+		word := strings.Trim(field, `.,;:!?()"'*#“”`)
+		foreign := strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) })
+		if foreign || word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("'’-", r) }) {
+			plain++
+		}
+	}
+	return float64(plain) / float64(max(len(fields), 1))
+}
+
+// Gist returns the line of a paste that best says what it is about.
+func Gist(paste string) string {
+	if seen := scan(paste); len(seen.telling) > 0 && !strings.Contains(seen.telling[0], "\n") {
+		return seen.telling[0]
+	}
+	for line := range strings.Lines(paste) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "```") {
+			return line
+		}
+	}
+	return ""
+}
+
+// pastedRun returns the check that a turn shows being run in the user's own
+// terminal. The user's run may be the only one that counts, as when the agent's
+// sandbox skips the test.
+func pastedRun(turn Step) (Step, bool) {
+	rest := turn.Text
+	for line := range strings.Lines(turn.Text) {
+		rest = rest[len(line):]
+		prompt, command, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if prompt != "$" && prompt != "❯" && prompt != "%" || len(shell.Parse(command, "").Checks()) == 0 {
+			continue
+		}
+		run := Step{Kind: Command, Text: command, Source: "pasted by the user", Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
+		run.Finish(ExitUnknown, rest)
+		if run.Outcome == Unknown && (strings.Contains(rest, "PASS") || strings.Contains(rest, " passed") || strings.Contains(rest, "\nok ")) {
+			run.Outcome = OK
+		}
+		return run, run.Outcome != Unknown
+	}
+	return Step{}, false
+}

@@ -1,0 +1,251 @@
+package trail
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/text"
+)
+
+// How much of a text the trail keeps. Longer ones lose their middle.
+const (
+	maxGiven   = 256 << 10 // a turn, a plan or a summary
+	maxSaid    = 16 << 10  // a reply or a subagent's report
+	maxCommand = 4 << 10
+)
+
+// A Recorder extends the steps of one session. It is the only way in, so it is
+// where text loses its secrets and its terminal escapes.
+type Recorder struct {
+	Session *Session
+	// Cursor is that of the file being read, and Helper says that the file is a
+	// subagent's, of which only the commands, edits and todos are wanted.
+	Cursor *Cursor
+	Helper bool
+
+	steps   []Step
+	byKey   map[string]int
+	changed map[int]bool
+	reply   int // the index of a reply that nothing has followed yet, or -1
+}
+
+// NewRecorder returns a Recorder that continues after steps.
+func NewRecorder(session *Session, steps []Step) *Recorder {
+	r := &Recorder{Session: session, Cursor: &Cursor{}, steps: steps, byKey: map[string]int{}, changed: map[int]bool{}, reply: -1}
+	for i := range steps {
+		r.track(i)
+	}
+	return r
+}
+
+func (r *Recorder) track(i int) {
+	switch s := r.steps[i]; {
+	case s.Kind == Reply:
+		r.reply = i
+	case s.Kind == Marker, s.Kind == Turn && !s.MidTurn:
+		r.reply = -1
+	}
+	if key := r.steps[i].Key; key != "" {
+		r.byKey[key] = i
+	}
+}
+
+// Steps returns all the session's steps.
+func (r *Recorder) Steps() []Step { return r.steps }
+
+// Changed returns the steps that were added or amended, in order.
+func (r *Recorder) Changed() []Step {
+	var steps []Step
+	for _, i := range slices.Sorted(maps.Keys(r.changed)) {
+		steps = append(steps, r.steps[i])
+	}
+	return steps
+}
+
+// Clock sets the time of the steps that follow from a record's timestamp. Time
+// in a transcript can run backwards; in the trail it never does.
+func (r *Recorder) Clock(timestamp string) {
+	if t, err := time.Parse(time.RFC3339, timestamp); err == nil && t.After(r.Cursor.At) && t.UTC().Year() < 10000 {
+		r.Cursor.At = t.UTC()
+	}
+	if r.Session.First.IsZero() {
+		r.Session.First = r.Cursor.At
+	}
+}
+
+// Note keeps a piece of a reader's state with the cursor.
+func (r *Recorder) Note(name, value string) {
+	if r.Cursor.Notes == nil {
+		r.Cursor.Notes = map[string]string{}
+	}
+	r.Cursor.Notes[name] = value
+}
+
+// Add appends a step. A turn that holds a brief becomes a marker, and a turn of
+// whatever was typed around it.
+func (r *Recorder) Add(s Step) {
+	s.Sub = s.Sub || r.Helper
+	if s.Sub && s.Kind != Command && s.Kind != Edit && s.Kind != Todos {
+		return
+	}
+	if s.Kind == Turn {
+		var briefs []Step
+		s.Text, briefs = cutBriefs(s.Text)
+		for _, marker := range briefs {
+			r.Add(marker)
+		}
+	}
+	if slices.Contains([]Kind{Turn, Reply, Summary, Command}, s.Kind) && strings.TrimSpace(s.Text) == "" {
+		return
+	}
+	if s.Kind == Command {
+		s.Files = shell.Parse(s.Text, s.Dir).Changes()
+	}
+	s.Seq, s.At = len(r.steps)+1, r.Cursor.At
+	s.clean(Step{})
+	if s.At.After(r.Session.Last) {
+		r.Session.Last = s.At
+	}
+	r.steps = append(r.steps, s)
+	r.changed[len(r.steps)-1] = true
+	r.track(len(r.steps) - 1)
+}
+
+// AddOnce is Add for clients that write a message twice in a row.
+func (r *Recorder) AddOnce(s Step) {
+	recent := r.steps[max(0, len(r.steps)-2):]
+	for _, last := range slices.Backward(recent) {
+		if last.Kind == s.Kind && last.Text == Stored(s).Text {
+			return
+		}
+		if last.Kind != Reply && last.Kind != Plan {
+			break
+		}
+	}
+	r.Add(s)
+}
+
+// Stored returns s with its text as a Recorder would keep it.
+func Stored(s Step) Step {
+	s.clean(Step{})
+	return s
+}
+
+// Retract voids the steps with the given key.
+func (r *Recorder) Retract(key string) {
+	for r.Amend(key, func(s *Step) { *s = Step{Seq: s.Seq, At: s.At, Kind: Void} }) {
+		for i, s := range r.steps {
+			if s.Key == key {
+				r.byKey[key] = i
+			}
+		}
+	}
+}
+
+// Find returns the latest step with the given key.
+func (r *Recorder) Find(key string) (Step, bool) {
+	if i, ok := r.byKey[key]; ok {
+		return r.steps[i], true
+	}
+	return Step{}, false
+}
+
+// Amend changes the latest step with the given key, if there is one.
+func (r *Recorder) Amend(key string, change func(*Step)) bool {
+	i, ok := r.byKey[key]
+	if !ok {
+		return false
+	}
+	before := r.steps[i]
+	change(&r.steps[i])
+	r.steps[i].clean(before)
+	if r.steps[i].Key != key {
+		delete(r.byKey, key)
+		r.track(i)
+	}
+	r.changed[i] = true
+	return true
+}
+
+// Working notes that the agent called a tool, so its last reply was not its answer.
+func (r *Recorder) Working() {
+	if r.reply >= 0 && !r.Helper && !r.steps[r.reply].Interim {
+		r.steps[r.reply].Interim, r.changed[r.reply] = true, true
+	}
+}
+
+// Mark adds a marker for each brief in injected text, and nothing else of it.
+func (r *Recorder) Mark(injected string) {
+	_, briefs := cutBriefs(injected)
+	for _, marker := range briefs {
+		r.Add(marker)
+	}
+}
+
+// Forget drops the text of the markers whose brief this clone has on record.
+func (r *Recorder) Forget(known func(id string) bool) {
+	for i, s := range r.steps {
+		if s.Kind == Marker && s.Text != "" && known(s.ID) {
+			r.steps[i].Text, r.changed[i] = "", true
+		}
+	}
+}
+
+// KeepErased erases again what was erased among before, in case the transcript
+// has been read anew from its start.
+func (r *Recorder) KeepErased(before []Step) {
+	for i, s := range before[:min(len(before), len(r.steps))] {
+		if s.Kind == Erased {
+			r.steps[i] = s
+		}
+	}
+}
+
+// clean redacts and bounds the text that differs from before.
+func (s *Step) clean(before Step) {
+	limit := maxGiven
+	switch s.Kind {
+	case Command:
+		limit = maxCommand
+	case Reply, Subagent, Stop, Marker, Question:
+		limit = maxSaid
+	}
+	if s.Text != before.Text {
+		s.Text = scrub(s.Text, limit)
+	}
+	if s.Output != before.Output {
+		s.Output = scrub(s.Output, maxSaid)
+	}
+	s.Prompt, s.Dir = scrub(s.Prompt, maxCommand), scrub(s.Dir, maxCommand)
+	for i := range s.Files {
+		s.Files[i].Path = scrub(s.Files[i].Path, maxCommand)
+	}
+	for i := range s.Todos {
+		s.Todos[i].Text = scrub(s.Todos[i].Text, maxCommand)
+	}
+}
+
+// scrub redacts before it cuts, since half a secret is no longer recognised.
+// The copy lets go of the line that s may be a slice of.
+func scrub(s string, limit int) string {
+	return strings.Clone(text.Ends(secret.Redact(strings.TrimSpace(text.Plain(s))), limit))
+}
+
+// Without returns s with every copy of the given texts erased.
+func (s Step) Without(texts []string) Step {
+	s.Todos = slices.Clone(s.Todos)
+	fields := []*string{&s.Text, &s.Prompt, &s.Output}
+	for i := range s.Todos {
+		fields = append(fields, &s.Todos[i].Text)
+	}
+	for _, field := range fields {
+		for _, t := range texts {
+			*field = strings.ReplaceAll(*field, t, "[redacted]")
+		}
+	}
+	return s
+}

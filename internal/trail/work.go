@@ -1,0 +1,206 @@
+package trail
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/baton/baton/internal/shell"
+)
+
+// Work is what a lineage did and planned.
+type Work struct {
+	// Edited, Removed and Outside are paths, the most recently changed last.
+	// Outside is of files beyond the project, scratch files apart.
+	Edited, Removed, Outside []string
+	Commits                  []Commit
+	PullRequests             []string // their addresses
+	Subagents                []Step
+
+	Plan      *Step
+	PlanStale bool       // requests have been made and answered since the plan
+	Todos     []OpenTodo // the one in progress first
+	TodosDone int        // of the latest list
+	TodosAll  int
+}
+
+// A Commit is a git commit that a command made. Hash and Subject are known only
+// if git printed them.
+type Commit struct {
+	Hash, Subject string
+	Command       string
+}
+
+// An OpenTodo is an unfinished item of an agent's list.
+type OpenTodo struct {
+	Todo
+	Inherited bool // an earlier session left it, so it may have been done since
+}
+
+var (
+	commitLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] (.+)$`)
+	})
+	pullRequestURL = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`https?://\S+/(pull|merge_requests)/\d+`)
+	})
+)
+
+func readWork(steps []Step, root string) Work {
+	var (
+		w         Work
+		created   = map[string]bool{}
+		lists     todoLists
+		sincePlan int
+	)
+	for i, s := range steps {
+		switch {
+		case s.Kind == Subagent && s.Outcome != Rejected:
+			w.Subagents = append(w.Subagents, s)
+		case s.Kind == Plan:
+			w.Plan, sincePlan = &steps[i], 0
+		case s.Kind == Turn && !s.MidTurn && !IsGoAhead(s.Text):
+			sincePlan++
+		case s.Kind == Todos && s.Outcome != Failed:
+			lists.apply(s)
+		case s.Kind == Command && s.tookEffect():
+			w.command(s)
+		}
+		for _, f := range s.Files {
+			if s.tookEffect() {
+				w.change(s, f, root, created)
+			}
+		}
+	}
+	w.PlanStale = sincePlan > 1
+	if len(steps) > 0 {
+		lists.report(&w, lastAgentSession(steps))
+	}
+	return w
+}
+
+func lastAgentSession(steps []Step) *Session {
+	for _, s := range slices.Backward(steps) {
+		if s.Session.Client != Aside {
+			return s.Session
+		}
+	}
+	return nil
+}
+
+func (w *Work) command(s Step) {
+	if !strings.Contains(s.Text, "commit") && !strings.Contains(s.Text, "create") {
+		return
+	}
+	script := shell.Parse(s.Text, s.Dir)
+	if script.Runs("git", "commit") {
+		commit := Commit{Command: s.Text}
+		if m := commitLine().FindStringSubmatch(s.Output); m != nil {
+			commit.Hash, commit.Subject = m[1], m[2]
+		}
+		if n := len(w.Commits); n > 0 && strings.Contains(s.Text, "--amend") {
+			w.Commits = w.Commits[:n-1]
+		}
+		w.Commits = append(w.Commits, commit)
+	}
+	if script.Runs("gh", "pr", "create") || script.Runs("glab", "mr", "create") {
+		if url := pullRequestURL().FindString(s.Output); url != "" && !slices.Contains(w.PullRequests, url) {
+			w.PullRequests = append(w.PullRequests, url)
+		}
+	}
+}
+
+func (w *Work) change(s Step, f shell.Change, root string, created map[string]bool) {
+	path, inside := s.relative(root, f.Path)
+	list := &w.Edited
+	if !inside {
+		list = &w.Outside
+	}
+	if !inside && (s.Kind == Command && !f.Removed || isScratch(path)) || strings.HasPrefix(path, ".git/") {
+		return
+	}
+	known := slices.Contains(*list, path)
+	gone := func(p string) bool { return p == path || f.Removed && strings.HasPrefix(p, path+"/") }
+	*list, w.Removed = slices.DeleteFunc(*list, gone), slices.DeleteFunc(w.Removed, gone)
+	switch {
+	case !f.Removed:
+		*list = append(*list, path)
+		created[path] = created[path] || !known && (f.Created || s.Kind == Command)
+	case inside && !created[path] && (s.Kind == Edit || strings.Contains(path[strings.LastIndex(path, "/")+1:], ".")):
+		// A file that came and went, or a folder of build output, is no news.
+		w.Removed = append(w.Removed, path)
+	}
+}
+
+// isScratch reports whether a path is in a temporary folder or a client's own.
+func isScratch(path string) bool {
+	return slices.ContainsFunc([]string{"/tmp/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/"},
+		func(part string) bool { return strings.Contains(path, part) })
+}
+
+// todoLists holds each session's own list, in the order of their last change.
+type todoLists []todoList
+
+type todoList struct {
+	session *Session
+	items   []Todo
+}
+
+func (lists *todoLists) apply(s Step) {
+	list := todoList{session: s.Session}
+	if i := slices.IndexFunc(*lists, func(l todoList) bool { return l.session == s.Session }); i >= 0 {
+		list = (*lists)[i]
+		*lists = slices.Delete(*lists, i, i+1)
+	}
+	if len(s.Todos) == 0 || s.Todos[0].ID == "" {
+		if !s.Sub { // a subagent's list is its own
+			list.items = slices.Clone(s.Todos)
+		}
+	} else {
+		list.update(s.Todos[0])
+	}
+	*lists = append(*lists, list)
+}
+
+func (l *todoList) update(t Todo) {
+	switch i := slices.IndexFunc(l.items, func(old Todo) bool { return old.ID == t.ID }); {
+	case i >= 0 && t.Status == "deleted":
+		l.items = slices.Delete(l.items, i, i+1)
+	case i >= 0:
+		l.items[i] = Todo{t.ID, cmp.Or(t.Text, l.items[i].Text), cmp.Or(t.Status, l.items[i].Status)}
+	case t.Text != "":
+		l.items = append(l.items, t)
+	}
+}
+
+// report fills in the open items. An earlier session's stay open until a later
+// one lists the same words.
+func (lists todoLists) report(w *Work, last *Session) {
+	seen := map[string]bool{}
+	for i, list := range slices.Backward(lists) {
+		for _, t := range list.items {
+			done := t.Status == "completed" || t.Status == "cancelled"
+			if key := strings.ToLower(t.Text); !seen[key] {
+				seen[key] = true
+				if !done {
+					w.Todos = append(w.Todos, OpenTodo{t, list.session != last})
+				}
+			}
+			if i == len(lists)-1 && done {
+				w.TodosDone++
+			}
+		}
+		if i == len(lists)-1 {
+			w.TodosAll = len(list.items)
+		}
+	}
+	rank := func(t OpenTodo) int {
+		if t.Status == "in_progress" && !t.Inherited {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(w.Todos, func(a, b OpenTodo) int { return rank(a) - rank(b) })
+}
