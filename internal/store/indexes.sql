@@ -1,0 +1,48 @@
+-- Indexes. Running this file leaves them empty, whatever state they were in.
+DROP TABLE IF EXISTS entries;
+DROP TABLE IF EXISTS links;
+DROP TABLE IF EXISTS paths;
+DROP TABLE IF EXISTS entry_words;
+DROP TABLE IF EXISTS step_words;
+
+CREATE TABLE entries (
+	n       INTEGER PRIMARY KEY,
+	id      TEXT NOT NULL UNIQUE,
+	kind    TEXT NOT NULL,
+	scope   TEXT NOT NULL,
+	task    TEXT NOT NULL,
+	status  TEXT NOT NULL,
+	live    INTEGER NOT NULL,
+	private INTEGER NOT NULL,
+	pending INTEGER NOT NULL,
+	weight  INTEGER NOT NULL,
+	clock   INTEGER NOT NULL,
+	state   TEXT NOT NULL
+);
+CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE live;
+CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
+CREATE INDEX entries_pending ON entries (clock) WHERE pending;
+CREATE INDEX entries_next ON entries (scope, clock, id) WHERE kind = 'next' AND status != 'rejected';
+
+CREATE TABLE links (
+	source TEXT NOT NULL,
+	rel    TEXT NOT NULL,
+	target TEXT NOT NULL,
+	PRIMARY KEY (source, rel, target)
+) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target, rel);
+
+CREATE TABLE paths (
+	path  TEXT NOT NULL,
+	entry INTEGER NOT NULL,
+	PRIMARY KEY (path, entry)
+) WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE entry_words USING fts5 (
+	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
+);
+CREATE VIRTUAL TABLE step_words USING fts5 (
+	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
+);
+INSERT INTO entry_words (entry_words, rank) VALUES ('secure-delete', 1);
+INSERT INTO step_words (step_words, rank) VALUES ('secure-delete', 1);

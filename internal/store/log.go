@@ -1,0 +1,153 @@
+package store
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"encoding/hex"
+	"slices"
+
+	"github.com/baton/baton/internal/ledger"
+)
+
+// The keys under which events that name no entry are filed.
+const (
+	policyEvents = "policy"
+	newerEvents  = "newer"
+)
+
+// Nonce returns 128 random bits in hexadecimal.
+func Nonce() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // it never fails
+	return hex.EncodeToString(b[:])
+}
+
+// Append adds events to this clone's logs, private ones to the local log, with
+// the bodies that they name, and brings the indexes up to date.
+func (tx *Tx) Append(events []ledger.Event, bodies ...[]byte) error {
+	clock, err := one[int64](tx, `SELECT coalesce(max(clock), 0) FROM logs`)
+	if err != nil {
+		return err
+	}
+	events = slices.Clone(events)
+	for i, e := range events {
+		head, err := tx.ownHead(e.Private)
+		if err != nil {
+			return err
+		}
+		clock++
+		events[i] = head.Append(e, clock)
+		if err := tx.insert(events[i]); err != nil {
+			return err
+		}
+		tx.witness[head.Log] = head
+	}
+	return tx.index(events, bodies)
+}
+
+// Merge adds the events of other clones, in any order or split, and those of
+// bodies that they name and that are not redacted.
+func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
+	reorders := false
+	for _, e := range events {
+		known, err := one[bool](tx, `SELECT 1 FROM events WHERE hash = ?`, e.Hash)
+		if err != nil {
+			return err
+		}
+		if known {
+			continue
+		}
+		// An unknown event in one of our own logs means that this clone was
+		// copied. Give the log up, so that the fork stops here.
+		if err := tx.exec(`UPDATE logs SET role = NULL WHERE id = ?`, e.Log); err != nil {
+			return err
+		}
+		if err := tx.insert(e); err != nil {
+			return err
+		}
+		reorders = reorders || e.Op == ledger.OpPolicy
+	}
+	if err := tx.index(events, bodies); err != nil || !reorders {
+		return err
+	}
+	return tx.Reindex() // a policy in the past can change any later entry
+}
+
+// ownHead returns the head of the log to append to. It starts a new log if
+// there is none, or if the database was put back to before the log's true end.
+func (tx *Tx) ownHead(private bool) (ledger.Head, error) {
+	role := "shared"
+	if private {
+		role = "local"
+	}
+	if tx.witness == nil {
+		tx.witness = readWitness(tx.dir)
+	}
+	var head ledger.Head
+	found, err := tx.row(`SELECT id, seq, head FROM logs WHERE role = ?`, []any{role}, &head.Log, &head.Seq, &head.Hash)
+	if err != nil || found && tx.witness[head.Log].Seq <= head.Seq {
+		return head, err
+	}
+	if err := tx.exec(`UPDATE logs SET role = NULL WHERE role = ?`, role); err != nil {
+		return head, err
+	}
+	head = ledger.Head{Log: Nonce()}
+	return head, tx.exec(`INSERT INTO logs VALUES (?, 0, '', 0, ?)`, head.Log, role)
+}
+
+func (tx *Tx) insert(e ledger.Event) error {
+	err := tx.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`, e.Hash, e.Log, e.Seq, e.Clock, filedUnder(e), string(e.Data))
+	if err != nil {
+		return err
+	}
+	return tx.exec(`INSERT INTO logs (id, seq, head, clock) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+		head = iif(excluded.seq > seq, excluded.head, head), seq = max(seq, excluded.seq), clock = max(clock, excluded.clock)`,
+		e.Log, e.Seq, e.Hash, e.Clock)
+}
+
+func filedUnder(e ledger.Event) string {
+	switch {
+	case e.Newer():
+		return newerEvents
+	case e.Op == ledger.OpPolicy:
+		return policyEvents
+	}
+	return string(e.Entry)
+}
+
+// History returns the events of one entry, in order. A damaged event is left
+// out, so that it spoils nothing else; [Tx.Check] reports it.
+func (tx *Tx) History(id ledger.Hash) ([]ledger.Event, error) {
+	return tx.events(`SELECT hash, data FROM events WHERE entry = ?`, id)
+}
+
+func (tx *Tx) events(query string, args ...any) ([]ledger.Event, error) {
+	var events []ledger.Event
+	err := tx.each(query, args, func(rows *sql.Rows) error {
+		var hash ledger.Hash
+		var data []byte
+		err := rows.Scan(&hash, &data)
+		if e, ok := soundEvent(hash, data); ok {
+			events = append(events, e)
+		}
+		return err
+	})
+	slices.SortFunc(events, ledger.Compare)
+	return events, err
+}
+
+func soundEvent(hash ledger.Hash, data []byte) (ledger.Event, bool) {
+	e, err := ledger.ParseEvent(data)
+	return e, err == nil && e.Hash == hash
+}
+
+// Policy returns the policy that holds for the next entry.
+func (tx *Tx) Policy() (ledger.Policy, error) {
+	events, err := tx.History(policyEvents)
+	return ledger.PolicyAfter(events), err
+}
+
+// Newer returns the number of events that only a later baton can read.
+func (tx *Tx) Newer() (int, error) {
+	return one[int](tx, `SELECT count(*) FROM events WHERE entry = ?`, newerEvents)
+}

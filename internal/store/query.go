@@ -1,0 +1,200 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/ledger"
+)
+
+// A Query selects entries. Its zero value selects all, newest first.
+type Query struct {
+	Kinds        []ledger.Kind
+	Scopes       []ledger.Scope
+	Task         ledger.Hash // written while working on this task
+	Paths        []string    // about one of these, a folder above, or a file below
+	Live         bool
+	Pending      bool
+	Shared       bool // not private
+	Due          bool // has a due date
+	ChangedAfter time.Time
+	ByWeight     bool // order by weight before age
+	Limit        int  // 0 for none
+}
+
+func (q Query) where() (string, []any) {
+	terms, args := []string{"1"}, []any(nil)
+	add := func(when bool, term string, values ...any) {
+		if when {
+			terms, args = append(terms, term), append(args, values...)
+		}
+	}
+	add(len(q.Kinds) > 0, "kind IN "+placeholders(len(q.Kinds)), anys(q.Kinds)...)
+	add(len(q.Scopes) > 0, "scope IN "+placeholders(len(q.Scopes)), anys(q.Scopes)...)
+	add(q.Task != "", "task = ?", q.Task)
+	add(q.Live, "live")
+	add(q.Pending, "pending")
+	add(q.Shared, "NOT private")
+	add(q.Due, `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND instr(data, '"due":'))`)
+	add(!q.ChangedAfter.IsZero(), "unixepoch(state ->> 'changed', 'subsec') > ?", float64(q.ChangedAfter.UnixMilli())/1000)
+	if len(q.Paths) > 0 {
+		var above []string
+		for _, p := range q.Paths {
+			for ; p != "." && p != "/" && !slices.Contains(above, p); p = path.Dir(p) {
+				above = append(above, p)
+			}
+		}
+		// '0' is the character after '/', so the range is all that is below.
+		add(true, `n IN (SELECT entry FROM paths WHERE path IN (SELECT value FROM json_each(?)) OR ?
+			UNION SELECT entry FROM json_each(?) j, paths p WHERE p.path > j.value || '/' AND p.path < j.value || '0')`,
+			encode(append(above, ".")), slices.Contains(q.Paths, "."), encode(q.Paths))
+	}
+	return strings.Join(terms, " AND "), args
+}
+
+func placeholders(n int) string { return "(" + strings.TrimPrefix(strings.Repeat(",?", n), ",") + ")" }
+
+func anys[T any](list []T) []any {
+	out := make([]any, len(list))
+	for i, v := range list {
+		out[i] = v
+	}
+	return out
+}
+
+// Count returns how many entries q selects, whatever its limit.
+func (tx *Tx) Count(q Query) (int, error) {
+	where, args := q.where()
+	return one[int](tx, `SELECT count(*) FROM entries WHERE `+where, args...)
+}
+
+// Records returns the entries that q selects.
+func (tx *Tx) Records(q Query) ([]ledger.Record, error) {
+	where, args := q.where()
+	order := "clock DESC"
+	if q.ByWeight {
+		order = "weight DESC, " + order
+	}
+	if q.Limit <= 0 {
+		q.Limit = -1
+	}
+	return tx.records(`n IN (SELECT n FROM entries WHERE `+where+` ORDER BY `+order+` LIMIT ?) ORDER BY `+order+`, id`, append(args, q.Limit)...)
+}
+
+func (tx *Tx) records(where string, args ...any) ([]ledger.Record, error) {
+	var list []ledger.Record
+	err := tx.each(`SELECT state, (SELECT data FROM bodies WHERE hash = e.id), (SELECT coalesce(group_concat(o.id), '')
+		FROM entries o WHERE o.id > substr(e.id, 1, 8) AND o.id < substr(e.id, 1, 8) || 'g' AND o.id != e.id)
+		FROM entries e WHERE `+where, args, func(rows *sql.Rows) error {
+		var (
+			r           ledger.Record
+			state, body []byte
+			alike       string
+		)
+		if err := rows.Scan(&state, &body, &alike); err != nil {
+			return err
+		}
+		if err := decode(state, &r.State); err != nil {
+			return err
+		}
+		r.Entry, _ = soundEntry(r.ID, body)
+		r.Ref = r.ID.Short()
+		for len(r.Ref) < len(r.ID) && strings.Contains(","+alike, ","+r.Ref) {
+			r.Ref = string(r.ID[:len(r.Ref)+1])
+		}
+		list = append(list, r)
+		return nil
+	})
+	return list, err
+}
+
+// Record returns the entry with the given id, if there is one.
+func (tx *Tx) Record(id ledger.Hash) (ledger.Record, bool, error) {
+	list, err := tx.records(`id = ?`, id)
+	if len(list) == 0 {
+		return ledger.Record{}, false, err
+	}
+	return list[0], true, err
+}
+
+// Lookup returns those of the entries with the given ids that exist, in order.
+func (tx *Tx) Lookup(ids ...ledger.Hash) ([]ledger.Record, error) {
+	var list []ledger.Record
+	for _, id := range ids {
+		r, ok, err := tx.Record(id)
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			list = append(list, r)
+		}
+	}
+	return list, nil
+}
+
+// WithPrefix returns the first few entries whose id starts with prefix.
+func (tx *Tx) WithPrefix(prefix string) ([]ledger.Record, error) {
+	return tx.records(`id >= ?1 AND id < ?1 || 'g' ORDER BY id LIMIT 5`, prefix)
+}
+
+// Resolve returns the one entry whose id starts with prefix.
+func (tx *Tx) Resolve(prefix string) (ledger.Record, error) {
+	id := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(prefix)), "baton:")
+	if !ledger.IsHex(id) {
+		return ledger.Record{}, ledger.NotFoundf("unknown id %q: an id is hexadecimal, like 5d21f8c3; find it with baton log or baton search", prefix)
+	}
+	list, err := tx.WithPrefix(id)
+	switch {
+	case err != nil:
+		return ledger.Record{}, err
+	case len(list) == 0:
+		return ledger.Record{}, ledger.NotFoundf("unknown id %q: no entry has it; find the id with baton log --all or baton search", prefix)
+	case len(list) > 1:
+		var some []string
+		for _, r := range list {
+			some = append(some, fmt.Sprintf("%s (%s)", r.Ref, r.Kind))
+		}
+		return ledger.Record{}, ledger.NotFoundf("the id %q is ambiguous: it starts, among others, %s; give more of it", prefix, strings.Join(some, ", "))
+	case len(id) < 4:
+		return ledger.Record{}, ledger.NotFoundf("the id %q is too short to be sure of; give at least 4 characters, as in %s", prefix, list[0].Ref)
+	}
+	return list[0], nil
+}
+
+// Replacements returns the entries that directly supersede r: those that link
+// to it or, for a next step that none links to, the latest one.
+func (tx *Tx) Replacements(r ledger.Record) ([]ledger.Record, error) {
+	if r.Status == ledger.Superseded && len(r.ReplacedBy) == 0 {
+		return tx.records(`kind = 'next' AND status != 'rejected' AND scope = ? ORDER BY clock DESC, id DESC LIMIT 1`, r.Scope)
+	}
+	var ids []ledger.Hash
+	for _, l := range r.ReplacedBy {
+		if !slices.Contains(ids, l.Entry) {
+			ids = append(ids, l.Entry)
+		}
+	}
+	return tx.Lookup(ids...)
+}
+
+// Dependents returns the entries that give id as a premise.
+func (tx *Tx) Dependents(id ledger.Hash) ([]ledger.Record, error) {
+	return tx.records(`id IN (SELECT source FROM links WHERE target = ? AND rel = 'because') ORDER BY clock, id`, id)
+}
+
+// Reason returns the text of a reason, or "" if there is none or it is erased.
+func (tx *Tx) Reason(id ledger.Hash) (string, error) {
+	if id == "" {
+		return "", nil
+	}
+	body, err := one[[]byte](tx, `SELECT data FROM bodies WHERE hash = ?`, id)
+	if err != nil || ledger.Sum(body) != id {
+		return "", err
+	}
+	var reason ledger.Reason
+	err = decode(body, &reason)
+	return reason.Text, err
+}

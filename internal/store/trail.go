@@ -1,0 +1,230 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/words"
+)
+
+// ErrStale says that another process saved a session after this one read it.
+var ErrStale = errors.New("the session's trail changed meanwhile")
+
+// A StoredSession is a session as this clone knows it.
+type StoredSession struct {
+	trail.Session
+	N        int64 // its number in this clone; 0 until it is saved
+	Task     ledger.Hash
+	Revision int64
+}
+
+// StepRef returns the id by which a person names a step of session number n.
+func StepRef(n int64, seq int) string { return fmt.Sprintf("t%d.%d", n, seq) }
+
+// ParseStepRef is the inverse of [StepRef].
+func ParseStepRef(ref string) (n int64, seq int, ok bool) {
+	_, err := fmt.Sscanf(ref, "t%d.%d", &n, &seq)
+	return n, seq, err == nil && StepRef(n, seq) == ref
+}
+
+// Session returns the session with the given key, if this clone knows it.
+func (tx *Tx) Session(key string) (StoredSession, bool, error) {
+	return first(tx.sessions(`key = ?`, key))
+}
+
+// SessionNumber returns the session with the given number.
+func (tx *Tx) SessionNumber(n int64) (StoredSession, bool, error) {
+	return first(tx.sessions(`n = ?`, n))
+}
+
+// SessionsOf returns the sessions that worked on a task, the latest first.
+func (tx *Tx) SessionsOf(task ledger.Hash) ([]StoredSession, error) {
+	return tx.sessions(`task = ? ORDER BY seen DESC, n DESC`, task)
+}
+
+// SessionsWithPrefix returns the sessions with a trail whose id starts with prefix.
+func (tx *Tx) SessionsWithPrefix(prefix string) ([]StoredSession, error) {
+	return tx.sessions(`revision > 0 AND client != ? AND instr(key, client || ':' || ?) = 1`, trail.Aside, prefix)
+}
+
+// LastSeen returns when a session of the client other than this one was last active.
+func (tx *Tx) LastSeen(s trail.Session) (time.Time, error) {
+	ms, err := one[int64](tx, `SELECT coalesce(max(seen), 0) FROM sessions WHERE client = ? AND key != ?`, s.Client, s.Key())
+	if ms <= 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(ms), err
+}
+
+func first[T any](list []T, err error) (v T, ok bool, _ error) {
+	if len(list) > 0 {
+		v, ok = list[0], true
+	}
+	return v, ok, err
+}
+
+func (tx *Tx) sessions(where string, args ...any) ([]StoredSession, error) {
+	var list []StoredSession
+	err := tx.each(`SELECT n, task, revision, data FROM sessions WHERE `+where, args, func(rows *sql.Rows) error {
+		var s StoredSession
+		var data []byte
+		if err := rows.Scan(&s.N, &s.Task, &s.Revision, &data); err != nil {
+			return err
+		}
+		err := decode(data, &s.Session)
+		list = append(list, s)
+		return err
+	})
+	return list, err
+}
+
+// Bind makes a session, which is added if it is new, work on a task.
+func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
+	s.Cursors = nil // they are true only beside the steps that were read
+	return tx.exec(`INSERT INTO sessions (key, client, task, seen, data) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (key) DO UPDATE SET task = excluded.task, seen = max(seen, excluded.seen)`,
+		s.Key(), s.Client, task, at.UnixMilli(), encode(s))
+}
+
+// SaveTrail stores a session with those of its steps that changed, and drops
+// any beyond total. An erased step stays erased. It fails with [ErrStale] if
+// the session is not at the revision at which it was read.
+func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int64, err error) {
+	n, err = one[int64](tx, `INSERT INTO sessions (key, client, seen, revision, data) VALUES (?, ?, ?, 1, ?)
+		ON CONFLICT (key) DO UPDATE SET seen = max(seen, excluded.seen), revision = revision + 1, data = excluded.data
+		WHERE revision = ? RETURNING n`, s.Key(), s.Client, max(0, s.Last.UnixMilli()), encode(s.Session), s.Revision)
+	if err == nil && n == 0 {
+		err = ErrStale
+	}
+	for i := 0; i < len(changed) && err == nil; i++ {
+		err = tx.putStep(n, changed[i])
+	}
+	if err == nil {
+		err = tx.exec(`DELETE FROM step_words WHERE rowid IN (SELECT n FROM steps WHERE session = ? AND seq > ?)`, n, total)
+	}
+	if err == nil {
+		err = tx.exec(`DELETE FROM steps WHERE session = ? AND seq > ?`, n, total)
+	}
+	return n, err
+}
+
+func (tx *Tx) putStep(session int64, s trail.Step) error {
+	n, err := one[int64](tx, `INSERT INTO steps (session, seq, data) VALUES (?, ?, ?)
+		ON CONFLICT (session, seq) DO UPDATE SET data = excluded.data WHERE data ->> 'kind' != 'erased' RETURNING n`,
+		session, s.Seq, encode(s))
+	if err != nil || n == 0 {
+		return err
+	}
+	return tx.indexStep(n, s)
+}
+
+func (tx *Tx) indexStep(n int64, s trail.Step) error {
+	return tx.exec(`INSERT OR REPLACE INTO step_words (rowid, words) VALUES (?, ?)`, n, words.Index(text.Ends(s.Words(), 16<<10)))
+}
+
+// A StoredStep is a step, with its Ref set, and the session that it is of.
+type StoredStep struct {
+	trail.Step
+	Client, SessionKey string
+	row, sessionN      int64
+}
+
+// Steps returns the steps of session number n, in order.
+func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
+	stored, err := tx.storedSteps(`session = ? ORDER BY seq`, n)
+	steps := make([]trail.Step, len(stored))
+	for i, s := range stored {
+		steps[i] = s.Step
+	}
+	return steps, err
+}
+
+// StepsOn returns the latest steps that changed the file at an absolute path,
+// or a file below it.
+func (tx *Tx) StepsOn(path string, limit int) ([]StoredStep, error) {
+	return tx.storedSteps(`steps.data ->> 'outcome' = 'ok' AND EXISTS (SELECT 1 FROM json_each(steps.data, '$.files')
+		WHERE value ->> 'path' = ?1 OR instr(value ->> 'path', ?1 || '/') = 1) ORDER BY steps.n DESC LIMIT ?2`, path, limit)
+}
+
+func (tx *Tx) storedSteps(where string, args ...any) ([]StoredStep, error) {
+	var list []StoredStep
+	err := tx.each(`SELECT steps.n, session, client, key, steps.data FROM steps JOIN sessions ON sessions.n = session WHERE `+where, args,
+		func(rows *sql.Rows) error {
+			var s StoredStep
+			var data []byte
+			if err := rows.Scan(&s.row, &s.sessionN, &s.Client, &s.SessionKey, &data); err != nil {
+				return err
+			}
+			err := decode(data, &s.Step)
+			s.Ref = StepRef(s.sessionN, s.Seq)
+			list = append(list, s)
+			return err
+		})
+	return list, err
+}
+
+// EraseStep erases one step of session number n for good, and returns what is left.
+func (tx *Tx) EraseStep(n int64, s trail.Step) (trail.Step, error) {
+	s = trail.Step{Seq: s.Seq, Kind: trail.Erased, At: s.At, Ref: s.Ref}
+	return s, tx.rewriteStep(n, s)
+}
+
+// EraseFromTrail erases every copy of texts from the trail, which may have seen
+// the command that recorded them. With no texts it only finishes an erasure
+// that was cut short, by clearing the journal.
+func (tx *Tx) EraseFromTrail(texts []string) error {
+	tx.erased = true
+	for _, t := range texts {
+		quoted := encode(t)
+		steps, err := tx.storedSteps(`instr(steps.data, ?)`, quoted[1:len(quoted)-1])
+		for i := 0; i < len(steps) && err == nil; i++ {
+			err = tx.rewriteStep(steps[i].sessionN, steps[i].Without(texts))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rewriteStep also moves the session's revision on, so that a reader who still
+// holds the old text cannot save it back.
+func (tx *Tx) rewriteStep(n int64, s trail.Step) error {
+	tx.erased = true
+	if err := tx.putStep(n, s); err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE sessions SET revision = revision + 1 WHERE n = ?`, n)
+}
+
+func (tx *Tx) reindexSteps() error {
+	sessions, err := column[int64](tx, `SELECT n FROM sessions`)
+	for _, n := range sessions {
+		var steps []StoredStep
+		if steps, err = tx.storedSteps(`session = ?`, n); err != nil {
+			return err
+		}
+		for _, s := range steps {
+			if err := tx.indexStep(s.row, s.Step); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+// CurrentTask returns the task last worked on in a worktree and branch, or "".
+func (tx *Tx) CurrentTask(root, branch string) (ledger.Hash, error) {
+	return one[ledger.Hash](tx, `SELECT task FROM worktrees WHERE root = ? AND branch = ?`, root, branch)
+}
+
+// SetCurrentTask records the task being worked on in a worktree and branch.
+func (tx *Tx) SetCurrentTask(root, branch string, task ledger.Hash) error {
+	return tx.exec(`INSERT INTO worktrees VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET task = excluded.task WHERE task != excluded.task`, root, branch, task)
+}
