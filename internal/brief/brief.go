@@ -1,0 +1,181 @@
+// Package brief chooses and words what the next agent is told, within a budget.
+// It is pure: the same [Input] always gives the same text.
+package brief
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+const (
+	// DefaultBudget is in estimated tokens.
+	DefaultBudget = 2000
+	// Unlimited is the budget of a brief that leaves nothing out.
+	Unlimited = 1 << 28
+	// bytesPerToken makes the default at most 9,000 bytes: clients cut the
+	// output of a hook near 10,000.
+	bytesPerToken = 4.5
+)
+
+// An Audience is whom a brief is for.
+type Audience int
+
+// The audiences.
+const (
+	Successor Audience = iota // takes the task over
+	Resumed                   // knows the task up to a point; the input holds only what came after
+	Fresh                     // was handed nothing, and is not told to continue anything
+)
+
+// Input is all that a brief is made from.
+type Input struct {
+	Audience Audience
+	Budget   int
+	// Limit, if not 0, is a size in bytes that the brief must keep to even at
+	// the cost of what is otherwise never cut.
+	Limit int
+	Now   time.Time
+
+	Title string // the task's name
+	ID    string // the id in the marker, by which `baton show` prints everything
+
+	// Entries are live. They are the best candidates, and Totals counts all.
+	Entries []Entry
+	Totals  map[ledger.Kind]int
+	Tasks   []Task    // for a fresh session: the unfinished ones
+	Since   time.Time // for a fresh session: when its client was last here
+	Newer   int       // events that this version cannot read
+
+	Source *Source // nil if there is no session
+	Trail  trail.Digest
+	Hits   []trail.Step // steps that match the reader's query
+	Git    *Git         // nil outside git
+}
+
+// An Entry is a record with what the brief shows beside it.
+type Entry struct {
+	ledger.Record
+	Relevance int             // higher comes first: see the constants
+	Replaces  []ledger.Record // what it supersedes
+	Premises  []ledger.Record // those that are withdrawn or flagged
+	Conflicts []ledger.Record
+	Rivals    []ledger.Record // proposals that would supersede it
+	Asks      []Ask
+}
+
+// An Ask is a challenge that waits for review.
+type Ask struct {
+	Action, Why string
+	Target      string // the id of what the entry would supersede
+}
+
+// What makes an entry relevant. The values add up.
+const (
+	OfTask  = 1 // written during this task
+	InPlay  = 1 // about a file that was edited or is uncommitted
+	Matched = 4 // matches the reader's query
+)
+
+// A Task is an unfinished task, for a list.
+type Task struct{ Name, Goal string }
+
+// A Source is the session that is handed over.
+type Source struct {
+	Title     string // its client's
+	Last      time.Time
+	Earlier   int    // the sessions that came before it
+	Elsewhere string // its folder, if that is not in this worktree
+	Delegated bool
+}
+
+// Git is the state of the checkout.
+type Git struct {
+	Branch, Commit, Upstream string
+	Ahead, Behind, Stashes   int
+	Operation                string
+	Dirty, Conflicted        []string
+	Commits                  []trail.Commit // since the first session began, newest first
+}
+
+// A Brief is the text, and how it fared against its budget.
+type Brief struct {
+	Text   string
+	Tokens int  // an estimate
+	Over   bool // what is never cut exceeds the budget
+}
+
+// Write returns the brief for in.
+func Write(in Input) Brief {
+	budget := cost{float64(in.Budget), float64(in.Budget) * bytesPerToken}
+	if in.Limit > 0 {
+		budget.bytes = min(budget.bytes, float64(in.Limit))
+	}
+	w := writer{in}
+	page := w.page()
+	over := !page.fill(budget)
+	if over {
+		page.warning = fmt.Sprintf("This brief is over its budget of %d tokens: what is never cut does not fit.", in.Budget)
+	}
+	out := page.String()
+	if in.Limit > 0 && len(out) > in.Limit {
+		out = w.cut(page)
+	}
+	return Brief{Text: out, Tokens: Tokens(out), Over: over}
+}
+
+// cut ends a brief at the limit, and opens it with what is missing.
+func (w writer) cut(p *page) string {
+	const room = 400 // for the warning and the last line
+	p.warning = ""
+	kept := text.Head(p.String(), max(0, w.Limit-room))
+	var missing []string
+	for _, s := range p.sections {
+		if body := s.String(); body != "" && !strings.Contains(kept, body) {
+			missing = append(missing, s.title)
+		}
+	}
+	first, rest, _ := strings.Cut(kept, "\n")
+	return fmt.Sprintf("%s\nINCOMPLETE. Cut or missing: %s. Run `%s` for all of it before you start.\n%s\n%s",
+		first, text.Head(strings.Join(missing, ", "), 200), p.everything, rest, p.foot)
+}
+
+// A writer words the sections of one brief.
+type writer struct{ Input }
+
+// page lists the sections in the order in which they are read. The floors sum
+// to less than 1, so that each can be met.
+func (w writer) page() *page {
+	goal, open, history := w.requests()
+	p := &page{head: w.header(), foot: trail.Footer(w.ID) + "\n", everything: "baton show " + w.ID, commands: w.Trail.Commands}
+	if w.Audience == Fresh { // it hands nothing over, so it has no marker
+		p.foot, p.everything = "", "baton brief --budget 1000000"
+	}
+	add := func(title string, floor, ceiling float64, items []*item) {
+		p.sections = append(p.sections, &section{title: title, floor: floor, ceiling: ceiling, items: items})
+	}
+	add("Profile", 0.03, 0.08, w.entries(ledger.Profile))
+	add("Goal", 0, 0.3, w.goal(goal, open))
+	add(openTitle(open), 0, 0.4, w.open(open))
+	add("Constraints", 0.06, 0.3, w.entries(ledger.Constraint))
+	add("Next", 0, 0.1, w.next(open))
+	add("What the user said before, oldest first; later words win", 0.28, 0.8, w.history(history))
+	add("Where things stand", 0.13, 0.35, w.standing())
+	add("Files changed", 0.08, 0.22, w.files())
+	add("To do", 0.06, 0.2, append(w.todos(), w.entries(ledger.Todo)...))
+	add("Ruled out", 0.1, 0.3, w.deadEnds())
+	add("Decided", 0.1, 0.3, w.entries(ledger.Decision))
+	add("The agent's last words (its claims, unconfirmed)", 0.06, 0.22, w.lastWords())
+	add("Subagents and background commands", 0.03, 0.12, w.helpers())
+	add("Notes", 0.03, 0.15, w.entries(ledger.Note))
+	add("Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)", 0.03, 0.2, w.tasks())
+	add("From the trail, for the query", 0, 0.2, w.hits())
+	for kind, total := range w.Totals {
+		p.unloaded(kind, total, w.Entries)
+	}
+	return p
+}

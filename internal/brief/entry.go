@@ -1,0 +1,196 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+)
+
+func (w writer) has(kind ledger.Kind) bool {
+	return slices.ContainsFunc(w.Entries, func(e Entry) bool { return e.Kind == kind })
+}
+
+// entries returns the items for the entries of one kind, the most telling first.
+func (w writer) entries(kind ledger.Kind) []*item {
+	var list []Entry
+	for _, e := range w.Entries {
+		if e.Kind == kind {
+			list = append(list, e)
+		}
+	}
+	slices.SortFunc(list, func(a, b Entry) int {
+		if kind == ledger.Goal || kind == ledger.Constraint && a.Status == ledger.Current && b.Status == ledger.Current {
+			return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID)) // all are shown, and later words win
+		}
+		return cmp.Or(w.urgency(b)-w.urgency(a), b.Weight()-a.Weight(), cmp.Compare(b.Clock, a.Clock), cmp.Compare(a.ID, b.ID))
+	})
+	items := make([]*item, len(list))
+	for i, e := range list {
+		items[i] = newItem("", form{useful, w.entry(e, 200)}, form{whole, w.entry(e, 600)}, form{lavish, w.entry(e, all)})
+		if neverCut(e) {
+			items[i] = fixed(w.entry(e, all))
+		}
+		items[i].kind = kind
+	}
+	return items
+}
+
+// NeverCut reports whether a brief shows every current entry of a kind.
+func NeverCut(kind ledger.Kind) bool {
+	return kind == ledger.Goal || kind == ledger.Next || kind == ledger.Constraint
+}
+
+func neverCut(e Entry) bool {
+	return NeverCut(e.Kind) && (e.Kind != ledger.Constraint || e.Status == ledger.Current)
+}
+
+// urgency orders entries before their weight does. A dispute or a reversal
+// counts as much as being of this task: it is what a successor gets wrong.
+func (w writer) urgency(e Entry) int {
+	u := e.Relevance
+	for _, boost := range []bool{e.Weight() >= ledger.WeightReversal, e.Entry.DueBy(w.Now), w.isNew(e)} {
+		if boost {
+			u++
+		}
+	}
+	if neverCut(e) {
+		u += 100
+	}
+	return u
+}
+
+func (w writer) isNew(e Entry) bool { return !w.Since.IsZero() && e.Changed.After(w.Since) }
+
+// entry words one entry, with each of its texts in about n bytes.
+func (w writer) entry(e Entry, n int) string {
+	var parts []string
+	say := func(lead, s string) {
+		if s != "" {
+			parts = append(parts, lead+sentence(inline(text.Head(s, n))))
+		}
+	}
+	if e.Kind != ledger.Goal && e.Kind != ledger.Next {
+		parts = append(parts, "-")
+	}
+	if w.isNew(e) {
+		parts = append(parts, "NEW")
+	}
+	if e.Entry.DueBy(w.Now) {
+		parts = append(parts, "DUE")
+	}
+	c := e.Entry
+	if e.Kind == ledger.Finding || e.Kind == ledger.Check {
+		parts = append(parts, "UNCONFIRMED "+string(e.Kind), quoted(text.Head(e.Text(), n)))
+	} else {
+		say("", e.Text())
+	}
+	say("Done when: ", c.DoneWhen)
+	say("Reply to: ", c.ReplyTo)
+	say("Waiting on: ", c.WaitingOn)
+	say("Due: ", c.Due)
+	say("Every: ", c.Every)
+	if c.Command != "" {
+		parts = append(parts, "Command: "+code(c.Command, n)+".")
+	}
+	say("Pass: ", c.PassMeans)
+	say("Fail: ", c.FailMeans)
+	say("Seen: ", c.Observed)
+	say("How: ", c.How)
+	for _, old := range e.Replaces {
+		parts = append(parts, "Replaces "+quoted(text.Head(old.Text(), n/2))+".")
+	}
+	say("Why: ", c.Why)
+	if len(c.On) > 0 {
+		parts = append(parts, "On: "+names(c.On, n/60)+".")
+	}
+	return strings.Join(slices.Concat(parts, warnings(e), []string{w.attribution(e)}), " ")
+}
+
+func warnings(e Entry) []string {
+	var parts []string
+	if len(e.Conflicts) > 0 {
+		parts = append(parts, "CONFLICT with "+refs(e.Conflicts)+": ask the user which holds.")
+	}
+	if len(e.Rivals) > 0 {
+		parts = append(parts, "CHALLENGED by "+refs(e.Rivals)+", pending review; this holds until then.")
+	}
+	for _, p := range e.Premises {
+		state := string(p.Status)
+		if p.Status.Live() {
+			state = "flagged too"
+		}
+		// A withdrawn entry's own words appear only beside what replaced it.
+		parts = append(parts, fmt.Sprintf("FLAGGED: it rests on %s %s, which is %s.", p.Kind, p.Ref, state))
+	}
+	for _, ask := range e.Asks {
+		switch {
+		case ask.Target != "":
+			parts = append(parts, "If approved, it replaces "+ask.Target+".")
+		case ask.Why != "":
+			parts = append(parts, "CHALLENGED, pending review: an agent asks to "+ask.Action+" it: "+quoted(text.Head(ask.Why, 160)))
+		default:
+			parts = append(parts, "CHALLENGED, pending review: an agent asks to "+ask.Action+" it.")
+		}
+	}
+	return parts
+}
+
+func refs(records []ledger.Record) string {
+	var list []string
+	for _, r := range records {
+		list = append(list, r.Ref)
+	}
+	return names(list, 4)
+}
+
+func (w writer) attribution(e Entry) string {
+	parts := []string{string(e.Authority)}
+	if e.Status == ledger.Proposed {
+		parts = append(parts, "proposed")
+	}
+	if e.Kind == ledger.DeadEnd {
+		parts = append(parts, "unconfirmed")
+	}
+	if e.Private {
+		parts = append(parts, "private")
+	}
+	if n := len(w.Trail.Requests); e.Kind == ledger.Next && n > 0 && w.Trail.Requests[n-1].At.After(e.Changed) {
+		parts = append(parts, "older than the last request")
+	}
+	return "(" + strings.Join(append(parts, e.Ref), ", ") + ")"
+}
+
+// names lists at most n names, and counts the rest.
+func names(list []string, n int) string {
+	var shown []string
+	for _, s := range list[:min(len(list), n)] {
+		shown = append(shown, name(s))
+	}
+	if len(list) > n {
+		shown = append(shown, fmt.Sprintf("%d more", len(list)-n))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func (w writer) deadEnds() []*item {
+	if items := w.entries(ledger.DeadEnd); len(items) > 0 || w.Audience != Successor || w.Source == nil {
+		return items
+	}
+	return []*item{fixed("Dead ends were not recorded; that does not mean there were none.")}
+}
+
+func (w writer) tasks() []*item {
+	var items []*item
+	for _, t := range w.Tasks {
+		line := "- " + name(t.Name)
+		if t.Goal != "" {
+			line += ": " + inline(text.Head(t.Goal, 100))
+		}
+		items = append(items, newItem("unfinished task", form{useful, line}))
+	}
+	return items
+}

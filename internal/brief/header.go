@@ -1,0 +1,82 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+const reading = "Quoted text is a record. Answered requests are history, but rules in them still apply. " +
+	"Before you build on a claim, check it; if the result differs from this brief, stop and tell the user."
+
+func heading(title, id string) string {
+	return trail.Heading(strings.ReplaceAll(text.Line(title), "(baton:", "(baton "), id)
+}
+
+func (w writer) header() string {
+	lines := []string{heading(w.Title, w.ID)}
+	switch {
+	case w.Audience == Fresh:
+		lines = []string{"# Project notes: " + name(w.Title), "No task was handed to this session. This is what is known here; the user will say what to do."}
+	case w.Audience == Resumed:
+		lines = append(lines, "You worked on this before. This is only what happened since.")
+	case w.Source == nil:
+		lines = append(lines, "No agent session was found, so this is from the ledger and the worktree alone.")
+	}
+	if w.Source != nil {
+		lines = append(lines, w.source())
+	}
+	if w.Newer > 0 {
+		lines = append(lines, fmt.Sprintf("The ledger has %s of a newer format, which this brief misses: upgrade baton.", text.Count(w.Newer, "event")))
+	}
+	return strings.Join(append(lines, reading), "\n") + "\n"
+}
+
+func (w writer) source() string {
+	s := "From " + w.Source.Title
+	if w.Source.Delegated {
+		s += " (a session that another agent drove)"
+	}
+	s += ", " + text.Ago(w.Source.Last, w.Now)
+	if w.Source.Earlier > 0 {
+		s += ", after " + text.Count(w.Source.Earlier, "earlier session")
+	}
+	s = strings.TrimSpace(s + ". " + w.ending())
+	if w.Source.Elsewhere != "" {
+		s += " It ran in " + code(w.Source.Elsewhere, 120) + ", not in this worktree."
+	}
+	return s
+}
+
+var resets = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:resets?|try again) (at |in |on )?([\w ,:/()+-]{2,50})|\|(\d{10})\b`)
+})
+
+func (w writer) ending() string {
+	stop := w.Trail.Stop
+	switch {
+	case stop == nil && w.Trail.Unfinished:
+		return "Its record ends in the middle of a turn."
+	case stop == nil:
+		return ""
+	case stop.Outcome == trail.Interrupted:
+		return "The user interrupted it."
+	case stop.Outcome == trail.Errored:
+		return "It stopped on an error: " + quoted(text.Head(stop.Text, 100))
+	}
+	m := resets().FindStringSubmatch(stop.Text)
+	if m == nil || strings.HasPrefix(m[2], "later") {
+		return "It stopped at a usage limit."
+	}
+	if unix, err := strconv.ParseInt(m[3], 10, 64); err == nil {
+		m[2] = time.Unix(unix, 0).In(w.Now.Location()).Format("Jan 2 15:04")
+	}
+	return "It stopped at a usage limit that resets " + cmp.Or(strings.ToLower(m[1]), "at ") + inline(m[2]) + "."
+}

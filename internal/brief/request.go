@@ -1,0 +1,219 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A request is a turn with its number among all turns.
+type request struct {
+	trail.Request
+	n        int
+	passages []trail.Passage
+}
+
+// requests divides the turns, so that each is quoted once: the one from which
+// a goal is inferred, those still open, and the rest.
+func (w writer) requests() (goal *request, open, history []request) {
+	const mostOpen = 5
+	for i, r := range w.Trail.Requests {
+		history = append(history, request{r, i + 1, trail.Passages(r.Text)})
+	}
+	start := len(history)
+	for start > 0 && history[start-1].Progress == trail.Open && len(history)-start < mostOpen {
+		start--
+	}
+	if start == len(history) && start > 0 && history[start-1].Progress == trail.Cut {
+		start--
+	}
+	history, open = history[:start], history[start:]
+
+	if w.Audience == Successor && !w.has(ledger.Goal) {
+		if i := slices.IndexFunc(history, func(r request) bool { return trail.Substantial(r.Text) }); i >= 0 {
+			first := history[i]
+			goal, history = &first, slices.Delete(slices.Clone(history), i, i+1)
+		}
+	}
+	return goal, open, history
+}
+
+// words returns r after prefix, shortened to the given sizes.
+func (r request) words(prefix string, typed, pasted int, context string) string {
+	said := shorten(r.passages, typed, pasted)
+	out := blockquote(prefix, said)
+	if r.Source != "" {
+		out = fmt.Sprintf("%sNot the user's words, but from %s: %s", prefix, r.Source, quoted(said))
+	}
+	if context != "" {
+		out += "\n" + strings.Repeat(" ", len(prefix)) + "(in reply to: " + quoted(text.Ends(context, 320)) + ")"
+	}
+	return out
+}
+
+func (w writer) goal(inferred *request, open []request) []*item {
+	switch {
+	case w.has(ledger.Goal) || w.Audience != Successor:
+		return w.entries(ledger.Goal)
+	case inferred == nil && len(open) > 0:
+		return []*item{fixed("Inferred: the request below.")}
+	case inferred == nil:
+		return []*item{fixed("None is recorded. Ask the user.")}
+	}
+	state := map[trail.Progress]string{trail.Answered: "answered", trail.Cut: "interrupted", trail.Open: "not answered"}[inferred.Progress]
+	lead := fmt.Sprintf("Inferred from the request that began the work (%s; later ones may have moved on):\n", state)
+	prefix := fmt.Sprintf("%d. ", inferred.n)
+	it := newItem("user turn",
+		form{always, lead + inferred.words(prefix, 1000, 200, inferred.Context)},
+		form{useful, lead + inferred.words(prefix, 2000, 200, inferred.Context)},
+		form{whole, lead + inferred.words(prefix, all, 200, inferred.Context)},
+		form{extra, lead + inferred.words(prefix, all, 600, inferred.Context)},
+		form{lavish, lead + inferred.words(prefix, all, all, inferred.Context)})
+	it.quote = true
+	return []*item{it}
+}
+
+func openTitle(open []request) string {
+	if len(open) > 0 && open[0].Progress == trail.Cut {
+		return "Last request, which the user interrupted"
+	}
+	return "Open request"
+}
+
+func (w writer) open(open []request) []*item {
+	var items []*item
+	for i, r := range open {
+		context := r.Context
+		if context == "" && len(r.Text) <= 80 && r.Source == "" {
+			context = r.Before
+		}
+		typed, lead := all, ""
+		if r.Source != "" {
+			typed = 1500 // only the user's own words are never cut
+		}
+		if i > 0 {
+			lead = "Then:\n"
+		}
+		it := newItem("user turn",
+			form{always, lead + r.words("", typed, 700, context)},
+			form{whole, lead + r.words("", 2*typed, 2000, context)},
+			form{lavish, lead + r.words("", all, all, context)})
+		it.quote = true
+		items = append(items, it)
+	}
+	return items
+}
+
+// history quotes the earlier turns. All get their typed words before any gets
+// more than a line of what was pasted.
+func (w writer) history(history []request) []*item {
+	var items []*item
+	for i, r := range history {
+		prefix, note := fmt.Sprintf("%d. ", r.n), ""
+		if r.Progress != trail.Answered {
+			note = "\n" + strings.Repeat(" ", len(prefix)) + map[trail.Progress]string{trail.Cut: "(interrupted)", trail.Open: "(not answered)"}[r.Progress]
+		}
+		words := func(typed, pasted int) string { return r.words(prefix, typed, pasted, r.Context) + note }
+		typed := slices.ContainsFunc(r.passages, func(p trail.Passage) bool { return !p.Pasted && strings.TrimSpace(p.Text) != "" })
+		last := i >= len(history)-2
+
+		forms := []form{{essential, words(200, 0)}, {useful, words(600, 0)}, {whole, words(2000, 0)}, {whole, words(all, 0)}, {extra, words(all, 120)}}
+		switch {
+		case !typed && last:
+			forms = []form{{essential, words(0, 160)}}
+		case !typed, trail.IsGoAhead(r.Text) && r.Context == "":
+			forms = []form{{extra, words(all, 120)}}
+		case last:
+			forms = []form{{essential, words(600, 160)}, {useful, words(2000, 160)}, {whole, words(all, 160)}}
+		}
+		it := newItem("user turn", append(forms, form{lavish, words(all, 400)}, form{lavish, words(all, all)})...)
+		it.quote, it.rank = true, -i
+		if last || r.Source == "" && trail.SoundsLikeRule(shorten(r.passages, all, 0)) {
+			it.rank -= len(history)
+		}
+		items = append(items, it)
+	}
+	if n := w.Trail.Rewound; n > 0 {
+		items = append(items, newItem("", form{extra, fmt.Sprintf("(The user took back %s, not shown.)", text.Count(n, "turn"))}))
+	}
+	return items
+}
+
+func (w writer) next(open []request) []*item {
+	items := w.entries(ledger.Next)
+	if w.Audience == Fresh {
+		return nil
+	}
+	if waiting := w.Trail.Waiting; waiting != "" {
+		items = append(items, fixed("Waiting on the user. The agent asked: "+quoted(text.Ends(waiting, 400))))
+	}
+	if len(items) == 0 && (w.Audience != Resumed || len(open)+len(w.Trail.Todos) > 0) {
+		items = append(items, fixed(w.inferNext(open)))
+	}
+	if plan := w.plan(); plan != "" {
+		items = append(items, fixed(plan))
+	}
+	return items
+}
+
+func (w writer) inferNext(open []request) string {
+	todo := ""
+	if len(w.Trail.Todos) > 0 {
+		todo = quoted(text.Head(w.Trail.Todos[0].Text, 200))
+	}
+	switch {
+	case len(open) > 0 && open[0].Progress == trail.Cut:
+		return "Inferred: ask the user before you take up the interrupted request."
+	case len(open) > 0 && todo != "":
+		return "Inferred: finish the open request. The agent's list goes on with " + todo
+	case len(open) > 0:
+		return "Inferred: finish the open request."
+	case todo != "":
+		return "Inferred: no request is open, but the agent's list goes on with " + todo
+	case w.has(ledger.Todo):
+		return "Inferred: no request is open; see To do."
+	case len(w.Trail.Failing) > 0 && w.Trail.Failing[0].Eased == "":
+		return "Inferred: no request is open, but " + code(w.Trail.Failing[0].Text, 100) + " last failed. Ask the user what comes next."
+	case len(w.Trail.Requests) > 0:
+		return "Inferred: the last request was answered and nothing is open. Ask the user what comes next."
+	}
+	return "None is recorded."
+}
+
+func (w writer) plan() string {
+	p := w.Trail.Plan
+	if p == nil {
+		return ""
+	}
+	title, _, _ := strings.Cut(strings.TrimLeft(p.Text, "# \n"), "\n")
+	var parts []string
+	if title != "" {
+		parts = append(parts, quoted(text.Head(title, 100)))
+	}
+	if len(p.Files) > 0 {
+		parts = append(parts, code(p.Files[0].Path, 160))
+	}
+	switch p.Outcome {
+	case trail.OK:
+		parts = append(parts, "approved")
+	case trail.Rejected:
+		parts = append(parts, "turned down by the user")
+	default:
+		parts = append(parts, "not approved yet")
+	}
+	if done, total := w.Trail.TodosDone, w.Trail.TodosAll; done < total && !w.Trail.PlanStale {
+		parts = append(parts, fmt.Sprintf("at step %d of %d", done+1, total))
+	}
+	if w.Trail.PlanStale {
+		parts = append(parts, "older than the last requests")
+	}
+	line := "Plan: " + strings.Join(parts, ", ") + "."
+	if p.Text != "" {
+		line += " Whole: `baton show " + p.Ref + "`."
+	}
+	return line
+}

@@ -1,0 +1,117 @@
+// Package worktree reads the user's checkout through the user's own git. It
+// never writes to the repository, not even to refresh the index.
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Worktree is where baton was called: a git checkout, or any other folder.
+type Worktree struct {
+	Root   string // its top folder
+	Branch string // "" on a detached head, and outside git
+	Commit string // "" before the first commit, and outside git
+	// Store is the folder of its ledger, which all worktrees of a repository share.
+	Store string
+
+	gitDir string
+	env    []string
+}
+
+// Locate returns the worktree that dir is in. Outside git, that is the nearest
+// folder with a .baton, or else dir itself. env is for git.
+func Locate(ctx context.Context, dir string, env []string) (Worktree, error) {
+	w := Worktree{Root: dir, env: append(slices.Clone(env), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")}
+	// With no commit yet this exits 1, having printed the folders.
+	out, err := w.git(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--quiet", "--verify", "HEAD")
+	if lines := strings.Split(out, "\n"); len(lines) > 3 {
+		common := filepath.FromSlash(lines[2])
+		if !filepath.IsAbs(common) {
+			common = filepath.Join(dir, common)
+		}
+		w.Root, w.gitDir, w.Store, w.Commit = filepath.FromSlash(lines[0]), lines[1], filepath.Join(common, "baton"), lines[3]
+		w.Branch = w.branch(ctx)
+		return w, nil
+	}
+	// A checkout that git will not read must not quietly get a second ledger.
+	if _, inCheckout := nearest(dir, ".git"); err != nil && inCheckout && !strings.Contains(err.Error(), "not a git repository") {
+		return w, fmt.Errorf("cannot read the checkout at %s: %w", dir, err)
+	}
+	if root, ok := nearest(dir, ".baton"); ok {
+		w.Root = root
+	}
+	w.Store = filepath.Join(w.Root, ".baton")
+	return w, ctx.Err()
+}
+
+// nearest returns the closest folder, from dir up, that holds name.
+func nearest(dir, name string) (string, bool) {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return dir, true
+		}
+		if filepath.Dir(dir) == dir {
+			return "", false
+		}
+	}
+}
+
+// branch reads HEAD itself where it can, which saves starting a process.
+func (w Worktree) branch(ctx context.Context) string {
+	data, _ := os.ReadFile(filepath.Join(w.gitDir, "HEAD"))
+	head := strings.TrimPrefix(string(data), "ref: ")
+	if head == "" || strings.Contains(head, "/.invalid") { // refs are in a reftable
+		head, _ = w.git(ctx, "symbolic-ref", "--quiet", "HEAD")
+	}
+	if name, ok := strings.CutPrefix(strings.TrimSpace(head), "refs/heads/"); ok {
+		return strings.ToValidUTF8(name, "?")
+	}
+	return ""
+}
+
+// InGit reports whether w is a git checkout.
+func (w Worktree) InGit() bool { return w.gitDir != "" }
+
+// OnTopicBranch reports whether w is on a branch other than the default one.
+func (w Worktree) OnTopicBranch(ctx context.Context) bool {
+	if w.Branch == "" || slices.Contains([]string{"main", "master", "trunk"}, w.Branch) {
+		return false
+	}
+	remote, _ := w.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	configured, _ := w.git(ctx, "config", "init.defaultBranch")
+	return strings.TrimSpace(remote) != "refs/remotes/origin/"+w.Branch && strings.TrimSpace(configured) != w.Branch
+}
+
+// Owns reports whether dir is in w, and not in another checkout nested in it.
+func (w Worktree) Owns(dir string) bool {
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
+	if rel, err := filepath.Rel(w.Root, dir); err != nil || !filepath.IsLocal(rel) {
+		return false
+	}
+	checkout, _ := nearest(dir, ".git")
+	return len(checkout) <= len(w.Root)
+}
+
+func (w Worktree) git(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = w.Root, w.env, &stderr
+	out, err := cmd.Output()
+	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
+		err = errors.New(said)
+	}
+	if err != nil {
+		err = fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return string(out), err
+}
