@@ -1,0 +1,199 @@
+// Package baton carries the checkable state of a task from one AI agent to the
+// next. It holds the operations behind the baton command and its MCP server.
+//
+// [Open] finds the ledger of a folder. [Ledger.Add] records an entry,
+// [Ledger.Brief] says what an agent should know, and [Ledger.Pass] hands a
+// session over. Each operation is atomic, a write is durable when it returns,
+// and any number of goroutines and processes may use one ledger at once.
+//
+// The exported names, and the JSON form of the exported types, keep working in
+// later releases. Structs and enumerations may grow.
+package baton
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/worktree"
+)
+
+// The classes of error that callers may want to tell apart, with [errors.Is].
+var (
+	// ErrInvalid marks input that no ledger would accept.
+	ErrInvalid = ledger.ErrInvalid
+	// ErrRefused marks a well-formed request that the rules forbid.
+	ErrRefused = ledger.ErrRefused
+	// ErrNotFound marks an id or a name that matches nothing, or several things.
+	ErrNotFound = ledger.ErrNotFound
+)
+
+// Options say where baton is called from, and by whom.
+type Options struct {
+	// Dir is the working directory. It defaults to the process's.
+	Dir string
+	// Env is the environment, as from [os.Environ], which is the default. It
+	// gives BATON_DIR, BATON_TASK, the home folder and the calling agent.
+	Env []string
+	// Terminal says that standard input is a terminal. The caller is a person if
+	// it is, and neither Client nor Env names an agent.
+	Terminal bool
+	// Client and Session name the calling agent, where Env does not.
+	Client, Session string
+	// Task is the name of the task to work on, in place of the usual one.
+	Task string
+
+	// Notify, if set, is given remarks that are for a person and are not errors.
+	Notify func(message string)
+	// Progress, if set, is told how far long work has come.
+	Progress func(done, total int64)
+}
+
+// A Ledger is a project's ledger as one caller sees it at one moment of the
+// worktree. It holds no resources, so a long-lived program should open one for
+// each request.
+type Ledger struct {
+	opts  Options
+	env   agent.Env
+	tree  worktree.Worktree
+	dir   string // of the store
+	actor ledger.Actor
+}
+
+// Open returns the ledger for a working directory. It creates nothing: the
+// first write does.
+func Open(ctx context.Context, opts Options) (*Ledger, error) {
+	if opts.Env == nil {
+		opts.Env = os.Environ()
+	}
+	dir, err := filepath.Abs(opts.Dir)
+	if err == nil {
+		opts.Dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	l := &Ledger{opts: opts, env: opts.Env}
+	if l.tree, err = worktree.Locate(ctx, opts.Dir, opts.Env); err != nil {
+		return nil, err
+	}
+	l.dir = l.abs(cmp.Or(l.env.Get("BATON_DIR"), l.tree.Store))
+	l.actor = l.caller()
+	return l, nil
+}
+
+// IsPerson reports whether the caller counts as a person. This is a guard rail
+// against a helpful agent, not a wall against a hostile one.
+func (l *Ledger) IsPerson() bool { return l.actor.Person }
+
+func (l *Ledger) caller() ledger.Actor {
+	client, session := l.env.Caller()
+	if name := l.opts.Client; name != "" {
+		if known, ok := agent.Named(name); ok {
+			name = known.Name
+			if name != client {
+				session = "" // the variables are those of an agent further out
+			}
+		} else if client != "" {
+			name = client
+		}
+		client = name
+	}
+	session = cmp.Or(l.opts.Session, session)
+	if session != "" {
+		client = cmp.Or(client, "agent")
+	}
+	return ledger.Actor{Person: l.opts.Terminal && client == "", Client: identifier(client), Session: identifier(session)}
+}
+
+// identifier makes a name fit for an event, from which it can never be erased.
+func identifier(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r > ' ' && r <= '~' {
+			return r
+		}
+		return '-'
+	}, secret.Redact(name[:min(len(name), 128)]))
+}
+
+// abs returns a path that the caller gave as an absolute one.
+func (l *Ledger) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(l.opts.Dir, path)
+}
+
+func (l *Ledger) notify(format string, args ...any) {
+	if l.opts.Notify != nil {
+		l.opts.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+// An op is one operation in progress, within its transaction.
+type op struct {
+	*Ledger
+	ctx context.Context
+	tx  *store.Tx
+	now time.Time
+
+	notes    []string // for Notify, once the transaction has held
+	sessions map[string]*session
+	named    map[string]ledger.Record // tasks, by name
+	glimpse  *agent.Glimpse           // of the caller's transcript, once it is looked for
+	own      *ledger.Record           // the caller's task, once it is known; zero if it has none
+}
+
+func (l *Ledger) run(ctx context.Context, in func(context.Context, string, func(*store.Tx) error) error, fn func(*op) error) error {
+	o := &op{Ledger: l, ctx: ctx, sessions: map[string]*session{}, named: map[string]ledger.Record{}}
+	err := in(ctx, l.dir, func(tx *store.Tx) error {
+		o.tx, o.now = tx, time.Now()
+		return fn(o)
+	})
+	for i := 0; err == nil && i < len(o.notes); i++ {
+		l.notify("%s", o.notes[i])
+	}
+	return err
+}
+
+func (o *op) note(format string, args ...any) {
+	o.notes = append(o.notes, fmt.Sprintf(format, args...))
+}
+
+func (l *Ledger) read(ctx context.Context, fn func(*op) error) error {
+	return l.run(ctx, store.Read, fn)
+}
+
+func (l *Ledger) write(ctx context.Context, fn func(*op) error) error {
+	return l.run(ctx, store.Write, fn)
+}
+
+// amend is write for an operation on existing entries. With no ledger it can
+// only fail, and must not leave an empty one behind.
+func (l *Ledger) amend(ctx context.Context, fn func(*op) error) error {
+	if !store.Exists(l.dir) {
+		return l.run(ctx, store.Rehearse, fn)
+	}
+	return l.write(ctx, fn)
+}
+
+// append stamps planned events with who, when and where, and stores them.
+func (o *op) append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) error {
+	if len(events) == 0 {
+		return nil
+	}
+	actor := o.actor
+	actor.Model = identifier(o.callerGlimpse().Model)
+	for i := range events {
+		events[i].Time, events[i].Actor, events[i].Task, events[i].Commit = o.now, actor, task, o.tree.Commit
+	}
+	return o.tx.Append(events, bodies...)
+}

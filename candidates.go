@@ -1,0 +1,147 @@
+package baton
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/store"
+)
+
+// A shortlist is the entries that have a chance of a place in a brief. Its size
+// goes with the budget and not with the ledger.
+type shortlist struct {
+	records   []ledger.Record
+	relevance map[ledger.Hash]int
+}
+
+func (s *shortlist) add(relevance int, records []ledger.Record) {
+	for _, r := range records {
+		if _, listed := s.relevance[r.ID]; !listed {
+			s.records = append(s.records, r)
+		}
+		s.relevance[r.ID] += relevance
+	}
+}
+
+// candidates fills in the entries of a brief, and counts all that there are.
+func (o *op) candidates(in *brief.Input, b briefing) error {
+	live := store.Query{Scopes: []ledger.Scope{ledger.Project}, Live: true, Shared: o.delegated(), ByWeight: true}
+	if b.task.ID != "" {
+		live.Scopes = append(live.Scopes, ledger.TaskScope(b.task.ID))
+	}
+	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
+	live.Limit = in.Budget/36 + 1
+
+	list := shortlist{relevance: map[ledger.Hash]int{}}
+	in.Totals = map[ledger.Kind]int{}
+	var err error
+	for _, kind := range ledger.Authored() {
+		q := live
+		q.Kinds = []ledger.Kind{kind}
+		if b.audience == brief.Resumed {
+			q.ChangedAfter = b.since
+		}
+		if in.Totals[kind], err = o.tx.Count(q); err != nil {
+			return err
+		}
+		if in.Totals[kind] > 0 {
+			if err := o.shortlistKind(&list, q, in, b.task.ID); err != nil {
+				return err
+			}
+		}
+	}
+	if b.Query != "" {
+		if err := o.shortlistMatches(&list, live, in, b.Query); err != nil {
+			return err
+		}
+	}
+	for _, r := range list.records {
+		e, err := o.briefEntry(r)
+		if err != nil {
+			return err
+		}
+		e.Relevance = list.relevance[r.ID]
+		in.Entries = append(in.Entries, e)
+	}
+	return nil
+}
+
+// shortlistKind takes the best of q by each measure by which a brief ranks.
+func (o *op) shortlistKind(list *shortlist, q store.Query, in *brief.Input, task ledger.Hash) error {
+	kind := q.Kinds[0]
+	weightiest, newest, ofTask, inPlay, due := q, q, q, q, q
+	if brief.NeverCut(kind) {
+		weightiest.Limit = 0
+	}
+	newest.ByWeight, ofTask.Task, due.Due = false, task, true
+	inPlay.Paths = filesInPlay(in)
+	more := in.Totals[kind] > q.Limit
+
+	for _, measure := range []struct {
+		applies   bool
+		relevance int
+		query     store.Query
+	}{
+		{true, 0, weightiest},
+		{more && !in.Since.IsZero(), 0, newest},
+		{more && kind == ledger.Todo, 0, due},
+		{task != "", brief.OfTask, ofTask},
+		{len(inPlay.Paths) > 0, brief.InPlay, inPlay},
+	} {
+		if !measure.applies {
+			continue
+		}
+		records, err := o.tx.Records(measure.query)
+		if err != nil {
+			return err
+		}
+		list.add(measure.relevance, records)
+	}
+	return nil
+}
+
+func filesInPlay(in *brief.Input) []string {
+	const most = 200
+	paths := slices.Clone(in.Trail.Edited[max(0, len(in.Trail.Edited)-most):])
+	if in.Git != nil {
+		for _, p := range in.Git.Dirty[:min(len(in.Git.Dirty), most)] {
+			paths = append(paths, strings.TrimSuffix(p, "/"))
+		}
+	}
+	return paths
+}
+
+func (o *op) shortlistMatches(list *shortlist, live store.Query, in *brief.Input, query string) error {
+	found, err := o.tx.Search(store.Search{Question: query, Kinds: ledger.Authored(), Trail: true, Shared: live.Shared, Limit: live.Limit})
+	for i, hit := range found.Hits {
+		if hit.Step != nil && len(in.Hits) < 5 {
+			in.Hits = append(in.Hits, hit.Step.Step)
+		} else if hit.Record != nil && slices.Contains(live.Scopes, hit.Record.Scope) {
+			list.add(brief.Matched+len(found.Hits)-i, []ledger.Record{*hit.Record})
+		}
+	}
+	return err
+}
+
+func (o *op) briefEntry(r ledger.Record) (e brief.Entry, err error) {
+	e.Record = r
+	for list, ids := range map[*[]ledger.Record][]ledger.Hash{
+		&e.Replaces: r.Replaces, &e.Premises: r.Flagged, &e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals,
+	} {
+		if *list, err = o.tx.Lookup(ids...); err != nil {
+			return e, err
+		}
+		*list = o.visible(*list)
+	}
+	challenges, err := o.challenges(r)
+	for _, c := range challenges {
+		ask := brief.Ask{Action: c.Action, Why: c.Why}
+		if c.Target != nil {
+			ask.Target = c.Target.Ref
+		}
+		e.Asks = append(e.Asks, ask)
+	}
+	return e, err
+}

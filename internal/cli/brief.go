@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton"
+)
+
+func (a *app) briefCommand() *cobra.Command {
+	var opts baton.BriefOptions
+	cmd := a.command("brief", "Print what an agent should know of the current task", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+		b, err := l.Brief(ctx, opts)
+		if err != nil {
+			return err
+		}
+		return a.print(b, b.Text)
+	})
+	cmd.Long = cmd.Short + `, or of the project if there is
+none. It writes nothing. To hand over a session that baton has not seen yet, use
+baton pass.`
+	cmd.Example = `  baton brief --budget 800 --query "connection pool"`
+	a.briefFlags(cmd, &opts)
+	return cmd
+}
+
+func (a *app) briefFlags(cmd *cobra.Command, opts *baton.BriefOptions) {
+	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default 2000)")
+	cmd.Flags().StringVar(&opts.Query, "query", "", "put first what matches these `WORDS`")
+	a.taskFlag(cmd, "use the task `NAME`")
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/render"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := a.command("show ID", "Print an entry with its history, a step of the trail, or a whole handoff", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+		d, err := l.Show(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return a.print(d, render.Detail(d))
+	})
+	cmd.Example = "  baton show 5d21f8c3\n  baton show t3.41"
+	return cmd
+}
+
+// A lookup is the body of a command that lists entries.
+type lookup func(ctx context.Context, l *baton.Ledger, args []string, f baton.Filter) ([]baton.Entry, error)
+
+func (a *app) listCommand(use, short, none string, least, most int, find lookup) *cobra.Command {
+	var f baton.Filter
+	cmd := a.command(use, short, least, most, func(ctx context.Context, l *baton.Ledger, args []string) error {
+		list, err := find(ctx, l, args, f)
+		if err != nil {
+			return err
+		}
+		if len(list) == 0 {
+			a.say("%s", none)
+		}
+		return a.print(list, render.List(list))
+	})
+	cmd.Flags().StringVar(&f.Kind, "kind", "", "only entries of this `KIND`")
+	cmd.Flags().BoolVar(&f.All, "all", false, "withdrawn entries too")
+	cmd.Flags().IntVar(&f.Limit, "limit", 0, "at most `N` entries")
+	return cmd
+}
+
+func (a *app) logCommand() *cobra.Command {
+	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries; baton add records one", 0, 0,
+		func(ctx context.Context, l *baton.Ledger, _ []string, f baton.Filter) ([]baton.Entry, error) {
+			return l.Log(ctx, f)
+		})
+	cmd.Example = "  baton log --kind decision --all\n  baton log --kind handoff"
+	a.taskFlag(cmd, "only the entries of the task `NAME` and of the project")
+	return cmd
+}
+
+func (a *app) searchCommand() *cobra.Command {
+	cmd := a.listCommand("search WORDS", "Search entries and the trail, with a question in any script", "nothing matches; try other words, or --all", 1, -1,
+		func(ctx context.Context, l *baton.Ledger, args []string, f baton.Filter) ([]baton.Entry, error) {
+			return l.Search(ctx, strings.Join(args, " "), f)
+		})
+	cmd.Example = "  baton search \"why didn't we use Redis?\"\n  baton search --kind trail migration"
+	return cmd
+}
+
+func (a *app) whyCommand() *cobra.Command {
+	cmd := a.listCommand("why PATH", "List the entries about a file, and the requests that changed it", "nothing is recorded about that path; baton add --on PATH ties an entry to it", 1, 1,
+		func(ctx context.Context, l *baton.Ledger, args []string, f baton.Filter) ([]baton.Entry, error) {
+			return l.Why(ctx, args[0], f)
+		})
+	cmd.Example = "  baton why db/schema.sql"
+	return cmd
+}

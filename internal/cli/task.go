@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/text"
+)
+
+func (a *app) taskCommand() *cobra.Command {
+	var done bool
+	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+		switch {
+		case done:
+			t, err := l.FinishTask(ctx)
+			if err != nil {
+				return err
+			}
+			a.say("finished the task %s", t.Name)
+			return a.print(t, "")
+		case len(args) == 1:
+			t, started, err := l.StartTask(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			a.say("%s the task %s", map[bool]string{true: "started", false: "joined"}[started], t.Name)
+			return a.print(t, "")
+		}
+		tasks, err := l.Tasks(ctx)
+		if err != nil {
+			return err
+		}
+		if len(tasks) == 0 {
+			a.say("there are no tasks yet; baton task NAME starts one")
+		}
+		return a.print(tasks, taskTable(tasks))
+	})
+	cmd.PreRun = func(_ *cobra.Command, args []string) {
+		if done && len(args) == 1 {
+			a.task = args[0]
+		}
+	}
+	cmd.Long = cmd.Short + `.
+
+A command applies to the task of --task, else of BATON_TASK, else of its agent
+session, else the one last worked on in this worktree and branch (marked "*").`
+	cmd.Example = "  baton task slow-orders\n  baton task --done"
+	cmd.Flags().BoolVar(&done, "done", false, "finish the task NAME, or the current one")
+	a.taskFlag(cmd, "treat the task `NAME` as the current one")
+	return cmd
+}
+
+func taskTable(tasks []baton.Task) string {
+	var rows [][]string
+	for _, t := range tasks {
+		mark, state := " ", "open"
+		if t.Current {
+			mark = "*"
+		}
+		if t.Done {
+			state = "done"
+		}
+		rows = append(rows, []string{mark + " " + t.Ref, text.Line(t.Name), state, text.Head(text.Line(t.Goal), 80)})
+	}
+	return table(rows)
+}
+
+func table(rows [][]string) string {
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush() // a Builder cannot fail
+	return b.String()
+}

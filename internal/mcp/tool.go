@@ -1,0 +1,95 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/render"
+	"github.com/baton/baton/internal/text"
+)
+
+// Schemas are written out, not derived from types. Every request of the model
+// pays for each word, and some clients drop all of a server's tools over one
+// boolean schema or list of types.
+type schema map[string]any
+
+func typed(name, description string) schema {
+	if description == "" {
+		return schema{"type": name}
+	}
+	return schema{"type": name, "description": description}
+}
+
+func str(description string) schema { return typed("string", description) }
+
+func list(description string) schema {
+	s := typed("array", description)
+	s["items"] = str("")
+	return s
+}
+
+// A tool is what the model is told of one.
+type tool struct {
+	name, description string
+	readOnly          bool
+	fields            schema
+	required          []string
+}
+
+// addTool serves a tool whose result is text alone: clients disagree on which
+// half the model gets when there is structured content too.
+func addTool[In any](srv *sdk.Server, s server, t tool, do func(context.Context, *baton.Ledger, In) (string, error)) {
+	input := schema{"type": "object", "properties": t.fields}
+	if t.required != nil {
+		input["required"] = t.required
+	}
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.readOnly, IdempotentHint: true}
+	if !t.readOnly {
+		hints.DestructiveHint, hints.OpenWorldHint = new(false), new(false)
+	}
+	srv.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints},
+		func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			var remarks strings.Builder
+			opts := s.options(req.ClientInfo(), req.Params.Meta)
+			opts.Notify = func(message string) { fmt.Fprintf(&remarks, "\nNote: %s", render.Message(message)) }
+
+			out, err := call(ctx, opts, req.Params.Arguments, do)
+			if err != nil {
+				out = render.Message(err.Error())
+			}
+			out = text.Head(out+remarks.String(), maxResult)
+			return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}, nil
+		})
+}
+
+func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do func(context.Context, *baton.Ledger, In) (string, error)) (string, error) {
+	var (
+		in     In
+		fields map[string]jsontext.Value
+	)
+	if len(arguments) > 0 {
+		if json.Unmarshal(arguments, &fields) == nil {
+			delete(fields, "wait_for_previous") // Gemini CLI adds it to every schema
+			arguments, _ = json.Marshal(fields)
+		}
+		if err := jsonl.DecodeStrict(arguments, &in); err != nil {
+			return "", fmt.Errorf("bad arguments: %w", err)
+		}
+	}
+	var task string
+	jsonl.Decode(fields["task"], &task)
+	opts.Task = cmp.Or(task, opts.Task)
+	l, err := baton.Open(ctx, opts)
+	if err != nil {
+		return "", err
+	}
+	return do(ctx, l, in)
+}

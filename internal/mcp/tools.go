@@ -1,0 +1,127 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/render"
+	"github.com/baton/baton/internal/text"
+)
+
+// One client cuts a result at 20,480 bytes.
+const (
+	maxResult = 19_500
+	maxBrief  = 18_500 // with room for remarks
+)
+
+type (
+	briefArgs struct {
+		Task   string `json:"task"`
+		Query  string `json:"query"`
+		Budget int    `json:"budget"`
+	}
+	recordArgs struct {
+		baton.Draft
+		Reopen bool `json:"reopen"`
+	}
+	closeArgs struct {
+		ID  string `json:"id"`
+		Why string `json:"why"`
+	}
+	searchArgs struct {
+		Query string `json:"query"`
+		Kind  string `json:"kind"`
+		All   bool   `json:"all"`
+	}
+	showArgs struct {
+		ID string `json:"id"`
+	}
+	handoffArgs struct {
+		Task string `json:"task"`
+	}
+)
+
+func (s server) addTools(srv *sdk.Server) {
+	addTool(srv, s, tool{
+		name: "get_brief", readOnly: true, description: "The task's goal, the user's rules, dead ends, state and next step. Call it first.",
+		fields: schema{"task": str(""), "query": str("words to put first"), "budget": typed("integer", "tokens")},
+	}, getBrief)
+	addTool(srv, s, tool{
+		name: "record", description: "Record something for later agents. Quote the user's rules verbatim.", required: []string{"kind", "text"},
+		fields: schema{
+			"kind": schema{"type": "string", "enum": baton.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
+			"supersedes": list("ids"), "because": list("ids"), "evidence": list("ids"),
+			"task": str(""), "project": typed("boolean", ""), "private": typed("boolean", ""), "reopen": typed("boolean", "if closed"),
+			"done_when": str("goal"), "reply_to": str("goal"), "waiting_on": str("todo"), "due": str("todo"), "every": str("todo"),
+			"command": str("next, check"), "pass_means": str("next"), "fail_means": str("next"),
+			"observed": str("dead-end"), "how": str("finding"),
+		},
+	}, record)
+	addTool(srv, s, tool{
+		name: "close_entry", description: "Close an entry that is done or no longer holds.", required: []string{"id", "why"},
+		fields: schema{"id": str(""), "why": str("")},
+	}, closeEntry)
+	addTool(srv, s, tool{
+		name: "search", readOnly: true, description: "Search entries and earlier sessions.", required: []string{"query"},
+		fields: schema{"query": str(""), "kind": str(""), "all": typed("boolean", "withdrawn too")},
+	}, search)
+	addTool(srv, s, tool{
+		name: "show", readOnly: true, description: "Show one id in full.", required: []string{"id"}, fields: schema{"id": str("")},
+	}, show)
+	addTool(srv, s, tool{
+		name: "handoff", description: "Hand this session over. Record the next step first.", fields: schema{"task": str("")},
+	}, handoff)
+}
+
+func getBrief(ctx context.Context, l *baton.Ledger, in briefArgs) (string, error) {
+	b, err := l.Brief(ctx, baton.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
+	return b.Text, err
+}
+
+func record(ctx context.Context, l *baton.Ledger, in recordArgs) (string, error) {
+	in.Draft.Reopen = in.Reopen
+	e, changed, err := l.Add(ctx, in.Draft)
+	if err != nil {
+		return "", err
+	}
+	said := render.Added(e, changed, in.Private)
+	if e.Status == "closed" && !in.Reopen {
+		said += "\nTo bring it back, record it again with reopen set to true."
+	}
+	return said, nil
+}
+
+func closeEntry(ctx context.Context, l *baton.Ledger, in closeArgs) (string, error) {
+	if strings.TrimSpace(in.Why) == "" {
+		return "", errors.New("say in why what it is closed for")
+	}
+	e, err := l.CloseEntry(ctx, in.ID, in.Why)
+	return render.Closed(e), err
+}
+
+func search(ctx context.Context, l *baton.Ledger, in searchArgs) (string, error) {
+	found, err := l.Search(ctx, in.Query, baton.Filter{Kind: in.Kind, All: in.All})
+	return cmp.Or(render.List(found), "Nothing matches."), err
+}
+
+func show(ctx context.Context, l *baton.Ledger, in showArgs) (string, error) {
+	d, err := l.Show(ctx, in.ID)
+	out := render.Detail(d)
+	if len(out) > maxBrief {
+		out = text.Head(out, maxBrief) + "\nThis is cut short. The command `baton show " + d.Ref + "` prints all of it."
+	}
+	return out, err
+}
+
+func handoff(ctx context.Context, l *baton.Ledger, _ handoffArgs) (string, error) {
+	h, err := l.Pass(ctx, baton.PassOptions{Own: true, BriefOptions: baton.BriefOptions{MaxBytes: maxBrief}})
+	if err != nil {
+		return "", err
+	}
+	return "Recorded the handoff " + h.Ref + ". The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n" + h.Text, nil
+}

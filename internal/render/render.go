@@ -1,0 +1,175 @@
+// Package render words the results of operations as plain text, the same for
+// the command line and for MCP. Stored text comes out free of terminal escapes,
+// and never at the start of a line.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/text"
+)
+
+// Message makes an error or a remark safe to print, whatever input it repeats.
+func Message(s string) string { return text.Ends(secret.Redact(text.Plain(s)), 2000) }
+
+// List returns a line for each entry.
+func List(entries []baton.Entry) string {
+	var b strings.Builder
+	for _, e := range entries {
+		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)\n", e.Ref, cmp.Or(e.Step, e.Kind), gist(e), strings.Join(tags(e), ", "))
+	}
+	return b.String()
+}
+
+func gist(e baton.Entry) string {
+	parts := []string{text.Head(text.Line(e.Text), 200)}
+	for _, more := range []string{e.Observed, e.Why} {
+		if more != "" {
+			parts = append(parts, text.Head(text.Line(more), 120))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+func tags(e baton.Entry) []string {
+	var list []string
+	tag := func(when bool, s string) {
+		if when {
+			list = append(list, s)
+		}
+	}
+	if e.Step != "" {
+		tag(e.Actor.Person, "user")
+		return append(list, "trail of "+e.Actor.Client)
+	}
+	list = append(list, e.Authority)
+	tag(e.Status != "current" && len(e.SupersededBy) == 0, e.Status)
+	for _, by := range e.SupersededBy {
+		list = append(list, "superseded by "+by.Ref)
+	}
+	tag(e.Standing != "", e.Standing)
+	tag(e.Private, "private")
+	tag(e.Task != "", "task "+text.Line(e.Task))
+	for _, other := range e.Conflicts {
+		list = append(list, "CONFLICT with "+other.Ref)
+	}
+	tag(len(e.Flagged) > 0, "FLAGGED: a premise is withdrawn")
+	tag(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged")
+	return list
+}
+
+// Entry returns an entry with all its fields and links.
+func Entry(e baton.Entry) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s (%s)\n", cmp.Or(e.Step, e.Kind), e.Ref, strings.Join(tags(e), ", "))
+	for _, f := range [][2]string{
+		{"text", e.Text}, {"done when", e.DoneWhen}, {"reply to", e.ReplyTo}, {"waiting on", e.WaitingOn}, {"due", e.Due},
+		{"every", e.Every}, {"command", e.Command}, {"pass means", e.PassMeans}, {"fail means", e.FailMeans},
+		{"observed", e.Observed}, {"how", e.How}, {"why", e.Why}, {"on", strings.Join(e.On, "\n")}, {e.Status, e.Reason},
+	} {
+		field(&b, f[0], f[1])
+	}
+	links(&b, "supersedes", e.Supersedes)
+	links(&b, "replaced by", e.SupersededBy)
+	links(&b, "because", e.Because)
+	links(&b, "evidence", e.Evidence)
+	links(&b, "conflicts", e.Conflicts)
+	links(&b, "flagged by", e.Flagged)
+	links(&b, "rival", e.Rivals)
+	for _, c := range e.Challenges {
+		ask := "an agent asks to " + c.Action + " it"
+		if c.Target != nil {
+			ask = "would supersede " + link(*c.Target)
+		}
+		field(&b, "pending", ask+suffix(c.Why))
+	}
+	return b.String()
+}
+
+// Detail returns an entry with its history.
+func Detail(d baton.Detail) string {
+	var b strings.Builder
+	b.WriteString(Entry(d.Entry))
+	links(&b, "premise of", d.Dependents)
+	if d.ID != d.Ref {
+		field(&b, "id", d.ID)
+	}
+	var history []string
+	for _, e := range d.History {
+		action := e.Action
+		if e.Target != nil {
+			action += " " + e.Target.Ref
+		}
+		history = append(history, fmt.Sprintf("%s  %s, by %s%s", e.Time.Local().Format("2006-01-02 15:04"), action, who(e.Actor), suffix(e.Why)))
+	}
+	field(&b, "history", strings.Join(history, "\n"))
+	if d.Brief != "" {
+		b.WriteString("\n" + d.Brief)
+	}
+	return b.String()
+}
+
+func who(a baton.Actor) string {
+	if a.Person {
+		return "a person"
+	}
+	return text.Line(cmp.Or(a.Client, "a program"))
+}
+
+func suffix(why string) string {
+	if why == "" {
+		return ""
+	}
+	return ": " + text.Line(why)
+}
+
+func link(l baton.Link) string {
+	return fmt.Sprintf("%s %s (%s)%s", l.Ref, text.Head(text.Line(l.Text), 200), l.Status, suffix(text.Head(l.Why, 200)))
+}
+
+func links(b *strings.Builder, name string, list []baton.Link) {
+	for _, l := range list {
+		field(b, name, link(l))
+	}
+}
+
+func field(b *strings.Builder, name, value string) {
+	for line := range strings.Lines(text.Plain(value)) {
+		fmt.Fprintln(b, strings.TrimRight(fmt.Sprintf("  %-12s%s", name, line), " \n"))
+		name = ""
+	}
+}
+
+// Added says what became of an entry that was added.
+func Added(e baton.Entry, changed, wantedPrivate bool) string {
+	subject := e.Kind + " " + e.Ref
+	switch {
+	case wantedPrivate && !e.Private:
+		return subject + " was already shared, and stays so"
+	case e.Status == "closed" && len(e.Challenges) > 0:
+		return subject + " stays closed until a person agrees to reopen it (baton review)"
+	case e.Status == "closed":
+		return subject + " was closed, and stays so" + suffix(e.Reason)
+	case !changed && e.Private && !wantedPrivate:
+		return subject + " was already recorded, and stays private"
+	case !changed:
+		return subject + " was already recorded (" + e.Status + ")"
+	case e.Status == "proposed" || len(e.Challenges) > 0:
+		return "recorded " + subject + " as a proposal, which waits for a person (baton review)"
+	case len(e.Conflicts) > 0:
+		return "recorded " + subject + ", in CONFLICT with " + e.Conflicts[0].Ref + ", which replaces the same entry; close or supersede one"
+	}
+	return "recorded " + subject
+}
+
+// Closed says what became of a request to close an entry.
+func Closed(e baton.Entry) string {
+	if e.Status == "closed" {
+		return "closed " + e.Kind + " " + e.Ref
+	}
+	return e.Kind + " " + e.Ref + " still holds: only a person can close it, and the request waits for review (baton review)"
+}

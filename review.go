@@ -1,0 +1,144 @@
+package baton
+
+import (
+	"context"
+	"slices"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/store"
+)
+
+// CloseEntry withdraws an entry that is done or no longer holds. If an agent
+// asks this of what a person wrote or approved, the entry stays as it is and
+// gets a [Challenge] instead.
+func (l *Ledger) CloseEntry(ctx context.Context, id, why string) (Entry, error) {
+	list, err := l.judge(ctx, []string{id}, why, ledger.PlanClose)
+	if err != nil {
+		return Entry{}, err
+	}
+	return list[0], nil
+}
+
+// Approve accepts proposals, and the challenges that entries carry. It is for a
+// person only.
+func (l *Ledger) Approve(ctx context.Context, ids ...string) ([]Entry, error) {
+	return l.judge(ctx, ids, "", ledger.PlanApprove)
+}
+
+// Reject turns entries down, which brings back what they superseded. Where an
+// entry is no proposal but carries a challenge, it turns down the challenge and
+// leaves the entry. It is for a person only, and why may be empty.
+func (l *Ledger) Reject(ctx context.Context, why string, ids ...string) ([]Entry, error) {
+	return l.judge(ctx, ids, why, ledger.PlanReject)
+}
+
+// Redact erases the text of an entry for good, with the reasons given about it
+// and its copies in the trail; or it erases one step of the trail. From an
+// agent, a request to erase an entry becomes a [Challenge].
+//
+// Whoever guesses the text can still confirm it by the id, and copies may exist
+// elsewhere, so a secret must also be rotated.
+func (l *Ledger) Redact(ctx context.Context, id string) (Entry, error) {
+	if n, seq, ok := store.ParseStepRef(id); ok {
+		return l.redactStep(ctx, n, seq)
+	}
+	list, err := l.judge(ctx, []string{id}, "", ledger.PlanRedact)
+	if err != nil {
+		return Entry{}, err
+	}
+	return list[0], nil
+}
+
+func (l *Ledger) redactStep(ctx context.Context, n int64, seq int) (e Entry, err error) {
+	if !l.actor.Person {
+		return e, ledger.NeedsPerson("redact the trail")
+	}
+	err = l.amend(ctx, func(o *op) error {
+		step, client, err := o.step(n, seq)
+		if err == nil {
+			err = o.save(o.sessions[step.Session.Key()])
+		}
+		if err == nil {
+			step, err = o.tx.EraseStep(n, step)
+		}
+		e = stepEntry(step, client)
+		return err
+	})
+	return e, err
+}
+
+// judge carries out a plan on each of the entries, or on none.
+func (l *Ledger) judge(ctx context.Context, ids []string, why string, plan func(ledger.Record, bool) ([]ledger.Event, error)) (list []Entry, err error) {
+	if why, err = ledger.NormalizeText("reason", why); err != nil {
+		return nil, err
+	}
+	err = l.amend(ctx, func(o *op) error {
+		records, err := o.resolveAll(ids)
+		for i := 0; i < len(records) && err == nil; i++ {
+			err = o.judge(records[i].ID, why, plan)
+		}
+		list = make([]Entry, len(records))
+		for i := 0; i < len(records) && err == nil; i++ {
+			list[i], err = o.reload(records[i].ID)
+		}
+		return err
+	})
+	return list, err
+}
+
+func (o *op) judge(id ledger.Hash, why string, plan func(ledger.Record, bool) ([]ledger.Event, error)) error {
+	before, _, err := o.tx.Record(id)
+	if err != nil {
+		return err
+	}
+	events, err := plan(before, o.actor.Person)
+	if err != nil {
+		return err
+	}
+	reason := ledger.Reason{Entry: id, Text: why}.Body()
+	if why != "" && len(events) > 0 {
+		events[0].Reason = ledger.Sum(reason)
+	}
+	task, err := o.currentTask()
+	if err == nil {
+		err = o.append(events, task.ID, reason)
+	}
+	if err != nil {
+		return err
+	}
+	after, _, err := o.tx.Record(id)
+	if err != nil || after.Status != ledger.Redacted {
+		return err
+	}
+	// A text this short is in the trail by chance, not as a copy.
+	return o.tx.EraseFromTrail(slices.DeleteFunc(before.Entry.Texts(), func(t string) bool { return len(t) < 8 }))
+}
+
+// Pending returns the proposals and the challenged entries, oldest first.
+func (l *Ledger) Pending(ctx context.Context) (list []Entry, err error) {
+	err = l.read(ctx, func(o *op) error {
+		list, err = o.entries(o.tx.Records(store.Query{Pending: true, Shared: o.delegated()}))
+		return err
+	})
+	slices.Reverse(list)
+	return list, err
+}
+
+// SetPolicy says which of the entries that agents add from now on wait for
+// review: "rulings" (constraints, decisions and profiles; the default), "all"
+// or "none". It is for a person only.
+func (l *Ledger) SetPolicy(ctx context.Context, name string) error {
+	policy, err := ledger.ParsePolicy(name)
+	if err != nil {
+		return err
+	}
+	if !l.actor.Person {
+		return ledger.NeedsPerson("set the policy")
+	}
+	return l.write(ctx, func(o *op) error {
+		if old, err := o.tx.Policy(); err != nil || old == policy {
+			return err
+		}
+		return o.append([]ledger.Event{{Op: ledger.OpPolicy, Policy: policy}}, "")
+	})
+}

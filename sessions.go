@@ -1,0 +1,196 @@
+package baton
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A Session is one conversation with an agent that can be handed over.
+type Session struct {
+	ID         string    `json:"id"`
+	Agent      string    `json:"agent"` // as [Ledger.Pass] names it
+	Transcript string    `json:"transcript,omitempty"`
+	Branch     string    `json:"branch,omitempty"`
+	Request    string    `json:"request,omitempty"` // the start of its first request
+	Last       time.Time `json:"last,omitzero"`     // its last activity
+	// Stopped is why its last turn ended early, if it did: limit, interrupted or error.
+	Stopped string `json:"stopped,omitempty"`
+	// Headless says that it was run from a command line, perhaps by a script.
+	Headless bool `json:"headless,omitzero"`
+	// Continued says that another session has taken it over.
+	Continued bool `json:"continued,omitzero"`
+}
+
+// recent is how much older than the newest a session may be and still be the
+// one that the user means. It is the length of the usual usage window.
+const recent = 5 * time.Hour
+
+// Sessions returns the sessions that a person drove in this worktree, the one
+// that [Ledger.Pass] would choose first.
+func (l *Ledger) Sessions(ctx context.Context) ([]Session, error) {
+	found, err := l.candidateSessions(ctx, func(string) bool { return true })
+	return publicSessions(found), err
+}
+
+// A candidate is a session that may be handed over.
+type candidate struct {
+	Session
+	glimpse   agent.Glimpse
+	contender bool // recent, and not taken over
+}
+
+func publicSessions(candidates []candidate) []Session {
+	list := make([]Session, len(candidates))
+	for i, c := range candidates {
+		list[i] = c.Session
+	}
+	return list
+}
+
+func describeSession(s trail.Session, steps []trail.Step) Session {
+	out := Session{ID: s.ID, Agent: s.Client, Transcript: s.Path, Branch: s.Branch, Last: s.Last, Headless: s.Role == trail.Headless}
+	if stop := trail.Talk(steps).Stop; stop != nil {
+		out.Stopped = string(stop.Outcome)
+	}
+	if i := slices.IndexFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Turn || s.Kind == trail.Marker }); i >= 0 {
+		if out.Request = text.Head(text.Line(steps[i].Text), 100); steps[i].Kind == trail.Marker {
+			out.Request = "(handoff " + steps[i].ID + ")"
+		}
+	}
+	return out
+}
+
+// candidateSessions returns the sessions of the clients that keep accepts, best first.
+func (l *Ledger) candidateSessions(ctx context.Context, keep func(client string) bool) ([]candidate, error) {
+	var list []candidate
+	for _, g := range agent.Find(l.env, l.tree.Root, l.tree.Owns) {
+		list = append(list, candidate{Session: describeSession(g.Session, g.Steps), glimpse: g})
+	}
+	if err := l.read(ctx, func(o *op) error { return o.markContinued(list) }); err != nil {
+		return nil, err
+	}
+	list = slices.DeleteFunc(list, func(c candidate) bool { return !keep(c.Agent) })
+
+	var newest time.Time
+	for _, c := range list {
+		if c.Last.After(newest) {
+			newest = c.Last
+		}
+	}
+	for i, c := range list {
+		list[i].contender = !c.Continued && newest.Sub(c.Last) < recent
+	}
+	rank := func(c candidate) int {
+		switch {
+		case !c.contender:
+			return 3
+		case c.Stopped == string(trail.Limit):
+			return 0
+		case !c.Headless:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(list, func(a, b candidate) int {
+		return cmp.Or(rank(a)-rank(b), b.Last.Compare(a.Last), b.glimpse.Modified.Compare(a.glimpse.Modified))
+	})
+	return list, nil
+}
+
+// markContinued marks the sessions that a successor took over, and that have
+// done nothing since.
+func (o *op) markContinued(list []candidate) error {
+	for _, successor := range list {
+		for _, step := range successor.glimpse.Steps {
+			if step.Kind != trail.Marker {
+				continue
+			}
+			handoff, err := o.marked(step.ID)
+			if err != nil {
+				return err
+			}
+			for i, c := range list {
+				if c.glimpse.Key() == handoff.Entry.Session && c.ID != successor.ID && !c.Last.After(step.At) {
+					list[i].Continued = true
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// chooseSession returns the session that a handoff is from, or a zero one.
+func (l *Ledger) chooseSession(ctx context.Context, p PassOptions) (trail.Session, error) {
+	switch {
+	case p.Transcript != "":
+		return agent.Identify(l.abs(p.Transcript))
+	case p.Session != "":
+		return l.sessionByID(ctx, p.Session)
+	case p.Own && l.actor.Session != "":
+		if own := l.transcriptOf(l.callerSession()); own.Path != "" {
+			return own, nil
+		}
+		return trail.Session{}, nil
+	case p.Own:
+		return trail.Session{}, nil
+	}
+	list, err := l.candidateSessions(ctx, func(client string) bool {
+		return client == p.From || p.From == "" && (!p.Resume || client != p.To)
+	})
+	if err == nil && len(list) == 0 && p.From != "" {
+		err = ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are", agent.Title(p.From), l.tree.Root)
+	}
+	if err != nil || len(list) == 0 {
+		return trail.Session{}, err
+	}
+
+	contenders := slices.DeleteFunc(slices.Clone(list), func(c candidate) bool { return !c.contender })
+	switch {
+	case len(contenders) < 2:
+	case p.Choose != nil:
+		i, err := p.Choose(publicSessions(contenders))
+		if err != nil {
+			return trail.Session{}, err
+		}
+		return contenders[i].glimpse.Session, nil
+	default:
+		l.notify("%d sessions are recent here; baton sessions lists them, and --session ID chooses another", len(contenders))
+	}
+	return list[0].glimpse.Session, nil
+}
+
+// sessionByID also finds a session whose transcript is gone, by its trail.
+func (l *Ledger) sessionByID(ctx context.Context, id string) (trail.Session, error) {
+	found := agent.Locate(l.env, "", id)
+	if len(found) == 0 {
+		err := l.read(ctx, func(o *op) error {
+			stored, err := o.tx.SessionsWithPrefix(id)
+			for _, s := range stored {
+				found = append(found, s.Session)
+			}
+			return err
+		})
+		if err != nil {
+			return trail.Session{}, err
+		}
+	}
+	var ids []string
+	for _, s := range found {
+		if s.ID == id || len(found) == 1 {
+			return s, nil
+		}
+		ids = append(ids, s.ID)
+	}
+	if len(found) == 0 {
+		return trail.Session{}, ledger.NotFoundf("unknown session %q; baton sessions lists those of this worktree", id)
+	}
+	return trail.Session{}, ledger.NotFoundf("the session id %q is ambiguous; give more of it: %s", id, strings.Join(ids[:min(len(ids), 4)], ", "))
+}

@@ -1,0 +1,105 @@
+package baton
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/store"
+)
+
+// A Task is a piece of work that goals, todos and sessions belong to.
+type Task struct {
+	ID      string    `json:"id"`
+	Ref     string    `json:"ref"`
+	Name    string    `json:"name"`
+	Goal    string    `json:"goal,omitempty"`
+	Done    bool      `json:"done"`
+	Current bool      `json:"current"` // the caller's commands apply to it
+	Started time.Time `json:"started"`
+}
+
+// Tasks returns the tasks, the unfinished ones first, and then the newest.
+func (l *Ledger) Tasks(ctx context.Context) (list []Task, err error) {
+	err = l.read(ctx, func(o *op) error {
+		list, err = o.tasks(false)
+		return err
+	})
+	return list, err
+}
+
+func (o *op) tasks(live bool) ([]Task, error) {
+	records, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: live})
+	list := make([]Task, len(records))
+	for i := 0; i < len(records) && err == nil; i++ {
+		list[i], err = o.describe(records[i])
+	}
+	finished := func(t Task) int { return map[bool]int{true: 1}[t.Done] }
+	slices.SortStableFunc(list, func(a, b Task) int { return cmp.Compare(finished(a), finished(b)) })
+	return list, err
+}
+
+func (o *op) describe(r ledger.Record) (Task, error) {
+	t := Task{ID: string(r.ID), Ref: r.Ref, Name: r.Text(), Done: !r.Status.Live(), Started: r.Added}
+	current, err := o.currentTask()
+	if err != nil {
+		return t, err
+	}
+	goals, err := o.tx.Records(store.Query{
+		Kinds: []ledger.Kind{ledger.Goal}, Scopes: []ledger.Scope{ledger.TaskScope(r.ID)}, Live: true, Shared: o.delegated(), Limit: 1,
+	})
+	if t.Current = current.ID == r.ID; len(goals) > 0 {
+		t.Goal = goals[0].Text()
+	}
+	return t, err
+}
+
+// StartTask joins the unfinished task with the given name or id, or else starts
+// one, and reports which. The caller's session and worktree then work on it.
+func (l *Ledger) StartTask(ctx context.Context, name string) (t Task, started bool, err error) {
+	if name, err = taskName(name); err != nil {
+		return t, false, err
+	}
+	err = l.write(ctx, func(o *op) error {
+		r, err := o.findTask(name)
+		if started = !r.Status.Live(); started && err == nil {
+			r, err = o.newTask(name)
+		}
+		if err == nil {
+			err = o.publish(r.ID)
+		}
+		if err == nil {
+			err = o.workOn(r)
+		}
+		if err != nil {
+			return err
+		}
+		if pinned := l.env.Get("BATON_TASK"); pinned != "" && pinned != name {
+			o.note("BATON_TASK is set, so commands here still use the task %q", pinned)
+		}
+		t, err = o.describe(r)
+		return err
+	})
+	return t, started, err
+}
+
+// FinishTask marks the caller's task as done.
+func (l *Ledger) FinishTask(ctx context.Context) (t Task, err error) {
+	err = l.amend(ctx, func(o *op) error {
+		r, err := o.readTask()
+		if err == nil && r.ID == "" {
+			err = ledger.NotFoundf("there is no task here to finish; baton task lists them, and baton task NAME --done finishes one")
+		}
+		if err == nil {
+			err = o.judge(r.ID, "", ledger.PlanClose)
+		}
+		if err == nil {
+			t, err = o.describe(r)
+		}
+		t.Done = true
+		return err
+	})
+	return t, err
+}
