@@ -29,7 +29,7 @@ func (w writer) todos() []*item {
 
 func (w writer) lastWords() []*item {
 	var items []*item
-	replies := w.Trail.Replies[max(0, len(w.Trail.Replies)-3):]
+	replies := w.Trail.Replies[max(0, len(w.Trail.Replies)-2):]
 	for i, s := range replies {
 		lead, first := "- Its answer: ", essential
 		switch {
@@ -39,10 +39,10 @@ func (w writer) lastWords() []*item {
 			lead = "- While it worked: "
 		}
 		if i < len(replies)-1 {
-			first = useful
+			lead, first = "- Earlier: ", useful
 		}
 		it := newItem("reply", form{first, lead + prose(s.Text, 500)}, form{whole, lead + prose(s.Text, 900)},
-			form{extra, lead + prose(s.Text, 1600)}, form{lavish, lead + prose(s.Text, all)})
+			form{extra, lead + prose(s.Text, 1800)}, form{lavish, lead + prose(s.Text, all)})
 		it.rank = -i
 		items = append(items, it)
 	}
@@ -66,7 +66,7 @@ func (w writer) helpers() []*item {
 			what, noun = "Background "+code(s.Text, 120), "background command"
 		}
 		line := func(n int) string { return "- " + what + ". Result: " + result(s, n) }
-		it := newItem(noun, form{extra, line(140)}, form{lavish, line(600)})
+		it := newItem(noun, form{extra, line(180)}, form{lavish, line(600)})
 		if open := s.Outcome == "" || s.Outcome == trail.Running; open || len(items) < 2 {
 			it.forms[0].tier = useful
 			if open {

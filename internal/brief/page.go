@@ -19,9 +19,9 @@ const (
 	always    tier = iota // never cut
 	essential             // the least that makes the item useful
 	useful
-	whole // typed words in full
-	extra // pasted text, and other detail
-	lavish
+	whole  // typed words in full
+	extra  // pasted text, and other detail
+	lavish // noise to most readers, so only for one who asked for a large budget
 )
 
 // A form is one wording of an item.
@@ -46,8 +46,13 @@ type item struct {
 }
 
 func newItem(noun string, forms ...form) *item {
-	forms = slices.CompactFunc(forms, func(a, b form) bool { return a.text == b.text })
-	return &item{forms: forms, noun: noun, count: 1}
+	it := &item{noun: noun, count: 1}
+	for _, f := range forms {
+		if !slices.ContainsFunc(it.forms, func(had form) bool { return had.text == f.text }) {
+			it.forms = append(it.forms, f)
+		}
+	}
+	return it
 }
 
 func fixed(text string) *item { return newItem("", form{always, text}) }
@@ -124,8 +129,12 @@ func (p *page) fill(budget cost) bool {
 	}
 	// The count of what is left out takes room too, and changes with the choice.
 	room := budget.minus(least)
+	last := extra
+	if budget.tokens > 2*DefaultBudget {
+		last = lavish
+	}
 	for range 8 {
-		p.choose(room, lavish)
+		p.choose(room, last)
 		size := costOf(p.String())
 		if size.within(budget) {
 			return true

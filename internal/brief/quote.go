@@ -20,12 +20,17 @@ import (
 
 var (
 	label = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\((user|approved|agent|verified|stale|refuted|observed|unconfirmed|in reply to|end of baton|baton:)`)
+		return regexp.MustCompile(`(?i)\((user|approved|agent|verified|stale|refuted|observed|unconfirmed|in reply to|end of baton|baton)([,;:)])`)
 	})
 	capitals = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(VERIFIED|STALE|REFUTED|OBSERVED|UNCONFIRMED|FAILING|FAILED|PASSED|IN DOUBT|NO RESULT|UNCLEAR|CONFLICT|FLAGGED|CHALLENGED|DUE|NEW)\b|^\d+[.)] |[“”]`)
 	})
-	markdownLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]\n]+)\]\(/[^)\n]*\)`) })
+	markup = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)\[([^\]\n]+)\]\(/[^)\n]*\)|\*\*|^#+ |^\s*` + "```" + `\w*$|^\|?[-|: ]{3,}$`)
+	})
+	preamble = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\s*$|\w+[!.:]?\s*$|(Now )?I (now )?have |(Now )?[Ll]et me )`)
+	})
 )
 
 // inline returns stored text for the middle of a line, or for its start. It is
@@ -42,12 +47,13 @@ func inline(s string) string {
 // quoted returns stored text between quotation marks that it cannot close.
 func quoted(s string) string {
 	s = strings.NewReplacer("“", `"`, "”", `"`).Replace(text.Line(s))
-	return "“" + label().ReplaceAllString(s, `[$1`) + "”"
+	return "“" + label().ReplaceAllString(s, `[$1$2`) + "”"
 }
 
 // code returns a command or a path as a code span, in at most about n bytes.
 func code(s string, n int) string {
-	return "`" + strings.ReplaceAll(text.Head(text.Line(s), n), "`", "'") + "`"
+	s = strings.NewReplacer("\\\n", " ", "\n", " ⏎ ", "`", "'").Replace(strings.TrimSpace(text.Plain(s)))
+	return "`" + text.Head(text.Line(s), n) + "`"
 }
 
 // name returns a file's name, in a code span only if it needs one.
@@ -73,12 +79,13 @@ func sentence(s string) string {
 func blockquote(prefix, words string) string {
 	var lines []string
 	for line := range strings.Lines(text.Plain(words)) {
-		line = strings.TrimSpace(line)
-		if line == "" {
+		line = strings.TrimRightFunc(line, unicode.IsSpace)
+		bare := strings.TrimSpace(line)
+		if bare == "" {
 			continue
 		}
-		if line[0] == '#' || strings.Trim(line, "-=") == "" {
-			line = `\` + line
+		if bare[0] == '#' && strings.HasPrefix(strings.TrimLeft(bare, "#"), " ") || strings.Trim(bare, "-=") == "" {
+			line = `\` + bare // it would be a heading, or make one of the line above
 		}
 		lines = append(lines, prefix+"> "+line)
 		prefix = strings.Repeat(" ", len(prefix))
@@ -163,8 +170,12 @@ func keep(sentences []string, n int) []string {
 // prose returns an agent's message on one line, in about n bytes of whole
 // sentences from its two ends. The end is where it admits what is not done.
 func prose(message string, n int) string {
-	message = strings.NewReplacer("**", "", "```", "").Replace(markdownLink().ReplaceAllString(message, "$1"))
+	message = markup().ReplaceAllString(message, "$1")
 	sentences := text.Sentences(message)
+	for len(message) > n && len(sentences) > 2 && preamble().MatchString(sentences[0]) {
+		sentences = sentences[1:]
+		message = strings.Join(sentences, "")
+	}
 	if len(message) <= n || len(sentences) < 2 {
 		return quoted(text.Ends(message, n))
 	}
@@ -178,6 +189,9 @@ func prose(message string, n int) string {
 	}
 	if strings.TrimSpace(tail) == "" && i <= j {
 		tail = strings.TrimPrefix(text.Tail(strings.TrimSpace(message), n/2), "… ")
+	}
+	if i > j && !strings.HasSuffix(head, " …") {
+		return quoted(head + tail)
 	}
 	return quoted(strings.TrimSuffix(head, " …") + " … " + tail)
 }

@@ -88,7 +88,7 @@ func (w writer) open(open []request) []*item {
 	var items []*item
 	for i, r := range open {
 		context := r.Context
-		if context == "" && len(r.Text) <= 80 && r.Source == "" {
+		if context == "" && r.LeansOnBefore() {
 			context = r.Before
 		}
 		typed, lead := all, ""
@@ -130,7 +130,11 @@ func (w writer) history(history []request) []*item {
 		case last:
 			forms = []form{{essential, words(600, 160)}, {useful, words(2000, 160)}, {whole, words(all, 160)}}
 		}
-		it := newItem("user turn", append(forms, form{lavish, words(all, 400)}, form{lavish, words(all, all)})...)
+		// An old log is noise, but what was pasted may be a specification.
+		if last || slices.ContainsFunc(r.passages, trail.Passage.HoldsRule) {
+			forms = append(forms, form{extra, words(all, 500)}, form{extra, words(all, 1500)})
+		}
+		it := newItem("user turn", append(forms, form{lavish, words(all, 500)}, form{lavish, words(all, all)})...)
 		it.quote, it.rank = true, -i
 		if last || r.Source == "" && trail.SoundsLikeRule(shorten(r.passages, all, 0)) {
 			it.rank -= len(history)
@@ -177,7 +181,7 @@ func (w writer) inferNext(open []request) string {
 	case w.has(ledger.Todo):
 		return "Inferred: no request is open; see To do."
 	case len(w.Trail.Failing) > 0 && w.Trail.Failing[0].Eased == "":
-		return "Inferred: no request is open, but " + code(w.Trail.Failing[0].Text, 100) + " last failed. Ask the user what comes next."
+		return "Inferred: no request is open, but " + code(w.Trail.Failing[0].Line, 100) + " last failed. Ask the user what comes next."
 	case len(w.Trail.Requests) > 0:
 		return "Inferred: the last request was answered and nothing is open. Ask the user what comes next."
 	}

@@ -32,7 +32,7 @@ func (w writer) standing() []*item {
 	}
 	for i, run := range w.Trail.Passing {
 		if last := w.Trail.LastTest; last == nil || last.Ref != run.Ref {
-			items = append(items, newItem("passed check", form{min(useful+tier(i/2*2), lavish), "- PASSED " + command(run) + " " + observed(run)}))
+			items = append(items, newItem("passed check", form{min(useful+tier(i/3*3), lavish), "- PASSED " + command(run) + " " + observed(run)}))
 		}
 	}
 	for _, run := range w.Trail.Unclear {
@@ -46,7 +46,7 @@ func (w writer) standing() []*item {
 }
 
 func command(run trail.Run) string {
-	s := code(run.Text, 160)
+	s := code(run.Line, 160)
 	if run.Where != "" {
 		s += " in " + code(run.Where, 80)
 	}
@@ -59,7 +59,7 @@ func failure(run trail.Run, n int) string {
 		line = "- Failed earlier, and was not repeated: " + command(run)
 	}
 	if run.Output != "" {
-		line += ": " + quoted(text.Head(strings.ReplaceAll(run.Output, "\n", " | "), n))
+		line += ": " + quoted(text.Head(strings.Join(strings.FieldsFunc(run.Output, func(r rune) bool { return r == '\n' }), " | "), n))
 	}
 	if line += " " + observed(run); run.Eased != "" {
 		line += " " + code(run.Eased, 100) + " passed after it."

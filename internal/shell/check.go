@@ -20,10 +20,14 @@ const (
 type Check struct {
 	Family  Family
 	Name    string // the program and its task, as "go test" or "npm lint"
+	Line    string // the command, without what was around it
 	dir     string
 	targets []string // the packages or files; none for all
 	filter  string   // what picks out single tests
 }
+
+// Dir returns the folder in which c ran, or "" if only the shell knew.
+func (c Check) Dir() string { return strings.TrimPrefix(c.dir, dynamic) }
 
 // Checks returns the checks that the script runs.
 func (s Script) Checks() []Check {
@@ -52,7 +56,7 @@ func (c call) check() (Check, bool) {
 	if oneOf(name, "sh bash zsh python python3 node ruby") && len(operands) > 0 && !slices.Contains(c.args, "--test") {
 		name, operands = path.Base(operands[0]), operands[1:]
 	}
-	check := Check{Family: toolFamily(name), Name: name, dir: c.dir, filter: c.filter()}
+	check := Check{Family: toolFamily(name), Name: name, Line: strings.ReplaceAll(strings.Join(c.args, " "), dynamic, "…"), dir: c.dir, filter: c.filter()}
 	switch {
 	case check.Family != "":
 	case name == "node" && slices.Contains(c.args, "--test"):
@@ -67,7 +71,9 @@ func (c call) check() (Check, bool) {
 			check.Family, check.Name, operands = taskFamily(operands[0]), name+" "+operands[0], operands[1:]
 		}
 	case oneOf(path.Ext(name), ".sh .py .js .mjs .ts .rb .ps1"), strings.Contains(c.args[0], "/") && path.Ext(name) == "":
-		check.Family = taskFamily(name)
+		if check.Family = taskFamily(name); check.Family == "" && len(operands) > 0 && oneOf(operands[0], "test lint build check") {
+			check.Family, check.Name, operands = taskFamily(operands[0]), name+" "+operands[0], operands[1:]
+		}
 	}
 	for _, target := range operands {
 		if target = path.Clean(strings.TrimSuffix(target, "...")); !oneOf(target, ". run check") {

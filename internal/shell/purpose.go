@@ -57,12 +57,20 @@ func (s Script) HidesFailure() bool {
 	})
 }
 
-// Runs reports whether the script runs the program with these first operands.
-func (s Script) Runs(program string, operands ...string) bool {
-	return slices.ContainsFunc(s.calls, func(c call) bool {
+// Runs reports whether the script runs the program with these first operands,
+// and in which folder, or "" if only the shell knew.
+func (s Script) Runs(program string, operands ...string) (dir string, ok bool) {
+	for _, c := range s.calls {
 		have := c.operands("-C -c")
-		return c.name() == program && len(have) >= len(operands) && slices.Equal(have[:len(operands)], operands)
-	})
+		if c.name() != program || len(have) < len(operands) || !slices.Equal(have[:len(operands)], operands) {
+			continue
+		}
+		if dir = c.dir; len(c.args) > 2 && c.args[1] == "-C" {
+			dir = c.resolve(c.args[2])
+		}
+		return strings.TrimPrefix(dir, dynamic), true
+	}
+	return "", false
 }
 
 // Actions names what the script does besides looking, as "git push" or "curl".

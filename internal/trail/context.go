@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ var (
 		return regexp.MustCompile(`(?i)^(y|yes|yeah|yep|yup|sure|no|nope|nah|both|neither|agreed|correct|right|sounds good|go ahead|go for it|` +
 			`do (it|that|both)|please do|let.?s do (it|that)|the (first|second|third|last|former|latter))\b|^(да|нет|はい|いいえ)`)
 	})
+	refersBack = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(ok|okay|sure|fine|good|great|nice)\b|\b(it|that|this|them|those|these|one|above|too|why)\b`)
+	})
 	goAhead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^\W*((ok|okay|please|pls|yes|y|sure|great|good|nice|cool|thanks|thank you|hi|hello|hey|continue|go on|go ahead|` +
 			`keep going|carry on|proceed|resume|retry|try again|again|next|lgtm|do it)\W*)+$`)
@@ -38,16 +42,18 @@ func Substantial(turn string) bool {
 	return !IsGoAhead(turn) && (!strings.HasPrefix(turn, "/") || strings.Contains(turn, " "))
 }
 
+// LeansOnBefore reports whether r is a short reply, which means little without
+// the end of the message that it follows.
+func (r Request) LeansOnBefore() bool {
+	return len(r.Text) <= 80 && r.Source == "" &&
+		(len(strings.Fields(r.Text)) <= 4 || strings.Contains(r.Before, "?") || refersBack().MatchString(r.Text))
+}
+
 // context returns what of the agent's words a turn depends on, given the end of
 // the message before it and all the agent's answers.
 func context(turn, before string, answers []string) string {
 	if m := choice().FindStringSubmatch(text.Head(turn, 600)); m != nil {
-		for _, answer := range slices.Backward(answers[max(0, len(answers)-4):]) {
-			if option := optionIn(answer, m[1]+m[2]); option != "" {
-				return strings.TrimSpace(option + " … " + closingQuestion(answer))
-			}
-		}
-		return before
+		return cmp.Or(optionIn(answers[max(0, len(answers)-5):], m[1]+m[2]), before)
 	}
 	short := len(turn) <= 40 && strings.HasSuffix(before, "?")
 	if short || len(turn) <= 200 && assent().MatchString(turn) {
@@ -56,16 +62,26 @@ func context(turn, before string, answers []string) string {
 	return ""
 }
 
-// optionIn returns the part of a message that offers the option with this label.
-func optionIn(message, label string) string {
-	label = regexp.QuoteMeta(label)
+// optionIn returns the option with the given label, and the question that it was
+// offered with. It trusts a heading in an older answer over a mention in a newer.
+func optionIn(answers []string, label string) string {
 	for _, pattern := range []string{
 		`(?im)^[#*\-\s|]*((?:option|approach|alternative|variant|solution) ` + label + `\b.*)`,
 		`(?im)^[#*]+[\s*]*(` + label + `[.):] .*)`,
-		`(?im)(?:^|[\s*(])(` + label + `[.)] .*)`,
+		`(?im)(?:^\s*|[:,;.] (?:or )?| or )(\(?` + label + `[.)] .*)`,
 	} {
-		if all := regexp.MustCompile(pattern).FindAllStringSubmatch(message, -1); all != nil {
-			return text.Head(text.Line(all[len(all)-1][1]), 140)
+		offer := regexp.MustCompile(pattern)
+		for _, answer := range slices.Backward(answers) {
+			if all := offer.FindAllStringSubmatch(answer, -1); all != nil {
+				option, question := text.Head(text.Line(strings.ReplaceAll(all[len(all)-1][1], "**", "")), 140), closingQuestion(answer)
+				if strings.Contains(question, option) {
+					return question
+				}
+				if len(answer) <= 300 {
+					return text.Line(answer)
+				}
+				return strings.TrimSuffix(option+" … "+question, " … ")
+			}
 		}
 	}
 	return ""
@@ -75,12 +91,14 @@ func optionIn(message, label string) string {
 func ending(message string, n int) string {
 	end := ""
 	for _, sentence := range slices.Backward(text.Sentences(strings.TrimSpace(message))) {
-		if end != "" && len(end)+len(sentence) > n {
+		// A question stands by itself, and a long one is cut rather than dropped.
+		asked := len(end) > 50 && strings.HasSuffix(strings.TrimSpace(end), "?") && !isListItem(strings.TrimSpace(sentence))
+		if strings.TrimSpace(end) != "" && (len(end)+len(sentence) > n || asked || strings.HasPrefix(sentence, "```")) {
 			break
 		}
 		end = sentence + end
 	}
-	return text.Tail(text.Line(end), n)
+	return text.Tail(text.Line(strings.ReplaceAll(end, "**", "")), n)
 }
 
 // closingQuestion returns the question that a message ends on, if it does. It

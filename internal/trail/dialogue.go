@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ type Dialogue struct {
 	Replies  []Step
 	Outdated bool
 	Waiting  string // a question that the agent asked last
-	Summary  *Step  // the client's latest recap, unless a request has come since
+	Summary  *Step  // the client's latest recap, unless a request or an answer has come since
 }
 
 // dialogue is a Dialogue being read.
@@ -104,6 +105,11 @@ func (d *dialogue) turn(s Step) {
 	if r.Context == "" && s.Source == "" {
 		r.Context = context(s.Text, r.Before, d.answers)
 	}
+	// A request that was interrupted only to be given again at more length is one request.
+	if n := len(d.Requests); n > 0 && d.pending == n && d.Requests[n-1].Progress == Cut && strings.HasPrefix(s.Text, d.Requests[n-1].Text+" ") {
+		r.Context, r.Before = cmp.Or(r.Context, d.Requests[n-1].Context), cmp.Or(r.Before, d.Requests[n-1].Before)
+		d.Requests, d.pending = d.Requests[:n-1], n-1
+	}
 	// "retry" after an interruption takes the interrupted request up again.
 	for IsGoAhead(s.Text) && d.pending > 0 && d.Requests[d.pending-1].Progress == Cut && d.Stop != nil {
 		d.pending--
@@ -132,7 +138,7 @@ func (d *dialogue) reply(s Step) {
 	if s.Interim {
 		return
 	}
-	d.answers = append(d.answers, s.Text)
+	d.answers, d.Summary = append(d.answers, s.Text), nil
 	// An agent that only acknowledges a brief has not done what it asks.
 	if !d.stalled {
 		d.settle(Answered)

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -20,7 +21,7 @@ var (
 	logLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\[[^ \]]{2,}\]( |$)|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d|\[?\d\d:\d\d:\d\d|time=|[❯➜$] |=== |--- |\+\+\+ |@@ |` +
 			`(FAIL|PASS|ERROR|WARN|INFO|DEBUG|FATAL)\b|ok\s+\S+/|(error|fatal|warning|panic|remote|hint|\w+Error|\w+Exception): |` +
-			`Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) )`)
+			`exit status \d|Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) )`)
 	})
 	// ruleWords only decides which words go last when not all fit. Most rules
 	// have no such word, which is why turns are quoted and not filtered.
@@ -33,18 +34,25 @@ var (
 // SoundsLikeRule reports whether s has a word that rules often have.
 func SoundsLikeRule(s string) bool { return ruleWords().MatchString(s) }
 
+// HoldsRule reports whether p has a line of prose that sounds like a rule.
+func (p Passage) HoldsRule() bool {
+	return p.Pasted && slices.ContainsFunc(strings.Split(text.Head(p.Text, 8<<10), "\n"), func(line string) bool {
+		return prose(line) > 0.8 && !indented(line) && tagOf(line) == "" && !logLine().MatchString(line) && SoundsLikeRule(line)
+	})
+}
+
 // Passages splits a turn into what was typed and what was pasted. In doubt a
 // line counts as typed, since pasted text is the first to be shortened.
 func Passages(turn string) []Passage {
 	lines := strings.SplitAfter(turn, "\n")
 	pasted := make([]bool, len(lines))
-	fenced := false
+	fenced, tagged := false, logTags(lines)
 	for i, line := range lines {
 		trimmed := strings.TrimSpace(line)
 		fence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
 		continues := i > 0 && pasted[i-1]
 		switch {
-		case fenced || fence || logLine().MatchString(text.Head(trimmed, 120)):
+		case fenced || fence || tagged[tagOf(line)] || logLine().MatchString(text.Head(trimmed, 120)):
 			pasted[i] = true
 		case trimmed == "":
 			pasted[i] = continues
@@ -64,6 +72,30 @@ func Passages(turn string) []Passage {
 		}
 	}
 	return passages
+}
+
+// logTags returns the words, like "stderr:", that start several lines of a turn
+// which has other signs of a log.
+func logTags(lines []string) map[string]bool {
+	count, tags := map[string]int{}, map[string]bool{}
+	for _, line := range lines {
+		if tag := tagOf(line); tag != "" {
+			if count[tag]++; count[tag] >= 2 {
+				tags[tag] = true
+			}
+		}
+	}
+	if len(tags) > 0 && slices.ContainsFunc(lines, logLine().MatchString) {
+		return tags
+	}
+	return nil
+}
+
+func tagOf(line string) string {
+	if word, _, _ := strings.Cut(strings.TrimRight(line, "\n"), " "); strings.HasSuffix(word, ":") {
+		return word
+	}
+	return ""
 }
 
 func indented(line string) bool {
@@ -91,15 +123,23 @@ func prose(line string) float64 {
 
 // Gist returns the line of a paste that best says what it is about.
 func Gist(paste string) string {
-	if seen := scan(paste); len(seen.telling) > 0 && !strings.Contains(seen.telling[0], "\n") {
+	if seen := scan(paste); len(seen.telling) > 0 {
 		return seen.telling[0]
 	}
 	for line := range strings.Lines(paste) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "```") {
-			return line
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "```") {
+			continue
 		}
+		if showsPass(paste) {
+			return text.Head(line, 80) + " … passed"
+		}
+		return line
 	}
 	return ""
+}
+
+func showsPass(output string) bool {
+	return slices.ContainsFunc([]string{"\nPASS", "\nok ", " passed", " passing"}, func(sign string) bool { return strings.Contains(output, sign) })
 }
 
 // pastedRun returns the check that a turn shows being run in the user's own
@@ -115,7 +155,7 @@ func pastedRun(turn Step) (Step, bool) {
 		}
 		run := Step{Kind: Command, Text: command, Source: "pasted by the user", Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
 		run.Finish(ExitUnknown, rest)
-		if run.Outcome == Unknown && (strings.Contains(rest, "PASS") || strings.Contains(rest, " passed") || strings.Contains(rest, "\nok ")) {
+		if run.Outcome == Unknown && showsPass("\n"+rest) {
 			run.Outcome = OK
 		}
 		return run, run.Outcome != Unknown

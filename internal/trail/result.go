@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,7 +29,7 @@ func (s *Step) Finish(exit int, output string) {
 	// Failures are announced at the start of long output or at its end.
 	output = text.Ends(secret.Redact(text.Plain(s.Output+"\n"+output)), 128<<10)
 	seen := scan(output)
-	s.Exit, s.Skipped = max(exit, 0), s.Skipped || seen.skipped
+	s.Exit, s.Skipped, s.Tested = max(exit, 0), s.Skipped || seen.skipped, seen.testFailure
 	isCheck := len(script.Checks()) > 0
 
 	switch {
@@ -59,11 +60,12 @@ type signs struct {
 }
 
 // The forms in which common compilers, linters and test runners report.
-var patterns = sync.OnceValue(func() (p struct{ test, diagnostic, verdict, blocked, skipped *regexp.Regexp }) {
-	p.test = regexp.MustCompile(`^(--- FAIL|FAIL\s+\S+\.\w+\b(\s+>|$)|FAILED\s+\S|not ok \d|[✗✕×●] \S|\(fail\) |rspec \S+:\d|E {3}\S|panic: )|` +
+var patterns = sync.OnceValue(func() (p struct{ test, diagnostic, testLog, verdict, blocked, skipped *regexp.Regexp }) {
+	p.test = regexp.MustCompile(`^(--- FAIL|FAIL:?\s+\S|FAILED\s+\S|not ok \d|[✗✕×●] \S|\(fail\) |rspec \S+:\d|E {3}\S|panic: )|` +
 		`^test \S+ \.\.\. FAILED|\bAssertionError\b|(^|[^\w.])[1-9]\d* (\w+ )?(failed|failing|failures?)\b`)
 	p.diagnostic = regexp.MustCompile(`^\S+\.go:\d+:\d+: |^\S+\.\w+(:\d+(:\d+)?:?|\(\d+,\d+\):) (- )?(fatal )?error\b|^\d+:\d+\s+error\s|` +
-		`^\S+\.py:\d+:\d+: [A-Z]+\d+|^error(\[\w+\]| TS\d+)?: |^\w*(Error|Exception): `)
+		`^\S+\.py:\d+:\d+: [A-Z]+\d+|^error(\[\w+\]| TS\d+)?: |^\[?[\w.]*(Error|Exception): `)
+	p.testLog = regexp.MustCompile(`^\S*_test\.go:\d+: `) // a failure only in a test that failed
 	p.verdict = regexp.MustCompile(`^FAIL(ED|URE)?\b|^Traceback \(|^npm (ERR!|error)|ELIFECYCLE|^ERROR task failed|^make(\[\d+\])?: \*\*\*|` +
 		`BUILD FAIL|^Failed to compile|^[1-9]\d* issues?:|\b[1-9]\d* errors?\b|^fatal: `)
 	p.blocked = regexp.MustCompile(`(?i)operation not permitted|no such host|could not resolve host|network is unreachable|` +
@@ -84,7 +86,7 @@ func worthMatching(line string) bool {
 func scan(output string) signs {
 	var (
 		s              signs
-		exact, general []string
+		exact, logged, general []string
 		sawTest        bool // the line before named a failed test, so this one may say why
 	)
 	keep := func(list *[]string, line string, most int) {
@@ -110,17 +112,20 @@ func scan(output string) signs {
 		case explains, p.diagnostic.MatchString(start):
 			s.failure = true
 			keep(&exact, line, 8)
+		case p.testLog.MatchString(start):
+			keep(&logged, line, 2)
 		case p.verdict.MatchString(start):
 			s.failure = true
 			keep(&general, line, 3)
 		}
 	}
+	if s.testFailure {
+		exact = append(exact, logged...)
+	}
 	if s.telling = exact; len(exact) == 0 && len(general) > 0 {
-		// A bare verdict tells little; what led up to it may.
-		s.telling = []string{text.Tail(strings.TrimSpace(output), 500)}
-		if !strings.Contains(s.telling[0], general[0]) {
-			s.telling = append(general, s.telling...)
-		}
+		// A bare verdict tells little; what led up to the first one may.
+		before, _, _ := strings.Cut(output, strings.TrimSuffix(general[0], " …"))
+		s.telling = append(general, text.Tail(strings.TrimSpace(cmp.Or(strings.TrimSpace(before), output)), 300))
 	}
 	return s
 }

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/shell"
 )
@@ -9,6 +10,7 @@ import (
 // A Run is the latest result of a command.
 type Run struct {
 	Step
+	Line        string // the command; of a long script, only its checks
 	Where       string // its folder, if that is not the project's root
 	EditedSince int    // files edited after it
 	// Eased is a later check of the same sort that passed, without repeating
@@ -23,14 +25,13 @@ type Run struct {
 
 // Results is how the commands of a lineage last ended. Lists are newest first.
 type Results struct {
-	Failing []Run // checks, and other commands of the last turn
+	Failing []Run // checks that nothing has eased, and any command of the last turn
 	Passing []Run // checks
 	Unclear []Run // could not run, or ended in a way that the transcript does not show
 	// InFlight is the calls that have no result, and Background the commands
 	// that were left running or finished there in the last turn.
 	InFlight, Background []Step
 	LastTest             *Run
-	Older                int // failures that are too old and doubtful to list
 }
 
 func readResults(steps []Step, root string) Results {
@@ -40,10 +41,12 @@ func readResults(steps []Step, root string) Results {
 		turn int
 	)
 	for _, s := range steps {
-		if s.Kind == Turn && !s.MidTurn && s.Session.Client != Aside {
+		if s.Kind == Turn && !s.MidTurn && s.Session.Client != Aside && !IsGoAhead(s.Text) {
 			turn++
 			r.InFlight = nil
-			r.Background = slices.DeleteFunc(r.Background, func(b Step) bool { return b.Outcome != Running })
+			r.Background = slices.DeleteFunc(r.Background, func(b Step) bool {
+				return b.Outcome != Running || len(shell.Parse(b.Text, b.Dir).Checks()) > 0 // only a server outlasts a turn
+			})
 			if pasted, ok := pastedRun(s); ok {
 				s = pasted
 			}
@@ -75,13 +78,13 @@ func (r *Results) command(runs []*Run, s Step, turn int, root string) []*Run {
 	if len(run.actions) == 0 {
 		return runs
 	}
+	r.Background = slices.DeleteFunc(r.Background, func(b Step) bool { return b.Text == s.Text })
+	r.InFlight = slices.DeleteFunc(r.InFlight, func(b Step) bool { return b.Text == s.Text })
 	if s.Background && (s.Outcome == Running || len(run.checks) == 0) {
-		r.Background = append(slices.DeleteFunc(r.Background, func(b Step) bool { return b.Text == s.Text }), s)
+		r.Background = append(r.Background, s)
 		return runs
 	}
-	if where, _ := s.relative(root, s.Dir); where != "." {
-		run.Where = where
-	}
+	run.describe(root)
 	runs = slices.DeleteFunc(runs, run.replaces)
 	if len(run.checks) == 0 && s.Outcome != Failed && s.Outcome != Blocked {
 		return runs
@@ -89,18 +92,36 @@ func (r *Results) command(runs []*Run, s Step, turn int, root string) []*Run {
 	return append(runs, run)
 }
 
+func (run *Run) describe(root string) {
+	run.Line = run.Text
+	dir := run.Dir
+	if len(run.checks) > 0 && (len(run.Text) > 140 || strings.Contains(run.Text, "\n")) {
+		var lines []string
+		for _, c := range run.checks {
+			lines = append(lines, c.Line)
+		}
+		run.Line, dir = strings.Join(slices.Compact(lines), "; "), run.checks[0].Dir()
+	}
+	if where, _ := run.relative(root, dir); where != "." && !strings.HasPrefix(run.Line, "cd /") {
+		run.Where = where
+	}
+}
+
 // replaces reports whether run makes old obsolete, and notes on old the part of
 // it that run has settled.
 func (run *Run) replaces(old *Run) bool {
 	if len(old.checks) == 0 {
+		if run.Outcome == OK && run.bearsOn(shell.Check{Family: shell.Test}) {
+			old.Eased = run.Line
+		}
 		// Any later try at the same thing settles a command that is no check.
-		return old.turn < run.turn-1 || slices.ContainsFunc(old.actions, func(a string) bool { return slices.Contains(run.actions, a) })
+		return !old.Tested && old.turn < run.turn || slices.ContainsFunc(old.actions, func(a string) bool { return slices.Contains(run.actions, a) })
 	}
 	if run.Outcome != OK && run.Outcome != Failed && old.Outcome != Blocked && old.Outcome != Unknown {
 		return false // a run that shows nothing does not undo one that did
 	}
 	if run.Outcome == OK && old.Outcome != OK && slices.ContainsFunc(old.checks, run.bearsOn) {
-		old.Eased = run.Text
+		old.Eased = run.Line
 	}
 	left := slices.DeleteFunc(slices.Clone(old.checks), func(c shell.Check) bool {
 		return slices.ContainsFunc(run.checks, func(mine shell.Check) bool { return mine.Covers(c) })
@@ -122,7 +143,7 @@ func (run *Run) bearsOn(c shell.Check) bool {
 // file puts the latest run of a command in its list.
 func (r *Results) file(run *Run, lastTurn int) {
 	run.EditedSince = len(run.edited)
-	isTest := slices.ContainsFunc(run.checks, func(c shell.Check) bool { return c.Family == shell.Test })
+	isTest := run.Tested || slices.ContainsFunc(run.checks, func(c shell.Check) bool { return c.Family == shell.Test })
 	if isTest && r.LastTest == nil && run.Outcome != Blocked {
 		r.LastTest = run
 	}
@@ -130,12 +151,10 @@ func (r *Results) file(run *Run, lastTurn int) {
 	switch {
 	case run.Outcome == OK:
 		r.Passing = append(r.Passing, *run)
-	case run.Outcome == Failed && (recent || len(run.checks) > 0 && (run.Eased == "" || run.turn == lastTurn-1)):
+	case run.Outcome == Failed && (recent || run.Eased == "" && (len(run.checks) > 0 || run.Tested)):
 		r.Failing = append(r.Failing, *run)
 	case run.Outcome != Failed && recent && run.Eased == "":
 		r.Unclear = append(r.Unclear, *run)
-	case run.Outcome == Failed && len(run.checks) > 0:
-		r.Older++
 	}
 }
 

@@ -63,7 +63,7 @@ type Step struct {
 
 	Text    string `json:"text,omitempty"`
 	Source  string `json:"source,omitempty"`  // who gave a turn or ran a command, if not the usual one
-	Prompt  string `json:"prompt,omitempty"`  // what a turn answers, where the transcript says
+	Prompt  string `json:"prompt,omitempty"`  // what a turn answers, or what a call is for
 	MidTurn bool   `json:"mid_turn,omitzero"` // a turn given while the agent worked
 	Interim bool   `json:"interim,omitzero"`  // a reply that more work followed
 	Sub     bool   `json:"sub,omitzero"`      // done by a subagent
@@ -74,6 +74,7 @@ type Step struct {
 	Exit       int            `json:"exit,omitzero"`
 	Output     string         `json:"output,omitempty"` // the telling lines; a subagent's report
 	Skipped    bool           `json:"skipped,omitzero"` // the output says that tests were skipped
+	Tested     bool           `json:"tested,omitzero"`  // the output names failed tests, whatever the command was
 	Background bool           `json:"background,omitzero"`
 	Files      []shell.Change `json:"files,omitempty"`
 	Todos      []Todo         `json:"todos,omitempty"`

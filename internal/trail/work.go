@@ -20,7 +20,7 @@ type Work struct {
 	Subagents                []Step
 
 	Plan      *Step
-	PlanStale bool       // requests have been made and answered since the plan
+	PlanStale bool       // several requests have been answered since the plan
 	Todos     []OpenTodo // the one in progress first
 	TodosDone int        // of the latest list
 	TodosAll  int
@@ -61,12 +61,12 @@ func readWork(steps []Step, root string) Work {
 			w.Subagents = append(w.Subagents, s)
 		case s.Kind == Plan:
 			w.Plan, sincePlan = &steps[i], 0
-		case s.Kind == Turn && !s.MidTurn && !IsGoAhead(s.Text):
+		case s.Kind == Reply && !s.Interim:
 			sincePlan++
 		case s.Kind == Todos && s.Outcome != Failed:
 			lists.apply(s)
 		case s.Kind == Command && s.tookEffect():
-			w.command(s)
+			w.command(s, root)
 		}
 		for _, f := range s.Files {
 			if s.tookEffect() {
@@ -74,7 +74,7 @@ func readWork(steps []Step, root string) Work {
 			}
 		}
 	}
-	w.PlanStale = sincePlan > 1
+	w.PlanStale = sincePlan > 2
 	if len(steps) > 0 {
 		lists.report(&w, lastAgentSession(steps))
 	}
@@ -90,12 +90,13 @@ func lastAgentSession(steps []Step) *Session {
 	return nil
 }
 
-func (w *Work) command(s Step) {
+func (w *Work) command(s Step, root string) {
 	if !strings.Contains(s.Text, "commit") && !strings.Contains(s.Text, "create") {
 		return
 	}
 	script := shell.Parse(s.Text, s.Dir)
-	if script.Runs("git", "commit") {
+	dir, commits := script.Runs("git", "commit")
+	if _, inside := s.relative(root, dir); commits && inside {
 		commit := Commit{Command: s.Text}
 		if m := commitLine().FindStringSubmatch(s.Output); m != nil {
 			commit.Hash, commit.Subject = m[1], m[2]
@@ -105,7 +106,8 @@ func (w *Work) command(s Step) {
 		}
 		w.Commits = append(w.Commits, commit)
 	}
-	if script.Runs("gh", "pr", "create") || script.Runs("glab", "mr", "create") {
+	_, onGitHub := script.Runs("gh", "pr", "create")
+	if _, onGitLab := script.Runs("glab", "mr", "create"); onGitHub || onGitLab {
 		if url := pullRequestURL().FindString(s.Output); url != "" && !slices.Contains(w.PullRequests, url) {
 			w.PullRequests = append(w.PullRequests, url)
 		}

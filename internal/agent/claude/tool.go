@@ -66,7 +66,7 @@ func (r reader) call(b block) {
 	s := trail.Step{Key: b.ID, Dir: cmp.Or(r.Cwd, r.Session.Dir)}
 	switch b.Name {
 	case "Bash", "PowerShell":
-		s.Kind, s.Text = trail.Command, in.Command
+		s.Kind, s.Text, s.Prompt = trail.Command, in.Command, in.Description
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
 		path := shell.Join(s.Dir, cmp.Or(in.FilePath, in.NotebookPath))
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path}}
@@ -225,7 +225,7 @@ func (r reader) objection(call, output string) {
 	prompt := "a tool call that the user turned down"
 	switch s, _ := r.Find(call); s.Kind {
 	case trail.Command:
-		prompt = "a command that the user turned down: " + text.Head(text.Line(s.Text), 60)
+		prompt = "a command that the user turned down: " + text.Head(text.Line(cmp.Or(s.Prompt, s.Text)), 60)
 	case trail.Plan:
 		prompt = "a plan that the user turned down"
 	}

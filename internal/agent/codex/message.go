@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/baton/baton/internal/jsonl"
@@ -77,7 +78,7 @@ func (r reader) fromAgent() {
 	header, body, _ := strings.Cut(r.content(), "Payload:\n")
 	switch {
 	case strings.Contains(header, "NEW_TASK"):
-		r.Add(trail.Step{Kind: trail.Turn, Text: body, Source: "the parent agent"})
+		r.Add(trail.Step{Kind: trail.Turn, Text: cmp.Or(strings.TrimSpace(body), "(an assignment that the transcript keeps encrypted)"), Source: "the parent agent"})
 	case strings.Contains(header, "FINAL_ANSWER"):
 		r.report(r.Author, status{Completed: &body})
 	}
