@@ -13,4 +13,7 @@
 // Linux the whole run also moves into namespaces where loopback is the only
 // network and no process outlives it. Where those cannot be made, the run says
 // so and relies on each client's offline settings.
+//
+// opencode is pinned for Linux only. On another system, add its package for
+// that platform to e2e/node.
 package agents
