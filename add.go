@@ -39,7 +39,7 @@ func (l *Ledger) Add(ctx context.Context, d Draft) (e Entry, changed bool, err e
 		return Entry{}, false, err
 	}
 	if content.Kind == ledger.Constraint {
-		l.ingestCaller(ctx) // the user may have said it a moment ago
+		l.ingestSessionOf(ctx, l.actor) // the user may have said it a moment ago
 	}
 	write := l.write
 	if d.linked() {
@@ -121,7 +121,7 @@ func (o *op) addition(d Draft, content ledger.Entry) (a ledger.Addition, task le
 		task, err = o.workingTask()
 		return a, task, err
 	}
-	if task, err = o.ensureTask(d.Task, content.Text); err != nil {
+	if task, err = o.ensureTask(d.Task, o.tree.Branch); err != nil {
 		return a, task, err
 	}
 	a.Entry.Scope = ledger.TaskScope(task.ID)

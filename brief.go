@@ -84,12 +84,20 @@ func (o *op) taskSteps(task ledger.Record) ([]trail.Step, error) {
 	if caller.ID != "" && own && !o.delegated() {
 		chosen = append(chosen, caller)
 	}
-	var origins []trail.Origin
-	for _, s := range chosen {
-		if _, err := o.catchUp(s); err != nil {
+	// Each session as if it were handed over now, to include what the user has added.
+	handoffs := []ledger.Entry{{Scope: ledger.TaskScope(task.ID)}}
+	for i, found := range chosen {
+		s, err := o.catchUp(found)
+		if err != nil {
 			return nil, err
 		}
-		origins = append(origins, trail.Origin{Session: s.Key()})
+		handoffs = append(handoffs[:i], ledger.Entry{Scope: ledger.TaskScope(task.ID), Session: found.Key(), Through: len(s.steps)})
+	}
+	origins := make([]trail.Origin, len(handoffs))
+	for i, h := range handoffs {
+		if origins[i], err = o.originOf(h); err != nil {
+			return nil, err
+		}
 	}
 	return trail.Lineage(archive{o}, origins...)
 }
@@ -110,7 +118,10 @@ func (o *op) wholeBrief(r ledger.Record) (string, error) {
 	if r.Kind == ledger.Task {
 		b.steps, err = o.taskSteps(r)
 	} else if b.task, _, err = o.tx.Record(r.Scope.Task()); err == nil {
-		b.steps, err = trail.Lineage(archive{o}, originOf(r.Entry))
+		var origin trail.Origin
+		if origin, err = o.originOf(r.Entry); err == nil {
+			b.steps, err = trail.Lineage(archive{o}, origin)
+		}
 	}
 	if err != nil {
 		return "", err
@@ -150,7 +161,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	if err := o.candidates(&in, b); err != nil {
 		return Brief{}, err
 	}
-	if b.audience == brief.Resumed && len(in.Entries)+len(b.steps) == 0 {
+	if b.audience == brief.Resumed && len(in.Entries)+len(in.Ended)+len(b.steps) == 0 {
 		return Brief{Task: b.task.Entry.Text}, nil
 	}
 	out := brief.Write(in)
@@ -179,7 +190,7 @@ func (o *op) source(steps []trail.Step) *brief.Source {
 	last := sessions[0]
 	source := &brief.Source{Title: agent.Title(last.Client), Last: last.Last, Earlier: len(sessions) - 1, Delegated: last.Role == trail.Delegated}
 	if last.Dir != "" && !o.tree.Owns(last.Dir) {
-		source.Elsewhere = last.Dir
+		source.Elsewhere, source.Branch = last.Dir, last.Branch
 	}
 	return source
 }

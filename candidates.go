@@ -3,6 +3,7 @@ package baton
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
@@ -62,10 +63,31 @@ func (o *op) candidates(in *brief.Input, b briefing) error {
 		if err != nil {
 			return err
 		}
-		e.Relevance = list.relevance[r.ID]
+		if e.Relevance = list.relevance[r.ID]; r.Task == b.task.ID && r.Task != "" {
+			e.Relevance += brief.OfTask
+		}
 		in.Entries = append(in.Entries, e)
 	}
-	return nil
+	if b.audience == brief.Resumed {
+		in.Ended, err = o.endedSince(live, b.since)
+	}
+	return err
+}
+
+// endedSince returns the entries that a resumed session may still be keeping to,
+// and that were withdrawn with nothing in their place.
+func (o *op) endedSince(q store.Query, since time.Time) ([]brief.Entry, error) {
+	q.Kinds, q.Live, q.ChangedAfter, q.Limit = ledger.Authored(), false, since, 0
+	records, err := o.tx.Records(q)
+	var ended []brief.Entry
+	for i := 0; i < len(records) && err == nil; i++ {
+		if r := records[i]; !r.Status.Live() && r.Status != ledger.Superseded && !r.Added.After(since) {
+			e := brief.Entry{Record: r}
+			e.Reason, err = o.tx.Reason(r.Reason)
+			ended = append(ended, e)
+		}
+	}
+	return ended, err
 }
 
 // shortlistKind takes the best of q by each measure by which a brief ranks.
@@ -87,7 +109,7 @@ func (o *op) shortlistKind(list *shortlist, q store.Query, in *brief.Input, task
 		{true, 0, weightiest},
 		{more && !in.Since.IsZero(), 0, newest},
 		{more && kind == ledger.Todo, 0, due},
-		{task != "", brief.OfTask, ofTask},
+		{more && task != "", 0, ofTask},
 		{len(inPlay.Paths) > 0, brief.InPlay, inPlay},
 	} {
 		if !measure.applies {

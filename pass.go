@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -174,7 +173,7 @@ func (p *pass) saveTrail(ctx context.Context) error {
 	}
 	if p.source.ID == "" {
 		return l.write(ctx, func(o *op) (err error) {
-			p.task, err = o.ensureTask("", p.Say)
+			p.task, err = o.ensureTask("", l.tree.Branch)
 			return err
 		})
 	}
@@ -185,7 +184,7 @@ func (p *pass) saveTrail(ctx context.Context) error {
 				return err
 			}
 		}
-		if p.task, err = o.ensureTask("", firstRequest(s.steps)); err != nil {
+		if p.task, err = o.ensureTask("", cmp.Or(s.Branch, l.tree.Branch)); err != nil {
 			return err
 		}
 		o.notes = nil // the brief's first line names the task
@@ -203,18 +202,6 @@ func (p *pass) lastSessionOfTask(o *op) error {
 		p.source = sessions[i].Session
 	}
 	return err
-}
-
-func firstRequest(steps []trail.Step) string {
-	for _, s := range steps {
-		if s.Kind == trail.Turn && trail.Substantial(s.Text) {
-			if command, args, _ := strings.Cut(s.Text, " "); strings.HasPrefix(command, "/") && !strings.Contains(command[1:], "/") {
-				return args
-			}
-			return s.Text
-		}
-	}
-	return ""
 }
 
 // compose writes the brief, and the entry that will record it.
@@ -244,8 +231,11 @@ func (p *pass) compose(o *op) error {
 	aside.label()
 
 	b := briefing{BriefOptions: p.BriefOptions, task: p.task, id: p.Ref}
-	var err error
-	if b.steps, err = trail.Lineage(archive{o}, originOf(p.entry)); err == nil && p.Resume {
+	origin, err := o.originOf(p.entry)
+	if err != nil {
+		return err
+	}
+	if b.steps, err = trail.Lineage(archive{o}, origin); err == nil && p.Resume {
 		err = p.onlyWhatIsNew(o, &b)
 	}
 	if err == nil {
@@ -313,12 +303,17 @@ func (p *pass) edit() error {
 	if err != nil {
 		return err
 	}
-	revised, added := brief.Revise(p.Text, edited, p.task.Text(), p.Ref)
-	if revised.Text == "" && p.Text != "" {
+	r := brief.Revise(p.Text, edited, p.task.Text(), p.Ref)
+	if r.Text == "" && p.Text != "" {
 		return ledger.Refusedf("the brief was left empty, so nothing was handed over")
 	}
-	p.Text, p.Tokens = revised.Text, revised.Tokens
-	p.say(added)
+	p.Text, p.Tokens = r.Text, r.Tokens
+	// The next brief is made from the record, so the edits must be in it.
+	p.aside.Add(trail.Step{Kind: trail.Turn, Text: r.Rewritten, Source: "the last brief, as the user rewrote it"})
+	if r.Deleted != "" {
+		p.aside.Add(trail.Step{Kind: trail.Turn, Text: "The user deleted these words from the last brief, so do not act on them: " + r.Deleted, Source: "baton"})
+	}
+	p.say(r.Added)
 	return nil
 }
 

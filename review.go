@@ -72,6 +72,7 @@ func (l *Ledger) judge(ctx context.Context, ids []string, why string, plan func(
 	if why, err = ledger.NormalizeText("reason", why); err != nil {
 		return nil, err
 	}
+	l.ingestAuthors(ctx, ids, plan)
 	err = l.amend(ctx, func(o *op) error {
 		records, err := o.resolveAll(ids)
 		for i := 0; i < len(records) && err == nil; i++ {
@@ -84,6 +85,24 @@ func (l *Ledger) judge(ctx context.Context, ids []string, why string, plan func(
 		return err
 	})
 	return list, err
+}
+
+// ingestAuthors saves the trail of the sessions that wrote the entries which are
+// about to be erased. Text still unread in a transcript would come back later.
+func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, plan func(ledger.Record, bool) ([]ledger.Event, error)) {
+	var records []ledger.Record
+	if l.actor.Person {
+		_ = l.read(ctx, func(o *op) (err error) { // the write will meet the same error
+			records, err = o.resolveAll(ids)
+			return err
+		})
+	}
+	for _, r := range records {
+		asked := slices.ContainsFunc(r.Challenges, func(c ledger.Challenge) bool { return c.Op == ledger.OpRedact })
+		if events, _ := plan(r, true); len(events) > 0 && (events[0].Op == ledger.OpRedact || events[0].Op == ledger.OpApprove && asked) {
+			l.ingestSessionOf(ctx, r.Actor)
+		}
+	}
 }
 
 func (o *op) judge(id ledger.Hash, why string, plan func(ledger.Record, bool) ([]ledger.Event, error)) error {

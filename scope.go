@@ -2,17 +2,16 @@ package baton
 
 import (
 	"cmp"
-	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
-	"github.com/baton/baton/internal/words"
+	"github.com/baton/baton/internal/worktree"
 )
 
 // This file decides which task a call belongs to. Two sessions in one checkout
@@ -148,21 +147,14 @@ func (o *op) workingTask() (ledger.Record, error) {
 	return task, o.workOn(task)
 }
 
-// ensureTask is workingTask for an entry that needs one. It starts a task
-// called name, or else one named after the branch or the words of about.
-func (o *op) ensureTask(name, about string) (task ledger.Record, err error) {
+// ensureTask is workingTask for something that needs a task: the one called
+// name, if that is given. Failing all else it starts one, for work on branch.
+func (o *op) ensureTask(name, branch string) (task ledger.Record, err error) {
 	if name = cmp.Or(name, o.namedTask()); name != "" {
-		task, err = o.findTask(name)
-	} else {
-		task, err = o.currentTask()
-	}
-	if err == nil && !task.Status.Live() {
-		if name == "" {
-			name, err = o.nameFor(about)
-		}
-		if err == nil {
-			task, err = o.newTask(name)
-			o.note("started the task %s", task.Text())
+		task, _, err = o.joinTask(name)
+	} else if task, err = o.currentTask(); err == nil && !task.Status.Live() {
+		if name, err = o.nameFor(branch); err == nil {
+			task, _, err = o.joinTask(name)
 		}
 	}
 	if err != nil {
@@ -171,20 +163,28 @@ func (o *op) ensureTask(name, about string) (task ledger.Record, err error) {
 	return task, o.workOn(task)
 }
 
-// newTask starts a task in the local log. Its name may be made of the user's
-// words, so it is shared only once something else of it is.
-func (o *op) newTask(name string) (ledger.Record, error) {
-	normal, err := taskName(name)
-	if err != nil {
-		return ledger.Record{}, err
+// joinTask returns the task with the given name, reopened if it was finished.
+// If there is none it starts one, in the local log: most tasks are started for
+// one session, and are shared only once something else of them is.
+func (o *op) joinTask(name string) (task ledger.Record, started bool, err error) {
+	if task, err = o.findTask(name); err != nil || task.Status.Live() {
+		return task, false, err
 	}
-	e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Text: normal, Nonce: store.Nonce()}
-	if err := o.append([]ledger.Event{e.Add(true)}, "", e.Body()); err != nil {
-		return ledger.Record{}, err
+	id, verb := task.ID, "reopened"
+	if task.Status == ledger.Closed {
+		err = o.append(ledger.PlanReopen(task), "")
+	} else {
+		e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Nonce: store.Nonce()}
+		e.Text, _ = taskName(name) // findTask has checked it
+		id, verb, started = e.ID(), "started", true
+		err = o.append([]ledger.Event{e.Add(true)}, "", e.Body())
 	}
-	task, _, err := o.tx.Record(e.ID())
+	if err == nil {
+		task, _, err = o.tx.Record(id)
+	}
 	o.named[name] = task
-	return task, err
+	o.note("%s the task %s", verb, task.Text())
+	return task, started, err
 }
 
 func (o *op) publish(id ledger.Hash) error {
@@ -214,26 +214,22 @@ func taskName(name string) (string, error) {
 	return name, err
 }
 
-// nameFor makes up a name that no unfinished task has.
-func (o *op) nameFor(about string) (string, error) {
-	base := cmp.Or(slug(about), slug(o.tree.Branch), "task")
-	if o.tree.OnTopicBranch(o.ctx) && len(o.tree.Branch) <= 60 {
-		base = o.tree.Branch
+// nameFor makes up a name that no task has: that of a topic branch, or else the
+// folder's with a random tag. Never the user's words, which may be private or
+// come to be redacted.
+func (o *op) nameFor(branch string) (string, error) {
+	base, tagged := branch, false
+	if !worktree.MayBeTopic(branch) {
+		base, tagged = filepath.Base(o.tree.Root), true
 	}
-	for n, name := 2, base; ; n, name = n+1, fmt.Sprintf("%s-%d", base, n) {
-		if taken, err := o.findTask(name); err != nil || !taken.Status.Live() {
+	base = strings.TrimSuffix(text.Head(text.Line(base), 60), " …")
+	for ; ; tagged = true {
+		name := base
+		if tagged {
+			name += "-" + store.Nonce()[:4]
+		}
+		if taken, err := o.findTask(name); err != nil || taken.ID == "" {
 			return name, err
 		}
 	}
-}
-
-// slug joins the first few telling words of a text.
-func slug(s string) string {
-	var parts []string
-	for _, word := range strings.FieldsFunc(strings.ToLower(text.Head(s, 200)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if runes := []rune(word); len(parts) < 3 && !words.IsFiller(word) {
-			parts = append(parts, string(runes[:min(len(runes), 16)]))
-		}
-	}
-	return strings.Join(parts, "-")
 }

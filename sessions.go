@@ -89,15 +89,13 @@ func (l *Ledger) candidateSessions(ctx context.Context, keep func(client string)
 		list[i].contender = !c.Continued && newest.Sub(c.Last) < recent
 	}
 	rank := func(c candidate) int {
-		switch {
-		case !c.contender:
-			return 3
-		case c.Stopped == string(trail.Limit):
-			return 0
-		case !c.Headless:
-			return 1
+		r := 0
+		for _, worse := range []bool{!c.contender, c.Headless, c.Stopped != string(trail.Limit) || !c.contender} {
+			if r *= 2; worse {
+				r++
+			}
 		}
-		return 2
+		return r
 	}
 	slices.SortStableFunc(list, func(a, b candidate) int {
 		return cmp.Or(rank(a)-rank(b), b.Last.Compare(a.Last), b.glimpse.Modified.Compare(a.glimpse.Modified))
@@ -113,12 +111,12 @@ func (o *op) markContinued(list []candidate) error {
 			if step.Kind != trail.Marker {
 				continue
 			}
-			handoff, err := o.marked(step.ID)
+			origin, _, err := archive{o}.Origin(step)
 			if err != nil {
 				return err
 			}
 			for i, c := range list {
-				if c.glimpse.Key() == handoff.Entry.Session && c.ID != successor.ID && !c.Last.After(step.At) {
+				if c.glimpse.Key() == origin.Session && c.ID != successor.ID && !c.Last.After(step.At) {
 					list[i].Continued = true
 				}
 			}

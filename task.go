@@ -56,18 +56,15 @@ func (o *op) describe(r ledger.Record) (Task, error) {
 	return t, err
 }
 
-// StartTask joins the unfinished task with the given name or id, or else starts
-// one, and reports which. The caller's session and worktree then work on it.
+// StartTask joins the task with the given name or id, which it reopens if it was
+// finished, or else starts one, and reports which. The caller's session and worktree then work on it.
 func (l *Ledger) StartTask(ctx context.Context, name string) (t Task, started bool, err error) {
 	if name, err = taskName(name); err != nil {
 		return t, false, err
 	}
 	err = l.write(ctx, func(o *op) error {
-		r, err := o.findTask(name)
-		if started = !r.Status.Live(); started && err == nil {
-			r, err = o.newTask(name)
-		}
-		if err == nil {
+		var r ledger.Record
+		if r, started, err = o.joinTask(name); err == nil {
 			err = o.publish(r.ID)
 		}
 		if err == nil {

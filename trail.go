@@ -137,14 +137,14 @@ func (l *Ledger) ingest(ctx context.Context, found trail.Session, also func(*op,
 	}
 }
 
-// ingestCaller is a courtesy, so its failure does not fail the operation.
-func (l *Ledger) ingestCaller(ctx context.Context) {
-	if l.actor.Session == "" {
+// ingestSessionOf is a courtesy, so its failure does not fail the operation.
+func (l *Ledger) ingestSessionOf(ctx context.Context, actor ledger.Actor) {
+	if actor.Session == "" {
 		return
 	}
-	if found := l.transcriptOf(l.callerSession()); found.Path != "" {
+	if found := l.transcriptOf(trail.Session{Client: actor.Client, ID: actor.Session}); found.Path != "" {
 		if err := l.ingest(ctx, found, nil); err != nil {
-			l.notify("this session's transcript was not read: %v", err)
+			l.notify("the transcript of session %s was not read: %v", found.ID, err)
 		}
 	}
 }
@@ -230,8 +230,12 @@ func (a archive) Steps(key string) ([]trail.Step, error) {
 // stands for the session that had last worked on the task.
 func (a archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 	r, err := a.marked(marker.ID)
-	if r.Kind != ledger.Task {
-		return originOf(r.Entry), r.ID != "", err
+	if err != nil || r.ID == "" {
+		return trail.Origin{}, false, err
+	}
+	if r.Kind == ledger.Handoff {
+		origin, err := a.originOf(r.Entry)
+		return origin, true, err
 	}
 	sessions, err := a.tx.SessionsOf(r.ID)
 	for _, s := range sessions {
@@ -242,8 +246,21 @@ func (a archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 	return trail.Origin{}, true, err
 }
 
-func originOf(handoff ledger.Entry) trail.Origin {
-	return trail.Origin{Session: handoff.Session, Through: handoff.Through, Said: asideOf(handoff).Key()}
+// originOf returns what a handoff carries. That includes what the user added to
+// earlier ones from the same point, since a handoff is often tried twice.
+func (o *op) originOf(handoff ledger.Entry) (trail.Origin, error) {
+	origin := trail.Origin{Session: handoff.Session, Through: handoff.Through}
+	earlier, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Handoff}, Scopes: []ledger.Scope{handoff.Scope}, Live: true, Limit: 20})
+	for _, r := range slices.Backward(earlier) {
+		if r.Entry.Nonce == handoff.Nonce {
+			break
+		}
+		if r.Entry.Session == handoff.Session && r.Entry.Through == handoff.Through {
+			origin.Said = append(origin.Said, asideOf(r.Entry).Key())
+		}
+	}
+	origin.Said = append(origin.Said, asideOf(handoff).Key())
+	return origin, err
 }
 
 // asideOf returns the session that holds what the user added to a handoff. Kept

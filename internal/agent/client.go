@@ -41,8 +41,10 @@ type Client struct {
 	SessionVar string
 
 	PromptFlag string // what comes before the first prompt of an interactive session; "" if baton cannot start it
-	Resume     func(id string, extra []string) []string
-	Format     Format
+	// Mention matches an "@" in a prompt at which the client would attach a file.
+	Mention string
+	Resume  func(id string, extra []string) []string
+	Format  Format
 }
 
 // Clients returns the known clients. Those that set other clients' variables
@@ -50,7 +52,7 @@ type Client struct {
 func Clients() []Client {
 	return []Client{
 		{Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli", Signs: []string{"COPILOT_CLI"}, SessionVar: "COPILOT_AGENT_SESSION_ID", PromptFlag: "-i"},
-		{Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client", Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID", PromptFlag: "-i"},
+		{Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client", Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID", PromptFlag: "-i", Mention: `@`},
 		{Name: "opencode", Title: "opencode", MCPName: "opencode", Signs: []string{"OPENCODE", "OPENCODE_PID"}, PromptFlag: "--prompt"},
 		{Name: "cursor", Title: "Cursor", Signs: []string{"CURSOR_AGENT"}},
 		{
@@ -64,7 +66,7 @@ func Clients() []Client {
 		{
 			Name: "claude", Title: "Claude Code", MCPName: "claude-code",
 			Signs: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"}, SessionVar: "CLAUDE_CODE_SESSION_ID",
-			PromptFlag: "--", Format: claude.Format{},
+			PromptFlag: "--", Mention: `\B@`, Format: claude.Format{},
 			Resume: func(id string, extra []string) []string { return slices.Concat(extra, []string{"--resume", id}) },
 		},
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 )
@@ -18,6 +19,10 @@ func (c Client) Args(prompt, resume string, extra []string) []string {
 	}
 	if prompt == "" {
 		return args
+	}
+	if c.Mention != "" {
+		// Stored text must not make a client send files to its model.
+		prompt = regexp.MustCompile(c.Mention).ReplaceAllLiteralString(prompt, `\@`)
 	}
 	return append(args, c.PromptFlag, prompt)
 }

@@ -47,6 +47,7 @@ type Input struct {
 	// Entries are live. They are the best candidates, and Totals counts all.
 	Entries []Entry
 	Totals  map[ledger.Kind]int
+	Ended   []Entry   // for a resumed session: what it knew that no longer holds
 	Tasks   []Task    // for a fresh session: the unfinished ones
 	Since   time.Time // for a fresh session: when its client was last here
 	Newer   int       // events that this version cannot read
@@ -66,6 +67,7 @@ type Entry struct {
 	Conflicts []ledger.Record
 	Rivals    []ledger.Record // proposals that would supersede it
 	Asks      []Ask
+	Reason    string // why it was withdrawn
 }
 
 // An Ask is a challenge that waits for review.
@@ -77,7 +79,7 @@ type Ask struct {
 // What makes an entry relevant. The values add up.
 const (
 	OfTask  = 1 // written during this task
-	InPlay  = 1 // about a file that was edited or is uncommitted
+	InPlay  = 2 // about a file that was edited or is uncommitted
 	Matched = 4 // matches the reader's query
 )
 
@@ -90,6 +92,7 @@ type Source struct {
 	Last      time.Time
 	Earlier   int    // the sessions that came before it
 	Elsewhere string // its folder, if that is not in this worktree
+	Branch    string
 	Delegated bool
 }
 
@@ -160,10 +163,11 @@ func (w writer) page() *page {
 	}
 	add("Profile", 0.03, 0.08, w.entries(ledger.Profile))
 	add("Goal", 0, 0.3, w.goal(goal, open))
-	add(openTitle(open), 0, 0.4, w.open(open))
+	add(openTitle(open), 0, 0.6, w.open(open))
 	add("Constraints", 0.06, 0.3, w.entries(ledger.Constraint))
+	add("No longer in force", 0.05, 0.2, w.ended())
 	add("Next", 0, 0.1, w.next(open))
-	add("What the user said before, oldest first; later words win", 0.28, 0.8, w.history(history))
+	add("What the user said before, oldest first; later words win", 0.25, 0.8, w.history(history))
 	add("Where things stand", 0.13, 0.35, w.standing())
 	add("Files changed", 0.08, 0.22, w.files())
 	add("To do", 0.06, 0.2, append(w.todos(), w.entries(ledger.Todo)...))

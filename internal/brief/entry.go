@@ -183,6 +183,18 @@ func (w writer) deadEnds() []*item {
 	return []*item{fixed("Dead ends were not recorded; that does not mean there were none.")}
 }
 
+func (w writer) ended() []*item {
+	var items []*item
+	for _, e := range w.Ended {
+		line := fmt.Sprintf("- The %s %s was %s.", e.Kind, quoted(text.Head(e.Text(), 160)), e.Status)
+		if e.Reason != "" {
+			line += " Why: " + sentence(inline(text.Head(e.Reason, 160)))
+		}
+		items = append(items, newItem("withdrawn entry", form{essential, line + " (" + e.Ref + ")"}))
+	}
+	return items
+}
+
 func (w writer) tasks() []*item {
 	var items []*item
 	for _, t := range w.Tasks {

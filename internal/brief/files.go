@@ -37,7 +37,9 @@ func (w writer) files() []*item {
 	if here && w.Git != nil {
 		settledLead = "Edited, with nothing left to commit"
 	}
-	if w.Source == nil {
+	if w.Audience == Resumed {
+		othersLead = "Uncommitted from before, or by others"
+	} else if w.Source == nil {
 		othersLead = "Uncommitted"
 	}
 	return slices.Concat(

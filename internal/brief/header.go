@@ -26,7 +26,7 @@ func (w writer) header() string {
 	case w.Audience == Fresh:
 		lines = []string{"# Project notes: " + name(w.Title), "No task was handed to this session. This is what is known here; the user will say what to do."}
 	case w.Audience == Resumed:
-		lines = append(lines, "You worked on this before. This is only what happened since.")
+		lines = append(lines, "This is only what happened here since your last turn.")
 	case w.Source == nil:
 		lines = append(lines, "No agent session was found, so this is from the ledger and the worktree alone.")
 	}
@@ -50,7 +50,11 @@ func (w writer) source() string {
 	}
 	s = strings.TrimSpace(s + ". " + w.ending())
 	if w.Source.Elsewhere != "" {
-		s += " It ran in " + code(w.Source.Elsewhere, 120) + ", not in this worktree."
+		on := ""
+		if w.Source.Branch != "" {
+			on = " on " + code(w.Source.Branch, 60)
+		}
+		s += " It ran in " + code(w.Source.Elsewhere, 120) + on + ", not in this worktree."
 	}
 	return s
 }

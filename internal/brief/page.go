@@ -162,8 +162,11 @@ func (p *page) choose(room cost, last tier) {
 		}
 	}
 	for t := essential; t <= last; t++ {
-		for _, s := range p.sections {
-			s.grow(t, room.times(s.ceiling), &left)
+		// By parts, so that the first sections do not take all that is left.
+		for _, part := range []float64{0.5, 0.75, 1} {
+			for _, s := range p.sections {
+				s.grow(t, room.times(s.ceiling*part), &left)
+			}
 		}
 	}
 }

@@ -140,7 +140,7 @@ func shortenPaste(paste string, n int) string {
 
 // keep returns sentences with "" for each that does not fit in about n bytes.
 // The first comes first, then those that sound like rules, which may take
-// twice the room, then the last.
+// more room, then the last.
 func keep(sentences []string, n int) []string {
 	kept := make([]string, len(sentences))
 	used := 0
@@ -152,8 +152,16 @@ func keep(sentences []string, n int) []string {
 	if len(sentences) == 0 || len(strings.Join(sentences, "")) <= n+n/4 {
 		return sentences
 	}
-	if take(0, n); kept[0] == "" {
+	if take(0, n); trail.SoundsFirm(sentences[0]) {
+		take(0, 400)
+	}
+	if kept[0] == "" {
 		kept[0], used = text.Ends(sentences[0], n)+" ", n
+	}
+	for i, s := range slices.Backward(sentences) {
+		if trail.SoundsFirm(s) {
+			take(i, max(2*n, 400))
+		}
 	}
 	for i, s := range slices.Backward(sentences) {
 		if trail.SoundsLikeRule(s) {

@@ -42,6 +42,16 @@ func (w writer) requests() (goal *request, open, history []request) {
 	return goal, open, history
 }
 
+func (r request) state() string {
+	switch r.Progress {
+	case trail.Open:
+		return "not answered"
+	case trail.Stopped:
+		return "cut short by a limit or an error, so perhaps unfinished"
+	}
+	return string(r.Progress)
+}
+
 // words returns r after prefix, shortened to the given sizes.
 func (r request) words(prefix string, typed, pasted int, context string) string {
 	said := shorten(r.passages, typed, pasted)
@@ -64,8 +74,8 @@ func (w writer) goal(inferred *request, open []request) []*item {
 	case inferred == nil:
 		return []*item{fixed("None is recorded. Ask the user.")}
 	}
-	state := map[trail.Progress]string{trail.Answered: "answered", trail.Cut: "interrupted", trail.Open: "not answered"}[inferred.Progress]
-	lead := fmt.Sprintf("Inferred from the request that began the work (%s; later ones may have moved on):\n", state)
+	state := inferred.state()
+	lead := fmt.Sprintf("Inferred from the request that began the work (%s; its rules hold unless later words change them):\n", state)
 	prefix := fmt.Sprintf("%d. ", inferred.n)
 	it := newItem("user turn",
 		form{always, lead + inferred.words(prefix, 1000, 200, inferred.Context)},
@@ -91,7 +101,7 @@ func (w writer) open(open []request) []*item {
 		if context == "" && r.LeansOnBefore() {
 			context = r.Before
 		}
-		typed, lead := all, ""
+		typed, lead := all/3, ""
 		if r.Source != "" {
 			typed = 1500 // only the user's own words are never cut
 		}
@@ -101,6 +111,7 @@ func (w writer) open(open []request) []*item {
 		it := newItem("user turn",
 			form{always, lead + r.words("", typed, 700, context)},
 			form{whole, lead + r.words("", 2*typed, 2000, context)},
+			form{extra, lead + r.words("", 3*typed, 4000, context)},
 			form{lavish, lead + r.words("", all, all, context)})
 		it.quote = true
 		items = append(items, it)
@@ -112,16 +123,18 @@ func (w writer) open(open []request) []*item {
 // more than a line of what was pasted.
 func (w writer) history(history []request) []*item {
 	var items []*item
+	// In a long session a little of every turn is worth more than all of a few.
+	least := min(max(2*w.Budget/max(len(history), 1), 60), 200)
 	for i, r := range history {
 		prefix, note := fmt.Sprintf("%d. ", r.n), ""
 		if r.Progress != trail.Answered {
-			note = "\n" + strings.Repeat(" ", len(prefix)) + map[trail.Progress]string{trail.Cut: "(interrupted)", trail.Open: "(not answered)"}[r.Progress]
+			note = "\n" + strings.Repeat(" ", len(prefix)) + "(" + r.state() + ")"
 		}
 		words := func(typed, pasted int) string { return r.words(prefix, typed, pasted, r.Context) + note }
 		typed := slices.ContainsFunc(r.passages, func(p trail.Passage) bool { return !p.Pasted && strings.TrimSpace(p.Text) != "" })
 		last := i >= len(history)-2
 
-		forms := []form{{essential, words(200, 0)}, {useful, words(600, 0)}, {whole, words(2000, 0)}, {whole, words(all, 0)}, {extra, words(all, 120)}}
+		forms := []form{{essential, words(least, 0)}, {useful, words(200, 0)}, {useful, words(600, 0)}, {whole, words(2000, 0)}, {whole, words(all, 0)}, {extra, words(all, 120)}}
 		switch {
 		case !typed && last:
 			forms = []form{{essential, words(0, 160)}}
@@ -135,16 +148,28 @@ func (w writer) history(history []request) []*item {
 			forms = append(forms, form{extra, words(all, 500)}, form{extra, words(all, 1500)})
 		}
 		it := newItem("user turn", append(forms, form{lavish, words(all, 500)}, form{lavish, words(all, all)})...)
-		it.quote, it.rank = true, -i
-		if last || r.Source == "" && trail.SoundsLikeRule(shorten(r.passages, all, 0)) {
-			it.rank -= len(history)
-		}
+		it.quote, it.rank = true, r.rank(i, len(history))
 		items = append(items, it)
 	}
 	if n := w.Trail.Rewound; n > 0 {
 		items = append(items, newItem("", form{extra, fmt.Sprintf("(The user took back %s, not shown.)", text.Count(n, "turn"))}))
 	}
 	return items
+}
+
+// rank decides which of n turns go when not all fit: first the long ones from
+// the middle of the session that have no firm word. The early ones set the terms.
+func (r request) rank(i, n int) int {
+	typed := shorten(r.passages, all, 0)
+	switch {
+	case i >= n-2:
+		return -3
+	case r.Source == "" && trail.SoundsFirm(typed):
+		return -2
+	case i < 6 || i >= n-6:
+		return -1
+	}
+	return len(typed)
 }
 
 func (w writer) next(open []request) []*item {
@@ -169,6 +194,12 @@ func (w writer) inferNext(open []request) string {
 	if len(w.Trail.Todos) > 0 {
 		todo = quoted(text.Head(w.Trail.Todos[0].Text, 200))
 	}
+	stopped := -1
+	for i, r := range w.Trail.Requests {
+		if r.Progress == trail.Stopped && i >= len(w.Trail.Requests)-3 {
+			stopped = i
+		}
+	}
 	switch {
 	case len(open) > 0 && open[0].Progress == trail.Cut:
 		return "Inferred: ask the user before you take up the interrupted request."
@@ -180,8 +211,10 @@ func (w writer) inferNext(open []request) string {
 		return "Inferred: no request is open, but the agent's list goes on with " + todo
 	case w.has(ledger.Todo):
 		return "Inferred: no request is open; see To do."
-	case len(w.Trail.Failing) > 0 && w.Trail.Failing[0].Eased == "":
+	case len(w.Trail.Failing) > 0 && !w.Trail.Failing[0].Doubtful():
 		return "Inferred: no request is open, but " + code(w.Trail.Failing[0].Line, 100) + " last failed. Ask the user what comes next."
+	case stopped >= 0:
+		return fmt.Sprintf("Inferred: the last request was answered, but request %d was cut short. Ask the user whether to finish it.", stopped+1)
 	case len(w.Trail.Requests) > 0:
 		return "Inferred: the last request was answered and nothing is open. Ask the user what comes next."
 	}

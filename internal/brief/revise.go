@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/secret"
@@ -8,28 +9,51 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
-// Revise returns a brief that a person has edited, free of secrets and between
-// its marker lines again, and the lines that they wrote. It has no text if they
-// left none.
-func Revise(original, edited, title, id string) (revised Brief, added string) {
-	had := map[string]bool{}
-	for line := range strings.Lines(original) {
-		had[strings.TrimSpace(line)] = true
+// A Revision is a brief that a person has edited.
+type Revision struct {
+	Brief // free of secrets, and between its marker lines again; no text if they left none
+
+	Added     string // the lines that they wrote
+	Rewritten string // the lines of the brief that they changed, as they now read
+	Deleted   string // their own quoted words that they took out
+}
+
+// Revise compares an edited brief with its original.
+func Revise(original, edited, title, id string) Revision {
+	unmarked := func(s string) []string {
+		return slices.DeleteFunc(strings.Split(s, "\n"), func(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), "baton:"+id+")") })
 	}
-	var body, written strings.Builder
-	for line := range strings.Lines(secret.Redact(text.Plain(edited))) {
-		trimmed := strings.TrimSpace(line)
-		if strings.HasSuffix(trimmed, "baton:"+id+")") {
-			continue
+	before, after := unmarked(original), unmarked(secret.Redact(text.Plain(edited)))
+	body := strings.TrimSpace(strings.Join(after, "\n"))
+	if body == "" {
+		return Revision{}
+	}
+	out := heading(title, id) + "\n" + body + "\n" + trail.Footer(id) + "\n"
+	r := Revision{Brief: Brief{Text: out, Tokens: Tokens(out)}}
+
+	gone := notIn(before, after)
+	for _, line := range notIn(after, before) {
+		if i := slices.IndexFunc(gone, func(old string) bool { return alike(old, line) }); i >= 0 {
+			r.Rewritten, gone = r.Rewritten+line+"\n", slices.Delete(gone, i, i+1)
+		} else {
+			r.Added += line + "\n"
 		}
-		body.WriteString(line)
-		if !had[trimmed] {
-			written.WriteString(line)
-		}
 	}
-	if strings.TrimSpace(body.String()) == "" {
-		return Brief{}, ""
+	r.Deleted = trail.QuotedIn(strings.Join(gone, "\n"))
+	return r
+}
+
+func notIn(lines, others []string) []string {
+	have := map[string]bool{"": true}
+	for _, line := range others {
+		have[strings.TrimSpace(line)] = true
 	}
-	out := heading(title, id) + "\n" + strings.TrimSpace(body.String()) + "\n" + trail.Footer(id) + "\n"
-	return Brief{Text: out, Tokens: Tokens(out)}, written.String()
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return have[strings.TrimSpace(line)] })
+}
+
+// alike reports whether most of the words of old are still in line.
+func alike(old, line string) bool {
+	was, is := strings.Fields(old), strings.Fields(line)
+	kept := slices.DeleteFunc(slices.Clone(was), func(word string) bool { return !slices.Contains(is, word) })
+	return len(was) > 2 && 3*len(kept) >= 2*len(was)
 }

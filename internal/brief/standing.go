@@ -15,10 +15,14 @@ func (w writer) standing() []*item {
 	var items []*item
 	for i, run := range w.Trail.Failing {
 		first := essential
-		if i >= 4 || run.Eased != "" {
+		noun := "failure"
+		switch {
+		case run.Faded:
+			first, noun = lavish, "old, doubtful failure"
+		case i >= 4 || run.Doubtful():
 			first = useful
 		}
-		items = append(items, newItem("failure", form{first, failure(run, 220)}, form{whole, failure(run, 500)}, form{lavish, failure(run, all)}))
+		items = append(items, newItem(noun, form{first, w.failure(run, 220)}, form{max(first, whole), w.failure(run, 500)}, form{lavish, w.failure(run, all)}))
 	}
 	for _, s := range w.Trail.InFlight {
 		what := code(s.Text, 160)
@@ -31,11 +35,11 @@ func (w writer) standing() []*item {
 		items = append(items, newItem("", form{essential, line}))
 	}
 	for i, run := range w.Trail.Passing {
-		if last := w.Trail.LastTest; last == nil || last.Ref != run.Ref {
+		if !w.isLastTest(run) {
 			items = append(items, newItem("passed check", form{min(useful+tier(i/3*3), lavish), "- PASSED " + command(run) + " " + observed(run)}))
 		}
 	}
-	for _, run := range w.Trail.Unclear {
+	for _, run := range slices.DeleteFunc(slices.Clone(w.Trail.Unclear), w.isLastTest) {
 		how := "the transcript does not show how it ended"
 		if run.Outcome == trail.Blocked {
 			how = "it could not run there: " + quoted(text.Head(run.Output, 120))
@@ -53,18 +57,20 @@ func command(run trail.Run) string {
 	return s
 }
 
-func failure(run trail.Run, n int) string {
+func (w writer) failure(run trail.Run, n int) string {
 	line := "- FAILING " + command(run)
-	if run.Eased != "" {
-		line = "- Failed earlier, and was not repeated: " + command(run)
+	if run.Doubtful() {
+		line = "- Failed earlier, and may be mended: " + command(run)
 	}
 	if run.Output != "" {
 		line += ": " + quoted(text.Head(strings.Join(strings.FieldsFunc(run.Output, func(r rune) bool { return r == '\n' }), " | "), n))
 	}
 	if line += " " + observed(run); run.Eased != "" {
-		line += " " + code(run.Eased, 100) + " passed after it."
+		line += ", but " + code(run.Eased, 100) + " passed after it"
+	} else if run.Retried {
+		line += ", but a later run showed no failure"
 	}
-	return line
+	return line + w.ifLastTest(run)
 }
 
 func observed(run trail.Run) string {
@@ -84,24 +90,33 @@ func observed(run trail.Run) string {
 	return "(" + strings.Join(notes, "; ") + ")"
 }
 
-// tested names the last test command, and says whether it ran after the last edit.
+// tested names the last test command, unless it is among the failures.
 func (w writer) tested() string {
-	run, edited := w.Trail.LastTest, len(w.Trail.Edited) > 0
-	if run == nil {
-		if edited {
-			return "- No test run was seen."
-		}
+	switch run := w.Trail.LastTest; {
+	case run == nil && len(w.Trail.Edited) > 0:
+		return "- No test run was seen."
+	case run == nil, slices.ContainsFunc(w.Trail.Failing, w.isLastTest):
 		return ""
+	case run.Outcome == trail.OK:
+		return "- PASSED " + command(*run) + " " + observed(*run) + w.ifLastTest(*run)
+	default:
+		return "- UNCLEAR " + command(*run) + ": the transcript shows no failure, and no pass" + w.ifLastTest(*run)
 	}
-	line := "- Last test run: " + command(*run)
-	if run.Outcome == trail.OK {
-		line = "- PASSED " + command(*run) + " " + observed(*run) + ", the last test run"
-	}
+}
+
+func (w writer) isLastTest(run trail.Run) bool {
+	return w.Trail.LastTest != nil && w.Trail.LastTest.Ref == run.Ref && w.Trail.LastTest.Text == run.Text
+}
+
+// ifLastTest says of the last test run whether it came after the last edit.
+func (w writer) ifLastTest(run trail.Run) string {
 	switch {
+	case !w.isLastTest(run):
+		return ""
 	case run.EditedSince > 0:
-		return line + ". No test ran after the last edit: run it first."
-	case edited:
-		return line + ", after the last edit."
+		return ". This was the last test run, and none ran after the last edit."
+	case len(w.Trail.Edited) > 0:
+		return ". This was the last test run, after the last edit."
 	}
-	return line + "."
+	return ". This was the last test run."
 }

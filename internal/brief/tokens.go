@@ -77,7 +77,7 @@ func weight(c, previous class, run int) float64 {
 	case c == symbol:
 		return 0.3
 	case c == ideograph:
-		return 0.8
+		return 0.72
 	case run == 1 && previous == symbol:
 		return 0.6 // the symbol before a word often joins it
 	case run == 1:

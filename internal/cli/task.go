@@ -28,7 +28,9 @@ func (a *app) taskCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.say("%s the task %s", map[bool]string{true: "started", false: "joined"}[started], t.Name)
+			if !started {
+				a.say("joined the task %s", t.Name)
+			}
 			return a.print(t, "")
 		}
 		tasks, err := l.Tasks(ctx)

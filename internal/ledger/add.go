@@ -85,7 +85,10 @@ func (a Addition) checkLinks(id Hash, private bool) error {
 // again plans the addition of an entry that the ledger already holds.
 func (a Addition) again(v View, old Record, add Event, reinstates bool) ([]Event, error) {
 	displaced := old.Status == Superseded && len(old.ReplacedBy) == 0
+	newPremise := slices.ContainsFunc(a.Because, func(r Record) bool { return !slices.Contains(old.Because, r.ID) })
 	switch {
+	case newPremise && !a.Person && old.Authority != ByAgent:
+		return nil, Refusedf("a person stands behind %s, so only a person can give it a premise; record a finding instead", old.Ref)
 	case old.Status == Redacted:
 		return nil, Refusedf("this text was redacted (%s) and cannot be added again", old.Ref)
 	case old.Status == Rejected && (!reinstates || !a.Person), old.Status == Superseded && !displaced && !reinstates:
@@ -96,7 +99,7 @@ func (a Addition) again(v View, old Record, add Event, reinstates bool) ([]Event
 		if !a.Reopen || !a.Person && old.challenged(OpReopen, "") {
 			return nil, nil
 		}
-		return []Event{{Op: OpReopen, Entry: old.ID, Kind: old.Kind, Private: old.Private, Refs: old.Closes}}, nil
+		return PlanReopen(old), nil
 	case displaced && a.Restate, reinstates && (a.Person || old.Kind == Next), a.Quoted && old.Status == Proposed && old.Authority == ByAgent:
 		return []Event{add}, nil
 	}
@@ -186,6 +189,13 @@ func refuseWithdrawn(v View, r Record) error {
 	var said, flags []string
 	for _, n := range by {
 		said = append(said, fmt.Sprintf("%s %q%s", n.Ref, n.Text(), because(n.Entry.Why)))
+		// Superseding any but the end of the chain would make a conflict.
+		for hops := 0; n.Status == Superseded && len(n.ReplacedBy) == 1 && hops < 1000 && err == nil; hops++ {
+			n, _, err = v.Record(n.ReplacedBy[0].Entry)
+		}
+		if err != nil {
+			return err
+		}
 		flags = append(flags, "--supersedes "+n.Ref)
 	}
 	return Refusedf("this %s (%s) was superseded by %s; to reinstate it, add it with %s",

@@ -12,7 +12,7 @@ import (
 // Folding a subset gives an entry its true state if the subset holds every
 // policy event and all events of the entry, of the entries tied to it by
 // supersession, and of its premises, each in turn likewise; and, for a next
-// step, of the latest one in its scope. Indexes are kept up that way.
+// step, of the latest ones in its scope. Indexes are kept up that way.
 func Fold(events []Event) map[Hash]State {
 	g := gather(events)
 	for _, h := range g {
@@ -67,22 +67,23 @@ func (g graph) sorted() []*history {
 	return list
 }
 
-// displaceNext lets the latest next step of each scope supersede the others.
-// A closed one still wins: finishing a step does not bring back the one before.
+// displaceNext lets the latest next step of each scope supersede the others,
+// except that one which waits for review supersedes only its like. A closed one
+// still wins: finishing a step does not bring back the one before.
 func (g graph) displaceNext() {
-	latest := map[Scope]*history{}
+	var steps []*history
 	for _, h := range g {
-		if h.Kind != Next || h.Status == Rejected {
-			continue
-		}
-		if l := latest[h.Scope]; l == nil || cmp.Or(cmp.Compare(h.Clock, l.Clock), cmp.Compare(h.ID, l.ID)) > 0 {
-			latest[h.Scope] = h
+		if h.Kind == Next && h.Status != Rejected {
+			steps = append(steps, h)
 		}
 	}
-	for _, h := range g {
-		if h.Kind == Next && h.Status.Live() && latest[h.Scope] != h {
+	slices.SortFunc(steps, func(a, b *history) int { return cmp.Or(cmp.Compare(b.Clock, a.Clock), cmp.Compare(b.ID, a.ID)) })
+	later, laterReviewed := map[Scope]bool{}, map[Scope]bool{}
+	for _, h := range steps {
+		if h.Status.Live() && (laterReviewed[h.Scope] || later[h.Scope] && h.Unreviewed) {
 			h.Status = Superseded
 		}
+		later[h.Scope], laterReviewed[h.Scope] = true, laterReviewed[h.Scope] || !h.Unreviewed
 	}
 }
 

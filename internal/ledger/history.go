@@ -71,6 +71,7 @@ func (h *history) foldOwn() {
 		}
 	}
 	h.foldCloses(closes)
+	h.Unreviewed = h.needsReview && h.Authority == ByAgent
 
 	switch {
 	case redacted:
@@ -80,7 +81,7 @@ func (h *history) foldOwn() {
 		h.Challenges = slices.DeleteFunc(h.Challenges, func(c Challenge) bool { return c.Op != OpRedact })
 	case len(h.Closes) > 0:
 		h.Status = Closed
-	case h.needsReview && h.Authority == ByAgent:
+	case h.Unreviewed:
 		h.Status = Proposed
 	default:
 		h.Status = Current
@@ -131,7 +132,7 @@ func (h *history) foldReopen(e *Event, closes []*Event) []*Event {
 		return closes
 	}
 	closedByPerson := slices.ContainsFunc(closes, func(c *Event) bool { return undone(c) && h.byPerson(c) })
-	if !h.byPerson(e) && (closedByPerson || h.Authority != ByAgent) {
+	if !h.byPerson(e) && h.Kind != Task && (closedByPerson || h.Authority != ByAgent) {
 		h.challenge(e)
 		return closes
 	}

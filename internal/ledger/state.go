@@ -52,6 +52,9 @@ type State struct {
 	Status    Status    `json:"status"`
 	Authority Authority `json:"authority"`
 	Private   bool      `json:"private,omitzero"`
+	// Unreviewed says that the policy asks for a verdict on it and none has
+	// come, whatever else has happened to it.
+	Unreviewed bool `json:"unreviewed,omitzero"`
 
 	// Actor, Task, Commit and Added are those of the first add.
 	Actor  Actor     `json:"actor"`

@@ -16,6 +16,13 @@ func PlanClose(r Record, person bool) ([]Event, error) {
 	return r.event(OpClose), nil
 }
 
+// PlanReopen plans the undoing of the closes of r.
+func PlanReopen(r Record) []Event {
+	events := r.event(OpReopen)
+	events[0].Refs = r.Closes
+	return events
+}
+
 // PlanApprove plans a person's yes to r and to all that agents asked about it.
 func PlanApprove(r Record, person bool) ([]Event, error) {
 	switch {
@@ -39,7 +46,7 @@ func PlanReject(r Record, person bool) ([]Event, error) {
 		return r.event(OpReject, r.Challenges...), nil
 	case r.Status == Rejected:
 		return nil, nil
-	case r.Status == Redacted || !r.Kind.IsAuthored():
+	case r.Status == Redacted || r.Status == Superseded || !r.Kind.IsAuthored():
 		return nil, Refusedf("%s is a %s %s, and cannot be rejected", r.Ref, r.Status, r.Kind)
 	}
 	return r.event(OpReject), nil

@@ -47,7 +47,7 @@ func tags(e baton.Entry) []string {
 		return append(list, "trail of "+e.Actor.Client)
 	}
 	list = append(list, e.Authority)
-	tag(e.Status != "current" && len(e.SupersededBy) == 0, e.Status)
+	tag(e.Status != "current" && e.Status != "superseded", e.Status)
 	for _, by := range e.SupersededBy {
 		list = append(list, "superseded by "+by.Ref)
 	}

@@ -24,6 +24,7 @@ type Check struct {
 	dir     string
 	targets []string // the packages or files; none for all
 	filter  string   // what picks out single tests
+	mode    string   // the other flags that may change the result, such as -race
 }
 
 // Dir returns the folder in which c ran, or "" if only the shell knew.
@@ -41,22 +42,30 @@ func (s Script) Checks() []Check {
 }
 
 const (
-	filterFlags = "-run -k -t -g -m --grep --testNamePattern --filter -F --test --tests -tags -bench --workspace --package"
-	otherFlags  = "-C -c -o -p -f -j -n -count -timeout --config --project --reporter --dir --prefix --cwd --timeout"
+	filterFlags = "-run -k -t -g -m -p --grep --testNamePattern --filter -F --test --tests -bench --workspace --package"
+	otherFlags  = "-C -c -o -f -j -n -count -timeout -tags --config --project --reporter --dir --prefix --cwd --timeout --features --tb"
+	// quietFlags change how a check reports, and not what it finds.
+	quietFlags = "-- -v -vv -q -qq -s -x -o -j -n -rA -count -timeout -json -cover -failfast --verbose --quiet --silent --tb --color --no-color " +
+		"--reporter --timeout --maxfail --nocapture --no-header --run --watch --watchAll --ci --pretty --noEmit --bail --runInBand"
+	// idleFlags make a check run nothing.
+	idleFlags = "--no-run --collect-only --co --dry-run --list -list --listTests"
 
 	runners = "go cargo npm pnpm yarn bun deno make just mise task mvn mvnw gradle gradlew dotnet swift mix rake rails " +
 		"bazel xcodebuild nx turbo composer flutter dart zig cabal stack sbt playwright cypress next vite ng hatch php"
 )
 
 func (c call) check() (Check, bool) {
-	if c.looks() {
+	if c.looks() || slices.ContainsFunc(c.args, func(arg string) bool { return oneOf(arg, idleFlags) }) {
 		return Check{}, false
 	}
+	line := strings.ReplaceAll(strings.Join(c.args, " "), dynamic, "…")
+	c.args = c.inContainer()
 	name, operands := c.name(), c.operands(filterFlags+" "+otherFlags)
 	if oneOf(name, "sh bash zsh python python3 node ruby") && len(operands) > 0 && !slices.Contains(c.args, "--test") {
 		name, operands = path.Base(operands[0]), operands[1:]
 	}
-	check := Check{Family: toolFamily(name), Name: name, Line: strings.ReplaceAll(strings.Join(c.args, " "), dynamic, "…"), dir: c.dir, filter: c.filter()}
+	check := Check{Family: toolFamily(name), Name: name, Line: line, dir: c.dir}
+	check.filter, check.mode = c.flags()
 	switch {
 	case check.Family != "":
 	case name == "node" && slices.Contains(c.args, "--test"):
@@ -83,18 +92,35 @@ func (c call) check() (Check, bool) {
 	return check, check.Family != ""
 }
 
-func (c call) filter() string {
-	var picks []string
-	for i, arg := range c.args {
-		flag, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(c.args) {
-			value = c.args[i+1]
-		}
-		if oneOf(flag, filterFlags) {
-			picks = append(picks, flag+"="+value)
+// inContainer returns the command that c runs in a container, or else c's own.
+func (c call) inContainer() []string {
+	start := slices.IndexFunc(c.args, func(arg string) bool { return arg == "exec" || arg == "run" })
+	if start > 0 && oneOf(c.name(), "docker docker-compose podman kubectl") {
+		for i := start + 1; i < len(c.args); i++ {
+			if toolFamily(c.args[i]) != "" || oneOf(c.args[i], runners) {
+				return c.args[i:]
+			}
 		}
 	}
-	return strings.Join(picks, " ")
+	return c.args
+}
+
+func (c call) flags() (filter, mode string) {
+	var filters, modes []string
+	for i, arg := range c.args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(c.args) && oneOf(flag, filterFlags+" "+otherFlags) {
+			value = c.args[i+1]
+		}
+		switch {
+		case oneOf(flag, filterFlags):
+			filters = append(filters, flag+"="+value)
+		case strings.HasPrefix(flag, "-") && !oneOf(flag, quietFlags):
+			modes = append(modes, flag+"="+value)
+		}
+	}
+	slices.Sort(modes)
+	return strings.Join(filters, " "), strings.Join(modes, " ")
 }
 
 func toolFamily(name string) Family {
@@ -123,29 +149,4 @@ func taskFamily(task string) Family {
 		}
 	}
 	return family
-}
-
-// Covers reports whether a run of c repeats all that a run of earlier did, so
-// that its result replaces the earlier one.
-func (c Check) Covers(earlier Check) bool {
-	if c.Family != earlier.Family || c.filter != "" && c.filter != earlier.filter {
-		return false
-	}
-	_, below := Within(c.dir, earlier.dir)
-	switch narrowed := earlier.filter != "" || len(earlier.targets) > 0; {
-	case c.dir != earlier.dir && (!below || c.Name != "go test"):
-		return false
-	case len(c.targets) == 0:
-		return c.Name == earlier.Name || narrowed && c.filter == ""
-	case c.Name != earlier.Name || len(earlier.targets) == 0:
-		return false
-	}
-	for _, target := range earlier.targets {
-		if !slices.ContainsFunc(c.targets, func(t string) bool {
-			return t == target || strings.HasPrefix(target, t+"/") || strings.HasPrefix(target, t+"::")
-		}) {
-			return false
-		}
-	}
-	return true
 }

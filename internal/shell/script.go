@@ -17,11 +17,12 @@ type Script struct {
 
 // A call is one simple command, without the wrappers that only start it.
 type call struct {
-	args   []string // never empty; a word that needs expanding is [dynamic]
-	dir    string   // where it ran
-	writes []string // the targets of its redirections
-	input  string   // its here-document
-	masked bool     // its failure need not show in the script's exit status
+	args       []string // never empty; a word that needs expanding is [dynamic]
+	dir        string   // where it ran
+	writes     []string // the targets of its redirections
+	input      string   // its here-document
+	redirected bool     // its standard output went to a file
+	masked     bool     // its failure need not show in the script's exit status
 }
 
 // dynamic stands for a word whose value only the shell knew.
@@ -107,6 +108,9 @@ func (p *parser) call(s *syntax.Stmt, c *syntax.CallExpr, masked bool) {
 		switch {
 		case r.Op == syntax.RdrOut || r.Op == syntax.AppOut:
 			next.writes = append(next.writes, literal(r.Word.Parts, false))
+			next.redirected = next.redirected || r.N == nil || r.N.Value == "1"
+		case r.Op == syntax.RdrAll:
+			next.redirected = true
 		case r.Hdoc != nil:
 			next.input = literal(r.Hdoc.Parts, true)
 		}

@@ -19,6 +19,13 @@ const (
 		UNION ALL SELECT source FROM links WHERE target = ?1 AND rel = 'supersedes'`
 )
 
+// latestNext selects the latest few next steps of a scope, and the latest few
+// of those that wait for no review.
+const latestNext = `SELECT * FROM (SELECT id FROM entries WHERE kind = 'next' AND status != 'rejected' AND scope = ?1
+		ORDER BY clock DESC, id DESC LIMIT ?2)
+	UNION SELECT * FROM (SELECT id FROM entries WHERE kind = 'next' AND status != 'rejected' AND scope = ?1
+		AND state ->> 'unreviewed' IS NULL ORDER BY clock DESC, id DESC LIMIT ?2)`
+
 // histories holds the events of the entries that a refold has loaded.
 type histories map[ledger.Hash][]ledger.Event
 
@@ -84,8 +91,7 @@ func (tx *Tx) load(h histories, queue []ledger.Hash, neighbours string, latest i
 				continue
 			}
 			scopes[e.Scope] = true
-			if more, err = column[ledger.Hash](tx, `SELECT id FROM entries WHERE kind = 'next' AND status != 'rejected'
-				AND scope = ? ORDER BY clock DESC, id DESC LIMIT ?`, e.Scope, latest); err != nil {
+			if more, err = column[ledger.Hash](tx, latestNext, e.Scope, latest); err != nil {
 				return err
 			}
 			queue = append(queue, more...)

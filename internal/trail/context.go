@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/baton/baton/internal/text"
 )
 
 var (
-	negation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(not|no|never|don.?t|shouldn.?t|can.?t|won.?t|without|avoid|stop)\b( \S+){0,3} $|(^| )не $`)
+	takesUp = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(continue|resume|retry|again|go on|carry on|keep going|proceed|finish|where you left)\b`)
 	})
+	acknowledges = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(brief|hand-?off|ready|understood)\b`) })
+	moreChoices  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:,|\band|&|\+) #?(\d{1,2})\b`) })
 	// choice finds the reference in "option 2", "go with B", "2" or "1 and 3".
 	choice = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i:\b(?:option|approach|alternative|variant|choice|solution|number|вариант|go with|let.?s do) #?)(\d{1,2}|[A-F]|[b-f])(?:$|[^\w.]|\.(?:\s|$))|` +
@@ -53,7 +53,11 @@ func (r Request) LeansOnBefore() bool {
 // the message before it and all the agent's answers.
 func context(turn, before string, answers []string) string {
 	if m := choice().FindStringSubmatch(text.Head(turn, 600)); m != nil {
-		return cmp.Or(optionIn(answers[max(0, len(answers)-5):], m[1]+m[2]), before)
+		labels := []string{m[1] + m[2]}
+		for _, more := range moreChoices().FindAllStringSubmatch(text.Head(turn, 60), 4) {
+			labels = append(labels, more[1])
+		}
+		return cmp.Or(optionsIn(answers[max(0, len(answers)-5):], labels), before)
 	}
 	short := len(turn) <= 40 && strings.HasSuffix(before, "?")
 	if short || len(turn) <= 200 && assent().MatchString(turn) {
@@ -62,25 +66,29 @@ func context(turn, before string, answers []string) string {
 	return ""
 }
 
-// optionIn returns the option with the given label, and the question that it was
-// offered with. It trusts a heading in an older answer over a mention in a newer.
-func optionIn(answers []string, label string) string {
+// optionsIn returns the options with the given labels, and the question that they
+// came with. It trusts a heading in an older answer over a mention in a newer.
+func optionsIn(answers, labels []string) string {
 	for _, pattern := range []string{
-		`(?im)^[#*\-\s|]*((?:option|approach|alternative|variant|solution) ` + label + `\b.*)`,
-		`(?im)^[#*]+[\s*]*(` + label + `[.):] .*)`,
-		`(?im)(?:^\s*|[:,;.] (?:or )?| or )(\(?` + label + `[.)] .*)`,
+		`(?im)^[#*\-\s|]*((?:option|approach|alternative|variant|solution) LABEL\b.*)`,
+		`(?im)^[#*]+[\s*]*(LABEL[.):] .*)`,
+		`(?im)(?:^\s*|[:,;.] (?:or )?| or )(\(?LABEL[.)] .*)`,
 	} {
-		offer := regexp.MustCompile(pattern)
 		for _, answer := range slices.Backward(answers) {
-			if all := offer.FindAllStringSubmatch(answer, -1); all != nil {
-				option, question := text.Head(text.Line(strings.ReplaceAll(all[len(all)-1][1], "**", "")), 140), closingQuestion(answer)
-				if strings.Contains(question, option) {
-					return question
+			var options []string
+			for _, label := range labels {
+				if all := regexp.MustCompile(strings.Replace(pattern, "LABEL", label, 1)).FindAllStringSubmatch(answer, -1); all != nil {
+					options = append(options, text.Head(text.Line(strings.ReplaceAll(all[len(all)-1][1], "**", "")), 140))
 				}
-				if len(answer) <= 300 {
-					return text.Line(answer)
-				}
-				return strings.TrimSuffix(option+" … "+question, " … ")
+			}
+			switch offered, question := strings.Join(options, "; "), closingQuestion(answer); {
+			case options == nil:
+			case strings.Contains(question, offered):
+				return question
+			case len(answer) <= 300:
+				return text.Line(answer)
+			default:
+				return strings.TrimSuffix(offered+" … "+question, " … ")
 			}
 		}
 	}
@@ -119,12 +127,4 @@ func closingQuestion(message string) string {
 		}
 	}
 	return ""
-}
-
-// splitsWord reports whether the seam between a and b is inside a word.
-func splitsWord(a, b string) bool {
-	last, _ := utf8.DecodeLastRuneInString(a)
-	first, _ := utf8.DecodeRuneInString(b)
-	spaced := func(r rune) bool { return r < 0x0E00 && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
-	return spaced(last) && spaced(first)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
 )
 
@@ -16,6 +17,7 @@ const (
 	Open     Progress = "open"
 	Answered Progress = "answered"
 	Cut      Progress = "interrupted" // the user stopped the agent while it worked on it
+	Stopped  Progress = "stopped"     // a limit or an error ended the work, and the talk moved on
 )
 
 // A Request is a turn, and what became of it.
@@ -25,6 +27,8 @@ type Request struct {
 	// Context is the part of the agent's words without which the turn makes no
 	// sense, and Before is the end of the message that it follows.
 	Context, Before string
+
+	dropped bool // its work was stopped, and the next turn did not take it up
 }
 
 // Dialogue is the talk of a lineage.
@@ -72,7 +76,7 @@ func (d *dialogue) read(s *Step) {
 	case Turn:
 		d.turn(*s)
 	case Marker:
-		if quotes := quotedIn(s.Text); quotes != "" {
+		if quotes := QuotedIn(s.Text); quotes != "" {
 			d.turn(Step{Kind: Turn, Text: quotes, Source: "a brief from elsewhere, quoting its user", Session: s.Session, Ref: s.Ref})
 		}
 		d.stalled, d.Stop, d.Waiting = true, nil, ""
@@ -92,7 +96,8 @@ func (d *dialogue) read(s *Step) {
 		}
 	case Command, Edit, Todos, Subagent, Plan:
 		if s.Source == "" {
-			d.Stop, d.Waiting, d.stalled, d.Unfinished = nil, "", false, s.Kind != Plan || s.Outcome != ""
+			d.Stop, d.Waiting, d.Unfinished = nil, "", s.Kind != Plan || s.Outcome != ""
+			d.stalled = d.stalled && (s.Kind == Todos || s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks())
 		}
 	}
 }
@@ -118,6 +123,11 @@ func (d *dialogue) turn(s Step) {
 			break
 		}
 	}
+	if d.Stop != nil && !s.MidTurn && s.Session.Client != Aside && !IsGoAhead(s.Text) && !takesUp().MatchString(s.Text) {
+		for i := d.pending; i < len(d.Requests); i++ {
+			d.Requests[i].dropped = true
+		}
+	}
 	d.Requests = append(d.Requests, r)
 	d.Waiting, d.stalled = "", false
 	if s.Session.Client != Aside {
@@ -140,14 +150,17 @@ func (d *dialogue) reply(s Step) {
 	}
 	d.answers, d.Summary = append(d.answers, s.Text), nil
 	// An agent that only acknowledges a brief has not done what it asks.
-	if !d.stalled {
+	if !d.stalled || !acknowledges().MatchString(s.Text) && closingQuestion(s.Text) == "" {
 		d.settle(Answered)
 	}
 }
 
 func (d *dialogue) settle(p Progress) {
 	for ; d.pending < len(d.Requests); d.pending++ {
-		d.Requests[d.pending].Progress = p
+		r := &d.Requests[d.pending]
+		if r.Progress = p; r.dropped {
+			r.Progress = Stopped
+		}
 	}
 }
 
@@ -163,21 +176,5 @@ func (d *dialogue) dropRepeats() {
 	d.Requests = slices.DeleteFunc(d.Requests, func(r Request) bool {
 		i++
 		return last[words{text.Line(r.Text), r.Context, r.Source}] != i
-	})
-}
-
-// Quotes reports whether the user said phrase, word for word, in steps. A match
-// that a negation comes before does not count: "use redis" is not what
-// "never use redis" says.
-func Quotes(steps []Step, phrase string) bool {
-	phrase = strings.TrimRight(strings.ToLower(text.Line(phrase)), ".!")
-	steps, _ = withoutRewound(steps)
-	return phrase != "" && slices.ContainsFunc(steps, func(s Step) bool {
-		if s.Kind != Turn || s.Source != "" {
-			return false
-		}
-		before, after, found := strings.Cut(strings.ToLower(text.Line(s.Text)), phrase)
-		clause := before[strings.LastIndexAny(before, ".,;:!?")+1:]
-		return found && !splitsWord(before, phrase) && !splitsWord(phrase, after) && !negation().MatchString(clause)
 	})
 }

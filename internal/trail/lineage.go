@@ -7,9 +7,9 @@ import (
 
 // An Origin is what a brief was made from.
 type Origin struct {
-	Session string // the key of the session that was handed over, if any
-	Through int    // how many of its steps; 0 for all
-	Said    string // the key of a session that holds what the user added, if any
+	Session string   // the key of the session that was handed over, if any
+	Through int      // how many of its steps; 0 for all
+	Said    []string // the keys of the sessions that hold what the user added
 }
 
 // An Archive is the trail as a lineage needs it.
@@ -42,10 +42,11 @@ type lineage struct {
 }
 
 func (l *lineage) take(o Origin) error {
-	if err := l.takeSession(o.Session, o.Through); err != nil {
-		return err
+	err := l.takeSession(o.Session, o.Through)
+	for i := 0; i < len(o.Said) && err == nil; i++ {
+		err = l.takeSession(o.Said[i], 0)
 	}
-	return l.takeSession(o.Said, 0)
+	return err
 }
 
 func (l *lineage) takeSession(key string, through int) error {

@@ -27,15 +27,30 @@ func cutBriefs(turn string) (rest string, markers []Step) {
 			break
 		}
 		id := turn[m[2]:m[3]]
-		brief, after, _ := strings.Cut(turn[m[0]:], "\n"+Footer(id))
+		brief, after, whole := strings.Cut(turn[m[0]:], "\n"+Footer(id))
+		if !whole {
+			brief, after = guessEnd(brief)
+		}
 		markers = append(markers, Step{Kind: Marker, ID: id, Text: brief})
 		rest, turn = rest+turn[:m[0]], after
 	}
 	return rest + turn, markers
 }
 
-// quotedIn returns the lines that a brief quotes as the user's.
-func quotedIn(brief string) string {
+// guessEnd parts a brief that has lost its last line from what was typed after
+// it. Its last section has no blank line, and usually ends in a command.
+func guessEnd(s string) (brief, after string) {
+	last := strings.LastIndex(s, "\n## ")
+	for _, end := range []string{"`baton search WORDS`.\n", "\n\n"} {
+		if section, rest, ok := strings.Cut(s[last+1:], end); ok && last >= 0 {
+			return s[:last+1] + section, "\n" + rest
+		}
+	}
+	return s, ""
+}
+
+// QuotedIn returns the lines that a brief quotes as the user's.
+func QuotedIn(brief string) string {
 	var quotes []string
 	for line := range strings.Lines(brief) {
 		if quote, ok := strings.CutPrefix(strings.TrimLeft(line, "0123456789. "), "> "); ok {

@@ -23,16 +23,22 @@ var (
 			`(FAIL|PASS|ERROR|WARN|INFO|DEBUG|FATAL)\b|ok\s+\S+/|(error|fatal|warning|panic|remote|hint|\w+Error|\w+Exception): |` +
 			`exit status \d|Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) )`)
 	})
-	// ruleWords only decides which words go last when not all fit. Most rules
-	// have no such word, which is why turns are quoted and not filtered.
-	ruleWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(never|always|must|should(n.?t)?|don.?t|do not|no|not|only|without|avoid|keep|leave|stick|instead|` +
-			`prefer|rather|make sure|ensure|remember|stop|use|from now on|at (most|least))\b|(^|\s)(не|нельзя|всегда|никогда|только)\s|ないで|禁止|必ず|不要|必须`)
+	// These only decide which words go last when not all fit. Most rules have no
+	// such word, which is why turns are quoted and not filtered.
+	firmWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(never|always|must|should(n.?t| not)|don.?t|do not|avoid|leave|stick|off.limits|hands off|make sure|` +
+			`remember|from now on|forbidden|not allowed|rule|important)\b|(^|\s)(нельзя|всегда|никогда)\s|ないで|禁止|必ず|不要|必须`)
+	})
+	softWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(should|no|not|only|without|keep|instead|prefer|rather|ensure|stop|use|at (most|least))\b|(^|\s)(не|только)\s`)
 	})
 )
 
 // SoundsLikeRule reports whether s has a word that rules often have.
-func SoundsLikeRule(s string) bool { return ruleWords().MatchString(s) }
+func SoundsLikeRule(s string) bool { return SoundsFirm(s) || softWords().MatchString(s) }
+
+// SoundsFirm reports whether s has a word that little but a rule has.
+func SoundsFirm(s string) bool { return firmWords().MatchString(s) }
 
 // HoldsRule reports whether p has a line of prose that sounds like a rule.
 func (p Passage) HoldsRule() bool {
@@ -123,23 +129,20 @@ func prose(line string) float64 {
 
 // Gist returns the line of a paste that best says what it is about.
 func Gist(paste string) string {
-	if seen := scan(paste); len(seen.telling) > 0 {
-		return seen.telling[0]
+	seen := scan(paste)
+	if telling := seen.telling(paste); len(telling) > 0 {
+		return telling[0]
 	}
 	for line := range strings.Lines(paste) {
 		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "```") {
 			continue
 		}
-		if showsPass(paste) {
-			return text.Head(line, 80) + " … passed"
+		if seen.has(signPass) && seen[signPass][0] != line {
+			return text.Head(line, 60) + " … " + seen[signPass][0]
 		}
 		return line
 	}
 	return ""
-}
-
-func showsPass(output string) bool {
-	return slices.ContainsFunc([]string{"\nPASS", "\nok ", " passed", " passing"}, func(sign string) bool { return strings.Contains(output, sign) })
 }
 
 // pastedRun returns the check that a turn shows being run in the user's own
@@ -155,9 +158,6 @@ func pastedRun(turn Step) (Step, bool) {
 		}
 		run := Step{Kind: Command, Text: command, Source: "pasted by the user", Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
 		run.Finish(ExitUnknown, rest)
-		if run.Outcome == Unknown && showsPass("\n"+rest) {
-			run.Outcome = OK
-		}
 		return run, run.Outcome != Unknown
 	}
 	return Step{}, false

@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,19 +14,25 @@ type Run struct {
 	Line        string // the command; of a long script, only its checks
 	Where       string // its folder, if that is not the project's root
 	EditedSince int    // files edited after it
-	// Eased is a later check of the same sort that passed, without repeating
-	// all of this failed one. The failure may or may not remain.
-	Eased string
 
-	checks  []shell.Check
-	actions []string
-	turn    int
-	edited  map[string]bool
+	// A failure may or may not remain if it is Eased, by the pass of a related
+	// check that did not repeat all of it, or Retried with no clear result.
+	Eased   string
+	Retried bool
+	// Faded says that it is such a failure, of a one-off command, turns ago.
+	Faded bool
+
+	checks   []shell.Check
+	actions  []string
+	turn, at int
 }
+
+// Doubtful reports whether something since suggests that a failure is mended.
+func (run Run) Doubtful() bool { return run.Eased != "" || run.Retried }
 
 // Results is how the commands of a lineage last ended. Lists are newest first.
 type Results struct {
-	Failing []Run // checks that nothing has eased, and any command of the last turn
+	Failing []Run // checks, and other commands of the last turn
 	Passing []Run // checks
 	Unclear []Run // could not run, or ended in a way that the transcript does not show
 	// InFlight is the calls that have no result, and Background the commands
@@ -34,60 +41,72 @@ type Results struct {
 	LastTest             *Run
 }
 
+// maxRuns is how many different commands' results are followed at once.
+const maxRuns = 200
+
 func readResults(steps []Step, root string) Results {
 	var (
-		r    Results
-		runs []*Run
-		turn int
+		r        Results
+		runs     []*Run
+		turn     int
+		lastEdit = map[string]int{}
 	)
-	for _, s := range steps {
+	for i, s := range steps {
 		if s.Kind == Turn && !s.MidTurn && s.Session.Client != Aside && !IsGoAhead(s.Text) {
 			turn++
-			r.InFlight = nil
-			r.Background = slices.DeleteFunc(r.Background, func(b Step) bool {
-				return b.Outcome != Running || len(shell.Parse(b.Text, b.Dir).Checks()) > 0 // only a server outlasts a turn
-			})
+			r.newTurn()
 			if pasted, ok := pastedRun(s); ok {
 				s = pasted
 			}
 		}
 		for _, path := range s.changed(root) {
-			for _, run := range runs {
-				run.edited[path] = true
-			}
+			lastEdit[path] = i
 		}
 		switch {
 		case s.Kind != Command && s.Kind != Edit, s.Outcome == Rejected:
 		case s.Outcome == "":
 			r.InFlight = append(r.InFlight, s)
 		case s.Kind == Command:
-			runs = r.command(runs, s, turn, root)
+			runs = r.command(runs, &Run{Step: s, turn: turn, at: i}, root)
 		}
 	}
+	edits := slices.Sorted(maps.Values(lastEdit))
 	for _, run := range slices.Backward(runs) {
+		before, _ := slices.BinarySearch(edits, run.at+1)
+		run.EditedSince = len(edits) - before
 		r.file(run, turn)
 	}
 	r.InFlight = slices.DeleteFunc(r.InFlight, func(s Step) bool { return s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks() })
 	return r
 }
 
-// command adds the run of s, and drops the earlier runs that it makes obsolete.
-func (r *Results) command(runs []*Run, s Step, turn int, root string) []*Run {
-	script := shell.Parse(s.Text, s.Dir)
-	run := &Run{Step: s, checks: script.Checks(), actions: script.Actions(), turn: turn, edited: map[string]bool{}}
-	if len(run.actions) == 0 {
+func (r *Results) newTurn() {
+	r.InFlight = nil
+	r.Background = slices.DeleteFunc(r.Background, func(b Step) bool {
+		return b.Outcome != Running || len(shell.Parse(b.Text, b.Dir).Checks()) > 0 // only a server outlasts a turn
+	})
+}
+
+// command adds run, and drops the earlier runs that it makes obsolete.
+func (r *Results) command(runs []*Run, run *Run, root string) []*Run {
+	script := shell.Parse(run.Text, run.Dir)
+	if run.checks, run.actions = script.Checks(), script.Actions(); len(run.actions) == 0 {
 		return runs
 	}
-	r.Background = slices.DeleteFunc(r.Background, func(b Step) bool { return b.Text == s.Text })
-	r.InFlight = slices.DeleteFunc(r.InFlight, func(b Step) bool { return b.Text == s.Text })
-	if s.Background && (s.Outcome == Running || len(run.checks) == 0) {
-		r.Background = append(r.Background, s)
+	same := func(s Step) bool { return s.Text == run.Text }
+	r.Background, r.InFlight = slices.DeleteFunc(r.Background, same), slices.DeleteFunc(r.InFlight, same)
+	if run.Background && (run.Outcome == Running || len(run.checks) == 0) {
+		r.Background = append(r.Background, run.Step)
 		return runs
 	}
 	run.describe(root)
 	runs = slices.DeleteFunc(runs, run.replaces)
-	if len(run.checks) == 0 && s.Outcome != Failed && s.Outcome != Blocked {
+	if len(run.checks) == 0 && run.Outcome != Failed && run.Outcome != Blocked {
 		return runs
+	}
+	if len(runs) == maxRuns {
+		oldest := max(0, slices.IndexFunc(runs, func(old *Run) bool { return old.Outcome != Failed || old.Doubtful() }))
+		runs = slices.Delete(runs, oldest, oldest+1)
 	}
 	return append(runs, run)
 }
@@ -111,21 +130,20 @@ func (run *Run) describe(root string) {
 // it that run has settled.
 func (run *Run) replaces(old *Run) bool {
 	if len(old.checks) == 0 {
-		if run.Outcome == OK && run.bearsOn(shell.Check{Family: shell.Test}) {
-			old.Eased = run.Line
-		}
-		// Any later try at the same thing settles a command that is no check.
-		return !old.Tested && old.turn < run.turn || slices.ContainsFunc(old.actions, func(a string) bool { return slices.Contains(run.actions, a) })
-	}
-	if run.Outcome != OK && run.Outcome != Failed && old.Outcome != Blocked && old.Outcome != Unknown {
-		return false // a run that shows nothing does not undo one that did
-	}
-	if run.Outcome == OK && old.Outcome != OK && slices.ContainsFunc(old.checks, run.bearsOn) {
-		old.Eased = run.Line
+		return run.replacesPlain(old)
 	}
 	left := slices.DeleteFunc(slices.Clone(old.checks), func(c shell.Check) bool {
 		return slices.ContainsFunc(run.checks, func(mine shell.Check) bool { return mine.Covers(c) })
 	})
+	if run.Outcome != OK && run.Outcome != Failed && (old.Outcome == OK || old.Outcome == Failed) {
+		old.Retried = old.Retried || run.Outcome == Unknown && len(left) == 0
+		return false // a run that shows nothing does not undo one that did
+	}
+	if run.Outcome == OK && old.Outcome != OK && slices.ContainsFunc(old.checks, func(c shell.Check) bool {
+		return slices.ContainsFunc(run.checks, func(mine shell.Check) bool { return mine.BearsOn(c) })
+	}) {
+		old.Eased = run.Line
+	}
 	if run.Outcome == OK && len(left) > 0 {
 		old.checks = left
 	}
@@ -133,25 +151,34 @@ func (run *Run) replaces(old *Run) bool {
 	return len(left) == 0 || old.Outcome == OK && run.Outcome == Failed && len(left) < len(old.checks)
 }
 
-// bearsOn reports whether a pass of run is a sign that c would pass.
-func (run *Run) bearsOn(c shell.Check) bool {
-	return slices.ContainsFunc(run.checks, func(mine shell.Check) bool {
-		return mine.Family == c.Family || mine.Family == shell.Test && c.Family == shell.Build
-	})
+// replacesPlain is for a failed command that is no known check. A new turn or
+// any other try at the same thing settles it, unless it proved to run tests.
+func (run *Run) replacesPlain(old *Run) bool {
+	retry := slices.ContainsFunc(old.actions, func(a string) bool { return slices.Contains(run.actions, a) })
+	if !old.Tested {
+		return retry || old.turn < run.turn
+	}
+	if run.Outcome == OK && (retry || run.isTest()) && scan(run.Output).has(signPass) {
+		old.Eased = run.Line
+	}
+	return old.Text == run.Text
+}
+
+func (run *Run) isTest() bool {
+	return run.Tested || slices.ContainsFunc(run.checks, func(c shell.Check) bool { return c.Family == shell.Test })
 }
 
 // file puts the latest run of a command in its list.
 func (r *Results) file(run *Run, lastTurn int) {
-	run.EditedSince = len(run.edited)
-	isTest := run.Tested || slices.ContainsFunc(run.checks, func(c shell.Check) bool { return c.Family == shell.Test })
-	if isTest && r.LastTest == nil && run.Outcome != Blocked {
+	recent := run.turn == lastTurn
+	run.Faded = !recent && run.Doubtful() && !slices.ContainsFunc(run.checks, func(c shell.Check) bool { return !c.Narrow() })
+	if run.isTest() && r.LastTest == nil && run.Outcome != Blocked {
 		r.LastTest = run
 	}
-	recent := run.turn == lastTurn
 	switch {
 	case run.Outcome == OK:
 		r.Passing = append(r.Passing, *run)
-	case run.Outcome == Failed && (recent || run.Eased == "" && (len(run.checks) > 0 || run.Tested)):
+	case run.Outcome == Failed && (recent || len(run.checks) > 0 || run.Tested):
 		r.Failing = append(r.Failing, *run)
 	case run.Outcome != Failed && recent && run.Eased == "":
 		r.Unclear = append(r.Unclear, *run)

@@ -37,7 +37,7 @@ func (w Worktree) Status(ctx context.Context, since time.Time) (Status, error) {
 	if since.IsZero() || w.Commit == "" {
 		return s, nil
 	}
-	out, err = w.git(ctx, "log", "--no-show-signature", "--format=%H %s", "--max-count=100", "--since="+since.Format(time.RFC3339), "HEAD", "--")
+	out, err = w.git(ctx, "log", "--no-show-signature", "--format=%H %s", "--max-count=100", "--since="+since.Add(time.Second).Format(time.RFC3339), "HEAD", "--")
 	for line := range strings.Lines(out) {
 		hash, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
 		s.Commits = append(s.Commits, Commit{hash, subject})

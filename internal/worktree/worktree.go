@@ -82,12 +82,17 @@ func (w Worktree) InGit() bool { return w.gitDir != "" }
 
 // OnTopicBranch reports whether w is on a branch other than the default one.
 func (w Worktree) OnTopicBranch(ctx context.Context) bool {
-	if w.Branch == "" || slices.Contains([]string{"main", "master", "trunk"}, w.Branch) {
+	if !MayBeTopic(w.Branch) {
 		return false
 	}
 	remote, _ := w.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	configured, _ := w.git(ctx, "config", "init.defaultBranch")
 	return strings.TrimSpace(remote) != "refs/remotes/origin/"+w.Branch && strings.TrimSpace(configured) != w.Branch
+}
+
+// MayBeTopic reports whether a branch's name is none that a default one usually has.
+func MayBeTopic(branch string) bool {
+	return !slices.Contains([]string{"", "HEAD", "main", "master", "trunk"}, branch)
 }
 
 // Owns reports whether dir is in w, and not in another checkout nested in it.

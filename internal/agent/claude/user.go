@@ -82,7 +82,7 @@ func (r reader) typed(said string, midTurn bool) {
 			return
 		}
 		turn.Text, turn.Key = strings.TrimSpace("/"+name+" "+args), commandKey(len(r.Steps())+1)
-	case r.PlanContent != "", strings.HasPrefix(said, "Implement the following plan:"):
+	case r.PlanContent != "", strings.HasPrefix(said, "Implement the following plan:\n\n# "):
 		// Approving a plan can start a new session with this message.
 		plan, _, _ := strings.Cut(strings.TrimPrefix(said, "Implement the following plan:"), "\nIf you need specific details from before exiting plan mode")
 		r.add(trail.Step{Kind: trail.Plan, Text: plan, Outcome: trail.OK})

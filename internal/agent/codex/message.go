@@ -55,7 +55,7 @@ func (r reader) turn(said, key string) {
 	switch lower := strings.ToLower(turn.Text); {
 	case r.Session.Role == trail.Delegated && r.Cursor.Notes[noteInherited] == "":
 		turn.Source = "the parent agent"
-	case strings.HasPrefix(lower, "implement the plan"):
+	case strings.TrimRight(lower, ".!") == "implement the plan":
 		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 	case strings.HasPrefix(turn.Text, "PLEASE IMPLEMENT THIS PLAN:"):
 		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })

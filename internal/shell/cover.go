@@ -1,0 +1,53 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// Covers reports whether a run of c repeats all that a run of earlier did, so
+// that its result replaces the earlier one. In doubt it does not.
+func (c Check) Covers(earlier Check) bool {
+	if c.Family != earlier.Family || c.mode != earlier.mode || c.filter != "" && c.filter != earlier.filter {
+		return false
+	}
+	_, below := Within(c.dir, earlier.dir)
+	switch {
+	case c.dir != earlier.dir && (!below || c.Name != "go test"):
+		return false
+	case len(c.targets) == 0:
+		return c.Name == earlier.Name || earlier.Narrow() && c.filter == "" && c.wraps(earlier)
+	case c.Name != earlier.Name || len(earlier.targets) == 0:
+		return false
+	}
+	return !slices.ContainsFunc(earlier.targets, func(target string) bool {
+		return !slices.ContainsFunc(c.targets, func(t string) bool {
+			return t == target || strings.HasPrefix(target, t+"/") || strings.HasPrefix(target, t+"::")
+		})
+	})
+}
+
+// BearsOn reports whether a pass of c is a sign, short of proof, that earlier
+// would pass now.
+func (c Check) BearsOn(earlier Check) bool {
+	if c.Family == Test && earlier.Family == Build {
+		return c.tool() == earlier.tool() && oneOf(c.tool(), "go cargo dotnet swift mvn mvnw gradle gradlew") // these compile first
+	}
+	return c.Family == earlier.Family && (c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c))
+}
+
+// Narrow reports whether c is a one-off: of some files or tests, or with flags
+// of its own.
+func (c Check) Narrow() bool { return c.filter != "" || c.mode != "" || len(c.targets) > 0 }
+
+func (c Check) tool() string {
+	tool, _, _ := strings.Cut(c.Name, " ")
+	return tool
+}
+
+// wraps reports whether c is a task that may well run the tool of inner.
+func (c Check) wraps(inner Check) bool {
+	const packageManagers = "npm pnpm yarn bun"
+	return oneOf(c.tool(), "make just mise task") ||
+		oneOf(c.tool(), packageManagers) && oneOf(inner.tool(), packageManagers+" jest vitest mocha ava node eslint biome tsc")
+}
