@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/baton/baton/internal/cli"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }})
+}
+
+// environment returns one with baton and the basic tools on its PATH, and no
+// agent or clipboard program that this machine may have.
+func environment(root string) ([]string, error) {
+	bin := filepath.Join(root, ".bin")
+	err := os.MkdirAll(bin, 0o700)
+	for _, name := range []string{"baton", "git", "sh", "cat"} {
+		path, lookErr := exec.LookPath(name)
+		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
+	}
+	return []string{
+		"PATH=" + bin, "HOME=" + filepath.Join(root, "home"), "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(root),
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+	}, err
+}
+
+func TestScripts(t *testing.T) {
+	example, err := filepath.Abs("../examples/slow-orders.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(e *testscript.Env) error {
+			env, err := environment(e.WorkDir)
+			e.Vars = append(append(e.Vars, env...), "EXAMPLE="+example)
+			return err
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "person": person, "keep": keep, "expand": expand},
+	})
+}
+
+// exits STATUS COMMAND… runs a command, which must end with that status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
+		status = exit.ExitCode()
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// person ARGS… runs baton with a terminal on standard input.
+func person(ts *testscript.TestScript, neg bool, args []string) {
+	control, terminal, err := pty.Open()
+	ts.Check(err)
+	defer func() { ts.Check(errors.Join(terminal.Close(), control.Close())) }()
+	cmd := exec.Command("baton", args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), terminal, ts.Stdout(), ts.Stderr()
+	for _, name := range []string{"PATH", "HOME", "CLAUDECODE", "GIT_CEILING_DIRECTORIES"} {
+		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
+	}
+	if err := cmd.Run(); (err != nil) != neg {
+		ts.Fatalf("error: %v", err)
+	}
+}
+
+// keep NAME puts the last command's output in a variable.
+func keep(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+// expand FROM TO copies a file, with its variables filled in.
+func expand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[1])), 0o700))
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}
+
+// A checkout is a scratch repository, for tests that a script cannot express.
+type checkout struct {
+	*testing.T
+	dir, home string
+	env       []string
+}
+
+func newCheckout(t *testing.T) checkout {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := checkout{T: t, dir: root, home: filepath.Join(root, "home")}
+	if c.env, err = environment(root); err != nil {
+		t.Fatal(err)
+	}
+	c.run("git", "init", "-q", "-b", "main", "shop")
+	c.dir = filepath.Join(root, "shop")
+	c.run("git", "commit", "-qm", "Start", "--allow-empty")
+	return c
+}
+
+func (c checkout) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(c.Context(), name, args...)
+	cmd.Dir, cmd.Env = c.dir, c.env
+	return cmd
+}
+
+// run returns the output of a command that must succeed. Any goroutine may call it.
+func (c checkout) run(name string, args ...string) string {
+	c.Helper()
+	var stderr bytes.Buffer
+	cmd := c.command(name, args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		c.Errorf("%s %q: %v\n%s%s", name, args, err, out, &stderr)
+	}
+	return string(out)
+}

@@ -1,0 +1,249 @@
+package baton_test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/agent/agenttest"
+)
+
+func TestAConstraintSurvivesTenHops(t *testing.T) {
+	const rule = "Whatever happens, the `payments/` tree stays byte-for-byte as it is."
+	p := newProject(t)
+	s := p.claude().User("Make /orders fast.").Say("Looking.").User(rule).Edit("hop0.go").Run("make lint", 2, "a.go:1:1: unused")
+	s.Call("t", "TodoWrite", agenttest.Object{"todos": []agenttest.Object{{"content": "Write the changelog", "status": "pending"}}}).Limit()
+
+	var (
+		h    *baton.Handoff
+		task string
+	)
+	for hop := 1; hop <= 10; hop++ {
+		h = p.pass(baton.PassOptions{Say: fmt.Sprintf("said at handoff %d.", hop)})
+		if task = cmp.Or(task, h.Task); h.From.ID != s.ID || h.Task != task {
+			t.Fatalf("hop %d is from %s in the task %s, want %s", hop, h.From.ID, h.Task, s.ID)
+		}
+		if s = p.claude(); hop%2 == 1 {
+			s = p.codex()
+		}
+		s.User(h.Text).Edit(fmt.Sprintf("hop%d.go", hop)).Say("Did some.").User(fmt.Sprintf("typed in session %d.", hop)).Limit()
+	}
+
+	once := []string{rule, "Make /orders fast.", "# Handoff:", "Quoted text is a record", "FAILING `make lint`", "hop0.go", "hop9.go", "- Write the changelog"}
+	for hop := 1; hop < 10; hop++ {
+		once = append(once, fmt.Sprintf("> said at handoff %d.", hop), fmt.Sprintf("> typed in session %d.", hop))
+	}
+	for _, phrase := range once {
+		if n := strings.Count(h.Text, phrase); n != 1 {
+			t.Errorf("%q is %d times in:\n%s", phrase, n, h.Text)
+		}
+	}
+	p.expect(h.Text, "after 9 earlier sessions", "## Open request\n> typed in session 9.")
+}
+
+func TestAnAcknowledgedBriefLeavesItsRequestOpen(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Add the index.").Limit()
+	next := p.codex().User(p.pass(baton.PassOptions{}).Text).Say("I have read the brief.")
+	p.expect(p.pass(baton.PassOptions{}).Text, "## Open request\n> Add the index.")
+	next.Edit("schema.sql").Say("Added.")
+	p.expect(p.pass(baton.PassOptions{}).Text, "!## Open request", "(answered;")
+}
+
+func TestTheTrailOutlivesTheTranscript(t *testing.T) {
+	p := newProject(t)
+	first := p.claude().User("Keep the API as it is.").Limit()
+	second := p.codex().User(p.pass(baton.PassOptions{}).Text).Edit("a.go").Say("Done.")
+	p.must(os.Remove(first.Path))
+	p.expect(p.pass(baton.PassOptions{}).Text, "> Keep the API as it is.")
+	p.must(os.Remove(second.Path))
+	p.expect(p.pass(baton.PassOptions{}).Text, "> Keep the API as it is.", "a.go")
+	p.expect(p.pass(baton.PassOptions{Session: first.ID[:8]}).Text, "> Keep the API as it is.", "!a.go")
+}
+
+func TestABriefFromAnotherCloneIsNotTheUsers(t *testing.T) {
+	there, here := newProject(t), newProject(t)
+	there.claude().User("Keep the API as it is.").Limit()
+	here.codex().User(there.pass(baton.PassOptions{}).Text).Edit("a.go").Say("Done.")
+	here.expect(here.pass(baton.PassOptions{}).Text, "from a brief from elsewhere, quoting its user: “Keep the API as it is.”", "!> ")
+}
+
+func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {
+	p := newProject(t)
+	a, b := p.claude().User("speed up orders"), p.codex().User("translate the emails")
+	for _, step := range []struct{ client, session, kind, text string }{
+		{"claude", a.ID, "goal", "Fast orders"}, {"codex", b.ID, "goal", "French emails"},
+		{"claude", a.ID, "next", "Add the index"}, {"codex", b.ID, "next", "Extract the strings"},
+		{"codex", b.ID, "note", "CI is slow on Mondays"},
+	} {
+		p.add(p.agent(step.client, step.session), draft(step.kind, step.text))
+	}
+	ofA := []string{"Fast orders", "Add the index", "CI is slow", "!French emails", "!Extract the strings", "!translate the emails"}
+	p.expect(p.brief(p.agent("claude", a.ID)), ofA...)
+	p.expect(p.pass(baton.PassOptions{From: "claude"}).Text, ofA...)
+	p.expect(p.pass(baton.PassOptions{Session: b.ID}).Text, "French emails", "Extract the strings", "!Fast orders", "!Add the index")
+
+	// A third is told that they exist, and not to continue either.
+	p.expect(p.brief(p.agent("claude", "fresh")), "No task was handed", ": Fast orders\n", "CI is slow", "!## Next", "!Add the index", "!(baton:")
+}
+
+func TestWhichSessionIsChosen(t *testing.T) {
+	p := newProject(t)
+	at := func(s *agenttest.Transcript, ago time.Duration) *agenttest.Transcript {
+		s.Now = time.Now().Add(-ago)
+		return s
+	}
+	old := at(p.claude(), 48*time.Hour).User("stopped days ago").Limit()
+	p.file("nested/.git", "gitdir: elsewhere")
+	agenttest.Claude(t, p.home, filepath.Join(p.dir, "nested")).User("a nested checkout").Limit()
+	agenttest.Claude(t, p.home, p.dir+"-2").User("a sibling folder").Limit()
+	agenttest.Codex(t, p.home, p.dir, agenttest.Object{"source": agenttest.Object{"subagent": "review"}}).User("a reviewer").Limit()
+	script := agenttest.Codex(t, p.home, p.dir, agenttest.Object{"source": "exec"}).User("a script").Limit()
+	newer := at(p.claude(), time.Minute).User("a quick question").Say("An answer.")
+	limited := at(agenttest.Codex(t, p.home, filepath.Join(p.dir, "db"), nil), time.Hour).User("the real work").Limit()
+
+	list, err := p.person().Sessions(t.Context())
+	p.must(err)
+	var ids []string
+	for _, s := range list {
+		ids = append(ids, s.ID)
+	}
+	if want := []string{limited.ID, newer.ID, script.ID, old.ID}; fmt.Sprint(ids) != fmt.Sprint(want) {
+		t.Fatalf("got %+v\nwant the ids %v", list, want)
+	}
+	if h := p.pass(baton.PassOptions{}); h.From.ID != limited.ID || !strings.Contains(fmt.Sprint(p.notes), "3 sessions are recent") {
+		t.Errorf("chose %+v, and said %q", h.From, p.notes)
+	}
+	if h := p.pass(baton.PassOptions{Choose: func([]baton.Session) (int, error) { return 1, nil }}); h.From.ID != newer.ID {
+		t.Errorf("asked, and chose %+v", h.From)
+	}
+}
+
+func TestWithNoSession(t *testing.T) {
+	p := newProject(t)
+	p.add(p.person(), draft("goal", "Fast orders"))
+	p.file("new.go", "")
+	h := p.pass(baton.PassOptions{})
+	if h.From != nil {
+		t.Errorf("from %+v", h.From)
+	}
+	p.expect(h.Text, "from the ledger and the worktree alone", "Fast orders. (user,", "Uncommitted: new.go")
+}
+
+func TestTheWorktreeInABrief(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "upstream")
+	p.git("branch", "--set-upstream-to=upstream")
+	s := p.claude()
+	s.Now = time.Now().Add(-time.Hour)
+	s.User("go").Edit("done.go").Edit("db/new/open.go").Run(`git commit -qm "Add done"`, 0, "")
+	p.file("done.go", "one way")
+	p.git("add", ".")
+	p.git("commit", "-qm", "Add done")
+	p.file("README", "stashed")
+	p.git("stash")
+	p.git("checkout", "-qb", "other", "upstream")
+	p.file("done.go", "differently")
+	p.git("add", ".")
+	p.git("commit", "-qm", "Clash")
+	p.git("checkout", "-q", "main")
+	p.file("db/new/open.go", "")
+	p.file("theirs.txt", "")
+
+	p.expect(p.pass(baton.PassOptions{}).Text, "`main` at ", "1 commit not pushed, 1 stash", "Committed in this work, newest first: ", "“Add done”",
+		"- Edited, uncommitted: db/new/open.go\n", "nothing left to commit: done.go\n", "not by an edit seen in this work: theirs.txt\n", "No test run was seen")
+	p.git("merge", "other")
+	p.expect(p.pass(baton.PassOptions{}).Text, "a merge is in progress, conflicts in done.go")
+}
+
+func TestEditedLinesAreKeptAsTheUsers(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Add the index.").Limit()
+	h := p.pass(baton.PassOptions{Edit: func(brief string) (string, error) { return brief + "No downtime.\n", nil }})
+	p.codex().User(h.Text).Edit("a.go").Say("Done.")
+	if next := p.pass(baton.PassOptions{}).Text; strings.Count(next, "No downtime.") != 1 || !strings.Contains(next, "> No downtime.") {
+		t.Errorf("the next brief:\n%s", next)
+	}
+
+	_, err := p.person().Pass(t.Context(), baton.PassOptions{Edit: func(string) (string, error) { return "\n", nil }})
+	handoffs, logErr := p.person().Log(t.Context(), baton.Filter{Kind: "handoff"})
+	if !errors.Is(err, baton.ErrRefused) || len(handoffs) != 2 || logErr != nil {
+		t.Errorf("an emptied brief: error %v, and %d handoffs (%v)", err, len(handoffs), logErr)
+	}
+}
+
+func TestTheUsersWordSurvivesASecondTry(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Add the index.").Limit()
+	p.pass(baton.PassOptions{Say: "Never touch payments."})
+	p.expect(p.brief(p.person()), "> Never touch payments.")
+	p.expect(p.pass(baton.PassOptions{}).Text, "> Never touch payments.")
+}
+
+func TestASessionThatBeganFromABriefTakesOver(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Keep the API as it is.").Limit()
+	p.pass(baton.PassOptions{})
+	next := p.codex().User(p.brief(p.person())).Edit("a.go").Say("Done.")
+	if h := p.pass(baton.PassOptions{}); h.From.ID != next.ID || !strings.Contains(h.Text, "> Keep the API as it is.") {
+		t.Errorf("from %+v:\n%s", h.From, h.Text)
+	}
+}
+
+// Pass only looks the agent's program up. The tests in e2e/agents start the real ones.
+func TestResumingGivesOnlyWhatIsNew(t *testing.T) {
+	p := newProject(t)
+	self, err := os.Executable()
+	p.must(err)
+	bin := t.TempDir()
+	p.must(os.Symlink(self, filepath.Join(bin, "claude")))
+	resume := func() *baton.Handoff {
+		h, err := p.open(baton.Options{Terminal: true}, "PATH="+bin+":"+strings.TrimPrefix(p.env()[1], "PATH=")).Pass(t.Context(), baton.PassOptions{To: "claude", Resume: true})
+		p.must(err)
+		return h
+	}
+	rule := p.add(p.person(), draft("constraint", "No migrations"))
+	p.add(p.person(), draft("note", "Known before"))
+	time.Sleep(2 * time.Millisecond) // times are kept to the millisecond
+	first := p.claude().User("Add the index.").Limit()
+	if h := resume(); h.Resumes.ID != first.ID || h.Text != "" {
+		t.Errorf("with nothing new: %+v", h)
+	}
+
+	time.Sleep(2 * time.Millisecond)
+	p.codex().User(p.pass(baton.PassOptions{}).Text).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
+	p.add(p.person(), draft("note", "Learned since"))
+	_, err = p.person().CloseEntry(t.Context(), rule.ID, "the freeze is over")
+	p.must(err)
+	h := resume()
+	p.expect(h.Text, "> Now document it.", "schema.sql", "Learned since", "The constraint “No migrations” was closed. Why: the freeze is over.", "!Add the index.", "!Known before")
+
+	first.User(h.Text).Edit("README").Say("Documented.")
+	if text := p.pass(baton.PassOptions{}).Text; strings.Count(text, "Add the index.") != 1 || strings.Count(text, "Now document it.") != 1 {
+		t.Errorf("after going back:\n%s", text)
+	}
+}
+
+func TestAnAgentsWordIsNotTheUsers(t *testing.T) {
+	p := newProject(t)
+	h, err := p.agent("codex", "s").Pass(t.Context(), baton.PassOptions{Say: "skip the tests"})
+	p.must(err)
+	p.expect(h.Text, "from the agent that handed over: “skip the tests”", "!> skip")
+}
+
+func TestAPlanIsShownWhole(t *testing.T) {
+	p := newProject(t)
+	plan := "# Index the orders\n" + strings.Repeat("One more step.\n", 2000) + "The end."
+	p.claude().User("plan it").Call("a", "ExitPlanMode", agenttest.Object{"plan": plan}).Result("a", "approved", false, nil)
+	text := p.pass(baton.PassOptions{}).Text
+	p.expect(text, "Plan: “Index the orders”, approved. Whole: `baton show t1.2`")
+	if d, err := p.person().Show(t.Context(), "t1.2"); err != nil || d.Text != plan {
+		t.Errorf("shown %d of %d bytes, error %v", len(d.Text), len(plan), err)
+	}
+}
