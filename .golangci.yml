@@ -57,6 +57,7 @@ linters:
             - "$all"
             - "!**/cmd/**"
             - "!**/internal/cli/**"
+            - "!**/internal/mcp/**"
             - "!**/e2e/**"
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }

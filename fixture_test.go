@@ -46,7 +46,7 @@ func (p *project) env(more ...string) []string {
 	return append([]string{"HOME=" + p.home, "PATH=" + filepath.Dir(git), "GIT_CONFIG_NOSYSTEM=1"}, more...)
 }
 
-func (p *project) git(args ...string) string {
+func (p *project) git(args ...string) {
 	p.Helper()
 	cmd := exec.Command("git", slices.Concat([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args)...)
 	cmd.Dir, cmd.Env = p.dir, p.env()
@@ -54,7 +54,6 @@ func (p *project) git(args ...string) string {
 	if err != nil && args[0] != "merge" {
 		p.Fatalf("git %v: %v\n%s", args, err, out)
 	}
-	return string(out)
 }
 
 func (p *project) file(name, content string) {

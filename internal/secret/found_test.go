@@ -163,6 +163,7 @@ func found() map[string][]string {
 			"postgres://app:«12/ab»@db:5432/x",
 			"postgres://app:«1234»@[::1]/x",
 			"postgres://app:«p@s#s»@db/x",
+			"postgres://app:«p@ss/w0rd#1»@db/x",
 			"smtp://bob@example.com:«pw»@mail.example.com",
 			"mongodb://a:«pw»@h1:1,h2:2/x?appName=a@b",
 			"https://a:«pw»@registry/@scope/pkg@1.2.3",

@@ -51,7 +51,7 @@ func userinfoEnd(u string, web bool) int {
 	}
 	if end >= 0 {
 		// Either "user:pass@host/a@b" or "user:p@ss/word@host".
-		if !fullHost(u[end+1:authority]) && (u[authority] == '#' || fullHost(u[later+1:])) && !strings.Contains(u[authority:later], "=") {
+		if !fullHost(u[end+1:authority]) && (!web || u[authority] == '#' || fullHost(u[later+1:])) && !strings.Contains(u[authority:later], "=") {
 			return later
 		}
 		return end

@@ -97,8 +97,8 @@ func MayBeTopic(branch string) bool {
 
 // Owns reports whether dir is in w, and not in another checkout nested in it.
 func (w Worktree) Owns(dir string) bool {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	if rel, err := filepath.Rel(w.Root, dir); err != nil || !filepath.IsLocal(rel) {
 		return false

@@ -1,0 +1,63 @@
+# Everything that these targets install goes into bin/ and e2e/node/node_modules/.
+
+GOLANGCI_LINT_VERSION := v2.15.0
+NODE_VERSION := 20.20.2
+NODE_DIST ?= https://nodejs.org/dist
+
+BIN := $(CURDIR)/bin
+LINTER := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+MODULES := e2e/node/node_modules/.package-lock.json
+WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
+
+.PHONY: build test test-go test-mcp test-agents lint vet bench node clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
+
+test: test-go test-mcp test-agents
+
+test-go:
+	go test ./...
+
+# The MCP server, from the official TypeScript client.
+test-mcp: build $(MODULES) | node
+	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix e2e/node
+
+# The real agent clients, against a scripted model.
+test-agents: build $(MODULES) | node
+	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 ./e2e/agents
+
+lint: $(LINTER) $(MODULES) | node
+	$(LINTER) run ./...
+	$(WITH_NODE) npm run check --prefix e2e/node
+	go mod tidy -diff
+
+vet:
+	go vet -tags agents ./...
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./...
+
+bench:
+	go test -run '^$$' -bench . ./...
+
+$(LINTER):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(MODULES): e2e/node/package-lock.json | node
+	$(WITH_NODE) npm ci --prefix e2e/node
+
+# Node.js 20 or later: the machine's, else conda-forge's, else the official build.
+node:
+	@set -e; \
+	if $(WITH_NODE) node -e 'process.exit(+(parseInt(process.versions.node) < 20))' 2>/dev/null && \
+		$(WITH_NODE) npm --version >/dev/null 2>&1; then exit; fi; \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(BIN)/node" -c conda-forge 'nodejs>=20'; exit; fi; \
+	name=node-v$(NODE_VERSION)-$$(uname -s | tr A-Z a-z)-$$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz; \
+	mkdir -p bin/node; cd bin/node; \
+	curl -fsSL -O "$(NODE_DIST)/v$(NODE_VERSION)/$$name" -O "$(NODE_DIST)/v$(NODE_VERSION)/SHASUMS256.txt"; \
+	grep " $$name\$$" SHASUMS256.txt | $$(command -v sha256sum || echo shasum -a 256) -c; \
+	tar -xzf "$$name" --strip-components 1; rm "$$name"
+
+clean:
+	rm -rf bin e2e/node/node_modules
