@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
@@ -118,38 +117,6 @@ func (p *pass) validate() (err error) {
 	o.From, o.To, p.Handoff.To = from.Name, to.Name, to.Name
 	if o.To != "" {
 		p.program, err = to.Program(p.ledger.env)
-	}
-	return err
-}
-
-// findTarget finds the session to resume: the latest of that agent from which
-// the source descends, or else its latest in this worktree.
-func (p *pass) findTarget(ctx context.Context) error {
-	l, to := p.ledger, p.PassOptions.To
-	err := l.read(ctx, func(o *op) error {
-		if p.source.ID == "" {
-			return nil
-		}
-		if _, err := o.catchUp(p.source); err != nil {
-			return err
-		}
-		steps, err := trail.Lineage(archive{o}, trail.Origin{Session: p.source.Key()})
-		for _, s := range steps {
-			if s.Session.Client == to && s.Session.Key() != p.source.Key() {
-				p.target = l.transcriptOf(trail.Session{Client: to, ID: s.Session.ID})
-				break
-			}
-		}
-		return err
-	})
-	if err == nil && p.target.Path == "" {
-		var list []candidate
-		if list, err = l.candidateSessions(ctx, func(client string) bool { return client == to }); len(list) > 0 {
-			p.target = list[0].glimpse.Session
-		}
-	}
-	if err == nil && p.target.Path == "" {
-		err = ledger.NotFoundf("%s has no earlier session in this worktree to resume; leave out --resume to start one", agent.Title(to))
 	}
 	return err
 }
@@ -265,56 +232,6 @@ func (p *pass) drawNonce(o *op) error {
 			return err
 		}
 	}
-}
-
-// say adds words to the handoff. They are the user's unless an agent is calling.
-func (p *pass) say(words string) {
-	turn := trail.Step{Kind: trail.Turn, Text: words}
-	if client := p.ledger.actor.Client; client != "" {
-		turn.Source = "the agent that handed over"
-	}
-	p.aside.Add(turn)
-}
-
-// onlyWhatIsNew drops from a briefing all that the resumed session has seen.
-func (p *pass) onlyWhatIsNew(o *op, b *briefing) error {
-	target, err := o.session(p.target.Key())
-	if err != nil {
-		return err
-	}
-	seen, err := trail.Lineage(archive{o}, trail.Origin{Session: target.Key()})
-	known := map[string]bool{}
-	for _, s := range seen {
-		known[s.Ref] = true
-	}
-	b.steps = slices.DeleteFunc(b.steps, func(s trail.Step) bool { return known[s.Ref] })
-	b.audience, b.since = brief.Resumed, target.Last
-
-	described := describeSession(target.Session, target.steps)
-	// Claude Code looks for a session only under the folder that it began in.
-	p.Resumes, p.dir = &described, cmp.Or(target.Dir, p.dir)
-	return err
-}
-
-// edit lets the user change the brief. The marker is kept whatever they do, or
-// the next handoff would take the whole brief for their words.
-func (p *pass) edit() error {
-	edited, err := p.Edit(p.Text)
-	if err != nil {
-		return err
-	}
-	r := brief.Revise(p.Text, edited, p.task.Text(), p.Ref)
-	if r.Text == "" && p.Text != "" {
-		return ledger.Refusedf("the brief was left empty, so nothing was handed over")
-	}
-	p.Text, p.Tokens = r.Text, r.Tokens
-	// The next brief is made from the record, so the edits must be in it.
-	p.aside.Add(trail.Step{Kind: trail.Turn, Text: r.Rewritten, Source: "the last brief, as the user rewrote it"})
-	if r.Deleted != "" {
-		p.aside.Add(trail.Step{Kind: trail.Turn, Text: "The user deleted these words from the last brief, so do not act on them: " + r.Deleted, Source: "baton"})
-	}
-	p.say(r.Added)
-	return nil
 }
 
 func (p *pass) record(o *op) error {

@@ -262,9 +262,3 @@ func (o *op) originOf(handoff ledger.Entry) (trail.Origin, error) {
 	origin.Said = append(origin.Said, asideOf(handoff).Key())
 	return origin, err
 }
-
-// asideOf returns the session that holds what the user added to a handoff. Kept
-// as trail, those words are searched, inherited and redacted like any turn.
-func asideOf(handoff ledger.Entry) trail.Session {
-	return trail.Session{Client: trail.Aside, ID: handoff.Nonce}
-}
