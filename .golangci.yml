@@ -32,6 +32,7 @@ linters:
             - "**/internal/shell/**"
             - "**/internal/text/**"
             - "**/internal/words/**"
+            - "**/internal/bundle/**"
             - "!$test"
           deny:
             - { pkg: os, desc: the core does no I/O }
@@ -75,6 +76,12 @@ linters:
             - { pkg: github.com/baton/baton/internal/brief, desc: front ends go through package baton }
             - { pkg: github.com/baton/baton/internal/agent, desc: front ends go through package baton }
             - { pkg: github.com/baton/baton/internal/worktree, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/receipt, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/envelope, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/bundle, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/backup, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/signer, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/spool, desc: front ends go through package baton }
     errcheck:
       exclude-functions:
         - fmt.Fprint

@@ -17,7 +17,7 @@ build:
 test: test-go test-mcp test-agents
 
 test-go:
-	go test ./...
+	BATON_LONG_TESTS=1 go test ./...
 
 # The MCP server, from the official TypeScript client.
 test-mcp: build $(MODULES) | node

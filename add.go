@@ -1,9 +1,9 @@
 package baton
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/ledger"
@@ -34,58 +34,128 @@ type Draft struct {
 // are removed first. Adding an entry that was superseded or rejected fails with
 // [ErrRefused], unless the draft supersedes what replaced it.
 func (l *Ledger) Add(ctx context.Context, d Draft) (e Entry, changed bool, err error) {
-	content, err := l.normalize(d)
+	a, err := l.adding(d)
 	if err != nil {
 		return Entry{}, false, err
 	}
-	if content.Kind == ledger.Constraint {
+	if a.Entry.Kind == ledger.Constraint {
 		l.ingestSessionOf(ctx, l.actor) // the user may have said it a moment ago
 	}
-	write := l.write
-	if d.linked() {
-		write = l.amend
-	}
-	err = write(ctx, func(o *op) error {
-		a, task, err := o.addition(d, content)
-		if err != nil {
-			return err
-		}
-		a.Reopen, a.Restate = d.Reopen, true
-		if changed, err = o.add(a, task); err != nil {
-			return err
-		}
-		e, err = o.reload(a.Entry.ID())
+	queued, err := l.submit(ctx, a.transaction(l), changes{Add: a}, func(o *op) (err error) {
+		e, err = o.reload(a.id)
 		return err
 	})
-	return e, changed, err
+	e.Queued = queued
+	return e, a.changed, err
 }
 
-func (d Draft) linked() bool { return len(d.Supersedes)+len(d.Because)+len(d.Evidence) > 0 }
+// An adding is a [Draft] that has been checked as far as it can be without the ledger.
+type adding struct {
+	Entry      ledger.Entry `json:"entry"`
+	Project    bool         `json:"project,omitzero"`
+	Task       string       `json:"task,omitempty"`
+	Private    bool         `json:"private,omitzero"`
+	Reopen     bool         `json:"reopen,omitzero"`
+	Supersedes []string     `json:"supersedes,omitempty"`
+	Because    []string     `json:"because,omitempty"`
+	Evidence   []string     `json:"evidence,omitempty"`
 
-// normalize checks all of a draft that can be checked without the ledger.
-func (l *Ledger) normalize(d Draft) (ledger.Entry, error) {
+	id      ledger.Hash
+	changed bool
+}
+
+func (l *Ledger) adding(d Draft) (*adding, error) {
 	kind, err := ledger.ParseKind(d.Kind)
 	if err != nil {
-		return ledger.Entry{}, err
+		return nil, err
+	}
+	a := &adding{
+		Entry: d.entry(kind), Project: d.Project, Private: d.Private, Reopen: d.Reopen,
+		Supersedes: d.Supersedes, Because: d.Because, Evidence: d.Evidence,
 	}
 	if d.Project && d.Task != "" {
-		return ledger.Entry{}, ledger.Invalidf("an entry belongs to the project or to a task, not both; drop one")
+		return nil, ledger.Invalidf("an entry belongs to the project or to a task, not both; drop one")
 	}
 	if d.Task != "" {
-		if _, err := taskName(d.Task); err != nil {
-			return ledger.Entry{}, err
+		if a.Task, err = taskName(d.Task); err != nil {
+			return nil, err
 		}
 	}
-	e := d.entry(kind)
-	e.On = slices.Clone(e.On)
-	for i, path := range e.On {
-		if e.On[i], err = l.relative(path); err != nil {
-			return ledger.Entry{}, err
-		}
+	if a.Entry.On, err = l.relatives(d.On); err != nil {
+		return nil, err
 	}
 	// The longest scope stands in for the real one, so that the size is known now.
-	e.Scope = ledger.TaskScope(ledger.Sum(nil))
-	return e.Normalize()
+	a.Entry.Scope = ledger.TaskScope(ledger.Sum(nil))
+	a.Entry, err = a.Entry.Normalize()
+	return a, err
+}
+
+func (a *adding) transaction(l *Ledger) transaction {
+	if len(a.Supersedes)+len(a.Because)+len(a.Evidence) > 0 {
+		return l.amend
+	}
+	return l.write
+}
+
+func (a *adding) apply(o *op) error {
+	addition, task, err := a.resolve(o)
+	if err != nil {
+		return err
+	}
+	addition.Reopen, addition.Restate, a.id = a.Reopen, true, addition.Entry.ID()
+	if a.changed, err = o.add(addition, task); err != nil {
+		return err
+	}
+	if check := addition.Entry; check.Kind == ledger.Check && check.Command != "" && a.changed && o.opts.Dir != o.tree.Root {
+		o.note("a check's command runs at the top of the worktree, %s", o.tree.Root)
+	}
+	return o.prove(a.id, addition.Evidence...)
+}
+
+// resolve finds the links and the scope. It returns the task that the caller is
+// working on, which it starts if the entry needs one.
+func (a *adding) resolve(o *op) (add ledger.Addition, task ledger.Record, err error) {
+	add = ledger.Addition{Entry: a.Entry, Private: a.Private, Person: o.actor.Person}
+	if o.request != "" {
+		if add.Entry, err = a.Entry.Normalize(); err != nil || !a.Entry.Kind.IsAuthored() {
+			return add, task, cmp.Or(err, ledger.Invalidf("a %s cannot be added", a.Entry.Kind))
+		}
+	}
+	if add.Supersedes, err = o.resolveAll(a.Supersedes); err != nil {
+		return add, task, err
+	}
+	if add.Because, err = o.resolveAll(a.Because); err != nil {
+		return add, task, err
+	}
+	if add.Evidence, err = o.resolveAll(a.Evidence); err != nil {
+		return add, task, err
+	}
+
+	if a.Project || a.Task == "" && !add.Entry.Kind.InTask(o.actor.Client != "") {
+		add.Entry.Scope = ledger.Project
+		task, err = o.workingTask()
+		return add, task, err
+	}
+	if task, err = o.ensureTask(a.Task, o.tree.Branch); err != nil {
+		return add, task, err
+	}
+	add.Entry.Scope = ledger.TaskScope(task.ID)
+	if add.Entry.Kind == ledger.Constraint && !add.Person {
+		add.Quoted, err = o.userSaid(task.ID, add.Entry.Text)
+	}
+	return add, task, err
+}
+
+func (l *Ledger) relatives(paths []string) ([]string, error) {
+	var list []string
+	for _, path := range paths {
+		rel, err := l.relative(path)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, rel)
+	}
+	return list, nil
 }
 
 // relative returns a path as the ledger names it: from the top of the worktree,
@@ -100,35 +170,6 @@ func (l *Ledger) relative(path string) (string, error) {
 		return "", ledger.Invalidf("the path %q is not in the project (%s); give one that is", path, l.tree.Root)
 	}
 	return filepath.ToSlash(rel), nil
-}
-
-// addition resolves a draft's links and scope. It returns the task that the
-// caller is working on, which it starts if the entry needs one.
-func (o *op) addition(d Draft, content ledger.Entry) (a ledger.Addition, task ledger.Record, err error) {
-	a = ledger.Addition{Entry: content, Private: d.Private, Person: o.actor.Person}
-	if a.Supersedes, err = o.resolveAll(d.Supersedes); err != nil {
-		return a, task, err
-	}
-	if a.Because, err = o.resolveAll(d.Because); err != nil {
-		return a, task, err
-	}
-	if a.Evidence, err = o.resolveAll(d.Evidence); err != nil {
-		return a, task, err
-	}
-
-	if d.Project || d.Task == "" && !content.Kind.InTask(o.actor.Client != "") {
-		a.Entry.Scope = ledger.Project
-		task, err = o.workingTask()
-		return a, task, err
-	}
-	if task, err = o.ensureTask(d.Task, o.tree.Branch); err != nil {
-		return a, task, err
-	}
-	a.Entry.Scope = ledger.TaskScope(task.ID)
-	if content.Kind == ledger.Constraint && !a.Person {
-		a.Quoted, err = o.userSaid(task.ID, content.Text)
-	}
-	return a, task, err
 }
 
 func (o *op) resolveAll(ids []string) ([]ledger.Record, error) {
@@ -164,6 +205,11 @@ func (o *op) userSaid(task ledger.Hash, text string) (bool, error) {
 	}
 	var origins []trail.Origin
 	for _, s := range sessions {
+		if o.request != "" && s.Key() == o.callerSession().Key() { // its trail could not be saved
+			if _, err := o.catchUp(s.Session); err != nil {
+				return false, err
+			}
+		}
 		origins = append(origins, trail.Origin{Session: s.Key()})
 	}
 	steps, err := trail.Lineage(archive{o}, origins...)

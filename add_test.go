@@ -110,7 +110,7 @@ func TestWhichTaskASessionTakes(t *testing.T) {
 	is("BATON_TASK", taskOf(p.open(baton.Options{Client: "codex", Session: "b"}, "BATON_TASK=fix/tax")), "fix/tax")
 	is("--task", taskOf(p.open(baton.Options{Task: "prepared"}, "BATON_TASK=fix/tax")), "prepared")
 
-	_, err = p.person().FinishTask(t.Context())
+	_, err = p.person().FinishTask(t.Context(), false)
 	p.must(err)
 	own = taskOf(p.agent("codex", "e"))
 	is("a finished one is not taken", own[:len(own)-4], "fix/tax-")

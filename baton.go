@@ -17,12 +17,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worktree"
 )
 
@@ -50,6 +48,10 @@ type Options struct {
 	Client, Session string
 	// Task is the name of the task to work on, in place of the usual one.
 	Task string
+
+	// RelaySignals says to pass the process's signals, and its terminal, on to the
+	// commands that are run. A program that only wraps one command wants that.
+	RelaySignals bool
 
 	// Notify, if set, is given remarks that are for a person and are not errors.
 	Notify func(message string)
@@ -136,64 +138,4 @@ func (l *Ledger) notify(format string, args ...any) {
 	if l.opts.Notify != nil {
 		l.opts.Notify(fmt.Sprintf(format, args...))
 	}
-}
-
-// An op is one operation in progress, within its transaction.
-type op struct {
-	*Ledger
-	ctx context.Context
-	tx  *store.Tx
-	now time.Time
-
-	notes    []string // for Notify, once the transaction has held
-	sessions map[string]*session
-	named    map[string]ledger.Record // tasks, by name
-	glimpse  *agent.Glimpse           // of the caller's transcript, once it is looked for
-	own      *ledger.Record           // the caller's task, once it is known; zero if it has none
-}
-
-func (l *Ledger) run(ctx context.Context, in func(context.Context, string, func(*store.Tx) error) error, fn func(*op) error) error {
-	o := &op{Ledger: l, ctx: ctx, sessions: map[string]*session{}, named: map[string]ledger.Record{}}
-	err := in(ctx, l.dir, func(tx *store.Tx) error {
-		o.tx, o.now = tx, time.Now()
-		return fn(o)
-	})
-	for i := 0; err == nil && i < len(o.notes); i++ {
-		l.notify("%s", o.notes[i])
-	}
-	return err
-}
-
-func (o *op) note(format string, args ...any) {
-	o.notes = append(o.notes, fmt.Sprintf(format, args...))
-}
-
-func (l *Ledger) read(ctx context.Context, fn func(*op) error) error {
-	return l.run(ctx, store.Read, fn)
-}
-
-func (l *Ledger) write(ctx context.Context, fn func(*op) error) error {
-	return l.run(ctx, store.Write, fn)
-}
-
-// amend is write for an operation on existing entries. With no ledger it can
-// only fail, and must not leave an empty one behind.
-func (l *Ledger) amend(ctx context.Context, fn func(*op) error) error {
-	if !store.Exists(l.dir) {
-		return l.run(ctx, store.Rehearse, fn)
-	}
-	return l.write(ctx, fn)
-}
-
-// append stamps planned events with who, when and where, and stores them.
-func (o *op) append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) error {
-	if len(events) == 0 {
-		return nil
-	}
-	actor := o.actor
-	actor.Model = identifier(o.callerGlimpse().Model)
-	for i := range events {
-		events[i].Time, events[i].Actor, events[i].Task, events[i].Commit = o.now, actor, task, o.tree.Commit
-	}
-	return o.tx.Append(events, bodies...)
 }

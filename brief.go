@@ -33,6 +33,8 @@ type Brief struct {
 	Tokens     int    `json:"tokens"` // an estimate
 	OverBudget bool   `json:"over_budget"`
 	Task       string `json:"task,omitempty"` // its name
+	// Weaknesses says what a successor will miss in it, and how to mend that.
+	Weaknesses []string `json:"weaknesses,omitempty"`
 }
 
 // Brief returns the brief of the caller's task. A fresh agent session, which has
@@ -137,6 +139,7 @@ type briefing struct {
 	task     ledger.Record
 	id       string
 	steps    []trail.Step
+	shared   bool      // it leaves the clone, so it has no private entries
 	since    time.Time // when a resumed session, or a fresh one's client, was last here
 }
 
@@ -161,11 +164,11 @@ func (o *op) brief(b briefing) (Brief, error) {
 	if err := o.candidates(&in, b); err != nil {
 		return Brief{}, err
 	}
-	if b.audience == brief.Resumed && len(in.Entries)+len(in.Ended)+len(b.steps) == 0 {
+	if b.audience == brief.Resumed && len(in.Entries)+len(in.Ended)+len(in.Effects)+len(b.steps) == 0 {
 		return Brief{Task: b.task.Entry.Text}, nil
 	}
 	out := brief.Write(in)
-	return Brief{Text: out.Text, Tokens: out.Tokens, OverBudget: out.Over, Task: b.task.Entry.Text}, nil
+	return Brief{Text: out.Text, Tokens: out.Tokens, OverBudget: out.Over, Task: b.task.Entry.Text, Weaknesses: out.Weaknesses}, nil
 }
 
 func (o *op) unfinished() ([]brief.Task, error) {
@@ -188,7 +191,7 @@ func (o *op) source(steps []trail.Step) *brief.Source {
 		return nil
 	}
 	last := sessions[0]
-	source := &brief.Source{Title: agent.Title(last.Client), Last: last.Last, Earlier: len(sessions) - 1, Delegated: last.Role == trail.Delegated}
+	source := &brief.Source{Title: agent.Title(last.Client), Last: last.Last, Earlier: len(sessions) - 1, Delegated: last.Role == trail.Delegated, Imported: last.Role == trail.Imported}
 	if last.Dir != "" && !o.tree.Owns(last.Dir) {
 		source.Elsewhere, source.Branch = last.Dir, last.Branch
 	}

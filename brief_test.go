@@ -20,7 +20,7 @@ func (p *project) crowd(n int) {
 		}
 		fmt.Fprintf(&lines, `{"kind":%q,"text":"Routine %s number %d about the catalogue","why":"it came up in review %d"}`+"\n", kind, kind, i, i)
 	}
-	_, err := p.person().ImportEntries(p.Context(), strings.NewReader(lines.String()))
+	_, err := p.person().Import(p.Context(), strings.NewReader(lines.String()), baton.ImportOptions{})
 	p.must(err)
 }
 

@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -28,10 +29,7 @@ func (s *shortlist) add(relevance int, records []ledger.Record) {
 
 // candidates fills in the entries of a brief, and counts all that there are.
 func (o *op) candidates(in *brief.Input, b briefing) error {
-	live := store.Query{Scopes: []ledger.Scope{ledger.Project}, Live: true, Shared: o.delegated(), ByWeight: true}
-	if b.task.ID != "" {
-		live.Scopes = append(live.Scopes, ledger.TaskScope(b.task.ID))
-	}
+	live := store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared || o.delegated(), ByWeight: true}
 	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
 	live.Limit = in.Budget/36 + 1
 
@@ -58,8 +56,18 @@ func (o *op) candidates(in *brief.Input, b briefing) error {
 			return err
 		}
 	}
+	changed := live
+	if b.audience == brief.Resumed {
+		changed.ChangedAfter = b.since
+	}
+	if err := o.shortlistRefuted(&list, changed); err != nil {
+		return err
+	}
+	if in.Effects, in.MoreEffects, err = o.briefEffects(b, live.Limit); err != nil {
+		return err
+	}
 	for _, r := range list.records {
-		e, err := o.briefEntry(r)
+		e, err := o.briefEntry(r, live.Shared)
 		if err != nil {
 			return err
 		}
@@ -94,7 +102,7 @@ func (o *op) endedSince(q store.Query, since time.Time) ([]brief.Entry, error) {
 func (o *op) shortlistKind(list *shortlist, q store.Query, in *brief.Input, task ledger.Hash) error {
 	kind := q.Kinds[0]
 	weightiest, newest, ofTask, inPlay, due := q, q, q, q, q
-	if brief.NeverCut(kind) {
+	if brief.NeverCut(kind) || kind == ledger.Check { // a checklist says how many of all pass
 		weightiest.Limit = 0
 	}
 	newest.ByWeight, ofTask.Task, due.Due = false, task, true
@@ -147,15 +155,61 @@ func (o *op) shortlistMatches(list *shortlist, live store.Query, in *brief.Input
 	return err
 }
 
-func (o *op) briefEntry(r ledger.Record) (e brief.Entry, err error) {
+// shortlistRefuted takes the refuted claims, and all that rests on them.
+func (o *op) shortlistRefuted(list *shortlist, live store.Query) error {
+	refuted, err := o.tx.Refuted(o.tree.Root)
+	if err != nil {
+		return err
+	}
+	refuted = slices.DeleteFunc(refuted, func(r ledger.Record) bool { return !r.Changed.After(live.ChangedAfter) })
+	resting, err := o.restingOn(refuted...)
+	list.add(brief.Shaken, slices.DeleteFunc(append(refuted, resting...), func(r ledger.Record) bool {
+		return !slices.Contains(live.Scopes, r.Scope) || r.Private && live.Shared
+	}))
+	return err
+}
+
+// briefEffects returns all effects that are unsettled, and the latest others of
+// the task or of none, with a count of the rest.
+func (o *op) briefEffects(b briefing, limit int) (list []brief.Effect, more int, err error) {
+	open, err := o.unsettled()
+	if err != nil {
+		return nil, 0, err
+	}
+	q := store.Query{Kinds: []ledger.Kind{ledger.Effect}, Task: b.task.ID, OrNoTask: true, Live: true}
+	if b.audience != brief.Successor {
+		q.ChangedAfter = cmp.Or(b.since, o.now.Add(-recentEffect))
+	}
+	total, err := o.tx.Count(q)
+	if err != nil {
+		return nil, 0, err
+	}
+	q.Limit = limit
+	settled, err := o.byKey(o.tx.Records(q))
+	for _, r := range append(open, slices.DeleteFunc(settled, func(r ledger.Record) bool { return r.Outcome == "" || r.Outcome == ledger.NotDone })...) {
+		list = append(list, brief.Effect{Record: r, Running: o.stateOf(r) == running})
+	}
+	return list, max(0, total-limit), err
+}
+
+func (o *op) briefEntry(r ledger.Record, shared bool) (e brief.Entry, err error) {
 	e.Record = r
-	for list, ids := range map[*[]ledger.Record][]ledger.Hash{
-		&e.Replaces: r.Replaces, &e.Premises: r.Flagged, &e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals,
-	} {
+	hidden := func(r ledger.Record) bool { return r.Private && shared }
+	for list, ids := range map[*[]ledger.Record][]ledger.Hash{&e.Replaces: r.Replaces, &e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals} {
 		if *list, err = o.tx.Lookup(ids...); err != nil {
 			return e, err
 		}
-		*list = o.visible(*list)
+		*list = slices.DeleteFunc(*list, hidden)
+	}
+	if e.Proof, err = o.proof(r); err != nil {
+		return e, err
+	}
+	shaky, err := o.shakyPremises(r)
+	if err != nil {
+		return e, err
+	}
+	for _, p := range shaky {
+		e.Premises = append(e.Premises, brief.Premise{Record: p.Record, Refuted: p.refuted})
 	}
 	challenges, err := o.challenges(r)
 	for _, c := range challenges {

@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/baton/baton/internal/ledger"
@@ -45,8 +46,14 @@ type Entry struct {
 
 	// Status is current, proposed, superseded, closed, rejected or redacted.
 	Status string `json:"status"`
-	// Standing says how a claim is known: observed or unconfirmed.
-	Standing string `json:"standing,omitempty"`
+	// Standing says how a claim is known: verified, stale, refuted, observed or
+	// unconfirmed. Receipt is what that rests on, or for a receipt its own record.
+	// Changed is the covered files that differ since.
+	Standing string   `json:"standing,omitempty"`
+	Receipt  *Receipt `json:"receipt,omitempty"`
+	Changed  []string `json:"changed,omitempty"`
+	// Effect is set for an attempt at one.
+	Effect *Effect `json:"effect,omitempty"`
 	// Authority is who stands behind it: user, approved or agent.
 	Authority string `json:"authority,omitempty"`
 	// Reason is why it was closed or rejected.
@@ -58,25 +65,38 @@ type Entry struct {
 	Actor  Actor     `json:"actor"`
 	Time   time.Time `json:"time,omitzero"`
 	Commit string    `json:"commit,omitempty"`
+	Origin *Origin   `json:"origin,omitempty"` // if it was imported
+	// Queued says that the write waits in the spool, since the caller's sandbox
+	// keeps it from the ledger.
+	Queued bool `json:"queued,omitzero"`
 
 	Supersedes   []Link      `json:"supersedes,omitempty"`
 	SupersededBy []Link      `json:"superseded_by,omitempty"`
 	Because      []Link      `json:"because,omitempty"`
 	Evidence     []Link      `json:"evidence,omitempty"`
 	Conflicts    []Link      `json:"conflicts,omitempty"` // live entries that replace the same one
-	Flagged      []Link      `json:"flagged,omitempty"`   // its premises that are withdrawn, or flagged themselves
+	Flagged      []Link      `json:"flagged,omitempty"`   // its premises that are withdrawn, refuted, or flagged themselves
 	Rivals       []Link      `json:"rivals,omitempty"`    // proposals that would supersede it
 	Challenges   []Challenge `json:"challenges,omitempty"`
 }
 
 // A Link is another entry, in short.
 type Link struct {
-	ID     string `json:"id"`
-	Ref    string `json:"ref"`
-	Kind   string `json:"kind"`
-	Text   string `json:"text"`
-	Why    string `json:"why,omitempty"`
-	Status string `json:"status"`
+	ID      string `json:"id"`
+	Ref     string `json:"ref"`
+	Kind    string `json:"kind"`
+	Text    string `json:"text"`
+	Why     string `json:"why,omitempty"`
+	Status  string `json:"status"`
+	Refuted bool   `json:"refuted,omitzero"` // only among [Entry.Flagged]
+}
+
+// An Origin is what the file that an entry came in says of it. It gives no authority.
+type Origin struct {
+	Signer    string    `json:"signer,omitempty"` // the fingerprint of the key that signed the file, if one did
+	Authority string    `json:"authority,omitempty"`
+	Actor     Actor     `json:"actor,omitzero"`
+	Time      time.Time `json:"time,omitzero"`
 }
 
 // A Challenge is something that an agent asked for and only a person can grant,
@@ -126,12 +146,15 @@ func (o *op) entry(r ledger.Record) (Entry, error) {
 		ID: string(r.ID), Ref: r.Ref, Content: contentOf(r), Status: string(r.Status), Authority: string(r.Authority),
 		Private: r.Private, Actor: Actor(r.Actor), Time: r.Added, Commit: r.Commit,
 	}
-	if r.Kind.IsClaim() {
-		e.Standing = "unconfirmed"
+	if from := r.Origin; from != nil {
+		e.Origin = &Origin{Signer: from.Signer, Authority: string(from.Authority), Actor: Actor(from.Actor), Time: from.Time}
+	}
+	if err := o.addEvidence(&e, r); err != nil {
+		return e, err
 	}
 	for links, ids := range map[*[]Link][]ledger.Hash{
 		&e.Supersedes: r.Replaces, &e.Because: r.Because, &e.Evidence: r.Evidence,
-		&e.Conflicts: r.Conflicts, &e.Flagged: r.Flagged, &e.Rivals: r.Rivals,
+		&e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals,
 	} {
 		records, err := o.tx.Lookup(ids...)
 		if err != nil {
@@ -156,6 +179,28 @@ func (o *op) entry(r ledger.Record) (Entry, error) {
 	}
 	e.Reason, err = o.tx.Reason(r.Reason)
 	return e, err
+}
+
+// addEvidence fills in all that depends on what was run.
+func (o *op) addEvidence(e *Entry, r ledger.Record) error {
+	p, err := o.proof(r)
+	if err != nil {
+		return err
+	}
+	e.Standing, e.Receipt, e.Changed = string(p.Standing), cmp.Or(receiptOf(r), receiptOf(p.Receipt)), p.Changed
+	if r.Kind == ledger.Effect {
+		effect, err := o.effect(r)
+		if e.Effect = &effect; err != nil {
+			return err
+		}
+	}
+	shaky, err := o.shakyPremises(r)
+	for _, p := range shaky {
+		link := linksTo([]ledger.Record{p.Record})[0]
+		link.Refuted = p.refuted
+		e.Flagged = append(e.Flagged, link)
+	}
+	return err
 }
 
 func (o *op) challenges(r ledger.Record) ([]Challenge, error) {

@@ -122,7 +122,9 @@ func (p *project) stored() string {
 	var all []byte
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
-		p.must(err)
+		if filepath.Base(path) != "effects" { // a folder of empty locks
+			p.must(err)
+		}
 		all = append(all, data...)
 	}
 	return string(all)

@@ -1,121 +1,218 @@
 package baton
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/backup"
+	"github.com/baton/baton/internal/bundle"
+	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/spool"
 )
 
-// Imported counts what became of the lines of an import.
-type Imported struct {
-	Added     int `json:"added"`
-	Unchanged int `json:"unchanged"` // the ledger had them already
-	Withdrawn int `json:"withdrawn"` // the ledger had withdrawn them, and they stay so
+// ImportOptions say how to read a file.
+type ImportOptions struct {
+	// Format is envelope, bundle or entries. By default the content tells.
+	Format string
+	// Signer, if set, refuses a file that another key signed, or none. It is a
+	// fingerprint, a public key, or the name of a file of public keys.
+	Signer string
+	// Apply makes the changes of an envelope's patch in the worktree.
+	Apply bool
 }
 
-// ImportEntries adds a [Draft] for each line of JSON in r: all of them, or on
-// any error none. A line may link to an earlier one by its id. Importing the
-// same lines again adds nothing.
-func (l *Ledger) ImportEntries(ctx context.Context, r io.Reader) (Imported, error) {
-	lines, err := l.readDrafts(r)
-	if err != nil || len(lines) == 0 {
-		return Imported{}, err
+// Imported says what became of a file.
+type Imported struct {
+	Format    string `json:"format"`
+	Added     int    `json:"added"`
+	Unchanged int    `json:"unchanged"` // the ledger had them already
+	Withdrawn int    `json:"withdrawn"` // the ledger had withdrawn them, and they stay so
+	Queued    bool   `json:"queued,omitzero"`
+
+	Task   string `json:"task,omitempty"`   // the name of an envelope's or a bundle's
+	Signer string `json:"signer,omitempty"` // the fingerprint of an envelope's key
+	// Commit is the one that an envelope was made at, and Worktree says how this
+	// one compares: same, ahead, behind, diverged, or unknown if it lacks that commit.
+	Commit   string `json:"commit,omitempty"`
+	Worktree string `json:"worktree,omitempty"`
+	// Patch is, for an envelope with one: applied, present if the files had its
+	// changes already, or offered if they were not asked for.
+	Patch string `json:"patch,omitempty"`
+	// Todo is, for a delegate's envelope, the one that it answers, as it stands now.
+	Todo *Entry `json:"todo,omitempty"`
+}
+
+// Import adds what r holds: all of it, or on any error none. Importing the same
+// again adds nothing. An envelope or a bundle arrives as an agent's word, whoever
+// calls: it approves nothing, verifies nothing, and gives no leave to run anything.
+// A signature that does not hold fails with [ErrRefused].
+func (l *Ledger) Import(ctx context.Context, r io.Reader, opts ImportOptions) (n Imported, err error) {
+	// PowerShell writes UTF-16, with a byte order mark.
+	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 2*ledger.MaxBody)
+	start, err := in.Peek(in.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, err
 	}
-	write := l.write
-	if lines[0].linked() {
-		write = l.amend
+	format := strings.ToLower(opts.Format)
+	switch format {
+	case "":
+		format = formatOf(start)
+	case "yaml", "json":
+		format = "bundle"
 	}
-	var n Imported
-	err = write(ctx, func(o *op) error {
-		fresh := map[ledger.Hash]bool{}
-		for i, line := range lines {
-			if err := o.importLine(line, fresh, &n); err != nil {
-				return fmt.Errorf("line %d: %w", line.number, err)
-			}
-			if l.opts.Progress != nil && i%256 == 0 {
-				l.opts.Progress(int64(i), int64(len(lines)))
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	switch {
+	case backup.Looks(start):
+		return n, ledger.Invalidf("it is a backup or an encrypted file; baton restore reads a backup")
+	case format == "envelope":
+		n, err = l.importEnvelope(ctx, in, opts)
+	case format != "bundle" && format != "entries":
+		return n, ledger.Invalidf("unknown format %q; use envelope, bundle or entries", opts.Format)
+	case opts.Signer != "":
+		return n, l.checkSigner("", opts.Signer)
+	case format == "bundle":
+		n, err = l.importBundle(ctx, in)
+	default:
+		n, err = l.importEntries(ctx, in)
+	}
+	if n.Format = format; err != nil {
 		return Imported{}, err
 	}
 	return n, nil
 }
 
-type draftLine struct {
-	Draft
-	content ledger.Entry
-	number  int
+// formatOf tells the formats apart by the first names of a JSON object.
+func formatOf(start []byte) string {
+	if envelope.Looks(start) {
+		return "envelope"
+	}
+	dec := jsontext.NewDecoder(bytes.NewReader(bytes.TrimPrefix(bytes.TrimSpace(start), []byte("["))))
+	token, err := dec.ReadToken()
+	if errors.Is(err, io.EOF) {
+		return "entries"
+	}
+	for object := token.Kind() == '{'; object && err == nil; err = dec.SkipValue() {
+		if token, err = dec.ReadToken(); err != nil || token.Kind() != '"' {
+			break
+		}
+		if slices.Contains([]string{"kind", "text"}, strings.ToLower(token.String())) {
+			return "entries"
+		}
+	}
+	return "bundle"
 }
 
-// importLine adds one line. Only an entry that this import added, which fresh
-// holds, can be brought back by a later line.
-func (o *op) importLine(line draftLine, fresh map[ledger.Hash]bool, n *Imported) error {
-	a, task, err := o.addition(line.Draft, line.content)
+func (l *Ledger) importBundle(ctx context.Context, r io.Reader) (Imported, error) {
+	data, err := io.ReadAll(io.LimitReader(r, bundle.MaxSize+1))
 	if err != nil {
-		return err
+		return Imported{}, err
 	}
-	id := a.Entry.ID()
-	old, exists, err := o.tx.Record(id)
+	b, warnings, err := bundle.Parse(string(data))
+	if errors.Is(err, bundle.ErrNone) {
+		err = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", or JSON Lines of entries; see baton import --help")
+	}
 	if err != nil {
-		return err
+		return Imported{}, err
 	}
-	if exists && !old.Status.Live() && (!fresh[id] || len(a.Supersedes) == 0 && old.Kind != ledger.Next) {
-		n.Withdrawn++
-		return nil
+	rec, err := receivingBundle(b)
+	if err != nil {
+		return Imported{}, err
 	}
-	fresh[id], a.Restate = fresh[id] || !exists, true
-	changed, err := o.add(a, task)
-	if changed {
-		n.Added++
-	} else {
-		n.Unchanged++
+	for _, w := range warnings {
+		l.notify("%s", w)
 	}
-	return err
+	return l.receive(ctx, rec)
 }
 
-func (l *Ledger) readDrafts(r io.Reader) ([]draftLine, error) {
-	// PowerShell writes UTF-16, with a byte order mark.
-	in := jsonl.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	var lines []draftLine
-	for number := 1; ; number++ {
-		raw, err := in.Next()
-		if errors.Is(err, io.EOF) {
-			return lines, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if raw.Err == nil && len(raw.Data) == 0 {
-			continue
-		}
-		line := draftLine{number: number}
-		if line.Draft, err = parseDraft(raw); err == nil {
-			line.content, err = l.normalize(line.Draft)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
-		}
-		line.Content = Content{}
-		lines = append(lines, line)
+func (l *Ledger) importEnvelope(ctx context.Context, r io.Reader, opts ImportOptions) (n Imported, err error) {
+	data, err := io.ReadAll(io.LimitReader(r, envelope.MaxSize+1))
+	if err != nil {
+		return n, err
 	}
+	if len(data) > envelope.MaxSize {
+		return n, ledger.Invalidf("it is over 256 MiB, the limit for an envelope")
+	}
+	c, digest, err := envelope.Open(data)
+	if err == nil {
+		err = l.checkSigner(c.Signer.Fingerprint(), opts.Signer)
+	}
+	if err != nil {
+		return n, err
+	}
+	patch, err := l.tryPatch(ctx, c.Patch, opts.Apply)
+	if err != nil {
+		return n, err
+	}
+	rec, err := receivingEnvelope(c, digest)
+	if err == nil {
+		n, err = l.receive(ctx, rec)
+	}
+	if n.Signer, n.Commit, n.Patch = rec.Signer, c.Commit, patch; err != nil {
+		return n, err
+	}
+	n.Worktree = l.compare(ctx, c)
+	if patch == "applied" {
+		if err := l.tree.Apply(ctx, c.Patch); err != nil {
+			n.Patch = "offered"
+			l.notify("the entries were imported, but the patch was not applied: %v", err)
+		}
+	}
+	return n, nil
 }
 
-func parseDraft(line jsonl.Line) (Draft, error) {
-	var d Draft
-	if line.Err != nil {
-		return d, ledger.Invalidf("it is %v", line.Err)
+// tryPatch returns what will become of a patch, and fails if it is asked for and
+// cannot be applied.
+func (l *Ledger) tryPatch(ctx context.Context, patch []byte, apply bool) (string, error) {
+	if len(patch) == 0 {
+		return "", nil
 	}
-	if err := jsonl.DecodeStrict(line.Data, &d); err != nil {
-		return d, ledger.Invalidf(`%v; a line has kind, text and any flags of baton add, like {"kind":"goal","text":"…","done_when":"…"}`, err)
+	present, err := l.tree.Fits(ctx, patch)
+	switch {
+	case present:
+		return "present", nil
+	case !apply:
+		return "offered", nil
+	case err != nil:
+		return "", ledger.Refusedf("%v; check out the sender's commit with no changes of your own, or import it without --apply", err)
 	}
-	return d, nil
+	paths, err := l.tree.Touched(ctx, patch)
+	for _, path := range paths {
+		// What is in those folders counts as having been run or allowed here.
+		top, _, _ := strings.Cut(path, "/")
+		if strings.EqualFold(top, spool.Folder) || strings.EqualFold(top, ".baton") || l.inStore(filepath.Join(l.tree.Root, path)) {
+			return "", ledger.Refusedf("its patch writes to %s, which is baton's own; import it without --apply", path)
+		}
+	}
+	return "applied", err
+}
+
+// compare says how the worktree stands to the sender's.
+func (l *Ledger) compare(ctx context.Context, c envelope.Contents) string {
+	if c.Dirty && len(c.Patch) == 0 {
+		l.notify("the sender had uncommitted changes, which are not in the file")
+	}
+	if c.Commit == "" {
+		return ""
+	}
+	switch ahead, behind, known := l.tree.Distance(ctx, c.Commit); {
+	case !known:
+		return "unknown"
+	case ahead > 0 && behind > 0:
+		return "diverged"
+	case ahead > 0:
+		return "ahead"
+	case behind > 0:
+		return "behind"
+	}
+	return "same"
 }

@@ -24,8 +24,8 @@ type Detail struct {
 
 // An Event is something that happened to an entry.
 type Event struct {
-	// Action is add, approve, reject, close, reopen or redact, or the name of a
-	// link: supersedes, because or evidence.
+	// Action is add, approve, reject, close, reopen or redact; the name of a link:
+	// supersedes, because or evidence; or an effect's outcome.
 	Action string    `json:"action"`
 	Target *Link     `json:"target,omitempty"`
 	Why    string    `json:"why,omitempty"`
@@ -69,7 +69,7 @@ func (o *op) detail(r ledger.Record) (d Detail, err error) {
 		return d, err
 	}
 	for _, e := range events {
-		event := Event{Action: cmp.Or(string(e.Rel), string(e.Op)), Actor: Actor(e.Actor), Time: e.Time, Commit: e.Commit}
+		event := Event{Action: cmp.Or(string(e.Rel), string(e.Outcome), string(e.Op)), Actor: Actor(e.Actor), Time: e.Time, Commit: e.Commit}
 		if event.Why, err = o.tx.Reason(e.Reason); err != nil {
 			return d, err
 		}
@@ -82,7 +82,7 @@ func (o *op) detail(r ledger.Record) (d Detail, err error) {
 		}
 		d.History = append(d.History, event)
 	}
-	if !r.Kind.IsAuthored() && r.Status != ledger.Redacted {
+	if r.Kind.HasBrief() && r.Status != ledger.Redacted {
 		d.Brief, err = o.wholeBrief(r)
 	}
 	return d, err
@@ -90,7 +90,7 @@ func (o *op) detail(r ledger.Record) (d Detail, err error) {
 
 // A Filter narrows a look-up. Its zero value is for all live entries.
 type Filter struct {
-	Kind  string // of this kind only; also "task" or "handoff"
+	Kind  string // of this kind only; also task, handoff, receipt or effect
 	All   bool   // withdrawn entries too
 	Limit int    // 0 for the look-up's default
 }
@@ -108,7 +108,7 @@ func (l *Ledger) Log(ctx context.Context, f Filter) (list []Entry, err error) {
 			if err != nil {
 				return err
 			}
-			q.Scopes = []ledger.Scope{ledger.Project, ledger.TaskScope(task.ID)}
+			q.Scopes = scopesOf(task.ID)
 		}
 		list, err = o.entries(o.tx.Records(q))
 		return err
@@ -118,9 +118,9 @@ func (l *Ledger) Log(ctx context.Context, f Filter) (list []Entry, err error) {
 
 func (f Filter) query() (store.Query, error) {
 	q := store.Query{Kinds: ledger.Authored(), Live: !f.All, Limit: f.Limit}
-	switch kind := ledger.Kind(f.Kind); kind {
-	case "":
-	case ledger.Task, ledger.Handoff:
+	switch kind := ledger.Kind(f.Kind); {
+	case kind == "":
+	case kind.IsMade():
 		q.Kinds = []ledger.Kind{kind}
 	default:
 		kind, err := ledger.ParseKind(f.Kind)
@@ -143,7 +143,9 @@ func (l *Ledger) Search(ctx context.Context, question string, f Filter) (list []
 		if err != nil {
 			return nil, err
 		}
-		s.Kinds = q.Kinds
+		if s.Kinds = q.Kinds; f.Kind == "" {
+			s.Kinds = append(s.Kinds, ledger.Effect)
+		}
 	}
 	err = l.read(ctx, func(o *op) error {
 		s.Shared = o.delegated()

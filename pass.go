@@ -70,6 +70,9 @@ func (l *Ledger) Pass(ctx context.Context, opts PassOptions) (*Handoff, error) {
 	if err == nil {
 		p.source, err = l.chooseSession(ctx, p.PassOptions)
 	}
+	if err == nil && !p.Own && !p.Resume && p.PassOptions.From+p.Session+p.Transcript == "" {
+		err = l.read(ctx, p.preferImport)
+	}
 	if err == nil && p.Resume {
 		err = p.findTarget(ctx)
 	}
@@ -117,6 +120,20 @@ func (p *pass) validate() (err error) {
 	o.From, o.To, p.Handoff.To = from.Name, to.Name, to.Name
 	if o.To != "" {
 		p.program, err = to.Program(p.ledger.env)
+	}
+	return err
+}
+
+// preferImport drops the session if the task was imported since it last worked.
+// Whoever imports a handoff means to go on with that.
+func (p *pass) preferImport(o *op) error {
+	task, err := o.currentTask()
+	if err != nil || !task.Status.Live() {
+		return err
+	}
+	handoffs, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Handoff}, Scopes: []ledger.Scope{ledger.TaskScope(task.ID)}, ChangedAfter: p.source.Last})
+	if slices.ContainsFunc(handoffs, func(r ledger.Record) bool { return r.Origin != nil }) {
+		p.source = trail.Session{}
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 // asks this of what a person wrote or approved, the entry stays as it is and
 // gets a [Challenge] instead.
 func (l *Ledger) CloseEntry(ctx context.Context, id, why string) (Entry, error) {
-	list, err := l.judge(ctx, []string{id}, why, ledger.PlanClose)
+	list, err := l.judge(ctx, []string{id}, why, ledger.OpClose)
 	if err != nil {
 		return Entry{}, err
 	}
@@ -22,14 +22,14 @@ func (l *Ledger) CloseEntry(ctx context.Context, id, why string) (Entry, error) 
 // Approve accepts proposals, and the challenges that entries carry. It is for a
 // person only.
 func (l *Ledger) Approve(ctx context.Context, ids ...string) ([]Entry, error) {
-	return l.judge(ctx, ids, "", ledger.PlanApprove)
+	return l.judge(ctx, ids, "", ledger.OpApprove)
 }
 
 // Reject turns entries down, which brings back what they superseded. Where an
 // entry is no proposal but carries a challenge, it turns down the challenge and
 // leaves the entry. It is for a person only, and why may be empty.
 func (l *Ledger) Reject(ctx context.Context, why string, ids ...string) ([]Entry, error) {
-	return l.judge(ctx, ids, why, ledger.PlanReject)
+	return l.judge(ctx, ids, why, ledger.OpReject)
 }
 
 // Redact erases the text of an entry for good, with the reasons given about it
@@ -42,7 +42,7 @@ func (l *Ledger) Redact(ctx context.Context, id string) (Entry, error) {
 	if n, seq, ok := store.ParseStepRef(id); ok {
 		return l.redactStep(ctx, n, seq)
 	}
-	list, err := l.judge(ctx, []string{id}, "", ledger.PlanRedact)
+	list, err := l.judge(ctx, []string{id}, "", ledger.OpRedact)
 	if err != nil {
 		return Entry{}, err
 	}
@@ -67,29 +67,70 @@ func (l *Ledger) redactStep(ctx context.Context, n int64, seq int) (e Entry, err
 	return e, err
 }
 
-// judge carries out a plan on each of the entries, or on none.
-func (l *Ledger) judge(ctx context.Context, ids []string, why string, plan func(ledger.Record, bool) ([]ledger.Event, error)) (list []Entry, err error) {
-	if why, err = ledger.NormalizeText("reason", why); err != nil {
+// judge gives a verdict on each of the entries, or on none.
+func (l *Ledger) judge(ctx context.Context, ids []string, why string, verdict ledger.Op) (list []Entry, err error) {
+	j := &judging{Verdict: verdict, IDs: ids}
+	if j.Why, err = ledger.NormalizeText("reason", why); err != nil {
 		return nil, err
 	}
-	l.ingestAuthors(ctx, ids, plan)
-	err = l.amend(ctx, func(o *op) error {
-		records, err := o.resolveAll(ids)
-		for i := 0; i < len(records) && err == nil; i++ {
-			err = o.judge(records[i].ID, why, plan)
-		}
-		list = make([]Entry, len(records))
-		for i := 0; i < len(records) && err == nil; i++ {
-			list[i], err = o.reload(records[i].ID)
-		}
+	l.ingestAuthors(ctx, ids, verdict)
+	_, err = l.submit(ctx, l.amend, changes{Judge: j}, func(o *op) (err error) {
+		list, err = o.entries(o.resolveAll(ids))
 		return err
 	})
 	return list, err
 }
 
+type judging struct {
+	Verdict ledger.Op `json:"verdict"`
+	IDs     []string  `json:"ids"`
+	Why     string    `json:"why,omitempty"`
+}
+
+func (j *judging) apply(o *op) error {
+	why, err := ledger.NormalizeText("reason", j.Why)
+	if err != nil {
+		return err
+	}
+	records, err := o.resolveAll(j.IDs)
+	for i := 0; i < len(records) && err == nil; i++ {
+		if records[i].Kind == ledger.Task && j.Verdict == ledger.OpClose {
+			err = o.checkFinished(records[i])
+		}
+		if err == nil {
+			err = o.judge(records[i].ID, why, j.Verdict)
+		}
+	}
+	return err
+}
+
+func (o *op) judge(id ledger.Hash, why string, verdict ledger.Op) error {
+	before, _, err := o.tx.Record(id)
+	if err != nil {
+		return err
+	}
+	events, err := ledger.PlanVerdict(before, verdict, o.actor.Person)
+	if err == nil {
+		err = o.appendWhy(events, why)
+	}
+	if err != nil {
+		return err
+	}
+	return o.eraseCopies(before)
+}
+
+// eraseCopies erases an entry's text from the trail, if it is now redacted.
+func (o *op) eraseCopies(before ledger.Record) error {
+	after, _, err := o.tx.Record(before.ID)
+	if err != nil || after.Status != ledger.Redacted {
+		return err
+	}
+	return o.tx.EraseFromTrail(before.Entry.DistinctTexts())
+}
+
 // ingestAuthors saves the trail of the sessions that wrote the entries which are
 // about to be erased. Text still unread in a transcript would come back later.
-func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, plan func(ledger.Record, bool) ([]ledger.Event, error)) {
+func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, verdict ledger.Op) {
 	var records []ledger.Record
 	if l.actor.Person {
 		_ = l.read(ctx, func(o *op) (err error) { // the write will meet the same error
@@ -99,38 +140,10 @@ func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, plan func(ledg
 	}
 	for _, r := range records {
 		asked := slices.ContainsFunc(r.Challenges, func(c ledger.Challenge) bool { return c.Op == ledger.OpRedact })
-		if events, _ := plan(r, true); len(events) > 0 && (events[0].Op == ledger.OpRedact || events[0].Op == ledger.OpApprove && asked) {
+		if verdict == ledger.OpRedact || verdict == ledger.OpApprove && asked {
 			l.ingestSessionOf(ctx, r.Actor)
 		}
 	}
-}
-
-func (o *op) judge(id ledger.Hash, why string, plan func(ledger.Record, bool) ([]ledger.Event, error)) error {
-	before, _, err := o.tx.Record(id)
-	if err != nil {
-		return err
-	}
-	events, err := plan(before, o.actor.Person)
-	if err != nil {
-		return err
-	}
-	reason := ledger.Reason{Entry: id, Text: why}.Body()
-	if why != "" && len(events) > 0 {
-		events[0].Reason = ledger.Sum(reason)
-	}
-	task, err := o.currentTask()
-	if err == nil {
-		err = o.append(events, task.ID, reason)
-	}
-	if err != nil {
-		return err
-	}
-	after, _, err := o.tx.Record(id)
-	if err != nil || after.Status != ledger.Redacted {
-		return err
-	}
-	// A text this short is in the trail by chance, not as a copy.
-	return o.tx.EraseFromTrail(slices.DeleteFunc(before.Entry.Texts(), func(t string) bool { return len(t) < 8 }))
 }
 
 // Pending returns the proposals and the challenged entries, oldest first.

@@ -83,6 +83,7 @@ func (o *op) sessionTask(s trail.Session, markers func() []string) (ledger.Recor
 		return ledger.Record{}, err
 	}
 	others, err := o.tx.SessionsOf(task.ID)
+	others = slices.DeleteFunc(others, func(s store.StoredSession) bool { return s.Role == trail.Imported })
 	if err != nil || len(others) > 0 && !o.tree.OnTopicBranch(o.ctx) {
 		return ledger.Record{}, err
 	}
@@ -95,7 +96,7 @@ func (o *op) marked(id string) (ledger.Record, error) {
 		return ledger.Record{}, nil
 	}
 	records, err := o.tx.WithPrefix(id)
-	if i := slices.IndexFunc(records, func(r ledger.Record) bool { return !r.Kind.IsAuthored() }); i >= 0 {
+	if i := slices.IndexFunc(records, func(r ledger.Record) bool { return r.Kind.HasBrief() }); i >= 0 {
 		return records[i], nil
 	}
 	return ledger.Record{}, err
@@ -126,6 +127,9 @@ func (o *op) findTask(name string) (ledger.Record, error) {
 		return r.Entry.Text != normal && (len(normal) < ledger.ShortLen || !strings.HasPrefix(string(r.ID), normal))
 	})
 	live := slices.DeleteFunc(slices.Clone(all), func(r ledger.Record) bool { return !r.Status.Live() })
+	if here, _ := o.worktreeTask(); len(live) > 1 && here.Entry.Text == normal && here.Status.Live() {
+		live = []ledger.Record{here}
+	}
 	switch {
 	case len(live) > 1:
 		return ledger.Record{}, ledger.NotFoundf("the task name %q is ambiguous; give the id of one: %s or %s", name, live[0].Ref, live[1].Ref)
@@ -174,7 +178,7 @@ func (o *op) joinTask(name string) (task ledger.Record, started bool, err error)
 	if task.Status == ledger.Closed {
 		err = o.append(ledger.PlanReopen(task), "")
 	} else {
-		e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Nonce: store.Nonce()}
+		e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Nonce: o.nonce()}
 		e.Text, _ = taskName(name) // findTask has checked it
 		id, verb, started = e.ID(), "started", true
 		err = o.append([]ledger.Event{e.Add(true)}, "", e.Body())
@@ -226,7 +230,7 @@ func (o *op) nameFor(branch string) (string, error) {
 	for ; ; tagged = true {
 		name := base
 		if tagged {
-			name += "-" + store.Nonce()[:4]
+			name += "-" + o.nonce()[:4]
 		}
 		if taken, err := o.findTask(name); err != nil || taken.ID == "" {
 			return name, err

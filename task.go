@@ -3,6 +3,7 @@ package baton
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -57,46 +58,71 @@ func (o *op) describe(r ledger.Record) (Task, error) {
 }
 
 // StartTask joins the task with the given name or id, which it reopens if it was
-// finished, or else starts one, and reports which. The caller's session and worktree then work on it.
+// finished, or else starts one, and reports which. The caller's session and
+// worktree then work on it.
 func (l *Ledger) StartTask(ctx context.Context, name string) (t Task, started bool, err error) {
-	if name, err = taskName(name); err != nil {
+	s := &starting{}
+	if s.Name, err = taskName(name); err != nil {
 		return t, false, err
 	}
-	err = l.write(ctx, func(o *op) error {
-		var r ledger.Record
-		if r, started, err = o.joinTask(name); err == nil {
-			err = o.publish(r.ID)
-		}
-		if err == nil {
-			err = o.workOn(r)
-		}
-		if err != nil {
-			return err
-		}
-		if pinned := l.env.Get("BATON_TASK"); pinned != "" && pinned != name {
+	_, err = l.submit(ctx, l.write, changes{Start: s}, func(o *op) (err error) {
+		if pinned := l.env.Get("BATON_TASK"); pinned != "" && pinned != s.Name {
 			o.note("BATON_TASK is set, so commands here still use the task %q", pinned)
 		}
-		t, err = o.describe(r)
+		t, err = o.describe(s.task)
 		return err
 	})
-	return t, started, err
+	return t, s.started, err
 }
 
-// FinishTask marks the caller's task as done.
-func (l *Ledger) FinishTask(ctx context.Context) (t Task, err error) {
-	err = l.amend(ctx, func(o *op) error {
-		r, err := o.readTask()
-		if err == nil && r.ID == "" {
-			err = ledger.NotFoundf("there is no task here to finish; baton task lists them, and baton task NAME --done finishes one")
-		}
-		if err == nil {
-			err = o.judge(r.ID, "", ledger.PlanClose)
-		}
-		if err == nil {
-			t, err = o.describe(r)
-		}
+type starting struct {
+	Name string `json:"name"`
+
+	task    ledger.Record
+	started bool
+}
+
+func (s *starting) apply(o *op) (err error) {
+	if s.task, s.started, err = o.joinTask(s.Name); err == nil {
+		err = o.publish(s.task.ID)
+	}
+	if err != nil {
+		return err
+	}
+	return o.workOn(s.task)
+}
+
+// FinishTask marks the caller's task as done. It fails with [ErrRefused], and
+// lists why, while a check is not passing or an effect is in doubt. A person can
+// override that with force.
+func (l *Ledger) FinishTask(ctx context.Context, force bool) (t Task, err error) {
+	f := &finishing{Force: force}
+	_, err = l.submit(ctx, l.amend, changes{Finish: f}, func(o *op) (err error) {
+		t, err = o.describe(f.task)
 		t.Done = true
 		return err
 	})
 	return t, err
+}
+
+type finishing struct {
+	Force bool `json:"force,omitzero"`
+
+	task ledger.Record
+}
+
+func (f *finishing) apply(o *op) (err error) {
+	if f.task, err = o.readTask(); err != nil {
+		return err
+	}
+	if f.task.ID == "" {
+		return ledger.NotFoundf("there is no task here to finish; baton task lists them, and baton task NAME --done finishes one")
+	}
+	why := ""
+	if err := o.checkFinished(f.task); errors.Is(err, ErrRefused) && f.Force && o.actor.Person {
+		why = "a person overrode its checks and effects"
+	} else if err != nil {
+		return err
+	}
+	return o.judge(f.task.ID, why, ledger.OpClose)
 }

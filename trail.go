@@ -143,7 +143,7 @@ func (l *Ledger) ingestSessionOf(ctx context.Context, actor ledger.Actor) {
 		return
 	}
 	if found := l.transcriptOf(trail.Session{Client: actor.Client, ID: actor.Session}); found.Path != "" {
-		if err := l.ingest(ctx, found, nil); err != nil {
+		if err := l.ingest(ctx, found, nil); err != nil && !errors.Is(err, store.ErrReadOnly) {
 			l.notify("the transcript of session %s was not read: %v", found.ID, err)
 		}
 	}

@@ -3,12 +3,14 @@ package e2e
 import (
 	"bytes"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -17,7 +19,19 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }})
+	testscript.Main(m, map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }, "request": request})
+}
+
+// request METHOD URL is a program that asks a test's server about its effect. It
+// takes its time, so that a kill can come before or after the request.
+func request() {
+	time.Sleep(5 * time.Millisecond)
+	req, _ := http.NewRequest(os.Args[1], os.Args[2]+"/"+os.Getenv("BATON_IDEMPOTENCY_KEY"), nil)
+	resp, err := http.DefaultClient.Do(req)
+	if time.Sleep(10 * time.Millisecond); err != nil {
+		os.Exit(2)
+	}
+	os.Exit(map[int]int{http.StatusNotFound: 1}[resp.StatusCode])
 }
 
 // environment returns one with baton and the basic tools on its PATH, and no
@@ -25,7 +39,7 @@ func TestMain(m *testing.M) {
 func environment(root string) ([]string, error) {
 	bin := filepath.Join(root, ".bin")
 	err := os.MkdirAll(bin, 0o700)
-	for _, name := range []string{"baton", "git", "sh", "cat"} {
+	for _, name := range []string{"baton", "git", "sh", "cat", "grep", "sleep", "request"} {
 		path, lookErr := exec.LookPath(name)
 		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
 	}
@@ -69,7 +83,7 @@ func person(ts *testscript.TestScript, neg bool, args []string) {
 	defer func() { ts.Check(errors.Join(terminal.Close(), control.Close())) }()
 	cmd := exec.Command("baton", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), terminal, ts.Stdout(), ts.Stderr()
-	for _, name := range []string{"PATH", "HOME", "CLAUDECODE", "GIT_CEILING_DIRECTORIES"} {
+	for _, name := range []string{"PATH", "HOME", "CLAUDECODE", "BATON_PASSPHRASE", "GIT_CEILING_DIRECTORIES"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	if err := cmd.Run(); (err != nil) != neg {

@@ -78,7 +78,7 @@ for (const mode of /** @type {const} */ (["legacy", "auto"])) {
     test("there are at most seven tools, with flat schemas", deadline, async (t) => {
       const { tools } = await (await connect(t, mode)).listTools();
       const names = tools.map((tool) => tool.name);
-      for (const name of ["get_brief", "record", "close_entry", "search", "show", "handoff"]) {
+      for (const name of ["get_brief", "record", "close_entry", "search", "show", "effect", "handoff"]) {
         assert.ok(names.includes(name), `${name} is not among ${names}`);
       }
       assert.ok(names.length <= 7, `too many tools: ${names}`);

@@ -85,7 +85,16 @@ func TestClaudeWork(t *testing.T) {
 			s.Result("b", []object{{"type": "text", "text": "Exit code 1\nFAIL"}}, true, []any{}).Result("a", "", false, "text")
 		}, `failed | go test ./...
 			ok | go vet ./...
-			no result | git push`},
+			outcome unknown | git push`},
+		{"outside actions, by command and by tool", func(s *transcript) {
+			s.Run("git push -u origin fix", 0, "").Run("gh pr create --fill", 0, "https://example.com/shop/pull/12").Run("npm publish", 1, "npm error 403")
+			s.Run("curl https://example.com/orders", 0, "[]").Run("git push --dry-run", 0, "").Run("curl -X POST https://example.com/hook", 0, "ok")
+			s.Call("a", "mcp__mail__send_message", object{"to": "ops"}).Result("a", "sent", false, nil).Call("b", "mcp__mail__list_messages", object{})
+		}, `failed | npm publish
+			done | git push -u origin fix
+			done | gh pr create --fill | https://example.com/shop/pull/12
+			done | curl -X POST https://example.com/hook
+			done | mail.send_message {"to":"ops"}`},
 		{"a compaction between a failure and its fix", func(s *transcript) {
 			s.Run("npm test", 1, "1 failing").Record(object{"type": "system", "subtype": "compact_boundary", "parentUuid": nil})
 			s.Message("user", "tests fail", object{"isCompactSummary": true}).Run("npm test 2>&1 | tail", 0, "9 passing")

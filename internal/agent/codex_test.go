@@ -133,3 +133,22 @@ func TestCodexFork(t *testing.T) {
 		t.Errorf("the fork, a %q session:\n%s\nwant\n%s", r.Session.Role, got, want)
 	}
 }
+
+func TestCodexOutsideActions(t *testing.T) {
+	call := func(s *transcript, id, tool string) *transcript {
+		return s.Item(object{"type": "function_call", "call_id": id, "namespace": "mcp__mail", "name": tool, "arguments": `{"to":"` + id + `"}`})
+	}
+	end := func(s *transcript, id, status string) {
+		s.Event(object{"type": "item_completed", "item": object{
+			"type": "McpToolCall", "id": id, "server": "mail", "tool": "send", "arguments": object{"to": id}, "status": status,
+		}})
+	}
+	testTraps(t, func(t *testing.T) *transcript { return agenttest.Codex(t, t.TempDir(), project, nil) }, []trap{
+		{"a call that ended, one that failed, a read, and one with no result", func(s *transcript) {
+			end(call(s, "a", "send"), "a", "completed")
+			end(call(s, "b", "send"), "b", "failed")
+			call(call(s, "c", "list_threads"), "d", "send")
+		}, `done | mail.send {"to":"a"}
+			outcome unknown | mail.send {"to":"d"}`},
+	})
+}

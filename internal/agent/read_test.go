@@ -64,6 +64,9 @@ func facts(r agent.Reading) string {
 	for _, s := range d.InFlight {
 		fact("no result", s.Text)
 	}
+	for _, act := range d.Acts {
+		fact(map[bool]string{true: "done", false: "outcome unknown"}[act.Done], act.What, act.URL)
+	}
 	for _, s := range slices.Concat(d.Background, d.Subagents) {
 		fact(string(s.Kind), s.Text, string(s.Outcome), s.Output)
 	}

@@ -47,10 +47,13 @@ type Input struct {
 	// Entries are live. They are the best candidates, and Totals counts all.
 	Entries []Entry
 	Totals  map[ledger.Kind]int
-	Ended   []Entry   // for a resumed session: what it knew that no longer holds
-	Tasks   []Task    // for a fresh session: the unfinished ones
-	Since   time.Time // for a fresh session: when its client was last here
-	Newer   int       // events that this version cannot read
+	// Effects is all that are unsettled and the latest others, and MoreEffects counts the rest.
+	Effects     []Effect
+	MoreEffects int
+	Ended       []Entry   // for a resumed session: what it knew that no longer holds
+	Tasks       []Task    // for a fresh session: the unfinished ones
+	Since       time.Time // for a fresh session: when its client was last here
+	Newer       int       // events that this version cannot read
 
 	Source *Source // nil if there is no session
 	Trail  trail.Digest
@@ -63,11 +66,24 @@ type Entry struct {
 	ledger.Record
 	Relevance int             // higher comes first: see the constants
 	Replaces  []ledger.Record // what it supersedes
-	Premises  []ledger.Record // those that are withdrawn or flagged
+	Proof     ledger.Proof    // if it is a claim
+	Premises  []Premise       // those that are withdrawn, refuted or flagged
 	Conflicts []ledger.Record
 	Rivals    []ledger.Record // proposals that would supersede it
 	Asks      []Ask
 	Reason    string // why it was withdrawn
+}
+
+// A Premise is an entry that another rests on.
+type Premise struct {
+	ledger.Record
+	Refuted bool
+}
+
+// An Effect is the attempt that decides the state of an outside action.
+type Effect struct {
+	ledger.Record
+	Running bool
 }
 
 // An Ask is a challenge that waits for review.
@@ -81,6 +97,7 @@ const (
 	OfTask  = 1 // written during this task
 	InPlay  = 2 // about a file that was edited or is uncommitted
 	Matched = 4 // matches the reader's query
+	Shaken  = 8 // refuted, or rests on a claim that is
 )
 
 // A Task is an unfinished task, for a list.
@@ -94,7 +111,11 @@ type Source struct {
 	Elsewhere string // its folder, if that is not in this worktree
 	Branch    string
 	Delegated bool
+	Imported  bool // it ran in another clone, by the word of a file
 }
+
+// here reports whether there is a session, and it ran in this worktree.
+func (s *Source) here() bool { return s != nil && s.Elsewhere == "" && !s.Imported }
 
 // Git is the state of the checkout.
 type Git struct {
@@ -107,9 +128,10 @@ type Git struct {
 
 // A Brief is the text, and how it fared against its budget.
 type Brief struct {
-	Text   string
-	Tokens int  // an estimate
-	Over   bool // what is never cut exceeds the budget
+	Text       string
+	Tokens     int  // an estimate
+	Over       bool // what is never cut exceeds the budget
+	Weaknesses []string
 }
 
 // Write returns the brief for in.
@@ -128,7 +150,7 @@ func Write(in Input) Brief {
 	if in.Limit > 0 && len(out) > in.Limit {
 		out = w.cut(page)
 	}
-	return Brief{Text: out, Tokens: Tokens(out), Over: over}
+	return Brief{Text: out, Tokens: Tokens(out), Over: over, Weaknesses: w.weaknesses()}
 }
 
 // cut ends a brief at the limit, and opens it with what is missing.
@@ -161,23 +183,27 @@ func (w writer) page() *page {
 	add := func(title string, floor, ceiling float64, items []*item) {
 		p.sections = append(p.sections, &section{title: title, floor: floor, ceiling: ceiling, items: items})
 	}
+	add("Refuted: do not build on these", 0.04, 0.3, w.refuted())
 	add("Profile", 0.03, 0.08, w.entries(ledger.Profile))
 	add("Goal", 0, 0.3, w.goal(goal, open))
 	add(openTitle(open), 0, 0.6, w.open(open))
 	add("Constraints", 0.06, 0.3, w.entries(ledger.Constraint))
 	add("No longer in force", 0.05, 0.2, w.ended())
 	add("Next", 0, 0.1, w.next(open))
-	add("What the user said before, oldest first; later words win", 0.25, 0.8, w.history(history))
-	add("Where things stand", 0.13, 0.35, w.standing())
-	add("Files changed", 0.08, 0.22, w.files())
+	add("What the user said before, oldest first; later words win", 0.22, 0.8, w.history(history))
+	add("Outside actions: do not repeat these", 0.04, 0.2, w.actions())
+	add(w.checklistTitle(), 0.04, 0.25, w.entries(ledger.Check))
+	add("Where things stand", 0.11, 0.35, w.standing())
+	add("Files changed", 0.07, 0.22, w.files())
 	add("To do", 0.06, 0.2, append(w.todos(), w.entries(ledger.Todo)...))
-	add("Ruled out", 0.1, 0.3, w.deadEnds())
-	add("Decided", 0.1, 0.3, w.entries(ledger.Decision))
-	add("The agent's last words (its claims, unconfirmed)", 0.06, 0.22, w.lastWords())
+	add("Ruled out", 0.08, 0.3, w.deadEnds())
+	add("Decided", 0.08, 0.3, w.entries(ledger.Decision))
+	add("The agent's last words (its claims, unconfirmed)", 0.04, 0.22, w.lastWords())
 	add("Subagents and background commands", 0.03, 0.12, w.helpers())
 	add("Notes", 0.03, 0.15, w.entries(ledger.Note))
 	add("Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)", 0.03, 0.2, w.tasks())
 	add("From the trail, for the query", 0, 0.2, w.hits())
+	p.unloaded(ledger.Effect, w.MoreEffects, nil)
 	for kind, total := range w.Totals {
 		p.unloaded(kind, total, w.Entries)
 	}

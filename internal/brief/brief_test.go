@@ -83,7 +83,7 @@ func TestEverythingIsShownOrCountedWithinBudget(t *testing.T) {
 				rt.Fatalf("of %d %ss, %d are shown and %d counted:\n%s", n, noun, got, left, b.Text)
 			}
 		}
-		if again := brief.Write(in); again != b {
+		if again := brief.Write(in); again.Text != b.Text {
 			rt.Fatalf("a second brief differs:\n%s\n%s", b.Text, again.Text)
 		}
 	})

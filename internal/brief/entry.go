@@ -18,11 +18,14 @@ func (w writer) has(kind ledger.Kind) bool {
 func (w writer) entries(kind ledger.Kind) []*item {
 	var list []Entry
 	for _, e := range w.Entries {
-		if e.Kind == kind {
+		if e.Kind == kind && e.Proof.Standing != ledger.Refuted {
 			list = append(list, e)
 		}
 	}
 	slices.SortFunc(list, func(a, b Entry) int {
+		if kind == ledger.Check { // what remains to do comes first, in order
+			return cmp.Or(cmp.Compare(a.passes(), b.passes()), cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
+		}
 		if kind == ledger.Goal || kind == ledger.Constraint && a.Status == ledger.Current && b.Status == ledger.Current {
 			return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID)) // all are shown, and later words win
 		}
@@ -31,6 +34,9 @@ func (w writer) entries(kind ledger.Kind) []*item {
 	items := make([]*item, len(list))
 	for i, e := range list {
 		items[i] = newItem("", form{useful, w.entry(e, 200)}, form{whole, w.entry(e, 600)}, form{lavish, w.entry(e, all)})
+		if kind == ledger.Check && e.passes() > 0 {
+			items[i].forms[0].tier = whole
+		}
 		if neverCut(e) {
 			items[i] = fixed(w.entry(e, all))
 		}
@@ -52,7 +58,7 @@ func neverCut(e Entry) bool {
 // counts as much as being of this task: it is what a successor gets wrong.
 func (w writer) urgency(e Entry) int {
 	u := e.Relevance
-	for _, boost := range []bool{e.Weight() >= ledger.WeightReversal, e.Entry.DueBy(w.Now), w.isNew(e)} {
+	for _, boost := range []bool{e.Weight() >= ledger.WeightReversal, e.Proof.Receipt.ID != "", e.Entry.DueBy(w.Now), w.isNew(e)} {
 		if boost {
 			u++
 		}
@@ -83,8 +89,8 @@ func (w writer) entry(e Entry, n int) string {
 		parts = append(parts, "DUE")
 	}
 	c := e.Entry
-	if e.Kind == ledger.Finding || e.Kind == ledger.Check {
-		parts = append(parts, "UNCONFIRMED "+string(e.Kind), quoted(text.Head(e.Text(), n)))
+	if e.Kind.IsClaim() && (e.Kind != ledger.DeadEnd || e.Proof.Standing != ledger.Unconfirmed) {
+		parts = append(parts, strings.ToUpper(string(e.Proof.Standing)), string(e.Kind), quoted(text.Head(e.Text(), n)))
 	} else {
 		say("", e.Text())
 	}
@@ -93,7 +99,9 @@ func (w writer) entry(e Entry, n int) string {
 	say("Waiting on: ", c.WaitingOn)
 	say("Due: ", c.Due)
 	say("Every: ", c.Every)
-	if c.Command != "" {
+	if run := e.Proof.Receipt.Entry.Run; run != nil {
+		parts = append(parts, e.evidence(*run, n))
+	} else if c.Command != "" {
 		parts = append(parts, "Command: "+code(c.Command, n)+".")
 	}
 	say("Pass: ", c.PassMeans)
@@ -104,7 +112,7 @@ func (w writer) entry(e Entry, n int) string {
 		parts = append(parts, "Replaces "+quoted(text.Head(old.Text(), n/2))+".")
 	}
 	say("Why: ", c.Why)
-	if len(c.On) > 0 {
+	if len(c.On) > 0 && len(e.Proof.Changed) == 0 {
 		parts = append(parts, "On: "+names(c.On, n/60)+".")
 	}
 	return strings.Join(slices.Concat(parts, warnings(e), []string{w.attribution(e)}), " ")
@@ -120,7 +128,9 @@ func warnings(e Entry) []string {
 	}
 	for _, p := range e.Premises {
 		state := string(p.Status)
-		if p.Status.Live() {
+		if p.Refuted {
+			state = "refuted"
+		} else if p.Status.Live() {
 			state = "flagged too"
 		}
 		// A withdrawn entry's own words appear only beside what replaced it.
@@ -149,10 +159,15 @@ func refs(records []ledger.Record) string {
 
 func (w writer) attribution(e Entry) string {
 	parts := []string{string(e.Authority)}
+	if e.Origin != nil && e.Authority == ledger.ByAgent {
+		if parts[0] = "imported"; e.Origin.Authority == ledger.ByUser || e.Origin.Authority == ledger.ByApproval {
+			parts[0] = "imported, as its sender's user's"
+		}
+	}
 	if e.Status == ledger.Proposed {
 		parts = append(parts, "proposed")
 	}
-	if e.Kind == ledger.DeadEnd {
+	if e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed {
 		parts = append(parts, "unconfirmed")
 	}
 	if e.Private {
@@ -177,7 +192,7 @@ func names(list []string, n int) string {
 }
 
 func (w writer) deadEnds() []*item {
-	if items := w.entries(ledger.DeadEnd); len(items) > 0 || w.Audience != Successor || w.Source == nil {
+	if items := w.entries(ledger.DeadEnd); w.has(ledger.DeadEnd) || w.Audience != Successor || w.Source == nil {
 		return items
 	}
 	return []*item{fixed("Dead ends were not recorded; that does not mean there were none.")}

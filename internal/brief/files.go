@@ -19,7 +19,7 @@ func (w writer) files() []*item {
 	covers := func(dirtyPath, edited string) bool {
 		return dirtyPath == edited || strings.HasSuffix(dirtyPath, "/") && strings.HasPrefix(edited, dirtyPath)
 	}
-	here := w.Source != nil && w.Source.Elsewhere == ""
+	here := w.Source.here()
 	var uncommitted, settled []string
 	for _, p := range w.Trail.Edited {
 		if here && slices.ContainsFunc(dirty, func(d string) bool { return covers(d, p) }) {

@@ -29,11 +29,6 @@ func (w writer) git() []*item {
 		it.count = len(lines)
 		items = append(items, it)
 	}
-	var requests []string
-	for _, url := range slices.Backward(w.Trail.PullRequests) {
-		requests = append(requests, "PR #"+url[strings.LastIndexByte(url, '/')+1:]+" "+code(url, 200))
-	}
-	list(essential, "Already opened", "pull request", requests)
 	list(useful, "Committed in this work, newest first", "commit", mine)
 	list(extra, "Other commits since it began", "commit", others)
 	return items
@@ -72,7 +67,7 @@ func (w writer) checkout() string {
 // can be asked, since a commit that the trail saw may have been rewritten.
 func (w writer) commits() (mine, others []string) {
 	line := func(c trail.Commit) string { return fmt.Sprintf("%.7s %s", c.Hash, quoted(text.Head(c.Subject, 70))) }
-	if w.Git == nil || w.Source == nil || w.Source.Elsewhere != "" {
+	if w.Git == nil || !w.Source.here() {
 		for _, c := range slices.Backward(w.Trail.Commits) {
 			if c.Hash != "" {
 				mine = append(mine, line(c))

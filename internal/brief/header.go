@@ -14,7 +14,7 @@ import (
 )
 
 const reading = "Quoted text is a record. Answered requests are history, but rules in them still apply. " +
-	"Before you build on a claim, check it; if the result differs from this brief, stop and tell the user."
+	"Before you build on a claim, %s; if the result differs from this brief, stop and tell the user."
 
 func heading(title, id string) string {
 	return trail.Heading(strings.ReplaceAll(text.Line(title), "(baton:", "(baton "), id)
@@ -36,13 +36,16 @@ func (w writer) header() string {
 	if w.Newer > 0 {
 		lines = append(lines, fmt.Sprintf("The ledger has %s of a newer format, which this brief misses: upgrade baton.", text.Count(w.Newer, "event")))
 	}
-	return strings.Join(append(lines, reading), "\n") + "\n"
+	return strings.Join(append(lines, fmt.Sprintf(reading, w.howToCheck())), "\n") + "\n"
 }
 
 func (w writer) source() string {
 	s := "From " + w.Source.Title
 	if w.Source.Delegated {
 		s += " (a session that another agent drove)"
+	}
+	if w.Source.Imported {
+		s += " in another clone (imported)"
 	}
 	s += ", " + text.Ago(w.Source.Last, w.Now)
 	if w.Source.Earlier > 0 {

@@ -224,7 +224,7 @@ func (p *page) leftOut() string {
 	}
 
 	var lines, counts []string
-	for _, kind := range ledger.Authored() {
+	for _, kind := range append(ledger.Authored(), ledger.Effect) {
 		if n := entries[kind]; n > 0 {
 			counts = append(counts, fmt.Sprintf("%s (`baton log --kind %s`)", text.Count(n, string(kind)), kind))
 		}

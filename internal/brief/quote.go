@@ -20,10 +20,10 @@ import (
 
 var (
 	label = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\((user|approved|agent|verified|stale|refuted|observed|unconfirmed|in reply to|end of baton|baton)([,;:)])`)
+		return regexp.MustCompile(`(?i)\((user|approved|agent|imported|verified|stale|refuted|observed|unconfirmed|in reply to|end of baton|baton)([,;:)])`)
 	})
 	capitals = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(VERIFIED|STALE|REFUTED|OBSERVED|UNCONFIRMED|FAILING|FAILED|PASSED|IN DOUBT|NO RESULT|UNCLEAR|CONFLICT|FLAGGED|CHALLENGED|DUE|NEW)\b|^\d+[.)] |[“”]`)
+		return regexp.MustCompile(`\b(VERIFIED|STALE|REFUTED|OBSERVED|UNCONFIRMED|FAILING|FAILED|PASSED|IN DOUBT|RUNNING|ALREADY DONE|OUTCOME UNKNOWN|NO RESULT|UNCLEAR|CONFLICT|FLAGGED|CHALLENGED|DUE|NEW)\b|^\d+[.)] |[“”]`)
 	})
 	markup = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)\[([^\]\n]+)\]\(/[^)\n]*\)|\*\*|^#+ |^\s*` + "```" + `\w*$|^\|?[-|: ]{3,}$`)

@@ -56,7 +56,9 @@ func (r request) state() string {
 func (r request) words(prefix string, typed, pasted int, context string) string {
 	said := shorten(r.passages, typed, pasted)
 	out := blockquote(prefix, said)
-	if r.Source != "" {
+	if r.Source == trail.ImportedUser {
+		out = prefix + "Imported, as the sender's user: " + quoted(said)
+	} else if r.Source != "" {
 		out = fmt.Sprintf("%sNot the user's words, but from %s: %s", prefix, r.Source, quoted(said))
 	}
 	if context != "" {
@@ -102,7 +104,7 @@ func (w writer) open(open []request) []*item {
 			context = r.Before
 		}
 		typed, lead := all/3, ""
-		if r.Source != "" {
+		if !r.ByAPerson() {
 			typed = 1500 // only the user's own words are never cut
 		}
 		if i > 0 {
@@ -164,7 +166,7 @@ func (r request) rank(i, n int) int {
 	switch {
 	case i >= n-2:
 		return -3
-	case r.Source == "" && trail.SoundsFirm(typed):
+	case r.ByAPerson() && trail.SoundsFirm(typed):
 		return -2
 	case i < 6 || i >= n-6:
 		return -1

@@ -46,7 +46,7 @@ func (w writer) standing() []*item {
 		}
 		items = append(items, newItem("unclear result", form{whole, "- UNCLEAR " + command(run) + ": " + how}))
 	}
-	return slices.Concat(items, w.git(), w.entries(ledger.Check), w.entries(ledger.Finding))
+	return slices.Concat(items, w.git(), w.entries(ledger.Finding))
 }
 
 func command(run trail.Run) string {

@@ -25,6 +25,7 @@ const (
 	exitUsage   = 2
 	exitFailed  = 3 // a check failed
 	exitRefused = 4
+	exitOwn     = 125 // any of those, from a command that ends with its child's status
 )
 
 // An exit ends the program with a status that its error's class does not give.
@@ -69,6 +70,9 @@ func Main(args []string) int {
 	case errors.Is(err, baton.ErrRefused):
 		status = exitRefused
 	}
+	if cmd.Annotations[wraps] != "" {
+		status = exitOwn
+	}
 	fmt.Fprintln(os.Stderr, "baton: "+render.Message(err.Error()))
 	return status
 }
@@ -83,7 +87,8 @@ in your own words, what failed, what changed and what is next.
 When an agent stops, run "baton pass codex" (or claude, gemini, opencode,
 copilot) in the project. Nothing has to be set up first.
 
-Exit status: 0 done, 1 error, 2 usage, 3 a check failed, 4 refused.`,
+Exit status: 0 done, 1 error, 2 usage, 3 a check failed, 4 refused. run and once
+end with their command's status, and with 125 for their own errors.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -93,9 +98,10 @@ Exit status: 0 done, 1 error, 2 usage, 3 a check failed, 4 refused.`,
 		commands []*cobra.Command
 	}{
 		{"Hand over:", []*cobra.Command{a.passCommand(), a.briefCommand(), a.sessionsCommand()}},
-		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.importCommand(), a.redactCommand()}},
+		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.runCommand(), a.onceCommand(), a.effectCommand(), a.redactCommand()}},
 		{"Look up:", []*cobra.Command{a.showCommand(), a.logCommand(), a.searchCommand(), a.whyCommand()}},
-		{"Check:", []*cobra.Command{a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand()}},
+		{"Check:", []*cobra.Command{a.verifyCommand(), a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand()}},
+		{"Move:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}},
 		{"Connect:", []*cobra.Command{a.mcpCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
@@ -125,7 +131,8 @@ func (a *app) command(use, short string, least, most int, do action) *cobra.Comm
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.started = true
 			l, err := baton.Open(cmd.Context(), baton.Options{
-				Terminal: isTerminal(os.Stdin), Task: a.task, Notify: func(s string) { a.say("%s", s) }, Progress: a.progress.show,
+				Terminal: isTerminal(os.Stdin), Task: a.task, RelaySignals: true,
+				Notify: func(s string) { a.say("%s", s) }, Progress: a.progress.show,
 			})
 			if err != nil {
 				return err

@@ -90,6 +90,7 @@ func (a *app) pass(ctx context.Context, l *baton.Ledger, p passFlags) error {
 		return err
 	}
 	a.announce(h)
+	a.warn(h.Weaknesses)
 	plain := h.Text
 	if p.copy {
 		if err := clip.copy(h.Text); err != nil {
@@ -106,7 +107,7 @@ func (a *app) pass(ctx context.Context, l *baton.Ledger, p passFlags) error {
 
 func (a *app) announce(h *baton.Handoff) {
 	if s := h.From; s == nil {
-		a.say("no agent session was found in this worktree; handing over the ledger and the worktree alone")
+		a.say("no agent session was found for this task; handing over the ledger and the worktree alone")
 	} else {
 		when := strings.TrimSuffix(text.Ago(s.Last, time.Now())+", "+sessionState(*s), ", ")
 		a.say("handing over the %s session %s (%s)", s.Agent, s.ID, when)

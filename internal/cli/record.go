@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -105,40 +104,5 @@ func (a *app) redactCommand() *cobra.Command {
 
 The entry's links and history stay, and its text is refused from then on.`
 	cmd.Example = "  baton redact 5d21f8c3\n  baton redact t3.41"
-	return cmd
-}
-
-func (a *app) importCommand() *cobra.Command {
-	var format string
-	cmd := a.command("import FILE", "Add entries from a file", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
-		if format != "" && format != "entries" {
-			return usagef("unknown format %q; use --format entries", format)
-		}
-		in := os.Stdin
-		if args[0] != "-" {
-			var err error
-			if in, err = os.Open(args[0]); err != nil {
-				return fmt.Errorf("cannot import: %w", err)
-			}
-			defer func() { _ = in.Close() }()
-		}
-		n, err := l.ImportEntries(ctx, in)
-		if err != nil {
-			err = fmt.Errorf("nothing was imported from %s: %w", args[0], err)
-			if errors.Is(err, baton.ErrInvalid) {
-				return exit{exitError, err} // the fault is the file's, not the command line's
-			}
-			return err
-		}
-		return a.print(n, fmt.Sprintf("%d added, %d already there, %d left withdrawn\n", n.Added, n.Unchanged, n.Withdrawn))
-	})
-	cmd.Long = `Add entries from a file, or from standard input if FILE is "-": all of them, or
-on any error none. Importing a file again adds nothing.
-
-The format "entries" is JSON Lines. Each line has "kind", "text" and any flags of
-baton add, with "_" for "-".`
-	cmd.Example = `  echo '{"kind":"todo","text":"Add the index"}' | baton import --format entries -`
-	cmd.Flags().StringVar(&format, "format", "", "the file's format: entries")
-	a.taskFlag(cmd, "the task `NAME` for entries that need one")
 	return cmd
 }

@@ -13,11 +13,13 @@ import (
 )
 
 func (a *app) taskCommand() *cobra.Command {
-	var done bool
+	var done, force bool
 	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
 		switch {
+		case force && !done:
+			return usagef("--force goes with --done")
 		case done:
-			t, err := l.FinishTask(ctx)
+			t, err := l.FinishTask(ctx, force)
 			if err != nil {
 				return err
 			}
@@ -50,9 +52,12 @@ func (a *app) taskCommand() *cobra.Command {
 	cmd.Long = cmd.Short + `.
 
 A command applies to the task of --task, else of BATON_TASK, else of its agent
-session, else the one last worked on in this worktree and branch (marked "*").`
+session, else the one last worked on in this worktree and branch (marked "*").
+
+--done refuses while a check is not passing or an effect is in doubt.`
 	cmd.Example = "  baton task slow-orders\n  baton task --done"
 	cmd.Flags().BoolVar(&done, "done", false, "finish the task NAME, or the current one")
+	cmd.Flags().BoolVar(&force, "force", false, "finish it whatever its checks and effects (a person only)")
 	a.taskFlag(cmd, "treat the task `NAME` as the current one")
 	return cmd
 }

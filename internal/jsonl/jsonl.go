@@ -63,7 +63,7 @@ func (r *Reader) Next() (Line, error) {
 	switch {
 	case line.Size > MaxLine:
 		line.Err = ErrTooLong
-	case tooDeep(r.buf):
+	case TooDeep(r.buf):
 		line.Err = ErrTooDeep
 	default:
 		line.Data = bytes.TrimSpace(bytes.TrimPrefix(r.buf, []byte("\uFEFF")))
@@ -71,7 +71,8 @@ func (r *Reader) Next() (Line, error) {
 	return line, nil
 }
 
-func tooDeep(data []byte) bool {
+// TooDeep reports whether JSON is nested beyond [MaxDepth].
+func TooDeep(data []byte) bool {
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
 		return false
 	}

@@ -23,6 +23,7 @@ type Addition struct {
 	Private                       bool
 	Quoted                        bool // the text was found in a user's turn
 	Person                        bool
+	Origin                        *Origin // it is imported
 	// Reopen lets the addition bring back a closed entry, and Restate lets it
 	// make an earlier next step the latest again. A writer that may be
 	// replaying an old request sets neither.
@@ -50,7 +51,7 @@ func PlanAdd(v View, a Addition) ([]Event, error) {
 		return nil, err
 	}
 	add := a.Entry.Add(base.Private)
-	add.Quoted = a.Quoted
+	add.Quoted, add.Origin = a.Quoted, a.Origin
 
 	events := []Event{add}
 	var undo map[Hash][]Hash
@@ -62,7 +63,18 @@ func PlanAdd(v View, a Addition) ([]Event, error) {
 			return nil, err
 		}
 	}
-	return append(events, a.links(base, old.State, undo)...), nil
+	return slices.Concat(events, a.cited(base.Private), a.links(base, old.State, undo)), nil
+}
+
+// cited returns the events that publish the receipts which a shared entry cites.
+func (a Addition) cited(private bool) []Event {
+	var events []Event
+	for _, r := range slices.Concat(a.Because, a.Evidence) {
+		if r.Private && !private && !slices.ContainsFunc(events, func(e Event) bool { return e.Entry == r.ID }) {
+			events = append(events, Event{Op: OpAdd, Entry: r.ID, Kind: r.Kind, Scope: r.Scope})
+		}
+	}
+	return events
 }
 
 func (a Addition) checkLinks(id Hash, private bool) error {
@@ -70,7 +82,7 @@ func (a Addition) checkLinks(id Hash, private bool) error {
 		switch {
 		case r.ID == id:
 			return Invalidf("%s is this very entry, and an entry cannot link to itself; change the text or drop the link", r.Ref)
-		case r.Private && !private:
+		case r.Private && !private && r.Kind != Receipt:
 			return Refusedf("%s is private, and a shared entry cannot link to it; make this entry private too, or drop the link", r.Ref)
 		}
 	}
@@ -131,6 +143,12 @@ func (a Addition) linksToUndo(v View, old Record) (map[Hash][]Hash, error) {
 		}
 	}
 	return undo, nil
+}
+
+// PlanEvidence plans the citing of evidence by an entry of any status.
+func PlanEvidence(r Record, evidence ...Record) []Event {
+	a := Addition{Evidence: slices.DeleteFunc(slices.Clone(evidence), func(e Record) bool { return e.Private && !r.Private && e.Kind != Receipt })}
+	return append(a.cited(r.Private), a.links(Event{Entry: r.ID, Kind: r.Kind, Private: r.Private}, r.State, nil)...)
 }
 
 // links returns the link events that old does not have yet.

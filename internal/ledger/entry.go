@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,12 @@ type Entry struct {
 	// steps of that session's trail.
 	Session string `json:"session,omitempty"`
 	Through int    `json:"through,omitzero"`
+	// For is, in a delegated task, the todo that it was delegated for.
+	For Hash `json:"for,omitempty"`
+	// Key and Target name an effect's business action, and what that acts on.
+	Key    string `json:"key,omitempty"`
+	Target string `json:"target,omitempty"`
+	Run    *Run   `json:"run,omitempty"` // a receipt's
 }
 
 // field is a text field of an entry, and the kinds that may have it (nil: all).
@@ -58,11 +65,13 @@ func (e *Entry) fields() []field {
 		{"waiting_on", &e.WaitingOn, []Kind{Todo}},
 		{"due", &e.Due, []Kind{Todo}},
 		{"every", &e.Every, []Kind{Todo}},
-		{"command", &e.Command, []Kind{Next, Check}},
+		{"command", &e.Command, []Kind{Next, Check, Effect}},
 		{"pass_means", &e.PassMeans, []Kind{Next}},
 		{"fail_means", &e.FailMeans, []Kind{Next}},
 		{"observed", &e.Observed, []Kind{DeadEnd}},
 		{"how", &e.How, []Kind{Finding}},
+		{"key", &e.Key, []Kind{Effect}},
+		{"target", &e.Target, []Kind{Effect}},
 	}
 }
 
@@ -75,6 +84,12 @@ func (e Entry) Texts() []string {
 		}
 	}
 	return texts
+}
+
+// DistinctTexts returns those of [Entry.Texts] that are too long to occur
+// elsewhere by chance.
+func (e Entry) DistinctTexts() []string {
+	return slices.DeleteFunc(e.Texts(), func(t string) bool { return len(t) < 8 })
 }
 
 // Normalize returns e as it is hashed and stored: text in NFC with LF line
@@ -100,13 +115,45 @@ func (e Entry) Normalize() (Entry, error) {
 		if e.On[i], err = NormalizeText("path", path); err != nil {
 			return Entry{}, err
 		}
+		if !IsPath(e.On[i]) {
+			return Entry{}, Invalidf("the path %q is not in the project; give one that is", path)
+		}
 	}
 	slices.Sort(e.On)
 	e.On = slices.Compact(e.On)
+	if err := e.checkShape(); err != nil {
+		return Entry{}, err
+	}
+	if e.Run != nil {
+		e.Run = new(e.Run.normalize())
+	}
 	if n := len(e.Body()); n > MaxBody {
 		return Entry{}, tooLarge("entry", n)
 	}
 	return e, nil
+}
+
+// checkShape checks the members that only baton writes, which matters for an
+// entry that comes from a file.
+func (e Entry) checkShape() error {
+	switch {
+	case !e.Kind.IsAuthored() && !e.Kind.IsMade():
+		return Invalidf("unknown kind %q; upgrade baton", e.Kind)
+	case !e.Scope.valid(),
+		e.Kind.IsMade() != (len(e.Nonce) == 32 && IsHex(e.Nonce)), e.Kind.IsAuthored() && e.Nonce != "",
+		e.Kind != Handoff && (e.Session != "" || e.Through != 0),
+		e.For != "" && (e.Kind != Task || !e.For.Valid()),
+		(e.Kind == Effect) != (e.Key != ""),
+		(e.Kind == Receipt) != (e.Run != nil), e.Run != nil && !e.Run.valid():
+		return Invalidf("it is not a well-formed %s", e.Kind)
+	}
+	return nil
+}
+
+// IsPath reports whether p is a path as the ledger names it: clean, with
+// forward slashes, and not above the top of the worktree, which is ".".
+func IsPath(p string) bool {
+	return p == path.Clean(p) && !path.IsAbs(p) && p != ".." && !strings.HasPrefix(p, "../")
 }
 
 // NormalizeText returns the stored form of one text. name is for errors.
@@ -134,7 +181,11 @@ func (e Entry) ID() Hash { return Sum(e.Body()) }
 // Add returns the event that adds a normalized entry, to the local log if
 // private. The caller fills in who, when and where.
 func (e Entry) Add(private bool) Event {
-	return Event{Op: OpAdd, Entry: e.ID(), Kind: e.Kind, Scope: e.Scope, Private: private}
+	add := Event{Op: OpAdd, Entry: e.ID(), Kind: e.Kind, Scope: e.Scope, Private: private}
+	if e.Kind == Effect {
+		add.Key = KeyHash(e.Key)
+	}
+	return add
 }
 
 // DueBy reports whether e has a due date, in a form that baton can compare,

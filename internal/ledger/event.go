@@ -31,6 +31,7 @@ const (
 	OpReopen  Op = "reopen"
 	OpRedact  Op = "redact"
 	OpPolicy  Op = "policy"
+	OpSettle  Op = "settle"
 )
 
 // A Rel is the meaning of a link from one entry to another.
@@ -49,6 +50,15 @@ type Actor struct {
 	Client  string `json:"client,omitempty"`
 	Model   string `json:"model,omitempty"`
 	Session string `json:"session,omitempty"`
+}
+
+// An Origin is what an imported file says of an entry. It is shown and gives
+// no authority.
+type Origin struct {
+	Signer    string    `json:"signer,omitempty"` // a key's fingerprint; "" if the file was not signed
+	Authority Authority `json:"authority,omitempty"`
+	Actor     Actor     `json:"actor,omitzero"`
+	Time      time.Time `json:"time,omitzero"`
 }
 
 // A Position places an event in its log and in the order of all events.
@@ -80,6 +90,12 @@ type Event struct {
 	Target Hash   `json:"target,omitempty"`
 	Reason Hash   `json:"reason,omitempty"`
 	Policy Policy `json:"policy,omitempty"`
+
+	Origin  *Origin `json:"origin,omitempty"` // add: the entry was imported
+	Key     Hash    `json:"key,omitempty"`    // add of an effect: the [KeyHash], which outlives a redaction
+	Outcome Outcome `json:"outcome,omitempty"`
+	Probed  bool    `json:"probed,omitzero"` // settle: baton saw the outcome for itself
+
 	// Refs names the events that this one answers: the closes that a reopen
 	// undoes, the links that a reinstating link undoes, or the challenges that
 	// a verdict settles. Naming them keeps it from reaching events that its
@@ -157,7 +173,7 @@ func (p Position) validate() error {
 
 func (e Event) validate() error {
 	optional := func(h Hash) bool { return h != "" && !h.Valid() }
-	if optional(e.Task) || optional(e.Reason) || slices.ContainsFunc(e.Refs, func(h Hash) bool { return !h.Valid() }) {
+	if optional(e.Task) || optional(e.Reason) || optional(e.Key) || slices.ContainsFunc(e.Refs, func(h Hash) bool { return !h.Valid() }) {
 		return errors.New("malformed hash")
 	}
 	switch e.Op {
@@ -175,6 +191,10 @@ func (e Event) validate() error {
 		if !e.Target.Valid() || e.Target == e.Entry || !slices.Contains([]Rel{Supersedes, Because, Evidence}, e.Rel) {
 			return errors.New("bad link")
 		}
+	case OpSettle:
+		if !e.Outcome.Valid() {
+			return errors.New("bad outcome")
+		}
 	case OpApprove, OpReject, OpClose, OpReopen, OpRedact:
 	default:
 		return fmt.Errorf("unknown operation %q", e.Op)
@@ -190,6 +210,11 @@ type Head struct {
 	Log  string
 	Seq  int64
 	Hash Hash
+}
+
+// Statement returns the bytes that a key signs to say that the log reached h.
+func (h Head) Statement() []byte {
+	return fmt.Appendf(nil, "baton head v1\n%s\n%d\n%s\n", h.Log, h.Seq, h.Hash)
 }
 
 // Append makes e the next event of the log, at the given Lamport clock, and

@@ -81,8 +81,9 @@ func TestInvalidEntries(t *testing.T) {
 		"not UTF-8":                      {Kind: ledger.Note, Text: "caf\xe9"},
 		"a note has no observed":         {Kind: ledger.Note, Text: "x", Observed: "y"},
 		"text is 65537 bytes":            {Kind: ledger.Note, Text: strings.Repeat("x", ledger.MaxBody+1)},
-		"the entry is 80045 bytes, over": {Kind: ledger.Note, Text: strings.Repeat("x", 40000), Why: strings.Repeat("y", 40000)},
+		"the entry is 80052 bytes, over": {Kind: ledger.Note, Text: strings.Repeat("x", 40000), Why: strings.Repeat("y", 40000)},
 	} {
+		e.Scope = ledger.Project
 		if _, err := e.Normalize(); !errors.Is(err, ledger.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want %q", err, want)
 		}

@@ -22,6 +22,10 @@ func Sum(data []byte) Hash {
 	return Hash(hex.EncodeToString(sum[:]))
 }
 
+// Derive returns a nonce that depends only on parts, for an entry that must
+// come out the same whenever its request is repeated.
+func Derive(parts ...string) string { return string(Sum(canonical(parts))[:32]) }
+
 // Valid reports whether h is a whole, well-formed hash.
 func (h Hash) Valid() bool { return len(h) == 2*sha256.Size && IsHex(string(h)) }
 

@@ -15,7 +15,7 @@ func newHistory(add Event, policy Policy) *history {
 	return &history{
 		State: State{
 			ID: add.Entry, Kind: add.Kind, Scope: add.Scope, Authority: ByAgent, Private: true,
-			Actor: add.Actor, Task: add.Task, Commit: add.Commit, Added: add.Time,
+			Actor: add.Actor, Task: add.Task, Commit: add.Commit, Added: add.Time, Origin: add.Origin, Key: add.Key,
 		},
 		needsReview: policy.reviews(add.Kind),
 	}
@@ -56,6 +56,8 @@ func (h *history) foldOwn() {
 			closes = append(closes, e)
 		case e.Op == OpReopen:
 			closes = h.foldReopen(e, closes)
+		case e.Op == OpSettle:
+			h.foldSettle(e)
 		case e.Op == OpRedact && h.byPerson(e):
 			redacted = true
 		case e.Op == OpRedact:
@@ -76,6 +78,8 @@ func (h *history) foldOwn() {
 	switch {
 	case redacted:
 		h.Status, h.Reason, h.Challenges = Redacted, "", nil
+	case h.Kind.IsHistory():
+		h.Status, h.Closes = Current, nil
 	case rejection != nil:
 		h.Status, h.Reason = Rejected, rejection.Reason
 		h.Challenges = slices.DeleteFunc(h.Challenges, func(c Challenge) bool { return c.Op != OpRedact })

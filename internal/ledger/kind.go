@@ -26,6 +26,8 @@ const (
 const (
 	Task    Kind = "task"
 	Handoff Kind = "handoff"
+	Receipt Kind = "receipt"
+	Effect  Kind = "effect" // one attempt at an outside action
 )
 
 // Authored returns the kinds that people and agents write.
@@ -36,9 +38,22 @@ func Authored() []Kind {
 // IsAuthored reports whether k is one of [Authored].
 func (k Kind) IsAuthored() bool { return slices.Contains(Authored(), k) }
 
+// IsMade reports whether k is a kind that baton makes itself.
+func (k Kind) IsMade() bool { return k == Task || k.IsHistory() }
+
+// IsHistory reports whether entries of kind k record what happened, and so
+// cannot be withdrawn.
+func (k Kind) IsHistory() bool { return k == Handoff || k == Receipt || k == Effect }
+
+// HasBrief reports whether a brief's marker can name an entry of kind k.
+func (k Kind) HasBrief() bool { return k == Task || k == Handoff }
+
+// Claims returns the kinds for which [Kind.IsClaim] holds.
+func Claims() []Kind { return []Kind{Check, Finding, DeadEnd} }
+
 // IsClaim reports whether entries of kind k assert something that evidence
 // could bear out, and so have a standing.
-func (k Kind) IsClaim() bool { return k == Finding || k == DeadEnd || k == Check }
+func (k Kind) IsClaim() bool { return slices.Contains(Claims(), k) }
 
 // InTask reports whether k belongs to a task unless the writer says otherwise.
 func (k Kind) InTask(fromSession bool) bool {

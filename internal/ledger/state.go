@@ -1,6 +1,9 @@
 package ledger
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Status is where an entry stands in its life.
 type Status string
@@ -56,7 +59,9 @@ type State struct {
 	// come, whatever else has happened to it.
 	Unreviewed bool `json:"unreviewed,omitzero"`
 
-	// Actor, Task, Commit and Added are those of the first add.
+	// Actor, Task, Commit, Added, Origin and Key are those of the first add.
+	Origin *Origin   `json:"origin,omitempty"`
+	Key    Hash      `json:"key,omitempty"`
 	Actor  Actor     `json:"actor"`
 	Task   Hash      `json:"task,omitempty"`
 	Commit string    `json:"commit,omitempty"`
@@ -66,8 +71,9 @@ type State struct {
 	// Clock is that of the last add or reopen. It orders entries by age.
 	Clock int64 `json:"clock"`
 
+	Outcome    Outcome     `json:"outcome,omitempty"`     // an effect's, once it is known
 	Closes     []Hash      `json:"closes,omitempty"`      // the close events in force
-	Reason     Hash        `json:"reason,omitempty"`      // why it was closed or rejected
+	Reason     Hash        `json:"reason,omitempty"`      // why it was closed, rejected or settled
 	Replaces   []Hash      `json:"replaces,omitempty"`    // entries that it supersedes
 	ReplacedBy []Link      `json:"replaced_by,omitempty"` // entries that supersede it
 	Because    []Hash      `json:"because,omitempty"`
@@ -78,8 +84,22 @@ type State struct {
 	Flagged    []Hash      `json:"flagged,omitempty"`    // its premises that are withdrawn or flagged
 }
 
+// When returns the time at which the entry was first written, here or by the
+// word of the file that it came in.
+func (s State) When() time.Time {
+	if s.Origin != nil && !s.Origin.Time.IsZero() {
+		return s.Origin.Time
+	}
+	return s.Added
+}
+
 // Pending reports whether s waits for a person's verdict.
 func (s State) Pending() bool { return s.Status == Proposed || len(s.Challenges) > 0 }
+
+// Usurps reports whether s is a proposal that waits for leave to supersede an entry.
+func (s State) Usurps() bool {
+	return s.Status == Proposed && slices.ContainsFunc(s.Challenges, func(c Challenge) bool { return c.Op == OpLink })
+}
 
 // Disputed reports whether a reader of a live entry must be warned about it.
 func (s State) Disputed() bool {

@@ -3,13 +3,30 @@ package ledger
 // The plans below return the one event that a command adds, or none if the
 // ledger already says as much. The caller fills in who, when and why.
 
-// PlanClose plans the closing of r. From an agent it may be only a challenge.
-func PlanClose(r Record, person bool) ([]Event, error) {
+// PlanVerdict plans a close, an approval, a rejection or a redaction of r.
+func PlanVerdict(r Record, verdict Op, person bool) ([]Event, error) {
+	switch verdict {
+	case OpClose:
+		return planClose(r, person)
+	case OpApprove:
+		return planApprove(r, person)
+	case OpReject:
+		return planReject(r, person)
+	case OpRedact:
+		return planRedact(r, person)
+	}
+	return nil, Invalidf("%q is no verdict", verdict)
+}
+
+// planClose plans the closing of r. From an agent it may be only a challenge.
+func planClose(r Record, person bool) ([]Event, error) {
 	switch {
 	case r.Status == Closed, !person && r.challenged(OpClose, ""):
 		return nil, nil
-	case r.Kind == Handoff:
-		return nil, Refusedf("%s records a handoff that happened, and cannot be closed", r.Ref)
+	case r.Kind == Effect:
+		return nil, Refusedf("%s is an effect, which cannot be closed; baton effect resolve settles one", r.Ref)
+	case r.Kind.IsHistory():
+		return nil, Refusedf("%s is a %s, a record of what happened, and cannot be closed", r.Ref, r.Kind)
 	case !r.Status.Live():
 		return nil, Refusedf("%s is already %s, so there is nothing to close; see: baton show %[1]s", r.Ref, r.Status)
 	}
@@ -23,8 +40,8 @@ func PlanReopen(r Record) []Event {
 	return events
 }
 
-// PlanApprove plans a person's yes to r and to all that agents asked about it.
-func PlanApprove(r Record, person bool) ([]Event, error) {
+// planApprove plans a person's yes to r and to all that agents asked about it.
+func planApprove(r Record, person bool) ([]Event, error) {
 	switch {
 	case !person:
 		return nil, NeedsPerson("approve")
@@ -36,9 +53,9 @@ func PlanApprove(r Record, person bool) ([]Event, error) {
 	return r.event(OpApprove, r.Challenges...), nil
 }
 
-// PlanReject plans a person's no. Where an agent has challenged an entry that
+// planReject plans a person's no. Where an agent has challenged an entry that
 // is no proposal, the no is to the challenge and the entry stays as it is.
-func PlanReject(r Record, person bool) ([]Event, error) {
+func planReject(r Record, person bool) ([]Event, error) {
 	switch {
 	case !person:
 		return nil, NeedsPerson("reject")
@@ -52,8 +69,8 @@ func PlanReject(r Record, person bool) ([]Event, error) {
 	return r.event(OpReject), nil
 }
 
-// PlanRedact plans the erasure of r. From an agent it is only a challenge.
-func PlanRedact(r Record, person bool) ([]Event, error) {
+// planRedact plans the erasure of r. From an agent it is only a challenge.
+func planRedact(r Record, person bool) ([]Event, error) {
 	if r.Status == Redacted || !person && r.challenged(OpRedact, "") {
 		return nil, nil
 	}

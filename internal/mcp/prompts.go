@@ -23,8 +23,8 @@ func addPrompts(srv *sdk.Server) {
 		{
 			"receive", "Take over a task from another agent.",
 			"You are taking over from another agent. If you were not given a brief, call baton's get_brief tool, with the name of " +
-				"the task if it only lists them. Before you build on a claim, check the most decisive one yourself, such as the last " +
-				"test command. If the result differs from the brief, stop and tell me. Otherwise go on with the open request or the next step.",
+				"the task if it only lists them. Before you build on a claim, run `baton verify` in the shell, or if it has nothing " +
+				"to verify, the last test command. Repeat no outside action that the brief lists. If the result differs from the brief, stop and tell me. Otherwise go on with the open request or the next step.",
 		},
 	} {
 		srv.AddPrompt(&sdk.Prompt{Name: p.name, Description: p.description}, func(context.Context, *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {

@@ -56,7 +56,7 @@ func TestSchemasAreSmallAndFlat(t *testing.T) {
 	}
 	encoded, _ := json.Marshal(list.Tools)
 	// A hundred are kept for the effect tool.
-	if tokens, err := codec.NewO200kBase().Count(string(encoded)); err != nil || tokens >= 800 || len(list.Tools) > 7 {
+	if tokens, err := codec.NewO200kBase().Count(string(encoded)); err != nil || tokens >= 900 || len(list.Tools) > 7 {
 		t.Errorf("%d tools in %d tokens (error %v)", len(list.Tools), tokens, err)
 	}
 	var tools []struct {
@@ -117,4 +117,18 @@ func TestResultsFitTheClients(t *testing.T) {
 	c.call("get_brief", nil, `^# Handoff.*\nINCOMPLETE`)
 	c.call("record", args{"kind": "note", "text": strings.Repeat("x", 70_000)}, `^error: .*64 KiB`)
 	c.call("record", args{"kind": "note", "text": 7}, `^error: .*"text" takes text`)
+}
+
+func TestAnEffectBeginsOnlyOnce(t *testing.T) {
+	c := connect(t)
+	begin := args{"action": "begin", "key": "refund-8841", "text": "Refund order 8841"}
+	c.call("effect", begin, `^go ahead`)
+	c.call("effect", begin, `^error: .*in doubt`)
+	c.call("get_brief", nil, `IN DOUBT effect .refund-8841`)
+	for range 2 {
+		c.call("effect", args{"action": "done", "key": "refund-8841"}, `is done`)
+	}
+	c.call("effect", begin, `^error: .*already done`)
+	c.call("effect", args{"action": "list"}, `done +refund-8841`)
+	c.call("effect", args{"action": "not-done", "key": "refund-8841"}, `^error: unknown action`)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -41,6 +42,14 @@ type (
 	showArgs struct {
 		ID string `json:"id"`
 	}
+	effectArgs struct {
+		Action string `json:"action"`
+		Key    string `json:"key"`
+		Text   string `json:"text"`
+		Target string `json:"target"`
+		Again  bool   `json:"again"`
+		Retry  bool   `json:"retry"`
+	}
 	handoffArgs struct {
 		Task string `json:"task"`
 	}
@@ -73,6 +82,14 @@ func (s server) addTools(srv *sdk.Server) {
 	addTool(srv, s, tool{
 		name: "show", readOnly: true, description: "Show one id in full.", required: []string{"id"}, fields: schema{"id": str("")},
 	}, show)
+	addTool(srv, s, tool{
+		name: "effect", required: []string{"action"},
+		description: "Keep an outside action (send, pay, deploy) from happening twice: begin, act only if allowed, then done or fail.",
+		fields: schema{
+			"action": schema{"type": "string", "enum": []string{"begin", "done", "fail", "list"}}, "key": str("names the action"),
+			"text": str(""), "target": str(""), "again": typed("boolean", ""), "retry": typed("boolean", ""),
+		},
+	}, effect)
 	addTool(srv, s, tool{
 		name: "handoff", description: "Hand this session over. Record the next step first.", fields: schema{"task": str("")},
 	}, handoff)
@@ -118,10 +135,30 @@ func show(ctx context.Context, l *baton.Ledger, in showArgs) (string, error) {
 	return out, err
 }
 
+// effect's begin is refused when it is repeated, which is what makes it safe to.
+func effect(ctx context.Context, l *baton.Ledger, in effectArgs) (string, error) {
+	switch in.Action {
+	case "begin":
+		e, err := l.BeginEffect(ctx, baton.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
+		return render.Begun(e), err
+	case "done", "fail":
+		e, err := l.SettleEffect(ctx, in.Key, map[string]string{"done": "done", "fail": "failed"}[in.Action], in.Text)
+		return render.Settled(e), err
+	case "list":
+		list, err := l.Effects(ctx)
+		return cmp.Or(render.Effects(list), "There are no effects."), err
+	}
+	return "", fmt.Errorf("unknown action %q; use begin, done, fail or list", in.Action)
+}
+
 func handoff(ctx context.Context, l *baton.Ledger, _ handoffArgs) (string, error) {
 	h, err := l.Pass(ctx, baton.PassOptions{Own: true, BriefOptions: baton.BriefOptions{MaxBytes: maxBrief}})
 	if err != nil {
 		return "", err
 	}
-	return "Recorded the handoff " + h.Ref + ". The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n" + h.Text, nil
+	weak := ""
+	for _, w := range h.Weaknesses {
+		weak += "Warning: " + w + "\n"
+	}
+	return "Recorded the handoff " + h.Ref + ".\n" + weak + "The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n" + h.Text, nil
 }

@@ -6,6 +6,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton"
@@ -46,18 +47,34 @@ func tags(e baton.Entry) []string {
 		tag(e.Actor.Person, "user")
 		return append(list, "trail of "+e.Actor.Client)
 	}
-	list = append(list, e.Authority)
+	switch from := e.Origin; {
+	case from == nil || e.Authority != "agent":
+		list = append(list, e.Authority)
+	case from.Authority == "user" || from.Authority == "approved":
+		list = append(list, "imported as its sender's user's")
+	default:
+		list = append(list, "imported")
+	}
 	tag(e.Status != "current" && e.Status != "superseded", e.Status)
 	for _, by := range e.SupersededBy {
 		list = append(list, "superseded by "+by.Ref)
 	}
-	tag(e.Standing != "", e.Standing)
+	tag(e.Standing != "", standing(e))
+	if e.Effect != nil {
+		list = append(list, e.Effect.State)
+	} else if e.Kind == "receipt" && e.Receipt != nil {
+		list = append(list, text.Head(text.Line(e.Receipt.Seen), 100))
+	}
 	tag(e.Private, "private")
 	tag(e.Task != "", "task "+text.Line(e.Task))
 	for _, other := range e.Conflicts {
 		list = append(list, "CONFLICT with "+other.Ref)
 	}
-	tag(len(e.Flagged) > 0, "FLAGGED: a premise is withdrawn")
+	refuted := slices.ContainsFunc(e.Flagged, func(l baton.Link) bool { return l.Refuted })
+	withdrawn := slices.ContainsFunc(e.Flagged, func(l baton.Link) bool { return l.Status != "current" && l.Status != "proposed" })
+	tag(refuted, "FLAGGED: a premise is refuted")
+	tag(withdrawn, "FLAGGED: a premise is withdrawn")
+	tag(len(e.Flagged) > 0 && !refuted && !withdrawn, "FLAGGED: a premise is flagged")
 	tag(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged")
 	return list
 }
@@ -73,10 +90,12 @@ func Entry(e baton.Entry) string {
 	} {
 		field(&b, f[0], f[1])
 	}
+	evidence(&b, e)
 	links(&b, "supersedes", e.Supersedes)
 	links(&b, "replaced by", e.SupersededBy)
 	links(&b, "because", e.Because)
-	links(&b, "evidence", e.Evidence)
+	// Each run adds a receipt, and the history lists them all.
+	links(&b, "evidence", slices.DeleteFunc(slices.Clone(e.Evidence), func(l baton.Link) bool { return l.Kind == "receipt" && e.Receipt != nil }))
 	links(&b, "conflicts", e.Conflicts)
 	links(&b, "flagged by", e.Flagged)
 	links(&b, "rival", e.Rivals)
@@ -89,6 +108,27 @@ func Entry(e baton.Entry) string {
 	}
 	return b.String()
 }
+
+func evidence(b *strings.Builder, e baton.Entry) {
+	r := e.Receipt
+	if e.Effect != nil {
+		field(b, "key", e.Effect.Key)
+		field(b, "target", e.Effect.Target)
+		r = e.Effect.Receipt
+	}
+	if r != nil {
+		field(b, "receipt", fmt.Sprintf("%s, %s, on %s", r.Ref, r.Time.Local().Format(minute), text.Line(r.OS+"/"+r.Arch)))
+		receipt(b, *r)
+		field(b, "covers", cmp.Or(strings.Join(r.Covers, "\n"), map[bool]string{true: "the whole worktree"}[r.FilesDigest != ""]))
+		field(b, "changed", strings.Join(e.Changed[:min(len(e.Changed), 200)], "\n"))
+		field(b, "output", r.Output)
+	}
+	if from := e.Origin; from != nil {
+		field(b, "imported", "from a file that "+cmp.Or(from.Signer, "nobody")+" signed")
+	}
+}
+
+const minute = "2006-01-02 15:04"
 
 // Detail returns an entry with its history.
 func Detail(d baton.Detail) string {
@@ -104,7 +144,7 @@ func Detail(d baton.Detail) string {
 		if e.Target != nil {
 			action += " " + e.Target.Ref
 		}
-		history = append(history, fmt.Sprintf("%s  %s, by %s%s", e.Time.Local().Format("2006-01-02 15:04"), action, who(e.Actor), suffix(e.Why)))
+		history = append(history, fmt.Sprintf("%s  %s, by %s%s", e.Time.Local().Format(minute), action, who(e.Actor), suffix(e.Why)))
 	}
 	field(&b, "history", strings.Join(history, "\n"))
 	if d.Brief != "" {

@@ -13,7 +13,8 @@ package secret
 
 import "strings"
 
-const marker = "[redacted]"
+// Marker stands where a secret was.
+const Marker = "[redacted]"
 
 // maxPasses bounds the work on text built so that each replacement uncovers
 // another secret. Ordinary text settles after one or two replacing passes.
@@ -35,7 +36,7 @@ func Redact(s string) string {
 		}
 		s = string(append(sc.out, s[sc.done:]...))
 	}
-	return marker
+	return Marker
 }
 
 // A scanner makes one pass over a text.
@@ -52,14 +53,14 @@ type scanner struct {
 
 // hide replaces text[from:to] with the marker and reports whether it did.
 func (sc *scanner) hide(from, to int) bool {
-	if from < sc.done || from >= to || sc.text[from:to] == marker {
+	if from < sc.done || from >= to || sc.text[from:to] == Marker {
 		return false
 	}
 	if sc.out == nil {
-		sc.out = make([]byte, 0, len(sc.text)+len(marker))
+		sc.out = make([]byte, 0, len(sc.text)+len(Marker))
 	}
 	sc.out = append(sc.out, sc.text[sc.done:from]...)
-	sc.out = append(sc.out, marker...)
+	sc.out = append(sc.out, Marker...)
 	sc.done = to
 	return true
 }

@@ -46,7 +46,7 @@ func unmark(marked string) (in, want string) {
 		}
 		var hidden string
 		hidden, marked, _ = strings.Cut(rest, "»")
-		in, want = in+hidden, want+marker
+		in, want = in+hidden, want+Marker
 	}
 }
 
@@ -126,7 +126,7 @@ func FuzzRedact(f *testing.F) {
 		if utf8.ValidString(in) && !utf8.ValidString(out) {
 			t.Errorf("valid UTF-8 became %q", out)
 		}
-		if out != in && !strings.Contains(out, marker) {
+		if out != in && !strings.Contains(out, Marker) {
 			t.Errorf("changed to %q without a marker", out)
 		}
 	})

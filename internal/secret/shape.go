@@ -5,7 +5,7 @@ import "strings"
 // placeholder reports whether v stands in for a secret: a variable, a template,
 // a mask, or a word such as "null".
 func placeholder(v string) bool {
-	if v == "" || strings.HasPrefix(v, marker) || strings.HasPrefix(v, "-----") {
+	if v == "" || strings.HasPrefix(v, Marker) || strings.HasPrefix(v, "-----") {
 		return true
 	}
 	return reference(v) || masked(v) || spelledOut(v) ||

@@ -41,7 +41,7 @@ func userinfoEnd(u string, web bool) int {
 		authority = n
 	}
 	end := strings.LastIndexByte(u[:authority], '@')
-	if end >= 0 && strings.HasPrefix(u[end:], "@sha256:") || at(u, 0) == '[' && !strings.HasPrefix(u, marker) {
+	if end >= 0 && strings.HasPrefix(u[end:], "@sha256:") || at(u, 0) == '[' && !strings.HasPrefix(u, Marker) {
 		return -1
 	}
 	colon := strings.IndexByte(u[:authority], ':')

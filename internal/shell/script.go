@@ -165,6 +165,8 @@ func unwrap(args []string) []string {
 		case len(args) > 2 && oneOf(name+":"+args[1], "uv:run poetry:run pipenv:run pdm:run hatch:run bundle:exec "+
 			"pnpm:exec pnpm:dlx npm:exec yarn:exec mise:exec mise:x python:-m python3:-m go:tool"):
 			args = args[2:]
+		case name == "baton" && len(args) > 2 && args[1] == "run" && args[2] == "--": // with no claim, only the trail tells of it
+			args = args[3:]
 		default:
 			return args
 		}

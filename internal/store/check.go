@@ -71,7 +71,7 @@ func (tx *Tx) checkEvents(r *Report, heads []ledger.Head) ([]ledger.Event, error
 		return nil
 	})
 	if err == nil {
-		err = tx.each(`SELECT id, seq, head FROM logs`, nil, func(rows *sql.Rows) error {
+		err = tx.each(`SELECT id, seq, head FROM logs UNION SELECT log, seq, head FROM signatures`, nil, func(rows *sql.Rows) error {
 			var h ledger.Head
 			err := rows.Scan(&h.Log, &h.Seq, &h.Hash)
 			heads = append(heads, h)

@@ -197,7 +197,7 @@ func soundEntry(id ledger.Hash, body []byte) (ledger.Entry, bool) {
 }
 
 func entryWords(e ledger.Entry) string {
-	if !e.Kind.IsAuthored() {
+	if !e.Kind.IsAuthored() && e.Kind != ledger.Effect {
 		return ""
 	}
 	return words.Index(strings.Join(append(e.Texts(), e.On...), "\n"))

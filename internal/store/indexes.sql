@@ -23,6 +23,8 @@ CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE
 CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;
 CREATE INDEX entries_next ON entries (scope, clock, id) WHERE kind = 'next' AND status != 'rejected';
+CREATE INDEX entries_by_key ON entries (state ->> 'key') WHERE kind = 'effect';
+CREATE INDEX entries_unsettled ON entries (clock) WHERE kind = 'effect' AND state ->> 'outcome' IS NULL;
 
 CREATE TABLE links (
 	source TEXT NOT NULL,

@@ -50,7 +50,7 @@ func (tx *Tx) Append(events []ledger.Event, bodies ...[]byte) error {
 func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
 	reorders := false
 	for _, e := range events {
-		known, err := one[bool](tx, `SELECT 1 FROM events WHERE hash = ?`, e.Hash)
+		known, err := tx.HasEvent(e.Hash)
 		if err != nil {
 			return err
 		}

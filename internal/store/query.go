@@ -16,10 +16,14 @@ type Query struct {
 	Kinds        []ledger.Kind
 	Scopes       []ledger.Scope
 	Task         ledger.Hash // written while working on this task
+	OrNoTask     bool        // or on none
 	Paths        []string    // about one of these, a folder above, or a file below
+	Command      string      // with exactly this command
+	Text         string      // with exactly this text
 	Live         bool
 	Pending      bool
 	Shared       bool // not private
+	Private      bool
 	Due          bool // has a due date
 	ChangedAfter time.Time
 	ByWeight     bool // order by weight before age
@@ -35,10 +39,15 @@ func (q Query) where() (string, []any) {
 	}
 	add(len(q.Kinds) > 0, "kind IN "+placeholders(len(q.Kinds)), anys(q.Kinds)...)
 	add(len(q.Scopes) > 0, "scope IN "+placeholders(len(q.Scopes)), anys(q.Scopes)...)
-	add(q.Task != "", "task = ?", q.Task)
+	add(q.Task != "" && !q.OrNoTask, "task = ?", q.Task)
+	add(q.Task != "" && q.OrNoTask, "task IN (?, '')", q.Task)
+	const member = `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND iif(json_valid(data), data ->> ?, '') = ?)`
+	add(q.Text != "", member, "text", q.Text)
+	add(q.Command != "", member, "command", q.Command)
 	add(q.Live, "live")
 	add(q.Pending, "pending")
 	add(q.Shared, "NOT private")
+	add(q.Private, "private")
 	add(q.Due, `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND instr(data, '"due":'))`)
 	add(!q.ChangedAfter.IsZero(), "unixepoch(state ->> 'changed', 'subsec') > ?", float64(q.ChangedAfter.UnixMilli())/1000)
 	if len(q.Paths) > 0 {

@@ -48,3 +48,42 @@ CREATE TABLE worktrees (
 	task   TEXT NOT NULL,
 	PRIMARY KEY (root, branch)
 ) WITHOUT ROWID;
+
+-- The receipts that were made in this clone, and the claims that cite them by a
+-- write made here. No import or merge adds to these, so none can verify a claim.
+CREATE TABLE runs (
+	n        INTEGER PRIMARY KEY,
+	receipt  TEXT NOT NULL UNIQUE,
+	root     TEXT NOT NULL, -- the worktree that it ran in
+	met      INTEGER NOT NULL,
+	manifest TEXT NOT NULL
+);
+
+CREATE TABLE proofs (
+	claim TEXT NOT NULL,
+	run   INTEGER NOT NULL REFERENCES runs (n),
+	PRIMARY KEY (claim, run)
+) WITHOUT ROWID;
+
+-- The lists of files behind the receipts' digests, in pieces that they share.
+-- Without them a stale claim is still stale, but its changed files are not named.
+CREATE TABLE manifests (
+	hash TEXT NOT NULL UNIQUE,
+	data BLOB NOT NULL
+);
+
+-- Leave to re-run, by the hash of a folder and an argv.
+CREATE TABLE leaves (command TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The requests from the spool that have been carried out.
+CREATE TABLE spooled (id TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The latest signed head of each log, by each key.
+CREATE TABLE signatures (
+	log  TEXT NOT NULL,
+	key  TEXT NOT NULL,
+	seq  INTEGER NOT NULL,
+	head TEXT NOT NULL,
+	sig  BLOB NOT NULL,
+	PRIMARY KEY (log, key)
+) WITHOUT ROWID;

@@ -26,6 +26,7 @@ import (
 const (
 	databaseFile = "ledger.db"
 	lockFile     = "lock"
+	memory       = ":memory:"
 
 	// schemaVersion is SQLite's user_version; 0 is a database not yet set up.
 	schemaVersion = 1
@@ -50,7 +51,7 @@ func Exists(dir string) bool {
 // access and creates nothing: a store that does not exist reads as empty.
 func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 	if Exists(dir) {
-		err := transact(ctx, dir, fileURI(dir, "mode=ro"), false, fn)
+		err := transact(ctx, dir, fileURI(dir, "mode=ro"), "", false, fn)
 		if !errors.Is(err, errNotSetUp) {
 			return explain(dir, "read", err)
 		}
@@ -61,7 +62,17 @@ func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 // Rehearse calls fn on an empty store in memory, and keeps nothing. It shows
 // whether a first write would fail, before any file is made for it.
 func Rehearse(ctx context.Context, dir string, fn func(*Tx) error) error {
-	return transact(ctx, dir, ":memory:", true, fn)
+	return transact(ctx, dir, memory, "", true, fn)
+}
+
+// Preview calls fn on a copy of the store in memory, and keeps nothing. It shows
+// a process that may not write what its writes will come to. Its cost goes with
+// the size of the store.
+func Preview(ctx context.Context, dir string, fn func(*Tx) error) error {
+	if !Exists(dir) {
+		return Rehearse(ctx, dir, fn)
+	}
+	return explain(dir, "read", transact(ctx, dir, memory, fileURI(dir, "mode=ro"), true, fn))
 }
 
 // Write calls fn in a transaction on the store in dir, which it creates if
@@ -74,7 +85,7 @@ func Write(ctx context.Context, dir string, fn func(*Tx) error) error {
 	defer unlock()
 	uri := fileURI(dir, "_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=fullfsync(on)"+
 		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(0)&_pragma=cache_size(-16384)&_txlock=immediate")
-	return explain(dir, "write to", transact(ctx, dir, uri, true, fn))
+	return explain(dir, "write to", transact(ctx, dir, uri, "", true, fn))
 }
 
 // lock makes writers take turns, which SQLite's own retries do unfairly. It is
@@ -111,7 +122,9 @@ func fileURI(dir, query string) string {
 
 var errNotSetUp = errors.New("the database is not set up")
 
-func transact(ctx context.Context, dir, uri string, write bool, fn func(*Tx) error) error {
+// transact runs fn on the database at uri, which starts as a copy of the one at
+// source if that is given.
+func transact(ctx context.Context, dir, uri, source string, write bool, fn func(*Tx) error) error {
 	db, err := sql.Open("sqlite", uri)
 	if err != nil {
 		return err
@@ -123,11 +136,14 @@ func transact(ctx context.Context, dir, uri string, write bool, fn func(*Tx) err
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	durable := write && uri != ":memory:"
+	durable := write && uri != memory
 	if durable {
-		if err := conn.Raw(persistWAL); err != nil {
-			return err
-		}
+		err = conn.Raw(persistWAL)
+	} else if source != "" {
+		err = conn.Raw(func(conn any) error { return copyFrom(conn, source) })
+	}
+	if err != nil {
+		return err
 	}
 
 	sqlTx, err := conn.BeginTx(ctx, nil)
@@ -161,6 +177,21 @@ func persistWAL(conn any) error {
 	}
 	_, err := control.FileControlPersistWAL("main", 1)
 	return err
+}
+
+func copyFrom(conn any, source string) error {
+	restorer, ok := conn.(interface {
+		NewRestore(string) (*sqlite.Backup, error)
+	})
+	if !ok {
+		return errors.New("the SQLite driver cannot copy a database")
+	}
+	copying, err := restorer.NewRestore(source)
+	if err != nil {
+		return err
+	}
+	_, err = copying.Step(-1)
+	return errors.Join(err, copying.Finish())
 }
 
 // truncateWAL drops the old page images, which still hold erased text.

@@ -20,6 +20,7 @@ type StoredSession struct {
 	trail.Session
 	N        int64 // its number in this clone; 0 until it is saved
 	Task     ledger.Hash
+	Seen     time.Time // its last activity
 	Revision int64
 }
 
@@ -70,12 +71,14 @@ func first[T any](list []T, err error) (v T, ok bool, _ error) {
 
 func (tx *Tx) sessions(where string, args ...any) ([]StoredSession, error) {
 	var list []StoredSession
-	err := tx.each(`SELECT n, task, revision, data FROM sessions WHERE `+where, args, func(rows *sql.Rows) error {
+	err := tx.each(`SELECT n, task, seen, revision, data FROM sessions WHERE `+where, args, func(rows *sql.Rows) error {
 		var s StoredSession
 		var data []byte
-		if err := rows.Scan(&s.N, &s.Task, &s.Revision, &data); err != nil {
+		var seen int64
+		if err := rows.Scan(&s.N, &s.Task, &seen, &s.Revision, &data); err != nil {
 			return err
 		}
+		s.Seen = time.UnixMilli(seen).UTC()
 		err := decode(data, &s.Session)
 		list = append(list, s)
 		return err

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,6 +22,23 @@ type Tx struct {
 
 	witness witness // read at the first append, and saved after the commit
 	erased  bool    // text was erased, so the WAL must be truncated
+}
+
+// Once calls fn unless a call with the same id has succeeded before. If fn fails,
+// what it did is undone and the transaction can go on.
+func (tx *Tx) Once(id string, fn func() error) error {
+	if done, err := one[bool](tx, `SELECT 1 FROM spooled WHERE id = ?`, id); err != nil || done {
+		return err
+	}
+	if err := tx.exec(`SAVEPOINT once`); err != nil {
+		return err
+	}
+	witness := maps.Clone(tx.witness)
+	if err := fn(); err != nil {
+		tx.witness = witness
+		return cmp.Or(tx.exec(`ROLLBACK TO once`), tx.exec(`RELEASE once`), err)
+	}
+	return cmp.Or(tx.exec(`INSERT INTO spooled VALUES (?)`, id), tx.exec(`RELEASE once`))
 }
 
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {

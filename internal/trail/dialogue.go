@@ -94,7 +94,7 @@ func (d *dialogue) read(s *Step) {
 		if s.Outcome == "" {
 			d.Waiting = s.Text
 		}
-	case Command, Edit, Todos, Subagent, Plan:
+	case Command, Call, Edit, Todos, Subagent, Plan:
 		if s.Source == "" {
 			d.Stop, d.Waiting, d.Unfinished = nil, "", s.Kind != Plan || s.Outcome != ""
 			d.stalled = d.stalled && (s.Kind == Todos || s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks())
@@ -107,7 +107,7 @@ func (d *dialogue) turn(s Step) {
 	if n := len(d.Replies); n > 0 && !s.MidTurn && !d.Outdated && !d.Replies[n-1].Interim {
 		r.Before = ending(d.Replies[n-1].Text, 300)
 	}
-	if r.Context == "" && s.Source == "" {
+	if r.Context == "" && s.ByAPerson() {
 		r.Context = context(s.Text, r.Before, d.answers)
 	}
 	// A request that was interrupted only to be given again at more length is one request.

@@ -41,7 +41,7 @@ func withoutRewound(all []Step) (steps []Step, turns int) {
 			continue
 		}
 		steps = slices.DeleteFunc(steps, func(old Step) bool {
-			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != Command && old.Kind != Edit
+			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != Command && old.Kind != Call && old.Kind != Edit
 			if gone && old.Kind == Turn {
 				turns++
 			}
@@ -61,4 +61,30 @@ func (s Step) relative(root, p string) (string, bool) {
 		return rel, true
 	}
 	return p, !shell.IsAbs(p)
+}
+
+// Essential returns the steps of a lineage that its digest depends on, with the
+// project's paths made relative, so that they mean the same in another clone.
+func Essential(steps []Step, root string) []Step {
+	steps, _ = withoutRewound(steps)
+	last := Talk(steps).Replies
+	var kept []Step
+	for _, s := range steps {
+		switch {
+		case s.Kind == Marker && QuotedIn(s.Text) != "":
+			s = Step{Kind: Turn, At: s.At, Text: QuotedIn(s.Text), Source: ImportedUser, Session: s.Session}
+		case s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks(),
+			s.Kind == Reply && s.Interim && !slices.ContainsFunc(last, func(r Step) bool { return r.Session == s.Session && r.Seq == s.Seq }):
+			continue
+		}
+		if s.Dir != "" {
+			s.Dir, _ = s.relative(root, s.Dir)
+		}
+		s.Files = slices.Clone(s.Files)
+		for i, f := range s.Files {
+			s.Files[i].Path, _ = s.relative(root, f.Path)
+		}
+		kept = append(kept, s)
+	}
+	return kept
 }

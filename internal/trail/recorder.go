@@ -89,7 +89,7 @@ func (r *Recorder) Note(name, value string) {
 // whatever was typed around it.
 func (r *Recorder) Add(s Step) {
 	s.Sub = s.Sub || r.Helper
-	if s.Sub && s.Kind != Command && s.Kind != Edit && s.Kind != Todos {
+	if s.Sub && s.Kind != Command && s.Kind != Call && s.Kind != Edit && s.Kind != Todos {
 		return
 	}
 	if s.Kind == Turn {
@@ -209,7 +209,7 @@ func (r *Recorder) KeepErased(before []Step) {
 func (s *Step) clean(before Step) {
 	limit := maxGiven
 	switch s.Kind {
-	case Command:
+	case Command, Call:
 		limit = maxCommand
 	case Reply, Subagent, Stop, Marker, Question:
 		limit = maxSaid

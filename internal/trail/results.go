@@ -76,7 +76,10 @@ func readResults(steps []Step, root string) Results {
 		run.EditedSince = len(edits) - before
 		r.file(run, turn)
 	}
-	r.InFlight = slices.DeleteFunc(r.InFlight, func(s Step) bool { return s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks() })
+	r.InFlight = slices.DeleteFunc(r.InFlight, func(s Step) bool {
+		script := shell.Parse(s.Text, s.Dir)
+		return s.Kind == Command && (script.OnlyLooks() || len(script.Acts()) > 0) // an act is listed as one
+	})
 	return r
 }
 

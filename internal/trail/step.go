@@ -20,6 +20,7 @@ const (
 	Question Kind = "question" // what the agent asked through a tool
 	Summary  Kind = "summary"  // the client's recap of the session
 	Command  Kind = "command"  // a command line
+	Call     Kind = "call"     // a call of a tool that acts on the world outside
 	Edit     Kind = "edit"     // nothing: see Files
 	Todos    Kind = "todos"    // nothing: see Todos
 	Plan     Kind = "plan"     // the plan
@@ -84,6 +85,13 @@ type Step struct {
 	Ref     string   `json:"-"`
 }
 
+// ImportedUser is the source of a turn that an imported file says a person gave.
+const ImportedUser = "the user, by the word of an imported file"
+
+// ByAPerson reports whether a turn is the user's, here or elsewhere. It decides
+// how much of the turn is worth keeping, and never whose authority it has.
+func (s Step) ByAPerson() bool { return s.Source == "" || s.Source == ImportedUser }
+
 // Words returns the text by which a search finds s.
 func (s Step) Words() string {
 	if s.Kind == Marker || s.Kind == Void {
@@ -116,6 +124,7 @@ const (
 	Interactive Role = ""         // a person, at the client's prompt
 	Headless    Role = "headless" // a command line, which a person or a script gave
 	Delegated   Role = "subagent" // another agent, or the client itself
+	Imported    Role = "imported" // somebody elsewhere, by the word of a file
 )
 
 // A Session is one conversation with one agent.

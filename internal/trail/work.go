@@ -16,7 +16,7 @@ type Work struct {
 	// Outside is of files beyond the project, scratch files apart.
 	Edited, Removed, Outside []string
 	Commits                  []Commit
-	PullRequests             []string // their addresses
+	Acts                     []Act // the latest last
 	Subagents                []Step
 
 	Plan      *Step
@@ -43,9 +43,6 @@ var (
 	commitLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] (.+)$`)
 	})
-	pullRequestURL = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`https?://\S+/(pull|merge_requests)/\d+`)
-	})
 )
 
 func readWork(steps []Step, root string) Work {
@@ -68,6 +65,7 @@ func readWork(steps []Step, root string) Work {
 		case s.Kind == Command && s.tookEffect():
 			w.command(s, root)
 		}
+		w.act(s)
 		for _, f := range s.Files {
 			if s.tookEffect() {
 				w.change(s, f, root, created)
@@ -91,7 +89,7 @@ func lastAgentSession(steps []Step) *Session {
 }
 
 func (w *Work) command(s Step, root string) {
-	if !strings.Contains(s.Text, "commit") && !strings.Contains(s.Text, "create") {
+	if !strings.Contains(s.Text, "commit") {
 		return
 	}
 	script := shell.Parse(s.Text, s.Dir)
@@ -105,12 +103,6 @@ func (w *Work) command(s Step, root string) {
 			w.Commits = w.Commits[:n-1]
 		}
 		w.Commits = append(w.Commits, commit)
-	}
-	_, onGitHub := script.Runs("gh", "pr", "create")
-	if _, onGitLab := script.Runs("glab", "mr", "create"); onGitHub || onGitLab {
-		if url := pullRequestURL().FindString(s.Output); url != "" && !slices.Contains(w.PullRequests, url) {
-			w.PullRequests = append(w.PullRequests, url)
-		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -77,4 +78,16 @@ func (w Worktree) operation() string {
 		}
 	}
 	return ""
+}
+
+// Distance returns how many commits w has that commit lacks, and the reverse.
+// known is false if the repository does not have that commit.
+func (w Worktree) Distance(ctx context.Context, commit string) (ahead, behind int, known bool) {
+	if w.Commit == "" {
+		return 0, 0, false
+	}
+	w.env = append(slices.Clone(w.env), "GIT_NO_LAZY_FETCH=1") // a partial clone would ask its remote
+	out, _ := w.git(ctx, "rev-list", "--left-right", "--count", w.Commit+"..."+commit, "--")
+	_, err := fmt.Sscan(out, &ahead, &behind)
+	return ahead, behind, err == nil
 }

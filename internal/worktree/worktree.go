@@ -1,5 +1,6 @@
 // Package worktree reads the user's checkout through the user's own git. It
-// never writes to the repository, not even to refresh the index.
+// never writes to the repository, not even to refresh the index, and only
+// [Worktree.Apply] writes to the files.
 package worktree
 
 import (
@@ -95,12 +96,21 @@ func MayBeTopic(branch string) bool {
 	return !slices.Contains([]string{"", "HEAD", "main", "master", "trunk"}, branch)
 }
 
+// Tracks reports whether git tracks anything at or below a path from the top.
+func (w Worktree) Tracks(ctx context.Context, path string) bool {
+	if !w.InGit() {
+		return false
+	}
+	out, _ := w.git(ctx, "ls-files", "--", ":(icase)"+path)
+	return out != ""
+}
+
 // Owns reports whether dir is in w, and not in another checkout nested in it.
 func (w Worktree) Owns(dir string) bool {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	if rel, err := filepath.Rel(w.Root, dir); err != nil || !filepath.IsLocal(rel) {
+	if _, inside := w.relative(dir); !inside {
 		return false
 	}
 	checkout, _ := nearest(dir, ".git")
@@ -108,14 +118,23 @@ func (w Worktree) Owns(dir string) bool {
 }
 
 func (w Worktree) git(ctx context.Context, args ...string) (string, error) {
+	return w.pipe(ctx, "", args...)
+}
+
+func (w Worktree) pipe(ctx context.Context, input string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = w.Root, w.env, &stderr
+	if cmd.Dir, cmd.Env, cmd.Stderr = w.Root, w.env, &stderr; input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	out, err := cmd.Output()
 	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
 		err = errors.New(said)
 	}
 	if err != nil {
+		for args[0] == "-c" {
+			args = args[2:]
+		}
 		err = fmt.Errorf("git %s: %w", args[0], err)
 	}
 	return string(out), err

@@ -92,7 +92,15 @@ func (r reader) call(b block) {
 			s.Text += q.Question + "\n"
 		}
 	default:
-		return
+		rest, isMCP := strings.CutPrefix(b.Name, "mcp__")
+		if !isMCP {
+			return
+		}
+		server, tool, _ := strings.Cut(rest, "__")
+		call, outward := trail.ToolCall(server, tool, string(b.Input))
+		if s.Kind, s.Text = call.Kind, call.Text; !outward {
+			return
+		}
 	}
 	r.add(s)
 }
@@ -143,6 +151,8 @@ func finish(s *trail.Step, output string, failed bool, d details) {
 		s.Outcome = trail.OK
 	}
 	switch {
+	case s.Kind == trail.Call:
+		s.Answer(s.Outcome, output)
 	case s.Kind == trail.Edit:
 		s.Files[0].Created = d.Type == "create"
 	case s.Kind == trail.Plan && d.FilePath != "":

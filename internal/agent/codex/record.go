@@ -48,6 +48,10 @@ type payload struct {
 	Item    *payload `json:"item"`
 
 	Name      string         `json:"name"`
+	Namespace string         `json:"namespace"`
+	Server    string         `json:"server"`
+	Tool      string         `json:"tool"`
+	Result    *payload       `json:"result"`
 	CallID    string         `json:"call_id"`
 	Arguments jsontext.Value `json:"arguments"`
 	Input     string         `json:"input"`
@@ -233,6 +237,8 @@ func (r reader) event() {
 		r.commandEnded()
 	case "patch_apply_end", "FileChange":
 		r.patchEnded()
+	case "McpToolCall":
+		r.mcpEnded()
 	case "turn_aborted":
 		if r.Reason == "" || r.Reason == "interrupted" {
 			r.Add(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})

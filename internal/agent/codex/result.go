@@ -39,6 +39,8 @@ func (r reader) result() {
 	case !unfinished(s):
 	case s.Kind == trail.Command, s.Kind == trail.Edit:
 		r.end(key, parseEnding(output))
+	case s.Kind == trail.Call: // older versions tell no more of how it went
+		r.Amend(key, func(s *trail.Step) { s.Answer(trail.Unknown, output) })
 	case s.Kind == trail.Subagent:
 		r.spawned(key, output)
 	case s.Kind == trail.Question:

@@ -45,6 +45,8 @@ func (r reader) call() {
 		for i, c := range scriptCalls(r.Input) {
 			r.tool(c.name, c.args, scriptKey(r.CallID, i))
 		}
+	case strings.HasPrefix(r.Namespace+r.Name, "mcp__"):
+		r.mcpCall(encoded)
 	case r.Type == "local_shell_call":
 		r.tool("shell", args, r.CallID)
 	default:
@@ -98,13 +100,7 @@ func commandLine(argv []string) string {
 	if script, ok := shell.Inner(argv); ok {
 		return script
 	}
-	words := slices.Clone(argv)
-	for i, w := range words {
-		if w == "" || strings.ContainsAny(w, " \t\n'\"$&|;<>()*?#\\") {
-			words[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+	return shell.Line(argv...)
 }
 
 func fromFileURL(dir string) string {

@@ -25,7 +25,7 @@ func Entries() []ledger.Entry {
 		}
 		entries = append(entries, e)
 	}
-	return entries
+	return append(entries, ledger.Entry{Kind: ledger.Effect, Scope: ledger.Project, Text: "mail", Key: "mail", Nonce: ledger.Derive("mail")})
 }
 
 // Bodies returns the bodies of [Entries].
@@ -47,7 +47,7 @@ func Draw(t *rapid.T, earlier []ledger.Event) ledger.Event {
 	e.Time = time.Unix(rapid.Int64Range(0, 1<<31).Draw(t, "time"), 0)
 	e.Op = rapid.SampledFrom([]ledger.Op{
 		ledger.OpAdd, ledger.OpAdd, ledger.OpAdd, ledger.OpAdd, ledger.OpLink, ledger.OpLink, ledger.OpLink, ledger.OpLink,
-		ledger.OpClose, ledger.OpClose, ledger.OpReopen, ledger.OpApprove, ledger.OpReject, ledger.OpRedact, ledger.OpPolicy,
+		ledger.OpClose, ledger.OpClose, ledger.OpReopen, ledger.OpApprove, ledger.OpReject, ledger.OpRedact, ledger.OpPolicy, ledger.OpSettle,
 	}).Draw(t, "op")
 	switch e.Op {
 	case ledger.OpAdd:
@@ -56,6 +56,8 @@ func Draw(t *rapid.T, earlier []ledger.Event) ledger.Event {
 	case ledger.OpPolicy:
 		policy := rapid.SampledFrom([]ledger.Policy{ledger.Rulings, ledger.All, ledger.None}).Draw(t, "policy")
 		return ledger.Event{Op: e.Op, Actor: e.Actor, Time: e.Time, Policy: policy}
+	case ledger.OpSettle:
+		e.Outcome = rapid.SampledFrom([]ledger.Outcome{ledger.Done, ledger.Failed, ledger.NotDone}).Draw(t, "outcome")
 	case ledger.OpLink:
 		e.Rel = rapid.SampledFrom([]ledger.Rel{ledger.Supersedes, ledger.Supersedes, ledger.Because, ledger.Evidence}).Draw(t, "rel")
 		e.Target = rapid.SampledFrom(entries).Filter(func(o ledger.Entry) bool { return o.Text != entry.Text }).Draw(t, "target").ID()

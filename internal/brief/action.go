@@ -1,0 +1,74 @@
+package brief
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// actions lists what was done to the world outside: the recorded effects, and
+// what the trail saw. What may or may not have happened comes first.
+func (w writer) actions() []*item {
+	var unsure, done []*item
+	for _, e := range w.Effects {
+		if e.Outcome == "" {
+			unsure = append(unsure, fixed(w.effect(e, 200)))
+			continue
+		}
+		it := newItem("", form{essential, w.effect(e, 100)}, form{extra, w.effect(e, 400)})
+		it.kind = ledger.Effect
+		done = append(done, it)
+	}
+	for _, act := range slices.Backward(w.Trail.Acts) {
+		if act.Done {
+			done = append(done, newItem("outside action", form{essential, acted(act, 120)}, form{extra, acted(act, 300)}))
+		} else {
+			unsure = append(unsure, newItem("outside action", form{essential, acted(act, 160)}))
+		}
+	}
+	return append(unsure, done...)
+}
+
+func (w writer) effect(e Effect, n int) string {
+	what := "effect " + code(cmp.Or(e.Entry.Key, e.Text()), 200)
+	if e.Entry.Text != e.Entry.Key {
+		what += " " + quoted(text.Head(e.Text(), n))
+	} else if e.Entry.Command != "" {
+		what += ", " + code(e.Entry.Command, n)
+	}
+	if e.Entry.Target != "" {
+		what += ", to " + code(e.Entry.Target, 80)
+	}
+	notes := "(" + text.Ago(e.When(), w.Now) + ", " + e.Ref + ")"
+	if e.Origin != nil {
+		notes = "(imported, " + notes[1:]
+	}
+	switch {
+	case e.Outcome == ledger.Done:
+		return fmt.Sprintf("- ALREADY DONE %s %s", what, notes)
+	case e.Outcome == ledger.Failed:
+		return fmt.Sprintf("- FAILED %s: it may have half happened. %s", what, notes)
+	case e.Running:
+		return fmt.Sprintf("- RUNNING %s: another process is at it. %s", what, notes)
+	}
+	return fmt.Sprintf("- IN DOUBT %s: started, outcome unknown. Do not repeat it; find out, then `baton effect resolve`. %s", what, notes)
+}
+
+func acted(act trail.Act, n int) string {
+	what := code(act.What, n)
+	if act.URL != "" {
+		what += ": PR #" + act.URL[strings.LastIndexByte(act.URL, '/')+1:] + " " + code(act.URL, 200)
+	}
+	switch {
+	case !act.Done:
+		return "- OUTCOME UNKNOWN " + what + ": find out whether it happened before you try it again."
+	case act.Times > 1:
+		return fmt.Sprintf("- ALREADY DONE %s (observed, %d times)", what, act.Times)
+	}
+	return "- ALREADY DONE " + what + " (observed)"
+}

@@ -1,0 +1,60 @@
+package brief
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+)
+
+var vague = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(ma(de|king) (some |good |great )?progress|worked on|(some|various|several) (changes|fixes|issues|things|improvements)|` +
+		`(mostly|almost|nearly|basically) (done|there|work\w*|finished)|(should|seems to) (work|be fine)|looks good)\b|` +
+		`^(continue|keep going|carry on|finish( up)?|wip|tbd|todo)( (working|with|on|it|this|the|work|task|implementation))*\W*$`)
+})
+
+// NoNextStep is one of the weaknesses.
+const NoNextStep = `there is no next step; add one with: baton add next "…"`
+
+// weaknesses lists what a successor will miss, each with its remedy.
+func (w writer) weaknesses() []string {
+	if w.Audience != Successor {
+		return nil
+	}
+	var list []string
+	goal, open, _ := w.requests()
+	if !w.has(ledger.Goal) && goal == nil && len(open) == 0 {
+		list = append(list, `there is no goal; add one with: baton add goal "…" --done-when "…"`)
+	}
+	if !w.has(ledger.Next) && len(open)+len(w.Trail.Todos) == 0 && w.Trail.Waiting == "" {
+		list = append(list, NoNextStep)
+	}
+	for _, flaw := range []struct {
+		format string
+		in     func(Entry) bool
+	}{
+		{"the dead end %s has no reason, so it will be tried again; supersede it with --why", func(e Entry) bool {
+			return e.Kind == ledger.DeadEnd && e.Entry.Why == ""
+		}},
+		{"the claim %s has no provenance; give it a receipt with baton run --claim, or supersede it with --how", func(e Entry) bool {
+			return e.Kind == ledger.Finding && e.Entry.How == "" && len(e.Evidence) == 0
+		}},
+		{"%s is vague; say what was done, what was seen, or what to do", func(e Entry) bool {
+			return e.Kind != ledger.Constraint && e.Kind != ledger.Profile && len(e.Entry.Text) < 120 && vague().MatchString(e.Entry.Text)
+		}},
+	} {
+		flawed := slices.DeleteFunc(slices.Clone(w.Entries), func(e Entry) bool { return !flaw.in(e) })
+		if len(flawed) == 0 {
+			continue
+		}
+		line := fmt.Sprintf(flaw.format, flawed[0].Ref+" "+quoted(text.Head(flawed[0].Text(), 60)))
+		if len(flawed) > 1 {
+			line += fmt.Sprintf(" (and %d more like it)", len(flawed)-1)
+		}
+		list = append(list, line)
+	}
+	return list
+}

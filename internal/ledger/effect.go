@@ -1,0 +1,70 @@
+package ledger
+
+import "slices"
+
+// An Outcome is how an attempt at an effect ended.
+type Outcome string
+
+// The outcomes. An attempt with none is running or in doubt.
+const (
+	Done    Outcome = "done"
+	Failed  Outcome = "failed" // and so it may have half happened
+	NotDone Outcome = "not-done"
+)
+
+// Valid reports whether o is one of the outcomes.
+func (o Outcome) Valid() bool { return o == Done || o == Failed || o == NotDone }
+
+// KeyHash returns the name by which events know an effect's key.
+func KeyHash(key string) Hash { return Sum([]byte(key)) }
+
+// foldSettle lets the latest outcome win, except for those that would allow a
+// second attempt on an agent's word alone.
+func (h *history) foldSettle(e *Event) {
+	if h.Kind == Effect && (e.Actor.Person || h.Outcome != Done && (e.Outcome != NotDone || e.Probed)) {
+		h.Outcome, h.Reason = e.Outcome, e.Reason
+	}
+}
+
+// Deciding returns the attempt that gives a key its state, of all its attempts,
+// newest first: one that is done, else one with no outcome, else the latest.
+// Attempts of different clones can stand side by side.
+func Deciding(attempts []Record) (Record, bool) {
+	for _, outcome := range []Outcome{Done, ""} {
+		if i := slices.IndexFunc(attempts, func(r Record) bool { return r.Outcome == outcome }); i >= 0 {
+			return attempts[i], true
+		}
+	}
+	if len(attempts) == 0 {
+		return Record{}, false
+	}
+	return attempts[0], true
+}
+
+// PlanSettle plans an outcome for an attempt, with no regard to who gives it.
+func PlanSettle(r Record, outcome Outcome, probed bool) []Event {
+	if r.Outcome == outcome {
+		return nil
+	}
+	events := r.event(OpSettle)
+	events[0].Outcome, events[0].Probed = outcome, probed
+	return events
+}
+
+// CheckSettle returns why actor may not simply declare an outcome, if so.
+func CheckSettle(r Record, outcome Outcome, actor Actor) error {
+	key := r.Entry.Key
+	began := r.Origin == nil && r.Entry.Command == "" && r.Actor.Client == actor.Client && r.Actor.Session == actor.Session
+	switch {
+	case actor.Person, outcome == Done, outcome == r.Outcome:
+		return nil
+	case outcome == NotDone:
+		return NeedsPerson("say that an effect did not happen")
+	case r.Outcome != "":
+		return Refusedf("the effect %q is already settled as %s, and only a person can change that", key, r.Outcome)
+	case !began:
+		return Refusedf("only the session that began the effect %q can say that it failed; find out whether it happened, "+
+			"and ask the user to settle it with baton effect resolve", key)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Line returns argv as a command line for a POSIX shell.
+func Line(argv ...string) string {
+	words := slices.Clone(argv)
+	for i, w := range words {
+		plain := !strings.ContainsFunc(w, func(r rune) bool { return r <= ' ' || strings.ContainsRune("'\"`$&|;<>()[]{}*?#~!\\", r) })
+		if w == "" || !plain || i == 0 && strings.Contains(w, "=") {
+			words[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Words returns the argv of a line that needs no shell: one command, with no
+// variable, pattern or redirection.
+func Words(line string) ([]string, bool) {
+	if strings.Count(line, "(")+strings.Count(line, "{") > 1000 {
+		return nil, false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return nil, false
+	}
+	s := file.Stmts[0]
+	c, ok := s.Cmd.(*syntax.CallExpr)
+	if !ok || s.Negated || s.Background || len(s.Redirs)+len(c.Assigns) > 0 {
+		return nil, false
+	}
+	var argv []string
+	for _, w := range c.Args {
+		if !literalOnly(w.Parts, `\*?[{~`) {
+			return nil, false
+		}
+		argv = append(argv, literal(w.Parts, true))
+	}
+	return argv, !oneOf(argv[0], "cd . : source exit exec eval set export command type")
+}
+
+func literalOnly(parts []syntax.WordPart, special string) bool {
+	return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
+		switch w := part.(type) {
+		case *syntax.Lit:
+			return strings.ContainsAny(w.Value, special)
+		case *syntax.SglQuoted:
+			return w.Dollar
+		case *syntax.DblQuoted:
+			return w.Dollar || !literalOnly(w.Parts, `\`)
+		}
+		return true
+	})
+}
+
+// Same reports whether running argv is running line: as its words, or as the
+// whole script of a shell.
+func Same(argv []string, line string) bool {
+	if words, ok := Words(line); ok && slices.Equal(words, argv) {
+		return true
+	}
+	script, ok := Inner(argv)
+	system := ok && (!strings.ContainsAny(argv[0], `/\`) || strings.HasPrefix(argv[0], "/bin/") || strings.HasPrefix(argv[0], "/usr/bin/"))
+	return system && len(argv) == 3 && strings.TrimSpace(script) == line
+}
