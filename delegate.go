@@ -109,14 +109,20 @@ func (x *export) subtask(o *op, id ledger.Hash, goal ledger.Entry) error {
 	return x.fill(p)
 }
 
-// addRelevant takes every constraint, what the todo rests on, what is known of the
-// files that it names, and the best matches for its words.
+// addRelevant takes every constraint and effect, what the todo rests on, what is known of
+// the files that it names, and the best matches for its words.
 func (p *packing) addRelevant(todo ledger.Record, words string) error {
 	scopes := scopesOf(todo.Scope.Task())
 	known := []ledger.Kind{ledger.Decision, ledger.DeadEnd, ledger.Finding, ledger.Note}
 	err := p.add(p.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Constraint}, Scopes: scopes, Live: true}))
 	if err == nil {
 		err = p.add(p.tx.Lookup(todo.Because...))
+	}
+	if err == nil { // any of them may be the action that the delegate is about to take
+		err = p.add(p.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Effect}, Task: todo.Task, OrNoTask: true}))
+	}
+	if err == nil {
+		err = p.add(p.unsettled())
 	}
 	if paths := append(pathsIn(words), todo.Entry.On...); err == nil && len(paths) > 0 {
 		err = p.add(p.tx.Records(store.Query{Kinds: known, Scopes: scopes, Paths: paths, Live: true, ByWeight: true, Limit: 4 * mostRelevant}))
@@ -157,20 +163,21 @@ func (in *reception) delegatedTodo(id ledger.Hash) (ledger.Record, error) {
 // delegate finished, or has results and nothing outstanding.
 func (in *reception) answer(c envelope.Contents) error {
 	var (
-		results     []ledger.Hash
-		found       bool
-		outstanding []string
+		results       []ledger.Hash
+		found, proved bool
+		outstanding   []string
 	)
 	for _, it := range c.Items {
 		e, _ := it.Entry()
 		switch {
 		case !it.Status.Live():
 			continue
-		case e.Kind == ledger.Todo, e.Kind == ledger.Next, e.Kind == ledger.Effect && it.Outcome == "",
+		case e.Kind == ledger.Todo, e.Kind == ledger.Next, e.Kind == ledger.Effect && it.OfTask && it.Outcome == "",
 			e.Kind == ledger.Check && it.Standing != ledger.Verified, e.Kind == ledger.Finding && it.OfTask && it.Standing == ledger.Refuted:
 			outstanding = append(outstanding, fmt.Sprintf("the %s %q", e.Kind, text.Head(text.Line(e.Text), 60)))
 		case it.OfTask && e.Kind != ledger.Receipt && e.Kind != ledger.Task && e.Kind != ledger.Goal && in.local[it.ID] != "":
 			results, found = append(results, in.local[it.ID]), found || e.Kind == ledger.Finding || e.Kind == ledger.Check || it.Outcome == ledger.Done
+			proved = proved || it.Standing == ledger.Verified
 		}
 	}
 	if err := in.cite(in.todo.ID, results...); err != nil || !in.todo.Status.Live() {
@@ -183,7 +190,10 @@ func (in *reception) answer(c envelope.Contents) error {
 	case !c.Finished() && !found:
 		in.note("the todo %s stays open, since the delegate has neither finished nor recorded a result", in.todo.Ref)
 		return nil
-	case in.task.Status.Live():
+	case !proved:
+		in.note("no receipt backs the delegate's answer, so read it; if the work is not done, add the todo again")
+	}
+	if in.task.Status.Live() {
 		if err := in.judge(in.task.ID, "", ledger.OpClose); err != nil {
 			return err
 		}

@@ -4,24 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/backup"
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
-	"github.com/baton/baton/internal/worktree"
 )
 
 // ExportOptions say what leaves the clone, and in what form.
@@ -63,6 +58,7 @@ type export struct {
 	ExportOptions
 	Export
 	contents envelope.Contents
+	patched  map[string]string // the patch's text, by file
 }
 
 // Export returns the caller's task with what is known of the project. If there is
@@ -178,6 +174,15 @@ func (x *export) fill(p *packing) (err error) {
 	if c.Items, err = p.items(); err != nil {
 		return err
 	}
+	private, err := p.privateTexts()
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(x.patched)) {
+		if slices.ContainsFunc(private, func(text string) bool { return strings.Contains(x.patched[path], text) }) {
+			return ledger.Refusedf("the changes to %s hold the words of a private entry; move that file away, or add --private", path)
+		}
+	}
 	x.Task, x.Entries, x.Turns, x.Withheld = p.task.Text(), p.count(), len(c.Trail.Turns()), len(p.withheld)
 	if x.Export.Format == "yaml" {
 		x.Data, err = p.bundle(c.Trail)
@@ -196,54 +201,4 @@ func (x *export) word(o *op, b briefing) error {
 		x.Data = []byte(out.Text)
 	}
 	return err
-}
-
-func (x *export) readWorktree(ctx context.Context, l *Ledger) error {
-	c := &x.contents
-	if !l.tree.InGit() {
-		if x.Patch {
-			return ledger.Invalidf("a patch needs a git checkout, and %s is none; drop --patch", l.tree.Root)
-		}
-		return nil
-	}
-	status, err := l.tree.Status(ctx, time.Time{})
-	c.Commit, c.Branch = l.tree.Commit, secret.Redact(l.tree.Branch)
-	c.Dirty = slices.ContainsFunc(status.Dirty, func(path string) bool { return !l.isOwnFile(path) })
-	if x.Uncommitted = c.Dirty && !x.Patch; err != nil || !x.Patch {
-		return err
-	}
-	patch, err := l.tree.Patch(ctx, envelope.MaxSize/2, l.isOwnFile)
-	if errors.Is(err, worktree.ErrTooLarge) {
-		return ledger.Refusedf("%v for an envelope; commit them, or have git ignore what is not source", err)
-	}
-	for _, path := range slices.Sorted(maps.Keys(patch.Text)) {
-		if text := patch.Text[path]; secret.Redact(text) != text {
-			return ledger.Refusedf("the changes to %s hold a secret, or lie next to one; take it out or have git ignore the file, or export without --patch", path)
-		}
-	}
-	c.Patch = patch.Data
-	return err
-}
-
-// isOwnFile reports whether a path of the worktree is in the store, or is an
-// envelope or a backup. In a patch, that would carry private entries out unseen.
-func (l *Ledger) isOwnFile(path string) bool {
-	path = filepath.Join(l.tree.Root, path)
-	if l.inStore(path) {
-		return true
-	}
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(f, 64))
-	return envelope.Written(start) || backup.Looks(start)
-}
-
-func (l *Ledger) inStore(path string) bool {
-	return strings.HasPrefix(path+string(filepath.Separator), l.dir+string(filepath.Separator))
 }

@@ -170,3 +170,17 @@ func TestAnyFlippedByteImportsNothing(t *testing.T) {
 		t.Errorf("%d bytes were stored", len(stored))
 	}
 }
+
+func TestTheSenderCanGoBackToAnEarlierStep(t *testing.T) {
+	a, b := newProject(t), newProject(t)
+	a.add(a.person(), draft("next", "Step one"))
+	old := a.export(baton.ExportOptions{})
+	b.take(old)
+	b.add(b.person(), draft("next", "Step two"))
+	b.take(a.export(baton.ExportOptions{}))
+	b.expect(b.brief(b.person()), "Step two", "!Step one")
+	a.take(b.export(baton.ExportOptions{}))
+	a.add(a.person(), draft("next", "Step one"))
+	b.take(a.export(baton.ExportOptions{}))
+	b.expect(b.brief(b.person()), "Step one", "!Step two")
+}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/spool"
 )
 
 // ImportOptions say how to read a file.
@@ -74,6 +72,8 @@ func (l *Ledger) Import(ctx context.Context, r io.Reader, opts ImportOptions) (n
 	switch {
 	case backup.Looks(start):
 		return n, ledger.Invalidf("it is a backup or an encrypted file; baton restore reads a backup")
+	case opts.Format == "" && len(bytes.TrimSpace(start)) == 0:
+		return n, ledger.Invalidf("it is empty; the export that wrote it may have failed")
 	case format == "envelope":
 		n, err = l.importEnvelope(ctx, in, opts)
 	case format != "bundle" && format != "entries":
@@ -98,9 +98,6 @@ func formatOf(start []byte) string {
 	}
 	dec := jsontext.NewDecoder(bytes.NewReader(bytes.TrimPrefix(bytes.TrimSpace(start), []byte("["))))
 	token, err := dec.ReadToken()
-	if errors.Is(err, io.EOF) {
-		return "entries"
-	}
 	for object := token.Kind() == '{'; object && err == nil; err = dec.SkipValue() {
 		if token, err = dec.ReadToken(); err != nil || token.Kind() != '"' {
 			break
@@ -168,51 +165,4 @@ func (l *Ledger) importEnvelope(ctx context.Context, r io.Reader, opts ImportOpt
 		}
 	}
 	return n, nil
-}
-
-// tryPatch returns what will become of a patch, and fails if it is asked for and
-// cannot be applied.
-func (l *Ledger) tryPatch(ctx context.Context, patch []byte, apply bool) (string, error) {
-	if len(patch) == 0 {
-		return "", nil
-	}
-	present, err := l.tree.Fits(ctx, patch)
-	switch {
-	case present:
-		return "present", nil
-	case !apply:
-		return "offered", nil
-	case err != nil:
-		return "", ledger.Refusedf("%v; check out the sender's commit with no changes of your own, or import it without --apply", err)
-	}
-	paths, err := l.tree.Touched(ctx, patch)
-	for _, path := range paths {
-		// What is in those folders counts as having been run or allowed here.
-		top, _, _ := strings.Cut(path, "/")
-		if strings.EqualFold(top, spool.Folder) || strings.EqualFold(top, ".baton") || l.inStore(filepath.Join(l.tree.Root, path)) {
-			return "", ledger.Refusedf("its patch writes to %s, which is baton's own; import it without --apply", path)
-		}
-	}
-	return "applied", err
-}
-
-// compare says how the worktree stands to the sender's.
-func (l *Ledger) compare(ctx context.Context, c envelope.Contents) string {
-	if c.Dirty && len(c.Patch) == 0 {
-		l.notify("the sender had uncommitted changes, which are not in the file")
-	}
-	if c.Commit == "" {
-		return ""
-	}
-	switch ahead, behind, known := l.tree.Distance(ctx, c.Commit); {
-	case !known:
-		return "unknown"
-	case ahead > 0 && behind > 0:
-		return "diverged"
-	case ahead > 0:
-		return "ahead"
-	case behind > 0:
-		return "behind"
-	}
-	return "same"
 }

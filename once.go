@@ -81,7 +81,12 @@ type once struct {
 }
 
 func (n *once) look(o *op) (err error) {
-	n.last, err = o.deciding(ledger.KeyHash(n.entry.Key))
+	attempts, err := o.tx.Attempts(ledger.KeyHash(n.entry.Key))
+	n.last, _ = ledger.Deciding(attempts)
+	// An import can bring another clone's attempt, which ran another command.
+	if i := slices.IndexFunc(attempts, func(r ledger.Record) bool { return r.Outcome == ledger.Done && r.Entry.Command == n.entry.Command }); i >= 0 {
+		n.last = attempts[i]
+	}
 	return err
 }
 
@@ -132,6 +137,10 @@ func (n *once) replay(ctx context.Context) (a Attempt, err error) {
 
 // try makes the intent durable, runs the command, and records the outcome.
 func (n *once) try(ctx context.Context) (Attempt, error) {
+	unstarted := ledger.NotDone
+	if n.last.Outcome == ledger.Failed {
+		unstarted = ledger.Failed // the attempt before may still have half happened
+	}
 	dir, err := n.relative(".")
 	if err == nil {
 		err = n.write(ctx, func(o *op) (err error) {
@@ -148,7 +157,7 @@ func (n *once) try(ctx context.Context) (Attempt, error) {
 	err = n.write(context.WithoutCancel(ctx), func(o *op) error {
 		var err error
 		if execErr != nil || !result.Started {
-			err = o.settle(n.last, ledger.NotDone, true, "the command could not be started")
+			err = o.settle(n.last, unstarted, true, "the command could not be started")
 		} else {
 			err = n.record(o, result, dir)
 		}

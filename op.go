@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -61,8 +62,13 @@ func (l *Ledger) read(ctx context.Context, fn func(*op) error) error {
 }
 
 func (l *Ledger) write(ctx context.Context, fn func(*op) error) error {
+	first := !store.Exists(l.dir)
 	l.drain(ctx)
-	return l.transact(ctx, store.Write, fn)
+	err := l.transact(ctx, store.Write, fn)
+	if first && err == nil {
+		_, _ = signer.Own(l.dir) // now, since a sandbox could not; whoever needs it tries again
+	}
+	return err
 }
 
 // amend is write for an operation on existing entries. With no ledger it can

@@ -62,6 +62,9 @@ func (p *packing) add(queue []ledger.Record, err error) error {
 	for queue = slices.Clone(queue); len(queue) > 0 && err == nil; queue = queue[1:] {
 		r := queue[0]
 		switch _, had := p.records[r.ID]; {
+		case r.Kind == ledger.Effect && r.Status == ledger.Redacted:
+			p.note("the effect %s is redacted and cannot leave, so nothing stops the receiver from repeating it", r.Ref)
+			continue
 		case had, r.Entry.Text == "", r.Kind.HasBrief(), r.Scope != ledger.Project && r.Scope != p.from:
 			continue
 		case r.Private && !p.private && r.Kind != ledger.Receipt:
@@ -186,16 +189,21 @@ func (p *packing) bundle(t *envelope.Trail) ([]byte, error) {
 	return b.YAML()
 }
 
-// censor erases from steps the copies of the private entries that stay behind, of
-// any task: the trail may have seen the command that recorded one.
-func (p *packing) censor(steps []trail.Step) ([]trail.Step, error) {
+// privateTexts returns the words of the private entries that stay behind, of any task.
+func (p *packing) privateTexts() (texts []string, err error) {
 	all, err := p.tx.Records(store.Query{Kinds: ledger.Authored(), Private: true})
-	var texts []string
 	for _, r := range all {
 		if _, leaves := p.records[r.ID]; !leaves {
 			texts = append(texts, r.Entry.DistinctTexts()...)
 		}
 	}
+	return texts, err
+}
+
+// censor erases those words from steps: the trail may have seen the command that
+// recorded them.
+func (p *packing) censor(steps []trail.Step) ([]trail.Step, error) {
+	texts, err := p.privateTexts()
 	censored := make([]trail.Step, len(steps))
 	for i, s := range steps {
 		censored[i] = s.Without(texts)

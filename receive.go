@@ -198,7 +198,32 @@ func (in *reception) link(it envelope.Item) error {
 	if err != nil {
 		return err
 	}
-	return in.append(ledger.PlanArrival(r, history, a, it.Outcome), in.task.ID)
+	if err := in.append(ledger.PlanArrival(r, history, a, it.Outcome), in.task.ID); err != nil {
+		return err
+	}
+	if r.Kind == ledger.Effect && it.Outcome == ledger.Done && in.fresh[r.ID] {
+		attempts, err := in.tx.Attempts(r.Key)
+		if slices.ContainsFunc(attempts, func(other ledger.Record) bool { return other.ID != r.ID && other.Outcome == ledger.Done }) {
+			in.note("the effect %q was done both here and there, so it has happened more than once", r.Entry.Key)
+		}
+		return err
+	}
+	if r.Kind == ledger.Next && it.Status.Live() && r.Status == ledger.Superseded && len(r.ReplacedBy) == 0 {
+		return in.restate(r)
+	}
+	return nil
+}
+
+// restate makes an earlier next step the latest again, if the sender went back to
+// it knowing of the one that has displaced it here. A new bundle always does.
+func (in *reception) restate(r ledger.Record) error {
+	latest, err := in.tx.Replacements(r)
+	if err != nil || len(latest) == 0 || len(in.Loose) == 0 && in.local[latest[0].ID] == "" {
+		return err
+	}
+	in.result.Withdrawn, in.result.Added = in.result.Withdrawn-1, in.result.Added+1
+	_, err = in.add(ledger.Addition{Entry: r.Entry, Restate: true}, in.task)
+	return err
 }
 
 // withdraw closes what the sender had withdrawn. A rejection is a person's word,

@@ -13,7 +13,9 @@ import (
 type recording struct {
 	Receipts []proving `json:"receipts"`
 
-	leave  *bool // not stored, since the spool gives none
+	NoRerun bool `json:"no_rerun,omitzero"`
+
+	leave  bool // not stored, since the spool gives none
 	first  ledger.Record
 	claims []ledger.Hash
 }
@@ -28,7 +30,7 @@ type proving struct {
 }
 
 func (l *Ledger) recordingOf(t *trial, result *receipt.Result, before, after *survey) (rec *recording, err error) {
-	rec = &recording{leave: t.leave}
+	rec = &recording{leave: t.leave != nil && *t.leave, NoRerun: t.leave != nil && !*t.leave}
 	for _, a := range t.aims {
 		e := l.receiptFor(result, t.dir, a.expect)
 		then, _ := before.manifest(a.on)
@@ -68,8 +70,8 @@ func (rec *recording) apply(o *op) error {
 			rec.first = r
 		}
 	}
-	if run := rec.first.Entry.Run; rec.leave != nil && o.request == "" && len(run.Argv) > 0 && (len(rec.claims) > 0 || !*rec.leave) {
-		return o.tx.SetLeave(run.Dir, run.Argv, *rec.leave)
+	if run := rec.first.Entry.Run; run != nil && len(run.Argv) > 0 && (rec.NoRerun || rec.leave && o.request == "" && len(rec.claims) > 0) {
+		return o.tx.SetLeave(run.Dir, run.Argv, !rec.NoRerun)
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ type RestoreOptions struct {
 
 // Restore merges a backup into the ledger with nothing changed: all of it, or on
 // any error none. It is for a person only, since it brings people's verdicts. A
-// clone that has no ledger or no key yet also takes the backup's key.
+// clone that has no ledger yet also takes the backup's key.
 func (l *Ledger) Restore(ctx context.Context, r io.Reader, opts RestoreOptions) (Backup, error) {
 	if !l.actor.Person {
 		return Backup{}, ledger.NeedsPerson("restore a backup")

@@ -1,48 +1,11 @@
 package baton
 
 import (
-	"context"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/worktree"
 )
-
-// A survey is the worktree's files at one moment: that at which it is first asked.
-type survey struct {
-	scan      func() (*worktree.Scan, error)
-	ctx       context.Context
-	manifests map[string]*receipt.Manifest
-	failed    map[string]error
-}
-
-func (l *Ledger) survey(ctx context.Context) *survey {
-	return &survey{
-		ctx: ctx, manifests: map[string]*receipt.Manifest{}, failed: map[string]error{},
-		scan: sync.OnceValues(func() (*worktree.Scan, error) { return l.tree.Scan(ctx, l.dir, string(spool.In(l.tree.Root))) }),
-	}
-}
-
-// manifest returns that of the files at paths, or of all if there are none.
-func (s *survey) manifest(paths []string) (*receipt.Manifest, error) {
-	key := strings.Join(paths, "\x00")
-	if s.manifests[key] == nil && s.failed[key] == nil {
-		scan, err := s.scan()
-		var files []worktree.File
-		if err == nil {
-			files, err = scan.Files(s.ctx, paths)
-		}
-		if s.failed[key] = err; err == nil {
-			s.manifests[key] = receipt.NewManifest(files)
-		}
-	}
-	return s.manifests[key], s.failed[key]
-}
 
 // prove lets those of evidence that are receipts of this clone bear on a claim.
 func (o *op) prove(id ledger.Hash, evidence ...ledger.Record) error {

@@ -33,7 +33,9 @@ func (p *project) repository() string {
 		if err != nil || d.Name() == "baton" {
 			return filepath.SkipDir
 		}
-		if info, err := d.Info(); err == nil && !d.IsDir() {
+		if strings.Contains(path, "objects") { // git touches one that it finds it has
+			fmt.Fprintln(sum, path)
+		} else if info, err := d.Info(); err == nil && !d.IsDir() {
 			fmt.Fprintln(sum, path, info.Size(), info.ModTime())
 		}
 		return nil
@@ -142,5 +144,16 @@ func TestAChecksCommandFromMCPHasNoLeave(t *testing.T) {
 	p.must(err)
 	if _, err := os.Stat(filepath.Join(p.dir, "ran")); err == nil || list[0].Outcome != "refused" {
 		t.Errorf("it ran: %+v", list)
+	}
+}
+
+func TestACheckOnNoFileStillGoesStale(t *testing.T) {
+	p := newProject(t)
+	check := p.add(p.person(), baton.Draft{Content: baton.Content{Kind: "check", Text: "It builds", Command: "git version", On: []string{"*.go"}}})
+	p.prove("Git is there")
+	p.file("handoff.json", string(p.export(baton.ExportOptions{})))
+	was := p.show(check.ID).Standing
+	if p.file("main.go", "broken"); was != "verified" || p.show(check.ID).Standing != "stale" {
+		t.Errorf("it was %s, and is %s", was, p.show(check.ID).Standing)
 	}
 }

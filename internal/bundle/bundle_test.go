@@ -26,6 +26,12 @@ func TestTheWaysThatABundleIsWritten(t *testing.T) {
 		"a fence that is not closed": "Here:\n```\n" + yaml,
 		"in a quotation":             "> ```yaml\n> " + strings.ReplaceAll(yaml, "\n", "\n> ") + "```",
 		"between paragraphs":         "Here is the handoff you asked for.\n\n" + yaml + "\nLet me know if it helps.\n",
+		"with a rule and a farewell": "Task: you asked: for this\n" + yaml + "Let me know!\n---\n- or ask: me: again\n",
+		"before another file":        "```\n" + yaml + "```\n```yaml\nsteps:\n- a: b\n  task: Docker@2\n```",
+		"in two blocks":              "```\n" + strings.Replace(yaml, "  next_step", "```\nAnd:\n```\n  next_step", 1) + "```",
+		"in two paragraphs":          strings.Replace(yaml, "  next_step", "\nAnd then, the rest.\n\n  next_step", 1),
+		"from a web page":            strings.ReplaceAll(strings.ReplaceAll(yaml, "  ", "\u00a0\u00a0"), ": ", ":\u00a0"),
+		"with nothing to say":        yaml + "  ruled_out: N/A\n  notes: [None]\n",
 		"JSON in a sentence":         "Here: " + json + " Enjoy.",
 		"with no wrapper":            "Task: Ship it\nConstraints: No Redis\nNext Step: Test\nruled-out: []\nverified_results:\n",
 	} {
@@ -49,10 +55,12 @@ func TestNoWordIsLost(t *testing.T) {
     - attempt: Cache
       cost: high
   open_questions: [Why, When]
+  next_step: [{action: Index}, Deploy]
 `)
 	want := bundle.Bundle{
 		Task: "Fix issue #12 today", Constraints: []string{"Rule: never push", "1.10", "no", "!important keep it small", "Ask first"},
 		RuledOut: []bundle.DeadEnd{{Attempt: "Raise the pool"}, {Attempt: "Cache"}}, Notes: []string{"cost: high", "open_questions: Why; When"},
+		Next: bundle.Step{Action: "Index"}, Todos: []string{"Deploy"},
 	}
 	if err != nil || len(warnings) != 2 || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, warnings %q, error %v", got, warnings, err)
@@ -65,10 +73,10 @@ func TestBadBundles(t *testing.T) {
 		bomb += "  " + string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+", ", 9) + "]\n"
 	}
 	for text, want := range map[string]string{
-		"Here:\n```\nhandoff:\n  task: a: b\n```":               "line 4",
-		"handoff:\n  task: a\n  task: b":                        "given twice",
-		"handoff:\n  task: a\n---\nhandoff:\n  task: b":         "several documents",
-		"handoff:\n  ruled_out:\n  - observed: x\n    why: y\n": `"attempt" is missing`,
+		"Here:\n```\nhandoff:\n  task: a: b\n```":                 "line 4",
+		"handoff:\n  task: a\n  task: b":                          "given twice",
+		"```\nhandoff:\n  task: a\n---\nhandoff:\n  task: b\n```": "several documents",
+		"handoff:\n  ruled_out:\n  - observed: x\n    why: y\n":   `"attempt" is missing`,
 		"handoff: {}":               "empty",
 		"handoff:\n  task: caf\xe9": "UTF-8",
 		"handoff:\n  task: &a [*a]": "nested too deeply",

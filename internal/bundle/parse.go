@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -23,16 +23,20 @@ const MaxSize = 16 << 20
 // ErrNone says that a text holds nothing like a bundle.
 var ErrNone = errors.New("it holds no bundle")
 
+func opening(field string) *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^[ \t]*["']?` + field + `["']?[ \t]*:|\{\s*["']?` + field + `["']?\s*:`)
+}
+
 var (
-	opening = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^[ \t]*["']?(handoff|task)["']?[ \t]*:|\{\s*["']?(handoff|task)["']?\s*:`)
-	})
 	fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^([ \t>]*)(```+|~~~+)") })
+	// A page in a browser has no-break spaces where YAML needs plain ones.
+	margin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \x{a0}-]+|[:,]\x{a0}`) })
+	key    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([A-Za-z][\w -]*)["']?:(\s|$)`) })
 )
 
-// Parse reads the bundle in a text, which may be a chat reply with a fenced block
-// in it. Of several it takes the last, since a reply corrects itself downward.
-// The warnings name what it kept as notes because it did not know the field.
+// Parse reads the bundle in a text, which may be a chat reply with fenced blocks
+// in it. Of several bundles it takes the last, since a reply corrects itself
+// downward. The warnings say what it left out, or kept only as a note.
 func Parse(text string) (b Bundle, warnings []string, err error) {
 	switch {
 	case len(text) > MaxSize:
@@ -41,30 +45,50 @@ func Parse(text string) (b Bundle, warnings []string, err error) {
 		return b, nil, ledger.Invalidf("it is not UTF-8 text; save it as UTF-8")
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	root, wholeErr := tree(text)
-	if wholeErr == nil && len(root.Content) == 2 && name(root.Content[0].Value) == "handoff" {
+	text = margin().ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") })
+	if root, err := tree(text); err == nil && len(root.Content) == 2 && name(root.Content[0].Value) == "handoff" {
 		return read(root) // any fence is within one of its texts
 	}
-	blocks := slices.DeleteFunc(fenced(text), func(block string) bool { return !opening().MatchString(block) })
-	at := opening().FindStringIndex(text)
-	switch {
-	case len(blocks) > 0:
-		text = blocks[len(blocks)-1]
-	case at == nil:
-		return b, nil, ErrNone
-	case wholeErr != nil:
-		text = withoutProse(text, at[0])
+	start := opening("handoff")
+	if !start.MatchString(text) {
+		start = opening("task")
 	}
-	if root, err = tree(text); err != nil {
-		return b, nil, ledger.Invalidf("its bundle is not valid YAML or JSON (%s); put each value in double quotes, or ask the model to",
+	parts, several := find(text, start)
+	if len(parts) == 0 {
+		return b, nil, ErrNone
+	}
+	root, err := tree(parts[0])
+	if err != nil {
+		return b, nil, ledger.Invalidf("its bundle is not valid YAML or JSON (%s); indent with spaces, and put each value in double quotes",
 			strings.TrimPrefix(err.Error(), "yaml: "))
 	}
-	b, warnings, err = read(root)
-	if len(blocks) > 1 {
+	for _, part := range parts[1:] {
+		if more, err := tree(part); err == nil && len(more.Content) > 0 && isField(more.Content[0].Value) && name(more.Content[0].Value) != "task" {
+			root.Content = append(root.Content, more.Content...)
+		}
+	}
+	if b, warnings, err = read(root); several {
 		warnings = append(warnings, "it holds several bundles, and only the last was read")
 	}
 	return b, warnings, err
 }
+
+// find returns the last bundle of a text, and then the blocks that may continue it.
+func find(text string, start *regexp.Regexp) (parts []string, several bool) {
+	for _, block := range fenced(text) {
+		if start.MatchString(block) {
+			parts, several = []string{block}, parts != nil
+		} else if parts != nil {
+			parts = append(parts, block)
+		}
+	}
+	if at := start.FindStringIndex(text); parts == nil && at != nil {
+		parts = []string{withoutProse(text, at[0])}
+	}
+	return parts, several
+}
+
+func isField(name string) bool { return field(reflect.ValueOf(Bundle{}), name).IsValid() }
 
 // fenced returns the code blocks of Markdown, each after as many empty lines as
 // keep its line numbers true. A block that is not closed ends with the text.
@@ -72,38 +96,49 @@ func fenced(text string) []string {
 	var (
 		blocks       []string
 		block        strings.Builder
-		margin, mark string
+		indent, mark string
 	)
 	for n, line := range strings.Split(text, "\n") {
 		m := fence().FindStringSubmatch(line)
 		switch {
 		case mark == "" && m != nil:
-			margin, mark = m[1], m[2]
+			indent, mark = m[1], m[2]
 			block.WriteString(strings.Repeat("\n", min(n+1, 10_000)))
 		case mark == "":
-		case m != nil && len(m[1]) <= len(margin)+1 && strings.HasPrefix(m[2], mark) && strings.TrimSpace(line[len(m[0]):]) == "":
+		case m != nil && len(m[1]) <= len(indent)+1 && strings.HasPrefix(m[2], mark) && strings.TrimSpace(line[len(m[0]):]) == "":
 			blocks, mark = append(blocks[max(0, len(blocks)-50):], block.String()), ""
 			block.Reset()
-		case line == strings.TrimRight(margin, " "):
+		case line == strings.TrimRight(indent, " "):
 			block.WriteString("\n")
 		default:
-			block.WriteString(strings.TrimPrefix(line, margin) + "\n")
+			block.WriteString(strings.TrimPrefix(line, indent) + "\n")
 		}
 	}
 	return append(blocks, block.String())
 }
 
-// withoutProse returns the bundle that starts at an offset of an unfenced reply.
-// It ends with its JSON value, or before the first unindented paragraph.
+// withoutProse returns the bundle that starts at an offset of an unfenced reply:
+// its JSON value, or all lines but the unindented ones that are none of its own.
 func withoutProse(text string, start int) string {
-	lead, text := strings.Repeat("\n", strings.Count(text[:start], "\n")), text[start:]
-	if value, err := jsontext.NewDecoder(strings.NewReader(text)).ReadValue(); err == nil && value.Kind() == '{' {
-		return lead + string(value)
+	lead := strings.Repeat("\n", strings.Count(text[:start], "\n"))
+	if brace := strings.LastIndexByte(text[:start], '{'); brace >= 0 && jsontext.Value(text[brace:]).IsValid() {
+		start = brace
 	}
-	if end := regexp.MustCompile(`\n\n[^\s#\-:]+( |[^:\n]\n|$)`).FindStringIndex(text); end != nil && !strings.HasSuffix(strings.TrimSpace(text[end[0]:end[1]]), ":") {
-		text = text[:end[0]]
+	if value, err := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue(); err == nil && value.Kind() == '{' || text[start] == '{' {
+		return lead + cmp.Or(string(value), text[start:])
 	}
-	return lead + text
+	lines, inList := strings.Split(text[start:], "\n"), false
+	for i, line := range lines {
+		m := key().FindStringSubmatch(line)
+		switch {
+		case strings.TrimSpace(line) == "", line[0] == ' ', line[0] == '\t', inList && strings.HasPrefix(line, "- "):
+		case m != nil && (i == 0 || isField(m[1]) || m[1] == strings.ToLower(m[1]) && !strings.Contains(m[1], " ")):
+			inList = name(m[1]) != "handoff"
+		default:
+			lines[i], inList = "", false
+		}
+	}
+	return lead + strings.Join(lines, "\n")
 }
 
 // tree parses one object. JSON goes through its own parser first, as YAML's does

@@ -15,6 +15,7 @@ import (
 // text that YAML took for a number, an object or a comment becomes text again.
 type reader struct {
 	unknown []string // as "field: text"
+	later   []string // the steps after the next
 	nodes   int      // visited, since aliases can multiply them
 	err     error
 }
@@ -37,7 +38,7 @@ func read(root *yaml.Node) (b Bundle, warnings []string, err error) {
 		field, _, _ := strings.Cut(text, ":")
 		warnings = append(warnings, fmt.Sprintf("the field %q is unknown, so it was kept as a note", field))
 	}
-	b.Notes = append(b.Notes, r.unknown...)
+	b.Notes, b.Todos = append(b.Notes, r.unknown...), append(b.Todos, r.later...)
 	return b, slices.Compact(warnings), nil
 }
 
@@ -81,8 +82,11 @@ func (r *reader) fill(v reflect.Value, n *yaml.Node) {
 				v.Set(reflect.Append(v, elem))
 			}
 		}
-	case n.Kind == yaml.SequenceNode && len(n.Content) == 1 && n.Content[0].Kind == yaml.MappingNode:
-		r.object(v, n.Content[0])
+	case n.Kind == yaml.SequenceNode && len(n.Content) > 0 && v.Type() == reflect.TypeFor[Step]() && n.Content[0].Kind != yaml.AliasNode:
+		r.fill(v, n.Content[0])
+		for _, later := range n.Content[1:] {
+			r.later = append(r.later, r.text(later, 0))
+		}
 	case n.Kind == yaml.MappingNode && (len(n.Content) > 2 || len(n.Content) == 2 && field(v, n.Content[0].Value).IsValid()):
 		r.object(v, n)
 	default:
@@ -132,7 +136,7 @@ func (r *reader) text(n *yaml.Node, depth int) string {
 		}
 	case yaml.ScalarNode:
 		text := n.Value
-		if n.Tag == "!!null" {
+		if n.Tag == "!!null" || depth == 0 && slices.Contains([]string{"none", "n/a"}, strings.ToLower(strings.TrimSuffix(text, "."))) {
 			text = ""
 		} else if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
 			text = n.Tag + " " + text // as in "!important"

@@ -45,10 +45,12 @@ the business action. The intent is on disk before the command starts.
   failed    refuses without --retry, since it may have half happened
   in-doubt  refuses until --probe or "baton effect resolve" settles it
 
+A probe must not exit 1 when it cannot tell, as "curl … | grep" does with no network.
+
 The promise is at most one attempt in this clone. Exactly once needs a target that
 honours the key. It ends with the command's status, or with 125 if it refuses.`
 	cmd.Example = `  baton once release-1.4-mail --target users@example.com -- ./announce.sh
-  baton once tag-1.4 --probe 'git ls-remote --tags origin v1.4 | grep -q .' -- git push origin v1.4`
+  baton once tag-1.4 --probe 't=$(git ls-remote origin v1.4) || exit 2; test -n "$t"' -- git push origin v1.4`
 	cmd.Annotations = map[string]string{wraps: "yes"}
 	cmd.Flags().StringVar(&opts.Text, "text", "", "what it is, in `WORDS`")
 	cmd.Flags().StringVar(&opts.Probe, "probe", "", "a `COMMAND` that exits 0 if an earlier attempt happened, and 1 if it did not")

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"syscall"
 	"time"
 
@@ -63,7 +64,7 @@ type Result struct {
 func Exec(ctx context.Context, c Command) (*Result, error) {
 	r := &Result{command: c, output: newOutput()}
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = c.Dir, append(c.Env[:len(c.Env):len(c.Env)], "PWD="+c.Dir), c.Stdin, grace
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = c.Dir, slices.Concat(c.Env, []string{"PWD=" + c.Dir}), c.Stdin, grace
 	w, err := connect(cmd, c, r.output)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -40,10 +41,11 @@ const (
 // the files that git knows to be unchanged, and the others are read when they
 // are first asked for.
 type Scan struct {
-	w      Worktree
-	skip   []string
-	listed []*candidate          // by path
-	walked map[string]*candidate // those that git does not list
+	overlook func(io.Reader) bool
+	w        Worktree
+	skip     []string
+	listed   []*candidate          // by path
+	walked   map[string]*candidate // those that git does not list
 }
 
 // A candidate is a path that may be a file.
@@ -56,9 +58,10 @@ type candidate struct {
 }
 
 // Scan lists the worktree's files: the tracked ones, and the untracked ones that
-// are not ignored. It leaves out the folders in skip, which are absolute.
-func (w Worktree) Scan(ctx context.Context, skip ...string) (*Scan, error) {
-	s := &Scan{w: w, walked: map[string]*candidate{}}
+// are not ignored. It leaves out the folders in skip, which are absolute,
+// and the untracked files for whose content overlook holds.
+func (w Worktree) Scan(ctx context.Context, overlook func(io.Reader) bool, skip ...string) (*Scan, error) {
+	s := &Scan{overlook: overlook, w: w, walked: map[string]*candidate{}}
 	for _, dir := range skip {
 		if rel, inside := w.relative(dir); inside && rel != "." {
 			s.skip = append(s.skip, rel)
@@ -222,7 +225,7 @@ func (s *Scan) nestedFiles(ctx context.Context, path string) (files []File, ok b
 	if err != nil || inner.Store == s.w.Store || inner.Root != s.abs(path) {
 		return nil, true, err // another worktree of this repository is no part of this one
 	}
-	scan, err := inner.Scan(ctx)
+	scan, err := inner.Scan(ctx, s.overlook)
 	if err == nil {
 		files, err = scan.Files(ctx, nil)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,7 +23,7 @@ type Patch struct {
 var ErrTooLarge = errors.New("the uncommitted changes are too large")
 
 // Patch returns the uncommitted changes, of at most limit bytes, without the
-// untracked files for which skip holds. Git works on an index and an object
+// files for which skip holds. Git works on an index and an object
 // folder of its own, so the repository is left as it is.
 func (w Worktree) Patch(ctx context.Context, limit int64, skip func(path string) bool) (Patch, error) {
 	untracked, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
@@ -55,12 +56,22 @@ func (w Worktree) Patch(ctx context.Context, limit int64, skip func(path string)
 		return Patch{}, err
 	}
 	diff := []string{"-c", "core.quotePath=false", "diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-relative",
-		"--ignore-submodules", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/"}
-	data, err := w.git(ctx, append(diff, "--binary")...)
+		"--ignore-submodules", "--unified=3", "--full-index", "--src-prefix=a/", "--dst-prefix=b/"}
+	names, err := w.git(ctx, append(diff, "--name-only", "-z")...)
 	if err != nil {
 		return Patch{}, err
 	}
-	text, err := w.git(ctx, append(diff, "--text")...)
+	paths := []string{"--", "."}
+	for path := range strings.SplitSeq(names, "\x00") {
+		if path != "" && skip(path) {
+			paths = append(paths, ":(exclude,literal)"+path)
+		}
+	}
+	data, err := w.git(ctx, slices.Concat(diff, []string{"--binary"}, paths)...)
+	if err != nil {
+		return Patch{}, err
+	}
+	text, err := w.git(ctx, slices.Concat(diff, []string{"--text"}, paths)...)
 	return Patch{[]byte(data), byFile(text)}, err
 }
 
@@ -84,23 +95,72 @@ func (w Worktree) borrow(scratch string) (Worktree, error) {
 	return w, nil
 }
 
+// A section is the part of a diff for one file.
+type section struct{ path, header, hunks string }
+
+func sections(diff string) []section {
+	var list []section
+	for _, part := range strings.Split("\n"+diff, "\ndiff --git ")[1:] {
+		names, rest, _ := strings.Cut(part, "\n")
+		s := section{path: names[:len(names)/2]}
+		if unquoted, err := strconv.Unquote(s.path); err == nil {
+			s.path = unquoted
+		}
+		s.path = strings.TrimPrefix(s.path, "a/")
+		s.header, s.hunks, _ = strings.Cut(rest, "\n@@")
+		list = append(list, s)
+	}
+	return list
+}
+
 // byFile returns the lines of a diff without their marks, by path.
 func byFile(diff string) map[string]string {
 	files := map[string]string{}
-	for _, part := range strings.Split("\n"+diff, "\ndiff --git ")[1:] {
-		names, rest, _ := strings.Cut(part, "\n")
-		_, hunks, _ := strings.Cut(rest, "\n@@")
-		path := names[:len(names)/2]
-		if unquoted, err := strconv.Unquote(path); err == nil {
-			path = unquoted
-		}
+	for _, s := range sections(diff) {
 		var text strings.Builder
-		for line := range strings.Lines(hunks) {
+		for line := range strings.Lines(s.hunks) {
 			text.WriteString(line[1:])
 		}
-		files[strings.TrimPrefix(path, "a/")] += text.String()
+		files[s.path] += text.String()
 	}
 	return files
+}
+
+// Fits reports whether the files already have a patch's changes. If they do not,
+// it fails unless [Worktree.Apply] could make them.
+func (w Worktree) Fits(ctx context.Context, patch []byte) (applied bool, err error) {
+	_, forward := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn")
+	_, reverse := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn", "--reverse")
+	switch {
+	case forward != nil && reverse != nil:
+		return false, fmt.Errorf("its patch does not fit the files here (%w)", forward)
+	case forward == nil && reverse == nil: // as for a new mode, or one of several equal lines
+		return w.endsAs(ctx, sections(string(patch)))
+	}
+	return reverse == nil, nil
+}
+
+// endsAs reports whether each file has the content and the mode that its section ends with.
+func (w Worktree) endsAs(ctx context.Context, all []section) (bool, error) {
+	scan, err := w.Scan(ctx, func(io.Reader) bool { return false })
+	if err != nil {
+		return false, err
+	}
+	for _, s := range all {
+		if !filepath.IsLocal(s.path) {
+			return false, nil
+		}
+		files, err := scan.Files(ctx, []string{s.path})
+		if err != nil || len(files) != 1 {
+			return false, err
+		}
+		mode, id, _ := strings.Cut(files[0].Content, " ")
+		if strings.Contains(s.header, "new mode ") && !strings.Contains(s.header, "new mode "+mode) ||
+			strings.Contains(s.header, "index ") && !strings.Contains(s.header, ".."+id) {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 // Touched returns the paths that a patch would write.
@@ -112,18 +172,6 @@ func (w Worktree) Touched(ctx context.Context, patch []byte) ([]string, error) {
 		paths = append(paths, fields[len(fields)-1])
 	}
 	return paths, err
-}
-
-// Fits reports whether the files already have a patch's changes. If they do not,
-// it fails unless [Worktree.Apply] could make them.
-func (w Worktree) Fits(ctx context.Context, patch []byte) (applied bool, err error) {
-	if _, err := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn", "--reverse"); err == nil {
-		return true, nil
-	}
-	if _, err := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn"); err != nil {
-		return false, fmt.Errorf("its patch does not fit the files here (%w)", err)
-	}
-	return false, nil
 }
 
 // Apply makes all of a patch's changes to the files, or none. It stages nothing.
