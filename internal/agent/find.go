@@ -47,6 +47,29 @@ func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 	return found
 }
 
+// Recent returns the newest few of the sessions that [Find] looks for, of those
+// whose transcript changed after since. It opens no older file, and of the
+// others reads only enough to identify them.
+func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
+	const most = 5
+	var paths []string
+	for _, c := range Clients() {
+		if c.Format != nil && env.home() != "" {
+			paths = append(paths, c.Format.Transcripts(env.home(), env.Get, root)...)
+		}
+	}
+	var found []trail.Session
+	for _, file := range newestFirst(paths) {
+		if !file.modified.After(since) || len(found) == most {
+			break
+		}
+		if s, err := Identify(file.path); err == nil && s.Role != trail.Delegated && owns(s.Dir) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
 // Locate returns the sessions whose id starts with id, wherever they ran. If
 // client is not empty, it looks only at that client's.
 func Locate(env Env, client, id string) []trail.Session {

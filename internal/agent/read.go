@@ -16,6 +16,24 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
+// noteDelegates is set in the cursor of a session that has started a subagent.
+const noteDelegates = "delegates"
+
+// Behind reports whether a session's transcript, or a known subagent's, holds
+// something that its cursors have not read. One that is gone holds nothing.
+func Behind(s trail.Session) bool {
+	changed := func(path string, c *trail.Cursor) bool {
+		info, err := os.Stat(path)
+		return err == nil && (c == nil || c.Stamp != fmt.Sprint(info.Size()))
+	}
+	for _, c := range s.Cursors {
+		if c.Path != "" && changed(c.Path, c) {
+			return true
+		}
+	}
+	return changed(s.Path, s.Cursors[""])
+}
+
 // A Reading is a session brought up to date with its transcript.
 type Reading struct {
 	*trail.Recorder
@@ -24,7 +42,11 @@ type Reading struct {
 
 // Read continues a session's steps with what its transcript, and its subagents',
 // have gained since its cursors. It moves the cursors on. If the transcript was
-// rewritten it starts again, and the steps given are dropped.
+// rewritten it starts again, and the steps given are dropped. They need only be
+// those that [trail.NewRecorder] asks for.
+//
+// If ctx ends, Read returns its error with the reading so far, which is fit to
+// be saved and continued.
 //
 // progress, if not nil, is told now and then how many bytes are read, of how many.
 func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress func(done, total int64)) (Reading, error) {
@@ -40,12 +62,15 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 	id := s.ID
 	r := Reading{Recorder: trail.NewRecorder(s, steps)}
 	r.Cursor = s.Cursors[""]
-	if r.Cursor.Offset == 0 {
+	if r.Cursor.Offset == 0 || s.Dir == "" {
 		s.ID = "" // the format fills in the session while it has no id
 	}
 	err = r.file(ctx, client.Format, f, size, progress)
 	s.ID = id
-	if err != nil || !slices.ContainsFunc(r.Steps(), func(s trail.Step) bool { return s.Kind == trail.Subagent }) {
+	if slices.ContainsFunc(r.Steps(), func(s trail.Step) bool { return s.Kind == trail.Subagent }) {
+		r.Note(noteDelegates, "yes")
+	}
+	if err != nil || r.Cursor.Notes[noteDelegates] == "" {
 		return r, err
 	}
 
@@ -56,11 +81,15 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 			s.Cursors[name] = &trail.Cursor{}
 		}
 		r.Cursor = s.Cursors[name]
+		r.Cursor.Path = path
 		f, size, err := open(path)
 		if err == nil {
 			err = errors.Join(r.file(ctx, client.Format, f, size, nil), f.Close())
 		}
-		if err != nil {
+		if ctx.Err() != nil {
+			s.Cursors[""].Stamp = "" // other subagents' files may not even have a cursor
+			break
+		} else if err != nil {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("a subagent's work is left out: %v", err))
 		}
 	}
@@ -70,6 +99,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 // file reads from the cursor to the end of the last whole line.
 func (r *Reading) file(ctx context.Context, format Format, f *os.File, size int64, progress func(done, total int64)) error {
 	c := r.Cursor
+	c.Stamp = ""
 	lines := jsonl.NewReader(io.NewSectionReader(f, c.Offset, max(0, size-c.Offset)))
 	broken, firstBroken := 0, 0
 	for ctx.Err() == nil {
@@ -100,7 +130,9 @@ func (r *Reading) file(ctx context.Context, format Format, f *os.File, size int6
 	if broken > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: skipped %s of broken JSON", f.Name(), firstBroken, text.Count(broken, "line")))
 	}
-	c.Print = fingerprint(f, c.Offset)
+	if c.Print = fingerprint(f, c.Offset); ctx.Err() == nil {
+		c.Stamp = fmt.Sprint(size)
+	}
 	return ctx.Err()
 }
 

@@ -91,8 +91,7 @@ type trap struct {
 	want  string
 }
 
-// testTraps reads each transcript whole, and then again as it grows by a few
-// bytes at a time, which must give the very same steps.
+// testTraps reads each transcript whole, and then in pieces.
 func testTraps(t *testing.T, start func(t *testing.T) *transcript, traps []trap) {
 	for _, tt := range traps {
 		t.Run(tt.name, func(t *testing.T) {
@@ -102,25 +101,32 @@ func testTraps(t *testing.T, start func(t *testing.T) *transcript, traps []trap)
 			if got, want := facts(whole), strings.ReplaceAll(strings.TrimSpace(tt.want), "\t", ""); got != want || len(whole.Warnings) > 0 {
 				t.Fatalf("got\n%s\nwant\n%s\nwarnings: %v", got, want, whole.Warnings)
 			}
-
-			data, err := os.ReadFile(s.Path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			session, steps := trail.Session{Client: whole.Session.Client, ID: whole.Session.ID, Path: s.Path}, []trail.Step(nil)
-			_ = os.Remove(s.Path)
-			for piece := range slices.Chunk(data, 97) {
-				s.Raw(string(piece))
-				r, err := agent.Read(t.Context(), &session, steps, nil)
-				if err != nil || len(r.Warnings) > 0 {
-					t.Fatal(err, r.Warnings)
-				}
-				steps = r.Steps()
-			}
-			if !reflect.DeepEqual(steps, whole.Steps()) {
-				t.Errorf("read in pieces:\n%+v\nread whole:\n%+v", steps, whole.Steps())
-			}
+			checkPieces(t, s)
 		})
+	}
+}
+
+// checkPieces reads a transcript as it grows by a few bytes at a time, which must
+// give the very same steps as reading it whole.
+func checkPieces(t *testing.T, s *transcript) {
+	t.Helper()
+	whole := read(t, s.Path)
+	data, err := os.ReadFile(s.Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	session, steps := trail.Session{Client: whole.Session.Client, ID: whole.Session.ID, Path: s.Path}, []trail.Step(nil)
+	_ = os.Remove(s.Path)
+	for piece := range slices.Chunk(data, 97) {
+		s.Raw(string(piece))
+		r, err := agent.Read(t.Context(), &session, steps, nil)
+		if err != nil || len(r.Warnings) > 0 {
+			t.Fatal(err, r.Warnings)
+		}
+		steps = r.Steps()
+	}
+	if !reflect.DeepEqual(steps, whole.Steps()) {
+		t.Errorf("read in pieces:\n%+v\nread whole:\n%+v", steps, whole.Steps())
 	}
 }
 

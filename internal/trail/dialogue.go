@@ -83,7 +83,9 @@ func (d *dialogue) read(s *Step) {
 	case Reply:
 		d.reply(*s)
 	case Summary:
-		d.Summary = s
+		if s.Text != "" {
+			d.Summary = s
+		}
 	case Stop:
 		d.Stop = s
 		if s.Outcome == Interrupted {

@@ -2,19 +2,21 @@ package trail
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // An Origin is what a brief was made from.
 type Origin struct {
 	Session string   // the key of the session that was handed over, if any
-	Through int      // how many of its steps; 0 for all
+	Through int      // the Seq of its last step to take; 0 for all
 	Said    []string // the keys of the sessions that hold what the user added
 }
 
 // An Archive is the trail as a lineage needs it.
 type Archive interface {
-	// Steps returns a session's steps in order, with Session and Ref set.
+	// Steps returns a session's steps, or some of them, in order of Seq and with
+	// Session and Ref set.
 	Steps(key string) ([]Step, error)
 	// Origin returns what the brief that a marker stands for was made from, if
 	// this clone has it on record.
@@ -37,7 +39,7 @@ func Lineage(archive Archive, from ...Origin) ([]Step, error) {
 
 type lineage struct {
 	archive Archive
-	taken   map[string]int
+	taken   map[string]int // the last Seq taken of each session
 	steps   []Step
 }
 
@@ -57,14 +59,14 @@ func (l *lineage) takeSession(key string, through int) error {
 	if err != nil {
 		return err
 	}
-	through = min(cmp.Or(through, len(all)), len(all))
-	if l.taken[key] >= through {
+	from, to := upTo(all, l.taken[key]), upTo(all, cmp.Or(through, math.MaxInt))
+	if from >= to {
 		return nil
 	}
 	// Subagents' files are read after the transcript, and belong within it.
-	steps := slices.Clone(all[l.taken[key]:through])
+	steps := slices.Clone(all[from:to])
 	slices.SortStableFunc(steps, func(a, b Step) int { return a.At.Compare(b.At) })
-	l.taken[key] = through
+	l.taken[key] = all[to-1].Seq
 
 	for _, s := range steps {
 		if s.Kind == Marker {

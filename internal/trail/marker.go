@@ -37,6 +37,16 @@ func cutBriefs(turn string) (rest string, markers []Step) {
 	return rest + turn, markers
 }
 
+// Briefs returns the ids of the briefs in a text, in order.
+func Briefs(text string) []string {
+	var ids []string
+	_, markers := cutBriefs(text)
+	for _, m := range markers {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
 // guessEnd parts a brief that has lost its last line from what was typed after
 // it. Its last section has no blank line, and usually ends in a command.
 func guessEnd(s string) (brief, after string) {

@@ -3,6 +3,7 @@ package trail
 import (
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -33,10 +34,16 @@ type Recorder struct {
 	reply   int // the index of a reply that nothing has followed yet, or -1
 }
 
-// NewRecorder returns a Recorder that continues after steps.
+// NewRecorder returns a Recorder that continues after steps, which are in order
+// of Seq. They may be only some of the session's: the last few hundred, and the
+// earlier ones that still wait for a result. A step that is left out is never
+// amended, nor found as the point that a rewind goes back to.
 func NewRecorder(session *Session, steps []Step) *Recorder {
 	r := &Recorder{Session: session, Cursor: &Cursor{}, steps: steps, byKey: map[string]int{}, changed: map[int]bool{}, reply: -1}
 	for i := range steps {
+		if i > 0 && steps[i].Seq != steps[i-1].Seq+1 {
+			r.reply = -1 // anything may have followed it
+		}
 		r.track(i)
 	}
 	return r
@@ -54,8 +61,16 @@ func (r *Recorder) track(i int) {
 	}
 }
 
-// Steps returns all the session's steps.
+// Steps returns the steps that r was given, and those that it has added.
 func (r *Recorder) Steps() []Step { return r.steps }
+
+// LastSeq returns how many steps the session has in all.
+func (r *Recorder) LastSeq() int {
+	if len(r.steps) == 0 {
+		return 0
+	}
+	return r.steps[len(r.steps)-1].Seq
+}
 
 // Changed returns the steps that were added or amended, in order.
 func (r *Recorder) Changed() []Step {
@@ -86,26 +101,27 @@ func (r *Recorder) Note(name, value string) {
 }
 
 // Add appends a step. A turn that holds a brief becomes a marker, and a turn of
-// whatever was typed around it.
+// whatever was typed around it. A [Nudge] is no turn.
 func (r *Recorder) Add(s Step) {
 	s.Sub = s.Sub || r.Helper
 	if s.Sub && s.Kind != Command && s.Kind != Call && s.Kind != Edit && s.Kind != Todos {
 		return
 	}
-	if s.Kind == Turn {
-		var briefs []Step
-		s.Text, briefs = cutBriefs(s.Text)
-		for _, marker := range briefs {
-			r.Add(marker)
-		}
+	if s.Kind == Turn && strings.TrimSpace(s.Text) != "" {
+		r.Prompted(s.Text)
+		r.Mark(s.Text)
+		s.Text, _ = cutBriefs(s.Text)
 	}
-	if slices.Contains([]Kind{Turn, Reply, Summary, Command}, s.Kind) && strings.TrimSpace(s.Text) == "" {
+	if r.nudged() && !s.keepAfterNudge() {
+		return
+	}
+	if slices.Contains([]Kind{Turn, Reply, Summary, Command}, s.Kind) && strings.TrimSpace(s.Text) == "" && s.Key != Compaction {
 		return
 	}
 	if s.Kind == Command {
 		s.Files = shell.Parse(s.Text, s.Dir).Changes()
 	}
-	s.Seq, s.At = len(r.steps)+1, r.Cursor.At
+	s.Seq, s.At = r.LastSeq()+1, r.Cursor.At
 	s.clean(Step{})
 	if s.At.After(r.Session.Last) {
 		r.Session.Last = s.At
@@ -173,7 +189,7 @@ func (r *Recorder) Amend(key string, change func(*Step)) bool {
 
 // Working notes that the agent called a tool, so its last reply was not its answer.
 func (r *Recorder) Working() {
-	if r.reply >= 0 && !r.Helper && !r.steps[r.reply].Interim {
+	if r.reply >= 0 && !r.Helper && !r.nudged() && !r.steps[r.reply].Interim {
 		r.steps[r.reply].Interim, r.changed[r.reply] = true, true
 	}
 }
@@ -198,11 +214,19 @@ func (r *Recorder) Forget(known func(id string) bool) {
 // KeepErased erases again what was erased among before, in case the transcript
 // has been read anew from its start.
 func (r *Recorder) KeepErased(before []Step) {
-	for i, s := range before[:min(len(before), len(r.steps))] {
-		if s.Kind == Erased {
+	for _, s := range before {
+		if s.Kind != Erased {
+			continue
+		}
+		if i := upTo(r.steps, s.Seq) - 1; i >= 0 && r.steps[i].Seq == s.Seq {
 			r.steps[i] = s
 		}
 	}
+}
+
+// upTo returns how many of steps, which are in order, have a Seq of at most seq.
+func upTo(steps []Step, seq int) int {
+	return sort.Search(len(steps), func(i int) bool { return steps[i].Seq > seq })
 }
 
 // clean redacts and bounds the text that differs from before.

@@ -63,7 +63,7 @@ type Step struct {
 	ID  string `json:"id,omitempty"`
 
 	Text    string `json:"text,omitempty"`
-	Source  string `json:"source,omitempty"`  // who gave a turn or ran a command, if not the usual one
+	Source  string `json:"source,omitempty"`  // who gave a turn or had work done, if not the usual one
 	Prompt  string `json:"prompt,omitempty"`  // what a turn answers, or what a call is for
 	MidTurn bool   `json:"mid_turn,omitzero"` // a turn given while the agent worked
 	Interim bool   `json:"interim,omitzero"`  // a reply that more work followed
@@ -139,6 +139,7 @@ type Session struct {
 	Parent string    `json:"parent,omitempty"` // the id of the session that delegated to it
 	First  time.Time `json:"first,omitzero"`
 	Last   time.Time `json:"last,omitzero"`
+	Usage  Usage     `json:"usage,omitzero"`
 	// Cursors says how far each file was read: the transcript under "", and a
 	// subagent's under its name.
 	Cursors map[string]*Cursor `json:"cursors,omitempty"`
@@ -152,6 +153,8 @@ type Cursor struct {
 	Offset int64             `json:"offset"`
 	Line   int               `json:"line"`
 	Print  string            `json:"print,omitempty"` // a digest that shows whether the file was rewritten
+	Stamp  string            `json:"stamp,omitempty"` // a cheap sign of the file's state when it was last read to its end
+	Path   string            `json:"path,omitempty"`  // of a subagent's own file
 	At     time.Time         `json:"at,omitzero"`
 	Notes  map[string]string `json:"notes,omitempty"` // the reader's own state: ids and flags, no free text
 }

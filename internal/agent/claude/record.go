@@ -40,6 +40,11 @@ type record struct {
 		Model      string  `json:"model"`
 		StopReason string  `json:"stop_reason"`
 		Content    content `json:"content"`
+		Usage      struct {
+			Input   int `json:"input_tokens"`
+			Read    int `json:"cache_read_input_tokens"`
+			Created int `json:"cache_creation_input_tokens"`
+		} `json:"usage"`
 	} `json:"message"`
 	ToolUseResult jsontext.Value `json:"toolUseResult"`
 
@@ -192,6 +197,9 @@ func (r reader) assistant() {
 			r.add(trail.Step{Kind: trail.Stop, Outcome: trail.Errored, Text: said})
 		}
 		return
+	}
+	if u := r.Message.Usage; !r.IsSidechain {
+		r.Request(u.Input+u.Read+u.Created, 0)
 	}
 	for _, b := range r.Message.Content {
 		switch {

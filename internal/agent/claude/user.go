@@ -19,11 +19,16 @@ func (r reader) user() {
 		}
 	}
 	said := r.Message.Content.text()
-	switch {
-	case said == "", r.IsSidechain, r.IsMeta:
+	switch reason, forced := strings.CutPrefix(said, "Stop hook feedback:"); {
+	case said == "", r.IsSidechain:
+	case forced:
+		r.Prompted(reason)
+		r.Mark(reason)
+	case r.IsMeta:
 	case r.IsCompactSummary, strings.HasPrefix(said, "This session is being continued from a previous conversation"):
-		r.add(trail.Step{Kind: trail.Summary, Text: said})
+		r.Compacted(said)
 	case r.PromptSource == "system", r.Origin.Kind != "" && r.Origin.Kind != "human":
+		r.Prompted(said)
 		r.notifications(said)
 	default:
 		r.typed(said, false)
@@ -53,10 +58,11 @@ func (r reader) typed(said string, midTurn bool) {
 		stderr, _ := text.Tagged(said, "bash-stderr")
 		r.Amend("bash-input", func(s *trail.Step) { s.Finish(trail.ExitUnknown, output+"\n"+stderr) })
 	}
-	if last, ok := r.Find(commandKey(len(r.Steps()))); ok && strings.HasPrefix(said, "<local-command-std") {
+	if last, ok := r.Find(commandKey(r.LastSeq())); ok && strings.HasPrefix(said, "<local-command-std") {
 		r.Retract(last.Key) // it was one that the client answers itself
 	}
 	if strings.HasPrefix(said, "<task-notification>") {
+		r.Prompted(said)
 		return
 	}
 	said = text.WithoutTags(said, injected)
@@ -67,7 +73,7 @@ func (r reader) typed(said string, midTurn bool) {
 
 	name, isCommand := text.Tagged(said, "command-name")
 	switch command, isShell := text.Tagged(said, "bash-input"); {
-	case said == "", strings.HasPrefix(said, "Caveat: The messages below were generated"), strings.HasPrefix(said, "Stop hook feedback:"):
+	case said == "", strings.HasPrefix(said, "Caveat: The messages below were generated"):
 		return
 	case strings.HasPrefix(said, "[Request interrupted by user"):
 		r.add(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
@@ -81,7 +87,7 @@ func (r reader) typed(said string, midTurn bool) {
 		if name = strings.TrimPrefix(name, "/"); slices.Contains(builtIn, name) {
 			return
 		}
-		turn.Text, turn.Key = strings.TrimSpace("/"+name+" "+args), commandKey(len(r.Steps())+1)
+		turn.Text, turn.Key = strings.TrimSpace("/"+name+" "+args), commandKey(r.LastSeq()+1)
 	case r.PlanContent != "", strings.HasPrefix(said, "Implement the following plan:\n\n# "):
 		// Approving a plan can start a new session with this message.
 		plan, _, _ := strings.Cut(strings.TrimPrefix(said, "Implement the following plan:"), "\nIf you need specific details from before exiting plan mode")

@@ -23,6 +23,11 @@ func (r reader) message() {
 			if note, ok := text.Tagged(said, "subagent_notification"); ok {
 				r.notification(note)
 			}
+			if rest, ok := strings.CutPrefix(said, "<hook_prompt"); ok {
+				_, reason, _ := strings.Cut(rest, ">")
+				r.Prompted(reason)
+				r.Mark(strings.TrimSuffix(reason, "</hook_prompt>"))
+			}
 			if cwd, ok := text.Tagged(said, "cwd"); ok && r.Session.Dir == "" {
 				r.Session.Dir = cwd
 			}

@@ -68,6 +68,9 @@ type payload struct {
 		MovePath string `json:"move_path"`
 	} `json:"changes"`
 
+	Info   tokenInfo `json:"info"`
+	Limits limits    `json:"rate_limits"`
+
 	Reason    string         `json:"reason"`
 	Turns     int            `json:"num_turns"`
 	ErrorInfo jsontext.Value `json:"codex_error_info"`
@@ -163,7 +166,7 @@ func (Format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 			rec.Session.Model = cmp.Or(r.Model, rec.Session.Model)
 		}
 	case "compacted": // its replacement history only repeats old messages
-		r.Add(trail.Step{Kind: trail.Summary, Text: r.Message})
+		r.Compacted(r.Message)
 	case "event_msg":
 		r.event()
 	case "response_item":
@@ -239,6 +242,8 @@ func (r reader) event() {
 		r.patchEnded()
 	case "McpToolCall":
 		r.mcpEnded()
+	case "token_count":
+		r.usage()
 	case "turn_aborted":
 		if r.Reason == "" || r.Reason == "interrupted" {
 			r.Add(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
@@ -263,11 +268,15 @@ func (r reader) failure() {
 	r.Add(trail.Step{Kind: trail.Stop, Outcome: outcome, Text: r.Message})
 }
 
-// rollBack records that the user took back the last turns that still stand.
+// rollBack records that the user took back the last turns that still stand. If
+// they reach beyond the steps at hand, all of those were taken back.
 func (r reader) rollBack() {
-	left, standing := r.Turns, len(r.Steps())+1
+	left, standing, earliest := r.Turns, r.LastSeq()+1, r.LastSeq()+1
 	for _, s := range slices.Backward(r.Steps()) {
-		switch {
+		if s.Seq != earliest-1 {
+			break
+		}
+		switch earliest = s.Seq; {
 		case s.Seq >= standing:
 		case s.Kind == trail.Rewind:
 			standing = s.Back
@@ -277,6 +286,9 @@ func (r reader) rollBack() {
 				return
 			}
 		}
+	}
+	if left > 0 && earliest > 1 {
+		r.Add(trail.Step{Kind: trail.Rewind, Back: earliest})
 	}
 }
 
