@@ -18,8 +18,8 @@ type PassOptions struct {
 	// To is the agent that will take over: claude, codex, copilot, gemini or
 	// opencode. It may be empty, for a brief that is delivered some other way.
 	To string
-	// At most one of From, Session and Transcript says which session to hand
-	// over: by its agent, by its id or by its file.
+	// From, Session or Transcript says which session to hand over: by its agent,
+	// by its id or by its file. Session also chooses among those of one file.
 	From, Session, Transcript string
 	// Own hands over the caller's own session instead, or only its task if baton
 	// cannot read that session. A repeat with nothing new records nothing.
@@ -99,7 +99,7 @@ func (p *pass) validate() (err error) {
 	if err := o.validate(); err != nil {
 		return err
 	}
-	if len(slices.DeleteFunc([]string{o.From, o.Session, o.Transcript}, func(s string) bool { return s == "" })) > 1 {
+	if o.From != "" && o.Session+o.Transcript != "" {
 		return ledger.Invalidf("choose the session in one way: by its agent (--from), its id (--session) or its file (--transcript)")
 	}
 	if o.Say, err = ledger.NormalizeText("word to add", o.Say); err != nil {
@@ -107,15 +107,20 @@ func (p *pass) validate() (err error) {
 	}
 	readable := func(c agent.Client) bool { return c.Format != nil }
 	startable := func(c agent.Client) bool { return c.PromptFlag != "" }
+	resumable := func(c agent.Client) bool { return c.Resume != nil }
 	from, _ := agent.Named(o.From)
 	to, _ := agent.Named(o.To)
 	switch {
 	case o.From != "" && !readable(from):
 		return ledger.Invalidf("baton cannot read the sessions of %q; it reads those of: %s", o.From, agent.Names(readable))
-	case o.To != "" && !startable(to):
+	case o.To != "" && to.Name == "":
 		return ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself", o.To, agent.Names(startable))
-	case o.Resume && !readable(to):
-		return ledger.Invalidf("to resume, name an agent whose sessions baton reads: %s", agent.Names(readable))
+	case o.Resume && o.To == "":
+		return ledger.Invalidf("to resume, name an agent: %s", agent.Names(resumable))
+	case o.Resume && !resumable(to):
+		return ledger.Invalidf("baton cannot resume a session of %s, only those of: %s; leave out --resume", to.Title, agent.Names(resumable))
+	case o.To != "" && !startable(to):
+		return ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there", to.Title, agent.Names(startable))
 	}
 	o.From, o.To, p.Handoff.To = from.Name, to.Name, to.Name
 	if o.To != "" {

@@ -9,25 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/agent/aider"
 	"github.com/baton/baton/internal/agent/claude"
 	"github.com/baton/baton/internal/agent/codex"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/agent/copilot"
+	"github.com/baton/baton/internal/agent/cursor"
+	"github.com/baton/baton/internal/agent/gemini"
+	"github.com/baton/baton/internal/agent/opencode"
+	"github.com/baton/baton/internal/agent/pi"
+	"github.com/baton/baton/internal/agent/vscode"
 )
-
-// A Format is one client's way of keeping transcripts.
-type Format interface {
-	// Transcripts returns the files that may be sessions in root or below it,
-	// and Locate those that may be the session whose id starts with id.
-	Transcripts(home string, getenv func(string) string, root string) []string
-	Locate(home string, getenv func(string) string, id string) []string
-	// Helpers returns the files in which a session's subagents have their own transcripts.
-	Helpers(s trail.Session) []string
-	// Recognizes reports whether a line proves that a file has this format.
-	Recognizes(line []byte) bool
-	// Read records what a line says, which is nothing if it is of an unknown
-	// type, and reports whether it was whole JSON.
-	Read(rec *trail.Recorder, line []byte) (whole bool)
-}
 
 // A Client is an agent's program.
 type Client struct {
@@ -43,18 +34,37 @@ type Client struct {
 	PromptFlag string // what comes before the first prompt of an interactive session; "" if baton cannot start it
 	// Mention matches an "@" in a prompt at which the client would attach a file.
 	Mention string
-	Resume  func(id string, extra []string) []string
-	Format  Format
+	// Resume returns the arguments that reopen a session. It is nil if baton cannot.
+	Resume func(id string, extra []string) []string
+
+	Format Format
+	// Undated says that its records have no time, so steps get that of their file.
+	Undated bool
 }
 
 // Clients returns the known clients. Those that set other clients' variables
 // for compatibility come before them.
 func Clients() []Client {
 	return []Client{
-		{Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli", Signs: []string{"COPILOT_CLI"}, SessionVar: "COPILOT_AGENT_SESSION_ID", PromptFlag: "-i"},
-		{Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client", Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID", PromptFlag: "-i", Mention: `@`},
-		{Name: "opencode", Title: "opencode", MCPName: "opencode", Signs: []string{"OPENCODE", "OPENCODE_PID"}, PromptFlag: "--prompt"},
-		{Name: "cursor", Title: "Cursor", Signs: []string{"CURSOR_AGENT"}},
+		{
+			Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli",
+			Signs: []string{"COPILOT_CLI"}, SessionVar: "COPILOT_AGENT_SESSION_ID",
+			PromptFlag: "-i", Resume: resumeBy("--resume"), Format: copilot.Format{},
+		},
+		{
+			Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client",
+			Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID",
+			PromptFlag: "-i", Mention: `@`, Resume: resumeBy("--resume"), Format: gemini.Format{},
+		},
+		{
+			Name: "opencode", Title: "opencode", MCPName: "opencode",
+			Signs:      []string{"OPENCODE", "OPENCODE_PID"},
+			PromptFlag: "--prompt", Resume: resumeBy("--session"), Format: opencode.Format{},
+		},
+		{Name: "cursor", Title: "Cursor", Signs: []string{"CURSOR_AGENT"}, Format: cursor.Format{}, Undated: true},
+		{Name: "vscode", Title: "VS Code", Format: vscode.Format{}},
+		{Name: "aider", Title: "Aider", Format: aider.Format{}, Undated: true},
+		{Name: "pi", Title: "pi", Format: pi.Format{}},
 		{
 			Name: "codex", Title: "Codex", MCPName: "codex-mcp-client",
 			Signs: []string{"CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}, SessionVar: "CODEX_THREAD_ID",
@@ -66,10 +76,13 @@ func Clients() []Client {
 		{
 			Name: "claude", Title: "Claude Code", MCPName: "claude-code",
 			Signs: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"}, SessionVar: "CLAUDE_CODE_SESSION_ID",
-			PromptFlag: "--", Mention: `\B@`, Format: claude.Format{},
-			Resume: func(id string, extra []string) []string { return slices.Concat(extra, []string{"--resume", id}) },
+			PromptFlag: "--", Mention: `\B@`, Resume: resumeBy("--resume"), Format: claude.Format{},
 		},
 	}
+}
+
+func resumeBy(flag string) func(id string, extra []string) []string {
+	return func(id string, extra []string) []string { return slices.Concat(extra, []string{flag, id}) }
 }
 
 // Named returns the client that a user, or the client itself, calls name.

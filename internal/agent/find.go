@@ -1,18 +1,17 @@
 package agent
 
 import (
-	"io"
+	"cmp"
+	"iter"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/trail"
 )
 
 // A Glimpse is what the two ends of a transcript show, which is enough to
-// choose a session by and costs the same for any size.
+// choose a session by.
 type Glimpse struct {
 	trail.Session
 	Modified time.Time
@@ -25,16 +24,9 @@ type Glimpse struct {
 func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 	const most = 20
 	var found []Glimpse
-	for _, c := range Clients() {
-		if c.Format == nil || env.home() == "" {
-			continue
-		}
+	for _, c := range readable() {
 		n := 0
-		for _, file := range newestFirst(c.Format.Transcripts(env.home(), env.Get, root)) {
-			s, err := Identify(file.path)
-			if err != nil || s.Role == trail.Delegated || !owns(s.Dir) {
-				continue
-			}
+		for s := range c.driven(env, root, owns, time.Time{}) {
 			g := Peek(s)
 			if slices.ContainsFunc(g.Steps, func(s trail.Step) bool { return s.Kind != trail.Void }) {
 				found, n = append(found, g), n+1
@@ -48,23 +40,20 @@ func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 }
 
 // Recent returns the newest few of the sessions that [Find] looks for, of those
-// whose transcript changed after since. It opens no older file, and of the
-// others reads only enough to identify them.
+// whose transcript changed after since; Last is when. It opens no older
+// transcript, and of the others reads only enough to identify them.
 func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
 	const most = 5
-	var paths []string
-	for _, c := range Clients() {
-		if c.Format != nil && env.home() != "" {
-			paths = append(paths, c.Format.Transcripts(env.home(), env.Get, root)...)
-		}
-	}
 	var found []trail.Session
-	for _, file := range newestFirst(paths) {
-		if !file.modified.After(since) || len(found) == most {
-			break
-		}
-		if s, err := Identify(file.path); err == nil && s.Role != trail.Delegated && owns(s.Dir) {
+	for _, c := range readable() {
+		for s := range c.driven(env, root, owns, since) {
 			found = append(found, s)
+			slices.SortStableFunc(found, func(a, b trail.Session) int { return b.Last.Compare(a.Last) })
+			if found = found[:min(len(found), most)]; len(found) == most {
+				if since = found[most-1].Last; !s.Last.After(since) {
+					break
+				}
+			}
 		}
 	}
 	return found
@@ -74,66 +63,85 @@ func Recent(env Env, root string, owns func(dir string) bool, since time.Time) [
 // client is not empty, it looks only at that client's.
 func Locate(env Env, client, id string) []trail.Session {
 	var found []trail.Session
-	for _, c := range Clients() {
-		if c.Format == nil || env.home() == "" || client != "" && client != c.Name {
-			continue
-		}
-		for _, file := range newestFirst(c.Format.Locate(env.home(), env.Get, id)) {
-			s, err := Identify(file.path)
-			if err == nil && strings.HasPrefix(s.ID, id) && !slices.ContainsFunc(found, func(o trail.Session) bool { return o.Key() == s.Key() }) {
-				found = append(found, s)
-			}
+	for _, c := range readable() {
+		if env.home() != "" && (client == "" || client == c.Name) {
+			found = slices.AppendSeq(found, c.sessions(c.Format.Locate(env.home(), env.Get, id), wanted{prefix: id}))
 		}
 	}
 	return found
 }
 
-type file struct {
-	path     string
-	modified time.Time
-}
-
-func newestFirst(paths []string) []file {
-	var files []file
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			files = append(files, file{path, info.ModTime()})
+// driven yields the sessions of c that [Find] looks for.
+func (c Client) driven(env Env, root string, owns func(dir string) bool, since time.Time) iter.Seq[trail.Session] {
+	return func(yield func(trail.Session) bool) {
+		if env.home() == "" {
+			return
+		}
+		for s := range c.sessions(c.Format.Transcripts(env.home(), env.Get, root), wanted{since: since}) {
+			if p, ok := c.Format.(placer); ok && s.Dir == "" && p.RanIn(s, root) {
+				s.Dir = root
+			}
+			if s.Role != trail.Delegated && s.Dir != "" && owns(s.Dir) && !yield(s) {
+				return
+			}
 		}
 	}
-	slices.SortStableFunc(files, func(a, b file) int { return b.modified.Compare(a.modified) })
-	return files
+}
+
+// sessions yields the wanted sessions in some files of c, the most recently
+// written first. One that is in several files comes once, from the newest.
+func (c Client) sessions(paths []string, w wanted) iter.Seq[trail.Session] {
+	return func(yield func(trail.Session) bool) {
+		seen := map[string]bool{}
+		for _, path := range c.newestFirst(paths, w.since) {
+			list, _ := sessionsIn(path, []Client{c}, w) // one bad file does not hide the others
+			for _, s := range list {
+				if !seen[s.ID] && !yield(s) {
+					return
+				}
+				seen[s.ID] = true
+			}
+		}
+	}
+}
+
+// newestFirst returns the paths of the files that were written after since.
+func (c Client) newestFirst(paths []string, since time.Time) []string {
+	suffixes := []string{""}
+	if _, ok := c.Format.(Database); ok {
+		suffixes = append(suffixes, "-wal") // where its latest writes are
+	}
+	written := make(map[string]time.Time, len(paths))
+	for _, path := range paths {
+		for _, suffix := range suffixes {
+			if info, err := os.Stat(path + suffix); err == nil && info.ModTime().After(written[path]) {
+				written[path] = info.ModTime()
+			}
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !written[path].After(since) })
+	slices.SortStableFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
+	return paths
 }
 
 // Peek reads the two ends of a session's transcript. What it cannot read, it
 // leaves out.
 func Peek(s trail.Session) Glimpse {
-	const span = 512 << 10
 	g := Glimpse{Session: s}
-	f, size, err := open(s.Path)
+	client, _ := Named(s.Client)
+	src, err := openSource(client.Format, s.Path, s.ID)
 	if err != nil {
 		return g
 	}
-	defer func() { _ = f.Close() }()
-	if info, err := f.Stat(); err == nil {
-		g.Modified = info.ModTime()
-	}
+	defer src.close()
 
-	client, _ := Named(s.Client)
+	s.Last = time.Time{} // a file may be written later than its last step
 	rec := trail.NewRecorder(&s, nil)
-	spans := [][2]int64{{0, size}}
-	if size > 2*span {
-		spans = [][2]int64{{0, span}, {size - span, span}} // a line that is cut does not parse
-	}
-	for _, part := range spans {
-		lines := jsonl.NewReader(io.NewSectionReader(f, part[0], part[1]))
-		for line, err := lines.Next(); err == nil; line, err = lines.Next() {
-			client.Format.Read(rec, line.Data)
-		}
-	}
-	s.ID = g.ID
-	if g.Session, g.Steps = s, rec.Steps(); g.Last.IsZero() {
-		g.Last = g.Modified
-	}
+	client.date(rec, src)
+	src.ends(rec)
+	g.Modified = src.modified()
+	s.ID, s.Last = g.ID, cmp.Or(s.Last, g.Modified)
+	g.Session, g.Steps = s, rec.Steps()
 	for i := range g.Steps {
 		g.Steps[i].Session = &s
 	}

@@ -39,9 +39,11 @@ func (a *app) passCommand() *cobra.Command {
 		}
 		return a.pass(ctx, l, p)
 	})
-	cmd.Long = `Find the Claude Code or Codex session that you drove in this worktree, write a
-brief of it, and start AGENT with that brief. AGENT is claude, codex, copilot,
-gemini or opencode, and ARGS are passed on to it. With no AGENT, print the brief.
+	cmd.Long = `Find the session that you drove in this worktree, write a brief of it, and start
+AGENT with that brief. AGENT is claude, codex, copilot, gemini or opencode, and
+ARGS are passed on to it. With no AGENT, print the brief.
+
+baton reads the sessions of those five, and of aider, cursor, pi and vscode.
 
 A session that stopped at a usage limit is preferred. If several are recent, baton
 asks on a terminal, and otherwise says which it chose.`
@@ -55,7 +57,7 @@ asks on a terminal, and otherwise says which it chose.`
 	f.SortFlags = false
 	f.StringVar(&p.From, "from", "", "hand over the latest session of this `AGENT`")
 	f.StringVar(&p.Session, "session", "", "hand over the session whose id starts with `ID`")
-	f.StringVar(&p.Transcript, "transcript", "", "hand over the session in this `FILE`")
+	f.StringVar(&p.Transcript, "transcript", "", "hand over the session in this transcript, export or database `FILE`")
 	f.StringVar(&p.Say, "say", "", "add your own `TEXT` to the brief")
 	f.BoolVar(&p.edit, "edit", false, "open the brief in $VISUAL or $EDITOR first")
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")

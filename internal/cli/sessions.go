@@ -23,12 +23,14 @@ func (a *app) sessionsCommand() *cobra.Command {
 			return err
 		}
 		if len(list) == 0 {
-			a.say("no Claude Code or Codex session was found in this worktree")
+			a.say("no agent session was found in this worktree")
 		}
 		return a.print(list, sessionTable(list, false))
 	})
 	cmd.Long = cmd.Short + `: the latest that a person drove in
-this worktree, with the one that baton pass would choose first.`
+this worktree, with the one that baton pass would choose first. baton looks for
+those of Aider, Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI, opencode, pi
+and VS Code.`
 	cmd.Example = "  baton sessions"
 	return cmd
 }

@@ -54,7 +54,7 @@ func withoutRewound(all []Step) (steps []Step, turns int) {
 // relative returns p as the reader of a brief would name it, and whether it is
 // within the project.
 func (s Step) relative(root, p string) (string, bool) {
-	if _, here := shell.Within(root, s.Session.Dir); !here {
+	if _, here := shell.Within(root, s.Session.Dir); !here && s.Session.Dir != "" {
 		root = s.Session.Dir
 	}
 	if rel, ok := shell.Within(root, p); ok {

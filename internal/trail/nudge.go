@@ -17,12 +17,23 @@ const noteNudged = "nudged"
 // A [Nudge] is no request, so what the agent says to it is no answer, and what it
 // does leaves its real answer standing. That lasts until the next prompt.
 func (r *Recorder) Prompted(prompt string) {
-	if strings.HasPrefix(strings.TrimSpace(prompt), Nudge) {
+	if isNudge(prompt) {
 		r.Note(noteNudged, "yes")
 	} else {
 		delete(r.Cursor.Notes, noteNudged)
 	}
 }
+
+// Injected reads text that a hook or a plugin added to the conversation, of
+// which only a brief or a nudge matters.
+func (r *Recorder) Injected(text string) {
+	if isNudge(text) {
+		r.Prompted(text)
+	}
+	r.Mark(text)
+}
+
+func isNudge(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), Nudge) }
 
 func (r *Recorder) nudged() bool { return r.Cursor.Notes[noteNudged] != "" }
 

@@ -92,6 +92,13 @@ func (r *Recorder) Clock(timestamp string) {
 	}
 }
 
+// ClockMilli is Clock for a Unix time in milliseconds, where 0 is no time.
+func (r *Recorder) ClockMilli(ms int64) {
+	if ms > 0 {
+		r.Clock(time.UnixMilli(ms).UTC().Format(time.RFC3339Nano))
+	}
+}
+
 // Note keeps a piece of a reader's state with the cursor.
 func (r *Recorder) Note(name, value string) {
 	if r.Cursor.Notes == nil {
@@ -131,6 +138,14 @@ func (r *Recorder) Add(s Step) {
 	r.track(len(r.steps) - 1)
 }
 
+// Told adds a turn, which in a session that an agent drives is that agent's.
+func (r *Recorder) Told(turn Step) {
+	if turn.Kind = Turn; r.Session.Role == Delegated {
+		turn.Source = Parent
+	}
+	r.Add(turn)
+}
+
 // AddOnce is Add for clients that write a message twice in a row.
 func (r *Recorder) AddOnce(s Step) {
 	recent := r.steps[max(0, len(r.steps)-2):]
@@ -159,6 +174,17 @@ func (r *Recorder) Retract(key string) {
 				r.byKey[key] = i
 			}
 		}
+	}
+}
+
+// RetractAfter voids the steps that come after the one at seq.
+func (r *Recorder) RetractAfter(seq int) {
+	for i := upTo(r.steps, seq); i < len(r.steps); i++ {
+		s := r.steps[i]
+		if r.byKey[s.Key] == i {
+			delete(r.byKey, s.Key)
+		}
+		r.steps[i], r.changed[i] = Step{Seq: s.Seq, At: s.At, Kind: Void}, true
 	}
 }
 

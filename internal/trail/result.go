@@ -1,8 +1,10 @@
 package trail
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/shell"
@@ -36,6 +38,31 @@ func (s *Step) Finish(exit int, output string) {
 		s.Output = text.Ends(strings.TrimSpace(output), 600)
 	}
 }
+
+// Conclude gives a step that is no command its outcome, and keeps the output if
+// its kind has a use for one.
+func (s *Step) Conclude(outcome Outcome, output string) {
+	switch s.Outcome = outcome; s.Kind {
+	case Call:
+		s.Answer(outcome, output)
+	case Subagent:
+		s.Output = output
+	}
+}
+
+// Failure returns the [Stop] for a request to the model that failed, given the
+// client's code for the error, if it has one, and its message.
+func Failure(code, message string) Step {
+	s := Step{Kind: Stop, Outcome: Errored, Text: message}
+	if limitWords().MatchString(code + " " + message) {
+		s.Outcome = Limit
+	}
+	return s
+}
+
+var limitWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(usage|rate)[ _-]?limit|quota|resource.exhausted|too many requests|exhausted your capacity|(^|[\s:(])429\b`)
+})
 
 // judge goes by the exit status where that is the check's own, and otherwise by
 // what the output shows. With no sign either way it does not guess.

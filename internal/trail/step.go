@@ -85,6 +85,13 @@ type Step struct {
 	Ref     string   `json:"-"`
 }
 
+// ByHand is the source of a command that the user ran in the client, and Parent
+// that of a subagent's turns.
+const (
+	ByHand = "run by the user"
+	Parent = "the parent agent"
+)
+
 // ImportedUser is the source of a turn that an imported file says a person gave.
 const ImportedUser = "the user, by the word of an imported file"
 

@@ -130,7 +130,7 @@ func (w *Work) change(s Step, f shell.Change, root string, created map[string]bo
 
 // isScratch reports whether a path is in a temporary folder or a client's own.
 func isScratch(path string) bool {
-	return slices.ContainsFunc([]string{"/tmp/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/"},
+	return slices.ContainsFunc([]string{"/tmp/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/", "/.gemini/tmp/", "/.copilot/", "/.cursor/projects/"},
 		func(part string) bool { return strings.Contains(path, part) })
 }
 
@@ -153,7 +153,9 @@ func (lists *todoLists) apply(s Step) {
 			list.items = slices.Clone(s.Todos)
 		}
 	} else {
-		list.update(s.Todos[0])
+		for _, t := range s.Todos {
+			list.update(t)
+		}
 	}
 	*lists = append(*lists, list)
 }

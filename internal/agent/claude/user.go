@@ -68,7 +68,7 @@ func (r reader) typed(said string, midTurn bool) {
 	said = text.WithoutTags(said, injected)
 	turn := trail.Step{Kind: trail.Turn, Text: said, MidTurn: midTurn, ID: r.UUID}
 	if r.Session.Role == trail.Delegated {
-		turn.Source = "the parent agent"
+		turn.Source = trail.Parent
 	}
 
 	name, isCommand := text.Tagged(said, "command-name")
@@ -80,7 +80,7 @@ func (r reader) typed(said string, midTurn bool) {
 		_, rest, _ := strings.Cut(said, "]")
 		turn.Text = rest
 	case isShell && strings.HasPrefix(said, "<"):
-		r.add(trail.Step{Kind: trail.Command, Key: "bash-input", Text: command, Dir: r.Cwd, Source: "run by the user", Outcome: trail.Unknown})
+		r.add(trail.Step{Kind: trail.Command, Key: "bash-input", Text: command, Dir: r.Cwd, Source: trail.ByHand, Outcome: trail.Unknown})
 		return
 	case isCommand && strings.HasPrefix(said, "<"):
 		args, _ := text.Tagged(said, "command-args")

@@ -59,7 +59,7 @@ func (r reader) turn(said, key string) {
 	turn := trail.Step{Kind: trail.Turn, Key: key, Text: text.WithoutTags(said, []string{"user_action", "turn_aborted", "subagent_notification", "hook_prompt"})}
 	switch lower := strings.ToLower(turn.Text); {
 	case r.Session.Role == trail.Delegated && r.Cursor.Notes[noteInherited] == "":
-		turn.Source = "the parent agent"
+		turn.Source = trail.Parent
 	case strings.TrimRight(lower, ".!") == "implement the plan":
 		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 	case strings.HasPrefix(turn.Text, "PLEASE IMPLEMENT THIS PLAN:"):
@@ -83,7 +83,7 @@ func (r reader) fromAgent() {
 	header, body, _ := strings.Cut(r.content(), "Payload:\n")
 	switch {
 	case strings.Contains(header, "NEW_TASK"):
-		r.Add(trail.Step{Kind: trail.Turn, Text: cmp.Or(strings.TrimSpace(body), "(an assignment that the transcript keeps encrypted)"), Source: "the parent agent"})
+		r.Add(trail.Step{Kind: trail.Turn, Text: cmp.Or(strings.TrimSpace(body), "(an assignment that the transcript keeps encrypted)"), Source: trail.Parent})
 	case strings.Contains(header, "FINAL_ANSWER"):
 		r.report(r.Author, status{Completed: &body})
 	}

@@ -221,7 +221,7 @@ func (r reader) inherited(ordinal int) bool {
 }
 
 func (r reader) dir(workdir string) string {
-	return shell.Join(cmp.Or(r.Cursor.Notes[noteDir], r.Session.Dir), fromFileURL(workdir))
+	return shell.Join(cmp.Or(r.Cursor.Notes[noteDir], r.Session.Dir), shell.FromURL(workdir))
 }
 
 func (r reader) event() {
@@ -259,14 +259,7 @@ func (r reader) event() {
 	}
 }
 
-func (r reader) failure() {
-	outcome := trail.Errored
-	if about := strings.ToLower(string(r.ErrorInfo) + r.Message); strings.Contains(about, "usage_limit") ||
-		strings.Contains(about, "usage limit") || strings.Contains(about, "429 too many") || strings.Contains(about, "rate limit") {
-		outcome = trail.Limit
-	}
-	r.Add(trail.Step{Kind: trail.Stop, Outcome: outcome, Text: r.Message})
-}
+func (r reader) failure() { r.Add(trail.Failure(string(r.ErrorInfo), r.Message)) }
 
 // rollBack records that the user took back the last turns that still stand. If
 // they reach beyond the steps at hand, all of those were taken back.

@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -101,16 +100,6 @@ func commandLine(argv []string) string {
 		return script
 	}
 	return shell.Line(argv...)
-}
-
-func fromFileURL(dir string) string {
-	if u, err := url.Parse(dir); err == nil && u.Scheme == "file" {
-		if len(u.Path) > 2 && u.Path[2] == ':' {
-			return u.Path[1:] // a drive letter
-		}
-		return u.Path
-	}
-	return dir
 }
 
 // commandEnded reads the event that has a command's true result. It comes

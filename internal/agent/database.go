@@ -1,0 +1,122 @@
+package agent
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/baton/baton/internal/trail"
+)
+
+// A snapshot is a client's database at one moment. The client may go on writing.
+type snapshot struct {
+	db *sql.DB
+	tx *sql.Tx
+}
+
+// openSnapshot never writes to the database at path.
+func openSnapshot(path string) (snapshot, error) {
+	s, err := begin(path, "mode=ro")
+	if _, logErr := os.Stat(path + "-wal"); err != nil && errors.Is(logErr, fs.ErrNotExist) {
+		// Even a reader makes files beside a database, which a sandbox may forbid.
+		// With no log there is no writer, so it can do without them.
+		s, err = begin(path, "mode=ro&immutable=1")
+	}
+	if err != nil {
+		return s, fmt.Errorf("cannot read the database %s: %w", path, err)
+	}
+	return s, nil
+}
+
+func begin(path, mode string) (s snapshot, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return s, err
+	}
+	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // also before a drive letter
+	uri := url.URL{Scheme: "file", Path: path, RawQuery: mode + "&_pragma=busy_timeout(2000)&_pragma=temp_store(memory)"}
+	if s.db, err = sql.Open("sqlite", uri.String()); err != nil {
+		return s, err
+	}
+	if s.tx, err = s.db.Begin(); err == nil {
+		_, err = s.tx.Exec(`PRAGMA schema_version`) // the first read fixes the moment
+	}
+	if err != nil {
+		s.close()
+	}
+	return s, err
+}
+
+func (s snapshot) close() {
+	if s.tx != nil {
+		_ = s.tx.Rollback()
+	}
+	_ = s.db.Close()
+}
+
+// A stored session is one that is in a [Database].
+type stored struct {
+	snapshot
+	format          Database
+	path, id, state string
+}
+
+func openDatabase(format Database, path, id string) (source, error) {
+	snap, err := openSnapshot(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &stored{snapshot: snap, format: format, path: path, id: id}
+	if s.state, err = format.Stamp(s.tx, id); err != nil {
+		s.close()
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+func (s *stored) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, sql.ErrNoRows):
+		return fmt.Errorf("%s no longer holds session %s: %w", s.path, s.id, fs.ErrNotExist)
+	}
+	return fmt.Errorf("cannot read session %s in %s: %w", s.id, s.path, err)
+}
+
+func (s *stored) continues(c *trail.Cursor) (bool, error) {
+	ok, err := s.format.Continues(s.tx, s.id, c)
+	return ok, s.explain(err)
+}
+
+func (s *stored) read(ctx context.Context, r *Reading, _ func(done, total int64)) error {
+	return s.explain(s.format.Continue(ctx, s.tx, s.id, r.Recorder))
+}
+
+func (s *stored) ends(rec *trail.Recorder) { _ = s.format.Ends(s.tx, s.id, rec) }
+
+func (s *stored) helpers(trail.Session) ([]helper, error) {
+	ids, err := s.format.Subagents(s.tx, s.id)
+	list := make([]helper, len(ids))
+	for i, id := range ids {
+		list[i].name = id
+	}
+	return list, s.explain(err)
+}
+
+func (s *stored) stamp() string { return s.state }
+
+func (s *stored) modified() time.Time {
+	if list, _ := s.format.Sessions(s.tx, s.id, time.Time{}); len(list) > 0 {
+		return list[0].Last
+	}
+	return time.Time{}
+}

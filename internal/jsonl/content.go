@@ -1,0 +1,33 @@
+package jsonl
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Content is the parts of a message. Clients write a lone text as a string,
+// which is read as the part {"type":"text","text":…}.
+type Content[Part any] []Part
+
+// UnmarshalJSONFrom reads a list or a string, and skips anything else.
+func (c *Content[Part]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	switch dec.PeekKind() {
+	case '"':
+		text, err := dec.ReadValue()
+		*c = make(Content[Part], 1)
+		Decode(slices.Concat([]byte(`{"type":"text","text":`), text, []byte("}")), &(*c)[0])
+		return err
+	case '[':
+		return json.UnmarshalDecode(dec, (*[]Part)(c))
+	}
+	return dec.SkipValue()
+}
+
+// Compact returns a value on one line, however its writer laid it out.
+func Compact(v jsontext.Value) string {
+	v = v.Clone()
+	_ = v.Compact() // on an error it stays as it was
+	return string(v)
+}
