@@ -50,6 +50,7 @@ linters:
             - "**/internal/**"
             - "!**/internal/cli/**"
             - "!**/internal/mcp/**"
+            - "!**/internal/hook/**"
             - "!**/internal/render/**"
           deny:
             - { pkg: github.com/baton/baton$, desc: only front ends import package baton }
@@ -59,6 +60,7 @@ linters:
             - "!**/cmd/**"
             - "!**/internal/cli/**"
             - "!**/internal/mcp/**"
+            - "!**/internal/hook/**"
             - "!**/e2e/**"
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
@@ -67,6 +69,7 @@ linters:
           files:
             - "**/internal/cli/**"
             - "**/internal/mcp/**"
+            - "**/internal/hook/**"
             - "**/internal/render/**"
             - "!$test"
           deny:

@@ -68,6 +68,11 @@ type Ledger struct {
 	tree  worktree.Worktree
 	dir   string // of the store
 	actor ledger.Actor
+	// glance, if not 0, is how many of a session's latest steps are loaded, and says
+	// that reading a transcript stops early. A hook's time must not go with either.
+	glance int
+	// sub says that the caller is a subagent within its session.
+	sub bool
 }
 
 // Open returns the ledger for a working directory. It creates nothing: the
@@ -95,6 +100,9 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 // IsPerson reports whether the caller counts as a person. This is a guard rail
 // against a helpful agent, not a wall against a hostile one.
 func (l *Ledger) IsPerson() bool { return l.actor.Person }
+
+// Dir returns the folder that the ledger is in, or would be.
+func (l *Ledger) Dir() string { return l.dir }
 
 func (l *Ledger) caller() ledger.Actor {
 	client, session := l.env.Caller()

@@ -65,3 +65,34 @@ func BenchmarkPass(b *testing.B) {
 		}
 	})
 }
+
+// Each hook is timed on a small ledger and session, and on large ones.
+func BenchmarkHooks(b *testing.B) {
+	for _, size := range [][2]int{{100, 10}, {10_000, 1000}, {50_000, 5000}} {
+		p := newProject(b)
+		p.crowd(size[0])
+		s := p.hookedClaude()
+		for i := range size[1] {
+			s.User(fmt.Sprint("now part ", i)).Run("cat a.go", 0, "package a").Edit("a.go").Run("go test ./...", 0, "ok").Say("Done.")
+		}
+		p.pass(baton.PassOptions{})
+		s.on(baton.OnStart)
+		for _, event := range []string{baton.OnBeforeTool, baton.OnAfterTool, baton.OnPrompt, baton.OnStop, baton.OnCompacted, baton.OnStart} {
+			b.Run(fmt.Sprintf("%d entries, %d turns/%s", size[0], size[1], event), func(b *testing.B) {
+				for b.Loop() {
+					b.StopTimer()
+					s := s
+					s.Run("go test ./...", 0, "ok")
+					if event == baton.OnCompacted {
+						s.on(baton.OnCompacting)
+					} else if event == baton.OnStart {
+						s.on(baton.OnStop)
+						s = p.hookedClaude()
+					}
+					b.StartTimer()
+					s.at(baton.Moment{Event: event, Command: "go test ./... > out.txt"})
+				}
+			})
+		}
+	}
+}

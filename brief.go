@@ -35,6 +35,8 @@ type Brief struct {
 	Task       string `json:"task,omitempty"` // its name
 	// Weaknesses says what a successor will miss in it, and how to mend that.
 	Weaknesses []string `json:"weaknesses,omitempty"`
+
+	gist string // what it holds, in a few words
 }
 
 // Brief returns the brief of the caller's task. A fresh agent session, which has
@@ -49,7 +51,7 @@ func (l *Ledger) Brief(ctx context.Context, opts BriefOptions) (b Brief, err err
 			return err
 		}
 		if !task.Status.Live() && o.namedTask() == "" {
-			b, err = o.freshBrief(opts)
+			b, err = o.freshBrief(briefing{BriefOptions: opts})
 			return err
 		}
 		steps, err := o.taskSteps(task)
@@ -93,7 +95,7 @@ func (o *op) taskSteps(task ledger.Record) ([]trail.Step, error) {
 		if err != nil {
 			return nil, err
 		}
-		handoffs = append(handoffs[:i], ledger.Entry{Scope: ledger.TaskScope(task.ID), Session: found.Key(), Through: len(s.steps)})
+		handoffs = append(handoffs[:i], ledger.Entry{Scope: ledger.TaskScope(task.ID), Session: found.Key(), Through: s.length()})
 	}
 	origins := make([]trail.Origin, len(handoffs))
 	for i, h := range handoffs {
@@ -102,15 +104,6 @@ func (o *op) taskSteps(task ledger.Record) ([]trail.Step, error) {
 		}
 	}
 	return trail.Lineage(archive{o}, origins...)
-}
-
-func (o *op) freshBrief(opts BriefOptions) (Brief, error) {
-	b := briefing{BriefOptions: opts, audience: brief.Fresh}
-	var err error
-	if b.since, err = o.tx.LastSeen(o.callerSession()); err != nil {
-		return Brief{}, err
-	}
-	return o.brief(b)
 }
 
 // wholeBrief returns the brief of a handoff or a task with nothing left out.
@@ -135,12 +128,14 @@ func (o *op) wholeBrief(r ledger.Record) (string, error) {
 // A briefing is the order for one brief.
 type briefing struct {
 	BriefOptions
-	audience brief.Audience
-	task     ledger.Record
-	id       string
-	steps    []trail.Step
-	shared   bool      // it leaves the clone, so it has no private entries
-	since    time.Time // when a resumed session, or a fresh one's client, was last here
+	audience  brief.Audience
+	task      ledger.Record
+	id        string
+	steps     []trail.Step
+	shared    bool      // it leaves the clone, so it has no private entries
+	since     time.Time // when a resumed session, or a fresh one's client, was last here
+	compacted bool      // it is for the session that it is made from
+	gaps      brief.Gaps
 }
 
 // brief gathers the three sources, and has the brief written. A resumed session
@@ -149,35 +144,30 @@ func (o *op) brief(b briefing) (Brief, error) {
 	in := brief.Input{
 		Audience: b.audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: o.now,
 		Title: b.task.Text(), ID: b.id, Trail: trail.Summarize(b.steps, filepath.ToSlash(o.tree.Root)), Source: o.source(b.steps),
+		Compacted: b.compacted, Gaps: b.gaps,
 	}
 	var err error
 	if b.audience == brief.Fresh {
 		in.Title, in.Since = filepath.Base(o.tree.Root), b.since
-		if in.Tasks, err = o.unfinished(); err != nil {
+		if err = o.unfinished(&in); err != nil {
 			return Brief{}, err
 		}
 	}
 	if in.Newer, err = o.tx.Newer(); err != nil {
 		return Brief{}, err
 	}
+	for _, s := range o.sessions {
+		in.Partial = in.Partial || len(b.steps) > 0 && (s.behind || len(s.steps) < s.length())
+	}
 	in.Git = o.git(b.steps)
 	if err := o.candidates(&in, b); err != nil {
 		return Brief{}, err
 	}
-	if b.audience == brief.Resumed && len(in.Entries)+len(in.Ended)+len(in.Effects)+len(b.steps) == 0 {
+	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.glance > 0) && len(b.steps) == 0 && in.Empty() {
 		return Brief{Task: b.task.Entry.Text}, nil
 	}
 	out := brief.Write(in)
-	return Brief{Text: out.Text, Tokens: out.Tokens, OverBudget: out.Over, Task: b.task.Entry.Text, Weaknesses: out.Weaknesses}, nil
-}
-
-func (o *op) unfinished() ([]brief.Task, error) {
-	tasks, err := o.tasks(true)
-	var list []brief.Task
-	for _, t := range tasks {
-		list = append(list, brief.Task{Name: t.Name, Goal: t.Goal})
-	}
-	return list, err
+	return Brief{Text: out.Text, Tokens: out.Tokens, OverBudget: out.Over, Task: b.task.Entry.Text, Weaknesses: out.Weaknesses, gist: out.Gist}, nil
 }
 
 func (o *op) source(steps []trail.Step) *brief.Source {

@@ -46,7 +46,7 @@ func (p *project) prove(claim string) baton.Entry {
 
 func TestASessionTravelsWithNothingSetUp(t *testing.T) {
 	from, to := newProject(t), newProject(t)
-	from.claude().User("Make /orders fast, and leave payments/ alone.").Edit(from.dir+"/orders/history.go").
+	from.claude().User("Make /orders fast, and leave payments/ alone.").Edit("orders/history.go").
 		Run("go test ./orders", 1, "--- FAIL: TestHistory").Run("git push origin fix", 0, "").User("no redis").Limit()
 	to.codex().User("An older talk about the logo").Say("Done.")
 	to.take(from.export(baton.ExportOptions{}))

@@ -153,7 +153,7 @@ func (re *restoring) take(line backup.Line) error {
 		err := re.mergeSession()
 		re.session, re.steps = line.Session, nil
 		return err
-	case line.Step != nil && (re.session == nil || line.Step.Seq != len(re.steps)+1):
+	case line.Step != nil && (re.session == nil || line.Step.Seq <= lastSeq(re.steps)):
 		return re.file.Damaged()
 	case line.Step != nil:
 		re.steps = append(re.steps, *line.Step)
@@ -212,24 +212,26 @@ func (re *restoring) mergeSession() error {
 		return err
 	}
 	steps, err := re.tx.Steps(had.N)
-	for i := 0; i < min(len(steps), len(re.steps)) && err == nil; i++ {
-		if re.steps[i].Kind == trail.Erased {
-			_, err = re.tx.EraseStep(had.N, steps[i])
-		}
+	if err != nil {
+		return err
 	}
-	if err == nil && len(re.steps) > len(steps) {
-		for i, s := range re.steps[:len(steps)] { // what was redacted here is no longer in the words
-			if strings.Contains(steps[i].Words(), secret.Marker) && steps[i].Words() != s.Words() {
-				re.steps[i] = steps[i]
+	for _, own := range steps {
+		switch i, both := slices.BinarySearchFunc(re.steps, own.Seq, func(s trail.Step, seq int) int { return s.Seq - seq }); {
+		case !both:
+		case re.steps[i].Kind == trail.Erased:
+			if _, err := re.tx.EraseStep(had.N, own); err != nil {
+				return err
 			}
-		}
-		if had, _, err = re.tx.Session(re.session.Key()); err == nil {
-			had.Session = re.session.Session
-			_, err = re.tx.SaveTrail(had, re.steps, len(re.steps))
+			had.Revision++
+		case strings.Contains(own.Words(), secret.Marker): // perhaps by baton redact
+			re.steps[i] = own
 		}
 	}
-	if !known || len(re.steps) > len(steps) {
+	if longer := len(re.steps) > len(steps); longer || !known {
 		re.Sessions++
+		if had.Session = re.session.Session; longer {
+			_, err = re.tx.SaveTrail(had, re.steps, max(lastSeq(re.steps), lastSeq(steps)))
+		}
 	}
 	if err != nil || had.Task != "" {
 		return err

@@ -119,13 +119,14 @@ func (o *op) findTask(name string) (ledger.Record, error) {
 	if err != nil {
 		return ledger.Record{}, err
 	}
-	all, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}})
+	all, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Text: normal})
+	if err == nil && len(all) == 0 && len(normal) >= ledger.ShortLen {
+		all, err = o.tx.WithPrefix(normal)
+	}
 	if err != nil {
 		return ledger.Record{}, err
 	}
-	all = slices.DeleteFunc(all, func(r ledger.Record) bool {
-		return r.Entry.Text != normal && (len(normal) < ledger.ShortLen || !strings.HasPrefix(string(r.ID), normal))
-	})
+	all = slices.DeleteFunc(all, func(r ledger.Record) bool { return r.Kind != ledger.Task })
 	live := slices.DeleteFunc(slices.Clone(all), func(r ledger.Record) bool { return !r.Status.Live() })
 	if here, _ := o.worktreeTask(); len(live) > 1 && here.Entry.Text == normal && here.Status.Live() {
 		live = []ledger.Record{here}

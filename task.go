@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/text"
 )
 
 // A Task is a piece of work that goals, todos and sessions belong to.
@@ -17,6 +18,7 @@ type Task struct {
 	Ref     string    `json:"ref"`
 	Name    string    `json:"name"`
 	Goal    string    `json:"goal,omitempty"`
+	Request string    `json:"request,omitempty"` // with no goal: the start of its latest session's first
 	Done    bool      `json:"done"`
 	Current bool      `json:"current"` // the caller's commands apply to it
 	Started time.Time `json:"started"`
@@ -25,14 +27,14 @@ type Task struct {
 // Tasks returns the tasks, the unfinished ones first, and then the newest.
 func (l *Ledger) Tasks(ctx context.Context) (list []Task, err error) {
 	err = l.read(ctx, func(o *op) error {
-		list, err = o.tasks(false)
+		list, err = o.tasks()
 		return err
 	})
 	return list, err
 }
 
-func (o *op) tasks(live bool) ([]Task, error) {
-	records, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: live})
+func (o *op) tasks() ([]Task, error) {
+	records, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}})
 	list := make([]Task, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
 		list[i], err = o.describe(records[i])
@@ -53,6 +55,9 @@ func (o *op) describe(r ledger.Record) (Task, error) {
 	})
 	if t.Current = current.ID == r.ID; len(goals) > 0 {
 		t.Goal = goals[0].Text()
+	} else if err == nil {
+		t.Request, err = o.tx.FirstRequest(r.ID)
+		t.Request = text.Head(text.Line(t.Request), 100)
 	}
 	return t, err
 }

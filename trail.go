@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/ledger"
@@ -19,7 +20,11 @@ type session struct {
 	steps   []trail.Step
 	unsaved []trail.Step
 	read    bool // the transcript was read, so the cursors have moved
+	behind  bool // but not to its end
 }
+
+// glanceTime is how long a glance reads a transcript. The next one goes on from there.
+const glanceTime = 400 * time.Millisecond
 
 // session loads the session with the given key. One that is unknown has no steps.
 func (o *op) session(key string) (*session, error) {
@@ -31,12 +36,27 @@ func (o *op) session(key string) (*session, error) {
 		return nil, err
 	}
 	s := &session{StoredSession: stored}
-	if s.steps, err = o.tx.Steps(s.N); err != nil {
+	if o.glance > 0 {
+		s.steps, err = o.tx.SomeSteps(s.N, o.glance)
+	} else {
+		s.steps, err = o.tx.Steps(s.N)
+	}
+	if err != nil {
 		return nil, err
 	}
 	s.label()
 	o.sessions[key] = s
 	return s, nil
+}
+
+// length returns how many steps there are, loaded or not.
+func (s *session) length() int { return lastSeq(s.steps) }
+
+func lastSeq(steps []trail.Step) int {
+	if len(steps) == 0 {
+		return 0
+	}
+	return steps[len(steps)-1].Seq
 }
 
 func (s *session) label() {
@@ -64,10 +84,18 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 		return s, nil
 	}
 	stored := slices.Clone(s.steps)
-	r, err := agent.Read(o.ctx, &s.Session, s.steps, o.opts.Progress)
-	if errors.Is(err, fs.ErrNotExist) {
+	ctx, cancel := o.ctx, func() {}
+	if o.glance > 0 {
+		ctx, cancel = context.WithTimeout(ctx, glanceTime)
+	}
+	defer cancel()
+	r, err := agent.Read(ctx, &s.Session, s.steps, o.opts.Progress)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return s, nil
-	} else if err != nil {
+	case errors.Is(err, context.DeadlineExceeded) && o.ctx.Err() == nil && r.Recorder != nil:
+		s.behind = true
+	case err != nil:
 		return nil, err
 	}
 	r.KeepErased(stored)
@@ -97,7 +125,7 @@ func (o *op) save(s *session) (err error) {
 	if !s.read {
 		return nil
 	}
-	if s.N, err = o.tx.SaveTrail(s.StoredSession, s.unsaved, len(s.steps)); err != nil {
+	if s.N, err = o.tx.SaveTrail(s.StoredSession, s.unsaved, s.length()); err != nil {
 		return err
 	}
 	s.label()
@@ -190,7 +218,7 @@ func markersOf(steps []trail.Step) []string {
 }
 
 // delegated reports whether the caller is known to be a subagent.
-func (o *op) delegated() bool { return o.callerGlimpse().Role == trail.Delegated }
+func (o *op) delegated() bool { return o.sub || o.callerGlimpse().Role == trail.Delegated }
 
 // visible drops the records that the caller may not see.
 func (o *op) visible(records []ledger.Record) []ledger.Record {
@@ -202,17 +230,19 @@ func (o *op) step(n int64, seq int) (trail.Step, string, error) {
 	stored, ok, err := o.tx.SessionNumber(n)
 	var s *session
 	if ok {
-		if s, err = o.session(stored.Key()); err == nil && seq > len(s.steps) {
+		if s, err = o.session(stored.Key()); err == nil && seq > s.length() {
 			s, err = o.catchUp(s.Session)
 		}
 	}
 	if err != nil {
 		return trail.Step{}, "", err
 	}
-	if !ok || seq < 1 || seq > len(s.steps) {
-		return trail.Step{}, "", ledger.NotFoundf("unknown id %q: the trail has no such step; find it with baton search", store.StepRef(n, seq))
+	for i := 0; ok && i < len(s.steps); i++ {
+		if s.steps[i].Seq == seq {
+			return s.steps[i], s.Client, nil
+		}
 	}
-	return s.steps[seq-1], s.Client, nil
+	return trail.Step{}, "", ledger.NotFoundf("unknown id %q: the trail has no such step; find it with baton search", store.StepRef(n, seq))
 }
 
 // archive is the trail, for [trail.Lineage].

@@ -68,7 +68,7 @@ func setUpGemini(w *world) {
 	w.write(filepath.Join(w.home, ".gemini/settings.json"), encode(object{
 		"security": object{"auth": object{"selectedType": "gemini-api-key"}},
 		"privacy":  object{"usageStatisticsEnabled": false},
-		"general":  object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+		"general":  object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1},
 	}))
 }
 
@@ -86,7 +86,12 @@ func setUpOpencode(w *world) {
 			"models":  object{"model": object{"limit": object{"context": 200000, "output": 8000}}},
 		}},
 	}))
-	// opencode downloads its plugin SDK at start-up unless it looks installed.
+	seedOpencode(w, dir)
+}
+
+// seedOpencode makes the plugin SDK look installed in a folder of settings, or
+// opencode would download it at start-up.
+func seedOpencode(w *world, dir string) {
 	manifest := object{"dependencies": object{"@opencode-ai/plugin": "*"}}
 	w.write(filepath.Join(dir, "package.json"), encode(manifest))
 	w.write(filepath.Join(dir, "package-lock.json"), encode(object{"packages": object{"": manifest}}))

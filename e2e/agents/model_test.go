@@ -3,9 +3,11 @@
 package agents
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +21,13 @@ type reply struct {
 	input any
 	// limited answers 429, to retries too, until the script is replaced.
 	limited bool
+	tokens  int // how full the answer says that the context is
 }
+
+// summary is all that a compaction keeps. Like a real one, it forgets the user's rules.
+const summary = "Some work on the tax was done."
+
+var asksForSummary = regexp.MustCompile(`(?i)checkpoint compaction|detailed summary of the conversation|generate[^.]*state_snapshot|anchored summary|summary of (the|our) conversation`)
 
 // A model is the scripted model API of one world. It answers the requests of
 // the agent's main loop from a script, and records them. Side requests, such as
@@ -74,6 +82,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeRateLimit(w)
 		return
 	}
+	next.tokens = cmp.Or(next.tokens, 1000)
 	write(w, body, next, serial)
 }
 
@@ -82,10 +91,13 @@ func (m *model) next(body requestBody) (reply, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.served++
+	req := body.conversation()
+	if len(req) > 0 && asksForSummary.MatchString(req[len(req)-1].text) {
+		return reply{text: "<summary><state_snapshot>" + summary + "</state_snapshot></summary>"}, m.served
+	}
 	if !body.fromMainLoop() {
 		return reply{text: "Untitled"}, m.served
 	}
-	req := body.conversation()
 	m.requests = append(m.requests, req)
 	if len(m.replies) == 0 {
 		m.t.Errorf("model: the script has no reply to:\n%s", req.lastFromUser())

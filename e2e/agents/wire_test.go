@@ -27,6 +27,7 @@ type requestBody struct {
 	Stream   bool
 	Tools    []json.RawMessage
 	Text     struct{ Format object }
+	System   wireItems  // Anthropic
 	Messages []wireItem // Anthropic
 	Input    []wireItem // OpenAI
 	Contents []wireItem // Gemini
@@ -36,6 +37,7 @@ type requestBody struct {
 type wireItem struct {
 	Type, Role, Text       string
 	Content, Parts, Output wireItems
+	FunctionResponse       *struct{ Response object }
 }
 
 // wireItems also accepts a bare string, which the APIs allow for one text block.
@@ -61,7 +63,7 @@ func (b requestBody) fromMainLoop() bool {
 }
 
 func (b requestBody) conversation() request {
-	return flatten("", slices.Concat(b.Messages, b.Input, b.Contents))
+	return append(flatten("system", b.System), flatten("", slices.Concat(b.Messages, b.Input, b.Contents))...)
 }
 
 func flatten(outerRole string, items []wireItem) request {
@@ -73,6 +75,9 @@ func flatten(outerRole string, items []wireItem) request {
 			role = "assistant"
 		case item.Type == "tool_result", item.Output != nil:
 			role = "tool"
+		}
+		if item.FunctionResponse != nil {
+			role, item.Text = "tool", fmt.Sprint(item.FunctionResponse.Response)
 		}
 		if item.Text != "" {
 			req = append(req, message{role, item.Text})
@@ -148,7 +153,7 @@ func writeAnthropic(w http.ResponseWriter, body requestBody, r reply, serial int
 			delta: object{"type": "input_json_delta", "partial_json": encode(r.input)},
 		})
 	}
-	usage := object{"input_tokens": 1000, "output_tokens": 10}
+	usage := object{"input_tokens": r.tokens, "output_tokens": 10}
 	msg := object{
 		"id": fmt.Sprint("msg_", serial), "type": "message", "role": "assistant",
 		"model": body.Model, "content": []object{}, "usage": usage,
@@ -195,7 +200,7 @@ func writeOpenAI(w http.ResponseWriter, _ requestBody, r reply, serial int) {
 		writeEvent(w, "response.output_item.done", object{"output_index": i, "item": item})
 	}
 	writeEvent(w, "response.completed", object{"response": object{
-		"id": id, "usage": object{"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010},
+		"id": id, "usage": object{"input_tokens": r.tokens, "output_tokens": 10, "total_tokens": r.tokens + 10},
 	}})
 }
 
@@ -209,6 +214,6 @@ func geminiResponse(r reply) object {
 	}
 	return object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": 1000, "candidatesTokenCount": 10, "totalTokenCount": 1010},
+		"usageMetadata": object{"promptTokenCount": r.tokens, "candidatesTokenCount": 10, "totalTokenCount": r.tokens + 10},
 	}
 }

@@ -4,6 +4,7 @@ package brief
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,15 +51,20 @@ type Input struct {
 	// Effects is all that are unsettled and the latest others, and MoreEffects counts the rest.
 	Effects     []Effect
 	MoreEffects int
-	Ended       []Entry   // for a resumed session: what it knew that no longer holds
-	Tasks       []Task    // for a fresh session: the unfinished ones
+	Ended       []Entry // for a resumed session: what it knew that no longer holds
+	Tasks       []Task  // for a fresh session: the unfinished ones
+	MoreTasks   int
+	Due         []Due // for a fresh session: the todos of those tasks that are due or recur
+	Gaps        Gaps
 	Since       time.Time // for a fresh session: when its client was last here
 	Newer       int       // events that this version cannot read
 
-	Source *Source // nil if there is no session
-	Trail  trail.Digest
-	Hits   []trail.Step // steps that match the reader's query
-	Git    *Git         // nil outside git
+	Source    *Source // nil if there is no session
+	Compacted bool    // the reader is that session
+	Partial   bool    // only part of a long session's trail was read
+	Trail     trail.Digest
+	Hits      []trail.Step // steps that match the reader's query
+	Git       *Git         // nil outside git
 }
 
 // An Entry is a record with what the brief shows beside it.
@@ -101,7 +107,18 @@ const (
 )
 
 // A Task is an unfinished task, for a list.
-type Task struct{ Name, Goal string }
+type Task struct{ Name, Goal, Request string }
+
+// A Due is a todo of another task than the reader's.
+type Due struct {
+	ledger.Record
+	Task string
+}
+
+// Empty reports whether the ledger and the gaps have nothing for the reader.
+func (in Input) Empty() bool {
+	return len(in.Entries)+len(in.Ended)+len(in.Effects)+len(in.Tasks)+len(in.Due)+len(writer{in}.gaps()) == 0
+}
 
 // A Source is the session that is handed over.
 type Source struct {
@@ -132,6 +149,7 @@ type Brief struct {
 	Tokens     int  // an estimate
 	Over       bool // what is never cut exceeds the budget
 	Weaknesses []string
+	Gist       string // what it holds, in a few words for a person
 }
 
 // Write returns the brief for in.
@@ -150,7 +168,7 @@ func Write(in Input) Brief {
 	if in.Limit > 0 && len(out) > in.Limit {
 		out = w.cut(page)
 	}
-	return Brief{Text: out, Tokens: Tokens(out), Over: over, Weaknesses: w.weaknesses()}
+	return Brief{Text: out, Tokens: Tokens(out), Over: over, Weaknesses: w.weaknesses(), Gist: w.gist()}
 }
 
 // cut ends a brief at the limit, and opens it with what is missing.
@@ -190,12 +208,13 @@ func (w writer) page() *page {
 	add("Constraints", 0.06, 0.3, w.entries(ledger.Constraint))
 	add("No longer in force", 0.05, 0.2, w.ended())
 	add("Next", 0, 0.1, w.next(open))
-	add("What the user said before, oldest first; later words win", 0.22, 0.8, w.history(history))
+	add("Gaps in the record", 0.05, 0.35, w.gaps())
+	add("What the user said before, oldest first; later words win", 0.2, 0.8, w.history(history))
 	add("Outside actions: do not repeat these", 0.04, 0.2, w.actions())
 	add(w.checklistTitle(), 0.04, 0.25, w.entries(ledger.Check))
 	add("Where things stand", 0.11, 0.35, w.standing())
 	add("Files changed", 0.07, 0.22, w.files())
-	add("To do", 0.06, 0.2, append(w.todos(), w.entries(ledger.Todo)...))
+	add("To do", 0.06, 0.2, slices.Concat(w.todos(), w.entries(ledger.Todo), w.due()))
 	add("Ruled out", 0.08, 0.3, w.deadEnds())
 	add("Decided", 0.08, 0.3, w.entries(ledger.Decision))
 	add("The agent's last words (its claims, unconfirmed)", 0.04, 0.22, w.lastWords())

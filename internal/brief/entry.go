@@ -58,7 +58,7 @@ func neverCut(e Entry) bool {
 // counts as much as being of this task: it is what a successor gets wrong.
 func (w writer) urgency(e Entry) int {
 	u := e.Relevance
-	for _, boost := range []bool{e.Weight() >= ledger.WeightReversal, e.Proof.Receipt.ID != "", e.Entry.DueBy(w.Now), w.isNew(e)} {
+	for _, boost := range []bool{e.Weight() >= ledger.WeightReversal, e.Proof.Receipt.ID != "", e.Entry.DueBy(w.Now) || e.Entry.Every != "", w.isNew(e)} {
 		if boost {
 			u++
 		}
@@ -201,13 +201,17 @@ func (w writer) deadEnds() []*item {
 func (w writer) ended() []*item {
 	var items []*item
 	for _, e := range w.Ended {
-		line := fmt.Sprintf("- The %s %s was %s.", e.Kind, quoted(text.Head(e.Text(), 160)), e.Status)
-		if e.Reason != "" {
-			line += " Why: " + sentence(inline(text.Head(e.Reason, 160)))
-		}
-		items = append(items, newItem("withdrawn entry", form{essential, line + " (" + e.Ref + ")"}))
+		items = append(items, newItem("withdrawn entry", form{essential, ended(e)}))
 	}
 	return items
+}
+
+func ended(e Entry) string {
+	line := fmt.Sprintf("- The %s %s was %s.", e.Kind, quoted(text.Head(e.Text(), 160)), e.Status)
+	if e.Reason != "" {
+		line += " Why: " + sentence(inline(text.Head(e.Reason, 160)))
+	}
+	return line + " (" + e.Ref + ")"
 }
 
 func (w writer) tasks() []*item {
@@ -216,8 +220,21 @@ func (w writer) tasks() []*item {
 		line := "- " + name(t.Name)
 		if t.Goal != "" {
 			line += ": " + inline(text.Head(t.Goal, 100))
+		} else if t.Request != "" {
+			line += ", which began with " + quoted(text.Head(t.Request, 60))
 		}
 		items = append(items, newItem("unfinished task", form{useful, line}))
+	}
+	if w.MoreTasks > 0 {
+		items = append(items, newItem("", form{essential, fmt.Sprintf("- %d more: `baton task`", w.MoreTasks)}))
+	}
+	return items
+}
+
+func (w writer) due() []*item {
+	var items []*item
+	for _, d := range w.Due {
+		items = append(items, newItem("due todo", form{essential, w.entry(Entry{Record: d.Record}, 160) + " Task: " + name(d.Task) + "."}))
 	}
 	return items
 }

@@ -27,11 +27,16 @@ func (w writer) header() string {
 		lines = []string{"# Project notes: " + name(w.Title), "No task was handed to this session. This is what is known here; the user will say what to do."}
 	case w.Audience == Resumed:
 		lines = append(lines, "This is only what happened here since your last turn.")
+	case w.Compacted:
+		lines = append(lines, "Your context was compacted. This is the record of your own session, so go on from it.")
 	case w.Source == nil:
 		lines = append(lines, "No agent session was found, so this is from the ledger and the worktree alone.")
 	}
-	if w.Source != nil {
+	if w.Source != nil && !w.Compacted {
 		lines = append(lines, w.source())
+	}
+	if w.Partial {
+		lines = append(lines, "The session is long, and only part of it was read in time; `baton brief` reads all.")
 	}
 	if w.Newer > 0 {
 		lines = append(lines, fmt.Sprintf("The ledger has %s of a newer format, which this brief misses: upgrade baton.", text.Count(w.Newer, "event")))

@@ -25,11 +25,7 @@ func (w writer) standing() []*item {
 		items = append(items, newItem(noun, form{first, w.failure(run, 220)}, form{max(first, whole), w.failure(run, 500)}, form{lavish, w.failure(run, all)}))
 	}
 	for _, s := range w.Trail.InFlight {
-		what := code(s.Text, 160)
-		if s.Kind == trail.Edit && len(s.Files) > 0 {
-			what = "an edit of " + code(s.Files[0].Path, 160)
-		}
-		items = append(items, newItem("unfinished call", form{essential, "- NO RESULT for " + what + ": it may or may not have happened."}))
+		items = append(items, newItem("unfinished call", form{essential, "- NO RESULT for " + call(s) + ": it may or may not have happened."}))
 	}
 	if line := w.tested(); line != "" {
 		items = append(items, newItem("", form{essential, line}))
@@ -47,6 +43,13 @@ func (w writer) standing() []*item {
 		items = append(items, newItem("unclear result", form{whole, "- UNCLEAR " + command(run) + ": " + how}))
 	}
 	return slices.Concat(items, w.git(), w.entries(ledger.Finding))
+}
+
+func call(s trail.Step) string {
+	if s.Kind == trail.Edit && len(s.Files) > 0 {
+		return "an edit of " + code(s.Files[0].Path, 160)
+	}
+	return code(s.Text, 160)
 }
 
 func command(run trail.Run) string {

@@ -37,7 +37,7 @@ func (a *app) backupCommand() *cobra.Command {
 		if args[0] == "-" {
 			err = write(os.Stdout)
 		} else {
-			err = writeFile(args[0], write)
+			err = writeFile(l, args[0], write)
 		}
 		if err != nil {
 			return err

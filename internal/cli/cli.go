@@ -10,11 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/hook"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -49,6 +51,10 @@ type app struct {
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
+	if len(args) > 1 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
+		hook.Main(args[1:]) // before the commands are built, since an agent is waiting
+		return exitDone
+	}
 	a := &app{}
 	root := a.root()
 	root.SetArgs(args)
@@ -97,12 +103,12 @@ end with their command's status, and with 125 for their own errors.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Hand over:", []*cobra.Command{a.passCommand(), a.briefCommand(), a.sessionsCommand()}},
-		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.runCommand(), a.onceCommand(), a.effectCommand(), a.redactCommand()}},
+		{"Hand over:", []*cobra.Command{a.passCommand(), a.briefCommand(), a.sessionsCommand(), a.statusCommand()}},
+		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.runCommand(), a.onceCommand(), a.effectCommand(), a.curateCommand(), a.redactCommand()}},
 		{"Look up:", []*cobra.Command{a.showCommand(), a.logCommand(), a.searchCommand(), a.whyCommand()}},
 		{"Check:", []*cobra.Command{a.verifyCommand(), a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand()}},
 		{"Move:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}},
-		{"Connect:", []*cobra.Command{a.mcpCommand()}},
+		{"Connect:", []*cobra.Command{a.mcpCommand(), a.hookCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -30,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}{Export: x}
 		if file == "" || file == "-" {
 			result.Text = string(x.Data)
-		} else if result.File, err = file, writeFile(file, func(w io.Writer) error { _, err := w.Write(x.Data); return err }); err != nil {
+		} else if result.File, err = file, writeFile(l, file, func(w io.Writer) error { _, err := w.Write(x.Data); return err }); err != nil {
 			return err
 		}
 		a.warn(x.Weaknesses)

@@ -35,9 +35,13 @@ func readFile(name, done string, take func(io.Reader) error) (err error) {
 }
 
 // writeFile leaves a whole file or the old one. A device or a pipe is written in place.
-func writeFile(name string, fill func(io.Writer) error) error {
+func writeFile(l *baton.Ledger, name string, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target
+	}
+	folder, _ := os.Stat(filepath.Dir(name))
+	if store, err := os.Stat(l.Dir()); err == nil && os.SameFile(folder, store) {
+		return usagef("%s is in the ledger's own folder; name a file elsewhere", name)
 	}
 	var fillErr, err error
 	kept := func(w io.Writer) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -72,7 +73,7 @@ func taskTable(tasks []baton.Task) string {
 		if t.Done {
 			state = "done"
 		}
-		rows = append(rows, []string{mark + " " + t.Ref, text.Line(t.Name), state, text.Head(text.Line(t.Goal), 80)})
+		rows = append(rows, []string{mark + " " + t.Ref, text.Line(t.Name), state, text.Head(text.Line(cmp.Or(t.Goal, t.Request)), 80)})
 	}
 	return table(rows)
 }

@@ -118,11 +118,11 @@ func (tx *Tx) checkIndexes(r *Report, events []ledger.Event, states map[ledger.H
 		if err != nil {
 			return err
 		}
-		paths += len(entry.On)
+		paths += len(indexedPaths(entry))
 		agrees, err := one[bool](tx, `SELECT 1 FROM entries WHERE (`+stateColumns+`) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			AND coalesce((SELECT words FROM entry_words WHERE rowid = n), '') = ?
 			AND NOT EXISTS (SELECT 1 FROM json_each(?) j WHERE NOT EXISTS (SELECT 1 FROM paths p WHERE p.path = j.value AND p.entry = n))`,
-			append(stateRow(states[id]), entryWords(entry), encode(entry.On))...)
+			append(stateRow(states[id]), entryWords(entry), encode(indexedPaths(entry)))...)
 		if err != nil {
 			return err
 		}

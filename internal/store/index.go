@@ -167,14 +167,22 @@ func (tx *Tx) indexText(n int64, s ledger.State) error {
 		if err := tx.exec(`DELETE FROM paths WHERE entry = ?`, n); err != nil {
 			return err
 		}
+		if err := tx.exec(`DELETE FROM commands WHERE entry = ?`, n); err != nil {
+			return err
+		}
 		return tx.exec(`DELETE FROM entry_words WHERE rowid = ?`, n)
 	}
 	entry, ok, err := tx.entry(s.ID)
 	if err != nil || !ok {
 		return err
 	}
-	for _, path := range entry.On {
+	for _, path := range indexedPaths(entry) {
 		if err := tx.exec(`INSERT OR IGNORE INTO paths VALUES (?, ?)`, path, n); err != nil {
+			return err
+		}
+	}
+	for _, start := range commandKeys(entry) {
+		if err := tx.exec(`INSERT OR IGNORE INTO commands VALUES (?, ?, ?)`, start, entry.Kind, n); err != nil {
 			return err
 		}
 	}
@@ -194,6 +202,14 @@ func soundEntry(id ledger.Hash, body []byte) (ledger.Entry, bool) {
 	}
 	entry, err := ledger.ParseEntry(body)
 	return entry, err == nil
+}
+
+// indexedPaths leaves out those of receipts, which would soon outnumber all others.
+func indexedPaths(e ledger.Entry) []string {
+	if e.Kind == ledger.Receipt {
+		return nil
+	}
+	return e.On
 }
 
 func entryWords(e ledger.Entry) string {

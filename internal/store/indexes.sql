@@ -2,6 +2,7 @@
 DROP TABLE IF EXISTS entries;
 DROP TABLE IF EXISTS links;
 DROP TABLE IF EXISTS paths;
+DROP TABLE IF EXISTS commands;
 DROP TABLE IF EXISTS entry_words;
 DROP TABLE IF EXISTS step_words;
 
@@ -21,6 +22,7 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE live;
 CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
+CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;
 CREATE INDEX entries_next ON entries (scope, clock, id) WHERE kind = 'next' AND status != 'rejected';
 CREATE INDEX entries_by_key ON entries (state ->> 'key') WHERE kind = 'effect';
@@ -38,6 +40,14 @@ CREATE TABLE paths (
 	path  TEXT NOT NULL,
 	entry INTEGER NOT NULL,
 	PRIMARY KEY (path, entry)
+) WITHOUT ROWID;
+
+-- The starts of the commands that dead ends, effects and receipts name: see commandKeys.
+CREATE TABLE commands (
+	start TEXT NOT NULL,
+	kind  TEXT NOT NULL,
+	entry INTEGER NOT NULL,
+	PRIMARY KEY (start, kind, entry)
 ) WITHOUT ROWID;
 
 CREATE VIRTUAL TABLE entry_words USING fts5 (

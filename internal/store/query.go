@@ -24,7 +24,7 @@ type Query struct {
 	Pending      bool
 	Shared       bool // not private
 	Private      bool
-	Due          bool // has a due date
+	Due          bool // has a due date, or recurs
 	ChangedAfter time.Time
 	ByWeight     bool // order by weight before age
 	Limit        int  // 0 for none
@@ -48,7 +48,7 @@ func (q Query) where() (string, []any) {
 	add(q.Pending, "pending")
 	add(q.Shared, "NOT private")
 	add(q.Private, "private")
-	add(q.Due, `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND instr(data, '"due":'))`)
+	add(q.Due, `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND instr(data, '"due":') + instr(data, '"every":'))`)
 	add(!q.ChangedAfter.IsZero(), "unixepoch(state ->> 'changed', 'subsec') > ?", float64(q.ChangedAfter.UnixMilli())/1000)
 	if len(q.Paths) > 0 {
 		var above []string

@@ -77,3 +77,8 @@ func (tx *Tx) SetLeave(dir string, argv []string, given bool) error {
 	}
 	return tx.exec(`INSERT OR IGNORE INTO leaves VALUES (?)`, command(dir, argv))
 }
+
+// Proved returns the live claims of the scopes that have been run here.
+func (tx *Tx) Proved(scopes []ledger.Scope) ([]ledger.Record, error) {
+	return tx.records(`id IN (SELECT claim FROM proofs) AND +live AND +scope IN `+placeholders(len(scopes))+` ORDER BY clock DESC`, anys(scopes)...)
+}

@@ -51,7 +51,7 @@ func Exists(dir string) bool {
 // access and creates nothing: a store that does not exist reads as empty.
 func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 	if Exists(dir) {
-		err := transact(ctx, dir, fileURI(dir, "mode=ro"), "", false, fn)
+		err := transact(ctx, dir, fileURI(ctx, dir, "mode=ro"), "", false, fn)
 		if !errors.Is(err, errNotSetUp) {
 			return explain(dir, "read", err)
 		}
@@ -72,7 +72,7 @@ func Preview(ctx context.Context, dir string, fn func(*Tx) error) error {
 	if !Exists(dir) {
 		return Rehearse(ctx, dir, fn)
 	}
-	return explain(dir, "read", transact(ctx, dir, memory, fileURI(dir, "mode=ro"), true, fn))
+	return explain(dir, "read", transact(ctx, dir, memory, fileURI(ctx, dir, "mode=ro"), true, fn))
 }
 
 // Write calls fn in a transaction on the store in dir, which it creates if
@@ -83,7 +83,7 @@ func Write(ctx context.Context, dir string, fn func(*Tx) error) error {
 		return explain(dir, "write to", err)
 	}
 	defer unlock()
-	uri := fileURI(dir, "_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=fullfsync(on)"+
+	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=fullfsync(on)"+
 		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(0)&_pragma=cache_size(-16384)&_txlock=immediate")
 	return explain(dir, "write to", transact(ctx, dir, uri, "", true, fn))
 }
@@ -111,12 +111,16 @@ func lock(ctx context.Context, dir string) (unlock func(), err error) {
 	return unlock, nil
 }
 
-func fileURI(dir, query string) string {
+func fileURI(ctx context.Context, dir, query string) string {
+	wait := patience
+	if deadline, ok := ctx.Deadline(); ok { // SQLite does not watch the context while it waits
+		wait = max(0, min(wait, time.Until(deadline)))
+	}
 	path := filepath.ToSlash(filepath.Join(dir, databaseFile))
 	if !strings.HasPrefix(path, "/") {
 		path = "/" + path // a drive letter
 	}
-	query = fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=temp_store(memory)&%s", patience.Milliseconds(), query)
+	query = fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=temp_store(memory)&%s", wait.Milliseconds(), query)
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: query}).String()
 }
 

@@ -147,6 +147,35 @@ func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
 	return steps, err
 }
 
+const landmark = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan') OR data ->> 'outcome' = 'running')`
+
+// SomeSteps returns, in order, the latest steps of session number n, and of the
+// others the first and the last few hundred that the user gave or that still run.
+// Its cost does not go with the length of the session.
+func (tx *Tx) SomeSteps(n int64, latest int) (steps []trail.Step, err error) {
+	err = tx.each(`SELECT data FROM steps WHERE n IN (
+		SELECT * FROM (SELECT n FROM steps WHERE session = ?1 ORDER BY seq DESC LIMIT ?2)
+		UNION SELECT * FROM (SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ?1 AND `+landmark+` ORDER BY seq LIMIT ?2 / 10)
+		UNION SELECT * FROM (SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ?1 AND `+landmark+` ORDER BY seq DESC LIMIT ?2 / 3)
+		) ORDER BY seq`, []any{n, latest}, func(rows *sql.Rows) error {
+		var data []byte
+		var s trail.Step
+		if err := rows.Scan(&data); err != nil {
+			return err
+		}
+		err := decode(data, &s)
+		steps = append(steps, s)
+		return err
+	})
+	return steps, err
+}
+
+// FirstRequest returns the first turn of the latest session on a task, or "".
+func (tx *Tx) FirstRequest(task ledger.Hash) (string, error) {
+	return one[string](tx, `SELECT data ->> 'text' FROM steps INDEXED BY steps_landmarks WHERE `+landmark+` AND data ->> 'kind' = 'turn'
+		AND session = (SELECT n FROM sessions WHERE task = ? AND revision > 0 ORDER BY seen DESC LIMIT 1) ORDER BY seq LIMIT 1`, task)
+}
+
 // StepsOn returns the latest steps that changed the file at an absolute path,
 // or a file below it.
 func (tx *Tx) StepsOn(path string, limit int) ([]StoredStep, error) {

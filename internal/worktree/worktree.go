@@ -81,6 +81,13 @@ func (w Worktree) branch(ctx context.Context) string {
 // InGit reports whether w is a git checkout.
 func (w Worktree) InGit() bool { return w.gitDir != "" }
 
+// Settled reports whether w is a project: a git checkout, or a folder that was
+// given a place for a ledger.
+func (w Worktree) Settled() bool {
+	_, err := os.Stat(w.Store)
+	return w.InGit() || err == nil
+}
+
 // OnTopicBranch reports whether w is on a branch other than the default one.
 func (w Worktree) OnTopicBranch(ctx context.Context) bool {
 	if !MayBeTopic(w.Branch) {

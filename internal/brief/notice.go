@@ -1,0 +1,75 @@
+package brief
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A Notice is a few entries that a session is told of while it works. Unlike a
+// brief it has no marker, and hands nothing over.
+type Notice struct {
+	Lead    string // baton's own words
+	Now     time.Time
+	Entries []Entry // withdrawn ones are shown as such
+	Effects []Effect
+	// Requests is the talk of which the user's firm words are quoted.
+	Requests []trail.Request
+	Limit    int // in bytes; what does not fit is counted
+}
+
+// String returns the text, and Shown the entries that it has room for.
+func (n Notice) String() string {
+	s, _ := n.write()
+	return s
+}
+
+// Shown returns the ids of the entries and effects that are in the text.
+func (n Notice) Shown() []ledger.Hash {
+	_, shown := n.write()
+	return shown
+}
+
+func (n Notice) write() (string, []ledger.Hash) {
+	var (
+		w     = writer{Input{Now: n.Now}}
+		lines []string
+		shown []ledger.Hash
+		left  int
+	)
+	room := n.Limit
+	add := func(id ledger.Hash, line string) {
+		if len(line) > room && len(lines) > 0 {
+			left++
+			return
+		}
+		lines, shown, room = append(lines, line), append(shown, id), room-len(line)
+	}
+	if said := userWords(n.Requests, n.Limit/3); said != "" {
+		lines, room = []string{"- The user told the main agent: " + said}, room-len(said)
+	}
+	for _, e := range n.Effects {
+		add(e.ID, w.effect(e, 200))
+	}
+	for _, e := range n.Entries {
+		line := strings.TrimPrefix(w.entry(e, 500), "- ")
+		switch {
+		case !e.Status.Live():
+			line = strings.TrimPrefix(ended(e), "- ")
+		case !e.Kind.IsClaim() || e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed:
+			line = strings.ReplaceAll(string(e.Kind), "-", " ") + ": " + line
+		}
+		add(e.ID, "- "+line)
+	}
+	if len(lines) == 0 {
+		return "", nil
+	}
+	if left > 0 {
+		lines = append(lines, fmt.Sprintf("- and %s: `baton log`", text.Count(left, "other")))
+	}
+	return "baton: " + n.Lead + "\n" + strings.Join(lines, "\n") + "\n", shown
+}

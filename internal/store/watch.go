@@ -1,0 +1,28 @@
+package store
+
+import "github.com/baton/baton/internal/ledger"
+
+// Watch reads into v what was last saved under a key, if anything was.
+func (tx *Tx) Watch(key string, v any) error {
+	data, err := one[[]byte](tx, `SELECT data FROM watches WHERE key = ?`, key)
+	if err != nil || data == nil {
+		return err
+	}
+	return decode(data, v)
+}
+
+// SetWatch saves plain data under a key.
+func (tx *Tx) SetWatch(key string, v any) error {
+	return tx.exec(`INSERT OR REPLACE INTO watches VALUES (?, ?)`, key, encode(v))
+}
+
+// Arrivals returns a number that grows with each event that arrives, from anywhere.
+func (tx *Tx) Arrivals() (int64, error) {
+	return one[int64](tx, `SELECT coalesce(max(rowid), 0) FROM events`)
+}
+
+// ArrivedAfter returns the latest of the events that came after [Tx.Arrivals]
+// returned n, in order.
+func (tx *Tx) ArrivedAfter(n int64, limit int) ([]ledger.Event, error) {
+	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? ORDER BY rowid DESC LIMIT ?`, n, limit)
+}
