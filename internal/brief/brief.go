@@ -117,7 +117,7 @@ type Due struct {
 
 // Empty reports whether the ledger and the gaps have nothing for the reader.
 func (in Input) Empty() bool {
-	return len(in.Entries)+len(in.Ended)+len(in.Effects)+len(in.Tasks)+len(in.Due)+len(writer{in}.gaps()) == 0
+	return len(in.Entries)+len(in.Ended)+len(in.Effects)+len(in.Tasks)+len(in.Due)+in.Gaps.count() == 0
 }
 
 // A Source is the session that is handed over.

@@ -20,6 +20,8 @@ type Gaps struct {
 	Edits   []string
 }
 
+func (g Gaps) count() int { return len(g.Unclean) + min(len(g.Commits)+len(g.Edits), 1) }
+
 // An Unclean is an earlier session that did not end its last turn.
 type Unclean struct {
 	Title, Task string
@@ -78,6 +80,9 @@ func (w writer) unclean(u Unclean, n int) string {
 func userWords(requests []trail.Request, n int) string {
 	var quotes []string
 	for i, r := range slices.Backward(requests) {
+		if i > 0 && i < len(requests)-40 { // a hook's time is short
+			continue
+		}
 		said := shorten(trail.Passages(r.Text), max(n/2, 200), 0)
 		if r.ByAPerson() && (len(quotes) == 0 || (i == 0 || trail.SoundsFirm(said)) && len(said) <= n) {
 			quotes, n = append(quotes, quoted(said)), n-len(said)
@@ -102,6 +107,6 @@ func (w writer) gist() string {
 	count(len(w.Effects), "effect")
 	count(len(w.Tasks)+w.MoreTasks, "unfinished task")
 	count(len(w.Due), "due todo")
-	count(len(w.gaps()), "gap")
+	count(w.Gaps.count(), "gap")
 	return strings.Join(parts, ", ")
 }

@@ -21,6 +21,7 @@ CREATE TABLE entries (
 	state   TEXT NOT NULL
 );
 CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE live;
+CREATE INDEX entries_newest ON entries (kind, scope, clock) WHERE live;
 CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
 CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;

@@ -37,8 +37,16 @@ func (q Query) where() (string, []any) {
 			terms, args = append(terms, term), append(args, values...)
 		}
 	}
-	add(len(q.Kinds) > 0, "kind IN "+placeholders(len(q.Kinds)), anys(q.Kinds)...)
-	add(len(q.Scopes) > 0, "scope IN "+placeholders(len(q.Scopes)), anys(q.Scopes)...)
+	// A "+" keeps SQLite from walking the index of all entries of a kind, when a task
+	// or a path selects far fewer.
+	kind, scope := "kind", "scope"
+	if len(q.Paths) > 0 {
+		kind, scope = "+kind", "+scope"
+	} else if q.Task != "" {
+		scope = "+scope"
+	}
+	add(len(q.Kinds) > 0, kind+" IN "+placeholders(len(q.Kinds)), anys(q.Kinds)...)
+	add(len(q.Scopes) > 0, scope+" IN "+placeholders(len(q.Scopes)), anys(q.Scopes)...)
 	add(q.Task != "" && !q.OrNoTask, "task = ?", q.Task)
 	add(q.Task != "" && q.OrNoTask, "task IN (?, '')", q.Task)
 	const member = `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND iif(json_valid(data), data ->> ?, '') = ?)`
@@ -83,7 +91,6 @@ func (tx *Tx) Count(q Query) (int, error) {
 
 // Records returns the entries that q selects.
 func (tx *Tx) Records(q Query) ([]ledger.Record, error) {
-	where, args := q.where()
 	order := "clock DESC"
 	if q.ByWeight {
 		order = "weight DESC, " + order
@@ -91,7 +98,23 @@ func (tx *Tx) Records(q Query) ([]ledger.Record, error) {
 	if q.Limit <= 0 {
 		q.Limit = -1
 	}
-	return tx.records(`n IN (SELECT n FROM entries WHERE `+where+` ORDER BY `+order+` LIMIT ?) ORDER BY `+order+`, id`, append(args, q.Limit)...)
+	// An index has the order within one scope only, so each is asked by itself.
+	parts := []Query{q}
+	if len(q.Scopes) > 1 && q.Limit > 0 {
+		parts = nil
+		for scope := range slices.Chunk(q.Scopes, 1) {
+			q.Scopes = scope
+			parts = append(parts, q)
+		}
+	}
+	var selects []string
+	var args []any
+	for _, part := range parts {
+		where, values := part.where()
+		selects = append(selects, `SELECT * FROM (SELECT n FROM entries WHERE `+where+` ORDER BY `+order+` LIMIT ?)`)
+		args = append(append(args, values...), q.Limit)
+	}
+	return tx.records(`n IN (`+strings.Join(selects, " UNION ALL ")+`) ORDER BY `+order+`, id LIMIT ?`, append(args, q.Limit)...)
 }
 
 func (tx *Tx) records(where string, args ...any) ([]ledger.Record, error) {
