@@ -1,0 +1,69 @@
+package install
+
+import (
+	"errors"
+	"strings"
+)
+
+const (
+	blockStart = "<!-- baton:start -->"
+	blockEnd   = "<!-- baton:end -->"
+
+	blockText = blockStart + `
+## baton
+
+baton carries a task from one agent to the next. If it is not installed, ignore this section.
+
+- If you continue earlier work and were given no brief, call the ` + "`get_brief` tool (or run `baton brief`)" + `.
+- Call ` + "`record`" + ` for what the next agent must know: the user's rules word for word, decisions, dead ends, the next step.
+- When a command proves a claim, ` + "`baton run --claim \"TEXT\" -- COMMAND`" + ` keeps the evidence.
+- When an outside action must not happen twice (a mail, a deploy), run it as ` + "`baton once KEY -- COMMAND`" + `.
+` + blockEnd
+)
+
+// A block is baton's marked section of a Markdown instruction file.
+type block struct{}
+
+// spans returns where each block starts and ends. A merge can leave several.
+func (block) spans(text string) (spans [][2]int, err error) {
+	start, offset := -1, 0
+	for line := range strings.Lines(text) {
+		switch marker := strings.TrimRight(line, " \t\r\n"); {
+		case marker == blockStart && start < 0:
+			start = offset
+		case marker == blockEnd && start >= 0:
+			spans, start = append(spans, [2]int{start, offset + len(marker)}), -1
+		case marker == blockStart, marker == blockEnd:
+			return nil, errUnpaired()
+		}
+		offset += len(line)
+	}
+	if start >= 0 {
+		return nil, errUnpaired()
+	}
+	return spans, nil
+}
+
+func errUnpaired() error {
+	return errors.New("its lines " + blockStart + " and " + blockEnd + " do not pair up")
+}
+
+func (b block) in(text string) (bool, error) {
+	spans, err := b.spans(text)
+	return len(spans) > 0, err
+}
+
+func (b block) add(text string, _ memo) (string, error) {
+	spans, err := b.spans(text)
+	if len(spans) == 0 {
+		return appendParagraph(text, blockText), err
+	}
+	text = cutParagraphs(text, spans[1:])
+	start, end := spans[0][0], spans[0][1]
+	return text[:start] + strings.ReplaceAll(blockText, "\n", lineEnding(text[start:])) + text[end:], nil
+}
+
+func (b block) remove(text string, _ memo) (string, error) {
+	spans, err := b.spans(text)
+	return cutParagraphs(text, spans), err
+}
