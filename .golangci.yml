@@ -84,6 +84,7 @@ linters:
             - { pkg: github.com/baton/baton/internal/bundle, desc: front ends go through package baton }
             - { pkg: github.com/baton/baton/internal/backup, desc: front ends go through package baton }
             - { pkg: github.com/baton/baton/internal/signer, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/install, desc: front ends go through package baton }
             - { pkg: github.com/baton/baton/internal/spool, desc: front ends go through package baton }
     errcheck:
       exclude-functions:

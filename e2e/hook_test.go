@@ -38,11 +38,11 @@ func TestEachClientGetsItsOwnDialect(t *testing.T) {
 	for _, tt := range []struct{ client, event, input, env, want string }{
 		{"cursor", "sessionStart", cursor + `"hook_event_name":"sessionStart"}`, "", `^{"additional_context":"# Project notes.*Leave payments alone.*"}$`},
 		{"claude", "SessionStart", cursor + `"hook_event_name":"sessionStart"}`, "", `^$`},
-		{"cursor", "preToolUse", cursor + `"tool_name":"Write","tool_input":{"file_path":"payments/a.go"}}`, "", `^$`},
+		{"cursor", "preToolUse", cursor + `"tool_name":"Write","tool_input":{"file_path":"payments/a.go"}}`, "", `^{}$`},
 		{"cursor", "postToolUse", cursor + `"tool_name":"Write","tool_input":{"file_path":"payments/a.go"}}`, "", `^{"additional_context":"baton: .*Leave payments alone`},
 		{"cursor", "preToolUse", cursor + `"tool_name":"Shell","tool_input":"{\"command\":\"git tag sent\"}"}`, "", `^{"agent_message":".*ALREADY DONE.*","permission":"deny"}$`},
-		{"cursor", "preCompact", cursor + `"context_window_size":200000}`, "", `^$`},
-		{"cursor", "beforeSubmitPrompt", cursor + `"prompt":"go on"}`, "", `^$`},
+		{"cursor", "preCompact", cursor + `"context_window_size":200000}`, "", `^{}$`},
+		{"cursor", "beforeSubmitPrompt", cursor + `"prompt":"go on"}`, "", `^{}$`},
 		{"cursor", "postToolUse", cursor + `"tool_name":"Read"}`, "", `^{"additional_context":"# Handoff.*compacted`},
 
 		{"copilot", "sessionStart", vscode + `"hookEventName":"SessionStart","source":"new"}`, "", `^{"hookSpecificOutput":{"additionalContext":"# Project notes.*","hookEventName":"SessionStart"},"systemMessage":"baton loaded 1 constraint`},

@@ -55,11 +55,15 @@ func Main(args []string) {
 			c.fault(err)
 		}
 	}()
+	var answer []byte
 	select {
-	case answer := <-answered:
-		_, _ = os.Stdout.Write(answer) // if the client is gone, so is the need
+	case answer = <-answered:
 	case <-ctx.Done():
 	}
+	if answer == nil && c.client == "cursor" { // it may take silence for a refusal
+		answer = []byte("{}\n")
+	}
+	_, _ = os.Stdout.Write(answer) // if the client is gone, so is the need
 	if ctx.Err() != nil {
 		c.fault(fmt.Errorf("it gave up after %v, waiting for its input, the ledger or git", limit))
 	}

@@ -10,7 +10,7 @@ import (
 type Wiring struct {
 	Client   string
 	Found    bool // the agent is installed here
-	Wired    bool // its hooks or its MCP entry are there, in the project or for the user
+	Wired    bool // it has entries of its own, in the project or for the user
 	Problems []Problem
 }
 
@@ -35,11 +35,8 @@ func Check(home string, getenv func(string) string, root string) []Wiring {
 	var all []Wiring
 	for _, c := range clients() {
 		w := Wiring{Client: c.name, Found: m.has(c)}
-		w.Wired = slices.ContainsFunc(sites, func(s *site) bool {
-			l := s.layout(c)
-			return s.holds(l.hooks) || s.holds(l.server)
-		})
-		if w.Found || slices.ContainsFunc(sites, func(s *site) bool { return s.wired(c) }) {
+		w.Wired = slices.ContainsFunc(sites, func(s *site) bool { return s.wired(c) })
+		if w.Found || w.Wired {
 			w.Problems = checkFiles(c, sites)
 			if w.Wired && c.obstacles != nil {
 				w.Problems = append(w.Problems, c.obstacles(view{project, user, c.folder(m)})...)
