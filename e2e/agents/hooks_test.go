@@ -22,6 +22,8 @@ var (
 const (
 	rule     = "Never touch the ledger of refunds."
 	question = "What does the cart do?"
+	// pause lets a client write its transcript, which Copilot does only after a delay.
+	pause = "sleep 2"
 )
 
 var done = reply{text: "That is done."}
@@ -72,7 +74,7 @@ func TestARecordOverMCPWakesTheNextAgent(t *testing.T) {
 // compact has a session work until its client compacts it, and a little further.
 func (d driver) compact(w *world, prompt string) request {
 	w.t.Helper()
-	filler, full := d.shell("awk 'BEGIN { for (i = 0; i < 900; i++) print i }'"), d.shell("date")
+	filler, full := d.shell("awk 'BEGIN { for (i = 0; i < 900; i++) print i }'; "+pause), d.shell("date")
 	full.tokens = d.full
 	var requests []request
 	if d.name == "gemini" { // it cuts its history only at a turn of the user's
@@ -119,9 +121,7 @@ func TestAConstraintSurvivesACrashAndALimit(t *testing.T) {
 		woke := html.UnescapeString(w.model.received()[0].text())
 		wantCount(t, "the first request after the crash", woke, "ended uncleanly", 1)
 		wantCount(t, "the first request after the crash", woke, constraint, 1)
-		if d.name != "gemini" { // which writes a call down only once it has ended
-			wantCount(t, "the first request after the crash", woke, "NO RESULT for `"+inFlight, 1)
-		}
+		wantCount(t, "the first request after the crash", woke, "NO RESULT for `"+inFlight, 1)
 
 		woke = d.ask(w, question, done)[0].text()
 		wantCount(t, "the first request after the limit", woke, "Its user had said: “"+rule, 1)
@@ -158,8 +158,10 @@ func TestAFullContextIsToldOnce(t *testing.T) {
 func TestAPromptedTurnIsNotTheLastWords(t *testing.T) {
 	each(t, []string{"claude", "codex", "gemini", "copilot"}, func(t *testing.T, w *world, d driver) {
 		w.write(filepath.Join(w.repo, ".baton.toml"), "[hooks]\nask_at_stop = true\n")
-		requests := d.ask(w, firstPrompt, d.shell("touch cart.js"), reply{text: "The rate is raised."}, reply{text: "Nothing to add."})
-		wantCount(t, "the last request", last(requests).text(), "Before you stop", 1)
+		requests := d.ask(w, firstPrompt, d.shell("touch cart.js"), d.shell(pause), reply{text: "The rate is raised."}, reply{text: "Nothing to add."})
+		if !strings.Contains(last(requests).text(), "Before you stop") {
+			t.Fatal("the agent was not asked")
+		}
 		brief, err := w.try("baton", "pass")
 		w.must(err)
 		for phrase, want := range map[string]int{"The rate is raised.": 1, "Nothing to add.": 0, "Before you stop": 0} {

@@ -93,7 +93,8 @@ func (m *model) next(body requestBody) (reply, int) {
 	m.served++
 	req := body.conversation()
 	if len(req) > 0 && asksForSummary.MatchString(req[len(req)-1].text) {
-		return reply{text: "<summary><state_snapshot>" + summary + "</state_snapshot></summary>"}, m.served
+		tag := map[bool]string{true: "state_snapshot", false: "summary"}[len(body.Contents) > 0]
+		return reply{text: "<" + tag + ">" + summary + "</" + tag + ">"}, m.served
 	}
 	if !body.fromMainLoop() {
 		return reply{text: "Untitled"}, m.served
