@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
@@ -72,7 +73,9 @@ func describeSession(s trail.Session, steps []trail.Step) Session {
 func (l *Ledger) candidateSessions(ctx context.Context, keep func(client string) bool) ([]candidate, error) {
 	var list []candidate
 	for _, g := range agent.Find(l.env, l.tree.Root, l.tree.Owns) {
-		list = append(list, candidate{Session: describeSession(g.Session, g.Steps), glimpse: g})
+		if !l.cameWithRepository(ctx, g.Session) {
+			list = append(list, candidate{Session: describeSession(g.Session, g.Steps), glimpse: g})
+		}
 	}
 	if err := l.read(ctx, func(o *op) error { return o.markContinued(list) }); err != nil {
 		return nil, err
@@ -101,6 +104,14 @@ func (l *Ledger) candidateSessions(ctx context.Context, keep func(client string)
 		return cmp.Or(rank(a)-rank(b), b.Last.Compare(a.Last), b.glimpse.Modified.Compare(a.glimpse.Modified))
 	})
 	return list, nil
+}
+
+// cameWithRepository reports whether git tracks a session's transcript. Anybody
+// may have written that, so it passes for the user's only if the user names it.
+func (l *Ledger) cameWithRepository(ctx context.Context, s trail.Session) bool {
+	client, _ := agent.Named(s.Client)
+	path, inside := shell.Within(l.tree.Root, s.Path)
+	return client.InWorktree && inside && l.tree.Tracks(ctx, path)
 }
 
 // markContinued marks the sessions that a successor took over, and that have

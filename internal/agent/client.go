@@ -40,6 +40,9 @@ type Client struct {
 	Format Format
 	// Undated says that its records have no time, so steps get that of their file.
 	Undated bool
+	// InWorktree says that it keeps its transcripts there, so one may have come
+	// with the repository and be somebody else's.
+	InWorktree bool
 }
 
 // Clients returns the known clients. Those that set other clients' variables
@@ -54,16 +57,18 @@ func Clients() []Client {
 		{
 			Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client",
 			Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID",
-			PromptFlag: "-i", Mention: `@`, Resume: resumeBy("--resume"), Format: gemini.Format{},
+			// With --resume, it sends the prompt before it has loaded the history.
+			PromptFlag: "-i", Mention: `@`, Format: gemini.Format{},
 		},
 		{
 			Name: "opencode", Title: "opencode", MCPName: "opencode",
-			Signs:      []string{"OPENCODE", "OPENCODE_PID"},
-			PromptFlag: "--prompt", Resume: resumeBy("--session"), Format: opencode.Format{},
+			Signs: []string{"OPENCODE", "OPENCODE_PID"},
+			// Its full interface drops the prompt of a session that is resumed.
+			PromptFlag: "--prompt", Resume: resumeBy("--mini", "--session"), Format: opencode.Format{},
 		},
 		{Name: "cursor", Title: "Cursor", Signs: []string{"CURSOR_AGENT"}, Format: cursor.Format{}, Undated: true},
 		{Name: "vscode", Title: "VS Code", Format: vscode.Format{}},
-		{Name: "aider", Title: "Aider", Format: aider.Format{}, Undated: true},
+		{Name: "aider", Title: "Aider", Format: aider.Format{}, Undated: true, InWorktree: true},
 		{Name: "pi", Title: "pi", Format: pi.Format{}},
 		{
 			Name: "codex", Title: "Codex", MCPName: "codex-mcp-client",
@@ -81,8 +86,8 @@ func Clients() []Client {
 	}
 }
 
-func resumeBy(flag string) func(id string, extra []string) []string {
-	return func(id string, extra []string) []string { return slices.Concat(extra, []string{flag, id}) }
+func resumeBy(flags ...string) func(id string, extra []string) []string {
+	return func(id string, extra []string) []string { return slices.Concat(extra, flags, []string{id}) }
 }
 
 // Named returns the client that a user, or the client itself, calls name.

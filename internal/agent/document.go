@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -35,10 +34,7 @@ type record struct {
 
 // outline finds the records of a JSON document, if f is one, without keeping them.
 func outline(f file) (*document, bool) {
-	var skip int64
-	if bytes.Equal(f.start(3), []byte("\uFEFF")) {
-		skip = 3
-	}
+	skip := lead(f.start(512))
 	dec := jsontext.NewDecoder(io.NewSectionReader(f, skip, f.info.Size()-skip), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if token, err := dec.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, false
@@ -64,6 +60,16 @@ func outline(f file) (*document, bool) {
 	}
 	d.records[0].data = slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}"))
 	return d, true
+}
+
+// lead returns how much comes before a document: a byte order mark, and one line
+// of text, such as the one that `opencode export` prints first.
+func lead(start []byte) int64 {
+	rest := bytes.TrimPrefix(start, []byte("\uFEFF"))
+	if line, after, ok := bytes.Cut(rest, []byte("\n")); ok && !bytes.ContainsAny(line, "{[") {
+		rest = after
+	}
+	return int64(len(start) - len(rest))
 }
 
 func (d *document) list(dec *jsontext.Decoder, skip int64) error {
@@ -171,8 +177,8 @@ func (d *document) read(ctx context.Context, r *Reading, progress func(done, tot
 		}
 	}
 	c.Print = fmt.Sprintf("%.8x", sum.Sum(nil))
-	if d.cut != nil && !errors.Is(d.cut, io.ErrUnexpectedEOF) {
-		r.warn("%s: its JSON is broken after message %d, so the rest is left out", d.Name(), len(d.records)-1)
+	if d.cut != nil {
+		r.warn("%s: its JSON is cut off or broken after message %d, so any later one is left out", d.Name(), len(d.records)-1)
 	}
 	return nil
 }

@@ -41,11 +41,15 @@ func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 
 // Recent returns the newest few of the sessions that [Find] looks for, of those
 // whose transcript changed after since; Last is when. It opens no older
-// transcript, and of the others reads only enough to identify them.
+// transcript, and of the others reads only enough to identify them. It leaves
+// out those that are kept in the worktree, since only git can tell whose they are.
 func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
 	const most = 5
 	var found []trail.Session
 	for _, c := range readable() {
+		if c.InWorktree {
+			continue
+		}
 		for s := range c.driven(env, root, owns, since) {
 			found = append(found, s)
 			slices.SortStableFunc(found, func(a, b trail.Session) int { return b.Last.Compare(a.Last) })

@@ -72,7 +72,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 	r.Cursor, main.Stamp = main, ""
 	client.date(r.Recorder, src)
 	err = src.read(ctx, &r, progress)
-	if s.ID = id; ctx.Err() == nil {
+	if s.ID = id; ctx.Err() == nil { // else the record that names the folder may be still to come
 		s.Dir = cmp.Or(s.Dir, dir)
 	}
 	if slices.ContainsFunc(r.Steps(), func(s trail.Step) bool { return s.Kind == trail.Subagent }) {
@@ -97,12 +97,8 @@ func (c Client) date(rec *trail.Recorder, src source) {
 // helpers reads the subagents' work. The session is worth having without it.
 func (r *Reading) helpers(ctx context.Context, client Client, main source) {
 	s := r.Session
-	list, err := main.helpers(*s)
-	if err != nil {
-		r.warn("the subagents' work is left out: %v", err)
-	}
 	r.Helper = true
-	for _, h := range list {
+	for _, h := range main.helpers(*s) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -111,14 +107,14 @@ func (r *Reading) helpers(ctx context.Context, client Client, main source) {
 		}
 		r.Cursor = s.Cursors[h.name]
 		r.Cursor.Path = h.path
-		if err := r.helper(ctx, client, cmp.Or(h.path, s.Path), h.name); err != nil {
+		if err := r.helper(ctx, client, h); err != nil {
 			r.warn("a subagent's work is left out: %v", err)
 		}
 	}
 }
 
-func (r *Reading) helper(ctx context.Context, client Client, path, id string) error {
-	src, err := openSource(client.Format, path, id)
+func (r *Reading) helper(ctx context.Context, client Client, h helper) error {
+	src, err := h.open()
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ type source interface {
 	read(ctx context.Context, r *Reading, progress func(done, total int64)) error
 	// ends reads the first and the last records, as far as it can.
 	ends(rec *trail.Recorder)
-	helpers(s trail.Session) ([]helper, error)
+	// helpers returns the subagents that it can find.
+	helpers(s trail.Session) []helper
 	// stamp is the state of the transcript when it was opened, as [stampOf]
 	// gives it, and modified is when the session was last written.
 	stamp() string
@@ -33,6 +34,7 @@ type source interface {
 type helper struct {
 	name string // of its cursor
 	path string // "" if it is in the session's own file
+	open func() (source, error)
 }
 
 // glimpseSpan is how much of each end of a file a glimpse takes in.
@@ -90,12 +92,12 @@ func (f file) start(n int) []byte {
 
 func (f file) isDatabase() bool { return bytes.Equal(f.start(16), []byte("SQLite format 3\x00")) }
 
-func (f file) helpers(s trail.Session) ([]helper, error) {
+func (f file) helpers(s trail.Session) []helper {
 	var list []helper
 	for _, path := range f.format.Helpers(s) {
-		list = append(list, helper{filepath.Base(path), path})
+		list = append(list, helper{filepath.Base(path), path, func() (source, error) { return openSource(f.format, path, "") }})
 	}
-	return list, nil
+	return list
 }
 
 func (f file) stamp() string       { return fileStamp(f.info) }

@@ -61,7 +61,7 @@ asks on a terminal, and otherwise says which it chose.`
 	f.StringVar(&p.Say, "say", "", "add your own `TEXT` to the brief")
 	f.BoolVar(&p.edit, "edit", false, "open the brief in $VISUAL or $EDITOR first")
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")
-	f.BoolVar(&p.Resume, "resume", false, "go back to AGENT's own earlier session, with only what happened since")
+	f.BoolVar(&p.Resume, "resume", false, "go back to AGENT's own earlier session, with only what happened since (not gemini)")
 	a.briefFlags(cmd, &p.BriefOptions)
 	return cmd
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"net/url"
 	"path"
 	"strings"
 )
@@ -29,18 +28,6 @@ func Join(dir, p string) string {
 		return path.Clean(Slash(p))
 	}
 	return path.Clean(Slash(path.Join(Slash(dir), p)))
-}
-
-// FromURL returns the path of a file URL. Anything else comes back as it is.
-func FromURL(p string) string {
-	u, err := url.Parse(p)
-	switch {
-	case err != nil || u.Scheme != "file":
-		return p
-	case len(u.Path) > 2 && u.Path[2] == ':':
-		return u.Path[1:] // a drive letter
-	}
-	return u.Path
 }
 
 // Within returns p relative to dir, if it is dir or lies below it.

@@ -146,6 +146,15 @@ func (r *Recorder) Told(turn Step) {
 	r.Add(turn)
 }
 
+// Objected adds what the user said on turning down a step of the given kind.
+func (r *Recorder) Objected(to Kind, said string) {
+	what := "a tool call"
+	if to == Plan {
+		what = "a plan"
+	}
+	r.Add(Step{Kind: Turn, Text: said, Prompt: what + " that the user turned down", MidTurn: true})
+}
+
 // AddOnce is Add for clients that write a message twice in a row.
 func (r *Recorder) AddOnce(s Step) {
 	recent := r.steps[max(0, len(r.steps)-2):]
@@ -177,10 +186,13 @@ func (r *Recorder) Retract(key string) {
 	}
 }
 
-// RetractAfter voids the steps that come after the one at seq.
+// RetractAfter voids the main thread's steps that come after the one at seq.
 func (r *Recorder) RetractAfter(seq int) {
-	for i := upTo(r.steps, seq); i < len(r.steps); i++ {
+	for i := upTo(r.steps, seq); i < len(r.steps) && !r.Helper; i++ {
 		s := r.steps[i]
+		if s.Sub {
+			continue
+		}
 		if r.byKey[s.Key] == i {
 			delete(r.byKey, s.Key)
 		}

@@ -85,11 +85,11 @@ type Step struct {
 	Ref     string   `json:"-"`
 }
 
-// ByHand is the source of a command that the user ran in the client, and Parent
-// that of a subagent's turns.
+// The sources that several clients have.
 const (
-	ByHand = "run by the user"
-	Parent = "the parent agent"
+	ByHand       = "run by the user"                           // a command given to the client
+	Parent       = "the parent agent"                          // a subagent's turns
+	ApprovedPlan = "the agent's plan, which the user approved" // the turn that the client makes of one
 )
 
 // ImportedUser is the source of a turn that an imported file says a person gave.

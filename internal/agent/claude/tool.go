@@ -232,13 +232,12 @@ func (r reader) objection(call, output string) {
 		_, said, _ = strings.Cut(output, "reason for the rejection:")
 	}
 	said, _, _ = strings.Cut(said, "\n\nNote: The user's next message")
-	prompt := "a tool call that the user turned down"
-	switch s, _ := r.Find(call); s.Kind {
-	case trail.Command:
-		prompt = "a command that the user turned down: " + text.Head(text.Line(cmp.Or(s.Prompt, s.Text)), 60)
-	case trail.Plan:
-		prompt = "a plan that the user turned down"
+	s, _ := r.Find(call)
+	if s.Kind != trail.Command {
+		r.Objected(s.Kind, said)
+		return
 	}
+	prompt := "a command that the user turned down: " + text.Head(text.Line(cmp.Or(s.Prompt, s.Text)), 60)
 	r.Add(trail.Step{Kind: trail.Turn, Text: said, Prompt: prompt, MidTurn: true})
 }
 

@@ -92,7 +92,7 @@ func (r reader) typed(said string, midTurn bool) {
 		// Approving a plan can start a new session with this message.
 		plan, _, _ := strings.Cut(strings.TrimPrefix(said, "Implement the following plan:"), "\nIf you need specific details from before exiting plan mode")
 		r.add(trail.Step{Kind: trail.Plan, Text: plan, Outcome: trail.OK})
-		turn.Text, turn.Source = "Implement the following plan:"+plan, "the agent's plan, which the user approved"
+		turn.Text, turn.Source = "Implement the following plan:"+plan, trail.ApprovedPlan
 	}
 	r.Retract(queueKey(said))
 	if turn.Key == "" && !midTurn && r.ParentUUID != "" && !r.branch(&turn) {

@@ -64,7 +64,7 @@ func (r reader) turn(said, key string) {
 		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 	case strings.HasPrefix(turn.Text, "PLEASE IMPLEMENT THIS PLAN:"):
 		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
-		turn.Source = "the agent's plan, which the user approved"
+		turn.Source = trail.ApprovedPlan
 	}
 	r.Add(turn)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/agent/where"
 	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/trail"
@@ -221,7 +222,7 @@ func (r reader) inherited(ordinal int) bool {
 }
 
 func (r reader) dir(workdir string) string {
-	return shell.Join(cmp.Or(r.Cursor.Notes[noteDir], r.Session.Dir), shell.FromURL(workdir))
+	return shell.Join(cmp.Or(r.Cursor.Notes[noteDir], r.Session.Dir), where.FromURL(workdir))
 }
 
 func (r reader) event() {

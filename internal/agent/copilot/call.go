@@ -54,10 +54,10 @@ func (r reader) completed() {
 	switch s, followed := r.Find(r.CallID); {
 	case !followed:
 		r.polled(output)
-	case f.Code == "denied" || f.Code == "rejected":
+	case f.Code == "denied", f.Code == "rejected", s.Kind == trail.Plan && strings.HasPrefix(output, "Plan not approved"):
 		r.Amend(r.CallID, func(s *trail.Step) { s.Outcome = trail.Rejected })
-		_, said, _ := strings.Cut(output, "User feedback: ")
-		r.Add(trail.Step{Kind: trail.Turn, Text: said, Prompt: "a tool call that the user turned down", MidTurn: true})
+		_, said, _ := strings.Cut(output, "User feedback:")
+		r.Objected(s.Kind, said)
 	case s.Kind == trail.Command:
 		r.Amend(r.CallID, func(s *trail.Step) { r.finishCommand(s, output) })
 	case !r.Success:

@@ -23,6 +23,7 @@ type Dialect struct {
 // An event is one line, as far as baton reads it.
 type event struct {
 	Type      string `json:"type"`
+	ID        string `json:"id"`
 	Timestamp string `json:"timestamp"`
 	AgentID   string `json:"agentId"`
 	Data      data   `json:"data"`
@@ -65,6 +66,7 @@ type data struct {
 		Context string `json:"additionalContext"`
 	} `json:"output"`
 	Summary   string `json:"summaryContent"`
+	RewindTo  string `json:"upToEventId"`
 	ErrorType string `json:"errorType"`
 	Message   string `json:"message"`
 	Usage     struct {
@@ -115,21 +117,21 @@ func (d Dialect) Read(rec *trail.Recorder, line []byte) (whole bool) {
 		r.Amend(r.CallID, func(s *trail.Step) { s.Conclude(trail.Failed, r.failure().Message) })
 	default:
 		if !r.sub {
-			r.session(e.Type)
+			r.session(e.Type, e.ID)
 		}
 	}
 	return true
 }
 
 // session reads the events that matter only on the main thread.
-func (r reader) session(event string) {
+func (r reader) session(event, id string) {
 	switch s := r.Session; event {
 	case "session.start", "session.resume", "session.context_changed":
 		dir := cmp.Or(r.Context.Cwd, r.Cwd)
 		s.ID, s.Dir, s.Branch = cmp.Or(s.ID, r.SessionID), cmp.Or(s.Dir, dir), cmp.Or(r.Context.Branch, r.Branch, s.Branch)
 		r.Note(noteDir, dir)
 	case "user.message":
-		r.user()
+		r.user(id)
 	case "hook.end":
 		if r.HookType != "subagentStart" {
 			r.Mark(r.Output.Context)
@@ -148,19 +150,23 @@ func (r reader) session(event string) {
 		r.Add(trail.Failure(r.ErrorType, r.Message))
 	case "abort":
 		r.AddOnce(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
+	case "session.snapshot_rewind":
+		if turn, ok := r.Find(r.RewindTo); ok {
+			r.Add(trail.Step{Kind: trail.Rewind, Back: turn.Seq})
+		}
 	case "system.notification":
 		r.Prompted(r.Content)
 	}
 }
 
-func (r reader) user() {
+func (r reader) user(id string) {
 	if r.Autopilot || r.Source != "" && r.Source != "user" {
 		r.Prompted(r.Content)
 		r.Mark(r.Content)
 		return
 	}
 	said := text.WithoutTags(r.Content, []string{"skill-context", "system_reminder", "system_notification"})
-	r.Add(trail.Step{Kind: trail.Turn, Text: said, MidTurn: r.Delivery == "steering"})
+	r.Add(trail.Step{Kind: trail.Turn, Key: id, Text: said, MidTurn: r.Delivery == "steering"})
 }
 
 func (r reader) reply() {

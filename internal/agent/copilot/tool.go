@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,10 +42,13 @@ func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (tra
 	case "edit", "create":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Created: name == "create"}}
 		if strings.Contains(path, "/session-state/") && strings.HasSuffix(path, "/plan.md") && args.FileText != "" {
-			s.Kind, s.Text = trail.Plan, args.FileText
+			s.Kind, s.Key, s.Text = trail.Plan, "draft", args.FileText
 			rec.Add(s) // writing a plan does not approve it
 			return s, false
 		}
+	case "exit_plan_mode":
+		draft, _ := rec.Find("draft")
+		s.Kind, s.Text, s.Files = trail.Plan, cmp.Or(draft.Text, args.Summary), slices.Clone(draft.Files)
 	case "apply_patch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(args.Input, dir)
 	case "sql":

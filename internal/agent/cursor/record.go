@@ -8,7 +8,6 @@ import (
 
 	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -88,6 +87,10 @@ func (Format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 
 // user reads a text in the user's role. The client puts its own around the query.
 func user(rec *trail.Recorder, said string) {
+	if summary, ok := strings.CutPrefix(said, "[Previous conversation summary]:"); ok {
+		rec.Compacted(summary)
+		return
+	}
 	before, query, ok := strings.Cut(said, "<user_query>")
 	if !ok {
 		before, query = "", said
@@ -97,12 +100,15 @@ func user(rec *trail.Recorder, said string) {
 	if !ok && strings.HasPrefix(strings.TrimSpace(said), "<") {
 		before, query = said, ""
 	}
-	if summary, ok := text.Tagged(before, "summary_content"); ok {
-		rec.Compacted(summary)
-		return
+	rec.Mark(before)
+	switch query = strings.TrimSpace(query); {
+	case strings.HasPrefix(query, "Briefly inform the user about the task result"), strings.HasPrefix(query, "Perform any necessary follow-up actions"):
+		rec.Prompted(query) // the client's own, when work in the background ends
+	case strings.Contains(query, "\nImplement the plan as specified") && rec.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK }):
+		rec.Add(trail.Step{Kind: trail.Turn, Text: query, Source: trail.ApprovedPlan})
+	default:
+		rec.Told(trail.Step{Text: query})
 	}
-	rec.Mark(strings.ReplaceAll(before, "</", "\n</"))
-	rec.Told(trail.Step{Text: query})
 }
 
 func ended(rec *trail.Recorder, r record) {
@@ -139,7 +145,7 @@ func call(rec *trail.Recorder, b block) {
 			s.Kind, s.Todos = trail.Todos, append(s.Todos, trail.Todo{ID: t.ID, Text: t.Content, Status: t.Status})
 		}
 	case "CreatePlan":
-		s.Kind, s.Text, s.Outcome = trail.Plan, in.Plan, ""
+		s.Kind, s.Key, s.Text, s.Outcome = trail.Plan, "plan", in.Plan, ""
 	case "Task", "Subagent":
 		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(in.Description, in.Prompt), in.Prompt
 	case "CallMcpTool", "CallDynamicTool":

@@ -29,7 +29,7 @@ func (Format) Transcripts(home string, getenv func(string) string, root string) 
 		// On Windows the client keeps paths in lower case.
 		_, below := shell.Within(strings.ToLower(root), strings.ToLower(rootOf(project)))
 		if below || filepath.Base(project) == hash(root) {
-			paths = append(paths, where.Glob(project, "chats/session-*.json*")...)
+			paths = append(paths, sessionsOf(project)...)
 		}
 	}
 	return paths
@@ -38,7 +38,29 @@ func (Format) Transcripts(home string, getenv func(string) string, root string) 
 // Locate returns the files that may be the session whose id starts with id.
 // Their names have its first eight characters.
 func (Format) Locate(home string, getenv func(string) string, id string) []string {
-	return where.Named(where.Glob(projects(home, getenv), "*/chats/session-*.json*"), "-"+id[:min(len(id), 8)])
+	var paths []string
+	for _, project := range where.Glob(projects(home, getenv), "*") {
+		paths = append(paths, where.Named(sessionsOf(project), "-"+id[:min(len(id), 8)])...)
+	}
+	return paths
+}
+
+// sessionsOf lists a project's transcripts, which are named by time and id. On
+// resuming, the client opens a second log with the same id before it goes back to
+// the first, and it turns a document into a log and leaves the document.
+func sessionsOf(project string) []string {
+	var paths []string
+	logged := map[string]bool{}
+	all := where.Glob(project, "chats/session-*")
+	for _, ext := range []string{".jsonl", ".json"} {
+		for _, path := range all {
+			name, ok := strings.CutSuffix(path, ext)
+			if id := name[strings.LastIndexByte(name, '-'):]; ok && !logged[id] {
+				paths, logged[id] = append(paths, path), ext == ".jsonl"
+			}
+		}
+	}
+	return paths
 }
 
 // Helpers returns the transcripts of a session's subagents.

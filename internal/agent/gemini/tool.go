@@ -172,7 +172,7 @@ func cutTrailer(result string) (exit int, output string) {
 func (r reader) heard(c call, args arguments, output string) {
 	if feedback, ok := strings.CutPrefix(output, "Plan rejected. User feedback: "); ok && c.Name == "exit_plan_mode" {
 		feedback, _, _ = strings.Cut(feedback, "\n\nThe plan is stored at")
-		r.Add(trail.Step{Kind: trail.Turn, Text: feedback, Prompt: "a plan that the user turned down", MidTurn: true})
+		r.Objected(trail.Plan, feedback)
 	}
 	var result struct {
 		Answers map[string]string `json:"answers"`

@@ -134,9 +134,9 @@ func (r row) load(tx *sql.Tx, done []string) (m message, err error) {
 	var id string
 	err = each(tx, `SELECT id, data FROM part WHERE message_id = ? AND instr(?, '/' || id || ' ') = 0 ORDER BY id`,
 		[]any{r.id, strings.Join(done, " ") + " "}, []any{&id, &data}, func() {
-			var p part
+			p := part{ID: id}
 			jsonl.Decode(data, &p)
-			p.ID, m.Parts = id, append(m.Parts, p)
+			m.Parts = append(m.Parts, p)
 		})
 	return m, err
 }

@@ -79,8 +79,9 @@ type span struct {
 
 // The reader's notes.
 const (
-	noteRevert = "revert"  // the id of the first message that is undone, and then "reached"
-	noteByHand = "by hand" // the user ran the command that follows
+	noteRevert   = "revert"   // the id of the first message that is undone, and then "reached"
+	noteByHand   = "by hand"  // the user ran the command that follows
+	noteAttached = "attached" // the synthetic text that follows is a file's
 )
 
 // Recognizes reports whether data is the start of an export.
@@ -128,6 +129,7 @@ func (m message) read(rec *trail.Recorder) {
 		m.user(rec)
 		return
 	}
+	delete(rec.Cursor.Notes, noteAttached) // an image has no text
 	if m.Info.isSummary() {
 		return
 	}
@@ -187,17 +189,18 @@ func (m message) user(rec *trail.Recorder) {
 	if len(m.Parts) > 0 {
 		delete(rec.Cursor.Notes, noteByHand)
 	}
-	attached := false // the text of a file follows the line on how it was read
 	for _, p := range m.Parts {
-		if p.Type != "text" || !p.Synthetic {
-			continue
-		}
-		if p.Text == "The following tool was executed by the user" {
+		switch {
+		case p.Type != "text" || !p.Synthetic:
+		case p.Text == "The following tool was executed by the user":
 			rec.Note(noteByHand, "yes")
-		} else if !attached {
+		case strings.HasPrefix(p.Text, "Called the Read tool"):
+			rec.Note(noteAttached, "yes")
+		case rec.Cursor.Notes[noteAttached] != "":
+			delete(rec.Cursor.Notes, noteAttached)
+		default:
 			rec.Injected(p.Text)
 		}
-		attached = strings.HasPrefix(p.Text, "Called the Read tool")
 	}
 	rec.Told(trail.Step{Text: said})
 }

@@ -48,21 +48,21 @@ type input struct {
 // call records a call as far as it has come. Its part's id is its key, since some
 // providers repeat the ids of calls.
 func call(rec *trail.Recorder, p part) {
-	if p.State.Status == "pending" {
+	source := ""
+	if rec.Cursor.Notes[noteByHand] != "" {
+		source = trail.ByHand
+	} else {
 		rec.Working()
+	}
+	if p.State.Status == "pending" {
 		return // its arguments are still arriving
 	}
 	var in input
 	jsonl.Decode(p.State.Input, &in)
 	if _, known := rec.Find(p.ID); !known {
 		rec.ClockMilli(p.State.Time.Start)
-		s, followed := step(p, in, rec.Session.Dir)
-		if s.Key = p.ID; rec.Cursor.Notes[noteByHand] != "" {
-			s.Source = trail.ByHand
-		} else {
-			rec.Working()
-		}
-		if followed {
+		if s, followed := step(p, in, rec.Session.Dir); followed {
+			s.Key, s.Source = p.ID, source
 			rec.Add(s)
 		}
 	}
@@ -71,7 +71,7 @@ func call(rec *trail.Recorder, p part) {
 	}
 	rec.Amend(p.ID, func(s *trail.Step) { finish(s, p.State) })
 	if _, said, ok := strings.Cut(p.State.Error, "with the following feedback: "); ok && isRejection(p.State.Error) {
-		rec.Add(trail.Step{Kind: trail.Turn, Text: said, Prompt: "a tool call that the user turned down", MidTurn: true})
+		rec.Objected(trail.Call, said)
 	}
 	for i, answers := range p.State.Metadata.Answers {
 		if p.Tool == "question" && i < len(in.Questions) {

@@ -9,7 +9,6 @@ import (
 	"github.com/baton/baton/internal/agent/copilot"
 	"github.com/baton/baton/internal/agent/where"
 	"github.com/baton/baton/internal/jsonl"
-	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -69,5 +68,5 @@ func folderOf(transcript string) string {
 		data, _ := os.ReadFile(filepath.Join(dir, "..", "..", "workspace.json"))
 		jsonl.Decode(data, &workspace)
 	}
-	return shell.FromURL(workspace.Folder)
+	return where.FromURL(workspace.Folder)
 }

@@ -1,8 +1,9 @@
-// Package where lists the files in which clients keep their sessions.
+// Package where finds the files and folders that clients name.
 package where
 
 import (
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,18 @@ func Glob(dir, pattern string) []string {
 		paths[i] = filepath.Join(dir, path)
 	}
 	return paths
+}
+
+// FromURL returns the path of a file URL. Anything else comes back as it is.
+func FromURL(p string) string {
+	u, err := url.Parse(p)
+	switch {
+	case err != nil || u.Scheme != "file":
+		return p
+	case len(u.Path) > 2 && u.Path[2] == ':':
+		return u.Path[1:] // a drive letter
+	}
+	return u.Path
 }
 
 // Named returns the paths whose file name contains part.
