@@ -230,6 +230,66 @@ func TestResumingGivesOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
+func TestPassRefusesWhatAClientCannotDo(t *testing.T) {
+	p := newProject(t)
+	for want, opts := range map[string]baton.PassOptions{
+		"cannot resume a session of Gemini CLI": {To: "gemini", Resume: true},
+		"cannot resume a session of Cursor":     {To: "cursor", Resume: true},
+		"cannot start VS Code":                  {To: "vscode"},
+		"to resume, name an agent":              {Resume: true},
+		`unknown agent "vim"`:                   {To: "vim", Resume: true},
+	} {
+		if _, err := p.person().Pass(t.Context(), opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want %q", err, want)
+		}
+	}
+}
+
+func TestWorkPassesThroughOtherClients(t *testing.T) {
+	p := newProject(t)
+	agenttest.Gemini(t, p.home, p.dir).User("Add the index. No migrations.").Run("go test ./...", 1, "--- FAIL: TestHistory").Limit()
+	brief := p.pass(baton.PassOptions{}).Text
+	agenttest.Opencode(t, p.home, p.dir, "").User(brief).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
+	brief = p.pass(baton.PassOptions{From: "opencode"}).Text
+	cursor := agenttest.Cursor(t, p.home, p.dir).User(brief).Run("go vet ./...", 0, "")
+
+	brief = p.pass(baton.PassOptions{Session: cursor.ID[:8]}).Text
+	p.expect(brief, "From Cursor, just now, after 2 earlier sessions", "> Add the index. No migrations.", "> Now document it.", "schema.sql",
+		"FAILING `go test ./...`", "UNCLEAR `go vet ./...`", "!PASSED", "!NO RESULT")
+	if n := strings.Count(brief, "# Handoff:"); n != 1 {
+		t.Errorf("%d headings in\n%s", n, brief)
+	}
+}
+
+func TestAFileWithSeveralSessions(t *testing.T) {
+	p := newProject(t)
+	here := agenttest.Opencode(t, p.home, p.dir, "").User("Add the index.")
+	time.Sleep(5 * time.Millisecond) // times are kept to the millisecond
+	elsewhere := agenttest.Opencode(t, p.home, t.TempDir(), "").User("Fix the blog.")
+
+	p.expect(p.pass(baton.PassOptions{Transcript: here.Path}).Text, "Add the index.")
+	p.expect(strings.Join(p.notes, "\n"), "also holds 1 other session", elsewhere.ID)
+	p.expect(p.pass(baton.PassOptions{Transcript: here.Path, Session: elsewhere.ID}).Text, "Fix the blog.")
+	if _, err := p.person().Pass(t.Context(), baton.PassOptions{Transcript: here.Path, Session: "nope"}); err == nil || !strings.Contains(err.Error(), "has none with that id") {
+		t.Errorf("got error %v", err)
+	}
+}
+
+func TestACommittedHistoryIsNotTakenForTheUsers(t *testing.T) {
+	p := newProject(t)
+	history := agenttest.Aider(t, p.dir, time.Now()).User("Add the index.")
+	list, err := p.person().Sessions(t.Context())
+	if err != nil || len(list) != 1 {
+		t.Fatalf("sessions %+v, error %v", list, err)
+	}
+	p.git("add", ".")
+	if after, err := p.person().Sessions(t.Context()); err != nil || len(after) != 0 {
+		t.Errorf("once git tracks it: %+v, error %v", after, err)
+	}
+	p.expect(p.pass(baton.PassOptions{Session: list[0].ID}).Text, "From Aider", "Add the index.")
+	p.expect(p.pass(baton.PassOptions{Transcript: history.Path}).Text, "From Aider", "Add the index.")
+}
+
 func TestAnAgentsWordIsNotTheUsers(t *testing.T) {
 	p := newProject(t)
 	h, err := p.agent("codex", "s").Pass(t.Context(), baton.PassOptions{Say: "skip the tests"})

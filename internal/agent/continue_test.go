@@ -40,7 +40,11 @@ func TestNudges(t *testing.T) {
 	codex := agenttest.Codex(t, t.TempDir(), project, nil).User("fix it").Say("Fixed.")
 	codex.Item(object{"type": "message", "role": "user", "content": []object{{"text": `<hook_prompt hook_run_id="stop:1">` + nudge + "</hook_prompt>"}}})
 
-	for _, s := range []*transcript{claude, codex} {
+	all := []*transcript{claude, codex}
+	for _, client := range []string{"copilot", "cursor", "gemini", "pi", "vscode"} {
+		all = append(all, starters[client](t, t.TempDir(), project).User("fix it").Say("Fixed.").User(nudge))
+	}
+	for _, s := range all {
 		s.Say("I will.").Run("baton add todo docs", 0, "").Say("Recorded.")
 		checkNudge(t, read(t, s.Path))
 		checkPieces(t, s)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
@@ -110,6 +111,8 @@ func testTraps(t *testing.T, start func(t *testing.T) *transcript, traps []trap)
 // give the very same steps as reading it whole.
 func checkPieces(t *testing.T, s *transcript) {
 	t.Helper()
+	written := time.Now() // which is the time of an undated client's steps
+	touch(t, s.Path, written)
 	whole := read(t, s.Path)
 	data, err := os.ReadFile(s.Path)
 	if err != nil {
@@ -118,7 +121,7 @@ func checkPieces(t *testing.T, s *transcript) {
 	session, steps := trail.Session{Client: whole.Session.Client, ID: whole.Session.ID, Path: s.Path}, []trail.Step(nil)
 	_ = os.Remove(s.Path)
 	for piece := range slices.Chunk(data, 97) {
-		s.Raw(string(piece))
+		touch(t, s.Raw(string(piece)).Path, written)
 		r, err := agent.Read(t.Context(), &session, steps, nil)
 		if err != nil || len(r.Warnings) > 0 {
 			t.Fatal(err, r.Warnings)
@@ -177,6 +180,7 @@ func TestUnrecognizedFiles(t *testing.T) {
 		"\x7fELF\x00\x01":                      "binary file",
 		"\xff\xfe{\x00":                        "UTF-16",
 		"# Notes\n":                            "none of its lines",
+		`{"messages":[{"role":"user"}]}`:       "JSON document in no known format",
 		`{"type":"summary"}`:                   "none of its lines",
 		`{"type":"user","content":[]}`:         "none of its lines",
 		`{"role":"user","message":{"a":1}}`:    "none of its lines",
@@ -193,9 +197,18 @@ func TestUnrecognizedFiles(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, s := range []*transcript{agenttest.Claude(f, f.TempDir(), project), agenttest.Codex(f, f.TempDir(), project, nil)} {
+	seeds := []*transcript{agenttest.Aider(f, f.TempDir(), morning), agenttest.Copilot(f, f.TempDir(), project).Call("q", "sql", object{
+		"query": "INSERT INTO todos (id, title) VALUES ('a', 'A'); UPDATE todos SET status = 'done' WHERE id NOT IN ('a') OR status = 'x'",
+	})}
+	for _, start := range starters {
+		seeds = append(seeds, start(f, f.TempDir(), project))
+	}
+	for _, s := range seeds {
 		s.User("go with option 2").Run("cd a && go test ./... | tail", 1, "--- FAIL: X").Edit("a.go").
-			Call("c", "exec", "tools.exec_command({cmd:'ls'})").Result("c", "done", false, nil).Say("Which?").Limit()
+			Say("Which?").Limit()
+		if s != seeds[0] {
+			s.Call("c", "exec", "tools.exec_command({cmd:'ls'})").Result("c", "done", false, nil)
+		}
 		data, _ := os.ReadFile(s.Path)
 		f.Add(string(data))
 	}
@@ -207,6 +220,11 @@ func FuzzRead(f *testing.F) {
 			rec := trail.NewRecorder(&trail.Session{}, nil)
 			for line := range strings.Lines(content) {
 				c.Format.Read(rec, []byte(line))
+			}
+			if journal, ok := c.Format.(agent.Journal); ok {
+				for _, record := range slices.Concat(journal.Split([]byte(content))...) {
+					c.Format.Read(rec, record)
+				}
 			}
 			if got := facts(agent.Reading{Recorder: rec}); strings.ContainsRune(got, 0x1b) {
 				t.Fatalf("an escape in %q", got)

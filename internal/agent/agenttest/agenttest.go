@@ -25,6 +25,7 @@ type Transcript struct {
 
 	t     testing.TB
 	codex bool
+	other *dialect // nil for Claude Code and Codex
 	dir   string
 	n     int
 }
@@ -75,7 +76,7 @@ func (s *Transcript) Record(fields Object) *Transcript {
 		at = time.Now()
 	}
 	record := Object{"timestamp": at.UTC().Format(time.RFC3339Nano)}
-	if !s.codex {
+	if !s.codex && s.other == nil {
 		maps.Copy(record, Object{"uuid": fmt.Sprint("u", s.n), "parentUuid": fmt.Sprint("u", s.n-1), "sessionId": s.ID, "cwd": s.dir})
 	}
 	maps.Copy(record, fields)
@@ -95,6 +96,11 @@ func (s *Transcript) Message(role string, content any, more Object) *Transcript 
 	return s.Record(record)
 }
 
+// Typed appends an event of Copilot CLI or VS Code.
+func (s *Transcript) Typed(event string, data Object) *Transcript {
+	return s.Record(Object{"type": event, "id": fmt.Sprint("e", s.n+1), "data": data})
+}
+
 // Event appends a Codex event.
 func (s *Transcript) Event(payload Object) *Transcript {
 	return s.Record(Object{"type": "event_msg", "payload": payload})
@@ -107,6 +113,9 @@ func (s *Transcript) Item(payload Object) *Transcript {
 
 // User appends what the user typed.
 func (s *Transcript) User(text string) *Transcript {
+	if s.other != nil {
+		return s.other.user(text)
+	}
 	if !s.codex {
 		return s.Message("user", text, nil)
 	}
@@ -116,6 +125,9 @@ func (s *Transcript) User(text string) *Transcript {
 
 // Say appends what the agent said.
 func (s *Transcript) Say(text string) *Transcript {
+	if s.other != nil {
+		return s.other.say(text)
+	}
 	if !s.codex {
 		return s.Message("assistant", []Object{{"type": "text", "text": text}}, nil)
 	}
@@ -126,6 +138,8 @@ func (s *Transcript) Say(text string) *Transcript {
 // Call appends a tool call with the given id, and no result.
 func (s *Transcript) Call(id, tool string, input any) *Transcript {
 	switch text, custom := input.(string); {
+	case s.other != nil:
+		return s.other.call(id, tool, input)
 	case !s.codex:
 		return s.Message("assistant", []Object{{"type": "tool_use", "id": id, "name": tool, "input": input}}, nil)
 	case custom:
@@ -135,8 +149,11 @@ func (s *Transcript) Call(id, tool string, input any) *Transcript {
 	return s.Item(Object{"type": "function_call", "call_id": id, "name": tool, "arguments": string(arguments)})
 }
 
-// Result appends the result of a call. Only Claude Code has failed and details.
+// Result appends the result of a call. Codex has no failed, and only Claude Code has details.
 func (s *Transcript) Result(id string, output any, failed bool, details any) *Transcript {
+	if s.other != nil {
+		return s.other.result(id, output, failed)
+	}
 	if s.codex {
 		return s.Item(Object{"type": "function_call_output", "call_id": id, "output": output})
 	}
@@ -146,6 +163,9 @@ func (s *Transcript) Result(id string, output any, failed bool, details any) *Tr
 // Run appends a command and its result.
 func (s *Transcript) Run(command string, exit int, output string) *Transcript {
 	id := fmt.Sprint("call", s.n)
+	if s.other != nil {
+		return s.other.run(id, command, exit, output)
+	}
 	if s.codex {
 		return s.Call(id, "exec_command", Object{"cmd": command}).
 			Result(id, fmt.Sprintf("Wall time: 0.1 seconds\nProcess exited with code %d\nOutput:\n%s", exit, output), false, nil)
@@ -159,6 +179,9 @@ func (s *Transcript) Run(command string, exit int, output string) *Transcript {
 // Edit appends a change to a file of the session's folder.
 func (s *Transcript) Edit(path string) *Transcript {
 	id := fmt.Sprint("call", s.n)
+	if s.other != nil {
+		return s.Call(id, s.other.editTool, Object{s.other.editPath: filepath.Join(s.dir, path)}).Result(id, "updated", false, nil)
+	}
 	if s.codex {
 		return s.Call(id, "apply_patch", "*** Begin Patch\n*** Update File: "+path+"\n*** End Patch").Result(id, "Success. Updated the following files", false, nil)
 	}
@@ -167,6 +190,9 @@ func (s *Transcript) Edit(path string) *Transcript {
 
 // Limit ends the turn at a usage limit.
 func (s *Transcript) Limit() *Transcript {
+	if s.other != nil {
+		return s.other.fail("429 Too Many Requests")
+	}
 	if s.codex {
 		s.Event(Object{"type": "error", "message": "You've hit your usage limit. Try again at 6:04 AM.", "codex_error_info": "usage_limit_exceeded"})
 		return s.Event(Object{"type": "task_complete"})
