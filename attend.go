@@ -160,12 +160,12 @@ func (a *attendance) saveOwnTrail(ctx context.Context) error {
 	}
 	own := stored.Session
 	if own.Path == "" {
-		// The path that a client gives may be of no file yet, or of another session's.
+		// The path that a client gives may be of no file yet, or Gemini's of a stub.
 		given, err := agent.Identify(a.Transcript)
-		if own = given; err != nil || given.ID != a.actor.Session {
+		if own = given; err != nil || given.ID != a.actor.Session || a.actor.Client == "gemini" {
 			own = a.transcriptOf(a.callerSession())
 		}
-		if own.Path == "" && err == nil && given.Client == a.actor.Client && strings.Contains(a.Transcript, a.actor.Session) {
+		if own.Path == "" && err == nil && given.Client == a.actor.Client && (given.ID == a.actor.Session || strings.Contains(a.Transcript, a.actor.Session)) {
 			own = given
 		}
 		own.Client, own.ID = a.actor.Client, a.actor.Session

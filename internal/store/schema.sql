@@ -44,7 +44,7 @@ CREATE TABLE steps (
 
 -- What a reader of only a long session's end still needs of the rest.
 CREATE INDEX steps_landmarks ON steps (session, seq)
-	WHERE data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan') OR data ->> 'outcome' = 'running';
+	WHERE data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent') OR data ->> 'outcome' = 'running';
 
 -- What hooks have told each session. It holds no free text.
 CREATE TABLE watches (key TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;

@@ -147,7 +147,7 @@ func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
 	return steps, err
 }
 
-const landmark = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan') OR data ->> 'outcome' = 'running')`
+const landmark = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent') OR data ->> 'outcome' = 'running')`
 
 // SomeSteps returns, in order, the latest steps of session number n, and of the
 // others the first and the last few hundred that the user gave or that still run.
