@@ -118,6 +118,7 @@ type watch struct {
 	// Started is the last event, if that woke it. The same again is a second hook file's.
 	Started   string    `json:"started,omitempty"`
 	StartedAt time.Time `json:"started_at,omitzero"`
+	Stopped   bool      `json:"stopped,omitzero"` // its last turn has ended
 	Lost      bool      `json:"lost,omitzero"`    // a compaction began, and no brief has followed
 	Summary   int       `json:"summary,omitzero"` // the last step of the trail that a brief came after
 	Arrivals  int64     `json:"arrivals,omitzero"`
@@ -229,26 +230,4 @@ func (a *attendance) tell(text string) {
 	if text != "" {
 		a.Context = strings.TrimPrefix(a.Context+"\n"+text, "\n")
 	}
-}
-
-// takeTask gives a session that has been prompted its task, and makes that the
-// worktree's. A client that gives its MCP server no session relies on that.
-func (a *attendance) takeTask(o *op) error {
-	a.watch.Started, a.changed = "", true
-	own, err := o.session(o.callerSession().Key())
-	if err != nil || !a.writing || a.Event == OnStop && len(own.steps) == 0 {
-		return err
-	}
-	for _, id := range trail.Briefs(a.Prompt) {
-		if task, err := o.markedTask(id); err != nil {
-			return err
-		} else if task.ID != "" {
-			o.own = &task
-		}
-	}
-	task, err := o.currentTask()
-	if err == nil && (task.ID == "" || task.Status.Live()) { // after a finished one, the next entry starts another
-		_, err = o.ensureTask("", o.tree.Branch)
-	}
-	return err
 }

@@ -221,3 +221,17 @@ func TestALongSessionKeepsItsFirstWords(t *testing.T) {
 	p.expect(s.on(baton.OnCompacted), "leave payments/ alone", "no redis", "FAILING `go test ./orders`", "only part of it was read")
 	p.expect(p.brief(p.person()), "leave payments/ alone", "no redis", "!only part")
 }
+
+func TestAPromptIsKeptUntilItsTranscriptHasIt(t *testing.T) {
+	p := newProject(t)
+	s := p.hookedClaude()
+	s.at(baton.Moment{Event: baton.OnPrompt, Prompt: "Never deploy with TOKEN=hunter2hunter2"})
+	p.expect(p.hookedCodex().on(baton.OnStart), "ended uncleanly", "Never deploy with", "!hunter2")
+	s.User("Never deploy with TOKEN=hunter2hunter2").Say("I will not.")
+	s.on(baton.OnStop)
+	found, err := p.person().Search(t.Context(), "deploy", baton.Filter{})
+	if err != nil || len(found) != 1 {
+		t.Errorf("found %+v, error %v; want the turn once", found, err)
+	}
+	p.expect(p.hookedCodex().on(baton.OnStart), "!uncleanly")
+}

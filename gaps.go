@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -24,11 +25,14 @@ func (a *attendance) catchUpOnOthers(ctx context.Context) error {
 	start := time.Now()
 	a.others = slices.DeleteFunc(agent.Recent(a.env, a.tree.Root, a.tree.Owns, start.Add(-lookBack)),
 		func(s trail.Session) bool { return s.Key() == a.callerSession().Key() })
+	if err := a.read(ctx, a.addStored); err != nil {
+		return err
+	}
 	for i, found := range a.others {
 		behind := false
 		err := a.read(ctx, func(o *op) error {
 			stored, _, err := o.tx.Session(found.Key())
-			behind = stored.Cursors == nil || agent.Behind(stored.Session)
+			behind = found.Path != "" && (stored.Cursors == nil || agent.Behind(stored.Session))
 			return err
 		})
 		if err == nil && behind && time.Since(start) < 2*glanceTime {
@@ -41,6 +45,19 @@ func (a *attendance) catchUpOnOthers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// addStored adds the recent sessions that have a trail and no longer a transcript.
+func (a *attendance) addStored(o *op) error {
+	stored, err := o.tx.LatestSessions(o.now.Add(-lookBack), 5)
+	for _, s := range stored {
+		listed := slices.ContainsFunc(a.others, func(other trail.Session) bool { return other.Key() == s.Key() })
+		if !listed && s.Key() != a.callerSession().Key() && s.Role != trail.Delegated && s.Dir != "" && a.tree.Owns(s.Dir) {
+			s.Path = ""
+			a.others = append(a.others, s.Session)
+		}
+	}
+	return err
 }
 
 func endedUncleanly(d trail.Dialogue) bool {
@@ -77,25 +94,34 @@ func (o *op) adopt(s *session, latest bool) error {
 
 // gaps leaves out the sessions of the reader's own task, which its brief is made from.
 func (a *attendance) gaps(o *op, own ledger.Hash) (g brief.Gaps, err error) {
-	var begun time.Time // of the latest session that did any work
+	var sessions []*session
 	for _, found := range a.others {
 		s, err := o.session(found.Key())
 		if err != nil {
 			return g, err
 		}
-		if len(s.steps) == 0 {
-			continue
+		if len(s.steps) > 0 {
+			sessions = append(sessions, s)
 		}
+	}
+	slices.SortStableFunc(sessions, func(x, y *session) int { return y.Last.Compare(x.Last) })
+	var begun time.Time // of the latest session that ended its turn
+	for _, s := range sessions {
+		var w watch
 		task, _, err := o.tx.Record(s.Task)
-		if err != nil {
+		if err = cmp.Or(err, o.tx.Watch(s.Key(), &w)); err != nil {
 			return g, err
 		}
+		talk := trail.Talk(s.steps)
+		if g.Since = later(g.Since, s.Last); !endedUncleanly(talk) || w.Stopped && talk.Stop == nil {
+			begun = later(begun, s.First)
+			continue
+		}
 		// One that has begun since was told of it already.
-		if !begun.After(s.Last) && len(g.Unclean) < 2 && (task.ID == "" || task.ID != own && task.Status.Live()) && endedUncleanly(trail.Talk(s.steps)) {
+		if !begun.After(s.Last) && len(g.Unclean) < 2 && (task.ID == "" || task.ID != own && task.Status.Live()) {
 			digest := trail.Summarize(s.steps, filepath.ToSlash(o.tree.Root))
 			g.Unclean = append(g.Unclean, brief.Unclean{Title: agent.Title(s.Client), Task: task.Entry.Text, Last: s.Last, Trail: digest})
 		}
-		begun, g.Since = later(begun, s.First), later(g.Since, s.Last)
 	}
 	if g.Since.IsZero() || !o.tree.InGit() {
 		return g, nil

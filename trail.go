@@ -59,6 +59,14 @@ func lastSeq(steps []trail.Step) int {
 	return steps[len(steps)-1].Seq
 }
 
+// heard is the key of a turn that is known only from a hook. The transcript replaces
+// it, if there comes to be one: Gemini CLI deletes a session whose first request failed.
+const heard = "heard by a hook"
+
+func (s *session) heardOnly() bool {
+	return !slices.ContainsFunc(s.steps, func(step trail.Step) bool { return step.Key != heard })
+}
+
 func (s *session) label() {
 	for i := range s.steps {
 		s.steps[i].Session, s.steps[i].Ref = &s.Session, store.StepRef(s.N, s.steps[i].Seq)
@@ -84,6 +92,9 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 		return s, nil
 	}
 	stored := slices.Clone(s.steps)
+	if s.heardOnly() {
+		s.steps = nil
+	}
 	ctx, cancel := o.ctx, func() {}
 	if o.glance > 0 {
 		ctx, cancel = context.WithTimeout(ctx, glanceTime)
@@ -91,7 +102,8 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 	defer cancel()
 	r, err := agent.Read(ctx, &s.Session, s.steps, o.opts.Progress)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), err == nil && len(r.Steps()) == 0 && len(stored) > 0 && stored[0].Key == heard:
+		s.steps = stored
 		return s, nil
 	case errors.Is(err, context.DeadlineExceeded) && o.ctx.Err() == nil && r.Recorder != nil:
 		s.behind = true

@@ -32,6 +32,7 @@ CREATE TABLE sessions (
 	revision INTEGER NOT NULL DEFAULT 0,
 	data     TEXT NOT NULL DEFAULT '{}'
 );
+CREATE INDEX sessions_by_time ON sessions (seen);
 CREATE INDEX sessions_by_task ON sessions (task, seen);
 
 CREATE TABLE steps (

@@ -48,6 +48,11 @@ func (tx *Tx) SessionsOf(task ledger.Hash) ([]StoredSession, error) {
 	return tx.sessions(`task = ? ORDER BY seen DESC, n DESC`, task)
 }
 
+// LatestSessions returns the last few sessions with a trail that were active after a time.
+func (tx *Tx) LatestSessions(after time.Time, limit int) ([]StoredSession, error) {
+	return tx.sessions(`seen > ? AND revision > 0 ORDER BY seen DESC LIMIT ?`, after.UnixMilli(), limit)
+}
+
 // SessionsWithPrefix returns the sessions with a trail whose id starts with prefix.
 func (tx *Tx) SessionsWithPrefix(prefix string) ([]StoredSession, error) {
 	return tx.sessions(`revision > 0 AND client != ? AND instr(key, client || ':' || ?) = 1`, trail.Aside, prefix)
