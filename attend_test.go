@@ -31,15 +31,15 @@ func (h hooked) ledger() *baton.Ledger {
 }
 
 func (h hooked) at(m baton.Moment) baton.Advice {
-	h.project.Helper()
+	h.Helper()
 	m.Transcript = h.Path
-	advice, err := h.ledger().Attend(h.project.Context(), m)
+	advice, err := h.ledger().Attend(h.Context(), m)
 	h.must(err)
 	return advice
 }
 
 func (h hooked) on(event string) string {
-	h.project.Helper()
+	h.Helper()
 	return h.at(baton.Moment{Event: event}).Context
 }
 

@@ -83,9 +83,10 @@ func BenchmarkHooks(b *testing.B) {
 					b.StopTimer()
 					s := s
 					s.Run("go test ./...", 0, "ok")
-					if event == baton.OnCompacted {
+					switch event {
+					case baton.OnCompacted:
 						s.on(baton.OnCompacting)
-					} else if event == baton.OnStart {
+					case baton.OnStart:
 						s.on(baton.OnStop)
 						s = p.hookedClaude()
 					}

@@ -40,7 +40,9 @@ func (a *attendance) wakeIfDue(o *op) error {
 	if err != nil {
 		return err
 	}
-	summarized := slices.ContainsFunc(own.steps, func(s trail.Step) bool { return s.Kind == trail.Summary && s.Key == trail.Compaction && s.Seq > a.watch.Summary })
+	summarized := slices.ContainsFunc(own.steps, func(s trail.Step) bool {
+		return s.Kind == trail.Summary && s.Key == trail.Compaction && s.Seq > a.watch.Summary
+	})
 	switch {
 	case !a.watch.Woke:
 		return a.due(o, OnStart)

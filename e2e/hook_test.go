@@ -75,7 +75,7 @@ func TestAHookInTroubleLetsTheAgentGoOnAndSaysWhy(t *testing.T) {
 		"an unknown event":  {nil, "../Bogus", start, "nothing to do at the event", ""},
 		"bad settings":      {func(c checkout, _ string) { c.run("sh", "-c", "echo '[hooks' >.baton.toml") }, "SessionStart", start, ".baton.toml are not used: line 1", "Use the index"},
 		"a damaged ledger":  {func(c checkout, dir string) { c.run("sh", "-c", "cd "+dir+"; : >ledger.db-wal; cat key >ledger.db") }, "SessionStart", start, "damaged", ""},
-		"no ledger, no git": {func(c checkout, dir string) { _ = os.RemoveAll(filepath.Dir(dir)) }, "SessionStart", start, "no ledger", ""},
+		"no ledger, no git": {func(_ checkout, dir string) { _ = os.RemoveAll(filepath.Dir(dir)) }, "SessionStart", start, "no ledger", ""},
 		"another writer": {func(c checkout, dir string) {
 			lock := flock.New(filepath.Join(dir, "lock"))
 			c.Cleanup(func() { _ = lock.Close() })
