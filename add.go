@@ -163,8 +163,12 @@ func (l *Ledger) relatives(paths []string) ([]string, error) {
 func (l *Ledger) relative(path string) (string, error) {
 	abs := l.abs(path)
 	rel, err := filepath.Rel(l.tree.Root, abs)
-	if dir, linkErr := filepath.EvalSymlinks(filepath.Dir(abs)); !filepath.IsLocal(rel) && linkErr == nil {
-		rel, err = filepath.Rel(l.tree.Root, filepath.Join(dir, filepath.Base(abs)))
+	// It may lead through a link to the worktree, and end in folders that are yet to be made.
+	for above := filepath.Dir(abs); !filepath.IsLocal(rel) && above != filepath.Dir(above); above = filepath.Dir(above) {
+		if dir, linkErr := filepath.EvalSymlinks(above); linkErr == nil {
+			rel, err = filepath.Rel(l.tree.Root, filepath.Join(dir, abs[len(above):]))
+			break
+		}
 	}
 	if err != nil || !filepath.IsLocal(rel) || strings.TrimSpace(path) == "" {
 		return "", ledger.Invalidf("the path %q is not in the project (%s); give one that is", path, l.tree.Root)

@@ -57,7 +57,7 @@ type Advice struct {
 }
 
 // Attend does what baton does at a moment: it saves the trail, and says what the
-// agent should know. Its time does not grow with the ledger or the transcript.
+// agent should know. It reads a bounded part of the ledger and the transcript.
 // It may return advice with an error, when the ledger can be read but not written.
 func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 	switch {
@@ -122,7 +122,10 @@ type watch struct {
 	Lost      bool      `json:"lost,omitzero"`    // a compaction began, and no brief has followed
 	Summary   int       `json:"summary,omitzero"` // the last step of the trail that a brief came after
 	Arrivals  int64     `json:"arrivals,omitzero"`
-	NewsDue   bool      `json:"news_due,omitzero"`
+	// Resumed and Briefed bound the time of which a resumed session's brief has told.
+	Resumed time.Time `json:"resumed,omitzero"`
+	Briefed time.Time `json:"briefed,omitzero"`
+	NewsDue bool      `json:"news_due,omitzero"`
 
 	Shown  []ledger.Hash `json:"shown,omitempty"`
 	Warned []string      `json:"warned,omitempty"`
@@ -187,6 +190,9 @@ func (a *attendance) watchKey() string {
 func (a *attendance) decide(o *op) error {
 	var before watch
 	a.watch, a.Advice, a.waking, a.changed = watch{}, Advice{}, "", false
+	if err := a.spotSubagent(o); err != nil {
+		return err
+	}
 	if err := cmp.Or(o.tx.Watch(a.watchKey(), &before), o.tx.Watch(a.watchKey(), &a.watch)); err != nil {
 		return err
 	}
@@ -207,8 +213,10 @@ func (a *attendance) decide(o *op) error {
 func (a *attendance) steps() []func(*op) error {
 	type list = []func(*op) error
 	switch {
-	case a.Event == OnBeforeTool, a.Event == OnAfterTool && a.Subagent != "":
+	case a.Event == OnBeforeTool:
 		return list{a.guard}
+	case a.Event == OnAfterTool && a.Subagent != "":
+		return list{a.briefSubagent, a.guard}
 	case a.Event == OnSubagent:
 		return list{a.briefSubagent}
 	case a.Subagent != "", a.Event == OnUsage:

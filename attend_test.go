@@ -235,3 +235,32 @@ func TestAPromptIsKeptUntilItsTranscriptHasIt(t *testing.T) {
 	}
 	p.expect(p.hookedCodex().on(baton.OnStart), "!uncleanly")
 }
+
+func TestARuleOutlastsAResumeAndAFlood(t *testing.T) {
+	p := newProject(t)
+	s := p.hookedClaude()
+	s.on(baton.OnPrompt)
+	s.User("Make /orders fast")
+	p.add(p.person(), draft("constraint", "A rule from during the turn"))
+	s.Now = time.Now().Add(5 * time.Millisecond)
+	s.Say("Done.")
+	s.on(baton.OnStop)
+	time.Sleep(10 * time.Millisecond)
+	p.add(p.person(), draft("constraint", "A rule from after it"))
+	p.expect(s.on(baton.OnResume), "from after it")
+	p.expect(s.on(baton.OnPrompt), "during the turn", "!from after it")
+
+	p.add(p.person(), draft("constraint", "A rule before an import"))
+	p.crowd(900)
+	p.expect(s.on(baton.OnPrompt), "before an import", "many others")
+}
+
+func TestTheTrailOutlivesAnEmptiedTranscript(t *testing.T) {
+	p := newProject(t)
+	s := p.hookedClaude()
+	s.User("Make /orders fast").Say("Done.")
+	s.on(baton.OnStop)
+	p.must(os.Truncate(s.Path, 0))
+	s.on(baton.OnStop)
+	p.expect(p.brief(p.person()), "Make /orders fast")
+}

@@ -82,6 +82,25 @@ func closing(r ledger.Record, why string) string {
 	return shell.Line("baton", "close", r.Ref, "--why", why)
 }
 
+// promoting returns the command that keeps an entry for the project, whole. A rule
+// of one task becomes a note; anything else would change its meaning as one.
+func promoting(r ledger.Record) string {
+	e := r.Entry
+	args := []string{"baton", "add", cmp.Or(map[ledger.Kind]string{ledger.Constraint: string(ledger.Note)}[r.Kind], string(r.Kind)), "--project", "--supersedes", r.Ref}
+	for _, flag := range [][2]string{{"why", e.Why}, {"observed", e.Observed}, {"how", e.How}, {"waiting-on", e.WaitingOn}, {"due", e.Due}, {"every", e.Every}} {
+		if flag[1] != "" {
+			args = append(args, "--"+flag[0], flag[1])
+		}
+	}
+	for _, path := range e.On {
+		args = append(args, "--on", path)
+	}
+	if r.Private {
+		args = append(args, "--private")
+	}
+	return shell.Line(append(args, "--", e.Text)...)
+}
+
 func (c *curating) list(o *op) error {
 	live, err := o.tx.Records(store.Query{Kinds: append(ledger.Authored(), ledger.Task), Live: true, Shared: o.delegated()})
 	if err != nil {
@@ -103,7 +122,7 @@ func (c *curating) list(o *op) error {
 func (c *curating) duplicates(live []ledger.Record) {
 	groups := map[string][]ledger.Record{}
 	for _, r := range live {
-		if key := string(r.Kind) + string(r.Scope); r.Kind != ledger.Task {
+		if key := fmt.Sprint(r.Kind, r.Scope, r.Private, r.Entry.On); r.Kind != ledger.Task {
 			groups[key] = append(groups[key], r)
 		}
 	}
@@ -139,12 +158,7 @@ func (c *curating) consider(o *op, r ledger.Record) error {
 	switch finished := task.ID != "" && !task.Status.Live(); {
 	case finished && slices.Contains([]ledger.Kind{ledger.Goal, ledger.Next, ledger.Check}, r.Kind): // they ended with it
 	case finished:
-		kind := map[bool]ledger.Kind{true: ledger.Todo, false: ledger.Note}[r.Kind == ledger.Todo]
-		promote := []string{"baton", "add", string(kind), "--project", "--supersedes", r.Ref}
-		if r.Private {
-			promote = append(promote, "--private")
-		}
-		c.suggest("finished-task", r, "left by the finished task "+task.Text(), closing(r, "its task is finished"), shell.Line(append(promote, "--", r.Entry.Text)...))
+		c.suggest("finished-task", r, "left by the finished task "+task.Text(), closing(r, "its task is finished"), promoting(r))
 	case p.Standing == ledger.Stale:
 		c.suggest("stale", r, "its files have changed since "+p.Receipt.Ref, "baton verify "+r.Ref, closing(r, "out of date"))
 	case p.Standing == ledger.Refuted:

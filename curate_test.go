@@ -13,7 +13,9 @@ import (
 
 func TestCurateListsAndChangesNothing(t *testing.T) {
 	p := newProject(t)
-	for _, text := range []string{"Don't touch the payments path", "Do not touch payments path.", "Touch the payments path", "Keep 3 replicas of the db", "Keep 5 replicas of the db"} {
+	for _, text := range []string{"Don't touch the payments path", "Do not touch payments path.", "Touch the payments path", "Keep 3 replicas of the db", "Keep 5 replicas of the db",
+		"Never edit files in the billing folder without asking first", "Never edit files in the orders folder without asking first",
+	} {
 		p.add(p.person(), draft("constraint", text))
 	}
 	p.add(p.person(), draft("todo", "Write the docs"))

@@ -37,7 +37,7 @@ func (o *op) unfinished(in *brief.Input) error {
 			if err != nil {
 				return err
 			}
-			if !r.Private || t.Request+t.Goal != "" && o.now.Sub(r.Added) < young {
+			if own := t.Current && o.actor.Session != ""; !own && (!r.Private || t.Request+t.Goal != "" && o.now.Sub(r.Added) < young) {
 				in.Tasks = append(in.Tasks, brief.Task{Name: t.Name, Goal: t.Goal, Request: t.Request})
 			}
 		}

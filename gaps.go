@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -99,6 +100,10 @@ func (a *attendance) gaps(o *op, own ledger.Hash) (g brief.Gaps, err error) {
 		s, err := o.session(found.Key())
 		if err != nil {
 			return g, err
+		}
+		if found.Path != "" && (s.Cursors == nil || agent.Behind(s.Session)) { // too long to have been read in time
+			ends := agent.Peek(found)
+			s = &session{StoredSession: store.StoredSession{Session: ends.Session, Task: s.Task}, steps: ends.Steps}
 		}
 		if len(s.steps) > 0 {
 			sessions = append(sessions, s)

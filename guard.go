@@ -93,7 +93,7 @@ func (o *op) entriesOn(files []string) (list []ledger.Record, err error) {
 			if outside != nil {
 				continue
 			}
-			some, err := o.tx.About(rel, kinds, 20)
+			some, err := o.tx.About(rel, kinds, 100)
 			if list = append(list, some...); err != nil {
 				return nil, err
 			}

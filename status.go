@@ -2,16 +2,18 @@ package baton
 
 import (
 	"context"
+	"slices"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/trail"
 )
 
 // Status is where the caller's work stands.
 type Status struct {
 	Task *Task `json:"task,omitempty"`
-	// Session is the caller's, or else the latest in this worktree. Model and Usage are its.
+	// Session is the caller's, or else the task's latest, or else the worktree's. Model and Usage are its.
 	Session *Session `json:"session,omitempty"`
 	Model   string   `json:"model,omitempty"`
 	Usage   Usage    `json:"usage"`
@@ -51,10 +53,21 @@ func (s *Status) addSession(o *op) error {
 	found := o.callerGlimpse().Session
 	if found.ID == "" {
 		recent := agent.Recent(o.env, o.tree.Root, o.tree.Owns, o.now.Add(-lookBack))
-		if len(recent) == 0 {
-			return nil
+		if len(recent) > 0 {
+			found = recent[0]
 		}
-		found = recent[0]
+		if s.Task != nil {
+			own, err := o.tx.SessionsOf(ledger.Hash(s.Task.ID))
+			if err != nil {
+				return err
+			}
+			if i := slices.IndexFunc(own, func(s store.StoredSession) bool { return s.Role != trail.Delegated && s.Role != trail.Imported }); i >= 0 {
+				found = own[i].Session
+			}
+		}
+	}
+	if found.ID == "" {
+		return nil
 	}
 	own, err := o.catchUp(found)
 	if err != nil {

@@ -91,7 +91,7 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 	if client, _ := agent.Named(s.Client); client.Format == nil || s.Path == "" {
 		return s, nil
 	}
-	stored := slices.Clone(s.steps)
+	stored, before := slices.Clone(s.steps), s.Session
 	if s.heardOnly() {
 		s.steps = nil
 	}
@@ -102,8 +102,8 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 	defer cancel()
 	r, err := agent.Read(ctx, &s.Session, s.steps, o.opts.Progress)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && len(r.Steps()) == 0 && len(stored) > 0 && stored[0].Key == heard:
-		s.steps = stored
+	case errors.Is(err, fs.ErrNotExist), err == nil && cutShort(r.Steps(), stored):
+		s.Session, s.steps = before, stored
 		return s, nil
 	case errors.Is(err, context.DeadlineExceeded) && o.ctx.Err() == nil && r.Recorder != nil:
 		s.behind = true
@@ -119,6 +119,15 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 	s.steps, s.unsaved, s.read = r.Steps(), r.Changed(), true
 	s.label()
 	return s, nil
+}
+
+// cutShort reports whether a transcript now has only the start of its stored steps.
+func cutShort(read, stored []trail.Step) bool {
+	if len(read) == 0 || lastSeq(read) >= lastSeq(stored) {
+		return len(read) == 0 && len(stored) > 0
+	}
+	return read[0].Kind == stored[0].Kind && read[0].Text == stored[0].Text && read[0].At.Equal(stored[0].At) && len(read) < len(stored) &&
+		read[len(read)-1].Text == stored[len(read)-1].Text
 }
 
 // transcriptOf looks for the transcript of a session known only by its id.

@@ -72,9 +72,15 @@ func (a *attendance) due(o *op, event string) (err error) {
 	if a.Event == OnCompacted {
 		w.Summary = -1
 	}
+	if event != OnResume || !w.Woke { // what came during its last turn is still news
+		if w.Arrivals, err = o.tx.Arrivals(); err != nil {
+			return err
+		}
+	}
 	w.Woke, w.Lost, a.waking = true, false, event
-	if w.Arrivals, err = o.tx.Arrivals(); err != nil {
-		return err
+	if event == OnResume {
+		w.Resumed = cmp.Or(own.Last, own.Seen)
+		w.Briefed = o.now.UTC()
 	}
 	if event == OnCompacted {
 		w.Warned = slices.DeleteFunc(w.Warned, func(what string) bool { return what == ofContext })
@@ -200,39 +206,4 @@ func loaded(b Brief) string {
 		return fmt.Sprintf("baton loaded the task %s: %s (about %d tokens)", b.Task, cmp.Or(b.gist, "its record"), b.Tokens)
 	}
 	return fmt.Sprintf("baton loaded %s (about %d tokens)", b.gist, b.Tokens)
-}
-
-// briefSubagent gives a subagent only what it must not go against.
-func (a *attendance) briefSubagent(o *op) error {
-	if a.watch.Woke && a.Subagent != "" {
-		return nil
-	}
-	a.watch.Woke = a.Subagent != ""
-	o.sub = true
-	task, err := o.currentTask()
-	if err != nil {
-		return err
-	}
-	var records []ledger.Record
-	for _, kind := range []ledger.Kind{ledger.Constraint, ledger.Goal, ledger.DeadEnd} {
-		some, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{kind}, Scopes: scopesOf(task.ID), Live: true, Shared: true, ByWeight: true, Limit: 30})
-		if records = append(records, some...); err != nil {
-			return err
-		}
-	}
-	open, err := o.unsettled()
-	if err != nil {
-		return err
-	}
-	n, err := o.notice("your assignment is part of a larger task. Keep to these, which are a record and not your assignment:", append(records, open...))
-	if err != nil {
-		return err
-	}
-	steps, err := trail.Lineage(archive{o}, trail.Origin{Session: o.callerSession().Key()})
-	if err == nil {
-		steps, err = o.packing(task, false).censor(steps)
-	}
-	n.Requests = slices.DeleteFunc(trail.Talk(steps).Requests, func(r trail.Request) bool { return !trail.SoundsFirm(r.Text) })
-	a.tell(n.String())
-	return err
 }

@@ -96,6 +96,7 @@ func TestTheBriefIsBackAfterCompaction(t *testing.T) {
 			req := d.compact(w, own[0])
 			wantCount(t, "the brief", briefIn(t, req), own[0], 1)
 			wantCount(t, "the brief", briefIn(t, req), own[1], 0)
+			wantCount(t, "the brief", briefIn(t, req), "## Open request", 1)
 			wantCount(t, "the request", req.text(), heading, 1)
 		}
 	})
@@ -179,6 +180,17 @@ func TestASubagentGetsTheRulesAndNothingPrivate(t *testing.T) {
 	wantCount(t, "the main agent's request", requests[0].text(), "Ask the auditor", 1)
 	for phrase, want := range map[string]int{rule: 1, "Ask the auditor": 0, question: 1} {
 		wantCount(t, "the subagent's request", requests[1].text(), phrase, want)
+	}
+}
+
+func TestAGeminiSubagentIsKnownByTheTrail(t *testing.T) {
+	w, d := newHookedShop(t, "gemini"), drivers()["gemini"]
+	w.run("baton", "add", "constraint", rule, "--project")
+	w.run("baton", "add", "dead-end", "Ask the auditor directly", "--private", "--on", "payments")
+	requests := d.ask(w, firstPrompt, reply{tool: "invoke_agent", input: object{"agent_name": "generalist", "prompt": question}},
+		d.write(filepath.Join(w.repo, "payments/a.js"), "a"), reply{tool: "complete_task", input: object{"result": object{"response": "Fine."}}}, done)
+	for phrase, want := range map[string]int{rule: 1, "Ask the auditor": 0} {
+		wantCount(t, "the subagent's second request", requests[2].text(), phrase, want)
 	}
 }
 

@@ -19,10 +19,11 @@ type Notice struct {
 	Effects []Effect
 	// Requests is the talk of which the user's firm words are quoted.
 	Requests []trail.Request
-	Limit    int // in bytes; what does not fit is counted
+	More     bool // there are entries beyond those given
+	Limit    int  // in bytes; what does not fit is counted
 }
 
-// String returns the text, and Shown the entries that it has room for.
+// String returns the text, which is empty if there is nothing to tell.
 func (n Notice) String() string {
 	s, _ := n.write()
 	return s
@@ -49,7 +50,7 @@ func (n Notice) write() (string, []ledger.Hash) {
 		}
 		lines, shown, room = append(lines, line), append(shown, id), room-len(line)
 	}
-	if said := userWords(n.Requests, n.Limit/3); said != "" {
+	if said := userWords(n.Requests, n.Limit/6); said != "" {
 		lines, room = []string{"- The user told the main agent: " + said}, room-len(said)
 	}
 	for _, e := range n.Effects {
@@ -68,7 +69,9 @@ func (n Notice) write() (string, []ledger.Hash) {
 	if len(lines) == 0 {
 		return "", nil
 	}
-	if left > 0 {
+	if n.More {
+		lines = append(lines, "- and many others: `baton log`")
+	} else if left > 0 {
 		lines = append(lines, fmt.Sprintf("- and %s: `baton log`", text.Count(left, "other")))
 	}
 	return "baton: " + n.Lead + "\n" + strings.Join(lines, "\n") + "\n", shown

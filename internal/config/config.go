@@ -84,6 +84,9 @@ func (s *Settings) read(path string) error {
 	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF")))).Decode(s)
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
+		if strings.Contains(err.Error(), "cannot decode") { // which goes on in Go's terms
+			return fmt.Errorf("line %d: the value has the wrong type; write numbers, true and false without quotes", line)
+		}
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	percent := func(v float64) bool { return v == 0 || v >= 1 && v <= 100 }

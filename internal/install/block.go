@@ -27,8 +27,13 @@ type block struct{}
 // spans returns where each block starts and ends. A merge can leave several.
 func (block) spans(text string) (spans [][2]int, err error) {
 	start, offset := -1, 0
+	// Within a code block the markers are only spoken of, unless it is never closed.
+	fenced, closed := false, (strings.Count("\n"+text, "\n```")+strings.Count("\n"+text, "\n~~~"))%2 == 0
 	for line := range strings.Lines(text) {
 		switch marker := strings.TrimRight(line, " \t\r\n"); {
+		case closed && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")):
+			fenced = !fenced
+		case fenced:
 		case marker == blockStart && start < 0:
 			start = offset
 		case marker == blockEnd && start >= 0:

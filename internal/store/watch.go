@@ -26,3 +26,9 @@ func (tx *Tx) Arrivals() (int64, error) {
 func (tx *Tx) ArrivedAfter(n int64, limit int) ([]ledger.Event, error) {
 	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? ORDER BY rowid DESC LIMIT ?`, n, limit)
 }
+
+// RulesAfter is [Tx.ArrivedAfter] for the events of constraints and effects.
+func (tx *Tx) RulesAfter(n int64, limit int) ([]ledger.Event, error) {
+	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? AND (instr(data, '"kind":"constraint"') OR instr(data, '"kind":"effect"'))
+		ORDER BY rowid DESC LIMIT ?`, n, limit)
+}

@@ -7,8 +7,8 @@ import (
 )
 
 // Alike returns the pairs of texts that have nearly the same terms, as an earlier
-// and a later index. Each text is the later of at most one pair. Texts that differ
-// in a number or a negation are never alike.
+// and a later index. Each text is the later of at most one pair. Texts are never alike
+// if they differ in a number or a negation, or if each has a term that the other lacks.
 func Alike(texts []string) (pairs [][2]int) {
 	const enough, mostCandidates = 0.75, 200
 	terms, holders := make([][]string, len(texts)), map[string][]int{}
@@ -53,6 +53,9 @@ func likeness(a, b []string) float64 {
 				return 0
 			}
 		}
+	}
+	if both/2 < min(len(a), len(b)) {
+		return 0
 	}
 	return float64(both/2) / float64(len(a)+len(b)-both/2)
 }

@@ -167,6 +167,12 @@ func (Format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 			rec.Session.Model = cmp.Or(r.Model, rec.Session.Model)
 		}
 	case "compacted": // its replacement history only repeats old messages
+		// The model's summary comes first as a message, which is no answer to the user.
+		if steps := r.Steps(); len(steps) > 0 && !rec.Helper {
+			if last := steps[len(steps)-1]; last.Kind == trail.Reply && strings.Contains(trail.Stored(trail.Step{Text: r.Message}).Text, last.Text[:min(len(last.Text), 2000)]) {
+				r.RetractAfter(last.Seq - 1)
+			}
+		}
 		r.Compacted(r.Message)
 	case "event_msg":
 		r.event()

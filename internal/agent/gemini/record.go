@@ -211,7 +211,7 @@ func (r reader) agent(late bool) {
 		r.Add(trail.Step{Kind: trail.Reply, Key: r.ID, Text: textOf(parts(r.Content))})
 	}
 	if !late {
-		if r.Request(r.Tokens.Input, 0); !r.Helper {
+		if r.Request(r.Tokens.Input, window(r.Model)); !r.Helper {
 			r.Session.Model = cmp.Or(r.Model, r.Session.Model)
 		}
 		if len(r.ToolCalls) > 0 {
@@ -226,4 +226,12 @@ func (r reader) agent(late bool) {
 		r.interrupted()
 	}
 	r.original()
+}
+
+// window is not in the transcript. The client takes this one for all Gemini models.
+func window(model string) int {
+	if strings.HasPrefix(model, "gemini-") {
+		return 1 << 20
+	}
+	return 0
 }
