@@ -33,6 +33,7 @@ linters:
             - "**/internal/text/**"
             - "**/internal/words/**"
             - "**/internal/bundle/**"
+            - "**/internal/relay/**"
             - "!$test"
           deny:
             - { pkg: os, desc: the core does no I/O }

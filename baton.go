@@ -73,6 +73,8 @@ type Ledger struct {
 	glance int
 	// sub says that the caller is a subagent within its session.
 	sub bool
+	// relayed says that its briefs are for the legs of a relay.
+	relayed bool
 }
 
 // Open returns the ledger for a working directory. It creates nothing: the

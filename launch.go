@@ -23,15 +23,11 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 	if !ok || h.ledger == nil {
 		return 0, ledger.Invalidf("the handoff names no agent to start")
 	}
-	prompt := h.Text
-	if prompt != "" && !agent.FitsInArgument(prompt) {
-		path := filepath.Join(h.ledger.dir, "handoff-"+h.Ref+".md")
-		if err := os.WriteFile(path, []byte(prompt), 0o600); err != nil {
-			return 0, fmt.Errorf("cannot save the brief for %s to read: %w", client.Title, err)
-		}
-		defer func() { _ = os.Remove(path) }()
-		prompt = trail.Heading("your brief is in "+path+"; read all of it before anything else", h.Ref)
+	prompt, remove, err := h.prompt()
+	if err != nil {
+		return 0, err
 	}
+	defer remove()
 	resume := ""
 	if h.Resumes != nil {
 		resume = h.Resumes.ID
@@ -39,9 +35,9 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 
 	cmd := exec.CommandContext(ctx, h.program, client.Args(prompt, resume, args)...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = h.dir, stdin, stdout, stderr
-	cmd.Env = append(h.ledger.env.WithoutCaller(), handoffVar+"="+h.Ref, "PWD="+h.dir)
+	cmd.Env = h.env()
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	err := cmd.Run()
+	err = cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 			return 128 + int(status.Signal()), nil
@@ -52,4 +48,20 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 		return 0, fmt.Errorf("cannot start %s: %w; baton show %s prints the brief", client.Title, err, h.Ref)
 	}
 	return 0, nil
+}
+
+// prompt returns the brief as an argument, or else words that name a file of it.
+func (h *Handoff) prompt() (prompt string, remove func(), err error) {
+	if h.Text == "" || agent.FitsInArgument(h.Text) {
+		return h.Text, func() {}, nil
+	}
+	path := filepath.Join(h.ledger.dir, "handoff-"+h.Ref+".md")
+	if err := os.WriteFile(path, []byte(h.Text), 0o600); err != nil {
+		return "", nil, fmt.Errorf("cannot save the brief for the agent to read: %w", err)
+	}
+	return trail.Heading("your brief is in "+path+"; read all of it before anything else", h.Ref), func() { _ = os.Remove(path) }, nil
+}
+
+func (h *Handoff) env() []string {
+	return append(h.ledger.env.WithoutCaller(), handoffVar+"="+h.Ref, "PWD="+h.dir)
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }, "request": request})
+	testscript.Main(m, map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }, "request": request, "acp-agent": serveACP})
 }
 
 // request METHOD URL is a program that asks a test's server about its effect. It
@@ -39,7 +39,7 @@ func request() {
 func environment(root string) ([]string, error) {
 	bin := filepath.Join(root, ".bin")
 	err := os.MkdirAll(bin, 0o700)
-	for _, name := range []string{"baton", "git", "sh", "cat", "grep", "sleep", "request"} {
+	for _, name := range []string{"baton", "git", "sh", "cat", "grep", "sleep", "request", "acp-agent"} {
 		path, lookErr := exec.LookPath(name)
 		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
 	}

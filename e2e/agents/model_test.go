@@ -21,7 +21,8 @@ type reply struct {
 	input any
 	// limited answers 429, to retries too, until the script is replaced.
 	limited bool
-	tokens  int // how full the answer says that the context is
+	hang    bool // never answers
+	tokens  int  // how full the answer says that the context is
 }
 
 // summary is all that a compaction keeps. Like a real one, it forgets the user's rules.
@@ -38,6 +39,7 @@ type model struct {
 
 	mu       sync.Mutex
 	replies  []reply
+	answer   func(request) reply // in place of a script
 	requests []request
 	served   int
 }
@@ -82,6 +84,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeRateLimit(w)
 		return
 	}
+	if next.hang {
+		<-r.Context().Done()
+		return
+	}
 	next.tokens = cmp.Or(next.tokens, 1000)
 	write(w, body, next, serial)
 }
@@ -100,6 +106,9 @@ func (m *model) next(body requestBody) (reply, int) {
 		return reply{text: "Untitled"}, m.served
 	}
 	m.requests = append(m.requests, req)
+	if m.answer != nil {
+		return m.answer(req), m.served
+	}
 	if len(m.replies) == 0 {
 		m.t.Errorf("model: the script has no reply to:\n%s", req.lastFromUser())
 		return reply{text: "The script has ended."}, m.served

@@ -32,6 +32,9 @@ type Client struct {
 	SessionVar string
 
 	PromptFlag string // what comes before the first prompt of an interactive session; "" if baton cannot start it
+	// Headless is the arguments before the user's, and the one before the prompt, for a
+	// session with nobody at it. It is nil if baton cannot start one.
+	Headless []string
 	// Mention matches an "@" in a prompt at which the client would attach a file.
 	Mention string
 	// Resume returns the arguments that reopen a session. It is nil if baton cannot.
@@ -52,19 +55,19 @@ func Clients() []Client {
 		{
 			Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli",
 			Signs: []string{"COPILOT_CLI"}, SessionVar: "COPILOT_AGENT_SESSION_ID",
-			PromptFlag: "-i", Resume: resumeBy("--resume"), Format: copilot.Format{},
+			PromptFlag: "-i", Resume: resumeBy("--resume"), Format: copilot.Format{}, Headless: []string{"-p"},
 		},
 		{
 			Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client",
 			Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID",
 			// With --resume, it sends the prompt before it has loaded the history.
-			PromptFlag: "-i", Mention: `@`, Format: gemini.Format{},
+			PromptFlag: "-i", Mention: `@`, Format: gemini.Format{}, Headless: []string{"-p"},
 		},
 		{
 			Name: "opencode", Title: "opencode", MCPName: "opencode",
 			Signs: []string{"OPENCODE", "OPENCODE_PID"},
 			// Its full interface drops the prompt of a session that is resumed.
-			PromptFlag: "--prompt", Resume: resumeBy("--mini", "--session"), Format: opencode.Format{},
+			PromptFlag: "--prompt", Resume: resumeBy("--mini", "--session"), Format: opencode.Format{}, Headless: []string{"run", "--"},
 		},
 		{Name: "cursor", Title: "Cursor", Signs: []string{"CURSOR_AGENT"}, Format: cursor.Format{}, Undated: true},
 		{Name: "vscode", Title: "VS Code", Format: vscode.Format{}},
@@ -73,7 +76,7 @@ func Clients() []Client {
 		{
 			Name: "codex", Title: "Codex", MCPName: "codex-mcp-client",
 			Signs: []string{"CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}, SessionVar: "CODEX_THREAD_ID",
-			PromptFlag: "--", Format: codex.Format{},
+			PromptFlag: "--", Format: codex.Format{}, Headless: []string{"exec", "--"},
 			Resume: func(id string, extra []string) []string {
 				return slices.Concat([]string{"resume"}, extra, []string{id})
 			},
@@ -81,7 +84,7 @@ func Clients() []Client {
 		{
 			Name: "claude", Title: "Claude Code", MCPName: "claude-code",
 			Signs: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"}, SessionVar: "CLAUDE_CODE_SESSION_ID",
-			PromptFlag: "--", Mention: `\B@`, Resume: resumeBy("--resume"), Format: claude.Format{},
+			PromptFlag: "--", Mention: `\B@`, Resume: resumeBy("--resume"), Format: claude.Format{}, Headless: []string{"-p", "--"},
 		},
 	}
 }

@@ -27,6 +27,13 @@ func (c Client) Args(prompt, resume string, extra []string) []string {
 	return append(args, c.PromptFlag, prompt)
 }
 
+// HeadlessArgs is [Client.Args] for a session with nobody at it.
+func (c Client) HeadlessArgs(prompt string, extra []string) []string {
+	last := len(c.Headless) - 1
+	c.PromptFlag = c.Headless[last]
+	return c.Args(prompt, "", slices.Concat(c.Headless[:last], extra))
+}
+
 // FitsInArgument reports whether prompt reaches a program whole as an argument.
 // Linux allows one 128 KiB. On Windows the agents are batch files, which cut an
 // argument at its first line and interpret the rest.

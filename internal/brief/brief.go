@@ -61,6 +61,7 @@ type Input struct {
 
 	Source    *Source // nil if there is no session
 	Compacted bool    // the reader is that session
+	Relayed   bool    // the reader is a leg of a relay
 	Partial   bool    // only part of a long session's trail was read
 	Trail     trail.Digest
 	Hits      []trail.Step // steps that match the reader's query
@@ -211,7 +212,7 @@ func (w writer) page() *page {
 	add("Gaps in the record", 0.05, 0.35, w.gaps())
 	add("What the user said before, oldest first; later words win", 0.2, 0.8, w.history(history))
 	add("Outside actions: do not repeat these", 0.04, 0.2, w.actions())
-	add(w.checklistTitle(), 0.04, 0.25, w.entries(ledger.Check))
+	add(w.checklistTitle(), 0.04, 0.25, w.checklist())
 	add("Where things stand", 0.11, 0.35, w.standing())
 	add("Files changed", 0.07, 0.22, w.files())
 	add("To do", 0.06, 0.2, slices.Concat(w.todos(), w.entries(ledger.Todo), w.due()))

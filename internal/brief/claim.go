@@ -32,6 +32,20 @@ func (e Entry) passes() int {
 	return 0
 }
 
+// checklist points to the checks that fail, which lead the brief.
+func (w writer) checklist() []*item {
+	items, failing := w.entries(ledger.Check), 0
+	for _, e := range w.Entries {
+		if e.Kind == ledger.Check && e.Proof.Standing == ledger.Refuted {
+			failing++
+		}
+	}
+	if failing > 0 {
+		items = slices.Insert(items, 0, fixed(fmt.Sprintf("- Failing, and listed as refuted above: %d.", failing)))
+	}
+	return items
+}
+
 func (w writer) checklistTitle() string {
 	passing, total := 0, 0
 	for _, e := range w.Entries {

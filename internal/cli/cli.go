@@ -103,7 +103,7 @@ end with their command's status, and with 125 for their own errors.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Hand over:", []*cobra.Command{a.passCommand(), a.briefCommand(), a.sessionsCommand(), a.statusCommand()}},
+		{"Hand over:", []*cobra.Command{a.passCommand(), a.relayCommand(), a.briefCommand(), a.sessionsCommand(), a.statusCommand()}},
 		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.runCommand(), a.onceCommand(), a.effectCommand(), a.curateCommand(), a.redactCommand()}},
 		{"Look up:", []*cobra.Command{a.showCommand(), a.logCommand(), a.searchCommand(), a.whyCommand()}},
 		{"Check:", []*cobra.Command{a.verifyCommand(), a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand(), a.doctorCommand()}},

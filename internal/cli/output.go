@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/text"
@@ -55,10 +56,10 @@ func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "baton: "+render.Message(fmt.Sprintf(format, args...)))
 }
 
-// progress is a percentage on the terminal, for work that turns out to be long.
+// progress is a line on the terminal, for work that turns out to be long.
 type progress struct {
 	next  time.Time
-	shown bool
+	shown int // the width of what is on the line
 }
 
 func (p *progress) show(done, total int64) {
@@ -67,14 +68,32 @@ func (p *progress) show(done, total int64) {
 		p.next = now.Add(400 * time.Millisecond)
 	}
 	if now.After(p.next) && total > 0 && isTerminal(os.Stderr) {
-		fmt.Fprintf(os.Stderr, "\rbaton: working, %3d%%", done*100/total)
-		p.next, p.shown = now.Add(100*time.Millisecond), true
+		p.line(fmt.Sprintf("baton: working, %3d%%", done*100/total))
+		p.next = now.Add(100 * time.Millisecond)
 	}
 }
 
+// line shows text in place of the last, cut so that it does not wrap.
+func (p *progress) line(s string) {
+	p.clear()
+	room, _, err := term.GetSize(int(os.Stderr.Fd()))
+	if err != nil || room == 0 {
+		room = 80
+	}
+	for i, r := range s {
+		width := map[bool]int{true: 2, false: 1}[r >= 0x1100] // at most
+		if p.shown+width >= room {
+			s = s[:i]
+			break
+		}
+		p.shown += width
+	}
+	fmt.Fprint(os.Stderr, s)
+}
+
 func (p *progress) clear() {
-	if p.shown {
-		fmt.Fprintf(os.Stderr, "\r%20s\r", "")
-		p.shown = false
+	if p.shown > 0 {
+		fmt.Fprintf(os.Stderr, "\r%*s\r", p.shown, "")
+		p.shown = 0
 	}
 }

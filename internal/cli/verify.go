@@ -60,7 +60,11 @@ who is asked. Without that it exits 4, and prints the line that would run it.`
 func askLeave(command, dir string) (bool, error) {
 	fmt.Fprintf(os.Stderr, "This command has not been run in this clone, and may have come from anybody:\n  %s\nin the folder %s\n",
 		render.Visible(command), render.Visible(dir))
-	key, err := readKey(bufio.NewReader(os.Stdin), "Run it, now and in later checks? [y]es [n]o ", "yn")
+	return confirm("Run it, now and in later checks? [y]es [n]o ")
+}
+
+func confirm(question string) (bool, error) {
+	key, err := readKey(bufio.NewReader(os.Stdin), question, "yn")
 	if fmt.Fprintln(os.Stderr); errors.Is(err, io.EOF) {
 		err = nil
 	}

@@ -30,6 +30,9 @@ func Acquire(path string) (*Lock, error) {
 	return nil, err
 }
 
+// File returns the open file that has the lock, for another process to share.
+func (l *Lock) File() *os.File { return l.file }
+
 // Release lets go of this process's hold on the lock.
 func (l *Lock) Release() { _ = l.file.Close() }
 

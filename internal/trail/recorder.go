@@ -81,6 +81,12 @@ func (r *Recorder) Changed() []Step {
 	return steps
 }
 
+// TakeChanged is [Recorder.Changed] for a caller that saves as it goes.
+func (r *Recorder) TakeChanged() []Step {
+	defer clear(r.changed)
+	return r.Changed()
+}
+
 // Clock sets the time of the steps that follow from a record's timestamp. Time
 // in a transcript can run backwards; in the trail it never does.
 func (r *Recorder) Clock(timestamp string) {
