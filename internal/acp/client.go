@@ -43,42 +43,41 @@ func (c client) RequestPermission(_ context.Context, req sdk.RequestPermissionRe
 	return resp, nil
 }
 
-func notOffered[T any]() (none T, _ error) {
-	return none, sdk.NewMethodNotFound("baton does not offer it")
-}
 
 func (client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotification) error {
 	return nil
 }
 
 func (client) CreateElicitation(context.Context, sdk.CreateElicitationRequest) (sdk.CreateElicitationResponse, error) {
-	return notOffered[sdk.CreateElicitationResponse]()
+	return sdk.CreateElicitationResponse{}, notOffered()
 }
 
 func (client) ReadTextFile(context.Context, sdk.ReadTextFileRequest) (sdk.ReadTextFileResponse, error) {
-	return notOffered[sdk.ReadTextFileResponse]()
+	return sdk.ReadTextFileResponse{}, notOffered()
 }
 
 func (client) WriteTextFile(context.Context, sdk.WriteTextFileRequest) (sdk.WriteTextFileResponse, error) {
-	return notOffered[sdk.WriteTextFileResponse]()
+	return sdk.WriteTextFileResponse{}, notOffered()
 }
 
 func (client) CreateTerminal(context.Context, sdk.CreateTerminalRequest) (sdk.CreateTerminalResponse, error) {
-	return notOffered[sdk.CreateTerminalResponse]()
+	return sdk.CreateTerminalResponse{}, notOffered()
 }
 
 func (client) KillTerminal(context.Context, sdk.KillTerminalRequest) (sdk.KillTerminalResponse, error) {
-	return notOffered[sdk.KillTerminalResponse]()
+	return sdk.KillTerminalResponse{}, notOffered()
 }
 
 func (client) TerminalOutput(context.Context, sdk.TerminalOutputRequest) (sdk.TerminalOutputResponse, error) {
-	return notOffered[sdk.TerminalOutputResponse]()
+	return sdk.TerminalOutputResponse{}, notOffered()
 }
 
 func (client) ReleaseTerminal(context.Context, sdk.ReleaseTerminalRequest) (sdk.ReleaseTerminalResponse, error) {
-	return notOffered[sdk.ReleaseTerminalResponse]()
+	return sdk.ReleaseTerminalResponse{}, notOffered()
 }
 
 func (client) WaitForTerminalExit(context.Context, sdk.WaitForTerminalExitRequest) (sdk.WaitForTerminalExitResponse, error) {
-	return notOffered[sdk.WaitForTerminalExitResponse]()
+	return sdk.WaitForTerminalExitResponse{}, notOffered()
 }
+
+func notOffered() error { return sdk.NewMethodNotFound("baton does not offer it") }

@@ -62,7 +62,7 @@ in doubt, or at a question for you. If it is killed, start it again.
 Agents get the permissions that you pass, and no others.`
 	cmd.Example = `  baton add check "The tests pass" --command "make test"
   baton relay --agents claude,codex --args 'claude=--permission-mode acceptEdits' --args 'codex=--sandbox workspace-write'
-  baton relay --acp 'goose=goose acp' --acp-allow read,edit,execute`
+  baton relay --acp 'other=opencode acp' --acp-allow read,edit,execute`
 
 	flags := cmd.Flags()
 	flags.SortFlags = false
