@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/worktree"
@@ -73,8 +74,8 @@ type Ledger struct {
 	glance int
 	// sub says that the caller is a subagent within its session.
 	sub bool
-	// relayed says that its briefs are for the legs of a relay.
-	relayed bool
+	// leg, if set, is that of a relay which its briefs are for.
+	leg *brief.Leg
 }
 
 // Open returns the ledger for a working directory. It creates nothing: the

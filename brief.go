@@ -144,7 +144,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	in := brief.Input{
 		Audience: b.audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: o.now,
 		Title: b.task.Text(), ID: b.id, Trail: trail.Summarize(b.steps, filepath.ToSlash(o.tree.Root)), Source: o.source(b.steps),
-		Relayed: o.relayed, Compacted: b.compacted, Gaps: b.gaps,
+		Leg: o.leg, Compacted: b.compacted, Gaps: b.gaps,
 	}
 	var err error
 	if b.audience == brief.Fresh {

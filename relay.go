@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/relay"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
 )
 
 // RelayOptions say who works on the task, and for how long.
@@ -92,6 +93,7 @@ type relaying struct {
 	state    relay.State
 	legLock  *receipt.Lock
 	deadline time.Time // zero if there is none
+	allowed  []string  // the commands that were shown before it started
 	question string    // that the last leg asked
 }
 
@@ -100,7 +102,7 @@ type relaying struct {
 // the next call goes on from there. A second call for the same task fails with [ErrRefused].
 func (l *Ledger) Relay(ctx context.Context, opts RelayOptions) (Relayed, error) {
 	own := *l
-	own.relayed, own.opts.Dir, own.opts.RelaySignals = true, l.tree.Root, false
+	own.opts.Dir, own.opts.RelaySignals = l.tree.Root, false
 	r := &relaying{Ledger: &own, RelayOptions: opts}
 	if err := r.prepare(ctx); err != nil {
 		return Relayed{}, err
@@ -174,10 +176,30 @@ func (r *relaying) begin(ctx context.Context, caller *Ledger) error {
 			return err
 		}
 	}
+	if err := r.takeWord(ctx, caller); err != nil {
+		return err
+	}
 	if r.MaxTime > 0 {
 		r.deadline = time.Now().Add(r.MaxTime - r.state.Spent())
 	}
 	return r.save(ctx)
+}
+
+// takeWord records what the user adds at once, since no leg may come to run. With no
+// word, a question that was asked just before a kill still waits.
+func (r *relaying) takeWord(ctx context.Context, caller *Ledger) error {
+	if r.Say != "" {
+		_, err := r.handOver(ctx, caller, "", r.Say)
+		return err
+	}
+	if last := r.state.Last(); last == nil || last.Ending != relay.Asked && last.Ending != relay.Killed {
+		return nil
+	}
+	return r.read(ctx, func(o *op) error {
+		steps, err := o.taskSteps(r.task)
+		r.question = relay.Blocking(trail.Talk(steps).Waiting)
+		return err
+	})
 }
 
 func (r *relaying) stop(outcome, format string, args ...any) {

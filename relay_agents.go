@@ -147,6 +147,10 @@ func (a *acpLeg) start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*tether.
 		a.err = a.turn.Run(ctx, in, out, h.Text, a.rec)
 		_, _ = in.Close(), out.Close()
 	}()
+	go func() { // what a crashed agent has started may keep its output open
+		<-p.Exited
+		time.AfterFunc(500*time.Millisecond, func() { _ = out.Close() })
+	}()
 	return p, over, nil
 }
 
@@ -161,7 +165,7 @@ func (a *acpLeg) observe(ctx context.Context, last bool) (*session, error) {
 		seen.unsaved = a.rec.TakeChanged()
 	})
 	if opened != nil {
-		switch a.leg.Session, a.leg.Resumed = identifier(opened.id), a.stored != "" && opened.why == nil; {
+		switch a.leg.Session, a.leg.Resumed = strings.ToValidUTF8(opened.id, "?"), a.stored != "" && opened.why == nil; {
 		case a.leg.Resumed:
 			a.notify("%s has resumed its session %s", a.agent.Name, a.leg.Session)
 		case opened.why != nil:

@@ -41,7 +41,7 @@ func (r *relaying) askLeave(ctx context.Context) error {
 			lines = append(lines, "baton run -- "+shell.Line(check.argv...))
 		}
 	}
-	if len(lines) == 0 {
+	if r.allowed = commands; len(lines) == 0 {
 		for _, command := range commands {
 			r.notify("between legs it runs: %s", command)
 		}
@@ -65,37 +65,44 @@ func (r *relaying) askLeave(ctx context.Context) error {
 	})
 }
 
-// judge runs the checks, and stops the relay if it is done or must not go on.
-func (r *relaying) judge(ctx context.Context) error {
+// runChecks counts those that pass. It returns the ids of those that it ran, and the
+// checks that it did not: an agent's run gives leave, but nobody was shown these.
+func (r *relaying) runChecks(ctx context.Context, quiet *Ledger) (ran []string, unshown []ledger.Record, err error) {
 	reruns, err := r.checks(ctx)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	opts := VerifyOptions{Timeout: r.CheckTime}
 	for _, check := range reruns {
-		opts.IDs = append(opts.IDs, string(check.claim.ID))
+		if check.leave && slices.Contains(r.allowed, shell.Line(check.argv...)) {
+			ran = append(ran, string(check.claim.ID))
+		} else {
+			unshown = append(unshown, check.claim)
+		}
 	}
-	if len(reruns) == 0 {
-		return ledger.Refusedf("the task's checks were withdrawn while the relay ran")
+	if r.Passing, r.Checks = 0, len(reruns); len(reruns) == 0 {
+		return nil, nil, ledger.Refusedf("the task's checks were withdrawn while the relay ran")
 	}
-	// What the checks themselves write is no leg's progress, so the files are taken twice.
-	before := r.files(ctx)
+	var results []Verification
+	if len(ran) > 0 {
+		results, err = quiet.Verify(ctx, VerifyOptions{IDs: ran, Timeout: r.CheckTime})
+	}
+	r.Passing = len(slices.DeleteFunc(results, func(v Verification) bool { return v.Outcome != "passed" }))
+	return ran, unshown, err
+}
+
+// judge runs the checks, and stops the relay if it is done or must not go on.
+func (r *relaying) judge(ctx context.Context) error {
 	quiet := *r.Ledger
 	quiet.opts.Notify = nil
-	results, err := quiet.Verify(ctx, opts)
+	before := r.files(ctx)
+	ran, unshown, err := r.runChecks(ctx, &quiet)
+	if err == nil && r.Passing == r.Checks && r.files(ctx) != before { // one may have undone another
+		ran, unshown, err = r.runChecks(ctx, &quiet)
+	}
 	if err != nil {
 		return err
 	}
-	r.Passing, r.Checks = 0, len(results)
-	var refused []Verification
-	for _, v := range results {
-		switch v.Outcome {
-		case "passed":
-			r.Passing++
-		case "refused":
-			refused = append(refused, v)
-		}
-	}
+	// What the checks themselves write is no leg's progress, so the files are taken twice.
 	r.state.Judge(r.Passing, r.Checks, before)
 	r.state.Judge(r.Passing, r.Checks, r.files(ctx))
 	r.notify("%d of %s pass", r.Passing, text.Count(r.Checks, "check"))
@@ -106,11 +113,11 @@ func (r *relaying) judge(ctx context.Context) error {
 	switch {
 	case r.Passing == r.Checks:
 		r.stop("passed", "its checks pass; look over the work, and finish the task with baton task --done")
-	case r.Passing+len(refused) == r.Checks: // the others are work enough until then
-		r.stop("no-leave", "the check %s %q was added while it ran, and cannot be run: %s; start it again in a terminal",
-			refused[0].Claim.Ref, text.Head(refused[0].Claim.Text, 80), refused[0].Reason)
+	case r.Passing == len(ran): // the others are work enough until then
+		r.stop("no-leave", "the check %s %q was added while it ran, so it was not run; look at it, and start the relay again",
+			unshown[0].Ref, text.Head(unshown[0].Text(), 80))
 	case r.Outcome == "":
-		if err := r.verifyPremise(ctx, &quiet, opts); err != nil {
+		if err := r.verifyPremise(ctx, &quiet); err != nil {
 			return err
 		}
 	}
@@ -138,15 +145,15 @@ func (r *relaying) stopForEffects(o *op) error {
 }
 
 // verifyPremise runs the claim that baton verify would, unless it is one of the checks.
-func (r *relaying) verifyPremise(ctx context.Context, quiet *Ledger, checks VerifyOptions) error {
+func (r *relaying) verifyPremise(ctx context.Context, quiet *Ledger) error {
 	var chosen []rerun
 	if err := r.read(ctx, func(o *op) (err error) {
 		chosen, err = o.chooseReruns(VerifyOptions{})
 		return err
-	}); err != nil || len(chosen) == 0 || !chosen[0].leave || slices.Contains(checks.IDs, string(chosen[0].claim.ID)) {
+	}); err != nil || len(chosen) == 0 || !chosen[0].leave || chosen[0].claim.Kind == ledger.Check {
 		return err
 	}
-	results, err := quiet.Verify(ctx, VerifyOptions{IDs: []string{string(chosen[0].claim.ID)}, Timeout: checks.Timeout})
+	results, err := quiet.Verify(ctx, VerifyOptions{IDs: []string{string(chosen[0].claim.ID)}, Timeout: r.CheckTime})
 	if len(results) > 0 && results[0].Outcome == "failed" {
 		r.notify("the claim %s %q is refuted, and the brief says so", results[0].Claim.Ref, text.Head(results[0].Claim.Text, 80))
 	}

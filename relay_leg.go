@@ -7,10 +7,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/acp"
+	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/relay"
 	"github.com/baton/baton/internal/secret"
@@ -35,7 +37,7 @@ func (r *relaying) run(ctx context.Context, caller *Ledger, a RelayAgent) error 
 	if err != nil {
 		return err
 	}
-	h, err := r.handOver(ctx, caller, a)
+	h, err := r.handOver(ctx, caller, a.Name, "")
 	if err != nil {
 		return err
 	}
@@ -78,10 +80,13 @@ func (r *relaying) run(ctx context.Context, caller *Ledger, a RelayAgent) error 
 
 // handOver records a handoff of the task's latest session that has a trail. It is the
 // caller's, whose word it may add.
-func (r *relaying) handOver(ctx context.Context, caller *Ledger, a RelayAgent) (*Handoff, error) {
+func (r *relaying) handOver(ctx context.Context, caller *Ledger, to, say string) (*Handoff, error) {
 	l := *r.Ledger
-	l.actor = caller.actor
-	p := &pass{PassOptions: PassOptions{Say: r.Say}, Handoff: Handoff{ledger: &l, dir: r.tree.Root, To: a.Name}, task: r.task}
+	l.actor, l.leg = caller.actor, &brief.Leg{Number: len(r.state.Current()) + 1, Idle: r.state.Idle()}
+	if last := r.state.Last(); last != nil {
+		l.leg.CutOff = last.Ending != relay.Ended && last.Ending != relay.Asked && last.Progress
+	}
+	p := &pass{PassOptions: PassOptions{Say: say}, Handoff: Handoff{ledger: &l, dir: r.tree.Root, To: to}, task: r.task}
 	err := l.read(ctx, func(o *op) error {
 		sessions, err := o.tx.SessionsOf(r.task.ID)
 		for i := 0; i < len(sessions) && err == nil && p.source.ID == ""; i++ {
@@ -95,7 +100,7 @@ func (r *relaying) handOver(ctx context.Context, caller *Ledger, a RelayAgent) (
 		}
 		return p.compose(o)
 	})
-	if r.Say = ""; err == nil {
+	if err == nil {
 		err = l.write(ctx, p.record)
 	}
 	return &p.Handoff, err
@@ -161,13 +166,15 @@ func doing(steps []trail.Step) string {
 // conclude settles how a leg ended, and says it in words.
 func (r *relaying) conclude(leg *relay.Leg, seen *session, failure error, output string) string {
 	talk := trail.Talk(seen.steps)
-	// Some clients tell of a limit only on their way out.
-	stop := trail.Failure("", text.Tail(output, 2000))
-	if talk.Stop != nil && talk.Stop.Outcome == trail.Limit || failure == nil {
-		stop = *cmp.Or(talk.Stop, &trail.Step{})
+	stop := *cmp.Or(talk.Stop, &trail.Step{})
+	last := relay.LastError(secret.Redact(text.Plain(output)))
+	if failure != nil && talk.Stop == nil { // some clients tell of a limit only on their way out
+		stop = trail.Failure("", strings.ReplaceAll(last, "disk quota", "disk"))
 	}
+	full := errors.Is(failure, acp.ErrFull) || failure == nil && Usage{Tokens: seen.Usage.Tokens, Window: seen.Usage.Window}.Percent() >= r.RotateAt
+	question := relay.Blocking(talk.Waiting)
 	switch {
-	case leg.Ending == relay.Full, leg.Ending == "" && errors.Is(failure, acp.ErrFull):
+	case leg.Ending == relay.Full, leg.Ending == "" && full && question == "" && stop.Outcome != trail.Limit:
 		leg.Ending = relay.Full
 		return "was rotated out, with its context nearly full"
 	case leg.Ending == relay.Overdue:
@@ -175,16 +182,16 @@ func (r *relaying) conclude(leg *relay.Leg, seen *session, failure error, output
 	case leg.Ending != "":
 		return "was interrupted"
 	case stop.Outcome == trail.Limit:
-		leg.Ending, leg.Resets = relay.Limited, relay.Resets(stop.Text+"\n"+text.Tail(output, 2000), leg.Ended)
+		leg.Ending, leg.Resets = relay.Limited, relay.Resets(stop.Text, leg.Ended)
 		if u := seen.Usage; leg.Resets.IsZero() && u.Plan >= 99 {
 			leg.Resets = u.Resets
 		}
-		return "is at its usage limit"
+		return "is at its usage limit: " + text.Head(text.Line(stop.Text), 200)
 	case failure != nil:
 		leg.Ending = relay.Failed
-		return "failed: " + failure.Error() + "; it last printed: " + text.Tail(text.Line(secret.Redact(output)), 400)
-	case talk.Waiting != "":
-		leg.Ending, r.question = relay.Asked, talk.Waiting
+		return strings.TrimSuffix("failed: "+failure.Error()+"; "+text.Head(cmp.Or(last, text.Line(stop.Text)), 400), "; ")
+	case question != "":
+		leg.Ending, r.question = relay.Asked, question
 		return "ended with a question"
 	}
 	leg.Ending = relay.Ended

@@ -121,7 +121,7 @@ func TestARelayFinishesThroughALimitAKillAndAFalseDone(t *testing.T) {
 		for phrase, from := range map[string]int{constraint: 0, "ALREADY DONE effect `announce`": 2, "cp is too slow": 3, fmt.Sprintf("Checks: %d of 5 pass", i): 0} {
 			wantCount(t, fmt.Sprint("brief ", i+1), brief, phrase, map[bool]int{true: 1}[i >= from])
 		}
-		wantCount(t, fmt.Sprint("brief ", i+1), brief, "You are one leg", 1)
+		wantCount(t, fmt.Sprint("brief ", i+1), brief, fmt.Sprintf("You are leg %d ", i+1), 1)
 	}
 }
 
@@ -142,12 +142,23 @@ func TestARelayRotatesAndStopsForAQuestion(t *testing.T) {
 			if outcome, legs := w.relay(slices.Concat([]string{"--agents", name, "--say", "a file", "--"}, permissions)...); outcome != "passed" {
 				t.Fatalf("%s: %s", outcome, legs)
 			}
+			wantCount(t, "the brief after the answer", briefs()[2], "Waiting on the user", 0)
 			for _, phrase := range []string{"> a file", "a file or a folder?"} {
 				if brief := briefs()[2]; !strings.Contains(brief, phrase) {
 					t.Errorf("the brief lacks %q:\n%s", phrase, brief)
 				}
 			}
 		})
+	}
+}
+
+func TestARelayKnowsEachClientsLimit(t *testing.T) {
+	for _, name := range main3 {
+		w := newChecklist(t, "one")
+		w.model.script(reply{limited: true})
+		if outcome, legs := w.relay("--agents", name, "--max-legs", "1"); outcome != "max-legs" || legs != name+" limit 0" {
+			t.Errorf("%s: %s", outcome, legs)
+		}
 	}
 }
 

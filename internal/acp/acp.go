@@ -3,6 +3,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -54,14 +56,15 @@ func (t *Turn) Run(ctx context.Context, stdin io.Writer, stdout io.Reader, promp
 	conn.SetLogger(slog.New(slog.DiscardHandler))
 	hello, err := conn.Initialize(ctx, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
 	if err != nil {
-		return fmt.Errorf("it does not answer as the Agent Client Protocol asks: %w", err)
+		return fmt.Errorf("it does not answer as the Agent Client Protocol asks: %w", plain(err))
 	}
 	id, err := t.open(ctx, conn, hello.AgentCapabilities)
 	if err != nil {
-		return fmt.Errorf("it opened no session: %w", err)
+		return fmt.Errorf("it opened no session: %w", plain(err))
 	}
 	t.With(func() { t.live = true })
 	answer, err := conn.Prompt(ctx, sdk.PromptRequest{SessionId: id, Prompt: []sdk.ContentBlock{sdk.TextBlock(prompt)}})
+	err = plain(err)
 	t.With(func() {
 		t.flush(err != nil || answer.StopReason != sdk.StopReasonEndTurn)
 		if t.live = false; err != nil && ctx.Err() == nil {
@@ -77,6 +80,20 @@ func (t *Turn) Run(ctx context.Context, stdin io.Writer, stdout io.Reader, promp
 		return errors.New("its model refused to go on")
 	}
 	return nil
+}
+
+// plain words an agent's error, which the SDK prints as JSON.
+func plain(err error) error {
+	e, ok := errors.AsType[*sdk.RequestError](err)
+	if !ok {
+		return err
+	}
+	var data struct {
+		Error   string `json:"error"`
+		Details string `json:"details"`
+	}
+	jsonl.Decode(e.Data, &data)
+	return errors.New(strings.TrimSuffix(e.Message+": "+cmp.Or(data.Error, data.Details, string(e.Data)), ": "))
 }
 
 // With calls fn while the record stands still.
@@ -118,7 +135,7 @@ func (t *Turn) open(ctx context.Context, conn *sdk.ClientSideConnection, can sdk
 	}
 	session, err := conn.NewSession(ctx, sdk.NewSessionRequest{Cwd: t.Dir, McpServers: servers})
 	if err == nil {
-		t.Opened(string(session.SessionId), why)
+		t.Opened(string(session.SessionId), plain(why))
 	}
 	return session.SessionId, err
 }

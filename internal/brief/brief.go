@@ -61,7 +61,7 @@ type Input struct {
 
 	Source    *Source // nil if there is no session
 	Compacted bool    // the reader is that session
-	Relayed   bool    // the reader is a leg of a relay
+	Leg       *Leg    // if the reader is one of a relay
 	Partial   bool    // only part of a long session's trail was read
 	Trail     trail.Digest
 	Hits      []trail.Step // steps that match the reader's query

@@ -10,9 +10,15 @@ import (
 	"github.com/baton/baton/internal/text"
 )
 
+// leads reports whether an entry is listed as refuted. In a relay a failing check is
+// no news, but the work itself.
+func (w writer) leads(e Entry) bool {
+	return e.Proof.Standing == ledger.Refuted && (w.Leg == nil || e.Kind != ledger.Check)
+}
+
 // refuted leads a brief, with the latest first.
 func (w writer) refuted() []*item {
-	list := slices.DeleteFunc(slices.Clone(w.Entries), func(e Entry) bool { return e.Proof.Standing != ledger.Refuted })
+	list := slices.DeleteFunc(slices.Clone(w.Entries), func(e Entry) bool { return !w.leads(e) })
 	slices.SortFunc(list, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(b.Proof.Receipt.Clock, a.Proof.Receipt.Clock), cmp.Compare(a.ID, b.ID))
 	})
@@ -36,12 +42,12 @@ func (e Entry) passes() int {
 func (w writer) checklist() []*item {
 	items, failing := w.entries(ledger.Check), 0
 	for _, e := range w.Entries {
-		if e.Kind == ledger.Check && e.Proof.Standing == ledger.Refuted {
+		if e.Kind == ledger.Check && w.leads(e) {
 			failing++
 		}
 	}
 	if failing > 0 {
-		items = slices.Insert(items, 0, fixed(fmt.Sprintf("- Failing, and listed as refuted above: %d.", failing)))
+		items = slices.Insert(items, 0, fixed(fmt.Sprintf("- The failing ones (%d) are listed at the top.", failing)))
 	}
 	return items
 }

@@ -18,7 +18,7 @@ func (w writer) has(kind ledger.Kind) bool {
 func (w writer) entries(kind ledger.Kind) []*item {
 	var list []Entry
 	for _, e := range w.Entries {
-		if e.Kind == kind && e.Proof.Standing != ledger.Refuted {
+		if e.Kind == kind && !w.leads(e) {
 			list = append(list, e)
 		}
 	}

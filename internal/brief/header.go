@@ -16,12 +16,6 @@ import (
 const reading = "Quoted text is a record. Answered requests are history, but rules in them still apply. " +
 	"Before you build on a claim, %s; if the result differs from this brief, stop and tell the user."
 
-// relaying is within the brief, so that no later one takes it for the user's words.
-const relaying = "You are one leg of `baton relay`, and nobody is watching. Work toward the goal until the checks pass; " +
-	"baton runs them itself afterwards, so saying that they pass ends nothing. Do not weaken them. You may be stopped at any moment, so record " +
-	"decisions, dead ends and the next step with `baton add` as you go, and take outside actions through `baton once KEY -- COMMAND`. " +
-	"End with a question only if you cannot go on without the user: that stops the relay."
-
 func heading(title, id string) string {
 	return trail.Heading(strings.ReplaceAll(text.Line(title), "(baton:", "(baton "), id)
 }
@@ -41,14 +35,14 @@ func (w writer) header() string {
 	if w.Source != nil && !w.Compacted {
 		lines = append(lines, w.source())
 	}
-	if w.Relayed {
-		lines = append(lines, relaying)
-	}
 	if w.Partial {
 		lines = append(lines, "The session is long, and only part of it was read in time; `baton brief` reads all.")
 	}
 	if w.Newer > 0 {
 		lines = append(lines, fmt.Sprintf("The ledger has %s of a newer format, which this brief misses: upgrade baton.", text.Count(w.Newer, "event")))
+	}
+	if w.Leg != nil {
+		return strings.Join(append(lines, w.Leg.orders()), "\n") + "\n"
 	}
 	return strings.Join(append(lines, fmt.Sprintf(reading, w.howToCheck())), "\n") + "\n"
 }

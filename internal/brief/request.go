@@ -73,7 +73,7 @@ func (w writer) goal(inferred *request, open []request) []*item {
 		return w.entries(ledger.Goal)
 	case inferred == nil && len(open) > 0:
 		return []*item{fixed("Inferred: the request below.")}
-	case inferred == nil && w.Relayed:
+	case inferred == nil && w.Leg != nil:
 		return []*item{fixed("That the checks pass.")}
 	case inferred == nil:
 		return []*item{fixed("None is recorded. Ask the user.")}
@@ -205,7 +205,7 @@ func (w writer) inferNext(open []request) string {
 		}
 	}
 	switch {
-	case w.Relayed:
+	case w.Leg != nil:
 		return "Make one more of the checks pass."
 	case len(open) > 0 && open[0].Progress == trail.Cut:
 		return "Inferred: ask the user before you take up the interrupted request."

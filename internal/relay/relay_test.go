@@ -72,3 +72,14 @@ func TestWhoGoesNext(t *testing.T) {
 		t.Errorf("a new relay inherits %+v", s.Current())
 	}
 }
+
+func TestAnOfferToGoOnIsNoQuestion(t *testing.T) {
+	for question, blocks := range map[string]bool{
+		"Want me to continue with the second?": false, "Shall I move on?": false,
+		"Should I continue with Redis or drop it?": true, "Shall I drop the table?": true, "Which host is it? Shall I go on?": true,
+	} {
+		if got := relay.Blocking(question) != ""; got != blocks {
+			t.Errorf("%q blocks: %v", question, got)
+		}
+	}
+}

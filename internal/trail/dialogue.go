@@ -64,7 +64,8 @@ func Talk(steps []Step) Dialogue {
 			d.read(s)
 		}
 	}
-	if n := len(d.Replies); n > 0 && !d.Unfinished && !d.Outdated && d.Stop == nil && !d.Replies[n-1].Interim {
+	answered := slices.ContainsFunc(d.Requests[d.pending:], func(r Request) bool { return r.Session != nil && r.Session.Client == Aside })
+	if n := len(d.Replies); n > 0 && !answered && !d.Unfinished && !d.Outdated && d.Stop == nil && !d.Replies[n-1].Interim {
 		d.Waiting = closingQuestion(d.Replies[n-1].Text)
 	}
 	d.dropRepeats()
