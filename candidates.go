@@ -194,6 +194,9 @@ func (o *op) briefEffects(b briefing, limit int) (list []brief.Effect, more int,
 
 func (o *op) briefEntry(r ledger.Record, shared bool) (e brief.Entry, err error) {
 	e.Record = r
+	if e.Step, err = o.sourceRef(r); err != nil {
+		return e, err
+	}
 	hidden := func(r ledger.Record) bool { return r.Private && shared }
 	for list, ids := range map[*[]ledger.Record][]ledger.Hash{&e.Replaces: r.Replaces, &e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals} {
 		if *list, err = o.tx.Lookup(ids...); err != nil {

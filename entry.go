@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -66,6 +67,10 @@ type Entry struct {
 	Time   time.Time `json:"time,omitzero"`
 	Commit string    `json:"commit,omitempty"`
 	Origin *Origin   `json:"origin,omitempty"` // if it was imported
+	// Quote is the words that [Ledger.Distill] drew it from, and Source is the id
+	// of their step, if this clone's trail has it.
+	Quote  string `json:"quote,omitempty"`
+	Source string `json:"source,omitempty"`
 	// Queued says that the write waits in the spool, since the caller's sandbox
 	// keeps it from the ledger.
 	Queued bool `json:"queued,omitzero"`
@@ -144,7 +149,11 @@ func linksTo(records []ledger.Record) []Link {
 func (o *op) entry(r ledger.Record) (Entry, error) {
 	e := Entry{
 		ID: string(r.ID), Ref: r.Ref, Content: contentOf(r), Status: string(r.Status), Authority: string(r.Authority),
-		Private: r.Private, Actor: Actor(r.Actor), Time: r.Added, Commit: r.Commit,
+		Private: r.Private, Actor: Actor(r.Actor), Time: r.Added, Commit: r.Commit, Quote: r.Entry.Quote,
+	}
+	var err error
+	if e.Source, err = o.sourceRef(r); err != nil {
+		return e, err
 	}
 	if from := r.Origin; from != nil {
 		e.Origin = &Origin{Signer: from.Signer, Authority: string(from.Authority), Actor: Actor(from.Actor), Time: from.Time}
@@ -179,6 +188,18 @@ func (o *op) entry(r ledger.Record) (Entry, error) {
 	}
 	e.Reason, err = o.tx.Reason(r.Reason)
 	return e, err
+}
+
+// sourceRef returns the id of the step that r was distilled from, or "".
+func (o *op) sourceRef(r ledger.Record) (string, error) {
+	if r.Source.Session == "" {
+		return "", nil
+	}
+	s, ok, err := o.tx.Session(r.Source.Session)
+	if !ok {
+		return "", err
+	}
+	return store.StepRef(s.N, r.Source.Step), err
 }
 
 // addEvidence fills in all that depends on what was run.

@@ -190,10 +190,11 @@ func (p *packing) bundle(t *envelope.Trail) ([]byte, error) {
 }
 
 // privateTexts returns the words of the private entries that stay behind, of any task.
+// A distilled one is no secret: its words are the trail's own.
 func (p *packing) privateTexts() (texts []string, err error) {
 	all, err := p.tx.Records(store.Query{Kinds: ledger.Authored(), Private: true})
 	for _, r := range all {
-		if _, leaves := p.records[r.ID]; !leaves {
+		if _, leaves := p.records[r.ID]; !leaves && !r.Distilled {
 			texts = append(texts, r.Entry.DistinctTexts()...)
 		}
 	}

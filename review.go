@@ -20,7 +20,7 @@ func (l *Ledger) CloseEntry(ctx context.Context, id, why string) (Entry, error) 
 }
 
 // Approve accepts proposals, and the challenges that entries carry. It is for a
-// person only.
+// person only. A distilled entry stops being private.
 func (l *Ledger) Approve(ctx context.Context, ids ...string) ([]Entry, error) {
 	return l.judge(ctx, ids, "", ledger.OpApprove)
 }
@@ -113,10 +113,30 @@ func (o *op) judge(id ledger.Hash, why string, verdict ledger.Op) error {
 	if err == nil {
 		err = o.appendWhy(events, why)
 	}
+	if err == nil && verdict == ledger.OpApprove && before.Distilled {
+		err = o.publishDistilled(id)
+	}
 	if err != nil {
 		return err
 	}
 	return o.eraseCopies(before)
+}
+
+// publishDistilled shares an entry that was private only for want of approval.
+func (o *op) publishDistilled(id ledger.Hash) error {
+	r, _, err := o.tx.Record(id)
+	if err != nil {
+		return err
+	}
+	replaced, err := o.tx.Lookup(r.Replaces...)
+	events := ledger.PlanPublish(r, replaced)
+	if err == nil && len(events) > 0 && r.Scope != ledger.Project {
+		err = o.publish(r.Scope.Task())
+	}
+	if err != nil {
+		return err
+	}
+	return o.append(events, r.Task, r.Entry.Body())
 }
 
 // eraseCopies erases an entry's text from the trail, if it is now redacted.

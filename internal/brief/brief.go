@@ -71,6 +71,7 @@ type Input struct {
 // An Entry is a record with what the brief shows beside it.
 type Entry struct {
 	ledger.Record
+	Step      string          // the id of the step that it was distilled from
 	Relevance int             // higher comes first: see the constants
 	Replaces  []ledger.Record // what it supersedes
 	Proof     ledger.Proof    // if it is a claim

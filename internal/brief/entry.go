@@ -112,6 +112,9 @@ func (w writer) entry(e Entry, n int) string {
 		parts = append(parts, "Replaces "+quoted(text.Head(old.Text(), n/2))+".")
 	}
 	say("Why: ", c.Why)
+	if c.Quote != "" && c.Quote != c.Text {
+		parts = append(parts, "Quote: "+quoted(text.Head(c.Quote, n)))
+	}
 	if len(c.On) > 0 && len(e.Proof.Changed) == 0 {
 		parts = append(parts, "On: "+names(c.On, n/60)+".")
 	}
@@ -163,6 +166,11 @@ func (w writer) attribution(e Entry) string {
 		if parts[0] = "imported"; e.Origin.Authority == ledger.ByUser || e.Origin.Authority == ledger.ByApproval {
 			parts[0] = "imported, as its sender's user's"
 		}
+	}
+	if e.Step != "" {
+		parts = append(parts, "distilled from "+e.Step)
+	} else if e.Distilled {
+		parts = append(parts, "distilled")
 	}
 	if e.Status == ledger.Proposed {
 		parts = append(parts, "proposed")

@@ -24,6 +24,7 @@ type Addition struct {
 	Quoted                        bool // the text was found in a user's turn
 	Person                        bool
 	Origin                        *Origin // it is imported
+	Source                        Source  // where its quote is, if it is distilled
 	// Reopen lets the addition bring back a closed entry, and Restate lets it
 	// make an earlier next step the latest again. A writer that may be
 	// replaying an old request sets neither.
@@ -51,7 +52,7 @@ func PlanAdd(v View, a Addition) ([]Event, error) {
 		return nil, err
 	}
 	add := a.Entry.Add(base.Private)
-	add.Quoted, add.Origin = a.Quoted, a.Origin
+	add.Quoted, add.Origin, add.Source = a.Quoted, a.Origin, a.Source
 
 	events := []Event{add}
 	var undo map[Hash][]Hash
@@ -149,6 +150,16 @@ func (a Addition) linksToUndo(v View, old Record) (map[Hash][]Hash, error) {
 func PlanEvidence(r Record, evidence ...Record) []Event {
 	a := Addition{Evidence: slices.DeleteFunc(slices.Clone(evidence), func(e Record) bool { return e.Private && !r.Private && e.Kind != Receipt })}
 	return append(a.cited(r.Private), a.links(Event{Entry: r.ID, Kind: r.Kind, Private: r.Private}, r.State, nil)...)
+}
+
+// PlanPublish plans the sharing of a distilled entry that a person stands behind,
+// given the entries that it supersedes. Its links to private ones stay local.
+func PlanPublish(r Record, replaced []Record) []Event {
+	if !r.Distilled || !r.Private || r.Authority == ByAgent || !r.Status.Live() {
+		return nil
+	}
+	a := Addition{Person: true, Supersedes: slices.DeleteFunc(slices.Clone(replaced), func(old Record) bool { return old.Private })}
+	return append([]Event{r.Entry.Add(false)}, a.links(Event{Entry: r.ID, Kind: r.Kind}, State{}, nil)...)
 }
 
 // links returns the link events that old does not have yet.

@@ -35,6 +35,8 @@ type Entry struct {
 	FailMeans string `json:"fail_means,omitempty"`
 	Observed  string `json:"observed,omitempty"`
 	How       string `json:"how,omitempty"`
+	// Quote is the words of the trail that a model distilled the entry from.
+	Quote string `json:"quote,omitempty"`
 
 	Nonce string `json:"nonce,omitempty"`
 	// Session and Through say what a handoff carried: that many of the first
@@ -70,6 +72,7 @@ func (e *Entry) fields() []field {
 		{"fail_means", &e.FailMeans, []Kind{Next}},
 		{"observed", &e.Observed, []Kind{DeadEnd}},
 		{"how", &e.How, []Kind{Finding}},
+		{"quote", &e.Quote, []Kind{Constraint, Decision, DeadEnd, Finding}},
 		{"key", &e.Key, []Kind{Effect}},
 		{"target", &e.Target, []Kind{Effect}},
 	}
@@ -181,7 +184,7 @@ func (e Entry) ID() Hash { return Sum(e.Body()) }
 // Add returns the event that adds a normalized entry, to the local log if
 // private. The caller fills in who, when and where.
 func (e Entry) Add(private bool) Event {
-	add := Event{Op: OpAdd, Entry: e.ID(), Kind: e.Kind, Scope: e.Scope, Private: private}
+	add := Event{Op: OpAdd, Entry: e.ID(), Kind: e.Kind, Scope: e.Scope, Private: private, Distilled: e.Quote != ""}
 	if e.Kind == Effect {
 		add.Key = KeyHash(e.Key)
 	}

@@ -61,6 +61,12 @@ type Origin struct {
 	Time      time.Time `json:"time,omitzero"`
 }
 
+// A Source is a step of the trail.
+type Source struct {
+	Session string `json:"session"`
+	Step    int    `json:"step"`
+}
+
 // A Position places an event in its log and in the order of all events.
 // Every format version has these fields.
 type Position struct {
@@ -95,6 +101,9 @@ type Event struct {
 	Key     Hash    `json:"key,omitempty"`    // add of an effect: the [KeyHash], which outlives a redaction
 	Outcome Outcome `json:"outcome,omitempty"`
 	Probed  bool    `json:"probed,omitzero"` // settle: baton saw the outcome for itself
+
+	Distilled bool   `json:"distilled,omitzero"` // add: a model drew the entry from a trail
+	Source    Source `json:"source,omitzero"`    // add, in the local log: where its quote is
 
 	// Refs names the events that this one answers: the closes that a reopen
 	// undoes, the links that a reinstating link undoes, or the challenges that

@@ -6,7 +6,7 @@ import "slices"
 type history struct {
 	State
 	events      []*Event
-	needsReview bool          // by the policy in force at its first add
+	needsReview bool          // by its first add, and the policy then in force
 	verdicts    map[Hash]bool // for each challenge that a person judged, whether it was accepted
 	heads       []Hash        // the entries at the end of its chains of replacement
 }
@@ -16,8 +16,9 @@ func newHistory(add Event, policy Policy) *history {
 		State: State{
 			ID: add.Entry, Kind: add.Kind, Scope: add.Scope, Authority: ByAgent, Private: true,
 			Actor: add.Actor, Task: add.Task, Commit: add.Commit, Added: add.Time, Origin: add.Origin, Key: add.Key,
+			Distilled: add.Distilled, Source: add.Source,
 		},
-		needsReview: policy.reviews(add.Kind),
+		needsReview: add.Distilled || policy.reviews(add.Kind),
 	}
 }
 
@@ -114,7 +115,7 @@ func (h *history) collectVerdicts() {
 func (h *history) foldAdd(e *Event) {
 	h.Clock = e.Clock
 	h.Private = h.Private && e.Private
-	if e.Actor.Person || e.Quoted && h.Kind == Constraint && h.Scope != Project {
+	if !e.Distilled && (e.Actor.Person || e.Quoted && h.Kind == Constraint && h.Scope != Project) {
 		h.Authority = ByUser
 	}
 }

@@ -59,13 +59,15 @@ type State struct {
 	// come, whatever else has happened to it.
 	Unreviewed bool `json:"unreviewed,omitzero"`
 
-	// Actor, Task, Commit, Added, Origin and Key are those of the first add.
-	Origin *Origin   `json:"origin,omitempty"`
-	Key    Hash      `json:"key,omitempty"`
-	Actor  Actor     `json:"actor"`
-	Task   Hash      `json:"task,omitempty"`
-	Commit string    `json:"commit,omitempty"`
-	Added  time.Time `json:"added"`
+	// Distilled to Added are those of the first add.
+	Distilled bool      `json:"distilled,omitzero"`
+	Source    Source    `json:"source,omitzero"`
+	Origin    *Origin   `json:"origin,omitempty"`
+	Key       Hash      `json:"key,omitempty"`
+	Actor     Actor     `json:"actor"`
+	Task      Hash      `json:"task,omitempty"`
+	Commit    string    `json:"commit,omitempty"`
+	Added     time.Time `json:"added"`
 	// Changed is the time of the entry's last event. Times are only shown.
 	Changed time.Time `json:"changed"`
 	// Clock is that of the last add or reopen. It orders entries by age.

@@ -33,6 +33,9 @@ func gist(e baton.Entry) string {
 			parts = append(parts, text.Head(text.Line(more), 120))
 		}
 	}
+	if e.Quote != "" && e.Quote != e.Text {
+		parts = append(parts, fmt.Sprintf("quote: %q", text.Head(text.Line(e.Quote), 120)))
+	}
 	return strings.Join(parts, " · ")
 }
 
@@ -55,6 +58,8 @@ func tags(e baton.Entry) []string {
 	default:
 		list = append(list, "imported")
 	}
+	tag(e.Source != "", "distilled from "+e.Source)
+	tag(e.Source == "" && e.Quote != "", "distilled")
 	tag(e.Status != "current" && e.Status != "superseded", e.Status)
 	for _, by := range e.SupersededBy {
 		list = append(list, "superseded by "+by.Ref)
@@ -86,7 +91,7 @@ func Entry(e baton.Entry) string {
 	for _, f := range [][2]string{
 		{"text", e.Text}, {"done when", e.DoneWhen}, {"reply to", e.ReplyTo}, {"waiting on", e.WaitingOn}, {"due", e.Due},
 		{"every", e.Every}, {"command", e.Command}, {"pass means", e.PassMeans}, {"fail means", e.FailMeans},
-		{"observed", e.Observed}, {"how", e.How}, {"why", e.Why}, {"on", strings.Join(e.On, "\n")}, {e.Status, e.Reason},
+		{"observed", e.Observed}, {"how", e.How}, {"why", e.Why}, {"quote", e.Quote}, {"on", strings.Join(e.On, "\n")}, {e.Status, e.Reason},
 	} {
 		field(&b, f[0], f[1])
 	}
