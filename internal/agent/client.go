@@ -41,6 +41,8 @@ type Client struct {
 	Resume func(id string, extra []string) []string
 
 	Format Format
+	// Bare says how to ask it one question with no tools. It is nil if baton cannot.
+	Bare func(Env) (Bare, error)
 	// Undated says that its records have no time, so steps get that of their file.
 	Undated bool
 	// InWorktree says that it keeps its transcripts there, so one may have come
@@ -53,18 +55,18 @@ type Client struct {
 func Clients() []Client {
 	return []Client{
 		{
-			Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli",
+			Name: "copilot", Title: "Copilot CLI", MCPName: "copilot-cli", Bare: bareCopilot,
 			Signs: []string{"COPILOT_CLI"}, SessionVar: "COPILOT_AGENT_SESSION_ID",
 			PromptFlag: "-i", Resume: resumeBy("--resume"), Format: copilot.Format{}, Headless: []string{"-p"},
 		},
 		{
-			Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client",
+			Name: "gemini", Title: "Gemini CLI", MCPName: "gemini-cli-mcp-client", Bare: bareGemini,
 			Signs: []string{"GEMINI_CLI"}, SessionVar: "GEMINI_SESSION_ID",
 			// With --resume, it sends the prompt before it has loaded the history.
 			PromptFlag: "-i", Mention: `@`, Format: gemini.Format{}, Headless: []string{"-p"},
 		},
 		{
-			Name: "opencode", Title: "opencode", MCPName: "opencode",
+			Name: "opencode", Title: "opencode", MCPName: "opencode", Bare: bareOpencode,
 			Signs: []string{"OPENCODE", "OPENCODE_PID"},
 			// Its full interface drops the prompt of a session that is resumed.
 			PromptFlag: "--prompt", Resume: resumeBy("--mini", "--session"), Format: opencode.Format{}, Headless: []string{"run", "--"},
@@ -74,7 +76,7 @@ func Clients() []Client {
 		{Name: "aider", Title: "Aider", Format: aider.Format{}, Undated: true, InWorktree: true},
 		{Name: "pi", Title: "pi", Format: pi.Format{}},
 		{
-			Name: "codex", Title: "Codex", MCPName: "codex-mcp-client",
+			Name: "codex", Title: "Codex", MCPName: "codex-mcp-client", Bare: bareCodex,
 			Signs: []string{"CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"}, SessionVar: "CODEX_THREAD_ID",
 			PromptFlag: "--", Format: codex.Format{}, Headless: []string{"exec", "--"},
 			Resume: func(id string, extra []string) []string {
@@ -82,7 +84,7 @@ func Clients() []Client {
 			},
 		},
 		{
-			Name: "claude", Title: "Claude Code", MCPName: "claude-code",
+			Name: "claude", Title: "Claude Code", MCPName: "claude-code", Bare: bareClaude,
 			Signs: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"}, SessionVar: "CLAUDE_CODE_SESSION_ID",
 			PromptFlag: "--", Mention: `\B@`, Resume: resumeBy("--resume"), Format: claude.Format{}, Headless: []string{"-p", "--"},
 		},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hooklog"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -32,6 +33,9 @@ type call struct {
 // Main answers the hook whose client and event are args, on the standard streams.
 // It reports faults only to the log and to standard error, and so has no status.
 func Main(args []string) {
+	if os.Getenv(model.AskingVar) != "" {
+		return // the session is a question of baton's own
+	}
 	args = append(args, "", "")
 	c := &call{client: args[0], event: args[1]}
 	limit := deadline
