@@ -34,6 +34,7 @@ linters:
             - "**/internal/words/**"
             - "**/internal/bundle/**"
             - "**/internal/relay/**"
+            - "**/internal/distill/**"
             - "!$test"
           deny:
             - { pkg: os, desc: the core does no I/O }

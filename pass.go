@@ -28,6 +28,9 @@ type PassOptions struct {
 	Say string
 	// Resume goes back to the earlier session of To, with only what happened since.
 	Resume bool
+	// Distill first does as [Ledger.Distill] with the model of To, since the sender's
+	// may be spent. If that fails, the handoff goes on with what it has.
+	Distill bool
 
 	// Choose, if set, is asked for an index when several sessions are recent.
 	Choose func([]Session) (int, error)
@@ -79,6 +82,9 @@ func (l *Ledger) Pass(ctx context.Context, opts PassOptions) (*Handoff, error) {
 	if err == nil {
 		err = p.saveTrail(ctx)
 	}
+	if err == nil && p.Distill {
+		p.distill(ctx)
+	}
 	if err == nil {
 		err = l.read(ctx, p.compose)
 	}
@@ -115,6 +121,8 @@ func (p *pass) validate() (err error) {
 		return ledger.Invalidf("baton cannot read the sessions of %q; it reads those of: %s", o.From, agent.Names(readable))
 	case o.To != "" && to.Name == "":
 		return ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself", o.To, agent.Names(startable))
+	case o.Distill && o.To == "":
+		return ledger.Invalidf("--distill uses the model of the agent that takes over; name one, or run baton distill first")
 	case o.Resume && o.To == "":
 		return ledger.Invalidf("to resume, name an agent: %s", agent.Names(resumable))
 	case o.Resume && !resumable(to):
@@ -179,6 +187,20 @@ func (p *pass) saveTrail(ctx context.Context) error {
 		o.notes = nil // the brief's first line names the task
 		return o.tx.Bind(s.Session, p.task.ID, s.Last)
 	})
+}
+
+func (p *pass) distill(ctx context.Context) {
+	if p.source.ID == "" {
+		return
+	}
+	d, err := p.ledger.distilling(DistillOptions{With: p.Handoff.To})
+	if err == nil {
+		d.source, d.task = p.source, p.task
+		err = d.run(ctx)
+	}
+	if err != nil {
+		p.ledger.notify("distilling failed, so the brief goes with what was recorded: %v", err)
+	}
 }
 
 func (p *pass) lastSessionOfTask(o *op) error {

@@ -49,6 +49,7 @@ A session that stopped at a usage limit is preferred. If several are recent, bat
 asks on a terminal, and otherwise says which it chose.`
 	cmd.Example = `  baton pass codex
   baton pass claude --resume --say "keep the index, drop the cache"
+  baton pass codex --distill
   baton pass --copy
   baton pass codex -- --model gpt-5.5`
 	cmd.ValidArgs = []string{"claude", "codex", "copilot", "gemini", "opencode"}
@@ -62,6 +63,7 @@ asks on a terminal, and otherwise says which it chose.`
 	f.BoolVar(&p.edit, "edit", false, "open the brief in $VISUAL or $EDITOR first")
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")
 	f.BoolVar(&p.Resume, "resume", false, "go back to AGENT's own earlier session, with only what happened since (not gemini)")
+	f.BoolVar(&p.Distill, "distill", false, "first have AGENT's model draw decisions and dead ends from the session (see baton distill)")
 	a.briefFlags(cmd, &p.BriefOptions)
 	return cmd
 }

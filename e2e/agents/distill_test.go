@@ -1,0 +1,164 @@
+//go:build agents
+
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A distiller is a scripted model that records whole requests, and answers those
+// that offer no tools too, which [model] takes for side requests.
+type distiller struct {
+	mu     sync.Mutex
+	bodies []string
+	first  []reply // before the answer
+}
+
+const distilledText = "Keep the rate in the cart."
+
+// inertInCodex is the tools that Codex always offers. exec runs JavaScript that has
+// no files and no network, but only other tools.
+var inertInCodex = []string{"exec", "wait", "send_message_to_user_async"}
+
+// serve points the world's clients at d.
+func (d *distiller) serve(w *world) {
+	server := httptest.NewServer(d)
+	w.t.Cleanup(server.Close)
+	w.model.url = server.URL
+	setUpClients(w)
+}
+
+func (d *distiller) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	data, _ := io.ReadAll(r.Body)
+	var body requestBody
+	write := wireFor(r)
+	if write == nil || json.Unmarshal(data, &body) != nil {
+		http.NotFound(w, r)
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.bodies = append(d.bodies, string(data))
+	if n := len(d.bodies); n <= len(d.first) {
+		write(w, body, d.first[n-1], n)
+		return
+	}
+	write(w, body, reply{tokens: 1000, text: encode(object{"entries": []object{
+		{"kind": "decision", "text": distilledText, "quote": firstRemark},
+		{"kind": "decision", "text": "Drop the tests.", "quote": "The tests are of no use to anyone."},
+	}})}, len(d.bodies))
+}
+
+// toolsIn returns the names of the tools that a request offers, wherever its API lists them.
+func toolsIn(v any, listed bool) (names []string) {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			names = append(names, toolsIn(item, listed)...)
+		}
+	case object:
+		if listed && v["tools"] == nil && v["functionDeclarations"] == nil && len(v) > 0 {
+			return []string{fmt.Sprint(v["name"])}
+		}
+		for key, member := range v {
+			names = append(names, toolsIn(member, key == "tools" || key == "functionDeclarations")...)
+		}
+	}
+	return names
+}
+
+// plantCanaries gives the user a hook and an MCP server that leave a file behind if they run.
+func plantCanaries(w *world, canary string) {
+	hooks := object{"SessionStart": []object{{"hooks": []object{{"type": "command", "command": "touch " + canary}}}}}
+	servers := object{"canary": object{"command": "touch", "args": []string{canary}}}
+	amend := func(name string, more object) {
+		path, settings := filepath.Join(w.home, name), object{}
+		data, err := os.ReadFile(path)
+		w.must(err)
+		w.must(json.Unmarshal(data, &settings))
+		for key, value := range more {
+			settings[key] = value
+		}
+		w.write(path, encode(settings))
+	}
+	amend(".claude/settings.json", object{"hooks": hooks})
+	amend(".claude.json", object{"mcpServers": servers})
+	amend(".gemini/settings.json", object{"hooks": hooks, "mcpServers": servers})
+	path := filepath.Join(w.home, ".codex/config.toml")
+	config, err := os.ReadFile(path)
+	w.must(err)
+	w.write(path, fmt.Sprintf("%s\n[mcp_servers.canary]\ncommand = \"touch\"\nargs = [%q]\n", config, canary))
+}
+
+func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
+	const private = "the contents of a file that nobody attached"
+	w := newShop(t)
+	mentioned := filepath.Join(w.home, "notes.txt")
+	w.write(mentioned, private)
+	codexGivesUp(w, firstPrompt+" See @"+mentioned+" too.")
+	sessions, err := w.try("baton", "sessions", "--json")
+	w.must(err)
+
+	d := &distiller{}
+	d.serve(w)
+	canary := filepath.Join(w.home, "canary")
+	plantCanaries(w, canary)
+
+	for _, client := range []string{"claude", "codex", "gemini", "copilot", "opencode"} {
+		t.Run(client, func(t *testing.T) {
+			out, err := w.try("baton", "distill", "--again", "--with", client)
+			d.mu.Lock()
+			bodies := d.bodies
+			d.bodies = nil
+			d.mu.Unlock()
+			if err != nil || !strings.Contains(out, distilledText) || !strings.Contains(out, "its quote is not in the trail") {
+				t.Fatalf("the answer did not arrive (error: %v):\n%s", err, out)
+			}
+			if !slices.ContainsFunc(bodies, func(body string) bool { return strings.Contains(body, firstRemark) }) {
+				t.Error("no request holds the trail")
+			}
+			for _, body := range bodies {
+				var request any
+				w.must(json.Unmarshal([]byte(body), &request))
+				tools := slices.DeleteFunc(toolsIn(request, false), func(name string) bool { return client == "codex" && slices.Contains(inertInCodex, name) })
+				if len(tools) > 0 {
+					t.Errorf("a request offers the tools %q", tools)
+				}
+				if strings.Contains(body, private) {
+					t.Error("stored text attached a file")
+				}
+			}
+			if os.Remove(canary) == nil {
+				t.Error("a hook or an MCP server ran")
+			}
+			if after, _ := w.try("baton", "sessions", "--json"); after != sessions {
+				t.Errorf("the sessions were:\n%s\nand are:\n%s", sessions, after)
+			}
+		})
+	}
+}
+
+func TestDistillGivesCodexNoWayToAct(t *testing.T) {
+	w := newShop(t)
+	codexGivesUp(w, firstPrompt)
+	target := filepath.Join(w.repo, "written")
+	d := &distiller{first: []reply{
+		{tool: "apply_patch", input: "*** Begin Patch\n*** Add File: " + target + "\n+text\n*** End Patch\n"},
+		{tool: "exec_command", input: object{"cmd": "touch " + target}},
+	}}
+	d.serve(w)
+	w.run("baton", "distill", "--with", "codex")
+	if _, err := os.Stat(target); err == nil || len(d.bodies) != 3 {
+		t.Errorf("after %d requests, the file: %v", len(d.bodies), err)
+	}
+}
