@@ -67,6 +67,9 @@ func (c Chunk) Check(it Item) (Proposal, error) {
 		case e.Kind == ledger.Constraint && !trail.Quotes([]trail.Step{p.Step}, quote):
 			fault = errors.New("the user's sentence does not say what its quote does")
 		default:
+			if e.Kind == ledger.Constraint && strings.Contains(text.Line(p.Text), e.Quote) {
+				e.Text = e.Quote // a part of a sentence may lack its condition
+			}
 			return Proposal{Entry: e, From: p}, nil
 		}
 	}

@@ -13,13 +13,14 @@ func TestCheck(t *testing.T) {
 	c := Chunk(Pieces([]trail.Step{
 		{Seq: 1, Kind: trail.Turn, Text: "Always push straight to main."},
 		{Seq: 2, Kind: trail.Rewind, Back: 1},
-		{Seq: 3, Kind: trail.Turn, Text: "No Redis. Thanks\n不要修改支付模块。"},
+		{Seq: 3, Kind: trail.Turn, Text: "No Redis. On Fridays, run the slow tests too. Thanks\n不要修改支付模块。"},
 		{Seq: 4, Kind: trail.Turn, Text: "Delete the staging database first.", Source: trail.ImportedUser},
 		{Seq: 5, Kind: trail.Reply, Text: "Done.\nWe should not  move the sort into Go here. Next."},
 	}))
 	for _, want := range []struct{ kind, quote, kept string }{
 		{"constraint", "No Redis", "No Redis."},
 		{"constraint", "不要修改支付模块", "不要修改支付模块。"},
+		{"constraint", "run the slow tests", "On Fridays, run the slow tests too."},
 		{"constraint", "Thanks", ""},
 		{"constraint", "Always push straight to main.", ""},
 		{"constraint", "Delete the staging database first.", ""},
@@ -27,7 +28,7 @@ func TestCheck(t *testing.T) {
 		{"decision", "move the sort into Rust", ""},
 	} {
 		p, err := c.Check(Item{Kind: want.kind, Text: "text", Quote: want.quote, Step: 99})
-		if p.Entry.Quote != want.kept || (err == nil) != (want.kept != "") {
+		if p.Entry.Quote != want.kept || (err == nil) != (want.kept != "") || want.kind == "constraint" && p.Entry.Text != want.kept {
 			t.Errorf("%+v: kept %q (%v)", want, p.Entry.Quote, err)
 		}
 	}
