@@ -35,6 +35,8 @@ linters:
             - "**/internal/bundle/**"
             - "**/internal/relay/**"
             - "**/internal/distill/**"
+            - "**/internal/pubkey/**"
+            - "**/internal/snapshot/**"
             - "!$test"
           deny:
             - { pkg: os, desc: the core does no I/O }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/backup"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/pubkey"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 )
@@ -83,7 +84,7 @@ func (b *Backup) putLogs(o *op, key signer.Key, total int, put func(backup.Line)
 			h.Key = string(key.Public())
 			h.Sig, _ = key.Sign(o.ctx, h.Statement())
 		}
-		err = put(backup.Line{Head: &backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: signer.PublicKey(h.Key), Sig: h.Sig}})
+		err = put(backup.Line{Head: &backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: pubkey.Key(h.Key), Sig: h.Sig}})
 	}
 	return err
 }

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/pubkey"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 )
 
-// A Key is the public half of one that signs envelopes.
+// A Key is the public half of one that signs.
 type Key struct {
 	Public      string `json:"public"`      // as in authorized_keys
 	Fingerprint string `json:"fingerprint"` // as ssh-keygen -l prints it
@@ -67,7 +68,7 @@ func (l *Ledger) checkSigner(fingerprint, wanted string) error {
 		keys = string(data)
 	}
 	for line := range strings.Lines(keys) {
-		has := signer.PublicKey(line).Fingerprint()
+		has := pubkey.Key(line).Fingerprint()
 		if known = known || has != ""; has != "" && has == fingerprint {
 			return nil
 		}

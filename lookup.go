@@ -64,7 +64,7 @@ func (o *op) detail(r ledger.Record) (d Detail, err error) {
 		return d, err
 	}
 	d.Dependents = linksTo(o.visible(dependents))
-	events, err := o.tx.History(r.ID)
+	events, err := o.weighedHistory(r.ID)
 	if err != nil {
 		return d, err
 	}

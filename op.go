@@ -3,6 +3,7 @@ package baton
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -81,7 +82,9 @@ func (l *Ledger) amend(ctx context.Context, fn func(*op) error) error {
 }
 
 func (o *op) note(format string, args ...any) {
-	o.notes = append(o.notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(o.notes, note) {
+		o.notes = append(o.notes, note)
+	}
 }
 
 // nonce returns a new one. Those of a spooled request are the same each time it
@@ -104,7 +107,11 @@ func (o *op) append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) e
 		events[i].Time, events[i].Actor, events[i].Task, events[i].Commit = o.now, actor, task, o.tree.Commit
 	}
 	clear(o.proofs)
-	return o.tx.Append(events, bodies...)
+	sign, err := o.vouch(events)
+	if err != nil {
+		return err
+	}
+	return o.tx.AppendSigned(events, sign, bodies...)
 }
 
 // appendWhy is append for events whose first has a reason, which may be empty.

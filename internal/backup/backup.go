@@ -19,6 +19,7 @@ import (
 
 	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/pubkey"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/trail"
 )
@@ -31,10 +32,10 @@ const (
 
 // A Header is the first line.
 type Header struct {
-	Version int              `json:"baton_backup"`
-	Time    time.Time        `json:"time"`
-	Signer  signer.PublicKey `json:"signer"`
-	Key     string           `json:"key,omitempty"` // the private key, only if the file is encrypted
+	Version int        `json:"baton_backup"`
+	Time    time.Time  `json:"time"`
+	Signer  pubkey.Key `json:"signer"`
+	Key     string     `json:"key,omitempty"` // the private key, only if the file is encrypted
 	// Tasks is the task last worked on, by branch, in the worktree that it was made in.
 	Tasks map[string]ledger.Hash `json:"tasks,omitempty"`
 }
@@ -53,11 +54,11 @@ type Line struct {
 
 // A Head is a key's word that a log had reached an event.
 type Head struct {
-	Log  string           `json:"log"`
-	Seq  int64            `json:"seq"`
-	Hash ledger.Hash      `json:"hash"`
-	Key  signer.PublicKey `json:"key"`
-	Sig  []byte           `json:"sig"`
+	Log  string      `json:"log"`
+	Seq  int64       `json:"seq"`
+	Hash ledger.Hash `json:"hash"`
+	Key  pubkey.Key  `json:"key"`
+	Sig  []byte      `json:"sig"`
 }
 
 // A Session is one of the trail, with the task that it works on.

@@ -52,8 +52,14 @@ that is no proposal, this turns down the challenge and keeps the entry.`
 }
 
 func (a *app) reviewCommand() *cobra.Command {
-	var policy string
+	var (
+		policy    string
+		reviewers reviewerFlags
+	)
 	cmd := a.command("review", "Go through what agents proposed, one key for each verdict", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+		if reviewers.given() {
+			return a.reviewers(ctx, l, reviewers)
+		}
 		if policy != "" {
 			if err := l.SetPolicy(ctx, policy); err != nil {
 				return err
@@ -79,9 +85,10 @@ func (a *app) reviewCommand() *cobra.Command {
 
 A person is a terminal on standard input with no agent's variables in the
 environment. That is a guard rail against a helpful agent, not a wall against a
-hostile one.`
-	cmd.Example = "  baton review\n  baton review --policy all"
+hostile one. Once reviewers are listed, only what their SSH keys sign is a person's.`
+	cmd.Example = "  baton review\n  baton review --policy all\n  baton review --add-reviewer ~/.ssh/id_ed25519.pub"
 	cmd.Flags().StringVar(&policy, "policy", "", "set what needs review: rulings (constraints, decisions, profiles; the default), all or none")
+	reviewers.define(cmd)
 	return cmd
 }
 

@@ -7,15 +7,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/pubkey"
 )
 
 // Contents is the statement's predicate. All of it is only the signer's word.
 type Contents struct {
-	Signer signer.PublicKey `json:"signer"`
-	Time   time.Time        `json:"time"`
-	Actor  ledger.Actor     `json:"actor"` // who exported it
-	Task   ledger.Hash      `json:"task"`  // one of the items
+	Signer pubkey.Key   `json:"signer"`
+	Time   time.Time    `json:"time"`
+	Actor  ledger.Actor `json:"actor"` // who exported it
+	Task   ledger.Hash  `json:"task"`  // one of the items
 
 	Commit string `json:"commit,omitempty"`
 	Branch string `json:"branch,omitempty"`

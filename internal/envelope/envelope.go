@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/pubkey"
 	"github.com/baton/baton/internal/signer"
 )
 
@@ -106,7 +107,7 @@ func Open(file []byte) (Contents, ledger.Hash, error) {
 	}
 	payload := decode(d.Payload)
 	var outer statement[struct {
-		Signer signer.PublicKey `json:"signer"`
+		Signer pubkey.Key `json:"signer"`
 	}]
 	if jsonl.TooDeep(payload) || json.Unmarshal(payload, &outer) != nil {
 		return Contents{}, "", errSignature

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/pubkey"
 )
 
 // Version is the event format that this package writes and folds.
@@ -32,6 +34,8 @@ const (
 	OpRedact  Op = "redact"
 	OpPolicy  Op = "policy"
 	OpSettle  Op = "settle"
+
+	OpReviewers Op = "reviewers"
 )
 
 // A Rel is the meaning of a link from one entry to another.
@@ -105,10 +109,16 @@ type Event struct {
 	Distilled bool   `json:"distilled,omitzero"` // add: a model drew the entry from a trail
 	Source    Source `json:"source,omitzero"`    // add, in the local log: where its quote is
 
+	List   []pubkey.Key `json:"list,omitempty"`   // reviewers: the keys that join
+	Unlist []pubkey.Key `json:"unlist,omitempty"` // reviewers: the keys that leave
+	// Signer and Sig are a reviewer's word for the event; see [Roster.Statement].
+	Signer pubkey.Key `json:"signer,omitempty"`
+	Sig    []byte     `json:"sig,omitempty"`
+
 	// Refs names the events that this one answers: the closes that a reopen
-	// undoes, the links that a reinstating link undoes, or the challenges that
-	// a verdict settles. Naming them keeps it from reaching events that its
-	// writer never saw.
+	// undoes, the links that a reinstating link undoes, the challenges that a
+	// verdict settles, or the people's events that a change of reviewers lets
+	// stand. Naming them keeps it from reaching events that its writer never saw.
 	Refs []Hash `json:"refs,omitempty"`
 
 	// Hash and Data are the event's identity and its stored form. They are
@@ -192,6 +202,11 @@ func (e Event) validate() error {
 		}
 		_, err := ParsePolicy(string(e.Policy))
 		return err
+	case OpReviewers:
+		if e.Entry != "" || e.Private || slices.ContainsFunc(slices.Concat(e.List, e.Unlist), func(k pubkey.Key) bool { return !k.Valid() }) {
+			return errors.New("bad list of reviewers")
+		}
+		return nil
 	case OpAdd:
 		if !e.Scope.valid() {
 			return errors.New("bad scope")
@@ -226,11 +241,17 @@ func (h Head) Statement() []byte {
 	return fmt.Appendf(nil, "baton head v1\n%s\n%d\n%s\n", h.Log, h.Seq, h.Hash)
 }
 
-// Append makes e the next event of the log, at the given Lamport clock, and
-// moves h to it.
-func (h *Head) Append(e Event, clock int64) Event {
+// Place returns e as the next event of the log, at the given Lamport clock. It is
+// then ready to be signed, and has no hash yet.
+func (h *Head) Place(e Event, clock int64) Event {
 	e.Position = Position{Version: Version, Log: h.Log, Seq: h.Seq + 1, Prev: h.Hash, Clock: clock}
 	e.Time = e.Time.UTC().Truncate(time.Millisecond)
+	return e
+}
+
+// Append places e, gives it its stored form, and moves h to it.
+func (h *Head) Append(e Event, clock int64) Event {
+	e = h.Place(e, clock)
 	e.Data = canonical(e)
 	e.Hash = Sum(e.Data)
 	h.Seq, h.Hash = e.Seq, e.Hash

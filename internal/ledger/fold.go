@@ -10,8 +10,8 @@ import (
 // event is refused.
 //
 // Folding a subset gives an entry its true state if the subset holds every
-// policy event and all events of the entry, of the entries tied to it by
-// supersession, and of its premises, each in turn likewise; and, for a next
+// policy and reviewers event and all events of the entry, of the entries tied to it
+// by supersession, and of its premises, each in turn likewise; and, for a next
 // step, of the latest ones in its scope. Indexes are kept up that way.
 func Fold(events []Event) map[Hash]State {
 	g := gather(events)
@@ -36,9 +36,11 @@ type graph map[Hash]*history
 // gather groups events by entry, in order. Events of an entry whose add has
 // not arrived have no effect yet.
 func gather(events []Event) graph {
-	events = slices.Clone(events)
-	slices.SortFunc(events, Compare)
-	events = slices.CompactFunc(events, func(a, b Event) bool { return a.Hash == b.Hash })
+	events = ordered(events)
+	roster := RosterAfter(events)
+	for i := 0; i < len(events) && roster.Listed(); i++ {
+		events[i].Actor.Person = roster.ByPerson(events[i])
+	}
 
 	g := graph{}
 	policy := Rulings
@@ -54,6 +56,13 @@ func gather(events []Event) graph {
 		}
 	}
 	return g
+}
+
+// ordered returns a copy of events in the order of the fold, without repeats.
+func ordered(events []Event) []Event {
+	events = slices.Clone(events)
+	slices.SortFunc(events, Compare)
+	return slices.CompactFunc(events, func(a, b Event) bool { return a.Hash == b.Hash })
 }
 
 // sorted returns the entries by id, so that the lists built from them do not

@@ -77,6 +77,11 @@ func planRedact(r Record, person bool) ([]Event, error) {
 	return r.event(OpRedact), nil
 }
 
+// NeedsPerson reports whether e has no effect, not even as a challenge, unless it is a person's.
+func (e Event) NeedsPerson() bool {
+	return e.Op == OpApprove || e.Op == OpReject || e.Op == OpPolicy || e.Op == OpReviewers || e.Outcome == NotDone && !e.Probed
+}
+
 // NeedsPerson returns the refusal of something that only a person may do.
 func NeedsPerson(verb string) error {
 	return Refusedf("only a person can %s; ask the user to run this in a terminal of their own", verb)

@@ -1,12 +1,10 @@
-// Package signer signs what leaves a clone, and checks what arrives.
+// Package signer signs what leaves a clone, and a reviewer's events.
 //
 // A clone has an Ed25519 key of its own, made on first use. The user may name an
-// SSH key to sign envelopes in its place. Public keys are written as in
-// authorized_keys, and named by their OpenSSH fingerprint.
+// SSH key to sign envelopes in its place, and only such a key signs as a reviewer.
 package signer
 
 import (
-	"bytes"
 	"context"
 	"crypto/ed25519"
 	"encoding/pem"
@@ -19,57 +17,15 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/baton/baton/internal/atomicfile"
+	"github.com/baton/baton/internal/pubkey"
 )
 
 const keyFile = "key"
 
-// A Signer makes signatures that its [PublicKey] verifies.
+// A Signer makes signatures that its [pubkey.Key] verifies.
 type Signer interface {
-	Public() PublicKey
+	Public() pubkey.Key
 	Sign(ctx context.Context, message []byte) ([]byte, error)
-}
-
-// A PublicKey is a key's type and its base64, as in "ssh-ed25519 AAAA…".
-type PublicKey string
-
-func publicOf(key ssh.PublicKey) PublicKey {
-	return PublicKey(bytes.TrimSpace(ssh.MarshalAuthorizedKey(key)))
-}
-
-// ParsePublic reads the first key in the form of authorized_keys.
-func ParsePublic(text string) (PublicKey, error) {
-	key, err := PublicKey(text).parse()
-	if err != nil {
-		return "", err
-	}
-	return publicOf(key), nil
-}
-
-func (p PublicKey) parse() (ssh.PublicKey, error) {
-	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(p))
-	return key, err
-}
-
-// Fingerprint returns the key's name, as ssh-keygen -l prints it, or "" if p is no key.
-func (p PublicKey) Fingerprint() string {
-	key, err := p.parse()
-	if err != nil {
-		return ""
-	}
-	return ssh.FingerprintSHA256(key)
-}
-
-// Verifies reports whether sig is p's signature of message: plain Ed25519, or an
-// armoured SSH signature in baton's namespace.
-func (p PublicKey) Verifies(message, sig []byte) bool {
-	key, err := p.parse()
-	if err != nil {
-		return false
-	}
-	if len(sig) != ed25519.SignatureSize {
-		return verifiesSSH(key, message, sig)
-	}
-	return key.Type() == ssh.KeyAlgoED25519 && key.Verify(message, &ssh.Signature{Format: ssh.KeyAlgoED25519, Blob: sig}) == nil
 }
 
 // A Key is a clone's own.
@@ -134,9 +90,9 @@ func (k Key) Marshal() []byte {
 }
 
 // Public returns the key's public half.
-func (k Key) Public() PublicKey {
+func (k Key) Public() pubkey.Key {
 	key, _ := ssh.NewPublicKey(k.private.Public()) // it fails only for other types of key
-	return publicOf(key)
+	return pubkey.Of(key)
 }
 
 // Sign returns a plain Ed25519 signature. It never fails.

@@ -12,14 +12,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
 
 	"github.com/baton/baton/internal/atomicfile"
+	"github.com/baton/baton/internal/pubkey"
 )
-
-// Namespace keeps baton's SSH signatures from being valid anywhere else.
-const Namespace = "baton"
 
 const choiceFile = "ssh-key"
 
@@ -28,7 +25,7 @@ const choiceFile = "ssh-key"
 type SSH struct {
 	Path   string
 	env    []string
-	public PublicKey
+	public pubkey.Key
 }
 
 // OpenSSH returns the key at path, which may name either half.
@@ -40,15 +37,15 @@ func OpenSSH(path string, env []string) (SSH, error) {
 	}
 	private, err := ssh.ParsePrivateKey(data)
 	if err == nil {
-		k.public = publicOf(private.PublicKey())
+		k.public = pubkey.Of(private.PublicKey())
 		return k, nil
 	}
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok && locked.PublicKey != nil {
-		k.public = publicOf(locked.PublicKey)
+		k.public = pubkey.Of(locked.PublicKey)
 		return k, nil
 	}
 	beside, _ := os.ReadFile(path + ".pub")
-	if k.public, err = ParsePublic(string(data) + "\n" + string(beside)); err != nil {
+	if k.public, err = pubkey.Parse(string(data) + "\n" + string(beside)); err != nil {
 		return k, fmt.Errorf("%s is not an SSH key; name a file like ~/.ssh/id_ed25519", path)
 	}
 	return k, nil
@@ -79,12 +76,12 @@ func Chosen(dir string, env []string) (Signer, error) {
 }
 
 // Public returns the key's public half.
-func (k SSH) Public() PublicKey { return k.public }
+func (k SSH) Public() pubkey.Key { return k.public }
 
 // Sign returns an armoured SSH signature.
 func (k SSH) Sign(ctx context.Context, message []byte) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "ssh-keygen", "-q", "-Y", "sign", "-n", Namespace, "-f", k.Path)
+	cmd := exec.CommandContext(ctx, "ssh-keygen", "-q", "-Y", "sign", "-n", pubkey.Namespace, "-f", k.Path)
 	cmd.Env, cmd.Stdin, cmd.Stderr = k.env, bytes.NewReader(message), &stderr
 	sig, err := cmd.Output()
 	if err == nil && !k.public.Verifies(message, sig) {
@@ -95,15 +92,4 @@ func (k SSH) Sign(ctx context.Context, message []byte) ([]byte, error) {
 			k.Path, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
 	}
 	return sig, nil
-}
-
-// verifiesSSH accepts a signature in one spelling only, whatever its line length.
-// The format has fields that the signature does not cover.
-func verifiesSSH(key ssh.PublicKey, message, armoured []byte) bool {
-	sig, err := sshsig.Unarmor(armoured)
-	if err != nil || sig.Namespace != Namespace || publicOf(sig.PublicKey) != publicOf(key) {
-		return false
-	}
-	unwrap := func(b []byte) string { return strings.ReplaceAll(string(b), "\n", "") }
-	return unwrap(sshsig.Armor(sig)) == unwrap(armoured) && sshsig.Verify(bytes.NewReader(message), sig, key, sig.HashAlgorithm, Namespace) == nil
 }

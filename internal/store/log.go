@@ -11,7 +11,7 @@ import (
 
 // The keys under which events that name no entry are filed.
 const (
-	policyEvents = "policy"
+	policyEvents = "policy" // and reviewers
 	newerEvents  = "newer"
 )
 
@@ -25,6 +25,12 @@ func Nonce() string {
 // Append adds events to this clone's logs, private ones to the local log, with
 // the bodies that they name, and brings the indexes up to date.
 func (tx *Tx) Append(events []ledger.Event, bodies ...[]byte) error {
+	return tx.AppendSigned(events, nil, bodies...)
+}
+
+// AppendSigned is [Tx.Append], and calls sign for each event that has a Signer, once
+// it has its place.
+func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byte, error), bodies ...[]byte) error {
 	clock, err := one[int64](tx, `SELECT coalesce(max(clock), 0) FROM logs`)
 	if err != nil {
 		return err
@@ -35,14 +41,21 @@ func (tx *Tx) Append(events []ledger.Event, bodies ...[]byte) error {
 		if err != nil {
 			return err
 		}
-		clock++
+		if clock++; e.Signer != "" {
+			if e.Sig, err = sign(head.Place(e, clock)); err != nil {
+				return err
+			}
+		}
 		events[i] = head.Append(e, clock)
 		if err := tx.insert(events[i]); err != nil {
 			return err
 		}
 		tx.witness[head.Log] = head
 	}
-	return tx.index(events, bodies)
+	if err := tx.index(events, bodies); err != nil || !slices.ContainsFunc(events, func(e ledger.Event) bool { return e.Op == ledger.OpReviewers }) {
+		return err
+	}
+	return tx.Reindex() // a key that is listed again brings back all that it signed
 }
 
 // Merge adds the events of other clones, in any order or split, and those of
@@ -65,12 +78,12 @@ func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
 		if err := tx.insert(e); err != nil {
 			return err
 		}
-		reorders = reorders || e.Op == ledger.OpPolicy
+		reorders = reorders || filedUnder(e) == policyEvents
 	}
 	if err := tx.index(events, bodies); err != nil || !reorders {
 		return err
 	}
-	return tx.Reindex() // a policy in the past can change any later entry
+	return tx.Reindex() // a policy in the past, or a listing, can change any entry
 }
 
 // ownHead returns the head of the log to append to. It starts a new log if
@@ -109,7 +122,7 @@ func filedUnder(e ledger.Event) string {
 	switch {
 	case e.Newer():
 		return newerEvents
-	case e.Op == ledger.OpPolicy:
+	case e.Op == ledger.OpPolicy, e.Op == ledger.OpReviewers:
 		return policyEvents
 	}
 	return string(e.Entry)
@@ -145,6 +158,20 @@ func soundEvent(hash ledger.Hash, data []byte) (ledger.Event, bool) {
 func (tx *Tx) Policy() (ledger.Policy, error) {
 	events, err := tx.History(policyEvents)
 	return ledger.PolicyAfter(events), err
+}
+
+// Rules returns the policy and reviewers events, in order.
+func (tx *Tx) Rules() ([]ledger.Event, error) { return tx.History(policyEvents) }
+
+// Roster returns the reviewers.
+func (tx *Tx) Roster() (ledger.Roster, error) {
+	events, err := tx.Rules()
+	return ledger.RosterAfter(events), err
+}
+
+// Claimed returns the shared events that say they are a person's. It reads all events.
+func (tx *Tx) Claimed() ([]ledger.Event, error) {
+	return tx.events(`SELECT hash, data FROM events WHERE iif(json_valid(data), data ->> '$.actor.person' AND data ->> 'private' IS NULL, 0)`)
 }
 
 // Newer returns the number of events that only a later baton can read.
