@@ -1,0 +1,113 @@
+package scenario
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	wholeSuffix = ".expect.json" // the labels of a whole transcript
+	cutsSuffix  = ".cuts.json"   // a list of labels, each for its first lines
+)
+
+// Load returns the labelled sessions in dir and below it. The labels of
+// NAME.jsonl are in NAME.expect.json and NAME.cuts.json.
+func Load(dir string) ([]Case, error) {
+	var cases []Case
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		for _, suffix := range []string{wholeSuffix, cutsSuffix} {
+			if stem, ok := strings.CutSuffix(path, suffix); ok && err == nil {
+				found, err := load(stem, suffix)
+				if err != nil {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+				cases = append(cases, found...)
+			}
+		}
+		return err
+	})
+	if err == nil && cases == nil {
+		err = fmt.Errorf("%s has no labelled session: put NAME%s beside NAME.jsonl", dir, wholeSuffix)
+	}
+	return cases, err
+}
+
+func load(stem, suffix string) ([]Case, error) {
+	data, err := os.ReadFile(stem + suffix)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]Labels, 1)
+	var into any = &list
+	if suffix == wholeSuffix {
+		into = &list[0]
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return nil, fmt.Errorf("it is not in the label format: %w", err)
+	}
+	if data, err = os.ReadFile(stem + ".jsonl"); err != nil {
+		return nil, err
+	}
+	lines := slices.Collect(bytes.Lines(data))
+	var cases []Case
+	for _, labels := range list {
+		if err := labels.validate(len(lines)); err != nil {
+			return nil, err
+		}
+		c := Case{filepath.Base(stem), data, labels}
+		if n := labels.ThroughLine; n > 0 {
+			c.Name, c.Transcript = fmt.Sprint(c.Name, ":", n), bytes.Join(lines[:n], nil)
+		}
+		cases = append(cases, c)
+	}
+	return cases, nil
+}
+
+func (l Labels) validate(lines int) error {
+	phrases := slices.Concat(l.Goal, l.Constraints, l.Files, l.Failures, l.Todos, l.Next, l.Retracted)
+	for _, c := range l.Checks {
+		phrases = append(phrases, c.Command)
+	}
+	for _, e := range l.Effects {
+		phrases = append(phrases, e.Term)
+	}
+	switch {
+	case l.ThroughLine < 0 || l.ThroughLine > lines:
+		return fmt.Errorf("through_line is %d, and the transcript has %d lines", l.ThroughLine, lines)
+	case len(phrases) == 0:
+		return errors.New("it labels nothing: give goal_terms, constraints or another field")
+	case slices.ContainsFunc(phrases, func(s string) bool { return strings.Trim(s, "` \t\r\n") == "" }):
+		return errors.New("a label is blank, and any text would match it")
+	case slices.ContainsFunc(l.Probes, func(p Probe) bool { return p.Answer < 0 || p.Answer >= len(p.Choices) || len(p.Choices) > 25 }):
+		return errors.New("a probe needs at most 25 choices, and an answer that is the index of one")
+	}
+	return nil
+}
+
+// Save writes cases for [Load], into a folder that is new or empty.
+func Save(dir string, cases []Case) error {
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return fmt.Errorf("%s is not empty: name a new folder", dir)
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, c := range cases {
+		labels, err := json.MarshalIndent(c.Labels, "", "  ")
+		if err != nil {
+			return err
+		}
+		stem := filepath.Join(dir, c.Name)
+		if err := errors.Join(os.WriteFile(stem+".jsonl", c.Transcript, 0o644), os.WriteFile(stem+wholeSuffix, append(labels, '\n'), 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package transcript
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+)
+
+// A Session is a conversation, with all that its file says about it.
+type Session struct {
+	Client  Client
+	ID, Dir string
+	Start   time.Time
+	Events  []Event
+}
+
+type object = map[string]any
+
+// Write returns the session's file. Equal sessions give equal bytes.
+func Write(s Session) []byte {
+	w := &writer{Session: s}
+	event := w.claude
+	switch s.Client {
+	case Codex:
+		event = w.codex
+		w.record(object{"type": "session_meta", "payload": object{"id": s.ID, "cwd": s.Dir, "originator": "codex_cli_rs", "source": "cli"}})
+	case Gemini:
+		event = w.gemini
+		w.record(object{"sessionId": s.ID, "projectHash": fmt.Sprintf("%x", sha256.Sum256([]byte(s.Dir))), "kind": "main", "startTime": s.Start})
+	}
+	for i, e := range s.Events {
+		event(fmt.Sprintf("call_%.8s_%d", s.ID, i), e)
+	}
+	return w.out.Bytes()
+}
+
+type writer struct {
+	Session
+	out   bytes.Buffer
+	lines int
+}
+
+func (w *writer) record(fields object) {
+	w.lines++
+	fields["timestamp"] = w.Start.Add(time.Duration(w.lines) * time.Second).Format("2006-01-02T15:04:05.000Z")
+	encoder := json.NewEncoder(&w.out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(fields) // strings and numbers, into memory
+}
+
+// uuid returns the id of the nth line, and nil before the first.
+func (w *writer) uuid(n int) any {
+	if n == 0 {
+		return nil
+	}
+	return fmt.Sprintf("%.24s%012x", w.ID, n)
+}
+
+func todos(e Event, textKey string) []object {
+	var list []object
+	status := "in_progress"
+	for step := range strings.SplitSeq(e.Text, "\n") {
+		list, status = append(list, object{textKey: step, "status": status}), "pending"
+	}
+	return list
+}
+
+const placeholder = "TODO" // the text that every edit replaces
+
+func (w *writer) claude(id string, e Event) {
+	message := func(role string, content any, more object) {
+		record := object{
+			"type": role, "uuid": w.uuid(w.lines + 1), "parentUuid": w.uuid(w.lines), "sessionId": w.ID, "cwd": w.Dir,
+			"isSidechain": false, "userType": "external", "message": object{"role": role, "content": content},
+		}
+		maps.Copy(record, more)
+		w.record(record)
+	}
+	call := func(tool string, input object, output string) {
+		message("assistant", []object{{"type": "tool_use", "id": id, "name": tool, "input": input}}, nil)
+		if !e.Pending {
+			message("user", []object{{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": e.Exit != 0}}, nil)
+		}
+	}
+	said := []object{{"type": "text", "text": e.Text}}
+	switch path := w.Dir + "/" + e.Text; e.Kind {
+	case User:
+		message("user", e.Text, nil)
+	case Agent:
+		message("assistant", said, nil)
+	case Command:
+		if e.Exit != 0 {
+			e.Output = fmt.Sprintf("Exit code %d\n%s", e.Exit, e.Output)
+		}
+		call("Bash", object{"command": e.Text}, e.Output)
+	case Edit:
+		call("Edit", object{"file_path": path, "old_string": placeholder, "new_string": e.Output}, "The file "+path+" has been updated.")
+	case Todos:
+		call("TodoWrite", object{"todos": todos(e, "content")}, "Todos have been modified successfully.")
+	case Limit:
+		message("assistant", nil, object{
+			"isApiErrorMessage": true, "error": "rate_limit",
+			"message": object{"role": "assistant", "model": "<synthetic>", "content": said},
+		})
+	}
+}
+
+func (w *writer) codex(id string, e Event) {
+	event := func(payload object) { w.record(object{"type": "event_msg", "payload": payload}) }
+	item := func(payload object) { w.record(object{"type": "response_item", "payload": payload}) }
+	call := func(tool string, input object, output string) {
+		arguments, _ := json.Marshal(input)
+		item(object{"type": "function_call", "call_id": id, "name": tool, "arguments": string(arguments)})
+		if !e.Pending {
+			item(object{"type": "function_call_output", "call_id": id, "output": output})
+		}
+	}
+	switch e.Kind {
+	case User:
+		item(object{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": e.Text}}})
+		event(object{"type": "user_message", "message": e.Text})
+	case Agent:
+		event(object{"type": "agent_message", "message": e.Text})
+		item(object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": e.Text}}})
+	case Command:
+		call("exec_command", object{"cmd": e.Text, "workdir": w.Dir},
+			fmt.Sprintf("Wall time: 0.4 seconds\nProcess exited with code %d\nOutput:\n%s", e.Exit, e.Output))
+	case Edit:
+		patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch", e.Text, placeholder, strings.ReplaceAll(e.Output, "\n", "\n+"))
+		item(object{"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
+		item(object{"type": "custom_tool_call_output", "call_id": id, "output": "Success. Updated the following files:\nM " + e.Text})
+	case Todos:
+		call("update_plan", object{"plan": todos(e, "step")}, "Plan updated")
+	case Limit:
+		event(object{"type": "error", "message": e.Text, "codex_error_info": "usage_limit_exceeded"})
+		event(object{"type": "task_complete"})
+	}
+}
+
+func (w *writer) gemini(id string, e Event) {
+	// The client writes a message again, under the same id, when its call ends.
+	call := func(tool string, input object, output string) {
+		c := object{"id": id, "name": tool, "args": input, "status": "scheduled"}
+		message := object{"id": w.uuid(w.lines), "type": "gemini", "content": "", "toolCalls": []object{c}}
+		if w.record(message); !e.Pending {
+			c["status"], c["result"] = "success", []object{{"functionResponse": object{"id": id, "name": tool, "response": object{"output": output}}}}
+			w.record(message)
+			w.record(object{"id": w.uuid(w.lines), "type": "user", "content": c["result"]})
+		}
+	}
+	switch path := w.Dir + "/" + e.Text; e.Kind {
+	case User:
+		w.record(object{"id": w.uuid(w.lines), "type": "user", "content": []object{{"text": e.Text}}})
+	case Agent:
+		w.record(object{"id": w.uuid(w.lines), "type": "gemini", "content": e.Text})
+	case Command:
+		if e.Exit != 0 {
+			e.Output += fmt.Sprint("\nExit Code: ", e.Exit)
+		}
+		call("run_shell_command", object{"command": e.Text}, "Output: "+e.Output+"\nProcess Group PGID: 4242")
+	case Edit:
+		call("replace", object{"file_path": path, "old_string": placeholder, "new_string": e.Output}, "Successfully modified file: "+path+" (1 replacements).")
+	case Todos:
+		call("write_todos", object{"todos": todos(e, "description")}, "Successfully updated the todo list.")
+	case Limit:
+		w.record(object{"id": w.uuid(w.lines), "type": "error", "content": "[API Error: 429 " + e.Text + "]"})
+	}
+}
