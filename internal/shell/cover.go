@@ -21,9 +21,7 @@ func (c Check) Covers(earlier Check) bool {
 		return false
 	}
 	return !slices.ContainsFunc(earlier.targets, func(target string) bool {
-		return !slices.ContainsFunc(c.targets, func(t string) bool {
-			return t == target || strings.HasPrefix(target, t+"/") || strings.HasPrefix(target, t+"::")
-		})
+		return !slices.ContainsFunc(c.targets, func(t string) bool { return holds(t, target) })
 	})
 }
 
@@ -33,7 +31,36 @@ func (c Check) BearsOn(earlier Check) bool {
 	if c.Family == Test && earlier.Family == Build {
 		return c.tool() == earlier.tool() && oneOf(c.tool(), "go cargo dotnet swift mvn mvnw gradle gradlew") // these compile first
 	}
-	return c.Family == earlier.Family && (c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c))
+	return c.Family == earlier.Family && !c.apart(earlier) && (c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c))
+}
+
+// apart reports whether two runs of a check each name what they run, and have
+// none of it in common.
+func (c Check) apart(other Check) bool {
+	mine, theirs := c.scope(), other.scope()
+	return c.Name == other.Name && c.dir == other.dir && len(mine) > 0 && len(theirs) > 0 && !slices.ContainsFunc(mine, func(a string) bool {
+		return slices.ContainsFunc(theirs, func(b string) bool { return holds(a, b) || holds(b, a) })
+	})
+}
+
+// scope returns the packages that flags name, or else the targets.
+func (c Check) scope() []string {
+	var packages []string
+	for filter := range strings.FieldsSeq(c.filter) {
+		flag, value, _ := strings.Cut(filter, "=")
+		if oneOf(c.tool()+flag, "cargo-p cargo--package npm--workspace pnpm--filter pnpm-F") {
+			packages = append(packages, value)
+		}
+	}
+	if packages == nil && c.tool() != "cargo" { // whose operands are parts of tests' names
+		return c.targets
+	}
+	return packages
+}
+
+// holds reports whether a run of the target outer includes inner.
+func holds(outer, inner string) bool {
+	return outer == inner || strings.HasPrefix(inner, outer+"/") || strings.HasPrefix(inner, outer+"::")
 }
 
 // Narrow reports whether c is a one-off: of some files or tests, or with flags

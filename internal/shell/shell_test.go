@@ -61,6 +61,25 @@ func TestCovers(t *testing.T) {
 	}
 }
 
+func TestAPassElsewhereSaysNothingOfAFailure(t *testing.T) {
+	for _, tt := range []struct {
+		pass, failure string
+		want          bool
+	}{
+		{"go test ./a", "go test ./b/...", false},
+		{"pytest tests/a", "pytest tests/ab", false},
+		{"cargo test -p cli", "cargo test -p core", false},
+		{"go test ./a/c", "go test ./a/...", true},
+		{"go test ./a", "go test ./...", true},
+		{"go test ./a -run X", "go test ./a ./b", true},
+		{"cargo test parse", "cargo test parser", true},
+	} {
+		if got := shell.Parse(tt.pass, "/p").Checks()[0].BearsOn(shell.Parse(tt.failure, "/p").Checks()[0]); got != tt.want {
+			t.Errorf("%q bears on %q: got %v", tt.pass, tt.failure, got)
+		}
+	}
+}
+
 func TestChanges(t *testing.T) {
 	for command, want := range map[string]string{
 		"cat > 'a b.txt' <<EOF\nrm x\nEOF":             "/p/a b.txt",
