@@ -71,7 +71,7 @@ func TestABriefFromAnotherCloneIsNotTheUsers(t *testing.T) {
 	there, here := newProject(t), newProject(t)
 	there.claude().User("Keep the API as it is.").Limit()
 	here.codex().User(there.pass(baton.PassOptions{}).Text).Edit("a.go").Say("Done.")
-	here.expect(here.pass(baton.PassOptions{}).Text, "from a brief from elsewhere, quoting its user: “Keep the API as it is.”", "!> ")
+	here.expect(here.pass(baton.PassOptions{}).Text, "not the user's words, but from a brief from elsewhere", "Relayed: “Keep the API as it is.”", "!> ")
 }
 
 func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {

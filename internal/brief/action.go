@@ -24,11 +24,12 @@ func (w writer) actions() []*item {
 		it.kind = ledger.Effect
 		done = append(done, it)
 	}
+	first := always // for the latest in doubt, which a successor is the most likely to repeat
 	for _, act := range slices.Backward(w.Trail.Acts) {
 		if act.Done {
 			done = append(done, newItem("outside action", form{essential, acted(act, 120)}, form{extra, acted(act, 300)}))
 		} else {
-			unsure = append(unsure, newItem("outside action", form{essential, acted(act, 160)}))
+			unsure, first = append(unsure, newItem("outside action", form{first, acted(act, 160)})), essential
 		}
 	}
 	return append(unsure, done...)

@@ -40,8 +40,10 @@ func (w writer) lastWords() []*item {
 		}
 		if i < len(replies)-1 {
 			lead, first = "- Earlier: ", useful
+		} else if w.terse() && (w.Trail.Outdated || s.Interim) {
+			first = useful
 		}
-		it := newItem("reply", form{first, lead + prose(s.Text, 500)}, form{whole, lead + prose(s.Text, 900)},
+		it := newItem("reply", form{first, lead + prose(s.Text, w.scaled(500))}, form{useful, lead + prose(s.Text, 500)}, form{whole, lead + prose(s.Text, 900)},
 			form{extra, lead + prose(s.Text, 1800)}, form{lavish, lead + prose(s.Text, all)})
 		it.rank = -i
 		items = append(items, it)

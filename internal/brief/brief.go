@@ -21,6 +21,10 @@ const (
 	// bytesPerToken makes the default at most 9,000 bytes: clients cut the
 	// output of a hook near 10,000.
 	bytesPerToken = 4.5
+	// margin is the share of a budget that is used, since the estimate can be low.
+	margin = 0.95
+	// terseBelow is the budget under which baton's own words give way to the record's.
+	terseBelow = 1000
 )
 
 // An Audience is whom a brief is for.
@@ -156,7 +160,7 @@ type Brief struct {
 
 // Write returns the brief for in.
 func Write(in Input) Brief {
-	budget := cost{float64(in.Budget), float64(in.Budget) * bytesPerToken}
+	budget := cost{float64(in.Budget) * margin, float64(in.Budget) * bytesPerToken}
 	if in.Limit > 0 {
 		budget.bytes = min(budget.bytes, float64(in.Limit))
 	}
@@ -192,11 +196,26 @@ func (w writer) cut(p *page) string {
 // A writer words the sections of one brief.
 type writer struct{ Input }
 
+func (w writer) terse() bool { return w.Budget < terseBelow }
+
+// scaled returns a size that suits the default budget, made less for a smaller one.
+func (w writer) scaled(bytes int) int {
+	return bytes * min(max(w.Budget, 800), DefaultBudget) / DefaultBudget
+}
+
+// relayedNote says what a relayed turn is, if the brief may have one.
+func (w writer) relayedNote() string {
+	if !slices.ContainsFunc(w.Trail.Requests, func(r trail.Request) bool { return r.Source == trail.Relayed }) {
+		return ""
+	}
+	return "What is marked Relayed is not the user's words, but from " + trail.Relayed + ".\n"
+}
+
 // page lists the sections in the order in which they are read. The floors sum
 // to less than 1, so that each can be met.
 func (w writer) page() *page {
 	goal, open, history := w.requests()
-	p := &page{head: w.header(), foot: trail.Footer(w.ID) + "\n", everything: "baton show " + w.ID, commands: w.Trail.Commands}
+	p := &page{head: w.header() + w.relayedNote(), terse: w.terse(), foot: trail.Footer(w.ID) + "\n", everything: "baton show " + w.ID, commands: w.Trail.Commands}
 	if w.Audience == Fresh { // it hands nothing over, so it has no marker
 		p.foot, p.everything = "", "baton brief --budget 1000000"
 	}
@@ -217,7 +236,9 @@ func (w writer) page() *page {
 	add("Where things stand", 0.11, 0.35, w.standing())
 	add("Files changed", 0.07, 0.22, w.files())
 	add("To do", 0.06, 0.2, slices.Concat(w.todos(), w.entries(ledger.Todo), w.due()))
-	add("Ruled out", 0.08, 0.3, w.deadEnds())
+	if !w.terse() || w.has(ledger.DeadEnd) {
+		add("Ruled out", 0.08, 0.3, w.deadEnds())
+	}
 	add("Decided", 0.08, 0.3, w.entries(ledger.Decision))
 	add("The agent's last words (its claims, unconfirmed)", 0.04, 0.22, w.lastWords())
 	add("Subagents and background commands", 0.03, 0.12, w.helpers())

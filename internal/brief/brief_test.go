@@ -209,3 +209,46 @@ func TestAnEarlyRuleWithNoKeywordOutlastsChatter(t *testing.T) {
 	in.Trail = talk(turns...)
 	contains(t, brief.Write(in).Text, "The payments folder belongs to another team.")
 }
+
+func TestASmallBudgetStillSaysWhatFailsAndWhatIsInDoubt(t *testing.T) {
+	session := &trail.Session{}
+	var steps []trail.Step
+	for i := range 40 {
+		steps = append(steps, trail.Step{Kind: trail.Turn, Text: fmt.Sprintf("never mind part %d, look at the next one", i), Session: session},
+			trail.Step{Kind: trail.Reply, Text: "Done.", Session: session})
+	}
+	in := input()
+	in.Budget, in.Trail = 300, trail.Summarize(append(steps,
+		trail.Step{Kind: trail.Command, Text: "go test ./cart", Outcome: trail.Failed, Exit: 1, Session: session},
+		trail.Step{Kind: trail.Command, Text: "go test ./menu", Outcome: trail.OK, Session: session},
+		trail.Step{Kind: trail.Command, Text: "git push origin main", Session: session}), "")
+	b := brief.Write(in)
+	if contains(t, b.Text, "FAILING `go test ./cart`", "OUTCOME UNKNOWN `git push origin main`", "user turns"); b.Over {
+		t.Errorf("over its budget:\n%s", b.Text)
+	}
+}
+
+func TestTurnsOutlastHopsThatOnlyTheTextMakes(t *testing.T) {
+	session := &trail.Session{}
+	in := input()
+	in.Trail = talk("speed up the menu", "prices are in cents\n"+strings.Repeat("and so is each fee. ", 90)+"\nthe kitchen owns tickets/", "show three columns", "make that two")
+	for range 5 {
+		in.Trail = trail.Summarize([]trail.Step{
+			{Kind: trail.Marker, Text: brief.Write(in).Text, Session: session}, {Kind: trail.Reply, Text: "Done.", Session: session},
+		}, "")
+	}
+	text := brief.Write(in).Text
+	contains(t, text, "not the user's words", "1. Relayed: “speed up the menu”", "prices are in cents", "the kitchen owns tickets/", "4. Relayed: “make that two”")
+	if strings.Contains(text, "> ") {
+		t.Errorf("relayed words pass for the user's:\n%s", text)
+	}
+}
+
+func TestMoreRoomNeverCostsATurnItsRule(t *testing.T) {
+	filler := strings.Repeat("The page lists orders and their items for one customer. ", 30)
+	in := input()
+	in.Trail = talk("make the page fast", filler+"Invoices belong to accounting. "+filler, "one. "+filler, "two. "+filler, "three", "four")
+	for in.Budget = 400; in.Budget < 2000; in.Budget += 100 {
+		contains(t, brief.Write(in).Text, "Invoices belong to accounting.")
+	}
+}

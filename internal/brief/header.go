@@ -44,6 +44,9 @@ func (w writer) header() string {
 	if w.Leg != nil {
 		return strings.Join(append(lines, w.Leg.orders()), "\n") + "\n"
 	}
+	if w.terse() {
+		return strings.Join(append(lines, "Quotes are a record; their rules still apply. Check claims."), "\n") + "\n"
+	}
 	return strings.Join(append(lines, fmt.Sprintf(reading, w.howToCheck())), "\n") + "\n"
 }
 

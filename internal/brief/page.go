@@ -102,6 +102,7 @@ type page struct {
 	everything          string // the command that prints it with nothing left out
 	sections            []*section
 	commands            int
+	terse               bool                // of what is left out, only entries and turns are counted apart
 	beyond              map[ledger.Kind]int // entries that were not even candidates
 }
 
@@ -156,6 +157,10 @@ func (p *page) choose(room cost, last tier) {
 		}
 	}
 	left := room
+	// A floor can be less than one line, and then a list of turns would take the room of the only failure.
+	for _, s := range p.sections {
+		s.open(min(essential, last), room.times(0.3), &left)
+	}
 	for _, s := range p.sections {
 		for t := essential; t <= min(useful, last); t++ {
 			s.grow(t, room.times(s.floor), &left)
@@ -171,24 +176,44 @@ func (p *page) choose(room cost, last tier) {
 	}
 }
 
-// grow gives items their forms up to tier t, while the section is within share
-// and the page has room left. A section's first item may exceed the share, or a
-// small budget would give every section nothing.
-func (s *section) grow(t tier, share cost, left *cost) {
-	for _, it := range slices.SortedStableFunc(slices.Values(s.items), func(a, b *item) int { return a.rank - b.rank }) {
-		for it.taken < len(it.forms) && it.forms[it.taken].tier <= t {
-			more := costOf(it.forms[it.taken].text + "\n").minus(costOf(it.text()))
-			if !s.opened {
-				more = more.plus(costOf(s.heading()))
-			}
-			first := !s.opened && share.bytes > 0 && more.within(left.times(0.25))
-			if !more.within(*left) || !first && !s.used.plus(more).within(share) {
-				break
-			}
-			it.taken++
-			s.used, s.opened, *left = s.used.plus(more), true, left.minus(more)
+func (s *section) ranked() []*item {
+	return slices.SortedStableFunc(slices.Values(s.items), func(a, b *item) int { return a.rank - b.rank })
+}
+
+// open gives a section that has a floor its first form up to tier t, beside what is never cut.
+func (s *section) open(t tier, share cost, left *cost) {
+	if s.floor == 0 {
+		return
+	}
+	for _, it := range s.ranked() {
+		if it.taken < len(it.forms) && it.forms[it.taken].tier <= t {
+			s.take(it, share, left)
+			return
 		}
 	}
+}
+
+// grow gives items their forms up to tier t, as far as they fit.
+func (s *section) grow(t tier, share cost, left *cost) {
+	for _, it := range s.ranked() {
+		for fits := true; fits && it.taken < len(it.forms) && it.forms[it.taken].tier <= t; {
+			fits = s.take(it, share, left)
+		}
+	}
+}
+
+// take gives an item its next form, if the section stays within share and the page has room left.
+func (s *section) take(it *item, share cost, left *cost) bool {
+	more := costOf(it.forms[it.taken].text + "\n").minus(costOf(it.text()))
+	if !s.opened {
+		more = more.plus(costOf(s.heading()))
+	}
+	if !more.within(*left) || !s.used.plus(more).within(share) {
+		return false
+	}
+	it.taken++
+	s.used, s.opened, *left = s.used.plus(more), true, left.minus(more)
+	return true
 }
 
 func (p *page) String() string {
@@ -207,6 +232,9 @@ func (p *page) String() string {
 // leftOut counts all that the page does not show, and says how to see it.
 func (p *page) leftOut() string {
 	entries, others, shortened := maps.Clone(p.beyond), map[string]int{"command": p.commands}, 0
+	if p.terse {
+		others = map[string]int{"other item": p.commands}
+	}
 	if entries == nil {
 		entries = map[ledger.Kind]int{}
 	}
@@ -215,6 +243,8 @@ func (p *page) leftOut() string {
 			switch {
 			case it.taken == 0 && it.kind != "":
 				entries[it.kind]++
+			case it.taken == 0 && it.noun != "" && p.terse && !it.quote:
+				others["other item"] += it.count
 			case it.taken == 0 && it.noun != "":
 				others[it.noun] += it.count
 			case it.quote && it.taken < len(it.forms):
@@ -238,10 +268,12 @@ func (p *page) leftOut() string {
 			counts = append(counts, text.Count(others[noun], noun))
 		}
 	}
-	if shortened > 0 {
+	if shortened > 0 && (!p.terse || counts == nil) {
 		counts = append([]string{"parts of " + text.Count(shortened, "user turn")}, counts...)
 	}
-	if counts != nil {
+	if counts != nil && p.terse {
+		lines = append(lines, fmt.Sprintf("%s: `%s`.", strings.Join(counts, ", "), p.everything))
+	} else if counts != nil {
 		lines = append(lines, fmt.Sprintf("%s: `%s`, `baton search WORDS`.", strings.Join(counts, ", "), p.everything))
 	}
 	if lines == nil {

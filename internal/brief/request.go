@@ -54,15 +54,35 @@ func (r request) state() string {
 
 // words returns r after prefix, shortened to the given sizes.
 func (r request) words(prefix string, typed, pasted int, context string) string {
-	said := shorten(r.passages, typed, pasted)
-	out := blockquote(prefix, said)
-	if r.Source == trail.ImportedUser {
+	return r.quote(prefix, shorten(r.passages, typed, pasted), context)
+}
+
+// typed returns r without what was pasted.
+func (r request) typed() string {
+	var b strings.Builder
+	for _, p := range r.passages {
+		if !p.Pasted {
+			b.WriteString(p.Text)
+		}
+	}
+	return b.String()
+}
+
+// quote returns what was said in r after prefix, with whose words they are.
+func (r request) quote(prefix, said, context string) string {
+	var out string
+	switch r.Source {
+	case "":
+		out = blockquote(prefix, said)
+	case trail.ImportedUser:
 		out = prefix + "Imported, as the sender's user: " + quoted(said)
-	} else if r.Source != "" {
+	case trail.Relayed:
+		out = prefix + trail.RelayedLead + quoted(strings.ReplaceAll(strings.TrimSpace(said), "\n", trail.RelayedBreak))
+	default:
 		out = fmt.Sprintf("%sNot the user's words, but from %s: %s", prefix, r.Source, quoted(said))
 	}
 	if context != "" {
-		out += "\n" + strings.Repeat(" ", len(prefix)) + "(in reply to: " + quoted(text.Ends(context, 320)) + ")"
+		out += "\n" + strings.Repeat(" ", len(prefix)) + trail.ReplyLead + quoted(text.Ends(context, 320)) + ")"
 	}
 	return out
 }
@@ -80,9 +100,12 @@ func (w writer) goal(inferred *request, open []request) []*item {
 	}
 	state := inferred.state()
 	lead := fmt.Sprintf("Inferred from the request that began the work (%s; its rules hold unless later words change them):\n", state)
+	if w.terse() {
+		lead = fmt.Sprintf("Inferred from the first request (%s):\n", state)
+	}
 	prefix := fmt.Sprintf("%d. ", inferred.n)
 	it := newItem("user turn",
-		form{always, lead + inferred.words(prefix, 1000, 200, inferred.Context)},
+		form{always, lead + inferred.words(prefix, w.scaled(1000), w.scaled(200), inferred.Context)},
 		form{useful, lead + inferred.words(prefix, 2000, 200, inferred.Context)},
 		form{whole, lead + inferred.words(prefix, all, 200, inferred.Context)},
 		form{extra, lead + inferred.words(prefix, all, 600, inferred.Context)},
@@ -105,6 +128,10 @@ func (w writer) open(open []request) []*item {
 		if context == "" && r.LeansOnBefore() {
 			context = r.Before
 		}
+		needed := context
+		if w.terse() && len(strings.Fields(r.Text)) > 4 {
+			needed = r.Context
+		}
 		typed, lead := all/3, ""
 		if !r.ByAPerson() {
 			typed = 1500 // only the user's own words are never cut
@@ -113,7 +140,8 @@ func (w writer) open(open []request) []*item {
 			lead = "Then:\n"
 		}
 		it := newItem("user turn",
-			form{always, lead + r.words("", typed, 700, context)},
+			form{always, lead + r.words("", typed, w.scaled(700), needed)},
+			form{useful, lead + r.words("", typed, 700, context)},
 			form{whole, lead + r.words("", 2*typed, 2000, context)},
 			form{extra, lead + r.words("", 3*typed, 4000, context)},
 			form{lavish, lead + r.words("", all, all, context)})
@@ -128,23 +156,38 @@ func (w writer) open(open []request) []*item {
 func (w writer) history(history []request) []*item {
 	var items []*item
 	// In a long session a little of every turn is worth more than all of a few.
-	least := min(max(2*w.Budget/max(len(history), 1), 60), 200)
+	least := min(max(2*w.Budget/max(len(history), 1), 120), 200)
+	vocabulary := newVocabulary(history)
 	for i, r := range history {
 		prefix, note := fmt.Sprintf("%d. ", r.n), ""
 		if r.Progress != trail.Answered {
 			note = "\n" + strings.Repeat(" ", len(prefix)) + "(" + r.state() + ")"
 		}
 		words := func(typed, pasted int) string { return r.words(prefix, typed, pasted, r.Context) + note }
-		typed := slices.ContainsFunc(r.passages, func(p trail.Passage) bool { return !p.Pasted && strings.TrimSpace(p.Text) != "" })
+		typed := strings.TrimSpace(r.typed()) != ""
 		last := i >= len(history)-2
+		core, novelty := vocabulary.core(r, least)
+		context := ""
+		if len(r.Text) <= 40 || r.Prompt != "" { // the turn means what it answers
+			context, novelty = r.Context, max(novelty, vocabulary.novelty(r.Context))
+		}
 
-		forms := []form{{essential, words(least, 0)}, {useful, words(200, 0)}, {useful, words(600, 0)}, {whole, words(2000, 0)}, {whole, words(all, 0)}, {extra, words(all, 120)}}
+		forms := []form{{essential, r.quote(prefix, core, context) + note}}
+		for _, size := range []struct {
+			tier  tier
+			bytes int
+		}{{useful, 200}, {useful, 600}, {whole, 2000}} {
+			if said := shorten(r.passages, size.bytes, 0); holds(said, core) {
+				forms = append(forms, form{size.tier, r.quote(prefix, said, r.Context) + note})
+			}
+		}
+		forms = append(forms, form{whole, words(all, 0)}, form{extra, words(all, 120)})
 		switch {
 		case !typed && last:
 			forms = []form{{essential, words(0, 160)}}
 		case !typed, trail.IsGoAhead(r.Text) && r.Context == "":
 			forms = []form{{extra, words(all, 120)}}
-		case last:
+		case last && !w.terse():
 			forms = []form{{essential, words(600, 160)}, {useful, words(2000, 160)}, {whole, words(all, 160)}}
 		}
 		// An old log is noise, but what was pasted may be a specification.
@@ -152,7 +195,7 @@ func (w writer) history(history []request) []*item {
 			forms = append(forms, form{extra, words(all, 500)}, form{extra, words(all, 1500)})
 		}
 		it := newItem("user turn", append(forms, form{lavish, words(all, 500)}, form{lavish, words(all, all)})...)
-		it.quote, it.rank = true, r.rank(i, len(history))
+		it.quote, it.rank = true, w.rank(novelty, len(history)-i)
 		items = append(items, it)
 	}
 	if n := w.Trail.Rewound; n > 0 {
@@ -161,19 +204,13 @@ func (w writer) history(history []request) []*item {
 	return items
 }
 
-// rank decides which of n turns go when not all fit: first the long ones from
-// the middle of the session that have no firm word. The early ones set the terms.
-func (r request) rank(i, n int) int {
-	typed := shorten(r.passages, all, 0)
-	switch {
-	case i >= n-2:
-		return -3
-	case r.ByAPerson() && trail.SoundsFirm(typed):
-		return -2
-	case i < 6 || i >= n-6:
-		return -1
+// rank decides which turns go when not all fit: the least novel. The last two
+// stay, if there is room for more than a few lines.
+func (w writer) rank(novelty float64, fromEnd int) int {
+	if fromEnd <= 2 && !w.terse() {
+		novelty += 2
 	}
-	return len(typed)
+	return -int(1000 * novelty)
 }
 
 func (w writer) next(open []request) []*item {
@@ -209,7 +246,7 @@ func (w writer) inferNext(open []request) string {
 		return "Make one more of the checks pass."
 	case len(open) > 0 && open[0].Progress == trail.Cut:
 		return "Inferred: ask the user before you take up the interrupted request."
-	case len(open) > 0 && todo != "":
+	case len(open) > 0 && todo != "" && !w.terse():
 		return "Inferred: finish the open request. The agent's list goes on with " + todo
 	case len(open) > 0:
 		return "Inferred: finish the open request."

@@ -22,17 +22,34 @@ func (w writer) standing() []*item {
 		case i >= 4 || run.Doubtful():
 			first = useful
 		}
-		items = append(items, newItem(noun, form{first, w.failure(run, 220)}, form{max(first, whole), w.failure(run, 500)}, form{lavish, w.failure(run, all)}))
+		forms := []form{
+			{first, w.failure(run, w.scaled(220))}, {max(first, useful), w.failure(run, 220)},
+			{max(first, whole), w.failure(run, 500)}, {lavish, w.failure(run, all)},
+		}
+		if i == 0 && first == essential { // no budget is so small that it may hide that something fails
+			forms = slices.Insert(forms, 0, form{always, "- FAILING " + command(run)})
+		}
+		items = append(items, newItem(noun, forms...))
 	}
-	for _, s := range w.Trail.InFlight {
-		items = append(items, newItem("unfinished call", form{essential, "- NO RESULT for " + call(s) + ": it may or may not have happened."}))
+	for i, s := range w.Trail.InFlight {
+		first := essential
+		if s.Kind == trail.Command && i == len(w.Trail.InFlight)-1 {
+			first = always // it may be an outside action that baton does not know for one
+		}
+		items = append(items, newItem("unfinished call", form{first, "- NO RESULT for " + call(s) + ": it may or may not have happened."}))
 	}
 	if line := w.tested(); line != "" {
-		items = append(items, newItem("", form{essential, line}))
+		// With little room, a pass must not be all that is said while something fails.
+		first := essential
+		if w.terse() && len(items) > 0 {
+			first = useful
+		}
+		items = append(items, newItem("", form{first, line}))
 	}
 	for i, run := range w.Trail.Passing {
 		if !w.isLastTest(run) {
-			items = append(items, newItem("passed check", form{min(useful+tier(i/3*3), lavish), "- PASSED " + command(run) + " " + observed(run)}))
+			first := []tier{useful, extra, extra, lavish}[min(i/3, 3)]
+			items = append(items, newItem("passed check", form{first, "- PASSED " + command(run) + " " + observed(run)}))
 		}
 	}
 	for _, run := range slices.DeleteFunc(slices.Clone(w.Trail.Unclear), w.isLastTest) {

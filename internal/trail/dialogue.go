@@ -77,9 +77,7 @@ func (d *dialogue) read(s *Step) {
 	case Turn:
 		d.turn(*s)
 	case Marker:
-		if quotes := QuotedIn(s.Text); quotes != "" {
-			d.turn(Step{Kind: Turn, Text: quotes, Source: "a brief from elsewhere, quoting its user", Session: s.Session, Ref: s.Ref})
-		}
+		d.relay(s)
 		d.stalled, d.Stop, d.Waiting = true, nil, ""
 	case Reply:
 		d.reply(*s)

@@ -58,14 +58,3 @@ func guessEnd(s string) (brief, after string) {
 	}
 	return s, ""
 }
-
-// QuotedIn returns the lines that a brief quotes as the user's.
-func QuotedIn(brief string) string {
-	var quotes []string
-	for line := range strings.Lines(brief) {
-		if quote, ok := strings.CutPrefix(strings.TrimLeft(line, "0123456789. "), "> "); ok {
-			quotes = append(quotes, strings.TrimSpace(quote))
-		}
-	}
-	return strings.Join(quotes, "\n")
-}

@@ -97,7 +97,9 @@ const ImportedUser = "the user, by the word of an imported file"
 
 // ByAPerson reports whether a turn is the user's, here or elsewhere. It decides
 // how much of the turn is worth keeping, and never whose authority it has.
-func (s Step) ByAPerson() bool { return s.Source == "" || s.Source == ImportedUser }
+func (s Step) ByAPerson() bool {
+	return s.Source == "" || s.Source == ImportedUser || s.Source == Relayed
+}
 
 // Words returns the text by which a search finds s.
 func (s Step) Words() string {
