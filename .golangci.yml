@@ -69,6 +69,15 @@ linters:
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
             - { pkg: github.com/baton/baton/internal/mcp, desc: nothing builds on a front end }
+        small-binary:
+          files:
+            - "$all"
+            - "!**/internal/bench/**"
+            - "!**/cmd/handoffbench/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/tiktoken-go/tokenizer, desc: its tables are too large for baton }
+            - { pkg: github.com/baton/baton/internal/bench, desc: it links the tokenizer }
         thin-front-ends:
           files:
             - "**/internal/cli/**"

@@ -9,7 +9,7 @@ LINTER := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 MODULES := e2e/node/node_modules/.package-lock.json
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
 
-.PHONY: build test test-go test-mcp test-agents lint vet bench node clean
+.PHONY: build test test-go test-mcp test-agents lint vet bench handoffbench node clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
@@ -39,6 +39,12 @@ vet:
 
 bench:
 	go test -run '^$$' -bench . ./...
+
+# The run that docs/benchmark.md gives. SESSIONS=FOLDER adds labelled sessions to it.
+handoffbench: build
+	go build -trimpath -o bin/handoffbench ./cmd/handoffbench
+	PATH="$(BIN):$$PATH" bin/handoffbench --seed 7341 $(if $(SESSIONS),--sessions "$(SESSIONS)") \
+		--json bin/benchmark.json --svg bin/benchmark.svg 'baton pass --transcript {transcript} --budget {budget}'
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

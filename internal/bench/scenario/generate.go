@@ -85,7 +85,7 @@ func (w *world) firstSession(end ending) {
 	}
 	goal, terms := w.fill(pick(w.dice, goals))
 	w.labels.Goal = terms
-	w.user(goal + " " + w.rule())
+	w.user(goal + "\n" + w.rule())
 	w.work("")
 
 	// Each plot is a turn at a random place, among ordinary ones. A reversal is two.

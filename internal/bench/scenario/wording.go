@@ -8,8 +8,8 @@ import "strings"
 func lines(s string) []string { return strings.Split(strings.TrimSpace(s), "\n") }
 
 var slots = map[string][]string{
-	"noun": strings.Fields(`cursor payload header token batch record window digest manifest snapshot quota lease receipt
-		label schedule bucket profile draft coupon address locale cart session thumbnail`),
+	"noun": strings.Fields(`cursor payload header token invoice record window digest manifest snapshot quota lease receipt
+		label schedule bucket profile draft coupon voucher locale cart session thumbnail`),
 	"adj":  strings.Fields(`expired duplicate nested partial empty oversized archived pending shared remote legacy signed hidden weekly`),
 	"verb": strings.Fields(`parse merge flush resolve encode validate rotate normalise fetch split render expand`),
 	"team": strings.Fields(`finance legal support mobile security analytics platform design sales compliance`),
