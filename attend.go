@@ -54,6 +54,8 @@ type Advice struct {
 	Hold     string // why the tool should not run
 	Continue string // at a stop: what the agent should do first
 	Line     string // for the person
+	// Sync says to run [Ledger.Sync] with Auto, in a way that the agent does not wait for.
+	Sync bool
 }
 
 // Attend does what baton does at a moment: it saves the trail, and says what the
@@ -93,6 +95,7 @@ func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 	if err != nil {
 		return Advice{}, err
 	}
+	a.Advice.Sync = a.syncDue()
 	return a.Advice, cmp.Or(faults[:]...)
 }
 

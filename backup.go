@@ -9,7 +9,6 @@ import (
 
 	"github.com/baton/baton/internal/backup"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/pubkey"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 )
@@ -81,10 +80,10 @@ func (b *Backup) putLogs(o *op, key signer.Key, total int, put func(backup.Line)
 	for i := 0; i < len(heads) && err == nil; i++ {
 		h := heads[i]
 		if h.Key == "" {
-			h.Key = string(key.Public())
+			h.Key = key.Public()
 			h.Sig, _ = key.Sign(o.ctx, h.Statement())
 		}
-		err = put(backup.Line{Head: &backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: pubkey.Key(h.Key), Sig: h.Sig}})
+		err = put(backup.Line{Head: &backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: h.Key, Sig: h.Sig}})
 	}
 	return err
 }

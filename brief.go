@@ -45,6 +45,7 @@ func (l *Ledger) Brief(ctx context.Context, opts BriefOptions) (b Brief, err err
 	if err := opts.validate(); err != nil {
 		return b, err
 	}
+	l.suggestSync(ctx)
 	err = l.read(ctx, func(o *op) error {
 		task, err := o.readTask()
 		if err != nil {
@@ -153,6 +154,11 @@ func (o *op) brief(b briefing) (Brief, error) {
 			return Brief{}, err
 		}
 	}
+	if !b.shared && b.audience != brief.Resumed {
+		if in.Unsynced, err = o.unsynced(); err != nil {
+			return Brief{}, err
+		}
+	}
 	if in.Newer, err = o.tx.Newer(); err != nil {
 		return Brief{}, err
 	}
@@ -163,7 +169,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	if err := o.candidates(&in, b); err != nil {
 		return Brief{}, err
 	}
-	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.glance > 0) && len(b.steps) == 0 && in.Empty() {
+	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.glance > 0) && len(b.steps) == 0 && in.Empty() && !in.Unsynced {
 		return Brief{Task: b.task.Entry.Text}, nil
 	}
 	out := brief.Write(in)

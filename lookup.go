@@ -102,6 +102,7 @@ func (l *Ledger) Log(ctx context.Context, f Filter) (list []Entry, err error) {
 	if err != nil {
 		return nil, err
 	}
+	l.suggestSync(ctx)
 	err = l.read(ctx, func(o *op) error {
 		if q.Shared = o.delegated(); l.opts.Task != "" {
 			task, err := o.readTask()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -166,30 +164,8 @@ func (re *restoring) mergeEvents() error {
 		return nil
 	}
 	// Only a ledger that had entries can disagree with the backup on a redaction.
-	texts := map[ledger.Hash][]string{}
-	for i := 0; i < len(re.events) && re.before > 0; i++ {
-		if e := re.events[i]; e.Op == ledger.OpRedact || e.Op == ledger.OpApprove {
-			r, _, err := re.tx.Record(e.Entry)
-			if texts[e.Entry] = r.Entry.DistinctTexts(); err != nil {
-				return err
-			}
-		}
-	}
-	for i := 0; i < len(re.bodies) && re.before > 0; i++ {
-		if e, err := ledger.ParseEntry(re.bodies[i]); err == nil {
-			texts[ledger.Sum(re.bodies[i])] = e.DistinctTexts()
-		}
-	}
-	if err := re.tx.Merge(re.events, re.bodies...); err != nil {
-		return err
-	}
-	re.events, re.bodies = nil, nil
-	records, err := re.tx.Lookup(slices.Collect(maps.Keys(texts))...)
-	for _, r := range records {
-		if r.Status == ledger.Redacted {
-			re.erased = append(re.erased, texts[r.ID]...)
-		}
-	}
+	erased, err := re.merge(re.events, re.bodies, re.before > 0)
+	re.events, re.bodies, re.erased = nil, nil, append(re.erased, erased...)
 	return err
 }
 
@@ -199,7 +175,7 @@ func (re *restoring) takeHead(h backup.Head) error {
 	if err != nil || !reached || !h.Key.Verifies(head.Statement(), h.Sig) {
 		return cmp.Or(err, re.file.Damaged())
 	}
-	return re.tx.AddHead(store.SignedHead{Head: head, Key: string(h.Key), Sig: h.Sig})
+	return re.tx.AddHead(ledger.SignedHead{Head: head, Key: h.Key, Sig: h.Sig})
 }
 
 // mergeSession keeps the longer trail of a session, and any erasure in either.

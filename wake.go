@@ -205,5 +205,5 @@ func loaded(b Brief) string {
 	case b.Task != "":
 		return fmt.Sprintf("baton loaded the task %s: %s (about %d tokens)", b.Task, cmp.Or(b.gist, "its record"), b.Tokens)
 	}
-	return fmt.Sprintf("baton loaded %s (about %d tokens)", b.gist, b.Tokens)
+	return fmt.Sprintf("baton loaded %s (about %d tokens)", cmp.Or(b.gist, "a note"), b.Tokens)
 }

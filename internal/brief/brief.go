@@ -61,6 +61,7 @@ type Input struct {
 	Due         []Due // for a fresh session: the todos of those tasks that are due or recur
 	Gaps        Gaps
 	Since       time.Time // for a fresh session: when its client was last here
+	Unsynced    bool      // the project shares a ledger that this clone has never fetched
 	Newer       int       // events that this version cannot read
 
 	Source    *Source // nil if there is no session

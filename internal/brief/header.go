@@ -38,6 +38,9 @@ func (w writer) header() string {
 	if w.Partial {
 		lines = append(lines, "The session is long, and only part of it was read in time; `baton brief` reads all.")
 	}
+	if w.Unsynced {
+		lines = append(lines, "This project shares its ledger, and this clone has not fetched it: run `baton sync --pull`.")
+	}
 	if w.Newer > 0 {
 		lines = append(lines, fmt.Sprintf("The ledger has %s of a newer format, which this brief misses: upgrade baton.", text.Count(w.Newer, "event")))
 	}

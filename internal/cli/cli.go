@@ -107,7 +107,7 @@ end with their command's status, and with 125 for their own errors.`,
 		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.runCommand(), a.onceCommand(), a.effectCommand(), a.distillCommand(), a.curateCommand(), a.redactCommand()}},
 		{"Look up:", []*cobra.Command{a.showCommand(), a.logCommand(), a.searchCommand(), a.whyCommand()}},
 		{"Check:", []*cobra.Command{a.verifyCommand(), a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand(), a.doctorCommand()}},
-		{"Move:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}},
+		{"Move:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.syncCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}},
 		{"Connect:", []*cobra.Command{a.initCommand(), a.mcpCommand(), a.hookCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -19,6 +19,8 @@ const ProjectFile = ".baton.toml"
 
 // Settings are described in docs/hooks.md.
 type Settings struct {
+	// Sync is "", or says that the ledger is shared: [SyncManual] or [SyncAuto].
+	Sync  string `toml:"sync"`
 	Hooks struct {
 		Budget      int  `toml:"budget"`
 		AskAtStop   bool `toml:"ask_at_stop"`
@@ -33,6 +35,12 @@ type Settings struct {
 		TrailDays int `toml:"trail_days"`
 	} `toml:"curate"`
 }
+
+// The values of Sync.
+const (
+	SyncManual = "manual"
+	SyncAuto   = "auto"
+)
 
 func defaults() (s Settings) {
 	s.Hooks.Budget, s.Hooks.HoldEffects = 2000, true
@@ -85,7 +93,7 @@ func (s *Settings) read(path string) error {
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
 		if strings.Contains(err.Error(), "cannot decode") { // which goes on in Go's terms
-			return fmt.Errorf("line %d: the value has the wrong type; write numbers, true and false without quotes", line)
+			return fmt.Errorf("line %d: the value has the wrong type; write words in quotes, and numbers, true and false without", line)
 		}
 		return fmt.Errorf("line %d: %w", line, err)
 	}
@@ -93,6 +101,8 @@ func (s *Settings) read(path string) error {
 	switch {
 	case err != nil:
 		return err
+	case s.Sync != "" && s.Sync != SyncManual && s.Sync != SyncAuto:
+		return errors.New(`sync is "manual" or "auto"`)
 	case !percent(s.Rotation.Context) || !percent(s.Rotation.Plan):
 		return errors.New("a percentage is from 1 to 100, or 0 for never")
 	case s.Hooks.Budget < 1 || s.Curate.TodoDays < 1 || s.Curate.TrailDays < 1:

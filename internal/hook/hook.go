@@ -38,6 +38,10 @@ func Main(args []string) {
 	}
 	args = append(args, "", "")
 	c := &call{client: args[0], event: args[1]}
+	if c.client == selfClient && c.event == syncEvent {
+		c.sync()
+		return
+	}
 	limit := deadline
 	if eventOf(c.event) == baton.OnBeforeTool {
 		limit = toolDeadline
@@ -91,6 +95,9 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 		return nil, readErr
 	}
 	advice, err := l.Attend(ctx, m)
+	if advice.Sync {
+		err = errors.Join(err, startSync(in.dir()))
+	}
 	if log, inLedger := c.logOf(); inLedger {
 		log.Fired(hooklog.Event{Time: time.Now(), Client: d.client, Event: m.Event})
 	}

@@ -176,11 +176,14 @@ func ParseEvent(data []byte) (Event, error) {
 	return e, e.validate()
 }
 
+// IsLog reports whether id has the form of a log's.
+func IsLog(id string) bool { return len(id) == 32 && IsHex(id) }
+
 func (p Position) validate() error {
 	switch {
 	case p.Version < 1:
 		return errors.New("no format version")
-	case len(p.Log) != 32 || !IsHex(p.Log):
+	case !IsLog(p.Log):
 		return errors.New("bad log id")
 	case p.Seq < 1 || p.Clock < p.Seq || p.Clock > maxNumber:
 		return errors.New("bad sequence number or clock")
@@ -234,6 +237,13 @@ type Head struct {
 	Log  string
 	Seq  int64
 	Hash Hash
+}
+
+// A SignedHead is a key's word that a log had reached an event.
+type SignedHead struct {
+	Head
+	Key pubkey.Key
+	Sig []byte
 }
 
 // Statement returns the bytes that a key signs to say that the log reached h.

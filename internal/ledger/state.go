@@ -142,6 +142,8 @@ func (r Record) Text() string {
 	switch {
 	case r.Status == Redacted:
 		return "[redacted]"
+	case r.Entry.Text == "" && r.challenged(OpRedact, ""):
+		return "[erased by somebody who is no reviewer]"
 	case r.Entry.Text == "":
 		return "[text missing: run baton fsck]"
 	}

@@ -83,6 +83,13 @@ func (tx *Tx) checkEvents(r *Report, heads []ledger.Head) ([]ledger.Event, error
 }
 
 func (tx *Tx) checkBodies(r *Report, events []ledger.Event, states map[ledger.Hash]ledger.State) error {
+	// A person's redaction erases at once, and may then meet a listing of reviewers that it is not in.
+	erased := map[ledger.Hash]bool{}
+	for _, e := range events {
+		if e.Op == ledger.OpRedact && e.Actor.Person {
+			erased[e.Entry] = true
+		}
+	}
 	for i, e := range events {
 		for _, hash := range ledger.BodiesOf(events[i : i+1]) {
 			body, err := one[[]byte](tx, `SELECT data FROM bodies WHERE hash = ?`, hash)
@@ -91,7 +98,7 @@ func (tx *Tx) checkBodies(r *Report, events []ledger.Event, states map[ledger.Ha
 				return err
 			case redacted && body != nil:
 				r.Index = append(r.Index, fmt.Sprintf("entry %s: it is redacted, but its text is still stored", e.Entry.Short()))
-			case redacted:
+			case redacted, body == nil && erased[e.Entry]:
 			case body == nil:
 				r.Record = append(r.Record, fmt.Sprintf("entry %s: the text of its %s event was removed", e.Entry.Short(), e.Op))
 			case ledger.Sum(body) != hash:

@@ -6,17 +6,14 @@ import (
 	"github.com/baton/baton/internal/ledger"
 )
 
-// A SignedHead is a key's word that a log had reached an event.
-type SignedHead struct {
-	ledger.Head
-	Key string
-	Sig []byte
-}
-
 // EachEvent calls fn for every event, in the order of the fold, with those of the
 // bodies that it names which are not erased. A damaged one is an error.
 func (tx *Tx) EachEvent(fn func(e ledger.Event, bodies [][]byte) error) error {
-	return tx.each(`SELECT hash, data FROM events ORDER BY clock, hash`, nil, func(rows *sql.Rows) error {
+	return tx.eachEvent(`SELECT hash, data FROM events ORDER BY clock, hash`, nil, fn)
+}
+
+func (tx *Tx) eachEvent(query string, args []any, fn func(e ledger.Event, bodies [][]byte) error) error {
+	return tx.each(query, args, func(rows *sql.Rows) error {
 		var hash ledger.Hash
 		var data []byte
 		if err := rows.Scan(&hash, &data); err != nil {
@@ -47,11 +44,11 @@ func (tx *Tx) Events() (int, error) { return one[int](tx, `SELECT count(*) FROM 
 
 // Heads returns the stored signatures, and with no key the heads of the logs that
 // this clone appends to.
-func (tx *Tx) Heads() ([]SignedHead, error) {
-	var list []SignedHead
+func (tx *Tx) Heads() ([]ledger.SignedHead, error) {
+	var list []ledger.SignedHead
 	err := tx.each(`SELECT log, seq, head, key, sig FROM signatures UNION ALL SELECT id, seq, head, '', NULL FROM logs WHERE role IS NOT NULL AND seq > 0 ORDER BY 1, 4`,
 		nil, func(rows *sql.Rows) error {
-			var h SignedHead
+			var h ledger.SignedHead
 			err := rows.Scan(&h.Log, &h.Seq, &h.Hash, &h.Key, &h.Sig)
 			list = append(list, h)
 			return err
@@ -59,11 +56,9 @@ func (tx *Tx) Heads() ([]SignedHead, error) {
 	return list, err
 }
 
-// AddHead keeps a signature that the caller has checked, unless the key has signed
-// a later head of that log.
-func (tx *Tx) AddHead(h SignedHead) error {
-	return tx.exec(`INSERT INTO signatures VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET seq = excluded.seq, head = excluded.head, sig = excluded.sig
-		WHERE excluded.seq > seq`, h.Log, h.Key, h.Seq, h.Hash, h.Sig)
+// AddHead keeps a signature that the caller has checked.
+func (tx *Tx) AddHead(h ledger.SignedHead) error {
+	return tx.exec(`INSERT OR IGNORE INTO signatures VALUES (?, ?, ?, ?, ?)`, h.Log, h.Key, h.Seq, h.Hash, h.Sig)
 }
 
 // HasEvent reports whether the event with the given hash is stored.

@@ -15,6 +15,15 @@ const (
 	newerEvents  = "newer"
 )
 
+// fullLog is the length at which a shared log is left for a new one. A teammate
+// fetches a changed log whole, so this bounds what a sync moves.
+const fullLog = 10_000
+
+// Clock returns the highest Lamport clock of any event.
+func (tx *Tx) Clock() (int64, error) {
+	return one[int64](tx, `SELECT coalesce(max(clock), 0) FROM logs`)
+}
+
 // Nonce returns 128 random bits in hexadecimal.
 func Nonce() string {
 	var b [16]byte
@@ -31,7 +40,7 @@ func (tx *Tx) Append(events []ledger.Event, bodies ...[]byte) error {
 // AppendSigned is [Tx.Append], and calls sign for each event that has a Signer, once
 // it has its place.
 func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byte, error), bodies ...[]byte) error {
-	clock, err := one[int64](tx, `SELECT coalesce(max(clock), 0) FROM logs`)
+	clock, err := tx.Clock()
 	if err != nil {
 		return err
 	}
@@ -87,7 +96,7 @@ func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
 }
 
 // ownHead returns the head of the log to append to. It starts a new log if
-// there is none, or if the database was put back to before the log's true end.
+// there is none, if it is full, or if the database was put back to before its true end.
 func (tx *Tx) ownHead(private bool) (ledger.Head, error) {
 	role := "shared"
 	if private {
@@ -98,7 +107,7 @@ func (tx *Tx) ownHead(private bool) (ledger.Head, error) {
 	}
 	var head ledger.Head
 	found, err := tx.row(`SELECT id, seq, head FROM logs WHERE role = ?`, []any{role}, &head.Log, &head.Seq, &head.Hash)
-	if err != nil || found && tx.witness[head.Log].Seq <= head.Seq {
+	if err != nil || found && tx.witness[head.Log].Seq <= head.Seq && (private || head.Seq < fullLog) {
 		return head, err
 	}
 	if err := tx.exec(`UPDATE logs SET role = NULL WHERE role = ?`, role); err != nil {

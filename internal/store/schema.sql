@@ -8,6 +8,7 @@ CREATE TABLE events (
 	data  TEXT NOT NULL
 );
 CREATE INDEX events_by_entry ON events (entry);
+CREATE INDEX events_by_log ON events (log);
 
 CREATE TABLE bodies (
 	hash TEXT NOT NULL UNIQUE,
@@ -86,12 +87,15 @@ CREATE TABLE leaves (command TEXT PRIMARY KEY) WITHOUT ROWID;
 -- The requests from the spool that have been carried out.
 CREATE TABLE spooled (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
--- The latest signed head of each log, by each key.
+-- Signed heads of logs.
 CREATE TABLE signatures (
 	log  TEXT NOT NULL,
 	key  TEXT NOT NULL,
 	seq  INTEGER NOT NULL,
 	head TEXT NOT NULL,
 	sig  BLOB NOT NULL,
-	PRIMARY KEY (log, key)
+	PRIMARY KEY (log, head, key)
 ) WITHOUT ROWID;
+
+-- What each remote had at the last sync, by a hash of its address. It holds no free text.
+CREATE TABLE remotes (key TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;

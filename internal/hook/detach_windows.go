@@ -1,0 +1,11 @@
+package hook
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP}
+}

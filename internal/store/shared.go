@@ -1,0 +1,77 @@
+package store
+
+import (
+	"database/sql"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/snapshot"
+)
+
+// SharedLogs returns the number of events in each log that may leave the clone.
+func (tx *Tx) SharedLogs() (map[string]int, error) {
+	logs := map[string]int{}
+	err := tx.each(`SELECT id, (SELECT count(*) FROM events WHERE log = id) FROM logs
+		WHERE (SELECT iif(json_valid(data), data ->> 'private', NULL) IS NULL FROM events WHERE log = id LIMIT 1)`, nil, func(rows *sql.Rows) error {
+		var id string
+		var events int
+		err := rows.Scan(&id, &events)
+		logs[id] = events
+		return err
+	})
+	return logs, err
+}
+
+// SharedLog returns all that is known of a log, but never a private event. A damaged
+// event or body is an error.
+func (tx *Tx) SharedLog(id string) (snapshot.Log, error) {
+	l := snapshot.Log{ID: id}
+	err := tx.eachEvent(`SELECT hash, data FROM events WHERE log = ?`, []any{id}, func(e ledger.Event, bodies [][]byte) error {
+		if !e.Private {
+			l.Lines = append(l.Lines, snapshot.Line{Event: e, Bodies: bodies})
+		}
+		return nil
+	})
+	if err != nil {
+		return l, err
+	}
+	err = tx.each(`SELECT seq, head, key, sig FROM signatures WHERE log = ?`, []any{id}, func(rows *sql.Rows) error {
+		h := ledger.SignedHead{Head: ledger.Head{Log: id}}
+		err := rows.Scan(&h.Seq, &h.Hash, &h.Key, &h.Sig)
+		l.Heads = append(l.Heads, h)
+		return err
+	})
+	return l, err
+}
+
+// SetHeads replaces the signatures of a log with ones that the caller has checked.
+func (tx *Tx) SetHeads(log string, heads []ledger.SignedHead) error {
+	err := tx.exec(`DELETE FROM signatures WHERE log = ?`, log)
+	for i := 0; i < len(heads) && err == nil; i++ {
+		err = tx.AddHead(heads[i])
+	}
+	return err
+}
+
+// RedactedForAll returns, sorted, the entries that are redacted by a shared event. A
+// private redaction gives no right to erase what a teammate shares.
+func (tx *Tx) RedactedForAll() ([]ledger.Hash, error) {
+	return column[ledger.Hash](tx, `SELECT id FROM entries WHERE status = 'redacted' AND EXISTS (SELECT 1 FROM events
+		WHERE entry = id AND iif(json_valid(data), data ->> 'op' = 'redact' AND data ->> 'private' IS NULL, 0)) ORDER BY id`)
+}
+
+// Remote reads into v what [Tx.SetRemote] kept under a key, if anything.
+func (tx *Tx) Remote(key ledger.Hash, v any) error {
+	data, err := one[[]byte](tx, `SELECT data FROM remotes WHERE key = ?`, key)
+	if err != nil || data == nil {
+		return err
+	}
+	return decode(data, v)
+}
+
+// SetRemote keeps what is known of a remote.
+func (tx *Tx) SetRemote(key ledger.Hash, v any) error {
+	return tx.exec(`INSERT OR REPLACE INTO remotes VALUES (?, ?)`, key, encode(v))
+}
+
+// EverSynced reports whether anything is known of any remote.
+func (tx *Tx) EverSynced() (bool, error) { return one[bool](tx, `SELECT 1 FROM remotes LIMIT 1`) }

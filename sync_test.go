@@ -1,0 +1,331 @@
+package baton_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/baton/baton"
+)
+
+func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 2)
+	a, b := tm.clones[0], tm.clones[1]
+	a.add(a.person(), draft("decision", "Drop leftpad"))
+	private := draft("note", "my own reminder")
+	private.Private = true
+	a.add(a.person(), private)
+	a.claude().User("words of the trail")
+	a.pass(baton.PassOptions{})
+	repository := func() string {
+		return a.output("", "for-each-ref") + a.output("", "count-objects", "-v") + a.output("", "status", "--porcelain", "--ignored")
+	}
+	before := repository()
+
+	for name, opts := range map[string]baton.Options{"a person who says no": {Terminal: true}, "an agent that says yes": {Client: "codex"}} {
+		_, err := a.open(opts).Sync(t.Context(), baton.SyncOptions{Agree: func(d baton.Disclosure) (bool, error) {
+			a.expect(fmt.Sprint(d), "Drop leftpad", "!reminder")
+			return !opts.Terminal, nil
+		}})
+		if !errors.Is(err, baton.ErrRefused) || len(tm.hub.logRefs()) > 0 {
+			t.Fatalf("%s: %v, and the remote has %v", name, err, tm.hub.logRefs())
+		}
+	}
+	sent := a.sync().Sent
+	a.expect(tm.hub.reachable(), "Drop leftpad", "!reminder", "!words of the trail", `!"private"`, "!\nparent ")
+	if after := repository(); after != before {
+		t.Errorf("the repository changed from\n%s\nto\n%s", before, after)
+	}
+
+	// To fetch needs nobody's leave.
+	got, err := b.agent("codex", "s1").Sync(t.Context(), baton.SyncOptions{})
+	if b.must(err); got.Received != sent || sent == 0 || got.Pushed != 0 {
+		t.Errorf("sent %d, and then %+v", sent, got)
+	}
+	b.expect(b.brief(b.agent("codex", "s1")), "Drop leftpad")
+	if again := a.sync(); again.Pushed+again.Received > 0 {
+		t.Errorf("with nothing new: %+v", again)
+	}
+	tm.hub.git("fsck", "--strict")
+	b.sound()
+}
+
+func TestSyncSendsOnlyWhatIsNew(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 1)
+	a := tm.clones[0]
+	tm.hub.git("config", "receive.unpackLimit", "1") // so each push is kept as it came
+	packed := func() (size int64) {
+		packs, _ := filepath.Glob(filepath.Join(tm.hub.dir, "objects", "pack", "*.pack"))
+		for _, pack := range packs {
+			info, err := os.Stat(pack)
+			a.must(err)
+			size += info.Size()
+		}
+		return size
+	}
+	var lines strings.Builder
+	for range 1280 {
+		fmt.Fprintf(&lines, `{"kind":"note","text":%q}`+"\n", strings.ToLower(rand.Text()))
+	}
+	_, err := a.person().Import(t.Context(), strings.NewReader(lines.String()), baton.ImportOptions{Format: "entries"})
+	a.must(err)
+	a.sync()
+	first := packed()
+	a.add(a.person(), draft("note", "one more"))
+	if s := a.sync(); s.Sent != 1 || (packed()-first)*20 > first {
+		t.Errorf("%+v took %d bytes, and the whole log %d", s, packed()-first, first)
+	}
+	if s := tm.clone().sync(); s.Received != 1281 {
+		t.Errorf("a new clone: %+v", s)
+	}
+}
+
+func TestARedactionLeavesEveryRef(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 3)
+	a, b, late := tm.clones[0], tm.clones[1], tm.clones[2]
+	const leak = "the door opens to tangerine walrus"
+	e := a.add(a.person(), draft("note", leak))
+	_, err := a.person().CloseEntry(t.Context(), e.ID, "walrus was changed")
+	a.must(err)
+	a.add(a.person(), draft("note", "this one stays"))
+	a.sync()
+	b.sync()
+	late.sync()
+
+	_, err = b.person().Redact(t.Context(), e.ID)
+	b.must(err)
+	b.sync()
+	b.expect(tm.hub.reachable(), "!walrus", "this one stays")
+
+	// The refs are lost, and a clone that has not heard of the redaction brings the text back.
+	tm.clone().git("push", "-q", "--mirror")
+	if refs := tm.hub.logRefs(); len(refs) > 0 {
+		t.Fatalf("a mirror push left %v", refs)
+	}
+	late.sync()
+	late.expect(tm.hub.reachable(), leak)
+	for _, p := range []*project{b, late, a, tm.clone()} {
+		p.sync()
+		p.expect(tm.hub.reachable(), "!walrus", "this one stays")
+		p.expect(p.stored()+p.output("", "cat-file", "--batch-all-objects", "--batch"), "!walrus", "this one stays")
+		p.sound()
+	}
+}
+
+func TestAPrivateRedactionErasesNothingOfATeammates(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 2)
+	a, b := tm.clones[0], tm.clones[1]
+	same := draft("note", "both thought of this")
+	a.add(a.person(), same)
+	other := a.add(a.person(), draft("note", "a mistake"))
+	a.sync()
+	same.Private = true
+	for _, id := range []string{b.add(b.person(), same).ID, other.ID} {
+		_, err := b.person().Redact(t.Context(), id)
+		b.must(err)
+		b.sync()
+	}
+	b.expect(tm.hub.reachable(), "both thought of this", "!a mistake")
+}
+
+func TestABadLogIsSetAside(t *testing.T) {
+	t.Parallel()
+	const events = "events-000000.jsonl"
+	line := func(s string, i int) string { return strings.SplitAfter(s, "\n")[i] }
+	for name, c := range map[string]struct {
+		file, reason string
+		change       func(string) string
+	}{
+		"changed text":  {events, "text that was changed", func(s string) string { return strings.Replace(s, "first", "forged", 1) }},
+		"changed event": {events, "removed or replaced", func(s string) string { return strings.Replace(s, `"person":true`, `"client":"x"`, 1) }},
+		"removed event": {events, "removed or replaced", func(s string) string { return line(s, 1) }},
+		"cut tail":      {events, "cut off", func(s string) string { return line(s, 0) }},
+		"not JSON":      {events, "is damaged", func(s string) string { return s + "\x1b[2J<<<<<<<\n" }},
+		"no signature":  {"heads.jsonl", "not signed", func(string) string { return "" }},
+		"bad signature": {"heads.jsonl", "is wrong", func(s string) string { return strings.Replace(s, `"seq":2`, `"seq":1`, 1) }},
+		"newer":         {"format", "newer", func(string) string { return "baton log 2\n" }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tm := newTeam(t, 3)
+			a, b, reader := tm.clones[0], tm.clones[1], tm.clones[2]
+			a.add(a.person(), draft("note", "first of a"))
+			a.add(a.person(), draft("note", "second of a"))
+			a.sync()
+			ref := tm.hub.logRefs()[0]
+			b.add(b.person(), draft("note", "sound"))
+			b.sync()
+			tm.hub.tamper(ref, c.file, c.change)
+			bad := tm.hub.output("", "rev-parse", ref)
+
+			for _, p := range []*project{reader, b} {
+				s := p.trySync(baton.SyncOptions{})
+				if len(s.SetAside) != 1 || !strings.HasSuffix(ref, s.SetAside[0].Log) || !strings.Contains(s.SetAside[0].Reason, c.reason) {
+					t.Fatalf("%+v", s)
+				}
+			}
+			reader.expect(reader.state(), "sound", "!of a")
+			if tm.hub.output("", "rev-parse", ref) != bad {
+				t.Error("the ref was replaced unasked")
+			}
+			if b.trySync(baton.SyncOptions{Repair: true}); name == "newer" {
+				b.expect(tm.hub.output("", "rev-parse", ref), bad)
+				return
+			}
+			reader.sync()
+			reader.expect(reader.state(), "first of a", "second of a")
+		})
+	}
+}
+
+func TestStrippedTextAndStrayRefsAreMended(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 2)
+	a, b := tm.clones[0], tm.clones[1]
+	a.add(a.person(), draft("constraint", "Leave payments alone"))
+	a.sync()
+	tm.hub.tamper(tm.hub.logRefs()[0], "events-000000.jsonl", func(s string) string {
+		return regexp.MustCompile(`"bodies":\[.*\],"event"`).ReplaceAllString(s, `"bodies":[],"event"`)
+	})
+	b.sync()
+	b.expect(strings.Join(b.notes, "\n"), "1 entry came without text")
+	a.sync()
+	b.sync()
+	b.expect(b.state(), "Leave payments alone")
+
+	tm.hub.git("update-ref", "refs/baton/logs/stray", "main")
+	tm.hub.git("update-ref", "refs/baton/logs/"+strings.Repeat("a", 32), "main")
+	tm.hub.git("update-ref", "refs/baton/logs/"+strings.Repeat("b", 32), "main:README")
+	if s := b.trySync(baton.SyncOptions{}); len(s.SetAside) != 3 {
+		t.Errorf("%+v", s)
+	}
+	if s := b.trySync(baton.SyncOptions{Repair: true}); len(s.SetAside) != 0 || len(tm.hub.logRefs()) != 1 {
+		t.Errorf("%+v left %v", s, tm.hub.logRefs())
+	}
+}
+
+func TestACopiedCloneMergesLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, 2)
+	a, twin := tm.clones[0], tm.clones[1]
+	a.add(a.person(), draft("note", "before the copy"))
+	a.must(os.CopyFS(filepath.Join(twin.dir, ".git", "baton"), os.DirFS(filepath.Join(a.dir, ".git", "baton"))))
+	for round := range 2 {
+		for i, p := range tm.clones {
+			p.add(p.person(), draft("note", fmt.Sprint("clone ", i, " round ", round)))
+		}
+		for _, p := range []*project{a, twin, a} {
+			p.sync()
+		}
+	}
+	fresh := tm.clone()
+	fresh.sync()
+	if got := fresh.state(); strings.Count(got, "\n") != 5 || got != a.state() || got != twin.state() {
+		t.Errorf("states differ:\n%s\n%s\n%s", got, a.state(), twin.state())
+	}
+	fresh.sound()
+}
+
+// act makes one random write, and returns the id of an entry if it added one.
+func (p *project) act(r *mathrand.Rand, n int) string {
+	l := p.person()
+	if r.IntN(2) == 0 {
+		l = p.agent("codex", "s1")
+	}
+	known, err := l.Log(p.Context(), baton.Filter{})
+	p.must(err)
+	d := draft([]string{"decision", "constraint", "note", "dead-end"}[r.IntN(4)], fmt.Sprint("thought ", n))
+	d.Project = true
+	var id string
+	if len(known) > 0 {
+		id = known[r.IntN(len(known))].ID
+	}
+	var added baton.Entry
+	switch roll := r.IntN(12); {
+	case id == "" || roll < 4:
+		added, _, err = l.Add(p.Context(), d)
+	case roll < 7:
+		d.Supersedes = []string{id}
+		added, _, err = l.Add(p.Context(), d)
+	case roll < 9:
+		_, err = p.person().Approve(p.Context(), id)
+	case roll < 10:
+		_, err = p.person().Reject(p.Context(), "no", id)
+	case roll < 11:
+		_, err = l.CloseEntry(p.Context(), id, "over")
+	default:
+		_, err = l.Redact(p.Context(), id)
+	}
+	if !errors.Is(err, baton.ErrRefused) {
+		p.must(err)
+	}
+	return added.ID
+}
+
+func TestFiveClonesConverge(t *testing.T) {
+	t.Parallel()
+	rounds, seed := 5, mathrand.Uint64()
+	if os.Getenv("BATON_LONG_TESTS") != "" {
+		rounds = 25
+	}
+	t.Log("seed", seed)
+	r := mathrand.New(mathrand.NewPCG(seed, 0))
+	tm := newTeam(t, 5)
+	var added []string
+	for round := range rounds {
+		for _, p := range tm.clones {
+			synctest.Test(t, func(t *testing.T) { // whose clock starts in 2000
+				time.Sleep(time.Duration(r.IntN(60*365*24)) * time.Hour)
+				skewed := &project{TB: t, home: p.home, dir: p.dir}
+				for range r.IntN(4) {
+					added = append(added, skewed.act(r, len(added)))
+				}
+			})
+		}
+		var racing sync.WaitGroup
+		for _, p := range tm.clones {
+			l, patience := p.person(), []time.Duration{0, time.Duration(r.IntN(400)) * time.Millisecond, time.Minute}[r.IntN(3)]
+			racing.Go(func() {
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				defer cancel()
+				if s, _ := l.Sync(ctx, baton.SyncOptions{Agree: yes}); len(s.SetAside) > 0 {
+					t.Errorf("set aside: %+v", s)
+				}
+			})
+		}
+		if racing.Wait(); round%4 == 2 {
+			tm.clone().git("push", "-q", "--mirror")
+		}
+	}
+	all := append(tm.clones, tm.clone())
+	for range 2 {
+		for _, p := range all {
+			p.sync()
+		}
+	}
+	want := all[0].state()
+	all[0].expect(want, append(added, "!text missing")...)
+	for i, p := range all {
+		if got := p.state(); got != want {
+			t.Errorf("clone %d has\n%s\nand clone 0\n%s", i, got, want)
+		}
+		if s := p.sync(); s.Pushed+s.Received > 0 {
+			t.Errorf("clone %d is not at rest: %+v", i, s)
+		}
+		p.sound()
+	}
+}
