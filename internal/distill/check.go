@@ -2,6 +2,7 @@ package distill
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -67,7 +68,7 @@ func (c Chunk) Check(it Item) (Proposal, error) {
 		case e.Kind == ledger.Constraint && !trail.Quotes([]trail.Step{p.Step}, quote):
 			fault = errors.New("the user's sentence does not say what its quote does")
 		default:
-			if e.Kind == ledger.Constraint && strings.Contains(text.Line(p.Text), e.Quote) {
+			if e.Quote = withLeadIn(p, e.Quote); e.Kind == ledger.Constraint {
 				e.Text = e.Quote // a part of a sentence may lack its condition
 			}
 			return Proposal{Entry: e, From: p}, nil
@@ -103,6 +104,51 @@ func sentencesWith(s, quote string) string {
 		}
 	}
 	return text.Tail(line[from:start], maxAround) + quote + text.Head(line[end:to], maxAround)
+}
+
+var listItem = regexp.MustCompile(`^\s*([-*+•]|\d+[.)])\s`)
+
+// withLeadIn puts before a quote of a list's item the line that opens the list,
+// since an item under "Do not:" says the opposite without it.
+func withLeadIn(p Piece, quote string) string {
+	// The list may have begun in an earlier piece.
+	whole := wordsOf(p.Step)
+	start := max(0, strings.Index(whole, p.Text))
+	at := Locate(whole[start:], strings.TrimSuffix(strings.TrimPrefix(quote, "… "), " …"))
+	if at == nil {
+		return quote
+	}
+	lineStart := strings.LastIndexByte(whole[:start+at[0]], '\n') + 1
+	own, _, _ := strings.Cut(whole[lineStart:], "\n")
+	for _, line := range slices.Backward(strings.Split(whole[:lineStart], "\n")) {
+		switch words := text.Line(line); {
+		case words == "":
+		case strings.HasSuffix(strings.TrimRight(words, "*_"), ":"), strings.HasSuffix(words, "："), words[0] == '#' && listItem.MatchString(own):
+			if listItem.MatchString(line) && indent(line) >= indent(own) {
+				continue // another item, which opens a list of its own
+			}
+			sentences := text.Sentences(words)
+			return text.Tail(sentences[len(sentences)-1], maxAround) + " … " + strings.TrimPrefix(quote, "… ")
+		case indent(line) == 0 && (!listItem.MatchString(line) || !listItem.MatchString(own) && indent(own) == 0):
+			return quote
+		}
+	}
+	return quote
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// Locate returns the start and end of quote in s, whatever its white space, or nil.
+func Locate(s, quote string) []int {
+	words := strings.Fields(quote)
+	for i, word := range words {
+		words[i] = regexp.QuoteMeta(word)
+	}
+	pattern, err := regexp.Compile(strings.Join(words, `[\s\pZ]+`))
+	if err != nil || len(words) == 0 {
+		return nil
+	}
+	return pattern.FindStringIndex(s)
 }
 
 // substantial reports whether a quote is too long to be found by chance. Less

@@ -33,25 +33,30 @@ const pieceBytes = 3000
 // MinChunk is the least size of a chunk that any piece fits in.
 const MinChunk = 4000
 
-// Pieces returns what is worth a model's reading. Words go whole; of a command
-// only the start and the telling output go, and of an edit nothing.
+// Pieces returns what is worth a model's reading.
 func Pieces(steps []trail.Step) []Piece {
 	var pieces []Piece
 	for _, s := range trail.Kept(steps) {
-		var words string
-		switch s.Kind {
-		case trail.Turn, trail.Reply, trail.Question, trail.Summary, trail.Plan:
-			words = s.Text
-		case trail.Subagent:
-			words = text.Head(s.Text, 400) + "\n" + s.Output
-		case trail.Command:
-			words = text.Head(s.Text, 300) + "\n" + text.Ends(s.Verdict(), 600)
-		}
-		for i, part := range split(norm.NFC.String(text.Plain(words))) {
+		for i, part := range split(wordsOf(s)) {
 			pieces = append(pieces, Piece{Step: s, Part: i, Text: part})
 		}
 	}
 	return pieces
+}
+
+// wordsOf returns what goes of a step. Words go whole; of a command only the
+// start and the telling output go, and of an edit nothing.
+func wordsOf(s trail.Step) string {
+	var words string
+	switch s.Kind {
+	case trail.Turn, trail.Reply, trail.Question, trail.Summary, trail.Plan:
+		words = s.Text
+	case trail.Subagent:
+		words = text.Head(s.Text, 400) + "\n" + s.Output
+	case trail.Command:
+		words = text.Head(s.Text, 300) + "\n" + text.Ends(s.Verdict(), 600)
+	}
+	return norm.NFC.String(text.Plain(words))
 }
 
 // split cuts s into parts of at most pieceBytes, between sentences where it can.

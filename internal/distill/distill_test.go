@@ -34,6 +34,24 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestARuleKeepsTheWordsThatItDependsOn(t *testing.T) {
+	const rule = "use Redis for caching"
+	for said, want := range map[string]string{
+		"Be quick. Do not:\n- " + rule:                                           "Do not: … - " + rule,
+		"**Never:**\n\n1. touch the\n   schema\n2. " + rule:                      "**Never:** … 2. " + rule,
+		"## Forbidden\n* these:\n  - a\n* " + rule:                               "## Forbidden … * " + rule,
+		"Avoid:\n" + strings.Repeat("- one more bad thing\n", 200) + "- " + rule: "Avoid: … - " + rule,
+		"Avoid:\n- globals\n\nPlease " + rule:                                    "Please " + rule,
+		"Avoid:\n- globals\nThe rest is fine.\n- " + rule:                        "- " + rule,
+		"On Fridays " + rule + strings.Repeat(" and", 100):                       "On Fridays " + rule + strings.Repeat(" and", 75) + " …",
+	} {
+		p, err := Chunk(Pieces([]trail.Step{{Kind: trail.Turn, Text: said}})).Check(Item{Kind: "constraint", Quote: rule})
+		if err != nil || p.Entry.Text != want {
+			t.Errorf("%.60q: got %q, %v", said, p.Entry.Text, err)
+		}
+	}
+}
+
 func TestPiecesLoseNoWordsAndAnyPartOfOneIsFound(t *testing.T) {
 	squeezed := func(s string) string { return strings.Join(strings.Fields(s), "") }
 	rapid.Check(t, func(t *rapid.T) {
