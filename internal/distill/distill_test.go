@@ -81,3 +81,23 @@ func TestParseTellsNothingFoundFromNoAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestParseTellsAReplyThatWasCutShort(t *testing.T) {
+	const one = `{"kind":"finding"}`
+	for _, want := range []struct {
+		reply string
+		items int
+		whole bool
+	}{
+		{`<think>Perhaps {"entries":[` + one + `]}, but`, 0, false},
+		{"[" + one + ",", 1, false},
+		{"[" + one, 1, false},
+		{`Not {"entries":[]} but {"entries":[` + one + `,{"ki`, 1, false},
+		{"[\n" + one + ",\n" + one + "\n]", 2, true},
+		{one + "\n" + one, 2, true},
+	} {
+		if items, whole := Parse(want.reply); len(items) != want.items || whole != want.whole {
+			t.Errorf("%+v: %v, whole: %v", want, items, whole)
+		}
+	}
+}

@@ -26,17 +26,21 @@ const (
 func Parse(reply string) (items []Item, whole bool) {
 	if _, after, found := strings.Cut(reply, "</think>"); found && !strings.HasPrefix(strings.TrimSpace(reply), "{") {
 		reply = after
+	} else if strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
+		return nil, false // it was cut short while thinking, and any JSON is a draft
 	}
 	if strings.Trim(strings.ReplaceAll(reply, "```json", ""), "` \r\n") == "[]" {
 		return nil, true
 	}
 	reply = reply[:min(len(reply), maxReply)]
 	listed, faults := false, 0
+	open := false // a list has begun, and has not ended
 	for faults < maxFaults {
 		start := strings.IndexByte(reply, '{')
 		if start < 0 {
 			break
 		}
+		open = open || strings.HasSuffix(strings.TrimSpace(reply[:start]), "[")
 		var object map[string]any
 		dec := jsontext.NewDecoder(strings.NewReader(reply[start:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		if json.UnmarshalDecode(dec, &object) != nil {
@@ -44,6 +48,7 @@ func Parse(reply string) (items []Item, whole bool) {
 			continue
 		}
 		reply = reply[start+int(dec.InputOffset()):]
+		open = open && !strings.HasPrefix(strings.TrimLeft(reply, ", \t\r\n"), "]")
 		list, isList := object["entries"].([]any)
 		if listed = listed || isList; object["kind"] != nil {
 			list = append(list, object)
@@ -52,7 +57,7 @@ func Parse(reply string) (items []Item, whole bool) {
 			items = append(items, itemOf(v))
 		}
 	}
-	return items[:min(len(items), maxItems)], (listed || len(items) > 0 && faults == 0) && len(items) <= maxItems
+	return items[:min(len(items), maxItems)], (listed || len(items) > 0 && faults == 0) && !open && len(items) <= maxItems
 }
 
 func itemOf(v any) Item {
