@@ -6,10 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	strict "github.com/go-json-experiment/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -21,7 +26,8 @@ const (
 // NAME.jsonl are in NAME.expect.json and NAME.cuts.json.
 func Load(dir string) ([]Case, error) {
 	var cases []Case
-	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+	// With the separator, a link to a folder is followed.
+	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
 		for _, suffix := range []string{wholeSuffix, cutsSuffix} {
 			if stem, ok := strings.CutSuffix(path, suffix); ok && err == nil {
 				found, err := load(stem, suffix)
@@ -49,7 +55,11 @@ func load(stem, suffix string) ([]Case, error) {
 	if suffix == wholeSuffix {
 		into = &list[0]
 	}
-	if err := json.Unmarshal(data, into); err != nil {
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		// A misspelt or repeated field would drop its labels, and raise the score.
+		err = strict.Unmarshal(data, into, strict.RejectUnknownMembers(true))
+	}
+	if err != nil {
 		return nil, fmt.Errorf("it is not in the label format: %w", err)
 	}
 	if data, err = os.ReadFile(stem + ".jsonl"); err != nil {
@@ -77,6 +87,11 @@ func (l Labels) validate(lines int) error {
 	}
 	for _, e := range l.Effects {
 		phrases = append(phrases, e.Term)
+	}
+	for _, claim := range slices.Sorted(maps.Keys(l.Corrections)) {
+		if !slices.Contains(l.Retracted, claim) {
+			return fmt.Errorf("corrections has %q, which must_not_present_as_current lacks", claim)
+		}
 	}
 	switch {
 	case l.ThroughLine < 0 || l.ThroughLine > lines:

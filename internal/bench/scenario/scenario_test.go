@@ -54,6 +54,11 @@ func TestWhatIsSavedLoads(t *testing.T) {
 	if got, err := scenario.Load(dir); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%d cases that differ, or %v", len(got), err)
 	}
+	if link := filepath.Join(t.TempDir(), "link"); os.Symlink(dir, link) == nil {
+		if got, err := scenario.Load(link); len(got) != len(want) {
+			t.Errorf("through a link: %d cases, %v", len(got), err)
+		}
+	}
 	if scenario.Save(dir, want) == nil {
 		t.Error("files were overwritten")
 	}
@@ -61,12 +66,16 @@ func TestWhatIsSavedLoads(t *testing.T) {
 
 func TestCutsAndBadLabels(t *testing.T) {
 	for labels, want := range map[string]string{
-		`[{"through_line": 1, "goal_terms": ["a"]}]`: "first\n",
-		`[{"through_line": 3, "goal_terms": ["a"]}]`: "has 2 lines",
-		`[{"goal_terms": [" "]}]`:                    "blank",
-		`[{"goals": ["a"]}]`:                         "labels nothing",
-		`{`:                                          "not in the label format",
-		`[]`:                                         "no labelled session",
+		`[{"through_line": 1, "goal_terms": ["a"]}]`:         "first\n",
+		`[{"through_line": 3, "goal_terms": ["a"]}]`:         "has 2 lines",
+		`[{"goal_terms": [" "]}]`:                            "blank",
+		`[{}]`:                                               "labels nothing",
+		`[{"goal_terms": ["a"], "constraint": ["b"]}]`:       `"constraint"`,
+		`[{"goal_terms": ["a"], "goal_terms": ["b"]}]`:       "duplicate",
+		`[{"goal_terms": ["a"], "corrections": {"b": "c"}}]`: "lacks",
+		"\ufeff" + `[{"goal_terms": ["a"]}]`:                 "first\nsecond\n",
+		`{`:                                                  "not in the label format",
+		`[]`:                                                 "no labelled session",
 	} {
 		dir := t.TempDir()
 		for name, content := range map[string]string{"a.jsonl": "first\nsecond\n", "a.cuts.json": labels} {
