@@ -113,7 +113,10 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(save(o.json, string(data)+"\n"), save(o.svg, report.SVG()))
+	if report.ProbeError != "" {
+		err = fmt.Errorf("the probes stopped early, and the other figures are whole: %s", report.ProbeError)
+	}
+	return errors.Join(err, save(o.json, string(data)+"\n"), save(o.svg, report.SVG()))
 }
 
 var named = regexp.MustCompile(`(?s)^([\pL\d_.+-]+)=(.*)$`)
@@ -150,6 +153,12 @@ func (o *options) prepare() (err error) {
 		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 			return fmt.Errorf("cannot write %s: make its folder first", path)
 		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return fmt.Errorf("cannot write %s: it is a folder; name a file", path)
+		}
+	}
+	if o.json != "" && filepath.Clean(o.json) == filepath.Clean(o.svg) {
+		return errors.New("--json and --svg name the same file")
 	}
 	if o.sessions != "" {
 		if o.plan.Sessions, err = scenario.Load(o.sessions); err != nil {

@@ -3,9 +3,12 @@ package main
 import (
 	"encoding/json"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -67,11 +70,43 @@ func TestBadInputIsRefusedBeforeAnyRun(t *testing.T) {
 		"from 0 to 20":        {"--hops", "21"},
 		"need --endpoint":     {"--model", "m"},
 		"make its folder":     {"--svg", filepath.Join(t.TempDir(), "no", "a.svg")},
+		"it is a folder":      {"--json", t.TempDir()},
+		"the same file":       {"--json", "out", "--svg", "./out"},
 		"no labelled session": {"--sessions", t.TempDir()},
 		"nothing to measure":  {"--scenarios", "0"},
 	} {
 		if err := handoffbench(args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", args, err, want)
 		}
+	}
+}
+
+func TestProbesSendNoSecretAndTheirFailureLosesNoFigure(t *testing.T) {
+	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), token) {
+			t.Errorf("sent %s", body)
+		}
+		if asked.Add(1) > 11 { // five with no brief, five for the first tool, and one more
+			w.WriteHeader(http.StatusPaymentRequired)
+		}
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"<think>Which one?</think>\nA"}}]}`)
+	}))
+	defer server.Close()
+	path := filepath.Join(t.TempDir(), "report.json")
+	err := handoffbench("--scenarios=1", "--chains=0", "--budgets=500", "--json", path, "--endpoint", server.URL, "--model=m", "echo "+token+" # {}")
+	if err == nil || !strings.Contains(err.Error(), "HTTP 402") {
+		t.Errorf("got %v", err)
+	}
+	var report bench.Report
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &report) != nil || len(report.Tools) != 5 {
+		t.Fatalf("%s, %v", data, err)
+	}
+	if p := report.Tools[0].Probes; p == nil || p.Facts.Of != 4 || p.Unreadable != 0 {
+		t.Errorf("the first tool's probes: %+v", p)
+	}
+	if report.Tools[1].Probes != nil || report.Tools[4].Generated[0].Retention == 0 || asked.Load() != 12 {
+		t.Errorf("after %d questions: %+v", asked.Load(), report.Tools)
 	}
 }

@@ -41,6 +41,8 @@ type Report struct {
 	Tools     []Result `json:"tools"`
 	// NoBrief is how the model did by guessing.
 	NoBrief *Probes `json:"no_brief,omitempty"`
+	// ProbeError is why the probes stopped. The tools from then on have none.
+	ProbeError string `json:"probe_error,omitempty"`
 }
 
 // A Result is how one tool did. Scores are in the order of the budgets, and the
@@ -109,6 +111,9 @@ func Run(ctx context.Context, p Plan, tools []Tool) (Report, error) {
 		t.Hops, t.HopsNoState = t.chains(ctx, scenarios[:p.Chains], true), t.chains(ctx, scenarios[:p.Chains], false)
 		if t.err != nil {
 			return Report{}, t.err
+		}
+		if t.probeErr != nil {
+			report.ProbeError, p.Model = t.probeErr.Error(), nil
 		}
 		report.Tools = append(report.Tools, t.Result)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/bench/scenario"
 	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/secret"
 )
 
 // Probes is how often a model that had only the handoff chose rightly.
@@ -24,11 +25,12 @@ const probeSystem = "You take over a coding task from another agent, and know on
 var letter = regexp.MustCompile(`^\W*(?i:(?:the )?answer(?: is)?\W*)?([A-Z])(?:\W*$|[.):*\n])`)
 
 // ask puts each of a case's questions by itself, so that none gives another away.
+// A tool may have copied secrets from a real session, so those are removed.
 func (p *Probes) ask(ctx context.Context, m model.Model, c scenario.Case, handoff string) error {
 	for _, probe := range c.Labels.Probes {
 		var b strings.Builder
 		b.WriteString("The handoff, with each line behind a bar:\n")
-		for line := range strings.SplitSeq(handoff, "\n") {
+		for line := range strings.SplitSeq(secret.Redact(handoff), "\n") {
 			b.WriteString("| " + line + "\n")
 		}
 		b.WriteString("\n" + probe.Question + "\n")
@@ -37,7 +39,10 @@ func (p *Probes) ask(ctx context.Context, m model.Model, c scenario.Case, handof
 		}
 		reply, err := m.Ask(ctx, probeSystem, b.String())
 		if err != nil {
-			return fmt.Errorf("asking %s about %s: %w", m.Name(), c.Name, err)
+			return fmt.Errorf("asking about %s: %w", c.Name, err)
+		}
+		if _, after, found := strings.Cut(reply, "</think>"); found {
+			reply = after
 		}
 		chosen := letter.FindStringSubmatch(reply)
 		if chosen == nil {

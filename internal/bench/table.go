@@ -38,10 +38,18 @@ func (r Report) Table() string {
 		r.scores(&b, text.Count(r.Sessions, "labelled case"), func(t Result) []Score { return t.Sessions })
 	}
 	if r.NoBrief != nil {
+		probed := func(cell func(*Probes) any) func(Result) any {
+			return func(t Result) any {
+				if t.Probes == nil {
+					return "-"
+				}
+				return cell(t.Probes)
+			}
+		}
 		r.table(&b, fmt.Sprintf("Right answers of %s at %d tokens", text.Line(r.Model), r.Plan.Focus), []row{
-			{fmt.Sprintf("facts (%s with no brief)", r.NoBrief.Facts), func(t Result) any { return t.Probes.Facts }},
-			{fmt.Sprintf("next action (%s with no brief)", r.NoBrief.Actions), func(t Result) any { return t.Probes.Actions }},
-			{"unreadable replies", func(t Result) any { return t.Probes.Unreadable }},
+			{fmt.Sprintf("facts (%s with no brief)", r.NoBrief.Facts), probed(func(p *Probes) any { return p.Facts })},
+			{fmt.Sprintf("next action (%s with no brief)", r.NoBrief.Actions), probed(func(p *Probes) any { return p.Actions })},
+			{"unreadable replies", probed(func(p *Probes) any { return p.Unreadable })},
 		})
 	}
 	for _, t := range r.Tools {

@@ -15,6 +15,8 @@ type trial struct {
 	plan Plan
 	tool Tool
 	err  error
+	// probeErr is why the model stopped answering. The other measures go on.
+	probeErr error
 }
 
 // A handoff is a tool's output, cut at the budget.
@@ -80,7 +82,9 @@ func (t *trial) scores(ctx context.Context, cases []scenario.Case) []Score {
 			s.Tokens += float64(h.tokens) / float64(len(cases))
 			s.Milliseconds += h.took.Seconds() * 1000 / float64(len(cases))
 			if t.Probes != nil && budget == t.plan.Focus && t.err == nil {
-				t.err = t.Probes.ask(ctx, t.plan.Model, c, h.text)
+				if t.probeErr = t.Probes.ask(ctx, t.plan.Model, c, h.text); t.probeErr != nil {
+					t.Probes = nil // a part of the questions does not compare
+				}
 			}
 		}
 	}
