@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
@@ -322,8 +321,19 @@ func (d *distilling) listed(o *op) ([]ledger.Record, error) {
 	q := d.related()
 	q.Live, q.Limit = true, 500
 	records, err := o.tx.Records(q)
-	for i, r := range records {
-		records[i].Entry.Text = trail.Step{Text: r.Entry.Text}.Without(private).Text
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(records, func(r ledger.Record) bool { return r.Private && !r.Distilled }), err
+	var listed []ledger.Record
+	for _, r := range records {
+		step, err := o.quotedStep(r)
+		if err != nil {
+			return nil, err
+		}
+		if (!r.Private || r.Distilled) && step.Kind != trail.Erased { // its text may be that step's words
+			r.Entry.Text = trail.Step{Text: r.Entry.Text}.Without(private).Text
+			listed = append(listed, r)
+		}
+	}
+	return listed, nil
 }

@@ -212,6 +212,29 @@ func TestDistillSendsOnlyWhatIsNewAndNothingPrivate(t *testing.T) {
 	p.expect(d.requests[1], "Second request", "!First request")
 }
 
+func TestRedactingAStepNamesItsQuotersAndStopsTheirSending(t *testing.T) {
+	p := slowOrders(t)
+	d := p.distiller([]item{{"kind": "constraint", "quote": saidRule}, poolDeadEnd()})
+	out := p.distill(d)
+	rule, other := out.Proposals[0], out.Proposals[1]
+	p.notes = nil
+	_, err := p.person().Redact(t.Context(), rule.Source)
+	p.must(err)
+	p.expect(strings.Join(p.notes, "\n"), "baton redact "+rule.Ref, "!"+other.Ref)
+	d.Again = true
+	p.distill(d)
+	p.expect(d.requests[1], other.Ref, "!"+saidRule)
+}
+
+func TestRedactingAnEntryErasesItsQuoteHoweverItWasSpaced(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Look into it.").Say("What I found:\n- The door code is  walrus\n  umbrella nine.\n- The lift is slow.")
+	e := p.distill(p.distiller([]item{{"kind": "finding", "text": "There is a door code", "quote": "code is walrus umbrella nine"}})).Proposals[0]
+	_, err := p.person().Redact(t.Context(), e.ID)
+	p.must(err)
+	p.expect(p.stored(), "!walrus", "!umbrella", "What I found:", "The lift is slow.")
+}
+
 func TestDistillReadsUntidyReplies(t *testing.T) {
 	one, _ := json.Marshal(poolDeadEnd())
 	limited := func(w http.ResponseWriter, _ *http.Request) {

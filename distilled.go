@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
 )
 
 // An answer is what a model returned for one chunk.
@@ -157,4 +158,33 @@ func (d *distilling) addition(c distill.Chunk, it distill.Item, known, replaced 
 	source := p.Source()
 	source.Session = identifier(source.Session)
 	return ledger.Addition{Entry: p.Entry, Private: true, Source: source, Supersedes: replaced}, nil
+}
+
+// quotedStep returns the step that r was distilled from. It is the zero step if
+// there is none, or it has been pruned.
+func (o *op) quotedStep(r ledger.Record) (trail.Step, error) {
+	if r.Source.Session == "" {
+		return trail.Step{}, nil
+	}
+	s, err := o.session(r.Source.Session)
+	if err != nil {
+		return trail.Step{}, err
+	}
+	if i := slices.IndexFunc(s.steps, func(step trail.Step) bool { return step.Seq == r.Source.Step }); i >= 0 {
+		return s.steps[i], nil
+	}
+	return trail.Step{}, nil
+}
+
+// noteQuoters names the entries that keep words of a step which is being erased.
+// They are left to the person, who may have approved and shared them.
+func (o *op) noteQuoters(step trail.Step) error {
+	records, err := o.tx.Records(store.Query{Kinds: ledger.Authored()})
+	source := ledger.Source{Session: step.Session.Key(), Step: step.Seq}
+	for _, r := range records {
+		if r.Source == source && r.Status != ledger.Redacted {
+			o.note("the %s %s was distilled from this step, and still quotes it; to erase that too: baton redact %[2]s", r.Kind, r.Ref)
+		}
+	}
+	return err
 }

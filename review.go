@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/baton/baton/internal/distill"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 )
@@ -57,6 +58,9 @@ func (l *Ledger) redactStep(ctx context.Context, n int64, seq int) (e Entry, err
 		step, client, err := o.step(n, seq)
 		if err == nil {
 			err = o.save(o.sessions[step.Session.Key()])
+		}
+		if err == nil {
+			err = o.noteQuoters(step)
 		}
 		if err == nil {
 			step, err = o.tx.EraseStep(n, step)
@@ -145,7 +149,11 @@ func (o *op) eraseCopies(before ledger.Record) error {
 	if err != nil || after.Status != ledger.Redacted {
 		return err
 	}
-	return o.tx.EraseFromTrail(before.Entry.DistinctTexts())
+	step, err := o.quotedStep(before)
+	if err != nil {
+		return err
+	}
+	return o.tx.EraseFromTrail(append(distill.Originals(step, before.Entry.Quote), before.Entry.DistinctTexts()...))
 }
 
 // ingestAuthors saves the trail of the sessions that wrote the entries which are

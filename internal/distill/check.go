@@ -114,7 +114,7 @@ func withLeadIn(p Piece, quote string) string {
 	// The list may have begun in an earlier piece.
 	whole := wordsOf(p.Step)
 	start := max(0, strings.Index(whole, p.Text))
-	at := Locate(whole[start:], strings.TrimSuffix(strings.TrimPrefix(quote, "… "), " …"))
+	at := locate(whole[start:], strings.TrimSuffix(strings.TrimPrefix(quote, "… "), " …"))
 	if at == nil {
 		return quote
 	}
@@ -123,7 +123,7 @@ func withLeadIn(p Piece, quote string) string {
 	for _, line := range slices.Backward(strings.Split(whole[:lineStart], "\n")) {
 		switch words := text.Line(line); {
 		case words == "":
-		case strings.HasSuffix(strings.TrimRight(words, "*_"), ":"), strings.HasSuffix(words, "："), words[0] == '#' && listItem.MatchString(own):
+		case opens(words) && (words[0] != '#' || listItem.MatchString(own)):
 			if listItem.MatchString(line) && indent(line) >= indent(own) {
 				continue // another item, which opens a list of its own
 			}
@@ -138,8 +138,33 @@ func withLeadIn(p Piece, quote string) string {
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// Locate returns the start and end of quote in s, whatever its white space, or nil.
-func Locate(s, quote string) []int {
+// opens reports whether a line is a heading, or ends in a colon.
+func opens(line string) bool {
+	line = strings.TrimRight(line, "*_ ")
+	return strings.HasPrefix(line, "#") || strings.HasSuffix(line, ":") || strings.HasSuffix(line, "：")
+}
+
+// Originals returns the stretches of a step that a proposal's quote was made of,
+// with their own white space. The line that opens a list is not among them, since
+// the other items need it.
+func Originals(s trail.Step, quote string) []string {
+	var found []string
+	parts := strings.Split(quote, " … ")
+	if len(parts) > 1 && opens(parts[0]) {
+		parts = parts[1:]
+	}
+	for _, part := range parts {
+		for _, field := range []string{s.Text, s.Output} {
+			if at := locate(field, strings.Trim(part, "… ")); at != nil && substantial(part, false) {
+				found = append(found, field[at[0]:at[1]])
+			}
+		}
+	}
+	return found
+}
+
+// locate returns the start and end of quote in s, whatever its white space, or nil.
+func locate(s, quote string) []int {
 	words := strings.Fields(quote)
 	for i, word := range words {
 		words[i] = regexp.QuoteMeta(word)
