@@ -304,8 +304,8 @@ func TestPassDistillsWithTheReceiverOrFallsBack(t *testing.T) {
 	}
 	one, _ := json.Marshal(poolDeadEnd())
 	for script, want := range map[string][]string{
-		"echo '" + string(one) + "'":             {"A larger pool", "!distilling failed"},
-		"echo 'usage limit reached' >&2; exit 1": {"!A larger pool", "distilling failed", "usage limit reached"},
+		`test "$BATON_ASKING" && echo '` + string(one) + "'": {"A larger pool", "!distilling failed"},
+		"echo 'usage limit reached' >&2; exit 1":             {"!A larger pool", "distilling failed", "usage limit reached"},
 	} {
 		p := slowOrders(t)
 		bin := t.TempDir()

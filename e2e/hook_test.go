@@ -61,6 +61,18 @@ func TestEachClientGetsItsOwnDialect(t *testing.T) {
 	}
 }
 
+func TestHooksLeaveAnAgentAloneWhileItIsAsked(t *testing.T) {
+	const start = `{"session_id":"s1","source":"startup"}`
+	c := newCheckout(t)
+	c.run("baton", "add", "note", "Use the index")
+	if out := c.hook("claude", "SessionStart", start, "BATON_ASKING=1"); out != "" {
+		t.Errorf("the answer is %q", out)
+	}
+	if out := c.hook("claude", "SessionStart", start); !strings.Contains(out, "Use the index") {
+		t.Errorf("without the variable, the answer is %q", out)
+	}
+}
+
 func TestAHookInTroubleLetsTheAgentGoOnAndSaysWhy(t *testing.T) {
 	const start = `{"session_id":"s1","source":"startup"}`
 	for name, tt := range map[string]struct {
