@@ -33,7 +33,7 @@ func (p *project) approve(id string) {
 
 func (tm team) expectStatus(want map[string]string) {
 	tm.hub.Helper()
-	all := append(tm.clones[:len(tm.clones):len(tm.clones)], tm.clone())
+	all := append([]*project{tm.clone()}, tm.clones...)
 	for _, p := range append(all, all...) {
 		p.sync()
 	}

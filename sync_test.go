@@ -311,7 +311,7 @@ func TestFiveClonesConverge(t *testing.T) {
 			tm.clone().git("push", "-q", "--mirror")
 		}
 	}
-	all := append(tm.clones, tm.clone())
+	all := append([]*project{tm.clone()}, tm.clones...)
 	for range 2 {
 		for _, p := range all {
 			p.sync()

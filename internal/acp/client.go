@@ -43,7 +43,6 @@ func (c client) RequestPermission(_ context.Context, req sdk.RequestPermissionRe
 	return resp, nil
 }
 
-
 func (client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotification) error {
 	return nil
 }

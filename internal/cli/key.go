@@ -34,7 +34,8 @@ func (a *app) keyCommand() *cobra.Command {
 
 A clone makes its own key on first use. With --ssh, envelopes are signed with your
 SSH key through ssh-keygen, so a teammate can check them against a key of yours
-that they already know: baton import --signer KEY.`
+that they already know: baton import --signer KEY. If that key is listed as a
+reviewer's, it also signs what you write and approve.`
 	cmd.Example = "  baton key\n  baton key --ssh ~/.ssh/id_ed25519.pub"
 	cmd.Flags().StringVar(&ssh, "ssh", "", "from now on, sign with the SSH key in `FILE` (either half)")
 	cmd.Flags().BoolVar(&own, "own", false, "from now on, sign with this clone's own key")
