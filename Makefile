@@ -1,4 +1,4 @@
-# Everything that these targets install goes into bin/ and e2e/node/node_modules/.
+# Everything that these targets install goes into bin/ and e2e/node/node_modules/, but for Debian's PostgreSQL.
 
 GOLANGCI_LINT_VERSION := v2.15.0
 NODE_VERSION := 20.20.2
@@ -8,13 +8,16 @@ BIN := $(CURDIR)/bin
 LINTER := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 MODULES := e2e/node/node_modules/.package-lock.json
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
+FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb "$$(command -v initdb)" "$(BIN)/postgres/bin/initdb"; \
+	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
+WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-agents lint vet bench handoffbench node clean
+.PHONY: build test test-go test-mcp test-postgres test-agents lint vet bench handoffbench node postgres clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
 
-test: test-go test-mcp test-agents
+test: test-go test-mcp test-postgres test-agents
 
 test-go:
 	BATON_LONG_TESTS=1 go test ./...
@@ -22,6 +25,10 @@ test-go:
 # The MCP server, from the official TypeScript client.
 test-mcp: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix e2e/node
+
+# The server, on a real PostgreSQL that each test starts on loopback.
+test-postgres: build | postgres
+	$(WITH_POSTGRES) BATON_BIN="$(BIN)/baton" go test -tags postgres -count=1 -run Postgres ./internal/hub
 
 # The real agent clients, against a scripted model.
 test-agents: build $(MODULES) | node
@@ -33,7 +40,7 @@ lint: $(LINTER) $(MODULES) | node
 	go mod tidy -diff
 
 vet:
-	go vet -tags agents ./...
+	go vet -tags agents,postgres ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
@@ -64,6 +71,16 @@ node:
 	curl -fsSL -O "$(NODE_DIST)/v$(NODE_VERSION)/$$name" -O "$(NODE_DIST)/v$(NODE_VERSION)/SHASUMS256.txt"; \
 	grep " $$name\$$" SHASUMS256.txt | $$(command -v sha256sum || echo shasum -a 256) -c; \
 	tar -xzf "$$name" --strip-components 1; rm "$$name"
+
+# PostgreSQL: the machine's, else Debian's, else conda-forge's.
+postgres:
+	@set -e; \
+	if [ -n "$$($(FIND_POSTGRES))" ]; then exit; fi; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends postgresql; then exit; fi; \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(BIN)/postgres" -c conda-forge postgresql; exit; fi; \
+	echo "PostgreSQL is missing; install it, or set BATON_POSTGRES_BIN to the folder of its initdb" >&2; exit 1
 
 clean:
 	rm -rf bin e2e/node/node_modules

@@ -1,0 +1,100 @@
+//go:build postgres && unix
+
+// Package pgtest runs a real PostgreSQL on loopback for a test. BATON_POSTGRES_BIN
+// names the folder of its programs, as make test sets it.
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A Server is a cluster of a test's own.
+type Server struct {
+	t        testing.TB
+	bin, dir string
+	password string
+	port     int
+	user     *syscall.Credential
+}
+
+// Start makes and starts a cluster, which lasts as long as the test.
+func Start(t testing.TB) *Server {
+	t.Helper()
+	s := &Server{t: t, bin: os.Getenv("BATON_POSTGRES_BIN"), password: rand.Text()}
+	if s.bin == "" {
+		t.Fatal("set BATON_POSTGRES_BIN to the folder of initdb and pg_ctl, or run make test-postgres")
+	}
+	var err error
+	s.dir, err = os.MkdirTemp("", "baton-postgres-") //nolint:usetesting // another user must be able to reach it
+	s.must(err)
+	t.Cleanup(func() { s.must(os.RemoveAll(s.dir)) })
+	s.must(os.WriteFile(filepath.Join(s.dir, "password"), []byte(s.password), 0o644))
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
+		nobody, err := user.Lookup("nobody")
+		s.must(err)
+		uid, _ := strconv.Atoi(nobody.Uid)
+		gid, _ := strconv.Atoi(nobody.Gid)
+		s.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+		s.must(os.Chown(s.dir, uid, gid))
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	s.must(err)
+	s.port = free.Addr().(*net.TCPAddr).Port
+	s.must(free.Close())
+
+	s.run("initdb", "--username=baton", "--auth=scram-sha-256", "--pwfile=password", "--no-sync", "--no-locale", "--encoding=UTF8")
+	s.Resume()
+	t.Cleanup(s.Crash)
+	return s
+}
+
+// Crash stops the server with no checkpoint, so that it has to recover from its log.
+func (s *Server) Crash() { s.run("pg_ctl", "stop", "--mode=immediate") }
+
+// Resume starts the server, and waits until it answers.
+func (s *Server) Resume() {
+	s.run("pg_ctl", "start", "--wait", "--log=log", "-o", fmt.Sprintf("-h 127.0.0.1 -p %d -k ''", s.port))
+}
+
+// Database makes an empty database, and returns its URL.
+func (s *Server) Database() string {
+	url := fmt.Sprintf("postgres://baton:%s@127.0.0.1:%d/%%s?sslmode=disable", s.password, s.port)
+	ctx, name := context.Background(), "test_"+strings.ToLower(rand.Text())
+	conn, err := pgx.Connect(ctx, fmt.Sprintf(url, "postgres"))
+	s.must(err)
+	_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
+	s.must(err)
+	s.must(conn.Close(ctx))
+	return fmt.Sprintf(url, name)
+}
+
+func (s *Server) run(program string, args ...string) {
+	s.t.Helper()
+	cmd := exec.Command(filepath.Join(s.bin, program), args...)
+	cmd.Dir, cmd.Env = s.dir, []string{"PGDATA=" + filepath.Join(s.dir, "data"), "PATH=/usr/bin:/bin", "LC_ALL=C"}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.user}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		log, _ := os.ReadFile(filepath.Join(s.dir, "log"))
+		s.t.Fatalf("%s: %v\n%s%s", program, err, out, log)
+	}
+}
+
+func (s *Server) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
