@@ -55,6 +55,7 @@ linters:
             - "!**/internal/cli/**"
             - "!**/internal/mcp/**"
             - "!**/internal/hook/**"
+            - "!**/internal/server/**"
             - "!**/internal/render/**"
           deny:
             - { pkg: github.com/baton/baton$, desc: only front ends import package baton }
@@ -65,10 +66,12 @@ linters:
             - "!**/internal/cli/**"
             - "!**/internal/mcp/**"
             - "!**/internal/hook/**"
+            - "!**/internal/server/**"
             - "!**/e2e/**"
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
             - { pkg: github.com/baton/baton/internal/mcp, desc: nothing builds on a front end }
+            - { pkg: github.com/baton/baton/internal/server, desc: nothing builds on a front end }
         small-binary:
           files:
             - "$all"
@@ -83,6 +86,7 @@ linters:
             - "**/internal/cli/**"
             - "**/internal/mcp/**"
             - "**/internal/hook/**"
+            - "**/internal/server/**"
             - "**/internal/render/**"
             - "!$test"
           deny:

@@ -161,6 +161,9 @@ func (l *Ledger) relatives(paths []string) ([]string, error) {
 // relative returns a path as the ledger names it: from the top of the worktree,
 // with forward slashes. The file need not exist.
 func (l *Ledger) relative(path string) (string, error) {
+	if l.host != nil {
+		return hostedPath(path)
+	}
 	abs := l.abs(path)
 	rel, err := filepath.Rel(l.tree.Root, abs)
 	// It may lead through a link to the worktree, and end in folders that are yet to be made.

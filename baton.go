@@ -20,6 +20,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/hosted"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/worktree"
@@ -76,11 +77,16 @@ type Ledger struct {
 	sub bool
 	// leg, if set, is that of a relay which its briefs are for.
 	leg *brief.Leg
+	// host, if set, is the server that keeps the ledger.
+	host *hosted.Host
 }
 
 // Open returns the ledger for a working directory. It creates nothing: the
 // first write does.
 func Open(ctx context.Context, opts Options) (*Ledger, error) {
+	if h := hosted.From(ctx); h != nil {
+		return openHosted(h, opts), nil
+	}
 	if opts.Env == nil {
 		opts.Env = os.Environ()
 	}

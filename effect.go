@@ -103,6 +103,9 @@ func effectKey(given string) (string, error) {
 
 func (l *Ledger) lockOf(key ledger.Hash) string { return filepath.Join(l.dir, "effects", string(key)) }
 
+// isRunning reports whether a command holds a key's lock. A server runs none.
+func (l *Ledger) isRunning(key ledger.Hash) bool { return l.host == nil && receipt.Held(l.lockOf(key)) }
+
 // deciding returns the attempt that gives a key its state, or a zero record.
 func (o *op) deciding(key ledger.Hash) (ledger.Record, error) {
 	attempts, err := o.tx.Attempts(key)
@@ -114,7 +117,7 @@ func (o *op) stateOf(attempt ledger.Record) string {
 	switch {
 	case attempt.Outcome != "":
 		return string(attempt.Outcome)
-	case receipt.Held(o.lockOf(attempt.Key)):
+	case o.isRunning(attempt.Key):
 		return running
 	}
 	return inDoubt
@@ -131,7 +134,7 @@ func (o *op) begin(attempt ledger.Entry, in Intent, locked bool) (ledger.Record,
 	switch {
 	case last.Outcome == ledger.Done:
 		err = ledger.Refusedf("the effect %s was already done, %s; do not repeat it", key, ago)
-	case !locked && receipt.Held(o.lockOf(ledger.KeyHash(attempt.Key))):
+	case !locked && o.isRunning(ledger.KeyHash(attempt.Key)):
 		err = stillRunning(attempt.Key)
 	case last.ID != "" && last.Outcome == "":
 		err = ledger.Refusedf("the effect %s is in doubt: it was started %s, and no outcome was recorded. Find out whether it happened, "+
@@ -237,7 +240,7 @@ func (o *op) settle(last ledger.Record, outcome ledger.Outcome, probed bool, why
 // Effects returns an effect for each key, newest first.
 func (l *Ledger) Effects(ctx context.Context) (list []Effect, err error) {
 	err = l.read(ctx, func(o *op) error {
-		records, err := o.byKey(o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Effect}}))
+		records, err := o.byKey(o.attempts())
 		list = make([]Effect, len(records))
 		for i := 0; i < len(records) && err == nil; i++ {
 			list[i], err = o.effect(records[i])

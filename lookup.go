@@ -111,7 +111,7 @@ func (l *Ledger) Log(ctx context.Context, f Filter) (list []Entry, err error) {
 			}
 			q.Scopes = scopesOf(task.ID)
 		}
-		list, err = o.entries(o.tx.Records(q))
+		list, err = o.entries(o.page(q))
 		return err
 	})
 	return list, err

@@ -56,6 +56,9 @@ func (l *Ledger) transact(ctx context.Context, in func(context.Context, string, 
 }
 
 func (l *Ledger) read(ctx context.Context, fn func(*op) error) error {
+	if l.host != nil {
+		return l.transact(ctx, l.readHosted, fn)
+	}
 	if waiting := l.drain(ctx); len(waiting) > 0 {
 		return l.preview(ctx, waiting, fn)
 	}
@@ -63,6 +66,9 @@ func (l *Ledger) read(ctx context.Context, fn func(*op) error) error {
 }
 
 func (l *Ledger) write(ctx context.Context, fn func(*op) error) error {
+	if l.host != nil {
+		return l.transact(ctx, l.writeHosted, fn)
+	}
 	first := !store.Exists(l.dir)
 	l.drain(ctx)
 	err := l.transact(ctx, store.Write, fn)
@@ -75,6 +81,9 @@ func (l *Ledger) write(ctx context.Context, fn func(*op) error) error {
 // amend is write for an operation on existing entries. With no ledger it can
 // only fail, and must not leave an empty one behind.
 func (l *Ledger) amend(ctx context.Context, fn func(*op) error) error {
+	if l.host != nil {
+		return l.transact(ctx, l.writeHosted, fn)
+	}
 	if len(l.drain(ctx)) == 0 && !store.Exists(l.dir) {
 		return l.transact(ctx, store.Rehearse, fn)
 	}
@@ -100,6 +109,9 @@ func (o *op) nonce() string {
 func (o *op) append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) error {
 	if len(events) == 0 {
 		return nil
+	}
+	if err := o.checkShared(events); err != nil {
+		return err
 	}
 	actor := o.actor
 	actor.Model = identifier(o.callerGlimpse().Model)

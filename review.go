@@ -177,7 +177,7 @@ func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, verdict ledger
 // Pending returns the proposals and the challenged entries, oldest first.
 func (l *Ledger) Pending(ctx context.Context) (list []Entry, err error) {
 	err = l.read(ctx, func(o *op) error {
-		list, err = o.entries(o.tx.Records(store.Query{Pending: true, Shared: o.delegated()}))
+		list, err = o.entries(o.page(store.Query{Pending: true, Shared: o.delegated()}))
 		return err
 	})
 	slices.Reverse(list)

@@ -157,6 +157,8 @@ func (o *op) workingTask() (ledger.Record, error) {
 func (o *op) ensureTask(name, branch string) (task ledger.Record, err error) {
 	if name = cmp.Or(name, o.namedTask()); name != "" {
 		task, _, err = o.joinTask(name)
+	} else if o.host != nil {
+		err = ledger.Invalidf("this belongs to a task, and a server remembers none for you; name one in task, or set project")
 	} else if task, err = o.currentTask(); err == nil && !task.Status.Live() {
 		if name, err = o.nameFor(branch); err == nil {
 			task, _, err = o.joinTask(name)
@@ -182,7 +184,7 @@ func (o *op) joinTask(name string) (task ledger.Record, started bool, err error)
 		e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Nonce: o.nonce()}
 		e.Text, _ = taskName(name) // findTask has checked it
 		id, verb, started = e.ID(), "started", true
-		err = o.append([]ledger.Event{e.Add(true)}, "", e.Body())
+		err = o.append([]ledger.Event{e.Add(o.host == nil)}, "", e.Body())
 	}
 	if err == nil {
 		task, _, err = o.tx.Record(id)
@@ -202,7 +204,9 @@ func (o *op) publish(id ledger.Hash) error {
 
 // workOn makes task the worktree's, and the caller's session's.
 func (o *op) workOn(task ledger.Record) error {
-	o.own = &task
+	if o.own = &task; o.host != nil {
+		return nil
+	}
 	if o.actor.Session != "" {
 		if err := o.tx.Bind(o.callerGlimpse().Session, task.ID, o.now); err != nil {
 			return err

@@ -76,7 +76,7 @@ func (l *Ledger) submit(ctx context.Context, in transaction, c changes, report f
 		}
 		return report(o)
 	})
-	if !errors.Is(err, store.ErrReadOnly) || l.actor.Person {
+	if !errors.Is(err, store.ErrReadOnly) || l.actor.Person || l.host != nil {
 		return false, err
 	}
 	denied := err

@@ -132,6 +132,9 @@ func cutShort(read, stored []trail.Step) bool {
 
 // transcriptOf looks for the transcript of a session known only by its id.
 func (l *Ledger) transcriptOf(s trail.Session) trail.Session {
+	if l.host != nil {
+		return s
+	}
 	for _, found := range agent.Locate(l.env, s.Client, s.ID) {
 		if found.ID == s.ID {
 			return found

@@ -22,20 +22,36 @@ const instructions = "Call get_brief before you start. Use record for the user's
 const briefURI = "baton://brief"
 
 // A server answers for the ledger that base opens.
-type server struct{ base baton.Options }
+type server struct {
+	base baton.Options
+	// hosted says that each request brings its project, and readOnly that its caller may not write.
+	hosted, readOnly bool
+}
 
 // New returns a server for the ledger that opts opens. It holds no state, so any
 // number of servers and commands can share a ledger.
 func New(opts baton.Options) *sdk.Server {
 	opts.Terminal = false
-	s := server{opts}
+	return server{base: opts}.build()
+}
+
+func (s server) build() *sdk.Server {
 	version := "unknown"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(info.Main.Version, version)
 	}
-	srv := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: version}, &sdk.ServerOptions{Instructions: instructions})
+	opts := &sdk.ServerOptions{Instructions: instructions}
+	if s.hosted { // its lists never change, so no client need keep a stream open
+		opts.Instructions = hostedInstructions
+		opts.Capabilities = &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{}}
+	}
+	srv := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: version}, opts)
 	s.addTools(srv)
 	addPrompts(srv)
+	if s.hosted {
+		srv.RemovePrompts("hand-off", "receive") // they need a session and a shell
+		srv.AddReceivingMiddleware(needHost)
+	}
 	srv.AddResource(&sdk.Resource{URI: briefURI, Name: "brief", Description: "The brief of the current task.", MIMEType: "text/markdown"}, s.readBrief)
 	return srv
 }

@@ -47,6 +47,12 @@ type tool struct {
 // addTool serves a tool whose result is text alone: clients disagree on which
 // half the model gets when there is structured content too.
 func addTool[In any](srv *sdk.Server, s server, t tool, do func(context.Context, *baton.Ledger, In) (string, error)) {
+	if !s.offers(t) {
+		return
+	}
+	if s.hosted {
+		delete(t.fields, "private")
+	}
 	input := schema{"type": "object", "properties": t.fields}
 	if t.required != nil {
 		input["required"] = t.required

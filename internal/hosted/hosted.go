@@ -1,0 +1,52 @@
+// Package hosted is how a server has package baton open a project in place of a
+// folder, without that being public API.
+package hosted
+
+import (
+	"context"
+
+	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/store"
+)
+
+// A Transaction calls fn on a project's ledger, with every write that was
+// acknowledged before. If fn fails, nothing is kept.
+type Transaction func(ctx context.Context, fn func(*store.Tx) error) error
+
+// Watched returns t with its errors passed through explain.
+func (t Transaction) Watched(explain func(error) error) Transaction {
+	return func(ctx context.Context, fn func(*store.Tx) error) error { return explain(t(ctx, fn)) }
+}
+
+// A Host is one project, as one caller may use it.
+type Host struct {
+	Project string
+	// Name and ID say who the caller is. They go into events, so they are for good.
+	Name, ID string
+	// Reviewer, if set, makes the caller a person, and signs for them.
+	Reviewer signer.Signer
+	// Write is nil for a caller who may only read.
+	Read, Write Transaction
+	Window      Window
+}
+
+// A Window is the part of a list that is asked for. Its zero value is all.
+type Window struct {
+	// After is the id of the last entry of the page before, and Limit the size of a
+	// page. They apply to the log and to what is pending.
+	After string
+	Limit int
+	// Key keeps the list of effects to one.
+	Key string
+}
+
+type key struct{}
+
+// With returns a context in which baton.Open opens h.
+func With(ctx context.Context, h *Host) context.Context { return context.WithValue(ctx, key{}, h) }
+
+// From returns the host of a context, or nil.
+func From(ctx context.Context) *Host {
+	h, _ := ctx.Value(key{}).(*Host)
+	return h
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"github.com/baton/baton"
+)
+
+type (
+	draft struct {
+		baton.Draft
+		Reopen bool `json:"reopen,omitzero"`
+	}
+	added struct {
+		baton.Entry
+		// Added is false if the ledger already had all that was sent.
+		Added bool `json:"added"`
+	}
+	reason struct {
+		Why string `json:"why,omitempty"`
+	}
+	matches struct {
+		Items []baton.Entry `json:"items"`
+		Notes []string      `json:"notes,omitempty"` // what was left out
+	}
+	policy struct {
+		Policy string `json:"policy"`
+	}
+)
+
+func entryID(e baton.Entry) string { return e.ID }
+
+func (c *call) filter() baton.Filter {
+	return baton.Filter{Kind: c.query("kind"), All: c.flag("all"), Limit: c.number("limit")}
+}
+
+func getBrief(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Brief, error) {
+	return l.Brief(ctx, baton.BriefOptions{Budget: c.number("budget"), Query: c.query("query")})
+}
+
+func listEntries(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Entry], error) {
+	list, err := l.Log(ctx, c.filter())
+	return firstPage(c, list, entryID), err
+}
+
+func listPending(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Entry], error) {
+	list, err := l.Pending(ctx)
+	slices.Reverse(list)
+	return firstPage(c, list, entryID), err
+}
+
+func getEntry(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Detail, error) {
+	return l.Show(ctx, c.r.PathValue("id"))
+}
+
+func search(ctx context.Context, c *call, l *baton.Ledger, _ none) (matches, error) {
+	list, err := l.Search(ctx, c.query("query"), c.filter())
+	return matches{list, c.notes}, err
+}
+
+func addEntry(ctx context.Context, _ *call, l *baton.Ledger, in draft) (added, error) {
+	in.Draft.Reopen = in.Reopen
+	e, changed, err := l.Add(ctx, in.Draft)
+	return added{e, changed}, err
+}
+
+func closeEntry(ctx context.Context, c *call, l *baton.Ledger, in reason) (baton.Entry, error) {
+	return l.CloseEntry(ctx, c.r.PathValue("id"), in.Why)
+}
+
+func redactEntry(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Entry, error) {
+	return l.Redact(ctx, c.r.PathValue("id"))
+}
+
+func approveEntry(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Entry, error) {
+	return only(l.Approve(ctx, c.r.PathValue("id")))
+}
+
+func rejectEntry(ctx context.Context, c *call, l *baton.Ledger, in reason) (baton.Entry, error) {
+	return only(l.Reject(ctx, in.Why, c.r.PathValue("id")))
+}
+
+func only(list []baton.Entry, err error) (baton.Entry, error) {
+	if err != nil {
+		return baton.Entry{}, err
+	}
+	return list[0], nil
+}
+
+func setPolicy(ctx context.Context, _ *call, l *baton.Ledger, in policy) (policy, error) {
+	return in, l.SetPolicy(ctx, in.Policy)
+}

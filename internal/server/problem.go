@@ -1,0 +1,60 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/render"
+)
+
+const problemType = "application/problem+json"
+
+// A problem is an error as RFC 9457 has it. Code is for programs, and Detail for people.
+type problem struct {
+	Status int    `json:"status"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func (p problem) Error() string { return p.Detail }
+
+func invalid(detail string) problem { return problem{http.StatusBadRequest, "invalid", detail} }
+
+func notFound(detail string) problem { return problem{http.StatusNotFound, "not-found", detail} }
+
+// problemOf returns what a caller is told of an error. A fault of the server's own may
+// name its files and hosts, so that goes only to the log.
+func (c *call) problemOf(err error) problem {
+	if p, ok := errors.AsType[problem](err); ok {
+		return p
+	}
+	switch detail := render.Message(err.Error()); {
+	case errors.Is(err, baton.ErrInvalid):
+		return invalid(detail)
+	case errors.Is(err, baton.ErrNotFound):
+		return notFound(detail)
+	case errors.Is(err, baton.ErrRefused):
+		return problem{http.StatusConflict, "refused", detail}
+	case errors.Is(err, hub.ErrInProgress):
+		return problem{http.StatusConflict, "in-progress", "a request with this " + keyHeader + " is still being carried out; send it again in a moment"}
+	}
+	if c.r.Context().Err() == nil {
+		c.config.Log.Error("a request failed", "route", c.route.name, "project", c.caller.project.Name, "error", err)
+	}
+	return problem{http.StatusServiceUnavailable, "unavailable", "the server cannot use its storage just now, and a write may or may not have been made; try again"}
+}
+
+func (c *call) failure(err error) hub.Reply {
+	p := c.problemOf(err)
+	return encode(p.Status, p)
+}
+
+// explain lets the ledger's own errors through, and hides the server's.
+func (c *call) explain(err error) error {
+	if err == nil || errors.Is(err, baton.ErrInvalid) || errors.Is(err, baton.ErrNotFound) || errors.Is(err, baton.ErrRefused) {
+		return err
+	}
+	return c.problemOf(err)
+}
