@@ -62,7 +62,7 @@ func (l *Ledger) BeginEffect(ctx context.Context, in Intent) (e Effect, err erro
 	if err != nil {
 		return e, err
 	}
-	err = l.write(ctx, func(o *op) error {
+	err = l.claim(ctx, attempt.Key, func(o *op) error {
 		r, err := o.begin(attempt, in, false)
 		if err == nil {
 			e, err = o.effect(r)
@@ -187,6 +187,9 @@ func (l *Ledger) SettleEffect(ctx context.Context, key, outcome, why string) (e 
 		}
 		return err
 	})
+	if err == nil {
+		l.shareOutcome(ctx)
+	}
 	return e, err
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/baton/baton/internal/hosted"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -36,14 +35,6 @@ func (l *Ledger) writeHosted(ctx context.Context, _ string, fn func(*store.Tx) e
 		return ledger.Refusedf("your role in this project can only read; ask an admin for the role agent")
 	}
 	return l.host.Write(ctx, fn)
-}
-
-// reviewerKey is the server's for a hosted ledger's person, whose own it does not have.
-func (o *op) reviewerKey() (signer.Signer, error) {
-	if o.host != nil {
-		return o.host.Reviewer, nil
-	}
-	return o.Ledger.reviewerKey()
 }
 
 // checkShared refuses what a server would have nowhere to keep.

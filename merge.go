@@ -1,10 +1,14 @@
 package baton
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/snapshot"
+	"github.com/baton/baton/internal/text"
 )
 
 // merge adds other clones' events. With compare it also returns the texts that one side
@@ -34,4 +38,51 @@ func (o *op) merge(events []ledger.Event, bodies [][]byte, compare bool) (erased
 		}
 	}
 	return erased, err
+}
+
+// takeNews merges verified events that a sync has brought.
+func (o *op) takeNews(news snapshot.Log) error {
+	if len(news.Lines) == 0 {
+		return nil
+	}
+	before, err := o.tx.Roster()
+	if err != nil {
+		return err
+	}
+	erased, err := o.merge(news.Events(), news.Bodies(), true)
+	if err == nil && len(erased) > 0 {
+		err = o.tx.EraseFromTrail(erased)
+	}
+	if err != nil {
+		return err
+	}
+	return o.remarkOn(news, before)
+}
+
+// remarkOn tells what a person must know of events that have arrived.
+func (o *op) remarkOn(news snapshot.Log, before ledger.Roster) error {
+	newer, bare := 0, []ledger.Hash(nil)
+	for _, line := range news.Lines {
+		if line.Newer() {
+			newer++
+		} else if line.Op == ledger.OpAdd && len(line.Bodies) == 0 {
+			bare = append(bare, line.Entry)
+		}
+	}
+	if newer > 0 {
+		o.note("%s of a newer format arrived, which this baton keeps and cannot read; upgrade it", text.Count(newer, "event"))
+	}
+	records, err := o.tx.Lookup(bare...)
+	if records = slices.DeleteFunc(records, func(r ledger.Record) bool { return r.Status == ledger.Redacted || r.Entry.Text != "" }); len(records) > 0 {
+		o.note("%s came without text, such as %s; it returns when a clone that has it syncs", text.Count(len(records), "entry"), records[0].Ref)
+	}
+	after, rosterErr := o.tx.Roster()
+	if !slices.Equal(before.Keys, after.Keys) {
+		var names []string
+		for _, key := range after.Keys {
+			names = append(names, key.Fingerprint())
+		}
+		o.note("the reviewers are now %s; only what they have signed or let stand counts as a person's", strings.Join(names, ", "))
+	}
+	return cmp.Or(err, rosterErr)
 }

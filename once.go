@@ -33,8 +33,9 @@ type Attempt struct {
 // that is done, it prints the recorded output instead. In any other state it
 // fails with [ErrRefused].
 //
-// The promise is at most one attempt in this clone. Exactly once needs a target
-// that honours the key, which the command gets as BATON_IDEMPOTENCY_KEY.
+// The promise is at most one attempt in this clone, or among the clones that have
+// joined a server. Exactly once needs a target that honours the key,
+// which the command gets as BATON_IDEMPOTENCY_KEY.
 func (l *Ledger) Once(ctx context.Context, c Command, opts OnceOptions) (Attempt, error) {
 	if err := c.validate(); err != nil {
 		return Attempt{}, err
@@ -52,7 +53,11 @@ func (l *Ledger) Once(ctx context.Context, c Command, opts OnceOptions) (Attempt
 	if n.command.Lock = lock; lock != nil {
 		defer lock.Release()
 	}
-	err = l.read(ctx, n.look)
+	if err = l.read(ctx, n.look); err == nil && lock != nil && n.last.Outcome != ledger.Done {
+		if err = l.refreshEffects(ctx); err == nil {
+			err = l.read(ctx, n.look)
+		}
+	}
 	switch {
 	case err != nil, n.last.Outcome == ledger.Done:
 	case lockErr != nil:
@@ -143,7 +148,7 @@ func (n *once) try(ctx context.Context) (Attempt, error) {
 	}
 	dir, err := n.relative(".")
 	if err == nil {
-		err = n.write(ctx, func(o *op) (err error) {
+		err = n.claim(ctx, n.entry.Key, func(o *op) (err error) {
 			n.last, err = o.begin(n.entry, n.Intent, true)
 			return err
 		})
@@ -169,6 +174,7 @@ func (n *once) try(ctx context.Context) (Attempt, error) {
 		}
 		return err
 	})
+	n.shareOutcome(context.WithoutCancel(ctx))
 	if a.State == running { // only by the lock that this call holds
 		a.State = inDoubt
 	}

@@ -75,6 +75,9 @@ func (l *Ledger) changeReviewers(ctx context.Context, change func(ledger.Roster)
 		if err != nil {
 			return err
 		}
+		if l.host != nil && slices.Contains(unlist, key.Public()) {
+			return ledger.Refusedf("that is the server's key, with which it signs for reviewers who have signed in")
+		}
 		claimed, err := o.tx.Claimed()
 		if err != nil {
 			return err
@@ -90,8 +93,10 @@ func (l *Ledger) changeReviewers(ctx context.Context, change func(ledger.Roster)
 // publicKeys reads a public key, or a file of them. Its errors do not repeat what was
 // given, which may be a private key.
 func (l *Ledger) publicKeys(given string) (keys []pubkey.Key, _ error) {
-	if data, err := os.ReadFile(l.abs(given)); err == nil {
-		given = string(data)
+	if l.host == nil { // a server reads no file on a caller's word
+		if data, err := os.ReadFile(l.abs(given)); err == nil {
+			given = string(data)
+		}
 	}
 	for line := range strings.Lines(strings.TrimPrefix(given, "\uFEFF")) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
@@ -111,8 +116,11 @@ func (l *Ledger) publicKeys(given string) (keys []pubkey.Key, _ error) {
 }
 
 // reviewerKey returns the key with which the caller would sign, or nil. The clone's own
-// is none, because any agent here can read it.
+// is none, because any agent here can read it. A server signs for those who have signed in.
 func (l *Ledger) reviewerKey() (signer.Signer, error) {
+	if l.host != nil {
+		return l.host.Reviewer, nil
+	}
 	key, err := l.signer()
 	if _, theirs := key.(signer.SSH); err != nil || !theirs {
 		return nil, err

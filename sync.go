@@ -21,7 +21,9 @@ import (
 
 // SyncOptions say with what to sync, and how.
 type SyncOptions struct {
-	// Remote is the name of a git remote: by default origin, or else the only one.
+	// Remote is the name of a git remote, or the URL of a project on a server, whose token
+	// is BATON_TOKEN. By default it is the server that the clone has joined, else origin,
+	// else the only remote.
 	Remote string
 	// PullOnly sends nothing.
 	PullOnly bool
@@ -44,7 +46,7 @@ type Synced struct {
 	Remote   string `json:"remote"`
 	Received int    `json:"received"` // events
 	Sent     int    `json:"sent"`     // events
-	// Pushed counts the logs whose refs were replaced, as by a redaction with no new event.
+	// Pushed counts the git refs that were replaced, as by a redaction with no new event.
 	Pushed   int        `json:"pushed"`
 	SetAside []SetAside `json:"set_aside"`
 }
@@ -56,7 +58,7 @@ type SetAside struct {
 	Fix    string `json:"fix"`
 }
 
-// Sync merges the shared logs of a git remote into the ledger, and sends it those that
+// Sync merges the shared logs of a remote into the ledger, and sends it those that
 // it lacks. The trail and private entries never leave. It changes nothing of the
 // repository but the ledger, and can be interrupted at any point.
 //
@@ -69,6 +71,11 @@ func (l *Ledger) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	}
 	if l.env.Get(syncingVar) == l.dir {
 		return s.Synced, nil // a pre-push hook that syncs would wait for its own caller
+	}
+	if server, err := l.serverFor(opts); err != nil {
+		return s.Synced, err
+	} else if server.URL != "" {
+		return l.syncServer(ctx, server, opts)
 	}
 	if err := s.find(ctx); err != nil {
 		return s.Synced, err
@@ -85,16 +92,20 @@ func (l *Ledger) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	if err = s.git.Open(ctx, filepath.Join(l.dir, "sync-objects")); err == nil {
 		err = s.run(ctx)
 	}
-	if err != nil && !errors.Is(err, ErrRefused) {
-		err = fmt.Errorf("cannot sync with %s: %w\nNothing is lost; run baton sync again when that is mended", s.git.Name, err)
+	return s.Synced, cannotSync(s.git.Name, err)
+}
+
+func cannotSync(remote string, err error) error {
+	if err == nil || errors.Is(err, ErrRefused) {
+		return err
 	}
-	return s.Synced, err
+	return fmt.Errorf("cannot sync with %s: %w\nNothing is lost; run baton sync again when that is mended", remote, err)
 }
 
 // syncingVar tells the programs that git runs which ledger is being synced.
 const syncingVar = "BATON_SYNCING"
 
-// A syncing is a call of [Ledger.Sync] in progress.
+// A syncing is a sync with a git remote, in progress.
 type syncing struct {
 	*Ledger
 	SyncOptions

@@ -28,32 +28,42 @@ type Disclosure struct {
 	// Auto says that the settings ask for hooks to sync from now on. Each of their
 	// pushes runs the user's pre-push hook.
 	Auto bool `json:"auto"`
+	// Server says that the remote is one. The clone then takes its reviewers, claims effects
+	// there, and keeps the token.
+	Server bool `json:"server"`
 }
 
 // Disclose returns what [Ledger.Sync] would make visible. It contacts nobody.
 func (l *Ledger) Disclose(ctx context.Context, remote string) (d Disclosure, err error) {
 	s := &syncing{Ledger: l, SyncOptions: SyncOptions{Remote: remote}}
-	if err := s.find(ctx); err != nil {
+	server, err := l.serverFor(s.SyncOptions)
+	name, url := server.URL, server.URL
+	if err == nil && url == "" {
+		if err = s.find(ctx); err == nil {
+			name, url = s.git.Name, s.git.URL
+		}
+	}
+	if err != nil {
 		return d, err
 	}
 	err = l.read(ctx, func(o *op) error {
-		d, err = o.disclosure(s.git)
+		d, err = o.disclosure(name, url, server.URL != "")
 		return err
 	})
 	return d, err
 }
 
-func (o *op) disclosure(r *gitremote.Remote) (d Disclosure, err error) {
-	d = Disclosure{Remote: r.Name, URL: secret.Redact(r.URL), Auto: o.syncSetting() == config.SyncAuto}
+func (o *op) disclosure(name, url string, server bool) (d Disclosure, err error) {
+	d = Disclosure{Remote: name, URL: secret.Redact(url), Auto: o.settings().Sync == config.SyncAuto, Server: server}
 	if d.Entries, err = o.entries(o.tx.Records(store.Query{Shared: true})); err == nil {
 		d.Private, err = o.tx.Count(store.Query{Kinds: ledger.Authored(), Private: true})
 	}
 	return d, err
 }
 
-func (l *Ledger) syncSetting() string {
+func (l *Ledger) settings() config.Settings {
 	settings, _ := config.Load(l.tree.Root, l.env.Get) // hooks and doctor report its faults
-	return settings.Sync
+	return settings
 }
 
 // autoFile names the remote with which hooks may sync. Its time is that of their last try.
@@ -65,11 +75,15 @@ func (l *Ledger) autoRemote() (name string, key ledger.Hash) {
 	return name, ledger.Hash(hash)
 }
 
+func (l *Ledger) setAutoRemote(name string, key ledger.Hash) error {
+	return atomicfile.Write(filepath.Join(l.dir, autoFile), []byte(name+"\n"+string(key)))
+}
+
 // offersAuto reports whether the settings want hooks to sync, and nobody has agreed to
 // that. Syncing with a second remote does not move them to it.
 func (s *syncing) offersAuto() bool {
 	name, key := s.autoRemote()
-	return key != s.key && (name == "" || name == s.git.Name || s.SyncOptions.Remote == "") && s.syncSetting() == config.SyncAuto
+	return key != s.key && (name == "" || name == s.git.Name || s.SyncOptions.Remote == "") && s.settings().Sync == config.SyncAuto
 }
 
 func (s *syncing) mustAsk(sending bool) bool {
@@ -95,12 +109,12 @@ func (s *syncing) agree(ctx context.Context, d Disclosure, sending bool) error {
 }
 
 func (s *syncing) noteAgreement(ctx context.Context, auto bool) error {
-	if s.seen.Agreed = true; s.syncSetting() == "" {
+	if s.seen.Agreed = true; s.settings().Sync == "" {
 		s.notify(`so that fresh clones are told to sync, commit the line sync = "manual", or "auto", at the top of %s`, config.ProjectFile)
 	}
 	err := s.write(ctx, func(o *op) error { return o.tx.SetRemote(s.key, s.seen) })
 	if err == nil && auto {
-		err = atomicfile.Write(filepath.Join(s.dir, autoFile), []byte(s.git.Name+"\n"+string(s.key)))
+		err = s.setAutoRemote(s.git.Name, s.key)
 	}
 	return err
 }
@@ -121,13 +135,13 @@ func (a *attendance) syncDue() bool {
 // has never fetched it.
 func (o *op) unsynced() (bool, error) {
 	synced, err := o.tx.EverSynced()
-	return err == nil && !synced && o.tree.InGit() && o.syncSetting() != "", err
+	return err == nil && !synced && o.tree.InGit() && o.settings().Shared(), err
 }
 
 // suggestSync is for a reader who finds no ledger. Only the network could say whether a
 // remote has one, and baton does not use that unasked.
 func (l *Ledger) suggestSync(ctx context.Context) {
-	if store.Exists(l.dir) || !l.tree.InGit() {
+	if !l.tree.InGit() || store.Exists(l.dir) {
 		return
 	}
 	if _, err := gitremote.Find(ctx, l.tree.Root, l.env, ""); err == nil {

@@ -84,7 +84,7 @@ func (p *pushing) plan(o *op) error {
 		}
 	}
 	if p.mustAsk(len(p.updates) > 0) {
-		p.shown, err = o.disclosure(p.git)
+		p.shown, err = o.disclosure(p.git.Name, p.git.URL, false)
 	}
 	return err
 }
@@ -95,10 +95,7 @@ func (p *pushing) planLog(o *op, id, mark string, redacted map[ledger.Hash]bool)
 		return err
 	}
 	log := ours.Union(p.fetched[id]).Without(redacted)
-	for _, tip := range log.Unsigned() { // only what was written here is unsigned
-		sig, _ := p.own.Sign(o.ctx, tip.Statement())
-		log.Heads = append(log.Heads, ledger.SignedHead{Head: tip, Key: p.own.Public(), Sig: sig})
-	}
+	log.Heads = signTips(o.ctx, p.own, log)
 	old, files := p.states[id], log.Files()
 	state := logState{Snapshot: old.Snapshot, Digest: files.Digest(), Events: len(log.Lines), Mark: mark, Partial: len(log.Beyond(ours).Lines) > 0}
 	if state.Digest != old.Digest || old.Tree == "" {
@@ -113,4 +110,13 @@ func (p *pushing) planLog(o *op, id, mark string, redacted map[ledger.Hash]bool)
 	}
 	p.states[id] = state
 	return nil
+}
+
+// signTips returns the heads of a log, with the clone's signature for each tip that has none.
+func signTips(ctx context.Context, key signer.Key, log snapshot.Log) []ledger.SignedHead {
+	for _, tip := range log.Unsigned() {
+		sig, _ := key.Sign(ctx, tip.Statement()) // it never fails
+		log.Heads = append(log.Heads, ledger.SignedHead{Head: tip, Key: key.Public(), Sig: sig})
+	}
+	return log.Heads
 }

@@ -16,14 +16,17 @@ import (
 type team struct {
 	hub    *project
 	clones []*project
+	server *host // if set, its clones sync with that
 }
 
-func newTeam(t testing.TB, size int) team {
+func newTeam(t testing.TB, size int) team { return newTeamOn(t, nil, size) }
+
+func newTeamOn(t testing.TB, server *host, size int) team {
 	first := newProject(t)
 	root := filepath.Dir(first.dir)
 	hub := &project{TB: t, home: first.home, dir: filepath.Join(root, "hub.git")}
 	first.git("clone", "-q", "--bare", ".", hub.dir)
-	tm := team{hub: hub}
+	tm := team{hub: hub, server: server}
 	for range size {
 		tm.clones = append(tm.clones, tm.clone())
 	}
@@ -35,6 +38,9 @@ func (tm team) clone() *project {
 	tm.hub.must(err)
 	p := &project{TB: tm.hub.TB, home: filepath.Join(root, "home"), dir: filepath.Join(root, "shop")}
 	tm.hub.git("clone", "-q", "--no-local", ".", p.dir)
+	if tm.server != nil {
+		tm.server.join(p)
+	}
 	return p
 }
 

@@ -16,7 +16,7 @@ func (a *app) syncCommand() *cobra.Command {
 		opts        baton.SyncOptions
 		yes, dryRun bool
 	)
-	cmd := a.command("sync [REMOTE]", "Share the ledger with your team through a git remote", 0, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("sync [REMOTE | URL]", "Share the ledger with your team, through a git remote or a server", 0, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
 		if len(args) > 0 {
 			opts.Remote = args[0]
 		}
@@ -44,6 +44,8 @@ func (a *app) syncCommand() *cobra.Command {
 It fetches and merges your teammates' logs, and pushes what the remote lacks, under
 refs/baton/. It changes no branch and no file. The trail and private entries never
 leave. Before the first push it shows what will be visible, and asks.
+
+With a server's URL and BATON_TOKEN it joins that server, which is then the default.
 
 It exits 3 if a log was set aside, and 4 if there is something to send and nobody
 has agreed. With sync = "auto" in .baton.toml, hooks sync in the background.`

@@ -20,8 +20,10 @@ const ProjectFile = ".baton.toml"
 // Settings are described in docs/hooks.md.
 type Settings struct {
 	// Sync is "", or says that the ledger is shared: [SyncManual] or [SyncAuto].
-	Sync  string `toml:"sync"`
-	Hooks struct {
+	Sync string `toml:"sync"`
+	// Server is the address of the project on a server. It only keeps a clone that has not joined one from acting alone.
+	Server string `toml:"server"`
+	Hooks  struct {
 		Budget      int  `toml:"budget"`
 		AskAtStop   bool `toml:"ask_at_stop"`
 		HoldEffects bool `toml:"hold_effects"`
@@ -41,6 +43,9 @@ const (
 	SyncManual = "manual"
 	SyncAuto   = "auto"
 )
+
+// Shared reports whether the settings say that the project shares its ledger.
+func (s Settings) Shared() bool { return s.Sync != "" || s.Server != "" }
 
 func defaults() (s Settings) {
 	s.Hooks.Budget, s.Hooks.HoldEffects = 2000, true

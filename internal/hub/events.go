@@ -18,7 +18,7 @@ var ErrDiverged = errors.New("the project has no such event at that place")
 type Batch struct {
 	Events []ledger.Event
 	Bodies [][]byte
-	Heads  []store.SignedHead
+	Heads  []ledger.SignedHead
 	// Erase names bodies to erase, and never to store again.
 	Erase []ledger.Hash
 }
@@ -75,8 +75,8 @@ func since(ctx context.Context, q querier, p Project, after store.Cursor, limit 
 }
 
 // Heads returns the latest signed head of each of a project's logs, by each key.
-func (h *Hub) Heads(ctx context.Context, p Project) ([]store.SignedHead, error) {
-	return list(ctx, h.db, func(r *sql.Rows, s *store.SignedHead) error { return r.Scan(&s.Log, &s.Key, &s.Seq, &s.Hash, &s.Sig) },
+func (h *Hub) Heads(ctx context.Context, p Project) ([]ledger.SignedHead, error) {
+	return list(ctx, h.db, func(r *sql.Rows, s *ledger.SignedHead) error { return r.Scan(&s.Log, &s.Key, &s.Seq, &s.Hash, &s.Sig) },
 		`SELECT log, signer, seq, head, sig FROM heads WHERE project = $1 ORDER BY log, signer`, p.ID)
 }
 
@@ -108,7 +108,7 @@ func (tx *Tx) Append(b Batch) error {
 	}
 	for _, h := range b.Heads {
 		err := tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (project, log, signer)
-			DO UPDATE SET seq = excluded.seq, head = excluded.head, sig = excluded.sig WHERE excluded.seq > heads.seq`, h.Log, h.Key, h.Seq, string(h.Hash), h.Sig)
+			DO UPDATE SET seq = excluded.seq, head = excluded.head, sig = excluded.sig WHERE excluded.seq > heads.seq`, h.Log, string(h.Key), h.Seq, string(h.Hash), h.Sig)
 		if err != nil {
 			return err
 		}

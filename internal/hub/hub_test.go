@@ -194,8 +194,8 @@ func erasure(t *testing.T, f *fixture) {
 }
 
 func heads(t *testing.T, f *fixture) {
-	at := func(seq int64) []store.SignedHead {
-		return []store.SignedHead{{Head: ledger.Head{Log: "log", Seq: seq, Hash: ledger.Sum([]byte{byte(seq)})}, Key: "key", Sig: []byte{0, byte(seq)}}}
+	at := func(seq int64) []ledger.SignedHead {
+		return []ledger.SignedHead{{Head: ledger.Head{Log: "log", Seq: seq, Hash: ledger.Sum([]byte{byte(seq)})}, Key: "key", Sig: []byte{0, byte(seq)}}}
 	}
 	for _, seq := range []int64{1, 3, 2} {
 		f.add(f.shop, Batch{Heads: at(seq)})

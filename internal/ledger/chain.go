@@ -11,7 +11,19 @@ import (
 // that are present but unreadable, so that their absence is not reported twice.
 // A fork is no fault: a copied clone makes one.
 func CheckChains(events []Event, heads []Head, damaged map[Hash]bool) []string {
+	return checkChains(nil, events, heads, damaged)
+}
+
+// CheckChainsAfter is [CheckChains] for events that go on from others, which are sound.
+func CheckChainsAfter(sound, events []Event, heads []Head) []string {
+	return checkChains(sound, events, heads, nil)
+}
+
+func checkChains(sound, events []Event, heads []Head, damaged map[Hash]bool) []string {
 	byHash := make(map[Hash]*Event, len(events))
+	for i := range sound {
+		byHash[sound[i].Hash] = &sound[i]
+	}
 	for i := range events {
 		byHash[events[i].Hash] = &events[i]
 	}

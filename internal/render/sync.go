@@ -35,7 +35,11 @@ func Disclosure(d baton.Disclosure, most int) string {
 		kinds = append(kinds, text.Count(counts[kind], text.Line(kind)))
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Everyone who can read %s (%s) will see %s%s\n", text.Line(d.Remote), text.Line(d.URL), text.Count(len(d.Entries), "entry"), suffix(strings.Join(kinds, ", ")))
+	where := d.URL
+	if !d.Server {
+		where = d.Remote + " (" + d.URL + ")"
+	}
+	fmt.Fprintf(&b, "Everyone who can read %s will see %s%s\n", text.Line(where), text.Count(len(d.Entries), "entry"), suffix(strings.Join(kinds, ", ")))
 	b.WriteString(List(d.Entries[:min(most, len(d.Entries))]))
 	if more := len(d.Entries) - most; more > 0 {
 		fmt.Fprintf(&b, "… and %d more: baton sync --dry-run lists all, and with --json in full\n", more)
@@ -43,7 +47,15 @@ func Disclosure(d baton.Disclosure, most int) string {
 	b.WriteString("So will they see later entries, the reasons for verdicts, the commands and output in receipts,\n" +
 		"and the time, commit, agent and session of each write.\n")
 	fmt.Fprintf(&b, "The trail and %s stay here.\n", text.Count(d.Private, "private entry"))
-	if d.Auto {
+	switch {
+	case d.Server:
+		b.WriteString("This clone takes the server's reviewers for good, so what you wrote or approved counts as an agent's\n" +
+			"until one of them approves it. Effects are claimed there, and refused while it cannot be reached.\n" +
+			"The token is kept in this clone, where agents can read it.\n")
+		if d.Auto {
+			b.WriteString("The settings say sync = \"auto\": hooks will sync in the background.\n")
+		}
+	case d.Auto:
 		b.WriteString("The settings say sync = \"auto\": hooks will sync in the background, and each push runs your pre-push hook.\n")
 	}
 	return b.String()

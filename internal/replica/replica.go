@@ -73,15 +73,16 @@ func CreateProject(ctx context.Context, h *hub.Hub, name string) (hub.Project, e
 		return hub.Project{}, err
 	}
 	first := hub.Batch{Events: []ledger.Event{head.Append(e, 1)}}
-	if first.Heads, err = r.sign(ctx, head); err != nil {
+	if err := r.sign(ctx, &first, head); err != nil {
 		return hub.Project{}, err
 	}
 	return h.CreateProject(ctx, name, first)
 }
 
-func (r *Replica) sign(ctx context.Context, head ledger.Head) ([]store.SignedHead, error) {
+func (r *Replica) sign(ctx context.Context, b *hub.Batch, head ledger.Head) error {
 	sig, err := r.key.Sign(ctx, head.Statement())
-	return []store.SignedHead{{Head: head, Key: string(r.key.Public()), Sig: sig}}, err
+	b.Heads = append(b.Heads, ledger.SignedHead{Head: head, Key: r.key.Public(), Sig: sig})
+	return err
 }
 
 func (r *Replica) cache(p hub.Project) string { return filepath.Join(r.dir, p.ID) }

@@ -118,13 +118,14 @@ func (t *Turn) added(ctx context.Context) (b hub.Batch, err error) {
 	if b.Erase, err = t.erased(b.Events); err != nil {
 		return b, err
 	}
-	heads, err := t.cache.Heads()
-	for i := 0; i < len(heads) && err == nil; i++ {
-		if heads[i].Key == "" { // this cache's own log
-			b.Heads, err = t.replica.sign(ctx, heads[i].Head)
+	for _, e := range b.Events {
+		if head := (ledger.Head{Log: e.Log, Seq: e.Seq, Hash: e.Hash}); t.cache.WroteUpTo(head) {
+			if err := t.replica.sign(ctx, &b, head); err != nil {
+				return b, err
+			}
 		}
 	}
-	return b, err
+	return b, nil
 }
 
 // erased returns the bodies that the cache has dropped, of the entries that events are about.

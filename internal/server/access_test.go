@@ -25,6 +25,8 @@ const (
 	admins    = "admin"
 )
 
+const someKey = `{"key":"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIA5TNbo4GVKGe6Mw+1cVbpIn0WzUGiB0Z0PciLhzFCn9"}`
+
 var uses = map[string]use{
 	"health": {roles: anyone}, "readiness": {roles: anyone}, "openAPI": {roles: anyone}, "serverMetadata": {roles: anyone}, "mcpMetadata": {roles: anyone},
 	"getBrief": {roles: readers}, "listEntries": {roles: readers}, "getEntry": {roles: readers}, "listPending": {roles: readers},
@@ -38,6 +40,8 @@ var uses = map[string]use{
 	"beginEffect":  {agents, "", `{"key":"other-NAME"}`},
 	"settleEffect": {agents, "", `{"outcome":"done"}`},
 	"approveEntry": {roles: reviewers}, "rejectEntry": {roles: reviewers},
+	"pullEvents": {roles: readers}, "listReviewers": {roles: readers}, "pushEvents": {agents, "", `{"events":[]}`},
+	"addReviewer": {admins, "", someKey}, "removeReviewer": {admins, "", someKey},
 	"setPolicy":  {admins, "", `{"policy":"rulings"}`},
 	"listTokens": {roles: admins}, "revokeToken": {roles: admins}, "createToken": {admins, "", `{"name":"ci","role":"agent"}`},
 }

@@ -92,7 +92,7 @@ func reference(name string) *jsonschema.Schema {
 
 // spell returns a type's schema, in which the named types that it holds are references.
 func (d *describer) spell(t reflect.Type) jsontext.Value {
-	references := map[reflect.Type]*jsonschema.Schema{}
+	references := map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[[]byte](): {Type: "string", ContentEncoding: "base64"}}
 	for named, name := range d.named {
 		references[named] = reference(name)
 	}

@@ -14,13 +14,14 @@ import (
 func routes() []route {
 	const project = "/v1/projects/{project}"
 	var (
-		task  = parameter{name: "task", kind: "string", about: "a task's name or id"}
-		kind  = parameter{name: "kind", kind: "string", about: "only entries of this kind"}
-		all   = parameter{name: "all", kind: "boolean", about: "withdrawn entries too"}
-		limit = parameter{name: "limit", kind: "integer", about: "the most items to return", most: 500}
-		after = parameter{name: "after", kind: "string", about: "the next of the page before"}
-		words = parameter{name: "query", kind: "string", about: "words to look for"}
-		size  = parameter{name: "budget", kind: "integer", about: "in estimated tokens", most: 100_000}
+		task   = parameter{name: "task", kind: "string", about: "a task's name or id"}
+		kind   = parameter{name: "kind", kind: "string", about: "only entries of this kind"}
+		all    = parameter{name: "all", kind: "boolean", about: "withdrawn entries too"}
+		limit  = parameter{name: "limit", kind: "integer", about: "the most items to return", most: 500}
+		after  = parameter{name: "after", kind: "string", about: "the next of the page before"}
+		cursor = parameter{name: "after", kind: "string", about: "the cursor of the page before"}
+		words  = parameter{name: "query", kind: "string", about: "words to look for"}
+		size   = parameter{name: "budget", kind: "integer", about: "in estimated tokens", most: 100_000}
 	)
 	return []route{
 		get("health", "/healthz", "", "Say that the process is running", plain(alive)),
@@ -49,6 +50,12 @@ func routes() []route {
 		write("approveEntry", project+"/entries/{id}/approve", hub.Reviewer, "Approve a proposal or a challenge", onLedger(approveEntry)),
 		write("rejectEntry", project+"/entries/{id}/reject", hub.Reviewer, "Reject a proposal or a challenge", onLedger(rejectEntry)),
 		write("setPolicy", project+"/policy", hub.Admin, "Say which entries wait for review", onLedger(setPolicy)),
+
+		get("pullEvents", project+"/events", hub.Reader, "Get events for a clone, in the order of their arrival", plain(pullEvents), cursor),
+		write("pushEvents", project+"/events", hub.Agent, "Store a clone's events", plain(pushEvents)),
+		get("listReviewers", project+"/reviewers", hub.Reader, "List the keys whose signature makes an event a person's", onLedger(listReviewers)),
+		write("addReviewer", project+"/reviewers", hub.Admin, "List a public SSH key, so that its holder can approve in a clone", onLedger(addReviewer)),
+		write("removeReviewer", project+"/reviewers/remove", hub.Admin, "Take a key off that list", onLedger(removeReviewer)),
 
 		get("listTokens", project+"/tokens", hub.Admin, "List tokens, newest first", plain(listTokens), limit, after),
 		post("createToken", project+"/tokens", hub.Admin, "Make a token; only this reply has its secret", plain(createToken).created()),

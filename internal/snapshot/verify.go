@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,12 +10,26 @@ import (
 	"github.com/baton/baton/internal/ledger"
 )
 
-// Verify checks all that can be told from l alone. A body may be missing, since the
-// redaction that explains it is usually in another log.
+// Verify checks all that can be told from a whole log alone. A body may be missing, since
+// the redaction that explains it is usually in another log.
 func (l Log) Verify() error {
 	if len(l.Lines) == 0 {
 		return errors.New("it has no events")
 	}
+	return cmp.Or(l.VerifyPart(nil), l.VerifySigned())
+}
+
+// VerifySigned checks that l has a head for each tip.
+func (l Log) VerifySigned() error {
+	if unsigned := l.Unsigned(); len(unsigned) > 0 {
+		return fmt.Errorf("event %d is not signed", unsigned[0].Seq)
+	}
+	return nil
+}
+
+// VerifyPart checks the events, bodies, chain and signatures of a part of a log. before
+// holds the events that it goes on from.
+func (l Log) VerifyPart(before []ledger.Event) error {
 	for _, line := range l.Lines {
 		if err := line.verify(l.ID); err != nil {
 			return fmt.Errorf("event %d %w", line.Seq, err)
@@ -27,13 +42,21 @@ func (l Log) Verify() error {
 		}
 		heads = append(heads, h.Head)
 	}
-	if faults := ledger.CheckChains(l.Events(), heads, nil); len(faults) > 0 {
+	if faults := ledger.CheckChainsAfter(before, l.Events(), heads); len(faults) > 0 {
 		return errors.New(faults[0])
 	}
-	if unsigned := l.Unsigned(); len(unsigned) > 0 {
-		return fmt.Errorf("event %d is not signed", unsigned[0].Seq)
-	}
 	return nil
+}
+
+// Starts returns the events that the part l goes on from.
+func (l Log) Starts() (hashes []ledger.Hash) {
+	own := l.byHash()
+	for _, line := range l.Lines {
+		if _, within := own[line.Prev]; !within && line.Prev != "" {
+			hashes = append(hashes, line.Prev)
+		}
+	}
+	return hashes
 }
 
 func (line Line) verify(log string) error {

@@ -48,6 +48,10 @@ func (tx *Tx) Since(c Cursor) ([]ledger.Event, error) {
 	return events, err
 }
 
+// WroteUpTo reports whether head is the last event that this store appended to one of its
+// own logs. It knows only once the transaction has appended something.
+func (tx *Tx) WroteUpTo(head ledger.Head) bool { return tx.witness[head.Log] == head }
+
 // StoredBody returns a body, or nil if it is erased or never came.
 func (tx *Tx) StoredBody(hash ledger.Hash) ([]byte, error) {
 	return one[[]byte](tx, `SELECT data FROM bodies WHERE hash = ?`, hash)

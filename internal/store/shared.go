@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
+	"strings"
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/snapshot"
@@ -75,3 +77,33 @@ func (tx *Tx) SetRemote(key ledger.Hash, v any) error {
 
 // EverSynced reports whether anything is known of any remote.
 func (tx *Tx) EverSynced() (bool, error) { return one[bool](tx, `SELECT 1 FROM remotes LIMIT 1`) }
+
+// Admit returns, by id, why some verified logs cannot be merged here. With anyReviewers, one
+// may replace the reviewers.
+func (tx *Tx) Admit(logs []snapshot.Log, anyReviewers bool) (map[string]error, error) {
+	var known snapshot.Known
+	var errs [3]error
+	if known.Clock, errs[0] = tx.Clock(); !anyReviewers {
+		known.Rules, errs[1] = tx.Rules()
+	}
+	known.Entry = func(id ledger.Hash) (ledger.Entry, bool) {
+		entry, ok, err := tx.entry(id)
+		errs[2] = cmp.Or(errs[2], err)
+		return entry, ok
+	}
+	aside := snapshot.Admit(known, logs)
+	return aside, cmp.Or(errs[:]...)
+}
+
+// VerifyPart returns the fault of a part of a log that goes on from what is here, if it has one.
+func (tx *Tx) VerifyPart(part snapshot.Log) (fault, err error) {
+	before, err := tx.events(`SELECT hash, data FROM events WHERE hash IN (SELECT value FROM json_each(?))`, encode(part.Starts()))
+	return part.VerifyPart(before), err
+}
+
+// Claim returns what is known of an effect's key.
+func (tx *Tx) Claim(key ledger.Hash) (snapshot.Claim, error) {
+	hashes, err := column[string](tx, `SELECT hash || char(10) FROM events WHERE entry IN
+		(SELECT id FROM entries WHERE kind = 'effect' AND state ->> 'key' = ?) ORDER BY hash`, key)
+	return snapshot.Claim{Key: key, Seen: ledger.Sum([]byte(strings.Join(hashes, "")))}, err
+}

@@ -1,0 +1,231 @@
+package baton_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/replica"
+	"github.com/baton/baton/internal/server"
+)
+
+// A host is a real server on loopback, whose database can be put back and whose network can fail.
+type host struct {
+	*testing.T
+	url    string
+	tokens map[hub.Role]string
+	empty  string // a copy of the database with no events but the first
+
+	serving atomic.Pointer[server.Server]
+	down    atomic.Bool
+	deaf    atomic.Bool // pushes are carried out, and their answers lost
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func newHost(t *testing.T) *host {
+	h := &host{T: t, tokens: map[hub.Role]string{}, empty: t.TempDir()}
+	db := must(hub.Open(t.Context(), filepath.Join(h.empty, "hub.db")))
+	shop := must(replica.CreateProject(t.Context(), db, "shop"))
+	for _, role := range hub.Roles() {
+		h.tokens[role] = must(db.CreateToken(t.Context(), shop, string(role), role, time.Now(), 1)).Secret
+	}
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+	h.restore()
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case h.down.Load():
+			panic(http.ErrAbortHandler)
+		case h.deaf.Load() && r.Method == http.MethodPost:
+			h.serving.Load().ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		}
+		h.serving.Load().ServeHTTP(w, r)
+	}))
+	t.Cleanup(web.Close)
+	h.url = web.URL + "/v1/projects/shop"
+	return h
+}
+
+func (h *host) restore() {
+	dir := h.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(h.empty)); err != nil {
+		h.Fatal(err)
+	}
+	db := must(hub.Open(h.Context(), filepath.Join(dir, "hub.db")))
+	h.Cleanup(func() { _ = db.Close() })
+	h.serving.Store(must(server.New(h.Context(), db, server.Config{Cache: filepath.Join(dir, "cache"), Log: slog.New(slog.DiscardHandler)})))
+}
+
+func (h *host) join(p *project) {
+	p.Helper()
+	_, err := p.open(baton.Options{}, "BATON_TOKEN="+h.tokens[hub.Agent]).Sync(h.Context(), baton.SyncOptions{Remote: h.url + "/", Agree: yes})
+	p.must(err)
+}
+
+func (h *host) call(role hub.Role, method, path, body string) string {
+	h.Helper()
+	req := must(http.NewRequestWithContext(h.Context(), method, h.url+path, strings.NewReader(body)))
+	req.Header.Set("Authorization", "Bearer "+h.tokens[role])
+	resp := must(http.DefaultClient.Do(req))
+	defer func() { _ = resp.Body.Close() }()
+	return resp.Status + " " + string(must(io.ReadAll(resp.Body)))
+}
+
+func (h *host) list(key baton.Key) {
+	if answer := h.call(hub.Admin, "POST", "/reviewers", fmt.Sprintf(`{"key":%q}`, key.Public)); !strings.Contains(answer, key.Fingerprint) {
+		h.Fatal(answer)
+	}
+}
+
+func TestFiveClonesConvergeThroughAServer(t *testing.T) {
+	t.Parallel()
+	h := newHost(t)
+	tm := newTeamOn(t, h, 5)
+	for _, p := range tm.clones[:3] {
+		h.list(p.sshKey())
+		p.sync()
+	}
+	tm.converge(t, h.restore)
+	for _, e := range must(tm.clones[0].person().Log(t.Context(), baton.Filter{All: true})) {
+		tm.hub.expect(h.call(hub.Reader, "GET", "/entries/"+e.ID, ""), fmt.Sprintf(`"text":%q`, e.Text), fmt.Sprintf(`"status":%q`, e.Status))
+	}
+	if refs := tm.hub.logRefs(); len(refs) > 0 {
+		t.Errorf("git got %v", refs)
+	}
+}
+
+func TestAnAgentsTokenCannotApproveInsideALog(t *testing.T) {
+	t.Parallel()
+	h, p := newHost(t), newProject(t)
+	id := p.propose("Drop leftpad")
+	p.approve(id)
+	private := draft("note", "my own reminder")
+	private.Private = true
+	p.add(p.person(), private)
+	var lines strings.Builder
+	for i := range 450 { // more than a batch and a page
+		fmt.Fprintf(&lines, `{"kind":"note","text":"note %d"}`+"\n", i)
+	}
+	must(p.person().Import(t.Context(), strings.NewReader(lines.String()), baton.ImportOptions{Format: "entries"}))
+	// Even to pull would change what the approval counts for.
+	_, err := p.open(baton.Options{Client: "codex"}, "BATON_TOKEN="+h.tokens[hub.Agent]).Sync(t.Context(), baton.SyncOptions{Remote: h.url, PullOnly: true, Agree: yes})
+	if !errors.Is(err, baton.ErrRefused) || p.show(id).Status != "current" {
+		t.Fatalf("an agent joined: %v", err)
+	}
+	h.join(p)
+	p.expect(h.call(hub.Reader, "GET", "/entries/"+id, "")+p.show(id).Status, `"status":"proposed"`, "!current")
+	p.expect(h.call(hub.Reader, "GET", "/search?query=reminder", ""), "200", "!reminder")
+
+	p.expect(h.call(hub.Reviewer, "POST", "/entries/"+id+"/approve", ""), "200")
+	p.sync()
+	p.expect(p.show(id).Status, "current")
+	p.expect(h.call(hub.Reviewer, "POST", "/entries/"+id+"/redact", ""), "200")
+	p.sync()
+	p.expect(p.stored(), "!leftpad")
+	p.sound()
+
+	reader := newProject(t)
+	s := must(reader.open(baton.Options{Client: "codex"}, "BATON_TOKEN="+h.tokens[hub.Reader]).Sync(t.Context(), baton.SyncOptions{Remote: h.url, PullOnly: true}))
+	if s.Received != 455 || reader.state() != p.state() {
+		t.Errorf("a reader: %+v", s)
+	}
+	onDisk := reader.sshKey().SSH + ".pub" // which the server must not read
+	p.expect(h.call(hub.Admin, "POST", "/reviewers", fmt.Sprintf(`{"key":%q}`, onDisk)), "400 Bad")
+}
+
+func TestAServerSetsABadPartAside(t *testing.T) {
+	t.Parallel()
+	from, to := newHost(t), newHost(t)
+	tm := newTeamOn(t, from, 2)
+	for i, p := range tm.clones {
+		p.add(p.agent("codex", "s1"), draft("note", fmt.Sprint("note of clone ", i)))
+		p.sync()
+	}
+	page := strings.TrimPrefix(from.call(hub.Reader, "GET", "/events", ""), "200 OK ")
+	batch := page[:strings.Index(page, `,"cursor"`)] + "}"
+	tm.hub.expect(to.call(hub.Agent, "POST", "/events", strings.Replace(batch, "clone 0", "a forger", 1)), "200", "text that was changed")
+	tm.hub.expect(to.call(hub.Reader, "GET", "/entries", ""), "clone 1", "!clone 0", "!forger")
+	tm.hub.expect(to.call(hub.Agent, "POST", "/events", `{"events":[{"event":"{}"}]}`), "400")
+	tm.hub.expect(to.call(hub.Reader, "GET", "/events?after=1", ""), "400")
+}
+
+func TestOneKeyRunsOnceAcrossClones(t *testing.T) {
+	t.Parallel()
+	h := newHost(t)
+	tm := newTeamOn(t, h, 5)
+	tally := filepath.Join(t.TempDir(), "tally")
+	once := func(p *project, key string) (baton.Attempt, error) {
+		command := baton.Command{Argv: []string{"/bin/sh", "-c", `echo "$BATON_IDEMPOTENCY_KEY" >> "$0"`, tally}}
+		return p.open(baton.Options{}).Once(t.Context(), command, baton.OnceOptions{Intent: baton.Intent{Key: key}})
+	}
+	want := ""
+	for round := range 4 {
+		key := fmt.Sprint("mail-", round)
+		var racing sync.WaitGroup
+		for _, p := range tm.clones {
+			racing.Go(func() {
+				if _, err := once(p, key); err != nil && !errors.Is(err, baton.ErrRefused) {
+					t.Error(err)
+				}
+			})
+		}
+		racing.Wait()
+		want += key + "\n"
+		if a, err := once(tm.clones[round], key); err != nil || a.Ran || a.State != "done" {
+			t.Errorf("afterwards: %+v, %v", a, err)
+		}
+	}
+	a, b := tm.clones[0], tm.clones[1]
+	refused := func(p *project, key, phrase string) {
+		t.Helper()
+		if _, err := once(p, key); !errors.Is(err, baton.ErrRefused) || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("%s: %v, want %q", key, err, phrase)
+		}
+	}
+	a.expect(h.call(hub.Agent, "POST", "/effects", `{"key":"mail-0"}`), "already done")
+	must(b.agent("codex", "s1").BeginEffect(t.Context(), baton.Intent{Key: "begun"}))
+	refused(a, "begun", "in doubt")
+
+	h.down.Store(true)
+	refused(a, "offline", "does not answer")
+	a.add(a.person(), draft("note", "the rest works offline"))
+	h.down.Store(false)
+	a.sync()
+
+	// The server took the claim, and nobody heard so. It is not run, and not free either.
+	h.deaf.Store(true)
+	refused(a, "unheard", "does not answer")
+	h.deaf.Store(false)
+	a.add(a.person(), draft("note", "in the claim's place in the log"))
+	refused(a, "unheard", "in doubt")
+	refused(b, "unheard", "in doubt")
+	b.expect(b.state(), "in the claim's place")
+	a.sound()
+
+	outsider := newProject(t)
+	outsider.file(".baton.toml", fmt.Sprintf("server = %q", h.url))
+	refused(outsider, "alone", "has not joined")
+	if ran := string(must(os.ReadFile(tally))); ran != want {
+		t.Errorf("ran:\n%s", ran)
+	}
+}
