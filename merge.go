@@ -76,13 +76,33 @@ func (o *op) remarkOn(news snapshot.Log, before ledger.Roster) error {
 	if records = slices.DeleteFunc(records, func(r ledger.Record) bool { return r.Status == ledger.Redacted || r.Entry.Text != "" }); len(records) > 0 {
 		o.note("%s came without text, such as %s; it returns when a clone that has it syncs", text.Count(len(records), "entry"), records[0].Ref)
 	}
-	after, rosterErr := o.tx.Roster()
-	if !slices.Equal(before.Keys, after.Keys) {
+	return cmp.Or(err, o.remarkOnReviewers(news.Events(), before))
+}
+
+func (o *op) remarkOnReviewers(arrived []ledger.Event, before ledger.Roster) error {
+	after, err := o.tx.Roster()
+	if err == nil && !slices.Equal(before.Keys, after.Keys) {
 		var names []string
 		for _, key := range after.Keys {
 			names = append(names, key.Fingerprint())
 		}
-		o.note("the reviewers are now %s; only what they have signed or let stand counts as a person's", strings.Join(names, ", "))
+		o.note("the reviewers are now %s", strings.Join(names, ", "))
+		arrived, err = o.tx.Claimed()
 	}
-	return cmp.Or(err, rosterErr)
+	if after.Rivals > before.Rivals {
+		o.note("more than one list of reviewers was started, and only the earliest counts; check baton review --reviewers with your team")
+	}
+	unsigned := 0
+	for _, e := range arrived {
+		if !e.Actor.Person || e.Op == ledger.OpReviewers || after.ByPerson(e) {
+			continue
+		}
+		if unsigned++; e.Op == ledger.OpRedact {
+			o.note("no reviewer signed the redaction of %s, so clones that have its text keep and share it until one runs baton redact %[1]s", e.Entry.Short())
+		}
+	}
+	if unsigned > 0 {
+		o.note("no reviewer signed %s by people, which count as an agent's; see baton review", text.Count(unsigned, "event"))
+	}
+	return err
 }

@@ -149,6 +149,16 @@ func (o *op) eraseCopies(before ledger.Record) error {
 	if err != nil || after.Status != ledger.Redacted {
 		return err
 	}
+	receipts, err := o.tx.Lookup(after.Evidence...)
+	if err != nil {
+		return err
+	}
+	for _, r := range receipts {
+		if r.Kind == ledger.Receipt && r.Status != ledger.Redacted {
+			o.note("its receipt has the command and its output, and is not erased: baton redact %s", r.Ref)
+		}
+	}
+	o.dropSyncObjects()
 	step, err := o.quotedStep(before)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -70,6 +71,9 @@ func (l *Ledger) changeReviewers(ctx context.Context, change func(ledger.Roster)
 		roster, err := o.tx.Roster()
 		if err != nil {
 			return err
+		}
+		if unsynced, err := o.unsynced(); err != nil || unsynced {
+			return cmp.Or(err, ledger.Refusedf("this project may have reviewers already; run baton sync first"))
 		}
 		list, unlist, err := change(roster)
 		if err != nil {

@@ -76,6 +76,8 @@ func TestOnlyReviewersApprove(t *testing.T) {
 	later := lead.propose("proposed under the outsider's policy")
 	tm.expectStatus(map[string]string{earlier: "current", rule: "current", unsigned: "proposed", later: "proposed"})
 
+	lead.expect(strings.Join(lead.notes, "\n"), "no reviewer signed the redaction of")
+
 	own := outsider.sshKey()
 	_, approveErr := outsider.person().Approve(t.Context(), unsigned)
 	for _, err := range []error{approveErr, outsider.person().AddReviewer(t.Context(), own.Public), lead.agent("codex", "s1").AddReviewer(t.Context(), own.Public)} {
@@ -107,6 +109,7 @@ func TestARivalListOfReviewersIsSetAside(t *testing.T) {
 	lead.sync()
 	rival.must(rival.person().AddReviewer(t.Context(), rivalKey.Public))
 	rival.sync()
+	rival.expect(strings.Join(rival.notes, "\n"), "more than one list")
 	for _, c := range []struct {
 		take  bool
 		aside int

@@ -89,7 +89,7 @@ func (l *Ledger) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	}
 	defer unlock()
 	defer func() { _ = s.git.Close() }() // the next sync empties the folder too
-	if err = s.git.Open(ctx, filepath.Join(l.dir, "sync-objects")); err == nil {
+	if err = s.git.Open(ctx, filepath.Join(l.dir, syncObjects)); err == nil {
 		err = s.run(ctx)
 	}
 	return s.Synced, cannotSync(s.git.Name, err)
@@ -153,15 +153,35 @@ func (s *syncing) find(ctx context.Context) (err error) {
 	if s.git, err = gitremote.Find(ctx, s.tree.Root, env, name); err != nil {
 		return err
 	}
+	s.git.PullOnly = s.PullOnly
 	if s.Synced.Remote, s.key = s.git.Name, ledger.Sum([]byte(s.git.URL)); s.Auto && s.key != agreedKey {
 		return ledger.Refusedf("nobody has agreed that hooks sync with %s at its present address; run baton sync in a terminal", s.git.Name)
 	}
 	return nil
 }
 
+const syncObjects = "sync-objects"
+
+func (l *Ledger) syncLock() *flock.Flock {
+	return flock.New(filepath.Join(l.dir, "sync-lock"), flock.SetPermissions(0o600), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+}
+
+// dropSyncObjects removes those that a killed sync left, which may hold a redacted text.
+func (l *Ledger) dropSyncObjects() {
+	path := filepath.Join(l.dir, syncObjects)
+	if _, err := os.Stat(path); l.host != nil || err != nil {
+		return
+	}
+	lock := l.syncLock()
+	defer func() { _ = lock.Close() }()
+	if free, _ := lock.TryLock(); free { // a running sync removes its own
+		_ = os.RemoveAll(path)
+	}
+}
+
 // lock makes the syncs of a clone take turns. Other commands go on meanwhile.
 func (s *syncing) lock(ctx context.Context) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(s.dir, "sync-lock"), flock.SetPermissions(0o600), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	lock := s.syncLock()
 	taken := false
 	if err = os.MkdirAll(s.dir, 0o700); err == nil {
 		taken, err = lock.TryLock()

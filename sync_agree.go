@@ -86,13 +86,13 @@ func (s *syncing) offersAuto() bool {
 	return key != s.key && (name == "" || name == s.git.Name || s.SyncOptions.Remote == "") && s.settings().Sync == config.SyncAuto
 }
 
-func (s *syncing) mustAsk(sending bool) bool {
-	return s.Agree != nil && s.actor.Client == "" && !s.Auto && (sending && !s.seen.Agreed || s.offersAuto())
+func (s *syncing) mustAsk() bool {
+	return s.Agree != nil && s.actor.Client == "" && !s.Auto && (!s.seen.Agreed || s.offersAuto())
 }
 
 // agree asks if need be, and refuses to go on if the sync would send without a yes.
 func (s *syncing) agree(ctx context.Context, d Disclosure, sending bool) error {
-	if d.Remote != "" && s.mustAsk(sending) {
+	if d.Remote != "" && s.mustAsk() {
 		yes, err := s.Agree(d)
 		if s.Agree = nil; err == nil && yes {
 			err = s.noteAgreement(ctx, d.Auto && s.offersAuto())

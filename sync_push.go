@@ -83,7 +83,7 @@ func (p *pushing) plan(o *op) error {
 			return err
 		}
 	}
-	if p.mustAsk(len(p.updates) > 0) {
+	if p.mustAsk() {
 		p.shown, err = o.disclosure(p.git.Name, p.git.URL, false)
 	}
 	return err

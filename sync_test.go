@@ -125,7 +125,7 @@ func TestAPrivateRedactionErasesNothingOfATeammates(t *testing.T) {
 	tm := newTeam(t, 2)
 	a, b := tm.clones[0], tm.clones[1]
 	same := draft("note", "both thought of this")
-	a.add(a.person(), same)
+	shared := a.add(a.person(), same)
 	other := a.add(a.person(), draft("note", "a mistake"))
 	a.sync()
 	same.Private = true
@@ -135,6 +135,11 @@ func TestAPrivateRedactionErasesNothingOfATeammates(t *testing.T) {
 		b.sync()
 	}
 	b.expect(tm.hub.reachable(), "both thought of this", "!a mistake")
+
+	// Once it is known to be shared, it can be redacted for all.
+	must(b.person().Redact(t.Context(), shared.ID))
+	b.sync()
+	b.expect(tm.hub.reachable(), "!both thought of this")
 }
 
 func TestABadLogIsSetAside(t *testing.T) {
@@ -239,4 +244,47 @@ func TestFiveClonesConvergeThroughGit(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t, 5)
 	tm.converge(t, func() { tm.clone().git("push", "-q", "--mirror") })
+}
+
+func TestSyncGoesWhereGitPushGoes(t *testing.T) {
+	t.Parallel()
+	for name, settings := range map[string][]string{
+		"a pushurl is not rewritten for pushes": {"remote.origin.pushurl=HUB", "url.OTHER.pushInsteadOf=HUB"},
+		"a url is rewritten once":               {"remote.origin.url=STEM.gi", "url.HUB.insteadOf=STEM.gi"},
+		"a pushurl of another repository":       {"remote.origin.url=OTHER", "remote.origin.pushurl=HUB"},
+		"a mirror's refspec":                    {"remote.origin.fetch=+refs/*:refs/*", "remote.origin.mirror=true"},
+		"a partial clone":                       {"remote.origin.promisor=true", "remote.origin.partialclonefilter=blob:none"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tm, other := newTeam(t, 1), newTeam(t, 0).hub
+			p := tm.clones[0]
+			tm.hub.git("config", "uploadpack.allowFilter", "true")
+			tm.hub.git("config", "uploadpack.allowAnySHA1InWant", "true")
+			for _, setting := range settings {
+				key, value, _ := strings.Cut(strings.NewReplacer("HUB", tm.hub.dir, "STEM", strings.TrimSuffix(tm.hub.dir, ".git"), "OTHER", other.dir).Replace(setting), "=")
+				p.git("config", key, value)
+			}
+			objects := p.output("", "count-objects", "-v")
+			for _, text := range []string{"first note", "second note"} {
+				p.add(p.person(), draft("note", text))
+				p.sync()
+				p.expect(tm.hub.reachable(), text)
+			}
+			p.expect(must(p.person().Disclose(t.Context(), "")).URL, tm.hub.dir)
+			if strays := append(other.logRefs(), p.logRefs()...); len(strays) > 0 || p.output("", "count-objects", "-v") != objects {
+				t.Errorf("stray refs %v, or objects in the clone", strays)
+			}
+		})
+	}
+}
+
+func TestApprovingAProposalDoesNotEraseIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	id := p.propose("Drop leftpad")
+	must(p.agent("claude", "s2").Redact(t.Context(), id))
+	if p.approve(id); p.show(id).Status != "current" || len(p.show(id).Challenges) != 1 {
+		t.Errorf("%+v", p.show(id))
+	}
 }

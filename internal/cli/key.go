@@ -24,7 +24,7 @@ func (a *app) keyCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case k.SSH != "":
-			a.say("envelopes are signed with the SSH key %s, %s", k.SSH, k.Fingerprint)
+			a.say("envelopes, and your reviews if it is listed, are signed with the SSH key %s, %s", k.SSH, k.Fingerprint)
 		default:
 			a.say("envelopes are signed with this clone's own key, %s", k.Fingerprint)
 		}

@@ -28,15 +28,22 @@ import (
 // Prefix is that of the refs. Each ends in the id of its log.
 const Prefix = "refs/baton/logs/"
 
-// A Remote is one of a repository's named remotes. It is always addressed by its URL:
-// given its name, git would update tracking refs, which in a mirror match ours.
-type Remote struct {
-	Name, URL string // the URL is the one to push to
-	fetchURL  string
+// alias is the name under which git is given a remote's settings, less its refspecs. Under
+// its own name git would update tracking refs, which in a mirror match ours. A bare URL
+// would be rewritten by insteadOf twice.
+const alias = "baton-sync"
 
-	root    string
-	env     []string
-	scratch string
+// A Remote is one of a repository's named remotes.
+type Remote struct {
+	Name, URL string // the URL is the one that a push reaches
+	// PullOnly reads from the remote's url. Otherwise a pushurl is read from too, since a
+	// lease must be on what is there.
+	PullOnly bool
+
+	settings map[string][]string // as they are written
+	root     string
+	env      []string
+	scratch  string
 }
 
 // Find returns the remote with a name. With none it is origin, or else the only one.
@@ -56,10 +63,40 @@ func Find(ctx context.Context, root string, env []string, name string) (*Remote,
 	case !slices.Contains(names, r.Name):
 		return nil, ledger.NotFoundf("git has no remote %q; name one of: %s", r.Name, strings.Join(names, ", "))
 	}
-	if r.fetchURL, err = r.line(ctx, nil, nil, "remote", "get-url", "--", r.Name); err == nil {
-		r.URL, err = r.line(ctx, nil, nil, "remote", "get-url", "--push", "--", r.Name)
+	if out, err = r.git(ctx, nil, nil, "config", "-z", "--get-regexp", `^remote\.`); err != nil {
+		return nil, err
 	}
+	r.settings = map[string][]string{}
+	for row := range strings.SplitSeq(string(out), "\x00") {
+		key, value, _ := strings.Cut(row, "\n")
+		if key, ours := strings.CutPrefix(key, "remote."+r.Name+"."); ours {
+			r.settings[key] = append(r.settings[key], value)
+		}
+	}
+	if len(r.settings["url"]) == 0 {
+		return nil, ledger.NotFoundf("the remote %q has no URL; give it one with git remote set-url", r.Name)
+	}
+	// Of several addresses, the ledger goes to one: that which is also fetched from, if any is.
+	urls, err := r.line(ctx, nil, nil, "remote", "get-url", "--push", "--all", "--", r.Name)
+	if at := slices.Index(r.settings["pushurl"], r.settings["url"][0]); at > 0 && at <= strings.Count(urls, "\n") {
+		r.settings["pushurl"], urls = r.settings["pushurl"][at:], strings.Split(urls, "\n")[at]
+	}
+	r.URL, _, _ = strings.Cut(urls, "\n")
 	return r, err
+}
+
+// aliased returns args after the options that define [alias].
+func (r *Remote) aliased(args ...string) (all []string) {
+	for _, key := range []string{"url", "pushurl", "uploadpack", "receivepack", "proxy", "proxyauthmethod", "vcs"} {
+		values := r.settings[key]
+		if pushed := r.settings["pushurl"]; key == "url" && len(pushed) > 0 && !r.PullOnly {
+			values = pushed
+		}
+		if len(values) > 0 {
+			all = append(all, "-c", "remote."+alias+"."+key+"="+values[0])
+		}
+	}
+	return append(all, args...)
 }
 
 // Open empties the folder scratch, and keeps objects there until [Remote.Close].
@@ -82,7 +119,7 @@ func (r *Remote) Close() error { return os.RemoveAll(r.scratch) }
 
 // List returns the commit of each ref, by what follows [Prefix].
 func (r *Remote) List(ctx context.Context) (map[string]string, error) {
-	out, err := r.git(ctx, nil, nil, "ls-remote", "--refs", "--", r.fetchURL, Prefix+"*")
+	out, err := r.git(ctx, nil, nil, r.aliased("ls-remote", "--refs", alias, Prefix+"*")...)
 	refs := map[string]string{}
 	for line := range strings.Lines(string(out)) {
 		commit, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
@@ -99,8 +136,8 @@ func (r *Remote) Fetch(ctx context.Context, names []string) error {
 		return nil
 	}
 	input := Prefix + strings.Join(names, "\n"+Prefix) + "\n"
-	_, err := r.git(ctx, r.inScratch(), []byte(input), "-c", "fetch.negotiationAlgorithm=noop", "-c", "fetch.writeCommitGraph=false",
-		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--stdin", "--", r.fetchURL)
+	_, err := r.git(ctx, r.inScratch(), []byte(input), r.aliased("-c", "fetch.negotiationAlgorithm=noop", "-c", "fetch.writeCommitGraph=false",
+		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--stdin", alias)...)
 	return err
 }
 
@@ -129,13 +166,14 @@ func (r *Remote) Push(ctx context.Context, updates map[string]Update) error {
 	// Only an alternate here: what a pre-push hook writes must go to the repository.
 	env := []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(r.scratch), "GIT_GRAFT_FILE=" + graftFile}
 	for names := range slices.Chunk(slices.Sorted(maps.Keys(updates)), 100) { // within any system's command line
-		args := []string{"-c", "advice.graftFileDeprecated=false", "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"}
+		// A thin pack would have a partial clone fetch the old files, into the repository.
+		args := r.aliased("-c", "advice.graftFileDeprecated=false", "push", "--quiet", "--no-thin", "--no-follow-tags", "--recurse-submodules=no")
 		var specs []string
 		for _, name := range names {
 			args = append(args, "--force-with-lease="+Prefix+name+":"+updates[name].Old.Commit)
 			specs = append(specs, updates[name].New.Commit+":"+Prefix+name)
 		}
-		if _, err := r.git(ctx, env, nil, slices.Concat(args, []string{"--", r.URL}, specs)...); err != nil {
+		if _, err := r.git(ctx, env, nil, slices.Concat(args, []string{alias}, specs)...); err != nil {
 			return err
 		}
 	}

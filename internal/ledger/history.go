@@ -60,7 +60,7 @@ func (h *history) foldOwn() {
 		case e.Op == OpSettle:
 			h.foldSettle(e)
 		case e.Op == OpRedact && h.byPerson(e):
-			redacted = true
+			h.OnlyHere, redacted = e.Private && (h.OnlyHere || !redacted), true
 		case e.Op == OpRedact:
 			h.challenge(e)
 		case e.Op == OpReject && e.Actor.Person && len(e.Refs) == 0:

@@ -20,27 +20,62 @@ type Roster struct {
 	Keys []pubkey.Key // sorted
 	// Listings are the reviewers events that took effect, in order.
 	Listings []Hash
-	kept     map[Hash]bool
+	// Rivals counts the other lists that somebody started, and that have no effect.
+	Rivals int
+
+	kept map[Hash]bool // events that stand, whoever signed them
+	void map[Hash]bool // listings by a reviewer whose removal had not seen them
 }
 
 // RosterAfter returns the roster that holds after events, which are in order.
 func RosterAfter(events []Event) Roster {
-	r := Roster{kept: map[Hash]bool{}}
+	var listings []Event
 	for _, e := range events {
-		if e.Op != OpReviewers || !e.Actor.Person {
-			continue
+		if e.Op == OpReviewers && e.Actor.Person {
+			listings = append(listings, e)
 		}
+	}
+	void := map[Hash]bool{}
+	for {
+		r, effective := replay(listings, void)
+		unseen := unseenByRemoval(effective)
+		if unseen == "" {
+			return r
+		}
+		void[unseen] = true
+	}
+}
+
+func replay(listings []Event, void map[Hash]bool) (r Roster, effective []Event) {
+	r = Roster{kept: map[Hash]bool{}, void: void}
+	for _, e := range listings {
 		next := r.Changed(e.List, e.Unlist)
 		mayList := r.Has(e.Signer) || !r.Listed() && slices.Contains(next, e.Signer)
-		if len(next) == 0 || !mayList || !r.signed(e) {
+		if void[e.Hash] || len(next) == 0 || !mayList || !r.signed(e) {
+			if r.Listed() && (Roster{}).signed(e) {
+				r.Rivals++
+			}
 			continue
 		}
-		r.Keys, r.Listings = next, append(r.Listings, e.Hash)
+		r.Keys, r.Listings, effective = next, append(r.Listings, e.Hash), append(effective, e)
 		for _, ref := range e.Refs {
 			r.kept[ref] = true
 		}
 	}
-	return r
+	return r, effective
+}
+
+// unseenByRemoval returns a listing whose signer was removed by somebody who had not seen it.
+// Otherwise a removed reviewer could list a new key of theirs, with an early clock.
+func unseenByRemoval(effective []Event) Hash {
+	for i, removal := range slices.Backward(effective) {
+		for j := i - 1; j > 0; j-- { // every signature is bound to the first
+			if e := effective[j]; slices.Contains(removal.Unlist, e.Signer) && !slices.Contains(removal.Refs, e.Hash) {
+				return e.Hash
+			}
+		}
+	}
+	return ""
 }
 
 // Changed returns the keys that r would have with some added and some removed.
@@ -105,6 +140,9 @@ func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed 
 		return nil, Refusedf("the last reviewer cannot be removed; add another first")
 	}
 	e := Event{Op: OpReviewers, List: slices.DeleteFunc(slices.Clone(next), r.Has), Unlist: unlist}
+	if len(unlist) > 0 {
+		e.Refs = slices.Clone(r.Listings)
+	}
 	for _, c := range claimed {
 		if c.Op != OpReviewers && r.ByPerson(c) && !r.kept[c.Hash] && (!r.Listed() || !slices.Contains(next, c.Signer)) {
 			e.Refs = append(e.Refs, c.Hash)
@@ -114,8 +152,9 @@ func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed 
 }
 
 // Overturns reports whether incoming events would undo a listing that holds after
-// had. Only a rival first listing, or a removed reviewer's backdated one, can.
+// had, other than by removing its signer. Only a rival first listing, or a removed
+// reviewer's backdated one, can.
 func Overturns(had, incoming []Event) bool {
 	after := RosterAfter(ordered(slices.Concat(had, incoming)))
-	return slices.ContainsFunc(RosterAfter(ordered(had)).Listings, func(h Hash) bool { return !slices.Contains(after.Listings, h) })
+	return slices.ContainsFunc(RosterAfter(ordered(had)).Listings, func(h Hash) bool { return !slices.Contains(after.Listings, h) && !after.void[h] })
 }

@@ -79,3 +79,22 @@ func TestARemovedReviewerCannotBackdateAListing(t *testing.T) {
 		t.Error("a later listing has an effect")
 	}
 }
+
+func TestARemovedReviewerCannotListANewKey(t *testing.T) {
+	lead, second, third, spare := newKeyholder("a"), newKeyholder("b"), newKeyholder("c"), newKeyholder("d")
+	seen := []Event{lead.write(t, Roster{}, 1, Event{Op: OpReviewers, List: []pubkey.Key{lead.public, second.public}}, nil)}
+	seen = append(seen, second.write(t, RosterAfter(seen), 2, Event{Op: OpReviewers, List: []pubkey.Key{third.public}}, nil))
+	roster := RosterAfter(seen)
+	planned, err := PlanReviewers(roster, lead.public, nil, []pubkey.Key{second.public}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	removal := lead.write(t, roster, 50, planned[0], nil)
+	seen = append(seen, second.write(t, roster, 3, Event{Op: OpReviewers, List: []pubkey.Key{spare.public}}, nil))
+	if Overturns(seen, []Event{removal}) {
+		t.Error("a clone that has the unseen listing would set the removal aside")
+	}
+	if r := RosterAfter(append(seen, removal)); len(r.Keys) != 2 || !r.Has(lead.public) || !r.Has(third.public) {
+		t.Errorf("the reviewers are %v", r.Keys)
+	}
+}

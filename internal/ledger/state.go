@@ -59,6 +59,9 @@ type State struct {
 	// come, whatever else has happened to it.
 	Unreviewed bool `json:"unreviewed,omitzero"`
 
+	// OnlyHere says that it is redacted by private events alone, so other clones may have it.
+	OnlyHere bool `json:"only_here,omitzero"`
+
 	// Distilled to Added are those of the first add.
 	Distilled bool      `json:"distilled,omitzero"`
 	Source    Source    `json:"source,omitzero"`

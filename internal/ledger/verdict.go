@@ -1,5 +1,7 @@
 package ledger
 
+import "slices"
+
 // The plans below return the one event that a command adds, or none if the
 // ledger already says as much. The caller fills in who, when and why.
 
@@ -50,7 +52,11 @@ func planApprove(r Record, person bool) ([]Event, error) {
 	case !r.Status.Live() && r.Status != Rejected && !r.Pending():
 		return nil, Refusedf("%s is %s, so there is nothing to approve; see: baton show %[1]s", r.Ref, r.Status)
 	}
-	return r.event(OpApprove, r.Challenges...), nil
+	accepted := r.Challenges
+	if r.Status == Proposed { // a yes to a proposal must not erase it; that takes another
+		accepted = slices.DeleteFunc(slices.Clone(accepted), func(c Challenge) bool { return c.Op == OpRedact })
+	}
+	return r.event(OpApprove, accepted...), nil
 }
 
 // planReject plans a person's no. Where an agent has challenged an entry that
@@ -71,7 +77,7 @@ func planReject(r Record, person bool) ([]Event, error) {
 
 // planRedact plans the erasure of r. From an agent it is only a challenge.
 func planRedact(r Record, person bool) ([]Event, error) {
-	if r.Status == Redacted || !person && r.challenged(OpRedact, "") {
+	if r.Status == Redacted && (r.Private || !r.OnlyHere) || !person && r.challenged(OpRedact, "") {
 		return nil, nil
 	}
 	return r.event(OpRedact), nil

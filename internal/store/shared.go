@@ -57,8 +57,7 @@ func (tx *Tx) SetHeads(log string, heads []ledger.SignedHead) error {
 // RedactedForAll returns, sorted, the entries that are redacted by a shared event. A
 // private redaction gives no right to erase what a teammate shares.
 func (tx *Tx) RedactedForAll() ([]ledger.Hash, error) {
-	return column[ledger.Hash](tx, `SELECT id FROM entries WHERE status = 'redacted' AND EXISTS (SELECT 1 FROM events
-		WHERE entry = id AND iif(json_valid(data), data ->> 'op' = 'redact' AND data ->> 'private' IS NULL, 0)) ORDER BY id`)
+	return column[ledger.Hash](tx, `SELECT id FROM entries WHERE status = 'redacted' AND state ->> 'only_here' IS NULL ORDER BY id`)
 }
 
 // Remote reads into v what [Tx.SetRemote] kept under a key, if anything.
