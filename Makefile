@@ -12,7 +12,7 @@ FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bi
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-postgres test-agents lint vet bench handoffbench node postgres clean
+.PHONY: build test test-go test-mcp test-postgres test-agents lint vet bench bench-serve handoffbench node postgres clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
@@ -22,13 +22,14 @@ test: test-go test-mcp test-postgres test-agents
 test-go:
 	BATON_LONG_TESTS=1 go test ./...
 
-# The MCP server, from the official TypeScript client.
+# The MCP server, from the official TypeScript client and conformance suite.
 test-mcp: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix e2e/node
+	$(WITH_NODE) go test -tags agents -count=1 -run Conformance ./internal/server
 
 # The server, on a real PostgreSQL that each test starts on loopback.
 test-postgres: build | postgres
-	$(WITH_POSTGRES) BATON_BIN="$(BIN)/baton" go test -tags postgres -count=1 -run Postgres ./internal/hub
+	$(WITH_POSTGRES) BATON_BIN="$(BIN)/baton" go test -tags postgres -count=1 -run Postgres ./internal/hub ./e2e/replicas
 
 # The real agent clients, against a scripted model.
 test-agents: build $(MODULES) | node
@@ -52,6 +53,10 @@ handoffbench: build
 	go build -trimpath -o bin/handoffbench ./cmd/handoffbench
 	PATH="$(BIN):$$PATH" bin/handoffbench --seed 7341 $(if $(SESSIONS),--sessions "$(SESSIONS)") \
 		--json bin/benchmark.json --svg bin/benchmark.svg 'baton pass --transcript {transcript} --budget {budget}'
+
+# The server with 1,000 projects and a million events. It takes some minutes.
+bench-serve: | postgres
+	$(WITH_POSTGRES) go test -tags postgres -run '^$$' -bench Serve -benchtime 1x -timeout 30m ./internal/server
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

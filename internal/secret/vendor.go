@@ -76,6 +76,7 @@ var vendors = [...]vendor{
 	{"rk_test_", isAlnum, 16, 0, 0},
 	{"whsec_", isBase64, 24, 0, 0},
 	{"npm_", isAlnum, 36, 0, 0},
+	{"baton_", isHex, 64, 64, 0},
 	{"pypi-AgE", isSlug, 40, 0, 0},
 	{"rubygems_", isHex, 48, 48, 0},
 	{"dckr_pat_", isSlug, 20, 0, 0}, // Docker Hub

@@ -84,6 +84,13 @@ func TestBadInputChangesNothing(t *testing.T) {
 	f.has(f.want(200, hub.Reader, "GET /tasks", "").body, `"items":[]`)
 }
 
+func TestAPastedTokenIsNotStored(t *testing.T) {
+	f := newFixture(t, Config{})
+	if got := f.want(200, hub.Agent, "POST /entries", `{"kind":"note","text":"I was given `+f.tokens[hub.Agent]+`"}`).text("text"); got != "I was given [redacted]" {
+		t.Errorf("the note says %q", got)
+	}
+}
+
 func TestPagesCoverAListWhileItGrows(t *testing.T) {
 	f := newFixture(t, Config{})
 	for path, add := range map[string]func(name string) string{
