@@ -24,6 +24,7 @@ type cluster struct {
 	db       string
 	urls     [2]atomic.Value
 	client   http.Client
+	arrived  atomic.Int64
 	retries  atomic.Int64
 	replayed atomic.Int64
 }
@@ -81,7 +82,8 @@ type reply struct {
 }
 
 // ask makes a request as a careful client does: until it has an answer, it tries each
-// replica in turn with one Idempotency-Key. The status is 0 if ctx ends first.
+// replica in turn with one Idempotency-Key. One answer in 16 is lost on the way. The
+// status is 0 if ctx ends first.
 func (c *cluster) ask(ctx context.Context, replica int, token, method, path, body string) reply {
 	for key := rand.Text(); ctx.Err() == nil; replica++ {
 		req, _ := http.NewRequestWithContext(ctx, method, c.urls[replica%2].Load().(string)+"/v1/projects/shop"+path, strings.NewReader(body))
@@ -89,7 +91,7 @@ func (c *cluster) ask(ctx context.Context, replica int, token, method, path, bod
 		if res, err := c.client.Do(req); err == nil {
 			r := reply{status: res.StatusCode}
 			err = json.UnmarshalRead(res.Body, &r)
-			if _ = res.Body.Close(); err == nil && r.Code != "unavailable" && r.Code != "in-progress" {
+			if _ = res.Body.Close(); err == nil && r.Code != "unavailable" && r.Code != "in-progress" && c.arrived.Add(1)%16 != 0 {
 				if res.Header.Get("Idempotent-Replayed") != "" {
 					c.replayed.Add(1)
 				}

@@ -134,8 +134,8 @@ func TestReplicasOnPostgresUnderFaults(t *testing.T) {
 	enough.Store(true)
 	clients.Wait()
 	t.Logf("%d answers, %d claims, %d retries, %d replays", l.answers.Load(), len(l.claims), c.retries.Load(), c.replayed.Load())
-	if c.retries.Load() == 0 || len(l.claims) == 0 {
-		t.Fatal("the faults met no request, or nothing was claimed")
+	if c.replayed.Load() == 0 || len(l.claims) == 0 {
+		t.Fatal("nothing was replayed, or nothing was claimed")
 	}
 	if !porcupine.CheckOperations(effects, l.history) {
 		t.Error("the effects are not linearizable")

@@ -27,7 +27,7 @@ func randomHex(bytes int) string {
 // checkName accepts what is safe in a URL, a claim and an event.
 func checkName(of, name string) error {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789._-"
-	if name == "" || len(name) > 64 || strings.Trim(name, alphabet) != "" || strings.Contains("._-", name[:1]) {
+	if name == "" || len(name) > 64 || strings.Trim(name, alphabet) != "" || strings.ContainsAny(name[:1], "._-") {
 		return ledger.Invalidf("a %s's name is 1 to 64 lower-case letters, digits, dots, hyphens and underscores, and starts with a letter or a digit", of)
 	}
 	return nil
