@@ -68,6 +68,7 @@ linters:
             - "!**/internal/hook/**"
             - "!**/internal/server/**"
             - "!**/e2e/**"
+            - "!**/sync_server_test.go" # its clones need a real server
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
             - { pkg: github.com/baton/baton/internal/mcp, desc: nothing builds on a front end }

@@ -162,7 +162,8 @@ func TestAServerSetsABadPartAside(t *testing.T) {
 		p.sync()
 	}
 	page := strings.TrimPrefix(from.call(hub.Reader, "GET", "/events", ""), "200 OK ")
-	batch := page[:strings.Index(page, `,"cursor"`)] + "}"
+	batch, _, _ := strings.Cut(page, `,"cursor"`)
+	batch += "}"
 	tm.hub.expect(to.call(hub.Agent, "POST", "/events", strings.Replace(batch, "clone 0", "a forger", 1)), "200", "text that was changed")
 	tm.hub.expect(to.call(hub.Reader, "GET", "/entries", ""), "clone 1", "!clone 0", "!forger")
 	tm.hub.expect(to.call(hub.Agent, "POST", "/events", `{"events":[{"event":"{}"}]}`), "400")
