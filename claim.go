@@ -1,8 +1,10 @@
 package baton
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
@@ -34,6 +36,33 @@ func (l *Ledger) refreshEffects(ctx context.Context) error {
 	return x.unreachable(x.pull(ctx))
 }
 
+// refreshToSettle keeps a key from being freed by somebody who has not seen how it ended
+// elsewhere. Any other outcome can be recorded offline.
+func (l *Ledger) refreshToSettle(ctx context.Context, s *settling) error {
+	x, _ := l.effectServer() // a clone that has not joined settles only for itself
+	if x == nil {
+		return nil
+	}
+	if s.Outcome != ledger.NotDone {
+		_ = x.pull(ctx) // shareOutcome reports a server that is down
+		return nil
+	}
+	var before, after ledger.Record
+	look := func(r *ledger.Record) error {
+		return l.read(ctx, func(o *op) (err error) {
+			*r, err = o.deciding(ledger.KeyHash(s.Key))
+			return err
+		})
+	}
+	if err := cmp.Or(look(&before), x.unreachable(x.pull(ctx)), look(&after)); err != nil {
+		return err
+	}
+	if after.Outcome == ledger.Done && before.Outcome != ledger.Done || before.ID != "" && after.ID != before.ID {
+		return ledger.Refusedf("another clone has meanwhile settled or tried that effect; see baton effect list, and say so again if you still mean it")
+	}
+	return nil
+}
+
 // claim is write for fn, which begins an attempt at a key. With a server, the attempt is
 // committed here only once the server has taken it, which it does only if fn saw all that
 // it knows of the key. If its answer is lost, the attempt may be there, in doubt, and not here.
@@ -63,6 +92,9 @@ func (l *Ledger) claim(ctx context.Context, key string, fn func(*op) error) erro
 		if own != nil {
 			return err
 		}
+	}
+	if errors.Is(err, upstream.ErrStale) && len(x.SetAside) > 0 {
+		err = fmt.Errorf("it does not take the log %s: %s", x.SetAside[0].Log, x.SetAside[0].Reason)
 	}
 	return x.unreachable(err)
 }

@@ -180,6 +180,9 @@ func (l *Ledger) SettleEffect(ctx context.Context, key, outcome, why string) (e 
 	if err := s.normalize(); err != nil {
 		return e, err
 	}
+	if err := l.refreshToSettle(ctx, s); err != nil {
+		return e, err
+	}
 	_, err = l.submit(ctx, l.amend, changes{Settle: s}, func(o *op) error {
 		r, err := o.deciding(ledger.KeyHash(s.Key))
 		if err == nil {

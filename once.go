@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -65,7 +66,9 @@ func (l *Ledger) Once(ctx context.Context, c Command, opts OnceOptions) (Attempt
 	case lock == nil:
 		err = stillRunning(entry.Key)
 	case n.last.ID != "" && n.last.Outcome != ledger.NotDone && opts.Probe != "":
-		err = n.probe(ctx)
+		if err = n.probe(ctx); err == nil {
+			n.shareOutcome(ctx)
+		}
 	}
 	switch {
 	case err != nil:
@@ -111,6 +114,12 @@ func (n *once) probe(ctx context.Context) error {
 		// Somebody may have settled it while the probe ran.
 		if err := n.look(o); err != nil || n.last.Outcome == ledger.Done {
 			return err
+		}
+		if outcome == ledger.NotDone && n.last.Outcome == "" {
+			if here, err := o.tx.BegunHere(n.last.ID); err != nil || !here { // whose lock cannot be seen from here
+				return cmp.Or(err, ledger.Refusedf("the effect %s has not happened yet, but was begun elsewhere and may still be running; "+
+					"probe it there, or have a person run baton effect resolve %[1]s --not-done", shell.Line(n.entry.Key)))
+			}
 		}
 		if err := o.settle(n.last, outcome, true, fmt.Sprintf("the probe %s exited %d", line, result.Exit)); err != nil {
 			return err

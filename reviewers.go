@@ -60,6 +60,9 @@ func (l *Ledger) changeReviewers(ctx context.Context, change func(ledger.Roster)
 	if !l.actor.Person {
 		return ledger.NeedsPerson("change the reviewers")
 	}
+	if x, _ := l.effectServer(); x != nil {
+		return ledger.Refusedf("this project's reviewers are listed by an admin of its server, at %s/reviewers", x.server.URL)
+	}
 	key, err := l.reviewerKey()
 	if err != nil {
 		return err

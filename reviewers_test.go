@@ -104,6 +104,7 @@ func TestARivalListOfReviewersIsSetAside(t *testing.T) {
 	tm := newTeam(t, 2)
 	lead, rival := tm.clones[0], tm.clones[1]
 	lead.propose("which moves the clock on")
+	lead.propose("past the rival's")
 	leadKey, rivalKey := lead.sshKey(), rival.sshKey()
 	lead.must(lead.person().AddReviewer(t.Context(), leadKey.Public))
 	lead.sync()

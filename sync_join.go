@@ -60,7 +60,9 @@ func (l *Ledger) serverFor(opts SyncOptions) (s upstream.Server, err error) {
 	} else if named := l.settings().Server; s.URL == "" && named != "" {
 		return s, ledger.Refusedf("the settings name a server, which this clone has not joined; if you trust it, run: BATON_TOKEN=… baton sync %s", named)
 	}
-	s.Token = cmp.Or(strings.TrimSpace(l.env.Get("BATON_TOKEN")), s.Token)
+	if name != "" && !opts.Auto { // otherwise the variable may be meant for another server, or another role
+		s.Token = cmp.Or(strings.TrimSpace(l.env.Get("BATON_TOKEN")), s.Token)
+	}
 	return s, nil
 }
 
@@ -79,6 +81,9 @@ func (l *Ledger) syncServer(ctx context.Context, server upstream.Server, opts Sy
 	}
 	if err = x.pull(ctx); err == nil && joins { // the address and the token are good
 		err = x.join(auto)
+	}
+	if err == nil && !joins {
+		l.notify("this clone has only pulled; it joins the server, and claims effects there, once you sync without --pull")
 	}
 	if err == nil && !opts.PullOnly {
 		err = x.push(ctx)
@@ -126,7 +131,9 @@ func (x *exchange) join(auto bool) error {
 		if err != nil {
 			return store.Explain(x.dir, err)
 		}
-		if had.URL != x.server.URL && x.settings().Server == "" {
+		if had.URL == x.server.URL {
+			x.notify("this clone now keeps the new token, where agents can read it")
+		} else if x.settings().Server == "" {
 			x.notify("so that other clones claim their effects there too, commit the line server = %q at the top of %s", x.server.URL, config.ProjectFile)
 		}
 	}

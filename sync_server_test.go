@@ -230,3 +230,53 @@ func TestOneKeyRunsOnceAcrossClones(t *testing.T) {
 		t.Errorf("ran:\n%s", ran)
 	}
 }
+
+func TestAnAttemptElsewhereIsNotFreedBlindly(t *testing.T) {
+	t.Parallel()
+	h := newHost(t)
+	tm := newTeamOn(t, h, 2)
+	a, b := tm.clones[0], tm.clones[1]
+	h.list(b.sshKey())
+	probe := func(key, line string) (baton.Attempt, error) {
+		must(a.agent("codex", "s1").BeginEffect(t.Context(), baton.Intent{Key: key}))
+		return b.open(baton.Options{}).Once(t.Context(), baton.Command{Argv: []string{"/bin/sh", "-c", ":"}}, baton.OnceOptions{Intent: baton.Intent{Key: key}, Probe: line})
+	}
+	if attempt, err := probe("running", "exit 1"); attempt.Ran || !errors.Is(err, baton.ErrRefused) {
+		t.Errorf("a probe freed it: %+v, %v", attempt, err)
+	}
+	must(probe("happened", "exit 0"))
+	b.expect(h.call(hub.Reader, "GET", "/effects/happened", ""), `"state":"done"`)
+
+	must(a.agent("codex", "s1").SettleEffect(t.Context(), "running", "done", ""))
+	if e, err := b.person().SettleEffect(t.Context(), "running", "not-done", ""); !errors.Is(err, baton.ErrRefused) {
+		t.Errorf("a stale word freed it: %+v, %v", e, err)
+	}
+}
+
+func TestAServerKeepsItsReviewers(t *testing.T) {
+	t.Parallel()
+	h, p := newHost(t), newProject(t)
+	key := p.sshKey()
+	p.must(p.person().AddReviewer(t.Context(), key.Public))
+	join := func(overrule bool) (baton.Synced, error) {
+		l := p.open(baton.Options{Terminal: true}, "BATON_TOKEN="+h.tokens[hub.Agent])
+		return l.Sync(t.Context(), baton.SyncOptions{Remote: h.url, Agree: yes, NewReviewers: overrule})
+	}
+	if _, err := join(false); !errors.Is(err, baton.ErrRefused) {
+		t.Fatalf("a clone with its own list: %v", err)
+	}
+	if s := must(join(true)); len(s.SetAside) > 0 {
+		t.Fatalf("%+v", s)
+	}
+	servers := must(p.person().Reviewers(t.Context()))[0]
+	h.list(key)
+	must(p.open(baton.Options{}, "BATON_TOKEN="+h.tokens[hub.Admin]).Sync(t.Context(), baton.SyncOptions{}))
+	p.expect(p.stored(), "!"+h.tokens[hub.Admin])
+	if err := p.person().RemoveReviewer(t.Context(), servers.Fingerprint); !errors.Is(err, baton.ErrRefused) {
+		t.Fatalf("in a clone that has joined: %v", err)
+	}
+
+	p.must(os.Remove(filepath.Join(p.dir, ".git", "baton", "server")))
+	p.must(p.person().RemoveReviewer(t.Context(), servers.Fingerprint))
+	p.expect(fmt.Sprint(must(join(false)))+h.call(hub.Reader, "GET", "/reviewers", ""), "only an admin", servers.Fingerprint)
+}

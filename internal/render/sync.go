@@ -49,9 +49,9 @@ func Disclosure(d baton.Disclosure, most int) string {
 	fmt.Fprintf(&b, "The trail and %s stay here.\n", text.Count(d.Private, "private entry"))
 	switch {
 	case d.Server:
-		b.WriteString("This clone takes the server's reviewers for good, so what you wrote or approved counts as an agent's\n" +
-			"until one of them approves it. Effects are claimed there, and refused while it cannot be reached.\n" +
-			"The token is kept in this clone, where agents can read it.\n")
+		b.WriteString("This clone takes the server's reviewers for good, so what you wrote, approved, redacted or settled\n" +
+			"counts as an agent's until one of them confirms it. Effects are claimed there, and refused while\n" +
+			"it cannot be reached. The token is kept in this clone, where agents can read it.\n")
 		if d.Auto {
 			b.WriteString("The settings say sync = \"auto\": hooks will sync in the background.\n")
 		}

@@ -57,7 +57,7 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (pushed snapshot.Pu
 	before := t.Hub.End()
 	var heads []ledger.SignedHead
 	err = t.Transact(ctx, func(tx *store.Tx) error {
-		aside, err := faults(tx, parts)
+		aside, err := t.faults(tx, parts)
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,15 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (pushed snapshot.Pu
 }
 
 // faults returns why some of the parts cannot be taken, by log.
-func faults(tx *store.Tx, parts []snapshot.Log) (map[string]error, error) {
+func (t *Turn) faults(tx *store.Tx, parts []snapshot.Log) (map[string]error, error) {
+	roster, err := tx.Roster()
+	if err != nil {
+		return nil, err
+	}
+	// A reviewer in a clone must not be able to unlist the server, and with it the admins.
+	relists := func(l snapshot.Line) bool {
+		return l.Op == ledger.OpReviewers && l.Signer != t.replica.reviewer.Public() && l.Signer.Verifies(roster.Statement(l.Event), l.Sig)
+	}
 	aside := map[string]error{}
 	var sound []snapshot.Log
 	for _, part := range parts {
@@ -101,6 +109,8 @@ func faults(tx *store.Tx, parts []snapshot.Log) (map[string]error, error) {
 			aside[part.ID] = part.VerifySigned()
 		case slices.ContainsFunc(part.Lines, func(l snapshot.Line) bool { return l.Newer() && len(l.Bodies) > 0 }):
 			aside[part.ID] = errors.New("it has text of a newer format, which this server would lose; upgrade the server")
+		case slices.ContainsFunc(part.Lines, relists):
+			aside[part.ID] = errors.New("it changes the reviewers, which on a server only an admin does")
 		default:
 			sound = append(sound, part)
 		}

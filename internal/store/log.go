@@ -50,7 +50,10 @@ func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byt
 		if err != nil {
 			return err
 		}
-		if clock++; e.Signer != "" {
+		if clock++; e.Op == ledger.OpReviewers {
+			clock = max(clock, 2) // 1 is for a server's first listing, which must win
+		}
+		if e.Signer != "" {
 			if e.Sig, err = sign(head.Place(e, clock)); err != nil {
 				return err
 			}
@@ -167,6 +170,18 @@ func soundEvent(hash ledger.Hash, data []byte) (ledger.Event, bool) {
 func (tx *Tx) Policy() (ledger.Policy, error) {
 	events, err := tx.History(policyEvents)
 	return ledger.PolicyAfter(events), err
+}
+
+// BegunHere reports whether an entry was first added in one of the logs that this clone has written.
+func (tx *Tx) BegunHere(id ledger.Hash) (bool, error) {
+	events, err := tx.History(id)
+	if err != nil || len(events) == 0 {
+		return false, err
+	}
+	if _, witnessed := readWitness(tx.dir)[events[0].Log]; witnessed {
+		return true, nil
+	}
+	return one[bool](tx, `SELECT 1 FROM logs WHERE id = ? AND role IS NOT NULL`, events[0].Log)
 }
 
 // Rules returns the policy and reviewers events, in order.

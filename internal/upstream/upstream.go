@@ -127,7 +127,7 @@ func (s Server) try(ctx context.Context, method, address string, body []byte, re
 	case "stale":
 		return false, ErrStale
 	case "unauthorized":
-		problem.Detail = "the token is wrong, revoked or expired; put a new one in BATON_TOKEN and run baton sync"
+		problem.Detail = "the token is wrong, revoked or expired; put a new one in BATON_TOKEN, and run baton sync " + s.URL
 	}
 	passing = resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode >= http.StatusInternalServerError
 	return passing, fmt.Errorf("the server answers %d: %s", resp.StatusCode, text.Head(text.Line(secret.Redact(problem.Detail)), 500))
