@@ -17,40 +17,51 @@ import (
 	"github.com/baton/baton/internal/store"
 )
 
-// BenchmarkServe measures one replica on PostgreSQL, over HTTP. Up to 100 projects, spread
-// over all, are in use. Its counts are fixed, so run it with -benchtime 1x.
+// A site is one replica on a database of its own. Every tenth project is in use.
+type site struct {
+	*fixture
+	name       string
+	used       []hub.Token
+	cold, warm []float64
+}
+
+// ask makes a request in the ith project in use, and returns the milliseconds that it took.
+func (s *site) ask(i int, method, path, body string) float64 {
+	t, began := s.used[i%len(s.used)], time.Now()
+	if r := s.send(t.Secret, method+" /v1/projects/"+t.Project.Name+path, body); r.status != 200 {
+		s.t.Errorf("status %d: %s", r.status, r.body)
+	}
+	return time.Since(began).Seconds() * 1000
+}
+
+// BenchmarkServe measures sites of three sizes on PostgreSQL, over HTTP. They are asked for
+// briefs in turn, so that other load weighs on all alike. Run it with -benchtime 1x.
 func BenchmarkServe(b *testing.B) {
+	const briefs, writes, brief = 500, 1000, "/brief?task=orders"
 	postgres := pgtest.Start(b)
+	var sites []*site
 	for _, size := range []struct{ projects, events int }{{1, 100}, {1, 1000}, {1000, 1000}} {
-		b.Run(fmt.Sprintf("projects=%d/events=%d", size.projects, size.projects*size.events), func(b *testing.B) {
-			f := serveHub(b, postgres.Database(), b.TempDir(), Config{})
-			together(4, size.projects, func(i int) { f.seed(fmt.Sprint("p", i), size.events) })
-			var used []hub.Token
-			for i := 0; i < size.projects; i += 10 {
-				used = append(used, f.token(fmt.Sprint("p", i), hub.Agent, time.Now()))
-			}
-			request := func(i int, method, path, body string) time.Duration {
-				t, began := used[i%len(used)], time.Now()
-				if r := f.send(t.Secret, method+" /v1/projects/"+t.Project.Name+path, body); r.status != 200 {
-					b.Errorf("status %d: %s", r.status, r.body)
-				}
-				return time.Since(began)
-			}
-			briefs := func(n int) (times []time.Duration) {
-				for i := range n {
-					times = append(times, request(i, "GET", "/brief?task=orders", ""))
-				}
-				return slices.Sorted(slices.Values(times))
-			}
-			cold, warm := briefs(len(used)), briefs(500)
-			const writes = 1000
-			began := time.Now()
-			together(16, writes, func(i int) { request(i, "POST", "/entries", fmt.Sprintf(`{"kind":"note","text":"Lesson %d"}`, i)) })
-			b.ReportMetric(writes/time.Since(began).Seconds(), "writes/s")
-			b.ReportMetric(cold[len(cold)/2].Seconds()*1000, "first-brief-ms")
-			b.ReportMetric(warm[len(warm)/2].Seconds()*1000, "brief-p50-ms")
-			b.ReportMetric(warm[len(warm)*99/100].Seconds()*1000, "brief-p99-ms")
-		})
+		s := &site{fixture: serveHub(b, postgres.Database(), b.TempDir(), Config{}), name: fmt.Sprintf("%dx%d", size.projects, size.events)}
+		together(4, size.projects, func(i int) { s.seed(fmt.Sprint("p", i), size.events) })
+		for i := 0; i < size.projects; i += 10 {
+			s.used = append(s.used, s.token(fmt.Sprint("p", i), hub.Agent, time.Now()))
+			s.cold = append(s.cold, s.ask(i/10, "GET", brief, ""))
+		}
+		sites = append(sites, s)
+	}
+	for i := range briefs {
+		for _, s := range sites {
+			s.warm = append(s.warm, s.ask(i, "GET", brief, ""))
+		}
+	}
+	percentile := func(times []float64, p int) float64 { return slices.Sorted(slices.Values(times))[len(times)*p/100] }
+	for _, s := range sites {
+		began := time.Now()
+		together(16, writes, func(i int) { s.ask(i, "POST", "/entries", fmt.Sprintf(`{"kind":"note","text":"Lesson %d"}`, i)) })
+		b.ReportMetric(writes/time.Since(began).Seconds(), s.name+"-writes/s")
+		b.ReportMetric(percentile(s.cold, 50), s.name+"-first-brief-ms")
+		b.ReportMetric(percentile(s.warm, 50), s.name+"-brief-p50-ms")
+		b.ReportMetric(percentile(s.warm, 99), s.name+"-brief-p99-ms")
 	}
 }
 
