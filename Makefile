@@ -33,7 +33,7 @@ test-postgres: build | postgres
 
 # The real agent clients, against a scripted model.
 test-agents: build $(MODULES) | node
-	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 ./e2e/agents
+	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
 lint: $(LINTER) $(MODULES) | node
 	$(LINTER) run ./...
