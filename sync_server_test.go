@@ -280,3 +280,24 @@ func TestAServerKeepsItsReviewers(t *testing.T) {
 	p.must(p.person().RemoveReviewer(t.Context(), servers.Fingerprint))
 	p.expect(fmt.Sprint(must(join(false)))+h.call(hub.Reader, "GET", "/reviewers", ""), "only an admin", servers.Fingerprint)
 }
+
+func TestACloneNoticesARestoreThatEndsInTheSameEvent(t *testing.T) {
+	t.Parallel()
+	h := newHost(t)
+	tm := newTeamOn(t, h, 3)
+	first, other, last := tm.clones[0], tm.clones[1], tm.clones[2]
+	for i, p := range tm.clones {
+		p.add(p.person(), draft("note", fmt.Sprint("note of clone ", i)))
+	}
+	twin := tm.clone() // which sends the last event again, and knows nothing of the first
+	twin.must(os.RemoveAll(filepath.Join(twin.dir, ".git", "baton")))
+	twin.must(os.CopyFS(filepath.Join(twin.dir, ".git", "baton"), os.DirFS(filepath.Join(last.dir, ".git", "baton"))))
+	first.sync()
+	last.sync()
+	h.restore()
+	for _, p := range []*project{other, twin, last} {
+		p.sync()
+	}
+	last.expect(last.state(), "clone 1")
+	last.expect(h.call(hub.Reader, "GET", "/entries", ""), "clone 0")
+}

@@ -36,6 +36,28 @@ func (h *Hub) End(ctx context.Context, p Project) (c store.Cursor, err error) {
 	return c, err
 }
 
+// Extend returns the digest of a run of events with more after it. That of none is "".
+func Extend(chain ledger.Hash, events ...ledger.Event) ledger.Hash {
+	for _, e := range events {
+		chain = ledger.Sum([]byte(chain + e.Hash))
+	}
+	return chain
+}
+
+// After returns the cursor after a project's first seq events, or [ErrDiverged] if chain is not
+// their digest. The last one's hash would not do: after a restore, clones send the lost events
+// in another order, and it may land in its old place.
+func (h *Hub) After(ctx context.Context, p Project, seq int64, chain ledger.Hash) (c store.Cursor, err error) {
+	if seq == 0 {
+		return c, nil
+	}
+	err = h.db.QueryRowContext(ctx, `SELECT seq, hash FROM events WHERE project = $1 AND seq = $2 AND chain = $3`, p.ID, seq, string(chain)).Scan(&c.Seq, &c.Hash)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrDiverged
+	}
+	return c, err
+}
+
 // Since returns up to limit of the events after a cursor, whose zero value is the start.
 func (h *Hub) Since(ctx context.Context, p Project, after store.Cursor, limit int) (Page, error) {
 	return since(ctx, h.db, p, after, limit)
@@ -84,18 +106,25 @@ func (h *Hub) Heads(ctx context.Context, p Project) ([]ledger.SignedHead, error)
 // are numbered in order.
 func (tx *Tx) Append(b Batch) error {
 	before := tx.end
+	var chain ledger.Hash
+	if before.Seq > 0 && len(b.Events) > 0 {
+		err := tx.sql.QueryRowContext(tx.ctx, `SELECT chain FROM events WHERE project = $1 AND seq = $2`, tx.project.ID, before.Seq).Scan(&chain)
+		if err != nil {
+			return err
+		}
+	}
 	for _, e := range b.Events {
 		var body ledger.Hash
 		if e.Op == ledger.OpAdd {
 			body = e.Entry
 		}
-		added, err := changed(tx.sql.ExecContext(tx.ctx, `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (project, hash) DO NOTHING`,
-			tx.project.ID, tx.end.Seq+1, string(e.Hash), string(body), string(e.Reason), e.Data))
+		added, err := changed(tx.sql.ExecContext(tx.ctx, `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (project, hash) DO NOTHING`,
+			tx.project.ID, tx.end.Seq+1, string(e.Hash), string(body), string(e.Reason), e.Data, string(Extend(chain, e))))
 		if err != nil {
 			return err
 		}
 		if added {
-			tx.end = store.Cursor{Seq: tx.end.Seq + 1, Hash: e.Hash}
+			tx.end, chain = store.Cursor{Seq: tx.end.Seq + 1, Hash: e.Hash}, Extend(chain, e)
 		}
 	}
 	if err := tx.erase(b.Erase); err != nil {

@@ -21,9 +21,16 @@ const perPull = 200
 
 // Pull returns the page of a project's events after a cursor, which is "" at the start.
 func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (pull snapshot.Pull, _ error) {
-	var after store.Cursor
-	if _, err := fmt.Sscanf(cursor, "%d-%s", &after.Seq, &after.Hash); cursor != "" && (err != nil || after.Seq < 1 || after.Seq > 1<<53 || !after.Hash.Valid()) {
+	var (
+		seq   int64
+		chain ledger.Hash
+	)
+	if _, err := fmt.Sscanf(cursor, "%d-%s", &seq, &chain); cursor != "" && (err != nil || seq < 1 || !chain.Valid()) {
 		return pull, ledger.Invalidf("after is not the cursor of an earlier page; start again without it")
+	}
+	after, err := r.hub.After(ctx, p, seq, chain)
+	if err != nil {
+		return pull, err
 	}
 	page, err := r.hub.Since(ctx, p, after, perPull)
 	if pull.Cursor = cursor; err != nil || len(page.Events) == 0 {
@@ -44,7 +51,7 @@ func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (pull 
 		}
 	}
 	heads = slices.DeleteFunc(heads, func(h ledger.SignedHead) bool { return !sent[h.Hash] })
-	return snapshot.Pull{Batch: snapshot.BatchOf(lines, heads), Cursor: fmt.Sprintf("%d-%s", page.End.Seq, page.End.Hash), More: len(lines) == perPull}, err
+	return snapshot.Pull{Batch: snapshot.BatchOf(lines, heads), Cursor: fmt.Sprintf("%d-%s", page.End.Seq, hub.Extend(chain, page.Events...)), More: len(lines) == perPull}, err
 }
 
 // Push stores the sound parts of a clone's batch, and names the others. Whose word an event

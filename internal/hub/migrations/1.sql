@@ -14,6 +14,7 @@ CREATE TABLE events (
 	body    TEXT NOT NULL, -- the hashes of the bodies that it names, or ''
 	reason  TEXT NOT NULL,
 	data    BYTEA NOT NULL,
+	chain   TEXT NOT NULL, -- a digest of the events up to this one, in order
 	PRIMARY KEY (project, seq),
 	UNIQUE (project, hash)
 );
