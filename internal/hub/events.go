@@ -118,13 +118,14 @@ func (tx *Tx) Append(b Batch) error {
 		if e.Op == ledger.OpAdd {
 			body = e.Entry
 		}
+		next := Extend(chain, e)
 		added, err := changed(tx.sql.ExecContext(tx.ctx, `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (project, hash) DO NOTHING`,
-			tx.project.ID, tx.end.Seq+1, string(e.Hash), string(body), string(e.Reason), e.Data, string(Extend(chain, e))))
+			tx.project.ID, tx.end.Seq+1, string(e.Hash), string(body), string(e.Reason), e.Data, string(next)))
 		if err != nil {
 			return err
 		}
 		if added {
-			tx.end, chain = store.Cursor{Seq: tx.end.Seq + 1, Hash: e.Hash}, Extend(chain, e)
+			tx.end, chain = store.Cursor{Seq: tx.end.Seq + 1, Hash: e.Hash}, next
 		}
 	}
 	if err := tx.erase(b.Erase); err != nil {

@@ -37,10 +37,7 @@ type graph map[Hash]*history
 // not arrived have no effect yet.
 func gather(events []Event) graph {
 	events = ordered(events)
-	roster := RosterAfter(events)
-	for i := 0; i < len(events) && roster.Listed(); i++ {
-		events[i].Actor.Person = roster.ByPerson(events[i])
-	}
+	events = RosterAfter(events).Weighed(events)
 
 	g := graph{}
 	policy := Rulings

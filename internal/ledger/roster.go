@@ -116,9 +116,12 @@ func (r Roster) ByPerson(e Event) bool {
 	return e.Actor.Person && (!r.Listed() || e.Private || r.kept[e.Hash] || r.Has(e.Signer) && r.signed(e))
 }
 
-// Weighed returns a copy of events in which only those that count as a person's
-// say that they are.
+// Weighed returns events such that only those that count as a person's say that they
+// are. It does not change the slice that it is given.
 func (r Roster) Weighed(events []Event) []Event {
+	if !r.Listed() {
+		return events
+	}
 	events = slices.Clone(events)
 	for i, e := range events {
 		events[i].Actor.Person = r.ByPerson(e)

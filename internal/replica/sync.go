@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,13 +108,11 @@ func (t *Turn) faults(tx *store.Tx, parts []snapshot.Log) (map[string]error, err
 	var sound []snapshot.Log
 	for _, part := range parts {
 		fault, err := tx.VerifyPart(part)
-		switch {
+		switch fault = cmp.Or(fault, part.VerifySigned()); {
 		case err != nil:
 			return nil, err
 		case fault != nil:
 			aside[part.ID] = fault
-		case part.VerifySigned() != nil:
-			aside[part.ID] = part.VerifySigned()
 		case slices.ContainsFunc(part.Lines, func(l snapshot.Line) bool { return l.Newer() && len(l.Bodies) > 0 }):
 			aside[part.ID] = errors.New("it has text of a newer format, which this server would lose; upgrade the server")
 		case slices.ContainsFunc(part.Lines, relists):

@@ -3,13 +3,13 @@ package server
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/upstream"
 )
 
 // A caller is who a request is from, and their role in the project that it names.
@@ -85,7 +85,5 @@ func (c *call) fromOwnPage() bool {
 		return true
 	}
 	u, err := url.Parse(origin)
-	return err == nil && u.Host == c.r.Host && isLoopback(u.Hostname())
+	return err == nil && u.Host == c.r.Host && upstream.IsLoopback(u.Hostname())
 }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

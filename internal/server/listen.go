@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/baton/baton/internal/upstream"
 )
 
 // Listen says where a server is reached.
@@ -42,7 +44,7 @@ func (s *Server) Run(ctx context.Context, at Listen) error {
 	if err != nil {
 		return err
 	}
-	if host, _, _ := net.SplitHostPort(at.Address); secure == nil && !isLoopback(host) {
+	if host, _, _ := net.SplitHostPort(at.Address); secure == nil && !upstream.IsLoopback(host) {
 		s.config.Log.Warn("tokens reach this address unencrypted; use --tls-cert and --tls-key, or a proxy that ends TLS")
 	}
 	for sweep := time.After(time.Minute); ; sweep = time.After(time.Hour) {

@@ -15,6 +15,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/upstream"
 )
 
 const metadataPath = "/.well-known/oauth-protected-resource"
@@ -40,7 +41,7 @@ func discover(ctx context.Context, c Config) (*issuer, error) {
 	if c.URL == "" {
 		return nil, errors.New("OIDC needs the address that clients use; give it with --url")
 	}
-	if u, err := url.Parse(c.OIDC.Issuer); err != nil || u.Scheme != "https" && !isLoopback(u.Hostname()) {
+	if u, err := url.Parse(c.OIDC.Issuer); err != nil || u.Scheme != "https" && !upstream.IsLoopback(u.Hostname()) {
 		return nil, errors.New("an OIDC issuer is an https:// URL, unless it is on this machine")
 	}
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: 10 * time.Second}), c.OIDC.Issuer)

@@ -44,13 +44,16 @@ type Server struct {
 // IsURL reports whether a remote's name is meant as a server's address.
 func IsURL(name string) bool { return strings.Contains(name, "://") }
 
+// IsLoopback reports whether a host's name or address is this machine's own.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
 // Address returns a project's address in its one spelling.
 func Address(given string) (string, error) {
 	u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(given), "/"), "/mcp"))
 	switch {
 	case err != nil || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" || !regexp.MustCompile(`/v1/projects/[^/]+$`).MatchString(u.Path):
 		return "", ledger.Invalidf("a server's address is like https://HOST/v1/projects/NAME, with the token in BATON_TOKEN; for git, give a remote's name")
-	case u.Scheme != "https" && (u.Scheme != "http" || u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback()):
+	case u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())):
 		return "", ledger.Invalidf("a token goes only to an https:// address, or to http:// on this machine")
 	}
 	u.Host = strings.ToLower(u.Host)
