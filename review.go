@@ -79,7 +79,7 @@ func (l *Ledger) judge(ctx context.Context, ids []string, why string, verdict le
 	}
 	l.ingestAuthors(ctx, ids, verdict)
 	_, err = l.submit(ctx, l.amend, changes{Judge: j}, func(o *op) (err error) {
-		list, err = o.entries(o.resolveAll(ids))
+		list, err = o.entries(o.resolveAll(bareIDs(ids)))
 		return err
 	})
 	return list, err
@@ -96,7 +96,7 @@ func (j *judging) apply(o *op) error {
 	if err != nil {
 		return err
 	}
-	records, err := o.resolveAll(j.IDs)
+	records, err := o.resolveSeen(j.IDs...)
 	for i := 0; i < len(records) && err == nil; i++ {
 		if records[i].Kind == ledger.Task && j.Verdict == ledger.OpClose {
 			err = o.checkFinished(records[i])
@@ -172,7 +172,7 @@ func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, verdict ledger
 	var records []ledger.Record
 	if l.actor.Person {
 		_ = l.read(ctx, func(o *op) (err error) { // the write will meet the same error
-			records, err = o.resolveAll(ids)
+			records, err = o.resolveAll(bareIDs(ids))
 			return err
 		})
 	}

@@ -133,24 +133,17 @@ func judge(ctx context.Context, l *baton.Ledger, in *bufio.Reader, e baton.Entry
 	case key == 's':
 		return "skipped", nil
 	case key == 'a':
-		if err := unchanged(ctx, l, e); err != nil {
-			return "skipped: " + err.Error(), nil //nolint:nilerr // the rest can still be reviewed
-		}
-		_, err = l.Approve(ctx, e.ID)
-		return "approved", err
+		verdict = "approved"
+		_, err = l.Approve(ctx, e.AsSeen())
+	default:
+		verdict = "rejected"
+		_, err = l.Reject(ctx, why, e.AsSeen())
 	}
-	_, err = l.Reject(ctx, why, e.ID)
-	return "rejected", err
-}
-
-// unchanged keeps an approval from granting what an agent asked for while the
-// person was reading.
-func unchanged(ctx context.Context, l *baton.Ledger, seen baton.Entry) error {
-	now, err := l.Show(ctx, seen.ID)
-	if err == nil && (now.Status != seen.Status || len(now.Challenges) != len(seen.Challenges)) {
-		return errors.New("it changed while you were reading; run baton review again")
+	if errors.Is(err, baton.ErrRefused) { // the rest can still be reviewed
+		fmt.Fprint(os.Stderr, render.Message(err.Error())+"; ")
+		return "skipped", nil
 	}
-	return err
+	return verdict, err
 }
 
 // readKey shows a prompt and waits for one of keys, with no Enter.
