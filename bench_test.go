@@ -44,6 +44,15 @@ func BenchmarkTenThousandEntries(b *testing.B) {
 	}
 }
 
+// A quarter of the entries are decisions.
+func BenchmarkDecisionLog(b *testing.B) {
+	p := newProject(b)
+	p.crowd(100_000)
+	for b.Loop() {
+		p.decisionLog(false)
+	}
+}
+
 func BenchmarkPass(b *testing.B) {
 	p := newProject(b)
 	s, source := p.claude(), strings.Repeat("\tif err := store.Save(ctx, order); err != nil {\n", 400)

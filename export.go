@@ -21,8 +21,9 @@ import (
 
 // ExportOptions say what leaves the clone, and in what form.
 type ExportOptions struct {
-	// Format is envelope, the default; md or yaml, for a chat window; or prompt,
-	// the request that gets a bundle out of a chat model.
+	// Format is envelope, the default; md or yaml, for a chat window; prompt,
+	// the request that gets a bundle out of a chat model; or decisions, a Markdown log
+	// of the whole project's, which takes no task and no option but Private.
 	Format string
 	// Patch adds the uncommitted changes to an envelope.
 	Patch bool
@@ -37,7 +38,7 @@ type ExportOptions struct {
 	For, DoneWhen, ReplyTo string
 }
 
-// An Export is a task in a form that can leave the clone.
+// An Export is a task, or the decision log, in a form that can leave the clone.
 type Export struct {
 	Data    []byte `json:"-"`
 	Format  string `json:"format"`
@@ -64,6 +65,9 @@ type export struct {
 // Export returns the caller's task with what is known of the project. If there is
 // no task, it takes up the session that [Ledger.Pass] would.
 func (l *Ledger) Export(ctx context.Context, opts ExportOptions) (Export, error) {
+	if strings.EqualFold(opts.Format, "decisions") {
+		return l.exportDecisions(ctx, opts)
+	}
 	x := &export{ExportOptions: opts}
 	if err := x.validate(); err != nil {
 		return Export{}, err
@@ -100,7 +104,7 @@ func (x *export) validate() error {
 	x.Export.Format = cmp.Or(map[string]string{"markdown": "md", "yml": "yaml", "bundle": "yaml"}[format], format)
 	switch {
 	case !slices.Contains([]string{"envelope", "md", "yaml", "prompt"}, x.Export.Format):
-		return ledger.Invalidf("unknown format %q; use envelope, md, yaml or prompt", format)
+		return ledger.Invalidf("unknown format %q; use envelope, md, yaml, prompt or decisions", format)
 	case x.Patch && x.Export.Format != "envelope":
 		return ledger.Invalidf("only an envelope carries a patch; drop --patch or --format")
 	case strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "":

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/bridge/decisions"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -18,7 +20,7 @@ func (a *app) exportCommand() *cobra.Command {
 		opts baton.ExportOptions
 		file string
 	)
-	cmd := a.command("export", "Write the task as one signed file, or as text for a chat window", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("export", "Write the task as a signed file or for a chat window, or the decision log", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
 		x, err := l.Export(ctx, opts)
 		if err != nil {
 			return err
@@ -30,7 +32,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}{Export: x}
 		if file == "" || file == "-" {
 			result.Text = string(x.Data)
-		} else if result.File, err = file, writeFile(l, file, func(w io.Writer) error { _, err := w.Write(x.Data); return err }); err != nil {
+		} else if result.File, err = file, writeExport(l, file, x); err != nil {
 			return err
 		}
 		a.warn(x.Weaknesses)
@@ -52,15 +54,20 @@ and effects, what is known of the project, a digest of the trail, and the commit
   --format prompt  the request that gets such a bundle out of a chat model
 
 With --for it holds only what a subtask needs. A todo then waits here, and closes
-when you import the delegate's envelope.`
+when you import the delegate's envelope.
+
+--format decisions is of the whole project: a Markdown log of its decisions, to
+keep in the repository. The same ledger gives the same bytes in every clone. It
+takes only --private and -o, which replaces no file but such a log.`
 	cmd.Example = `  baton export -o handoff.json --patch
   baton export --for "Add the index on orders" --done-when "go test ./orders passes" -o index.json
-  baton export --format prompt`
+  baton export --format prompt
+  baton export --format decisions -o DECISIONS.md`
 
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVarP(&file, "output", "o", "", "write to `FILE`, and not to standard output")
-	f.StringVar(&opts.Format, "format", "envelope", "envelope, md, yaml or prompt")
+	f.StringVar(&opts.Format, "format", "envelope", "envelope, md, yaml, prompt or decisions")
 	f.BoolVar(&opts.Patch, "patch", false, "add the uncommitted changes")
 	f.BoolVar(&opts.Private, "private", false, "let private entries leave too")
 	f.BoolVar(&opts.NoTrail, "no-trail", false, "leave out the trail, and with it your turns")
@@ -70,6 +77,26 @@ when you import the delegate's envelope.`
 	f.StringVar(&opts.ReplyTo, "reply-to", "", "where the delegate should send its envelope")
 	a.taskFlag(cmd, "export the task `NAME`")
 	return cmd
+}
+
+// writeExport keeps a decision log, which goes among a person's own files, from replacing any of them.
+func writeExport(l *baton.Ledger, name string, x baton.Export) error {
+	if info, err := os.Stat(name); x.Format == "decisions" && err == nil && info.Mode().IsRegular() {
+		var head []byte
+		if err := readFile(name, "read", func(r io.Reader) (err error) {
+			head, err = io.ReadAll(io.LimitReader(r, 1024))
+			return err
+		}); err != nil {
+			return err
+		}
+		if !decisions.IsLog(head) {
+			return exit{exitRefused, fmt.Errorf("%s is not a decision log that baton wrote, and is left as it is; name another file, or move that one away", name)}
+		}
+	}
+	return writeFile(l, name, func(w io.Writer) error {
+		_, err := w.Write(x.Data)
+		return err
+	})
 }
 
 func (a *app) warn(weaknesses []string) {

@@ -21,6 +21,9 @@ func Exported(x baton.Export) []string {
 		what += ", signed by " + x.Signer
 	}
 	lines := []string{fmt.Sprintf("exported the task %s: %s. It holds the user's own words, and is not encrypted", x.Task, what)}
+	if x.Format == "decisions" {
+		lines = []string{"exported " + text.Count(x.Entries, "decision")}
+	}
 	if x.Withheld > 0 {
 		lines = append(lines, "left out "+text.Count(x.Withheld, "private entry")+"; --private lets them leave")
 	}
