@@ -20,6 +20,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/elicited"
 	"github.com/baton/baton/internal/hosted"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
@@ -102,7 +103,11 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 		return nil, err
 	}
 	l.dir = l.abs(cmp.Or(l.env.Get("BATON_DIR"), l.tree.Store))
-	l.actor = l.caller()
+	if l.actor = l.caller(); elicited.In(ctx) {
+		if err := l.becomeAnswerer(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return l, nil
 }
 

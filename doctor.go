@@ -47,6 +47,9 @@ func (l *Ledger) Doctor(ctx context.Context) Diagnosis {
 	for _, key := range config.Unknown(l.tree.Root, l.env.Get) {
 		d.add("settings", "warning", "check its spelling, or upgrade baton", "%s is unknown", key)
 	}
+	if _, ignored := config.ReviewInClient(l.tree.Root, l.tree.InGit(), l.env.Get); ignored != nil {
+		d.add("settings", "warning", "remove it from that file", "%v", ignored)
+	}
 	l.checkFaults(&d)
 	return d
 }

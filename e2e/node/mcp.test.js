@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { describe, test } from "node:test";
-import { connect, scratchServer } from "./scratch.js";
+import { configure, connect, scratchServer } from "./scratch.js";
 
 /** @typedef {import("@modelcontextprotocol/client").Client} Client */
 
@@ -130,6 +130,36 @@ for (const mode of /** @type {const} */ (["legacy", "auto"])) {
       const text = "The index is probably missing";
       assertHas(await call(client, "record", { kind: "hunch", text }, { fails: true }), "hunch");
       assertLacks(await call(client, "search", { query: "index" }), text);
+    });
+
+    test("a proposal is put to a person who has turned that on", deadline, async (t) => {
+      const server = scratchServer(t);
+      /** @type {string[]} */
+      const questions = [];
+      /** @type {import("@modelcontextprotocol/client").ElicitResult} */
+      let answer = { action: "accept", content: { verdict: "approve" } };
+      const client = await connect(t, mode, server, (question) => {
+        questions.push(question);
+        return answer;
+      });
+      const propose = (/** @type {string} */ text) => call(client, "record", { kind: "decision", text });
+      assertHas(await propose("Cache in Redis"), "waits for a person");
+      assert.deepEqual(questions, []);
+
+      configure(server, "[mcp]\nreview = true\n");
+      const id = await record(client, { kind: "decision", text: "Fix it in the query" });
+      assertHas(questions.join(), "Fix it in the query");
+      assertHas(await call(client, "show", { id }), "approve, by a person");
+
+      answer = { action: "accept", content: { verdict: "reject", why: "it still holds" } };
+      assertHas(await call(client, "close_entry", { id, why: "I prefer a cache" }), "is current", "it still holds");
+
+      answer = { action: "accept", content: {} };
+      assertHas(await propose("Shard the table"), "waits for a person", "gave no verdict");
+      answer = { action: "cancel" };
+      assertHas(await propose("Page by cursor"), "waits for a person", "gave no verdict");
+      assertHas(await propose("Page by cursor"), "already recorded (proposed)");
+      assert.equal(questions.length, 4);
     });
 
     test("the brief is a resource", deadline, async (t) => {

@@ -32,12 +32,26 @@ export function scratchServer(t) {
 }
 
 /**
+ * Writes the user's own settings.
+ * @param {ReturnType<typeof scratchServer>} server
+ * @param {string} toml
+ */
+export function configure(server, toml) {
+  const folder = join(server.env.HOME, ".config", "baton");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "config.toml"), toml);
+}
+
+/**
  * Connects the SDK's client to a server of its own, until the test ends.
  * @param {import("node:test").TestContext} t
  * @param {import("@modelcontextprotocol/client").VersionNegotiationMode} mode
+ * @param {(question: string) => import("@modelcontextprotocol/client").ElicitResult} [person] answers elicitations
  */
-export async function connect(t, mode, server = scratchServer(t)) {
-  const client = new Client({ name: "baton-e2e", version: "1.0.0" }, { versionNegotiation: { mode } });
+export async function connect(t, mode, server = scratchServer(t), person = undefined) {
+  const capabilities = person ? { elicitation: { form: { applyDefaults: true } } } : {};
+  const client = new Client({ name: "baton-e2e", version: "1.0.0" }, { capabilities, versionNegotiation: { mode } });
+  if (person) client.setRequestHandler("elicitation/create", (request) => person(request.params.message));
   t.after(() => client.close());
   await client.connect(new StdioClientTransport(server));
   return client;

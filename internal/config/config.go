@@ -36,6 +36,10 @@ type Settings struct {
 		TodoDays  int `toml:"todo_days"`
 		TrailDays int `toml:"trail_days"`
 	} `toml:"curate"`
+	// MCP is false in what [Load] returns, since it matters which file says it: see [ReviewInClient].
+	MCP struct {
+		Review bool `toml:"review"`
+	} `toml:"mcp"`
 }
 
 // The values of Sync.
@@ -77,6 +81,7 @@ func Load(root string, getenv func(string) string) (Settings, error) {
 			s = next
 		}
 	}
+	s.MCP.Review = false
 	return s, errors.Join(faults...)
 }
 

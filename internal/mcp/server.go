@@ -1,6 +1,6 @@
 // Package mcp serves the ledger over the Model Context Protocol: a thin front end
-// over package baton. Its caller is always an agent, so it can approve nothing,
-// and no tool runs a command.
+// over package baton. Its caller is always an agent, so it can approve nothing:
+// a verdict comes only from the client's answer to a question. No tool runs a command.
 package mcp
 
 import (
@@ -26,16 +26,18 @@ type server struct {
 	base baton.Options
 	// hosted says that each request brings its project, and readOnly that its caller may not write.
 	hosted, readOnly bool
+	desk             *desk
 }
 
-// New returns a server for the ledger that opts opens. It holds no state, so any
-// number of servers and commands can share a ledger.
+// New returns a server for the ledger that opts opens. It holds no state but its open
+// questions, so any number of servers and commands can share a ledger.
 func New(opts baton.Options) *sdk.Server {
 	opts.Terminal = false
 	return server{base: opts}.build()
 }
 
 func (s server) build() *sdk.Server {
+	s.desk = new(desk)
 	version := "unknown"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(info.Main.Version, version)

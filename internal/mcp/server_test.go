@@ -22,11 +22,16 @@ type client struct {
 }
 
 func connect(t *testing.T) *client {
+	return connectWith(t, baton.Options{Dir: t.TempDir(), Env: []string{}, Terminal: true}, nil, "")
+}
+
+func connectWith(t *testing.T, opts baton.Options, abilities *sdk.ClientOptions, version string) *client {
 	serverSide, clientSide := sdk.NewInMemoryTransports()
-	if _, err := mcp.New(baton.Options{Dir: t.TempDir(), Env: []string{}, Terminal: true}).Connect(t.Context(), serverSide, nil); err != nil {
+	if _, err := mcp.New(opts).Connect(t.Context(), serverSide, nil); err != nil {
 		t.Fatal(err)
 	}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "codex-mcp-client"}, nil).Connect(t.Context(), clientSide, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "codex-mcp-client"}, abilities).
+		Connect(t.Context(), clientSide, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -46,7 +46,7 @@ type tool struct {
 
 // addTool serves a tool whose result is text alone: clients disagree on which
 // half the model gets when there is structured content too.
-func addTool[In any](srv *sdk.Server, s server, t tool, do func(context.Context, *baton.Ledger, In) (string, error)) {
+func addTool[In any](srv *sdk.Server, s server, t tool, do action[In]) {
 	if !s.offers(t) {
 		return
 	}
@@ -63,20 +63,57 @@ func addTool[In any](srv *sdk.Server, s server, t tool, do func(context.Context,
 	}
 	srv.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints},
 		func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			var remarks strings.Builder
-			opts := s.options(req.ClientInfo(), req.Params.Meta)
-			opts.Notify = func(message string) { fmt.Fprintf(&remarks, "\nNote: %s", render.Message(message)) }
-
-			out, err := call(ctx, opts, req.Params.Arguments, do)
-			if err != nil {
-				out = render.Message(err.Error())
+			c := s.caller(req)
+			if result := s.desk.answered(ctx, req, c); result != nil {
+				return result, nil
 			}
-			out = text.Head(out+remarks.String(), maxResult)
-			return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}, nil
+			out, err := call(ctx, c.Options, req.Params.Arguments, do)
+			if err == nil && out.proposed != nil && !s.hosted && showsForms(req.ClientCapabilities()) {
+				return s.desk.ask(ctx, req, c, *out.proposed, out.text), nil
+			}
+			return c.result(out.text, err), nil
 		})
 }
 
-func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do func(context.Context, *baton.Ledger, In) (string, error)) (string, error) {
+// A reply is what a tool says, and the entry about which this very call has made a proposal
+// or a challenge, if it has.
+type reply struct {
+	text     string
+	proposed *baton.Entry
+}
+
+// An action is the body of a tool.
+type action[In any] func(context.Context, *baton.Ledger, In) (reply, error)
+
+// plain returns the action of a tool that proposes nothing.
+func plain[In any](do func(context.Context, *baton.Ledger, In) (string, error)) action[In] {
+	return func(ctx context.Context, l *baton.Ledger, in In) (reply, error) {
+		out, err := do(ctx, l, in)
+		return reply{text: out}, err
+	}
+}
+
+// A caller is who makes one call, and the remarks that are to follow its result.
+type caller struct {
+	baton.Options
+	remarks strings.Builder
+}
+
+func (s server) caller(req *sdk.CallToolRequest) *caller {
+	c := &caller{Options: s.options(req.ClientInfo(), req.Params.Meta)}
+	c.Notify = func(message string) { fmt.Fprintf(&c.remarks, "\nNote: %s", render.Message(message)) }
+	return c
+}
+
+func (c *caller) result(out string, err error) *sdk.CallToolResult {
+	if err != nil {
+		out = render.Message(err.Error())
+	}
+	out = text.Head(out+c.remarks.String(), maxResult)
+	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}
+}
+
+func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do action[In]) (reply, error) {
 	var (
 		in     In
 		fields map[string]jsontext.Value
@@ -87,7 +124,7 @@ func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do 
 			arguments, _ = json.Marshal(fields)
 		}
 		if err := jsonl.DecodeStrict(arguments, &in); err != nil {
-			return "", fmt.Errorf("bad arguments: %w", err)
+			return reply{}, fmt.Errorf("bad arguments: %w", err)
 		}
 	}
 	var task string
@@ -95,7 +132,7 @@ func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do 
 	opts.Task = cmp.Or(task, opts.Task)
 	l, err := baton.Open(ctx, opts)
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
 	return do(ctx, l, in)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -59,7 +60,7 @@ func (s server) addTools(srv *sdk.Server) {
 	addTool(srv, s, tool{
 		name: "get_brief", readOnly: true, description: "The task's goal, the user's rules, dead ends, state and next step. Call it first.",
 		fields: schema{"task": str(""), "query": str("words to put first"), "budget": typed("integer", "tokens")},
-	}, getBrief)
+	}, plain(getBrief))
 	addTool(srv, s, tool{
 		name: "record", description: "Record something for later agents. Quote the user's rules verbatim.", required: []string{"kind", "text"},
 		fields: schema{
@@ -78,10 +79,10 @@ func (s server) addTools(srv *sdk.Server) {
 	addTool(srv, s, tool{
 		name: "search", readOnly: true, description: "Search entries and earlier sessions.", required: []string{"query"},
 		fields: schema{"query": str(""), "kind": str(""), "all": typed("boolean", "withdrawn too")},
-	}, search)
+	}, plain(search))
 	addTool(srv, s, tool{
 		name: "show", readOnly: true, description: "Show one id in full.", required: []string{"id"}, fields: schema{"id": str("")},
-	}, show)
+	}, plain(show))
 	addTool(srv, s, tool{
 		name: "effect", required: []string{"action"},
 		description: "Keep an outside action (send, pay, deploy) from happening twice: begin, act only if allowed, then done or fail.",
@@ -89,10 +90,10 @@ func (s server) addTools(srv *sdk.Server) {
 			"action": schema{"type": "string", "enum": []string{"begin", "done", "fail", "list"}}, "key": str("names the action"),
 			"text": str(""), "target": str(""), "again": typed("boolean", ""), "retry": typed("boolean", ""),
 		},
-	}, effect)
+	}, plain(effect))
 	addTool(srv, s, tool{
 		name: "handoff", description: "Hand this session over. Record the next step first.", fields: schema{"task": str("")},
-	}, handoff)
+	}, plain(handoff))
 }
 
 func getBrief(ctx context.Context, l *baton.Ledger, in briefArgs) (string, error) {
@@ -100,25 +101,37 @@ func getBrief(ctx context.Context, l *baton.Ledger, in briefArgs) (string, error
 	return b.Text, err
 }
 
-func record(ctx context.Context, l *baton.Ledger, in recordArgs) (string, error) {
+func record(ctx context.Context, l *baton.Ledger, in recordArgs) (reply, error) {
 	in.Draft.Reopen = in.Reopen
 	e, changed, err := l.Add(ctx, in.Draft)
 	if err != nil {
-		return "", err
+		return reply{}, err
 	}
-	said := render.Added(e, changed, in.Private)
+	out := reply{text: render.Added(e, changed, in.Private)}
 	if e.Status == "closed" && !in.Reopen {
-		said += "\nTo bring it back, record it again with reopen set to true."
+		out.text += "\nTo bring it back, record it again with reopen set to true."
 	}
-	return said, nil
+	if changed && !e.Queued && (e.Status == "proposed" || challenged(e, "supersede") || challenged(e, "reopen")) {
+		out.proposed = &e
+	}
+	return out, nil
 }
 
-func closeEntry(ctx context.Context, l *baton.Ledger, in closeArgs) (string, error) {
+func closeEntry(ctx context.Context, l *baton.Ledger, in closeArgs) (reply, error) {
 	if strings.TrimSpace(in.Why) == "" {
-		return "", errors.New("say in why what it is closed for")
+		return reply{}, errors.New("say in why what it is closed for")
 	}
+	before, unseen := l.Show(ctx, in.ID) // nobody is asked about what the caller may not see
 	e, err := l.CloseEntry(ctx, in.ID, in.Why)
-	return render.Closed(e), err
+	out := reply{text: render.Closed(e)}
+	if unseen == nil && challenged(e, "close") && !challenged(before.Entry, "close") {
+		out.proposed = &e
+	}
+	return out, err
+}
+
+func challenged(e baton.Entry, action string) bool {
+	return slices.ContainsFunc(e.Challenges, func(c baton.Challenge) bool { return c.Action == action })
 }
 
 func search(ctx context.Context, l *baton.Ledger, in searchArgs) (string, error) {

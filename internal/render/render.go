@@ -88,11 +88,7 @@ func tags(e baton.Entry) []string {
 func Entry(e baton.Entry) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s (%s)\n", cmp.Or(e.Step, e.Kind), e.Ref, strings.Join(tags(e), ", "))
-	for _, f := range [][2]string{
-		{"text", e.Text}, {"done when", e.DoneWhen}, {"reply to", e.ReplyTo}, {"waiting on", e.WaitingOn}, {"due", e.Due},
-		{"every", e.Every}, {"command", e.Command}, {"pass means", e.PassMeans}, {"fail means", e.FailMeans},
-		{"observed", e.Observed}, {"how", e.How}, {"why", e.Why}, {"quote", e.Quote}, {"on", strings.Join(e.On, "\n")}, {e.Status, e.Reason},
-	} {
+	for _, f := range fields(e) {
 		field(&b, f[0], f[1])
 	}
 	evidence(&b, e)
@@ -112,6 +108,15 @@ func Entry(e baton.Entry) string {
 		field(&b, "pending", ask+suffix(c.Why))
 	}
 	return b.String()
+}
+
+// fields returns the names and values of all that is written in an entry.
+func fields(e baton.Entry) [][2]string {
+	return [][2]string{
+		{"text", e.Text}, {"done when", e.DoneWhen}, {"reply to", e.ReplyTo}, {"waiting on", e.WaitingOn}, {"due", e.Due},
+		{"every", e.Every}, {"command", e.Command}, {"pass means", e.PassMeans}, {"fail means", e.FailMeans},
+		{"observed", e.Observed}, {"how", e.How}, {"why", e.Why}, {"quote", e.Quote}, {"on", strings.Join(e.On, "\n")}, {e.Status, e.Reason},
+	}
 }
 
 func evidence(b *strings.Builder, e baton.Entry) {

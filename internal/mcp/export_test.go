@@ -1,0 +1,13 @@
+package mcp
+
+import (
+	"testing"
+	"time"
+)
+
+// WaitNoLonger makes a call give up on an answer after d, until the test ends.
+func WaitNoLonger(t *testing.T, d time.Duration) {
+	before := inCall
+	inCall = d
+	t.Cleanup(func() { inCall = before })
+}

@@ -1,0 +1,61 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton"
+)
+
+// Question asks a person for a verdict on an entry, and shortens nothing. A client may join
+// lines or render Markdown, so stored text is quoted, with its line breaks and invisible
+// characters spelt out, in a block that Markdown takes for code.
+func Question(e baton.Entry) string {
+	var b strings.Builder
+	subject := fmt.Sprintf("proposes the %s %s", e.Kind, e.Ref)
+	if e.Status != "proposed" {
+		subject = fmt.Sprintf("asks to change the %s %s %s", e.Status, e.Kind, e.Ref)
+	}
+	fmt.Fprintf(&b, "baton: an agent %s. Text in quotes is stored text, and not baton's.\n\n", subject)
+	say := func(name, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, "    %s: %q\n", name, value)
+		}
+	}
+	name := func(relation string, links ...baton.Link) {
+		for _, l := range links {
+			say(fmt.Sprintf("%s the %s %s %s", relation, l.Status, l.Kind, l.Ref), l.Text)
+			say("  why", l.Why)
+		}
+	}
+	for _, f := range fields(e) {
+		say(f[0], f[1])
+	}
+	say("only in the task", e.Task)
+	if e.Private {
+		b.WriteString("    private\n")
+	}
+	name("rests on", e.Because...)
+	name("cites", e.Evidence...)
+	name("replaces", e.Supersedes...)
+	name("conflicts with", e.Conflicts...)
+	for _, c := range e.Challenges {
+		if c.Target != nil {
+			name("APPROVING REPLACES", *c.Target)
+		} else if c.Action != "redact" || e.Status != "proposed" { // a yes to a proposal erases nothing
+			fmt.Fprintf(&b, "    APPROVING WILL %s IT\n", strings.ToUpper(c.Action))
+			say("  the agent's reason", c.Why)
+		}
+	}
+	b.WriteString("\nYour answer is recorded as your own verdict. What you leave for later waits in baton review.")
+	return b.String()
+}
+
+// Judged says what became of an entry that the user gave a verdict on.
+func Judged(e baton.Entry, approved bool, why string) string {
+	verdict := "approved that"
+	if !approved {
+		verdict = "rejected that" + suffix(Message(why))
+	}
+	return fmt.Sprintf("%s %s is %s: the user was asked, and %s", e.Kind, e.Ref, e.Status, verdict)
+}
