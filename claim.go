@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/upstream"
@@ -14,13 +15,20 @@ import (
 // This file makes an effect's key hold across the clones of a server.
 
 // effectServer returns an exchange with the server that has the project's effects, or nil.
+// Only nil with no error says that there is none.
 func (l *Ledger) effectServer() (*exchange, error) {
 	if l.host != nil { // this is the server
 		return nil, nil
 	}
 	server, err := l.serverFor(SyncOptions{})
-	if err != nil || server.URL == "" {
+	if err != nil {
 		return nil, err
+	}
+	if server.URL == "" {
+		if _, err := config.Load(l.tree.Root, l.env.Get); err != nil {
+			return nil, ledger.Refusedf("%s; they may name a server on which effects are claimed, so mend the file before you go ahead", err)
+		}
+		return nil, nil
 	}
 	quiet := *l
 	quiet.opts.Progress = nil

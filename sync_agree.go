@@ -62,7 +62,7 @@ func (o *op) disclosure(name, url string, server bool) (d Disclosure, err error)
 }
 
 func (l *Ledger) settings() config.Settings {
-	settings, _ := config.Load(l.tree.Root, l.env.Get) // hooks and doctor report its faults
+	settings, _ := config.Load(l.tree.Root, l.env.Get) // hooks and doctor report its faults, and effectServer refuses over them
 	return settings
 }
 
