@@ -81,22 +81,24 @@ takes only --private and -o, which replaces no file but such a log.`
 
 // writeExport keeps a decision log, which goes among a person's own files, from replacing any of them.
 func writeExport(l *baton.Ledger, name string, x baton.Export) error {
-	if info, err := os.Stat(name); x.Format == "decisions" && err == nil && info.Mode().IsRegular() {
-		var head []byte
-		if err := readFile(name, "read", func(r io.Reader) (err error) {
-			head, err = io.ReadAll(io.LimitReader(r, 1024))
-			return err
-		}); err != nil {
-			return err
-		}
-		if !decisions.IsLog(head) {
-			return exit{exitRefused, fmt.Errorf("%s is not a decision log that baton wrote, and is left as it is; name another file, or move that one away", name)}
-		}
+	_, absent := os.Lstat(name) // a link to nothing is somebody's too
+	if info, err := os.Stat(name); x.Format == "decisions" && absent == nil && (err != nil || info.Mode().IsRegular()) && !isDecisionLog(name) {
+		return exit{exitRefused, fmt.Errorf("%s is not a decision log that baton wrote, and is left as it is; name another file, or move that one away", name)}
 	}
 	return writeFile(l, name, func(w io.Writer) error {
 		_, err := w.Write(x.Data)
 		return err
 	})
+}
+
+func isDecisionLog(name string) bool {
+	f, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }()
+	head, err := io.ReadAll(io.LimitReader(f, 1024))
+	return err == nil && decisions.IsLog(head)
 }
 
 func (a *app) warn(weaknesses []string) {
