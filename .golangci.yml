@@ -33,6 +33,7 @@ linters:
             - "**/internal/text/**"
             - "**/internal/words/**"
             - "**/internal/bundle/**"
+            - "**/internal/bridge/decisions/**"
             - "**/internal/relay/**"
             - "**/internal/distill/**"
             - "**/internal/pubkey/**"
@@ -56,6 +57,7 @@ linters:
             - "!**/internal/mcp/**"
             - "!**/internal/hook/**"
             - "!**/internal/server/**"
+            - "!**/internal/web/**"
             - "!**/internal/render/**"
           deny:
             - { pkg: github.com/baton/baton$, desc: only front ends import package baton }
@@ -67,12 +69,14 @@ linters:
             - "!**/internal/mcp/**"
             - "!**/internal/hook/**"
             - "!**/internal/server/**"
+            - "!**/internal/web/**"
             - "!**/e2e/**"
             - "!**/sync_server_test.go" # its clones need a real server
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
             - { pkg: github.com/baton/baton/internal/mcp, desc: nothing builds on a front end }
             - { pkg: github.com/baton/baton/internal/server, desc: nothing builds on a front end }
+            - { pkg: github.com/baton/baton/internal/web, desc: nothing builds on a front end }
         small-binary:
           files:
             - "$all"
@@ -88,6 +92,7 @@ linters:
             - "**/internal/mcp/**"
             - "**/internal/hook/**"
             - "**/internal/server/**"
+            - "**/internal/web/**"
             - "**/internal/render/**"
             - "!$test"
           deny:

@@ -55,7 +55,7 @@ func TestAProposalInheritsTheChallengeOfOneItReplaces(t *testing.T) {
 	mine := p.add(me, draft("decision", "Postgres"))
 	first := p.add(bot, replacing(draft("decision", "SQLite"), mine))
 	second := p.add(bot, replacing(draft("decision", "SQLite, in WAL mode"), first))
-	pending, err := me.Pending(t.Context())
+	pending, err := me.Pending(t.Context(), baton.Filter{})
 	if err != nil || len(pending) != 1 || pending[0].ID != second.ID {
 		t.Fatalf("pending: %+v, error %v", pending, err)
 	}

@@ -68,9 +68,8 @@ func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 	case !store.Exists(l.dir) && !l.tree.Settled() && l.env.Get("BATON_DIR") == "":
 		return Advice{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one", l.opts.Dir)
 	}
-	glancing := *l
-	glancing.glance, glancing.sub = 300, m.Subagent != ""
-	a := &attendance{Ledger: &glancing, Moment: m}
+	a := &attendance{Ledger: l.glancing(), Moment: m}
+	a.sub = m.Subagent != ""
 	var faults [4]error
 	a.settings, faults[0] = config.Load(l.tree.Root, l.env.Get)
 	if !slices.Contains([]string{OnBeforeTool, OnUsage}, m.Event) && (m.Subagent == "" || m.Event == OnSubagent) {

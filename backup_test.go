@@ -40,7 +40,7 @@ func (p *project) everything() string {
 	}
 	steps, err := p.person().Search(p.Context(), "orders", baton.Filter{Kind: "trail"})
 	p.must(err)
-	tasks, err := p.person().Tasks(p.Context())
+	tasks, err := p.person().Tasks(p.Context(), 0)
 	p.must(err)
 	data, err := json.Marshal([]any{all, steps, tasks})
 	p.must(err)

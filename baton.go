@@ -115,6 +115,9 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 // against a helpful agent, not a wall against a hostile one.
 func (l *Ledger) IsPerson() bool { return l.actor.Person }
 
+// Name returns what the project is called: the name of its worktree's folder.
+func (l *Ledger) Name() string { return filepath.Base(l.tree.Root) }
+
 // Dir returns the folder that the ledger is in, or would be.
 func (l *Ledger) Dir() string { return l.dir }
 

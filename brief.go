@@ -48,20 +48,23 @@ func (l *Ledger) Brief(ctx context.Context, opts BriefOptions) (b Brief, err err
 	l.suggestSync(ctx)
 	err = l.read(ctx, func(o *op) error {
 		task, err := o.readTask()
-		if err != nil {
-			return err
-		}
-		if !task.Status.Live() && o.namedTask() == "" {
-			b, err = o.freshBrief(briefing{BriefOptions: opts})
-			return err
-		}
-		steps, err := o.taskSteps(task)
 		if err == nil {
-			b, err = o.brief(briefing{BriefOptions: opts, task: task, id: task.Ref, steps: steps})
+			b, err = o.taskBrief(task, opts)
 		}
 		return err
 	})
 	return b, err
+}
+
+func (o *op) taskBrief(task ledger.Record, opts BriefOptions) (Brief, error) {
+	if !task.Status.Live() && o.namedTask() == "" {
+		return o.freshBrief(briefing{BriefOptions: opts})
+	}
+	steps, err := o.taskSteps(task)
+	if err != nil {
+		return Brief{}, err
+	}
+	return o.brief(briefing{BriefOptions: opts, task: task, id: task.Ref, steps: steps})
 }
 
 func (opts BriefOptions) validate() error {
@@ -149,7 +152,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	}
 	var err error
 	if b.audience == brief.Fresh {
-		in.Title, in.Since = filepath.Base(o.tree.Root), b.since
+		in.Title, in.Since = o.Name(), b.since
 		if err = o.unfinished(&in); err != nil {
 			return Brief{}, err
 		}

@@ -144,7 +144,7 @@ func filesInPlay(in *brief.Input) []string {
 }
 
 func (o *op) shortlistMatches(list *shortlist, live store.Query, in *brief.Input, query string) error {
-	found, err := o.tx.Search(store.Search{Question: query, Kinds: ledger.Authored(), Trail: true, Shared: live.Shared, Limit: live.Limit})
+	found, err := o.tx.Search(store.Search{Question: query, Among: store.Query{Kinds: ledger.Authored(), Live: true, Shared: live.Shared}, Trail: true, Limit: live.Limit})
 	for i, hit := range found.Hits {
 		if hit.Step != nil && len(in.Hits) < 5 {
 			in.Hits = append(in.Hits, hit.Step.Step)

@@ -130,7 +130,7 @@ func (p *packing) addRelevant(todo ledger.Record, words string) error {
 	if err != nil {
 		return err
 	}
-	found, err := p.tx.Search(store.Search{Question: words, Kinds: append(known, ledger.Effect), Shared: !p.private, Limit: mostRelevant})
+	found, err := p.tx.Search(store.Search{Question: words, Among: store.Query{Kinds: append(known, ledger.Effect), Live: true, Shared: !p.private}, Limit: mostRelevant})
 	for i := 0; i < len(found.Hits) && err == nil; i++ {
 		err = p.add([]ledger.Record{*found.Hits[i].Record}, nil)
 	}

@@ -148,7 +148,7 @@ func TestADelegateGetsWhatItNeedsAndClosesItsTodo(t *testing.T) {
 	if n.Todo.ID != x.Todo.ID || n.Todo.Status != "closed" || len(n.Todo.Evidence) != 1 || n.Todo.Evidence[0].ID != result.ID {
 		t.Errorf("the todo is %+v", n.Todo)
 	}
-	pending, err := parent.person().Pending(t.Context())
+	pending, err := parent.person().Pending(t.Context(), baton.Filter{})
 	if standing := parent.show(result.ID).Standing; err != nil || standing != "observed" || len(pending) > 0 {
 		t.Errorf("the result is %s, and these wait for review: %+v (error %v)", standing, pending, err)
 	}

@@ -54,31 +54,12 @@ func hostedPath(given string) (string, error) {
 	return clean, nil
 }
 
-// page returns the entries that q selects, within the window that a server asks for.
-func (o *op) page(q store.Query) ([]ledger.Record, error) {
-	if o.host == nil || o.host.Window.Limit == 0 {
-		return o.tx.Records(q)
-	}
-	var after ledger.Record
-	if id := ledger.Hash(o.host.Window.After); id != "" {
-		var found bool
-		var err error
-		if after, found, err = o.tx.Record(id); err != nil {
-			return nil, err
-		} else if !found {
-			return nil, ledger.Invalidf("after is not the next of an earlier page; start again without it")
-		}
-	}
-	q.Limit = o.host.Window.Limit
-	return o.tx.RecordsAfter(q, after)
-}
-
 // attempts returns those at all effects, or at the one that a server asks for.
 func (o *op) attempts() ([]ledger.Record, error) {
-	if o.host == nil || o.host.Window.Key == "" {
+	if o.host == nil || o.host.Effect == "" {
 		return o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Effect}})
 	}
-	key, err := effectKey(o.host.Window.Key)
+	key, err := effectKey(o.host.Effect)
 	if err != nil {
 		return nil, err
 	}

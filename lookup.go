@@ -32,6 +32,7 @@ type Event struct {
 	Actor  Actor     `json:"actor"`
 	Time   time.Time `json:"time"`
 	Commit string    `json:"commit,omitempty"`
+	Signer string    `json:"signer,omitempty"` // the fingerprint of the reviewer's key that signed it
 }
 
 // Show returns the entry, or the step of the trail, with the given id.
@@ -70,6 +71,9 @@ func (o *op) detail(r ledger.Record) (d Detail, err error) {
 	}
 	for _, e := range events {
 		event := Event{Action: cmp.Or(string(e.Rel), string(e.Outcome), string(e.Op)), Actor: Actor(e.Actor), Time: e.Time, Commit: e.Commit}
+		if e.Actor.Person && e.Signer != "" {
+			event.Signer = e.Signer.Fingerprint()
+		}
 		if event.Why, err = o.tx.Reason(e.Reason); err != nil {
 			return d, err
 		}
@@ -88,68 +92,38 @@ func (o *op) detail(r ledger.Record) (d Detail, err error) {
 	return d, err
 }
 
-// A Filter narrows a look-up. Its zero value is for all live entries.
-type Filter struct {
-	Kind  string // of this kind only; also task, handoff, receipt or effect
-	All   bool   // withdrawn entries too
-	Limit int    // 0 for the look-up's default
-}
-
 // Log returns entries, newest first. With [Options.Task] it returns only that
 // task's and the project's. It has no default limit.
 func (l *Ledger) Log(ctx context.Context, f Filter) (list []Entry, err error) {
-	q, err := f.query()
-	if err != nil {
-		return nil, err
-	}
 	l.suggestSync(ctx)
 	err = l.read(ctx, func(o *op) error {
-		if q.Shared = o.delegated(); l.opts.Task != "" {
-			task, err := o.readTask()
-			if err != nil {
-				return err
-			}
-			q.Scopes = scopesOf(task.ID)
+		q, err := o.taskQuery(f)
+		if err == nil {
+			list, err = o.entries(o.page(q, f.After))
 		}
-		list, err = o.entries(o.page(q))
 		return err
 	})
 	return list, err
 }
 
-func (f Filter) query() (store.Query, error) {
-	q := store.Query{Kinds: ledger.Authored(), Live: !f.All, Limit: f.Limit}
-	switch kind := ledger.Kind(f.Kind); {
-	case kind == "":
-	case kind.IsMade():
-		q.Kinds = []ledger.Kind{kind}
-	default:
-		kind, err := ledger.ParseKind(f.Kind)
-		q.Kinds = []ledger.Kind{kind}
-		return q, err
-	}
-	return q, nil
-}
-
 // Search returns the entries and the steps of the trail that best answer a
 // question in any words and script, 20 by default. The kind "trail" keeps it to
-// the trail. What it could not rank or return goes to [Options.Notify].
+// the trail, and [Options.Task] narrows the entries as for [Ledger.Log]. What it
+// could not rank or return goes to [Options.Notify].
 func (l *Ledger) Search(ctx context.Context, question string, f Filter) (list []Entry, err error) {
 	if strings.TrimSpace(question) == "" {
 		return nil, ledger.Invalidf("there is nothing to search for; give some words")
 	}
-	s := store.Search{Question: question, Withdrawn: f.All, Trail: f.Kind == "" || f.Kind == "trail", Limit: cmp.Or(max(f.Limit, 0), 20)}
-	if f.Kind != "trail" {
-		q, err := f.query()
-		if err != nil {
-			return nil, err
+	s := store.Search{Question: question, Trail: f.Kind == "trail" || f.Kind+f.Status+f.Authority == "", Limit: cmp.Or(max(f.Limit, 0), 20)}
+	err = l.read(ctx, func(o *op) (err error) {
+		if f.Kind != "trail" {
+			if s.Among, err = o.taskQuery(f); err != nil {
+				return err
+			}
 		}
-		if s.Kinds = q.Kinds; f.Kind == "" {
-			s.Kinds = append(s.Kinds, ledger.Effect)
+		if f.Kind == "" {
+			s.Among.Kinds = append(s.Among.Kinds, ledger.Effect)
 		}
-	}
-	err = l.read(ctx, func(o *op) error {
-		s.Shared = o.delegated()
 		found, err := o.tx.Search(s)
 		list = make([]Entry, len(found.Hits))
 		for i := 0; i < len(list) && err == nil; i++ {

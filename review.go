@@ -184,16 +184,6 @@ func (l *Ledger) ingestAuthors(ctx context.Context, ids []string, verdict ledger
 	}
 }
 
-// Pending returns the proposals and the challenged entries, oldest first.
-func (l *Ledger) Pending(ctx context.Context) (list []Entry, err error) {
-	err = l.read(ctx, func(o *op) error {
-		list, err = o.entries(o.page(store.Query{Pending: true, Shared: o.delegated()}))
-		return err
-	})
-	slices.Reverse(list)
-	return list, err
-}
-
 // SetPolicy says which of the entries that agents add from now on wait for
 // review: "rulings" (constraints, decisions and profiles; the default), "all"
 // or "none". It is for a person only.

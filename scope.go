@@ -2,7 +2,6 @@ package baton
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -229,7 +228,7 @@ func taskName(name string) (string, error) {
 func (o *op) nameFor(branch string) (string, error) {
 	base, tagged := branch, false
 	if !worktree.MayBeTopic(branch) {
-		base, tagged = filepath.Base(o.tree.Root), true
+		base, tagged = o.Name(), true
 	}
 	base = strings.TrimSuffix(text.Head(text.Line(base), 60), " …")
 	for ; ; tagged = true {

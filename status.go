@@ -28,9 +28,7 @@ type Status struct {
 
 // Status is quick enough for a status bar, and writes nothing.
 func (l *Ledger) Status(ctx context.Context) (s Status, err error) {
-	glancing := *l
-	glancing.glance = 300
-	err = glancing.read(ctx, func(o *op) error {
+	err = l.glancing().read(ctx, func(o *op) error {
 		task, err := o.readTask()
 		if err != nil {
 			return err
@@ -107,7 +105,7 @@ func (s *Status) addClaims(o *op, task ledger.Hash) error {
 	}
 	open, err := o.unsettled()
 	if s.Checks, s.InDoubt = len(checks), len(open); err == nil {
-		s.Pending, err = o.tx.Count(store.Query{Pending: true, Shared: o.delegated()})
+		s.Pending, err = o.tx.Count(o.pending())
 	}
 	return err
 }

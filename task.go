@@ -1,7 +1,6 @@
 package baton
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -24,23 +23,31 @@ type Task struct {
 	Started time.Time `json:"started"`
 }
 
-// Tasks returns the tasks, the unfinished ones first, and then the newest.
-func (l *Ledger) Tasks(ctx context.Context) (list []Task, err error) {
+// Tasks returns the tasks, the unfinished ones first, and then the newest. With a
+// limit above 0 it returns no more than that.
+func (l *Ledger) Tasks(ctx context.Context, limit int) (list []Task, err error) {
 	err = l.read(ctx, func(o *op) error {
-		list, err = o.tasks()
+		list, err = o.tasks(limit)
 		return err
 	})
 	return list, err
 }
 
-func (o *op) tasks() ([]Task, error) {
-	records, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}})
+func (o *op) tasks(limit int) ([]Task, error) {
+	q := store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: limit}
+	records, err := o.tx.Records(q)
+	if q.Live = false; err == nil && (limit <= 0 || len(records) < limit) {
+		var all []ledger.Record
+		all, err = o.tx.Records(q)
+		records = append(records, slices.DeleteFunc(all, func(r ledger.Record) bool { return r.Status.Live() })...)
+	}
+	if limit > 0 {
+		records = records[:min(limit, len(records))]
+	}
 	list := make([]Task, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
 		list[i], err = o.describe(records[i])
 	}
-	finished := func(t Task) int { return map[bool]int{true: 1}[t.Done] }
-	slices.SortStableFunc(list, func(a, b Task) int { return cmp.Compare(finished(a), finished(b)) })
 	return list, err
 }
 

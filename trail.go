@@ -26,6 +26,13 @@ type session struct {
 // glanceTime is how long a glance reads a transcript. The next one goes on from there.
 const glanceTime = 400 * time.Millisecond
 
+// glancing returns a copy of l that reads only the ends of long sessions.
+func (l *Ledger) glancing() *Ledger {
+	glancing := *l
+	glancing.glance = 300
+	return &glancing
+}
+
 // session loads the session with the given key. One that is unknown has no steps.
 func (o *op) session(key string) (*session, error) {
 	if s := o.sessions[key]; s != nil {

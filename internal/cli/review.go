@@ -67,7 +67,8 @@ func (a *app) reviewCommand() *cobra.Command {
 			a.say("the policy is now %s; it applies to what agents add from here on", policy)
 			return a.print(map[string]string{"policy": policy}, "")
 		}
-		pending, err := l.Pending(ctx)
+		pending, err := l.Pending(ctx, baton.Filter{})
+		slices.Reverse(pending)
 		switch {
 		case err != nil:
 			return err

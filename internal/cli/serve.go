@@ -31,13 +31,14 @@ func (a *app) serveCommand() *cobra.Command {
 		config server.Config
 		at     server.Listen
 	)
-	cmd := s.command("serve", "Serve many projects over HTTP, with a JSON API and MCP", 0, func(ctx context.Context, h *hub.Hub, _ []string) error {
+	cmd := s.command("serve", "Serve many projects over HTTP, with a JSON API, MCP and web pages", 0, func(ctx context.Context, h *hub.Hub, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop) // so that a second signal ends it at once
 		if config.Log = slog.New(slog.NewTextHandler(os.Stderr, nil)); a.json {
 			config.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 		}
+		config.OIDC.ClientSecret = os.Getenv("BATON_OIDC_CLIENT_SECRET")
 		config.Cache = filepath.Join(s.data, "cache")
 		if err := os.MkdirAll(config.Cache, 0o700); err != nil {
 			return fmt.Errorf("cannot make the cache's folder; give another with --data: %w", err)
@@ -61,6 +62,8 @@ func (a *app) serveCommand() *cobra.Command {
 	f.StringVar(&config.OIDC.Issuer, "oidc-issuer", "", "also accept tokens signed by the issuer at `URL`")
 	f.StringVar(&config.OIDC.Audience, "oidc-audience", "", "the `AUDIENCE` that they must have (default --url)")
 	f.StringVar(&config.OIDC.Claim, "oidc-claim", "baton_roles", "the `CLAIM` that lists roles, each as PROJECT:ROLE")
+	f.StringVar(&config.OIDC.ClientID, "oidc-client-id", "", "let people sign in to the pages through the issuer, as its client `ID` (secret: $BATON_OIDC_CLIENT_SECRET)")
+	f.StringSliceVar(&config.OIDC.Scopes, "oidc-scope", nil, "a `SCOPE` that the issuer needs to include that claim")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.AddCommand(s.projectCommand(), s.tokenCommand())
 	return cmd

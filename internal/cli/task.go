@@ -36,7 +36,7 @@ func (a *app) taskCommand() *cobra.Command {
 			}
 			return a.print(t, "")
 		}
-		tasks, err := l.Tasks(ctx)
+		tasks, err := l.Tasks(ctx, 0)
 		if err != nil {
 			return err
 		}

@@ -27,17 +27,8 @@ type Host struct {
 	Reviewer signer.Signer
 	// Write is nil for a caller who may only read.
 	Read, Write Transaction
-	Window      Window
-}
-
-// A Window is the part of a list that is asked for. Its zero value is all.
-type Window struct {
-	// After is the id of the last entry of the page before, and Limit the size of a
-	// page. They apply to the log and to what is pending.
-	After string
-	Limit int
-	// Key keeps the list of effects to one.
-	Key string
+	// Effect, if set, keeps the list of effects to the one with that key.
+	Effect string
 }
 
 type key struct{}

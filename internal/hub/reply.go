@@ -32,8 +32,11 @@ func (tx *Tx) KeepReply(r Reply, expires time.Time) error {
 		tx.request, r.Fingerprint, r.Status, r.Body, expires.UnixMilli())
 }
 
-// Sweep deletes the replies that have expired.
+// Sweep deletes the replies and the sign-ins that have expired.
 func (h *Hub) Sweep(ctx context.Context, now time.Time) error {
 	_, err := h.writer.ExecContext(ctx, `DELETE FROM replies WHERE expires <= $1`, now.UnixMilli())
+	if err == nil {
+		_, err = h.writer.ExecContext(ctx, `DELETE FROM signins WHERE expires <= $1`, now.UnixMilli())
+	}
 	return err
 }

@@ -73,7 +73,11 @@ func digest(secret string) string { return string(ledger.Sum([]byte(secret))) }
 
 // Authenticate returns the token with a secret, unless it has expired or is revoked.
 func (h *Hub) Authenticate(ctx context.Context, secret string, now time.Time) (t Token, valid bool, err error) {
-	found, err := h.tokens(ctx, `t.hash = $1 AND t.expires > $2 AND NOT t.revoked`, digest(secret), now.UnixMilli())
+	return h.validToken(ctx, "hash", digest(secret), now)
+}
+
+func (h *Hub) validToken(ctx context.Context, column, value string, now time.Time) (t Token, valid bool, err error) {
+	found, err := h.tokens(ctx, `t.`+column+` = $1 AND t.expires > $2 AND NOT t.revoked`, value, now.UnixMilli())
 	if len(found) == 0 {
 		return t, false, err
 	}

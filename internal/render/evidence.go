@@ -23,7 +23,8 @@ func Visible(s string) string {
 	return b.String()
 }
 
-func took(r baton.Receipt) time.Duration {
+// Took returns how long a command ran.
+func Took(r baton.Receipt) time.Duration {
 	d := time.Duration(r.Millis) * time.Millisecond
 	if d > 10*time.Second {
 		return d.Round(time.Second)
@@ -62,7 +63,7 @@ func receipt(b *strings.Builder, r baton.Receipt) {
 		field(b, "in", r.Dir)
 	}
 	field(b, "expected", r.Expected)
-	field(b, "saw", fmt.Sprintf("%s, in %v", r.Seen, took(r)))
+	field(b, "saw", fmt.Sprintf("%s, in %v", r.Seen, Took(r)))
 	if len(r.Disturbed) > 0 {
 		field(b, "but", "it changed files that it covers: "+some(r.Disturbed))
 	}
@@ -70,7 +71,7 @@ func receipt(b *strings.Builder, r baton.Receipt) {
 
 // Ran says in one line what a run left.
 func Ran(ran baton.Ran) string {
-	s := fmt.Sprintf("receipt %s: %s in %v", ran.Ref, ran.Seen, took(ran.Receipt))
+	s := fmt.Sprintf("receipt %s: %s in %v", ran.Ref, ran.Seen, Took(ran.Receipt))
 	if ran.Interrupted {
 		return s + "; it was interrupted, so it is evidence for nothing"
 	}

@@ -28,8 +28,8 @@ func Question(e baton.Entry) string {
 			say("  why", l.Why)
 		}
 	}
-	for _, f := range fields(e) {
-		say(f[0], f[1])
+	for _, f := range written(e) {
+		say(f.Name, *f.Value)
 	}
 	say("only in the task", e.Task)
 	if e.Private {

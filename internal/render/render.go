@@ -84,12 +84,32 @@ func tags(e baton.Entry) []string {
 	return list
 }
 
+// A Field is one of an entry's texts.
+type Field struct {
+	Name  string
+	Value *string
+}
+
+// Fields returns the texts of c, empty ones too, in the order in which they are shown.
+func Fields(c *baton.Content) []Field {
+	return []Field{
+		{"text", &c.Text}, {"done when", &c.DoneWhen}, {"reply to", &c.ReplyTo}, {"waiting on", &c.WaitingOn}, {"due", &c.Due},
+		{"every", &c.Every}, {"command", &c.Command}, {"pass means", &c.PassMeans}, {"fail means", &c.FailMeans},
+		{"observed", &c.Observed}, {"how", &c.How}, {"why", &c.Why},
+	}
+}
+
+// written returns all that is written in an entry.
+func written(e baton.Entry) []Field {
+	return append(Fields(&e.Content), Field{"quote", &e.Quote}, Field{"on", new(strings.Join(e.On, "\n"))}, Field{e.Status, &e.Reason})
+}
+
 // Entry returns an entry with all its fields and links.
 func Entry(e baton.Entry) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s (%s)\n", cmp.Or(e.Step, e.Kind), e.Ref, strings.Join(tags(e), ", "))
-	for _, f := range fields(e) {
-		field(&b, f[0], f[1])
+	for _, f := range written(e) {
+		field(&b, f.Name, *f.Value)
 	}
 	evidence(&b, e)
 	links(&b, "supersedes", e.Supersedes)
@@ -108,15 +128,6 @@ func Entry(e baton.Entry) string {
 		field(&b, "pending", ask+suffix(c.Why))
 	}
 	return b.String()
-}
-
-// fields returns the names and values of all that is written in an entry.
-func fields(e baton.Entry) [][2]string {
-	return [][2]string{
-		{"text", e.Text}, {"done when", e.DoneWhen}, {"reply to", e.ReplyTo}, {"waiting on", e.WaitingOn}, {"due", e.Due},
-		{"every", e.Every}, {"command", e.Command}, {"pass means", e.PassMeans}, {"fail means", e.FailMeans},
-		{"observed", e.Observed}, {"how", e.How}, {"why", e.Why}, {"quote", e.Quote}, {"on", strings.Join(e.On, "\n")}, {e.Status, e.Reason},
-	}
 }
 
 func evidence(b *strings.Builder, e baton.Entry) {

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/hub"
-	"github.com/baton/baton/internal/upstream"
+	"github.com/baton/baton/internal/web"
 )
 
 // A caller is who a request is from, and their role in the project that it names.
@@ -22,7 +21,7 @@ type caller struct {
 // admit lets a request in, or says why not. Whether a project exists is told only to
 // those with a role in it.
 func (c *call) admit() (err error) {
-	if !c.fromOwnPage() {
+	if !web.OwnOrigin(c.r, c.config.URL) {
 		return problem{http.StatusForbidden, "forbidden", "pages of other origins may not call this server"}
 	}
 	ctx, cancel := context.WithTimeout(c.r.Context(), patience)
@@ -31,10 +30,16 @@ func (c *call) admit() (err error) {
 	if c.caller, known, err = c.identify(ctx); err != nil {
 		return err
 	}
-	switch {
-	case !known:
+	if !known {
 		c.challenge()
 		return problem{http.StatusUnauthorized, "unauthorized", "the request has no valid token; send one that has not expired, as Authorization: Bearer TOKEN"}
+	}
+	return c.authorize()
+}
+
+// authorize is the rest of admit, for a caller who is known.
+func (c *call) authorize() error {
+	switch {
 	case !c.limits.allow(c.caller.id, time.Now()):
 		return problem{http.StatusTooManyRequests, "rate-limited", fmt.Sprintf("each caller may make %d requests a second; wait, and send it again", c.config.Rate)}
 	case c.caller.role == "":
@@ -53,16 +58,21 @@ func (c *call) identify(ctx context.Context) (who caller, known bool, err error)
 		return who, false, nil
 	case strings.HasPrefix(secret, hub.TokenPrefix):
 		t, valid, err := c.hub.Authenticate(ctx, secret, time.Now())
-		if who = (caller{name: t.Name, id: t.ID}); valid && t.Project.Name == project {
-			who.project, who.role = t.Project, t.Role
-		}
-		return who, valid, err
+		return holderOf(t, project), valid, err
 	case c.issuer != nil:
 		if who, known = c.issuer.identify(ctx, secret, project); who.role != "" {
 			who.project, err = c.hub.Project(ctx, project)
 		}
 	}
 	return who, known, err
+}
+
+func holderOf(t hub.Token, project string) caller {
+	who := caller{name: t.Name, id: t.ID}
+	if t.Project.Name == project {
+		who.project, who.role = t.Project, t.Role
+	}
+	return who
 }
 
 // challenge tells a client how to sign in.
@@ -75,15 +85,4 @@ func (c *call) challenge() {
 		value += `, resource_metadata="` + c.config.URL + metadataPath + mcpPath(c.r.PathValue("project")) + `"`
 	}
 	c.w.Header().Set("WWW-Authenticate", value)
-}
-
-// fromOwnPage reports whether a request is from no web page, or from one of the server's own
-// origin or of this machine. The Host header does not count: a page can choose it, through DNS.
-func (c *call) fromOwnPage() bool {
-	origin := c.r.Header.Get("Origin")
-	if origin == "" || origin == c.config.URL {
-		return true
-	}
-	u, err := url.Parse(origin)
-	return err == nil && u.Host == c.r.Host && upstream.IsLoopback(u.Hostname())
 }

@@ -26,7 +26,7 @@ type call struct {
 	r      *http.Request
 	caller caller
 	body   []byte
-	window hosted.Window
+	effect string        // the key of the only one to list
 	turn   *replica.Turn // while a write has it
 	notes  []string
 }
@@ -47,7 +47,7 @@ func (c *call) readBody() (err error) {
 // host returns the project as an agent with the caller's role may use it.
 func (c *call) host() *hosted.Host {
 	p := c.caller.project
-	h := &hosted.Host{Project: p.Name, Name: c.caller.name, ID: c.caller.id, Window: c.window, Read: c.replica.Reader(p), Write: c.replica.Writer(p)}
+	h := &hosted.Host{Project: p.Name, Name: c.caller.name, ID: c.caller.id, Effect: c.effect, Read: c.replica.Reader(p), Write: c.replica.Writer(p)}
 	if c.turn != nil {
 		h.Read, h.Write = c.turn.Transact, c.turn.Transact
 	}
@@ -58,17 +58,22 @@ func (c *call) host() *hosted.Host {
 	return h
 }
 
-// ledger opens the project for the JSON API, where a reviewer is a person.
-func (c *call) ledger(ctx context.Context) (*baton.Ledger, error) {
+// open opens the project for the JSON API or the pages, where a reviewer is a person.
+func (c *call) open(ctx context.Context, opts baton.Options) (*baton.Ledger, error) {
 	h := c.host()
 	if c.caller.role.Includes(hub.Reviewer) {
 		h.Reviewer = c.replica.Reviewer()
 	}
+	return baton.Open(hosted.With(ctx, h), opts)
+}
+
+// ledger is open for the task that the request names.
+func (c *call) ledger(ctx context.Context) (*baton.Ledger, error) {
 	task := c.r.PathValue("task")
 	if task == "" {
 		task = c.query("task")
 	}
-	return baton.Open(hosted.With(ctx, h), baton.Options{Task: task, Notify: func(s string) { c.notes = append(c.notes, s) }})
+	return c.open(ctx, baton.Options{Task: task, Notify: func(s string) { c.notes = append(c.notes, s) }})
 }
 
 // serveMCP never signs as a reviewer: whatever the role, the caller is a model.

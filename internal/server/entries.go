@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"slices"
 
 	"github.com/baton/baton"
 )
@@ -35,18 +34,24 @@ func (c *call) filter() baton.Filter {
 	return baton.Filter{Kind: c.query("kind"), All: c.flag("all"), Limit: c.number("limit")}
 }
 
+// pageFilter asks for one entry more than a page, which shows whether there is a next.
+func (c *call) pageFilter() baton.Filter {
+	f := c.filter()
+	f.After, f.Limit = c.query("after"), c.limit()+1
+	return f
+}
+
 func getBrief(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Brief, error) {
 	return l.Brief(ctx, baton.BriefOptions{Budget: c.number("budget"), Query: c.query("query")})
 }
 
 func listEntries(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Entry], error) {
-	list, err := l.Log(ctx, c.filter())
+	list, err := l.Log(ctx, c.pageFilter())
 	return firstPage(c, list, entryID), err
 }
 
 func listPending(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Entry], error) {
-	list, err := l.Pending(ctx)
-	slices.Reverse(list)
+	list, err := l.Pending(ctx, c.pageFilter())
 	return firstPage(c, list, entryID), err
 }
 

@@ -53,7 +53,7 @@ func (s *Server) Run(ctx context.Context, at Listen) error {
 			return errors.Join(err, srv.Close())
 		case <-sweep:
 			if err := s.hub.Sweep(ctx, time.Now()); err != nil {
-				s.config.Log.Warn("expired replies were not deleted", "error", err)
+				s.config.Log.Warn("expired replies and sign-ins were not deleted", "error", err)
 			}
 		case <-ctx.Done():
 			s.config.Log.Info("stopping")

@@ -16,7 +16,7 @@ func (s *Server) observe(ctx context.Context, w *recorder, took time.Duration) {
 	s.metrics.GetOrCreateCounter(fmt.Sprintf(`baton_requests_total{route=%q,status="%d"}`, w.route, w.status)).Inc()
 	s.metrics.GetOrCreatePrometheusHistogram(fmt.Sprintf(`baton_request_duration_seconds{route=%q}`, w.route)).Update(took.Seconds())
 	level := slog.LevelInfo
-	if w.caller == "" && w.status == http.StatusOK { // a probe
+	if (w.caller == "" || w.route == "pulse") && w.status == http.StatusOK { // a probe, or an open page's
 		level = slog.LevelDebug
 	}
 	s.config.Log.Log(ctx, level, "request", "route", w.route, "status", w.status, "project", w.project, "caller", w.caller, "seconds", took.Seconds())

@@ -31,10 +31,10 @@ func routes() []route {
 		get("mcpMetadata", metadataPath+project+"/mcp", "", "Find the OIDC issuer for a project's MCP address", plain(describeResource)),
 
 		get("getBrief", project+"/brief", hub.Reader, "Get the brief of a task, or of the project", onLedger(getBrief), task, words, size),
-		get("listEntries", project+"/entries", hub.Reader, "List entries, newest first", onLedger(listEntries).paged(), task, kind, all, limit, after),
+		get("listEntries", project+"/entries", hub.Reader, "List entries, newest first", onLedger(listEntries), task, kind, all, limit, after),
 		get("getEntry", project+"/entries/{id}", hub.Reader, "Get an entry with its history", onLedger(getEntry)),
 		get("search", project+"/search", hub.Reader, "Find the entries that best match some words", onLedger(search), words, kind, all, limit),
-		get("listPending", project+"/pending", hub.Reader, "List what waits for review, newest first", onLedger(listPending).paged(), limit, after),
+		get("listPending", project+"/pending", hub.Reader, "List what waits for review, newest first", onLedger(listPending), limit, after),
 		get("listTasks", project+"/tasks", hub.Reader, "List tasks, unfinished ones first", onLedger(listTasks), limit, after),
 		get("listEffects", project+"/effects", hub.Reader, "List effects, newest first", onLedger(listEffects), limit, after),
 		get("getEffect", project+"/effects/{key}", hub.Reader, "Get the state of an effect", onLedger(getEffect).keyed()),
@@ -131,20 +131,11 @@ func (h handler) created() handler {
 	return h
 }
 
-// paged has the ledger return one entry more than a page, which shows whether there is a next.
-func (h handler) paged() handler {
-	return h.after(func(c *call) { c.window.After, c.window.Limit = c.query("after"), c.limit()+1 })
-}
-
 // keyed has the ledger return only the effect that the path names.
 func (h handler) keyed() handler {
-	return h.after(func(c *call) { c.window.Key = c.r.PathValue("key") })
-}
-
-func (h handler) after(prepare func(*call)) handler {
 	do := h.do
 	h.do = func(ctx context.Context, c *call) (any, error) {
-		prepare(c)
+		c.effect = c.r.PathValue("key")
 		return do(ctx, c)
 	}
 	return h

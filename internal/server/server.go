@@ -1,6 +1,6 @@
 // Package server serves many projects over HTTP: a thin front end over package baton,
-// with a JSON API and MCP. It holds nothing that it could not lose, so any number of
-// processes can serve one hub.
+// with a JSON API, MCP and web pages. It holds nothing that it could not lose, so any
+// number of processes can serve one hub.
 package server
 
 import (
@@ -57,6 +57,9 @@ func New(ctx context.Context, h *hub.Hub, c Config) (s *Server, err error) {
 	if u, err := url.Parse(c.URL); c.URL != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || c.URL != u.Scheme+"://"+u.Host) {
 		return nil, errors.New("the server's URL is a scheme and a host, like https://baton.example.com")
 	}
+	if c.OIDC.ClientID != "" && c.OIDC.Issuer == "" {
+		return nil, errors.New("an OIDC client needs its issuer; give it with --oidc-issuer")
+	}
 	s = &Server{
 		config: c, hub: h, mux: http.NewServeMux(), mcp: mcp.Hosted(), limits: limits{perSecond: c.Rate},
 		metrics: metrics.NewSet(), openAPI: sync.OnceValues(document),
@@ -72,6 +75,7 @@ func New(ctx context.Context, h *hub.Hub, c Config) (s *Server, err error) {
 	for _, rt := range routes() {
 		s.mux.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) { s.serve(rt, w.(*recorder), r) })
 	}
+	s.addPages()
 	return s, nil
 }
 

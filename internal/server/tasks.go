@@ -16,7 +16,7 @@ type (
 )
 
 func listTasks(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Task], error) {
-	list, err := l.Tasks(ctx)
+	list, err := l.Tasks(ctx, 0)
 	if err != nil {
 		return page[baton.Task]{}, err
 	}

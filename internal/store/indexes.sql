@@ -25,6 +25,7 @@ CREATE INDEX entries_newest ON entries (kind, scope, clock) WHERE live;
 CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
 CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;
+CREATE INDEX entries_disputed ON entries (clock) WHERE weight = 3; -- ledger.WeightDisputed
 CREATE INDEX entries_redacted ON entries (id) WHERE status = 'redacted';
 CREATE INDEX entries_next ON entries (scope, clock, id) WHERE kind = 'next' AND status != 'rejected';
 CREATE INDEX entries_by_key ON entries (state ->> 'key') WHERE kind = 'effect';

@@ -6,6 +6,9 @@ import "github.com/baton/baton/internal/ledger"
 // the one that follows after. A zero record stands for the start.
 func (tx *Tx) RecordsAfter(q Query, after ledger.Record) ([]ledger.Record, error) {
 	where, args := q.where()
+	if q.Limit <= 0 {
+		q.Limit = -1
+	}
 	if after.ID != "" {
 		where, args = where+` AND (clock < ? OR clock = ? AND id > ?)`, append(args, after.Clock, after.Clock, after.ID)
 	}

@@ -20,7 +20,11 @@ type Query struct {
 	Paths        []string    // about one of these, a folder above, or a file below
 	Command      string      // with exactly this command
 	Text         string      // with exactly this text
+	Status       ledger.Status
+	Authority    ledger.Authority
 	Live         bool
+	InConflict   bool
+	Evidenced    bool // cites evidence
 	Pending      bool
 	Shared       bool // not private
 	Private      bool
@@ -40,7 +44,7 @@ func (q Query) where() (string, []any) {
 	// A "+" keeps SQLite from walking the index of all entries of a kind, when a task
 	// or a path selects far fewer.
 	kind, scope := "kind", "scope"
-	if len(q.Paths) > 0 {
+	if len(q.Paths) > 0 || q.Evidenced {
 		kind, scope = "+kind", "+scope"
 	} else if q.Task != "" {
 		scope = "+scope"
@@ -52,7 +56,11 @@ func (q Query) where() (string, []any) {
 	const member = `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND iif(json_valid(data), data ->> ?, '') = ?)`
 	add(q.Text != "", member, "text", q.Text)
 	add(q.Command != "", member, "command", q.Command)
+	add(q.Status != "", "status = ?", q.Status)
+	add(q.Authority != "", "state ->> 'authority' = ?", q.Authority)
 	add(q.Live, "live")
+	add(q.InConflict, "weight = 3 AND state ->> 'conflicts' IS NOT NULL") // as in the index entries_disputed
+	add(q.Evidenced, "id IN (SELECT source FROM links WHERE rel = 'evidence')")
 	add(q.Pending, "pending")
 	add(q.Shared, "NOT private")
 	add(q.Private, "private")

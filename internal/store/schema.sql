@@ -48,6 +48,9 @@ CREATE TABLE steps (
 CREATE INDEX steps_landmarks ON steps (session, seq)
 	WHERE data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent') OR data ->> 'outcome' = 'running';
 
+-- The steps that a timeline shows.
+CREATE INDEX steps_turning_points ON steps (session, seq) WHERE data ->> 'kind' IN ('summary', 'stop', 'marker');
+
 -- What hooks have told each session. It holds no free text.
 CREATE TABLE watches (key TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;
 

@@ -23,12 +23,10 @@ type Hit struct {
 
 // A Search is a question to the store.
 type Search struct {
-	Question  string
-	Kinds     []ledger.Kind // of the entries to find; none for none
-	Trail     bool          // find steps of the trail
-	Withdrawn bool          // find withdrawn entries too
-	Shared    bool          // find no private entries
-	Limit     int
+	Question string
+	Among    Query // the entries to find; with no kinds, none
+	Trail    bool  // find steps of the trail
+	Limit    int
 }
 
 // Found is the answer to a [Search].
@@ -88,9 +86,10 @@ func (tx *Tx) Search(s Search) (Found, error) {
 }
 
 func (tx *Tx) matches(s Search, match string) (docs []document, bounded bool, err error) {
-	docs, err = column[document](tx, `SELECT n FROM entry_words w CROSS JOIN entries ON n = w.rowid
-		WHERE entry_words MATCH ? AND (live OR ?) AND NOT (private AND ?) AND kind IN `+placeholders(len(s.Kinds))+`
-		ORDER BY w.rowid DESC LIMIT ?`, slices.Concat([]any{match, s.Withdrawn, s.Shared}, anys(s.Kinds), []any{candidates})...)
+	if where, args := s.Among.where(); len(s.Among.Kinds) > 0 {
+		docs, err = column[document](tx, `SELECT n FROM entry_words w CROSS JOIN entries NOT INDEXED ON n = w.rowid
+			WHERE entry_words MATCH ? AND `+where+` ORDER BY w.rowid DESC LIMIT ?`, slices.Concat([]any{match}, args, []any{candidates})...)
+	}
 	if err != nil || !s.Trail {
 		return docs, len(docs) == candidates, err
 	}

@@ -11,7 +11,7 @@ import (
 func search(t *testing.T, dir, question string) (best string, found store.Found) {
 	t.Helper()
 	must(t, store.Read(t.Context(), dir, func(tx *store.Tx) (err error) {
-		found, err = tx.Search(store.Search{Question: question, Kinds: ledger.Authored(), Trail: true, Limit: 5})
+		found, err = tx.Search(store.Search{Question: question, Among: store.Query{Kinds: ledger.Authored(), Live: true}, Trail: true, Limit: 5})
 		return err
 	}))
 	if len(found.Hits) > 0 {

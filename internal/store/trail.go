@@ -152,6 +152,11 @@ func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
 	return steps, err
 }
 
+// Step returns one step of the session with the given key, if the trail has it.
+func (tx *Tx) Step(key string, seq int) (StoredStep, bool, error) {
+	return first(tx.storedSteps(`key = ? AND seq = ?`, key, seq))
+}
+
 const landmark = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent') OR data ->> 'outcome' = 'running')`
 
 // SomeSteps returns, in order, the latest steps of session number n, and of the

@@ -49,6 +49,15 @@ CREATE TABLE tokens (
 );
 CREATE INDEX tokens_by_project ON tokens (project);
 
+-- The browsers that are signed in: by a token, or else by an OIDC issuer.
+CREATE TABLE signins (
+	hash    TEXT PRIMARY KEY, -- of the cookie's secret
+	token   TEXT NOT NULL,
+	subject TEXT NOT NULL,
+	grants  TEXT NOT NULL, -- with spaces between them
+	expires BIGINT NOT NULL
+);
+
 -- What requests with an Idempotency-Key were answered.
 CREATE TABLE replies (
 	project     TEXT NOT NULL REFERENCES projects (id),

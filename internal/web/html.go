@@ -1,0 +1,70 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed assets
+	assets embed.FS
+	//go:embed templates
+	sources embed.FS
+)
+
+// templates are parsed on first use, since every hook starts this program too.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(functions()).ParseFS(sources, "templates/*.html"))
+})
+
+// ServeAsset answers a request for the style sheet, the script or the icon, and reports
+// whether it was one. They tell nothing of any project, and need no session.
+func ServeAsset(w http.ResponseWriter, r *http.Request) bool {
+	name := strings.TrimPrefix(r.URL.Path, "/")
+	data, err := fs.ReadFile(assets, name)
+	if err != nil {
+		return false
+	}
+	// The system's own table of types may call a script text/plain.
+	w.Header().Set("Content-Type", map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}[path.Ext(name)]+"; charset=utf-8")
+	_, _ = w.Write(data) // the browser has gone
+	return true
+}
+
+// writeHTML sends a whole page or none of it.
+func writeHTML(w http.ResponseWriter, status int, name string, data any) {
+	var page bytes.Buffer
+	if err := templates().ExecuteTemplate(&page, name+".html", data); err != nil {
+		http.Error(w, "baton could not draw this page: "+err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w) // the browser has gone
+}
+
+type link struct{ Text, URL string }
+
+// say answers with a message: as plain text to the pages' script, and otherwise as a page.
+func say(w http.ResponseWriter, r *http.Request, status int, message string, onward link) {
+	if !navigates(r) {
+		http.Error(w, message, status)
+		return
+	}
+	title := "Done"
+	if status != http.StatusOK {
+		title = http.StatusText(status)
+	}
+	writeHTML(w, status, "message", struct {
+		Title, Message string
+		Onward         link
+	}{title, message, onward})
+}
+
+func navigates(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
