@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, postgres]
+  build-tags: [agents, browser, postgres]
 
 linters:
   default: standard

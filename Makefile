@@ -1,4 +1,4 @@
-# Everything that these targets install goes into bin/ and e2e/node/node_modules/, but for Debian's PostgreSQL.
+# Everything that these targets install goes into bin/ and e2e/node/node_modules/, but for Debian's PostgreSQL and Chromium.
 
 GOLANGCI_LINT_VERSION := v2.15.0
 NODE_VERSION := 20.20.2
@@ -12,12 +12,12 @@ FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bi
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-postgres test-agents lint vet bench bench-serve handoffbench node postgres clean
+.PHONY: build test test-go test-mcp test-postgres test-browser test-agents lint vet bench bench-serve handoffbench screenshots node postgres chromium clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
 
-test: test-go test-mcp test-postgres test-agents
+test: test-go test-mcp test-postgres test-browser test-agents
 
 test-go:
 	BATON_LONG_TESTS=1 go test ./...
@@ -31,6 +31,15 @@ test-mcp: build $(MODULES) | node
 test-postgres: build | postgres
 	$(WITH_POSTGRES) BATON_BIN="$(BIN)/baton" go test -tags postgres -count=1 -run Postgres ./internal/hub ./e2e/replicas
 
+# The web pages, in headless Chromium.
+test-browser: | chromium
+	go test -tags browser -count=1 -run Browser ./e2e
+
+# A picture of each page, in bin/screenshots/. docs/ui.png is now-1280-light.png.
+screenshots: | chromium
+	mkdir -p bin/screenshots
+	go test -tags browser -count=1 -run BrowserShowsTheWork ./e2e -screenshots "$(BIN)/screenshots"
+
 # The real agent clients, against a scripted model.
 test-agents: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
@@ -41,7 +50,7 @@ lint: $(LINTER) $(MODULES) | node
 	go mod tidy -diff
 
 vet:
-	go vet -tags agents,postgres ./...
+	go vet -tags agents,browser,postgres ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
@@ -86,6 +95,14 @@ postgres:
 	if command -v micromamba >/dev/null; then \
 		micromamba create -y -q -p "$(BIN)/postgres" -c conda-forge postgresql; exit; fi; \
 	echo "PostgreSQL is missing; install it, or set BATON_POSTGRES_BIN to the folder of its initdb" >&2; exit 1
+
+# Chromium: the machine's, else Debian's.
+chromium:
+	@set -e; \
+	if command -v "$${BATON_CHROMIUM:-chromium}" >/dev/null; then exit; fi; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends chromium fonts-inter; then exit; fi; \
+	echo "Chromium is missing; install it, or set BATON_CHROMIUM to its program" >&2; exit 1
 
 clean:
 	rm -rf bin e2e/node/node_modules

@@ -110,7 +110,11 @@ func (o *op) taskSteps(task ledger.Record) ([]trail.Step, error) {
 	return trail.Lineage(archive{o}, origins...)
 }
 
-// wholeBrief returns the brief of a handoff or a task with nothing left out.
+// mostInWholeBrief is how many entries of a kind wholeBrief takes by each measure. The rest
+// are counted, and baton log lists them.
+const mostInWholeBrief = 300
+
+// wholeBrief returns the brief of a handoff or a task with nothing of the trail left out.
 func (o *op) wholeBrief(r ledger.Record) (string, error) {
 	b := briefing{BriefOptions: BriefOptions{Budget: brief.Unlimited}, task: r, id: r.Ref}
 	var err error

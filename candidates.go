@@ -31,7 +31,9 @@ func (s *shortlist) add(relevance int, records []ledger.Record) {
 func (o *op) candidates(in *brief.Input, b briefing) error {
 	live := store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared || o.delegated(), ByWeight: true}
 	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
-	live.Limit = in.Budget/36 + 1
+	if live.Limit = in.Budget/36 + 1; in.Budget == brief.Unlimited {
+		live.Limit = mostInWholeBrief
+	}
 
 	list := shortlist{relevance: map[ledger.Hash]int{}}
 	in.Totals = map[ledger.Kind]int{}

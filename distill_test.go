@@ -142,6 +142,20 @@ func TestDistilledEntriesArePrivateProposalsUntilApproved(t *testing.T) {
 	p.expect(p.exported(), "A larger pool")
 }
 
+func TestARevisedDistillationIsSharedWithoutItsQuote(t *testing.T) {
+	p := slowOrders(t)
+	p.distill(p.distiller([]item{poolDeadEnd()}))
+	agenda, err := p.person().Agenda(t.Context(), baton.Filter{})
+	if err != nil || len(agenda.Proposals) != 1 || !strings.Contains(agenda.Proposals[0].Occasion.Text, saidPool) {
+		t.Fatalf("%+v, error %v", agenda, err)
+	}
+	e, err := p.person().Revise(t.Context(), agenda.Proposals[0].AsSeen(), baton.Content{Text: "More connections"})
+	if err != nil || e.Private || e.Authority != "user" || e.Quote != "" || p.statusOf(agenda.Proposals[0].ID) != "closed" {
+		t.Errorf("%+v, error %v", e, err)
+	}
+	p.expect(p.exported(), "More connections", "!A larger pool")
+}
+
 func TestARejectedDistillationDoesNotComeBack(t *testing.T) {
 	p := slowOrders(t)
 	reworded := item{"kind": "finding", "text": "More connections do not help", "quote": "the pool limit moved p99"}

@@ -18,7 +18,7 @@ type Detail struct {
 	Entry
 	History    []Event `json:"history,omitempty"`
 	Dependents []Link  `json:"dependents,omitempty"` // the entries that rest on it
-	// Brief is, for a handoff or a task, its brief with nothing left out.
+	// Brief is, for a handoff or a task, its brief with no budget.
 	Brief string `json:"brief,omitempty"`
 }
 

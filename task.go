@@ -3,7 +3,6 @@ package baton
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/ledger"
@@ -36,10 +35,10 @@ func (l *Ledger) Tasks(ctx context.Context, limit int) (list []Task, err error) 
 func (o *op) tasks(limit int) ([]Task, error) {
 	q := store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: limit}
 	records, err := o.tx.Records(q)
-	if q.Live = false; err == nil && (limit <= 0 || len(records) < limit) {
-		var all []ledger.Record
-		all, err = o.tx.Records(q)
-		records = append(records, slices.DeleteFunc(all, func(r ledger.Record) bool { return r.Status.Live() })...)
+	if q.Live, q.Withdrawn = false, true; err == nil {
+		var finished []ledger.Record
+		finished, err = o.tx.Records(q)
+		records = append(records, finished...)
 	}
 	if limit > 0 {
 		records = records[:min(limit, len(records))]

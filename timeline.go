@@ -175,7 +175,9 @@ func (c *chronicle) addSession(s *session) error {
 		case step.Kind == trail.Marker:
 			var from trail.Origin
 			step.Session = &s.Session
-			if from, _, err = (archive{c.op}).Origin(step); from.Session != "" && from.Session != s.Key() {
+			from, _, err = archive{c.op}.Origin(step)
+			again := slices.ContainsFunc(stint.Marks, func(m Mark) bool { return m.From == from.Session && step.At.Sub(m.Time) < time.Minute })
+			if from.Session != "" && from.Session != s.Key() && !again { // a transcript may have a turn twice
 				stint.mark(Mark{What: "taken", Time: step.At, From: from.Session})
 			}
 		}

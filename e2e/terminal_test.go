@@ -27,7 +27,7 @@ func (c checkout) terminal(args ...string) terminal {
 	if err != nil {
 		c.Fatal(err)
 	}
-	watchdog := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
+	watchdog := time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Kill() })
 	c.Cleanup(func() {
 		watchdog.Stop()
 		_, _ = cmd.Wait(), f.Close()

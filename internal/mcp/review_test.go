@@ -189,7 +189,7 @@ func TestAFailedQuestionDoesNotFailTheCall(t *testing.T) {
 		return accept("approve", ""), nil
 	}
 	s.propose("Cache on disk", `(?s)^recorded .*gave no verdict`)
-	if pending := must(s.open(false).Pending(t.Context())); len(pending) != 3 {
+	if pending := must(s.open(false).Pending(t.Context(), baton.Filter{})); len(pending) != 3 {
 		t.Errorf("waiting: %+v", pending)
 	}
 }

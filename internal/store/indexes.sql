@@ -24,6 +24,8 @@ CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE
 CREATE INDEX entries_newest ON entries (kind, scope, clock) WHERE live;
 CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
 CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
+CREATE INDEX entries_withdrawn ON entries (kind, clock) WHERE NOT live;
+CREATE INDEX entries_by_age ON entries (clock);
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;
 CREATE INDEX entries_disputed ON entries (clock) WHERE weight = 3; -- ledger.WeightDisputed
 CREATE INDEX entries_redacted ON entries (id) WHERE status = 'redacted';

@@ -10,7 +10,11 @@ func (tx *Tx) RecordsAfter(q Query, after ledger.Record) ([]ledger.Record, error
 		q.Limit = -1
 	}
 	if after.ID != "" {
-		where, args = where+` AND (clock < ? OR clock = ? AND id > ?)`, append(args, after.Clock, after.Clock, after.ID)
+		where, args = where+` AND clock <= ? AND (clock < ? OR id > ?)`, append(args, after.Clock, after.Clock, after.ID)
 	}
-	return tx.records(`n IN (SELECT n FROM entries WHERE `+where+` ORDER BY clock DESC, id LIMIT ?) ORDER BY clock DESC, id`, append(args, q.Limit)...)
+	from := "entries"
+	if len(q.Kinds) > 1 && !q.Pending { // the indexes by kind would have it sort them all
+		from += " INDEXED BY entries_by_age"
+	}
+	return tx.records(`n IN (SELECT n FROM `+from+` WHERE `+where+` ORDER BY clock DESC, id LIMIT ?) ORDER BY clock DESC, id`, append(args, q.Limit)...)
 }

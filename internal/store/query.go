@@ -23,6 +23,7 @@ type Query struct {
 	Status       ledger.Status
 	Authority    ledger.Authority
 	Live         bool
+	Withdrawn    bool
 	InConflict   bool
 	Evidenced    bool // cites evidence
 	Pending      bool
@@ -57,8 +58,10 @@ func (q Query) where() (string, []any) {
 	add(q.Text != "", member, "text", q.Text)
 	add(q.Command != "", member, "command", q.Command)
 	add(q.Status != "", "status = ?", q.Status)
+	add(q.Authority != "" && q.Authority != ledger.ByAgent, "+weight > 0") // quicker to test than what follows
 	add(q.Authority != "", "state ->> 'authority' = ?", q.Authority)
 	add(q.Live, "live")
+	add(q.Withdrawn, "NOT live")
 	add(q.InConflict, "weight = 3 AND state ->> 'conflicts' IS NOT NULL") // as in the index entries_disputed
 	add(q.Evidenced, "id IN (SELECT source FROM links WHERE rel = 'evidence')")
 	add(q.Pending, "pending")
@@ -106,13 +109,15 @@ func (tx *Tx) Records(q Query) ([]ledger.Record, error) {
 	if q.Limit <= 0 {
 		q.Limit = -1
 	}
-	// An index has the order within one scope only, so each is asked by itself.
+	// An index has the order within one kind and scope only, so each is asked by itself.
 	parts := []Query{q}
-	if len(q.Scopes) > 1 && q.Limit > 0 {
+	if len(q.Scopes) > 0 && len(q.Kinds) > 0 && q.Limit > 0 {
 		parts = nil
-		for scope := range slices.Chunk(q.Scopes, 1) {
-			q.Scopes = scope
-			parts = append(parts, q)
+		part := q
+		for part.Scopes = range slices.Chunk(q.Scopes, 1) {
+			for part.Kinds = range slices.Chunk(q.Kinds, 1) {
+				parts = append(parts, part)
+			}
 		}
 	}
 	var selects []string

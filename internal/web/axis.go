@@ -30,9 +30,9 @@ type fold struct {
 }
 
 type tick struct {
-	Time   time.Time
-	X      percent
-	NewDay bool
+	Time            time.Time
+	X               percent
+	NewDay, resumes bool
 }
 
 const (
@@ -64,15 +64,25 @@ func newAxis(times []time.Time, open []span) axis {
 		if a.places[i] = margin + (100-2*margin)*a.places[i]/max(whole, 1); i > 0 && lengths[i-1] == 0 {
 			a.Folds = append(a.Folds, fold{span{a.times[i-1], a.times[i]}, a.places[i-1], a.places[i] - a.places[i-1]})
 		}
-		last := tick{X: -100}
-		if len(a.Ticks) > 0 {
-			last = a.Ticks[len(a.Ticks)-1]
-		}
-		if a.places[i]-last.X >= tickSpacing && a.places[i] < 100-tickSpacing/2 {
-			a.Ticks = append(a.Ticks, tick{a.times[i], a.places[i], a.times[i].Local().Format(time.DateOnly) != last.Time.Local().Format(time.DateOnly)})
-		}
+		a.addTick(tick{Time: a.times[i], X: a.places[i], resumes: i == 0 || lengths[i-1] == 0})
+	}
+	for i := range a.Ticks {
+		day := func(i int) string { return a.Ticks[i].Time.Local().Format(time.DateOnly) }
+		a.Ticks[i].NewDay = i == 0 || day(i) != day(i-1)
 	}
 	return a
+}
+
+// addTick adds one if there is room. Where time resumes after a fold, it makes room.
+func (a *axis) addTick(t tick) {
+	last := len(a.Ticks) - 1
+	switch {
+	case t.X > 100-tickSpacing/2.0:
+	case last < 0 || t.X-a.Ticks[last].X >= tickSpacing:
+		a.Ticks = append(a.Ticks, t)
+	case t.resumes && !a.Ticks[last].resumes:
+		a.Ticks[last] = t
+	}
 }
 
 // at returns the place of one of the times that the axis was made for.

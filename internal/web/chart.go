@@ -30,6 +30,7 @@ type bar struct {
 	X, Width percent
 	Y        int // of its middle
 	Badges   []pin
+	Handoffs []pin
 	Dots     []pin
 }
 
@@ -54,6 +55,15 @@ const (
 
 func isSession(s baton.Stint) bool { return !s.Actor.Person && s.Actor.Session != "" }
 
+// within returns the time at which a mark is drawn. A handoff that was made after its
+// session had ended goes on the session's end.
+func within(s baton.Stint, m baton.Mark) time.Time {
+	if m.Time.After(s.Last) {
+		return s.Last
+	}
+	return m.Time
+}
+
 // drawChart is given stints in the order of their start.
 func drawChart(stints []baton.Stint) chart {
 	var times []time.Time
@@ -62,7 +72,7 @@ func drawChart(stints []baton.Stint) chart {
 	for _, s := range stints {
 		times = append(times, s.First, s.Last)
 		for _, m := range s.Marks {
-			times = append(times, m.Time)
+			times = append(times, within(s, m))
 		}
 		if isSession(s) {
 			open = append(open, span{s.First, s.Last})
@@ -96,8 +106,10 @@ func (c *chart) addLane(l lane, stints []baton.Stint) {
 		}
 		ends[row], b.Y = b.X+b.Width, l.Y+titleHeight+row*rowHeight+halfBar+8
 		for _, m := range s.Marks {
-			switch p := (pin{Mark: m, X: c.at(m.Time)}); {
+			switch p := (pin{Mark: m, X: c.at(within(s, m))}); {
 			case m.What == "taken":
+			case m.What == "handoff":
+				b.Handoffs = addDot(b.Handoffs, p)
 			case isTurningPoint(m):
 				b.Badges = addBadge(b.Badges, p)
 			default:
@@ -117,14 +129,13 @@ func addDot(dots []pin, p pin) []pin {
 	return append(dots, p)
 }
 
-// addBadge merges only badges of one sort. Others make room, since a limit and the
-// handoff after it are often a moment apart.
+// addBadge merges only badges of one sort. Others make room.
 func addBadge(badges []pin, p pin) []pin {
 	last := len(badges) - 1
 	if last < 0 || badges[last].What == p.What {
 		return addDot(badges, p)
 	}
-	p.X = min(max(p.X, badges[last].X+1.6*pinSpacing), 99)
+	p.X = min(max(p.X, badges[last].X+1.3*pinSpacing), 99)
 	return append(badges, p)
 }
 

@@ -24,11 +24,13 @@ func functions() template.FuncMap {
 		"count": func(n int, noun string) string {
 			return number(n) + strings.TrimLeft(text.Count(n, noun), "0123456789")
 		},
-		"ago":   func(t time.Time) string { return text.Ago(t, time.Now()) },
-		"stamp": func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) },
-		"list":  func(items ...any) []any { return items },
-		"plus":  func(a, b int) int { return a + b },
-		"minus": func(a, b int) int { return a - b },
+		"ago":     func(t time.Time) string { return text.Ago(t, time.Now()) },
+		"stamp":   func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) },
+		"list":    func(items ...any) []any { return items },
+		"lines":   func(s string) []string { return slices.Collect(strings.Lines(s)) },
+		"heading": func(line string) bool { return strings.HasPrefix(line, "#") },
+		"plus":    func(a, b int) int { return a + b },
+		"minus":   func(a, b int) int { return a - b },
 
 		"number": number, "who": who, "tags": tags, "fields": fields, "shares": shares, "took": render.Took,
 		"lasted": lasted, "happened": happened, "turning": turning, "recorded": recorded,

@@ -45,8 +45,13 @@ func Claude(t testing.TB, home, dir string) *Transcript {
 
 // Codex starts a Codex session in dir, with meta added to its first record.
 func Codex(t testing.TB, home, dir string, meta Object) *Transcript {
+	return CodexAt(t, home, dir, time.Time{}, meta)
+}
+
+// CodexAt is [Codex] with [Transcript.Now] set from the first record on.
+func CodexAt(t testing.TB, home, dir string, now time.Time, meta Object) *Transcript {
 	id := newID()
-	s := &Transcript{ID: id, Path: filepath.Join(home, ".codex", "sessions", "2027", "01", "31", "rollout-2027-01-31T09-00-00-"+id+".jsonl"), t: t, codex: true, dir: dir}
+	s := &Transcript{ID: id, Now: now, Path: filepath.Join(home, ".codex", "sessions", "2027", "01", "31", "rollout-2027-01-31T09-00-00-"+id+".jsonl"), t: t, codex: true, dir: dir}
 	payload := Object{"id": id, "cwd": dir, "source": "cli"}
 	maps.Copy(payload, meta)
 	return s.Record(Object{"type": "session_meta", "payload": payload})

@@ -46,9 +46,9 @@ function morph(shown, next) {
     if (value === null) shown.removeAttribute(name);
     else if (value !== shown.getAttribute(name)) shown.setAttribute(name, value);
   }
-  const wanted = new Set([...next.children].map((child) => child.id));
-  for (const child of [...shown.children]) if (child.id && !wanted.has(child.id)) child.remove();
-  const named = new Map([...shown.children].filter((child) => child.id).map((child) => [child.id, child]));
+  const wanted = new Set([...next.children].map(idOf));
+  for (const child of [...shown.children]) if (idOf(child) && !wanted.has(idOf(child))) child.remove();
+  const named = new Map([...shown.children].map((child) => [idOf(child), child]));
 
   let at = shown.firstChild;
   for (const child of [...next.childNodes]) {
@@ -74,9 +74,9 @@ function morph(shown, next) {
   }
 }
 
-/** @param {Node} node */
+/** A form's own id property is hidden by its field of that name. @param {Node} node */
 function idOf(node) {
-  return node instanceof Element ? node.id : "";
+  return node instanceof Element ? (node.getAttribute("id") ?? "") : "";
 }
 
 /** Puts times in the reader's own zone. @param {Document} page */
