@@ -38,7 +38,11 @@ func receivingBundle(b bundle.Bundle) (*receiving, error) {
 
 // place finds the task of a bundle, and returns its entries as that task's.
 func (r *receiving) place(o *op) (envelope.Contents, error) {
-	task, err := r.taskFor(o)
+	goal := ""
+	if i := slices.IndexFunc(r.Loose, func(e ledger.Entry) bool { return e.Kind == ledger.Goal }); i >= 0 {
+		goal = r.Loose[i].Text
+	}
+	task, err := o.taskForImport(goal, goal != "")
 	if err != nil {
 		return envelope.Contents{}, err
 	}
@@ -65,20 +69,22 @@ func (r *receiving) place(o *op) (envelope.Contents, error) {
 	return c, nil
 }
 
-// taskFor returns the task that the caller names, else the one with the bundle's
-// goal, else the caller's own unless that has another goal, else a new one.
-func (r *receiving) taskFor(o *op) (ledger.Record, error) {
-	i := slices.IndexFunc(r.Loose, func(e ledger.Entry) bool { return e.Kind == ledger.Goal })
-	if i < 0 || o.namedTask() != "" {
+// taskForImport returns the task that the caller names, else the one with the file's goal,
+// else the caller's own. A file that is a piece of work by itself gets a new one, unless
+// nothing has been done on the caller's.
+func (o *op) taskForImport(goal string, apart bool) (ledger.Record, error) {
+	if !apart || o.namedTask() != "" {
 		return o.ensureTask("", o.tree.Branch)
 	}
-	same, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Goal}, Text: r.Loose[i].Text})
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	for _, goal := range same {
-		if task, _, err := o.tx.Record(goal.Scope.Task()); err != nil || task.Entry.Text != "" {
-			return task, err
+	if goal != "" {
+		same, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Goal}, Text: goal})
+		if err != nil {
+			return ledger.Record{}, err
+		}
+		for _, goal := range same {
+			if task, _, err := o.tx.Record(goal.Scope.Task()); err != nil || task.Entry.Text != "" {
+				return task, err
+			}
 		}
 	}
 	own, err := o.currentTask()

@@ -10,16 +10,16 @@ import (
 	"github.com/baton/baton/internal/ledger"
 )
 
-// importEntries adds a [Draft] for each line of JSON in r. A line may link to an
+// entries adds a [Draft] for each line of JSON in r. A line may link to an
 // earlier one by its id.
-func (l *Ledger) importEntries(ctx context.Context, r io.Reader) (n Imported, err error) {
-	im := &importing{}
-	if im.Lines, err = l.readDrafts(r); err != nil || len(im.Lines) == 0 {
-		return n, err
+func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) {
+	lines, err := im.readDrafts(r)
+	if err != nil || len(lines) == 0 {
+		return Imported{}, err
 	}
-	n.Queued, err = l.submit(ctx, im.Lines[0].transaction(l), changes{Import: im}, func(*op) error { return nil })
-	n.Added, n.Unchanged, n.Withdrawn = im.Added, im.Unchanged, im.Withdrawn
-	return n, err
+	c := &importing{Lines: lines}
+	err = im.commit(ctx, lines[0].transaction(im.Ledger), changes{Import: c}, &c.Imported, func(*op) error { return nil })
+	return c.Imported, err
 }
 
 type importing struct {

@@ -2,6 +2,7 @@ package baton
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/ledger"
@@ -102,6 +103,9 @@ type Origin struct {
 	Authority string    `json:"authority,omitempty"`
 	Actor     Actor     `json:"actor,omitzero"`
 	Time      time.Time `json:"time,omitzero"`
+	// Format is that of another system's file, and Source names the file and the item in it.
+	Format string `json:"format,omitempty"`
+	Source string `json:"source,omitempty"`
 }
 
 // A Challenge is something that an agent asked for and only a person can grant,
@@ -155,8 +159,8 @@ func (o *op) entry(r ledger.Record) (Entry, error) {
 	if e.Source, err = o.sourceRef(r); err != nil {
 		return e, err
 	}
-	if from := r.Origin; from != nil {
-		e.Origin = &Origin{Signer: from.Signer, Authority: string(from.Authority), Actor: Actor(from.Actor), Time: from.Time}
+	if e.Origin, err = o.originOfEntry(r); err != nil {
+		return e, err
 	}
 	if err := o.addEvidence(&e, r); err != nil {
 		return e, err
@@ -188,6 +192,22 @@ func (o *op) entry(r ledger.Record) (Entry, error) {
 	}
 	e.Reason, err = o.tx.Reason(r.Reason)
 	return e, err
+}
+
+func (o *op) originOfEntry(r ledger.Record) (*Origin, error) {
+	from := r.Origin
+	if from == nil {
+		return nil, nil
+	}
+	origin := &Origin{Signer: from.Signer, Authority: string(from.Authority), Actor: Actor(from.Actor), Time: from.Time, Format: from.Format}
+	if from.Format == "" {
+		return origin, nil
+	}
+	events, err := o.tx.History(r.ID)
+	if i := slices.IndexFunc(events, func(e ledger.Event) bool { return e.Origin != nil }); i >= 0 {
+		origin.Source, err = o.tx.Reason(events[i].Reason)
+	}
+	return origin, err
 }
 
 // sourceRef returns the id of the step that r was distilled from, or "".

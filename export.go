@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/bridge/formats"
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
@@ -22,8 +23,9 @@ import (
 // ExportOptions say what leaves the clone, and in what form.
 type ExportOptions struct {
 	// Format is envelope, the default; md or yaml, for a chat window; prompt,
-	// the request that gets a bundle out of a chat model; or decisions, a Markdown log
-	// of the whole project's, which takes no task and no option but Private.
+	// the request that gets a bundle out of a chat model; decisions, a Markdown log
+	// of the whole project's, which takes no task and no option but Private; or
+	// one of another system's.
 	Format string
 	// Patch adds the uncommitted changes to an envelope.
 	Patch bool
@@ -40,18 +42,24 @@ type ExportOptions struct {
 
 // An Export is a task, or the decision log, in a form that can leave the clone.
 type Export struct {
-	Data    []byte `json:"-"`
-	Format  string `json:"format"`
-	Task    string `json:"task,omitempty"`
-	Signer  string `json:"signer,omitempty"` // the fingerprint of the key that signed it
-	Entries int    `json:"entries"`
-	Turns   int    `json:"turns"` // how many of the user's it quotes from the trail
+	Data []byte `json:"-"`
+	// Files takes the place of Data for a format that is a folder. Its keys are paths within that.
+	Files   map[string][]byte `json:"-"`
+	Format  string            `json:"format"`
+	Task    string            `json:"task,omitempty"`
+	Signer  string            `json:"signer,omitempty"` // the fingerprint of the key that signed it
+	Entries int               `json:"entries"`
+	Turns   int               `json:"turns"` // how many of the user's it quotes from the trail
 	// Withheld counts the private entries that were left out.
 	Withheld int `json:"withheld"`
 	// Uncommitted says that the worktree has changes which are not in it.
 	Uncommitted bool     `json:"uncommitted"`
 	Weaknesses  []string `json:"weaknesses,omitempty"`
 	Todo        *Entry   `json:"todo,omitempty"` // the one that waits for the delegate
+	// Left counts what another system's format could not carry, by what it is.
+	Left map[string]int `json:"left,omitempty"`
+
+	store string // the ledger's folder
 }
 
 // An export is one being made.
@@ -65,8 +73,17 @@ type export struct {
 // Export returns the caller's task with what is known of the project. If there is
 // no task, it takes up the session that [Ledger.Pass] would.
 func (l *Ledger) Export(ctx context.Context, opts ExportOptions) (Export, error) {
+	x, err := l.export(ctx, opts)
+	x.store = l.dir
+	return x, err
+}
+
+func (l *Ledger) export(ctx context.Context, opts ExportOptions) (Export, error) {
 	if strings.EqualFold(opts.Format, "decisions") {
 		return l.exportDecisions(ctx, opts)
+	}
+	if f := formats.Named(strings.ToLower(opts.Format)); f.Write != nil {
+		return l.exportForeign(ctx, f, opts)
 	}
 	x := &export{ExportOptions: opts}
 	if err := x.validate(); err != nil {
@@ -104,7 +121,7 @@ func (x *export) validate() error {
 	x.Export.Format = cmp.Or(map[string]string{"markdown": "md", "yml": "yaml", "bundle": "yaml"}[format], format)
 	switch {
 	case !slices.Contains([]string{"envelope", "md", "yaml", "prompt"}, x.Export.Format):
-		return ledger.Invalidf("unknown format %q; use envelope, md, yaml, prompt or decisions", format)
+		return ledger.Invalidf("unknown format %q; use one of: envelope, md, yaml, prompt, decisions, %s", format, strings.Join(formats.Writable(), ", "))
 	case x.Patch && x.Export.Format != "envelope":
 		return ledger.Invalidf("only an envelope carries a patch; drop --patch or --format")
 	case strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "":

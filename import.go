@@ -3,17 +3,16 @@ package baton
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
+	"os"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/baton/baton/internal/backup"
+	"github.com/baton/baton/internal/bridge"
+	"github.com/baton/baton/internal/bridge/formats"
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
@@ -21,8 +20,10 @@ import (
 
 // ImportOptions say how to read a file.
 type ImportOptions struct {
-	// Format is envelope, bundle or entries. By default the content tells.
+	// Format is envelope, bundle, entries, or one of another system's. By default the content tells.
 	Format string
+	// DryRun changes nothing, and lists what would be added.
+	DryRun bool
 	// Signer, if set, refuses a file that another key signed, or none. It is a
 	// fingerprint, a public key, or the name of a file of public keys.
 	Signer string
@@ -37,8 +38,19 @@ type Imported struct {
 	Unchanged int    `json:"unchanged"` // the ledger had them already
 	Withdrawn int    `json:"withdrawn"` // the ledger had withdrawn them, and they stay so
 	Queued    bool   `json:"queued,omitzero"`
+	DryRun    bool   `json:"dry_run,omitzero"`
+	// Entries are, in a dry run, those that would be added.
+	Entries []Entry `json:"entries,omitempty"`
 
-	Task   string `json:"task,omitempty"`   // the name of an envelope's or a bundle's
+	// For another system's file: Closed counts the entries that it gave before and no
+	// longer holds, Sessions the conversations that are new or have grown, and Steps
+	// what they gained. Left counts what could not be carried, by what it is.
+	Closed   int            `json:"closed,omitzero"`
+	Sessions int            `json:"sessions,omitzero"`
+	Steps    int            `json:"steps,omitzero"`
+	Left     map[string]int `json:"left,omitempty"`
+
+	Task   string `json:"task,omitempty"`   // the name of the one that it went into
 	Signer string `json:"signer,omitempty"` // the fingerprint of an envelope's key
 	// Commit is the one that an envelope was made at, and Worktree says how this
 	// one compares: same, ahead, behind, diverged, or unknown if it lacks that commit.
@@ -52,71 +64,158 @@ type Imported struct {
 }
 
 // Import adds what r holds: all of it, or on any error none. Importing the same
-// again adds nothing. An envelope or a bundle arrives as an agent's word, whoever
+// again adds nothing. All but a list of entries arrives as an agent's word, whoever
 // calls: it approves nothing, verifies nothing, and gives no leave to run anything.
 // A signature that does not hold fails with [ErrRefused].
-func (l *Ledger) Import(ctx context.Context, r io.Reader, opts ImportOptions) (n Imported, err error) {
-	// PowerShell writes UTF-16, with a byte order mark.
-	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 2*ledger.MaxBody)
+func (l *Ledger) Import(ctx context.Context, r io.Reader, opts ImportOptions) (Imported, error) {
+	return l.importStream(ctx, r, nil, opts)
+}
+
+// ImportPath is [Ledger.Import] for a file or a folder. It also reads databases, and
+// closes the entries that a file of another system gave before and gives no longer.
+func (l *Ledger) ImportPath(ctx context.Context, path string, opts ImportOptions) (Imported, error) {
+	f, err := os.Open(l.abs(path))
+	if err != nil {
+		return Imported{}, err
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return Imported{}, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() { // a pipe can be read only once
+		return l.Import(ctx, f, opts)
+	}
+	source, err := bridge.Open(l.abs(path))
+	if err != nil {
+		return Imported{}, err
+	}
+	if source.IsDir() {
+		return l.importStream(ctx, strings.NewReader(""), source, opts)
+	}
+	return l.importStream(ctx, f, source, opts)
+}
+
+// importStream takes in r, which is the content of source if that is a file.
+func (l *Ledger) importStream(ctx context.Context, r io.Reader, source *bridge.Source, opts ImportOptions) (n Imported, err error) {
+	in := bufio.NewReaderSize(bridge.Decoded(r), 2*ledger.MaxBody)
 	start, err := in.Peek(in.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
 		return n, err
 	}
-	format := strings.ToLower(opts.Format)
-	switch format {
-	case "":
-		format = formatOf(start)
-	case "yaml", "json":
-		format = "bundle"
+	if source == nil {
+		source = bridge.Stream(start, in)
 	}
+	format, err := formatOf(ctx, source, opts.Format)
+	if err != nil {
+		return n, err
+	}
+	im := &importer{l, opts}
 	switch {
-	case backup.Looks(start):
-		return n, ledger.Invalidf("it is a backup or an encrypted file; baton restore reads a backup")
-	case opts.Format == "" && len(bytes.TrimSpace(start)) == 0:
-		return n, ledger.Invalidf("it is empty; the export that wrote it may have failed")
 	case format == "envelope":
-		n, err = l.importEnvelope(ctx, in, opts)
-	case format != "bundle" && format != "entries":
-		return n, ledger.Invalidf("unknown format %q; use envelope, bundle or entries", opts.Format)
+		n, err = im.envelope(ctx, in)
 	case opts.Signer != "":
 		return n, l.checkSigner("", opts.Signer)
 	case format == "bundle":
-		n, err = l.importBundle(ctx, in)
+		n, err = im.bundle(ctx, in)
+	case format == "entries":
+		n, err = im.entries(ctx, in)
 	default:
-		n, err = l.importEntries(ctx, in)
+		n, err = im.foreign(ctx, formats.Named(format), source)
 	}
-	if n.Format = format; err != nil {
+	if n.Format, n.DryRun = format, opts.DryRun; err != nil {
 		return Imported{}, err
 	}
 	return n, nil
 }
 
-// formatOf tells the formats apart by the first names of a JSON object.
-func formatOf(start []byte) string {
-	if envelope.Looks(start) {
-		return "envelope"
+// formatOf returns the format that was asked for, or else the one that the content shows.
+func formatOf(ctx context.Context, s *bridge.Source, asked string) (string, error) {
+	asked, known := formats.Import(asked)
+	switch head := []byte(s.Head()); {
+	case !known:
+		return "", ledger.Invalidf("unknown format %q; see baton import --help", asked)
+	case backup.Looks(head):
+		return "", ledger.Invalidf("it is a backup or an encrypted file; baton restore reads a backup")
+	case s.IsDir() && asked != "" && formats.Named(asked).Read == nil:
+		return "", ledger.Invalidf("it is a folder; name the file in it")
+	case asked != "":
+		return asked, nil
+	case !s.IsDir() && len(bytes.TrimSpace(head)) == 0:
+		return "", ledger.Invalidf("it is empty; the export that wrote it may have failed")
+	case envelope.Looks(head):
+		return "envelope", nil
+	case s.Has("kind", "text"):
+		return "entries", nil
 	}
-	dec := jsontext.NewDecoder(bytes.NewReader(bytes.TrimPrefix(bytes.TrimSpace(start), []byte("["))))
-	token, err := dec.ReadToken()
-	for object := token.Kind() == '{'; object && err == nil; err = dec.SkipValue() {
-		if token, err = dec.ReadToken(); err != nil || token.Kind() != '"' {
-			break
-		}
-		if slices.Contains([]string{"kind", "text"}, strings.ToLower(token.String())) {
-			return "entries"
+	var found []string
+	for _, f := range formats.All() {
+		if f.Read != nil && f.Looks(ctx, s) {
+			found = append(found, f.Name)
 		}
 	}
-	return "bundle"
+	switch {
+	case len(found) > 1 && s.IsDir():
+		return "", ledger.Invalidf("the folder holds several formats; choose with --format, from: %s", strings.Join(found, ", "))
+	case len(found) > 0:
+		return found[0], nil
+	case s.IsDatabase() && s.Path == "":
+		return "", s.Database(nil)
+	case s.IsDir() || s.IsDatabase():
+		return "", errUnknownContent
+	case s.Has("kind") || s.Has("text"):
+		return "entries", nil // whose reader says what is missing
+	}
+	return "bundle", nil
 }
 
-func (l *Ledger) importBundle(ctx context.Context, r io.Reader) (Imported, error) {
+var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", JSON Lines of entries, " +
+	"or the state of a system that baton knows; see baton import --help, and for a client's session, baton pass --transcript")
+
+// An importer is a call of [Ledger.Import] in progress.
+type importer struct {
+	*Ledger
+	ImportOptions
+}
+
+// commit is [Ledger.submit], unless this is a dry run. That makes the change on a copy, and
+// lists the entries that it added.
+func (im *importer) commit(ctx context.Context, in transaction, c changes, n *Imported, report func(*op) error) (err error) {
+	if !im.DryRun {
+		n.Queued, err = im.submit(ctx, in, c, report)
+		return err
+	}
+	return im.preview(ctx, im.waiting(ctx), func(o *op) error {
+		before, err := o.tx.Arrivals()
+		if err == nil {
+			err = c.apply(o)
+		}
+		if err != nil {
+			return err
+		}
+		events, err := o.tx.ArrivedAfter(before, -1)
+		var ids []ledger.Hash
+		for _, e := range events {
+			if e.Op == ledger.OpAdd && (e.Kind.IsAuthored() || e.Kind == ledger.Effect) {
+				ids = append(ids, e.Entry)
+			}
+		}
+		if err == nil {
+			n.Entries, err = o.entries(o.tx.Lookup(ids...))
+		}
+		o.notes = nil // they tell of what was done
+		return cmp.Or(err, report(o))
+	})
+}
+
+func (im *importer) bundle(ctx context.Context, r io.Reader) (Imported, error) {
 	data, err := io.ReadAll(io.LimitReader(r, bundle.MaxSize+1))
 	if err != nil {
 		return Imported{}, err
 	}
 	b, warnings, err := bundle.Parse(string(data))
 	if errors.Is(err, bundle.ErrNone) {
-		err = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", or JSON Lines of entries; see baton import --help")
+		err = errUnknownContent
 	}
 	if err != nil {
 		return Imported{}, err
@@ -126,12 +225,12 @@ func (l *Ledger) importBundle(ctx context.Context, r io.Reader) (Imported, error
 		return Imported{}, err
 	}
 	for _, w := range warnings {
-		l.notify("%s", w)
+		im.notify("%s", w)
 	}
-	return l.receive(ctx, rec)
+	return im.receive(ctx, rec)
 }
 
-func (l *Ledger) importEnvelope(ctx context.Context, r io.Reader, opts ImportOptions) (n Imported, err error) {
+func (im *importer) envelope(ctx context.Context, r io.Reader) (n Imported, err error) {
 	data, err := io.ReadAll(io.LimitReader(r, envelope.MaxSize+1))
 	if err != nil {
 		return n, err
@@ -141,27 +240,27 @@ func (l *Ledger) importEnvelope(ctx context.Context, r io.Reader, opts ImportOpt
 	}
 	c, digest, err := envelope.Open(data)
 	if err == nil {
-		err = l.checkSigner(c.Signer.Fingerprint(), opts.Signer)
+		err = im.checkSigner(c.Signer.Fingerprint(), im.Signer)
 	}
 	if err != nil {
 		return n, err
 	}
-	patch, err := l.tryPatch(ctx, c.Patch, opts.Apply)
+	patch, err := im.tryPatch(ctx, c.Patch, im.Apply)
 	if err != nil {
 		return n, err
 	}
 	rec, err := receivingEnvelope(c, digest)
 	if err == nil {
-		n, err = l.receive(ctx, rec)
+		n, err = im.receive(ctx, rec)
 	}
 	if n.Signer, n.Commit, n.Patch = rec.Signer, c.Commit, patch; err != nil {
 		return n, err
 	}
-	n.Worktree = l.compare(ctx, c)
-	if patch == "applied" {
-		if err := l.tree.Apply(ctx, c.Patch); err != nil {
+	n.Worktree = im.compare(ctx, c)
+	if patch == "applied" && !im.DryRun {
+		if err := im.tree.Apply(ctx, c.Patch); err != nil {
 			n.Patch = "offered"
-			l.notify("the entries were imported, but the patch was not applied: %v", err)
+			im.notify("the entries were imported, but the patch was not applied: %v", err)
 		}
 	}
 	return n, nil

@@ -33,8 +33,8 @@ func receivingEnvelope(c envelope.Contents, digest ledger.Hash) (*receiving, err
 	return r, err
 }
 
-func (l *Ledger) receive(ctx context.Context, r *receiving) (Imported, error) {
-	queued, err := l.submit(ctx, l.write, changes{Receive: r}, func(o *op) error {
+func (im *importer) receive(ctx context.Context, r *receiving) (Imported, error) {
+	err := im.commit(ctx, im.write, changes{Receive: r}, &r.result, func(o *op) error {
 		if r.todo == "" {
 			return nil
 		}
@@ -42,7 +42,6 @@ func (l *Ledger) receive(ctx context.Context, r *receiving) (Imported, error) {
 		r.result.Todo = &todo
 		return err
 	})
-	r.result.Queued = queued
 	return r.result, err
 }
 
@@ -57,12 +56,16 @@ type reception struct {
 	fresh map[ledger.Hash]bool        // the entries that this import added
 }
 
-func (r *receiving) apply(o *op) (err error) {
+// asAgent makes what follows an agent's word, whoever calls, until undo is called.
+func (o *op) asAgent() (undo func()) {
 	caller := o.Ledger
 	as := *caller
 	as.actor.Person, o.Ledger = false, &as
-	defer func() { o.Ledger = caller }()
+	return func() { o.Ledger = caller }
+}
 
+func (r *receiving) apply(o *op) (err error) {
+	defer o.asAgent()()
 	r.result = Imported{}
 	c := r.Contents
 	if c.Task == "" {
@@ -130,10 +133,16 @@ func (in *reception) origin(it envelope.Item) *ledger.Origin {
 		Signer: in.Signer, Authority: it.Authority,
 		Actor: ledger.Actor{Person: a.Person, Client: identifier(a.Client), Model: identifier(a.Model), Session: identifier(a.Session)},
 	}
-	if it.Time.Unix() > 0 && it.Time.Before(in.now) {
-		o.Time = it.Time.UTC().Truncate(time.Millisecond)
-	}
+	o.Time = in.past(it.Time)
 	return o
+}
+
+// past returns a time that a file gave as an event has it, or zero if it cannot be true.
+func (o *op) past(t time.Time) time.Time {
+	if t.Unix() <= 0 || !t.Before(o.now) {
+		return time.Time{}
+	}
+	return t.UTC().Truncate(time.Millisecond)
 }
 
 // take adds an item's entry, unless the ledger has it.
@@ -233,15 +242,22 @@ func (in *reception) withdraw(it envelope.Item) error {
 	if err != nil || !known || it.Status.Live() || !r.Status.Live() || !r.Kind.IsAuthored() || it.Status == ledger.Superseded && !in.fresh[r.ID] {
 		return err
 	}
-	history, err := in.tx.History(r.ID)
-	if err != nil || slices.ContainsFunc(history, func(e ledger.Event) bool { return e.Op == ledger.OpClose }) {
-		return err // it was closed before, and was reopened or is under review
-	}
 	why := string(it.Status) + " by the sender"
 	if it.Reason != "" {
 		why = map[bool]string{false: why + ": "}[it.Status == ledger.Closed] + it.Reason
 	}
-	return in.judge(r.ID, why, ledger.OpClose)
+	_, err = in.closeOnce(r, why)
+	return err
+}
+
+// closeOnce closes a live entry on a file's word, unless it was closed before: it has
+// then been reopened, or is under review.
+func (o *op) closeOnce(r ledger.Record, why string) (closed bool, err error) {
+	history, err := o.tx.History(r.ID)
+	if err != nil || !r.Status.Live() || slices.ContainsFunc(history, func(e ledger.Event) bool { return e.Op == ledger.OpClose }) {
+		return false, err
+	}
+	return true, o.judge(r.ID, why, ledger.OpClose)
 }
 
 // handoff returns the entry that records this import.
@@ -312,14 +328,18 @@ func (in *reception) saveTrail(s trail.Session, c envelope.Contents) error {
 	return in.tx.Bind(s, in.task.ID, in.now)
 }
 
-// join makes the task the caller's, so that the next brief is of it.
 func (in *reception) join(c envelope.Contents) error {
-	if !in.task.Status.Live() {
-		in.note("the task %s is finished here, and stays so; baton task %s reopens it", in.task.Text(), in.task.Ref)
-		return nil
-	}
-	if c.Finished() {
+	if c.Finished() && in.task.Status.Live() {
 		in.note("the sender had finished the task; baton task --done finishes it here")
 	}
-	return in.workOn(in.task)
+	return in.joinImported(in.task)
+}
+
+// joinImported makes the task the caller's, so that the next brief is of it.
+func (o *op) joinImported(task ledger.Record) error {
+	if !task.Status.Live() {
+		o.note("the task %s is finished here, and stays so; baton task %s reopens it", task.Text(), task.Ref)
+		return nil
+	}
+	return o.workOn(task)
 }

@@ -30,6 +30,7 @@ type changes struct {
 	Add     *adding    `json:"add,omitempty"`
 	Import  *importing `json:"import,omitempty"`
 	Receive *receiving `json:"receive,omitempty"`
+	Bridge  *bridging  `json:"bridge,omitempty"`
 	Judge   *judging   `json:"judge,omitempty"`
 	Start   *starting  `json:"start,omitzero"`
 	Finish  *finishing `json:"finish,omitzero"`
@@ -38,7 +39,7 @@ type changes struct {
 }
 
 func (c changes) apply(o *op) error {
-	for _, one := range []change{c.Add, c.Import, c.Receive, c.Judge, c.Start, c.Finish, c.Record, c.Settle} {
+	for _, one := range []change{c.Add, c.Import, c.Receive, c.Bridge, c.Judge, c.Start, c.Finish, c.Record, c.Settle} {
 		if !reflect.ValueOf(one).IsNil() {
 			return one.apply(o)
 		}

@@ -6,61 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/baton/baton/internal/peek"
 	"github.com/baton/baton/internal/trail"
 )
-
-// A snapshot is a client's database at one moment. The client may go on writing.
-type snapshot struct {
-	db *sql.DB
-	tx *sql.Tx
-}
-
-// openSnapshot never writes to the database at path.
-func openSnapshot(path string) (snapshot, error) {
-	s, err := begin(path, "mode=ro")
-	if _, logErr := os.Stat(path + "-wal"); err != nil && errors.Is(logErr, fs.ErrNotExist) {
-		// Even a reader makes files beside a database, which a sandbox may forbid.
-		// With no log there is no writer, so it can do without them.
-		s, err = begin(path, "mode=ro&immutable=1")
-	}
-	if err != nil {
-		return s, fmt.Errorf("cannot read the database %s: %w", path, err)
-	}
-	return s, nil
-}
-
-func begin(path, mode string) (s snapshot, err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return s, err
-	}
-	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // also before a drive letter
-	uri := url.URL{Scheme: "file", Path: path, RawQuery: mode + "&_pragma=busy_timeout(2000)&_pragma=temp_store(memory)"}
-	if s.db, err = sql.Open("sqlite", uri.String()); err != nil {
-		return s, err
-	}
-	if s.tx, err = s.db.Begin(); err == nil {
-		_, err = s.tx.Exec(`PRAGMA schema_version`) // the first read fixes the moment
-	}
-	if err != nil {
-		s.close()
-	}
-	return s, err
-}
-
-func (s snapshot) close() {
-	if s.tx != nil {
-		_ = s.tx.Rollback()
-	}
-	_ = s.db.Close()
-}
 
 // A stored session is one that is in a [Database].
 type stored struct {
@@ -71,11 +23,11 @@ type stored struct {
 }
 
 func openDatabase(format Database, path, id string) (source, error) {
-	snap, err := openSnapshot(path)
+	snap, err := peek.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return stored{tx: snap.tx, release: snap.close, format: format, path: path, id: id}.stamped()
+	return stored{tx: snap.Tx, release: snap.Close, format: format, path: path, id: id}.stamped()
 }
 
 func (s stored) stamped() (_ source, err error) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/peek"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
@@ -75,18 +76,18 @@ func sessionsIn(path string, clients []Client, w wanted) ([]trail.Session, error
 }
 
 func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error) {
-	snap, err := openSnapshot(path)
+	snap, err := peek.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer snap.close()
+	defer snap.Close()
 	what := "it is a database"
 	for _, c := range clients {
 		format, ok := c.Format.(Database)
 		if !ok {
 			continue
 		}
-		list, err := format.Sessions(snap.tx, w.prefix, w.since)
+		list, err := format.Sessions(snap.Tx, w.prefix, w.since)
 		if err != nil {
 			what += fmt.Sprintf(", and not %s's (%v)", c.Title, err)
 			continue

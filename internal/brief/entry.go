@@ -163,7 +163,7 @@ func refs(records []ledger.Record) string {
 func (w writer) attribution(e Entry) string {
 	parts := []string{string(e.Authority)}
 	if e.Origin != nil && e.Authority == ledger.ByAgent {
-		if parts[0] = "imported"; e.Origin.Authority == ledger.ByUser || e.Origin.Authority == ledger.ByApproval {
+		if parts[0] = e.Origin.Phrase(); e.Origin.Authority == ledger.ByUser || e.Origin.Authority == ledger.ByApproval {
 			parts[0] = "imported, as its sender's user's"
 		}
 	}

@@ -59,7 +59,7 @@ func (w writer) source() string {
 		s += " (a session that another agent drove)"
 	}
 	if w.Source.Imported {
-		s += " in another clone (imported)"
+		s += " elsewhere (imported)"
 	}
 	s += ", " + text.Ago(w.Source.Last, w.Now)
 	if w.Source.Earlier > 0 {

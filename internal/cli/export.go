@@ -2,16 +2,11 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton"
-	"github.com/baton/baton/internal/bridge/decisions"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -20,7 +15,7 @@ func (a *app) exportCommand() *cobra.Command {
 		opts baton.ExportOptions
 		file string
 	)
-	cmd := a.command("export", "Write the task as a signed file or for a chat window, or the decision log", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("export", "Write the task as a signed file, for a chat window or for another system", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
 		x, err := l.Export(ctx, opts)
 		if err != nil {
 			return err
@@ -30,10 +25,15 @@ func (a *app) exportCommand() *cobra.Command {
 			File string `json:"file,omitempty"`
 			Text string `json:"text,omitempty"`
 		}{Export: x}
-		if file == "" || file == "-" {
+		switch {
+		case file != "" && file != "-":
+			if result.File, err = file, x.Save(file); err != nil {
+				return err
+			}
+		case x.Files != nil:
+			return usagef("the format %s is a folder of files; name one with -o", x.Format)
+		default:
 			result.Text = string(x.Data)
-		} else if result.File, err = file, writeExport(l, file, x); err != nil {
-			return err
 		}
 		a.warn(x.Weaknesses)
 		for _, line := range render.Exported(x) {
@@ -58,7 +58,10 @@ when you import the delegate's envelope.
 
 --format decisions is of the whole project: a Markdown log of its decisions, to
 keep in the repository. The same ledger gives the same bytes in every clone. It
-takes only --private and -o, which replaces no file but such a log.`
+takes only --private and -o.
+
+For other systems there are letta, autogen and atif, each one file, and workspace,
+harness and adr, each a folder. -o replaces no file but an earlier export.`
 	cmd.Example = `  baton export -o handoff.json --patch
   baton export --for "Add the index on orders" --done-when "go test ./orders passes" -o index.json
   baton export --format prompt
@@ -66,8 +69,8 @@ takes only --private and -o, which replaces no file but such a log.`
 
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVarP(&file, "output", "o", "", "write to `FILE`, and not to standard output")
-	f.StringVar(&opts.Format, "format", "envelope", "envelope, md, yaml, prompt or decisions")
+	f.StringVarP(&file, "output", "o", "", "write to the file or folder `PATH`, and not to standard output")
+	f.StringVar(&opts.Format, "format", "envelope", "one of those above")
 	f.BoolVar(&opts.Patch, "patch", false, "add the uncommitted changes")
 	f.BoolVar(&opts.Private, "private", false, "let private entries leave too")
 	f.BoolVar(&opts.NoTrail, "no-trail", false, "leave out the trail, and with it your turns")
@@ -79,65 +82,8 @@ takes only --private and -o, which replaces no file but such a log.`
 	return cmd
 }
 
-// writeExport keeps a decision log, which goes among a person's own files, from replacing any of them.
-func writeExport(l *baton.Ledger, name string, x baton.Export) error {
-	_, absent := os.Lstat(name) // a link to nothing is somebody's too
-	if info, err := os.Stat(name); x.Format == "decisions" && absent == nil && (err != nil || info.Mode().IsRegular()) && !isDecisionLog(name) {
-		return exit{exitRefused, fmt.Errorf("%s is not a decision log that baton wrote, and is left as it is; name another file, or move that one away", name)}
-	}
-	return writeFile(l, name, func(w io.Writer) error {
-		_, err := w.Write(x.Data)
-		return err
-	})
-}
-
-func isDecisionLog(name string) bool {
-	f, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	head, err := io.ReadAll(io.LimitReader(f, 1024))
-	return err == nil && decisions.IsLog(head)
-}
-
 func (a *app) warn(weaknesses []string) {
 	for _, w := range weaknesses {
 		a.say("warning: %s", w)
 	}
-}
-
-func (a *app) importCommand() *cobra.Command {
-	var opts baton.ImportOptions
-	cmd := a.command("import FILE", "Take in an envelope, a bundle from a chat, or a list of entries", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
-		if !slices.Contains([]string{"", "envelope", "bundle", "yaml", "json", "entries"}, strings.ToLower(opts.Format)) {
-			return usagef("unknown format %q; use envelope, bundle or entries", opts.Format)
-		}
-		var n baton.Imported
-		if err := readFile(args[0], "imported", func(r io.Reader) (err error) {
-			n, err = l.Import(ctx, r, opts)
-			return err
-		}); err != nil {
-			return err
-		}
-		return a.print(n, render.Imported(n))
-	})
-	cmd.Long = `Take in a file, or standard input if FILE is "-": all of it, or on any error none.
-Importing a file again adds nothing. The content tells the format:
-
-  envelope  from "baton export". Its signature and hashes are checked.
-  bundle    YAML or JSON that starts with "handoff:", in a chat reply or not.
-            "baton export --format prompt" shows its shape.
-  entries   JSON Lines, each with "kind", "text" and any flags of baton add.
-
-An envelope or a bundle approves nothing and verifies nothing. Its rules wait for
-your review, and none of its commands runs without your leave.`
-	cmd.Example = `  baton import handoff.json --signer sender.pub --apply
-  pbpaste | baton import -
-  echo '{"kind":"todo","text":"Add the index"}' | baton import -`
-	cmd.Flags().StringVar(&opts.Format, "format", "", "envelope, bundle or entries")
-	cmd.Flags().StringVar(&opts.Signer, "signer", "", "refuse it unless this `KEY` signed it: a fingerprint, a public key, or a file of keys")
-	cmd.Flags().BoolVar(&opts.Apply, "apply", false, "apply the envelope's patch to the worktree")
-	a.taskFlag(cmd, "the task `NAME` for entries that have none")
-	return cmd
 }

@@ -57,6 +57,9 @@ func NewTrail(lineage []trail.Step, root string) *Trail {
 	return newTrail(client, trail.Essential(lineage, root))
 }
 
+// WholeTrail is [NewTrail] for the steps of one session, with none left out.
+func WholeTrail(steps []trail.Step) *Trail { return newTrail("", steps) }
+
 func newTrail(client string, steps []trail.Step) *Trail {
 	t := &Trail{Client: client}
 	for _, s := range steps {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -63,6 +64,19 @@ type Origin struct {
 	Authority Authority `json:"authority,omitempty"`
 	Actor     Actor     `json:"actor,omitzero"`
 	Time      time.Time `json:"time,omitzero"`
+	// Format is that of another system's file, and File is a digest of its path. The
+	// path itself is the reason of the add, which can be erased.
+	Format string `json:"format,omitempty"`
+	File   Hash   `json:"file,omitempty"`
+}
+
+// Phrase returns "imported", with the format if there is one. That may have come from
+// another clone, so it is shown only if it is one short word.
+func (o Origin) Phrase() string {
+	if o.Format == "" || len(o.Format) > 16 || strings.Trim(o.Format, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return "imported"
+	}
+	return "imported from " + o.Format
 }
 
 // A Source is a step of the trail.

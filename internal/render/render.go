@@ -56,7 +56,7 @@ func tags(e baton.Entry) []string {
 	case from.Authority == "user" || from.Authority == "approved":
 		list = append(list, "imported as its sender's user's")
 	default:
-		list = append(list, "imported")
+		list = append(list, strings.TrimSuffix("imported from "+text.Head(text.Line(from.Format), 16), " from "))
 	}
 	tag(e.Source != "", "distilled from "+e.Source)
 	tag(e.Source == "" && e.Quote != "", "distilled")
@@ -144,7 +144,9 @@ func evidence(b *strings.Builder, e baton.Entry) {
 		field(b, "changed", strings.Join(e.Changed[:min(len(e.Changed), 200)], "\n"))
 		field(b, "output", r.Output)
 	}
-	if from := e.Origin; from != nil {
+	if from := e.Origin; from != nil && from.Format != "" {
+		field(b, "source", text.Line(from.Source))
+	} else if from != nil {
 		field(b, "imported", "from a file that "+cmp.Or(from.Signer, "nobody")+" signed")
 	}
 }

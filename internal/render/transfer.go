@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton"
@@ -21,8 +23,16 @@ func Exported(x baton.Export) []string {
 		what += ", signed by " + x.Signer
 	}
 	lines := []string{fmt.Sprintf("exported the task %s: %s. It holds the user's own words, and is not encrypted", x.Task, what)}
-	if x.Format == "decisions" {
+	switch {
+	case x.Format == "decisions":
 		lines = []string{"exported " + text.Count(x.Entries, "decision")}
+	case x.Files != nil:
+		lines = []string{fmt.Sprintf("exported %s in %s", what, text.Count(len(x.Files), "file"))}
+	case x.Task == "":
+		lines = []string{"exported " + what}
+	}
+	if len(x.Left) > 0 {
+		lines = append(lines, "the format has no place for: "+strings.Join(left(x.Left), "; "))
 	}
 	if x.Withheld > 0 {
 		lines = append(lines, "left out "+text.Count(x.Withheld, "private entry")+"; --private lets them leave")
@@ -43,7 +53,20 @@ func Exported(x baton.Export) []string {
 // Imported says what became of a file.
 func Imported(n baton.Imported) string {
 	var b strings.Builder
+	if b.WriteString(List(n.Entries)); n.DryRun {
+		b.WriteString("Nothing was changed. Without --dry-run: ")
+	}
 	fmt.Fprintf(&b, "%d added, %d already there, %d left withdrawn\n", n.Added, n.Unchanged, n.Withdrawn)
+	if !slices.Contains([]string{"envelope", "bundle", "entries"}, n.Format) {
+		field(&b, "format", n.Format)
+	}
+	if n.Closed > 0 {
+		field(&b, "closed", text.Count(n.Closed, "entry")+" that it no longer holds")
+	}
+	if n.Sessions > 0 {
+		field(&b, "trail", fmt.Sprintf("%s in %s; baton pass hands over the latest", text.Count(n.Steps, "step"), text.Count(n.Sessions, "conversation")))
+	}
+	field(&b, "not carried", strings.Join(left(n.Left), "\n"))
 	field(&b, "task", text.Line(n.Task))
 	field(&b, "signed by", n.Signer)
 	if n.Format == "bundle" {
@@ -63,4 +86,11 @@ func Imported(n baton.Imported) string {
 		links(&b, "evidence", t.Evidence)
 	}
 	return b.String()
+}
+
+func left(counts map[string]int) (list []string) {
+	for _, what := range slices.Sorted(maps.Keys(counts)) {
+		list = append(list, fmt.Sprintf("%s (%d)", text.Line(what), counts[what]))
+	}
+	return list
 }

@@ -15,11 +15,12 @@ import (
 type Query struct {
 	Kinds        []ledger.Kind
 	Scopes       []ledger.Scope
-	Task         ledger.Hash // written while working on this task
-	OrNoTask     bool        // or on none
-	Paths        []string    // about one of these, a folder above, or a file below
-	Command      string      // with exactly this command
-	Text         string      // with exactly this text
+	Task         ledger.Hash   // written while working on this task
+	OrNoTask     bool          // or on none
+	Paths        []string      // about one of these, a folder above, or a file below
+	Files        []ledger.Hash // first imported from one of these
+	Command      string        // with exactly this command
+	Text         string        // with exactly this text
 	Status       ledger.Status
 	Authority    ledger.Authority
 	Live         bool
@@ -60,6 +61,7 @@ func (q Query) where() (string, []any) {
 	add(q.Status != "", "status = ?", q.Status)
 	add(q.Authority != "" && q.Authority != ledger.ByAgent, "+weight > 0") // quicker to test than what follows
 	add(q.Authority != "", "state ->> 'authority' = ?", q.Authority)
+	add(len(q.Files) > 0, `instr(state, '"file":') AND state ->> '$.origin.file' IN (SELECT value FROM json_each(?))`, encode(q.Files))
 	add(q.Live, "live")
 	add(q.Withdrawn, "NOT live")
 	add(q.InConflict, "weight = 3 AND state ->> 'conflicts' IS NOT NULL") // as in the index entries_disputed

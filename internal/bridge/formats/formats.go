@@ -1,0 +1,45 @@
+// Package formats lists the formats of other systems that baton reads or writes.
+package formats
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/bridge"
+)
+
+// All returns the formats. A file is of the first that it looks like.
+func All() []bridge.Format { return slices.Concat(conversations(), documents()) }
+
+// Named returns the format with a name, or a zero one.
+func Named(name string) bridge.Format {
+	for _, f := range All() {
+		if f.Name == name {
+			return f
+		}
+	}
+	return bridge.Format{}
+}
+
+// Import returns the name of the format that a user asks to import, which may be one of
+// baton's own, or "" for whichever the content shows.
+func Import(asked string) (name string, known bool) {
+	switch name = strings.ToLower(asked); name {
+	case "yaml", "json":
+		return "bundle", true
+	case "", "envelope", "bundle", "entries":
+		return name, true
+	}
+	return name, Named(name).Read != nil
+}
+
+// Writable returns the names of those that can be exported.
+func Writable() (list []string) {
+	for _, f := range All() {
+		if f.Write != nil {
+			list = append(list, f.Name)
+		}
+	}
+	slices.Sort(list)
+	return list
+}

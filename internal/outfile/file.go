@@ -1,0 +1,78 @@
+// Package outfile writes the files that a user asks for, among their own.
+package outfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/baton/baton/internal/atomicfile"
+	"github.com/baton/baton/internal/ledger"
+)
+
+// CheckOutside refuses a path that is in the ledger's own folder, or is that.
+func CheckOutside(path, store string) error {
+	own, err := os.Stat(store)
+	for _, p := range []string{path, filepath.Dir(resolved(path))} {
+		if info, _ := os.Stat(p); err == nil && os.SameFile(info, own) {
+			return ledger.Invalidf("%s is in the ledger's own folder; name a file elsewhere", path)
+		}
+	}
+	return nil
+}
+
+func resolved(path string) string {
+	target, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(target, path)
+}
+
+// Stream leaves a whole file or the old one. A device or a pipe is written in place.
+func Stream(path string, fill func(io.Writer) error) error {
+	path = resolved(path)
+	var fillErr, err error
+	kept := func(w io.Writer) error {
+		fillErr = fill(w)
+		return fillErr
+	}
+	if info, statErr := os.Stat(path); statErr != nil || info.Mode().IsRegular() {
+		err = atomicfile.Stream(path, kept)
+	} else if f, openErr := os.OpenFile(path, os.O_WRONLY, 0); openErr != nil {
+		err = openErr
+	} else {
+		err = cmp.Or(kept(f), f.Close())
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok && fillErr == nil {
+		return fmt.Errorf("cannot write %s: %w", path, e.Err) // its own path is the temporary one
+	}
+	return err
+}
+
+// File is [Stream] for data. It replaces a file only if that is empty, or ours accepts its first 4 KiB.
+func File(path string, data []byte, ours func(head []byte) bool) error {
+	_, absent := os.Lstat(path) // a link to nothing is somebody's too
+	if info, err := os.Stat(path); absent == nil && (err != nil || info.Mode().IsRegular() && info.Size() > 0 && !ours(head(path))) {
+		return ledger.Refusedf("%s is not an export of this format that baton wrote, and is left as it is; name another file, or move that one away", path)
+	}
+	return write(path, data)
+}
+
+func write(path string, data []byte) error {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func head(path string) []byte {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = f.Close() }()
+	data, _ := io.ReadAll(io.LimitReader(f, 4<<10))
+	return data
+}
