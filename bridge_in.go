@@ -116,15 +116,21 @@ func (b *bridging) addItems(l *Ledger, top *bridge.Source, state *bridge.State) 
 type crossing struct {
 	*op
 	*bridging
-	task  ledger.Record
-	ids   []ledger.Hash // of the items' entries
-	fresh map[ledger.Hash]bool
+	task     ledger.Record
+	ids      []ledger.Hash // of the items' entries
+	fresh    map[ledger.Hash]bool
+	replaced map[int]bool // the items that another supersedes
 }
 
 func (b *bridging) apply(o *op) error {
 	defer o.asAgent()()
 	b.result, b.Format = Imported{}, identifier(b.Format)
-	c := &crossing{op: o, bridging: b, ids: make([]ledger.Hash, len(b.Items)), fresh: map[ledger.Hash]bool{}}
+	c := &crossing{op: o, bridging: b, ids: make([]ledger.Hash, len(b.Items)), fresh: map[ledger.Hash]bool{}, replaced: map[int]bool{}}
+	for _, it := range b.Items {
+		for _, i := range it.Supersedes {
+			c.replaced[i] = true
+		}
+	}
 	var earlier []ledger.Record
 	var err error
 	if len(b.Files) > 0 {
@@ -188,7 +194,7 @@ func (c *crossing) take(i int, it bridged) (err error) {
 	switch {
 	case err != nil, c.fresh[c.ids[i]]:
 		return err
-	case known && it.Closed == "" && !old.Status.Live() && old.Status != ledger.Superseded:
+	case known && it.Closed == "" && !old.Status.Live() && !c.replaced[i] && e.Kind != ledger.Next:
 		c.result.Withdrawn++
 		return nil
 	case known:
@@ -259,7 +265,7 @@ func (c *crossing) retire(earlier []ledger.Record) error {
 		}
 		r, _, err := c.tx.Record(was.ID) // this import may have replaced it
 		if err == nil {
-			err = c.close(r, "it is no longer in "+c.Files[was.Origin.File])
+			err = c.close(r, "it is gone from "+c.Files[was.Origin.File]+", or has changed there")
 		}
 		if err != nil {
 			return err

@@ -2,11 +2,14 @@
 package bridgetest
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/baton/baton/internal/bridge"
+	"github.com/baton/baton/internal/ledger"
 )
 
 // Folder returns a scratch folder that holds files, by their paths within it.
@@ -34,4 +37,18 @@ func Read(t testing.TB, f bridge.Format, path string) (*bridge.State, error) {
 	}
 	state := &bridge.State{}
 	return state, f.Read(t.Context(), source, state)
+}
+
+// Fuzz checks that whatever a file holds, a format's reader takes it or says why not.
+func Fuzz(f *testing.F, format bridge.Format, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		source := bridge.Stream(data, bytes.NewReader(data))
+		format.Looks(t.Context(), source)
+		if err := format.Read(t.Context(), source, &bridge.State{}); err != nil && !errors.Is(err, ledger.ErrInvalid) {
+			t.Errorf("an error that is not the file's: %v", err)
+		}
+	})
 }

@@ -1,8 +1,15 @@
 package formats
 
-import "github.com/baton/baton/internal/bridge"
+import (
+	"github.com/baton/baton/internal/bridge"
+	"github.com/baton/baton/internal/bridge/beads"
+	"github.com/baton/baton/internal/bridge/lifeline"
+)
 
 // documents returns the formats that keep explicit state.
 func documents() []bridge.Format {
-	return []bridge.Format{}
+	return []bridge.Format{
+		beads.Format,
+		lifeline.Format,
+	}
 }
