@@ -170,7 +170,8 @@ func formatOf(ctx context.Context, s *bridge.Source, asked string) (string, erro
 }
 
 var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", JSON Lines of entries, " +
-	"or the state of a system that baton knows; see baton import --help, and for a client's session, baton pass --transcript")
+	"or the state of a system that baton knows; if it is meant to be, --format NAME says what is wrong with it, " +
+	"and baton pass --transcript reads a client's session")
 
 // An importer is a call of [Ledger.Import] in progress.
 type importer struct {

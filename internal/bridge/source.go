@@ -29,11 +29,11 @@ const (
 
 // A Source is a file, a folder or a stream that is being imported.
 type Source struct {
-	Path string // absolute; "" for a stream
-	dir  bool
-	head *string
-	rest io.Reader        // a stream's, from its start
-	read *map[string]bool // the paths of the files that were read, for all of one import
+	Path       string // absolute; "" for a stream
+	dir, inner bool   // inner: it was found in a folder
+	head       *string
+	rest       io.Reader        // a stream's, from its start
+	read       *map[string]bool // the paths of the files that were read, for all of one import
 }
 
 // Open returns the file or folder at an absolute path.
@@ -47,7 +47,7 @@ func Open(path string) (*Source, error) {
 
 // Stream returns a source that can be read once. r is text already, and starts with head.
 func Stream(head []byte, r io.Reader) *Source {
-	return &Source{head: new(string(head)), rest: r, read: &map[string]bool{}}
+	return &Source{head: new(lineFeeds(head)), rest: r, read: &map[string]bool{}}
 }
 
 // Decoded returns r without a byte order mark, and as UTF-8 if that says UTF-16, which PowerShell writes.
@@ -76,7 +76,7 @@ func (s *Source) Children() []*Source {
 	var children []*Source
 	for _, e := range entries {
 		if e.IsDir() || e.Type().IsRegular() {
-			children = append(children, &Source{Path: filepath.Join(s.Path, e.Name()), dir: e.IsDir(), read: s.read})
+			children = append(children, &Source{Path: filepath.Join(s.Path, e.Name()), dir: e.IsDir(), inner: true, read: s.read})
 		}
 	}
 	return children
@@ -99,11 +99,11 @@ func (s *Source) Child(names ...string) *Source {
 	return found.Child(names[1:]...)
 }
 
-// Head returns the first 128 KiB of a file, [Decoded], or "".
+// Head returns the first 128 KiB of a file as [Source.Text] would, or "".
 func (s *Source) Head() string {
 	if s.head == nil && !s.dir {
 		data, _ := s.bytes(headSize) // Text reports what is wrong
-		s.head = new(string(data))
+		s.head = new(lineFeeds(data))
 	}
 	return *cmp.Or(s.head, new(""))
 }
@@ -135,7 +135,11 @@ func (s *Source) Text() (string, error) {
 		return "", s.Invalidf("it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8")
 	}
 	(*s.read)[s.Path] = true
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
+	return lineFeeds(data), nil
+}
+
+func lineFeeds(data []byte) string {
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 }
 
 func (s *Source) tooLarge() error {
@@ -174,9 +178,9 @@ func (s *Source) Database(fn func(*sql.Tx) error) error {
 // Read returns the paths of the files of this import that were read whole, in no order.
 func (s *Source) Read() []string { return slices.Collect(maps.Keys(*s.read)) }
 
-// Invalidf returns the error for a fault in this file, which it names.
+// Invalidf returns the error for a fault in this file, which it names unless the user did.
 func (s *Source) Invalidf(format string, args ...any) error {
-	if s.Path == "" {
+	if !s.inner {
 		return ledger.Invalidf(format, args...)
 	}
 	return ledger.Invalidf("%s: %s", s.Name(), fmt.Sprintf(format, args...))

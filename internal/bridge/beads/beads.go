@@ -28,7 +28,7 @@ func file(s *bridge.Source) *bridge.Source {
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	s = file(s)
-	return s != nil && s.Has("id", "title") && (s.Has("issue_type") || s.Has("status", "priority"))
+	return s != nil && (strings.EqualFold(s.Name(), "issues.jsonl") || s.Has("id", "title") && (s.Has("issue_type") || s.Has("status", "priority")))
 }
 
 type issue struct {

@@ -56,7 +56,7 @@ func (e entry) sound() bool {
 }
 
 func unsound(f *bridge.Source, number int) error {
-	return f.Invalidf("the id of entry %d is not that of its content: it was edited, or is from before Lifeline 0.5; "+
+	return f.Invalidf("the id of entry %d is not that of its content: it was edited, if only in its spacing, or is from before Lifeline 0.5; "+
 		"run lifeline verify, and lifeline rehash for an old ledger", number)
 }
 

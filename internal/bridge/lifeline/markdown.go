@@ -17,7 +17,7 @@ const (
 
 var (
 	heading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^###[ \t]+#\d+ +[—–-] +(\S.*?) +[—–-] +(\w+)[ \t\r]*$`)
+		return regexp.MustCompile(`(?m)^###[ \t]+#\d+ +[—–-] +(\S.*?) +[—–-] +(\w+)[ \t]*$`)
 	})
 	bullet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[-*+] +\*\*(\w+)\*\*: ?`) })
 )
