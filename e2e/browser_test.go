@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // A browser is a headless Chromium with one tab. Whatever its console says fails the
@@ -122,9 +124,22 @@ func (b browser) count(selector string) int {
 	return do(b, chromedp.Evaluate[int](fmt.Sprintf("document.querySelectorAll(%q).length", selector)))
 }
 
+// press sends each key with its text, as a keyboard does. [chromedp.KeyEvent] sends the text
+// apart, and so types it even where the page has used the key.
 func (b browser) press(keys string, options ...chromedp.KeyOption) {
 	b.Helper()
-	do(b, chromedp.KeyEvent(keys, options...))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		events[0].Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{events[0], events[len(events)-1]} {
+			for _, option := range options {
+				option(event)
+			}
+			if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
 }
 
 // become sets the size of the screen, and the scheme of its colours: light or dark.

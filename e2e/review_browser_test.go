@@ -82,7 +82,7 @@ func TestBrowserReviewsByKeyboard(t *testing.T) {
 	b.press("e" + kb.End + " in my words")
 	b.press("\r", chromedp.KeyModifiers(chromedp.ModifierCtrl))
 	b.await(".card.active", "Proposal 4")
-	c.has(c.run("baton", "log"), "Proposal 5 in my words (user)", "!Proposal 5 (")
+	c.has(c.run("baton", "log"), " Proposal 5 in my words (user)", "!Proposal 5 (")
 
 	b.press("xjx")
 	b.await("#selected", "2 selected")
