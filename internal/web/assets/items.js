@@ -1,12 +1,13 @@
 // Which item the keys act on, and which are selected.
 
-// An item that came by itself takes keys only after this long, so that a key which was
-// meant for the one before cannot approve something unread.
+// An item that came by itself takes keys only after this long, and cards that have moved
+// take clicks, so that what was meant for the one before cannot approve something unread.
 const settleMs = 700;
 
 /** @type {HTMLElement | undefined} */
 let active;
 let settling = 0;
+let moving = 0;
 
 function items() {
   return [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-item]"))];
@@ -50,20 +51,54 @@ function card(item) {
   return item?.matches(".card") ? item : undefined;
 }
 
+/** Scrolls to the active card if it is out of sight, and returns whether it was. */
+export function reveal() {
+  const edge = 80; // the bar, and a card's header
+  const box = card(active)?.getBoundingClientRect();
+  const hidden = box !== undefined && (box.bottom < edge || box.top > window.innerHeight - edge);
+  if (hidden) goTo(active);
+  return hidden;
+}
+
 /**
- * Runs a change of the page. If the active item goes, the one after it takes over.
+ * Marks the cards that the form in use is about and next lacks, and returns whether there are any.
+ * If they went, so would the form, and the rest of what is being typed would be verdicts.
+ * @param {Document} next
+ */
+export function markOutdated(next) {
+  const form = document.activeElement?.closest("#bulk-why, footer details[open] form");
+  const about = form?.matches("#bulk-why") ? boxes().filter((box) => box.checked) : [form];
+  const outdated = about.flatMap((part) => part?.closest(".card") ?? []).filter(({ id }) => !next.getElementById(id));
+  for (const item of outdated) item.classList.add("outdated");
+  return outdated.length > 0;
+}
+
+/** Runs a change of the page, and holds clicks off if it moves a card's buttons. @param {() => void} change */
+function holdClicks(change) {
+  const buttons = () => [...document.querySelectorAll(".card button")];
+  const tops = new Map(buttons().map((button) => [button, Math.round(button.getBoundingClientRect().top)]));
+  change();
+  if (buttons().every((button) => tops.get(button) === Math.round(button.getBoundingClientRect().top))) return;
+  document.body.classList.add("moved");
+  window.clearTimeout(moving);
+  moving = window.setTimeout(() => document.body.classList.remove("moved"), settleMs);
+}
+
+/**
+ * Runs a change of the page. If the active item goes, its new version takes over, or else the one after it.
  * @param {boolean} asked the person's own verdict is the cause @param {() => void} change
  */
 export function keepPlace(asked, change) {
   const before = items();
   const place = active ? before.indexOf(active) : 0;
-  change();
+  holdClicks(change);
   showSelection();
   if (active?.isConnected) return activate(active);
   const known = [...before.slice(place), ...before.slice(0, place).reverse()].find((item) => item.isConnected);
   if (asked && known) return goTo(known);
+  const heir = items().find(({ id }) => id.split("@")[0] === active?.id.split("@")[0]) ?? known;
   activate(undefined);
-  settling = window.setTimeout(() => activate(card(known?.isConnected ? known : items()[0])), settleMs);
+  settling = window.setTimeout(() => activate(card(heir?.isConnected ? heir : items()[0])), settleMs);
 }
 
 function showSelection() {

@@ -1,6 +1,6 @@
 // The keys. A page offers one by giving a control a data-key, or a link a data-go.
 
-import { activeItem, followItems, move, selectedCount } from "./items.js";
+import { activeItem, followItems, move, reveal, selectedCount } from "./items.js";
 
 let going = false; // the last key was g
 
@@ -22,6 +22,7 @@ function control(key) {
 
 /** @param {HTMLElement} target */
 function press(target) {
+  if (target.closest(".card") && reveal()) return;
   if (target instanceof HTMLInputElement && target.type !== "checkbox") return target.focus();
   target.click();
 }

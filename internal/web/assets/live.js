@@ -1,7 +1,7 @@
 // Keeps the page up to date. It asks each second whether the ledger has changed, which
 // needs no open connection and so works through any proxy and with any replica.
 
-import { keepPlace } from "./items.js";
+import { keepPlace, markOutdated } from "./items.js";
 
 const pulseMs = 1000;
 // The worktree and the clock change what a page says, and leave no pulse.
@@ -17,6 +17,7 @@ export async function refresh(asked) {
   const next = page.getElementById("page");
   const shown = document.getElementById("page");
   if (mine !== latest || !next || !shown) return;
+  if (!asked && markOutdated(page)) return;
   localize(page);
   keepPlace(asked, () => morph(shown, next));
   loadedAt = Date.now();
