@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -81,4 +82,26 @@ func TestBrowserTakesNoClickOnWhatHasJustMoved(t *testing.T) {
 		t.Error("a click that was meant for the first proposal would approve the latecomer")
 	}
 	b.until("under() === 'BUTTON'")
+}
+
+func TestBrowserReturnsToAnOpenForm(t *testing.T) {
+	c, b, ids := reviewing(t, 1)
+	b.press("r")
+	do(b, chromedp.Click(chromedp.CSS(".card .lead")))
+	b.press("ra bad idea\r")
+	b.await("#toast", "Rejected")
+	c.has(c.run("baton", "show", ids[0]), "a bad idea")
+}
+
+func TestBrowserEditsALongProposalWhole(t *testing.T) {
+	c, b, _ := reviewing(t, 1)
+	c.add("decision", strings.Repeat("A line\n", 8))
+	b.await(".card", "A line")
+	b.press("ke")
+	b.until("document.activeElement.value.includes('A line') && document.activeElement.scrollHeight <= document.activeElement.clientHeight")
+	// The plain Approve would drop the edit.
+	b.press("\t\ta")
+	b.until("!document.querySelector('.active [data-key=a]').checkVisibility()")
+	b.press("\r")
+	b.await("#toast", "Approved")
 }

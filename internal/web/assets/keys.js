@@ -24,13 +24,14 @@ function control(key) {
 function press(target) {
   if (target.closest(".card") && reveal()) return;
   if (target instanceof HTMLInputElement && target.type !== "checkbox") return target.focus();
+  target.closest("footer details")?.removeAttribute("open"); // or the click would close the form
   target.click();
 }
 
 /** Returns whether the key was used. @param {KeyboardEvent} event @param {HTMLElement} target */
 function use(event, target) {
   if (event.key === "Escape") {
-    target.closest("details")?.removeAttribute("open");
+    target.closest("footer details, .menu")?.removeAttribute("open");
     target.blur();
     activeItem()?.focus({ preventScroll: true });
     return false;
@@ -40,7 +41,7 @@ function use(event, target) {
     return true;
   }
   if (event.ctrlKey || event.metaKey || event.altKey || event.key.length > 1) return false;
-  if (target.matches("textarea, select, input:not([type=checkbox])")) return false;
+  if (target.matches("textarea, select, input:not([type=checkbox]), .edit *")) return false;
   const step = going ? 0 : { j: 1, k: -1 }[event.key];
   const pressed = step || event.repeat ? undefined : control(event.key); // a key that is held gives one verdict
   going = !going && event.key === "g";
