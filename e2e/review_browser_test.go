@@ -150,3 +150,16 @@ func TestBrowserReviewsWithoutScripts(t *testing.T) {
 	b.await(".porch", "Approved decision", "Back to the review")
 	c.has(c.run("baton", "log"), "Fix it in the query (approved)")
 }
+
+func TestBrowserShowsRightToLeftTextInOrder(t *testing.T) {
+	c := newCheckout(t)
+	c.add("goal", "בלי Redis בכלל")
+	link, _ := c.ui()
+	b := newBrowser(t)
+	b.open(link)
+	b.until(`(([first, last]) => first > last)([0, 10].map(at => {
+		const range = new Range(), text = document.querySelector("h1 a").firstChild;
+		range.setStart(text, at), range.setEnd(text, at + 1);
+		return range.getBoundingClientRect().x;
+	}))`)
+}
