@@ -168,6 +168,21 @@ func TestListsComeInPages(t *testing.T) {
 	}
 }
 
+func TestAConflictNamesAllThatKeepingCloses(t *testing.T) {
+	s := newSite(t)
+	day, hour := s.add("note", "On Fridays").ID, s.add("note", "At noon").ID
+	s.add("note", "On Mondays", day)
+	s.add("note", "Any time", day, hour)
+	s.add("note", "At night", hour)
+	var named []string
+	for _, m := range regexp.MustCompile(`also closes <a[^>]*>([^<]*)`).FindAllStringSubmatch(s.send(200, "GET review", ""), -1) {
+		named = append(named, m[1])
+	}
+	if !slices.Equal(named, []string{"On Mondays", "At night"}) {
+		t.Errorf("the two cards name %q", named)
+	}
+}
+
 func TestGraphOfALongChain(t *testing.T) {
 	s := newSite(t)
 	chain := []baton.Entry{s.add("note", "Version 0")}

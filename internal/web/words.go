@@ -34,7 +34,7 @@ func functions() template.FuncMap {
 
 		"number": number, "who": who, "tags": tags, "fields": fields, "shares": shares, "took": render.Took,
 		"lasted": lasted, "happened": happened, "turning": turning, "recorded": recorded,
-		"replaced": replaced, "erases": erases, "waits": waits,
+		"replaced": replaced, "erases": erases, "waits": waits, "beyond": beyond,
 	}
 }
 
@@ -131,6 +131,13 @@ func replaced(e baton.Entry) (list []baton.Link) {
 		list = append(list, e.Supersedes...)
 	}
 	return list
+}
+
+// beyond returns what one side of a conflict contends with besides the other sides.
+func beyond(sides []baton.Entry, e baton.Entry) []baton.Link {
+	return slices.DeleteFunc(slices.Clone(e.Conflicts), func(l baton.Link) bool {
+		return slices.ContainsFunc(sides, func(side baton.Entry) bool { return side.ID == l.ID })
+	})
 }
 
 // A share is the claims of one standing, and their part of a bar.
