@@ -136,7 +136,7 @@ func (l *Ledger) Search(ctx context.Context, question string, f Filter) (list []
 		if found.Bounded {
 			o.note("some of these words are so common that only their newest matches were ranked; add a rarer word")
 		} else if found.More > 0 {
-			o.note("%d more matched less well; add a word, or raise the limit", found.More)
+			o.note("%d more matched less well; add a word to narrow the search", found.More)
 		}
 		return err
 	})
