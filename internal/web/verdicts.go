@@ -68,6 +68,9 @@ func settle(q *request) (string, error) {
 	if d.Effect == nil || d.Effect.State != "in-doubt" {
 		return "", failure{http.StatusConflict, d.Ref + " is no longer in doubt, so nothing was done; look at it again."}
 	}
+	if d.Status == "redacted" {
+		return "", failure{http.StatusConflict, "The key of " + d.Ref + " was erased. Whoever knows it can settle it with baton effect resolve KEY."}
+	}
 	e, err := q.ledger.SettleEffect(q.r.Context(), d.Effect.Key, q.form.Get("outcome"), q.form.Get("why"))
 	return "Settled " + text.Line(e.Key) + " as " + e.State, err
 }

@@ -183,6 +183,18 @@ func TestAConflictNamesAllThatKeepingCloses(t *testing.T) {
 	}
 }
 
+func TestARedactedEffectIsSettledByItsKey(t *testing.T) {
+	s := newSite(t)
+	me, e := must(s.open(t.Context(), baton.Options{Terminal: true})), must(s.agent().BeginEffect(t.Context(), baton.Intent{Key: "mail-1"}))
+	must(me.Redact(t.Context(), e.ID))
+	if got := s.send(409, "POST settle", "outcome=done&id="+e.ID); !strings.Contains(got, "baton effect resolve KEY") {
+		t.Errorf("the page says %q", got)
+	}
+	if e = must(me.SettleEffect(t.Context(), "mail-1", "done", "")); e.State != "done" {
+		t.Errorf("by its key: %+v", e)
+	}
+}
+
 func TestGraphOfALongChain(t *testing.T) {
 	s := newSite(t)
 	chain := []baton.Entry{s.add("note", "Version 0")}
