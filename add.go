@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/trail"
@@ -195,6 +196,9 @@ func (o *op) add(a ledger.Addition, task ledger.Record) (changed bool, err error
 	events, err := ledger.PlanAdd(o.tx, a)
 	if err != nil || len(events) == 0 {
 		return false, err
+	}
+	if _, ok := a.Entry.DueAt(time.UTC); !ok && strings.ContainsAny(a.Entry.Due, "/-") && strings.Trim(a.Entry.Due, "0123456789/- ") == "" {
+		o.note("the due date %s is only shown; write it like 2027-01-31 to have it marked when it comes", a.Entry.Due)
 	}
 	if !events[0].Private && a.Entry.Scope != ledger.Project {
 		if err := o.publish(task.ID); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
 )
 
 // ImportOptions say how to read a file.
@@ -98,7 +99,7 @@ func (l *Ledger) ImportPath(ctx context.Context, path string, opts ImportOptions
 
 // importStream takes in r, which is the content of source if that is a file.
 func (l *Ledger) importStream(ctx context.Context, r io.Reader, source *bridge.Source, opts ImportOptions) (n Imported, err error) {
-	in := bufio.NewReaderSize(bridge.Decoded(r), 2*ledger.MaxBody)
+	in := bufio.NewReaderSize(text.Decoded(r), 2*ledger.MaxBody)
 	start, err := in.Peek(in.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
 		return n, err

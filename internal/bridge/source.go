@@ -14,11 +14,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/peek"
+	"github.com/baton/baton/internal/text"
 )
 
 const (
@@ -48,11 +46,6 @@ func Open(path string) (*Source, error) {
 // Stream returns a source that can be read once. r is text already, and starts with head.
 func Stream(head []byte, r io.Reader) *Source {
 	return &Source{head: new(lineFeeds(head)), rest: r, read: &map[string]bool{}}
-}
-
-// Decoded returns r without a byte order mark, and as UTF-8 if that says UTF-16, which PowerShell writes.
-func Decoded(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // Name returns the last element of the path, or "" for a stream.
@@ -117,10 +110,10 @@ func (s *Source) bytes(limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(Decoded(f), limit))
+	return io.ReadAll(io.LimitReader(text.Decoded(f), limit))
 }
 
-// Text returns a whole file, [Decoded] and with LF for every line end.
+// Text returns a whole file, [text.Decoded] and with LF for every line end.
 func (s *Source) Text() (string, error) {
 	if info, err := os.Stat(s.Path); err == nil && info.Size() > MaxSize {
 		return "", s.tooLarge()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/render"
+	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) addCommand() *cobra.Command {
@@ -18,8 +19,8 @@ func (a *app) addCommand() *cobra.Command {
 	cmd := a.command("add KIND TEXT", "Record an entry, and print its id", 2, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
 		d.Kind, d.Text, d.Task = args[0], strings.Join(args[1:], " "), a.task
 		if d.Text == "-" {
-			data, err := io.ReadAll(io.LimitReader(os.Stdin, 1<<20)) // enough to be refused as too large
-			if d.Text = strings.TrimPrefix(string(data), "\uFEFF"); err != nil {
+			data, err := io.ReadAll(io.LimitReader(text.Decoded(os.Stdin), 1<<20)) // enough to be refused as too large
+			if d.Text = string(data); err != nil {
 				return fmt.Errorf("cannot read the text: %w", err)
 			}
 		}

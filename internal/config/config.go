@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/baton/baton/internal/text"
 )
 
 // ProjectFile is at the top of the worktree, and is meant to be tracked.
@@ -99,7 +101,7 @@ func (s *Settings) read(path string) error {
 	if err != nil {
 		return err
 	}
-	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF")))).Decode(s)
+	err = toml.NewDecoder(text.Decoded(bytes.NewReader(data))).Decode(s)
 	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := e.Position()
 		if strings.Contains(err.Error(), "cannot decode") { // which goes on in Go's terms
@@ -130,7 +132,7 @@ func Unknown(root string, getenv func(string) string) (keys []string) {
 			continue
 		}
 		data, _ := os.ReadFile(path)
-		if e, ok := errors.AsType[*toml.StrictMissingError](toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&s)); ok {
+		if e, ok := errors.AsType[*toml.StrictMissingError](toml.NewDecoder(text.Decoded(bytes.NewReader(data))).DisallowUnknownFields().Decode(&s)); ok {
 			for _, missing := range e.Errors {
 				keys = append(keys, strings.Join(missing.Key(), ".")+" in "+path)
 			}

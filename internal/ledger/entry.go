@@ -191,15 +191,24 @@ func (e Entry) Add(private bool) Event {
 	return add
 }
 
-// DueBy reports whether e has a due date, in a form that baton can compare,
-// that is not after now. Other due texts ("before the release") are only shown.
-func (e Entry) DueBy(now time.Time) bool {
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.RFC3339} {
-		if due, err := time.ParseInLocation(layout, e.Due, now.Location()); err == nil {
-			return !due.After(now)
+// DueAt returns e's due date, if it has one that can mean only one day. Other due
+// texts ("before the release", "01/02/2027") are only shown.
+func (e Entry) DueAt(zone *time.Location) (due time.Time, ok bool) {
+	for _, layout := range []string{
+		"2006-1-2", "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, time.RFC3339, "2006/1/2", "2.1.2006",
+		"2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
+	} {
+		if due, err := time.ParseInLocation(layout, e.Due, zone); err == nil {
+			return due, true
 		}
 	}
-	return false
+	return due, false
+}
+
+// DueBy reports whether [Entry.DueAt] is not after now.
+func (e Entry) DueBy(now time.Time) bool {
+	due, ok := e.DueAt(now.Location())
+	return ok && !due.After(now)
 }
 
 // ParseEntry decodes a body. Fields of a newer format are ignored.

@@ -9,6 +9,8 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_entry ON events (entry);
 CREATE INDEX events_by_log ON events (log);
+-- Without their Z, times in UTC sort as text.
+CREATE INDEX events_by_time ON events (rtrim(iif(json_valid(data), data ->> 'time', ''), 'Z'));
 
 CREATE TABLE bodies (
 	hash TEXT NOT NULL UNIQUE,
