@@ -101,3 +101,14 @@ func TestASpoolThatGitTracksIsIgnored(t *testing.T) {
 		t.Errorf("the ledger has:\n%s", out)
 	}
 }
+
+func TestASandboxedImportWaitsInTheSpool(t *testing.T) {
+	c := newCheckout(t)
+	c.confined(sandbox+`
+		echo '{"id":"s-1","title":"Use PASSWORD=hunter2hunter2","issue_type":"task","status":"closed","close_reason":"TOKEN=hunter2hunter2"}' >issues.jsonl
+		baton import issues.jsonl 2>&1
+		cat .baton-spool/*.json | grep -c hunter2 || true`, "queued", "1 added", "beads", "0")
+	if out := c.run("baton", "log", "--all"); !strings.Contains(out, "s-1: Use PASSWORD=[redacted] (imported from beads, closed)") {
+		t.Errorf("the ledger has:\n%s", out)
+	}
+}

@@ -151,9 +151,11 @@ func (tx *Tx) checkIndexes(r *Report, events []ledger.Event, states map[ledger.H
 	if !slices.Equal(stored, slices.Sorted(maps.Keys(links))) {
 		fault("the index of links disagrees with the events")
 	}
-	extra, err := one[bool](tx, `SELECT (SELECT count(*) FROM entries) > ? OR (SELECT count(*) FROM paths) > ?`, len(states), paths)
+	extra, err := one[bool](tx, `SELECT (SELECT count(*) FROM entries) > ? OR (SELECT count(*) FROM paths) > ?
+		OR EXISTS (SELECT kind, scope, private, count(*) FROM entries WHERE live GROUP BY 1, 2, 3 EXCEPT SELECT * FROM tallies)
+		OR (SELECT total(n) FROM tallies) != (SELECT count(*) FROM entries WHERE live)`, len(states), paths)
 	if extra {
-		fault("the index lists entries or paths that no event adds")
+		fault("the index lists or counts entries or paths that no event adds")
 	}
 	if err != nil {
 		return err

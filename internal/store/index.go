@@ -181,6 +181,11 @@ func (tx *Tx) indexText(n int64, s ledger.State) error {
 			return err
 		}
 	}
+	if entry.Due+entry.Every != "" {
+		if err := tx.exec(`INSERT OR IGNORE INTO dated VALUES (?)`, n); err != nil {
+			return err
+		}
+	}
 	for _, start := range commandKeys(entry) {
 		if err := tx.exec(`INSERT OR IGNORE INTO commands VALUES (?, ?, ?)`, start, entry.Kind, n); err != nil {
 			return err

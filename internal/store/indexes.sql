@@ -5,6 +5,8 @@ DROP TABLE IF EXISTS paths;
 DROP TABLE IF EXISTS commands;
 DROP TABLE IF EXISTS entry_words;
 DROP TABLE IF EXISTS step_words;
+DROP TABLE IF EXISTS dated;
+DROP TABLE IF EXISTS tallies;
 
 CREATE TABLE entries (
 	n       INTEGER PRIMARY KEY,
@@ -22,7 +24,7 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE live;
 CREATE INDEX entries_newest ON entries (kind, scope, clock) WHERE live;
-CREATE INDEX entries_of_task ON entries (task, kind, weight, clock) WHERE live;
+CREATE INDEX entries_of_task ON entries (task, kind, scope, weight, clock) WHERE live;
 CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
 CREATE INDEX entries_withdrawn ON entries (kind, clock) WHERE NOT live;
 CREATE INDEX entries_by_age ON entries (clock);
@@ -63,3 +65,23 @@ CREATE VIRTUAL TABLE step_words USING fts5 (
 );
 INSERT INTO entry_words (entry_words, rank) VALUES ('secure-delete', 1);
 INSERT INTO step_words (step_words, rank) VALUES ('secure-delete', 1);
+
+-- The todos that have a due date, or recur.
+CREATE TABLE dated (entry INTEGER PRIMARY KEY);
+
+-- How many live entries there are, which every brief says and must not have to count.
+CREATE TABLE tallies (
+	kind    TEXT NOT NULL,
+	scope   TEXT NOT NULL,
+	private INTEGER NOT NULL,
+	n       INTEGER NOT NULL,
+	PRIMARY KEY (kind, scope, private)
+) WITHOUT ROWID;
+
+CREATE TRIGGER tally_insert AFTER INSERT ON entries WHEN new.live BEGIN
+	INSERT INTO tallies VALUES (new.kind, new.scope, new.private, 1) ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+CREATE TRIGGER tally_update AFTER UPDATE ON entries BEGIN
+	UPDATE tallies SET n = n - 1 WHERE old.live AND (kind, scope, private) = (old.kind, old.scope, old.private);
+	INSERT INTO tallies SELECT new.kind, new.scope, new.private, 1 WHERE new.live ON CONFLICT DO UPDATE SET n = n + 1;
+END;

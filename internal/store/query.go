@@ -43,13 +43,11 @@ func (q Query) where() (string, []any) {
 			terms, args = append(terms, term), append(args, values...)
 		}
 	}
-	// A "+" keeps SQLite from walking the index of all entries of a kind, when a task
-	// or a path selects far fewer.
+	// A "+" keeps SQLite from walking the index of all entries of a kind, when another
+	// table selects far fewer.
 	kind, scope := "kind", "scope"
-	if len(q.Paths) > 0 || q.Evidenced {
+	if len(q.Paths) > 0 || q.Evidenced || q.Due {
 		kind, scope = "+kind", "+scope"
-	} else if q.Task != "" {
-		scope = "+scope"
 	}
 	add(len(q.Kinds) > 0, kind+" IN "+placeholders(len(q.Kinds)), anys(q.Kinds)...)
 	add(len(q.Scopes) > 0, scope+" IN "+placeholders(len(q.Scopes)), anys(q.Scopes)...)
@@ -69,7 +67,7 @@ func (q Query) where() (string, []any) {
 	add(q.Pending, "pending")
 	add(q.Shared, "NOT private")
 	add(q.Private, "private")
-	add(q.Due, `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND instr(data, '"due":') + instr(data, '"every":'))`)
+	add(q.Due, "n IN (SELECT entry FROM dated)")
 	add(!q.ChangedAfter.IsZero(), "unixepoch(state ->> 'changed', 'subsec') > ?", float64(q.ChangedAfter.UnixMilli())/1000)
 	if len(q.Paths) > 0 {
 		var above []string
@@ -99,6 +97,12 @@ func anys[T any](list []T) []any {
 // Count returns how many entries q selects, whatever its limit.
 func (tx *Tx) Count(q Query) (int, error) {
 	where, args := q.where()
+	tallied := Query{Kinds: q.Kinds, Scopes: q.Scopes, Shared: q.Shared, Private: q.Private, Live: true}
+	if same, _ := tallied.where(); same == where {
+		tallied.Live = false // all that the table counts are
+		where, args = tallied.where()
+		return one[int](tx, `SELECT coalesce(sum(n), 0) FROM tallies WHERE `+where, args...)
+	}
 	return one[int](tx, `SELECT count(*) FROM entries WHERE `+where, args...)
 }
 
