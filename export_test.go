@@ -50,7 +50,7 @@ func TestASessionTravelsWithNothingSetUp(t *testing.T) {
 		Run("go test ./orders", 1, "--- FAIL: TestHistory").Run("git push origin fix", 0, "").User("no redis").Limit()
 	to.codex().User("An older talk about the logo").Say("Done.")
 	to.take(from.export(baton.ExportOptions{}))
-	to.expect(to.pass(baton.PassOptions{}).Text, "From Claude Code in another clone", "usage limit",
+	to.expect(to.pass(baton.PassOptions{}).Text, "From Claude Code elsewhere", "usage limit",
 		"Imported, as the sender's user: “Make /orders fast, and leave payments/ alone.”", "no redis", "!> no redis",
 		"FAILING `go test ./orders`", "orders/history.go", "ALREADY DONE `git push origin fix`", "!logo", "!"+from.dir)
 }
