@@ -1,4 +1,4 @@
-# Everything that these targets install goes into bin/ and e2e/node/node_modules/, but for Debian's PostgreSQL and Chromium.
+# Everything that these targets install goes into bin/ and node_modules/ folders, but for Debian's PostgreSQL and Chromium.
 
 GOLANGCI_LINT_VERSION := v2.15.0
 NODE_VERSION := 20.20.2
@@ -7,17 +7,18 @@ NODE_DIST ?= https://nodejs.org/dist
 BIN := $(CURDIR)/bin
 LINTER := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 MODULES := e2e/node/node_modules/.package-lock.json
+SDK_MODULES := sdk/js/node_modules/.package-lock.json
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
 FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb "$$(command -v initdb)" "$(BIN)/postgres/bin/initdb"; \
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-postgres test-browser test-agents lint vet bench bench-serve handoffbench screenshots node postgres chromium clean
+.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-agents lint vet bench bench-serve handoffbench screenshots node postgres chromium clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
 
-test: test-go test-mcp test-postgres test-browser test-agents
+test: test-go test-mcp test-sdk test-postgres test-browser test-agents
 
 test-go:
 	BATON_LONG_TESTS=1 go test ./...
@@ -26,6 +27,10 @@ test-go:
 test-mcp: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix e2e/node
 	$(WITH_NODE) go test -tags agents -count=1 -run Conformance ./internal/server
+
+# The JavaScript package, with the real frameworks and a scripted model.
+test-sdk: build $(SDK_MODULES) | node
+	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix sdk/js
 
 # The server, on a real PostgreSQL that each test starts on loopback.
 test-postgres: build | postgres
@@ -44,9 +49,10 @@ screenshots: | chromium
 test-agents: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
-lint: $(LINTER) $(MODULES) | node
+lint: $(LINTER) $(MODULES) $(SDK_MODULES) | node
 	$(LINTER) run ./...
 	$(WITH_NODE) npm run check --prefix e2e/node
+	$(WITH_NODE) npm run check --prefix sdk/js
 	go mod tidy -diff
 
 vet:
@@ -72,6 +78,9 @@ $(LINTER):
 
 $(MODULES): e2e/node/package-lock.json | node
 	$(WITH_NODE) npm ci --prefix e2e/node
+
+$(SDK_MODULES): sdk/js/package-lock.json | node
+	$(WITH_NODE) npm ci --prefix sdk/js
 
 # Node.js 20 or later: the machine's, else conda-forge's, else the official build.
 node:
@@ -105,4 +114,4 @@ chromium:
 	echo "Chromium is missing; install it, or set BATON_CHROMIUM to its program" >&2; exit 1
 
 clean:
-	rm -rf bin e2e/node/node_modules
+	rm -rf bin e2e/node/node_modules sdk/js/node_modules sdk/js/dist
