@@ -35,6 +35,7 @@ linters:
             - "**/internal/bundle/**"
             - "**/internal/bridge/decisions/**"
             - "**/internal/relay/**"
+            - "**/internal/memory/**"
             - "**/internal/distill/**"
             - "**/internal/pubkey/**"
             - "**/internal/snapshot/**"

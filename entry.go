@@ -56,6 +56,9 @@ type Entry struct {
 	Changed  []string `json:"changed,omitempty"`
 	// Effect is set for an attempt at one.
 	Effect *Effect `json:"effect,omitempty"`
+	// Value is, for a version of a [Value], what it holds, unless it is Deleted. Text is its key.
+	Value   string `json:"value,omitempty"`
+	Deleted bool   `json:"deleted,omitzero"`
 	// Authority is who stands behind it: user, approved or agent.
 	Authority string `json:"authority,omitempty"`
 	// Reason is why it was closed or rejected.
@@ -154,6 +157,7 @@ func (o *op) entry(r ledger.Record) (Entry, error) {
 	e := Entry{
 		ID: string(r.ID), Ref: r.Ref, Content: contentOf(r), Status: string(r.Status), Authority: string(r.Authority),
 		Private: r.Private, Actor: Actor(r.Actor), Time: r.Added, Commit: r.Commit, Quote: r.Entry.Quote,
+		Value: r.Entry.Value, Deleted: r.Entry.Deleted,
 	}
 	var err error
 	if e.Source, err = o.sourceRef(r); err != nil {

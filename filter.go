@@ -9,7 +9,8 @@ import (
 
 // A Filter narrows a look-up. Its zero value is for all live entries.
 type Filter struct {
-	Kind      string // of this kind only; also task, handoff, receipt or effect
+	Kind      string // of this kind only; also task, handoff, receipt, effect or value
+	Key       string // only the versions of the [Value] with this key, earlier ones too
 	All       bool   // withdrawn entries too
 	Status    string // with this [Entry.Status] only, live or not
 	Authority string // with this [Entry.Authority] only
@@ -28,6 +29,10 @@ func (f Filter) query() (q store.Query, err error) {
 		err = ledger.Invalidf("unknown status %q; use current, proposed, superseded, closed, rejected or redacted", f.Status)
 	case !slices.Contains([]ledger.Authority{"", ledger.ByUser, ledger.ByApproval, ledger.ByAgent}, q.Authority):
 		err = ledger.Invalidf("unknown authority %q; use user, approved or agent", f.Authority)
+	case f.Key != "" && kind != "" && kind != ledger.Value:
+		err = ledger.Invalidf("only values are listed by key; drop the kind")
+	case f.Key != "":
+		q.Kinds, q.Key, q.Live = []ledger.Kind{ledger.Value}, f.Key, false
 	case kind.IsMade():
 		q.Kinds = []ledger.Kind{kind}
 	case kind != "":

@@ -47,7 +47,7 @@ func (l *Ledger) Show(ctx context.Context, id string) (d Detail, err error) {
 		if err != nil {
 			return err
 		}
-		if r.Private && r.Kind.IsAuthored() && o.delegated() {
+		if r.Private && (r.Kind.IsAuthored() || r.Kind == ledger.Value) && o.delegated() {
 			return ledger.Refusedf("%s is private, and subagents get no private entries", r.Ref)
 		}
 		d, err = o.detail(r)
@@ -122,7 +122,7 @@ func (l *Ledger) Search(ctx context.Context, question string, f Filter) (list []
 			}
 		}
 		if f.Kind == "" {
-			s.Among.Kinds = append(s.Among.Kinds, ledger.Effect)
+			s.Among.Kinds = append(s.Among.Kinds, ledger.Effect, ledger.Value)
 		}
 		found, err := o.tx.Search(s)
 		list = make([]Entry, len(found.Hits))

@@ -16,7 +16,7 @@ func (a *attendance) news(o *op) error {
 		return nil
 	}
 	events, err := o.tx.ArrivedAfter(w.Arrivals, mostNews)
-	if w.NewsDue = false; err != nil || len(events) == 0 {
+	if w.NewsDue = false; err != nil {
 		return err
 	}
 	flooded := len(events) == mostNews
@@ -26,7 +26,7 @@ func (a *attendance) news(o *op) error {
 			return err
 		}
 	}
-	if w.Arrivals, err = o.tx.Arrivals(); err != nil {
+	if w.Arrivals, err = o.tx.Arrivals(); err != nil || len(events) == 0 {
 		return err
 	}
 	task, err := o.currentTask()

@@ -158,6 +158,9 @@ func (o *op) eraseCopies(before ledger.Record) error {
 			o.note("its receipt has the command and its output, and is not erased: baton redact %s", r.Ref)
 		}
 	}
+	if before.Kind == ledger.Value && before.Entry.Text != "" {
+		o.note("other versions may hold the same text, and are not erased: baton log --key %q", before.Entry.Text)
+	}
 	o.dropSyncObjects()
 	step, err := o.quotedStep(before)
 	if err != nil {

@@ -170,8 +170,22 @@ func (x *exchange) push(ctx context.Context) error {
 	return x.pull(ctx) // to learn that the server has them
 }
 
-// perBatch keeps a batch of the largest bodies within a request's limit.
-const perBatch = 200
+// batches splits lines so that each part is within a request's limit, however its text is escaped.
+func batches(lines []snapshot.Line) (parts [][]snapshot.Line) {
+	const mostLines, mostBytes = 200, 12 << 20
+	size := 0
+	for _, line := range lines {
+		own := 0
+		for _, body := range line.Bodies {
+			own += len(body)
+		}
+		if size += own; len(parts) == 0 || len(parts[len(parts)-1]) == mostLines || size > mostBytes {
+			parts, size = append(parts, nil), own
+		}
+		parts[len(parts)-1] = append(parts[len(parts)-1], line)
+	}
+	return parts
+}
 
 // send puts claim, if there is one, on the last batch.
 func (x *exchange) send(ctx context.Context, lines []snapshot.Line, heads []ledger.SignedHead, claim *snapshot.Claim) error {
@@ -180,7 +194,7 @@ func (x *exchange) send(ctx context.Context, lines []snapshot.Line, heads []ledg
 		return store.Explain(x.dir, err)
 	}
 	done := 0
-	for batch := range slices.Chunk(lines, perBatch) {
+	for _, batch := range batches(lines) {
 		var signed []ledger.SignedHead
 		for _, part := range snapshot.Split(batch, heads) {
 			signed = append(signed, signTips(ctx, key, part)...)

@@ -108,7 +108,7 @@ end with their command's status, and with 125 for their own errors.`,
 		{"Look up:", []*cobra.Command{a.showCommand(), a.logCommand(), a.searchCommand(), a.whyCommand()}},
 		{"Check:", []*cobra.Command{a.verifyCommand(), a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand(), a.doctorCommand()}},
 		{"Move:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.syncCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}},
-		{"Connect:", []*cobra.Command{a.initCommand(), a.mcpCommand(), a.hookCommand(), a.uiCommand(), a.serveCommand()}},
+		{"Connect:", []*cobra.Command{a.initCommand(), a.mcpCommand(), a.hookCommand(), a.uiCommand(), a.serveCommand(), a.memoryCommand(), a.valuesCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

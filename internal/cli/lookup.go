@@ -44,11 +44,14 @@ func (a *app) listCommand(use, short, none string, least, most int, find lookup)
 }
 
 func (a *app) logCommand() *cobra.Command {
+	var key string
 	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries; baton add records one", 0, 0,
 		func(ctx context.Context, l *baton.Ledger, _ []string, f baton.Filter) ([]baton.Entry, error) {
+			f.Key = key
 			return l.Log(ctx, f)
 		})
-	cmd.Example = "  baton log --kind decision --all\n  baton log --kind handoff"
+	cmd.Example = "  baton log --kind decision --all\n  baton log --kind handoff\n  baton log --key /memories/db.md"
+	cmd.Flags().StringVar(&key, "key", "", "only the versions of the value or memory file `KEY`")
 	a.taskFlag(cmd, "only the entries of the task `NAME` and of the project")
 	return cmd
 }

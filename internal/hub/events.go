@@ -28,7 +28,11 @@ type Page struct {
 	Events []ledger.Event
 	Bodies [][]byte
 	End    store.Cursor
+	Full   bool // it reached a limit, so there may be more
 }
+
+// fullPage is the size of entries at which a page ends early, since one value can be that large.
+const fullPage = ledger.MaxVersion
 
 // End returns the place of a project's latest event.
 func (h *Hub) End(ctx context.Context, p Project) (c store.Cursor, err error) {
@@ -69,8 +73,11 @@ func since(ctx context.Context, q querier, p Project, after store.Cursor, limit 
 		data, body, reason []byte
 	}
 	rows, err := list(ctx, q, func(r *sql.Rows, v *row) error { return r.Scan(&v.Seq, &v.Hash, &v.data, &v.body, &v.reason) },
-		`SELECT seq, hash, data, (SELECT data FROM bodies WHERE project = $1 AND hash = e.body), (SELECT data FROM bodies WHERE project = $1 AND hash = e.reason)
-		FROM events e WHERE project = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq`, p.ID, after.Seq, after.Seq+int64(limit))
+		`SELECT seq, hash, data, (SELECT data FROM bodies WHERE project = $1 AND hash = e.body AND e.seq > $2), (SELECT data FROM bodies WHERE project = $1 AND hash = e.reason)
+		FROM (SELECT v.*, sum((SELECT length(data) FROM bodies WHERE project = $1 AND hash = v.body AND v.seq > $2))
+				OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+			FROM events v WHERE project = $1 AND seq BETWEEN $2 AND $3) e
+		WHERE coalesce(earlier, 0) < $4 ORDER BY seq`, p.ID, after.Seq, after.Seq+int64(limit), fullPage)
 	if err != nil {
 		return Page{}, err
 	}
@@ -80,13 +87,15 @@ func since(ctx context.Context, q querier, p Project, after store.Cursor, limit 
 		}
 		rows = rows[1:]
 	}
-	page := Page{End: after}
+	page, size := Page{End: after}, 0
 	for _, r := range rows {
 		e, err := ledger.ParseEvent(r.data)
 		if err != nil || e.Hash != r.Hash || r.Seq != page.End.Seq+1 {
 			return Page{}, fmt.Errorf("event %d of the project %s is damaged or missing; restore the database from a backup", page.End.Seq+1, p.Name)
 		}
 		page.Events, page.End = append(page.Events, e), r.Cursor
+		size += len(r.body)
+		page.Full = len(page.Events) == limit || size >= fullPage
 		for _, body := range [][]byte{r.body, r.reason} {
 			if len(body) > 0 {
 				page.Bodies = append(page.Bodies, body)

@@ -25,7 +25,7 @@ func conform(t *testing.T, empty func(*testing.T) string) {
 	t.Run("processes start together", func(t *testing.T) { startTogether(t, empty(t)) })
 	for name, test := range map[string]func(*testing.T, *fixture){
 		"projects": projects, "order": order, "writers take turns": turns, "erasure": erasure,
-		"heads": heads, "tokens": tokens, "replies": replies, "a later schema": laterSchema,
+		"large bodies": largeBodies, "heads": heads, "tokens": tokens, "replies": replies, "a later schema": laterSchema,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newFixture(t, empty(t))) })
 	}
@@ -141,6 +141,16 @@ func order(t *testing.T, f *fixture) {
 		if _, err := f.Since(t.Context(), f.shop, c, 3); !errors.Is(err, ErrDiverged) {
 			t.Errorf("since %v: %v", c, err)
 		}
+	}
+}
+
+func largeBodies(t *testing.T, f *fixture) {
+	half := strings.Repeat("x", fullPage/2)
+	f.add(f.shop, notes("a"+half, "b"+half, "c"+half, "d"))
+	one := f.all(f.shop)
+	two := must(f.Since(t.Context(), f.shop, one.End, 1000))
+	if len(one.Bodies) != 2 || !one.Full || len(two.Bodies) != 2 || two.Full {
+		t.Errorf("a page of %d, full: %v, then one of %d, full: %v", len(one.Bodies), one.Full, len(two.Bodies), two.Full)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,11 +27,19 @@ func DecodeStrict(data []byte, v any) error {
 	case !isSemantic || semantic.JSONPointer == "" || semantic.GoType == nil:
 		return errors.New("it is not one whole JSON object in UTF-8")
 	}
-	field := slices.Collect(semantic.JSONPointer.Tokens())[0]
+	var field string
+	for token := range semantic.JSONPointer.Tokens() {
+		if _, err := strconv.Atoi(token); err != nil || field == "" { // not a place in a list
+			field = token
+		}
+	}
 	if errors.Is(err, json.ErrUnknownName) {
 		return fmt.Errorf("unknown field %q", field)
 	}
-	wanted := map[reflect.Kind]string{reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Slice: "a list of texts"}
+	wanted := map[reflect.Kind]string{reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Slice: "a list", reflect.Struct: "an object"}
+	if semantic.GoType == reflect.TypeFor[[]string]() {
+		wanted[reflect.Slice] = "a list of texts"
+	}
 	return fmt.Errorf("the field %q takes %s", field, wanted[semantic.GoType.Kind()])
 }
 

@@ -83,6 +83,8 @@ func (a Addition) checkLinks(id Hash, private bool) error {
 		switch {
 		case r.ID == id:
 			return Invalidf("%s is this very entry, and an entry cannot link to itself; change the text or drop the link", r.Ref)
+		case r.Kind == Value:
+			return Invalidf("%s is a value, which no entry can link to; record what it shows as a finding", r.Ref)
 		case r.Private && !private && r.Kind != Receipt:
 			return Refusedf("%s is private, and a shared entry cannot link to it; make this entry private too, or drop the link", r.Ref)
 		}

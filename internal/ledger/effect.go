@@ -15,7 +15,7 @@ const (
 // Valid reports whether o is one of the outcomes.
 func (o Outcome) Valid() bool { return o == Done || o == Failed || o == NotDone }
 
-// KeyHash returns the name by which events know an effect's key.
+// KeyHash returns the name by which events know the key of an effect or a value.
 func KeyHash(key string) Hash { return Sum([]byte(key)) }
 
 // foldSettle lets the latest outcome win, except for those that would allow a

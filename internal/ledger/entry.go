@@ -49,6 +49,9 @@ type Entry struct {
 	Key    string `json:"key,omitempty"`
 	Target string `json:"target,omitempty"`
 	Run    *Run   `json:"run,omitempty"` // a receipt's
+	// Value and Deleted are those of a version of the key in Text; see [NewVersion].
+	Value   string `json:"value,omitempty"`
+	Deleted bool   `json:"deleted,omitzero"`
 }
 
 // field is a text field of an entry, and the kinds that may have it (nil: all).
@@ -92,7 +95,11 @@ func (e Entry) Texts() []string {
 // DistinctTexts returns those of [Entry.Texts] that are too long to occur
 // elsewhere by chance.
 func (e Entry) DistinctTexts() []string {
-	return slices.DeleteFunc(e.Texts(), func(t string) bool { return len(t) < 8 })
+	texts := e.Texts()
+	if e.Kind == Value {
+		texts = []string{e.Value}
+	}
+	return slices.DeleteFunc(texts, func(t string) bool { return len(t) < 8 })
 }
 
 // Normalize returns e as it is hashed and stored: text in NFC with LF line
@@ -142,6 +149,8 @@ func (e Entry) checkShape() error {
 	switch {
 	case !e.Kind.IsAuthored() && !e.Kind.IsMade():
 		return Invalidf("unknown kind %q; upgrade baton", e.Kind)
+	case e.Kind == Value, e.Value != "", e.Deleted:
+		return Invalidf("a value is only ever written under its key; use baton values")
 	case !e.Scope.valid(),
 		e.Kind.IsMade() != (len(e.Nonce) == 32 && IsHex(e.Nonce)), e.Kind.IsAuthored() && e.Nonce != "",
 		e.Kind != Handoff && (e.Session != "" || e.Through != 0),
@@ -185,8 +194,11 @@ func (e Entry) ID() Hash { return Sum(e.Body()) }
 // private. The caller fills in who, when and where.
 func (e Entry) Add(private bool) Event {
 	add := Event{Op: OpAdd, Entry: e.ID(), Kind: e.Kind, Scope: e.Scope, Private: private, Distilled: e.Quote != ""}
-	if e.Kind == Effect {
+	switch e.Kind {
+	case Effect:
 		add.Key = KeyHash(e.Key)
+	case Value:
+		add.Key = KeyHash(e.Text)
 	}
 	return add
 }

@@ -116,7 +116,7 @@ type Event struct {
 	Policy Policy `json:"policy,omitempty"`
 
 	Origin  *Origin `json:"origin,omitempty"` // add: the entry was imported
-	Key     Hash    `json:"key,omitempty"`    // add of an effect: the [KeyHash], which outlives a redaction
+	Key     Hash    `json:"key,omitempty"`    // add of an effect or a value: the [KeyHash], which outlives a redaction
 	Outcome Outcome `json:"outcome,omitempty"`
 	Probed  bool    `json:"probed,omitzero"` // settle: baton saw the outcome for itself
 

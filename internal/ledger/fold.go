@@ -12,7 +12,8 @@ import (
 // Folding a subset gives an entry its true state if the subset holds every
 // policy and reviewers event and all events of the entry, of the entries tied to it
 // by supersession, and of its premises, each in turn likewise; and, for a next
-// step, of the latest ones in its scope. Indexes are kept up that way.
+// step, of the latest ones in its scope, and for a value, of its key's latest
+// version. Indexes are kept up that way.
 func Fold(events []Event) map[Hash]State {
 	g := gather(events)
 	for _, h := range g {
@@ -20,6 +21,7 @@ func Fold(events []Event) map[Hash]State {
 	}
 	g.supersede()
 	g.displaceNext()
+	g.displaceVersions()
 	g.findDisputes()
 	g.flag()
 

@@ -74,6 +74,9 @@ func (h *history) foldOwn() {
 		}
 	}
 	h.foldCloses(closes)
+	if h.Kind == Value { // anybody may write the next version, so nobody stands behind one
+		h.Authority = ByAgent
+	}
 	h.Unreviewed = h.needsReview && h.Authority == ByAgent
 
 	switch {

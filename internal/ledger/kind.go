@@ -28,6 +28,7 @@ const (
 	Handoff Kind = "handoff"
 	Receipt Kind = "receipt"
 	Effect  Kind = "effect" // one attempt at an outside action
+	Value   Kind = "value"  // one version of what a program keeps under a key
 )
 
 // Authored returns the kinds that people and agents write.
@@ -43,7 +44,7 @@ func (k Kind) IsMade() bool { return k == Task || k.IsHistory() }
 
 // IsHistory reports whether entries of kind k record what happened, and so
 // cannot be withdrawn.
-func (k Kind) IsHistory() bool { return k == Handoff || k == Receipt || k == Effect }
+func (k Kind) IsHistory() bool { return k == Handoff || k == Receipt || k == Effect || k == Value }
 
 // HasBrief reports whether a brief's marker can name an entry of kind k.
 func (k Kind) HasBrief() bool { return k == Task || k == Handoff }

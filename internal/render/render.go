@@ -28,7 +28,7 @@ func List(entries []baton.Entry) string {
 
 func gist(e baton.Entry) string {
 	parts := []string{text.Head(text.Line(e.Text), 200)}
-	for _, more := range []string{e.Observed, e.Why} {
+	for _, more := range []string{e.Observed, e.Why, text.Head(e.Value, 1000)} {
 		if more != "" {
 			parts = append(parts, text.Head(text.Line(more), 120))
 		}
@@ -70,6 +70,7 @@ func tags(e baton.Entry) []string {
 	} else if e.Kind == "receipt" && e.Receipt != nil {
 		list = append(list, text.Head(text.Line(e.Receipt.Seen), 100))
 	}
+	tag(e.Deleted, "deleted")
 	tag(e.Private, "private")
 	tag(e.Task != "", "task "+text.Line(e.Task))
 	for _, other := range e.Conflicts {
@@ -101,7 +102,7 @@ func Fields(c *baton.Content) []Field {
 
 // written returns all that is written in an entry.
 func written(e baton.Entry) []Field {
-	return append(Fields(&e.Content), Field{"quote", &e.Quote}, Field{"on", new(strings.Join(e.On, "\n"))}, Field{e.Status, &e.Reason})
+	return append(Fields(&e.Content), Field{"value", &e.Value}, Field{"quote", &e.Quote}, Field{"on", new(strings.Join(e.On, "\n"))}, Field{e.Status, &e.Reason})
 }
 
 // Entry returns an entry with all its fields and links.

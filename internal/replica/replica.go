@@ -156,5 +156,5 @@ func (r *Replica) advance(tx *store.Tx, p hub.Project, since func(store.Cursor, 
 	if err != nil || len(page.Events) == 0 {
 		return false, err
 	}
-	return len(page.Events) == pageSize, tx.Merge(page.Events, page.Bodies...)
+	return page.Full, tx.Merge(page.Events, page.Bodies...)
 }

@@ -52,7 +52,7 @@ func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (pull 
 		}
 	}
 	heads = slices.DeleteFunc(heads, func(h ledger.SignedHead) bool { return !sent[h.Hash] })
-	return snapshot.Pull{Batch: snapshot.BatchOf(lines, heads), Cursor: fmt.Sprintf("%d-%s", page.End.Seq, hub.Extend(chain, page.Events...)), More: len(lines) == perPull}, err
+	return snapshot.Pull{Batch: snapshot.BatchOf(lines, heads), Cursor: fmt.Sprintf("%d-%s", page.End.Seq, hub.Extend(chain, page.Events...)), More: page.Full}, err
 }
 
 // Push stores the sound parts of a clone's batch, and names the others. Whose word an event

@@ -32,6 +32,8 @@ var uses = map[string]use{
 	"getBrief": {roles: readers}, "listEntries": {roles: readers}, "getEntry": {roles: readers}, "listPending": {roles: readers},
 	"listTasks": {roles: readers}, "listEffects": {roles: readers}, "getEffect": {roles: readers}, "search": {readers, "?query=index", ""},
 	"mcp":          {readers, "", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`},
+	"useValues":    {readers, "", `{"operations":[{"op":"list"}]}`},
+	"useMemory":    {readers, "", `{"command":"view","path":"/memories"}`},
 	"addEntry":     {agents, "", `{"kind":"note","text":"note NAME"}`},
 	"closeEntry":   {agents, "", `{"why":"done"}`},
 	"redactEntry":  {roles: agents},

@@ -31,7 +31,7 @@ type (
 func entryID(e baton.Entry) string { return e.ID }
 
 func (c *call) filter() baton.Filter {
-	return baton.Filter{Kind: c.query("kind"), All: c.flag("all"), Limit: c.number("limit")}
+	return baton.Filter{Kind: c.query("kind"), Key: c.query("key"), All: c.flag("all"), Limit: c.number("limit")}
 }
 
 // pageFilter asks for one entry more than a page, which shows whether there is a next.

@@ -16,6 +16,7 @@ func routes() []route {
 	var (
 		task   = parameter{name: "task", kind: "string", about: "a task's name or id"}
 		kind   = parameter{name: "kind", kind: "string", about: "only entries of this kind"}
+		key    = parameter{name: "key", kind: "string", about: "only the versions of the value with this key"}
 		all    = parameter{name: "all", kind: "boolean", about: "withdrawn entries too"}
 		limit  = parameter{name: "limit", kind: "integer", about: "the most items to return", most: 500}
 		after  = parameter{name: "after", kind: "string", about: "the next of the page before"}
@@ -31,7 +32,7 @@ func routes() []route {
 		get("mcpMetadata", metadataPath+project+"/mcp", "", "Find the OIDC issuer for a project's MCP address", plain(describeResource)),
 
 		get("getBrief", project+"/brief", hub.Reader, "Get the brief of a task, or of the project", onLedger(getBrief), task, words, size),
-		get("listEntries", project+"/entries", hub.Reader, "List entries, newest first", onLedger(listEntries), task, kind, all, limit, after),
+		get("listEntries", project+"/entries", hub.Reader, "List entries, newest first", onLedger(listEntries), task, kind, key, all, limit, after),
 		get("getEntry", project+"/entries/{id}", hub.Reader, "Get an entry with its history", onLedger(getEntry)),
 		get("search", project+"/search", hub.Reader, "Find the entries that best match some words", onLedger(search), words, kind, all, limit),
 		get("listPending", project+"/pending", hub.Reader, "List what waits for review, newest first", onLedger(listPending), limit, after),
@@ -46,6 +47,9 @@ func routes() []route {
 		write("finishTask", project+"/tasks/{task}/finish", hub.Agent, "Finish a task", onLedger(finishTask)),
 		write("beginEffect", project+"/effects", hub.Agent, "Claim an outside action; act only on 201", onLedger(beginEffect).created(), task),
 		write("settleEffect", project+"/effects/{key}/settle", hub.Agent, "Say how an effect ended", onLedger(settleEffect)),
+
+		readOrWrite("useValues", project+"/values", "Get, list, put and delete values, all or none; a reader only reads", onLedger(useValues)),
+		readOrWrite("useMemory", project+"/memory", "Carry out a command of Anthropic's memory tool; a reader only views", onLedger(useMemory)),
 
 		write("approveEntry", project+"/entries/{id}/approve", hub.Reviewer, "Approve a proposal or a challenge", onLedger(approveEntry)),
 		write("rejectEntry", project+"/entries/{id}/reject", hub.Reviewer, "Reject a proposal or a challenge", onLedger(rejectEntry)),
@@ -70,6 +74,7 @@ type route struct {
 	name, method, path, summary string
 	role                        hub.Role // the least that may use it; "" if it tells nothing of any project
 	writes                      bool     // to the ledger, and so takes an Idempotency-Key
+	reads                       bool     // perhaps only that, so it waits for no turn unless it has a key
 	query                       []parameter
 	handler
 }
@@ -101,6 +106,13 @@ func post(name, path string, role hub.Role, summary string, h handler) route {
 func write(name, path string, role hub.Role, summary string, h handler, query ...parameter) route {
 	rt := post(name, path, role, summary, h)
 	rt.writes, rt.query = true, query
+	return rt
+}
+
+// readOrWrite is for a request whose body says which. The ledger refuses a reader's write.
+func readOrWrite(name, path, summary string, h handler) route {
+	rt := write(name, path, hub.Reader, summary, h)
+	rt.reads = true
 	return rt
 }
 

@@ -121,7 +121,7 @@ func (s *Server) serve(rt route, w *recorder, r *http.Request) {
 	switch {
 	case rt.stream != nil:
 		rt.stream(ctx, c)
-	case rt.writes:
+	case rt.writes && (!rt.reads || len(r.Header.Values(keyHeader)) > 0):
 		c.send(c.write(ctx))
 	case rt.method != http.MethodGet && r.Header.Get(keyHeader) != "":
 		c.send(c.failure(invalid("this route takes no " + keyHeader + "; send the request without one")))

@@ -70,7 +70,7 @@ func (line Line) verify(log string) error {
 	}
 	named := ledger.BodiesOf([]ledger.Event{line.Event})
 	for _, body := range line.Bodies {
-		if len(body) > ledger.MaxBody || !slices.Contains(named, ledger.Sum(body)) {
+		if hash := ledger.Sum(body); len(body) > line.BodyLimit(hash) || !slices.Contains(named, hash) {
 			return errors.New("has a text that was changed, or is too long")
 		}
 	}

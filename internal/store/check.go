@@ -120,12 +120,16 @@ func (tx *Tx) checkIndexes(r *Report, events []ledger.Event, states map[ledger.H
 	}
 
 	paths := 0
+	var keys []Key
 	for _, id := range slices.Sorted(maps.Keys(states)) {
 		entry, _, err := tx.entry(id)
 		if err != nil {
 			return err
 		}
 		paths += len(indexedPaths(entry))
+		if key, ok := keyOf(states[id], entry); ok {
+			keys = append(keys, key)
+		}
 		agrees, err := one[bool](tx, `SELECT 1 FROM entries WHERE (`+stateColumns+`) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 			AND coalesce((SELECT words FROM entry_words WHERE rowid = n), '') = ?
 			AND NOT EXISTS (SELECT 1 FROM json_each(?) j WHERE NOT EXISTS (SELECT 1 FROM paths p WHERE p.path = j.value AND p.entry = n))`,
@@ -136,6 +140,14 @@ func (tx *Tx) checkIndexes(r *Report, events []ledger.Event, states map[ledger.H
 		if !agrees {
 			fault("entry %s: the index disagrees with its events", id.Short())
 		}
+	}
+
+	indexed, err := tx.keys(`1 ORDER BY version`)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(indexed, keys) {
+		fault("the index of keys disagrees with the events")
 	}
 
 	links := map[string]bool{}

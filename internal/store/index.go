@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/ledger"
+	memorytool "github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/words"
 )
 
@@ -67,7 +68,8 @@ func (tx *Tx) index(events []ledger.Event, bodies [][]byte) error {
 
 // load adds to h the entries in queue and all that neighbours leads to. With a
 // next step it takes the latest few of its scope: one more than were touched
-// is sure to include the winner, even if all those have just been rejected.
+// is sure to include the winner, even if all those have just been rejected. With a
+// value it takes the latest version, which nothing can displace but a later one.
 func (tx *Tx) load(h histories, queue []ledger.Hash, neighbours string, latest int) error {
 	seen := map[ledger.Hash]bool{}
 	scopes := map[ledger.Scope]bool{}
@@ -87,11 +89,16 @@ func (tx *Tx) load(h histories, queue []ledger.Hash, neighbours string, latest i
 		queue = append(queue, more...)
 
 		for _, e := range h[id] {
-			if e.Op != ledger.OpAdd || e.Kind != ledger.Next || scopes[e.Scope] {
+			switch {
+			case e.Op == ledger.OpAdd && e.Kind == ledger.Value:
+				more, err = column[ledger.Hash](tx, latestVersion, e.Key)
+			case e.Op == ledger.OpAdd && e.Kind == ledger.Next && !scopes[e.Scope]:
+				scopes[e.Scope] = true
+				more, err = column[ledger.Hash](tx, latestNext, e.Scope, latest)
+			default:
 				continue
 			}
-			scopes[e.Scope] = true
-			if more, err = column[ledger.Hash](tx, latestNext, e.Scope, latest); err != nil {
+			if err != nil {
 				return err
 			}
 			queue = append(queue, more...)
@@ -141,7 +148,7 @@ func (tx *Tx) putStates(states map[ledger.Hash]ledger.State) error {
 			ON CONFLICT (id) DO UPDATE SET (`+stateColumns+`) = (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) RETURNING n`,
 			stateRow(s)...)
 		if err == nil {
-			err = tx.indexText(n, s)
+			err = cmp.Or(tx.indexText(n, s), tx.indexKey(s))
 		}
 		if err != nil {
 			return err
@@ -218,6 +225,9 @@ func indexedPaths(e ledger.Entry) []string {
 }
 
 func entryWords(e ledger.Entry) string {
+	if e.Kind == ledger.Value && !e.Deleted && memorytool.Holds(e.Text) { // other values are not for reading
+		return words.Index(e.Text + "\n" + e.Value)
+	}
 	if !e.Kind.IsAuthored() && e.Kind != ledger.Effect {
 		return ""
 	}

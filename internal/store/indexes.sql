@@ -3,6 +3,7 @@ DROP TABLE IF EXISTS entries;
 DROP TABLE IF EXISTS links;
 DROP TABLE IF EXISTS paths;
 DROP TABLE IF EXISTS commands;
+DROP TABLE IF EXISTS keys;
 DROP TABLE IF EXISTS entry_words;
 DROP TABLE IF EXISTS step_words;
 DROP TABLE IF EXISTS dated;
@@ -33,6 +34,7 @@ CREATE INDEX entries_disputed ON entries (clock) WHERE weight = 3; -- ledger.Wei
 CREATE INDEX entries_redacted ON entries (id) WHERE status = 'redacted';
 CREATE INDEX entries_next ON entries (scope, clock, id) WHERE kind = 'next' AND status != 'rejected';
 CREATE INDEX entries_by_key ON entries (state ->> 'key') WHERE kind = 'effect';
+CREATE INDEX entries_versions ON entries (state ->> 'key', clock, id) WHERE kind = 'value';
 CREATE INDEX entries_unsettled ON entries (clock) WHERE kind = 'effect' AND state ->> 'outcome' IS NULL;
 
 CREATE TABLE links (
@@ -55,6 +57,13 @@ CREATE TABLE commands (
 	kind  TEXT NOT NULL,
 	entry INTEGER NOT NULL,
 	PRIMARY KEY (start, kind, entry)
+) WITHOUT ROWID;
+
+-- The keys that have a value now.
+CREATE TABLE keys (
+	key     TEXT PRIMARY KEY,
+	version TEXT NOT NULL UNIQUE,
+	size    INTEGER NOT NULL
 ) WITHOUT ROWID;
 
 CREATE VIRTUAL TABLE entry_words USING fts5 (

@@ -21,6 +21,7 @@ type Query struct {
 	Files        []ledger.Hash // first imported from one of these
 	Command      string        // with exactly this command
 	Text         string        // with exactly this text
+	Key          string        // the versions of the value with this key
 	Status       ledger.Status
 	Authority    ledger.Authority
 	Live         bool
@@ -56,6 +57,7 @@ func (q Query) where() (string, []any) {
 	const member = `EXISTS (SELECT 1 FROM bodies WHERE hash = id AND iif(json_valid(data), data ->> ?, '') = ?)`
 	add(q.Text != "", member, "text", q.Text)
 	add(q.Command != "", member, "command", q.Command)
+	add(q.Key != "", "kind = 'value' AND state ->> 'key' = ?", ledger.KeyHash(q.Key))
 	add(q.Status != "", "status = ?", q.Status)
 	add(q.Authority != "" && q.Authority != ledger.ByAgent, "+weight > 0") // quicker to test than what follows
 	add(q.Authority != "", "state ->> 'authority' = ?", q.Authority)
@@ -217,8 +219,11 @@ func (tx *Tx) Resolve(prefix string) (ledger.Record, error) {
 }
 
 // Replacements returns the entries that directly supersede r: those that link
-// to it or, for a next step that none links to, the latest one.
+// to it or, for a next step that none links to and for a value, the latest one.
 func (tx *Tx) Replacements(r ledger.Record) ([]ledger.Record, error) {
+	if r.Status == ledger.Superseded && r.Kind == ledger.Value {
+		return tx.records(`id = (`+latestVersion+`)`, r.Key)
+	}
 	if r.Status == ledger.Superseded && len(r.ReplacedBy) == 0 {
 		return tx.records(`kind = 'next' AND status != 'rejected' AND scope = ? ORDER BY clock DESC, id DESC LIMIT 1`, r.Scope)
 	}

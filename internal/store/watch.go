@@ -22,9 +22,9 @@ func (tx *Tx) Arrivals() (int64, error) {
 }
 
 // ArrivedAfter returns the latest of the events that came after [Tx.Arrivals]
-// returned n, in order.
+// returned n, in order. Those of values, which would crowd the rest out, are not among them.
 func (tx *Tx) ArrivedAfter(n int64, limit int) ([]ledger.Event, error) {
-	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? ORDER BY rowid DESC LIMIT ?`, n, limit)
+	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? AND NOT instr(data, '"kind":"value"') ORDER BY rowid DESC LIMIT ?`, n, limit)
 }
 
 // RulesAfter is [Tx.ArrivedAfter] for the events of constraints and effects.

@@ -25,6 +25,9 @@ func Entries() []ledger.Entry {
 		}
 		entries = append(entries, e)
 	}
+	for i := range 3 {
+		entries = append(entries, ledger.Entry{Kind: ledger.Value, Scope: ledger.Project, Text: "/memories/a", Deleted: i == 0, Nonce: ledger.Derive(fmt.Sprint(i))})
+	}
 	return append(entries, ledger.Entry{Kind: ledger.Effect, Scope: ledger.Project, Text: "mail", Key: "mail", Nonce: ledger.Derive("mail")})
 }
 

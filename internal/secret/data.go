@@ -1,0 +1,73 @@
+package secret
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// maxNesting is how deep JSON within strings of JSON is followed. Below that it is text.
+const maxNesting = 8
+
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// RedactData is [Redact] for text that a program will read back. JSON stays valid and keeps its
+// shape: only the strings that hold a secret change, whatever escapes hide it. So does JSON within
+// such a string, like the arguments of a tool call.
+func RedactData(s string) string { return redactData(s, maxNesting) }
+
+func redactData(s string, depth int) string {
+	start := strings.TrimLeft(s, " \t\r\n")
+	if depth == 0 || start == "" || !strings.ContainsAny(start[:1], `{["`) {
+		return Redact(s)
+	}
+	data := jsontext.Value(s)
+	if !data.IsValid(lenient...) {
+		return Redact(s)
+	}
+	var (
+		out  []byte
+		done int    // s[:done] has been written to out
+		name string // of the member whose value comes next
+	)
+	for dec := jsontext.NewDecoder(bytes.NewBuffer(data), lenient...); ; {
+		if dec.PeekKind() != '"' {
+			if _, err := dec.ReadToken(); err != nil { // the end, since it is valid
+				return string(out) + s[done:]
+			}
+			name = ""
+			continue
+		}
+		raw, _ := dec.ReadValue()
+		text, _ := jsontext.AppendUnquote(nil, raw) // half a surrogate pair is an error, and comes out as U+FFFD
+		clean := redactMember(name, redactData(string(text), depth-1))
+		if end := int(dec.InputOffset()); clean != string(text) {
+			out, _ = jsontext.AppendQuote(append(out, s[done:end-len(raw)]...), clean)
+			done = end
+		}
+		name = ""
+		if within, tokens := dec.StackIndex(dec.StackDepth()); within == '{' && tokens%2 == 1 {
+			name = clean
+		}
+	}
+}
+
+// redactMember hides a value that is a secret only by its member's name.
+func redactMember(name, value string) string {
+	if name == "" {
+		return value
+	}
+	head, _ := jsontext.AppendQuote(nil, name)
+	head = append(head, ": "...)
+	member, _ := jsontext.AppendQuote(head, value)
+	clean := Redact(string(member))
+	// Escapes can make harmless text look like a secret, under any name.
+	if quoted := string(member[len(head):]); clean == string(member) || clean == string(head)+Redact(quoted) {
+		return value
+	}
+	if text, err := jsontext.AppendUnquote(nil, strings.TrimPrefix(clean, string(head))); err == nil {
+		return string(text)
+	}
+	return Marker
+}

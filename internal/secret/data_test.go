@@ -1,0 +1,45 @@
+package secret_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"pgregory.net/rapid"
+
+	"github.com/baton/baton/internal/secret"
+)
+
+var accessToken = "ghp_" + strings.Repeat("aB3x", 9)
+
+func TestDataLosesOnlyItsSecrets(t *testing.T) {
+	for given, want := range map[string]string{
+		" \r\ne\u0301 TOKEN ": " \r\ne\u0301 [redacted] ",
+		`{"cut": "TOKEN`:      `{"cut": "[redacted]`,
+		`{ "a" : [1.50, "\u00e9\ud83d", "use TOKEN\n"] }`:         `{ "a" : [1.50, "\u00e9\ud83d", "use [redacted]\n"] }`,
+		`["\u0067` + accessToken[1:] + `"]`:                       `["[redacted]"]`,
+		`{"TOKEN":1}`:                                             `{"[redacted]":1}`,
+		`{"api_key":"k7Hq2mZp9xW4","next":"k7Hq2mZp9xW4"}`:        `{"api_key":"[redacted]","next":"k7Hq2mZp9xW4"}`,
+		`["api_key","k7Hq2mZp9xW4"]`:                              `["api_key","k7Hq2mZp9xW4"]`,
+		`{"password":12345678.5}`:                                 `{"password":12345678.5}`,
+		`{"Authorization":"Bearer k7Hq2mZp9xW4k7Hq"}`:             `{"Authorization":"Bearer [redacted]"}`,
+		`{"arguments":"{\"password\":\"k7Hq\\\"2mZp\",\"n\":1}"}`: `{"arguments":"{\"password\":\"[redacted]\",\"n\":1}"}`,
+	} {
+		if got := secret.RedactData(strings.ReplaceAll(given, "TOKEN", accessToken)); got != want {
+			t.Errorf("%s\ngave %s\nwant %s", given, got, want)
+		}
+	}
+}
+
+func TestRedactedJSONStaysValidAndSettles(t *testing.T) {
+	part := rapid.SampledFrom([]string{accessToken, "password", "=", ": ", `"`, `\`, "\n", " ", "k7Hq2mZp9xW4", "postgres://app:", "@db", "{", "}", "-----BEGIN PRIVATE KEY-----"})
+	text := rapid.Map(rapid.SliceOfN(part, 0, 6), func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		data, err := json.Marshal(rapid.MapOf(text, text).Draw(t, "object"), json.Deterministic(true))
+		got := secret.RedactData(string(data))
+		if err != nil || !jsontext.Value(got).IsValid(jsontext.AllowDuplicateNames(true)) || secret.RedactData(got) != got {
+			t.Fatalf("%s\ngave %s\nthen %s, error %v", data, got, secret.RedactData(got), err)
+		}
+	})
+}
