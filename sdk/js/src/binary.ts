@@ -32,7 +32,7 @@ async function run(bin: string, command: Command, cwd: string | undefined, env: 
 
   const stdout = await new Promise<string>((resolve, reject) => {
     const child = execFile(bin, args, { cwd, env, maxBuffer: Number.POSITIVE_INFINITY }, (cause, out, said) => {
-      if (!cause) return resolve(out);
+      if (!cause || (command.anyStatus && out !== "")) return resolve(out);
       const message =
         typeof cause.code === "string"
           ? `cannot start ${bin} in ${cwd ?? process.cwd()} (${cause.code}); check the folder, and install baton or set the option bin`

@@ -1,7 +1,17 @@
 import { type BinaryOptions, binaryTransport } from "./binary.js";
 import { type ServerOptions, serverTransport } from "./server.js";
 import type { Transport } from "./transport.js";
-import type { Brief, BriefOptions, Detail, Draft, Entry, SearchOptions } from "./types.js";
+import type {
+  Brief,
+  BriefOptions,
+  Detail,
+  Draft,
+  Entry,
+  MemoryReply,
+  SearchOptions,
+  ValueOp,
+  ValueResult,
+} from "./types.js";
 
 export type BatonOptions = (BinaryOptions | ServerOptions) & {
   /** The name of the task to work on. The first entry that belongs to it starts it. */
@@ -53,5 +63,24 @@ export class Baton {
   /** Returns an entry with its history. */
   async show(id: string): Promise<Detail> {
     return (await this.send({ name: ["show"], args: [id] }, { path: ["entries", id] })) as Detail;
+  }
+
+  /** Carries out the input of Anthropic's memory tool. A model's mistake gets a reply with `is_error`. */
+  async memory<Input extends { command: string }>(input: Input): Promise<MemoryReply> {
+    return (await this.send(
+      { name: ["memory"], stdin: JSON.stringify(input), anyStatus: true },
+      { path: ["memory"], body: input, readOnly: input.command === "view" },
+    )) as MemoryReply;
+  }
+
+  /** Carries out a batch in order, whole or not at all, and returns a result for each step. */
+  async values(operations: ValueOp[]): Promise<ValueResult[]> {
+    if (operations.length === 0) return [];
+    const readOnly = operations.every(({ op }) => op === "get" || op === "list");
+    const done = (await this.send(
+      { name: ["values"], stdin: JSON.stringify({ operations }) },
+      { path: ["values"], body: { operations }, readOnly },
+    )) as ValueResult[] | { results: ValueResult[] };
+    return Array.isArray(done) ? done : done.results;
   }
 }

@@ -7,6 +7,8 @@ export interface Command {
   /** Never read as flags. */
   args?: string[];
   stdin?: string;
+  /** Says that a result which is printed counts, whatever the exit status. */
+  anyStatus?: boolean;
 }
 
 /** The same operation, as a server is asked for it. */

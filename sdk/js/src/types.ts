@@ -65,6 +65,8 @@ export interface Entry extends Content {
   reason?: string;
   task?: string;
   private?: boolean;
+  /** For a memory file or another value, what this version holds. `text` is its key. */
+  value?: string;
   actor: Actor;
   time?: string;
   supersedes?: Link[];
@@ -100,4 +102,34 @@ export interface SearchOptions {
   /** Includes withdrawn entries. */
   all?: boolean;
   limit?: number;
+}
+
+/** The result of a command of Anthropic's memory tool, to be given to the model. */
+export interface MemoryReply {
+  content: string;
+  is_error: boolean;
+}
+
+/** One step of a batch on values. `expect` is the version that the key must have, or `none`. */
+export type ValueOp =
+  | { op: "get"; key: string }
+  | { op: "list"; prefix?: string; after?: string; reverse?: boolean; limit?: number }
+  | { op: "put"; key: string; value: string; keep?: boolean; expect?: string }
+  | { op: "delete"; key: string; expect?: string }
+  | { op: "delete"; prefix: string };
+
+/** Text under a key, exact but for its secrets. */
+export interface Value {
+  key: string;
+  value: string;
+  /** The id of its entry. */
+  version: string;
+  time: string;
+}
+
+/** What a get or a list found. A write's is empty. */
+export interface ValueResult {
+  items: Value[];
+  /** The `after` of a list's next page, if there is one. */
+  next?: string;
 }

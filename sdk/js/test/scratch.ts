@@ -73,3 +73,6 @@ export const transports: [string, () => Promise<Place>][] = [
   ["the binary", clones],
   ["a server", server],
 ];
+
+/** Has the form of a GitHub token. */
+export const someToken = `ghp_${"aB3x".repeat(9)}`;
