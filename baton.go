@@ -35,6 +35,12 @@ var (
 	ErrRefused = ledger.ErrRefused
 	// ErrNotFound marks an id or a name that matches nothing, or several things.
 	ErrNotFound = ledger.ErrNotFound
+
+	// ErrRunning is the [ErrRefused] for an effect that is being carried out now.
+	ErrRunning = ledger.ErrRunning
+	// ErrInDoubt is the [ErrRefused] for an effect that was begun, and has no outcome.
+	// One that is running on another machine is in doubt too.
+	ErrInDoubt = ledger.ErrInDoubt
 )
 
 // Options say where baton is called from, and by whom.

@@ -45,6 +45,11 @@ type Effect struct {
 	Actor   Actor     `json:"actor"`
 	Time    time.Time `json:"time"`
 	Receipt *Receipt  `json:"receipt,omitempty"`
+	// Result is what a function or its probe returned, without secrets or control
+	// characters, and at most its last 16 KiB. ResultWhole says that this is exactly
+	// what was returned. It is false too if the effect was settled with no result.
+	Result      string `json:"result,omitempty"`
+	ResultWhole bool   `json:"result_whole,omitzero"`
 }
 
 const (
@@ -56,7 +61,8 @@ const (
 
 // BeginEffect records, durably, that an action is about to be taken. The caller
 // may take it only if there is no error. It is then in doubt until
-// [Ledger.SettleEffect] is called.
+// [Ledger.SettleEffect] is called. If an earlier attempt at the key is the cause of a
+// refusal, that attempt is returned with the error.
 func (l *Ledger) BeginEffect(ctx context.Context, in Intent) (e Effect, err error) {
 	attempt, err := in.attempt("")
 	if err != nil {
@@ -64,10 +70,11 @@ func (l *Ledger) BeginEffect(ctx context.Context, in Intent) (e Effect, err erro
 	}
 	err = l.claim(ctx, attempt.Key, func(o *op) error {
 		r, err := o.begin(attempt, in, false)
-		if err == nil {
-			e, err = o.effect(r)
+		var unread error
+		if e = (Effect{}); r.ID != "" {
+			e, unread = o.effect(r)
 		}
-		return err
+		return cmp.Or(unread, err)
 	})
 	return e, cannotPromise(err)
 }
@@ -124,7 +131,7 @@ func (o *op) stateOf(attempt ledger.Record) string {
 }
 
 // begin records an attempt, if its key and target allow one. locked says that the
-// caller holds the key's lock.
+// caller holds the key's lock. With an error it returns the attempt that is in the way, if one is.
 func (o *op) begin(attempt ledger.Entry, in Intent, locked bool) (ledger.Record, error) {
 	last, err := o.deciding(ledger.KeyHash(attempt.Key))
 	if err != nil {
@@ -137,12 +144,12 @@ func (o *op) begin(attempt ledger.Entry, in Intent, locked bool) (ledger.Record,
 	case !locked && o.isRunning(ledger.KeyHash(attempt.Key)):
 		err = stillRunning(attempt.Key)
 	case last.ID != "" && last.Outcome == "":
-		err = ledger.Refusedf("the effect %s is in doubt: it was started %s, and no outcome was recorded. Find out whether it happened, "+
+		err = ledger.InDoubtf("the effect %s is in doubt: it was started %s, and no outcome was recorded. Find out whether it happened, "+
 			"then settle it with baton effect resolve %[1]s --done or --not-done, or give baton once a --probe", key, ago)
 	case last.Outcome == ledger.Failed && !in.Retry:
 		err = ledger.Refusedf("the effect %s failed %s, and may have half happened; check that, then try again with --retry", key, ago)
 	case attempt.Target != "" && !in.Again && last.Entry.Target != attempt.Target:
-		err = o.checkTarget(attempt)
+		last, err = ledger.Record{}, o.checkTarget(attempt)
 	}
 	if err != nil {
 		return last, err
@@ -151,14 +158,15 @@ func (o *op) begin(attempt ledger.Entry, in Intent, locked bool) (ledger.Record,
 	if err == nil {
 		err = o.append([]ledger.Event{attempt.Add(false)}, task.ID, attempt.Body())
 	}
-	if err == nil {
-		last, _, err = o.tx.Record(attempt.ID())
+	if err != nil {
+		return ledger.Record{}, err
 	}
+	last, _, err = o.tx.Record(attempt.ID())
 	return last, err
 }
 
 func stillRunning(key string) error {
-	return ledger.Refusedf("the effect %s is running in another process; wait for that to end, and see baton effect list", shell.Line(key))
+	return ledger.Runningf("the effect %s is running in another process; wait for that to end, and see baton effect list", shell.Line(key))
 }
 
 func (o *op) checkTarget(attempt ledger.Entry) error {
@@ -167,77 +175,6 @@ func (o *op) checkTarget(attempt ledger.Entry) error {
 		if r.Outcome != ledger.NotDone && r.Entry.Key != attempt.Key && strings.EqualFold(r.Entry.Target, attempt.Target) {
 			return ledger.Refusedf("the effect %s (%s, %s) has the same target, so this is probably a retry in other words; "+
 				"use that key, or add --again if it is a new action", shell.Line(r.Entry.Key), o.stateOf(r), text.Ago(r.When(), o.now))
-		}
-	}
-	return err
-}
-
-// SettleEffect records how an effect ended: "done", "failed" or "not-done", which
-// frees the key. Anyone may say that it is done. Only the session that began it
-// may say that it failed, and only a person that it did not happen.
-func (l *Ledger) SettleEffect(ctx context.Context, key, outcome, why string) (e Effect, err error) {
-	s := &settling{Key: key, Outcome: ledger.Outcome(outcome), Why: why}
-	if err := s.normalize(); err != nil {
-		return e, err
-	}
-	if err := l.refreshToSettle(ctx, s); err != nil {
-		return e, err
-	}
-	_, err = l.submit(ctx, l.amend, changes{Settle: s}, func(o *op) error {
-		r, err := o.deciding(ledger.KeyHash(s.Key))
-		if err == nil {
-			e, err = o.effect(r)
-		}
-		return err
-	})
-	if err == nil {
-		l.shareOutcome(ctx)
-	}
-	return e, err
-}
-
-type settling struct {
-	Key     string         `json:"key"`
-	Outcome ledger.Outcome `json:"outcome"`
-	Why     string         `json:"why,omitempty"`
-}
-
-func (s *settling) normalize() (err error) {
-	if !s.Outcome.Valid() {
-		return ledger.Invalidf("unknown outcome %q; use done, failed or not-done", s.Outcome)
-	}
-	if s.Key, err = effectKey(s.Key); err == nil {
-		s.Why, err = ledger.NormalizeText("reason", s.Why)
-	}
-	return err
-}
-
-func (s *settling) apply(o *op) error {
-	if err := s.normalize(); err != nil {
-		return err
-	}
-	last, err := o.deciding(ledger.KeyHash(s.Key))
-	switch {
-	case err != nil:
-		return err
-	case last.ID == "":
-		return ledger.NotFoundf("no effect has the key %q; baton effect list shows them, and baton effect begin starts one", s.Key)
-	case o.stateOf(last) == running:
-		return stillRunning(s.Key)
-	}
-	if err := ledger.CheckSettle(last, s.Outcome, o.actor); err != nil {
-		return err
-	}
-	return o.settle(last, s.Outcome, false, s.Why)
-}
-
-// settle gives an outcome to an attempt, and to any others at its key that are
-// in the same state.
-func (o *op) settle(last ledger.Record, outcome ledger.Outcome, probed bool, why string) error {
-	attempts, err := o.tx.Attempts(last.Key)
-	for i := 0; i < len(attempts) && err == nil; i++ {
-		if r := attempts[i]; r.ID == last.ID || r.Outcome == last.Outcome && r.Outcome != ledger.Failed {
-			err = o.appendWhy(ledger.PlanSettle(r, outcome, probed), why)
 		}
 	}
 	return err
@@ -282,8 +219,10 @@ func (o *op) effect(r ledger.Record) (Effect, error) {
 		Command: r.Entry.Command, Actor: Actor(r.Actor), Time: r.When(),
 	}
 	p, err := o.provedElsewhere(r)
-	if e.Receipt = receiptOf(p.Receipt); err == nil {
-		e.Reason, err = o.tx.Reason(r.Reason)
+	if err != nil {
+		return e, err
 	}
+	why, err := o.tx.FullReason(r.Reason)
+	e.Receipt, e.Reason, e.Result, e.ResultWhole = receiptOf(p.Receipt), why.Text, why.Value, why.Whole
 	return e, err
 }

@@ -2,6 +2,7 @@ package baton_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -29,4 +30,35 @@ func Example() {
 	// Output:
 	// proposed agent <nil>
 	// Fix it in the query <nil>
+}
+
+func ExampleLedger_OnceFunc() {
+	dir, _ := os.MkdirTemp("", "shop")
+	defer func() { _ = os.RemoveAll(dir) }()
+
+	refund := func(_ context.Context, key string) (string, error) {
+		fmt.Println("calling the bank with the key", key)
+		return "transfer 5120", nil
+	}
+	ctx := context.Background()
+	for range 2 { // as an engine would, if it never heard of the first
+		ledger, err := baton.Open(ctx, baton.Options{Dir: dir, Env: []string{}})
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		attempt, err := ledger.OnceFunc(ctx, baton.Intent{Key: "refund-8841"}, refund, nil)
+		switch {
+		case errors.Is(err, baton.ErrRunning), errors.Is(err, baton.ErrInDoubt):
+			fmt.Println("ask again later:", err)
+		case err != nil:
+			fmt.Println("give up:", err)
+		default:
+			fmt.Printf("%s (ran: %t, whole: %t)\n", attempt.Result, attempt.Ran, attempt.ResultWhole)
+		}
+	}
+	// Output:
+	// calling the bank with the key refund-8841
+	// transfer 5120 (ran: true, whole: true)
+	// transfer 5120 (ran: false, whole: true)
 }

@@ -128,11 +128,17 @@ func (o *op) append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) e
 
 // appendWhy is append for events whose first has a reason, which may be empty.
 func (o *op) appendWhy(events []ledger.Event, why string) error {
+	return o.appendReason(events, ledger.Reason{Text: why})
+}
+
+func (o *op) appendReason(events []ledger.Event, why ledger.Reason) error {
 	if len(events) == 0 {
 		return nil
 	}
-	reason := ledger.Reason{Entry: events[0].Entry, Text: why}.Body()
-	if why != "" {
+	given := why != ledger.Reason{}
+	why.Entry = events[0].Entry
+	reason := why.Body()
+	if given {
 		events[0].Reason = ledger.Sum(reason)
 	}
 	task, err := o.currentTask()

@@ -68,7 +68,8 @@ With no command, list the effects.`
   baton effect done refund-8841
   baton effect resolve release-1.4-mail --done --why "it is in the sent folder"`
 	cmd.AddCommand(a.effectBegin(), a.effectEnd("done", "done", "Record that an effect happened"),
-		a.effectEnd("fail", "failed", "Record that an effect which you began has failed"), a.effectResolve(), a.effectList("list", "List the effects, newest first"))
+		a.effectEnd("fail", "failed", "Record that an effect which you began has failed"), a.effectResolve(), a.effectHold(),
+		a.effectList("list", "List the effects, newest first"))
 	return cmd
 }
 

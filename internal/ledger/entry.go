@@ -235,6 +235,13 @@ func ParseEntry(body []byte) (Entry, error) {
 type Reason struct {
 	Entry Hash   `json:"entry"`
 	Text  string `json:"reason"`
+	Result
+}
+
+// A Result is what the function of an effect returned, to be returned again.
+type Result struct {
+	Value string `json:"result,omitempty"`
+	Whole bool   `json:"result_whole,omitzero"` // nothing was cut, removed or redacted
 }
 
 // Body returns the stored form of r.

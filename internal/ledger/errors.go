@@ -13,6 +13,10 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrNotFound marks an id or a name that matches nothing.
 	ErrNotFound = errors.New("not found")
+
+	// ErrRunning and ErrInDoubt mark the refusals that an effect with no outcome causes.
+	ErrRunning = Refusedf("running")
+	ErrInDoubt = Refusedf("in doubt")
 )
 
 // classed is an error that belongs to a class without repeating its name.
@@ -32,6 +36,16 @@ func Invalidf(format string, args ...any) error {
 // Refusedf returns an error of class [ErrRefused].
 func Refusedf(format string, args ...any) error {
 	return classed{ErrRefused, fmt.Sprintf(format, args...)}
+}
+
+// Runningf returns an error of class [ErrRunning].
+func Runningf(format string, args ...any) error {
+	return classed{ErrRunning, fmt.Sprintf(format, args...)}
+}
+
+// InDoubtf returns an error of class [ErrInDoubt].
+func InDoubtf(format string, args ...any) error {
+	return classed{ErrInDoubt, fmt.Sprintf(format, args...)}
 }
 
 // NotFoundf returns an error of class [ErrNotFound].

@@ -104,6 +104,18 @@ func (r *Result) keep(t tail, n int) (string, bool) {
 	return text.Tail(s, n), t.cut || len(s) > n
 }
 
+// Returned is [Result.Stdout] for what a function returned. U+FFFD counts as a loss,
+// since it is what a decoder on the way leaves of text that was not valid.
+func Returned(value string, env []string) ledger.Result {
+	kept := text.Tail(redact(text.Plain(strings.ToValidUTF8(value, "\uFFFD")), env), maxStdout)
+	return ledger.Result{Value: kept, Whole: kept == value && !strings.Contains(kept, "\uFFFD")}
+}
+
+// Why returns the message of a function's error as it may be stored.
+func Why(message string, env []string) string {
+	return text.Head(strings.TrimSpace(redact(text.Plain(strings.ToValidUTF8(message, "?")), env)), maxTail)
+}
+
 // Cover notes in a receipt the files that its command started with, and those
 // of them that it ended without. Either manifest is nil if it could not be made.
 func Cover(run *ledger.Run, before, after *Manifest) {

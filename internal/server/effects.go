@@ -2,8 +2,10 @@ package server
 
 import (
 	"context"
+	"errors"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/hosted"
 )
 
 type (
@@ -15,8 +17,11 @@ type (
 		Retry  bool   `json:"retry,omitzero"`
 	}
 	settlement struct {
-		Outcome string `json:"outcome"`
-		Why     string `json:"why,omitempty"`
+		Outcome string  `json:"outcome"`
+		Why     string  `json:"why,omitempty"`
+		Attempt string  `json:"attempt,omitempty"`
+		Probed  bool    `json:"probed,omitzero"`
+		Result  *string `json:"result,omitzero"`
 	}
 )
 
@@ -39,10 +44,15 @@ func getEffect(ctx context.Context, _ *call, l *baton.Ledger, _ none) (baton.Eff
 	return list[0], nil
 }
 
-func beginEffect(ctx context.Context, _ *call, l *baton.Ledger, in intent) (baton.Effect, error) {
-	return l.BeginEffect(ctx, baton.Intent(in))
+func beginEffect(ctx context.Context, c *call, l *baton.Ledger, in intent) (baton.Effect, error) {
+	e, err := l.BeginEffect(ctx, baton.Intent(in))
+	if errors.Is(err, baton.ErrRefused) && e.ID != "" {
+		return e, effectProblem{c.problemOf(err), &e}
+	}
+	return e, err
 }
 
 func settleEffect(ctx context.Context, c *call, l *baton.Ledger, in settlement) (baton.Effect, error) {
+	ctx = hosted.WithReport(ctx, hosted.Report{Attempt: in.Attempt, Probed: in.Probed, Result: in.Result})
 	return l.SettleEffect(ctx, c.r.PathValue("key"), in.Outcome, in.Why)
 }

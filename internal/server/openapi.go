@@ -31,7 +31,7 @@ func document() (schema, error) {
 	d := describer{named: map[reflect.Type]string{
 		reflect.TypeFor[baton.Entry](): "Entry", reflect.TypeFor[baton.Link](): "Link", reflect.TypeFor[baton.Actor](): "Actor",
 		reflect.TypeFor[baton.Effect](): "Effect", reflect.TypeFor[baton.Receipt](): "Receipt", reflect.TypeFor[baton.Task](): "Task",
-		reflect.TypeFor[hub.Token](): "Token", reflect.TypeFor[problem](): "Problem",
+		reflect.TypeFor[hub.Token](): "Token", reflect.TypeFor[effectProblem](): "Problem",
 	}}
 	schemas, paths := schema{}, map[string]schema{}
 	for t, name := range d.named {
@@ -68,7 +68,7 @@ func (d *describer) operation(rt route) schema {
 	}
 	op := schema{"operationId": rt.name, "summary": rt.summary, "parameters": parameters, "responses": schema{
 		strconv.Itoa(rt.status): schema{"description": "done", "content": d.content("application/json", rt.out)},
-		"default":               schema{"description": "an error", "content": d.content(problemType, reflect.TypeFor[problem]())},
+		"default":               schema{"description": "an error", "content": d.content(problemType, reflect.TypeFor[effectProblem]())},
 	}}
 	if rt.in != reflect.TypeFor[none]() {
 		op["requestBody"] = schema{"content": d.content("application/json", rt.in)}
@@ -116,6 +116,8 @@ func loosen(s *jsonschema.Schema) {
 	}
 	if s.AdditionalProperties = nil; len(s.Types) == 2 {
 		s.Type, s.Types = s.Types[1], nil
+	} else if s.Ref != "" {
+		s.Types = nil
 	}
 	loosen(s.Items)
 	for _, p := range s.Properties {

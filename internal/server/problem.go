@@ -20,6 +20,12 @@ type problem struct {
 
 func (p problem) Error() string { return p.Detail }
 
+// An effectProblem is a problem with the attempt that stands in the way of a claim, if one does.
+type effectProblem struct {
+	problem
+	Effect *baton.Effect `json:"effect,omitempty"`
+}
+
 func invalid(detail string) problem { return problem{http.StatusBadRequest, "invalid", detail} }
 
 func notFound(detail string) problem { return problem{http.StatusNotFound, "not-found", detail} }
@@ -47,7 +53,10 @@ func (c *call) problemOf(err error) problem {
 }
 
 func (c *call) failure(err error) hub.Reply {
-	p := c.problemOf(err)
+	p, ok := errors.AsType[effectProblem](err)
+	if !ok {
+		p.problem = c.problemOf(err)
+	}
 	return encode(p.Status, p)
 }
 

@@ -243,14 +243,19 @@ func (tx *Tx) Dependents(id ledger.Hash) ([]ledger.Record, error) {
 
 // Reason returns the text of a reason, or "" if there is none or it is erased.
 func (tx *Tx) Reason(id ledger.Hash) (string, error) {
+	reason, err := tx.FullReason(id)
+	return reason.Text, err
+}
+
+// FullReason is [Tx.Reason] with an effect's result.
+func (tx *Tx) FullReason(id ledger.Hash) (reason ledger.Reason, err error) {
 	if id == "" {
-		return "", nil
+		return reason, nil
 	}
 	body, err := one[[]byte](tx, `SELECT data FROM bodies WHERE hash = ?`, id)
 	if err != nil || ledger.Sum(body) != id {
-		return "", err
+		return reason, err
 	}
-	var reason ledger.Reason
 	err = decode(body, &reason)
-	return reason.Text, err
+	return reason, err
 }
