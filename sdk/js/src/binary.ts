@@ -15,10 +15,24 @@ export interface BinaryOptions {
 const codes: Record<number, BatonError["code"]> = { 2: "invalid", 4: "refused" };
 
 export function binaryTransport(options: BinaryOptions, task: string | undefined): Transport {
-  return (command) => {
-    const env = { ...(options.env ?? process.env), ...(task ? { BATON_TASK: task } : {}) };
-    return run(options.bin ?? (options.env ?? process.env).BATON_BIN ?? "baton", command, options.cwd, env);
-  };
+  return async (command) => run(program(options, task, command), command);
+}
+
+/** Says how to start a command. */
+export function program(options: BinaryOptions, task: string | undefined, command: Command) {
+  const env: NodeJS.ProcessEnv = { ...(options.env ?? process.env), ...(task ? { BATON_TASK: task } : {}) };
+  const args = argv(command);
+  if (args.some((arg) => arg.includes("\0"))) throw new BatonError("invalid", "text cannot hold a NUL; remove it");
+  return { bin: options.bin ?? env.BATON_BIN ?? "baton", args, cwd: options.cwd, env };
+}
+
+/** Explains a run that did not succeed, from how it ended and its standard error. */
+export function failure(bin: string, cwd: string | undefined, end: { code?: unknown; signal?: unknown }, said: string) {
+  const message =
+    typeof end.code === "string"
+      ? `cannot start ${bin} in ${cwd ?? process.cwd()} (${end.code}); check the folder, and install baton or set the option bin`
+      : said.replace(/^baton: /gm, "").trim() || `${bin} ended with ${end.signal ?? `status ${end.code}`}`;
+  return new BatonError(codes[Number(end.code)] ?? "failed", message);
 }
 
 function argv({ name, flags = {}, args = [] }: Command): string[] {
@@ -26,18 +40,11 @@ function argv({ name, flags = {}, args = [] }: Command): string[] {
   return [...name, "--json", ...given, "--", ...args];
 }
 
-async function run(bin: string, command: Command, cwd: string | undefined, env: NodeJS.ProcessEnv): Promise<unknown> {
-  const args = argv(command);
-  if (args.some((arg) => arg.includes("\0"))) throw new BatonError("invalid", "text cannot hold a NUL; remove it");
-
+async function run({ bin, args, cwd, env }: ReturnType<typeof program>, command: Command): Promise<unknown> {
   const stdout = await new Promise<string>((resolve, reject) => {
     const child = execFile(bin, args, { cwd, env, maxBuffer: Number.POSITIVE_INFINITY }, (cause, out, said) => {
       if (!cause || (command.anyStatus && out !== "")) return resolve(out);
-      const message =
-        typeof cause.code === "string"
-          ? `cannot start ${bin} in ${cwd ?? process.cwd()} (${cause.code}); check the folder, and install baton or set the option bin`
-          : said.replace(/^baton: /gm, "").trim() || `${bin} ended with ${cause.signal ?? `status ${cause.code}`}`;
-      reject(new BatonError(codes[Number(cause.code)] ?? "failed", message));
+      reject(failure(bin, cwd, cause, said));
     });
     // A pipe, even when empty: on a terminal baton would take the program for a person.
     // It breaks if baton ends early, and then baton's own message is the one to give.

@@ -22,10 +22,13 @@ export type BatonOptions = (BinaryOptions | ServerOptions) & {
 export class Baton {
   /** @internal */
   readonly send: Transport;
+  /** @internal */
+  readonly binary: BinaryOptions | undefined;
   readonly task: string | undefined;
 
   constructor(options: BatonOptions = {}) {
     this.task = options.task;
+    this.binary = "url" in options ? undefined : options;
     this.send = "url" in options ? serverTransport(options) : binaryTransport(options, options.task);
   }
 

@@ -80,7 +80,8 @@ async function attempt(url: URL, request: RequestInit): Promise<Outcome> {
   const { status } = response;
   const passing = status === 429 || status >= 500 || code === "in-progress";
   const kind = code === "refused" ? "refused" : status === 400 || status === 413 ? "invalid" : "failed";
-  return { error: new BatonError(kind, detail ?? `${url.origin} answered ${status}, and not as baton does`), passing };
+  const message = detail ?? `${url.origin} answered ${status}, and not as baton does`;
+  return { error: new BatonError(kind, message, { cause: value }), passing };
 }
 
 function parse(text: string): unknown {
