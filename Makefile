@@ -1,6 +1,7 @@
 # Everything that these targets install goes into bin/ and node_modules/ folders, but for Debian's PostgreSQL and Chromium.
 
 GOLANGCI_LINT_VERSION := v2.15.0
+TEMPORAL_VERSION := 1.7.0
 NODE_VERSION := 20.20.2
 NODE_DIST ?= https://nodejs.org/dist
 
@@ -8,17 +9,20 @@ BIN := $(CURDIR)/bin
 LINTER := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 MODULES := e2e/node/node_modules/.package-lock.json
 SDK_MODULES := sdk/js/node_modules/.package-lock.json
+ENGINE_MODULES := e2e/engines/node_modules/.package-lock.json
+TEMPORAL := bin/temporal-$(TEMPORAL_VERSION)/bin/temporal
+BATON_TEMPORAL ?= $(CURDIR)/$(TEMPORAL)
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
 FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb "$$(command -v initdb)" "$(BIN)/postgres/bin/initdb"; \
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-agents lint vet bench bench-serve handoffbench screenshots node postgres chromium clean
+.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
 
-test: test-go test-mcp test-sdk test-postgres test-browser test-agents
+test: test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents
 
 test-go:
 	BATON_LONG_TESTS=1 go test ./...
@@ -45,18 +49,27 @@ screenshots: | chromium
 	mkdir -p bin/screenshots
 	go test -tags browser -count=1 -run BrowserShowsTheWork ./e2e -screenshots "$(BIN)/screenshots"
 
+# once on real Temporal and Restate servers, whose workers are killed. The tests mostly wait, so all run together.
+test-engines: build $(SDK_MODULES) $(ENGINE_MODULES) | node temporal
+	$(WITH_NODE) npm run build --prefix sdk/js
+	$(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_TEMPORAL="$(BATON_TEMPORAL)" go test -C e2e/engines -count=1 -parallel 8 .
+
 # The real agent clients, against a scripted model.
 test-agents: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
-lint: $(LINTER) $(MODULES) $(SDK_MODULES) | node
+lint: $(LINTER) $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
 	$(LINTER) run ./...
+	cd e2e/engines && "$(CURDIR)/$(LINTER)" run ./...
 	$(WITH_NODE) npm run check --prefix e2e/node
 	$(WITH_NODE) npm run check --prefix sdk/js
+	$(WITH_NODE) npm run check --prefix e2e/engines
 	go mod tidy -diff
+	go mod tidy -C e2e/engines -diff
 
 vet:
 	go vet -tags agents,browser,postgres ./...
+	go vet -C e2e/engines ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
@@ -81,6 +94,17 @@ $(MODULES): e2e/node/package-lock.json | node
 
 $(SDK_MODULES): sdk/js/package-lock.json | node
 	$(WITH_NODE) npm ci --prefix sdk/js
+
+$(ENGINE_MODULES): e2e/engines/package-lock.json | node
+	$(WITH_NODE) npm ci --prefix e2e/engines
+
+# Temporal's command line, which has the dev server: conda-forge's.
+temporal:
+	@set -e; \
+	if [ -x "$(BATON_TEMPORAL)" ]; then exit; fi; \
+	if [ "$(BATON_TEMPORAL)" = "$(CURDIR)/$(TEMPORAL)" ] && command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(BIN)/temporal-$(TEMPORAL_VERSION)" -c conda-forge temporalio-cli=$(TEMPORAL_VERSION); exit; fi; \
+	echo "Temporal's command line is missing; install micromamba, or set BATON_TEMPORAL to the full path of temporal" >&2; exit 1
 
 # Node.js 20 or later: the machine's, else conda-forge's, else the official build.
 node:
@@ -114,4 +138,4 @@ chromium:
 	echo "Chromium is missing; install it, or set BATON_CHROMIUM to its program" >&2; exit 1
 
 clean:
-	rm -rf bin e2e/node/node_modules sdk/js/node_modules sdk/js/dist
+	rm -rf bin e2e/node/node_modules e2e/engines/node_modules sdk/js/node_modules sdk/js/dist

@@ -3,12 +3,12 @@
 package agents
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"testing"
 	"time"
+
+	"github.com/baton/baton/e2e/internal/isolate"
 )
 
 // patience bounds every wait. It is long because it only has to end a test
@@ -34,10 +34,7 @@ func TestMain(m *testing.M) {
 // then runs the tests in an isolated copy of this process.
 func runSuite(m *testing.M) (int, error) {
 	if binDir != "" {
-		if err := finishIsolation(); err != nil {
-			return 0, err
-		}
-		return m.Run(), nil
+		return isolate.Run(m)
 	}
 
 	dir, err := os.MkdirTemp("", "baton-e2e-")
@@ -50,19 +47,10 @@ func runSuite(m *testing.M) (int, error) {
 		return 0, err
 	}
 
-	// Some systems grant namespaces and then refuse to configure them, so
-	// only a trial run with no tests tells.
-	if out, err := isolated("-test.run=^$").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "e2e/agents: running without a private network: %v\n%s", err, out)
-		return m.Run(), nil
+	if err := os.Setenv(binVar, dir); err != nil {
+		return 0, err
 	}
-	cmd := isolated(os.Args[1:]...)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	err = cmd.Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
-		return exit.ExitCode(), nil
-	}
-	return 0, err
+	return isolate.Run(m)
 }
 
 // eventually polls until done reports true, and returns false if patience

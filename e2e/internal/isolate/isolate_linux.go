@@ -1,6 +1,4 @@
-//go:build agents
-
-package agents
+package isolate
 
 import (
 	"fmt"
@@ -16,7 +14,7 @@ import (
 // kernel ends everything it started.
 func isolated(args ...string) *exec.Cmd {
 	cmd := exec.Command("/proc/self/exe", args...)
-	cmd.Env = append(os.Environ(), binVar+"="+binDir)
+	cmd.Env = append(os.Environ(), insideVar+"=1")
 	attr := &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWNS,
 		Pdeathsig:  unix.SIGKILL,
@@ -34,7 +32,7 @@ func isolated(args ...string) *exec.Cmd {
 // loopback interface.
 func finishIsolation() error {
 	if os.Getpid() != 1 {
-		return fmt.Errorf("%s is set outside the test namespaces; unset it", binVar)
+		return fmt.Errorf("%s is set outside the test namespaces; unset it", insideVar)
 	}
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("make mounts private: %w", err)

@@ -1,6 +1,6 @@
-//go:build agents && !linux
+//go:build !linux
 
-package agents
+package isolate
 
 import (
 	"errors"
