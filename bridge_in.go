@@ -106,7 +106,7 @@ func (b *bridging) addItems(l *Ledger, top *bridge.Source, state *bridge.State) 
 			name += ", " + text.Head(secret.Redact(text.Line(it.Key)), 100)
 		}
 		b.Items = append(b.Items, bridged{
-			Entry: it.Entry, Project: it.Project || !it.Entry.Kind.InTask(false), Private: it.Private, File: file, Source: name,
+			Entry: it.Entry, Project: it.Project || !it.InTask && !it.Entry.Kind.InTask(false), Private: it.Private, File: file, Source: name,
 			Supersedes: find(it.Supersedes), Because: find(it.Because), Closed: it.Closed, Time: it.Time,
 		})
 	}

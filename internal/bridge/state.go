@@ -23,6 +23,7 @@ type Item struct {
 	Entry ledger.Entry // of an authored kind, with no scope
 	// Project makes a goal, a todo, a next step or a check the project's, as the other kinds are.
 	Project, Private bool
+	InTask           bool    // makes one of the other kinds the task's
 	From             *Source // the file that it is in
 	// Key is its id in the source, if it has one, which is shown and which links name.
 	Key                 string
