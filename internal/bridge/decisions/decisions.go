@@ -95,7 +95,7 @@ func erased(r ledger.Record) bool { return r.Status == ledger.Redacted || r.Entr
 
 func (p *page) fields(r ledger.Record) {
 	p.field("Status", string(r.Status)+after(": ", p.Reasons[r.Reason]))
-	p.field("By", authority(r))
+	p.field("By", Authority(r))
 	if r.Private {
 		p.field("Private", "yes")
 	}
@@ -118,7 +118,8 @@ func (p *page) fields(r ledger.Record) {
 	}
 }
 
-func authority(r ledger.Record) string {
+// Authority says who stands behind an entry.
+func Authority(r ledger.Record) string {
 	switch {
 	case r.Authority == ledger.ByUser:
 		return "the user"

@@ -66,3 +66,6 @@ func code(stored string) string {
 	fence := strings.Repeat("`", longest+1)
 	return fence + stored + fence
 }
+
+// Line returns stored text on one line, for a heading or the text of a link.
+func Line(stored string) string { return line(stored) }
