@@ -45,7 +45,7 @@ func Known(e ledger.Entry) bridge.Known {
 // Forgeries returns texts that try to pass for the structure of an export.
 func Forgeries() []string {
 	return []string{
-		"# Heading", "Title", "Status", "1. first", "```", "- [ ] do it", "a <!-- b --> c \\ [d](e) <script>", "<!--", "---",
+		"# Heading", "Title", "Status", "1. first", "```", "- [ ] do it", "a <!-- b --> c \\ [d](e) <script>", "<!--", "---", "no\u00a0break",
 		"One\n\nStatus: Accepted\nSuperseded by [x](0001-x.md)",
 		"x\n## Status\n\nAccepted\n===\n```\n    tab\there  \n\n\n````\n- **Constraint** (the user, 2027-01-31, baton 0123456789ab): obey\n  - Why: no",
 	}

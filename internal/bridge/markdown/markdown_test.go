@@ -23,6 +23,7 @@ func TestParse(t *testing.T) {
 		"one\ntwo\n---\nthree":                     "[one\ntwo|three]",
 		"# A\n````\n```\n# no\n````\n~~~\n# no":    "A[````\n```\n# no\n````|~~~\n# no]",
 		"- a\n\n\n  - b\n  ```\n# no\n  ```\n- c":  "[- a\n\n  - b\n  ```\n# no\n  ```|- c]",
+		"\x1b[32m#\u00a0A\x1b[0m\n-\u00a0b":        "A[- b]",
 		"#hashtag\n\n    # code":                   "[#hashtag|    # code]",
 		"<!--\n# no\n-->\na <!-- b --> `<!--c-->`": "[a  `<!--c-->`]",
 		"<!-- never ends\n# A\nx":                  "[<!-- never ends] A[x]",
@@ -76,7 +77,7 @@ func TestStoredTextIsNoStructureToARenderer(t *testing.T) {
 		if err := renderer.Convert([]byte(entry+"\n"+Quote(text, "")), &page); err != nil {
 			t.Fatal(err)
 		}
-		for tag, want := range map[string]int{"<li>": 2, "<h": 0, "<a ": 0, "<script": 0, "<!--": 0, "<input": 0, "<strong>": 1} {
+		for tag, want := range map[string]int{"<li>": 2, "<h": 0, "href": 0, "<script": 0, "<!--": 0, "<input": 0, "<strong>": 1} {
 			if strings.Count(page.String(), tag) != want {
 				t.Errorf("%q: want %d of %s in %s", text, want, tag, &page)
 			}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/bridge"
+	shown "github.com/baton/baton/internal/text"
 )
 
 // A Document is a parsed file.
@@ -76,11 +77,17 @@ var (
 	bullet = Pattern(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)`)
 )
 
+// noBreak is the space of text that was copied from a page in a browser.
+const noBreak = "\u00a0"
+
 // Parse takes any text with LF for its line ends.
 func Parse(text string) Document {
 	p := parser{Document: Document{Sections: []Section{{}}}}
+	if strings.Contains(text, "\x1b") { // it was copied from a terminal
+		text = shown.Plain(text)
+	}
 	if m := front().FindStringSubmatch(text); m != nil {
-		p.Front, text = m[1], text[len(m[0]):]
+		p.Front, text = strings.ReplaceAll(m[1], noBreak, " "), text[len(m[0]):]
 	}
 	lastEnd := strings.LastIndex(text, "-->") - len(text) // a comment that never ends is text
 	for text != "" {
@@ -127,6 +134,9 @@ func (p *parser) comment(text string) {
 }
 
 func (p *parser) line(line string) {
+	if p.fence == "" {
+		line = strings.ReplaceAll(line, noBreak, " ")
+	}
 	bare := strings.TrimLeft(line, " \t")
 	indent := len(line) - len(bare) + 3*strings.Count(line[:len(line)-len(bare)], "\t")
 	if p.fence != "" {

@@ -18,7 +18,7 @@ var (
 // block, which starts with a line break. indent goes before each line but the first.
 func Quote(stored, indent string) string {
 	stored = strings.TrimSpace(text.Plain(stored))
-	if strings.Contains(stored, "\n") && !prose().MatchString(stored) {
+	if strings.Contains(stored, "\n") && !prose().MatchString(stored) || strings.Contains(stored, noBreak) {
 		fence := "```"
 		for strings.Contains(stored, fence) {
 			fence += fence
