@@ -62,6 +62,9 @@ func readFile(f file, state *bridge.State) error {
 			r.section(s, i)
 		}
 	}
+	if slices.Contains(named(), r.role) {
+		exported = turned(exported, func(it bridge.Item) ledger.Kind { return it.Entry.Kind })
+	}
 	for _, it := range append(exported, r.ordered()...) {
 		it.From, it.Private = f.Source, it.Private || r.role == memory
 		state.Add(it)

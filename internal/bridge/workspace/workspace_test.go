@@ -147,6 +147,15 @@ func TestAnExportKeepsHowEntriesStand(t *testing.T) {
 	}
 }
 
+func TestAnExportHasTheNewestTodoOnTop(t *testing.T) {
+	out, state := bridgetest.RoundTrip(t, Format,
+		bridgetest.Known(ledger.Entry{Kind: ledger.Todo, Text: "older"}), bridgetest.Known(ledger.Entry{Kind: ledger.Todo, Text: "newer"}))
+	bridgetest.Expect(t, state, "todo (2027-01-31) older", "todo (2027-01-31) newer")
+	if page := string(out.Files["NOW.md"]); !strings.HasSuffix(page, "older\n") {
+		t.Errorf("NOW.md:\n%s", page)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	bridgetest.Fuzz(f, Format, append(bridgetest.Forgeries(), handoffText, "# HEARTBEAT\n- a\n- [ ] b", "# SOUL\nx\n## Rules\n-", "# NOW\n#\n## Tasks\n- x")...)
 }

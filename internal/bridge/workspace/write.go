@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,10 +22,13 @@ func write(v bridge.View) (bridge.Output, error) {
 	}
 	for name, list := range lists {
 		title := name
-		if name == withdrawnFile {
+		switch {
+		case name == withdrawnFile:
 			title = "No longer in force"
-		} else if path.Dir(name) != "." {
+		case path.Dir(name) != ".":
 			title = strings.TrimSuffix(path.Base(name), ".md")
+		default:
+			list = turned(list, func(k bridge.Known) ledger.Kind { return k.Kind })
 		}
 		out.Files[name] = markdown.List(title, list)
 	}
@@ -33,6 +37,21 @@ func write(v bridge.View) (bridge.Output, error) {
 	}
 	out.Leave(len(v.Steps), "steps of sessions, but for what the brief says of them")
 	return out, nil
+}
+
+// turned changes between the ledger's order and that of a file which is no log. That is a
+// brief's: the newest first, but checks as they were added.
+func turned[T any](list []T, kind func(T) ledger.Kind) []T {
+	var checks, others []T
+	for _, x := range list {
+		if kind(x) == ledger.Check {
+			checks = append(checks, x)
+		} else {
+			others = append(others, x)
+		}
+	}
+	slices.Reverse(others)
+	return append(checks, others...)
 }
 
 // home returns the file that an entry goes into. MEMORY.md is the only one that an agent keeps
