@@ -73,8 +73,11 @@ vet:
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
-bench:
-	go test -run '^$$' -bench . ./...
+# Whole processes, for docs/performance.md. The first run takes half an hour to make its ledgers, in bin/bench/.
+SPEED = $(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_BENCH_DIR="$(BIN)/bench" go test ./e2e/speed -run '^$$' -timeout 2h
+bench: build $(MODULES) | node
+	$(SPEED) -bench 'Ledger|Claims' -benchtime 51x
+	$(SPEED) -bench 'Pass|Peer' -benchtime 5x
 
 # The run that docs/benchmark.md gives. SESSIONS=FOLDER adds labelled sessions to it.
 handoffbench: build

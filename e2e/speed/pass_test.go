@@ -1,0 +1,45 @@
+package speed
+
+import (
+	"bufio"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/agent/agenttest"
+)
+
+// A turn of the transcript reads a file of 20 KB, edits one and runs the tests.
+func BenchmarkPass(b *testing.B) {
+	s := newSite(b, "pass", func(s site) {
+		p, session := newProse(), agenttest.Claude(s, s.home, s.dir)
+		source := strings.Repeat("\tif err := store.Save(ctx, order); err != nil {\n", 400)
+		for info, _ := os.Stat(s.dir); info.Size() < 200e6; info, _ = os.Stat(session.Path) {
+			session.User(p.sentence(20)).Run("cat a.go", 0, source).Edit("a.go").Run("go test ./...", 0, "ok").Say(p.sentence(60))
+		}
+		s.must(os.Rename(session.Path, filepath.Join(s.home, "session.jsonl")))
+	})
+	transcript := filepath.Join(s.home, "session.jsonl")
+	pass := func(int) *exec.Cmd { return s.command("", "baton", "pass", "--transcript", transcript) }
+	decode := func(int) time.Duration {
+		f, err := os.Open(transcript)
+		s.must(err)
+		defer func() { _ = f.Close() }()
+		began := time.Now()
+		for dec := json.NewDecoder(bufio.NewReader(f)); dec.More(); {
+			s.must(dec.Decode(new(any)))
+		}
+		return time.Since(began)
+	}
+	b.Run("first", func(b *testing.B) {
+		site{b, s.home, s.dir}.race(func(round int) *exec.Cmd {
+			s.must(os.RemoveAll(filepath.Join(s.dir, ".git", "baton")))
+			return pass(round)
+		}, "decode", decode)
+	})
+	b.Run("again", func(b *testing.B) { site{b, s.home, s.dir}.race(pass, "decode", decode) })
+}
