@@ -41,14 +41,17 @@ func redactData(s string, depth int) string {
 		}
 		raw, _ := dec.ReadValue()
 		text, _ := jsontext.AppendUnquote(nil, raw) // half a surrogate pair is an error, and comes out as U+FFFD
-		clean := redactMember(name, redactData(string(text), depth-1))
+		var clean string
+		within, tokens := dec.StackIndex(dec.StackDepth())
+		if within == '{' && tokens%2 == 1 {
+			clean = RedactName(string(text))
+			name = clean[strings.LastIndexByte(clean, ':')+1:]
+		} else {
+			clean, name = redactMember(name, redactData(string(text), depth-1)), ""
+		}
 		if end := int(dec.InputOffset()); clean != string(text) {
 			out, _ = jsontext.AppendQuote(append(out, s[done:end-len(raw)]...), clean)
 			done = end
-		}
-		name = ""
-		if within, tokens := dec.StackIndex(dec.StackDepth()); within == '{' && tokens%2 == 1 {
-			name = clean
 		}
 	}
 }

@@ -17,14 +17,16 @@ func TestDataLosesOnlyItsSecrets(t *testing.T) {
 	for given, want := range map[string]string{
 		" \r\ne\u0301 TOKEN ": " \r\ne\u0301 [redacted] ",
 		`{"cut": "TOKEN`:      `{"cut": "[redacted]`,
-		`{ "a" : [1.50, "\u00e9\ud83d", "use TOKEN\n"] }`:         `{ "a" : [1.50, "\u00e9\ud83d", "use [redacted]\n"] }`,
-		`["\u0067` + accessToken[1:] + `"]`:                       `["[redacted]"]`,
-		`{"TOKEN":1}`:                                             `{"[redacted]":1}`,
-		`{"api_key":"k7Hq2mZp9xW4","next":"k7Hq2mZp9xW4"}`:        `{"api_key":"[redacted]","next":"k7Hq2mZp9xW4"}`,
-		`["api_key","k7Hq2mZp9xW4"]`:                              `["api_key","k7Hq2mZp9xW4"]`,
-		`{"password":12345678.5}`:                                 `{"password":12345678.5}`,
-		`{"Authorization":"Bearer k7Hq2mZp9xW4k7Hq"}`:             `{"Authorization":"Bearer [redacted]"}`,
-		`{"arguments":"{\"password\":\"k7Hq\\\"2mZp\",\"n\":1}"}`: `{"arguments":"{\"password\":\"[redacted]\",\"n\":1}"}`,
+		`{ "a" : [1.50, "\u00e9\ud83d", "use TOKEN\n"] }`:           `{ "a" : [1.50, "\u00e9\ud83d", "use [redacted]\n"] }`,
+		`["\u0067` + accessToken[1:] + `"]`:                         `["[redacted]"]`,
+		`{"TOKEN":1}`:                                               `{"[redacted]":1}`,
+		`{"api_key":"k7Hq2mZp9xW4","next":"k7Hq2mZp9xW4"}`:          `{"api_key":"[redacted]","next":"k7Hq2mZp9xW4"}`,
+		`["api_key","k7Hq2mZp9xW4"]`:                                `["api_key","k7Hq2mZp9xW4"]`,
+		`{"reset_password:step2":"a","db:password":"k7Hq2mZp9xW4"}`: `{"reset_password:step2":"a","db:password":"[redacted]"}`,
+		`{"postgres://app:k7Hq2mZp9xW4@db":"a","a:TOKEN":"b"}`:      `{"postgres://app:[redacted]@db":"a","a:[redacted]":"b"}`,
+		`{"password":12345678.5}`:                                   `{"password":12345678.5}`,
+		`{"Authorization":"Bearer k7Hq2mZp9xW4k7Hq"}`:               `{"Authorization":"Bearer [redacted]"}`,
+		`{"arguments":"{\"password\":\"k7Hq\\\"2mZp\",\"n\":1}"}`:   `{"arguments":"{\"password\":\"[redacted]\",\"n\":1}"}`,
 	} {
 		if got := secret.RedactData(strings.ReplaceAll(given, "TOKEN", accessToken)); got != want {
 			t.Errorf("%s\ngave %s\nwant %s", given, got, want)

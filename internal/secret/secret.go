@@ -25,11 +25,17 @@ const maxPasses = 8
 // It is deterministic and idempotent, takes time linear in len(s), keeps valid
 // UTF-8 valid, and returns s without allocating when there is no secret. Text
 // that does not settle within a fixed number of passes is replaced as a whole.
-func Redact(s string) string {
+func Redact(s string) string { return redact(s, false) }
+
+// RedactName is [Redact] for a name that a program looks things up by. There a colon
+// with no space after it only joins parts, as in "reset_password:step2".
+func RedactName(s string) string { return redact(s, true) }
+
+func redact(s string, isName bool) string {
 	// A marker changes the context of its neighbours, so only a pass that
 	// finds nothing proves that a second call would find nothing either.
 	for range maxPasses {
-		sc := scanner{text: s}
+		sc := scanner{text: s, inName: isName}
 		sc.scan()
 		if sc.done == 0 {
 			return s
@@ -45,7 +51,8 @@ func Redact(s string) string {
 // stretch, or one that ends where the same matcher would next start.
 type scanner struct {
 	text     string
-	done     int // text[:done] has been written to out
+	inName   bool // see [RedactName]
+	done     int  // text[:done] has been written to out
 	out      []byte
 	command  *command // the program whose arguments are being read, if it has a rule
 	operands int      // plain words since that program's name
@@ -102,7 +109,7 @@ func (sc *scanner) punctuation(i int) int {
 	case ':':
 		if strings.HasPrefix(s[i:], "://") {
 			sc.url(i + len("://"))
-		} else if !sc.telegramToken(i) {
+		} else if !sc.telegramToken(i) && (!sc.inName || !isAlnum(at(s, i+1))) {
 			sc.assignment(i)
 		}
 	case '=':

@@ -49,6 +49,21 @@ describe.each(transports)("through %s", async (_, open) => {
     expect((await new BatonStore(baton).get(["answers"], "last"))?.value).toEqual({ plan });
   });
 
+  test("a join is resumed, though the name of its channel reads like a password", async () => {
+    const graph = new StateGraph(State)
+      .addNode("look_up", () => ({}))
+      .addNode("greet", () => ({}))
+      .addNode("reset_password", () => ({ answer: interrupt("Sure?") }))
+      .addNode("send_mail2", () => ({ plan: "sent" }))
+      .addEdge(START, "look_up")
+      .addEdge(START, "greet")
+      .addEdge("greet", "reset_password")
+      .addEdge(["look_up", "reset_password"], "send_mail2")
+      .compile({ checkpointer: new BatonSaver(new Baton(place.project())) });
+    await graph.invoke({ plan: "none" }, thread);
+    expect(await graph.invoke(new Command({ resume: "yes" }), thread)).toEqual({ plan: "sent", answer: "yes" });
+  });
+
   test("branches of a thread keep their own values", async () => {
     const graph = new StateGraph(State)
       .addNode("step", () => ({}))
