@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"encoding/hex"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,7 +26,25 @@ func CheckKey(key string) error {
 	case secret.Redact(key) != key: // which would make two keys one
 		return Invalidf("the key %q holds what looks like a secret; choose another", secret.Redact(key))
 	}
+	for part := range strings.SplitSeq(key, "/") { // as adapters escape them
+		if plain := percentDecoded(part); plain != part && secret.RedactName(plain) != plain {
+			return Invalidf("the part %q of a key holds what looks like a secret; choose another", secret.RedactName(plain))
+		}
+	}
 	return nil
+}
+
+// percentDecoded leaves a "%" that starts no escape as it is.
+func percentDecoded(s string) string {
+	parts := strings.Split(s, "%")
+	for i := 1; i < len(parts); i++ {
+		if b, _ := hex.DecodeString(parts[i][:min(2, len(parts[i]))]); len(b) == 1 {
+			parts[i] = string(b) + parts[i][2:]
+		} else {
+			parts[i] = "%" + parts[i]
+		}
+	}
+	return strings.Join(parts, "")
 }
 
 // NewVersion returns the entry that gives a key a text, which is exact but for its secrets.
