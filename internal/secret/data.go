@@ -18,6 +18,9 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 func RedactData(s string) string { return redactData(s, maxNesting) }
 
 func redactData(s string, depth int) string {
+	if encodedBytes(s) {
+		return s
+	}
 	start := strings.TrimLeft(s, " \t\r\n")
 	if depth == 0 || start == "" || !strings.ContainsAny(start[:1], `{["`) {
 		return Redact(s)
@@ -55,6 +58,25 @@ func redactData(s string, depth int) string {
 		}
 	}
 }
+
+// encodedBytes reports whether all of s is long base64, perhaps as a data URL, that does not
+// start as a token does. Enough of that has a vendor's prefix in it by chance.
+func encodedBytes(s string) bool {
+	const least = 256
+	if len(s) < least {
+		return false
+	}
+	if kind, data, ok := strings.Cut(s, ";base64,"); ok && strings.HasPrefix(kind, "data:") && all(kind[len("data:"):], isMediaType) {
+		s = data
+	}
+	s = strings.TrimRight(s, "=")
+	if len(s) < least || !all(s, isSlug) && (!all(s, isBase64) || strings.Contains(s, "=")) {
+		return false
+	}
+	return !strings.HasPrefix(Redact(s[:least]), Marker)
+}
+
+func isMediaType(c byte) bool { return isName(c) || c == '/' || c == '+' }
 
 // redactMember hides a value that is a secret only by its member's name.
 func redactMember(name, value string) string {

@@ -45,3 +45,17 @@ func TestRedactedJSONStaysValidAndSettles(t *testing.T) {
 		}
 	})
 }
+
+func TestEncodedBytesAreKeptWhateverTheySpell(t *testing.T) {
+	run := strings.Repeat("k7Hq2mZp9xW4", 30)
+	for _, text := range []string{run + "-sk-" + run, run + "/ABSK" + run + "==", "data:image/png;base64," + run + "+ABSK" + run} {
+		if given := `{"data":"` + text + `"}`; secret.RedactData(given) != given {
+			t.Errorf("%s\ngave %s", given, secret.RedactData(given))
+		}
+	}
+	for _, given := range []string{"ABSK" + run, "API_KEY=" + run, run + " " + accessToken, `{"api_key":"` + run + `"}`} {
+		if got := secret.RedactData(given); !strings.Contains(got, secret.Marker) {
+			t.Errorf("%s was kept", got)
+		}
+	}
+}
