@@ -31,32 +31,65 @@ func redactData(s string, depth int) string {
 	}
 	var (
 		out  []byte
-		done int    // s[:done] has been written to out
-		name string // of the member whose value comes next
+		done int // s[:done] has been written to out
+		lead lead
 	)
 	for dec := jsontext.NewDecoder(bytes.NewBuffer(data), lenient...); ; {
 		if dec.PeekKind() != '"' {
 			if _, err := dec.ReadToken(); err != nil { // the end, since it is valid
 				return string(out) + s[done:]
 			}
-			name = ""
+			lead.clear()
 			continue
 		}
 		raw, _ := dec.ReadValue()
 		text, _ := jsontext.AppendUnquote(nil, raw) // half a surrogate pair is an error, and comes out as U+FFFD
 		var clean string
-		within, tokens := dec.StackIndex(dec.StackDepth())
-		if within == '{' && tokens%2 == 1 {
+		if within, tokens := dec.StackIndex(dec.StackDepth()); within == '{' && tokens%2 == 1 {
 			clean = RedactName(string(text))
-			name = clean[strings.LastIndexByte(clean, ':')+1:]
+			lead.name(clean)
 		} else {
-			clean, name = redactMember(name, redactData(string(text), depth-1)), ""
+			clean = redactAfter(lead.text, redactData(string(text), depth-1))
+			lead.value(clean, within == '{')
 		}
 		if end := int(dec.InputOffset()); clean != string(text) {
 			out, _ = jsontext.AppendQuote(append(out, s[done:end-len(raw)]...), clean)
 			done = end
 		}
 	}
+}
+
+// A lead is the JSON before a string that can show it to be a secret: its member's name,
+// the member before one called "value", or a flag in a list of arguments.
+type lead struct {
+	text string
+	pair string // the member that has just ended, if its value could be a name
+}
+
+func (l *lead) clear() { *l = lead{} }
+
+func (l *lead) name(name string) {
+	l.text = quote(name[strings.LastIndexByte(name, ':')+1:]) + ": "
+	if strings.EqualFold(name, "value") {
+		l.text = l.pair + l.text
+	}
+}
+
+func (l *lead) value(value string, ofMember bool) {
+	name := l.text
+	l.clear()
+	switch {
+	case len(value) > maxName || !all(value, isName):
+	case ofMember && strings.Count(name, ": ") == 1:
+		l.pair = name + quote(value) + ", "
+	case !ofMember && strings.HasPrefix(value, "-"):
+		l.text = quote(value) + ", "
+	}
+}
+
+func quote(s string) string {
+	quoted, _ := jsontext.AppendQuote(nil, s)
+	return string(quoted)
 }
 
 // encodedBytes reports whether all of s is long base64, perhaps as a data URL, that does not
@@ -78,20 +111,18 @@ func encodedBytes(s string) bool {
 
 func isMediaType(c byte) bool { return isName(c) || c == '/' || c == '+' }
 
-// redactMember hides a value that is a secret only by its member's name.
-func redactMember(name, value string) string {
-	if name == "" {
+// redactAfter hides a value that is a secret only by its [lead].
+func redactAfter(head, value string) string {
+	if head == "" || strings.HasSuffix(head, ", ") && strings.HasPrefix(value, "-") { // one flag after another
 		return value
 	}
-	head, _ := jsontext.AppendQuote(nil, name)
-	head = append(head, ": "...)
-	member, _ := jsontext.AppendQuote(head, value)
-	clean := Redact(string(member))
-	// Escapes can make harmless text look like a secret, under any name.
-	if quoted := string(member[len(head):]); clean == string(member) || clean == string(head)+Redact(quoted) {
+	quoted := quote(value)
+	clean := Redact(head + quoted)
+	// Escapes can make harmless text look like a secret, after any lead.
+	if clean == head+quoted || clean == head+Redact(quoted) {
 		return value
 	}
-	if text, err := jsontext.AppendUnquote(nil, strings.TrimPrefix(clean, string(head))); err == nil {
+	if text, err := jsontext.AppendUnquote(nil, strings.TrimPrefix(clean, head)); err == nil {
 		return string(text)
 	}
 	return Marker
