@@ -12,3 +12,15 @@ export function unpackBytes(value: unknown): Uint8Array | undefined {
   const packed = ($bytes === "utf8" || $bytes === "base64") && typeof data === "string";
   return packed ? new Uint8Array(Buffer.from(data, $bytes)) : undefined;
 }
+
+/** `JSON.stringify`, but for bytes, which would come back as an object of numbers. */
+export function stringify(whole: object): string {
+  return JSON.stringify(whole, function (this: Record<string, unknown>, name, value) {
+    const original = this[name];
+    return original instanceof Uint8Array ? packBytes(original) : value;
+  });
+}
+
+export function parse<T>(json: string): T {
+  return JSON.parse(json, (_, v) => unpackBytes(v) ?? v);
+}

@@ -64,6 +64,21 @@ describe.each(transports)("through %s", async (_, open) => {
     expect(await graph.invoke(new Command({ resume: "yes" }), thread)).toEqual({ plan: "sent", answer: "yes" });
   });
 
+  test("buffers come back as bytes from the saver and the store, and hide no secret", async () => {
+    const baton = new Baton(place.project());
+    const plain = { type: "Buffer", data: [256] };
+    const given = { file: Buffer.from(someToken), picture: Buffer.of(0xff, 0), plain };
+    const kept = { file: new TextEncoder().encode("[redacted]"), picture: Uint8Array.of(0xff, 0), plain };
+    const graph = new StateGraph(State)
+      .addNode("step", () => ({}))
+      .addEdge(START, "step")
+      .compile({ checkpointer: new BatonSaver(baton) });
+    await graph.invoke({ answer: given }, thread);
+    expect((await graph.getState(thread)).values.answer).toEqual(kept);
+    await new BatonStore(baton).put(["files"], "a", given);
+    expect((await new BatonStore(baton).get(["files"], "a"))?.value).toEqual(kept);
+  });
+
   test("branches of a thread keep their own values", async () => {
     const graph = new StateGraph(State)
       .addNode("step", () => ({}))

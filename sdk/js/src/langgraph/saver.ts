@@ -109,7 +109,7 @@ export class BatonSaver extends BaseCheckpointSaver {
     await this.#baton.values(
       await Promise.all([
         ...changed.map(([channel, version]) =>
-          this.#put([...channels, ...at, channel, String(version)], named(channel, channel_values[channel])),
+          this.#put([...channels, ...at, channel, String(version)], { [channel]: channel_values[channel] }),
         ),
         this.#put([...checkpoints, ...at, checkpoint.id], saved),
       ]),
@@ -122,7 +122,7 @@ export class BatonSaver extends BaseCheckpointSaver {
     const puts = pending.map(async ([channel, value], position) => {
       // An error or an interrupt has a fixed index, and replaces the one before. Any other repeat is ignored.
       const index = Object.hasOwn(WRITES_IDX_MAP, channel) ? (WRITES_IDX_MAP[channel] ?? position) : position;
-      const saved: SavedWrite = { path: taskPath, write: named(channel, value) };
+      const saved: SavedWrite = { path: taskPath, write: { [channel]: value } };
       return { ...(await this.#put([...at, String(index)], saved)), keep: index >= 0 };
     });
     await this.#baton.values(await Promise.all(puts));
@@ -197,11 +197,6 @@ export class BatonSaver extends BaseCheckpointSaver {
       .sort((a, b) => compareWritesSortKeys(a.order, b.order))
       .flatMap(({ task, write }) => Object.entries(write).map((pair): CheckpointPendingWrite => [task, ...pair]));
   }
-}
-
-function named(channel: string, value: unknown): Named {
-  // The serializer would take a Buffer's toJSON, and not bring it back as bytes.
-  return { [channel]: value instanceof Uint8Array ? new Uint8Array(value) : value };
 }
 
 function required(config: RunnableConfig, name: string): string {

@@ -7,10 +7,12 @@ const bytesRecord = { lc: 2, type: "constructor", id: ["Uint8Array"], method: "f
 
 export async function dump(serde: SerializerProtocol, value: object): Promise<string> {
   const json = new TextDecoder().decode((await serde.dumpsTyped(value))[1]);
-  if (!json.includes('"Uint8Array"')) return json;
-  return JSON.stringify(JSON.parse(json), (_, v) =>
-    v?.lc === bytesRecord.lc && v.id?.[0] === "Uint8Array" ? packBytes(Uint8Array.from(v.args[0])) : v,
-  );
+  if (!/"(Uint8Array|Buffer)"/.test(json)) return json;
+  return JSON.stringify(JSON.parse(json), (_, v) => {
+    const isBuffer = v?.type === "Buffer" && Object.keys(v).length === 2; // as its toJSON gives it
+    const list = isBuffer ? v.data : v?.lc === bytesRecord.lc && v.id?.[0] === "Uint8Array" && v.args?.[0];
+    return Array.isArray(list) && list.every((n) => n === (n & 0xff)) ? packBytes(Uint8Array.from(list)) : v;
+  });
 }
 
 export function load<T>(serde: SerializerProtocol, json: string): Promise<T> {

@@ -10,6 +10,7 @@ import {
   type PutOperation,
   type SearchOperation,
 } from "@langchain/langgraph-checkpoint";
+import { parse, stringify } from "../bytes.js";
 import type { Baton } from "../client.js";
 import { BatonError } from "../error.js";
 import { keyOf, pages, partsOf, prefixOf } from "../keys.js";
@@ -85,7 +86,7 @@ function keyFor({ namespace, key }: GetOperation): string {
 function itemOf(stored: Value): Item {
   const namespace = partsOf(stored.key).slice(root.length);
   const key = namespace.pop() ?? "";
-  const { value, created, updated }: Saved = JSON.parse(stored.value);
+  const { value, created, updated } = parse<Saved>(stored.value);
   return { namespace, key, value, createdAt: new Date(created), updatedAt: new Date(updated) };
 }
 
@@ -93,7 +94,7 @@ function writeOf(op: PutOperation, old: Item | undefined): ValueOp {
   if (op.value === null) return { op: "delete", key: keyFor(op) };
   const updated = new Date().toISOString();
   const saved: Saved = { value: op.value, created: old?.createdAt.toISOString() ?? updated, updated };
-  return { op: "put", key: keyFor(op), value: JSON.stringify(saved) };
+  return { op: "put", key: keyFor(op), value: stringify(saved) };
 }
 
 function matches(namespace: string[], { matchType, path }: MatchCondition): boolean {

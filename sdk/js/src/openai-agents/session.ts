@@ -1,5 +1,5 @@
 import type { AgentInputItem, Session } from "@openai/agents-core";
-import { packBytes, unpackBytes } from "../bytes.js";
+import { parse, stringify } from "../bytes.js";
 import type { Baton } from "../client.js";
 import { BatonError } from "../error.js";
 import { pages, prefixOf } from "../keys.js";
@@ -63,7 +63,7 @@ export class BatonSession implements Session {
     return items.map((item, i) => ({
       op: "put",
       key: this.#keyAfter(last, i + 1),
-      value: encode(item),
+      value: stringify(item),
       expect: "none",
     }));
   }
@@ -83,14 +83,6 @@ export class BatonSession implements Session {
   }
 }
 
-/** Bytes, as of an image, would otherwise come back as an object of numbers. */
-function encode(item: AgentInputItem): string {
-  return JSON.stringify(item, function (this: Record<string, unknown>, name, value) {
-    const original = this[name];
-    return original instanceof Uint8Array ? packBytes(original) : value;
-  });
-}
-
 function decode({ value }: Value): AgentInputItem {
-  return JSON.parse(value, (_, v) => unpackBytes(v) ?? v);
+  return parse(value);
 }
