@@ -39,6 +39,9 @@ func (l *Ledger) Memory(ctx context.Context, c MemoryCommand) (reply MemoryReply
 		in = l.write
 	}
 	err = in(ctx, func(o *op) error {
+		if err := o.mayUseValues(); err != nil {
+			return err
+		}
 		content, versions, err := o.planMemory(command)
 		if failure, ok := errors.AsType[memory.Failure](err); ok {
 			reply = MemoryReply{Content: string(failure), IsError: true}

@@ -71,7 +71,8 @@ func (l *Ledger) Values(ctx context.Context, batch []ValueOp) ([]ValueResult, er
 		}
 	}
 	results := make([]ValueResult, len(batch))
-	err := in(ctx, func(o *op) (err error) {
+	err := in(ctx, func(o *op) error {
+		err := o.mayUseValues()
 		for i, read := 0, 0; i < len(steps) && err == nil; i++ {
 			results[i], err = steps[i].apply(o)
 			for _, item := range results[i].Items {
@@ -86,6 +87,13 @@ func (l *Ledger) Values(ctx context.Context, batch []ValueOp) ([]ValueResult, er
 		return nil, err
 	}
 	return results, nil
+}
+
+func (o *op) mayUseValues() error {
+	if o.host == nil && o.delegated() {
+		return ledger.Refusedf("a clone's values and memory files are private, and subagents get no private entries; leave this to the parent session")
+	}
+	return nil
 }
 
 func (v ValueOp) writes() bool { return v.Op == "put" || v.Op == "delete" }

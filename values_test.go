@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/hub"
 )
 
@@ -106,6 +107,22 @@ func TestValuesSurviveABackupAndCanBeErased(t *testing.T) {
 		t.Errorf("after the latest version was erased, the key has %q", got)
 	}
 	p.sound()
+}
+
+func TestSubagentsGetNoValues(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	parent := p.codex().User("go")
+	child := agenttest.Codex(t, p.home, p.dir, agenttest.Object{"thread_source": "subagent", "parent_thread_id": parent.ID})
+	p.values(put("k", "private"))
+	for session, want := range map[string]error{parent.ID: nil, child.ID: baton.ErrRefused} {
+		l := p.agent("codex", session)
+		_, listErr := l.Values(t.Context(), []baton.ValueOp{{Op: "list"}})
+		_, viewErr := l.Memory(t.Context(), baton.MemoryCommand{Command: "view", Path: "/memories"})
+		if !errors.Is(listErr, want) || !errors.Is(viewErr, want) {
+			t.Errorf("got %v and %v, want %v", listErr, viewErr, want)
+		}
+	}
 }
 
 // Together they are more than one request may carry.
