@@ -82,7 +82,7 @@ func (n *onceCommand) prober(line string) prober {
 }
 
 func (n *onceCommand) replay(ctx context.Context) (a Attempt, err error) {
-	if was := n.last.Entry.Command; was != "" && was != n.entry.Command {
+	if was := n.last.Entry.Command; was != "" && was != aFunction && was != n.entry.Command {
 		return a, ledger.Refusedf("the effect %s is done, but by another command: %s; give a new action a new key", shell.Line(n.entry.Key), was)
 	}
 	var p ledger.Proof

@@ -9,6 +9,10 @@ import (
 	"github.com/baton/baton/internal/shell"
 )
 
+// aFunction is the command of a function's attempt. Since baton sees how that ends, as it
+// does for any command, no agent can declare it failed and so have it tried again.
+const aFunction = "# a function"
+
 // OnceFunc is [Ledger.Once] for a function, such as the body of an activity that a
 // workflow engine retries. It calls act with the key, unless the effect was attempted
 // before. Whether act was called now or earlier, the attempt has its result as it was
@@ -30,7 +34,7 @@ func (l *Ledger) OnceFunc(ctx context.Context, in Intent,
 	if act == nil {
 		return a, ledger.Invalidf("there is no function to call")
 	}
-	entry, err := in.attempt("")
+	entry, err := in.attempt(aFunction)
 	if err != nil {
 		return a, err
 	}

@@ -164,3 +164,16 @@ func TestOnceFuncHoldsAcrossClones(t *testing.T) {
 	}
 	b.expect(h.call(hub.Reader, "GET", "/effects/mail", ""), `"result":"message 7"`)
 }
+
+func TestNoAgentCanDeclareThatAFunctionFailed(t *testing.T) {
+	p := newProject(t)
+	worker := p.open(baton.Options{})
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := worker.OnceFunc(ctx, baton.Intent{Key: "refund"}, func(context.Context, string) (string, error) {
+		cancel()
+		return "", ctx.Err()
+	}, nil)
+	if _, settling := worker.SettleEffect(t.Context(), "refund", "failed", ""); err == nil || !errors.Is(settling, baton.ErrRefused) {
+		t.Errorf("errors %v and %v", err, settling)
+	}
+}
