@@ -16,29 +16,34 @@ func (w writer) has(kind ledger.Kind) bool {
 
 // entries returns the items for the entries of one kind, the most telling first.
 func (w writer) entries(kind ledger.Kind) []*item {
-	var list []Entry
-	for _, e := range w.Entries {
-		if e.Kind == kind && !w.leads(e) {
-			list = append(list, e)
+	var list []*Entry
+	urgency := map[*Entry]int{}
+	for i := range w.Entries {
+		if e := &w.Entries[i]; e.Kind == kind && !w.leads(*e) {
+			list, urgency[e] = append(list, e), w.urgency(*e)
 		}
 	}
-	slices.SortFunc(list, func(a, b Entry) int {
+	slices.SortFunc(list, func(a, b *Entry) int {
 		if kind == ledger.Check { // what remains to do comes first, in order
 			return cmp.Or(cmp.Compare(a.passes(), b.passes()), cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
 		}
 		if kind == ledger.Goal || kind == ledger.Constraint && a.Status == ledger.Current && b.Status == ledger.Current {
 			return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID)) // all are shown, and later words win
 		}
-		return cmp.Or(w.urgency(b)-w.urgency(a), b.Weight()-a.Weight(), cmp.Compare(b.Clock, a.Clock), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(urgency[b]-urgency[a], b.Weight()-a.Weight(), cmp.Compare(b.Clock, a.Clock), cmp.Compare(a.ID, b.ID))
 	})
 	items := make([]*item, len(list))
-	for i, e := range list {
-		items[i] = newItem("", form{useful, w.entry(e, 200)}, form{whole, w.entry(e, 600)}, form{lavish, w.entry(e, all)})
+	for i := range list {
+		e := *list[i]
+		short, full := w.entry(e, 200), w.entry(e, all)
+		if items[i] = newItem("", form{useful, short}); short != full {
+			items[i] = newItem("", form{useful, short}, form{whole, w.entry(e, 600)}, form{lavish, full})
+		}
 		if kind == ledger.Check && e.passes() > 0 {
 			items[i].forms[0].tier = whole
 		}
 		if neverCut(e) {
-			items[i] = fixed(w.entry(e, all))
+			items[i] = fixed(full)
 		}
 		items[i].kind = kind
 	}

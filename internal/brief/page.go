@@ -42,7 +42,8 @@ type item struct {
 	// quote marks the user's words, whose shortening is counted too.
 	quote bool
 
-	taken int // how many of the forms have had their room
+	taken int    // how many of the forms have had their room
+	costs []cost // of the forms' lines, as far as they are known
 }
 
 func newItem(noun string, forms ...form) *item {
@@ -62,6 +63,17 @@ func (it *item) text() string {
 		return ""
 	}
 	return it.forms[it.taken-1].text + "\n"
+}
+
+// cost returns the room that the item takes with so many of its forms.
+func (it *item) cost(taken int) cost {
+	for len(it.costs) < taken {
+		it.costs = append(it.costs, costOf(it.forms[len(it.costs)].text+"\n"))
+	}
+	if taken == 0 {
+		return cost{}
+	}
+	return it.costs[taken-1]
 }
 
 // A section is a heading and its items. Floor and ceiling are shares of the
@@ -204,7 +216,7 @@ func (s *section) grow(t tier, share cost, left *cost) {
 
 // take gives an item its next form, if the section stays within share and the page has room left.
 func (s *section) take(it *item, share cost, left *cost) bool {
-	more := costOf(it.forms[it.taken].text + "\n").minus(costOf(it.text()))
+	more := it.cost(it.taken + 1).minus(it.cost(it.taken))
 	if !s.opened {
 		more = more.plus(costOf(s.heading()))
 	}

@@ -38,16 +38,31 @@ var (
 func inline(s string) string {
 	s = text.Line(s)
 	first, _ := utf8.DecodeRuneInString(s)
-	if s != "" && (!unicode.IsLetter(first) && !unicode.IsDigit(first) || capitals().MatchString(s) || label().MatchString(s)) {
+	if s != "" && (!unicode.IsLetter(first) && !unicode.IsDigit(first) || shouts(s) || strings.Contains(s, "(") && label().MatchString(s)) {
 		return quoted(s)
 	}
 	return s
 }
 
+// shouts reports whether s matches capitals. Most texts plainly cannot, and a brief tries hundreds.
+func shouts(s string) bool {
+	may, run := s[0] >= '0' && s[0] <= '9' || strings.ContainsAny(s, "“”"), 0
+	for i := 0; i < len(s) && !may; i++ {
+		if run++; s[i] < 'A' || s[i] > 'Z' {
+			run = 0
+		}
+		may = run == len("DUE")
+	}
+	return may && capitals().MatchString(s)
+}
+
 // quoted returns stored text between quotation marks that it cannot close.
 func quoted(s string) string {
-	s = strings.NewReplacer("“", `"`, "”", `"`).Replace(text.Line(s))
-	return "“" + label().ReplaceAllString(s, `[$1$2`) + "”"
+	s = strings.ReplaceAll(strings.ReplaceAll(text.Line(s), "“", `"`), "”", `"`)
+	if strings.Contains(s, "(") {
+		s = label().ReplaceAllString(s, `[$1$2`)
+	}
+	return "“" + s + "”"
 }
 
 // code returns a command or a path as a code span, in at most about n bytes.

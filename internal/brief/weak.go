@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/baton/baton/internal/ledger"
@@ -15,6 +16,18 @@ var vague = sync.OnceValue(func() *regexp.Regexp {
 		`(mostly|almost|nearly|basically) (done|there|work\w*|finished)|(should|seems to) (work|be fine)|looks good)\b|` +
 		`^(continue|keep going|carry on|finish( up)?|wip|tbd|todo)( (working|with|on|it|this|the|work|task|implementation))*\W*$`)
 })
+
+// isVague first looks for a word of each phrase, which takes a fraction of the pattern's time.
+func isVague(s string) bool {
+	if len(s) >= 120 {
+		return false
+	}
+	lower := strings.ToLower(s)
+	return slices.ContainsFunc([]string{
+		"progress", "work", "some ", "various", "several", "mostly", "almost", "nearly", "basically", "be fine", "looks good",
+		"continue", "keep going", "carry on", "finish", "wip", "tbd", "todo",
+	}, func(word string) bool { return strings.Contains(lower, word) }) && vague().MatchString(s)
+}
 
 // NoNextStep is one of the weaknesses.
 const NoNextStep = `there is no next step; add one with: baton add next "…"`
@@ -43,10 +56,15 @@ func (w writer) weaknesses() []string {
 			return e.Kind == ledger.Finding && e.Entry.How == "" && len(e.Evidence) == 0
 		}},
 		{"%s is vague; say what was done, what was seen, or what to do", func(e Entry) bool {
-			return e.Kind != ledger.Constraint && e.Kind != ledger.Profile && len(e.Entry.Text) < 120 && vague().MatchString(e.Entry.Text)
+			return e.Kind != ledger.Constraint && e.Kind != ledger.Profile && isVague(e.Entry.Text)
 		}},
 	} {
-		flawed := slices.DeleteFunc(slices.Clone(w.Entries), func(e Entry) bool { return !flaw.in(e) })
+		var flawed []*Entry
+		for i := range w.Entries {
+			if flaw.in(w.Entries[i]) {
+				flawed = append(flawed, &w.Entries[i])
+			}
+		}
 		if len(flawed) == 0 {
 			continue
 		}

@@ -60,6 +60,7 @@ func (tx *Tx) StoredBody(hash ledger.Hash) ([]byte, error) {
 // Clear empties the ledger.
 func (tx *Tx) Clear() error {
 	tx.erased = true
+	clear(tx.seen)
 	_, err := tx.sql.ExecContext(tx.ctx, `DELETE FROM events; DELETE FROM bodies; DELETE FROM logs; DELETE FROM signatures;`+indexes)
 	return err
 }

@@ -141,6 +141,7 @@ func (tx *Tx) putBodies(h histories, states map[ledger.Hash]ledger.State, bodies
 
 // putStates writes index rows, oldest first, so that row numbers go with age.
 func (tx *Tx) putStates(states map[ledger.Hash]ledger.State) error {
+	clear(tx.seen)
 	for _, s := range slices.SortedFunc(maps.Values(states), func(a, b ledger.State) int {
 		return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
 	}) {

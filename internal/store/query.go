@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"path"
@@ -128,27 +129,58 @@ func (tx *Tx) Records(q Query) ([]ledger.Record, error) {
 			}
 		}
 	}
-	var selects []string
-	var args []any
+	var rows []int64
 	for _, part := range parts {
 		where, values := part.where()
-		selects = append(selects, `SELECT * FROM (SELECT n FROM entries WHERE `+where+` ORDER BY `+order+` LIMIT ?)`)
-		args = append(append(args, values...), q.Limit)
+		found, err := column[int64](tx, `SELECT n FROM entries WHERE `+where+` ORDER BY `+order+` LIMIT ?`, append(values, q.Limit)...)
+		if rows = append(rows, found...); err != nil {
+			return nil, err
+		}
 	}
-	return tx.records(`n IN (`+strings.Join(selects, " UNION ALL ")+`) ORDER BY `+order+`, id LIMIT ?`, append(args, q.Limit)...)
+	list, err := tx.recordsAt(rows)
+	slices.SortFunc(list, func(a, b *ledger.Record) int {
+		if q.ByWeight && a.Weight() != b.Weight() {
+			return b.Weight() - a.Weight()
+		}
+		return cmp.Or(cmp.Compare(b.Clock, a.Clock), cmp.Compare(a.ID, b.ID))
+	})
+	var records []ledger.Record
+	for i := 0; i < len(list) && i != q.Limit; i++ {
+		records = append(slices.Grow(records, len(list)-i), *list[i])
+	}
+	return records, err
 }
 
-func (tx *Tx) records(where string, args ...any) ([]ledger.Record, error) {
-	var list []ledger.Record
-	err := tx.each(`SELECT state, (SELECT data FROM bodies WHERE hash = e.id), (SELECT coalesce(group_concat(o.id), '')
+// recordsAt returns the entries in some rows. A brief asks for many of them twice, so
+// they are remembered until the transaction next writes.
+func (tx *Tx) recordsAt(rows []int64) (list []*ledger.Record, err error) {
+	if missing := slices.DeleteFunc(slices.Clone(rows), func(n int64) bool { return tx.seen[n] != nil }); len(missing) > 0 {
+		err = tx.eachRecord(`n IN (SELECT value FROM json_each(?))`, []any{encode(missing)}, func(n int64, r *ledger.Record) { tx.seen[n] = r })
+	}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if r := tx.seen[rows[i]]; r != nil {
+			list = append(list, r)
+		}
+	}
+	return list, err
+}
+
+func (tx *Tx) records(where string, args ...any) (list []ledger.Record, err error) {
+	err = tx.eachRecord(where, args, func(_ int64, r *ledger.Record) { list = append(list, *r) })
+	return list, err
+}
+
+func (tx *Tx) eachRecord(where string, args []any, take func(n int64, r *ledger.Record)) error {
+	return tx.each(`SELECT n, state, (SELECT data FROM bodies WHERE hash = e.id), (SELECT coalesce(group_concat(o.id), '')
 		FROM entries o WHERE o.id > substr(e.id, 1, 8) AND o.id < substr(e.id, 1, 8) || 'g' AND o.id != e.id)
 		FROM entries e WHERE `+where, args, func(rows *sql.Rows) error {
 		var (
+			n           int64
 			r           ledger.Record
 			state, body []byte
 			alike       string
 		)
-		if err := rows.Scan(&state, &body, &alike); err != nil {
+		if err := rows.Scan(&n, &state, &body, &alike); err != nil {
 			return err
 		}
 		if err := decode(state, &r.State); err != nil {
@@ -159,10 +191,9 @@ func (tx *Tx) records(where string, args ...any) ([]ledger.Record, error) {
 		for len(r.Ref) < len(r.ID) && strings.Contains(","+alike, ","+r.Ref) {
 			r.Ref = string(r.ID[:len(r.Ref)+1])
 		}
-		list = append(list, r)
+		take(n, &r)
 		return nil
 	})
-	return list, err
 }
 
 // Record returns the entry with the given id, if there is one.

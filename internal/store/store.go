@@ -21,6 +21,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
+
+	"github.com/baton/baton/internal/ledger"
 )
 
 const (
@@ -155,7 +157,7 @@ func transact(ctx context.Context, dir, uri, source string, write bool, fn func(
 		return err
 	}
 	defer func() { _ = sqlTx.Rollback() }()
-	tx := &Tx{ctx: ctx, sql: sqlTx, dir: dir, prepared: map[string]*sql.Stmt{}}
+	tx := &Tx{ctx: ctx, sql: sqlTx, dir: dir, prepared: map[string]*sql.Stmt{}, seen: map[int64]*ledger.Record{}}
 	if err := tx.migrate(write); err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/ledger"
 )
 
 // A Tx is one transaction. It is valid only during the call that it was
@@ -19,6 +21,7 @@ type Tx struct {
 	sql      *sql.Tx
 	dir      string
 	prepared map[string]*sql.Stmt
+	seen     map[int64]*ledger.Record // see recordsAt
 
 	witness witness // read at the first append, and saved after the commit
 	erased  bool    // text was erased, so the WAL must be truncated
@@ -56,6 +59,7 @@ func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
 // Cancelling it still rolls the transaction back, and fails the next one.
 
 func (tx *Tx) exec(query string, args ...any) error {
+	clear(tx.seen)
 	stmt, err := tx.prepare(query)
 	if err == nil {
 		_, err = stmt.Exec(args...)

@@ -58,7 +58,14 @@ func escapeLen(s string) int {
 }
 
 // Line returns [Plain] text on one line.
-func Line(s string) string { return strings.Join(strings.Fields(Plain(s)), " ") }
+func Line(s string) string {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return strings.Join(strings.Fields(Plain(s)), " ")
+		}
+	}
+	return s
+}
 
 // Head returns s, or about its first n bytes and an ellipsis. It cuts at a
 // space where there is one near.

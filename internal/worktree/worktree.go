@@ -31,6 +31,9 @@ type Worktree struct {
 // folder with a .baton, or else dir itself. env is for git.
 func Locate(ctx context.Context, dir string, env []string) (Worktree, error) {
 	w := Worktree{Root: dir, env: append(slices.Clone(env), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")}
+	if w.recognize() {
+		return w, nil
+	}
 	// With no commit yet this exits 1, having printed the folders.
 	out, err := w.git(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--quiet", "--verify", "HEAD")
 	if lines := strings.Split(out, "\n"); len(lines) > 3 {
