@@ -60,7 +60,8 @@ func (s *Source) Decode(text string, line int, v any) error {
 	if jsonl.TooDeep(data) {
 		return s.Invalidf("it is %v", jsonl.ErrTooDeep)
 	}
-	err := json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true))
+	// JavaScript writes half a surrogate pair where it cuts a text, which becomes U+FFFD.
+	err := json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
 	at := func(offset int64) int {
 		return line + strings.Count(strings.TrimRight(text[:min(int(offset), len(text))], "\n"), "\n")
 	}
