@@ -55,6 +55,9 @@ func (c *crossing) place(v *conversation) error {
 			continue
 		}
 		v.stored, v.stored.Session = stored, s
+		for i := range v.steps {
+			v.steps[i].Session = &s
+		}
 		for i, step := range v.steps {
 			// A call that had no result may have one now.
 			if j, ok := slices.BinarySearchFunc(had, i+1, func(s trail.Step, seq int) int { return s.Seq - seq }); !ok || had[j].Outcome == "" && step.Outcome != "" && had[j].Kind != trail.Erased {
