@@ -82,7 +82,7 @@ func (r reader) each(query string, args, columns []any, fn func() error) error {
 	return nil
 }
 
-// threads reads each from its latest checkpoint. It counts those that are sealed, unless all are.
+// threads reads each from its latest checkpoint, the newest first. It counts those that are sealed, unless all are.
 func (r reader) threads() error {
 	var all []thread
 	var t thread
@@ -97,12 +97,13 @@ func (r reader) threads() error {
 			return nil
 		})
 	var why sealed
-	for i := 0; i < len(all) && err == nil; i++ {
-		if err = all[i].read(i == len(all)-1); errors.As(err, &why) {
+	for i := len(all) - 1; i >= 0 && err == nil; i-- {
+		if err = all[i].read(len(r.Conversations) == 0); errors.As(err, &why) {
 			r.Leave(1, "threads with a row that is "+string(why))
 			err = nil
 		}
 	}
+	slices.Reverse(r.Conversations)
 	if err == nil && why != "" && len(r.Conversations)+len(r.Items) == 0 {
 		return r.source.Invalidf("its checkpoints are %s, and baton decodes only plain data; "+
 			"load the state in your own program, and save it with LangGraph's default serializer", why)

@@ -125,7 +125,7 @@ func (u *unpacker) list(n uint64, depth int) any {
 func (u *unpacker) object(n uint64, depth int) any {
 	object := map[string]any{}
 	for ; n > 0 && u.err == nil; n-- {
-		key := fmt.Sprint(u.value(depth + 1))
+		key := fmt.Sprint(u.value(depth + 1)) // Python's need not be strings
 		object[key] = u.value(depth + 1)
 	}
 	return object
