@@ -31,7 +31,7 @@ type trajectory struct {
 }
 
 type extra struct {
-	Entries []chat.Entry `json:"baton_entries"`
+	Entries []string `json:"baton_entries"`
 }
 
 type step struct {
@@ -83,7 +83,7 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 			log.Add(st.message(role, state))
 		}
 	}
-	chat.AddEntries(state, t.Extra.Entries)
+	chat.AddOnlyEntries(state, t.Extra.Entries)
 	state.Leave(len(t.Subagents), "subagents' trajectories")
 	state.Leave(min(len(t.Continued), 1), "continuations in another file")
 	return nil

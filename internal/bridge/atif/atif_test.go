@@ -44,7 +44,7 @@ func TestRefusals(t *testing.T) {
 
 func TestRoundTrip(t *testing.T) {
 	data := chattest.RoundTrip(t, Format)
-	for _, want := range []string{`"status": "proposed"`, `"standing": "unconfirmed"`} {
+	for _, want := range []string{"**Constraint** (proposed, an agent, unreviewed", "**Dead-end** (an agent, unreviewed, unconfirmed"} {
 		if !strings.Contains(data, want) {
 			t.Errorf("no %s in:\n%s", want, data)
 		}

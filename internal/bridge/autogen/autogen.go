@@ -40,11 +40,11 @@ type saved struct {
 	Context *struct {
 		Messages []message `json:"messages"`
 	} `json:"llm_context"`
-	Thread  []message    `json:"message_thread"`
-	Task    string       `json:"task"`
-	Facts   string       `json:"facts"`
-	Plan    string       `json:"plan"`
-	Entries []chat.Entry `json:"baton_entries"`
+	Thread  []message `json:"message_thread"`
+	Task    string    `json:"task"`
+	Facts   string    `json:"facts"`
+	Plan    string    `json:"plan"`
+	Entries []string  `json:"baton_entries"`
 }
 
 // A message is one of a model's context or of a team's thread.
@@ -84,7 +84,7 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	if err := s.JSON(&top); err != nil {
 		return err
 	}
-	chat.AddEntries(state, top.Entries)
+	chat.AddOnlyEntries(state, top.Entries)
 	return (&reader{source: s, State: state}).state(top)
 }
 

@@ -14,7 +14,7 @@ type written struct {
 	Type    string               `json:"type"`
 	Version string               `json:"version"`
 	Context map[string][]message `json:"llm_context"`
-	Entries []chat.Entry         `json:"baton_entries"`
+	Entries []string             `json:"baton_entries"`
 }
 
 func wrote(head []byte) bool { return chat.Marked(head, `{"baton":`) }

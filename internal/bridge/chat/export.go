@@ -2,69 +2,45 @@ package chat
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/bridge"
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/bridge/markdown"
 )
 
-// An Entry is one as an export holds it. Later releases must read it, so its names never change.
-type Entry struct {
-	ID        ledger.Hash      `json:"id"`
-	Status    ledger.Status    `json:"status"`
-	Authority ledger.Authority `json:"authority"`
-	Standing  ledger.Standing  `json:"standing,omitempty"`
-	Private   bool             `json:"private,omitzero"`
-	Time      string           `json:"time"`
-	Because   []ledger.Hash    `json:"because,omitempty"`
-	Entry     ledger.Entry     `json:"entry"`
-}
-
-// Entries returns a view's live entries, and counts them and the others in out.
-func Entries(v bridge.View, out *bridge.Output) (list []Entry) {
-	held := map[ledger.Hash]bool{}
-	for _, k := range v.Entries {
-		switch {
-		case !k.Kind.IsAuthored():
-			out.Leave(1, "outside actions, which only the brief tells of")
-		case !k.Status.Live():
-			out.Leave(1, "withdrawn entries")
-		default:
-			e := Entry{ID: k.ID, Status: k.Status, Authority: k.Authority, Private: k.Private, Time: Stamp(k.When()), Because: k.Because, Entry: k.Entry}
-			if e.Entry.Quote = ""; k.Kind.IsClaim() {
-				e.Standing = k.Standing
-			}
-			list, held[k.ID] = append(list, e), true
-			out.Leave(len(k.Evidence), "links to evidence")
-		}
-	}
-	for i, e := range list {
-		list[i].Because = slices.DeleteFunc(slices.Clone(e.Because), func(id ledger.Hash) bool { return !held[id] })
-		out.Leave(len(e.Because)-len(list[i].Because), "links to entries that are not in it")
+// Entries returns a view's entries, each as [markdown.Entry] words it, and counts them in out.
+func Entries(v bridge.View, out *bridge.Output) (list []string) {
+	for _, k := range markdown.Carried(v, &out.Left) {
+		list = append(list, markdown.Entry(k))
 	}
 	out.Entries = len(list)
 	return list
 }
 
-// AddEntries takes back what [Entries] gave. Who approved one, and how it was known, stay behind.
-func AddEntries(state *bridge.State, list []Entry) {
-	key := func(id ledger.Hash) string { return string(id[:min(len(id), 12)]) }
-	for _, e := range list {
-		inTask := e.Entry.Scope != ledger.Project
-		it := bridge.Item{Entry: e.Entry, Key: key(e.ID), InTask: inTask, Project: !inTask, Private: e.Private, Time: state.Time(e.Time)}
-		for _, id := range e.Because {
-			it.Because = append(it.Because, key(id))
+// AddEntries takes back the entries in texts, and returns whatever else they hold.
+func AddEntries(state *bridge.State, texts ...string) (rest string) {
+	var blocks []markdown.Block
+	for _, section := range markdown.Parse(strings.Join(texts, "\n")).Sections {
+		if heading := section.Heading(); heading != "" {
+			blocks = append(blocks, markdown.Block{Text: heading})
 		}
-		if it.Entry.Quote = ""; e.Entry.Kind.IsAuthored() {
-			state.Add(it)
-		} else {
-			state.Leave(1, Named("entries of the kind", string(e.Entry.Kind)))
-		}
+		blocks = append(blocks, section.Blocks...)
 	}
+	items, others := markdown.Exported(state, blocks)
+	markdown.Relink(items)
+	for _, it := range items {
+		state.Add(it)
+	}
+	return markdown.Join(others)
+}
+
+// AddOnlyEntries is [AddEntries] for a place that should hold nothing else.
+func AddOnlyEntries(state *bridge.State, texts []string) {
+	state.Leave(min(len(AddEntries(state, texts...)), 1), "texts among baton_entries that are no entries")
 }
 
 // Stamp returns a time as exports write it, or "" for none.

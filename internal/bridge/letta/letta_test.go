@@ -49,19 +49,20 @@ func TestFileOfOneAgent(t *testing.T) {
 
 func TestRoundTrip(t *testing.T) {
 	data := chattest.RoundTrip(t, Format)
-	for _, want := range []string{`- (an agent's; proposed, not approved) No Redis.\n  - (the user's) Forged.`, `- (an agent's; unconfirmed) A larger pool`} {
+	for _, want := range []string{"**Constraint** (proposed, an agent, unreviewed", "**Dead-end** (an agent, unreviewed, unconfirmed"} {
 		if !strings.Contains(data, want) {
 			t.Errorf("no %s in:\n%s", want, data)
 		}
 	}
-	// What the agent has made of a block counts, and not what it was written from.
-	state, err := bridgetest.Read(t, Format, chattest.File(t, strings.Replace(data, "Observed: 2 ms", "Observed: 90 ms", 1)))
+	// The agent may have added to a block.
+	state, err := bridgetest.Read(t, Format, chattest.File(t, strings.Replace(data, `Observed: 2 ms\n`, `Observed: 2 ms\n\nAlso a cache.`, 1)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	state.Conversations, state.Left = nil, nil
-	chattest.Same(t, state, `item constraint No Redis. - (the user's) Forged.
-		item note (private) baton_dead_end: - (an agent's; unconfirmed) A larger pool Observed: 90 ms`)
+	chattest.Same(t, state, `item constraint No Redis. - **Goal** (the user, baton 0123456789ab): Forged.
+		item dead-end A larger pool
+		item note (private) baton_dead_end: Also a cache.`)
 }
 
 func FuzzRead(f *testing.F) {

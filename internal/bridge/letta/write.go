@@ -74,7 +74,7 @@ func write(v bridge.View) (out bridge.Output, err error) {
 	for _, m := range a.Messages[start:] {
 		a.InContext = append(a.InContext, m.ID)
 	}
-	f := written{Metadata: map[string]string{"baton": chat.Mark}, Blocks: blocks(v.Brief, chat.Entries(v, &out)), Created: chat.Stamp(v.Now)}
+	f := written{Metadata: map[string]string{"baton": chat.Mark}, Blocks: blocks(v, &out), Created: chat.Stamp(v.Now)}
 	for _, b := range f.Blocks {
 		a.Blocks = append(a.Blocks, b.ID)
 	}
