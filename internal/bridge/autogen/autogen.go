@@ -107,7 +107,7 @@ func (r *reader) state(s saved) error {
 	return r.source.Invalidf("it has no llm_context, and no manager with a message_thread; save the state of a team or an AssistantAgent")
 }
 
-// ledger adds what Magentic-One's orchestrator keeps beside its thread.
+// ledger adds what a planning orchestrator keeps beside its thread.
 func (r *reader) ledger(s saved) {
 	for _, e := range []ledger.Entry{{Kind: ledger.Goal, Text: s.Task}, {Kind: ledger.Note, Text: s.Facts}, {Kind: ledger.Todo, Text: s.Plan}} {
 		if e.Text != "" {

@@ -34,6 +34,7 @@ func TestWhatACallBecomes(t *testing.T) {
 		{"write_todos", `{"todos":[{"content":"A","status":"Done"},"B"]}`, nil, "todos A=completed B=pending"},
 		{"task_tracker", `{"command":"view","task_list":[]}`, nil, other},
 		{"mcp__gh__create_issue", `{"z": 1, "a": 2}`, nil, `call gh.create_issue {"a":2,"z":1}`},
+		{"refund", `{}`, &chat.Result{Outcome: trail.Failed, Output: "Request timed out"}, "call tool.refund {} -> unknown"},
 		{"get_weather", `{}`, &chat.Result{}, other},
 	} {
 		state := &bridge.State{}

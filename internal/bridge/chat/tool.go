@@ -153,6 +153,11 @@ func lastLine(s string) (before, last string) {
 	return s[:i], s[i:]
 }
 
+func timedOut(output string) bool {
+	output = plain(output)
+	return strings.Contains(output, "timeout") || strings.Contains(output, "timedout")
+}
+
 // finish gives a call's step its result.
 func (r Result) finish(s *trail.Step) {
 	switch {
@@ -163,6 +168,9 @@ func (r Result) finish(s *trail.Step) {
 		// Many tools report a failure as their text, with no flag.
 		said := FailedIf(strings.HasPrefix(strings.ToLower(strings.TrimSpace(r.Output)), "error"))
 		s.Conclude(cmp.Or(r.Outcome, said, trail.OK), r.Output)
+		if s.Kind == trail.Call && s.Outcome == trail.Failed && timedOut(r.Output) { // it may have happened all the same
+			s.Outcome, s.Output = trail.Unknown, ""
+		}
 	case r.Outcome == trail.Running:
 		s.Finish(trail.ExitRunning, r.Output)
 	case r.Exit != nil:

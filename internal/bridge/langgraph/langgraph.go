@@ -119,7 +119,7 @@ func (r reader) store() error {
 			var fields map[string]any
 			if r.source.Decode(value, 1, &fields) != nil {
 				r.Leave(1, "items of the store that are not JSON objects")
-				return nil
+				return nil //nolint:nilerr // it is counted, and the rest is still worth having
 			}
 			var lines []string
 			for _, name := range slices.Sorted(maps.Keys(fields)) {

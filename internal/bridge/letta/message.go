@@ -57,7 +57,7 @@ func unwrap(text string, state *bridge.State) (w wrapper, inner string) {
 // neutral returns what a message says. spoken holds the ids of the calls that were replies.
 func (m message) neutral(a agent, spoken map[string]bool, state *bridge.State) []chat.Message {
 	out := chat.Message{Time: state.Time(m.Time), Text: m.Content.Text(&state.Left)}
-	switch strings.ToLower(m.Role) {
+	switch strings.ToLower(strings.TrimSpace(m.Role)) {
 	case "system":
 		out.Role = chat.System
 	case "summary":

@@ -29,8 +29,8 @@ func looks(_ context.Context, s *bridge.Source) bool {
 	switch {
 	case s.IsDir():
 		return len(folders(s)) > 0
-	case isList(s):
-		return s.Has("action", "args") || s.Has("observation", "extras")
+	case isList(s) && (s.Has("action", "args") || s.Has("observation", "extras")):
+		return true
 	}
 	return s.Name() == baseState || s.Has("instruction", "history") || s.Has("issue", "git_patch") || s.Has("history", "git_patch") ||
 		s.Has("history") && strings.Contains(s.Head(), `"wait_for_response"`)
@@ -42,7 +42,7 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 		return readFolders(s, state)
 	case s.Name() == baseState:
 		return s.Invalidf("it is only a part of a conversation; name the folder that it is in")
-	case isList(s):
+	case isList(s) && !s.Has("history"):
 		var events []event
 		err := s.JSON(&events)
 		if err == nil {

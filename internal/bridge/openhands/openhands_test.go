@@ -3,6 +3,7 @@ package openhands
 import (
 	"errors"
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/baton/baton/internal/bridge/bridgetest"
@@ -42,7 +43,7 @@ const runs = `{"instance_id":"one","instruction":"","history":[{"action":"messag
 `
 
 func TestResolver(t *testing.T) {
-	chattest.Reads(t, Format, chattest.File(t, runs), `# one
+	const want = `# one
 		turn (other) Fix one.
 		# o/r#2
 		turn (other) Fix two.
@@ -50,7 +51,9 @@ func TestResolver(t *testing.T) {
 		edit -x -> ok
 		reply Done.
 		item goal Two
-		left 1 patches, but for the names of their files`)
+		left 1 patches, but for the names of their files`
+	chattest.Reads(t, Format, chattest.File(t, runs), want)
+	chattest.Reads(t, Format, chattest.File(t, "["+strings.Replace(runs, "\n", ",", 1)+"]"), want)
 	chattest.Refuses(t, Format, chattest.File(t, runs+"{"), "line 4")
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,43 +29,58 @@ type run struct {
 	Error       string  `json:"error"`
 }
 
+// readRuns takes a run on each line, a list of them, or one however it is laid out.
 func readRuns(s *bridge.Source, state *bridge.State) error {
+	var goal bridge.Item // of the latest run, which is the task's
+	var latest time.Time
+	add := func(r run) error {
+		if r.History == nil && r.Error == "" {
+			return s.Invalidf("run %d has no history", len(state.Conversations)+1)
+		}
+		last, err := r.add(s, state)
+		if !last.Before(latest) {
+			latest, goal.Entry = last, ledger.Entry{Kind: ledger.Goal, Text: r.Issue.Title, ReplyTo: r.name()}
+		}
+		return err
+	}
 	text, err := s.Text()
 	if err != nil {
 		return err
 	}
-	var last run
-	one := func(line string, number int) error {
-		last = run{}
-		if err := s.Decode(line, number, &last); err != nil {
+	pieces, list := strings.Lines(text), isList(s)
+	if list || jsontext.Value(text).IsValid() {
+		pieces = slices.Values([]string{text})
+	}
+	number := 0
+	for piece := range pieces {
+		runs := make([]run, 1)
+		switch number++; {
+		case strings.TrimSpace(piece) == "":
+			continue
+		case list:
+			err = s.Decode(piece, number, &runs)
+		default:
+			err = s.Decode(piece, number, &runs[0])
+		}
+		for i := 0; i < len(runs) && err == nil; i++ {
+			err = add(runs[i])
+		}
+		if err != nil {
 			return err
 		}
-		if last.History == nil && last.Error == "" {
-			return s.Invalidf("line %d has no history", number)
-		}
-		return last.add(s, state)
 	}
-	if jsontext.Value(text).IsValid() { // one run, however it is laid out
-		err = one(text, 1)
-	} else {
-		number := 0
-		for line := range strings.Lines(text) {
-			if number++; err == nil && strings.TrimSpace(line) != "" {
-				err = one(line, number)
-			}
-		}
+	if goal.Entry.Text != "" {
+		state.Add(goal)
 	}
-	if last.Issue.Title != "" { // only the last run is the task's
-		state.Add(bridge.Item{Entry: ledger.Entry{Kind: ledger.Goal, Text: last.Issue.Title, ReplyTo: last.name()}})
-	}
-	return err
+	return nil
 }
 
 func (r run) name() string {
 	return cmp.Or(r.Instance, fmt.Sprintf("%s/%s#%d", r.Issue.Owner, r.Issue.Repo, r.Issue.Number))
 }
 
-func (r run) add(s *bridge.Source, state *bridge.State) error {
+// add returns the time of the run's last step, if it has one.
+func (r run) add(s *bridge.Source, state *bridge.State) (time.Time, error) {
 	t := newTrajectory(s, state, r.name(), r.History)
 	t.scripted = true
 	// The patch shows the edits that code made. They go before the answer, which ends the work.
@@ -73,7 +89,7 @@ func (r run) add(s *bridge.Source, state *bridge.State) error {
 		end = len(r.History)
 	}
 	if err := t.add(r.History[:end]); err != nil {
-		return err
+		return time.Time{}, err
 	}
 	t.log.Add(patched(r.Patch))
 	err := t.add(r.History[end:])
@@ -82,7 +98,7 @@ func (r run) add(s *bridge.Source, state *bridge.State) error {
 	}
 	state.Leave(min(len(r.Patch), 1), "patches, but for the names of their files")
 	state.Leave(min(len(r.Explanation), 1), "verdicts of the resolver's model")
-	return err
+	return t.log.Last(), err
 }
 
 // patched returns an edit of each file in a diff of git's.
