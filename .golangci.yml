@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, browser, postgres]
+  build-tags: [agents, browser, install, postgres]
 
 linters:
   default: standard
@@ -72,6 +72,7 @@ linters:
             - "!**/internal/server/**"
             - "!**/internal/web/**"
             - "!**/e2e/**"
+            - "!**/internal/manual/**"
             - "!**/sync_server_test.go" # its clones need a real server
           deny:
             - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }

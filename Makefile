@@ -2,6 +2,7 @@
 
 GOLANGCI_LINT_VERSION := v2.15.0
 TEMPORAL_VERSION := 1.7.0
+GORELEASER_VERSION := 2.11.2
 NODE_VERSION := 20.20.2
 NODE_DIST ?= https://nodejs.org/dist
 
@@ -11,18 +12,19 @@ MODULES := e2e/node/node_modules/.package-lock.json
 SDK_MODULES := sdk/js/node_modules/.package-lock.json
 ENGINE_MODULES := e2e/engines/node_modules/.package-lock.json
 TEMPORAL := bin/temporal-$(TEMPORAL_VERSION)/bin/temporal
+GORELEASER ?= $(BIN)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 BATON_TEMPORAL ?= $(CURDIR)/$(TEMPORAL)
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
 FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb "$$(command -v initdb)" "$(BIN)/postgres/bin/initdb"; \
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal clean
+.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install manual release goreleaser lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
 
-test: test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents
+test: test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
 
 test-go:
 	BATON_LONG_TESTS=1 go test ./...
@@ -58,6 +60,18 @@ test-engines: build $(SDK_MODULES) $(ENGINE_MODULES) | node temporal
 test-agents: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
+# baton as a user gets it: from a release's archive, and with go install from a git URL.
+test-install:
+	ONLY_AMD64=1 $(MAKE) release
+	BATON_DIST="$(BIN)/dist" go test -tags install -count=1 -run Install ./e2e
+
+# Archives, packages and checksums, in bin/dist/.
+release: | goreleaser
+	"$(GORELEASER)" release --snapshot --clean --parallelism 1
+
+manual:
+	go run ./internal/manual >docs/commands.md
+
 lint: $(LINTER) $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
 	$(LINTER) run ./...
 	cd e2e/engines && "$(CURDIR)/$(LINTER)" run ./...
@@ -68,10 +82,10 @@ lint: $(LINTER) $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
 	go mod tidy -C e2e/engines -diff
 
 vet:
-	go vet -tags agents,browser,postgres ./...
+	go vet -tags agents,browser,install,postgres ./...
 	go vet -C e2e/engines ./...
-	GOOS=darwin go vet ./...
-	GOOS=windows go vet ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=amd64 go vet -trimpath ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -trimpath ./...
 
 # Whole processes, for docs/performance.md. The first run takes half an hour to make its ledgers, in bin/bench/.
 SPEED = $(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_BENCH_DIR="$(BIN)/bench" go test ./e2e/speed -run '^$$' -timeout 2h
@@ -108,6 +122,14 @@ temporal:
 	if [ "$(BATON_TEMPORAL)" = "$(CURDIR)/$(TEMPORAL)" ] && command -v micromamba >/dev/null; then \
 		micromamba create -y -q -p "$(BIN)/temporal-$(TEMPORAL_VERSION)" -c conda-forge temporalio-cli=$(TEMPORAL_VERSION); exit; fi; \
 	echo "Temporal's command line is missing; install micromamba, or set BATON_TEMPORAL to the full path of temporal" >&2; exit 1
+
+# GoReleaser: conda-forge's.
+goreleaser:
+	@set -e; \
+	if command -v "$(GORELEASER)" >/dev/null; then exit; fi; \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(BIN)/goreleaser-$(GORELEASER_VERSION)" -c conda-forge goreleaser=$(GORELEASER_VERSION); exit; fi; \
+	echo "GoReleaser is missing; install micromamba, or set GORELEASER to its program" >&2; exit 1
 
 # Node.js 20 or later: the machine's, else conda-forge's, else the official build.
 node:

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hook"
 	"github.com/baton/baton/internal/render"
+	"github.com/baton/baton/internal/version"
 )
 
 // The exit statuses.
@@ -83,6 +84,9 @@ func Main(args []string) int {
 	return status
 }
 
+// Commands returns the tree of commands, from which the reference and the man pages are made.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "baton",
@@ -95,6 +99,8 @@ copilot) in the project. Nothing has to be set up first.
 
 Exit status: 0 done, 1 error, 2 usage, 3 a check failed, 4 refused. run and once
 end with their command's status, and with 125 for their own errors.`,
+		Example:       "  baton pass codex\n  baton init",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -116,6 +122,7 @@ end with their command's status, and with 125 for their own errors.`,
 			root.AddCommand(cmd)
 		}
 	}
+	addCompletion(root)
 	return root
 }
 

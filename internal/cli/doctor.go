@@ -29,5 +29,6 @@ func (a *app) doctorCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `, and say how to mend what
 is wrong. It changes nothing, and exits 3 if it finds a problem.`
+	cmd.Example = "  baton doctor"
 	return cmd
 }

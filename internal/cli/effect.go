@@ -85,6 +85,7 @@ func (a *app) effectBegin() *cobra.Command {
 		return a.print(e, "")
 	})
 	a.intentFlags(cmd, &in)
+	cmd.Example = `  baton effect begin refund-8841 "Refund order 8841" --target order/8841`
 	return cmd
 }
 
@@ -103,6 +104,7 @@ func (a *app) effectEnd(verb, outcome, short string) *cobra.Command {
 		return a.settle(ctx, l, args[0], outcome, why)
 	})
 	cmd.Flags().StringVar(&why, "why", "", "`WHAT` was seen")
+	cmd.Example = "  baton effect " + verb + " refund-8841"
 	return cmd
 }
 
@@ -123,6 +125,7 @@ func (a *app) effectResolve() *cobra.Command {
 	cmd.Flags().BoolVar(&done, "done", false, "it happened")
 	cmd.Flags().BoolVar(&notDone, "not-done", false, "it did not, so the key may be used again (a person only)")
 	cmd.Flags().StringVar(&why, "why", "", "`HOW` you know")
+	cmd.Example = `  baton effect resolve release-1.4-mail --done --why "it is in the sent folder"`
 	return cmd
 }
 
@@ -138,5 +141,6 @@ func (a *app) effectList(use, short string) *cobra.Command {
 		return a.print(list, render.Effects(list))
 	})
 	cmd.Args = cobra.NoArgs
+	cmd.Example = "  baton effect list --json"
 	return cmd
 }

@@ -61,6 +61,7 @@ close its input to end it.`
 	cmd.Flags().StringVar(&in.Text, "text", "", "what it is, in `WORDS`")
 	cmd.Flags().BoolVar(&probes, "ask-probe", false, "ask whether an earlier attempt happened")
 	a.intentFlags(cmd, &in)
+	cmd.Example = "  baton effect hold refund-8841   # with pipes for its standard input and output"
 	return cmd
 }
 

@@ -22,7 +22,7 @@ that supports elicitation, put this in your own ~/.config/baton/config.toml:
   review = true
 
 No tracked file can turn that on. Leave it off if your client answers for you.`
-	cmd.Example = "  claude mcp add baton -- baton mcp\n  codex mcp add baton -- baton mcp"
+	cmd.Example = "  claude mcp add baton -- baton mcp\n  codex mcp add baton -- baton mcp\n  baton mcp --task slow-orders"
 	a.taskFlag(cmd, "use the task `NAME` unless a call names another")
 	return cmd
 }

@@ -91,15 +91,19 @@ func (s *serving) command(use, short string, arguments int, do func(context.Cont
 	return cmd
 }
 
-// parent returns a command that only holds others.
-func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
+// parent returns a command that only holds others, each of which gets its line of example.
+func parent(use, short, example string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.Example = example
+	for i, line := range strings.Split(example, "\n") {
+		commands[i].Example = line
+	}
 	cmd.AddCommand(commands...)
 	return cmd
 }
 
 func (s *serving) projectCommand() *cobra.Command {
-	return parent("project", "Create and list the server's projects",
+	return parent("project", "Create and list the server's projects", "  baton serve project create shop\n  baton serve project list",
 		s.command("create NAME", "Create a project", 1, func(ctx context.Context, h *hub.Hub, args []string) error {
 			p, err := replica.CreateProject(ctx, h, args[0])
 			if err != nil {
@@ -142,7 +146,9 @@ func (s *serving) tokenCommand() *cobra.Command {
 	})
 	create.Flags().StringVar(&role, "role", string(hub.Agent), "its `ROLE`: reader, agent, reviewer or admin")
 	create.Flags().IntVar(&days, "days", hub.DefaultDays, "it expires after `N` days")
-	return parent("token", "Create, list and revoke a project's tokens", create,
+	return parent("token", "Create, list and revoke a project's tokens",
+		"  baton serve token create shop ci --role agent\n  baton serve token list shop\n  baton serve token revoke shop 5d21f8c3a0b1",
+		create,
 		inProject("list PROJECT", "List the tokens", 1, func(ctx context.Context, h *hub.Hub, p hub.Project, _ []string) (any, string, error) {
 			list, err := h.Tokens(ctx, p)
 			return list, tokenLines(list...), err

@@ -40,6 +40,7 @@ that limit too, make "baton status --line --stdin" the status line's command.`
 	cmd.Flags().BoolVar(&line, "line", false, "one line, for a status bar")
 	cmd.Flags().BoolVar(&stdin, "stdin", false, "take the session and its limits from the JSON that Claude Code gives a status line")
 	a.taskFlag(cmd, "use the task `NAME`")
+	cmd.Example = "  baton status\n  baton status --line"
 	return cmd
 }
 
@@ -48,6 +49,7 @@ func (a *app) hookCommand() *cobra.Command {
 		Use: "hook CLIENT EVENT", Short: "Answer a hook of an agent's client; baton init sets these up", Args: cobra.ArbitraryArgs,
 		Long: `Answer a hook of an agent's client, with its JSON on standard input. It always
 exits 0 within a few seconds; "baton doctor" shows what went wrong.`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: `  echo '{"session_id": "1"}' | baton hook claude SessionStart`,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 }

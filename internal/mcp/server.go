@@ -8,11 +8,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime/debug"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/version"
 )
 
 // Some clients show the model only the first 200 characters.
@@ -38,16 +38,12 @@ func New(opts baton.Options) *sdk.Server {
 
 func (s server) build() *sdk.Server {
 	s.desk = new(desk)
-	version := "unknown"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = cmp.Or(info.Main.Version, version)
-	}
 	opts := &sdk.ServerOptions{Instructions: instructions}
 	if s.hosted { // its lists never change, so no client need keep a stream open
 		opts.Instructions = hostedInstructions
 		opts.Capabilities = &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Resources: &sdk.ResourceCapabilities{}}
 	}
-	srv := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: version}, opts)
+	srv := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: version.String()}, opts)
 	s.addTools(srv)
 	addPrompts(srv)
 	if s.hosted {

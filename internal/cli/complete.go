@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/text"
+)
+
+// mostChoices is how many of the newest entries or tasks a shell is offered.
+const mostChoices = 200
+
+// A chooser lists values for a shell to complete, each perhaps with a tab and a description.
+type chooser func(context.Context, *baton.Ledger) ([]string, error)
+
+// addCompletion adds the commands help and completion, and what they complete from the ledger.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  baton help pass"
+		case "completion":
+			cmd.Example = "  source <(baton completion bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Example = "  baton completion " + shell.Name() + " >baton." + shell.Name()
+			}
+		}
+	}
+	// Looking through every command's flags is left to the calls that come from a shell.
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if cmd.Name() == cobra.ShellCompRequestCmd {
+			offerChoices(root)
+		}
+	}
+}
+
+func offerChoices(cmd *cobra.Command) {
+	if choose := map[string]chooser{
+		"show": entryIDs, "close": entryIDs, "redact": entryIDs, "verify": entryIDs, "approve": pendingIDs, "reject": pendingIDs,
+		"task": taskNames, "done": effectKeys, "fail": effectKeys, "resolve": effectKeys,
+	}[cmd.Name()]; choose != nil {
+		cmd.ValidArgsFunction = choose.complete
+	}
+	for name, choose := range map[string]chooser{"supersedes": entryIDs, "because": entryIDs, "evidence": entryIDs, "task": taskNames, "kind": kinds} {
+		_ = cmd.RegisterFlagCompletionFunc(name, choose.complete) // most commands have no such flag
+	}
+	for _, sub := range cmd.Commands() {
+		offerChoices(sub)
+	}
+}
+
+func (choose chooser) complete(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var choices []string
+	l, err := baton.Open(cmd.Context(), baton.Options{})
+	if err == nil {
+		choices, err = choose(cmd.Context(), l)
+	}
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	return slices.DeleteFunc(choices, func(c string) bool { return !strings.HasPrefix(c, typed) }), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+// choices words a list. Descriptions are stored text, so they are made safe for a terminal.
+func choices[T any](list []T, word func(T) (value, about string)) (out []string) {
+	for _, item := range list {
+		value, about := word(item)
+		out = append(out, text.Line(value)+"\t"+text.Head(text.Line(about), 60))
+	}
+	return out
+}
+
+func entryChoice(e baton.Entry) (value, about string) { return e.Ref, e.Kind + ": " + e.Text }
+
+func entryIDs(ctx context.Context, l *baton.Ledger) ([]string, error) {
+	list, err := l.Log(ctx, baton.Filter{Limit: mostChoices})
+	return choices(list, entryChoice), err
+}
+
+func pendingIDs(ctx context.Context, l *baton.Ledger) ([]string, error) {
+	list, err := l.Pending(ctx, baton.Filter{Limit: mostChoices})
+	return choices(list, entryChoice), err
+}
+
+func taskNames(ctx context.Context, l *baton.Ledger) ([]string, error) {
+	list, err := l.Tasks(ctx, mostChoices)
+	return choices(list, func(t baton.Task) (string, string) { return plainOr(t.Name, t.Ref), t.Goal }), err
+}
+
+func effectKeys(ctx context.Context, l *baton.Ledger) ([]string, error) {
+	list, err := l.Effects(ctx)
+	list = slices.DeleteFunc(list, func(e baton.Effect) bool { return plainOr(e.Key, "") == "" })
+	return choices(list[:min(len(list), mostChoices)], func(e baton.Effect) (string, string) { return e.Key, e.State }), err
+}
+
+func kinds(context.Context, *baton.Ledger) ([]string, error) { return baton.Kinds(), nil }
+
+// plainOr returns a name if no shell could make more of it than one word. Anybody on the
+// team may have chosen it, and some shells expand what they are offered.
+func plainOr(name, otherwise string) string {
+	if strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/", r)
+	}) {
+		return otherwise
+	}
+	return name
+}
