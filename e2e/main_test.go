@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"errors"
 	"net/http"
 	"os"
@@ -100,45 +99,4 @@ func keep(ts *testscript.TestScript, _ bool, args []string) {
 func expand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[1])), 0o700))
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
-}
-
-// A checkout is a scratch repository, for tests that a script cannot express.
-type checkout struct {
-	*testing.T
-	dir, home string
-	env       []string
-}
-
-func newCheckout(t *testing.T) checkout {
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	c := checkout{T: t, dir: root, home: filepath.Join(root, "home")}
-	if c.env, err = environment(root); err != nil {
-		t.Fatal(err)
-	}
-	c.run("git", "init", "-q", "-b", "main", "shop")
-	c.dir = filepath.Join(root, "shop")
-	c.run("git", "commit", "-qm", "Start", "--allow-empty")
-	return c
-}
-
-func (c checkout) command(name string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(c.Context(), name, args...)
-	cmd.Dir, cmd.Env = c.dir, c.env
-	return cmd
-}
-
-// run returns the output of a command that must succeed. Any goroutine may call it.
-func (c checkout) run(name string, args ...string) string {
-	c.Helper()
-	var stderr bytes.Buffer
-	cmd := c.command(name, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		c.Errorf("%s %q: %v\n%s%s", name, args, err, out, &stderr)
-	}
-	return string(out)
 }

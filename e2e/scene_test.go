@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,42 +19,6 @@ import (
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of each page in this `folder`")
-
-// as returns the checkout with an agent's session in its environment.
-func (c checkout) as(variables ...string) checkout {
-	c.env = slices.Concat(c.env, variables)
-	return c
-}
-
-func (c checkout) add(kind, text string, flags ...string) (id string) {
-	c.Helper()
-	return strings.TrimSpace(c.run("baton", append([]string{"add", kind, text}, flags...)...))
-}
-
-func (c checkout) person() *baton.Ledger {
-	l, err := baton.Open(c.Context(), baton.Options{Dir: c.dir, Env: c.env, Terminal: true})
-	c.must(err)
-	return l
-}
-
-func (c checkout) says(content baton.Content) (id string) {
-	c.Helper()
-	e, _, err := c.person().Add(c.Context(), baton.Draft{Content: content})
-	c.must(err)
-	return e.Ref
-}
-
-func (c checkout) must(err error) {
-	c.Helper()
-	if err != nil {
-		c.Fatal(err)
-	}
-}
-
-func (c checkout) file(name, content string) {
-	c.must(os.MkdirAll(filepath.Dir(filepath.Join(c.dir, name)), 0o700))
-	c.must(os.WriteFile(filepath.Join(c.dir, name), []byte(content), 0o700))
-}
 
 // scene fills a checkout with two days' work by three agents. It returns a decision
 // that has a history, and a claim that has a receipt.
