@@ -43,13 +43,13 @@ func readFile(f file, state *bridge.State) error {
 	state.Leave(min(len(r.doc.Front), 1), "blocks of front matter")
 	dates := markdown.Dates{State: state, Default: markdown.Date(state, f.Name())}
 	allPast := r.role.isTasks() && isPast(f, r.doc)
-	topic := f.role == other && inMemory(f.Source) // what MEMORY.md has no room for
+	topic := f.role != daily && inMemory(f.Source) // what MEMORY.md has no room for
 	var exported []bridge.Item
 	for i, s := range r.doc.Sections {
 		var own []bridge.Item
 		own, s.Blocks = markdown.Exported(state, s.Blocks)
 		exported = append(exported, own...)
-		r.base, r.context = bridge.Item{InTask: r.role.isTasks(), Private: topic, Time: dates.Of(s)}, r.contextOf(s, dates.Default)
+		r.base, r.context = bridge.Item{InTask: r.role.isTasks(), Time: dates.Of(s)}, r.contextOf(s, dates.Default)
 		if allPast || slices.ContainsFunc(s.Path, past().MatchString) && r.role.isTasks() {
 			r.base.Closed = "it is marked as archived"
 		}
@@ -65,8 +65,8 @@ func readFile(f file, state *bridge.State) error {
 	if slices.Contains(named(), r.role) {
 		exported = turned(exported, func(it bridge.Item) ledger.Kind { return it.Entry.Kind })
 	}
-	for _, it := range append(exported, r.ordered()...) {
-		it.From, it.Private = f.Source, it.Private || r.role == memory
+	for i, it := range append(exported, r.ordered()...) {
+		it.From, it.Private = f.Source, it.Private || r.role == memory || topic && i >= len(exported)
 		state.Add(it)
 	}
 	return nil

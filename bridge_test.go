@@ -1,0 +1,39 @@
+package baton_test
+
+import (
+	"testing"
+
+	"github.com/baton/baton"
+)
+
+// importFile writes a file into the project, and imports it.
+func (p *project) importFile(l *baton.Ledger, name, content string) baton.Imported {
+	p.Helper()
+	p.file(name, content)
+	n, err := l.ImportPath(p.Context(), name, baton.ImportOptions{})
+	p.must(err)
+	return n
+}
+
+func (p *project) liveEntries() []baton.Entry {
+	p.Helper()
+	list, err := p.person().Log(p.Context(), baton.Filter{})
+	p.must(err)
+	return list
+}
+
+func TestUndatedFilesInMemoryArePrivate(t *testing.T) {
+	p := newProject(t)
+	p.importFile(p.person(), "memory/user.md", "Sleeps badly.")
+	p.importFile(p.person(), "memory/people.md", "# USER\n\nOwes money.")
+	p.importFile(p.person(), "memory/tools.md", "The door sticks.")
+	list := p.liveEntries()
+	if len(list) != 3 {
+		t.Fatalf("got %+v", list)
+	}
+	for _, e := range list {
+		if !e.Private {
+			t.Errorf("%q is shared", e.Text)
+		}
+	}
+}
