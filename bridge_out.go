@@ -24,6 +24,11 @@ func (l *Ledger) exportForeign(ctx context.Context, f bridge.Format, opts Export
 	if err == nil {
 		err = l.read(ctx, func(o *op) (err error) {
 			view, x.Withheld, err = o.view(opts)
+			if err == nil && opts.Private && f.Wrote == nil { // in a folder, the brief's file is one that anybody reads
+				var shared bridge.View
+				shared, _, err = o.view(ExportOptions{Budget: opts.Budget, NoTrail: opts.NoTrail})
+				view.Brief = shared.Brief
+			}
 			return err
 		})
 	}
