@@ -1,6 +1,8 @@
 package baton_test
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/baton/baton"
@@ -36,4 +38,14 @@ func TestUndatedFilesInMemoryArePrivate(t *testing.T) {
 			t.Errorf("%q is shared", e.Text)
 		}
 	}
+}
+
+func TestTranscriptWithATaskIsNoBundle(t *testing.T) {
+	p := newProject(t)
+	line := `{"type":"user","toolUseResult":{"task":{"id":"1","subject":"Add the index"}}}` + "\n"
+	n, err := p.person().Import(t.Context(), strings.NewReader(line+line), baton.ImportOptions{})
+	if !errors.Is(err, baton.ErrInvalid) {
+		t.Fatalf("got %+v, %v", n, err)
+	}
+	p.expect(err.Error(), "pass --transcript")
 }

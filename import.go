@@ -166,6 +166,8 @@ func formatOf(ctx context.Context, s *bridge.Source, asked string) (string, erro
 		return "", errUnknownContent
 	case s.Has("kind") || s.Has("text"):
 		return "entries", nil // whose reader says what is missing
+	case len(s.Names()) > 0 && !s.Has("handoff") && !s.Has("task") && !bundle.Holds(s.Head()):
+		return "", errUnknownContent // other JSON, such as a transcript, may have a "task" deep within
 	}
 	return "bundle", nil
 }
