@@ -167,6 +167,10 @@ func (c *crossing) findTask(earlier []ledger.Record) (err error) {
 	}
 	if n := len(c.Conversations); n > 0 {
 		known = cmp.Or(c.Conversations[n-1].stored.Task, known)
+	} else if known == "" {
+		if known, err = c.holder(); err != nil {
+			return err
+		}
 	}
 	if c.task, _, err = c.tx.Record(known); err == nil && (c.task.ID == "" || c.namedTask() != "") {
 		goal := ""
@@ -179,6 +183,29 @@ func (c *crossing) findTask(earlier []ledger.Record) (err error) {
 		return err
 	}
 	return c.joinImported(c.task)
+}
+
+// holder returns a task that has all of the items that need one, as after a file was moved, or "".
+func (c *crossing) holder() (ledger.Hash, error) {
+	tasks, err := c.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}})
+	for _, task := range tasks {
+		all := true
+		for i := 0; i < len(c.Items) && all && err == nil; i++ {
+			if !c.Items[i].Project {
+				_, all, err = c.recordIn(ledger.TaskScope(task.ID), c.Items[i].Entry)
+			}
+		}
+		if all || err != nil {
+			return task.ID, err
+		}
+	}
+	return "", err
+}
+
+// recordIn looks for an entry as it would be in a scope.
+func (c *crossing) recordIn(scope ledger.Scope, e ledger.Entry) (ledger.Record, bool, error) {
+	e.Scope = scope
+	return c.tx.Record(e.ID())
 }
 
 func (c *crossing) take(i int, it bridged) (err error) {

@@ -49,3 +49,20 @@ func TestTranscriptWithATaskIsNoBundle(t *testing.T) {
 	}
 	p.expect(err.Error(), "pass --transcript")
 }
+
+const todoList = "# NOW\n## Tasks\n- [ ] Call 555-0100\n"
+
+func TestMovedFileGoesBackToItsTask(t *testing.T) {
+	p := newProject(t)
+	first := p.importFile(p.person(), "a/NOW.md", todoList)
+	_, _, err := p.person().StartTask(t.Context(), "other")
+	p.must(err)
+	if n := p.importFile(p.person(), "b/NOW.md", todoList); n.Added != 0 || n.Task != first.Task {
+		t.Errorf("the same file: got %+v", n)
+	}
+	_, _, err = p.person().StartTask(t.Context(), "other")
+	p.must(err)
+	if n := p.importFile(p.person(), "c/NOW.md", todoList+"- [ ] Ship it\n"); n.Added != 2 || n.Task != "other" {
+		t.Errorf("another file: got %+v", n)
+	}
+}
