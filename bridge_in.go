@@ -119,7 +119,8 @@ type crossing struct {
 	task     ledger.Record
 	ids      []ledger.Hash // of the items' entries
 	fresh    map[ledger.Hash]bool
-	replaced map[int]bool // the items that another supersedes
+	replaced map[int]bool   // the items that another supersedes
+	erasedIn []ledger.Scope // the scopes that have a redacted entry
 }
 
 func (b *bridging) apply(o *op) error {
@@ -141,6 +142,9 @@ func (b *bridging) apply(o *op) error {
 	}
 	if err == nil {
 		err = c.findTask(earlier)
+	}
+	if err == nil {
+		err = c.findErased()
 	}
 	for _, step := range []func(int, bridged) error{c.take, c.link, c.withdraw} {
 		for i := 0; i < len(b.Items) && err == nil; i++ {
@@ -208,6 +212,28 @@ func (c *crossing) recordIn(scope ledger.Scope, e ledger.Entry) (ledger.Record, 
 	return c.tx.Record(e.ID())
 }
 
+func (c *crossing) findErased() error {
+	erased, err := c.tx.Records(store.Query{Kinds: ledger.Authored(), Status: ledger.Redacted})
+	for _, r := range erased {
+		if !slices.Contains(c.erasedIn, r.Scope) {
+			c.erasedIn = append(c.erasedIn, r.Scope)
+		}
+	}
+	return err
+}
+
+// recordOf returns e's record or, if it has none, that of the same words where a person erased
+// them: the scope is part of an id, and they must not come back in another task.
+func (c *crossing) recordOf(e ledger.Entry) (ledger.Record, bool, error) {
+	own, known, err := c.tx.Record(e.ID())
+	for i := 0; i < len(c.erasedIn) && !known && err == nil; i++ {
+		if r, _, err := c.recordIn(c.erasedIn[i], e); err != nil || r.Status == ledger.Redacted {
+			return r, true, err
+		}
+	}
+	return own, known, err
+}
+
 func (c *crossing) take(i int, it bridged) (err error) {
 	e := it.Entry
 	if e.Scope = ledger.Project; !it.Project {
@@ -216,8 +242,8 @@ func (c *crossing) take(i int, it bridged) (err error) {
 	if e, err = e.Normalize(); err != nil || !e.Kind.IsAuthored() || e.Quote != "" {
 		return cmp.Or(err, ledger.Invalidf("a %s cannot be imported", e.Kind))
 	}
-	c.ids[i] = e.ID()
-	old, known, err := c.tx.Record(c.ids[i])
+	old, known, err := c.recordOf(e)
+	c.ids[i] = cmp.Or(old.ID, e.ID())
 	switch {
 	case err != nil, c.fresh[c.ids[i]]:
 		return err

@@ -66,3 +66,16 @@ func TestMovedFileGoesBackToItsTask(t *testing.T) {
 		t.Errorf("another file: got %+v", n)
 	}
 }
+
+func TestRedactedImportStaysOutOfOtherTasks(t *testing.T) {
+	p := newProject(t)
+	p.importFile(p.person(), "NOW.md", todoList)
+	_, err := p.person().Redact(t.Context(), p.liveEntries()[0].ID)
+	p.must(err)
+	if n := p.importFile(p.open(baton.Options{Task: "other"}), "NOW.md", todoList+"- [ ] Ship it\n"); n.Added != 1 || n.Withdrawn != 1 {
+		t.Errorf("got %+v", n)
+	}
+	if strings.Contains(p.stored(), "Call 555-0100") {
+		t.Error("the redacted text is back")
+	}
+}
