@@ -176,12 +176,17 @@ func (c *crossing) findTask(earlier []ledger.Record) (err error) {
 			return err
 		}
 	}
-	if c.task, _, err = c.tx.Record(known); err == nil && (c.task.ID == "" || c.namedTask() != "") {
-		goal := ""
-		if i := slices.IndexFunc(c.Items, func(it bridged) bool { return it.Entry.Kind == ledger.Goal && !it.Project }); i >= 0 {
-			goal = c.Items[i].Entry.Text
-		}
-		c.task, err = c.taskForImport(goal, goal != "" || len(c.Conversations) > 0)
+	var goal ledger.Entry
+	if i := slices.IndexFunc(c.Items, func(it bridged) bool { return it.Entry.Kind == ledger.Goal && !it.Project }); i >= 0 {
+		goal = c.Items[i].Entry
+	}
+	c.task, _, err = c.tx.Record(known)
+	same := c.task.ID != ""
+	if same && !c.task.Status.Live() && goal.Text != "" && len(c.Conversations) == 0 { // the file may have gone on to other work
+		_, same, err = c.recordIn(ledger.TaskScope(c.task.ID), goal)
+	}
+	if err == nil && (!same || c.namedTask() != "") {
+		c.task, err = c.taskForImport(goal.Text, goal.Text != "" || len(c.Conversations) > 0)
 	}
 	if c.result.Task = c.task.Text(); err != nil {
 		return err

@@ -79,3 +79,19 @@ func TestRedactedImportStaysOutOfOtherTasks(t *testing.T) {
 		t.Error("the redacted text is back")
 	}
 }
+
+func TestNewGoalDoesNotGoIntoAFinishedTask(t *testing.T) {
+	p := newProject(t)
+	const head = "# Handoff\n## Goal\n"
+	first := p.importFile(p.person(), "HANDOFF.md", head+"Fast orders")
+	_, err := p.person().FinishTask(t.Context(), false)
+	p.must(err)
+	if n := p.importFile(p.person(), "HANDOFF.md", head+"Fast orders"); n.Added != 0 || n.Task != first.Task {
+		t.Errorf("the same goal: got %+v", n)
+	}
+	second := p.importFile(p.person(), "HANDOFF.md", head+"Cheap returns")
+	p.expect(p.brief(p.person()), "Cheap returns")
+	if n := p.importFile(p.person(), "HANDOFF.md", head+"Free returns"); n.Task != second.Task || n.Task == first.Task {
+		t.Errorf("a reworded goal: got %+v", n)
+	}
+}
