@@ -338,7 +338,12 @@ func (c *crossing) close(r ledger.Record, why string) error {
 		return err
 	}
 	closed, err := c.closeOnce(r, why)
-	if closed && !c.fresh[r.ID] {
+	if !closed || err != nil || c.fresh[r.ID] {
+		return err
+	}
+	if r, _, err = c.tx.Record(r.ID); r.Status.Live() {
+		c.note("%s stays until a person agrees to close it (baton review)", r.Ref)
+	} else {
 		c.result.Closed++
 	}
 	return err

@@ -95,3 +95,15 @@ func TestNewGoalDoesNotGoIntoAFinishedTask(t *testing.T) {
 		t.Errorf("a reworded goal: got %+v", n)
 	}
 }
+
+func TestImportDoesNotCountAChallengeAsClosed(t *testing.T) {
+	p := newProject(t)
+	p.importFile(p.person(), "AGENTS.md", "## Rules\nNo Redis")
+	_, err := p.person().Approve(t.Context(), p.liveEntries()[0].ID)
+	p.must(err)
+	if n := p.importFile(p.person(), "AGENTS.md", "## Rules\nNo Kafka"); n.Closed != 0 {
+		t.Errorf("got %+v", n)
+	}
+	p.expect(strings.Join(p.notes, "\n"), "stays until a person agrees")
+	p.expect(p.brief(p.person()), "No Redis")
+}
