@@ -119,14 +119,15 @@ type crossing struct {
 	task     ledger.Record
 	ids      []ledger.Hash // of the items' entries
 	fresh    map[ledger.Hash]bool
-	replaced map[int]bool   // the items that another supersedes
-	erasedIn []ledger.Scope // the scopes that have a redacted entry
+	replaced map[int]bool    // the items that another supersedes
+	reverted map[string]bool // the texts of the todos that are open in the file, in a version withdrawn here
+	erasedIn []ledger.Scope  // the scopes that have a redacted entry
 }
 
 func (b *bridging) apply(o *op) error {
 	defer o.asAgent()()
 	b.result, b.Format = Imported{}, identifier(b.Format)
-	c := &crossing{op: o, bridging: b, ids: make([]ledger.Hash, len(b.Items)), fresh: map[ledger.Hash]bool{}, replaced: map[int]bool{}}
+	c := &crossing{op: o, bridging: b, ids: make([]ledger.Hash, len(b.Items)), fresh: map[ledger.Hash]bool{}, replaced: map[int]bool{}, reverted: map[string]bool{}}
 	for _, it := range b.Items {
 		for _, i := range it.Supersedes {
 			c.replaced[i] = true
@@ -253,7 +254,9 @@ func (c *crossing) take(i int, it bridged) (err error) {
 	case err != nil, c.fresh[c.ids[i]]:
 		return err
 	case known && it.Closed == "" && !old.Status.Live() && !c.replaced[i] && e.Kind != ledger.Next:
-		c.result.Withdrawn++
+		if c.result.Withdrawn++; e.Kind == ledger.Todo && old.Status == ledger.Closed {
+			c.reverted[e.Text] = true
+		}
 		return nil
 	case known:
 		c.result.Unchanged++
@@ -318,6 +321,9 @@ func (c *crossing) retire(earlier []ledger.Record) error {
 		present[id] = true
 	}
 	for _, was := range earlier {
+		if was.Kind == ledger.Todo && c.reverted[was.Entry.Text] {
+			continue // it is all that is left of work that is still open
+		}
 		if present[was.ID] || was.Origin.Format != c.Format || c.namedTask() != "" && was.Scope != ledger.Project && was.Scope.Task() != c.task.ID {
 			continue
 		}

@@ -107,3 +107,13 @@ func TestImportDoesNotCountAChallengeAsClosed(t *testing.T) {
 	p.expect(strings.Join(p.notes, "\n"), "stays until a person agrees")
 	p.expect(p.brief(p.person()), "No Redis")
 }
+
+func TestUnblockedIssueStaysOpen(t *testing.T) {
+	p := newProject(t)
+	for _, status := range []string{"open", "blocked", "open", "closed"} {
+		p.importFile(p.person(), "issues.jsonl", `{"id":"s-1","title":"Add the index","status":"`+status+`"}`)
+		if list := p.liveEntries(); len(list) > 1 || (len(list) == 0) != (status == "closed") {
+			t.Errorf("%s: got %+v", status, list)
+		}
+	}
+}
