@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -171,6 +172,12 @@ func (o *op) brief(b briefing) (Brief, error) {
 	}
 	for _, s := range o.sessions {
 		in.Partial = in.Partial || len(b.steps) > 0 && (s.behind || len(s.steps) < s.length())
+	}
+	// In a large repository, git takes as long to list the claims' files as to give its status.
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	if proved, _ := o.tx.AnyProved(scopesOf(b.task.ID)); proved { // an error comes again below
+		listing.Go(func() { _, _ = o.files.scan() })
 	}
 	in.Git = o.git(b.steps)
 	if err := o.candidates(&in, b); err != nil {

@@ -78,7 +78,7 @@ func (o *op) sessionTask(s trail.Session, markers func() []string) (ledger.Recor
 		}
 	}
 	task, err := o.worktreeTask()
-	if err != nil || !task.Status.Live() {
+	if err != nil || !task.Status.Live() || s.Role == trail.Imported { // it was never in this worktree
 		return ledger.Record{}, err
 	}
 	others, err := o.tx.SessionsOf(task.ID)

@@ -131,7 +131,8 @@ func (tx *Tx) checkIndexes(r *Report, events []ledger.Event, states map[ledger.H
 			keys = append(keys, key)
 		}
 		agrees, err := one[bool](tx, `SELECT 1 FROM entries WHERE (`+stateColumns+`) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-			AND coalesce((SELECT words FROM entry_words WHERE rowid = n), '') = ?
+			AND coalesce((SELECT words FROM entry_words WHERE rowid = n), '') = iif(live, ?12, '')
+			AND coalesce((SELECT words FROM withdrawn_words WHERE rowid = n), '') = iif(live, '', ?12)
 			AND NOT EXISTS (SELECT 1 FROM json_each(?) j WHERE NOT EXISTS (SELECT 1 FROM paths p WHERE p.path = j.value AND p.entry = n))`,
 			append(stateRow(states[id]), entryWords(entry), encode(indexedPaths(entry)))...)
 		if err != nil {

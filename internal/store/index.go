@@ -167,18 +167,22 @@ func stateRow(s ledger.State) []any {
 // indexText makes the entry in row n findable by its words and paths, or, once
 // it is redacted, by neither.
 func (tx *Tx) indexText(n int64, s ledger.State) error {
-	indexed, err := one[bool](tx, `SELECT 1 FROM entry_words WHERE rowid = ?`, n)
+	had, err := one[string](tx, `SELECT 'entry_words' FROM entry_words WHERE rowid = ?1
+		UNION ALL SELECT 'withdrawn_words' FROM withdrawn_words WHERE rowid = ?1`, n)
+	table := wordsOf(s.Status)
 	switch {
-	case err != nil, indexed == (s.Status != ledger.Redacted):
+	case err != nil, had == table:
 		return err
-	case indexed:
+	case had != "" && table != "":
+		return cmp.Or(tx.exec(`INSERT INTO `+table+` (rowid, words) SELECT rowid, words FROM `+had+` WHERE rowid = ?`, n), tx.exec(`DELETE FROM `+had+` WHERE rowid = ?`, n))
+	case had != "":
 		if err := tx.exec(`DELETE FROM paths WHERE entry = ?`, n); err != nil {
 			return err
 		}
 		if err := tx.exec(`DELETE FROM commands WHERE entry = ?`, n); err != nil {
 			return err
 		}
-		return tx.exec(`DELETE FROM entry_words WHERE rowid = ?`, n)
+		return tx.exec(`DELETE FROM `+had+` WHERE rowid = ?`, n)
 	}
 	entry, ok, err := tx.entry(s.ID)
 	if err != nil || !ok {
@@ -199,7 +203,18 @@ func (tx *Tx) indexText(n int64, s ledger.State) error {
 			return err
 		}
 	}
-	return tx.exec(`INSERT INTO entry_words (rowid, words) VALUES (?, ?)`, n, entryWords(entry))
+	return tx.exec(`INSERT INTO `+table+` (rowid, words) VALUES (?, ?)`, n, entryWords(entry))
+}
+
+// wordsOf returns the table that has the words of the entries with a status, or "".
+func wordsOf(s ledger.Status) string {
+	switch {
+	case s.Live():
+		return "entry_words"
+	case s == ledger.Redacted:
+		return ""
+	}
+	return "withdrawn_words"
 }
 
 // entry reads a body. A damaged one counts as absent: reporting it is for Check.

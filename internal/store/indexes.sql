@@ -5,6 +5,7 @@ DROP TABLE IF EXISTS paths;
 DROP TABLE IF EXISTS commands;
 DROP TABLE IF EXISTS keys;
 DROP TABLE IF EXISTS entry_words;
+DROP TABLE IF EXISTS withdrawn_words;
 DROP TABLE IF EXISTS step_words;
 DROP TABLE IF EXISTS dated;
 DROP TABLE IF EXISTS tallies;
@@ -66,13 +67,18 @@ CREATE TABLE keys (
 	size    INTEGER NOT NULL
 ) WITHOUT ROWID;
 
+-- The words of live entries are apart from the others', so a search need not pass over history.
 CREATE VIRTUAL TABLE entry_words USING fts5 (
+	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
+);
+CREATE VIRTUAL TABLE withdrawn_words USING fts5 (
 	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
 );
 CREATE VIRTUAL TABLE step_words USING fts5 (
 	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
 );
 INSERT INTO entry_words (entry_words, rank) VALUES ('secure-delete', 1);
+INSERT INTO withdrawn_words (withdrawn_words, rank) VALUES ('secure-delete', 1);
 INSERT INTO step_words (step_words, rank) VALUES ('secure-delete', 1);
 
 -- The todos that have a due date, or recur.

@@ -82,3 +82,8 @@ func (tx *Tx) SetLeave(dir string, argv []string, given bool) error {
 func (tx *Tx) Proved(scopes []ledger.Scope) ([]ledger.Record, error) {
 	return tx.records(`id IN (SELECT claim FROM proofs) AND +live AND +scope IN `+placeholders(len(scopes))+` ORDER BY clock DESC`, anys(scopes)...)
 }
+
+// AnyProved reports whether [Tx.Proved] would return anything.
+func (tx *Tx) AnyProved(scopes []ledger.Scope) (bool, error) {
+	return one[bool](tx, `SELECT 1 FROM proofs CROSS JOIN entries ON id = claim WHERE live AND scope IN `+placeholders(len(scopes))+` LIMIT 1`, anys(scopes)...)
+}

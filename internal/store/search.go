@@ -86,15 +86,21 @@ func (tx *Tx) Search(s Search) (Found, error) {
 }
 
 func (tx *Tx) matches(s Search, match string) (docs []document, bounded bool, err error) {
-	if where, args := s.Among.where(); len(s.Among.Kinds) > 0 {
-		docs, err = column[document](tx, `SELECT n FROM entry_words w CROSS JOIN entries NOT INDEXED ON n = w.rowid
-			WHERE entry_words MATCH ? AND `+where+` ORDER BY w.rowid DESC LIMIT ?`, slices.Concat([]any{match}, args, []any{candidates})...)
+	where, args := s.Among.where()
+	for _, status := range []ledger.Status{ledger.Current, ledger.Closed} {
+		if table := wordsOf(status); len(s.Among.Kinds) > 0 && (status.Live() || !s.Among.Live) {
+			found, err := column[document](tx, `SELECT n FROM `+table+` w CROSS JOIN entries NOT INDEXED ON n = w.rowid
+				WHERE `+table+` MATCH ? AND `+where+` ORDER BY w.rowid DESC LIMIT ?`, slices.Concat([]any{match}, args, []any{candidates})...)
+			if docs, bounded = append(docs, found...), bounded || len(found) == candidates; err != nil {
+				return nil, false, err
+			}
+		}
 	}
-	if err != nil || !s.Trail {
-		return docs, len(docs) == candidates, err
+	if !s.Trail {
+		return docs, bounded, nil
 	}
 	steps, err := column[document](tx, `SELECT -rowid FROM step_words WHERE step_words MATCH ? ORDER BY rowid DESC LIMIT ?`, match, candidates)
-	return append(docs, steps...), len(docs) == candidates || len(steps) == candidates, err
+	return append(docs, steps...), bounded || len(steps) == candidates, err
 }
 
 // rank orders documents, and drops those far worse than the best of their sort.

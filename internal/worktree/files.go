@@ -158,12 +158,7 @@ func (s *Scan) abs(path string) string { return filepath.Join(s.w.Root, filepath
 // below returns the files that git lists at or below path. If there are none, it
 // may look for itself.
 func (s *Scan) below(ctx context.Context, path string, walk bool) ([]File, error) {
-	var chosen []*candidate
-	for _, c := range s.listed {
-		if within(path, c.Path) || within(c.Path, path) {
-			chosen = append(chosen, c)
-		}
-	}
+	chosen := s.around(path)
 	files, err := s.read(ctx, chosen, path)
 	if err != nil || len(files) > 0 || !walk || path == "." && s.w.InGit() {
 		return files, err
@@ -172,6 +167,28 @@ func (s *Scan) below(ctx context.Context, path string, walk bool) ([]File, error
 		return nil, err
 	}
 	return s.read(ctx, chosen, path)
+}
+
+// around returns the listed paths that are path, below it, or above it, as a submodule may be.
+func (s *Scan) around(path string) []*candidate {
+	if path == "." {
+		return s.listed
+	}
+	find := func(p string) (int, bool) {
+		return slices.BinarySearchFunc(s.listed, p, func(c *candidate, p string) int { return strings.Compare(c.Path, p) })
+	}
+	var chosen []*candidate
+	for end := range len(path) + 1 {
+		if end < len(path) && path[end] != '/' {
+			continue
+		}
+		if i, ok := find(path[:end]); ok {
+			chosen = append(chosen, s.listed[i])
+		}
+	}
+	from, _ := find(path + "/")
+	to, _ := find(path + "0") // the character after the slash
+	return append(chosen, s.listed[from:to]...)
 }
 
 func (s *Scan) walk(path string) ([]*candidate, error) {
