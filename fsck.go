@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/text"
 )
 
 // A Report is the result of [Ledger.Fsck].
@@ -14,6 +15,8 @@ type Report struct {
 	// Newer counts the events of a later format, which are kept but not read.
 	Newer  int     `json:"newer"`
 	Faults []Fault `json:"faults"`
+	// Original is the folder in which a repair has kept a damaged database.
+	Original string `json:"original,omitempty"`
 }
 
 // A Fault is one thing that is wrong with a stored ledger.
@@ -26,15 +29,18 @@ type Fault struct {
 
 // Fsck looks for events that were changed, removed or reordered, for logs whose
 // tail was cut off, and for indexes that disagree with the events. With repair
-// it first rebuilds the indexes. It never changes an event.
+// it first rebuilds the indexes or, if the database file is damaged, makes a new one
+// of all that can be read. It never changes an event.
 func (l *Ledger) Fsck(ctx context.Context, repair bool) (Report, error) {
+	var original string
 	if repair {
-		if err := l.amend(ctx, func(o *op) error { return o.tx.Reindex() }); err != nil {
+		var err error
+		if original, err = l.repair(ctx); err != nil {
 			return Report{}, err
 		}
 	}
 	found, err := store.Check(ctx, l.dir)
-	r := Report{Events: found.Events, Entries: found.Entries, Newer: found.Newer, Faults: []Fault{}}
+	r := Report{Events: found.Events, Entries: found.Entries, Newer: found.Newer, Faults: []Fault{}, Original: original}
 	for _, text := range found.Record {
 		r.Faults = append(r.Faults, Fault{Text: text})
 	}
@@ -43,4 +49,20 @@ func (l *Ledger) Fsck(ctx context.Context, repair bool) (Report, error) {
 	}
 	r.OK = err == nil && len(r.Faults) == 0
 	return r, err
+}
+
+func (l *Ledger) repair(ctx context.Context) (original string, err error) {
+	s, err := store.Salvage(ctx, l.dir)
+	if err != nil {
+		return "", err
+	}
+	if s.Original == "" {
+		return "", l.amend(ctx, func(o *op) error { return o.tx.Reindex() })
+	}
+	l.notify("the database was damaged, and a new one has the %s that could be read; baton sync or baton restore brings back any others", text.Count(s.Events, "event"))
+	if s.Partial {
+		l.notify("some of the trail or of the runs could not be read: transcripts will be read again, and claims must be verified again")
+	}
+	l.notify("the original is in %s, where no redaction reaches; delete it when you no longer need it", s.Original)
+	return s.Original, nil
 }

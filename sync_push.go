@@ -100,7 +100,9 @@ func (p *pushing) planLog(o *op, id, mark string, redacted map[ledger.Hash]bool)
 	state := logState{Snapshot: old.Snapshot, Digest: files.Digest(), Events: len(log.Lines), Mark: mark, Partial: len(log.Beyond(ours).Lines) > 0}
 	if state.Digest != old.Digest || old.Tree == "" {
 		if err := log.Verify(); err != nil {
-			return fmt.Errorf("this clone's copy of the log %s is damaged: %w; see baton fsck", id, err)
+			// A salvaged ledger may have a gap for good, which must not keep its later logs back.
+			o.note("the log %s is not sent, since this clone's copy is damaged: %v; see baton fsck", id, err)
+			return nil
 		}
 		if state.Snapshot, err = p.git.Write(o.ctx, files); err != nil {
 			return err

@@ -34,7 +34,8 @@ func (a *app) fsckCommand() *cobra.Command {
 			return err
 		}
 		if slices.ContainsFunc(r.Faults, func(f baton.Fault) bool { return !f.Repairable }) {
-			return exit{exitFailed, errors.New("the record itself is damaged, and only a copy of the ledger can restore it; baton fsck --repair makes the rest usable")}
+			rest := map[bool]string{false: "baton fsck --repair makes the rest usable", true: "the rest is usable, but an effect that it lost could be done again"}[repair]
+			return exit{exitFailed, errors.New("the record itself is damaged, and only a copy of the ledger can restore it; " + rest)}
 		}
 		return exit{exitFailed, errors.New("only the indexes are wrong; baton fsck --repair rebuilds them")}
 	})
@@ -42,6 +43,6 @@ func (a *app) fsckCommand() *cobra.Command {
 that no log's tail was cut off, and that the indexes agree with the events.
 It exits 3 if it finds a fault.`
 	cmd.Example = "  baton fsck --repair"
-	cmd.Flags().BoolVar(&repair, "repair", false, "first rebuild the indexes from the events")
+	cmd.Flags().BoolVar(&repair, "repair", false, "first rebuild the indexes; salvage a damaged database, and keep the original")
 	return cmd
 }

@@ -20,13 +20,21 @@ var ErrReadOnly = errors.New("it is read-only or closed to this user")
 // Explain says what to do about a failure to write a file in a store's folder.
 func Explain(dir string, err error) error { return explain(dir, "write to", err) }
 
+func codeOf(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+func isCorrupt(err error) bool {
+	return codeOf(err) == sqlite3.SQLITE_CORRUPT || codeOf(err) == sqlite3.SQLITE_NOTADB
+}
+
 // explain turns a fault of the disk or the database into an error that says
 // what to do. The errors of a transaction's own function pass through.
 func explain(dir, verb string, err error) error {
-	code := 0
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		code = e.Code() & 0xff
-	}
+	code := codeOf(err)
 	var advice error
 	switch {
 	case errors.Is(err, ErrReadOnly):
@@ -42,8 +50,8 @@ func explain(dir, verb string, err error) error {
 		advice = errors.New("that path is not a folder; set BATON_DIR to one")
 	case code == sqlite3.SQLITE_BUSY, errors.Is(err, context.DeadlineExceeded):
 		advice = errors.New("another process has held it for too long; try again")
-	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
-		advice = errors.New("the database file is damaged; keep a copy of the folder, and restore it from a backup")
+	case isCorrupt(err):
+		advice = errors.New("the database file is damaged; baton fsck --repair salvages what can be read, and keeps the original")
 	case code != 0, errors.Is(err, errDamaged):
 		advice = errors.New("it may be damaged; run baton fsck")
 	default:

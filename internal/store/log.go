@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/ledger"
 )
@@ -22,6 +23,15 @@ const fullLog = 10_000
 // Clock returns the highest Lamport clock of any event.
 func (tx *Tx) Clock() (int64, error) {
 	return one[int64](tx, `SELECT coalesce(max(clock), 0) FROM logs`)
+}
+
+// LastWritten returns the time of the event that this clone appended last, or zero.
+func (tx *Tx) LastWritten() (time.Time, error) {
+	events, err := tx.events(`SELECT hash, data FROM events WHERE hash = (SELECT head FROM logs WHERE role IS NOT NULL ORDER BY clock DESC LIMIT 1)`)
+	if len(events) == 0 {
+		return time.Time{}, err
+	}
+	return events[0].Time, err
 }
 
 // Nonce returns 128 random bits in hexadecimal.

@@ -1,0 +1,22 @@
+package store
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/baton/baton/internal/ledger"
+)
+
+func FuzzCarve(f *testing.F) {
+	row := append([]byte{4, 0x81, 0x0d, 13 + 2*4}, ledger.Sum([]byte("body"))+"body"...)
+	f.Add(append([]byte{tableLeaf, 0, 0, 0, 1, 0, 0, 0, 0, 10, byte(len(row)), 1}, row...))
+	f.Add([]byte{tableLeaf, 0, 0, 0xff, 0xff, 0, 0, 0, 0, 10, 0xbf, 0x7f, 1})
+	f.Fuzz(func(t *testing.T, page []byte) {
+		file := append(append(make([]byte, pageSize), page...), make([]byte, pageSize)...)
+		carve(bytes.NewReader(file), int64(len(file)), func(data []byte) {
+			if !bytes.Contains(file, []byte(ledger.Sum(data))) {
+				t.Errorf("%q was taken without its hash", data)
+			}
+		})
+	})
+}
