@@ -19,7 +19,7 @@ FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bi
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install manual release goreleaser lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal clean
+.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install manual release goreleaser fuzz lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
@@ -71,6 +71,12 @@ release: | goreleaser
 
 manual:
 	go run ./internal/manual >docs/commands.md
+
+# Each fuzz target in turn, for FUZZTIME. What one finds goes into testdata/, and is a test from then on.
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); done
 
 lint: $(LINTER) $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
 	$(LINTER) run ./...

@@ -113,6 +113,8 @@ func (l *Ledger) importStream(ctx context.Context, r io.Reader, source *bridge.S
 	}
 	im := &importer{l, opts}
 	switch {
+	case format == "envelope" && source.Size() > envelope.MaxSize:
+		return n, errEnvelopeSize
 	case format == "envelope":
 		n, err = im.envelope(ctx, in)
 	case opts.Signer != "":
@@ -171,6 +173,8 @@ func formatOf(ctx context.Context, s *bridge.Source, asked string) (string, erro
 	}
 	return "bundle", nil
 }
+
+var errEnvelopeSize = ledger.Invalidf("it is over 256 MiB, the limit for an envelope")
 
 var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", JSON Lines of entries, " +
 	"or the state of a system that baton knows; if it is meant to be, --format NAME says what is wrong with it, " +
@@ -240,7 +244,7 @@ func (im *importer) envelope(ctx context.Context, r io.Reader) (n Imported, err 
 		return n, err
 	}
 	if len(data) > envelope.MaxSize {
-		return n, ledger.Invalidf("it is over 256 MiB, the limit for an envelope")
+		return n, errEnvelopeSize
 	}
 	c, digest, err := envelope.Open(data)
 	if err == nil {

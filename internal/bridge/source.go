@@ -56,6 +56,14 @@ func (s *Source) Name() string {
 	return filepath.Base(s.Path)
 }
 
+// Size returns a file's, or 0 if it is not known.
+func (s *Source) Size() int64 {
+	if info, err := os.Stat(s.Path); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
 // IsDir reports whether it is a folder.
 func (s *Source) IsDir() bool { return s.dir }
 
@@ -115,7 +123,7 @@ func (s *Source) bytes(limit int64) ([]byte, error) {
 
 // Text returns a whole file, [text.Decoded] and with LF for every line end.
 func (s *Source) Text() (string, error) {
-	if info, err := os.Stat(s.Path); err == nil && info.Size() > MaxSize {
+	if s.Size() > MaxSize {
 		return "", s.tooLarge()
 	}
 	data, err := s.bytes(MaxSize + 1)
