@@ -140,40 +140,44 @@ func TestAKilledWriteLosesNothingThatWasAcknowledged(t *testing.T) {
 	for clone := range min(passes, 4) {
 		t.Run(fmt.Sprint("clone ", clone), func(t *testing.T) {
 			t.Parallel()
-			c := newCheckout(t)
-			c.run("git", "init", "-q", "--bare", "../hub.git")
-			c.run("git", "remote", "add", "origin", "../hub.git")
-			var kept []write
-			spans, killed, round := map[string]time.Duration{}, 0, 0
-			for pass := range passes + 1 {
-				for name, prepare := range writers() {
-					round++
-					w, after := prepare(c, fmt.Sprintf("w%dx", round)), time.Minute
-					if pass > 0 { // the first shows how long each takes
-						after = rand.N(spans[name] * 5 / 4)
-					}
-					acknowledged, took := c.interrupt(w, after)
-					if acknowledged {
-						spans[name] = took
-					} else {
-						killed++
-					}
-					if w.made() {
-						kept = append(kept, w)
-					} else if acknowledged {
-						t.Errorf("baton %q was acknowledged, and is lost", w.args)
-					}
-				}
-				c.run("baton", "fsck")
-			}
-			for _, w := range kept {
-				if !w.made() {
-					t.Errorf("a later kill undid baton %q", w.args)
-				}
-			}
-			if t.Logf("%d of %d were killed before their end", killed, passes*len(spans)); killed == 0 {
-				t.Error("no kill came in time")
-			}
+			killWriters(t, passes)
 		})
+	}
+}
+
+func killWriters(t *testing.T, passes int) {
+	c := newCheckout(t)
+	c.run("git", "init", "-q", "--bare", "../hub.git")
+	c.run("git", "remote", "add", "origin", "../hub.git")
+	var kept []write
+	spans, killed, round := map[string]time.Duration{}, 0, 0
+	for pass := range passes + 1 {
+		for name, prepare := range writers() {
+			round++
+			w, after := prepare(c, fmt.Sprintf("w%dx", round)), time.Minute
+			if pass > 0 { // the first shows how long each takes
+				after = rand.N(spans[name] * 5 / 4)
+			}
+			acknowledged, took := c.interrupt(w, after)
+			if acknowledged {
+				spans[name] = took
+			} else {
+				killed++
+			}
+			if w.made() {
+				kept = append(kept, w)
+			} else if acknowledged {
+				t.Errorf("baton %q was acknowledged, and is lost", w.args)
+			}
+		}
+		c.run("baton", "fsck")
+	}
+	for _, w := range kept {
+		if !w.made() {
+			t.Errorf("a later kill undid baton %q", w.args)
+		}
+	}
+	if t.Logf("%d of %d were killed before their end", killed, passes*len(spans)); killed == 0 {
+		t.Error("no kill came in time")
 	}
 }

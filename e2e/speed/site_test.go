@@ -70,13 +70,12 @@ func (s site) command(input string, argv ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s site) run(input string, argv ...string) string {
+func (s site) run(input string, argv ...string) {
 	s.Helper()
 	out, err := s.command(input, argv...).CombinedOutput()
 	if err != nil {
 		s.Fatalf("%v: %v\n%s", argv, err, out)
 	}
-	return string(out)
 }
 
 // prose makes up sentences from 20,000 words, of which a few are very common, as in any language.
