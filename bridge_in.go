@@ -276,7 +276,17 @@ func (c *crossing) take(i int, it bridged) (err error) {
 	if it.File.Valid() {
 		add.Origin.File = it.File
 	}
-	return c.append([]ledger.Event{add}, c.task.ID, e.Body(), reason)
+	if it.Closed == "" || e.Kind == ledger.Check {
+		return c.append([]ledger.Event{add}, c.task.ID, e.Body(), reason)
+	}
+	// Closed at once, it is indexed only once. A tracker's history is mostly such entries.
+	why, err := ledger.NormalizeText("reason", it.Closed)
+	if err != nil {
+		return err
+	}
+	closing := ledger.Reason{Entry: add.Entry, Text: why}.Body()
+	end := ledger.Event{Op: ledger.OpClose, Entry: add.Entry, Kind: e.Kind, Private: it.Private, Reason: ledger.Sum(closing)}
+	return c.append([]ledger.Event{add, end}, c.task.ID, e.Body(), reason, closing)
 }
 
 func (c *crossing) link(i int, it bridged) error {

@@ -1,6 +1,8 @@
 package shell_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/baton/baton/internal/shell"
@@ -19,8 +21,8 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("it only looks, and yet does %v", s.Acts())
 		}
 		s.Changes()
-		if words, ok := shell.Words(line); ok && len(words) > 0 && !shell.Same(words, shell.Line(words...)) {
-			t.Errorf("%q does not come back from %s", words, shell.Line(words...))
+		if words, ok := shell.Words(shell.Line("echo", line)); ok && !slices.Equal(words, []string{"echo", line}) && !strings.ContainsAny(line, "\x00\r") {
+			t.Errorf("a word that was quoted came back as %q", words)
 		}
 	})
 }
