@@ -109,8 +109,8 @@ func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int
 	if err == nil && n == 0 {
 		err = ErrStale
 	}
-	for i := 0; i < len(changed) && err == nil; i++ {
-		err = tx.putStep(n, changed[i])
+	if err == nil {
+		err = tx.putSteps(n, changed...)
 	}
 	if err == nil {
 		err = tx.exec(`DELETE FROM step_words WHERE rowid IN (SELECT n FROM steps WHERE session = ? AND seq > ?)`, n, total)
@@ -121,14 +121,21 @@ func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int
 	return n, err
 }
 
-func (tx *Tx) putStep(session int64, s trail.Step) error {
-	n, err := one[int64](tx, `INSERT INTO steps (session, seq, data) VALUES (?, ?, ?)
-		ON CONFLICT (session, seq) DO UPDATE SET data = excluded.data WHERE data ->> 'kind' != 'erased' RETURNING n`,
-		session, s.Seq, encode(s))
-	if err != nil || n == 0 {
-		return err
+// putSteps indexes the words last. Any other write between two of those makes SQLite
+// flush the index, which is most of what a long session would then cost.
+func (tx *Tx) putSteps(session int64, steps ...trail.Step) (err error) {
+	rows := make([]int64, len(steps))
+	for i := 0; i < len(steps) && err == nil; i++ {
+		rows[i], err = one[int64](tx, `INSERT INTO steps (session, seq, data) VALUES (?, ?, ?)
+			ON CONFLICT (session, seq) DO UPDATE SET data = excluded.data WHERE data ->> 'kind' != 'erased' RETURNING n`,
+			session, steps[i].Seq, encode(steps[i]))
 	}
-	return tx.indexStep(n, s)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		if rows[i] != 0 {
+			err = tx.indexStep(rows[i], steps[i])
+		}
+	}
+	return err
 }
 
 func (tx *Tx) indexStep(n int64, s trail.Step) error {
@@ -238,7 +245,7 @@ func (tx *Tx) EraseFromTrail(texts []string) error {
 // holds the old text cannot save it back.
 func (tx *Tx) rewriteStep(n int64, s trail.Step) error {
 	tx.erased = true
-	if err := tx.putStep(n, s); err != nil {
+	if err := tx.putSteps(n, s); err != nil {
 		return err
 	}
 	return tx.exec(`UPDATE sessions SET revision = revision + 1 WHERE n = ?`, n)

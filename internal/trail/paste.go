@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
@@ -35,10 +36,29 @@ var (
 )
 
 // SoundsLikeRule reports whether s has a word that rules often have.
-func SoundsLikeRule(s string) bool { return SoundsFirm(s) || softWords().MatchString(s) }
+func SoundsLikeRule(s string) bool {
+	return SoundsFirm(s) || mayHave(s, softStarts) && softWords().MatchString(s)
+}
 
 // SoundsFirm reports whether s has a word that little but a rule has.
-func SoundsFirm(s string) bool { return firmWords().MatchString(s) }
+func SoundsFirm(s string) bool { return mayHave(s, firmStarts) && firmWords().MatchString(s) }
+
+// The words with which those patterns' matches in ASCII start.
+const (
+	firmStarts = " never always must should shouldn shouldnt don dont do avoid leave stick off hands make remember from forbidden not rule important "
+	softStarts = " should no not only without keep instead prefer rather ensure stop use at "
+)
+
+// mayHave reports whether s has one of some words, or is not ASCII. It spares most
+// sentences a pattern, which takes ten times as long.
+func mayHave(s, words string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(r rune) bool { return r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if strings.Contains(words, " "+word+" ") || strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			return true
+		}
+	}
+	return false
+}
 
 // HoldsRule reports whether p has a line of prose that sounds like a rule.
 func (p Passage) HoldsRule() bool {
