@@ -8,16 +8,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 )
 
 // read settles the content of candidates, and returns their files below path.
 func (s *Scan) read(ctx context.Context, candidates []*candidate, path string) ([]File, error) {
 	var regular []*candidate
-	for _, c := range candidates {
-		if c.read {
-			continue
-		}
+	for _, c := range s.withOtherEdits(candidates) {
 		if err := s.inspect(ctx, c); err != nil {
 			return nil, err
 		}
@@ -40,6 +38,19 @@ func (s *Scan) read(ctx context.Context, candidates []*candidate, path string) (
 		}
 	}
 	return files, nil
+}
+
+// withOtherEdits adds some more edited files to candidates, if one of those needs reading.
+// That starts git three times, which many claims should not each have to.
+func (s *Scan) withOtherEdits(candidates []*candidate) []*candidate {
+	const most = 64
+	unread := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.read })
+	for i := 0; i < len(s.listed) && len(unread) > 0 && len(unread) < most; i++ {
+		if c := s.listed[i]; !c.read && c.mode == modePlain && !slices.Contains(unread, c) {
+			unread = append(unread, c)
+		}
+	}
+	return unread
 }
 
 // inspect settles all but a regular file that can be read, of which it leaves
