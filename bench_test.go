@@ -2,47 +2,12 @@ package baton_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/baton/baton"
 )
 
 // These time the operations, with their calls to git, but not a process's start.
-
-func BenchmarkTenThousandEntries(b *testing.B) {
-	p := newProject(b)
-	p.crowd(10_000)
-	n := 0
-	for _, op := range []struct {
-		name string
-		do   func(*baton.Ledger) error
-	}{
-		{"add", func(l *baton.Ledger) error {
-			n++
-			_, _, err := l.Add(b.Context(), draft("note", fmt.Sprint("Note ", n)))
-			return err
-		}},
-		{"search", func(l *baton.Ledger) error {
-			_, err := l.Search(b.Context(), "what came up in review 4242?", baton.Filter{})
-			return err
-		}},
-		{"brief", func(l *baton.Ledger) error {
-			_, err := l.Brief(b.Context(), baton.BriefOptions{})
-			return err
-		}},
-	} {
-		b.Run(op.name, func(b *testing.B) {
-			for b.Loop() {
-				if err := op.do(p.person()); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}
 
 // A quarter of the entries are decisions.
 func BenchmarkDecisionLog(b *testing.B) {
@@ -51,28 +16,6 @@ func BenchmarkDecisionLog(b *testing.B) {
 	for b.Loop() {
 		p.decisionLog(false)
 	}
-}
-
-func BenchmarkPass(b *testing.B) {
-	p := newProject(b)
-	s, source := p.claude(), strings.Repeat("\tif err := store.Save(ctx, order); err != nil {\n", 400)
-	for i := range 1000 {
-		s.User(fmt.Sprint("now part ", i)).Run("cat a.go", 0, source).Edit("a.go").Run("go test ./...", 0, "ok").Say("Done.")
-	}
-	info, err := os.Stat(s.Path)
-	p.must(err)
-	b.Run("first", func(b *testing.B) {
-		b.SetBytes(info.Size())
-		for b.Loop() {
-			p.must(os.RemoveAll(filepath.Join(p.dir, ".git", "baton")))
-			p.pass(baton.PassOptions{})
-		}
-	})
-	b.Run("again", func(b *testing.B) {
-		for b.Loop() {
-			p.pass(baton.PassOptions{})
-		}
-	})
 }
 
 // Each hook is timed on a small ledger and session, and on large ones.

@@ -64,7 +64,14 @@ func (s site) startPeer(program string, entries int) *sdk.ClientSession {
 	s.must(os.WriteFile(file, graph.Bytes(), 0o600))
 	cmd := s.command("", "node", program)
 	cmd.Env = append(cmd.Env, "MEMORY_FILE_PATH="+file)
-	peer, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(s.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	requests, err := cmd.StdinPipe()
+	s.must(err)
+	replies, err := cmd.StdoutPipe()
+	s.must(err)
+	s.must(cmd.Start())
+	s.Cleanup(func() { _ = cmd.Wait() })
+	pipes := &sdk.IOTransport{Reader: replies, Writer: requests, MaxLineLength: -1} // the whole graph is one line
+	peer, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(s.Context(), pipes, nil)
 	s.must(err)
 	s.Cleanup(func() { _ = peer.Close() })
 	return peer
