@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hub"
@@ -66,4 +67,23 @@ func (c *call) explain(err error) error {
 		return err
 	}
 	return c.problemOf(err)
+}
+
+const apiRoot = "/v1/"
+
+// refuseUnknown answers what no route of the API takes with a problem, where the mux would send plain text.
+func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request) {
+	var methods []string
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != apiRoot {
+			methods = append(methods, method)
+		}
+	}
+	p := notFound("there is no such route; /v1/openapi.json lists them")
+	if allowed := strings.Join(methods, ", "); allowed != "" {
+		w.Header().Set("Allow", allowed)
+		p = problem{http.StatusMethodNotAllowed, "wrong-method", "this route takes only " + allowed}
+	}
+	c := &call{Server: s, w: w, r: r}
+	c.send(c.failure(p))
 }

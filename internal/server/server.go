@@ -75,6 +75,7 @@ func New(ctx context.Context, h *hub.Hub, c Config) (s *Server, err error) {
 	for _, rt := range routes() {
 		s.mux.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) { s.serve(rt, w.(*recorder), r) })
 	}
+	s.mux.HandleFunc(apiRoot, s.refuseUnknown)
 	s.addPages()
 	return s, nil
 }
