@@ -25,7 +25,7 @@ type Diagnosis struct {
 
 // A Finding is one thing that was looked at.
 type Finding struct {
-	Subject string `json:"subject"` // an agent's name, ledger, settings or hooks
+	Subject string `json:"subject"` // an agent's name, ledger, server, settings or hooks
 	Level   string `json:"level"`   // ok, warning or problem
 	Text    string `json:"text"`
 	Fix     string `json:"fix,omitempty"`
@@ -36,11 +36,12 @@ func (d *Diagnosis) add(subject, level, fix, format string, args ...any) {
 }
 
 // Doctor checks each client's wiring, whether its hooks fire, the settings and the
-// ledger. It changes nothing, and runs no client.
+// ledger. It changes nothing, runs no client and contacts no server.
 func (l *Ledger) Doctor(ctx context.Context) Diagnosis {
 	d := Diagnosis{OK: true}
 	l.checkClients(&d)
 	l.checkLedger(ctx, &d)
+	l.checkServer(&d)
 	if _, err := config.Load(l.tree.Root, l.env.Get); err != nil {
 		d.add("settings", "problem", "mend the file", "%v", err)
 	}
@@ -104,6 +105,19 @@ func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
 	}
 	if waiting := l.waiting(ctx); len(waiting) > 0 {
 		d.add("ledger", "warning", "run baton log outside the sandbox", "the spool holds %s", text.Count(len(waiting), "write"))
+	}
+}
+
+func (l *Ledger) checkServer(d *Diagnosis) {
+	named := l.settings().Server
+	switch s, err := l.joined(); {
+	case err != nil:
+		d.add("server", "problem", "join the server again", "%v", err)
+	case s.URL != "":
+		d.add("server", "ok", "", "this clone has joined %s; baton sync --pull shows whether it answers", s.URL)
+	case named != "":
+		d.add("server", "warning", "if you trust it, run baton sync with that address, and a token in BATON_TOKEN",
+			"the settings name %q, which this clone has not joined, so baton once refuses to run", named)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -300,4 +301,24 @@ func TestACloneNoticesARestoreThatEndsInTheSameEvent(t *testing.T) {
 	}
 	last.expect(last.state(), "clone 1")
 	last.expect(h.call(hub.Reader, "GET", "/entries", ""), "clone 0")
+}
+
+func TestDoctorSaysWhetherTheServerWasJoined(t *testing.T) {
+	t.Parallel()
+	h, p := newHost(t), newProject(t)
+	finds := func(level, says string) {
+		t.Helper()
+		found := p.person().Doctor(t.Context()).Findings
+		if !slices.ContainsFunc(found, func(f baton.Finding) bool {
+			return f.Subject == "server" && f.Level == level && strings.Contains(f.Text, says)
+		}) {
+			t.Errorf("no %s with %q among %+v", level, says, found)
+		}
+	}
+	p.must(os.WriteFile(filepath.Join(p.dir, ".baton.toml"), fmt.Appendf(nil, "server = %q\n", h.url), 0o600))
+	finds("warning", "has not joined")
+	h.join(p)
+	finds("ok", h.url)
+	p.must(os.WriteFile(filepath.Join(p.person().Dir(), "server"), []byte("{"), 0o600))
+	finds("problem", "damaged")
 }
