@@ -21,14 +21,7 @@ type Cursor struct {
 // WriteCache is [Write], but does not wait for the disk. A power cut may undo the
 // latest transactions, each as a whole.
 func WriteCache(ctx context.Context, dir string, fn func(*Tx) error) error {
-	unlock, err := lock(ctx, dir)
-	if err != nil {
-		return explain(dir, "write to", err)
-	}
-	defer unlock()
-	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&_pragma=synchronous(normal)"+
-		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(0)&_pragma=cache_size(-16384)&_txlock=immediate")
-	return explain(dir, "write to", transact(ctx, dir, uri, "", true, fn))
+	return write(ctx, dir, "_pragma=synchronous(normal)", fn)
 }
 
 // Cursor returns the place of the event that was stored last. Events are never

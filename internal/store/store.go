@@ -80,12 +80,17 @@ func Preview(ctx context.Context, dir string, fn func(*Tx) error) error {
 // Write calls fn in a transaction on the store in dir, which it creates if
 // need be. If it returns nil, all that fn did is durable; otherwise none is.
 func Write(ctx context.Context, dir string, fn func(*Tx) error) error {
+	return write(ctx, dir, "_pragma=synchronous(full)&_pragma=fullfsync(on)", fn)
+}
+
+// write takes the pragmas that say how far a commit waits for the disk.
+func write(ctx context.Context, dir, durability string, fn func(*Tx) error) error {
 	unlock, err := lock(ctx, dir)
 	if err != nil {
 		return explain(dir, "write to", err)
 	}
 	defer unlock()
-	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=fullfsync(on)"+
+	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&"+durability+
 		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(0)&_pragma=cache_size(-16384)&_txlock=immediate")
 	return explain(dir, "write to", transact(ctx, dir, uri, "", true, fn))
 }
