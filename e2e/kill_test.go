@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
-
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
 )
@@ -113,9 +111,8 @@ func (c checkout) finds(word, kind string, want int) func() bool {
 
 // interrupt runs a write, kills it after a time unless it has ended, and reports whether it was acknowledged.
 func (c checkout) interrupt(w write, after time.Duration) (acknowledged bool, took time.Duration) {
-	control, terminal, err := pty.Open()
-	c.must(err)
-	defer func() { _, _ = terminal.Close(), control.Close() }()
+	terminal, hangUp := c.idleTerminal()
+	defer hangUp()
 	cmd := c.command("baton", w.args...)
 	if cmd.Stdin = terminal; w.input != "" {
 		cmd.Stdin = strings.NewReader(w.input)
@@ -125,7 +122,7 @@ func (c checkout) interrupt(w write, after time.Duration) (acknowledged bool, to
 	began := time.Now()
 	c.must(cmd.Start())
 	defer time.AfterFunc(after, func() { _ = cmd.Process.Signal(syscall.SIGKILL) }).Stop()
-	err = cmd.Wait()
+	err := cmd.Wait()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		c.Errorf("baton %q: %v\n%s", w.args, err, &said)
 	}

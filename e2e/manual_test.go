@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/creack/pty"
-
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
 )
@@ -68,9 +66,8 @@ func newShop(t *testing.T) (checkout, *strings.Replacer) {
 
 // atTerminal runs a script as a person does, and returns all that it printed.
 func (c checkout) atTerminal(script string) string {
-	control, terminal, err := pty.Open()
-	c.must(err)
-	defer func() { _, _ = terminal.Close(), control.Close() }()
+	terminal, hangUp := c.idleTerminal()
+	defer hangUp()
 	cmd := c.command("sh", "-ec", script)
 	cmd.Stdin = terminal
 	out, err := cmd.CombinedOutput()

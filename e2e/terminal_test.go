@@ -35,6 +35,13 @@ func (c checkout) terminal(args ...string) terminal {
 	return terminal{c.T, f, bufio.NewReader(f)}
 }
 
+// idleTerminal returns a terminal at which nobody types. As a command's input, it makes that a person's.
+func (c checkout) idleTerminal() (input *os.File, hangUp func()) {
+	control, input, err := pty.Open()
+	c.must(err)
+	return input, func() { _, _ = input.Close(), control.Close() }
+}
+
 // answer waits for text, and then types keys. It returns what came before text.
 func (t terminal) answer(text, keys string) string {
 	t.Helper()
