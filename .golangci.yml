@@ -60,8 +60,15 @@ linters:
             - "!**/internal/server/**"
             - "!**/internal/web/**"
             - "!**/internal/render/**"
+            - "!**/internal/ops/**"
+            - "!**/internal/manual/**"
           deny:
-            - { pkg: github.com/baton/baton$, desc: only front ends import package baton }
+            - { pkg: github.com/baton/baton/internal/ops, desc: only front ends import the operations }
+        public-api:
+          files:
+            - "**/internal/**"
+          deny:
+            - { pkg: github.com/baton/baton$, desc: the public API is a front end too }
         no-front-ends:
           files:
             - "$all"
@@ -98,19 +105,19 @@ linters:
             - "**/internal/render/**"
             - "!$test"
           deny:
-            - { pkg: github.com/baton/baton/internal/store, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/ledger, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/trail, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/brief, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/agent, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/worktree, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/receipt, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/envelope, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/bundle, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/backup, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/signer, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/install, desc: front ends go through package baton }
-            - { pkg: github.com/baton/baton/internal/spool, desc: front ends go through package baton }
+            - { pkg: github.com/baton/baton/internal/store, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/ledger, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/trail, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/brief, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/agent, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/worktree, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/receipt, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/envelope, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/bundle, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/backup, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/signer, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/install, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/spool, desc: front ends go through package ops }
     errcheck:
       exclude-functions:
         - fmt.Fprint

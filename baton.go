@@ -1,172 +1,78 @@
-// Package baton carries the checkable state of a task from one AI agent to the
-// next. It holds the operations behind the baton command and its MCP server.
+// Package baton lets a Go program take part in a task that AI agents hand to each other.
+// It reads and writes the same ledger as the baton command, its hooks and its MCP server.
 //
-// [Open] finds the ledger of a folder. [Ledger.Add] records an entry,
-// [Ledger.Brief] says what an agent should know, and [Ledger.Pass] hands a
-// session over. Each operation is atomic, a write is durable when it returns,
-// and any number of goroutines and processes may use one ledger at once.
+// [Open] finds the ledger of a folder. [Ledger.Brief] says what an agent should know,
+// [Ledger.Add] records what it has established, and [Ledger.Once] keeps an outside action
+// from being taken twice. For all else, run the command with --json.
 //
-// The exported names, and the JSON form of the exported types, keep working in
-// later releases. Structs and enumerations may grow.
+// The caller counts as an agent: it cannot approve anything, and its constraints, decisions
+// and profiles are proposals. Each call is atomic, a write is durable when it returns, and
+// secrets are removed from all text before it is stored.
+//
+// The exported names keep working in later releases. Structs may gain fields, and
+// enumerations values.
 package baton
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/elicited"
-	"github.com/baton/baton/internal/hosted"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/worktree"
+	"github.com/baton/baton/internal/ops"
 )
 
-// The classes of error that callers may want to tell apart, with [errors.Is].
+// The classes of error, to be told apart with [errors.Is].
 var (
 	// ErrInvalid marks input that no ledger would accept.
-	ErrInvalid = ledger.ErrInvalid
-	// ErrRefused marks a well-formed request that the rules forbid.
-	ErrRefused = ledger.ErrRefused
+	ErrInvalid = ops.ErrInvalid
 	// ErrNotFound marks an id or a name that matches nothing, or several things.
-	ErrNotFound = ledger.ErrNotFound
+	ErrNotFound = ops.ErrNotFound
+	// ErrRefused marks a well-formed request that the rules forbid.
+	ErrRefused = ops.ErrRefused
 
 	// ErrRunning is the [ErrRefused] for an effect that is being carried out now.
-	ErrRunning = ledger.ErrRunning
+	ErrRunning = ops.ErrRunning
 	// ErrInDoubt is the [ErrRefused] for an effect that was begun, and has no outcome.
 	// One that is running on another machine is in doubt too.
-	ErrInDoubt = ledger.ErrInDoubt
+	ErrInDoubt = ops.ErrInDoubt
 )
 
 // Options say where baton is called from, and by whom.
 type Options struct {
 	// Dir is the working directory. It defaults to the process's.
 	Dir string
-	// Env is the environment, as from [os.Environ], which is the default. It
-	// gives BATON_DIR, BATON_TASK, the home folder and the calling agent.
+	// Env is the environment, as from [os.Environ], which is the default. It gives
+	// BATON_DIR, BATON_TASK, the home folder and the agent that started this process.
 	Env []string
-	// Terminal says that standard input is a terminal. The caller is a person if
-	// it is, and neither Client nor Env names an agent.
-	Terminal bool
-	// Client and Session name the calling agent, where Env does not.
+	// Client and Session name the calling agent and its conversation. A session keeps
+	// to one task, and starts its own unless one is waiting for it.
 	Client, Session string
 	// Task is the name of the task to work on, in place of the usual one.
 	Task string
-
-	// RelaySignals says to pass the process's signals, and its terminal, on to the
-	// commands that are run. A program that only wraps one command wants that.
-	RelaySignals bool
-
 	// Notify, if set, is given remarks that are for a person and are not errors.
+	// Concurrent calls of a ledger's methods may call it concurrently.
 	Notify func(message string)
-	// Progress, if set, is told how far long work has come.
-	Progress func(done, total int64)
 }
 
-// A Ledger is a project's ledger as one caller sees it at one moment of the
-// worktree. It holds no resources, so a long-lived program should open one for
-// each request.
-type Ledger struct {
-	opts  Options
-	env   agent.Env
-	tree  worktree.Worktree
-	dir   string // of the store
-	actor ledger.Actor
-	// glance, if not 0, is how many of a session's latest steps are loaded, and says
-	// that reading a transcript stops early. A hook's time must not go with either.
-	glance int
-	// sub says that the caller is a subagent within its session.
-	sub bool
-	// leg, if set, is that of a relay which its briefs are for.
-	leg *brief.Leg
-	// host, if set, is the server that keeps the ledger.
-	host *hosted.Host
-}
+// A Ledger is a project's ledger. It holds no resources and needs no closing. Any number
+// of goroutines and processes may use it at once, and each call sees the worktree afresh.
+type Ledger struct{ opts ops.Options }
 
-// Open returns the ledger for a working directory. It creates nothing: the
-// first write does.
+// Open returns the ledger for a working directory. It creates nothing: the first write does.
 func Open(ctx context.Context, opts Options) (*Ledger, error) {
-	if h := hosted.From(ctx); h != nil {
-		return openHosted(h, opts), nil
-	}
-	if opts.Env == nil {
-		opts.Env = os.Environ()
-	}
 	dir, err := filepath.Abs(opts.Dir)
-	if err == nil {
-		opts.Dir, err = filepath.EvalSymlinks(dir)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
 	}
-	l := &Ledger{opts: opts, env: opts.Env}
-	if l.tree, err = worktree.Locate(ctx, opts.Dir, opts.Env); err != nil {
+	env := slices.Clone(opts.Env)
+	if env == nil {
+		env = os.Environ()
+	}
+	l := &Ledger{ops.Options{Dir: dir, Env: env, Client: opts.Client, Session: opts.Session, Task: opts.Task, Notify: opts.Notify}}
+	if _, err := ops.Open(ctx, l.opts); err != nil {
 		return nil, err
 	}
-	l.dir = l.abs(cmp.Or(l.env.Get("BATON_DIR"), l.tree.Store))
-	if l.actor = l.caller(); elicited.In(ctx) {
-		if err := l.becomeAnswerer(ctx); err != nil {
-			return nil, err
-		}
-	}
 	return l, nil
-}
-
-// IsPerson reports whether the caller counts as a person. This is a guard rail
-// against a helpful agent, not a wall against a hostile one.
-func (l *Ledger) IsPerson() bool { return l.actor.Person }
-
-// Name returns what the project is called: the name of its worktree's folder.
-func (l *Ledger) Name() string { return filepath.Base(l.tree.Root) }
-
-// Dir returns the folder that the ledger is in, or would be.
-func (l *Ledger) Dir() string { return l.dir }
-
-func (l *Ledger) caller() ledger.Actor {
-	client, session := l.env.Caller()
-	if name := l.opts.Client; name != "" {
-		if known, ok := agent.Named(name); ok {
-			name = known.Name
-			if name != client {
-				session = "" // the variables are those of an agent further out
-			}
-		} else if client != "" {
-			name = client
-		}
-		client = name
-	}
-	session = cmp.Or(l.opts.Session, session)
-	if session != "" {
-		client = cmp.Or(client, "agent")
-	}
-	return ledger.Actor{Person: l.opts.Terminal && client == "", Client: identifier(client), Session: identifier(session)}
-}
-
-// identifier makes a name fit for an event, from which it can never be erased.
-func identifier(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r > ' ' && r <= '~' {
-			return r
-		}
-		return '-'
-	}, secret.Redact(name[:min(len(name), 128)]))
-}
-
-// abs returns a path that the caller gave as an absolute one.
-func (l *Ledger) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(l.opts.Dir, path)
-}
-
-func (l *Ledger) notify(format string, args ...any) {
-	if l.opts.Notify != nil {
-		l.opts.Notify(fmt.Sprintf(format, args...))
-	}
 }

@@ -1,308 +1,88 @@
 package baton
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/ops"
 )
 
-// Content is what an author writes. Kind is one of [Kinds]; each field after On
-// belongs to the kinds named beside it.
+// Content is what an author writes. Each field after On belongs to the kinds named beside it.
 type Content struct {
-	Kind string   `json:"kind"`
-	Text string   `json:"text"`
-	Why  string   `json:"why,omitempty"`
-	On   []string `json:"on,omitempty"` // the files and folders that it is about
+	// Kind is goal, todo, next or check, which belong to a task; or constraint, decision,
+	// dead-end, finding, note or profile. baton itself makes entries of other kinds.
+	Kind string
+	Text string
+	Why  string
+	On   []string // the files and folders that it is about
 
-	DoneWhen  string `json:"done_when,omitempty"`  // goal
-	ReplyTo   string `json:"reply_to,omitempty"`   // goal
-	WaitingOn string `json:"waiting_on,omitempty"` // todo
-	Due       string `json:"due,omitempty"`        // todo
-	Every     string `json:"every,omitempty"`      // todo
-	Command   string `json:"command,omitempty"`    // next, check
-	PassMeans string `json:"pass_means,omitempty"` // next
-	FailMeans string `json:"fail_means,omitempty"` // next
-	Observed  string `json:"observed,omitempty"`   // dead-end
-	How       string `json:"how,omitempty"`        // finding
+	DoneWhen  string // goal
+	ReplyTo   string // goal
+	WaitingOn string // todo
+	Due       string // todo
+	Every     string // todo
+	Command   string // next, check
+	PassMeans string // next
+	FailMeans string // next
+	Observed  string // dead-end: what was seen, as against the guess in Why
+	How       string // finding
 }
 
-// Kinds returns the kinds of entry that can be added.
-func Kinds() []string {
-	var kinds []string
-	for _, k := range ledger.Authored() {
-		kinds = append(kinds, string(k))
-	}
-	return kinds
-}
-
-// An Entry is a piece of the ledger and where it stands. Look-ups also return
-// steps of the trail in this form, with the kind "trail".
+// An Entry is a piece of the ledger, and where it stands. Its paths are from the top of the worktree.
 type Entry struct {
-	ID  string `json:"id"`
-	Ref string `json:"ref"` // the shortest unambiguous form of ID
+	ID  string
+	Ref string // the shortest unambiguous form of ID
 	Content
 
 	// Status is current, proposed, superseded, closed, rejected or redacted.
-	Status string `json:"status"`
-	// Standing says how a claim is known: verified, stale, refuted, observed or
-	// unconfirmed. Receipt is what that rests on, or for a receipt its own record.
-	// Changed is the covered files that differ since.
-	Standing string   `json:"standing,omitempty"`
-	Receipt  *Receipt `json:"receipt,omitempty"`
-	Changed  []string `json:"changed,omitempty"`
-	// Effect is set for an attempt at one.
-	Effect *Effect `json:"effect,omitempty"`
-	// Value is, for a version of a [Value], what it holds, unless it is Deleted. Text is its key.
-	Value   string `json:"value,omitempty"`
-	Deleted bool   `json:"deleted,omitzero"`
-	// Authority is who stands behind it: user, approved or agent.
-	Authority string `json:"authority,omitempty"`
+	Status string
 	// Reason is why it was closed or rejected.
-	Reason  string `json:"reason,omitempty"`
-	Task    string `json:"task,omitempty"` // the name of the task that it is scoped to
-	Private bool   `json:"private,omitzero"`
-	Step    string `json:"step,omitempty"` // for the trail: turn, reply, command, edit, plan and so on
+	Reason string
+	// Authority is who stands behind it: user, approved or agent.
+	Authority string
+	// Challenged says that an agent has asked for a change which waits for a person.
+	Challenged bool
 
-	Actor  Actor     `json:"actor"`
-	Time   time.Time `json:"time,omitzero"`
-	Commit string    `json:"commit,omitempty"`
-	Origin *Origin   `json:"origin,omitempty"` // if it was imported
-	// Quote is the words that [Ledger.Distill] drew it from, and Source is the id
-	// of their step, if this clone's trail has it.
-	Quote  string `json:"quote,omitempty"`
-	Source string `json:"source,omitempty"`
-	// Queued says that the write waits in the spool, since the caller's sandbox
-	// keeps it from the ledger.
-	Queued bool `json:"queued,omitzero"`
+	// Standing says how a claim is known: verified, stale, refuted, observed or unconfirmed.
+	// Ran is the command that this rests on, and Changed the covered files that differ since.
+	Standing string
+	Ran      string
+	Changed  []string
 
-	Supersedes   []Link      `json:"supersedes,omitempty"`
-	SupersededBy []Link      `json:"superseded_by,omitempty"`
-	Because      []Link      `json:"because,omitempty"`
-	Evidence     []Link      `json:"evidence,omitempty"`
-	Conflicts    []Link      `json:"conflicts,omitempty"` // live entries that replace the same one
-	Flagged      []Link      `json:"flagged,omitempty"`   // its premises that are withdrawn, refuted, or flagged themselves
-	Rivals       []Link      `json:"rivals,omitempty"`    // proposals that would supersede it
-	Challenges   []Challenge `json:"challenges,omitempty"`
+	Task    string // the name of the one that it belongs to, or "" for the project's
+	Private bool
+	Time    time.Time // when it was added
+	// Queued says that a sandbox keeps the caller from the ledger, and the write waits.
+	Queued bool
+
+	// These are ids. Flagged has its premises that are withdrawn, refuted or flagged themselves.
+	Supersedes, SupersededBy, Because, Evidence, Flagged []string
 }
 
-// A Link is another entry, in short.
-type Link struct {
-	ID      string `json:"id"`
-	Ref     string `json:"ref"`
-	Kind    string `json:"kind"`
-	Text    string `json:"text"`
-	Why     string `json:"why,omitempty"`
-	Status  string `json:"status"`
-	Refuted bool   `json:"refuted,omitzero"` // only among [Entry.Flagged]
+func entryOf(e ops.Entry) Entry {
+	out := Entry{
+		ID: e.ID, Ref: e.Ref, Content: Content(e.Content),
+		Status: e.Status, Reason: e.Reason, Authority: e.Authority, Challenged: len(e.Challenges) > 0,
+		Standing: e.Standing, Changed: e.Changed,
+		Task: e.Task, Private: e.Private, Time: e.Time, Queued: e.Queued,
+		Supersedes: ids(e.Supersedes), SupersededBy: ids(e.SupersededBy),
+		Because: ids(e.Because), Evidence: ids(e.Evidence), Flagged: ids(e.Flagged),
+	}
+	if e.Receipt != nil {
+		out.Ran = e.Receipt.Command
+	}
+	return out
 }
 
-// An Origin is what the file that an entry came in says of it. It gives no authority.
-type Origin struct {
-	Signer    string    `json:"signer,omitempty"` // the fingerprint of the key that signed the file, if one did
-	Authority string    `json:"authority,omitempty"`
-	Actor     Actor     `json:"actor,omitzero"`
-	Time      time.Time `json:"time,omitzero"`
-	// Format is that of another system's file, and Source names the file and the item in it.
-	Format string `json:"format,omitempty"`
-	Source string `json:"source,omitempty"`
+func entriesOf(entries []ops.Entry) (list []Entry) {
+	for _, e := range entries {
+		list = append(list, entryOf(e))
+	}
+	return list
 }
 
-// A Challenge is something that an agent asked for and only a person can grant,
-// by approving the entry.
-type Challenge struct {
-	Action string `json:"action"` // close, reopen, redact or supersede
-	Why    string `json:"why,omitempty"`
-	Target *Link  `json:"target,omitempty"` // what the entry would supersede
-}
-
-// An Actor is who did something.
-type Actor struct {
-	Person  bool   `json:"person"`
-	Client  string `json:"client,omitempty"`
-	Model   string `json:"model,omitempty"`
-	Session string `json:"session,omitempty"`
-}
-
-func (c Content) entry(kind ledger.Kind) ledger.Entry {
-	return ledger.Entry{
-		Kind: kind, Text: c.Text, Why: c.Why, On: c.On,
-		DoneWhen: c.DoneWhen, ReplyTo: c.ReplyTo, WaitingOn: c.WaitingOn, Due: c.Due, Every: c.Every,
-		Command: c.Command, PassMeans: c.PassMeans, FailMeans: c.FailMeans, Observed: c.Observed, How: c.How,
+func ids(links []ops.Link) (list []string) {
+	for _, link := range links {
+		list = append(list, link.ID)
 	}
-}
-
-func contentOf(r ledger.Record) Content {
-	e := r.Entry
-	return Content{
-		Kind: string(r.Kind), Text: r.Text(), Why: e.Why, On: e.On,
-		DoneWhen: e.DoneWhen, ReplyTo: e.ReplyTo, WaitingOn: e.WaitingOn, Due: e.Due, Every: e.Every,
-		Command: e.Command, PassMeans: e.PassMeans, FailMeans: e.FailMeans, Observed: e.Observed, How: e.How,
-	}
-}
-
-func linksTo(records []ledger.Record) []Link {
-	var links []Link
-	for _, r := range records {
-		links = append(links, Link{ID: string(r.ID), Ref: r.Ref, Kind: string(r.Kind), Text: r.Text(), Why: r.Entry.Why, Status: string(r.Status)})
-	}
-	return links
-}
-
-// entry returns the public form of a record.
-func (o *op) entry(r ledger.Record) (Entry, error) {
-	e := Entry{
-		ID: string(r.ID), Ref: r.Ref, Content: contentOf(r), Status: string(r.Status), Authority: string(r.Authority),
-		Private: r.Private, Actor: Actor(r.Actor), Time: r.Added, Commit: r.Commit, Quote: r.Entry.Quote,
-		Value: r.Entry.Value, Deleted: r.Entry.Deleted,
-	}
-	var err error
-	if e.Source, err = o.sourceRef(r); err != nil {
-		return e, err
-	}
-	if e.Origin, err = o.originOfEntry(r); err != nil {
-		return e, err
-	}
-	if err := o.addEvidence(&e, r); err != nil {
-		return e, err
-	}
-	for links, ids := range map[*[]Link][]ledger.Hash{
-		&e.Supersedes: r.Replaces, &e.Because: r.Because, &e.Evidence: r.Evidence,
-		&e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals,
-	} {
-		records, err := o.tx.Lookup(ids...)
-		if err != nil {
-			return e, err
-		}
-		*links = linksTo(records)
-	}
-	replacements, err := o.tx.Replacements(r)
-	if err != nil {
-		return e, err
-	}
-	e.SupersededBy = linksTo(replacements)
-	if id := r.Scope.Task(); id != "" {
-		task, _, err := o.tx.Record(id)
-		if err != nil {
-			return e, err
-		}
-		e.Task = task.Text()
-	}
-	if e.Challenges, err = o.challenges(r); err != nil {
-		return e, err
-	}
-	e.Reason, err = o.tx.Reason(r.Reason)
-	return e, err
-}
-
-func (o *op) originOfEntry(r ledger.Record) (*Origin, error) {
-	from := r.Origin
-	if from == nil {
-		return nil, nil
-	}
-	origin := &Origin{Signer: from.Signer, Authority: string(from.Authority), Actor: Actor(from.Actor), Time: from.Time, Format: from.Format}
-	if from.Format == "" {
-		return origin, nil
-	}
-	events, err := o.tx.History(r.ID)
-	if i := slices.IndexFunc(events, func(e ledger.Event) bool { return e.Origin != nil }); i >= 0 {
-		origin.Source, err = o.tx.Reason(events[i].Reason)
-	}
-	return origin, err
-}
-
-// sourceRef returns the id of the step that r was distilled from, or "".
-func (o *op) sourceRef(r ledger.Record) (string, error) {
-	if r.Source.Session == "" {
-		return "", nil
-	}
-	s, ok, err := o.tx.Session(r.Source.Session)
-	if !ok {
-		return "", err
-	}
-	return store.StepRef(s.N, r.Source.Step), err
-}
-
-// addEvidence fills in all that depends on what was run.
-func (o *op) addEvidence(e *Entry, r ledger.Record) error {
-	p, err := o.proof(r)
-	if err != nil {
-		return err
-	}
-	e.Standing, e.Receipt, e.Changed = string(p.Standing), cmp.Or(receiptOf(r), receiptOf(p.Receipt)), p.Changed
-	if r.Kind == ledger.Effect {
-		effect, err := o.effect(r)
-		if e.Effect = &effect; err != nil {
-			return err
-		}
-	}
-	shaky, err := o.shakyPremises(r)
-	for _, p := range shaky {
-		link := linksTo([]ledger.Record{p.Record})[0]
-		link.Refuted = p.refuted
-		e.Flagged = append(e.Flagged, link)
-	}
-	return err
-}
-
-func (o *op) challenges(r ledger.Record) ([]Challenge, error) {
-	var list []Challenge
-	for _, c := range r.Challenges {
-		why, err := o.tx.Reason(c.Reason)
-		if err != nil {
-			return nil, err
-		}
-		challenge := Challenge{Action: string(c.Op), Why: why}
-		if c.Op == ledger.OpLink {
-			target, err := o.tx.Lookup(c.Target)
-			if err != nil || len(target) == 0 {
-				return nil, err
-			}
-			challenge.Action, challenge.Target = "supersede", &linksTo(target)[0]
-		}
-		list = append(list, challenge)
-	}
-	return list, nil
-}
-
-// entries returns the public form of the result of a query. It is never nil, so
-// that no list is written as null.
-func (o *op) entries(records []ledger.Record, err error) ([]Entry, error) {
-	list := make([]Entry, len(records))
-	for i := 0; i < len(records) && err == nil; i++ {
-		list[i], err = o.entry(records[i])
-	}
-	return list, err
-}
-
-// reload returns the public form of an entry as it stands now.
-func (o *op) reload(id ledger.Hash) (Entry, error) {
-	r, _, err := o.tx.Record(id)
-	if err != nil {
-		return Entry{}, err
-	}
-	return o.entry(r)
-}
-
-func stepEntry(s trail.Step, client string) Entry {
-	e := Entry{
-		ID: s.Ref, Ref: s.Ref, Content: Content{Kind: "trail", Text: s.Words()}, Step: string(s.Kind), Time: s.At,
-		Status: string(ledger.Current), Standing: "observed", Private: true, Actor: Actor{Client: client},
-	}
-	switch {
-	case s.Kind == trail.Erased:
-		e.Status, e.Text, e.Standing = string(ledger.Redacted), "[redacted]", ""
-	case s.Kind == trail.Marker:
-		e.Text = s.Text
-	case s.Kind == trail.Turn && s.Source == "":
-		e.Authority, e.Actor.Person, e.Text, e.ReplyTo = string(ledger.ByUser), true, s.Text, s.Prompt
-	case s.Kind == trail.Command:
-		e.Text, e.Observed = s.Text, s.Verdict()
-	case s.Kind == trail.Reply, s.Kind == trail.Summary, s.Kind == trail.Subagent:
-		e.Standing = "unconfirmed" // that it was said was seen, but not that it is true
-	}
-	return e
+	return list
 }

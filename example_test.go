@@ -20,7 +20,7 @@ func Example() {
 		log.Print(err)
 		return
 	}
-	entry, _, err := ledger.Add(ctx, baton.Draft{Content: baton.Content{
+	entry, err := ledger.Add(ctx, baton.Draft{Content: baton.Content{
 		Kind: "decision", Text: "Fix it in the query", Why: "no new service",
 	}})
 	fmt.Println(entry.Status, entry.Authority, err)
@@ -32,7 +32,7 @@ func Example() {
 	// Fix it in the query <nil>
 }
 
-func ExampleLedger_OnceFunc() {
+func ExampleLedger_Once() {
 	dir, _ := os.MkdirTemp("", "shop")
 	defer func() { _ = os.RemoveAll(dir) }()
 
@@ -41,20 +41,20 @@ func ExampleLedger_OnceFunc() {
 		return "transfer 5120", nil
 	}
 	ctx := context.Background()
+	ledger, err := baton.Open(ctx, baton.Options{Dir: dir, Env: []string{}})
+	if err != nil {
+		log.Print(err)
+		return
+	}
 	for range 2 { // as an engine would, if it never heard of the first
-		ledger, err := baton.Open(ctx, baton.Options{Dir: dir, Env: []string{}})
-		if err != nil {
-			log.Print(err)
-			return
-		}
-		attempt, err := ledger.OnceFunc(ctx, baton.Intent{Key: "refund-8841"}, refund, nil)
+		attempt, err := ledger.Once(ctx, baton.Effect{Key: "refund-8841"}, refund)
 		switch {
 		case errors.Is(err, baton.ErrRunning), errors.Is(err, baton.ErrInDoubt):
 			fmt.Println("ask again later:", err)
 		case err != nil:
 			fmt.Println("give up:", err)
 		default:
-			fmt.Printf("%s (ran: %t, whole: %t)\n", attempt.Result, attempt.Ran, attempt.ResultWhole)
+			fmt.Printf("%s (ran: %t, whole: %t)\n", attempt.Result, attempt.Ran, attempt.Whole)
 		}
 	}
 	// Output:

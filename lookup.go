@@ -1,193 +1,48 @@
 package baton
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/ops"
 )
 
-// A Detail is an entry with all that is known of it.
-type Detail struct {
-	Entry
-	History    []Event `json:"history,omitempty"`
-	Dependents []Link  `json:"dependents,omitempty"` // the entries that rest on it
-	// Brief is, for a handoff or a task, its brief with no budget.
-	Brief string `json:"brief,omitempty"`
+// A Filter narrows a look-up. Its zero value is for all live entries. With [Options.Task],
+// a look-up has only that task's entries and the project's.
+type Filter struct {
+	Kind  string // of this kind only
+	All   bool   // withdrawn entries too
+	Limit int    // 0 for the look-up's default
 }
 
-// An Event is something that happened to an entry.
-type Event struct {
-	// Action is add, approve, reject, close, reopen or redact; the name of a link:
-	// supersedes, because or evidence; or an effect's outcome.
-	Action string    `json:"action"`
-	Target *Link     `json:"target,omitempty"`
-	Why    string    `json:"why,omitempty"`
-	Actor  Actor     `json:"actor"`
-	Time   time.Time `json:"time"`
-	Commit string    `json:"commit,omitempty"`
-	Signer string    `json:"signer,omitempty"` // the fingerprint of the reviewer's key that signed it
-}
+func (f Filter) internal() ops.Filter { return ops.Filter{Kind: f.Kind, All: f.All, Limit: f.Limit} }
 
-// Show returns the entry, or the step of the trail, with the given id.
-func (l *Ledger) Show(ctx context.Context, id string) (d Detail, err error) {
-	err = l.read(ctx, func(o *op) error {
-		if n, seq, ok := store.ParseStepRef(id); ok {
-			step, client, err := o.step(n, seq)
-			d.Entry = stepEntry(step, client)
-			return err
-		}
-		r, err := o.tx.Resolve(id)
-		if err != nil {
-			return err
-		}
-		if r.Private && (r.Kind.IsAuthored() || r.Kind == ledger.Value) && o.delegated() {
-			return ledger.Refusedf("%s is private, and subagents get no private entries", r.Ref)
-		}
-		d, err = o.detail(r)
-		return err
-	})
-	return d, err
-}
-
-func (o *op) detail(r ledger.Record) (d Detail, err error) {
-	if d.Entry, err = o.entry(r); err != nil {
-		return d, err
-	}
-	dependents, err := o.tx.Dependents(r.ID)
+// Show returns the entry with an id, or an unambiguous prefix of one.
+func (l *Ledger) Show(ctx context.Context, id string) (Entry, error) {
+	now, err := ops.Open(ctx, l.opts)
 	if err != nil {
-		return d, err
+		return Entry{}, err
 	}
-	d.Dependents = linksTo(o.visible(dependents))
-	events, err := o.weighedHistory(r.ID)
-	if err != nil {
-		return d, err
-	}
-	for _, e := range events {
-		event := Event{Action: cmp.Or(string(e.Rel), string(e.Outcome), string(e.Op)), Actor: Actor(e.Actor), Time: e.Time, Commit: e.Commit}
-		if e.Actor.Person && e.Signer != "" {
-			event.Signer = e.Signer.Fingerprint()
-		}
-		if event.Why, err = o.tx.Reason(e.Reason); err != nil {
-			return d, err
-		}
-		target, err := o.tx.Lookup(e.Target)
-		if err != nil {
-			return d, err
-		}
-		if len(target) > 0 {
-			event.Target = &linksTo(target)[0]
-		}
-		d.History = append(d.History, event)
-	}
-	if r.Kind.HasBrief() && r.Status != ledger.Redacted {
-		d.Brief, err = o.wholeBrief(r)
-	}
-	return d, err
+	d, err := now.Show(ctx, id)
+	return entryOf(d.Entry), err
 }
 
-// Log returns entries, newest first. With [Options.Task] it returns only that
-// task's and the project's. It has no default limit.
-func (l *Ledger) Log(ctx context.Context, f Filter) (list []Entry, err error) {
-	l.suggestSync(ctx)
-	err = l.read(ctx, func(o *op) error {
-		q, err := o.taskQuery(f)
-		if err == nil {
-			list, err = o.entries(o.page(q, f.After))
-		}
-		return err
-	})
-	return list, err
-}
-
-// Search returns the entries and the steps of the trail that best answer a
-// question in any words and script, 20 by default. The kind "trail" keeps it to
-// the trail, and [Options.Task] narrows the entries as for [Ledger.Log]. What it
-// could not rank or return goes to [Options.Notify].
-func (l *Ledger) Search(ctx context.Context, question string, f Filter) (list []Entry, err error) {
-	if strings.TrimSpace(question) == "" {
-		return nil, ledger.Invalidf("there is nothing to search for; give some words")
-	}
-	s := store.Search{Question: question, Trail: f.Kind == "trail" || f.Kind+f.Status+f.Authority == "", Limit: cmp.Or(max(f.Limit, 0), 20)}
-	err = l.read(ctx, func(o *op) (err error) {
-		if f.Kind != "trail" {
-			if s.Among, err = o.taskQuery(f); err != nil {
-				return err
-			}
-		}
-		if f.Kind == "" {
-			s.Among.Kinds = append(s.Among.Kinds, ledger.Effect, ledger.Value)
-		}
-		found, err := o.tx.Search(s)
-		list = make([]Entry, len(found.Hits))
-		for i := 0; i < len(list) && err == nil; i++ {
-			if hit := found.Hits[i]; hit.Step != nil {
-				list[i] = stepEntry(hit.Step.Step, hit.Step.Client)
-			} else {
-				list[i], err = o.entry(*hit.Record)
-			}
-		}
-		if found.Bounded {
-			o.note("some of these words are so common that only their newest matches were ranked; add a rarer word")
-		} else if found.More > 0 {
-			o.note("%d more matched less well; add a word to narrow the search", found.More)
-		}
-		return err
-	})
-	return list, err
-}
-
-// Why returns what explains a file or a folder: the entries that are on it, on
-// a folder above it or on a file in it, and then the latest turns of the user
-// that led an agent to change it.
-func (l *Ledger) Why(ctx context.Context, path string, f Filter) (list []Entry, err error) {
-	q, err := f.query()
+// Log returns entries, newest first. It has no default limit.
+func (l *Ledger) Log(ctx context.Context, f Filter) ([]Entry, error) {
+	now, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return nil, err
 	}
-	rel, err := l.relative(path)
-	if err != nil {
-		return nil, err
-	}
-	err = l.read(ctx, func(o *op) error {
-		q.Paths, q.Shared = []string{rel}, o.delegated()
-		if list, err = o.entries(o.tx.Records(q)); err != nil || f.Kind != "" {
-			return err
-		}
-		turns, err := o.turnsBehind(filepath.ToSlash(filepath.Join(l.tree.Root, rel)))
-		list = append(list, turns...)
-		return err
-	})
-	return list, err
+	list, err := now.Log(ctx, f.internal())
+	return entriesOf(list), err
 }
 
-func (o *op) turnsBehind(path string) ([]Entry, error) {
-	const most = 5
-	edits, err := o.tx.StepsOn(path, 200)
+// Search returns what best answers a question in any words and script, 20 entries by
+// default. Steps of the agents' sessions are among them, with the kind "trail".
+func (l *Ledger) Search(ctx context.Context, question string, f Filter) ([]Entry, error) {
+	now, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return nil, err
 	}
-	var turns []Entry
-	for _, edit := range edits {
-		s, err := o.session(edit.SessionKey)
-		if err != nil || len(turns) == most {
-			return turns, err
-		}
-		for _, step := range slices.Backward(s.steps[:min(edit.Seq, len(s.steps))]) {
-			if step.Kind != trail.Turn || step.MidTurn || trail.IsGoAhead(step.Text) || step.At.After(edit.At) {
-				continue
-			}
-			if !slices.ContainsFunc(turns, func(e Entry) bool { return e.ID == step.Ref }) {
-				turns = append(turns, stepEntry(step, s.Client))
-			}
-			break
-		}
-	}
-	return turns, nil
+	list, err := now.Search(ctx, question, f.internal())
+	return entriesOf(list), err
 }

@@ -2,150 +2,53 @@ package baton
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/ops"
 )
 
-// OnceOptions describe the effect of a command.
-type OnceOptions struct {
-	Intent
-	// Probe is a command line that tells whether an earlier attempt, which is in
-	// doubt or failed, did happen: by exit status 0 if it did, and 1 if not.
-	Probe string
+// An Effect is an outside action that must not be taken twice.
+type Effect struct {
+	// Key names the business action, like "refund-8841". It holds for the whole project, and for good.
+	Key  string
+	Text string // what it is, in words
+	// Target is what it acts on. A new key with the target of an effect of the last
+	// 24 hours is refused as a probable retry in other words, unless Again.
+	Target string
+	Again  bool
+	// Retry allows another attempt after one that failed, and may have half happened.
+	Retry bool
+	// Probe, if set, is asked whether an attempt that is in doubt or failed did happen, and with
+	// what result if it knows. If it did not, the action is taken, unless that attempt may be
+	// running on another machine. A probe that cannot tell must return an error.
+	Probe func(ctx context.Context, key string) (result string, happened bool, err error)
 }
 
-// An Attempt is the result of [Ledger.Once] or [Ledger.OnceFunc].
+// An Attempt is what came of an [Effect].
 type Attempt struct {
-	Effect
-	Ran  bool `json:"ran"`  // the command or function was run by this call
-	Exit int  `json:"exit"` // a command's status, or 0 if the effect was done before
+	// Result is what the action or its probe returned, as it was recorded: without secrets or
+	// control characters, and at most its last 16 KiB. Whole says that it is exactly what was returned.
+	Result string
+	Whole  bool
+	// Ran says that this call took the action.
+	Ran bool
 }
 
-// Once runs a command, unless the effect with its key was attempted before. If
-// that is done, it prints the recorded output instead. In any other state it
-// fails with [ErrRefused].
+// Once calls act with the effect's key, unless the effect was attempted before. If it is
+// done, Once returns the recorded result. It suits the body of an activity that a workflow
+// engine retries.
 //
-// The promise is at most one attempt in this clone, or among the clones that have
-// joined a server. Exactly once needs a target that honours the key,
-// which the command gets as BATON_IDEMPOTENCY_KEY.
-func (l *Ledger) Once(ctx context.Context, c Command, opts OnceOptions) (Attempt, error) {
-	if err := c.validate(); err != nil {
-		return Attempt{}, err
-	}
-	line, _ := receipt.Line(c.Argv, l.env)
-	entry, err := opts.attempt(line)
+// It fails with [ErrRunning] while another call has the key, with [ErrInDoubt] if an earlier
+// one left no outcome, and with another [ErrRefused] if that failed and [Effect.Retry] is not
+// set. An error from act is returned as it is, and the effect has failed. But if act panics,
+// or fails once ctx is done, the effect is in doubt.
+//
+// The promise is at most one attempt in this clone, or among the clones that have joined a
+// server. Exactly once needs a target that honours the key.
+func (l *Ledger) Once(ctx context.Context, e Effect, act func(ctx context.Context, key string) (result string, err error)) (Attempt, error) {
+	now, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return Attempt{}, err
 	}
-	n := &onceCommand{once: once{Ledger: l, Intent: opts.Intent, entry: entry}, command: l.command(c)}
-	n.command.Env, n.command.Apart = append(slices.Clone(l.env), "BATON_IDEMPOTENCY_KEY="+entry.Key), true
-	defer n.release()
-	if err := n.admit(ctx, n.prober(opts.Probe)); err != nil {
-		return Attempt{}, err
-	}
-	if n.done() {
-		return n.replay(ctx)
-	}
-	return n.try(ctx)
-}
-
-// A onceCommand is a call of [Ledger.Once] in progress.
-type onceCommand struct {
-	once
-	command receipt.Command
-}
-
-func (n *onceCommand) prober(line string) prober {
-	if line == "" {
-		return nil
-	}
-	return func(ctx context.Context) (_ ledger.Outcome, why ledger.Reason, err error) {
-		c := n.command
-		c.Argv, c.Stdin, c.Stdout = receipt.Argv(line), nil, c.Stderr
-		result, err := receipt.Exec(ctx, c)
-		if err != nil {
-			return "", why, err
-		}
-		if result.Exit > 1 || result.Exit < 0 || result.Interrupted {
-			return "", why, ledger.InDoubtf("the probe exited %d, which says neither that the effect happened (0) nor that it did not (1); nothing was run", result.Exit)
-		}
-		ran, _ := receipt.Line(c.Argv, c.Env)
-		why.Text = fmt.Sprintf("the probe %s exited %d", ran, result.Exit)
-		return []ledger.Outcome{ledger.Done, ledger.NotDone}[result.Exit], why, nil
-	}
-}
-
-func (n *onceCommand) replay(ctx context.Context) (a Attempt, err error) {
-	if was := n.last.Entry.Command; was != "" && was != aFunction && was != n.entry.Command {
-		return a, ledger.Refusedf("the effect %s is done, but by another command: %s; give a new action a new key", shell.Line(n.entry.Key), was)
-	}
-	var p ledger.Proof
-	err = n.read(ctx, func(o *op) (err error) {
-		if a.Effect, err = o.effect(n.last); err == nil {
-			p, err = o.provedElsewhere(n.last)
-		}
-		return err
-	})
-	if run := p.Receipt.Entry.Run; err == nil && run != nil && n.command.Stdout != nil {
-		if run.StdoutCut {
-			n.notify("only the end of the effect's output was kept")
-		}
-		_, err = io.WriteString(n.command.Stdout, text.Plain(run.Stdout))
-	}
-	return a, err
-}
-
-// try makes the intent durable, runs the command, and records the outcome.
-func (n *onceCommand) try(ctx context.Context) (Attempt, error) {
-	unstarted := ledger.NotDone
-	if n.last.Outcome == ledger.Failed {
-		unstarted = ledger.Failed // the attempt before may still have half happened
-	}
-	dir, err := n.relative(".")
-	if err == nil {
-		err = n.begin(ctx)
-	}
-	if err != nil {
-		return Attempt{}, err
-	}
-	n.command.Lock = n.lock
-	result, execErr := receipt.Exec(ctx, n.command)
-
-	var a Attempt
-	a.Effect, err = n.end(ctx, func(o *op) error {
-		if execErr != nil || !result.Started {
-			return o.settle(n.last, unstarted, true, ledger.Reason{Text: "the command could not be started"})
-		}
-		return n.record(o, result, dir)
-	})
-	if execErr != nil {
-		return a, execErr
-	}
-	if a.Ran, a.Exit = result.Started, result.Exit; err != nil {
-		return a, n.unrecorded(fmt.Sprint("the command exited ", a.Exit), err)
-	}
-	return a, nil
-}
-
-func (n *onceCommand) record(o *op, result *receipt.Result, dir string) error {
-	e := n.receiptFor(result, dir, receipt.Expectation{})
-	e.Run.Argv = nil // an effect is never run again
-	e.Run.Stdout, e.Run.StdoutCut = result.Stdout()
-	r, err := o.addReceipt(e)
-	if err == nil {
-		err = o.cite(n.last.ID, r.ID)
-	}
-	switch {
-	case err != nil, result.Killed: // a command that was killed could not say how far it got
-		return err
-	case result.Exit == 0:
-		return o.settle(n.last, ledger.Done, true, ledger.Reason{})
-	}
-	return o.settle(n.last, ledger.Failed, true, ledger.Reason{})
+	a, err := now.OnceFunc(ctx, ops.Intent{Key: e.Key, Text: e.Text, Target: e.Target, Again: e.Again, Retry: e.Retry}, act, e.Probe)
+	return Attempt{Result: a.Result, Whole: a.ResultWhole, Ran: a.Ran}, err
 }

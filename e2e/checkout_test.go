@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 // A checkout is a scratch repository, for tests that a script cannot express.
@@ -64,15 +64,15 @@ func (c checkout) add(kind, text string, flags ...string) (id string) {
 	return strings.TrimSpace(c.run("baton", append([]string{"add", kind, text}, flags...)...))
 }
 
-func (c checkout) person() *baton.Ledger {
-	l, err := baton.Open(c.Context(), baton.Options{Dir: c.dir, Env: c.env, Terminal: true})
+func (c checkout) person() *ops.Ledger {
+	l, err := ops.Open(c.Context(), ops.Options{Dir: c.dir, Env: c.env, Terminal: true})
 	c.must(err)
 	return l
 }
 
-func (c checkout) says(content baton.Content) (id string) {
+func (c checkout) says(content ops.Content) (id string) {
 	c.Helper()
-	e, _, err := c.person().Add(c.Context(), baton.Draft{Content: content})
+	e, _, err := c.person().Add(c.Context(), ops.Draft{Content: content})
 	c.must(err)
 	return e.Ref
 }

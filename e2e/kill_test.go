@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/ops"
 )
 
 // A write is a run of a command that changes the ledger.
@@ -93,7 +93,7 @@ func writers() map[string]func(c checkout, word string) write {
 	}
 }
 
-func (c checkout) show(id string) baton.Detail {
+func (c checkout) show(id string) ops.Detail {
 	d, err := c.person().Show(c.Context(), id)
 	c.must(err)
 	return d
@@ -101,7 +101,7 @@ func (c checkout) show(id string) baton.Detail {
 
 func (c checkout) finds(word, kind string, want int) func() bool {
 	return func() bool {
-		found, err := c.person().Search(c.Context(), word, baton.Filter{Kind: kind})
+		found, err := c.person().Search(c.Context(), word, ops.Filter{Kind: kind})
 		if c.must(err); len(found) != 0 && len(found) != want {
 			c.Errorf("%d of the %d things with %s are there", len(found), want, word)
 		}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/ops"
 )
 
 // These are the examples that need no agent, server or keyboard. internal/manual checks
@@ -61,7 +61,7 @@ func newShop(t *testing.T) (checkout, *strings.Replacer) {
 	c.run("git", "add", ".")
 	c.run("git", "commit", "-qm", "Open the shop")
 	c.run("baton", "pass", "--transcript", agenttest.Claude(c, c.home, c.dir).User("Log in with swordfish").Path)
-	return c, strings.NewReplacer("88ac03fe", c.says(baton.Content{Kind: "decision", Text: "Add a cache"}), "5d21f8c3", c.add("todo", "Add the index"), "t3.41", "t1.1")
+	return c, strings.NewReplacer("88ac03fe", c.says(ops.Content{Kind: "decision", Text: "Add a cache"}), "5d21f8c3", c.add("todo", "Add the index"), "t3.41", "t1.1")
 }
 
 // atTerminal runs a script as a person does, and returns all that it printed.

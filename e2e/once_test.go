@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 // A target is a server on loopback that counts how often each effect reached it.
@@ -52,7 +52,7 @@ func (s *target) count(key string) int {
 }
 
 func (c checkout) effects() map[string]string {
-	var list []baton.Effect
+	var list []ops.Effect
 	if err := json.Unmarshal([]byte(c.run("baton", "effect", "list", "--json")), &list); err != nil {
 		c.Fatal(err)
 	}

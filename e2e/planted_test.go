@@ -12,8 +12,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/ops"
 )
 
 // planted is the body of a made-up token. It is found in any letter case, since the index of words folds that.
@@ -45,7 +45,7 @@ func (c checkout) plant() {
 	feed("", "close", c.add("note", "To be closed"), "--why", key)
 	_, err := c.person().Reject(c.Context(), key, c.add("decision", "To be rejected"))
 	c.must(err)
-	_, err = c.person().Revise(c.Context(), c.add("decision", "To be revised"), baton.Content{Text: key})
+	_, err = c.person().Revise(c.Context(), c.add("decision", "To be revised"), ops.Content{Text: key})
 	c.must(err)
 	feed("", "run", "--claim", "It prints "+key, "--expect-output", key, "--", "sh", "-c", "echo "+key+"; echo "+key+" >&2")
 	feed("", "once", "mail", "--text", key, "--target", key, "--", "sh", "-c", "echo "+key)

@@ -15,8 +15,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/ops"
 )
 
 // markup tries to leave an attribute, a text area, a title and a block of code. It names the field that it is in.
@@ -46,13 +46,13 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 		want["review"] = append(append(want["review"], kind), fields...)
 		want["search"] = append(want["search"], kind)
 	}
-	old := c.says(baton.Content{Kind: "decision", Text: markup("old")})
+	old := c.says(ops.Content{Kind: "decision", Text: markup("old")})
 	codex.add("decision", markup("rival"), "--supersedes", old)
 	codex.run("baton", "close", old, "--why", markup("closing"))
 	codex.run("baton", "effect", "begin", markup("key"), markup("effect"), "--target", markup("target"))
 	codex.run("baton", "run", "--claim", markup("claim"), "--", "sh", "-c", `echo "$0"`, markup("output"))
 	want["entry?id="+old], want["entry?id="+codex.add("finding", markup("claim"))] = []string{"old", "rival", "closing"}, []string{"output"}
-	handoff, err := c.person().Pass(t.Context(), baton.PassOptions{})
+	handoff, err := c.person().Pass(t.Context(), ops.PassOptions{})
 	c.must(err)
 	want["entry?id="+handoff.Ref], want["search?q="+url.QueryEscape(markup("query"))] = []string{"turn"}, nil
 
@@ -153,7 +153,7 @@ func TestBrowserSignsInToAServer(t *testing.T) {
 	b.await("#empty", "Nothing waits")
 	clone := c.as("BATON_TOKEN=" + token("agent"))
 	id := c.add("decision", "Fix it in the query")
-	_, err = clone.person().Sync(t.Context(), baton.SyncOptions{Remote: server + "/v1/projects/shop", Agree: func(baton.Disclosure) (bool, error) { return true, nil }})
+	_, err = clone.person().Sync(t.Context(), ops.SyncOptions{Remote: server + "/v1/projects/shop", Agree: func(ops.Disclosure) (bool, error) { return true, nil }})
 	c.must(err)
 	b.await(".card.active", "Fix it in the query")
 	b.press("a")

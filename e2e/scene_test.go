@@ -14,8 +14,8 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/ops"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of each page in this `folder`")
@@ -53,10 +53,10 @@ echo "ok  shop/$1  0.41s"`)
 	at(third, 1255).User("paging by cursor is fine, but the mobile app still sends ?page=N so that has to keep working").Say("Understood.")
 
 	codex := c.as("CODEX_THREAD_ID=" + third.ID)
-	c.says(baton.Content{Kind: "goal", Text: "Order history under 50 ms at p99", DoneWhen: "all three checks pass"})
-	c.says(baton.Content{Kind: "constraint", Text: "Do not modify the payment path", On: []string{"payments"}})
+	c.says(ops.Content{Kind: "goal", Text: "Order history under 50 ms at p99", DoneWhen: "all three checks pass"})
+	c.says(ops.Content{Kind: "constraint", Text: "Do not modify the payment path", On: []string{"payments"}})
 	for _, check := range [][2]string{{"History loads in under 50 ms", "orders"}, {"The API's tests pass", "api"}, {"The mobile app's paging still works", "mobile"}} {
-		c.says(baton.Content{Kind: "check", Text: check[0], Command: "./test " + check[1]})
+		c.says(ops.Content{Kind: "check", Text: check[0], Command: "./test " + check[1]})
 	}
 	codex.run("baton", "run", "--claim", "The join takes 800 of the 950 ms", "--on", "db", "--", "./test", "explain")
 	c.file("db/schema.sql", "create index on orders (user_id, created_at);")
@@ -70,7 +70,7 @@ echo "ok  shop/$1  0.41s"`)
 	decision = codex.add("decision", "Fix it in the query, with an index", "--why", "no new service", "--supersedes", cache, "--because", claim)
 	_, err := c.person().Approve(c.Context(), decision)
 	c.must(err)
-	paging := c.says(baton.Content{Kind: "decision", Text: "Page by offset, with ?page=N", Why: "every client uses it"})
+	paging := c.says(ops.Content{Kind: "decision", Text: "Page by offset, with ?page=N", Why: "every client uses it"})
 	codex.add("decision", "Page by a cursor, and translate ?page=N into one", "--why", "offsets scan every earlier row", "--supersedes", paging, "--because", decision)
 	codex.add("constraint", "Keep the page parameter until the mobile app is updated", "--on", "api")
 	codex.add("next", "Translate ?page=N into a cursor in api/orders.go", "--command", "./test mobile", "--pass-means", "old clients still work", "--fail-means", "look at the sort order")

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 const key = "refund-8841"
@@ -131,11 +131,11 @@ func (b *bank) judge(t *testing.T, result string) {
 // judgeLedger checks that a clone has the result too.
 func (b *bank) judgeLedger(t *testing.T, p place) {
 	t.Helper()
-	l, err := baton.Open(t.Context(), baton.Options{Dir: p.dir, Env: p.env})
+	l, err := ops.Open(t.Context(), ops.Options{Dir: p.dir, Env: p.env})
 	check(t, err)
 	effects, err := l.Effects(t.Context())
 	check(t, err)
-	if b.guarded != slices.ContainsFunc(effects, func(e baton.Effect) bool { return e.State == "done" && e.Result == "transfer 1" }) {
+	if b.guarded != slices.ContainsFunc(effects, func(e ops.Effect) bool { return e.State == "done" && e.Result == "transfer 1" }) {
 		t.Errorf("the ledger has %+v", effects)
 	}
 }

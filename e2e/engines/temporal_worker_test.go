@@ -51,7 +51,7 @@ func transferOnce(ctx context.Context, key string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	attempt, err := ledger.OnceFunc(ctx, baton.Intent{Key: key}, transfer, findTransfer)
+	attempt, err := ledger.Once(ctx, baton.Effect{Key: key, Probe: findTransfer}, transfer)
 	switch {
 	case errors.Is(err, baton.ErrRunning):
 	case errors.Is(err, baton.ErrInDoubt):

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
@@ -17,10 +17,10 @@ const passphraseVar = "BATON_PASSPHRASE"
 
 func (a *app) backupCommand() *cobra.Command {
 	var (
-		opts    baton.BackupOptions
+		opts    ops.BackupOptions
 		encrypt bool
 	)
-	cmd := a.command("backup FILE", "Write the whole ledger, private entries and the trail too, to one file", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) (err error) {
+	cmd := a.command("backup FILE", "Write the whole ledger, private entries and the trail too, to one file", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) (err error) {
 		if args[0] == "-" && (a.json || isTerminal(os.Stdout)) {
 			return usagef("name a file, or send standard output to one without --json")
 		}
@@ -29,7 +29,7 @@ func (a *app) backupCommand() *cobra.Command {
 				return err
 			}
 		}
-		var b baton.Backup
+		var b ops.Backup
 		write := func(w io.Writer) (err error) {
 			b, err = l.Backup(ctx, w, opts)
 			return err
@@ -61,9 +61,9 @@ The passphrase is asked for, or taken from ` + passphraseVar + `.`
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	opts := baton.RestoreOptions{Passphrase: func() (string, error) { return passphrase("Passphrase: ") }}
-	cmd := a.command("restore FILE", "Merge a backup into this ledger, with nothing changed (a person only)", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
-		var b baton.Backup
+	opts := ops.RestoreOptions{Passphrase: func() (string, error) { return passphrase("Passphrase: ") }}
+	cmd := a.command("restore FILE", "Merge a backup into this ledger, with nothing changed (a person only)", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+		var b ops.Backup
 		if err := readFile(args[0], "restored", func(r io.Reader) (err error) {
 			b, err = l.Restore(ctx, r, opts)
 			return err

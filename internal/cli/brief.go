@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 func (a *app) briefCommand() *cobra.Command {
-	var opts baton.BriefOptions
-	cmd := a.command("brief", "Print what an agent should know of the current task", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	var opts ops.BriefOptions
+	cmd := a.command("brief", "Print what an agent should know of the current task", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		b, err := l.Brief(ctx, opts)
 		if err != nil {
 			return err
@@ -25,7 +25,7 @@ baton pass.`
 	return cmd
 }
 
-func (a *app) briefFlags(cmd *cobra.Command, opts *baton.BriefOptions) {
+func (a *app) briefFlags(cmd *cobra.Command, opts *ops.BriefOptions) {
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default 2000)")
 	cmd.Flags().StringVar(&opts.Query, "query", "", "put first what matches these `WORDS`")
 	a.taskFlag(cmd, "use the task `NAME`")

@@ -1,4 +1,4 @@
-// Package cli is the command line: a thin front end over package baton.
+// Package cli is the command line: a thin front end over package ops.
 //
 // Results go to standard output, and all else to standard error. With --json
 // the result is one JSON value. Nothing prompts without a terminal, and nothing
@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hook"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/version"
 )
@@ -72,9 +72,9 @@ func Main(args []string) int {
 		status = e.status
 	case !a.started:
 		status, err = exitUsage, fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	case errors.Is(err, baton.ErrInvalid):
+	case errors.Is(err, ops.ErrInvalid):
 		status = exitUsage
-	case errors.Is(err, baton.ErrRefused):
+	case errors.Is(err, ops.ErrRefused):
 		status = exitRefused
 	}
 	if cmd.Annotations[wraps] != "" {
@@ -127,7 +127,7 @@ end with their command's status, and with 125 for their own errors.`,
 }
 
 // An action is the body of a command.
-type action func(ctx context.Context, l *baton.Ledger, args []string) error
+type action func(ctx context.Context, l *ops.Ledger, args []string) error
 
 // command returns a command that takes from least to most arguments (most < 0:
 // any number), and runs do on the ledger of the working directory.
@@ -143,7 +143,7 @@ func (a *app) command(use, short string, least, most int, do action) *cobra.Comm
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.started = true
-			l, err := baton.Open(cmd.Context(), baton.Options{
+			l, err := ops.Open(cmd.Context(), ops.Options{
 				Terminal: isTerminal(os.Stdin), Task: a.task, RelaySignals: true,
 				Notify: func(s string) { a.say("%s", s) }, Progress: a.progress.show,
 			})

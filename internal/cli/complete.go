@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
@@ -16,7 +16,7 @@ import (
 const mostChoices = 200
 
 // A chooser lists values for a shell to complete, each perhaps with a tab and a description.
-type chooser func(context.Context, *baton.Ledger) ([]string, error)
+type chooser func(context.Context, *ops.Ledger) ([]string, error)
 
 // addCompletion adds the commands help and completion, and what they complete from the ledger.
 func addCompletion(root *cobra.Command) {
@@ -58,7 +58,7 @@ func offerChoices(cmd *cobra.Command) {
 
 func (choose chooser) complete(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var choices []string
-	l, err := baton.Open(cmd.Context(), baton.Options{})
+	l, err := ops.Open(cmd.Context(), ops.Options{})
 	if err == nil {
 		choices, err = choose(cmd.Context(), l)
 	}
@@ -77,30 +77,30 @@ func choices[T any](list []T, word func(T) (value, about string)) (out []string)
 	return out
 }
 
-func entryChoice(e baton.Entry) (value, about string) { return e.Ref, e.Kind + ": " + e.Text }
+func entryChoice(e ops.Entry) (value, about string) { return e.Ref, e.Kind + ": " + e.Text }
 
-func entryIDs(ctx context.Context, l *baton.Ledger) ([]string, error) {
-	list, err := l.Log(ctx, baton.Filter{Limit: mostChoices})
+func entryIDs(ctx context.Context, l *ops.Ledger) ([]string, error) {
+	list, err := l.Log(ctx, ops.Filter{Limit: mostChoices})
 	return choices(list, entryChoice), err
 }
 
-func pendingIDs(ctx context.Context, l *baton.Ledger) ([]string, error) {
-	list, err := l.Pending(ctx, baton.Filter{Limit: mostChoices})
+func pendingIDs(ctx context.Context, l *ops.Ledger) ([]string, error) {
+	list, err := l.Pending(ctx, ops.Filter{Limit: mostChoices})
 	return choices(list, entryChoice), err
 }
 
-func taskNames(ctx context.Context, l *baton.Ledger) ([]string, error) {
+func taskNames(ctx context.Context, l *ops.Ledger) ([]string, error) {
 	list, err := l.Tasks(ctx, mostChoices)
-	return choices(list, func(t baton.Task) (string, string) { return plainOr(t.Name, t.Ref), t.Goal }), err
+	return choices(list, func(t ops.Task) (string, string) { return plainOr(t.Name, t.Ref), t.Goal }), err
 }
 
-func effectKeys(ctx context.Context, l *baton.Ledger) ([]string, error) {
+func effectKeys(ctx context.Context, l *ops.Ledger) ([]string, error) {
 	list, err := l.Effects(ctx)
-	list = slices.DeleteFunc(list, func(e baton.Effect) bool { return plainOr(e.Key, "") == "" })
-	return choices(list[:min(len(list), mostChoices)], func(e baton.Effect) (string, string) { return e.Key, e.State }), err
+	list = slices.DeleteFunc(list, func(e ops.Effect) bool { return plainOr(e.Key, "") == "" })
+	return choices(list[:min(len(list), mostChoices)], func(e ops.Effect) (string, string) { return e.Key, e.State }), err
 }
 
-func kinds(context.Context, *baton.Ledger) ([]string, error) { return baton.Kinds(), nil }
+func kinds(context.Context, *ops.Ledger) ([]string, error) { return ops.Kinds(), nil }
 
 // plainOr returns a name if no shell could make more of it than one word. Anybody on the
 // team may have chosen it, and some shells expand what they are offered.

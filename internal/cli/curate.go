@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) curateCommand() *cobra.Command {
-	var opts baton.CurateOptions
-	cmd := a.command("curate", "List what could be closed or promoted, and prune the old trail", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	var opts ops.CurateOptions
+	cmd := a.command("curate", "List what could be closed or promoted, and prune the old trail", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		c, err := l.Curate(ctx, opts)
 		if err != nil {
 			return err

@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) distillCommand() *cobra.Command {
-	var opts baton.DistillOptions
-	cmd := a.command("distill", "Have a model draw decisions and dead ends from a session", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	var opts ops.DistillOptions
+	cmd := a.command("distill", "Have a model draw decisions and dead ends from a session", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		d, err := l.Distill(ctx, opts)
@@ -29,7 +29,7 @@ func (a *app) distillCommand() *cobra.Command {
 			a.say("dropped the %s %q: %s", cmp.Or(dropped.Kind, "entry"), dropped.Text, dropped.Reason)
 		}
 		printErr := a.print(d, text.Plain(strings.Join(d.Prompts, "\n"))+render.List(d.Proposals))
-		if slices.ContainsFunc(d.Proposals, func(e baton.Entry) bool { return e.Status == "proposed" }) {
+		if slices.ContainsFunc(d.Proposals, func(e ops.Entry) bool { return e.Status == "proposed" }) {
 			a.say("proposals stay in this clone until a person approves them: baton review")
 		}
 		return cmp.Or(err, printErr)

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	cmd := a.command("doctor", "Check each agent's set-up, its hooks and the ledger", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("doctor", "Check each agent's set-up, its hooks and the ledger", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		d := l.Doctor(ctx)
 		var out strings.Builder
 		for _, f := range d.Findings {

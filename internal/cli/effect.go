@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
-func (a *app) intentFlags(cmd *cobra.Command, in *baton.Intent) {
+func (a *app) intentFlags(cmd *cobra.Command, in *ops.Intent) {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&in.Target, "target", "", "`WHAT` it acts on; a new key with a target of the last 24 hours is refused")
@@ -21,10 +21,10 @@ func (a *app) intentFlags(cmd *cobra.Command, in *baton.Intent) {
 
 func (a *app) onceCommand() *cobra.Command {
 	var (
-		opts baton.OnceOptions
+		opts ops.OnceOptions
 		cmd  *cobra.Command
 	)
-	cmd = a.command("once KEY [flags] -- COMMAND...", "Run a command with an outside effect, at most once", 2, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd = a.command("once KEY [flags] -- COMMAND...", "Run a command with an outside effect, at most once", 2, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		if cmd.ArgsLenAtDash() != 1 {
 			return usagef("give one key, then -- and the command, as in: baton once release-1.4-mail -- ./announce.sh")
 		}
@@ -74,8 +74,8 @@ With no command, list the effects.`
 }
 
 func (a *app) effectBegin() *cobra.Command {
-	var in baton.Intent
-	cmd := a.command("begin KEY [TEXT]", "Record that an effect is about to happen; exits 4 if it must not", 1, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	var in ops.Intent
+	cmd := a.command("begin KEY [TEXT]", "Record that an effect is about to happen; exits 4 if it must not", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		in.Key, in.Text = args[0], strings.Join(args[1:], " ")
 		e, err := l.BeginEffect(ctx, in)
 		if err != nil {
@@ -89,7 +89,7 @@ func (a *app) effectBegin() *cobra.Command {
 	return cmd
 }
 
-func (a *app) settle(ctx context.Context, l *baton.Ledger, key, outcome, why string) error {
+func (a *app) settle(ctx context.Context, l *ops.Ledger, key, outcome, why string) error {
 	e, err := l.SettleEffect(ctx, key, outcome, why)
 	if err != nil {
 		return err
@@ -100,7 +100,7 @@ func (a *app) settle(ctx context.Context, l *baton.Ledger, key, outcome, why str
 
 func (a *app) effectEnd(verb, outcome, short string) *cobra.Command {
 	var why string
-	cmd := a.command(verb+" KEY", short, 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command(verb+" KEY", short, 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		return a.settle(ctx, l, args[0], outcome, why)
 	})
 	cmd.Flags().StringVar(&why, "why", "", "`WHAT` was seen")
@@ -113,7 +113,7 @@ func (a *app) effectResolve() *cobra.Command {
 		done, notDone bool
 		why           string
 	)
-	cmd := a.command("resolve KEY --done|--not-done", "Settle an effect that is in doubt", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("resolve KEY --done|--not-done", "Settle an effect that is in doubt", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		switch {
 		case done == notDone:
 			return usagef("find out whether it happened, and give either --done or --not-done")
@@ -130,7 +130,7 @@ func (a *app) effectResolve() *cobra.Command {
 }
 
 func (a *app) effectList(use, short string) *cobra.Command {
-	cmd := a.command(use, short, 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command(use, short, 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		list, err := l.Effects(ctx)
 		if err != nil {
 			return err

@@ -6,22 +6,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	var (
-		opts baton.ExportOptions
+		opts ops.ExportOptions
 		file string
 	)
-	cmd := a.command("export", "Write the task as a signed file, for a chat window or for another system", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("export", "Write the task as a signed file, for a chat window or for another system", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		x, err := l.Export(ctx, opts)
 		if err != nil {
 			return err
 		}
 		result := struct {
-			baton.Export
+			ops.Export
 			File string `json:"file,omitempty"`
 			Text string `json:"text,omitempty"`
 		}{Export: x}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/outfile"
 )
 
@@ -29,14 +29,14 @@ func fileFault(err error, name, done string) error {
 	if err == nil {
 		return nil
 	}
-	if err = fmt.Errorf("nothing was %s from %s: %w", done, name, err); errors.Is(err, baton.ErrInvalid) {
+	if err = fmt.Errorf("nothing was %s from %s: %w", done, name, err); errors.Is(err, ops.ErrInvalid) {
 		return exit{exitError, err} // the fault is the file's, not the command line's
 	}
 	return err
 }
 
 // writeFile is for a file that may replace any other.
-func writeFile(l *baton.Ledger, name string, fill func(io.Writer) error) error {
+func writeFile(l *ops.Ledger, name string, fill func(io.Writer) error) error {
 	if err := outfile.CheckOutside(name, l.Dir()); err != nil {
 		return err
 	}

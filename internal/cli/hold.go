@@ -12,17 +12,17 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/ops"
 )
 
-// effectHold is [baton.Ledger.OnceFunc] for a function in the parent process.
+// effectHold is [ops.Ledger.OnceFunc] for a function in the parent process.
 func (a *app) effectHold() *cobra.Command {
 	var (
-		in     baton.Intent
+		in     ops.Intent
 		probes bool
 	)
-	cmd := a.command("hold KEY", `Be "baton once" for a function in another program`, 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("hold KEY", `Be "baton once" for a function in another program`, 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		if isTerminal(os.Stdin) {
 			return usagef("effect hold talks to a program through pipes; use baton once or baton effect begin")
 		}
@@ -39,9 +39,9 @@ func (a *app) effectHold() *cobra.Command {
 		switch {
 		case err == nil:
 			return tell(holdLine{Attempt: &attempt})
-		case errors.Is(err, baton.ErrRunning):
+		case errors.Is(err, ops.ErrRunning):
 			return errors.Join(err, tell(holdLine{State: "running"}))
-		case errors.Is(err, baton.ErrInDoubt):
+		case errors.Is(err, ops.ErrInDoubt):
 			return errors.Join(err, tell(holdLine{State: "in-doubt"}))
 		}
 		return err
@@ -67,10 +67,10 @@ close its input to end it.`
 
 type (
 	holdLine struct {
-		Ask     string         `json:"ask,omitempty"`
-		Key     string         `json:"key,omitempty"`
-		State   string         `json:"state,omitempty"`
-		Attempt *baton.Attempt `json:"attempt,omitempty"`
+		Ask     string       `json:"ask,omitempty"`
+		Key     string       `json:"key,omitempty"`
+		State   string       `json:"state,omitempty"`
+		Attempt *ops.Attempt `json:"attempt,omitempty"`
 	}
 	holdAnswer struct {
 		Result   *string `json:"result"`

@@ -6,18 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/bridge/formats"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var opts baton.ImportOptions
-	cmd := a.command("import PATH", "Take in an envelope, a bundle from a chat, or another system's state", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) (err error) {
+	var opts ops.ImportOptions
+	cmd := a.command("import PATH", "Take in an envelope, a bundle from a chat, or another system's state", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) (err error) {
 		if _, ok := formats.Import(opts.Format); !ok {
 			return usagef("unknown format %q; see baton import --help", opts.Format)
 		}
-		var n baton.Imported
+		var n ops.Imported
 		if args[0] == "-" {
 			n, err = l.Import(ctx, os.Stdin, opts)
 		} else {

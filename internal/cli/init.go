@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var opts baton.InitOptions
-	cmd := a.command("init [AGENT...]", "Connect your agents to baton, or disconnect them", 0, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	var opts ops.InitOptions
+	cmd := a.command("init [AGENT...]", "Connect your agents to baton, or disconnect them", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		opts.Agents = args
 		setup, err := l.Init(ctx, opts)
 		if err != nil {
@@ -49,7 +49,7 @@ A file that init cannot parse is left alone, and it then exits 1.`
 }
 
 // reportSetup says how things stand, and fails if a file was skipped.
-func (a *app) reportSetup(setup baton.Setup, opts baton.InitOptions) error {
+func (a *app) reportSetup(setup ops.Setup, opts ops.InitOptions) error {
 	skipped := 0
 	for _, f := range setup.Files {
 		if f.Problem != "" {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 func (a *app) keyCommand() *cobra.Command {
@@ -13,8 +13,8 @@ func (a *app) keyCommand() *cobra.Command {
 		ssh string
 		own bool
 	)
-	cmd := a.command("key", "Print the public key that signs this clone's envelopes, or choose one", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) (err error) {
-		var k baton.Key
+	cmd := a.command("key", "Print the public key that signs this clone's envelopes, or choose one", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) (err error) {
+		var k ops.Key
 		if ssh != "" || own {
 			k, err = l.SignWith(ctx, ssh)
 		} else {

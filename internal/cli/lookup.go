@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) showCommand() *cobra.Command {
-	cmd := a.command("show ID", "Print an entry with its history, a step of the trail, or a whole handoff", 1, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("show ID", "Print an entry with its history, a step of the trail, or a whole handoff", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		d, err := l.Show(ctx, args[0])
 		if err != nil {
 			return err
@@ -23,11 +23,11 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 // A lookup is the body of a command that lists entries.
-type lookup func(ctx context.Context, l *baton.Ledger, args []string, f baton.Filter) ([]baton.Entry, error)
+type lookup func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error)
 
 func (a *app) listCommand(use, short, none string, least, most int, find lookup) *cobra.Command {
-	var f baton.Filter
-	cmd := a.command(use, short, least, most, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	var f ops.Filter
+	cmd := a.command(use, short, least, most, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		list, err := find(ctx, l, args, f)
 		if err != nil {
 			return err
@@ -46,7 +46,7 @@ func (a *app) listCommand(use, short, none string, least, most int, find lookup)
 func (a *app) logCommand() *cobra.Command {
 	var key string
 	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries; baton add records one", 0, 0,
-		func(ctx context.Context, l *baton.Ledger, _ []string, f baton.Filter) ([]baton.Entry, error) {
+		func(ctx context.Context, l *ops.Ledger, _ []string, f ops.Filter) ([]ops.Entry, error) {
 			f.Key = key
 			return l.Log(ctx, f)
 		})
@@ -58,7 +58,7 @@ func (a *app) logCommand() *cobra.Command {
 
 func (a *app) searchCommand() *cobra.Command {
 	cmd := a.listCommand("search WORDS", "Search entries and the trail, with a question in any script", "nothing matches; try other words, or --all", 1, -1,
-		func(ctx context.Context, l *baton.Ledger, args []string, f baton.Filter) ([]baton.Entry, error) {
+		func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error) {
 			return l.Search(ctx, strings.Join(args, " "), f)
 		})
 	cmd.Example = "  baton search \"why didn't we use Redis?\"\n  baton search --kind trail migration"
@@ -67,7 +67,7 @@ func (a *app) searchCommand() *cobra.Command {
 
 func (a *app) whyCommand() *cobra.Command {
 	cmd := a.listCommand("why PATH", "List the entries about a file, and the requests that changed it", "nothing is recorded about that path; baton add --on PATH ties an entry to it", 1, 1,
-		func(ctx context.Context, l *baton.Ledger, args []string, f baton.Filter) ([]baton.Entry, error) {
+		func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error) {
 			return l.Why(ctx, args[0], f)
 		})
 	cmd.Example = "  baton why db/schema.sql"

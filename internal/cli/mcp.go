@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/mcp"
+	"github.com/baton/baton/internal/ops"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	cmd := a.command("mcp", "Serve the ledger to an agent over MCP, on standard input and output", 0, 0, func(ctx context.Context, _ *baton.Ledger, _ []string) error {
-		return mcp.ServeStdio(ctx, baton.Options{Task: a.task})
+	cmd := a.command("mcp", "Serve the ledger to an agent over MCP, on standard input and output", 0, 0, func(ctx context.Context, _ *ops.Ledger, _ []string) error {
+		return mcp.ServeStdio(ctx, ops.Options{Task: a.task})
 	})
 	cmd.Long = cmd.Short + `.
 

@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 // passFlags is the command line of baton pass.
 type passFlags struct {
-	baton.PassOptions
+	ops.PassOptions
 	copy, edit bool
 	extra      []string // for the agent
 }
@@ -27,7 +27,7 @@ func (a *app) passCommand() *cobra.Command {
 		p   passFlags
 		cmd *cobra.Command
 	)
-	cmd = a.command("pass [AGENT] [-- ARGS]", "Hand the latest session here to another agent", 0, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd = a.command("pass [AGENT] [-- ARGS]", "Hand the latest session here to another agent", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args, p.extra = args[:dash], args[dash:]
 		}
@@ -68,7 +68,7 @@ asks on a terminal, and otherwise says which it chose.`
 	return cmd
 }
 
-func (a *app) pass(ctx context.Context, l *baton.Ledger, p passFlags) error {
+func (a *app) pass(ctx context.Context, l *ops.Ledger, p passFlags) error {
 	if a.json && p.To != "" {
 		return usagef("--json prints the handoff instead of starting an agent; drop one of the two")
 	}
@@ -109,7 +109,7 @@ func (a *app) pass(ctx context.Context, l *baton.Ledger, p passFlags) error {
 	return runAgent(ctx, h, p.extra)
 }
 
-func (a *app) announce(h *baton.Handoff) {
+func (a *app) announce(h *ops.Handoff) {
 	if s := h.From; s == nil {
 		a.say("no agent session was found for this task; handing over the ledger and the worktree alone")
 	} else {
@@ -127,7 +127,7 @@ func (a *app) announce(h *baton.Handoff) {
 }
 
 // runAgent gives the terminal to the agent, and ends with its status.
-func runAgent(ctx context.Context, h *baton.Handoff, args []string) error {
+func runAgent(ctx context.Context, h *ops.Handoff, args []string) error {
 	defer yieldInterrupts()()
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) approveCommand() *cobra.Command {
-	cmd := a.command("approve ID...", "Accept proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("approve ID...", "Accept proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		list, err := l.Approve(ctx, args...)
 		if err != nil {
 			return err
@@ -32,7 +32,7 @@ func (a *app) approveCommand() *cobra.Command {
 
 func (a *app) rejectCommand() *cobra.Command {
 	var why string
-	cmd := a.command("reject ID... --why REASON", "Turn down proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("reject ID... --why REASON", "Turn down proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		if strings.TrimSpace(why) == "" {
 			return usagef("say why with --why, so that the next agent does not propose it again")
 		}
@@ -56,7 +56,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		policy    string
 		reviewers reviewerFlags
 	)
-	cmd := a.command("review", "Go through what agents proposed, one key for each verdict", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("review", "Go through what agents proposed, one key for each verdict", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		if reviewers.given() {
 			return a.reviewers(ctx, l, reviewers)
 		}
@@ -67,7 +67,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			a.say("the policy is now %s; it applies to what agents add from here on", policy)
 			return a.print(map[string]string{"policy": policy}, "")
 		}
-		pending, err := l.Pending(ctx, baton.Filter{})
+		pending, err := l.Pending(ctx, ops.Filter{})
 		slices.Reverse(pending)
 		switch {
 		case err != nil:
@@ -94,7 +94,7 @@ Once reviewers are listed, only what their SSH keys sign is a person's.`
 	return cmd
 }
 
-func (a *app) review(ctx context.Context, l *baton.Ledger, pending []baton.Entry) error {
+func (a *app) review(ctx context.Context, l *ops.Ledger, pending []ops.Entry) error {
 	in := bufio.NewReader(os.Stdin)
 	counts := map[string]int{}
 	for i, listed := range pending {
@@ -121,7 +121,7 @@ func (a *app) review(ctx context.Context, l *baton.Ledger, pending []baton.Entry
 }
 
 // judge asks for one verdict and carries it out. It returns io.EOF to quit.
-func judge(ctx context.Context, l *baton.Ledger, in *bufio.Reader, e baton.Entry) (verdict string, err error) {
+func judge(ctx context.Context, l *ops.Ledger, in *bufio.Reader, e ops.Entry) (verdict string, err error) {
 	key, err := readKey(in, "[a]pprove  [r]eject  reject and say [w]hy  [s]kip  [q]uit ", "arwsq")
 	why := ""
 	if key == 'w' && err == nil {
@@ -141,7 +141,7 @@ func judge(ctx context.Context, l *baton.Ledger, in *bufio.Reader, e baton.Entry
 		verdict = "rejected"
 		_, err = l.Reject(ctx, why, e.AsSeen())
 	}
-	if errors.Is(err, baton.ErrRefused) { // the rest can still be reviewed
+	if errors.Is(err, ops.ErrRefused) { // the rest can still be reviewed
 		fmt.Fprint(os.Stderr, render.Message(err.Error())+"; ")
 		return "skipped", nil
 	}

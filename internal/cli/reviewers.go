@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 // reviewerFlags are those of baton review that show or change the reviewers.
@@ -25,7 +25,7 @@ func (f *reviewerFlags) define(cmd *cobra.Command) {
 
 func (f *reviewerFlags) given() bool { return *f != reviewerFlags{} }
 
-func (a *app) reviewers(ctx context.Context, l *baton.Ledger, f reviewerFlags) (err error) {
+func (a *app) reviewers(ctx context.Context, l *ops.Ledger, f reviewerFlags) (err error) {
 	if f.add != "" {
 		err = l.AddReviewer(ctx, f.add)
 	} else if f.remove != "" {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -15,8 +15,8 @@ const wraps = "wraps"
 
 // child returns a command on baton's own streams. With --json, standard output is
 // kept for the result.
-func (a *app) child(argv []string) baton.Command {
-	c := baton.Command{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+func (a *app) child(argv []string) ops.Command {
+	c := ops.Command{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	if a.json {
 		c.Stdout = os.Stderr
 	}
@@ -35,10 +35,10 @@ func (a *app) endAs(status int, result any) error {
 
 func (a *app) runCommand() *cobra.Command {
 	var (
-		opts  baton.RunOptions
+		opts  ops.RunOptions
 		quiet bool
 	)
-	cmd := a.command("run [flags] -- COMMAND...", "Run a command, and leave a receipt", 1, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("run [flags] -- COMMAND...", "Run a command, and leave a receipt", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		ran, err := l.Run(ctx, a.child(args), opts)
 		if err != nil {
 			return err

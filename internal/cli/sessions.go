@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
-	cmd := a.command("sessions", "List the sessions that can be handed over", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("sessions", "List the sessions that can be handed over", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		list, err := l.Sessions(ctx)
 		if err != nil {
 			return err
@@ -35,7 +35,7 @@ and VS Code.`
 	return cmd
 }
 
-func sessionTable(list []baton.Session, numbered bool) string {
+func sessionTable(list []ops.Session, numbered bool) string {
 	var rows [][]string
 	for i, s := range list {
 		first := s.ID
@@ -47,7 +47,7 @@ func sessionTable(list []baton.Session, numbered bool) string {
 	return table(rows)
 }
 
-func sessionState(s baton.Session) string {
+func sessionState(s ops.Session) string {
 	switch {
 	case s.Continued:
 		return "handed over"
@@ -64,7 +64,7 @@ func sessionState(s baton.Session) string {
 }
 
 // chooseSession asks the person at the terminal.
-func (a *app) chooseSession(list []baton.Session) (int, error) {
+func (a *app) chooseSession(list []ops.Session) (int, error) {
 	a.say("several sessions are recent here:")
 	fmt.Fprint(os.Stderr, sessionTable(list, true))
 	in := bufio.NewScanner(os.Stdin)

@@ -6,20 +6,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hook"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	var line, stdin bool
-	cmd := a.command("status", "Show the task, the session's limits, and what needs attention", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("status", "Show the task, the session's limits, and what needs attention", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		if stdin {
 			opts, m, err := hook.Usage(os.Stdin)
 			if err != nil {
 				return usagef("--stdin is for Claude Code's status line, but %v", err)
 			}
-			if l, err = baton.Open(ctx, opts); err != nil {
+			if l, err = ops.Open(ctx, opts); err != nil {
 				return err
 			}
 			_, _ = l.Attend(ctx, m) // the line is still worth showing, and hooks report the ledger's faults

@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) syncCommand() *cobra.Command {
 	var (
-		opts        baton.SyncOptions
+		opts        ops.SyncOptions
 		yes, dryRun bool
 	)
-	cmd := a.command("sync [REMOTE | URL]", "Share the ledger with your team, through a git remote or a server", 0, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("sync [REMOTE | URL]", "Share the ledger with your team, through a git remote or a server", 0, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		if len(args) > 0 {
 			opts.Remote = args[0]
 		}
@@ -28,7 +28,7 @@ func (a *app) syncCommand() *cobra.Command {
 			return a.print(d, render.Disclosure(d, len(d.Entries)))
 		}
 		if yes || l.IsPerson() {
-			opts.Agree = func(d baton.Disclosure) (bool, error) {
+			opts.Agree = func(d ops.Disclosure) (bool, error) {
 				a.progress.clear()
 				if fmt.Fprint(os.Stderr, render.Disclosure(d, 20)); yes {
 					return true, nil
@@ -61,7 +61,7 @@ has agreed. With sync = "auto" in .baton.toml, hooks sync in the background.`
 }
 
 // reportSync prints what was done, even if the sync then failed.
-func (a *app) reportSync(s baton.Synced, err error) error {
+func (a *app) reportSync(s ops.Synced, err error) error {
 	if err != nil && s.Received+len(s.SetAside) == 0 {
 		return err
 	}

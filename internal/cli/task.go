@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) taskCommand() *cobra.Command {
 	var done, force bool
-	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		switch {
 		case force && !done:
 			return usagef("--force goes with --done")
@@ -63,7 +63,7 @@ session, else the one last worked on in this worktree and branch (marked "*").
 	return cmd
 }
 
-func taskTable(tasks []baton.Task) string {
+func taskTable(tasks []ops.Task) string {
 	var rows [][]string
 	for _, t := range tasks {
 		mark, state := " ", "open"

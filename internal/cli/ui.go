@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/web"
 )
 
@@ -25,16 +25,16 @@ func (a *app) uiCommand() *cobra.Command {
 		port   uint16
 		noOpen bool
 	)
-	cmd := a.command("ui", "See what agents believe, and review it, in a browser", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("ui", "See what agents believe, and review it, in a browser", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(int(port)))
 		if err != nil {
 			return fmt.Errorf("cannot listen on that port; give another with --port: %w", err)
 		}
-		visit := web.Visit{Project: l.Name(), Open: func(ctx context.Context, opts baton.Options) (*baton.Ledger, error) {
+		visit := web.Visit{Project: l.Name(), Open: func(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
 			opts.Terminal = l.IsPerson()
-			return baton.Open(ctx, opts)
+			return ops.Open(ctx, opts)
 		}}
 		if !l.IsPerson() {
 			visit.ReadOnly = "an agent or a script started baton ui. To review, run it in a terminal of your own"

@@ -10,14 +10,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 func (a *app) memoryCommand() *cobra.Command {
-	cmd := a.command("memory", "Carry out one command of Anthropic's memory tool", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
-		var command baton.MemoryCommand
+	cmd := a.command("memory", "Carry out one command of Anthropic's memory tool", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+		var command ops.MemoryCommand
 		if err := readObject("memory", &command); err != nil {
 			return err
 		}
@@ -46,9 +46,9 @@ finds them, baton log --key PATH lists a file's versions, and baton show prints 
 }
 
 func (a *app) valuesCommand() *cobra.Command {
-	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *baton.Ledger, _ []string) error {
+	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
 		var batch struct {
-			Operations []baton.ValueOp `json:"operations"`
+			Operations []ops.ValueOp `json:"operations"`
 		}
 		if err := readObject("values", &batch); err != nil {
 			return err

@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	var opts baton.VerifyOptions
-	cmd := a.command("verify [ID...]", "Run a claim's command again, and compare", 0, -1, func(ctx context.Context, l *baton.Ledger, args []string) error {
+	var opts ops.VerifyOptions
+	cmd := a.command("verify [ID...]", "Run a claim's command again, and compare", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		if opts.IDs = args; isTerminal(os.Stderr) {
 			opts.Ask = askLeave
 		}
@@ -36,7 +36,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			outcome string
 			status  int
 		}{{"failed", exitFailed}, {"refused", exitRefused}} {
-			if slices.ContainsFunc(list, func(v baton.Verification) bool { return v.Outcome == worst.outcome }) {
+			if slices.ContainsFunc(list, func(v ops.Verification) bool { return v.Outcome == worst.outcome }) {
 				return exit{status: worst.status}
 			}
 		}

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hooklog"
 	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -43,7 +43,7 @@ func Main(args []string) {
 		return
 	}
 	limit := deadline
-	if eventOf(c.event) == baton.OnBeforeTool {
+	if eventOf(c.event) == ops.OnBeforeTool {
 		limit = toolDeadline
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
@@ -80,7 +80,7 @@ func Main(args []string) {
 func (c *call) answer(ctx context.Context) ([]byte, error) {
 	in, readErr := readInput(os.Stdin)
 	d, known := dialectOf(c.client, in, os.Getenv)
-	l, err := baton.Open(ctx, baton.Options{Dir: in.dir(), Client: d.client, Session: in.session(), Notify: func(note string) { c.fault(errors.New(note)) }})
+	l, err := ops.Open(ctx, ops.Options{Dir: in.dir(), Client: d.client, Session: in.session(), Notify: func(note string) { c.fault(errors.New(note)) }})
 	if err != nil {
 		return nil, errors.Join(readErr, err)
 	}
@@ -124,7 +124,7 @@ func (c *call) fault(err error) {
 
 // Usage reads what Claude Code gives the command of its status line, and returns
 // the options and the moment by which the ledger learns of it.
-func Usage(r io.Reader) (baton.Options, baton.Moment, error) {
+func Usage(r io.Reader) (ops.Options, ops.Moment, error) {
 	in, err := readInput(r)
-	return baton.Options{Dir: in.dir(), Client: "claude", Session: in.session()}, baton.Moment{Event: baton.OnUsage, Usage: in.usage()}, err
+	return ops.Options{Dir: in.dir(), Client: "claude", Session: in.session()}, ops.Moment{Event: ops.OnUsage, Usage: in.usage()}, err
 }

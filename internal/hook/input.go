@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/shell"
 )
 
@@ -93,8 +93,8 @@ func (in input) dir() string {
 	return ""
 }
 
-func (in input) usage() baton.Usage {
-	u := baton.Usage{Window: in.ContextWindow.Size}
+func (in input) usage() ops.Usage {
+	u := ops.Usage{Window: in.ContextWindow.Size}
 	for _, limit := range in.RateLimits {
 		if limit.Used > u.Plan {
 			if u.Plan, u.Resets = limit.Used, (time.Time{}); limit.Resets > 0 && limit.Resets < 1<<36 {

@@ -7,8 +7,8 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hooklog"
+	"github.com/baton/baton/internal/ops"
 )
 
 // A hook syncs through "baton hook baton sync": a process of its own, with no terminal and
@@ -36,13 +36,13 @@ func startSync(dir string) error {
 func (c *call) sync() {
 	ctx, cancel := context.WithTimeout(context.Background(), syncDeadline)
 	defer cancel()
-	l, err := baton.Open(ctx, baton.Options{})
+	l, err := ops.Open(ctx, ops.Options{})
 	if err != nil {
 		c.fault(err)
 		return
 	}
 	c.log.Store(hooklog.Log(l.Dir()))
-	synced, err := l.Sync(ctx, baton.SyncOptions{Auto: true})
+	synced, err := l.Sync(ctx, ops.SyncOptions{Auto: true})
 	if err != nil {
 		c.fault(err)
 	}

@@ -1,5 +1,5 @@
-// Package hosted is how a server has package baton open a project in place of a
-// folder, without that being public API.
+// Package hosted is how a server has package ops open a project in place of a folder.
+// The project travels in the request's context, which reaches the handlers of MCP too.
 package hosted
 
 import (
@@ -33,7 +33,7 @@ type Host struct {
 
 type key struct{}
 
-// With returns a context in which baton.Open opens h.
+// With returns a context in which ops.Open opens h.
 func With(ctx context.Context, h *Host) context.Context { return context.WithValue(ctx, key{}, h) }
 
 // From returns the host of a context, or nil.

@@ -8,8 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton"
-	"github.com/baton/baton/internal/elicited"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -38,7 +37,7 @@ var form = schema{"type": "object", "properties": schema{
 
 // A question is one about an entry as it was shown.
 type question struct {
-	seen string // see [baton.Entry.AsSeen]
+	seen string // see [ops.Entry.AsSeen]
 	said string // the tool's result, should no verdict come
 }
 
@@ -47,8 +46,8 @@ type question struct {
 type desk struct{ out sync.Map }
 
 // ask returns the result of a call that proposed e, which may be the question itself.
-func (d *desk) ask(ctx context.Context, req *sdk.CallToolRequest, c *caller, e baton.Entry, said string) *sdk.CallToolResult {
-	person, err := baton.Open(elicited.With(ctx), c.Options)
+func (d *desk) ask(ctx context.Context, req *sdk.CallToolRequest, c *caller, e ops.Entry, said string) *sdk.CallToolResult {
+	person, err := c.answerer(ctx)
 	if err != nil {
 		c.Notify("the user was not asked: " + err.Error())
 	}
@@ -96,8 +95,8 @@ func (q question) settle(ctx context.Context, c *caller, answer *sdk.ElicitResul
 		c.Notify("the user was asked, and gave no verdict")
 		return c.result(q.said, nil)
 	}
-	var judged []baton.Entry
-	person, err := baton.Open(elicited.With(ctx), c.Options)
+	var judged []ops.Entry
+	person, err := c.answerer(ctx)
 	switch {
 	case err != nil:
 	case verdict == "approve":
@@ -114,4 +113,11 @@ func (q question) settle(ctx context.Context, c *caller, answer *sdk.ElicitResul
 
 func showsForms(client *sdk.ClientCapabilities) bool {
 	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
+}
+
+// answerer opens the ledger for the person at the client.
+func (c *caller) answerer(ctx context.Context) (*ops.Ledger, error) {
+	opts := c.Options
+	opts.Answering = true
+	return ops.Open(ctx, opts)
 }

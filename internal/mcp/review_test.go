@@ -15,9 +15,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hosted"
 	"github.com/baton/baton/internal/mcp"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -63,7 +63,7 @@ func (s *seat) abilities() *sdk.ClientOptions {
 }
 
 func (s *seat) reconnect(version string, abilities *sdk.ClientOptions, env ...string) {
-	s.client = connectWith(s.T, baton.Options{Dir: s.dir, Env: slices.Concat(s.env, env, []string{"CODEX_THREAD_ID=t1"})}, abilities, version)
+	s.client = connectWith(s.T, ops.Options{Dir: s.dir, Env: slices.Concat(s.env, env, []string{"CODEX_THREAD_ID=t1"})}, abilities, version)
 	if got := s.InitializeResult().ProtocolVersion; got != version {
 		s.Fatalf("the version is %s, want %s", got, version)
 	}
@@ -81,8 +81,8 @@ func (s *seat) write(path, content string) {
 	}
 }
 
-func (s *seat) open(person bool) *baton.Ledger {
-	return must(baton.Open(s.Context(), baton.Options{Dir: s.dir, Env: s.env, Terminal: person}))
+func (s *seat) open(person bool) *ops.Ledger {
+	return must(ops.Open(s.Context(), ops.Options{Dir: s.dir, Env: s.env, Terminal: person}))
 }
 
 func accept(verdict, why string) *sdk.ElicitResult {
@@ -160,7 +160,7 @@ func TestOnlyAChoiceIsAVerdict(t *testing.T) {
 			s.expectAsked(name)
 			s.propose(name, `already recorded \(proposed\)$`)
 		}
-		rule, _, err := s.open(true).Add(s.Context(), baton.Draft{Content: baton.Content{Kind: "constraint", Text: "Leave payments alone"}})
+		rule, _, err := s.open(true).Add(s.Context(), ops.Draft{Content: ops.Content{Kind: "constraint", Text: "Leave payments alone"}})
 		if err != nil {
 			s.Fatal(err)
 		}
@@ -189,7 +189,7 @@ func TestAFailedQuestionDoesNotFailTheCall(t *testing.T) {
 		return accept("approve", ""), nil
 	}
 	s.propose("Cache on disk", `(?s)^recorded .*gave no verdict`)
-	if pending := must(s.open(false).Pending(t.Context(), baton.Filter{})); len(pending) != 3 {
+	if pending := must(s.open(false).Pending(t.Context(), ops.Filter{})); len(pending) != 3 {
 		t.Errorf("waiting: %+v", pending)
 	}
 }
@@ -220,7 +220,7 @@ func TestAVerdictIsOnWhatWasShown(t *testing.T) {
 	inEachVersion(t, func(s *seat) {
 		redis := s.propose("Cache in Redis", `is current`)
 		s.answer = func(ctx context.Context) (*sdk.ElicitResult, error) {
-			_, _, err := s.open(false).Add(ctx, baton.Draft{Content: baton.Content{Kind: "decision", Text: "Add an index"}, Supersedes: []string{redis}})
+			_, _, err := s.open(false).Add(ctx, ops.Draft{Content: ops.Content{Kind: "decision", Text: "Add an index"}, Supersedes: []string{redis}})
 			return accept("approve", ""), err
 		}
 		s.propose("Add an index", `(?s)waits for a person.*not recorded: \w+ changed`)
@@ -249,7 +249,7 @@ func TestOnlyTheUserTurnsReviewingOn(t *testing.T) {
 
 	s.write(filepath.Join(s.dir, ".baton.toml"), reviewOn)
 	s.propose("By the tracked file", `(?s)waits for a person.*\.baton\.toml is ignored`)
-	if found := s.open(true).Doctor(t.Context()).Findings; !slices.ContainsFunc(found, func(f baton.Finding) bool { return strings.Contains(f.Text, "is ignored") }) {
+	if found := s.open(true).Doctor(t.Context()).Findings; !slices.ContainsFunc(found, func(f ops.Finding) bool { return strings.Contains(f.Text, "is ignored") }) {
 		t.Errorf("doctor finds %+v", found)
 	}
 

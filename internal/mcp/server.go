@@ -1,5 +1,5 @@
 // Package mcp serves the ledger over the Model Context Protocol: a thin front end
-// over package baton. Its caller is always an agent, so it can approve nothing:
+// over package ops. Its caller is always an agent, so it can approve nothing:
 // a verdict comes only from the client's answer to a question. No tool runs a command.
 package mcp
 
@@ -11,7 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/version"
 )
 
@@ -23,7 +23,7 @@ const briefURI = "baton://brief"
 
 // A server answers for the ledger that base opens.
 type server struct {
-	base baton.Options
+	base ops.Options
 	// hosted says that each request brings its project, and readOnly that its caller may not write.
 	hosted, readOnly bool
 	desk             *desk
@@ -31,7 +31,7 @@ type server struct {
 
 // New returns a server for the ledger that opts opens. It holds no state but its open
 // questions, so any number of servers and commands can share a ledger.
-func New(opts baton.Options) *sdk.Server {
+func New(opts ops.Options) *sdk.Server {
 	opts.Terminal = false
 	return server{base: opts}.build()
 }
@@ -55,7 +55,7 @@ func (s server) build() *sdk.Server {
 }
 
 // ServeStdio serves on standard input and output until input ends.
-func ServeStdio(ctx context.Context, opts baton.Options) error {
+func ServeStdio(ctx context.Context, opts ops.Options) error {
 	if err := New(opts).Run(ctx, &sdk.StdioTransport{}); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -63,7 +63,7 @@ func ServeStdio(ctx context.Context, opts baton.Options) error {
 }
 
 // options returns who is calling. Codex gives its session only in each request.
-func (s server) options(client *sdk.Implementation, meta sdk.Meta) baton.Options {
+func (s server) options(client *sdk.Implementation, meta sdk.Meta) ops.Options {
 	opts := s.base
 	if opts.Client = "mcp"; client != nil {
 		opts.Client = cmp.Or(client.Name, opts.Client)
@@ -73,11 +73,11 @@ func (s server) options(client *sdk.Implementation, meta sdk.Meta) baton.Options
 }
 
 func (s server) readBrief(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-	l, err := baton.Open(ctx, s.options(req.ClientInfo(), req.Params.Meta))
+	l, err := ops.Open(ctx, s.options(req.ClientInfo(), req.Params.Meta))
 	if err != nil {
 		return nil, err
 	}
-	b, err := l.Brief(ctx, baton.BriefOptions{MaxBytes: maxBrief})
+	b, err := l.Brief(ctx, ops.BriefOptions{MaxBytes: maxBrief})
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tiktoken-go/tokenizer/codec"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/mcp"
+	"github.com/baton/baton/internal/ops"
 )
 
 type args = map[string]any
@@ -22,10 +22,10 @@ type client struct {
 }
 
 func connect(t *testing.T) *client {
-	return connectWith(t, baton.Options{Dir: t.TempDir(), Env: []string{}, Terminal: true}, nil, "")
+	return connectWith(t, ops.Options{Dir: t.TempDir(), Env: []string{}, Terminal: true}, nil, "")
 }
 
-func connectWith(t *testing.T, opts baton.Options, abilities *sdk.ClientOptions, version string) *client {
+func connectWith(t *testing.T, opts ops.Options, abilities *sdk.ClientOptions, version string) *client {
 	serverSide, clientSide := sdk.NewInMemoryTransports()
 	if _, err := mcp.New(opts).Connect(t.Context(), serverSide, nil); err != nil {
 		t.Fatal(err)

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/text"
 )
@@ -79,15 +79,15 @@ func addTool[In any](srv *sdk.Server, s server, t tool, do action[In]) {
 // or a challenge, if it has.
 type reply struct {
 	text     string
-	proposed *baton.Entry
+	proposed *ops.Entry
 }
 
 // An action is the body of a tool.
-type action[In any] func(context.Context, *baton.Ledger, In) (reply, error)
+type action[In any] func(context.Context, *ops.Ledger, In) (reply, error)
 
 // plain returns the action of a tool that proposes nothing.
-func plain[In any](do func(context.Context, *baton.Ledger, In) (string, error)) action[In] {
-	return func(ctx context.Context, l *baton.Ledger, in In) (reply, error) {
+func plain[In any](do func(context.Context, *ops.Ledger, In) (string, error)) action[In] {
+	return func(ctx context.Context, l *ops.Ledger, in In) (reply, error) {
 		out, err := do(ctx, l, in)
 		return reply{text: out}, err
 	}
@@ -95,7 +95,7 @@ func plain[In any](do func(context.Context, *baton.Ledger, In) (string, error)) 
 
 // A caller is who makes one call, and the remarks that are to follow its result.
 type caller struct {
-	baton.Options
+	ops.Options
 	remarks strings.Builder
 }
 
@@ -113,7 +113,7 @@ func (c *caller) result(out string, err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}
 }
 
-func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do action[In]) (reply, error) {
+func call[In any](ctx context.Context, opts ops.Options, arguments []byte, do action[In]) (reply, error) {
 	var (
 		in     In
 		fields map[string]jsontext.Value
@@ -130,7 +130,7 @@ func call[In any](ctx context.Context, opts baton.Options, arguments []byte, do 
 	var task string
 	jsonl.Decode(fields["task"], &task)
 	opts.Task = cmp.Or(task, opts.Task)
-	l, err := baton.Open(ctx, opts)
+	l, err := ops.Open(ctx, opts)
 	if err != nil {
 		return reply{}, err
 	}

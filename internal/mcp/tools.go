@@ -10,7 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/text"
 )
@@ -28,7 +28,7 @@ type (
 		Budget int    `json:"budget"`
 	}
 	recordArgs struct {
-		baton.Draft
+		ops.Draft
 		Reopen bool `json:"reopen"`
 	}
 	closeArgs struct {
@@ -64,7 +64,7 @@ func (s server) addTools(srv *sdk.Server) {
 	addTool(srv, s, tool{
 		name: "record", description: "Record something for later agents. Quote the user's rules verbatim.", required: []string{"kind", "text"},
 		fields: schema{
-			"kind": schema{"type": "string", "enum": baton.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
+			"kind": schema{"type": "string", "enum": ops.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
 			"supersedes": list("ids"), "because": list("ids"), "evidence": list("ids"),
 			"task": str(""), "project": typed("boolean", ""), "private": typed("boolean", ""), "reopen": typed("boolean", "if closed"),
 			"done_when": str("goal"), "reply_to": str("goal"), "waiting_on": str("todo"), "due": str("todo"), "every": str("todo"),
@@ -96,12 +96,12 @@ func (s server) addTools(srv *sdk.Server) {
 	}, plain(handoff))
 }
 
-func getBrief(ctx context.Context, l *baton.Ledger, in briefArgs) (string, error) {
-	b, err := l.Brief(ctx, baton.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
+func getBrief(ctx context.Context, l *ops.Ledger, in briefArgs) (string, error) {
+	b, err := l.Brief(ctx, ops.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
 	return b.Text, err
 }
 
-func record(ctx context.Context, l *baton.Ledger, in recordArgs) (reply, error) {
+func record(ctx context.Context, l *ops.Ledger, in recordArgs) (reply, error) {
 	in.Draft.Reopen = in.Reopen
 	e, changed, err := l.Add(ctx, in.Draft)
 	if err != nil {
@@ -117,7 +117,7 @@ func record(ctx context.Context, l *baton.Ledger, in recordArgs) (reply, error) 
 	return out, nil
 }
 
-func closeEntry(ctx context.Context, l *baton.Ledger, in closeArgs) (reply, error) {
+func closeEntry(ctx context.Context, l *ops.Ledger, in closeArgs) (reply, error) {
 	if strings.TrimSpace(in.Why) == "" {
 		return reply{}, errors.New("say in why what it is closed for")
 	}
@@ -130,16 +130,16 @@ func closeEntry(ctx context.Context, l *baton.Ledger, in closeArgs) (reply, erro
 	return out, err
 }
 
-func challenged(e baton.Entry, action string) bool {
-	return slices.ContainsFunc(e.Challenges, func(c baton.Challenge) bool { return c.Action == action })
+func challenged(e ops.Entry, action string) bool {
+	return slices.ContainsFunc(e.Challenges, func(c ops.Challenge) bool { return c.Action == action })
 }
 
-func search(ctx context.Context, l *baton.Ledger, in searchArgs) (string, error) {
-	found, err := l.Search(ctx, in.Query, baton.Filter{Kind: in.Kind, All: in.All})
+func search(ctx context.Context, l *ops.Ledger, in searchArgs) (string, error) {
+	found, err := l.Search(ctx, in.Query, ops.Filter{Kind: in.Kind, All: in.All})
 	return cmp.Or(render.List(found), "Nothing matches."), err
 }
 
-func show(ctx context.Context, l *baton.Ledger, in showArgs) (string, error) {
+func show(ctx context.Context, l *ops.Ledger, in showArgs) (string, error) {
 	d, err := l.Show(ctx, in.ID)
 	out := render.Detail(d)
 	if len(out) > maxBrief {
@@ -149,10 +149,10 @@ func show(ctx context.Context, l *baton.Ledger, in showArgs) (string, error) {
 }
 
 // effect's begin is refused when it is repeated, which is what makes it safe to.
-func effect(ctx context.Context, l *baton.Ledger, in effectArgs) (string, error) {
+func effect(ctx context.Context, l *ops.Ledger, in effectArgs) (string, error) {
 	switch in.Action {
 	case "begin":
-		e, err := l.BeginEffect(ctx, baton.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
+		e, err := l.BeginEffect(ctx, ops.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
 		return render.Begun(e), err
 	case "done", "fail":
 		e, err := l.SettleEffect(ctx, in.Key, map[string]string{"done": "done", "fail": "failed"}[in.Action], in.Text)
@@ -164,8 +164,8 @@ func effect(ctx context.Context, l *baton.Ledger, in effectArgs) (string, error)
 	return "", fmt.Errorf("unknown action %q; use begin, done, fail or list", in.Action)
 }
 
-func handoff(ctx context.Context, l *baton.Ledger, _ handoffArgs) (string, error) {
-	h, err := l.Pass(ctx, baton.PassOptions{Own: true, BriefOptions: baton.BriefOptions{MaxBytes: maxBrief}})
+func handoff(ctx context.Context, l *ops.Ledger, _ handoffArgs) (string, error) {
+	h, err := l.Pass(ctx, ops.PassOptions{Own: true, BriefOptions: ops.BriefOptions{MaxBytes: maxBrief}})
 	if err != nil {
 		return "", err
 	}

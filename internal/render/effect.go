@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 // Effects returns a line for each effect.
-func Effects(list []baton.Effect) string {
+func Effects(list []ops.Effect) string {
 	var b strings.Builder
 	for _, e := range list {
 		parts := []string{text.Line(e.Key)}
@@ -25,12 +25,12 @@ func Effects(list []baton.Effect) string {
 }
 
 // Begun says what to do after an effect's intent was recorded.
-func Begun(e baton.Effect) string {
+func Begun(e ops.Effect) string {
 	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done or has failed", e.Key)
 }
 
 // Settled says where an effect stands.
-func Settled(e baton.Effect) string {
+func Settled(e ops.Effect) string {
 	return fmt.Sprintf("the effect %q %s", e.Key, map[string]string{
 		"done":     "is done",
 		"failed":   "failed, and may have half happened; another attempt needs --retry",
@@ -40,7 +40,7 @@ func Settled(e baton.Effect) string {
 }
 
 // Attempt says what became of a call of baton once.
-func Attempt(a baton.Attempt) string {
+func Attempt(a ops.Attempt) string {
 	if !a.Ran && a.State == "done" {
 		return fmt.Sprintf("the effect %q was already done, %s, so nothing was run", a.Key, text.Ago(a.Time, time.Now()))
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
@@ -24,7 +24,7 @@ func Visible(s string) string {
 }
 
 // Took returns how long a command ran.
-func Took(r baton.Receipt) time.Duration {
+func Took(r ops.Receipt) time.Duration {
 	d := time.Duration(r.Millis) * time.Millisecond
 	if d > 10*time.Second {
 		return d.Round(time.Second)
@@ -42,7 +42,7 @@ func some(paths []string) string {
 }
 
 // standing words how a claim is known. The command always comes with it.
-func standing(e baton.Entry) string {
+func standing(e ops.Entry) string {
 	r := e.Receipt
 	if r == nil {
 		return e.Standing
@@ -57,7 +57,7 @@ func standing(e baton.Entry) string {
 	return s
 }
 
-func receipt(b *strings.Builder, r baton.Receipt) {
+func receipt(b *strings.Builder, r ops.Receipt) {
 	field(b, "ran", r.Command)
 	if r.Dir != "." {
 		field(b, "in", r.Dir)
@@ -70,7 +70,7 @@ func receipt(b *strings.Builder, r baton.Receipt) {
 }
 
 // Ran says in one line what a run left.
-func Ran(ran baton.Ran) string {
+func Ran(ran ops.Ran) string {
 	s := fmt.Sprintf("receipt %s: %s in %v", ran.Ref, ran.Seen, Took(ran.Receipt))
 	if ran.Interrupted {
 		return s + "; it was interrupted, so it is evidence for nothing"
@@ -89,7 +89,7 @@ func Ran(ran baton.Ran) string {
 }
 
 // Verifications returns what was run, expected and seen for each claim.
-func Verifications(list []baton.Verification) string {
+func Verifications(list []ops.Verification) string {
 	var b strings.Builder
 	for _, v := range list {
 		e := v.Claim

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 // Running says in one line how a leg stands.
-func Running(leg baton.Leg) string {
+func Running(leg ops.Leg) string {
 	s := fmt.Sprintf("leg %d %s, %v, checks %d/%d", leg.Number, leg.Agent, time.Since(leg.Started).Round(time.Second), leg.Passing, leg.Checks)
 	if leg.Usage.Tokens > 0 {
 		s += fmt.Sprintf(", %dk tokens", (leg.Usage.Tokens+500)/1000)
@@ -18,7 +18,7 @@ func Running(leg baton.Leg) string {
 }
 
 // Legs returns the rows of a table of legs, with a heading if there are any.
-func Legs(legs []baton.Leg) [][]string {
+func Legs(legs []ops.Leg) [][]string {
 	if len(legs) == 0 {
 		return nil
 	}

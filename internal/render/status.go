@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 // Status returns a field for each thing that is known.
-func Status(s baton.Status) string {
+func Status(s ops.Status) string {
 	var b strings.Builder
 	if t := s.Task; t != nil {
 		field(&b, "task", text.Line(t.Name)+map[bool]string{true: " (done)"}[t.Done]+suffix(text.Head(cmp.Or(t.Goal, t.Request), 100)))
@@ -49,7 +49,7 @@ func Status(s baton.Status) string {
 }
 
 // StatusLine is [Status] for a status bar.
-func StatusLine(s baton.Status) string {
+func StatusLine(s ops.Status) string {
 	parts := []string{"no task"}
 	if s.Task != nil {
 		parts[0] = text.Head(text.Line(s.Task.Name), 40)
@@ -73,7 +73,7 @@ func StatusLine(s baton.Status) string {
 }
 
 // Curation returns each suggestion with its commands.
-func Curation(c baton.Curation) string {
+func Curation(c ops.Curation) string {
 	var b strings.Builder
 	for _, s := range c.Suggestions {
 		fmt.Fprintf(&b, "%s: %s %s %s\n", s.Reason, s.Entry.Kind, s.Entry.Ref, text.Head(text.Line(s.Entry.Text), 100))

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 // Synced returns what a sync did, and the logs that it set aside.
-func Synced(s baton.Synced) string {
+func Synced(s ops.Synced) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: received %s, sent %d", text.Line(s.Remote), text.Count(s.Received, "event"), s.Sent)
 	if s.Pushed > 0 {
@@ -25,7 +25,7 @@ func Synced(s baton.Synced) string {
 }
 
 // Disclosure returns what a sync makes visible, with at most so many of the entries.
-func Disclosure(d baton.Disclosure, most int) string {
+func Disclosure(d ops.Disclosure, most int) string {
 	counts := map[string]int{}
 	for _, e := range d.Entries {
 		counts[e.Kind]++

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/text"
 )
 
 // Exported returns what the user should know of an export before they send it.
-func Exported(x baton.Export) []string {
+func Exported(x ops.Export) []string {
 	if x.Format == "prompt" {
 		return []string{"paste this into the chat, save the reply, and give that to baton import"}
 	}
@@ -51,7 +51,7 @@ func Exported(x baton.Export) []string {
 }
 
 // Imported says what became of a file.
-func Imported(n baton.Imported) string {
+func Imported(n ops.Imported) string {
 	var b strings.Builder
 	if b.WriteString(List(n.Entries)); n.DryRun {
 		b.WriteString("Nothing was changed. Without --dry-run: ")

@@ -12,9 +12,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hosted"
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/replica"
 )
 
@@ -59,21 +59,21 @@ func (c *call) host() *hosted.Host {
 }
 
 // open opens the project for the JSON API or the pages, where a reviewer is a person.
-func (c *call) open(ctx context.Context, opts baton.Options) (*baton.Ledger, error) {
+func (c *call) open(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
 	h := c.host()
 	if c.caller.role.Includes(hub.Reviewer) {
 		h.Reviewer = c.replica.Reviewer()
 	}
-	return baton.Open(hosted.With(ctx, h), opts)
+	return ops.Open(hosted.With(ctx, h), opts)
 }
 
 // ledger is open for the task that the request names.
-func (c *call) ledger(ctx context.Context) (*baton.Ledger, error) {
+func (c *call) ledger(ctx context.Context) (*ops.Ledger, error) {
 	task := c.r.PathValue("task")
 	if task == "" {
 		task = c.query("task")
 	}
-	return c.open(ctx, baton.Options{Task: task, Notify: func(s string) { c.notes = append(c.notes, s) }})
+	return c.open(ctx, ops.Options{Task: task, Notify: func(s string) { c.notes = append(c.notes, s) }})
 }
 
 // serveMCP never signs as a reviewer: whatever the role, the caller is a model.

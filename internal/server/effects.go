@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/baton/baton"
-	"github.com/baton/baton/internal/hosted"
+	"github.com/baton/baton/internal/ops"
 )
 
 type (
@@ -25,34 +24,34 @@ type (
 	}
 )
 
-func listEffects(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Effect], error) {
+func listEffects(ctx context.Context, c *call, l *ops.Ledger, _ none) (page[ops.Effect], error) {
 	list, err := l.Effects(ctx)
 	if err != nil {
-		return page[baton.Effect]{}, err
+		return page[ops.Effect]{}, err
 	}
-	return pageOf(c, list, func(e baton.Effect) string { return e.ID })
+	return pageOf(c, list, func(e ops.Effect) string { return e.ID })
 }
 
-func getEffect(ctx context.Context, _ *call, l *baton.Ledger, _ none) (baton.Effect, error) {
+func getEffect(ctx context.Context, _ *call, l *ops.Ledger, _ none) (ops.Effect, error) {
 	list, err := l.Effects(ctx)
 	if err != nil {
-		return baton.Effect{}, err
+		return ops.Effect{}, err
 	}
 	if len(list) == 0 {
-		return baton.Effect{}, notFound("no effect has that key, so nobody has begun it")
+		return ops.Effect{}, notFound("no effect has that key, so nobody has begun it")
 	}
 	return list[0], nil
 }
 
-func beginEffect(ctx context.Context, c *call, l *baton.Ledger, in intent) (baton.Effect, error) {
-	e, err := l.BeginEffect(ctx, baton.Intent(in))
-	if errors.Is(err, baton.ErrRefused) && e.ID != "" {
+func beginEffect(ctx context.Context, c *call, l *ops.Ledger, in intent) (ops.Effect, error) {
+	e, err := l.BeginEffect(ctx, ops.Intent(in))
+	if errors.Is(err, ops.ErrRefused) && e.ID != "" {
 		return e, effectProblem{c.problemOf(err), &e}
 	}
 	return e, err
 }
 
-func settleEffect(ctx context.Context, c *call, l *baton.Ledger, in settlement) (baton.Effect, error) {
-	ctx = hosted.WithReport(ctx, hosted.Report{Attempt: in.Attempt, Probed: in.Probed, Result: in.Result})
-	return l.SettleEffect(ctx, c.r.PathValue("key"), in.Outcome, in.Why)
+func settleEffect(ctx context.Context, c *call, l *ops.Ledger, in settlement) (ops.Effect, error) {
+	report := ops.WorkerReport{Attempt: in.Attempt, Probed: in.Probed, Result: in.Result}
+	return l.SettleReported(ctx, c.r.PathValue("key"), in.Outcome, in.Why, report)
 }

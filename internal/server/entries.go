@@ -3,16 +3,16 @@ package server
 import (
 	"context"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 type (
 	draft struct {
-		baton.Draft
+		ops.Draft
 		Reopen bool `json:"reopen,omitzero"`
 	}
 	added struct {
-		baton.Entry
+		ops.Entry
 		// Added is false if the ledger already had all that was sent.
 		Added bool `json:"added"`
 	}
@@ -20,79 +20,79 @@ type (
 		Why string `json:"why,omitempty"`
 	}
 	matches struct {
-		Items []baton.Entry `json:"items"`
-		Notes []string      `json:"notes,omitempty"` // what was left out
+		Items []ops.Entry `json:"items"`
+		Notes []string    `json:"notes,omitempty"` // what was left out
 	}
 	policy struct {
 		Policy string `json:"policy"`
 	}
 )
 
-func entryID(e baton.Entry) string { return e.ID }
+func entryID(e ops.Entry) string { return e.ID }
 
-func (c *call) filter() baton.Filter {
-	return baton.Filter{Kind: c.query("kind"), Key: c.query("key"), All: c.flag("all"), Limit: c.number("limit")}
+func (c *call) filter() ops.Filter {
+	return ops.Filter{Kind: c.query("kind"), Key: c.query("key"), All: c.flag("all"), Limit: c.number("limit")}
 }
 
 // pageFilter asks for one entry more than a page, which shows whether there is a next.
-func (c *call) pageFilter() baton.Filter {
+func (c *call) pageFilter() ops.Filter {
 	f := c.filter()
 	f.After, f.Limit = c.query("after"), c.limit()+1
 	return f
 }
 
-func getBrief(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Brief, error) {
-	return l.Brief(ctx, baton.BriefOptions{Budget: c.number("budget"), Query: c.query("query")})
+func getBrief(ctx context.Context, c *call, l *ops.Ledger, _ none) (ops.Brief, error) {
+	return l.Brief(ctx, ops.BriefOptions{Budget: c.number("budget"), Query: c.query("query")})
 }
 
-func listEntries(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Entry], error) {
+func listEntries(ctx context.Context, c *call, l *ops.Ledger, _ none) (page[ops.Entry], error) {
 	list, err := l.Log(ctx, c.pageFilter())
 	return firstPage(c, list, entryID), err
 }
 
-func listPending(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Entry], error) {
+func listPending(ctx context.Context, c *call, l *ops.Ledger, _ none) (page[ops.Entry], error) {
 	list, err := l.Pending(ctx, c.pageFilter())
 	return firstPage(c, list, entryID), err
 }
 
-func getEntry(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Detail, error) {
+func getEntry(ctx context.Context, c *call, l *ops.Ledger, _ none) (ops.Detail, error) {
 	return l.Show(ctx, c.r.PathValue("id"))
 }
 
-func search(ctx context.Context, c *call, l *baton.Ledger, _ none) (matches, error) {
+func search(ctx context.Context, c *call, l *ops.Ledger, _ none) (matches, error) {
 	list, err := l.Search(ctx, c.query("query"), c.filter())
 	return matches{list, c.notes}, err
 }
 
-func addEntry(ctx context.Context, _ *call, l *baton.Ledger, in draft) (added, error) {
+func addEntry(ctx context.Context, _ *call, l *ops.Ledger, in draft) (added, error) {
 	in.Draft.Reopen = in.Reopen
 	e, changed, err := l.Add(ctx, in.Draft)
 	return added{e, changed}, err
 }
 
-func closeEntry(ctx context.Context, c *call, l *baton.Ledger, in reason) (baton.Entry, error) {
+func closeEntry(ctx context.Context, c *call, l *ops.Ledger, in reason) (ops.Entry, error) {
 	return l.CloseEntry(ctx, c.r.PathValue("id"), in.Why)
 }
 
-func redactEntry(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Entry, error) {
+func redactEntry(ctx context.Context, c *call, l *ops.Ledger, _ none) (ops.Entry, error) {
 	return l.Redact(ctx, c.r.PathValue("id"))
 }
 
-func approveEntry(ctx context.Context, c *call, l *baton.Ledger, _ none) (baton.Entry, error) {
+func approveEntry(ctx context.Context, c *call, l *ops.Ledger, _ none) (ops.Entry, error) {
 	return only(l.Approve(ctx, c.r.PathValue("id")))
 }
 
-func rejectEntry(ctx context.Context, c *call, l *baton.Ledger, in reason) (baton.Entry, error) {
+func rejectEntry(ctx context.Context, c *call, l *ops.Ledger, in reason) (ops.Entry, error) {
 	return only(l.Reject(ctx, in.Why, c.r.PathValue("id")))
 }
 
-func only(list []baton.Entry, err error) (baton.Entry, error) {
+func only(list []ops.Entry, err error) (ops.Entry, error) {
 	if err != nil {
-		return baton.Entry{}, err
+		return ops.Entry{}, err
 	}
 	return list[0], nil
 }
 
-func setPolicy(ctx context.Context, _ *call, l *baton.Ledger, in policy) (policy, error) {
+func setPolicy(ctx context.Context, _ *call, l *ops.Ledger, in policy) (policy, error) {
 	return in, l.SetPolicy(ctx, in.Policy)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/ops"
 )
 
 // A schema is any JSON object.
@@ -29,8 +29,8 @@ type describer struct {
 // document returns the OpenAPI description of [routes].
 func document() (schema, error) {
 	d := describer{named: map[reflect.Type]string{
-		reflect.TypeFor[baton.Entry](): "Entry", reflect.TypeFor[baton.Link](): "Link", reflect.TypeFor[baton.Actor](): "Actor",
-		reflect.TypeFor[baton.Effect](): "Effect", reflect.TypeFor[baton.Receipt](): "Receipt", reflect.TypeFor[baton.Task](): "Task",
+		reflect.TypeFor[ops.Entry](): "Entry", reflect.TypeFor[ops.Link](): "Link", reflect.TypeFor[ops.Actor](): "Actor",
+		reflect.TypeFor[ops.Effect](): "Effect", reflect.TypeFor[ops.Receipt](): "Receipt", reflect.TypeFor[ops.Task](): "Task",
 		reflect.TypeFor[hub.Token](): "Token", reflect.TypeFor[effectProblem](): "Problem",
 	}}
 	schemas, paths := schema{}, map[string]schema{}

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -24,7 +24,7 @@ func (p problem) Error() string { return p.Detail }
 // An effectProblem is a problem with the attempt that stands in the way of a claim, if one does.
 type effectProblem struct {
 	problem
-	Effect *baton.Effect `json:"effect,omitempty"`
+	Effect *ops.Effect `json:"effect,omitempty"`
 }
 
 func invalid(detail string) problem { return problem{http.StatusBadRequest, "invalid", detail} }
@@ -38,11 +38,11 @@ func (c *call) problemOf(err error) problem {
 		return p
 	}
 	switch detail := render.Message(err.Error()); {
-	case errors.Is(err, baton.ErrInvalid):
+	case errors.Is(err, ops.ErrInvalid):
 		return invalid(detail)
-	case errors.Is(err, baton.ErrNotFound):
+	case errors.Is(err, ops.ErrNotFound):
 		return notFound(detail)
-	case errors.Is(err, baton.ErrRefused):
+	case errors.Is(err, ops.ErrRefused):
 		return problem{http.StatusConflict, "refused", detail}
 	case errors.Is(err, hub.ErrInProgress):
 		return problem{http.StatusConflict, "in-progress", "a request with this " + keyHeader + " is still being carried out; send it again in a moment"}
@@ -63,7 +63,7 @@ func (c *call) failure(err error) hub.Reply {
 
 // explain lets the ledger's own errors through, and hides the server's.
 func (c *call) explain(err error) error {
-	if err == nil || errors.Is(err, baton.ErrInvalid) || errors.Is(err, baton.ErrNotFound) || errors.Is(err, baton.ErrRefused) {
+	if err == nil || errors.Is(err, ops.ErrInvalid) || errors.Is(err, ops.ErrNotFound) || errors.Is(err, ops.ErrRefused) {
 		return err
 	}
 	return c.problemOf(err)

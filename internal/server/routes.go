@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"reflect"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hub"
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/ops"
 )
 
 // routes is the whole API. The server and its OpenAPI document are both made from it.
@@ -128,7 +128,7 @@ func plain[In, Out any](fn func(context.Context, *call, In) (Out, error)) handle
 	}}
 }
 
-func onLedger[In, Out any](fn func(context.Context, *call, *baton.Ledger, In) (Out, error)) handler {
+func onLedger[In, Out any](fn func(context.Context, *call, *ops.Ledger, In) (Out, error)) handler {
 	return plain(func(ctx context.Context, c *call, in In) (out Out, err error) {
 		l, err := c.ledger(ctx)
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package server serves many projects over HTTP: a thin front end over package baton,
+// Package server serves many projects over HTTP: a thin front end over package ops,
 // with a JSON API, MCP and web pages. It holds nothing that it could not lose, so any
 // number of processes can serve one hub.
 package server

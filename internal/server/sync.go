@@ -5,8 +5,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/snapshot"
 )
@@ -31,21 +31,21 @@ type reviewer struct {
 	Key string `json:"key"`
 }
 
-func listReviewers(ctx context.Context, _ *call, l *baton.Ledger, _ none) (page[baton.Key], error) {
+func listReviewers(ctx context.Context, _ *call, l *ops.Ledger, _ none) (page[ops.Key], error) {
 	keys, err := l.Reviewers(ctx)
-	return page[baton.Key]{Items: keys}, err
+	return page[ops.Key]{Items: keys}, err
 }
 
-func addReviewer(ctx context.Context, c *call, l *baton.Ledger, in reviewer) (page[baton.Key], error) {
+func addReviewer(ctx context.Context, c *call, l *ops.Ledger, in reviewer) (page[ops.Key], error) {
 	if err := l.AddReviewer(ctx, in.Key); err != nil {
-		return page[baton.Key]{}, err
+		return page[ops.Key]{}, err
 	}
 	return listReviewers(ctx, c, l, none{})
 }
 
-func removeReviewer(ctx context.Context, c *call, l *baton.Ledger, in reviewer) (page[baton.Key], error) {
+func removeReviewer(ctx context.Context, c *call, l *ops.Ledger, in reviewer) (page[ops.Key], error) {
 	if err := l.RemoveReviewer(ctx, in.Key); err != nil {
-		return page[baton.Key]{}, err
+		return page[ops.Key]{}, err
 	}
 	return listReviewers(ctx, c, l, none{})
 }

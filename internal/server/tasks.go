@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 type (
@@ -15,19 +15,19 @@ type (
 	}
 )
 
-func listTasks(ctx context.Context, c *call, l *baton.Ledger, _ none) (page[baton.Task], error) {
+func listTasks(ctx context.Context, c *call, l *ops.Ledger, _ none) (page[ops.Task], error) {
 	list, err := l.Tasks(ctx, 0)
 	if err != nil {
-		return page[baton.Task]{}, err
+		return page[ops.Task]{}, err
 	}
-	return pageOf(c, list, func(t baton.Task) string { return t.ID })
+	return pageOf(c, list, func(t ops.Task) string { return t.ID })
 }
 
-func startTask(ctx context.Context, _ *call, l *baton.Ledger, in start) (baton.Task, error) {
+func startTask(ctx context.Context, _ *call, l *ops.Ledger, in start) (ops.Task, error) {
 	t, _, err := l.StartTask(ctx, in.Name)
 	return t, err
 }
 
-func finishTask(ctx context.Context, _ *call, l *baton.Ledger, in finish) (baton.Task, error) {
+func finishTask(ctx context.Context, _ *call, l *ops.Ledger, in finish) (ops.Task, error) {
 	return l.FinishTask(ctx, in.Force)
 }

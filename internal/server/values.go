@@ -3,23 +3,23 @@ package server
 import (
 	"context"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 type (
 	valueBatch struct {
-		Operations []baton.ValueOp `json:"operations"`
+		Operations []ops.ValueOp `json:"operations"`
 	}
 	valueResults struct {
-		Results []baton.ValueResult `json:"results"`
+		Results []ops.ValueResult `json:"results"`
 	}
 )
 
-func useValues(ctx context.Context, _ *call, l *baton.Ledger, in valueBatch) (valueResults, error) {
+func useValues(ctx context.Context, _ *call, l *ops.Ledger, in valueBatch) (valueResults, error) {
 	results, err := l.Values(ctx, in.Operations)
 	return valueResults{results}, err
 }
 
-func useMemory(ctx context.Context, _ *call, l *baton.Ledger, in baton.MemoryCommand) (baton.MemoryReply, error) {
+func useMemory(ctx context.Context, _ *call, l *ops.Ledger, in ops.MemoryCommand) (ops.MemoryReply, error) {
 	return l.Memory(ctx, in)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 const (
@@ -47,7 +47,7 @@ type page struct {
 	Visit
 	Name  string
 	Form  url.Values
-	Pulse baton.Pulse
+	Pulse ops.Pulse
 	Notes []string
 	Data  any
 }
@@ -74,8 +74,8 @@ func pulse(q *request) error {
 
 func now(q *request) (any, error) {
 	var data struct {
-		baton.Overview
-		Tasks []baton.Task
+		ops.Overview
+		Tasks []ops.Task
 		Empty bool
 	}
 	var err error
@@ -85,18 +85,18 @@ func now(q *request) (any, error) {
 	if data.Tasks, err = q.ledger.Tasks(q.r.Context(), mostTasks); err != nil || len(data.Tasks)+len(data.InDoubt) > 0 {
 		return data, err
 	}
-	some, err := q.ledger.Log(q.r.Context(), baton.Filter{Limit: 1})
+	some, err := q.ledger.Log(q.r.Context(), ops.Filter{Limit: 1})
 	data.Empty = len(some) == 0
 	return data, err
 }
 
 func review(q *request) (any, error) {
 	var data struct {
-		baton.Agenda
+		ops.Agenda
 		Next string
 	}
 	var err error
-	data.Agenda, err = q.ledger.Agenda(q.r.Context(), baton.Filter{After: q.form.Get("after"), Limit: pageSize + 1})
+	data.Agenda, err = q.ledger.Agenda(q.r.Context(), ops.Filter{After: q.form.Get("after"), Limit: pageSize + 1})
 	if len(data.Proposals) > pageSize {
 		data.Proposals, data.Next = data.Proposals[:pageSize], data.Proposals[pageSize-1].ID
 	}
@@ -105,9 +105,9 @@ func review(q *request) (any, error) {
 
 func timeline(q *request) (any, error) {
 	var data struct {
-		baton.Timeline
+		ops.Timeline
 		Chart chart
-		Tasks []baton.Task
+		Tasks []ops.Task
 	}
 	var before time.Time
 	if given := q.form.Get("before"); given != "" && before.UnmarshalText([]byte(given)) != nil {
@@ -126,13 +126,13 @@ func timeline(q *request) (any, error) {
 func entry(q *request) (any, error) {
 	const mostReceipts, mostEvents = 5, 200
 	var data struct {
-		baton.Detail
-		Approval *baton.Event
-		Receipts []baton.Receipt // the one that its standing rests on first
-		Older    int             // events that are not shown
+		ops.Detail
+		Approval *ops.Event
+		Receipts []ops.Receipt // the one that its standing rests on first
+		Older    int           // events that are not shown
 		Graph    graph
 	}
-	show := func(id string) (baton.Detail, error) { return q.ledger.Show(q.r.Context(), id) }
+	show := func(id string) (ops.Detail, error) { return q.ledger.Show(q.r.Context(), id) }
 	var err error
 	if data.Detail, err = show(q.form.Get("id")); err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func entry(q *request) (any, error) {
 			data.Approval = &e
 		}
 		if e.Action != "evidence" || e.Target == nil || e.Target.Kind != "receipt" || len(data.Receipts) == mostReceipts ||
-			slices.ContainsFunc(data.Receipts, func(r baton.Receipt) bool { return r.ID == e.Target.ID }) {
+			slices.ContainsFunc(data.Receipts, func(r ops.Receipt) bool { return r.ID == e.Target.ID }) {
 			continue
 		}
 		d, err := show(e.Target.ID)
@@ -167,14 +167,14 @@ func entry(q *request) (any, error) {
 
 func search(q *request) (any, error) {
 	var data struct {
-		Found []baton.Entry
+		Found []ops.Entry
 		Next  string
 		Kinds []string
-		Tasks []baton.Task
+		Tasks []ops.Task
 	}
-	data.Kinds = append(baton.Kinds(), "effect", "receipt", "handoff", "trail")
+	data.Kinds = append(ops.Kinds(), "effect", "receipt", "handoff", "trail")
 	ctx, words := q.r.Context(), strings.TrimSpace(q.form.Get("q"))
-	f := baton.Filter{Kind: q.form.Get("kind"), Status: q.form.Get("status"), Authority: q.form.Get("by"), After: q.form.Get("after"), Limit: 2 * pageSize}
+	f := ops.Filter{Kind: q.form.Get("kind"), Status: q.form.Get("status"), Authority: q.form.Get("by"), After: q.form.Get("after"), Limit: 2 * pageSize}
 	if f.Status == "any" {
 		f.Status, f.All = "", true
 	}

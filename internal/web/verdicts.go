@@ -4,12 +4,12 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 	"github.com/baton/baton/internal/text"
 )
 
-// The forms name entries by [baton.Entry.AsSeen], so a verdict is on what the page showed.
+// The forms name entries by [ops.Entry.AsSeen], so a verdict is on what the page showed.
 
 func verdictNamed(name string) func(*request) error {
 	give := map[string]func(*request) (string, error){"approve": approve, "reject": reject, "revise": revise, "keep": keep, "settle": settle}[name]
@@ -46,7 +46,7 @@ func reject(q *request) (string, error) {
 }
 
 func revise(q *request) (string, error) {
-	var c baton.Content
+	var c ops.Content
 	for _, f := range render.Fields(&c) {
 		*f.Value = q.form.Get(f.Name)
 	}
@@ -75,7 +75,7 @@ func settle(q *request) (string, error) {
 	return "Settled " + text.Line(e.Key) + " as " + e.State, err
 }
 
-func named(entries ...baton.Entry) string {
+func named(entries ...ops.Entry) string {
 	if len(entries) != 1 {
 		return text.Count(len(entries), "entry")
 	}

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/render"
 )
 
@@ -19,7 +19,7 @@ import (
 type Visit struct {
 	Project string
 	// Open opens its ledger for the visitor, with the Task and Notify of opts.
-	Open func(ctx context.Context, opts baton.Options) (*baton.Ledger, error)
+	Open func(ctx context.Context, opts ops.Options) (*ops.Ledger, error)
 	// ReadOnly says why the visitor can give no verdicts, unless they can.
 	ReadOnly string
 	// Account names the visitor, if they signed in to a server.
@@ -33,7 +33,7 @@ type request struct {
 	r      *http.Request
 	name   string
 	form   url.Values // the query, or what was posted
-	ledger *baton.Ledger
+	ledger *ops.Ledger
 	notes  []string
 }
 
@@ -69,7 +69,7 @@ func (q *request) run(handle func(*request) error) (err error) {
 	if handle == nil {
 		return failure{http.StatusNotFound, "There is no such page."}
 	}
-	q.ledger, err = q.Open(q.r.Context(), baton.Options{Task: q.form.Get("task"), Notify: func(s string) { q.notes = append(q.notes, render.Message(s)) }})
+	q.ledger, err = q.Open(q.r.Context(), ops.Options{Task: q.form.Get("task"), Notify: func(s string) { q.notes = append(q.notes, render.Message(s)) }})
 	if err != nil {
 		return err
 	}
@@ -97,11 +97,11 @@ func statusOf(err error) int {
 	switch f, own := errors.AsType[failure](err); {
 	case own:
 		return f.status
-	case errors.Is(err, baton.ErrInvalid):
+	case errors.Is(err, ops.ErrInvalid):
 		return http.StatusBadRequest
-	case errors.Is(err, baton.ErrNotFound):
+	case errors.Is(err, ops.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, baton.ErrRefused):
+	case errors.Is(err, ops.ErrRefused):
 		return http.StatusConflict
 	}
 	return http.StatusServiceUnavailable

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton"
+	"github.com/baton/baton/internal/ops"
 )
 
 // A site is a Local on a scratch ledger, with a browser that has signed in.
@@ -30,22 +30,22 @@ func must[T any](v T, err error) T {
 
 func newSite(t testing.TB) site {
 	s := site{TB: t, dir: t.TempDir()}
-	s.Local = NewLocal(Visit{Project: "shop", Open: func(ctx context.Context, opts baton.Options) (*baton.Ledger, error) {
+	s.Local = NewLocal(Visit{Project: "shop", Open: func(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
 		opts.Terminal = true
 		return s.open(ctx, opts)
 	}})
 	return s
 }
 
-func (s site) open(ctx context.Context, opts baton.Options) (*baton.Ledger, error) {
+func (s site) open(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
 	opts.Dir, opts.Env = s.dir, []string{"HOME=" + s.dir, "BATON_DIR=" + s.dir + "/ledger"}
-	return baton.Open(ctx, opts)
+	return ops.Open(ctx, opts)
 }
 
-func (s site) agent() *baton.Ledger { return must(s.open(s.Context(), baton.Options{Client: "codex"})) }
+func (s site) agent() *ops.Ledger { return must(s.open(s.Context(), ops.Options{Client: "codex"})) }
 
-func (s site) add(kind, text string, supersedes ...string) baton.Entry {
-	e, _, err := s.agent().Add(s.Context(), baton.Draft{Content: baton.Content{Kind: kind, Text: text}, Supersedes: supersedes})
+func (s site) add(kind, text string, supersedes ...string) ops.Entry {
+	e, _, err := s.agent().Add(s.Context(), ops.Draft{Content: ops.Content{Kind: kind, Text: text}, Supersedes: supersedes})
 	return must(e, err)
 }
 
@@ -55,7 +55,7 @@ func (s site) crowd(n int) {
 		kind := []string{"decision", "note", "finding", "dead-end", "todo"}[i%5]
 		fmt.Fprintf(&lines, `{"kind":%q,"text":"Routine %s number %d","why":"it came up in review %d"}`+"\n", kind, kind, i, i)
 	}
-	must(s.agent().Import(s.Context(), strings.NewReader(lines.String()), baton.ImportOptions{}))
+	must(s.agent().Import(s.Context(), strings.NewReader(lines.String()), ops.ImportOptions{}))
 }
 
 // send makes a request like "GET review", and checks its status. A path that starts with a slash is from the top.
@@ -185,7 +185,7 @@ func TestAConflictNamesAllThatKeepingCloses(t *testing.T) {
 
 func TestARedactedEffectIsSettledByItsKey(t *testing.T) {
 	s := newSite(t)
-	me, e := must(s.open(t.Context(), baton.Options{Terminal: true})), must(s.agent().BeginEffect(t.Context(), baton.Intent{Key: "mail-1"}))
+	me, e := must(s.open(t.Context(), ops.Options{Terminal: true})), must(s.agent().BeginEffect(t.Context(), ops.Intent{Key: "mail-1"}))
 	must(me.Redact(t.Context(), e.ID))
 	if got := s.send(409, "POST settle", "outcome=done&id="+e.ID); !strings.Contains(got, "baton effect resolve KEY") {
 		t.Errorf("the page says %q", got)
@@ -197,11 +197,11 @@ func TestARedactedEffectIsSettledByItsKey(t *testing.T) {
 
 func TestGraphOfALongChain(t *testing.T) {
 	s := newSite(t)
-	chain := []baton.Entry{s.add("note", "Version 0")}
+	chain := []ops.Entry{s.add("note", "Version 0")}
 	for i := range 2 * mostNodes {
 		chain = append(chain, s.add("note", fmt.Sprint("Version ", i+1), chain[i].ID))
 	}
-	show := func(id string) (baton.Detail, error) { return s.agent().Show(t.Context(), id) }
+	show := func(id string) (ops.Detail, error) { return s.agent().Show(t.Context(), id) }
 	g := must(drawGraph(must(show(chain[mostNodes].ID)), show))
 	if len(g.Nodes) != mostNodes || len(g.Edges) != mostNodes-1 || !g.Cut || g.Width != nodeWidth {
 		t.Errorf("%d nodes, %d edges, %d wide, cut: %v", len(g.Nodes), len(g.Edges), g.Width, g.Cut)

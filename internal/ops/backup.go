@@ -1,0 +1,109 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/backup"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/store"
+)
+
+// BackupOptions say who can read a backup. With neither it is not encrypted, and
+// does not carry the clone's key.
+type BackupOptions struct {
+	Recipients []string // public keys of age or SSH
+	Passphrase string
+}
+
+// A Backup says what one holds, or what [Ledger.Restore] took from it.
+type Backup struct {
+	Events   int    `json:"events"`
+	Sessions int    `json:"sessions"`
+	Signer   string `json:"signer"` // the fingerprint of the clone's key
+	Key      bool   `json:"key"`    // that key itself
+}
+
+// Backup writes the whole ledger to w as it is at one moment: every log, the
+// private ones too, and the trail.
+func (l *Ledger) Backup(ctx context.Context, w io.Writer, opts BackupOptions) (b Backup, err error) {
+	lock, err := backup.NewLock(opts.Recipients, opts.Passphrase)
+	if err != nil {
+		return b, err
+	}
+	err = l.read(ctx, func(o *op) error {
+		if o.delegated() {
+			return ledger.Refusedf("a backup holds the private entries, and subagents get none")
+		}
+		total, err := o.tx.Events()
+		if err != nil || total == 0 {
+			return cmp.Or(err, ledger.NotFoundf("there is no ledger in %s to back up", l.dir))
+		}
+		key, err := signer.Own(l.dir)
+		if err != nil {
+			return store.Explain(l.dir, err)
+		}
+		b.Signer, b.Key = key.Public().Fingerprint(), len(lock) > 0
+		h := backup.Header{Time: o.now.UTC()}
+		if h.Tasks, err = o.tx.CurrentTasks(l.tree.Root); err != nil {
+			return err
+		}
+		return backup.Write(w, h, key, lock, func(put func(backup.Line) error) error {
+			if err := b.putLogs(o, key, total, put); err != nil {
+				return err
+			}
+			return b.putTrail(o, put)
+		})
+	})
+	return b, err
+}
+
+func (b *Backup) putLogs(o *op, key signer.Key, total int, put func(backup.Line) error) error {
+	err := o.tx.EachEvent(func(e ledger.Event, bodies [][]byte) error {
+		line := backup.Line{Event: e.Data}
+		for _, body := range bodies {
+			line.Bodies = append(line.Bodies, jsontext.Value(body))
+		}
+		if b.Events++; o.opts.Progress != nil && b.Events%256 == 0 {
+			o.opts.Progress(int64(b.Events), int64(total))
+		}
+		return put(line)
+	})
+	if err != nil {
+		return err
+	}
+	heads, err := o.tx.Heads()
+	for i := 0; i < len(heads) && err == nil; i++ {
+		h := heads[i]
+		if h.Key == "" {
+			h.Key = key.Public()
+			h.Sig, _ = key.Sign(o.ctx, h.Statement())
+		}
+		err = put(backup.Line{Head: &backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: h.Key, Sig: h.Sig}})
+	}
+	return err
+}
+
+func (b *Backup) putTrail(o *op, put func(backup.Line) error) error {
+	sessions, err := o.tx.Sessions()
+	if err != nil {
+		return err
+	}
+	for _, s := range sessions {
+		steps, err := o.tx.Steps(s.N)
+		if err == nil {
+			err = put(backup.Line{Session: &backup.Session{Session: s.Session, Task: s.Task, Seen: s.Seen}})
+		}
+		for i := 0; i < len(steps) && err == nil; i++ {
+			err = put(backup.Line{Step: &steps[i]})
+		}
+		if b.Sessions++; err != nil {
+			return err
+		}
+	}
+	return nil
+}

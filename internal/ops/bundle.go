@@ -1,0 +1,106 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton/internal/bundle"
+	"github.com/baton/baton/internal/envelope"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// This file gives a bundle, which has no ids and no task, the form of an envelope.
+
+func receivingBundle(b bundle.Bundle) (*receiving, error) {
+	r := &receiving{}
+	var said []string
+	for _, e := range b.Entries() {
+		e.Scope = ledger.TaskScope(ledger.Sum(nil)) // the longest, so that the size is known now
+		normal, err := e.Normalize()
+		if err != nil {
+			return nil, fmt.Errorf("the %s %q: %w", e.Kind, text.Head(text.Line(e.Text), 40), err)
+		}
+		r.Loose, said = append(r.Loose, normal), append(said, string(normal.ID()))
+	}
+	if len(b.UserSaid) > 0 {
+		r.Contents.Trail = &envelope.Trail{}
+	}
+	for _, turn := range b.UserSaid {
+		turn = trail.Stored(trail.Step{Kind: trail.Turn, Text: turn}).Text
+		r.Contents.Trail.Steps, said = append(r.Contents.Trail.Steps, envelope.Step{Kind: trail.Turn, User: true, Text: turn}), append(said, turn)
+	}
+	r.Digest = ledger.Hash(ledger.Derive(said...))
+	return r, nil
+}
+
+// place finds the task of a bundle, and returns its entries as that task's.
+func (r *receiving) place(o *op) (envelope.Contents, error) {
+	goal := ""
+	if i := slices.IndexFunc(r.Loose, func(e ledger.Entry) bool { return e.Kind == ledger.Goal }); i >= 0 {
+		goal = r.Loose[i].Text
+	}
+	task, err := o.taskForImport(goal, goal != "")
+	if err != nil {
+		return envelope.Contents{}, err
+	}
+	c := envelope.Contents{Task: task.ID, Items: []envelope.Item{envelope.NewItem(task.Entry)}, Trail: r.Contents.Trail}
+	for _, e := range r.Loose {
+		if e.Scope = ledger.Project; e.Kind.InTask(true) {
+			e.Scope = ledger.TaskScope(task.ID)
+		}
+		if !e.Kind.IsAuthored() {
+			return c, ledger.Invalidf("a bundle cannot hold a %s", e.Kind)
+		}
+		// A bundle that was exported from here has lost some fields on the way.
+		same, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{e.Kind}, Scopes: scopesOf(task.ID), Text: e.Text, Live: true})
+		if err != nil {
+			return c, err
+		}
+		if i := slices.IndexFunc(same, func(had ledger.Record) bool { return bundle.Repeats(e, had.Entry) }); i >= 0 {
+			e = same[i].Entry
+		}
+		if it := envelope.NewItem(e); !slices.ContainsFunc(c.Items, func(had envelope.Item) bool { return had.ID == it.ID }) {
+			c.Items = append(c.Items, it)
+		}
+	}
+	return c, nil
+}
+
+// taskForImport returns the task that the caller names, else the one with the file's goal,
+// else the caller's own. A file that is a piece of work by itself gets a new one, unless
+// nothing has been done on the caller's.
+func (o *op) taskForImport(goal string, apart bool) (ledger.Record, error) {
+	if !apart || o.namedTask() != "" {
+		return o.ensureTask("", o.tree.Branch)
+	}
+	if goal != "" {
+		same, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Goal}, Text: goal})
+		if err != nil {
+			return ledger.Record{}, err
+		}
+		for _, goal := range same {
+			if task, _, err := o.tx.Record(goal.Scope.Task()); err != nil || task.Entry.Text != "" {
+				return task, err
+			}
+		}
+	}
+	own, err := o.currentTask()
+	if err != nil {
+		return own, err
+	}
+	goals, err := o.tx.Count(store.Query{Kinds: []ledger.Kind{ledger.Goal}, Scopes: []ledger.Scope{ledger.TaskScope(own.ID)}, Live: true})
+	if err != nil {
+		return own, err
+	}
+	sessions, err := o.tx.SessionsOf(own.ID)
+	if goals > 0 || slices.ContainsFunc(sessions, func(s store.StoredSession) bool { return s.Revision > 0 }) {
+		o.own = &ledger.Record{}
+	}
+	if err != nil {
+		return own, err
+	}
+	return o.ensureTask("", o.tree.Branch)
+}

@@ -1,0 +1,228 @@
+package ops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/store"
+)
+
+// A shortlist is the entries that have a chance of a place in a brief. Its size
+// goes with the budget and not with the ledger.
+type shortlist struct {
+	records   []ledger.Record
+	relevance map[ledger.Hash]int
+}
+
+func (s *shortlist) add(relevance int, records []ledger.Record) {
+	for _, r := range records {
+		if _, listed := s.relevance[r.ID]; !listed {
+			s.records = append(s.records, r)
+		}
+		s.relevance[r.ID] += relevance
+	}
+}
+
+// candidates fills in the entries of a brief, and counts all that there are.
+func (o *op) candidates(in *brief.Input, b briefing) error {
+	live := store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared || o.delegated(), ByWeight: true}
+	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
+	if live.Limit = in.Budget/36 + 1; in.Budget == brief.Unlimited {
+		live.Limit = mostInWholeBrief
+	}
+
+	list := shortlist{relevance: map[ledger.Hash]int{}}
+	in.Totals = map[ledger.Kind]int{}
+	var err error
+	for _, kind := range ledger.Authored() {
+		q := live
+		q.Kinds = []ledger.Kind{kind}
+		if b.audience == brief.Resumed {
+			q.ChangedAfter = b.since
+		}
+		if in.Totals[kind], err = o.tx.Count(q); err != nil {
+			return err
+		}
+		if in.Totals[kind] > 0 {
+			if err := o.shortlistKind(&list, q, in, b.task.ID); err != nil {
+				return err
+			}
+		}
+	}
+	if b.Query != "" {
+		if err := o.shortlistMatches(&list, live, in, b.Query); err != nil {
+			return err
+		}
+	}
+	changed := live
+	if b.audience == brief.Resumed {
+		changed.ChangedAfter = b.since
+	}
+	if err := o.shortlistRefuted(&list, changed); err != nil {
+		return err
+	}
+	if in.Effects, in.MoreEffects, err = o.briefEffects(b, live.Limit); err != nil {
+		return err
+	}
+	for _, r := range list.records {
+		e, err := o.briefEntry(r, live.Shared)
+		if err != nil {
+			return err
+		}
+		if e.Relevance = list.relevance[r.ID]; r.Task == b.task.ID && r.Task != "" {
+			e.Relevance += brief.OfTask
+		}
+		in.Entries = append(in.Entries, e)
+	}
+	if b.audience == brief.Resumed {
+		in.Ended, err = o.endedSince(live, b.since)
+	}
+	return err
+}
+
+// endedSince returns the entries that a resumed session may still be keeping to,
+// and that were withdrawn with nothing in their place.
+func (o *op) endedSince(q store.Query, since time.Time) ([]brief.Entry, error) {
+	q.Kinds, q.Live, q.ChangedAfter, q.Limit = ledger.Authored(), false, since, 0
+	records, err := o.tx.Records(q)
+	var ended []brief.Entry
+	for i := 0; i < len(records) && err == nil; i++ {
+		if r := records[i]; !r.Status.Live() && r.Status != ledger.Superseded && !r.Added.After(since) {
+			e := brief.Entry{Record: r}
+			e.Reason, err = o.tx.Reason(r.Reason)
+			ended = append(ended, e)
+		}
+	}
+	return ended, err
+}
+
+// shortlistKind takes the best of q by each measure by which a brief ranks.
+func (o *op) shortlistKind(list *shortlist, q store.Query, in *brief.Input, task ledger.Hash) error {
+	kind := q.Kinds[0]
+	weightiest, newest, ofTask, inPlay, due := q, q, q, q, q
+	if brief.NeverCut(kind) || kind == ledger.Check { // a checklist says how many of all pass
+		weightiest.Limit = 0
+	}
+	newest.ByWeight, ofTask.Task, due.Due = false, task, true
+	inPlay.Paths = filesInPlay(in)
+	more := in.Totals[kind] > q.Limit
+
+	for _, measure := range []struct {
+		applies   bool
+		relevance int
+		query     store.Query
+	}{
+		{true, 0, weightiest},
+		{more && !in.Since.IsZero(), 0, newest},
+		{more && kind == ledger.Todo, 0, due},
+		{more && task != "", 0, ofTask},
+		{len(inPlay.Paths) > 0, brief.InPlay, inPlay},
+	} {
+		if !measure.applies {
+			continue
+		}
+		records, err := o.tx.Records(measure.query)
+		if err != nil {
+			return err
+		}
+		list.add(measure.relevance, records)
+	}
+	return nil
+}
+
+func filesInPlay(in *brief.Input) []string {
+	const most = 200
+	paths := slices.Clone(in.Trail.Edited[max(0, len(in.Trail.Edited)-most):])
+	if in.Git != nil {
+		for _, p := range in.Git.Dirty[:min(len(in.Git.Dirty), most)] {
+			paths = append(paths, strings.TrimSuffix(p, "/"))
+		}
+	}
+	return paths
+}
+
+func (o *op) shortlistMatches(list *shortlist, live store.Query, in *brief.Input, query string) error {
+	found, err := o.tx.Search(store.Search{Question: query, Among: store.Query{Kinds: ledger.Authored(), Live: true, Shared: live.Shared}, Trail: true, Limit: live.Limit})
+	for i, hit := range found.Hits {
+		if hit.Step != nil && len(in.Hits) < 5 {
+			in.Hits = append(in.Hits, hit.Step.Step)
+		} else if hit.Record != nil && slices.Contains(live.Scopes, hit.Record.Scope) {
+			list.add(brief.Matched+len(found.Hits)-i, []ledger.Record{*hit.Record})
+		}
+	}
+	return err
+}
+
+// shortlistRefuted takes the refuted claims, and all that rests on them.
+func (o *op) shortlistRefuted(list *shortlist, live store.Query) error {
+	refuted, err := o.tx.Refuted(o.tree.Root)
+	if err != nil {
+		return err
+	}
+	refuted = slices.DeleteFunc(refuted, func(r ledger.Record) bool { return !r.Changed.After(live.ChangedAfter) })
+	resting, err := o.restingOn(refuted...)
+	list.add(brief.Shaken, slices.DeleteFunc(append(refuted, resting...), func(r ledger.Record) bool {
+		return !slices.Contains(live.Scopes, r.Scope) || r.Private && live.Shared
+	}))
+	return err
+}
+
+// briefEffects returns all effects that are unsettled, and the latest others of
+// the task or of none, with a count of the rest.
+func (o *op) briefEffects(b briefing, limit int) (list []brief.Effect, more int, err error) {
+	open, err := o.unsettled()
+	if err != nil {
+		return nil, 0, err
+	}
+	q := store.Query{Kinds: []ledger.Kind{ledger.Effect}, Task: b.task.ID, OrNoTask: true, Live: true}
+	if b.audience != brief.Successor {
+		q.ChangedAfter = cmp.Or(b.since, o.now.Add(-recentEffect))
+	}
+	total, err := o.tx.Count(q)
+	if err != nil {
+		return nil, 0, err
+	}
+	q.Limit = limit
+	settled, err := o.byKey(o.tx.Records(q))
+	for _, r := range append(open, slices.DeleteFunc(settled, func(r ledger.Record) bool { return r.Outcome == "" || r.Outcome == ledger.NotDone })...) {
+		list = append(list, brief.Effect{Record: r, Running: o.stateOf(r) == running})
+	}
+	return list, max(0, total-limit), err
+}
+
+func (o *op) briefEntry(r ledger.Record, shared bool) (e brief.Entry, err error) {
+	e.Record = r
+	if e.Step, err = o.sourceRef(r); err != nil {
+		return e, err
+	}
+	hidden := func(r ledger.Record) bool { return r.Private && shared }
+	for list, ids := range map[*[]ledger.Record][]ledger.Hash{&e.Replaces: r.Replaces, &e.Conflicts: r.Conflicts, &e.Rivals: r.Rivals} {
+		if *list, err = o.tx.Lookup(ids...); err != nil {
+			return e, err
+		}
+		*list = slices.DeleteFunc(*list, hidden)
+	}
+	if e.Proof, err = o.proof(r); err != nil {
+		return e, err
+	}
+	shaky, err := o.shakyPremises(r)
+	if err != nil {
+		return e, err
+	}
+	for _, p := range shaky {
+		e.Premises = append(e.Premises, brief.Premise{Record: p.Record, Refuted: p.refuted})
+	}
+	challenges, err := o.challenges(r)
+	for _, c := range challenges {
+		ask := brief.Ask{Action: c.Action, Why: c.Why}
+		if c.Target != nil {
+			ask.Target = c.Target.Ref
+		}
+		e.Asks = append(e.Asks, ask)
+	}
+	return e, err
+}

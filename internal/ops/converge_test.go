@@ -1,0 +1,105 @@
+package ops_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"os"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/baton/baton/internal/ops"
+)
+
+// act makes one random write, and returns the id of an entry if it added one.
+func (p *project) act(r *mathrand.Rand, n int) string {
+	l := p.person()
+	if r.IntN(2) == 0 {
+		l = p.agent("codex", "s1")
+	}
+	known, err := l.Log(p.Context(), ops.Filter{})
+	p.must(err)
+	d := draft([]string{"decision", "constraint", "note", "dead-end"}[r.IntN(4)], fmt.Sprint("thought ", n))
+	d.Project = true
+	var id string
+	if len(known) > 0 {
+		id = known[r.IntN(len(known))].ID
+	}
+	var added ops.Entry
+	switch roll := r.IntN(12); {
+	case id == "" || roll < 4:
+		added, _, err = l.Add(p.Context(), d)
+	case roll < 7:
+		d.Supersedes = []string{id}
+		added, _, err = l.Add(p.Context(), d)
+	case roll < 9:
+		_, err = p.person().Approve(p.Context(), id)
+	case roll < 10:
+		_, err = p.person().Reject(p.Context(), "no", id)
+	case roll < 11:
+		_, err = l.CloseEntry(p.Context(), id, "over")
+	default:
+		_, err = l.Redact(p.Context(), id)
+	}
+	if !errors.Is(err, ops.ErrRefused) {
+		p.must(err)
+	}
+	return added.ID
+}
+
+// converge has the clones write offline and sync at once, with some syncs cut short. lose
+// makes the remote forget what it has.
+func (tm team) converge(t *testing.T, lose func()) {
+	rounds, seed := 5, mathrand.Uint64()
+	if os.Getenv("BATON_LONG_TESTS") != "" {
+		rounds = 25
+	}
+	t.Log("seed", seed)
+	r := mathrand.New(mathrand.NewPCG(seed, 0))
+	var added []string
+	for round := range rounds {
+		for _, p := range tm.clones {
+			synctest.Test(t, func(t *testing.T) { // whose clock starts in 2000
+				time.Sleep(time.Duration(r.IntN(60*365*24)) * time.Hour)
+				skewed := &project{TB: t, home: p.home, dir: p.dir}
+				for range r.IntN(4) {
+					added = append(added, skewed.act(r, len(added)))
+				}
+			})
+		}
+		var racing sync.WaitGroup
+		for _, p := range tm.clones {
+			l, patience := p.person(), []time.Duration{0, time.Millisecond << r.IntN(10), time.Minute}[r.IntN(3)]
+			racing.Go(func() {
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				defer cancel()
+				if s, _ := l.Sync(ctx, ops.SyncOptions{Agree: yes}); len(s.SetAside) > 0 {
+					t.Errorf("set aside: %+v", s)
+				}
+			})
+		}
+		if racing.Wait(); round%4 == 2 {
+			lose()
+		}
+	}
+	all := append([]*project{tm.clone()}, tm.clones...)
+	for range 2 {
+		for _, p := range all {
+			p.sync()
+		}
+	}
+	want := all[0].state()
+	all[0].expect(want, append(added, "!text missing")...)
+	for i, p := range all {
+		if got := p.state(); got != want {
+			t.Errorf("clone %d has\n%s\nand clone 0\n%s", i, got, want)
+		}
+		if s := p.sync(); s.Pushed+s.Received > 0 {
+			t.Errorf("clone %d is not at rest: %+v", i, s)
+		}
+		p.sound()
+	}
+}

@@ -1,0 +1,139 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/hooklog"
+	"github.com/baton/baton/internal/install"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A Diagnosis is the result of [Ledger.Doctor].
+type Diagnosis struct {
+	OK       bool      `json:"ok"` // no finding is a problem
+	Findings []Finding `json:"findings"`
+}
+
+// A Finding is one thing that was looked at.
+type Finding struct {
+	Subject string `json:"subject"` // an agent's name, ledger, server, settings or hooks
+	Level   string `json:"level"`   // ok, warning or problem
+	Text    string `json:"text"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+func (d *Diagnosis) add(subject, level, fix, format string, args ...any) {
+	d.Findings, d.OK = append(d.Findings, Finding{subject, level, fmt.Sprintf(format, args...), fix}), d.OK && level != "problem"
+}
+
+// Doctor checks each client's wiring, whether its hooks fire, the settings and the
+// ledger. It changes nothing, runs no client and contacts no server.
+func (l *Ledger) Doctor(ctx context.Context) Diagnosis {
+	d := Diagnosis{OK: true}
+	l.checkClients(&d)
+	l.checkLedger(ctx, &d)
+	l.checkServer(&d)
+	if _, err := config.Load(l.tree.Root, l.env.Get); err != nil {
+		d.add("settings", "problem", "mend the file", "%v", err)
+	}
+	for _, key := range config.Unknown(l.tree.Root, l.env.Get) {
+		d.add("settings", "warning", "check its spelling, or upgrade baton", "%s is unknown", key)
+	}
+	if _, ignored := config.ReviewInClient(l.tree.Root, l.tree.InGit(), l.env.Get); ignored != nil {
+		d.add("settings", "warning", "remove it from that file", "%v", ignored)
+	}
+	l.checkFaults(&d)
+	return d
+}
+
+func (l *Ledger) checkClients(d *Diagnosis) {
+	now, fired := time.Now(), hooklog.Log(l.dir).LastFired()
+	sessions := agent.Recent(l.env, l.tree.Root, l.tree.Owns, now.Add(-lookBack))
+	wirings := install.Check(cmp.Or(l.env.Get("HOME"), l.env.Get("USERPROFILE")), l.env.Get, l.tree.Root)
+	if !slices.ContainsFunc(wirings, func(w install.Wiring) bool { return w.Found || w.Wired }) {
+		d.add("hooks", "warning", "baton init AGENT", "no agent was found, and none is set up")
+	}
+	for _, w := range wirings {
+		for _, p := range w.Problems { // an agent that was never set up may not be wanted
+			d.add(w.Client, map[bool]string{true: "problem", false: "warning"}[w.Wired], p.Fix, "%s", p.Text)
+		}
+		var latest time.Time
+		var times []string
+		for _, e := range fired {
+			if e.Client == w.Client {
+				latest, times = later(latest, e.Time), append(times, e.Event+" "+text.Ago(e.Time, now))
+			}
+		}
+		// A session that began well after the last hook has had none.
+		silent := slices.ContainsFunc(sessions, func(s trail.Session) bool { return s.Client == w.Client && s.First.After(latest.Add(time.Minute)) })
+		fix := "start " + agent.Title(w.Client) + " at the top of the worktree, and accept its prompts about trust and hooks"
+		switch {
+		case !w.Wired || !w.Found && times == nil:
+		case times == nil:
+			d.add(w.Client, "warning", fix, "no hook has fired here yet")
+		case silent:
+			d.add(w.Client, "warning", fix, "its latest session fired no hook; before that: %s", strings.Join(times, ", "))
+		default:
+			d.add(w.Client, "ok", "", "hooks last fired: %s", strings.Join(times, ", "))
+		}
+	}
+}
+
+func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
+	switch r, err := l.Fsck(ctx, false); {
+	case err != nil:
+		d.add("ledger", "problem", "keep a copy of "+l.dir+", move it away, and run baton restore on a backup", "%v", err)
+	case !store.Exists(l.dir):
+		d.add("ledger", "ok", "", "there is none yet; the first hook or entry starts it in %s", l.dir)
+	case !r.OK && slices.ContainsFunc(r.Faults, func(f Fault) bool { return !f.Repairable }):
+		d.add("ledger", "problem", "baton fsck lists the faults; baton restore brings back what a backup has", "the record is damaged: %s", r.Faults[0].Text)
+	case !r.OK:
+		d.add("ledger", "problem", "baton fsck --repair", "its indexes are wrong: %s", r.Faults[0].Text)
+	case r.Newer > 0:
+		d.add("ledger", "warning", "upgrade baton", "%s of a newer format cannot be read", text.Count(r.Newer, "event"))
+	default:
+		d.add("ledger", "ok", "", "%s and %s in %s", text.Count(r.Events, "event"), text.Count(r.Entries, "entry"), l.dir)
+	}
+	if waiting := l.waiting(ctx); len(waiting) > 0 {
+		d.add("ledger", "warning", "run baton log outside the sandbox", "the spool holds %s", text.Count(len(waiting), "write"))
+	}
+}
+
+func (l *Ledger) checkServer(d *Diagnosis) {
+	named := l.settings().Server
+	switch s, err := l.joined(); {
+	case err != nil:
+		d.add("server", "problem", "join the server again", "%v", err)
+	case s.URL != "":
+		d.add("server", "ok", "", "this clone has joined %s; baton sync --pull shows whether it answers", s.URL)
+	case named != "":
+		d.add("server", "warning", "if you trust it, run baton sync with that address, and a token in BATON_TOKEN",
+			"the settings name %q, which this clone has not joined, so baton once refuses to run", named)
+	}
+}
+
+// checkFaults lists the latest few kinds of fault of the last week.
+func (l *Ledger) checkFaults(d *Diagnosis) {
+	now := time.Now()
+	for _, log := range []hooklog.Log{hooklog.Log(l.dir), hooklog.User(l.env.Get)} {
+		faults := log.Faults(now.Add(-lookBack))
+		if log != hooklog.Log(l.dir) && store.Exists(l.dir) { // the user's log is of all folders that have no ledger
+			faults = slices.DeleteFunc(faults, func(e hooklog.Event) bool { return !strings.Contains(e.Text, l.tree.Root) })
+		}
+		for shown := 0; len(faults) > 0 && shown < 5; shown++ {
+			e, before := faults[0], len(faults)
+			faults = slices.DeleteFunc(faults, func(other hooklog.Event) bool { return other.Text == e.Text })
+			d.add("hooks", "warning", "if it goes on, run the hook by hand to see more; the log is "+log.Path(),
+				"hook error at %s %s, %s (%s): %s", e.Client, e.Event, text.Ago(e.Time, now), text.Count(before-len(faults), "time"), e.Text)
+		}
+	}
+}

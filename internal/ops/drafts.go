@@ -1,0 +1,109 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/ledger"
+)
+
+// entries adds a [Draft] for each line of JSON in r. A line may link to an
+// earlier one by its id.
+func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) {
+	lines, err := im.readDrafts(r)
+	if err != nil || len(lines) == 0 {
+		return Imported{}, err
+	}
+	c := &importing{Lines: lines}
+	err = im.commit(ctx, lines[0].transaction(im.Ledger), changes{Import: c}, &c.Imported, func(*op) error { return nil })
+	return c.Imported, err
+}
+
+type importing struct {
+	Lines    []draftLine `json:"lines"`
+	Imported `json:"-"`
+}
+
+type draftLine struct {
+	adding
+	Number int `json:"line"`
+}
+
+func (im *importing) apply(o *op) error {
+	im.Imported = Imported{}
+	fresh := map[ledger.Hash]bool{}
+	for i, line := range im.Lines {
+		if err := im.add(o, line.adding, fresh); err != nil {
+			return fmt.Errorf("line %d: %w", line.Number, err)
+		}
+		if o.opts.Progress != nil && i%256 == 0 {
+			o.opts.Progress(int64(i), int64(len(im.Lines)))
+		}
+	}
+	return nil
+}
+
+// add adds one line. Only an entry that this import added, which fresh holds,
+// can be brought back by a later line.
+func (im *importing) add(o *op, line adding, fresh map[ledger.Hash]bool) error {
+	a, task, err := line.resolve(o)
+	if err != nil {
+		return err
+	}
+	id := a.Entry.ID()
+	old, exists, err := o.tx.Record(id)
+	if err != nil {
+		return err
+	}
+	if exists && !old.Status.Live() && (!fresh[id] || len(a.Supersedes) == 0 && old.Kind != ledger.Next) {
+		im.Withdrawn++
+		return nil
+	}
+	fresh[id], a.Restate = fresh[id] || !exists, true
+	changed, err := o.add(a, task)
+	if changed {
+		im.Added++
+	} else {
+		im.Unchanged++
+	}
+	return err
+}
+
+func (l *Ledger) readDrafts(r io.Reader) ([]draftLine, error) {
+	in := jsonl.NewReader(r)
+	var lines []draftLine
+	for number := 1; ; number++ {
+		raw, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return lines, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if raw.Err == nil && len(raw.Data) == 0 {
+			continue
+		}
+		var a *adding
+		d, err := parseDraft(raw)
+		if err == nil {
+			a, err = l.adding(d)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		lines = append(lines, draftLine{*a, number})
+	}
+}
+
+func parseDraft(line jsonl.Line) (Draft, error) {
+	var d Draft
+	if line.Err != nil {
+		return d, ledger.Invalidf("it is %v", line.Err)
+	}
+	if err := jsonl.DecodeStrict(line.Data, &d); err != nil {
+		return d, ledger.Invalidf(`%v; a line has kind, text and any flags of baton add, like {"kind":"goal","text":"…","done_when":"…"}`, err)
+	}
+	return d, nil
+}

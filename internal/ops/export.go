@@ -1,0 +1,225 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/bridge/formats"
+	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/bundle"
+	"github.com/baton/baton/internal/envelope"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/trail"
+)
+
+// ExportOptions say what leaves the clone, and in what form.
+type ExportOptions struct {
+	// Format is envelope, the default; md or yaml, for a chat window; prompt,
+	// the request that gets a bundle out of a chat model; decisions, a Markdown log
+	// of the whole project's, which takes no task and no option but Private; or
+	// one of another system's.
+	Format string
+	// Patch adds the uncommitted changes to an envelope.
+	Patch bool
+	// Private lets private entries leave. NoTrail keeps the trail back, with the
+	// user's turns.
+	Private, NoTrail bool
+	// Budget is that of the md form, in estimated tokens: 8,000 by default.
+	Budget int
+
+	// For delegates a subtask, given in words or as the id of a todo. Only what
+	// bears on it leaves, and a todo waits for the delegate's envelope.
+	For, DoneWhen, ReplyTo string
+}
+
+// An Export is a task, or the decision log, in a form that can leave the clone.
+type Export struct {
+	Data []byte `json:"-"`
+	// Files takes the place of Data for a format that is a folder. Its keys are paths within that.
+	Files   map[string][]byte `json:"-"`
+	Format  string            `json:"format"`
+	Task    string            `json:"task,omitempty"`
+	Signer  string            `json:"signer,omitempty"` // the fingerprint of the key that signed it
+	Entries int               `json:"entries"`
+	Turns   int               `json:"turns"` // how many of the user's it quotes from the trail
+	// Withheld counts the private entries that were left out.
+	Withheld int `json:"withheld"`
+	// Uncommitted says that the worktree has changes which are not in it.
+	Uncommitted bool     `json:"uncommitted"`
+	Weaknesses  []string `json:"weaknesses,omitempty"`
+	Todo        *Entry   `json:"todo,omitempty"` // the one that waits for the delegate
+	// Left counts what another system's format could not carry, by what it is.
+	Left map[string]int `json:"left,omitempty"`
+
+	store string // the ledger's folder
+}
+
+// An export is one being made.
+type export struct {
+	ExportOptions
+	Export
+	contents envelope.Contents
+	patched  map[string]string // the patch's text, by file
+}
+
+// Export returns the caller's task with what is known of the project. If there is
+// no task, it takes up the session that [Ledger.Pass] would.
+func (l *Ledger) Export(ctx context.Context, opts ExportOptions) (Export, error) {
+	x, err := l.export(ctx, opts)
+	x.store = l.dir
+	return x, err
+}
+
+func (l *Ledger) export(ctx context.Context, opts ExportOptions) (Export, error) {
+	if strings.EqualFold(opts.Format, "decisions") {
+		return l.exportDecisions(ctx, opts)
+	}
+	if f := formats.Named(strings.ToLower(opts.Format)); f.Write != nil {
+		return l.exportForeign(ctx, f, opts)
+	}
+	x := &export{ExportOptions: opts}
+	if err := x.validate(); err != nil {
+		return Export{}, err
+	}
+	if x.Export.Format == "prompt" {
+		return Export{Format: "prompt", Data: []byte(bundle.Prompt)}, nil
+	}
+	err := x.readWorktree(ctx, l)
+	var key signer.Signer
+	if err == nil && x.Export.Format == "envelope" {
+		key, err = l.signer()
+	}
+	switch {
+	case err != nil:
+	case x.For != "":
+		err = x.delegate(ctx, l)
+	default:
+		if err = l.takeUpSession(ctx); err == nil {
+			err = l.read(ctx, x.wholeTask)
+		}
+	}
+	if err == nil && key != nil {
+		x.Signer = key.Public().Fingerprint()
+		x.Data, err = envelope.Seal(ctx, x.contents, key)
+	}
+	if err != nil {
+		return Export{}, err
+	}
+	return x.Export, nil
+}
+
+func (x *export) validate() error {
+	format := strings.ToLower(cmp.Or(x.ExportOptions.Format, "envelope"))
+	x.Export.Format = cmp.Or(map[string]string{"markdown": "md", "yml": "yaml", "bundle": "yaml"}[format], format)
+	switch {
+	case !slices.Contains([]string{"envelope", "md", "yaml", "prompt"}, x.Export.Format):
+		return ledger.Invalidf("unknown format %q; use one of: envelope, md, yaml, prompt, decisions, %s", format, strings.Join(formats.Writable(), ", "))
+	case x.Patch && x.Export.Format != "envelope":
+		return ledger.Invalidf("only an envelope carries a patch; drop --patch or --format")
+	case strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "":
+		return ledger.Invalidf(`say what the subtask is, with --for "…"`)
+	}
+	return BriefOptions{Budget: x.Budget}.validate()
+}
+
+// takeUpSession gives its task to the session that a person last drove here, if
+// that is the caller's task or the caller has none.
+func (l *Ledger) takeUpSession(ctx context.Context) error {
+	p := &pass{Handoff: Handoff{ledger: l}}
+	var err error
+	if p.source, err = l.chooseSession(ctx, PassOptions{Own: l.actor.Session != ""}); err != nil || p.source.ID == "" {
+		return err
+	}
+	belongs := false
+	err = l.read(ctx, func(o *op) error {
+		own, err := o.readTask()
+		if err != nil {
+			return err
+		}
+		s, err := o.catchUp(p.source)
+		if err != nil {
+			return err
+		}
+		its, err := o.sessionTask(s.Session, func() []string { return markersOf(s.steps) })
+		belongs = own.ID == "" || its.ID == own.ID && own.Status.Live()
+		return err
+	})
+	if err == nil && belongs {
+		if err = p.saveTrail(ctx); errors.Is(err, store.ErrReadOnly) {
+			return nil // what is already known can still leave
+		}
+	}
+	return err
+}
+
+func (x *export) wholeTask(o *op) error {
+	task, err := o.readTask()
+	if err != nil {
+		return err
+	}
+	if task.Entry.Text == "" {
+		return ledger.NotFoundf("there is no task and no agent session here to export; start a task with baton task NAME or baton add goal")
+	}
+	p := o.packing(task, x.Private)
+	if err := p.addTask(); err != nil {
+		return err
+	}
+	var steps []trail.Step
+	if !x.NoTrail {
+		if steps, err = o.taskSteps(task); err == nil {
+			steps, err = p.censor(steps)
+		}
+	}
+	if err == nil {
+		x.contents.Trail = envelope.NewTrail(steps, filepath.ToSlash(o.tree.Root))
+		err = x.fill(p)
+	}
+	if err != nil {
+		return err
+	}
+	return x.word(o, briefing{task: task, id: task.Ref, steps: steps, shared: !p.private})
+}
+
+// fill puts what was packed into the contents, or into the yaml form.
+func (x *export) fill(p *packing) (err error) {
+	c := &x.contents
+	c.Task, c.Time, c.Actor = p.task.ID, p.now.UTC().Truncate(time.Millisecond), p.actor
+	if c.Items, err = p.items(); err != nil {
+		return err
+	}
+	private, err := p.privateTexts()
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(x.patched)) {
+		if slices.ContainsFunc(private, func(text string) bool { return strings.Contains(x.patched[path], text) }) {
+			return ledger.Refusedf("the changes to %s hold the words of a private entry; move that file away, or add --private", path)
+		}
+	}
+	x.Task, x.Entries, x.Turns, x.Withheld = p.task.Text(), p.count(), len(c.Trail.Turns()), len(p.withheld)
+	if x.Export.Format == "yaml" {
+		x.Data, err = p.bundle(c.Trail)
+	}
+	return err
+}
+
+// word writes the brief, for its weaknesses and for the md form.
+func (x *export) word(o *op, b briefing) error {
+	b.Budget = cmp.Or(x.Budget, 8000)
+	out, err := o.brief(b)
+	// A subtask is its own next step, and a finished task needs none.
+	needsNone := b.task.Entry.For != "" || !b.task.Status.Live()
+	x.Weaknesses = slices.DeleteFunc(out.Weaknesses, func(w string) bool { return needsNone && w == brief.NoNextStep })
+	if x.Export.Format == "md" {
+		x.Data = []byte(out.Text)
+	}
+	return err
+}

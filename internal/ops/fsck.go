@@ -1,0 +1,68 @@
+package ops
+
+import (
+	"context"
+
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/text"
+)
+
+// A Report is the result of [Ledger.Fsck].
+type Report struct {
+	OK      bool `json:"ok"`
+	Events  int  `json:"events"`
+	Entries int  `json:"entries"`
+	// Newer counts the events of a later format, which are kept but not read.
+	Newer  int     `json:"newer"`
+	Faults []Fault `json:"faults"`
+	// Original is the folder in which a repair has kept a damaged database.
+	Original string `json:"original,omitempty"`
+}
+
+// A Fault is one thing that is wrong with a stored ledger.
+type Fault struct {
+	Text string `json:"text"`
+	// Repairable says that it is in an index. Any other fault is in the record
+	// itself, which only a copy can restore.
+	Repairable bool `json:"repairable"`
+}
+
+// Fsck looks for events that were changed, removed or reordered, for logs whose
+// tail was cut off, and for indexes that disagree with the events. With repair
+// it first rebuilds the indexes or, if the database file is damaged, makes a new one
+// of all that can be read. It never changes an event.
+func (l *Ledger) Fsck(ctx context.Context, repair bool) (Report, error) {
+	var original string
+	if repair {
+		var err error
+		if original, err = l.repair(ctx); err != nil {
+			return Report{}, err
+		}
+	}
+	found, err := store.Check(ctx, l.dir)
+	r := Report{Events: found.Events, Entries: found.Entries, Newer: found.Newer, Faults: []Fault{}, Original: original}
+	for _, text := range found.Record {
+		r.Faults = append(r.Faults, Fault{Text: text})
+	}
+	for _, text := range found.Index {
+		r.Faults = append(r.Faults, Fault{Text: text, Repairable: true})
+	}
+	r.OK = err == nil && len(r.Faults) == 0
+	return r, err
+}
+
+func (l *Ledger) repair(ctx context.Context) (original string, err error) {
+	s, err := store.Salvage(ctx, l.dir)
+	if err != nil {
+		return "", err
+	}
+	if s.Original == "" {
+		return "", l.amend(ctx, func(o *op) error { return o.tx.Reindex() })
+	}
+	l.notify("the database was damaged, and a new one has the %s that could be read; baton sync or baton restore brings back any others", text.Count(s.Events, "event"))
+	if s.Partial {
+		l.notify("some of the trail or of the runs could not be read: transcripts will be read again, and claims must be verified again")
+	}
+	l.notify("the original is in %s, where no redaction reaches; delete it when you no longer need it", s.Original)
+	return s.Original, nil
+}

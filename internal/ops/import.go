@@ -1,0 +1,275 @@
+package ops
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/baton/baton/internal/backup"
+	"github.com/baton/baton/internal/bridge"
+	"github.com/baton/baton/internal/bridge/formats"
+	"github.com/baton/baton/internal/bundle"
+	"github.com/baton/baton/internal/envelope"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+)
+
+// ImportOptions say how to read a file.
+type ImportOptions struct {
+	// Format is envelope, bundle, entries, or one of another system's. By default the content tells.
+	Format string
+	// DryRun changes nothing, and lists what would be added.
+	DryRun bool
+	// Signer, if set, refuses a file that another key signed, or none. It is a
+	// fingerprint, a public key, or the name of a file of public keys.
+	Signer string
+	// Apply makes the changes of an envelope's patch in the worktree.
+	Apply bool
+}
+
+// Imported says what became of a file.
+type Imported struct {
+	Format    string `json:"format"`
+	Added     int    `json:"added"`
+	Unchanged int    `json:"unchanged"` // the ledger had them already
+	Withdrawn int    `json:"withdrawn"` // the ledger had withdrawn them, and they stay so
+	Queued    bool   `json:"queued,omitzero"`
+	DryRun    bool   `json:"dry_run,omitzero"`
+	// Entries are, in a dry run, those that would be added.
+	Entries []Entry `json:"entries,omitempty"`
+
+	// For another system's file: Closed counts the entries that it gave before and no
+	// longer holds, Sessions the conversations that are new or have grown, and Steps
+	// what they gained. Left counts what could not be carried, by what it is.
+	Closed   int            `json:"closed,omitzero"`
+	Sessions int            `json:"sessions,omitzero"`
+	Steps    int            `json:"steps,omitzero"`
+	Left     map[string]int `json:"left,omitempty"`
+
+	Task   string `json:"task,omitempty"`   // the name of the one that it went into
+	Signer string `json:"signer,omitempty"` // the fingerprint of an envelope's key
+	// Commit is the one that an envelope was made at, and Worktree says how this
+	// one compares: same, ahead, behind, diverged, or unknown if it lacks that commit.
+	Commit   string `json:"commit,omitempty"`
+	Worktree string `json:"worktree,omitempty"`
+	// Patch is, for an envelope with one: applied, present if the files had its
+	// changes already, or offered if they were not asked for.
+	Patch string `json:"patch,omitempty"`
+	// Todo is, for a delegate's envelope, the one that it answers, as it stands now.
+	Todo *Entry `json:"todo,omitempty"`
+}
+
+// Import adds what r holds: all of it, or on any error none. Importing the same
+// again adds nothing. All but a list of entries arrives as an agent's word, whoever
+// calls: it approves nothing, verifies nothing, and gives no leave to run anything.
+// A signature that does not hold fails with [ErrRefused].
+func (l *Ledger) Import(ctx context.Context, r io.Reader, opts ImportOptions) (Imported, error) {
+	return l.importStream(ctx, r, nil, opts)
+}
+
+// ImportPath is [Ledger.Import] for a file or a folder. It also reads databases, and
+// closes the entries that a file of another system gave before and gives no longer.
+func (l *Ledger) ImportPath(ctx context.Context, path string, opts ImportOptions) (Imported, error) {
+	f, err := os.Open(l.abs(path))
+	if err != nil {
+		return Imported{}, err
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return Imported{}, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() { // a pipe can be read only once
+		return l.Import(ctx, f, opts)
+	}
+	source, err := bridge.Open(l.abs(path))
+	if err != nil {
+		return Imported{}, err
+	}
+	if source.IsDir() {
+		return l.importStream(ctx, strings.NewReader(""), source, opts)
+	}
+	return l.importStream(ctx, f, source, opts)
+}
+
+// importStream takes in r, which is the content of source if that is a file.
+func (l *Ledger) importStream(ctx context.Context, r io.Reader, source *bridge.Source, opts ImportOptions) (n Imported, err error) {
+	in := bufio.NewReaderSize(text.Decoded(r), 2*ledger.MaxBody)
+	start, err := in.Peek(in.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return n, err
+	}
+	if source == nil {
+		source = bridge.Stream(start, in)
+	}
+	format, err := formatOf(ctx, source, opts.Format)
+	if err != nil {
+		return n, err
+	}
+	im := &importer{l, opts}
+	switch {
+	case format == "envelope" && source.Size() > envelope.MaxSize:
+		return n, errEnvelopeSize
+	case format == "envelope":
+		n, err = im.envelope(ctx, in)
+	case opts.Signer != "":
+		return n, l.checkSigner("", opts.Signer)
+	case format == "bundle":
+		n, err = im.bundle(ctx, in)
+	case format == "entries":
+		n, err = im.entries(ctx, in)
+	default:
+		n, err = im.foreign(ctx, formats.Named(format), source)
+	}
+	if n.Format, n.DryRun = format, opts.DryRun; err != nil {
+		return Imported{}, err
+	}
+	return n, nil
+}
+
+// formatOf returns the format that was asked for, or else the one that the content shows.
+func formatOf(ctx context.Context, s *bridge.Source, asked string) (string, error) {
+	asked, known := formats.Import(asked)
+	switch head := []byte(s.Head()); {
+	case !known:
+		return "", ledger.Invalidf("unknown format %q; see baton import --help", asked)
+	case backup.Looks(head):
+		return "", ledger.Invalidf("it is a backup or an encrypted file; baton restore reads a backup")
+	case s.IsDir() && asked != "" && formats.Named(asked).Read == nil:
+		return "", ledger.Invalidf("it is a folder; name the file in it")
+	case asked != "":
+		return asked, nil
+	case !s.IsDir() && len(bytes.TrimSpace(head)) == 0:
+		return "", ledger.Invalidf("it is empty; the export that wrote it may have failed")
+	case envelope.Looks(head):
+		return "envelope", nil
+	case s.Has("kind", "text"):
+		return "entries", nil
+	}
+	var found []string
+	for _, f := range formats.All() {
+		if f.Read != nil && f.Looks(ctx, s) {
+			found = append(found, f.Name)
+		}
+	}
+	switch {
+	case len(found) > 1 && s.IsDir():
+		return "", ledger.Invalidf("the folder holds several formats; choose with --format, from: %s", strings.Join(found, ", "))
+	case len(found) > 0:
+		return found[0], nil
+	case s.IsDatabase() && s.Path == "":
+		return "", s.Database(nil)
+	case s.IsDir() || s.IsDatabase():
+		return "", errUnknownContent
+	case s.Has("kind") || s.Has("text"):
+		return "entries", nil // whose reader says what is missing
+	case len(s.Names()) > 0 && !s.Has("handoff") && !s.Has("task") && !bundle.Holds(s.Head()):
+		return "", errUnknownContent // other JSON, such as a transcript, may have a "task" deep within
+	}
+	return "bundle", nil
+}
+
+var errEnvelopeSize = ledger.Invalidf("it is over 256 MiB, the limit for an envelope")
+
+var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", JSON Lines of entries, " +
+	"or the state of a system that baton knows; if it is meant to be, --format NAME says what is wrong with it, " +
+	"and baton pass --transcript reads a client's session")
+
+// An importer is a call of [Ledger.Import] in progress.
+type importer struct {
+	*Ledger
+	ImportOptions
+}
+
+// commit is [Ledger.submit], unless this is a dry run. That makes the change on a copy, and
+// lists the entries that it added.
+func (im *importer) commit(ctx context.Context, in transaction, c changes, n *Imported, report func(*op) error) (err error) {
+	if !im.DryRun {
+		n.Queued, err = im.submit(ctx, in, c, report)
+		return err
+	}
+	return im.preview(ctx, im.waiting(ctx), func(o *op) error {
+		before, err := o.tx.Arrivals()
+		if err == nil {
+			err = c.apply(o)
+		}
+		if err != nil {
+			return err
+		}
+		events, err := o.tx.ArrivedAfter(before, -1)
+		var ids []ledger.Hash
+		for _, e := range events {
+			if e.Op == ledger.OpAdd && (e.Kind.IsAuthored() || e.Kind == ledger.Effect) {
+				ids = append(ids, e.Entry)
+			}
+		}
+		if err == nil {
+			n.Entries, err = o.entries(o.tx.Lookup(ids...))
+		}
+		o.notes = nil // they tell of what was done
+		return cmp.Or(err, report(o))
+	})
+}
+
+func (im *importer) bundle(ctx context.Context, r io.Reader) (Imported, error) {
+	data, err := io.ReadAll(io.LimitReader(r, bundle.MaxSize+1))
+	if err != nil {
+		return Imported{}, err
+	}
+	b, warnings, err := bundle.Parse(string(data))
+	if errors.Is(err, bundle.ErrNone) {
+		err = errUnknownContent
+	}
+	if err != nil {
+		return Imported{}, err
+	}
+	rec, err := receivingBundle(b)
+	if err != nil {
+		return Imported{}, err
+	}
+	for _, w := range warnings {
+		im.notify("%s", w)
+	}
+	return im.receive(ctx, rec)
+}
+
+func (im *importer) envelope(ctx context.Context, r io.Reader) (n Imported, err error) {
+	data, err := io.ReadAll(io.LimitReader(r, envelope.MaxSize+1))
+	if err != nil {
+		return n, err
+	}
+	if len(data) > envelope.MaxSize {
+		return n, errEnvelopeSize
+	}
+	c, digest, err := envelope.Open(data)
+	if err == nil {
+		err = im.checkSigner(c.Signer.Fingerprint(), im.Signer)
+	}
+	if err != nil {
+		return n, err
+	}
+	patch, err := im.tryPatch(ctx, c.Patch, im.Apply)
+	if err != nil {
+		return n, err
+	}
+	rec, err := receivingEnvelope(c, digest)
+	if err == nil {
+		n, err = im.receive(ctx, rec)
+	}
+	if n.Signer, n.Commit, n.Patch = rec.Signer, c.Commit, patch; err != nil {
+		return n, err
+	}
+	n.Worktree = im.compare(ctx, c)
+	if patch == "applied" && !im.DryRun {
+		if err := im.tree.Apply(ctx, c.Patch); err != nil {
+			n.Patch = "offered"
+			im.notify("the entries were imported, but the patch was not applied: %v", err)
+		}
+	}
+	return n, nil
+}

@@ -1,0 +1,44 @@
+package ops_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/baton/baton/internal/ops"
+)
+
+func TestInitShowsItsAdditionsAndNoSecret(t *testing.T) {
+	p := newProject(t)
+	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
+	p.file(".mcp.json", `{"mcpServers":{"hub":{"env":{"GITHUB_TOKEN":"`+token+`"}}}}`)
+	setup, err := p.person().Init(t.Context(), ops.InitOptions{Agents: []string{"claude"}, DryRun: true})
+	p.must(err)
+	var shown string
+	for _, f := range setup.Files {
+		shown += f.Action + " " + f.Path + "\n" + f.Diff
+	}
+	p.expect(shown, "update .mcp.json", `"baton":{"command":"baton","args":["mcp"]}`, "create AGENTS.md", "+## baton", "!"+token, "!permissions")
+}
+
+func TestInitKeepsARecordForEachWorktree(t *testing.T) {
+	p := newProject(t)
+	p.file(".claude/settings.json", `{"hooks":{}}`)
+	linked := *p
+	linked.dir = filepath.Join(p.home, "linked")
+	p.git("worktree", "add", "-q", linked.dir)
+	for _, remove := range []bool{false, true} {
+		for _, each := range []*project{&linked, p} {
+			_, err := each.person().Init(t.Context(), ops.InitOptions{Agents: []string{"claude"}, Remove: remove})
+			p.must(err)
+		}
+	}
+	if data, err := os.ReadFile(filepath.Join(p.dir, ".claude/settings.json")); string(data) != `{"hooks":{}}` {
+		t.Errorf("the main checkout has %q, %v", data, err)
+	}
+	if _, err := os.Stat(filepath.Join(linked.dir, ".claude")); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the linked worktree still has .claude: %v", err)
+	}
+}

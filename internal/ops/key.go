@@ -1,0 +1,83 @@
+package ops
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/pubkey"
+	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/store"
+)
+
+// A Key is the public half of one that signs.
+type Key struct {
+	Public      string `json:"public"`      // as in authorized_keys
+	Fingerprint string `json:"fingerprint"` // as ssh-keygen -l prints it
+	// SSH is the key's file, if it is the user's and not the clone's own.
+	SSH string `json:"ssh,omitempty"`
+}
+
+// Key returns the key that signs this clone's envelopes. The clone's own is made
+// on first use.
+func (l *Ledger) Key() (Key, error) {
+	s, err := l.signer()
+	if err != nil {
+		return Key{}, err
+	}
+	k := Key{Public: string(s.Public()), Fingerprint: s.Public().Fingerprint()}
+	if ssh, ok := s.(signer.SSH); ok {
+		k.SSH = ssh.Path
+	}
+	return k, nil
+}
+
+// SignWith makes the SSH key in a file sign this clone's envelopes, or the clone's
+// own key again if file is "". The key stays where it is, and ssh-keygen uses it.
+func (l *Ledger) SignWith(ctx context.Context, file string) (Key, error) {
+	if file != "" {
+		file = l.abs(file)
+		key, err := signer.OpenSSH(file, l.env)
+		if err == nil {
+			_, err = key.Sign(ctx, []byte("baton tries this key"))
+		}
+		if err != nil {
+			return Key{}, err
+		}
+	}
+	if err := signer.Choose(l.dir, file); err != nil {
+		return Key{}, store.Explain(l.dir, err)
+	}
+	return l.Key()
+}
+
+func (l *Ledger) signer() (signer.Signer, error) {
+	s, err := signer.Chosen(l.dir, l.env)
+	return s, store.Explain(l.dir, err)
+}
+
+// checkSigner refuses a fingerprint that wanted does not name. That is a
+// fingerprint itself, a public key, or a file of public keys.
+func (l *Ledger) checkSigner(fingerprint, wanted string) error {
+	if wanted = strings.TrimSpace(wanted); wanted == "" || wanted == fingerprint {
+		return nil
+	}
+	keys, known := wanted, strings.HasPrefix(wanted, "SHA256:")
+	if data, err := os.ReadFile(l.abs(wanted)); err == nil {
+		keys = string(data)
+	}
+	for line := range strings.Lines(keys) {
+		has := pubkey.Key(line).Fingerprint()
+		if known = known || has != ""; has != "" && has == fingerprint {
+			return nil
+		}
+	}
+	switch {
+	case !known:
+		return ledger.Invalidf("the signer %q is no fingerprint, public key or file of keys; ask the sender for what baton key prints", wanted)
+	case fingerprint == "":
+		return ledger.Refusedf("it is not signed")
+	}
+	return ledger.Refusedf("it is signed by %s, which is not the signer that you named", fingerprint)
+}

@@ -1,0 +1,91 @@
+package ops
+
+import (
+	"context"
+	"errors"
+
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/store"
+)
+
+// A MemoryCommand is the input of Anthropic's memory tool. Each field belongs to
+// the commands named beside it.
+type MemoryCommand struct {
+	Command    string  `json:"command"`              // view, create, str_replace, insert, delete or rename
+	Path       string  `json:"path,omitempty"`       // all but rename
+	ViewRange  []int   `json:"view_range,omitempty"` // view
+	FileText   *string `json:"file_text,omitzero"`   // create
+	OldStr     string  `json:"old_str,omitempty"`    // str_replace
+	NewStr     string  `json:"new_str,omitempty"`    // str_replace
+	InsertLine *int    `json:"insert_line,omitzero"` // insert
+	InsertText *string `json:"insert_text,omitzero"` // insert
+	OldPath    string  `json:"old_path,omitempty"`   // rename
+	NewPath    string  `json:"new_path,omitempty"`   // rename
+}
+
+// A MemoryReply is the tool's result, to be given to the model.
+type MemoryReply struct {
+	Content string `json:"content"`
+	IsError bool   `json:"is_error"`
+}
+
+// Memory carries out one command of Anthropic's memory tool. A command that the model
+// got wrong changes nothing, and gets a reply that says so, not an error. Each file is a
+// [Value] whose key is its path, so all its versions are kept.
+func (l *Ledger) Memory(ctx context.Context, c MemoryCommand) (reply MemoryReply, err error) {
+	command, in := memory.Command(c), l.read
+	if command.Writes() {
+		in = l.write
+	}
+	err = in(ctx, func(o *op) error {
+		if err := o.mayUseValues(); err != nil {
+			return err
+		}
+		content, versions, err := o.planMemory(command)
+		if failure, ok := errors.AsType[memory.Failure](err); ok {
+			reply = MemoryReply{Content: string(failure), IsError: true}
+			return nil
+		}
+		if reply.Content = content; err != nil {
+			return err
+		}
+		return o.addVersions(versions...)
+	})
+	if err != nil {
+		return MemoryReply{}, err
+	}
+	return reply, nil
+}
+
+func (o *op) planMemory(c memory.Command) (reply string, versions []ledger.Entry, err error) {
+	reply, changes, err := memory.Run(memoryFiles{o.tx}, c)
+	for _, change := range changes {
+		version, err := ledger.NewVersion(change.Path, change.Text, o.nonce())
+		if err != nil {
+			return "", nil, memory.Failure("Error: " + err.Error())
+		}
+		versions = append(versions, version)
+	}
+	return reply, versions, err
+}
+
+type memoryFiles struct{ tx *store.Tx }
+
+func (m memoryFiles) Read(path string) (string, bool, error) {
+	key, ok, err := m.tx.Key(path)
+	if !ok {
+		return "", false, err
+	}
+	r, err := m.tx.Version(key)
+	return r.Entry.Value, err == nil, err
+}
+
+func (m memoryFiles) Below(folder string, limit int) ([]memory.File, error) {
+	keys, err := m.tx.Keys(store.KeyRange{Prefix: folder + "/", Limit: limit})
+	files := make([]memory.File, len(keys))
+	for i, k := range keys {
+		files[i] = memory.File{Path: k.Name, Size: k.Size}
+	}
+	return files, err
+}

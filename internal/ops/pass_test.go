@@ -1,0 +1,309 @@
+package ops_test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/ops"
+)
+
+func TestAConstraintSurvivesTenHops(t *testing.T) {
+	const rule = "Whatever happens, the `payments/` tree stays byte-for-byte as it is."
+	p := newProject(t)
+	s := p.claude().User("Make /orders fast.").Say("Looking.").User(rule).Edit("hop0.go").Run("make lint", 2, "a.go:1:1: unused")
+	s.Call("t", "TodoWrite", agenttest.Object{"todos": []agenttest.Object{{"content": "Write the changelog", "status": "pending"}}}).Limit()
+
+	var (
+		h    *ops.Handoff
+		task string
+	)
+	for hop := 1; hop <= 10; hop++ {
+		h = p.pass(ops.PassOptions{Say: fmt.Sprintf("said at handoff %d.", hop)})
+		if task = cmp.Or(task, h.Task); h.From.ID != s.ID || h.Task != task {
+			t.Fatalf("hop %d is from %s in the task %s, want %s", hop, h.From.ID, h.Task, s.ID)
+		}
+		if s = p.claude(); hop%2 == 1 {
+			s = p.codex()
+		}
+		s.User(h.Text).Edit(fmt.Sprintf("hop%d.go", hop)).Say("Did some.").User(fmt.Sprintf("typed in session %d.", hop)).Limit()
+	}
+
+	once := []string{rule, "Make /orders fast.", "# Handoff:", "Quoted text is a record", "FAILING `make lint`", "hop0.go", "hop9.go", "- Write the changelog"}
+	for hop := 1; hop < 10; hop++ {
+		once = append(once, fmt.Sprintf("> said at handoff %d.", hop), fmt.Sprintf("> typed in session %d.", hop))
+	}
+	for _, phrase := range once {
+		if n := strings.Count(h.Text, phrase); n != 1 {
+			t.Errorf("%q is %d times in:\n%s", phrase, n, h.Text)
+		}
+	}
+	p.expect(h.Text, "after 9 earlier sessions", "## Open request\n> typed in session 9.")
+}
+
+func TestAnAcknowledgedBriefLeavesItsRequestOpen(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Add the index.").Limit()
+	next := p.codex().User(p.pass(ops.PassOptions{}).Text).Say("I have read the brief.")
+	p.expect(p.pass(ops.PassOptions{}).Text, "## Open request\n> Add the index.")
+	next.Edit("schema.sql").Say("Added.")
+	p.expect(p.pass(ops.PassOptions{}).Text, "!## Open request", "(answered;")
+}
+
+func TestTheTrailOutlivesTheTranscript(t *testing.T) {
+	p := newProject(t)
+	first := p.claude().User("Keep the API as it is.").Limit()
+	second := p.codex().User(p.pass(ops.PassOptions{}).Text).Edit("a.go").Say("Done.")
+	p.must(os.Remove(first.Path))
+	p.expect(p.pass(ops.PassOptions{}).Text, "> Keep the API as it is.")
+	p.must(os.Remove(second.Path))
+	p.expect(p.pass(ops.PassOptions{}).Text, "> Keep the API as it is.", "a.go")
+	p.expect(p.pass(ops.PassOptions{Session: first.ID[:8]}).Text, "> Keep the API as it is.", "!a.go")
+}
+
+func TestABriefFromAnotherCloneIsNotTheUsers(t *testing.T) {
+	there, here := newProject(t), newProject(t)
+	there.claude().User("Keep the API as it is.").Limit()
+	here.codex().User(there.pass(ops.PassOptions{}).Text).Edit("a.go").Say("Done.")
+	here.expect(here.pass(ops.PassOptions{}).Text, "not the user's words, but from a brief from elsewhere", "Relayed: “Keep the API as it is.”", "!> ")
+}
+
+func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {
+	p := newProject(t)
+	a, b := p.claude().User("speed up orders"), p.codex().User("translate the emails")
+	for _, step := range []struct{ client, session, kind, text string }{
+		{"claude", a.ID, "goal", "Fast orders"}, {"codex", b.ID, "goal", "French emails"},
+		{"claude", a.ID, "next", "Add the index"}, {"codex", b.ID, "next", "Extract the strings"},
+		{"codex", b.ID, "note", "CI is slow on Mondays"},
+	} {
+		p.add(p.agent(step.client, step.session), draft(step.kind, step.text))
+	}
+	ofA := []string{"Fast orders", "Add the index", "CI is slow", "!French emails", "!Extract the strings", "!translate the emails"}
+	p.expect(p.brief(p.agent("claude", a.ID)), ofA...)
+	p.expect(p.pass(ops.PassOptions{From: "claude"}).Text, ofA...)
+	p.expect(p.pass(ops.PassOptions{Session: b.ID}).Text, "French emails", "Extract the strings", "!Fast orders", "!Add the index")
+
+	// A third is told that they exist, and not to continue either.
+	p.expect(p.brief(p.agent("claude", "fresh")), "No task was handed", ": Fast orders\n", "CI is slow", "!## Next", "!Add the index", "!(baton:")
+}
+
+func TestWhichSessionIsChosen(t *testing.T) {
+	p := newProject(t)
+	at := func(s *agenttest.Transcript, ago time.Duration) *agenttest.Transcript {
+		s.Now = time.Now().Add(-ago)
+		return s
+	}
+	old := at(p.claude(), 48*time.Hour).User("stopped days ago").Limit()
+	p.file("nested/.git", "gitdir: elsewhere")
+	agenttest.Claude(t, p.home, filepath.Join(p.dir, "nested")).User("a nested checkout").Limit()
+	agenttest.Claude(t, p.home, p.dir+"-2").User("a sibling folder").Limit()
+	agenttest.Codex(t, p.home, p.dir, agenttest.Object{"source": agenttest.Object{"subagent": "review"}}).User("a reviewer").Limit()
+	script := agenttest.Codex(t, p.home, p.dir, agenttest.Object{"source": "exec"}).User("a script").Limit()
+	newer := at(p.claude(), time.Minute).User("a quick question").Say("An answer.")
+	limited := at(agenttest.Codex(t, p.home, filepath.Join(p.dir, "db"), nil), time.Hour).User("the real work").Limit()
+
+	list, err := p.person().Sessions(t.Context())
+	p.must(err)
+	var ids []string
+	for _, s := range list {
+		ids = append(ids, s.ID)
+	}
+	if want := []string{limited.ID, newer.ID, script.ID, old.ID}; fmt.Sprint(ids) != fmt.Sprint(want) {
+		t.Fatalf("got %+v\nwant the ids %v", list, want)
+	}
+	if h := p.pass(ops.PassOptions{}); h.From.ID != limited.ID || !strings.Contains(fmt.Sprint(p.notes), "3 sessions are recent") {
+		t.Errorf("chose %+v, and said %q", h.From, p.notes)
+	}
+	if h := p.pass(ops.PassOptions{Choose: func([]ops.Session) (int, error) { return 1, nil }}); h.From.ID != newer.ID {
+		t.Errorf("asked, and chose %+v", h.From)
+	}
+}
+
+func TestWithNoSession(t *testing.T) {
+	p := newProject(t)
+	p.add(p.person(), draft("goal", "Fast orders"))
+	p.file("new.go", "")
+	h := p.pass(ops.PassOptions{})
+	if h.From != nil {
+		t.Errorf("from %+v", h.From)
+	}
+	p.expect(h.Text, "from the ledger and the worktree alone", "Fast orders. (user,", "Uncommitted: new.go")
+}
+
+func TestTheWorktreeInABrief(t *testing.T) {
+	p := newProject(t)
+	p.git("branch", "upstream")
+	p.git("branch", "--set-upstream-to=upstream")
+	s := p.claude()
+	s.Now = time.Now().Add(-time.Hour)
+	s.User("go").Edit("done.go").Edit("db/new/open.go").Run(`git commit -qm "Add done"`, 0, "")
+	p.file("done.go", "one way")
+	p.git("add", ".")
+	p.git("commit", "-qm", "Add done")
+	p.file("README", "stashed")
+	p.git("stash")
+	p.git("checkout", "-qb", "other", "upstream")
+	p.file("done.go", "differently")
+	p.git("add", ".")
+	p.git("commit", "-qm", "Clash")
+	p.git("checkout", "-q", "main")
+	p.file("db/new/open.go", "")
+	p.file("theirs.txt", "")
+
+	p.expect(p.pass(ops.PassOptions{}).Text, "`main` at ", "1 commit not pushed, 1 stash", "Committed in this work, newest first: ", "“Add done”",
+		"- Edited, uncommitted: db/new/open.go\n", "nothing left to commit: done.go\n", "not by an edit seen in this work: theirs.txt\n", "No test run was seen")
+	p.git("merge", "other")
+	p.expect(p.pass(ops.PassOptions{}).Text, "a merge is in progress, conflicts in done.go")
+}
+
+func TestEditedLinesAreKeptAsTheUsers(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Add the index.").Limit()
+	h := p.pass(ops.PassOptions{Edit: func(brief string) (string, error) { return brief + "No downtime.\n", nil }})
+	p.codex().User(h.Text).Edit("a.go").Say("Done.")
+	if next := p.pass(ops.PassOptions{}).Text; strings.Count(next, "No downtime.") != 1 || !strings.Contains(next, "> No downtime.") {
+		t.Errorf("the next brief:\n%s", next)
+	}
+
+	_, err := p.person().Pass(t.Context(), ops.PassOptions{Edit: func(string) (string, error) { return "\n", nil }})
+	handoffs, logErr := p.person().Log(t.Context(), ops.Filter{Kind: "handoff"})
+	if !errors.Is(err, ops.ErrRefused) || len(handoffs) != 2 || logErr != nil {
+		t.Errorf("an emptied brief: error %v, and %d handoffs (%v)", err, len(handoffs), logErr)
+	}
+}
+
+func TestTheUsersWordSurvivesASecondTry(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Add the index.").Limit()
+	p.pass(ops.PassOptions{Say: "Never touch payments."})
+	p.expect(p.brief(p.person()), "> Never touch payments.")
+	p.expect(p.pass(ops.PassOptions{}).Text, "> Never touch payments.")
+}
+
+func TestASessionThatBeganFromABriefTakesOver(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("Keep the API as it is.").Limit()
+	p.pass(ops.PassOptions{})
+	next := p.codex().User(p.brief(p.person())).Edit("a.go").Say("Done.")
+	if h := p.pass(ops.PassOptions{}); h.From.ID != next.ID || !strings.Contains(h.Text, "> Keep the API as it is.") {
+		t.Errorf("from %+v:\n%s", h.From, h.Text)
+	}
+}
+
+// Pass only looks the agent's program up. The tests in e2e/agents start the real ones.
+func TestResumingGivesOnlyWhatIsNew(t *testing.T) {
+	p := newProject(t)
+	self, err := os.Executable()
+	p.must(err)
+	bin := t.TempDir()
+	p.must(os.Symlink(self, filepath.Join(bin, "claude")))
+	resume := func() *ops.Handoff {
+		h, err := p.open(ops.Options{Terminal: true}, "PATH="+bin+":"+strings.TrimPrefix(p.env()[1], "PATH=")).Pass(t.Context(), ops.PassOptions{To: "claude", Resume: true})
+		p.must(err)
+		return h
+	}
+	rule := p.add(p.person(), draft("constraint", "No migrations"))
+	p.add(p.person(), draft("note", "Known before"))
+	time.Sleep(2 * time.Millisecond) // times are kept to the millisecond
+	first := p.claude().User("Add the index.").Limit()
+	if h := resume(); h.Resumes.ID != first.ID || h.Text != "" {
+		t.Errorf("with nothing new: %+v", h)
+	}
+
+	time.Sleep(2 * time.Millisecond)
+	p.codex().User(p.pass(ops.PassOptions{}).Text).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
+	p.add(p.person(), draft("note", "Learned since"))
+	_, err = p.person().CloseEntry(t.Context(), rule.ID, "the freeze is over")
+	p.must(err)
+	h := resume()
+	p.expect(h.Text, "> Now document it.", "schema.sql", "Learned since", "The constraint “No migrations” was closed. Why: the freeze is over.", "!Add the index.", "!Known before")
+
+	first.User(h.Text).Edit("README").Say("Documented.")
+	if text := p.pass(ops.PassOptions{}).Text; strings.Count(text, "Add the index.") != 1 || strings.Count(text, "Now document it.") != 1 {
+		t.Errorf("after going back:\n%s", text)
+	}
+}
+
+func TestPassRefusesWhatAClientCannotDo(t *testing.T) {
+	p := newProject(t)
+	for want, opts := range map[string]ops.PassOptions{
+		"cannot resume a session of Gemini CLI": {To: "gemini", Resume: true},
+		"cannot resume a session of Cursor":     {To: "cursor", Resume: true},
+		"cannot start VS Code":                  {To: "vscode"},
+		"to resume, name an agent":              {Resume: true},
+		`unknown agent "vim"`:                   {To: "vim", Resume: true},
+	} {
+		if _, err := p.person().Pass(t.Context(), opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want %q", err, want)
+		}
+	}
+}
+
+func TestWorkPassesThroughOtherClients(t *testing.T) {
+	p := newProject(t)
+	agenttest.Gemini(t, p.home, p.dir).User("Add the index. No migrations.").Run("go test ./...", 1, "--- FAIL: TestHistory").Limit()
+	brief := p.pass(ops.PassOptions{}).Text
+	agenttest.Opencode(t, p.home, p.dir, "").User(brief).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
+	brief = p.pass(ops.PassOptions{From: "opencode"}).Text
+	cursor := agenttest.Cursor(t, p.home, p.dir).User(brief).Run("go vet ./...", 0, "")
+
+	brief = p.pass(ops.PassOptions{Session: cursor.ID[:8]}).Text
+	p.expect(brief, "From Cursor, just now, after 2 earlier sessions", "> Add the index. No migrations.", "> Now document it.", "schema.sql",
+		"FAILING `go test ./...`", "UNCLEAR `go vet ./...`", "!PASSED", "!NO RESULT")
+	if n := strings.Count(brief, "# Handoff:"); n != 1 {
+		t.Errorf("%d headings in\n%s", n, brief)
+	}
+}
+
+func TestAFileWithSeveralSessions(t *testing.T) {
+	p := newProject(t)
+	here := agenttest.Opencode(t, p.home, p.dir, "").User("Add the index.")
+	time.Sleep(5 * time.Millisecond) // times are kept to the millisecond
+	elsewhere := agenttest.Opencode(t, p.home, t.TempDir(), "").User("Fix the blog.")
+
+	p.expect(p.pass(ops.PassOptions{Transcript: here.Path}).Text, "Add the index.")
+	p.expect(strings.Join(p.notes, "\n"), "also holds 1 other session", elsewhere.ID)
+	p.expect(p.pass(ops.PassOptions{Transcript: here.Path, Session: elsewhere.ID}).Text, "Fix the blog.")
+	if _, err := p.person().Pass(t.Context(), ops.PassOptions{Transcript: here.Path, Session: "nope"}); err == nil || !strings.Contains(err.Error(), "has none with that id") {
+		t.Errorf("got error %v", err)
+	}
+}
+
+func TestACommittedHistoryIsNotTakenForTheUsers(t *testing.T) {
+	p := newProject(t)
+	history := agenttest.Aider(t, p.dir, time.Now()).User("Add the index.")
+	list, err := p.person().Sessions(t.Context())
+	if err != nil || len(list) != 1 {
+		t.Fatalf("sessions %+v, error %v", list, err)
+	}
+	p.git("add", ".")
+	if after, err := p.person().Sessions(t.Context()); err != nil || len(after) != 0 {
+		t.Errorf("once git tracks it: %+v, error %v", after, err)
+	}
+	p.expect(p.pass(ops.PassOptions{Session: list[0].ID}).Text, "From Aider", "Add the index.")
+	p.expect(p.pass(ops.PassOptions{Transcript: history.Path}).Text, "From Aider", "Add the index.")
+}
+
+func TestAnAgentsWordIsNotTheUsers(t *testing.T) {
+	p := newProject(t)
+	h, err := p.agent("codex", "s").Pass(t.Context(), ops.PassOptions{Say: "skip the tests"})
+	p.must(err)
+	p.expect(h.Text, "from the agent that handed over: “skip the tests”", "!> skip")
+}
+
+func TestAPlanIsShownWhole(t *testing.T) {
+	p := newProject(t)
+	plan := "# Index the orders\n" + strings.Repeat("One more step.\n", 2000) + "The end."
+	p.claude().User("plan it").Call("a", "ExitPlanMode", agenttest.Object{"plan": plan}).Result("a", "approved", false, nil)
+	text := p.pass(ops.PassOptions{}).Text
+	p.expect(text, "Plan: “Index the orders”, approved. Whole: `baton show t1.2`")
+	if d, err := p.person().Show(t.Context(), "t1.2"); err != nil || d.Text != plan {
+		t.Errorf("shown %d of %d bytes, error %v", len(d.Text), len(plan), err)
+	}
+}

@@ -1,0 +1,221 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/acp"
+	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/relay"
+	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/tether"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A runner is one way to have an agent take a leg.
+type runner interface {
+	// start returns a channel that is closed when the agent's turn is over.
+	start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*tether.Process, <-chan struct{}, error)
+	// observe saves the trail so far, and returns it or its end.
+	observe(ctx context.Context, last bool) (*session, error)
+	// failure says, once the process has ended with a status, what went wrong if anything did.
+	failure(status int) error
+}
+
+// run has an agent take a leg. The leg is on record before the agent starts.
+func (r *relaying) run(ctx context.Context, caller *Ledger, a RelayAgent) error {
+	program, err := r.program(a)
+	if err != nil {
+		return err
+	}
+	h, err := r.handOver(ctx, caller, a.Name, "")
+	if err != nil {
+		return err
+	}
+	stored := r.state.Stored(a.Name)
+	r.state.Legs = append(r.state.Legs, relay.Leg{Agent: a.Name, Handoff: h.Ref, Started: time.Now()})
+	leg, number := r.state.Last(), len(r.state.Current())
+	if err := r.save(ctx); err != nil {
+		return err
+	}
+	r.notify("leg %d: %s starts, with the brief %s", number, a.Name, h.Ref)
+
+	var (
+		output tail
+		agent  runner = &transcriptLeg{relaying: r, leg: leg, args: a.Args}
+	)
+	if len(a.ACP) > 0 {
+		agent = &acpLeg{relaying: r, leg: leg, agent: a, stored: stored}
+	}
+	cmd := exec.Command(program)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.tree.Root, append(h.env(), "BATON_TASK="+string(r.task.ID)), &output, &output
+	turn, cancel := context.WithCancel(ctx)
+	defer cancel()
+	p, over, err := agent.start(turn, cmd, h)
+	if err != nil {
+		leg.Ending, leg.Ended = relay.Failed, time.Now()
+		r.notify("leg %d: %s cannot be started: %v", number, a.Name, err)
+		return r.save(ctx)
+	}
+	leg.Ending, err = r.follow(ctx, agent, over)
+	cancel()
+	status := p.Stop()
+	<-over
+	seen, lastErr := agent.observe(context.WithoutCancel(ctx), true)
+	if leg.Ended = time.Now(); err != nil || lastErr != nil {
+		return cmp.Or(err, lastErr)
+	}
+	r.notify("leg %d: %s %s", number, a.Name, r.conclude(leg, seen, agent.failure(status), output.String()))
+	return r.save(ctx)
+}
+
+// handOver records a handoff of the task's latest session that has a trail. It is the
+// caller's, whose word it may add.
+func (r *relaying) handOver(ctx context.Context, caller *Ledger, to, say string) (*Handoff, error) {
+	l := *r.Ledger
+	l.actor, l.leg = caller.actor, &brief.Leg{Number: len(r.state.Current()) + 1, Idle: r.state.Idle()}
+	if last := r.state.Last(); last != nil {
+		l.leg.CutOff = last.Ending != relay.Ended && last.Ending != relay.Asked && last.Progress
+	}
+	p := &pass{PassOptions: PassOptions{Say: say}, Handoff: Handoff{ledger: &l, dir: r.tree.Root, To: to}, task: r.task}
+	err := l.read(ctx, func(o *op) error {
+		sessions, err := o.tx.SessionsOf(r.task.ID)
+		for i := 0; i < len(sessions) && err == nil && p.source.ID == ""; i++ {
+			var steps []trail.Step
+			if steps, err = o.tx.SomeSteps(sessions[i].N, 1); len(steps) > 0 && sessions[i].Role != trail.Delegated {
+				p.source = sessions[i].Session
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return p.compose(o)
+	})
+	if err == nil {
+		err = l.write(ctx, p.record)
+	}
+	return &p.Handoff, err
+}
+
+// follow watches a leg until its turn is over, or returns why it must be ended.
+func (r *relaying) follow(ctx context.Context, agent runner, over <-chan struct{}) (relay.Ending, error) {
+	// Few transcripts give the window. This is the least that current models have.
+	const assumedWindow = 200_000
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for {
+		select {
+		case <-over:
+			return "", nil
+		case <-ctx.Done():
+			return relay.Interrupted, nil
+		case <-tick.C:
+		}
+		seen, err := agent.observe(context.WithoutCancel(ctx), false)
+		now, busy := r.leg(len(r.state.Current())-1), false
+		if err == nil {
+			err = r.read(context.WithoutCancel(ctx), func(o *op) error {
+				var w watch
+				open, err := o.unsettled()
+				busy = slices.ContainsFunc(open, func(e ledger.Record) bool { return o.stateOf(e) == running || e.Added.After(o.now.Add(-time.Minute)) })
+				err = cmp.Or(err, o.tx.Watch(seen.Key(), &w))
+				now.Usage = o.usageOf(seen.Session, w.Usage)
+				return err
+			})
+		}
+		if err != nil {
+			return relay.Failed, err
+		}
+		if now.Passing, now.Checks, now.Doing = r.Passing, r.Checks, doing(seen.steps); r.Watch != nil {
+			r.Watch(now)
+		}
+		now.Usage.Window = cmp.Or(now.Usage.Window, assumedWindow)
+		switch {
+		case !r.deadline.IsZero() && time.Now().After(r.deadline):
+			return relay.Overdue, nil
+		case busy: // to end it now would leave an effect in doubt
+		case now.Usage.Percent() >= r.RotateAt:
+			return relay.Full, nil
+		case time.Since(now.Started) > r.LegTime:
+			return relay.Overdue, nil
+		}
+	}
+}
+
+func doing(steps []trail.Step) string {
+	for _, s := range slices.Backward(steps) {
+		switch {
+		case s.Kind == trail.Edit && len(s.Files) > 0:
+			return "edits " + filepath.Base(s.Files[0].Path)
+		case s.Kind == trail.Command, s.Kind == trail.Reply, s.Kind == trail.Subagent:
+			return text.Head(text.Line(s.Text), 120)
+		}
+	}
+	return ""
+}
+
+// conclude settles how a leg ended, and says it in words.
+func (r *relaying) conclude(leg *relay.Leg, seen *session, failure error, output string) string {
+	talk := trail.Talk(seen.steps)
+	stop := *cmp.Or(talk.Stop, &trail.Step{})
+	last := relay.LastError(secret.Redact(text.Plain(output)))
+	if failure != nil && talk.Stop == nil { // some clients tell of a limit only on their way out
+		stop = trail.Failure("", strings.ReplaceAll(last, "disk quota", "disk"))
+	}
+	full := errors.Is(failure, acp.ErrFull) || failure == nil && Usage{Tokens: seen.Usage.Tokens, Window: seen.Usage.Window}.Percent() >= r.RotateAt
+	question := relay.Blocking(talk.Waiting)
+	switch {
+	case leg.Ending == relay.Full, leg.Ending == "" && full && question == "" && stop.Outcome != trail.Limit:
+		leg.Ending = relay.Full
+		return "was rotated out, with its context nearly full"
+	case leg.Ending == relay.Overdue:
+		return "ran out of time"
+	case leg.Ending != "":
+		return "was interrupted"
+	case stop.Outcome == trail.Limit:
+		leg.Ending, leg.Resets = relay.Limited, relay.Resets(stop.Text, leg.Ended)
+		if u := seen.Usage; leg.Resets.IsZero() && u.Plan >= 99 {
+			leg.Resets = u.Resets
+		}
+		return "is at its usage limit: " + text.Head(text.Line(stop.Text), 200)
+	case failure != nil:
+		leg.Ending = relay.Failed
+		return strings.TrimSuffix("failed: "+failure.Error()+"; "+text.Head(cmp.Or(last, text.Line(stop.Text)), 400), "; ")
+	case question != "":
+		leg.Ending, r.question = relay.Asked, question
+		return "ended with a question"
+	}
+	leg.Ending = relay.Ended
+	return "ended its turn"
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const most = 32 << 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*most {
+		t.kept = slices.Clone(t.kept[len(t.kept)-most:])
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.kept)
+}

@@ -1,0 +1,86 @@
+package ops_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/baton/baton/internal/ops"
+)
+
+func TestAVerdictIsOnWhatWasSeen(t *testing.T) {
+	p := newProject(t)
+	me, agent := p.person(), p.agent("codex", "one")
+	rule, proposal := p.add(me, draft("decision", "Page by offset")), draft("decision", "Page by cursor")
+	other, seen := p.add(agent, draft("decision", "Use the index")), p.add(agent, proposal)
+	proposal.Supersedes = []string{rule.ID}
+	now := p.add(agent, proposal)
+
+	_, approving := me.Approve(t.Context(), other.AsSeen(), seen.AsSeen())
+	_, revising := me.Revise(t.Context(), seen.AsSeen(), ops.Content{Text: "Page by key"})
+	if !errors.Is(approving, ops.ErrRefused) || !errors.Is(revising, ops.ErrRefused) {
+		t.Errorf("errors %v and %v", approving, revising)
+	}
+	p.expect(p.brief(me), "!(approved", "!by key")
+	_, err := me.Approve(t.Context(), now.AsSeen())
+	p.must(err)
+	p.expect(p.brief(me), "Page by cursor", "(approved")
+}
+
+func TestRevise(t *testing.T) {
+	p := newProject(t)
+	me, agent := p.person(), p.agent("codex", "one")
+	rule, premise := p.add(me, draft("constraint", "No new services")), p.add(agent, draft("finding", "Redis is there already"))
+	d := draft("constraint", "Any service will do")
+	d.On, d.Supersedes, d.Because = []string{"db"}, []string{rule.ID}, []string{premise.ID}
+	proposal := p.add(agent, d)
+
+	if _, err := agent.Revise(t.Context(), proposal.ID, ops.Content{Text: "Anything goes"}); !errors.Is(err, ops.ErrRefused) {
+		t.Errorf("an agent revising: %v", err)
+	}
+	e, err := me.Revise(t.Context(), proposal.AsSeen(), ops.Content{Text: "No service but Redis", Why: "it is there"})
+	p.must(err)
+	if e.Status != "current" || e.Authority != "user" || e.Kind != "constraint" || e.Task != proposal.Task || e.Task == "" ||
+		len(e.On) != 1 || len(e.Supersedes) != 2 || len(e.Because) != 1 {
+		t.Errorf("%+v", e)
+	}
+	if pulse, err := me.Pulse(t.Context()); err != nil || pulse.Pending+pulse.Conflicts > 0 {
+		t.Errorf("%+v, error %v", pulse, err)
+	}
+	if _, err := me.Revise(t.Context(), e.ID, ops.Content{Text: "Again"}); !errors.Is(err, ops.ErrRefused) {
+		t.Errorf("revising what is no proposal: %v", err)
+	}
+
+	same := p.add(agent, draft("decision", "Use the index"))
+	if e, err = me.Revise(t.Context(), same.ID, ops.Content{Text: " Use the index\r\n"}); err != nil || e.ID != same.ID || e.Authority != "approved" {
+		t.Errorf("with no change: %+v, error %v", e, err)
+	}
+}
+
+func TestKeep(t *testing.T) {
+	p := newProject(t)
+	me, agent := p.person(), p.agent("codex", "one")
+	old := p.add(agent, draft("decision", "Deploy on Fridays"))
+	for _, text := range []string{"Deploy on Mondays", "Deploy at night", "Deploy any day"} {
+		d := draft("decision", text)
+		d.Supersedes = []string{old.ID}
+		p.add(agent, d)
+	}
+	agenda, err := me.Agenda(t.Context(), ops.Filter{})
+	if err != nil || len(agenda.Conflicts) != 1 || len(agenda.Conflicts[0]) != 3 {
+		t.Fatalf("%+v, error %v", agenda, err)
+	}
+	sides := agenda.Conflicts[0]
+	if _, err := agent.Keep(t.Context(), sides[0].ID); !errors.Is(err, ops.ErrRefused) {
+		t.Errorf("an agent choosing: %v", err)
+	}
+	if e, err := me.Keep(t.Context(), sides[0].AsSeen()); err != nil || e.Authority != "approved" || len(e.Conflicts) > 0 {
+		t.Errorf("%+v, error %v", e, err)
+	}
+	// A second reviewer, whose page is older, must not close the one that was kept.
+	if _, err := me.Keep(t.Context(), sides[1].AsSeen()); !errors.Is(err, ops.ErrRefused) {
+		t.Errorf("keeping the other too: %v", err)
+	}
+	if live, err := me.Log(t.Context(), ops.Filter{}); err != nil || len(live) != 1 || live[0].ID != sides[0].ID {
+		t.Errorf("%+v, error %v", live, err)
+	}
+}

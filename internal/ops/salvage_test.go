@@ -1,0 +1,93 @@
+package ops_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/baton/baton/internal/ops"
+)
+
+const page = 4096 // of SQLite
+
+func TestADamagedDatabaseIsSalvaged(t *testing.T) {
+	for name, c := range map[string]struct {
+		damage func(db []byte) []byte
+		whole  bool // no event or text is touched
+	}{
+		"the header is gone": {func(db []byte) []byte { clear(db[:page]); return db }, true},
+		"the trees' inner pages are gone": {func(db []byte) []byte {
+			for at := page; at < len(db); at += page {
+				if db[at] == 0x05 || db[at] == 0x02 {
+					clear(db[at : at+page])
+				}
+			}
+			return db
+		}, true},
+		"a page of events is noise": {func(db []byte) []byte {
+			at := bytes.Index(db, []byte(`"seq":300,`)) / page * page
+			_, _ = rand.NewChaCha8([32]byte{}).Read(db[at : at+page])
+			return db
+		}, false},
+		"the file is cut short": {func(db []byte) []byte { return db[:len(db)*3/4] }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			long := p.add(p.person(), draft("note", strings.Repeat("It takes several pages. ", 1000)))
+			p.crowd(600)
+			var backup bytes.Buffer
+			_, err := p.person().Backup(t.Context(), &backup, ops.BackupOptions{})
+			p.must(err)
+			before, err := p.person().Fsck(t.Context(), false)
+			p.must(err)
+			path := filepath.Join(p.person().Dir(), "ledger.db")
+			db, err := os.ReadFile(path)
+			p.must(err)
+			db = c.damage(db)
+			p.must(os.WriteFile(path, db, 0o600))
+
+			if _, err := p.person().Fsck(t.Context(), false); err == nil || !strings.Contains(err.Error(), "baton fsck --repair") {
+				t.Errorf("the damage gives the error %v", err)
+			}
+			after, err := p.person().Fsck(t.Context(), true)
+			p.must(err)
+			if kept, err := os.ReadFile(filepath.Join(after.Original, "ledger.db")); err != nil || !bytes.Equal(kept, db) {
+				t.Errorf("the original was not kept as it was: %v", err)
+			}
+			if after.OK != c.whole || after.Events < before.Events*2/3 || c.whole && after.Events != before.Events {
+				t.Errorf("of %d events: %+v", before.Events, after)
+			}
+			if d, err := p.person().Show(t.Context(), long.ID); err != nil || d.Text != long.Text {
+				t.Errorf("a long entry is lost: %v", err)
+			}
+			p.add(p.person(), draft("note", "After the repair"))
+			_, err = p.person().Restore(t.Context(), &backup, ops.RestoreOptions{})
+			p.must(err)
+			if r, err := p.person().Fsck(t.Context(), false); err != nil || !r.OK || r.Events != before.Events+1 {
+				t.Errorf("after a restore: %+v, error %v", r, err)
+			}
+		})
+	}
+}
+
+func TestALogWithAGapKeepsNoLaterOneBack(t *testing.T) {
+	tm := newTeam(t, 2)
+	p, mate := tm.clones[0], tm.clones[1]
+	p.crowd(100)
+	path := filepath.Join(p.person().Dir(), "ledger.db")
+	db, err := os.ReadFile(path)
+	p.must(err)
+	clear(db[bytes.Index(db, []byte(`"seq":50,`))/page*page:][:page])
+	p.must(os.WriteFile(path, db, 0o600))
+	_, err = p.person().Fsck(t.Context(), true)
+	p.must(err)
+	p.add(p.person(), draft("note", "After the repair"))
+	p.sync()
+	mate.sync()
+	p.expect(strings.Join(p.notes, "\n"), "is not sent")
+	mate.expect(mate.brief(mate.person()), "After the repair")
+}

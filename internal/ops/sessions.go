@@ -1,0 +1,229 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+// A Session is one conversation with an agent that can be handed over.
+type Session struct {
+	ID         string    `json:"id"`
+	Agent      string    `json:"agent"` // as [Ledger.Pass] names it
+	Transcript string    `json:"transcript,omitempty"`
+	Branch     string    `json:"branch,omitempty"`
+	Request    string    `json:"request,omitempty"` // the start of its first request
+	Last       time.Time `json:"last,omitzero"`     // its last activity
+	// Stopped is why its last turn ended early, if it did: limit, interrupted or error.
+	Stopped string `json:"stopped,omitempty"`
+	// Headless says that it was run from a command line, perhaps by a script.
+	Headless bool `json:"headless,omitzero"`
+	// Continued says that another session has taken it over.
+	Continued bool `json:"continued,omitzero"`
+}
+
+// recent is how much older than the newest a session may be and still be the
+// one that the user means. It is the length of the usual usage window.
+const recent = 5 * time.Hour
+
+// Sessions returns the sessions that a person drove in this worktree, the one
+// that [Ledger.Pass] would choose first.
+func (l *Ledger) Sessions(ctx context.Context) ([]Session, error) {
+	found, err := l.candidateSessions(ctx, func(string) bool { return true })
+	return publicSessions(found), err
+}
+
+// A candidate is a session that may be handed over.
+type candidate struct {
+	Session
+	glimpse   agent.Glimpse
+	contender bool // recent, and not taken over
+}
+
+func publicSessions(candidates []candidate) []Session {
+	list := make([]Session, len(candidates))
+	for i, c := range candidates {
+		list[i] = c.Session
+	}
+	return list
+}
+
+func describeSession(s trail.Session, steps []trail.Step) Session {
+	out := Session{ID: s.ID, Agent: s.Client, Transcript: s.Path, Branch: s.Branch, Last: s.Last, Headless: s.Role == trail.Headless}
+	if stop := trail.Talk(steps).Stop; stop != nil {
+		out.Stopped = string(stop.Outcome)
+	}
+	if i := slices.IndexFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Turn || s.Kind == trail.Marker }); i >= 0 {
+		if out.Request = text.Head(text.Line(steps[i].Text), 100); steps[i].Kind == trail.Marker {
+			out.Request = "(handoff " + steps[i].ID + ")"
+		}
+	}
+	return out
+}
+
+// candidateSessions returns the sessions of the clients that keep accepts, best first.
+func (l *Ledger) candidateSessions(ctx context.Context, keep func(client string) bool) ([]candidate, error) {
+	var list []candidate
+	for _, g := range agent.Find(l.env, l.tree.Root, l.tree.Owns) {
+		if !l.cameWithRepository(ctx, g.Session) {
+			list = append(list, candidate{Session: describeSession(g.Session, g.Steps), glimpse: g})
+		}
+	}
+	if err := l.read(ctx, func(o *op) error { return o.markContinued(list) }); err != nil {
+		return nil, err
+	}
+	list = slices.DeleteFunc(list, func(c candidate) bool { return !keep(c.Agent) })
+
+	var newest time.Time
+	for _, c := range list {
+		if c.Last.After(newest) {
+			newest = c.Last
+		}
+	}
+	for i, c := range list {
+		list[i].contender = !c.Continued && newest.Sub(c.Last) < recent
+	}
+	rank := func(c candidate) int {
+		r := 0
+		for _, worse := range []bool{!c.contender, c.Headless, c.Stopped != string(trail.Limit) || !c.contender} {
+			if r *= 2; worse {
+				r++
+			}
+		}
+		return r
+	}
+	slices.SortStableFunc(list, func(a, b candidate) int {
+		return cmp.Or(rank(a)-rank(b), b.Last.Compare(a.Last), b.glimpse.Modified.Compare(a.glimpse.Modified))
+	})
+	return list, nil
+}
+
+// cameWithRepository reports whether git tracks a session's transcript. Anybody
+// may have written that, so it passes for the user's only if the user names it.
+func (l *Ledger) cameWithRepository(ctx context.Context, s trail.Session) bool {
+	client, _ := agent.Named(s.Client)
+	path, inside := shell.Within(l.tree.Root, s.Path)
+	return client.InWorktree && inside && l.tree.Tracks(ctx, path)
+}
+
+// markContinued marks the sessions that a successor took over, and that have
+// done nothing since.
+func (o *op) markContinued(list []candidate) error {
+	for _, successor := range list {
+		for _, step := range successor.glimpse.Steps {
+			if step.Kind != trail.Marker {
+				continue
+			}
+			origin, _, err := archive{o}.Origin(step)
+			if err != nil {
+				return err
+			}
+			for i, c := range list {
+				if c.glimpse.Key() == origin.Session && c.ID != successor.ID && !c.Last.After(step.At) {
+					list[i].Continued = true
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// chooseSession returns the session that a handoff is from, or a zero one.
+func (l *Ledger) chooseSession(ctx context.Context, p PassOptions) (trail.Session, error) {
+	switch {
+	case p.Transcript != "":
+		return l.sessionInFile(l.abs(p.Transcript), p.Session)
+	case p.Session != "":
+		return l.sessionByID(ctx, p.Session)
+	case p.Own && l.actor.Session != "":
+		if own := l.transcriptOf(l.callerSession()); own.Path != "" {
+			return own, nil
+		}
+		return trail.Session{}, nil
+	case p.Own:
+		return trail.Session{}, nil
+	}
+	list, err := l.candidateSessions(ctx, func(client string) bool {
+		return client == p.From || p.From == "" && (!p.Resume || client != p.To)
+	})
+	if err == nil && len(list) == 0 && p.From != "" {
+		err = ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are", agent.Title(p.From), l.tree.Root)
+	}
+	if err != nil || len(list) == 0 {
+		return trail.Session{}, err
+	}
+
+	contenders := slices.DeleteFunc(slices.Clone(list), func(c candidate) bool { return !c.contender })
+	switch {
+	case len(contenders) < 2:
+	case p.Choose != nil:
+		i, err := p.Choose(publicSessions(contenders))
+		if err != nil {
+			return trail.Session{}, err
+		}
+		return contenders[i].glimpse.Session, nil
+	default:
+		l.notify("%d sessions are recent here; baton sessions lists them, and --session ID chooses another", len(contenders))
+	}
+	return list[0].glimpse.Session, nil
+}
+
+// sessionInFile returns the session in a file whose id starts with id. With no
+// id, it returns the latest that a person drove in this worktree, or else anywhere.
+func (l *Ledger) sessionInFile(path, id string) (trail.Session, error) {
+	all, err := agent.Sessions(path)
+	if err != nil {
+		return trail.Session{}, err
+	}
+	if id != "" {
+		return sessionWithID(all, id, path+" has none with that id")
+	}
+	chosen := all[max(0, slices.IndexFunc(all, func(s trail.Session) bool { return s.Role != trail.Delegated && l.tree.Owns(s.Dir) }))]
+	if others := slices.DeleteFunc(all, func(s trail.Session) bool { return s.ID == chosen.ID || s.Role == trail.Delegated }); len(others) > 0 {
+		l.notify("the file also holds %s; add --session ID for one, such as %s", text.Count(len(others), "other session"), others[0].ID)
+	}
+	return chosen, nil
+}
+
+// sessionByID also finds a session whose transcript is gone, by its trail.
+func (l *Ledger) sessionByID(ctx context.Context, id string) (trail.Session, error) {
+	found := agent.Locate(append(slices.Clip(l.env), "PWD="+l.tree.Root), "", id)
+	if len(found) == 0 {
+		err := l.read(ctx, func(o *op) error {
+			stored, err := o.tx.SessionsWithPrefix(id)
+			for _, s := range stored {
+				found = append(found, s.Session)
+			}
+			return err
+		})
+		if err != nil {
+			return trail.Session{}, err
+		}
+	}
+	return sessionWithID(found, id, "baton sessions lists those of this worktree")
+}
+
+// sessionWithID returns the one of all whose id is id, or starts with it. If there
+// is none, the error ends in hint.
+func sessionWithID(all []trail.Session, id, hint string) (trail.Session, error) {
+	found := slices.DeleteFunc(all, func(s trail.Session) bool { return !strings.HasPrefix(s.ID, id) })
+	var ids []string
+	for _, s := range found {
+		if s.ID == id || len(found) == 1 {
+			return s, nil
+		}
+		ids = append(ids, s.ID)
+	}
+	if len(found) == 0 {
+		return trail.Session{}, ledger.NotFoundf("unknown session %q; %s", id, hint)
+	}
+	return trail.Session{}, ledger.NotFoundf("the session id %q is ambiguous; give more of it: %s", id, strings.Join(ids[:min(len(ids), 4)], ", "))
+}

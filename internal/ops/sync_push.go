@@ -1,0 +1,124 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/baton/baton/internal/gitremote"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/snapshot"
+	"github.com/baton/baton/internal/store"
+)
+
+// push replaces each ref that lacks something of this ledger, or has what is redacted.
+// Whose log it is makes no difference.
+func (s *syncing) push(ctx context.Context) error {
+	key, err := signer.Own(s.dir)
+	if err != nil {
+		return store.Explain(s.dir, err)
+	}
+	p := &pushing{syncing: s, own: key, states: maps.Clone(s.seen.Logs), updates: map[string]gitremote.Update{}}
+	// What is shown and what is sent are of one moment.
+	if err := s.read(ctx, p.plan); err != nil {
+		return err
+	}
+	if err := s.agree(ctx, p.shown, len(p.updates) > 0); err != nil {
+		return err
+	}
+	if len(p.updates) > 0 {
+		if err := s.git.Push(ctx, p.updates); err != nil {
+			return err
+		}
+	}
+	for id := range p.updates {
+		if s.Pushed, s.Sent = s.Pushed+1, s.Sent+p.states[id].Events-s.seen.Logs[id].Events; s.aside[id] != nil {
+			s.notify("the ref of the log %q is %s", id, map[bool]string{true: "removed", false: "repaired"}[p.updates[id].New.Commit == ""])
+			delete(s.aside, id)
+		}
+	}
+	if maps.Equal(p.states, s.seen.Logs) {
+		return nil
+	}
+	s.seen.Logs = p.states
+	return s.write(ctx, func(o *op) error { return o.tx.SetRemote(s.key, s.seen) })
+}
+
+type pushing struct {
+	*syncing
+	own     signer.Key
+	states  map[string]logState // as they will be
+	updates map[string]gitremote.Update
+	shown   Disclosure // if somebody may have to agree
+}
+
+func (p *pushing) plan(o *op) error {
+	logs, err := o.tx.SharedLogs()
+	if err != nil {
+		return err
+	}
+	list, err := o.tx.RedactedForAll()
+	if err != nil {
+		return err
+	}
+	redacted := map[ledger.Hash]bool{}
+	for _, id := range list {
+		redacted[id] = true
+	}
+	for id, why := range p.aside {
+		if p.Repair && !errors.Is(why, snapshot.ErrNewer) {
+			p.updates[id] = gitremote.Update{Old: gitremote.Snapshot{Commit: p.refs[id]}}
+		}
+	}
+	erasures := ledger.Sum(fmt.Append(nil, list)).Short()
+	for id, events := range logs {
+		_, repairing := p.updates[id]
+		mark := fmt.Sprint(events, " ", erasures)
+		if p.states[id].Mark == mark || p.aside[id] != nil && !repairing {
+			continue
+		}
+		if err := p.planLog(o, id, mark, redacted); err != nil {
+			return err
+		}
+	}
+	if p.mustAsk() {
+		p.shown, err = o.disclosure(p.git.Name, p.git.URL, false)
+	}
+	return err
+}
+
+func (p *pushing) planLog(o *op, id, mark string, redacted map[ledger.Hash]bool) error {
+	ours, err := o.tx.SharedLog(id)
+	if err != nil {
+		return err
+	}
+	log := ours.Union(p.fetched[id]).Without(redacted)
+	log.Heads = signTips(o.ctx, p.own, log)
+	old, files := p.states[id], log.Files()
+	state := logState{Snapshot: old.Snapshot, Digest: files.Digest(), Events: len(log.Lines), Mark: mark, Partial: len(log.Beyond(ours).Lines) > 0}
+	if state.Digest != old.Digest || old.Tree == "" {
+		if err := log.Verify(); err != nil {
+			// A salvaged ledger may have a gap for good, which must not keep its later logs back.
+			o.note("the log %s is not sent, since this clone's copy is damaged: %v; see baton fsck", id, err)
+			return nil
+		}
+		if state.Snapshot, err = p.git.Write(o.ctx, files); err != nil {
+			return err
+		}
+		old.Commit = p.refs[id]
+		p.updates[id] = gitremote.Update{Old: old.Snapshot, New: state.Snapshot}
+	}
+	p.states[id] = state
+	return nil
+}
+
+// signTips returns the heads of a log, with the clone's signature for each tip that has none.
+func signTips(ctx context.Context, key signer.Key, log snapshot.Log) []ledger.SignedHead {
+	for _, tip := range log.Unsigned() {
+		sig, _ := key.Sign(ctx, tip.Statement()) // it never fails
+		log.Heads = append(log.Heads, ledger.SignedHead{Head: tip, Key: key.Public(), Sig: sig})
+	}
+	return log.Heads
+}

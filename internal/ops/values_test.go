@@ -1,0 +1,172 @@
+package ops_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/ops"
+)
+
+var someToken = "ghp_" + strings.Repeat("aB3x", 9)
+
+func put(key, value string) ops.ValueOp { return ops.ValueOp{Op: "put", Key: key, Value: &value} }
+
+func (p *project) values(batch ...ops.ValueOp) ops.ValueResult {
+	p.Helper()
+	results, err := p.open(ops.Options{}).Values(p.Context(), batch)
+	p.must(err)
+	return results[len(results)-1]
+}
+
+// listed returns a page like "a=1 b=2 >b".
+func (p *project) listed(list ops.ValueOp) string {
+	p.Helper()
+	list.Op = "list"
+	page, text := p.values(list), ""
+	for _, v := range page.Items {
+		text += v.Key + "=" + v.Value + " "
+	}
+	return text + ">" + page.Next
+}
+
+func TestValuesAreListedInPages(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.values(put("a", "0"), put("a/1", "old"), put("a/1", " e\u0301\r\n\x00"), put("a/1x", ""), put("a/é", "3"), put("a/gone", "4"), put("a0", "5"),
+		put("b/1", "6"), ops.ValueOp{Op: "delete", Key: "a/gone"}, ops.ValueOp{Op: "delete", Prefix: "b/"})
+	for list, want := range map[ops.ValueOp]string{
+		{Prefix: "a/", Limit: 1}:                              "a/1= e\u0301\r\n\x00 >a/1",
+		{Prefix: "a/", Limit: 2, After: "a/1"}:                "a/1x= a/é=3 >",
+		{Prefix: "a/", Limit: 1, Reverse: true}:               "a/é=3 >a/é",
+		{Prefix: "a/", Limit: 1, Reverse: true, After: "a/é"}: "a/1x= >a/1x",
+		{After: "a/é"}:                                        "a0=5 >",
+		{Prefix: "a%"}:                                        ">",
+	} {
+		if got := p.listed(list); got != want {
+			t.Errorf("%+v gave %q, not %q", list, got, want)
+		}
+	}
+	p.sound()
+}
+
+func TestABatchIsWholeOrAbsent(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	first := p.values(put("k", "1"), ops.ValueOp{Op: "get", Key: "k"}).Items[0].Version
+	p.values(ops.ValueOp{Op: "put", Key: "k", Value: new("2"), Expect: first}, ops.ValueOp{Op: "put", Key: "k", Value: new("3"), Keep: true},
+		put("k", "2"), ops.ValueOp{Op: "delete", Key: "absent"})
+	for bad, class := range map[ops.ValueOp]error{
+		{Op: "put", Key: "k", Value: new("4"), Expect: first}:   ops.ErrRefused,
+		{Op: "put", Key: "k", Value: new("4"), Expect: "none"}:  ops.ErrRefused,
+		{Op: "delete", Key: "absent", Expect: first}:            ops.ErrRefused,
+		{Op: "delete", Key: "k", Expect: first[:8]}:             ops.ErrInvalid,
+		{Op: "put", Key: "k"}:                                   ops.ErrInvalid,
+		{Op: "delete"}:                                          ops.ErrInvalid,
+		{Op: "delete", Key: "k", Prefix: "k"}:                   ops.ErrInvalid,
+		{Op: "delete", Prefix: "/mem"}:                          ops.ErrInvalid,
+		{Op: "list", Limit: 1001}:                               ops.ErrInvalid,
+		{Op: "set", Key: "k"}:                                   ops.ErrInvalid,
+		{}:                                                      ops.ErrInvalid,
+		put("/memories/a", "4"):                                 ops.ErrInvalid,
+		put("k\n", "4"):                                         ops.ErrInvalid,
+		put("db/postgres%3A%2F%2Fapp%3Ak7Hq2mZp9xW4%40db", "4"): ops.ErrInvalid,
+		put(someToken, "4"):                                     ops.ErrInvalid,
+		put("k", "\xff"):                                        ops.ErrInvalid,
+		put("k", strings.Repeat("x", 8<<20+1)):                  ops.ErrInvalid,
+	} {
+		if _, err := p.person().Values(t.Context(), []ops.ValueOp{put("other", "x"), bad}); !errors.Is(err, class) || strings.Contains(err.Error(), someToken) {
+			t.Errorf("%+v gave %v", bad, err)
+		}
+	}
+	if all := must(p.person().Log(t.Context(), ops.Filter{Kind: "value", All: true})); len(all) != 2 || p.listed(ops.ValueOp{}) != "k=2 >" {
+		t.Errorf("the versions are %+v", all)
+	}
+}
+
+func TestValuesSurviveABackupAndCanBeErased(t *testing.T) {
+	t.Parallel()
+	p, other := newProject(t), newProject(t)
+	large := strings.Repeat("an order\n", 100_000)
+	p.values(put("large", large), put("k", "first"), put("k", `{"missed": "swordfish", "seen": "`+someToken+`"}`))
+	_, err := other.restore(p.backup(ops.BackupOptions{}), ops.RestoreOptions{})
+	other.must(err)
+	if got := other.listed(ops.ValueOp{}); got != `k={"missed": "swordfish", "seen": "[redacted]"} large=`+large+" >" {
+		t.Errorf("the restored values are %.200s", got)
+	}
+
+	versions := must(p.person().Log(t.Context(), ops.Filter{Key: "k"}))
+	must(p.person().Redact(t.Context(), versions[0].ID))
+	if stored := p.stored(); strings.Contains(stored, "swordfish") || strings.Contains(stored, someToken) {
+		t.Error("a secret is still stored")
+	}
+	if got := p.listed(ops.ValueOp{Prefix: "k"}); got != ">" || p.show(versions[1].ID).Value != "first" {
+		t.Errorf("after the latest version was erased, the key has %q", got)
+	}
+	p.sound()
+}
+
+func TestSubagentsGetNoValues(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	parent := p.codex().User("go")
+	child := agenttest.Codex(t, p.home, p.dir, agenttest.Object{"thread_source": "subagent", "parent_thread_id": parent.ID})
+	p.values(put("k", "private"))
+	for session, want := range map[string]error{parent.ID: nil, child.ID: ops.ErrRefused} {
+		l := p.agent("codex", session)
+		_, listErr := l.Values(t.Context(), []ops.ValueOp{{Op: "list"}})
+		_, viewErr := l.Memory(t.Context(), ops.MemoryCommand{Command: "view", Path: "/memories"})
+		if !errors.Is(listErr, want) || !errors.Is(viewErr, want) {
+			t.Errorf("got %v and %v, want %v", listErr, viewErr, want)
+		}
+	}
+}
+
+// Together they are more than one request may carry.
+func TestLargeValuesTravelThroughAServer(t *testing.T) {
+	t.Parallel()
+	h, p := newHost(t), newProject(t)
+	const versions = 5
+	large := strings.Repeat("0", 7<<20)
+	for i := range versions {
+		p.expect(h.call(hub.Agent, "POST", "/values", fmt.Sprintf(`{"operations":[{"op":"put","key":"k","value":"%d%s"}]}`, i, large)), "200 OK")
+	}
+	p.expect(h.call(hub.Reader, "POST", "/values", `{"operations":[{"op":"delete","key":"k"}]}`), "409", "can only read")
+	p.expect(h.call(hub.Reader, "POST", "/memory", `{"command":"create","path":"/memories/a","file_text":""}`), "409", "can only read")
+	h.join(p)
+	if got := p.listed(ops.ValueOp{}); got != fmt.Sprint("k=", versions-1, large, " >") {
+		t.Errorf("the clone has %.20s", got)
+	}
+
+	p.values(put("own", "stays here"))
+	h.restore()
+	p.sync()
+	got := h.call(hub.Reader, "POST", "/values", `{"operations":[{"op":"list"}]}`)
+	if !strings.Contains(got, fmt.Sprint(versions-1, large)) || strings.Contains(got, "stays here") {
+		t.Errorf("the restored server has %.200s", got)
+	}
+}
+
+func BenchmarkValues(b *testing.B) {
+	for _, versions := range []int{10, 50_000} {
+		p, n := newProject(b), 0
+		next := func() ops.ValueOp { n++; return put("k", fmt.Sprint(n, strings.Repeat(" order", 170))) }
+		for n < versions {
+			batch := make([]ops.ValueOp, min(versions, 10_000))
+			for i := range batch {
+				batch[i] = next()
+			}
+			p.values(batch...)
+		}
+		for name, op := range map[string]func() ops.ValueOp{"put": next, "get": func() ops.ValueOp { return ops.ValueOp{Op: "get", Key: "k"} }} {
+			b.Run(fmt.Sprint(name, "/", versions), func(b *testing.B) {
+				for b.Loop() {
+					p.values(op())
+				}
+			})
+		}
+	}
+}
