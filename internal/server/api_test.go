@@ -210,5 +210,6 @@ func TestAFaultIsCountedAndNotDisclosed(t *testing.T) {
 	}
 	scraped := httptest.NewRecorder()
 	f.Metrics().ServeHTTP(scraped, httptest.NewRequest("GET", "/metrics", nil))
-	f.has(scraped.Body.String(), `baton_requests_total{route="addEntry",status="503"} 1`, `baton_request_duration_seconds_bucket{route="addEntry",le="+Inf"} 1`)
+	f.has(scraped.Body.String(), `baton_requests_total{route="addEntry",status="503"} 1`, `baton_request_duration_seconds_bucket{route="addEntry",le="+Inf"} 1`,
+		`baton_request_duration_seconds_count{route="addEntry"} 1`, "# TYPE go_goroutines gauge\ngo_goroutines ")
 }

@@ -2,19 +2,15 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
-
-	"github.com/VictoriaMetrics/metrics"
 )
 
 // observe logs and counts a request. Its path and query may hold a user's words, so
 // only the route is named.
 func (s *Server) observe(ctx context.Context, w *recorder, took time.Duration) {
-	s.metrics.GetOrCreateCounter(fmt.Sprintf(`baton_requests_total{route=%q,status="%d"}`, w.route, w.status)).Inc()
-	s.metrics.GetOrCreatePrometheusHistogram(fmt.Sprintf(`baton_request_duration_seconds{route=%q}`, w.route)).Update(took.Seconds())
+	s.metrics.count(w.route, w.status, took)
 	level := slog.LevelInfo
 	if (w.caller == "" || w.route == "pulse") && w.status == http.StatusOK { // a probe, or an open page's
 		level = slog.LevelDebug
@@ -24,12 +20,10 @@ func (s *Server) observe(ctx context.Context, w *recorder, took time.Duration) {
 
 // Metrics serves Prometheus's text format, to anyone: it is for an address of its own.
 func (s *Server) Metrics() http.Handler {
-	metrics.ExposeMetadata(true)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		s.metrics.WritePrometheus(w)
-		metrics.WriteProcessMetrics(w)
+		_, _ = w.Write(s.metrics.text()) // the scraper has gone
 	})
 	return mux
 }

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/VictoriaMetrics/metrics"
-
 	"github.com/baton/baton/internal/hub"
 	"github.com/baton/baton/internal/mcp"
 	"github.com/baton/baton/internal/replica"
@@ -46,7 +44,7 @@ type Server struct {
 	mux      *http.ServeMux
 	mcp      http.Handler
 	limits   limits
-	metrics  *metrics.Set
+	metrics  *metrics
 	openAPI  func() (schema, error)
 	underway sync.Map // the requests with an Idempotency-Key that this process is carrying out
 }
@@ -62,7 +60,7 @@ func New(ctx context.Context, h *hub.Hub, c Config) (s *Server, err error) {
 	}
 	s = &Server{
 		config: c, hub: h, mux: http.NewServeMux(), mcp: mcp.Hosted(), limits: limits{perSecond: c.Rate},
-		metrics: metrics.NewSet(), openAPI: sync.OnceValues(document),
+		metrics: newMetrics(), openAPI: sync.OnceValues(document),
 	}
 	if s.replica, err = replica.New(ctx, h, c.Cache, c.Log); err != nil {
 		return nil, err
