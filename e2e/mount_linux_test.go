@@ -2,12 +2,15 @@ package e2e
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/baton/baton/internal/agent/agenttest"
 )
 
 // confined runs a script in a mount namespace of its own, and checks that its
@@ -90,6 +93,17 @@ func TestASandboxedWriteWaitsInTheSpool(t *testing.T) {
 	if after := c.run("baton", "fsck"); after != before || len(left) > 0 {
 		t.Errorf("a replay made %q into %q, and left %q", before, after, left)
 	}
+}
+
+func TestASandboxReadsWhatAHookLeftInTheWAL(t *testing.T) {
+	c := newCheckout(t)
+	c.run("baton", "add", "todo", "Add the index")
+	session := agenttest.Claude(t, c.home, c.dir).User("Leave the zeppelin alone")
+	c.confined(fmt.Sprintf(`
+		hook() { echo '{"session_id": %q, "transcript_path": %q}' | baton hook claude "$1" >/dev/null; }
+		hook Stop; test -s .git/baton/ledger.db-wal`, session.ID, session.Path)+sandbox+`
+		baton search zeppelin
+		baton fsck`, "Leave the zeppelin alone", "ok: ")
 }
 
 func TestASpoolThatGitTracksIsIgnored(t *testing.T) {

@@ -73,6 +73,8 @@ func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 	var faults [4]error
 	a.settings, faults[0] = config.Load(l.tree.Root, l.env.Get)
 	if !slices.Contains([]string{OnBeforeTool, OnUsage}, m.Event) && (m.Subagent == "" || m.Event == OnSubagent) {
+		a.held = store.Hold(ctx, l.dir)
+		defer a.held.Release(ctx)
 		faults[1] = a.saveOwnTrail(ctx)
 	}
 	// Most moments change nothing, and need no lock to find that out.

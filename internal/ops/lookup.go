@@ -122,7 +122,7 @@ func (l *Ledger) Search(ctx context.Context, question string, f Filter) (list []
 			}
 		}
 		if f.Kind == "" {
-			s.Among.Kinds = append(s.Among.Kinds, ledger.Effect, ledger.Value)
+			s.Among.Kinds = store.Searchable()
 		}
 		found, err := o.tx.Search(s)
 		list = make([]Entry, len(found.Hits))

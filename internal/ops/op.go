@@ -64,7 +64,18 @@ func (l *Ledger) read(ctx context.Context, fn func(*op) error) error {
 	if waiting := l.drain(ctx); len(waiting) > 0 {
 		return l.preview(ctx, waiting, fn)
 	}
+	if l.held != nil {
+		return l.transact(ctx, func(ctx context.Context, _ string, fn func(*store.Tx) error) error { return l.held.Read(ctx, fn) }, fn)
+	}
 	return l.transact(ctx, store.Read, fn)
+}
+
+// jot is write for the trail alone, which a hook need not wait for the disk to have.
+func (l *Ledger) jot(ctx context.Context, fn func(*op) error) error {
+	if l.held == nil || !store.Exists(l.dir) {
+		return l.write(ctx, fn)
+	}
+	return l.transact(ctx, func(ctx context.Context, _ string, fn func(*store.Tx) error) error { return l.held.Jot(ctx, fn) }, fn)
 }
 
 func (l *Ledger) write(ctx context.Context, fn func(*op) error) error {

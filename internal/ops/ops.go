@@ -19,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/hosted"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worktree"
 )
 
@@ -78,6 +79,8 @@ type Ledger struct {
 	// glance, if not 0, is how many of a session's latest steps are loaded, and says
 	// that reading a transcript stops early. A hook's time must not go with either.
 	glance int
+	// held, if set, is the store, kept open during a hook.
+	held *store.Held
 	// sub says that the caller is a subagent within its session.
 	sub bool
 	// leg, if set, is that of a relay which its briefs are for.

@@ -184,7 +184,11 @@ func (l *Ledger) ingest(ctx context.Context, found trail.Session, also func(*op,
 		if err != nil {
 			return err
 		}
-		err = l.write(ctx, func(o *op) error {
+		write := l.write
+		if also == nil {
+			write = l.jot
+		}
+		err = write(ctx, func(o *op) error {
 			if err := o.save(s); err != nil || also == nil {
 				return err
 			}

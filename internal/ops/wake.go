@@ -36,20 +36,19 @@ func (a *attendance) wakeIfDue(o *op) error {
 	if a.Mute {
 		return nil
 	}
-	own, err := o.session(o.callerSession().Key())
-	if err != nil {
-		return err
-	}
-	summarized := slices.ContainsFunc(own.steps, func(s trail.Step) bool {
-		return s.Kind == trail.Summary && s.Key == trail.Compaction && s.Seq > a.watch.Summary
-	})
 	switch {
 	case !a.watch.Woke:
 		return a.due(o, OnStart)
-	case a.watch.Lost, summarized && a.watch.Summary >= 0:
+	case a.watch.Lost:
 		return a.due(o, OnCompacted)
+	case a.watch.Summary < 0:
+		return nil
 	}
-	return nil
+	compacted, err := o.tx.CompactedAfter(o.callerSession().Key(), a.watch.Summary)
+	if !compacted {
+		return err
+	}
+	return a.due(o, OnCompacted)
 }
 
 // loseBrief notes a compaction. A client that announces them needs no watch for

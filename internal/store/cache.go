@@ -21,7 +21,7 @@ type Cursor struct {
 // WriteCache is [Write], but does not wait for the disk. A power cut may undo the
 // latest transactions, each as a whole.
 func WriteCache(ctx context.Context, dir string, fn func(*Tx) error) error {
-	return write(ctx, dir, "_pragma=synchronous(normal)", fn)
+	return write(ctx, dir, unhurried, fn)
 }
 
 // Cursor returns the place of the event that was stored last. Events are never
@@ -54,7 +54,7 @@ func (tx *Tx) StoredBody(hash ledger.Hash) ([]byte, error) {
 func (tx *Tx) Clear() error {
 	tx.erased = true
 	clear(tx.seen)
-	_, err := tx.sql.ExecContext(tx.ctx, `DELETE FROM events; DELETE FROM bodies; DELETE FROM logs; DELETE FROM signatures;`+indexes)
+	_, err := tx.conn.ExecContext(tx.ctx, `DELETE FROM events; DELETE FROM bodies; DELETE FROM logs; DELETE FROM signatures;`+indexes)
 	return err
 }
 

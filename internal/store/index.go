@@ -253,7 +253,7 @@ func entryWords(e ledger.Entry) string {
 // Reindex rebuilds every index from the events that are sound, and from the
 // trail. It changes no event.
 func (tx *Tx) Reindex() error {
-	if _, err := tx.sql.ExecContext(tx.ctx, indexes+`REINDEX;`); err != nil {
+	if _, err := tx.conn.ExecContext(tx.ctx, indexes+`REINDEX;`); err != nil {
 		return err
 	}
 	all, err := tx.events(`SELECT hash, data FROM events`)

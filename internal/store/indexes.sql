@@ -45,6 +45,7 @@ CREATE TABLE links (
 	PRIMARY KEY (source, rel, target)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target, rel);
+CREATE INDEX links_of_evidence ON links (source) WHERE rel = 'evidence';
 
 CREATE TABLE paths (
 	path  TEXT NOT NULL,

@@ -86,11 +86,11 @@ func (tx *Tx) Search(s Search) (Found, error) {
 }
 
 func (tx *Tx) matches(s Search, match string) (docs []document, bounded bool, err error) {
-	where, args := s.Among.where()
+	join, args := s.Among.join()
 	for _, status := range []ledger.Status{ledger.Current, ledger.Closed} {
 		if table := wordsOf(status); len(s.Among.Kinds) > 0 && (status.Live() || !s.Among.Live) {
-			found, err := column[document](tx, `SELECT n FROM `+table+` w CROSS JOIN entries NOT INDEXED ON n = w.rowid
-				WHERE `+table+` MATCH ? AND `+where+` ORDER BY w.rowid DESC LIMIT ?`, slices.Concat([]any{match}, args, []any{candidates})...)
+			found, err := column[document](tx, `SELECT w.rowid FROM `+table+` w `+join+` `+table+` MATCH ? ORDER BY w.rowid DESC LIMIT ?`,
+				slices.Concat(args, []any{match, candidates})...)
 			if docs, bounded = append(docs, found...), bounded || len(found) == candidates; err != nil {
 				return nil, false, err
 			}
@@ -101,6 +101,22 @@ func (tx *Tx) matches(s Search, match string) (docs []document, bounded bool, er
 	}
 	steps, err := column[document](tx, `SELECT -rowid FROM step_words WHERE step_words MATCH ? ORDER BY rowid DESC LIMIT ?`, match, candidates)
 	return append(docs, steps...), bounded || len(steps) == candidates, err
+}
+
+// join returns the clause that keeps a table of words to the entries that q selects, as far as the
+// start of one more condition. Most searches are among all that has words, and so read no entry.
+func (q Query) join() (string, []any) {
+	where, args := q.where()
+	plain, _ := Query{Kinds: q.Kinds, Live: q.Live}.where()
+	if where == plain && !slices.ContainsFunc(Searchable(), func(k ledger.Kind) bool { return !slices.Contains(q.Kinds, k) }) {
+		return `WHERE`, nil
+	}
+	return `CROSS JOIN entries NOT INDEXED ON n = w.rowid WHERE ` + where + ` AND`, args
+}
+
+// Searchable returns the kinds of entry that a search can find.
+func Searchable() []ledger.Kind {
+	return append(slices.Clip(ledger.Authored()), ledger.Effect, ledger.Value)
 }
 
 // rank orders documents, and drops those far worse than the best of their sort.

@@ -1,6 +1,6 @@
 // Package store keeps a ledger and its trail in one SQLite database.
 //
-// Every use is one transaction, through [Read] or [Write], and holds nothing
+// Every use is one transaction, through [Read] or [Write], and holds no lock
 // afterwards, so any number of processes can share a store. The events, bodies
 // and log heads are the record; all else about the ledger is an index that is
 // written only with what [ledger.Fold] returns.
@@ -8,21 +8,14 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	_ "embed" // for the schema
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-	"modernc.org/sqlite"
-
-	"github.com/baton/baton/internal/ledger"
 )
 
 const (
@@ -34,6 +27,12 @@ const (
 	schemaVersion = 1
 	// patience is how long a process waits for the others.
 	patience = time.Minute
+
+	writing = "_pragma=secure_delete(on)&_pragma=journal_size_limit(0)"
+	// unhurried waits for the disk only as far as keeps the database sound.
+	unhurried = "_pragma=synchronous(normal)&_pragma=fullfsync(on)"
+	// A short process reads a page again from the system's cache more quickly than it gets new memory for it.
+	smallCache = "_pragma=cache_size(64)"
 )
 
 var (
@@ -53,7 +52,7 @@ func Exists(dir string) bool {
 // access and creates nothing: a store that does not exist reads as empty.
 func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 	if Exists(dir) {
-		err := transact(ctx, dir, fileURI(ctx, dir, "mode=ro"), "", false, fn)
+		err := transact(ctx, dir, fileURI(ctx, dir, "mode=ro&"+smallCache), "", false, fn)
 		if !errors.Is(err, errNotSetUp) {
 			return explain(dir, "read", err)
 		}
@@ -90,8 +89,7 @@ func write(ctx context.Context, dir, durability string, fn func(*Tx) error) erro
 		return explain(dir, "write to", err)
 	}
 	defer unlock()
-	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&"+durability+
-		"&_pragma=secure_delete(on)&_pragma=journal_size_limit(0)&_pragma=cache_size(-16384)&_txlock=immediate")
+	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&_pragma=cache_size(-16384)&"+writing+"&"+durability)
 	return explain(dir, "write to", transact(ctx, dir, uri, "", true, fn))
 }
 
@@ -116,118 +114,4 @@ func lock(ctx context.Context, dir string) (unlock func(), err error) {
 		}
 	}
 	return unlock, nil
-}
-
-func fileURI(ctx context.Context, dir, query string) string {
-	wait := patience
-	if deadline, ok := ctx.Deadline(); ok { // SQLite does not watch the context while it waits
-		wait = max(0, min(wait, time.Until(deadline)))
-	}
-	path := filepath.ToSlash(filepath.Join(dir, databaseFile))
-	if !strings.HasPrefix(path, "/") {
-		path = "/" + path // a drive letter
-	}
-	query = fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=temp_store(memory)&%s", wait.Milliseconds(), query)
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: query}).String()
-}
-
-var errNotSetUp = errors.New("the database is not set up")
-
-// transact runs fn on the database at uri, which starts as a copy of the one at
-// source if that is given.
-func transact(ctx context.Context, dir, uri, source string, write bool, fn func(*Tx) error) error {
-	db, err := sql.Open("sqlite", uri)
-	if err != nil {
-		return err
-	}
-	// Closing only moves committed pages out of the WAL. If that fails they stay there.
-	defer func() { _ = db.Close() }()
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	durable := write && uri != memory
-	if durable {
-		err = conn.Raw(persistWAL)
-	} else if source != "" {
-		err = conn.Raw(func(conn any) error { return copyFrom(conn, source) })
-	}
-	if err != nil {
-		return err
-	}
-
-	sqlTx, err := conn.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = sqlTx.Rollback() }()
-	tx := &Tx{ctx: ctx, sql: sqlTx, dir: dir, prepared: map[string]*sql.Stmt{}, seen: map[int64]*ledger.Record{}}
-	if err := tx.migrate(write); err != nil {
-		return err
-	}
-	if err := fn(tx); err != nil || !durable {
-		return err
-	}
-	if err := sqlTx.Commit(); err != nil {
-		return err
-	}
-	tx.saveWitness()
-	if tx.erased {
-		return truncateWAL(ctx, conn)
-	}
-	return nil
-}
-
-// persistWAL keeps the WAL's files after the last writer closes. Without them,
-// a reader that may not create files could not open the database.
-func persistWAL(conn any) error {
-	control, ok := conn.(sqlite.FileControl)
-	if !ok {
-		return errors.New("the SQLite driver has no file control")
-	}
-	_, err := control.FileControlPersistWAL("main", 1)
-	return err
-}
-
-func copyFrom(conn any, source string) error {
-	restorer, ok := conn.(interface {
-		NewRestore(string) (*sqlite.Backup, error)
-	})
-	if !ok {
-		return errors.New("the SQLite driver cannot copy a database")
-	}
-	copying, err := restorer.NewRestore(source)
-	if err != nil {
-		return err
-	}
-	_, err = copying.Step(-1)
-	return errors.Join(err, copying.Finish())
-}
-
-// truncateWAL drops the old page images, which still hold erased text.
-func truncateWAL(ctx context.Context, conn *sql.Conn) error {
-	var busy, frames, moved int
-	err := conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
-	if err != nil || busy != 0 {
-		return errors.New("the redaction is recorded, but the text may still be in the database's journal; " +
-			"free some disk space or let other baton processes end, then run the command again")
-	}
-	return nil
-}
-
-func (tx *Tx) migrate(write bool) error {
-	version, err := one[int](tx, `PRAGMA user_version`)
-	switch {
-	case err != nil:
-		return err
-	case version > schemaVersion:
-		return fmt.Errorf("the ledger in %s has format %d, and this baton knows up to %d; upgrade baton", tx.dir, version, schemaVersion)
-	case version == schemaVersion:
-		return nil
-	case !write:
-		return errNotSetUp
-	}
-	_, err = tx.sql.ExecContext(tx.ctx, fmt.Sprintf("%s%sPRAGMA user_version = %d", schema, indexes, schemaVersion))
-	return err
 }

@@ -24,7 +24,7 @@ func (tx *Tx) DeedsBefore(task ledger.Hash, before time.Time, limit int) ([]ledg
 
 // TurningPoints returns the latest recaps, early stops and markers of session number n, in no order.
 func (tx *Tx) TurningPoints(n int64, limit int) ([]StoredStep, error) {
-	return tx.storedSteps(`session = ? AND steps.data ->> 'kind' IN ('summary', 'stop', 'marker') ORDER BY seq DESC LIMIT ?`, n, limit)
+	return tx.storedSteps(`session = ? AND `+turningPoint+` ORDER BY seq DESC LIMIT ?`, n, limit)
 }
 
 // TurnBefore returns the last turn that session number n was given by a time.

@@ -4,6 +4,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/ledger"
@@ -123,23 +126,47 @@ func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int
 
 // putSteps indexes the words last. Any other write between two of those makes SQLite
 // flush the index, which is most of what a long session would then cost.
-func (tx *Tx) putSteps(session int64, steps ...trail.Step) (err error) {
-	rows := make([]int64, len(steps))
-	for i := 0; i < len(steps) && err == nil; i++ {
-		rows[i], err = one[int64](tx, `INSERT INTO steps (session, seq, data) VALUES (?, ?, ?)
-			ON CONFLICT (session, seq) DO UPDATE SET data = excluded.data WHERE data ->> 'kind' != 'erased' RETURNING n`,
-			session, steps[i].Seq, encode(steps[i]))
-	}
-	for i := 0; i < len(steps) && err == nil; i++ {
-		if rows[i] != 0 {
-			err = tx.indexStep(rows[i], steps[i])
+func (tx *Tx) putSteps(session int64, steps ...trail.Step) error {
+	var splitting sync.WaitGroup
+	defer splitting.Wait()
+	terms := make([]string, len(steps))
+	splitting.Go(func() {
+		for i, s := range steps {
+			terms[i] = stepWords(s)
+		}
+	})
+	rows := map[int]int64{}                     // by Seq; an erased step has none
+	for some := range slices.Chunk(steps, 32) { // each statement copies the pages that it changes
+		var args []any
+		for _, s := range some {
+			args = append(args, session, s.Seq, encode(s))
+		}
+		if err := tx.each(`INSERT INTO steps (session, seq, data) VALUES (?, ?, ?)`+strings.Repeat(`, (?, ?, ?)`, len(some)-1)+`
+			ON CONFLICT (session, seq) DO UPDATE SET data = excluded.data WHERE data ->> 'kind' != 'erased' RETURNING seq, n`, args, func(row *sql.Rows) error {
+			var seq int
+			var n int64
+			err := row.Scan(&seq, &n)
+			rows[seq] = n
+			return err
+		}); err != nil {
+			return err
 		}
 	}
-	return err
+	splitting.Wait()
+	for i, s := range steps {
+		if n := rows[s.Seq]; n != 0 {
+			if err := tx.indexStep(n, terms[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-func (tx *Tx) indexStep(n int64, s trail.Step) error {
-	return tx.exec(`INSERT OR REPLACE INTO step_words (rowid, words) VALUES (?, ?)`, n, words.Index(text.Ends(s.Words(), 16<<10)))
+func stepWords(s trail.Step) string { return words.Index(text.Ends(s.Words(), 16<<10)) }
+
+func (tx *Tx) indexStep(n int64, terms string) error {
+	return tx.exec(`INSERT OR REPLACE INTO step_words (rowid, words) VALUES (?, ?)`, n, terms)
 }
 
 // A StoredStep is a step, with its Ref set, and the session that it is of.
@@ -151,11 +178,24 @@ type StoredStep struct {
 
 // Steps returns the steps of session number n, in order.
 func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
-	stored, err := tx.storedSteps(`session = ? ORDER BY seq`, n)
-	steps := make([]trail.Step, len(stored))
-	for i, s := range stored {
-		steps[i] = s.Step
+	most, err := one[int](tx, `SELECT count(*) FROM steps WHERE session = ?`, n)
+	if err != nil || most == 0 {
+		return nil, err
 	}
+	return tx.steps(most, `session = ? ORDER BY seq`, n)
+}
+
+// steps makes room for the number expected, since a long session's are too large to copy often.
+func (tx *Tx) steps(expected int, where string, args ...any) ([]trail.Step, error) {
+	steps := slices.Grow([]trail.Step(nil), expected)
+	err := tx.each(`SELECT data FROM steps WHERE `+where, args, func(rows *sql.Rows) error {
+		var data sql.RawBytes
+		if err := rows.Scan(&data); err != nil {
+			return err
+		}
+		steps = append(steps, trail.Step{})
+		return decode(data, &steps[len(steps)-1])
+	})
 	return steps, err
 }
 
@@ -164,27 +204,30 @@ func (tx *Tx) Step(key string, seq int) (StoredStep, bool, error) {
 	return first(tx.storedSteps(`key = ? AND seq = ?`, key, seq))
 }
 
-const landmark = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent') OR data ->> 'outcome' = 'running')`
+// These are as in the partial indexes of steps.
+const (
+	landmark     = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent') OR data ->> 'outcome' = 'running')`
+	turningPoint = `steps.data ->> 'kind' IN ('summary', 'stop', 'marker')`
+)
 
 // SomeSteps returns, in order, the latest steps of session number n, and of the
 // others the first and the last few hundred that the user gave or that still run.
 // Its cost does not go with the length of the session.
-func (tx *Tx) SomeSteps(n int64, latest int) (steps []trail.Step, err error) {
-	err = tx.each(`SELECT data FROM steps WHERE n IN (
-		SELECT * FROM (SELECT n FROM steps WHERE session = ?1 ORDER BY seq DESC LIMIT ?2)
-		UNION SELECT * FROM (SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ?1 AND `+landmark+` ORDER BY seq LIMIT ?2 / 10)
-		UNION SELECT * FROM (SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ?1 AND `+landmark+` ORDER BY seq DESC LIMIT ?2 / 3)
-		) ORDER BY seq`, []any{n, latest}, func(rows *sql.Rows) error {
-		var data []byte
-		var s trail.Step
-		if err := rows.Scan(&data); err != nil {
-			return err
-		}
-		err := decode(data, &s)
-		steps = append(steps, s)
-		return err
-	})
-	return steps, err
+func (tx *Tx) SomeSteps(n int64, latest int) ([]trail.Step, error) {
+	steps, err := tx.steps(0, `session = ? ORDER BY seq DESC LIMIT ?`, n, latest)
+	if slices.Reverse(steps); err != nil || len(steps) < latest {
+		return steps, err
+	}
+	const landmarks = `SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ?1 AND ` + landmark + ` ORDER BY seq`
+	earlier, err := tx.steps(0, `n IN (SELECT * FROM (`+landmarks+` LIMIT ?2 / 10) UNION SELECT * FROM (`+landmarks+` DESC LIMIT ?2 / 3))
+		AND +seq < ?3 ORDER BY seq`, n, latest, steps[0].Seq)
+	return append(earlier, steps...), err
+}
+
+// CompactedAfter reports whether the session with the given key has a compaction beyond a step.
+func (tx *Tx) CompactedAfter(key string, seq int) (bool, error) {
+	return one[bool](tx, `SELECT 1 FROM steps INDEXED BY steps_turning_points WHERE session = (SELECT n FROM sessions WHERE key = ?) AND seq > ?
+		AND `+turningPoint+` AND data ->> 'kind' = 'summary' AND data ->> 'key' = ? LIMIT 1`, key, seq, trail.Compaction)
 }
 
 // FirstRequest returns the first turn of the latest session on a task, or "".
@@ -259,7 +302,7 @@ func (tx *Tx) reindexSteps() error {
 			return err
 		}
 		for _, s := range steps {
-			if err := tx.indexStep(s.row, s.Step); err != nil {
+			if err := tx.indexStep(s.row, stepWords(s.Step)); err != nil {
 				return err
 			}
 		}

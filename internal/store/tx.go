@@ -17,11 +17,9 @@ import (
 // A Tx is one transaction. It is valid only during the call that it was
 // passed to, and is not safe for concurrent use.
 type Tx struct {
-	ctx      context.Context
-	sql      *sql.Tx
-	dir      string
-	prepared map[string]*sql.Stmt
-	seen     map[int64]*ledger.Record // see recordsAt
+	*connection
+	ctx  context.Context
+	seen map[int64]*ledger.Record // see recordsAt
 
 	witness witness // read at the first append, and saved after the commit
 	erased  bool    // text was erased, so the WAL must be truncated
@@ -44,19 +42,21 @@ func (tx *Tx) Once(id string, fn func() error) error {
 	return cmp.Or(tx.exec(`INSERT INTO spooled VALUES (?)`, id), tx.exec(`RELEASE once`))
 }
 
+// prepare is where a transaction notices that its context has ended. Statements run
+// without that, which would cost a goroutine each.
 func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
+	if err := tx.ctx.Err(); err != nil {
+		return nil, err
+	}
 	if stmt := tx.prepared[query]; stmt != nil {
 		return stmt, nil
 	}
-	stmt, err := tx.sql.PrepareContext(tx.ctx, query)
+	stmt, err := tx.conn.PrepareContext(tx.ctx, query)
 	if err == nil {
 		tx.prepared[query] = stmt
 	}
 	return stmt, err
 }
-
-// Statements run without the context, which would cost a goroutine each.
-// Cancelling it still rolls the transaction back, and fails the next one.
 
 func (tx *Tx) exec(query string, args ...any) error {
 	clear(tx.seen)

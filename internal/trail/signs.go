@@ -26,8 +26,9 @@ const (
 )
 
 // patterns holds the forms in which common compilers, linters and test runners
-// report. A line has the first sign that matches; a skip can come with any.
-var patterns = sync.OnceValue(func() (p [signCount]*regexp.Regexp) {
+// report. A line has the first sign that matches; a skip can come with any. Each is
+// compiled when it is first needed, which in a hook most are not.
+var patterns = func() (p [signCount]func() *regexp.Regexp) {
 	const some = `(^|[^\w.])[1-9]\d* (\w+ )?`
 	for s, pattern := range [signCount]string{
 		signPass: `^(ok\s+\S|OK\b|(--- )?PASS\b|[✓✔] |Passed!|test result: ok)|BUILD SUCCESS|All tests passed|^(# |ℹ )fail 0$|` +
@@ -44,10 +45,10 @@ var patterns = sync.OnceValue(func() (p [signCount]*regexp.Regexp) {
 			`^[1-9]\d* issues?:|\b[1-9]\d* errors?\b($|[^ ]| in )|(?i:^\W*(exit|rc|status)( code)?\W+[1-9]\d*\W*$)`,
 		signSkip: `^--- SKIP|` + some + `skipped\b`,
 	} {
-		p[s] = regexp.MustCompile(pattern)
+		p[s] = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	}
 	return p
-})
+}()
 
 // tally matches a summary like "12 passed", which may share a line with failures.
 var tally = sync.OnceValue(func() *regexp.Regexp {
@@ -79,13 +80,12 @@ func scan(output string) (s signs) {
 		if afterTest && strings.Contains(line, ": ") {
 			keep(signTestFail, line)
 		} else if worthMatching(line) {
-			p := patterns()
-			if i := slices.IndexFunc(p[:signSkip], func(re *regexp.Regexp) bool { return re.MatchString(line) }); i >= 0 {
+			if i := slices.IndexFunc(patterns[:signSkip], func(re func() *regexp.Regexp) bool { return re().MatchString(line) }); i >= 0 {
 				keep(sign(i), line)
 			} else if tally().MatchString(line) {
 				keep(signPass, line)
 			}
-			if p[signSkip].MatchString(line) {
+			if strings.Contains(strings.ToLower(line), "skip") && patterns[signSkip]().MatchString(line) {
 				keep(signSkip, line)
 			}
 		}
