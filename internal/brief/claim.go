@@ -18,7 +18,12 @@ func (w writer) leads(e Entry) bool {
 
 // refuted leads a brief, with the latest first.
 func (w writer) refuted() []*item {
-	list := slices.DeleteFunc(slices.Clone(w.Entries), func(e Entry) bool { return !w.leads(e) })
+	var list []Entry
+	for _, e := range w.Entries {
+		if w.leads(e) {
+			list = append(list, e)
+		}
+	}
 	slices.SortFunc(list, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(b.Proof.Receipt.Clock, a.Proof.Receipt.Clock), cmp.Compare(a.ID, b.ID))
 	})

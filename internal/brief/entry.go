@@ -14,6 +14,18 @@ func (w writer) has(kind ledger.Kind) bool {
 	return slices.ContainsFunc(w.Entries, func(e Entry) bool { return e.Kind == kind })
 }
 
+// FillSection reports whether entries, at their shortest, take more room than a section gets of a budget.
+func FillSection(entries []ledger.Record, budget int) bool {
+	tokens := 0.0
+	for _, r := range entries {
+		tokens += estimate("- " + text.Head(r.Text(), shortEntry) + " " + text.Head(r.Entry.Why, shortEntry) + " (user, " + r.Ref + ")")
+	}
+	return tokens > float64(budget)/3
+}
+
+// shortEntry is the length at which an entry's shortest form cuts each of its texts.
+const shortEntry = 200
+
 // entries returns the items for the entries of one kind, the most telling first.
 func (w writer) entries(kind ledger.Kind) []*item {
 	var list []*Entry
@@ -35,7 +47,7 @@ func (w writer) entries(kind ledger.Kind) []*item {
 	items := make([]*item, len(list))
 	for i := range list {
 		e := *list[i]
-		short, full := w.entry(e, 200), w.entry(e, all)
+		short, full := w.entry(e, shortEntry), w.entry(e, all)
 		if items[i] = newItem("", form{useful, short}); short != full {
 			items[i] = newItem("", form{useful, short}, form{whole, w.entry(e, 600)}, form{lavish, full})
 		}

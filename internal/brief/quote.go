@@ -114,6 +114,9 @@ const all = 1 << 30
 // shorten returns a turn with its typed words in about typed bytes, and each
 // pasted passage in about pasted bytes. Every cut is marked.
 func shorten(passages []trail.Passage, typed, pasted int) string {
+	if len(passages) == 1 && !passages[0].Pasted && len(passages[0].Text) <= typed {
+		return passages[0].Text
+	}
 	var sentences []string
 	pastes := 0
 	for _, p := range passages {

@@ -76,21 +76,32 @@ func TooDeep(data []byte) bool {
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
 		return false
 	}
-	depth, quoted := 0, false
+	depth := 0
 	for i := 0; i < len(data) && depth <= MaxDepth; i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
+		switch data[i] {
+		case '"':
+			i = closingQuote(data, i)
+		case '{', '[':
 			depth++
-		case c == '}' || c == ']':
+		case '}', ']':
 			depth--
 		}
 	}
 	return depth > MaxDepth
+}
+
+// closingQuote returns where the string that opens at i ends, or len(data).
+func closingQuote(data []byte, i int) int {
+	for {
+		next := bytes.IndexByte(data[i+1:], '"')
+		if next < 0 {
+			return len(data)
+		}
+		i += next + 1
+		if backslashes := i - len(bytes.TrimRight(data[:i], `\`)); backslashes%2 == 0 {
+			return i
+		}
+	}
 }
 
 // Decode reads a foreign record into v, and reports whether it was whole JSON.

@@ -11,7 +11,6 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
 )
@@ -150,6 +149,9 @@ type briefing struct {
 // brief gathers the three sources, and has the brief written. A resumed session
 // that has missed nothing gets none.
 func (o *op) brief(b briefing) (Brief, error) {
+	var background sync.WaitGroup
+	defer background.Wait()
+	git := o.askGit(&background, b)
 	in := brief.Input{
 		Audience: b.audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: o.now,
 		Title: b.task.Text(), ID: b.id, Trail: trail.Summarize(b.steps, filepath.ToSlash(o.tree.Root)), Source: o.source(b.steps),
@@ -173,14 +175,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	for _, s := range o.sessions {
 		in.Partial = in.Partial || len(b.steps) > 0 && (s.behind || len(s.steps) < s.length())
 	}
-	// In a large repository, git takes as long to list the claims' files as to give its status.
-	var listing sync.WaitGroup
-	defer listing.Wait()
-	if proved, _ := o.tx.AnyProved(scopesOf(b.task.ID)); proved { // an error comes again below
-		listing.Go(func() { _, _ = o.files.scan() })
-	}
-	in.Git = o.git(b.steps)
-	if err := o.candidates(&in, b); err != nil {
+	if err := o.candidates(&in, b, git); err != nil {
 		return Brief{}, err
 	}
 	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.glance > 0) && len(b.steps) == 0 && in.Empty() && !in.Unsynced {
@@ -206,28 +201,4 @@ func (o *op) source(steps []trail.Step) *brief.Source {
 		source.Elsewhere, source.Branch = last.Dir, last.Branch
 	}
 	return source
-}
-
-// git returns the state of the checkout. If git fails, the brief goes without.
-func (o *op) git(steps []trail.Step) *brief.Git {
-	if !o.tree.InGit() {
-		return nil
-	}
-	var since time.Time
-	if len(steps) > 0 {
-		since = steps[0].At
-	}
-	s, err := o.tree.Status(o.ctx, since)
-	if err != nil {
-		o.note("the brief says nothing of the worktree: %v", err)
-		return nil
-	}
-	g := &brief.Git{
-		Branch: o.tree.Branch, Commit: o.tree.Commit, Upstream: s.Upstream, Ahead: s.Ahead, Behind: s.Behind,
-		Stashes: s.Stashes, Operation: s.Operation, Dirty: s.Dirty, Conflicted: s.Conflicted,
-	}
-	for _, c := range s.Commits {
-		g.Commits = append(g.Commits, trail.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
-	}
-	return g
 }

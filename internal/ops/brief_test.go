@@ -43,6 +43,9 @@ func TestTenThousandEntries(t *testing.T) {
 	want = append(want, p.add(me, inPlay).Text)
 	p.add(me, draft("note", "The zeppelin service is flaky"))
 	p.file("db/pool.go", "")
+	_, err := me.Run(t.Context(), ops.Command{Argv: []string{"/bin/sh", "-c", ":"}}, ops.RunOptions{Claim: "The join is slow"})
+	p.must(err)
+	want = append(want, "VERIFIED finding “The join is slow”")
 	p.crowd(10_000)
 
 	b, err := p.person().Brief(t.Context(), ops.BriefOptions{})

@@ -27,8 +27,9 @@ func (s *shortlist) add(relevance int, records []ledger.Record) {
 	}
 }
 
-// candidates fills in the entries of a brief, and counts all that there are.
-func (o *op) candidates(in *brief.Input, b briefing) error {
+// candidates fills in the entries of a brief, and counts all that there are. It waits
+// for git as late as it can.
+func (o *op) candidates(in *brief.Input, b briefing, git func() *brief.Git) error {
 	live := store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared || o.delegated(), ByWeight: true}
 	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
 	if live.Limit = in.Budget/36 + 1; in.Budget == brief.Unlimited {
@@ -37,30 +38,24 @@ func (o *op) candidates(in *brief.Input, b briefing) error {
 
 	list := shortlist{relevance: map[ledger.Hash]int{}}
 	in.Totals = map[ledger.Kind]int{}
+	changed := live
+	if b.audience == brief.Resumed {
+		changed.ChangedAfter = b.since
+	}
 	var err error
 	for _, kind := range ledger.Authored() {
-		q := live
-		q.Kinds = []ledger.Kind{kind}
-		if b.audience == brief.Resumed {
-			q.ChangedAfter = b.since
-		}
-		if in.Totals[kind], err = o.tx.Count(q); err != nil {
+		if err := o.shortlistKind(&list, changed, kind, in, b.task.ID); err != nil {
 			return err
 		}
-		if in.Totals[kind] > 0 {
-			if err := o.shortlistKind(&list, q, in, b.task.ID); err != nil {
-				return err
-			}
-		}
+	}
+	in.Git = git()
+	if err := o.shortlistInPlay(&list, changed, in); err != nil {
+		return err
 	}
 	if b.Query != "" {
 		if err := o.shortlistMatches(&list, live, in, b.Query); err != nil {
 			return err
 		}
-	}
-	changed := live
-	if b.audience == brief.Resumed {
-		changed.ChangedAfter = b.since
 	}
 	if err := o.shortlistRefuted(&list, changed); err != nil {
 		return err
@@ -100,36 +95,67 @@ func (o *op) endedSince(q store.Query, since time.Time) ([]brief.Entry, error) {
 	return ended, err
 }
 
-// shortlistKind takes the best of q by each measure by which a brief ranks.
-func (o *op) shortlistKind(list *shortlist, q store.Query, in *brief.Input, task ledger.Hash) error {
-	kind := q.Kinds[0]
-	weightiest, newest, ofTask, inPlay, due := q, q, q, q, q
+// shortlistKind counts the entries of a kind, and takes the best by each measure by which a brief ranks.
+func (o *op) shortlistKind(list *shortlist, q store.Query, kind ledger.Kind, in *brief.Input, task ledger.Hash) (err error) {
+	q.Kinds = []ledger.Kind{kind}
+	if in.Totals[kind], err = o.tx.Count(q); err != nil || in.Totals[kind] == 0 {
+		return err
+	}
+	weightiest, newest, ofTask, due, evidenced := q, q, q, q, q
 	if brief.NeverCut(kind) || kind == ledger.Check { // a checklist says how many of all pass
 		weightiest.Limit = 0
 	}
-	newest.ByWeight, ofTask.Task, due.Due = false, task, true
-	inPlay.Paths = filesInPlay(in)
-	more := in.Totals[kind] > q.Limit
+	newest.ByWeight, ofTask.Task, due.Due, evidenced.Evidenced = false, task, true, true
+	records, err := o.roomful(weightiest, in.Budget)
+	if list.add(0, records); err != nil || len(records) == in.Totals[kind] {
+		return err
+	}
 
 	for _, measure := range []struct {
-		applies   bool
-		relevance int
-		query     store.Query
+		applies bool
+		query   store.Query
 	}{
-		{true, 0, weightiest},
-		{more && !in.Since.IsZero(), 0, newest},
-		{more && kind == ledger.Todo, 0, due},
-		{more && task != "", 0, ofTask},
-		{len(inPlay.Paths) > 0, brief.InPlay, inPlay},
+		{!in.Since.IsZero(), newest},
+		{kind == ledger.Todo, due},
+		{kind.IsClaim(), evidenced},
+		{task != "", ofTask},
 	} {
 		if !measure.applies {
 			continue
 		}
-		records, err := o.tx.Records(measure.query)
+		records, err := o.roomful(measure.query, in.Budget)
 		if err != nil {
 			return err
 		}
-		list.add(measure.relevance, records)
+		list.add(0, records)
+	}
+	return nil
+}
+
+// roomful returns the first that q selects, and stops short of its limit once they would
+// fill a section. Most entries are several times as long as the limit allows for.
+func (o *op) roomful(q store.Query, budget int) ([]ledger.Record, error) {
+	most := q.Limit
+	for q.Limit = (most + 3) / 4; ; q.Limit = min(2*q.Limit, most) {
+		records, err := o.tx.Records(q)
+		if err != nil || q.Limit == most || len(records) < q.Limit || brief.FillSection(records, budget) {
+			return records, err
+		}
+	}
+}
+
+// shortlistInPlay takes the best of each kind that are about the files being worked on.
+func (o *op) shortlistInPlay(list *shortlist, q store.Query, in *brief.Input) error {
+	q.Paths = filesInPlay(in)
+	for _, kind := range ledger.Authored() {
+		if q.Kinds = []ledger.Kind{kind}; in.Totals[kind] == 0 || len(q.Paths) == 0 {
+			continue
+		}
+		records, err := o.tx.Records(q)
+		if err != nil {
+			return err
+		}
+		list.add(brief.InPlay, records)
 	}
 	return nil
 }

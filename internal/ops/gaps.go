@@ -11,7 +11,6 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
 )
@@ -131,9 +130,9 @@ func (a *attendance) gaps(o *op, own ledger.Hash) (g brief.Gaps, err error) {
 	if g.Since.IsZero() || !o.tree.InGit() {
 		return g, nil
 	}
-	status, err := o.tree.Status(o.ctx, g.Since)
-	for _, c := range status.Commits {
-		g.Commits = append(g.Commits, trail.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
+	status, err := o.tree.Status(o.ctx)
+	if err == nil {
+		g.Commits, err = o.commitsSince(g.Since)
 	}
 	for _, path := range status.Dirty[:min(len(status.Dirty), 500)] {
 		if info, err := os.Lstat(filepath.Join(o.tree.Root, path)); err == nil && info.ModTime().After(g.Since.Add(time.Second)) {

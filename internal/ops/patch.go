@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/baton/baton/internal/backup"
 	"github.com/baton/baton/internal/envelope"
@@ -29,7 +28,7 @@ func (x *export) readWorktree(ctx context.Context, l *Ledger) error {
 		}
 		return nil
 	}
-	status, err := l.tree.Status(ctx, time.Time{})
+	status, err := l.tree.Status(ctx)
 	c.Commit, c.Branch = l.tree.Commit, secret.Redact(l.tree.Branch)
 	c.Dirty = slices.ContainsFunc(status.Dirty, func(path string) bool { return !l.isOwnFile(path) })
 	if x.Uncommitted = c.Dirty && !x.Patch; err != nil || !x.Patch {

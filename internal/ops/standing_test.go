@@ -110,6 +110,11 @@ func TestFreshnessGoesByContent(t *testing.T) {
 			if changed := strings.Join(d.Changed, " "); ran.Claims[0].Standing != "verified" || d.Standing != want || changed != tt.want {
 				t.Errorf("it was %s, and is %s for %q; want %s for %q", ran.Claims[0].Standing, d.Standing, changed, want, tt.want)
 			}
+			// A brief learns what has changed from git's status, and not from its listing.
+			b, err := p.person().Brief(t.Context(), ops.BriefOptions{})
+			if p.must(err); !strings.Contains(b.Text, strings.ToUpper(want)+" finding “It holds”") {
+				t.Errorf("the brief does not call it %s:\n%s", want, b.Text)
+			}
 			if p.repository() != before {
 				t.Error("the repository was written to")
 			}

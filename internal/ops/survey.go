@@ -13,18 +13,18 @@ import (
 // A survey is the worktree's files at one moment: that at which it is first asked.
 type survey struct {
 	scan      func() (*worktree.Scan, error)
+	status    func() (worktree.Status, error) // if the operation asks git for that anyway
 	ctx       context.Context
 	manifests map[string]*receipt.Manifest
 	failed    map[string]error
 }
 
 func (l *Ledger) survey(ctx context.Context) *survey {
-	return &survey{
-		ctx: ctx, manifests: map[string]*receipt.Manifest{}, failed: map[string]error{},
-		scan: sync.OnceValues(func() (*worktree.Scan, error) {
-			return l.tree.Scan(ctx, isExported, l.dir, string(spool.In(l.tree.Root)))
-		}),
-	}
+	s := &survey{ctx: ctx, manifests: map[string]*receipt.Manifest{}, failed: map[string]error{}}
+	s.scan = sync.OnceValues(func() (*worktree.Scan, error) {
+		return l.tree.Scan(ctx, worktree.ScanOptions{Overlook: isExported, Skip: []string{l.dir, string(spool.In(l.tree.Root))}, Status: s.status})
+	})
+	return s
 }
 
 // manifest returns that of the files at paths, or of all if there are none.

@@ -176,6 +176,9 @@ func unwrap(args []string) []string {
 
 // oneOf reports whether word is among the space-separated words of list.
 func oneOf(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
 	for w := range strings.FieldsSeq(list) {
 		if w == word {
 			return true

@@ -15,7 +15,11 @@ func Tagged(s, tag string) (string, bool) {
 // WithoutTags returns s, trimmed, without the elements of the given tags that
 // start a line. A tag that is named in the middle of a sentence stays.
 func WithoutTags(s string, tags []string) string {
+	if !strings.Contains(s, "<") {
+		return strings.TrimSpace(s)
+	}
 	var kept strings.Builder
+	kept.Grow(len(s))
 	for s != "" {
 		if rest, ok := cutElement(strings.TrimLeft(s, " \t"), tags); ok {
 			s = rest

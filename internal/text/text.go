@@ -111,16 +111,17 @@ func Sentences(s string) []string {
 	var out []string
 	start := 0
 	for i, r := range s {
-		end := i + utf8.RuneLen(r)
-		if r == utf8.RuneError {
+		stop, closed := r == '.' || r == '!' || r == '?', r == '\n' || r == '。' || r == '！' || r == '？'
+		if !stop && !closed {
 			continue
 		}
-		spaced := strings.ContainsRune(".!?", r) && strings.HasPrefix(s[end:], " ") && i > start+2 &&
+		end := i + utf8.RuneLen(r)
+		spaced := stop && strings.HasPrefix(s[end:], " ") && i > start+2 &&
 			!strings.HasSuffix(s[:i], "e.g") && !strings.HasSuffix(s[:i], "i.e")
 		if spaced {
 			end++
 		}
-		if spaced || strings.ContainsRune("\n。！？", r) {
+		if spaced || closed {
 			out, start = append(out, s[start:end]), end
 		}
 	}

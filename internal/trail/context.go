@@ -10,6 +10,8 @@ import (
 	"github.com/baton/baton/internal/text"
 )
 
+const bareChoice = `^(?i:(?:ok|yes|do|just|fix|only),? )*#?(\d{1,2}|[A-Fa-f])(?:$|[,)]| and | please|[.:](?:\s|$))`
+
 var (
 	takesUp = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(continue|resume|retry|again|go on|carry on|keep going|proceed|finish|where you left)\b`)
@@ -18,10 +20,10 @@ var (
 	moreChoices  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:,|\band|&|\+) #?(\d{1,2})\b`) })
 	// choice finds the reference in "option 2", "go with B", "2" or "1 and 3".
 	choice = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i:\b(?:option|approach|alternative|variant|choice|solution|number|вариант|go with|let.?s do) #?)(\d{1,2}|[A-F]|[b-f])(?:$|[^\w.]|\.(?:\s|$))|` +
-			`^(?i:(?:ok|yes|do|just|fix|only),? )*#?(\d{1,2}|[A-Fa-f])(?:$|[,)]| and | please|[.:](?:\s|$))`)
+		return regexp.MustCompile(`(?i:\b(?:option|approach|alternative|variant|choice|solution|number|вариант|go with|let.?s do) #?)(\d{1,2}|[A-F]|[b-f])(?:$|[^\w.]|\.(?:\s|$))|` + bareChoice)
 	})
-	assent = sync.OnceValue(func() *regexp.Regexp {
+	openingChoice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(bareChoice) })
+	assent        = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(y|yes|yeah|yep|yup|sure|no|nope|nah|both|neither|agreed|correct|right|sounds good|go ahead|go for it|` +
 			`do (it|that|both)|please do|let.?s do (it|that)|the (first|second|third|last|former|latter))\b|^(да|нет|はい|いいえ)`)
 	})
@@ -52,8 +54,8 @@ func (r Request) LeansOnBefore() bool {
 // context returns what of the agent's words a turn depends on, given the end of
 // the message before it and all the agent's answers.
 func context(turn, before string, answers []string) string {
-	if m := choice().FindStringSubmatch(text.Head(turn, 600)); m != nil {
-		labels := []string{m[1] + m[2]}
+	if m := choiceIn(text.Head(turn, 600)); m != nil {
+		labels := []string{strings.Join(m[1:], "")}
 		for _, more := range moreChoices().FindAllStringSubmatch(text.Head(turn, 60), 4) {
 			labels = append(labels, more[1])
 		}
@@ -64,6 +66,16 @@ func context(turn, before string, answers []string) string {
 		return ending(before, 200)
 	}
 	return ""
+}
+
+// choiceIn is the match of choice, which is slow, and which most turns plainly lack.
+func choiceIn(turn string) []string {
+	lower := strings.ToLower(turn)
+	if !slices.ContainsFunc([]string{"option", "approach", "alternative", "variant", "choice", "solution", "number", "вариант", "go with", "s do"},
+		func(hint string) bool { return strings.Contains(lower, hint) }) {
+		return openingChoice().FindStringSubmatch(turn)
+	}
+	return choice().FindStringSubmatch(turn)
 }
 
 // optionsIn returns the options with the given labels, and the question that they

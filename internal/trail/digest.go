@@ -35,6 +35,9 @@ func Summarize(steps []Step, root string) Digest {
 // withoutRewound drops the words of a branch that the user took back, and
 // counts its turns. Its commands and edits did happen, so they stay.
 func withoutRewound(all []Step) (steps []Step, turns int) {
+	if !slices.ContainsFunc(all, func(s Step) bool { return s.Kind == Rewind }) {
+		return all, 0
+	}
 	for _, s := range all {
 		if s.Kind != Rewind {
 			steps = append(steps, s)

@@ -64,8 +64,12 @@ func (l *lineage) takeSession(key string, through int) error {
 		return nil
 	}
 	// Subagents' files are read after the transcript, and belong within it.
-	steps := slices.Clone(all[from:to])
-	slices.SortStableFunc(steps, func(a, b Step) int { return a.At.Compare(b.At) })
+	steps, byTime := all[from:to], func(a, b Step) int { return a.At.Compare(b.At) }
+	if !slices.IsSortedFunc(steps, byTime) {
+		steps = slices.Clone(steps)
+		slices.SortStableFunc(steps, byTime)
+	}
+	l.steps = slices.Grow(l.steps, len(steps))
 	l.taken[key] = all[to-1].Seq
 
 	for _, s := range steps {

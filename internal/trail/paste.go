@@ -37,23 +37,33 @@ var (
 
 // SoundsLikeRule reports whether s has a word that rules often have.
 func SoundsLikeRule(s string) bool {
-	return SoundsFirm(s) || mayHave(s, softStarts) && softWords().MatchString(s)
+	return SoundsFirm(s) || mayHave(s, softStarts()) && softWords().MatchString(s)
 }
 
 // SoundsFirm reports whether s has a word that little but a rule has.
-func SoundsFirm(s string) bool { return mayHave(s, firmStarts) && firmWords().MatchString(s) }
+func SoundsFirm(s string) bool { return mayHave(s, firmStarts()) && firmWords().MatchString(s) }
 
 // The words with which those patterns' matches in ASCII start.
-const (
-	firmStarts = " never always must should shouldn shouldnt don dont do avoid leave stick off hands make remember from forbidden not rule important "
-	softStarts = " should no not only without keep instead prefer rather ensure stop use at "
+var (
+	firmStarts = wordSet("never always must should shouldn shouldnt don dont do avoid leave stick off hands make remember from forbidden not rule important")
+	softStarts = wordSet("should no not only without keep instead prefer rather ensure stop use at")
 )
+
+func wordSet(list string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for word := range strings.FieldsSeq(list) {
+			set[word] = true
+		}
+		return set
+	})
+}
 
 // mayHave reports whether s has one of some words, or is not ASCII. It spares most
 // sentences a pattern, which takes ten times as long.
-func mayHave(s, words string) bool {
+func mayHave(s string, words map[string]bool) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(r rune) bool { return r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if strings.Contains(words, " "+word+" ") || strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		if words[word] || strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
 			return true
 		}
 	}

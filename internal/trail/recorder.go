@@ -74,7 +74,7 @@ func (r *Recorder) LastSeq() int {
 
 // Changed returns the steps that were added or amended, in order.
 func (r *Recorder) Changed() []Step {
-	var steps []Step
+	steps := slices.Grow([]Step(nil), len(r.changed))
 	for _, i := range slices.Sorted(maps.Keys(r.changed)) {
 		steps = append(steps, r.steps[i])
 	}

@@ -76,7 +76,7 @@ func (s *Scan) inspect(ctx context.Context, c *candidate) error {
 	case info.Mode().IsRegular():
 		if f, err := os.Open(abs); err != nil {
 			c.Content = fmt.Sprintf("unreadable %d %d", info.Size(), info.ModTime().UnixNano())
-		} else if staged == "" && s.overlook(f) {
+		} else if staged == "" && s.overlook != nil && s.overlook(f) {
 			return f.Close()
 		} else if c.Content, c.read = modePlain, f.Close() != nil; info.Mode()&0o100 != 0 {
 			c.Content = modeExecutable

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,12 +56,19 @@ type candidate struct {
 	nested []File // if it is a checkout of its own
 }
 
-// Scan lists the worktree's files: the tracked ones, and the untracked ones that
-// are not ignored. It leaves out the folders in skip, which are absolute,
-// and the untracked files for whose content overlook holds.
-func (w Worktree) Scan(ctx context.Context, overlook func(io.Reader) bool, skip ...string) (*Scan, error) {
-	s := &Scan{overlook: overlook, w: w, walked: map[string]*candidate{}}
-	for _, dir := range skip {
+// ScanOptions say what a [Scan] leaves out.
+type ScanOptions struct {
+	Skip     []string             // folders, by their absolute paths
+	Overlook func(io.Reader) bool // holds for the content of an untracked file
+	// Status, if set, waits for a [Worktree.Status] of this same moment, which saves git
+	// from looking at every file twice.
+	Status func() (Status, error)
+}
+
+// Scan lists the worktree's files: the tracked ones, and the untracked ones that are not ignored.
+func (w Worktree) Scan(ctx context.Context, opts ScanOptions) (*Scan, error) {
+	s := &Scan{overlook: opts.Overlook, w: w, walked: map[string]*candidate{}}
+	for _, dir := range opts.Skip {
 		if rel, inside := w.relative(dir); inside && rel != "." {
 			s.skip = append(s.skip, rel)
 		}
@@ -70,23 +76,45 @@ func (w Worktree) Scan(ctx context.Context, overlook func(io.Reader) bool, skip 
 	if !w.InGit() {
 		return s, nil
 	}
-	out, err := w.git(ctx, "-c", "core.trustctime=true", "-c", "core.checkStat=default",
-		"ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard")
+	args := slices.Concat(watchful, []string{"ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"})
+	if opts.Status == nil {
+		args = append(args, "--modified")
+	}
+	out, err := w.git(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
+	room := make([]candidate, strings.Count(out, "\x00"))
+	s.listed = make([]*candidate, 0, len(room))
 	for line := range strings.SplitSeq(out, "\x00") {
 		if len(line) > 2 {
-			s.list(line[0], line[2:])
+			s.list(&room[len(s.listed)], line[0], line[2:])
 		}
 	}
 	slices.SortFunc(s.listed, func(a, b *candidate) int { return strings.Compare(a.Path, b.Path) })
+	if opts.Status == nil {
+		return s, nil
+	}
+	status, err := opts.Status()
+	if err != nil { // it fails on what a listing can get past, such as a broken submodule
+		opts.Status = nil
+		return w.Scan(ctx, opts)
+	}
+	for _, path := range status.Dirty {
+		if i, ok := s.find(path); ok {
+			s.listed[i].read = false
+		}
+	}
 	return s, nil
 }
 
-// list takes in one line of ls-files. A changed or conflicted file has several.
-func (s *Scan) list(tag byte, line string) {
-	c := &candidate{File: File{Path: strings.TrimSuffix(line, "/")}}
+func (s *Scan) find(path string) (int, bool) {
+	return slices.BinarySearchFunc(s.listed, path, func(c *candidate, path string) int { return strings.Compare(c.Path, path) })
+}
+
+// list takes in one line of ls-files, as c. A changed or conflicted file has several.
+func (s *Scan) list(c *candidate, tag byte, line string) {
+	*c = candidate{File: File{Path: strings.TrimSuffix(line, "/")}}
 	if staged, path, ok := strings.Cut(line, "\t"); ok && tag != '?' {
 		c.Path, c.mode, c.Content = path, staged[:len(modePlain)], staged[:len(staged)-len(" 0")]
 		c.read = tag == 'H' && strings.HasSuffix(staged, " 0") && (c.mode == modePlain || c.mode == modeExecutable)
@@ -114,7 +142,7 @@ func (s *Scan) Files(ctx context.Context, paths []string) ([]File, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	files := map[string]File{}
+	var files []File
 	seen := map[string]bool{}
 	type want struct {
 		path  string
@@ -134,13 +162,15 @@ func (s *Scan) Files(ctx context.Context, paths []string) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
+		files = append(files, found...)
 		for _, f := range found {
-			if files[f.Path] = f; strings.HasPrefix(f.Content, modeLink) {
+			if strings.HasPrefix(f.Content, modeLink) {
 				queue = append(queue, want{s.resolve(f.Path), false})
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(files), func(a, b File) int { return strings.Compare(a.Path, b.Path) }), nil
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path }), nil
 }
 
 // resolve returns where a path leads, or "" if that is outside the worktree.
@@ -174,20 +204,17 @@ func (s *Scan) around(path string) []*candidate {
 	if path == "." {
 		return s.listed
 	}
-	find := func(p string) (int, bool) {
-		return slices.BinarySearchFunc(s.listed, p, func(c *candidate, p string) int { return strings.Compare(c.Path, p) })
-	}
 	var chosen []*candidate
 	for end := range len(path) + 1 {
 		if end < len(path) && path[end] != '/' {
 			continue
 		}
-		if i, ok := find(path[:end]); ok {
+		if i, ok := s.find(path[:end]); ok {
 			chosen = append(chosen, s.listed[i])
 		}
 	}
-	from, _ := find(path + "/")
-	to, _ := find(path + "0") // the character after the slash
+	from, _ := s.find(path + "/")
+	to, _ := s.find(path + "0") // the character after the slash
 	return append(chosen, s.listed[from:to]...)
 }
 
@@ -242,7 +269,7 @@ func (s *Scan) nestedFiles(ctx context.Context, path string) (files []File, ok b
 	if err != nil || inner.Store == s.w.Store || inner.Root != s.abs(path) {
 		return nil, true, err // another worktree of this repository is no part of this one
 	}
-	scan, err := inner.Scan(ctx, s.overlook)
+	scan, err := inner.Scan(ctx, ScanOptions{Overlook: s.overlook})
 	if err == nil {
 		files, err = scan.Files(ctx, nil)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -142,7 +141,7 @@ func (w Worktree) Fits(ctx context.Context, patch []byte) (applied bool, err err
 
 // endsAs reports whether each file has the content and the mode that its section ends with.
 func (w Worktree) endsAs(ctx context.Context, all []section) (bool, error) {
-	scan, err := w.Scan(ctx, func(io.Reader) bool { return false })
+	scan, err := w.Scan(ctx, ScanOptions{})
 	if err != nil {
 		return false, err
 	}

@@ -18,16 +18,17 @@ type Status struct {
 	Stashes       int
 	Dirty         []string // changed and untracked paths; an untracked folder ends in "/"
 	Conflicted    []string
-	Commits       []Commit // since the time asked for, newest first
 }
 
 // A Commit is one commit of the current branch.
 type Commit struct{ Hash, Subject string }
 
-// Status reads the state of the checkout, with the commits since a time, or
-// none if that is zero.
-func (w Worktree) Status(ctx context.Context, since time.Time) (Status, error) {
-	out, err := w.git(ctx, "status", "--porcelain=v2", "--branch", "--show-stash", "--no-renames", "--untracked-files=normal", "-z")
+// watchful keeps the user's settings from hiding an edit that left a file's size and time as they were.
+var watchful = []string{"-c", "core.trustctime=true", "-c", "core.checkStat=default"}
+
+// Status reads the state of the checkout.
+func (w Worktree) Status(ctx context.Context) (Status, error) {
+	out, err := w.git(ctx, slices.Concat(watchful, []string{"status", "--porcelain=v2", "--branch", "--show-stash", "--no-renames", "--untracked-files=normal", "-z"})...)
 	if err != nil {
 		return Status{}, err
 	}
@@ -35,15 +36,21 @@ func (w Worktree) Status(ctx context.Context, since time.Time) (Status, error) {
 	for line := range strings.SplitSeq(out, "\x00") {
 		s.read(line)
 	}
+	return s, nil
+}
+
+// CommitsSince returns the latest commits of the current branch after a time, newest
+// first, or none if that is zero.
+func (w Worktree) CommitsSince(ctx context.Context, since time.Time) (commits []Commit, err error) {
 	if since.IsZero() || w.Commit == "" {
-		return s, nil
+		return nil, nil
 	}
-	out, err = w.git(ctx, "log", "--no-show-signature", "--format=%H %s", "--max-count=100", "--since="+since.Add(time.Second).Format(time.RFC3339), "HEAD", "--")
+	out, err := w.git(ctx, "log", "--no-show-signature", "--format=%H %s", "--max-count=100", "--since="+since.Add(time.Second).Format(time.RFC3339), "HEAD", "--")
 	for line := range strings.Lines(out) {
 		hash, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
-		s.Commits = append(s.Commits, Commit{hash, subject})
+		commits = append(commits, Commit{hash, subject})
 	}
-	return s, err
+	return commits, err
 }
 
 // read takes in one line of git's porcelain format, version 2.

@@ -111,9 +111,7 @@ func (r reader) result(b block) {
 		r.poll()
 		return
 	}
-	var body content
-	jsonl.Decode(b.Content, &body)
-	output := text.WithoutTags(body.text(), []string{"system-reminder"})
+	output := text.WithoutTags(textOf(b.Content), []string{"system-reminder"})
 	if b.IsError && isRejection(output) {
 		r.Amend(b.ToolUseID, func(s *trail.Step) { s.Outcome = trail.Rejected })
 		r.objection(b.ToolUseID, output)

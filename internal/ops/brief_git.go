@@ -1,0 +1,56 @@
+package ops
+
+import (
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/secret"
+	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/worktree"
+)
+
+// askGit has git work on a brief's questions while the ledger is read. The function that
+// it returns waits for the state of the checkout. If git fails, the brief goes without.
+func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
+	if !o.tree.InGit() {
+		return func() *brief.Git { return nil }
+	}
+	status := sync.OnceValues(func() (worktree.Status, error) { return o.tree.Status(o.ctx) })
+	commits := sync.OnceValues(func() ([]trail.Commit, error) {
+		if len(b.steps) == 0 {
+			return nil, nil
+		}
+		return o.commitsSince(b.steps[0].At)
+	})
+	background.Go(func() { _, _ = status() })
+	background.Go(func() { _, _ = commits() })
+	if proved, _ := o.tx.AnyProved(scopesOf(b.task.ID)); proved { // an error comes again with the claims
+		files := o.files
+		files.status = status
+		background.Go(func() { _, _ = files.scan() })
+	}
+	return func() *brief.Git {
+		s, err := status()
+		var made []trail.Commit
+		if err == nil {
+			made, err = commits()
+		}
+		if err != nil {
+			o.note("the brief says nothing of the worktree: %v", err)
+			return nil
+		}
+		return &brief.Git{
+			Branch: o.tree.Branch, Commit: o.tree.Commit, Upstream: s.Upstream, Ahead: s.Ahead, Behind: s.Behind,
+			Stashes: s.Stashes, Operation: s.Operation, Dirty: s.Dirty, Conflicted: s.Conflicted, Commits: made,
+		}
+	}
+}
+
+func (o *op) commitsSince(t time.Time) (list []trail.Commit, err error) {
+	commits, err := o.tree.CommitsSince(o.ctx, t)
+	for _, c := range commits {
+		list = append(list, trail.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
+	}
+	return list, err
+}
