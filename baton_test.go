@@ -109,7 +109,7 @@ func TestALedgerSeesTheWorktreeAfresh(t *testing.T) {
 	p.must(err)
 	p.must(os.WriteFile(schema, []byte("bb"), 0o600))
 	e, err := p.Show(t.Context(), ran.Claims[0].ID)
-	if err != nil || e.Standing != "stale" || e.Ran != "git version" || !slices.Equal(e.Changed, []string{"schema.sql"}) {
+	if err != nil || e.Standing != "stale" || e.ReceiptCommand != "git version" || !slices.Equal(e.Changed, []string{"schema.sql"}) {
 		t.Errorf("got %+v, error %v", e, err)
 	}
 }

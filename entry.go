@@ -43,10 +43,10 @@ type Entry struct {
 	Challenged bool
 
 	// Standing says how a claim is known: verified, stale, refuted, observed or unconfirmed.
-	// Ran is the command that this rests on, and Changed the covered files that differ since.
-	Standing string
-	Ran      string
-	Changed  []string
+	// ReceiptCommand is the command that this rests on, and Changed the covered files that differ since.
+	Standing       string
+	ReceiptCommand string
+	Changed        []string
 
 	Task    string // the name of the one that it belongs to, or "" for the project's
 	Private bool
@@ -68,7 +68,7 @@ func entryOf(e ops.Entry) Entry {
 		Because: ids(e.Because), Evidence: ids(e.Evidence), Flagged: ids(e.Flagged),
 	}
 	if e.Receipt != nil {
-		out.Ran = e.Receipt.Command
+		out.ReceiptCommand = e.Receipt.Command
 	}
 	return out
 }

@@ -13,7 +13,7 @@ import (
 func (a *app) intentFlags(cmd *cobra.Command, in *ops.Intent) {
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&in.Target, "target", "", "`WHAT` it acts on; a new key with a target of the last 24 hours is refused")
+	f.StringVar(&in.Target, "target", "", "the `TARGET` that it acts on; a new key with a target of the last 24 hours is refused")
 	f.BoolVar(&in.Again, "again", false, "it is a new action, though its target is a recent one")
 	f.BoolVar(&in.Retry, "retry", false, "try again after a failure, which may have half happened")
 	a.taskFlag(cmd, "use the task `NAME`")
@@ -52,7 +52,7 @@ honours the key. It ends with the command's status, or with 125 if it refuses.`
 	cmd.Example = `  baton once release-1.4-mail --target users@example.com -- ./announce.sh
   baton once tag-1.4 --probe 't=$(git ls-remote origin v1.4) || exit 2; test -n "$t"' -- git push origin v1.4`
 	cmd.Annotations = map[string]string{wraps: "yes"}
-	cmd.Flags().StringVar(&opts.Text, "text", "", "what it is, in `WORDS`")
+	cmd.Flags().StringVar(&opts.Text, "text", "", "a `TEXT` that says what it is")
 	cmd.Flags().StringVar(&opts.Probe, "probe", "", "a `COMMAND` that exits 0 if an earlier attempt happened, and 1 if it did not")
 	a.intentFlags(cmd, &opts.Intent)
 	return cmd
@@ -103,7 +103,7 @@ func (a *app) effectEnd(verb, outcome, short string) *cobra.Command {
 	cmd := a.command(verb+" KEY", short, 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		return a.settle(ctx, l, args[0], outcome, why)
 	})
-	cmd.Flags().StringVar(&why, "why", "", "`WHAT` was seen")
+	cmd.Flags().StringVar(&why, "why", "", "the `REASON` to think so: what was seen")
 	cmd.Example = "  baton effect " + verb + " refund-8841"
 	return cmd
 }
@@ -124,7 +124,7 @@ func (a *app) effectResolve() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&done, "done", false, "it happened")
 	cmd.Flags().BoolVar(&notDone, "not-done", false, "it did not, so the key may be used again (a person only)")
-	cmd.Flags().StringVar(&why, "why", "", "`HOW` you know")
+	cmd.Flags().StringVar(&why, "why", "", "the `REASON` to think so: how you know")
 	cmd.Example = `  baton effect resolve release-1.4-mail --done --why "it is in the sent folder"`
 	return cmd
 }

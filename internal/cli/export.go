@@ -22,7 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		result := struct {
 			ops.Export
-			File string `json:"file,omitempty"`
+			File string `json:"path,omitempty"`
 			Text string `json:"text,omitempty"`
 		}{Export: x}
 		switch {
@@ -70,7 +70,7 @@ harness and adr, each a folder. -o replaces no file but an earlier export.`
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVarP(&file, "output", "o", "", "write to the file or folder `PATH`, and not to standard output")
-	f.StringVar(&opts.Format, "format", "envelope", "one of those above")
+	f.StringVar(&opts.Format, "format", "envelope", "the `FORMAT`, one of those above")
 	f.BoolVar(&opts.Patch, "patch", false, "add the uncommitted changes")
 	f.BoolVar(&opts.Private, "private", false, "let private entries leave too")
 	f.BoolVar(&opts.NoTrail, "no-trail", false, "leave out the trail, and with it your turns")

@@ -58,7 +58,7 @@ If the effect is done, the last line is {"attempt":{…}} and the status 0. A re
 exits 4, after {"state":"running"} or {"state":"in-doubt"} if that is the cause. With no
 valid answer to "act", the effect is in doubt. It ignores SIGINT, SIGTERM and SIGHUP;
 close its input to end it.`
-	cmd.Flags().StringVar(&in.Text, "text", "", "what it is, in `WORDS`")
+	cmd.Flags().StringVar(&in.Text, "text", "", "a `TEXT` that says what it is")
 	cmd.Flags().BoolVar(&probes, "ask-probe", false, "ask whether an earlier attempt happened")
 	a.intentFlags(cmd, &in)
 	cmd.Example = "  baton effect hold refund-8841   # with pipes for its standard input and output"

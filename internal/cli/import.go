@@ -55,7 +55,7 @@ and none of its commands runs without your leave.`
   baton import docs/adr --dry-run
   pbpaste | baton import -
   echo '{"kind":"todo","text":"Add the index"}' | baton import -`
-	cmd.Flags().StringVar(&opts.Format, "format", "", "one of those above, where the content does not tell")
+	cmd.Flags().StringVar(&opts.Format, "format", "", "the `FORMAT`, one of those above, where the content does not tell")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what it would add, and change nothing")
 	cmd.Flags().StringVar(&opts.Signer, "signer", "", "refuse it unless this `KEY` signed it: a fingerprint, a public key, or a file of keys")
 	cmd.Flags().BoolVar(&opts.Apply, "apply", false, "apply the envelope's patch to the worktree")

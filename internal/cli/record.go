@@ -46,7 +46,7 @@ profiles are proposals until a person approves them.`
 
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&d.Why, "why", "", "the reason")
+	f.StringVar(&d.Why, "why", "", "the `REASON`")
 	f.StringArrayVar(&d.On, "on", nil, "a `PATH` that it is about (repeatable)")
 	f.StringSliceVar(&d.Supersedes, "supersedes", nil, "the `ID` of an entry that it replaces (repeatable)")
 	f.StringSliceVar(&d.Because, "because", nil, "the `ID` of an entry that it rests on (repeatable)")

@@ -73,9 +73,9 @@ Agents get the permissions that you pass, and no others.`
 	flags.StringVar(&f.Say, "say", "", "add your own `TEXT` to the brief, such as the answer to a question")
 	flags.IntVar(&f.MaxLegs, "max-legs", 0, "stop after `N` legs (default 20)")
 	flags.IntVar(&f.MaxIdle, "max-idle", 0, "stop after `N` legs in a row without progress (default 3)")
-	flags.DurationVar(&f.MaxTime, "max-time", 0, "stop after this `TIME`, like 8h")
-	flags.DurationVar(&f.LegTime, "leg-time", 0, "end a leg after this `TIME` (default 1h)")
-	flags.DurationVar(&f.CheckTime, "check-time", 0, "a check fails after this `TIME` (default 10m)")
+	flags.DurationVar(&f.MaxTime, "max-time", 0, "stop after this `DURATION`, like 8h")
+	flags.DurationVar(&f.LegTime, "leg-timeout", 0, "end a leg after this `DURATION` (default 1h)")
+	flags.DurationVar(&f.CheckTime, "check-timeout", 0, "a check fails after this `DURATION` (default 10m)")
 	flags.Float64Var(&f.RotateAt, "rotate-at", 0, "end a leg at this `PERCENT` of its context (default 85)")
 	a.taskFlag(cmd, "run the task `NAME`")
 	return cmd

@@ -89,7 +89,7 @@ environment; or somebody in the pages of baton ui, or answering in an MCP client
 That is a guard rail against a helpful agent, not a wall against a hostile one.
 Once reviewers are listed, only what their SSH keys sign is a person's.`
 	cmd.Example = "  baton review\n  baton review --policy all\n  baton review --add-reviewer ~/.ssh/id_ed25519.pub"
-	cmd.Flags().StringVar(&policy, "policy", "", "set what needs review: rulings (constraints, decisions, profiles; the default), all or none")
+	cmd.Flags().StringVar(&policy, "policy", "", "set the `POLICY` of what needs review: rulings (constraints, decisions, profiles; the default), all or none")
 	reviewers.define(cmd)
 	return cmd
 }

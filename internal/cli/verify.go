@@ -51,7 +51,7 @@ A command runs only with leave: from "baton run" in this clone, or from a person
 who is asked. Without that it exits 4, and prints the line that would run it.`
 	cmd.Example = "  baton verify\n  baton verify e52d9041 --timeout 90s\n  baton verify --all"
 	cmd.Flags().BoolVar(&opts.All, "all", false, "every claim of the task and of the project that has a command")
-	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "the time `LIMIT` for each command, beyond which it has failed")
+	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "a command fails after this `DURATION`")
 	a.taskFlag(cmd, "use the task `NAME`")
 	return cmd
 }

@@ -25,7 +25,7 @@ type Backup struct {
 	Events   int    `json:"events"`
 	Sessions int    `json:"sessions"`
 	Signer   string `json:"signer"` // the fingerprint of the clone's key
-	Key      bool   `json:"key"`    // that key itself
+	Key      bool   `json:"has_key"`    // that key itself
 }
 
 // Backup writes the whole ledger to w as it is at one moment: every log, the

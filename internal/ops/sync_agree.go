@@ -24,7 +24,7 @@ type Disclosure struct {
 	// Entries are the shared ones, withdrawn or not, newest first. With each goes who
 	// wrote and judged it, when, at which commit, and why.
 	Entries []Entry `json:"entries"`
-	Private int     `json:"private"` // entries that stay here
+	Private int     `json:"withheld"` // entries that stay here
 	// Auto says that the settings ask for hooks to sync from now on. Each of their
 	// pushes runs the user's pre-push hook.
 	Auto bool `json:"auto"`

@@ -35,7 +35,7 @@ type Verification struct {
 	Claim   Entry    `json:"claim"`
 	Receipt *Receipt `json:"receipt,omitempty"`
 	// Flags is the live entries that rest on a claim that failed.
-	Flags []Link `json:"flags,omitempty"`
+	Flags []Link `json:"dependents,omitempty"`
 	// Reason is why it was refused. Instead is then the line that would run it
 	// through baton run, if any would.
 	Reason  string `json:"reason,omitempty"`

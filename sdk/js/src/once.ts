@@ -17,11 +17,11 @@ export interface OnceOptions {
   /** Allows another attempt after one that failed, and may have half happened. With a probe, the probe decides. */
   retry?: boolean;
   /** Finds out whether an attempt that is in doubt or failed did happen. It must throw if it cannot tell. */
-  probe?: (key: string) => Finding | Promise<Finding>;
+  probe?: (key: string) => ProbeAnswer | Promise<ProbeAnswer>;
 }
 
 /** A probe's answer, with what the action would have returned if that is known. */
-export type Finding = { happened: true; result?: string } | { happened: false };
+export type ProbeAnswer = { happened: true; result?: string } | { happened: false };
 
 export interface OnceResult {
   /** As it was recorded: without secrets or control characters, and at most its last 16 KiB. */
