@@ -70,7 +70,7 @@ release: | goreleaser
 	"$(GORELEASER)" release --snapshot --clean --parallelism 1
 
 manual:
-	go run ./internal/manual >docs/commands.md
+	go run ./internal/manual
 
 # Each fuzz target in turn, for FUZZTIME. What one finds goes into testdata/, and is a test from then on.
 FUZZTIME ?= 30s

@@ -10,6 +10,13 @@ import (
 	"github.com/baton/baton/internal/render"
 )
 
+// exported is an export, and where it went.
+type exported struct {
+	ops.Export
+	Path string `json:"path,omitempty"` // the file or folder of -o
+	Text string `json:"text,omitempty"` // with no -o: the export itself
+}
+
 func (a *app) exportCommand() *cobra.Command {
 	var (
 		opts ops.ExportOptions
@@ -20,14 +27,10 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := struct {
-			ops.Export
-			File string `json:"path,omitempty"`
-			Text string `json:"text,omitempty"`
-		}{Export: x}
+		result := exported{Export: x}
 		switch {
 		case file != "" && file != "-":
-			if result.File, err = file, x.Save(file); err != nil {
+			if result.Path, err = file, x.Save(file); err != nil {
 				return err
 			}
 		case x.Files != nil:
@@ -39,7 +42,7 @@ func (a *app) exportCommand() *cobra.Command {
 		for _, line := range render.Exported(x) {
 			a.say("%s", line)
 		}
-		if a.json && result.File == "" && x.Format == "envelope" {
+		if a.json && result.Path == "" && x.Format == "envelope" {
 			_, err := os.Stdout.Write(x.Data) // it is one JSON value already
 			return err
 		}

@@ -67,10 +67,10 @@ close its input to end it.`
 
 type (
 	holdLine struct {
-		Ask     string       `json:"ask,omitempty"`
-		Key     string       `json:"key,omitempty"`
-		State   string       `json:"state,omitempty"`
-		Attempt *ops.Attempt `json:"attempt,omitempty"`
+		Ask     string       `json:"ask,omitempty"`     // probe or act
+		Key     string       `json:"key,omitempty"`     // with Ask
+		State   string       `json:"state,omitempty"`   // in the last line of a refusal: running or in-doubt
+		Attempt *ops.Attempt `json:"attempt,omitempty"` // in the last line, if the effect is done
 	}
 	holdAnswer struct {
 		Result   *string `json:"result"`

@@ -51,6 +51,10 @@ that is no proposal, this turns down the challenge and keeps the entry.`
 	return cmd
 }
 
+type reviewPolicy struct {
+	Policy string `json:"policy"` // rulings, all or none
+}
+
 func (a *app) reviewCommand() *cobra.Command {
 	var (
 		policy    string
@@ -65,7 +69,7 @@ func (a *app) reviewCommand() *cobra.Command {
 				return err
 			}
 			a.say("the policy is now %s; it applies to what agents add from here on", policy)
-			return a.print(map[string]string{"policy": policy}, "")
+			return a.print(reviewPolicy{policy}, "")
 		}
 		pending, err := l.Pending(ctx, ops.Filter{})
 		slices.Reverse(pending)

@@ -20,6 +20,12 @@ import (
 	"github.com/baton/baton/internal/web"
 )
 
+// A site is where the pages are served.
+type site struct {
+	URL      string `json:"url"` // the link, which is the only way in
+	ReadOnly bool   `json:"read_only"`
+}
+
 func (a *app) uiCommand() *cobra.Command {
 	var (
 		port   uint16
@@ -41,10 +47,7 @@ func (a *app) uiCommand() *cobra.Command {
 			a.say("the pages are read-only: %s", visit.ReadOnly)
 		}
 		pages, origin := web.NewLocal(visit), "http://"+listener.Addr().String()
-		if err := a.print(struct {
-			URL      string `json:"url"`
-			ReadOnly bool   `json:"read_only"`
-		}{origin + pages.Link(), !l.IsPerson()}, origin+pages.Link()+"\n"); err != nil {
+		if err := a.print(site{origin + pages.Link(), !l.IsPerson()}, origin+pages.Link()+"\n"); err != nil {
 			return errors.Join(err, listener.Close())
 		}
 		if l.IsPerson() {

@@ -45,11 +45,13 @@ finds them, baton log --key PATH lists a file's versions, and baton show prints 
 	return cmd
 }
 
+type valueBatch struct {
+	Operations []ops.ValueOp `json:"operations"`
+}
+
 func (a *app) valuesCommand() *cobra.Command {
 	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		var batch struct {
-			Operations []ops.ValueOp `json:"operations"`
-		}
+		var batch valueBatch
 		if err := readObject("values", &batch); err != nil {
 			return err
 		}

@@ -42,11 +42,11 @@ const (
 type Token struct {
 	ID      string    `json:"id"`
 	Name    string    `json:"name"`
-	Role    Role      `json:"role"`
+	Role    Role      `json:"role"` // reader, agent, reviewer or admin
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires"`
 	Revoked bool      `json:"revoked"`
-	// Secret is known only when the token is made. The hub keeps its hash.
+	// Secret is known only when the token is made. The server keeps its hash.
 	Secret  string  `json:"secret,omitempty"`
 	Project Project `json:"-"`
 }

@@ -1,5 +1,6 @@
-// Manual writes what is made from the commands themselves. With no argument it prints the
-// command reference. Given a folder, it writes the man pages and the shells' completions there.
+// Manual writes what is made from the commands themselves. With no argument it writes the
+// references of the commands and of their JSON, in docs/. Given a folder, it writes the man pages
+// and the shells' completions there.
 package main
 
 import (
@@ -17,11 +18,25 @@ import (
 )
 
 func main() {
+	var err error
 	if len(os.Args) < 2 {
-		fmt.Print(reference())
-	} else if err := write(os.Args[1]); err != nil {
+		err = writePages("docs")
+	} else {
+		err = write(os.Args[1])
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func writePages(dir string) error {
+	values, err := jsonReference()
+	if err != nil {
+		return err
+	}
+	return cmp.Or(
+		os.WriteFile(filepath.Join(dir, "commands.md"), []byte(reference()), 0o644),
+		os.WriteFile(filepath.Join(dir, "json.md"), []byte(values), 0o644))
 }
 
 // walk calls visit on a command and on all below it.
@@ -35,7 +50,7 @@ func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 func reference() string {
 	var b strings.Builder
 	b.WriteString("# Commands\n\n<!-- Made by make manual. Change the commands, and not this file. -->\n\n" +
-		"This is what `baton COMMAND --help` says. Every command also takes `--json`; see [scripting](scripting.md).\n")
+		"This is what `baton COMMAND --help` says. Every command also takes `--json`; see [JSON](json.md) and [scripting](scripting.md).\n")
 	walk(cli.Commands(), func(cmd *cobra.Command) {
 		if !cmd.HasParent() || cmd.Name() == "help" || cmd.Parent().Name() == "completion" {
 			return

@@ -15,10 +15,24 @@ import (
 	"github.com/baton/baton/internal/cli"
 )
 
-func TestTheReferenceIsCurrent(t *testing.T) {
-	if published, err := os.ReadFile("../../docs/commands.md"); err != nil || string(published) != reference() {
-		t.Errorf("docs/commands.md is not what the commands say; run make manual (error: %v)", err)
+func TestTheReferencesAreCurrent(t *testing.T) {
+	dir := t.TempDir()
+	if err := writePages(dir); err != nil {
+		t.Fatal(err)
 	}
+	for _, page := range []string{"commands.md", "json.md"} {
+		made := must(os.ReadFile(filepath.Join(dir, page)))
+		if published, err := os.ReadFile("../../docs/" + page); err != nil || string(published) != string(made) {
+			t.Errorf("docs/%s is not what the code says; run make manual (error: %v)", page, err)
+		}
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
 }
 
 func TestManPagesKeepTheirLayout(t *testing.T) {

@@ -22,10 +22,10 @@ type BackupOptions struct {
 
 // A Backup says what one holds, or what [Ledger.Restore] took from it.
 type Backup struct {
-	Events   int    `json:"events"`
-	Sessions int    `json:"sessions"`
-	Signer   string `json:"signer"` // the fingerprint of the clone's key
-	Key      bool   `json:"has_key"`    // that key itself
+	Events   int    `json:"events"`   // of a restore: only the new ones
+	Sessions int    `json:"sessions"` // of the trail
+	Signer   string `json:"signer"`   // the fingerprint of the clone's key
+	Key      bool   `json:"has_key"`  // it carries that key itself, or a restore made that this clone's
 }
 
 // Backup writes the whole ledger to w as it is at one moment: every log, the

@@ -29,9 +29,9 @@ type BriefOptions struct {
 
 // A Brief is what the next agent is told, in Markdown.
 type Brief struct {
-	Text       string `json:"brief"`
-	Tokens     int    `json:"tokens"` // an estimate
-	OverBudget bool   `json:"over_budget"`
+	Text       string `json:"brief"`          // in Markdown
+	Tokens     int    `json:"tokens"`         // an estimate
+	OverBudget bool   `json:"over_budget"`    // what is never cut did not fit
 	Task       string `json:"task,omitempty"` // its name
 	// Weaknesses says what a successor will miss in it, and how to mend that.
 	Weaknesses []string `json:"weaknesses,omitempty"`

@@ -29,16 +29,15 @@ type CurateOptions struct {
 // A Curation is what could be tidied. No entry is changed for it.
 type Curation struct {
 	Suggestions []Suggestion `json:"suggestions"`
-	// Sessions and Steps count the old trail, which is gone if Pruned.
-	Sessions int  `json:"sessions"`
-	Steps    int  `json:"steps"`
-	Pruned   bool `json:"pruned"`
+	Sessions    int          `json:"sessions"` // of the old trail
+	Steps       int          `json:"steps"`    // of those sessions
+	Pruned      bool         `json:"pruned"`   // they were dropped
 }
 
 // A Suggestion is an entry that may no longer be worth its place in briefs.
 type Suggestion struct {
-	// Reason is duplicate, stale, refuted, old-todo, finished-task, for an entry that
-	// a finished task has left, or idle-task.
+	// Reason is duplicate, stale, refuted, old-todo, idle-task, or finished-task for an
+	// entry that a finished task has left.
 	Reason   string   `json:"reason"`
 	Entry    Link     `json:"entry"`
 	Detail   string   `json:"detail"`

@@ -42,14 +42,14 @@ type DistillOptions struct {
 
 // A Distillation is what was to be sent to a model, and what came of it.
 type Distillation struct {
-	To     string `json:"to"`    // who gets it, in words
-	Steps  int    `json:"steps"` // of the trail
-	Bytes  int    `json:"bytes"` // of their text
-	Chunks int    `json:"chunks"`
+	To     string `json:"to"`     // who gets it, in words
+	Steps  int    `json:"steps"`  // of the trail
+	Bytes  int    `json:"bytes"`  // of their text
+	Chunks int    `json:"chunks"` // the requests that they make
 	// Remaining counts the chunks that have had no whole answer. The next call sends them.
 	Remaining int       `json:"remaining"`
-	Proposals []Entry   `json:"proposals"`
-	Dropped   []Dropped `json:"dropped"`
+	Proposals []Entry   `json:"proposals"` // the new entries
+	Dropped   []Dropped `json:"dropped"`   // the others that the model returned
 	// Prompts is set by a dry run: the instructions, and then each chunk.
 	Prompts []string `json:"prompts,omitempty"`
 }

@@ -33,23 +33,24 @@ type Intent struct {
 
 // An Effect is an outside action, as the attempt that decides its state has it.
 type Effect struct {
-	Key string `json:"key"`
+	Key string `json:"key"` // names the business action
 	// State is running, in-doubt, done, failed or not-done.
 	State   string    `json:"state"`
-	ID      string    `json:"id"`
+	ID      string    `json:"id"` // of the attempt
 	Ref     string    `json:"ref"`
 	Text    string    `json:"text"`
-	Target  string    `json:"target,omitempty"`
+	Target  string    `json:"target,omitempty"` // what it acts on
 	Command string    `json:"command,omitempty"`
 	Reason  string    `json:"reason,omitempty"` // what was said when it was settled
 	Actor   Actor     `json:"actor"`
 	Time    time.Time `json:"time"`
-	Receipt *Receipt  `json:"receipt,omitempty"`
+	Receipt *Receipt  `json:"receipt,omitempty"` // of its command
 	// Result is what a function or its probe returned, without secrets or control
-	// characters, and at most its last 16 KiB. ResultWhole says that this is exactly
-	// what was returned. It is false too if the effect was settled with no result.
-	Result      string `json:"result,omitempty"`
-	ResultWhole bool   `json:"result_whole,omitzero"`
+	// characters, and at most its last 16 KiB.
+	Result string `json:"result,omitempty"`
+	// ResultWhole says that Result is exactly what was returned, so never for an effect
+	// that was settled with none.
+	ResultWhole bool `json:"result_whole,omitzero"`
 }
 
 const (

@@ -10,24 +10,26 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
-// Content is what an author writes. Kind is one of [Kinds]; each field after On
-// belongs to the kinds named beside it.
+// Content is what an author writes. Each field after On belongs
+// to the kinds named beside it.
 type Content struct {
+	// Kind is goal, todo, next, check, constraint, decision, dead-end, finding, note or profile.
+	// baton itself makes others, such as receipt, effect and handoff.
 	Kind string   `json:"kind"`
 	Text string   `json:"text"`
 	Why  string   `json:"why,omitempty"`
 	On   []string `json:"on,omitempty"` // the files and folders that it is about
 
-	DoneWhen  string `json:"done_when,omitempty"`  // goal
-	ReplyTo   string `json:"reply_to,omitempty"`   // goal
-	WaitingOn string `json:"waiting_on,omitempty"` // todo
-	Due       string `json:"due,omitempty"`        // todo
-	Every     string `json:"every,omitempty"`      // todo
-	Command   string `json:"command,omitempty"`    // next, check
-	PassMeans string `json:"pass_means,omitempty"` // next
-	FailMeans string `json:"fail_means,omitempty"` // next
-	Observed  string `json:"observed,omitempty"`   // dead-end
-	How       string `json:"how,omitempty"`        // finding
+	DoneWhen  string `json:"done_when,omitempty"`  // of a goal
+	ReplyTo   string `json:"reply_to,omitempty"`   // of a goal
+	WaitingOn string `json:"waiting_on,omitempty"` // of a todo
+	Due       string `json:"due,omitempty"`        // of a todo
+	Every     string `json:"every,omitempty"`      // of a todo
+	Command   string `json:"command,omitempty"`    // of a next step or a check
+	PassMeans string `json:"pass_means,omitempty"` // of a next step
+	FailMeans string `json:"fail_means,omitempty"` // of a next step
+	Observed  string `json:"observed,omitempty"`   // of a dead end
+	How       string `json:"how,omitempty"`        // of a finding
 }
 
 // Kinds returns the kinds of entry that can be added.
@@ -48,32 +50,32 @@ type Entry struct {
 
 	// Status is current, proposed, superseded, closed, rejected or redacted.
 	Status string `json:"status"`
-	// Standing says how a claim is known: verified, stale, refuted, observed or
-	// unconfirmed. Receipt is what that rests on, or for a receipt its own record.
-	// Changed is the covered files that differ since.
-	Standing string   `json:"standing,omitempty"`
-	Receipt  *Receipt `json:"receipt,omitempty"`
-	Changed  []string `json:"changed,omitempty"`
-	// Effect is set for an attempt at one.
+	// Standing says how a claim is known: verified, stale, refuted, observed or unconfirmed.
+	Standing string `json:"standing,omitempty"`
+	// Receipt is what Standing rests on, or for a receipt its own record.
+	Receipt *Receipt `json:"receipt,omitempty"`
+	// Changed is the covered files that differ since that receipt.
+	Changed []string `json:"changed,omitempty"`
+	// Effect is set for an attempt at an effect.
 	Effect *Effect `json:"effect,omitempty"`
-	// Value is, for a version of a [Value], what it holds, unless it is Deleted. Text is its key.
+	// Value is, for a version of a value, what it holds. Text is then its key.
 	Value   string `json:"value,omitempty"`
-	Deleted bool   `json:"deleted,omitzero"`
+	Deleted bool   `json:"deleted,omitzero"` // that version deletes the key
 	// Authority is who stands behind it: user, approved or agent.
 	Authority string `json:"authority,omitempty"`
 	// Reason is why it was closed or rejected.
 	Reason  string `json:"reason,omitempty"`
-	Task    string `json:"task,omitempty"` // the name of the task that it is scoped to
-	Private bool   `json:"private,omitzero"`
-	Step    string `json:"step,omitempty"` // for the trail: turn, reply, command, edit, plan and so on
+	Task    string `json:"task,omitempty"`   // the name of the task that it is scoped to
+	Private bool   `json:"private,omitzero"` // it stays in this clone
+	Step    string `json:"step,omitempty"`   // for the trail: turn, reply, command, edit, plan and so on
 
-	Actor  Actor     `json:"actor"`
+	Actor  Actor     `json:"actor"` // who added it
 	Time   time.Time `json:"time,omitzero"`
-	Commit string    `json:"commit,omitempty"`
+	Commit string    `json:"commit,omitempty"` // at which it was added
 	Origin *Origin   `json:"origin,omitempty"` // if it was imported
-	// Quote is the words that [Ledger.Distill] drew it from, and Source is the id
-	// of their step, if this clone's trail has it.
-	Quote  string `json:"quote,omitempty"`
+	// Quote is the words that it was distilled from.
+	Quote string `json:"quote,omitempty"`
+	// Source is the id of their step, if this clone's trail has it.
 	Source string `json:"source,omitempty"`
 	// Queued says that the write waits in the spool, since the caller's sandbox
 	// keeps it from the ledger.
@@ -81,8 +83,8 @@ type Entry struct {
 
 	Supersedes   []Link      `json:"supersedes,omitempty"`
 	SupersededBy []Link      `json:"superseded_by,omitempty"`
-	Because      []Link      `json:"because,omitempty"`
-	Evidence     []Link      `json:"evidence,omitempty"`
+	Because      []Link      `json:"because,omitempty"`   // what it rests on
+	Evidence     []Link      `json:"evidence,omitempty"`  // what bears it out
 	Conflicts    []Link      `json:"conflicts,omitempty"` // live entries that replace the same one
 	Flagged      []Link      `json:"flagged,omitempty"`   // its premises that are withdrawn, refuted, or flagged themselves
 	Rivals       []Link      `json:"rivals,omitempty"`    // proposals that would supersede it
@@ -97,7 +99,7 @@ type Link struct {
 	Text    string `json:"text"`
 	Why     string `json:"why,omitempty"`
 	Status  string `json:"status"`
-	Refuted bool   `json:"refuted,omitzero"` // only among [Entry.Flagged]
+	Refuted bool   `json:"refuted,omitzero"` // only for the premise of a flagged entry
 }
 
 // An Origin is what the file that an entry came in says of it. It gives no authority.
@@ -106,8 +108,9 @@ type Origin struct {
 	Authority string    `json:"authority,omitempty"`
 	Actor     Actor     `json:"actor,omitzero"`
 	Time      time.Time `json:"time,omitzero"`
-	// Format is that of another system's file, and Source names the file and the item in it.
+	// Format is that of another system's file.
 	Format string `json:"format,omitempty"`
+	// Source names that file, and the item in it.
 	Source string `json:"source,omitempty"`
 }
 
@@ -121,8 +124,8 @@ type Challenge struct {
 
 // An Actor is who did something.
 type Actor struct {
-	Person  bool   `json:"person"`
-	Client  string `json:"client,omitempty"`
+	Person  bool   `json:"person"`           // false for an agent or a program
+	Client  string `json:"client,omitempty"` // such as claude or codex
 	Model   string `json:"model,omitempty"`
 	Session string `json:"session,omitempty"`
 }

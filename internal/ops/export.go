@@ -48,14 +48,14 @@ type Export struct {
 	Format  string            `json:"format"`
 	Task    string            `json:"task,omitempty"`
 	Signer  string            `json:"signer,omitempty"` // the fingerprint of the key that signed it
-	Entries int               `json:"entries"`
-	Turns   int               `json:"turns"` // how many of the user's it quotes from the trail
+	Entries int               `json:"entries"`          // how many it holds
+	Turns   int               `json:"turns"`            // how many of the user's turns it quotes from the trail
 	// Withheld counts the private entries that were left out.
 	Withheld int `json:"withheld"`
 	// Uncommitted says that the worktree has changes which are not in it.
 	Uncommitted bool     `json:"uncommitted"`
 	Weaknesses  []string `json:"weaknesses,omitempty"`
-	Todo        *Entry   `json:"todo,omitempty"` // the one that waits for the delegate
+	Todo        *Entry   `json:"todo,omitempty"` // the todo that waits for the delegate
 	// Left counts what another system's format could not carry, by what it is.
 	Left map[string]int `json:"left,omitempty"`
 

@@ -9,7 +9,7 @@ import (
 
 // A Report is the result of [Ledger.Fsck].
 type Report struct {
-	OK      bool `json:"ok"`
+	OK      bool `json:"ok"` // there is no fault
 	Events  int  `json:"events"`
 	Entries int  `json:"entries"`
 	// Newer counts the events of a later format, which are kept but not read.

@@ -35,27 +35,26 @@ type ImportOptions struct {
 // Imported says what became of a file.
 type Imported struct {
 	Format    string `json:"format"`
-	Added     int    `json:"added"`
-	Unchanged int    `json:"unchanged"` // the ledger had them already
-	Withdrawn int    `json:"withdrawn"` // the ledger had withdrawn them, and they stay so
-	Queued    bool   `json:"queued,omitzero"`
+	Added     int    `json:"added"`           // entries that are new
+	Unchanged int    `json:"unchanged"`       // entries that the ledger had already
+	Withdrawn int    `json:"withdrawn"`       // entries that the ledger had withdrawn, and that stay so
+	Queued    bool   `json:"queued,omitzero"` // a sandbox keeps the caller from the ledger, and the write waits
 	DryRun    bool   `json:"dry_run,omitzero"`
-	// Entries are, in a dry run, those that would be added.
+	// Entries is, in a dry run, those that would be added.
 	Entries []Entry `json:"entries,omitempty"`
 
-	// For another system's file: Closed counts the entries that it gave before and no
-	// longer holds, Sessions the conversations that are new or have grown, and Steps
-	// what they gained. Left counts what could not be carried, by what it is.
+	// Closed counts the entries that another system's file gave before, and no longer holds.
 	Closed   int            `json:"closed,omitzero"`
-	Sessions int            `json:"sessions,omitzero"`
-	Steps    int            `json:"steps,omitzero"`
-	Left     map[string]int `json:"left,omitempty"`
+	Sessions int            `json:"sessions,omitzero"` // that file's conversations that are new or have grown
+	Steps    int            `json:"steps,omitzero"`    // what they gained
+	Left     map[string]int `json:"left,omitempty"`    // counts of what could not be carried, by what it is
 
-	Task   string `json:"task,omitempty"`   // the name of the one that it went into
+	Task   string `json:"task,omitempty"`   // the name of the task that it went into
 	Signer string `json:"signer,omitempty"` // the fingerprint of an envelope's key
-	// Commit is the one that an envelope was made at, and Worktree says how this
-	// one compares: same, ahead, behind, diverged, or unknown if it lacks that commit.
-	Commit   string `json:"commit,omitempty"`
+	// Commit is the one that an envelope was made at.
+	Commit string `json:"commit,omitempty"`
+	// Worktree is how this one compares with Commit: same, ahead, behind, diverged, or
+	// unknown if it lacks that commit.
 	Worktree string `json:"worktree,omitempty"`
 	// Patch is, for an envelope with one: applied, present if the files had its
 	// changes already, or offered if they were not asked for.

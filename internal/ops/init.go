@@ -35,7 +35,7 @@ type Setup struct {
 // A SetupFile is a settings or instruction file that needed a change.
 type SetupFile struct {
 	Path    string `json:"path"`              // from the project's top folder, from "~/", or absolute
-	Action  string `json:"action"`            // "create", "update", "delete" or "skip"
+	Action  string `json:"action"`            // create, update, delete or skip
 	Diff    string `json:"diff,omitempty"`    // unified and redacted: for reading, not for patching
 	Problem string `json:"problem,omitempty"` // why it was skipped
 }

@@ -44,10 +44,10 @@ type Handoff struct {
 	ID  string `json:"id"`
 	Ref string `json:"ref"` // as in the brief's marker
 	Brief
-	From *Session `json:"from,omitempty"` // nil if only the ledger and the worktree are handed over
-	To   string   `json:"to,omitempty"`
+	From *Session `json:"from,omitempty"` // the session that is handed over, if there is one
+	To   string   `json:"-"`              // the agent that takes over; with one, nothing is printed
 	// Resumes is the session of To that is taken up again.
-	Resumes *Session `json:"resumes,omitempty"`
+	Resumes *Session `json:"-"`
 
 	ledger  *Ledger
 	program string // the path of To

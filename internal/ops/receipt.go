@@ -26,14 +26,12 @@ type Receipt struct {
 	Output       string `json:"output,omitempty"` // its tail, without secrets
 	OutputDigest string `json:"output_digest"`
 
-	// Expected and Seen say in words how it should have ended and how it did, and
-	// Met says whether they agree.
-	Expected string `json:"expected"`
-	Seen     string `json:"seen"`
-	Met      bool   `json:"met"`
+	Expected string `json:"expected"` // how it should have ended, in words
+	Seen     string `json:"seen"`     // how it did
+	Met      bool   `json:"met"`      // the two agree
 
-	Covers      []string `json:"covers,omitempty"` // if none, the whole worktree
-	FilesDigest string   `json:"files_digest,omitempty"`
+	Covers      []string `json:"covers,omitempty"`       // the paths that the result depends on; if none, the whole worktree
+	FilesDigest string   `json:"files_digest,omitempty"` // of the covered files
 	// Disturbed names some of the covered files that changed while it ran.
 	Disturbed []string `json:"disturbed,omitempty"`
 }

@@ -52,11 +52,11 @@ type RelayAgent struct {
 
 // A Leg is one run of an agent in a relay.
 type Leg struct {
-	Number  int    `json:"number"`
+	Number  int    `json:"number"` // from 1
 	Agent   string `json:"agent"`
-	Handoff string `json:"handoff"` // [Ledger.Show] gives its brief
+	Handoff string `json:"handoff"` // the short id of the handoff that has its brief
 	Session string `json:"session,omitempty"`
-	Resumed bool   `json:"resumed,omitzero"`
+	Resumed bool   `json:"resumed,omitzero"` // it took up an earlier session
 
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
@@ -74,12 +74,12 @@ type Leg struct {
 
 // Relayed is how a relay ended.
 type Relayed struct {
-	Task string `json:"task"`
+	Task string `json:"task"` // its name
 	// Outcome is passed, or why it stopped: max-legs, max-time, no-progress, in-doubt,
-	// question, no-leave or interrupted. Reason says it in words, with what to do.
+	// question, no-leave or interrupted.
 	Outcome string `json:"outcome"`
-	Reason  string `json:"reason"`
-	Passing int    `json:"passing"`
+	Reason  string `json:"reason"`  // the same in words, with what to do
+	Passing int    `json:"passing"` // how many of the Checks pass
 	Checks  int    `json:"checks"`
 	Legs    []Leg  `json:"legs"`
 }

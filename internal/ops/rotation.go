@@ -14,10 +14,10 @@ import (
 // Usage is how near a session is to its limits. What its client does not say is zero.
 type Usage struct {
 	Tokens int `json:"tokens,omitzero"` // in its context
-	Window int `json:"window,omitzero"`
+	Window int `json:"window,omitzero"` // the size of that context, in tokens
 	// Plan is the percentage used of the tightest limit of the user's plan.
 	Plan   float64   `json:"plan_percent,omitzero"`
-	Resets time.Time `json:"plan_resets,omitzero"`
+	Resets time.Time `json:"plan_resets,omitzero"` // when that limit resets
 }
 
 // update takes what a hook's input says. Tokens are the transcript's to tell, where

@@ -37,10 +37,10 @@ type RunOptions struct {
 // Ran is the result of [Ledger.Run].
 type Ran struct {
 	Receipt
-	Claims []Entry `json:"claims"` // those that it is evidence for, as they stand now
+	Claims []Entry `json:"claims"` // the entries that it is evidence for, as they stand now
 	// Interrupted says that it was asked to stop, and so is evidence for nothing.
 	Interrupted bool `json:"interrupted,omitzero"`
-	Queued      bool `json:"queued,omitzero"`
+	Queued      bool `json:"queued,omitzero"` // a sandbox keeps the caller from the ledger, and the write waits
 }
 
 // Run runs a command and leaves a receipt. That is evidence for the claim, and

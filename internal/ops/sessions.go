@@ -17,8 +17,8 @@ import (
 // A Session is one conversation with an agent that can be handed over.
 type Session struct {
 	ID         string    `json:"id"`
-	Agent      string    `json:"agent"` // as [Ledger.Pass] names it
-	Transcript string    `json:"transcript,omitempty"`
+	Agent      string    `json:"agent"`                // as baton pass names it
+	Transcript string    `json:"transcript,omitempty"` // its path
 	Branch     string    `json:"branch,omitempty"`
 	Request    string    `json:"request,omitempty"` // the start of its first request
 	Last       time.Time `json:"last,omitzero"`     // its last activity

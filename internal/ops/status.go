@@ -13,15 +13,15 @@ import (
 // Status is where the caller's work stands.
 type Status struct {
 	Task *Task `json:"task,omitempty"`
-	// Session is the caller's, or else the task's latest, or else the worktree's. Model and Usage are its.
+	// Session is the caller's, or else the task's latest, or else the worktree's.
 	Session *Session `json:"session,omitempty"`
-	Model   string   `json:"model,omitempty"`
-	Usage   Usage    `json:"usage"`
+	Model   string   `json:"model,omitempty"` // of that session
+	Usage   Usage    `json:"usage"`           // of that session
 
-	Stale   []Link `json:"stale"`
-	Refuted []Link `json:"refuted"`
+	Stale   []Link `json:"stale"`   // claims
+	Refuted []Link `json:"refuted"` // claims
 	Checks  int    `json:"checks"`
-	Passing int    `json:"passing"`
+	Passing int    `json:"passing"`  // how many of the Checks pass
 	InDoubt int    `json:"in_doubt"` // effects
 	Pending int    `json:"pending"`  // entries that wait for review
 }

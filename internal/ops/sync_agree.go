@@ -21,14 +21,14 @@ import (
 type Disclosure struct {
 	Remote string `json:"remote"`
 	URL    string `json:"url"`
-	// Entries are the shared ones, withdrawn or not, newest first. With each goes who
+	// Entries is the shared ones, withdrawn or not, newest first. With each goes who
 	// wrote and judged it, when, at which commit, and why.
 	Entries []Entry `json:"entries"`
-	Private int     `json:"withheld"` // entries that stay here
+	Private int     `json:"withheld"` // counts the private entries, which stay here
 	// Auto says that the settings ask for hooks to sync from now on. Each of their
 	// pushes runs the user's pre-push hook.
 	Auto bool `json:"auto"`
-	// Server says that the remote is one. The clone then takes its reviewers, claims effects
+	// Server says that the remote is a server. The clone then takes its reviewers, claims effects
 	// there, and keeps the token.
 	Server bool `json:"server"`
 }

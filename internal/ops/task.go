@@ -16,7 +16,7 @@ type Task struct {
 	Ref     string    `json:"ref"`
 	Name    string    `json:"name"`
 	Goal    string    `json:"goal,omitempty"`
-	Request string    `json:"request,omitempty"` // with no goal: the start of its latest session's first
+	Request string    `json:"request,omitempty"` // with no goal: the start of its latest session's first request
 	Done    bool      `json:"done"`
 	Current bool      `json:"current"` // the caller's commands apply to it
 	Started time.Time `json:"started"`

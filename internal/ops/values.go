@@ -43,7 +43,7 @@ type ValueOp struct {
 // A ValueResult is what a get or a list found, in the order of the keys' bytes. A write's is empty.
 type ValueResult struct {
 	Items []Value `json:"items"`
-	// Next is the After of a list's next page, if there is one.
+	// Next is, if a list has another page, the "after" that asks for it.
 	Next string `json:"next,omitempty"`
 }
 

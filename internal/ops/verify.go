@@ -30,15 +30,14 @@ type VerifyOptions struct {
 // A Verification is what became of one claim.
 type Verification struct {
 	// Outcome is passed, failed or refused.
-	Outcome string `json:"outcome"`
-	// Claim is as it stands now. Unless it was refused, Receipt is of the new run.
-	Claim   Entry    `json:"claim"`
-	Receipt *Receipt `json:"receipt,omitempty"`
+	Outcome string   `json:"outcome"`
+	Claim   Entry    `json:"claim"`             // as it stands now
+	Receipt *Receipt `json:"receipt,omitempty"` // of the new run, unless it was refused
 	// Flags is the live entries that rest on a claim that failed.
 	Flags []Link `json:"dependents,omitempty"`
-	// Reason is why it was refused. Instead is then the line that would run it
-	// through baton run, if any would.
-	Reason  string `json:"reason,omitempty"`
+	// Reason is why it was refused.
+	Reason string `json:"reason,omitempty"`
+	// Instead is, if it was refused, the line that would run it through baton run, if any would.
 	Instead string `json:"instead,omitempty"`
 }
 
