@@ -5,74 +5,92 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/baton/baton/internal/agent/agenttest"
-	"github.com/baton/baton/internal/ops"
 )
 
-// These are the examples that need no agent, server or keyboard. internal/manual checks
-// the commands and flags of all of them.
+// A block is a fenced block of the manual.
+type block struct {
+	page, text string
+}
+
+// An example says what becomes of one block: it is tried, or there is a reason why not.
+// internal/manual checks the commands and flags of the shell lines that are not.
+type example struct {
+	page, start string // they pick out one block
+	try         func(s shop, text string)
+	but         map[string]string // the lines that try is not given, by their start, and why
+	why         string            // if there is no try
+}
+
+func (e example) is(b block) bool { return e.page == b.page && strings.HasPrefix(b.text, e.start) }
+
+func examples() []example {
+	return slices.Concat(handoffExamples, ledgerExamples, movingExamples, sharingExamples, settingsExamples, programExamples, untriedExamples)
+}
+
+// manualBlocks returns those of the README and of each page that is written by hand.
+func manualBlocks(t *testing.T) (blocks []block) {
+	pages, _ := filepath.Glob("../docs/*.md")
+	for _, path := range append(pages, "../README.md") {
+		page, fence, text := filepath.Base(path), "", ""
+		if page == "commands.md" {
+			continue
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(data)) {
+			switch bare := strings.TrimSpace(line); {
+			case fence == "" && (strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~")):
+				fence, text = bare[:len(bare)-len(strings.TrimLeft(bare, bare[:1]))], ""
+			case fence != "" && bare == fence:
+				blocks, fence = append(blocks, block{page, text}), ""
+			default:
+				text += line
+			}
+		}
+		if fence != "" {
+			t.Errorf("%s ends within a block", page)
+		}
+	}
+	return blocks
+}
+
+func TestTheManualHasNoExampleThatIsNotAccountedFor(t *testing.T) {
+	for _, b := range manualBlocks(t) {
+		found := slices.DeleteFunc(examples(), func(e example) bool { return !e.is(b) })
+		if len(found) != 1 || (found[0].try == nil) == (found[0].why == "") {
+			t.Errorf("this block of %s needs one example in e2e/manual_*_test.go, which tries it or says why not:\n%s", b.page, b.text)
+		}
+	}
+}
+
 func TestTheManualsExamplesRun(t *testing.T) {
-	for _, example := range []struct {
-		page, start string // the block of the page that starts so
-		before      string // a script that leads up to it
-		says        string // a part of its output
-	}{
-		{"../README.md", "baton add dead-end", "", "nothing waits for review"},
-		{"../README.md", "baton run --claim", "", "PASSED"},
-		{"effects.md", "baton once release", "", `"release-1.4-mail" is done`},
-		{"effects.md", "baton effect begin", "", "Refund order 8841"},
-		{"evidence.md", "baton run --claim", "", "PASSED"},
-		{"evidence.md", "baton add check", "", "finished the task"},
-		{"ledger.md", "baton add constraint", "", "closed"},
-		{"moving.md", "baton export -o handoff.json", "", "exported the task"},
-		{"moving.md", "baton export --format decisions", "", "exported 1 decision"},
-		{"moving.md", "baton backup", "", "restored"},
-		{"secrets.md", "baton search swordfish", "", "erased"},
-		{"setup.md", "baton init --dry-run", "", "delete  .claude/settings.json"},
-		{"sync.md", "baton sync  ", "git init -q --bare ../hub.git; git remote add origin ../hub.git; baton sync --yes", "origin"},
-	} {
-		t.Run(filepath.Base(example.page)+" "+example.start, func(t *testing.T) {
-			t.Parallel()
-			c, ids := newShop(t)
-			_, block, found := strings.Cut(string(c.contents("../docs", example.page)), "```sh\n"+example.start)
-			if !found {
-				t.Fatal("the page has no such example")
-			}
-			block, _, _ = strings.Cut(example.start+block, "```")
-			c.atTerminal(example.before)
-			if out := c.atTerminal(ids.Replace(block)); !strings.Contains(out, example.says) {
-				t.Errorf("it does not say %q:\n%s", example.says, out)
-			}
-		})
+	blocks := manualBlocks(t)
+	for _, e := range examples() {
+		found := slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return !e.is(b) })
+		if len(found) != 1 {
+			t.Errorf("%d blocks of %s start with %q", len(found), e.page, e.start)
+		} else if e.try != nil {
+			t.Run(e.page+" "+e.start, func(t *testing.T) {
+				t.Parallel()
+				e.try(newShop(t), without(t, found[0].text, e.but))
+			})
+		}
 	}
 }
 
-// newShop returns the project that the manual speaks of, and real ids for those that it makes up.
-func newShop(t *testing.T) (checkout, *strings.Replacer) {
-	c := newCheckout(t).as("BATON_PASSPHRASE=for the example")
-	c.file("../.bin/go", "#!/bin/sh\necho ok\n") // the shop's tests
-	c.file("announce.sh", "#!/bin/sh\necho sent\n")
-	c.file("db/schema.sql", "")
-	c.file("payments/charge.go", "")
-	c.must(os.MkdirAll(filepath.Join(c.home, ".codex"), 0o700))
-	c.run("git", "add", ".")
-	c.run("git", "commit", "-qm", "Open the shop")
-	c.run("baton", "pass", "--transcript", agenttest.Claude(c, c.home, c.dir).User("Log in with swordfish").Path)
-	return c, strings.NewReplacer("88ac03fe", c.says(ops.Content{Kind: "decision", Text: "Add a cache"}), "5d21f8c3", c.add("todo", "Add the index"), "t3.41", "t1.1")
-}
-
-// atTerminal runs a script as a person does, and returns all that it printed.
-func (c checkout) atTerminal(script string) string {
-	terminal, hangUp := c.idleTerminal()
-	defer hangUp()
-	cmd := c.command("sh", "-ec", script)
-	cmd.Stdin = terminal
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		c.Fatalf("%s\n%v:\n%s", script, err, out)
+// without returns text less the one line that has each of the starts. A continued line counts as one.
+func without(t *testing.T, text string, starts map[string]string) string {
+	lines := slices.Collect(strings.Lines(strings.ReplaceAll(text, "\\\n", "")))
+	for start := range starts {
+		before := len(lines)
+		if lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); len(lines) != before-1 {
+			t.Fatalf("%d lines start with %q", before-len(lines), start)
+		}
 	}
-	return string(out)
+	return strings.Join(lines, "")
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/base64"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,10 @@ type terminal struct {
 }
 
 func (c checkout) terminal(args ...string) terminal {
-	cmd := c.command("baton", args...)
+	return c.onTerminal(c.command("baton", args...))
+}
+
+func (c checkout) onTerminal(cmd *exec.Cmd) terminal {
 	f, err := pty.Start(cmd)
 	if err != nil {
 		c.Fatal(err)

@@ -1,0 +1,89 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The examples of installing, setting up and handing over.
+var handoffExamples = []example{
+	{
+		page: "README.md", start: "go install",
+		but: map[string]string{"go install": installsBaton, "baton pass codex": startsAClient},
+		try: func(s shop, text string) {
+			s.session()
+			s.follow(text, "handing over the claude session", "asked the terminal to copy")
+		},
+	},
+	{
+		page: "README.md", start: "go run", but: map[string]string{"make test": "it runs this test"},
+		try: func(s shop, text string) {
+			s.file("examples/slow-orders.jsonl", string(s.contents("../examples/slow-orders.jsonl")))
+			s.follow(s.fill(text, "go run ./cmd/baton", "baton"), "# Handoff", "## Open request")
+		},
+	},
+	{page: "README.md", start: "## Open request", try: func(s shop, text string) {
+		s.file("slow-orders.jsonl", string(s.contents("../examples/slow-orders.jsonl")))
+		parts := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '…' })
+		s.follow("baton pass --transcript slow-orders.jsonl", parts...)
+	}},
+	{page: "install.md", start: "go install", but: map[string]string{"go install": installsBaton}, try: prints("baton version ")},
+	{page: "install.md", start: "source <(", try: func(s shop, text string) {
+		s.follow(text+"complete -p baton", "-F __start_baton baton")
+	}},
+	{page: "setup.md", start: "baton init --dry-run", try: func(s shop, text string) {
+		s.must(os.MkdirAll(filepath.Join(s.home, ".gemini"), 0o700))
+		s.follow(text, "+++ ", "create  .gemini/settings.json", "create  .claude/settings.json", "~/.gemini/settings.json", "delete  .claude/settings.json")
+		if left := s.run("git", "status", "--short"); left != "" {
+			s.Errorf("it leaves:\n%s", left)
+		}
+	}},
+	{
+		page: "handoffs.md", start: "baton pass codex",
+		but: map[string]string{
+			"baton pass codex  ": startsAClient, "baton pass gemini": startsAClient, "baton pass codex --edit": startsAClient,
+			"baton pass claude": startsAClient, "baton pass codex -- ": startsAClient,
+		},
+		try: func(s shop, text string) {
+			s.session()
+			s.follow(text, shopRequest, "FAILING `go test ./orders`", "asked the terminal to copy")
+		},
+	},
+	{
+		page: "relay.md", start: "baton add goal", but: map[string]string{"baton relay": startsAClient},
+		try: func(s shop, text string) {
+			s.follow(text+"baton brief", "## Goal", "Move the orders table", "## Checks", "make test")
+		},
+	},
+	{
+		page: "distill.md", start: "baton distill",
+		but: map[string]string{"baton distill --with": startsAClient, "baton pass codex": startsAClient},
+		try: func(s shop, text string) {
+			s.session()
+			sh := s.start(s.fill(text, "http://localhost:11434", s.distiller()))
+			sh.answer(shopRequest, "")
+			s.shows(sh.answer("[q]uit ", "a"), "Index user_id", "An index on user_id will do it.")
+			sh.ends("1 approved")
+			s.shows(s.run("baton", "log"), "Index user_id", "approved")
+		},
+	},
+}
+
+// distiller returns the address of a scripted model, which finds a decision in [shop.session].
+func (s shop) distiller() string {
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); r.URL.Path != "/v1/chat/completions" || !strings.Contains(string(body), shopRequest) {
+			s.Errorf("%s was sent %s", r.URL, body)
+		}
+		fmt.Fprintf(w, `{"choices": [{"message": {"content": %q}}]}`, `{"entries": [{"kind": "decision", "text": "Index user_id", "quote": "An index on user_id will do it."}]}`)
+	}))
+	s.Cleanup(model.Close)
+	return model.URL
+}

@@ -1,0 +1,144 @@
+//go:build unix
+
+package e2e
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/http/httptest"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/coreos/go-oidc/v3/oidc/oidctest"
+)
+
+const ctrlC = "\x03"
+
+// The examples of syncing, and of all that listens.
+var sharingExamples = []example{
+	{page: "sync.md", start: "baton sync  ", try: func(s shop, text string) {
+		s.origin()
+		s.add("note", "The replica lags")
+		sh := s.start(text)
+		s.shows(sh.answer("[n]o ", "y"), "will see 1 entry", "The replica lags")
+		sh.ends("sent 1", "The replica lags", "received 0 events")
+		s.clone("../origin.git").follow("baton sync --pull; baton log", "The replica lags")
+	}},
+	{page: "sync.md", start: "baton key --ssh", try: func(s shop, text string) {
+		s.needs("ssh-keygen")
+		own, teammate := s.sshKey(filepath.Join(s.home, ".ssh/id_ed25519")), s.sshKey(filepath.Join(s.dir, "teammate"))
+		s.follow(s.fill(text, "SHA256:…", teammate), own, teammate)
+		if list := s.run("baton", "review", "--reviewers"); !strings.Contains(list, own) || strings.Contains(list, teammate) {
+			s.Errorf("the reviewers are:\n%s", list)
+		}
+	}},
+	{page: "sync.md", start: "BATON_TOKEN=", try: func(s shop, text string) {
+		url, token := s.server()
+		s.add("note", "The replica lags")
+		sh := s.start(s.fill(text, "…", token, "https://baton.example.com", url))
+		s.shows(sh.answer("[n]o ", "y"), "will see 1 entry", "The replica lags")
+		sh.ends("sent 1")
+		s.shows(s.get(url+"/v1/projects/shop/entries", token), "The replica lags")
+	}},
+	{page: "server.md", start: "baton serve project create", try: func(s shop, text string) {
+		url := s.serve(s.fill(text, "baton serve  ", "baton serve --listen 127.0.0.1:0 ", "127.0.0.1:7420", "a free port"))
+		s.shows(s.get(url+"/v1/projects/shop/brief", s.token()), "# Project notes: shop")
+	}},
+	{page: "server.md", start: "TOKEN=", try: func(s shop, text string) {
+		s.needs("curl")
+		url, _ := s.server()
+		s.follow(s.fill(text, "http://127.0.0.1:7420", url), `"current"`, "## Goal", "Order history under 50 ms")
+	}},
+	{page: "server.md", start: "baton serve --url", try: func(s shop, text string) {
+		url, sign := s.serveWithIssuer(text)
+		s.shows(s.get(url+"/v1/projects/shop/brief", sign(`"baton_roles": ["shop:reader"]`)), "# Project notes: shop")
+	}},
+	{page: "server.md", start: "BATON_OIDC_CLIENT_SECRET=", try: func(s shop, text string) {
+		url, sign := s.serveWithIssuer(s.fill(text, "…", "for-the-example"))
+		s.shows(s.get(url+"/v1/projects/shop/brief", sign(`"groups": ["shop:reader"]`)), "# Project notes: shop")
+		s.shows(s.get(url+"/signin", ""), `href="/signin/oidc`)
+	}},
+	{
+		page: "server.md", start: "pg_dump", but: map[string]string{"pg_dump": "it needs a PostgreSQL server"},
+		try: func(s shop, text string) {
+			s.needs("sqlite3")
+			s.server()
+			s.follow("cd ~/.local/share/baton/server\n"+text+"baton serve token list shop --db hub-copy.db", "agent", "ci")
+		},
+	},
+	{page: "ui.md", start: "baton ui", try: func(s shop, text string) {
+		s.add("goal", "Order history under 50 ms")
+		for _, line := range s.lines(s.fill(text, "7421", s.freePort()), 2) {
+			sh := s.start(line)
+			sh.answer("http://", "")
+			s.shows(s.get("http://"+sh.answer("\r", ""), ""), "Order history under 50 ms")
+			sh.answer("Ctrl-C ends it", ctrlC)
+			sh.ends()
+		}
+	}},
+}
+
+// server starts one that has the project shop, and returns an agent's token too.
+func (s shop) server() (url, token string) {
+	url = s.serve("baton serve project create shop; baton serve --listen 127.0.0.1:0")
+	return url, s.token()
+}
+
+func (s shop) token() string {
+	return strings.TrimSpace(s.run("baton", "serve", "token", "create", "shop", "ci"))
+}
+
+// serve runs a script that ends in baton serve, until the test is over.
+func (s shop) serve(script string) (url string) {
+	sh := s.start(script)
+	sh.answer("url=", "")
+	return sh.answer("\r", "")
+}
+
+// serveWithIssuer is [shop.serve] with an OIDC issuer on loopback. sign makes a token that has the claim.
+func (s shop) serveWithIssuer(script string) (url string, sign func(claim string) string) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	s.must(err)
+	provider := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "key", Algorithm: oidc.RS256}}}
+	web := httptest.NewServer(provider)
+	s.Cleanup(web.Close)
+	provider.SetIssuer(web.URL)
+
+	s.run("baton", "serve", "project", "create", "shop")
+	address := "127.0.0.1:" + s.freePort()
+	url = s.serve(s.fill(script, "baton serve", "baton serve --listen "+address, "https://baton.example.com", "http://"+address, "https://login.example.com", web.URL))
+	return url, func(claim string) string {
+		return oidctest.SignIDToken(key, "key", oidc.RS256, fmt.Sprintf(`{"iss": %q, "aud": %q, "sub": "user", "exp": %d, %s}`, web.URL, url, time.Now().Add(time.Hour).Unix(), claim))
+	}
+}
+
+func (s shop) freePort() string {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	s.must(err)
+	s.must(l.Close())
+	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+}
+
+// get returns the body of an answer, with a bearer token if there is one.
+func (s shop) get(url, token string) string {
+	req, err := http.NewRequestWithContext(s.Context(), http.MethodGet, url, nil)
+	s.must(err)
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	jar, _ := cookiejar.New(nil)
+	resp, err := (&http.Client{Jar: jar}).Do(req)
+	s.must(err)
+	defer func() { _ = resp.Body.Close() }()
+	body, err := io.ReadAll(resp.Body)
+	s.must(err)
+	return string(body)
+}
