@@ -4,9 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,7 +37,7 @@ var handoffExamples = []example{
 	}},
 	{page: "setup.md", start: "baton init --dry-run", try: func(s shop, text string) {
 		s.must(os.MkdirAll(filepath.Join(s.home, ".gemini"), 0o700))
-		s.follow(text, "+++ ", "create  .gemini/settings.json", "create  .claude/settings.json", "~/.gemini/settings.json", "delete  .claude/settings.json")
+		s.follow(text, "+++ ", "create  .gemini/settings.json", "create  .claude/settings.json", "delete  .claude/settings.json", "create  ~/.gemini/settings.json")
 		if left := s.run("git", "status", "--short"); left != "" {
 			s.Errorf("it leaves:\n%s", left)
 		}
@@ -67,23 +64,13 @@ var handoffExamples = []example{
 		but: map[string]string{"baton distill --with": startsAClient, "baton pass codex": startsAClient},
 		try: func(s shop, text string) {
 			s.session()
-			sh := s.start(s.fill(text, "http://localhost:11434", s.distiller()))
+			const found = `{"entries": [{"kind": "decision", "text": "Index user_id", "quote": "An index on user_id will do it."}]}`
+			url := s.model(exchange{shopRequest, fmt.Sprintf(`{"choices": [{"message": {"content": %q}}]}`, found)})
+			sh := s.start(s.fill(text, "http://localhost:11434", url))
 			sh.answer(shopRequest, "")
 			s.shows(sh.answer("[q]uit ", "a"), "Index user_id", "An index on user_id will do it.")
 			sh.ends("1 approved")
 			s.shows(s.run("baton", "log"), "Index user_id", "approved")
 		},
 	},
-}
-
-// distiller returns the address of a scripted model, which finds a decision in [shop.session].
-func (s shop) distiller() string {
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); r.URL.Path != "/v1/chat/completions" || !strings.Contains(string(body), shopRequest) {
-			s.Errorf("%s was sent %s", r.URL, body)
-		}
-		fmt.Fprintf(w, `{"choices": [{"message": {"content": %q}}]}`, `{"entries": [{"kind": "decision", "text": "Index user_id", "quote": "An index on user_id will do it."}]}`)
-	}))
-	s.Cleanup(model.Close)
-	return model.URL
 }

@@ -3,21 +3,8 @@
 package e2e
 
 import (
-	"crypto/rand"
-	"crypto/rsa"
-	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"net/http/cookiejar"
-	"net/http/httptest"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"time"
-
-	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 )
 
 const ctrlC = "\x03"
@@ -84,61 +71,4 @@ var sharingExamples = []example{
 			sh.ends()
 		}
 	}},
-}
-
-// server starts one that has the project shop, and returns an agent's token too.
-func (s shop) server() (url, token string) {
-	url = s.serve("baton serve project create shop; baton serve --listen 127.0.0.1:0")
-	return url, s.token()
-}
-
-func (s shop) token() string {
-	return strings.TrimSpace(s.run("baton", "serve", "token", "create", "shop", "ci"))
-}
-
-// serve runs a script that ends in baton serve, until the test is over.
-func (s shop) serve(script string) (url string) {
-	sh := s.start(script)
-	sh.answer("url=", "")
-	return sh.answer("\r", "")
-}
-
-// serveWithIssuer is [shop.serve] with an OIDC issuer on loopback. sign makes a token that has the claim.
-func (s shop) serveWithIssuer(script string) (url string, sign func(claim string) string) {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	s.must(err)
-	provider := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "key", Algorithm: oidc.RS256}}}
-	web := httptest.NewServer(provider)
-	s.Cleanup(web.Close)
-	provider.SetIssuer(web.URL)
-
-	s.run("baton", "serve", "project", "create", "shop")
-	address := "127.0.0.1:" + s.freePort()
-	url = s.serve(s.fill(script, "baton serve", "baton serve --listen "+address, "https://baton.example.com", "http://"+address, "https://login.example.com", web.URL))
-	return url, func(claim string) string {
-		return oidctest.SignIDToken(key, "key", oidc.RS256, fmt.Sprintf(`{"iss": %q, "aud": %q, "sub": "user", "exp": %d, %s}`, web.URL, url, time.Now().Add(time.Hour).Unix(), claim))
-	}
-}
-
-func (s shop) freePort() string {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	s.must(l.Close())
-	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
-}
-
-// get returns the body of an answer, with a bearer token if there is one.
-func (s shop) get(url, token string) string {
-	req, err := http.NewRequestWithContext(s.Context(), http.MethodGet, url, nil)
-	s.must(err)
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
-	}
-	jar, _ := cookiejar.New(nil)
-	resp, err := (&http.Client{Jar: jar}).Do(req)
-	s.must(err)
-	defer func() { _ = resp.Body.Close() }()
-	body, err := io.ReadAll(resp.Body)
-	s.must(err)
-	return string(body)
 }

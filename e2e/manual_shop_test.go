@@ -32,8 +32,8 @@ func newShop(t *testing.T) shop {
 }
 
 // session leaves one of Claude Code's, which stopped at its limit.
-func (s shop) session() *agenttest.Transcript {
-	return agenttest.Claude(s, s.home, s.dir).User(shopRequest).Say("An index on user_id will do it.").Run("go test ./orders", 1, "--- FAIL: TestHistory").Limit()
+func (s shop) session() {
+	agenttest.Claude(s, s.home, s.dir).User(shopRequest).Say("An index on user_id will do it.").Run("go test ./orders", 1, "--- FAIL: TestHistory").Limit()
 }
 
 // origin gives the shop a remote.

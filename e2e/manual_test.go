@@ -26,9 +26,8 @@ type example struct {
 
 func (e example) is(b block) bool { return e.page == b.page && strings.HasPrefix(b.text, e.start) }
 
-func examples() []example {
-	return slices.Concat(handoffExamples, ledgerExamples, movingExamples, sharingExamples, settingsExamples, programExamples, untriedExamples)
-}
+// quickExamples are all but those that need the JavaScript package.
+var quickExamples = slices.Concat(handoffExamples, ledgerExamples, movingExamples, sharingExamples, settingsExamples, programExamples, untriedExamples)
 
 // manualBlocks returns those of the README and of each page that is written by hand.
 func manualBlocks(t *testing.T) (blocks []block) {
@@ -61,16 +60,18 @@ func manualBlocks(t *testing.T) (blocks []block) {
 
 func TestTheManualHasNoExampleThatIsNotAccountedFor(t *testing.T) {
 	for _, b := range manualBlocks(t) {
-		found := slices.DeleteFunc(examples(), func(e example) bool { return !e.is(b) })
+		found := slices.DeleteFunc(slices.Concat(quickExamples, javascriptExamples), func(e example) bool { return !e.is(b) })
 		if len(found) != 1 || (found[0].try == nil) == (found[0].why == "") {
 			t.Errorf("this block of %s needs one example in e2e/manual_*_test.go, which tries it or says why not:\n%s", b.page, b.text)
 		}
 	}
 }
 
-func TestTheManualsExamplesRun(t *testing.T) {
+func TestTheManualsExamplesRun(t *testing.T) { tryExamples(t, quickExamples) }
+
+func tryExamples(t *testing.T, examples []example) {
 	blocks := manualBlocks(t)
-	for _, e := range examples() {
+	for _, e := range examples {
 		found := slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return !e.is(b) })
 		if len(found) != 1 {
 			t.Errorf("%d blocks of %s start with %q", len(found), e.page, e.start)

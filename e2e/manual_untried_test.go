@@ -6,14 +6,12 @@ package e2e
 const (
 	startsAClient = "it starts a real client, as e2e/agents does"
 	installsBaton = "it installs baton, as install_test.go does"
-	needsNPM      = "it needs the package built and its frameworks installed; sdk/js/test makes the same calls"
 	needsPython   = "it needs a Python framework, which no test installs; the page says so"
 )
 
 // The blocks of which no line is run.
 var untriedExamples = []example{
 	{page: "architecture.md", start: "transcripts ──", why: "it is a diagram"},
-	{page: "effects.md", start: "import { Baton, OnceRefused", why: needsNPM},
 	{page: "effects.md", start: "const { result } = await ctx.run", why: "it needs Restate; e2e/engines has such a handler"},
 	{page: "effects.md", start: "const { result } = await step.run", why: "it needs Inngest, which no test installs; the page says so"},
 	{page: "frameworks.md", start: "from langchain_core", why: needsPython},
@@ -24,9 +22,5 @@ var untriedExamples = []example{
 	{page: "relay.md", start: "baton relay --agents claude --acp", why: startsAClient},
 	{page: "scripting.md", start: "claude mcp add", why: "these are the real clients' own commands"},
 	{page: "sdk.md", start: "(cd sdk/js", why: "it installs packages from npm"},
-	{page: "sdk.md", start: "import { Baton }", why: needsNPM},
-	{page: "sdk.md", start: "import { BatonSaver", why: needsNPM},
-	{page: "sdk.md", start: "import { Agent", why: needsNPM},
-	{page: "sdk.md", start: "import { betaMemoryTool", why: needsNPM},
 	{page: "server.md", start: "docker build", why: "it needs Docker, and an image from a registry"},
 }
