@@ -1,4 +1,4 @@
-# Everything that these targets install goes into bin/ and node_modules/ folders, but for Debian's PostgreSQL and Chromium.
+# Everything that these targets install goes into bin/ and node_modules/ folders, but for Debian's packages.
 
 GOLANGCI_LINT_VERSION := v2.15.0
 TEMPORAL_VERSION := 1.7.0
@@ -19,15 +19,15 @@ FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bi
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install manual release goreleaser fuzz lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal clean
+.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install manual release goreleaser fuzz lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal tools clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
 
 test: test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
 
-test-go:
-	BATON_LONG_TESTS=1 go test ./...
+test-go: | tools
+	PATH="$$PATH:$(BIN)/tools/bin" BATON_LONG_TESTS=1 go test ./...
 
 # The MCP server, from the official TypeScript client and conformance suite.
 test-mcp: build $(MODULES) | node
@@ -37,6 +37,7 @@ test-mcp: build $(MODULES) | node
 # The JavaScript package, with the real frameworks and a scripted model.
 test-sdk: build $(SDK_MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix sdk/js
+	$(WITH_NODE) go test -tags agents -count=1 -run ManualsJavaScript ./e2e
 
 # The server, on a real PostgreSQL that each test starts on loopback.
 test-postgres: build | postgres
@@ -159,6 +160,16 @@ postgres:
 	if command -v micromamba >/dev/null; then \
 		micromamba create -y -q -p "$(BIN)/postgres" -c conda-forge postgresql; exit; fi; \
 	echo "PostgreSQL is missing; install it, or set BATON_POSTGRES_BIN to the folder of its initdb" >&2; exit 1
+
+# What the manual's examples call: the machine's, else Debian's, else conda-forge's.
+tools:
+	@set -e; \
+	if (PATH="$$PATH:$(BIN)/tools/bin"; command -v jq && command -v curl && command -v sqlite3) >/dev/null; then exit; fi; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends jq curl sqlite3; then exit; fi; \
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(BIN)/tools" -c conda-forge jq curl sqlite; exit; fi; \
+	echo "jq, curl or sqlite3 is missing; install them" >&2; exit 1
 
 # Chromium: the machine's, else Debian's.
 chromium:

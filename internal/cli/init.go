@@ -58,7 +58,13 @@ func (a *app) reportSetup(setup ops.Setup, opts ops.InitOptions) error {
 		}
 	}
 	agents := strings.Join(setup.Agents, ", ")
+	undo := "--remove"
+	if opts.User {
+		undo = "--user --remove"
+	}
 	switch {
+	case len(setup.Files) == 0 && opts.Remove && !opts.User:
+		a.say("nothing to remove from this project; with --user it looks in your own settings")
 	case len(setup.Files) == 0 && opts.Remove:
 		a.say("nothing to remove")
 	case len(setup.Files) == 0:
@@ -66,7 +72,7 @@ func (a *app) reportSetup(setup ops.Setup, opts ops.InitOptions) error {
 	case opts.DryRun:
 		a.say("this was a dry run, and nothing was written")
 	case skipped == 0 && !opts.Remove:
-		a.say("set up %s; --remove undoes it. Restart any that is running.", agents)
+		a.say("set up %s; %s undoes it. Restart any that is running.", agents, undo)
 	}
 	for _, note := range setup.Notes {
 		a.say("%s", note)

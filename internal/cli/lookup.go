@@ -45,7 +45,7 @@ func (a *app) listCommand(use, short, none string, least, most int, find lookup)
 
 func (a *app) logCommand() *cobra.Command {
 	var key string
-	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries; baton add records one", 0, 0,
+	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries", 0, 0,
 		func(ctx context.Context, l *ops.Ledger, _ []string, f ops.Filter) ([]ops.Entry, error) {
 			f.Key = key
 			return l.Log(ctx, f)

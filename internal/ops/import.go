@@ -45,7 +45,7 @@ type Imported struct {
 
 	// Closed counts the entries that another system's file gave before, and no longer holds.
 	Closed   int            `json:"closed,omitzero"`
-	Sessions int            `json:"sessions,omitzero"` // that file's conversations that are new or have grown
+	Sessions int            `json:"sessions,omitzero"` // the conversations that are new or have grown
 	Steps    int            `json:"steps,omitzero"`    // what they gained
 	Left     map[string]int `json:"left,omitempty"`    // counts of what could not be carried, by what it is
 

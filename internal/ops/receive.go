@@ -325,6 +325,7 @@ func (in *reception) saveTrail(s trail.Session, c envelope.Contents) error {
 	}) {
 		return nil
 	}
+	in.result.Sessions, in.result.Steps = min(len(steps), 1), len(steps)
 	return in.tx.Bind(s, in.task.ID, in.now)
 }
 
