@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"github.com/baton/baton/internal/longtest"
 )
 
 // An acpAgent makes one more file in each turn, if it is allowed to.
@@ -63,6 +65,7 @@ func (a *acpAgent) Prompt(ctx context.Context, req acp.PromptRequest) (acp.Promp
 }
 
 func TestAnyAgentTakesALegThroughACP(t *testing.T) {
+	longtest.Only(t)
 	for name, tt := range map[string]struct {
 		args []string
 		want []string

@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/longtest"
 )
 
 // There is no ledger at the start, so they also race to create it.
 func TestSixteenProcessesWriteAtOnce(t *testing.T) {
+	longtest.Only(t)
 	const writers, each = 16, 8
 	main := newCheckout(t)
 	linked, sub := main, main

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -131,7 +131,7 @@ func (c checkout) interrupt(w write, after time.Duration) (acknowledged bool, to
 
 func TestAKilledWriteLosesNothingThatWasAcknowledged(t *testing.T) {
 	passes := 16 // of 16 commands, in 4 clones: 1,024 rounds
-	if os.Getenv("BATON_LONG_TESTS") == "" {
+	if !longtest.Wanted() {
 		passes = 1
 	}
 	for clone := range min(passes, 4) {

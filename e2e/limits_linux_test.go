@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/longtest"
 )
 
 // Each input is several times the memory that baton is allowed. The server's limit is tested with the server.
 func TestEachLimitHoldsUnderAMemoryCap(t *testing.T) {
+	longtest.Only(t)
 	c := newCheckout(t)
 	huge := func(name, start string) {
 		c.file(name, start)

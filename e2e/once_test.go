@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -73,7 +74,7 @@ func (c checkout) status(args ...string) int {
 // then retries as a successor would.
 func TestAKilledEffectNeverFiresTwice(t *testing.T) {
 	rounds := 200
-	if os.Getenv("BATON_LONG_TESTS") == "" {
+	if !longtest.Wanted() {
 		rounds = 20
 	}
 	c, server := newCheckout(t), newTarget(t)

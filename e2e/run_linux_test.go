@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/baton/baton/internal/longtest"
 )
 
 func TestRunGivesItsChildATerminal(t *testing.T) {
@@ -34,6 +36,7 @@ func TestRunPassesSignalsOn(t *testing.T) {
 }
 
 func TestRunsMemoryDoesNotGrowWithOutput(t *testing.T) {
+	longtest.Only(t)
 	c := newCheckout(t)
 	peak := func(size string) int64 {
 		cmd := c.command("baton", "run", "--expect-output", "never", "--", "sh", "-c", "PATH=/usr/bin:/bin; head -c "+size+" /dev/zero | tr '\\0' x")

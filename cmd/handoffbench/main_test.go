@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/bench"
 	"github.com/baton/baton/internal/cli"
+	"github.com/baton/baton/internal/longtest"
 )
 
 // The baton on the tests' PATH is this source's.
@@ -32,7 +33,7 @@ func handoffbench(args ...string) error {
 
 func TestBatonIsAheadAndKeepsItsConstraints(t *testing.T) {
 	size := "--scenarios 3 --budgets 500,2000 --chains 1 --hops 8"
-	if os.Getenv("BATON_LONG_TESTS") != "" {
+	if longtest.Wanted() {
 		size = "--scenarios 12 --chains 2"
 	}
 	path := filepath.Join(t.TempDir(), "report.json")

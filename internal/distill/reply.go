@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/jsonl"
 )
 
 // An Item is an entry as a model returned it, unchecked.
@@ -33,6 +35,9 @@ func Parse(reply string) (items []Item, whole bool) {
 		return nil, true
 	}
 	reply = reply[:min(len(reply), maxReply)]
+	if jsonl.TooDeep([]byte(reply)) { // each fault would have it read again
+		return nil, false
+	}
 	listed, faults := false, 0
 	open := false // a list has begun, and has not ended
 	for faults < maxFaults {

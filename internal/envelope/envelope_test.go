@@ -19,6 +19,7 @@ import (
 
 	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/signer"
 )
 
@@ -80,6 +81,7 @@ func TestSSHKeygenAcceptsAnSSHSignature(t *testing.T) {
 
 // Each bit is flipped in the decoded payload and signature, and in their base64.
 func TestAnyFlippedBitIsRefused(t *testing.T) {
+	longtest.Only(t)
 	for _, key := range []signer.Signer{must(signer.Own(t.TempDir())), sshKey(t, "ed25519")} {
 		e := parts(must(envelope.Seal(t.Context(), least(), key)))
 		for _, field := range []*string{&e.Payload, &e.Signatures[0].Sig} {

@@ -8,7 +8,14 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/baton/baton/internal/longtest"
 )
+
+func TestMain(m *testing.M) {
+	longtest.FewChecks()
+	m.Run()
+}
 
 // livedIn is files in the forms that removal finds hardest.
 func livedIn() []string {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -26,6 +27,7 @@ func (p *project) crowd(n int) {
 
 // What matters is recorded first, so that being new cannot be what saves it.
 func TestTenThousandEntries(t *testing.T) {
+	longtest.Only(t)
 	p := newProject(t)
 	me := p.person()
 	want := []string{"Order history under 50 ms", "Add the index", "Routine dead-end", "Routine todo", "`baton log --kind todo`",

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	mathrand "math/rand/v2"
-	"os"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -54,7 +54,7 @@ func (p *project) act(r *mathrand.Rand, n int) string {
 // makes the remote forget what it has.
 func (tm team) converge(t *testing.T, lose func()) {
 	rounds, seed := 5, mathrand.Uint64()
-	if os.Getenv("BATON_LONG_TESTS") != "" {
+	if longtest.Wanted() {
 		rounds = 25
 	}
 	t.Log("seed", seed)

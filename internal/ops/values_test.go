@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -127,6 +128,7 @@ func TestSubagentsGetNoValues(t *testing.T) {
 
 // Together they are more than one request may carry.
 func TestLargeValuesTravelThroughAServer(t *testing.T) {
+	longtest.Only(t)
 	t.Parallel()
 	h, p := newHost(t), newProject(t)
 	const versions = 5

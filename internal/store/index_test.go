@@ -10,8 +10,14 @@ import (
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/ledger/ledgertest"
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/store"
 )
+
+func TestMain(m *testing.M) {
+	longtest.FewChecks()
+	m.Run()
+}
 
 func storedStates(tx *store.Tx) (map[ledger.Hash]ledger.State, error) {
 	records, err := tx.Records(store.Query{})
