@@ -43,6 +43,9 @@ func (s site) operations() []operation {
 		return s.command(fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q,"source":"startup","tool_name":"Bash","tool_input":{"command":"go test ./orders"}}`,
 			session.ID, session.Path, s.dir, event), "baton", "hook", "claude", event)
 	}
+	for range 400 { // more steps than a hook loads, as in most of any real session
+		session.Run("go test ./orders", 0, "ok")
+	}
 	s.time(hook("SessionStart"))
 	return []operation{
 		{"before-tool", func(int) *exec.Cmd { return hook("PreToolUse") }},

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,7 @@ func Main(args []string) int {
 		return exitDone
 	}
 	a := &app{}
-	root := a.root()
+	root := a.root(args)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
 	a.progress.clear()
@@ -85,9 +86,11 @@ func Main(args []string) int {
 }
 
 // Commands returns the tree of commands, from which the reference and the man pages are made.
-func Commands() *cobra.Command { return new(app).root() }
+func Commands() *cobra.Command { return new(app).root(nil) }
 
-func (a *app) root() *cobra.Command {
+// root returns the tree of commands. If args start with the name of one, it has only
+// that, since building the others is time that a quick command would notice.
+func (a *app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "baton",
 		Short: "Hand a task from one AI agent to the next",
@@ -105,25 +108,57 @@ end with their command's status, and with 125 for their own errors.`,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON value")
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Hand over:", []*cobra.Command{a.passCommand(), a.relayCommand(), a.briefCommand(), a.sessionsCommand(), a.statusCommand()}},
-		{"Record:", []*cobra.Command{a.addCommand(), a.closeCommand(), a.taskCommand(), a.runCommand(), a.onceCommand(), a.effectCommand(), a.distillCommand(), a.curateCommand(), a.redactCommand()}},
-		{"Look up:", []*cobra.Command{a.showCommand(), a.logCommand(), a.searchCommand(), a.whyCommand()}},
-		{"Check:", []*cobra.Command{a.verifyCommand(), a.reviewCommand(), a.approveCommand(), a.rejectCommand(), a.fsckCommand(), a.doctorCommand()}},
-		{"Move:", []*cobra.Command{a.exportCommand(), a.importCommand(), a.syncCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}},
-		{"Connect:", []*cobra.Command{a.initCommand(), a.mcpCommand(), a.hookCommand(), a.uiCommand(), a.serveCommand(), a.memoryCommand(), a.valuesCommand()}},
-	} {
+	groups := a.groups()
+	for _, group := range groups {
+		if i := slices.IndexFunc(group.commands, func(b builder) bool { return len(args) > 0 && b.name == args[0] }); i >= 0 {
+			root.AddCommand(group.commands[i].build())
+			return root
+		}
+	}
+	for _, group := range groups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
+		for _, b := range group.commands {
+			cmd := b.build()
 			cmd.GroupID = group.title
 			root.AddCommand(cmd)
 		}
 	}
 	addCompletion(root)
 	return root
+}
+
+// A group is a heading of the help, and its commands.
+type group struct {
+	title    string
+	commands []builder
+}
+
+type builder struct {
+	name  string
+	build func() *cobra.Command
+}
+
+func (a *app) groups() []group {
+	return []group{
+		{"Hand over:", []builder{
+			{"pass", a.passCommand}, {"relay", a.relayCommand}, {"brief", a.briefCommand}, {"sessions", a.sessionsCommand}, {"status", a.statusCommand},
+		}},
+		{"Record:", []builder{
+			{"add", a.addCommand}, {"close", a.closeCommand}, {"task", a.taskCommand}, {"run", a.runCommand}, {"once", a.onceCommand}, {"effect", a.effectCommand}, {"distill", a.distillCommand}, {"curate", a.curateCommand}, {"redact", a.redactCommand},
+		}},
+		{"Look up:", []builder{
+			{"show", a.showCommand}, {"log", a.logCommand}, {"search", a.searchCommand}, {"why", a.whyCommand},
+		}},
+		{"Check:", []builder{
+			{"verify", a.verifyCommand}, {"review", a.reviewCommand}, {"approve", a.approveCommand}, {"reject", a.rejectCommand}, {"fsck", a.fsckCommand}, {"doctor", a.doctorCommand},
+		}},
+		{"Move:", []builder{
+			{"export", a.exportCommand}, {"import", a.importCommand}, {"sync", a.syncCommand}, {"backup", a.backupCommand}, {"restore", a.restoreCommand}, {"key", a.keyCommand},
+		}},
+		{"Connect:", []builder{
+			{"init", a.initCommand}, {"mcp", a.mcpCommand}, {"hook", a.hookCommand}, {"ui", a.uiCommand}, {"serve", a.serveCommand}, {"memory", a.memoryCommand}, {"values", a.valuesCommand},
+		}},
+	}
 }
 
 // An action is the body of a command.

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
@@ -22,6 +23,8 @@ type connection struct {
 	dir      string
 	inMemory bool
 	prepared map[string]*sql.Stmt
+	// witnessing is the saving of the witness, which goes on while closing waits for the disk.
+	witnessing sync.WaitGroup
 }
 
 func connect(ctx context.Context, dir, uri string) (*connection, error) {
@@ -42,6 +45,7 @@ func (c *connection) close() {
 		_ = stmt.Close()
 	}
 	_, _ = c.conn.Close(), c.db.Close()
+	c.witnessing.Wait()
 }
 
 func fileURI(ctx context.Context, dir, query string) string {
@@ -101,7 +105,7 @@ func (c *connection) transact(ctx context.Context, write bool, fn func(*Tx) erro
 	if err := tx.exec(`COMMIT`); err != nil {
 		return err
 	}
-	tx.saveWitness()
+	c.witnessing.Go(tx.saveWitness)
 	if tx.erased {
 		return truncateWAL(ctx, c.conn)
 	}

@@ -50,6 +50,7 @@ func (h *Held) transact(ctx context.Context, write bool, fn func(*Tx) error) err
 	c := h.c
 	h.c = nil
 	defer func() { h.c = c }()
+	defer c.witnessing.Wait()
 	return c.transact(ctx, write, fn)
 }
 

@@ -214,7 +214,7 @@ const (
 // others the first and the last few hundred that the user gave or that still run.
 // Its cost does not go with the length of the session.
 func (tx *Tx) SomeSteps(n int64, latest int) ([]trail.Step, error) {
-	steps, err := tx.steps(0, `session = ? ORDER BY seq DESC LIMIT ?`, n, latest)
+	steps, err := tx.steps(latest, `session = ? ORDER BY seq DESC LIMIT ?`, n, latest)
 	if slices.Reverse(steps); err != nil || len(steps) < latest {
 		return steps, err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/baton/baton/internal/ledger"
@@ -25,9 +26,10 @@ func readWitness(dir string) witness {
 	w := witness{}
 	data, _ := os.ReadFile(filepath.Join(dir, witnessFile))
 	for line := range strings.Lines(string(data)) {
-		var h ledger.Head
-		if _, err := fmt.Sscan(line, &h.Log, &h.Seq, &h.Hash); err == nil && h.Hash.Valid() {
-			w[h.Log] = h
+		if f := strings.Fields(line); len(f) >= 3 && ledger.Hash(f[2]).Valid() {
+			if seq, err := strconv.ParseInt(f[1], 10, 64); err == nil {
+				w[f[0]] = ledger.Head{Log: f[0], Seq: seq, Hash: ledger.Hash(f[2])}
+			}
 		}
 	}
 	return w
