@@ -1,6 +1,8 @@
 package speed
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"testing"
@@ -43,10 +45,12 @@ func (s site) operations() []operation {
 		return s.command(fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q,"source":"startup","tool_name":"Bash","tool_input":{"command":"go test ./orders"}}`,
 			session.ID, session.Path, s.dir, event), "baton", "hook", "claude", event)
 	}
-	for range 400 { // more steps than a hook loads, as in most of any real session
-		session.Run("go test ./orders", 0, "ok")
+	for i := range 400 { // more steps than a hook loads, as in most of any real session
+		session.Run(fmt.Sprint("go test ./orders -run Case", i), 0, "ok")
 	}
-	s.time(hook("SessionStart"))
+	start := hook("SessionStart")
+	start.Env = append(start.Env, "BATON_TASK="+s.currentTask()) // so that the brief is of this session
+	s.time(start)
 	return []operation{
 		{"before-tool", func(int) *exec.Cmd { return hook("PreToolUse") }},
 		{"after-tool", func(int) *exec.Cmd { // which has a step to read and to save
@@ -59,6 +63,13 @@ func (s site) operations() []operation {
 			return s.command("", "baton", "add", "note", fmt.Sprint("Seen at ", time.Now().UnixNano()))
 		}},
 	}
+}
+
+func (s site) currentTask() string {
+	out, err := s.command("", "baton", "status", "--json").Output()
+	var status struct{ Task struct{ Name string } }
+	s.must(cmp.Or(err, json.Unmarshal(out, &status)))
+	return status.Task.Name
 }
 
 // Each claim covers a folder of 500 files, and a fifth of them have gone stale.

@@ -152,9 +152,11 @@ func (o *op) brief(b briefing) (Brief, error) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	git := o.askGit(&background, b)
+	digest := sync.OnceValue(func() trail.Digest { return trail.Summarize(b.steps, filepath.ToSlash(o.tree.Root)) })
+	background.Go(func() { digest() })
 	in := brief.Input{
 		Audience: b.audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: o.now,
-		Title: b.task.Text(), ID: b.id, Trail: trail.Summarize(b.steps, filepath.ToSlash(o.tree.Root)), Source: o.source(b.steps),
+		Title: b.task.Text(), ID: b.id, Source: o.source(b.steps),
 		Leg: o.leg, Compacted: b.compacted, Gaps: b.gaps,
 	}
 	var err error
@@ -175,7 +177,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	for _, s := range o.sessions {
 		in.Partial = in.Partial || len(b.steps) > 0 && (s.behind || len(s.steps) < s.length())
 	}
-	if err := o.candidates(&in, b, git); err != nil {
+	if err := o.candidates(&in, b, func() { in.Git, in.Trail = git(), digest() }); err != nil {
 		return Brief{}, err
 	}
 	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.glance > 0) && len(b.steps) == 0 && in.Empty() && !in.Unsynced {

@@ -27,9 +27,9 @@ func (s *shortlist) add(relevance int, records []ledger.Record) {
 	}
 }
 
-// candidates fills in the entries of a brief, and counts all that there are. It waits
-// for git as late as it can.
-func (o *op) candidates(in *brief.Input, b briefing, git func() *brief.Git) error {
+// candidates fills in the entries of a brief, and counts all that there are. As late as it
+// can it calls await, which fills in the worktree and the trail.
+func (o *op) candidates(in *brief.Input, b briefing, await func()) error {
 	live := store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared || o.delegated(), ByWeight: true}
 	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
 	if live.Limit = in.Budget/36 + 1; in.Budget == brief.Unlimited {
@@ -48,7 +48,7 @@ func (o *op) candidates(in *brief.Input, b briefing, git func() *brief.Git) erro
 			return err
 		}
 	}
-	in.Git = git()
+	await()
 	if err := o.shortlistInPlay(&list, changed, in); err != nil {
 		return err
 	}
