@@ -48,9 +48,11 @@ func (s site) operations() []operation {
 	for i := range 400 { // more steps than a hook loads, as in most of any real session
 		session.Run(fmt.Sprint("go test ./orders -run Case", i), 0, "ok")
 	}
+	s.run("", "baton", "task", "with-session")
 	start := hook("SessionStart")
-	start.Env = append(start.Env, "BATON_TASK="+s.currentTask()) // so that the brief is of this session
+	start.Env = append(start.Env, "BATON_TASK=with-session")
 	s.time(start)
+	filled := s.filledTask()
 	return []operation{
 		{"before-tool", func(int) *exec.Cmd { return hook("PreToolUse") }},
 		{"after-tool", func(int) *exec.Cmd { // which has a step to read and to save
@@ -58,18 +60,20 @@ func (s site) operations() []operation {
 			return hook("PostToolUse")
 		}},
 		{"search", func(int) *exec.Cmd { return s.command("", "baton", "search", question) }},
-		{"brief", func(int) *exec.Cmd { return s.command("", "baton", "brief") }},
+		{"brief", func(int) *exec.Cmd { return s.command("", "baton", "brief", "--task", filled) }},
+		{"brief-session", func(int) *exec.Cmd { return s.command("", "baton", "brief", "--task", "with-session") }},
 		{"add", func(int) *exec.Cmd {
 			return s.command("", "baton", "add", "note", fmt.Sprint("Seen at ", time.Now().UnixNano()))
 		}},
 	}
 }
 
-func (s site) currentTask() string {
-	out, err := s.command("", "baton", "status", "--json").Output()
-	var status struct{ Task struct{ Name string } }
-	s.must(cmp.Or(err, json.Unmarshal(out, &status)))
-	return status.Task.Name
+// filledTask returns the name of the task that has the goal and the todos, and no session.
+func (s site) filledTask() string {
+	out, err := s.command("", "baton", "log", "--kind", "goal", "--json").Output()
+	var goals []struct{ Task string }
+	s.must(cmp.Or(err, json.Unmarshal(out, &goals)))
+	return goals[0].Task
 }
 
 // Each claim covers a folder of 500 files, and a fifth of them have gone stale.

@@ -209,7 +209,7 @@ func (l *lines) settings(table string, t reflect.Type) {
 
 // variables adds those of the environment that the code names.
 func (l *lines) variables(t *testing.T) {
-	private := []string{"BATON_ASKING", "BATON_SYNCING", "BATON_POSTGRES_BIN"} // between baton's own processes, or for tests
+	private := []string{"BATON_ASKING", "BATON_SYNCING", "BATON_POSTGRES_BIN", "BATON_LONG_TESTS"} // between baton's own processes, or for tests
 	literal := regexp.MustCompile(`"(BATON_[A-Z_]+)[="]`)
 	if err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {

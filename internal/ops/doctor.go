@@ -88,7 +88,26 @@ func (l *Ledger) checkClients(d *Diagnosis) {
 	}
 }
 
+// mostChecked is how many events the doctor checks whole, which takes seconds.
+const mostChecked = 20_000
+
 func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
+	var events int64
+	err := store.Read(ctx, l.dir, func(tx *store.Tx) (err error) {
+		events, err = tx.Arrivals()
+		return err
+	})
+	if err == nil && events > mostChecked {
+		d.add("ledger", "ok", "", "%s in %s; it opens, and is too large to check here, which baton fsck does", text.Count(int(events), "event"), l.dir)
+	} else {
+		l.checkRecord(ctx, d)
+	}
+	if waiting := l.waiting(ctx); len(waiting) > 0 {
+		d.add("ledger", "warning", "run baton log outside the sandbox", "the spool holds %s", text.Count(len(waiting), "write"))
+	}
+}
+
+func (l *Ledger) checkRecord(ctx context.Context, d *Diagnosis) {
 	switch r, err := l.Fsck(ctx, false); {
 	case err != nil:
 		d.add("ledger", "problem", "keep a copy of "+l.dir+", move it away, and run baton restore on a backup", "%v", err)
@@ -102,9 +121,6 @@ func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
 		d.add("ledger", "warning", "upgrade baton", "%s of a newer format cannot be read", text.Count(r.Newer, "event"))
 	default:
 		d.add("ledger", "ok", "", "%s and %s in %s", text.Count(r.Events, "event"), text.Count(r.Entries, "entry"), l.dir)
-	}
-	if waiting := l.waiting(ctx); len(waiting) > 0 {
-		d.add("ledger", "warning", "run baton log outside the sandbox", "the spool holds %s", text.Count(len(waiting), "write"))
 	}
 }
 

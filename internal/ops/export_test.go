@@ -49,7 +49,9 @@ func TestASessionTravelsWithNothingSetUp(t *testing.T) {
 	from.claude().User("Make /orders fast, and leave payments/ alone.").Edit("orders/history.go").
 		Run("go test ./orders", 1, "--- FAIL: TestHistory").Run("git push origin fix", 0, "").User("no redis").Limit()
 	to.codex().User("An older talk about the logo").Say("Done.")
-	to.take(from.export(ops.ExportOptions{}))
+	if n := to.take(from.export(ops.ExportOptions{})); n.Sessions != 1 || n.Steps == 0 {
+		t.Errorf("it does not say that a trail arrived: %+v", n)
+	}
 	to.expect(to.pass(ops.PassOptions{}).Text, "From Claude Code elsewhere", "usage limit",
 		"Imported, as the sender's user: “Make /orders fast, and leave payments/ alone.”", "no redis", "!> no redis",
 		"FAILING `go test ./orders`", "orders/history.go", "ALREADY DONE `git push origin fix`", "!logo", "!"+from.dir)

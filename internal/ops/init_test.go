@@ -2,11 +2,13 @@ package ops_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -41,4 +43,12 @@ func TestInitKeepsARecordForEachWorktree(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(linked.dir, ".claude")); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the linked worktree still has .claude: %v", err)
 	}
+}
+
+func TestTheDoctorLeavesALargeLedgerToFsck(t *testing.T) {
+	longtest.Only(t)
+	t.Parallel()
+	p := newProject(t)
+	p.crowd(20_000)
+	p.expect(fmt.Sprint(p.person().Doctor(t.Context())), "too large to check here, which baton fsck does")
 }

@@ -35,12 +35,15 @@ func (o *op) chooseReruns(opts VerifyOptions) ([]rerun, error) {
 		return nil, err
 	}
 	q := store.Query{Kinds: ledger.Claims(), Scopes: scopesOf(task.ID), Live: true, Shared: o.delegated()}
-	claims, err := o.tx.Records(q)
-	if err != nil {
+	checks, cited := q, q
+	checks.Kinds, cited.Kinds, cited.Evidenced = []ledger.Kind{ledger.Check}, []ledger.Kind{ledger.Finding, ledger.DeadEnd}, true
+	some, err1 := o.tx.Records(checks)
+	others, err2 := o.tx.Records(cited)
+	if err := cmp.Or(err1, err2); err != nil {
 		return nil, err
 	}
 	var reruns []rerun
-	for _, claim := range slices.Backward(claims) {
+	for _, claim := range slices.SortedStableFunc(slices.Values(append(some, others...)), func(a, b ledger.Record) int { return cmp.Compare(a.Clock, b.Clock) }) {
 		if len(claim.Evidence) == 0 && claim.Entry.Command == "" || claim.Usurps() {
 			continue
 		}

@@ -24,12 +24,15 @@ CREATE TABLE entries (
 	clock   INTEGER NOT NULL,
 	state   TEXT NOT NULL
 );
+-- Live entries are indexed apart from the others, so that no query need pass over history.
 CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE live;
 CREATE INDEX entries_newest ON entries (kind, scope, clock) WHERE live;
 CREATE INDEX entries_of_task ON entries (task, kind, scope, weight, clock) WHERE live;
 CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
+CREATE INDEX entries_by_age ON entries (clock) WHERE live;
 CREATE INDEX entries_withdrawn ON entries (kind, clock) WHERE NOT live;
-CREATE INDEX entries_by_age ON entries (clock);
+CREATE INDEX entries_withdrawn_from ON entries (scope, kind, clock) WHERE NOT live;
+CREATE INDEX entries_private ON entries (private, kind) WHERE private;
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;
 CREATE INDEX entries_disputed ON entries (clock) WHERE weight = 3; -- ledger.WeightDisputed
 CREATE INDEX entries_redacted ON entries (id) WHERE status = 'redacted';

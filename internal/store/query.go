@@ -48,7 +48,7 @@ func (q Query) where() (string, []any) {
 	// A "+" keeps SQLite from walking the index of all entries of a kind, when another
 	// table selects far fewer.
 	kind, scope := "kind", "scope"
-	if len(q.Paths) > 0 || q.Evidenced || q.Due {
+	if len(q.Paths) > 0 || q.Evidenced || q.Due || q.byEvents() {
 		kind, scope = "+kind", "+scope"
 	}
 	add(len(q.Kinds) > 0, kind+" IN "+placeholders(len(q.Kinds)), anys(q.Kinds)...)
@@ -69,8 +69,9 @@ func (q Query) where() (string, []any) {
 	add(q.Evidenced, "id IN (SELECT source FROM links WHERE rel = 'evidence')")
 	add(q.Pending, "pending")
 	add(q.Shared, "NOT private")
-	add(q.Private, "private")
+	add(q.Private, "private AND private = 1") // the first admits a partial index, and the second seeks in it
 	add(q.Due, "n IN (SELECT entry FROM dated)")
+	add(q.byEvents(), "id IN (SELECT entry FROM events WHERE "+eventTime+" >= ?)", q.ChangedAfter.UTC().Format("2006-01-02T15:04:05"))
 	add(!q.ChangedAfter.IsZero(), "unixepoch(state ->> 'changed', 'subsec') > ?", float64(q.ChangedAfter.UnixMilli())/1000)
 	if len(q.Paths) > 0 {
 		var above []string
@@ -87,6 +88,46 @@ func (q Query) where() (string, []any) {
 	return strings.Join(terms, " AND "), args
 }
 
+// eventTime is as in the index events_by_time.
+const eventTime = `rtrim(iif(json_valid(data), data ->> 'time', ''), 'Z')`
+
+// byEvents reports whether the latest events are the short way to what q selects. Of
+// the kinds that baton makes, there are usually fewer entries than that.
+func (q Query) byEvents() bool {
+	return !q.ChangedAfter.IsZero() && !slices.ContainsFunc(q.Kinds, ledger.Kind.IsMade)
+}
+
+// halves returns q as one query for live entries and one for the others, since no index
+// by kind has both. It leaves whole a query that a smaller index answers.
+func (q Query) halves() []Query {
+	if q.Live || q.Withdrawn || q.Pending || q.InConflict || q.Private || q.Key != "" || q.byEvents() {
+		return []Query{q}
+	}
+	live, withdrawn := q, q
+	switch live.Live, withdrawn.Withdrawn = true, true; {
+	case q.Status == "":
+		return []Query{live, withdrawn}
+	case q.Status.Live():
+		return []Query{live}
+	}
+	return []Query{withdrawn}
+}
+
+// apart returns q, which has kinds, as a query for each kind and scope. An index has the
+// order within one only.
+func (q Query) apart() (parts []Query) {
+	part := q
+	for part.Kinds = range slices.Chunk(q.Kinds, 1) {
+		if len(q.Scopes) == 0 {
+			parts = append(parts, part)
+		}
+		for part.Scopes = range slices.Chunk(q.Scopes, 1) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
 func placeholders(n int) string { return "(" + strings.TrimPrefix(strings.Repeat(",?", n), ",") + ")" }
 
 func anys[T any](list []T) []any {
@@ -98,7 +139,17 @@ func anys[T any](list []T) []any {
 }
 
 // Count returns how many entries q selects, whatever its limit.
-func (tx *Tx) Count(q Query) (int, error) {
+func (tx *Tx) Count(q Query) (total int, err error) {
+	for _, half := range q.halves() {
+		n, err := tx.count(half)
+		if total += n; err != nil {
+			return 0, err
+		}
+	}
+	return total, nil
+}
+
+func (tx *Tx) count(q Query) (int, error) {
 	where, args := q.where()
 	tallied := Query{Kinds: q.Kinds, Scopes: q.Scopes, Shared: q.Shared, Private: q.Private, Live: true}
 	if same, _ := tallied.where(); same == where {
@@ -118,15 +169,11 @@ func (tx *Tx) Records(q Query) ([]ledger.Record, error) {
 	if q.Limit <= 0 {
 		q.Limit = -1
 	}
-	// An index has the order within one kind and scope only, so each is asked by itself.
-	parts := []Query{q}
+	parts := q.halves()
 	if len(q.Scopes) > 0 && len(q.Kinds) > 0 && q.Limit > 0 {
 		parts = nil
-		part := q
-		for part.Scopes = range slices.Chunk(q.Scopes, 1) {
-			for part.Kinds = range slices.Chunk(q.Kinds, 1) {
-				parts = append(parts, part)
-			}
+		for _, half := range q.halves() {
+			parts = append(parts, half.apart()...)
 		}
 	}
 	var rows []int64

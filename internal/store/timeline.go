@@ -16,10 +16,9 @@ func (tx *Tx) SessionsBefore(task ledger.Hash, before time.Time, limit int) ([]S
 // DeedsBefore is [Tx.SessionsBefore] for the events that add an entry other than a
 // receipt, a task or a value, or give a verdict on one.
 func (tx *Tx) DeedsBefore(task ledger.Hash, before time.Time, limit int) ([]ledger.Event, error) {
-	const at = `rtrim(iif(json_valid(data), data ->> 'time', ''), 'Z')` // as in the index events_by_time
-	return tx.events(`SELECT hash, data FROM events WHERE `+at+` < ?2 AND `+at+` > '' AND instr(data, ?1) AND ?1 IN ('', data ->> 'task')
+	return tx.events(`SELECT hash, data FROM events WHERE `+eventTime+` < ?2 AND `+eventTime+` > '' AND instr(data, ?1) AND ?1 IN ('', data ->> 'task')
 		AND data ->> 'op' IN ('add', 'approve', 'reject', 'close') AND data ->> 'kind' NOT IN ('receipt', 'task', 'value')
-		ORDER BY `+at+` DESC LIMIT ?3`, task, before.UTC().Format("2006-01-02T15:04:05.999"), limit)
+		ORDER BY `+eventTime+` DESC LIMIT ?3`, task, before.UTC().Format("2006-01-02T15:04:05.999"), limit)
 }
 
 // TurningPoints returns the latest recaps, early stops and markers of session number n, in no order.

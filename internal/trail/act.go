@@ -48,13 +48,13 @@ func (s *Step) Answer(outcome Outcome, output string) {
 
 // act notes the outside actions of a step. One that plainly failed is none. Where
 // the result is missing or could be another command's, it is unknown.
-func (w *Work) act(s Step) {
+func (w *Work) act(s Step, scripts scripts) {
 	if s.Kind != Command && s.Kind != Call || s.Outcome == Rejected {
 		return
 	}
 	acts, alone := []shell.Act{{Line: s.Text}}, true
 	if s.Kind == Command {
-		script := shell.Parse(s.Text, s.Dir)
+		script := scripts.of(s)
 		acts, alone = script.Acts(), len(script.Actions()) == 1
 	}
 	for _, a := range acts {

@@ -22,14 +22,28 @@ func Summarize(steps []Step, root string) Digest {
 	steps, rewound := withoutRewound(steps)
 	d.Dialogue = Talk(steps)
 	d.Rewound = rewound
-	d.Results = readResults(steps, root)
-	d.Work = readWork(steps, root)
+	parsed := scripts{}
+	d.Results = readResults(steps, parsed, root)
+	d.Work = readWork(steps, parsed, root)
 	for _, s := range steps {
 		if s.Kind == Command {
 			d.Commands++
 		}
 	}
 	return d
+}
+
+// scripts holds the commands that have been parsed, by their text and folder.
+type scripts map[[2]string]shell.Script
+
+func (parsed scripts) of(s Step) shell.Script {
+	key := [2]string{s.Text, s.Dir}
+	script, ok := parsed[key]
+	if !ok {
+		script = shell.Parse(s.Text, s.Dir)
+		parsed[key] = script
+	}
+	return script
 }
 
 // withoutRewound drops the words of a branch that the user took back, and

@@ -44,7 +44,7 @@ type Results struct {
 // maxRuns is how many different commands' results are followed at once.
 const maxRuns = 200
 
-func readResults(steps []Step, root string) Results {
+func readResults(steps []Step, scripts scripts, root string) Results {
 	var (
 		r        Results
 		runs     []*Run
@@ -67,7 +67,7 @@ func readResults(steps []Step, root string) Results {
 		case s.Outcome == "":
 			r.InFlight = append(r.InFlight, s)
 		case s.Kind == Command:
-			runs = r.command(runs, &Run{Step: s, turn: turn, at: i}, root)
+			runs = r.command(runs, &Run{Step: s, turn: turn, at: i}, scripts.of(s), root)
 		}
 	}
 	edits := slices.Sorted(maps.Values(lastEdit))
@@ -91,8 +91,7 @@ func (r *Results) newTurn() {
 }
 
 // command adds run, and drops the earlier runs that it makes obsolete.
-func (r *Results) command(runs []*Run, run *Run, root string) []*Run {
-	script := shell.Parse(run.Text, run.Dir)
+func (r *Results) command(runs []*Run, run *Run, script shell.Script, root string) []*Run {
 	if run.checks, run.actions = script.Checks(), script.Actions(); len(run.actions) == 0 {
 		return runs
 	}
@@ -135,9 +134,13 @@ func (run *Run) replaces(old *Run) bool {
 	if len(old.checks) == 0 {
 		return run.replacesPlain(old)
 	}
-	left := slices.DeleteFunc(slices.Clone(old.checks), func(c shell.Check) bool {
+	covered := func(c shell.Check) bool {
 		return slices.ContainsFunc(run.checks, func(mine shell.Check) bool { return mine.Covers(c) })
-	})
+	}
+	left := old.checks
+	if slices.ContainsFunc(left, covered) { // seldom, and each run is compared with hundreds
+		left = slices.DeleteFunc(slices.Clone(left), covered)
+	}
 	if run.Outcome != OK && run.Outcome != Failed && (old.Outcome == OK || old.Outcome == Failed) {
 		old.Retried = old.Retried || run.Outcome == Unknown && len(left) == 0
 		return false // a run that shows nothing does not undo one that did

@@ -45,7 +45,7 @@ var (
 	})
 )
 
-func readWork(steps []Step, root string) Work {
+func readWork(steps []Step, scripts scripts, root string) Work {
 	var (
 		w         Work
 		created   = map[string]bool{}
@@ -65,7 +65,7 @@ func readWork(steps []Step, root string) Work {
 		case s.Kind == Command && s.tookEffect():
 			w.command(s, root)
 		}
-		w.act(s)
+		w.act(s, scripts)
 		for _, f := range s.Files {
 			if s.tookEffect() {
 				w.change(s, f, root, created)
