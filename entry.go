@@ -13,7 +13,9 @@ type Content struct {
 	Kind string
 	Text string
 	Why  string
-	On   []string // the files and folders that it is about
+	// On is the files and folders that it is about. A [Draft] gives them from the working
+	// directory, and an [Entry] from the top of the worktree, so copy them only where those are one.
+	On []string
 
 	DoneWhen  string // goal
 	ReplyTo   string // goal
@@ -27,7 +29,7 @@ type Content struct {
 	How       string // finding
 }
 
-// An Entry is a piece of the ledger, and where it stands. Its paths are from the top of the worktree.
+// An Entry is a piece of the ledger, and where it stands.
 type Entry struct {
 	ID  string
 	Ref string // the shortest unambiguous form of ID
@@ -43,7 +45,8 @@ type Entry struct {
 	Challenged bool
 
 	// Standing says how a claim is known: verified, stale, refuted, observed or unconfirmed.
-	// ReceiptCommand is the command that this rests on, and Changed the covered files that differ since.
+	// ReceiptCommand is the command that this rests on, and Changed the covered files that differ since,
+	// from the top of the worktree.
 	Standing       string
 	ReceiptCommand string
 	Changed        []string

@@ -6,10 +6,10 @@ import (
 	"github.com/baton/baton/internal/ops"
 )
 
-// A Filter narrows a look-up. Its zero value is for all live entries. With [Options.Task],
-// a look-up has only that task's entries and the project's.
+// A Filter narrows a look-up. Its zero value is for the live entries of the kinds that can be
+// added. With [Options.Task], a look-up has only that task's entries and the project's.
 type Filter struct {
-	Kind  string // of this kind only
+	Kind  string // of this kind only; also task, handoff, receipt or effect
 	All   bool   // withdrawn entries too
 	Limit int    // 0 for the look-up's default
 }

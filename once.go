@@ -26,7 +26,7 @@ type Effect struct {
 // An Attempt is what came of an [Effect].
 type Attempt struct {
 	// Result is what the action or its probe returned, as it was recorded: without secrets or
-	// control characters, and at most its last 16 KiB. Whole says that it is exactly what was returned.
+	// control characters, and cut to about its last 16 KiB. Whole says that it is exactly what was returned.
 	Result string
 	Whole  bool
 	// Ran says that this call took the action.

@@ -6,7 +6,7 @@ import (
 	"github.com/baton/baton/internal/ops"
 )
 
-// A Draft is an entry to add. Its paths are relative to the working directory.
+// A Draft is an entry to add.
 type Draft struct {
 	Content
 	// Project or Task sets the scope, in place of the kind's default. A task of that

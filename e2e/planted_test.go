@@ -30,6 +30,8 @@ func (c checkout) plant() {
 		}
 	}
 	c.run("git", "commit", "-q", "--allow-empty", "-m", "Rotate "+key)
+	c.run("git", "checkout", "-qb", key)
+	c.must(os.WriteFile(filepath.Join(c.dir, key+".txt"), nil, 0o600))
 	feed("", "task", "task "+key)
 	for kind, flags := range map[string][]string{
 		"goal": {"done-when", "reply-to"}, "todo": {"waiting-on", "due", "every"}, "next": {"command", "pass-means", "fail-means"},

@@ -113,14 +113,16 @@ func Title(name string) string {
 	return name
 }
 
-// Names lists the clients that keep accepts, for a message.
-func Names(keep func(Client) bool) string {
-	var names []string
+// Names is [List] for a message.
+func Names(keep func(Client) bool) string { return strings.Join(List(keep), ", ") }
+
+// List returns, in order, the names of the clients that keep accepts.
+func List(keep func(Client) bool) (names []string) {
 	for _, c := range Clients() {
 		if keep(c) {
 			names = append(names, c.Name)
 		}
 	}
 	slices.Sort(names)
-	return strings.Join(names, ", ")
+	return names
 }

@@ -72,6 +72,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 	r.Cursor, main.Stamp = main, ""
 	client.date(r.Recorder, src)
 	err = src.read(ctx, &r, progress)
+	*s = s.Redacted()
 	if s.ID = id; ctx.Err() == nil { // else the record that names the folder may be still to come
 		s.Dir = cmp.Or(s.Dir, dir)
 	}

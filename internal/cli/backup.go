@@ -30,14 +30,10 @@ func (a *app) backupCommand() *cobra.Command {
 			}
 		}
 		var b ops.Backup
-		write := func(w io.Writer) (err error) {
-			b, err = l.Backup(ctx, w, opts)
-			return err
-		}
 		if args[0] == "-" {
-			err = write(os.Stdout)
+			b, err = l.Backup(ctx, os.Stdout, opts)
 		} else {
-			err = writeFile(l, args[0], write)
+			b, err = l.BackupTo(ctx, args[0], opts)
 		}
 		if err != nil {
 			return err
@@ -51,6 +47,7 @@ func (a *app) backupCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `.
 "baton restore" reads it on another machine. FILE "-" is standard output.
+It replaces no file but a backup, or one that age has encrypted.
 
 With --encrypt or --recipient it is an age file, and also carries this clone's key.
 The passphrase is asked for, or taken from ` + passphraseVar + `.`

@@ -72,7 +72,7 @@ func Main(args []string) int {
 	case special:
 		status = e.status
 	case !a.started:
-		status, err = exitUsage, fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		status, err = exitUsage, fmt.Errorf("%s; see %s --help", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
 	case errors.Is(err, ops.ErrInvalid):
 		status = exitUsage
 	case errors.Is(err, ops.ErrRefused):

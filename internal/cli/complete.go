@@ -44,11 +44,20 @@ func addCompletion(root *cobra.Command) {
 func offerChoices(cmd *cobra.Command) {
 	if choose := map[string]chooser{
 		"show": entryIDs, "close": entryIDs, "redact": entryIDs, "verify": entryIDs, "approve": pendingIDs, "reject": pendingIDs,
-		"task": taskNames, "done": effectKeys, "fail": effectKeys, "resolve": effectKeys,
+		"task": taskNames, "done": effectKeys, "fail": effectKeys, "resolve": effectKeys, "init": among(ops.ConnectableAgents()...),
 	}[cmd.Name()]; choose != nil {
 		cmd.ValidArgsFunction = choose.complete
 	}
-	for name, choose := range map[string]chooser{"supersedes": entryIDs, "because": entryIDs, "evidence": entryIDs, "task": taskNames, "kind": kinds} {
+	formats := ops.ExportFormats()
+	if cmd.Name() == "import" {
+		formats = ops.ImportFormats()
+	}
+	for name, choose := range map[string]chooser{
+		"supersedes": entryIDs, "because": entryIDs, "evidence": entryIDs, "claim": entryIDs, "task": taskNames, "session": sessionIDs,
+		"kind": among(ops.ListedKinds()...), "format": among(formats...),
+		"from": among(ops.ReadableAgents()...), "with": among(ops.StartableAgents()...), "agents": among(ops.StartableAgents()...),
+		"policy": among("rulings", "all", "none"), "role": among("reader", "agent", "reviewer", "admin"),
+	} {
 		_ = cmd.RegisterFlagCompletionFunc(name, choose.complete) // most commands have no such flag
 	}
 	for _, sub := range cmd.Commands() {
@@ -100,7 +109,15 @@ func effectKeys(ctx context.Context, l *ops.Ledger) ([]string, error) {
 	return choices(list[:min(len(list), mostChoices)], func(e ops.Effect) (string, string) { return e.Key, e.State }), err
 }
 
-func kinds(context.Context, *ops.Ledger) ([]string, error) { return ops.Kinds(), nil }
+func sessionIDs(ctx context.Context, l *ops.Ledger) ([]string, error) {
+	list, err := l.Sessions(ctx)
+	list = slices.DeleteFunc(list, func(s ops.Session) bool { return plainOr(s.ID, "") == "" })
+	return choices(list, func(s ops.Session) (string, string) { return s.ID, s.Agent + ": " + s.Request }), err
+}
+
+func among(names ...string) chooser {
+	return func(context.Context, *ops.Ledger) ([]string, error) { return slices.Clone(names), nil }
+}
 
 // plainOr returns a name if no shell could make more of it than one word. Anybody on the
 // team may have chosen it, and some shells expand what they are offered.

@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/baton/baton/internal/ops"
-	"github.com/baton/baton/internal/outfile"
 )
 
 // readFile calls take with a file, or with standard input for "-". take does all
@@ -33,12 +32,4 @@ func fileFault(err error, name, done string) error {
 		return exit{exitError, err} // the fault is the file's, not the command line's
 	}
 	return err
-}
-
-// writeFile is for a file that may replace any other.
-func writeFile(l *ops.Ledger, name string, fill func(io.Writer) error) error {
-	if err := outfile.CheckOutside(name, l.Dir()); err != nil {
-		return err
-	}
-	return outfile.Stream(name, fill)
 }

@@ -34,7 +34,7 @@ func (a *app) fsckCommand() *cobra.Command {
 			return err
 		}
 		if slices.ContainsFunc(r.Faults, func(f ops.Fault) bool { return !f.Repairable }) {
-			rest := map[bool]string{false: "baton fsck --repair makes the rest usable", true: "the rest is usable, but an effect that it lost could be done again"}[repair]
+			rest := map[bool]string{false: "baton fsck --repair makes the rest usable, if that has not been done", true: "the rest is usable, but an effect that it lost could be done again"}[repair]
 			return exit{exitFailed, errors.New("the record itself is damaged, and only a copy of the ledger can restore it; " + rest)}
 		}
 		return exit{exitFailed, errors.New("only the indexes are wrong; baton fsck --repair rebuilds them")}

@@ -33,7 +33,7 @@ func (a *app) listCommand(use, short, none string, least, most int, find lookup)
 			return err
 		}
 		if len(list) == 0 {
-			a.say("%s", none)
+			a.say("%s%s", none, map[bool]string{false: " (--all adds withdrawn entries)"}[f.All])
 		}
 		return a.print(list, render.List(list))
 	})
@@ -57,7 +57,7 @@ func (a *app) logCommand() *cobra.Command {
 }
 
 func (a *app) searchCommand() *cobra.Command {
-	cmd := a.listCommand("search WORDS", "Search entries and the trail, with a question in any script", "nothing matches; try other words, or --all", 1, -1,
+	cmd := a.listCommand("search WORDS", "Search entries and the trail, with a question in any script", "nothing matches; try other words", 1, -1,
 		func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error) {
 			return l.Search(ctx, strings.Join(args, " "), f)
 		})

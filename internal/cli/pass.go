@@ -52,7 +52,7 @@ asks on a terminal, and otherwise says which it chose.`
   baton pass codex --distill
   baton pass --copy
   baton pass codex -- --model gpt-5.5`
-	cmd.ValidArgs = []string{"claude", "codex", "copilot", "gemini", "opencode"}
+	cmd.ValidArgs = ops.StartableAgents()
 
 	f := cmd.Flags()
 	f.SortFlags = false

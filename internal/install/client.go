@@ -244,3 +244,11 @@ func texts(value any) (all []string) {
 	}
 	return all
 }
+
+// Names returns those of the clients that can be set up.
+func Names() (names []string) {
+	for _, c := range clients() {
+		names = append(names, c.name)
+	}
+	return names
+}

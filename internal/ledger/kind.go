@@ -39,8 +39,11 @@ func Authored() []Kind {
 // IsAuthored reports whether k is one of [Authored].
 func (k Kind) IsAuthored() bool { return slices.Contains(Authored(), k) }
 
-// IsMade reports whether k is a kind that baton makes itself.
-func (k Kind) IsMade() bool { return k == Task || k.IsHistory() }
+// Made returns the kinds that baton makes itself.
+func Made() []Kind { return []Kind{Task, Handoff, Receipt, Effect, Value} }
+
+// IsMade reports whether k is one of [Made].
+func (k Kind) IsMade() bool { return slices.Contains(Made(), k) }
 
 // IsHistory reports whether entries of kind k record what happened, and so
 // cannot be withdrawn.

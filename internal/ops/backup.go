@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/backup"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/outfile"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 )
@@ -26,6 +27,19 @@ type Backup struct {
 	Sessions int    `json:"sessions"` // of the trail
 	Signer   string `json:"signer"`   // the fingerprint of the clone's key
 	Key      bool   `json:"has_key"`  // it carries that key itself, or a restore made that this clone's
+}
+
+// BackupTo is [Ledger.Backup] to a file, which is whole or as it was. It replaces only what looks like a backup.
+func (l *Ledger) BackupTo(ctx context.Context, path string, opts BackupOptions) (b Backup, err error) {
+	path = l.abs(path)
+	if err := cmp.Or(outfile.CheckOutside(path, l.dir), outfile.CheckOurs(path, "a backup", backup.Looks)); err != nil {
+		return b, err
+	}
+	err = outfile.Stream(path, func(w io.Writer) (err error) {
+		b, err = l.Backup(ctx, w, opts)
+		return err
+	})
+	return b, err
 }
 
 // Backup writes the whole ledger to w as it is at one moment: every log, the

@@ -41,8 +41,8 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 			return nil
 		}
 		return &brief.Git{
-			Branch: o.tree.Branch, Commit: o.tree.Commit, Upstream: s.Upstream, Ahead: s.Ahead, Behind: s.Behind,
-			Stashes: s.Stashes, Operation: s.Operation, Dirty: s.Dirty, Conflicted: s.Conflicted, Commits: made,
+			Branch: o.tree.Branch, Commit: o.tree.Commit, Upstream: secret.Redact(s.Upstream), Ahead: s.Ahead, Behind: s.Behind,
+			Stashes: s.Stashes, Operation: s.Operation, Dirty: redactAll(s.Dirty), Conflicted: redactAll(s.Conflicted), Commits: made,
 		}
 	}
 }
@@ -53,4 +53,11 @@ func (o *op) commitsSince(t time.Time) (list []trail.Commit, err error) {
 		list = append(list, trail.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
 	}
 	return list, err
+}
+
+func redactAll(names []string) (out []string) {
+	for _, name := range names {
+		out = append(out, secret.Redact(name))
+	}
+	return out
 }

@@ -113,3 +113,14 @@ func TestSubagentsGetNoPrivateEntries(t *testing.T) {
 		t.Errorf("search: %+v, %v; show: %v", found, err, showErr)
 	}
 }
+
+func TestAnOverdueTodoIsNotCrowdedOut(t *testing.T) {
+	p := newProject(t)
+	lines := `{"kind":"todo","text":"Renew the certificate","due":"2020-01-01"}` + "\n"
+	for i := range 100 {
+		lines += fmt.Sprintf(`{"kind":"todo","text":"Look at module %d again","due":"2099-01-01"}`+"\n", i)
+	}
+	_, err := p.person().Import(t.Context(), strings.NewReader(lines), ops.ImportOptions{})
+	p.must(err)
+	p.expect(p.brief(p.person()), "DUE Renew the certificate")
+}

@@ -101,11 +101,11 @@ func (o *op) shortlistKind(list *shortlist, q store.Query, kind ledger.Kind, in 
 	if in.Totals[kind], err = o.tx.Count(q); err != nil || in.Totals[kind] == 0 {
 		return err
 	}
-	weightiest, newest, ofTask, due, evidenced := q, q, q, q, q
+	weightiest, newest, ofTask, evidenced := q, q, q, q
 	if brief.NeverCut(kind) || kind == ledger.Check { // a checklist says how many of all pass
 		weightiest.Limit = 0
 	}
-	newest.ByWeight, ofTask.Task, due.Due, evidenced.Evidenced = false, task, true, true
+	newest.ByWeight, ofTask.Task, evidenced.Evidenced = false, task, true
 	records, err := o.roomful(weightiest, in.Budget)
 	if list.add(0, records); err != nil || len(records) == in.Totals[kind] {
 		return err
@@ -116,7 +116,6 @@ func (o *op) shortlistKind(list *shortlist, q store.Query, kind ledger.Kind, in 
 		query   store.Query
 	}{
 		{!in.Since.IsZero(), newest},
-		{kind == ledger.Todo, due},
 		{kind.IsClaim(), evidenced},
 		{task != "", ofTask},
 	} {
@@ -129,7 +128,18 @@ func (o *op) shortlistKind(list *shortlist, q store.Query, kind ledger.Kind, in 
 		}
 		list.add(0, records)
 	}
-	return nil
+	if kind == ledger.Todo {
+		records, err = o.dueTodos(q)
+		list.add(0, records)
+	}
+	return err
+}
+
+// dueTodos returns those of q's todos that are due or recur, among the newest 500 with a date.
+func (o *op) dueTodos(q store.Query) ([]ledger.Record, error) {
+	q.Kinds, q.Due, q.ByWeight, q.Limit = []ledger.Kind{ledger.Todo}, true, false, 500
+	todos, err := o.tx.Records(q)
+	return slices.DeleteFunc(todos, func(r ledger.Record) bool { return !r.Entry.DueBy(o.now) && r.Entry.Every == "" }), err
 }
 
 // roomful returns the first that q selects, and stops short of its limit once they would

@@ -1,6 +1,8 @@
 package ops_test
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -25,7 +27,12 @@ func TestAClockThatJumpsLosesNothing(t *testing.T) {
 		}
 		time.Sleep(100 * 365 * 24 * time.Hour)
 		ahead := &project{TB: t, home: p.home, dir: p.dir}
+		if _, err := ahead.person().Curate(t.Context(), ops.CurateOptions{Prune: true}); !errors.Is(err, ops.ErrRefused) {
+			t.Errorf("pruning a century ahead: %v", err)
+		}
+		ahead.expect(fmt.Sprint(ahead.person().Doctor(t.Context())), "over a year after")
 		ahead.add(ahead.person(), draft("next", "The third step"))
+		ahead.expect(strings.Join(ahead.notes, "\n"), "clock is over a year after")
 	})
 	p.add(p.person(), draft("next", "The fourth step"))
 	p.expect(p.brief(p.person()), "The fourth step", "!The third step")

@@ -187,6 +187,11 @@ func (o *op) lastWorked(task ledger.Record) (time.Time, error) {
 
 // trail spares the sessions of a task that is worked on, since its briefs inherit them.
 func (c *curating) trail(o *op) error {
+	if jump, err := o.clockJump(); err != nil {
+		return err
+	} else if jump != "" && c.Pruned {
+		return ledger.Refusedf("%s, so nothing was pruned; set the clock or, if it is right, record any entry and try again", jump)
+	}
 	sessions, err := o.tx.Sessions()
 	if err != nil {
 		return err

@@ -3,7 +3,9 @@ package ops
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/hooklog"
 	"github.com/baton/baton/internal/install"
+	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
@@ -91,16 +94,26 @@ func (l *Ledger) checkClients(d *Diagnosis) {
 // mostChecked is how many events the doctor checks whole, which takes seconds.
 const mostChecked = 20_000
 
+const restoreIt = "baton fsck lists the faults; baton restore brings back what a backup has"
+
 func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
-	var events int64
-	err := store.Read(ctx, l.dir, func(tx *store.Tx) (err error) {
-		events, err = tx.Arrivals()
+	switch events, whole, err := store.Glance(ctx, l.dir); {
+	case err != nil || events <= mostChecked:
+		l.checkRecord(ctx, d)
+	case !whole:
+		d.add("ledger", "problem", restoreIt, "the record is damaged: the last events that this clone wrote are missing")
+	default:
+		d.add("ledger", "ok", "", "%s in %s; none is cut off, and it is too large to check here, which baton fsck does", text.Count(int(events), "event"), l.dir)
+	}
+	_ = l.transact(ctx, store.Read, func(o *op) error { // a fault in reading is reported above
+		jump, err := o.clockJump()
+		if jump != "" {
+			d.add("ledger", "warning", "set the clock, if it is wrong", "%s", jump)
+		}
 		return err
 	})
-	if err == nil && events > mostChecked {
-		d.add("ledger", "ok", "", "%s in %s; it opens, and is too large to check here, which baton fsck does", text.Count(int(events), "event"), l.dir)
-	} else {
-		l.checkRecord(ctx, d)
+	if _, err := signer.Load(l.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		d.add("ledger", "problem", "delete that file, and baton makes a new key", "%v", err)
 	}
 	if waiting := l.waiting(ctx); len(waiting) > 0 {
 		d.add("ledger", "warning", "run baton log outside the sandbox", "the spool holds %s", text.Count(len(waiting), "write"))
@@ -110,11 +123,11 @@ func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
 func (l *Ledger) checkRecord(ctx context.Context, d *Diagnosis) {
 	switch r, err := l.Fsck(ctx, false); {
 	case err != nil:
-		d.add("ledger", "problem", "keep a copy of "+l.dir+", move it away, and run baton restore on a backup", "%v", err)
+		d.add("ledger", "problem", "do as that says; baton sync or baton restore then brings back what another copy has", "%v", err)
 	case !store.Exists(l.dir):
 		d.add("ledger", "ok", "", "there is none yet; the first hook or entry starts it in %s", l.dir)
 	case !r.OK && slices.ContainsFunc(r.Faults, func(f Fault) bool { return !f.Repairable }):
-		d.add("ledger", "problem", "baton fsck lists the faults; baton restore brings back what a backup has", "the record is damaged: %s", r.Faults[0].Text)
+		d.add("ledger", "problem", restoreIt, "the record is damaged: %s", r.Faults[0].Text)
 	case !r.OK:
 		d.add("ledger", "problem", "baton fsck --repair", "its indexes are wrong: %s", r.Faults[0].Text)
 	case r.Newer > 0:

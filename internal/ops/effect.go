@@ -148,7 +148,7 @@ func (o *op) begin(attempt ledger.Entry, in Intent, locked bool) (ledger.Record,
 		err = ledger.InDoubtf("the effect %s is in doubt: it was started %s, and no outcome was recorded. Find out whether it happened, "+
 			"then settle it with baton effect resolve %[1]s --done or --not-done, or give baton once a --probe", key, ago)
 	case last.Outcome == ledger.Failed && !in.Retry:
-		err = ledger.Refusedf("the effect %s failed %s, and may have half happened; check that, then try again with --retry", key, ago)
+		err = ledger.Refusedf("the effect %s failed %s, and may have half happened; check that, then try again with --retry, or retry in a program", key, ago)
 	case attempt.Target != "" && !in.Again && last.Entry.Target != attempt.Target:
 		last, err = ledger.Record{}, o.checkTarget(attempt)
 	}

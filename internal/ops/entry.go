@@ -32,15 +32,6 @@ type Content struct {
 	How       string `json:"how,omitempty"`        // of a finding
 }
 
-// Kinds returns the kinds of entry that can be added.
-func Kinds() []string {
-	var kinds []string
-	for _, k := range ledger.Authored() {
-		kinds = append(kinds, string(k))
-	}
-	return kinds
-}
-
 // An Entry is a piece of the ledger and where it stands. Look-ups also return
 // steps of the trail in this form, with the kind "trail".
 type Entry struct {

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
@@ -36,7 +37,9 @@ func (f Filter) query() (q store.Query, err error) {
 	case kind.IsMade():
 		q.Kinds = []ledger.Kind{kind}
 	case kind != "":
-		kind, err = ledger.ParseKind(f.Kind)
+		if kind, err = ledger.ParseKind(f.Kind); err != nil {
+			err = ledger.Invalidf("unknown kind %q; use one of: %s", f.Kind, strings.Join(ListedKinds(), ", "))
+		}
 		q.Kinds = []ledger.Kind{kind}
 	}
 	return q, err

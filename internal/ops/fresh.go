@@ -46,13 +46,13 @@ func (o *op) unfinished(in *brief.Input) error {
 	if in.MoreTasks = max(0, total-max(recorded.Limit, 3)); err != nil {
 		return err
 	}
-	todos, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Todo}, Live: true, Due: true, Shared: o.delegated(), Limit: 200})
+	todos, err := o.dueTodos(store.Query{Live: true, Shared: o.delegated()})
 	for _, todo := range slices.Backward(todos) {
 		task, _, err := o.tx.Record(todo.Scope.Task())
 		if err != nil {
 			return err
 		}
-		if task.Status.Live() && (todo.Entry.DueBy(o.now) || todo.Entry.Every != "") {
+		if task.Status.Live() {
 			in.Due = append(in.Due, brief.Due{Record: todo, Task: task.Text()})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
 )
@@ -136,7 +137,7 @@ func (a *attendance) gaps(o *op, own ledger.Hash) (g brief.Gaps, err error) {
 	}
 	for _, path := range status.Dirty[:min(len(status.Dirty), 500)] {
 		if info, err := os.Lstat(filepath.Join(o.tree.Root, path)); err == nil && info.ModTime().After(g.Since.Add(time.Second)) {
-			g.Edits = append(g.Edits, path)
+			g.Edits = append(g.Edits, secret.Redact(path))
 		}
 	}
 	if err != nil {

@@ -51,4 +51,11 @@ func TestTheDoctorLeavesALargeLedgerToFsck(t *testing.T) {
 	p := newProject(t)
 	p.crowd(20_000)
 	p.expect(fmt.Sprint(p.person().Doctor(t.Context())), "too large to check here, which baton fsck does")
+
+	path := filepath.Join(p.person().Dir(), "ledger.db")
+	older, err := os.ReadFile(path)
+	p.must(err)
+	p.add(p.person(), draft("note", "The last"))
+	p.must(os.WriteFile(path, older, 0o600))
+	p.expect(fmt.Sprint(p.person().Doctor(t.Context())), "the last events that this clone wrote are missing")
 }

@@ -118,19 +118,6 @@ func (o *op) nonce() string {
 	return store.Nonce()
 }
 
-// checkClock says so, once, if the clock has gone back since this clone last wrote.
-func (o *op) checkClock() error {
-	if o.clockChecked || o.request != "" { // a spooled request has its own time
-		return nil
-	}
-	last, err := o.tx.LastWritten()
-	if o.clockChecked = true; last.Sub(o.now) > time.Hour {
-		o.note("this machine's clock is before the last entry's time, %s. Nothing is lost, since entries are not ordered by time, but ages and due dates may be shown wrong",
-			last.Format(time.RFC3339))
-	}
-	return err
-}
-
 // append stamps planned events with who, when and where, and stores them.
 func (o *op) append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) error {
 	if len(events) == 0 {

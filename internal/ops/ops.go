@@ -109,6 +109,7 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 	if l.tree, err = worktree.Locate(ctx, opts.Dir, opts.Env); err != nil {
 		return nil, err
 	}
+	l.tree.Branch = secret.Redact(l.tree.Branch)
 	l.dir = l.abs(cmp.Or(l.env.Get("BATON_DIR"), l.tree.Store))
 	if l.actor = l.caller(); opts.Answering {
 		if err := l.becomeAnswerer(ctx); err != nil {

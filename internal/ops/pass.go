@@ -3,6 +3,8 @@ package ops
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -94,6 +96,9 @@ func (l *Ledger) Pass(ctx context.Context, opts PassOptions) (*Handoff, error) {
 	if err == nil && !p.repeat {
 		err = l.write(ctx, p.record)
 	}
+	if errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrReadOnly) {
+		err = fmt.Errorf("%w. Meanwhile baton brief, which writes nothing, prints what is on record", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +116,6 @@ func (p *pass) validate() (err error) {
 	if o.Say, err = ledger.NormalizeText("word to add", o.Say); err != nil {
 		return err
 	}
-	readable := func(c agent.Client) bool { return c.Format != nil }
-	startable := func(c agent.Client) bool { return c.PromptFlag != "" }
 	resumable := func(c agent.Client) bool { return c.Resume != nil }
 	from, _ := agent.Named(o.From)
 	to, _ := agent.Named(o.To)

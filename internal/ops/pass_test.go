@@ -307,3 +307,18 @@ func TestAPlanIsShownWhole(t *testing.T) {
 		t.Errorf("shown %d of %d bytes, error %v", len(d.Text), len(plan), err)
 	}
 }
+
+func TestARedactedStepStaysErasedInACopyOfItsSession(t *testing.T) {
+	p := newProject(t)
+	const slip = "the password is swordfish"
+	first := p.claude().User("Make /orders fast").Say("Which password?").User(slip).Say("Thanks.")
+	p.pass(ops.PassOptions{Transcript: first.Path})
+	found, err := p.person().Search(t.Context(), "swordfish", ops.Filter{})
+	p.must(err)
+	_, err = p.person().Redact(t.Context(), found[0].ID)
+	p.must(err)
+
+	fork := p.claude().User(slip).Say("Thanks.").User("Now the index")
+	p.expect(p.pass(ops.PassOptions{Transcript: fork.Path}).Text, "Now the index", "!swordfish")
+	p.expect(p.stored(), "!swordfish")
+}

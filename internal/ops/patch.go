@@ -29,7 +29,7 @@ func (x *export) readWorktree(ctx context.Context, l *Ledger) error {
 		return nil
 	}
 	status, err := l.tree.Status(ctx)
-	c.Commit, c.Branch = l.tree.Commit, secret.Redact(l.tree.Branch)
+	c.Commit, c.Branch = l.tree.Commit, l.tree.Branch
 	c.Dirty = slices.ContainsFunc(status.Dirty, func(path string) bool { return !l.isOwnFile(path) })
 	if x.Uncommitted = c.Dirty && !x.Patch; err != nil || !x.Patch {
 		return err

@@ -2,6 +2,7 @@ package ops_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/store"
 )
 
 const page = 4096 // of SQLite
@@ -90,4 +92,63 @@ func TestALogWithAGapKeepsNoLaterOneBack(t *testing.T) {
 	mate.sync()
 	p.expect(strings.Join(p.notes, "\n"), "is not sent")
 	mate.expect(mate.brief(mate.person()), "After the repair")
+}
+
+func TestALostDatabaseDoesNotPassForANewOne(t *testing.T) {
+	for name, lose := range map[string]func(string) error{"deleted": os.Remove, "emptied": func(path string) error { return os.Truncate(path, 0) }} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			_, err := p.person().BeginEffect(t.Context(), ops.Intent{Key: "mail"})
+			p.must(err)
+			p.must(lose(filepath.Join(p.person().Dir(), "ledger.db")))
+
+			_, again := p.person().BeginEffect(t.Context(), ops.Intent{Key: "mail"})
+			_, read := p.person().Log(t.Context(), ops.Filter{})
+			for _, err := range []error{again, read} {
+				p.expect(fmt.Sprint(err), "ledger.db is missing or empty", "baton fsck --repair")
+			}
+			if r, err := p.person().Fsck(t.Context(), true); err != nil || r.OK || r.Original == "" {
+				t.Errorf("the repair gives %+v, error %v", r, err)
+			}
+			p.add(p.person(), draft("note", "After the repair"))
+		})
+	}
+}
+
+func TestWhatIsOnlyInTheWALIsSalvaged(t *testing.T) {
+	for name, left := range map[string]int64{"with no database": 0, "with a stump of one": page} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.add(p.person(), draft("note", "The first"))
+			// A reader keeps the next write from the database's own file. The copy is as after a crash.
+			var late ops.Entry
+			crashed := filepath.Join(t.TempDir(), "baton")
+			p.must(store.Read(t.Context(), p.person().Dir(), func(*store.Tx) error {
+				late = p.add(p.person(), draft("note", strings.Repeat("It takes several pages. ", 1000)))
+				return os.CopyFS(crashed, os.DirFS(p.person().Dir()))
+			}))
+			p.must(os.Truncate(filepath.Join(crashed, "ledger.db"), left))
+
+			l := p.open(ops.Options{Terminal: true}, "BATON_DIR="+crashed)
+			_, err := l.Fsck(t.Context(), true)
+			p.must(err)
+			if d, err := l.Show(t.Context(), late.ID); err != nil || d.Text != late.Text {
+				t.Errorf("it is lost: %v", err)
+			}
+		})
+	}
+}
+
+func TestAHooksEventsReachTheDatabasesOwnFile(t *testing.T) {
+	p := newProject(t)
+	p.add(p.person(), draft("goal", "Order history under 50 ms"))
+	s := p.hookedClaude()
+	s.User("Make /orders fast")
+	s.on(ops.OnStart)
+	s.on(ops.OnCompacted)
+	p.must(os.Remove(filepath.Join(p.person().Dir(), "ledger.db-wal")))
+	handoffs, err := p.person().Log(t.Context(), ops.Filter{Kind: "handoff"})
+	if err != nil || len(handoffs) != 1 {
+		t.Errorf("the handoffs are %+v, error %v", handoffs, err)
+	}
 }

@@ -117,7 +117,12 @@ func (o *op) catchUp(found trail.Session) (*session, error) {
 	case err != nil:
 		return nil, err
 	}
+	wasErased, err := o.tx.WasErased()
+	if err != nil {
+		return nil, err
+	}
 	r.KeepErased(stored)
+	r.EraseCopies(wasErased)
 	r.Forget(func(id string) bool {
 		marked, _ := o.marked(id) // on an error the text is only kept
 		return marked.ID != ""

@@ -35,7 +35,11 @@ func Stream(path string, fill func(io.Writer) error) error {
 	path = resolved(path)
 	var fillErr, err error
 	kept := func(w io.Writer) error {
-		fillErr = fill(w)
+		out := &watched{Writer: w}
+		if fillErr = fill(out); out.err != nil { // the fault is the file's, whatever fill made of it
+			fillErr = nil
+			return out.err
+		}
 		return fillErr
 	}
 	if info, statErr := os.Stat(path); statErr != nil || info.Mode().IsRegular() {
@@ -51,11 +55,32 @@ func Stream(path string, fill func(io.Writer) error) error {
 	return err
 }
 
-// File is [Stream] for data. It replaces a file only if that is empty, or ours accepts its first 4 KiB.
-func File(path string, data []byte, ours func(head []byte) bool) error {
+// watched remembers the first failure of a writer.
+type watched struct {
+	io.Writer
+	err error
+}
+
+func (w *watched) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
+}
+
+// CheckOurs refuses a path at which there is a file, unless that is empty, or ours accepts its
+// first 4 KiB. what names the sort that may be replaced.
+func CheckOurs(path, what string, ours func(head []byte) bool) error {
 	_, absent := os.Lstat(path) // a link to nothing is somebody's too
 	if info, err := os.Stat(path); absent == nil && (err != nil || info.Mode().IsRegular() && info.Size() > 0 && !ours(head(path))) {
-		return ledger.Refusedf("%s is not an export of this format that baton wrote, and is left as it is; name another file, or move that one away", path)
+		return ledger.Refusedf("%s is not %s that baton wrote, and is left as it is; name another file, or move that one away", path, what)
+	}
+	return nil
+}
+
+// File is [Stream] for an export's data, after [CheckOurs].
+func File(path string, data []byte, ours func(head []byte) bool) error {
+	if err := CheckOurs(path, "an export of this format", ours); err != nil {
+		return err
 	}
 	return write(path, data)
 }

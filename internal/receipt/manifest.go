@@ -3,12 +3,14 @@ package receipt
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/worktree"
 )
 
@@ -34,6 +36,9 @@ func NewManifest(files []worktree.File) *Manifest {
 		piece = append(append(append(append(piece, f.Path...), 0), f.Content...), 0)
 		digest.Write(piece[start:])
 		last := crc32.ChecksumIEEE(piece[start:start+len(f.Path)])%256 == 0 || i == len(files)-1
+		if name := secret.Redact(f.Path); name != f.Path { // the hash keeps two such apart
+			piece = fmt.Appendf(piece[:start], "%s (%s)\x00%s\x00", name, ledger.Sum([]byte(f.Path)).Short(), f.Content)
+		}
 		if piece = append(append(piece, f.Raw...), 0); last {
 			hash := ledger.Sum(piece)
 			m.index, m.pieces[hash], piece = append(append(m.index, hash...), '\n'), piece, nil

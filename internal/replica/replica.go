@@ -115,7 +115,7 @@ func (r *Replica) Reader(p hub.Project) hosted.Transaction {
 				return fn(tx)
 			})
 		}
-		if err := read(func(at store.Cursor) bool { return at == end }); !errors.Is(err, errBehind) {
+		if err := read(func(at store.Cursor) bool { return at == end }); !errors.Is(err, errBehind) && !errors.Is(err, store.ErrLost) {
 			return err
 		}
 		leave, err := r.queue(ctx, p)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 
 	"github.com/baton/baton/internal/ledger"
 )
@@ -21,6 +23,9 @@ type Cursor struct {
 // WriteCache is [Write], but does not wait for the disk. A power cut may undo the
 // latest transactions, each as a whole.
 func WriteCache(ctx context.Context, dir string, fn func(*Tx) error) error {
+	if lost(dir) { // it starts again
+		_ = os.Remove(filepath.Join(dir, witnessFile))
+	}
 	return write(ctx, dir, unhurried, fn)
 }
 

@@ -1,22 +1,85 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"io"
+	"maps"
+	"os"
 
 	"github.com/baton/baton/internal/ledger"
 )
 
 // This file reads rows straight from the pages of a database, for when SQLite cannot reach
 // them: one bad page hides all that its tree has below it, and a bad header hides everything.
-// See https://www.sqlite.org/fileformat.html, "B-tree Pages" and "Record Format".
+// See https://www.sqlite.org/fileformat.html, "B-tree Pages", "Record Format" and "The Write-Ahead Log".
 
 const (
 	pageSize  = 4096 // SQLite's default, with which every store is made
 	tableLeaf = 0x0d
 	// longestRow bounds what a damaged length can make baton allocate.
 	longestRow = 64 << 20
+	// largest bounds how far a damaged size can make it look.
+	largest = 64 << 30
 )
+
+// carveFiles carves the database at path, both as it is and as its WAL has changed it.
+func carveFiles(path string, take func(data []byte)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	carve(file, info.Size(), take)
+	wal, err := os.Open(path + "-wal")
+	if err != nil {
+		return nil // there need be none
+	}
+	defer func() { _ = wal.Close() }()
+	if o, size := overlaid(file, wal); size > 0 {
+		carve(o, min(size, largest), take)
+	}
+	return nil
+}
+
+// An overlay reads whole pages of a database, each from its WAL if that has it.
+type overlay struct {
+	file, wal io.ReaderAt
+	frames    map[int64]int64 // from a page's offset in the file to that in the WAL
+}
+
+// overlaid returns the database as of the WAL's last commit, and its size then, which is 0 if
+// there is none. It goes by the first frame's salt, and so does without the WAL's header.
+func overlaid(file, wal io.ReaderAt) (o overlay, size int64) {
+	const walHeader, frameHeader = 32, 24
+	o = overlay{file, wal, map[int64]int64{}}
+	open, header, salt := map[int64]int64{}, make([]byte, frameHeader), ""
+	for at := int64(walHeader); ; at += frameHeader + pageSize {
+		if _, err := wal.ReadAt(header, at); err != nil {
+			return o, size
+		}
+		if salt = cmp.Or(salt, string(header[8:16])); salt != string(header[8:16]) {
+			return o, size // the rest is from before the WAL last started again
+		}
+		open[(int64(binary.BigEndian.Uint32(header))-1)*pageSize] = at + frameHeader
+		if pages := binary.BigEndian.Uint32(header[4:]); pages > 0 { // it ends a transaction
+			maps.Copy(o.frames, open)
+			clear(open)
+			size = int64(pages) * pageSize
+		}
+	}
+}
+
+func (o overlay) ReadAt(page []byte, at int64) (int, error) {
+	if frame, ok := o.frames[at]; ok {
+		return o.wal.ReadAt(page, frame)
+	}
+	return o.file.ReadAt(page, at)
+}
 
 // carve calls take with the last column of each row whose first column is the hash of that.
 // Those are the events and the bodies, and damage cannot fake one.

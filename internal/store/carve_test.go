@@ -20,3 +20,15 @@ func FuzzCarve(f *testing.F) {
 		})
 	})
 }
+
+func FuzzOverlay(f *testing.F) {
+	commit := append(make([]byte, 32), 0, 0, 0, 2, 0, 0, 0, 2)
+	f.Add(append(commit, make([]byte, 16+pageSize)...))
+	f.Fuzz(func(t *testing.T, wal []byte) {
+		o, size := overlaid(bytes.NewReader(nil), bytes.NewReader(wal))
+		if (size > 0) != (len(o.frames) > 0) || len(o.frames) > len(wal)/pageSize+1 {
+			t.Errorf("%d bytes give %d frames, and a size of %d", len(wal), len(o.frames), size)
+		}
+		carve(o, min(size, 16*pageSize), func([]byte) {})
+	})
+}

@@ -42,6 +42,23 @@ func Check(ctx context.Context, dir string) (Report, error) {
 	return r, err
 }
 
+// Glance is the part of [Check] whose cost does not go with the store. It counts the events,
+// and reports whether the last that this clone wrote to each of its logs is among them.
+func Glance(ctx context.Context, dir string) (events int64, whole bool, err error) {
+	heads := readWitness(dir)
+	err = Read(ctx, dir, func(tx *Tx) (err error) {
+		events, err = tx.Arrivals()
+		whole = true
+		for _, h := range heads {
+			if whole && err == nil {
+				whole, err = one[bool](tx, `SELECT 1 FROM events WHERE hash = ?`, h.Hash)
+			}
+		}
+		return err
+	})
+	return events, whole, err
+}
+
 func (tx *Tx) checkEvents(r *Report, heads []ledger.Head) ([]ledger.Event, error) {
 	var events []ledger.Event
 	damaged := map[ledger.Hash]bool{}

@@ -28,6 +28,9 @@ type connection struct {
 }
 
 func connect(ctx context.Context, dir, uri string) (*connection, error) {
+	if lost(dir) {
+		return nil, ErrLost
+	}
 	db, err := sql.Open("sqlite", uri)
 	if err != nil {
 		return nil, err
@@ -108,6 +111,10 @@ func (c *connection) transact(ctx context.Context, write bool, fn func(*Tx) erro
 	c.witnessing.Go(tx.saveWitness)
 	if tx.erased {
 		return truncateWAL(ctx, c.conn)
+	}
+	if tx.durable && tx.grown {
+		// Closing does this too, but not while a hook holds the store. If it fails, the WAL has them safe.
+		_ = tx.exec(`PRAGMA wal_checkpoint(PASSIVE)`)
 	}
 	return nil
 }

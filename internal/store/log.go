@@ -131,6 +131,7 @@ func (tx *Tx) ownHead(private bool) (ledger.Head, error) {
 }
 
 func (tx *Tx) insert(e ledger.Event) error {
+	tx.grown = true
 	err := tx.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`, e.Hash, e.Log, e.Seq, e.Clock, filedUnder(e), string(e.Data))
 	if err != nil {
 		return err

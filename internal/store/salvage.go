@@ -16,7 +16,7 @@ import (
 // localTables are copied as far as they can be read. The logs' heads are not: each log may
 // have lost its end, so the clone starts new ones. Nor is what remotes have, so that the
 // next sync fetches everything, and with it what was lost.
-var localTables = []string{"signatures", "sessions", "steps", "watches", "worktrees", "runs", "proofs", "manifests", "leaves", "spooled"}
+var localTables = []string{"signatures", "sessions", "steps", "erased", "watches", "worktrees", "runs", "proofs", "manifests", "leaves", "spooled"}
 
 // Salvaged says what [Salvage] did.
 type Salvaged struct {
@@ -25,7 +25,7 @@ type Salvaged struct {
 	Partial  bool // some of the trail, or of what ran here, could not be read
 }
 
-// Salvage replaces a database that SQLite finds damaged with one that has every event and
+// Salvage replaces a database that is lost, or that SQLite finds damaged, with one that has every event and
 // body which can still be read from it, and keeps the original in a folder beside it.
 func Salvage(ctx context.Context, dir string) (s Salvaged, err error) {
 	if !Exists(dir) {
@@ -36,13 +36,17 @@ func Salvage(ctx context.Context, dir string) (s Salvaged, err error) {
 		return s, Explain(dir, err)
 	}
 	defer unlock()
-	old, err := sql.Open("sqlite", fileURI(ctx, dir, "mode=ro"))
+	uri, gone := fileURI(ctx, dir, "mode=ro"), lost(dir)
+	if gone {
+		uri = memory // in which no query finds its table
+	}
+	old, err := sql.Open("sqlite", uri)
 	if err != nil {
 		return s, err
 	}
 	defer func() { _ = old.Close() }()
 	var verdict string
-	if err := old.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); verdict == "ok" || err != nil && !isCorrupt(err) {
+	if err := old.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); verdict == "ok" && !gone || err != nil && !isCorrupt(err) {
 		return s, explain(dir, "read", err)
 	}
 	fresh := filepath.Join(dir, "salvage")
@@ -67,16 +71,10 @@ func (s *Salvaged) fill(tx *Tx, old *sql.DB, path string) error {
 			}
 		})
 	}
-	file, err := os.Open(path)
+	err := carveFiles(path, take)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	carve(file, info.Size(), take)
 
 	var events []ledger.Event
 	for _, data := range found {

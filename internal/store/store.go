@@ -45,7 +45,18 @@ var (
 // Exists reports whether anything was ever written to a store in dir.
 func Exists(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, databaseFile))
-	return !errors.Is(err, fs.ErrNotExist)
+	return !errors.Is(err, fs.ErrNotExist) || lost(dir)
+}
+
+// lost reports whether the database is gone or empty, though the witness says that it was
+// written. It must not pass for a new one, in which every effect would be new too. Nor must
+// SQLite open it, which would delete its WAL.
+func lost(dir string) bool {
+	empty := func() bool {
+		info, err := os.Stat(filepath.Join(dir, databaseFile))
+		return errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0
+	}
+	return empty() && len(readWitness(dir)) > 0 && empty() // a first write may have ended meanwhile
 }
 
 // Read calls fn with a consistent view of the store in dir. It needs no write
@@ -79,7 +90,10 @@ func Preview(ctx context.Context, dir string, fn func(*Tx) error) error {
 // Write calls fn in a transaction on the store in dir, which it creates if
 // need be. If it returns nil, all that fn did is durable; otherwise none is.
 func Write(ctx context.Context, dir string, fn func(*Tx) error) error {
-	return write(ctx, dir, "_pragma=synchronous(full)&_pragma=fullfsync(on)", fn)
+	return write(ctx, dir, "_pragma=synchronous(full)&_pragma=fullfsync(on)", func(tx *Tx) error {
+		tx.durable = true
+		return fn(tx)
+	})
 }
 
 // write takes the pragmas that say how far a commit waits for the disk.
@@ -106,7 +120,7 @@ func lock(ctx context.Context, dir string) (unlock func(), err error) {
 		return nil, err
 	}
 	unlock = func() { _ = turn.Close() }
-	if !Exists(dir) {
+	if _, err := os.Stat(filepath.Join(dir, databaseFile)); errors.Is(err, fs.ErrNotExist) {
 		// SQLite gives the WAL the mode of the database, so set that first.
 		if err := os.WriteFile(filepath.Join(dir, databaseFile), nil, 0o600); err != nil {
 			unlock()

@@ -99,7 +99,7 @@ func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
 	s.Cursors = nil // they are true only beside the steps that were read
 	return tx.exec(`INSERT INTO sessions (key, client, task, seen, data) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (key) DO UPDATE SET task = excluded.task, seen = max(seen, excluded.seen)`,
-		s.Key(), s.Client, task, at.UnixMilli(), encode(s))
+		s.Key(), s.Client, task, at.UnixMilli(), encode(s.Redacted()))
 }
 
 // SaveTrail stores a session with those of its steps that changed, and drops
@@ -108,7 +108,7 @@ func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
 func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int64, err error) {
 	n, err = one[int64](tx, `INSERT INTO sessions (key, client, seen, revision, data) VALUES (?, ?, ?, 1, ?)
 		ON CONFLICT (key) DO UPDATE SET seen = max(seen, excluded.seen), revision = revision + 1, data = excluded.data
-		WHERE revision = ? RETURNING n`, s.Key(), s.Client, max(0, s.Last.UnixMilli()), encode(s.Session), s.Revision)
+		WHERE revision = ? RETURNING n`, s.Key(), s.Client, max(0, s.Last.UnixMilli()), encode(s.Redacted()), s.Revision)
 	if err == nil && n == 0 {
 		err = ErrStale
 	}
@@ -262,8 +262,27 @@ func (tx *Tx) storedSteps(where string, args ...any) ([]StoredStep, error) {
 
 // EraseStep erases one step of session number n for good, and returns what is left.
 func (tx *Tx) EraseStep(n int64, s trail.Step) (trail.Step, error) {
-	s = trail.Step{Seq: s.Seq, Kind: trail.Erased, At: s.At, Ref: s.Ref}
+	if digest := digestOf(s); digest != "" {
+		if err := tx.exec(`INSERT OR IGNORE INTO erased VALUES (?)`, digest); err != nil {
+			return s, err
+		}
+	}
+	s = s.Erase()
 	return s, tx.rewriteStep(n, s)
+}
+
+// digestOf stands for what a step says, wherever it is. It is "" if that is nothing.
+func digestOf(s trail.Step) ledger.Hash {
+	if s.Text+s.Words() == "" {
+		return ""
+	}
+	return ledger.Sum([]byte(encode([]string{string(s.Kind), s.Text, s.Words()})))
+}
+
+// WasErased returns a test for a step that says just what an erased one did.
+func (tx *Tx) WasErased() (func(trail.Step) bool, error) {
+	digests, err := column[ledger.Hash](tx, `SELECT digest FROM erased`)
+	return func(s trail.Step) bool { return len(digests) > 0 && slices.Contains(digests, digestOf(s)) }, err
 }
 
 // EraseFromTrail erases every copy of texts from the trail, which may have seen

@@ -23,6 +23,8 @@ type Tx struct {
 
 	witness witness // read at the first append, and saved after the commit
 	erased  bool    // text was erased, so the WAL must be truncated
+	// If both hold, the commit is followed by moving the new events into the database's own file.
+	durable, grown bool
 }
 
 // Once calls fn unless a call with the same id has succeeded before. If fn fails,

@@ -268,6 +268,19 @@ func (r *Recorder) KeepErased(before []Step) {
 	}
 }
 
+// EraseCopies erases those of the changed steps for which wasErased holds. A transcript may
+// have the words again at another place, or be rewritten, or be copied for a new session.
+func (r *Recorder) EraseCopies(wasErased func(Step) bool) {
+	for i := range r.changed {
+		if wasErased(r.steps[i]) {
+			r.steps[i] = r.steps[i].Erase()
+		}
+	}
+}
+
+// Erase returns what is left of s once it is redacted.
+func (s Step) Erase() Step { return Step{Seq: s.Seq, Kind: Erased, At: s.At, Ref: s.Ref} }
+
 // upTo returns how many of steps, which are in order, have a Seq of at most seq.
 func upTo(steps []Step, seq int) int {
 	return sort.Search(len(steps), func(i int) bool { return steps[i].Seq > seq })

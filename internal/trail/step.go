@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/shell"
 )
 
@@ -156,6 +157,12 @@ type Session struct {
 
 // Key names the session among all clients' sessions.
 func (s Session) Key() string { return s.Client + ":" + s.ID }
+
+// Redacted returns s without secrets in its names. Its id and paths must stay, to find it by.
+func (s Session) Redacted() Session {
+	s.Branch, s.Model = secret.Redact(s.Branch), secret.Redact(s.Model)
+	return s
+}
 
 // A Cursor is where the reading of a file stopped.
 type Cursor struct {

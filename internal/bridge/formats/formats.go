@@ -33,6 +33,17 @@ func Import(asked string) (name string, known bool) {
 	return name, Named(name).Read != nil
 }
 
+// Readable returns the names of those that can be imported, baton's own first.
+func Readable() []string {
+	list := []string{"envelope", "bundle", "entries"}
+	for _, f := range All() {
+		if f.Read != nil {
+			list = append(list, f.Name)
+		}
+	}
+	return list
+}
+
 // Writable returns the names of those that can be exported.
 func Writable() (list []string) {
 	for _, f := range All() {
