@@ -94,10 +94,10 @@ vet:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=amd64 go vet -trimpath ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -trimpath ./...
 
-# Whole processes, for docs/performance.md. The first run takes half an hour to make its ledgers, in bin/bench/.
+# Whole processes, for docs/performance.md. The first run takes half an hour and 5 GB to make its ledgers, in bin/bench/.
 SPEED = $(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_BENCH_DIR="$(BIN)/bench" go test ./e2e/speed -run '^$$' -timeout 2h
 bench: build $(MODULES) | node
-	$(SPEED) -bench 'Ledger|Claims' -benchtime 51x
+	$(SPEED) -bench 'Ledger|Claims' -benchtime 101x
 	$(SPEED) -bench 'Pass|Peer' -benchtime 5x
 
 # The run that docs/benchmark.md gives. SESSIONS=FOLDER adds labelled sessions to it.
