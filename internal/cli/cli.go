@@ -72,7 +72,11 @@ func Main(args []string) int {
 	case special:
 		status = e.status
 	case !a.started:
-		status, err = exitUsage, fmt.Errorf("%s; see %s --help", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+		fault, alike, _ := strings.Cut(err.Error(), "\n\nDid you mean this?\n") // as cobra words it
+		if alike != "" {
+			fault += ", but there is " + strings.Join(strings.Fields(alike), " or ")
+		}
+		status, err = exitUsage, fmt.Errorf("%s; see %s --help", fault, cmd.CommandPath())
 	case errors.Is(err, ops.ErrInvalid):
 		status = exitUsage
 	case errors.Is(err, ops.ErrRefused):

@@ -1,5 +1,5 @@
 // Package hook answers the hooks of agents' clients: a thin front end over package
-// baton. Whatever happens, it answers in time and lets the agent go on.
+// ops. Whatever happens, it answers in time and lets the agent go on.
 package hook
 
 import (

@@ -113,7 +113,7 @@ func (l *Ledger) checkLedger(ctx context.Context, d *Diagnosis) {
 		return err
 	})
 	if _, err := signer.Load(l.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		d.add("ledger", "problem", "delete that file, and baton makes a new key", "%v", err)
+		d.add("ledger", "problem", "do as that says; teammates who check your envelopes then need the new one, from baton key", "%v", err)
 	}
 	if waiting := l.waiting(ctx); len(waiting) > 0 {
 		d.add("ledger", "warning", "run baton log outside the sandbox", "the spool holds %s", text.Count(len(waiting), "write"))
