@@ -121,7 +121,7 @@ func (x *export) validate() error {
 	x.Export.Format = cmp.Or(map[string]string{"markdown": "md", "yml": "yaml", "bundle": "yaml"}[format], format)
 	switch {
 	case !slices.Contains([]string{"envelope", "md", "yaml", "prompt"}, x.Export.Format):
-		return ledger.Invalidf("unknown format %q; use one of: envelope, md, yaml, prompt, decisions, %s", format, strings.Join(formats.Writable(), ", "))
+		return ledger.Invalidf("unknown format %q; use one of: %s", format, strings.Join(ExportFormats(), ", "))
 	case x.Patch && x.Export.Format != "envelope":
 		return ledger.Invalidf("only an envelope carries a patch; drop --patch or --format")
 	case strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "":

@@ -176,19 +176,15 @@ func unwrap(args []string) []string {
 
 // oneOf reports whether word is among the space-separated words of list.
 func oneOf(word, list string) bool {
-	if word == "" || strings.ContainsAny(word, " \t\n") {
+	if !strings.Contains(list, word) { // most are not, and this is quicker
 		return false
 	}
-	for from := 0; ; from++ {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			return false
-		}
-		from += i
-		if end := from + len(word); (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+	for w := range strings.FieldsSeq(list) {
+		if w == word {
 			return true
 		}
 	}
+	return false
 }
 
 func (c call) name() string { return path.Base(c.args[0]) }

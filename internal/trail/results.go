@@ -77,7 +77,7 @@ func readResults(steps []Step, scripts scripts, root string) Results {
 		r.file(run, turn)
 	}
 	r.InFlight = slices.DeleteFunc(r.InFlight, func(s Step) bool {
-		script := shell.Parse(s.Text, s.Dir)
+		script := scripts.of(s)
 		return s.Kind == Command && (script.OnlyLooks() || len(script.Acts()) > 0) // an act is listed as one
 	})
 	return r

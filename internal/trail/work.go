@@ -63,7 +63,7 @@ func readWork(steps []Step, scripts scripts, root string) Work {
 		case s.Kind == Todos && s.Outcome != Failed:
 			lists.apply(s)
 		case s.Kind == Command && s.tookEffect():
-			w.command(s, root)
+			w.command(s, scripts, root)
 		}
 		w.act(s, scripts)
 		for _, f := range s.Files {
@@ -88,12 +88,11 @@ func lastAgentSession(steps []Step) *Session {
 	return nil
 }
 
-func (w *Work) command(s Step, root string) {
+func (w *Work) command(s Step, scripts scripts, root string) {
 	if !strings.Contains(s.Text, "commit") {
 		return
 	}
-	script := shell.Parse(s.Text, s.Dir)
-	dir, commits := script.Runs("git", "commit")
+	dir, commits := scripts.of(s).Runs("git", "commit")
 	if _, inside := s.relative(root, dir); commits && inside {
 		commit := Commit{Command: s.Text}
 		if m := commitLine().FindStringSubmatch(s.Output); m != nil {

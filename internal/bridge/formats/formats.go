@@ -24,13 +24,10 @@ func Named(name string) bridge.Format {
 // Import returns the name of the format that a user asks to import, which may be one of
 // baton's own, or "" for whichever the content shows.
 func Import(asked string) (name string, known bool) {
-	switch name = strings.ToLower(asked); name {
-	case "yaml", "json":
-		return "bundle", true
-	case "", "envelope", "bundle", "entries":
-		return name, true
+	if name = strings.ToLower(asked); name == "yaml" || name == "json" {
+		name = "bundle"
 	}
-	return name, Named(name).Read != nil
+	return name, name == "" || slices.Contains(Readable(), name)
 }
 
 // Readable returns the names of those that can be imported, baton's own first.
