@@ -28,6 +28,7 @@ linters:
             - "**/internal/ledger/**"
             - "**/internal/brief/**"
             - "**/internal/trail/**"
+            - "**/internal/infer/**"
             - "**/internal/secret/**"
             - "**/internal/shell/**"
             - "**/internal/text/**"
@@ -109,6 +110,7 @@ linters:
             - { pkg: github.com/baton/baton/internal/ledger, desc: front ends go through package ops }
             - { pkg: github.com/baton/baton/internal/trail, desc: front ends go through package ops }
             - { pkg: github.com/baton/baton/internal/brief, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/infer, desc: front ends go through package ops }
             - { pkg: github.com/baton/baton/internal/agent, desc: front ends go through package ops }
             - { pkg: github.com/baton/baton/internal/worktree, desc: front ends go through package ops }
             - { pkg: github.com/baton/baton/internal/receipt, desc: front ends go through package ops }
@@ -138,7 +140,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: internal/(ledger|brief|trail|secret|shell|text|words)/
+        path-except: internal/(ledger|brief|infer|trail|secret|shell|text|words)/
 
 formatters:
   enable:

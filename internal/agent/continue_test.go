@@ -14,6 +14,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -27,8 +28,8 @@ func checkNudge(t *testing.T, r agent.Reading) {
 	for i := range steps {
 		steps[i].Session = r.Session
 	}
-	d := trail.Summarize(steps, project)
-	if len(d.Requests) != 1 || d.Requests[0].Progress != trail.Answered || d.Unfinished || d.Commands != 1 ||
+	d := infer.From(steps, project)
+	if len(d.Requests) != 1 || d.Requests[0].Progress != infer.Answered || d.Unfinished || d.Commands != 1 ||
 		len(d.Replies) != 1 || d.Replies[0].Text != "Fixed." || d.Replies[0].Interim {
 		t.Errorf("after a nudge: %+v", steps)
 	}

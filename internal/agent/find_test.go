@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -46,7 +47,7 @@ func TestEveryClientIsFound(t *testing.T) {
 		if i < 0 || found[i].ID != ids[c.Name] || time.Since(found[i].Last) > time.Hour {
 			t.Fatalf("%s: found %+v", c.Name, found)
 		}
-		if stop := trail.Talk(found[i].Steps).Stop; stop == nil || stop.Outcome != trail.Limit {
+		if stop := infer.Talk(found[i].Steps).Stop; stop == nil || stop.Outcome != trail.Limit {
 			t.Errorf("%s: a glimpse misses the limit: %+v", c.Name, found[i].Steps)
 		}
 		for _, query := range [][2]string{{c.Name, ids[c.Name]}, {"", ids[c.Name][:10]}} {
@@ -95,7 +96,7 @@ func TestBriefsAreLinkedAndNeverSwallowed(t *testing.T) {
 		var got []string
 		for _, s := range read(t, path).Steps() {
 			if s.Kind == trail.Marker {
-				s.Text = s.ID + " " + trail.QuotedIn(s.Text)
+				s.Text = s.ID + " " + infer.QuotedIn(s.Text)
 			}
 			if s.Kind != trail.Void {
 				got = append(got, string(s.Kind)+" "+s.Text)

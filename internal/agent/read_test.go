@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/jsonl"
 	"github.com/baton/baton/internal/trail"
 )
@@ -42,7 +43,7 @@ func facts(r agent.Reading) string {
 	for i := range steps {
 		steps[i].Session = r.Session
 	}
-	d := trail.Summarize(steps, project)
+	d := infer.From(steps, project)
 	var lines []string
 	fact := func(parts ...string) {
 		lines = append(lines, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " | "))

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 // actions lists what was done to the world outside: the recorded effects, and
@@ -60,7 +60,7 @@ func (w writer) effect(e Effect, n int) string {
 	return fmt.Sprintf("- IN DOUBT %s: started, outcome unknown. Do not repeat it; find out, then `baton effect resolve`. %s", what, notes)
 }
 
-func acted(act trail.Act, n int) string {
+func acted(act infer.Act, n int) string {
 	what := code(act.What, n)
 	if act.URL != "" {
 		what += ": PR #" + act.URL[strings.LastIndexByte(act.URL, '/')+1:] + " " + code(act.URL, 200)

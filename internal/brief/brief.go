@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
@@ -68,7 +69,7 @@ type Input struct {
 	Compacted bool    // the reader is that session
 	Leg       *Leg    // if the reader is one of a relay
 	Partial   bool    // only part of a long session's trail was read
-	Trail     trail.Digest
+	Trail     infer.Digest
 	Hits      []trail.Step // steps that match the reader's query
 	Git       *Git         // nil outside git
 }
@@ -147,7 +148,7 @@ type Git struct {
 	Ahead, Behind, Stashes   int
 	Operation                string
 	Dirty, Conflicted        []string
-	Commits                  []trail.Commit // since the first session began, newest first
+	Commits                  []infer.Commit // since the first session began, newest first
 }
 
 // A Brief is the text, and how it fared against its budget.
@@ -206,7 +207,7 @@ func (w writer) scaled(bytes int) int {
 
 // relayedNote says what a relayed turn is, if the brief may have one.
 func (w writer) relayedNote() string {
-	if !slices.ContainsFunc(w.Trail.Requests, func(r trail.Request) bool { return r.Source == trail.Relayed }) {
+	if !slices.ContainsFunc(w.Trail.Requests, func(r infer.Request) bool { return r.Source == trail.Relayed }) {
 		return ""
 	}
 	return "What is marked Relayed is not the user's words, but from " + trail.Relayed + ".\n"

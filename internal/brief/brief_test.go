@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/trail"
 )
@@ -32,13 +33,13 @@ func input(entries ...brief.Entry) brief.Input {
 }
 
 // talk returns the digest of turns that were each answered.
-func talk(turns ...string) trail.Digest {
+func talk(turns ...string) infer.Digest {
 	var steps []trail.Step
 	session := &trail.Session{}
 	for _, turn := range turns {
 		steps = append(steps, trail.Step{Kind: trail.Turn, Text: turn, Session: session}, trail.Step{Kind: trail.Reply, Text: "Done.", Session: session})
 	}
-	return trail.Summarize(steps, "")
+	return infer.From(steps, "")
 }
 
 // busy returns an input with n entries of each kind that can be cut, and n turns.
@@ -175,9 +176,9 @@ func withText(s string) string {
 	}
 	step := trail.Step{Text: s, Output: s, Outcome: trail.Failed}
 	in.Title, in.Budget, in.Git = s, brief.Unlimited, &brief.Git{Branch: s, Dirty: []string{s}}
-	in.Trail.Requests = []trail.Request{{Step: trail.Step{Text: s, Source: "the parent agent"}, Context: s, Progress: trail.Open}}
+	in.Trail.Requests = []infer.Request{{Step: trail.Step{Text: s, Source: "the parent agent"}, Context: s, Progress: infer.Open}}
 	in.Trail.Replies, in.Trail.Subagents, in.Trail.Plan, in.Trail.Waiting = []trail.Step{step}, []trail.Step{step}, &step, s
-	in.Trail.Failing, in.Trail.Todos = []trail.Run{{Step: step, Line: s}}, []trail.OpenTodo{{Todo: trail.Todo{Text: s}}}
+	in.Trail.Failing, in.Trail.Todos = []infer.Run{{Step: step, Line: s}}, []infer.OpenTodo{{Todo: trail.Todo{Text: s}}}
 	return brief.Write(in).Text
 }
 
@@ -218,7 +219,7 @@ func TestASmallBudgetStillSaysWhatFailsAndWhatIsInDoubt(t *testing.T) {
 			trail.Step{Kind: trail.Reply, Text: "Done.", Session: session})
 	}
 	in := input()
-	in.Budget, in.Trail = 300, trail.Summarize(append(steps,
+	in.Budget, in.Trail = 300, infer.From(append(steps,
 		trail.Step{Kind: trail.Command, Text: "go test ./cart", Outcome: trail.Failed, Exit: 1, Session: session},
 		trail.Step{Kind: trail.Command, Text: "go test ./menu", Outcome: trail.OK, Session: session},
 		trail.Step{Kind: trail.Command, Text: "git push origin main", Session: session}), "")
@@ -233,7 +234,7 @@ func TestTurnsOutlastHopsThatOnlyTheTextMakes(t *testing.T) {
 	in := input()
 	in.Trail = talk("speed up the menu", "prices are in cents\n"+strings.Repeat("and so is each fee. ", 90)+"\nthe kitchen owns tickets/", "show three columns", "make that two")
 	for range 5 {
-		in.Trail = trail.Summarize([]trail.Step{
+		in.Trail = infer.From([]trail.Step{
 			{Kind: trail.Marker, Text: brief.Write(in).Text, Session: session}, {Kind: trail.Reply, Text: "Done.", Session: session},
 		}, "")
 	}

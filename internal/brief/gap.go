@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 // Gaps is what a waking session should know that nobody wrote down.
@@ -16,7 +16,7 @@ type Gaps struct {
 	Unclean []Unclean
 	// Commits and Edits were made after Since, when the last known session was active.
 	Since   time.Time
-	Commits []trail.Commit
+	Commits []infer.Commit
 	Edits   []string
 }
 
@@ -26,7 +26,7 @@ func (g Gaps) count() int { return len(g.Unclean) + min(len(g.Commits)+len(g.Edi
 type Unclean struct {
 	Title, Task string
 	Last        time.Time
-	Trail       trail.Digest
+	Trail       infer.Digest
 }
 
 func (w writer) gaps() []*item {
@@ -77,14 +77,14 @@ func (w writer) unclean(u Unclean, n int) string {
 
 // userWords quotes the last request, and before it as many of the first one and
 // the firm ones as fit in about n bytes.
-func userWords(requests []trail.Request, n int) string {
+func userWords(requests []infer.Request, n int) string {
 	var quotes []string
 	for i, r := range slices.Backward(requests) {
 		if i > 0 && i < len(requests)-40 { // a hook's time is short
 			continue
 		}
-		said := shorten(trail.Passages(r.Text), max(n/2, 200), 0)
-		if r.ByAPerson() && (len(quotes) == 0 || (i == 0 || trail.SoundsFirm(said)) && len(said) <= n) {
+		said := shorten(infer.Passages(r.Text), max(n/2, 200), 0)
+		if r.ByAPerson() && (len(quotes) == 0 || (i == 0 || infer.SoundsFirm(said)) && len(said) <= n) {
 			quotes, n = append(quotes, quoted(said)), n-len(said)
 		}
 	}

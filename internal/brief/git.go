@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 func (w writer) git() []*item {
@@ -66,7 +66,7 @@ func (w writer) checkout() string {
 // commits parts the session's commits from others. Git is the witness where it
 // can be asked, since a commit that the trail saw may have been rewritten.
 func (w writer) commits() (mine, others []string) {
-	line := func(c trail.Commit) string { return fmt.Sprintf("%.7s %s", c.Hash, quoted(text.Head(c.Subject, 70))) }
+	line := func(c infer.Commit) string { return fmt.Sprintf("%.7s %s", c.Hash, quoted(text.Head(c.Subject, 70))) }
 	if w.Git == nil || !w.Source.here() {
 		for _, c := range slices.Backward(w.Trail.Commits) {
 			if c.Hash != "" {
@@ -76,7 +76,7 @@ func (w writer) commits() (mine, others []string) {
 		return mine, nil
 	}
 	for _, c := range w.Git.Commits {
-		if slices.ContainsFunc(w.Trail.Commits, func(seen trail.Commit) bool {
+		if slices.ContainsFunc(w.Trail.Commits, func(seen infer.Commit) bool {
 			return seen.Hash != "" && strings.HasPrefix(c.Hash, seen.Hash) || c.Subject != "" && strings.Contains(seen.Command, c.Subject)
 		}) {
 			mine = append(mine, line(c))

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/trail"
 	"github.com/baton/baton/internal/trail/trailtest"
 )
 
@@ -64,11 +64,11 @@ func TestGoldenBriefs(t *testing.T) {
 		},
 		"resumed": func(in *brief.Input) {
 			since := trailtest.New().User("document the cursor").Edit("README.md").Answer("The README has a section on paging.")
-			in.Audience, in.Trail = brief.Resumed, trail.Summarize(since.Steps(), trailtest.Root)
+			in.Audience, in.Trail = brief.Resumed, infer.From(since.Steps(), trailtest.Root)
 			in.Git.Dirty = append(in.Git.Dirty, "README.md")
 		},
 		"fresh": func(in *brief.Input) {
-			in.Audience, in.Title, in.Source, in.Trail = brief.Fresh, "shop", nil, trail.Digest{}
+			in.Audience, in.Title, in.Source, in.Trail = brief.Fresh, "shop", nil, infer.Digest{}
 			in.Git.Commits = nil
 			in.Entries = []brief.Entry{entry(ledger.Constraint, "No new services")}
 			in.Tasks = []brief.Task{{Name: "slow-orders", Goal: "Order history under 50 ms"}}
@@ -76,11 +76,11 @@ func TestGoldenBriefs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := input()
-			in.Trail = trail.Summarize(slowOrders().Steps(), trailtest.Root)
+			in.Trail = infer.From(slowOrders().Steps(), trailtest.Root)
 			in.Git = &brief.Git{
 				Branch: "main", Commit: "1a2b3c4d", Upstream: "origin/main",
 				Dirty:   []string{"api/orders.go", "orders/history.go"},
-				Commits: []trail.Commit{{Hash: "1a2b3c4d", Subject: "Round the invoice total once"}},
+				Commits: []infer.Commit{{Hash: "1a2b3c4d", Subject: "Round the invoice total once"}},
 			}
 			adjust(&in)
 			golden(t, name, brief.Write(in).Text)

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 // A Notice is a few entries that a session is told of while it works. Unlike a
@@ -18,7 +18,7 @@ type Notice struct {
 	Entries []Entry // withdrawn ones are shown as such
 	Effects []Effect
 	// Requests is the talk of which the user's firm words are quoted.
-	Requests []trail.Request
+	Requests []infer.Request
 	More     bool // there are entries beyond those given
 	Limit    int  // in bytes; what does not fit is counted
 }

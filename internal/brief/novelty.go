@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 // When not all turns fit, and no word marks a rule, what is left to go by is that
@@ -42,9 +42,9 @@ func (v vocabulary) novelty(sentence string) float64 {
 	}
 	sum /= float64(len(words) + 3)
 	switch {
-	case trail.SoundsFirm(sentence):
+	case infer.SoundsFirm(sentence):
 		return sum + 0.25
-	case trail.SoundsLikeRule(sentence):
+	case infer.SoundsLikeRule(sentence):
 		return sum + 0.1
 	}
 	return sum
@@ -63,7 +63,7 @@ func (v vocabulary) core(r request, n int) (string, float64) {
 	kept, top, room := make([]string, len(sentences)), slices.Index(scores, best), 400
 	for i, s := range slices.Backward(sentences) {
 		switch {
-		case trail.SoundsFirm(s) && len(s) <= room, i == top && len(s) <= n+n/4:
+		case infer.SoundsFirm(s) && len(s) <= room, i == top && len(s) <= n+n/4:
 			kept[i], room = s, room-len(s)
 		case i == top:
 			kept[i] = text.Ends(s, n) + " "

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
@@ -113,7 +114,7 @@ const all = 1 << 30
 
 // shorten returns a turn with its typed words in about typed bytes, and each
 // pasted passage in about pasted bytes. Every cut is marked.
-func shorten(passages []trail.Passage, typed, pasted int) string {
+func shorten(passages []infer.Passage, typed, pasted int) string {
 	if len(passages) == 1 && !passages[0].Pasted && len(passages[0].Text) <= typed {
 		return passages[0].Text
 	}
@@ -170,19 +171,19 @@ func keep(sentences []string, n int) []string {
 	if len(sentences) == 0 || len(strings.Join(sentences, "")) <= n+n/4 {
 		return sentences
 	}
-	if take(0, n); trail.SoundsFirm(sentences[0]) {
+	if take(0, n); infer.SoundsFirm(sentences[0]) {
 		take(0, 400)
 	}
 	if kept[0] == "" {
 		kept[0], used = text.Ends(sentences[0], n)+" ", n
 	}
 	for i, s := range slices.Backward(sentences) {
-		if trail.SoundsFirm(s) {
+		if infer.SoundsFirm(s) {
 			take(i, max(2*n, 400))
 		}
 	}
 	for i, s := range slices.Backward(sentences) {
-		if trail.SoundsLikeRule(s) {
+		if infer.SoundsLikeRule(s) {
 			take(i, 2*n)
 		}
 	}

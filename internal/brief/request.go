@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
@@ -12,9 +13,9 @@ import (
 
 // A request is a turn with its number among all turns.
 type request struct {
-	trail.Request
+	infer.Request
 	n        int
-	passages []trail.Passage
+	passages []infer.Passage
 }
 
 // requests divides the turns, so that each is quoted once: the one from which
@@ -22,19 +23,19 @@ type request struct {
 func (w writer) requests() (goal *request, open, history []request) {
 	const mostOpen = 5
 	for i, r := range w.Trail.Requests {
-		history = append(history, request{r, i + 1, trail.Passages(r.Text)})
+		history = append(history, request{r, i + 1, infer.Passages(r.Text)})
 	}
 	start := len(history)
-	for start > 0 && history[start-1].Progress == trail.Open && len(history)-start < mostOpen {
+	for start > 0 && history[start-1].Progress == infer.Open && len(history)-start < mostOpen {
 		start--
 	}
-	if start == len(history) && start > 0 && history[start-1].Progress == trail.Cut {
+	if start == len(history) && start > 0 && history[start-1].Progress == infer.Cut {
 		start--
 	}
 	history, open = history[:start], history[start:]
 
 	if w.Audience == Successor && !w.has(ledger.Goal) {
-		if i := slices.IndexFunc(history, func(r request) bool { return trail.Substantial(r.Text) }); i >= 0 {
+		if i := slices.IndexFunc(history, func(r request) bool { return infer.Substantial(r.Text) }); i >= 0 {
 			first := history[i]
 			goal, history = &first, slices.Delete(slices.Clone(history), i, i+1)
 		}
@@ -44,9 +45,9 @@ func (w writer) requests() (goal *request, open, history []request) {
 
 func (r request) state() string {
 	switch r.Progress {
-	case trail.Open:
+	case infer.Open:
 		return "not answered"
-	case trail.Stopped:
+	case infer.Stopped:
 		return "cut short by a limit or an error, so perhaps unfinished"
 	}
 	return string(r.Progress)
@@ -77,12 +78,12 @@ func (r request) quote(prefix, said, context string) string {
 	case trail.ImportedUser:
 		out = prefix + "Imported, as the sender's user: " + quoted(said)
 	case trail.Relayed:
-		out = prefix + trail.RelayedLead + quoted(strings.ReplaceAll(strings.TrimSpace(said), "\n", trail.RelayedBreak))
+		out = prefix + infer.RelayedLead + quoted(strings.ReplaceAll(strings.TrimSpace(said), "\n", infer.RelayedBreak))
 	default:
 		out = fmt.Sprintf("%sNot the user's words, but from %s: %s", prefix, r.Source, quoted(said))
 	}
 	if context != "" {
-		out += "\n" + strings.Repeat(" ", len(prefix)) + trail.ReplyLead + quoted(text.Ends(context, 320)) + ")"
+		out += "\n" + strings.Repeat(" ", len(prefix)) + infer.ReplyLead + quoted(text.Ends(context, 320)) + ")"
 	}
 	return out
 }
@@ -115,7 +116,7 @@ func (w writer) goal(inferred *request, open []request) []*item {
 }
 
 func openTitle(open []request) string {
-	if len(open) > 0 && open[0].Progress == trail.Cut {
+	if len(open) > 0 && open[0].Progress == infer.Cut {
 		return "Last request, which the user interrupted"
 	}
 	return "Open request"
@@ -160,7 +161,7 @@ func (w writer) history(history []request) []*item {
 	vocabulary := newVocabulary(history)
 	for i, r := range history {
 		prefix, note := fmt.Sprintf("%d. ", r.n), ""
-		if r.Progress != trail.Answered {
+		if r.Progress != infer.Answered {
 			note = "\n" + strings.Repeat(" ", len(prefix)) + "(" + r.state() + ")"
 		}
 		words := func(typed, pasted int) string { return r.words(prefix, typed, pasted, r.Context) + note }
@@ -185,13 +186,13 @@ func (w writer) history(history []request) []*item {
 		switch {
 		case !typed && last:
 			forms = []form{{essential, words(0, 160)}}
-		case !typed, trail.IsGoAhead(r.Text) && r.Context == "":
+		case !typed, infer.IsGoAhead(r.Text) && r.Context == "":
 			forms = []form{{extra, words(all, 120)}}
 		case last && !w.terse():
 			forms = []form{{essential, words(600, 160)}, {useful, words(2000, 160)}, {whole, words(all, 160)}}
 		}
 		// An old log is noise, but what was pasted may be a specification.
-		if last || slices.ContainsFunc(r.passages, trail.Passage.HoldsRule) {
+		if last || slices.ContainsFunc(r.passages, infer.Passage.HoldsRule) {
 			forms = append(forms, form{extra, words(all, 500)}, form{extra, words(all, 1500)})
 		}
 		it := newItem("user turn", append(forms, form{lavish, words(all, 500)}, form{lavish, words(all, all)})...)
@@ -237,14 +238,14 @@ func (w writer) inferNext(open []request) string {
 	}
 	stopped := -1
 	for i, r := range w.Trail.Requests {
-		if r.Progress == trail.Stopped && i >= len(w.Trail.Requests)-3 {
+		if r.Progress == infer.Stopped && i >= len(w.Trail.Requests)-3 {
 			stopped = i
 		}
 	}
 	switch {
 	case w.Leg != nil:
 		return "Make one more of the checks pass."
-	case len(open) > 0 && open[0].Progress == trail.Cut:
+	case len(open) > 0 && open[0].Progress == infer.Cut:
 		return "Inferred: ask the user before you take up the interrupted request."
 	case len(open) > 0 && todo != "" && !w.terse():
 		return "Inferred: finish the open request. The agent's list goes on with " + todo

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
@@ -39,7 +40,7 @@ func Revise(original, edited, title, id string) Revision {
 			r.Added += line + "\n"
 		}
 	}
-	r.Deleted = trail.QuotedIn(strings.Join(gone, "\n"))
+	r.Deleted = infer.QuotedIn(strings.Join(gone, "\n"))
 	return r
 }
 

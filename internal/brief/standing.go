@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
@@ -69,7 +70,7 @@ func call(s trail.Step) string {
 	return code(s.Text, 160)
 }
 
-func command(run trail.Run) string {
+func command(run infer.Run) string {
 	s := code(run.Line, 160)
 	if run.Where != "" {
 		s += " in " + code(run.Where, 80)
@@ -77,7 +78,7 @@ func command(run trail.Run) string {
 	return s
 }
 
-func (w writer) failure(run trail.Run, n int) string {
+func (w writer) failure(run infer.Run, n int) string {
 	line := "- FAILING " + command(run)
 	if run.Doubtful() {
 		line = "- Failed earlier, and may be mended: " + command(run)
@@ -93,7 +94,7 @@ func (w writer) failure(run trail.Run, n int) string {
 	return line + w.ifLastTest(run)
 }
 
-func observed(run trail.Run) string {
+func observed(run infer.Run) string {
 	notes := []string{"observed"}
 	if run.Source != "" {
 		notes = append(notes, run.Source)
@@ -124,12 +125,12 @@ func (w writer) tested() string {
 	}
 }
 
-func (w writer) isLastTest(run trail.Run) bool {
+func (w writer) isLastTest(run infer.Run) bool {
 	return w.Trail.LastTest != nil && w.Trail.LastTest.Ref == run.Ref && w.Trail.LastTest.Text == run.Text
 }
 
 // ifLastTest says of the last test run whether it came after the last edit.
-func (w writer) ifLastTest(run trail.Run) string {
+func (w writer) ifLastTest(run infer.Run) string {
 	switch {
 	case !w.isLastTest(run):
 		return ""

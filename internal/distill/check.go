@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
@@ -65,7 +66,7 @@ func (c Chunk) Check(it Item) (Proposal, error) {
 			fault = errors.New("its quote is too short to mean anything")
 		case e.Kind == ledger.Constraint && !p.ByUser():
 			fault = errors.New("a constraint must quote the user")
-		case e.Kind == ledger.Constraint && !trail.Quotes([]trail.Step{p.Step}, quote):
+		case e.Kind == ledger.Constraint && !infer.Quotes([]trail.Step{p.Step}, quote):
 			fault = errors.New("the user's sentence does not say what its quote does")
 		default:
 			if e.Quote = withLeadIn(p, e.Quote); e.Kind == ledger.Constraint {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
@@ -36,7 +37,7 @@ const MinChunk = 4000
 // Pieces returns what is worth a model's reading.
 func Pieces(steps []trail.Step) []Piece {
 	var pieces []Piece
-	for _, s := range trail.Kept(steps) {
+	for _, s := range infer.Kept(steps) {
 		for i, part := range split(wordsOf(s)) {
 			pieces = append(pieces, Piece{Step: s, Part: i, Text: part})
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/trail"
 )
@@ -54,7 +55,7 @@ func NewTrail(lineage []trail.Step, root string) *Trail {
 			client = s.Session.Client
 		}
 	}
-	return newTrail(client, trail.Essential(lineage, root))
+	return newTrail(client, infer.Essential(lineage, root))
 }
 
 // WholeTrail is [NewTrail] for the steps of one session, with none left out.

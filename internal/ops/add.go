@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/trail"
 )
@@ -224,5 +225,5 @@ func (o *op) userSaid(task ledger.Hash, text string) (bool, error) {
 		origins = append(origins, trail.Origin{Session: s.Key()})
 	}
 	steps, err := trail.Lineage(archive{o}, origins...)
-	return trail.Quotes(steps, text), err
+	return infer.Quotes(steps, text), err
 }

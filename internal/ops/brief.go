@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
@@ -152,7 +153,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	git := o.askGit(&background, b)
-	digest := sync.OnceValue(func() trail.Digest { return trail.Summarize(b.steps, filepath.ToSlash(o.tree.Root)) })
+	digest := sync.OnceValue(func() infer.Digest { return infer.From(b.steps, filepath.ToSlash(o.tree.Root)) })
 	background.Go(func() { digest() })
 	in := brief.Input{
 		Audience: b.audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: o.now,

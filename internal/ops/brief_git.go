@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/trail"
 	"github.com/baton/baton/internal/worktree"
 )
 
@@ -17,7 +17,7 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 		return func() *brief.Git { return nil }
 	}
 	status := sync.OnceValues(func() (worktree.Status, error) { return o.tree.Status(o.ctx) })
-	commits := sync.OnceValues(func() ([]trail.Commit, error) {
+	commits := sync.OnceValues(func() ([]infer.Commit, error) {
 		if len(b.steps) == 0 {
 			return nil, nil
 		}
@@ -32,7 +32,7 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 	}
 	return func() *brief.Git {
 		s, err := status()
-		var made []trail.Commit
+		var made []infer.Commit
 		if err == nil {
 			made, err = commits()
 		}
@@ -47,10 +47,10 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 	}
 }
 
-func (o *op) commitsSince(t time.Time) (list []trail.Commit, err error) {
+func (o *op) commitsSince(t time.Time) (list []infer.Commit, err error) {
 	commits, err := o.tree.CommitsSince(o.ctx, t)
 	for _, c := range commits {
-		list = append(list, trail.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
+		list = append(list, infer.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
 	}
 	return list, err
 }

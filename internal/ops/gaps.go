@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/secret"
 	"github.com/baton/baton/internal/store"
@@ -61,7 +62,7 @@ func (a *attendance) addStored(o *op) error {
 	return err
 }
 
-func endedUncleanly(d trail.Dialogue) bool {
+func endedUncleanly(d infer.Dialogue) bool {
 	return d.Unfinished && d.Stop == nil || d.Stop != nil && d.Stop.Outcome != trail.Interrupted
 }
 
@@ -70,7 +71,7 @@ func endedUncleanly(d trail.Dialogue) bool {
 func (o *op) adopt(s *session, latest bool) error {
 	defer func() { o.notes = nil }()
 	stored, _, err := o.tx.Session(s.Key())
-	if talk := trail.Talk(s.steps); err != nil || stored.Task != "" || len(talk.Requests) == 0 || !latest && !endedUncleanly(talk) {
+	if talk := infer.Talk(s.steps); err != nil || stored.Task != "" || len(talk.Requests) == 0 || !latest && !endedUncleanly(talk) {
 		return err
 	}
 	task, err := o.sessionTask(s.Session, func() []string { return markersOf(s.steps) })
@@ -117,14 +118,14 @@ func (a *attendance) gaps(o *op, own ledger.Hash) (g brief.Gaps, err error) {
 		if err = cmp.Or(err, o.tx.Watch(s.Key(), &w)); err != nil {
 			return g, err
 		}
-		talk := trail.Talk(s.steps)
+		talk := infer.Talk(s.steps)
 		if g.Since = later(g.Since, s.Last); !endedUncleanly(talk) || w.Stopped && talk.Stop == nil {
 			begun = later(begun, s.First)
 			continue
 		}
 		// One that has begun since was told of it already.
 		if !begun.After(s.Last) && len(g.Unclean) < 2 && (task.ID == "" || task.ID != own && task.Status.Live()) {
-			digest := trail.Summarize(s.steps, filepath.ToSlash(o.tree.Root))
+			digest := infer.From(s.steps, filepath.ToSlash(o.tree.Root))
 			g.Unclean = append(g.Unclean, brief.Unclean{Title: agent.Title(s.Client), Task: task.Entry.Text, Last: s.Last, Trail: digest})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
@@ -180,7 +181,7 @@ func (o *op) turnsBehind(path string) ([]Entry, error) {
 			return turns, err
 		}
 		for _, step := range slices.Backward(s.steps[:min(edit.Seq, len(s.steps))]) {
-			if step.Kind != trail.Turn || step.MidTurn || trail.IsGoAhead(step.Text) || step.At.After(edit.At) {
+			if step.Kind != trail.Turn || step.MidTurn || infer.IsGoAhead(step.Text) || step.At.After(edit.At) {
 				continue
 			}
 			if !slices.ContainsFunc(turns, func(e Entry) bool { return e.ID == step.Ref }) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
@@ -183,7 +184,7 @@ func (p *packing) bundle(t *envelope.Trail) ([]byte, error) {
 			b.Add(r, proof)
 		}
 	}
-	if i := slices.IndexFunc(b.UserSaid, trail.Substantial); i >= 0 && b.Task == "" {
+	if i := slices.IndexFunc(b.UserSaid, infer.Substantial); i >= 0 && b.Task == "" {
 		b.Task = text.Head(b.UserSaid[i], 2000)
 	}
 	return b.YAML()

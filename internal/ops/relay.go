@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/receipt"
 	"github.com/baton/baton/internal/relay"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 // RelayOptions say who works on the task, and for how long.
@@ -197,7 +197,7 @@ func (r *relaying) takeWord(ctx context.Context, caller *Ledger) error {
 	}
 	return r.read(ctx, func(o *op) error {
 		steps, err := o.taskSteps(r.task)
-		r.question = relay.Blocking(trail.Talk(steps).Waiting)
+		r.question = relay.Blocking(infer.Talk(steps).Waiting)
 		return err
 	})
 }

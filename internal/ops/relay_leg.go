@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/acp"
 	"github.com/baton/baton/internal/brief"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/relay"
 	"github.com/baton/baton/internal/secret"
@@ -165,7 +166,7 @@ func doing(steps []trail.Step) string {
 
 // conclude settles how a leg ended, and says it in words.
 func (r *relaying) conclude(leg *relay.Leg, seen *session, failure error, output string) string {
-	talk := trail.Talk(seen.steps)
+	talk := infer.Talk(seen.steps)
 	stop := *cmp.Or(talk.Stop, &trail.Step{})
 	last := relay.LastError(secret.Redact(text.Plain(output)))
 	if failure != nil && talk.Stop == nil { // some clients tell of a limit only on their way out

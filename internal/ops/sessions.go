@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
@@ -58,7 +59,7 @@ func publicSessions(candidates []candidate) []Session {
 
 func describeSession(s trail.Session, steps []trail.Step) Session {
 	out := Session{ID: s.ID, Agent: s.Client, Transcript: s.Path, Branch: s.Branch, Last: s.Last, Headless: s.Role == trail.Headless}
-	if stop := trail.Talk(steps).Stop; stop != nil {
+	if stop := infer.Talk(steps).Stop; stop != nil {
 		out.Stopped = string(stop.Outcome)
 	}
 	if i := slices.IndexFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Turn || s.Kind == trail.Marker }); i >= 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
@@ -42,7 +43,7 @@ func (a *attendance) briefSubagent(o *op) error {
 		steps, err = o.packing(task, false).censor(steps)
 	}
 	n.Limit, n.More = hookBytes*2/3, more
-	n.Requests = slices.DeleteFunc(trail.Talk(steps).Requests, func(r trail.Request) bool { return !trail.SoundsFirm(r.Text) })
+	n.Requests = slices.DeleteFunc(infer.Talk(steps).Requests, func(r infer.Request) bool { return !infer.SoundsFirm(r.Text) })
 	a.tell(n.String())
 	return err
 }

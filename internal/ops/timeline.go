@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
@@ -182,7 +183,7 @@ func (c *chronicle) addSession(s *session) error {
 			}
 		}
 	}
-	if d := trail.Talk(s.steps); d.Unfinished && d.Stop == nil && !s.behind && s.Role != trail.Imported && c.now.Sub(s.Last) > crashAfter {
+	if d := infer.Talk(s.steps); d.Unfinished && d.Stop == nil && !s.behind && s.Role != trail.Imported && c.now.Sub(s.Last) > crashAfter {
 		stint.mark(Mark{What: "crash", Time: s.Last})
 	}
 	return err

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// Aside is the client of the sessions that hold what the user added to a brief.
+const Aside = "handoff"
+
 // An Origin is what a brief was made from.
 type Origin struct {
 	Session string   // the key of the session that was handed over, if any

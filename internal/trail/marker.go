@@ -6,6 +6,9 @@ import (
 	"sync"
 )
 
+// Relayed is the source of a turn that is known only from the text of a brief.
+const Relayed = "a brief from elsewhere, quoting its user"
+
 // Heading returns the first line of a brief, which carries the marker that ties
 // the session that receives it to the record it was made from.
 func Heading(title, id string) string { return "# Handoff: " + title + " (baton:" + id + ")" }

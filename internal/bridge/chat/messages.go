@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/bridge"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/trail"
 )
@@ -79,7 +80,7 @@ func Brief(v bridge.View) Message { return Message{Role: Other, Time: v.Now, Tex
 // calls, and then also a result for each.
 func Messages(v bridge.View, out *bridge.Output) (list []Message) {
 	var notes []string // the agent's words on the way to its next call
-	for _, s := range trail.Kept(v.Steps) {
+	for _, s := range infer.Kept(v.Steps) {
 		m := Message{Time: s.At, Text: s.Text}
 		switch s.Kind {
 		case trail.Turn:

@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/trail"
 )
 
 // Work is what a lineage did and planned.
@@ -17,9 +18,9 @@ type Work struct {
 	Edited, Removed, Outside []string
 	Commits                  []Commit
 	Acts                     []Act // the latest last
-	Subagents                []Step
+	Subagents                []trail.Step
 
-	Plan      *Step
+	Plan      *trail.Step
 	PlanStale bool       // several requests have been answered since the plan
 	Todos     []OpenTodo // the one in progress first
 	TodosDone int        // of the latest list
@@ -35,7 +36,7 @@ type Commit struct {
 
 // An OpenTodo is an unfinished item of an agent's list.
 type OpenTodo struct {
-	Todo
+	trail.Todo
 	Inherited bool // an earlier session left it, so it may have been done since
 }
 
@@ -45,7 +46,7 @@ var (
 	})
 )
 
-func readWork(steps []Step, scripts scripts, root string) Work {
+func readWork(steps []trail.Step, scripts scripts, root string) Work {
 	var (
 		w         Work
 		created   = map[string]bool{}
@@ -54,20 +55,20 @@ func readWork(steps []Step, scripts scripts, root string) Work {
 	)
 	for i, s := range steps {
 		switch {
-		case s.Kind == Subagent && s.Outcome != Rejected:
+		case s.Kind == trail.Subagent && s.Outcome != trail.Rejected:
 			w.Subagents = append(w.Subagents, s)
-		case s.Kind == Plan:
+		case s.Kind == trail.Plan:
 			w.Plan, sincePlan = &steps[i], 0
-		case s.Kind == Reply && !s.Interim:
+		case s.Kind == trail.Reply && !s.Interim:
 			sincePlan++
-		case s.Kind == Todos && s.Outcome != Failed:
+		case s.Kind == trail.Todos && s.Outcome != trail.Failed:
 			lists.apply(s)
-		case s.Kind == Command && s.tookEffect():
+		case s.Kind == trail.Command && tookEffect(s):
 			w.command(s, scripts, root)
 		}
 		w.act(s, scripts)
 		for _, f := range s.Files {
-			if s.tookEffect() {
+			if tookEffect(s) {
 				w.change(s, f, root, created)
 			}
 		}
@@ -79,21 +80,21 @@ func readWork(steps []Step, scripts scripts, root string) Work {
 	return w
 }
 
-func lastAgentSession(steps []Step) *Session {
+func lastAgentSession(steps []trail.Step) *trail.Session {
 	for _, s := range slices.Backward(steps) {
-		if s.Session.Client != Aside {
+		if s.Session.Client != trail.Aside {
 			return s.Session
 		}
 	}
 	return nil
 }
 
-func (w *Work) command(s Step, scripts scripts, root string) {
+func (w *Work) command(s trail.Step, scripts scripts, root string) {
 	if !strings.Contains(s.Text, "commit") {
 		return
 	}
 	dir, commits := scripts.of(s).Runs("git", "commit")
-	if _, inside := s.relative(root, dir); commits && inside {
+	if _, inside := relative(s, root, dir); commits && inside {
 		commit := Commit{Command: s.Text}
 		if m := commitLine().FindStringSubmatch(s.Output); m != nil {
 			commit.Hash, commit.Subject = m[1], m[2]
@@ -105,13 +106,13 @@ func (w *Work) command(s Step, scripts scripts, root string) {
 	}
 }
 
-func (w *Work) change(s Step, f shell.Change, root string, created map[string]bool) {
-	path, inside := s.relative(root, f.Path)
+func (w *Work) change(s trail.Step, f shell.Change, root string, created map[string]bool) {
+	path, inside := relative(s, root, f.Path)
 	list := &w.Edited
 	if !inside {
 		list = &w.Outside
 	}
-	if !inside && (s.Kind == Command && !f.Removed || isScratch(path)) || strings.HasPrefix(path, ".git/") {
+	if !inside && (s.Kind == trail.Command && !f.Removed || isScratch(path)) || strings.HasPrefix(path, ".git/") {
 		return
 	}
 	known := slices.Contains(*list, path)
@@ -120,8 +121,8 @@ func (w *Work) change(s Step, f shell.Change, root string, created map[string]bo
 	switch {
 	case !f.Removed:
 		*list = append(*list, path)
-		created[path] = created[path] || !known && (f.Created || s.Kind == Command)
-	case inside && !created[path] && (s.Kind == Edit || strings.Contains(path[strings.LastIndex(path, "/")+1:], ".")):
+		created[path] = created[path] || !known && (f.Created || s.Kind == trail.Command)
+	case inside && !created[path] && (s.Kind == trail.Edit || strings.Contains(path[strings.LastIndex(path, "/")+1:], ".")):
 		// A file that came and went, or a folder of build output, is no news.
 		w.Removed = append(w.Removed, path)
 	}
@@ -137,11 +138,11 @@ func isScratch(path string) bool {
 type todoLists []todoList
 
 type todoList struct {
-	session *Session
-	items   []Todo
+	session *trail.Session
+	items   []trail.Todo
 }
 
-func (lists *todoLists) apply(s Step) {
+func (lists *todoLists) apply(s trail.Step) {
 	list := todoList{session: s.Session}
 	if i := slices.IndexFunc(*lists, func(l todoList) bool { return l.session == s.Session }); i >= 0 {
 		list = (*lists)[i]
@@ -159,12 +160,12 @@ func (lists *todoLists) apply(s Step) {
 	*lists = append(*lists, list)
 }
 
-func (l *todoList) update(t Todo) {
-	switch i := slices.IndexFunc(l.items, func(old Todo) bool { return old.ID == t.ID }); {
+func (l *todoList) update(t trail.Todo) {
+	switch i := slices.IndexFunc(l.items, func(old trail.Todo) bool { return old.ID == t.ID }); {
 	case i >= 0 && t.Status == "deleted":
 		l.items = slices.Delete(l.items, i, i+1)
 	case i >= 0:
-		l.items[i] = Todo{t.ID, cmp.Or(t.Text, l.items[i].Text), cmp.Or(t.Status, l.items[i].Status)}
+		l.items[i] = trail.Todo{ID: t.ID, Text: cmp.Or(t.Text, l.items[i].Text), Status: cmp.Or(t.Status, l.items[i].Status)}
 	case t.Text != "":
 		l.items = append(l.items, t)
 	}
@@ -172,7 +173,7 @@ func (l *todoList) update(t Todo) {
 
 // report fills in the open items. An earlier session's stay open until a later
 // one lists the same words.
-func (lists todoLists) report(w *Work, last *Session) {
+func (lists todoLists) report(w *Work, last *trail.Session) {
 	seen := map[string]bool{}
 	for i, list := range slices.Backward(lists) {
 		for _, t := range list.items {

@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"maps"
@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/trail"
 )
 
 // A Run is the latest result of a command.
 type Run struct {
-	Step
+	trail.Step
 	Line        string // the command; of a long script, only its checks
 	Where       string // its folder, if that is not the project's root
 	EditedSince int    // files edited after it
@@ -37,14 +38,14 @@ type Results struct {
 	Unclear []Run // could not run, or ended in a way that the transcript does not show
 	// InFlight is the calls that have no result, and Background the commands
 	// that were left running or finished there in the last turn.
-	InFlight, Background []Step
+	InFlight, Background []trail.Step
 	LastTest             *Run
 }
 
 // maxRuns is how many different commands' results are followed at once.
 const maxRuns = 200
 
-func readResults(steps []Step, scripts scripts, root string) Results {
+func readResults(steps []trail.Step, scripts scripts, root string) Results {
 	var (
 		r        Results
 		runs     []*Run
@@ -52,21 +53,21 @@ func readResults(steps []Step, scripts scripts, root string) Results {
 		lastEdit = map[string]int{}
 	)
 	for i, s := range steps {
-		if s.Kind == Turn && !s.MidTurn && s.Session.Client != Aside && !IsGoAhead(s.Text) {
+		if s.Kind == trail.Turn && !s.MidTurn && s.Session.Client != trail.Aside && !IsGoAhead(s.Text) {
 			turn++
 			r.newTurn()
 			if pasted, ok := pastedRun(s); ok {
 				s = pasted
 			}
 		}
-		for _, path := range s.changed(root) {
+		for _, path := range changed(s, root) {
 			lastEdit[path] = i
 		}
 		switch {
-		case s.Kind != Command && s.Kind != Edit, s.Outcome == Rejected:
+		case s.Kind != trail.Command && s.Kind != trail.Edit, s.Outcome == trail.Rejected:
 		case s.Outcome == "":
 			r.InFlight = append(r.InFlight, s)
-		case s.Kind == Command:
+		case s.Kind == trail.Command:
 			runs = r.command(runs, &Run{Step: s, turn: turn, at: i}, scripts.of(s), root)
 		}
 	}
@@ -76,17 +77,17 @@ func readResults(steps []Step, scripts scripts, root string) Results {
 		run.EditedSince = len(edits) - before
 		r.file(run, turn)
 	}
-	r.InFlight = slices.DeleteFunc(r.InFlight, func(s Step) bool {
+	r.InFlight = slices.DeleteFunc(r.InFlight, func(s trail.Step) bool {
 		script := scripts.of(s)
-		return s.Kind == Command && (script.OnlyLooks() || len(script.Acts()) > 0) // an act is listed as one
+		return s.Kind == trail.Command && (script.OnlyLooks() || len(script.Acts()) > 0) // an act is listed as one
 	})
 	return r
 }
 
 func (r *Results) newTurn() {
 	r.InFlight = nil
-	r.Background = slices.DeleteFunc(r.Background, func(b Step) bool {
-		return b.Outcome != Running || len(shell.Parse(b.Text, b.Dir).Checks()) > 0 // only a server outlasts a turn
+	r.Background = slices.DeleteFunc(r.Background, func(b trail.Step) bool {
+		return b.Outcome != trail.Running || len(shell.Parse(b.Text, b.Dir).Checks()) > 0 // only a server outlasts a turn
 	})
 }
 
@@ -95,19 +96,19 @@ func (r *Results) command(runs []*Run, run *Run, script shell.Script, root strin
 	if run.checks, run.actions = script.Checks(), script.Actions(); len(run.actions) == 0 {
 		return runs
 	}
-	same := func(s Step) bool { return s.Text == run.Text }
+	same := func(s trail.Step) bool { return s.Text == run.Text }
 	r.Background, r.InFlight = slices.DeleteFunc(r.Background, same), slices.DeleteFunc(r.InFlight, same)
-	if run.Background && (run.Outcome == Running || len(run.checks) == 0) {
+	if run.Background && (run.Outcome == trail.Running || len(run.checks) == 0) {
 		r.Background = append(r.Background, run.Step)
 		return runs
 	}
 	run.describe(root)
 	runs = slices.DeleteFunc(runs, run.replaces)
-	if len(run.checks) == 0 && run.Outcome != Failed && run.Outcome != Blocked {
+	if len(run.checks) == 0 && run.Outcome != trail.Failed && run.Outcome != trail.Blocked {
 		return runs
 	}
 	if len(runs) == maxRuns {
-		oldest := max(0, slices.IndexFunc(runs, func(old *Run) bool { return old.Outcome != Failed || old.Doubtful() }))
+		oldest := max(0, slices.IndexFunc(runs, func(old *Run) bool { return old.Outcome != trail.Failed || old.Doubtful() }))
 		runs = slices.Delete(runs, oldest, oldest+1)
 	}
 	return append(runs, run)
@@ -123,7 +124,7 @@ func (run *Run) describe(root string) {
 		}
 		run.Line, dir = strings.Join(slices.Compact(lines), "; "), run.checks[0].Dir()
 	}
-	if where, _ := run.relative(root, dir); where != "." && !strings.HasPrefix(run.Line, "cd /") {
+	if where, _ := relative(run.Step, root, dir); where != "." && !strings.HasPrefix(run.Line, "cd /") {
 		run.Where = where
 	}
 }
@@ -141,20 +142,20 @@ func (run *Run) replaces(old *Run) bool {
 	if slices.ContainsFunc(left, covered) { // seldom, and each run is compared with hundreds
 		left = slices.DeleteFunc(slices.Clone(left), covered)
 	}
-	if run.Outcome != OK && run.Outcome != Failed && (old.Outcome == OK || old.Outcome == Failed) {
-		old.Retried = old.Retried || run.Outcome == Unknown && len(left) == 0
+	if run.Outcome != trail.OK && run.Outcome != trail.Failed && (old.Outcome == trail.OK || old.Outcome == trail.Failed) {
+		old.Retried = old.Retried || run.Outcome == trail.Unknown && len(left) == 0
 		return false // a run that shows nothing does not undo one that did
 	}
-	if run.Outcome == OK && old.Outcome != OK && slices.ContainsFunc(old.checks, func(c shell.Check) bool {
+	if run.Outcome == trail.OK && old.Outcome != trail.OK && slices.ContainsFunc(old.checks, func(c shell.Check) bool {
 		return slices.ContainsFunc(run.checks, func(mine shell.Check) bool { return mine.BearsOn(c) })
 	}) {
 		old.Eased = run.Line
 	}
-	if run.Outcome == OK && len(left) > 0 {
+	if run.Outcome == trail.OK && len(left) > 0 {
 		old.checks = left
 	}
 	// After "test && lint" passed, a failing test leaves no true way to show that line.
-	return len(left) == 0 || old.Outcome == OK && run.Outcome == Failed && len(left) < len(old.checks)
+	return len(left) == 0 || old.Outcome == trail.OK && run.Outcome == trail.Failed && len(left) < len(old.checks)
 }
 
 // replacesPlain is for a failed command that is no known check. A new turn or
@@ -164,7 +165,7 @@ func (run *Run) replacesPlain(old *Run) bool {
 	if !old.Tested {
 		return retry || old.turn < run.turn
 	}
-	if run.Outcome == OK && (retry || run.isTest()) && scan(run.Output).has(signPass) {
+	if run.Outcome == trail.OK && (retry || run.isTest()) && trail.ShowsPass(run.Output) {
 		old.Eased = run.Line
 	}
 	return old.Text == run.Text
@@ -178,24 +179,24 @@ func (run *Run) isTest() bool {
 func (r *Results) file(run *Run, lastTurn int) {
 	recent := run.turn == lastTurn
 	run.Faded = !recent && run.Doubtful() && !slices.ContainsFunc(run.checks, func(c shell.Check) bool { return !c.Narrow() })
-	if run.isTest() && r.LastTest == nil && run.Outcome != Blocked {
+	if run.isTest() && r.LastTest == nil && run.Outcome != trail.Blocked {
 		r.LastTest = run
 	}
 	switch {
-	case run.Outcome == OK:
+	case run.Outcome == trail.OK:
 		r.Passing = append(r.Passing, *run)
-	case run.Outcome == Failed && (recent || len(run.checks) > 0 || run.Tested):
+	case run.Outcome == trail.Failed && (recent || len(run.checks) > 0 || run.Tested):
 		r.Failing = append(r.Failing, *run)
-	case run.Outcome != Failed && recent && run.Eased == "":
+	case run.Outcome != trail.Failed && recent && run.Eased == "":
 		r.Unclear = append(r.Unclear, *run)
 	}
 }
 
 // changed returns the project's files that s is known to have changed.
-func (s Step) changed(root string) []string {
+func changed(s trail.Step, root string) []string {
 	var paths []string
 	for _, f := range s.Files {
-		if path, inside := s.relative(root, f.Path); inside && s.tookEffect() {
+		if path, inside := relative(s, root, f.Path); inside && tookEffect(s) {
 			paths = append(paths, path)
 		}
 	}
@@ -204,6 +205,6 @@ func (s Step) changed(root string) []string {
 
 // tookEffect reports whether the changes that s names were made. A failed patch
 // names files that it never touched.
-func (s Step) tookEffect() bool {
-	return (s.Kind == Edit || s.Kind == Command) && (s.Outcome == OK || s.Outcome == Unknown || s.Outcome == Running)
+func tookEffect(s trail.Step) bool {
+	return (s.Kind == trail.Edit || s.Kind == trail.Command) && (s.Outcome == trail.OK || s.Outcome == trail.Unknown || s.Outcome == trail.Running)
 }

@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"regexp"
@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/trail"
 )
 
 // An Act is an action on the world outside, which a successor must not repeat.
@@ -25,47 +26,28 @@ var (
 	complaint = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?im)^\s*(error\b|fatal:|npm (error|ERR!)|curl: \(|! \[(remote )?rejected)|\bfailed\b|\bdenied\b|\bHTTP(/[\d.]+)? [45]\d\d\b`)
 	})
-	outwardTool = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|_)(send|reply|forward|publish|deploy|merge|push|refund|charge)(_|$)|` +
-			`(^|_)(create|add|post|open|submit)_(\w+_)?(pull|pr|issue|ticket|comment|review|release|message|e?mail|event|invoice|payment|page|post|tweet)(_|$)`)
-	})
-	wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
 )
-
-// ToolCall returns the step for a call of an MCP tool, if its name says that it
-// acts on the world outside.
-func ToolCall(server, tool, arguments string) (Step, bool) {
-	name := strings.ToLower(wordStart().ReplaceAllString(strings.ReplaceAll(tool, "-", "_"), "${1}_$2"))
-	first, _, _ := strings.Cut(name, "_")
-	reads := slices.Contains([]string{"get", "list", "search", "read", "check"}, first) || strings.Contains(name, "draft")
-	return Step{Kind: Call, Text: server + "." + tool + " " + arguments}, !reads && outwardTool().MatchString(name)
-}
-
-// Answer gives a call its result.
-func (s *Step) Answer(outcome Outcome, output string) {
-	s.Outcome, s.Output = outcome, scrub(output, 600)
-}
 
 // act notes the outside actions of a step. One that plainly failed is none. Where
 // the result is missing or could be another command's, it is unknown.
-func (w *Work) act(s Step, scripts scripts) {
-	if s.Kind != Command && s.Kind != Call || s.Outcome == Rejected {
+func (w *Work) act(s trail.Step, scripts scripts) {
+	if s.Kind != trail.Command && s.Kind != trail.Call || s.Outcome == trail.Rejected {
 		return
 	}
 	acts, alone := []shell.Act{{Line: s.Text}}, true
-	if s.Kind == Command {
+	if s.Kind == trail.Command {
 		script := scripts.of(s)
 		acts, alone = script.Acts(), len(script.Actions()) == 1
 	}
 	for _, a := range acts {
 		complained := a.Masked && complaint().MatchString(s.Output)
-		failed := s.Outcome == Failed || s.Outcome == Blocked || complained
-		act := Act{What: a.Line, Done: !failed && (s.Outcome == OK || s.Outcome == Unknown && s.Output != ""), Ref: s.Ref}
+		failed := s.Outcome == trail.Failed || s.Outcome == trail.Blocked || complained
+		act := Act{What: a.Line, Done: !failed && (s.Outcome == trail.OK || s.Outcome == trail.Unknown && s.Output != ""), Ref: s.Ref}
 		if lower := strings.ToLower(a.Line); strings.Contains(lower, "create") && !strings.Contains(lower, "comment") {
 			act.URL = pullRequestURL().FindString(s.Output)
 		}
 		// From 124 up, a status is that of a time limit or a signal, which can come at any point.
-		if failed && alone && (s.Exit < 124 || s.Outcome == Blocked || s.Exit == 128) {
+		if failed && alone && (s.Exit < 124 || s.Outcome == trail.Blocked || s.Exit == 128) {
 			continue
 		}
 		if i := slices.IndexFunc(w.Acts, func(old Act) bool { return old.What == act.What && (act.URL == old.URL || !old.Done) }); i >= 0 {

@@ -1,9 +1,10 @@
-package trail
+package infer
 
 import (
 	"slices"
 
 	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/trail"
 )
 
 // A Digest is what a successor needs of a lineage.
@@ -15,9 +16,9 @@ type Digest struct {
 	Commands int // how many ran in all
 }
 
-// Summarize returns the digest of a lineage. Paths are made relative to root for
+// From returns the digest of a lineage. Paths are made relative to root for
 // sessions that ran inside it, and otherwise to the session's own folder.
-func Summarize(steps []Step, root string) Digest {
+func From(steps []trail.Step, root string) Digest {
 	var d Digest
 	steps, rewound := withoutRewound(steps)
 	d.Dialogue = Talk(steps)
@@ -26,7 +27,7 @@ func Summarize(steps []Step, root string) Digest {
 	d.Results = readResults(steps, parsed, root)
 	d.Work = readWork(steps, parsed, root)
 	for _, s := range steps {
-		if s.Kind == Command {
+		if s.Kind == trail.Command {
 			d.Commands++
 		}
 	}
@@ -36,7 +37,7 @@ func Summarize(steps []Step, root string) Digest {
 // scripts holds the commands that have been parsed, by their text and folder.
 type scripts map[[2]string]shell.Script
 
-func (parsed scripts) of(s Step) shell.Script {
+func (parsed scripts) of(s trail.Step) shell.Script {
 	key := [2]string{s.Text, s.Dir}
 	script, ok := parsed[key]
 	if !ok {
@@ -48,18 +49,18 @@ func (parsed scripts) of(s Step) shell.Script {
 
 // withoutRewound drops the words of a branch that the user took back, and
 // counts its turns. Its commands and edits did happen, so they stay.
-func withoutRewound(all []Step) (steps []Step, turns int) {
-	if !slices.ContainsFunc(all, func(s Step) bool { return s.Kind == Rewind }) {
+func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
+	if !slices.ContainsFunc(all, func(s trail.Step) bool { return s.Kind == trail.Rewind }) {
 		return all, 0
 	}
 	for _, s := range all {
-		if s.Kind != Rewind {
+		if s.Kind != trail.Rewind {
 			steps = append(steps, s)
 			continue
 		}
-		steps = slices.DeleteFunc(steps, func(old Step) bool {
-			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != Command && old.Kind != Call && old.Kind != Edit
-			if gone && old.Kind == Turn {
+		steps = slices.DeleteFunc(steps, func(old trail.Step) bool {
+			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != trail.Command && old.Kind != trail.Call && old.Kind != trail.Edit
+			if gone && old.Kind == trail.Turn {
 				turns++
 			}
 			return gone
@@ -70,7 +71,7 @@ func withoutRewound(all []Step) (steps []Step, turns int) {
 
 // relative returns p as the reader of a brief would name it, and whether it is
 // within the project.
-func (s Step) relative(root, p string) (string, bool) {
+func relative(s trail.Step, root, p string) (string, bool) {
 	if _, here := shell.Within(root, s.Session.Dir); !here && s.Session.Dir != "" {
 		root = s.Session.Dir
 	}
@@ -82,24 +83,24 @@ func (s Step) relative(root, p string) (string, bool) {
 
 // Essential returns the steps of a lineage that its digest depends on, with the
 // project's paths made relative, so that they mean the same in another clone.
-func Essential(steps []Step, root string) []Step {
+func Essential(steps []trail.Step, root string) []trail.Step {
 	steps, _ = withoutRewound(steps)
 	last := Talk(steps).Replies
-	var kept []Step
+	var kept []trail.Step
 	for _, s := range steps {
 		switch {
-		case s.Kind == Marker && QuotedIn(s.Text) != "":
-			s = Step{Kind: Turn, At: s.At, Text: QuotedIn(s.Text), Source: ImportedUser, Session: s.Session}
-		case s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks(),
-			s.Kind == Reply && s.Interim && !slices.ContainsFunc(last, func(r Step) bool { return r.Session == s.Session && r.Seq == s.Seq }):
+		case s.Kind == trail.Marker && QuotedIn(s.Text) != "":
+			s = trail.Step{Kind: trail.Turn, At: s.At, Text: QuotedIn(s.Text), Source: trail.ImportedUser, Session: s.Session}
+		case s.Kind == trail.Command && shell.Parse(s.Text, s.Dir).OnlyLooks(),
+			s.Kind == trail.Reply && s.Interim && !slices.ContainsFunc(last, func(r trail.Step) bool { return r.Session == s.Session && r.Seq == s.Seq }):
 			continue
 		}
 		if s.Dir != "" {
-			s.Dir, _ = s.relative(root, s.Dir)
+			s.Dir, _ = relative(s, root, s.Dir)
 		}
 		s.Files = slices.Clone(s.Files)
 		for i, f := range s.Files {
-			s.Files[i].Path, _ = s.relative(root, f.Path)
+			s.Files[i].Path, _ = relative(s, root, f.Path)
 		}
 		kept = append(kept, s)
 	}

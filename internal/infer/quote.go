@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"regexp"
@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
 )
 
 var (
@@ -23,11 +24,11 @@ var (
 // Quotes reports whether the user said phrase, word for word, in steps. It does
 // not count where the rest of the sentence turns it round: "use redis" is not
 // what "never use redis" or "should we use redis?" says.
-func Quotes(steps []Step, phrase string) bool {
+func Quotes(steps []trail.Step, phrase string) bool {
 	phrase = strings.TrimRight(strings.ToLower(text.Line(phrase)), ".!")
 	steps, _ = withoutRewound(steps)
-	return phrase != "" && slices.ContainsFunc(steps, func(s Step) bool {
-		if s.Kind != Turn || s.Source != "" {
+	return phrase != "" && slices.ContainsFunc(steps, func(s trail.Step) bool {
+		if s.Kind != trail.Turn || s.Source != "" {
 			return false
 		}
 		before, after, found := strings.Cut(strings.ToLower(text.Line(s.Text)), phrase)

@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"cmp"
@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// Relayed is the source of a turn that is known only from the text of a brief.
-const Relayed = "a brief from elsewhere, quoting its user"
+	"github.com/baton/baton/internal/trail"
+)
 
 // How a brief words such a turn, so that the next reader of it finds the turn again.
 const (
@@ -69,7 +68,7 @@ func QuotedIn(brief string) string {
 
 // relay takes over the turns of a brief that this clone has no record of. Each
 // stays a turn of its own: as one, they would be shortened again at every hop.
-func (d *dialogue) relay(marker *Step) {
+func (d *dialogue) relay(marker *trail.Step) {
 	quotes := quotesIn(marker.Text)
 	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(a.n, b.n) })
 	for _, q := range quotes {
@@ -80,7 +79,7 @@ func (d *dialogue) relay(marker *Step) {
 			continue
 		}
 		settled := d.pending == len(d.Requests)
-		d.turn(Step{Kind: Turn, Text: strings.Join(typed, "\n"), Prompt: q.context, Source: Relayed, Session: marker.Session, Ref: marker.Ref})
+		d.turn(trail.Step{Kind: trail.Turn, Text: strings.Join(typed, "\n"), Prompt: q.context, Source: trail.Relayed, Session: marker.Session, Ref: marker.Ref})
 		if settled && q.n != unnumbered {
 			d.settle(Answered)
 		}

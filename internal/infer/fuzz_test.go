@@ -1,9 +1,10 @@
-package trail_test
+package infer_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/trail"
 )
 
@@ -19,10 +20,10 @@ func FuzzTurn(f *testing.F) {
 			if steps[i].Session = r.Session; strings.ContainsRune(s.Text+s.Output, 0x1b) {
 				t.Errorf("a terminal escape is kept: %+v", s)
 			}
-			for _, p := range trail.Passages(s.Text) {
+			for _, p := range infer.Passages(s.Text) {
 				trail.Gist(p.Text)
 			}
 		}
-		trail.Summarize(steps, "/shop")
+		infer.From(steps, "/shop")
 	})
 }

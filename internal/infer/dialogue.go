@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
 )
 
 // A Progress is what became of a request.
@@ -22,7 +23,7 @@ const (
 
 // A Request is a turn, and what became of it.
 type Request struct {
-	Step
+	trail.Step
 	Progress Progress
 	// Context is the part of the agent's words without which the turn makes no
 	// sense, and Before is the end of the message that it follows.
@@ -38,14 +39,14 @@ type Dialogue struct {
 
 	// Stop is why the last turn ended early, if it did, and Unfinished says
 	// that the record ends while the agent was still at work.
-	Stop       *Step
+	Stop       *trail.Step
 	Unfinished bool
 	// Replies are the agent's last words: its answer, or its notes since the
 	// last answer. Outdated says that a request has come since.
-	Replies  []Step
+	Replies  []trail.Step
 	Outdated bool
-	Waiting  string // a question that the agent asked last
-	Summary  *Step  // the client's latest recap, unless a request or an answer has come since
+	Waiting  string      // a question that the agent asked last
+	Summary  *trail.Step // the client's latest recap, unless a request or an answer has come since
 }
 
 // dialogue is a Dialogue being read.
@@ -57,14 +58,14 @@ type dialogue struct {
 }
 
 // Talk returns the dialogue of steps.
-func Talk(steps []Step) Dialogue {
+func Talk(steps []trail.Step) Dialogue {
 	var d dialogue
 	for i := range steps {
 		if s := &steps[i]; !s.Sub {
 			d.read(s)
 		}
 	}
-	answered := slices.ContainsFunc(d.Requests[d.pending:], func(r Request) bool { return r.Session != nil && r.Session.Client == Aside })
+	answered := slices.ContainsFunc(d.Requests[d.pending:], func(r Request) bool { return r.Session != nil && r.Session.Client == trail.Aside })
 	if n := len(d.Replies); n > 0 && !answered && !d.Unfinished && !d.Outdated && d.Stop == nil && !d.Replies[n-1].Interim {
 		d.Waiting = closingQuestion(d.Replies[n-1].Text)
 	}
@@ -72,38 +73,38 @@ func Talk(steps []Step) Dialogue {
 	return d.Dialogue
 }
 
-func (d *dialogue) read(s *Step) {
+func (d *dialogue) read(s *trail.Step) {
 	switch s.Kind {
-	case Turn:
+	case trail.Turn:
 		d.turn(*s)
-	case Marker:
+	case trail.Marker:
 		d.relay(s)
 		d.stalled, d.Stop, d.Waiting = true, nil, ""
-	case Reply:
+	case trail.Reply:
 		d.reply(*s)
-	case Summary:
+	case trail.Summary:
 		if s.Text != "" {
 			d.Summary = s
 		}
-	case Stop:
+	case trail.Stop:
 		d.Stop = s
-		if s.Outcome == Interrupted {
+		if s.Outcome == trail.Interrupted {
 			d.settle(Cut)
 		}
-	case Question:
+	case trail.Question:
 		d.Unfinished = s.Outcome != ""
 		if s.Outcome == "" {
 			d.Waiting = s.Text
 		}
-	case Command, Call, Edit, Todos, Subagent, Plan:
+	case trail.Command, trail.Call, trail.Edit, trail.Todos, trail.Subagent, trail.Plan:
 		if s.Source == "" {
-			d.Stop, d.Waiting, d.Unfinished = nil, "", s.Kind != Plan || s.Outcome != ""
-			d.stalled = d.stalled && (s.Kind == Todos || s.Kind == Command && shell.Parse(s.Text, s.Dir).OnlyLooks())
+			d.Stop, d.Waiting, d.Unfinished = nil, "", s.Kind != trail.Plan || s.Outcome != ""
+			d.stalled = d.stalled && (s.Kind == trail.Todos || s.Kind == trail.Command && shell.Parse(s.Text, s.Dir).OnlyLooks())
 		}
 	}
 }
 
-func (d *dialogue) turn(s Step) {
+func (d *dialogue) turn(s trail.Step) {
 	r := Request{Step: s, Progress: Open, Context: s.Prompt}
 	if n := len(d.Replies); n > 0 && !s.MidTurn && !d.Outdated && !d.Replies[n-1].Interim {
 		r.Before = ending(d.Replies[n-1].Text, 300)
@@ -124,23 +125,20 @@ func (d *dialogue) turn(s Step) {
 			break
 		}
 	}
-	if d.Stop != nil && !s.MidTurn && s.Session.Client != Aside && !IsGoAhead(s.Text) && !takesUp().MatchString(s.Text) {
+	if d.Stop != nil && !s.MidTurn && s.Session.Client != trail.Aside && !IsGoAhead(s.Text) && !takesUp().MatchString(s.Text) {
 		for i := d.pending; i < len(d.Requests); i++ {
 			d.Requests[i].dropped = true
 		}
 	}
 	d.Requests = append(d.Requests, r)
 	d.Waiting, d.stalled = "", false
-	if s.Session.Client != Aside {
+	if s.Session.Client != trail.Aside {
 		d.Stop, d.Unfinished, d.Summary = nil, true, nil
 		d.Outdated = d.Outdated || !s.MidTurn
 	}
 }
 
-// Aside is the client of the sessions that hold what the user added to a brief.
-const Aside = "handoff"
-
-func (d *dialogue) reply(s Step) {
+func (d *dialogue) reply(s trail.Step) {
 	if d.Outdated || !s.Interim || len(d.Replies) > 0 && !d.Replies[len(d.Replies)-1].Interim {
 		d.Replies = nil
 	}

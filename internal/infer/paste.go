@@ -1,4 +1,4 @@
-package trail
+package infer
 
 import (
 	"regexp"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
 )
 
 // A Passage is a run of lines of a turn that were either typed or pasted.
@@ -157,28 +158,10 @@ func prose(line string) float64 {
 	return float64(plain) / float64(max(len(fields), 1))
 }
 
-// Gist returns the line of a paste that best says what it is about.
-func Gist(paste string) string {
-	seen := scan(paste)
-	if telling := seen.telling(paste); len(telling) > 0 {
-		return telling[0]
-	}
-	for line := range strings.Lines(paste) {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "```") {
-			continue
-		}
-		if seen.has(signPass) && seen[signPass][0] != line {
-			return text.Head(line, 60) + " … " + seen[signPass][0]
-		}
-		return line
-	}
-	return ""
-}
-
 // pastedRun returns the check that a turn shows being run in the user's own
 // terminal. The user's run may be the only one that counts, as when the agent's
 // sandbox skips the test.
-func pastedRun(turn Step) (Step, bool) {
+func pastedRun(turn trail.Step) (trail.Step, bool) {
 	rest := turn.Text
 	for line := range strings.Lines(turn.Text) {
 		rest = rest[len(line):]
@@ -186,9 +169,9 @@ func pastedRun(turn Step) (Step, bool) {
 		if prompt != "$" && prompt != "❯" && prompt != "%" || len(shell.Parse(command, "").Checks()) == 0 {
 			continue
 		}
-		run := Step{Kind: Command, Text: command, Source: "pasted by the user", Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
-		run.Finish(ExitUnknown, rest)
-		return run, run.Outcome != Unknown
+		run := trail.Step{Kind: trail.Command, Text: command, Source: "pasted by the user", Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
+		run.Finish(trail.ExitUnknown, rest)
+		return run, run.Outcome != trail.Unknown
 	}
-	return Step{}, false
+	return trail.Step{}, false
 }
