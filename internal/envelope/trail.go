@@ -27,15 +27,38 @@ type Step struct {
 	Interim bool   `json:"interim,omitzero"`
 	Sub     bool   `json:"sub,omitzero"`
 
-	Dir        string         `json:"dir,omitempty"`
-	Outcome    trail.Outcome  `json:"outcome,omitempty"`
-	Exit       int            `json:"exit,omitzero"`
-	Output     string         `json:"output,omitempty"`
-	Skipped    bool           `json:"skipped,omitzero"`
-	Tested     bool           `json:"tested,omitzero"`
-	Background bool           `json:"background,omitzero"`
-	Files      []shell.Change `json:"files,omitempty"`
-	Todos      []trail.Todo   `json:"todos,omitempty"`
+	Dir        string        `json:"dir,omitempty"`
+	Outcome    trail.Outcome `json:"outcome,omitempty"`
+	Exit       int           `json:"exit,omitzero"`
+	Output     string        `json:"output,omitempty"`
+	Skipped    bool          `json:"skipped,omitzero"`
+	Tested     bool          `json:"tested,omitzero"`
+	Background bool          `json:"background,omitzero"`
+	Files      []File        `json:"files,omitempty"`
+	Todos      []trail.Todo  `json:"todos,omitempty"`
+}
+
+// A File is a [shell.Change] without its delta, which is not for others to see.
+type File struct {
+	Path    string `json:"path"`
+	Created bool   `json:"created,omitzero"`
+	Removed bool   `json:"removed,omitzero"`
+}
+
+func filesOf(changes []shell.Change) []File {
+	var files []File
+	for _, c := range changes {
+		files = append(files, File{Path: c.Path, Created: c.Created, Removed: c.Removed})
+	}
+	return files
+}
+
+func changesOf(files []File) []shell.Change {
+	var changes []shell.Change
+	for _, f := range files {
+		changes = append(changes, shell.Change{Path: f.Path, Created: f.Created, Removed: f.Removed})
+	}
+	return changes
 }
 
 var (
@@ -70,7 +93,7 @@ func newTrail(client string, steps []trail.Step) *Trail {
 		t.Steps = append(t.Steps, Step{
 			Kind: s.Kind, At: s.At, User: s.Kind == trail.Turn && s.ByAPerson(),
 			Text: s.Text, Prompt: s.Prompt, MidTurn: s.MidTurn, Interim: s.Interim, Sub: s.Sub, Dir: s.Dir, Outcome: s.Outcome, Exit: s.Exit,
-			Output: s.Output, Skipped: s.Skipped, Tested: s.Tested, Background: s.Background, Files: s.Files, Todos: s.Todos,
+			Output: s.Output, Skipped: s.Skipped, Tested: s.Tested, Background: s.Background, Files: filesOf(s.Files), Todos: s.Todos,
 		})
 	}
 	if len(t.Steps) == 0 {
@@ -107,7 +130,7 @@ func (t *Trail) Local(now time.Time) []trail.Step {
 		s := trail.Step{
 			Seq: len(steps) + 1, Kind: in.Kind, At: at, Text: in.Text, Prompt: in.Prompt, MidTurn: in.MidTurn, Interim: in.Interim, Sub: in.Sub,
 			Dir: in.Dir, Outcome: in.Outcome, Exit: in.Exit, Output: in.Output, Skipped: in.Skipped, Tested: in.Tested, Background: in.Background,
-			Files: slices.Clone(in.Files), Todos: slices.Clone(in.Todos),
+			Files: changesOf(in.Files), Todos: slices.Clone(in.Todos),
 		}
 		if s.Kind == trail.Turn {
 			s.Source = map[bool]string{true: trail.ImportedUser, false: "an agent or a script, by an imported file"}[in.User]

@@ -20,7 +20,6 @@ import (
 
 	"github.com/baton/baton/internal/envelope"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/trail"
 )
@@ -57,7 +56,7 @@ func full() envelope.Contents {
 	c.Trail = &envelope.Trail{Client: "codex", Steps: []envelope.Step{
 		{Kind: trail.Turn, At: c.Time, User: true, Text: "Leave payments/ alone.", Prompt: "Any rules?", MidTurn: true},
 		{Kind: trail.Todos, Todos: []trail.Todo{{ID: "1", Text: "Add the index", Status: "pending"}}},
-		{Kind: trail.Edit, Outcome: trail.OK, Sub: true, Files: []shell.Change{{Path: "new.sql", Created: true}, {Path: "old.sql", Removed: true}}},
+		{Kind: trail.Edit, Outcome: trail.OK, Sub: true, Files: []envelope.File{{Path: "new.sql", Created: true}, {Path: "old.sql", Removed: true}}},
 		{Kind: trail.Command, Text: "go test ./orders", Dir: ".", Outcome: trail.Failed, Exit: 1, Output: "FAIL", Tested: true, Skipped: true, Background: true},
 		{Kind: trail.Reply, Text: "Looking at the join.", Interim: true},
 	}}

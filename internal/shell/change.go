@@ -11,6 +11,10 @@ type Change struct {
 	Path    string `json:"path"`
 	Created bool   `json:"created,omitzero"`
 	Removed bool   `json:"removed,omitzero"`
+	// Delta is the [Delta] of an edit in place, or 0 if that is not known, as when
+	// a whole file was written. It is made from text that is not redacted, so it
+	// must stay out of envelopes and exports.
+	Delta uint32 `json:"delta,omitzero"`
 }
 
 // Changes returns the files that the script's own words say it changed. What a
@@ -95,10 +99,18 @@ func (c call) manifests() []string {
 // PatchChanges returns the files that a patch for apply_patch names.
 func PatchChanges(patch, dir string) []Change {
 	var all []Change
+	updating := false // the lines are the hunks of the last file, which stays where it is
 	for line := range strings.Lines(patch) {
 		header, ok := strings.CutPrefix(line, "*** ")
+		if !ok {
+			if updating {
+				all[len(all)-1].diffLine(line)
+			}
+			continue
+		}
 		verb, file, found := strings.Cut(strings.TrimSpace(header), ": ")
-		if !ok || !found {
+		updating = found && verb == "Update File" || updating && verb == "End of File"
+		if !found {
 			continue
 		}
 		if verb == "Move to" && len(all) > 0 {

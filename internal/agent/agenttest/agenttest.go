@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 )
@@ -191,6 +192,34 @@ func (s *Transcript) Edit(path string) *Transcript {
 		return s.Call(id, "apply_patch", "*** Begin Patch\n*** Update File: "+path+"\n*** End Patch").Result(id, "Success. Updated the following files", false, nil)
 	}
 	return s.Call(id, "Edit", Object{"file_path": filepath.Join(s.dir, path)}).Result(id, "updated", false, nil)
+}
+
+// Replace appends an edit of a file of the session's folder that puts added in the
+// place of removed. It is for Claude Code and Codex.
+func (s *Transcript) Replace(path, removed, added string) *Transcript {
+	s.t.Helper()
+	if s.other != nil {
+		s.t.Fatal("Replace writes only the formats of Claude Code and Codex")
+	}
+	id := fmt.Sprint("call", s.n)
+	file := filepath.Join(s.dir, path)
+	if !s.codex {
+		s.Call(id, "Edit", Object{"file_path": file, "old_string": removed, "new_string": added})
+		return s.Result(id, "updated", false, nil)
+	}
+	hunk := "@@\n" + prefixLines("-", removed) + prefixLines("+", added)
+	s.Call(id, "apply_patch", "*** Begin Patch\n*** Update File: "+path+"\n"+hunk+"*** End Patch")
+	changes := Object{file: Object{"type": "update", "unified_diff": hunk}}
+	s.Event(Object{"type": "patch_apply_end", "call_id": id, "success": true, "changes": changes})
+	return s.Result(id, "Success. Updated the following files", false, nil)
+}
+
+func prefixLines(prefix, text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(prefix + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return b.String()
 }
 
 // Limit ends the turn at a usage limit.

@@ -15,6 +15,9 @@ import (
 
 // input is the arguments of the tools that baton follows.
 type input struct {
+	replacement
+	Edits []replacement `json:"edits"`
+
 	Command      string `json:"command"`
 	FilePath     string `json:"file_path"`
 	NotebookPath string `json:"notebook_path"`
@@ -34,6 +37,12 @@ type input struct {
 	} `json:"questions"`
 }
 
+// A replacement is one edit of a file's text.
+type replacement struct {
+	Old string `json:"old_string"`
+	New string `json:"new_string"`
+}
+
 // details is the structured form of a tool's result.
 type details struct {
 	Type             string            `json:"type"`
@@ -42,6 +51,7 @@ type details struct {
 	IsAsync          bool              `json:"isAsync"`
 	Content          content           `json:"content"`
 	FilePath         string            `json:"filePath"`
+	UserModified     bool              `json:"userModified"`
 	Plan             string            `json:"plan"`
 	Answers          map[string]string `json:"answers"`
 	ShellID          string            `json:"shellId"`
@@ -70,6 +80,9 @@ func (r reader) call(b block) {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
 		path := shell.Join(s.Dir, cmp.Or(in.FilePath, in.NotebookPath))
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path}}
+		for _, edit := range append(in.Edits, in.replacement) {
+			s.Files[0].Replace(edit.Old, edit.New)
+		}
 		if b.Name == "Write" && strings.Contains(path, "/.claude/plans/") {
 			r.add(trail.Step{Kind: trail.Plan, Key: "draft", Text: in.Content, Files: []shell.Change{{Path: path}}})
 		}
@@ -153,6 +166,9 @@ func finish(s *trail.Step, output string, failed bool, d details) {
 		s.Answer(s.Outcome, output)
 	case s.Kind == trail.Edit:
 		s.Files[0].Created = d.Type == "create"
+		if d.UserModified {
+			s.Files[0].Delta = 0 // what was written is not what the call asked for
+		}
 	case s.Kind == trail.Plan && d.FilePath != "":
 		s.Text, s.Files = cmp.Or(d.Plan, s.Text), []shell.Change{{Path: d.FilePath}}
 	case s.Kind == trail.Todos && len(s.Todos) == 1 && s.Todos[0].ID == s.Key:

@@ -67,6 +67,7 @@ type payload struct {
 	Changes  map[string]struct {
 		Type     string `json:"type"`
 		MovePath string `json:"move_path"`
+		Diff     string `json:"unified_diff"`
 	} `json:"changes"`
 
 	Info   tokenInfo `json:"info"`

@@ -122,7 +122,11 @@ func (r reader) patchEnded() {
 	var files []shell.Change
 	for _, path := range slices.Sorted(maps.Keys(r.Changes)) {
 		c := r.Changes[path]
-		files = append(files, shell.Change{Path: r.dir(path), Created: c.Type == "add", Removed: c.Type == "delete" || c.MovePath != ""})
+		file := shell.Change{Path: r.dir(path), Created: c.Type == "add", Removed: c.Type == "delete" || c.MovePath != ""}
+		if !file.Created && !file.Removed {
+			file.Delta = shell.DiffDelta(c.Diff)
+		}
+		files = append(files, file)
 		if c.MovePath != "" {
 			files = append(files, shell.Change{Path: r.dir(c.MovePath)})
 		}
@@ -131,10 +135,21 @@ func (r reader) patchEnded() {
 		if s.Kind != trail.Edit {
 			return // a patch given through the shell
 		}
+		keepDeltas(files, s.Files)
 		if s.Files, s.Outcome = files, trail.Failed; r.Success || r.Status == "completed" {
 			s.Outcome = trail.OK
 		}
 	})
+}
+
+// keepDeltas gives the files that an event has no diff for the deltas of the call's patch.
+func keepDeltas(files, patched []shell.Change) {
+	for i, file := range files {
+		j := slices.IndexFunc(patched, func(p shell.Change) bool { return p.Path == file.Path })
+		if j >= 0 && file.Delta == 0 {
+			files[i].Delta = patched[j].Delta
+		}
+	}
 }
 
 // pending returns the key of the call that an event ends: the one with its id,

@@ -18,6 +18,8 @@ type arguments struct {
 	Description string `json:"description"`
 	Path        string `json:"path"`
 	FileText    string `json:"file_text"`
+	OldText     string `json:"old_str"`
+	NewText     string `json:"new_str"`
 	Input       string `json:"input"`
 	Prompt      string `json:"prompt"`
 	Query       string `json:"query"`
@@ -41,6 +43,7 @@ func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (tra
 		s.Kind, s.Text, s.Prompt = trail.Command, args.Command, args.Description
 	case "edit", "create":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Created: name == "create"}}
+		s.Files[0].Replace(args.OldText, args.NewText)
 		if strings.Contains(path, "/session-state/") && strings.HasSuffix(path, "/plan.md") && args.FileText != "" {
 			s.Kind, s.Key, s.Text = trail.Plan, "draft", args.FileText
 			rec.Add(s) // writing a plan does not approve it

@@ -37,6 +37,8 @@ type input struct {
 	Description string         `json:"description"`
 	Path        string         `json:"path"`
 	Notebook    string         `json:"target_notebook"`
+	OldString   string         `json:"old_string"`
+	NewString   string         `json:"new_string"`
 	Patch       string         `json:"patch"`
 	Prompt      string         `json:"prompt"`
 	Plan        string         `json:"plan"`
@@ -132,6 +134,7 @@ func call(rec *trail.Recorder, b block) {
 		s.Kind, s.Text, s.Prompt, s.Dir = trail.Command, in.Command, in.Description, shell.Join(s.Dir, in.Directory)
 	case "Write", "StrReplace", "Edit", "EditNotebook", "Delete":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(s.Dir, cmp.Or(in.Path, in.Notebook)), Removed: b.Name == "Delete"}}
+		s.Files[0].Replace(in.OldString, in.NewString)
 	case "ApplyPatch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(in.Patch, s.Dir)
 	case "TodoWrite":

@@ -32,6 +32,8 @@ type arguments struct {
 	Directory   string `json:"directory"`
 	FilePath    string `json:"file_path"`
 	Content     string `json:"content"`
+	OldString   string `json:"old_string"`
+	NewString   string `json:"new_string"`
 	Prompt      string `json:"prompt"`
 	Objective   string `json:"objective"`
 	Request     string `json:"request"`
@@ -77,7 +79,7 @@ func (r reader) step(c call, args arguments) (s trail.Step, followed bool) {
 		s.Dir = shell.Join(s.Dir, cmp.Or(args.DirPath, args.Directory))
 	case c.Name == "replace", c.Name == "write_file":
 		path := shell.Join(s.Dir, args.FilePath)
-		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path}}
+		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Delta: shell.Delta(args.OldString, args.NewString)}}
 		if strings.Contains(path, "/.gemini/tmp/") && strings.Contains(path, "/plans/") && args.Content != "" {
 			r.AddOnce(trail.Step{Kind: trail.Plan, Key: "draft", Text: args.Content, Files: []shell.Change{{Path: path}}})
 		}

@@ -30,6 +30,9 @@ func (s state) ended() bool { return s.Status == "completed" || s.Status == "err
 
 // input is the arguments of the tools that baton follows.
 type input struct {
+	replacement
+	Edits []replacement `json:"edits"`
+
 	Command     string `json:"command"`
 	Workdir     string `json:"workdir"`
 	Description string `json:"description"`
@@ -43,6 +46,12 @@ type input struct {
 	Questions []struct {
 		Question string `json:"question"`
 	} `json:"questions"`
+}
+
+// A replacement is one edit of a file's text.
+type replacement struct {
+	Old string `json:"oldString"`
+	New string `json:"newString"`
 }
 
 // call records a call as far as it has come. Its part's id is its key, since some
@@ -87,6 +96,9 @@ func step(p part, in input, dir string) (s trail.Step, followed bool) {
 		s.Kind, s.Text, s.Prompt, s.Dir = trail.Command, in.Command, in.Description, shell.Join(dir, in.Workdir)
 	case "edit", "multiedit", "write":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(dir, in.FilePath)}}
+		for _, edit := range append(in.Edits, in.replacement) {
+			s.Files[0].Replace(edit.Old, edit.New)
+		}
 	case "apply_patch", "patch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(in.PatchText, dir)
 	case "todowrite":

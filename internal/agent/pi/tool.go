@@ -9,10 +9,18 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
+// A replacement is one edit of a file's text.
+type replacement struct {
+	Old string `json:"oldText"`
+	New string `json:"newText"`
+}
+
 func (r reader) call(b block) {
 	var args struct {
-		Command string `json:"command"`
-		Path    string `json:"path"`
+		replacement
+		Edits   []replacement `json:"edits"`
+		Command string        `json:"command"`
+		Path    string        `json:"path"`
 	}
 	jsonl.Decode(b.Arguments, &args)
 	s := trail.Step{Key: b.ID, Dir: r.Session.Dir}
@@ -21,6 +29,9 @@ func (r reader) call(b block) {
 		s.Kind, s.Text = trail.Command, args.Command
 	case "edit", "write":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(s.Dir, strings.TrimPrefix(args.Path, "@"))}}
+		for _, edit := range append(args.Edits, args.replacement) {
+			s.Files[0].Replace(edit.Old, edit.New)
+		}
 	default: // pi has no MCP of its own; other tools come from extensions
 		call, outward := trail.ToolCall("extension", b.Name, jsonl.Compact(b.Arguments))
 		if s.Kind, s.Text = call.Kind, call.Text; !outward {

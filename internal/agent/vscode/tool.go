@@ -2,6 +2,7 @@ package vscode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,6 +19,8 @@ type arguments struct {
 	IsBackground bool        `json:"isBackground"`
 	Mode         string      `json:"mode"`
 	FilePath     string      `json:"filePath"`
+	OldString    string      `json:"oldString"`
+	NewString    string      `json:"newString"`
 	Replacements []arguments `json:"replacements"`
 	Input        string      `json:"input"`
 	Description  string      `json:"description"`
@@ -38,9 +41,16 @@ func tool(_ *trail.Recorder, name string, raw jsontext.Value, dir string) (trail
 	case "create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "edit_notebook_file":
 		s.Kind = trail.Edit
 		for _, edit := range append(args.Replacements, args) {
-			if edit.FilePath != "" {
-				s.Files = append(s.Files, shell.Change{Path: shell.Join(dir, edit.FilePath), Created: name == "create_file"})
+			if edit.FilePath == "" {
+				continue
 			}
+			path := shell.Join(dir, edit.FilePath)
+			i := slices.IndexFunc(s.Files, func(c shell.Change) bool { return c.Path == path })
+			if i < 0 {
+				i = len(s.Files)
+				s.Files = append(s.Files, shell.Change{Path: path, Created: name == "create_file"})
+			}
+			s.Files[i].Replace(edit.OldString, edit.NewString)
 		}
 	case "apply_patch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(args.Input, dir)

@@ -1,0 +1,83 @@
+package shell
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// DeltaModulus bounds a [Delta]. It is small so that a delta says next to
+// nothing of a secret in the text.
+const DeltaModulus = 1 << 24
+
+// Delta sums a hash of each word of added, less one of each word of removed,
+// modulo [DeltaModulus]. A word is a run of letters and digits, or any other
+// character but a space.
+//
+// Text that is in both cancels out, so edits whose deltas sum to 0 have put a
+// file's words back, however much context each one quoted. An edit that only
+// changes spacing or order has a delta of 0. Deltas are stored, so the hash must
+// not change.
+func Delta(removed, added string) uint32 {
+	return (sumWords(added) - sumWords(removed)) % DeltaModulus
+}
+
+// Replace adds to c's delta an edit that puts added in the place of removed.
+func (c *Change) Replace(removed, added string) {
+	c.Delta = (c.Delta + Delta(removed, added)) % DeltaModulus
+}
+
+// DiffDelta returns the [Delta] of the hunks of one file's unified diff.
+func DiffDelta(diff string) uint32 {
+	var c Change
+	inHunks := false // the header's lines start with + and - too
+	for line := range strings.Lines(diff) {
+		inHunks = inHunks || strings.HasPrefix(line, "@@")
+		if inHunks {
+			c.diffLine(line)
+		}
+	}
+	return c.Delta
+}
+
+// diffLine adds to c's delta one line of a hunk, which is not empty.
+func (c *Change) diffLine(line string) {
+	switch line[0] {
+	case '-':
+		c.Replace(line[1:], "")
+	case '+':
+		c.Replace("", line[1:])
+	}
+}
+
+func sumWords(text string) uint32 {
+	var sum uint32
+	start := 0 // of the run of letters and digits that is being read
+	for i, r := range text {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			continue
+		}
+		sum += hashWord(text[start:i])
+		_, size := utf8.DecodeRuneInString(text[i:])
+		start = i + size
+		if !unicode.IsSpace(r) {
+			sum += hashWord(text[i:start])
+		}
+	}
+	return sum + hashWord(text[start:])
+}
+
+// hashWord is FNV-1a, with the bits mixed at the end: without that, the hashes of
+// words such as a1 and a2 differ by as much as those of b1 and b2.
+func hashWord(word string) uint32 {
+	if word == "" {
+		return 0
+	}
+	hash := uint32(2166136261)
+	for i := range len(word) {
+		hash = (hash ^ uint32(word[i])) * 16777619
+	}
+	hash = (hash ^ hash>>16) * 0x85ebca6b
+	hash = (hash ^ hash>>13) * 0xc2b2ae35
+	return hash ^ hash>>16
+}
