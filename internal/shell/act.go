@@ -9,6 +9,9 @@ import (
 type Act struct {
 	Line   string
 	Masked bool // its failure need not show in the script's exit status
+	// Repeatable says that doing it twice does no harm, as with a push or a copy.
+	Repeatable bool
+	Push       *Push // nil unless it is a git push
 }
 
 // Acts returns the script's pushes, pull requests, releases, deployments, mails
@@ -21,7 +24,7 @@ func (s Script) Acts() []Act {
 			for i, w := range words {
 				words[i] = strings.ReplaceAll(w, dynamic, "…")
 			}
-			acts = append(acts, Act{Line(words...), c.masked})
+			acts = append(acts, Act{Line: Line(words...), Masked: c.masked, Repeatable: c.repeatable(), Push: c.push()})
 		}
 	}
 	return acts
@@ -31,7 +34,7 @@ func (s Script) Acts() []Act {
 func outward(program string) []string {
 	switch program {
 	case "git":
-		return []string{"push", "send-email"}
+		return []string{"send-email"}
 	case "gh", "glab":
 		return []string{
 			"pr create", "pr merge", "pr comment", "pr review", "pr close", "mr create", "mr merge", "mr note", "issue create", "issue comment",
@@ -60,6 +63,9 @@ func outward(program string) []string {
 	return nil
 }
 
+// actFlags is the flags with a value that may come before an act's operands.
+const actFlags = "-C -c -R --repo -n --namespace --context -f --filter --profile --region"
+
 func (c call) acts() bool {
 	name := c.name()
 	if slices.ContainsFunc(c.args[1:], func(a string) bool {
@@ -67,49 +73,43 @@ func (c call) acts() bool {
 	}) {
 		return false
 	}
-	operands := c.operands("-C -c -R --repo -n --namespace --context -f --filter --profile --region")
+	if r, ok := c.request(); ok {
+		return r.acts()
+	}
+	if push := c.push(); push != nil {
+		return !push.toFolder()
+	}
+	operands := c.operands(actFlags)
 	script, _, _ := strings.Cut(name, ".")
 	switch {
-	case oneOf(name, "curl wget http https xh"), oneOf(name, "gh glab") && len(operands) > 0 && operands[0] == "api":
-		return c.writesOverHTTP()
 	case oneOf(name, "mail mailx sendmail mutt msmtp"):
 		return len(c.args) > 1
 	case name == "vercel" && slices.Contains(c.args, "--prod"), oneOf(script, "deploy publish release"):
 		return true
-	case oneOf(name, "scp rsync"), name == "aws" && len(operands) > 2 && operands[0] == "s3" && operands[1] != "ls":
+	case oneOf(name, "scp rsync"),
+		name == "aws" && len(operands) > 2 && operands[0] == "s3" && !oneOf(operands[1], "ls presign"):
 		return len(operands) > 1 && strings.Contains(operands[len(operands)-1], ":")
 	}
 	given := strings.Join(operands, " ") + " "
 	return slices.ContainsFunc(outward(name), func(start string) bool { return strings.HasPrefix(given, start+" ") })
 }
 
-// writesOverHTTP leaves out calls to this machine, which are tests.
-func (c call) writesOverHTTP() bool {
-	method, data, local := "", false, false
-	for i, arg := range c.args[1:] {
-		flag, value, _ := strings.Cut(arg, "=")
-		switch {
-		case oneOf(arg, "GET HEAD POST PUT PATCH DELETE"):
-			method = arg
-		case oneOf(c.args[i], "--request --method") || strings.HasPrefix(c.args[i], "-") && strings.HasSuffix(c.args[i], "X"):
-			method = strings.ToUpper(arg)
-		case oneOf(flag, "--request --method") && value != "":
-			method = strings.ToUpper(value)
-		case strings.HasPrefix(arg, "-X") && len(arg) > 2:
-			method = strings.ToUpper(arg[2:])
-		case oneOf(arg, "-G --get"), arg == "graphql" && !strings.Contains(strings.Join(c.args, " "), "mutation"):
-			method = "GET"
-		case strings.HasPrefix(flag, "--data"), strings.HasPrefix(flag, "--post-"), oneOf(flag, "--json --form --upload-file --field --raw-field --input"),
-			oneOf(c.name()+arg, "curl-d curl-F curl-T gh-f gh-F glab-f glab-F"):
-			data = true
-		case !strings.HasPrefix(arg, "-"):
-			local = local || isLocal(arg)
-		}
+// repeatable reports whether an act sets something to a state, and so comes to
+// the same if it is done twice.
+func (c call) repeatable() bool {
+	if r, ok := c.request(); ok {
+		return r.repeatable()
 	}
-	return !local && (method == "" && data || oneOf(method, "POST PUT PATCH DELETE"))
-}
-
-func isLocal(address string) bool {
-	host := strings.TrimPrefix(strings.TrimPrefix(address, "http://"), "https://") + "/"
-	return slices.ContainsFunc([]string{"localhost:", "localhost/", "127.0.0.", "0.0.0.0", "[::1]", ":"}, func(start string) bool { return strings.HasPrefix(host, start) })
+	operands := append(c.operands(actFlags), "", "")
+	switch c.name() {
+	case "git":
+		return operands[0] == "push"
+	case "docker", "podman", "scp", "rsync":
+		return true
+	case "kubectl":
+		return oneOf(operands[0], "apply scale")
+	case "aws":
+		return operands[0] == "s3" && oneOf(operands[1], "cp sync")
+	}
+	return false
 }

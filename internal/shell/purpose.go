@@ -17,19 +17,38 @@ func (c call) looks() bool {
 	case slices.Contains(c.args, "--help"), slices.Contains(c.args, "--version"):
 		return true
 	case name == "git":
-		return oneOf(operands[0], "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list "+
-			"merge-base describe cat-file shortlog reflog for-each-ref show-ref check-ignore branch remote config")
+		subcommand, ok := c.git()
+		return ok && subcommand.gitLooks()
 	case name == "go":
 		return oneOf(operands[0], "doc list env version")
-	case name == "gh":
-		return oneOf(operands[1], "view list diff status")
+	case oneOf(name, "gh glab"):
+		return c.forgeLooks(operands[0], operands[1])
+	case oneOf(name, "docker podman"):
+		return oneOf(operands[0], "ps images inspect logs") ||
+			oneOf(operands[0], "compose container image") && oneOf(operands[1], "ps ls inspect logs")
+	case name == "kubectl":
+		return oneOf(operands[0], "get describe logs")
+	case name == "base64":
+		return !c.has("-o --output")
 	case name == "baton":
 		return true // what it records is in the ledger, and what it prints would nest
 	default:
 		return c.searches() || oneOf(name, "ls cat bat head tail sed awk find fd wc nl sort uniq cut tr echo printf pwd cd pushd popd "+
 			"type command stat file tree jq yq true : sleep date du df ps basename dirname realpath readlink xargs column "+
-			"xxd od strings printenv whoami uname Get-Content Get-ChildItem Select-Object")
+			"xxd od strings printenv whoami uname seq Get-Content Get-ChildItem Select-Object")
 	}
+}
+
+// forgeLooks is for gh and glab. A command whose exit status is that of CI does more
+// than look if the script passes the status on, since a red CI is news.
+func (c call) forgeLooks(noun, verb string) bool {
+	if r, ok := c.request(); ok {
+		return r.reads()
+	}
+	if noun == "pr" && verb == "checks" || noun == "run" && c.has("--exit-status") {
+		return c.masked
+	}
+	return noun == "search" || oneOf(verb, "view list diff status") || noun == "run" && verb == "watch"
 }
 
 // searches reports whether c uses exit status 1 to say "no" rather than "failed".

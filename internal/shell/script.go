@@ -12,6 +12,7 @@ import (
 
 // A Script is a parsed command line.
 type Script struct {
+	dir   string // where it started
 	calls []call
 }
 
@@ -33,7 +34,7 @@ const dynamic = "\x00"
 func Parse(command, dir string) Script {
 	p := &parser{dir: dir}
 	p.parse(command, false)
-	return Script{p.calls}
+	return Script{dir: dir, calls: p.calls}
 }
 
 type parser struct {
