@@ -78,6 +78,10 @@ const shown, masked = true, false
 func render(events []transcript.Event, output bool) []string {
 	var b strings.Builder
 	for _, e := range events {
+		if e.Refused {
+			b.WriteString("Turned down by the user: " + text.Head(text.Line(e.Text), 300) + "\n")
+			continue
+		}
 		lead := map[transcript.Kind]string{
 			transcript.User: "User: ", transcript.Agent: "Agent: ", transcript.Command: "$ ", transcript.Edit: "Edited ",
 			transcript.Todos: "To do:\n", transcript.Tool: "Tool: ", transcript.Limit: "Error: ",

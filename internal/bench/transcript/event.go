@@ -22,9 +22,14 @@ type Event struct {
 	Kind   Kind
 	Text   string
 	Output string // of a call; for an edit that is written, the new text
+	Old    string // for an edit that is written, the text that it replaces
 	Exit   int
 	// Pending says that the record ends before the call's result.
 	Pending bool
+	// Refused says that the user turned the call down, so it did nothing.
+	Refused bool
+	// Reason is what the user typed with a refusal. [Read] returns it as the next event, of the kind User.
+	Reason string
 }
 
 // A Client names a format that [Write] has.

@@ -17,9 +17,9 @@ type node struct {
 	CallID                            string `json:"call_id"`
 	ToolUseID                         string `json:"tool_use_id"`
 
-	Message, Content, Input, Arguments, Args, Output, Result json.RawMessage
-	Payload, FunctionResponse, Response                      *node
-	ToolCalls, Messages                                      []node
+	Message, Content, Input, Arguments, Args, Output, Error, Result json.RawMessage
+	Payload, FunctionResponse, Response                             *node
+	ToolCalls, Messages                                             []node
 }
 
 // as decodes what fits of data: a field's type differs between versions.
@@ -73,7 +73,7 @@ type reader struct {
 }
 
 func (r *reader) say(kind Kind, text string) {
-	if text != "" {
+	if text != "" && text != claudeInterrupt {
 		r.events = append(r.events, Event{Kind: kind, Text: text})
 	}
 }
@@ -128,7 +128,7 @@ func (r *reader) gemini(n node) {
 		r.call(c.ID, c.Name, c.Args)
 		for _, part := range as[[]node](c.Result) {
 			if f := part.FunctionResponse; f != nil && f.Response != nil {
-				r.result(c.ID, words(f.Response.Output))
+				r.result(c.ID, cmp.Or(words(f.Response.Output), words(f.Response.Error)))
 			}
 		}
 	}
@@ -180,6 +180,12 @@ func (r *reader) result(id, output string) {
 		return
 	}
 	e := &r.events[i]
+	if isRefusal(output) {
+		e.Refused, e.Pending = true, false
+		_, reason, _ := strings.Cut(output, claudeReason)
+		r.say(User, reason)
+		return
+	}
 	if m := status.FindStringSubmatch(output); m != nil {
 		e.Exit, _ = strconv.Atoi(m[1])
 		output = strings.Replace(output, m[0], "", 1)

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -33,7 +34,11 @@ func Write(s Session) []byte {
 		w.record(object{"sessionId": s.ID, "projectHash": fmt.Sprintf("%x", sha256.Sum256([]byte(s.Dir))), "kind": "main", "startTime": s.Start})
 	}
 	for i, e := range s.Events {
+		e.Old = cmp.Or(e.Old, placeholder)
 		event(fmt.Sprintf("call_%.8s_%d", s.ID, i), e)
+		if e.Reason != "" && s.Client != Claude { // only Claude Code puts it in the call's result
+			event("", Event{Kind: User, Text: e.Reason})
+		}
 	}
 	return w.out.Bytes()
 }
@@ -69,7 +74,7 @@ func todos(e Event, textKey string) []object {
 	return list
 }
 
-const placeholder = "TODO" // the text that every edit replaces
+const placeholder = "TODO" // what an edit replaces if it names no old text
 
 func (w *writer) claude(id string, e Event) {
 	message := func(role string, content any, more object) {
@@ -82,8 +87,17 @@ func (w *writer) claude(id string, e Event) {
 	}
 	call := func(tool string, input object, output string) {
 		message("assistant", []object{{"type": "tool_use", "id": id, "name": tool, "input": input}}, nil)
-		if !e.Pending {
-			message("user", []object{{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": e.Exit != 0}}, nil)
+		result := func(content string, failed bool) {
+			message("user", []object{{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": failed}}, nil)
+		}
+		switch {
+		case e.Refused && e.Reason != "":
+			result(claudeRefusal+claudeUnwritten+claudeReason+e.Reason, true)
+		case e.Refused:
+			result(claudeRefusal+claudeUnwritten+claudeStop, true)
+			message("user", []object{{"type": "text", "text": claudeInterrupt}}, nil)
+		case !e.Pending:
+			result(output, e.Exit != 0)
 		}
 	}
 	said := []object{{"type": "text", "text": e.Text}}
@@ -98,7 +112,7 @@ func (w *writer) claude(id string, e Event) {
 		}
 		call("Bash", object{"command": e.Text}, e.Output)
 	case Edit:
-		call("Edit", object{"file_path": path, "old_string": placeholder, "new_string": e.Output}, "The file "+path+" has been updated.")
+		call("Edit", object{"file_path": path, "old_string": e.Old, "new_string": e.Output}, "The file "+path+" has been updated.")
 	case Todos:
 		call("TodoWrite", object{"todos": todos(e, "content")}, "Todos have been modified successfully.")
 	case Limit:
@@ -127,17 +141,29 @@ func (w *writer) codex(id string, e Event) {
 		event(object{"type": "agent_message", "message": e.Text})
 		item(object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": e.Text}}})
 	case Command:
-		call("exec_command", object{"cmd": e.Text, "workdir": w.Dir},
-			fmt.Sprintf("Wall time: 0.4 seconds\nProcess exited with code %d\nOutput:\n%s", e.Exit, e.Output))
+		output := fmt.Sprintf("Wall time: 0.4 seconds\nProcess exited with code %d\nOutput:\n%s", e.Exit, e.Output)
+		if e.Refused {
+			output = codexCommandRefusal
+		}
+		call("exec_command", object{"cmd": e.Text, "workdir": w.Dir}, output)
 	case Edit:
-		patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch", e.Text, placeholder, strings.ReplaceAll(e.Output, "\n", "\n+"))
+		removed := strings.ReplaceAll(e.Old, "\n", "\n-")
+		added := strings.ReplaceAll(e.Output, "\n", "\n+")
+		patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch", e.Text, removed, added)
+		output := "Success. Updated the following files:\nM " + e.Text
+		if e.Refused {
+			output = codexPatchRefusal
+		}
 		item(object{"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
-		item(object{"type": "custom_tool_call_output", "call_id": id, "output": "Success. Updated the following files:\nM " + e.Text})
+		item(object{"type": "custom_tool_call_output", "call_id": id, "output": output})
 	case Todos:
 		call("update_plan", object{"plan": todos(e, "step")}, "Plan updated")
 	case Limit:
 		event(object{"type": "error", "message": e.Text, "codex_error_info": "usage_limit_exceeded"})
 		event(object{"type": "task_complete"})
+	}
+	if e.Refused {
+		event(object{"type": "turn_aborted", "reason": "interrupted"})
 	}
 }
 
@@ -147,7 +173,12 @@ func (w *writer) gemini(id string, e Event) {
 		c := object{"id": id, "name": tool, "args": input, "status": "scheduled"}
 		message := object{"id": w.uuid(w.lines), "type": "gemini", "content": "", "toolCalls": []object{c}}
 		if w.record(message); !e.Pending {
-			c["status"], c["result"] = "success", []object{{"functionResponse": object{"id": id, "name": tool, "response": object{"output": output}}}}
+			status, response := "success", object{"output": output}
+			if e.Refused {
+				status, response = "cancelled", object{"error": geminiRefusal}
+			}
+			c["status"] = status
+			c["result"] = []object{{"functionResponse": object{"id": id, "name": tool, "response": response}}}
 			w.record(message)
 			w.record(object{"id": w.uuid(w.lines), "type": "user", "content": c["result"]})
 		}
@@ -163,7 +194,7 @@ func (w *writer) gemini(id string, e Event) {
 		}
 		call("run_shell_command", object{"command": e.Text}, "Output: "+e.Output+"\nProcess Group PGID: 4242")
 	case Edit:
-		call("replace", object{"file_path": path, "old_string": placeholder, "new_string": e.Output}, "Successfully modified file: "+path+" (1 replacements).")
+		call("replace", object{"file_path": path, "old_string": e.Old, "new_string": e.Output}, "Successfully modified file: "+path+" (1 replacements).")
 	case Todos:
 		call("write_todos", object{"todos": todos(e, "description")}, "Successfully updated the todo list.")
 	case Limit:
