@@ -5,7 +5,8 @@ import "strings"
 // What the clients record when the user turns a call down.
 const (
 	claudeRefusal   = "The user doesn't want to proceed with this tool use. "
-	claudeUnwritten = "The tool use was rejected (eg. if it was a file edit, the new_string was NOT written to the file). "
+	claudeUnwritten = "The tool use was rejected (eg. if it was a file edit, " +
+		"the new_string was NOT written to the file). "
 	claudeReason    = "To tell you how to proceed, the user said:\n"
 	claudeStop      = "STOP what you are doing and wait for the user to tell you how to proceed."
 	claudeInterrupt = "[Request interrupted by user for tool use]"

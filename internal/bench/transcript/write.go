@@ -88,7 +88,8 @@ func (w *writer) claude(id string, e Event) {
 	call := func(tool string, input object, output string) {
 		message("assistant", []object{{"type": "tool_use", "id": id, "name": tool, "input": input}}, nil)
 		result := func(content string, failed bool) {
-			message("user", []object{{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": failed}}, nil)
+			block := object{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": failed}
+			message("user", []object{block}, nil)
 		}
 		switch {
 		case e.Refused && e.Reason != "":
@@ -112,7 +113,8 @@ func (w *writer) claude(id string, e Event) {
 		}
 		call("Bash", object{"command": e.Text}, e.Output)
 	case Edit:
-		call("Edit", object{"file_path": path, "old_string": e.Old, "new_string": e.Output}, "The file "+path+" has been updated.")
+		call("Edit", object{"file_path": path, "old_string": e.Old, "new_string": e.Output},
+			"The file "+path+" has been updated.")
 	case Todos:
 		call("TodoWrite", object{"todos": todos(e, "content")}, "Todos have been modified successfully.")
 	case Limit:
@@ -194,7 +196,8 @@ func (w *writer) gemini(id string, e Event) {
 		}
 		call("run_shell_command", object{"command": e.Text}, "Output: "+e.Output+"\nProcess Group PGID: 4242")
 	case Edit:
-		call("replace", object{"file_path": path, "old_string": e.Old, "new_string": e.Output}, "Successfully modified file: "+path+" (1 replacements).")
+		call("replace", object{"file_path": path, "old_string": e.Old, "new_string": e.Output},
+			"Successfully modified file: "+path+" (1 replacements).")
 	case Todos:
 		call("write_todos", object{"todos": todos(e, "description")}, "Successfully updated the todo list.")
 	case Limit:
