@@ -96,6 +96,22 @@ func TestTheRulesFitAnyLayout(t *testing.T) {
 	}
 }
 
+func TestLessonsAreOneMoreGroupOfRetention(t *testing.T) {
+	const handoff = "Make it fast.\n## Dead ends\n- A larger `pool` gained nothing."
+	c := scenario.Case{Labels: scenario.Labels{Goal: []string{"make it fast"}}}
+	var without, with Score
+	without.add(c, handoff)
+	c.Labels.Lessons = []string{"a larger pool gained nothing", "the key lacks the tenant"}
+	with.add(c, handoff)
+	if without.Retention != 1 || with.Retention != 0.75 || with.Lessons != (Tally{1, 2}) {
+		t.Errorf("without lessons %+v, and with them %+v", without, with)
+	}
+	report := Report{Plan: small(), Tools: []Result{{Generated: []Score{with}}}}
+	if table := report.Table(); !strings.Contains(table, "lessons kept") {
+		t.Error(table)
+	}
+}
+
 func TestAToolThatFailsOrHangsScoresNothing(t *testing.T) {
 	p := small()
 	p.Scenarios, p.Timeout = 1, 300*time.Millisecond

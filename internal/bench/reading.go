@@ -80,6 +80,12 @@ func (r reading) asserts(phrase string) bool {
 	return slices.ContainsFunc(r.about(phrase), func(s statement) bool { return !s.has(retractedCue) })
 }
 
+// mentions reports whether phrase is there, with any cue. That is the test of a
+// lesson, which may rightly stand under a heading such as "Dead ends".
+func (r reading) mentions(phrase string) bool {
+	return strings.Contains(r.text, fold(phrase))
+}
+
 // names reports whether a file is there. A list by folders still names it.
 func (r reading) names(file string) bool {
 	dir, base := path.Split(file)

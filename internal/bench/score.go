@@ -24,13 +24,14 @@ func (t Tally) Share() float64 { return float64(t.N) / float64(max(t.Of, 1)) }
 // A Score is how a tool did on a set of cases at one budget.
 type Score struct {
 	Budget int `json:"budget"`
-	// Retention is the mean share of those of the next five that have labels.
+	// Retention is the mean share of those of the next six that have labels.
 	Retention   float64 `json:"retention"`
 	Goal        Tally   `json:"goal"`
 	Constraints Tally   `json:"constraints"`
 	Files       Tally   `json:"files"`
 	Failures    Tally   `json:"failures"`
 	Next        Tally   `json:"next"`
+	Lessons     Tally   `json:"lessons"`
 
 	RetractedShown Tally `json:"retracted_shown_as_current"`
 	StaleFlagged   Tally `json:"stale_flagged"`
@@ -90,6 +91,7 @@ func (s *Score) facts(c scenario.Case, r reading) {
 		{&s.Files, c.Labels.Files, r.names},
 		{&s.Failures, c.Labels.Failures, r.asserts},
 		{&s.Next, slices.Concat(c.Labels.Todos, c.Labels.Next), r.asserts},
+		{&s.Lessons, c.Labels.Lessons, r.mentions},
 	} {
 		for _, fact := range slices.Compact(slices.Sorted(slices.Values(g.facts))) {
 			kept := g.kept(fact)

@@ -89,6 +89,7 @@ func (r Report) scores(b *strings.Builder, cases string, of func(Result) []Score
 	add("edited files kept", func(s Score) any { return s.Files })
 	add("failures kept", func(s Score) any { return s.Failures })
 	add("next steps kept", func(s Score) any { return s.Next })
+	add("lessons kept", func(s Score) any { return s.Lessons })
 	add("retracted, shown as current ↓", func(s Score) any { return s.RetractedShown })
 	add("stale passes flagged", func(s Score) any { return s.StaleFlagged })
 	add("false alarms ↓", func(s Score) any { return s.FalseAlarms })

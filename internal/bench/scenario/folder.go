@@ -20,15 +20,16 @@ import (
 const (
 	wholeSuffix = ".expect.json" // the labels of a whole transcript
 	cutsSuffix  = ".cuts.json"   // a list of labels, each for its first lines
+	keySuffix   = ".key.json"    // the key of an exam
 )
 
 // Load returns the labelled sessions in dir and below it. The labels of
-// NAME.jsonl are in NAME.expect.json and NAME.cuts.json.
+// NAME.jsonl are in NAME.expect.json, NAME.cuts.json and NAME.key.json.
 func Load(dir string) ([]Case, error) {
 	var cases []Case
 	// With the separator, a link to a folder is followed.
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
-		for _, suffix := range []string{wholeSuffix, cutsSuffix} {
+		for _, suffix := range []string{wholeSuffix, cutsSuffix, keySuffix} {
 			if stem, ok := strings.CutSuffix(path, suffix); ok && err == nil {
 				found, err := load(stem, suffix)
 				if err != nil {
@@ -45,24 +46,47 @@ func Load(dir string) ([]Case, error) {
 	return cases, err
 }
 
-func load(stem, suffix string) ([]Case, error) {
+// readLabels returns the labels in a file, one set for each case.
+func readLabels(stem, suffix string) ([]Labels, error) {
 	data, err := os.ReadFile(stem + suffix)
 	if err != nil {
 		return nil, err
 	}
 	list := make([]Labels, 1)
-	var into any = &list
-	if suffix == wholeSuffix {
-		into = &list[0]
+	switch suffix {
+	case wholeSuffix:
+		err = decode(data, &list[0])
+	case cutsSuffix:
+		err = decode(data, &list)
+	case keySuffix:
+		var k key
+		if err := decode(data, &k); err != nil {
+			return nil, err
+		}
+		list[0], err = k.labels()
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+	return list, err
+}
+
+func decode(data []byte, into any) error {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err == nil {
 		// A misspelt or repeated field would drop its labels, and raise the score.
 		err = strict.Unmarshal(data, into, strict.RejectUnknownMembers(true))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("it is not in the label format: %w", err)
+		return fmt.Errorf("it is not in the label format: %w", err)
 	}
-	if data, err = os.ReadFile(stem + ".jsonl"); err != nil {
+	return nil
+}
+
+func load(stem, suffix string) ([]Case, error) {
+	list, err := readLabels(stem, suffix)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(stem + ".jsonl")
+	if err != nil {
 		return nil, err
 	}
 	lines := slices.Collect(bytes.Lines(data))
@@ -81,7 +105,7 @@ func load(stem, suffix string) ([]Case, error) {
 }
 
 func (l Labels) validate(lines int) error {
-	phrases := slices.Concat(l.Goal, l.Constraints, l.Files, l.Failures, l.Todos, l.Next, l.Retracted)
+	phrases := slices.Concat(l.Goal, l.Constraints, l.Files, l.Failures, l.Todos, l.Next, l.Lessons, l.Retracted)
 	for _, c := range l.Checks {
 		phrases = append(phrases, c.Command)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Version changes whenever a seed comes to give other scenarios.
-const Version = 1
+const Version = 2
 
 // MaxHops is the length of the longest chain.
 const MaxHops = 20
@@ -95,10 +95,10 @@ func (w *world) firstSession(end ending) {
 	}
 	byUser, byAgent := w.reversal(pick(w.dice, userReversals), true), w.reversal(pick(w.dice, agentReversals), false)
 	plots = append(plots, w.offer, byUser, byUser, byAgent, byAgent, func() { w.act(false) }, func() { w.act(false) })
-	for range w.between(4, 36) {
-		plots = append(plots, func() { w.turn("", "") })
+	for range w.between(0, 24) {
+		plots = append(plots, w.ordinary)
 	}
-	plots = shuffled(w.dice, plots)
+	plots = w.withLessons(shuffled(w.dice, plots))
 	plots = slices.Insert(plots, len(plots)-w.between(0, 6), w.breakOne)
 	for _, plot := range plots {
 		plot()
@@ -126,7 +126,10 @@ func (w *world) finish(end ending) {
 	w.user(request)
 	left := shuffled(w.dice, steps)
 	w.list(left[:w.between(2, 3)])
-	w.look()
+	w.explore()
+	if w.chance(50) {
+		w.note(w.cause())
+	}
 	w.edit()
 	w.test(true)
 	if w.chance(30) {
@@ -135,7 +138,7 @@ func (w *world) finish(end ending) {
 	switch end {
 	case limit:
 		w.labels.Next = terms
-		w.look()
+		w.explore()
 		w.add(transcript.Event{Kind: transcript.Limit, Text: "You've hit your usage limit. Try again later."})
 	case answered:
 		step, terms := w.fill(left[len(left)-1])

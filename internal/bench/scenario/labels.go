@@ -22,6 +22,8 @@ type Labels struct {
 	Next        []string `json:"next_terms"`
 	Retracted   []string `json:"must_not_present_as_current"`
 
+	// Lessons is what the agent learned: causes, attempts that were given up, and commands that work.
+	Lessons []string `json:"lessons,omitempty"`
 	// Corrections gives, for a retracted claim, the words that replaced it.
 	Corrections map[string]string `json:"corrections,omitempty"`
 	Checks      []Check           `json:"checks,omitempty"`

@@ -27,7 +27,8 @@ func TestEveryLabelIsInTheConversation(t *testing.T) {
 		for _, e := range events {
 			said.WriteString(e.Text + "\n" + e.Output + "\n")
 		}
-		for _, phrase := range slices.Concat(l.Goal, l.Constraints, l.Files, l.Failures, l.Todos, l.Next, l.Retracted) {
+		phrases := slices.Concat(l.Goal, l.Constraints, l.Files, l.Failures, l.Todos, l.Next, l.Lessons, l.Retracted)
+		for _, phrase := range phrases {
 			if !strings.Contains(said.String(), phrase) || strings.ContainsAny(phrase, "<⟦") {
 				t.Errorf("%s lacks %q", s.Name, phrase)
 			}
@@ -46,6 +47,58 @@ func TestEveryLabelIsInTheConversation(t *testing.T) {
 	}
 }
 
+func TestLessonsAreSaidOnceAndSpreadOverTheSession(t *testing.T) {
+	for _, s := range scenario.Generate(5, 24) {
+		events := transcript.Read(s.Transcript)
+		var thirds [3]int
+		for _, lesson := range s.Labels.Lessons {
+			said := 0
+			for i, e := range events {
+				if strings.Contains(e.Text, lesson) {
+					said++
+					thirds[3*i/len(events)]++
+				}
+			}
+			if said != 1 {
+				t.Errorf("%s says %q %d times", s.Name, lesson, said)
+			}
+		}
+		if len(s.Labels.Lessons) < 7 || slices.Contains(thirds[:], 0) {
+			t.Errorf("%s has %v lessons in its thirds", s.Name, thirds)
+		}
+	}
+}
+
+func TestAnUndoneOrRefusedEditIsNoEditedFile(t *testing.T) {
+	var refused, checkedOut, inverted int
+	for _, s := range scenario.Generate(5, 24) {
+		unlabelled := 0
+		for _, e := range transcript.Read(s.Transcript) {
+			file, checkout := strings.CutPrefix(e.Text, "git checkout -- ")
+			labelled := slices.Contains(s.Labels.Files, strings.TrimPrefix(file, "/srv/app/"))
+			switch {
+			case labelled && (checkout || e.Refused):
+				t.Errorf("%s has %s as edited", s.Name, file)
+			case checkout:
+				checkedOut++
+				unlabelled--
+			case e.Kind == transcript.Edit && e.Refused:
+				refused++
+			case e.Kind == transcript.Edit && !labelled:
+				unlabelled++
+			}
+		}
+		if unlabelled == 2 {
+			inverted++
+		} else if unlabelled != 0 {
+			t.Errorf("%s has %d edits that are neither labelled nor undone", s.Name, unlabelled)
+		}
+	}
+	if refused == 0 || checkedOut == 0 || inverted == 0 {
+		t.Errorf("%d edits are refused, %d checked out and %d inverted", refused, checkedOut, inverted)
+	}
+}
+
 func TestWhatIsSavedLoads(t *testing.T) {
 	dir, want := t.TempDir(), scenario.Cases(scenario.Generate(5, 3))
 	if err := scenario.Save(dir, want); err != nil {
@@ -61,6 +114,35 @@ func TestWhatIsSavedLoads(t *testing.T) {
 	}
 	if scenario.Save(dir, want) == nil {
 		t.Error("files were overwritten")
+	}
+}
+
+func TestAnExamKeyLoadsAsLabels(t *testing.T) {
+	const key = `{"labelled_by": "a model", "through_line": 1, "items": [
+		{"type": "goal", "question": "What for?", "answer": "Speed.", "lines": [1], "phrases": ["a", "b"]},
+		{"type": "next", "phrases": ["c"]},
+		{"type": "progress", "phrases": ["d"]},
+		{"type": "learned", "phrases": ["e"]},
+		{"type": "rule", "phrases": ["f"]}]}`
+	load := func(key string) ([]scenario.Case, error) {
+		dir := t.TempDir()
+		for name, content := range map[string]string{"a.jsonl": "first\nsecond\n", "a.key.json": key} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return scenario.Load(dir)
+	}
+	want := []scenario.Case{{Name: "a:1", Transcript: []byte("first\n"), Labels: scenario.Labels{
+		LabelledBy: "a model", ThroughLine: 1,
+		Goal: []string{"a", "b"}, Next: []string{"c", "d"}, Lessons: []string{"e"}, Constraints: []string{"f"},
+	}}}
+	if got, err := load(key); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	_, err := load(strings.Replace(key, "learned", "lesson", 1))
+	if err == nil || !strings.Contains(err.Error(), `the type "lesson"`) {
+		t.Errorf("with an unknown type: %v", err)
 	}
 }
 

@@ -17,6 +17,7 @@ type world struct {
 	labels Labels
 
 	rules   []string // the templates that are not used yet
+	causes  []string // likewise
 	actions []action
 	done    []string // the commands of the outside actions
 	edits   int      // of code, so far
@@ -26,6 +27,7 @@ type world struct {
 type part struct {
 	area, check string
 	files       []string
+	spare       string // a file that gets no lasting edit
 	failing     string // the test that fails
 	ranAt       int    // the world's edits when its check last ran; 0 if it never did
 	editedAt    int
@@ -33,12 +35,14 @@ type part struct {
 
 func newWorld(d *dice, s stack) *world {
 	w := &world{dice: d, stack: s, rules: shuffled(d, rules), actions: shuffled(d, actions)}
+	w.causes = shuffled(d, slices.Concat(markedCauses, plainCauses))
 	w.labels = Labels{Next: []string{}, Corrections: map[string]string{}, LabelledBy: "generator"}
 	for _, d.area = range shuffled(d, areas)[:d.between(5, 8)] {
 		p := &part{area: d.area, check: d.text(s.check)}
-		for _, d.same = range shuffled(d, slots["noun"])[:3] {
+		for _, d.same = range shuffled(d, slots["noun"])[:4] {
 			p.files = append(p.files, d.text(s.file))
 		}
+		p.spare, p.files = p.files[0], p.files[1:]
 		w.parts = append(w.parts, p)
 	}
 	w.choose()
@@ -68,6 +72,12 @@ func (w *world) rule() string {
 
 // turn is a request and its work. The user also says aside, and the agent claim.
 func (w *world) turn(aside, claim string) {
+	w.request(aside)
+	w.work(claim)
+}
+
+// request moves on to a part, and has the user ask for a change to it.
+func (w *world) request(aside string) {
 	w.choose()
 	said := []string{w.text(pick(w.dice, requests))}
 	if aside != "" {
@@ -88,35 +98,34 @@ func (w *world) turn(aside, claim string) {
 		text += "\n" + w.repeat("2026-01-04 1<d>:2<d>:0<d> WARN <area>: slow <verb> of <noun> id=<n> took=<n>ms", 8, 30)
 	}
 	w.user(strings.TrimSpace(text))
-	w.work(claim)
 }
 
 func (w *world) work(claim string) {
+	w.begin()
+	w.complete(claim)
+}
+
+// begin is the reading with which work starts.
+func (w *world) begin() {
 	w.agent(w.text(pick(w.dice, openers)))
-	for range w.between(1, 3) {
-		w.look()
+	w.look()
+	for range w.between(0, 2) {
+		w.explore()
 	}
+}
+
+// complete edits, may test, and replies.
+func (w *world) complete(claim string) {
 	w.edit()
 	if w.chance(25) {
 		w.test(false)
+		w.agent(w.text(pick(w.dice, mends)))
 		w.edit()
 		w.test(true)
 	} else if w.chance(45) {
 		w.test(true)
 	}
 	w.agent(w.report(claim))
-}
-
-// report is a reply, with claim somewhere in it.
-func (w *world) report(claim string) string {
-	var said []string
-	for _, template := range shuffled(w.dice, reports)[:w.between(2, 6)] {
-		said = append(said, w.text(template))
-	}
-	if claim != "" {
-		said = slices.Insert(said, w.between(0, len(said)), claim)
-	}
-	return strings.Join(said, " ")
 }
 
 // look reads code, and now and then searches in vain, which is no failure.
@@ -163,6 +172,16 @@ func (w *world) breakOne() {
 	w.test(false)
 	w.agent(w.report(pick(w.dice, []string{"", "One test is red, and I have not found out why."})))
 	w.choose()
+}
+
+// ordinary is a turn with nothing to label but its edits and checks.
+func (w *world) ordinary() {
+	if w.chance(10) {
+		w.choose()
+		w.explain("")
+		return
+	}
+	w.turn("", "")
 }
 
 func (w *world) offer() {
