@@ -101,7 +101,7 @@ func TestProbesSendNoSecretAndTheirFailureLosesNoFigure(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	var report bench.Report
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &report) != nil || len(report.Tools) != 5 {
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &report) != nil || len(report.Tools) != 6 {
 		t.Fatalf("%s, %v", data, err)
 	}
 	if p := report.Tools[0].Probes; p == nil || p.Facts.Of != 4 || p.Unreadable != 0 {

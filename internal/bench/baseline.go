@@ -27,6 +27,7 @@ func Baselines() []Tool {
 			return b.ends(render(events, masked), budget/3, budget)
 		}),
 		b.tool("user-turns", b.userTurns),
+		b.tool("conclusions", b.conclusions),
 	}
 }
 
