@@ -28,7 +28,7 @@ func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 		n := 0
 		for s := range c.driven(env, root, owns, time.Time{}) {
 			g := Peek(s)
-			if slices.ContainsFunc(g.Steps, func(s trail.Step) bool { return s.Kind != trail.Void }) {
+			if slices.ContainsFunc(g.Steps, isActivity) {
 				found, n = append(found, g), n+1
 			}
 			if n == most {
@@ -38,6 +38,8 @@ func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 	}
 	return found
 }
+
+func isActivity(s trail.Step) bool { return s.Kind != trail.Void && s.Kind != trail.Title }
 
 // Recent returns the newest few of the sessions that [Find] looks for, of those
 // whose transcript changed after since; Last is when. It opens no older

@@ -72,6 +72,16 @@ func (r *Recorder) LastSeq() int {
 	return r.steps[len(r.steps)-1].Seq
 }
 
+// Last returns the latest step that is neither a [Title] nor [Void], or a zero one.
+func (r *Recorder) Last() Step {
+	for _, s := range slices.Backward(r.steps) {
+		if s.Kind != Title && s.Kind != Void {
+			return s
+		}
+	}
+	return Step{}
+}
+
 // Changed returns the steps that were added or amended, in order.
 func (r *Recorder) Changed() []Step {
 	steps := slices.Grow([]Step(nil), len(r.changed))
@@ -139,6 +149,11 @@ func (r *Recorder) Add(s Step) {
 	if s.At.After(r.Session.Last) {
 		r.Session.Last = s.At
 	}
+	r.push(s)
+	r.addTitle()
+}
+
+func (r *Recorder) push(s Step) {
 	r.steps = append(r.steps, s)
 	r.changed[len(r.steps)-1] = true
 	r.track(len(r.steps) - 1)
@@ -163,12 +178,16 @@ func (r *Recorder) Objected(to Kind, said string) {
 
 // AddOnce is Add for clients that write a message twice in a row.
 func (r *Recorder) AddOnce(s Step) {
-	recent := r.steps[max(0, len(r.steps)-2):]
-	for _, last := range slices.Backward(recent) {
+	compared := 0
+	for _, last := range slices.Backward(r.steps) {
+		if last.Kind == Title {
+			continue
+		}
 		if last.Kind == s.Kind && last.Text == Stored(s).Text {
 			return
 		}
-		if last.Kind != Reply && last.Kind != Plan {
+		compared++
+		if compared == 2 || last.Kind != Reply && last.Kind != Plan {
 			break
 		}
 	}
@@ -196,7 +215,7 @@ func (r *Recorder) Retract(key string) {
 func (r *Recorder) RetractAfter(seq int) {
 	for i := upTo(r.steps, seq); i < len(r.steps) && !r.Helper; i++ {
 		s := r.steps[i]
-		if s.Sub {
+		if s.Sub || s.Kind == Title {
 			continue
 		}
 		if r.byKey[s.Key] == i {
@@ -290,7 +309,7 @@ func upTo(steps []Step, seq int) int {
 func (s *Step) clean(before Step) {
 	limit := maxGiven
 	switch s.Kind {
-	case Command, Call:
+	case Command, Call, Title:
 		limit = maxCommand
 	case Reply, Subagent, Stop, Marker, Question:
 		limit = maxSaid

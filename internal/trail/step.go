@@ -29,6 +29,7 @@ const (
 	Stop     Kind = "stop"     // the client's message on why the turn ended early
 	Marker   Kind = "marker"   // a brief that arrived, if this clone has no record of it
 	Rewind   Kind = "rewind"   // nothing: the user took back the turn at Seq Back, and all after it
+	Title    Kind = "title"    // the client's name for the session; see [Recorder.Titled]
 	Void     Kind = "void"     // nothing: the step proved to be a duplicate
 	Erased   Kind = "erased"   // nothing: a person redacted the step
 )
@@ -69,6 +70,7 @@ type Step struct {
 	MidTurn bool   `json:"mid_turn,omitzero"` // a turn given while the agent worked
 	Interim bool   `json:"interim,omitzero"`  // a reply that more work followed
 	Sub     bool   `json:"sub,omitzero"`      // done by a subagent
+	Goal    bool   `json:"goal,omitzero"`     // a turn given with /goal, as the session's standing objective
 	Back    int    `json:"back,omitzero"`
 
 	Dir        string         `json:"dir,omitempty"`
@@ -88,7 +90,7 @@ type Step struct {
 
 // The sources that several clients have.
 const (
-	ByHand       = "run by the user"                           // a command given to the client
+	ByHand       = "run by the user"                           // a command given to the client, or a title
 	Parent       = "the parent agent"                          // a subagent's turns
 	ApprovedPlan = "the agent's plan, which the user approved" // the turn that the client makes of one
 )
@@ -104,7 +106,7 @@ func (s Step) ByAPerson() bool {
 
 // Words returns the text by which a search finds s.
 func (s Step) Words() string {
-	if s.Kind == Marker || s.Kind == Void {
+	if s.Kind == Marker || s.Kind == Void || s.Kind == Title {
 		return ""
 	}
 	parts := []string{s.Text, s.Prompt, s.Output}
@@ -173,4 +175,5 @@ type Cursor struct {
 	Path   string            `json:"path,omitempty"`  // of a subagent's own file
 	At     time.Time         `json:"at,omitzero"`
 	Notes  map[string]string `json:"notes,omitempty"` // the reader's own state: ids and flags, no free text
+	Title  *Step             `json:"title,omitempty"` // one that waits for the session's first step
 }

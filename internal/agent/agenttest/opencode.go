@@ -29,7 +29,8 @@ type Stored struct {
 }
 
 const opencodeSchema = `PRAGMA journal_mode = wal; PRAGMA synchronous = off;
-CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, permission text, revert text, time_updated integer);
+CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, permission text, revert text, time_updated integer,
+	title text NOT NULL);
 CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text, time_created integer, time_updated integer, data text);
 CREATE TABLE IF NOT EXISTS part (id text PRIMARY KEY, message_id text, time_updated integer, data text);`
 
@@ -45,7 +46,9 @@ func Opencode(t testing.TB, home, dir, parent string) *Stored {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Close)
-	return s.Exec(opencodeSchema).Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?)`, s.ID, parent, dir, s.tick())
+	s.Exec(opencodeSchema)
+	return s.Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?, 'New session - 2027-01-31T09:00:00.000Z')`,
+		s.ID, parent, dir, s.tick())
 }
 
 // Close lets go of the database, as the client does when it ends.
@@ -144,7 +147,8 @@ func (s *Stored) Export() string {
 	s.t.Helper()
 	var doc string
 	err := s.db.QueryRow(`SELECT json_pretty(json_object(
-		'info', json_object('id', id, 'directory', directory, 'parentID', parent_id, 'permission', json(permission), 'revert', json(revert)),
+		'info', json_object('id', id, 'directory', directory, 'title', title,
+			'parentID', parent_id, 'permission', json(permission), 'revert', json(revert)),
 		'messages', json((SELECT json_group_array(json_object('info', json_set(m.data, '$.id', m.id), 'parts',
 			json((SELECT json_group_array(json_set(p.data, '$.id', p.id) ORDER BY p.id) FROM part p WHERE message_id = m.id))) ORDER BY m.id)
 			FROM message m WHERE session_id = session.id)))) FROM session WHERE id = ?`, s.ID).Scan(&doc)

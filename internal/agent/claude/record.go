@@ -48,6 +48,13 @@ type record struct {
 	} `json:"message"`
 	ToolUseResult jsontext.Value `json:"toolUseResult"`
 
+	AITitle     string `json:"aiTitle"`
+	CustomTitle string `json:"customTitle"`
+	CommandRun  struct {
+		Command string `json:"command"`
+		Args    string `json:"args"`
+	} `json:"commandRun"`
+
 	Content    content `json:"content"`
 	Operation  string  `json:"operation"`
 	Attachment struct {
@@ -182,6 +189,12 @@ func (r reader) read() {
 		r.assistant()
 	case r.Type == "system" && r.Subtype == "away_summary":
 		r.add(trail.Step{Kind: trail.Summary, Text: r.Content.text()})
+	case r.Type == "system" && r.Subtype == "local_command":
+		r.localCommand()
+	case r.Type == "ai-title": // a "summary" record is no title, since it may be another session's
+		r.Titled(r.AITitle, "")
+	case r.Type == "custom-title":
+		r.Titled(r.CustomTitle, trail.ByHand)
 	case r.Type == "attachment":
 		r.attachment()
 	case r.Type == "queue-operation":

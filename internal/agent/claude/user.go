@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -58,8 +57,8 @@ func (r reader) typed(said string, midTurn bool) {
 		stderr, _ := text.Tagged(said, "bash-stderr")
 		r.Amend("bash-input", func(s *trail.Step) { s.Finish(trail.ExitUnknown, output+"\n"+stderr) })
 	}
-	if last, ok := r.Find(commandKey(r.LastSeq())); ok && strings.HasPrefix(said, "<local-command-std") {
-		r.Retract(last.Key) // it was one that the client answers itself
+	if strings.HasPrefix(said, "<local-command-std") {
+		r.answeredLocally(said)
 	}
 	if strings.HasPrefix(said, "<task-notification>") {
 		r.Prompted(said)
@@ -72,6 +71,7 @@ func (r reader) typed(said string, midTurn bool) {
 	}
 
 	name, isCommand := text.Tagged(said, "command-name")
+	objective, isGoal := objectiveIn(said)
 	switch command, isShell := text.Tagged(said, "bash-input"); {
 	case said == "", strings.HasPrefix(said, "Caveat: The messages below were generated"):
 		return
@@ -82,6 +82,10 @@ func (r reader) typed(said string, midTurn bool) {
 	case isShell && strings.HasPrefix(said, "<"):
 		r.add(trail.Step{Kind: trail.Command, Key: "bash-input", Text: command, Dir: r.Cwd, Source: trail.ByHand, Outcome: trail.Unknown})
 		return
+	case isGoal && objective == "":
+		return
+	case isGoal:
+		turn.Text, turn.Goal = objective, true
 	case isCommand && strings.HasPrefix(said, "<"):
 		args, _ := text.Tagged(said, "command-args")
 		if name = strings.TrimPrefix(name, "/"); slices.Contains(builtIn, name) {
@@ -127,11 +131,7 @@ func (r reader) queue() {
 	}
 }
 
-// queueKey is short, so that it says next to nothing of a secret in the message.
-func queueKey(said string) string {
-	sum := sha256.Sum256([]byte(said))
-	return fmt.Sprintf("queued %x", sum[:3])
-}
+func queueKey(said string) string { return "queued " + trail.Fingerprint(said) }
 
 // notifications reads the results of background commands and subagents.
 func (r reader) notifications(said string) {

@@ -48,7 +48,11 @@ func (r reader) userEvent(said string) {
 		r.Note(noteEvents, "yes")
 		r.Retract("unconfirmed")
 	}
-	r.turn(said, "")
+	last := r.Last()
+	echoesGoal := last.Goal && last.Text == trail.Stored(trail.Step{Text: said}).Text
+	if !echoesGoal && !r.goalCommand(said) {
+		r.turn(said, "")
+	}
 }
 
 func (r reader) turn(said, key string) {

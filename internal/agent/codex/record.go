@@ -70,6 +70,9 @@ type payload struct {
 		Diff     string `json:"unified_diff"`
 	} `json:"changes"`
 
+	ThreadName string `json:"thread_name"`
+	Goal       goal   `json:"goal"`
+
 	Info   tokenInfo `json:"info"`
 	Limits limits    `json:"rate_limits"`
 
@@ -169,10 +172,10 @@ func (Format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 		}
 	case "compacted": // its replacement history only repeats old messages
 		// The model's summary comes first as a message, which is no answer to the user.
-		if steps := r.Steps(); len(steps) > 0 && !rec.Helper {
-			if last := steps[len(steps)-1]; last.Kind == trail.Reply && strings.Contains(trail.Stored(trail.Step{Text: r.Message}).Text, last.Text[:min(len(last.Text), 2000)]) {
-				r.RetractAfter(last.Seq - 1)
-			}
+		last := r.Last()
+		summary := trail.Stored(trail.Step{Text: r.Message}).Text
+		if last.Kind == trail.Reply && strings.Contains(summary, last.Text[:min(len(last.Text), 2000)]) {
+			r.RetractAfter(last.Seq - 1)
 		}
 		r.Compacted(r.Message)
 	case "event_msg":
@@ -262,6 +265,12 @@ func (r reader) event() {
 		if r.Error != nil {
 			reader{r.Recorder, r.Error}.failure()
 		}
+	case "thread_name_updated":
+		r.Titled(r.ThreadName, "")
+	case "thread_goal_updated":
+		r.goalUpdated()
+	case "thread_goal_cleared":
+		delete(r.Cursor.Notes, noteGoal)
 	case "thread_rolled_back":
 		r.rollBack()
 	}

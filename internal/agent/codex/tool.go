@@ -81,6 +81,9 @@ func (r reader) tool(name string, args arguments, key string) {
 		for _, q := range args.Questions {
 			s.Text += q.Question + "\n"
 		}
+	case "create_goal":
+		r.Note(noteAgentGoal, "yes")
+		return
 	case "write_stdin":
 		r.Note(key, processKey(string(args.Session)))
 		return

@@ -21,6 +21,7 @@ type record struct {
 	StartTime   string   `json:"startTime"`
 	Kind        string   `json:"kind"`
 	Directories []string `json:"directories"`
+	Summary     string   `json:"summary"` // one line, by which the client lists the session
 
 	ID        string         `json:"id"`
 	Timestamp string         `json:"timestamp"`
@@ -137,6 +138,7 @@ func (r reader) header() {
 		r.Note(noteProject, r.ProjectHash)
 		r.place(strings.Join(r.Directories, "\n"))
 	}
+	r.Titled(r.Summary, "")
 	for i := range r.Messages {
 		reader{r.Recorder, &r.Messages[i]}.message()
 	}
@@ -156,6 +158,7 @@ func (r reader) set() {
 		// The chat starts afresh, so a summary that follows is new whatever it says.
 		delete(r.Cursor.Notes, noteSnapshot)
 	}
+	r.Titled(r.Set.Summary, "")
 	first := r.LastSeq() == 0
 	for i := range r.Set.Messages {
 		m := reader{r.Recorder, &r.Set.Messages[i]}

@@ -89,8 +89,8 @@ func (i info) print() string { return "database " + i.Revert.MessageID }
 
 func sessionInfo(tx *sql.Tx, id string) (i info, err error) {
 	var permission, revert []byte
-	err = tx.QueryRow(`SELECT id, coalesce(parent_id, ''), directory, permission, revert FROM session WHERE id = ?`, id).
-		Scan(&i.ID, &i.ParentID, &i.Directory, &permission, &revert)
+	err = tx.QueryRow(`SELECT id, coalesce(parent_id, ''), directory, title, permission, revert
+		FROM session WHERE id = ?`, id).Scan(&i.ID, &i.ParentID, &i.Directory, &i.Title, &permission, &revert)
 	jsonl.Decode(permission, &i.Permission)
 	jsonl.Decode(revert, &i.Revert)
 	return i, err
@@ -111,6 +111,7 @@ func listFrom(tx *sql.Tx, id string, rec *trail.Recorder) ([]row, error) {
 	c := rec.Cursor
 	if c.Print = session.print(); !rec.Helper {
 		session.describe(rec.Session)
+		session.entitle(rec)
 	}
 	var (
 		rows []row

@@ -27,6 +27,7 @@ type info struct {
 
 	ParentID   string `json:"parentID"`
 	Directory  string `json:"directory"`
+	Title      string `json:"title"`
 	Permission []rule `json:"permission"`
 	Revert     revert `json:"revert"`
 
@@ -99,6 +100,7 @@ func (Format) Read(rec *trail.Recorder, data []byte) (whole bool) {
 	switch undone := rec.Cursor.Notes[noteRevert]; {
 	case m.Info.Role == "":
 		m.Info.describe(rec.Session)
+		m.Info.entitle(rec)
 		rec.Note(noteRevert, m.Info.Revert.MessageID)
 	case undone == "reached", undone != "" && undone == m.Info.ID:
 		rec.Note(noteRevert, "reached")
@@ -117,6 +119,13 @@ func (i info) describe(s *trail.Session) {
 		s.Role = trail.Delegated
 	case slices.Contains(i.Permission, rule{"question", "deny"}): // nobody is there to answer
 		s.Role = trail.Headless
+	}
+}
+
+// entitle records a session's title, unless it is the one that stands in until a model has made one.
+func (i info) entitle(rec *trail.Recorder) {
+	if !strings.HasPrefix(i.Title, "New session - ") && !strings.HasPrefix(i.Title, "Child session - ") {
+		rec.Titled(i.Title, "")
 	}
 }
 

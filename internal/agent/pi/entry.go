@@ -21,6 +21,7 @@ type entry struct {
 	Timestamp string  `json:"timestamp"`
 	Cwd       string  `json:"cwd"`
 	Summary   string  `json:"summary"`
+	Name      string  `json:"name"`
 	Content   content `json:"content"`
 	Message   message `json:"message"`
 }
@@ -98,6 +99,8 @@ func (Format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	switch r.Type {
 	case "compaction":
 		r.Compacted(r.Summary)
+	case "session_info": // by the user or by an extension
+		r.Titled(r.Name, "")
 	case "custom_message":
 		r.Injected(textOf(r.Content))
 	case "message":
