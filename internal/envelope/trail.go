@@ -93,7 +93,8 @@ func newTrail(client string, steps []trail.Step) *Trail {
 		t.Steps = append(t.Steps, Step{
 			Kind: s.Kind, At: s.At, User: s.Kind == trail.Turn && s.ByAPerson(),
 			Text: s.Text, Prompt: s.Prompt, MidTurn: s.MidTurn, Interim: s.Interim, Sub: s.Sub, Dir: s.Dir, Outcome: s.Outcome, Exit: s.Exit,
-			Output: s.Output, Skipped: s.Skipped, Tested: s.Tested, Background: s.Background, Files: filesOf(s.Files), Todos: s.Todos,
+			Output: s.Output, Skipped: s.Skipped, Tested: s.Tested, Background: s.Background,
+			Files: filesOf(s.Files), Todos: s.Todos,
 		})
 	}
 	if len(t.Steps) == 0 {

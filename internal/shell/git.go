@@ -56,7 +56,7 @@ func (c call) gitLooks() bool {
 	}
 	return oneOf(c.name(), "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list merge-base "+
 		"describe cat-file shortlog reflog for-each-ref show-ref check-ignore branch remote config "+
-		"diff-tree range-diff cherry name-rev show-branch count-objects version")
+		"diff-tree range-diff cherry name-rev show-branch count-objects")
 }
 
 // A Push is what a git push was told to send.
