@@ -18,7 +18,9 @@ type Format interface {
 	// and Locate those that may hold the session whose id starts with id.
 	Transcripts(home string, getenv func(string) string, root string) []string
 	Locate(home string, getenv func(string) string, id string) []string
-	// Helpers returns the files in which a session's subagents have their own transcripts.
+	// Helpers returns the files in which a session's subagents have their own transcripts,
+	// each with a name of its own. It is asked at every reading, so it must be quick
+	// for a session that has none.
 	Helpers(s trail.Session) []string
 	// Recognizes reports whether a record proves that a file has this format.
 	Recognizes(record []byte) bool

@@ -36,7 +36,8 @@ func TestCodexGoals(t *testing.T) {
 	update := func(objective, status string) *transcript {
 		return s.Event(object{"type": "thread_goal_updated", "goal": object{"objective": objective, "status": status}})
 	}
-	update("make it fast", "active").Item(asUser(`<codex_internal_context source="goal">Go on.</codex_internal_context>`))
+	update("make it fast", "active")
+	s.Item(asUser(`<codex_internal_context source="goal">Go on.</codex_internal_context>`))
 	update("make it fast", "active").Say("Profiling.")
 	update("make it fast", "paused")
 	update("make it fast", "active")

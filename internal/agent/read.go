@@ -4,29 +4,40 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/trail"
 )
 
-// noteDelegates is set in the cursor of a session that has started a subagent.
-const noteDelegates = "delegates"
-
-// Behind reports whether a session's transcript, or a known subagent's, holds
+// Behind reports whether a session's transcript, or a subagent's, holds
 // something that its cursors have not read. One that is gone holds nothing.
 func Behind(s trail.Session) bool {
 	client, _ := Named(s.Client)
-	changed := func(path string, c *trail.Cursor) bool {
-		stamp, err := stampOf(client.Format, path, s.ID)
-		return err == nil && (c == nil || c.Stamp != stamp)
-	}
 	for _, c := range s.Cursors {
-		if c.Path != "" && changed(c.Path, c) {
+		if c.Path == "" {
+			continue
+		}
+		stamp, err := stampOf(client.Format, c.Path, s.ID)
+		if err == nil && c.Stamp != stamp {
 			return true
 		}
 	}
-	return client.Format != nil && changed(s.Path, s.Cursors[""])
+	if client.Format == nil {
+		return false
+	}
+	stamp, err := stampOf(client.Format, s.Path, s.ID)
+	if err != nil {
+		return false
+	}
+	if main := s.Cursors[""]; main == nil || main.Stamp != stamp {
+		return true
+	}
+	// A subagent in the background can begin its file after the session's last line.
+	return slices.ContainsFunc(client.Format.Helpers(s), func(path string) bool {
+		return s.Cursors[filepath.Base(path)] == nil
+	})
 }
 
 // A Reading is a session brought up to date with its transcript.
@@ -76,10 +87,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 	if s.ID = id; ctx.Err() == nil { // else the record that names the folder may be still to come
 		s.Dir = cmp.Or(s.Dir, dir)
 	}
-	if slices.ContainsFunc(r.Steps(), func(s trail.Step) bool { return s.Kind == trail.Subagent }) {
-		r.Note(noteDelegates, "yes")
-	}
-	if err == nil && main.Notes[noteDelegates] != "" {
+	if err == nil {
 		r.helpers(ctx, client, src)
 	}
 	if err = cmp.Or(err, ctx.Err()); err == nil {

@@ -50,7 +50,8 @@ func TestATitleIsRecordedWhenItChanges(t *testing.T) {
 
 func TestOtherClientsTitles(t *testing.T) {
 	want := []string{"turn: go", "title: Slow orders"}
-	checkSteps(t, agenttest.Codex(t, t.TempDir(), project, nil).User("go").Event(threadName("Slow orders")).Path, want...)
+	codex := agenttest.Codex(t, t.TempDir(), project, nil).User("go")
+	checkSteps(t, codex.Event(threadName("Slow orders")).Path, want...)
 
 	gemini := agenttest.Gemini(t, t.TempDir(), project).User("go")
 	checkSteps(t, gemini.Record(object{"$set": object{"summary": "Slow orders"}}).Path, want...)
@@ -72,7 +73,8 @@ func TestATitleIsNoActivity(t *testing.T) {
 
 	s.User("go").Event(object{"type": "agent_message", "message": "Done."}).Event(threadName("Second"))
 	s.Item(object{"type": "message", "role": "assistant", "content": []object{{"text": "Done."}}})
-	s.Say("So far").Event(threadName("Third")).Record(object{"type": "compacted", "payload": object{"message": "So far"}})
+	s.Say("So far").Event(threadName("Third"))
+	s.Record(object{"type": "compacted", "payload": object{"message": "So far"}})
 	s.Now = morning.Add(time.Hour)
 	s.Event(threadName("Fourth"))
 	checkSteps(t, s.Path,

@@ -29,8 +29,8 @@ type Stored struct {
 }
 
 const opencodeSchema = `PRAGMA journal_mode = wal; PRAGMA synchronous = off;
-CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, permission text, revert text, time_updated integer,
-	title text NOT NULL);
+CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, permission text, revert text,
+	time_updated integer, title text NOT NULL);
 CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text, time_created integer, time_updated integer, data text);
 CREATE TABLE IF NOT EXISTS part (id text PRIMARY KEY, message_id text, time_updated integer, data text);`
 
@@ -47,8 +47,8 @@ func Opencode(t testing.TB, home, dir, parent string) *Stored {
 	}
 	t.Cleanup(s.Close)
 	s.Exec(opencodeSchema)
-	return s.Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?, 'New session - 2027-01-31T09:00:00.000Z')`,
-		s.ID, parent, dir, s.tick())
+	return s.Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?, ?)`,
+		s.ID, parent, dir, s.tick(), "New session - 2027-01-31T09:00:00.000Z")
 }
 
 // Close lets go of the database, as the client does when it ends.

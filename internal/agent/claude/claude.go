@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf16"
-
-	"github.com/baton/baton/internal/trail"
 )
 
 // Format is Claude Code's transcript format: JSON Lines, one file a session, in
@@ -69,9 +67,4 @@ func slug(dir string) string {
 		b.WriteByte(byte(c))
 	}
 	return b.String()
-}
-
-// Helpers returns the transcripts of a session's subagents.
-func (Format) Helpers(s trail.Session) []string {
-	return transcriptsIn(filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents"), func(string) bool { return true })
 }

@@ -33,7 +33,8 @@ type record struct {
 	PromptSource      string         `json:"promptSource"`
 	PlanContent       string         `json:"planContent"`
 	Origin            struct {
-		Kind string `json:"kind"`
+		Kind   string `json:"kind"`
+		Sender string `json:"senderTaskId"`
 	} `json:"origin"`
 	Message struct {
 		Role       string  `json:"role"`

@@ -45,29 +45,42 @@ type replacement struct {
 
 // details is the structured form of a tool's result.
 type details struct {
-	Type             string            `json:"type"`
-	BackgroundTaskID string            `json:"backgroundTaskId"`
-	AgentID          string            `json:"agentId"`
-	IsAsync          bool              `json:"isAsync"`
-	Content          content           `json:"content"`
-	FilePath         string            `json:"filePath"`
-	UserModified     bool              `json:"userModified"`
-	Plan             string            `json:"plan"`
-	Answers          map[string]string `json:"answers"`
-	ShellID          string            `json:"shellId"`
-	KilledShellID    string            `json:"shell_id"`
-	ExitCode         *int              `json:"exitCode"`
-	Stdout           string            `json:"stdout"`
-	Task             struct {
+	Type             string  `json:"type"`
+	BackgroundTaskID string  `json:"backgroundTaskId"`
+	AgentID          string  `json:"agentId"`
+	IsAsync          bool    `json:"isAsync"`
+	Status           string  `json:"status"`
+	WorkflowID       string  `json:"taskId"`
+	Summary          string  `json:"summary"` // of a workflow
+	Content          content `json:"content"`
+	Handback         struct {
+		Text string `json:"text"`
+	} `json:"handbackReport"`
+	FilePath      string            `json:"filePath"`
+	UserModified  bool              `json:"userModified"`
+	Plan          string            `json:"plan"`
+	Answers       map[string]string `json:"answers"`
+	ShellID       string            `json:"shellId"`
+	KilledShellID string            `json:"shell_id"`
+	StoppedTaskID string            `json:"task_id"`
+	ExitCode      *int              `json:"exitCode"`
+	Stdout        string            `json:"stdout"`
+	Task          struct {
 		ID       string `json:"id"`
 		TaskID   string `json:"task_id"`
 		Status   string `json:"status"`
 		Output   string `json:"output"`
+		Result   string `json:"result"`
 		ExitCode *int   `json:"exitCode"`
 	} `json:"task"`
 }
 
+func (r reader) bySubagent() bool { return r.IsSidechain || r.Helper }
+
 func (r reader) call(b block) {
+	if _, seen := r.Find(b.ID); seen && r.bySubagent() {
+		return // a subagent's calls can be in its own file and in the session's too
+	}
 	if !r.IsSidechain {
 		r.Working()
 	}
@@ -96,6 +109,10 @@ func (r reader) call(b block) {
 		s.Kind, s.Todos = trail.Todos, []trail.Todo{{ID: cmp.Or(in.TaskID, b.ID), Text: in.Subject, Status: in.Status}}
 	case "Task", "Agent":
 		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(in.Description, in.Prompt), in.Prompt
+		r.Note(noteDelegates, "yes")
+	case "Workflow": // a script that runs subagents; its result says what it is for
+		s.Kind, s.Text = trail.Subagent, "a workflow"
+		r.Note(noteDelegates, "yes")
 	case "ExitPlanMode", "exit_plan_mode":
 		draft, _ := r.Find("draft")
 		s.Kind, s.Text, s.Files = trail.Plan, cmp.Or(in.Plan, draft.Text), slices.Clone(draft.Files)
@@ -119,7 +136,10 @@ func (r reader) call(b block) {
 }
 
 func (r reader) result(b block) {
-	_, followed := r.Find(b.ToolUseID)
+	call, followed := r.Find(b.ToolUseID)
+	if followed && call.Outcome != "" && r.bySubagent() {
+		return // it has been read from the other file
+	}
 	if !followed && !b.IsError {
 		r.poll()
 		return
@@ -135,6 +155,7 @@ func (r reader) result(b block) {
 	if r.ToolUseResult.Kind() == '{' {
 		jsonl.Decode(r.ToolUseResult, &d)
 	}
+	r.noteOrigin(d)
 	asked := false
 	r.Amend(b.ToolUseID, func(s *trail.Step) {
 		asked = s.Kind == trail.Question && !b.IsError
@@ -149,13 +170,8 @@ func finish(s *trail.Step, output string, failed bool, d details) {
 	switch {
 	case s.Kind == trail.Command:
 		finishCommand(s, output, failed, d)
-	case s.Kind == trail.Subagent && d.IsAsync:
-		s.Outcome, s.Key = trail.Running, backgroundKey(d.AgentID)
-	case s.Kind == trail.Subagent && strings.HasPrefix(output, "<tool_use_error>"):
-		s.Outcome = trail.Rejected // it never started
 	case s.Kind == trail.Subagent:
-		report, _, _ := strings.Cut(cmp.Or(d.Content.text(), output), "\nagentId: ")
-		finishSubagent(s, report, failed)
+		subagentResult(s, output, failed, d)
 	case failed:
 		s.Outcome = trail.Failed
 	default:
@@ -165,7 +181,8 @@ func finish(s *trail.Step, output string, failed bool, d details) {
 	case s.Kind == trail.Call:
 		s.Answer(s.Outcome, output)
 	case s.Kind == trail.Edit:
-		s.Files[0].Created = d.Type == "create"
+		// A subagent's result has only the text.
+		s.Files[0].Created = d.Type == "create" || strings.HasPrefix(output, "File created successfully")
 		if d.UserModified {
 			s.Files[0].Delta = 0 // what was written is not what the call asked for
 		}
@@ -196,15 +213,6 @@ func finishCommand(s *trail.Step, output string, failed bool, d details) {
 	}
 }
 
-// finishSubagent takes a report at its word, unless it is the client's message
-// that the subagent could not work, which is also reported as "completed".
-func finishSubagent(s *trail.Step, report string, failed bool) {
-	s.Output, s.Outcome = report, trail.OK
-	if failed || len(report) < 300 && (isLimit(report) || strings.HasPrefix(report, "API Error")) {
-		s.Outcome = trail.Failed
-	}
-}
-
 func isLimit(message string) bool {
 	lower := strings.ToLower(message)
 	return strings.Contains(lower, "limit reached") || strings.Contains(lower, "hit your") && strings.Contains(lower, "limit")
@@ -218,15 +226,18 @@ func (r reader) poll() {
 	}
 	var d details
 	jsonl.Decode(r.ToolUseResult, &d)
-	r.Amend(backgroundKey(cmp.Or(d.ShellID, d.KilledShellID, d.Task.TaskID)), func(s *trail.Step) {
+	r.Amend(backgroundKey(cmp.Or(d.ShellID, d.KilledShellID, d.Task.TaskID, d.StoppedTaskID)), func(s *trail.Step) {
 		exit := cmp.Or(d.ExitCode, d.Task.ExitCode)
 		switch {
+		case d.StoppedTaskID != "" && s.Outcome != trail.Running: // it had ended
+		case d.StoppedTaskID != "" && s.Kind == trail.Subagent:
+			s.Outcome = trail.Unknown
 		case s.Kind == trail.Subagent && d.Task.Status != "running":
-			finishSubagent(s, d.Task.Output, d.Task.Status != "completed")
+			finishSubagent(s, cmp.Or(d.Task.Result, d.Task.Output), d.Task.Status != "completed")
 		case s.Kind == trail.Subagent:
 		case exit != nil:
 			s.Finish(*exit, d.Stdout+d.Task.Output)
-		case d.KilledShellID != "":
+		case d.KilledShellID != "", d.StoppedTaskID != "":
 			s.Finish(trail.ExitUnknown, "")
 		default:
 			s.Finish(trail.ExitRunning, d.Stdout+d.Task.Output)

@@ -23,6 +23,8 @@ func (r reader) user() {
 	case forced:
 		r.Prompted(reason)
 		r.Mark(reason)
+	case r.handBack(said):
+		r.Prompted(said)
 	case r.IsMeta:
 	case r.IsCompactSummary, strings.HasPrefix(said, "This session is being continued from a previous conversation"):
 		r.Compacted(said)
@@ -60,7 +62,7 @@ func (r reader) typed(said string, midTurn bool) {
 	if strings.HasPrefix(said, "<local-command-std") {
 		r.answeredLocally(said)
 	}
-	if strings.HasPrefix(said, "<task-notification>") {
+	if strings.HasPrefix(said, "<task-notification>") || r.handBack(said) {
 		r.Prompted(said)
 		return
 	}
@@ -124,6 +126,7 @@ func (r reader) queue() {
 	case r.Operation == "popAll": // the user took it back to edit
 		r.Retract(queueKey(said))
 	case r.Operation != "enqueue" || said == "":
+	case r.handBack(said):
 	case strings.HasPrefix(said, "<"):
 		r.notifications(said)
 	case !strings.HasPrefix(said, "/") && !strings.HasPrefix(said, "{") && !strings.Contains(said, "(baton:"):
@@ -142,7 +145,7 @@ func (r reader) notifications(said string) {
 		report, _ := text.Tagged(note, "result")
 		r.Amend(backgroundKey(id), func(s *trail.Step) {
 			if s.Kind == trail.Subagent {
-				finishSubagent(s, report, status != "completed")
+				finishSubagent(s, unescape(report), status != "completed")
 			} else {
 				s.Finish(exitIn(summary), "")
 			}

@@ -200,6 +200,7 @@ func (r reader) meta() {
 		r.Note(noteInherited, r.ID)
 	}
 	if r.Helper {
+		r.Note(noteDir, r.Cwd)
 		return
 	}
 	s := r.Session
@@ -253,6 +254,8 @@ func (r reader) event() {
 		r.patchEnded()
 	case "McpToolCall":
 		r.mcpEnded()
+	case "SubAgentActivity", "sub_agent_activity", "collab_agent_spawn_end":
+		r.Note(noteDelegates, "yes")
 	case "token_count":
 		r.usage()
 	case "turn_aborted":

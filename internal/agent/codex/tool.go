@@ -39,6 +39,9 @@ func (r reader) call() {
 	if jsonl.Decode(r.Arguments, &encoded); encoded != "" {
 		jsonl.Decode([]byte(encoded), &args)
 	}
+	if strings.Contains(r.Name, "spawn_agent") || r.Name == "exec" && strings.Contains(r.Input, "spawn_agent") {
+		r.Note(noteDelegates, "yes")
+	}
 	switch {
 	case r.Name == "exec":
 		for i, c := range scriptCalls(r.Input) {
@@ -125,7 +128,8 @@ func (r reader) patchEnded() {
 	var files []shell.Change
 	for _, path := range slices.Sorted(maps.Keys(r.Changes)) {
 		c := r.Changes[path]
-		file := shell.Change{Path: r.dir(path), Created: c.Type == "add", Removed: c.Type == "delete" || c.MovePath != ""}
+		file := shell.Change{Path: r.dir(path), Created: c.Type == "add"}
+		file.Removed = c.Type == "delete" || c.MovePath != ""
 		if !file.Created && !file.Removed {
 			file.Delta = shell.DiffDelta(c.Diff)
 		}
@@ -156,7 +160,8 @@ func keepDeltas(files, patched []shell.Change) {
 }
 
 // pending returns the key of the call that an event ends: the one with its id,
-// else the latest unfinished one like it, else a new one.
+// else the latest unfinished one like it, else a new one. A subagent's event
+// never ends its parent's call, nor the other way round.
 func (r reader) pending(like trail.Step) string {
 	like.Key = cmp.Or(r.CallID, r.ID)
 	if _, ok := r.Find(like.Key); ok {
@@ -164,7 +169,7 @@ func (r reader) pending(like trail.Step) string {
 	}
 	steps := r.Steps()
 	for _, s := range slices.Backward(steps[max(0, len(steps)-200):]) {
-		if s.Kind == like.Kind && s.Text == trail.Stored(like).Text && unfinished(s) {
+		if s.Kind == like.Kind && s.Sub == r.Helper && s.Text == trail.Stored(like).Text && unfinished(s) {
 			return s.Key
 		}
 	}

@@ -57,20 +57,25 @@ func (Format) Sessions(tx *sql.Tx, prefix string, since time.Time) ([]trail.Sess
 	return list, err
 }
 
+// family starts a query with the table below, of session ?1 and those that descend from it.
+const family = `WITH RECURSIVE below(id) AS
+	(SELECT ?1 UNION SELECT session.id FROM session JOIN below ON parent_id = below.id)`
+
 // Subagents returns the sessions that descend from one.
 func (Format) Subagents(tx *sql.Tx, id string) ([]string, error) {
 	var ids []string
-	err := each(tx, `WITH RECURSIVE below(id) AS (SELECT ?1 UNION SELECT session.id FROM session JOIN below ON parent_id = below.id)
+	err := each(tx, family+`
 		SELECT id FROM below WHERE id != ?1`, []any{id}, []any{&id}, func() { ids = append(ids, id) })
 	return ids, err
 }
 
 // Stamp sums up the last few messages of a session and of each of its subagents.
 func (Format) Stamp(tx *sql.Tx, id string) (stamp string, err error) {
-	err = tx.QueryRow(`SELECT printf('%d %d %d %d', count(*), count(s.revert), sum(m.time_updated), sum(p.time_updated)) FROM session s
+	err = tx.QueryRow(family+`
+		SELECT printf('%d %d %d %d', count(*), count(s.revert), sum(m.time_updated), sum(p.time_updated)) FROM session s
 		LEFT JOIN message m ON m.id IN (SELECT id FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 8)
 		LEFT JOIN part p ON p.message_id = m.id
-		WHERE s.id = ?1 OR s.parent_id = ?1 HAVING count(*) > 0`, id).Scan(&stamp)
+		WHERE s.id IN (SELECT id FROM below) HAVING count(*) > 0`, id).Scan(&stamp)
 	return stamp, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/jsonl"
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
@@ -62,15 +63,16 @@ type revert struct {
 }
 
 type part struct {
-	ID        string `json:"id"`
-	Type      string `json:"type"`
-	Text      string `json:"text"`
-	Synthetic bool   `json:"synthetic"`
-	Ignored   bool   `json:"ignored"`
-	Time      span   `json:"time"`
-	Command   string `json:"command"`
-	Tool      string `json:"tool"`
-	State     state  `json:"state"`
+	ID        string   `json:"id"`
+	Type      string   `json:"type"`
+	Text      string   `json:"text"`
+	Synthetic bool     `json:"synthetic"`
+	Ignored   bool     `json:"ignored"`
+	Time      span     `json:"time"`
+	Command   string   `json:"command"`
+	Tool      string   `json:"tool"`
+	State     state    `json:"state"`
+	Files     []string `json:"files"` // of a patch: what changed in the worktree during the message
 }
 
 type span struct {
@@ -106,9 +108,27 @@ func (Format) Read(rec *trail.Recorder, data []byte) (whole bool) {
 		rec.Note(noteRevert, "reached")
 	default:
 		m.read(rec)
+		m.subagentEdits(rec)
 		m.end(rec)
 	}
 	return true
+}
+
+// subagentEdits records the files that changed while a message's subagents worked.
+// An export has nothing else of their work.
+func (m message) subagentEdits(rec *trail.Recorder) {
+	if !slices.ContainsFunc(m.Parts, func(p part) bool { return p.Tool == "task" }) {
+		return
+	}
+	edit := trail.Step{Kind: trail.Edit, Sub: true, Dir: rec.Session.Dir, Outcome: trail.OK}
+	for _, p := range m.Parts {
+		for _, file := range p.Files {
+			edit.Files = append(edit.Files, shell.Change{Path: shell.Join(edit.Dir, file)})
+		}
+	}
+	if len(edit.Files) > 0 {
+		rec.Add(edit)
+	}
 }
 
 // describe fills in a session from its info.
@@ -207,6 +227,8 @@ func (m message) user(rec *trail.Recorder) {
 			rec.Note(noteAttached, "yes")
 		case rec.Cursor.Notes[noteAttached] != "":
 			delete(rec.Cursor.Notes, noteAttached)
+		case taskKey(p.Text) != "": // a subagent in the background has ended
+			rec.Amend(taskKey(p.Text), func(s *trail.Step) { finishSubagent(s, p.Text) })
 		default:
 			rec.Injected(p.Text)
 		}

@@ -149,13 +149,24 @@ func finish(s *trail.Step, st state) {
 	}
 }
 
+// taskKey returns the key of the subagent that a text tells the state of, or "".
+func taskKey(output string) string {
+	rest, ok := strings.CutPrefix(output, `<task id="`)
+	if !ok {
+		return ""
+	}
+	id, _, _ := strings.Cut(rest, `"`)
+	return "task " + text.Head(id, 60)
+}
+
 func finishSubagent(s *trail.Step, output string) {
 	head, _, _ := strings.Cut(output, "\n")
 	switch report, tagged := text.Tagged(output, "task_result"); {
 	case strings.Contains(head, `state="running"`):
-		s.Outcome = trail.Running
+		s.Outcome, s.Key = trail.Running, cmp.Or(taskKey(output), s.Key)
 	case strings.Contains(head, `state="error"`):
-		s.Conclude(trail.Failed, output)
+		reason, _ := text.Tagged(output, "task_error")
+		s.Conclude(trail.Failed, cmp.Or(reason, output))
 	case tagged:
 		s.Conclude(trail.OK, report)
 	default:

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/jsonl"
 )
 
 // Glob returns the paths below dir that match a slash-separated pattern. The name
@@ -35,4 +37,22 @@ func FromURL(p string) string {
 // Named returns the paths whose file name contains part.
 func Named(paths []string, part string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !strings.Contains(filepath.Base(path), part) })
+}
+
+// FirstLine returns the first line of a file, or nil if it cannot be read.
+func FirstLine(path string) []byte {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = f.Close() }()
+	line, err := jsonl.NewReader(f).Next()
+	if err != nil {
+		return nil
+	}
+	return line.Data
 }
