@@ -23,10 +23,10 @@ var handoffExamples = []example{
 		page: "README.md", start: "go run", but: map[string]string{"make test": "it runs this test"},
 		try: func(s shop, text string) {
 			s.file("examples/slow-orders.jsonl", string(s.contents("../examples/slow-orders.jsonl")))
-			s.follow(s.fill(text, "go run ./cmd/baton", "baton"), "# Handoff", "## Open request")
+			s.follow(s.fill(text, "go run ./cmd/baton", "baton"), "# Handoff", "## Working on")
 		},
 	},
-	{page: "README.md", start: "## Open request", try: func(s shop, text string) {
+	{page: "README.md", start: "## Working on", try: func(s shop, text string) {
 		s.file("slow-orders.jsonl", string(s.contents("../examples/slow-orders.jsonl")))
 		parts := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '…' })
 		s.follow("baton pass --transcript slow-orders.jsonl", parts...)

@@ -21,8 +21,8 @@ var movingExamples = []example{
 	}},
 	{page: "moving.md", start: "handoff:", try: func(s shop, text string) {
 		s.file("bundle.yaml", text)
-		s.follow("baton import bundle.yaml; baton brief", "5 added", "Order history under 50 ms", "Do not modify the payment path", "Add the index", "look at the sort",
-			"UNCONFIRMED finding “The join takes 800 ms”", "Raise the pool limit", "it was never saturated")
+		s.follow("baton import bundle.yaml; baton brief", "5 added", "Order history under 50 ms", "Add the index", "look at the sort", "Do not modify the payment path",
+			"Raise the pool limit", "it was never saturated", "UNCONFIRMED finding “The join takes 800 ms”")
 	}},
 	{page: "moving.md", start: "baton export --for ", try: func(s shop, text string) {
 		lines, delegate := s.lines(text, 4), s.clone(".")

@@ -100,8 +100,9 @@ func TestCodex(t *testing.T) {
 			subagent | Review b | failed | quota
 			subagent | Review c | running`},
 		{"a proposed plan", func(s *transcript) {
-			s.Say("Here.\n<proposed_plan>\n# Index\n</proposed_plan>").User("Implement the plan.")
-		}, `open | Implement the plan.
+			s.User("plan it").Say("Here.\n<proposed_plan>\n# Index\n</proposed_plan>").User("Implement the plan.")
+		}, `answered | plan it
+			open | Implement the plan.
 			plan | # Index | ok`},
 		{"the first format, with bare items", func(s *transcript) {
 			_ = os.Remove(s.Path)

@@ -29,8 +29,8 @@ func checkNudge(t *testing.T, r agent.Reading) {
 		steps[i].Session = r.Session
 	}
 	d := infer.From(steps, project)
-	if len(d.Requests) != 1 || d.Requests[0].Progress != infer.Answered || d.Unfinished || d.Commands != 1 ||
-		len(d.Replies) != 1 || d.Replies[0].Text != "Fixed." || d.Replies[0].Interim {
+	if len(d.Exchanges) != 1 || d.Exchanges[0].Progress != infer.Answered || d.Unfinished || d.Commands != 1 ||
+		len(d.Exchanges[0].Messages) != 1 || d.Exchanges[0].Conclusion.Text != "Fixed." {
 		t.Errorf("after a nudge: %+v", steps)
 	}
 }

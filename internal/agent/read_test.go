@@ -48,14 +48,14 @@ func facts(r agent.Reading) string {
 	fact := func(parts ...string) {
 		lines = append(lines, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " | "))
 	}
-	for _, q := range d.Requests {
-		fact(string(q.Progress), q.Text, q.Context, q.Source)
+	for _, q := range d.Exchanges {
+		fact(string(q.Progress), q.Request.Text, q.Context, q.Request.Source)
 	}
 	if d.Stop != nil {
 		fact("stop", string(d.Stop.Outcome))
 	}
-	if d.Waiting != "" {
-		fact("waiting", d.Waiting)
+	if d.Waiting.Text != "" {
+		fact("waiting", d.Waiting.Text)
 	}
 	if d.Plan != nil {
 		fact("plan", d.Plan.Text, string(d.Plan.Outcome))

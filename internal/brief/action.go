@@ -8,10 +8,11 @@ import (
 
 	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
 )
 
-// actions lists what was done to the world outside: the recorded effects, and
+// actions lists what would do harm if it were done again: the recorded effects, and
 // what the trail saw. What may or may not have happened comes first.
 func (w writer) actions() []*item {
 	var unsure, done []*item
@@ -26,13 +27,56 @@ func (w writer) actions() []*item {
 	}
 	first := always // for the latest in doubt, which a successor is the most likely to repeat
 	for _, act := range slices.Backward(w.Trail.Acts) {
-		if act.Done {
-			done = append(done, newItem("outside action", form{essential, acted(act, 120)}, form{extra, acted(act, 300)}))
-		} else {
-			unsure, first = append(unsure, newItem("outside action", form{first, acted(act, 160)})), essential
+		switch {
+		case act.Repeatable:
+		case act.Done:
+			done = append(done, newItem("outside action", form{essential, acted(act, 100)}, form{extra, acted(act, 200)}))
+		default:
+			unsure = append(unsure, newItem("outside action", form{first, acted(act, 160)}))
+			first = essential
 		}
 	}
 	return append(unsure, done...)
+}
+
+// sent says what was pushed or copied elsewhere. Doing that again does no harm, so it comes with no warning.
+func (w writer) sent() []*item {
+	var items []*item
+	said := map[string]bool{}
+	acts := slices.DeleteFunc(slices.Clone(w.Trail.Acts), func(act infer.Act) bool { return !act.Repeatable })
+	for i, act := range slices.Backward(acts) {
+		value, line := useful, "- Ran "+code(act.What, 120)+" (observed)"
+		switch {
+		case !act.Done:
+			value, line = essential, "- OUTCOME UNKNOWN "+code(act.What, 120)+"; it is safe to run again."
+		case act.Push != nil && act.Push.Ref == "" && i > 0 && acts[i-1].Push != nil && acts[i-1].Done:
+			continue // it went where the one before did
+		case act.Push != nil:
+			line = "- " + pushed(*act.Push) + " (observed)"
+		}
+		if !said[line] {
+			items = append(items, newItem("push", form{value - worth(len(items))/2, line}))
+		}
+		said[line] = true
+	}
+	return items
+}
+
+func pushed(p shell.Push) string {
+	verb, what, where := "Pushed", "the branch", " to "
+	switch {
+	case p.Delete:
+		verb, where = "Deleted", " on "
+	case p.Force:
+		verb = "Force-pushed"
+	}
+	if p.Ref != "" {
+		what = code(p.Ref, 100)
+	}
+	if p.Remote == "" {
+		return verb + " " + what
+	}
+	return verb + " " + what + where + name(p.Remote)
 }
 
 func (w writer) effect(e Effect, n int) string {

@@ -4,96 +4,107 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/text"
 	"github.com/baton/baton/internal/trail"
 )
 
-// These sections are of what the last agent planned, said and delegated.
+// These sections are of what the last agent listed and delegated.
 
 func (w writer) todos() []*item {
 	var items []*item
+	if done := w.Trail.TodosDone; len(done) > 0 && len(w.Trail.OpenExchanges())+len(w.Trail.Todos) > 0 {
+		var steps []string
+		for _, step := range done {
+			steps = append(steps, inline(text.Head(step, 100)))
+		}
+		lead := "- Done, by the agent's list: "
+		items = append(items, newItem("", form{useful, lead + text.Count(len(done), "step") + "."}, form{useful, lead + strings.Join(steps, "; ") + "."}))
+	}
 	for _, t := range w.Trail.Todos {
 		note := "the agent's list"
 		switch {
 		case t.Inherited:
 			note = "an earlier agent's list; may be done since"
+		case t.Stale:
+			note += ", from many edits ago"
 		case t.Status == "in_progress":
 			note += "; in progress"
 		}
-		line := func(n int) string { return "- " + inline(text.Head(t.Text, n)) + " (" + note + ")" }
-		items = append(items, newItem("listed step", form{essential, line(200)}, form{extra, line(all)}))
+		note = " (" + note + ")"
+		if w.terse() && !t.Inherited {
+			note = ""
+		}
+		line := func(n int) string { return "- " + inline(text.Head(t.Text, n)) + note }
+		items = append(items, newItem("listed step", form{essential + 0.2, line(200)}, form{extra, line(all)}))
 	}
 	return items
 }
 
-func (w writer) lastWords() []*item {
-	var items []*item
-	replies := w.Trail.Replies[max(0, len(w.Trail.Replies)-2):]
-	for i, s := range replies {
-		lead, first := "- Its answer: ", essential
-		switch {
-		case w.Trail.Outdated:
-			lead = "- Before the last request: "
-		case s.Interim:
-			lead = "- While it worked: "
-		}
-		if i < len(replies)-1 {
-			lead, first = "- Earlier: ", useful
-		} else if w.terse() && (w.Trail.Outdated || s.Interim) {
-			first = useful
-		}
-		it := newItem("reply", form{first, lead + prose(s.Text, w.scaled(500))}, form{useful, lead + prose(s.Text, 500)}, form{whole, lead + prose(s.Text, 900)},
-			form{extra, lead + prose(s.Text, 1800)}, form{lavish, lead + prose(s.Text, all)})
-		it.rank = -i
-		items = append(items, it)
+// recap gives the client's own account of the session, if it is newer than the last answer and short.
+func (w writer) recap() []*item {
+	s := w.Trail.Recap
+	if s == nil {
+		return nil
 	}
-	if s := w.Trail.Summary; s != nil {
-		pointer := "- Its client's summary, which may be out of date: "
-		it := newItem("summary", form{useful, pointer + "`baton show " + s.Ref + "`"})
-		if len(s.Text) <= 600 {
-			it = newItem("summary", form{whole, pointer + quoted(s.Text)})
-		}
-		items = append(items, it)
+	const lead = "- Its latest recap, which may be out of date: "
+	if len(s.Text) > 600 {
+		return []*item{newItem("summary", form{whole, lead + "`baton show " + s.Ref + "`"})}
 	}
-	return items
+	return []*item{newItem("summary", form{useful, lead + quoted(s.Text)})}
 }
 
-// helpers lists subagents and background commands, the unfinished ones first.
+// helpers lists the commands that run in the background, and then the subagents, the latest first.
 func (w writer) helpers() []*item {
 	var items []*item
-	for _, s := range slices.Backward(slices.Concat(w.Trail.Subagents, w.Trail.Background)) {
-		what, noun := "Subagent "+quoted(text.Head(s.Text, 100)), "subagent"
-		if s.Kind == trail.Command {
-			what, noun = "Background "+code(s.Text, 120), "background command"
+	for _, s := range slices.Backward(w.Trail.Background) {
+		value, result := useful, "none; it may still be running."
+		switch s.Outcome {
+		case trail.Running:
+		case trail.Unknown:
+			value, result = whole, "none."
+		default:
+			value, result = whole, fmt.Sprintf("exit %d.", s.Exit)
 		}
-		line := func(n int) string { return "- " + what + ". Result: " + result(s, n) }
-		it := newItem(noun, form{extra, line(180)}, form{lavish, line(600)})
-		if open := s.Outcome == "" || s.Outcome == trail.Running; open || len(items) < 2 {
-			it.forms[0].tier = useful
-			if open {
-				it.rank = -1
-			}
+		items = append(items, newItem("background command", form{value, "- Background " + code(s.Text, 160) + ". Result: " + result}))
+	}
+	reports := map[string]infer.Message{}
+	live := map[string]bool{}
+	for _, e := range w.Trail.Exchanges {
+		for _, m := range e.Messages {
+			reports[m.Ref], live[m.Ref] = m, w.prominence[e] >= ongoing
 		}
-		items = append(items, it)
+	}
+	for _, s := range slices.Backward(w.Trail.Subagents) {
+		items = append(items, w.subagent(s, reports[s.Ref].Statements, live[s.Ref]))
 	}
 	return items
 }
 
-func result(s trail.Step, n int) string {
-	switch {
-	case s.Outcome == trail.Running && s.Kind == trail.Command:
-		return "none; it may still be running."
-	case s.Kind == trail.Command && s.Outcome == trail.Unknown:
-		return "none."
-	case s.Kind == trail.Command:
-		return fmt.Sprintf("exit %d.", s.Exit)
-	case s.Outcome == trail.Failed:
-		return "none; it failed: " + quoted(text.Head(cmp.Or(s.Output, "no reason given"), 100))
-	case s.Output == "":
-		return "none."
+// subagent gives an assignment, with the findings of its report.
+func (w writer) subagent(s trail.Step, report []*infer.Statement, live bool) *item {
+	lead := "- Subagent " + quoted(text.Head(s.Text, 100))
+	bonus := worth(0)
+	if live {
+		bonus = 0.2
 	}
-	return prose(s.Output, n)
+	findings := w.statementAdditions(report, bonus)
+	switch {
+	case s.Outcome == trail.Failed:
+		reason := quoted(text.Head(cmp.Or(s.Output, "no reason given"), 100))
+		return newItem("subagent", form{whole, lead + ". Result: none; it failed: " + reason})
+	case s.Output == "":
+		return newItem("subagent", form{useful, lead + ". Result: none."})
+	case len(findings) == 0:
+		return newItem("subagent", form{extra, lead + " reported: " + quoted(text.Head(s.Output, 200))})
+	}
+	it := growingItem("subagent", findings, func(chosen selection) string {
+		return lead + " reported: " + w.chosenStatements(report, chosen) + " (" + s.Ref + ")"
+	})
+	it.worths[0] = max(it.worths[0], whole)
+	return it
 }
 
 func (w writer) hits() []*item {

@@ -4,6 +4,7 @@ package brief
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,11 +18,17 @@ import (
 const (
 	// DefaultBudget is in estimated tokens.
 	DefaultBudget = 2000
+	// PromptBudget is the default for a brief that is an agent's first prompt, which no client cuts.
+	PromptBudget = 5000
+	// PromptBytes is the most that such a brief takes.
+	PromptBytes = 20_000
 	// Unlimited is the budget of a brief that leaves nothing out.
 	Unlimited = 1 << 28
 	// bytesPerToken makes the default at most 9,000 bytes: clients cut the
 	// output of a hook near 10,000.
 	bytesPerToken = 4.5
+	// lavishAbove is the budget beyond which a brief has even what is noise to most readers.
+	lavishAbove = 10_000
 	// margin is the share of a budget that is used, since the estimate can be low.
 	margin = 0.95
 	// terseBelow is the budget under which baton's own words give way to the record's.
@@ -132,8 +139,9 @@ func (in Input) Empty() bool {
 type Source struct {
 	Title     string // its client's
 	Last      time.Time
-	Earlier   int    // the sessions that came before it
-	Elsewhere string // its folder, if that is not in this worktree
+	Earlier   int      // the sessions that came before it
+	Sessions  []string // the ids by which `baton show` prints those and this one, oldest first
+	Elsewhere string   // its folder, if that is not in this worktree
 	Branch    string
 	Delegated bool
 	Imported  bool // it ran in another clone, by the word of a file
@@ -162,13 +170,14 @@ type Brief struct {
 
 // Write returns the brief for in.
 func Write(in Input) Brief {
-	budget := cost{float64(in.Budget) * margin, float64(in.Budget) * bytesPerToken}
-	if in.Limit > 0 {
-		budget.bytes = min(budget.bytes, float64(in.Limit))
+	w := writer{Input: in}
+	w.story = arrange(in.Trail, w.terse())
+	least := extra
+	if in.Budget > lavishAbove {
+		least = lavish
 	}
-	w := writer{in}
 	page := w.page()
-	over := !page.fill(budget)
+	over := !page.fill(cost{float64(in.Budget) * margin, w.bytes()}, least)
 	if over {
 		page.warning = fmt.Sprintf("This brief is over its budget of %d tokens: what is never cut does not fit.", in.Budget)
 	}
@@ -196,7 +205,22 @@ func (w writer) cut(p *page) string {
 }
 
 // A writer words the sections of one brief.
-type writer struct{ Input }
+type writer struct {
+	Input
+	story
+}
+
+// bytes returns the budget's size in bytes.
+func (w writer) bytes() float64 {
+	size := float64(w.Budget) * bytesPerToken
+	if w.Budget <= PromptBudget {
+		size = min(size, PromptBytes)
+	}
+	if w.Limit > 0 {
+		size = min(size, float64(w.Limit))
+	}
+	return size
+}
 
 func (w writer) terse() bool { return w.Budget < terseBelow }
 
@@ -207,46 +231,53 @@ func (w writer) scaled(bytes int) int {
 
 // relayedNote says what a relayed turn is, if the brief may have one.
 func (w writer) relayedNote() string {
-	if !slices.ContainsFunc(w.Trail.Requests, func(r infer.Request) bool { return r.Source == trail.Relayed }) {
+	if !slices.ContainsFunc(w.Trail.Exchanges, func(e *infer.Exchange) bool { return e.Request.Source == trail.Relayed }) {
 		return ""
 	}
 	return "What is marked Relayed is not the user's words, but from " + trail.Relayed + ".\n"
 }
 
-// page lists the sections in the order in which they are read. The floors sum
-// to less than 1, so that each can be met.
+// page lists the sections in the order in which they are read, each with its share.
 func (w writer) page() *page {
-	goal, open, history := w.requests()
-	p := &page{head: w.header() + w.relayedNote(), terse: w.terse(), foot: trail.Footer(w.ID) + "\n", everything: "baton show " + w.ID, commands: w.Trail.Commands}
+	p := &page{
+		head: w.header() + w.relayedNote(), foot: trail.Footer(w.ID) + "\n",
+		everything: "baton show " + w.ID, commands: w.Trail.Commands, terse: w.terse(), beyond: map[ledger.Kind]int{},
+	}
+	if w.Source != nil {
+		p.sessions = w.Source.Sessions
+	}
 	if w.Audience == Fresh { // it hands nothing over, so it has no marker
 		p.foot, p.everything = "", "baton brief --budget 1000000"
 	}
-	add := func(title string, floor, ceiling float64, items []*item) {
-		p.sections = append(p.sections, &section{title: title, floor: floor, ceiling: ceiling, items: items})
+	add := func(title string, share float64, items ...[]*item) {
+		// A small budget holds only a line or two of each section, so none need be held back as soon.
+		share *= math.Sqrt(max(1, DefaultBudget/float64(w.Budget)))
+		p.sections = append(p.sections, &section{title: title, share: share, items: slices.Concat(items...)})
 	}
-	add("Refuted: do not build on these", 0.04, 0.3, w.refuted())
-	add("Profile", 0.03, 0.08, w.entries(ledger.Profile))
-	add("Goal", 0, 0.3, w.goal(goal, open))
-	add(openTitle(open), 0, 0.6, w.open(open))
-	add("Constraints", 0.06, 0.3, w.entries(ledger.Constraint))
-	add("No longer in force", 0.05, 0.2, w.ended())
-	add("Next", 0, 0.1, w.next(open))
-	add("Gaps in the record", 0.05, 0.35, w.gaps())
-	add("What the user said before, oldest first; later words win", 0.2, 0.8, w.history(history))
-	add("Outside actions: do not repeat these", 0.04, 0.2, w.actions())
-	add(w.checklistTitle(), 0.04, 0.25, w.checklist())
-	add("Where things stand", 0.11, 0.35, w.standing())
-	add("Files changed", 0.07, 0.22, w.files())
-	add("To do", 0.06, 0.2, slices.Concat(w.todos(), w.entries(ledger.Todo), w.due()))
-	if !w.terse() || w.has(ledger.DeadEnd) {
-		add("Ruled out", 0.08, 0.3, w.deadEnds())
-	}
-	add("Decided", 0.08, 0.3, w.entries(ledger.Decision))
-	add("The agent's last words (its claims, unconfirmed)", 0.04, 0.22, w.lastWords())
-	add("Subagents and background commands", 0.03, 0.12, w.helpers())
-	add("Notes", 0.03, 0.15, w.entries(ledger.Note))
-	add("Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)", 0.03, 0.2, w.tasks())
-	add("From the trail, for the query", 0, 0.2, w.hits())
+	add("Refuted: do not build on these", 0.15, w.refuted())
+	add("Profile", 0.05, w.entries(ledger.Profile))
+	add("Goal", 0.15, w.goal())
+	add(w.liveTitle(), 1.5, w.live())
+	add("Next", 0.15, w.next())
+	add("Constraints", 0.15, w.entries(ledger.Constraint))
+	add("Rules from the user; later words win", 0.4, w.rules())
+	add("No longer in force", 0.1, w.ended())
+	add("Gaps in the record", 0.2, w.gaps())
+	add("Outside actions: do not repeat these", 0.08, w.actions())
+	add("Plan", 0.5, w.plan())
+	add("Learned earlier", 0.6, w.lessons())
+	add("Ruled out", 0.12, w.entries(ledger.DeadEnd))
+	add("Decided", 0.12, w.entries(ledger.Decision))
+	add(w.checklistTitle(), 0.12, w.checklist())
+	add("Where things stand", 0.25, w.standing())
+	add("Files changed", 0.12, w.files())
+	add("To do", 0.1, w.todos(), w.entries(ledger.Todo), w.due())
+	add("Subagents and background commands", 0.3, w.helpers())
+	add("Notes", 0.06, w.entries(ledger.Note))
+	add("Finished before, oldest first; history, not orders", 1.5, w.finished())
+	add("The client's summary", 0.8, w.opening(), w.recap())
+	add("Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)", 0.1, w.tasks())
+	add("From the trail, for the query", 0.15, w.hits())
 	p.unloaded(ledger.Effect, w.MoreEffects, nil)
 	for kind, total := range w.Totals {
 		p.unloaded(kind, total, w.Entries)

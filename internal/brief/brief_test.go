@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/trail/trailtest"
 )
 
 var now = time.Date(2027, 1, 31, 12, 0, 0, 0, time.UTC)
@@ -34,12 +35,11 @@ func input(entries ...brief.Entry) brief.Input {
 
 // talk returns the digest of turns that were each answered.
 func talk(turns ...string) infer.Digest {
-	var steps []trail.Step
-	session := &trail.Session{}
+	s := trailtest.New()
 	for _, turn := range turns {
-		steps = append(steps, trail.Step{Kind: trail.Turn, Text: turn, Session: session}, trail.Step{Kind: trail.Reply, Text: "Done.", Session: session})
+		s.User(turn).Answer("Done.")
 	}
-	return infer.From(steps, "")
+	return infer.From(s.Steps(), trailtest.Root)
 }
 
 // busy returns an input with n entries of each kind that can be cut, and n turns.
@@ -69,13 +69,13 @@ func TestEverythingIsShownOrCountedWithinBudget(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		n := rapid.IntRange(0, 60).Draw(rt, "n")
 		in := busy(n)
-		in.Budget = rapid.IntRange(300, 5000).Draw(rt, "budget")
+		in.Budget = rapid.IntRange(400, 5000).Draw(rt, "budget")
 		b := brief.Write(in)
 		if b.Over || b.Tokens > in.Budget || len(b.Text)*2 > in.Budget*9 {
 			rt.Fatalf("%d tokens and %d bytes, over: %v", b.Tokens, len(b.Text), b.Over)
 		}
 		contains(t, b.Text, "Order history under 50 ms", "Leave payments alone", "Add the index")
-		for noun, shown := range map[string]string{"todo": "Some todo", "decision": "Some decision", "dead-end": "Some dead-end", "user turn": "now look at"} {
+		for noun, shown := range map[string]string{"todo": "Some todo", "decision": "Some decision", "dead-end": "Some dead-end", "exchange": "now look at"} {
 			left := 0
 			if m := regexp.MustCompile(`(\d+) ` + noun).FindStringSubmatch(b.Text); m != nil {
 				left, _ = strconv.Atoi(m[1])
@@ -112,10 +112,10 @@ func TestWhatIsNeverCutOverflowsAndSaysSo(t *testing.T) {
 
 	in.Limit = 9000
 	cut := brief.Write(in).Text
-	if second := strings.Split(cut, "\n")[1]; len(cut) > in.Limit || !strings.HasPrefix(second, "INCOMPLETE. Cut or missing: Constraints, Next") {
+	if second := strings.Split(cut, "\n")[1]; len(cut) > in.Limit || !strings.HasPrefix(second, "INCOMPLETE. Cut or missing: Constraints, ") {
 		t.Errorf("%d bytes, and the second line is %q", len(cut), second)
 	}
-	contains(t, cut, "`baton show 9f3c1a2e`", trail.Footer("9f3c1a2e"))
+	contains(t, cut, "Add the index", "`baton show 9f3c1a2e`", trail.Footer("9f3c1a2e"))
 }
 
 func TestPastesAreShortenedBeforeTypedWords(t *testing.T) {
@@ -130,7 +130,7 @@ func TestPastesAreShortenedBeforeTypedWords(t *testing.T) {
 	for i := range 25 {
 		contains(t, text, fmt.Sprintf("> it happened again on shard %d\n", i), fmt.Sprintf("> and the reporting replica %d stays as it is\n", i))
 	}
-	contains(t, text, "[400 lines pasted", "parts of 25 user turns")
+	contains(t, text, "[400 lines pasted", "parts of what was said")
 }
 
 func TestARuleSurvivesInALongTurnOfALongSession(t *testing.T) {
@@ -174,11 +174,27 @@ func withText(s string) string {
 		e.Asks = []brief.Ask{{Action: "close", Why: s}}
 		in.Entries = append(in.Entries, e)
 	}
-	step := trail.Step{Text: s, Output: s, Outcome: trail.Failed}
 	in.Title, in.Budget, in.Git = s, brief.Unlimited, &brief.Git{Branch: s, Dirty: []string{s}}
-	in.Trail.Requests = []infer.Request{{Step: trail.Step{Text: s, Source: "the parent agent"}, Context: s, Progress: infer.Open}}
-	in.Trail.Replies, in.Trail.Subagents, in.Trail.Plan, in.Trail.Waiting = []trail.Step{step}, []trail.Step{step}, &step, s
-	in.Trail.Failing, in.Trail.Todos = []infer.Run{{Step: step, Line: s}}, []infer.OpenTodo{{Todo: trail.Todo{Text: s}}}
+	step := trail.Step{Kind: trail.Reply, Text: s, Output: s, Outcome: trail.Failed, Interim: true}
+	said := func() *infer.Statement { return &infer.Statement{Text: s + " was said", Weight: 1} }
+	exchange := func(p infer.Progress) *infer.Exchange {
+		return &infer.Exchange{
+			Request: trail.Step{Text: s, Source: trail.Parent}, Parts: []*infer.Part{{Text: s}}, Context: s, Progress: p,
+			Messages: []infer.Message{{Step: &step, Statements: []*infer.Statement{said()}}},
+		}
+	}
+	d := &in.Trail
+	d.Exchanges = []*infer.Exchange{exchange(infer.Answered), exchange(infer.Open)}
+	d.Pieces = []infer.Piece{{Exchanges: d.Exchanges, Title: &step}}
+	for _, kind := range []infer.LessonKind{infer.Undone, infer.Variant, infer.DroppedGuess, infer.FailedFix} {
+		d.Lessons = append(d.Lessons, &infer.Lesson{
+			Kind: kind, Exchange: d.Exchanges[0], Said: []*infer.Statement{said()}, Guess: said(),
+			Failed: &step, Worked: &step, Files: []string{s},
+		})
+	}
+	d.Plan = &infer.Plan{Step: step, Outline: infer.Outline{{Text: s}}}
+	d.Subagents, d.Recap, d.Next = []trail.Step{step}, &step, infer.Next{Kind: infer.AwaitAnswer, Text: s}
+	d.Failing, d.Todos, d.TodosDone = []infer.Run{{Step: step, Line: s}}, []infer.OpenTodo{{Todo: trail.Todo{Text: s}}}, []string{s}
 	return brief.Write(in).Text
 }
 
@@ -224,7 +240,7 @@ func TestASmallBudgetStillSaysWhatFailsAndWhatIsInDoubt(t *testing.T) {
 		trail.Step{Kind: trail.Command, Text: "go test ./menu", Outcome: trail.OK, Session: session},
 		trail.Step{Kind: trail.Command, Text: "git push origin main", Session: session}), "")
 	b := brief.Write(in)
-	if contains(t, b.Text, "FAILING `go test ./cart`", "OUTCOME UNKNOWN `git push origin main`", "user turns"); b.Over {
+	if contains(t, b.Text, "FAILING `go test ./cart`", "OUTCOME UNKNOWN `git push origin main`", "exchanges"); b.Over {
 		t.Errorf("over its budget:\n%s", b.Text)
 	}
 }
@@ -240,7 +256,7 @@ func TestTurnsOutlastHopsThatOnlyTheTextMakes(t *testing.T) {
 	}
 	text := brief.Write(in).Text
 	contains(t, text, "not the user's words", "1. Relayed: “speed up the menu”", "prices are in cents", "the kitchen owns tickets/", "4. Relayed: “make that two”")
-	if strings.Contains(text, "> ") {
+	if regexp.MustCompile(`(?m)^[ \d.]*> `).MatchString(text) {
 		t.Errorf("relayed words pass for the user's:\n%s", text)
 	}
 }

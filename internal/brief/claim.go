@@ -107,7 +107,7 @@ func (w writer) howToCheck() string {
 	case slices.ContainsFunc(w.Entries, func(e Entry) bool { return e.Proof.Receipt.ID != "" || e.Kind == ledger.Check && e.Entry.Command != "" }):
 		return "run `baton verify`"
 	case w.Trail.LastTest != nil:
-		return "repeat the last test run, named below"
+		return "repeat the last test run"
 	}
 	return "check it"
 }

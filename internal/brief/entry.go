@@ -47,16 +47,14 @@ func (w writer) entries(kind ledger.Kind) []*item {
 	items := make([]*item, len(list))
 	for i := range list {
 		e := *list[i]
-		short, full := w.entry(e, shortEntry), w.entry(e, all)
-		if items[i] = newItem("", form{useful, short}); short != full {
-			items[i] = newItem("", form{useful, short}, form{whole, w.entry(e, 600)}, form{lavish, full})
+		sizes, worths := []int{shortEntry, 600, all}, []worth{useful + 0.5, whole, lavish}
+		switch {
+		case neverCut(e):
+			sizes, worths = []int{all}, []worth{always}
+		case kind == ledger.Check && e.passes() > 0:
+			worths[0] = whole
 		}
-		if kind == ledger.Check && e.passes() > 0 {
-			items[i].forms[0].tier = whole
-		}
-		if neverCut(e) {
-			items[i] = fixed(full)
-		}
+		items[i] = lazyItem("", worths, func(n int) string { return w.entry(e, sizes[n-1]) })
 		items[i].kind = kind
 	}
 	return items
@@ -198,7 +196,7 @@ func (w writer) attribution(e Entry) string {
 	if e.Private {
 		parts = append(parts, "private")
 	}
-	if n := len(w.Trail.Requests); e.Kind == ledger.Next && n > 0 && w.Trail.Requests[n-1].At.After(e.Changed) {
+	if n := len(w.Trail.Exchanges); e.Kind == ledger.Next && n > 0 && w.Trail.Exchanges[n-1].Request.At.After(e.Changed) {
 		parts = append(parts, "older than the last request")
 	}
 	return "(" + strings.Join(append(parts, e.Ref), ", ") + ")"
@@ -214,13 +212,6 @@ func names(list []string, n int) string {
 		shown = append(shown, fmt.Sprintf("%d more", len(list)-n))
 	}
 	return strings.Join(shown, ", ")
-}
-
-func (w writer) deadEnds() []*item {
-	if items := w.entries(ledger.DeadEnd); w.has(ledger.DeadEnd) || w.Audience != Successor || w.Source == nil {
-		return items
-	}
-	return []*item{fixed("Dead ends were not recorded; that does not mean there were none.")}
 }
 
 func (w writer) ended() []*item {

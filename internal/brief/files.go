@@ -20,9 +20,11 @@ func (w writer) files() []*item {
 		return dirtyPath == edited || strings.HasSuffix(dirtyPath, "/") && strings.HasPrefix(edited, dirtyPath)
 	}
 	here := w.Source.here()
+	known := here && w.Git != nil // else only the trail can say what was committed
 	var uncommitted, settled []string
 	for _, p := range w.Trail.Edited {
-		if here && slices.ContainsFunc(dirty, func(d string) bool { return covers(d, p) }) {
+		isDirty := slices.ContainsFunc(dirty, func(d string) bool { return covers(d, p) })
+		if known && isDirty || !known && slices.Contains(w.Trail.SinceCommit, p) {
 			uncommitted = append(uncommitted, p)
 		} else {
 			settled = append(settled, p)
@@ -33,18 +35,19 @@ func (w writer) files() []*item {
 		return here && slices.ContainsFunc(mine, func(p string) bool { return covers(d, p) })
 	})
 
-	settledLead, othersLead := "Edited", "Uncommitted, not by an edit seen in this work"
-	if here && w.Git != nil {
-		settledLead = "Edited, with nothing left to commit"
+	uncommittedLead, settledLead := "Edited, with no commit seen since", "Edited before the last commit"
+	if known {
+		uncommittedLead, settledLead = "Edited, uncommitted", "Edited, with nothing left to commit"
 	}
+	othersLead := "Uncommitted, not by an edit seen in this work"
 	if w.Audience == Resumed {
 		othersLead = "Uncommitted from before, or by others"
 	} else if w.Source == nil {
 		othersLead = "Uncommitted"
 	}
 	return slices.Concat(
-		fileList(essential, "Edited, uncommitted", uncommitted),
-		fileList(essential, settledLead, settled),
+		fileList(essential+0.3, uncommittedLead, uncommitted),
+		fileList(essential+0.1, settledLead, settled),
 		fileList(useful, "Removed", w.Trail.Removed),
 		fileList(useful, "Edited outside the project", w.Trail.Outside),
 		fileList(useful, othersLead, others))
@@ -52,7 +55,7 @@ func (w writer) files() []*item {
 
 // fileList returns one item for paths, of which the last matter most. Its
 // shorter forms count the files that they leave out.
-func fileList(first tier, lead string, paths []string) []*item {
+func fileList(first worth, lead string, paths []string) []*item {
 	if len(paths) == 0 {
 		return nil
 	}
@@ -62,7 +65,7 @@ func fileList(first tier, lead string, paths []string) []*item {
 		if n < len(paths) {
 			line += "; " + text.Count(len(paths)-n, "more file")
 		}
-		forms = append(forms, form{min(first+tier(i/4), lavish), line})
+		forms = append(forms, form{first - worth(i)/5, line})
 	}
 	it := newItem("file", forms...)
 	it.count = len(paths)

@@ -50,7 +50,7 @@ func (w writer) gaps() []*item {
 
 // unclean words a session's ending, with about n bytes of its user's words.
 func (w writer) unclean(u Unclean, n int) string {
-	ending := writer{Input{Now: w.Now, Trail: u.Trail}}.ending()
+	ending := writer{Input: Input{Now: w.Now, Trail: u.Trail}}.ending()
 	if u.Trail.Stop == nil {
 		ending = "Its record ends in the middle of a turn: it crashed, or is still running."
 	}
@@ -66,7 +66,7 @@ func (w writer) unclean(u Unclean, n int) string {
 	if len(u.Trail.Edited) > 0 {
 		parts = append(parts, "It edited "+names(u.Trail.Edited, 5)+".")
 	}
-	if said := userWords(u.Trail.Requests, n); said != "" {
+	if said := userWords(u.Trail, n); said != "" {
 		parts = append(parts, "Its user had said: "+said)
 	}
 	if u.Task != "" {
@@ -75,17 +75,23 @@ func (w writer) unclean(u Unclean, n int) string {
 	return strings.Join(parts, " ")
 }
 
-// userWords quotes the last request, and before it as many of the first one and
-// the firm ones as fit in about n bytes.
-func userWords(requests []infer.Request, n int) string {
-	var quotes []string
-	for i, r := range slices.Backward(requests) {
-		if i > 0 && i < len(requests)-40 { // a hook's time is short
-			continue
+// userWords quotes the last request, and before it as many of the rules and the
+// request that began the work as fit in about n bytes.
+func userWords(d infer.Digest, n int) string {
+	live := d.Live().Exchanges
+	said := map[*infer.Exchange]string{}
+	for _, rule := range d.Rules {
+		said[rule.Exchange] = rule.Text()
+	}
+	for i, e := range live {
+		if (i == 0 || i == len(live)-1) && e.Request.ByAPerson() {
+			said[e] = text.Ends(e.Typed(), max(n/2, 200))
 		}
-		said := shorten(infer.Passages(r.Text), max(n/2, 200), 0)
-		if r.ByAPerson() && (len(quotes) == 0 || (i == 0 || infer.SoundsFirm(said)) && len(said) <= n) {
-			quotes, n = append(quotes, quoted(said)), n-len(said)
+	}
+	var quotes []string
+	for _, e := range slices.Backward(d.Exchanges) {
+		if said[e] != "" && (len(quotes) == 0 || len(said[e]) <= n) {
+			quotes, n = append(quotes, quoted(said[e])), n-len(said[e])
 		}
 	}
 	slices.Reverse(quotes)
@@ -100,7 +106,8 @@ func (w writer) gist() string {
 			parts = append(parts, text.Count(n, noun))
 		}
 	}
-	count(len(w.Trail.Requests), "user turn")
+	count(len(w.Trail.Exchanges), exchangeNoun)
+	count(len(w.Trail.Lessons), "lesson")
 	for _, kind := range ledger.Authored() {
 		count(w.Totals[kind], strings.NewReplacer("dead-end", "dead end", "next", "next step").Replace(string(kind)))
 	}

@@ -15,7 +15,7 @@ func (w writer) git() []*item {
 		items = append(items, newItem("", form{essential, line}))
 	}
 	mine, others := w.commits()
-	list := func(t tier, lead, noun string, lines []string) {
+	list := func(t worth, lead, noun string, lines []string) {
 		if len(lines) == 0 {
 			return
 		}
@@ -25,11 +25,11 @@ func (w writer) git() []*item {
 			}
 			return "- " + lead + ": " + strings.Join(lines, "; ")
 		}
-		it := newItem(noun, form{t, some(2)}, form{extra, some(5)}, form{lavish, some(all)})
+		it := newItem(noun, form{t, some(2)}, form{min(t, whole), some(5)}, form{lavish, some(all)})
 		it.count = len(lines)
 		items = append(items, it)
 	}
-	list(useful, "Committed in this work, newest first", "commit", mine)
+	list(useful+0.5, "Committed in this work, newest first", "commit", mine)
 	list(extra, "Other commits since it began", "commit", others)
 	return items
 }
@@ -66,12 +66,9 @@ func (w writer) checkout() string {
 // commits parts the session's commits from others. Git is the witness where it
 // can be asked, since a commit that the trail saw may have been rewritten.
 func (w writer) commits() (mine, others []string) {
-	line := func(c infer.Commit) string { return fmt.Sprintf("%.7s %s", c.Hash, quoted(text.Head(c.Subject, 70))) }
 	if w.Git == nil || !w.Source.here() {
 		for _, c := range slices.Backward(w.Trail.Commits) {
-			if c.Hash != "" {
-				mine = append(mine, line(c))
-			}
+			mine = append(mine, seenCommit(c))
 		}
 		return mine, nil
 	}
@@ -79,10 +76,26 @@ func (w writer) commits() (mine, others []string) {
 		if slices.ContainsFunc(w.Trail.Commits, func(seen infer.Commit) bool {
 			return seen.Hash != "" && strings.HasPrefix(c.Hash, seen.Hash) || c.Subject != "" && strings.Contains(seen.Command, c.Subject)
 		}) {
-			mine = append(mine, line(c))
+			mine = append(mine, commitLine(c))
 		} else {
-			others = append(others, line(c))
+			others = append(others, commitLine(c))
 		}
 	}
 	return mine, others
+}
+
+func commitLine(c infer.Commit) string {
+	return fmt.Sprintf("%.8s %s", c.Hash, quoted(text.Head(c.Subject, 70)))
+}
+
+// seenCommit words a commit that only the trail can tell of.
+func seenCommit(c infer.Commit) string {
+	line := commitLine(c)
+	if c.Hash == "" {
+		line = "one by " + code(c.Command, 70)
+	}
+	if !c.Pushed {
+		line += " (no push seen since)"
+	}
+	return line
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
-const reading = "Quoted text is a record. Answered requests are history, but rules in them still apply. " +
-	"Before you build on a claim, %s; if the result differs from this brief, stop and tell the user."
+const reading = "Lines with > are the user's words; numbered requests are history, but rules in them still hold. " +
+	"The rest is a record of what the agent said and did, where later words win. Before you build on a claim, %s."
 
 func heading(title, id string) string {
 	return trail.Heading(strings.ReplaceAll(text.Line(title), "(baton:", "(baton "), id)
@@ -48,7 +48,7 @@ func (w writer) header() string {
 		return strings.Join(append(lines, w.Leg.orders()), "\n") + "\n"
 	}
 	if w.terse() {
-		return strings.Join(append(lines, "Quotes are a record; their rules still apply. Check claims."), "\n") + "\n"
+		return strings.Join(append(lines, "Lines with > are the user's; their rules still hold. Check claims."), "\n") + "\n"
 	}
 	return strings.Join(append(lines, fmt.Sprintf(reading, w.howToCheck())), "\n") + "\n"
 }
@@ -68,8 +68,11 @@ func (w writer) source() string {
 	s = strings.TrimSpace(s + ". " + w.ending())
 	if w.Source.Elsewhere != "" {
 		on := ""
-		if w.Source.Branch != "" {
+		if w.Source.Branch != "" && w.Source.Branch != w.Title {
 			on = " on " + code(w.Source.Branch, 60)
+		}
+		if w.terse() {
+			return s + " It ran in another worktree."
 		}
 		s += " It ran in " + code(w.Source.Elsewhere, 120) + on + ", not in this worktree."
 	}

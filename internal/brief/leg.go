@@ -25,5 +25,5 @@ func (l Leg) orders() string {
 	return s + "Work toward the goal until the checks pass. `baton verify` has just run them, and runs them again after you, so saying that they pass " +
 		"ends nothing. Do not weaken them. You may be stopped at any moment, so record decisions, dead ends and the next step with `baton add` as you " +
 		"go, and take outside actions through `baton once KEY -- COMMAND`. End with a question only if you cannot go on without the user: that stops " +
-		"the relay.\nQuoted text is a record. Answered requests are history, but rules in them still apply."
+		"the relay.\nLines with > are the user's words; numbered requests are history, but rules in them still hold."
 }

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,10 +18,9 @@ type Notice struct {
 	Now     time.Time
 	Entries []Entry // withdrawn ones are shown as such
 	Effects []Effect
-	// Requests is the talk of which the user's firm words are quoted.
-	Requests []infer.Request
-	More     bool // there are entries beyond those given
-	Limit    int  // in bytes; what does not fit is counted
+	Rules   []infer.Rule // of the user's, from the trail
+	More    bool         // there are entries beyond those given
+	Limit   int          // in bytes; what does not fit is counted
 }
 
 // String returns the text, which is empty if there is nothing to tell.
@@ -37,7 +37,7 @@ func (n Notice) Shown() []ledger.Hash {
 
 func (n Notice) write() (string, []ledger.Hash) {
 	var (
-		w     = writer{Input{Now: n.Now}}
+		w     = writer{Input: Input{Now: n.Now}}
 		lines []string
 		shown []ledger.Hash
 		left  int
@@ -50,7 +50,7 @@ func (n Notice) write() (string, []ledger.Hash) {
 		}
 		lines, shown, room = append(lines, line), append(shown, id), room-len(line)
 	}
-	if said := userWords(n.Requests, n.Limit/6); said != "" {
+	if said := ruleWords(n.Rules, n.Limit/6); said != "" {
 		lines, room = []string{"- The user told the main agent: " + said}, room-len(said)
 	}
 	for _, e := range n.Effects {
@@ -75,4 +75,20 @@ func (n Notice) write() (string, []ledger.Hash) {
 		lines = append(lines, fmt.Sprintf("- and %s: `baton log`", text.Count(left, "other")))
 	}
 	return "baton: " + n.Lead + "\n" + strings.Join(lines, "\n") + "\n", shown
+}
+
+// ruleWords quotes as many of the latest rules as fit in about n bytes, in their order.
+func ruleWords(rules []infer.Rule, n int) string {
+	var quotes []string
+	for _, rule := range slices.Backward(rules) {
+		said := quoted(text.Ends(rule.Text(), max(n/2, 200)))
+		if rule.Context != "" {
+			said += " " + infer.ReplyLead + quoted(text.Ends(rule.Context, 200)) + ")"
+		}
+		if len(quotes) == 0 || len(said) <= n {
+			quotes, n = append(quotes, said), n-len(said)
+		}
+	}
+	slices.Reverse(quotes)
+	return strings.Join(quotes, " ")
 }

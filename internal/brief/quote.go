@@ -1,18 +1,13 @@
 package brief
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
 )
 
 // All stored text enters a brief through this file, which sees to it that none
@@ -25,12 +20,6 @@ var (
 	})
 	capitals = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(VERIFIED|STALE|REFUTED|OBSERVED|UNCONFIRMED|FAILING|FAILED|PASSED|IN DOUBT|RUNNING|ALREADY DONE|OUTCOME UNKNOWN|NO RESULT|UNCLEAR|CONFLICT|FLAGGED|CHALLENGED|DUE|NEW)\b|^\d+[.)] |[“”]`)
-	})
-	markup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)\[([^\]\n]+)\]\(/[^)\n]*\)|\*\*|^#+ |^\s*` + "```" + `\w*$|^\|?[-|: ]{3,}$`)
-	})
-	preamble = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\s*$|\w+[!.:]?\s*$|(Now )?I (now )?have |(Now )?[Ll]et me )`)
 	})
 )
 
@@ -109,116 +98,11 @@ func blockquote(prefix, words string) string {
 	return strings.Join(lines, "\n")
 }
 
+// verbatim returns a line of a document behind a bar, so that its own headings and lists are not the brief's.
+func verbatim(line string) string {
+	line = strings.TrimRight(strings.ReplaceAll(text.Plain(line), "\n", " "), " ")
+	return "| " + label().ReplaceAllString(line, `[$1$2`)
+}
+
 // all is a limit that no text reaches.
 const all = 1 << 30
-
-// shorten returns a turn with its typed words in about typed bytes, and each
-// pasted passage in about pasted bytes. Every cut is marked.
-func shorten(passages []infer.Passage, typed, pasted int) string {
-	if len(passages) == 1 && !passages[0].Pasted && len(passages[0].Text) <= typed {
-		return passages[0].Text
-	}
-	var sentences []string
-	pastes := 0
-	for _, p := range passages {
-		if p.Pasted {
-			pastes++
-		} else {
-			sentences = append(sentences, text.Sentences(p.Text)...)
-		}
-	}
-	kept := keep(sentences, typed)
-	var b strings.Builder
-	for _, p := range passages {
-		if p.Pasted {
-			b.WriteString(shortenPaste(p.Text, pasted/pastes))
-			continue
-		}
-		for range text.Sentences(p.Text) {
-			if kept[0] != "" || !strings.HasSuffix(strings.TrimSpace(b.String()), "…") {
-				b.WriteString(cmp.Or(kept[0], "… "))
-			}
-			kept = kept[1:]
-		}
-	}
-	return b.String()
-}
-
-func shortenPaste(paste string, n int) string {
-	lines := strings.Count(strings.TrimSpace(paste), "\n") + 1
-	switch {
-	case len(paste) <= max(n, 60):
-		return paste
-	case n >= 300:
-		return text.Ends(paste, n) + "\n"
-	case n < 40:
-		return fmt.Sprintf("[%s pasted]\n", text.Count(lines, "line"))
-	}
-	return fmt.Sprintf("[%s pasted: %s]\n", text.Count(lines, "line"), text.Head(trail.Gist(paste), n))
-}
-
-// keep returns sentences with "" for each that does not fit in about n bytes.
-// The first comes first, then those that sound like rules, which may take
-// more room, then the last.
-func keep(sentences []string, n int) []string {
-	kept := make([]string, len(sentences))
-	used := 0
-	take := func(i, limit int) {
-		if s := sentences[i]; kept[i] == "" && (used+len(s) <= limit+20 || strings.TrimSpace(s) == "") {
-			kept[i], used = s, used+len(s)
-		}
-	}
-	if len(sentences) == 0 || len(strings.Join(sentences, "")) <= n+n/4 {
-		return sentences
-	}
-	if take(0, n); infer.SoundsFirm(sentences[0]) {
-		take(0, 400)
-	}
-	if kept[0] == "" {
-		kept[0], used = text.Ends(sentences[0], n)+" ", n
-	}
-	for i, s := range slices.Backward(sentences) {
-		if infer.SoundsFirm(s) {
-			take(i, max(2*n, 400))
-		}
-	}
-	for i, s := range slices.Backward(sentences) {
-		if infer.SoundsLikeRule(s) {
-			take(i, 2*n)
-		}
-	}
-	take(len(sentences)-1, n)
-	for i := range sentences {
-		take(i, n)
-	}
-	return kept
-}
-
-// prose returns an agent's message on one line, in about n bytes of whole
-// sentences from its two ends. The end is where it admits what is not done.
-func prose(message string, n int) string {
-	message = markup().ReplaceAllString(message, "$1")
-	sentences := text.Sentences(message)
-	for len(message) > n && len(sentences) > 2 && preamble().MatchString(sentences[0]) {
-		sentences = sentences[1:]
-		message = strings.Join(sentences, "")
-	}
-	if len(message) <= n || len(sentences) < 2 {
-		return quoted(text.Ends(message, n))
-	}
-	head, tail := text.Head(sentences[0], n/2), ""
-	i, j := 1, len(sentences)-1
-	for ; i <= j && len(head)+len(sentences[i]) <= n*2/5; i++ {
-		head += sentences[i]
-	}
-	for ; i <= j && len(head)+len(tail)+len(sentences[j]) <= n; j-- {
-		tail = sentences[j] + tail
-	}
-	if strings.TrimSpace(tail) == "" && i <= j {
-		tail = strings.TrimPrefix(text.Tail(strings.TrimSpace(message), n/2), "… ")
-	}
-	if i > j && !strings.HasSuffix(head, " …") {
-		return quoted(head + tail)
-	}
-	return quoted(strings.TrimSuffix(head, " …") + " … " + tail)
-}

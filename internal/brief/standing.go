@@ -23,9 +23,13 @@ func (w writer) standing() []*item {
 		case i >= 4 || run.Doubtful():
 			first = useful
 		}
+		if run.Doubtful() {
+			items = append(items, newItem(noun, form{first, w.failure(run, 100)}, form{extra, w.failure(run, 300)}))
+			continue
+		}
 		forms := []form{
-			{first, w.failure(run, w.scaled(220))}, {max(first, useful), w.failure(run, 220)},
-			{max(first, whole), w.failure(run, 500)}, {lavish, w.failure(run, all)},
+			{first + 0.3, w.failure(run, 120)}, {useful + 0.3, w.failure(run, 220)},
+			{whole, w.failure(run, 500)}, {lavish, w.failure(run, all)},
 		}
 		if i == 0 && first == essential { // no budget is so small that it may hide that something fails
 			forms = slices.Insert(forms, 0, form{always, "- FAILING " + command(run)})
@@ -47,12 +51,7 @@ func (w writer) standing() []*item {
 		}
 		items = append(items, newItem("", form{first, line}))
 	}
-	for i, run := range w.Trail.Passing {
-		if !w.isLastTest(run) {
-			first := []tier{useful, extra, extra, lavish}[min(i/3, 3)]
-			items = append(items, newItem("passed check", form{first, "- PASSED " + command(run) + " " + observed(run)}))
-		}
-	}
+	items = append(items, w.passes()...)
 	for _, run := range slices.DeleteFunc(slices.Clone(w.Trail.Unclear), w.isLastTest) {
 		how := "the transcript does not show how it ended"
 		if run.Outcome == trail.Blocked {
@@ -60,7 +59,45 @@ func (w writer) standing() []*item {
 		}
 		items = append(items, newItem("unclear result", form{whole, "- UNCLEAR " + command(run) + ": " + how}))
 	}
-	return slices.Concat(items, w.git(), w.entries(ledger.Finding))
+	return slices.Concat(items, w.git(), w.sent(), w.entries(ledger.Finding))
+}
+
+// passes lists the checks that passed, apart from the last test run: on one line those
+// that nothing was edited after, and on another the rest.
+func (w writer) passes() []*item {
+	var fresh, stale []string
+	var items []*item
+	for _, run := range w.Trail.Passing {
+		switch {
+		case w.isLastTest(run):
+		case run.Skipped || run.Source != "":
+			items = append(items, newItem("passed check", form{useful, "- PASSED " + command(run) + " " + observed(run)}))
+		case run.EditedSince == 0:
+			fresh = append(fresh, command(run))
+		default:
+			stale = append(stale, command(run))
+		}
+	}
+	return slices.Concat(items, passLine(fresh, "(observed)"), passLine(stale, "(observed; files edited since)"))
+}
+
+func passLine(commands []string, note string) []*item {
+	if len(commands) == 0 {
+		return nil
+	}
+	worths := make([]worth, len(commands))
+	for i := range worths {
+		worths[i] = max(useful+0.6-0.2*worth(i), extra)
+	}
+	it := lazyItem("passed check", worths, func(n int) string {
+		line := "- PASSED " + strings.Join(commands[:n], ", ")
+		if n < len(commands) {
+			line += fmt.Sprintf(" and %d more", len(commands)-n)
+		}
+		return line + " " + note
+	})
+	it.count = len(commands)
+	return []*item{it}
 }
 
 func call(s trail.Step) string {
@@ -81,14 +118,18 @@ func command(run infer.Run) string {
 func (w writer) failure(run infer.Run, n int) string {
 	line := "- FAILING " + command(run)
 	if run.Doubtful() {
-		line = "- Failed earlier, and may be mended: " + command(run)
+		line = "- Failed earlier, and may be fixed: " + command(run)
 	}
 	if run.Output != "" {
 		line += ": " + quoted(text.Head(strings.Join(strings.FieldsFunc(run.Output, func(r rune) bool { return r == '\n' }), " | "), n))
 	}
-	if line += " " + observed(run); run.Eased != "" {
+	line += " " + observed(run)
+	switch last := w.Trail.LastTest; {
+	case run.Eased != "" && last != nil && last.Line == run.Eased && last.Outcome == trail.OK:
+		line += ", but only the last test run, below, has passed since"
+	case run.Eased != "":
 		line += ", but " + code(run.Eased, 100) + " passed after it"
-	} else if run.Retried {
+	case run.Retried:
 		line += ", but a later run showed no failure"
 	}
 	return line + w.ifLastTest(run)
@@ -101,6 +142,9 @@ func observed(run infer.Run) string {
 	}
 	if run.Exit != 0 && run.Outcome == trail.Failed {
 		notes = append(notes, fmt.Sprint("exit ", run.Exit))
+	}
+	if run.Alike > 0 {
+		notes = append(notes, "as did "+text.Count(run.Alike, "similar run"))
 	}
 	if run.Skipped {
 		notes = append(notes, "some tests skipped")
@@ -119,7 +163,11 @@ func (w writer) tested() string {
 	case run == nil, slices.ContainsFunc(w.Trail.Failing, w.isLastTest):
 		return ""
 	case run.Outcome == trail.OK:
-		return "- PASSED " + command(*run) + " " + observed(*run) + w.ifLastTest(*run)
+		line := "- PASSED " + command(*run) + " " + observed(*run) + w.ifLastTest(*run)
+		if w.Trail.LastSuite() == nil && !w.terse() {
+			line += " No run of all tests was seen."
+		}
+		return line
 	default:
 		return "- UNCLEAR " + command(*run) + ": the transcript shows no failure, and no pass" + w.ifLastTest(*run)
 	}
@@ -135,9 +183,9 @@ func (w writer) ifLastTest(run infer.Run) string {
 	case !w.isLastTest(run):
 		return ""
 	case run.EditedSince > 0:
-		return ". This was the last test run, and none ran after the last edit."
+		return ". No test ran after the last edit."
 	case len(w.Trail.Edited) > 0:
-		return ". This was the last test run, after the last edit."
+		return ". This is the last test run, after the last edit."
 	}
-	return ". This was the last test run."
+	return ". This is the last test run."
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/text"
 )
@@ -38,11 +39,11 @@ func (w writer) weaknesses() []string {
 		return nil
 	}
 	var list []string
-	goal, open, _ := w.requests()
-	if !w.has(ledger.Goal) && goal == nil && len(open) == 0 {
+	inferred := len(w.Trail.Exchanges) > 0 || w.Trail.Opening != nil
+	if !w.has(ledger.Goal) && !inferred {
 		list = append(list, `there is no goal; add one with: baton add goal "…" --done-when "…"`)
 	}
-	if !w.has(ledger.Next) && len(open)+len(w.Trail.Todos) == 0 && w.Trail.Waiting == "" {
+	if !w.has(ledger.Next) && !inferred && w.Trail.Next.Kind == infer.NoNext {
 		list = append(list, NoNextStep)
 	}
 	for _, flaw := range []struct {

@@ -21,12 +21,12 @@ func (a *app) briefCommand() *cobra.Command {
 none. It writes nothing. To hand over a session that baton has not seen yet, use
 baton pass.`
 	cmd.Example = `  baton brief --budget 800 --query "connection pool"`
-	a.briefFlags(cmd, &opts)
+	a.briefFlags(cmd, &opts, "2000")
 	return cmd
 }
 
-func (a *app) briefFlags(cmd *cobra.Command, opts *ops.BriefOptions) {
-	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default 2000)")
+func (a *app) briefFlags(cmd *cobra.Command, opts *ops.BriefOptions, defaultBudget string) {
+	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default "+defaultBudget+")")
 	cmd.Flags().StringVar(&opts.Query, "query", "", "put first what matches these `WORDS`")
 	a.taskFlag(cmd, "use the task `NAME`")
 }

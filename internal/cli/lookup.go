@@ -11,14 +11,17 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	cmd := a.command("show ID", "Print an entry with its history, a step of the trail, or a whole handoff", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("show ID", "Print an entry with its history, a step, a session, or a whole handoff", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
 		d, err := l.Show(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		return a.print(d, render.Detail(d))
 	})
-	cmd.Example = "  baton show 5d21f8c3\n  baton show t3.41"
+	cmd.Example = `  baton show 5d21f8c3
+  baton show t3.41    # one step of the trail
+  baton show t3       # that session's exchanges, in order
+  baton show t3.41-   # those from that step on`
 	return cmd
 }
 

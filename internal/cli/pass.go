@@ -64,7 +64,7 @@ asks on a terminal, and otherwise says which it chose.`
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")
 	f.BoolVar(&p.Resume, "resume", false, "go back to AGENT's own earlier session, with only what happened since (not gemini)")
 	f.BoolVar(&p.Distill, "distill", false, "first have AGENT's model draw decisions and dead ends from the session (see baton distill)")
-	a.briefFlags(cmd, &p.BriefOptions)
+	a.briefFlags(cmd, &p.BriefOptions, "5000")
 	return cmd
 }
 

@@ -10,13 +10,16 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
-// An Act is an action on the world outside, which a successor must not repeat.
+// An Act is an action on the world outside.
 type Act struct {
 	What  string // the command or the call
 	Done  bool   // if not, its outcome is unknown
 	Times int    // how often it was done
 	URL   string // of the pull request that it opened
 	Ref   string // of its step
+
+	Repeatable bool        // doing it twice does no harm
+	Push       *shell.Push // if it is a git push
 }
 
 var (
@@ -37,31 +40,42 @@ func (w *Work) act(s trail.Step, scripts scripts) {
 	acts, alone := []shell.Act{{Line: s.Text}}, true
 	if s.Kind == trail.Command {
 		script := scripts.of(s)
-		acts, alone = script.Acts(), len(script.Actions()) == 1
+		acts = script.Acts()
+		alone = len(acts) > 0 && len(script.Actions()) == 1
 	}
 	for _, a := range acts {
 		complained := a.Masked && complaint().MatchString(s.Output)
 		failed := s.Outcome == trail.Failed || s.Outcome == trail.Blocked || complained
-		act := Act{What: a.Line, Done: !failed && (s.Outcome == trail.OK || s.Outcome == trail.Unknown && s.Output != ""), Ref: s.Ref}
-		if lower := strings.ToLower(a.Line); strings.Contains(lower, "create") && !strings.Contains(lower, "comment") {
-			act.URL = pullRequestURL().FindString(s.Output)
-		}
 		// From 124 up, a status is that of a time limit or a signal, which can come at any point.
 		if failed && alone && (s.Exit < 124 || s.Outcome == trail.Blocked || s.Exit == 128) {
 			continue
 		}
-		if i := slices.IndexFunc(w.Acts, func(old Act) bool { return old.What == act.What && (act.URL == old.URL || !old.Done) }); i >= 0 {
-			act.Times = w.Acts[i].Times
-			if act.Done || !w.Acts[i].Done {
-				w.Acts = slices.Delete(w.Acts, i, i+1)
-			}
+		act := Act{What: a.Line, Ref: s.Ref, Repeatable: a.Repeatable, Push: a.Push}
+		act.Done = !failed && (s.Outcome == trail.OK || s.Outcome == trail.Unknown && s.Output != "")
+		if lower := strings.ToLower(a.Line); strings.Contains(lower, "create") && !strings.Contains(lower, "comment") {
+			act.URL = pullRequestURL().FindString(s.Output)
 		}
-		if act.Done {
-			act.Times++
-			w.Acts = slices.DeleteFunc(w.Acts, func(old Act) bool { return isPush(old.What) && isPush(act.What) && !old.Done })
-		}
-		w.Acts = append(w.Acts, act)
+		w.addAct(act)
 	}
 }
 
-func isPush(line string) bool { return strings.HasPrefix(line, "git push") }
+// addAct puts an act in the place of the same one before it, unless only that is known to be done.
+func (w *Work) addAct(act Act) {
+	i := slices.IndexFunc(w.Acts, func(old Act) bool { return old.What == act.What && (act.URL == old.URL || !old.Done) })
+	if i >= 0 {
+		act.Times = w.Acts[i].Times
+	}
+	if i >= 0 && (act.Done || !w.Acts[i].Done) {
+		w.Acts = slices.Delete(w.Acts, i, i+1)
+	}
+	if act.Done {
+		act.Times++
+	}
+	if act.Done && act.Push != nil && !act.Push.Delete {
+		w.Acts = slices.DeleteFunc(w.Acts, func(old Act) bool { return old.Push != nil && !old.Done })
+		for i := range w.Commits {
+			w.Commits[i].Pushed = true
+		}
+	}
+	w.Acts = append(w.Acts, act)
+}

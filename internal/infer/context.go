@@ -10,7 +10,7 @@ import (
 	"github.com/baton/baton/internal/text"
 )
 
-const bareChoice = `^(?i:(?:ok|yes|do|just|fix|only),? )*#?(\d{1,2}|[A-Fa-f])(?:$|[,)]| and | please|[.:](?:\s|$))`
+const bareChoice = `^(?i:(?:ok|yes|no|or|i|do|just|fix|only),? )*#?\(?(\d{1,2}|[A-Fa-f])(?:$|[,)]| and | please|[.:](?:\s|$))`
 
 var (
 	takesUp = sync.OnceValue(func() *regexp.Regexp {
@@ -24,15 +24,17 @@ var (
 	})
 	openingChoice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(bareChoice) })
 	assent        = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(y|yes|yeah|yep|yup|sure|no|nope|nah|both|neither|agreed|correct|right|sounds good|go ahead|go for it|` +
-			`do (it|that|both)|please do|let.?s do (it|that)|the (first|second|third|last|former|latter))\b|^(да|нет|はい|いいえ)`)
+		return regexp.MustCompile(`(?i)^(y|yes|yeah|yep|yup|sure|no (thanks|need|do|don.?t|let.?s|just)|nope|nah|neither|agreed|sounds good|go ahead|go for it|` +
+			`do (it|that|both)|please do|let.?s do (it|that)|the (first|second|third|last|former|latter))\b|` +
+			`^(no|both|correct|right)([,.!]| -|$)|^(ja|nein|oui|non|sí)([\s,.!]|$)|^(да|нет|はい|いいえ|好的|好|是的|可以|对)`)
 	})
 	refersBack = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(ok|okay|sure|fine|good|great|nice)\b|\b(it|that|this|them|those|these|one|above|too|why)\b`)
 	})
 	goAhead = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\W*((ok|okay|please|pls|yes|y|sure|great|good|nice|cool|thanks|thank you|hi|hello|hey|continue|go on|go ahead|` +
-			`keep going|carry on|proceed|resume|retry|try again|again|next|lgtm|do it)\W*)+$`)
+		return regexp.MustCompile(`(?i)^[^\pL\d]*((ok|okay|please|pls|yes|y|sure|great|good|nice|cool|thanks|thank you|hi|hello|hey|continue|go on|go ahead|` +
+			`keep going|carry on|proceed|resume|retry|try again|again|next|lgtm|do it|yeah|yep|do this|do that|let.?s do it|go for it|` +
+			`ja|bitte|danke|weiter|mach weiter|oui|sí|да|продолжай|继续|好的|好|はい|続けて)[^\pL\d]*)+$`)
 	})
 )
 
@@ -44,13 +46,6 @@ func Substantial(turn string) bool {
 	return !IsGoAhead(turn) && (!strings.HasPrefix(turn, "/") || strings.Contains(turn, " "))
 }
 
-// LeansOnBefore reports whether r is a short reply, which means little without
-// the end of the message that it follows.
-func (r Request) LeansOnBefore() bool {
-	return len(r.Text) <= 80 && r.Source == "" &&
-		(len(strings.Fields(r.Text)) <= 4 || strings.Contains(r.Before, "?") || refersBack().MatchString(r.Text))
-}
-
 // context returns what of the agent's words a turn depends on, given the end of
 // the message before it and all the agent's answers.
 func context(turn, before string, answers []string) string {
@@ -59,10 +54,17 @@ func context(turn, before string, answers []string) string {
 		for _, more := range moreChoices().FindAllStringSubmatch(text.Head(turn, 60), 4) {
 			labels = append(labels, more[1])
 		}
-		return cmp.Or(optionsIn(answers[max(0, len(answers)-5):], labels), before)
+		reach := 5 // answers
+		if openingChoice().MatchString(turn) && len(turn) > 24 {
+			reach = 1 // the number may only begin a list of the user's own
+		}
+		return cmp.Or(optionsIn(answers[max(0, len(answers)-reach):], labels), ending(before, 200))
 	}
-	short := len(turn) <= 40 && strings.HasSuffix(before, "?")
+	short := len(turn) <= 24 && isQuestion(before) && !isQuestion(turn)
 	if short || len(turn) <= 200 && assent().MatchString(turn) {
+		if asked := closingQuestion(before); len(asked) > len("Do you want me to go ahead with that?") {
+			return text.Tail(asked, 200)
+		}
 		return ending(before, 200)
 	}
 	return ""
@@ -84,7 +86,7 @@ func optionsIn(answers, labels []string) string {
 	for _, pattern := range []string{
 		`(?im)^[#*\-\s|]*((?:option|approach|alternative|variant|solution) LABEL\b.*)`,
 		`(?im)^[#*]+[\s*]*(LABEL[.):] .*)`,
-		`(?im)(?:^\s*|[:,;.] (?:or )?| or )(\(?LABEL[.)] .*)`,
+		`(?im)(?:^\s*|[:,;.] (?:or )?| or |^- \**)(\(?LABEL[.)] .*)`,
 	} {
 		for _, answer := range slices.Backward(answers) {
 			var options []string
@@ -113,7 +115,7 @@ func ending(message string, n int) string {
 	for _, sentence := range slices.Backward(text.Sentences(strings.TrimSpace(message))) {
 		// A question stands by itself, and a long one is cut rather than dropped.
 		asked := len(end) > 50 && strings.HasSuffix(strings.TrimSpace(end), "?") && !isListItem(strings.TrimSpace(sentence))
-		if strings.TrimSpace(end) != "" && (len(end)+len(sentence) > n || asked || strings.HasPrefix(sentence, "```")) {
+		if strings.TrimSpace(end) != "" && (len(end)+len(sentence) > n || asked || len(end) > 40 && cuesIn(end).has(cueOffer) || strings.HasPrefix(sentence, "```")) {
 			break
 		}
 		end = sentence + end
@@ -128,7 +130,7 @@ func closingQuestion(message string) string {
 	after := 0
 	for i, sentence := range slices.Backward(sentences) {
 		line := strings.TrimRight(sentence, "*_ \n")
-		if strings.HasSuffix(line, "?") || strings.HasSuffix(line, "？") {
+		if isQuestion(line) {
 			return text.Ends(text.Line(strings.Join(sentences[i:], "")), 400)
 		}
 		if !isListItem(strings.TrimSpace(line)) {

@@ -21,56 +21,85 @@ const (
 	Stopped  Progress = "stopped"     // a limit or an error ended the work, and the talk moved on
 )
 
-// A Request is a turn, and what became of it.
-type Request struct {
-	trail.Step
+// An Exchange is a request, the work that followed it, and what the agent concluded.
+// Words that the user adds while the agent works begin an exchange of their own.
+type Exchange struct {
+	// Request has no text if the record begins in the middle of work.
+	Request  trail.Step
 	Progress Progress
-	// Context is the part of the agent's words without which the turn makes no
+	// Context is the part of the agent's words without which the request makes no
 	// sense, and Before is the end of the message that it follows.
 	Context, Before string
+	Work            []trail.Step // all steps up to the next request
 
-	dropped bool // its work was stopped, and the next turn did not take it up
+	// The rest is filled in by [From], and not by [Talk].
+
+	N        int       // its number in the lineage, from 1
+	Parts    []*Part   // the request, in order
+	Messages []Message // what the agent said, and its subagents reported
+	// Conclusion is the statement that best stands for the agent's answer; nil if it gave none.
+	Conclusion *Statement
+	// Routine says that the request only told the agent to go on, or to commit.
+	Routine bool
+
+	facts     facts
+	abandoned bool // its work was stopped, and the next turn did not take it up
 }
 
 // Dialogue is the talk of a lineage.
 type Dialogue struct {
-	Requests []Request // oldest first; of equal ones, only the last
-	Rewound  int       // turns that the user took back
+	Exchanges []*Exchange // oldest first
+	Rewound   int         // turns that the user took back
 
 	// Stop is why the last turn ended early, if it did, and Unfinished says
 	// that the record ends while the agent was still at work.
 	Stop       *trail.Step
 	Unfinished bool
-	// Replies are the agent's last words: its answer, or its notes since the
-	// last answer. Outdated says that a request has come since.
-	Replies  []trail.Step
-	Outdated bool
-	Waiting  string      // a question that the agent asked last
-	Summary  *trail.Step // the client's latest recap, unless a request or an answer has come since
+	Waiting    Question // what the agent asked last; it has no text if none waits
+	// Opening is the client's summary with which the record begins, if it does. Recap is
+	// its latest other one, unless a request or an answer has come since.
+	Opening, Recap *trail.Step
 }
+
+// A Question is one that the agent put to the user.
+type Question struct{ Text, Ref string }
 
 // dialogue is a Dialogue being read.
 type dialogue struct {
 	Dialogue
-	pending int      // Requests[pending:] have had no answer
-	answers []string // the agent's final replies so far
-	stalled bool     // a brief arrived, and no work has been done since
+	pending int         // Exchanges[pending:] have had no answer
+	reply   *trail.Step // the agent's latest, unless a request has come since
+	answers []string    // the agent's final replies so far
+	stalled bool        // a brief arrived, and no work has been done since
 }
 
-// Talk returns the dialogue of steps.
+// Talk returns the dialogue of steps. It is the quick part of [From].
 func Talk(steps []trail.Step) Dialogue {
 	var d dialogue
+	start := 0 // of the latest exchange's work
 	for i := range steps {
-		if s := &steps[i]; !s.Sub {
+		s := &steps[i]
+		latest := d.latest()
+		if !s.Sub {
 			d.read(s)
 		}
+		if d.latest() != latest {
+			start = i + 1
+		}
+		if e := d.latest(); e != nil {
+			e.Work = steps[start : i+1]
+		}
 	}
-	answered := slices.ContainsFunc(d.Requests[d.pending:], func(r Request) bool { return r.Session != nil && r.Session.Client == trail.Aside })
-	if n := len(d.Replies); n > 0 && !answered && !d.Unfinished && !d.Outdated && d.Stop == nil && !d.Replies[n-1].Interim {
-		d.Waiting = closingQuestion(d.Replies[n-1].Text)
-	}
-	d.dropRepeats()
+	d.noteClosingQuestion()
+	d.dropCopies()
 	return d.Dialogue
+}
+
+func (d *dialogue) latest() *Exchange {
+	if len(d.Exchanges) == 0 {
+		return nil
+	}
+	return d.Exchanges[len(d.Exchanges)-1]
 }
 
 func (d *dialogue) read(s *trail.Step) {
@@ -79,13 +108,11 @@ func (d *dialogue) read(s *trail.Step) {
 		d.turn(*s)
 	case trail.Marker:
 		d.relay(s)
-		d.stalled, d.Stop, d.Waiting = true, nil, ""
+		d.stalled, d.Stop, d.Waiting = true, nil, Question{}
 	case trail.Reply:
-		d.reply(*s)
+		d.replied(s)
 	case trail.Summary:
-		if s.Text != "" {
-			d.Summary = s
-		}
+		d.summary(s)
 	case trail.Stop:
 		d.Stop = s
 		if s.Outcome == trail.Interrupted {
@@ -94,86 +121,164 @@ func (d *dialogue) read(s *trail.Step) {
 	case trail.Question:
 		d.Unfinished = s.Outcome != ""
 		if s.Outcome == "" {
-			d.Waiting = s.Text
+			d.Waiting = Question{Text: s.Text, Ref: s.Ref}
 		}
 	case trail.Command, trail.Call, trail.Edit, trail.Todos, trail.Subagent, trail.Plan:
 		if s.Source == "" {
-			d.Stop, d.Waiting, d.Unfinished = nil, "", s.Kind != trail.Plan || s.Outcome != ""
-			d.stalled = d.stalled && (s.Kind == trail.Todos || s.Kind == trail.Command && shell.Parse(s.Text, s.Dir).OnlyLooks())
+			d.worked(s)
 		}
+	}
+}
+
+func (d *dialogue) summary(s *trail.Step) {
+	switch {
+	case s.Text == "":
+	case s.Key == trail.Compaction && len(d.Exchanges) == 0:
+		d.Opening = s
+	default:
+		d.Recap = s
+	}
+}
+
+func (d *dialogue) worked(s *trail.Step) {
+	d.Stop, d.Waiting = nil, Question{}
+	d.Unfinished = s.Kind != trail.Plan || s.Outcome != ""
+	if d.stalled && s.Kind != trail.Todos {
+		d.stalled = s.Kind == trail.Command && shell.Parse(s.Text, s.Dir).OnlyLooks()
 	}
 }
 
 func (d *dialogue) turn(s trail.Step) {
-	r := Request{Step: s, Progress: Open, Context: s.Prompt}
-	if n := len(d.Replies); n > 0 && !s.MidTurn && !d.Outdated && !d.Replies[n-1].Interim {
-		r.Before = ending(d.Replies[n-1].Text, 300)
+	e := &Exchange{Request: s, Progress: Open, Context: s.Prompt}
+	if d.reply != nil && !d.reply.Interim && !s.MidTurn {
+		e.Before = ending(d.reply.Text, 240)
 	}
-	if r.Context == "" && s.ByAPerson() {
-		r.Context = context(s.Text, r.Before, d.answers)
+	if e.Context == "" && s.ByAPerson() {
+		e.Context = context(s.Text, e.Before, d.answers)
 	}
-	// A request that was interrupted only to be given again at more length is one request.
-	if n := len(d.Requests); n > 0 && d.pending == n && d.Requests[n-1].Progress == Cut && strings.HasPrefix(s.Text, d.Requests[n-1].Text+" ") {
-		r.Context, r.Before = cmp.Or(r.Context, d.Requests[n-1].Context), cmp.Or(r.Before, d.Requests[n-1].Before)
-		d.Requests, d.pending = d.Requests[:n-1], n-1
-	}
-	// "retry" after an interruption takes the interrupted request up again.
-	for IsGoAhead(s.Text) && d.pending > 0 && d.Requests[d.pending-1].Progress == Cut && d.Stop != nil {
-		d.pending--
-		d.Requests[d.pending].Progress = Open
-		if !d.Requests[d.pending].MidTurn {
-			break
+	d.replaceIfRetyped(e)
+	aside := s.Session.Client == trail.Aside
+	switch {
+	case d.Stop == nil:
+	case IsGoAhead(s.Text):
+		d.takeUpInterrupted()
+	case !s.MidTurn && !aside && !takesUp().MatchString(s.Text):
+		for _, stopped := range d.Exchanges[d.pending:] {
+			stopped.abandoned = true
 		}
 	}
-	if d.Stop != nil && !s.MidTurn && s.Session.Client != trail.Aside && !IsGoAhead(s.Text) && !takesUp().MatchString(s.Text) {
-		for i := d.pending; i < len(d.Requests); i++ {
-			d.Requests[i].dropped = true
-		}
+	d.Exchanges = append(d.Exchanges, e)
+	d.Waiting, d.stalled = Question{}, false
+	if aside {
+		return
 	}
-	d.Requests = append(d.Requests, r)
-	d.Waiting, d.stalled = "", false
-	if s.Session.Client != trail.Aside {
-		d.Stop, d.Unfinished, d.Summary = nil, true, nil
-		d.Outdated = d.Outdated || !s.MidTurn
+	d.Stop, d.Unfinished, d.Recap = nil, true, nil
+	if !s.MidTurn {
+		d.reply = nil
 	}
 }
 
-func (d *dialogue) reply(s trail.Step) {
-	if d.Outdated || !s.Interim || len(d.Replies) > 0 && !d.Replies[len(d.Replies)-1].Interim {
-		d.Replies = nil
+// replaceIfRetyped drops a request that was interrupted only to be given again, as e, at more length.
+func (d *dialogue) replaceIfRetyped(e *Exchange) {
+	last := d.latest()
+	if last == nil || last.Progress != Cut || slices.ContainsFunc(last.Work, isWork) {
+		return
 	}
-	d.Replies = append(d.Replies, s)
-	d.Outdated, d.Stop, d.Unfinished = false, nil, s.Interim
+	typed := []rune(last.Request.Text)
+	const slip = 2 // characters, since a stray key is often why it was sent
+	if len(typed) > 10*slip {
+		typed = typed[:len(typed)-slip]
+	}
+	if !strings.HasPrefix(e.Request.Text, string(typed)) || len(e.Request.Text) <= len(last.Request.Text) {
+		return
+	}
+	e.Context, e.Before = cmp.Or(e.Context, last.Context), cmp.Or(e.Before, last.Before)
+	d.Exchanges = d.Exchanges[:len(d.Exchanges)-1]
+	d.pending = len(d.Exchanges)
+}
+
+// takeUpInterrupted opens again the request that the user stopped, and what they added to it.
+func (d *dialogue) takeUpInterrupted() {
+	for d.pending > 0 && d.Exchanges[d.pending-1].Progress == Cut {
+		d.pending--
+		e := d.Exchanges[d.pending]
+		e.Progress = Open
+		if !e.Request.MidTurn {
+			return
+		}
+	}
+}
+
+func (d *dialogue) replied(s *trail.Step) {
+	d.reply, d.Stop, d.Unfinished = s, nil, s.Interim
 	if s.Interim {
 		return
 	}
-	d.answers, d.Summary = append(d.answers, s.Text), nil
+	d.answers, d.Recap = append(d.answers, s.Text), nil
 	// An agent that only acknowledges a brief has not done what it asks.
-	if !d.stalled || !acknowledges().MatchString(s.Text) && closingQuestion(s.Text) == "" {
-		d.settle(Answered)
+	if d.stalled && (acknowledges().MatchString(s.Text) || closingQuestion(s.Text) != "") {
+		return
 	}
+	d.settle(Answered)
 }
 
 func (d *dialogue) settle(p Progress) {
-	for ; d.pending < len(d.Requests); d.pending++ {
-		r := &d.Requests[d.pending]
-		if r.Progress = p; r.dropped {
-			r.Progress = Stopped
+	for _, e := range d.Exchanges[d.pending:] {
+		e.Progress = p
+		if e.abandoned {
+			e.Progress = Stopped
 		}
 	}
+	d.pending = len(d.Exchanges)
 }
 
-// dropRepeats keeps the last of equal requests. A resumed session repeats its
-// history, and users repeat themselves.
-func (d *dialogue) dropRepeats() {
-	type words struct{ text, context, source string }
-	last := map[words]int{}
-	for i, r := range d.Requests {
-		last[words{text.Line(r.Text), r.Context, r.Source}] = i
+// noteClosingQuestion notes the question with which the agent's last answer ends,
+// unless the user has added a word to the handoff since.
+func (d *dialogue) noteClosingQuestion() {
+	if d.reply == nil || d.reply.Interim || d.Unfinished || d.Stop != nil {
+		return
 	}
-	i := -1
-	d.Requests = slices.DeleteFunc(d.Requests, func(r Request) bool {
-		i++
-		return last[words{text.Line(r.Text), r.Context, r.Source}] != i
-	})
+	for _, e := range d.Exchanges[d.pending:] {
+		if e.Request.Session.Client == trail.Aside {
+			return
+		}
+	}
+	d.Waiting = Question{Text: closingQuestion(d.reply.Text), Ref: d.reply.Ref}
+}
+
+// dropCopies drops an exchange that a later one repeats, unless it led to something
+// else. A resumed session repeats its history, and users repeat themselves.
+func (d *dialogue) dropCopies() {
+	type words struct{ text, context, source string }
+	later := map[words]*Exchange{}
+	var kept []*Exchange
+	for _, e := range slices.Backward(d.Exchanges) {
+		key := words{text.Line(e.Request.Text), e.Context, e.Request.Source}
+		again := later[key]
+		later[key] = e
+		if again != nil && (!slices.ContainsFunc(e.Work, isWork) || lastReply(e) != "" && lastReply(e) == lastReply(again)) {
+			continue
+		}
+		kept = append(kept, e)
+	}
+	slices.Reverse(kept)
+	d.Exchanges = kept
+}
+
+func lastReply(e *Exchange) string {
+	for _, s := range slices.Backward(e.Work) {
+		if s.Kind == trail.Reply {
+			return s.Text
+		}
+	}
+	return ""
+}
+
+// isWork reports whether s is something that the agent said or did.
+func isWork(s trail.Step) bool {
+	switch s.Kind {
+	case trail.Reply, trail.Command, trail.Call, trail.Edit, trail.Subagent:
+		return true
+	}
+	return false
 }

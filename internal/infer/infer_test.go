@@ -60,7 +60,7 @@ func TestAShortReplyBringsItsQuestion(t *testing.T) {
 		"If you want, I can commit these.":                          {reply(long + "\n```\nmake\n```\nIf you want, I can commit these."), turn("yes please")},
 		"":                                                          {reply(long), turn("now rename the orders table to purchases")},
 	} {
-		requests := infer.Talk(steps).Requests
+		requests := infer.Talk(steps).Exchanges
 		if got := requests[len(requests)-1].Context; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -68,10 +68,10 @@ func TestAShortReplyBringsItsQuestion(t *testing.T) {
 }
 
 func TestWaitingOnTheUser(t *testing.T) {
-	if got := infer.Talk([]trail.Step{turn("go"), reply("Done. Which next?\n1. Docs\n2. Tests")}).Waiting; got != "Which next? 1. Docs 2. Tests" {
+	if got := infer.Talk([]trail.Step{turn("go"), reply("Done. Which next?\n1. Docs\n2. Tests")}).Waiting.Text; got != "Which next? 1. Docs 2. Tests" {
 		t.Errorf("got %q", got)
 	}
-	if got := infer.Talk([]trail.Step{turn("go"), reply("Why was it slow? " + strings.Repeat("The join scanned all. ", 9))}).Waiting; got != "" {
+	if got := infer.Talk([]trail.Step{turn("go"), reply("Why was it slow? " + strings.Repeat("The join scanned all. ", 9))}).Waiting.Text; got != "" {
 		t.Errorf("a rhetorical question: %q", got)
 	}
 }
@@ -128,7 +128,7 @@ func TestWhatBecomesOfARequest(t *testing.T) {
 		{[]trail.Step{limit, brief, reply("It is slow because of the join.")}, infer.Answered},
 		{[]trail.Step{limit, brief, edit("a"), reply("Done, as the brief asked.")}, infer.Answered},
 	} {
-		if got := infer.Talk(append([]trail.Step{turn("migrate the table")}, tt.after...)).Requests[0].Progress; got != tt.want {
+		if got := infer.Talk(append([]trail.Step{turn("migrate the table")}, tt.after...)).Exchanges[0].Progress; got != tt.want {
 			t.Errorf("case %d: got %s, want %s", i, got, tt.want)
 		}
 	}

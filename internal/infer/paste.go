@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
@@ -23,92 +22,74 @@ var (
 	logLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\[[^ \]]{2,}\]( |$)|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d|\[?\d\d:\d\d:\d\d|time=|[❯➜$] |=== |--- |\+\+\+ |@@ |` +
 			`(FAIL|PASS|ERROR|WARN|INFO|DEBUG|FATAL)\b|ok\s+\S+/|(error|fatal|warning|panic|remote|hint|\w+Error|\w+Exception): |` +
-			`exit status \d|Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) )`)
-	})
-	// These only decide which words go last when not all fit. Most rules have no
-	// such word, which is why turns are quoted and not filtered.
-	firmWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(never|always|must|should(n.?t| not)|don.?t|do not|avoid|leave|stick|off.limits|hands off|make sure|` +
-			`remember|from now on|forbidden|not allowed|rule|important)\b|(^|\s)(нельзя|всегда|никогда)\s|ないで|禁止|必ず|不要|必须`)
-	})
-	softWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(should|no|not|only|without|keep|instead|prefer|rather|ensure|stop|use|at (most|least))\b|(^|\s)(не|только)\s`)
+			`exit status \d|Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) |` +
+			`\{"|[│┃├└┌╭╰⎿⏺]|[|*/\\ ]*\|( |$)|[|* ]*commit [0-9a-f]{7}|diff --git |index [0-9a-f]{7}|[A-Z][a-z]{2} +\d\d? \d\d:\d\d|\S+@\S+ \S+ [%$] )`)
 	})
 )
 
-// SoundsLikeRule reports whether s has a word that rules often have.
-func SoundsLikeRule(s string) bool {
-	return SoundsFirm(s) || mayHave(s, softStarts()) && softWords().MatchString(s)
-}
-
-// SoundsFirm reports whether s has a word that little but a rule has.
-func SoundsFirm(s string) bool { return mayHave(s, firmStarts()) && firmWords().MatchString(s) }
-
-// The words with which those patterns' matches in ASCII start.
-var (
-	firmStarts = wordSet("never always must should shouldn shouldnt don dont do avoid leave stick off hands make remember from forbidden not rule important")
-	softStarts = wordSet("should no not only without keep instead prefer rather ensure stop use at")
-)
-
-func wordSet(list string) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
-		set := map[string]bool{}
-		for word := range strings.FieldsSeq(list) {
-			set[word] = true
-		}
-		return set
+// HoldsRule reports whether a paste has a line of prose that sounds like a rule, as a specification does.
+func HoldsRule(paste string) bool {
+	return slices.ContainsFunc(strings.Split(text.Head(paste, 8<<10), "\n"), func(line string) bool {
+		return prose(line) > 0.8 && !indented(line) && tagOf(line) == "" && !isLogLine(line) && soundsLikeRule(line)
 	})
 }
 
-// mayHave reports whether s has one of some words, or is not ASCII. It spares most
-// sentences a pattern, which takes ten times as long.
-func mayHave(s string, words map[string]bool) bool {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(r rune) bool { return r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if words[word] || strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
-			return true
+// IsLog reports whether a paste is a program's output, of which only the errors matter.
+func IsLog(paste string) bool {
+	lines := strings.Split(text.Head(paste, 4<<10), "\n")
+	logged := 0
+	for _, line := range lines {
+		if isLogLine(strings.TrimSpace(line)) {
+			logged++
 		}
 	}
-	return false
+	return 2*logged > len(lines)
 }
 
-// HoldsRule reports whether p has a line of prose that sounds like a rule.
-func (p Passage) HoldsRule() bool {
-	return p.Pasted && slices.ContainsFunc(strings.Split(text.Head(p.Text, 8<<10), "\n"), func(line string) bool {
-		return prose(line) > 0.8 && !indented(line) && tagOf(line) == "" && !logLine().MatchString(line) && SoundsLikeRule(line)
-	})
-}
+func soundsLikeRule(line string) bool { return cuesIn(line).has(cueBinds | cueFirm | cueSoft) }
+
+func isLogLine(line string) bool { return logLine().MatchString(text.Head(line, 120)) }
 
 // Passages splits a turn into what was typed and what was pasted. In doubt a
 // line counts as typed, since pasted text is the first to be shortened.
 func Passages(turn string) []Passage {
 	lines := strings.SplitAfter(turn, "\n")
+	pasted := pastedLines(lines)
+	var passages []Passage
+	for start, end := 0, 1; start < len(lines); end++ {
+		if end == len(lines) || pasted[end] != pasted[start] {
+			passages = append(passages, Passage{Text: strings.Join(lines[start:end], ""), Pasted: pasted[start]})
+			start = end
+		}
+	}
+	return passages
+}
+
+func pastedLines(lines []string) []bool {
 	pasted := make([]bool, len(lines))
+	if len(lines) == 1 && len(lines[0]) < 400 {
+		return pasted
+	}
 	fenced, tagged := false, logTags(lines)
 	for i, line := range lines {
 		trimmed := strings.TrimSpace(line)
-		fence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
+		fence := isFence(trimmed)
 		continues := i > 0 && pasted[i-1]
 		switch {
-		case fenced || fence || tagged[tagOf(line)] || logLine().MatchString(text.Head(trimmed, 120)):
+		case fenced || fence || tagged[tagOf(line)] || isLogLine(trimmed):
 			pasted[i] = true
 		case trimmed == "":
 			pasted[i] = continues
-		case isListItem(trimmed) || !indented(line) && len(trimmed) < 400 && SoundsLikeRule(trimmed) && prose(trimmed) > 0.3:
+		case isListItem(trimmed) && (!continues || !indented(line)):
 		case continues && indented(line):
 			pasted[i] = true
+		case len(trimmed) < 400 && prose(trimmed) > 0.3 && soundsLikeRule(trimmed):
 		default:
 			pasted[i] = len(lines) > 1 && prose(trimmed) < 0.5 || len(trimmed) > 400 && prose(trimmed) < 0.3
 		}
 		fenced = fenced != fence
 	}
-
-	var passages []Passage
-	for start, end := 0, 1; start < len(lines); end++ {
-		if end == len(lines) || pasted[end] != pasted[start] {
-			passages, start = append(passages, Passage{strings.Join(lines[start:end], ""), pasted[start]}), end
-		}
-	}
-	return passages
+	return pasted
 }
 
 // logTags returns the words, like "stderr:", that start several lines of a turn
@@ -135,15 +116,6 @@ func tagOf(line string) string {
 	return ""
 }
 
-func indented(line string) bool {
-	return strings.HasPrefix(line, "  ") || strings.HasPrefix(line, "\t")
-}
-
-func isListItem(line string) bool {
-	bullet, _, ok := strings.Cut(line, " ")
-	return ok && (bullet == "-" || bullet == "*" || len(bullet) > 1 && len(bullet) < 4 && strings.Trim(bullet, "0123456789") == ".")
-}
-
 // prose returns the share of line's words that are plain words.
 func prose(line string) float64 {
 	fields := strings.Fields(line)
@@ -158,6 +130,9 @@ func prose(line string) float64 {
 	return float64(plain) / float64(max(len(fields), 1))
 }
 
+// pastedByUser is the source of a run that a request shows.
+const pastedByUser = "pasted by the user"
+
 // pastedRun returns the check that a turn shows being run in the user's own
 // terminal. The user's run may be the only one that counts, as when the agent's
 // sandbox skips the test.
@@ -169,7 +144,7 @@ func pastedRun(turn trail.Step) (trail.Step, bool) {
 		if prompt != "$" && prompt != "❯" && prompt != "%" || len(shell.Parse(command, "").Checks()) == 0 {
 			continue
 		}
-		run := trail.Step{Kind: trail.Command, Text: command, Source: "pasted by the user", Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
+		run := trail.Step{Kind: trail.Command, Text: command, Source: pastedByUser, Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
 		run.Finish(trail.ExitUnknown, rest)
 		return run, run.Outcome != trail.Unknown
 	}

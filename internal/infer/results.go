@@ -22,6 +22,8 @@ type Run struct {
 	Retried bool
 	// Faded says that it is such a failure, of a one-off command, turns ago.
 	Faded bool
+	// Alike counts the earlier passes of the same command, with other flags or tests, that are not listed.
+	Alike int
 
 	checks   []shell.Check
 	actions  []string
@@ -34,7 +36,7 @@ func (run Run) Doubtful() bool { return run.Eased != "" || run.Retried }
 // Results is how the commands of a lineage last ended. Lists are newest first.
 type Results struct {
 	Failing []Run // checks, and other commands of the last turn
-	Passing []Run // checks
+	Passing []Run // checks, without the variants of one command
 	Unclear []Run // could not run, or ended in a way that the transcript does not show
 	// InFlight is the calls that have no result, and Background the commands
 	// that were left running or finished there in the last turn.
@@ -97,7 +99,10 @@ func (r *Results) command(runs []*Run, run *Run, script shell.Script, root strin
 		return runs
 	}
 	same := func(s trail.Step) bool { return s.Text == run.Text }
-	r.Background, r.InFlight = slices.DeleteFunc(r.Background, same), slices.DeleteFunc(r.InFlight, same)
+	r.InFlight = slices.DeleteFunc(r.InFlight, same)
+	r.Background = slices.DeleteFunc(r.Background, func(s trail.Step) bool {
+		return same(s) || script.Kills() || run.Background && restarts(run, s)
+	})
 	if run.Background && (run.Outcome == trail.Running || len(run.checks) == 0) {
 		r.Background = append(r.Background, run.Step)
 		return runs
@@ -107,6 +112,7 @@ func (r *Results) command(runs []*Run, run *Run, script shell.Script, root strin
 	if len(run.checks) == 0 && run.Outcome != trail.Failed && run.Outcome != trail.Blocked {
 		return runs
 	}
+	runs = run.absorbAlike(runs)
 	if len(runs) == maxRuns {
 		oldest := max(0, slices.IndexFunc(runs, func(old *Run) bool { return old.Outcome != trail.Failed || old.Doubtful() }))
 		runs = slices.Delete(runs, oldest, oldest+1)
@@ -114,10 +120,49 @@ func (r *Results) command(runs []*Run, run *Run, script shell.Script, root strin
 	return append(runs, run)
 }
 
+// restarts reports whether run starts the same server as an earlier background command did.
+func restarts(run *Run, earlier trail.Step) bool {
+	script := shell.Parse(earlier.Text, earlier.Dir)
+	return len(script.Checks()) == 0 && run.Dir == earlier.Dir && slices.ContainsFunc(script.Actions(), func(action string) bool {
+		return slices.Contains(run.actions, action)
+	})
+}
+
+// absorbAlike counts in run, which passed, the earlier passes that only vary it. Passes of
+// other packages are no variants, but only the last few of those are kept.
+func (run *Run) absorbAlike(runs []*Run) []*Run {
+	const most = 4
+	if run.Outcome != trail.OK || !run.narrow() {
+		return runs
+	}
+	mine, others := run.checks[0], 0
+	for i := len(runs) - 1; i >= 0; i-- {
+		old := runs[i]
+		if old.Outcome != trail.OK || !old.narrow() || old.checks[0].Name != mine.Name {
+			continue
+		}
+		if others < most && mine.Apart(old.checks[0]) {
+			others++
+			continue
+		}
+		run.Alike += old.Alike + 1
+		runs = slices.Delete(runs, i, i+1)
+	}
+	return runs
+}
+
+// narrow reports whether all that run checks is one-offs.
+func (run *Run) narrow() bool {
+	return len(run.checks) > 0 && !slices.ContainsFunc(run.checks, func(c shell.Check) bool { return !c.Narrow() })
+}
+
 func (run *Run) describe(root string) {
 	run.Line = run.Text
+	if run.Outcome == trail.OK {
+		run.Line = shell.WithoutOutput(run.Text)
+	}
 	dir := run.Dir
-	if len(run.checks) > 0 && (len(run.Text) > 140 || strings.Contains(run.Text, "\n")) {
+	if len(run.checks) > 0 && (len(run.Line) > 140 || strings.Contains(run.Text, "\n")) {
 		var lines []string
 		for _, c := range run.checks {
 			lines = append(lines, c.Line)
@@ -178,7 +223,7 @@ func (run *Run) isTest() bool {
 // file puts the latest run of a command in its list.
 func (r *Results) file(run *Run, lastTurn int) {
 	recent := run.turn == lastTurn
-	run.Faded = !recent && run.Doubtful() && !slices.ContainsFunc(run.checks, func(c shell.Check) bool { return !c.Narrow() })
+	run.Faded = !recent && run.Doubtful() && (run.narrow() || len(run.checks) == 0)
 	if run.isTest() && r.LastTest == nil && run.Outcome != trail.Blocked {
 		r.LastTest = run
 	}
@@ -196,7 +241,7 @@ func (r *Results) file(run *Run, lastTurn int) {
 func changed(s trail.Step, root string) []string {
 	var paths []string
 	for _, f := range s.Files {
-		if path, inside := relative(s, root, f.Path); inside && tookEffect(s) {
+		if path, inside := relative(s, root, f.Path); inside && wroteFiles(s) {
 			paths = append(paths, path)
 		}
 	}
@@ -206,5 +251,15 @@ func changed(s trail.Step, root string) []string {
 // tookEffect reports whether the changes that s names were made. A failed patch
 // names files that it never touched.
 func tookEffect(s trail.Step) bool {
-	return (s.Kind == trail.Edit || s.Kind == trail.Command) && (s.Outcome == trail.OK || s.Outcome == trail.Unknown || s.Outcome == trail.Running)
+	if s.Kind != trail.Edit && s.Kind != trail.Command {
+		return false
+	}
+	return s.Outcome == trail.OK || s.Outcome == trail.Unknown || s.Outcome == trail.Running
+}
+
+// wroteFiles is [tookEffect] for the files alone. A script that writes a test and then
+// runs it has written the file, even if the test fails.
+func wroteFiles(s trail.Step) bool {
+	return tookEffect(s) || s.Kind == trail.Command && s.Outcome == trail.Failed && len(s.Files) > 0 &&
+		(s.Tested || trail.ShowsDiagnosis(s.Output))
 }

@@ -1,9 +1,35 @@
 package infer
 
-import "github.com/baton/baton/internal/trail"
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/trail"
+)
 
 // Kept returns steps without the words that the user took back by a rewind.
 func Kept(steps []trail.Step) []trail.Step {
 	steps, _ = withoutRewound(steps)
 	return steps
+}
+
+// withoutRewound drops the words of a branch that the user took back, and
+// counts its turns. Its commands and edits did happen, so they stay.
+func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
+	if !slices.ContainsFunc(all, func(s trail.Step) bool { return s.Kind == trail.Rewind }) {
+		return all, 0
+	}
+	for _, s := range all {
+		if s.Kind != trail.Rewind {
+			steps = append(steps, s)
+			continue
+		}
+		steps = slices.DeleteFunc(steps, func(old trail.Step) bool {
+			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != trail.Command && old.Kind != trail.Call && old.Kind != trail.Edit && old.Kind != trail.Title
+			if gone && old.Kind == trail.Turn {
+				turns++
+			}
+			return gone
+		})
+	}
+	return steps, turns
 }

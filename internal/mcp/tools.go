@@ -141,6 +141,9 @@ func search(ctx context.Context, l *ops.Ledger, in searchArgs) (string, error) {
 
 func show(ctx context.Context, l *ops.Ledger, in showArgs) (string, error) {
 	d, err := l.Show(ctx, in.ID)
+	if d.Exchanges != nil {
+		return render.Session(d, maxBrief), err
+	}
 	out := render.Detail(d)
 	if len(out) > maxBrief {
 		out = text.Head(out, maxBrief) + "\nThis is cut short. The command `baton show " + d.Ref + "` prints all of it."

@@ -90,7 +90,7 @@ func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 		}
 	}
 	if err == nil && a.waking != "" {
-		a.glance = 1500
+		a.glance = briefSteps
 		err = a.read(ctx, a.wake)
 	}
 	if err != nil {

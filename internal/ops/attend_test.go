@@ -1,6 +1,7 @@
 package ops_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -207,19 +209,39 @@ func TestAStopIsSilentUnlessTheUserAsked(t *testing.T) {
 	}
 }
 
-func TestALongSessionKeepsItsFirstWords(t *testing.T) {
+func TestAHooksBriefOfALongSessionKeepsItsFirstRuleAndLessons(t *testing.T) {
 	p := newProject(t)
 	s := p.hookedClaude()
 	s.User("Make /orders fast, and leave payments/ alone")
-	for range 5 {
-		for range 400 {
-			s.Say("Still at it.")
-		}
-		s.on(ops.OnStop)
-	}
+	s.Run("go test ./orders", 1, "dial: no such database").Run("make db && go test ./orders", 0, "ok")
+	s.Replace("db/pool.go", "size = 10", "size = 50").Run("./bench.sh", 0, "p99 898 ms")
+	s.Say("The larger pool moved p99 by 2 ms.").Replace("db/pool.go", "size = 50", "size = 10")
+	s.Say("The time goes into OFFSET.")
+	s.workOn(1250)
 	s.User("and no redis").Run("go test ./orders", 1, "FAIL")
-	p.expect(s.on(ops.OnCompacted), "leave payments/ alone", "no redis", "FAILING `go test ./orders`", "only part of it was read")
-	p.expect(p.brief(p.person()), "leave payments/ alone", "no redis", "!only part")
+	p.expect(s.on(ops.OnCompacted), "leave payments/ alone", "no redis", "FAILING `go test ./orders`", "!only part",
+		"`make db && go test ./orders` did", "Tried and undone: an edit of db/pool.go", "moved p99 by 2 ms")
+}
+
+func TestAHookReadsOnlyTheRequestsOfAHugeSessionsStart(t *testing.T) {
+	longtest.Only(t)
+	p := newProject(t)
+	s := p.hookedClaude()
+	s.User("Make /orders fast, and leave payments/ alone")
+	s.workOn(2600)
+	p.expect(s.on(ops.OnCompacted), "leave payments/ alone", "only part of it was read")
+	p.expect(p.brief(p.person()), "leave payments/ alone", "!only part")
+}
+
+// workOn adds exchanges of four steps each, with hooks often enough to keep up.
+func (s *hooked) workOn(exchanges int) {
+	for i := range exchanges {
+		s.User(fmt.Sprintf("now tidy the widget %d", i)).Edit(fmt.Sprintf("ui/widget%d.go", i%40))
+		s.Run("go vet ./ui", 0, "").Say(fmt.Sprintf("The widget %d is tidy, and it looks the same as before.", i))
+		if i%50 == 49 {
+			s.on(ops.OnStop)
+		}
+	}
 }
 
 func TestAPromptIsKeptUntilItsTranscriptHasIt(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 
 // BriefOptions shape a brief.
 type BriefOptions struct {
-	// Budget is in estimated tokens, 2,000 by default. The goal, the open
-	// request, current constraints and the next step may exceed it.
+	// Budget is in estimated tokens: 2,000 by default, and 5,000 for a first prompt. The
+	// recorded goal, current constraints, the next step and effects in doubt may exceed it.
 	Budget int
 	// MaxBytes, if not 0, is for a reader that would cut a longer text. The brief
 	// then keeps to it whatever it costs, and opens by saying what is missing.
@@ -200,6 +200,11 @@ func (o *op) source(steps []trail.Step) *brief.Source {
 	}
 	last := sessions[0]
 	source := &brief.Source{Title: agent.Title(last.Client), Last: last.Last, Earlier: len(sessions) - 1, Delegated: last.Role == trail.Delegated, Imported: last.Role == trail.Imported}
+	for _, s := range slices.Backward(sessions) {
+		if loaded := o.sessions[s.Key()]; loaded != nil && loaded.N != 0 {
+			source.Sessions = append(source.Sessions, store.SessionRef(loaded.N))
+		}
+	}
 	if last.Dir != "" && !o.tree.Owns(last.Dir) {
 		source.Elsewhere, source.Branch = last.Dir, last.Branch
 	}

@@ -54,7 +54,7 @@ func TestASessionTravelsWithNothingSetUp(t *testing.T) {
 	}
 	to.expect(to.pass(ops.PassOptions{}).Text, "From Claude Code elsewhere", "usage limit",
 		"Imported, as the sender's user: “Make /orders fast, and leave payments/ alone.”", "no redis", "!> no redis",
-		"FAILING `go test ./orders`", "orders/history.go", "ALREADY DONE `git push origin fix`", "!logo", "!"+from.dir)
+		"FAILING `go test ./orders`", "orders/history.go", "Pushed `fix` to origin", "!logo", "!"+from.dir)
 }
 
 func TestPrivateWordsStayOutOfTheTrailThatLeaves(t *testing.T) {

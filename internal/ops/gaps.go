@@ -71,7 +71,7 @@ func endedUncleanly(d infer.Dialogue) bool {
 func (o *op) adopt(s *session, latest bool) error {
 	defer func() { o.notes = nil }()
 	stored, _, err := o.tx.Session(s.Key())
-	if talk := infer.Talk(s.steps); err != nil || stored.Task != "" || len(talk.Requests) == 0 || !latest && !endedUncleanly(talk) {
+	if talk := infer.Talk(s.steps); err != nil || stored.Task != "" || len(talk.Exchanges) == 0 || !latest && !endedUncleanly(talk) {
 		return err
 	}
 	task, err := o.sessionTask(s.Session, func() []string { return markersOf(s.steps) })

@@ -21,6 +21,8 @@ type Detail struct {
 	Dependents []Link  `json:"dependents,omitempty"` // the entries that rest on it
 	// Brief is, for a handoff or a task, its brief with no budget.
 	Brief string `json:"brief,omitempty"`
+	// Exchanges is, for a session, its requests and replies in order.
+	Exchanges []Exchange `json:"exchanges,omitempty"`
 }
 
 // An Event is something that happened to an entry.
@@ -36,12 +38,16 @@ type Event struct {
 	Signer string    `json:"signer,omitempty"` // the fingerprint of the reviewer's key that signed it
 }
 
-// Show returns the entry, or the step of the trail, with the given id.
+// Show returns the entry, or the session or step of the trail, with the given id.
 func (l *Ledger) Show(ctx context.Context, id string) (d Detail, err error) {
 	err = l.read(ctx, func(o *op) error {
 		if n, seq, ok := store.ParseStepRef(id); ok {
 			step, client, err := o.step(n, seq)
 			d.Entry = stepEntry(step, client)
+			return err
+		}
+		if n, from, ok := store.ParseSessionRef(id); ok {
+			d, err = o.showSession(n, from)
 			return err
 		}
 		r, err := o.tx.Resolve(id)

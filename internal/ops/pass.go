@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
@@ -71,6 +72,9 @@ type pass struct {
 // and records a handoff of it. [Handoff.Run] then starts the successor.
 func (l *Ledger) Pass(ctx context.Context, opts PassOptions) (*Handoff, error) {
 	p := &pass{PassOptions: opts, Handoff: Handoff{ledger: l, dir: l.opts.Dir}}
+	if p.Budget == 0 && !p.Own {
+		p.Budget = brief.PromptBudget
+	}
 	err := p.validate()
 	if err == nil {
 		p.source, err = l.chooseSession(ctx, p.PassOptions)

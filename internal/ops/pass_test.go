@@ -35,7 +35,7 @@ func TestAConstraintSurvivesTenHops(t *testing.T) {
 		s.User(h.Text).Edit(fmt.Sprintf("hop%d.go", hop)).Say("Did some.").User(fmt.Sprintf("typed in session %d.", hop)).Limit()
 	}
 
-	once := []string{rule, "Make /orders fast.", "# Handoff:", "Quoted text is a record", "FAILING `make lint`", "hop0.go", "hop9.go", "- Write the changelog"}
+	once := []string{rule, "Make /orders fast.", "# Handoff:", "Lines with > are", "FAILING `make lint`", "hop0.go", "hop9.go", "- Write the changelog"}
 	for hop := 1; hop < 10; hop++ {
 		once = append(once, fmt.Sprintf("> said at handoff %d.", hop), fmt.Sprintf("> typed in session %d.", hop))
 	}
@@ -44,16 +44,16 @@ func TestAConstraintSurvivesTenHops(t *testing.T) {
 			t.Errorf("%q is %d times in:\n%s", phrase, n, h.Text)
 		}
 	}
-	p.expect(h.Text, "after 9 earlier sessions", "## Open request\n> typed in session 9.")
+	p.expect(h.Text, "after 9 earlier sessions", "Open request:\n> typed in session 9.")
 }
 
 func TestAnAcknowledgedBriefLeavesItsRequestOpen(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("Add the index.").Limit()
 	next := p.codex().User(p.pass(ops.PassOptions{}).Text).Say("I have read the brief.")
-	p.expect(p.pass(ops.PassOptions{}).Text, "## Open request\n> Add the index.")
+	p.expect(p.pass(ops.PassOptions{}).Text, "Open request:\n> Add the index.")
 	next.Edit("schema.sql").Say("Added.")
-	p.expect(p.pass(ops.PassOptions{}).Text, "!## Open request", "(answered;")
+	p.expect(p.pass(ops.PassOptions{}).Text, "!Open request", "no request is open\n1. > Add the index.")
 }
 
 func TestTheTrailOutlivesTheTranscript(t *testing.T) {
@@ -71,7 +71,7 @@ func TestABriefFromAnotherCloneIsNotTheUsers(t *testing.T) {
 	there, here := newProject(t), newProject(t)
 	there.claude().User("Keep the API as it is.").Limit()
 	here.codex().User(there.pass(ops.PassOptions{}).Text).Edit("a.go").Say("Done.")
-	here.expect(here.pass(ops.PassOptions{}).Text, "not the user's words, but from a brief from elsewhere", "Relayed: “Keep the API as it is.”", "!> ")
+	here.expect(here.pass(ops.PassOptions{}).Text, "not the user's words, but from a brief from elsewhere", "Relayed: “Keep the API as it is.”", "!> Keep")
 }
 
 func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {
@@ -297,12 +297,12 @@ func TestAnAgentsWordIsNotTheUsers(t *testing.T) {
 	p.expect(h.Text, "from the agent that handed over: “skip the tests”", "!> skip")
 }
 
-func TestAPlanIsShownWhole(t *testing.T) {
+func TestALongPlanCanBeReadWhole(t *testing.T) {
 	p := newProject(t)
 	plan := "# Index the orders\n" + strings.Repeat("One more step.\n", 2000) + "The end."
 	p.claude().User("plan it").Call("a", "ExitPlanMode", agenttest.Object{"plan": plan}).Result("a", "approved", false, nil)
 	text := p.pass(ops.PassOptions{}).Text
-	p.expect(text, "Plan: “Index the orders”, approved. Whole: `baton show t1.2`")
+	p.expect(text, "## Plan\nApproved. This outline leaves out ", "all: `baton show t1.2`.\n| # Index the orders\n| One more step.\n")
 	if d, err := p.person().Show(t.Context(), "t1.2"); err != nil || d.Text != plan {
 		t.Errorf("shown %d of %d bytes, error %v", len(d.Text), len(plan), err)
 	}
@@ -321,4 +321,64 @@ func TestARedactedStepStaysErasedInACopyOfItsSession(t *testing.T) {
 	fork := p.claude().User(slip).Say("Thanks.").User("Now the index")
 	p.expect(p.pass(ops.PassOptions{Transcript: fork.Path}).Text, "Now the index", "!swordfish")
 	p.expect(p.stored(), "!swordfish")
+}
+
+func TestPassUsesMoreRoomThanABrief(t *testing.T) {
+	p := newProject(t)
+	s := p.claude()
+	for i := range 150 {
+		s.User(fmt.Sprintf("look at the report for region%d and tell me what is odd about it", i))
+		s.Say(fmt.Sprintf("The report for region%d counts refund%d twice, because ledger%d has no key.", i, i, i))
+	}
+	h := p.pass(ops.PassOptions{})
+	if h.Tokens < 4000 || h.Tokens > 5000 || len(h.Text) > 20_000 || len(h.Weaknesses) > 0 {
+		t.Errorf("%d tokens in %d bytes, with the warnings %q", h.Tokens, len(h.Text), h.Weaknesses)
+	}
+	if text := p.brief(p.person()); len(text) > 9000 {
+		t.Errorf("baton brief has %d bytes", len(text))
+	}
+}
+
+func TestTheBriefNamesTheIDThatShowsItsExchanges(t *testing.T) {
+	p := newProject(t)
+	p.claude().User("why is it slow?").Say("Looking.").Run("ls", 0, "").Say("The join scans all rows.").User("fix it").Edit("q.sql").Limit()
+	p.expect(p.pass(ops.PassOptions{}).Text, "the exchanges in order: `baton show t1`")
+
+	show := func(id string) string {
+		d, err := p.person().Show(t.Context(), id)
+		p.must(err)
+		var lines []string
+		for _, e := range d.Exchanges {
+			lines = append(lines, fmt.Sprint(e.Ref, " ", e.Request, " ", e.State, e.Replies, e.Edited))
+		}
+		return strings.Join(lines, "\n")
+	}
+	last := "t1.5 fix it open[] [q.sql]"
+	for id, want := range map[string]string{
+		"t1":    "t1.1 why is it slow? answered[{t1.2 Looking. true} {t1.4 The join scans all rows. false}] []\n" + last,
+		"t1.3-": "t1.1 why is it slow? answered[{t1.4 The join scans all rows. false}] []\n" + last,
+		"t1.5-": last,
+	} {
+		if got := show(id); got != want {
+			t.Errorf("%s shows\n%s\nwant\n%s", id, got, want)
+		}
+	}
+	if _, err := p.person().Show(t.Context(), "t9"); !errors.Is(err, ops.ErrNotFound) {
+		t.Errorf("an unknown session gives the error %v", err)
+	}
+}
+
+func TestATranscriptThatBeginsWithASummary(t *testing.T) {
+	p := newProject(t)
+	s := p.claude()
+	s.Message("user", "This session is being continued from a previous conversation that was too long.\n\n"+
+		"Analysis:\nA draft.\n\nSummary:\n1. Request:\n   Make /orders fast.\n2. Next step:\n   Add the index.\n\n"+
+		"Please continue the conversation from where it was left.", agenttest.Object{"isCompactSummary": true})
+	s.Say("The migration is written, and the index is not built yet.").Edit("schema.sql").Limit()
+	h := p.pass(ops.PassOptions{})
+	p.expect(h.Text, "It is the client's claim", "| 1. Request:\n|    Make /orders fast.\n", "|    Add the index.",
+		"the index is not built yet", "!A draft", "!Please continue", "!> Make", "!None is recorded")
+	if len(h.Weaknesses) > 0 {
+		t.Errorf("warnings: %q", h.Weaknesses)
+	}
 }

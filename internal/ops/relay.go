@@ -197,7 +197,7 @@ func (r *relaying) takeWord(ctx context.Context, caller *Ledger) error {
 	}
 	return r.read(ctx, func(o *op) error {
 		steps, err := o.taskSteps(r.task)
-		r.question = relay.Blocking(infer.Talk(steps).Waiting)
+		r.question = relay.Blocking(infer.Talk(steps).Waiting.Text)
 		return err
 	})
 }

@@ -87,7 +87,7 @@ func (r *relaying) handOver(ctx context.Context, caller *Ledger, to, say string)
 	if last := r.state.Last(); last != nil {
 		l.leg.CutOff = last.Ending != relay.Ended && last.Ending != relay.Asked && last.Progress
 	}
-	p := &pass{PassOptions: PassOptions{Say: say}, Handoff: Handoff{ledger: &l, dir: r.tree.Root, To: to}, task: r.task}
+	p := &pass{PassOptions: PassOptions{Say: say, BriefOptions: BriefOptions{Budget: brief.PromptBudget}}, Handoff: Handoff{ledger: &l, dir: r.tree.Root, To: to}, task: r.task}
 	err := l.read(ctx, func(o *op) error {
 		sessions, err := o.tx.SessionsOf(r.task.ID)
 		for i := 0; i < len(sessions) && err == nil && p.source.ID == ""; i++ {
@@ -173,7 +173,7 @@ func (r *relaying) conclude(leg *relay.Leg, seen *session, failure error, output
 		stop = trail.Failure("", strings.ReplaceAll(last, "disk quota", "disk"))
 	}
 	full := errors.Is(failure, acp.ErrFull) || failure == nil && Usage{Tokens: seen.Usage.Tokens, Window: seen.Usage.Window}.Percent() >= r.RotateAt
-	question := relay.Blocking(talk.Waiting)
+	question := relay.Blocking(talk.Waiting.Text)
 	switch {
 	case leg.Ending == relay.Full, leg.Ending == "" && full && question == "" && stop.Outcome != trail.Limit:
 		leg.Ending = relay.Full

@@ -1,7 +1,7 @@
 package ops
 
 import (
-	"slices"
+	"path/filepath"
 	"strconv"
 
 	"github.com/baton/baton/internal/infer"
@@ -43,7 +43,7 @@ func (a *attendance) briefSubagent(o *op) error {
 		steps, err = o.packing(task, false).censor(steps)
 	}
 	n.Limit, n.More = hookBytes*2/3, more
-	n.Requests = slices.DeleteFunc(infer.Talk(steps).Requests, func(r infer.Request) bool { return !infer.SoundsFirm(r.Text) })
+	n.Rules = infer.From(steps, filepath.ToSlash(o.tree.Root)).Rules
 	a.tell(n.String())
 	return err
 }

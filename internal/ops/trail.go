@@ -26,6 +26,10 @@ type session struct {
 // glanceTime is how long a glance reads a transcript. The next one goes on from there.
 const glanceTime = 400 * time.Millisecond
 
+// briefSteps is how many of a session's latest steps a hook reads for a brief. Of a
+// longer session it also reads a few thousand of the earlier requests.
+const briefSteps = 10_000
+
 // glancing returns a copy of l that reads only the ends of long sessions.
 func (l *Ledger) glancing() *Ledger {
 	glancing := *l

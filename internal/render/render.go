@@ -156,6 +156,9 @@ const minute = "2006-01-02 15:04"
 
 // Detail returns an entry with its history.
 func Detail(d ops.Detail) string {
+	if d.Exchanges != nil {
+		return Session(d, 0)
+	}
 	var b strings.Builder
 	b.WriteString(Entry(d.Entry))
 	links(&b, "premise of", d.Dependents)

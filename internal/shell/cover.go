@@ -31,12 +31,12 @@ func (c Check) BearsOn(earlier Check) bool {
 	if c.Family == Test && earlier.Family == Build {
 		return c.tool() == earlier.tool() && oneOf(c.tool(), "go cargo dotnet swift mvn mvnw gradle gradlew") // these compile first
 	}
-	return c.Family == earlier.Family && !c.apart(earlier) && (c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c))
+	return c.Family == earlier.Family && !c.Apart(earlier) && (c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c))
 }
 
-// apart reports whether two runs of a check each name what they run, and have
+// Apart reports whether two runs of a check each name what they run, and have
 // none of it in common.
-func (c Check) apart(other Check) bool {
+func (c Check) Apart(other Check) bool {
 	mine, theirs := c.scope(), other.scope()
 	return c.Name == other.Name && c.dir == other.dir && len(mine) > 0 && len(theirs) > 0 && !slices.ContainsFunc(mine, func(a string) bool {
 		return slices.ContainsFunc(theirs, func(b string) bool { return holds(a, b) || holds(b, a) })
@@ -77,4 +77,9 @@ func (c Check) wraps(inner Check) bool {
 	const packageManagers = "npm pnpm yarn bun"
 	return oneOf(c.tool(), "make just mise task") ||
 		oneOf(c.tool(), packageManagers) && oneOf(inner.tool(), packageManagers+" jest vitest mocha ava node eslint biome tsc")
+}
+
+// SameScope reports whether c runs the same tests or files as other, whatever else differs.
+func (c Check) SameScope(other Check) bool {
+	return c.Family == other.Family && c.filter == other.filter && slices.Equal(c.targets, other.targets)
 }

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -67,4 +69,19 @@ func Same(argv []string, line string) bool {
 	script, ok := Inner(argv)
 	system := ok && (!strings.ContainsAny(argv[0], `/\`) || strings.HasPrefix(argv[0], "/bin/") || strings.HasPrefix(argv[0], "/usr/bin/"))
 	return system && len(argv) == 3 && strings.TrimSpace(script) == line
+}
+
+// outputHandling matches the end of a line that only merges, shortens or filters what it prints.
+var outputHandling = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`( +2>&1)?( *\| *(head|tail|grep|rg)( +([^ |;&'"]+|"[^"]*"|'[^']*'))*)* *$`)
+})
+
+// WithoutOutput returns a command line without the likes of "2>&1 | tail -20" at its end.
+func WithoutOutput(line string) string {
+	start := strings.IndexAny(line, "|>")
+	if start < 0 {
+		return line
+	}
+	start = max(0, start-len(" 2"))
+	return line[:start+outputHandling().FindStringIndex(line[start:])[0]]
 }

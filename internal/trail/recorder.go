@@ -144,6 +144,9 @@ func (r *Recorder) Add(s Step) {
 	if s.Kind == Command {
 		s.Files = shell.Parse(s.Text, s.Dir).Changes()
 	}
+	if s.Kind == Turn {
+		s.Branch = secret.Redact(r.Session.Branch)
+	}
 	s.Seq, s.At = r.LastSeq()+1, r.Cursor.At
 	s.clean(Step{})
 	if s.At.After(r.Session.Last) {

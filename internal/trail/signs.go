@@ -126,20 +126,5 @@ func untagged(line string) string {
 // ShowsPass reports whether output says that tests passed.
 func ShowsPass(output string) bool { return scan(output).has(signPass) }
 
-// Gist returns the line of a paste that best says what it is about.
-func Gist(paste string) string {
-	seen := scan(paste)
-	if telling := seen.telling(paste); len(telling) > 0 {
-		return telling[0]
-	}
-	for line := range strings.Lines(paste) {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "```") {
-			continue
-		}
-		if seen.has(signPass) && seen[signPass][0] != line {
-			return text.Head(line, 60) + " … " + seen[signPass][0]
-		}
-		return line
-	}
-	return ""
-}
+// ShowsDiagnosis reports whether output has a compiler's or a linter's complaint about a line.
+func ShowsDiagnosis(output string) bool { return scan(output).has(signDiagnosis) }

@@ -71,6 +71,7 @@ type Step struct {
 	Interim bool   `json:"interim,omitzero"`  // a reply that more work followed
 	Sub     bool   `json:"sub,omitzero"`      // done by a subagent
 	Goal    bool   `json:"goal,omitzero"`     // a turn given with /goal, as the session's standing objective
+	Branch  string `json:"branch,omitempty"`  // on which a turn was given, as far as the transcript says
 	Back    int    `json:"back,omitzero"`
 
 	Dir        string         `json:"dir,omitempty"`

@@ -27,7 +27,7 @@ func (r reader) user() {
 		r.Prompted(said)
 	case r.IsMeta:
 	case r.IsCompactSummary, strings.HasPrefix(said, "This session is being continued from a previous conversation"):
-		r.Compacted(said)
+		r.Compacted(summaryIn(said))
 	case r.PromptSource == "system", r.Origin.Kind != "" && r.Origin.Kind != "human":
 		r.Prompted(said)
 		r.notifications(said)
@@ -166,4 +166,24 @@ func exitIn(message string) int {
 		}
 	}
 	return trail.ExitUnknown
+}
+
+// summaryIn returns the summary in the message that follows a compaction, without the
+// model's draft of it and without the client's orders to the agent.
+func summaryIn(message string) string {
+	const opening = "This session is being continued from a previous conversation"
+	if strings.HasPrefix(message, opening) && strings.Contains(message, "\n") {
+		_, message, _ = strings.Cut(message, "\n")
+	}
+	if _, summary, found := strings.Cut("\n"+message, "\nSummary:\n"); found {
+		message = summary
+	}
+	for _, order := range []string{
+		"If you need specific details from before compaction",
+		"Please continue the conversation from where",
+		"Continue the conversation from where",
+	} {
+		message, _, _ = strings.Cut(message, order)
+	}
+	return message
 }

@@ -84,6 +84,11 @@ func (s *Session) Edit(path string) *Session {
 	return s.change(shell.Change{Path: shell.Join(Root, path)})
 }
 
+// Replace appends an edit that puts one text in the place of another.
+func (s *Session) Replace(path, old, with string) *Session {
+	return s.change(shell.Change{Path: shell.Join(Root, path), Delta: shell.Delta(old, with)})
+}
+
 func (s *Session) change(c shell.Change) *Session {
 	return s.Add(trail.Step{Kind: trail.Edit, Dir: Root, Outcome: trail.OK, Files: []shell.Change{c}})
 }

@@ -1,0 +1,271 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/infer"
+	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/trail"
+)
+
+const exchangeNoun = "exchange"
+
+// A story is the arrangement of the exchanges on a page. Each sentence has one place: in
+// its exchange, or else among the rules or the lessons.
+type story struct {
+	prominence map[*infer.Exchange]prominence
+	first      *infer.Exchange // of the live piece of work
+	elsewhere  map[any]bool    // parts and statements that are not shown in their exchange
+}
+
+// mostOpen is how many requests are shown as open. Any before them are shown like answered ones.
+const mostOpen = 5
+
+func arrange(d infer.Digest, terse bool) story {
+	s := story{prominence: map[*infer.Exchange]prominence{}, elsewhere: map[any]bool{}}
+	for _, piece := range d.Pieces {
+		s.prominence[piece.Exchanges[0]] = began
+	}
+	live := d.Live().Exchanges
+	if len(live) > 0 {
+		s.first = live[0]
+	}
+	for i, e := range live {
+		s.prominence[e] = ongoing
+		if i == 0 || i >= len(live)-2 && !terse {
+			s.prominence[e] = leading
+		}
+	}
+	unanswered := d.OpenExchanges()
+	for _, e := range unanswered[max(0, len(unanswered)-mostOpen):] {
+		s.prominence[e] = open
+	}
+	for _, rule := range d.Rules {
+		if s.listsApart(rule.Exchange) {
+			markAll(s.elsewhere, s.ruleParts(rule))
+		}
+	}
+	for _, l := range d.Lessons {
+		if !s.isListed(l) {
+			continue
+		}
+		markAll(s.elsewhere, l.Said)
+		if l.Kind == infer.TurnedDown {
+			markAll(s.elsewhere, l.Exchange.Parts)
+		}
+	}
+	s.markRepeated(d)
+	return s
+}
+
+func markAll[T any](set map[any]bool, things []*T) {
+	for _, t := range things {
+		set[t] = true
+	}
+}
+
+// listsApart reports whether the rules in a request are taken out of it. Those of a
+// request that the reader works from stay in it, since it must read as a whole.
+func (s story) listsApart(e *infer.Exchange) bool { return s.prominence[e] < leading }
+
+// ruleParts returns what is listed of a rule. A short request of the live work comes
+// whole, since its other sentences mostly say what the rule means.
+func (s story) ruleParts(rule infer.Rule) []*infer.Part {
+	const short = 300
+	if e := rule.Exchange; s.prominence[e] == ongoing && len(e.Request.Text) <= short {
+		return e.Parts
+	}
+	return rule.Parts
+}
+
+// markRepeated marks the end of an answer if it is quoted again, as what the next
+// request replies to or as the question that waits.
+func (s story) markRepeated(d infer.Digest) {
+	for i, e := range d.Exchanges {
+		again := ""
+		switch {
+		case i+1 < len(d.Exchanges) && s.showsRequest(d.Exchanges[i+1]):
+			again = s.contextOf(d.Exchanges[i+1])
+		case i+1 == len(d.Exchanges):
+			again = d.Waiting.Text
+		}
+		if again == "" || len(e.Messages) == 0 {
+			continue
+		}
+		again = strings.ReplaceAll(again, "**", "")
+		for _, statement := range e.Messages[len(e.Messages)-1].Statements {
+			if len(statement.Text) > len("Which one?") && strings.Contains(again, statement.Text) {
+				s.elsewhere[statement] = true
+			}
+		}
+	}
+}
+
+// showsRequest reports whether a request is worth any room.
+func (s story) showsRequest(e *infer.Exchange) bool {
+	binds := slices.ContainsFunc(e.Parts, func(p *infer.Part) bool { return p.Binds })
+	return e.Request.Text != "" && (!e.Routine || binds || s.prominence[e] >= leading)
+}
+
+// contextOf returns the agent's words that are shown with a request, to say what it replies to.
+func (s story) contextOf(e *infer.Exchange) string {
+	if e.Context == "" && s.prominence[e] == open && e != s.first && e.LeansOnBefore() {
+		return e.Before
+	}
+	return e.Context
+}
+
+// ownParts returns the parts of a request that are shown in its exchange.
+func (s story) ownParts(e *infer.Exchange) []*infer.Part {
+	if !s.showsRequest(e) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(e.Parts), func(p *infer.Part) bool { return s.elsewhere[p] })
+}
+
+func (w writer) goal() []*item {
+	switch {
+	case w.has(ledger.Goal) || w.Audience != Successor || len(w.Trail.Exchanges) > 0 || w.Trail.Opening != nil:
+		return w.entries(ledger.Goal)
+	case w.Leg != nil:
+		return []*item{fixed("That the checks pass.")}
+	}
+	return []*item{fixed("None is recorded. Ask the user.")}
+}
+
+func (w writer) liveTitle() string {
+	if len(w.Trail.OpenExchanges()) == 0 {
+		return "Worked on last; no request is open"
+	}
+	return "Working on"
+}
+
+// live tells the live piece of work, from the request that began it to the last thing that the agent did.
+func (w writer) live() []*item {
+	piece := w.Trail.Live()
+	var items []*item
+	if piece.Title != nil {
+		items = append(items, newItem("", form{useful, "The session's title: " + quoted(text.Head(piece.Title.Text, 100))}))
+	}
+	first := true
+	for i, e := range piece.Exchanges {
+		if w.prominence[e] == open {
+			items = append(items, w.openExchange(e, first)...)
+			first = false
+			continue
+		}
+		it := w.exchange(e)
+		if it == nil {
+			continue
+		}
+		if i == 0 && w.Audience == Successor && !w.terse() {
+			it.worths[0] = always
+		}
+		items = append(items, it)
+	}
+	return append(items, w.lastSteps()...)
+}
+
+// finished tells the pieces of work before the live one.
+func (w writer) finished() []*item {
+	var items []*item
+	for _, piece := range w.Trail.Pieces[:max(0, len(w.Trail.Pieces)-1)] {
+		for _, e := range piece.Exchanges {
+			if it := w.exchange(e); it != nil {
+				items = append(items, it)
+			}
+		}
+	}
+	if n := w.Trail.Rewound; n > 0 {
+		note := fmt.Sprintf("(The user took back %s, not shown.)", text.Count(n, "turn"))
+		items = append(items, newItem("", form{lavish, note}))
+	}
+	return items
+}
+
+// exchange returns a request with what the agent concluded, or nil if there is nothing to say of it.
+func (w writer) exchange(e *infer.Exchange) *item {
+	parts, statements := w.ownParts(e), ownStatements(e)
+	bonus := worth(0)
+	if e == w.Trail.Exchanges[len(w.Trail.Exchanges)-1] {
+		bonus = 0.8 // its answer is the agent's last word
+	}
+	asked := w.requestAdditions(e, parts, w.prominence[e])
+	if e.Request.Source == trail.ApprovedPlan {
+		asked = []addition{{useful, e}}
+	}
+	concluded := w.statementAdditions(statements, bonus)
+	if len(asked)+len(concluded) == 0 {
+		return nil
+	}
+	pair(e, asked, concluded)
+
+	return growingItem(exchangeNoun, append(asked, concluded...), func(chosen selection) string {
+		prefix := number(e)
+		var lines []string
+		if len(asked) > 0 {
+			lines = append(lines, quoteRequest(e.Request, prefix, chosenWords(e, parts, chosen), w.contextIn(e, parts)))
+			prefix = indent(prefix)
+		}
+		if note := progressNote(e); note != "" {
+			lines = append(lines, prefix+note)
+			prefix = indent(prefix)
+		}
+		if conclusion := w.chosenStatements(statements, chosen); conclusion != "" {
+			lines = append(lines, prefix+conclusion)
+		}
+		return strings.Join(lines, "\n")
+	})
+}
+
+// pair sees to it that a conclusion never comes without the gist of what was asked,
+// and that the gist of the answer follows a request closely. A question alone tells nothing.
+func pair(e *infer.Exchange, asked, concluded []addition) {
+	if len(asked) == 0 || len(concluded) == 0 {
+		return
+	}
+	request, answer := worthiest(asked), worthiest(concluded)
+	if i := slices.IndexFunc(concluded, func(a addition) bool { return a.what == e.Conclusion }); i >= 0 {
+		gap := worth(0.2)
+		if e.OnlyAsks() {
+			gap = 0
+			request.worth = min(request.worth, (request.worth+answer.worth)/2)
+		}
+		own := max(concluded[i].worth, extra)
+		concluded[i].worth = max(own, min(request.worth-gap, useful-gap, own+0.8))
+	}
+	request.worth = max(request.worth, answer.worth)
+}
+
+func worthiest(additions []addition) *addition {
+	best := &additions[0]
+	for i := range additions {
+		if additions[i].worth > best.worth {
+			best = &additions[i]
+		}
+	}
+	return best
+}
+
+// contextIn returns what a request replies to, unless its opening is shown elsewhere with that.
+func (w writer) contextIn(e *infer.Exchange, parts []*infer.Part) string {
+	if len(parts) == 0 || parts[0] != e.Parts[0] {
+		return ""
+	}
+	return w.contextOf(e)
+}
+
+func progressNote(e *infer.Exchange) string {
+	switch e.Progress {
+	case infer.Open:
+		return "(not answered)"
+	case infer.Stopped:
+		return "(cut short by a limit or an error, so perhaps unfinished)"
+	case infer.Cut:
+		return "(interrupted)"
+	}
+	return ""
+}

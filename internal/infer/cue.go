@@ -1,0 +1,174 @@
+package infer
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A cue is a set of things that the words of a sentence hint at. Cues only adjust what
+// the structure of a session has shown, since no list of words covers every language.
+type cue uint32
+
+const (
+	cueCause      cue = 1 << iota // names why something happens
+	cueReason                     // gives a reason for anything
+	cueEureka                     // announces a finding, which the next sentence states
+	cueGaveUp                     // says that an approach does not work
+	cueChoice                     // settles on one way over another
+	cueCorrection                 // takes back what the speaker said before
+	cueHedge                      // is a guess
+	cueUnreal                     // is about what would or could be
+	cueNegation
+	cueContrast
+	cueRemains    // says what is still to do
+	cueGreen      // reports that checks pass
+	cueIntent     // announces the speaker's next action
+	cueLooks      // announces that the speaker will only look at something
+	cueAsExpected // reports that all is as the speaker thought
+	cueOffer      // offers more work
+	cuePreamble   // only says that something follows
+	cueBackwards  // opens with a word that points at the sentence before
+	cueSlip       // is about a small mistake of the speaker's, which teaches nothing
+	cueTemporary  // is about a change that was never meant to stay
+
+	cueBinds    // forbids something, or demands it for good
+	cueFirm     // has a word that little but a rule has
+	cueSoft     // has a word that rules often have
+	cueStanding // is meant to outlast the task
+	cueReport   // has a rule's word, but only reports
+	cueNewTopic // turns to something else
+	cueSameWork // goes on with the same thing
+)
+
+func (c cue) has(any cue) bool { return c&any != 0 }
+
+// A phrase is one entry of the table of cues.
+type phrase struct {
+	text  string
+	cue   cue
+	place place
+}
+
+// A place is where in a sentence a phrase counts.
+type place int
+
+const (
+	anywhere place = iota
+	clauseStart
+	sentenceStart
+)
+
+// A phraseBook is the table of cues, ready for lookup.
+type phraseBook struct {
+	byFirstWord map[string][]phrase
+	unspaced    []phrase // of scripts that put no space between words
+}
+
+var phrases = sync.OnceValue(func() phraseBook {
+	book := phraseBook{byFirstWord: map[string][]phrase{}}
+	for _, row := range cueTable {
+		for entry := range strings.SplitSeq(row.phrases, ",") {
+			entry = strings.TrimSpace(entry)
+			text := strings.TrimLeft(entry, "^*")
+			p := phrase{text: text, cue: row.cue}
+			switch entry[0] {
+			case '^':
+				p.place = sentenceStart
+			case '*':
+				p.place = clauseStart
+			}
+			if strings.ContainsFunc(text, isUnspaced) {
+				book.unspaced = append(book.unspaced, p)
+				continue
+			}
+			first, rest, _ := strings.Cut(text, " ")
+			p.text = rest
+			book.byFirstWord[first] = append(book.byFirstWord[first], p)
+		}
+	}
+	return book
+})
+
+// cuesIn returns the cues of a sentence. Words in code spans do not count.
+func cuesIn(sentence string) cue {
+	book := phrases()
+	words := plainWords(sentence)
+	var found cue
+	here := sentenceStart
+	for i, word := range words {
+		for _, p := range book.byFirstWord[word] {
+			if p.place <= here && startsWith(words[i+1:], p.text) {
+				found |= p.cue
+			}
+		}
+		switch {
+		case word == clauseBreak, word == "and", word == "but", word == "so", word == "please", word == "bitte":
+			here = clauseStart
+		case here != anywhere && isOpener(word):
+			here = clauseStart
+		default:
+			here = anywhere
+		}
+	}
+	if !strings.ContainsFunc(sentence, isUnspaced) {
+		return found
+	}
+	for _, p := range book.unspaced {
+		at := strings.Index(sentence, p.text)
+		if at == 0 || at > 0 && p.place != sentenceStart {
+			found |= p.cue
+		}
+	}
+	return found
+}
+
+// isOpener reports whether a word may come before the verb of an order.
+func isOpener(word string) bool {
+	switch word {
+	case "no", "ok", "okay", "also", "just", "then", "oh", "btw", "yes", "yeah", "und", "aber":
+		return true
+	}
+	return false
+}
+
+// clauseBreak stands among words for the punctuation that parts clauses.
+const clauseBreak = ","
+
+// startsWith reports whether words begin with the words of a phrase.
+func startsWith(words []string, phrase string) bool {
+	for want := range strings.FieldsSeq(phrase) {
+		if len(words) == 0 || words[0] != want {
+			return false
+		}
+		words = words[1:]
+	}
+	return true
+}
+
+// plainWords returns the words of a sentence in lower case, without apostrophes and
+// without what is in code spans.
+func plainWords(sentence string) []string {
+	var b strings.Builder
+	b.Grow(len(sentence))
+	inCode := false
+	for _, r := range strings.ReplaceAll(strings.TrimLeft(sentence, "-* "), " - ", ",") {
+		switch {
+		case r == '`':
+			inCode = !inCode
+			b.WriteString(" ` ")
+		case inCode, r == '\'', r == '’':
+		case unicode.IsLetter(r), unicode.IsDigit(r), r == '_':
+			b.WriteRune(unicode.ToLower(r))
+		case strings.ContainsRune(",;:.!(—–", r):
+			b.WriteString(" " + clauseBreak + " ")
+		default:
+			b.WriteByte(' ')
+		}
+	}
+	return strings.Fields(b.String())
+}
+
+func isUnspaced(r rune) bool {
+	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+}

@@ -1,0 +1,70 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/text"
+)
+
+// Session returns a session's exchanges in order. If limit is not 0 it stops within
+// about that many bytes, and gives the id that shows the rest.
+func Session(d ops.Detail, limit int) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s  %s. Lines with > are the user's words, and the rest is the agent's claims.\n", d.Ref, text.Line(d.Text))
+	for _, e := range d.Exchanges {
+		for i, p := range paragraphs(e) {
+			// An exchange's request comes again with the rest of it, so its first reply must fit too.
+			if limit > 0 && b.Len()+len(p.text) > limit && (i > 1 || e.Ref != d.Exchanges[0].Ref) {
+				fmt.Fprintf(&b, "\nThis is cut short. The id %s- shows the rest.\n", p.ref)
+				return b.String()
+			}
+			b.WriteString(p.text)
+		}
+	}
+	return b.String()
+}
+
+// A paragraph is the text of one step.
+type paragraph struct{ ref, text string }
+
+func paragraphs(e ops.Exchange) []paragraph {
+	const longest = 2000 // bytes of a request, which may be mostly a paste
+	head := fmt.Sprintf("\n%s  %s  %s, %s\n", e.Ref, e.Time.Local().Format(minute), text.Line(cmp.Or(e.Source, "the user")), e.State)
+	if e.ReplyTo != "" {
+		head += "  in reply to: " + text.Head(text.Line(e.ReplyTo), 300) + "\n"
+	}
+	mark := "> "
+	if e.Source != "" {
+		mark = "  | "
+	}
+	head += prefixed(mark, text.Ends(e.Request, longest))
+	if len(e.Request) > longest {
+		head += "  shortened; all: baton show " + e.Ref + "\n"
+	}
+	if len(e.Edited) > 0 {
+		head += "  edited: " + text.Head(text.Line(strings.Join(e.Edited, ", ")), 600) + "\n"
+	}
+	all := []paragraph{{e.Ref, head}}
+	for _, r := range e.Replies {
+		role := "answer"
+		if r.Interim {
+			role = "note"
+		}
+		all = append(all, paragraph{r.Ref, "  " + r.Ref + " " + role + "\n" + prefixed("  | ", r.Text)})
+	}
+	return all
+}
+
+// prefixed returns the lines of s that are not blank, each after a mark.
+func prefixed(mark, s string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text.Plain(s)) {
+		if strings.TrimSpace(line) != "" {
+			b.WriteString(mark + strings.TrimRight(line, "\n") + "\n")
+		}
+	}
+	return b.String()
+}
