@@ -66,7 +66,10 @@ func (w writer) helpers() []*item {
 		case trail.Unknown:
 			value, result = whole, "none."
 		default:
-			value, result = whole, fmt.Sprintf("exit %d.", s.Exit)
+			value, result = lavish, fmt.Sprintf("exit %d.", s.Exit)
+			if s.Exit != 0 {
+				value = whole
+			}
 		}
 		items = append(items, newItem("background command", form{value, "- Background " + code(s.Text, 160) + ". Result: " + result}))
 	}

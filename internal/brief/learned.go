@@ -15,7 +15,7 @@ import (
 func (w writer) rules() []*item {
 	var items []*item
 	for _, rule := range w.Trail.Rules {
-		if !w.listsApart(rule.Exchange) || w.turnsDown(rule.Exchange) {
+		if !w.isListedRule(rule) {
 			continue
 		}
 		e, parts := rule.Exchange, w.ruleParts(rule)
@@ -31,11 +31,10 @@ func (w writer) rules() []*item {
 	return items
 }
 
-// turnsDown reports whether a request is shown among the lessons, as the reason for a refusal.
-func (w writer) turnsDown(e *infer.Exchange) bool {
-	return slices.ContainsFunc(w.Trail.Lessons, func(l *infer.Lesson) bool {
-		return l.Kind == infer.TurnedDown && l.Exchange == e
-	})
+// isListedRule reports whether a rule is taken out of its request. Those of a request that
+// the reader works from stay in it, and so do those of a refusal, since each must read as a whole.
+func (s story) isListedRule(rule infer.Rule) bool {
+	return s.prominence[rule.Exchange] < leading && s.refused[rule.Exchange] == nil
 }
 
 // isListed reports whether a lesson stands by itself. One that is part of an answer,
@@ -43,7 +42,7 @@ func (w writer) turnsDown(e *infer.Exchange) bool {
 func (s story) isListed(l *infer.Lesson) bool {
 	switch l.Kind {
 	case infer.TurnedDown:
-		return s.listsApart(l.Exchange)
+		return s.prominence[l.Exchange] < ongoing
 	case infer.Cause:
 		// Until the agent acts on it, it is one more step of its reasoning.
 		return s.prominence[l.Exchange] != open && l.InNote() && (l.Observed() || l.ActedOn())
@@ -125,9 +124,6 @@ func variant(l *infer.Lesson) string {
 func (w writer) refusal(l *infer.Lesson) *item {
 	e := l.Exchange
 	additions := w.requestAdditions(e, e.Parts, ongoing)
-	for i := range additions {
-		additions[i].worth += 0.3
-	}
 	lead := "- The user turned down " + refused(*l.Failed) + ", and said:\n"
 	return growingItem("lesson", additions, func(chosen selection) string {
 		return lead + quoteRequest(e.Request, "  "+number(e), chosenWords(e, e.Parts, chosen), "")

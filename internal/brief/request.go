@@ -51,6 +51,12 @@ func (w writer) requestAdditions(e *infer.Exchange, parts []*infer.Part, p promi
 		case p == ongoing:
 			value += 0.15
 		}
+		if e.Routine && !part.Binds && p == ongoing {
+			value = extra // it only comes with its conclusion
+		}
+		if e.Request.TurnsDown() {
+			value += 0.3
+		}
 		if !e.Request.ByAPerson() && p != open {
 			value -= 0.5
 		}

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -158,7 +159,7 @@ func observed(run infer.Run) string {
 // tested names the last test command, unless it is among the failures.
 func (w writer) tested() string {
 	switch run := w.Trail.LastTest; {
-	case run == nil && len(w.Trail.Edited) > 0:
+	case run == nil && slices.ContainsFunc(w.Trail.Edited, isCode):
 		return "- No test run was seen."
 	case run == nil, slices.ContainsFunc(w.Trail.Failing, w.isLastTest):
 		return ""
@@ -171,6 +172,11 @@ func (w writer) tested() string {
 	default:
 		return "- UNCLEAR " + command(*run) + ": the transcript shows no failure, and no pass" + w.ifLastTest(*run)
 	}
+}
+
+// isCode reports whether a file is one that tests may be about.
+func isCode(file string) bool {
+	return !slices.Contains([]string{".md", ".txt", ".rst"}, path.Ext(file))
 }
 
 func (w writer) isLastTest(run infer.Run) bool {

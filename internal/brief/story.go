@@ -17,15 +17,20 @@ const exchangeNoun = "exchange"
 // its exchange, or else among the rules or the lessons.
 type story struct {
 	prominence map[*infer.Exchange]prominence
-	first      *infer.Exchange // of the live piece of work
-	elsewhere  map[any]bool    // parts and statements that are not shown in their exchange
+	first      *infer.Exchange                 // of the live piece of work
+	refused    map[*infer.Exchange]*trail.Step // what a request turned down
+	elsewhere  map[any]bool                    // parts and statements that are not shown in their exchange
 }
 
 // mostOpen is how many requests are shown as open. Any before them are shown like answered ones.
 const mostOpen = 5
 
 func arrange(d infer.Digest, terse bool) story {
-	s := story{prominence: map[*infer.Exchange]prominence{}, elsewhere: map[any]bool{}}
+	s := story{
+		prominence: map[*infer.Exchange]prominence{},
+		refused:    map[*infer.Exchange]*trail.Step{},
+		elsewhere:  map[any]bool{},
+	}
 	for _, piece := range d.Pieces {
 		s.prominence[piece.Exchanges[0]] = began
 	}
@@ -43,8 +48,13 @@ func arrange(d infer.Digest, terse bool) story {
 	for _, e := range unanswered[max(0, len(unanswered)-mostOpen):] {
 		s.prominence[e] = open
 	}
+	for _, l := range d.Lessons {
+		if l.Kind == infer.TurnedDown {
+			s.refused[l.Exchange] = l.Failed
+		}
+	}
 	for _, rule := range d.Rules {
-		if s.listsApart(rule.Exchange) {
+		if s.isListedRule(rule) {
 			markAll(s.elsewhere, s.ruleParts(rule))
 		}
 	}
@@ -66,10 +76,6 @@ func markAll[T any](set map[any]bool, things []*T) {
 		set[t] = true
 	}
 }
-
-// listsApart reports whether the rules in a request are taken out of it. Those of a
-// request that the reader works from stay in it, since it must read as a whole.
-func (s story) listsApart(e *infer.Exchange) bool { return s.prominence[e] < leading }
 
 // ruleParts returns what is listed of a rule. A short request of the live work comes
 // whole, since its other sentences mostly say what the rule means.
@@ -106,13 +112,21 @@ func (s story) markRepeated(d infer.Digest) {
 
 // showsRequest reports whether a request is worth any room.
 func (s story) showsRequest(e *infer.Exchange) bool {
-	binds := slices.ContainsFunc(e.Parts, func(p *infer.Part) bool { return p.Binds })
-	return e.Request.Text != "" && (!e.Routine || binds || s.prominence[e] >= leading)
+	return e.Request.Text != "" && (!e.Routine || binds(e) || s.prominence[e] >= ongoing)
+}
+
+func binds(e *infer.Exchange) bool {
+	return slices.ContainsFunc(e.Parts, func(p *infer.Part) bool { return p.Binds })
 }
 
 // contextOf returns the agent's words that are shown with a request, to say what it replies to.
 func (s story) contextOf(e *infer.Exchange) string {
-	if e.Context == "" && s.prominence[e] == open && e != s.first && e.LeansOnBefore() {
+	switch {
+	case s.refused[e] != nil:
+		return refused(*s.refused[e]) + ", which the user turned down"
+	case e.Routine && s.prominence[e] == ongoing && !binds(e):
+		return "" // what came of it says what it agreed to
+	case e.Context == "" && s.prominence[e] == open && e != s.first && e.LeansOnBefore():
 		return e.Before
 	}
 	return e.Context
@@ -188,6 +202,9 @@ func (w writer) finished() []*item {
 
 // exchange returns a request with what the agent concluded, or nil if there is nothing to say of it.
 func (w writer) exchange(e *infer.Exchange) *item {
+	if e.IsChore() && w.prominence[e] < ongoing {
+		return nil
+	}
 	parts, statements := w.ownParts(e), ownStatements(e)
 	bonus := worth(0)
 	if e == w.Trail.Exchanges[len(w.Trail.Exchanges)-1] {
@@ -210,9 +227,12 @@ func (w writer) exchange(e *infer.Exchange) *item {
 			lines = append(lines, quoteRequest(e.Request, prefix, chosenWords(e, parts, chosen), w.contextIn(e, parts)))
 			prefix = indent(prefix)
 		}
+		if len(asked) == 0 && len(e.Parts) > 0 && w.elsewhere[e.Parts[0]] {
+			prefix += "(its request is listed apart) "
+		}
 		if note := progressNote(e); note != "" {
 			lines = append(lines, prefix+note)
-			prefix = indent(prefix)
+			prefix = indent(number(e))
 		}
 		if conclusion := w.chosenStatements(statements, chosen); conclusion != "" {
 			lines = append(lines, prefix+conclusion)

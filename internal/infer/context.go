@@ -33,7 +33,7 @@ var (
 	})
 	goAhead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^[^\pL\d]*((ok|okay|please|pls|yes|y|sure|great|good|nice|cool|thanks|thank you|hi|hello|hey|continue|go on|go ahead|` +
-			`keep going|carry on|proceed|resume|retry|try again|again|next|lgtm|do it|yeah|yep|do this|do that|let.?s do it|go for it|` +
+			`keep going|carry on|proceed|resume|retry|try again|again|next|exit|quit|lgtm|do it|yeah|yep|do this|do that|let.?s do it|go for it|` +
 			`ja|bitte|danke|weiter|mach weiter|oui|sí|да|продолжай|继续|好的|好|はい|続けて)[^\pL\d]*)+$`)
 	})
 )
@@ -64,6 +64,9 @@ func context(turn, before string, answers []string) string {
 	if short || len(turn) <= 200 && assent().MatchString(turn) {
 		if asked := closingQuestion(before); len(asked) > len("Do you want me to go ahead with that?") {
 			return text.Tail(asked, 200)
+		}
+		if closingQuestion(before) == "" && strings.Contains(before, " - ") {
+			return "" // the end of a list says nothing of what is agreed to
 		}
 		return ending(before, 200)
 	}

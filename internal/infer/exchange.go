@@ -12,7 +12,7 @@ import (
 type facts struct {
 	edited    []string // files of the project
 	acted     bool     // it changed a file, or ran a command that does more than look
-	committed bool     // it committed or pushed, and edited nothing after that
+	committed bool     // it committed or pushed, or began to, and edited nothing after that
 	switched  bool     // it moved to another branch before it edited anything
 	ended     time.Time
 	asked     []term // the terms of what the user typed
@@ -59,7 +59,7 @@ func (r *reading) noteFacts(f *facts, s trail.Step) {
 			f.edited = append(f.edited, path)
 		}
 	}
-	if s.Kind != trail.Command || !tookEffect(s) {
+	if s.Kind != trail.Command || !tookEffect(s) && s.Outcome != "" {
 		return
 	}
 	script := r.scripts.of(s)
@@ -105,6 +105,12 @@ func (e *Exchange) Typed() string {
 		}
 	}
 	return b.String()
+}
+
+// IsChore reports whether e was a greeting or an order to commit, of which even the answer is no news.
+func (e *Exchange) IsChore() bool {
+	greeting := e.N == 1 && len(e.Work) <= 1
+	return e.Routine && len(e.facts.edited) == 0 && (e.facts.committed || greeting)
 }
 
 // OnlyAsks reports whether the request is nothing but questions, which were answered with no edit.

@@ -105,7 +105,8 @@ func statedLessons(e *Exchange) []*Lesson {
 	for _, m := range e.Messages {
 		for i, s := range m.Statements {
 			kind := statedKind(s)
-			if kind == "" || m.Kind != trail.Reply {
+			// A choice that the user interrupted was never made.
+			if kind == "" || m.Kind != trail.Reply || kind == Choice && e.Progress == Cut {
 				continue
 			}
 			// What one message says is one lesson.

@@ -89,6 +89,9 @@ func (r *messageReader) readCode(code string) {
 	const longest = 140
 	code = strings.TrimSpace(code)
 	if code == "" || len(code) > longest || strings.Count(code, "\n") > 1 {
+		if n := len(r.statements); n > 0 && endsInColon(r.statements[n-1].Text) {
+			r.statements[n-1].Text += " …"
+		}
 		return
 	}
 	s := r.add("`"+text.Line(strings.ReplaceAll(code, "`", "'"))+"`", r.lead)

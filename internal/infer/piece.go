@@ -105,7 +105,7 @@ func requestEvidence(piece []*Exchange, e *Exchange) float64 {
 	switch {
 	case cues.has(cueNewTopic):
 		evidence += 2.5
-	case e.Context != "":
+	case e.Context != "", slices.ContainsFunc(e.Parts, func(p *Part) bool { return p.Echo }):
 		evidence -= 2.5
 	case cues.has(cueSameWork | cueBackwards):
 		evidence--
@@ -137,11 +137,11 @@ func workEvidence(piece, after []*Exchange) float64 {
 	}
 	evidence := 0.8 * math.Log1p(float64(steps))
 	moved := e.Request.Branch != last.Request.Branch && e.Request.Branch != "" && last.Request.Branch != ""
-	if e.facts.switched || moved && !last.facts.acted || moved && last.facts.committed {
-		evidence++
-	}
-	if e.facts.committed && len(e.facts.edited) == 0 {
+	switch {
+	case e.facts.committed && len(e.facts.edited) == 0:
 		evidence -= 3 // it only finishes the piece
+	case e.facts.switched, moved && (!last.facts.acted || last.facts.committed):
+		evidence++
 	}
 	return evidence + fileEvidence(piece, after)
 }

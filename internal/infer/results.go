@@ -208,7 +208,8 @@ func (run *Run) replaces(old *Run) bool {
 func (run *Run) replacesPlain(old *Run) bool {
 	retry := slices.ContainsFunc(old.actions, func(a string) bool { return slices.Contains(run.actions, a) })
 	if !old.Tested {
-		return retry || old.turn < run.turn
+		resolved := run.Outcome == trail.OK && strings.Contains(old.Output, "CONFLICT") && slices.Contains(run.actions, "git commit")
+		return retry || resolved || old.turn < run.turn
 	}
 	if run.Outcome == trail.OK && (retry || run.isTest()) && trail.ShowsPass(run.Output) {
 		old.Eased = run.Line

@@ -81,7 +81,7 @@ func urgency(s *Statement, e *Exchange, age age) float64 {
 		return 0.8 * age.freshness() // a lesson may show it, as dropped
 	case s.Lesson != nil:
 		return max(age.freshness(), 0.75)
-	case e.Routine && e.facts.committed && len(e.facts.edited) == 0 && age.exchanges > 0:
+	case e.IsChore() && age.exchanges > 0:
 		return 0.3 * age.freshness() // the commit is listed
 	case e.Progress == Open:
 		return 1.15

@@ -189,7 +189,7 @@ func (r reader) read() {
 	case r.Type == "assistant":
 		r.assistant()
 	case r.Type == "system" && r.Subtype == "away_summary":
-		r.add(trail.Step{Kind: trail.Summary, Text: r.Content.text()})
+		r.add(trail.Step{Kind: trail.Summary, Text: strings.TrimSuffix(r.Content.text(), " (disable recaps in /config)")})
 	case r.Type == "system" && r.Subtype == "local_command":
 		r.localCommand()
 	case r.Type == "ai-title": // a "summary" record is no title, since it may be another session's
