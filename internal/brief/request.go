@@ -112,7 +112,7 @@ func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen selection) strin
 		case part.Pasted:
 			markGap()
 			endLine(&b)
-			b.WriteString(paste(part.Text, chosen[part], e.Request.Ref))
+			b.WriteString(paste(part, chosen[part], e.Request.Ref))
 		default:
 			markGap()
 			if part.Echo {
@@ -136,8 +136,9 @@ func endLine(b *strings.Builder) {
 func countLines(s string) int { return strings.Count(strings.TrimSpace(s), "\n") + 1 }
 
 // paste returns as much of a paste as its level says: its gist, its start or a log's errors, or all.
-func paste(pasted string, level int, ref string) string {
+func paste(part *infer.Part, level int, ref string) string {
 	const start = 1200
+	pasted := part.Text
 	if len(pasted) <= smallPaste || level == pasteWhole || level == pasteStart && len(pasted) <= start {
 		return pasted
 	}
@@ -145,10 +146,10 @@ func paste(pasted string, level int, ref string) string {
 		return fmt.Sprintf("[%s pasted, in %s: %s]\n", text.Count(countLines(pasted), "line"), ref, text.Line(gist))
 	}
 	if level == pasteGist {
-		return mark(text.Ends(trail.Gist(pasted), 200))
+		return mark(text.Ends(part.Gist(), 200))
 	}
 	if infer.IsLog(pasted) {
-		return mark(cmp.Or(strings.Join(trail.Errors(pasted), " | "), trail.Gist(pasted)))
+		return mark(cmp.Or(strings.Join(trail.Errors(pasted), " | "), part.Gist()))
 	}
 	return text.Head(pasted, start) + "\n" + mark("its start is above")
 }

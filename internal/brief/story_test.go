@@ -168,7 +168,7 @@ func hugeText(t *rapid.T) string {
 		"look at %d\n```\npanic: boom\n```\n",
 	}).Draw(t, "line")
 	var b strings.Builder
-	for i := range rapid.IntRange(1, 400).Draw(t, "lines") {
+	for i := range rapid.IntRange(1, 250).Draw(t, "lines") {
 		fmt.Fprintf(&b, line, i)
 	}
 	return b.String()

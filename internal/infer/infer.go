@@ -40,7 +40,7 @@ func (d Digest) Live() Piece {
 // sessions that ran inside it, and otherwise to the session's own folder.
 func From(steps []trail.Step, root string) Digest {
 	steps, rewound := withoutRewound(steps)
-	r := &reading{root: root, scripts: scripts{}}
+	r := &reading{root: root, scripts: make(scripts, min(len(steps), 1024))}
 
 	d := Digest{Dialogue: Talk(steps)}
 	d.Rewound = rewound

@@ -48,20 +48,21 @@ func (d Dialogue) OpenExchanges() []*Exchange {
 }
 
 // LastSteps returns what the agent did in an unfinished turn after it last spoke: its
-// edits, and the commands that ended after the last of them.
+// latest edits, and the commands that ended after the last of them.
 func (d Dialogue) LastSteps() []trail.Step {
+	const most = 30
 	var steps []trail.Step
-	for _, e := range d.OpenExchanges() {
-		for _, s := range e.Work {
+	edited := false
+	for _, e := range slices.Backward(d.OpenExchanges()) {
+		for _, s := range slices.Backward(e.Work) {
 			switch {
-			case s.Kind == trail.Reply:
-				steps = nil
+			case s.Kind == trail.Reply, len(steps) == most:
+				return steps
 			case s.Sub, s.Outcome == "", s.Outcome == trail.Rejected, s.Outcome == trail.Running:
-			case s.Kind == trail.Command:
-				steps = append(steps, s)
+			case s.Kind == trail.Command && !edited:
+				steps = slices.Insert(steps, 0, s)
 			case s.Kind == trail.Edit && len(s.Files) > 0:
-				steps = slices.DeleteFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Command })
-				steps = append(steps, s)
+				steps, edited = slices.Insert(steps, 0, s), true
 			}
 		}
 	}

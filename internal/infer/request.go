@@ -21,6 +21,15 @@ type Part struct {
 	Binds  bool // it is, or is in, a [Rule]
 
 	cues cue
+	gist string
+}
+
+// Gist returns the line of a paste that best says what it is about.
+func (p *Part) Gist() string {
+	if p.gist == "" {
+		p.gist = trail.Gist(p.Text)
+	}
+	return p.gist
 }
 
 func readParts(request trail.Step) []*Part {

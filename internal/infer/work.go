@@ -153,6 +153,9 @@ func (w *workReader) notePending(path string, delta uint32, known bool) {
 
 // discard notes the files whose changes a command threw away. Git leaves new files alone.
 func (w *workReader) discard(s trail.Step, scripts scripts, root string) {
+	if len(w.pending) == 0 {
+		return
+	}
 	for _, discarded := range scripts.of(s).Discards() {
 		folder, _ := relative(s, root, discarded)
 		for path := range w.pending {

@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/worktree"
 )
 
 // BriefOptions shape a brief.
@@ -61,11 +62,16 @@ func (o *op) taskBrief(task ledger.Record, opts BriefOptions) (Brief, error) {
 	if !task.Status.Live() && o.namedTask() == "" {
 		return o.freshBrief(briefing{BriefOptions: opts})
 	}
-	steps, err := o.taskSteps(task)
+	var background sync.WaitGroup
+	defer background.Wait()
+	b := briefing{BriefOptions: opts, task: task, id: task.Ref}
+	b.status = o.askStatus(&background) // git works while the trail is loaded
+	var err error
+	b.steps, err = o.taskSteps(task)
 	if err != nil {
 		return Brief{}, err
 	}
-	return o.brief(briefing{BriefOptions: opts, task: task, id: task.Ref, steps: steps})
+	return o.brief(b)
 }
 
 func (opts BriefOptions) validate() error {
@@ -145,6 +151,7 @@ type briefing struct {
 	since     time.Time // when a resumed session, or a fresh one's client, was last here
 	compacted bool      // it is for the session that it is made from
 	gaps      brief.Gaps
+	status    func() (worktree.Status, error) // if git has been asked already
 }
 
 // brief gathers the three sources, and has the brief written. A resumed session

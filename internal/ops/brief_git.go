@@ -16,14 +16,16 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 	if !o.tree.InGit() {
 		return func() *brief.Git { return nil }
 	}
-	status := sync.OnceValues(func() (worktree.Status, error) { return o.tree.Status(o.ctx) })
+	status := b.status
+	if status == nil {
+		status = o.askStatus(background)
+	}
 	commits := sync.OnceValues(func() ([]infer.Commit, error) {
 		if len(b.steps) == 0 {
 			return nil, nil
 		}
 		return o.commitsSince(b.steps[0].At)
 	})
-	background.Go(func() { _, _ = status() })
 	background.Go(func() { _, _ = commits() })
 	if proved, _ := o.tx.AnyProved(scopesOf(b.task.ID)); proved { // an error comes again with the claims
 		files := o.files
@@ -45,6 +47,16 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 			Stashes: s.Stashes, Operation: s.Operation, Dirty: redactAll(s.Dirty), Conflicted: redactAll(s.Conflicted), Commits: made,
 		}
 	}
+}
+
+// askStatus starts git status, and returns a function that waits for it. Outside git it returns nil.
+func (o *op) askStatus(background *sync.WaitGroup) func() (worktree.Status, error) {
+	if !o.tree.InGit() {
+		return nil
+	}
+	status := sync.OnceValues(func() (worktree.Status, error) { return o.tree.Status(o.ctx) })
+	background.Go(func() { _, _ = status() })
+	return status
 }
 
 func (o *op) commitsSince(t time.Time) (list []infer.Commit, err error) {

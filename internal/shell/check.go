@@ -55,7 +55,7 @@ const (
 )
 
 func (c call) check() (Check, bool) {
-	if c.looks() || slices.ContainsFunc(c.args, func(arg string) bool { return oneOf(arg, idleFlags) }) {
+	if c.looks() || slices.ContainsFunc(c.args, isIdleFlag) {
 		return Check{}, false
 	}
 	line := strings.ReplaceAll(strings.Join(c.args, " "), dynamic, "…")
@@ -92,6 +92,8 @@ func (c call) check() (Check, bool) {
 	return check, check.Family != ""
 }
 
+func isIdleFlag(arg string) bool { return strings.HasPrefix(arg, "-") && oneOf(arg, idleFlags) }
+
 // inContainer returns the command that c runs in a container, or else c's own.
 func (c call) inContainer() []string {
 	start := slices.IndexFunc(c.args, func(arg string) bool { return arg == "exec" || arg == "run" })
@@ -108,6 +110,9 @@ func (c call) inContainer() []string {
 func (c call) flags() (filter, mode string) {
 	var filters, modes []string
 	for i, arg := range c.args {
+		if !strings.HasPrefix(arg, "-") {
+			continue
+		}
 		flag, value, joined := strings.Cut(arg, "=")
 		if !joined && i+1 < len(c.args) && oneOf(flag, filterFlags+" "+otherFlags) {
 			value = c.args[i+1]
@@ -115,7 +120,7 @@ func (c call) flags() (filter, mode string) {
 		switch {
 		case oneOf(flag, filterFlags):
 			filters = append(filters, flag+"="+value)
-		case strings.HasPrefix(flag, "-") && !oneOf(flag, quietFlags):
+		case !oneOf(flag, quietFlags):
 			modes = append(modes, flag+"="+value)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -37,6 +38,9 @@ func Parse(command, dir string) Script {
 	return Script{dir: dir, calls: p.calls}
 }
 
+// readers holds the library's parsers, which are costly to make for each of a session's commands.
+var readers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 type parser struct {
 	dir   string
 	calls []call
@@ -46,7 +50,10 @@ type parser struct {
 func (p *parser) parse(command string, masked bool) {
 	// The library recurses on nesting, and no real command line nests this deep.
 	if p.depth++; p.depth < 8 && strings.Count(command, "(")+strings.Count(command, "{") < 20000 {
-		if file, err := syntax.NewParser().Parse(strings.NewReader(command), ""); err == nil {
+		reader := readers.Get().(*syntax.Parser)
+		file, err := reader.Parse(strings.NewReader(command), "")
+		readers.Put(reader)
+		if err == nil {
 			p.list(file.Stmts, masked)
 			p.depth--
 			return
@@ -93,7 +100,7 @@ func (p *parser) stmt(s *syntax.Stmt, masked bool) {
 }
 
 func (p *parser) call(s *syntax.Stmt, c *syntax.CallExpr, masked bool) {
-	var args []string
+	args := make([]string, 0, len(c.Args))
 	for _, w := range c.Args {
 		args = append(args, literal(w.Parts, false))
 	}
@@ -177,15 +184,20 @@ func unwrap(args []string) []string {
 
 // oneOf reports whether word is among the space-separated words of list.
 func oneOf(word, list string) bool {
-	if !strings.Contains(list, word) { // most are not, and this is quicker
+	if word == "" || strings.Contains(word, " ") {
 		return false
 	}
-	for w := range strings.FieldsSeq(list) {
-		if w == word {
+	for from := 0; ; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			return false
+		}
+		start, end := from+i, from+i+len(word)
+		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
 			return true
 		}
+		from = start + 1
 	}
-	return false
 }
 
 func (c call) name() string { return path.Base(c.args[0]) }
@@ -193,13 +205,13 @@ func (c call) name() string { return path.Base(c.args[0]) }
 // operands returns the arguments that are not flags, nor the values of the
 // flags in valued.
 func (c call) operands(valued string) []string {
-	var out []string
+	out := make([]string, 0, len(c.args)+1) // callers pad it with two empty ones
 	for i := 1; i < len(c.args); i++ {
 		switch {
-		case oneOf(c.args[i], valued):
-			i++
 		case !strings.HasPrefix(c.args[i], "-"):
 			out = append(out, c.args[i])
+		case oneOf(c.args[i], valued):
+			i++
 		}
 	}
 	return out

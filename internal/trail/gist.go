@@ -20,7 +20,7 @@ var alarms = sync.OnceValue(func() []*regexp.Regexp {
 // Errors returns the first few lines of some output or a log that say what went wrong.
 func Errors(output string) []string {
 	const most = 5
-	output = text.Ends(output, 128<<10)
+	output = text.Ends(output, 64<<10)
 	lines := scan(output).telling(output)
 	for _, alarm := range alarms() {
 		if len(lines) > 0 {
@@ -41,7 +41,7 @@ func Gist(output string) string {
 	if lines := Errors(output); len(lines) > 0 {
 		return lines[0]
 	}
-	passes := scan(text.Ends(output, 128<<10))[signPass]
+	passes := scan(text.Tail(output, 4<<10))[signPass]
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
 		switch {
