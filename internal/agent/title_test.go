@@ -43,8 +43,8 @@ func TestATitleIsRecordedWhenItChanges(t *testing.T) {
 	s.Record(customTitle("paging")).Record(aiTitle("Index")).Record(customTitle("paging"))
 	checkSteps(t, s.Path, "turn: go", "title: Slow orders", "reply: Done.", "title: paging (run by the user)")
 	checkPieces(t, s)
-	if words := read(t, s.Path).Steps()[1].Words(); words != "" {
-		t.Errorf("a search finds a title by %q", words)
+	if words := read(t, s.Path).Steps()[1].Words(); words != "Slow orders" {
+		t.Errorf("a search, by which a title can be found and redacted, has the words %q", words)
 	}
 }
 

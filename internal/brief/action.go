@@ -8,7 +8,6 @@ import (
 
 	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/text"
 )
 
@@ -39,7 +38,7 @@ func (w writer) actions() []*item {
 	return append(unsure, done...)
 }
 
-// sent says what was pushed or copied elsewhere. Doing that again does no harm, so it comes with no warning.
+// sent says what was pushed or copied elsewhere. That sets a state, and so comes with no warning not to repeat it.
 func (w writer) sent() []*item {
 	var items []*item
 	said := map[string]bool{}
@@ -48,11 +47,11 @@ func (w writer) sent() []*item {
 		value, line := useful, "- Ran "+code(act.What, 120)+" (observed)"
 		switch {
 		case !act.Done:
-			value, line = essential, "- OUTCOME UNKNOWN "+code(act.What, 120)+"; it is safe to run again."
-		case act.Push != nil && act.Push.Ref == "" && i > 0 && acts[i-1].Push != nil && acts[i-1].Done:
+			value, line = essential, "- OUTCOME UNKNOWN "+code(act.What, 120)
+		case act.Push != nil && act.Push.Ref == "" && i > 0 && acts[i-1].Push != nil && acts[i-1].Done && acts[i-1].BranchLeft == act.BranchLeft:
 			continue // it went where the one before did
 		case act.Push != nil:
-			line = "- " + pushed(*act.Push) + " (observed)"
+			line = "- " + pushed(act) + " (observed)"
 		}
 		if !said[line] {
 			items = append(items, newItem("push", form{value - worth(len(items))/2, line}))
@@ -62,8 +61,12 @@ func (w writer) sent() []*item {
 	return items
 }
 
-func pushed(p shell.Push) string {
+func pushed(act infer.Act) string {
+	p := act.Push
 	verb, what, where := "Pushed", "the branch", " to "
+	if act.BranchLeft {
+		what = "an earlier branch"
+	}
 	switch {
 	case p.Delete:
 		verb, where = "Deleted", " on "

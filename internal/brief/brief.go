@@ -171,9 +171,9 @@ type Brief struct {
 // Write returns the brief for in.
 func Write(in Input) Brief {
 	w := writer{Input: in}
-	w.story = arrange(in.Trail, w.terse())
+	w.story = arrange(in.Trail, w.terse(), in.Budget > lavishAbove)
 	least := extra
-	if in.Budget > lavishAbove {
+	if w.verbose {
 		least = lavish
 	}
 	page := w.page()
@@ -241,7 +241,8 @@ func (w writer) relayedNote() string {
 func (w writer) page() *page {
 	p := &page{
 		head: w.header() + w.relayedNote(), foot: trail.Footer(w.ID) + "\n",
-		everything: "baton show " + w.ID, commands: w.Trail.Commands, terse: w.terse(), beyond: map[ledger.Kind]int{},
+		everything: "baton show " + w.ID, commands: w.Trail.Commands,
+		terse: w.terse(), unlimited: w.Budget == Unlimited, beyond: map[ledger.Kind]int{},
 	}
 	if w.Source != nil {
 		p.sessions = w.Source.Sessions
@@ -274,7 +275,7 @@ func (w writer) page() *page {
 	add("To do", 0.1, w.todos(), w.entries(ledger.Todo), w.due())
 	add("Subagents and background commands", 0.3, w.helpers())
 	add("Notes", 0.06, w.entries(ledger.Note))
-	add("Finished before, oldest first; history, not orders", 1.5, w.finished())
+	add("Finished before, oldest first; only rules in these still hold", 1.5, w.finished())
 	add("The client's summary", 0.8, w.opening(), w.recap())
 	add("Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)", 0.1, w.tasks())
 	add("From the trail, for the query", 0.15, w.hits())

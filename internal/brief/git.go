@@ -29,7 +29,7 @@ func (w writer) git() []*item {
 		it.count = len(lines)
 		items = append(items, it)
 	}
-	list(useful+0.5, "Committed in this work, newest first", "commit", mine)
+	list(useful+0.5, "Committed, newest first", "commit", mine)
 	list(extra, "Other commits since it began", "commit", others)
 	return items
 }
@@ -90,9 +90,9 @@ func commitLine(c infer.Commit) string {
 
 // seenCommit words a commit that only the trail can tell of.
 func seenCommit(c infer.Commit) string {
-	line := commitLine(c)
-	if c.Hash == "" {
-		line = "one by " + code(c.Command, 70)
+	line := strings.TrimSpace(commitLine(c))
+	if c.Subject == "" {
+		line = "one whose message was not seen"
 	}
 	if !c.Pushed {
 		line += " (no push seen since)"

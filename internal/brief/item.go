@@ -31,6 +31,10 @@ type item struct {
 	kind  ledger.Kind
 	// shortens says that a form before the last leaves out words that the reader may miss.
 	shortens bool
+	// partial says that even its last form does.
+	partial bool
+	// introduces is the items without which it is not shown, if it is only a lead.
+	introduces []*item
 
 	taken int    // which form has its room; 0 for none
 	text  string // that form, as lines
@@ -63,6 +67,14 @@ func lazyItem(noun string, worths []worth, word func(n int) string) *item {
 
 func fixed(text string) *item { return newItem("", form{always, text}) }
 
+// shown returns the item's lines on the page.
+func (it *item) shown() string {
+	if it.introduces != nil && !slices.ContainsFunc(it.introduces, func(other *item) bool { return other.taken > 0 }) {
+		return ""
+	}
+	return it.text
+}
+
 // set gives the item its nth form, or none for 0.
 func (it *item) set(n int) {
 	it.taken, it.text = n, ""
@@ -78,19 +90,27 @@ type addition struct {
 	what  any
 }
 
-// A selection counts how often each thing was added.
+// A selection counts how often each thing was added. Only a paste is added more
+// than once, and the count says how much of it to show.
 type selection map[any]int
 
-// growingItem returns an item whose nth form has the n worthiest additions.
+// growingItem returns an item each of whose forms has more of the additions, the
+// worthiest first. From the tenth on they come several at a time, since each form is worded anew.
 func growingItem(noun string, additions []addition, word func(selection) string) *item {
 	slices.SortStableFunc(additions, func(a, b addition) int { return cmp.Compare(b.worth, a.worth) })
-	worths := make([]worth, len(additions))
-	for i, a := range additions {
-		worths[i] = a.worth
+	var sizes []int // how many additions each form has
+	var worths []worth
+	for n := 0; n < len(additions); {
+		first := additions[n].worth
+		end := min(len(additions), n+1+n/10)
+		for n < end && additions[n].worth >= first-0.5 {
+			n++
+		}
+		sizes, worths = append(sizes, n), append(worths, first)
 	}
-	it := lazyItem(noun, worths, func(n int) string {
-		chosen := make(selection, n)
-		for _, a := range additions[:n] {
+	it := lazyItem(noun, worths, func(form int) string {
+		chosen := selection{}
+		for _, a := range additions[:sizes[form-1]] {
 			chosen[a.what]++
 		}
 		return word(chosen)

@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -33,7 +34,11 @@ func (w writer) rules() []*item {
 
 // isListedRule reports whether a rule is taken out of its request. Those of a request that
 // the reader works from stay in it, and so do those of a refusal, since each must read as a whole.
+// Nor is a sentence taken out of finished work if it may also hold an order that is done.
 func (s story) isListedRule(rule infer.Rule) bool {
+	if rule.Mixed && !rule.Standing && s.prominence[rule.Exchange] < ongoing {
+		return false
+	}
 	return s.prominence[rule.Exchange] < leading && s.refused[rule.Exchange] == nil
 }
 
@@ -135,7 +140,7 @@ func refused(s trail.Step) string {
 	case s.Kind == trail.Plan:
 		return "the plan " + quoted(text.Head(infer.OutlineOf(s.Text).Title(), 80))
 	case s.Kind == trail.Edit && len(s.Files) > 0:
-		return "an edit of " + name(s.Files[0].Path[strings.LastIndex(s.Files[0].Path, "/")+1:])
+		return "an edit of " + name(path.Base(s.Files[0].Path))
 	case s.Kind == trail.Command, s.Kind == trail.Call:
 		return code(shell.WithoutOutput(s.Text), 80)
 	}

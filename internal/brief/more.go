@@ -44,7 +44,7 @@ func (p *page) omissions() omissions {
 				o.entries[it.kind]++
 			case it.taken == 0 && it.noun != "":
 				count(it.noun, it.count)
-			case it.shortens && it.taken < len(it.worths):
+			case it.partial, it.shortens && it.taken < len(it.worths):
 				o.shortened = true
 			}
 		}
@@ -82,8 +82,11 @@ func (p *page) howToReadMore() string {
 		return "All: `" + p.everything + "`."
 	}
 	how := "All: `" + p.everything + "`; "
+	if p.unlimited {
+		how = "See "
+	}
 	if n := len(p.sessions); n > 0 {
-		how += "the exchanges in order: `baton show " + p.sessions[n-1] + "`"
+		how += "exchanges and commands in order: `baton show " + p.sessions[n-1] + "`"
 		if n > 1 {
 			how += ", and before it " + strings.Join(p.sessions[max(0, n-6):n-1], ", ")
 		}

@@ -32,6 +32,9 @@ func (w writer) next() []*item {
 
 func finishRequest(next infer.Next) *item {
 	line := "Inferred: finish the open request."
+	if next.Exchange.Request.Text == "" {
+		line = "Inferred: finish the turn that was under way."
+	}
 	forms := []form{{always, line}}
 	if next.Pending != nil {
 		line += " First get the result of " + code(shell.WithoutOutput(next.Pending.Text), 160) + ", which was still running."

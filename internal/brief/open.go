@@ -2,6 +2,7 @@ package brief
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -102,7 +103,9 @@ func (w writer) withEnding(additions []addition, last bool) []addition {
 // leadOf returns a line that is shown just before the worthiest of some items.
 func leadOf(items []*item, line string) *item {
 	best := slices.MaxFunc(items, func(a, b *item) int { return cmp.Compare(a.worths[0], b.worths[0]) })
-	return newItem("", form{best.worths[0], line})
+	lead := newItem("", form{best.worths[0], line})
+	lead.introduces = slices.Clone(items)
+	return lead
 }
 
 // lastSteps says what the agent did after its last words, in a turn that it did not finish.
@@ -130,7 +133,7 @@ func (w writer) lastSteps() []*item {
 func describeStep(s trail.Step) string {
 	var files []string
 	for _, f := range s.Files {
-		files = append(files, f.Path[strings.LastIndex(f.Path, "/")+1:])
+		files = append(files, path.Base(f.Path))
 	}
 	switch {
 	case s.Kind == trail.Command:

@@ -17,14 +17,17 @@ func (w writer) plan() []*item {
 		return nil
 	}
 	state, top := "Not approved yet", essential
-	switch p.Outcome {
-	case trail.OK:
+	switch {
+	case p.Outcome == trail.OK:
 		state = "Approved"
-	case trail.Rejected:
+	case p.Outcome == trail.Rejected:
 		state, top = "Turned down by the user", whole
+	case p.Begun:
+		state = "Proposed by the agent, which has edited files since"
 	}
 	if p.Stale {
-		state, top = state+", and older than the last requests", useful
+		state += "; later requests may have changed it"
+		top -= 0.5
 	}
 	if len(p.Files) > 0 {
 		state += "; in " + code(p.Files[0].Path, 160)
@@ -70,7 +73,7 @@ func (w writer) outline(lead, ref string, lines infer.Outline, top worth) *item 
 		for i, line := range lines {
 			dangles := i > 0 && line.IsLabel() && !complete && chosen[i+1] == 0
 			if chosen[i] > 0 && !dangles {
-				shown = append(shown, outlineLine(line, complete))
+				shown = append(shown, outlineLine(line))
 			}
 		}
 		shown[0] = lead
@@ -81,14 +84,9 @@ func (w writer) outline(lead, ref string, lines infer.Outline, top worth) *item 
 	})
 }
 
-func outlineLine(line infer.Line, complete bool) string {
-	const longest = 600
-	words := line.Text
-	if !complete && len(words) > longest {
-		words = text.Head(text.Sentences(words)[0], longest)
-	}
+func outlineLine(line infer.Line) string {
 	if line.Edited {
-		words += " [its files were edited]"
+		return verbatim(line.Text + " [its files were edited]")
 	}
-	return verbatim(words)
+	return verbatim(line.Text)
 }

@@ -33,7 +33,7 @@ func (s *section) heading() string { return "## " + s.title + "\n" }
 func (s *section) String() string {
 	var b strings.Builder
 	for _, it := range s.items {
-		b.WriteString(it.text)
+		b.WriteString(it.shown())
 	}
 	if b.Len() == 0 {
 		return ""
@@ -89,6 +89,7 @@ type page struct {
 	everything string   // the command that prints the brief with nothing left out
 	sessions   []string // the ids by which its sessions are read
 	commands   int
+	unlimited  bool                // this is that brief
 	terse      bool                // only entries and exchanges are counted apart
 	beyond     map[ledger.Kind]int // entries that were not even candidates
 }

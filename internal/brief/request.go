@@ -30,13 +30,14 @@ func (w writer) requestAdditions(e *infer.Exchange, parts []*infer.Part, p promi
 	var additions []addition
 	offset := 0
 	for i, part := range parts {
+		// A request that the reader works from is read from its start, and its end often says what is wanted.
+		fromStart := worth(float64(offset) / max(0.1*w.bytes(), 600))
 		if part.Pasted {
-			additions = append(additions, pasteAdditions(part, p)...)
+			additions = append(additions, pasteAdditions(part, p, fromStart)...)
+			offset += min(len(part.Text), smallPaste)
 			continue
 		}
 		value := whole + worth(2*part.Weight)
-		// A request that the reader works from is read from its start, and its end often says what is wanted.
-		fromStart := worth(float64(offset) / max(0.1*w.bytes(), 600))
 		switch {
 		case p == open && i == len(parts)-1:
 			value = max(value, essential)
@@ -76,8 +77,9 @@ const (
 // smallPaste is the size in bytes up to which a paste is its own gist.
 const smallPaste = 240
 
-func pasteAdditions(part *infer.Part, p prominence) []addition {
-	gist := []worth{past: whole - 0.3, began: whole, ongoing: whole + 0.4, leading: useful + 0.3, open: essential}[p]
+func pasteAdditions(part *infer.Part, p prominence, fromStart worth) []addition {
+	gist := []worth{past: whole - 0.3, began: whole + 0.6, ongoing: whole + 0.4, leading: useful + 0.3, open: essential}[p]
+	gist = max(extra, gist-fromStart)
 	if len(part.Text) <= smallPaste {
 		return []addition{{gist + 0.5, part}}
 	}
@@ -97,7 +99,7 @@ func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen selection) strin
 		switch {
 		case pasted > 0:
 			endLine(&b)
-			fmt.Fprintf(&b, "[%s pasted]\n", text.Count(pasted, "line"))
+			fmt.Fprintf(&b, "[%s pasted, in %s]\n", text.Count(pasted, "line"), e.Request.Ref)
 		case typed:
 			b.WriteString("… ")
 		}

@@ -10,8 +10,7 @@ import (
 
 // worthOf places a statement's weight among the worths of other things.
 func worthOf(s *infer.Statement) worth {
-	const slight = 0.13 // the weight of saying "let me look at the file"
-	if s.Weight < slight {
+	if s.Slight {
 		return lavish
 	}
 	return extra + worth(3*s.Weight)
@@ -126,15 +125,4 @@ func isPlainlyAName(s string) bool {
 	}
 	inner := s[1 : len(s)-1]
 	return strings.HasPrefix(s, "--") || strings.ContainsAny(inner, "._/(") || strings.ToLower(inner) != inner
-}
-
-// ownStatements returns what the agent itself said in an exchange.
-func ownStatements(e *infer.Exchange) []*infer.Statement {
-	var all []*infer.Statement
-	for _, m := range e.Messages {
-		if m.IsNote() || m.IsAnswer() {
-			all = append(all, m.Statements...)
-		}
-	}
-	return all
 }

@@ -18,15 +18,17 @@ const exchangeNoun = "exchange"
 type story struct {
 	prominence map[*infer.Exchange]prominence
 	first      *infer.Exchange                 // of the live piece of work
+	verbose    bool                            // even routine requests are shown
 	refused    map[*infer.Exchange]*trail.Step // what a request turned down
 	elsewhere  map[any]bool                    // parts and statements that are not shown in their exchange
 }
 
-// mostOpen is how many requests are shown as open. Any before them are shown like answered ones.
+// mostOpen is how many requests are shown as open. Those between the first and the last few are numbered.
 const mostOpen = 5
 
-func arrange(d infer.Digest, terse bool) story {
+func arrange(d infer.Digest, terse, verbose bool) story {
 	s := story{
+		verbose:    verbose,
 		prominence: map[*infer.Exchange]prominence{},
 		refused:    map[*infer.Exchange]*trail.Step{},
 		elsewhere:  map[any]bool{},
@@ -45,8 +47,10 @@ func arrange(d infer.Digest, terse bool) story {
 		}
 	}
 	unanswered := d.OpenExchanges()
-	for _, e := range unanswered[max(0, len(unanswered)-mostOpen):] {
-		s.prominence[e] = open
+	for i, e := range unanswered {
+		if i == 0 || i > len(unanswered)-mostOpen {
+			s.prominence[e] = open
+		}
 	}
 	for _, l := range d.Lessons {
 		if l.Kind == infer.TurnedDown {
@@ -68,6 +72,13 @@ func arrange(d infer.Digest, terse bool) story {
 		}
 	}
 	s.markRepeated(d)
+	for _, e := range live {
+		for _, m := range e.Messages {
+			if d.Plan != nil && m.Ref == d.Plan.Ref {
+				markAll(s.elsewhere, m.Statements)
+			}
+		}
+	}
 	return s
 }
 
@@ -112,7 +123,7 @@ func (s story) markRepeated(d infer.Digest) {
 
 // showsRequest reports whether a request is worth any room.
 func (s story) showsRequest(e *infer.Exchange) bool {
-	return e.Request.Text != "" && (!e.Routine || binds(e) || s.prominence[e] >= ongoing)
+	return e.Request.Text != "" && (!e.Routine || s.verbose || binds(e) || s.prominence[e] >= ongoing)
 }
 
 func binds(e *infer.Exchange) bool {
@@ -202,10 +213,10 @@ func (w writer) finished() []*item {
 
 // exchange returns a request with what the agent concluded, or nil if there is nothing to say of it.
 func (w writer) exchange(e *infer.Exchange) *item {
-	if e.IsChore() && w.prominence[e] < ongoing {
-		return nil
+	if e.IsChore() && w.prominence[e] < ongoing && !w.verbose {
+		return newItem(exchangeNoun, form{lavish, ""}) // it is only counted
 	}
-	parts, statements := w.ownParts(e), ownStatements(e)
+	parts, statements := w.ownParts(e), e.Said()
 	bonus := worth(0)
 	if e == w.Trail.Exchanges[len(w.Trail.Exchanges)-1] {
 		bonus = 0.8 // its answer is the agent's last word
@@ -215,12 +226,16 @@ func (w writer) exchange(e *infer.Exchange) *item {
 		asked = []addition{{useful, e}}
 	}
 	concluded := w.statementAdditions(statements, bonus)
+	plan := w.earlierPlan(e)
+	if plan != nil {
+		concluded = append(concluded, addition{whole + 0.3, plan})
+	}
+	pair(e, asked, concluded)
 	if len(asked)+len(concluded) == 0 {
 		return nil
 	}
-	pair(e, asked, concluded)
 
-	return growingItem(exchangeNoun, append(asked, concluded...), func(chosen selection) string {
+	it := growingItem(exchangeNoun, append(asked, concluded...), func(chosen selection) string {
 		prefix := number(e)
 		var lines []string
 		if len(asked) > 0 {
@@ -236,35 +251,56 @@ func (w writer) exchange(e *infer.Exchange) *item {
 		}
 		if conclusion := w.chosenStatements(statements, chosen); conclusion != "" {
 			lines = append(lines, prefix+conclusion)
+			prefix = indent(number(e))
+		}
+		if chosen[plan] > 0 {
+			title := quoted(text.Head(infer.OutlineOf(text.Head(plan.Text, 400)).Title(), 80))
+			lines = append(lines, prefix+"It made the plan "+title+" ("+plan.Ref+").")
 		}
 		return strings.Join(lines, "\n")
 	})
+	it.partial = slices.ContainsFunc(statements, func(s *infer.Statement) bool { return s.Dropped })
+	return it
 }
 
-// pair sees to it that a conclusion never comes without the gist of what was asked,
-// and that the gist of the answer follows a request closely. A question alone tells nothing.
+// earlierPlan returns the last plan of an exchange of finished work, or nil.
+func (w writer) earlierPlan(e *infer.Exchange) *trail.Step {
+	for i, s := range slices.Backward(e.Work) {
+		isLive := w.Trail.Plan != nil && w.Trail.Plan.Ref == s.Ref
+		if s.Kind == trail.Plan && s.Text != "" && !isLive && w.prominence[e] < ongoing {
+			return &e.Work[i]
+		}
+	}
+	return nil
+}
+
+// pair changes worths so that a conclusion never comes without the gist of what was
+// asked, and so that the gist of the answer follows a request closely.
 func pair(e *infer.Exchange, asked, concluded []addition) {
 	if len(asked) == 0 || len(concluded) == 0 {
 		return
 	}
-	request, answer := worthiest(asked), worthiest(concluded)
-	if i := slices.IndexFunc(concluded, func(a addition) bool { return a.what == e.Conclusion }); i >= 0 {
+	gist := worthiest(asked)
+	request, answer := asked[gist].worth, concluded[worthiest(concluded)].worth
+	conclusion := slices.IndexFunc(concluded, func(a addition) bool { return a.what == e.Conclusion })
+	if conclusion >= 0 {
 		gap := worth(0.2)
-		if e.OnlyAsks() {
-			gap = 0
-			request.worth = min(request.worth, (request.worth+answer.worth)/2)
+		if e.OnlyAsks() { // a question alone tells nothing
+			request, gap = min(request, (request+answer)/2), 0
 		}
-		own := max(concluded[i].worth, extra)
-		concluded[i].worth = max(own, min(request.worth-gap, useful-gap, own+0.8))
+		const lift = 0.8 // the most that a slight conclusion gains by its request
+		own := max(concluded[conclusion].worth, extra)
+		concluded[conclusion].worth = max(own, min(request-gap, useful-gap, own+lift))
 	}
-	request.worth = max(request.worth, answer.worth)
+	asked[gist].worth = max(request, answer)
 }
 
-func worthiest(additions []addition) *addition {
-	best := &additions[0]
-	for i := range additions {
-		if additions[i].worth > best.worth {
-			best = &additions[i]
+// worthiest returns the index of the first addition of most worth.
+func worthiest(additions []addition) int {
+	best := 0
+	for i, a := range additions {
+		if a.worth > additions[best].worth {
+			best = i
 		}
 	}
 	return best

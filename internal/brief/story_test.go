@@ -41,11 +41,11 @@ func section(text, title string) string {
 }
 
 func TestAFinishedOrderIsHistory(t *testing.T) {
-	s := trailtest.New().User("discard all uncommitted changes").Run("git reset --hard", 0, "").Answer("The worktree is clean.")
+	s := trailtest.New().User("discard all uncommitted changes, and don't ask").Run("git reset --hard", 0, "").Answer("The worktree is clean.")
 	s.Pause(time.Hour).User("The invoice mail shows the wrong total, please find out why and fix it")
 	s.Note("`renderTotal` rounds each line. Let me fix that.").Edit("mail/invoice.go").Limit()
 	text := brief.Write(of(s)).Text
-	contains(t, section(text, "Finished before"), "> discard all uncommitted changes\n   “The worktree is clean.”")
+	contains(t, section(text, "Finished before"), "> discard all uncommitted changes, and don't ask\n   “The worktree is clean.”")
 	contains(t, section(text, "Working on"), "> The invoice mail", "rounds each line")
 	lacks(t, text, "## Goal", "## Rules")
 }
@@ -58,6 +58,26 @@ func TestRoutineRequestsTakeNoRoom(t *testing.T) {
 	text := brief.Write(of(s)).Text
 	contains(t, text, "rounded once, at the very end")
 	lacks(t, text, "> yes", "> continue", "> commit", "Committed and pushed")
+}
+
+func TestShortWordsThatDecideSomethingAreKept(t *testing.T) {
+	s := trailtest.New().User("cache the counts").Answer("Shall I put them in Redis?").User("no").Edit("count.go").Answer("They are in memory.")
+	s.User("push to my fork, not origin").Run("git push fork", 0, "").Answer("Pushed.")
+	s.Pause(time.Hour).User("Page 2 of the order history takes a second to load, make it fast").Limit()
+	contains(t, section(brief.Write(of(s)).Text, "Finished before"), "> no\n", "> push to my fork, not origin")
+}
+
+func TestAnAnswerThatIsCodeIsKept(t *testing.T) {
+	s := trailtest.New().User("how do I restore it?").Answer("Run this on the server:\n```\nstop shop\nrestore last\nstart shop\n```")
+	contains(t, brief.Write(of(s)).Text, "Run this on the server: `stop shop ⏎ restore last ⏎ start shop`")
+}
+
+func TestAnOpenRequestStaysOpenUnderManyFollowUps(t *testing.T) {
+	s := trailtest.New().User("migrate the orders table").Edit("schema.sql")
+	for i := range 7 {
+		s.User(fmt.Sprintf("and column %d too", i))
+	}
+	contains(t, brief.Write(of(s)).Text, "Open request:\n> migrate the orders table\n", "> and column 6 too")
 }
 
 func TestADroppedGuessDoesNotReadAsCurrent(t *testing.T) {
@@ -112,6 +132,25 @@ func TestAPlanTravelsWholeOrAsItsOutline(t *testing.T) {
 	long := plan(60)
 	contains(t, long, "`baton show t1.2`", "| ## 1. Change part1.go [its files were edited]\n", "| ## 6. Change part6.go\n| - Detail 0 ")
 	lacks(t, long, "…")
+}
+
+func TestAPlanThatWasGivenAsAnAnswerKeepsEveryStep(t *testing.T) {
+	s := trailtest.New().User("plan a calendar feed").Answer("## Plan\n1. A token for each doctor.\n2. The serializer.\n3. A button to rotate it.")
+	s.User("go ahead").Edit("token.go").Answer("Step 1 is done.").User("continue")
+	text := brief.Write(of(s)).Text
+	contains(t, section(text, "Plan"), "| 1. A token for each doctor.\n| 2. The serializer.\n| 3. A button to rotate it.")
+	contains(t, section(text, "Working on"), "Step 1 is done.")
+}
+
+func TestAPushIsNotSaidOfALaterBranch(t *testing.T) {
+	s := trailtest.New().User("go").Run("git commit -q -m 'Add a'", 0, "").Run("git push", 0, "").Run("git switch -c next", 0, "")
+	contains(t, brief.Write(of(s)).Text, "Committed, newest first: “Add a”\n", "Pushed an earlier branch")
+}
+
+func TestAPastedTracebackShrinksToItsException(t *testing.T) {
+	trace := "Traceback (most recent call last):\n" + strings.Repeat("  File \"app/reader.py\", line 9, in read\n", 90)
+	text := brief.Write(of(trailtest.New().User("it dies:\n" + trace + "KeyError: 'name'\n").Answer("Fixed."))).Text
+	contains(t, text, "pasted, in t1.1: KeyError: 'name']")
 }
 
 func TestAPastedLogShrinksToItsError(t *testing.T) {
@@ -182,6 +221,9 @@ func TestNothingPastedPushesOutWhatBinds(t *testing.T) {
 			if rapid.Bool().Draw(rt, "answered") {
 				s.Answer(hugeText(rt))
 			}
+		}
+		if rapid.Bool().Draw(rt, "planned") {
+			s.Add(trail.Step{Kind: trail.Plan, Outcome: trail.OK, Text: hugeText(rt)})
 		}
 		in := of(s.Run("go test ./cart", 1, "--- FAIL: TestCart").Begin("gh release create v2"))
 		in.Entries = []brief.Entry{entry(ledger.Next, "Write the query for totals")}

@@ -20,6 +20,8 @@ type Act struct {
 
 	Repeatable bool        // doing it twice does no harm
 	Push       *shell.Push // if it is a git push
+	// BranchLeft says that the work moved to another branch after it.
+	BranchLeft bool
 }
 
 var (

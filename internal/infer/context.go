@@ -134,6 +134,9 @@ func closingQuestion(message string) string {
 	for i, sentence := range slices.Backward(sentences) {
 		line := strings.TrimRight(sentence, "*_ \n")
 		if isQuestion(line) {
+			if i > 0 && i == len(sentences)-1 && len(line) < len("Shall I go ahead with that?") {
+				i-- // so short a question is about the sentence before it
+			}
 			return text.Ends(text.Line(strings.Join(sentences[i:], "")), 400)
 		}
 		if !isListItem(strings.TrimSpace(line)) {

@@ -21,7 +21,7 @@ const (
 	cueUnreal                     // is about what would or could be
 	cueNegation
 	cueContrast
-	cueRemains    // says what is still to do
+	cueRemains    // says what is done, or still to do
 	cueGreen      // reports that checks pass
 	cueIntent     // announces the speaker's next action
 	cueLooks      // announces that the speaker will only look at something
@@ -29,10 +29,13 @@ const (
 	cueOffer      // offers more work
 	cuePreamble   // only says that something follows
 	cueBackwards  // opens with a word that points at the sentence before
-	cueSlip       // is about a small mistake of the speaker's, which teaches nothing
-	cueTemporary  // is about a change that was never meant to stay
+	cuePlan
+	cueSlip      // is about a small mistake of the speaker's, which teaches nothing
+	cueTemporary // is about a change that was never meant to stay
 
-	cueBinds    // forbids something, or demands it for good
+	cueForbids  // says what not to do
+	cueDemands  // says what has to hold
+	cueOneOff   // has a demand's word, but about one thing to do now
 	cueFirm     // has a word that little but a rule has
 	cueSoft     // has a word that rules often have
 	cueStanding // is meant to outlast the task
@@ -41,7 +44,11 @@ const (
 	cueSameWork // goes on with the same thing
 )
 
-func (c cue) has(any cue) bool { return c&any != 0 }
+// cueBinding is the cues of a sentence that may well be a rule.
+const cueBinding = cueForbids | cueDemands | cueFirm
+
+// has reports whether c has any of some cues.
+func (c cue) has(some cue) bool { return c&some != 0 }
 
 // A phrase is one entry of the table of cues.
 type phrase struct {

@@ -256,13 +256,28 @@ func (d *dialogue) dropCopies() {
 		key := words{text.Line(e.Request.Text), e.Context, e.Request.Source}
 		again := later[key]
 		later[key] = e
-		if again != nil && (!slices.ContainsFunc(e.Work, isWork) || lastReply(e) != "" && lastReply(e) == lastReply(again)) {
+		if again != nil && (!slices.ContainsFunc(e.Work, isWork) || sameWork(e, again)) {
 			continue
 		}
 		kept = append(kept, e)
 	}
 	slices.Reverse(kept)
 	d.Exchanges = kept
+}
+
+// sameWork reports whether the agent answered two requests alike, and changed the same files.
+func sameWork(a, b *Exchange) bool {
+	return lastReply(a) != "" && lastReply(a) == lastReply(b) && slices.Equal(touched(a), touched(b))
+}
+
+func touched(e *Exchange) []string {
+	var paths []string
+	for _, s := range e.Work {
+		for _, f := range s.Files {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
 }
 
 func lastReply(e *Exchange) string {

@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/trail"
@@ -41,6 +43,10 @@ func (r *reading) readExchange(e *Exchange) {
 func (r *reading) addMessage(e *Exchange, step *trail.Step) {
 	m := readMessage(step)
 	for _, s := range m.Statements {
+		s.exchange = e
+		if s.listing {
+			continue // its words would swamp those of the prose
+		}
 		s.terms = r.words.add(s.Text)
 		e.facts.terms = append(e.facts.terms, s.terms...)
 	}
@@ -75,22 +81,19 @@ func (r *reading) noteFacts(f *facts, s trail.Step) {
 	f.switched = f.switched || switches && len(f.edited) == 0 && !f.committed
 }
 
+// chore matches an order to commit and push that says nothing else.
+var chore = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[^\pL]*((commit|push|ship|open|create|pr|a|the|it|this|that|them|all|changes|and|then|now|` +
+		`ok|okay|yes|please|pls|let.?s|committen?|pushen?|und|bitte|提交|推送|并|吧)[^\pL\d]*)+$`)
+})
+
 // isRoutine reports whether a request says nothing that would matter once its work is over.
 func isRoutine(e *Exchange) bool {
-	const (
-		word  = 10 // bytes: "ja", "继续", "go on"
-		chore = 32 // "commit this and push please"
-	)
 	said := e.Request.Text
-	switch {
-	case e.Request.Prompt != "", len(said) > 2*chore, choiceIn(said) != nil, cuesIn(said).has(cueBinds | cueFirm):
+	if e.Request.Prompt != "" || len(said) >= 60 {
 		return false
-	case IsGoAhead(said):
-		return true
-	case len(said) <= word:
-		return e.Context != "" || e.facts.committed
 	}
-	return len(said) <= chore && e.facts.committed && len(e.facts.edited) == 0
+	return IsGoAhead(said) || e.facts.committed && chore().MatchString(said)
 }
 
 // Edited returns the project's files that were changed in e.
@@ -128,11 +131,13 @@ func (e *Exchange) LeansOnBefore() bool {
 	return len(said) <= 16 || strings.ContainsAny(e.Before, "?？") || refersBack().MatchString(said)
 }
 
-// statements returns all that the agent said in e, in order.
-func (e *Exchange) statements() []*Statement {
+// Said returns all that the agent itself said in e, in order.
+func (e *Exchange) Said() []*Statement {
 	var all []*Statement
 	for _, m := range e.Messages {
-		all = append(all, m.Statements...)
+		if m.Kind == trail.Reply {
+			all = append(all, m.Statements...)
+		}
 	}
 	return all
 }

@@ -53,6 +53,7 @@ func From(steps []trail.Step, root string) Digest {
 		}
 	}
 
+	// Each of these builds on those before: lessons change the merit of statements, from which their weights come.
 	for i, e := range d.Exchanges {
 		e.N = i + 1
 		r.readExchange(e)
@@ -61,6 +62,11 @@ func From(steps []trail.Step, root string) Digest {
 		}
 	}
 	d.Pieces = r.findPieces(d.Exchanges)
+	if slices.ContainsFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Erased }) {
+		for i := range d.Pieces {
+			d.Pieces[i].Title = nil // a client makes it from the first request, which may be what was erased
+		}
+	}
 	d.Rules = findRules(d.Exchanges)
 	d.Lessons = r.findLessons(d.Pieces)
 	d.Plan = livePlan(steps, d.Live(), root)

@@ -114,11 +114,7 @@ func statedLessons(e *Exchange) []*Lesson {
 				lessons = append(lessons, newLesson(kind, e, m.Step))
 			}
 			l := lessons[len(lessons)-1]
-			l.quote(s)
-			// The reason often has a sentence of its own.
-			if i+1 < len(m.Statements) && continues(m.Statements[i+1], s) {
-				l.quote(m.Statements[i+1])
-			}
+			l.quote(m.withSequel(i)...)
 		}
 	}
 	return lessons
@@ -140,12 +136,21 @@ func statedKind(s *Statement) LessonKind {
 	return ""
 }
 
-// continues reports whether next completes what s says.
-func continues(next, s *Statement) bool {
-	if next.narrates || next.merit == 0 || next.Dropped || isQuestion(next.Text) {
-		return false
+// withSequel returns the statement at index i, with the next one if that completes it.
+// A reason, or what is true instead, often has a sentence of its own.
+func (m Message) withSequel(i int) []*Statement {
+	if i+1 == len(m.Statements) {
+		return m.Statements[i:]
 	}
-	return next.Needs == s || !next.opens && len(s.Text) < 70
+	s, next := m.Statements[i], m.Statements[i+1]
+	narrates := next.cues.has(cueIntent) || next.narrates && !s.cues.has(cueCorrection)
+	if narrates || next.listing || next.merit == 0 || next.Dropped || isQuestion(next.Text) {
+		return m.Statements[i : i+1]
+	}
+	if next.Needs == s || !next.opens && (len(s.Text) < 70 || s.cues.has(cueCorrection)) {
+		return m.Statements[i : i+2]
+	}
+	return m.Statements[i : i+1]
 }
 
 // turnedDown returns the plans and tool calls that the user did not allow, and said why.
@@ -186,7 +191,7 @@ func bestFinding(messages []Message) *Statement {
 	var best *Statement
 	for _, m := range messages {
 		for _, s := range m.Statements {
-			if s.merit == 0 || isFiller(s) || s.Lesson != nil || isQuestion(s.Text) || s.cues.has(cueGreen) {
+			if s.merit == 0 || s.listing || isFiller(s) || s.Lesson != nil || isQuestion(s.Text) || s.cues.has(cueGreen) {
 				continue
 			}
 			if s.cues.has(cueLooks) || s.cues.has(cueIntent) && !s.cues.has(cueReason|cueGaveUp|cueChoice) {

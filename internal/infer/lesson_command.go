@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/trail"
@@ -61,12 +62,6 @@ func (r *reading) isVariant(failed, worked trail.Step) bool {
 	if slices.Equal(before, after) {
 		return failed.Dir != worked.Dir
 	}
-	kept := 0
-	for _, word := range before {
-		if slices.Contains(after, word) {
-			kept++
-		}
-	}
 	// The code may be at fault, and then running less of it, or something else, proves nothing.
 	mine, theirs := r.scripts.of(worked).Checks(), r.scripts.of(failed).Checks()
 	for _, check := range theirs {
@@ -74,10 +69,15 @@ func (r *reading) isVariant(failed, worked trail.Step) bool {
 			return false
 		}
 	}
-	if failed.Tested || trail.ShowsDiagnosis(failed.Output) {
-		return kept == len(before)
+	lost := slices.DeleteFunc(slices.Clone(before), func(word string) bool { return slices.Contains(after, word) })
+	if len(lost) == 0 {
+		return true
 	}
-	return kept > 0 && kept >= len(before)-1
+	if failed.Tested || trail.ShowsDiagnosis(failed.Output) || len(lost) > 1 || len(before) == 1 {
+		return false
+	}
+	// Another subcommand or operand does another job.
+	return lost[0] == before[0] || strings.HasPrefix(lost[0], "-") || strings.Contains(lost[0], "=")
 }
 
 // commandWords returns the words of a command, without what only handles its output.
@@ -118,7 +118,7 @@ func (r *reading) fixes(e *Exchange) []*Lesson {
 		case s.Kind == trail.Edit && tookEffect(*s) && try.failed != nil && try.edit == nil:
 			try.edit = s
 		case s.Kind == trail.Command && s.Outcome == trail.Failed && s.Tested && !trail.ShowsDiagnosis(s.Output):
-			if try.edit != nil && firstLine(s.Output) == firstLine(try.failed.Output) {
+			if try.edit != nil && withoutNumbers(s.Output) == withoutNumbers(try.failed.Output) {
 				lessons = append(lessons, try.failedAgain(e, s)...)
 			}
 			try = attempt{failed: s, checks: r.scripts.of(*s).Checks()}
@@ -130,11 +130,14 @@ func (r *reading) fixes(e *Exchange) []*Lesson {
 	return lessons
 }
 
-// firstLine returns the line that names a failure, without the time that the test took.
-func firstLine(output string) string {
-	line, _, _ := strings.Cut(output, "\n")
-	line, _, _ = strings.Cut(line, " (")
-	return line
+// withoutNumbers drops the times and the line numbers, which differ between runs that fail alike.
+func withoutNumbers(output string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, output)
 }
 
 func (a attempt) isSettledBy(script shell.Script) bool {

@@ -7,18 +7,12 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
-// A claim is a statement, and where it was made.
-type claim struct {
-	*Statement
-	exchange *Exchange
-}
-
 // droppedGuesses returns what the agent said and later took back. It also drops,
 // with no lesson, each guess of a note that a finding of the same turn replaced.
 func (r *reading) droppedGuesses(piece Piece) []*Lesson {
 	const memory = 150 // statements
 	var lessons []*Lesson
-	var earlier []claim
+	var earlier []*Statement
 	for _, e := range piece.Exchanges {
 		for _, m := range e.Messages {
 			if m.Kind != trail.Reply {
@@ -28,15 +22,9 @@ func (r *reading) droppedGuesses(piece Piece) []*Lesson {
 				if !isCorrection(s) {
 					continue
 				}
-				said := m.Statements[i:min(len(m.Statements), i+2)]
-				if len(said) == 2 && !continues(said[1], s) {
-					said = said[:1]
-				}
-				lessons = append(lessons, r.takeBack(earlier[max(0, len(earlier)-memory):], e, m, said)...)
+				lessons = append(lessons, r.takeBack(earlier[max(0, len(earlier)-memory):], e, m, m.withSequel(i))...)
 			}
-			for _, s := range m.Statements {
-				earlier = append(earlier, claim{s, e})
-			}
+			earlier = append(earlier, m.Statements...)
 		}
 		dropOvertakenGuesses(e)
 	}
@@ -48,13 +36,11 @@ func isCorrection(s *Statement) bool {
 }
 
 // takeBack drops the earlier claims that a correction is about, and returns a lesson that names the closest.
-func (r *reading) takeBack(earlier []claim, e *Exchange, m Message, correction []*Statement) []*Lesson {
-	var terms []term
-	for _, s := range correction {
-		terms = append(terms, s.terms...)
+func (r *reading) takeBack(earlier []*Statement, e *Exchange, m Message, correction []*Statement) []*Lesson {
+	terms := correction[0].terms
+	if len(terms) < 3 { // "My mistake." leaves it to the next sentence to say what about
+		terms = correction[len(correction)-1].terms
 	}
-	slices.Sort(terms)
-	terms = slices.Compact(terms)
 
 	l := newLesson(DroppedGuess, e, m.Step)
 	most, found := 0.0, false
@@ -63,25 +49,26 @@ func (r *reading) takeBack(earlier []claim, e *Exchange, m Message, correction [
 		if c.Dropped || c.merit == 0 || c.cues.has(cueIntent|cueCorrection) || isQuestion(c.Text) {
 			continue
 		}
-		overlap := r.totalSalience(shared(c.terms, terms))
+		both := shared(c.terms, terms)
+		overlap := r.totalSalience(both)
 		likeness := overlap / math.Sqrt((r.totalSalience(c.terms)+1)*(r.totalSalience(terms)+1))
 		if overlap > 0 && c.cues.has(cueCause) {
-			related = c.Statement
+			related = c
 		}
 		// A claim of a cause is taken back on less likeness, and the less the nearer it is.
 		if c.cues.has(cueCause | cueHedge) {
 			likeness *= 1 + 1.5/float64(1+e.N-c.exchange.N)
 		}
-		if likeness < 0.3 {
+		if likeness < 0.3 || len(both) == 1 && !r.words.terms[both[0]].name {
 			continue
 		}
 		c.Dropped, found = true, true
 		if overlap >= most {
-			l.Guess, most = c.Statement, overlap
+			l.Guess, most = c, overlap
 		}
 	}
 	if !found && related != nil {
-		related.Dropped = true
+		related.merit /= 2 // it may be what is meant, but that is too unsure to say
 	}
 	if !found && !m.IsNote() {
 		return nil // it reads well where it is

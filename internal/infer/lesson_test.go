@@ -59,6 +59,26 @@ func TestLessons(t *testing.T) {
 		"a discard after the edit was committed": {
 			asked().Edit("a.go").Commit("1a2b3c4", "A").Run("git checkout -- .", 0, ""), "",
 		},
+		"a fix that is taken out to see the test fail, and put back": {
+			asked().Replace("a.go", "x", "y").Run("go test .", 0, "ok").Replace("a.go", "y", "x").Run("go test .", 1, red).Replace("a.go", "x", "y"), "",
+		},
+		"code that is moved": {
+			asked().Replace("a.go", "func f() {}", "").Run("grep -n main a.go", 0, "").Replace("a.go", "", "func f() {}"), "",
+		},
+		"a discard after the edit was staged": {
+			asked().Edit("a.go").Run("git add a.go", 0, "").Run("git checkout -- .", 0, ""), "",
+		},
+		"another subcommand is no variant": {
+			asked().Run("docker compose up", 1, "port is taken").Run("docker compose down", 0, ""), "",
+		},
+		"a fix for one of two failing tests": {
+			asked().Run("go test .", 1, red+"\n--- FAIL: TestSort (0.01s)").Note("TestSort fails since the key is a string.").Edit("a.go").Run("go test .", 1, red), "",
+		},
+		"a correction of something else": {
+			asked().Answer("The root cause is that `renderTotal` rounds each line in the mailer.").User("is there a config?").
+				Answer("I was wrong to say that there is no config: the mailer reads `mail.toml`."),
+			"cause | The root cause is that `renderTotal` rounds each line in the mailer.",
+		},
 		"a command that works with more before it": {
 			asked().Run("go test ./...", 1, red).Run("TZ=UTC go test ./... 2>&1 | tail", 0, "ok  shop"),
 			"variant | go test ./... | TZ=UTC go test ./... 2>&1 | tail",
@@ -66,6 +86,14 @@ func TestLessons(t *testing.T) {
 		"a command that works with another program": {
 			asked().Run("python seed.py --small", 127, "python: command not found").Run("python3 seed.py --small", 0, "done"),
 			"variant | python seed.py --small | python3 seed.py --small",
+		},
+		"a command that works with a flag of its launcher": {
+			asked().Run("uv run pytest", 4, "E KeyError: 'URL'").Run("uv run --env-file .env.test pytest", 0, "3 passed"),
+			"variant | uv run pytest | uv run --env-file .env.test pytest",
+		},
+		"a finding that is announced": {
+			asked().Note("There it is: the broker sends a task again if nobody has acknowledged it within the hour. Let me look on."),
+			"cause | There it is: the broker sends a task again if nobody has acknowledged it within the hour.",
 		},
 		"fewer tests are no variant": {
 			asked().Run("go test ./...", 1, red).Run("go test ./... -run Other", 0, "ok").Run("go test ./api", 0, "ok"), "",

@@ -96,7 +96,7 @@ func judgeAnswer(m Message, scale float64) {
 			s.merit -= 0.08
 		}
 		s.merit *= scale
-		if !isFiller(s) && !s.cues.has(cueGreen) {
+		if !isFiller(s) && !s.listing && !s.cues.has(cueGreen) {
 			rank++
 		}
 	}
@@ -104,7 +104,8 @@ func judgeAnswer(m Message, scale float64) {
 
 // isFiller reports whether s is too short to say anything, as "Done." and "Good catch." are.
 func isFiller(s *Statement) bool {
-	return len(s.Text) < 24 && len(s.terms) < 3 || len(s.Text) < 50 && s.cues.has(cuePreamble|cueEureka)
+	slight := len(s.Text) < 24 && len(s.terms) < 3 && !strings.ContainsAny(s.Text, "0123456789")
+	return slight || len(s.Text) < 50 && s.cues.has(cuePreamble|cueEureka)
 }
 
 // judgeNote goes by how notes are built: what the agent has just found, and then
@@ -169,17 +170,26 @@ var (
 	}
 )
 
-func adjustByCues(m Message) {
+// markAnnouncedCauses takes the sentence after "Found it." for a cause.
+func markAnnouncedCauses(m Message) {
 	announced := false
+	for _, s := range m.Statements {
+		if s.lead || s.listing || strings.HasPrefix(s.Text, "`") && strings.HasSuffix(s.Text, "`") {
+			continue // it only shows where to look
+		}
+		if (announced || s.cues.has(cueEureka) && len(s.Text) > 80) && !s.narrates {
+			s.cues |= cueCause
+		}
+		announced = s.cues.has(cueEureka) && !s.cues.has(cueCause)
+	}
+}
+
+func adjustByCues(m Message) {
+	markAnnouncedCauses(m)
 	for _, s := range m.Statements {
 		if s.merit == 0 {
 			continue
 		}
-		if announced && !s.narrates && !strings.HasPrefix(s.Text, "`") || announced && len(s.Text) > 90 {
-			s.cues |= cueCause
-			announced = false
-		}
-		announced = announced && !s.narrates || s.cues.has(cueEureka)
 		for _, c := range cueBonus {
 			if s.cues.has(c.cue) && !onlyLooksAhead(s) {
 				s.merit += c.bonus
@@ -194,10 +204,14 @@ func adjustByCues(m Message) {
 			s.merit += 0.08
 		}
 		switch {
+		case s.listing:
+			s.merit *= 0.5 // the code is mostly in the files too
 		case isFiller(s):
 			s.merit *= 0.4
 		case endsInColon(s.Text) && m.IsAnswer():
-			s.merit *= 0.75 // what it introduces says more
+			s.merit *= 0.6 // what it introduces says more
+		case s.listed && s.Needs != nil && s.Needs.cues.has(cueOffer):
+			s.merit *= 0.6 // the next request says which was wanted
 		}
 	}
 }

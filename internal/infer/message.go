@@ -16,6 +16,8 @@ type Statement struct {
 	// Weight is how much a successor needs it, from 0 for not at all to about 1. It is
 	// low for what a weightier statement says too.
 	Weight float64
+	// Slight says that it would weigh little even if it were new, as "Let me look at the file" does.
+	Slight bool
 	// Needs is the statement without which this one would be misread, such as the line
 	// that introduces its list. It is earlier in the same message, or nil.
 	Needs *Statement
@@ -29,6 +31,7 @@ type Statement struct {
 	terms    []term
 	lead     bool    // it only introduces what follows
 	listed   bool    // it is in a list or a table
+	listing  bool    // it is several lines of code
 	bold     bool    // its author stressed some of it
 	noted    bool    // it was said in the middle of work
 	narrates bool    // it only says what the agent is about to do
@@ -84,18 +87,16 @@ func (r *messageReader) read(b block) {
 	}
 }
 
-// readCode keeps a command or an error that stands by itself. Longer code is in the files.
+// readCode takes a piece of code, or the start of a long one, as one statement.
 func (r *messageReader) readCode(code string) {
-	const longest = 140
+	const short = 140 // bytes: a command, or an error
 	code = strings.TrimSpace(code)
-	if code == "" || len(code) > longest || strings.Count(code, "\n") > 1 {
-		if n := len(r.statements); n > 0 && endsInColon(r.statements[n-1].Text) {
-			r.statements[n-1].Text += " …"
-		}
+	if code == "" {
 		return
 	}
-	s := r.add("`"+text.Line(strings.ReplaceAll(code, "`", "'"))+"`", r.lead)
-	s.listed = true
+	line := strings.NewReplacer("`", "'", "\n", RelayedBreak).Replace(text.Head(code, longestSentence))
+	s := r.add("`"+line+"`", r.lead)
+	s.listed, s.listing = true, len(code) > short || strings.Count(code, "\n") > 1
 }
 
 func (r *messageReader) readItem(b block) {
@@ -112,6 +113,9 @@ func (r *messageReader) readItem(b block) {
 		if i > 0 && s.Needs == nil {
 			s.Needs = added[0]
 		}
+	}
+	if first := added[0]; r.item != nil && !b.indented && first.cues.has(cueBackwards) {
+		first.Needs = r.item
 	}
 	switch {
 	case b.header:

@@ -52,15 +52,31 @@ func OutlineOf(markdown string) Outline {
 				outer++
 			}
 		}
-		outline = append(outline, line)
+		outline = append(outline, line.inParts()...)
 	}
 	return outline
+}
+
+// inParts returns a long paragraph as a line for each sentence, each deeper than the last.
+func (l Line) inParts() Outline {
+	if len(l.Text) <= longestSentence {
+		return Outline{l}
+	}
+	var parts Outline
+	for i, sentence := range sentences(l.Text) {
+		parts = append(parts, Line{Text: sentence, Depth: max(l.Depth, min(l.Depth+2*i, ProseDepth))})
+	}
+	return parts
 }
 
 // IsLabel reports whether l says nothing without the line after it, as "Files:" does.
 func (l Line) IsLabel() bool {
 	label := strings.TrimSpace(l.Text)
 	return l.Depth != StepDepth && endsInColon(label) && len(label) < 80 && !isListItem(label)
+}
+
+func (l Line) isStep() bool {
+	return l.Depth == StepDepth && isNumbered(strings.TrimLeft(l.Text, "# "))
 }
 
 // isNumbered reports whether a heading starts as "2." or "Step 2" does.
@@ -71,7 +87,7 @@ func isNumbered(heading string) bool {
 func codeLines(code string) Outline {
 	var lines Outline
 	for line := range strings.Lines(code) {
-		lines = append(lines, Line{Text: "  " + strings.TrimRight(line, "\n"), Depth: CodeDepth})
+		lines = append(lines, Line{Text: "  " + strings.TrimRight(line, "\n"), Depth: CodeDepth}.inParts()...)
 	}
 	return lines
 }

@@ -46,7 +46,7 @@ func IsLog(paste string) bool {
 	return 2*logged > len(lines)
 }
 
-func soundsLikeRule(line string) bool { return cuesIn(line).has(cueBinds | cueFirm | cueSoft) }
+func soundsLikeRule(line string) bool { return cuesIn(line).has(cueBinding | cueSoft) }
 
 func isLogLine(line string) bool { return logLine().MatchString(text.Head(line, 120)) }
 

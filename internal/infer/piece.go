@@ -45,11 +45,13 @@ const lookAround = 3
 func (r *reading) evidenceOfNewPiece(piece, after []*Exchange) float64 {
 	e, last := after[0], piece[len(piece)-1]
 	switch {
+	case last.Progress == Open:
+		return 0 // work with a request that still waits is not finished
 	case e.Request.Goal:
 		return enoughEvidence
 	case e.Request.MidTurn, e.Routine, e.Request.Session.Client == trail.Aside:
 		return 0
-	case last.Progress == Open && !last.abandoned, e.Request.Source == trail.ApprovedPlan && hasPlan(last):
+	case e.Request.Source == trail.ApprovedPlan && hasPlan(last):
 		return 0
 	case len(piece) == 1 && last.Routine && !last.facts.acted && last.Request.Text != "":
 		return enoughEvidence // a greeting is no work
@@ -168,14 +170,14 @@ func fileEvidence(piece, after []*Exchange) float64 {
 // topicEvidence weighs how much of what is now said is new.
 func (r *reading) topicEvidence(before, after []*Exchange) float64 {
 	e, last := after[0], before[len(before)-1]
-	earlier, later := termsOf(before), termsOf(after[:min(len(after), 2)])
+	earlier, later := allTerms(before), allTerms(after[:min(len(after), 2)])
 	names := slices.DeleteFunc(slices.Clone(e.facts.terms), func(t term) bool { return !r.words.terms[t].name })
 	likeness := r.totalSalience(shared(later, earlier)) / math.Sqrt(r.totalSalience(later)*r.totalSalience(earlier)+1)
 	return 3.5*r.newShare(names, earlier) + 3.5*r.newShare(e.facts.asked, last.facts.terms) - 4*likeness
 }
 
-// termsOf returns the distinct terms of some exchanges, in order of their numbers.
-func termsOf(exchanges []*Exchange) []term {
+// allTerms returns the distinct terms of some exchanges, in order of their numbers.
+func allTerms(exchanges []*Exchange) []term {
 	var terms []term
 	for _, e := range exchanges {
 		terms = append(terms, e.facts.terms...)

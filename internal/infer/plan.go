@@ -4,24 +4,26 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/baton/baton/internal/trail"
 )
 
-// A Plan is what the agent proposed to do. Its Outcome says what the user made of it.
+// A Plan is what the agent proposed to do: a step of that kind, whose Outcome says what
+// the user made of it, or an answer that is a plan.
 type Plan struct {
 	trail.Step
 	Outline Outline
+	Begun   bool // files were edited after it
 	// Stale says that work on it was followed by several more answers.
 	Stale bool
 }
 
 // livePlan returns the latest plan, unless it was for a piece of work that is finished.
 func livePlan(steps []trail.Step, live Piece, root string) *Plan {
+	answer := planInAnAnswer(live)
 	at := len(steps) - 1
-	for at >= 0 && steps[at].Kind != trail.Plan {
+	for at >= 0 && steps[at].Kind != trail.Plan && &steps[at] != answer {
 		at--
 	}
 	if at < 0 || !isOf(live, steps, at) {
@@ -38,9 +40,31 @@ func livePlan(steps []trail.Step, live Piece, root string) *Plan {
 			answers++
 		}
 	}
-	plan.Stale = answers > 2
+	plan.Begun, plan.Stale = len(edited) > 0, answers > 2
 	markEdited(plan.Outline, edited)
 	return plan
+}
+
+// planInAnAnswer returns the latest answer of a piece that calls itself a plan and has numbered steps, or nil.
+func planInAnAnswer(piece Piece) *trail.Step {
+	const fewest = 3 // steps
+	for _, e := range slices.Backward(piece.Exchanges) {
+		if e.Conclusion == nil || len(e.facts.edited) > 0 {
+			continue
+		}
+		answer := e.Messages[len(e.Messages)-1]
+		titled := slices.ContainsFunc(answer.Statements[:min(len(answer.Statements), 3)], func(s *Statement) bool {
+			return s.lead && s.cues.has(cuePlan)
+		})
+		if !titled {
+			continue
+		}
+		steps := slices.DeleteFunc(OutlineOf(answer.Text), func(l Line) bool { return !l.isStep() })
+		if len(steps) >= fewest {
+			return answer.Step
+		}
+	}
+	return nil
 }
 
 // isOf reports whether steps[at] is in a piece of work, or is the plan that its first request carries out.
@@ -66,7 +90,7 @@ func markEdited(outline Outline, edited map[string]bool) {
 		extensions[path.Ext(name)] = true
 	}
 	for i := range outline {
-		if outline[i].Depth != StepDepth || !isNumbered(strings.TrimLeft(outline[i].Text, "# ")) {
+		if !outline[i].isStep() {
 			continue
 		}
 		named, done := 0, 0

@@ -151,7 +151,7 @@ func weighTyped(p *Part, novelty float64, age age) float64 {
 	case isQuestion(p.Text):
 		weight -= 0.15
 	}
-	if p.cues.has(cueBinds | cueFirm | cueSoft) {
+	if p.cues.has(cueBinding | cueSoft) {
 		weight += 0.1
 	}
 	return weight

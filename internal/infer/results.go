@@ -89,7 +89,8 @@ func readResults(steps []trail.Step, scripts scripts, root string) Results {
 func (r *Results) newTurn() {
 	r.InFlight = nil
 	r.Background = slices.DeleteFunc(r.Background, func(b trail.Step) bool {
-		return b.Outcome != trail.Running || len(shell.Parse(b.Text, b.Dir).Checks()) > 0 // only a server outlasts a turn
+		script := shell.Parse(b.Text, b.Dir)
+		return b.Outcome != trail.Running || len(script.Checks())+len(script.Acts()) > 0 // only a server outlasts a turn
 	})
 }
 

@@ -24,7 +24,7 @@ func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
 			continue
 		}
 		steps = slices.DeleteFunc(steps, func(old trail.Step) bool {
-			gone := old.Session == s.Session && old.Seq >= s.Back && old.Kind != trail.Command && old.Kind != trail.Call && old.Kind != trail.Edit && old.Kind != trail.Title
+			gone := old.Session == s.Session && old.Seq >= s.Back && !outlastsRewind(old)
 			if gone && old.Kind == trail.Turn {
 				turns++
 			}
@@ -32,4 +32,14 @@ func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
 		})
 	}
 	return steps, turns
+}
+
+func outlastsRewind(s trail.Step) bool {
+	switch s.Kind {
+	case trail.Command, trail.Call, trail.Edit:
+		return true
+	case trail.Title:
+		return s.Source == trail.ByHand // the client's own is made from the words taken back
+	}
+	return false
 }

@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/trail"
 )
@@ -13,7 +15,10 @@ type Rule struct {
 	Exchange *Exchange
 	Parts    []*Part // of its request
 	Context  string  // what the words answer, if they mean nothing without it
-	Standing bool    // its words say that it binds other tasks too
+	// Mixed says that it may also be an order that is done: work followed a decision,
+	// or a sentence opens with something else.
+	Mixed    bool
+	Standing bool // its words say that it binds other tasks too
 }
 
 // Text returns the user's words.
@@ -53,11 +58,13 @@ func ruleIn(e *Exchange) Rule {
 	}
 	if isDecision(e) {
 		rule.Parts, rule.Context = e.Parts, e.Context
+		rule.Mixed = !onlyAcknowledged(e)
 		return rule
 	}
 	for _, p := range e.Parts {
 		if soundsBinding(p) {
 			rule.Parts = append(rule.Parts, p)
+			rule.Mixed = rule.Mixed || !binds(cuesIn(firstClause(p.Text)))
 		}
 	}
 	if len(rule.Parts) > 0 && rule.Parts[0] == e.Parts[0] && !e.Request.TurnsDown() {
@@ -79,7 +86,7 @@ func isDecision(e *Exchange) bool {
 	case e.Progress != Answered:
 		return false
 	case choiceIn(said) != nil:
-		return !openingChoice().MatchString(said) && !strings.Contains(said, "s do") // those pick what to do next
+		return picksAWay().MatchString(said) // and not, by a bare number, what to do next
 	}
 	return assent().MatchString(said) && isQuestion(e.Context) && onlyAcknowledged(e)
 }
@@ -92,7 +99,48 @@ func onlyAcknowledged(e *Exchange) bool {
 	})
 }
 
+var picksAWay = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)option|approach|alternative|variant|solution|вариант|go with`)
+})
+
 func soundsBinding(p *Part) bool {
 	const longest = 300 // bytes; people do not type a rule at more length
-	return len(p.Text) <= longest && !p.Echo && p.cues.has(cueBinds) && !p.cues.has(cueReport) && !isQuestion(p.Text)
+	if len(p.Text) > longest || p.Echo {
+		return false
+	}
+	return binds(p.cues) && (!isQuestion(p.Text) || p.cues.has(cueForbids))
+}
+
+func binds(c cue) bool {
+	return !c.has(cueReport) && (c.has(cueForbids) || c.has(cueDemands) && !c.has(cueOneOff))
+}
+
+// firstClause returns the start of a sentence, up to the first break that comes after a few words.
+func firstClause(sentence string) string {
+	const few = 12 // bytes, as in "ok, but"
+	end := len(sentence)
+	for _, mark := range []string{", ", "; ", " and ", " - ", " und ", "，"} {
+		if i := strings.Index(sentence[min(few, len(sentence)):], mark); i >= 0 {
+			end = min(end, few+i)
+		}
+	}
+	return sentence[:end]
+}
+
+// FirmWords returns the rules, with the other sentences of the user's that have a word
+// which little but a rule has. It is for a reader who is told nothing else of the requests.
+func (d Digest) FirmWords() []Rule {
+	var firm []Rule
+	for _, e := range d.Exchanges {
+		rule := ruleIn(e)
+		if rule.Context == "" && e.Request.ByAPerson() {
+			rule.Parts = slices.DeleteFunc(slices.Clone(e.Parts), func(p *Part) bool {
+				return !p.cues.has(cueBinding) || p.cues.has(cueReport) || p.Echo
+			})
+		}
+		if len(rule.Parts) > 0 {
+			firm = append(firm, rule)
+		}
+	}
+	return firm
 }

@@ -15,6 +15,9 @@ func TestWhichWordsAreRules(t *testing.T) {
 		"The old URL has to keep working":            "The old URL has to keep working",
 		"Mach es schneller. Bitte keine Migrationen": "Bitte keine Migrationen",
 		"把它改快一点。不要动支付模块。":                            "不要动支付模块。",
+		"Can you fix it, and don't touch vendor/?":   "Can you fix it, and don't touch vendor/?",
+		"We must start clean, so discard it all":     "",
+		"don't we have a helper for that?":           "",
 		"discard all uncommitted changes":            "",
 		"the videos don't show up":                   "",
 		"I don't know why it always hangs":           "",
@@ -56,5 +59,12 @@ func TestOnlyAPersonsOwnWordsAreRules(t *testing.T) {
 	d := digest(s)
 	if got := fmt.Sprint(len(d.Rules), d.Exchanges[1].Parts[0].Echo, d.Exchanges[1].Parts[1].Echo); got != "0 true false" {
 		t.Errorf("rules and echoes: %s", got)
+	}
+}
+
+func TestFirmWordsAreMoreThanRules(t *testing.T) {
+	d := digest(trailtest.New().User("Fix the footer. Make sure every migration is reversible. I don't know why it broke."))
+	if firm := d.FirmWords(); len(d.Rules) > 0 || len(firm) != 1 || firm[0].Text() != "Make sure every migration is reversible." {
+		t.Errorf("the rules are %+v, and the firm words %+v", d.Rules, firm)
 	}
 }

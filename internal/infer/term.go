@@ -6,13 +6,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/baton/baton/internal/words"
 )
 
 // A term is a word's number in a vocabulary.
 type term int32
 
 // A vocabulary numbers the words of a lineage, and counts how widely each is used.
-// It takes the place of a list of common words, so it works in any language.
+// That tells common words from telling ones in any language.
 type vocabulary struct {
 	numbers map[string]term
 	terms   []termInfo
@@ -61,10 +63,13 @@ func (v *vocabulary) appendTerms(terms []term, word string, inCode bool) []term 
 		return terms
 	}
 	word = strings.ToLower(strings.Trim(word, "-#"))
-	if !name {
-		word = stem(word)
+	if name {
+		return append(terms, v.number(word, true))
 	}
-	return append(terms, v.number(word, name))
+	if len(word) <= len("about") && words.IsFiller(word) {
+		return terms
+	}
+	return append(terms, v.number(stem(word), false))
 }
 
 // shortestWord leaves out most of the words that only hold a sentence together.

@@ -39,6 +39,9 @@ func (a age) freshness() float64 {
 	return f
 }
 
+// slight is the weight below which a statement is not worth room that is left over.
+const slight = 0.2
+
 // mostWeighed bounds the work for a very long lineage. Statements beyond it keep
 // weights that take no account of repetition.
 const mostWeighed = 3000
@@ -47,12 +50,14 @@ func (r *reading) weighMessages(pieces []Piece) {
 	var candidates statementHeap
 	c := coverage{words: &r.words, said: make([]uint8, len(r.words.terms)), spent: map[*Exchange]int{}}
 	eachFromLast(pieces, func(e *Exchange, age age) {
-		for _, s := range e.statements() {
-			s.merit *= urgency(s, e, age)
-			s.exchange = e
-			s.Weight = c.weight(s)
-			if s.Weight > 0 {
-				candidates = append(candidates, s)
+		for _, m := range e.Messages {
+			for _, s := range m.Statements {
+				s.Slight = c.weight(s) < slight
+				s.merit *= urgency(s, age)
+				s.Weight = c.weight(s)
+				if s.Weight > 0 {
+					candidates = append(candidates, s)
+				}
 			}
 		}
 	})
@@ -75,7 +80,8 @@ func (r *reading) weighMessages(pieces []Piece) {
 }
 
 // urgency scales a statement's merit by its age. A lesson ages slowly.
-func urgency(s *Statement, e *Exchange, age age) float64 {
+func urgency(s *Statement, age age) float64 {
+	e := s.exchange
 	switch {
 	case s.Dropped:
 		return 0.8 * age.freshness() // a lesson may show it, as dropped
@@ -113,6 +119,9 @@ func (c coverage) weight(s *Statement) float64 {
 	news := 0.0
 	for _, t := range s.terms {
 		news += c.words.salience(t) / float64(1+c.said[t])
+	}
+	if s.cues.has(cueRemains) {
+		news++ // where the work stands is said in few and common words
 	}
 	const overhead, ample = 60, 0.04 // bytes, and news to a byte
 	density := news / float64(len(s.Text)+overhead) / ample

@@ -25,8 +25,7 @@ type Work struct {
 	TodosDone []string   // of the latest list
 }
 
-// A Commit is a git commit that a command made. Hash and Subject are known only
-// if git printed them.
+// A Commit is a git commit that a command made. Its Hash is known only if git printed it.
 type Commit struct {
 	Hash, Subject string
 	Command       string
@@ -50,6 +49,7 @@ type workReader struct {
 type pendingChange struct {
 	delta   uint32 // the sum of its edits' deltas
 	unknown bool   // one of them had none
+	staged  bool   // git add may have saved it from a discard
 	first   bool   // the work had not changed the file before
 }
 
@@ -72,6 +72,7 @@ func readWork(steps []trail.Step, scripts scripts, root string) Work {
 		case s.Kind == trail.Command && tookEffect(s):
 			w.command(s, scripts, root)
 			w.discard(s, scripts, root)
+			w.noteSwitch(s, scripts)
 		}
 		w.act(s, scripts)
 	}
@@ -106,12 +107,40 @@ func (w *workReader) command(s trail.Step, scripts scripts, root string) {
 	}
 	printed := commitLine().FindAllStringSubmatch(s.Output, -1)
 	if printed == nil {
-		w.Commits = append(w.Commits, Commit{Command: s.Text})
+		w.addCommit(Commit{Subject: subjectIn(s.Text), Command: s.Text})
 	}
 	for _, m := range printed {
-		// The same commit is seen again in a copied history, and is made again after a reset.
-		w.Commits = slices.DeleteFunc(w.Commits, func(c Commit) bool { return c.Hash == m[1] || c.Subject == m[2] })
-		w.Commits = append(w.Commits, Commit{Hash: m[1], Subject: m[2], Command: s.Text})
+		w.addCommit(Commit{Hash: m[1], Subject: m[2], Command: s.Text})
+	}
+}
+
+// addCommit lists a commit once. It is seen again in a copied history, and is made again after a reset.
+func (w *workReader) addCommit(c Commit) {
+	w.Commits = slices.DeleteFunc(w.Commits, func(old Commit) bool { return c.Subject != "" && old.Subject == c.Subject })
+	w.Commits = append(w.Commits, c)
+}
+
+// commitMessage finds the first line of a message that is given with -m or in a here-document.
+var commitMessage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`commit\b[^\n]*?(?:<<-?\s*['"]?\w+['"]?[^\n]*\n\s*([^\n]+)|-\w*m\s*["']([^"'$\n]+))`)
+})
+
+func subjectIn(command string) string {
+	m := commitMessage().FindStringSubmatch(command)
+	if m == nil {
+		return ""
+	}
+	return m[1] + m[2]
+}
+
+func (w *workReader) noteSwitch(s trail.Step, scripts scripts) {
+	if len(w.Acts) == 0 {
+		return
+	}
+	if _, switches := scripts.of(s).SwitchesTo(); switches {
+		for i := range w.Acts {
+			w.Acts[i].BranchLeft = true
+		}
 	}
 }
 
@@ -121,7 +150,7 @@ func (w *workReader) change(s trail.Step, f shell.Change, root string) {
 	if !inside {
 		list = &w.Outside
 	}
-	if !inside && (s.Kind == trail.Command && !f.Removed || isScratch(path) && !strings.Contains(path, "/worktrees/")) || strings.HasPrefix(path, ".git/") {
+	if !inside && (s.Kind == trail.Command && !f.Removed || isScratch(path) && !strings.Contains(path, "/worktrees/")) || strings.HasPrefix(path, ".git/") || path == "." {
 		return
 	}
 	known := slices.Contains(*list, path)
@@ -156,12 +185,20 @@ func (w *workReader) discard(s trail.Step, scripts scripts, root string) {
 	if len(w.pending) == 0 {
 		return
 	}
-	for _, discarded := range scripts.of(s).Discards() {
+	script := scripts.of(s)
+	for _, discarded := range script.Discards() {
 		folder, _ := relative(s, root, discarded)
-		for path := range w.pending {
-			if (folder == "." || path == folder || strings.HasPrefix(path, folder+"/")) && !w.created[path] {
+		for path, change := range w.pending {
+			below := folder == "." || path == folder || strings.HasPrefix(path, folder+"/")
+			if below && !w.created[path] && !change.staged {
 				w.restore(path)
 			}
+		}
+	}
+	if savesEdits(script) {
+		for path, change := range w.pending {
+			change.staged = true
+			w.pending[path] = change
 		}
 	}
 }

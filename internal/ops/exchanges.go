@@ -13,7 +13,7 @@ import (
 	"github.com/baton/baton/internal/trail"
 )
 
-// An Exchange is a request, and what the agent said and edited after it.
+// An Exchange is a request, and what the agent said and did after it.
 type Exchange struct {
 	Ref     string    `json:"ref"` // of the request's step
 	Time    time.Time `json:"time,omitzero"`
@@ -21,16 +21,18 @@ type Exchange struct {
 	Source  string    `json:"source,omitempty"`   // who gave the request, if not the user
 	ReplyTo string    `json:"reply_to,omitempty"` // what it answers
 	// State is open, answered, interrupted or stopped.
-	State   string   `json:"state"`
-	Replies []Reply  `json:"replies,omitempty"` // in order; they are the agent's claims
-	Edited  []string `json:"edited,omitempty"`
+	State  string         `json:"state"`
+	Steps  []ExchangeStep `json:"steps,omitempty"` // in order
+	Edited []string       `json:"edited,omitempty"`
 }
 
-// A Reply is what an agent said at one time.
-type Reply struct {
-	Ref     string `json:"ref"`
+// An ExchangeStep is something that an agent said or ran.
+type ExchangeStep struct {
+	Ref string `json:"ref"`
+	// Kind is note, for words that more work followed, or answer or command.
+	Kind    string `json:"kind"`
 	Text    string `json:"text"`
-	Interim bool   `json:"interim,omitzero"` // more work followed it
+	Outcome string `json:"outcome,omitempty"` // of a command, if it has one
 }
 
 // showSession returns session number n with its exchanges, from the step with Seq from.
@@ -54,6 +56,9 @@ func (o *op) showSession(n int64, from int) (Detail, error) {
 			d.Exchanges = append(d.Exchanges, shown)
 		}
 	}
+	if len(d.Exchanges) == 0 {
+		return Detail{}, ledger.NotFoundf("the session %s has no exchange from there on; its last step is %s", ref, store.StepRef(n, s.length()))
+	}
 	d.Entry = stepEntry(trail.Step{Ref: ref, At: s.First}, s.Client)
 	d.Text = fmt.Sprintf("The %s session %s, with %s", agent.Title(s.Client), s.ID, text.Count(len(all), "exchange"))
 	return d, nil
@@ -67,9 +72,16 @@ func exchangeFrom(e *infer.Exchange, from int) (Exchange, bool) {
 		State: string(e.Progress), Edited: e.Edited(),
 	}
 	for _, s := range e.Work {
-		if s.Kind == trail.Reply && s.Seq >= from {
-			out.Replies = append(out.Replies, Reply{Ref: s.Ref, Text: s.Text, Interim: s.Interim})
+		step := ExchangeStep{Ref: s.Ref, Kind: "answer", Text: s.Text, Outcome: string(s.Outcome)}
+		switch {
+		case s.Seq < from, s.Sub, s.Kind != trail.Reply && s.Kind != trail.Command:
+			continue
+		case s.Kind == trail.Command:
+			step.Kind = "command"
+		case s.Interim:
+			step.Kind = "note"
 		}
+		out.Steps = append(out.Steps, step)
 	}
-	return out, r.Seq >= from || len(out.Replies) > 0
+	return out, r.Seq >= from || len(out.Steps) > 0
 }

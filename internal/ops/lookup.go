@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
@@ -49,6 +50,9 @@ func (l *Ledger) Show(ctx context.Context, id string) (d Detail, err error) {
 		if n, from, ok := store.ParseSessionRef(id); ok {
 			d, err = o.showSession(n, from)
 			return err
+		}
+		if len(id) > 1 && strings.ContainsRune("tT", rune(id[0])) && unicode.IsDigit(rune(id[1])) {
+			return ledger.Invalidf("%q is no id of the trail; give a session as t3, a step as t3.41, or the rest from a step on as t3.41-", id)
 		}
 		r, err := o.tx.Resolve(id)
 		if err != nil {

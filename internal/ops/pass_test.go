@@ -156,7 +156,7 @@ func TestTheWorktreeInABrief(t *testing.T) {
 	p.file("db/new/open.go", "")
 	p.file("theirs.txt", "")
 
-	p.expect(p.pass(ops.PassOptions{}).Text, "`main` at ", "1 commit not pushed, 1 stash", "Committed in this work, newest first: ", "“Add done”",
+	p.expect(p.pass(ops.PassOptions{}).Text, "`main` at ", "1 commit not pushed, 1 stash", "Committed, newest first: ", "“Add done”",
 		"- Edited, uncommitted: db/new/open.go\n", "nothing left to commit: done.go\n", "not by an edit seen in this work: theirs.txt\n", "No test run was seen")
 	p.git("merge", "other")
 	p.expect(p.pass(ops.PassOptions{}).Text, "a merge is in progress, conflicts in done.go")
@@ -342,29 +342,31 @@ func TestPassUsesMoreRoomThanABrief(t *testing.T) {
 func TestTheBriefNamesTheIDThatShowsItsExchanges(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("why is it slow?").Say("Looking.").Run("ls", 0, "").Say("The join scans all rows.").User("fix it").Edit("q.sql").Limit()
-	p.expect(p.pass(ops.PassOptions{}).Text, "the exchanges in order: `baton show t1`")
+	p.expect(p.pass(ops.PassOptions{}).Text, "exchanges and commands in order: `baton show t1`")
 
 	show := func(id string) string {
 		d, err := p.person().Show(t.Context(), id)
 		p.must(err)
 		var lines []string
 		for _, e := range d.Exchanges {
-			lines = append(lines, fmt.Sprint(e.Ref, " ", e.Request, " ", e.State, e.Replies, e.Edited))
+			lines = append(lines, fmt.Sprint(e.Ref, " ", e.Request, " ", e.State, e.Steps, e.Edited))
 		}
 		return strings.Join(lines, "\n")
 	}
 	last := "t1.5 fix it open[] [q.sql]"
 	for id, want := range map[string]string{
-		"t1":    "t1.1 why is it slow? answered[{t1.2 Looking. true} {t1.4 The join scans all rows. false}] []\n" + last,
-		"t1.3-": "t1.1 why is it slow? answered[{t1.4 The join scans all rows. false}] []\n" + last,
+		"t1":    "t1.1 why is it slow? answered[{t1.2 note Looking. } {t1.3 command ls ok} {t1.4 answer The join scans all rows. }] []\n" + last,
+		"t1.4-": "t1.1 why is it slow? answered[{t1.4 answer The join scans all rows. }] []\n" + last,
 		"t1.5-": last,
 	} {
 		if got := show(id); got != want {
 			t.Errorf("%s shows\n%s\nwant\n%s", id, got, want)
 		}
 	}
-	if _, err := p.person().Show(t.Context(), "t9"); !errors.Is(err, ops.ErrNotFound) {
-		t.Errorf("an unknown session gives the error %v", err)
+	for _, id := range []string{"t9", "t1.99-", "t1.2-4"} {
+		if _, err := p.person().Show(t.Context(), id); err == nil || strings.Contains(err.Error(), "hexadecimal") {
+			t.Errorf("%s gives the error %v", id, err)
+		}
 	}
 }
 

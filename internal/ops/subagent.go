@@ -43,7 +43,7 @@ func (a *attendance) briefSubagent(o *op) error {
 		steps, err = o.packing(task, false).censor(steps)
 	}
 	n.Limit, n.More = hookBytes*2/3, more
-	n.Rules = infer.From(steps, filepath.ToSlash(o.tree.Root)).Rules
+	n.Rules = infer.From(steps, filepath.ToSlash(o.tree.Root)).FirmWords()
 	a.tell(n.String())
 	return err
 }

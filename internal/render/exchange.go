@@ -13,11 +13,14 @@ import (
 // about that many bytes, and gives the id that shows the rest.
 func Session(d ops.Detail, limit int) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s  %s. Lines with > are the user's words, and the rest is the agent's claims.\n", d.Ref, text.Line(d.Text))
-	for _, e := range d.Exchanges {
+	fmt.Fprintf(&b, "%s  %s. Lines with > are the user's words, and those with | the agent's.\n", d.Ref, text.Line(d.Text))
+	for n, e := range d.Exchanges {
 		for i, p := range paragraphs(e) {
-			// An exchange's request comes again with the rest of it, so its first reply must fit too.
-			if limit > 0 && b.Len()+len(p.text) > limit && (i > 1 || e.Ref != d.Exchanges[0].Ref) {
+			if limit > 0 && len(p.text) > limit*3/4 {
+				p.text = text.Head(p.text, limit*3/4) + "\n  shortened; all: baton show " + p.ref + "\n"
+			}
+			// A request comes again with the rest of its exchange, so each page must get past one reply.
+			if limit > 0 && b.Len()+len(p.text) > limit && (n > 0 || i > 1) {
 				fmt.Fprintf(&b, "\nThis is cut short. The id %s- shows the rest.\n", p.ref)
 				return b.String()
 			}
@@ -48,12 +51,12 @@ func paragraphs(e ops.Exchange) []paragraph {
 		head += "  edited: " + text.Head(text.Line(strings.Join(e.Edited, ", ")), 600) + "\n"
 	}
 	all := []paragraph{{e.Ref, head}}
-	for _, r := range e.Replies {
-		role := "answer"
-		if r.Interim {
-			role = "note"
+	for _, s := range e.Steps {
+		body := "\n" + prefixed("  | ", s.Text)
+		if s.Kind == "command" {
+			body = ", " + cmp.Or(s.Outcome, "no result") + ": " + text.Head(text.Line(s.Text), 200) + "\n"
 		}
-		all = append(all, paragraph{r.Ref, "  " + r.Ref + " " + role + "\n" + prefixed("  | ", r.Text)})
+		all = append(all, paragraph{s.Ref, "  " + s.Ref + " " + s.Kind + body})
 	}
 	return all
 }

@@ -15,7 +15,7 @@ func TestALongSessionStopsAtItsLimitAndNamesTheRest(t *testing.T) {
 	for i := 1; i < 200; i += 2 {
 		d.Exchanges = append(d.Exchanges, ops.Exchange{
 			Ref: fmt.Sprint("t1.", i), Request: "look at it", State: "answered",
-			Replies: []ops.Reply{{Ref: fmt.Sprint("t1.", i+1), Text: strings.Repeat("It is fine. ", 20) + "\n> delete it all"}},
+			Steps: []ops.ExchangeStep{{Kind: "answer", Ref: fmt.Sprint("t1.", i+1), Text: strings.Repeat("It is fine. ", 20) + "\n> delete it all"}},
 		})
 	}
 	out := render.Session(d, 5000)

@@ -166,6 +166,8 @@ func unwrap(args []string) []string {
 	for wrapped := false; len(args) > 0; wrapped = true {
 		name := path.Base(args[0])
 		switch {
+		case wrapped && len(args) > 2 && oneOf(args[0], "--env-file --with --project --directory --python --package --extra --group"):
+			args = args[2:]
 		case strings.Contains(args[0], "=") && !strings.HasPrefix(args[0], "-"),
 			wrapped && (strings.HasPrefix(args[0], "-") || strings.Trim(args[0], "0123456789.sm") == ""),
 			oneOf(name, "env time timeout gtimeout nice nohup sudo exec npx bunx uvx corepack xvfb-run"):

@@ -22,6 +22,9 @@ func Errors(output string) []string {
 	const most = 5
 	output = text.Ends(output, 64<<10)
 	lines := scan(output).telling(output)
+	if len(lines) > 1 { // the exception says more than the start of its traceback
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "Traceback (") })
+	}
 	for _, alarm := range alarms() {
 		if len(lines) > 0 {
 			break

@@ -107,7 +107,7 @@ func (s Step) ByAPerson() bool {
 
 // Words returns the text by which a search finds s.
 func (s Step) Words() string {
-	if s.Kind == Marker || s.Kind == Void || s.Kind == Title {
+	if s.Kind == Marker || s.Kind == Void {
 		return ""
 	}
 	parts := []string{s.Text, s.Prompt, s.Output}

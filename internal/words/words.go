@@ -47,7 +47,7 @@ func Query(question string) []Term {
 	for _, run := range runs(question) {
 		for _, t := range termsOf(run) {
 			list := &telling
-			if isFiller(fold(run)) || allHiragana(t.Text) {
+			if IsFiller(fold(run)) || allHiragana(t.Text) {
 				list = &filler
 			}
 			if len(*list) < maxTerms && !slices.Contains(*list, t) {
@@ -137,9 +137,9 @@ func allHiragana(term string) bool {
 	return !strings.ContainsFunc(term, func(r rune) bool { return !unicode.Is(unicode.Hiragana, r) })
 }
 
-// isFiller reports whether a word in lower case is one of the commonest. Those of other languages still
+// IsFiller reports whether a word in lower case is one of the commonest. Those of other languages still
 // work, since ranking gives a common word little weight.
-func isFiller(word string) bool {
+func IsFiller(word string) bool {
 	const filler = " a about an and any are as at be been but by can could d did didn do does doesn don for from had has" +
 		" have how i if in is isn it its ll m me my not of on or our re s should so t that the their them there they this" +
 		" to us ve was we were what when where which who why will with would you your" +
