@@ -153,7 +153,7 @@ func (d *dialogue) turn(s trail.Step) {
 	if d.reply != nil && !d.reply.Interim && !s.MidTurn {
 		e.Before = ending(d.reply.Text, 240)
 	}
-	if e.Context == "" && s.ByAPerson() {
+	if e.Context == "" && s.ByAPerson() && len(d.answers) > 0 {
 		e.Context = context(s.Text, e.Before, d.answers)
 	}
 	d.replaceIfRetyped(e)

@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,22 @@ func FuzzParse(f *testing.F) {
 		s.Kills()
 		if words, ok := shell.Words(shell.Line("echo", line)); ok && !slices.Equal(words, []string{"echo", line}) && !strings.ContainsAny(line, "\x00\r") {
 			t.Errorf("a word that was quoted came back as %q", words)
+		}
+	})
+}
+
+// A line break at its end makes a command go through the parser.
+func FuzzWordsReadAsParsed(f *testing.F) {
+	for _, command := range []string{"go test ./a -run X", "time make", "export A", "cd web", " sh -c make", "if", ""} {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		if strings.Trim(command, "abcdefghijklmnopqrstuvwxyzAX0123456789 ./-_:") != "" {
+			return
+		}
+		quick, parsed := shell.Parse(command, "/p"), shell.Parse(command+"\n", "/p")
+		if !reflect.DeepEqual(quick.Commands(), parsed.Commands()) || !reflect.DeepEqual(quick.Checks(), parsed.Checks()) {
+			t.Errorf("%q is read as %v, and parsed as %v", command, quick, parsed)
 		}
 	})
 }

@@ -34,8 +34,25 @@ const dynamic = "\x00"
 // accept, such as another shell's syntax, is taken as a list of words.
 func Parse(command, dir string) Script {
 	p := &parser{dir: dir}
-	p.parse(command, false)
+	if isOnlyWords(command) {
+		p.add(strings.Fields(command), nil, false)
+	} else {
+		p.parse(command, false)
+	}
 	return Script{dir: dir, calls: p.calls}
+}
+
+// isOnlyWords reports whether nothing in a command is syntax. Many are so, and a brief
+// reads every command of a session, at several times the cost if it takes a parser.
+func isOnlyWords(command string) bool {
+	for _, c := range []byte(command) {
+		letter := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
+		if !letter && strings.IndexByte(" ./-_:", c) < 0 {
+			return false
+		}
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+	return !syntax.IsKeyword(first) && !oneOf(first, "elif declare export let local nameref readonly typeset")
 }
 
 // readers holds the library's parsers, which are costly to make for each of a session's commands.
@@ -104,7 +121,13 @@ func (p *parser) call(s *syntax.Stmt, c *syntax.CallExpr, masked bool) {
 	for _, w := range c.Args {
 		args = append(args, literal(w.Parts, false))
 	}
-	if args = unwrap(args); len(args) == 0 {
+	p.add(args, s.Redirs, masked)
+}
+
+// add records one simple command.
+func (p *parser) add(args []string, redirections []*syntax.Redirect, masked bool) {
+	args = unwrap(args)
+	if len(args) == 0 {
 		return
 	}
 	if script, ok := Inner(args); ok {
@@ -112,7 +135,7 @@ func (p *parser) call(s *syntax.Stmt, c *syntax.CallExpr, masked bool) {
 		return
 	}
 	next := call{args: args, dir: p.dir, masked: masked}
-	for _, r := range s.Redirs {
+	for _, r := range redirections {
 		switch {
 		case r.Op == syntax.RdrOut || r.Op == syntax.AppOut:
 			next.writes = append(next.writes, literal(r.Word.Parts, false))
