@@ -103,7 +103,8 @@ func lesson(l *infer.Lesson) string {
 		if l.Guess == nil {
 			return quoteStatements(l.Said...) + ref
 		}
-		return "Superseded: " + quoted(text.Head(withoutNeedlessCode(l.Guess.Text), 200)) + " It later said: " + quoteStatements(l.Said...) + ref
+		guess := quoted(text.Head(withoutNeedlessCode(l.Guess.Text), 200))
+		return "Superseded: " + guess + " It later said: " + quoteStatements(l.Said...) + ref
 	case infer.FailedFix:
 		return "The same test still failed after the agent acted on this: " + quoteStatements(l.Guess) + ref
 	}

@@ -37,7 +37,8 @@ func finishRequest(next infer.Next) *item {
 	}
 	forms := []form{{always, line}}
 	if next.Pending != nil {
-		line += " First get the result of " + code(shell.WithoutOutput(next.Pending.Text), 160) + ", which was still running."
+		running := code(shell.WithoutOutput(next.Pending.Text), 160)
+		line += " First get the result of " + running + ", which was still running."
 		forms = append(forms, form{essential, line})
 	}
 	if next.Text != "" {
@@ -60,7 +61,8 @@ func (w writer) inferredNext(next infer.Next) string {
 	case w.has(ledger.Todo):
 		return "Inferred: no request is open; see To do."
 	case next.Kind == infer.ReportFailure:
-		return "Inferred: no request is open, but " + code(next.Text, 100) + " last failed. Ask the user what comes next."
+		check := code(next.Text, 100)
+		return "Inferred: no request is open, but " + check + " last failed. Ask the user what comes next."
 	case next.Kind == infer.ConfirmStopped:
 		return fmt.Sprintf("Inferred: request %d was cut short. Ask the user whether to finish it.", next.Exchange.N)
 	case next.Kind == infer.AskUser:

@@ -45,7 +45,8 @@ func (w writer) opening() []*item {
 		return nil
 	}
 	top := essential - worth(min(len(w.Trail.Exchanges), 10))/10
-	lead := "The record begins with the client's summary of earlier work. It is the client's claim, and what is above is newer."
+	const lead = "The record begins with the client's summary of earlier work. " +
+		"It is the client's claim, and what is above is newer."
 	return []*item{w.outline(lead, s.Ref, infer.OutlineOf(s.Text), top)}
 }
 

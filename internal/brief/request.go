@@ -77,9 +77,17 @@ const (
 // smallPaste is the size in bytes up to which a paste is its own gist.
 const smallPaste = 240
 
+// gistWorth is the worth of a paste's gist, by the prominence of its request.
+var gistWorth = [...]worth{
+	past:    whole - 0.3,
+	began:   whole + 0.6,
+	ongoing: whole + 0.4,
+	leading: useful + 0.3,
+	open:    essential,
+}
+
 func pasteAdditions(part *infer.Part, p prominence, fromStart worth) []addition {
-	gist := []worth{past: whole - 0.3, began: whole + 0.6, ongoing: whole + 0.4, leading: useful + 0.3, open: essential}[p]
-	gist = max(extra, gist-fromStart)
+	gist := max(extra, gistWorth[p]-fromStart)
 	if len(part.Text) <= smallPaste {
 		return []addition{{gist + 0.5, part}}
 	}

@@ -29,7 +29,8 @@ var (
 		return regexp.MustCompile(`https?://[^\s"]+/(pull|merge_requests)/\d+`)
 	})
 	complaint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^\s*(error\b|fatal:|npm (error|ERR!)|curl: \(|! \[(remote )?rejected)|\bfailed\b|\bdenied\b|\bHTTP(/[\d.]+)? [45]\d\d\b`)
+		return regexp.MustCompile(`(?im)^\s*(error\b|fatal:|npm (error|ERR!)|curl: \(|! \[(remote )?rejected)|` +
+			`\bfailed\b|\bdenied\b|\bHTTP(/[\d.]+)? [45]\d\d\b`)
 	})
 )
 
@@ -63,7 +64,9 @@ func (w *Work) act(s trail.Step, scripts scripts) {
 
 // addAct puts an act in the place of the same one before it, unless only that is known to be done.
 func (w *Work) addAct(act Act) {
-	i := slices.IndexFunc(w.Acts, func(old Act) bool { return old.What == act.What && (act.URL == old.URL || !old.Done) })
+	i := slices.IndexFunc(w.Acts, func(old Act) bool {
+		return old.What == act.What && (act.URL == old.URL || !old.Done)
+	})
 	if i >= 0 {
 		act.Times = w.Acts[i].Times
 	}

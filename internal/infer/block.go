@@ -60,10 +60,11 @@ func isFence(line string) bool {
 func blockOf(line string) block {
 	mark, rest, _ := strings.Cut(line, " ")
 	bare := strings.TrimSuffix(line, ":")
+	allBold := strings.HasPrefix(bare, "**") && strings.HasSuffix(bare, "**") && strings.Count(bare, "**") == 2
 	switch {
 	case rest != "" && strings.Trim(mark, "#") == "":
 		return block{kind: headingBlock, text: rest, level: len(mark)}
-	case strings.HasPrefix(bare, "**") && strings.HasSuffix(bare, "**") && strings.Count(bare, "**") == 2 && len(bare) < 60:
+	case allBold && len(bare) < 60:
 		return block{kind: headingBlock, text: strings.Trim(bare, "*"), level: boldLevel}
 	case mark == "-" || mark == "*":
 		return block{kind: itemBlock, text: rest}

@@ -41,11 +41,6 @@ var (
 // IsGoAhead reports whether a turn has no content but "carry on" or a greeting.
 func IsGoAhead(turn string) bool { return len(turn) < 60 && goAhead().MatchString(turn) }
 
-// Substantial reports whether a turn says what to do, unlike "hi" or a bare slash command.
-func Substantial(turn string) bool {
-	return !IsGoAhead(turn) && (!strings.HasPrefix(turn, "/") || strings.Contains(turn, " "))
-}
-
 // context returns what of the agent's words a turn depends on, given the end of
 // the message before it and all the agent's answers.
 func context(turn, before string, answers []string) string {

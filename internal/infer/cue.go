@@ -29,9 +29,9 @@ const (
 	cueOffer      // offers more work
 	cuePreamble   // only says that something follows
 	cueBackwards  // opens with a word that points at the sentence before
-	cuePlan
-	cueSlip      // is about a small mistake of the speaker's, which teaches nothing
-	cueTemporary // is about a change that was never meant to stay
+	cuePlan       // names a plan
+	cueSlip       // is about a small mistake of the speaker's, which teaches nothing
+	cueTemporary  // is about a change that was never meant to stay
 
 	cueForbids  // says what not to do
 	cueDemands  // says what has to hold

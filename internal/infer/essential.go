@@ -16,7 +16,8 @@ func Essential(steps []trail.Step, root string) []trail.Step {
 			continue
 		}
 		if s.Kind == trail.Marker && QuotedIn(s.Text) != "" {
-			s = trail.Step{Kind: trail.Turn, At: s.At, Text: QuotedIn(s.Text), Source: trail.ImportedUser, Session: s.Session}
+			said := QuotedIn(s.Text)
+			s = trail.Step{Kind: trail.Turn, At: s.At, Text: said, Source: trail.ImportedUser, Session: s.Session}
 		}
 		if s.Dir != "" {
 			s.Dir, _ = relative(s, root, s.Dir)

@@ -83,8 +83,8 @@ func (r *reading) noteFacts(f *facts, s trail.Step) {
 
 // chore matches an order to commit and push that says nothing else.
 var chore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[^\pL]*((commit|push|ship|open|create|pr|a|the|it|this|that|them|all|changes|and|then|now|` +
-		`ok|okay|yes|please|pls|let.?s|committen?|pushen?|und|bitte|提交|推送|并|吧)[^\pL\d]*)+$`)
+	return regexp.MustCompile(`(?i)^[^\pL]*((commit|push|ship|open|create|pr|a|the|it|this|that|them|all|` +
+		`changes|and|then|now|ok|okay|yes|please|pls|let.?s|committen?|pushen?|und|bitte|提交|推送|并|吧)[^\pL\d]*)+$`)
 })
 
 // isRoutine reports whether a request says nothing that would matter once its work is over.

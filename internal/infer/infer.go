@@ -36,6 +36,16 @@ func (d Digest) Live() Piece {
 	return d.Pieces[len(d.Pieces)-1]
 }
 
+// LiveRequest returns the request that says what the live piece of work is, or "".
+func (d Digest) LiveRequest() string {
+	for _, e := range d.Live().Exchanges {
+		if e.Request.ByAPerson() && !e.Routine && e.Request.Text != "" {
+			return e.Request.Text
+		}
+	}
+	return ""
+}
+
 // From returns the digest of a lineage. Paths are made relative to root for
 // sessions that ran inside it, and otherwise to the session's own folder.
 func From(steps []trail.Step, root string) Digest {
@@ -53,7 +63,7 @@ func From(steps []trail.Step, root string) Digest {
 		}
 	}
 
-	// Each of these builds on those before: lessons change the merit of statements, from which their weights come.
+	// The order matters: lessons change the merit of statements, from which their weights come.
 	for i, e := range d.Exchanges {
 		e.N = i + 1
 		r.readExchange(e)
@@ -61,12 +71,9 @@ func From(steps []trail.Step, root string) Digest {
 			markEchoes(e, d.Exchanges[i-1])
 		}
 	}
+	r.words.rate()
 	d.Pieces = r.findPieces(d.Exchanges)
-	if slices.ContainsFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Erased }) {
-		for i := range d.Pieces {
-			d.Pieces[i].Title = nil // a client makes it from the first request, which may be what was erased
-		}
-	}
+	hideTitlesIfErased(d.Pieces, steps)
 	d.Rules = findRules(d.Exchanges)
 	d.Lessons = r.findLessons(d.Pieces)
 	d.Plan = livePlan(steps, d.Live(), root)

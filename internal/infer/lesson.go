@@ -12,11 +12,16 @@ type LessonKind string
 
 // These are known only by the agent's word, unless the lesson has steps that bear it out.
 const (
-	Cause        LessonKind = "cause"         // Said is why something happened; Worked is the check that passed once it was fixed
-	GaveUp       LessonKind = "gave up"       // Said is that an approach does not work
-	Choice       LessonKind = "choice"        // Said is a choice, with its reason
-	DroppedGuess LessonKind = "dropped guess" // Said takes back what the agent said before; that is Guess, if it is clear
-	FailedFix    LessonKind = "failed fix"    // the agent acted on Guess, and the check Failed again
+	// Cause: Said is why something happened. Worked, if set, is a check that passed after the next edit.
+	Cause LessonKind = "cause"
+	// GaveUp: Said is that an approach does not work.
+	GaveUp LessonKind = "gave up"
+	// Choice: Said is a choice, with its reason.
+	Choice LessonKind = "choice"
+	// DroppedGuess: Said takes back what the agent said before, which is Guess if that is clear.
+	DroppedGuess LessonKind = "dropped guess"
+	// FailedFix: the agent acted on Guess, and the check Failed as before.
+	FailedFix LessonKind = "failed fix"
 )
 
 // These were observed.
@@ -191,10 +196,7 @@ func bestFinding(messages []Message) *Statement {
 	var best *Statement
 	for _, m := range messages {
 		for _, s := range m.Statements {
-			if s.merit == 0 || s.listing || isFiller(s) || s.Lesson != nil || isQuestion(s.Text) || s.cues.has(cueGreen) {
-				continue
-			}
-			if s.cues.has(cueLooks) || s.cues.has(cueIntent) && !s.cues.has(cueReason|cueGaveUp|cueChoice) {
+			if !statesAFact(s) || s.Lesson != nil {
 				continue
 			}
 			if best == nil || s.merit > best.merit {
@@ -203,6 +205,13 @@ func bestFinding(messages []Message) *Statement {
 		}
 	}
 	return best
+}
+
+func statesAFact(s *Statement) bool {
+	if s.merit == 0 || s.listing || isFiller(s) || isQuestion(s.Text) || s.cues.has(cueGreen|cueLooks) {
+		return false
+	}
+	return !s.cues.has(cueIntent) || s.cues.has(cueReason|cueGaveUp|cueChoice)
 }
 
 // between returns the agent's messages in e that come after one step and before another.

@@ -32,7 +32,7 @@ func (r *reading) droppedGuesses(piece Piece) []*Lesson {
 }
 
 func isCorrection(s *Statement) bool {
-	return s.cues.has(cueCorrection) && !s.cues.has(cueUnreal) && !isQuestion(s.Text) && !onlyLooksAhead(s) && !s.cues.has(cueLooks)
+	return s.cues.has(cueCorrection) && !s.cues.has(cueUnreal|cueLooks) && !isQuestion(s.Text) && !onlyLooksAhead(s)
 }
 
 // takeBack drops the earlier claims that a correction is about, and returns a lesson that names the closest.

@@ -158,8 +158,12 @@ func (l *Lesson) explainUndoing(aim, since []Message, by edit) {
 	}
 	// A note ends by announcing the edit, unless it has said what it suspects.
 	for _, s := range aim[0].Statements {
-		if s.Lesson == nil && !isFiller(s) && len(s.terms) > 2 && (l.Guess == nil || !l.Guess.cues.has(cueHedge|cueCause)) {
-			l.Guess = s
+		if s.Lesson != nil || isFiller(s) || len(s.terms) <= 2 {
+			continue
+		}
+		l.Guess = s
+		if s.cues.has(cueHedge | cueCause) {
+			break
 		}
 	}
 	if l.Guess == nil {

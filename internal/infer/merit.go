@@ -218,5 +218,8 @@ func adjustByCues(m Message) {
 
 // onlyLooksAhead reports whether s is a short "let me find the root cause", whose cues mean nothing yet.
 func onlyLooksAhead(s *Statement) bool {
-	return s.cues.has(cueIntent) && (s.cues.has(cueLooks) || !s.cues.has(cueReason|cueChoice|cueGaveUp)) && len(s.Text) < 160
+	if !s.cues.has(cueIntent) || len(s.Text) >= 160 {
+		return false
+	}
+	return s.cues.has(cueLooks) || !s.cues.has(cueReason|cueChoice|cueGaveUp)
 }

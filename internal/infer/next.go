@@ -14,7 +14,7 @@ type NextKind string
 const (
 	AwaitAnswer     NextKind = "await"       // the agent asked the user Text
 	ConfirmResuming NextKind = "interrupted" // the user stopped the last request, and may not want it finished
-	FinishRequest   NextKind = "finish"      // a request is open; Text is the next item of the agent's list, if it has one
+	FinishRequest   NextKind = "finish"      // a request is open; Text may be the next item of the agent's list
 	FollowList      NextKind = "list"        // no request is open, but the agent's list goes on with Text
 	ReportFailure   NextKind = "failure"     // no request is open, but the command Text last failed
 	ConfirmStopped  NextKind = "stopped"     // a recent request was cut short, and the talk moved on

@@ -28,7 +28,9 @@ const (
 // OutlineOf returns the outline of a document in Markdown.
 func OutlineOf(markdown string) Outline {
 	all := blocks(markdown)
-	numberedHeadings := slices.ContainsFunc(all, func(b block) bool { return b.kind == headingBlock && isNumbered(b.text) })
+	numberedHeadings := slices.ContainsFunc(all, func(b block) bool {
+		return b.kind == headingBlock && isNumbered(b.text)
+	})
 	var outline Outline
 	outer, inner := 0, 0 // lines since the last step, and indented ones since the last of those
 	for i, b := range all {

@@ -158,10 +158,11 @@ func fileEvidence(piece, after []*Exchange) float64 {
 	for _, earlier := range piece[max(0, len(piece)-4*lookAround):] {
 		edited = append(edited, earlier.facts.edited...)
 	}
+	again := func(path string) bool { return slices.Contains(edited, path) }
 	switch {
 	case len(edited) == 0:
 		return -0.3 // talk that leads to work
-	case slices.ContainsFunc(after[first].facts.edited, func(path string) bool { return slices.Contains(edited, path) }):
+	case slices.ContainsFunc(after[first].facts.edited, again):
 		return -0.7
 	}
 	return 0.7
@@ -216,4 +217,15 @@ func titleIn(exchanges []*Exchange) *trail.Step {
 		}
 	}
 	return title
+}
+
+// hideTitlesIfErased drops the titles of a lineage in which a step was redacted. A
+// client makes its title from the first request, which may be what was erased.
+func hideTitlesIfErased(pieces []Piece, steps []trail.Step) {
+	if !slices.ContainsFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Erased }) {
+		return
+	}
+	for i := range pieces {
+		pieces[i].Title = nil
+	}
 }

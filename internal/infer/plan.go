@@ -73,7 +73,9 @@ func isOf(piece Piece, steps []trail.Step, at int) bool {
 		return true
 	}
 	first := piece.Exchanges[0].Request
-	begins := slices.IndexFunc(steps, func(s trail.Step) bool { return s.Ref == first.Ref && s.Session == first.Session })
+	begins := slices.IndexFunc(steps, func(s trail.Step) bool {
+		return s.Ref == first.Ref && s.Session == first.Session
+	})
 	if at > begins {
 		return true
 	}

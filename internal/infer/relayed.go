@@ -79,7 +79,10 @@ func (d *dialogue) relay(marker *trail.Step) {
 			continue
 		}
 		settled := d.pending == len(d.Exchanges)
-		d.turn(trail.Step{Kind: trail.Turn, Text: strings.Join(typed, "\n"), Prompt: q.context, Source: trail.Relayed, Session: marker.Session, Ref: marker.Ref})
+		d.turn(trail.Step{
+			Kind: trail.Turn, Text: strings.Join(typed, "\n"), Prompt: q.context,
+			Source: trail.Relayed, Session: marker.Session, Ref: marker.Ref,
+		})
 		if settled && q.n != unnumbered {
 			d.settle(Answered)
 		}

@@ -90,7 +90,8 @@ func (r *Results) newTurn() {
 	r.InFlight = nil
 	r.Background = slices.DeleteFunc(r.Background, func(b trail.Step) bool {
 		script := shell.Parse(b.Text, b.Dir)
-		return b.Outcome != trail.Running || len(script.Checks())+len(script.Acts()) > 0 // only a server outlasts a turn
+		// Only a server outlasts a turn.
+		return b.Outcome != trail.Running || len(script.Checks())+len(script.Acts()) > 0
 	})
 }
 
@@ -115,7 +116,8 @@ func (r *Results) command(runs []*Run, run *Run, script shell.Script, root strin
 	}
 	runs = run.absorbAlike(runs)
 	if len(runs) == maxRuns {
-		oldest := max(0, slices.IndexFunc(runs, func(old *Run) bool { return old.Outcome != trail.Failed || old.Doubtful() }))
+		spare := func(old *Run) bool { return old.Outcome != trail.Failed || old.Doubtful() }
+		oldest := max(0, slices.IndexFunc(runs, spare))
 		runs = slices.Delete(runs, oldest, oldest+1)
 	}
 	return append(runs, run)
@@ -124,7 +126,10 @@ func (r *Results) command(runs []*Run, run *Run, script shell.Script, root strin
 // restarts reports whether run starts the same server as an earlier background command did.
 func restarts(run *Run, earlier trail.Step) bool {
 	script := shell.Parse(earlier.Text, earlier.Dir)
-	return len(script.Checks()) == 0 && run.Dir == earlier.Dir && slices.ContainsFunc(script.Actions(), func(action string) bool {
+	if len(script.Checks()) > 0 || run.Dir != earlier.Dir {
+		return false
+	}
+	return slices.ContainsFunc(script.Actions(), func(action string) bool {
 		return slices.Contains(run.actions, action)
 	})
 }
@@ -188,7 +193,7 @@ func (run *Run) replaces(old *Run) bool {
 	if slices.ContainsFunc(left, covered) { // seldom, and each run is compared with hundreds
 		left = slices.DeleteFunc(slices.Clone(left), covered)
 	}
-	if run.Outcome != trail.OK && run.Outcome != trail.Failed && (old.Outcome == trail.OK || old.Outcome == trail.Failed) {
+	if !run.hasVerdict() && old.hasVerdict() {
 		old.Retried = old.Retried || run.Outcome == trail.Unknown && len(left) == 0
 		return false // a run that shows nothing does not undo one that did
 	}
@@ -209,14 +214,16 @@ func (run *Run) replaces(old *Run) bool {
 func (run *Run) replacesPlain(old *Run) bool {
 	retry := slices.ContainsFunc(old.actions, func(a string) bool { return slices.Contains(run.actions, a) })
 	if !old.Tested {
-		resolved := run.Outcome == trail.OK && strings.Contains(old.Output, "CONFLICT") && slices.Contains(run.actions, "git commit")
-		return retry || resolved || old.turn < run.turn
+		committed := run.Outcome == trail.OK && slices.Contains(run.actions, "git commit")
+		return retry || committed && strings.Contains(old.Output, "CONFLICT") || old.turn < run.turn
 	}
 	if run.Outcome == trail.OK && (retry || run.isTest()) && trail.ShowsPass(run.Output) {
 		old.Eased = run.Line
 	}
 	return old.Text == run.Text
 }
+
+func (run *Run) hasVerdict() bool { return run.Outcome == trail.OK || run.Outcome == trail.Failed }
 
 func (run *Run) isTest() bool {
 	return run.Tested || slices.ContainsFunc(run.checks, func(c shell.Check) bool { return c.Family == shell.Test })

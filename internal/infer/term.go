@@ -24,6 +24,8 @@ type vocabulary struct {
 type termInfo struct {
 	texts int  // how many have it
 	name  bool // it names something in the project, as an identifier, a path or a number does
+	// salience is how much it tells a reader to meet it. It is set by [vocabulary.rate].
+	salience float64
 }
 
 // add returns the distinct terms of a text, and counts them.
@@ -139,31 +141,28 @@ func stem(word string) string {
 	return word
 }
 
-// rarity is near 1 for a term that few texts have, and near 0 for one that most have.
-func (v *vocabulary) rarity(t term) float64 {
+// rate works out the salience of each term, once all texts are added. A rare term
+// tells more than a common one, a name more than a word, and a term that came up again
+// more than one that was used in passing.
+func (v *vocabulary) rate() {
 	const fewest = 20 // texts; with fewer, counts say little
 	texts := float64(max(v.texts, fewest))
-	return math.Log(texts/float64(max(v.terms[t].texts, 1))) / math.Log(texts)
-}
-
-// salience is how much it tells a reader to meet a term. A name tells more than a
-// word, and a term that came up again more than one that was used in passing.
-func (v *vocabulary) salience(t term) float64 {
-	info := v.terms[t]
-	weight := v.rarity(t)
-	if info.name {
-		weight = 2 * max(weight, 0.6)
+	for i := range v.terms {
+		info := &v.terms[i]
+		info.salience = math.Log(texts/float64(max(info.texts, 1))) / math.Log(texts)
+		if info.name {
+			info.salience = 2 * max(info.salience, 0.6)
+		}
+		if info.texts < 2 {
+			info.salience *= 0.6
+		}
 	}
-	if info.texts < 2 {
-		weight *= 0.6
-	}
-	return weight
 }
 
 func (r *reading) totalSalience(terms []term) float64 {
 	sum := 0.0
 	for _, t := range terms {
-		sum += r.words.salience(t)
+		sum += r.words.terms[t].salience
 	}
 	return sum
 }

@@ -78,7 +78,8 @@ func (lists todoLists) open(last *trail.Session) []OpenTodo {
 	for _, list := range slices.Backward(lists) {
 		for _, t := range list.items {
 			key := strings.ToLower(t.Text)
-			todo := OpenTodo{Todo: t, Ref: list.ref, Inherited: list.session != last, Stale: list.edits >= manyEdits, at: list.at}
+			todo := OpenTodo{Todo: t, Ref: list.ref, at: list.at}
+			todo.Inherited, todo.Stale = list.session != last, list.edits >= manyEdits
 			switch {
 			case seen[key], t.Status == "completed", t.Status == "cancelled":
 			case t.Status == "in_progress" && !todo.Inherited:

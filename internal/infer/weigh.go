@@ -118,7 +118,7 @@ func (c coverage) say(s *Statement) {
 func (c coverage) weight(s *Statement) float64 {
 	news := 0.0
 	for _, t := range s.terms {
-		news += c.words.salience(t) / float64(1+c.said[t])
+		news += c.words.terms[t].salience / float64(1+c.said[t])
 	}
 	if s.cues.has(cueRemains) {
 		news++ // where the work stands is said in few and common words

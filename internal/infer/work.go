@@ -1,10 +1,8 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/trail"
@@ -24,19 +22,6 @@ type Work struct {
 	Todos     []OpenTodo // the one in progress first
 	TodosDone []string   // of the latest list
 }
-
-// A Commit is a git commit that a command made. Its Hash is known only if git printed it.
-type Commit struct {
-	Hash, Subject string
-	Command       string
-	Pushed        bool // a push came after it
-}
-
-var (
-	commitLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] (.+)$`)
-	})
-)
 
 // A workReader is a Work being read.
 type workReader struct {
@@ -70,7 +55,7 @@ func readWork(steps []trail.Step, scripts scripts, root string) Work {
 		case s.Kind == trail.Edit && tookEffect(s):
 			lists.noteEdit()
 		case s.Kind == trail.Command && tookEffect(s):
-			w.command(s, scripts, root)
+			w.noteCommits(s, scripts, root)
 			w.discard(s, scripts, root)
 			w.noteSwitch(s, scripts)
 		}
@@ -93,46 +78,6 @@ func lastAgentSession(steps []trail.Step) *trail.Session {
 	return nil
 }
 
-func (w *workReader) command(s trail.Step, scripts scripts, root string) {
-	if !strings.Contains(s.Text, "commit") {
-		return
-	}
-	dir, commits := scripts.of(s).Runs("git", "commit")
-	if _, inside := relative(s, root, dir); !commits || !inside {
-		return
-	}
-	clear(w.pending)
-	if n := len(w.Commits); n > 0 && strings.Contains(s.Text, "--amend") {
-		w.Commits = w.Commits[:n-1]
-	}
-	printed := commitLine().FindAllStringSubmatch(s.Output, -1)
-	if printed == nil {
-		w.addCommit(Commit{Subject: subjectIn(s.Text), Command: s.Text})
-	}
-	for _, m := range printed {
-		w.addCommit(Commit{Hash: m[1], Subject: m[2], Command: s.Text})
-	}
-}
-
-// addCommit lists a commit once. It is seen again in a copied history, and is made again after a reset.
-func (w *workReader) addCommit(c Commit) {
-	w.Commits = slices.DeleteFunc(w.Commits, func(old Commit) bool { return c.Subject != "" && old.Subject == c.Subject })
-	w.Commits = append(w.Commits, c)
-}
-
-// commitMessage finds the first line of a message that is given with -m or in a here-document.
-var commitMessage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`commit\b[^\n]*?(?:<<-?\s*['"]?\w+['"]?[^\n]*\n\s*([^\n]+)|-\w*m\s*["']([^"'$\n]+))`)
-})
-
-func subjectIn(command string) string {
-	m := commitMessage().FindStringSubmatch(command)
-	if m == nil {
-		return ""
-	}
-	return m[1] + m[2]
-}
-
 func (w *workReader) noteSwitch(s trail.Step, scripts scripts) {
 	if len(w.Acts) == 0 {
 		return
@@ -150,10 +95,14 @@ func (w *workReader) change(s trail.Step, f shell.Change, root string) {
 	if !inside {
 		list = &w.Outside
 	}
-	if !inside && (s.Kind == trail.Command && !f.Removed || isScratch(path) && !strings.Contains(path, "/worktrees/")) || strings.HasPrefix(path, ".git/") || path == "." {
+	if path == "." || strings.HasPrefix(path, ".git/") {
+		return
+	}
+	if !inside && (s.Kind == trail.Command && !f.Removed || isScratch(path)) {
 		return
 	}
 	known := slices.Contains(*list, path)
+	isFile := s.Kind == trail.Edit || strings.Contains(path[strings.LastIndex(path, "/")+1:], ".")
 	gone := func(p string) bool { return p == path || f.Removed && strings.HasPrefix(p, path+"/") }
 	*list, w.Removed = slices.DeleteFunc(*list, gone), slices.DeleteFunc(w.Removed, gone)
 	switch {
@@ -161,7 +110,7 @@ func (w *workReader) change(s trail.Step, f shell.Change, root string) {
 		*list = append(*list, path)
 		w.notePending(path, f.Delta, known)
 		w.created[path] = w.created[path] || !known && (f.Created || s.Kind == trail.Command)
-	case inside && !w.created[path] && (s.Kind == trail.Edit || strings.Contains(path[strings.LastIndex(path, "/")+1:], ".")):
+	case inside && !w.created[path] && isFile:
 		// A file that came and went, or a folder of build output, is no news.
 		w.Removed = append(w.Removed, path)
 	}
@@ -211,8 +160,12 @@ func (w *workReader) restore(path string) {
 	delete(w.pending, path)
 }
 
-// isScratch reports whether a path is in a temporary folder or a client's own.
+// isScratch reports whether a path is in a temporary folder or a client's own. The
+// worktrees that clients make for subagents are there too, and hold real work.
 func isScratch(path string) bool {
-	return slices.ContainsFunc([]string{"/tmp/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/", "/.gemini/tmp/", "/.copilot/", "/.cursor/projects/"},
-		func(part string) bool { return strings.Contains(path, part) })
+	folders := []string{
+		"/tmp/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/", "/.gemini/tmp/", "/.copilot/", "/.cursor/projects/",
+	}
+	within := func(folder string) bool { return strings.Contains(path, folder) }
+	return slices.ContainsFunc(folders, within) && !within("/worktrees/")
 }

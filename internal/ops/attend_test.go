@@ -234,12 +234,12 @@ func TestAHookReadsOnlyTheRequestsOfAHugeSessionsStart(t *testing.T) {
 }
 
 // workOn adds exchanges of four steps each, with hooks often enough to keep up.
-func (s *hooked) workOn(exchanges int) {
+func (h hooked) workOn(exchanges int) {
 	for i := range exchanges {
-		s.User(fmt.Sprintf("now tidy the widget %d", i)).Edit(fmt.Sprintf("ui/widget%d.go", i%40))
-		s.Run("go vet ./ui", 0, "").Say(fmt.Sprintf("The widget %d is tidy, and it looks the same as before.", i))
+		h.User(fmt.Sprintf("now tidy the widget %d", i)).Edit(fmt.Sprintf("ui/widget%d.go", i%40))
+		h.Run("go vet ./ui", 0, "").Say(fmt.Sprintf("The widget %d is tidy, and it looks the same as before.", i))
 		if i%50 == 49 {
-			s.on(ops.OnStop)
+			h.on(ops.OnStop)
 		}
 	}
 }

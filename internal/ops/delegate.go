@@ -106,7 +106,7 @@ func (x *export) subtask(o *op, id ledger.Hash, goal ledger.Entry) error {
 	if x.Todo = &waiting; err != nil {
 		return err
 	}
-	return x.fill(p)
+	return x.fill(p, nil)
 }
 
 // addRelevant takes every constraint and effect, what the todo rests on, what is known of

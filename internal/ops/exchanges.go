@@ -43,7 +43,7 @@ func (o *op) showSession(n int64, from int) (Detail, error) {
 		return Detail{}, err
 	}
 	if !found {
-		return Detail{}, ledger.NotFoundf("unknown id %q: the trail has no such session; a brief names its own under More", ref)
+		return Detail{}, ledger.NotFoundf("unknown id %q: the trail has no such session; a brief names its own", ref)
 	}
 	s, err := o.catchUp(stored.Session)
 	if err != nil {
@@ -57,7 +57,8 @@ func (o *op) showSession(n int64, from int) (Detail, error) {
 		}
 	}
 	if len(d.Exchanges) == 0 {
-		return Detail{}, ledger.NotFoundf("the session %s has no exchange from there on; its last step is %s", ref, store.StepRef(n, s.length()))
+		last := store.StepRef(n, s.length())
+		return Detail{}, ledger.NotFoundf("the session %s has no exchange from there on; it ends at %s", ref, last)
 	}
 	d.Entry = stepEntry(trail.Step{Ref: ref, At: s.First}, s.Client)
 	d.Text = fmt.Sprintf("The %s session %s, with %s", agent.Title(s.Client), s.ID, text.Count(len(all), "exchange"))

@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/brief"
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
+	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/signer"
 	"github.com/baton/baton/internal/store"
@@ -180,7 +181,7 @@ func (x *export) wholeTask(o *op) error {
 	}
 	if err == nil {
 		x.contents.Trail = envelope.NewTrail(steps, filepath.ToSlash(o.tree.Root))
-		err = x.fill(p)
+		err = x.fill(p, steps)
 	}
 	if err != nil {
 		return err
@@ -189,7 +190,7 @@ func (x *export) wholeTask(o *op) error {
 }
 
 // fill puts what was packed into the contents, or into the yaml form.
-func (x *export) fill(p *packing) (err error) {
+func (x *export) fill(p *packing, steps []trail.Step) (err error) {
 	c := &x.contents
 	c.Task, c.Time, c.Actor = p.task.ID, p.now.UTC().Truncate(time.Millisecond), p.actor
 	if c.Items, err = p.items(); err != nil {
@@ -206,7 +207,7 @@ func (x *export) fill(p *packing) (err error) {
 	}
 	x.Task, x.Entries, x.Turns, x.Withheld = p.task.Text(), p.count(), len(c.Trail.Turns()), len(p.withheld)
 	if x.Export.Format == "yaml" {
-		x.Data, err = p.bundle(c.Trail)
+		x.Data, err = p.bundle(c.Trail, infer.From(steps, filepath.ToSlash(p.tree.Root)).LiveRequest())
 	}
 	return err
 }

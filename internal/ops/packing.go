@@ -7,7 +7,6 @@ import (
 
 	"github.com/baton/baton/internal/bundle"
 	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/infer"
 	"github.com/baton/baton/internal/ledger"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/text"
@@ -172,8 +171,8 @@ func (p *packing) packed(ids []ledger.Hash) []ledger.Hash {
 	return list
 }
 
-// bundle returns the yaml form.
-func (p *packing) bundle(t *envelope.Trail) ([]byte, error) {
+// bundle returns the yaml form. With no recorded goal, its task is the request.
+func (p *packing) bundle(t *envelope.Trail, request string) ([]byte, error) {
 	b := bundle.Bundle{UserSaid: t.Turns()}
 	for _, r := range p.oldestFirst() {
 		proof, err := p.proof(r)
@@ -184,9 +183,7 @@ func (p *packing) bundle(t *envelope.Trail) ([]byte, error) {
 			b.Add(r, proof)
 		}
 	}
-	if i := slices.IndexFunc(b.UserSaid, infer.Substantial); i >= 0 && b.Task == "" {
-		b.Task = text.Head(b.UserSaid[i], 2000)
-	}
+	b.Task = cmp.Or(b.Task, text.Head(request, 2000))
 	return b.YAML()
 }
 

@@ -13,7 +13,8 @@ import (
 // about that many bytes, and gives the id that shows the rest.
 func Session(d ops.Detail, limit int) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s  %s. Lines with > are the user's words, and those with | the agent's.\n", d.Ref, text.Line(d.Text))
+	fmt.Fprintf(&b, "%s  %s.\n", d.Ref, text.Line(d.Text))
+	b.WriteString("Lines with > are the user's words, and those with | the agent's.\n")
 	for n, e := range d.Exchanges {
 		for i, p := range paragraphs(e) {
 			if limit > 0 && len(p.text) > limit*3/4 {
@@ -35,7 +36,8 @@ type paragraph struct{ ref, text string }
 
 func paragraphs(e ops.Exchange) []paragraph {
 	const longest = 2000 // bytes of a request, which may be mostly a paste
-	head := fmt.Sprintf("\n%s  %s  %s, %s\n", e.Ref, e.Time.Local().Format(minute), text.Line(cmp.Or(e.Source, "the user")), e.State)
+	who := text.Line(cmp.Or(e.Source, "the user"))
+	head := fmt.Sprintf("\n%s  %s  %s, %s\n", e.Ref, e.Time.Local().Format(minute), who, e.State)
 	if e.ReplyTo != "" {
 		head += "  in reply to: " + text.Head(text.Line(e.ReplyTo), 300) + "\n"
 	}

@@ -12,7 +12,8 @@ import (
 // alarms match the levels at which programs log trouble, the gravest first.
 var alarms = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`\b(ERROR|ERRO|FATAL|CRITICAL|PANIC)\b|(?i:level\W{1,3}(error|fatal))|\b([Ee]rror|[Ff]atal):`),
+		regexp.MustCompile(`\b(ERROR|ERRO|FATAL|CRITICAL|PANIC)\b|(?i:level\W{1,3}(error|fatal))|` +
+			`\b([Ee]rror|[Ff]atal):`),
 		regexp.MustCompile(`\b(WARN|WARNING)\b|(?i:level\W{1,3}warn)`),
 	}
 })
