@@ -30,6 +30,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs/*.md
       - { src: bin/manual/man/*, dst: man, strip_parent: true }
       - { src: bin/manual/completions/*, dst: completions, strip_parent: true }

@@ -16,8 +16,8 @@ type Brief struct {
 
 // BriefOptions shape a brief.
 type BriefOptions struct {
-	// Budget is in estimated tokens, 2,000 by default. The goal, the open request, current
-	// constraints, the next step and effects in doubt are never cut, and may exceed it.
+	// Budget is in estimated tokens, 2,000 by default. A recorded goal, current constraints,
+	// the next step and effects in doubt are never cut, and may exceed it.
 	Budget int
 	// Query puts what matches these words first.
 	Query string

@@ -87,7 +87,7 @@ func TestAnyAgentTakesALegThroughACP(t *testing.T) {
 				term.answer(phrase, "")
 			}
 			brief := c.run("baton", "brief")
-			if done := slices.Contains(tt.want, "is through"); strings.Contains(brief, "“I tried two.”") != done || strings.Contains(brief, "replay") || strings.Contains(brief, "You are leg") {
+			if done := slices.Contains(tt.want, "is through"); strings.Contains(brief, "I tried two.”") != done || strings.Contains(brief, "replay") || strings.Contains(brief, "You are leg") {
 				t.Errorf("the brief is:\n%s", brief)
 			}
 		})

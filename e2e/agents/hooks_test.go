@@ -96,7 +96,7 @@ func TestTheBriefIsBackAfterCompaction(t *testing.T) {
 			req := d.compact(w, own[0])
 			wantCount(t, "the brief", briefIn(t, req), own[0], 1)
 			wantCount(t, "the brief", briefIn(t, req), own[1], 0)
-			wantCount(t, "the brief", briefIn(t, req), "## Open request", 1)
+			wantCount(t, "the brief", briefIn(t, req), "\nOpen request:\n", 1)
 			wantCount(t, "the request", req.text(), heading, 1)
 		}
 	})
