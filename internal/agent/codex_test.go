@@ -99,6 +99,11 @@ func TestCodex(t *testing.T) {
 		}, `subagent | Review a | ok | Fine.
 			subagent | Review b | failed | quota
 			subagent | Review c | running`},
+		{"directives for the app after a question", func(s *transcript) {
+			s.User("push it").Say("Pushed. Shall I open a pull request?\n\n::git-push{cwd=\"/p\" branch=\"fix\"}\n")
+			s.User("yes")
+		}, `answered | push it
+			open | yes | Pushed. Shall I open a pull request?`},
 		{"a proposed plan", func(s *transcript) {
 			s.User("plan it").Say("Here.\n<proposed_plan>\n# Index\n</proposed_plan>").User("Implement the plan.")
 		}, `answered | plan it

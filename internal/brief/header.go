@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -68,7 +69,7 @@ func (w writer) source() string {
 	s = strings.TrimSpace(s + ". " + w.ending())
 	if w.Source.Elsewhere != "" {
 		on := ""
-		if w.Source.Branch != "" && w.Source.Branch != w.Title {
+		if !slices.Contains([]string{"", "HEAD", w.Title}, w.Source.Branch) {
 			on = " on " + code(w.Source.Branch, 60)
 		}
 		if w.terse() {

@@ -110,24 +110,46 @@ func leadOf(items []*item, line string) *item {
 
 // lastSteps says what the agent did after its last words, in a turn that it did not finish.
 func (w writer) lastSteps() []*item {
+	steps := w.Trail.LastSteps()
+	if len(steps) == 0 {
+		return nil
+	}
 	var done []string
-	for _, s := range w.Trail.LastSteps() {
+	for _, s := range steps {
 		step := describeStep(s)
-		if last := w.Trail.LastTest; last != nil && last.Ref == s.Ref && s.Kind == trail.Command {
+		if w.isLastTestStep(s) {
 			step = "ran tests, as listed below"
 		}
 		done = append(slices.DeleteFunc(done, func(earlier string) bool { return earlier == step }), step)
 	}
-	if len(done) == 0 {
-		return nil
-	}
+	result := w.resultOf(steps[len(steps)-1])
 	last := func(n int) string {
 		if len(done) > n {
-			return "Its last steps: " + strings.Join(done[len(done)-n:], "; ") + "."
+			return "Its last steps: " + strings.Join(done[len(done)-n:], "; ") + result + "."
 		}
-		return "Then it " + strings.Join(done, "; ") + "."
+		return "Then it " + strings.Join(done, "; ") + result + "."
 	}
 	return []*item{newItem("", form{essential - 0.3, last(1)}, form{useful, last(3)}, form{extra, last(6)})}
+}
+
+func (w writer) isLastTestStep(s trail.Step) bool {
+	return s.Kind == trail.Command && w.Trail.LastTest != nil && w.Trail.LastTest.Ref == s.Ref
+}
+
+// resultOf says how the very last command ended, since the agent never got to. Its output
+// is only pointed to: it may be anything, even a secret of a form that redaction misses.
+func (w writer) resultOf(s trail.Step) string {
+	switch {
+	case s.Kind != trail.Command, w.isLastTestStep(s):
+		return ""
+	case s.Outcome == trail.Failed:
+		return ", which failed"
+	case s.Output == "":
+		return ""
+	case len(trail.Errors(s.Output)) > 0:
+		return ", which ended and printed an error (" + s.Ref + ")"
+	}
+	return ", which ended and printed no error (" + s.Ref + ")"
 }
 
 func describeStep(s trail.Step) string {

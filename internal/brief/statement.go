@@ -61,7 +61,7 @@ func (w writer) chosenStatements(statements []*infer.Statement, chosen selection
 			continue
 		}
 		if last != nil {
-			b.WriteString(separator(last, skipped && s.Needs != last))
+			b.WriteString(separator(last, skipped))
 		}
 		b.WriteString(s.Text)
 		last, skipped = s, false

@@ -60,6 +60,35 @@ func TestRoutineRequestsTakeNoRoom(t *testing.T) {
 	lacks(t, text, "> yes", "> continue", "> commit", "Committed and pushed")
 }
 
+func TestTheAnswerToAnInterruptedRequestIsKept(t *testing.T) {
+	s := trailtest.New().User("The invoice mail shows the wrong total").Edit("mail/invoice.go").Limit()
+	s.User("continue").Commit("1a2b3c4", "Round once").Answer("The total is now rounded once, but `refund` lines are not.")
+	s.Pause(time.Hour).User("Page 2 of the order history takes a second to load, make it fast").Limit()
+	contains(t, section(brief.Write(of(s)).Text, "Finished before"), "`refund` lines are not")
+}
+
+func TestTheLastCommandsEndIsToldWithoutItsOutput(t *testing.T) {
+	for _, tt := range []struct {
+		exit         int
+		output, want string
+	}{
+		{0, "open sesame", "ran `./probe`, which ended and printed no error (t1.3)."},
+		{0, "open sesame\nERROR no route", "ran `./probe`, which ended and printed an error (t1.3)."},
+		{1, "no route", "ran `./probe`, which failed."},
+	} {
+		s := trailtest.New().User("check the live server").Note("I will probe it.").Run("./probe", tt.exit, tt.output)
+		text := brief.Write(of(s)).Text
+		contains(t, text, tt.want)
+		lacks(t, text, "sesame")
+	}
+}
+
+func TestACheckFromALongScriptCanBeRunAsItIsShown(t *testing.T) {
+	const check = `WITH_DB=1 uv run pytest -k "page or cursor"`
+	s := trailtest.New().User("fix paging").Run("echo start\n"+check+" 2>&1\n", 1, "FAILED test_page.py::test_two")
+	contains(t, brief.Write(of(s)).Text, "- FAILING `"+check+"`")
+}
+
 func TestShortWordsThatDecideSomethingAreKept(t *testing.T) {
 	s := trailtest.New().User("cache the counts").Answer("Shall I put them in Redis?").User("no").Edit("count.go").Answer("They are in memory.")
 	s.User("push to my fork, not origin").Run("git push fork", 0, "").Answer("Pushed.")

@@ -28,6 +28,7 @@ const (
 	cueAsExpected // reports that all is as the speaker thought
 	cueOffer      // offers more work
 	cuePreamble   // only says that something follows
+	cueCourtesy   // remarks on the user's words, and not on the matter
 	cueBackwards  // opens with a word that points at the sentence before
 	cuePlan       // names a plan
 	cueSlip       // is about a small mistake of the speaker's, which teaches nothing
@@ -42,6 +43,7 @@ const (
 	cueReport   // has a rule's word, but only reports
 	cueNewTopic // turns to something else
 	cueSameWork // goes on with the same thing
+	cueShip     // orders the work so far to be committed or sent
 )
 
 // cueBinding is the cues of a sentence that may well be a rule.

@@ -16,6 +16,7 @@ type facts struct {
 	acted     bool     // it changed a file, or ran a command that does more than look
 	committed bool     // it committed or pushed, or began to, and edited nothing after that
 	switched  bool     // it moved to another branch before it edited anything
+	resumed   bool     // the request before it got no answer of its own, so this one's answer is of both
 	ended     time.Time
 	asked     []term // the terms of what the user typed
 	terms     []term // those, and the terms of what the agent said
@@ -38,6 +39,14 @@ func (r *reading) readExchange(e *Exchange) {
 	e.facts.terms = slices.Compact(e.facts.terms)
 	e.Routine = isRoutine(e)
 	r.judgeMessages(e)
+}
+
+// readAsSequel notes what e takes over from the exchange before it.
+func readAsSequel(e, before *Exchange) {
+	e.facts.resumed = before.Conclusion == nil && before.facts.acted
+	if !restates(e, before) {
+		markEchoes(e, before)
+	}
 }
 
 func (r *reading) addMessage(e *Exchange, step *trail.Step) {
@@ -113,7 +122,7 @@ func (e *Exchange) Typed() string {
 // IsChore reports whether e was a greeting or an order to commit, of which even the answer is no news.
 func (e *Exchange) IsChore() bool {
 	greeting := e.N == 1 && len(e.Work) <= 1
-	return e.Routine && len(e.facts.edited) == 0 && (e.facts.committed || greeting)
+	return e.Routine && !e.facts.resumed && len(e.facts.edited) == 0 && (e.facts.committed || greeting)
 }
 
 // OnlyAsks reports whether the request is nothing but questions, which were answered with no edit.

@@ -67,8 +67,8 @@ func From(steps []trail.Step, root string) Digest {
 	for i, e := range d.Exchanges {
 		e.N = i + 1
 		r.readExchange(e)
-		if i > 0 && !restates(e, d.Exchanges[i-1]) {
-			markEchoes(e, d.Exchanges[i-1])
+		if i > 0 {
+			readAsSequel(e, d.Exchanges[i-1])
 		}
 	}
 	r.words.rate()

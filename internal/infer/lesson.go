@@ -108,21 +108,34 @@ func (l *Lesson) quote(statements ...*Statement) {
 func statedLessons(e *Exchange) []*Lesson {
 	var lessons []*Lesson
 	for _, m := range e.Messages {
+		l := provenCause(m) // what one message says is one lesson
 		for i, s := range m.Statements {
 			kind := statedKind(s)
 			// A choice that the user interrupted was never made.
 			if kind == "" || m.Kind != trail.Reply || kind == Choice && e.Progress == Cut {
 				continue
 			}
-			// What one message says is one lesson.
-			if n := len(lessons); n == 0 || lessons[n-1].Ref != m.Ref {
-				lessons = append(lessons, newLesson(kind, e, m.Step))
+			if l == nil {
+				l = newLesson(kind, e, m.Step)
+				lessons = append(lessons, l)
 			}
-			l := lessons[len(lessons)-1]
 			l.quote(m.withSequel(i)...)
+			slices.SortStableFunc(l.Said, func(a, b *Statement) int {
+				return slices.Index(m.Statements, a) - slices.Index(m.Statements, b)
+			})
 		}
 	}
 	return lessons
+}
+
+// provenCause returns the cause in m that a passing test bore out, or nil.
+func provenCause(m Message) *Lesson {
+	for _, s := range m.Statements {
+		if s.Lesson != nil && s.Lesson.Kind == Cause {
+			return s.Lesson
+		}
+	}
+	return nil
 }
 
 func statedKind(s *Statement) LessonKind {

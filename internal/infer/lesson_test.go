@@ -125,6 +125,12 @@ func TestLessons(t *testing.T) {
 				Edit("api/a.go").Run("go test ./api", 0, "ok"),
 			"cause | Käsittelijä lukee sivunumeron ennen kyselyn jäsentämistä.",
 		},
+		"a cause in two sentences of one note": {
+			asked().Run("go test ./api", 1, red).
+				Note("The problem is the fake, which wants a request before EOF. The cause is its `readAll` loop.").
+				Edit("api/a.go").Run("go test ./api", 0, "ok"),
+			"cause | The problem is the fake, which wants a request before EOF. | The cause is its `readAll` loop.",
+		},
 		"a cause that did not fix the test": {
 			asked().Run("go test ./api", 1, red).Note("The cause is the cache in front of the handler.").Edit("api/a.go").Run("go test ./api", 1, red),
 			"failed fix | guess: The cause is the cache in front of the handler.",
@@ -180,5 +186,13 @@ func TestWhatWasSaidBeforeWeighsLess(t *testing.T) {
 	a, b := e.Messages[0].Statements[0].Weight, e.Messages[1].Statements[0].Weight
 	if min(a, b) > 0.8*max(a, b) {
 		t.Errorf("the same sentence weighs %.2f and %.2f", a, b)
+	}
+}
+
+func TestACourtesyIsNoConclusion(t *testing.T) {
+	const finding = "A session that has been idle for hours is flagged by `doctor`."
+	s := asked().Answer("That's a great point, and it reframes the whole feature. " + finding + " Nothing is condensed by itself.")
+	if got := digest(s).Exchanges[0].Conclusion.Text; got != finding {
+		t.Errorf("the conclusion is %q, want %q", got, finding)
 	}
 }

@@ -105,7 +105,7 @@ func judgeAnswer(m Message, scale float64) {
 // isFiller reports whether s is too short to say anything, as "Done." and "Good catch." are.
 func isFiller(s *Statement) bool {
 	slight := len(s.Text) < 24 && len(s.terms) < 3 && !strings.ContainsAny(s.Text, "0123456789")
-	return slight || len(s.Text) < 50 && s.cues.has(cuePreamble|cueEureka)
+	return slight || len(s.Text) < 50 && s.cues.has(cuePreamble|cueEureka|cueCourtesy)
 }
 
 // judgeNote goes by how notes are built: what the agent has just found, and then
@@ -165,6 +165,7 @@ var (
 		{cueOffer, 0.7},
 		{cueLooks, 0.6},
 		{cueSlip, 0.5},
+		{cueCourtesy, 0.7},
 		{cueAsExpected, 0.65},
 		{cueGreen, 0.4}, // the results that were observed are listed apart, with their age
 	}

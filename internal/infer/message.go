@@ -159,7 +159,7 @@ func (r *messageReader) addSentences(line string, needs *Statement) []*Statement
 }
 
 func (r *messageReader) add(sentence string, needs *Statement) *Statement {
-	if needs != nil && needs.lead && needs.cues.has(cuePreamble) {
+	if needs != nil && needs.lead && needs.cues.has(cuePreamble|cueCourtesy) {
 		needs = nil
 	}
 	s := &Statement{Ref: r.ref, Needs: needs, bold: strings.Contains(sentence, "**")}

@@ -49,7 +49,7 @@ func (r *reading) evidenceOfNewPiece(piece, after []*Exchange) float64 {
 		return 0 // work with a request that still waits is not finished
 	case e.Request.Goal:
 		return enoughEvidence
-	case e.Request.MidTurn, e.Routine, e.Request.Session.Client == trail.Aside:
+	case e.Request.MidTurn, e.Routine, ordersShipping(e), e.Request.Session.Client == trail.Aside:
 		return 0
 	case e.Request.Source == trail.ApprovedPlan && hasPlan(last):
 		return 0
@@ -121,6 +121,11 @@ func requestEvidence(piece []*Exchange, e *Exchange) float64 {
 		evidence += 1.5
 	}
 	return evidence
+}
+
+// ordersShipping reports whether a request opens with an order to commit or push, which can only be of earlier work.
+func ordersShipping(e *Exchange) bool {
+	return len(e.Parts) > 0 && !e.Parts[0].Pasted && cuesIn(firstClause(e.Parts[0].Text)).has(cueShip)
 }
 
 func mentions(named string) func(*Exchange) bool {

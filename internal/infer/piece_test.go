@@ -61,6 +61,15 @@ func TestWherePiecesOfWorkBegin(t *testing.T) {
 				"mail/invoice.go", "`renderTotal` rounded a refund line of the invoice the other way."),
 			"[1]",
 		},
+		"an order to push, after a pause": {
+			invoices().Pause(time.Hour).User("ok push a new branch, attach `session-7`, and wait until CI is green").
+				Note("I will look at how `attach` takes a `session_id`.").Limit(),
+			"[1]",
+		},
+		"another job that begins with the word push": {
+			invoices().Pause(time.Hour).User("Push notifications reach the phones an hour late, find out why").Limit(),
+			"[1 2]",
+		},
 		"a side question": {
 			invoices().User("who else calls renderTotal?").Answer("Only the invoice mail calls `renderTotal`."),
 			"[1]",

@@ -20,7 +20,7 @@ const (
 type Check struct {
 	Family  Family
 	Name    string // the program and its task, as "go test" or "npm lint"
-	Line    string // the command, without what was around it
+	Line    string // the command as it was typed, without the rest of its script
 	dir     string
 	targets []string // the packages or files; none for all
 	filter  string   // what picks out single tests
@@ -58,7 +58,7 @@ func (c call) check() (Check, bool) {
 	if c.looks() || slices.ContainsFunc(c.args, isIdleFlag) {
 		return Check{}, false
 	}
-	line := strings.ReplaceAll(strings.Join(c.args, " "), dynamic, "…")
+	line := strings.ReplaceAll(c.written, "\\\n", " ")
 	c.args = c.inContainer()
 	name, operands := c.name(), c.operands(filterFlags+" "+otherFlags)
 	if oneOf(name, "sh bash zsh python python3 node ruby") && len(operands) > 0 && !slices.Contains(c.args, "--test") {

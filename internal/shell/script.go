@@ -20,6 +20,7 @@ type Script struct {
 // A call is one simple command, without the wrappers that only start it.
 type call struct {
 	args       []string // never empty; a word that needs expanding is [dynamic]
+	written    string   // as it was typed, with its variables, wrappers and quotes
 	dir        string   // where it ran
 	writes     []string // the targets of its redirections
 	input      string   // its here-document
@@ -35,7 +36,7 @@ const dynamic = "\x00"
 func Parse(command, dir string) Script {
 	p := &parser{dir: dir}
 	if isOnlyWords(command) {
-		p.add(strings.Fields(command), nil, false)
+		p.add(call{args: strings.Fields(command), written: strings.TrimSpace(command)}, nil)
 	} else {
 		p.parse(command, false)
 	}
@@ -59,9 +60,10 @@ func isOnlyWords(command string) bool {
 var readers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 type parser struct {
-	dir   string
-	calls []call
-	depth int
+	dir    string
+	calls  []call
+	depth  int
+	source string // the script whose statements are being read
 }
 
 func (p *parser) parse(command string, masked bool) {
@@ -71,14 +73,18 @@ func (p *parser) parse(command string, masked bool) {
 		file, err := reader.Parse(strings.NewReader(command), "")
 		readers.Put(reader)
 		if err == nil {
+			outer := p.source
+			p.source = command
 			p.list(file.Stmts, masked)
+			p.source = outer
 			p.depth--
 			return
 		}
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
 	if args := unwrap(strings.Fields(first)); len(args) > 0 {
-		p.calls = append(p.calls, call{args: args, dir: dynamic, masked: masked || strings.ContainsAny(command, "|;\n")})
+		masked = masked || strings.ContainsAny(command, "|;\n")
+		p.calls = append(p.calls, call{args: args, written: first, dir: dynamic, masked: masked})
 	}
 	p.depth--
 }
@@ -121,20 +127,27 @@ func (p *parser) call(s *syntax.Stmt, c *syntax.CallExpr, masked bool) {
 	for _, w := range c.Args {
 		args = append(args, literal(w.Parts, false))
 	}
-	p.add(args, s.Redirs, masked)
+	p.add(call{args: args, written: p.textOf(c), masked: masked}, s.Redirs)
+}
+
+// textOf returns a part of the script as it was typed.
+func (p *parser) textOf(n syntax.Node) string {
+	end := min(int(n.End().Offset()), len(p.source))
+	start := min(int(n.Pos().Offset()), end)
+	return p.source[start:end]
 }
 
 // add records one simple command.
-func (p *parser) add(args []string, redirections []*syntax.Redirect, masked bool) {
-	args = unwrap(args)
+func (p *parser) add(next call, redirections []*syntax.Redirect) {
+	args := unwrap(next.args)
 	if len(args) == 0 {
 		return
 	}
 	if script, ok := Inner(args); ok {
-		p.parse(script, masked)
+		p.parse(script, next.masked)
 		return
 	}
-	next := call{args: args, dir: p.dir, masked: masked}
+	next.args, next.dir = args, p.dir
 	for _, r := range redirections {
 		switch {
 		case r.Op == syntax.RdrOut || r.Op == syntax.AppOut:

@@ -77,7 +77,19 @@ func (r reader) reply(said string) {
 	if plan, ok := text.Tagged(said, "proposed_plan"); ok {
 		r.plan(plan)
 	}
-	r.AddOnce(trail.Step{Kind: trail.Reply, Text: text.WithoutTags(said, []string{"proposed_plan", "oai-mem-citation"}), Interim: r.Phase == "commentary"})
+	said = text.WithoutTags(withoutGitDirectives(said), []string{"proposed_plan", "oai-mem-citation"})
+	r.AddOnce(trail.Step{Kind: trail.Reply, Text: said, Interim: r.Phase == "commentary"})
+}
+
+// withoutGitDirectives drops lines such as ::git-push{…}, which tell the Codex app to show a button.
+func withoutGitDirectives(said string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(said) {
+		if !strings.HasPrefix(line, "::git-") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 func (r reader) plan(plan string) { r.AddOnce(trail.Step{Kind: trail.Plan, Key: "plan", Text: plan}) }
