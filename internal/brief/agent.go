@@ -74,23 +74,27 @@ func (w writer) helpers() []*item {
 		items = append(items, newItem("background command", form{value, "- Background " + code(s.Text, 160) + ". Result: " + result}))
 	}
 	reports := map[string]infer.Message{}
-	live := map[string]bool{}
+	askedIn := map[string]*infer.Exchange{}
 	for _, e := range w.Trail.Exchanges {
 		for _, m := range e.Messages {
-			reports[m.Ref], live[m.Ref] = m, w.prominence[e] >= ongoing
+			reports[m.Ref], askedIn[m.Ref] = m, e
 		}
 	}
 	for _, s := range slices.Backward(w.Trail.Subagents) {
-		items = append(items, w.subagent(s, reports[s.Ref].Statements, live[s.Ref]))
+		items = append(items, w.subagent(s, reports[s.Ref].Statements, askedIn[s.Ref]))
 	}
 	return items
 }
 
-// subagent gives an assignment, with the findings of its report.
-func (w writer) subagent(s trail.Step, report []*infer.Statement, live bool) *item {
+// subagent gives an assignment, with the findings of its report. That stands below the
+// exchanges, so it says which one it is of, lest it read as newer. e is nil if there is no report.
+func (w writer) subagent(s trail.Step, report []*infer.Statement, e *infer.Exchange) *item {
 	lead := "- Subagent " + quoted(text.Head(s.Text, 100))
+	if e != nil && e.N < len(w.Trail.Exchanges) {
+		lead += fmt.Sprintf(", back in request %d,", e.N)
+	}
 	bonus := worth(0)
-	if live {
+	if w.prominence[e] >= ongoing {
 		bonus = 0.2
 	}
 	findings := w.statementAdditions(report, bonus)

@@ -140,6 +140,9 @@ func TestASubagentsFindingsAreKept(t *testing.T) {
 			"- Only the CSV path is affected, not `WriteJSON`.\n\nLet me know if you need more.",
 	})
 	contains(t, section(brief.Write(of(s)).Text, "Subagents"), "“Trace the export” reported: ", "closes the file before the flush", "Only the CSV path")
+
+	s.Answer("It is in `WriteRows`.").User("fix that").Edit("export/csv.go").Limit()
+	contains(t, section(brief.Write(of(s)).Text, "Subagents"), "“Trace the export”, back in request 1, reported: ")
 }
 
 func TestAPlanTravelsWholeOrAsItsOutline(t *testing.T) {

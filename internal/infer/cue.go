@@ -8,7 +8,7 @@ import (
 
 // A cue is a set of things that the words of a sentence hint at. Cues only adjust what
 // the structure of a session has shown, since no list of words covers every language.
-type cue uint32
+type cue uint64
 
 const (
 	cueCause      cue = 1 << iota // names why something happens
@@ -19,6 +19,7 @@ const (
 	cueCorrection                 // takes back what the speaker said before
 	cueHedge                      // is a guess
 	cueUnreal                     // is about what would or could be
+	cueIf                         // opens with a condition
 	cueNegation
 	cueContrast
 	cueRemains    // says what is done, or still to do

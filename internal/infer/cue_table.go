@@ -46,6 +46,7 @@ var cueTable = []struct {
 		wahrscheinlich, vielleicht, vermute, könnte, peut être, probablement, quizás, probablemente, возможно,
 		вероятно, наверное, 可能, 也许, 大概, 怀疑, 估计, かもしれ, おそらく`},
 	{cueUnreal, `^if, would, could, for example, wenn, würde, 如果, 例如`},
+	{cueIf, `^if, ^falls, ^wenn, ^si, ^если, ^如果, ^もし`},
 	{cueNegation, `not, no, never, none, nothing, cannot, cant, dont, doesnt, didnt, isnt, arent, wasnt, wont,
 		without, missing, ignores, only, nicht, kein, keine, nie, ohne, nur, pas, jamais, nunca, sin, не, нет,
 		только, 不, 没, 只, ない, ません`},

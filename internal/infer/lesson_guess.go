@@ -13,7 +13,10 @@ func (r *reading) droppedGuesses(piece Piece) []*Lesson {
 	const memory = 150 // statements
 	var lessons []*Lesson
 	var earlier []*Statement
-	for _, e := range piece.Exchanges {
+	for n, e := range piece.Exchanges {
+		if n > 0 && e.facts.acted && e.Conclusion != nil {
+			dropForecasts(piece.Exchanges[n-1])
+		}
 		for _, m := range e.Messages {
 			if m.Kind != trail.Reply {
 				continue
@@ -88,6 +91,16 @@ func dropOvertakenGuesses(e *Exchange) {
 				s.Dropped = true
 			}
 			settled = settled || m.IsAnswer() || s.cues.has(cueCause) && !guesses
+		}
+	}
+}
+
+// dropForecasts drops what an answer guessed of the future, as in "if it still fails, it
+// is probably the proxy". It is for an exchange whose sequel has shown how that went.
+func dropForecasts(e *Exchange) {
+	for _, s := range e.Said() {
+		if s.cues.has(cueHedge) && s.cues.has(cueIf) && s.Lesson == nil && s != e.Conclusion {
+			s.Dropped = true
 		}
 	}
 }

@@ -162,6 +162,18 @@ func TestAGuessThatAnAnswerOvertakesIsDropped(t *testing.T) {
 	}
 }
 
+func TestAForecastIsDroppedOnceTheWorkHasGoneOn(t *testing.T) {
+	s := asked().Edit("db/pool.go").Answer("The pool now has fifty connections. If it is still slow, the proxy is probably at fault.")
+	forecast := func() *infer.Statement { return digest(s).Exchanges[0].Messages[0].Statements[1] }
+	if forecast().Dropped {
+		t.Error("the forecast is dropped while it is the latest word")
+	}
+	s.User("still slow").Edit("db/pool.go").Answer("The sort took all the time, and the pool is as it was.")
+	if !forecast().Dropped {
+		t.Error("the forecast still stands after the next answer")
+	}
+}
+
 // A note says what was found and then what comes next, in any language.
 func TestAFindingOutweighsNarration(t *testing.T) {
 	for _, notes := range [][]string{
