@@ -23,24 +23,70 @@ linters:
   settings:
     depguard:
       rules:
+        # A group may import only the groups that come before it here.
+        core:
+          files: ["**/internal/core/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/sys/, desc: core is below sys }
+            - { pkg: github.com/baton/baton/internal/client/, desc: core is below client }
+            - { pkg: github.com/baton/baton/internal/local/, desc: core is below local }
+            - { pkg: github.com/baton/baton/internal/exchange/, desc: core is below exchange }
+            - { pkg: github.com/baton/baton/internal/hosting/, desc: core is below hosting }
+            - { pkg: github.com/baton/baton/internal/ops, desc: core is below ops }
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: core is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        sys:
+          files: ["**/internal/sys/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/client/, desc: sys is below client }
+            - { pkg: github.com/baton/baton/internal/local/, desc: sys is below local }
+            - { pkg: github.com/baton/baton/internal/exchange/, desc: sys is below exchange }
+            - { pkg: github.com/baton/baton/internal/hosting/, desc: sys is below hosting }
+            - { pkg: github.com/baton/baton/internal/ops, desc: sys is below ops }
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: sys is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        client:
+          files: ["**/internal/client/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/local/, desc: client is below local }
+            - { pkg: github.com/baton/baton/internal/exchange/, desc: client is below exchange }
+            - { pkg: github.com/baton/baton/internal/hosting/, desc: client is below hosting }
+            - { pkg: github.com/baton/baton/internal/ops, desc: client is below ops }
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: client is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        local:
+          files: ["**/internal/local/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/exchange/, desc: local is below exchange }
+            - { pkg: github.com/baton/baton/internal/hosting/, desc: local is below hosting }
+            - { pkg: github.com/baton/baton/internal/ops, desc: local is below ops }
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: local is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        exchange:
+          files: ["**/internal/exchange/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/hosting/, desc: exchange is below hosting }
+            - { pkg: github.com/baton/baton/internal/ops, desc: exchange is below ops }
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: exchange is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        hosting:
+          files: ["**/internal/hosting/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/ops, desc: hosting is below ops }
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: hosting is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        ops:
+          files: ["**/internal/ops/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/frontend/, desc: ops is below frontend }
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+        frontend:
+          files: ["**/internal/frontend/**", "!$test"]
+          deny:
+            - { pkg: github.com/baton/baton/internal/dev/, desc: it is not part of baton }
+
         pure-core:
-          files:
-            - "**/internal/ledger/**"
-            - "**/internal/brief/**"
-            - "**/internal/trail/**"
-            - "**/internal/infer/**"
-            - "**/internal/secret/**"
-            - "**/internal/shell/**"
-            - "**/internal/text/**"
-            - "**/internal/words/**"
-            - "**/internal/bundle/**"
-            - "**/internal/bridge/decisions/**"
-            - "**/internal/relay/**"
-            - "**/internal/memory/**"
-            - "**/internal/distill/**"
-            - "**/internal/pubkey/**"
-            - "**/internal/snapshot/**"
-            - "!$test"
+          files: ["**/internal/core/**", "!$test"]
           deny:
             - { pkg: os, desc: the core does no I/O }
             - { pkg: net, desc: the core does no I/O }
@@ -49,77 +95,31 @@ linters:
             - { pkg: path/filepath, desc: the core gives the same answer on every system }
             - { pkg: crypto/rand, desc: the core is deterministic }
             - { pkg: math/rand, desc: the core is deterministic }
-            - { pkg: github.com/baton/baton/internal/store, desc: imports point inward }
-            - { pkg: github.com/baton/baton/internal/agent, desc: imports point inward }
-            - { pkg: github.com/baton/baton/internal/worktree, desc: imports point inward }
-        inner-layers:
-          files:
-            - "**/internal/**"
-            - "!**/internal/cli/**"
-            - "!**/internal/mcp/**"
-            - "!**/internal/hook/**"
-            - "!**/internal/server/**"
-            - "!**/internal/web/**"
-            - "!**/internal/render/**"
-            - "!**/internal/ops/**"
-            - "!**/internal/manual/**"
-          deny:
-            - { pkg: github.com/baton/baton/internal/ops, desc: only front ends import the operations }
         public-api:
-          files:
-            - "**/internal/**"
+          files: ["**/internal/**"]
           deny:
             - { pkg: github.com/baton/baton$, desc: the public API is a front end too }
-        no-front-ends:
-          files:
-            - "$all"
-            - "!**/cmd/**"
-            - "!**/internal/cli/**"
-            - "!**/internal/mcp/**"
-            - "!**/internal/hook/**"
-            - "!**/internal/server/**"
-            - "!**/internal/web/**"
-            - "!**/e2e/**"
-            - "!**/internal/manual/**"
-            - "!**/sync_server_test.go" # its clones need a real server
-          deny:
-            - { pkg: github.com/baton/baton/internal/cli, desc: nothing builds on a front end }
-            - { pkg: github.com/baton/baton/internal/mcp, desc: nothing builds on a front end }
-            - { pkg: github.com/baton/baton/internal/server, desc: nothing builds on a front end }
-            - { pkg: github.com/baton/baton/internal/web, desc: nothing builds on a front end }
         small-binary:
-          files:
-            - "$all"
-            - "!**/internal/bench/**"
-            - "!**/cmd/handoffbench/**"
-            - "!$test"
+          files: ["$all", "!**/internal/dev/**", "!**/cmd/handoffbench/**", "!$test"]
           deny:
             - { pkg: github.com/tiktoken-go/tokenizer, desc: its tables are too large for baton }
-            - { pkg: github.com/baton/baton/internal/bench, desc: it links the tokenizer }
         thin-front-ends:
-          files:
-            - "**/internal/cli/**"
-            - "**/internal/mcp/**"
-            - "**/internal/hook/**"
-            - "**/internal/server/**"
-            - "**/internal/web/**"
-            - "**/internal/render/**"
-            - "!$test"
+          files: ["**/internal/frontend/**", "!$test"]
           deny:
-            - { pkg: github.com/baton/baton/internal/store, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/ledger, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/trail, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/brief, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/infer, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/agent, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/worktree, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/receipt, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/envelope, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/bundle, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/backup, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/signer, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/install, desc: front ends go through package ops }
-            - { pkg: github.com/baton/baton/internal/spool, desc: front ends go through package ops }
+            - { pkg: github.com/baton/baton/internal/core/brief, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/core/bundle, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/core/infer, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/core/ledger, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/core/trail, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/client/agent, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/client/install, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/local/receipt, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/local/signer, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/local/spool, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/local/store, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/local/worktree, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/exchange/backup, desc: front ends go through ops }
+            - { pkg: github.com/baton/baton/internal/exchange/envelope, desc: front ends go through ops }
     errcheck:
       exclude-functions:
         - fmt.Fprint
@@ -140,7 +140,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: internal/(ledger|brief|infer|trail|secret|shell|text|words)/
+        path-except: internal/core/
 
 formatters:
   enable:

@@ -5,7 +5,7 @@ dist: bin/dist
 
 before:
   hooks:
-    - go run ./internal/manual bin/manual
+    - go run ./internal/dev/manual bin/manual
 
 builds:
   - &build
@@ -15,7 +15,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/baton/baton/internal/version.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/baton/baton/internal/sys/version.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: arm64

@@ -32,7 +32,7 @@ test-go: | tools
 # The MCP server, from the official TypeScript client and conformance suite.
 test-mcp: build $(MODULES) | node
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" npm test --prefix e2e/node
-	$(WITH_NODE) go test -tags agents -count=1 -run Conformance ./internal/server
+	$(WITH_NODE) go test -tags agents -count=1 -run Conformance ./internal/frontend/server
 
 # The JavaScript package, with the real frameworks and a scripted model.
 test-sdk: build $(SDK_MODULES) | node
@@ -41,7 +41,7 @@ test-sdk: build $(SDK_MODULES) | node
 
 # The server, on a real PostgreSQL that each test starts on loopback.
 test-postgres: build | postgres
-	$(WITH_POSTGRES) BATON_BIN="$(BIN)/baton" go test -tags postgres -count=1 -run Postgres ./internal/hub ./e2e/replicas
+	$(WITH_POSTGRES) BATON_BIN="$(BIN)/baton" go test -tags postgres -count=1 -run Postgres ./internal/hosting/hub ./e2e/replicas
 
 # The web pages, in headless Chromium.
 test-browser: | chromium
@@ -71,7 +71,7 @@ release: | goreleaser
 	"$(GORELEASER)" release --snapshot --clean --parallelism 1
 
 manual:
-	go run ./internal/manual
+	go run ./internal/dev/manual
 
 # Each fuzz target in turn, for FUZZTIME. What one finds goes into testdata/, and is a test from then on.
 FUZZTIME ?= 30s
@@ -108,7 +108,7 @@ handoffbench: build
 
 # The server with 1,000 projects and a million events. It takes some minutes.
 bench-serve: | postgres
-	$(WITH_POSTGRES) go test -tags postgres -run '^$$' -bench Serve -benchtime 1x -timeout 30m ./internal/server
+	$(WITH_POSTGRES) go test -tags postgres -run '^$$' -bench Serve -benchtime 1x -timeout 30m ./internal/frontend/server
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -10,7 +10,7 @@ import (
 
 	acp "github.com/coder/acp-go-sdk"
 
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/dev/longtest"
 )
 
 // An acpAgent makes one more file in each turn, if it is allowed to.

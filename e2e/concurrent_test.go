@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/baton/baton/internal/agent/agenttest"
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
+	"github.com/baton/baton/internal/dev/longtest"
 )
 
 // There is no ledger at the start, so they also race to create it.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // host runs one of this machine's tools, with more in its environment.

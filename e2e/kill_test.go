@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/internal/agent/agenttest"
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
+	"github.com/baton/baton/internal/dev/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/agent/agenttest"
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
+	"github.com/baton/baton/internal/dev/longtest"
 )
 
 // Each input is several times the memory that baton is allowed. The server's limit is tested with the server.

@@ -14,7 +14,7 @@ import (
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/baton/baton/internal/cli"
+	"github.com/baton/baton/internal/frontend/cli"
 )
 
 func TestMain(m *testing.M) {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
 )
 

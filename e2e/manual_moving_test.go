@@ -5,7 +5,7 @@ package e2e
 import (
 	"path/filepath"
 
-	"github.com/baton/baton/internal/bridge/chat/chattest"
+	"github.com/baton/baton/internal/exchange/bridge/chat/chattest"
 	"github.com/baton/baton/internal/ops"
 )
 

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/local/config"
 )
 
 // The examples of settings files.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // A shop is the project that the manual speaks of, with a person at its terminal.

@@ -16,7 +16,7 @@ type block struct {
 }
 
 // An example says what becomes of one block: it is tried, or there is a reason why not.
-// internal/manual checks the commands and flags of the shell lines that are not.
+// internal/dev/manual checks the commands and flags of the shell lines that are not.
 type example struct {
 	page, start string // they pick out one block
 	try         func(s shop, text string)

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // confined runs a script in a mount namespace of its own, and checks that its

@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/dev/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
 )
 

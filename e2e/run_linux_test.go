@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/dev/longtest"
 )
 
 func TestRunGivesItsChildATerminal(t *testing.T) {

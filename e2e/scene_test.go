@@ -14,7 +14,7 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
 )
 

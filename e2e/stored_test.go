@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
 )
 

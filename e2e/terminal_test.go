@@ -12,7 +12,7 @@ import (
 	"github.com/creack/pty"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // A terminal is baton running with a person at it.

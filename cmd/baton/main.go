@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/baton/baton/internal/cli"
+	"github.com/baton/baton/internal/frontend/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -17,10 +17,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/bench"
-	"github.com/baton/baton/internal/bench/scenario"
-	"github.com/baton/baton/internal/model"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/client/model"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/dev/bench"
+	"github.com/baton/baton/internal/dev/bench/scenario"
 )
 
 func main() {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/baton/baton/internal/bench"
-	"github.com/baton/baton/internal/cli"
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/dev/bench"
+	"github.com/baton/baton/internal/dev/longtest"
+	"github.com/baton/baton/internal/frontend/cli"
 )
 
 // The baton on the tests' PATH is this source's.

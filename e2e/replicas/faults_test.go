@@ -18,7 +18,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
-	"github.com/baton/baton/internal/pgtest"
+	"github.com/baton/baton/internal/dev/pgtest"
 )
 
 // An act is a reviewer's request about an effect: begin, get, or an outcome.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // question has a common word, a middling one and a rare one.

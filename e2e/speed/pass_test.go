@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // A turn of the transcript reads a file of 20 KB, edits one and runs the tests.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // A Draft is an entry to add. Paths are relative to the working directory, and

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/config"
 )
 
 // becomeAnswerer makes the caller the person who answers questions in an MCP client. The caller

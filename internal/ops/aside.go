@@ -1,9 +1,9 @@
 package ops
 
 import (
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // asideOf returns the session that holds what the user added to a handoff. Kept

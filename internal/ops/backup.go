@@ -7,11 +7,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/baton/baton/internal/backup"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/outfile"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/backup"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/sys/outfile"
 )
 
 // BackupOptions say who can read a backup. With neither it is not encrypted, and

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/bridge"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/exchange/bridge"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A bridging is the import of another system's state.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/baton/baton/internal/bridge"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/bridge"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // exportForeign is [Ledger.Export] for another system's format. It needs no task.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file makes sessions of the trail out of another system's conversations.

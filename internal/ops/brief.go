@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
-	"github.com/baton/baton/internal/worktree"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
 // BriefOptions shape a brief.

@@ -4,10 +4,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/worktree"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
 // askGit has git work on a brief's questions while the ledger is read. The function that

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/baton/baton/internal/bundle"
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file gives a bundle, which has no ids and no task, the form of an envelope.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A shortlist is the entries that have a chance of a place in a brief. Its size

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/upstream"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/upstream"
+	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file makes an effect's key hold across the clones of a server.

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/dev/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 

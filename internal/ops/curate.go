@@ -8,13 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
-	"github.com/baton/baton/internal/words"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/core/words"
+	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // CurateOptions say what to do besides listing.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A subtask leaves as a task of its own, which names the todo that waits for it.

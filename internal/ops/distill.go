@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/distill"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/model"
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/model"
+	"github.com/baton/baton/internal/core/distill"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // DistillOptions say what to distill, and with which model.

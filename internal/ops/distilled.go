@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/distill"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/distill"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // An answer is what a model returned for one chunk.

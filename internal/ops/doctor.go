@@ -10,14 +10,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/hooklog"
-	"github.com/baton/baton/internal/install"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/hooklog"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A Diagnosis is the result of [Ledger.Doctor].

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/baton/baton/internal/jsonl"
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 // entries adds a [Draft] for each line of JSON in r. A line may link to an

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // An Intent is an outside action that is about to be taken.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // Content is what an author writes. Each field after On belongs

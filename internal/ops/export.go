@@ -10,15 +10,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/bridge/formats"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/bundle"
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // ExportOptions say what leaves the clone, and in what form.

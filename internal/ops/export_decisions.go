@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/baton/baton/internal/bridge/decisions"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/decisions"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // exportDecisions is [Ledger.Export] for the decision log, which is of no task.

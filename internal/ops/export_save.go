@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/baton/baton/internal/bridge/decisions"
-	"github.com/baton/baton/internal/bridge/formats"
-	"github.com/baton/baton/internal/bundle"
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/outfile"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/decisions"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/sys/outfile"
 )
 
 // Save writes an export to a file or, if it has Files, into a folder. It replaces only

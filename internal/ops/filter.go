@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A Filter narrows a look-up. Its zero value is for all live entries.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file is what a session gets that nobody handed anything.

@@ -3,8 +3,8 @@ package ops
 import (
 	"context"
 
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A Report is the result of [Ledger.Fsck].

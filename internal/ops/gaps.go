@@ -8,13 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A crash or a rate limit fires no hook, so the next session to wake reads what the

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/hosted"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/hosting/hosted"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file is what differs for a ledger on a server. It has no worktree, trail,

@@ -10,13 +10,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/baton/baton/internal/backup"
-	"github.com/baton/baton/internal/bridge"
-	"github.com/baton/baton/internal/bridge/formats"
-	"github.com/baton/baton/internal/bundle"
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/exchange/backup"
+	"github.com/baton/baton/internal/exchange/bridge"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/exchange/envelope"
 )
 
 // ImportOptions say how to read a file.

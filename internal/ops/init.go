@@ -7,9 +7,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/baton/baton/internal/install"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
 )
 
 // InitOptions say what [Ledger.Init] is to do.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/dev/longtest"
 	"github.com/baton/baton/internal/ops"
 )
 

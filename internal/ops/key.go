@@ -5,10 +5,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/pubkey"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pubkey"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A Key is the public half of one that signs.

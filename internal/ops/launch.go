@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // Run starts the agent that the handoff is for, with the brief as its first

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/memory"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/memory"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A MemoryCommand is the input of Anthropic's memory tool. Each field belongs to

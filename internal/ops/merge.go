@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/snapshot"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/snapshot"
+	"github.com/baton/baton/internal/core/text"
 )
 
 // merge adds other clones' events. With compare it also returns the texts that one side

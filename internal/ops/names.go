@@ -1,10 +1,10 @@
 package ops
 
 import (
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/bridge/formats"
-	"github.com/baton/baton/internal/install"
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
 )
 
 // This file lists the names that operations take, for front ends to offer.

@@ -3,7 +3,7 @@ package ops
 import (
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 const mostNews = 300 // events

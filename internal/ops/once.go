@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/receipt"
 )
 
 // OnceOptions describe the effect of a command.

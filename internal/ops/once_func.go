@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/local/receipt"
 )
 
 // aFunction is the command of a function's attempt. Since baton sees how that ends, as it

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
 )
 

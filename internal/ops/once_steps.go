@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A once is a call of [Ledger.Once] or [Ledger.OnceFunc] in progress. This file has

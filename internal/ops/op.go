@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // An op is one operation in progress, within its transaction.

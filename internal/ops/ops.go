@@ -14,13 +14,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/hosted"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/worktree"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/hosting/hosted"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
 // The classes of error that callers may want to tell apart, with [errors.Is].

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // An Overview is where a task stands, with the project's entries that apply to it.

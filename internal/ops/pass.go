@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // PassOptions say what to hand over, and to whom.

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/backup"
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/spool"
-	"github.com/baton/baton/internal/worktree"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/exchange/backup"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/spool"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
 // This file is the worktree's part in an envelope: its commit and its changes.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // This file is what a session gets by being prompted: a task, and a first turn.

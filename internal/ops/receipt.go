@@ -3,7 +3,7 @@ package ops
 import (
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 // A Receipt is baton's own record of a command that it ran. It shows that the

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/envelope"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A receiving is the import of a handoff from elsewhere: an envelope's contents,

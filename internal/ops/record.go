@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A recording is the receipts of one run.

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/relay"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/relay"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // RelayOptions say who works on the task, and for how long.

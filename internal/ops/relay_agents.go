@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/acp"
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/relay"
-	"github.com/baton/baton/internal/tether"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/acp"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/relay"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
 // A transcriptLeg is a known client's headless mode, followed through its transcript.
@@ -26,14 +26,14 @@ type transcriptLeg struct {
 	found trail.Session
 }
 
-func (t *transcriptLeg) start(_ context.Context, cmd *exec.Cmd, h *Handoff) (*tether.Process, <-chan struct{}, error) {
+func (t *transcriptLeg) start(_ context.Context, cmd *exec.Cmd, h *Handoff) (*procgroup.Process, <-chan struct{}, error) {
 	prompt, remove, err := h.prompt()
 	if err != nil {
 		return nil, nil, err
 	}
 	client, _ := agent.Named(t.leg.Agent)
 	cmd.Args = append(cmd.Args, client.HeadlessArgs(prompt, t.args)...)
-	p, err := tether.Start(cmd, t.legLock.File())
+	p, err := procgroup.Start(cmd, t.legLock.File())
 	if err != nil {
 		remove()
 		return nil, nil, err
@@ -116,7 +116,7 @@ type opening struct {
 	why error
 }
 
-func (a *acpLeg) start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*tether.Process, <-chan struct{}, error) {
+func (a *acpLeg) start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*procgroup.Process, <-chan struct{}, error) {
 	cmd.Args = slices.Concat(cmd.Args, a.agent.ACP[1:], a.agent.Args)
 	// These pipes are not exec's own, which it would close before the last answer is read.
 	out, childOut, err := os.Pipe()
@@ -126,9 +126,9 @@ func (a *acpLeg) start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*tether.
 	defer func() { _ = childOut.Close() }()
 	cmd.Stdout = childOut
 	in, err := cmd.StdinPipe()
-	var p *tether.Process
+	var p *procgroup.Process
 	if err == nil {
-		p, err = tether.Start(cmd, a.legLock.File())
+		p, err = procgroup.Start(cmd, a.legLock.File())
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, out.Close())

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
 )
 
 // This file is the relay's own judgement of a task. No agent's word is part of it.

@@ -11,21 +11,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/acp"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/infer"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/relay"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/tether"
-	"github.com/baton/baton/internal/text"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/acp"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/relay"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
 // A runner is one way to have an agent take a leg.
 type runner interface {
 	// start returns a channel that is closed when the agent's turn is over.
-	start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*tether.Process, <-chan struct{}, error)
+	start(ctx context.Context, cmd *exec.Cmd, h *Handoff) (*procgroup.Process, <-chan struct{}, error)
 	// observe saves the trail so far, and returns it or its end.
 	observe(ctx context.Context, last bool) (*session, error)
 	// failure says, once the process has ended with a status, what went wrong if anything did.

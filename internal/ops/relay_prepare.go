@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/acp"
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/client/acp"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/config"
 )
 
 // prepare finds every fault that it can before any agent is paid for.

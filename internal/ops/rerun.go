@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file decides which recorded commands are run again, and which may be.

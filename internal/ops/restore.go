@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/backup"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/backup"
+	"github.com/baton/baton/internal/local/signer"
 )
 
 // RestoreOptions say how to open a backup.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // findTarget finds the session to resume: the latest of that agent from which

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/baton/baton/internal/distill"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/distill"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // CloseEntry withdraws an entry that is done or no longer holds. If an agent

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/pubkey"
-	"github.com/baton/baton/internal/signer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pubkey"
+	"github.com/baton/baton/internal/local/signer"
 )
 
 // Reviewers returns the keys that are listed. Once there are any, a shared event

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 // Revise approves a proposal in a person's own wording: an entry with the texts of c

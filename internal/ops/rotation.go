@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/shell"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // Usage is how near a session is to its limits. What its client does not say is zero.

@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/receipt"
 )
 
 // A Command is a program to run in the working directory, with the environment

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops"
-	"github.com/baton/baton/internal/store"
 )
 
 const page = 4096 // of SQLite

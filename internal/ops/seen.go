@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 // AsSeen returns an id for the entry that a verdict accepts only while the entry's

@@ -5,9 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/local/receipt"
 )
 
 // SettleEffect records how an effect ended: "done", "failed" or "not-done", which

@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/baton/baton/internal/jsonl"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/spool"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/local/spool"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A change is a write that can wait in the spool. Its exported fields are stored,

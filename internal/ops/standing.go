@@ -3,8 +3,8 @@ package ops
 import (
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // prove lets those of evidence that are receipts of this clone bear on a claim.

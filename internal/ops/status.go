@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // Status is where the caller's work stands.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/baton/baton/internal/receipt"
-	"github.com/baton/baton/internal/spool"
-	"github.com/baton/baton/internal/worktree"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/local/spool"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
 // A survey is the worktree's files at one moment: that at which it is first asked.

@@ -13,10 +13,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/baton/baton/internal/gitremote"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/snapshot"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/snapshot"
+	"github.com/baton/baton/internal/exchange/gitremote"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // SyncOptions say with what to sync, and how.

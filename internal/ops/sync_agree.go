@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/atomicfile"
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/gitremote"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/secret"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/exchange/gitremote"
+	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/sys/atomicfile"
 )
 
 // This file keeps a sync from sending anything that nobody agreed to.

@@ -12,11 +12,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/baton/baton/internal/atomicfile"
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/upstream"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/upstream"
+	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/sys/atomicfile"
 )
 
 // This file is how a clone joins a server: somebody names its address and agrees. No setting

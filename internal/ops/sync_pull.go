@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/baton/baton/internal/gitremote"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/snapshot"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/snapshot"
+	"github.com/baton/baton/internal/exchange/gitremote"
 )
 
 // pull fetches the refs that have moved, and merges the sound ones in one transaction.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/baton/baton/internal/gitremote"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/snapshot"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/snapshot"
+	"github.com/baton/baton/internal/exchange/gitremote"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // push replaces each ref that lacks something of this ledger, or has what is redacted.

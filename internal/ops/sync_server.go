@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/signer"
-	"github.com/baton/baton/internal/snapshot"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/upstream"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/snapshot"
+	"github.com/baton/baton/internal/exchange/upstream"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // An exchange is a sync with a server. Any number can run at once, since each page is

@@ -16,10 +16,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/internal/hub"
+	"github.com/baton/baton/internal/frontend/server"
+	"github.com/baton/baton/internal/hosting/hub"
+	"github.com/baton/baton/internal/hosting/replica"
 	"github.com/baton/baton/internal/ops"
-	"github.com/baton/baton/internal/replica"
-	"github.com/baton/baton/internal/server"
 )
 
 // A host is a real server on loopback, whose database can be put back and whose network can fail.

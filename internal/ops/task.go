@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/text"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A Task is a piece of work that goals, todos and sessions belong to.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A session is a stored session with its steps, and with what its transcript

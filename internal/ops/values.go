@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/memory"
-	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/memory"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // A Value is text that a program keeps under a key. It is exact but for its secrets, and JSON

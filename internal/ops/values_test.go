@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/agent/agenttest"
-	"github.com/baton/baton/internal/hub"
-	"github.com/baton/baton/internal/longtest"
+	"github.com/baton/baton/internal/client/agent/agenttest"
+	"github.com/baton/baton/internal/dev/longtest"
+	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
 )
 

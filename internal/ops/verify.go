@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
 )
 
 // VerifyOptions say which claims to verify. By default it is one: the quickest

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/brief"
-	"github.com/baton/baton/internal/ledger"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/trail"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file decides when a session gets a brief from a hook, and which.

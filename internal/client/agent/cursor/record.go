@@ -1,0 +1,162 @@
+package cursor
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// A record is one line, as far as baton reads it.
+type record struct {
+	Role    string `json:"role"`
+	Message struct {
+		Content jsonl.Content[block] `json:"content"`
+	} `json:"message"`
+
+	Type   string `json:"type"`
+	Status string `json:"status"`
+	Error  string `json:"error"`
+}
+
+type block struct {
+	Type  string         `json:"type"`
+	Text  string         `json:"text"`
+	Name  string         `json:"name"`
+	Input jsontext.Value `json:"input"`
+}
+
+// input is the arguments of the tools that baton follows.
+type input struct {
+	Command     string         `json:"command"`
+	Directory   string         `json:"working_directory"`
+	Description string         `json:"description"`
+	Path        string         `json:"path"`
+	Notebook    string         `json:"target_notebook"`
+	OldString   string         `json:"old_string"`
+	NewString   string         `json:"new_string"`
+	Patch       string         `json:"patch"`
+	Prompt      string         `json:"prompt"`
+	Plan        string         `json:"plan"`
+	Server      string         `json:"server"`
+	Namespace   string         `json:"namespace"`
+	ToolName    string         `json:"toolName"`
+	Arguments   jsontext.Value `json:"arguments"`
+	Merge       bool           `json:"merge"`
+	Todos       []struct {
+		ID      string `json:"id"`
+		Content string `json:"content"`
+		Status  string `json:"status"`
+	} `json:"todos"`
+}
+
+// Recognizes reports whether line is a message of a Cursor transcript.
+func (Format) Recognizes(line []byte) bool {
+	var r record
+	return jsonl.Decode(line, &r) && r.Type == "" && (r.Role == "user" || r.Role == "assistant") && r.Message.Content != nil
+}
+
+// Read records what one line says.
+func (Format) Read(rec *trail.Recorder, line []byte) (whole bool) {
+	var r record
+	if !jsonl.Decode(line, &r) {
+		return false
+	}
+	if rec.Session.ID == "" && !rec.Helper {
+		identify(rec.Session)
+	}
+	if r.Type == "turn_ended" {
+		ended(rec, r)
+	}
+	for _, b := range r.Message.Content {
+		switch {
+		case r.Role == "user" && b.Type == "text":
+			user(rec, b.Text)
+		case r.Role != "assistant":
+		case b.Type == "text": // the mark stands for the model's reasoning
+			rec.Add(trail.Step{Kind: trail.Reply, Text: strings.TrimSuffix(strings.TrimSpace(b.Text), "[REDACTED]")})
+		case b.Type == "tool_use":
+			rec.Working()
+			call(rec, b)
+		}
+	}
+	return true
+}
+
+// user reads a text in the user's role. The client puts its own around the query.
+func user(rec *trail.Recorder, said string) {
+	if summary, ok := strings.CutPrefix(said, "[Previous conversation summary]:"); ok {
+		rec.Compacted(summary)
+		return
+	}
+	before, query, ok := strings.Cut(said, "<user_query>")
+	if !ok {
+		before, query = "", said
+	} else if end := strings.LastIndex(query, "</user_query>"); end >= 0 {
+		before, query = before+query[end:], query[:end]
+	}
+	if !ok && strings.HasPrefix(strings.TrimSpace(said), "<") {
+		before, query = said, ""
+	}
+	rec.Mark(before)
+	switch query = strings.TrimSpace(query); {
+	case strings.HasPrefix(query, "Briefly inform the user about the task result"), strings.HasPrefix(query, "Perform any necessary follow-up actions"):
+		rec.Prompted(query) // the client's own, when work in the background ends
+	case strings.Contains(query, "\nImplement the plan as specified") && rec.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK }):
+		rec.Add(trail.Step{Kind: trail.Turn, Text: query, Source: trail.ApprovedPlan})
+	default:
+		rec.Told(trail.Step{Text: query})
+	}
+}
+
+func ended(rec *trail.Recorder, r record) {
+	switch {
+	case r.Status == "aborted", strings.Contains(strings.ToLower(r.Error), "aborted"):
+		rec.AddOnce(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
+	case r.Status == "error":
+		rec.AddOnce(trail.Failure("", r.Error))
+	}
+}
+
+// call records a call as ended in an unknown way, since no result will follow.
+func call(rec *trail.Recorder, b block) {
+	var in input
+	if jsonl.Decode(b.Input, &in); b.Input.Kind() == '"' {
+		jsonl.Decode(b.Input, &in.Patch)
+	}
+	s := trail.Step{Dir: rec.Session.Dir, Outcome: trail.Unknown}
+	switch b.Name {
+	case "Shell":
+		s.Kind, s.Text, s.Prompt, s.Dir = trail.Command, in.Command, in.Description, shell.Join(s.Dir, in.Directory)
+	case "Write", "StrReplace", "Edit", "EditNotebook", "Delete":
+		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(s.Dir, cmp.Or(in.Path, in.Notebook)), Removed: b.Name == "Delete"}}
+		s.Files[0].Replace(in.OldString, in.NewString)
+	case "ApplyPatch":
+		s.Kind, s.Files = trail.Edit, shell.PatchChanges(in.Patch, s.Dir)
+	case "TodoWrite":
+		if rec.Helper {
+			return // a subagent's list is its own
+		}
+		if !in.Merge {
+			rec.Add(trail.Step{Kind: trail.Todos})
+		}
+		for _, t := range in.Todos {
+			s.Kind, s.Todos = trail.Todos, append(s.Todos, trail.Todo{ID: t.ID, Text: t.Content, Status: t.Status})
+		}
+	case "CreatePlan":
+		s.Kind, s.Key, s.Text, s.Outcome = trail.Plan, "plan", in.Plan, ""
+	case "Task", "Subagent":
+		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(in.Description, in.Prompt), in.Prompt
+	case "CallMcpTool", "CallDynamicTool":
+		if mcp, outward := trail.ToolCall(cmp.Or(in.Server, in.Namespace), in.ToolName, jsonl.Compact(in.Arguments)); outward {
+			s.Kind, s.Text = mcp.Kind, mcp.Text
+		}
+	}
+	if s.Kind != "" {
+		rec.Add(s)
+	}
+}

@@ -1,0 +1,155 @@
+package agent
+
+import (
+	"cmp"
+	"iter"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// A Glimpse is what the two ends of a transcript show, which is enough to
+// choose a session by.
+type Glimpse struct {
+	trail.Session
+	Modified time.Time
+	Steps    []trail.Step // those at its start and its end; Session is set
+}
+
+// Find returns the sessions that a person or a script, and not an agent, drove
+// in a folder below root that owns accepts. It returns the newest few of each
+// client, the most recently written first.
+func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
+	const most = 20
+	var found []Glimpse
+	for _, c := range readable() {
+		n := 0
+		for s := range c.driven(env, root, owns, time.Time{}) {
+			g := Peek(s)
+			if slices.ContainsFunc(g.Steps, isActivity) {
+				found, n = append(found, g), n+1
+			}
+			if n == most {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func isActivity(s trail.Step) bool { return s.Kind != trail.Void && s.Kind != trail.Title }
+
+// Recent returns the newest few of the sessions that [Find] looks for, of those
+// whose transcript changed after since; Last is when. It opens no older
+// transcript, and of the others reads only enough to identify them. It leaves
+// out those that are kept in the worktree, since only git can tell whose they are.
+func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
+	const most = 5
+	var found []trail.Session
+	for _, c := range readable() {
+		if c.InWorktree {
+			continue
+		}
+		for s := range c.driven(env, root, owns, since) {
+			found = append(found, s)
+			slices.SortStableFunc(found, func(a, b trail.Session) int { return b.Last.Compare(a.Last) })
+			if found = found[:min(len(found), most)]; len(found) == most {
+				if since = found[most-1].Last; !s.Last.After(since) {
+					break
+				}
+			}
+		}
+	}
+	return found
+}
+
+// Locate returns the sessions whose id starts with id, wherever they ran. If
+// client is not empty, it looks only at that client's.
+func Locate(env Env, client, id string) []trail.Session {
+	var found []trail.Session
+	for _, c := range readable() {
+		if env.home() != "" && (client == "" || client == c.Name) {
+			found = slices.AppendSeq(found, c.sessions(c.Format.Locate(env.home(), env.Get, id), wanted{prefix: id}))
+		}
+	}
+	return found
+}
+
+// driven yields the sessions of c that [Find] looks for.
+func (c Client) driven(env Env, root string, owns func(dir string) bool, since time.Time) iter.Seq[trail.Session] {
+	return func(yield func(trail.Session) bool) {
+		if env.home() == "" {
+			return
+		}
+		for s := range c.sessions(c.Format.Transcripts(env.home(), env.Get, root), wanted{since: since}) {
+			if p, ok := c.Format.(placer); ok && s.Dir == "" && p.RanIn(s, root) {
+				s.Dir = root
+			}
+			if s.Role != trail.Delegated && s.Dir != "" && owns(s.Dir) && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// sessions yields the wanted sessions in some files of c, the most recently
+// written first. One that is in several files comes once, from the newest.
+func (c Client) sessions(paths []string, w wanted) iter.Seq[trail.Session] {
+	return func(yield func(trail.Session) bool) {
+		seen := map[string]bool{}
+		for _, path := range c.newestFirst(paths, w.since) {
+			list, _ := sessionsIn(path, []Client{c}, w) // one bad file does not hide the others
+			for _, s := range list {
+				if !seen[s.ID] && !yield(s) {
+					return
+				}
+				seen[s.ID] = true
+			}
+		}
+	}
+}
+
+// newestFirst returns the paths of the files that were written after since.
+func (c Client) newestFirst(paths []string, since time.Time) []string {
+	suffixes := []string{""}
+	if _, ok := c.Format.(Database); ok {
+		suffixes = append(suffixes, "-wal") // where its latest writes are
+	}
+	written := make(map[string]time.Time, len(paths))
+	for _, path := range paths {
+		for _, suffix := range suffixes {
+			if info, err := os.Stat(path + suffix); err == nil && info.ModTime().After(written[path]) {
+				written[path] = info.ModTime()
+			}
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !written[path].After(since) })
+	slices.SortStableFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
+	return paths
+}
+
+// Peek reads the two ends of a session's transcript. What it cannot read, it
+// leaves out.
+func Peek(s trail.Session) Glimpse {
+	g := Glimpse{Session: s}
+	client, _ := Named(s.Client)
+	src, err := openSource(client.Format, s.Path, s.ID)
+	if err != nil {
+		return g
+	}
+	defer src.close()
+
+	s.Last = time.Time{} // a file may be written later than its last step
+	rec := trail.NewRecorder(&s, nil)
+	client.date(rec, src)
+	src.ends(rec)
+	g.Modified = src.modified()
+	s.ID, s.Last = g.ID, cmp.Or(s.Last, g.Modified)
+	g.Session, g.Steps = s, rec.Steps()
+	for i := range g.Steps {
+		g.Steps[i].Session = &s
+	}
+	return g
+}

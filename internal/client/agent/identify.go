@@ -1,0 +1,176 @@
+package agent
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/sqliteread"
+)
+
+// Identify tells from its content whose transcript the file at path is, and
+// reads just enough of it to know the session's id, folder and role. Of several
+// sessions it returns the first that [Sessions] does.
+func Identify(path string) (trail.Session, error) {
+	list, err := Sessions(path)
+	if err != nil {
+		return trail.Session{}, err
+	}
+	return list[0], nil
+}
+
+// Sessions is [Identify] for every session in a file: at least one, the latest
+// first, and those of subagents last.
+func Sessions(path string) ([]trail.Session, error) {
+	list, err := sessionsIn(path, readable(), wanted{})
+	if err == nil && len(list) == 0 {
+		err = fmt.Errorf("%s holds no session yet", path)
+	}
+	delegated := func(s trail.Session) bool { return s.Role == trail.Delegated }
+	subagents := slices.DeleteFunc(slices.Clone(list), func(s trail.Session) bool { return !delegated(s) })
+	return append(slices.DeleteFunc(list, delegated), subagents...), err
+}
+
+func readable() []Client {
+	return slices.DeleteFunc(Clients(), func(c Client) bool { return c.Format == nil })
+}
+
+// wanted says which sessions to look for.
+type wanted struct {
+	prefix string    // of their id
+	since  time.Time // they were written after it
+}
+
+// sessionsIn returns the wanted sessions in a file of one of the clients, the
+// latest first. Last is when each was last written.
+func sessionsIn(path string, clients []Client, w wanted) ([]trail.Session, error) {
+	f, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.close()
+	var list []trail.Session
+	if f.isDatabase() {
+		list, err = inDatabase(path, clients, w)
+	} else if doc, ok := outline(f); ok {
+		list, err = inDocument(doc, clients)
+	} else {
+		list, err = inLines(f, clients)
+	}
+	for i, s := range list {
+		if list[i].Path = path; s.ID == "" || len(s.ID) > 128 || text.Line(s.ID) != s.ID {
+			list[i].ID = fmt.Sprintf("%.8x", sha256.Sum256([]byte(path)))
+		}
+	}
+	return slices.DeleteFunc(list, func(s trail.Session) bool {
+		return !strings.HasPrefix(s.ID, w.prefix) || !s.Last.After(w.since)
+	}), err
+}
+
+func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error) {
+	snap, err := sqliteread.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer snap.Close()
+	what := "it is a database"
+	for _, c := range clients {
+		format, ok := c.Format.(Database)
+		if !ok {
+			continue
+		}
+		list, err := format.Sessions(snap.Tx, w.prefix, w.since)
+		if err != nil {
+			what += fmt.Sprintf(", and not %s's (%v)", c.Title, err)
+			continue
+		}
+		for i := range list {
+			list[i].Client = c.Name
+		}
+		return list, nil
+	}
+	return nil, unrecognized(path, what)
+}
+
+func inDocument(d *document, clients []Client) ([]trail.Session, error) {
+	for _, c := range clients {
+		if _, isText := c.Format.(Journal); !isText && c.Format.Recognizes(d.records[0].data) {
+			d.format = c.Format
+			return []trail.Session{d.identity(c)}, nil
+		}
+	}
+	return nil, unrecognized(d.Name(), "it is a JSON document in no known format")
+}
+
+func (d *document) identity(c Client) trail.Session {
+	s := d.session()
+	s.Client, s.Last = c.Name, d.modified()
+	return s
+}
+
+func inLines(f file, clients []Client) ([]trail.Session, error) {
+	lines := jsonl.NewReader(f)
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return nil, unrecognized(f.Name(), describe(f.start(4096)))
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", f.Name(), err)
+		}
+		i := slices.IndexFunc(clients, func(c Client) bool { return c.Format.Recognizes(line.Data) })
+		if i < 0 {
+			continue
+		}
+		f.format = clients[i].Format
+		if _, ok := f.format.(Journal); ok {
+			return inJournal(f, clients[i])
+		}
+		s := trail.Session{Client: clients[i].Name, Path: f.Name()}
+		rec := trail.NewRecorder(&s, nil)
+		for n := 0; err == nil && s.Dir == "" && n <= 10; n++ {
+			if f.format.Read(rec, line.Data); s.Dir == "" {
+				line, err = lines.Next()
+			}
+		}
+		s.Last = f.modified()
+		return []trail.Session{s}, nil
+	}
+}
+
+// inJournal leaves out the sessions in which nothing was said.
+func inJournal(f file, c Client) ([]trail.Session, error) {
+	docs, err := journal(f)
+	var list []trail.Session
+	for _, d := range slices.Backward(docs) {
+		if len(d.records) > 1 {
+			list = append(list, d.identity(c))
+		}
+	}
+	return list, err
+}
+
+// describe says why a file that starts so is no transcript.
+func describe(start []byte) string {
+	switch {
+	case len(start) == 0:
+		return "it is empty"
+	case bytes.HasPrefix(start, []byte{0xff, 0xfe}), bytes.HasPrefix(start, []byte{0xfe, 0xff}):
+		return "it is UTF-16 text, as PowerShell's > writes; use the client's own file, or convert it to UTF-8"
+	case bytes.ContainsRune(start, 0):
+		return "it is a binary file"
+	}
+	return "none of its lines is a message in a known format"
+}
+
+func unrecognized(path, why string) error {
+	return fmt.Errorf("nothing in %s was recognised as a transcript: %s; baton reads the sessions of %s, and `baton sessions` lists those of this worktree",
+		path, why, Names(func(c Client) bool { return c.Format != nil }))
+}

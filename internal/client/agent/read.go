@@ -1,0 +1,139 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// Behind reports whether a session's transcript, or a subagent's, holds
+// something that its cursors have not read. One that is gone holds nothing.
+func Behind(s trail.Session) bool {
+	client, _ := Named(s.Client)
+	for _, c := range s.Cursors {
+		if c.Path == "" {
+			continue
+		}
+		stamp, err := stampOf(client.Format, c.Path, s.ID)
+		if err == nil && c.Stamp != stamp {
+			return true
+		}
+	}
+	if client.Format == nil {
+		return false
+	}
+	stamp, err := stampOf(client.Format, s.Path, s.ID)
+	if err != nil {
+		return false
+	}
+	if main := s.Cursors[""]; main == nil || main.Stamp != stamp {
+		return true
+	}
+	// A subagent in the background can begin its file after the session's last line.
+	return slices.ContainsFunc(client.Format.Helpers(s), func(path string) bool {
+		return s.Cursors[filepath.Base(path)] == nil
+	})
+}
+
+// A Reading is a session brought up to date with its transcript.
+type Reading struct {
+	*trail.Recorder
+	Warnings []string
+}
+
+func (r *Reading) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Read continues a session's steps with what its transcript, and its subagents',
+// have gained since its cursors. It moves the cursors on. If the transcript was
+// rewritten it starts again, and the steps given are dropped. They need only be
+// those that [trail.NewRecorder] asks for.
+//
+// If ctx ends, Read returns its error with the reading so far, which is fit to
+// be saved and continued.
+//
+// progress, if not nil, is told now and then how many bytes are read, of how many.
+func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress func(done, total int64)) (Reading, error) {
+	client, _ := Named(s.Client)
+	src, err := openSource(client.Format, s.Path, s.ID)
+	if err != nil {
+		return Reading{}, err
+	}
+	defer src.close()
+	id, dir, continues := s.ID, s.Dir, false
+	if c := s.Cursors[""]; c != nil {
+		if continues, err = src.continues(c); err != nil {
+			return Reading{}, err
+		}
+	}
+	if !continues {
+		*s, steps = trail.Session{Client: s.Client, Path: s.Path, Cursors: map[string]*trail.Cursor{"": {}}}, nil
+	} else if s.Dir == "" {
+		s.ID = "" // the record that identifies it may be still to come
+	}
+
+	r := Reading{Recorder: trail.NewRecorder(s, steps)}
+	main := s.Cursors[""]
+	r.Cursor, main.Stamp = main, ""
+	client.date(r.Recorder, src)
+	err = src.read(ctx, &r, progress)
+	*s = s.Redacted()
+	if s.ID = id; ctx.Err() == nil { // else the record that names the folder may be still to come
+		s.Dir = cmp.Or(s.Dir, dir)
+	}
+	if err == nil {
+		r.helpers(ctx, client, src)
+	}
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		main.Stamp = src.stamp()
+	}
+	return r, err
+}
+
+// date gives the steps of an undated client the time of their transcript.
+func (c Client) date(rec *trail.Recorder, src source) {
+	if c.Undated {
+		rec.Clock(src.modified().Format(time.RFC3339Nano))
+	}
+}
+
+// helpers reads the subagents' work. The session is worth having without it.
+func (r *Reading) helpers(ctx context.Context, client Client, main source) {
+	s := r.Session
+	r.Helper = true
+	for _, h := range main.helpers(*s) {
+		if ctx.Err() != nil {
+			return
+		}
+		if s.Cursors[h.name] == nil {
+			s.Cursors[h.name] = &trail.Cursor{}
+		}
+		r.Cursor = s.Cursors[h.name]
+		r.Cursor.Path = h.path
+		if err := r.helper(ctx, client, h); err != nil {
+			r.warn("a subagent's work is left out: %v", err)
+		}
+	}
+}
+
+func (r *Reading) helper(ctx context.Context, client Client, h helper) error {
+	src, err := h.open()
+	if err != nil {
+		return err
+	}
+	defer src.close()
+	if src.stamp() == r.Cursor.Stamp {
+		return nil
+	}
+	client.date(r.Recorder, src)
+	if err = src.read(ctx, r, nil); err == nil && ctx.Err() == nil {
+		r.Cursor.Stamp = src.stamp()
+	}
+	return err
+}

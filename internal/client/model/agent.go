@@ -1,0 +1,106 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
+)
+
+// AskingVar is set for an agent that is being asked, so that baton's hooks leave it alone.
+const AskingVar = "BATON_ASKING"
+
+type headless struct {
+	agent.Bare
+	title, program, model, scratch string
+	env                            agent.Env
+}
+
+// Agent returns the model of an installed client that has [agent.Client.Bare]: the
+// one named, or else its usual one. Each question runs the client in a new folder
+// under scratch, so that a session which it saves belongs to no project. Clients
+// read settings from the folders above, so no other user may write to those.
+//
+// An "@" reaches the model as JSON's escape for it, since clients attach the file
+// that follows one.
+func Agent(c agent.Client, env agent.Env, model, scratch string) (Model, error) {
+	program, err := c.Program(env)
+	if err != nil {
+		return nil, fmt.Errorf("cannot ask %s: %s is not on the PATH; install it, or choose another model", c.Title, c.Name)
+	}
+	bare, err := c.Bare(env)
+	if err != nil {
+		return nil, err
+	}
+	if model != "" {
+		bare.Args = append(bare.Args, "--model="+model)
+	}
+	return &headless{Bare: bare, title: c.Title, program: program, model: model, scratch: scratch, env: env.WithoutCaller()}, nil
+}
+
+func (h *headless) Name() string { return cmp.Or(h.model, "the model") + " of " + h.title }
+
+func (h *headless) Ask(ctx context.Context, system, prompt string) (string, error) {
+	_ = os.MkdirAll(h.scratch, 0o700) // the next call reports it
+	dir, err := os.MkdirTemp(h.scratch, "baton-ask-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(dir) }()
+		err = h.furnish(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot make a folder for %s to run in: %w", h.title, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTime)
+	defer cancel()
+
+	var stdout, stderr tail
+	cmd := exec.CommandContext(ctx, h.program, h.Args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	cmd.Stdin = strings.NewReader(strings.ReplaceAll(system+"\n\n"+prompt, "@", `\u0040`))
+	cmd.Env = slices.Concat(h.env, h.Env, []string{"PWD=" + dir, AskingVar + "=1", "NO_COLOR=1"})
+	if cmd.WaitDelay = 3 * time.Second; runtime.GOOS != "windows" {
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // which a launcher can pass on
+	}
+	switch err := cmd.Run(); {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("%s: no answer came: %w", h.title, ctx.Err())
+	case cmd.ProcessState == nil || !cmd.ProcessState.Success():
+		said := text.Tail(string(stderr.data), 2000) + " " + text.Tail(string(stdout.data), 2000)
+		return "", fmt.Errorf("%s failed (%w): %s", h.title, err, text.Tail(secret.Redact(text.Line(said)), 300))
+	}
+	return string(bytes.TrimSpace(stdout.data)), nil
+}
+
+func (h *headless) furnish(dir string) error {
+	for name, content := range h.Files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A tail keeps the last maxAnswer bytes that are written to it.
+type tail struct{ data []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.data = append(t.data, p...)
+	t.data = t.data[max(0, len(t.data)-maxAnswer):]
+	return len(p), nil
+}

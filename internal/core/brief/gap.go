@@ -1,0 +1,119 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+)
+
+// Gaps is what a waking session should know that nobody wrote down.
+type Gaps struct {
+	Unclean []Unclean
+	// Commits and Edits were made after Since, when the last known session was active.
+	Since   time.Time
+	Commits []infer.Commit
+	Edits   []string
+}
+
+func (g Gaps) count() int { return len(g.Unclean) + min(len(g.Commits)+len(g.Edits), 1) }
+
+// An Unclean is an earlier session that did not end its last turn.
+type Unclean struct {
+	Title, Task string
+	Last        time.Time
+	Trail       infer.Digest
+}
+
+func (w writer) gaps() []*item {
+	var items []*item
+	for _, u := range w.Gaps.Unclean {
+		items = append(items, newItem("unclean ending", form{essential, w.unclean(u, 300)}, form{useful, w.unclean(u, 900)}))
+	}
+	var parts []string
+	if n := len(w.Gaps.Commits); n > 0 {
+		parts = append(parts, fmt.Sprintf("%s, the latest %.7s %s", text.Count(n, "commit"), w.Gaps.Commits[0].Hash, quoted(text.Head(w.Gaps.Commits[0].Subject, 80))))
+	}
+	if len(w.Gaps.Edits) > 0 {
+		parts = append(parts, "edits of "+names(w.Gaps.Edits, 6))
+	}
+	if len(parts) > 0 {
+		line := fmt.Sprintf("- Nobody recorded these, made since the last session (%s): %s.", text.Ago(w.Gaps.Since, w.Now), strings.Join(parts, "; "))
+		items = append(items, newItem("unrecorded change", form{essential, line}))
+	}
+	return items
+}
+
+// unclean words a session's ending, with about n bytes of its user's words.
+func (w writer) unclean(u Unclean, n int) string {
+	ending := writer{Input: Input{Now: w.Now, Trail: u.Trail}}.ending()
+	if u.Trail.Stop == nil {
+		ending = "Its record ends in the middle of a turn: it crashed, or is still running."
+	}
+	parts := []string{fmt.Sprintf("- A %s session ended uncleanly, %s.", u.Title, text.Ago(u.Last, w.Now)), ending}
+	for _, s := range u.Trail.InFlight[:min(len(u.Trail.InFlight), 3)] {
+		parts = append(parts, "NO RESULT for "+call(s)+".")
+	}
+	for _, act := range u.Trail.Acts {
+		if !act.Done {
+			parts = append(parts, strings.TrimPrefix(acted(act, 120), "- "))
+		}
+	}
+	if len(u.Trail.Edited) > 0 {
+		parts = append(parts, "It edited "+names(u.Trail.Edited, 5)+".")
+	}
+	if said := userWords(u.Trail, n); said != "" {
+		parts = append(parts, "Its user had said: "+said)
+	}
+	if u.Task != "" {
+		parts = append(parts, "Only if asked to go on with it: "+code("baton task "+u.Task, 120)+", then `baton brief`.")
+	}
+	return strings.Join(parts, " ")
+}
+
+// userWords quotes the last request, and before it as many of the rules and the
+// request that began the work as fit in about n bytes.
+func userWords(d infer.Digest, n int) string {
+	live := d.Live().Exchanges
+	said := map[*infer.Exchange]string{}
+	for _, rule := range d.Rules {
+		said[rule.Exchange] = rule.Text()
+	}
+	for i, e := range live {
+		if (i == 0 || i == len(live)-1) && e.Request.ByAPerson() {
+			said[e] = text.Ends(e.Typed(), max(n/2, 200))
+		}
+	}
+	var quotes []string
+	for _, e := range slices.Backward(d.Exchanges) {
+		if said[e] != "" && (len(quotes) == 0 || len(said[e]) <= n) {
+			quotes, n = append(quotes, quoted(said[e])), n-len(said[e])
+		}
+	}
+	slices.Reverse(quotes)
+	return strings.Join(quotes, " ")
+}
+
+// gist counts what the reader was given.
+func (w writer) gist() string {
+	var parts []string
+	count := func(n int, noun string) {
+		if n > 0 {
+			parts = append(parts, text.Count(n, noun))
+		}
+	}
+	count(len(w.Trail.Exchanges), exchangeNoun)
+	count(len(w.Trail.Lessons), "lesson")
+	for _, kind := range ledger.Authored() {
+		count(w.Totals[kind], strings.NewReplacer("dead-end", "dead end", "next", "next step").Replace(string(kind)))
+	}
+	count(len(w.Effects), "effect")
+	count(len(w.Tasks)+w.MoreTasks, "unfinished task")
+	count(len(w.Due), "due todo")
+	count(w.Gaps.count(), "gap")
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,74 @@
+package brief
+
+import (
+	"fmt"
+
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+)
+
+func (w writer) next() []*item {
+	if w.Audience == Fresh {
+		return nil
+	}
+	next := w.Trail.Next
+	items := w.entries(ledger.Next)
+	switch {
+	case next.Kind == infer.AwaitAnswer:
+		return append(items, fixed("Waiting on the user. The agent asked: "+quoted(text.Ends(next.Text, 400))))
+	case len(items) > 0:
+		return items
+	case w.Leg != nil:
+		return []*item{fixed("Make one more of the checks pass.")}
+	case next.Kind == infer.FinishRequest:
+		return []*item{finishRequest(next)}
+	case w.Audience == Resumed && next.Kind != infer.ConfirmResuming && next.Kind != infer.FollowList:
+		return nil
+	}
+	return []*item{fixed(w.inferredNext(next))}
+}
+
+func finishRequest(next infer.Next) *item {
+	line := "Inferred: finish the open request."
+	if next.Exchange.Request.Text == "" {
+		line = "Inferred: finish the turn that was under way."
+	}
+	forms := []form{{always, line}}
+	if next.Pending != nil {
+		running := code(shell.WithoutOutput(next.Pending.Text), 160)
+		line += " First get the result of " + running + ", which was still running."
+		forms = append(forms, form{essential, line})
+	}
+	if next.Text != "" {
+		line += " The agent's list goes on with " + quoted(text.Head(next.Text, 200)) + "."
+		forms = append(forms, form{essential, line})
+	}
+	if next.Recheck != nil {
+		line += " The last edits still need a run of " + code(shell.WithoutOutput(next.Recheck.Line), 160) + "."
+		forms = append(forms, form{essential, line})
+	}
+	return newItem("", forms...)
+}
+
+func (w writer) inferredNext(next infer.Next) string {
+	switch {
+	case next.Kind == infer.ConfirmResuming:
+		return "Inferred: ask the user before you take up the interrupted request."
+	case next.Kind == infer.FollowList:
+		return "Inferred: no request is open, but the agent's list goes on with " + quoted(text.Head(next.Text, 200))
+	case w.has(ledger.Todo):
+		return "Inferred: no request is open; see To do."
+	case next.Kind == infer.ReportFailure:
+		check := code(next.Text, 100)
+		return "Inferred: no request is open, but " + check + " last failed. Ask the user what comes next."
+	case next.Kind == infer.ConfirmStopped:
+		return fmt.Sprintf("Inferred: request %d was cut short. Ask the user whether to finish it.", next.Exchange.N)
+	case next.Kind == infer.AskUser:
+		return "Inferred: the last request was answered. Ask the user what comes next."
+	case w.Trail.Opening != nil:
+		return "Inferred: go on from the client's summary."
+	}
+	return "None is recorded."
+}

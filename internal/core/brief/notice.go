@@ -1,0 +1,94 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+)
+
+// A Notice is a few entries that a session is told of while it works. Unlike a
+// brief it has no marker, and hands nothing over.
+type Notice struct {
+	Lead    string // baton's own words
+	Now     time.Time
+	Entries []Entry // withdrawn ones are shown as such
+	Effects []Effect
+	Rules   []infer.Rule // of the user's, from the trail
+	More    bool         // there are entries beyond those given
+	Limit   int          // in bytes; what does not fit is counted
+}
+
+// String returns the text, which is empty if there is nothing to tell.
+func (n Notice) String() string {
+	s, _ := n.write()
+	return s
+}
+
+// Shown returns the ids of the entries and effects that are in the text.
+func (n Notice) Shown() []ledger.Hash {
+	_, shown := n.write()
+	return shown
+}
+
+func (n Notice) write() (string, []ledger.Hash) {
+	var (
+		w     = writer{Input: Input{Now: n.Now}}
+		lines []string
+		shown []ledger.Hash
+		left  int
+	)
+	room := n.Limit
+	add := func(id ledger.Hash, line string) {
+		if len(line) > room && len(lines) > 0 {
+			left++
+			return
+		}
+		lines, shown, room = append(lines, line), append(shown, id), room-len(line)
+	}
+	if said := ruleWords(n.Rules, n.Limit/6); said != "" {
+		lines, room = []string{"- The user told the main agent: " + said}, room-len(said)
+	}
+	for _, e := range n.Effects {
+		add(e.ID, w.effect(e, 200))
+	}
+	for _, e := range n.Entries {
+		line := strings.TrimPrefix(w.entry(e, 500), "- ")
+		switch {
+		case !e.Status.Live():
+			line = strings.TrimPrefix(ended(e), "- ")
+		case !e.Kind.IsClaim() || e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed:
+			line = strings.ReplaceAll(string(e.Kind), "-", " ") + ": " + line
+		}
+		add(e.ID, "- "+line)
+	}
+	if len(lines) == 0 {
+		return "", nil
+	}
+	if n.More {
+		lines = append(lines, "- and many others: `baton log`")
+	} else if left > 0 {
+		lines = append(lines, fmt.Sprintf("- and %s: `baton log`", text.Count(left, "other")))
+	}
+	return "baton: " + n.Lead + "\n" + strings.Join(lines, "\n") + "\n", shown
+}
+
+// ruleWords quotes as many of the latest rules as fit in about n bytes, in their order.
+func ruleWords(rules []infer.Rule, n int) string {
+	var quotes []string
+	for _, rule := range slices.Backward(rules) {
+		said := quoted(text.Ends(rule.Text(), max(n/2, 200)))
+		if rule.Context != "" {
+			said += " " + infer.ReplyLead + quoted(text.Ends(rule.Context, 200)) + ")"
+		}
+		if len(quotes) == 0 || len(said) <= n {
+			quotes, n = append(quotes, said), n-len(said)
+		}
+	}
+	slices.Reverse(quotes)
+	return strings.Join(quotes, " ")
+}

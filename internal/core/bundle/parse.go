@@ -1,0 +1,178 @@
+package bundle
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/baton/baton/internal/core/ledger"
+)
+
+// MaxSize is the size limit of a text that holds a bundle, in bytes.
+const MaxSize = 16 << 20
+
+// ErrNone says that a text holds nothing like a bundle.
+var ErrNone = errors.New("it holds no bundle")
+
+func opening(field string) *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^[ \t]*["']?` + field + `["']?[ \t]*:|\{\s*["']?` + field + `["']?\s*:`)
+}
+
+var (
+	fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^([ \t>]*)(```+|~~~+)") })
+	// A page in a browser has no-break spaces where YAML needs plain ones.
+	margin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \x{a0}-]+|[:,]\x{a0}`) })
+	key    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([A-Za-z][\w -]*)["']?:(\s|$)`) })
+)
+
+// Parse reads the bundle in a text, which may be a chat reply with fenced blocks
+// in it. Of several bundles it takes the last, since a reply corrects itself
+// downward. The warnings say what it left out, or kept only as a note.
+func Parse(text string) (b Bundle, warnings []string, err error) {
+	switch {
+	case len(text) > MaxSize:
+		return b, nil, ledger.Invalidf("it is over 16 MiB, the limit for a bundle")
+	case !utf8.ValidString(text):
+		return b, nil, ledger.Invalidf("it is not UTF-8 text; save it as UTF-8")
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = margin().ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") })
+	if root, err := tree(text); err == nil && len(root.Content) == 2 && name(root.Content[0].Value) == "handoff" {
+		return read(root) // any fence is within one of its texts
+	}
+	start := opening("handoff")
+	if !start.MatchString(text) {
+		start = opening("task")
+	}
+	parts, several := find(text, start)
+	if len(parts) == 0 {
+		return b, nil, ErrNone
+	}
+	root, err := tree(parts[0])
+	if err != nil {
+		return b, nil, ledger.Invalidf("its bundle is not valid YAML or JSON (%s); indent with spaces, and put each value in double quotes",
+			strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	for _, part := range parts[1:] {
+		if more, err := tree(part); err == nil && len(more.Content) > 0 && isField(more.Content[0].Value) && name(more.Content[0].Value) != "task" {
+			root.Content = append(root.Content, more.Content...)
+		}
+	}
+	if b, warnings, err = read(root); several {
+		warnings = append(warnings, "it holds several bundles, and only the last was read")
+	}
+	return b, warnings, err
+}
+
+// find returns the last bundle of a text, and then the blocks that may continue it.
+func find(text string, start *regexp.Regexp) (parts []string, several bool) {
+	for _, block := range fenced(text) {
+		if start.MatchString(block) {
+			parts, several = []string{block}, parts != nil
+		} else if parts != nil {
+			parts = append(parts, block)
+		}
+	}
+	if at := start.FindStringIndex(text); parts == nil && at != nil {
+		parts = []string{withoutProse(text, at[0])}
+	}
+	return parts, several
+}
+
+func isField(name string) bool { return field(reflect.ValueOf(Bundle{}), name).IsValid() }
+
+// fenced returns the code blocks of Markdown, each after as many empty lines as
+// keep its line numbers true. A block that is not closed ends with the text.
+func fenced(text string) []string {
+	var (
+		blocks       []string
+		block        strings.Builder
+		indent, mark string
+	)
+	for n, line := range strings.Split(text, "\n") {
+		m := fence().FindStringSubmatch(line)
+		switch {
+		case mark == "" && m != nil:
+			indent, mark = m[1], m[2]
+			block.WriteString(strings.Repeat("\n", min(n+1, 10_000)))
+		case mark == "":
+		case m != nil && len(m[1]) <= len(indent)+1 && strings.HasPrefix(m[2], mark) && strings.TrimSpace(line[len(m[0]):]) == "":
+			blocks, mark = append(blocks[max(0, len(blocks)-50):], block.String()), ""
+			block.Reset()
+		case line == strings.TrimRight(indent, " "):
+			block.WriteString("\n")
+		default:
+			block.WriteString(strings.TrimPrefix(line, indent) + "\n")
+		}
+	}
+	return append(blocks, block.String())
+}
+
+// withoutProse returns the bundle that starts at an offset of an unfenced reply:
+// its JSON value, or all lines but the unindented ones that are none of its own.
+func withoutProse(text string, start int) string {
+	lead := strings.Repeat("\n", strings.Count(text[:start], "\n"))
+	if brace := strings.LastIndexByte(text[:start], '{'); brace >= 0 && jsontext.Value(text[brace:]).IsValid() {
+		start = brace
+	}
+	if value, err := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue(); err == nil && value.Kind() == '{' || text[start] == '{' {
+		return lead + cmp.Or(string(value), text[start:])
+	}
+	lines, inList := strings.Split(text[start:], "\n"), false
+	for i, line := range lines {
+		m := key().FindStringSubmatch(line)
+		switch {
+		case strings.TrimSpace(line) == "", line[0] == ' ', line[0] == '\t', inList && strings.HasPrefix(line, "- "):
+		case m != nil && (i == 0 || isField(m[1]) || m[1] == strings.ToLower(m[1]) && !strings.Contains(m[1], " ")):
+			inList = name(m[1]) != "handoff"
+		default:
+			lines[i], inList = "", false
+		}
+	}
+	return lead + strings.Join(lines, "\n")
+}
+
+// tree parses one object. JSON goes through its own parser first, as YAML's does
+// not know all its escapes.
+func tree(text string) (*yaml.Node, error) {
+	if value := jsontext.Value(text); value.IsValid() {
+		if err := value.Format(jsontext.PreserveRawStrings(false), jsontext.WithIndent(" ")); err == nil {
+			text = escapeForYAML(string(value))
+		}
+	}
+	var doc yaml.Node
+	dec := yaml.NewDecoder(strings.NewReader(text))
+	if err := dec.Decode(&doc); err != nil {
+		return nil, err
+	}
+	if len(doc.Content) != 1 || doc.Content[0].Kind != yaml.MappingNode {
+		return nil, errors.New("it is not an object")
+	}
+	var more yaml.Node
+	if err := dec.Decode(&more); !errors.Is(err, io.EOF) && (err != nil || len(more.Content) > 0 && more.Content[0].Tag != "!!null") {
+		return nil, cmp.Or(err, errors.New("it has several documents"))
+	}
+	return doc.Content[0], nil
+}
+
+// escapeForYAML escapes the characters that JSON takes as they are and YAML does not.
+func escapeForYAML(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if r >= 0x7f && r <= 0x9f || r == 0x2028 || r == 0x2029 || r == 0xfeff || r == 0xfffe || r == 0xffff {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,154 @@
+package bundle
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/baton/baton/internal/core/ledger"
+)
+
+// A reader fills a Bundle from YAML as people write it. It keeps every word: a
+// text that YAML took for a number, an object or a comment becomes text again.
+type reader struct {
+	unknown []string // as "field: text"
+	later   []string // the steps after the next
+	nodes   int      // visited, since aliases can multiply them
+	err     error
+}
+
+func read(root *yaml.Node) (b Bundle, warnings []string, err error) {
+	var r reader
+	for i := 0; i < len(root.Content); i += 2 {
+		if inner := root.Content[i+1]; name(root.Content[i].Value) == "handoff" && inner.Kind == yaml.MappingNode {
+			root.Content = slices.Concat(root.Content[:i], inner.Content, root.Content[i+2:])
+			break
+		}
+	}
+	if r.fill(reflect.ValueOf(&b).Elem(), root); r.err != nil {
+		return b, nil, r.err
+	}
+	if len(b.Entries())+len(b.UserSaid) == 0 {
+		return b, nil, ledger.Invalidf("its bundle is empty; it needs at least a task, as in baton export --format prompt")
+	}
+	for _, text := range r.unknown {
+		field, _, _ := strings.Cut(text, ":")
+		warnings = append(warnings, fmt.Sprintf("the field %q is unknown, so it was kept as a note", field))
+	}
+	b.Notes, b.Todos = append(b.Notes, r.unknown...), append(b.Todos, r.later...)
+	return b, slices.Compact(warnings), nil
+}
+
+// name makes the spellings of a field's name equal.
+func name(s string) string {
+	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(s))
+}
+
+func (r *reader) failf(n *yaml.Node, format string, args ...any) {
+	if r.err == nil {
+		r.err = ledger.Invalidf("line %d: %s", n.Line, fmt.Sprintf(format, args...))
+	}
+}
+
+// visit returns the node that n stands for, or an empty one after too many.
+func (r *reader) visit(n *yaml.Node, depth int) *yaml.Node {
+	if r.nodes += 1 + len(n.Value)/16; r.nodes > MaxSize/8 || depth > 200 {
+		r.failf(n, "it is nested too deeply, or its aliases repeat too much")
+	}
+	switch {
+	case r.err != nil:
+		return &yaml.Node{}
+	case n.Kind == yaml.AliasNode:
+		return r.visit(n.Alias, depth+1)
+	}
+	return n
+}
+
+func (r *reader) fill(v reflect.Value, n *yaml.Node) {
+	switch n = r.visit(n, 0); {
+	case v.Kind() == reflect.String:
+		v.SetString(r.text(n, 0))
+	case v.Kind() == reflect.Slice:
+		items := n.Content
+		if n.Kind != yaml.SequenceNode {
+			items = []*yaml.Node{n}
+		}
+		for _, item := range items {
+			elem := reflect.New(v.Type().Elem()).Elem()
+			if r.fill(elem, item); !elem.IsZero() {
+				v.Set(reflect.Append(v, elem))
+			}
+		}
+	case n.Kind == yaml.SequenceNode && len(n.Content) > 0 && v.Type() == reflect.TypeFor[Step]() && n.Content[0].Kind != yaml.AliasNode:
+		r.fill(v, n.Content[0])
+		for _, later := range n.Content[1:] {
+			r.later = append(r.later, r.text(later, 0))
+		}
+	case n.Kind == yaml.MappingNode && (len(n.Content) > 2 || len(n.Content) == 2 && field(v, n.Content[0].Value).IsValid()):
+		r.object(v, n)
+	default:
+		v.Field(0).SetString(r.text(n, 0))
+	}
+}
+
+func field(v reflect.Value, key string) reflect.Value {
+	for i := range v.NumField() {
+		if tag, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("yaml"), ","); name(tag) == name(key) {
+			return v.Field(i)
+		}
+	}
+	return reflect.Value{}
+}
+
+func (r *reader) object(v reflect.Value, n *yaml.Node) {
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		switch f := field(v, key.Value); {
+		case !f.IsValid():
+			if text := r.text(value, 0); text != "" {
+				r.unknown = append(r.unknown, key.Value+": "+text)
+			}
+		case !f.IsZero() && f.Kind() != reflect.Slice:
+			r.failf(key, "the field %q is given twice", key.Value)
+		default:
+			r.fill(f, value)
+		}
+	}
+	if v.Type() != reflect.TypeFor[Bundle]() && v.Field(0).IsZero() && !v.IsZero() {
+		first, _, _ := strings.Cut(v.Type().Field(0).Tag.Get("yaml"), ",")
+		r.failf(n, "the field %q is missing", first)
+	}
+}
+
+func (r *reader) text(n *yaml.Node, depth int) string {
+	var parts []string
+	switch n = r.visit(n, depth); n.Kind {
+	case yaml.MappingNode:
+		for i := 0; i+1 < len(n.Content); i += 2 {
+			parts = append(parts, strings.TrimSpace(r.text(n.Content[i], depth+1)+": "+r.text(n.Content[i+1], depth+1)))
+		}
+	case yaml.SequenceNode:
+		for _, item := range n.Content {
+			parts = append(parts, r.text(item, depth+1))
+		}
+	case yaml.ScalarNode:
+		text := n.Value
+		if n.Tag == "!!null" || depth == 0 && slices.Contains([]string{"none", "n/a"}, strings.ToLower(strings.TrimSuffix(text, "."))) {
+			text = ""
+		} else if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
+			text = n.Tag + " " + text // as in "!important"
+		}
+		// In "see issue #12" the number is no comment, though YAML says so.
+		if comment := n.LineComment; n.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
+			text += " " + comment
+		}
+		if text = strings.TrimSpace(text); strings.HasPrefix(text, "<") && strings.Contains(Prompt, `"`+text+`"`) {
+			r.failf(n, "%s is the prompt's own placeholder; import the model's reply", text)
+		}
+		return text
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,137 @@
+// Package infer works out from the steps of a trail what is being done, what binds,
+// what was learned and what is next. Every value names the step that it came from.
+// It is pure, runs no model, and words nothing: texts are quoted as they were said.
+//
+// Structure comes first: what followed a sentence, which files were touched, what
+// failed and then passed. Words that hint at a cause or a rule only adjust that.
+package infer
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// A Digest is what a successor needs of a lineage.
+type Digest struct {
+	Dialogue
+	Results
+	Work
+
+	Pieces  []Piece   // oldest first; together they hold every exchange
+	Rules   []Rule    // oldest first
+	Lessons []*Lesson // oldest first
+	Plan    *Plan     // the latest, if it is of the live piece of work
+	Next    Next
+
+	Commands int // how many ran in all
+}
+
+// Live returns the piece of work that was under way last. It has no exchanges if there are none.
+func (d Digest) Live() Piece {
+	if len(d.Pieces) == 0 {
+		return Piece{}
+	}
+	return d.Pieces[len(d.Pieces)-1]
+}
+
+// LiveRequest returns the request that says what the live piece of work is, or "".
+func (d Digest) LiveRequest() string {
+	for _, e := range d.Live().Exchanges {
+		if e.Request.ByAPerson() && !e.Routine && e.Request.Text != "" {
+			return e.Request.Text
+		}
+	}
+	return ""
+}
+
+// From returns the digest of a lineage. Paths are made relative to root for
+// sessions that ran inside it, and otherwise to the session's own folder.
+func From(steps []trail.Step, root string) Digest {
+	steps, rewound := withoutRewound(steps)
+	r := &reading{root: root, scripts: make(scripts, min(len(steps), 1024))}
+
+	d := Digest{Dialogue: Talk(steps)}
+	d.Rewound = rewound
+	d.Exchanges = withUnaskedWork(d.Dialogue, steps)
+	d.Results = readResults(steps, r.scripts, root)
+	d.Work = readWork(steps, r.scripts, root)
+	for _, s := range steps {
+		if s.Kind == trail.Command {
+			d.Commands++
+		}
+	}
+
+	// The order matters: lessons change the merit of statements, from which their weights come.
+	for i, e := range d.Exchanges {
+		e.N = i + 1
+		r.readExchange(e)
+		if i > 0 {
+			readAsSequel(e, d.Exchanges[i-1])
+		}
+	}
+	r.words.rate()
+	d.Pieces = r.findPieces(d.Exchanges)
+	hideTitlesIfErased(d.Pieces, steps)
+	d.Rules = findRules(d.Exchanges)
+	d.Lessons = r.findLessons(d.Pieces)
+	d.Plan = livePlan(steps, d.Live(), root)
+	weighRequests(d.Pieces)
+	r.weighMessages(d.Pieces)
+	d.Next = nextStep(d)
+	return d
+}
+
+// A reading is what the parts of [From] share.
+type reading struct {
+	root    string
+	scripts scripts
+	words   vocabulary
+}
+
+// withUnaskedWork adds an exchange for work that comes before any request, as it
+// does in a transcript that begins with a summary.
+func withUnaskedWork(d Dialogue, steps []trail.Step) []*Exchange {
+	end := slices.IndexFunc(steps, func(s trail.Step) bool {
+		return s.Kind == trail.Turn || s.Kind == trail.Marker && s.Text != ""
+	})
+	if end < 0 {
+		end = len(steps)
+	}
+	first := slices.IndexFunc(steps[:end], func(s trail.Step) bool { return s.Kind == trail.Reply })
+	if first < 0 {
+		return d.Exchanges
+	}
+	e := &Exchange{Progress: Answered, Work: steps[:end]}
+	e.Request = trail.Step{Session: steps[first].Session, Ref: steps[first].Ref, At: steps[first].At}
+	if len(d.Exchanges) == 0 && (d.Unfinished || d.Stop != nil) {
+		e.Progress = Open
+	}
+	return slices.Insert(d.Exchanges, 0, e)
+}
+
+// scripts holds the commands that have been parsed, by their text and folder.
+type scripts map[[2]string]shell.Script
+
+func (parsed scripts) of(s trail.Step) shell.Script {
+	key := [2]string{s.Text, s.Dir}
+	script, ok := parsed[key]
+	if !ok {
+		script = shell.Parse(s.Text, s.Dir)
+		parsed[key] = script
+	}
+	return script
+}
+
+// relative returns p as the reader of a brief would name it, and whether it is
+// within the project.
+func relative(s trail.Step, root, p string) (string, bool) {
+	if _, here := shell.Within(root, s.Session.Dir); !here && s.Session.Dir != "" {
+		root = s.Session.Dir
+	}
+	if rel, ok := shell.Within(root, p); ok {
+		return rel, true
+	}
+	return p, !shell.IsAbs(p)
+}

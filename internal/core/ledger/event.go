@@ -1,0 +1,283 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/core/pubkey"
+)
+
+// Version is the event format that this package writes and folds.
+const Version = 1
+
+// maxNumber is the largest integer that RFC 8785 carries exactly.
+const maxNumber = 1<<53 - 1
+
+// An Op is what an event does.
+type Op string
+
+// The operations of format version 1.
+const (
+	OpAdd     Op = "add"
+	OpLink    Op = "link"
+	OpApprove Op = "approve"
+	OpReject  Op = "reject"
+	OpClose   Op = "close"
+	OpReopen  Op = "reopen"
+	OpRedact  Op = "redact"
+	OpPolicy  Op = "policy"
+	OpSettle  Op = "settle"
+
+	OpReviewers Op = "reviewers"
+)
+
+// A Rel is the meaning of a link from one entry to another.
+type Rel string
+
+// The relations.
+const (
+	Supersedes Rel = "supersedes"
+	Because    Rel = "because"
+	Evidence   Rel = "evidence"
+)
+
+// An Actor is who caused an event.
+type Actor struct {
+	Person  bool   `json:"person,omitzero"`
+	Client  string `json:"client,omitempty"`
+	Model   string `json:"model,omitempty"`
+	Session string `json:"session,omitempty"`
+}
+
+// An Origin is what an imported file says of an entry. It is shown and gives
+// no authority.
+type Origin struct {
+	Signer    string    `json:"signer,omitempty"` // a key's fingerprint; "" if the file was not signed
+	Authority Authority `json:"authority,omitempty"`
+	Actor     Actor     `json:"actor,omitzero"`
+	Time      time.Time `json:"time,omitzero"`
+	// Format is that of another system's file, and File is a digest of its path. The
+	// path itself is the reason of the add, which can be erased.
+	Format string `json:"format,omitempty"`
+	File   Hash   `json:"file,omitempty"`
+}
+
+// Phrase returns "imported", with the format if there is one. That may have come from
+// another clone, so it is shown only if it is one short word.
+func (o Origin) Phrase() string {
+	if o.Format == "" || len(o.Format) > 16 || strings.Trim(o.Format, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return "imported"
+	}
+	return "imported from " + o.Format
+}
+
+// A Source is a step of the trail.
+type Source struct {
+	Session string `json:"session"`
+	Step    int    `json:"step"`
+}
+
+// A Position places an event in its log and in the order of all events.
+// Every format version has these fields.
+type Position struct {
+	Version int    `json:"v"`
+	Log     string `json:"log"`
+	Seq     int64  `json:"seq"`
+	Prev    Hash   `json:"prev,omitempty"`
+	Clock   int64  `json:"clock"`
+}
+
+// An Event says who did what to an entry. It holds no free text, so it never
+// needs erasing.
+type Event struct {
+	Position
+	Time    time.Time `json:"time"`
+	Actor   Actor     `json:"actor"`
+	Task    Hash      `json:"task,omitempty"`
+	Commit  string    `json:"commit,omitempty"`
+	Private bool      `json:"private,omitzero"`
+
+	Op     Op     `json:"op"`
+	Entry  Hash   `json:"entry,omitempty"`
+	Kind   Kind   `json:"kind,omitempty"`
+	Scope  Scope  `json:"scope,omitempty"`
+	Quoted bool   `json:"quoted,omitzero"` // add: the text was found in a user's turn
+	Rel    Rel    `json:"rel,omitempty"`
+	Target Hash   `json:"target,omitempty"`
+	Reason Hash   `json:"reason,omitempty"`
+	Policy Policy `json:"policy,omitempty"`
+
+	Origin  *Origin `json:"origin,omitempty"` // add: the entry was imported
+	Key     Hash    `json:"key,omitempty"`    // add of an effect or a value: the [KeyHash], which outlives a redaction
+	Outcome Outcome `json:"outcome,omitempty"`
+	Probed  bool    `json:"probed,omitzero"` // settle: baton saw the outcome for itself
+
+	Distilled bool   `json:"distilled,omitzero"` // add: a model drew the entry from a trail
+	Source    Source `json:"source,omitzero"`    // add, in the local log: where its quote is
+
+	List   []pubkey.Key `json:"list,omitempty"`   // reviewers: the keys that join
+	Unlist []pubkey.Key `json:"unlist,omitempty"` // reviewers: the keys that leave
+	// Signer and Sig are a reviewer's word for the event; see [Roster.Statement].
+	Signer pubkey.Key `json:"signer,omitempty"`
+	Sig    []byte     `json:"sig,omitempty"`
+
+	// Refs names the events that this one answers: the closes that a reopen
+	// undoes, the links that a reinstating link undoes, the challenges that a
+	// verdict settles, or the people's events that a change of reviewers lets
+	// stand. Naming them keeps it from reaching events that its writer never saw.
+	Refs []Hash `json:"refs,omitempty"`
+
+	// Hash and Data are the event's identity and its stored form. They are
+	// set by [Head.Append] and [ParseEvent].
+	Hash Hash   `json:"-"`
+	Data []byte `json:"-"`
+}
+
+// Newer reports whether e is of a later format. Such an event is kept and
+// passed on, but only its Position is read and the fold ignores it.
+func (e Event) Newer() bool { return e.Version > Version }
+
+// Compare orders events by Lamport clock, then by hash.
+func Compare(a, b Event) int {
+	return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.Hash, b.Hash))
+}
+
+// BodiesOf returns the hashes of the bodies that events name.
+func BodiesOf(events []Event) []Hash {
+	var hashes []Hash
+	for _, e := range events {
+		if e.Op == OpAdd {
+			hashes = insert(hashes, e.Entry)
+		}
+		if e.Reason != "" {
+			hashes = insert(hashes, e.Reason)
+		}
+	}
+	return hashes
+}
+
+// ParseEvent decodes and validates the stored form of an event. Each event
+// has exactly one: any other spelling of the same JSON is refused.
+func ParseEvent(data []byte) (Event, error) {
+	form := jsontext.Value(bytes.Clone(data))
+	if err := form.Canonicalize(); err != nil {
+		return Event{}, err
+	}
+	if !bytes.Equal(form, data) {
+		return Event{}, errors.New("not in canonical form")
+	}
+	e := Event{Hash: Sum(data), Data: data}
+	if err := json.Unmarshal(data, &e.Position); err != nil {
+		return Event{}, err
+	}
+	if err := e.Position.validate(); err != nil {
+		return Event{}, err
+	}
+	if e.Newer() {
+		return e, nil
+	}
+	if err := json.Unmarshal(data, &e); err != nil {
+		return Event{}, err
+	}
+	return e, e.validate()
+}
+
+// IsLog reports whether id has the form of a log's.
+func IsLog(id string) bool { return len(id) == 32 && IsHex(id) }
+
+func (p Position) validate() error {
+	switch {
+	case p.Version < 1:
+		return errors.New("no format version")
+	case !IsLog(p.Log):
+		return errors.New("bad log id")
+	case p.Seq < 1 || p.Clock < p.Seq || p.Clock > maxNumber:
+		return errors.New("bad sequence number or clock")
+	case p.Seq == 1 && p.Prev != "", p.Seq > 1 && !p.Prev.Valid():
+		return errors.New("bad link to the previous event")
+	}
+	return nil
+}
+
+func (e Event) validate() error {
+	optional := func(h Hash) bool { return h != "" && !h.Valid() }
+	if optional(e.Task) || optional(e.Reason) || optional(e.Key) || slices.ContainsFunc(e.Refs, func(h Hash) bool { return !h.Valid() }) {
+		return errors.New("malformed hash")
+	}
+	switch e.Op {
+	case OpPolicy:
+		if e.Entry != "" {
+			return errors.New("a policy names no entry")
+		}
+		_, err := ParsePolicy(string(e.Policy))
+		return err
+	case OpReviewers:
+		if e.Entry != "" || e.Private || slices.ContainsFunc(slices.Concat(e.List, e.Unlist), func(k pubkey.Key) bool { return !k.Valid() }) {
+			return errors.New("bad list of reviewers")
+		}
+		return nil
+	case OpAdd:
+		if !e.Scope.valid() {
+			return errors.New("bad scope")
+		}
+	case OpLink:
+		if !e.Target.Valid() || e.Target == e.Entry || !slices.Contains([]Rel{Supersedes, Because, Evidence}, e.Rel) {
+			return errors.New("bad link")
+		}
+	case OpSettle:
+		if !e.Outcome.Valid() {
+			return errors.New("bad outcome")
+		}
+	case OpApprove, OpReject, OpClose, OpReopen, OpRedact:
+	default:
+		return fmt.Errorf("unknown operation %q", e.Op)
+	}
+	if !e.Entry.Valid() || e.Kind == "" {
+		return errors.New("no entry or kind")
+	}
+	return nil
+}
+
+// A Head is the newest event of a log. Seq is 0 while the log is empty.
+type Head struct {
+	Log  string
+	Seq  int64
+	Hash Hash
+}
+
+// A SignedHead is a key's word that a log had reached an event.
+type SignedHead struct {
+	Head
+	Key pubkey.Key
+	Sig []byte
+}
+
+// Statement returns the bytes that a key signs to say that the log reached h.
+func (h Head) Statement() []byte {
+	return fmt.Appendf(nil, "baton head v1\n%s\n%d\n%s\n", h.Log, h.Seq, h.Hash)
+}
+
+// Place returns e as the next event of the log, at the given Lamport clock. It is
+// then ready to be signed, and has no hash yet.
+func (h *Head) Place(e Event, clock int64) Event {
+	e.Position = Position{Version: Version, Log: h.Log, Seq: h.Seq + 1, Prev: h.Hash, Clock: clock}
+	e.Time = e.Time.UTC().Truncate(time.Millisecond)
+	return e
+}
+
+// Append places e, gives it its stored form, and moves h to it.
+func (h *Head) Append(e Event, clock int64) Event {
+	e = h.Place(e, clock)
+	e.Data = canonical(e)
+	e.Hash = Sum(e.Data)
+	h.Seq, h.Hash = e.Seq, e.Hash
+	return e
+}

@@ -1,0 +1,85 @@
+package ledger
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/secret"
+)
+
+// A Run is what a receipt holds besides its text, which is the command line,
+// and its paths, which are those that it covers. It never holds the environment.
+type Run struct {
+	// Argv is absent if it could not be kept exactly, as when it held a secret.
+	// Such a command is never run again.
+	Argv   []string `json:"argv,omitempty"`
+	Dir    string   `json:"dir"` // from the top of the worktree
+	OS     string   `json:"os"`
+	Arch   string   `json:"arch"`
+	Commit string   `json:"commit,omitempty"`
+
+	Exit     int   `json:"exit,omitzero"` // 128 and the signal's number, if one ended it
+	TimedOut bool  `json:"timed_out,omitzero"`
+	Millis   int64 `json:"millis,omitzero"`
+
+	OutputDigest Hash   `json:"output_digest"`
+	Output       string `json:"output,omitempty"` // its tail
+	Stdout       string `json:"stdout,omitempty"` // of an effect, to be printed again
+	StdoutCut    bool   `json:"stdout_cut,omitzero"`
+
+	ExpectExit   int    `json:"expect_exit,omitzero"`
+	ExpectOutput string `json:"expect_output,omitempty"`
+	Met          bool   `json:"met,omitzero"` // it ended as expected
+
+	// Files is the digest of the covered files when it started, if they could be
+	// read. Changed names the first few that were different when it ended.
+	Files   Hash     `json:"files,omitempty"`
+	Changed []string `json:"changed,omitempty"`
+}
+
+func (r Run) valid() bool {
+	return IsPath(r.Dir) && r.OutputDigest.Valid() && (r.Files == "" || r.Files.Valid()) && (r.Commit == "" || IsHex(r.Commit)) &&
+		r.Millis >= 0 && r.Millis < 1<<40 && isStatus(r.Exit) && isStatus(r.ExpectExit)
+}
+
+// isStatus allows for Windows, whose exit statuses have 32 bits.
+func isStatus(n int) bool { return int64(n) >= -1<<31 && int64(n) < 1<<32 }
+
+func (r Run) normalize() Run {
+	clean := func(s string) string { return secret.Redact(strings.ToValidUTF8(s, "?")) }
+	line := strings.Join(r.Argv, " ") // a flag and its value tell only together
+	if clean(line) != line || slices.ContainsFunc(r.Argv, func(arg string) bool { return clean(arg) != arg || strings.ContainsRune(arg, 0) }) ||
+		clean(r.Dir) != r.Dir || clean(r.ExpectOutput) != r.ExpectOutput {
+		r.Argv = nil
+	}
+	for _, s := range []*string{&r.Dir, &r.OS, &r.Arch, &r.Output, &r.Stdout, &r.ExpectOutput} {
+		*s = clean(*s)
+	}
+	r.Changed = slices.Clone(r.Changed)
+	for i, path := range r.Changed {
+		r.Changed[i] = clean(path)
+	}
+	return r
+}
+
+// Expected says in words how the run should have ended.
+func (r Run) Expected() string {
+	if r.ExpectOutput == "" {
+		return fmt.Sprint("exit ", r.ExpectExit)
+	}
+	return fmt.Sprintf("exit %d with output matching /%s/", r.ExpectExit, r.ExpectOutput)
+}
+
+// Seen says in words how it did end.
+func (r Run) Seen() string {
+	switch {
+	case r.TimedOut:
+		return "no end within the time limit"
+	case r.Exit == r.ExpectExit && r.ExpectOutput != "" && !r.Met:
+		return fmt.Sprintf("exit %d without that output", r.Exit)
+	case r.Met:
+		return r.Expected()
+	}
+	return fmt.Sprint("exit ", r.Exit)
+}

@@ -1,0 +1,101 @@
+package trail
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+)
+
+// The exit statuses that a reader gives when the transcript has no number.
+const (
+	ExitUnknown = -1 // the command ended
+	ExitRunning = -2 // the command goes on in the background
+)
+
+// Finish records more output of a command, and judges it if it has ended.
+func (s *Step) Finish(exit int, output string) {
+	script := shell.Parse(s.Text, s.Dir)
+	looks := script.OnlyLooks()
+	if looks {
+		output = ""
+	}
+	// Failures are announced at the start of long output or at its end.
+	output = text.Ends(secret.Redact(text.Plain(s.Output+"\n"+output)), 128<<10)
+	seen := scan(output)
+	s.Exit, s.Skipped, s.Tested = max(exit, 0), s.Skipped || seen.has(signSkip), seen.has(signTestFail)
+	s.Background = s.Background || exit == ExitRunning
+	if s.Outcome = OK; !looks || exit == ExitRunning {
+		s.Outcome = judge(script, exit, seen)
+	}
+	if telling := seen.telling(output); s.Outcome != OK && len(telling) > 0 {
+		s.Output = strings.Join(telling, "\n")
+	} else {
+		s.Output = text.Ends(strings.TrimSpace(output), 600)
+	}
+}
+
+// Conclude gives a step that is no command its outcome, and keeps the output if
+// its kind has a use for one.
+func (s *Step) Conclude(outcome Outcome, output string) {
+	switch s.Outcome = outcome; s.Kind {
+	case Call:
+		s.Answer(outcome, output)
+	case Subagent:
+		s.Output = output
+	}
+}
+
+// Failure returns the [Stop] for a request to the model that failed, given the
+// client's code for the error, if it has one, and its message.
+func Failure(code, message string) Step {
+	s := Step{Kind: Stop, Outcome: Errored, Text: message}
+	if limitWords().MatchString(code + " " + message) {
+		s.Outcome = Limit
+	}
+	return s
+}
+
+var limitWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(usage|rate)[ _-]?limit|quota|resource.exhausted|too many requests|exhausted your capacity|(^|[\s:(])429\b`)
+})
+
+// judge goes by the exit status where that is the check's own, and otherwise by
+// what the output shows. With no sign either way it does not guess.
+func judge(script shell.Script, exit int, seen signs) Outcome {
+	hides, silent := script.HidesFailure()
+	if exit == 1 && script.EndsInSearch() && (hides || !seen.failure()) {
+		exit = 0 // the search found nothing
+	}
+	switch unsure := exit == ExitUnknown || exit == 0 && hides; {
+	case exit == ExitRunning:
+		return Running
+	case exit == 0 && !hides:
+		return OK
+	case unsure && len(script.Checks()) == 0:
+		return Unknown
+	case unsure && !seen.failure() && (seen.has(signPass) || exit == 0 && !silent):
+		return OK
+	case unsure && !seen.failure():
+		return Unknown
+	case seen.has(signBlocked) && !seen.has(signTestFail) && !seen.has(signDiagnosis), exit == 126, exit == 127:
+		return Blocked
+	}
+	return Failed
+}
+
+// Verdict says how a command ended, with the telling part of its output.
+func (s Step) Verdict() string {
+	verdict := string(s.Outcome)
+	switch {
+	case s.Outcome == "":
+		verdict = "no result"
+	case s.Outcome == Failed && s.Exit != 0:
+		verdict = "failed, exit " + strconv.Itoa(s.Exit)
+	}
+	return strings.TrimSpace(verdict + "\n" + s.Output)
+}

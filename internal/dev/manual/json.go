@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/frontend/cli"
+)
+
+const jsonIntro = "# JSON\n\n<!-- Made by make manual. Change the types and their comments, and not this file. -->\n\n" +
+	"This is what each command prints with `--json`; see [scripting](scripting.md#json) for the rules.\n\n" +
+	"A member marked `?` is absent when it is empty, zero or false. A *time* is an RFC 3339 string, and a *map* is an\n" +
+	"object with any keys. An `id` is in full, and a `ref` is its short form. The objects' names appear in no output.\n"
+
+// jsonReference returns docs/json.md. It reads the module's source, for the comments.
+func jsonReference() (string, error) {
+	var b strings.Builder
+	b.WriteString(jsonIntro)
+	writeForms(&b)
+	all, notes := printed(), comments{}
+	for _, t := range all {
+		fmt.Fprintf(&b, "\n## %s\n\n", label(t))
+		own := members(t)
+		for f := range t.Fields() {
+			if f.Anonymous && slices.Contains(all, f.Type) {
+				fmt.Fprintf(&b, "The members of %s, and these.\n\n", link(f.Type))
+				own = slices.DeleteFunc(own, func(m member) bool {
+					return slices.ContainsFunc(members(f.Type), func(base member) bool { return base.name == m.name })
+				})
+			}
+		}
+		b.WriteString("| Member | Type | Meaning |\n| --- | --- | --- |\n")
+		for _, m := range own {
+			about, err := notes.describe(t, m)
+			if err != nil {
+				return "", err
+			}
+			mark := map[bool]string{true: "?"}[m.optional]
+			fmt.Fprintf(&b, "| `%s`%s | %s | %s|\n", m.name, mark, jsonType(m.Type, link), strings.TrimLeft(about+" ", " "))
+		}
+	}
+	return b.String(), nil
+}
+
+// writeForms writes a row for each type of value, with the commands that print it.
+func writeForms(b *strings.Builder) {
+	var values []string
+	commands := map[string][]string{}
+	for _, f := range cli.Forms() {
+		value := jsonType(reflect.TypeOf(f.Prints), link)
+		if commands[value] == nil {
+			values = append(values, value)
+		}
+		commands[value] = append(commands[value], "`"+formName(f)+"`")
+	}
+	b.WriteString("\n| Command | Value |\n| --- | --- |\n")
+	for _, value := range values {
+		fmt.Fprintf(b, "| %s | %s |\n", strings.Join(commands[value], ", "), value)
+	}
+}
+
+func link(t reflect.Type) string {
+	return fmt.Sprintf("[%s](#%s)", label(t), strings.ToLower(label(t)))
+}

@@ -1,0 +1,262 @@
+package markdown
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/decisions"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/bridge"
+)
+
+// This file is the form in which an entry is exported, and known again:
+//
+//	- **Dead-end** (an agent, unreviewed, unconfirmed, 2027-01-31, baton 5d21f8c3a0b1): A larger pool
+//	  - Observed: p99 moved 2 ms
+//
+// Later releases must read it, so its labels and tags never change.
+
+const (
+	ownComment = "<!-- Written by baton export."
+	// Preamble starts an exported file.
+	Preamble = ownComment + " This is a record: the brackets say who stands behind each entry. Only what is" +
+		" the user's, or approved, binds you, and only what is verified was checked. -->\n"
+
+	idLen                                = 12
+	tagTask, tagPrivate                  = "this task", "private"
+	file, replaces, restsOn, withdrawnAs = "File", "Replaces", "Rests on", "Withdrawn because"
+)
+
+var (
+	header = Pattern(`^[-*+] \*\*([A-Za-z-]+)\*\* \(([^()\n]*\bbaton [0-9a-f]{12})\): ?`)
+	label  = Pattern(`^ {2,3}[-*+] ([A-Za-z ]+):(?: |$)`)
+)
+
+type field struct {
+	label string
+	value *string
+}
+
+func fields(e *ledger.Entry) []field {
+	return []field{
+		{"Why", &e.Why}, {"Done when", &e.DoneWhen}, {"Reply to", &e.ReplyTo}, {"Waiting on", &e.WaitingOn},
+		{"Due", &e.Due}, {"Every", &e.Every}, {"Command", &e.Command}, {"Pass means", &e.PassMeans},
+		{"Fail means", &e.FailMeans}, {"Observed", &e.Observed}, {"How", &e.How},
+	}
+}
+
+// Key returns how an export names an entry.
+func Key(id ledger.Hash) string { return string(id[:min(len(id), idLen)]) }
+
+// Tags says how an entry stands, whose it is and where it applies.
+func Tags(k bridge.Known) string {
+	var tags []string
+	add := func(tag string, holds bool) {
+		if holds {
+			tags = append(tags, tag)
+		}
+	}
+	add(string(k.Status), k.Status != ledger.Current)
+	add(decisions.Authority(k.Record), true)
+	add(string(k.Standing), k.Kind.IsClaim() && k.Standing != "")
+	add("disputed", k.Disputed())
+	add(tagTask, k.Scope != ledger.Project)
+	add(tagPrivate, k.Private)
+	return strings.Join(append(tags, k.When().UTC().Format(time.DateOnly), "baton "+Key(k.ID)), ", ")
+}
+
+// Tagged returns the item that [Tags] tells of, with no entry yet.
+func Tagged(state *bridge.State, given string) bridge.Item {
+	tags := strings.Split(given, ", ")
+	it := bridge.Item{InTask: slices.Contains(tags, tagTask), Private: slices.Contains(tags, tagPrivate)}
+	it.Key, it.Project = strings.TrimPrefix(tags[len(tags)-1], "baton "), !it.InTask
+	it.Time = Date(state, strings.TrimSuffix(given, it.Key))
+	if slices.Contains([]ledger.Status{ledger.Closed, ledger.Rejected, ledger.Superseded}, ledger.Status(tags[0])) {
+		it.Closed = tags[0]
+	}
+	return it
+}
+
+// Entry returns an entry as an item of a list.
+func Entry(k bridge.Known) string {
+	var b strings.Builder
+	put := func(lead, stored, indent string) {
+		if quoted := Quote(stored, indent); strings.HasPrefix(quoted, "\n") {
+			fmt.Fprintf(&b, "%s:%s\n", lead, quoted)
+		} else if quoted != "" {
+			fmt.Fprintf(&b, "%s: %s\n", lead, quoted)
+		}
+	}
+	sub := func(label, stored string) { put("  - "+label, stored, "    ") }
+	put(fmt.Sprintf("- **%s%s** (%s)", strings.ToUpper(string(k.Kind[:1])), k.Kind[1:], Tags(k)), k.Entry.Text, "  ")
+	for _, f := range fields(&k.Entry) {
+		sub(f.label, *f.value)
+	}
+	for _, path := range k.Entry.On {
+		sub(file, path)
+	}
+	for _, id := range Replaced(k) {
+		sub(replaces, Key(id))
+	}
+	for _, id := range k.Because {
+		sub(restsOn, Key(id))
+	}
+	if !k.Status.Live() {
+		sub(withdrawnAs, k.Reason)
+	}
+	return b.String()
+}
+
+// Replaced returns the entries that k has displaced. Its rejection brought them back.
+func Replaced(k bridge.Known) []ledger.Hash {
+	if k.Status == ledger.Rejected {
+		return nil
+	}
+	return k.Replaces
+}
+
+// Exported returns the items of the blocks that [Entry] wrote, and the other blocks.
+func Exported(state *bridge.State, blocks []Block) (items []bridge.Item, others []Block) {
+	for _, b := range blocks {
+		m := header().FindStringSubmatch(b.Text)
+		if m == nil || !ledger.Kind(strings.ToLower(m[1])).IsAuthored() {
+			others = append(others, b)
+			continue
+		}
+		it := Tagged(state, m[2])
+		it.Entry.Kind = ledger.Kind(strings.ToLower(m[1]))
+		for _, p := range parts(b.Text[len(m[0]):]) {
+			set(&it, p.label, Unquote(strings.Join(p.lines, "\n")))
+		}
+		items = append(items, it)
+	}
+	return items, others
+}
+
+type part struct {
+	label string
+	lines []string
+}
+
+// parts splits an item at its labels. The first part has none.
+func parts(text string) []part {
+	all, fence := []part{{}}, ""
+	for line := range strings.SplitSeq(text, "\n") {
+		switch m := label().FindStringSubmatch(line); {
+		case fence != "" && closes(line, fence):
+			fence = ""
+		case fence != "":
+		case m != nil:
+			all, line = append(all, part{label: m[1]}), line[len(m[0]):]
+		default:
+			fence = opens(strings.TrimSpace(line))
+		}
+		all[len(all)-1].lines = append(all[len(all)-1].lines, line)
+	}
+	return all
+}
+
+func set(it *bridge.Item, label, value string) {
+	known := append(fields(&it.Entry), field{"", &it.Entry.Text})
+	switch i := slices.IndexFunc(known, func(f field) bool { return strings.EqualFold(f.label, label) }); {
+	case i >= 0:
+		*known[i].value = strings.TrimSpace(*known[i].value + "\n" + value)
+	case label == file:
+		it.Entry.On = append(it.Entry.On, value)
+	case label == replaces:
+		it.Supersedes = append(it.Supersedes, value)
+	case label == restsOn:
+		it.Because = append(it.Because, value)
+	case label == withdrawnAs:
+		it.Closed = Withdrawn(it.Closed, value)
+	default: // somebody added it
+		it.Entry.Why = strings.TrimSpace(it.Entry.Why + "\n" + label + ": " + value)
+	}
+}
+
+// Withdrawn returns why an entry with a status and a reason arrives closed.
+func Withdrawn(status, reason string) string {
+	if status == string(ledger.Closed) || status == "" {
+		return cmp.Or(reason, status)
+	}
+	return strings.TrimSuffix(status+": "+reason, ": ")
+}
+
+// Relink leaves it to the link to withdraw a superseded item whose replacement is there too.
+// The others stay closed, so that none of them passes for current.
+func Relink(items []bridge.Item) {
+	replaced := map[string]bool{}
+	for _, it := range items {
+		for _, key := range it.Supersedes {
+			replaced[key] = replaced[key] || key != it.Key
+		}
+	}
+	for i, it := range items {
+		if replaced[it.Key] && strings.HasPrefix(strings.ToLower(it.Closed), string(ledger.Superseded)) {
+			items[i].Closed = ""
+		}
+	}
+}
+
+// Carried returns the entries of a view that [Entry] can carry, without their links to any
+// others, and counts the rest.
+func Carried(v bridge.View, left *bridge.Left) (list []bridge.Known) {
+	next, held := map[ledger.Scope]ledger.Hash{}, map[ledger.Hash]bool{}
+	for _, k := range v.Entries {
+		if k.Kind == ledger.Next && k.Status.Live() {
+			next[k.Scope] = k.ID
+		}
+	}
+	for _, k := range v.Entries {
+		switch {
+		case !k.Kind.IsAuthored():
+			left.Leave(1, "outside actions")
+		case k.Kind == ledger.Check && !k.Status.Live():
+			left.Leave(1, "withdrawn checks")
+		case k.Kind == ledger.Next && k.Status.Live() && next[k.Scope] != k.ID:
+			left.Leave(1, "earlier next steps")
+		default:
+			list, held[k.ID] = append(list, k), true
+			LeaveDetails(k, left)
+		}
+	}
+	for i := range list {
+		for _, links := range []*[]ledger.Hash{&list[i].Replaces, &list[i].Because} {
+			n := len(*links)
+			*links = slices.DeleteFunc(slices.Clone(*links), func(id ledger.Hash) bool { return !held[id] })
+			left.Leave(n-len(*links), "links to entries that are not in it")
+		}
+	}
+	return list
+}
+
+// LeaveDetails counts what no document carries of an entry.
+func LeaveDetails(k bridge.Known, left *bridge.Left) {
+	left.Leave(len(k.Challenges), "challenges that wait for review")
+	left.Leave(len(k.Evidence), "links to evidence")
+	left.Leave(min(len(k.Entry.Quote), 1), "quotations that entries were distilled from")
+}
+
+// List returns entries as a file, under a heading for each kind.
+func List(title string, entries []bridge.Known) []byte {
+	page := fmt.Appendf(nil, "# %s\n\n%s", title, Preamble)
+	for _, group := range []struct {
+		kind    ledger.Kind
+		heading string
+	}{
+		{ledger.Profile, "Profile"}, {ledger.Goal, "Goal"}, {ledger.Constraint, "Constraints"}, {ledger.Next, "Next"},
+		{ledger.Check, "Checks"}, {ledger.Todo, "To do"}, {ledger.Decision, "Decided"}, {ledger.DeadEnd, "Ruled out"},
+		{ledger.Finding, "Findings"}, {ledger.Note, "Notes"},
+	} {
+		heading := "\n## " + group.heading + "\n\n"
+		for _, k := range entries {
+			if k.Kind == group.kind {
+				page, heading = append(page, heading+Entry(k)...), ""
+			}
+		}
+	}
+	return page
+}

@@ -1,0 +1,220 @@
+package openhands
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/bridge"
+	"github.com/baton/baton/internal/exchange/bridge/chat"
+)
+
+// This file reads the SDK's folders. The secrets in base_state.json are never decoded.
+
+type base struct {
+	ID        string `json:"id"`
+	Leaf      string `json:"leaf_event_id"`
+	Workspace struct {
+		Dir string `json:"working_dir"`
+	} `json:"workspace"`
+}
+
+// A node is an event of the SDK's, which form a tree.
+type node struct {
+	Kind    string `json:"kind"`
+	ID      string `json:"id"`
+	Parent  string `json:"parent_id"`
+	Time    string `json:"timestamp"`
+	Source  string `json:"source"`
+	Sender  string `json:"sender"`
+	Message struct {
+		Content   chat.Content `json:"content"`
+		Reasoning string       `json:"reasoning_content"`
+	} `json:"llm_message"`
+	Thought   chat.Content `json:"thought"`
+	Reasoning string       `json:"reasoning_content"`
+	Tool      string       `json:"tool_name"`
+	CallID    string       `json:"tool_call_id"`
+	Call      struct {
+		Args jsontext.Value `json:"arguments"`
+	} `json:"tool_call"`
+	Action      jsontext.Value `json:"action"`
+	Observation struct {
+		Content chat.Content `json:"content"`
+		Output  string       `json:"output"`
+		IsError bool         `json:"is_error"`
+		Exit    *int         `json:"exit_code"`
+	} `json:"observation"`
+	Error   string `json:"error"`
+	Code    string `json:"code"`
+	Detail  string `json:"detail"`
+	Summary string `json:"summary"`
+
+	index int
+}
+
+const noParent = "__root__"
+
+// readFolders takes todos only from the latest conversation, which is the task's.
+func readFolders(s *bridge.Source, state *bridge.State) error {
+	dirs := folders(s)
+	if len(dirs) == 0 {
+		return s.Invalidf("it has no %s, nor has a folder in it", baseState)
+	}
+	var tasks *bridge.Source
+	var latest time.Time
+	lists := 0
+	for _, dir := range dirs {
+		last, err := readFolder(dir, state)
+		if err != nil {
+			return err
+		}
+		file := dir.Child("TASKS.json")
+		if file != nil {
+			lists++
+		}
+		if !last.Before(latest) {
+			latest, tasks = last, file
+		}
+	}
+	if tasks != nil {
+		var list jsontext.Value
+		err := tasks.JSON(&list)
+		todos, ok := chat.Todos(list)
+		if err != nil || !ok {
+			return cmp.Or(err, tasks.Invalidf("it is not a list of tasks, each with a title"))
+		}
+		chat.AddTodos(state, tasks, todos)
+		lists--
+	}
+	state.Leave(lists, "TASKS.json files of earlier conversations")
+	return nil
+}
+
+func readFolder(dir *bridge.Source, state *bridge.State) (last time.Time, err error) {
+	var b base
+	if err := dir.Child(baseState).JSON(&b); err != nil {
+		return last, err
+	}
+	nodes, err := readNodes(dir)
+	if err != nil {
+		return last, err
+	}
+	path, err := branch(dir, nodes, b.Leaf)
+	if err != nil {
+		return last, err
+	}
+	state.Leave(len(nodes)-len(path), "events on branches that were left")
+	log := chat.New(state, b.ID)
+	log.Root = b.Workspace.Dir
+	for _, n := range path {
+		m := n.message(log, &state.Left)
+		m.Time = state.Time(n.Time)
+		log.Add(m)
+	}
+	return log.Last(), nil
+}
+
+// readNodes returns the events in the order of the numbers in their files' names.
+func readNodes(dir *bridge.Source) (nodes []*node, err error) {
+	events := dir.Child("events")
+	if events == nil {
+		return nil, nil
+	}
+	for _, file := range events.Children() {
+		name := strings.ToLower(file.Name())
+		rest, ok := strings.CutPrefix(name, "event-")
+		if !ok || !strings.HasSuffix(name, ".json") {
+			continue
+		}
+		n := &node{}
+		digits, _, _ := strings.Cut(strings.TrimSuffix(rest, ".json"), "-")
+		if n.index, err = strconv.Atoi(digits); err != nil {
+			return nil, file.Invalidf("its name has no number, so its place among the events is unknown")
+		}
+		if err := file.JSON(n); err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, n)
+	}
+	slices.SortStableFunc(nodes, func(a, b *node) int { return cmp.Compare(a.index, b.index) })
+	return nodes, nil
+}
+
+// branch returns the events that lead to the leaf, or to the last. One with no parent follows the one before.
+func branch(dir *bridge.Source, nodes []*node, leaf string) (path []*node, err error) {
+	places := map[string]int{noParent: -1}
+	for i, n := range nodes {
+		places[n.ID] = i
+	}
+	for i, next := len(nodes), leaf; ; next = nodes[i].Parent {
+		place, found := places[next]
+		switch {
+		case next == "":
+			place = i - 1
+		case !found || place >= i:
+			return nil, dir.Invalidf("%s is missing from events/, or comes after what follows it; copy the whole folder", chat.Named("the event", next))
+		}
+		if i = place; i < 0 {
+			slices.Reverse(path)
+			return path, nil
+		}
+		path = append(path, nodes[i])
+	}
+}
+
+func (n *node) message(log *chat.Log, left *bridge.Left) (m chat.Message) {
+	left.Leave(min(len(n.Reasoning+n.Message.Reasoning), 1), chat.Reasoning)
+	result := chat.Result{ID: n.CallID, Output: n.Error}
+	switch strings.ToLower(n.Kind) {
+	case "messageevent":
+		m = chat.Message{Role: chat.Other, Text: n.Message.Content.Text(left)}
+		if strings.EqualFold(n.Source, "agent") {
+			m.Role = chat.Agent
+		} else if strings.EqualFold(n.Source, "user") && n.Sender == "" {
+			m.Role = chat.Person
+		}
+		return m
+	case "actionevent":
+		return n.action(left)
+	case "systempromptevent":
+		return chat.Message{Role: chat.System}
+	case "condensation":
+		return chat.Message{Role: chat.Summary, Text: n.Summary}
+	case "conversationerrorevent":
+		log.Fail(n.Code, cmp.Or(n.Detail, n.Code))
+		return m
+	case "observationevent":
+		o := n.Observation
+		result.Output = cmp.Or(o.Content.Text(left), o.Output)
+		result.Exit, result.Outcome = ended(o.Exit)
+		result.Outcome = cmp.Or(result.Outcome, chat.FailedIf(o.IsError))
+	case "agenterrorevent":
+		result.Outcome = trail.Failed
+	case "userrejectobservation":
+		result.Outcome = trail.Rejected
+	default:
+		left.Leave(1, chat.Named("events of the kind", n.Kind))
+		return m
+	}
+	if n.Tool != "finish" {
+		m.Results = []chat.Result{result}
+	}
+	return m
+}
+
+func (n *node) action(left *bridge.Left) chat.Message {
+	c := chat.Call{ID: n.CallID, Name: n.Tool, Args: n.Call.Args}
+	if len(c.Args) == 0 {
+		c.Args = n.Action
+	}
+	if thought := n.Thought.Text(left); n.Tool != "finish" {
+		return chat.Message{Text: thought, Calls: []chat.Call{c}}
+	}
+	return chat.Message{Text: c.Arg("message")}
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := a.command("doctor", "Check each agent's set-up, its hooks and the ledger", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+		d := l.Doctor(ctx)
+		var out strings.Builder
+		for _, f := range d.Findings {
+			fmt.Fprintf(&out, "%-8s %-9s %s\n", f.Level, f.Subject, text.Line(render.Message(f.Text)))
+			if f.Fix != "" {
+				fmt.Fprintf(&out, "%-18s fix: %s\n", "", text.Line(f.Fix))
+			}
+		}
+		if err := a.print(d, out.String()); err != nil || d.OK {
+			return err
+		}
+		return exit{status: exitFailed}
+	})
+	cmd.Long = cmd.Short + `, and say how to mend what
+is wrong. It changes nothing, and exits 3 if it finds a problem.`
+	cmd.Example = "  baton doctor"
+	return cmd
+}

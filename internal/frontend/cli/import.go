@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var opts ops.ImportOptions
+	cmd := a.command("import PATH", "Take in an envelope, a bundle from a chat, or another system's state", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) (err error) {
+		if _, ok := formats.Import(opts.Format); !ok {
+			return usagef("unknown format %q; see baton import --help", opts.Format)
+		}
+		var n ops.Imported
+		if args[0] == "-" {
+			n, err = l.Import(ctx, os.Stdin, opts)
+		} else {
+			n, err = l.ImportPath(ctx, args[0], opts)
+		}
+		if err != nil {
+			return fileFault(err, args[0], "imported")
+		}
+		return a.print(n, render.Imported(n))
+	})
+	cmd.Long = `Take in a file or a folder, or standard input if PATH is "-": all of it, or on any
+error none. Importing it again adds nothing. The content tells the format:
+
+  envelope   from "baton export". Its signature and hashes are checked.
+  bundle     YAML or JSON that starts with "handoff:", in a chat reply or not.
+             "baton export --format prompt" shows its shape.
+  entries    JSON Lines, each with "kind", "text" and any flags of baton add.
+
+  workspace  SOUL, USER, AGENTS, NOW, HEARTBEAT, MEMORY and HANDOFF.md, memory/
+  harness    feature_list.json and claude-progress.txt
+  adr        decision records of adr-tools or MADR
+  beads      issues.jsonl
+  lifeline   LIFELINE.md or ledger.db
+  langgraph  SQLite checkpoints, of JavaScript or Python
+  openai     an SQLiteSession of the Agents SDK
+  letta      an .af file
+  autogen    saved state
+  openhands  a trajectory, or a conversation's folder
+  atif       a trajectory
+
+Conversations become trail, so "baton pass" works from them. But for entries,
+nothing that is imported is approved or verified. Its rules wait for your review,
+and none of its commands runs without your leave.`
+	cmd.Example = `  baton import handoff.json --signer sender.pub --apply
+  baton import docs/adr --dry-run
+  pbpaste | baton import -
+  echo '{"kind":"todo","text":"Add the index"}' | baton import -`
+	cmd.Flags().StringVar(&opts.Format, "format", "", "the `FORMAT`, one of those above, where the content does not tell")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what it would add, and change nothing")
+	cmd.Flags().StringVar(&opts.Signer, "signer", "", "refuse it unless this `KEY` signed it: a fingerprint, a public key, or a file of keys")
+	cmd.Flags().BoolVar(&opts.Apply, "apply", false, "apply the envelope's patch to the worktree")
+	a.taskFlag(cmd, "the task `NAME` for entries that have none")
+	return cmd
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/ops"
+)
+
+func (a *app) memoryCommand() *cobra.Command {
+	cmd := a.command("memory", "Carry out one command of Anthropic's memory tool", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+		var command ops.MemoryCommand
+		if err := readObject("memory", &command); err != nil {
+			return err
+		}
+		reply, err := l.Memory(ctx, command)
+		if err != nil {
+			return err
+		}
+		plain := reply.Content // a model must see a file exactly, to edit it
+		if isTerminal(os.Stdout) {
+			plain = text.Plain(plain)
+		}
+		if err := a.print(reply, plain+"\n"); err != nil || !reply.IsError {
+			return err
+		}
+		return exit{status: exitError}
+	})
+	cmd.Long = cmd.Short + `: view, create, str_replace,
+insert, delete or rename. The tool's input is read from standard input as JSON,
+and its reply is printed. If the reply is an error, the exit status is 1.
+
+Files are in /memories, and stay in this clone. Secrets are removed. baton search
+finds them, baton log --key PATH lists a file's versions, and baton show prints one.`
+	cmd.Example = `  echo '{"command": "view", "path": "/memories"}' | baton memory
+  echo '{"command": "create", "path": "/memories/db.md", "file_text": "Use the index"}' | baton memory`
+	return cmd
+}
+
+type valueBatch struct {
+	Operations []ops.ValueOp `json:"operations"`
+}
+
+func (a *app) valuesCommand() *cobra.Command {
+	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+		var batch valueBatch
+		if err := readObject("values", &batch); err != nil {
+			return err
+		}
+		results, err := l.Values(ctx, batch.Operations)
+		if err != nil {
+			return err
+		}
+		a.json = true
+		return a.print(results, "")
+	})
+	cmd.Long = cmd.Short + `.
+
+A batch is read from standard input as JSON, and carried out whole or not at all.
+A result for each operation is printed as JSON.
+
+  get      key
+  list     prefix, after, reverse, limit
+  put      key, value; keep: only if it has none; expect: its version, or "none"
+  delete   key and perhaps expect, or prefix
+
+Values are text, are exact but for their secrets, and stay in this clone.
+baton log --key KEY lists the versions of one.`
+	cmd.Example = `  echo '{"operations": [{"op": "put", "key": "crawl/page", "value": "7"}, {"op": "list", "prefix": "crawl/"}]}' | baton values`
+	return cmd
+}
+
+// readObject reads the one JSON object on standard input, in UTF-8 or as its byte order mark says.
+func readObject(command string, v any) error {
+	const most = 32 << 20 // as for a request to a server
+	if isTerminal(os.Stdin) {
+		return usagef("pipe one JSON object to standard input; see baton %s --help", command)
+	}
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), most+1))
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot read standard input: %w", err)
+	case len(data) > most:
+		return usagef("standard input is over the limit of 32 MiB; send less")
+	}
+	if err := jsonl.DecodeStrict(data, v); err != nil {
+		return usagef("bad standard input: %w; see baton %s --help", err, command)
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops"
+)
+
+// One client cuts a result at 20,480 bytes.
+const (
+	maxResult = 19_500
+	maxBrief  = 18_500 // with room for remarks
+)
+
+type (
+	briefArgs struct {
+		Task   string `json:"task"`
+		Query  string `json:"query"`
+		Budget int    `json:"budget"`
+	}
+	recordArgs struct {
+		ops.Draft
+		Reopen bool `json:"reopen"`
+	}
+	closeArgs struct {
+		ID  string `json:"id"`
+		Why string `json:"why"`
+	}
+	searchArgs struct {
+		Query string `json:"query"`
+		Kind  string `json:"kind"`
+		All   bool   `json:"all"`
+	}
+	showArgs struct {
+		ID string `json:"id"`
+	}
+	effectArgs struct {
+		Action string `json:"action"`
+		Key    string `json:"key"`
+		Text   string `json:"text"`
+		Target string `json:"target"`
+		Again  bool   `json:"again"`
+		Retry  bool   `json:"retry"`
+	}
+	handoffArgs struct {
+		Task string `json:"task"`
+	}
+)
+
+func (s server) addTools(srv *sdk.Server) {
+	addTool(srv, s, tool{
+		name: "get_brief", readOnly: true, description: "The task's goal, the user's rules, dead ends, state and next step. Call it first.",
+		fields: schema{"task": str(""), "query": str("words to put first"), "budget": typed("integer", "tokens")},
+	}, plain(getBrief))
+	addTool(srv, s, tool{
+		name: "record", description: "Record something for later agents. Quote the user's rules verbatim.", required: []string{"kind", "text"},
+		fields: schema{
+			"kind": schema{"type": "string", "enum": ops.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
+			"supersedes": list("ids"), "because": list("ids"), "evidence": list("ids"),
+			"task": str(""), "project": typed("boolean", ""), "private": typed("boolean", ""), "reopen": typed("boolean", "if closed"),
+			"done_when": str("goal"), "reply_to": str("goal"), "waiting_on": str("todo"), "due": str("todo"), "every": str("todo"),
+			"command": str("next, check"), "pass_means": str("next"), "fail_means": str("next"),
+			"observed": str("dead-end"), "how": str("finding"),
+		},
+	}, record)
+	addTool(srv, s, tool{
+		name: "close_entry", description: "Close an entry that is done or no longer holds.", required: []string{"id", "why"},
+		fields: schema{"id": str(""), "why": str("")},
+	}, closeEntry)
+	addTool(srv, s, tool{
+		name: "search", readOnly: true, description: "Search entries and earlier sessions.", required: []string{"query"},
+		fields: schema{"query": str(""), "kind": str(""), "all": typed("boolean", "withdrawn too")},
+	}, plain(search))
+	addTool(srv, s, tool{
+		name: "show", readOnly: true, description: "Show one id in full.", required: []string{"id"}, fields: schema{"id": str("")},
+	}, plain(show))
+	addTool(srv, s, tool{
+		name: "effect", required: []string{"action"},
+		description: "Keep an outside action (send, pay, deploy) from happening twice: begin, act only if allowed, then done or fail.",
+		fields: schema{
+			"action": schema{"type": "string", "enum": []string{"begin", "done", "fail", "list"}}, "key": str("names the action"),
+			"text": str(""), "target": str(""), "again": typed("boolean", ""), "retry": typed("boolean", ""),
+		},
+	}, plain(effect))
+	addTool(srv, s, tool{
+		name: "handoff", description: "Hand this session over. Record the next step first.", fields: schema{"task": str("")},
+	}, plain(handoff))
+}
+
+func getBrief(ctx context.Context, l *ops.Ledger, in briefArgs) (string, error) {
+	b, err := l.Brief(ctx, ops.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
+	return b.Text, err
+}
+
+func record(ctx context.Context, l *ops.Ledger, in recordArgs) (reply, error) {
+	in.Draft.Reopen = in.Reopen
+	e, changed, err := l.Add(ctx, in.Draft)
+	if err != nil {
+		return reply{}, err
+	}
+	out := reply{text: render.Added(e, changed, in.Private)}
+	if e.Status == "closed" && !in.Reopen {
+		out.text += "\nTo bring it back, record it again with reopen set to true."
+	}
+	if changed && !e.Queued && (e.Status == "proposed" || challenged(e, "supersede") || challenged(e, "reopen")) {
+		out.proposed = &e
+	}
+	return out, nil
+}
+
+func closeEntry(ctx context.Context, l *ops.Ledger, in closeArgs) (reply, error) {
+	if strings.TrimSpace(in.Why) == "" {
+		return reply{}, errors.New("say in why what it is closed for")
+	}
+	before, unseen := l.Show(ctx, in.ID) // nobody is asked about what the caller may not see
+	e, err := l.CloseEntry(ctx, in.ID, in.Why)
+	out := reply{text: render.Closed(e)}
+	if unseen == nil && challenged(e, "close") && !challenged(before.Entry, "close") {
+		out.proposed = &e
+	}
+	return out, err
+}
+
+func challenged(e ops.Entry, action string) bool {
+	return slices.ContainsFunc(e.Challenges, func(c ops.Challenge) bool { return c.Action == action })
+}
+
+func search(ctx context.Context, l *ops.Ledger, in searchArgs) (string, error) {
+	found, err := l.Search(ctx, in.Query, ops.Filter{Kind: in.Kind, All: in.All})
+	return cmp.Or(render.List(found), "Nothing matches."), err
+}
+
+func show(ctx context.Context, l *ops.Ledger, in showArgs) (string, error) {
+	d, err := l.Show(ctx, in.ID)
+	if d.Exchanges != nil {
+		return render.Session(d, maxBrief), err
+	}
+	out := render.Detail(d)
+	if len(out) > maxBrief {
+		out = text.Head(out, maxBrief) + "\nThis is cut short. The command `baton show " + d.Ref + "` prints all of it."
+	}
+	return out, err
+}
+
+// effect's begin is refused when it is repeated, which is what makes it safe to.
+func effect(ctx context.Context, l *ops.Ledger, in effectArgs) (string, error) {
+	switch in.Action {
+	case "begin":
+		e, err := l.BeginEffect(ctx, ops.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
+		return render.Begun(e), err
+	case "done", "fail":
+		e, err := l.SettleEffect(ctx, in.Key, map[string]string{"done": "done", "fail": "failed"}[in.Action], in.Text)
+		return render.Settled(e), err
+	case "list":
+		list, err := l.Effects(ctx)
+		return cmp.Or(render.Effects(list), "There are no effects."), err
+	}
+	return "", fmt.Errorf("unknown action %q; use begin, done, fail or list", in.Action)
+}
+
+func handoff(ctx context.Context, l *ops.Ledger, _ handoffArgs) (string, error) {
+	h, err := l.Pass(ctx, ops.PassOptions{Own: true, BriefOptions: ops.BriefOptions{MaxBytes: maxBrief}})
+	if err != nil {
+		return "", err
+	}
+	weak := ""
+	for _, w := range h.Weaknesses {
+		weak += "Warning: " + w + "\n"
+	}
+	return "Recorded the handoff " + h.Ref + ".\n" + weak + "The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n" + h.Text, nil
+}

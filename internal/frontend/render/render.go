@@ -1,0 +1,242 @@
+// Package render words the results of operations as plain text, the same for
+// the command line and for MCP. Stored text comes out free of terminal escapes,
+// and never at the start of a line.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/ops"
+)
+
+// Message makes an error or a remark safe to print, whatever input it repeats.
+func Message(s string) string { return text.Ends(secret.Redact(text.Plain(s)), 2000) }
+
+// List returns a line for each entry.
+func List(entries []ops.Entry) string {
+	var b strings.Builder
+	for _, e := range entries {
+		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)\n", e.Ref, cmp.Or(e.Step, e.Kind), gist(e), strings.Join(tags(e), ", "))
+	}
+	return b.String()
+}
+
+func gist(e ops.Entry) string {
+	parts := []string{text.Head(text.Line(e.Text), 200)}
+	for _, more := range []string{e.Observed, e.Why, text.Head(e.Value, 1000)} {
+		if more != "" {
+			parts = append(parts, text.Head(text.Line(more), 120))
+		}
+	}
+	if e.Quote != "" && e.Quote != e.Text {
+		parts = append(parts, fmt.Sprintf("quote: %q", text.Head(text.Line(e.Quote), 120)))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func tags(e ops.Entry) []string {
+	var list []string
+	tag := func(when bool, s string) {
+		if when {
+			list = append(list, s)
+		}
+	}
+	if e.Step != "" {
+		tag(e.Actor.Person, "user")
+		return append(list, "trail of "+e.Actor.Client)
+	}
+	switch from := e.Origin; {
+	case from == nil || e.Authority != "agent":
+		list = append(list, e.Authority)
+	case from.Authority == "user" || from.Authority == "approved":
+		list = append(list, "imported as its sender's user's")
+	default:
+		list = append(list, strings.TrimSuffix("imported from "+text.Head(text.Line(from.Format), 16), " from "))
+	}
+	tag(e.Source != "", "distilled from "+e.Source)
+	tag(e.Source == "" && e.Quote != "", "distilled")
+	tag(e.Status != "current" && e.Status != "superseded", e.Status)
+	for _, by := range e.SupersededBy {
+		list = append(list, "superseded by "+by.Ref)
+	}
+	tag(e.Standing != "", standing(e))
+	if e.Effect != nil {
+		list = append(list, e.Effect.State)
+	} else if e.Kind == "receipt" && e.Receipt != nil {
+		list = append(list, text.Head(text.Line(e.Receipt.Seen), 100))
+	}
+	tag(e.Deleted, "deleted")
+	tag(e.Private, "private")
+	tag(e.Task != "", "task "+text.Line(e.Task))
+	for _, other := range e.Conflicts {
+		list = append(list, "CONFLICT with "+other.Ref)
+	}
+	refuted := slices.ContainsFunc(e.Flagged, func(l ops.Link) bool { return l.Refuted })
+	withdrawn := slices.ContainsFunc(e.Flagged, func(l ops.Link) bool { return l.Status != "current" && l.Status != "proposed" })
+	tag(refuted, "FLAGGED: a premise is refuted")
+	tag(withdrawn, "FLAGGED: a premise is withdrawn")
+	tag(len(e.Flagged) > 0 && !refuted && !withdrawn, "FLAGGED: a premise is flagged")
+	tag(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged")
+	return list
+}
+
+// A Field is one of an entry's texts.
+type Field struct {
+	Name  string
+	Value *string
+}
+
+// Fields returns the texts of c, empty ones too, in the order in which they are shown.
+func Fields(c *ops.Content) []Field {
+	return []Field{
+		{"text", &c.Text}, {"done when", &c.DoneWhen}, {"reply to", &c.ReplyTo}, {"waiting on", &c.WaitingOn}, {"due", &c.Due},
+		{"every", &c.Every}, {"command", &c.Command}, {"pass means", &c.PassMeans}, {"fail means", &c.FailMeans},
+		{"observed", &c.Observed}, {"how", &c.How}, {"why", &c.Why},
+	}
+}
+
+// written returns all that is written in an entry.
+func written(e ops.Entry) []Field {
+	return append(Fields(&e.Content), Field{"value", &e.Value}, Field{"quote", &e.Quote}, Field{"on", new(strings.Join(e.On, "\n"))}, Field{e.Status, &e.Reason})
+}
+
+// Entry returns an entry with all its fields and links.
+func Entry(e ops.Entry) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s (%s)\n", cmp.Or(e.Step, e.Kind), e.Ref, strings.Join(tags(e), ", "))
+	for _, f := range written(e) {
+		field(&b, f.Name, *f.Value)
+	}
+	evidence(&b, e)
+	links(&b, "supersedes", e.Supersedes)
+	links(&b, "replaced by", e.SupersededBy)
+	links(&b, "because", e.Because)
+	// Each run adds a receipt, and the history lists them all.
+	links(&b, "evidence", slices.DeleteFunc(slices.Clone(e.Evidence), func(l ops.Link) bool { return l.Kind == "receipt" && e.Receipt != nil }))
+	links(&b, "conflicts", e.Conflicts)
+	links(&b, "flagged by", e.Flagged)
+	links(&b, "rival", e.Rivals)
+	for _, c := range e.Challenges {
+		ask := "an agent asks to " + c.Action + " it"
+		if c.Target != nil {
+			ask = "would supersede " + link(*c.Target)
+		}
+		field(&b, "pending", ask+suffix(c.Why))
+	}
+	return b.String()
+}
+
+func evidence(b *strings.Builder, e ops.Entry) {
+	r := e.Receipt
+	if e.Effect != nil {
+		field(b, "key", e.Effect.Key)
+		field(b, "target", e.Effect.Target)
+		r = e.Effect.Receipt
+	}
+	if r != nil {
+		field(b, "receipt", fmt.Sprintf("%s, %s, on %s", r.Ref, r.Time.Local().Format(minute), text.Line(r.OS+"/"+r.Arch)))
+		receipt(b, *r)
+		field(b, "covers", cmp.Or(strings.Join(r.Covers, "\n"), map[bool]string{true: "the whole worktree"}[r.FilesDigest != ""]))
+		field(b, "changed", strings.Join(e.Changed[:min(len(e.Changed), 200)], "\n"))
+		field(b, "output", r.Output)
+	}
+	if from := e.Origin; from != nil && from.Format != "" {
+		field(b, "source", text.Line(from.Source))
+	} else if from != nil {
+		field(b, "imported", "from a file that "+cmp.Or(from.Signer, "nobody")+" signed")
+	}
+}
+
+const minute = "2006-01-02 15:04"
+
+// Detail returns an entry with its history.
+func Detail(d ops.Detail) string {
+	if d.Exchanges != nil {
+		return Session(d, 0)
+	}
+	var b strings.Builder
+	b.WriteString(Entry(d.Entry))
+	links(&b, "premise of", d.Dependents)
+	if d.ID != d.Ref {
+		field(&b, "id", d.ID)
+	}
+	var history []string
+	for _, e := range d.History {
+		action := e.Action
+		if e.Target != nil {
+			action += " " + e.Target.Ref
+		}
+		history = append(history, fmt.Sprintf("%s  %s, by %s%s", e.Time.Local().Format(minute), action, who(e.Actor), suffix(e.Why)))
+	}
+	field(&b, "history", strings.Join(history, "\n"))
+	if d.Brief != "" {
+		b.WriteString("\n" + d.Brief)
+	}
+	return b.String()
+}
+
+func who(a ops.Actor) string {
+	if a.Person {
+		return "a person"
+	}
+	return text.Line(cmp.Or(a.Client, "a program"))
+}
+
+func suffix(why string) string {
+	if why == "" {
+		return ""
+	}
+	return ": " + text.Line(why)
+}
+
+func link(l ops.Link) string {
+	return fmt.Sprintf("%s %s (%s)%s", l.Ref, text.Head(text.Line(l.Text), 200), l.Status, suffix(text.Head(l.Why, 200)))
+}
+
+func links(b *strings.Builder, name string, list []ops.Link) {
+	for _, l := range list {
+		field(b, name, link(l))
+	}
+}
+
+func field(b *strings.Builder, name, value string) {
+	for line := range strings.Lines(text.Plain(value)) {
+		fmt.Fprintln(b, strings.TrimRight(fmt.Sprintf("  %-12s%s", name, line), " \n"))
+		name = ""
+	}
+}
+
+// Added says what became of an entry that was added.
+func Added(e ops.Entry, changed, wantedPrivate bool) string {
+	subject := e.Kind + " " + e.Ref
+	switch {
+	case wantedPrivate && !e.Private:
+		return subject + " was already shared, and stays so"
+	case e.Status == "closed" && len(e.Challenges) > 0:
+		return subject + " stays closed until a person agrees to reopen it (baton review)"
+	case e.Status == "closed":
+		return subject + " was closed, and stays so" + suffix(e.Reason)
+	case !changed && e.Private && !wantedPrivate:
+		return subject + " was already recorded, and stays private"
+	case !changed:
+		return subject + " was already recorded (" + e.Status + ")"
+	case e.Status == "proposed" || len(e.Challenges) > 0:
+		return "recorded " + subject + " as a proposal, which waits for a person (baton review)"
+	case len(e.Conflicts) > 0:
+		return "recorded " + subject + ", in CONFLICT with " + e.Conflicts[0].Ref + ", which replaces the same entry; close or supersede one"
+	}
+	return "recorded " + subject
+}
+
+// Closed says what became of a request to close an entry.
+func Closed(e ops.Entry) string {
+	if e.Status == "closed" {
+		return "closed " + e.Kind + " " + e.Ref
+	}
+	return e.Kind + " " + e.Ref + " still holds: only a person can close it, and the request waits for review (baton review)"
+}

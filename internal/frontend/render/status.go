@@ -1,0 +1,95 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/ops"
+)
+
+// Status returns a field for each thing that is known.
+func Status(s ops.Status) string {
+	var b strings.Builder
+	if t := s.Task; t != nil {
+		field(&b, "task", text.Line(t.Name)+map[bool]string{true: " (done)"}[t.Done]+suffix(text.Head(cmp.Or(t.Goal, t.Request), 100)))
+	} else {
+		field(&b, "task", "none")
+	}
+	if se := s.Session; se != nil {
+		field(&b, "session", text.Line(se.Agent+" "+se.ID)+", "+text.Ago(se.Last, time.Now())+suffix(se.Stopped))
+	}
+	field(&b, "model", text.Line(s.Model))
+	switch u := s.Usage; {
+	case u.Window > 0:
+		field(&b, "context", fmt.Sprintf("%.0f%%: %d of %d tokens", u.Percent(), u.Tokens, u.Window))
+	case u.Tokens > 0:
+		field(&b, "context", fmt.Sprintf("%d tokens; its client does not say of how many", u.Tokens))
+	}
+	if u := s.Usage; u.Plan > 0 {
+		field(&b, "plan", fmt.Sprintf("%.0f%% used", u.Plan)+map[bool]string{false: ", resets " + u.Resets.Local().Format(minute)}[u.Resets.IsZero()])
+	}
+	if s.Checks > 0 {
+		field(&b, "checks", fmt.Sprintf("%d of %d pass", s.Passing, s.Checks))
+	}
+	links(&b, "refuted", s.Refuted)
+	links(&b, "stale", s.Stale[:min(len(s.Stale), 10)])
+	if len(s.Stale) > 0 {
+		field(&b, "", text.Count(len(s.Stale), "stale claim")+" in all: baton verify --all")
+	}
+	if s.InDoubt > 0 {
+		field(&b, "in doubt", text.Count(s.InDoubt, "effect")+": baton effect list")
+	}
+	if s.Pending > 0 {
+		field(&b, "pending", text.Count(s.Pending, "entry")+": baton review")
+	}
+	return b.String()
+}
+
+// StatusLine is [Status] for a status bar.
+func StatusLine(s ops.Status) string {
+	parts := []string{"no task"}
+	if s.Task != nil {
+		parts[0] = text.Head(text.Line(s.Task.Name), 40)
+	}
+	add := func(when bool, format string, args ...any) {
+		if when {
+			parts = append(parts, fmt.Sprintf(format, args...))
+		}
+	}
+	u := s.Usage
+	add(s.Model != "", "%s", text.Head(text.Line(s.Model), 40))
+	add(u.Window > 0, "context %.0f%%", u.Percent())
+	add(u.Window == 0 && u.Tokens > 0, "context %dk", (u.Tokens+500)/1000)
+	add(u.Plan > 0, "plan %.0f%%", u.Plan)
+	add(s.Checks > 0, "checks %d/%d", s.Passing, s.Checks)
+	add(len(s.Refuted) > 0, "%d refuted", len(s.Refuted))
+	add(len(s.Stale) > 0, "%d stale", len(s.Stale))
+	add(s.InDoubt > 0, "%d in doubt", s.InDoubt)
+	add(s.Pending > 0, "%d to review", s.Pending)
+	return strings.Join(parts, " · ")
+}
+
+// Curation returns each suggestion with its commands.
+func Curation(c ops.Curation) string {
+	var b strings.Builder
+	for _, s := range c.Suggestions {
+		fmt.Fprintf(&b, "%s: %s %s %s\n", s.Reason, s.Entry.Kind, s.Entry.Ref, text.Head(text.Line(s.Entry.Text), 100))
+		field(&b, "because", text.Line(s.Detail))
+		for i, command := range s.Commands {
+			field(&b, map[bool]string{true: "run", false: "or"}[i == 0], Visible(command))
+		}
+	}
+	old := text.Count(c.Steps, "step") + " of " + text.Count(c.Sessions, "old session")
+	switch {
+	case c.Pruned:
+		b.WriteString("pruned " + old + "\n")
+	case c.Steps > 0:
+		b.WriteString("the trail holds " + old + "; baton curate --prune drops them\n")
+	case len(c.Suggestions) == 0:
+		b.WriteString("there is nothing to tidy\n")
+	}
+	return b.String()
+}

@@ -1,0 +1,96 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/ops"
+)
+
+// Exported returns what the user should know of an export before they send it.
+func Exported(x ops.Export) []string {
+	if x.Format == "prompt" {
+		return []string{"paste this into the chat, save the reply, and give that to baton import"}
+	}
+	what := text.Count(x.Entries, "entry")
+	if x.Turns > 0 {
+		what += " and " + text.Count(x.Turns, "turn") + " from the trail"
+	}
+	if x.Signer != "" {
+		what += ", signed by " + x.Signer
+	}
+	lines := []string{fmt.Sprintf("exported the task %s: %s. It holds the user's own words, and is not encrypted", x.Task, what)}
+	switch {
+	case x.Format == "decisions":
+		lines = []string{"exported " + text.Count(x.Entries, "decision")}
+	case x.Files != nil:
+		lines = []string{fmt.Sprintf("exported %s in %s", what, text.Count(len(x.Files), "file"))}
+	case x.Task == "":
+		lines = []string{"exported " + what}
+	}
+	if len(x.Left) > 0 {
+		lines = append(lines, "the format has no place for: "+strings.Join(left(x.Left), "; "))
+	}
+	if x.Withheld > 0 {
+		lines = append(lines, "left out "+text.Count(x.Withheld, "private entry")+"; --private lets them leave")
+	}
+	if x.Uncommitted && x.Format == "envelope" {
+		lines = append(lines, "the uncommitted changes are not in it; --patch adds them")
+	}
+	switch {
+	case x.Todo == nil:
+	case x.Format == "envelope":
+		lines = append(lines, "the todo "+x.Todo.Ref+" waits, and closes when you import the delegate's envelope")
+	default:
+		lines = append(lines, "the todo "+x.Todo.Ref+" waits; close it when the delegate has answered")
+	}
+	return lines
+}
+
+// Imported says what became of a file.
+func Imported(n ops.Imported) string {
+	var b strings.Builder
+	if b.WriteString(List(n.Entries)); n.DryRun {
+		b.WriteString("Nothing was changed. Without --dry-run: ")
+	}
+	fmt.Fprintf(&b, "%d added, %d already there, %d left withdrawn\n", n.Added, n.Unchanged, n.Withdrawn)
+	if !slices.Contains([]string{"envelope", "bundle", "entries"}, n.Format) {
+		field(&b, "format", n.Format)
+	}
+	if n.Closed > 0 {
+		field(&b, "closed", text.Count(n.Closed, "entry")+" that it no longer holds")
+	}
+	if n.Sessions > 0 {
+		field(&b, "trail", fmt.Sprintf("%s in %s; baton pass hands over the latest", text.Count(n.Steps, "step"), text.Count(n.Sessions, "conversation")))
+	}
+	field(&b, "not carried", strings.Join(left(n.Left), "\n"))
+	field(&b, "task", text.Line(n.Task))
+	field(&b, "signed by", n.Signer)
+	if n.Format == "bundle" {
+		field(&b, "signed by", "nobody, so its results are unconfirmed")
+	}
+	if n.Commit != "" {
+		field(&b, "commit", n.Commit[:8]+map[string]string{
+			"same": ", as here", "ahead": "; this worktree is ahead of it", "behind": "; this worktree is BEHIND it",
+			"diverged": "; this worktree has DIVERGED from it", "unknown": ", which is NOT HERE; fetch it before you build on this",
+		}[n.Worktree])
+	}
+	field(&b, "patch", map[string]string{
+		"applied": "applied", "present": "the files already have its changes", "offered": "not applied; import it again with --apply",
+	}[n.Patch])
+	if t := n.Todo; t != nil {
+		field(&b, "answers", fmt.Sprintf("the todo %s %s (%s)", t.Ref, text.Head(text.Line(t.Text), 200), t.Status))
+		links(&b, "evidence", t.Evidence)
+	}
+	return b.String()
+}
+
+func left(counts map[string]int) (list []string) {
+	for _, what := range slices.Sorted(maps.Keys(counts)) {
+		list = append(list, fmt.Sprintf("%s (%d)", text.Line(what), counts[what]))
+	}
+	return list
+}

@@ -1,0 +1,153 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"github.com/baton/baton/internal/exchange/upstream"
+	"github.com/baton/baton/internal/hosting/hub"
+)
+
+const metadataPath = "/.well-known/oauth-protected-resource"
+
+func mcpPath(project string) string { return "/v1/projects/" + url.PathEscape(project) + "/mcp" }
+
+// OIDC says whose signed tokens are accepted besides the server's own.
+type OIDC struct {
+	Issuer   string
+	Audience string // the server's URL, if ""
+	// Claim is the one that lists a caller's roles, each as PROJECT:ROLE.
+	Claim string
+	// ClientID, if set, lets people sign in to the pages through the issuer. A public
+	// client has no secret. Scopes are asked for besides openid.
+	ClientID, ClientSecret string
+	Scopes                 []string
+}
+
+type issuer struct {
+	OIDC
+	url      string
+	log      *slog.Logger
+	verifier *oidc.IDTokenVerifier
+	client   *http.Client
+	flow     oauth2.Config
+}
+
+func discover(ctx context.Context, c Config) (*issuer, error) {
+	if c.URL == "" {
+		return nil, errors.New("OIDC needs the address that clients use; give it with --url")
+	}
+	if u, err := url.Parse(c.OIDC.Issuer); err != nil || u.Scheme != "https" && !upstream.IsLoopback(u.Hostname()) {
+		return nil, errors.New("an OIDC issuer is an https:// URL, unless it is on this machine")
+	}
+	client := &http.Client{Timeout: 10 * time.Second}
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, client), c.OIDC.Issuer)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration of the OIDC issuer %s; check --oidc-issuer: %w", c.OIDC.Issuer, err)
+	}
+	if c.OIDC.Audience == "" {
+		c.OIDC.Audience = c.URL
+	}
+	return &issuer{
+		OIDC: c.OIDC, url: c.URL, log: c.Log, client: client,
+		// The audience depends on the use, so the callers of verify check it.
+		verifier: provider.Verifier(&oidc.Config{SkipClientIDCheck: true}),
+		flow: oauth2.Config{
+			ClientID: c.OIDC.ClientID, ClientSecret: c.OIDC.ClientSecret, Endpoint: provider.Endpoint(),
+			RedirectURL: c.URL + callbackPath, Scopes: append([]string{oidc.ScopeOpenID}, c.OIDC.Scopes...),
+		},
+	}, nil
+}
+
+// verify checks a token's signature, issuer and time, and returns who it is for.
+func (i *issuer) verify(ctx context.Context, raw string) (token *oidc.IDToken, who hub.SignIn, err error) {
+	var claims map[string]any
+	if token, err = i.verifier.Verify(ctx, raw); err != nil {
+		return nil, who, err
+	}
+	if err := token.Claims(&claims); err != nil || token.Subject == "" {
+		return nil, who, cmp.Or(err, errors.New("it has no subject"))
+	}
+	// Events cannot be erased, so they get a digest of the subject, which may be an address.
+	sum := sha256.Sum256([]byte(token.Issuer + "\n" + token.Subject))
+	grants := slices.DeleteFunc(wordsOf(claims[i.Claim]), func(grant string) bool { return strings.ContainsFunc(grant, unicode.IsSpace) })
+	return token, hub.SignIn{Subject: fmt.Sprintf("%x", sum[:8]), Grants: grants}, nil
+}
+
+// subjectOf returns an issuer's subject with their highest role in a project.
+func subjectOf(s hub.SignIn, project string) caller {
+	who := caller{name: "oidc", id: s.Subject}
+	for _, role := range hub.Roles() {
+		if slices.Contains(s.Grants, project+":"+string(role)) {
+			who.role = role
+		}
+	}
+	return who
+}
+
+// identify returns who a token is from, and their highest role in a project. One that was
+// issued for the project's MCP address is in a model's hands, so it is an agent's at most.
+func (i *issuer) identify(ctx context.Context, raw, project string) (who caller, known bool) {
+	token, subject, err := i.verify(ctx, raw)
+	if err != nil {
+		i.log.Info("an OIDC token was refused", "error", err)
+		return who, false
+	}
+	most := hub.Admin
+	if slices.Contains(token.Audience, i.url+mcpPath(project)) {
+		most = hub.Agent
+	} else if !slices.Contains(token.Audience, i.Audience) {
+		i.log.Info("an OIDC token was refused", "audience", token.Audience)
+		return who, false
+	}
+	if who = subjectOf(subject, project); who.role.Includes(most) {
+		who.role = most
+	}
+	return who, true
+}
+
+// wordsOf reads a claim that is a list, or one string with spaces, as scope is.
+func wordsOf(claim any) (words []string) {
+	if s, ok := claim.(string); ok {
+		return strings.Fields(s)
+	}
+	list, _ := claim.([]any)
+	for _, v := range list {
+		if s, ok := v.(string); ok {
+			words = append(words, s)
+		}
+	}
+	return words
+}
+
+// A resource is the metadata of RFC 9728, by which a client finds the issuer.
+type resource struct {
+	Resource string   `json:"resource"`
+	Servers  []string `json:"authorization_servers"`
+	Methods  []string `json:"bearer_methods_supported"`
+}
+
+// describeResource answers alike for every name, so that it gives none away.
+func describeResource(_ context.Context, c *call, _ none) (resource, error) {
+	if c.issuer == nil {
+		return resource{}, notFound("this server has no OIDC issuer; ask the project's admin for a token")
+	}
+	r := resource{Resource: c.config.URL, Servers: []string{c.issuer.Issuer}, Methods: []string{"header"}}
+	if project := c.r.PathValue("project"); project != "" {
+		r.Resource += mcpPath(project)
+	}
+	return r, nil
+}

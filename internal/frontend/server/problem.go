@@ -1,0 +1,89 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/hosting/hub"
+	"github.com/baton/baton/internal/ops"
+)
+
+const problemType = "application/problem+json"
+
+// A problem is an error as RFC 9457 has it. Code is for programs, and Detail for people.
+type problem struct {
+	Status int    `json:"status"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func (p problem) Error() string { return p.Detail }
+
+// An effectProblem is a problem with the attempt that stands in the way of a claim, if one does.
+type effectProblem struct {
+	problem
+	Effect *ops.Effect `json:"effect,omitempty"`
+}
+
+func invalid(detail string) problem { return problem{http.StatusBadRequest, "invalid", detail} }
+
+func notFound(detail string) problem { return problem{http.StatusNotFound, "not-found", detail} }
+
+// problemOf returns what a caller is told of an error. A fault of the server's own may
+// name its files and hosts, so that goes only to the log.
+func (c *call) problemOf(err error) problem {
+	if p, ok := errors.AsType[problem](err); ok {
+		return p
+	}
+	switch detail := render.Message(err.Error()); {
+	case errors.Is(err, ops.ErrInvalid):
+		return invalid(detail)
+	case errors.Is(err, ops.ErrNotFound):
+		return notFound(detail)
+	case errors.Is(err, ops.ErrRefused):
+		return problem{http.StatusConflict, "refused", detail}
+	case errors.Is(err, hub.ErrInProgress):
+		return problem{http.StatusConflict, "in-progress", "a request with this " + keyHeader + " is still being carried out; send it again in a moment"}
+	}
+	if c.r.Context().Err() == nil {
+		c.config.Log.Error("a request failed", "route", c.route.name, "project", c.caller.project.Name, "error", err)
+	}
+	return problem{http.StatusServiceUnavailable, "unavailable", "the server cannot use its storage just now, and a write may or may not have been made; try again"}
+}
+
+func (c *call) failure(err error) hub.Reply {
+	p, ok := errors.AsType[effectProblem](err)
+	if !ok {
+		p.problem = c.problemOf(err)
+	}
+	return encode(p.Status, p)
+}
+
+// explain lets the ledger's own errors through, and hides the server's.
+func (c *call) explain(err error) error {
+	if err == nil || errors.Is(err, ops.ErrInvalid) || errors.Is(err, ops.ErrNotFound) || errors.Is(err, ops.ErrRefused) {
+		return err
+	}
+	return c.problemOf(err)
+}
+
+const apiRoot = "/v1/"
+
+// refuseUnknown answers what no route of the API takes with a problem, where the mux would send plain text.
+func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request) {
+	var methods []string
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != apiRoot {
+			methods = append(methods, method)
+		}
+	}
+	p := notFound("there is no such route; /v1/openapi.json lists them")
+	if allowed := strings.Join(methods, ", "); allowed != "" {
+		w.Header().Set("Allow", allowed)
+		p = problem{http.StatusMethodNotAllowed, "wrong-method", "this route takes only " + allowed}
+	}
+	c := &call{Server: s, w: w, r: r}
+	c.send(c.failure(p))
+}

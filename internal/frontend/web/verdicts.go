@@ -1,0 +1,83 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops"
+)
+
+// The forms name entries by [ops.Entry.AsSeen], so a verdict is on what the page showed.
+
+func verdictNamed(name string) func(*request) error {
+	give := map[string]func(*request) (string, error){"approve": approve, "reject": reject, "revise": revise, "keep": keep, "settle": settle}[name]
+	if give == nil {
+		return nil
+	}
+	return func(q *request) error {
+		if q.form.Get("id") == "" {
+			return failure{http.StatusBadRequest, "Select something first."}
+		}
+		done, err := give(q)
+		if err == nil {
+			q.tell(http.StatusOK, done)
+		}
+		return err
+	}
+}
+
+func approve(q *request) (string, error) {
+	list, err := q.ledger.Approve(q.r.Context(), q.form["id"]...)
+	return "Approved " + named(list...), err
+}
+
+func reject(q *request) (string, error) {
+	why := q.form.Get("why")
+	if strings.TrimSpace(why) == "" {
+		return "", failure{http.StatusBadRequest, "Say why, so that the next agent does not propose it again."}
+	}
+	list, err := q.ledger.Reject(q.r.Context(), why, q.form["id"]...)
+	if len(list) == 1 && list[0].Status != "rejected" {
+		return "Turned down the request about " + named(list...), err
+	}
+	return "Rejected " + named(list...), err
+}
+
+func revise(q *request) (string, error) {
+	var c ops.Content
+	for _, f := range render.Fields(&c) {
+		*f.Value = q.form.Get(f.Name)
+	}
+	e, err := q.ledger.Revise(q.r.Context(), q.form.Get("id"), c)
+	return "Approved " + named(e), err
+}
+
+func keep(q *request) (string, error) {
+	e, err := q.ledger.Keep(q.r.Context(), q.form.Get("id"))
+	return "Kept " + named(e), err
+}
+
+func settle(q *request) (string, error) {
+	// A person may overrule an outcome, and must not do so unawares.
+	d, err := q.ledger.Show(q.r.Context(), q.form.Get("id"))
+	if err != nil {
+		return "", err
+	}
+	if d.Effect == nil || d.Effect.State != "in-doubt" {
+		return "", failure{http.StatusConflict, d.Ref + " is no longer in doubt, so nothing was done; look at it again."}
+	}
+	if d.Status == "redacted" {
+		return "", failure{http.StatusConflict, "The key of " + d.Ref + " was erased. Whoever knows it can settle it with baton effect resolve KEY."}
+	}
+	e, err := q.ledger.SettleEffect(q.r.Context(), d.Effect.Key, q.form.Get("outcome"), q.form.Get("why"))
+	return "Settled " + text.Line(e.Key) + " as " + e.State, err
+}
+
+func named(entries ...ops.Entry) string {
+	if len(entries) != 1 {
+		return text.Count(len(entries), "entry")
+	}
+	return entries[0].Kind + " “" + text.Head(text.Line(entries[0].Text), 80) + "”"
+}

@@ -1,0 +1,206 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops"
+)
+
+// functions are those of the templates. Stored text goes through plain or short, which drop
+// what could hide or reorder it. None returns markup, so the templates escape all of it.
+func functions() template.FuncMap {
+	return template.FuncMap{
+		"plain": text.Plain,
+		"short": func(n int, s string) string { return text.Head(text.Line(s), n) },
+		"head":  func(n int, s string) string { return text.Head(text.Plain(s), n) },
+		"count": func(n int, noun string) string {
+			return number(n) + strings.TrimLeft(text.Count(n, noun), "0123456789")
+		},
+		"ago":     func(t time.Time) string { return text.Ago(t, time.Now()) },
+		"stamp":   func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) },
+		"list":    func(items ...any) []any { return items },
+		"lines":   func(s string) []string { return slices.Collect(strings.Lines(s)) },
+		"heading": func(line string) bool { return strings.HasPrefix(line, "#") },
+		"plus":    func(a, b int) int { return a + b },
+		"minus":   func(a, b int) int { return a - b },
+
+		"number": number, "who": who, "tags": tags, "fields": fields, "shares": shares, "took": render.Took,
+		"lasted": lasted, "happened": happened, "turning": turning, "recorded": recorded,
+		"replaced": replaced, "erases": erases, "waits": waits, "beyond": beyond,
+	}
+}
+
+func number(n int) string {
+	if n >= 1000 {
+		return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
+	}
+	return strconv.Itoa(n)
+}
+
+func lasted(from, to time.Time) string {
+	switch d := to.Sub(from); {
+	case d < time.Minute:
+		return "under a minute"
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%d min", int(d.Minutes()))
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%d h", int(d.Hours()))
+	default:
+		return fmt.Sprintf("%d days", int(d.Hours()/24))
+	}
+}
+
+// who names an actor. On a server, a person's session is the name and id of their token.
+func who(a ops.Actor) string {
+	name, _, _ := strings.Cut(a.Session, "/")
+	switch {
+	case a.Person && a.Client != "":
+		return "a person, in " + text.Line(a.Client)
+	case a.Person && name == "oidc":
+		return text.Line(a.Session)
+	case a.Person:
+		return text.Line(cmp.Or(name, "a person"))
+	case a.Model != "":
+		return text.Line(a.Client + " (" + a.Model + ")")
+	}
+	return text.Line(cmp.Or(a.Client, "a program"))
+}
+
+// A tag is a word on an entry. Its class gives it a colour.
+type tag struct{ Text, Class string }
+
+func tags(e ops.Entry) (list []tag) {
+	add := func(when bool, text, class string) {
+		if when {
+			list = append(list, tag{text, class})
+		}
+	}
+	add(e.Status != "current", e.Status, e.Status)
+	add(e.Standing != "" && e.Step == "", e.Standing, e.Standing)
+	if e.Effect != nil {
+		add(true, strings.ReplaceAll(e.Effect.State, "-", " "), e.Effect.State)
+	}
+	add(e.Authority == "approved", "approved", "approved")
+	add(e.Authority == "user" && slices.Contains(ops.Kinds(), e.Kind), "user", "user")
+	add(e.Authority == "agent" && e.Status == "current" && slices.Contains(ops.Kinds(), e.Kind), "agent", "")
+	add(len(e.Conflicts) > 0, "conflict", "refuted")
+	add(len(e.Flagged) > 0, "shaky premise", "stale")
+	add(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged", "proposed")
+	add(e.Origin != nil, "imported", "")
+	add(e.Private && e.Step == "", "private", "")
+	return list
+}
+
+// A field is one of an entry's texts.
+type field struct{ Name, Value string }
+
+// fields returns those that c has, besides its main text.
+func fields(c ops.Content) (list []field) {
+	for _, f := range render.Fields(&c)[1:] {
+		if *f.Value != "" {
+			list = append(list, field{f.Name, text.Plain(*f.Value)})
+		}
+	}
+	return list
+}
+
+// waits reports whether an entry waits for a verdict.
+func waits(e ops.Entry) bool { return e.Status == "proposed" || len(e.Challenges) > 0 }
+
+// erases reports whether approving an entry would redact it, which cannot be undone.
+func erases(e ops.Entry) bool {
+	return e.Status != "proposed" && slices.ContainsFunc(e.Challenges, func(c ops.Challenge) bool { return c.Action == "redact" })
+}
+
+// replaced returns what an entry that waits would replace, or as a proposal already has.
+func replaced(e ops.Entry) (list []ops.Link) {
+	for _, c := range e.Challenges {
+		if c.Target != nil {
+			list = append(list, *c.Target)
+		}
+	}
+	if e.Status == "proposed" {
+		list = append(list, e.Supersedes...)
+	}
+	return list
+}
+
+// beyond returns what one side of a conflict contends with besides the other sides.
+func beyond(sides []ops.Entry, e ops.Entry) []ops.Link {
+	return slices.DeleteFunc(slices.Clone(e.Conflicts), func(l ops.Link) bool {
+		return slices.ContainsFunc(sides, func(side ops.Entry) bool { return side.ID == l.ID })
+	})
+}
+
+// A share is the claims of one standing, and their part of a bar.
+type share struct {
+	ops.Selection
+	Standing, Meaning string
+	X, Width          percent
+}
+
+// shares returns those that have claims, the most urgent first.
+func shares(claims map[string]ops.Selection) (list []share) {
+	total := 0
+	for _, s := range claims {
+		total += s.Total
+	}
+	var x percent
+	for _, s := range []share{
+		{Standing: "refuted", Meaning: "the latest run did not end as expected"},
+		{Standing: "stale", Meaning: "files have changed since it was verified"},
+		{Standing: "verified", Meaning: "baton ran it, and the files are the same"},
+		{Standing: "observed", Meaning: "seen elsewhere, not run here"},
+		{Standing: "unconfirmed", Meaning: "somebody said so"},
+	} {
+		if s.Selection = claims[s.Standing]; s.Total > 0 {
+			s.X, s.Width = x, percent(100*float64(s.Total)/float64(total))
+			list, x = append(list, s), x+s.Width
+		}
+	}
+	return list
+}
+
+// happened words a mark of the timeline, or an event of an entry's history.
+func happened(what string) string {
+	return cmp.Or(map[string]string{
+		"add": "recorded", "approve": "approved", "reject": "rejected", "close": "closed", "reopen": "reopened", "redact": "redacted",
+		"supersedes": "set to replace", "because": "set to rest on", "evidence": "given evidence",
+		"done": "settled as done", "failed": "settled as failed", "not-done": "settled as not done",
+		"handoff": "handed over", "taken": "took over", "compaction": "compacted", "limit": "hit a usage limit",
+		"error": "stopped at an error", "interrupted": "interrupted", "crash": "crashed, or silent in mid-turn",
+	}[what], what)
+}
+
+func isTurningPoint(m ops.Mark) bool { return m.Entry == nil || m.What == "handoff" }
+
+// A tally is how often one sort of thing happened.
+type tally struct {
+	What  string
+	Times int
+}
+
+// turning counts the marks that are about the session itself.
+func turning(marks []ops.Mark) (list []tally) {
+	for _, m := range marks {
+		if i := slices.IndexFunc(list, func(t tally) bool { return t.What == m.What }); i >= 0 {
+			list[i].Times++
+		} else if isTurningPoint(m) {
+			list = append(list, tally{m.What, 1})
+		}
+	}
+	return list
+}
+
+// recorded returns the marks that are about entries.
+func recorded(marks []ops.Mark) []ops.Mark {
+	return slices.DeleteFunc(slices.Clone(marks), func(m ops.Mark) bool { return m.Entry == nil })
+}

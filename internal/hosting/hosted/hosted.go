@@ -1,0 +1,43 @@
+// Package hosted is how a server has package ops open a project in place of a folder.
+// The project travels in the request's context, which reaches the handlers of MCP too.
+package hosted
+
+import (
+	"context"
+
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
+)
+
+// A Transaction calls fn on a project's ledger, with every write that was
+// acknowledged before. If fn fails, nothing is kept.
+type Transaction func(ctx context.Context, fn func(*store.Tx) error) error
+
+// Watched returns t with its errors passed through explain.
+func (t Transaction) Watched(explain func(error) error) Transaction {
+	return func(ctx context.Context, fn func(*store.Tx) error) error { return explain(t(ctx, fn)) }
+}
+
+// A Host is one project, as one caller may use it.
+type Host struct {
+	Project string
+	// Name and ID say who the caller is. They go into events, so they are for good.
+	Name, ID string
+	// Reviewer, if set, makes the caller a person, and signs for them.
+	Reviewer signer.Signer
+	// Write is nil for a caller who may only read.
+	Read, Write Transaction
+	// Effect, if set, keeps the list of effects to the one with that key.
+	Effect string
+}
+
+type key struct{}
+
+// With returns a context in which ops.Open opens h.
+func With(ctx context.Context, h *Host) context.Context { return context.WithValue(ctx, key{}, h) }
+
+// From returns the host of a context, or nil.
+func From(ctx context.Context) *Host {
+	h, _ := ctx.Value(key{}).(*Host)
+	return h
+}

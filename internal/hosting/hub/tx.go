@@ -1,0 +1,94 @@
+package hub
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+
+	"github.com/baton/baton/internal/local/store"
+)
+
+// ErrInProgress says that another transaction is carrying out the same request.
+var ErrInProgress = errors.New("the same request is still being carried out")
+
+// A Tx holds a project's lock, so it sees every earlier write and none comes between.
+// It is not safe for concurrent use.
+type Tx struct {
+	hub     *Hub
+	ctx     context.Context
+	sql     *sql.Tx
+	project Project
+	request string
+	end     store.Cursor
+	erased  bool
+}
+
+// Lock waits for a project's lock. The caller must call [Tx.Release].
+//
+// request, if not "", names what the caller is doing, for [Tx.Reply]. On PostgreSQL, a
+// second caller with that name fails at once with [ErrInProgress]; on SQLite it waits.
+func (h *Hub) Lock(ctx context.Context, p Project, request string) (*Tx, error) {
+	sqlTx, err := h.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tx := &Tx{hub: h, ctx: ctx, sql: sqlTx, project: p, request: request}
+	query := `SELECT seq, head FROM projects WHERE id = $1`
+	if h.postgres {
+		query += ` FOR NO KEY UPDATE`
+		err = tx.enter()
+	}
+	if err == nil {
+		err = sqlTx.QueryRowContext(ctx, query, p.ID).Scan(&tx.end.Seq, &tx.end.Hash)
+	}
+	if err != nil {
+		tx.Release()
+		return nil, err
+	}
+	return tx, nil
+}
+
+// enter claims the request, and has PostgreSQL end the transaction if this process
+// freezes or is cut off, which would otherwise keep the project locked.
+func (tx *Tx) enter() error {
+	sum := sha256.Sum256([]byte(tx.project.ID + tx.request))
+	var alone bool
+	var timeout string
+	err := tx.sql.QueryRowContext(tx.ctx, `SELECT CASE WHEN $1 THEN pg_try_advisory_xact_lock($2) ELSE true END,
+		set_config('idle_in_transaction_session_timeout', '30s', true)`, tx.request != "", int64(binary.BigEndian.Uint64(sum[:]))).Scan(&alone, &timeout)
+	if err == nil && !alone {
+		return ErrInProgress
+	}
+	return err
+}
+
+// End returns the place of the project's latest event.
+func (tx *Tx) End() store.Cursor { return tx.end }
+
+// Since is [Hub.Since] within the transaction.
+func (tx *Tx) Since(after store.Cursor, limit int) (Page, error) {
+	return since(tx.ctx, tx.sql, tx.project, after, limit)
+}
+
+// Commit makes the transaction durable. After an error it may or may not be.
+func (tx *Tx) Commit() error {
+	if err := tx.sql.Commit(); err != nil {
+		return err
+	}
+	if tx.erased && !tx.hub.postgres {
+		// Old pages still hold the text. If a reader keeps them now, later writes overwrite them.
+		_, _ = tx.hub.writer.ExecContext(tx.ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+	return nil
+}
+
+// Release frees the lock, and undoes what was not committed.
+func (tx *Tx) Release() { _ = tx.sql.Rollback() }
+
+// exec runs a statement whose first argument is the project.
+func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.sql.ExecContext(tx.ctx, query, append([]any{tx.project.ID}, args...)...)
+	return err
+}

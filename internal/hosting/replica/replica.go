@@ -1,0 +1,160 @@
+// Package replica gives one server process the projects of a hub, as ordinary stores.
+//
+// Each project has a cache: a clone's store that holds the hub's events in the hub's
+// order, so its last event is its cursor. It is committed only after the hub, so it is
+// never ahead, and can be deleted at any time. If the hub's commit fails but took effect,
+// the cache later meets those events as any clone meets a fork, and starts a new log.
+package replica
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/hosting/hosted"
+	"github.com/baton/baton/internal/hosting/hub"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
+)
+
+// The purposes of the server's keys.
+const (
+	reviewerKey = "reviewer" // signs the events of signed-in reviewers
+	logKey      = "log"      // signs the heads of the replicas' logs
+)
+
+// pageSize is how many events a cache takes in one transaction, so that a request
+// which runs out of time has still brought it forward.
+const pageSize = 1000
+
+// errBehind says that a cache must catch up first.
+var errBehind = errors.New("the cache is behind")
+
+// A Replica is safe for concurrent use.
+type Replica struct {
+	hub           *hub.Hub
+	dir           string
+	log           *slog.Logger
+	reviewer, key signer.Key
+	queues        sync.Map // a project's id, to a channel that holds its one writer
+}
+
+// New returns a replica that keeps its caches in dir.
+func New(ctx context.Context, h *hub.Hub, dir string, log *slog.Logger) (r *Replica, err error) {
+	r = &Replica{hub: h, dir: dir, log: log}
+	if r.reviewer, err = h.Key(ctx, reviewerKey); err == nil {
+		r.key, err = h.Key(ctx, logKey)
+	}
+	return r, err
+}
+
+// Reviewer returns the key that every project lists from its first event.
+func (r *Replica) Reviewer() signer.Signer { return r.reviewer }
+
+// CreateProject makes a project whose first event lists the server's reviewer key,
+// so there is no moment at which an unsigned event could count as a person's.
+func CreateProject(ctx context.Context, h *hub.Hub, name string) (hub.Project, error) {
+	r, err := New(ctx, h, "", nil)
+	if err != nil {
+		return hub.Project{}, err
+	}
+	nobody := ledger.RosterAfter(nil)
+	events, err := ledger.PlanReviewers(nobody, r.reviewer.Public(), nil, nil, nil)
+	if err != nil {
+		return hub.Project{}, err
+	}
+	e, head := events[0], ledger.Head{Log: store.Nonce()}
+	e.Time, e.Actor, e.Signer = time.Now(), ledger.Actor{Person: true}, r.reviewer.Public()
+	if e.Sig, err = r.reviewer.Sign(ctx, nobody.Statement(head.Place(e, 1))); err != nil {
+		return hub.Project{}, err
+	}
+	first := hub.Batch{Events: []ledger.Event{head.Append(e, 1)}}
+	if err := r.sign(ctx, &first, head); err != nil {
+		return hub.Project{}, err
+	}
+	return h.CreateProject(ctx, name, first)
+}
+
+func (r *Replica) sign(ctx context.Context, b *hub.Batch, head ledger.Head) error {
+	sig, err := r.key.Sign(ctx, head.Statement())
+	b.Heads = append(b.Heads, ledger.SignedHead{Head: head, Key: r.key.Public(), Sig: sig})
+	return err
+}
+
+func (r *Replica) cache(p hub.Project) string { return filepath.Join(r.dir, p.ID) }
+
+// queue waits until no other goroutine is writing to a project's cache. Waiting here
+// keeps a busy project from taking all connections to the hub.
+func (r *Replica) queue(ctx context.Context, p hub.Project) (leave func(), err error) {
+	v, _ := r.queues.LoadOrStore(p.ID, make(chan struct{}, 1))
+	queue := v.(chan struct{})
+	select {
+	case queue <- struct{}{}:
+		return func() { <-queue }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Reader returns transactions that read a project. They take no lock in the hub.
+func (r *Replica) Reader(p hub.Project) hosted.Transaction {
+	return func(ctx context.Context, fn func(*store.Tx) error) error {
+		end, err := r.hub.End(ctx, p)
+		if err != nil {
+			return err
+		}
+		read := func(fresh func(store.Cursor) bool) error {
+			return store.Read(ctx, r.cache(p), func(tx *store.Tx) error {
+				if at, err := tx.Cursor(); err != nil || !fresh(at) {
+					return errors.Join(err, errBehind)
+				}
+				return fn(tx)
+			})
+		}
+		if err := read(func(at store.Cursor) bool { return at == end }); !errors.Is(err, errBehind) && !errors.Is(err, store.ErrLost) {
+			return err
+		}
+		leave, err := r.queue(ctx, p)
+		if err != nil {
+			return err
+		}
+		err = r.catchUp(ctx, p)
+		if leave(); err != nil {
+			return err
+		}
+		return read(func(at store.Cursor) bool { return at.Seq >= end.Seq })
+	}
+}
+
+// catchUp brings a cache to the hub's end.
+func (r *Replica) catchUp(ctx context.Context, p hub.Project) (err error) {
+	for more := true; more && err == nil; {
+		err = store.WriteCache(ctx, r.cache(p), func(tx *store.Tx) (err error) {
+			more, err = r.advance(tx, p, func(at store.Cursor, limit int) (hub.Page, error) { return r.hub.Since(ctx, p, at, limit) })
+			return err
+		})
+	}
+	return err
+}
+
+// advance takes one page into a cache. If the hub's events are no longer those that
+// the cache has, it empties the cache instead.
+func (r *Replica) advance(tx *store.Tx, p hub.Project, since func(store.Cursor, int) (hub.Page, error)) (more bool, err error) {
+	at, err := tx.Cursor()
+	if err != nil {
+		return false, err
+	}
+	page, err := since(at, pageSize)
+	if errors.Is(err, hub.ErrDiverged) {
+		r.log.Warn("the database lacks events that it once had; rebuilding the cache", "project", p.Name, "had", at.Seq)
+		return true, tx.Clear()
+	}
+	if err != nil || len(page.Events) == 0 {
+		return false, err
+	}
+	return page.Full, tx.Merge(page.Events, page.Bodies...)
+}

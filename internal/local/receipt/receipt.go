@@ -1,0 +1,130 @@
+// Package receipt runs a command as if baton were not there, and judges the
+// result: how it ended, and whether the files that it covers are still the same.
+package receipt
+
+import (
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+)
+
+// How much a receipt keeps. Together they fit an entry however they are escaped.
+const (
+	maxLine    = 4 << 10
+	maxTail    = 4 << 10
+	maxStdout  = 16 << 10
+	maxChanged = 8
+	maxPattern = 500
+)
+
+// An Expectation is how a command should end.
+type Expectation struct {
+	Exit   int
+	Output string // a regular expression, in which ^ and $ match at line ends
+}
+
+// Pattern returns the compiled form of e.Output, or nil if there is none.
+func (e Expectation) Pattern() (*regexp.Regexp, error) {
+	if e.Output == "" {
+		return nil, nil
+	}
+	if _, err := regexp.Compile(e.Output); err != nil || len(e.Output) > maxPattern {
+		return nil, ledger.Invalidf("the expected output %q is not a regular expression in Go's syntax, of at most %d bytes", e.Output, maxPattern)
+	}
+	return regexp.Compile("(?m)" + e.Output)
+}
+
+// Argv returns the way to run a command line: by itself if it needs no shell.
+func Argv(line string) []string {
+	if words, ok := shell.Words(line); ok {
+		return words
+	}
+	if runtime.GOOS == "windows" {
+		return []string{"cmd", "/c", line}
+	}
+	return []string{"sh", "-c", line}
+}
+
+// Line returns argv as it is recorded, and whether that is all of it. Two
+// commands that differ in more than their secrets get different lines.
+func Line(argv, env []string) (line string, exact bool) {
+	whole := shell.Line(argv...)
+	// Quoting can hide a secret from the rules, so each word is looked at too.
+	words := slices.Clone(argv)
+	for i, w := range words {
+		words[i] = redact(w, env)
+	}
+	line = secret.Redact(strings.ToValidUTF8(shell.Line(words...), "?"))
+	if len(line) > maxLine || text.Plain(line) != line {
+		line = text.Ends(text.Plain(line), maxLine) + " # " + ledger.Sum([]byte(line)).Short()
+	}
+	return line, line == whole
+}
+
+// redact also knows the secrets in the environment, whatever their form.
+func redact(s string, env []string) string {
+	for _, pair := range env {
+		_, value, _ := strings.Cut(pair, "=")
+		distinct := len(value) >= 16 || len(value) >= 8 && strings.ContainsAny(value, "0123456789") // unlike "postgres"
+		if distinct && strings.Contains(s, value) && strings.HasSuffix(secret.Redact(pair), "="+secret.Marker) {
+			s = strings.ReplaceAll(s, value, secret.Marker)
+		}
+	}
+	return secret.Redact(s)
+}
+
+// Receipt returns the record of a command that ran in dir, a folder of the
+// worktree. The caller adds the scope, the nonce, the commit and the files.
+func (r *Result) Receipt(dir string, expect Expectation) ledger.Entry {
+	line, exact := Line(r.command.Argv, r.command.Env)
+	run := &ledger.Run{
+		Dir: dir, OS: runtime.GOOS, Arch: runtime.GOARCH, Exit: r.Exit, TimedOut: r.TimedOut, Millis: r.Duration.Milliseconds(),
+		OutputDigest: r.digest, ExpectExit: expect.Exit, ExpectOutput: expect.Output,
+		Met: !r.TimedOut && r.Exit == expect.Exit && (expect.Output == "" || r.output.matched["(?m)"+expect.Output]),
+	}
+	run.Output, _ = r.keep(r.output.both, maxTail)
+	if run.Output = strings.TrimSpace(run.Output); exact {
+		run.Argv = r.command.Argv
+	}
+	return ledger.Entry{Kind: ledger.Receipt, Text: line, Run: run}
+}
+
+// Stdout returns the command's standard output as it may be stored, and whether
+// its start was cut off.
+func (r *Result) Stdout() (kept string, cut bool) { return r.keep(r.output.stdout, maxStdout) }
+
+func (r *Result) keep(t tail, n int) (string, bool) {
+	s := redact(text.Plain(string(t.held)), r.command.Env)
+	return text.Tail(s, n), t.cut || len(s) > n
+}
+
+// Returned is [Result.Stdout] for what a function returned. U+FFFD counts as a loss,
+// since it is what a decoder on the way leaves of text that was not valid.
+func Returned(value string, env []string) ledger.Result {
+	kept := text.Tail(redact(text.Plain(strings.ToValidUTF8(value, "\uFFFD")), env), maxStdout)
+	return ledger.Result{Value: kept, Whole: kept == value && !strings.Contains(kept, "\uFFFD")}
+}
+
+// Why returns the message of a function's error as it may be stored.
+func Why(message string, env []string) string {
+	return text.Head(strings.TrimSpace(redact(text.Plain(strings.ToValidUTF8(message, "?")), env)), maxTail)
+}
+
+// Cover notes in a receipt the files that its command started with, and those
+// of them that it ended without. Either manifest is nil if it could not be made.
+func Cover(run *ledger.Run, before, after *Manifest) {
+	if before == nil || after == nil {
+		return
+	}
+	run.Files = before.Digest
+	changed, _, _ := after.Changed(before.Index(), before.Piece)
+	for _, path := range changed[:min(len(changed), maxChanged)] {
+		run.Changed = append(run.Changed, text.Ends(text.Line(path), 200))
+	}
+}

@@ -1,0 +1,22 @@
+package procgroup
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+)
+
+// A group is, on Windows, only a process tree. It outlives this process if that is killed.
+type group struct{}
+
+func newGroup(*exec.Cmd, *os.File) (*group, error) { return &group{}, nil }
+
+func (*group) ask(p *os.Process) {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
+}
+
+func (*group) kill(p *os.Process) {
+	if p != nil {
+		_ = p.Kill()
+	}
+}
