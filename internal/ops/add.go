@@ -34,7 +34,7 @@ type Draft struct {
 
 // Add records an entry, and reports whether that changed the ledger. Secrets
 // are removed first. Adding an entry that was superseded or rejected fails with
-// [ErrRefused], unless the draft supersedes what replaced it.
+// [ledger.ErrRefused], unless the draft supersedes what replaced it.
 func (l *Ledger) Add(ctx context.Context, d Draft) (e Entry, changed bool, err error) {
 	a, err := l.adding(d)
 	if err != nil {
@@ -43,7 +43,7 @@ func (l *Ledger) Add(ctx context.Context, d Draft) (e Entry, changed bool, err e
 	if a.Entry.Kind == ledger.Constraint {
 		l.ingestSessionOf(ctx, l.actor) // the user may have said it a moment ago
 	}
-	queued, err := l.submit(ctx, a.transaction(l), changes{Add: a}, func(o *op) (err error) {
+	queued, err := l.submit(ctx, a.transaction(l), a, func(o *op) (err error) {
 		e, err = o.reload(a.id)
 		return err
 	})
@@ -62,7 +62,7 @@ type adding struct {
 	Because    []string     `json:"because,omitempty"`
 	Evidence   []string     `json:"evidence,omitempty"`
 
-	id      ledger.Hash
+	id      ledger.Hash `json:"-"`
 	changed bool
 }
 
@@ -99,7 +99,11 @@ func (a *adding) transaction(l *Ledger) transaction {
 	return l.write
 }
 
-func (a *adding) apply(o *op) error {
+// SpoolName implements [change].
+func (*adding) SpoolName() string { return "add" }
+
+// Apply implements [change].
+func (a *adding) Apply(o *op) error {
 	addition, task, err := a.resolve(o)
 	if err != nil {
 		return err

@@ -22,14 +22,16 @@ func (l *Ledger) Pending(ctx context.Context, f Filter) (list []Entry, err error
 	return list, err
 }
 
-func (o *op) pending() store.Query { return store.Query{Pending: true, Shared: o.delegated()} }
+func (o *op) pending() store.Query { return o.onlyVisible(store.Query{Pending: true}) }
 
 func (o *op) pendingPage(f Filter) ([]ledger.Record, error) {
 	q, err := f.query()
 	if err != nil {
 		return nil, err
 	}
-	if q.Pending, q.Live, q.Shared = true, false, o.delegated(); f.Kind == "" {
+	q.Pending, q.Live = true, false
+	q = o.onlyVisible(q)
+	if f.Kind == "" {
 		q.Kinds = nil
 	}
 	return o.page(q, f.After)
@@ -60,7 +62,7 @@ const mostDisputes = 20
 
 // Agenda returns what waits for a person. The filter applies to the proposals.
 func (l *Ledger) Agenda(ctx context.Context, f Filter) (a Agenda, err error) {
-	err = l.glancing().read(ctx, func(o *op) error {
+	err = l.glancing(recentSteps).read(ctx, func(o *op) error {
 		records, err := o.pendingPage(f)
 		a.Proposals = make([]Proposal, len(records))
 		for i := 0; i < len(records) && err == nil; i++ {
@@ -139,7 +141,7 @@ func (o *op) disputes(scopes []ledger.Scope) (d Disputes, err error) {
 // conflicts returns each contended entry with those that it contends with, unless an
 // earlier group has it.
 func (o *op) conflicts() (groups [][]ledger.Record, err error) {
-	records, err := o.tx.Records(store.Query{InConflict: true, Shared: o.delegated()})
+	records, err := o.tx.Records(o.onlyVisible(store.Query{InConflict: true}))
 	listed := map[ledger.Hash]bool{}
 	for i := 0; i < len(records) && err == nil; i++ {
 		if listed[records[i].ID] {

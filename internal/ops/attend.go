@@ -68,13 +68,15 @@ func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 	case !store.Exists(l.dir) && !l.tree.Settled() && l.env.Get("BATON_DIR") == "":
 		return Advice{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one", l.opts.Dir)
 	}
-	a := &attendance{Ledger: l.glancing(), Moment: m}
-	a.sub = m.Subagent != ""
+	a := &attendance{Ledger: l.glancing(recentSteps), Moment: m}
+	if m.Subagent != "" {
+		a.markSubagent()
+	}
 	var faults [4]error
 	a.settings, faults[0] = config.Load(l.tree.Root, l.env.Get)
 	if !slices.Contains([]string{OnBeforeTool, OnUsage}, m.Event) && (m.Subagent == "" || m.Event == OnSubagent) {
-		a.held = store.Hold(ctx, l.dir)
-		defer a.held.Release(ctx)
+		release := a.keepOpen(ctx)
+		defer release()
 		faults[1] = a.saveOwnTrail(ctx)
 	}
 	// Most moments change nothing, and need no lock to find that out.
@@ -90,7 +92,7 @@ func (l *Ledger) Attend(ctx context.Context, m Moment) (Advice, error) {
 		}
 	}
 	if err == nil && a.waking != "" {
-		a.glance = briefSteps
+		a.Ledger = a.glancing(briefSteps)
 		err = a.read(ctx, a.wake)
 	}
 	if err != nil {

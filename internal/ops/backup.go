@@ -50,7 +50,7 @@ func (l *Ledger) Backup(ctx context.Context, w io.Writer, opts BackupOptions) (b
 		return b, err
 	}
 	err = l.read(ctx, func(o *op) error {
-		if o.delegated() {
+		if !o.seesPrivate() {
 			return ledger.Refusedf("a backup holds the private entries, and subagents get none")
 		}
 		total, err := o.tx.Events()

@@ -65,7 +65,7 @@ func (im *importer) foreign(ctx context.Context, f bridge.Format, source *bridge
 	if len(b.Items)+len(b.Conversations) == 0 {
 		in = im.amend
 	}
-	err := im.commit(ctx, in, changes{Bridge: b}, &b.result, func(*op) error { return nil })
+	err := im.commit(ctx, in, b, &b.result, func(*op) error { return nil })
 	b.result.Left = state.Left
 	return b.result, err
 }
@@ -124,7 +124,11 @@ type crossing struct {
 	erasedIn []ledger.Scope  // the scopes that have a redacted entry
 }
 
-func (b *bridging) apply(o *op) error {
+// SpoolName implements [change].
+func (*bridging) SpoolName() string { return "bridge" }
+
+// Apply implements [change].
+func (b *bridging) Apply(o *op) error {
 	defer o.asAgent()()
 	b.result, b.Format = Imported{}, identifier(b.Format)
 	c := &crossing{op: o, bridging: b, ids: make([]ledger.Hash, len(b.Items)), fresh: map[ledger.Hash]bool{}, replaced: map[int]bool{}, reverted: map[string]bool{}}

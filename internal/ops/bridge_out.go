@@ -66,7 +66,7 @@ func (o *op) view(opts ExportOptions) (v bridge.View, withheld int, err error) {
 	}
 	if err == nil && !opts.NoTrail && v.Task.ID != "" {
 		if v.Steps, err = o.taskSteps(v.Task); err == nil {
-			v.Steps, err = p.censor(v.Steps)
+			v.Steps, err = p.censor(v.Steps, p.leaves)
 		}
 	}
 	if err != nil {

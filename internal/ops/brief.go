@@ -38,7 +38,7 @@ type Brief struct {
 	// Weaknesses says what a successor will miss in it, and how to mend that.
 	Weaknesses []string `json:"weaknesses,omitempty"`
 
-	gist string // what it holds, in a few words
+	gist string `json:"-"` // what it holds, in a few words
 }
 
 // Brief returns the brief of the caller's task. A fresh agent session, which has
@@ -96,7 +96,7 @@ func (o *op) taskSteps(task ledger.Record) ([]trail.Step, error) {
 		chosen = append(chosen, sessions[i].Session)
 	}
 	own := o.namedTask() == "" || slices.ContainsFunc(sessions, func(s store.StoredSession) bool { return s.Key() == caller.Key() })
-	if caller.ID != "" && own && !o.delegated() {
+	if caller.ID != "" && own && !o.isSubagent() {
 		chosen = append(chosen, caller)
 	}
 	// Each session as if it were handed over now, to include what the user has added.
@@ -151,6 +151,7 @@ type briefing struct {
 	since     time.Time // when a resumed session, or a fresh one's client, was last here
 	compacted bool      // it is for the session that it is made from
 	gaps      brief.Gaps
+	leg       *brief.Leg                      // if the reader is a leg of a relay
 	status    func() (worktree.Status, error) // if git has been asked already
 }
 
@@ -165,7 +166,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	in := brief.Input{
 		Audience: b.audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: o.now,
 		Title: b.task.Text(), ID: b.id, Source: o.source(b.steps),
-		Leg: o.leg, Compacted: b.compacted, Gaps: b.gaps,
+		Leg: b.leg, Compacted: b.compacted, Gaps: b.gaps,
 	}
 	var err error
 	if b.audience == brief.Fresh {
@@ -188,7 +189,7 @@ func (o *op) brief(b briefing) (Brief, error) {
 	if err := o.candidates(&in, b, func() { in.Git, in.Trail = git(), digest() }); err != nil {
 		return Brief{}, err
 	}
-	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.glance > 0) && len(b.steps) == 0 && in.Empty() && !in.Unsynced {
+	if (b.audience == brief.Resumed || b.audience == brief.Fresh && o.isLimited()) && len(b.steps) == 0 && in.Empty() && !in.Unsynced {
 		return Brief{Task: b.task.Entry.Text}, nil
 	}
 	out := brief.Write(in)

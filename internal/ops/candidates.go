@@ -30,7 +30,7 @@ func (s *shortlist) add(relevance int, records []ledger.Record) {
 // candidates fills in the entries of a brief, and counts all that there are. As late as it
 // can it calls await, which fills in the worktree and the trail.
 func (o *op) candidates(in *brief.Input, b briefing, await func()) error {
-	live := store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared || o.delegated(), ByWeight: true}
+	live := o.onlyVisible(store.Query{Scopes: scopesOf(b.task.ID), Live: true, Shared: b.shared, ByWeight: true})
 	// No entry takes fewer than 12 tokens, and no section gets a third of the room.
 	if live.Limit = in.Budget/36 + 1; in.Budget == brief.Unlimited {
 		live.Limit = mostInWholeBrief

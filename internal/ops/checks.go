@@ -61,7 +61,7 @@ func (o *op) checkFinished(task ledger.Record) error {
 		}[p.Standing]
 		switch {
 		case how == "":
-		case check.Private && o.delegated():
+		case !o.maySee(check):
 			reasons = append(reasons, fmt.Sprintf("the private check %s %s", check.Ref, how))
 		default:
 			reasons = append(reasons, fmt.Sprintf("the check %s %q %s", check.Ref, text.Head(text.Line(check.Text()), 80), how))

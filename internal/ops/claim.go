@@ -30,9 +30,7 @@ func (l *Ledger) effectServer() (*exchange, error) {
 		}
 		return nil, nil
 	}
-	quiet := *l
-	quiet.opts.Progress = nil
-	return quiet.exchange(server), nil
+	return l.withoutProgress().exchange(server), nil
 }
 
 // refreshEffects brings in what other clones have done, if the project's effects are on a server.

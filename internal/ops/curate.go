@@ -101,7 +101,7 @@ func promoting(r ledger.Record) string {
 }
 
 func (c *curating) list(o *op) error {
-	live, err := o.tx.Records(store.Query{Kinds: append(ledger.Authored(), ledger.Task), Live: true, Shared: o.delegated()})
+	live, err := o.tx.Records(o.onlyVisible(store.Query{Kinds: append(ledger.Authored(), ledger.Task), Live: true}))
 	if err != nil {
 		return err
 	}

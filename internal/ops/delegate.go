@@ -42,7 +42,7 @@ func (x *export) delegate(ctx context.Context, l *Ledger) error {
 	}
 	// The delegate's brief is the one that an empty ledger would give.
 	return l.transact(ctx, store.Rehearse, func(o *op) error {
-		if err := (&receiving{Contents: x.contents}).apply(o); err != nil {
+		if err := (&receiving{Contents: x.contents}).Apply(o); err != nil {
 			return err
 		}
 		task, _, err := o.tx.Record(x.contents.Task)

@@ -93,6 +93,16 @@ func (l *Ledger) Distill(ctx context.Context, opts DistillOptions) (Distillation
 	return d.Distillation, err
 }
 
+// distillSaved is [Ledger.Distill] with an agent's model, for a session that has been chosen and saved.
+func (l *Ledger) distillSaved(ctx context.Context, with string, saved trail.Session, task ledger.Record) error {
+	d, err := l.distilling(DistillOptions{With: with})
+	if err != nil {
+		return err
+	}
+	d.source, d.task = saved, task
+	return d.run(ctx)
+}
+
 func (l *Ledger) distilling(opts DistillOptions) (*distilling, error) {
 	opts.ChunkBytes, opts.Timeout = cmp.Or(opts.ChunkBytes, 24_000), cmp.Or(opts.Timeout, 5*time.Minute)
 	if opts.ChunkBytes < distill.MinChunk || opts.Timeout < 0 || opts.Timeout > 10*time.Minute {
@@ -132,27 +142,32 @@ func (l *Ledger) distiller(opts DistillOptions) (model.Model, error) {
 }
 
 // findSession chooses as a handoff would, and saves the trail unless this is a dry run.
-func (d *distilling) findSession(ctx context.Context) error {
+func (d *distilling) findSession(ctx context.Context) (err error) {
 	l := d.ledger
-	p := &pass{PassOptions: PassOptions{From: d.From, Session: d.Session, Transcript: d.Transcript}, Handoff: Handoff{ledger: l}}
-	err := p.validate()
-	if err == nil {
-		p.source, err = l.chooseSession(ctx, p.PassOptions)
+	choice := Choice{From: d.From, Session: d.Session, Transcript: d.Transcript}
+	if err := choice.validate(); err != nil {
+		return err
 	}
-	if err == nil && d.From+d.Session+d.Transcript == "" {
-		err = l.read(ctx, p.preferImport)
+	d.source, err = l.chooseSession(ctx, choice)
+	if err != nil {
+		return err
 	}
-	if err == nil && p.source.ID == "" {
-		err = l.read(ctx, p.lastSessionOfTask)
+	if choice.IsOpen() {
+		d.source, err = l.unlessImported(ctx, d.source)
+		if err != nil {
+			return err
+		}
 	}
+	d.source, err = l.orStored(ctx, d.source)
 	switch {
 	case err != nil:
-	case p.source.ID == "":
-		err = ledger.NotFoundf("there is no agent session here to distill; name one with --transcript FILE")
-	case !d.DryRun:
-		err = p.saveTrail(ctx)
+		return err
+	case d.source.ID == "":
+		return ledger.NotFoundf("there is no agent session here to distill; name one with --transcript FILE")
+	case d.DryRun:
+		return nil
 	}
-	d.source, d.task = p.source, p.task
+	d.task, err = l.saveSession(ctx, d.source)
 	return err
 }
 
@@ -223,7 +238,7 @@ func (d *distilling) unsent(o *op) ([]distill.Piece, error) {
 	}
 	steps, err := trail.Lineage(archive{o}, origin)
 	if err == nil {
-		steps, err = o.packing(d.task, false).censor(steps)
+		steps, err = o.censor(steps, nil)
 	}
 	if err != nil {
 		return nil, err
@@ -314,7 +329,7 @@ func (d *distilling) ask(ctx context.Context, prompt string) (string, error) {
 
 // listed returns the entries that the model may be told of, the newest first.
 func (d *distilling) listed(o *op) ([]ledger.Record, error) {
-	private, err := o.packing(d.task, false).privateTexts()
+	private, err := o.privateTexts(nil)
 	if err != nil {
 		return nil, err
 	}

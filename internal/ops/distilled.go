@@ -88,7 +88,7 @@ func (d *distilling) consider(o *op, a *answer, it distill.Item, known []ledger.
 	add, fault := d.addition(a.chunk, it, known, replaced)
 	var events []ledger.Event
 	if fault == nil {
-		if events, fault = ledger.PlanAdd(o.tx, add); fault != nil && !errors.Is(fault, ErrRefused) && !errors.Is(fault, ErrInvalid) {
+		if events, fault = ledger.PlanAdd(o.tx, add); fault != nil && !errors.Is(fault, ledger.ErrRefused) && !errors.Is(fault, ledger.ErrInvalid) {
 			return nil, fault
 		}
 	}

@@ -18,7 +18,7 @@ func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) 
 		return Imported{}, err
 	}
 	c := &importing{Lines: lines}
-	err = im.commit(ctx, lines[0].transaction(im.Ledger), changes{Import: c}, &c.Imported, func(*op) error { return nil })
+	err = im.commit(ctx, lines[0].transaction(im.Ledger), c, &c.Imported, func(*op) error { return nil })
 	return c.Imported, err
 }
 
@@ -32,7 +32,11 @@ type draftLine struct {
 	Number int `json:"line"`
 }
 
-func (im *importing) apply(o *op) error {
+// SpoolName implements [change].
+func (*importing) SpoolName() string { return "import" }
+
+// Apply implements [change].
+func (im *importing) Apply(o *op) error {
 	im.Imported = Imported{}
 	fresh := map[ledger.Hash]bool{}
 	for i, line := range im.Lines {

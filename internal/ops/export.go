@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,7 +17,6 @@ import (
 	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/exchange/envelope"
 	"github.com/baton/baton/internal/local/signer"
-	"github.com/baton/baton/internal/local/store"
 )
 
 // ExportOptions say what leaves the clone, and in what form.
@@ -131,36 +129,6 @@ func (x *export) validate() error {
 	return BriefOptions{Budget: x.Budget}.validate()
 }
 
-// takeUpSession gives its task to the session that a person last drove here, if
-// that is the caller's task or the caller has none.
-func (l *Ledger) takeUpSession(ctx context.Context) error {
-	p := &pass{Handoff: Handoff{ledger: l}}
-	var err error
-	if p.source, err = l.chooseSession(ctx, PassOptions{Own: l.actor.Session != ""}); err != nil || p.source.ID == "" {
-		return err
-	}
-	belongs := false
-	err = l.read(ctx, func(o *op) error {
-		own, err := o.readTask()
-		if err != nil {
-			return err
-		}
-		s, err := o.catchUp(p.source)
-		if err != nil {
-			return err
-		}
-		its, err := o.sessionTask(s.Session, func() []string { return markersOf(s.steps) })
-		belongs = own.ID == "" || its.ID == own.ID && own.Status.Live()
-		return err
-	})
-	if err == nil && belongs {
-		if err = p.saveTrail(ctx); errors.Is(err, store.ErrReadOnly) {
-			return nil // what is already known can still leave
-		}
-	}
-	return err
-}
-
 func (x *export) wholeTask(o *op) error {
 	task, err := o.readTask()
 	if err != nil {
@@ -176,7 +144,7 @@ func (x *export) wholeTask(o *op) error {
 	var steps []trail.Step
 	if !x.NoTrail {
 		if steps, err = o.taskSteps(task); err == nil {
-			steps, err = p.censor(steps)
+			steps, err = p.censor(steps, p.leaves)
 		}
 	}
 	if err == nil {
@@ -196,7 +164,7 @@ func (x *export) fill(p *packing, steps []trail.Step) (err error) {
 	if c.Items, err = p.items(); err != nil {
 		return err
 	}
-	private, err := p.privateTexts()
+	private, err := p.privateTexts(p.leaves)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func (l *Ledger) exportDecisions(ctx context.Context, opts ExportOptions) (Expor
 	l.suggestSync(ctx)
 	x := Export{Format: "decisions"}
 	err := l.read(ctx, func(o *op) error {
-		private := opts.Private && !o.delegated()
+		private := opts.Private && o.seesPrivate()
 		log, err := o.decisionLog(private)
 		if err == nil && !private {
 			x.Withheld, err = o.tx.Count(store.Query{Kinds: []ledger.Kind{ledger.Decision}, Private: true})

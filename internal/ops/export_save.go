@@ -13,7 +13,7 @@ import (
 )
 
 // Save writes an export to a file or, if it has Files, into a folder. It replaces only
-// an earlier export: anything else in the way fails with [ErrRefused], and nothing is written.
+// an earlier export: anything else in the way fails with [ledger.ErrRefused], and nothing is written.
 func (x Export) Save(path string) error {
 	if err := outfile.CheckOutside(path, x.store); err != nil {
 		return err

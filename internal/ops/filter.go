@@ -49,7 +49,8 @@ func (f Filter) query() (q store.Query, err error) {
 // the task that [Options] names, with the project.
 func (o *op) taskQuery(f Filter) (store.Query, error) {
 	q, err := f.query()
-	if q.Shared = o.delegated(); err != nil || o.opts.Task == "" {
+	q = o.onlyVisible(q)
+	if err != nil || o.opts.Task == "" {
 		return q, err
 	}
 	task, err := o.readTask()

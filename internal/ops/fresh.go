@@ -46,7 +46,7 @@ func (o *op) unfinished(in *brief.Input) error {
 	if in.MoreTasks = max(0, total-max(recorded.Limit, 3)); err != nil {
 		return err
 	}
-	todos, err := o.dueTodos(store.Query{Live: true, Shared: o.delegated()})
+	todos, err := o.dueTodos(o.onlyVisible(store.Query{Live: true}))
 	for _, todo := range slices.Backward(todos) {
 		task, _, err := o.tx.Record(todo.Scope.Task())
 		if err != nil {

@@ -74,7 +74,7 @@ func (o *op) notice(lead string, records []ledger.Record) (brief.Notice, error) 
 			n.Effects = append(n.Effects, brief.Effect{Record: r, Running: o.stateOf(r) == running})
 			continue
 		}
-		e, err := o.briefEntry(r, o.delegated())
+		e, err := o.briefEntry(r, !o.seesPrivate())
 		if err == nil {
 			e.Reason, err = o.tx.Reason(r.Reason)
 		}

@@ -66,7 +66,7 @@ type Imported struct {
 // Import adds what r holds: all of it, or on any error none. Importing the same
 // again adds nothing. All but a list of entries arrives as an agent's word, whoever
 // calls: it approves nothing, verifies nothing, and gives no leave to run anything.
-// A signature that does not hold fails with [ErrRefused].
+// A signature that does not hold fails with [ledger.ErrRefused].
 func (l *Ledger) Import(ctx context.Context, r io.Reader, opts ImportOptions) (Imported, error) {
 	return l.importStream(ctx, r, nil, opts)
 }
@@ -187,7 +187,7 @@ type importer struct {
 
 // commit is [Ledger.submit], unless this is a dry run. That makes the change on a copy, and
 // lists the entries that it added.
-func (im *importer) commit(ctx context.Context, in transaction, c changes, n *Imported, report func(*op) error) (err error) {
+func (im *importer) commit(ctx context.Context, in transaction, c change, n *Imported, report func(*op) error) (err error) {
 	if !im.DryRun {
 		n.Queued, err = im.submit(ctx, in, c, report)
 		return err
@@ -195,7 +195,7 @@ func (im *importer) commit(ctx context.Context, in transaction, c changes, n *Im
 	return im.preview(ctx, im.waiting(ctx), func(o *op) error {
 		before, err := o.tx.Arrivals()
 		if err == nil {
-			err = c.apply(o)
+			err = c.Apply(o)
 		}
 		if err != nil {
 			return err

@@ -58,7 +58,7 @@ func (l *Ledger) Show(ctx context.Context, id string) (d Detail, err error) {
 		if err != nil {
 			return err
 		}
-		if r.Private && (r.Kind.IsAuthored() || r.Kind == ledger.Value) && o.delegated() {
+		if (r.Kind.IsAuthored() || r.Kind == ledger.Value) && !o.maySee(r) {
 			return ledger.Refusedf("%s is private, and subagents get no private entries", r.Ref)
 		}
 		d, err = o.detail(r)
@@ -167,7 +167,8 @@ func (l *Ledger) Why(ctx context.Context, path string, f Filter) (list []Entry, 
 		return nil, err
 	}
 	err = l.read(ctx, func(o *op) error {
-		q.Paths, q.Shared = []string{rel}, o.delegated()
+		q.Paths = []string{rel}
+		q = o.onlyVisible(q)
 		if list, err = o.entries(o.tx.Records(q)); err != nil || f.Kind != "" {
 			return err
 		}

@@ -29,7 +29,7 @@ type Attempt struct {
 
 // Once runs a command, unless the effect with its key was attempted before. If
 // that is done, it prints the recorded output instead. In any other state it
-// fails with [ErrRefused].
+// fails with [ledger.ErrRefused].
 //
 // The promise is at most one attempt in this clone, or among the clones that have
 // joined a server. Exactly once needs a target that honours the key,

@@ -31,7 +31,7 @@ func (l *Ledger) OnceFunc(ctx context.Context, in Intent,
 		err = n.begin(ctx)
 	}
 	switch {
-	case n.done() && (err == nil || errors.Is(err, ErrRefused)): // begin may be the first to hear so from a server
+	case n.done() && (err == nil || errors.Is(err, ledger.ErrRefused)): // begin may be the first to hear so from a server
 		err = l.read(ctx, func(o *op) (err error) {
 			a.Effect, err = o.effect(n.last)
 			return err

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/client/agent"
-	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/hosting/hosted"
@@ -83,15 +82,30 @@ type Ledger struct {
 	held *store.Held
 	// sub says that the caller is a subagent within its session.
 	sub bool
-	// leg, if set, is that of a relay which its briefs are for.
-	leg *brief.Leg
 	// host, if set, is the server that keeps the ledger.
 	host *hosted.Host
+	// changes is for reading the spool.
+	changes ChangeList
 }
 
 // Open returns the ledger for a working directory. It creates nothing: the
 // first write does.
 func Open(ctx context.Context, opts Options) (*Ledger, error) {
+	return openLedger(ctx, opts, spooledChanges)
+}
+
+// spooledChanges lists the writes that can wait in the spool.
+func spooledChanges() []change {
+	return []change{
+		new(adding), new(judging), new(starting), new(finishing),
+		new(importing), new(receiving), new(bridging),
+		new(recording),
+		new(settling),
+	}
+}
+
+// openLedger returns the ledger for a working directory. It creates nothing: the first write does.
+func openLedger(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error) {
 	if h := hosted.From(ctx); h != nil {
 		return openHosted(h, opts), nil
 	}
@@ -105,7 +119,7 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
 	}
-	l := &Ledger{opts: opts, env: opts.Env}
+	l := &Ledger{opts: opts, env: opts.Env, changes: changes}
 	if l.tree, err = worktree.Locate(ctx, opts.Dir, opts.Env); err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (l *Ledger) Overview(ctx context.Context) (v Overview, err error) {
 			v.Task = new(Task)
 			*v.Task, err = o.describe(task)
 		}
-		live := store.Query{Scopes: scopesOf(task.ID), Live: true, Shared: o.delegated(), Limit: overviewRows}
+		live := o.onlyVisible(store.Query{Scopes: scopesOf(task.ID), Live: true, Limit: overviewRows})
 		for kind, s := range map[ledger.Kind]*Selection{ledger.Goal: &v.Goals, ledger.Next: &v.Next, ledger.Todo: &v.Todos, ledger.Constraint: &v.Constraints} {
 			if live.Kinds = []ledger.Kind{kind}; err == nil {
 				*s, err = o.selection(live)

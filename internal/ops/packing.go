@@ -8,7 +8,6 @@ import (
 	"github.com/baton/baton/internal/core/bundle"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/envelope"
 	"github.com/baton/baton/internal/local/store"
 )
@@ -25,7 +24,7 @@ type packing struct {
 
 func (o *op) packing(task ledger.Record, private bool) *packing {
 	return &packing{
-		op: o, task: task, from: ledger.TaskScope(task.ID), private: private && !o.delegated(),
+		op: o, task: task, from: ledger.TaskScope(task.ID), private: private && o.seesPrivate(),
 		records: map[ledger.Hash]ledger.Record{}, withheld: map[ledger.Hash]bool{},
 	}
 }
@@ -187,25 +186,8 @@ func (p *packing) bundle(t *envelope.Trail, request string) ([]byte, error) {
 	return b.YAML()
 }
 
-// privateTexts returns the words of the private entries that stay behind, of any task.
-// A distilled one is no secret: its words are the trail's own.
-func (p *packing) privateTexts() (texts []string, err error) {
-	all, err := p.tx.Records(store.Query{Kinds: ledger.Authored(), Private: true})
-	for _, r := range all {
-		if _, leaves := p.records[r.ID]; !leaves && !r.Distilled {
-			texts = append(texts, r.Entry.DistinctTexts()...)
-		}
-	}
-	return texts, err
-}
-
-// censor erases those words from steps: the trail may have seen the command that
-// recorded them.
-func (p *packing) censor(steps []trail.Step) ([]trail.Step, error) {
-	texts, err := p.privateTexts()
-	censored := make([]trail.Step, len(steps))
-	for i, s := range steps {
-		censored[i] = s.Without(texts)
-	}
-	return censored, err
+// leaves reports whether an entry leaves the clone with the task.
+func (p *packing) leaves(id ledger.Hash) bool {
+	_, chosen := p.records[id]
+	return chosen
 }

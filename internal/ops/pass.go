@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
@@ -61,11 +60,13 @@ type Handoff struct {
 type pass struct {
 	PassOptions
 	Handoff
+	choice         Choice
 	source, target trail.Session
 	task           ledger.Record
 	entry          ledger.Entry
 	repeat         bool // the ledger has the entry already
 	aside          *trail.Recorder
+	leg            *brief.Leg // if it is for a leg of a relay
 }
 
 // Pass finds the session that a person drove in this worktree, saves its trail,
@@ -75,31 +76,7 @@ func (l *Ledger) Pass(ctx context.Context, opts PassOptions) (*Handoff, error) {
 	if p.Budget == 0 && !p.Own {
 		p.Budget = brief.PromptBudget
 	}
-	err := p.validate()
-	if err == nil {
-		p.source, err = l.chooseSession(ctx, p.PassOptions)
-	}
-	if err == nil && !p.Own && !p.Resume && p.PassOptions.From+p.Session+p.Transcript == "" {
-		err = l.read(ctx, p.preferImport)
-	}
-	if err == nil && p.Resume {
-		err = p.findTarget(ctx)
-	}
-	if err == nil {
-		err = p.saveTrail(ctx)
-	}
-	if err == nil && p.Distill {
-		p.distill(ctx)
-	}
-	if err == nil {
-		err = l.read(ctx, p.compose)
-	}
-	if err == nil && p.Edit != nil {
-		err = p.edit()
-	}
-	if err == nil && !p.repeat {
-		err = l.write(ctx, p.record)
-	}
+	err := p.run(ctx)
 	if errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrReadOnly) {
 		err = fmt.Errorf("%w. Meanwhile baton brief, which writes nothing, prints what is on record", err)
 	}
@@ -109,23 +86,48 @@ func (l *Ledger) Pass(ctx context.Context, opts PassOptions) (*Handoff, error) {
 	return &p.Handoff, nil
 }
 
+func (p *pass) run(ctx context.Context) error {
+	if err := p.validate(); err != nil {
+		return err
+	}
+	if err := p.findSessions(ctx); err != nil {
+		return err
+	}
+	if err := p.saveTrail(ctx); err != nil {
+		return err
+	}
+	if p.Distill {
+		p.distill(ctx)
+	}
+	if err := p.ledger.read(ctx, p.compose); err != nil {
+		return err
+	}
+	if p.Edit != nil {
+		if err := p.edit(); err != nil {
+			return err
+		}
+	}
+	if p.repeat {
+		return nil
+	}
+	return p.ledger.write(ctx, p.record)
+}
+
 func (p *pass) validate() (err error) {
 	o := &p.PassOptions
 	if err := o.validate(); err != nil {
 		return err
 	}
-	if o.From != "" && o.Session+o.Transcript != "" {
-		return ledger.Invalidf("choose the session in one way: by its agent (--from), its id (--session) or its file (--transcript)")
+	p.choice = Choice{From: o.From, Session: o.Session, Transcript: o.Transcript, Own: o.Own, Choose: o.Choose}
+	if err := p.choice.validate(); err != nil {
+		return err
 	}
 	if o.Say, err = ledger.NormalizeText("word to add", o.Say); err != nil {
 		return err
 	}
 	resumable := func(c agent.Client) bool { return c.Resume != nil }
-	from, _ := agent.Named(o.From)
 	to, _ := agent.Named(o.To)
 	switch {
-	case o.From != "" && !readable(from):
-		return ledger.Invalidf("baton cannot read the sessions of %q; it reads those of: %s", o.From, agent.Names(readable))
 	case o.To != "" && to.Name == "":
 		return ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself", o.To, agent.Names(startable))
 	case o.Distill && o.To == "":
@@ -137,29 +139,32 @@ func (p *pass) validate() (err error) {
 	case o.To != "" && !startable(to):
 		return ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there", to.Title, agent.Names(startable))
 	}
-	o.From, o.To, p.Handoff.To = from.Name, to.Name, to.Name
+	o.To, p.Handoff.To = to.Name, to.Name
 	if o.To != "" {
 		p.program, err = to.Program(p.ledger.env)
 	}
 	return err
 }
 
-// preferImport drops the session if the task was imported since it last worked.
-// Whoever imports a handoff means to go on with that.
-func (p *pass) preferImport(o *op) error {
-	task, err := o.currentTask()
-	if err != nil || !task.Status.Live() {
-		return err
+// findSessions finds the session to hand over, and the one to resume.
+func (p *pass) findSessions(ctx context.Context) (err error) {
+	if p.Resume {
+		p.choice.Except = p.Handoff.To
 	}
-	handoffs, err := o.tx.Records(store.Query{Kinds: []ledger.Kind{ledger.Handoff}, Scopes: []ledger.Scope{ledger.TaskScope(task.ID)}, ChangedAfter: p.source.Last})
-	if slices.ContainsFunc(handoffs, func(r ledger.Record) bool { return r.Origin != nil }) {
-		p.source = trail.Session{}
+	p.source, err = p.ledger.chooseSession(ctx, p.choice)
+	switch {
+	case err != nil:
+		return err
+	case p.Resume:
+		return p.findTarget(ctx)
+	case p.choice.IsOpen():
+		p.source, err = p.ledger.unlessImported(ctx, p.source)
 	}
 	return err
 }
 
 // saveTrail stores the trail of the sessions, and settles the task.
-func (p *pass) saveTrail(ctx context.Context) error {
+func (p *pass) saveTrail(ctx context.Context) (err error) {
 	l := p.ledger
 	if p.Resume {
 		if err := l.ingest(ctx, p.target, nil); err != nil {
@@ -169,57 +174,21 @@ func (p *pass) saveTrail(ctx context.Context) error {
 			p.source = p.target
 		}
 	}
-	if p.source.ID == "" {
-		// The transcripts may be gone while the task's trail is not.
-		if err := l.read(ctx, p.lastSessionOfTask); err != nil {
-			return err
-		}
+	p.source, err = l.orStored(ctx, p.source)
+	if err != nil {
+		return err
 	}
-	if p.source.ID == "" {
-		return l.write(ctx, func(o *op) (err error) {
-			p.task, err = o.ensureTask("", l.tree.Branch)
-			return err
-		})
-	}
-	return l.ingest(ctx, p.source, func(o *op, s *session) (err error) {
-		if o.namedTask() == "" {
-			task, err := o.sessionTask(s.Session, func() []string { return markersOf(s.steps) })
-			if o.own = &task; err != nil {
-				return err
-			}
-		}
-		if p.task, err = o.ensureTask("", cmp.Or(s.Branch, l.tree.Branch)); err != nil {
-			return err
-		}
-		o.notes = nil // the brief's first line names the task
-		return o.tx.Bind(s.Session, p.task.ID, s.Last)
-	})
+	p.task, err = l.saveSession(ctx, p.source)
+	return err
 }
 
 func (p *pass) distill(ctx context.Context) {
 	if p.source.ID == "" {
 		return
 	}
-	d, err := p.ledger.distilling(DistillOptions{With: p.Handoff.To})
-	if err == nil {
-		d.source, d.task = p.source, p.task
-		err = d.run(ctx)
-	}
-	if err != nil {
+	if err := p.ledger.distillSaved(ctx, p.Handoff.To, p.source, p.task); err != nil {
 		p.ledger.notify("distilling failed, so the brief goes with what was recorded: %v", err)
 	}
-}
-
-func (p *pass) lastSessionOfTask(o *op) error {
-	task, err := o.readTask()
-	if err != nil || !task.Status.Live() {
-		return err
-	}
-	sessions, err := o.tx.SessionsOf(task.ID)
-	if i := slices.IndexFunc(sessions, func(s store.StoredSession) bool { return s.Revision > 0 && s.Role != trail.Delegated }); i >= 0 {
-		p.source = sessions[i].Session
-	}
-	return err
 }
 
 // compose writes the brief, and the entry that will record it.
@@ -248,7 +217,7 @@ func (p *pass) compose(o *op) error {
 	aside.steps, o.sessions[aside.Key()] = p.aside.Steps(), aside
 	aside.label()
 
-	b := briefing{BriefOptions: p.BriefOptions, task: p.task, id: p.Ref}
+	b := briefing{BriefOptions: p.BriefOptions, task: p.task, id: p.Ref, leg: p.leg}
 	origin, err := o.originOf(p.entry)
 	if err != nil {
 		return err

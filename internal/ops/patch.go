@@ -34,7 +34,7 @@ func (x *export) readWorktree(ctx context.Context, l *Ledger) error {
 	if x.Uncommitted = c.Dirty && !x.Patch; err != nil || !x.Patch {
 		return err
 	}
-	patch, err := l.tree.Patch(ctx, envelope.MaxSize/2, l.isOwnFile)
+	patch, err := l.tree.Patch(ctx, envelope.MaxSize/2, func(path string) bool { return l.isOwnFile(path) })
 	if errors.Is(err, worktree.ErrTooLarge) {
 		return ledger.Refusedf("%v for an envelope; commit them, or have git ignore what is not source", err)
 	}

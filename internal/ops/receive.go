@@ -34,7 +34,7 @@ func receivingEnvelope(c envelope.Contents, digest ledger.Hash) (*receiving, err
 }
 
 func (im *importer) receive(ctx context.Context, r *receiving) (Imported, error) {
-	err := im.commit(ctx, im.write, changes{Receive: r}, &r.result, func(o *op) error {
+	err := im.commit(ctx, im.write, r, &r.result, func(o *op) error {
 		if r.todo == "" {
 			return nil
 		}
@@ -56,15 +56,11 @@ type reception struct {
 	fresh map[ledger.Hash]bool        // the entries that this import added
 }
 
-// asAgent makes what follows an agent's word, whoever calls, until undo is called.
-func (o *op) asAgent() (undo func()) {
-	caller := o.Ledger
-	as := *caller
-	as.actor.Person, o.Ledger = false, &as
-	return func() { o.Ledger = caller }
-}
+// SpoolName implements [change].
+func (*receiving) SpoolName() string { return "receive" }
 
-func (r *receiving) apply(o *op) (err error) {
+// Apply implements [change].
+func (r *receiving) Apply(o *op) (err error) {
 	defer o.asAgent()()
 	r.result = Imported{}
 	c := r.Contents

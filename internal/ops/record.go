@@ -59,7 +59,11 @@ func (l *Ledger) receiptFor(result *receipt.Result, dir string, expect receipt.E
 	return e
 }
 
-func (rec *recording) apply(o *op) error {
+// SpoolName implements [change].
+func (*recording) SpoolName() string { return "record" }
+
+// Apply implements [change].
+func (rec *recording) Apply(o *op) error {
 	rec.claims = nil
 	for i, p := range rec.Receipts {
 		r, claims, err := p.apply(o)
@@ -84,7 +88,7 @@ func (p proving) apply(o *op) (r ledger.Record, claims []ledger.Hash, err error)
 		return r, nil, err
 	}
 	if claims = slices.Clone(p.Claims); p.Finding != nil {
-		if err := p.Finding.apply(o); err != nil {
+		if err := p.Finding.Apply(o); err != nil {
 			return r, nil, err
 		}
 		claims = slices.Insert(claims, 0, p.Finding.id)

@@ -99,11 +99,9 @@ type relaying struct {
 
 // Relay runs agents on the caller's task, one after another, until its checks pass.
 // That it stopped short of that is no error. If it is killed its agent ends too, and
-// the next call goes on from there. A second call for the same task fails with [ErrRefused].
+// the next call goes on from there. A second call for the same task fails with [ledger.ErrRefused].
 func (l *Ledger) Relay(ctx context.Context, opts RelayOptions) (Relayed, error) {
-	own := *l
-	own.opts.Dir, own.opts.RelaySignals = l.tree.Root, false
-	r := &relaying{Ledger: &own, RelayOptions: opts}
+	r := &relaying{Ledger: l.supervising(), RelayOptions: opts}
 	if err := r.prepare(ctx); err != nil {
 		return Relayed{}, err
 	}
@@ -115,7 +113,9 @@ func (l *Ledger) Relay(ctx context.Context, opts RelayOptions) (Relayed, error) 
 	if err := r.askLeave(ctx); err != nil {
 		return Relayed{}, err
 	}
-	own.actor.Person = false // from here on, nobody is looking
+	unattended := r.actor // from here on, nobody is looking
+	unattended.Person = false
+	r.Ledger = r.as(unattended)
 	err = r.begin(ctx, l)
 	for err == nil && r.Outcome == "" {
 		err = r.round(ctx, l)

@@ -69,9 +69,9 @@ func (t *transcriptLeg) observe(ctx context.Context, last bool) (seen *session, 
 		t.leg.Session = t.found.ID
 		err = t.save(ctx)
 	}
-	l := *t.Ledger
-	if l.opts.Notify, l.opts.Progress = nil, nil; !last {
-		l.glance = 300
+	l := t.withoutNotes().withoutProgress()
+	if !last {
+		l = l.glancing(recentSteps)
 	}
 	behind := last
 	if err == nil {

@@ -92,12 +92,11 @@ func (r *relaying) runChecks(ctx context.Context, quiet *Ledger) (ran []string, 
 
 // judge runs the checks, and stops the relay if it is done or must not go on.
 func (r *relaying) judge(ctx context.Context) error {
-	quiet := *r.Ledger
-	quiet.opts.Notify = nil
+	quiet := r.withoutNotes()
 	before := r.files(ctx)
-	ran, unshown, err := r.runChecks(ctx, &quiet)
+	ran, unshown, err := r.runChecks(ctx, quiet)
 	if err == nil && r.Passing == r.Checks && r.files(ctx) != before { // one may have undone another
-		ran, unshown, err = r.runChecks(ctx, &quiet)
+		ran, unshown, err = r.runChecks(ctx, quiet)
 	}
 	if err != nil {
 		return err
@@ -117,7 +116,7 @@ func (r *relaying) judge(ctx context.Context) error {
 		r.stop("no-leave", "the check %s %q was added while it ran, so it was not run; look at it, and start the relay again",
 			unshown[0].Ref, text.Head(unshown[0].Text(), 80))
 	case r.Outcome == "":
-		if err := r.verifyPremise(ctx, &quiet); err != nil {
+		if err := r.verifyPremise(ctx, quiet); err != nil {
 			return err
 		}
 	}

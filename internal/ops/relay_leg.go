@@ -82,29 +82,11 @@ func (r *relaying) run(ctx context.Context, caller *Ledger, a RelayAgent) error 
 // handOver records a handoff of the task's latest session that has a trail. It is the
 // caller's, whose word it may add.
 func (r *relaying) handOver(ctx context.Context, caller *Ledger, to, say string) (*Handoff, error) {
-	l := *r.Ledger
-	l.actor, l.leg = caller.actor, &brief.Leg{Number: len(r.state.Current()) + 1, Idle: r.state.Idle()}
+	leg := brief.Leg{Number: len(r.state.Current()) + 1, Idle: r.state.Idle()}
 	if last := r.state.Last(); last != nil {
-		l.leg.CutOff = last.Ending != relay.Ended && last.Ending != relay.Asked && last.Progress
+		leg.CutOff = last.Ending != relay.Ended && last.Ending != relay.Asked && last.Progress
 	}
-	p := &pass{PassOptions: PassOptions{Say: say, BriefOptions: BriefOptions{Budget: brief.PromptBudget}}, Handoff: Handoff{ledger: &l, dir: r.tree.Root, To: to}, task: r.task}
-	err := l.read(ctx, func(o *op) error {
-		sessions, err := o.tx.SessionsOf(r.task.ID)
-		for i := 0; i < len(sessions) && err == nil && p.source.ID == ""; i++ {
-			var steps []trail.Step
-			if steps, err = o.tx.SomeSteps(sessions[i].N, 1); len(steps) > 0 && sessions[i].Role != trail.Delegated {
-				p.source = sessions[i].Session
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return p.compose(o)
-	})
-	if err == nil {
-		err = l.write(ctx, p.record)
-	}
-	return &p.Handoff, err
+	return r.as(caller.actor).passToLeg(ctx, LegOptions{Task: r.task, Leg: leg, To: to, Say: say})
 }
 
 // follow watches a leg until its turn is over, or returns why it must be ended.

@@ -34,7 +34,7 @@ func (o *op) chooseReruns(opts VerifyOptions) ([]rerun, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := store.Query{Kinds: ledger.Claims(), Scopes: scopesOf(task.ID), Live: true, Shared: o.delegated()}
+	q := o.onlyVisible(store.Query{Kinds: ledger.Claims(), Scopes: scopesOf(task.ID), Live: true})
 	checks, cited := q, q
 	checks.Kinds, cited.Kinds, cited.Evidenced = []ledger.Kind{ledger.Check}, []ledger.Kind{ledger.Finding, ledger.DeadEnd}, true
 	some, err1 := o.tx.Records(checks)
@@ -102,7 +102,7 @@ func (o *op) namedReruns(ids []string) ([]rerun, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !claim.Kind.IsClaim() || !claim.Status.Live() || claim.Private && o.delegated() {
+		if !claim.Kind.IsClaim() || !claim.Status.Live() || !o.maySee(claim) {
 			return nil, ledger.Refusedf("%s is a %s %s; only a live finding, dead end or check can be verified", claim.Ref, claim.Status, claim.Kind)
 		}
 		r, err := o.rerunOf(claim)

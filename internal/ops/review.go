@@ -78,7 +78,7 @@ func (l *Ledger) judge(ctx context.Context, ids []string, why string, verdict le
 		return nil, err
 	}
 	l.ingestAuthors(ctx, ids, verdict)
-	_, err = l.submit(ctx, l.amend, changes{Judge: j}, func(o *op) (err error) {
+	_, err = l.submit(ctx, l.amend, j, func(o *op) (err error) {
 		list, err = o.entries(o.resolveAll(bareIDs(ids)))
 		return err
 	})
@@ -91,7 +91,11 @@ type judging struct {
 	Why     string    `json:"why,omitempty"`
 }
 
-func (j *judging) apply(o *op) error {
+// SpoolName implements [change].
+func (*judging) SpoolName() string { return "judge" }
+
+// Apply implements [change].
+func (j *judging) Apply(o *op) error {
 	why, err := ledger.NormalizeText("reason", j.Why)
 	if err != nil {
 		return err

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/infer"
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -135,96 +133,4 @@ func (o *op) markContinued(list []candidate) error {
 		}
 	}
 	return nil
-}
-
-// chooseSession returns the session that a handoff is from, or a zero one.
-func (l *Ledger) chooseSession(ctx context.Context, p PassOptions) (trail.Session, error) {
-	switch {
-	case p.Transcript != "":
-		return l.sessionInFile(l.abs(p.Transcript), p.Session)
-	case p.Session != "":
-		return l.sessionByID(ctx, p.Session)
-	case p.Own && l.actor.Session != "":
-		if own := l.transcriptOf(l.callerSession()); own.Path != "" {
-			return own, nil
-		}
-		return trail.Session{}, nil
-	case p.Own:
-		return trail.Session{}, nil
-	}
-	list, err := l.candidateSessions(ctx, func(client string) bool {
-		return client == p.From || p.From == "" && (!p.Resume || client != p.To)
-	})
-	if err == nil && len(list) == 0 && p.From != "" {
-		err = ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are", agent.Title(p.From), l.tree.Root)
-	}
-	if err != nil || len(list) == 0 {
-		return trail.Session{}, err
-	}
-
-	contenders := slices.DeleteFunc(slices.Clone(list), func(c candidate) bool { return !c.contender })
-	switch {
-	case len(contenders) < 2:
-	case p.Choose != nil:
-		i, err := p.Choose(publicSessions(contenders))
-		if err != nil {
-			return trail.Session{}, err
-		}
-		return contenders[i].glimpse.Session, nil
-	default:
-		l.notify("%d sessions are recent here; baton sessions lists them, and --session ID chooses another", len(contenders))
-	}
-	return list[0].glimpse.Session, nil
-}
-
-// sessionInFile returns the session in a file whose id starts with id. With no
-// id, it returns the latest that a person drove in this worktree, or else anywhere.
-func (l *Ledger) sessionInFile(path, id string) (trail.Session, error) {
-	all, err := agent.Sessions(path)
-	if err != nil {
-		return trail.Session{}, err
-	}
-	if id != "" {
-		return sessionWithID(all, id, path+" has none with that id")
-	}
-	chosen := all[max(0, slices.IndexFunc(all, func(s trail.Session) bool { return s.Role != trail.Delegated && l.tree.Owns(s.Dir) }))]
-	if others := slices.DeleteFunc(all, func(s trail.Session) bool { return s.ID == chosen.ID || s.Role == trail.Delegated }); len(others) > 0 {
-		l.notify("the file also holds %s; add --session ID for one, such as %s", text.Count(len(others), "other session"), others[0].ID)
-	}
-	return chosen, nil
-}
-
-// sessionByID also finds a session whose transcript is gone, by its trail.
-func (l *Ledger) sessionByID(ctx context.Context, id string) (trail.Session, error) {
-	found := agent.Locate(append(slices.Clip(l.env), "PWD="+l.tree.Root), "", id)
-	if len(found) == 0 {
-		err := l.read(ctx, func(o *op) error {
-			stored, err := o.tx.SessionsWithPrefix(id)
-			for _, s := range stored {
-				found = append(found, s.Session)
-			}
-			return err
-		})
-		if err != nil {
-			return trail.Session{}, err
-		}
-	}
-	return sessionWithID(found, id, "baton sessions lists those of this worktree")
-}
-
-// sessionWithID returns the one of all whose id is id, or starts with it. If there
-// is none, the error ends in hint.
-func sessionWithID(all []trail.Session, id, hint string) (trail.Session, error) {
-	found := slices.DeleteFunc(all, func(s trail.Session) bool { return !strings.HasPrefix(s.ID, id) })
-	var ids []string
-	for _, s := range found {
-		if s.ID == id || len(found) == 1 {
-			return s, nil
-		}
-		ids = append(ids, s.ID)
-	}
-	if len(found) == 0 {
-		return trail.Session{}, ledger.NotFoundf("unknown session %q; %s", id, hint)
-	}
-	return trail.Session{}, ledger.NotFoundf("the session id %q is ambiguous; give more of it: %s", id, strings.Join(ids[:min(len(ids), 4)], ", "))
 }

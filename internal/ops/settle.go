@@ -39,7 +39,7 @@ func (l *Ledger) SettleReported(ctx context.Context, key, outcome, why string, r
 	if err := l.refreshToSettle(ctx, s); err != nil {
 		return e, err
 	}
-	_, err = l.submit(ctx, l.amend, changes{Settle: s}, func(o *op) error {
+	_, err = l.submit(ctx, l.amend, s, func(o *op) error {
 		r, err := o.deciding(ledger.KeyHash(s.Key))
 		if err == nil {
 			e, err = o.effect(r)
@@ -75,7 +75,11 @@ func (s *settling) normalize() (err error) {
 	return err
 }
 
-func (s *settling) apply(o *op) error {
+// SpoolName implements [change].
+func (*settling) SpoolName() string { return "settle" }
+
+// Apply implements [change].
+func (s *settling) Apply(o *op) error {
 	if err := s.normalize(); err != nil {
 		return err
 	}

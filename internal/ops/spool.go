@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -20,30 +19,32 @@ import (
 )
 
 // A change is a write that can wait in the spool. Its exported fields are stored,
-// so they must be free of secrets, and apply must trust none of them.
+// so they must be free of secrets, and Apply must trust none of them.
 type change interface {
-	apply(*op) error
+	// SpoolName returns the name under which a request stores it, which must never change.
+	SpoolName() string
+	Apply(*op) error
 }
 
-// changes holds the one change of a request.
-type changes struct {
-	Add     *adding    `json:"add,omitempty"`
-	Import  *importing `json:"import,omitempty"`
-	Receive *receiving `json:"receive,omitempty"`
-	Bridge  *bridging  `json:"bridge,omitempty"`
-	Judge   *judging   `json:"judge,omitempty"`
-	Start   *starting  `json:"start,omitzero"`
-	Finish  *finishing `json:"finish,omitzero"`
-	Record  *recording `json:"record,omitempty"`
-	Settle  *settling  `json:"settle,omitempty"`
-}
+// A ChangeList returns a new, empty value of each kind of change. Any call may find
+// any kind in the spool, so a ledger is given all of them when it is opened.
+type ChangeList func() []change
 
-func (c changes) apply(o *op) error {
-	for _, one := range []change{c.Add, c.Import, c.Receive, c.Bridge, c.Judge, c.Start, c.Finish, c.Record, c.Settle} {
-		if !reflect.ValueOf(one).IsNil() {
-			return one.apply(o)
+// decode reads the one change of a request.
+func (list ChangeList) decode(stored map[string]jsontext.Value) (change, error) {
+	for _, c := range list() {
+		if data := stored[c.SpoolName()]; data.Kind() != 'n' && data != nil {
+			return c, json.Unmarshal(data, c)
 		}
 	}
+	return unknownChange{}, nil
+}
+
+type unknownChange struct{}
+
+func (unknownChange) SpoolName() string { return "" }
+
+func (unknownChange) Apply(*op) error {
 	return ledger.Invalidf("it asks for nothing that this baton knows")
 }
 
@@ -62,17 +63,39 @@ type request struct {
 	Handoff string    `json:"handoff,omitempty"`
 	Branch  string    `json:"branch,omitempty"`
 	Commit  string    `json:"commit,omitempty"`
-	Change  changes   `json:"change"`
+	// Change has one member, which is named for the kind of change.
+	Change map[string]jsontext.Value `json:"change"`
 
-	file string
-	err  error // why it cannot be carried out
+	change change
+	file   string
+	err    error // why it cannot be carried out
+}
+
+// encode returns the request for a change, as it is stored.
+func (r *request) encode(c change) ([]byte, error) {
+	data, err := json.Marshal(c, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, err
+	}
+	r.Change = map[string]jsontext.Value{c.SpoolName(): data}
+	return json.Marshal(r, jsontext.AllowInvalidUTF8(true))
+}
+
+// decode reads a stored request, and reports whether it is well formed.
+func (r *request) decode(data []byte, changes ChangeList) bool {
+	if jsonl.TooDeep(data) || json.Unmarshal(data, r) != nil {
+		return false
+	}
+	c, err := changes.decode(r.Change)
+	r.change = c
+	return err == nil && ledger.IsHex(r.ID) && (r.Commit == "" || ledger.IsHex(r.Commit))
 }
 
 // submit makes a change, and then calls report in the same transaction. If an
 // agent may not write to the ledger, the change is tried on a copy and queued.
-func (l *Ledger) submit(ctx context.Context, in transaction, c changes, report func(*op) error) (queued bool, err error) {
+func (l *Ledger) submit(ctx context.Context, in transaction, c change, report func(*op) error) (queued bool, err error) {
 	err = in(ctx, func(o *op) error {
-		if err := c.apply(o); err != nil {
+		if err := c.Apply(o); err != nil {
 			return err
 		}
 		return report(o)
@@ -84,13 +107,13 @@ func (l *Ledger) submit(ctx context.Context, in transaction, c changes, report f
 	err = l.preview(ctx, l.waiting(ctx), func(o *op) error {
 		r := &request{
 			Version: requestVersion, ID: store.Nonce(), Time: o.now, Store: l.dir, Client: l.actor.Client, Session: l.actor.Session,
-			Task: secret.Redact(o.namedTask()), Handoff: identifier(l.env.Get(handoffVar)), Branch: l.tree.Branch, Commit: l.tree.Commit, Change: c,
+			Task: secret.Redact(o.namedTask()), Handoff: identifier(l.env.Get(handoffVar)), Branch: l.tree.Branch, Commit: l.tree.Commit,
 		}
 		o.request = r.ID
-		if err := c.apply(o); err != nil {
+		if err := c.Apply(o); err != nil {
 			return err
 		}
-		data, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true))
+		data, err := r.encode(c)
 		if err != nil || l.tree.Tracks(ctx, spool.Folder) {
 			return cmp.Or(err, fmt.Errorf("%w; nothing can be queued either, because git tracks %s", denied, spool.Folder))
 		}
@@ -121,7 +144,7 @@ func (l *Ledger) waiting(ctx context.Context) []*request {
 		switch {
 		case err != nil: // another process has just taken it
 			continue
-		case jsonl.TooDeep(data), json.Unmarshal(data, r) != nil, !ledger.IsHex(r.ID), r.Commit != "" && !ledger.IsHex(r.Commit):
+		case !r.decode(data, l.changes):
 			r.err = ledger.Invalidf("it is not a request of baton's")
 		case r.Store != l.dir:
 			r.err = ledger.Invalidf("it is for the ledger in %s", r.Store)
@@ -176,8 +199,8 @@ func (o *op) replay(requests []*request) error {
 		if as.request = r.ID; r.Time.Before(o.now) && r.Time.Unix() > 0 {
 			as.now = r.Time
 		}
-		err := o.tx.Once(r.ID, func() error { return r.Change.apply(as) })
-		if err != nil && !errors.Is(err, ErrInvalid) && !errors.Is(err, ErrRefused) && !errors.Is(err, ErrNotFound) {
+		err := o.tx.Once(r.ID, func() error { return r.change.Apply(as) })
+		if err != nil && !errors.Is(err, ledger.ErrInvalid) && !errors.Is(err, ledger.ErrRefused) && !errors.Is(err, ledger.ErrNotFound) {
 			return err
 		}
 		r.err = err

@@ -28,7 +28,7 @@ type Status struct {
 
 // Status is quick enough for a status bar, and writes nothing.
 func (l *Ledger) Status(ctx context.Context) (s Status, err error) {
-	err = l.glancing().read(ctx, func(o *op) error {
+	err = l.glancing(recentSteps).read(ctx, func(o *op) error {
 		task, err := o.readTask()
 		if err != nil {
 			return err

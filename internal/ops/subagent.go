@@ -16,7 +16,7 @@ func (a *attendance) briefSubagent(o *op) error {
 		return nil
 	}
 	a.watch.Woke = a.Subagent != ""
-	o.sub = true
+	o.markSubagent()
 	task, err := o.currentTask()
 	if err != nil {
 		return err
@@ -40,7 +40,7 @@ func (a *attendance) briefSubagent(o *op) error {
 	}
 	steps, err := trail.Lineage(archive{o}, trail.Origin{Session: o.callerSession().Key()})
 	if err == nil {
-		steps, err = o.packing(task, false).censor(steps)
+		steps, err = o.censor(steps, nil)
 	}
 	n.Limit, n.More = hookBytes*2/3, more
 	n.Rules = infer.From(steps, filepath.ToSlash(o.tree.Root)).FirmWords()
@@ -60,7 +60,8 @@ func (a *attendance) spotSubagent(o *op) error {
 	}
 	for i := len(own.steps) - 1; i >= 0 && own.steps[i].Kind != trail.Turn; i-- {
 		if s := own.steps[i]; s.Kind == trail.Subagent && s.Outcome == "" {
-			a.Subagent, a.sub = strconv.Itoa(s.Seq), true
+			a.Subagent = strconv.Itoa(s.Seq)
+			a.markSubagent()
 		}
 	}
 	return nil

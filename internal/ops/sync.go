@@ -96,7 +96,7 @@ func (l *Ledger) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 }
 
 func cannotSync(remote string, err error) error {
-	if err == nil || errors.Is(err, ErrRefused) {
+	if err == nil || errors.Is(err, ledger.ErrRefused) {
 		return err
 	}
 	return fmt.Errorf("cannot sync with %s: %w\nNothing is lost; run baton sync again when that is mended", remote, err)
@@ -206,7 +206,7 @@ func (s *syncing) run(ctx context.Context) (err error) {
 		if err = s.pull(ctx); err == nil && !s.PullOnly {
 			err = s.push(ctx)
 		}
-		if s.report(); err == nil || errors.Is(err, ErrRefused) || round == rounds {
+		if s.report(); err == nil || errors.Is(err, ledger.ErrRefused) || round == rounds {
 			return err
 		}
 		time.Sleep(rand.N(time.Duration(round) * 50 * time.Millisecond))

@@ -122,7 +122,7 @@ func (s *syncing) noteAgreement(ctx context.Context, auto bool) error {
 // syncDue reports whether a hook should start a sync, and notes that it did. Every stop
 // does, since it may be the last.
 func (a *attendance) syncDue() bool {
-	if a.settings.Sync != config.SyncAuto || a.sub {
+	if a.settings.Sync != config.SyncAuto || a.Subagent != "" || a.Event == OnSubagent && !a.Mute {
 		return false
 	}
 	path, now := filepath.Join(a.dir, autoFile), time.Now()

@@ -56,9 +56,9 @@ func (o *op) describe(r ledger.Record) (Task, error) {
 	if err != nil {
 		return t, err
 	}
-	goals, err := o.tx.Records(store.Query{
-		Kinds: []ledger.Kind{ledger.Goal}, Scopes: []ledger.Scope{ledger.TaskScope(r.ID)}, Live: true, Shared: o.delegated(), Limit: 1,
-	})
+	goals, err := o.tx.Records(o.onlyVisible(store.Query{
+		Kinds: []ledger.Kind{ledger.Goal}, Scopes: []ledger.Scope{ledger.TaskScope(r.ID)}, Live: true, Limit: 1,
+	}))
 	if t.Current = current.ID == r.ID; len(goals) > 0 {
 		t.Goal = goals[0].Text()
 	} else if err == nil {
@@ -76,7 +76,7 @@ func (l *Ledger) StartTask(ctx context.Context, name string) (t Task, started bo
 	if s.Name, err = taskName(name); err != nil {
 		return t, false, err
 	}
-	_, err = l.submit(ctx, l.write, changes{Start: s}, func(o *op) (err error) {
+	_, err = l.submit(ctx, l.write, s, func(o *op) (err error) {
 		if pinned := l.env.Get("BATON_TASK"); pinned != "" && pinned != s.Name {
 			o.note("BATON_TASK is set, so commands here still use the task %q", pinned)
 		}
@@ -93,7 +93,11 @@ type starting struct {
 	started bool
 }
 
-func (s *starting) apply(o *op) (err error) {
+// SpoolName implements [change].
+func (*starting) SpoolName() string { return "start" }
+
+// Apply implements [change].
+func (s *starting) Apply(o *op) (err error) {
 	if s.task, s.started, err = o.joinTask(s.Name); err == nil {
 		err = o.publish(s.task.ID)
 	}
@@ -103,12 +107,12 @@ func (s *starting) apply(o *op) (err error) {
 	return o.workOn(s.task)
 }
 
-// FinishTask marks the caller's task as done. It fails with [ErrRefused], and
+// FinishTask marks the caller's task as done. It fails with [ledger.ErrRefused], and
 // lists why, while a check is not passing or an effect is in doubt. A person can
 // override that with force.
 func (l *Ledger) FinishTask(ctx context.Context, force bool) (t Task, err error) {
 	f := &finishing{Force: force}
-	_, err = l.submit(ctx, l.amend, changes{Finish: f}, func(o *op) (err error) {
+	_, err = l.submit(ctx, l.amend, f, func(o *op) (err error) {
 		t, err = o.describe(f.task)
 		t.Done = true
 		return err
@@ -122,7 +126,11 @@ type finishing struct {
 	task ledger.Record
 }
 
-func (f *finishing) apply(o *op) (err error) {
+// SpoolName implements [change].
+func (*finishing) SpoolName() string { return "finish" }
+
+// Apply implements [change].
+func (f *finishing) Apply(o *op) (err error) {
 	if f.task, err = o.readTask(); err != nil {
 		return err
 	}
@@ -130,7 +138,7 @@ func (f *finishing) apply(o *op) (err error) {
 		return ledger.NotFoundf("there is no task here to finish; baton task lists them, and baton task NAME --done finishes one")
 	}
 	why := ""
-	if err := o.checkFinished(f.task); errors.Is(err, ErrRefused) && f.Force && o.actor.Person {
+	if err := o.checkFinished(f.task); errors.Is(err, ledger.ErrRefused) && f.Force && o.actor.Person {
 		why = "a person overrode its checks and effects"
 	} else if err != nil {
 		return err

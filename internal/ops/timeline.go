@@ -55,7 +55,7 @@ const (
 // Timeline returns the latest work before a time, or before now if that is zero.
 // With [Options.Task] it returns only that task's.
 func (l *Ledger) Timeline(ctx context.Context, before time.Time) (t Timeline, err error) {
-	err = l.glancing().read(ctx, func(o *op) (err error) {
+	err = l.glancing(recentSteps).read(ctx, func(o *op) (err error) {
 		c := chronicle{op: o, stints: map[string]*Stint{}, before: before}
 		if l.opts.Task != "" {
 			c.task, err = o.readTask()
@@ -191,7 +191,7 @@ func (c *chronicle) addSession(s *session) error {
 
 func (c *chronicle) addDeed(e ledger.Event) error {
 	r, found, err := c.tx.Record(e.Entry)
-	if err != nil || !found || r.Private && c.delegated() {
+	if err != nil || !found || !c.maySee(r) {
 		return err
 	}
 	m := Mark{What: string(e.Op), Time: e.Time, Entry: &linksTo([]ledger.Record{r})[0]}

@@ -26,16 +26,12 @@ type session struct {
 // glanceTime is how long a glance reads a transcript. The next one goes on from there.
 const glanceTime = 400 * time.Millisecond
 
+// recentSteps is how many of a session's latest steps hold any call that may still get its result.
+const recentSteps = 300
+
 // briefSteps is how many of a session's latest steps a hook reads for a brief. Of a
 // longer session it also reads a few thousand of the earlier requests.
 const briefSteps = 10_000
-
-// glancing returns a copy of l that reads only the ends of long sessions.
-func (l *Ledger) glancing() *Ledger {
-	glancing := *l
-	glancing.glance = 300
-	return &glancing
-}
 
 // session loads the session with the given key. One that is unknown has no steps.
 func (o *op) session(key string) (*session, error) {
@@ -259,14 +255,6 @@ func markersOf(steps []trail.Step) []string {
 		}
 	}
 	return ids
-}
-
-// delegated reports whether the caller is known to be a subagent.
-func (o *op) delegated() bool { return o.sub || o.callerGlimpse().Role == trail.Delegated }
-
-// visible drops the records that the caller may not see.
-func (o *op) visible(records []ledger.Record) []ledger.Record {
-	return slices.DeleteFunc(records, func(r ledger.Record) bool { return r.Private && o.delegated() })
 }
 
 // step returns a step of the trail and its session's client.

@@ -97,7 +97,7 @@ func (o *op) findClaim(finding ledger.Entry, task ledger.Hash) (ledger.Record, e
 		}
 		return r, err
 	}
-	same, err := o.tx.Records(store.Query{Kinds: ledger.Claims(), Scopes: scopesOf(task), Text: finding.Text, Live: true, Shared: o.delegated()})
+	same, err := o.tx.Records(o.onlyVisible(store.Query{Kinds: ledger.Claims(), Scopes: scopesOf(task), Text: finding.Text, Live: true}))
 	if err != nil {
 		return ledger.Record{}, err
 	}
@@ -134,9 +134,9 @@ func (l *Ledger) try(ctx context.Context, t *trial, before *survey) (ran Ran, er
 	ctx = context.WithoutCancel(ctx) // it has run, so it is recorded
 	rec, err := l.recordingOf(t, result, before, l.survey(ctx))
 	if err == nil {
-		ran.Queued, err = l.submit(ctx, l.write, changes{Record: rec}, func(o *op) (err error) {
+		ran.Queued, err = l.submit(ctx, l.write, rec, func(o *op) (err error) {
 			ran.Claims, err = o.entries(o.tx.Lookup(rec.claims...))
-			ran.Claims = slices.DeleteFunc(ran.Claims, func(e Entry) bool { return e.Private && o.delegated() })
+			ran.Claims = slices.DeleteFunc(ran.Claims, func(e Entry) bool { return e.Private && !o.seesPrivate() })
 			ran.Receipt = *receiptOf(rec.first)
 			return err
 		})

@@ -32,7 +32,7 @@ type ValueOp struct {
 	// Keep makes a put do nothing if the key has a value.
 	Keep bool `json:"keep,omitzero"`
 	// Expect, for a put or the delete of a key, is the version that the key must have, or
-	// "none". If it has another, the batch fails with [ErrRefused].
+	// "none". If it has another, the batch fails with [ledger.ErrRefused].
 	Expect string `json:"expect,omitempty"`
 
 	After   string `json:"after,omitempty"`  // list: start beyond this key
@@ -90,7 +90,7 @@ func (l *Ledger) Values(ctx context.Context, batch []ValueOp) ([]ValueResult, er
 }
 
 func (o *op) mayUseValues() error {
-	if o.host == nil && o.delegated() {
+	if o.host == nil && o.isSubagent() {
 		return ledger.Refusedf("a clone's values and memory files are private, and subagents get no private entries; leave this to the parent session")
 	}
 	return nil

@@ -93,7 +93,7 @@ func (s server) addTools(srv *sdk.Server) {
 	}, plain(effect))
 	addTool(srv, s, tool{
 		name: "handoff", description: "Hand this session over. Record the next step first.", fields: schema{"task": str("")},
-	}, plain(handoff))
+	}, plain(handOver))
 }
 
 func getBrief(ctx context.Context, l *ops.Ledger, in briefArgs) (string, error) {
@@ -167,7 +167,7 @@ func effect(ctx context.Context, l *ops.Ledger, in effectArgs) (string, error) {
 	return "", fmt.Errorf("unknown action %q; use begin, done, fail or list", in.Action)
 }
 
-func handoff(ctx context.Context, l *ops.Ledger, _ handoffArgs) (string, error) {
+func handOver(ctx context.Context, l *ops.Ledger, _ handoffArgs) (string, error) {
 	h, err := l.Pass(ctx, ops.PassOptions{Own: true, BriefOptions: ops.BriefOptions{MaxBytes: maxBrief}})
 	if err != nil {
 		return "", err

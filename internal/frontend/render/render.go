@@ -112,7 +112,7 @@ func Entry(e ops.Entry) string {
 	for _, f := range written(e) {
 		field(&b, f.Name, *f.Value)
 	}
-	evidence(&b, e)
+	writeEvidence(&b, e)
 	links(&b, "supersedes", e.Supersedes)
 	links(&b, "replaced by", e.SupersededBy)
 	links(&b, "because", e.Because)
@@ -131,7 +131,7 @@ func Entry(e ops.Entry) string {
 	return b.String()
 }
 
-func evidence(b *strings.Builder, e ops.Entry) {
+func writeEvidence(b *strings.Builder, e ops.Entry) {
 	r := e.Receipt
 	if e.Effect != nil {
 		field(b, "key", e.Effect.Key)
