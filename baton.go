@@ -21,6 +21,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // The classes of error, to be told apart with [errors.Is].
@@ -58,7 +59,7 @@ type Options struct {
 
 // A Ledger is a project's ledger. It holds no resources and needs no closing. Any number
 // of goroutines and processes may use it at once, and each call sees the worktree afresh.
-type Ledger struct{ opts ops.Options }
+type Ledger struct{ opts txn.Options }
 
 // Open returns the ledger for a working directory. It creates nothing: the first write does.
 func Open(ctx context.Context, opts Options) (*Ledger, error) {
@@ -70,7 +71,7 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 	if env == nil {
 		env = os.Environ()
 	}
-	l := &Ledger{ops.Options{Dir: dir, Env: env, Client: opts.Client, Session: opts.Session, Task: opts.Task, Notify: opts.Notify}}
+	l := &Ledger{txn.Options{Dir: dir, Env: env, Client: opts.Client, Session: opts.Session, Task: opts.Task, Notify: opts.Notify}}
 	if _, err := ops.Open(ctx, l.opts); err != nil {
 		return nil, err
 	}

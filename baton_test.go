@@ -12,13 +12,17 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A project has a ledger for a program, and one for the person who works beside it.
 type project struct {
 	*testing.T
 	*baton.Ledger
-	person *ops.Ledger
+	person *txn.Ledger
 	dir    string
 }
 
@@ -27,7 +31,7 @@ func newProject(t *testing.T) project {
 	var err error
 	p.Ledger, err = baton.Open(t.Context(), baton.Options{Dir: p.dir, Env: env, Client: "worker"})
 	p.must(err)
-	p.person, err = ops.Open(t.Context(), ops.Options{Dir: p.dir, Env: env, Terminal: true})
+	p.person, err = ops.Open(t.Context(), txn.Options{Dir: p.dir, Env: env, Terminal: true})
 	p.must(err)
 	return p
 }
@@ -93,7 +97,7 @@ func TestAddReopensOnlyWhenAsked(t *testing.T) {
 
 func TestAProgramOnlyChallengesWhatAPersonWrote(t *testing.T) {
 	p := newProject(t)
-	rule, _, err := p.person.Add(t.Context(), ops.Draft{Content: ops.Content{Kind: "constraint", Text: "Leave payments alone"}})
+	rule, _, err := entries.Add(t.Context(), p.person, entries.Draft{Content: view.Content{Kind: "constraint", Text: "Leave payments alone"}})
 	p.must(err)
 	e, err := p.CloseEntry(t.Context(), rule.ID, "it is in the way")
 	if err != nil || e.Status != "current" || e.Authority != "user" || !e.Challenged {
@@ -105,7 +109,7 @@ func TestALedgerSeesTheWorktreeAfresh(t *testing.T) {
 	p := newProject(t)
 	schema := filepath.Join(p.dir, "schema.sql")
 	p.must(os.WriteFile(schema, []byte("a"), 0o600))
-	ran, err := p.person.Run(t.Context(), ops.Command{Argv: []string{"git", "version"}}, ops.RunOptions{Claim: "It builds"})
+	ran, err := evidence.Run(t.Context(), p.person, evidence.Command{Argv: []string{"git", "version"}}, evidence.RunOptions{Claim: "It builds"})
 	p.must(err)
 	p.must(os.WriteFile(schema, []byte("bb"), 0o600))
 	e, err := p.Show(t.Context(), ran.Claims[0].ID)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
 )
 
 // A Brief is what the next agent is told.
@@ -30,6 +31,6 @@ func (l *Ledger) Brief(ctx context.Context, opts BriefOptions) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
-	b, err := now.Brief(ctx, ops.BriefOptions{Budget: opts.Budget, Query: opts.Query})
+	b, err := briefing.Current(ctx, now, briefing.BriefOptions{Budget: opts.Budget, Query: opts.Query})
 	return Brief{Text: b.Text, Tokens: b.Tokens, OverBudget: b.OverBudget, Task: b.Task}, err
 }

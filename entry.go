@@ -3,7 +3,7 @@ package baton
 import (
 	"time"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Content is what an author writes. Each field after On belongs to the kinds named beside it.
@@ -61,7 +61,7 @@ type Entry struct {
 	Supersedes, SupersededBy, Because, Evidence, Flagged []string
 }
 
-func entryOf(e ops.Entry) Entry {
+func entryOf(e view.Entry) Entry {
 	out := Entry{
 		ID: e.ID, Ref: e.Ref, Content: Content(e.Content),
 		Status: e.Status, Reason: e.Reason, Authority: e.Authority, Challenged: len(e.Challenges) > 0,
@@ -76,14 +76,14 @@ func entryOf(e ops.Entry) Entry {
 	return out
 }
 
-func entriesOf(entries []ops.Entry) (list []Entry) {
+func entriesOf(entries []view.Entry) (list []Entry) {
 	for _, e := range entries {
 		list = append(list, entryOf(e))
 	}
 	return list
 }
 
-func ids(links []ops.Link) (list []string) {
+func ids(links []view.Link) (list []string) {
 	for _, link := range links {
 		list = append(list, link.ID)
 	}

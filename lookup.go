@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A Filter narrows a look-up. Its zero value is for the live entries of the kinds that can be
@@ -14,7 +16,7 @@ type Filter struct {
 	Limit int    // 0 for the look-up's default
 }
 
-func (f Filter) internal() ops.Filter { return ops.Filter{Kind: f.Kind, All: f.All, Limit: f.Limit} }
+func (f Filter) internal() view.Filter { return view.Filter{Kind: f.Kind, All: f.All, Limit: f.Limit} }
 
 // Show returns the entry with an id, or an unambiguous prefix of one.
 func (l *Ledger) Show(ctx context.Context, id string) (Entry, error) {
@@ -22,7 +24,7 @@ func (l *Ledger) Show(ctx context.Context, id string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	d, err := now.Show(ctx, id)
+	d, err := query.Show(ctx, now, id)
 	return entryOf(d.Entry), err
 }
 
@@ -32,7 +34,7 @@ func (l *Ledger) Log(ctx context.Context, f Filter) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := now.Log(ctx, f.internal())
+	list, err := query.Log(ctx, now, f.internal())
 	return entriesOf(list), err
 }
 
@@ -43,6 +45,6 @@ func (l *Ledger) Search(ctx context.Context, question string, f Filter) ([]Entry
 	if err != nil {
 		return nil, err
 	}
-	list, err := now.Search(ctx, question, f.internal())
+	list, err := query.Search(ctx, now, question, f.internal())
 	return entriesOf(list), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
 )
 
 // An Effect is an outside action that must not be taken twice.
@@ -49,6 +50,6 @@ func (l *Ledger) Once(ctx context.Context, e Effect, act func(ctx context.Contex
 	if err != nil {
 		return Attempt{}, err
 	}
-	a, err := now.OnceFunc(ctx, ops.Intent{Key: e.Key, Text: e.Text, Target: e.Target, Again: e.Again, Retry: e.Retry}, act, e.Probe)
+	a, err := effects.OnceFunc(ctx, now, effects.Intent{Key: e.Key, Text: e.Text, Target: e.Target, Again: e.Again, Retry: e.Retry}, act, e.Probe)
 	return Attempt{Result: a.Result, Whole: a.ResultWhole, Ran: a.Ran}, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A Draft is an entry to add.
@@ -29,8 +31,8 @@ func (l *Ledger) Add(ctx context.Context, d Draft) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	e, _, err := now.Add(ctx, ops.Draft{
-		Content: ops.Content(d.Content), Project: d.Project, Task: d.Task, Private: d.Private,
+	e, _, err := entries.Add(ctx, now, entries.Draft{
+		Content: view.Content(d.Content), Project: d.Project, Task: d.Task, Private: d.Private,
 		Supersedes: d.Supersedes, Because: d.Because, Evidence: d.Evidence, Reopen: d.Reopen,
 	})
 	return entryOf(e), err
@@ -43,6 +45,6 @@ func (l *Ledger) CloseEntry(ctx context.Context, id, why string) (Entry, error) 
 	if err != nil {
 		return Entry{}, err
 	}
-	e, err := now.CloseEntry(ctx, id, why)
+	e, err := entries.Close(ctx, now, id, why)
 	return entryOf(e), err
 }

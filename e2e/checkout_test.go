@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A checkout is a scratch repository, for tests that a script cannot express.
@@ -64,15 +67,15 @@ func (c checkout) add(kind, text string, flags ...string) (id string) {
 	return strings.TrimSpace(c.run("baton", append([]string{"add", kind, text}, flags...)...))
 }
 
-func (c checkout) person() *ops.Ledger {
-	l, err := ops.Open(c.Context(), ops.Options{Dir: c.dir, Env: c.env, Terminal: true})
+func (c checkout) person() *txn.Ledger {
+	l, err := ops.Open(c.Context(), txn.Options{Dir: c.dir, Env: c.env, Terminal: true})
 	c.must(err)
 	return l
 }
 
-func (c checkout) says(content ops.Content) (id string) {
+func (c checkout) says(content view.Content) (id string) {
 	c.Helper()
-	e, _, err := c.person().Add(c.Context(), ops.Draft{Content: content})
+	e, _, err := entries.Add(c.Context(), c.person(), entries.Draft{Content: content})
 	c.must(err)
 	return e.Ref
 }

@@ -15,7 +15,8 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/dev/longtest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A write is a run of a command that changes the ledger.
@@ -93,15 +94,15 @@ func writers() map[string]func(c checkout, word string) write {
 	}
 }
 
-func (c checkout) show(id string) ops.Detail {
-	d, err := c.person().Show(c.Context(), id)
+func (c checkout) show(id string) query.Detail {
+	d, err := query.Show(c.Context(), c.person(), id)
 	c.must(err)
 	return d
 }
 
 func (c checkout) finds(word, kind string, want int) func() bool {
 	return func() bool {
-		found, err := c.person().Search(c.Context(), word, ops.Filter{Kind: kind})
+		found, err := query.Search(c.Context(), c.person(), word, view.Filter{Kind: kind})
 		if c.must(err); len(found) != 0 && len(found) != want {
 			c.Errorf("%d of the %d things with %s are there", len(found), want, word)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // reviewing opens the review page on n proposals. It returns their ids, the newest last.
@@ -54,7 +54,7 @@ func TestBrowserKeepsAFormWhoseProposalGoes(t *testing.T) {
 
 func TestBrowserStaysOnAProposalThatChanges(t *testing.T) {
 	c, b, _ := reviewing(t, 2)
-	c.add("decision", "Proposal 1", "--supersedes", c.says(ops.Content{Kind: "decision", Text: "The rule"}))
+	c.add("decision", "Proposal 1", "--supersedes", c.says(view.Content{Kind: "decision", Text: "The rule"}))
 	b.await(".card.active", "Proposal 1", "The rule")
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // The examples of recording in one clone: entries, review, evidence, effects, memory and secrets.
@@ -25,7 +25,7 @@ var ledgerExamples = []example{
 		s.clone(".").follow("baton import ../shop/task.json; baton log", "Order history is under 50 ms")
 	}},
 	{page: "ledger.md", start: "baton add constraint", try: func(s shop, text string) {
-		cache, index := s.says(ops.Content{Kind: "decision", Text: "Add a cache"}), s.add("todo", "Add the index")
+		cache, index := s.says(view.Content{Kind: "decision", Text: "Add a cache"}), s.add("todo", "Add the index")
 		s.follow(s.fill(text, "88ac03fe", cache, "5d21f8c3", index)+"baton log --all",
 			"Fix it in the query", "Raise the pool limit", "Do not modify the payment path", "Add the index", "closed", "Add a cache", "superseded")
 	}},

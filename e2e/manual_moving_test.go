@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/baton/baton/internal/exchange/bridge/chat/chattest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // The examples of files that leave a clone, or come into one.
@@ -34,11 +34,11 @@ var movingExamples = []example{
 		s.follow(lines[3]+"baton log --all", "The index is in", "observed", "Add the index in db/schema.sql", "closed")
 	}},
 	{page: "moving.md", start: "baton export --format decisions", try: func(s shop, text string) {
-		s.says(ops.Content{Kind: "decision", Text: "Fix it in the query"})
+		s.says(view.Content{Kind: "decision", Text: "Fix it in the query"})
 		s.follow(text, "exported 1 decision")
 		s.run("git", "add", "DECISIONS.md")
 		s.follow(text, "exported 1 decision")
-		s.says(ops.Content{Kind: "decision", Text: "Add a cache"})
+		s.says(view.Content{Kind: "decision", Text: "Add a cache"})
 		shop{s.as("GIT_PAGER=cat")}.follow("set +e\n"+text+"echo status $?", "Add a cache", "status 1")
 	}},
 	{page: "moving.md", start: "baton backup", try: func(s shop, text string) {
@@ -64,7 +64,7 @@ var movingExamples = []example{
 			CREATE TABLE checkpoints (thread_id, checkpoint_ns, checkpoint_id, parent_checkpoint_id, type, checkpoint, metadata);
 			CREATE TABLE writes (thread_id, checkpoint_ns, checkpoint_id, task_id, idx, channel, type, value);
 			INSERT INTO checkpoints VALUES ('orders', '', '1', NULL, 'json', '{"channel_values": {"messages": [{"role": "user", "content": "Page by cursor"}]}}', '{}')`))))
-		id := s.says(ops.Content{Kind: "decision", Text: "Fix it in the query"})
+		id := s.says(view.Content{Kind: "decision", Text: "Fix it in the query"})
 		s.follow(text+"echo docs/adr/*; baton pass", "Nothing was changed", "langgraph", "started the task", "1 conversation", id+"-fix-it-in-the-query.md", "Page by cursor")
 	}},
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/baton/baton/internal/dev/longtest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A target is a server on loopback that counts how often each effect reached it.
@@ -53,7 +53,7 @@ func (s *target) count(key string) int {
 }
 
 func (c checkout) effects() map[string]string {
-	var list []ops.Effect
+	var list []view.Effect
 	if err := json.Unmarshal([]byte(c.run("baton", "effect", "list", "--json")), &list); err != nil {
 		c.Fatal(err)
 	}

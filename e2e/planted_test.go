@@ -13,7 +13,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // planted is the body of a made-up token. It is found in any letter case, since the index of words folds that.
@@ -45,9 +46,9 @@ func (c checkout) plant() {
 	}
 	feed("From a pipe: KEY", "add", "note", "-")
 	feed("", "close", c.add("note", "To be closed"), "--why", key)
-	_, err := c.person().Reject(c.Context(), key, c.add("decision", "To be rejected"))
+	_, err := entries.Reject(c.Context(), c.person(), key, c.add("decision", "To be rejected"))
 	c.must(err)
-	_, err = c.person().Revise(c.Context(), c.add("decision", "To be revised"), ops.Content{Text: key})
+	_, err = entries.Revise(c.Context(), c.person(), c.add("decision", "To be revised"), view.Content{Text: key})
 	c.must(err)
 	feed("", "run", "--claim", "It prints "+key, "--expect-output", key, "--", "sh", "-c", "echo "+key+"; echo "+key+" >&2")
 	feed("", "once", "mail", "--text", key, "--target", key, "--", "sh", "-c", "echo "+key)

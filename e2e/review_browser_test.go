@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (c checkout) has(text string, parts ...string) {
@@ -93,7 +93,7 @@ func TestBrowserReviewsByKeyboard(t *testing.T) {
 	// A proposal that changes loses its place in the selection.
 	b.await(".card.active", "Proposal 2")
 	b.press("x")
-	rule := c.says(ops.Content{Kind: "decision", Text: "The rule"})
+	rule := c.says(view.Content{Kind: "decision", Text: "The rule"})
 	c.add("decision", "Proposal 2", "--supersedes", rule)
 	b.await(".card", "Proposal 2", "Would replace", "The rule")
 	b.await("#selected", "Select all")
@@ -108,7 +108,7 @@ func TestBrowserSettlesDisputes(t *testing.T) {
 	old := c.add("note", "Deploy on Fridays")
 	c.add("note", "Deploy on Mondays", "--supersedes", old)
 	c.add("note", "Deploy any day", "--supersedes", old)
-	_ = c.command("baton", "redact", c.says(ops.Content{Kind: "note", Text: "The door's code is under the mat"})).Run() // it only asks
+	_ = c.command("baton", "redact", c.says(view.Content{Kind: "note", Text: "The door's code is under the mat"})).Run() // it only asks
 	c.run("baton", "effect", "begin", "mail-1")
 	c.run("baton", "effect", "begin", "mail-2")
 	link, pages := c.ui()

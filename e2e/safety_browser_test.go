@@ -16,7 +16,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // markup tries to leave an attribute, a text area, a title and a block of code. It names the field that it is in.
@@ -29,7 +32,7 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 	session := agenttest.Codex(t, c.home, c.dir, nil).User(markup("turn")).Run("echo "+markup("step"), 1, markup("step's output"))
 	codex := c.as("CODEX_THREAD_ID=" + session.ID)
 	codex.run("baton", "task", `"><img id=planted src=x>task`)
-	c.must(c.person().SetPolicy(t.Context(), "all"))
+	c.must(entries.SetPolicy(t.Context(), c.person(), "all"))
 	want := map[string][]string{ // the fields that each page must show
 		"":       {"goal", "done-when", "next", "command", "pass-means", "fail-means", "todo", "check", "constraint", "dead-end", "observed", "claim", "turn"},
 		"review": {"turn", "key", "target", "effect", "closing", "old", "rival"}, "timeline": {"turn", "note"}, "search?q=hacked": {"turn"},
@@ -46,13 +49,13 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 		want["review"] = append(append(want["review"], kind), fields...)
 		want["search"] = append(want["search"], kind)
 	}
-	old := c.says(ops.Content{Kind: "decision", Text: markup("old")})
+	old := c.says(view.Content{Kind: "decision", Text: markup("old")})
 	codex.add("decision", markup("rival"), "--supersedes", old)
 	codex.run("baton", "close", old, "--why", markup("closing"))
 	codex.run("baton", "effect", "begin", markup("key"), markup("effect"), "--target", markup("target"))
 	codex.run("baton", "run", "--claim", markup("claim"), "--", "sh", "-c", `echo "$0"`, markup("output"))
 	want["entry?id="+old], want["entry?id="+codex.add("finding", markup("claim"))] = []string{"old", "rival", "closing"}, []string{"output"}
-	handoff, err := c.person().Pass(t.Context(), ops.PassOptions{})
+	handoff, err := handoff.Pass(t.Context(), c.person(), handoff.PassOptions{})
 	c.must(err)
 	want["entry?id="+handoff.Ref], want["search?q="+url.QueryEscape(markup("query"))] = []string{"turn"}, nil
 
@@ -153,7 +156,7 @@ func TestBrowserSignsInToAServer(t *testing.T) {
 	b.await("#empty", "Nothing waits")
 	clone := c.as("BATON_TOKEN=" + token("agent"))
 	id := c.add("decision", "Fix it in the query")
-	_, err = clone.person().Sync(t.Context(), ops.SyncOptions{Remote: server + "/v1/projects/shop", Agree: func(ops.Disclosure) (bool, error) { return true, nil }})
+	_, err = syncer.Sync(t.Context(), clone.person(), syncer.SyncOptions{Remote: server + "/v1/projects/shop", Agree: func(syncer.Disclosure) (bool, error) { return true, nil }})
 	c.must(err)
 	b.await(".card.active", "Fix it in the query")
 	b.press("a")

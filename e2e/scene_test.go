@@ -15,7 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of each page in this `folder`")
@@ -53,10 +54,10 @@ echo "ok  shop/$1  0.41s"`)
 	at(third, 1255).User("paging by cursor is fine, but the mobile app still sends ?page=N so that has to keep working").Say("Understood.")
 
 	codex := c.as("CODEX_THREAD_ID=" + third.ID)
-	c.says(ops.Content{Kind: "goal", Text: "Order history under 50 ms at p99", DoneWhen: "all three checks pass"})
-	c.says(ops.Content{Kind: "constraint", Text: "Do not modify the payment path", On: []string{"payments"}})
+	c.says(view.Content{Kind: "goal", Text: "Order history under 50 ms at p99", DoneWhen: "all three checks pass"})
+	c.says(view.Content{Kind: "constraint", Text: "Do not modify the payment path", On: []string{"payments"}})
 	for _, check := range [][2]string{{"History loads in under 50 ms", "orders"}, {"The API's tests pass", "api"}, {"The mobile app's paging still works", "mobile"}} {
-		c.says(ops.Content{Kind: "check", Text: check[0], Command: "./test " + check[1]})
+		c.says(view.Content{Kind: "check", Text: check[0], Command: "./test " + check[1]})
 	}
 	codex.run("baton", "run", "--claim", "The join takes 800 of the 950 ms", "--on", "db", "--", "./test", "explain")
 	c.file("db/schema.sql", "create index on orders (user_id, created_at);")
@@ -68,9 +69,9 @@ echo "ok  shop/$1  0.41s"`)
 	codex.add("dead-end", "Raise the pool limit", "--observed", "p99 moved 2 ms", "--why", "the pool was never saturated")
 	cache := codex.add("decision", "Cache order history in Redis", "--why", "the query is slow")
 	decision = codex.add("decision", "Fix it in the query, with an index", "--why", "no new service", "--supersedes", cache, "--because", claim)
-	_, err := c.person().Approve(c.Context(), decision)
+	_, err := entries.Approve(c.Context(), c.person(), decision)
 	c.must(err)
-	paging := c.says(ops.Content{Kind: "decision", Text: "Page by offset, with ?page=N", Why: "every client uses it"})
+	paging := c.says(view.Content{Kind: "decision", Text: "Page by offset, with ?page=N", Why: "every client uses it"})
 	codex.add("decision", "Page by a cursor, and translate ?page=N into one", "--why", "offsets scan every earlier row", "--supersedes", paging, "--because", decision)
 	codex.add("constraint", "Keep the page parameter until the mobile app is updated", "--on", "api")
 	codex.add("next", "Translate ?page=N into a cursor in api/orders.go", "--command", "./test mobile", "--pass-means", "old clients still work", "--fail-means", "look at the sort order")

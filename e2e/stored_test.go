@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Each folder of testdata/stored holds what one version of baton wrote, and what it found on
@@ -133,8 +133,8 @@ func storeEverything(t *testing.T, folder string) {
 }
 
 func (c checkout) recordEverything() {
-	c.says(ops.Content{Kind: "goal", Text: "Order history under 50 ms"})
-	c.says(ops.Content{Kind: "constraint", Text: "Не трогать платежи 💳"})
+	c.says(view.Content{Kind: "goal", Text: "Order history under 50 ms"})
+	c.says(view.Content{Kind: "constraint", Text: "Не трогать платежи 💳"})
 	c.add("dead-end", "Raise the pool limit", "--observed", "p99 moved 2 ms", "--why", "the pool was never saturated")
 	c.add("decision", "Page by created_at", "--why", "it has an index", "--supersedes", c.add("decision", "Page by offset"))
 	c.add("finding", "The join scans every row")

@@ -6,16 +6,22 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/view"
 )
 
-func replacing(d ops.Draft, old ops.Entry) ops.Draft {
+func replacing(d entries.Draft, old view.Entry) entries.Draft {
 	d.Supersedes = []string{old.Ref}
 	return d
 }
 
-func (p *project) status(e ops.Entry, want string) {
+func (p *project) status(e view.Entry, want string) {
 	p.Helper()
-	if d, err := p.person().Show(p.Context(), e.ID); err != nil || d.Status != want {
+	if d, err := query.Show(p.Context(), p.person(), e.ID); err != nil || d.Status != want {
 		p.Errorf("%q is %s, want %s (error %v)", e.Text, d.Status, want, err)
 	}
 }
@@ -29,7 +35,7 @@ func TestReinstating(t *testing.T) {
 	b := p.add(me, second)
 	c := p.add(me, replacing(draft("decision", "C"), b))
 
-	_, _, err := bot.Add(t.Context(), draft("decision", "A"))
+	_, _, err := entries.Add(t.Context(), bot, draft("decision", "A"))
 	if !errors.Is(err, ops.ErrRefused) {
 		t.Fatalf("got error %v", err)
 	}
@@ -38,7 +44,7 @@ func TestReinstating(t *testing.T) {
 	p.add(bot, replacing(draft("decision", "A"), c))
 	p.status(a, "superseded")
 	p.status(c, "current")
-	_, err = me.Approve(t.Context(), a.Ref)
+	_, err = entries.Approve(t.Context(), me, a.Ref)
 	p.must(err)
 	p.status(a, "current")
 	p.status(b, "superseded")
@@ -55,11 +61,11 @@ func TestAProposalInheritsTheChallengeOfOneItReplaces(t *testing.T) {
 	mine := p.add(me, draft("decision", "Postgres"))
 	first := p.add(bot, replacing(draft("decision", "SQLite"), mine))
 	second := p.add(bot, replacing(draft("decision", "SQLite, in WAL mode"), first))
-	pending, err := me.Pending(t.Context(), ops.Filter{})
+	pending, err := query.Pending(t.Context(), me, view.Filter{})
 	if err != nil || len(pending) != 1 || pending[0].ID != second.ID {
 		t.Fatalf("pending: %+v, error %v", pending, err)
 	}
-	_, err = me.Approve(t.Context(), second.ID)
+	_, err = entries.Approve(t.Context(), me, second.ID)
 	p.must(err)
 	p.status(mine, "superseded")
 }
@@ -77,7 +83,7 @@ func TestAnEarlierNextStepCanBeTheLatestAgain(t *testing.T) {
 func TestAConstraintInTheUsersWordsNeedsNoReview(t *testing.T) {
 	p := newProject(t)
 	s := p.claude().User("Speed it up, and leave payments/ alone.").Say("I will not touch the schema.")
-	bot := p.open(ops.Options{}, "CLAUDE_CODE_SESSION_ID="+s.ID)
+	bot := p.open(txn.Options{}, "CLAUDE_CODE_SESSION_ID="+s.ID)
 	if e := p.add(bot, draft("constraint", "Leave payments/ alone")); e.Status != "current" || e.Authority != "user" || e.Task == "" {
 		t.Errorf("quoted: %+v", e)
 	}
@@ -89,14 +95,14 @@ func TestAConstraintInTheUsersWordsNeedsNoReview(t *testing.T) {
 
 func TestWhichTaskASessionTakes(t *testing.T) {
 	p := newProject(t)
-	taskOf := func(l *ops.Ledger) string { return p.add(l, draft("todo", "Some work")).Task }
+	taskOf := func(l *txn.Ledger) string { return p.add(l, draft("todo", "Some work")).Task }
 	is := func(what, got, want string) {
 		t.Helper()
 		if got != want {
 			t.Errorf("%s: the task is %q, want %q", what, got, want)
 		}
 	}
-	_, _, err := p.person().StartTask(t.Context(), "prepared")
+	_, _, err := entries.StartTask(t.Context(), p.person(), "prepared")
 	p.must(err)
 	is("nobody has worked on it", taskOf(p.agent("codex", "a")), "prepared")
 	own := taskOf(p.agent("codex", "b"))
@@ -107,14 +113,14 @@ func TestWhichTaskASessionTakes(t *testing.T) {
 	is("a new branch", taskOf(p.agent("codex", "c")), "fix/tax")
 	is("the branch's own", taskOf(p.agent("claude", "d")), "fix/tax")
 	is("across branches", taskOf(p.agent("codex", "a")), "prepared")
-	is("BATON_TASK", taskOf(p.open(ops.Options{Client: "codex", Session: "b"}, "BATON_TASK=fix/tax")), "fix/tax")
-	is("--task", taskOf(p.open(ops.Options{Task: "prepared"}, "BATON_TASK=fix/tax")), "prepared")
+	is("BATON_TASK", taskOf(p.open(txn.Options{Client: "codex", Session: "b"}, "BATON_TASK=fix/tax")), "fix/tax")
+	is("--task", taskOf(p.open(txn.Options{Task: "prepared"}, "BATON_TASK=fix/tax")), "prepared")
 
-	_, err = p.person().FinishTask(t.Context(), false)
+	_, err = entries.FinishTask(t.Context(), p.person(), false)
 	p.must(err)
 	own = taskOf(p.agent("codex", "e"))
 	is("a finished one is not taken", own[:len(own)-4], "fix/tax-")
-	if task, started, err := p.person().StartTask(t.Context(), "prepared"); started || task.Done || err != nil {
+	if task, started, err := entries.StartTask(t.Context(), p.person(), "prepared"); started || task.Done || err != nil {
 		t.Errorf("naming a finished one: %+v, started %v, error %v", task, started, err)
 	}
 }
@@ -127,10 +133,10 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	d := draft("dead-end", url)
 	d.Why, d.Observed, d.Task = url, "DB_PASSWORD="+password, url
 	e := p.add(p.person(), d)
-	_, err := p.person().CloseEntry(t.Context(), e.ID, url)
+	_, err := entries.Close(t.Context(), p.person(), e.ID, url)
 	p.must(err)
 	p.git("commit", "--allow-empty", "-qm", url)
-	h := p.pass(ops.PassOptions{Say: url})
+	h := p.pass(handoff.PassOptions{Say: url})
 
 	p.expect(h.Text, "postgres://app:[redacted]@db/shop", "!"+password)
 	if strings.Contains(p.stored(), password) {
@@ -141,9 +147,9 @@ func TestSecretsAreNeverStored(t *testing.T) {
 func TestRedactReachesATranscriptNotYetRead(t *testing.T) {
 	p := newProject(t)
 	s := p.claude().User("remember that the door code is Quokka99x")
-	_, err := p.person().Redact(t.Context(), p.add(p.agent("claude", s.ID), draft("note", "the door code is Quokka99x")).ID)
+	_, err := entries.Redact(t.Context(), p.person(), p.add(p.agent("claude", s.ID), draft("note", "the door code is Quokka99x")).ID)
 	p.must(err)
-	p.expect(p.pass(ops.PassOptions{}).Text, "> remember that [redacted]")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "> remember that [redacted]")
 	if strings.Contains(strings.ToLower(p.stored()), "uokka99") {
 		t.Error("the text is still in the ledger's files")
 	}
@@ -154,7 +160,7 @@ func TestAnAgentCannotCastDoubtOnAPersonsEntry(t *testing.T) {
 	d := draft("decision", "Postgres")
 	p.add(p.person(), d)
 	d.Because = []string{p.add(p.agent("codex", "s"), draft("note", "A whim")).ID}
-	if _, _, err := p.agent("codex", "s").Add(t.Context(), d); !errors.Is(err, ops.ErrRefused) {
+	if _, _, err := entries.Add(t.Context(), p.agent("codex", "s"), d); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("got error %v", err)
 	}
 }
@@ -164,34 +170,34 @@ func TestRedactErases(t *testing.T) {
 	const words = "the vault opens with xyzzyplugh"
 	me := p.person()
 	s := p.claude().User("the door code is frobozzmagic").Run("baton add note '"+words+"'", 0, "")
-	p.pass(ops.PassOptions{})
+	p.pass(handoff.PassOptions{})
 	d := draft("note", words)
 	d.On = []string{"xyzzyplugh.txt"}
 	e := p.add(me, d)
 	rests := draft("note", "Rests on it")
 	rests.Because = []string{e.ID}
 	dependent := p.add(me, rests)
-	_, err := me.CloseEntry(t.Context(), e.ID, "xyzzyplugh leaked")
+	_, err := entries.Close(t.Context(), me, e.ID, "xyzzyplugh leaked")
 	p.must(err)
 
 	for _, id := range []string{e.ID, "t1.1"} {
-		_, err = me.Redact(t.Context(), id)
+		_, err = entries.Redact(t.Context(), me, id)
 		p.must(err)
 	}
 	s.Say("More.")
-	p.expect(p.pass(ops.PassOptions{}).Text, "!xyzzy", "!frobozz")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "!xyzzy", "!frobozz")
 	for _, secret := range []string{"zzyplug", "bozzmag"} {
 		if strings.Contains(p.stored(), secret) {
 			t.Errorf("%q is still in the ledger's files", secret)
 		}
 	}
-	if _, _, err := me.Add(t.Context(), d); !errors.Is(err, ops.ErrRefused) {
+	if _, _, err := entries.Add(t.Context(), me, d); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("adding it again: %v", err)
 	}
-	if shown, err := me.Show(t.Context(), dependent.ID); err != nil || shown.Because[0].ID != e.ID {
+	if shown, err := query.Show(t.Context(), me, dependent.ID); err != nil || shown.Because[0].ID != e.ID {
 		t.Errorf("its link: %+v, error %v", shown.Because, err)
 	}
-	if r, err := me.Fsck(t.Context(), false); !r.OK {
+	if r, err := upkeep.Fsck(t.Context(), me, false); !r.OK {
 		t.Errorf("%+v, error %v", r, err)
 	}
 }

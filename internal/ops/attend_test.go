@@ -10,7 +10,14 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/dev/longtest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/hooks"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A hooked is a session whose client runs hooks.
@@ -28,45 +35,45 @@ func (p *project) hookedCodex() hooked {
 	return hooked{project: p, Transcript: p.codex(), client: "codex"}
 }
 
-func (h hooked) ledger() *ops.Ledger {
-	return h.open(ops.Options{Client: h.client, Session: h.ID}, h.env...)
+func (h hooked) ledger() *txn.Ledger {
+	return h.open(txn.Options{Client: h.client, Session: h.ID}, h.env...)
 }
 
-func (h hooked) at(m ops.Moment) ops.Advice {
+func (h hooked) at(m hooks.Event) hooks.Reply {
 	h.Helper()
 	m.Transcript = h.Path
-	advice, err := h.ledger().Attend(h.Context(), m)
+	advice, err := hooks.Handle(h.Context(), h.ledger(), m)
 	h.must(err)
 	return advice
 }
 
 func (h hooked) on(event string) string {
 	h.Helper()
-	return h.at(ops.Moment{Event: event}).Context
+	return h.at(hooks.Event{Kind: event}).Context
 }
 
 func TestASessionWakesOnce(t *testing.T) {
 	p := newProject(t)
-	if text := p.hookedClaude().on(ops.OnStart); text != "" {
+	if text := p.hookedClaude().on(hooks.OnStart); text != "" {
 		t.Errorf("with nothing known it is told:\n%s", text)
 	}
 	p.add(p.person(), draft("decision", "Fix it in the query"))
 	s := p.hookedClaude()
 	s.User("Make /orders fast, and leave payments/ alone")
-	for round, event := range []string{ops.OnStart, ops.OnCompacted, ops.OnCompacted} {
+	for round, event := range []string{hooks.OnStart, hooks.OnCompacted, hooks.OnCompacted} {
 		var (
 			all   sync.WaitGroup
-			texts [3]ops.Advice
+			texts [3]hooks.Reply
 		)
 		for i := range texts { // as from several hook files
-			all.Go(func() { texts[i] = s.at(ops.Moment{Event: event}) })
+			all.Go(func() { texts[i] = s.at(hooks.Event{Kind: event}) })
 		}
 		all.Wait()
 		told, line := texts[0].Context+texts[1].Context+texts[2].Context, texts[0].Line+texts[1].Line+texts[2].Line
 		if strings.Count(told, "Fix it in the query") != 1 || strings.Contains(told, "payments/") != (round > 0) || !strings.Contains(line, "1 decision") {
 			t.Errorf("at %s it is told, with the line %q:\n%s", event, line, told)
 		}
-		p.expect(s.on(ops.OnPrompt)+s.on(ops.OnCompacting), "!Fix it")
+		p.expect(s.on(hooks.OnPrompt)+s.on(hooks.OnCompacting), "!Fix it")
 	}
 }
 
@@ -74,14 +81,14 @@ func TestAHandoffIsNotRepeatedByAHook(t *testing.T) {
 	p := newProject(t)
 	p.add(p.person(), draft("decision", "Fix it in the query"))
 	p.claude().User("Make /orders fast, and leave payments/ alone").Limit()
-	h := p.pass(ops.PassOptions{})
+	h := p.pass(handoff.PassOptions{})
 	next, cleared := p.hookedCodex(), p.hookedCodex()
 	next.env = []string{"BATON_HANDOFF=" + h.Ref}
 	cleared.env = next.env
-	p.expect(next.on(ops.OnStart)+next.on(ops.OnPrompt), "!Fix it")
+	p.expect(next.on(hooks.OnStart)+next.on(hooks.OnPrompt), "!Fix it")
 	next.User(h.Text).Say("On it.").User("also add an index")
-	p.expect(next.on(ops.OnCompacted), "leave payments/ alone", "also add an index", "compacted")
-	p.expect(cleared.on(ops.OnStart), "# Project notes", "Fix it")
+	p.expect(next.on(hooks.OnCompacted), "leave payments/ alone", "also add an index", "compacted")
+	p.expect(cleared.on(hooks.OnStart), "# Project notes", "Fix it")
 }
 
 func TestWakingAdmitsWhatNobodyRecorded(t *testing.T) {
@@ -91,14 +98,14 @@ func TestWakingAdmitsWhatNobodyRecorded(t *testing.T) {
 	crashed.User("Ship it, but never on a Friday").Edit("a.go").Call("x", "Bash", agenttest.Object{"command": "./migrate.sh"})
 	p.file("by-hand.txt", "x")
 	p.git("commit", "-qm", "A commit by hand", "--allow-empty")
-	for text, fields := range map[string]ops.Content{"Renew the key": {Due: "2001-01-01"}, "Rotate the logs": {Every: "week"}, "Plan the party": {Due: "2999-01-01"}} {
+	for text, fields := range map[string]view.Content{"Renew the key": {Due: "2001-01-01"}, "Rotate the logs": {Every: "week"}, "Plan the party": {Due: "2999-01-01"}} {
 		fields.Kind, fields.Text = "todo", text
-		p.add(p.person(), ops.Draft{Content: fields, Task: "chores"})
+		p.add(p.person(), entries.Draft{Content: fields, Task: "chores"})
 	}
-	_, _, err := p.agent("codex", "busy").StartTask(t.Context(), "chores")
+	_, _, err := entries.StartTask(t.Context(), p.agent("codex", "busy"), "chores")
 	p.must(err)
 	s := p.hookedCodex()
-	p.expect(s.on(ops.OnStart), "Claude Code session ended uncleanly", "NO RESULT for `./migrate.sh`", "never on a Friday", "It edited a.go",
+	p.expect(s.on(hooks.OnStart), "Claude Code session ended uncleanly", "NO RESULT for `./migrate.sh`", "never on a Friday", "It edited a.go",
 		"A commit by hand", "edits of by-hand.txt", "DUE Renew the key", "Rotate the logs", "!Plan the party", "!# Handoff")
 }
 
@@ -106,24 +113,24 @@ func TestASessionOnATopicBranchTakesItsTask(t *testing.T) {
 	p := newProject(t)
 	p.git("checkout", "-qb", "slow-orders")
 	first := p.hookedClaude()
-	first.on(ops.OnPrompt)
+	first.on(hooks.OnPrompt)
 	first.User("Make /orders fast, and leave payments/ alone").Limit() // and no hook fires
-	p.expect(p.hookedCodex().on(ops.OnStart), "# Handoff: slow-orders", "leave payments/ alone", "usage limit")
+	p.expect(p.hookedCodex().on(hooks.OnStart), "# Handoff: slow-orders", "leave payments/ alone", "usage limit")
 }
 
 func TestTheGuard(t *testing.T) {
 	p := newProject(t)
-	for _, c := range []ops.Content{
+	for _, c := range []view.Content{
 		{Kind: "constraint", Text: "Do not modify the payment path", On: []string{"payments"}},
 		{Kind: "decision", Text: "The schema is by hand", On: []string{"db/schema.sql"}}, {Kind: "note", Text: "Only a note", On: []string{"README"}},
 		{Kind: "dead-end", Text: "Run npm install --force to mend the lockfile"}, {Kind: "dead-end", Text: "Clear it with `docker system prune`"},
 		{Kind: "dead-end", Text: "Ask git for its version"},
 	} {
-		p.add(p.person(), ops.Draft{Content: c})
+		p.add(p.person(), entries.Draft{Content: c})
 	}
-	_, err := p.person().Run(t.Context(), ops.Command{Argv: []string{"git", "version"}}, ops.RunOptions{Claim: "Ask git for its version"})
+	_, err := evidence.Run(t.Context(), p.person(), evidence.Command{Argv: []string{"git", "version"}}, evidence.RunOptions{Claim: "Ask git for its version"})
 	p.must(err)
-	_, err = p.person().Once(t.Context(), ops.Command{Argv: []string{"git", "tag", "v1.4"}}, ops.OnceOptions{Intent: ops.Intent{Key: "tag-1.4"}})
+	_, err = effects.Once(t.Context(), p.person(), evidence.Command{Argv: []string{"git", "tag", "v1.4"}}, effects.OnceOptions{Intent: effects.Intent{Key: "tag-1.4"}})
 	p.must(err)
 
 	s := p.hookedClaude()
@@ -136,16 +143,16 @@ func TestTheGuard(t *testing.T) {
 		{"", "docker system prune -af", "Clear it"}, {"", "git version", "for its version"},
 		{"", "git fetch && git tag 'v1.4'", "held back"}, {"", "git tag v1.4", ""},
 	} {
-		advice := s.at(ops.Moment{Event: ops.OnBeforeTool, Command: tt.command, Files: strings.Fields(tt.file)})
+		advice := s.at(hooks.Event{Kind: hooks.OnBeforeTool, Command: tt.command, Files: strings.Fields(tt.file)})
 		if said := advice.Context + advice.Hold; !strings.Contains(said, tt.want) || tt.want == "" && said != "" || advice.Hold != "" && tt.want != "held back" {
 			t.Errorf("%s%s: got %+v, want %q", tt.file, tt.command, advice, tt.want)
 		}
 	}
 	// Another session hears it too, and one that takes no word before a tool hears it after.
-	other, edit := p.hookedCodex(), ops.Moment{Event: ops.OnBeforeTool, Files: []string{"payments/a.go"}, Mute: true}
-	other.on(ops.OnStart)
+	other, edit := p.hookedCodex(), hooks.Event{Kind: hooks.OnBeforeTool, Files: []string{"payments/a.go"}, Mute: true}
+	other.on(hooks.OnStart)
 	p.expect(other.at(edit).Context, "!payment")
-	edit.Event, edit.Mute = ops.OnAfterTool, false
+	edit.Kind, edit.Mute = hooks.OnAfterTool, false
 	p.expect(other.at(edit).Context, "payment path")
 }
 
@@ -153,15 +160,15 @@ func TestWhatOthersRecordArrivesWithTheNextPrompt(t *testing.T) {
 	p := newProject(t)
 	old := p.add(p.person(), draft("constraint", "Stay on Go 1.20"))
 	a, b := p.hookedClaude(), p.hookedCodex()
-	a.on(ops.OnPrompt)
-	b.on(ops.OnPrompt)
+	a.on(hooks.OnPrompt)
+	b.on(hooks.OnPrompt)
 	p.add(a.ledger(), draft("note", "My own lesson"))
 	p.add(b.ledger(), draft("dead-end", "Raise the pool limit"))
 	p.add(b.ledger(), draft("todo", "A todo of another task"))
 	p.close(old.ID)
-	p.expect(a.on(ops.OnAfterTool), "!pool")
-	p.expect(a.on(ops.OnPrompt), "dead end: Raise the pool limit", "“Stay on Go 1.20” was closed", "!My own", "!another task")
-	p.expect(a.on(ops.OnPrompt), "!baton")
+	p.expect(a.on(hooks.OnAfterTool), "!pool")
+	p.expect(a.on(hooks.OnPrompt), "dead end: Raise the pool limit", "“Stay on Go 1.20” was closed", "!My own", "!another task")
+	p.expect(a.on(hooks.OnPrompt), "!baton")
 }
 
 func TestALimitIsToldOnceAndShownInTheStatus(t *testing.T) {
@@ -173,9 +180,9 @@ func TestALimitIsToldOnceAndShownInTheStatus(t *testing.T) {
 			"type": "token_count", "info": agenttest.Object{"model_context_window": 1000, "last_token_usage": agenttest.Object{"input_tokens": tokens, "total_tokens": tokens}},
 			"rate_limits": agenttest.Object{"primary": agenttest.Object{"used_percent": plan, "resets_at": time.Now().Add(time.Hour).Unix()}},
 		})
-		return s.on(ops.OnAfterTool)
+		return s.on(hooks.OnAfterTool)
 	}
-	s.on(ops.OnPrompt)
+	s.on(hooks.OnPrompt)
 	p.expect(usage(700, 50), "!is used")
 	p.expect(usage(850, 50), "85% of the context window", "dead ends", "!plan")
 	p.expect(usage(900, 95), "95% of the plan", "!context")
@@ -184,7 +191,7 @@ func TestALimitIsToldOnceAndShownInTheStatus(t *testing.T) {
 	p.add(s.ledger(), draft("decision", "Use Redis"))
 	p.prove("It builds")
 	p.file("main.go", "changed")
-	status, err := p.person().Status(t.Context())
+	status, err := query.StatusOf(t.Context(), p.person())
 	if err != nil || status.Task == nil || status.Usage.Percent() != 95 || status.Usage.Plan != 96 || len(status.Stale) != 1 || status.Pending != 1 {
 		t.Errorf("got %+v, error %v", status, err)
 	}
@@ -193,9 +200,9 @@ func TestALimitIsToldOnceAndShownInTheStatus(t *testing.T) {
 func TestAStopIsSilentUnlessTheUserAsked(t *testing.T) {
 	p := newProject(t)
 	s := p.hookedClaude()
-	s.on(ops.OnPrompt)
+	s.on(hooks.OnPrompt)
 	s.User("Make /orders fast").Edit("a.go").Say("Done.")
-	if advice := s.at(ops.Moment{Event: ops.OnStop}); advice != (ops.Advice{}) {
+	if advice := s.at(hooks.Event{Kind: hooks.OnStop}); advice != (hooks.Reply{}) {
 		t.Errorf("got %+v", advice)
 	}
 	p.must(os.Remove(s.Path))
@@ -203,7 +210,7 @@ func TestAStopIsSilentUnlessTheUserAsked(t *testing.T) {
 
 	p.file(".baton.toml", "[hooks]\nask_at_stop = true\n")
 	for _, want := range []bool{true, false} {
-		if advice := s.at(ops.Moment{Event: ops.OnStop}); (advice.Continue != "") != want {
+		if advice := s.at(hooks.Event{Kind: hooks.OnStop}); (advice.Continue != "") != want {
 			t.Errorf("got %+v", advice)
 		}
 	}
@@ -219,7 +226,7 @@ func TestAHooksBriefOfALongSessionKeepsItsFirstRuleAndLessons(t *testing.T) {
 	s.Say("The time goes into OFFSET.")
 	s.workOn(1250)
 	s.User("and no redis").Run("go test ./orders", 1, "FAIL")
-	p.expect(s.on(ops.OnCompacted), "leave payments/ alone", "no redis", "FAILING `go test ./orders`", "!only part",
+	p.expect(s.on(hooks.OnCompacted), "leave payments/ alone", "no redis", "FAILING `go test ./orders`", "!only part",
 		"`make db && go test ./orders` did", "Tried and undone: an edit of db/pool.go", "moved p99 by 2 ms")
 }
 
@@ -229,7 +236,7 @@ func TestAHookReadsOnlyTheRequestsOfAHugeSessionsStart(t *testing.T) {
 	s := p.hookedClaude()
 	s.User("Make /orders fast, and leave payments/ alone")
 	s.workOn(2600)
-	p.expect(s.on(ops.OnCompacted), "leave payments/ alone", "only part of it was read")
+	p.expect(s.on(hooks.OnCompacted), "leave payments/ alone", "only part of it was read")
 	p.expect(p.brief(p.person()), "leave payments/ alone", "!only part")
 }
 
@@ -239,7 +246,7 @@ func (h hooked) workOn(exchanges int) {
 		h.User(fmt.Sprintf("now tidy the widget %d", i)).Edit(fmt.Sprintf("ui/widget%d.go", i%40))
 		h.Run("go vet ./ui", 0, "").Say(fmt.Sprintf("The widget %d is tidy, and it looks the same as before.", i))
 		if i%50 == 49 {
-			h.on(ops.OnStop)
+			h.on(hooks.OnStop)
 		}
 	}
 }
@@ -247,42 +254,42 @@ func (h hooked) workOn(exchanges int) {
 func TestAPromptIsKeptUntilItsTranscriptHasIt(t *testing.T) {
 	p := newProject(t)
 	s := p.hookedClaude()
-	s.at(ops.Moment{Event: ops.OnPrompt, Prompt: "Never deploy with TOKEN=hunter2hunter2"})
-	p.expect(p.hookedCodex().on(ops.OnStart), "ended uncleanly", "Never deploy with", "!hunter2")
+	s.at(hooks.Event{Kind: hooks.OnPrompt, Prompt: "Never deploy with TOKEN=hunter2hunter2"})
+	p.expect(p.hookedCodex().on(hooks.OnStart), "ended uncleanly", "Never deploy with", "!hunter2")
 	s.User("Never deploy with TOKEN=hunter2hunter2").Say("I will not.")
-	s.on(ops.OnStop)
-	found, err := p.person().Search(t.Context(), "deploy", ops.Filter{})
+	s.on(hooks.OnStop)
+	found, err := query.Search(t.Context(), p.person(), "deploy", view.Filter{})
 	if err != nil || len(found) != 1 {
 		t.Errorf("found %+v, error %v; want the turn once", found, err)
 	}
-	p.expect(p.hookedCodex().on(ops.OnStart), "!uncleanly")
+	p.expect(p.hookedCodex().on(hooks.OnStart), "!uncleanly")
 }
 
 func TestARuleOutlastsAResumeAndAFlood(t *testing.T) {
 	p := newProject(t)
 	s := p.hookedClaude()
-	s.on(ops.OnPrompt)
+	s.on(hooks.OnPrompt)
 	s.User("Make /orders fast")
 	p.add(p.person(), draft("constraint", "A rule from during the turn"))
 	s.Now = time.Now().Add(5 * time.Millisecond)
 	s.Say("Done.")
-	s.on(ops.OnStop)
+	s.on(hooks.OnStop)
 	time.Sleep(10 * time.Millisecond)
 	p.add(p.person(), draft("constraint", "A rule from after it"))
-	p.expect(s.on(ops.OnResume), "from after it")
-	p.expect(s.on(ops.OnPrompt), "during the turn", "!from after it")
+	p.expect(s.on(hooks.OnResume), "from after it")
+	p.expect(s.on(hooks.OnPrompt), "during the turn", "!from after it")
 
 	p.add(p.person(), draft("constraint", "A rule before an import"))
 	p.crowd(900)
-	p.expect(s.on(ops.OnPrompt), "before an import", "many others")
+	p.expect(s.on(hooks.OnPrompt), "before an import", "many others")
 }
 
 func TestTheTrailOutlivesAnEmptiedTranscript(t *testing.T) {
 	p := newProject(t)
 	s := p.hookedClaude()
 	s.User("Make /orders fast").Say("Done.")
-	s.on(ops.OnStop)
+	s.on(hooks.OnStop)
 	p.must(os.Truncate(s.Path, 0))
-	s.on(ops.OnStop)
+	s.on(hooks.OnStop)
 	p.expect(p.brief(p.person()), "Make /orders fast")
 }

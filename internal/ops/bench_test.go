@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/hooks"
 )
 
 // These time the operations, with their calls to git, but not a process's start.
@@ -27,23 +28,23 @@ func BenchmarkHooks(b *testing.B) {
 		for i := range size[1] {
 			s.User(fmt.Sprint("now part ", i)).Run("cat a.go", 0, "package a").Edit("a.go").Run("go test ./...", 0, "ok").Say("Done.")
 		}
-		p.pass(ops.PassOptions{})
-		s.on(ops.OnStart)
-		for _, event := range []string{ops.OnBeforeTool, ops.OnAfterTool, ops.OnPrompt, ops.OnStop, ops.OnCompacted, ops.OnStart} {
+		p.pass(handoff.PassOptions{})
+		s.on(hooks.OnStart)
+		for _, event := range []string{hooks.OnBeforeTool, hooks.OnAfterTool, hooks.OnPrompt, hooks.OnStop, hooks.OnCompacted, hooks.OnStart} {
 			b.Run(fmt.Sprintf("%d entries, %d turns/%s", size[0], size[1], event), func(b *testing.B) {
 				for b.Loop() {
 					b.StopTimer()
 					s := s
 					s.Run("go test ./...", 0, "ok")
 					switch event {
-					case ops.OnCompacted:
-						s.on(ops.OnCompacting)
-					case ops.OnStart:
-						s.on(ops.OnStop)
+					case hooks.OnCompacted:
+						s.on(hooks.OnCompacting)
+					case hooks.OnStart:
+						s.on(hooks.OnStop)
 						s = p.hookedClaude()
 					}
 					b.StartTimer()
-					s.at(ops.Moment{Event: event, Command: "go test ./... > out.txt"})
+					s.at(hooks.Event{Kind: event, Command: "go test ./... > out.txt"})
 				}
 			})
 		}

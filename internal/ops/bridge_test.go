@@ -6,20 +6,25 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // importFile writes a file into the project, and imports it.
-func (p *project) importFile(l *ops.Ledger, name, content string) ops.Imported {
+func (p *project) importFile(l *txn.Ledger, name, content string) transfer.Imported {
 	p.Helper()
 	p.file(name, content)
-	n, err := l.ImportPath(p.Context(), name, ops.ImportOptions{})
+	n, err := transfer.ImportPath(p.Context(), l, name, transfer.ImportOptions{})
 	p.must(err)
 	return n
 }
 
-func (p *project) liveEntries() []ops.Entry {
+func (p *project) liveEntries() []view.Entry {
 	p.Helper()
-	list, err := p.person().Log(p.Context(), ops.Filter{})
+	list, err := query.Log(p.Context(), p.person(), view.Filter{})
 	p.must(err)
 	return list
 }
@@ -43,7 +48,7 @@ func TestUndatedFilesInMemoryArePrivate(t *testing.T) {
 func TestTranscriptWithATaskIsNoBundle(t *testing.T) {
 	p := newProject(t)
 	line := `{"type":"user","toolUseResult":{"task":{"id":"1","subject":"Add the index"}}}` + "\n"
-	n, err := p.person().Import(t.Context(), strings.NewReader(line+line), ops.ImportOptions{})
+	n, err := transfer.Import(t.Context(), p.person(), strings.NewReader(line+line), transfer.ImportOptions{})
 	if !errors.Is(err, ops.ErrInvalid) {
 		t.Fatalf("got %+v, %v", n, err)
 	}
@@ -55,12 +60,12 @@ const todoList = "# NOW\n## Tasks\n- [ ] Call 555-0100\n"
 func TestMovedFileGoesBackToItsTask(t *testing.T) {
 	p := newProject(t)
 	first := p.importFile(p.person(), "a/NOW.md", todoList)
-	_, _, err := p.person().StartTask(t.Context(), "other")
+	_, _, err := entries.StartTask(t.Context(), p.person(), "other")
 	p.must(err)
 	if n := p.importFile(p.person(), "b/NOW.md", todoList); n.Added != 0 || n.Task != first.Task {
 		t.Errorf("the same file: got %+v", n)
 	}
-	_, _, err = p.person().StartTask(t.Context(), "other")
+	_, _, err = entries.StartTask(t.Context(), p.person(), "other")
 	p.must(err)
 	if n := p.importFile(p.person(), "c/NOW.md", todoList+"- [ ] Ship it\n"); n.Added != 2 || n.Task != "other" {
 		t.Errorf("another file: got %+v", n)
@@ -70,9 +75,9 @@ func TestMovedFileGoesBackToItsTask(t *testing.T) {
 func TestRedactedImportStaysOutOfOtherTasks(t *testing.T) {
 	p := newProject(t)
 	p.importFile(p.person(), "NOW.md", todoList)
-	_, err := p.person().Redact(t.Context(), p.liveEntries()[0].ID)
+	_, err := entries.Redact(t.Context(), p.person(), p.liveEntries()[0].ID)
 	p.must(err)
-	if n := p.importFile(p.open(ops.Options{Task: "other"}), "NOW.md", todoList+"- [ ] Ship it\n"); n.Added != 1 || n.Withdrawn != 1 {
+	if n := p.importFile(p.open(txn.Options{Task: "other"}), "NOW.md", todoList+"- [ ] Ship it\n"); n.Added != 1 || n.Withdrawn != 1 {
 		t.Errorf("got %+v", n)
 	}
 	if strings.Contains(p.stored(), "Call 555-0100") {
@@ -84,7 +89,7 @@ func TestNewGoalDoesNotGoIntoAFinishedTask(t *testing.T) {
 	p := newProject(t)
 	const head = "# Handoff\n## Goal\n"
 	first := p.importFile(p.person(), "HANDOFF.md", head+"Fast orders")
-	_, err := p.person().FinishTask(t.Context(), false)
+	_, err := entries.FinishTask(t.Context(), p.person(), false)
 	p.must(err)
 	if n := p.importFile(p.person(), "HANDOFF.md", head+"Fast orders"); n.Added != 0 || n.Task != first.Task {
 		t.Errorf("the same goal: got %+v", n)
@@ -99,7 +104,7 @@ func TestNewGoalDoesNotGoIntoAFinishedTask(t *testing.T) {
 func TestImportDoesNotCountAChallengeAsClosed(t *testing.T) {
 	p := newProject(t)
 	p.importFile(p.person(), "AGENTS.md", "## Rules\nNo Redis")
-	_, err := p.person().Approve(t.Context(), p.liveEntries()[0].ID)
+	_, err := entries.Approve(t.Context(), p.person(), p.liveEntries()[0].ID)
 	p.must(err)
 	if n := p.importFile(p.person(), "AGENTS.md", "## Rules\nNo Kafka"); n.Closed != 0 {
 		t.Errorf("got %+v", n)

@@ -8,7 +8,12 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/dev/longtest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // crowd imports n entries, of which 500 are open todos.
@@ -21,7 +26,7 @@ func (p *project) crowd(n int) {
 		}
 		fmt.Fprintf(&lines, `{"kind":%q,"text":"Routine %s number %d about the catalogue","why":"it came up in review %d"}`+"\n", kind, kind, i, i)
 	}
-	_, err := p.person().Import(p.Context(), strings.NewReader(lines.String()), ops.ImportOptions{})
+	_, err := transfer.Import(p.Context(), p.person(), strings.NewReader(lines.String()), transfer.ImportOptions{})
 	p.must(err)
 }
 
@@ -45,18 +50,18 @@ func TestTenThousandEntries(t *testing.T) {
 	want = append(want, p.add(me, inPlay).Text)
 	p.add(me, draft("note", "The zeppelin service is flaky"))
 	p.file("db/pool.go", "")
-	_, err := me.Run(t.Context(), ops.Command{Argv: []string{"/bin/sh", "-c", ":"}}, ops.RunOptions{Claim: "The join is slow"})
+	_, err := evidence.Run(t.Context(), me, evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}, evidence.RunOptions{Claim: "The join is slow"})
 	p.must(err)
 	want = append(want, "VERIFIED finding “The join is slow”")
 	p.crowd(10_000)
 
-	b, err := p.person().Brief(t.Context(), ops.BriefOptions{})
+	b, err := briefing.Current(t.Context(), p.person(), briefing.BriefOptions{})
 	p.must(err)
 	if b.OverBudget || b.Tokens > 2000 || len(b.Text) > 9000 {
 		t.Errorf("%d tokens in %d bytes", b.Tokens, len(b.Text))
 	}
 	p.expect(b.Text, append(want, fmt.Sprintf("%d todos", 500-strings.Count(b.Text, "Routine todo")), "!zeppelin")...)
-	b, err = p.person().Brief(t.Context(), ops.BriefOptions{Query: "is the zeppelin ok?"})
+	b, err = briefing.Current(t.Context(), p.person(), briefing.BriefOptions{Query: "is the zeppelin ok?"})
 	p.must(err)
 	p.expect(b.Text, "zeppelin")
 }
@@ -64,7 +69,7 @@ func TestTenThousandEntries(t *testing.T) {
 func TestWhatABriefSaysOfEntries(t *testing.T) {
 	p := newProject(t)
 	me, bot := p.person(), p.agent("codex", "s")
-	_, _, err := bot.StartTask(t.Context(), "work")
+	_, _, err := entries.StartTask(t.Context(), bot, "work")
 	p.must(err)
 	p.add(me, draft("profile", "The user maintains the shop"))
 	rule := p.add(me, draft("constraint", "No new services"))
@@ -76,7 +81,7 @@ func TestWhatABriefSaysOfEntries(t *testing.T) {
 	due.Due = "2020-01-01"
 	p.add(bot, due)
 	for _, id := range []string{premise.ID, rule.ID} {
-		_, err = bot.CloseEntry(t.Context(), id, "it was wrong")
+		_, err = entries.Close(t.Context(), bot, id, "it was wrong")
 		p.must(err)
 	}
 	p.add(bot, draft("finding", "The join is slow"))
@@ -108,8 +113,8 @@ func TestSubagentsGetNoPrivateEntries(t *testing.T) {
 	p.expect(p.brief(p.agent("codex", parent.ID)), "The audit is on Friday. (user, private,")
 	sub := p.agent("codex", child.ID)
 	p.expect(p.brief(sub), "Fast orders", "!audit")
-	found, err := sub.Search(t.Context(), "audit", ops.Filter{})
-	if _, showErr := sub.Show(t.Context(), id); len(found) > 0 || err != nil || showErr == nil {
+	found, err := query.Search(t.Context(), sub, "audit", view.Filter{})
+	if _, showErr := query.Show(t.Context(), sub, id); len(found) > 0 || err != nil || showErr == nil {
 		t.Errorf("search: %+v, %v; show: %v", found, err, showErr)
 	}
 }
@@ -120,7 +125,7 @@ func TestAnOverdueTodoIsNotCrowdedOut(t *testing.T) {
 	for i := range 100 {
 		lines += fmt.Sprintf(`{"kind":"todo","text":"Look at module %d again","due":"2099-01-01"}`+"\n", i)
 	}
-	_, err := p.person().Import(t.Context(), strings.NewReader(lines), ops.ImportOptions{})
+	_, err := transfer.Import(t.Context(), p.person(), strings.NewReader(lines), transfer.ImportOptions{})
 	p.must(err)
 	p.expect(p.brief(p.person()), "DUE Renew the certificate")
 }

@@ -12,6 +12,10 @@ import (
 
 	"github.com/baton/baton/internal/dev/longtest"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // act makes one random write, and returns the id of an entry if it added one.
@@ -20,7 +24,7 @@ func (p *project) act(r *mathrand.Rand, n int) string {
 	if r.IntN(2) == 0 {
 		l = p.agent("codex", "s1")
 	}
-	known, err := l.Log(p.Context(), ops.Filter{})
+	known, err := query.Log(p.Context(), l, view.Filter{})
 	p.must(err)
 	d := draft([]string{"decision", "constraint", "note", "dead-end"}[r.IntN(4)], fmt.Sprint("thought ", n))
 	d.Project = true
@@ -28,21 +32,21 @@ func (p *project) act(r *mathrand.Rand, n int) string {
 	if len(known) > 0 {
 		id = known[r.IntN(len(known))].ID
 	}
-	var added ops.Entry
+	var added view.Entry
 	switch roll := r.IntN(12); {
 	case id == "" || roll < 4:
-		added, _, err = l.Add(p.Context(), d)
+		added, _, err = entries.Add(p.Context(), l, d)
 	case roll < 7:
 		d.Supersedes = []string{id}
-		added, _, err = l.Add(p.Context(), d)
+		added, _, err = entries.Add(p.Context(), l, d)
 	case roll < 9:
-		_, err = p.person().Approve(p.Context(), id)
+		_, err = entries.Approve(p.Context(), p.person(), id)
 	case roll < 10:
-		_, err = p.person().Reject(p.Context(), "no", id)
+		_, err = entries.Reject(p.Context(), p.person(), "no", id)
 	case roll < 11:
-		_, err = l.CloseEntry(p.Context(), id, "over")
+		_, err = entries.Close(p.Context(), l, id, "over")
 	default:
-		_, err = l.Redact(p.Context(), id)
+		_, err = entries.Redact(p.Context(), l, id)
 	}
 	if !errors.Is(err, ops.ErrRefused) {
 		p.must(err)
@@ -76,7 +80,7 @@ func (tm team) converge(t *testing.T, lose func()) {
 			racing.Go(func() {
 				ctx, cancel := context.WithTimeout(t.Context(), patience)
 				defer cancel()
-				if s, _ := l.Sync(ctx, ops.SyncOptions{Agree: yes}); len(s.SetAside) > 0 {
+				if s, _ := syncer.Sync(ctx, l, syncer.SyncOptions{Agree: yes}); len(s.SetAside) > 0 {
 					t.Errorf("set aside: %+v", s)
 				}
 			})

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func TestCurateListsAndChangesNothing(t *testing.T) {
@@ -20,13 +23,13 @@ func TestCurateListsAndChangesNothing(t *testing.T) {
 	}
 	p.add(p.person(), draft("todo", "Write the docs"))
 	p.add(p.person(), draft("goal", "Ship it"))
-	_, err := p.person().FinishTask(t.Context(), false)
+	_, err := entries.FinishTask(t.Context(), p.person(), false)
 	p.must(err)
 	p.prove("It builds")
 	p.file("main.go", "changed")
 
 	before := p.everything()
-	c, err := p.person().Curate(t.Context(), ops.CurateOptions{})
+	c, err := upkeep.Curate(t.Context(), p.person(), upkeep.CurateOptions{})
 	p.must(err)
 	var got []string
 	for _, s := range c.Suggestions {
@@ -44,23 +47,23 @@ func TestPruningSparesWhatIsWorkedOn(t *testing.T) {
 		s := p.claude()
 		s.Now = time.Now().AddDate(-1, 0, 0)
 		s.User(words)
-		p.pass(ops.PassOptions{Transcript: s.Path})
+		p.pass(handoff.PassOptions{Transcript: s.Path})
 		p.must(os.Remove(s.Path))
 		if strings.Contains(words, "walruses") {
-			_, err := p.person().FinishTask(t.Context(), false)
+			_, err := entries.FinishTask(t.Context(), p.person(), false)
 			p.must(err)
 		}
 	}
-	if _, err := p.agent("codex", "").Curate(t.Context(), ops.CurateOptions{Prune: true}); !errors.Is(err, ops.ErrRefused) {
+	if _, err := upkeep.Curate(t.Context(), p.agent("codex", ""), upkeep.CurateOptions{Prune: true}); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("an agent's pruning: error %v", err)
 	}
 	claim := p.prove("It builds")
-	if c, err := p.person().Curate(t.Context(), ops.CurateOptions{Prune: true}); err != nil || c.Sessions != 1 || c.Steps != 1 {
+	if c, err := upkeep.Curate(t.Context(), p.person(), upkeep.CurateOptions{Prune: true}); err != nil || c.Sessions != 1 || c.Steps != 1 {
 		t.Errorf("got %+v, error %v", c, err)
 	}
 	p.file("main.go", "changed")
 	p.expect(p.stored(), "!walruses", "about orders")
-	if report, err := p.person().Fsck(t.Context(), false); err != nil || !report.OK || len(p.show(claim.ID).Changed) != 1 {
+	if report, err := upkeep.Fsck(t.Context(), p.person(), false); err != nil || !report.OK || len(p.show(claim.ID).Changed) != 1 {
 		t.Errorf("fsck: %+v, error %v; the claim is %+v", report, err, p.show(claim.ID))
 	}
 }

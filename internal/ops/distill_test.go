@@ -16,6 +16,13 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/distilling"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 type item = map[string]any
@@ -23,7 +30,7 @@ type item = map[string]any
 // A distiller is a scripted endpoint. A reply is text, a list of items or a handler.
 // After the last it finds nothing.
 type distiller struct {
-	ops.DistillOptions
+	distilling.DistillOptions
 	mu       sync.Mutex
 	replies  []any
 	requests []string
@@ -62,23 +69,23 @@ func (d *distiller) sent() string {
 	return strings.Join(d.requests, "\n")
 }
 
-func (p *project) distill(d *distiller) ops.Distillation {
+func (p *project) distill(d *distiller) distilling.Distillation {
 	p.Helper()
-	out, err := p.person().Distill(p.Context(), d.DistillOptions)
+	out, err := distilling.Distill(p.Context(), p.person(), d.DistillOptions)
 	p.must(err)
 	return out
 }
 
 func (p *project) statusOf(id string) string {
 	p.Helper()
-	e, err := p.person().Show(p.Context(), id)
+	e, err := query.Show(p.Context(), p.person(), id)
 	p.must(err)
 	return e.Status
 }
 
 func (p *project) exported() string {
 	p.Helper()
-	x, err := p.person().Export(p.Context(), ops.ExportOptions{Format: "yaml"})
+	x, err := transfer.ExportTask(p.Context(), p.person(), transfer.ExportOptions{Format: "yaml"})
 	p.must(err)
 	return string(x.Data)
 }
@@ -117,13 +124,13 @@ func TestAnInventedQuoteGetsNothingIntoTheLedger(t *testing.T) {
 
 func TestDistilledEntriesArePrivateProposalsUntilApproved(t *testing.T) {
 	p := slowOrders(t)
-	p.must(p.person().SetPolicy(t.Context(), "none"))
+	p.must(entries.SetPolicy(t.Context(), p.person(), "none"))
 	out := p.distill(p.distiller([]item{poolDeadEnd(), {"kind": "constraint", "text": "INVENTED", "why": "INVENTED", "quote": saidRule}}))
 	if len(out.Proposals) != 2 {
 		t.Fatalf("got %+v", out)
 	}
 	for _, e := range out.Proposals {
-		step, err := p.person().Show(t.Context(), e.Source)
+		step, err := query.Show(t.Context(), p.person(), e.Source)
 		p.must(err)
 		if e.Status != "proposed" || e.Authority != "agent" || !e.Private || e.Actor.Person || !strings.Contains(step.Text, e.Quote) {
 			t.Errorf("got %+v from the step %q", e, step.Text)
@@ -132,7 +139,7 @@ func TestDistilledEntriesArePrivateProposalsUntilApproved(t *testing.T) {
 	p.expect(p.brief(p.person()), "A larger pool", "Quote: “"+saidPool, "distilled from "+out.Proposals[0].Source+", proposed", "!INVENTED")
 	p.expect(p.exported(), "!A larger pool", saidRule) // the user's turn is not censored for being quoted
 
-	approved, err := p.person().Approve(t.Context(), out.Proposals[0].ID, out.Proposals[1].ID)
+	approved, err := entries.Approve(t.Context(), p.person(), out.Proposals[0].ID, out.Proposals[1].ID)
 	p.must(err)
 	for _, e := range approved {
 		if e.Status != "current" || e.Authority != "approved" || e.Private {
@@ -145,11 +152,11 @@ func TestDistilledEntriesArePrivateProposalsUntilApproved(t *testing.T) {
 func TestARevisedDistillationIsSharedWithoutItsQuote(t *testing.T) {
 	p := slowOrders(t)
 	p.distill(p.distiller([]item{poolDeadEnd()}))
-	agenda, err := p.person().Agenda(t.Context(), ops.Filter{})
+	agenda, err := query.AgendaOf(t.Context(), p.person(), view.Filter{})
 	if err != nil || len(agenda.Proposals) != 1 || !strings.Contains(agenda.Proposals[0].Occasion.Text, saidPool) {
 		t.Fatalf("%+v, error %v", agenda, err)
 	}
-	e, err := p.person().Revise(t.Context(), agenda.Proposals[0].AsSeen(), ops.Content{Text: "More connections"})
+	e, err := entries.Revise(t.Context(), p.person(), agenda.Proposals[0].AsSeen(), view.Content{Text: "More connections"})
 	if err != nil || e.Private || e.Authority != "user" || e.Quote != "" || p.statusOf(agenda.Proposals[0].ID) != "closed" {
 		t.Errorf("%+v, error %v", e, err)
 	}
@@ -160,7 +167,7 @@ func TestARejectedDistillationDoesNotComeBack(t *testing.T) {
 	p := slowOrders(t)
 	reworded := item{"kind": "finding", "text": "More connections do not help", "quote": "the pool limit moved p99"}
 	d := p.distiller([]item{poolDeadEnd()}, []item{poolDeadEnd(), reworded})
-	_, err := p.person().Reject(t.Context(), "it was a bad measurement", p.distill(d).Proposals[0].ID)
+	_, err := entries.Reject(t.Context(), p.person(), "it was a bad measurement", p.distill(d).Proposals[0].ID)
 	p.must(err)
 	d.Again = true
 	if out := p.distill(d); len(out.Proposals) != 0 || strings.Count(fmt.Sprint(out.Dropped), "which is rejected") != 2 {
@@ -195,9 +202,9 @@ func TestARetractionRetiresOnlyWhatNoPersonStandsBehind(t *testing.T) {
 		return strings.Join([]string{p.statusOf(out.Proposals[0].ID), p.statusOf(out.Proposals[1].ID), p.statusOf(agents.ID), p.statusOf(persons.ID)}, " ")
 	}
 	p.expect(statuses(), "superseded proposed superseded current")
-	_, err := p.person().Reject(t.Context(), "", out.Proposals[3].ID)
+	_, err := entries.Reject(t.Context(), p.person(), "", out.Proposals[3].ID)
 	p.must(err)
-	_, err = p.person().Approve(t.Context(), out.Proposals[4].ID)
+	_, err = entries.Approve(t.Context(), p.person(), out.Proposals[4].ID)
 	p.must(err)
 	p.expect(statuses(), "superseded proposed current superseded")
 }
@@ -232,7 +239,7 @@ func TestRedactingAStepNamesItsQuotersAndStopsTheirSending(t *testing.T) {
 	out := p.distill(d)
 	rule, other := out.Proposals[0], out.Proposals[1]
 	p.notes = nil
-	_, err := p.person().Redact(t.Context(), rule.Source)
+	_, err := entries.Redact(t.Context(), p.person(), rule.Source)
 	p.must(err)
 	p.expect(strings.Join(p.notes, "\n"), "baton redact "+rule.Ref, "!"+other.Ref)
 	d.Again = true
@@ -244,7 +251,7 @@ func TestRedactingAnEntryErasesItsQuoteHoweverItWasSpaced(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("Look into it.").Say("What I found:\n- The door code is  walrus\n  umbrella nine.\n- The lift is slow.")
 	e := p.distill(p.distiller([]item{{"kind": "finding", "text": "There is a door code", "quote": "code is walrus umbrella nine"}})).Proposals[0]
-	_, err := p.person().Redact(t.Context(), e.ID)
+	_, err := entries.Redact(t.Context(), p.person(), e.ID)
 	p.must(err)
 	p.expect(p.stored(), "!walrus", "!umbrella", "What I found:", "The lift is slow.")
 }
@@ -283,7 +290,7 @@ func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 	hang := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 	d := p.distiller([]item{poolDeadEnd()}, "garbage", "garbage")
 	d.ChunkBytes = 4000
-	out, err := p.person().Distill(t.Context(), d.DistillOptions)
+	out, err := distilling.Distill(t.Context(), p.person(), d.DistillOptions)
 	if err == nil || out.Chunks < 3 || out.Remaining != 1 || len(out.Proposals) != 1 {
 		t.Fatalf("got %+v, %v", out, err)
 	}
@@ -293,7 +300,7 @@ func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 
 	slow := p.distiller(hang)
 	slow.Timeout = 50 * time.Millisecond
-	_, err = p.person().Distill(t.Context(), slow.DistillOptions)
+	_, err = distilling.Distill(t.Context(), p.person(), slow.DistillOptions)
 	p.expect(fmt.Sprint(err), "timed out", "1 of 1 chunk")
 	if again := p.distill(d); again.Chunks != 1 || again.Remaining != 0 || p.statusOf(out.Proposals[0].ID) != "proposed" {
 		t.Errorf("the next run: %+v", again)
@@ -302,10 +309,10 @@ func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 
 func TestDistillNeedsOneModel(t *testing.T) {
 	p := slowOrders(t)
-	for _, opts := range []ops.DistillOptions{
+	for _, opts := range []distilling.DistillOptions{
 		{}, {With: "cursor"}, {With: "claude", Endpoint: "http://localhost"}, {Endpoint: "http://localhost"}, {Endpoint: "localhost", Model: "m"},
 	} {
-		if _, err := p.person().Distill(t.Context(), opts); !errors.Is(err, ops.ErrInvalid) {
+		if _, err := distilling.Distill(t.Context(), p.person(), opts); !errors.Is(err, ops.ErrInvalid) {
 			t.Errorf("%+v: %v", opts, err)
 		}
 	}
@@ -324,7 +331,7 @@ func TestPassDistillsWithTheReceiverOrFallsBack(t *testing.T) {
 		p := slowOrders(t)
 		bin := t.TempDir()
 		p.must(os.WriteFile(filepath.Join(bin, "codex"), []byte("#!/bin/sh\n"+script), 0o700))
-		h, err := p.open(ops.Options{}, "PATH="+bin).Pass(t.Context(), ops.PassOptions{To: "codex", Distill: true})
+		h, err := handoff.Pass(t.Context(), p.open(txn.Options{}, "PATH="+bin), handoff.PassOptions{To: "codex", Distill: true})
 		p.must(err)
 		p.expect(h.Text+strings.Join(p.notes, "\n"), append(want, saidRule, "sending to the model of Codex")...)
 	}

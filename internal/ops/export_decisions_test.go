@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (p *project) decisionLog(private bool) string {
 	p.Helper()
-	x, err := p.person().Export(p.Context(), ops.ExportOptions{Format: "decisions", Private: private})
+	x, err := transfer.ExportTask(p.Context(), p.person(), transfer.ExportOptions{Format: "decisions", Private: private})
 	p.must(err)
 	return string(x.Data)
 }
@@ -19,7 +21,7 @@ func TestTheDecisionLogSaysWhatBecameOfEach(t *testing.T) {
 	t.Parallel()
 	p, ctx := newProject(t), t.Context()
 	me, agent := p.person(), p.agent("codex", "s1")
-	pool := p.add(me, ops.Draft{Content: ops.Content{Kind: "dead-end", Text: "Raise the pool limit", Observed: "p99 moved 2 ms"}})
+	pool := p.add(me, entries.Draft{Content: view.Content{Kind: "dead-end", Text: "Raise the pool limit", Observed: "p99 moved 2 ms"}})
 	p.add(me, draft("constraint", "No decision rests on this"))
 	redis := p.add(me, draft("decision", "Cache in Redis"))
 	d := replacing(draft("decision", "Fix it in the query"), redis)
@@ -29,14 +31,14 @@ func TestTheDecisionLogSaysWhatBecameOfEach(t *testing.T) {
 	rival := p.add(agent, replacing(draft("decision", "Shard the table"), query))
 	d = draft("decision", "Ship on Friday")
 	d.Task = "release"
-	must(me.CloseEntry(ctx, p.add(me, d).ID, "it shipped"))
-	must(me.Reject(ctx, "too costly", p.propose("Rewrite it all")))
+	must(entries.Close(ctx, me, p.add(me, d).ID, "it shipped"))
+	must(entries.Reject(ctx, me, "too costly", p.propose("Rewrite it all")))
 	slip := p.add(me, draft("decision", "Keep the launch date quiet"))
 	p.add(me, replacing(draft("decision", "Announce it"), slip))
-	must(me.CloseEntry(ctx, pool.ID, "the pool is gone"))
-	must(me.Redact(ctx, slip.ID))
+	must(entries.Close(ctx, me, pool.ID, "the pool is gone"))
+	must(entries.Redact(ctx, me, slip.ID))
 
-	link := func(e ops.Entry) string { return "[" + e.ID[:12] + "](#decision-" + e.ID[:12] + ")" }
+	link := func(e view.Entry) string { return "[" + e.ID[:12] + "](#decision-" + e.ID[:12] + ")" }
 	log := p.decisionLog(false)
 	p.expect(log, "## Decision "+query.ID[:12]+"\n\n> Fix it in the query\n\n- **Date:** "+query.Time.UTC().Format("2006-01-02")+`
 - **Status:** current
@@ -64,7 +66,7 @@ func TestClonesWriteTheSameDecisionLog(t *testing.T) {
 	t.Parallel()
 	tm := newTeam(t, 2)
 	a, b := tm.clones[0], tm.clones[1]
-	private := func(d ops.Draft) ops.Draft {
+	private := func(d entries.Draft) entries.Draft {
 		d.Private = true
 		return d
 	}

@@ -10,6 +10,11 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A project is a scratch repository with a scratch home.
@@ -62,7 +67,7 @@ func (p *project) file(name, content string) {
 	p.must(os.WriteFile(path, []byte(content), 0o600))
 }
 
-func (p *project) open(opts ops.Options, env ...string) *ops.Ledger {
+func (p *project) open(opts txn.Options, env ...string) *txn.Ledger {
 	p.Helper()
 	opts.Dir, opts.Env = p.dir, p.env(env...)
 	opts.Notify = func(note string) { p.notes = append(p.notes, note) }
@@ -71,36 +76,36 @@ func (p *project) open(opts ops.Options, env ...string) *ops.Ledger {
 	return l
 }
 
-func (p *project) person() *ops.Ledger { return p.open(ops.Options{Terminal: true}) }
+func (p *project) person() *txn.Ledger { return p.open(txn.Options{Terminal: true}) }
 
-func (p *project) agent(client, session string) *ops.Ledger {
-	return p.open(ops.Options{Client: client, Session: session})
+func (p *project) agent(client, session string) *txn.Ledger {
+	return p.open(txn.Options{Client: client, Session: session})
 }
 
 func (p *project) claude() *agenttest.Transcript { return agenttest.Claude(p, p.home, p.dir) }
 func (p *project) codex() *agenttest.Transcript  { return agenttest.Codex(p, p.home, p.dir, nil) }
 
-func draft(kind, text string) ops.Draft {
-	return ops.Draft{Content: ops.Content{Kind: kind, Text: text}}
+func draft(kind, text string) entries.Draft {
+	return entries.Draft{Content: view.Content{Kind: kind, Text: text}}
 }
 
-func (p *project) add(l *ops.Ledger, d ops.Draft) ops.Entry {
+func (p *project) add(l *txn.Ledger, d entries.Draft) view.Entry {
 	p.Helper()
-	e, _, err := l.Add(p.Context(), d)
+	e, _, err := entries.Add(p.Context(), l, d)
 	p.must(err)
 	return e
 }
 
-func (p *project) pass(opts ops.PassOptions) *ops.Handoff {
+func (p *project) pass(opts handoff.PassOptions) *handoff.Handoff {
 	p.Helper()
-	h, err := p.person().Pass(p.Context(), opts)
+	h, err := handoff.Pass(p.Context(), p.person(), opts)
 	p.must(err)
 	return h
 }
 
-func (p *project) brief(l *ops.Ledger) string {
+func (p *project) brief(l *txn.Ledger) string {
 	p.Helper()
-	b, err := l.Brief(p.Context(), ops.BriefOptions{})
+	b, err := briefing.Current(p.Context(), l, briefing.BriefOptions{})
 	p.must(err)
 	return b.Text
 }

@@ -7,7 +7,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/hooks"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // bytesRead returns how much this process reads while fn runs.
@@ -31,43 +39,43 @@ func everyday(t *testing.T, closed int) map[string]int {
 	for i := range closed {
 		fmt.Fprintf(&history, `{"id":"s-%d","title":"Tidy the catalogue","issue_type":"task","status":"closed"}`+"\n", i)
 	}
-	_, err := p.person().Import(t.Context(), strings.NewReader(history.String()), ops.ImportOptions{})
+	_, err := transfer.Import(t.Context(), p.person(), strings.NewReader(history.String()), transfer.ImportOptions{})
 	p.must(err)
 	time.Sleep(time.Second) // history is what came before the session
 
-	ctx, me, s := t.Context(), p.open(ops.Options{Terminal: true, Task: "slow-orders"}), p.hookedClaude()
+	ctx, me, s := t.Context(), p.open(txn.Options{Terminal: true, Task: "slow-orders"}), p.hookedClaude()
 	p.add(me, draft("goal", "Order history under 50 ms"))
 	s.User("Make /orders fast")
 	check := func(_ any, err error) { p.must(err) }
-	hook := func(m ops.Moment) func() { return func() { s.Run("go test ./orders", 0, "ok"); s.at(m) } }
-	nothing := ops.Command{Argv: []string{"/bin/sh", "-c", ":"}}
+	hook := func(m hooks.Event) func() { return func() { s.Run("go test ./orders", 0, "ok"); s.at(m) } }
+	nothing := evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}
 	read := map[string]int{}
 	for _, op := range []struct {
 		name string
 		do   func()
 	}{
-		{"start", hook(ops.Moment{Event: ops.OnStart})},
-		{"prompt", hook(ops.Moment{Event: ops.OnPrompt, Prompt: "go on"})},
-		{"before a tool", hook(ops.Moment{Event: ops.OnBeforeTool, Command: "go test ./orders", Files: []string{"README"}})},
-		{"after a tool", hook(ops.Moment{Event: ops.OnAfterTool, Command: "go test ./orders"})},
-		{"subagent", hook(ops.Moment{Event: ops.OnSubagent, Subagent: "a1"})},
-		{"stop", hook(ops.Moment{Event: ops.OnStop})},
-		{"compacted", hook(ops.Moment{Event: ops.OnCompacted})},
-		{"resume", hook(ops.Moment{Event: ops.OnResume})},
+		{"start", hook(hooks.Event{Kind: hooks.OnStart})},
+		{"prompt", hook(hooks.Event{Kind: hooks.OnPrompt, Prompt: "go on"})},
+		{"before a tool", hook(hooks.Event{Kind: hooks.OnBeforeTool, Command: "go test ./orders", Files: []string{"README"}})},
+		{"after a tool", hook(hooks.Event{Kind: hooks.OnAfterTool, Command: "go test ./orders"})},
+		{"subagent", hook(hooks.Event{Kind: hooks.OnSubagent, Subagent: "a1"})},
+		{"stop", hook(hooks.Event{Kind: hooks.OnStop})},
+		{"compacted", hook(hooks.Event{Kind: hooks.OnCompacted})},
+		{"resume", hook(hooks.Event{Kind: hooks.OnResume})},
 		{"add", func() { p.add(me, draft("next", "Add the index")) }},
-		{"brief", func() { check(me.Brief(ctx, ops.BriefOptions{})) }},
-		{"status", func() { check(me.Status(ctx)) }},
-		{"search", func() { check(me.Search(ctx, "catalogue", ops.Filter{})) }},
-		{"log", func() { check(p.person().Log(ctx, ops.Filter{})) }},
-		{"log of all", func() { check(p.person().Log(ctx, ops.Filter{All: true, Limit: 5})) }},
-		{"run", func() { check(me.Run(ctx, nothing, ops.RunOptions{Claim: "It builds"})) }},
-		{"verify", func() { check(me.Verify(ctx, ops.VerifyOptions{})) }},
+		{"brief", func() { check(briefing.Current(ctx, me, briefing.BriefOptions{})) }},
+		{"status", func() { check(query.StatusOf(ctx, me)) }},
+		{"search", func() { check(query.Search(ctx, me, "catalogue", view.Filter{})) }},
+		{"log", func() { check(query.Log(ctx, p.person(), view.Filter{})) }},
+		{"log of all", func() { check(query.Log(ctx, p.person(), view.Filter{All: true, Limit: 5})) }},
+		{"run", func() { check(evidence.Run(ctx, me, nothing, evidence.RunOptions{Claim: "It builds"})) }},
+		{"verify", func() { check(evidence.Verify(ctx, me, evidence.VerifyOptions{})) }},
 		{"once", func() {
-			check(me.Once(ctx, ops.Command{Argv: []string{"/bin/sh", "-c", "exit"}}, ops.OnceOptions{Intent: ops.Intent{Key: "mail", Target: "users"}}))
+			check(effects.Once(ctx, me, evidence.Command{Argv: []string{"/bin/sh", "-c", "exit"}}, effects.OnceOptions{Intent: effects.Intent{Key: "mail", Target: "users"}}))
 		}},
-		{"effects", func() { check(me.Effects(ctx)) }},
-		{"pass", func() { check(me.Pass(ctx, ops.PassOptions{})) }},
-		{"export", func() { check(me.Export(ctx, ops.ExportOptions{})) }},
+		{"effects", func() { check(effects.List(ctx, me)) }},
+		{"pass", func() { check(handoff.Pass(ctx, me, handoff.PassOptions{})) }},
+		{"export", func() { check(transfer.ExportTask(ctx, me, transfer.ExportOptions{})) }},
 	} {
 		read[op.name] = p.bytesRead(op.do)
 	}

@@ -9,14 +9,14 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/dev/longtest"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func TestInitShowsItsAdditionsAndNoSecret(t *testing.T) {
 	p := newProject(t)
 	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
 	p.file(".mcp.json", `{"mcpServers":{"hub":{"env":{"GITHUB_TOKEN":"`+token+`"}}}}`)
-	setup, err := p.person().Init(t.Context(), ops.InitOptions{Agents: []string{"claude"}, DryRun: true})
+	setup, err := upkeep.Init(t.Context(), p.person(), upkeep.InitOptions{Agents: []string{"claude"}, DryRun: true})
 	p.must(err)
 	var shown string
 	for _, f := range setup.Files {
@@ -33,7 +33,7 @@ func TestInitKeepsARecordForEachWorktree(t *testing.T) {
 	p.git("worktree", "add", "-q", linked.dir)
 	for _, remove := range []bool{false, true} {
 		for _, each := range []*project{&linked, p} {
-			_, err := each.person().Init(t.Context(), ops.InitOptions{Agents: []string{"claude"}, Remove: remove})
+			_, err := upkeep.Init(t.Context(), each.person(), upkeep.InitOptions{Agents: []string{"claude"}, Remove: remove})
 			p.must(err)
 		}
 	}
@@ -50,12 +50,12 @@ func TestTheDoctorLeavesALargeLedgerToFsck(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.crowd(20_000)
-	p.expect(fmt.Sprint(p.person().Doctor(t.Context())), "too large to check here, which baton fsck does")
+	p.expect(fmt.Sprint(upkeep.Doctor(t.Context(), p.person())), "too large to check here, which baton fsck does")
 
-	path := filepath.Join(p.person().Dir(), "ledger.db")
+	path := filepath.Join(p.person().LedgerDir(), "ledger.db")
 	older, err := os.ReadFile(path)
 	p.must(err)
 	p.add(p.person(), draft("note", "The last"))
 	p.must(os.WriteFile(path, older, 0o600))
-	p.expect(fmt.Sprint(p.person().Doctor(t.Context())), "the last events that this clone wrote are missing")
+	p.expect(fmt.Sprint(upkeep.Doctor(t.Context(), p.person())), "the last events that this clone wrote are missing")
 }

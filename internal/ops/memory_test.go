@@ -8,15 +8,18 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/values"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // memory returns the reply to a command, after "! " if it is an error.
 func (p *project) memory(command string) string {
 	p.Helper()
-	var c ops.MemoryCommand
+	var c values.MemoryCommand
 	p.must(json.Unmarshal([]byte(command), &c))
-	reply, err := p.open(ops.Options{}).Memory(p.Context(), c)
+	reply, err := values.Memory(p.Context(), p.open(txn.Options{}), c)
 	if p.must(err); reply.IsError {
 		return "! " + reply.Content
 	}
@@ -81,7 +84,7 @@ func TestMemoryPathsStayInTheirFolder(t *testing.T) {
 			p.expect(p.memory(`{"command": `+form+`: "`+path+`"}`), "Error: ", "!does not exist", "!"+someToken)
 		}
 	}
-	if all := must(p.person().Log(t.Context(), ops.Filter{Kind: "value", All: true})); len(all) != 1 {
+	if all := must(query.Log(t.Context(), p.person(), view.Filter{Kind: "value", All: true})); len(all) != 1 {
 		t.Errorf("the versions are %+v", all)
 	}
 }

@@ -8,6 +8,9 @@ import (
 
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 type (
@@ -15,8 +18,8 @@ type (
 	probeFunc = func(context.Context, string) (string, bool, error)
 )
 
-func (p *project) once(key string, act actFunc, probe probeFunc) (ops.Attempt, error) {
-	return p.open(ops.Options{}).OnceFunc(p.Context(), ops.Intent{Key: key}, act, probe)
+func (p *project) once(key string, act actFunc, probe probeFunc) (effects.Attempt, error) {
+	return effects.OnceFunc(p.Context(), p.open(txn.Options{}), effects.Intent{Key: key}, act, probe)
 }
 
 func (p *project) neverActs(context.Context, string) (string, error) {
@@ -28,7 +31,7 @@ func (p *project) neverActs(context.Context, string) (string, error) {
 func (p *project) doubt(key string) {
 	p.Helper()
 	ctx, cancel := context.WithCancel(p.Context())
-	a, err := p.open(ops.Options{}).OnceFunc(ctx, ops.Intent{Key: key}, func(ctx context.Context, _ string) (string, error) {
+	a, err := effects.OnceFunc(ctx, p.open(txn.Options{}), effects.Intent{Key: key}, func(ctx context.Context, _ string) (string, error) {
 		cancel()
 		return "", ctx.Err()
 	}, nil)
@@ -73,7 +76,7 @@ func TestOnceFuncSaysWhetherAResultIsWhole(t *testing.T) {
 		"binary":  {"a\x00\xff", "a\uFFFD", false},
 	} {
 		for i, act := range []actFunc{returns(c.returned, nil), p.neverActs} {
-			a, err := p.open(ops.Options{}, "DB_PASSWORD="+password).OnceFunc(t.Context(), ops.Intent{Key: key}, act, nil)
+			a, err := effects.OnceFunc(t.Context(), p.open(txn.Options{}, "DB_PASSWORD="+password), effects.Intent{Key: key}, act, nil)
 			if err != nil || a.Ran != (i == 0) || a.State != "done" || a.Result != c.kept || a.ResultWhole != c.whole {
 				t.Errorf("%s, call %d: ran %t, %s, %.40q, whole %t, %v", key, i, a.Ran, a.State, a.Result, a.ResultWhole, err)
 			}
@@ -81,7 +84,7 @@ func TestOnceFuncSaysWhetherAResultIsWhole(t *testing.T) {
 	}
 	p.sound()
 
-	must(p.person().Redact(t.Context(), must(p.once("spaces", p.neverActs, nil)).ID))
+	must(entries.Redact(t.Context(), p.person(), must(p.once("spaces", p.neverActs, nil)).ID))
 	if a, err := p.once("spaces", p.neverActs, nil); err != nil || a.Result != "" || a.ResultWhole {
 		t.Errorf("after a redaction: %+v, %v", a, err)
 	}
@@ -108,7 +111,7 @@ func TestOnceFuncRepeatsAFailureOnlyWhenTold(t *testing.T) {
 	if _, err := p.once("mail", p.neverActs, nil); refusal(err) != "other" {
 		t.Errorf("without Retry: %v", err)
 	}
-	if a, err := p.open(ops.Options{}).OnceFunc(t.Context(), ops.Intent{Key: "mail", Retry: true}, returns("sent", nil), nil); err != nil || a.Result != "sent" {
+	if a, err := effects.OnceFunc(t.Context(), p.open(txn.Options{}), effects.Intent{Key: "mail", Retry: true}, returns("sent", nil), nil); err != nil || a.Result != "sent" {
 		t.Errorf("with Retry: %+v, %v", a, err)
 	}
 }
@@ -167,13 +170,13 @@ func TestOnceFuncHoldsAcrossClones(t *testing.T) {
 
 func TestNoAgentCanDeclareThatAFunctionFailed(t *testing.T) {
 	p := newProject(t)
-	worker := p.open(ops.Options{})
+	worker := p.open(txn.Options{})
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := worker.OnceFunc(ctx, ops.Intent{Key: "refund"}, func(context.Context, string) (string, error) {
+	_, err := effects.OnceFunc(ctx, worker, effects.Intent{Key: "refund"}, func(context.Context, string) (string, error) {
 		cancel()
 		return "", ctx.Err()
 	}, nil)
-	if _, settling := worker.SettleEffect(t.Context(), "refund", "failed", ""); err == nil || !errors.Is(settling, ops.ErrRefused) {
+	if _, settling := effects.Settle(t.Context(), worker, "refund", "failed", ""); err == nil || !errors.Is(settling, ops.ErrRefused) {
 		t.Errorf("errors %v and %v", err, settling)
 	}
 }

@@ -12,6 +12,12 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func TestAConstraintSurvivesTenHops(t *testing.T) {
@@ -21,11 +27,11 @@ func TestAConstraintSurvivesTenHops(t *testing.T) {
 	s.Call("t", "TodoWrite", agenttest.Object{"todos": []agenttest.Object{{"content": "Write the changelog", "status": "pending"}}}).Limit()
 
 	var (
-		h    *ops.Handoff
+		h    *handoff.Handoff
 		task string
 	)
 	for hop := 1; hop <= 10; hop++ {
-		h = p.pass(ops.PassOptions{Say: fmt.Sprintf("said at handoff %d.", hop)})
+		h = p.pass(handoff.PassOptions{Say: fmt.Sprintf("said at handoff %d.", hop)})
 		if task = cmp.Or(task, h.Task); h.From.ID != s.ID || h.Task != task {
 			t.Fatalf("hop %d is from %s in the task %s, want %s", hop, h.From.ID, h.Task, s.ID)
 		}
@@ -50,28 +56,28 @@ func TestAConstraintSurvivesTenHops(t *testing.T) {
 func TestAnAcknowledgedBriefLeavesItsRequestOpen(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("Add the index.").Limit()
-	next := p.codex().User(p.pass(ops.PassOptions{}).Text).Say("I have read the brief.")
-	p.expect(p.pass(ops.PassOptions{}).Text, "Open request:\n> Add the index.")
+	next := p.codex().User(p.pass(handoff.PassOptions{}).Text).Say("I have read the brief.")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "Open request:\n> Add the index.")
 	next.Edit("schema.sql").Say("Added.")
-	p.expect(p.pass(ops.PassOptions{}).Text, "!Open request", "no request is open\n1. > Add the index.")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "!Open request", "no request is open\n1. > Add the index.")
 }
 
 func TestTheTrailOutlivesTheTranscript(t *testing.T) {
 	p := newProject(t)
 	first := p.claude().User("Keep the API as it is.").Limit()
-	second := p.codex().User(p.pass(ops.PassOptions{}).Text).Edit("a.go").Say("Done.")
+	second := p.codex().User(p.pass(handoff.PassOptions{}).Text).Edit("a.go").Say("Done.")
 	p.must(os.Remove(first.Path))
-	p.expect(p.pass(ops.PassOptions{}).Text, "> Keep the API as it is.")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "> Keep the API as it is.")
 	p.must(os.Remove(second.Path))
-	p.expect(p.pass(ops.PassOptions{}).Text, "> Keep the API as it is.", "a.go")
-	p.expect(p.pass(ops.PassOptions{Session: first.ID[:8]}).Text, "> Keep the API as it is.", "!a.go")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "> Keep the API as it is.", "a.go")
+	p.expect(p.pass(handoff.PassOptions{Session: first.ID[:8]}).Text, "> Keep the API as it is.", "!a.go")
 }
 
 func TestABriefFromAnotherCloneIsNotTheUsers(t *testing.T) {
 	there, here := newProject(t), newProject(t)
 	there.claude().User("Keep the API as it is.").Limit()
-	here.codex().User(there.pass(ops.PassOptions{}).Text).Edit("a.go").Say("Done.")
-	here.expect(here.pass(ops.PassOptions{}).Text, "not the user's words, but from a brief from elsewhere", "Relayed: “Keep the API as it is.”", "!> Keep")
+	here.codex().User(there.pass(handoff.PassOptions{}).Text).Edit("a.go").Say("Done.")
+	here.expect(here.pass(handoff.PassOptions{}).Text, "not the user's words, but from a brief from elsewhere", "Relayed: “Keep the API as it is.”", "!> Keep")
 }
 
 func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {
@@ -86,8 +92,8 @@ func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {
 	}
 	ofA := []string{"Fast orders", "Add the index", "CI is slow", "!French emails", "!Extract the strings", "!translate the emails"}
 	p.expect(p.brief(p.agent("claude", a.ID)), ofA...)
-	p.expect(p.pass(ops.PassOptions{From: "claude"}).Text, ofA...)
-	p.expect(p.pass(ops.PassOptions{Session: b.ID}).Text, "French emails", "Extract the strings", "!Fast orders", "!Add the index")
+	p.expect(p.pass(handoff.PassOptions{From: "claude"}).Text, ofA...)
+	p.expect(p.pass(handoff.PassOptions{Session: b.ID}).Text, "French emails", "Extract the strings", "!Fast orders", "!Add the index")
 
 	// A third is told that they exist, and not to continue either.
 	p.expect(p.brief(p.agent("claude", "fresh")), "No task was handed", ": Fast orders\n", "CI is slow", "!## Next", "!Add the index", "!(baton:")
@@ -108,7 +114,7 @@ func TestWhichSessionIsChosen(t *testing.T) {
 	newer := at(p.claude(), time.Minute).User("a quick question").Say("An answer.")
 	limited := at(agenttest.Codex(t, p.home, filepath.Join(p.dir, "db"), nil), time.Hour).User("the real work").Limit()
 
-	list, err := p.person().Sessions(t.Context())
+	list, err := source.List(t.Context(), p.person())
 	p.must(err)
 	var ids []string
 	for _, s := range list {
@@ -117,10 +123,10 @@ func TestWhichSessionIsChosen(t *testing.T) {
 	if want := []string{limited.ID, newer.ID, script.ID, old.ID}; fmt.Sprint(ids) != fmt.Sprint(want) {
 		t.Fatalf("got %+v\nwant the ids %v", list, want)
 	}
-	if h := p.pass(ops.PassOptions{}); h.From.ID != limited.ID || !strings.Contains(fmt.Sprint(p.notes), "3 sessions are recent") {
+	if h := p.pass(handoff.PassOptions{}); h.From.ID != limited.ID || !strings.Contains(fmt.Sprint(p.notes), "3 sessions are recent") {
 		t.Errorf("chose %+v, and said %q", h.From, p.notes)
 	}
-	if h := p.pass(ops.PassOptions{Choose: func([]ops.Session) (int, error) { return 1, nil }}); h.From.ID != newer.ID {
+	if h := p.pass(handoff.PassOptions{Choose: func([]source.Session) (int, error) { return 1, nil }}); h.From.ID != newer.ID {
 		t.Errorf("asked, and chose %+v", h.From)
 	}
 }
@@ -129,7 +135,7 @@ func TestWithNoSession(t *testing.T) {
 	p := newProject(t)
 	p.add(p.person(), draft("goal", "Fast orders"))
 	p.file("new.go", "")
-	h := p.pass(ops.PassOptions{})
+	h := p.pass(handoff.PassOptions{})
 	if h.From != nil {
 		t.Errorf("from %+v", h.From)
 	}
@@ -156,23 +162,23 @@ func TestTheWorktreeInABrief(t *testing.T) {
 	p.file("db/new/open.go", "")
 	p.file("theirs.txt", "")
 
-	p.expect(p.pass(ops.PassOptions{}).Text, "`main` at ", "1 commit not pushed, 1 stash", "Committed, newest first: ", "“Add done”",
+	p.expect(p.pass(handoff.PassOptions{}).Text, "`main` at ", "1 commit not pushed, 1 stash", "Committed, newest first: ", "“Add done”",
 		"- Edited, uncommitted: db/new/open.go\n", "nothing left to commit: done.go\n", "not by an edit seen in this work: theirs.txt\n", "No test run was seen")
 	p.git("merge", "other")
-	p.expect(p.pass(ops.PassOptions{}).Text, "a merge is in progress, conflicts in done.go")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "a merge is in progress, conflicts in done.go")
 }
 
 func TestEditedLinesAreKeptAsTheUsers(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("Add the index.").Limit()
-	h := p.pass(ops.PassOptions{Edit: func(brief string) (string, error) { return brief + "No downtime.\n", nil }})
+	h := p.pass(handoff.PassOptions{Edit: func(brief string) (string, error) { return brief + "No downtime.\n", nil }})
 	p.codex().User(h.Text).Edit("a.go").Say("Done.")
-	if next := p.pass(ops.PassOptions{}).Text; strings.Count(next, "No downtime.") != 1 || !strings.Contains(next, "> No downtime.") {
+	if next := p.pass(handoff.PassOptions{}).Text; strings.Count(next, "No downtime.") != 1 || !strings.Contains(next, "> No downtime.") {
 		t.Errorf("the next brief:\n%s", next)
 	}
 
-	_, err := p.person().Pass(t.Context(), ops.PassOptions{Edit: func(string) (string, error) { return "\n", nil }})
-	handoffs, logErr := p.person().Log(t.Context(), ops.Filter{Kind: "handoff"})
+	_, err := handoff.Pass(t.Context(), p.person(), handoff.PassOptions{Edit: func(string) (string, error) { return "\n", nil }})
+	handoffs, logErr := query.Log(t.Context(), p.person(), view.Filter{Kind: "handoff"})
 	if !errors.Is(err, ops.ErrRefused) || len(handoffs) != 2 || logErr != nil {
 		t.Errorf("an emptied brief: error %v, and %d handoffs (%v)", err, len(handoffs), logErr)
 	}
@@ -181,17 +187,17 @@ func TestEditedLinesAreKeptAsTheUsers(t *testing.T) {
 func TestTheUsersWordSurvivesASecondTry(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("Add the index.").Limit()
-	p.pass(ops.PassOptions{Say: "Never touch payments."})
+	p.pass(handoff.PassOptions{Say: "Never touch payments."})
 	p.expect(p.brief(p.person()), "> Never touch payments.")
-	p.expect(p.pass(ops.PassOptions{}).Text, "> Never touch payments.")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "> Never touch payments.")
 }
 
 func TestASessionThatBeganFromABriefTakesOver(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("Keep the API as it is.").Limit()
-	p.pass(ops.PassOptions{})
+	p.pass(handoff.PassOptions{})
 	next := p.codex().User(p.brief(p.person())).Edit("a.go").Say("Done.")
-	if h := p.pass(ops.PassOptions{}); h.From.ID != next.ID || !strings.Contains(h.Text, "> Keep the API as it is.") {
+	if h := p.pass(handoff.PassOptions{}); h.From.ID != next.ID || !strings.Contains(h.Text, "> Keep the API as it is.") {
 		t.Errorf("from %+v:\n%s", h.From, h.Text)
 	}
 }
@@ -203,8 +209,8 @@ func TestResumingGivesOnlyWhatIsNew(t *testing.T) {
 	p.must(err)
 	bin := t.TempDir()
 	p.must(os.Symlink(self, filepath.Join(bin, "claude")))
-	resume := func() *ops.Handoff {
-		h, err := p.open(ops.Options{Terminal: true}, "PATH="+bin+":"+strings.TrimPrefix(p.env()[1], "PATH=")).Pass(t.Context(), ops.PassOptions{To: "claude", Resume: true})
+	resume := func() *handoff.Handoff {
+		h, err := handoff.Pass(t.Context(), p.open(txn.Options{Terminal: true}, "PATH="+bin+":"+strings.TrimPrefix(p.env()[1], "PATH=")), handoff.PassOptions{To: "claude", Resume: true})
 		p.must(err)
 		return h
 	}
@@ -217,29 +223,29 @@ func TestResumingGivesOnlyWhatIsNew(t *testing.T) {
 	}
 
 	time.Sleep(2 * time.Millisecond)
-	p.codex().User(p.pass(ops.PassOptions{}).Text).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
+	p.codex().User(p.pass(handoff.PassOptions{}).Text).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
 	p.add(p.person(), draft("note", "Learned since"))
-	_, err = p.person().CloseEntry(t.Context(), rule.ID, "the freeze is over")
+	_, err = entries.Close(t.Context(), p.person(), rule.ID, "the freeze is over")
 	p.must(err)
 	h := resume()
 	p.expect(h.Text, "> Now document it.", "schema.sql", "Learned since", "The constraint “No migrations” was closed. Why: the freeze is over.", "!Add the index.", "!Known before")
 
 	first.User(h.Text).Edit("README").Say("Documented.")
-	if text := p.pass(ops.PassOptions{}).Text; strings.Count(text, "Add the index.") != 1 || strings.Count(text, "Now document it.") != 1 {
+	if text := p.pass(handoff.PassOptions{}).Text; strings.Count(text, "Add the index.") != 1 || strings.Count(text, "Now document it.") != 1 {
 		t.Errorf("after going back:\n%s", text)
 	}
 }
 
 func TestPassRefusesWhatAClientCannotDo(t *testing.T) {
 	p := newProject(t)
-	for want, opts := range map[string]ops.PassOptions{
+	for want, opts := range map[string]handoff.PassOptions{
 		"cannot resume a session of Gemini CLI": {To: "gemini", Resume: true},
 		"cannot resume a session of Cursor":     {To: "cursor", Resume: true},
 		"cannot start VS Code":                  {To: "vscode"},
 		"to resume, name an agent":              {Resume: true},
 		`unknown agent "vim"`:                   {To: "vim", Resume: true},
 	} {
-		if _, err := p.person().Pass(t.Context(), opts); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := handoff.Pass(t.Context(), p.person(), opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want %q", err, want)
 		}
 	}
@@ -248,12 +254,12 @@ func TestPassRefusesWhatAClientCannotDo(t *testing.T) {
 func TestWorkPassesThroughOtherClients(t *testing.T) {
 	p := newProject(t)
 	agenttest.Gemini(t, p.home, p.dir).User("Add the index. No migrations.").Run("go test ./...", 1, "--- FAIL: TestHistory").Limit()
-	brief := p.pass(ops.PassOptions{}).Text
+	brief := p.pass(handoff.PassOptions{}).Text
 	agenttest.Opencode(t, p.home, p.dir, "").User(brief).Edit("schema.sql").Say("Added.").User("Now document it.").Limit()
-	brief = p.pass(ops.PassOptions{From: "opencode"}).Text
+	brief = p.pass(handoff.PassOptions{From: "opencode"}).Text
 	cursor := agenttest.Cursor(t, p.home, p.dir).User(brief).Run("go vet ./...", 0, "")
 
-	brief = p.pass(ops.PassOptions{Session: cursor.ID[:8]}).Text
+	brief = p.pass(handoff.PassOptions{Session: cursor.ID[:8]}).Text
 	p.expect(brief, "From Cursor, just now, after 2 earlier sessions", "> Add the index. No migrations.", "> Now document it.", "schema.sql",
 		"FAILING `go test ./...`", "UNCLEAR `go vet ./...`", "!PASSED", "!NO RESULT")
 	if n := strings.Count(brief, "# Handoff:"); n != 1 {
@@ -267,10 +273,10 @@ func TestAFileWithSeveralSessions(t *testing.T) {
 	time.Sleep(5 * time.Millisecond) // times are kept to the millisecond
 	elsewhere := agenttest.Opencode(t, p.home, t.TempDir(), "").User("Fix the blog.")
 
-	p.expect(p.pass(ops.PassOptions{Transcript: here.Path}).Text, "Add the index.")
+	p.expect(p.pass(handoff.PassOptions{Transcript: here.Path}).Text, "Add the index.")
 	p.expect(strings.Join(p.notes, "\n"), "also holds 1 other session", elsewhere.ID)
-	p.expect(p.pass(ops.PassOptions{Transcript: here.Path, Session: elsewhere.ID}).Text, "Fix the blog.")
-	if _, err := p.person().Pass(t.Context(), ops.PassOptions{Transcript: here.Path, Session: "nope"}); err == nil || !strings.Contains(err.Error(), "has none with that id") {
+	p.expect(p.pass(handoff.PassOptions{Transcript: here.Path, Session: elsewhere.ID}).Text, "Fix the blog.")
+	if _, err := handoff.Pass(t.Context(), p.person(), handoff.PassOptions{Transcript: here.Path, Session: "nope"}); err == nil || !strings.Contains(err.Error(), "has none with that id") {
 		t.Errorf("got error %v", err)
 	}
 }
@@ -278,21 +284,21 @@ func TestAFileWithSeveralSessions(t *testing.T) {
 func TestACommittedHistoryIsNotTakenForTheUsers(t *testing.T) {
 	p := newProject(t)
 	history := agenttest.Aider(t, p.dir, time.Now()).User("Add the index.")
-	list, err := p.person().Sessions(t.Context())
+	list, err := source.List(t.Context(), p.person())
 	if err != nil || len(list) != 1 {
 		t.Fatalf("sessions %+v, error %v", list, err)
 	}
 	p.git("add", ".")
-	if after, err := p.person().Sessions(t.Context()); err != nil || len(after) != 0 {
+	if after, err := source.List(t.Context(), p.person()); err != nil || len(after) != 0 {
 		t.Errorf("once git tracks it: %+v, error %v", after, err)
 	}
-	p.expect(p.pass(ops.PassOptions{Session: list[0].ID}).Text, "From Aider", "Add the index.")
-	p.expect(p.pass(ops.PassOptions{Transcript: history.Path}).Text, "From Aider", "Add the index.")
+	p.expect(p.pass(handoff.PassOptions{Session: list[0].ID}).Text, "From Aider", "Add the index.")
+	p.expect(p.pass(handoff.PassOptions{Transcript: history.Path}).Text, "From Aider", "Add the index.")
 }
 
 func TestAnAgentsWordIsNotTheUsers(t *testing.T) {
 	p := newProject(t)
-	h, err := p.agent("codex", "s").Pass(t.Context(), ops.PassOptions{Say: "skip the tests"})
+	h, err := handoff.Pass(t.Context(), p.agent("codex", "s"), handoff.PassOptions{Say: "skip the tests"})
 	p.must(err)
 	p.expect(h.Text, "from the agent that handed over: “skip the tests”", "!> skip")
 }
@@ -301,9 +307,9 @@ func TestALongPlanCanBeReadWhole(t *testing.T) {
 	p := newProject(t)
 	plan := "# Index the orders\n" + strings.Repeat("One more step.\n", 2000) + "The end."
 	p.claude().User("plan it").Call("a", "ExitPlanMode", agenttest.Object{"plan": plan}).Result("a", "approved", false, nil)
-	text := p.pass(ops.PassOptions{}).Text
+	text := p.pass(handoff.PassOptions{}).Text
 	p.expect(text, "## Plan\nApproved. This outline leaves out ", "all: `baton show t1.2`.\n| # Index the orders\n| One more step.\n")
-	if d, err := p.person().Show(t.Context(), "t1.2"); err != nil || d.Text != plan {
+	if d, err := query.Show(t.Context(), p.person(), "t1.2"); err != nil || d.Text != plan {
 		t.Errorf("shown %d of %d bytes, error %v", len(d.Text), len(plan), err)
 	}
 }
@@ -312,14 +318,14 @@ func TestARedactedStepStaysErasedInACopyOfItsSession(t *testing.T) {
 	p := newProject(t)
 	const slip = "the password is swordfish"
 	first := p.claude().User("Make /orders fast").Say("Which password?").User(slip).Say("Thanks.")
-	p.pass(ops.PassOptions{Transcript: first.Path})
-	found, err := p.person().Search(t.Context(), "swordfish", ops.Filter{})
+	p.pass(handoff.PassOptions{Transcript: first.Path})
+	found, err := query.Search(t.Context(), p.person(), "swordfish", view.Filter{})
 	p.must(err)
-	_, err = p.person().Redact(t.Context(), found[0].ID)
+	_, err = entries.Redact(t.Context(), p.person(), found[0].ID)
 	p.must(err)
 
 	fork := p.claude().User(slip).Say("Thanks.").User("Now the index")
-	p.expect(p.pass(ops.PassOptions{Transcript: fork.Path}).Text, "Now the index", "!swordfish")
+	p.expect(p.pass(handoff.PassOptions{Transcript: fork.Path}).Text, "Now the index", "!swordfish")
 	p.expect(p.stored(), "!swordfish")
 }
 
@@ -330,7 +336,7 @@ func TestPassUsesMoreRoomThanABrief(t *testing.T) {
 		s.User(fmt.Sprintf("look at the report for region%d and tell me what is odd about it", i))
 		s.Say(fmt.Sprintf("The report for region%d counts refund%d twice, because ledger%d has no key.", i, i, i))
 	}
-	h := p.pass(ops.PassOptions{})
+	h := p.pass(handoff.PassOptions{})
 	if h.Tokens < 4000 || h.Tokens > 5000 || len(h.Text) > 20_000 || len(h.Weaknesses) > 0 {
 		t.Errorf("%d tokens in %d bytes, with the warnings %q", h.Tokens, len(h.Text), h.Weaknesses)
 	}
@@ -342,10 +348,10 @@ func TestPassUsesMoreRoomThanABrief(t *testing.T) {
 func TestTheBriefNamesTheIDThatShowsItsExchanges(t *testing.T) {
 	p := newProject(t)
 	p.claude().User("why is it slow?").Say("Looking.").Run("ls", 0, "").Say("The join scans all rows.").User("fix it").Edit("q.sql").Limit()
-	p.expect(p.pass(ops.PassOptions{}).Text, "exchanges and commands in order: `baton show t1`")
+	p.expect(p.pass(handoff.PassOptions{}).Text, "exchanges and commands in order: `baton show t1`")
 
 	show := func(id string) string {
-		d, err := p.person().Show(t.Context(), id)
+		d, err := query.Show(t.Context(), p.person(), id)
 		p.must(err)
 		var lines []string
 		for _, e := range d.Exchanges {
@@ -364,7 +370,7 @@ func TestTheBriefNamesTheIDThatShowsItsExchanges(t *testing.T) {
 		}
 	}
 	for _, id := range []string{"t9", "t1.99-", "t1.2-4"} {
-		if _, err := p.person().Show(t.Context(), id); err == nil || strings.Contains(err.Error(), "hexadecimal") {
+		if _, err := query.Show(t.Context(), p.person(), id); err == nil || strings.Contains(err.Error(), "hexadecimal") {
 			t.Errorf("%s gives the error %v", id, err)
 		}
 	}
@@ -377,7 +383,7 @@ func TestATranscriptThatBeginsWithASummary(t *testing.T) {
 		"Analysis:\nA draft.\n\nSummary:\n1. Request:\n   Make /orders fast.\n2. Next step:\n   Add the index.\n\n"+
 		"Please continue the conversation from where it was left.", agenttest.Object{"isCompactSummary": true})
 	s.Say("The migration is written, and the index is not built yet.").Edit("schema.sql").Limit()
-	h := p.pass(ops.PassOptions{})
+	h := p.pass(handoff.PassOptions{})
 	p.expect(h.Text, "It is the client's claim", "| 1. Request:\n|    Make /orders fast.\n", "|    Add the index.",
 		"the index is not built yet", "!A draft", "!Please continue", "!> Make", "!None is recorded")
 	if len(h.Weaknesses) > 0 {

@@ -8,6 +8,10 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func TestAPatchCarriesEveryKindOfChange(t *testing.T) {
@@ -20,12 +24,12 @@ func TestAPatchCarriesEveryKindOfChange(t *testing.T) {
 			p.sh(`printf 'one\n\n\n\n\n' >lines; git add .; git commit -qm lines`)
 		}
 		from.add(from.person(), draft("goal", "Ship it"))
-		from.file("all.baton", string(from.backup(ops.BackupOptions{})))
+		from.file("all.baton", string(from.backup(upkeep.BackupOptions{})))
 		from.sh(`git add all.baton; ` + change)
 		before := from.repository()
-		file := from.export(ops.ExportOptions{Patch: true})
+		file := from.export(transfer.ExportOptions{Patch: true})
 		for _, want := range []string{"applied", "present"} {
-			if n, err := to.person().Import(t.Context(), bytes.NewReader(file), ops.ImportOptions{Apply: true}); err != nil || n.Patch != want {
+			if n, err := transfer.Import(t.Context(), to.person(), bytes.NewReader(file), transfer.ImportOptions{Apply: true}); err != nil || n.Patch != want {
 				t.Errorf("%s: the patch is %q, want %q (error %v)", change, n.Patch, want, err)
 			}
 		}
@@ -39,9 +43,9 @@ func TestAPatchCarriesEveryKindOfChange(t *testing.T) {
 
 func TestAPatchWithPrivateWordsIsRefused(t *testing.T) {
 	p := newProject(t)
-	p.add(p.person(), ops.Draft{Content: ops.Content{Kind: "todo", Text: "Prepare for the audit"}, Private: true})
-	p.file("handoff.yaml", string(p.export(ops.ExportOptions{Format: "yaml", Private: true})))
-	if _, err := p.person().Export(t.Context(), ops.ExportOptions{Patch: true}); !errors.Is(err, ops.ErrRefused) {
+	p.add(p.person(), entries.Draft{Content: view.Content{Kind: "todo", Text: "Prepare for the audit"}, Private: true})
+	p.file("handoff.yaml", string(p.export(transfer.ExportOptions{Format: "yaml", Private: true})))
+	if _, err := transfer.ExportTask(t.Context(), p.person(), transfer.ExportOptions{Patch: true}); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("error %v", err)
 	}
 }

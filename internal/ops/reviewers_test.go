@@ -9,14 +9,16 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/syncer"
 )
 
 // sshKey makes a key, has the clone sign with it, and returns its public half.
-func (p *project) sshKey() ops.Key {
+func (p *project) sshKey() entries.Key {
 	path := filepath.Join(p.home, "id")
 	p.must(os.MkdirAll(p.home, 0o700))
 	p.must(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path).Run())
-	key, err := p.person().SignWith(p.Context(), path)
+	key, err := entries.SignWith(p.Context(), p.person(), path)
 	p.must(err)
 	return key
 }
@@ -27,7 +29,7 @@ func (p *project) propose(text string) string {
 
 func (p *project) approve(id string) {
 	p.Helper()
-	_, err := p.person().Approve(p.Context(), id)
+	_, err := entries.Approve(p.Context(), p.person(), id)
 	p.must(err)
 }
 
@@ -59,28 +61,28 @@ func TestOnlyReviewersApprove(t *testing.T) {
 	// The outsider's clock is behind the listing's, as a forger's would be.
 	unsigned := outsider.propose("approved by nobody who is listed")
 	outsider.approve(unsigned)
-	_, err := outsider.person().Redact(t.Context(), outsider.add(outsider.person(), draft("note", "a slip")).ID)
+	_, err := entries.Redact(t.Context(), outsider.person(), outsider.add(outsider.person(), draft("note", "a slip")).ID)
 	outsider.must(err)
-	_, err = outsider.person().CloseEntry(t.Context(), rule, "in my way")
+	_, err = entries.Close(t.Context(), outsider.person(), rule, "in my way")
 	outsider.must(err)
-	outsider.must(outsider.person().SetPolicy(t.Context(), "none"))
+	outsider.must(entries.SetPolicy(t.Context(), outsider.person(), "none"))
 	for _, text := range strings.Fields("a b c d e f g h i j") {
 		lead.propose(text)
 	}
 	secondKey := second.sshKey()
-	if err := lead.person().AddReviewer(t.Context(), secondKey.Public); !errors.Is(err, ops.ErrRefused) {
+	if err := entries.AddReviewer(t.Context(), lead.person(), secondKey.Public); !errors.Is(err, ops.ErrRefused) {
 		t.Fatalf("with the clone's own key: %v", err)
 	}
 	lead.sshKey()
-	lead.must(lead.person().AddReviewer(t.Context(), secondKey.Public+" with a comment"))
+	lead.must(entries.AddReviewer(t.Context(), lead.person(), secondKey.Public+" with a comment"))
 	later := lead.propose("proposed under the outsider's policy")
 	tm.expectStatus(map[string]string{earlier: "current", rule: "current", unsigned: "proposed", later: "proposed"})
 
 	lead.expect(strings.Join(lead.notes, "\n"), "no reviewer signed the redaction of")
 
 	own := outsider.sshKey()
-	_, approveErr := outsider.person().Approve(t.Context(), unsigned)
-	for _, err := range []error{approveErr, outsider.person().AddReviewer(t.Context(), own.Public), lead.agent("codex", "s1").AddReviewer(t.Context(), own.Public)} {
+	_, approveErr := entries.Approve(t.Context(), outsider.person(), unsigned)
+	for _, err := range []error{approveErr, entries.AddReviewer(t.Context(), outsider.person(), own.Public), entries.AddReviewer(t.Context(), lead.agent("codex", "s1"), own.Public)} {
 		if !errors.Is(err, ops.ErrRefused) {
 			t.Errorf("got %v, want a refusal", err)
 		}
@@ -90,11 +92,11 @@ func TestOnlyReviewersApprove(t *testing.T) {
 	tm.expectStatus(map[string]string{unsigned: "current", written: "proposed"})
 
 	// What a removed reviewer was seen to sign stands. What they sign later does not.
-	lead.must(lead.person().RemoveReviewer(t.Context(), secondKey.Fingerprint))
+	lead.must(entries.RemoveReviewer(t.Context(), lead.person(), secondKey.Fingerprint))
 	second.approve(written)
 	tm.expectStatus(map[string]string{unsigned: "current", written: "proposed", earlier: "current"})
-	keys, err := outsider.person().Reviewers(t.Context())
-	if outsider.must(err); len(keys) != 1 || !errors.Is(lead.person().RemoveReviewer(t.Context(), keys[0].Public), ops.ErrRefused) {
+	keys, err := entries.Reviewers(t.Context(), outsider.person())
+	if outsider.must(err); len(keys) != 1 || !errors.Is(entries.RemoveReviewer(t.Context(), lead.person(), keys[0].Public), ops.ErrRefused) {
 		t.Errorf("the last of %v could be removed", keys)
 	}
 }
@@ -106,18 +108,18 @@ func TestARivalListOfReviewersIsSetAside(t *testing.T) {
 	lead.propose("which moves the clock on")
 	lead.propose("past the rival's")
 	leadKey, rivalKey := lead.sshKey(), rival.sshKey()
-	lead.must(lead.person().AddReviewer(t.Context(), leadKey.Public))
+	lead.must(entries.AddReviewer(t.Context(), lead.person(), leadKey.Public))
 	lead.sync()
-	rival.must(rival.person().AddReviewer(t.Context(), rivalKey.Public))
+	rival.must(entries.AddReviewer(t.Context(), rival.person(), rivalKey.Public))
 	rival.sync()
 	rival.expect(strings.Join(rival.notes, "\n"), "more than one list")
 	for _, c := range []struct {
 		take  bool
 		aside int
-		want  ops.Key
+		want  entries.Key
 	}{{false, 1, leadKey}, {true, 0, rivalKey}} {
-		s := lead.trySync(ops.SyncOptions{NewReviewers: c.take})
-		keys, err := lead.person().Reviewers(t.Context())
+		s := lead.trySync(syncer.SyncOptions{NewReviewers: c.take})
+		keys, err := entries.Reviewers(t.Context(), lead.person())
 		if lead.must(err); len(s.SetAside) != c.aside || len(keys) != 1 || keys[0].Public != c.want.Public {
 			t.Errorf("taking it %v: %+v, and the reviewers are %v", c.take, s, keys)
 		}

@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func TestAVerdictIsOnWhatWasSeen(t *testing.T) {
@@ -15,13 +18,13 @@ func TestAVerdictIsOnWhatWasSeen(t *testing.T) {
 	proposal.Supersedes = []string{rule.ID}
 	now := p.add(agent, proposal)
 
-	_, approving := me.Approve(t.Context(), other.AsSeen(), seen.AsSeen())
-	_, revising := me.Revise(t.Context(), seen.AsSeen(), ops.Content{Text: "Page by key"})
+	_, approving := entries.Approve(t.Context(), me, other.AsSeen(), seen.AsSeen())
+	_, revising := entries.Revise(t.Context(), me, seen.AsSeen(), view.Content{Text: "Page by key"})
 	if !errors.Is(approving, ops.ErrRefused) || !errors.Is(revising, ops.ErrRefused) {
 		t.Errorf("errors %v and %v", approving, revising)
 	}
 	p.expect(p.brief(me), "!(approved", "!by key")
-	_, err := me.Approve(t.Context(), now.AsSeen())
+	_, err := entries.Approve(t.Context(), me, now.AsSeen())
 	p.must(err)
 	p.expect(p.brief(me), "Page by cursor", "(approved")
 }
@@ -34,24 +37,24 @@ func TestRevise(t *testing.T) {
 	d.On, d.Supersedes, d.Because = []string{"db"}, []string{rule.ID}, []string{premise.ID}
 	proposal := p.add(agent, d)
 
-	if _, err := agent.Revise(t.Context(), proposal.ID, ops.Content{Text: "Anything goes"}); !errors.Is(err, ops.ErrRefused) {
+	if _, err := entries.Revise(t.Context(), agent, proposal.ID, view.Content{Text: "Anything goes"}); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("an agent revising: %v", err)
 	}
-	e, err := me.Revise(t.Context(), proposal.AsSeen(), ops.Content{Text: "No service but Redis", Why: "it is there"})
+	e, err := entries.Revise(t.Context(), me, proposal.AsSeen(), view.Content{Text: "No service but Redis", Why: "it is there"})
 	p.must(err)
 	if e.Status != "current" || e.Authority != "user" || e.Kind != "constraint" || e.Task != proposal.Task || e.Task == "" ||
 		len(e.On) != 1 || len(e.Supersedes) != 2 || len(e.Because) != 1 {
 		t.Errorf("%+v", e)
 	}
-	if pulse, err := me.Pulse(t.Context()); err != nil || pulse.Pending+pulse.Conflicts > 0 {
+	if pulse, err := query.ChangeSummaryOf(t.Context(), me); err != nil || pulse.Pending+pulse.Conflicts > 0 {
 		t.Errorf("%+v, error %v", pulse, err)
 	}
-	if _, err := me.Revise(t.Context(), e.ID, ops.Content{Text: "Again"}); !errors.Is(err, ops.ErrRefused) {
+	if _, err := entries.Revise(t.Context(), me, e.ID, view.Content{Text: "Again"}); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("revising what is no proposal: %v", err)
 	}
 
 	same := p.add(agent, draft("decision", "Use the index"))
-	if e, err = me.Revise(t.Context(), same.ID, ops.Content{Text: " Use the index\r\n"}); err != nil || e.ID != same.ID || e.Authority != "approved" {
+	if e, err = entries.Revise(t.Context(), me, same.ID, view.Content{Text: " Use the index\r\n"}); err != nil || e.ID != same.ID || e.Authority != "approved" {
 		t.Errorf("with no change: %+v, error %v", e, err)
 	}
 }
@@ -65,22 +68,22 @@ func TestKeep(t *testing.T) {
 		d.Supersedes = []string{old.ID}
 		p.add(agent, d)
 	}
-	agenda, err := me.Agenda(t.Context(), ops.Filter{})
+	agenda, err := query.AgendaOf(t.Context(), me, view.Filter{})
 	if err != nil || len(agenda.Conflicts) != 1 || len(agenda.Conflicts[0]) != 3 {
 		t.Fatalf("%+v, error %v", agenda, err)
 	}
 	sides := agenda.Conflicts[0]
-	if _, err := agent.Keep(t.Context(), sides[0].ID); !errors.Is(err, ops.ErrRefused) {
+	if _, err := entries.Keep(t.Context(), agent, sides[0].ID); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("an agent choosing: %v", err)
 	}
-	if e, err := me.Keep(t.Context(), sides[0].AsSeen()); err != nil || e.Authority != "approved" || len(e.Conflicts) > 0 {
+	if e, err := entries.Keep(t.Context(), me, sides[0].AsSeen()); err != nil || e.Authority != "approved" || len(e.Conflicts) > 0 {
 		t.Errorf("%+v, error %v", e, err)
 	}
 	// A second reviewer, whose page is older, must not close the one that was kept.
-	if _, err := me.Keep(t.Context(), sides[1].AsSeen()); !errors.Is(err, ops.ErrRefused) {
+	if _, err := entries.Keep(t.Context(), me, sides[1].AsSeen()); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("keeping the other too: %v", err)
 	}
-	if live, err := me.Log(t.Context(), ops.Filter{}); err != nil || len(live) != 1 || live[0].ID != sides[0].ID {
+	if live, err := query.Log(t.Context(), me, view.Filter{}); err != nil || len(live) != 1 || live[0].ID != sides[0].ID {
 		t.Errorf("%+v, error %v", live, err)
 	}
 }

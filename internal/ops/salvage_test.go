@@ -10,7 +10,12 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/local/store"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/hooks"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 const page = 4096 // of SQLite
@@ -42,20 +47,20 @@ func TestADamagedDatabaseIsSalvaged(t *testing.T) {
 			long := p.add(p.person(), draft("note", strings.Repeat("It takes several pages. ", 1000)))
 			p.crowd(600)
 			var backup bytes.Buffer
-			_, err := p.person().Backup(t.Context(), &backup, ops.BackupOptions{})
+			_, err := upkeep.WriteBackup(t.Context(), p.person(), &backup, upkeep.BackupOptions{})
 			p.must(err)
-			before, err := p.person().Fsck(t.Context(), false)
+			before, err := upkeep.Fsck(t.Context(), p.person(), false)
 			p.must(err)
-			path := filepath.Join(p.person().Dir(), "ledger.db")
+			path := filepath.Join(p.person().LedgerDir(), "ledger.db")
 			db, err := os.ReadFile(path)
 			p.must(err)
 			db = c.damage(db)
 			p.must(os.WriteFile(path, db, 0o600))
 
-			if _, err := p.person().Fsck(t.Context(), false); err == nil || !strings.Contains(err.Error(), "baton fsck --repair") {
+			if _, err := upkeep.Fsck(t.Context(), p.person(), false); err == nil || !strings.Contains(err.Error(), "baton fsck --repair") {
 				t.Errorf("the damage gives the error %v", err)
 			}
-			after, err := p.person().Fsck(t.Context(), true)
+			after, err := upkeep.Fsck(t.Context(), p.person(), true)
 			p.must(err)
 			if kept, err := os.ReadFile(filepath.Join(after.Original, "ledger.db")); err != nil || !bytes.Equal(kept, db) {
 				t.Errorf("the original was not kept as it was: %v", err)
@@ -63,13 +68,13 @@ func TestADamagedDatabaseIsSalvaged(t *testing.T) {
 			if after.OK != c.whole || after.Events < before.Events*2/3 || c.whole && after.Events != before.Events {
 				t.Errorf("of %d events: %+v", before.Events, after)
 			}
-			if d, err := p.person().Show(t.Context(), long.ID); err != nil || d.Text != long.Text {
+			if d, err := query.Show(t.Context(), p.person(), long.ID); err != nil || d.Text != long.Text {
 				t.Errorf("a long entry is lost: %v", err)
 			}
 			p.add(p.person(), draft("note", "After the repair"))
-			_, err = p.person().Restore(t.Context(), &backup, ops.RestoreOptions{})
+			_, err = upkeep.Restore(t.Context(), p.person(), &backup, upkeep.RestoreOptions{})
 			p.must(err)
-			if r, err := p.person().Fsck(t.Context(), false); err != nil || !r.OK || r.Events != before.Events+1 {
+			if r, err := upkeep.Fsck(t.Context(), p.person(), false); err != nil || !r.OK || r.Events != before.Events+1 {
 				t.Errorf("after a restore: %+v, error %v", r, err)
 			}
 		})
@@ -80,12 +85,12 @@ func TestALogWithAGapKeepsNoLaterOneBack(t *testing.T) {
 	tm := newTeam(t, 2)
 	p, mate := tm.clones[0], tm.clones[1]
 	p.crowd(100)
-	path := filepath.Join(p.person().Dir(), "ledger.db")
+	path := filepath.Join(p.person().LedgerDir(), "ledger.db")
 	db, err := os.ReadFile(path)
 	p.must(err)
 	clear(db[bytes.Index(db, []byte(`"seq":50,`))/page*page:][:page])
 	p.must(os.WriteFile(path, db, 0o600))
-	_, err = p.person().Fsck(t.Context(), true)
+	_, err = upkeep.Fsck(t.Context(), p.person(), true)
 	p.must(err)
 	p.add(p.person(), draft("note", "After the repair"))
 	p.sync()
@@ -98,16 +103,16 @@ func TestALostDatabaseDoesNotPassForANewOne(t *testing.T) {
 	for name, lose := range map[string]func(string) error{"deleted": os.Remove, "emptied": func(path string) error { return os.Truncate(path, 0) }} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
-			_, err := p.person().BeginEffect(t.Context(), ops.Intent{Key: "mail"})
+			_, err := effects.Begin(t.Context(), p.person(), effects.Intent{Key: "mail"})
 			p.must(err)
-			p.must(lose(filepath.Join(p.person().Dir(), "ledger.db")))
+			p.must(lose(filepath.Join(p.person().LedgerDir(), "ledger.db")))
 
-			_, again := p.person().BeginEffect(t.Context(), ops.Intent{Key: "mail"})
-			_, read := p.person().Log(t.Context(), ops.Filter{})
+			_, again := effects.Begin(t.Context(), p.person(), effects.Intent{Key: "mail"})
+			_, read := query.Log(t.Context(), p.person(), view.Filter{})
 			for _, err := range []error{again, read} {
 				p.expect(fmt.Sprint(err), "ledger.db is missing or empty", "baton fsck --repair")
 			}
-			if r, err := p.person().Fsck(t.Context(), true); err != nil || r.OK || r.Original == "" {
+			if r, err := upkeep.Fsck(t.Context(), p.person(), true); err != nil || r.OK || r.Original == "" {
 				t.Errorf("the repair gives %+v, error %v", r, err)
 			}
 			p.add(p.person(), draft("note", "After the repair"))
@@ -121,18 +126,18 @@ func TestWhatIsOnlyInTheWALIsSalvaged(t *testing.T) {
 			p := newProject(t)
 			p.add(p.person(), draft("note", "The first"))
 			// A reader keeps the next write from the database's own file. The copy is as after a crash.
-			var late ops.Entry
+			var late view.Entry
 			crashed := filepath.Join(t.TempDir(), "baton")
-			p.must(store.Read(t.Context(), p.person().Dir(), func(*store.Tx) error {
+			p.must(store.Read(t.Context(), p.person().LedgerDir(), func(*store.Tx) error {
 				late = p.add(p.person(), draft("note", strings.Repeat("It takes several pages. ", 1000)))
-				return os.CopyFS(crashed, os.DirFS(p.person().Dir()))
+				return os.CopyFS(crashed, os.DirFS(p.person().LedgerDir()))
 			}))
 			p.must(os.Truncate(filepath.Join(crashed, "ledger.db"), left))
 
-			l := p.open(ops.Options{Terminal: true}, "BATON_DIR="+crashed)
-			_, err := l.Fsck(t.Context(), true)
+			l := p.open(txn.Options{Terminal: true}, "BATON_DIR="+crashed)
+			_, err := upkeep.Fsck(t.Context(), l, true)
 			p.must(err)
-			if d, err := l.Show(t.Context(), late.ID); err != nil || d.Text != late.Text {
+			if d, err := query.Show(t.Context(), l, late.ID); err != nil || d.Text != late.Text {
 				t.Errorf("it is lost: %v", err)
 			}
 		})
@@ -144,10 +149,10 @@ func TestAHooksEventsReachTheDatabasesOwnFile(t *testing.T) {
 	p.add(p.person(), draft("goal", "Order history under 50 ms"))
 	s := p.hookedClaude()
 	s.User("Make /orders fast")
-	s.on(ops.OnStart)
-	s.on(ops.OnCompacted)
-	p.must(os.Remove(filepath.Join(p.person().Dir(), "ledger.db-wal")))
-	handoffs, err := p.person().Log(t.Context(), ops.Filter{Kind: "handoff"})
+	s.on(hooks.OnStart)
+	s.on(hooks.OnCompacted)
+	p.must(os.Remove(filepath.Join(p.person().LedgerDir(), "ledger.db-wal")))
+	handoffs, err := query.Log(t.Context(), p.person(), view.Filter{Kind: "handoff"})
 	if err != nil || len(handoffs) != 1 {
 		t.Errorf("the handoffs are %+v, error %v", handoffs, err)
 	}

@@ -12,7 +12,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // sh runs a script in the project, as its user would.
@@ -99,19 +105,19 @@ func TestFreshnessGoesByContent(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			p.sh(tt.before)
-			ran, err := p.person().Run(t.Context(), ops.Command{Argv: []string{"/bin/sh", "-c", ":"}}, ops.RunOptions{Claim: "It holds", On: strings.Fields(tt.on)})
+			ran, err := evidence.Run(t.Context(), p.person(), evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}, evidence.RunOptions{Claim: "It holds", On: strings.Fields(tt.on)})
 			p.must(err)
 			p.sh(tt.change)
 
 			before := p.repository()
-			d, err := p.person().Show(t.Context(), ran.Claims[0].ID)
+			d, err := query.Show(t.Context(), p.person(), ran.Claims[0].ID)
 			p.must(err)
 			want := map[bool]string{true: "verified", false: "stale"}[tt.want == ""]
 			if changed := strings.Join(d.Changed, " "); ran.Claims[0].Standing != "verified" || d.Standing != want || changed != tt.want {
 				t.Errorf("it was %s, and is %s for %q; want %s for %q", ran.Claims[0].Standing, d.Standing, changed, want, tt.want)
 			}
 			// A brief learns what has changed from git's status, and not from its listing.
-			b, err := p.person().Brief(t.Context(), ops.BriefOptions{})
+			b, err := briefing.Current(t.Context(), p.person(), briefing.BriefOptions{})
 			if p.must(err); !strings.Contains(b.Text, strings.ToUpper(want)+" finding “It holds”") {
 				t.Errorf("the brief does not call it %s:\n%s", want, b.Text)
 			}
@@ -125,7 +131,7 @@ func TestFreshnessGoesByContent(t *testing.T) {
 func TestVerifyTakesTheQuickestDecisiveClaim(t *testing.T) {
 	p := newProject(t)
 	run := func(claim, script string) string {
-		ran, err := p.person().Run(t.Context(), ops.Command{Argv: []string{"/bin/sh", "-c", script}}, ops.RunOptions{Claim: claim})
+		ran, err := evidence.Run(t.Context(), p.person(), evidence.Command{Argv: []string{"/bin/sh", "-c", script}}, evidence.RunOptions{Claim: claim})
 		p.must(err)
 		return ran.Claims[0].ID
 	}
@@ -134,7 +140,7 @@ func TestVerifyTakesTheQuickestDecisiveClaim(t *testing.T) {
 	next := draft("next", "Drop the cache")
 	next.Because = []string{run("Slow", "/bin/sleep 0.5"), run("Decisive", "/bin/sleep 0.02")}
 	p.add(p.person(), next)
-	if list, err := p.person().Verify(t.Context(), ops.VerifyOptions{}); err != nil || len(list) != 1 || list[0].Claim.Text != "Decisive" {
+	if list, err := evidence.Verify(t.Context(), p.person(), evidence.VerifyOptions{}); err != nil || len(list) != 1 || list[0].Claim.Text != "Decisive" {
 		t.Errorf("verified %+v, error %v", list, err)
 	}
 }
@@ -143,9 +149,9 @@ func TestAChecksCommandFromMCPHasNoLeave(t *testing.T) {
 	p := newProject(t)
 	check := draft("check", "It is harmless")
 	check.Command = "echo >ran"
-	agent := p.open(ops.Options{Client: "mcp", Terminal: true})
+	agent := p.open(txn.Options{Client: "mcp", Terminal: true})
 	p.add(agent, check)
-	list, err := agent.Verify(t.Context(), ops.VerifyOptions{All: true, Ask: func(string, string) (bool, error) { return true, nil }})
+	list, err := evidence.Verify(t.Context(), agent, evidence.VerifyOptions{All: true, Ask: func(string, string) (bool, error) { return true, nil }})
 	p.must(err)
 	if _, err := os.Stat(filepath.Join(p.dir, "ran")); err == nil || list[0].Outcome != "refused" {
 		t.Errorf("it ran: %+v", list)
@@ -154,9 +160,9 @@ func TestAChecksCommandFromMCPHasNoLeave(t *testing.T) {
 
 func TestACheckOnNoFileStillGoesStale(t *testing.T) {
 	p := newProject(t)
-	check := p.add(p.person(), ops.Draft{Content: ops.Content{Kind: "check", Text: "It builds", Command: "git version", On: []string{"*.go"}}})
+	check := p.add(p.person(), entries.Draft{Content: view.Content{Kind: "check", Text: "It builds", Command: "git version", On: []string{"*.go"}}})
 	p.prove("Git is there")
-	p.file("handoff.json", string(p.export(ops.ExportOptions{})))
+	p.file("handoff.json", string(p.export(transfer.ExportOptions{})))
 	was := p.show(check.ID).Standing
 	if p.file("main.go", "broken"); was != "verified" || p.show(check.ID).Standing != "stale" {
 		t.Errorf("it was %s, and is %s", was, p.show(check.ID).Standing)

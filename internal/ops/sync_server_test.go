@@ -20,6 +20,15 @@ import (
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A host is a real server on loopback, whose database can be put back and whose network can fail.
@@ -79,7 +88,7 @@ func (h *host) restore() {
 
 func (h *host) join(p *project) {
 	p.Helper()
-	_, err := p.open(ops.Options{}, "BATON_TOKEN="+h.tokens[hub.Agent]).Sync(h.Context(), ops.SyncOptions{Remote: h.url + "/", Agree: yes})
+	_, err := syncer.Sync(h.Context(), p.open(txn.Options{}, "BATON_TOKEN="+h.tokens[hub.Agent]), syncer.SyncOptions{Remote: h.url + "/", Agree: yes})
 	p.must(err)
 }
 
@@ -92,7 +101,7 @@ func (h *host) call(role hub.Role, method, path, body string) string {
 	return resp.Status + " " + string(must(io.ReadAll(resp.Body)))
 }
 
-func (h *host) list(key ops.Key) {
+func (h *host) list(key entries.Key) {
 	if answer := h.call(hub.Admin, "POST", "/reviewers", fmt.Sprintf(`{"key":%q}`, key.Public)); !strings.Contains(answer, key.Fingerprint) {
 		h.Fatal(answer)
 	}
@@ -107,7 +116,7 @@ func TestFiveClonesConvergeThroughAServer(t *testing.T) {
 		p.sync()
 	}
 	tm.converge(t, h.restore)
-	for _, e := range must(tm.clones[0].person().Log(t.Context(), ops.Filter{All: true})) {
+	for _, e := range must(query.Log(t.Context(), tm.clones[0].person(), view.Filter{All: true})) {
 		tm.hub.expect(h.call(hub.Reader, "GET", "/entries/"+e.ID, ""), fmt.Sprintf(`"text":%q`, e.Text), fmt.Sprintf(`"status":%q`, e.Status))
 	}
 	if refs := tm.hub.logRefs(); len(refs) > 0 {
@@ -127,9 +136,9 @@ func TestAnAgentsTokenCannotApproveInsideALog(t *testing.T) {
 	for i := range 450 { // more than a batch and a page
 		fmt.Fprintf(&lines, `{"kind":"note","text":"note %d"}`+"\n", i)
 	}
-	must(p.person().Import(t.Context(), strings.NewReader(lines.String()), ops.ImportOptions{Format: "entries"}))
+	must(transfer.Import(t.Context(), p.person(), strings.NewReader(lines.String()), transfer.ImportOptions{Format: "entries"}))
 	// Even to pull would change what the approval counts for.
-	_, err := p.open(ops.Options{Client: "codex"}, "BATON_TOKEN="+h.tokens[hub.Agent]).Sync(t.Context(), ops.SyncOptions{Remote: h.url, PullOnly: true, Agree: yes})
+	_, err := syncer.Sync(t.Context(), p.open(txn.Options{Client: "codex"}, "BATON_TOKEN="+h.tokens[hub.Agent]), syncer.SyncOptions{Remote: h.url, PullOnly: true, Agree: yes})
 	if !errors.Is(err, ops.ErrRefused) || p.show(id).Status != "current" {
 		t.Fatalf("an agent joined: %v", err)
 	}
@@ -146,7 +155,7 @@ func TestAnAgentsTokenCannotApproveInsideALog(t *testing.T) {
 	p.sound()
 
 	reader := newProject(t)
-	s := must(reader.open(ops.Options{Client: "codex"}, "BATON_TOKEN="+h.tokens[hub.Reader]).Sync(t.Context(), ops.SyncOptions{Remote: h.url, PullOnly: true}))
+	s := must(syncer.Sync(t.Context(), reader.open(txn.Options{Client: "codex"}, "BATON_TOKEN="+h.tokens[hub.Reader]), syncer.SyncOptions{Remote: h.url, PullOnly: true}))
 	if s.Received != 455 || reader.state() != p.state() {
 		t.Errorf("a reader: %+v", s)
 	}
@@ -176,9 +185,9 @@ func TestOneKeyRunsOnceAcrossClones(t *testing.T) {
 	h := newHost(t)
 	tm := newTeamOn(t, h, 5)
 	tally := filepath.Join(t.TempDir(), "tally")
-	once := func(p *project, key string) (ops.Attempt, error) {
-		command := ops.Command{Argv: []string{"/bin/sh", "-c", `echo "$BATON_IDEMPOTENCY_KEY" >> "$0"`, tally}}
-		return p.open(ops.Options{}).Once(t.Context(), command, ops.OnceOptions{Intent: ops.Intent{Key: key}})
+	once := func(p *project, key string) (effects.Attempt, error) {
+		command := evidence.Command{Argv: []string{"/bin/sh", "-c", `echo "$BATON_IDEMPOTENCY_KEY" >> "$0"`, tally}}
+		return effects.Once(t.Context(), p.open(txn.Options{}), command, effects.OnceOptions{Intent: effects.Intent{Key: key}})
 	}
 	want := ""
 	for round := range 4 {
@@ -205,7 +214,7 @@ func TestOneKeyRunsOnceAcrossClones(t *testing.T) {
 		}
 	}
 	a.expect(h.call(hub.Agent, "POST", "/effects", `{"key":"mail-0"}`), "already done")
-	must(b.agent("codex", "s1").BeginEffect(t.Context(), ops.Intent{Key: "begun"}))
+	must(effects.Begin(t.Context(), b.agent("codex", "s1"), effects.Intent{Key: "begun"}))
 	refused(a, "begun", "in doubt")
 
 	h.down.Store(true)
@@ -238,9 +247,9 @@ func TestAnAttemptElsewhereIsNotFreedBlindly(t *testing.T) {
 	tm := newTeamOn(t, h, 2)
 	a, b := tm.clones[0], tm.clones[1]
 	h.list(b.sshKey())
-	probe := func(key, line string) (ops.Attempt, error) {
-		must(a.agent("codex", "s1").BeginEffect(t.Context(), ops.Intent{Key: key}))
-		return b.open(ops.Options{}).Once(t.Context(), ops.Command{Argv: []string{"/bin/sh", "-c", ":"}}, ops.OnceOptions{Intent: ops.Intent{Key: key}, Probe: line})
+	probe := func(key, line string) (effects.Attempt, error) {
+		must(effects.Begin(t.Context(), a.agent("codex", "s1"), effects.Intent{Key: key}))
+		return effects.Once(t.Context(), b.open(txn.Options{}), evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}, effects.OnceOptions{Intent: effects.Intent{Key: key}, Probe: line})
 	}
 	if attempt, err := probe("running", "exit 1"); attempt.Ran || !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("a probe freed it: %+v, %v", attempt, err)
@@ -248,8 +257,8 @@ func TestAnAttemptElsewhereIsNotFreedBlindly(t *testing.T) {
 	must(probe("happened", "exit 0"))
 	b.expect(h.call(hub.Reader, "GET", "/effects/happened", ""), `"state":"done"`)
 
-	must(a.agent("codex", "s1").SettleEffect(t.Context(), "running", "done", ""))
-	if e, err := b.person().SettleEffect(t.Context(), "running", "not-done", ""); !errors.Is(err, ops.ErrRefused) {
+	must(effects.Settle(t.Context(), a.agent("codex", "s1"), "running", "done", ""))
+	if e, err := effects.Settle(t.Context(), b.person(), "running", "not-done", ""); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("a stale word freed it: %+v, %v", e, err)
 	}
 }
@@ -258,10 +267,10 @@ func TestAServerKeepsItsReviewers(t *testing.T) {
 	t.Parallel()
 	h, p := newHost(t), newProject(t)
 	key := p.sshKey()
-	p.must(p.person().AddReviewer(t.Context(), key.Public))
-	join := func(overrule bool) (ops.Synced, error) {
-		l := p.open(ops.Options{Terminal: true}, "BATON_TOKEN="+h.tokens[hub.Agent])
-		return l.Sync(t.Context(), ops.SyncOptions{Remote: h.url, Agree: yes, NewReviewers: overrule})
+	p.must(entries.AddReviewer(t.Context(), p.person(), key.Public))
+	join := func(overrule bool) (syncer.Synced, error) {
+		l := p.open(txn.Options{Terminal: true}, "BATON_TOKEN="+h.tokens[hub.Agent])
+		return syncer.Sync(t.Context(), l, syncer.SyncOptions{Remote: h.url, Agree: yes, NewReviewers: overrule})
 	}
 	if _, err := join(false); !errors.Is(err, ops.ErrRefused) {
 		t.Fatalf("a clone with its own list: %v", err)
@@ -269,16 +278,16 @@ func TestAServerKeepsItsReviewers(t *testing.T) {
 	if s := must(join(true)); len(s.SetAside) > 0 {
 		t.Fatalf("%+v", s)
 	}
-	servers := must(p.person().Reviewers(t.Context()))[0]
+	servers := must(entries.Reviewers(t.Context(), p.person()))[0]
 	h.list(key)
-	must(p.open(ops.Options{}, "BATON_TOKEN="+h.tokens[hub.Admin]).Sync(t.Context(), ops.SyncOptions{}))
+	must(syncer.Sync(t.Context(), p.open(txn.Options{}, "BATON_TOKEN="+h.tokens[hub.Admin]), syncer.SyncOptions{}))
 	p.expect(p.stored(), "!"+h.tokens[hub.Admin])
-	if err := p.person().RemoveReviewer(t.Context(), servers.Fingerprint); !errors.Is(err, ops.ErrRefused) {
+	if err := entries.RemoveReviewer(t.Context(), p.person(), servers.Fingerprint); !errors.Is(err, ops.ErrRefused) {
 		t.Fatalf("in a clone that has joined: %v", err)
 	}
 
 	p.must(os.Remove(filepath.Join(p.dir, ".git", "baton", "server")))
-	p.must(p.person().RemoveReviewer(t.Context(), servers.Fingerprint))
+	p.must(entries.RemoveReviewer(t.Context(), p.person(), servers.Fingerprint))
 	p.expect(fmt.Sprint(must(join(false)))+h.call(hub.Reader, "GET", "/reviewers", ""), "only an admin", servers.Fingerprint)
 }
 
@@ -308,8 +317,8 @@ func TestDoctorSaysWhetherTheServerWasJoined(t *testing.T) {
 	h, p := newHost(t), newProject(t)
 	finds := func(level, says string) {
 		t.Helper()
-		found := p.person().Doctor(t.Context()).Findings
-		if !slices.ContainsFunc(found, func(f ops.Finding) bool {
+		found := upkeep.Doctor(t.Context(), p.person()).Findings
+		if !slices.ContainsFunc(found, func(f upkeep.Finding) bool {
 			return f.Subject == "server" && f.Level == level && strings.Contains(f.Text, says)
 		}) {
 			t.Errorf("no %s with %q among %+v", level, says, found)
@@ -319,6 +328,6 @@ func TestDoctorSaysWhetherTheServerWasJoined(t *testing.T) {
 	finds("warning", "has not joined")
 	h.join(p)
 	finds("ok", h.url)
-	p.must(os.WriteFile(filepath.Join(p.person().Dir(), "server"), []byte("{"), 0o600))
+	p.must(os.WriteFile(filepath.Join(p.person().LedgerDir(), "server"), []byte("{"), 0o600))
 	finds("problem", "damaged")
 }

@@ -11,6 +11,11 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
@@ -22,14 +27,14 @@ func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
 	private.Private = true
 	a.add(a.person(), private)
 	a.claude().User("words of the trail")
-	a.pass(ops.PassOptions{})
+	a.pass(handoff.PassOptions{})
 	repository := func() string {
 		return a.output("", "for-each-ref") + a.output("", "count-objects", "-v") + a.output("", "status", "--porcelain", "--ignored")
 	}
 	before := repository()
 
-	for name, opts := range map[string]ops.Options{"a person who says no": {Terminal: true}, "an agent that says yes": {Client: "codex"}} {
-		_, err := a.open(opts).Sync(t.Context(), ops.SyncOptions{Agree: func(d ops.Disclosure) (bool, error) {
+	for name, opts := range map[string]txn.Options{"a person who says no": {Terminal: true}, "an agent that says yes": {Client: "codex"}} {
+		_, err := syncer.Sync(t.Context(), a.open(opts), syncer.SyncOptions{Agree: func(d syncer.Disclosure) (bool, error) {
 			a.expect(fmt.Sprint(d), "Drop leftpad", "!reminder")
 			return !opts.Terminal, nil
 		}})
@@ -44,7 +49,7 @@ func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
 	}
 
 	// To fetch needs nobody's leave.
-	got, err := b.agent("codex", "s1").Sync(t.Context(), ops.SyncOptions{})
+	got, err := syncer.Sync(t.Context(), b.agent("codex", "s1"), syncer.SyncOptions{})
 	if b.must(err); got.Received != sent || sent == 0 || got.Pushed != 0 {
 		t.Errorf("sent %d, and then %+v", sent, got)
 	}
@@ -74,7 +79,7 @@ func TestSyncSendsOnlyWhatIsNew(t *testing.T) {
 	for range 1280 {
 		fmt.Fprintf(&lines, `{"kind":"note","text":%q}`+"\n", strings.ToLower(rand.Text()))
 	}
-	_, err := a.person().Import(t.Context(), strings.NewReader(lines.String()), ops.ImportOptions{Format: "entries"})
+	_, err := transfer.Import(t.Context(), a.person(), strings.NewReader(lines.String()), transfer.ImportOptions{Format: "entries"})
 	a.must(err)
 	a.sync()
 	first := packed()
@@ -93,14 +98,14 @@ func TestARedactionLeavesEveryRef(t *testing.T) {
 	a, b, late := tm.clones[0], tm.clones[1], tm.clones[2]
 	const leak = "the door opens to tangerine walrus"
 	e := a.add(a.person(), draft("note", leak))
-	_, err := a.person().CloseEntry(t.Context(), e.ID, "walrus was changed")
+	_, err := entries.Close(t.Context(), a.person(), e.ID, "walrus was changed")
 	a.must(err)
 	a.add(a.person(), draft("note", "this one stays"))
 	a.sync()
 	b.sync()
 	late.sync()
 
-	_, err = b.person().Redact(t.Context(), e.ID)
+	_, err = entries.Redact(t.Context(), b.person(), e.ID)
 	b.must(err)
 	b.sync()
 	b.expect(tm.hub.reachable(), "!walrus", "this one stays")
@@ -130,14 +135,14 @@ func TestAPrivateRedactionErasesNothingOfATeammates(t *testing.T) {
 	a.sync()
 	same.Private = true
 	for _, id := range []string{b.add(b.person(), same).ID, other.ID} {
-		_, err := b.person().Redact(t.Context(), id)
+		_, err := entries.Redact(t.Context(), b.person(), id)
 		b.must(err)
 		b.sync()
 	}
 	b.expect(tm.hub.reachable(), "both thought of this", "!a mistake")
 
 	// Once it is known to be shared, it can be redacted for all.
-	must(b.person().Redact(t.Context(), shared.ID))
+	must(entries.Redact(t.Context(), b.person(), shared.ID))
 	b.sync()
 	b.expect(tm.hub.reachable(), "!both thought of this")
 }
@@ -173,7 +178,7 @@ func TestABadLogIsSetAside(t *testing.T) {
 			bad := tm.hub.output("", "rev-parse", ref)
 
 			for _, p := range []*project{reader, b} {
-				s := p.trySync(ops.SyncOptions{})
+				s := p.trySync(syncer.SyncOptions{})
 				if len(s.SetAside) != 1 || !strings.HasSuffix(ref, s.SetAside[0].Log) || !strings.Contains(s.SetAside[0].Reason, c.reason) {
 					t.Fatalf("%+v", s)
 				}
@@ -182,7 +187,7 @@ func TestABadLogIsSetAside(t *testing.T) {
 			if tm.hub.output("", "rev-parse", ref) != bad {
 				t.Error("the ref was replaced unasked")
 			}
-			if b.trySync(ops.SyncOptions{Repair: true}); name == "newer" {
+			if b.trySync(syncer.SyncOptions{Repair: true}); name == "newer" {
 				b.expect(tm.hub.output("", "rev-parse", ref), bad)
 				return
 			}
@@ -210,10 +215,10 @@ func TestStrippedTextAndStrayRefsAreMended(t *testing.T) {
 	tm.hub.git("update-ref", "refs/baton/logs/stray", "main")
 	tm.hub.git("update-ref", "refs/baton/logs/"+strings.Repeat("a", 32), "main")
 	tm.hub.git("update-ref", "refs/baton/logs/"+strings.Repeat("b", 32), "main:README")
-	if s := b.trySync(ops.SyncOptions{}); len(s.SetAside) != 3 {
+	if s := b.trySync(syncer.SyncOptions{}); len(s.SetAside) != 3 {
 		t.Errorf("%+v", s)
 	}
-	if s := b.trySync(ops.SyncOptions{Repair: true}); len(s.SetAside) != 0 || len(tm.hub.logRefs()) != 1 {
+	if s := b.trySync(syncer.SyncOptions{Repair: true}); len(s.SetAside) != 0 || len(tm.hub.logRefs()) != 1 {
 		t.Errorf("%+v left %v", s, tm.hub.logRefs())
 	}
 }
@@ -271,7 +276,7 @@ func TestSyncGoesWhereGitPushGoes(t *testing.T) {
 				p.sync()
 				p.expect(tm.hub.reachable(), text)
 			}
-			p.expect(must(p.person().Disclose(t.Context(), "")).URL, tm.hub.dir)
+			p.expect(must(syncer.Disclose(t.Context(), p.person(), "")).URL, tm.hub.dir)
 			if strays := append(other.logRefs(), p.logRefs()...); len(strays) > 0 || p.output("", "count-objects", "-v") != objects {
 				t.Errorf("stray refs %v, or objects in the clone", strays)
 			}
@@ -283,7 +288,7 @@ func TestApprovingAProposalDoesNotEraseIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	id := p.propose("Drop leftpad")
-	must(p.agent("claude", "s2").Redact(t.Context(), id))
+	must(entries.Redact(t.Context(), p.agent("claude", "s2"), id))
 	if p.approve(id); p.show(id).Status != "current" || len(p.show(id).Challenges) != 1 {
 		t.Errorf("%+v", p.show(id))
 	}

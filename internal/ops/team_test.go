@@ -9,7 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A team is clones of one bare repository, each with a home of its own.
@@ -44,20 +47,20 @@ func (tm team) clone() *project {
 	return p
 }
 
-func yes(ops.Disclosure) (bool, error) { return true, nil }
+func yes(syncer.Disclosure) (bool, error) { return true, nil }
 
-func (p *project) trySync(opts ops.SyncOptions) ops.Synced {
+func (p *project) trySync(opts syncer.SyncOptions) syncer.Synced {
 	p.Helper()
 	opts.Agree = yes
-	s, err := p.person().Sync(p.Context(), opts)
+	s, err := syncer.Sync(p.Context(), p.person(), opts)
 	p.must(err)
 	return s
 }
 
 // sync must set nothing aside.
-func (p *project) sync() ops.Synced {
+func (p *project) sync() syncer.Synced {
 	p.Helper()
-	s := p.trySync(ops.SyncOptions{})
+	s := p.trySync(syncer.SyncOptions{})
 	if len(s.SetAside) > 0 {
 		p.Fatalf("set aside: %+v", s.SetAside)
 	}
@@ -93,12 +96,12 @@ func (p *project) tamper(ref, name string, change func(string) string) {
 // state returns all that clones which have synced must agree on.
 func (p *project) state() string {
 	p.Helper()
-	list, err := p.person().Log(p.Context(), ops.Filter{All: true, Limit: 1 << 20})
+	list, err := query.Log(p.Context(), p.person(), view.Filter{All: true, Limit: 1 << 20})
 	p.must(err)
 	var lines []string
 	for _, e := range list {
 		if !e.Private {
-			d, err := p.person().Show(p.Context(), e.ID)
+			d, err := query.Show(p.Context(), p.person(), e.ID)
 			p.must(err)
 			lines = append(lines, fmt.Sprintln(e.ID, e.Status, e.Authority, e.Text, len(e.Challenges), len(e.Conflicts), len(d.History)))
 		}
@@ -108,7 +111,7 @@ func (p *project) state() string {
 
 func (p *project) sound() {
 	p.Helper()
-	r, err := p.person().Fsck(p.Context(), false)
+	r, err := upkeep.Fsck(p.Context(), p.person(), false)
 	if p.must(err); !r.OK {
 		p.Errorf("fsck: %+v", r.Faults)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/baton/baton/internal/ops/query"
 )
 
 func TestTheTimelineComesInPages(t *testing.T) {
@@ -16,7 +18,7 @@ func TestTheTimelineComesInPages(t *testing.T) {
 
 	var pages []string
 	for before := (time.Time{}); len(pages) < 3; {
-		page, err := p.person().Timeline(t.Context(), before)
+		page, err := query.TimelineOf(t.Context(), p.person(), before)
 		p.must(err)
 		var who []string
 		for _, s := range page.Stints {

@@ -10,21 +10,27 @@ import (
 	"github.com/baton/baton/internal/dev/longtest"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/values"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 var someToken = "ghp_" + strings.Repeat("aB3x", 9)
 
-func put(key, value string) ops.ValueOp { return ops.ValueOp{Op: "put", Key: key, Value: &value} }
+func put(key, value string) values.ValueOp { return values.ValueOp{Op: "put", Key: key, Value: &value} }
 
-func (p *project) values(batch ...ops.ValueOp) ops.ValueResult {
+func (p *project) values(batch ...values.ValueOp) values.ValueResult {
 	p.Helper()
-	results, err := p.open(ops.Options{}).Values(p.Context(), batch)
+	results, err := values.Apply(p.Context(), p.open(txn.Options{}), batch)
 	p.must(err)
 	return results[len(results)-1]
 }
 
 // listed returns a page like "a=1 b=2 >b".
-func (p *project) listed(list ops.ValueOp) string {
+func (p *project) listed(list values.ValueOp) string {
 	p.Helper()
 	list.Op = "list"
 	page, text := p.values(list), ""
@@ -38,8 +44,8 @@ func TestValuesAreListedInPages(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.values(put("a", "0"), put("a/1", "old"), put("a/1", " e\u0301\r\n\x00"), put("a/1x", ""), put("a/é", "3"), put("a/gone", "4"), put("a0", "5"),
-		put("b/1", "6"), ops.ValueOp{Op: "delete", Key: "a/gone"}, ops.ValueOp{Op: "delete", Prefix: "b/"})
-	for list, want := range map[ops.ValueOp]string{
+		put("b/1", "6"), values.ValueOp{Op: "delete", Key: "a/gone"}, values.ValueOp{Op: "delete", Prefix: "b/"})
+	for list, want := range map[values.ValueOp]string{
 		{Prefix: "a/", Limit: 1}:                              "a/1= e\u0301\r\n\x00 >a/1",
 		{Prefix: "a/", Limit: 2, After: "a/1"}:                "a/1x= a/é=3 >",
 		{Prefix: "a/", Limit: 1, Reverse: true}:               "a/é=3 >a/é",
@@ -57,10 +63,10 @@ func TestValuesAreListedInPages(t *testing.T) {
 func TestABatchIsWholeOrAbsent(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	first := p.values(put("k", "1"), ops.ValueOp{Op: "get", Key: "k"}).Items[0].Version
-	p.values(ops.ValueOp{Op: "put", Key: "k", Value: new("2"), Expect: first}, ops.ValueOp{Op: "put", Key: "k", Value: new("3"), Keep: true},
-		put("k", "2"), ops.ValueOp{Op: "delete", Key: "absent"})
-	for bad, class := range map[ops.ValueOp]error{
+	first := p.values(put("k", "1"), values.ValueOp{Op: "get", Key: "k"}).Items[0].Version
+	p.values(values.ValueOp{Op: "put", Key: "k", Value: new("2"), Expect: first}, values.ValueOp{Op: "put", Key: "k", Value: new("3"), Keep: true},
+		put("k", "2"), values.ValueOp{Op: "delete", Key: "absent"})
+	for bad, class := range map[values.ValueOp]error{
 		{Op: "put", Key: "k", Value: new("4"), Expect: first}:   ops.ErrRefused,
 		{Op: "put", Key: "k", Value: new("4"), Expect: "none"}:  ops.ErrRefused,
 		{Op: "delete", Key: "absent", Expect: first}:            ops.ErrRefused,
@@ -79,11 +85,11 @@ func TestABatchIsWholeOrAbsent(t *testing.T) {
 		put("k", "\xff"):                                        ops.ErrInvalid,
 		put("k", strings.Repeat("x", 8<<20+1)):                  ops.ErrInvalid,
 	} {
-		if _, err := p.person().Values(t.Context(), []ops.ValueOp{put("other", "x"), bad}); !errors.Is(err, class) || strings.Contains(err.Error(), someToken) {
+		if _, err := values.Apply(t.Context(), p.person(), []values.ValueOp{put("other", "x"), bad}); !errors.Is(err, class) || strings.Contains(err.Error(), someToken) {
 			t.Errorf("%+v gave %v", bad, err)
 		}
 	}
-	if all := must(p.person().Log(t.Context(), ops.Filter{Kind: "value", All: true})); len(all) != 2 || p.listed(ops.ValueOp{}) != "k=2 >" {
+	if all := must(query.Log(t.Context(), p.person(), view.Filter{Kind: "value", All: true})); len(all) != 2 || p.listed(values.ValueOp{}) != "k=2 >" {
 		t.Errorf("the versions are %+v", all)
 	}
 }
@@ -93,18 +99,18 @@ func TestValuesSurviveABackupAndCanBeErased(t *testing.T) {
 	p, other := newProject(t), newProject(t)
 	large := strings.Repeat("an order\n", 100_000)
 	p.values(put("large", large), put("k", "first"), put("k", `{"missed": "swordfish", "seen": "`+someToken+`"}`))
-	_, err := other.restore(p.backup(ops.BackupOptions{}), ops.RestoreOptions{})
+	_, err := other.restore(p.backup(upkeep.BackupOptions{}), upkeep.RestoreOptions{})
 	other.must(err)
-	if got := other.listed(ops.ValueOp{}); got != `k={"missed": "swordfish", "seen": "[redacted]"} large=`+large+" >" {
+	if got := other.listed(values.ValueOp{}); got != `k={"missed": "swordfish", "seen": "[redacted]"} large=`+large+" >" {
 		t.Errorf("the restored values are %.200s", got)
 	}
 
-	versions := must(p.person().Log(t.Context(), ops.Filter{Key: "k"}))
-	must(p.person().Redact(t.Context(), versions[0].ID))
+	versions := must(query.Log(t.Context(), p.person(), view.Filter{Key: "k"}))
+	must(entries.Redact(t.Context(), p.person(), versions[0].ID))
 	if stored := p.stored(); strings.Contains(stored, "swordfish") || strings.Contains(stored, someToken) {
 		t.Error("a secret is still stored")
 	}
-	if got := p.listed(ops.ValueOp{Prefix: "k"}); got != ">" || p.show(versions[1].ID).Value != "first" {
+	if got := p.listed(values.ValueOp{Prefix: "k"}); got != ">" || p.show(versions[1].ID).Value != "first" {
 		t.Errorf("after the latest version was erased, the key has %q", got)
 	}
 	p.sound()
@@ -118,8 +124,8 @@ func TestSubagentsGetNoValues(t *testing.T) {
 	p.values(put("k", "private"))
 	for session, want := range map[string]error{parent.ID: nil, child.ID: ops.ErrRefused} {
 		l := p.agent("codex", session)
-		_, listErr := l.Values(t.Context(), []ops.ValueOp{{Op: "list"}})
-		_, viewErr := l.Memory(t.Context(), ops.MemoryCommand{Command: "view", Path: "/memories"})
+		_, listErr := values.Apply(t.Context(), l, []values.ValueOp{{Op: "list"}})
+		_, viewErr := values.Memory(t.Context(), l, values.MemoryCommand{Command: "view", Path: "/memories"})
 		if !errors.Is(listErr, want) || !errors.Is(viewErr, want) {
 			t.Errorf("got %v and %v, want %v", listErr, viewErr, want)
 		}
@@ -139,7 +145,7 @@ func TestLargeValuesTravelThroughAServer(t *testing.T) {
 	p.expect(h.call(hub.Reader, "POST", "/values", `{"operations":[{"op":"delete","key":"k"}]}`), "409", "can only read")
 	p.expect(h.call(hub.Reader, "POST", "/memory", `{"command":"create","path":"/memories/a","file_text":""}`), "409", "can only read")
 	h.join(p)
-	if got := p.listed(ops.ValueOp{}); got != fmt.Sprint("k=", versions-1, large, " >") {
+	if got := p.listed(values.ValueOp{}); got != fmt.Sprint("k=", versions-1, large, " >") {
 		t.Errorf("the clone has %.20s", got)
 	}
 
@@ -155,15 +161,15 @@ func TestLargeValuesTravelThroughAServer(t *testing.T) {
 func BenchmarkValues(b *testing.B) {
 	for _, versions := range []int{10, 50_000} {
 		p, n := newProject(b), 0
-		next := func() ops.ValueOp { n++; return put("k", fmt.Sprint(n, strings.Repeat(" order", 170))) }
+		next := func() values.ValueOp { n++; return put("k", fmt.Sprint(n, strings.Repeat(" order", 170))) }
 		for n < versions {
-			batch := make([]ops.ValueOp, min(versions, 10_000))
+			batch := make([]values.ValueOp, min(versions, 10_000))
 			for i := range batch {
 				batch[i] = next()
 			}
 			p.values(batch...)
 		}
-		for name, op := range map[string]func() ops.ValueOp{"put": next, "get": func() ops.ValueOp { return ops.ValueOp{Op: "get", Key: "k"} }} {
+		for name, op := range map[string]func() values.ValueOp{"put": next, "get": func() values.ValueOp { return values.ValueOp{Op: "get", Key: "k"} }} {
 			b.Run(fmt.Sprint(name, "/", versions), func(b *testing.B) {
 				for b.Loop() {
 					p.values(op())

@@ -28,7 +28,7 @@ import (
 	"github.com/baton/baton/internal/frontend/server"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/local/config"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // surface returns what programs can rely on now, sorted. Each line stands alone, so that
@@ -120,7 +120,7 @@ func decode[T any](data []byte) T {
 
 func (l *lines) mcp(t *testing.T) {
 	near, far := sdk.NewInMemoryTransports()
-	must(mcp.New(ops.Options{Dir: t.TempDir(), Env: []string{}}).Connect(t.Context(), far, nil))
+	must(mcp.New(txn.Options{Dir: t.TempDir(), Env: []string{}}).Connect(t.Context(), far, nil))
 	client := must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil))
 	defer func() { _ = client.Close() }()
 	for _, tool := range must(client.ListTools(t.Context(), nil)).Tools {

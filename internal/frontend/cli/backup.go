@@ -10,17 +10,18 @@ import (
 	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 const passphraseVar = "BATON_PASSPHRASE"
 
 func (a *app) backupCommand() *cobra.Command {
 	var (
-		opts    ops.BackupOptions
+		opts    upkeep.BackupOptions
 		encrypt bool
 	)
-	cmd := a.command("backup FILE", "Write the whole ledger, private entries and the trail too, to one file", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) (err error) {
+	cmd := a.command("backup FILE", "Write the whole ledger, private entries and the trail too, to one file", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
 		if args[0] == "-" && (a.json || isTerminal(os.Stdout)) {
 			return usagef("name a file, or send standard output to one without --json")
 		}
@@ -29,11 +30,11 @@ func (a *app) backupCommand() *cobra.Command {
 				return err
 			}
 		}
-		var b ops.Backup
+		var b upkeep.Backup
 		if args[0] == "-" {
-			b, err = l.Backup(ctx, os.Stdout, opts)
+			b, err = upkeep.WriteBackup(ctx, l, os.Stdout, opts)
 		} else {
-			b, err = l.BackupTo(ctx, args[0], opts)
+			b, err = upkeep.BackupTo(ctx, l, args[0], opts)
 		}
 		if err != nil {
 			return err
@@ -58,11 +59,11 @@ The passphrase is asked for, or taken from ` + passphraseVar + `.`
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	opts := ops.RestoreOptions{Passphrase: func() (string, error) { return passphrase("Passphrase: ") }}
-	cmd := a.command("restore FILE", "Merge a backup into this ledger, with nothing changed (a person only)", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
-		var b ops.Backup
+	opts := upkeep.RestoreOptions{Passphrase: func() (string, error) { return passphrase("Passphrase: ") }}
+	cmd := a.command("restore FILE", "Merge a backup into this ledger, with nothing changed (a person only)", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+		var b upkeep.Backup
 		if err := readFile(args[0], "restored", func(r io.Reader) (err error) {
-			b, err = l.Restore(ctx, r, opts)
+			b, err = upkeep.Restore(ctx, l, r, opts)
 			return err
 		}); err != nil {
 			return err

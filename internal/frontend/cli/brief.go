@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) briefCommand() *cobra.Command {
-	var opts ops.BriefOptions
-	cmd := a.command("brief", "Print what an agent should know of the current task", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		b, err := l.Brief(ctx, opts)
+	var opts briefing.BriefOptions
+	cmd := a.command("brief", "Print what an agent should know of the current task", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		b, err := briefing.Current(ctx, l, opts)
 		if err != nil {
 			return err
 		}
@@ -25,7 +26,7 @@ baton pass.`
 	return cmd
 }
 
-func (a *app) briefFlags(cmd *cobra.Command, opts *ops.BriefOptions, defaultBudget string) {
+func (a *app) briefFlags(cmd *cobra.Command, opts *briefing.BriefOptions, defaultBudget string) {
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default "+defaultBudget+")")
 	cmd.Flags().StringVar(&opts.Query, "query", "", "put first what matches these `WORDS`")
 	a.taskFlag(cmd, "use the task `NAME`")

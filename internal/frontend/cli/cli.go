@@ -19,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/frontend/hook"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/version"
 )
 
@@ -166,7 +167,7 @@ func (a *app) groups() []group {
 }
 
 // An action is the body of a command.
-type action func(ctx context.Context, l *ops.Ledger, args []string) error
+type action func(ctx context.Context, l *txn.Ledger, args []string) error
 
 // command returns a command that takes from least to most arguments (most < 0:
 // any number), and runs do on the ledger of the working directory.
@@ -182,7 +183,7 @@ func (a *app) command(use, short string, least, most int, do action) *cobra.Comm
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.started = true
-			l, err := ops.Open(cmd.Context(), ops.Options{
+			l, err := ops.Open(cmd.Context(), txn.Options{
 				Terminal: isTerminal(os.Stdin), Task: a.task, RelaySignals: true,
 				Notify: func(s string) { a.say("%s", s) }, Progress: a.progress.show,
 			})

@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func (a *app) curateCommand() *cobra.Command {
-	var opts ops.CurateOptions
-	cmd := a.command("curate", "List what could be closed or promoted, and prune the old trail", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		c, err := l.Curate(ctx, opts)
+	var opts upkeep.CurateOptions
+	cmd := a.command("curate", "List what could be closed or promoted, and prune the old trail", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		c, err := upkeep.Curate(ctx, l, opts)
 		if err != nil {
 			return err
 		}

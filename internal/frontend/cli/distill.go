@@ -13,15 +13,17 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/distilling"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (a *app) distillCommand() *cobra.Command {
-	var opts ops.DistillOptions
-	cmd := a.command("distill", "Have a model draw decisions and dead ends from a session", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+	var opts distilling.DistillOptions
+	cmd := a.command("distill", "Have a model draw decisions and dead ends from a session", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		d, err := l.Distill(ctx, opts)
+		d, err := distilling.Distill(ctx, l, opts)
 		if err != nil && d.Chunks == 0 {
 			return err
 		}
@@ -29,7 +31,7 @@ func (a *app) distillCommand() *cobra.Command {
 			a.say("dropped the %s %q: %s", cmp.Or(dropped.Kind, "entry"), dropped.Text, dropped.Reason)
 		}
 		printErr := a.print(d, text.Plain(strings.Join(d.Prompts, "\n"))+render.List(d.Proposals))
-		if slices.ContainsFunc(d.Proposals, func(e ops.Entry) bool { return e.Status == "proposed" }) {
+		if slices.ContainsFunc(d.Proposals, func(e view.Entry) bool { return e.Status == "proposed" }) {
 			a.say("proposals stay in this clone until a person approves them: baton review")
 		}
 		return cmp.Or(err, printErr)

@@ -9,12 +9,13 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	cmd := a.command("doctor", "Check each agent's set-up, its hooks and the ledger", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		d := l.Doctor(ctx)
+	cmd := a.command("doctor", "Check each agent's set-up, its hooks and the ledger", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		d := upkeep.Doctor(ctx, l)
 		var out strings.Builder
 		for _, f := range d.Findings {
 			fmt.Fprintf(&out, "%-8s %-9s %s\n", f.Level, f.Subject, text.Line(render.Message(f.Text)))

@@ -7,10 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) intentFlags(cmd *cobra.Command, in *ops.Intent) {
+func (a *app) intentFlags(cmd *cobra.Command, in *effects.Intent) {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&in.Target, "target", "", "the `TARGET` that it acts on; a new key with a target of the last 24 hours is refused")
@@ -21,15 +22,15 @@ func (a *app) intentFlags(cmd *cobra.Command, in *ops.Intent) {
 
 func (a *app) onceCommand() *cobra.Command {
 	var (
-		opts ops.OnceOptions
+		opts effects.OnceOptions
 		cmd  *cobra.Command
 	)
-	cmd = a.command("once KEY [flags] -- COMMAND...", "Run a command with an outside effect, at most once", 2, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd = a.command("once KEY [flags] -- COMMAND...", "Run a command with an outside effect, at most once", 2, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if cmd.ArgsLenAtDash() != 1 {
 			return usagef("give one key, then -- and the command, as in: baton once release-1.4-mail -- ./announce.sh")
 		}
 		opts.Key = args[0]
-		attempt, err := l.Once(ctx, a.child(args[1:]), opts)
+		attempt, err := effects.Once(ctx, l, a.child(args[1:]), opts)
 		if err != nil {
 			return err
 		}
@@ -74,10 +75,10 @@ With no command, list the effects.`
 }
 
 func (a *app) effectBegin() *cobra.Command {
-	var in ops.Intent
-	cmd := a.command("begin KEY [TEXT]", "Record that an effect is about to happen; exits 4 if it must not", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	var in effects.Intent
+	cmd := a.command("begin KEY [TEXT]", "Record that an effect is about to happen; exits 4 if it must not", 1, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		in.Key, in.Text = args[0], strings.Join(args[1:], " ")
-		e, err := l.BeginEffect(ctx, in)
+		e, err := effects.Begin(ctx, l, in)
 		if err != nil {
 			return err
 		}
@@ -89,8 +90,8 @@ func (a *app) effectBegin() *cobra.Command {
 	return cmd
 }
 
-func (a *app) settle(ctx context.Context, l *ops.Ledger, key, outcome, why string) error {
-	e, err := l.SettleEffect(ctx, key, outcome, why)
+func (a *app) settle(ctx context.Context, l *txn.Ledger, key, outcome, why string) error {
+	e, err := effects.Settle(ctx, l, key, outcome, why)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (a *app) settle(ctx context.Context, l *ops.Ledger, key, outcome, why strin
 
 func (a *app) effectEnd(verb, outcome, short string) *cobra.Command {
 	var why string
-	cmd := a.command(verb+" KEY", short, 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command(verb+" KEY", short, 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		return a.settle(ctx, l, args[0], outcome, why)
 	})
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON` to think so: what was seen")
@@ -113,7 +114,7 @@ func (a *app) effectResolve() *cobra.Command {
 		done, notDone bool
 		why           string
 	)
-	cmd := a.command("resolve KEY --done|--not-done", "Settle an effect that is in doubt", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("resolve KEY --done|--not-done", "Settle an effect that is in doubt", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		switch {
 		case done == notDone:
 			return usagef("find out whether it happened, and give either --done or --not-done")
@@ -130,8 +131,8 @@ func (a *app) effectResolve() *cobra.Command {
 }
 
 func (a *app) effectList(use, short string) *cobra.Command {
-	cmd := a.command(use, short, 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		list, err := l.Effects(ctx)
+	cmd := a.command(use, short, 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		list, err := effects.List(ctx, l)
 		if err != nil {
 			return err
 		}

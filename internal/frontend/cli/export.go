@@ -7,23 +7,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // exported is an export, and where it went.
 type exported struct {
-	ops.Export
+	transfer.Export
 	Path string `json:"path,omitempty"` // the file or folder of -o
 	Text string `json:"text,omitempty"` // with no -o: the export itself
 }
 
 func (a *app) exportCommand() *cobra.Command {
 	var (
-		opts ops.ExportOptions
+		opts transfer.ExportOptions
 		file string
 	)
-	cmd := a.command("export", "Write the task as a signed file, for a chat window or for another system", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		x, err := l.Export(ctx, opts)
+	cmd := a.command("export", "Write the task as a signed file, for a chat window or for another system", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		x, err := transfer.ExportTask(ctx, l, opts)
 		if err != nil {
 			return err
 		}

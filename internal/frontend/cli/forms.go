@@ -2,7 +2,20 @@ package cli
 
 import (
 	"github.com/baton/baton/internal/hosting/hub"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/distilling"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/relaying"
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/values"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A Form is a way to call a command, and the types of the JSON that it then prints and reads.
@@ -17,57 +30,57 @@ type Form struct {
 // The tests of package manual run each, and compare.
 func Forms() []Form {
 	return []Form{
-		{Command: "add", Prints: ops.Entry{}},
-		{Command: "approve", Prints: []ops.Entry{}},
-		{Command: "backup", Prints: ops.Backup{}},
-		{Command: "brief", Prints: ops.Brief{}},
-		{Command: "close", Prints: ops.Entry{}},
-		{Command: "curate", Prints: ops.Curation{}},
-		{Command: "distill", Prints: ops.Distillation{}},
-		{Command: "doctor", Prints: ops.Diagnosis{}},
-		{Command: "effect", Prints: []ops.Effect{}},
-		{Command: "effect begin", Prints: ops.Effect{}},
-		{Command: "effect done", Prints: ops.Effect{}},
-		{Command: "effect fail", Prints: ops.Effect{}},
+		{Command: "add", Prints: view.Entry{}},
+		{Command: "approve", Prints: []view.Entry{}},
+		{Command: "backup", Prints: upkeep.Backup{}},
+		{Command: "brief", Prints: briefing.Brief{}},
+		{Command: "close", Prints: view.Entry{}},
+		{Command: "curate", Prints: upkeep.Curation{}},
+		{Command: "distill", Prints: distilling.Distillation{}},
+		{Command: "doctor", Prints: upkeep.Diagnosis{}},
+		{Command: "effect", Prints: []view.Effect{}},
+		{Command: "effect begin", Prints: view.Effect{}},
+		{Command: "effect done", Prints: view.Effect{}},
+		{Command: "effect fail", Prints: view.Effect{}},
 		{Command: "effect hold", Prints: holdLine{}, Reads: holdAnswer{}},
-		{Command: "effect list", Prints: []ops.Effect{}},
-		{Command: "effect resolve", Prints: ops.Effect{}},
+		{Command: "effect list", Prints: []view.Effect{}},
+		{Command: "effect resolve", Prints: view.Effect{}},
 		{Command: "export", Prints: exported{}},
-		{Command: "fsck", Prints: ops.Report{}},
-		{Command: "import", Prints: ops.Imported{}, Reads: ops.Draft{}},
-		{Command: "init", Prints: ops.Setup{}},
-		{Command: "key", Prints: ops.Key{}},
-		{Command: "log", Prints: []ops.Entry{}},
-		{Command: "memory", Prints: ops.MemoryReply{}, Reads: ops.MemoryCommand{}},
-		{Command: "once", Prints: ops.Attempt{}},
-		{Command: "pass", Prints: ops.Handoff{}},
-		{Command: "redact", Prints: ops.Entry{}},
-		{Command: "reject", Prints: []ops.Entry{}},
-		{Command: "relay", Prints: ops.Relayed{}},
-		{Command: "restore", Prints: ops.Backup{}},
-		{Command: "review", Prints: []ops.Entry{}},
-		{Command: "review", With: "--add-reviewer", Prints: []ops.Key{}},
+		{Command: "fsck", Prints: upkeep.Report{}},
+		{Command: "import", Prints: transfer.Imported{}, Reads: entries.Draft{}},
+		{Command: "init", Prints: upkeep.Setup{}},
+		{Command: "key", Prints: entries.Key{}},
+		{Command: "log", Prints: []view.Entry{}},
+		{Command: "memory", Prints: values.MemoryReply{}, Reads: values.MemoryCommand{}},
+		{Command: "once", Prints: effects.Attempt{}},
+		{Command: "pass", Prints: handoff.Handoff{}},
+		{Command: "redact", Prints: view.Entry{}},
+		{Command: "reject", Prints: []view.Entry{}},
+		{Command: "relay", Prints: relaying.Relayed{}},
+		{Command: "restore", Prints: upkeep.Backup{}},
+		{Command: "review", Prints: []view.Entry{}},
+		{Command: "review", With: "--add-reviewer", Prints: []entries.Key{}},
 		{Command: "review", With: "--policy", Prints: reviewPolicy{}},
-		{Command: "review", With: "--remove-reviewer", Prints: []ops.Key{}},
-		{Command: "review", With: "--reviewers", Prints: []ops.Key{}},
-		{Command: "run", Prints: ops.Ran{}},
-		{Command: "search", Prints: []ops.Entry{}},
+		{Command: "review", With: "--remove-reviewer", Prints: []entries.Key{}},
+		{Command: "review", With: "--reviewers", Prints: []entries.Key{}},
+		{Command: "run", Prints: evidence.Ran{}},
+		{Command: "search", Prints: []view.Entry{}},
 		{Command: "serve project create", Prints: hub.Project{}},
 		{Command: "serve project list", Prints: []hub.Project{}},
 		{Command: "serve token create", Prints: hub.Token{}},
 		{Command: "serve token list", Prints: []hub.Token{}},
 		{Command: "serve token revoke", Prints: hub.Token{}},
-		{Command: "sessions", Prints: []ops.Session{}},
-		{Command: "show", Prints: ops.Detail{}},
-		{Command: "status", Prints: ops.Status{}},
-		{Command: "sync", Prints: ops.Synced{}},
-		{Command: "sync", With: "--dry-run", Prints: ops.Disclosure{}},
-		{Command: "task", Prints: []ops.Task{}},
-		{Command: "task", With: "--done", Prints: ops.Task{}},
-		{Command: "task", With: "NAME", Prints: ops.Task{}},
+		{Command: "sessions", Prints: []source.Session{}},
+		{Command: "show", Prints: query.Detail{}},
+		{Command: "status", Prints: query.Status{}},
+		{Command: "sync", Prints: syncer.Synced{}},
+		{Command: "sync", With: "--dry-run", Prints: syncer.Disclosure{}},
+		{Command: "task", Prints: []view.Task{}},
+		{Command: "task", With: "--done", Prints: view.Task{}},
+		{Command: "task", With: "NAME", Prints: view.Task{}},
 		{Command: "ui", Prints: site{}},
-		{Command: "values", Prints: []ops.ValueResult{}, Reads: valueBatch{}},
-		{Command: "verify", Prints: []ops.Verification{}},
-		{Command: "why", Prints: []ops.Entry{}},
+		{Command: "values", Prints: []values.ValueResult{}, Reads: valueBatch{}},
+		{Command: "verify", Prints: []evidence.Verification{}},
+		{Command: "why", Prints: []view.Entry{}},
 	}
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func (a *app) fsckCommand() *cobra.Command {
 	var repair bool
-	cmd := a.command("fsck", "Check that the ledger is whole", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		r, err := l.Fsck(ctx, repair)
+	cmd := a.command("fsck", "Check that the ledger is whole", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		r, err := upkeep.Fsck(ctx, l, repair)
 		if err != nil {
 			return err
 		}
@@ -33,7 +34,7 @@ func (a *app) fsckCommand() *cobra.Command {
 		if err := a.print(r, out.String()); err != nil || r.OK {
 			return err
 		}
-		if slices.ContainsFunc(r.Faults, func(f ops.Fault) bool { return !f.Repairable }) {
+		if slices.ContainsFunc(r.Faults, func(f upkeep.Fault) bool { return !f.Repairable }) {
 			rest := map[bool]string{false: "baton fsck --repair makes the rest usable, if that has not been done", true: "the rest is usable, but an effect that it lost could be done again"}[repair]
 			return exit{exitFailed, errors.New("the record itself is damaged, and only a copy of the ledger can restore it; " + rest)}
 		}

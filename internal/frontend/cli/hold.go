@@ -14,15 +14,17 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
-// effectHold is [ops.Ledger.OnceFunc] for a function in the parent process.
+// effectHold is [effects.OnceFunc] for a function in the parent process.
 func (a *app) effectHold() *cobra.Command {
 	var (
-		in     ops.Intent
+		in     effects.Intent
 		probes bool
 	)
-	cmd := a.command("hold KEY", `Be "baton once" for a function in another program`, 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("hold KEY", `Be "baton once" for a function in another program`, 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if isTerminal(os.Stdin) {
 			return usagef("effect hold talks to a program through pipes; use baton once or baton effect begin")
 		}
@@ -35,7 +37,7 @@ func (a *app) effectHold() *cobra.Command {
 		if in.Key = args[0]; !probes {
 			probe = nil
 		}
-		attempt, err := l.OnceFunc(ctx, in, p.act, probe)
+		attempt, err := effects.OnceFunc(ctx, l, in, p.act, probe)
 		switch {
 		case err == nil:
 			return tell(holdLine{Attempt: &attempt})
@@ -67,10 +69,10 @@ close its input to end it.`
 
 type (
 	holdLine struct {
-		Ask     string       `json:"ask,omitempty"`     // probe or act
-		Key     string       `json:"key,omitempty"`     // with Ask
-		State   string       `json:"state,omitempty"`   // in the last line of a refusal: running or in-doubt
-		Attempt *ops.Attempt `json:"attempt,omitempty"` // in the last line, if the effect is done
+		Ask     string           `json:"ask,omitempty"`     // probe or act
+		Key     string           `json:"key,omitempty"`     // with Ask
+		State   string           `json:"state,omitempty"`   // in the last line of a refusal: running or in-doubt
+		Attempt *effects.Attempt `json:"attempt,omitempty"` // in the last line, if the effect is done
 	}
 	holdAnswer struct {
 		Result   *string `json:"result"`

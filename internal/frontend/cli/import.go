@@ -8,20 +8,21 @@ import (
 
 	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var opts ops.ImportOptions
-	cmd := a.command("import PATH", "Take in an envelope, a bundle from a chat, or another system's state", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) (err error) {
+	var opts transfer.ImportOptions
+	cmd := a.command("import PATH", "Take in an envelope, a bundle from a chat, or another system's state", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
 		if _, ok := formats.Import(opts.Format); !ok {
 			return usagef("unknown format %q; see baton import --help", opts.Format)
 		}
-		var n ops.Imported
+		var n transfer.Imported
 		if args[0] == "-" {
-			n, err = l.Import(ctx, os.Stdin, opts)
+			n, err = transfer.Import(ctx, l, os.Stdin, opts)
 		} else {
-			n, err = l.ImportPath(ctx, args[0], opts)
+			n, err = transfer.ImportPath(ctx, l, args[0], opts)
 		}
 		if err != nil {
 			return fileFault(err, args[0], "imported")

@@ -8,14 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var opts ops.InitOptions
-	cmd := a.command("init [AGENT...]", "Connect your agents to baton, or disconnect them", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	var opts upkeep.InitOptions
+	cmd := a.command("init [AGENT...]", "Connect your agents to baton, or disconnect them", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		opts.Agents = args
-		setup, err := l.Init(ctx, opts)
+		setup, err := upkeep.Init(ctx, l, opts)
 		if err != nil {
 			return err
 		}
@@ -49,7 +50,7 @@ A file that init cannot parse is left alone, and it then exits 1.`
 }
 
 // reportSetup says how things stand, and fails if a file was skipped.
-func (a *app) reportSetup(setup ops.Setup, opts ops.InitOptions) error {
+func (a *app) reportSetup(setup upkeep.Setup, opts upkeep.InitOptions) error {
 	skipped := 0
 	for _, f := range setup.Files {
 		if f.Problem != "" {

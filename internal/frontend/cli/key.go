@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) keyCommand() *cobra.Command {
@@ -13,12 +14,12 @@ func (a *app) keyCommand() *cobra.Command {
 		ssh string
 		own bool
 	)
-	cmd := a.command("key", "Print the public key that signs this clone's envelopes, or choose one", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) (err error) {
-		var k ops.Key
+	cmd := a.command("key", "Print the public key that signs this clone's envelopes, or choose one", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) (err error) {
+		var k entries.Key
 		if ssh != "" || own {
-			k, err = l.SignWith(ctx, ssh)
+			k, err = entries.SignWith(ctx, l, ssh)
 		} else {
-			k, err = l.Key()
+			k, err = entries.CurrentKey(l)
 		}
 		switch {
 		case err != nil:

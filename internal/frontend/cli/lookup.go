@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (a *app) showCommand() *cobra.Command {
-	cmd := a.command("show ID", "Print an entry with its history, a step, a session, or a whole handoff", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
-		d, err := l.Show(ctx, args[0])
+	cmd := a.command("show ID", "Print an entry with its history, a step, a session, or a whole handoff", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+		d, err := query.Show(ctx, l, args[0])
 		if err != nil {
 			return err
 		}
@@ -26,11 +28,11 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 // A lookup is the body of a command that lists entries.
-type lookup func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error)
+type lookup func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error)
 
 func (a *app) listCommand(use, short, none string, least, most int, find lookup) *cobra.Command {
-	var f ops.Filter
-	cmd := a.command(use, short, least, most, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	var f view.Filter
+	cmd := a.command(use, short, least, most, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		list, err := find(ctx, l, args, f)
 		if err != nil {
 			return err
@@ -49,9 +51,9 @@ func (a *app) listCommand(use, short, none string, least, most int, find lookup)
 func (a *app) logCommand() *cobra.Command {
 	var key string
 	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries", 0, 0,
-		func(ctx context.Context, l *ops.Ledger, _ []string, f ops.Filter) ([]ops.Entry, error) {
+		func(ctx context.Context, l *txn.Ledger, _ []string, f view.Filter) ([]view.Entry, error) {
 			f.Key = key
-			return l.Log(ctx, f)
+			return query.Log(ctx, l, f)
 		})
 	cmd.Example = "  baton log --kind decision --all\n  baton log --kind handoff\n  baton log --key /memories/db.md"
 	cmd.Flags().StringVar(&key, "key", "", "only the versions of the value or memory file `KEY`")
@@ -61,8 +63,8 @@ func (a *app) logCommand() *cobra.Command {
 
 func (a *app) searchCommand() *cobra.Command {
 	cmd := a.listCommand("search WORDS", "Search entries and the trail, with a question in any script", "nothing matches; try other words", 1, -1,
-		func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error) {
-			return l.Search(ctx, strings.Join(args, " "), f)
+		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
+			return query.Search(ctx, l, strings.Join(args, " "), f)
 		})
 	cmd.Example = "  baton search \"why didn't we use Redis?\"\n  baton search --kind trail migration"
 	return cmd
@@ -70,8 +72,8 @@ func (a *app) searchCommand() *cobra.Command {
 
 func (a *app) whyCommand() *cobra.Command {
 	cmd := a.listCommand("why PATH", "List the entries about a file, and the requests that changed it", "nothing is recorded about that path; baton add --on PATH ties an entry to it", 1, 1,
-		func(ctx context.Context, l *ops.Ledger, args []string, f ops.Filter) ([]ops.Entry, error) {
-			return l.Why(ctx, args[0], f)
+		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
+			return query.Why(ctx, l, args[0], f)
 		})
 	cmd.Example = "  baton why db/schema.sql"
 	return cmd

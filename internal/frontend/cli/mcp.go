@@ -6,12 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/mcp"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	cmd := a.command("mcp", "Serve the ledger to an agent over MCP, on standard input and output", 0, 0, func(ctx context.Context, _ *ops.Ledger, _ []string) error {
-		return mcp.ServeStdio(ctx, ops.Options{Task: a.task})
+	cmd := a.command("mcp", "Serve the ledger to an agent over MCP, on standard input and output", 0, 0, func(ctx context.Context, _ *txn.Ledger, _ []string) error {
+		return mcp.ServeStdio(ctx, txn.Options{Task: a.task})
 	})
 	cmd.Long = cmd.Short + `.
 

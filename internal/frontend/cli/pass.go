@@ -12,12 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // passFlags is the command line of baton pass.
 type passFlags struct {
-	ops.PassOptions
+	handoff.PassOptions
 	copy, edit bool
 	extra      []string // for the agent
 }
@@ -27,7 +29,7 @@ func (a *app) passCommand() *cobra.Command {
 		p   passFlags
 		cmd *cobra.Command
 	)
-	cmd = a.command("pass [AGENT] [-- ARGS]", "Hand the latest session here to another agent", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd = a.command("pass [AGENT] [-- ARGS]", "Hand the latest session here to another agent", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args, p.extra = args[:dash], args[dash:]
 		}
@@ -52,7 +54,7 @@ asks on a terminal, and otherwise says which it chose.`
   baton pass codex --distill
   baton pass --copy
   baton pass codex -- --model gpt-5.5`
-	cmd.ValidArgs = ops.StartableAgents()
+	cmd.ValidArgs = source.StartableAgents()
 
 	f := cmd.Flags()
 	f.SortFlags = false
@@ -68,7 +70,7 @@ asks on a terminal, and otherwise says which it chose.`
 	return cmd
 }
 
-func (a *app) pass(ctx context.Context, l *ops.Ledger, p passFlags) error {
+func (a *app) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
 	if a.json && p.To != "" {
 		return usagef("--json prints the handoff instead of starting an agent; drop one of the two")
 	}
@@ -89,7 +91,7 @@ func (a *app) pass(ctx context.Context, l *ops.Ledger, p passFlags) error {
 		return err
 	}
 
-	h, err := l.Pass(ctx, p.PassOptions)
+	h, err := handoff.Pass(ctx, l, p.PassOptions)
 	if err != nil {
 		return err
 	}
@@ -109,7 +111,7 @@ func (a *app) pass(ctx context.Context, l *ops.Ledger, p passFlags) error {
 	return runAgent(ctx, h, p.extra)
 }
 
-func (a *app) announce(h *ops.Handoff) {
+func (a *app) announce(h *handoff.Handoff) {
 	if s := h.From; s == nil {
 		a.say("no agent session was found for this task; handing over the ledger and the worktree alone")
 	} else {
@@ -127,7 +129,7 @@ func (a *app) announce(h *ops.Handoff) {
 }
 
 // runAgent gives the terminal to the agent, and ends with its status.
-func runAgent(ctx context.Context, h *ops.Handoff, args []string) error {
+func runAgent(ctx context.Context, h *handoff.Handoff, args []string) error {
 	defer yieldInterrupts()()
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

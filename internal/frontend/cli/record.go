@@ -11,12 +11,14 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (a *app) addCommand() *cobra.Command {
-	d := ops.Draft{Reopen: true}
-	cmd := a.command("add KIND TEXT", "Record an entry, and print its id", 2, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	d := entries.Draft{Reopen: true}
+	cmd := a.command("add KIND TEXT", "Record an entry, and print its id", 2, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		d.Kind, d.Text, d.Task = args[0], strings.Join(args[1:], " "), a.task
 		if d.Text == "-" {
 			data, err := io.ReadAll(io.LimitReader(text.Decoded(os.Stdin), 1<<20)) // enough to be refused as too large
@@ -24,7 +26,7 @@ func (a *app) addCommand() *cobra.Command {
 				return fmt.Errorf("cannot read the text: %w", err)
 			}
 		}
-		e, changed, err := l.Add(ctx, d)
+		e, changed, err := entries.Add(ctx, l, d)
 		if err != nil {
 			return err
 		}
@@ -42,7 +44,7 @@ profiles are proposals until a person approves them.`
 	cmd.Example = `  baton add constraint "Do not modify the payment path" --on payments/
   baton add dead-end "Raise the pool limit" --observed "p99 moved 2 ms" --why "the pool was never saturated"
   baton add decision "Fix it in the query" --supersedes 88ac03fe --why "no new service"`
-	cmd.ValidArgs = ops.Kinds()
+	cmd.ValidArgs = view.Kinds()
 
 	f := cmd.Flags()
 	f.SortFlags = false
@@ -69,11 +71,11 @@ profiles are proposals until a person approves them.`
 
 func (a *app) closeCommand() *cobra.Command {
 	var why string
-	cmd := a.command("close ID --why REASON", "Withdraw an entry that is done or no longer holds", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("close ID --why REASON", "Withdraw an entry that is done or no longer holds", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if strings.TrimSpace(why) == "" {
 			return usagef(`say why it is closed, as in --why "done"`)
 		}
-		e, err := l.CloseEntry(ctx, args[0], why)
+		e, err := entries.Close(ctx, l, args[0], why)
 		if err != nil {
 			return err
 		}
@@ -90,8 +92,8 @@ wrote or approved, or a check, the entry holds until a person agrees.`
 }
 
 func (a *app) redactCommand() *cobra.Command {
-	cmd := a.command("redact ID", "Erase an entry's text, or a step of the trail, for good", 1, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
-		e, err := l.Redact(ctx, args[0])
+	cmd := a.command("redact ID", "Erase an entry's text, or a step of the trail, for good", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+		e, err := entries.Redact(ctx, l, args[0])
 		if err != nil {
 			return err
 		}

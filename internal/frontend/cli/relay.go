@@ -13,12 +13,13 @@ import (
 
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/relaying"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // relayFlags is the command line of baton relay.
 type relayFlags struct {
-	ops.RelayOptions
+	relaying.RelayOptions
 	names, args, acp, allow []string
 }
 
@@ -27,7 +28,7 @@ func (a *app) relayCommand() *cobra.Command {
 		f   relayFlags
 		cmd *cobra.Command
 	)
-	cmd = a.command("relay --agents AGENT,... [-- ARGS]", "Run agents one after another until the task's checks pass", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd = a.command("relay --agents AGENT,... [-- ARGS]", "Run agents one after another until the task's checks pass", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 			return usagef("name the agents with --agents, and put flags for all of them after --")
 		}
@@ -35,11 +36,11 @@ func (a *app) relayCommand() *cobra.Command {
 			return err
 		}
 		if isTerminal(os.Stderr) {
-			f.Ask, f.Watch = askRelayLeave, func(leg ops.Leg) { a.progress.line(render.Running(leg)) }
+			f.Ask, f.Watch = askRelayLeave, func(leg relaying.Leg) { a.progress.line(render.Running(leg)) }
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		r, err := l.Relay(ctx, f.RelayOptions)
+		r, err := relaying.Relay(ctx, l, f.RelayOptions)
 		if err != nil {
 			return err
 		}
@@ -84,7 +85,7 @@ Agents get the permissions that you pass, and no others.`
 // parseAgents puts the flags together. An agent of --acp needs no place in --agents.
 func (f *relayFlags) parseAgents(common []string) error {
 	for _, name := range f.names {
-		f.Agents = append(f.Agents, ops.RelayAgent{Name: strings.TrimSpace(name)})
+		f.Agents = append(f.Agents, relaying.RelayAgent{Name: strings.TrimSpace(name)})
 	}
 	for i, pair := range slices.Concat(f.acp, f.args) {
 		name, line, _ := strings.Cut(pair, "=")
@@ -92,12 +93,12 @@ func (f *relayFlags) parseAgents(common []string) error {
 		if !plain || len(words) < 2 {
 			return usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it", pair)
 		}
-		at := slices.IndexFunc(f.Agents, func(a ops.RelayAgent) bool { return strings.EqualFold(a.Name, name) })
+		at := slices.IndexFunc(f.Agents, func(a relaying.RelayAgent) bool { return strings.EqualFold(a.Name, name) })
 		switch isACP := i < len(f.acp); {
 		case at < 0 && !isACP:
 			return usagef("--args names %q, which is not among the agents; write it as in --args 'claude=--model opus'", name)
 		case at < 0:
-			f.Agents = append(f.Agents, ops.RelayAgent{Name: name, ACP: words[1:], Allow: f.allow})
+			f.Agents = append(f.Agents, relaying.RelayAgent{Name: name, ACP: words[1:], Allow: f.allow})
 		case isACP:
 			f.Agents[at].ACP, f.Agents[at].Allow = words[1:], f.allow
 		default:

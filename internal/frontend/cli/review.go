@@ -16,11 +16,15 @@ import (
 
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (a *app) approveCommand() *cobra.Command {
-	cmd := a.command("approve ID...", "Accept proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
-		list, err := l.Approve(ctx, args...)
+	cmd := a.command("approve ID...", "Accept proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+		list, err := entries.Approve(ctx, l, args...)
 		if err != nil {
 			return err
 		}
@@ -32,11 +36,11 @@ func (a *app) approveCommand() *cobra.Command {
 
 func (a *app) rejectCommand() *cobra.Command {
 	var why string
-	cmd := a.command("reject ID... --why REASON", "Turn down proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("reject ID... --why REASON", "Turn down proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if strings.TrimSpace(why) == "" {
 			return usagef("say why with --why, so that the next agent does not propose it again")
 		}
-		list, err := l.Reject(ctx, why, args...)
+		list, err := entries.Reject(ctx, l, why, args...)
 		if err != nil {
 			return err
 		}
@@ -60,18 +64,18 @@ func (a *app) reviewCommand() *cobra.Command {
 		policy    string
 		reviewers reviewerFlags
 	)
-	cmd := a.command("review", "Go through what agents proposed, one key for each verdict", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+	cmd := a.command("review", "Go through what agents proposed, one key for each verdict", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		if reviewers.given() {
 			return a.reviewers(ctx, l, reviewers)
 		}
 		if policy != "" {
-			if err := l.SetPolicy(ctx, policy); err != nil {
+			if err := entries.SetPolicy(ctx, l, policy); err != nil {
 				return err
 			}
 			a.say("the policy is now %s; it applies to what agents add from here on", policy)
 			return a.print(reviewPolicy{policy}, "")
 		}
-		pending, err := l.Pending(ctx, ops.Filter{})
+		pending, err := query.Pending(ctx, l, view.Filter{})
 		slices.Reverse(pending)
 		switch {
 		case err != nil:
@@ -98,12 +102,12 @@ Once reviewers are listed, only what their SSH keys sign is a person's.`
 	return cmd
 }
 
-func (a *app) review(ctx context.Context, l *ops.Ledger, pending []ops.Entry) error {
+func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry) error {
 	in := bufio.NewReader(os.Stdin)
 	counts := map[string]int{}
 	for i, listed := range pending {
 		// An earlier verdict, or an agent, may have changed it meanwhile.
-		d, err := l.Show(ctx, listed.ID)
+		d, err := query.Show(ctx, l, listed.ID)
 		if err != nil {
 			return err
 		}
@@ -125,7 +129,7 @@ func (a *app) review(ctx context.Context, l *ops.Ledger, pending []ops.Entry) er
 }
 
 // judge asks for one verdict and carries it out. It returns io.EOF to quit.
-func judge(ctx context.Context, l *ops.Ledger, in *bufio.Reader, e ops.Entry) (verdict string, err error) {
+func judge(ctx context.Context, l *txn.Ledger, in *bufio.Reader, e view.Entry) (verdict string, err error) {
 	key, err := readKey(in, "[a]pprove  [r]eject  reject and say [w]hy  [s]kip  [q]uit ", "arwsq")
 	why := ""
 	if key == 'w' && err == nil {
@@ -140,10 +144,10 @@ func judge(ctx context.Context, l *ops.Ledger, in *bufio.Reader, e ops.Entry) (v
 		return "skipped", nil
 	case key == 'a':
 		verdict = "approved"
-		_, err = l.Approve(ctx, e.AsSeen())
+		_, err = entries.Approve(ctx, l, e.AsSeen())
 	default:
 		verdict = "rejected"
-		_, err = l.Reject(ctx, why, e.AsSeen())
+		_, err = entries.Reject(ctx, l, why, e.AsSeen())
 	}
 	if errors.Is(err, ops.ErrRefused) { // the rest can still be reviewed
 		fmt.Fprint(os.Stderr, render.Message(err.Error())+"; ")

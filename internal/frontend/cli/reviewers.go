@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // reviewerFlags are those of baton review that show or change the reviewers.
@@ -25,16 +26,16 @@ func (f *reviewerFlags) define(cmd *cobra.Command) {
 
 func (f *reviewerFlags) given() bool { return *f != reviewerFlags{} }
 
-func (a *app) reviewers(ctx context.Context, l *ops.Ledger, f reviewerFlags) (err error) {
+func (a *app) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) (err error) {
 	if f.add != "" {
-		err = l.AddReviewer(ctx, f.add)
+		err = entries.AddReviewer(ctx, l, f.add)
 	} else if f.remove != "" {
-		err = l.RemoveReviewer(ctx, f.remove)
+		err = entries.RemoveReviewer(ctx, l, f.remove)
 	}
 	if err != nil {
 		return err
 	}
-	keys, err := l.Reviewers(ctx)
+	keys, err := entries.Reviewers(ctx, l)
 	if err != nil {
 		return err
 	}

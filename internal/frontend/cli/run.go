@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // wraps is the annotation of a command that ends with its child's status.
@@ -15,8 +16,8 @@ const wraps = "wraps"
 
 // child returns a command on baton's own streams. With --json, standard output is
 // kept for the result.
-func (a *app) child(argv []string) ops.Command {
-	c := ops.Command{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+func (a *app) child(argv []string) evidence.Command {
+	c := evidence.Command{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	if a.json {
 		c.Stdout = os.Stderr
 	}
@@ -35,11 +36,11 @@ func (a *app) endAs(status int, result any) error {
 
 func (a *app) runCommand() *cobra.Command {
 	var (
-		opts  ops.RunOptions
+		opts  evidence.RunOptions
 		quiet bool
 	)
-	cmd := a.command("run [flags] -- COMMAND...", "Run a command, and leave a receipt", 1, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
-		ran, err := l.Run(ctx, a.child(args), opts)
+	cmd := a.command("run [flags] -- COMMAND...", "Run a command, and leave a receipt", 1, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+		ran, err := evidence.Run(ctx, l, a.child(args), opts)
 		if err != nil {
 			return err
 		}

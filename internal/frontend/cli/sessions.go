@@ -13,12 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
-	cmd := a.command("sessions", "List the sessions that can be handed over", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		list, err := l.Sessions(ctx)
+	cmd := a.command("sessions", "List the sessions that can be handed over", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		list, err := source.List(ctx, l)
 		if err != nil {
 			return err
 		}
@@ -35,7 +36,7 @@ and VS Code.`
 	return cmd
 }
 
-func sessionTable(list []ops.Session, numbered bool) string {
+func sessionTable(list []source.Session, numbered bool) string {
 	var rows [][]string
 	for i, s := range list {
 		first := s.ID
@@ -47,7 +48,7 @@ func sessionTable(list []ops.Session, numbered bool) string {
 	return table(rows)
 }
 
-func sessionState(s ops.Session) string {
+func sessionState(s source.Session) string {
 	switch {
 	case s.Continued:
 		return "handed over"
@@ -64,7 +65,7 @@ func sessionState(s ops.Session) string {
 }
 
 // chooseSession asks the person at the terminal.
-func (a *app) chooseSession(list []ops.Session) (int, error) {
+func (a *app) chooseSession(list []source.Session) (int, error) {
 	a.say("several sessions are recent here:")
 	fmt.Fprint(os.Stderr, sessionTable(list, true))
 	in := bufio.NewScanner(os.Stdin)

@@ -9,11 +9,14 @@ import (
 	"github.com/baton/baton/internal/frontend/hook"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/hooks"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	var line, stdin bool
-	cmd := a.command("status", "Show the task, the session's limits, and what needs attention", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+	cmd := a.command("status", "Show the task, the session's limits, and what needs attention", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		if stdin {
 			opts, m, err := hook.Usage(os.Stdin)
 			if err != nil {
@@ -22,9 +25,9 @@ func (a *app) statusCommand() *cobra.Command {
 			if l, err = ops.Open(ctx, opts); err != nil {
 				return err
 			}
-			_, _ = l.Attend(ctx, m) // the line is still worth showing, and hooks report the ledger's faults
+			_, _ = hooks.Handle(ctx, l, m) // the line is still worth showing, and hooks report the ledger's faults
 		}
-		s, err := l.Status(ctx)
+		s, err := query.StatusOf(ctx, l)
 		if err != nil {
 			return err
 		}

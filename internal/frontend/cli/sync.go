@@ -8,27 +8,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) syncCommand() *cobra.Command {
 	var (
-		opts        ops.SyncOptions
+		opts        syncer.SyncOptions
 		yes, dryRun bool
 	)
-	cmd := a.command("sync [REMOTE | URL]", "Share the ledger with your team, through a git remote or a server", 0, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("sync [REMOTE | URL]", "Share the ledger with your team, through a git remote or a server", 0, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if len(args) > 0 {
 			opts.Remote = args[0]
 		}
 		if dryRun {
-			d, err := l.Disclose(ctx, opts.Remote)
+			d, err := syncer.Disclose(ctx, l, opts.Remote)
 			if err != nil {
 				return err
 			}
 			return a.print(d, render.Disclosure(d, len(d.Entries)))
 		}
 		if yes || l.IsPerson() {
-			opts.Agree = func(d ops.Disclosure) (bool, error) {
+			opts.Agree = func(d syncer.Disclosure) (bool, error) {
 				a.progress.clear()
 				if fmt.Fprint(os.Stderr, render.Disclosure(d, 20)); yes {
 					return true, nil
@@ -36,7 +37,7 @@ func (a *app) syncCommand() *cobra.Command {
 				return confirm("Share them? [y]es [n]o ")
 			}
 		}
-		synced, err := l.Sync(ctx, opts)
+		synced, err := syncer.Sync(ctx, l, opts)
 		return a.reportSync(synced, err)
 	})
 	cmd.Long = cmd.Short + `.
@@ -61,7 +62,7 @@ has agreed. With sync = "auto" in .baton.toml, hooks sync in the background.`
 }
 
 // reportSync prints what was done, even if the sync then failed.
-func (a *app) reportSync(s ops.Synced, err error) error {
+func (a *app) reportSync(s syncer.Synced, err error) error {
 	if err != nil && s.Received+len(s.SetAside) == 0 {
 		return err
 	}

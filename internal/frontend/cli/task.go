@@ -10,24 +10,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func (a *app) taskCommand() *cobra.Command {
 	var done, force bool
-	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		switch {
 		case force && !done:
 			return usagef("--force goes with --done")
 		case done:
-			t, err := l.FinishTask(ctx, force)
+			t, err := entries.FinishTask(ctx, l, force)
 			if err != nil {
 				return err
 			}
 			a.say("finished the task %s", t.Name)
 			return a.print(t, "")
 		case len(args) == 1:
-			t, started, err := l.StartTask(ctx, args[0])
+			t, started, err := entries.StartTask(ctx, l, args[0])
 			if err != nil {
 				return err
 			}
@@ -36,7 +38,7 @@ func (a *app) taskCommand() *cobra.Command {
 			}
 			return a.print(t, "")
 		}
-		tasks, err := l.Tasks(ctx, 0)
+		tasks, err := entries.Tasks(ctx, l, 0)
 		if err != nil {
 			return err
 		}
@@ -63,7 +65,7 @@ session, else the one last worked on in this worktree and branch (marked "*").
 	return cmd
 }
 
-func taskTable(tasks []ops.Task) string {
+func taskTable(tasks []view.Task) string {
 	var rows [][]string
 	for _, t := range tasks {
 		mark, state := " ", "open"

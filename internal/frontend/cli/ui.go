@@ -18,6 +18,7 @@ import (
 
 	"github.com/baton/baton/internal/frontend/web"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // A site is where the pages are served.
@@ -31,14 +32,14 @@ func (a *app) uiCommand() *cobra.Command {
 		port   uint16
 		noOpen bool
 	)
-	cmd := a.command("ui", "See what agents believe, and review it, in a browser", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+	cmd := a.command("ui", "See what agents believe, and review it, in a browser", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(int(port)))
 		if err != nil {
 			return fmt.Errorf("cannot listen on that port; give another with --port: %w", err)
 		}
-		visit := web.Visit{Project: l.Name(), Open: func(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
+		visit := web.Visit{Project: l.Name(), Open: func(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 			opts.Terminal = l.IsPerson()
 			return ops.Open(ctx, opts)
 		}}

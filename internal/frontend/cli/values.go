@@ -12,16 +12,17 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/values"
 )
 
 func (a *app) memoryCommand() *cobra.Command {
-	cmd := a.command("memory", "Carry out one command of Anthropic's memory tool", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
-		var command ops.MemoryCommand
+	cmd := a.command("memory", "Carry out one command of Anthropic's memory tool", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		var command values.MemoryCommand
 		if err := readObject("memory", &command); err != nil {
 			return err
 		}
-		reply, err := l.Memory(ctx, command)
+		reply, err := values.Memory(ctx, l, command)
 		if err != nil {
 			return err
 		}
@@ -46,16 +47,16 @@ finds them, baton log --key PATH lists a file's versions, and baton show prints 
 }
 
 type valueBatch struct {
-	Operations []ops.ValueOp `json:"operations"`
+	Operations []values.ValueOp `json:"operations"`
 }
 
 func (a *app) valuesCommand() *cobra.Command {
-	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *ops.Ledger, _ []string) error {
+	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		var batch valueBatch
 		if err := readObject("values", &batch); err != nil {
 			return err
 		}
-		results, err := l.Values(ctx, batch.Operations)
+		results, err := values.Apply(ctx, l, batch.Operations)
 		if err != nil {
 			return err
 		}

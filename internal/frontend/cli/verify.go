@@ -13,16 +13,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	var opts ops.VerifyOptions
-	cmd := a.command("verify [ID...]", "Run a claim's command again, and compare", 0, -1, func(ctx context.Context, l *ops.Ledger, args []string) error {
+	var opts evidence.VerifyOptions
+	cmd := a.command("verify [ID...]", "Run a claim's command again, and compare", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if opts.IDs = args; isTerminal(os.Stderr) {
 			opts.Ask = askLeave
 		}
-		list, err := l.Verify(ctx, opts)
+		list, err := evidence.Verify(ctx, l, opts)
 		if err != nil && len(list) == 0 {
 			return err
 		}
@@ -36,7 +37,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			outcome string
 			status  int
 		}{{"failed", exitFailed}, {"refused", exitRefused}} {
-			if slices.ContainsFunc(list, func(v ops.Verification) bool { return v.Outcome == worst.outcome }) {
+			if slices.ContainsFunc(list, func(v evidence.Verification) bool { return v.Outcome == worst.outcome }) {
 				return exit{status: worst.status}
 			}
 		}

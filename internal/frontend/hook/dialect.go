@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/hooks"
 )
 
 type object = map[string]any
@@ -21,41 +21,41 @@ type dialect struct {
 	mute []string
 	// word puts advice in its own members. Some clients drop all of an answer that has
 	// any other.
-	word func(event string, a ops.Advice) object
+	word func(event string, a hooks.Reply) object
 }
 
 func dialects() []dialect {
 	return []dialect{
 		{client: "claude", word: nested},
 		{client: "codex", word: nested},
-		{client: "gemini", mute: []string{ops.OnBeforeTool}, word: func(event string, a ops.Advice) object {
+		{client: "gemini", mute: []string{hooks.OnBeforeTool}, word: func(event string, a hooks.Reply) object {
 			return object{
 				"hookSpecificOutput": when(a.Context, object{"hookEventName": event, "additionalContext": a.Context}), "systemMessage": a.Line,
 				"decision": when(a.Hold+a.Continue, "deny"), "reason": a.Hold + a.Continue,
 			}
 		}},
-		{client: "copilot", mute: []string{ops.OnBeforeTool}, word: func(_ string, a ops.Advice) object {
+		{client: "copilot", mute: []string{hooks.OnBeforeTool}, word: func(_ string, a hooks.Reply) object {
 			return object{
 				"additionalContext": a.Context, "permissionDecision": when(a.Hold, "deny"), "permissionDecisionReason": a.Hold,
 				"decision": when(a.Continue, "block"), "reason": a.Continue,
 			}
 		}},
-		{client: "vscode", mute: []string{ops.OnPrompt, ops.OnBeforeTool}, word: func(event string, a ops.Advice) object {
+		{client: "vscode", mute: []string{hooks.OnPrompt, hooks.OnBeforeTool}, word: func(event string, a hooks.Reply) object {
 			if a.Continue != "" {
 				return object{"hookSpecificOutput": object{"hookEventName": event, "decision": "block", "reason": a.Continue}}
 			}
 			return nested(event, a)
 		}},
-		{client: "cursor", mute: []string{ops.OnPrompt, ops.OnBeforeTool, ops.OnSubagent}, word: func(_ string, a ops.Advice) object {
+		{client: "cursor", mute: []string{hooks.OnPrompt, hooks.OnBeforeTool, hooks.OnSubagent}, word: func(_ string, a hooks.Reply) object {
 			return object{"additional_context": a.Context, "permission": when(a.Hold, "deny"), "agent_message": a.Hold, "followup_message": a.Continue}
 		}},
-		{client: "opencode", mute: []string{ops.OnBeforeTool}, word: func(_ string, a ops.Advice) object {
+		{client: "opencode", mute: []string{hooks.OnBeforeTool}, word: func(_ string, a hooks.Reply) object {
 			return object{"context": a.Context, "deny": a.Hold, "message": a.Line}
 		}},
 	}
 }
 
-func nested(event string, a ops.Advice) object {
+func nested(event string, a hooks.Reply) object {
 	inner := object{"hookEventName": event, "additionalContext": a.Context, "permissionDecision": when(a.Hold, "deny"), "permissionDecisionReason": a.Hold}
 	return object{
 		"hookSpecificOutput": when(a.Context+a.Hold, filled(inner)), "systemMessage": a.Line,
@@ -99,13 +99,13 @@ func dialectOf(named string, in input, getenv func(string) string) (dialect, boo
 // events gives each event's names. The first is Claude Code's.
 func events() map[string][]string {
 	return map[string][]string{
-		ops.OnStart:      {"SessionStart"},
-		ops.OnPrompt:     {"UserPromptSubmit", "userPromptSubmitted", "beforeSubmitPrompt", "BeforeAgent"},
-		ops.OnBeforeTool: {"PreToolUse", "BeforeTool"},
-		ops.OnAfterTool:  {"PostToolUse", "PostToolUseFailure", "AfterTool"},
-		ops.OnCompacting: {"PreCompact", "PreCompress"},
-		ops.OnStop:       {"Stop", "agentStop", "AfterAgent", "StopFailure", "SessionEnd"},
-		ops.OnSubagent:   {"SubagentStart"},
+		hooks.OnStart:      {"SessionStart"},
+		hooks.OnPrompt:     {"UserPromptSubmit", "userPromptSubmitted", "beforeSubmitPrompt", "BeforeAgent"},
+		hooks.OnBeforeTool: {"PreToolUse", "BeforeTool"},
+		hooks.OnAfterTool:  {"PostToolUse", "PostToolUseFailure", "AfterTool"},
+		hooks.OnCompacting: {"PreCompact", "PreCompress"},
+		hooks.OnStop:       {"Stop", "agentStop", "AfterAgent", "StopFailure", "SessionEnd"},
+		hooks.OnSubagent:   {"SubagentStart"},
 	}
 }
 
@@ -119,9 +119,9 @@ func eventOf(name string) string {
 	return ""
 }
 
-func (d dialect) moment(event string, in input) ops.Moment {
-	m := ops.Moment{
-		Event: event, Transcript: in.TranscriptPath, Subagent: in.AgentID, Prompt: cmp.Or(in.Prompt, in.InitialPrompt),
+func (d dialect) moment(event string, in input) hooks.Event {
+	m := hooks.Event{
+		Kind: event, Transcript: in.TranscriptPath, Subagent: in.AgentID, Prompt: cmp.Or(in.Prompt, in.InitialPrompt),
 		Mute: slices.Contains(d.mute, event), Usage: in.usage(),
 		// Only a turn that ended well can be prolonged.
 		Forced: in.StopHookActive || in.LoopCount > 0 || in.Status != "" && in.Status != "completed" ||
@@ -129,22 +129,22 @@ func (d dialect) moment(event string, in input) ops.Moment {
 	}
 	m.Command, m.Files = in.call()
 	switch {
-	case event == ops.OnCompacting && d.client == "gemini" && in.Trigger == "auto":
-		m.Event = ops.OnStop // it comes before every request, and compacts nothing
+	case event == hooks.OnCompacting && d.client == "gemini" && in.Trigger == "auto":
+		m.Kind = hooks.OnStop // it comes before every request, and compacts nothing
 		m.Forced = true
-	case event != ops.OnStart:
+	case event != hooks.OnStart:
 	case in.Source == "compact":
-		m.Event = ops.OnCompacted
+		m.Kind = hooks.OnCompacted
 	case in.Source == "resume":
-		m.Event = ops.OnResume
+		m.Kind = hooks.OnResume
 	case d.client == "opencode": // its plugin holds the brief only as long as it runs
-		m.Event = ops.OnAttach
+		m.Kind = hooks.OnAttach
 	}
 	return m
 }
 
 // reply returns the answer to print, which is nothing if there is no advice.
-func (d dialect) reply(named string, a ops.Advice) []byte {
+func (d dialect) reply(named string, a hooks.Reply) []byte {
 	names := events()[eventOf(named)]
 	event := names[0]
 	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, named) }); i >= 0 && d.client != "vscode" {

@@ -15,6 +15,8 @@ import (
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/hooks"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // The deadlines are well within the 10 s that baton init gives a hook. One that
@@ -43,7 +45,7 @@ func Main(args []string) {
 		return
 	}
 	limit := deadline
-	if eventOf(c.event) == ops.OnBeforeTool {
+	if eventOf(c.event) == hooks.OnBeforeTool {
 		limit = toolDeadline
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
@@ -80,26 +82,26 @@ func Main(args []string) {
 func (c *call) answer(ctx context.Context) ([]byte, error) {
 	in, readErr := readInput(os.Stdin)
 	d, known := dialectOf(c.client, in, os.Getenv)
-	l, err := ops.Open(ctx, ops.Options{Dir: in.dir(), Client: d.client, Session: in.session(), Notify: func(note string) { c.fault(errors.New(note)) }})
+	l, err := ops.Open(ctx, txn.Options{Dir: in.dir(), Client: d.client, Session: in.session(), Notify: func(note string) { c.fault(errors.New(note)) }})
 	if err != nil {
 		return nil, errors.Join(readErr, err)
 	}
-	c.log.Store(hooklog.Log(l.Dir()))
+	c.log.Store(hooklog.Log(l.LedgerDir()))
 	m := d.moment(eventOf(c.event), in)
 	switch {
 	case !known:
 		return nil, fmt.Errorf("unknown client %q; run baton init again", c.client)
-	case m.Event == "":
+	case m.Kind == "":
 		return nil, fmt.Errorf("baton has nothing to do at the event %q; run baton init again", c.event)
 	case readErr != nil:
 		return nil, readErr
 	}
-	advice, err := l.Attend(ctx, m)
+	advice, err := hooks.Handle(ctx, l, m)
 	if advice.Sync {
 		err = errors.Join(err, startSync(in.dir()))
 	}
 	if log, inLedger := c.logOf(); inLedger {
-		log.Fired(hooklog.Event{Time: time.Now(), Client: d.client, Event: m.Event})
+		log.Fired(hooklog.Event{Time: time.Now(), Client: d.client, Event: m.Kind})
 	}
 	return d.reply(c.event, advice), err
 }
@@ -124,7 +126,7 @@ func (c *call) fault(err error) {
 
 // Usage reads what Claude Code gives the command of its status line, and returns
 // the options and the moment by which the ledger learns of it.
-func Usage(r io.Reader) (ops.Options, ops.Moment, error) {
+func Usage(r io.Reader) (txn.Options, hooks.Event, error) {
 	in, err := readInput(r)
-	return ops.Options{Dir: in.dir(), Client: "claude", Session: in.session()}, ops.Moment{Event: ops.OnUsage, Usage: in.usage()}, err
+	return txn.Options{Dir: in.dir(), Client: "claude", Session: in.session()}, hooks.Event{Kind: hooks.OnUsage, Usage: in.usage()}, err
 }

@@ -18,7 +18,7 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/shell"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 const maxInput = 64 << 20
@@ -93,8 +93,8 @@ func (in input) dir() string {
 	return ""
 }
 
-func (in input) usage() ops.Usage {
-	u := ops.Usage{Window: in.ContextWindow.Size}
+func (in input) usage() view.Usage {
+	u := view.Usage{Window: in.ContextWindow.Size}
 	for _, limit := range in.RateLimits {
 		if limit.Used > u.Plan {
 			if u.Plan, u.Resets = limit.Used, (time.Time{}); limit.Resets > 0 && limit.Resets < 1<<36 {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // A hook syncs through "baton hook baton sync": a process of its own, with no terminal and
@@ -36,13 +38,13 @@ func startSync(dir string) error {
 func (c *call) sync() {
 	ctx, cancel := context.WithTimeout(context.Background(), syncDeadline)
 	defer cancel()
-	l, err := ops.Open(ctx, ops.Options{})
+	l, err := ops.Open(ctx, txn.Options{})
 	if err != nil {
 		c.fault(err)
 		return
 	}
-	c.log.Store(hooklog.Log(l.Dir()))
-	synced, err := l.Sync(ctx, ops.SyncOptions{Auto: true})
+	c.log.Store(hooklog.Log(l.LedgerDir()))
+	synced, err := syncer.Sync(ctx, l, syncer.SyncOptions{Auto: true})
 	if err != nil {
 		c.fault(err)
 	}

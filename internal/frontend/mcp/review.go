@@ -10,6 +10,9 @@ import (
 
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // This file puts what a tool has just proposed to the person at the client, by elicitation.
@@ -37,7 +40,7 @@ var form = schema{"type": "object", "properties": schema{
 
 // A question is one about an entry as it was shown.
 type question struct {
-	seen string // see [ops.Entry.AsSeen]
+	seen string // see [view.Entry.AsSeen]
 	said string // the tool's result, should no verdict come
 }
 
@@ -46,7 +49,7 @@ type question struct {
 type desk struct{ out sync.Map }
 
 // ask returns the result of a call that proposed e, which may be the question itself.
-func (d *desk) ask(ctx context.Context, req *sdk.CallToolRequest, c *caller, e ops.Entry, said string) *sdk.CallToolResult {
+func (d *desk) ask(ctx context.Context, req *sdk.CallToolRequest, c *caller, e view.Entry, said string) *sdk.CallToolResult {
 	person, err := c.answerer(ctx)
 	if err != nil {
 		c.Notify("the user was not asked: " + err.Error())
@@ -95,14 +98,14 @@ func (q question) settle(ctx context.Context, c *caller, answer *sdk.ElicitResul
 		c.Notify("the user was asked, and gave no verdict")
 		return c.result(q.said, nil)
 	}
-	var judged []ops.Entry
+	var judged []view.Entry
 	person, err := c.answerer(ctx)
 	switch {
 	case err != nil:
 	case verdict == "approve":
-		judged, err = person.Approve(ctx, q.seen)
+		judged, err = entries.Approve(ctx, person, q.seen)
 	default:
-		judged, err = person.Reject(ctx, why, q.seen)
+		judged, err = entries.Reject(ctx, person, why, q.seen)
 	}
 	if err != nil {
 		c.Notify("the user's verdict was not recorded: " + err.Error())
@@ -116,7 +119,7 @@ func showsForms(client *sdk.ClientCapabilities) bool {
 }
 
 // answerer opens the ledger for the person at the client.
-func (c *caller) answerer(ctx context.Context) (*ops.Ledger, error) {
+func (c *caller) answerer(ctx context.Context) (*txn.Ledger, error) {
 	opts := c.Options
 	opts.Answering = true
 	return ops.Open(ctx, opts)

@@ -19,6 +19,11 @@ import (
 	"github.com/baton/baton/internal/hosting/hosted"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/upkeep"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 const (
@@ -63,7 +68,7 @@ func (s *seat) abilities() *sdk.ClientOptions {
 }
 
 func (s *seat) reconnect(version string, abilities *sdk.ClientOptions, env ...string) {
-	s.client = connectWith(s.T, ops.Options{Dir: s.dir, Env: slices.Concat(s.env, env, []string{"CODEX_THREAD_ID=t1"})}, abilities, version)
+	s.client = connectWith(s.T, txn.Options{Dir: s.dir, Env: slices.Concat(s.env, env, []string{"CODEX_THREAD_ID=t1"})}, abilities, version)
 	if got := s.InitializeResult().ProtocolVersion; got != version {
 		s.Fatalf("the version is %s, want %s", got, version)
 	}
@@ -81,8 +86,8 @@ func (s *seat) write(path, content string) {
 	}
 }
 
-func (s *seat) open(person bool) *ops.Ledger {
-	return must(ops.Open(s.Context(), ops.Options{Dir: s.dir, Env: s.env, Terminal: person}))
+func (s *seat) open(person bool) *txn.Ledger {
+	return must(ops.Open(s.Context(), txn.Options{Dir: s.dir, Env: s.env, Terminal: person}))
 }
 
 func accept(verdict, why string) *sdk.ElicitResult {
@@ -160,7 +165,7 @@ func TestOnlyAChoiceIsAVerdict(t *testing.T) {
 			s.expectAsked(name)
 			s.propose(name, `already recorded \(proposed\)$`)
 		}
-		rule, _, err := s.open(true).Add(s.Context(), ops.Draft{Content: ops.Content{Kind: "constraint", Text: "Leave payments alone"}})
+		rule, _, err := entries.Add(s.Context(), s.open(true), entries.Draft{Content: view.Content{Kind: "constraint", Text: "Leave payments alone"}})
 		if err != nil {
 			s.Fatal(err)
 		}
@@ -189,7 +194,7 @@ func TestAFailedQuestionDoesNotFailTheCall(t *testing.T) {
 		return accept("approve", ""), nil
 	}
 	s.propose("Cache on disk", `(?s)^recorded .*gave no verdict`)
-	if pending := must(s.open(false).Pending(t.Context(), ops.Filter{})); len(pending) != 3 {
+	if pending := must(query.Pending(t.Context(), s.open(false), view.Filter{})); len(pending) != 3 {
 		t.Errorf("waiting: %+v", pending)
 	}
 }
@@ -220,7 +225,7 @@ func TestAVerdictIsOnWhatWasShown(t *testing.T) {
 	inEachVersion(t, func(s *seat) {
 		redis := s.propose("Cache in Redis", `is current`)
 		s.answer = func(ctx context.Context) (*sdk.ElicitResult, error) {
-			_, _, err := s.open(false).Add(ctx, ops.Draft{Content: ops.Content{Kind: "decision", Text: "Add an index"}, Supersedes: []string{redis}})
+			_, _, err := entries.Add(ctx, s.open(false), entries.Draft{Content: view.Content{Kind: "decision", Text: "Add an index"}, Supersedes: []string{redis}})
 			return accept("approve", ""), err
 		}
 		s.propose("Add an index", `(?s)waits for a person.*not recorded: \w+ changed`)
@@ -249,7 +254,7 @@ func TestOnlyTheUserTurnsReviewingOn(t *testing.T) {
 
 	s.write(filepath.Join(s.dir, ".baton.toml"), reviewOn)
 	s.propose("By the tracked file", `(?s)waits for a person.*\.baton\.toml is ignored`)
-	if found := s.open(true).Doctor(t.Context()).Findings; !slices.ContainsFunc(found, func(f ops.Finding) bool { return strings.Contains(f.Text, "is ignored") }) {
+	if found := upkeep.Doctor(t.Context(), s.open(true)).Findings; !slices.ContainsFunc(found, func(f upkeep.Finding) bool { return strings.Contains(f.Text, "is ignored") }) {
 		t.Errorf("doctor finds %+v", found)
 	}
 
@@ -278,8 +283,8 @@ func TestOnlyAListedReviewerIsAsked(t *testing.T) {
 	s := newSeat(t, roundTrip)
 	key := filepath.Join(s.home, "id")
 	s.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
-	must(s.open(true).SignWith(t.Context(), key))
-	if err := s.open(true).AddReviewer(t.Context(), key+".pub"); err != nil {
+	must(entries.SignWith(t.Context(), s.open(true), key))
+	if err := entries.AddReviewer(t.Context(), s.open(true), key+".pub"); err != nil {
 		t.Fatal(err)
 	}
 	s.call("show", args{"id": s.propose("Cache in Redis", `is current`)}, `approve, by a person`)
@@ -289,7 +294,7 @@ func TestOnlyAListedReviewerIsAsked(t *testing.T) {
 	s.propose("Cache on disk", `(?s)waits for a person.*not recorded: .*ssh-add`)
 	s.expectAsked("Cache on disk")
 
-	must(s.open(true).SignWith(t.Context(), ""))
+	must(entries.SignWith(t.Context(), s.open(true), ""))
 	s.propose("Cache in memory", `(?s)waits for a person.*lists reviewers`)
 	s.expectAsked()
 }

@@ -12,6 +12,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/version"
 )
 
@@ -23,7 +25,7 @@ const briefURI = "baton://brief"
 
 // A server answers for the ledger that base opens.
 type server struct {
-	base ops.Options
+	base txn.Options
 	// hosted says that each request brings its project, and readOnly that its caller may not write.
 	hosted, readOnly bool
 	desk             *desk
@@ -31,7 +33,7 @@ type server struct {
 
 // New returns a server for the ledger that opts opens. It holds no state but its open
 // questions, so any number of servers and commands can share a ledger.
-func New(opts ops.Options) *sdk.Server {
+func New(opts txn.Options) *sdk.Server {
 	opts.Terminal = false
 	return server{base: opts}.build()
 }
@@ -55,7 +57,7 @@ func (s server) build() *sdk.Server {
 }
 
 // ServeStdio serves on standard input and output until input ends.
-func ServeStdio(ctx context.Context, opts ops.Options) error {
+func ServeStdio(ctx context.Context, opts txn.Options) error {
 	if err := New(opts).Run(ctx, &sdk.StdioTransport{}); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -63,7 +65,7 @@ func ServeStdio(ctx context.Context, opts ops.Options) error {
 }
 
 // options returns who is calling. Codex gives its session only in each request.
-func (s server) options(client *sdk.Implementation, meta sdk.Meta) ops.Options {
+func (s server) options(client *sdk.Implementation, meta sdk.Meta) txn.Options {
 	opts := s.base
 	if opts.Client = "mcp"; client != nil {
 		opts.Client = cmp.Or(client.Name, opts.Client)
@@ -77,7 +79,7 @@ func (s server) readBrief(ctx context.Context, req *sdk.ReadResourceRequest) (*s
 	if err != nil {
 		return nil, err
 	}
-	b, err := l.Brief(ctx, ops.BriefOptions{MaxBytes: maxBrief})
+	b, err := briefing.Current(ctx, l, briefing.BriefOptions{MaxBytes: maxBrief})
 	if err != nil {
 		return nil, err
 	}

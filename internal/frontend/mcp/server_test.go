@@ -10,7 +10,7 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 
 	"github.com/baton/baton/internal/frontend/mcp"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 type args = map[string]any
@@ -22,10 +22,10 @@ type client struct {
 }
 
 func connect(t *testing.T) *client {
-	return connectWith(t, ops.Options{Dir: t.TempDir(), Env: []string{}, Terminal: true}, nil, "")
+	return connectWith(t, txn.Options{Dir: t.TempDir(), Env: []string{}, Terminal: true}, nil, "")
 }
 
-func connectWith(t *testing.T, opts ops.Options, abilities *sdk.ClientOptions, version string) *client {
+func connectWith(t *testing.T, opts txn.Options, abilities *sdk.ClientOptions, version string) *client {
 	serverSide, clientSide := sdk.NewInMemoryTransports()
 	if _, err := mcp.New(opts).Connect(t.Context(), serverSide, nil); err != nil {
 		t.Fatal(err)

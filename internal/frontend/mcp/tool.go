@@ -14,6 +14,8 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Schemas are written out, not derived from types. Every request of the model
@@ -79,15 +81,15 @@ func addTool[In any](srv *sdk.Server, s server, t tool, do action[In]) {
 // or a challenge, if it has.
 type reply struct {
 	text     string
-	proposed *ops.Entry
+	proposed *view.Entry
 }
 
 // An action is the body of a tool.
-type action[In any] func(context.Context, *ops.Ledger, In) (reply, error)
+type action[In any] func(context.Context, *txn.Ledger, In) (reply, error)
 
 // plain returns the action of a tool that proposes nothing.
-func plain[In any](do func(context.Context, *ops.Ledger, In) (string, error)) action[In] {
-	return func(ctx context.Context, l *ops.Ledger, in In) (reply, error) {
+func plain[In any](do func(context.Context, *txn.Ledger, In) (string, error)) action[In] {
+	return func(ctx context.Context, l *txn.Ledger, in In) (reply, error) {
 		out, err := do(ctx, l, in)
 		return reply{text: out}, err
 	}
@@ -95,7 +97,7 @@ func plain[In any](do func(context.Context, *ops.Ledger, In) (string, error)) ac
 
 // A caller is who makes one call, and the remarks that are to follow its result.
 type caller struct {
-	ops.Options
+	txn.Options
 	remarks strings.Builder
 }
 
@@ -113,7 +115,7 @@ func (c *caller) result(out string, err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}
 }
 
-func call[In any](ctx context.Context, opts ops.Options, arguments []byte, do action[In]) (reply, error) {
+func call[In any](ctx context.Context, opts txn.Options, arguments []byte, do action[In]) (reply, error) {
 	var (
 		in     In
 		fields map[string]jsontext.Value

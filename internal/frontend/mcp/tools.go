@@ -12,7 +12,13 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // One client cuts a result at 20,480 bytes.
@@ -28,7 +34,7 @@ type (
 		Budget int    `json:"budget"`
 	}
 	recordArgs struct {
-		ops.Draft
+		entries.Draft
 		Reopen bool `json:"reopen"`
 	}
 	closeArgs struct {
@@ -64,7 +70,7 @@ func (s server) addTools(srv *sdk.Server) {
 	addTool(srv, s, tool{
 		name: "record", description: "Record something for later agents. Quote the user's rules verbatim.", required: []string{"kind", "text"},
 		fields: schema{
-			"kind": schema{"type": "string", "enum": ops.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
+			"kind": schema{"type": "string", "enum": view.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
 			"supersedes": list("ids"), "because": list("ids"), "evidence": list("ids"),
 			"task": str(""), "project": typed("boolean", ""), "private": typed("boolean", ""), "reopen": typed("boolean", "if closed"),
 			"done_when": str("goal"), "reply_to": str("goal"), "waiting_on": str("todo"), "due": str("todo"), "every": str("todo"),
@@ -96,14 +102,14 @@ func (s server) addTools(srv *sdk.Server) {
 	}, plain(handOver))
 }
 
-func getBrief(ctx context.Context, l *ops.Ledger, in briefArgs) (string, error) {
-	b, err := l.Brief(ctx, ops.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
+func getBrief(ctx context.Context, l *txn.Ledger, in briefArgs) (string, error) {
+	b, err := briefing.Current(ctx, l, briefing.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
 	return b.Text, err
 }
 
-func record(ctx context.Context, l *ops.Ledger, in recordArgs) (reply, error) {
+func record(ctx context.Context, l *txn.Ledger, in recordArgs) (reply, error) {
 	in.Draft.Reopen = in.Reopen
-	e, changed, err := l.Add(ctx, in.Draft)
+	e, changed, err := entries.Add(ctx, l, in.Draft)
 	if err != nil {
 		return reply{}, err
 	}
@@ -117,12 +123,12 @@ func record(ctx context.Context, l *ops.Ledger, in recordArgs) (reply, error) {
 	return out, nil
 }
 
-func closeEntry(ctx context.Context, l *ops.Ledger, in closeArgs) (reply, error) {
+func closeEntry(ctx context.Context, l *txn.Ledger, in closeArgs) (reply, error) {
 	if strings.TrimSpace(in.Why) == "" {
 		return reply{}, errors.New("say in why what it is closed for")
 	}
-	before, unseen := l.Show(ctx, in.ID) // nobody is asked about what the caller may not see
-	e, err := l.CloseEntry(ctx, in.ID, in.Why)
+	before, unseen := query.Show(ctx, l, in.ID) // nobody is asked about what the caller may not see
+	e, err := entries.Close(ctx, l, in.ID, in.Why)
 	out := reply{text: render.Closed(e)}
 	if unseen == nil && challenged(e, "close") && !challenged(before.Entry, "close") {
 		out.proposed = &e
@@ -130,17 +136,17 @@ func closeEntry(ctx context.Context, l *ops.Ledger, in closeArgs) (reply, error)
 	return out, err
 }
 
-func challenged(e ops.Entry, action string) bool {
-	return slices.ContainsFunc(e.Challenges, func(c ops.Challenge) bool { return c.Action == action })
+func challenged(e view.Entry, action string) bool {
+	return slices.ContainsFunc(e.Challenges, func(c view.Challenge) bool { return c.Action == action })
 }
 
-func search(ctx context.Context, l *ops.Ledger, in searchArgs) (string, error) {
-	found, err := l.Search(ctx, in.Query, ops.Filter{Kind: in.Kind, All: in.All})
+func search(ctx context.Context, l *txn.Ledger, in searchArgs) (string, error) {
+	found, err := query.Search(ctx, l, in.Query, view.Filter{Kind: in.Kind, All: in.All})
 	return cmp.Or(render.List(found), "Nothing matches."), err
 }
 
-func show(ctx context.Context, l *ops.Ledger, in showArgs) (string, error) {
-	d, err := l.Show(ctx, in.ID)
+func show(ctx context.Context, l *txn.Ledger, in showArgs) (string, error) {
+	d, err := query.Show(ctx, l, in.ID)
 	if d.Exchanges != nil {
 		return render.Session(d, maxBrief), err
 	}
@@ -152,23 +158,23 @@ func show(ctx context.Context, l *ops.Ledger, in showArgs) (string, error) {
 }
 
 // effect's begin is refused when it is repeated, which is what makes it safe to.
-func effect(ctx context.Context, l *ops.Ledger, in effectArgs) (string, error) {
+func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 	switch in.Action {
 	case "begin":
-		e, err := l.BeginEffect(ctx, ops.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
+		e, err := effects.Begin(ctx, l, effects.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
 		return render.Begun(e), err
 	case "done", "fail":
-		e, err := l.SettleEffect(ctx, in.Key, map[string]string{"done": "done", "fail": "failed"}[in.Action], in.Text)
+		e, err := effects.Settle(ctx, l, in.Key, map[string]string{"done": "done", "fail": "failed"}[in.Action], in.Text)
 		return render.Settled(e), err
 	case "list":
-		list, err := l.Effects(ctx)
+		list, err := effects.List(ctx, l)
 		return cmp.Or(render.Effects(list), "There are no effects."), err
 	}
 	return "", fmt.Errorf("unknown action %q; use begin, done, fail or list", in.Action)
 }
 
-func handOver(ctx context.Context, l *ops.Ledger, _ handoffArgs) (string, error) {
-	h, err := l.Pass(ctx, ops.PassOptions{Own: true, BriefOptions: ops.BriefOptions{MaxBytes: maxBrief}})
+func handOver(ctx context.Context, l *txn.Ledger, _ handoffArgs) (string, error) {
+	h, err := handoff.Pass(ctx, l, handoff.PassOptions{Own: true, BriefOptions: briefing.BriefOptions{MaxBytes: maxBrief}})
 	if err != nil {
 		return "", err
 	}

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Effects returns a line for each effect.
-func Effects(list []ops.Effect) string {
+func Effects(list []view.Effect) string {
 	var b strings.Builder
 	for _, e := range list {
 		parts := []string{text.Line(e.Key)}
@@ -25,12 +26,12 @@ func Effects(list []ops.Effect) string {
 }
 
 // Begun says what to do after an effect's intent was recorded.
-func Begun(e ops.Effect) string {
+func Begun(e view.Effect) string {
 	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done or has failed", e.Key)
 }
 
 // Settled says where an effect stands.
-func Settled(e ops.Effect) string {
+func Settled(e view.Effect) string {
 	return fmt.Sprintf("the effect %q %s", e.Key, map[string]string{
 		"done":     "is done",
 		"failed":   "failed, and may have half happened; another attempt needs --retry",
@@ -40,7 +41,7 @@ func Settled(e ops.Effect) string {
 }
 
 // Attempt says what became of a call of baton once.
-func Attempt(a ops.Attempt) string {
+func Attempt(a effects.Attempt) string {
 	if !a.Ran && a.State == "done" {
 		return fmt.Sprintf("the effect %q was already done, %s, so nothing was run", a.Key, text.Ago(a.Time, time.Now()))
 	}

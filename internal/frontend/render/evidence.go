@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Visible returns s whole and on one line, with escapes for all that would not show.
@@ -24,7 +25,7 @@ func Visible(s string) string {
 }
 
 // Took returns how long a command ran.
-func Took(r ops.Receipt) time.Duration {
+func Took(r view.Receipt) time.Duration {
 	d := time.Duration(r.Millis) * time.Millisecond
 	if d > 10*time.Second {
 		return d.Round(time.Second)
@@ -42,7 +43,7 @@ func some(paths []string) string {
 }
 
 // standing words how a claim is known. The command always comes with it.
-func standing(e ops.Entry) string {
+func standing(e view.Entry) string {
 	r := e.Receipt
 	if r == nil {
 		return e.Standing
@@ -57,7 +58,7 @@ func standing(e ops.Entry) string {
 	return s
 }
 
-func receipt(b *strings.Builder, r ops.Receipt) {
+func receipt(b *strings.Builder, r view.Receipt) {
 	field(b, "ran", r.Command)
 	if r.Dir != "." {
 		field(b, "in", r.Dir)
@@ -70,7 +71,7 @@ func receipt(b *strings.Builder, r ops.Receipt) {
 }
 
 // Ran says in one line what a run left.
-func Ran(ran ops.Ran) string {
+func Ran(ran evidence.Ran) string {
 	s := fmt.Sprintf("receipt %s: %s in %v", ran.Ref, ran.Seen, Took(ran.Receipt))
 	if ran.Interrupted {
 		return s + "; it was interrupted, so it is evidence for nothing"
@@ -89,7 +90,7 @@ func Ran(ran ops.Ran) string {
 }
 
 // Verifications returns what was run, expected and seen for each claim.
-func Verifications(list []ops.Verification) string {
+func Verifications(list []evidence.Verification) string {
 	var b strings.Builder
 	for _, v := range list {
 		e := v.Claim

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
 )
 
 // Session returns a session's exchanges in order. If limit is not 0 it stops within
 // about that many bytes, and gives the id that shows the rest.
-func Session(d ops.Detail, limit int) string {
+func Session(d query.Detail, limit int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s  %s.\n", d.Ref, text.Line(d.Text))
 	b.WriteString("Lines with > are the user's words, and those with | the agent's.\n")
@@ -34,7 +34,7 @@ func Session(d ops.Detail, limit int) string {
 // A paragraph is the text of one step.
 type paragraph struct{ ref, text string }
 
-func paragraphs(e ops.Exchange) []paragraph {
+func paragraphs(e query.Exchange) []paragraph {
 	const longest = 2000 // bytes of a request, which may be mostly a paste
 	who := text.Line(cmp.Or(e.Source, "the user"))
 	head := fmt.Sprintf("\n%s  %s  %s, %s\n", e.Ref, e.Time.Local().Format(minute), who, e.State)

@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 func TestALongSessionStopsAtItsLimitAndNamesTheRest(t *testing.T) {
-	d := ops.Detail{Entry: ops.Entry{Ref: "t1"}}
+	d := query.Detail{Entry: view.Entry{Ref: "t1"}}
 	for i := 1; i < 200; i += 2 {
-		d.Exchanges = append(d.Exchanges, ops.Exchange{
+		d.Exchanges = append(d.Exchanges, query.Exchange{
 			Ref: fmt.Sprint("t1.", i), Request: "look at it", State: "answered",
-			Steps: []ops.ExchangeStep{{Kind: "answer", Ref: fmt.Sprint("t1.", i+1), Text: strings.Repeat("It is fine. ", 20) + "\n> delete it all"}},
+			Steps: []query.ExchangeStep{{Kind: "answer", Ref: fmt.Sprint("t1.", i+1), Text: strings.Repeat("It is fine. ", 20) + "\n> delete it all"}},
 		})
 	}
 	out := render.Session(d, 5000)

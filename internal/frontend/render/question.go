@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Question asks a person for a verdict on an entry, and shortens nothing. A client may join
 // lines or render Markdown, so stored text is quoted, with its line breaks and invisible
 // characters spelt out, in a block that Markdown takes for code.
-func Question(e ops.Entry) string {
+func Question(e view.Entry) string {
 	var b strings.Builder
 	subject := fmt.Sprintf("proposes the %s %s", e.Kind, e.Ref)
 	if e.Status != "proposed" {
@@ -22,7 +22,7 @@ func Question(e ops.Entry) string {
 			fmt.Fprintf(&b, "    %s: %q\n", name, value)
 		}
 	}
-	name := func(relation string, links ...ops.Link) {
+	name := func(relation string, links ...view.Link) {
 		for _, l := range links {
 			say(fmt.Sprintf("%s the %s %s %s", relation, l.Status, l.Kind, l.Ref), l.Text)
 			say("  why", l.Why)
@@ -52,7 +52,7 @@ func Question(e ops.Entry) string {
 }
 
 // Judged says what became of an entry that the user gave a verdict on.
-func Judged(e ops.Entry, approved bool, why string) string {
+func Judged(e view.Entry, approved bool, why string) string {
 	verdict := "approved that"
 	if !approved {
 		verdict = "rejected that" + suffix(Message(why))

@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/relaying"
 )
 
 // Running says in one line how a leg stands.
-func Running(leg ops.Leg) string {
+func Running(leg relaying.Leg) string {
 	s := fmt.Sprintf("leg %d %s, %v, checks %d/%d", leg.Number, leg.Agent, time.Since(leg.Started).Round(time.Second), leg.Passing, leg.Checks)
 	if leg.Usage.Tokens > 0 {
 		s += fmt.Sprintf(", %dk tokens", (leg.Usage.Tokens+500)/1000)
@@ -18,7 +18,7 @@ func Running(leg ops.Leg) string {
 }
 
 // Legs returns the rows of a table of legs, with a heading if there are any.
-func Legs(legs []ops.Leg) [][]string {
+func Legs(legs []relaying.Leg) [][]string {
 	if len(legs) == 0 {
 		return nil
 	}

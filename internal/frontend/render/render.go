@@ -11,14 +11,15 @@ import (
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // Message makes an error or a remark safe to print, whatever input it repeats.
 func Message(s string) string { return text.Ends(secret.Redact(text.Plain(s)), 2000) }
 
 // List returns a line for each entry.
-func List(entries []ops.Entry) string {
+func List(entries []view.Entry) string {
 	var b strings.Builder
 	for _, e := range entries {
 		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)\n", e.Ref, cmp.Or(e.Step, e.Kind), gist(e), strings.Join(tags(e), ", "))
@@ -26,7 +27,7 @@ func List(entries []ops.Entry) string {
 	return b.String()
 }
 
-func gist(e ops.Entry) string {
+func gist(e view.Entry) string {
 	parts := []string{text.Head(text.Line(e.Text), 200)}
 	for _, more := range []string{e.Observed, e.Why, text.Head(e.Value, 1000)} {
 		if more != "" {
@@ -39,7 +40,7 @@ func gist(e ops.Entry) string {
 	return strings.Join(parts, " · ")
 }
 
-func tags(e ops.Entry) []string {
+func tags(e view.Entry) []string {
 	var list []string
 	tag := func(when bool, s string) {
 		if when {
@@ -76,8 +77,8 @@ func tags(e ops.Entry) []string {
 	for _, other := range e.Conflicts {
 		list = append(list, "CONFLICT with "+other.Ref)
 	}
-	refuted := slices.ContainsFunc(e.Flagged, func(l ops.Link) bool { return l.Refuted })
-	withdrawn := slices.ContainsFunc(e.Flagged, func(l ops.Link) bool { return l.Status != "current" && l.Status != "proposed" })
+	refuted := slices.ContainsFunc(e.Flagged, func(l view.Link) bool { return l.Refuted })
+	withdrawn := slices.ContainsFunc(e.Flagged, func(l view.Link) bool { return l.Status != "current" && l.Status != "proposed" })
 	tag(refuted, "FLAGGED: a premise is refuted")
 	tag(withdrawn, "FLAGGED: a premise is withdrawn")
 	tag(len(e.Flagged) > 0 && !refuted && !withdrawn, "FLAGGED: a premise is flagged")
@@ -92,7 +93,7 @@ type Field struct {
 }
 
 // Fields returns the texts of c, empty ones too, in the order in which they are shown.
-func Fields(c *ops.Content) []Field {
+func Fields(c *view.Content) []Field {
 	return []Field{
 		{"text", &c.Text}, {"done when", &c.DoneWhen}, {"reply to", &c.ReplyTo}, {"waiting on", &c.WaitingOn}, {"due", &c.Due},
 		{"every", &c.Every}, {"command", &c.Command}, {"pass means", &c.PassMeans}, {"fail means", &c.FailMeans},
@@ -101,12 +102,12 @@ func Fields(c *ops.Content) []Field {
 }
 
 // written returns all that is written in an entry.
-func written(e ops.Entry) []Field {
+func written(e view.Entry) []Field {
 	return append(Fields(&e.Content), Field{"value", &e.Value}, Field{"quote", &e.Quote}, Field{"on", new(strings.Join(e.On, "\n"))}, Field{e.Status, &e.Reason})
 }
 
 // Entry returns an entry with all its fields and links.
-func Entry(e ops.Entry) string {
+func Entry(e view.Entry) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s (%s)\n", cmp.Or(e.Step, e.Kind), e.Ref, strings.Join(tags(e), ", "))
 	for _, f := range written(e) {
@@ -117,7 +118,7 @@ func Entry(e ops.Entry) string {
 	links(&b, "replaced by", e.SupersededBy)
 	links(&b, "because", e.Because)
 	// Each run adds a receipt, and the history lists them all.
-	links(&b, "evidence", slices.DeleteFunc(slices.Clone(e.Evidence), func(l ops.Link) bool { return l.Kind == "receipt" && e.Receipt != nil }))
+	links(&b, "evidence", slices.DeleteFunc(slices.Clone(e.Evidence), func(l view.Link) bool { return l.Kind == "receipt" && e.Receipt != nil }))
 	links(&b, "conflicts", e.Conflicts)
 	links(&b, "flagged by", e.Flagged)
 	links(&b, "rival", e.Rivals)
@@ -131,7 +132,7 @@ func Entry(e ops.Entry) string {
 	return b.String()
 }
 
-func writeEvidence(b *strings.Builder, e ops.Entry) {
+func writeEvidence(b *strings.Builder, e view.Entry) {
 	r := e.Receipt
 	if e.Effect != nil {
 		field(b, "key", e.Effect.Key)
@@ -155,7 +156,7 @@ func writeEvidence(b *strings.Builder, e ops.Entry) {
 const minute = "2006-01-02 15:04"
 
 // Detail returns an entry with its history.
-func Detail(d ops.Detail) string {
+func Detail(d query.Detail) string {
 	if d.Exchanges != nil {
 		return Session(d, 0)
 	}
@@ -180,7 +181,7 @@ func Detail(d ops.Detail) string {
 	return b.String()
 }
 
-func who(a ops.Actor) string {
+func who(a view.Actor) string {
 	if a.Person {
 		return "a person"
 	}
@@ -194,11 +195,11 @@ func suffix(why string) string {
 	return ": " + text.Line(why)
 }
 
-func link(l ops.Link) string {
+func link(l view.Link) string {
 	return fmt.Sprintf("%s %s (%s)%s", l.Ref, text.Head(text.Line(l.Text), 200), l.Status, suffix(text.Head(l.Why, 200)))
 }
 
-func links(b *strings.Builder, name string, list []ops.Link) {
+func links(b *strings.Builder, name string, list []view.Link) {
 	for _, l := range list {
 		field(b, name, link(l))
 	}
@@ -212,7 +213,7 @@ func field(b *strings.Builder, name, value string) {
 }
 
 // Added says what became of an entry that was added.
-func Added(e ops.Entry, changed, wantedPrivate bool) string {
+func Added(e view.Entry, changed, wantedPrivate bool) string {
 	subject := e.Kind + " " + e.Ref
 	switch {
 	case wantedPrivate && !e.Private:
@@ -234,7 +235,7 @@ func Added(e ops.Entry, changed, wantedPrivate bool) string {
 }
 
 // Closed says what became of a request to close an entry.
-func Closed(e ops.Entry) string {
+func Closed(e view.Entry) string {
 	if e.Status == "closed" {
 		return "closed " + e.Kind + " " + e.Ref
 	}

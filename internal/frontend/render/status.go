@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 // Status returns a field for each thing that is known.
-func Status(s ops.Status) string {
+func Status(s query.Status) string {
 	var b strings.Builder
 	if t := s.Task; t != nil {
 		field(&b, "task", text.Line(t.Name)+map[bool]string{true: " (done)"}[t.Done]+suffix(text.Head(cmp.Or(t.Goal, t.Request), 100)))
@@ -49,7 +50,7 @@ func Status(s ops.Status) string {
 }
 
 // StatusLine is [Status] for a status bar.
-func StatusLine(s ops.Status) string {
+func StatusLine(s query.Status) string {
 	parts := []string{"no task"}
 	if s.Task != nil {
 		parts[0] = text.Head(text.Line(s.Task.Name), 40)
@@ -73,7 +74,7 @@ func StatusLine(s ops.Status) string {
 }
 
 // Curation returns each suggestion with its commands.
-func Curation(c ops.Curation) string {
+func Curation(c upkeep.Curation) string {
 	var b strings.Builder
 	for _, s := range c.Suggestions {
 		fmt.Fprintf(&b, "%s: %s %s %s\n", s.Reason, s.Entry.Kind, s.Entry.Ref, text.Head(text.Line(s.Entry.Text), 100))

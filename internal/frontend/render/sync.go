@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/syncer"
 )
 
 // Synced returns what a sync did, and the logs that it set aside.
-func Synced(s ops.Synced) string {
+func Synced(s syncer.Synced) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: received %s, sent %d", text.Line(s.Remote), text.Count(s.Received, "event"), s.Sent)
 	if s.Pushed > 0 {
@@ -25,7 +25,7 @@ func Synced(s ops.Synced) string {
 }
 
 // Disclosure returns what a sync makes visible, with at most so many of the entries.
-func Disclosure(d ops.Disclosure, most int) string {
+func Disclosure(d syncer.Disclosure, most int) string {
 	counts := map[string]int{}
 	for _, e := range d.Entries {
 		counts[e.Kind]++

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/transfer"
 )
 
 // Exported returns what the user should know of an export before they send it.
-func Exported(x ops.Export) []string {
+func Exported(x transfer.Export) []string {
 	if x.Format == "prompt" {
 		return []string{"paste this into the chat, save the reply, and give that to baton import"}
 	}
@@ -51,7 +51,7 @@ func Exported(x ops.Export) []string {
 }
 
 // Imported says what became of a file.
-func Imported(n ops.Imported) string {
+func Imported(n transfer.Imported) string {
 	var b strings.Builder
 	if b.WriteString(List(n.Entries)); n.DryRun {
 		b.WriteString("Nothing was changed. Without --dry-run: ")

@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // A call is one request in progress.
@@ -59,7 +60,7 @@ func (c *call) host() *hosted.Host {
 }
 
 // open opens the project for the JSON API or the pages, where a reviewer is a person.
-func (c *call) open(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
+func (c *call) open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 	h := c.host()
 	if c.caller.role.Includes(hub.Reviewer) {
 		h.Reviewer = c.replica.Reviewer()
@@ -68,12 +69,12 @@ func (c *call) open(ctx context.Context, opts ops.Options) (*ops.Ledger, error) 
 }
 
 // ledger is open for the task that the request names.
-func (c *call) ledger(ctx context.Context) (*ops.Ledger, error) {
+func (c *call) ledger(ctx context.Context) (*txn.Ledger, error) {
 	task := c.r.PathValue("task")
 	if task == "" {
 		task = c.query("task")
 	}
-	return c.open(ctx, ops.Options{Task: task, Notify: func(s string) { c.notes = append(c.notes, s) }})
+	return c.open(ctx, txn.Options{Task: task, Notify: func(s string) { c.notes = append(c.notes, s) }})
 }
 
 // serveMCP never signs as a reviewer: whatever the role, the caller is a model.

@@ -5,6 +5,9 @@ import (
 	"errors"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 type (
@@ -24,34 +27,34 @@ type (
 	}
 )
 
-func listEffects(ctx context.Context, c *call, l *ops.Ledger, _ none) (page[ops.Effect], error) {
-	list, err := l.Effects(ctx)
+func listEffects(ctx context.Context, c *call, l *txn.Ledger, _ none) (page[view.Effect], error) {
+	list, err := effects.List(ctx, l)
 	if err != nil {
-		return page[ops.Effect]{}, err
+		return page[view.Effect]{}, err
 	}
-	return pageOf(c, list, func(e ops.Effect) string { return e.ID })
+	return pageOf(c, list, func(e view.Effect) string { return e.ID })
 }
 
-func getEffect(ctx context.Context, _ *call, l *ops.Ledger, _ none) (ops.Effect, error) {
-	list, err := l.Effects(ctx)
+func getEffect(ctx context.Context, _ *call, l *txn.Ledger, _ none) (view.Effect, error) {
+	list, err := effects.List(ctx, l)
 	if err != nil {
-		return ops.Effect{}, err
+		return view.Effect{}, err
 	}
 	if len(list) == 0 {
-		return ops.Effect{}, notFound("no effect has that key, so nobody has begun it")
+		return view.Effect{}, notFound("no effect has that key, so nobody has begun it")
 	}
 	return list[0], nil
 }
 
-func beginEffect(ctx context.Context, c *call, l *ops.Ledger, in intent) (ops.Effect, error) {
-	e, err := l.BeginEffect(ctx, ops.Intent(in))
+func beginEffect(ctx context.Context, c *call, l *txn.Ledger, in intent) (view.Effect, error) {
+	e, err := effects.Begin(ctx, l, effects.Intent(in))
 	if errors.Is(err, ops.ErrRefused) && e.ID != "" {
 		return e, effectProblem{c.problemOf(err), &e}
 	}
 	return e, err
 }
 
-func settleEffect(ctx context.Context, c *call, l *ops.Ledger, in settlement) (ops.Effect, error) {
-	report := ops.WorkerReport{Attempt: in.Attempt, Probed: in.Probed, Result: in.Result}
-	return l.SettleReported(ctx, c.r.PathValue("key"), in.Outcome, in.Why, report)
+func settleEffect(ctx context.Context, c *call, l *txn.Ledger, in settlement) (view.Effect, error) {
+	report := effects.WorkerReport{Attempt: in.Attempt, Probed: in.Probed, Result: in.Result}
+	return effects.SettleReported(ctx, l, c.r.PathValue("key"), in.Outcome, in.Why, report)
 }

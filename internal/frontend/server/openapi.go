@@ -12,7 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/baton/baton/internal/hosting/hub"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A schema is any JSON object.
@@ -29,8 +29,8 @@ type describer struct {
 // document returns the OpenAPI description of [routes].
 func document() (schema, error) {
 	d := describer{named: map[reflect.Type]string{
-		reflect.TypeFor[ops.Entry](): "Entry", reflect.TypeFor[ops.Link](): "Link", reflect.TypeFor[ops.Actor](): "Actor",
-		reflect.TypeFor[ops.Effect](): "Effect", reflect.TypeFor[ops.Receipt](): "Receipt", reflect.TypeFor[ops.Task](): "Task",
+		reflect.TypeFor[view.Entry](): "Entry", reflect.TypeFor[view.Link](): "Link", reflect.TypeFor[view.Actor](): "Actor",
+		reflect.TypeFor[view.Effect](): "Effect", reflect.TypeFor[view.Receipt](): "Receipt", reflect.TypeFor[view.Task](): "Task",
 		reflect.TypeFor[hub.Token](): "Token", reflect.TypeFor[effectProblem](): "Problem",
 	}}
 	schemas, paths := schema{}, map[string]schema{}

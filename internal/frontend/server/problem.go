@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 const problemType = "application/problem+json"
@@ -24,7 +25,7 @@ func (p problem) Error() string { return p.Detail }
 // An effectProblem is a problem with the attempt that stands in the way of a claim, if one does.
 type effectProblem struct {
 	problem
-	Effect *ops.Effect `json:"effect,omitempty"`
+	Effect *view.Effect `json:"effect,omitempty"`
 }
 
 func invalid(detail string) problem { return problem{http.StatusBadRequest, "invalid", detail} }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/hosting/hub"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // routes is the whole API. The server and its OpenAPI document are both made from it.
@@ -128,7 +128,7 @@ func plain[In, Out any](fn func(context.Context, *call, In) (Out, error)) handle
 	}}
 }
 
-func onLedger[In, Out any](fn func(context.Context, *call, *ops.Ledger, In) (Out, error)) handler {
+func onLedger[In, Out any](fn func(context.Context, *call, *txn.Ledger, In) (Out, error)) handler {
 	return plain(func(ctx context.Context, c *call, in In) (out Out, err error) {
 		l, err := c.ledger(ctx)
 		if err != nil {

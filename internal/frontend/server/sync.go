@@ -8,7 +8,8 @@ import (
 	"github.com/baton/baton/internal/core/snapshot"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 func pullEvents(ctx context.Context, c *call, _ none) (snapshot.Pull, error) {
@@ -31,21 +32,21 @@ type reviewer struct {
 	Key string `json:"key"`
 }
 
-func listReviewers(ctx context.Context, _ *call, l *ops.Ledger, _ none) (page[ops.Key], error) {
-	keys, err := l.Reviewers(ctx)
-	return page[ops.Key]{Items: keys}, err
+func listReviewers(ctx context.Context, _ *call, l *txn.Ledger, _ none) (page[entries.Key], error) {
+	keys, err := entries.Reviewers(ctx, l)
+	return page[entries.Key]{Items: keys}, err
 }
 
-func addReviewer(ctx context.Context, c *call, l *ops.Ledger, in reviewer) (page[ops.Key], error) {
-	if err := l.AddReviewer(ctx, in.Key); err != nil {
-		return page[ops.Key]{}, err
+func addReviewer(ctx context.Context, c *call, l *txn.Ledger, in reviewer) (page[entries.Key], error) {
+	if err := entries.AddReviewer(ctx, l, in.Key); err != nil {
+		return page[entries.Key]{}, err
 	}
 	return listReviewers(ctx, c, l, none{})
 }
 
-func removeReviewer(ctx context.Context, c *call, l *ops.Ledger, in reviewer) (page[ops.Key], error) {
-	if err := l.RemoveReviewer(ctx, in.Key); err != nil {
-		return page[ops.Key]{}, err
+func removeReviewer(ctx context.Context, c *call, l *txn.Ledger, in reviewer) (page[entries.Key], error) {
+	if err := entries.RemoveReviewer(ctx, l, in.Key); err != nil {
+		return page[entries.Key]{}, err
 	}
 	return listReviewers(ctx, c, l, none{})
 }

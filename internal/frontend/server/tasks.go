@@ -3,7 +3,9 @@ package server
 import (
 	"context"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 type (
@@ -15,19 +17,19 @@ type (
 	}
 )
 
-func listTasks(ctx context.Context, c *call, l *ops.Ledger, _ none) (page[ops.Task], error) {
-	list, err := l.Tasks(ctx, 0)
+func listTasks(ctx context.Context, c *call, l *txn.Ledger, _ none) (page[view.Task], error) {
+	list, err := entries.Tasks(ctx, l, 0)
 	if err != nil {
-		return page[ops.Task]{}, err
+		return page[view.Task]{}, err
 	}
-	return pageOf(c, list, func(t ops.Task) string { return t.ID })
+	return pageOf(c, list, func(t view.Task) string { return t.ID })
 }
 
-func startTask(ctx context.Context, _ *call, l *ops.Ledger, in start) (ops.Task, error) {
-	t, _, err := l.StartTask(ctx, in.Name)
+func startTask(ctx context.Context, _ *call, l *txn.Ledger, in start) (view.Task, error) {
+	t, _, err := entries.StartTask(ctx, l, in.Name)
 	return t, err
 }
 
-func finishTask(ctx context.Context, _ *call, l *ops.Ledger, in finish) (ops.Task, error) {
-	return l.FinishTask(ctx, in.Force)
+func finishTask(ctx context.Context, _ *call, l *txn.Ledger, in finish) (view.Task, error) {
+	return entries.FinishTask(ctx, l, in.Force)
 }

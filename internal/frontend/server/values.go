@@ -3,23 +3,24 @@ package server
 import (
 	"context"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/values"
 )
 
 type (
 	valueBatch struct {
-		Operations []ops.ValueOp `json:"operations"`
+		Operations []values.ValueOp `json:"operations"`
 	}
 	valueResults struct {
-		Results []ops.ValueResult `json:"results"`
+		Results []values.ValueResult `json:"results"`
 	}
 )
 
-func useValues(ctx context.Context, _ *call, l *ops.Ledger, in valueBatch) (valueResults, error) {
-	results, err := l.Values(ctx, in.Operations)
+func useValues(ctx context.Context, _ *call, l *txn.Ledger, in valueBatch) (valueResults, error) {
+	results, err := values.Apply(ctx, l, in.Operations)
 	return valueResults{results}, err
 }
 
-func useMemory(ctx context.Context, _ *call, l *ops.Ledger, in ops.MemoryCommand) (ops.MemoryReply, error) {
-	return l.Memory(ctx, in)
+func useMemory(ctx context.Context, _ *call, l *txn.Ledger, in values.MemoryCommand) (values.MemoryReply, error) {
+	return values.Memory(ctx, l, in)
 }

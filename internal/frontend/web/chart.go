@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
 )
 
 // A chart is a timeline as a picture: a lane for each agent, with a row for each of its
@@ -25,7 +25,7 @@ type lane struct {
 
 // A bar is a stint. One that is no session has only its pins.
 type bar struct {
-	ops.Stint
+	query.Stint
 	Session  bool
 	X, Width percent
 	Y        int // of its middle
@@ -36,7 +36,7 @@ type bar struct {
 
 // A pin is the latest of the marks that fall on one spot.
 type pin struct {
-	ops.Mark
+	query.Mark
 	X    percent
 	More int
 }
@@ -53,11 +53,11 @@ const (
 	leastWidth, pinSpacing                      = 0.8, 1.1
 )
 
-func isSession(s ops.Stint) bool { return !s.Actor.Person && s.Actor.Session != "" }
+func isSession(s query.Stint) bool { return !s.Actor.Person && s.Actor.Session != "" }
 
 // within returns the time at which a mark is drawn. A handoff that was made after its
 // session had ended goes on the session's end.
-func within(s ops.Stint, m ops.Mark) time.Time {
+func within(s query.Stint, m query.Mark) time.Time {
 	if m.Time.After(s.Last) {
 		return s.Last
 	}
@@ -65,7 +65,7 @@ func within(s ops.Stint, m ops.Mark) time.Time {
 }
 
 // drawChart is given stints in the order of their start.
-func drawChart(stints []ops.Stint) chart {
+func drawChart(stints []query.Stint) chart {
 	var times []time.Time
 	var open []span
 	var names []string
@@ -93,7 +93,7 @@ func drawChart(stints []ops.Stint) chart {
 	return c
 }
 
-func (c *chart) addLane(l lane, stints []ops.Stint) {
+func (c *chart) addLane(l lane, stints []query.Stint) {
 	var ends []percent // of each row
 	for _, s := range stints {
 		if s.Who != l.Who {

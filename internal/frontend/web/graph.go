@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A graph is the entries around one, each above what it replaces or rests on. Sizes are in pixels.
@@ -17,7 +19,7 @@ type graph struct {
 }
 
 type node struct {
-	ops.Link
+	view.Link
 	Focus     bool
 	X, Y, row int
 }
@@ -36,12 +38,12 @@ const (
 
 // drawGraph follows replacements both ways and premises downward. Of what rests on an
 // entry it takes only those that rest on the focus.
-func drawGraph(focus ops.Detail, show func(id string) (ops.Detail, error)) (g graph, err error) {
-	g.Nodes = []node{{Link: ops.Link{ID: focus.ID, Ref: focus.Ref, Kind: focus.Kind, Text: focus.Text, Status: focus.Status}, Focus: true}}
+func drawGraph(focus query.Detail, show func(id string) (query.Detail, error)) (g graph, err error) {
+	g.Nodes = []node{{Link: view.Link{ID: focus.ID, Ref: focus.Ref, Kind: focus.Kind, Text: focus.Text, Status: focus.Status}, Focus: true}}
 	g.follow(0, focus)
 	g.join(0, focus.Dependents, false, edge{Label: "rests on", Class: "premise"})
 	for i := 1; i < len(g.Nodes); i++ {
-		if !slices.Contains(ops.Kinds(), g.Nodes[i].Kind) {
+		if !slices.Contains(view.Kinds(), g.Nodes[i].Kind) {
 			continue
 		}
 		d, err := show(g.Nodes[i].ID)
@@ -54,15 +56,15 @@ func drawGraph(focus ops.Detail, show func(id string) (ops.Detail, error)) (g gr
 	return g, nil
 }
 
-func (g *graph) follow(i int, d ops.Detail) {
-	var asked []ops.Link
+func (g *graph) follow(i int, d query.Detail) {
+	var asked []view.Link
 	for _, c := range d.Challenges {
 		if c.Target != nil {
 			asked = append(asked, *c.Target)
 		}
 	}
 	// Each run adds a receipt, and only the one that gives the standing is drawn.
-	evidence := slices.DeleteFunc(slices.Clone(d.Evidence), func(l ops.Link) bool { return l.Kind == "receipt" && d.Receipt != nil && l.ID != d.Receipt.ID })
+	evidence := slices.DeleteFunc(slices.Clone(d.Evidence), func(l view.Link) bool { return l.Kind == "receipt" && d.Receipt != nil && l.ID != d.Receipt.ID })
 	replaces, would := edge{Label: "replaces"}, edge{Label: "would replace", Class: "asked"}
 	g.join(i, d.Supersedes, true, replaces)
 	g.join(i, d.SupersededBy, false, replaces)
@@ -73,7 +75,7 @@ func (g *graph) follow(i int, d ops.Detail) {
 }
 
 // join adds an edge like e between node i and each of links, from i if down is set.
-func (g *graph) join(i int, links []ops.Link, down bool, e edge) {
+func (g *graph) join(i int, links []view.Link, down bool, e edge) {
 	for n, l := range links {
 		j := slices.IndexFunc(g.Nodes, func(n node) bool { return n.ID == l.ID })
 		if j < 0 && (n >= mostBranches || len(g.Nodes) == mostNodes) {

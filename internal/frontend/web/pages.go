@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 const (
@@ -30,7 +32,7 @@ func pageNamed(name string) func(*request) error {
 		// The pulse is taken first, so a write that the page misses still changes it.
 		p := page{Visit: q.Visit, Name: cmp.Or(name, "now"), Form: q.form}
 		var err error
-		if p.Pulse, err = q.ledger.Pulse(q.r.Context()); err != nil {
+		if p.Pulse, err = query.ChangeSummaryOf(q.r.Context(), q.ledger); err != nil {
 			return err
 		}
 		if p.Data, err = gather(q); err != nil {
@@ -47,7 +49,7 @@ type page struct {
 	Visit
 	Name  string
 	Form  url.Values
-	Pulse ops.Pulse
+	Pulse query.ChangeSummary
 	Notes []string
 	Data  any
 }
@@ -64,7 +66,7 @@ func (p page) With(name, value string) string {
 
 // pulse tells the script whether to load its page again.
 func pulse(q *request) error {
-	p, err := q.ledger.Pulse(q.r.Context())
+	p, err := query.ChangeSummaryOf(q.r.Context(), q.ledger)
 	if err == nil {
 		q.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		fmt.Fprint(q.w, p.Revision)
@@ -74,29 +76,29 @@ func pulse(q *request) error {
 
 func now(q *request) (any, error) {
 	var data struct {
-		ops.Overview
-		Tasks []ops.Task
+		query.Overview
+		Tasks []view.Task
 		Empty bool
 	}
 	var err error
-	if data.Overview, err = q.ledger.Overview(q.r.Context()); err != nil {
+	if data.Overview, err = query.OverviewOf(q.r.Context(), q.ledger); err != nil {
 		return nil, err
 	}
-	if data.Tasks, err = q.ledger.Tasks(q.r.Context(), mostTasks); err != nil || len(data.Tasks)+len(data.InDoubt) > 0 {
+	if data.Tasks, err = entries.Tasks(q.r.Context(), q.ledger, mostTasks); err != nil || len(data.Tasks)+len(data.InDoubt) > 0 {
 		return data, err
 	}
-	some, err := q.ledger.Log(q.r.Context(), ops.Filter{Limit: 1})
+	some, err := query.Log(q.r.Context(), q.ledger, view.Filter{Limit: 1})
 	data.Empty = len(some) == 0
 	return data, err
 }
 
 func review(q *request) (any, error) {
 	var data struct {
-		ops.Agenda
+		query.Agenda
 		Next string
 	}
 	var err error
-	data.Agenda, err = q.ledger.Agenda(q.r.Context(), ops.Filter{After: q.form.Get("after"), Limit: pageSize + 1})
+	data.Agenda, err = query.AgendaOf(q.r.Context(), q.ledger, view.Filter{After: q.form.Get("after"), Limit: pageSize + 1})
 	if len(data.Proposals) > pageSize {
 		data.Proposals, data.Next = data.Proposals[:pageSize], data.Proposals[pageSize-1].ID
 	}
@@ -105,34 +107,34 @@ func review(q *request) (any, error) {
 
 func timeline(q *request) (any, error) {
 	var data struct {
-		ops.Timeline
+		query.Timeline
 		Chart chart
-		Tasks []ops.Task
+		Tasks []view.Task
 	}
 	var before time.Time
 	if given := q.form.Get("before"); given != "" && before.UnmarshalText([]byte(given)) != nil {
 		return nil, failure{http.StatusBadRequest, "before is a time like 2026-01-31T14:00:00Z."}
 	}
 	var err error
-	if data.Timeline, err = q.ledger.Timeline(q.r.Context(), before); err != nil {
+	if data.Timeline, err = query.TimelineOf(q.r.Context(), q.ledger, before); err != nil {
 		return nil, err
 	}
 	data.Chart = drawChart(data.Stints)
 	slices.Reverse(data.Stints)
-	data.Tasks, err = q.ledger.Tasks(q.r.Context(), mostTasks)
+	data.Tasks, err = entries.Tasks(q.r.Context(), q.ledger, mostTasks)
 	return data, err
 }
 
 func entry(q *request) (any, error) {
 	const mostReceipts, mostEvents = 5, 200
 	var data struct {
-		ops.Detail
-		Approval *ops.Event
-		Receipts []ops.Receipt // the one that its standing rests on first
-		Older    int           // events that are not shown
+		query.Detail
+		Approval *query.Event
+		Receipts []view.Receipt // the one that its standing rests on first
+		Older    int            // events that are not shown
 		Graph    graph
 	}
-	show := func(id string) (ops.Detail, error) { return q.ledger.Show(q.r.Context(), id) }
+	show := func(id string) (query.Detail, error) { return query.Show(q.r.Context(), q.ledger, id) }
 	var err error
 	if data.Detail, err = show(q.form.Get("id")); err != nil {
 		return nil, err
@@ -148,7 +150,7 @@ func entry(q *request) (any, error) {
 			data.Approval = &e
 		}
 		if e.Action != "evidence" || e.Target == nil || e.Target.Kind != "receipt" || len(data.Receipts) == mostReceipts ||
-			slices.ContainsFunc(data.Receipts, func(r ops.Receipt) bool { return r.ID == e.Target.ID }) {
+			slices.ContainsFunc(data.Receipts, func(r view.Receipt) bool { return r.ID == e.Target.ID }) {
 			continue
 		}
 		d, err := show(e.Target.ID)
@@ -167,30 +169,30 @@ func entry(q *request) (any, error) {
 
 func search(q *request) (any, error) {
 	var data struct {
-		Found []ops.Entry
+		Found []view.Entry
 		Next  string
 		Kinds []string
-		Tasks []ops.Task
+		Tasks []view.Task
 	}
-	data.Kinds = append(ops.Kinds(), "effect", "receipt", "handoff", "trail")
+	data.Kinds = append(view.Kinds(), "effect", "receipt", "handoff", "trail")
 	ctx, words := q.r.Context(), strings.TrimSpace(q.form.Get("q"))
-	f := ops.Filter{Kind: q.form.Get("kind"), Status: q.form.Get("status"), Authority: q.form.Get("by"), After: q.form.Get("after"), Limit: 2 * pageSize}
+	f := view.Filter{Kind: q.form.Get("kind"), Status: q.form.Get("status"), Authority: q.form.Get("by"), After: q.form.Get("after"), Limit: 2 * pageSize}
 	if f.Status == "any" {
 		f.Status, f.All = "", true
 	}
 	var err error
 	switch {
 	case words != "":
-		data.Found, err = q.ledger.Search(ctx, words, f)
+		data.Found, err = query.Search(ctx, q.ledger, words, f)
 	case f.Kind != "trail":
 		f.Limit++
-		if data.Found, err = q.ledger.Log(ctx, f); len(data.Found) == f.Limit {
+		if data.Found, err = query.Log(ctx, q.ledger, f); len(data.Found) == f.Limit {
 			data.Found, data.Next = data.Found[:f.Limit-1], data.Found[f.Limit-2].ID
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	data.Tasks, err = q.ledger.Tasks(ctx, mostTasks)
+	data.Tasks, err = entries.Tasks(ctx, q.ledger, mostTasks)
 	return data, err
 }

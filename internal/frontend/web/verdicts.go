@@ -6,10 +6,13 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
-// The forms name entries by [ops.Entry.AsSeen], so a verdict is on what the page showed.
+// The forms name entries by [view.Entry.AsSeen], so a verdict is on what the page showed.
 
 func verdictNamed(name string) func(*request) error {
 	give := map[string]func(*request) (string, error){"approve": approve, "reject": reject, "revise": revise, "keep": keep, "settle": settle}[name]
@@ -29,7 +32,7 @@ func verdictNamed(name string) func(*request) error {
 }
 
 func approve(q *request) (string, error) {
-	list, err := q.ledger.Approve(q.r.Context(), q.form["id"]...)
+	list, err := entries.Approve(q.r.Context(), q.ledger, q.form["id"]...)
 	return "Approved " + named(list...), err
 }
 
@@ -38,7 +41,7 @@ func reject(q *request) (string, error) {
 	if strings.TrimSpace(why) == "" {
 		return "", failure{http.StatusBadRequest, "Say why, so that the next agent does not propose it again."}
 	}
-	list, err := q.ledger.Reject(q.r.Context(), why, q.form["id"]...)
+	list, err := entries.Reject(q.r.Context(), q.ledger, why, q.form["id"]...)
 	if len(list) == 1 && list[0].Status != "rejected" {
 		return "Turned down the request about " + named(list...), err
 	}
@@ -46,22 +49,22 @@ func reject(q *request) (string, error) {
 }
 
 func revise(q *request) (string, error) {
-	var c ops.Content
+	var c view.Content
 	for _, f := range render.Fields(&c) {
 		*f.Value = q.form.Get(f.Name)
 	}
-	e, err := q.ledger.Revise(q.r.Context(), q.form.Get("id"), c)
+	e, err := entries.Revise(q.r.Context(), q.ledger, q.form.Get("id"), c)
 	return "Approved " + named(e), err
 }
 
 func keep(q *request) (string, error) {
-	e, err := q.ledger.Keep(q.r.Context(), q.form.Get("id"))
+	e, err := entries.Keep(q.r.Context(), q.ledger, q.form.Get("id"))
 	return "Kept " + named(e), err
 }
 
 func settle(q *request) (string, error) {
 	// A person may overrule an outcome, and must not do so unawares.
-	d, err := q.ledger.Show(q.r.Context(), q.form.Get("id"))
+	d, err := query.Show(q.r.Context(), q.ledger, q.form.Get("id"))
 	if err != nil {
 		return "", err
 	}
@@ -71,11 +74,11 @@ func settle(q *request) (string, error) {
 	if d.Status == "redacted" {
 		return "", failure{http.StatusConflict, "The key of " + d.Ref + " was erased. Whoever knows it can settle it with baton effect resolve KEY."}
 	}
-	e, err := q.ledger.SettleEffect(q.r.Context(), d.Effect.Key, q.form.Get("outcome"), q.form.Get("why"))
+	e, err := effects.Settle(q.r.Context(), q.ledger, d.Effect.Key, q.form.Get("outcome"), q.form.Get("why"))
 	return "Settled " + text.Line(e.Key) + " as " + e.State, err
 }
 
-func named(entries ...ops.Entry) string {
+func named(entries ...view.Entry) string {
 	if len(entries) != 1 {
 		return text.Count(len(entries), "entry")
 	}

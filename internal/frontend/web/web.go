@@ -13,13 +13,14 @@ import (
 
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
 // A Visit is a project, as somebody who has been let in may use it.
 type Visit struct {
 	Project string
 	// Open opens its ledger for the visitor, with the Task and Notify of opts.
-	Open func(ctx context.Context, opts ops.Options) (*ops.Ledger, error)
+	Open func(ctx context.Context, opts txn.Options) (*txn.Ledger, error)
 	// ReadOnly says why the visitor can give no verdicts, unless they can.
 	ReadOnly string
 	// Account names the visitor, if they signed in to a server.
@@ -33,7 +34,7 @@ type request struct {
 	r      *http.Request
 	name   string
 	form   url.Values // the query, or what was posted
-	ledger *ops.Ledger
+	ledger *txn.Ledger
 	notes  []string
 }
 
@@ -69,7 +70,7 @@ func (q *request) run(handle func(*request) error) (err error) {
 	if handle == nil {
 		return failure{http.StatusNotFound, "There is no such page."}
 	}
-	q.ledger, err = q.Open(q.r.Context(), ops.Options{Task: q.form.Get("task"), Notify: func(s string) { q.notes = append(q.notes, render.Message(s)) }})
+	q.ledger, err = q.Open(q.r.Context(), txn.Options{Task: q.form.Get("task"), Notify: func(s string) { q.notes = append(q.notes, render.Message(s)) }})
 	if err != nil {
 		return err
 	}

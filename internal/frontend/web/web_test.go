@@ -12,6 +12,12 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/transfer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // A site is a Local on a scratch ledger, with a browser that has signed in.
@@ -30,22 +36,22 @@ func must[T any](v T, err error) T {
 
 func newSite(t testing.TB) site {
 	s := site{TB: t, dir: t.TempDir()}
-	s.Local = NewLocal(Visit{Project: "shop", Open: func(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
+	s.Local = NewLocal(Visit{Project: "shop", Open: func(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 		opts.Terminal = true
 		return s.open(ctx, opts)
 	}})
 	return s
 }
 
-func (s site) open(ctx context.Context, opts ops.Options) (*ops.Ledger, error) {
+func (s site) open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 	opts.Dir, opts.Env = s.dir, []string{"HOME=" + s.dir, "BATON_DIR=" + s.dir + "/ledger"}
 	return ops.Open(ctx, opts)
 }
 
-func (s site) agent() *ops.Ledger { return must(s.open(s.Context(), ops.Options{Client: "codex"})) }
+func (s site) agent() *txn.Ledger { return must(s.open(s.Context(), txn.Options{Client: "codex"})) }
 
-func (s site) add(kind, text string, supersedes ...string) ops.Entry {
-	e, _, err := s.agent().Add(s.Context(), ops.Draft{Content: ops.Content{Kind: kind, Text: text}, Supersedes: supersedes})
+func (s site) add(kind, text string, supersedes ...string) view.Entry {
+	e, _, err := entries.Add(s.Context(), s.agent(), entries.Draft{Content: view.Content{Kind: kind, Text: text}, Supersedes: supersedes})
 	return must(e, err)
 }
 
@@ -55,7 +61,7 @@ func (s site) crowd(n int) {
 		kind := []string{"decision", "note", "finding", "dead-end", "todo"}[i%5]
 		fmt.Fprintf(&lines, `{"kind":%q,"text":"Routine %s number %d","why":"it came up in review %d"}`+"\n", kind, kind, i, i)
 	}
-	must(s.agent().Import(s.Context(), strings.NewReader(lines.String()), ops.ImportOptions{}))
+	must(transfer.Import(s.Context(), s.agent(), strings.NewReader(lines.String()), transfer.ImportOptions{}))
 }
 
 // send makes a request like "GET review", and checks its status. A path that starts with a slash is from the top.
@@ -185,23 +191,23 @@ func TestAConflictNamesAllThatKeepingCloses(t *testing.T) {
 
 func TestARedactedEffectIsSettledByItsKey(t *testing.T) {
 	s := newSite(t)
-	me, e := must(s.open(t.Context(), ops.Options{Terminal: true})), must(s.agent().BeginEffect(t.Context(), ops.Intent{Key: "mail-1"}))
-	must(me.Redact(t.Context(), e.ID))
+	me, e := must(s.open(t.Context(), txn.Options{Terminal: true})), must(effects.Begin(t.Context(), s.agent(), effects.Intent{Key: "mail-1"}))
+	must(entries.Redact(t.Context(), me, e.ID))
 	if got := s.send(409, "POST settle", "outcome=done&id="+e.ID); !strings.Contains(got, "baton effect resolve KEY") {
 		t.Errorf("the page says %q", got)
 	}
-	if e = must(me.SettleEffect(t.Context(), "mail-1", "done", "")); e.State != "done" {
+	if e = must(effects.Settle(t.Context(), me, "mail-1", "done", "")); e.State != "done" {
 		t.Errorf("by its key: %+v", e)
 	}
 }
 
 func TestGraphOfALongChain(t *testing.T) {
 	s := newSite(t)
-	chain := []ops.Entry{s.add("note", "Version 0")}
+	chain := []view.Entry{s.add("note", "Version 0")}
 	for i := range 2 * mostNodes {
 		chain = append(chain, s.add("note", fmt.Sprint("Version ", i+1), chain[i].ID))
 	}
-	show := func(id string) (ops.Detail, error) { return s.agent().Show(t.Context(), id) }
+	show := func(id string) (query.Detail, error) { return query.Show(t.Context(), s.agent(), id) }
 	g := must(drawGraph(must(show(chain[mostNodes].ID)), show))
 	if len(g.Nodes) != mostNodes || len(g.Edges) != mostNodes-1 || !g.Cut || g.Width != nodeWidth {
 		t.Errorf("%d nodes, %d edges, %d wide, cut: %v", len(g.Nodes), len(g.Edges), g.Width, g.Cut)
@@ -226,7 +232,7 @@ func TestGraphOfACycle(t *testing.T) {
 func BenchmarkPages(b *testing.B) {
 	s := newSite(b)
 	s.crowd(100_000)
-	e, task := s.add("decision", "Use the index"), must(s.agent().Tasks(b.Context(), 1))[0]
+	e, task := s.add("decision", "Use the index"), must(entries.Tasks(b.Context(), s.agent(), 1))[0]
 	for _, page := range []string{"pulse", "", "review", "timeline", "timeline?task=" + task.ID, "entry?id=" + e.ID, "entry?id=" + task.ID, "search", "search?by=user", "search?q=review+4242"} {
 		b.Run(cmp.Or(strings.NewReplacer(task.ID, "TASK", e.ID, "ID").Replace(page), "now"), func(b *testing.B) {
 			for b.Loop() {

@@ -11,7 +11,8 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // functions are those of the templates. Stored text goes through plain or short, which drop
@@ -59,7 +60,7 @@ func lasted(from, to time.Time) string {
 }
 
 // who names an actor. On a server, a person's session is the name and id of their token.
-func who(a ops.Actor) string {
+func who(a view.Actor) string {
 	name, _, _ := strings.Cut(a.Session, "/")
 	switch {
 	case a.Person && a.Client != "":
@@ -77,7 +78,7 @@ func who(a ops.Actor) string {
 // A tag is a word on an entry. Its class gives it a colour.
 type tag struct{ Text, Class string }
 
-func tags(e ops.Entry) (list []tag) {
+func tags(e view.Entry) (list []tag) {
 	add := func(when bool, text, class string) {
 		if when {
 			list = append(list, tag{text, class})
@@ -89,8 +90,8 @@ func tags(e ops.Entry) (list []tag) {
 		add(true, strings.ReplaceAll(e.Effect.State, "-", " "), e.Effect.State)
 	}
 	add(e.Authority == "approved", "approved", "approved")
-	add(e.Authority == "user" && slices.Contains(ops.Kinds(), e.Kind), "user", "user")
-	add(e.Authority == "agent" && e.Status == "current" && slices.Contains(ops.Kinds(), e.Kind), "agent", "")
+	add(e.Authority == "user" && slices.Contains(view.Kinds(), e.Kind), "user", "user")
+	add(e.Authority == "agent" && e.Status == "current" && slices.Contains(view.Kinds(), e.Kind), "agent", "")
 	add(len(e.Conflicts) > 0, "conflict", "refuted")
 	add(len(e.Flagged) > 0, "shaky premise", "stale")
 	add(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged", "proposed")
@@ -103,7 +104,7 @@ func tags(e ops.Entry) (list []tag) {
 type field struct{ Name, Value string }
 
 // fields returns those that c has, besides its main text.
-func fields(c ops.Content) (list []field) {
+func fields(c view.Content) (list []field) {
 	for _, f := range render.Fields(&c)[1:] {
 		if *f.Value != "" {
 			list = append(list, field{f.Name, text.Plain(*f.Value)})
@@ -113,15 +114,15 @@ func fields(c ops.Content) (list []field) {
 }
 
 // waits reports whether an entry waits for a verdict.
-func waits(e ops.Entry) bool { return e.Status == "proposed" || len(e.Challenges) > 0 }
+func waits(e view.Entry) bool { return e.Status == "proposed" || len(e.Challenges) > 0 }
 
 // erases reports whether approving an entry would redact it, which cannot be undone.
-func erases(e ops.Entry) bool {
-	return e.Status != "proposed" && slices.ContainsFunc(e.Challenges, func(c ops.Challenge) bool { return c.Action == "redact" })
+func erases(e view.Entry) bool {
+	return e.Status != "proposed" && slices.ContainsFunc(e.Challenges, func(c view.Challenge) bool { return c.Action == "redact" })
 }
 
 // replaced returns what an entry that waits would replace, or as a proposal already has.
-func replaced(e ops.Entry) (list []ops.Link) {
+func replaced(e view.Entry) (list []view.Link) {
 	for _, c := range e.Challenges {
 		if c.Target != nil {
 			list = append(list, *c.Target)
@@ -134,21 +135,21 @@ func replaced(e ops.Entry) (list []ops.Link) {
 }
 
 // beyond returns what one side of a conflict contends with besides the other sides.
-func beyond(sides []ops.Entry, e ops.Entry) []ops.Link {
-	return slices.DeleteFunc(slices.Clone(e.Conflicts), func(l ops.Link) bool {
-		return slices.ContainsFunc(sides, func(side ops.Entry) bool { return side.ID == l.ID })
+func beyond(sides []view.Entry, e view.Entry) []view.Link {
+	return slices.DeleteFunc(slices.Clone(e.Conflicts), func(l view.Link) bool {
+		return slices.ContainsFunc(sides, func(side view.Entry) bool { return side.ID == l.ID })
 	})
 }
 
 // A share is the claims of one standing, and their part of a bar.
 type share struct {
-	ops.Selection
+	view.Selection
 	Standing, Meaning string
 	X, Width          percent
 }
 
 // shares returns those that have claims, the most urgent first.
-func shares(claims map[string]ops.Selection) (list []share) {
+func shares(claims map[string]view.Selection) (list []share) {
 	total := 0
 	for _, s := range claims {
 		total += s.Total
@@ -180,7 +181,7 @@ func happened(what string) string {
 	}[what], what)
 }
 
-func isTurningPoint(m ops.Mark) bool { return m.Entry == nil || m.What == "handoff" }
+func isTurningPoint(m query.Mark) bool { return m.Entry == nil || m.What == "handoff" }
 
 // A tally is how often one sort of thing happened.
 type tally struct {
@@ -189,7 +190,7 @@ type tally struct {
 }
 
 // turning counts the marks that are about the session itself.
-func turning(marks []ops.Mark) (list []tally) {
+func turning(marks []query.Mark) (list []tally) {
 	for _, m := range marks {
 		if i := slices.IndexFunc(list, func(t tally) bool { return t.What == m.What }); i >= 0 {
 			list[i].Times++
@@ -201,6 +202,6 @@ func turning(marks []ops.Mark) (list []tally) {
 }
 
 // recorded returns the marks that are about entries.
-func recorded(marks []ops.Mark) []ops.Mark {
-	return slices.DeleteFunc(slices.Clone(marks), func(m ops.Mark) bool { return m.Entry == nil })
+func recorded(marks []query.Mark) []query.Mark {
+	return slices.DeleteFunc(slices.Clone(marks), func(m query.Mark) bool { return m.Entry == nil })
 }

@@ -1,0 +1,76 @@
+package briefing
+
+import (
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/local/worktree"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// askGit has git work on a brief's questions while the ledger is read. The function that
+// it returns waits for the state of the checkout. If git fails, the brief goes without.
+func askGit(tx *txn.Tx, background *sync.WaitGroup, b Request) func() *brief.Git {
+	if !tx.Tree.InGit() {
+		return func() *brief.Git { return nil }
+	}
+	status := b.status
+	if status == nil {
+		status = askStatus(tx, background)
+	}
+	commits := sync.OnceValues(func() ([]infer.Commit, error) {
+		if len(b.Steps) == 0 {
+			return nil, nil
+		}
+		return CommitsSince(tx, b.Steps[0].At)
+	})
+	background.Go(func() { _, _ = commits() })
+	if proved, _ := tx.Store.AnyProved(txn.ScopesOf(b.Task.ID)); proved { // an error comes again with the claims
+		files := tx.Survey
+		files.Status = status
+		background.Go(func() { _, _ = files.Scan() })
+	}
+	return func() *brief.Git {
+		s, err := status()
+		var made []infer.Commit
+		if err == nil {
+			made, err = commits()
+		}
+		if err != nil {
+			tx.Note("the brief says nothing of the worktree: %v", err)
+			return nil
+		}
+		return &brief.Git{
+			Branch: tx.Tree.Branch, Commit: tx.Tree.Commit, Upstream: secret.Redact(s.Upstream), Ahead: s.Ahead, Behind: s.Behind,
+			Stashes: s.Stashes, Operation: s.Operation, Dirty: redactAll(s.Dirty), Conflicted: redactAll(s.Conflicted), Commits: made,
+		}
+	}
+}
+
+// askStatus starts git status, and returns a function that waits for it. Outside git it returns nil.
+func askStatus(tx *txn.Tx, background *sync.WaitGroup) func() (worktree.Status, error) {
+	if !tx.Tree.InGit() {
+		return nil
+	}
+	status := sync.OnceValues(func() (worktree.Status, error) { return tx.Tree.Status(tx.Ctx) })
+	background.Go(func() { _, _ = status() })
+	return status
+}
+
+func CommitsSince(tx *txn.Tx, t time.Time) (list []infer.Commit, err error) {
+	commits, err := tx.Tree.CommitsSince(tx.Ctx, t)
+	for _, c := range commits {
+		list = append(list, infer.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
+	}
+	return list, err
+}
+
+func redactAll(names []string) (out []string) {
+	for _, name := range names {
+		out = append(out, secret.Redact(name))
+	}
+	return out
+}

@@ -1,0 +1,102 @@
+// Package evidence runs commands for their receipts, and runs them again to verify claims.
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"runtime"
+	"strings"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/receipt"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// A Command is a program to run in the working directory, with the environment
+// of [txn.Options].
+type Command struct {
+	Argv []string
+	// Any of the streams may be nil. Where one is a terminal, the program gets one.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// RunOptions say what a run is evidence for.
+type RunOptions struct {
+	// Claim is the text or the id of a finding, a dead end or a check. If no live
+	// one has that text, a finding is recorded.
+	Claim string
+	// On is the files and folders that the result depends on. By default it is all.
+	On []string
+	// ExpectExit and ExpectOutput, a regular expression, say how it should end.
+	ExpectExit   int
+	ExpectOutput string
+	// NoRerun withholds the leave that [Verify] needs to run it again.
+	NoRerun bool
+}
+
+// Ran is the result of [Run].
+type Ran struct {
+	view.Receipt
+	Claims []view.Entry `json:"claims"` // the entries that it is evidence for, as they stand now
+	// Interrupted says that it was asked to stop, and so is evidence for nothing.
+	Interrupted bool `json:"interrupted,omitzero"`
+	Queued      bool `json:"queued,omitzero"` // a sandbox keeps the caller from the ledger, and the write waits
+}
+
+// Run runs a command and leaves a receipt. That is evidence for the claim, and
+// for any check whose command it is. A command that fails is no error.
+func Run(ctx context.Context, l *txn.Ledger, c Command, opts RunOptions) (Ran, error) {
+	t := &checkRun{command: NewCommand(l, c)}
+	asked, err := aimOf(l, c, opts)
+	if err == nil {
+		t.dir, err = l.RelativePath(".")
+	}
+	if err == nil {
+		err = l.Read(ctx, func(tx *txn.Tx) error { return t.takeAim(tx, asked, opts.Claim) })
+	}
+	if err != nil {
+		return Ran{}, err
+	}
+	before := l.NewSurvey(ctx)
+	if path, found := before.EmptyAmong(asked.on); found {
+		return Ran{}, ledger.Invalidf("there is no file at %s, so a claim on it could never go stale; check the path", path)
+	}
+	t.leave = new(!opts.NoRerun)
+	return try(ctx, l, t, before)
+}
+
+func NewCommand(l *txn.Ledger, c Command) receipt.Command {
+	return receipt.Command{Argv: c.Argv, Env: l.Env, Dir: l.Opts.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Signals: l.Opts.RelaySignals}
+}
+
+func (c Command) Validate() error {
+	if len(c.Argv) == 0 || c.Argv[0] == "" {
+		return ledger.Invalidf("there is no command to run; give one after --")
+	}
+	return nil
+}
+
+func aimOf(l *txn.Ledger, c Command, opts RunOptions) (target, error) {
+	a := target{expect: receipt.Expectation{Exit: opts.ExpectExit, Output: opts.ExpectOutput}}
+	_, err := a.expect.Pattern()
+	if err = cmp.Or(c.Validate(), err); err != nil {
+		return a, err
+	}
+	if opts.ExpectExit < 0 || opts.ExpectExit > 255 && runtime.GOOS != "windows" {
+		return a, ledger.Invalidf("an exit status is from 0 to 255, and %d is not", opts.ExpectExit)
+	}
+	if len(strings.Join(opts.On, "")) > 16<<10 {
+		return a, ledger.Invalidf("the paths to cover come to over 16 KiB; name their folders instead")
+	}
+	if a.finding, err = entries.NewAddChange(l, entries.Draft{Content: view.Content{Kind: string(ledger.Finding), Text: cmp.Or(opts.Claim, "none"), On: opts.On}, Reopen: true}); err != nil {
+		return a, err
+	}
+	if a.on = a.finding.Entry.On; opts.Claim == "" {
+		a.finding = nil
+	}
+	return a, nil
+}

@@ -1,0 +1,68 @@
+package handoff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// Run starts the agent that the handoff is for, with the brief as its first
+// prompt and with args before that. It waits for the agent to end, and returns
+// its exit status. Cancelling ctx asks the agent to end.
+func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, args ...string) (int, error) {
+	client, ok := agent.Named(h.To)
+	if !ok || h.ledger == nil {
+		return 0, ledger.Invalidf("the handoff names no agent to start")
+	}
+	prompt, remove, err := h.Prompt()
+	if err != nil {
+		return 0, err
+	}
+	defer remove()
+	resume := ""
+	if h.Resumes != nil {
+		resume = h.Resumes.ID
+	}
+
+	cmd := exec.CommandContext(ctx, h.program, client.Args(prompt, resume, args)...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = h.dir, stdin, stdout, stderr
+	cmd.Env = h.Env()
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	err = cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return 128 + int(status.Signal()), nil
+		}
+		return exit.ExitCode(), nil
+	}
+	if err != nil && ctx.Err() == nil {
+		return 0, fmt.Errorf("cannot start %s: %w; baton show %s prints the brief", client.Title, err, h.Ref)
+	}
+	return 0, nil
+}
+
+// Prompt returns the brief as an argument, or else words that name a file of it.
+func (h *Handoff) Prompt() (prompt string, remove func(), err error) {
+	if h.Text == "" || agent.FitsInArgument(h.Text) {
+		return h.Text, func() {}, nil
+	}
+	path := filepath.Join(h.ledger.StoreDir, "handoff-"+h.Ref+".md")
+	if err := os.WriteFile(path, []byte(h.Text), 0o600); err != nil {
+		return "", nil, fmt.Errorf("cannot save the brief for the agent to read: %w", err)
+	}
+	return trail.Heading("your brief is in "+path+"; read all of it before anything else", h.Ref), func() { _ = os.Remove(path) }, nil
+}
+
+func (h *Handoff) Env() []string {
+	return append(h.ledger.Env.WithoutCaller(), txn.HandoffVar+"="+h.Ref, "PWD="+h.dir)
+}

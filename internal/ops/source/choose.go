@@ -1,0 +1,183 @@
+package source
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// A Choice says which session an operation is to work from. With none of its fields
+// set, that is the one which a person last drove in this worktree.
+type Choice struct {
+	// From, Session or Transcript names it: by its agent, by its id or by its file.
+	// Session also chooses among those of one file.
+	From, Session, Transcript string
+	// Own takes the caller's own session.
+	Own bool
+	// Except is an agent whose sessions are passed over, unless From names it.
+	Except string
+	// Choose, if set, is asked for an index when several sessions are recent.
+	Choose func([]Session) (int, error)
+}
+
+// Validate checks c, and gives its agent the name that baton knows it by.
+func (c *Choice) Validate() error {
+	if c.From == "" {
+		return nil
+	}
+	if c.Session+c.Transcript != "" {
+		return ledger.Invalidf("choose the session in one way: by its agent (--from), its id (--session) or its file (--transcript)")
+	}
+	client, _ := agent.Named(c.From)
+	if !readable(client) {
+		return ledger.Invalidf("baton cannot read the sessions of %q; it reads those of: %s", c.From, agent.Names(readable))
+	}
+	c.From = client.Name
+	return nil
+}
+
+// IsOpen reports whether c leaves the choice to baton.
+func (c Choice) IsOpen() bool { return !c.Own && c.From+c.Session+c.Transcript == "" }
+
+// Choose returns the session that a handoff is from, or a zero one.
+func Choose(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, error) {
+	switch {
+	case c.Transcript != "":
+		return sessionInFile(l, l.Abs(c.Transcript), c.Session)
+	case c.Session != "":
+		return sessionByID(ctx, l, c.Session)
+	case c.Own && l.Actor.Session != "":
+		if own := l.TranscriptOf(l.CallerSession()); own.Path != "" {
+			return own, nil
+		}
+		return trail.Session{}, nil
+	case c.Own:
+		return trail.Session{}, nil
+	}
+	list, err := Candidates(ctx, l, func(client string) bool {
+		return client == c.From || c.From == "" && client != c.Except
+	})
+	if err == nil && len(list) == 0 && c.From != "" {
+		err = ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are", agent.Title(c.From), l.Tree.Root)
+	}
+	if err != nil || len(list) == 0 {
+		return trail.Session{}, err
+	}
+
+	contenders := slices.DeleteFunc(slices.Clone(list), func(one Candidate) bool { return !one.contender })
+	switch {
+	case len(contenders) < 2:
+	case c.Choose != nil:
+		i, err := c.Choose(publicSessions(contenders))
+		if err != nil {
+			return trail.Session{}, err
+		}
+		return contenders[i].Preview.Session, nil
+	default:
+		l.Notify("%d sessions are recent here; baton sessions lists them, and --session ID chooses another", len(contenders))
+	}
+	return list[0].Preview.Session, nil
+}
+
+// sessionInFile returns the session in a file whose id starts with id. With no
+// id, it returns the latest that a person drove in this worktree, or else anywhere.
+func sessionInFile(l *txn.Ledger, path, id string) (trail.Session, error) {
+	all, err := agent.Sessions(path)
+	if err != nil {
+		return trail.Session{}, err
+	}
+	if id != "" {
+		return sessionWithID(all, id, path+" has none with that id")
+	}
+	chosen := all[max(0, slices.IndexFunc(all, func(s trail.Session) bool { return s.Role != trail.Delegated && l.Tree.Owns(s.Dir) }))]
+	if others := slices.DeleteFunc(all, func(s trail.Session) bool { return s.ID == chosen.ID || s.Role == trail.Delegated }); len(others) > 0 {
+		l.Notify("the file also holds %s; add --session ID for one, such as %s", text.Count(len(others), "other session"), others[0].ID)
+	}
+	return chosen, nil
+}
+
+// sessionByID also finds a session whose transcript is gone, by its trail.
+func sessionByID(ctx context.Context, l *txn.Ledger, id string) (trail.Session, error) {
+	found := agent.Locate(append(slices.Clip(l.Env), "PWD="+l.Tree.Root), "", id)
+	if len(found) == 0 {
+		err := l.Read(ctx, func(tx *txn.Tx) error {
+			stored, err := tx.Store.SessionsWithPrefix(id)
+			for _, s := range stored {
+				found = append(found, s.Session)
+			}
+			return err
+		})
+		if err != nil {
+			return trail.Session{}, err
+		}
+	}
+	return sessionWithID(found, id, "baton sessions lists those of this worktree")
+}
+
+// sessionWithID returns the one of all whose id is id, or starts with it. If there
+// is none, the error ends in hint.
+func sessionWithID(all []trail.Session, id, hint string) (trail.Session, error) {
+	found := slices.DeleteFunc(all, func(s trail.Session) bool { return !strings.HasPrefix(s.ID, id) })
+	var ids []string
+	for _, s := range found {
+		if s.ID == id || len(found) == 1 {
+			return s, nil
+		}
+		ids = append(ids, s.ID)
+	}
+	if len(found) == 0 {
+		return trail.Session{}, ledger.NotFoundf("unknown session %q; %s", id, hint)
+	}
+	return trail.Session{}, ledger.NotFoundf("the session id %q is ambiguous; give more of it: %s", id, strings.Join(ids[:min(len(ids), 4)], ", "))
+}
+
+// UnlessImported returns s, or a zero session if the caller's task was imported since s
+// last worked. Whoever imports a handoff means to go on with that.
+func UnlessImported(ctx context.Context, l *txn.Ledger, s trail.Session) (trail.Session, error) {
+	err := l.Read(ctx, func(tx *txn.Tx) error {
+		task, err := tx.CurrentTask()
+		if err != nil || !task.Status.Live() {
+			return err
+		}
+		handoffs, err := tx.Store.Records(store.Query{
+			Kinds:        []ledger.Kind{ledger.Handoff},
+			Scopes:       []ledger.Scope{ledger.TaskScope(task.ID)},
+			ChangedAfter: s.Last,
+		})
+		if slices.ContainsFunc(handoffs, func(r ledger.Record) bool { return r.Origin != nil }) {
+			s = trail.Session{}
+		}
+		return err
+	})
+	return s, err
+}
+
+// OrStored returns s. If that is zero, it returns the latest stored session of the caller's
+// task, if there is one: the transcripts may be gone while the task's trail is not.
+func OrStored(ctx context.Context, l *txn.Ledger, s trail.Session) (trail.Session, error) {
+	if s.ID != "" {
+		return s, nil
+	}
+	err := l.Read(ctx, func(tx *txn.Tx) error {
+		task, err := tx.ReadTask()
+		if err != nil || !task.Status.Live() {
+			return err
+		}
+		sessions, err := tx.Store.SessionsOf(task.ID)
+		for _, stored := range sessions {
+			if stored.Revision > 0 && stored.Role != trail.Delegated {
+				s = stored.Session
+				break
+			}
+		}
+		return err
+	})
+	return s, err
+}

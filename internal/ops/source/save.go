@@ -1,0 +1,76 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// Save stores the trail of a session, and returns its task, which it starts if need be.
+// For a zero session it only does the latter.
+func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.Record, err error) {
+	if found.ID == "" {
+		err = l.Write(ctx, func(tx *txn.Tx) (err error) {
+			task, err = tx.EnsureTask("", l.Tree.Branch)
+			return err
+		})
+		return task, err
+	}
+	err = l.Ingest(ctx, found, func(tx *txn.Tx, s *txn.Session) (err error) {
+		if tx.NamedTask() == "" {
+			its, err := taskOfLoaded(tx, s)
+			if err != nil {
+				return err
+			}
+			tx.OwnTask = &its
+		}
+		task, err = tx.EnsureTask("", cmp.Or(s.Branch, l.Tree.Branch))
+		if err != nil {
+			return err
+		}
+		tx.Notes = nil // the brief's first line names the task
+		return tx.Store.Bind(s.Session, task.ID, s.Last)
+	})
+	return task, err
+}
+
+// taskOfLoaded returns the task that a session has, or would take.
+func taskOfLoaded(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
+	return tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
+}
+
+// TakeUp gives its task to the session that a person last drove here, if
+// that is the caller's task or the caller has none.
+func TakeUp(ctx context.Context, l *txn.Ledger) error {
+	found, err := Choose(ctx, l, Choice{Own: l.Actor.Session != ""})
+	if err != nil || found.ID == "" {
+		return err
+	}
+	belongs := false
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		own, err := tx.ReadTask()
+		if err != nil {
+			return err
+		}
+		s, err := tx.CatchUp(found)
+		if err != nil {
+			return err
+		}
+		its, err := taskOfLoaded(tx, s)
+		belongs = own.ID == "" || its.ID == own.ID && own.Status.Live()
+		return err
+	})
+	if err != nil || !belongs {
+		return err
+	}
+	_, err = Save(ctx, l, found)
+	if errors.Is(err, store.ErrReadOnly) {
+		return nil // what is already known can still leave
+	}
+	return err
+}

@@ -1,0 +1,199 @@
+// Package transfer exports and imports: envelopes, bundles, and other systems' formats.
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// ExportOptions say what leaves the clone, and in what form.
+type ExportOptions struct {
+	// Format is envelope, the default; md or yaml, for a chat window; prompt,
+	// the request that gets a bundle out of a chat model; decisions, a Markdown log
+	// of the whole project's, which takes no task and no option but Private; or
+	// one of another system's.
+	Format string
+	// Patch adds the uncommitted changes to an envelope.
+	Patch bool
+	// Private lets private entries leave. NoTrail keeps the trail back, with the
+	// user's turns.
+	Private, NoTrail bool
+	// Budget is that of the md form, in estimated tokens: 8,000 by default.
+	Budget int
+
+	// For delegates a subtask, given in words or as the id of a todo. Only what
+	// bears on it leaves, and a todo waits for the delegate's envelope.
+	For, DoneWhen, ReplyTo string
+}
+
+// An Export is a task, or the decision log, in a form that can leave the clone.
+type Export struct {
+	Data []byte `json:"-"`
+	// Files takes the place of Data for a format that is a folder. Its keys are paths within that.
+	Files   map[string][]byte `json:"-"`
+	Format  string            `json:"format"`
+	Task    string            `json:"task,omitempty"`
+	Signer  string            `json:"signer,omitempty"` // the fingerprint of the key that signed it
+	Entries int               `json:"entries"`          // how many it holds
+	Turns   int               `json:"turns"`            // how many of the user's turns it quotes from the trail
+	// Withheld counts the private entries that were left out.
+	Withheld int `json:"withheld"`
+	// Uncommitted says that the worktree has changes which are not in it.
+	Uncommitted bool        `json:"uncommitted"`
+	Weaknesses  []string    `json:"weaknesses,omitempty"`
+	Todo        *view.Entry `json:"todo,omitempty"` // the todo that waits for the delegate
+	// Left counts what another system's format could not carry, by what it is.
+	Left map[string]int `json:"left,omitempty"`
+
+	store string // the ledger's folder
+}
+
+// An export is one being made.
+type export struct {
+	ExportOptions
+	Export
+	contents envelope.Contents
+	patched  map[string]string // the patch's text, by file
+}
+
+// ExportTask returns the caller's task with what is known of the project. If there is
+// no task, it takes up the session that [handoff.Pass] would.
+func ExportTask(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Export, error) {
+	x, err := exportInFormat(ctx, l, opts)
+	x.store = l.StoreDir
+	return x, err
+}
+
+func exportInFormat(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Export, error) {
+	if strings.EqualFold(opts.Format, "decisions") {
+		return exportDecisions(ctx, l, opts)
+	}
+	if f := formats.Named(strings.ToLower(opts.Format)); f.Write != nil {
+		return exportForeign(ctx, l, f, opts)
+	}
+	x := &export{ExportOptions: opts}
+	if err := x.validate(); err != nil {
+		return Export{}, err
+	}
+	if x.Export.Format == "prompt" {
+		return Export{Format: "prompt", Data: []byte(bundle.Prompt)}, nil
+	}
+	err := x.readWorktree(ctx, l)
+	var key signer.Signer
+	if err == nil && x.Export.Format == "envelope" {
+		key, err = l.SigningKey()
+	}
+	switch {
+	case err != nil:
+	case x.For != "":
+		err = x.delegate(ctx, l)
+	default:
+		if err = source.TakeUp(ctx, l); err == nil {
+			err = l.Read(ctx, x.wholeTask)
+		}
+	}
+	if err == nil && key != nil {
+		x.Signer = key.Public().Fingerprint()
+		x.Data, err = envelope.Seal(ctx, x.contents, key)
+	}
+	if err != nil {
+		return Export{}, err
+	}
+	return x.Export, nil
+}
+
+func (x *export) validate() error {
+	format := strings.ToLower(cmp.Or(x.ExportOptions.Format, "envelope"))
+	x.Export.Format = cmp.Or(map[string]string{"markdown": "md", "yml": "yaml", "bundle": "yaml"}[format], format)
+	switch {
+	case !slices.Contains([]string{"envelope", "md", "yaml", "prompt"}, x.Export.Format):
+		return ledger.Invalidf("unknown format %q; use one of: %s", format, strings.Join(ExportFormats(), ", "))
+	case x.Patch && x.Export.Format != "envelope":
+		return ledger.Invalidf("only an envelope carries a patch; drop --patch or --format")
+	case strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "":
+		return ledger.Invalidf(`say what the subtask is, with --for "…"`)
+	}
+	return briefing.BriefOptions{Budget: x.Budget}.Validate()
+}
+
+func (x *export) wholeTask(tx *txn.Tx) error {
+	task, err := tx.ReadTask()
+	if err != nil {
+		return err
+	}
+	if task.Entry.Text == "" {
+		return ledger.NotFoundf("there is no task and no agent session here to export; start a task with baton task NAME or baton add goal")
+	}
+	p := newPacking(tx, task, x.Private)
+	if err := p.addTask(); err != nil {
+		return err
+	}
+	var steps []trail.Step
+	if !x.NoTrail {
+		if steps, err = briefing.TaskSteps(tx, task); err == nil {
+			steps, err = p.Censor(steps, p.leaves)
+		}
+	}
+	if err == nil {
+		x.contents.Trail = envelope.NewTrail(steps, filepath.ToSlash(tx.Tree.Root))
+		err = x.fill(p, steps)
+	}
+	if err != nil {
+		return err
+	}
+	return x.word(tx, briefing.Request{Task: task, ID: task.Ref, Steps: steps, Shared: !p.private})
+}
+
+// fill puts what was packed into the contents, or into the yaml form.
+func (x *export) fill(p *packing, steps []trail.Step) (err error) {
+	c := &x.contents
+	c.Task, c.Time, c.Actor = p.task.ID, p.Now.UTC().Truncate(time.Millisecond), p.Actor
+	if c.Items, err = p.items(); err != nil {
+		return err
+	}
+	private, err := p.PrivateTexts(p.leaves)
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(x.patched)) {
+		if slices.ContainsFunc(private, func(text string) bool { return strings.Contains(x.patched[path], text) }) {
+			return ledger.Refusedf("the changes to %s hold the words of a private entry; move that file away, or add --private", path)
+		}
+	}
+	x.Task, x.Entries, x.Turns, x.Withheld = p.task.Text(), p.count(), len(c.Trail.Turns()), len(p.withheld)
+	if x.Export.Format == "yaml" {
+		x.Data, err = p.bundle(c.Trail, infer.From(steps, filepath.ToSlash(p.Tree.Root)).LiveRequest())
+	}
+	return err
+}
+
+// word writes the brief, for its weaknesses and for the md form.
+func (x *export) word(tx *txn.Tx, b briefing.Request) error {
+	b.Budget = cmp.Or(x.Budget, 8000)
+	out, err := briefing.Write(tx, b)
+	// A subtask is its own next step, and a finished task needs none.
+	needsNone := b.Task.Entry.For != "" || !b.Task.Status.Live()
+	x.Weaknesses = slices.DeleteFunc(out.Weaknesses, func(w string) bool { return needsNone && w == brief.NoNextStep })
+	if x.Export.Format == "md" {
+		x.Data = []byte(out.Text)
+	}
+	return err
+}

@@ -1,0 +1,55 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/baton/baton/internal/core/decisions"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// exportDecisions is [ExportTask] for the decision log, which is of no task.
+func exportDecisions(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Export, error) {
+	if l.Opts.Task != "" || opts != (ExportOptions{Format: opts.Format, Private: opts.Private}) {
+		return Export{}, ledger.Invalidf("the decision log is whole, and of the whole project; drop all flags but --private and --output")
+	}
+	syncer.SuggestSync(ctx, l)
+	x := Export{Format: "decisions"}
+	err := l.Read(ctx, func(tx *txn.Tx) error {
+		private := opts.Private && tx.SeesPrivate()
+		log, err := decisionLog(tx, private)
+		if err == nil && !private {
+			x.Withheld, err = tx.Store.Count(store.Query{Kinds: []ledger.Kind{ledger.Decision}, Private: true})
+		}
+		x.Data, x.Entries = log.Markdown()
+		return err
+	})
+	if err != nil {
+		return Export{}, err
+	}
+	return x, nil
+}
+
+func decisionLog(tx *txn.Tx, private bool) (decisions.Log, error) {
+	records, err := tx.Store.Refold(ledger.Decision, private)
+	log := decisions.Log{Records: records, Reasons: map[ledger.Hash]string{}, Tasks: map[ledger.Hash]string{}}
+	reason := func(id ledger.Hash) {
+		if err == nil {
+			log.Reasons[id], err = tx.Store.Reason(id)
+		}
+	}
+	for _, r := range records {
+		reason(r.Reason)
+		for _, c := range r.Challenges {
+			reason(c.Reason)
+		}
+		if id := r.Scope.Task(); id != "" && log.Tasks[id] == "" {
+			task, _, taskErr := tx.Store.Record(id)
+			log.Tasks[id], err = task.Entry.Text, cmp.Or(err, taskErr)
+		}
+	}
+	return log, err
+}

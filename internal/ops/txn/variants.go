@@ -1,0 +1,71 @@
+package txn
+
+import (
+	"context"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
+)
+
+// This file has the ways in which an operation changes how it uses a ledger. Those that
+// return a ledger return a copy, so the caller's own stays as it was.
+
+// As returns the ledger as another caller sees it.
+func (l *Ledger) As(actor ledger.Actor) *Ledger {
+	c := *l
+	c.Actor = actor
+	return &c
+}
+
+// AsAgent makes what follows an agent's word, whoever calls, until undo is called.
+func (tx *Tx) AsAgent() (undo func()) {
+	caller := tx.Ledger
+	agent := caller.Actor
+	agent.Person = false
+	tx.Ledger = caller.As(agent)
+	return func() { tx.Ledger = caller }
+}
+
+// WithoutNotes returns a copy of l that makes no remarks to a person.
+func (l *Ledger) WithoutNotes() *Ledger {
+	c := *l
+	c.Opts.Notify = nil
+	return &c
+}
+
+// WithoutProgress returns a copy of l that reports no progress.
+func (l *Ledger) WithoutProgress() *Ledger {
+	c := *l
+	c.Opts.Progress = nil
+	return &c
+}
+
+// Supervising returns a copy of l for a program that runs many commands. They run at the
+// top of the worktree, and the program keeps its signals to itself.
+func (l *Ledger) Supervising() *Ledger {
+	c := *l
+	c.Opts.Dir = l.Tree.Root
+	c.Opts.RelaySignals = false
+	return &c
+}
+
+// Limited returns a copy of l that loads only the latest steps of a session, and stops
+// reading a transcript early. Its time does not grow with the session.
+func (l *Ledger) Limited(steps int) *Ledger {
+	c := *l
+	c.stepLimit = steps
+	return &c
+}
+
+// IsLimited reports whether l comes from [Ledger.Limited].
+func (l *Ledger) IsLimited() bool { return l.stepLimit > 0 }
+
+// MarkSubagent notes that the caller is a subagent, which only its hook can tell.
+func (l *Ledger) MarkSubagent() { l.sub = true }
+
+// KeepOpen keeps the store open for l's transactions, until release is called.
+func (l *Ledger) KeepOpen(ctx context.Context) (release func()) {
+	held := store.Hold(ctx, l.StoreDir)
+	l.held = held
+	return func() { held.Release(ctx) }
+}

@@ -1,0 +1,81 @@
+package upkeep
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// InitOptions say what [Init] is to do.
+type InitOptions struct {
+	// Agents names some of claude, codex, gemini, copilot, opencode, cursor and
+	// vscode. It defaults to those that are installed here or set up already.
+	Agents []string
+	// User works on the user's settings, for all projects, and not on this project's.
+	User bool
+	// Remove takes out what Init put in. It never deletes a ledger.
+	Remove bool
+	// DryRun writes nothing.
+	DryRun bool
+}
+
+// A Setup is what [Init] did, or in a dry run would do.
+type Setup struct {
+	Agents []string    `json:"agents"`
+	Files  []SetupFile `json:"files"` // without those that were right already
+	Notes  []string    `json:"notes"` // for a person, such as the approvals to expect
+}
+
+// A SetupFile is a settings or instruction file that needed a change.
+type SetupFile struct {
+	Path    string `json:"path"`              // from the project's top folder, from "~/", or absolute
+	Action  string `json:"action"`            // create, update, delete or skip
+	Diff    string `json:"diff,omitempty"`    // unified and redacted: for reading, not for patching
+	Problem string `json:"problem,omitempty"` // why it was skipped
+}
+
+// Init connects agents to baton with an MCP entry, hooks and a block of
+// instructions, and keeps all else in their files. It is idempotent. Each file is
+// changed whole or not at all; one that cannot be is skipped, which is no error.
+func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
+	if err := ctx.Err(); err != nil {
+		return Setup{}, err
+	}
+	r, err := install.Run(install.Request{
+		Machine: install.Machine{Home: cmp.Or(l.Env.Get("HOME"), l.Env.Get("USERPROFILE")), Getenv: l.Env.Get},
+		Root:    l.Tree.Root, Store: l.Tree.Store,
+		Clients: opts.Agents, User: opts.User, Remove: opts.Remove, DryRun: opts.DryRun,
+	})
+	setup := Setup{Agents: r.Clients, Notes: r.Notes}
+	for _, c := range r.Changes {
+		setup.Files = append(setup.Files, setupFile(c))
+	}
+	return setup, err
+}
+
+func setupFile(c install.Change) SetupFile {
+	f := SetupFile{Path: c.Path, Action: "update"}
+	switch {
+	case c.Err != nil:
+		f.Action, f.Problem = "skip", secret.Redact(text.Line(c.Err.Error()))
+		return f
+	case !c.Existed:
+		f.Action = "create"
+	case !c.Exists:
+		f.Action = "delete"
+	}
+	// The lines around a change may hold the keys of the user's other servers.
+	safe := func(s string) []byte { return []byte(secret.Redact(text.Plain(s))) }
+	_, f.Diff, _ = strings.Cut(string(diff.Diff(c.Path, safe(c.Before), c.Path, safe(c.After))), "\n")
+	return f
+}
+
+// ConnectableAgents returns those that [Init] knows.
+func ConnectableAgents() []string { return install.Names() }
