@@ -60,6 +60,9 @@ func manualBlocks(t *testing.T) (blocks []block) {
 
 func TestTheManualHasNoExampleThatIsNotAccountedFor(t *testing.T) {
 	for _, b := range manualBlocks(t) {
+		if b.page == tutorialPage {
+			continue // TestTheManualsTutorialPrintsWhatItShows runs them all
+		}
 		found := slices.DeleteFunc(slices.Concat(quickExamples, javascriptExamples), func(e example) bool { return !e.is(b) })
 		if len(found) != 1 || (found[0].try == nil) == (found[0].why == "") {
 			t.Errorf("this block of %s needs one example in e2e/manual_*_test.go, which tries it or says why not:\n%s", b.page, b.text)
