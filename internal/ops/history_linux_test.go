@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/evidence"
@@ -19,12 +20,12 @@ import (
 )
 
 // bytesRead returns how much this process reads while fn runs.
-func (p *project) bytesRead(fn func()) int {
+func bytesRead(p *opstest.Project, fn func()) int {
 	sofar := func() (n int) {
 		stats, err := os.ReadFile("/proc/self/io")
-		p.must(err)
+		p.Must(err)
 		_, err = fmt.Sscanf(string(stats), "rchar: %d", &n)
-		p.must(err)
+		p.Must(err)
 		return n
 	}
 	before := sofar()
@@ -34,20 +35,20 @@ func (p *project) bytesRead(fn func()) int {
 
 // everyday returns how much each everyday operation reads of a ledger with so many closed todos.
 func everyday(t *testing.T, closed int) map[string]int {
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	var history strings.Builder
 	for i := range closed {
 		fmt.Fprintf(&history, `{"id":"s-%d","title":"Tidy the catalogue","issue_type":"task","status":"closed"}`+"\n", i)
 	}
-	_, err := transfer.Import(t.Context(), p.person(), strings.NewReader(history.String()), transfer.ImportOptions{})
-	p.must(err)
+	_, err := transfer.Import(t.Context(), p.Person(), strings.NewReader(history.String()), transfer.ImportOptions{})
+	p.Must(err)
 	time.Sleep(time.Second) // history is what came before the session
 
-	ctx, me, s := t.Context(), p.open(txn.Options{Terminal: true, Task: "slow-orders"}), p.hookedClaude()
-	p.add(me, draft("goal", "Order history under 50 ms"))
+	ctx, me, s := t.Context(), p.Open(txn.Options{Terminal: true, Task: "slow-orders"}), p.HookedClaude()
+	p.Add(me, opstest.Draft("goal", "Order history under 50 ms"))
 	s.User("Make /orders fast")
-	check := func(_ any, err error) { p.must(err) }
-	hook := func(m hooks.Event) func() { return func() { s.Run("go test ./orders", 0, "ok"); s.at(m) } }
+	check := func(_ any, err error) { p.Must(err) }
+	hook := func(m hooks.Event) func() { return func() { s.Run("go test ./orders", 0, "ok"); s.At(m) } }
 	nothing := evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}
 	read := map[string]int{}
 	for _, op := range []struct {
@@ -62,12 +63,12 @@ func everyday(t *testing.T, closed int) map[string]int {
 		{"stop", hook(hooks.Event{Kind: hooks.OnStop})},
 		{"compacted", hook(hooks.Event{Kind: hooks.OnCompacted})},
 		{"resume", hook(hooks.Event{Kind: hooks.OnResume})},
-		{"add", func() { p.add(me, draft("next", "Add the index")) }},
+		{"add", func() { p.Add(me, opstest.Draft("next", "Add the index")) }},
 		{"brief", func() { check(briefing.Current(ctx, me, briefing.BriefOptions{})) }},
 		{"status", func() { check(query.StatusOf(ctx, me)) }},
 		{"search", func() { check(query.Search(ctx, me, "catalogue", view.Filter{})) }},
-		{"log", func() { check(query.Log(ctx, p.person(), view.Filter{})) }},
-		{"log of all", func() { check(query.Log(ctx, p.person(), view.Filter{All: true, Limit: 5})) }},
+		{"log", func() { check(query.Log(ctx, p.Person(), view.Filter{})) }},
+		{"log of all", func() { check(query.Log(ctx, p.Person(), view.Filter{All: true, Limit: 5})) }},
 		{"run", func() { check(evidence.Run(ctx, me, nothing, evidence.RunOptions{Claim: "It builds"})) }},
 		{"verify", func() { check(evidence.Verify(ctx, me, evidence.VerifyOptions{})) }},
 		{"once", func() {
@@ -77,7 +78,7 @@ func everyday(t *testing.T, closed int) map[string]int {
 		{"pass", func() { check(handoff.Pass(ctx, me, handoff.PassOptions{})) }},
 		{"export", func() { check(transfer.ExportTask(ctx, me, transfer.ExportOptions{})) }},
 	} {
-		read[op.name] = p.bytesRead(op.do)
+		read[op.name] = bytesRead(p, op.do)
 	}
 	return read
 }

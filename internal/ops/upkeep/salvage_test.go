@@ -1,4 +1,4 @@
-package ops_test
+package upkeep_test
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/hooks"
@@ -43,38 +44,38 @@ func TestADamagedDatabaseIsSalvaged(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			long := p.add(p.person(), draft("note", strings.Repeat("It takes several pages. ", 1000)))
-			p.crowd(600)
+			p := opstest.NewProject(t)
+			long := p.Add(p.Person(), opstest.Draft("note", strings.Repeat("It takes several pages. ", 1000)))
+			p.Crowd(600)
 			var backup bytes.Buffer
-			_, err := upkeep.WriteBackup(t.Context(), p.person(), &backup, upkeep.BackupOptions{})
-			p.must(err)
-			before, err := upkeep.Fsck(t.Context(), p.person(), false)
-			p.must(err)
-			path := filepath.Join(p.person().LedgerDir(), "ledger.db")
+			_, err := upkeep.WriteBackup(t.Context(), p.Person(), &backup, upkeep.BackupOptions{})
+			p.Must(err)
+			before, err := upkeep.Fsck(t.Context(), p.Person(), false)
+			p.Must(err)
+			path := filepath.Join(p.Person().LedgerDir(), "ledger.db")
 			db, err := os.ReadFile(path)
-			p.must(err)
+			p.Must(err)
 			db = c.damage(db)
-			p.must(os.WriteFile(path, db, 0o600))
+			p.Must(os.WriteFile(path, db, 0o600))
 
-			if _, err := upkeep.Fsck(t.Context(), p.person(), false); err == nil || !strings.Contains(err.Error(), "baton fsck --repair") {
+			if _, err := upkeep.Fsck(t.Context(), p.Person(), false); err == nil || !strings.Contains(err.Error(), "baton fsck --repair") {
 				t.Errorf("the damage gives the error %v", err)
 			}
-			after, err := upkeep.Fsck(t.Context(), p.person(), true)
-			p.must(err)
+			after, err := upkeep.Fsck(t.Context(), p.Person(), true)
+			p.Must(err)
 			if kept, err := os.ReadFile(filepath.Join(after.Original, "ledger.db")); err != nil || !bytes.Equal(kept, db) {
 				t.Errorf("the original was not kept as it was: %v", err)
 			}
 			if after.OK != c.whole || after.Events < before.Events*2/3 || c.whole && after.Events != before.Events {
 				t.Errorf("of %d events: %+v", before.Events, after)
 			}
-			if d, err := query.Show(t.Context(), p.person(), long.ID); err != nil || d.Text != long.Text {
+			if d, err := query.Show(t.Context(), p.Person(), long.ID); err != nil || d.Text != long.Text {
 				t.Errorf("a long entry is lost: %v", err)
 			}
-			p.add(p.person(), draft("note", "After the repair"))
-			_, err = upkeep.Restore(t.Context(), p.person(), &backup, upkeep.RestoreOptions{})
-			p.must(err)
-			if r, err := upkeep.Fsck(t.Context(), p.person(), false); err != nil || !r.OK || r.Events != before.Events+1 {
+			p.Add(p.Person(), opstest.Draft("note", "After the repair"))
+			_, err = upkeep.Restore(t.Context(), p.Person(), &backup, upkeep.RestoreOptions{})
+			p.Must(err)
+			if r, err := upkeep.Fsck(t.Context(), p.Person(), false); err != nil || !r.OK || r.Events != before.Events+1 {
 				t.Errorf("after a restore: %+v, error %v", r, err)
 			}
 		})
@@ -82,40 +83,40 @@ func TestADamagedDatabaseIsSalvaged(t *testing.T) {
 }
 
 func TestALogWithAGapKeepsNoLaterOneBack(t *testing.T) {
-	tm := newTeam(t, 2)
-	p, mate := tm.clones[0], tm.clones[1]
-	p.crowd(100)
-	path := filepath.Join(p.person().LedgerDir(), "ledger.db")
+	tm := opstest.NewTeam(t, 2)
+	p, mate := tm.Clones[0], tm.Clones[1]
+	p.Crowd(100)
+	path := filepath.Join(p.Person().LedgerDir(), "ledger.db")
 	db, err := os.ReadFile(path)
-	p.must(err)
+	p.Must(err)
 	clear(db[bytes.Index(db, []byte(`"seq":50,`))/page*page:][:page])
-	p.must(os.WriteFile(path, db, 0o600))
-	_, err = upkeep.Fsck(t.Context(), p.person(), true)
-	p.must(err)
-	p.add(p.person(), draft("note", "After the repair"))
-	p.sync()
-	mate.sync()
-	p.expect(strings.Join(p.notes, "\n"), "is not sent")
-	mate.expect(mate.brief(mate.person()), "After the repair")
+	p.Must(os.WriteFile(path, db, 0o600))
+	_, err = upkeep.Fsck(t.Context(), p.Person(), true)
+	p.Must(err)
+	p.Add(p.Person(), opstest.Draft("note", "After the repair"))
+	p.Sync()
+	mate.Sync()
+	p.Expect(strings.Join(p.Notes, "\n"), "is not sent")
+	mate.Expect(mate.Brief(mate.Person()), "After the repair")
 }
 
 func TestALostDatabaseDoesNotPassForANewOne(t *testing.T) {
 	for name, lose := range map[string]func(string) error{"deleted": os.Remove, "emptied": func(path string) error { return os.Truncate(path, 0) }} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t)
-			_, err := effects.Begin(t.Context(), p.person(), effects.Intent{Key: "mail"})
-			p.must(err)
-			p.must(lose(filepath.Join(p.person().LedgerDir(), "ledger.db")))
+			p := opstest.NewProject(t)
+			_, err := effects.Begin(t.Context(), p.Person(), effects.Intent{Key: "mail"})
+			p.Must(err)
+			p.Must(lose(filepath.Join(p.Person().LedgerDir(), "ledger.db")))
 
-			_, again := effects.Begin(t.Context(), p.person(), effects.Intent{Key: "mail"})
-			_, read := query.Log(t.Context(), p.person(), view.Filter{})
+			_, again := effects.Begin(t.Context(), p.Person(), effects.Intent{Key: "mail"})
+			_, read := query.Log(t.Context(), p.Person(), view.Filter{})
 			for _, err := range []error{again, read} {
-				p.expect(fmt.Sprint(err), "ledger.db is missing or empty", "baton fsck --repair")
+				p.Expect(fmt.Sprint(err), "ledger.db is missing or empty", "baton fsck --repair")
 			}
-			if r, err := upkeep.Fsck(t.Context(), p.person(), true); err != nil || r.OK || r.Original == "" {
+			if r, err := upkeep.Fsck(t.Context(), p.Person(), true); err != nil || r.OK || r.Original == "" {
 				t.Errorf("the repair gives %+v, error %v", r, err)
 			}
-			p.add(p.person(), draft("note", "After the repair"))
+			p.Add(p.Person(), opstest.Draft("note", "After the repair"))
 		})
 	}
 }
@@ -123,20 +124,20 @@ func TestALostDatabaseDoesNotPassForANewOne(t *testing.T) {
 func TestWhatIsOnlyInTheWALIsSalvaged(t *testing.T) {
 	for name, left := range map[string]int64{"with no database": 0, "with a stump of one": page} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t)
-			p.add(p.person(), draft("note", "The first"))
+			p := opstest.NewProject(t)
+			p.Add(p.Person(), opstest.Draft("note", "The first"))
 			// A reader keeps the next write from the database's own file. The copy is as after a crash.
 			var late view.Entry
 			crashed := filepath.Join(t.TempDir(), "baton")
-			p.must(store.Read(t.Context(), p.person().LedgerDir(), func(*store.Tx) error {
-				late = p.add(p.person(), draft("note", strings.Repeat("It takes several pages. ", 1000)))
-				return os.CopyFS(crashed, os.DirFS(p.person().LedgerDir()))
+			p.Must(store.Read(t.Context(), p.Person().LedgerDir(), func(*store.Tx) error {
+				late = p.Add(p.Person(), opstest.Draft("note", strings.Repeat("It takes several pages. ", 1000)))
+				return os.CopyFS(crashed, os.DirFS(p.Person().LedgerDir()))
 			}))
-			p.must(os.Truncate(filepath.Join(crashed, "ledger.db"), left))
+			p.Must(os.Truncate(filepath.Join(crashed, "ledger.db"), left))
 
-			l := p.open(txn.Options{Terminal: true}, "BATON_DIR="+crashed)
+			l := p.Open(txn.Options{Terminal: true}, "BATON_DIR="+crashed)
 			_, err := upkeep.Fsck(t.Context(), l, true)
-			p.must(err)
+			p.Must(err)
 			if d, err := query.Show(t.Context(), l, late.ID); err != nil || d.Text != late.Text {
 				t.Errorf("it is lost: %v", err)
 			}
@@ -145,14 +146,14 @@ func TestWhatIsOnlyInTheWALIsSalvaged(t *testing.T) {
 }
 
 func TestAHooksEventsReachTheDatabasesOwnFile(t *testing.T) {
-	p := newProject(t)
-	p.add(p.person(), draft("goal", "Order history under 50 ms"))
-	s := p.hookedClaude()
+	p := opstest.NewProject(t)
+	p.Add(p.Person(), opstest.Draft("goal", "Order history under 50 ms"))
+	s := p.HookedClaude()
 	s.User("Make /orders fast")
-	s.on(hooks.OnStart)
-	s.on(hooks.OnCompacted)
-	p.must(os.Remove(filepath.Join(p.person().LedgerDir(), "ledger.db-wal")))
-	handoffs, err := query.Log(t.Context(), p.person(), view.Filter{Kind: "handoff"})
+	s.On(hooks.OnStart)
+	s.On(hooks.OnCompacted)
+	p.Must(os.Remove(filepath.Join(p.Person().LedgerDir(), "ledger.db-wal")))
+	handoffs, err := query.Log(t.Context(), p.Person(), view.Filter{Kind: "handoff"})
 	if err != nil || len(handoffs) != 1 {
 		t.Errorf("the handoffs are %+v, error %v", handoffs, err)
 	}

@@ -1,25 +1,26 @@
-package ops_test
+package query_test
 
 import (
 	"fmt"
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops/query"
 )
 
 func TestTheTimelineComesInPages(t *testing.T) {
-	p := newProject(t)
-	p.add(p.agent("codex", "early"), draft("note", "The first"))
+	p := opstest.NewProject(t)
+	p.Add(p.Agent("codex", "early"), opstest.Draft("note", "The first"))
 	time.Sleep(2 * time.Millisecond) // events have times in milliseconds
-	p.crowd(450)
+	p.Crowd(450)
 	time.Sleep(2 * time.Millisecond)
-	p.add(p.agent("claude", "late"), draft("note", "The last"))
+	p.Add(p.Agent("claude", "late"), opstest.Draft("note", "The last"))
 
 	var pages []string
 	for before := (time.Time{}); len(pages) < 3; {
-		page, err := query.TimelineOf(t.Context(), p.person(), before)
-		p.must(err)
+		page, err := query.TimelineOf(t.Context(), p.Person(), before)
+		p.Must(err)
 		var who []string
 		for _, s := range page.Stints {
 			who = append(who, s.Who)

@@ -1,4 +1,4 @@
-package ops_test
+package values_test
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/values"
@@ -15,12 +16,12 @@ import (
 )
 
 // memory returns the reply to a command, after "! " if it is an error.
-func (p *project) memory(command string) string {
+func memory(p *opstest.Project, command string) string {
 	p.Helper()
 	var c values.MemoryCommand
-	p.must(json.Unmarshal([]byte(command), &c))
-	reply, err := values.Memory(p.Context(), p.open(txn.Options{}), c)
-	if p.must(err); reply.IsError {
+	p.Must(json.Unmarshal([]byte(command), &c))
+	reply, err := values.Memory(p.Context(), p.Open(txn.Options{}), c)
+	if p.Must(err); reply.IsError {
 		return "! " + reply.Content
 	}
 	return reply.Content
@@ -28,7 +29,7 @@ func (p *project) memory(command string) string {
 
 func TestTheMemoryToolsReplies(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	const (
 		listing = "Here're the files and directories up to 2 levels deep in /memories, excluding hidden items and node_modules:\n"
 		content = "Here's the content of /memories/a with line numbers:\n"
@@ -65,43 +66,43 @@ func TestTheMemoryToolsReplies(t *testing.T) {
 		{`"view", "path": "/memories"`, listing + "19B\t/memories\n19B\t/memories/a\n0B\t/memories/d2"},
 		{`"list", "path": "/memories"`, `! Error: Unknown command "list". Use view, create, str_replace, insert, delete or rename.`},
 	} {
-		if got := p.memory(`{"command": ` + step[0] + `}`); got != step[1] {
+		if got := memory(p, `{"command": `+step[0]+`}`); got != step[1] {
 			t.Errorf("%.120s\ngave %q\nwant %q", step[0], got, step[1])
 		}
 	}
-	p.sound()
+	p.Sound()
 }
 
 func TestMemoryPathsStayInTheirFolder(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.memory(`{"command": "create", "path": "/memories/a", "file_text": "x"}`)
+	p := opstest.NewProject(t)
+	memory(p, `{"command": "create", "path": "/memories/a", "file_text": "x"}`)
 	for _, path := range []string{
 		"", "/", "a", "memories/b", "/memoriesb", "/memories/../b", "/memories/x/../b", `/memories/..\\b`,
 		"/memories/%2e%2e/b", "/memories/%252E%252E%252Fb", `/memories/b\n`, `/memories/b\u0000`, "/memories/" + someToken,
 	} {
 		for _, form := range []string{`"create", "file_text": "x", "path"`, `"view", "path"`, `"rename", "old_path": "/memories/a", "new_path"`} {
-			p.expect(p.memory(`{"command": `+form+`: "`+path+`"}`), "Error: ", "!does not exist", "!"+someToken)
+			p.Expect(memory(p, `{"command": `+form+`: "`+path+`"}`), "Error: ", "!does not exist", "!"+someToken)
 		}
 	}
-	if all := must(query.Log(t.Context(), p.person(), view.Filter{Kind: "value", All: true})); len(all) != 1 {
+	if all := opstest.Must(query.Log(t.Context(), p.Person(), view.Filter{Kind: "value", All: true})); len(all) != 1 {
 		t.Errorf("the versions are %+v", all)
 	}
 }
 
 func TestConcurrentEditsOfAMemoryFileAreAllKept(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.memory(`{"command": "create", "path": "/memories/a", "file_text": "end"}`)
+	p := opstest.NewProject(t)
+	memory(p, `{"command": "create", "path": "/memories/a", "file_text": "end"}`)
 	var wg sync.WaitGroup
 	var lines []string
 	for i := range 16 {
 		line := fmt.Sprintf("writer %d.", i)
 		lines = append(lines, line)
 		wg.Go(func() {
-			p.memory(`{"command": "insert", "path": "/memories/a", "insert_line": 0, "insert_text": "` + line + `"}`)
+			memory(p, `{"command": "insert", "path": "/memories/a", "insert_line": 0, "insert_text": "`+line+`"}`)
 		})
 	}
 	wg.Wait()
-	p.expect(p.memory(`{"command": "view", "path": "/memories/a"}`), lines...)
+	p.Expect(memory(p, `{"command": "view", "path": "/memories/a"}`), lines...)
 }

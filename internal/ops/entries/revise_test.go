@@ -1,9 +1,10 @@
-package ops_test
+package entries_test
 
 import (
 	"errors"
 	"testing"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/query"
@@ -11,37 +12,37 @@ import (
 )
 
 func TestAVerdictIsOnWhatWasSeen(t *testing.T) {
-	p := newProject(t)
-	me, agent := p.person(), p.agent("codex", "one")
-	rule, proposal := p.add(me, draft("decision", "Page by offset")), draft("decision", "Page by cursor")
-	other, seen := p.add(agent, draft("decision", "Use the index")), p.add(agent, proposal)
+	p := opstest.NewProject(t)
+	me, agent := p.Person(), p.Agent("codex", "one")
+	rule, proposal := p.Add(me, opstest.Draft("decision", "Page by offset")), opstest.Draft("decision", "Page by cursor")
+	other, seen := p.Add(agent, opstest.Draft("decision", "Use the index")), p.Add(agent, proposal)
 	proposal.Supersedes = []string{rule.ID}
-	now := p.add(agent, proposal)
+	now := p.Add(agent, proposal)
 
 	_, approving := entries.Approve(t.Context(), me, other.AsSeen(), seen.AsSeen())
 	_, revising := entries.Revise(t.Context(), me, seen.AsSeen(), view.Content{Text: "Page by key"})
 	if !errors.Is(approving, ops.ErrRefused) || !errors.Is(revising, ops.ErrRefused) {
 		t.Errorf("errors %v and %v", approving, revising)
 	}
-	p.expect(p.brief(me), "!(approved", "!by key")
+	p.Expect(p.Brief(me), "!(approved", "!by key")
 	_, err := entries.Approve(t.Context(), me, now.AsSeen())
-	p.must(err)
-	p.expect(p.brief(me), "Page by cursor", "(approved")
+	p.Must(err)
+	p.Expect(p.Brief(me), "Page by cursor", "(approved")
 }
 
 func TestRevise(t *testing.T) {
-	p := newProject(t)
-	me, agent := p.person(), p.agent("codex", "one")
-	rule, premise := p.add(me, draft("constraint", "No new services")), p.add(agent, draft("finding", "Redis is there already"))
-	d := draft("constraint", "Any service will do")
+	p := opstest.NewProject(t)
+	me, agent := p.Person(), p.Agent("codex", "one")
+	rule, premise := p.Add(me, opstest.Draft("constraint", "No new services")), p.Add(agent, opstest.Draft("finding", "Redis is there already"))
+	d := opstest.Draft("constraint", "Any service will do")
 	d.On, d.Supersedes, d.Because = []string{"db"}, []string{rule.ID}, []string{premise.ID}
-	proposal := p.add(agent, d)
+	proposal := p.Add(agent, d)
 
 	if _, err := entries.Revise(t.Context(), agent, proposal.ID, view.Content{Text: "Anything goes"}); !errors.Is(err, ops.ErrRefused) {
 		t.Errorf("an agent revising: %v", err)
 	}
 	e, err := entries.Revise(t.Context(), me, proposal.AsSeen(), view.Content{Text: "No service but Redis", Why: "it is there"})
-	p.must(err)
+	p.Must(err)
 	if e.Status != "current" || e.Authority != "user" || e.Kind != "constraint" || e.Task != proposal.Task || e.Task == "" ||
 		len(e.On) != 1 || len(e.Supersedes) != 2 || len(e.Because) != 1 {
 		t.Errorf("%+v", e)
@@ -53,20 +54,20 @@ func TestRevise(t *testing.T) {
 		t.Errorf("revising what is no proposal: %v", err)
 	}
 
-	same := p.add(agent, draft("decision", "Use the index"))
+	same := p.Add(agent, opstest.Draft("decision", "Use the index"))
 	if e, err = entries.Revise(t.Context(), me, same.ID, view.Content{Text: " Use the index\r\n"}); err != nil || e.ID != same.ID || e.Authority != "approved" {
 		t.Errorf("with no change: %+v, error %v", e, err)
 	}
 }
 
 func TestKeep(t *testing.T) {
-	p := newProject(t)
-	me, agent := p.person(), p.agent("codex", "one")
-	old := p.add(agent, draft("decision", "Deploy on Fridays"))
+	p := opstest.NewProject(t)
+	me, agent := p.Person(), p.Agent("codex", "one")
+	old := p.Add(agent, opstest.Draft("decision", "Deploy on Fridays"))
 	for _, text := range []string{"Deploy on Mondays", "Deploy at night", "Deploy any day"} {
-		d := draft("decision", text)
+		d := opstest.Draft("decision", text)
 		d.Supersedes = []string{old.ID}
-		p.add(agent, d)
+		p.Add(agent, d)
 	}
 	agenda, err := query.AgendaOf(t.Context(), me, view.Filter{})
 	if err != nil || len(agenda.Conflicts) != 1 || len(agenda.Conflicts[0]) != 3 {

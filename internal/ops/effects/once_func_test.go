@@ -1,4 +1,4 @@
-package ops_test
+package effects_test
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/effects"
@@ -18,20 +19,15 @@ type (
 	probeFunc = func(context.Context, string) (string, bool, error)
 )
 
-func (p *project) once(key string, act actFunc, probe probeFunc) (effects.Attempt, error) {
-	return effects.OnceFunc(p.Context(), p.open(txn.Options{}), effects.Intent{Key: key}, act, probe)
-}
-
-func (p *project) neverActs(context.Context, string) (string, error) {
-	p.Error("the function was called")
-	return "", nil
+func once(p *opstest.Project, key string, act actFunc, probe probeFunc) (effects.Attempt, error) {
+	return effects.OnceFunc(p.Context(), p.Open(txn.Options{}), effects.Intent{Key: key}, act, probe)
 }
 
 // doubt leaves a key in doubt, by an attempt that is cancelled.
-func (p *project) doubt(key string) {
+func doubt(p *opstest.Project, key string) {
 	p.Helper()
 	ctx, cancel := context.WithCancel(p.Context())
-	a, err := effects.OnceFunc(ctx, p.open(txn.Options{}), effects.Intent{Key: key}, func(ctx context.Context, _ string) (string, error) {
+	a, err := effects.OnceFunc(ctx, p.Open(txn.Options{}), effects.Intent{Key: key}, func(ctx context.Context, _ string) (string, error) {
 		cancel()
 		return "", ctx.Err()
 	}, nil)
@@ -62,7 +58,7 @@ func refusal(err error) string {
 
 func TestOnceFuncSaysWhetherAResultIsWhole(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	const password = "c0rrect-h0rse-battery"
 	for key, c := range map[string]struct {
 		returned, kept string
@@ -75,26 +71,26 @@ func TestOnceFuncSaysWhetherAResultIsWhole(t *testing.T) {
 		"hidden":  {"signed in with " + password, "signed in with [redacted]", false},
 		"binary":  {"a\x00\xff", "a\uFFFD", false},
 	} {
-		for i, act := range []actFunc{returns(c.returned, nil), p.neverActs} {
-			a, err := effects.OnceFunc(t.Context(), p.open(txn.Options{}, "DB_PASSWORD="+password), effects.Intent{Key: key}, act, nil)
+		for i, act := range []actFunc{returns(c.returned, nil), p.NeverActs} {
+			a, err := effects.OnceFunc(t.Context(), p.Open(txn.Options{}, "DB_PASSWORD="+password), effects.Intent{Key: key}, act, nil)
 			if err != nil || a.Ran != (i == 0) || a.State != "done" || a.Result != c.kept || a.ResultWhole != c.whole {
 				t.Errorf("%s, call %d: ran %t, %s, %.40q, whole %t, %v", key, i, a.Ran, a.State, a.Result, a.ResultWhole, err)
 			}
 		}
 	}
-	p.sound()
+	p.Sound()
 
-	must(entries.Redact(t.Context(), p.person(), must(p.once("spaces", p.neverActs, nil)).ID))
-	if a, err := p.once("spaces", p.neverActs, nil); err != nil || a.Result != "" || a.ResultWhole {
+	opstest.Must(entries.Redact(t.Context(), p.Person(), opstest.Must(once(p, "spaces", p.NeverActs, nil)).ID))
+	if a, err := once(p, "spaces", p.NeverActs, nil); err != nil || a.Result != "" || a.ResultWhole {
 		t.Errorf("after a redaction: %+v, %v", a, err)
 	}
 }
 
 func TestOnceFuncRefusesWhileItRuns(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	must(p.once("mail", func(context.Context, string) (string, error) {
-		if _, err := p.once("mail", p.neverActs, finds("", false, nil)); refusal(err) != "running" {
+	p := opstest.NewProject(t)
+	opstest.Must(once(p, "mail", func(context.Context, string) (string, error) {
+		if _, err := once(p, "mail", p.NeverActs, finds("", false, nil)); refusal(err) != "running" {
 			t.Errorf("meanwhile: %v", err)
 		}
 		return "", nil
@@ -103,74 +99,74 @@ func TestOnceFuncRefusesWhileItRuns(t *testing.T) {
 
 func TestOnceFuncRepeatsAFailureOnlyWhenTold(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	bounced := errors.New("bounced\x00")
-	if a, err := p.once("mail", returns("", bounced), nil); !errors.Is(err, bounced) || a.State != "failed" || a.Reason != "bounced" {
+	if a, err := once(p, "mail", returns("", bounced), nil); !errors.Is(err, bounced) || a.State != "failed" || a.Reason != "bounced" {
 		t.Fatalf("%+v, %v", a, err)
 	}
-	if _, err := p.once("mail", p.neverActs, nil); refusal(err) != "other" {
+	if _, err := once(p, "mail", p.NeverActs, nil); refusal(err) != "other" {
 		t.Errorf("without Retry: %v", err)
 	}
-	if a, err := effects.OnceFunc(t.Context(), p.open(txn.Options{}), effects.Intent{Key: "mail", Retry: true}, returns("sent", nil), nil); err != nil || a.Result != "sent" {
+	if a, err := effects.OnceFunc(t.Context(), p.Open(txn.Options{}), effects.Intent{Key: "mail", Retry: true}, returns("sent", nil), nil); err != nil || a.Result != "sent" {
 		t.Errorf("with Retry: %+v, %v", a, err)
 	}
 }
 
 func TestOnceFuncLeavesAPanicInDoubt(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	func() {
 		defer func() { _ = recover() }()
-		_, _ = p.once("mail", func(context.Context, string) (string, error) { panic("halfway") }, nil)
+		_, _ = once(p, "mail", func(context.Context, string) (string, error) { panic("halfway") }, nil)
 	}()
-	if _, err := p.once("mail", p.neverActs, nil); refusal(err) != "in-doubt" {
+	if _, err := once(p, "mail", p.NeverActs, nil); refusal(err) != "in-doubt" {
 		t.Error(err)
 	}
 }
 
 func TestAProbeFunctionSettlesADoubt(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	for _, key := range []string{"found", "bare", "missing"} {
-		p.doubt(key)
+		doubt(p, key)
 	}
 	offline := errors.New("offline")
-	if _, err := p.once("found", p.neverActs, finds("", false, offline)); refusal(err) != "in-doubt" || !errors.Is(err, offline) {
+	if _, err := once(p, "found", p.NeverActs, finds("", false, offline)); refusal(err) != "in-doubt" || !errors.Is(err, offline) {
 		t.Errorf("a probe that cannot tell: %v", err)
 	}
 	for _, probe := range []probeFunc{finds("message 7", true, nil), nil} {
-		if a, err := p.once("found", p.neverActs, probe); err != nil || a.Result != "message 7" || !a.ResultWhole {
+		if a, err := once(p, "found", p.NeverActs, probe); err != nil || a.Result != "message 7" || !a.ResultWhole {
 			t.Errorf("it happened: %+v, %v", a, err)
 		}
 	}
-	if a, err := p.once("bare", p.neverActs, finds("", true, nil)); err != nil || a.State != "done" || a.ResultWhole {
+	if a, err := once(p, "bare", p.NeverActs, finds("", true, nil)); err != nil || a.State != "done" || a.ResultWhole {
 		t.Errorf("it happened, with an unknown result: %+v, %v", a, err)
 	}
-	if a, err := p.once("missing", returns("sent", nil), finds("", false, nil)); err != nil || !a.Ran || a.Result != "sent" {
+	if a, err := once(p, "missing", returns("sent", nil), finds("", false, nil)); err != nil || !a.Ran || a.Result != "sent" {
 		t.Errorf("it did not happen: %+v, %v", a, err)
 	}
 }
 
 func TestOnceFuncHoldsAcrossClones(t *testing.T) {
 	t.Parallel()
-	h := newHost(t)
-	tm := newTeamOn(t, h, 2)
-	a, b := tm.clones[0], tm.clones[1]
-	must(a.once("mail", func(context.Context, string) (string, error) {
-		if _, err := b.once("mail", b.neverActs, finds("", false, nil)); refusal(err) != "in-doubt" {
+	h := opstest.NewServer(t)
+	tm := opstest.NewTeamOn(t, h, 2)
+	a, b := tm.Clones[0], tm.Clones[1]
+	opstest.Must(once(a, "mail", func(context.Context, string) (string, error) {
+		if _, err := once(b, "mail", b.NeverActs, finds("", false, nil)); refusal(err) != "in-doubt" {
 			t.Errorf("while it runs elsewhere: %v", err)
 		}
 		return "message 7", nil
 	}, nil))
-	if got, err := b.once("mail", b.neverActs, nil); err != nil || got.Result != "message 7" || !got.ResultWhole {
+	if got, err := once(b, "mail", b.NeverActs, nil); err != nil || got.Result != "message 7" || !got.ResultWhole {
 		t.Errorf("%+v, %v", got, err)
 	}
-	b.expect(h.call(hub.Reader, "GET", "/effects/mail", ""), `"result":"message 7"`)
+	b.Expect(h.Call(hub.Reader, "GET", "/effects/mail", ""), `"result":"message 7"`)
 }
 
 func TestNoAgentCanDeclareThatAFunctionFailed(t *testing.T) {
-	p := newProject(t)
-	worker := p.open(txn.Options{})
+	p := opstest.NewProject(t)
+	worker := p.Open(txn.Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := effects.OnceFunc(ctx, worker, effects.Intent{Key: "refund"}, func(context.Context, string) (string, error) {
 		cancel()

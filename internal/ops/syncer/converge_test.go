@@ -1,4 +1,4 @@
-package ops_test
+package syncer_test
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/dev/longtest"
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/query"
@@ -19,14 +20,14 @@ import (
 )
 
 // act makes one random write, and returns the id of an entry if it added one.
-func (p *project) act(r *mathrand.Rand, n int) string {
-	l := p.person()
+func act(p *opstest.Project, r *mathrand.Rand, n int) string {
+	l := p.Person()
 	if r.IntN(2) == 0 {
-		l = p.agent("codex", "s1")
+		l = p.Agent("codex", "s1")
 	}
 	known, err := query.Log(p.Context(), l, view.Filter{})
-	p.must(err)
-	d := draft([]string{"decision", "constraint", "note", "dead-end"}[r.IntN(4)], fmt.Sprint("thought ", n))
+	p.Must(err)
+	d := opstest.Draft([]string{"decision", "constraint", "note", "dead-end"}[r.IntN(4)], fmt.Sprint("thought ", n))
 	d.Project = true
 	var id string
 	if len(known) > 0 {
@@ -40,23 +41,23 @@ func (p *project) act(r *mathrand.Rand, n int) string {
 		d.Supersedes = []string{id}
 		added, _, err = entries.Add(p.Context(), l, d)
 	case roll < 9:
-		_, err = entries.Approve(p.Context(), p.person(), id)
+		_, err = entries.Approve(p.Context(), p.Person(), id)
 	case roll < 10:
-		_, err = entries.Reject(p.Context(), p.person(), "no", id)
+		_, err = entries.Reject(p.Context(), p.Person(), "no", id)
 	case roll < 11:
 		_, err = entries.Close(p.Context(), l, id, "over")
 	default:
 		_, err = entries.Redact(p.Context(), l, id)
 	}
 	if !errors.Is(err, ops.ErrRefused) {
-		p.must(err)
+		p.Must(err)
 	}
 	return added.ID
 }
 
 // converge has the clones write offline and sync at once, with some syncs cut short. lose
 // makes the remote forget what it has.
-func (tm team) converge(t *testing.T, lose func()) {
+func converge(tm opstest.Team, t *testing.T, lose func()) {
 	rounds, seed := 5, mathrand.Uint64()
 	if longtest.Wanted() {
 		rounds = 25
@@ -65,22 +66,22 @@ func (tm team) converge(t *testing.T, lose func()) {
 	r := mathrand.New(mathrand.NewPCG(seed, 0))
 	var added []string
 	for round := range rounds {
-		for _, p := range tm.clones {
+		for _, p := range tm.Clones {
 			synctest.Test(t, func(t *testing.T) { // whose clock starts in 2000
 				time.Sleep(time.Duration(r.IntN(60*365*24)) * time.Hour)
-				skewed := &project{TB: t, home: p.home, dir: p.dir}
+				skewed := &opstest.Project{TB: t, Home: p.Home, Dir: p.Dir}
 				for range r.IntN(4) {
-					added = append(added, skewed.act(r, len(added)))
+					added = append(added, act(skewed, r, len(added)))
 				}
 			})
 		}
 		var racing sync.WaitGroup
-		for _, p := range tm.clones {
-			l, patience := p.person(), []time.Duration{0, time.Millisecond << r.IntN(10), time.Minute}[r.IntN(3)]
+		for _, p := range tm.Clones {
+			l, patience := p.Person(), []time.Duration{0, time.Millisecond << r.IntN(10), time.Minute}[r.IntN(3)]
 			racing.Go(func() {
 				ctx, cancel := context.WithTimeout(t.Context(), patience)
 				defer cancel()
-				if s, _ := syncer.Sync(ctx, l, syncer.SyncOptions{Agree: yes}); len(s.SetAside) > 0 {
+				if s, _ := syncer.Sync(ctx, l, syncer.SyncOptions{Agree: opstest.Yes}); len(s.SetAside) > 0 {
 					t.Errorf("set aside: %+v", s)
 				}
 			})
@@ -89,21 +90,21 @@ func (tm team) converge(t *testing.T, lose func()) {
 			lose()
 		}
 	}
-	all := append([]*project{tm.clone()}, tm.clones...)
+	all := append([]*opstest.Project{tm.Clone()}, tm.Clones...)
 	for range 2 {
 		for _, p := range all {
-			p.sync()
+			p.Sync()
 		}
 	}
-	want := all[0].state()
-	all[0].expect(want, append(added, "!text missing")...)
+	want := all[0].State()
+	all[0].Expect(want, append(added, "!text missing")...)
 	for i, p := range all {
-		if got := p.state(); got != want {
+		if got := p.State(); got != want {
 			t.Errorf("clone %d has\n%s\nand clone 0\n%s", i, got, want)
 		}
-		if s := p.sync(); s.Pushed+s.Received > 0 {
+		if s := p.Sync(); s.Pushed+s.Received > 0 {
 			t.Errorf("clone %d is not at rest: %+v", i, s)
 		}
-		p.sound()
+		p.Sound()
 	}
 }

@@ -1,17 +1,12 @@
-//go:build unix
-
-package ops_test
+package view_test
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/evidence"
@@ -20,34 +15,6 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
-
-// sh runs a script in the project, as its user would.
-func (p *project) sh(script string) {
-	p.Helper()
-	cmd := exec.Command("sh", "-ec", script)
-	cmd.Dir, cmd.Env = p.dir, p.env("GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
-	cmd.Env = append(cmd.Env, cmd.Env[1]+":/usr/bin:/bin")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		p.Fatalf("%s: %v\n%s", script, err, out)
-	}
-}
-
-// repository returns a digest of all that git keeps, with the times.
-func (p *project) repository() string {
-	sum := sha256.New()
-	_ = filepath.WalkDir(filepath.Join(p.dir, ".git"), func(path string, d fs.DirEntry, err error) error {
-		if err != nil || d.Name() == "baton" {
-			return filepath.SkipDir
-		}
-		if strings.Contains(path, "objects") { // git touches one that it finds it has
-			fmt.Fprintln(sum, path)
-		} else if info, err := d.Info(); err == nil && !d.IsDir() {
-			fmt.Fprintln(sum, path, info.Size(), info.ModTime())
-		}
-		return nil
-	})
-	return fmt.Sprintf("%x", sum.Sum(nil))
-}
 
 func TestFreshnessGoesByContent(t *testing.T) {
 	const (
@@ -103,25 +70,25 @@ func TestFreshnessGoesByContent(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			p.sh(tt.before)
-			ran, err := evidence.Run(t.Context(), p.person(), evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}, evidence.RunOptions{Claim: "It holds", On: strings.Fields(tt.on)})
-			p.must(err)
-			p.sh(tt.change)
+			p := opstest.NewProject(t)
+			p.Sh(tt.before)
+			ran, err := evidence.Run(t.Context(), p.Person(), evidence.Command{Argv: []string{"/bin/sh", "-c", ":"}}, evidence.RunOptions{Claim: "It holds", On: strings.Fields(tt.on)})
+			p.Must(err)
+			p.Sh(tt.change)
 
-			before := p.repository()
-			d, err := query.Show(t.Context(), p.person(), ran.Claims[0].ID)
-			p.must(err)
+			before := p.Repository()
+			d, err := query.Show(t.Context(), p.Person(), ran.Claims[0].ID)
+			p.Must(err)
 			want := map[bool]string{true: "verified", false: "stale"}[tt.want == ""]
 			if changed := strings.Join(d.Changed, " "); ran.Claims[0].Standing != "verified" || d.Standing != want || changed != tt.want {
 				t.Errorf("it was %s, and is %s for %q; want %s for %q", ran.Claims[0].Standing, d.Standing, changed, want, tt.want)
 			}
 			// A brief learns what has changed from git's status, and not from its listing.
-			b, err := briefing.Current(t.Context(), p.person(), briefing.BriefOptions{})
-			if p.must(err); !strings.Contains(b.Text, strings.ToUpper(want)+" finding “It holds”") {
+			b, err := briefing.Current(t.Context(), p.Person(), briefing.BriefOptions{})
+			if p.Must(err); !strings.Contains(b.Text, strings.ToUpper(want)+" finding “It holds”") {
 				t.Errorf("the brief does not call it %s:\n%s", want, b.Text)
 			}
-			if p.repository() != before {
+			if p.Repository() != before {
 				t.Error("the repository was written to")
 			}
 		})
@@ -129,42 +96,42 @@ func TestFreshnessGoesByContent(t *testing.T) {
 }
 
 func TestVerifyTakesTheQuickestDecisiveClaim(t *testing.T) {
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	run := func(claim, script string) string {
-		ran, err := evidence.Run(t.Context(), p.person(), evidence.Command{Argv: []string{"/bin/sh", "-c", script}}, evidence.RunOptions{Claim: claim})
-		p.must(err)
+		ran, err := evidence.Run(t.Context(), p.Person(), evidence.Command{Argv: []string{"/bin/sh", "-c", script}}, evidence.RunOptions{Claim: claim})
+		p.Must(err)
 		return ran.Claims[0].ID
 	}
-	p.add(p.person(), draft("goal", "Ship it"))
+	p.Add(p.Person(), opstest.Draft("goal", "Ship it"))
 	run("Quick, and beside the point", ":")
-	next := draft("next", "Drop the cache")
+	next := opstest.Draft("next", "Drop the cache")
 	next.Because = []string{run("Slow", "/bin/sleep 0.5"), run("Decisive", "/bin/sleep 0.02")}
-	p.add(p.person(), next)
-	if list, err := evidence.Verify(t.Context(), p.person(), evidence.VerifyOptions{}); err != nil || len(list) != 1 || list[0].Claim.Text != "Decisive" {
+	p.Add(p.Person(), next)
+	if list, err := evidence.Verify(t.Context(), p.Person(), evidence.VerifyOptions{}); err != nil || len(list) != 1 || list[0].Claim.Text != "Decisive" {
 		t.Errorf("verified %+v, error %v", list, err)
 	}
 }
 
 func TestAChecksCommandFromMCPHasNoLeave(t *testing.T) {
-	p := newProject(t)
-	check := draft("check", "It is harmless")
+	p := opstest.NewProject(t)
+	check := opstest.Draft("check", "It is harmless")
 	check.Command = "echo >ran"
-	agent := p.open(txn.Options{Client: "mcp", Terminal: true})
-	p.add(agent, check)
+	agent := p.Open(txn.Options{Client: "mcp", Terminal: true})
+	p.Add(agent, check)
 	list, err := evidence.Verify(t.Context(), agent, evidence.VerifyOptions{All: true, Ask: func(string, string) (bool, error) { return true, nil }})
-	p.must(err)
-	if _, err := os.Stat(filepath.Join(p.dir, "ran")); err == nil || list[0].Outcome != "refused" {
+	p.Must(err)
+	if _, err := os.Stat(filepath.Join(p.Dir, "ran")); err == nil || list[0].Outcome != "refused" {
 		t.Errorf("it ran: %+v", list)
 	}
 }
 
 func TestACheckOnNoFileStillGoesStale(t *testing.T) {
-	p := newProject(t)
-	check := p.add(p.person(), entries.Draft{Content: view.Content{Kind: "check", Text: "It builds", Command: "git version", On: []string{"*.go"}}})
-	p.prove("Git is there")
-	p.file("handoff.json", string(p.export(transfer.ExportOptions{})))
-	was := p.show(check.ID).Standing
-	if p.file("main.go", "broken"); was != "verified" || p.show(check.ID).Standing != "stale" {
-		t.Errorf("it was %s, and is %s", was, p.show(check.ID).Standing)
+	p := opstest.NewProject(t)
+	check := p.Add(p.Person(), entries.Draft{Content: view.Content{Kind: "check", Text: "It builds", Command: "git version", On: []string{"*.go"}}})
+	p.Prove("Git is there")
+	p.File("handoff.json", string(p.Export(transfer.ExportOptions{})))
+	was := p.Show(check.ID).Standing
+	if p.File("main.go", "broken"); was != "verified" || p.Show(check.ID).Standing != "stale" {
+		t.Errorf("it was %s, and is %s", was, p.Show(check.ID).Standing)
 	}
 }

@@ -1,4 +1,4 @@
-package ops_test
+package distilling_test
 
 import (
 	"encoding/json"
@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/distilling"
 	"github.com/baton/baton/internal/ops/entries"
@@ -36,7 +37,7 @@ type distiller struct {
 	requests []string
 }
 
-func (p *project) distiller(replies ...any) *distiller {
+func newDistiller(p *opstest.Project, replies ...any) *distiller {
 	d := &distiller{replies: replies}
 	server := httptest.NewServer(d)
 	p.Cleanup(server.Close)
@@ -69,24 +70,24 @@ func (d *distiller) sent() string {
 	return strings.Join(d.requests, "\n")
 }
 
-func (p *project) distill(d *distiller) distilling.Distillation {
+func distill(p *opstest.Project, d *distiller) distilling.Distillation {
 	p.Helper()
-	out, err := distilling.Distill(p.Context(), p.person(), d.DistillOptions)
-	p.must(err)
+	out, err := distilling.Distill(p.Context(), p.Person(), d.DistillOptions)
+	p.Must(err)
 	return out
 }
 
-func (p *project) statusOf(id string) string {
+func statusOf(p *opstest.Project, id string) string {
 	p.Helper()
-	e, err := query.Show(p.Context(), p.person(), id)
-	p.must(err)
+	e, err := query.Show(p.Context(), p.Person(), id)
+	p.Must(err)
 	return e.Status
 }
 
-func (p *project) exported() string {
+func exported(p *opstest.Project) string {
 	p.Helper()
-	x, err := transfer.ExportTask(p.Context(), p.person(), transfer.ExportOptions{Format: "yaml"})
-	p.must(err)
+	x, err := transfer.ExportTask(p.Context(), p.Person(), transfer.ExportOptions{Format: "yaml"})
+	p.Must(err)
 	return string(x.Data)
 }
 
@@ -99,15 +100,15 @@ func poolDeadEnd() item {
 	return item{"kind": "dead_end", "text": "A larger pool", "why": "it was never saturated", "step": 2, "quote": saidPool}
 }
 
-func slowOrders(t *testing.T) *project {
-	p := newProject(t)
-	p.claude().User("Make /orders fast. " + saidRule + " Never cache the page in Redis.").Say(saidPool + " We must always squash commits.")
+func slowOrders(t *testing.T) *opstest.Project {
+	p := opstest.NewProject(t)
+	p.Claude().User("Make /orders fast. " + saidRule + " Never cache the page in Redis.").Say(saidPool + " We must always squash commits.")
 	return p
 }
 
 func TestAnInventedQuoteGetsNothingIntoTheLedger(t *testing.T) {
 	p := slowOrders(t)
-	out := p.distill(p.distiller([]item{
+	out := distill(p, newDistiller(p, []item{
 		{"kind": "decision", "text": "INVENTED", "step": 2, "quote": "We agreed to move everything to MongoDB."},
 		{"kind": "decision", "text": "INVENTED", "step": 2, "quote": "the pool"},
 		{"kind": "decision", "text": "INVENTED", "step": 2},
@@ -118,69 +119,69 @@ func TestAnInventedQuoteGetsNothingIntoTheLedger(t *testing.T) {
 	if len(out.Proposals) != 0 {
 		t.Errorf("recorded %+v", out.Proposals)
 	}
-	p.expect(fmt.Sprint(out.Dropped), "not in the trail", "too short", "no quote", "not of a kind", "must quote the user", "does not say")
-	p.expect(p.stored(), "!INVENTED", "!MongoDB", `!"distilled":true`)
+	p.Expect(fmt.Sprint(out.Dropped), "not in the trail", "too short", "no quote", "not of a kind", "must quote the user", "does not say")
+	p.Expect(p.Stored(), "!INVENTED", "!MongoDB", `!"distilled":true`)
 }
 
 func TestDistilledEntriesArePrivateProposalsUntilApproved(t *testing.T) {
 	p := slowOrders(t)
-	p.must(entries.SetPolicy(t.Context(), p.person(), "none"))
-	out := p.distill(p.distiller([]item{poolDeadEnd(), {"kind": "constraint", "text": "INVENTED", "why": "INVENTED", "quote": saidRule}}))
+	p.Must(entries.SetPolicy(t.Context(), p.Person(), "none"))
+	out := distill(p, newDistiller(p, []item{poolDeadEnd(), {"kind": "constraint", "text": "INVENTED", "why": "INVENTED", "quote": saidRule}}))
 	if len(out.Proposals) != 2 {
 		t.Fatalf("got %+v", out)
 	}
 	for _, e := range out.Proposals {
-		step, err := query.Show(t.Context(), p.person(), e.Source)
-		p.must(err)
+		step, err := query.Show(t.Context(), p.Person(), e.Source)
+		p.Must(err)
 		if e.Status != "proposed" || e.Authority != "agent" || !e.Private || e.Actor.Person || !strings.Contains(step.Text, e.Quote) {
 			t.Errorf("got %+v from the step %q", e, step.Text)
 		}
 	}
-	p.expect(p.brief(p.person()), "A larger pool", "Quote: “"+saidPool, "distilled from "+out.Proposals[0].Source+", proposed", "!INVENTED")
-	p.expect(p.exported(), "!A larger pool", saidRule) // the user's turn is not censored for being quoted
+	p.Expect(p.Brief(p.Person()), "A larger pool", "Quote: “"+saidPool, "distilled from "+out.Proposals[0].Source+", proposed", "!INVENTED")
+	p.Expect(exported(p), "!A larger pool", saidRule) // the user's turn is not censored for being quoted
 
-	approved, err := entries.Approve(t.Context(), p.person(), out.Proposals[0].ID, out.Proposals[1].ID)
-	p.must(err)
+	approved, err := entries.Approve(t.Context(), p.Person(), out.Proposals[0].ID, out.Proposals[1].ID)
+	p.Must(err)
 	for _, e := range approved {
 		if e.Status != "current" || e.Authority != "approved" || e.Private {
 			t.Errorf("approved: %+v", e)
 		}
 	}
-	p.expect(p.exported(), "A larger pool")
+	p.Expect(exported(p), "A larger pool")
 }
 
 func TestARevisedDistillationIsSharedWithoutItsQuote(t *testing.T) {
 	p := slowOrders(t)
-	p.distill(p.distiller([]item{poolDeadEnd()}))
-	agenda, err := query.AgendaOf(t.Context(), p.person(), view.Filter{})
+	distill(p, newDistiller(p, []item{poolDeadEnd()}))
+	agenda, err := query.AgendaOf(t.Context(), p.Person(), view.Filter{})
 	if err != nil || len(agenda.Proposals) != 1 || !strings.Contains(agenda.Proposals[0].Occasion.Text, saidPool) {
 		t.Fatalf("%+v, error %v", agenda, err)
 	}
-	e, err := entries.Revise(t.Context(), p.person(), agenda.Proposals[0].AsSeen(), view.Content{Text: "More connections"})
-	if err != nil || e.Private || e.Authority != "user" || e.Quote != "" || p.statusOf(agenda.Proposals[0].ID) != "closed" {
+	e, err := entries.Revise(t.Context(), p.Person(), agenda.Proposals[0].AsSeen(), view.Content{Text: "More connections"})
+	if err != nil || e.Private || e.Authority != "user" || e.Quote != "" || statusOf(p, agenda.Proposals[0].ID) != "closed" {
 		t.Errorf("%+v, error %v", e, err)
 	}
-	p.expect(p.exported(), "More connections", "!A larger pool")
+	p.Expect(exported(p), "More connections", "!A larger pool")
 }
 
 func TestARejectedDistillationDoesNotComeBack(t *testing.T) {
 	p := slowOrders(t)
 	reworded := item{"kind": "finding", "text": "More connections do not help", "quote": "the pool limit moved p99"}
-	d := p.distiller([]item{poolDeadEnd()}, []item{poolDeadEnd(), reworded})
-	_, err := entries.Reject(t.Context(), p.person(), "it was a bad measurement", p.distill(d).Proposals[0].ID)
-	p.must(err)
+	d := newDistiller(p, []item{poolDeadEnd()}, []item{poolDeadEnd(), reworded})
+	_, err := entries.Reject(t.Context(), p.Person(), "it was a bad measurement", distill(p, d).Proposals[0].ID)
+	p.Must(err)
 	d.Again = true
-	if out := p.distill(d); len(out.Proposals) != 0 || strings.Count(fmt.Sprint(out.Dropped), "which is rejected") != 2 {
+	if out := distill(p, d); len(out.Proposals) != 0 || strings.Count(fmt.Sprint(out.Dropped), "which is rejected") != 2 {
 		t.Errorf("got %+v", out)
 	}
 }
 
 func TestARetractionRetiresOnlyWhatNoPersonStandsBehind(t *testing.T) {
 	const taken = "I was wrong about that, so forget it."
-	p := newProject(t)
-	agents := p.add(p.agent("codex", ""), draft("finding", "The sort is what is slow"))
-	persons := p.add(p.person(), draft("decision", "Keep the ORM"))
-	s := p.claude()
+	p := opstest.NewProject(t)
+	agents := p.Add(p.Agent("codex", ""), opstest.Draft("finding", "The sort is what is slow"))
+	persons := p.Add(p.Person(), opstest.Draft("decision", "Keep the ORM"))
+	s := p.Claude()
 	s.Now = time.Now().Add(-time.Hour)
 	s.User("This was said before anything was recorded.")
 	s.Now = time.Now().Add(time.Minute)
@@ -188,7 +189,7 @@ func TestARetractionRetiresOnlyWhatNoPersonStandsBehind(t *testing.T) {
 	retract := func(id string) item {
 		return item{"kind": "retraction", "text": "No longer " + id, "quote": taken, "replaces": id}
 	}
-	out := p.distill(p.distiller([]item{
+	out := distill(p, newDistiller(p, []item{
 		{"kind": "retraction", "text": "Too early", "quote": "before anything was recorded", "replaces": agents.Ref},
 		{"id": "n1", "kind": "decision", "text": "Cache in Redis", "quote": "cache the page in Redis"},
 		{"id": "n2", "kind": "constraint", "quote": saidRule},
@@ -197,63 +198,63 @@ func TestARetractionRetiresOnlyWhatNoPersonStandsBehind(t *testing.T) {
 	if len(out.Proposals) != 5 {
 		t.Fatalf("got %+v", out)
 	}
-	p.expect(fmt.Sprint(out.Dropped), "is older than", "only the user's words")
+	p.Expect(fmt.Sprint(out.Dropped), "is older than", "only the user's words")
 	statuses := func() string {
-		return strings.Join([]string{p.statusOf(out.Proposals[0].ID), p.statusOf(out.Proposals[1].ID), p.statusOf(agents.ID), p.statusOf(persons.ID)}, " ")
+		return strings.Join([]string{statusOf(p, out.Proposals[0].ID), statusOf(p, out.Proposals[1].ID), statusOf(p, agents.ID), statusOf(p, persons.ID)}, " ")
 	}
-	p.expect(statuses(), "superseded proposed superseded current")
-	_, err := entries.Reject(t.Context(), p.person(), "", out.Proposals[3].ID)
-	p.must(err)
-	_, err = entries.Approve(t.Context(), p.person(), out.Proposals[4].ID)
-	p.must(err)
-	p.expect(statuses(), "superseded proposed current superseded")
+	p.Expect(statuses(), "superseded proposed superseded current")
+	_, err := entries.Reject(t.Context(), p.Person(), "", out.Proposals[3].ID)
+	p.Must(err)
+	_, err = entries.Approve(t.Context(), p.Person(), out.Proposals[4].ID)
+	p.Must(err)
+	p.Expect(statuses(), "superseded proposed current superseded")
 }
 
 func TestDistillSendsOnlyWhatIsNewAndNothingPrivate(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
-	p := newProject(t)
-	hidden := draft("note", "the vendor is about to be dropped")
+	p := opstest.NewProject(t)
+	hidden := opstest.Draft("note", "the vendor is about to be dropped")
 	hidden.Private = true
-	p.add(p.person(), hidden)
-	s := p.claude().User("First request, with " + token).Say("I noted that " + hidden.Text + ".")
-	d := p.distiller()
+	p.Add(p.Person(), hidden)
+	s := p.Claude().User("First request, with " + token).Say("I noted that " + hidden.Text + ".")
+	d := newDistiller(p)
 	d.DryRun = true
-	p.expect(strings.Join(p.distill(d).Prompts, ""), "First request")
-	p.expect(d.sent()+p.stored(), "!First request")
+	p.Expect(strings.Join(distill(p, d).Prompts, ""), "First request")
+	p.Expect(d.sent()+p.Stored(), "!First request")
 
 	d.DryRun = false
-	p.distill(d)
-	p.expect(d.sent(), "First request", "I noted that", "!"+token, "!"+hidden.Text)
-	p.expect(strings.Join(p.notes, "\n"), "sending to scripted at "+d.Endpoint)
-	if out := p.distill(d); out.Chunks != 0 || len(d.requests) != 1 {
+	distill(p, d)
+	p.Expect(d.sent(), "First request", "I noted that", "!"+token, "!"+hidden.Text)
+	p.Expect(strings.Join(p.Notes, "\n"), "sending to scripted at "+d.Endpoint)
+	if out := distill(p, d); out.Chunks != 0 || len(d.requests) != 1 {
 		t.Errorf("a repeat sent %+v", out)
 	}
 	s.User("Second request.")
-	p.distill(d)
-	p.expect(d.requests[1], "Second request", "!First request")
+	distill(p, d)
+	p.Expect(d.requests[1], "Second request", "!First request")
 }
 
 func TestRedactingAStepNamesItsQuotersAndStopsTheirSending(t *testing.T) {
 	p := slowOrders(t)
-	d := p.distiller([]item{{"kind": "constraint", "quote": saidRule}, poolDeadEnd()})
-	out := p.distill(d)
+	d := newDistiller(p, []item{{"kind": "constraint", "quote": saidRule}, poolDeadEnd()})
+	out := distill(p, d)
 	rule, other := out.Proposals[0], out.Proposals[1]
-	p.notes = nil
-	_, err := entries.Redact(t.Context(), p.person(), rule.Source)
-	p.must(err)
-	p.expect(strings.Join(p.notes, "\n"), "baton redact "+rule.Ref, "!"+other.Ref)
+	p.Notes = nil
+	_, err := entries.Redact(t.Context(), p.Person(), rule.Source)
+	p.Must(err)
+	p.Expect(strings.Join(p.Notes, "\n"), "baton redact "+rule.Ref, "!"+other.Ref)
 	d.Again = true
-	p.distill(d)
-	p.expect(d.requests[1], other.Ref, "!"+saidRule)
+	distill(p, d)
+	p.Expect(d.requests[1], other.Ref, "!"+saidRule)
 }
 
 func TestRedactingAnEntryErasesItsQuoteHoweverItWasSpaced(t *testing.T) {
-	p := newProject(t)
-	p.claude().User("Look into it.").Say("What I found:\n- The door code is  walrus\n  umbrella nine.\n- The lift is slow.")
-	e := p.distill(p.distiller([]item{{"kind": "finding", "text": "There is a door code", "quote": "code is walrus umbrella nine"}})).Proposals[0]
-	_, err := entries.Redact(t.Context(), p.person(), e.ID)
-	p.must(err)
-	p.expect(p.stored(), "!walrus", "!umbrella", "What I found:", "The lift is slow.")
+	p := opstest.NewProject(t)
+	p.Claude().User("Look into it.").Say("What I found:\n- The door code is  walrus\n  umbrella nine.\n- The lift is slow.")
+	e := distill(p, newDistiller(p, []item{{"kind": "finding", "text": "There is a door code", "quote": "code is walrus umbrella nine"}})).Proposals[0]
+	_, err := entries.Redact(t.Context(), p.Person(), e.ID)
+	p.Must(err)
+	p.Expect(p.Stored(), "!walrus", "!umbrella", "What I found:", "The lift is slow.")
 }
 
 func TestDistillReadsUntidyReplies(t *testing.T) {
@@ -272,8 +273,8 @@ func TestDistillReadsUntidyReplies(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := slowOrders(t)
-			d := p.distiller(replies...)
-			if out := p.distill(d); len(out.Proposals) != 1 || out.Remaining != 0 || len(d.requests) != len(replies) {
+			d := newDistiller(p, replies...)
+			if out := distill(p, d); len(out.Proposals) != 1 || out.Remaining != 0 || len(d.requests) != len(replies) {
 				t.Errorf("after %d requests: %+v", len(d.requests), out)
 			}
 		})
@@ -281,28 +282,28 @@ func TestDistillReadsUntidyReplies(t *testing.T) {
 }
 
 func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
-	p := newProject(t)
+	p := opstest.NewProject(t)
 	var long strings.Builder
 	for i := range 300 {
 		fmt.Fprintf(&long, "This is sentence %d of a long message. ", i)
 	}
-	p.claude().Say(saidPool).User(long.String())
+	p.Claude().Say(saidPool).User(long.String())
 	hang := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-	d := p.distiller([]item{poolDeadEnd()}, "garbage", "garbage")
+	d := newDistiller(p, []item{poolDeadEnd()}, "garbage", "garbage")
 	d.ChunkBytes = 4000
-	out, err := distilling.Distill(t.Context(), p.person(), d.DistillOptions)
+	out, err := distilling.Distill(t.Context(), p.Person(), d.DistillOptions)
 	if err == nil || out.Chunks < 3 || out.Remaining != 1 || len(out.Proposals) != 1 {
 		t.Fatalf("got %+v, %v", out, err)
 	}
 	for i := range 300 {
-		p.expect(d.sent(), fmt.Sprintf("This is sentence %d of a long message.", i))
+		p.Expect(d.sent(), fmt.Sprintf("This is sentence %d of a long message.", i))
 	}
 
-	slow := p.distiller(hang)
+	slow := newDistiller(p, hang)
 	slow.Timeout = 50 * time.Millisecond
-	_, err = distilling.Distill(t.Context(), p.person(), slow.DistillOptions)
-	p.expect(fmt.Sprint(err), "timed out", "1 of 1 chunk")
-	if again := p.distill(d); again.Chunks != 1 || again.Remaining != 0 || p.statusOf(out.Proposals[0].ID) != "proposed" {
+	_, err = distilling.Distill(t.Context(), p.Person(), slow.DistillOptions)
+	p.Expect(fmt.Sprint(err), "timed out", "1 of 1 chunk")
+	if again := distill(p, d); again.Chunks != 1 || again.Remaining != 0 || statusOf(p, out.Proposals[0].ID) != "proposed" {
 		t.Errorf("the next run: %+v", again)
 	}
 }
@@ -312,11 +313,11 @@ func TestDistillNeedsOneModel(t *testing.T) {
 	for _, opts := range []distilling.DistillOptions{
 		{}, {With: "cursor"}, {With: "claude", Endpoint: "http://localhost"}, {Endpoint: "http://localhost"}, {Endpoint: "localhost", Model: "m"},
 	} {
-		if _, err := distilling.Distill(t.Context(), p.person(), opts); !errors.Is(err, ops.ErrInvalid) {
+		if _, err := distilling.Distill(t.Context(), p.Person(), opts); !errors.Is(err, ops.ErrInvalid) {
 			t.Errorf("%+v: %v", opts, err)
 		}
 	}
-	p.expect(p.stored(), "!"+saidRule)
+	p.Expect(p.Stored(), "!"+saidRule)
 }
 
 func TestPassDistillsWithTheReceiverOrFallsBack(t *testing.T) {
@@ -330,9 +331,9 @@ func TestPassDistillsWithTheReceiverOrFallsBack(t *testing.T) {
 	} {
 		p := slowOrders(t)
 		bin := t.TempDir()
-		p.must(os.WriteFile(filepath.Join(bin, "codex"), []byte("#!/bin/sh\n"+script), 0o700))
-		h, err := handoff.Pass(t.Context(), p.open(txn.Options{}, "PATH="+bin), handoff.PassOptions{To: "codex", Distill: true})
-		p.must(err)
-		p.expect(h.Text+strings.Join(p.notes, "\n"), append(want, saidRule, "sending to the model of Codex")...)
+		p.Must(os.WriteFile(filepath.Join(bin, "codex"), []byte("#!/bin/sh\n"+script), 0o700))
+		h, err := handoff.Pass(t.Context(), p.Open(txn.Options{}, "PATH="+bin), handoff.PassOptions{To: "codex", Distill: true})
+		p.Must(err)
+		p.Expect(h.Text+strings.Join(p.Notes, "\n"), append(want, saidRule, "sending to the model of Codex")...)
 	}
 }

@@ -1,0 +1,19 @@
+package opstest
+
+import (
+	"bytes"
+
+	"github.com/baton/baton/internal/ops/upkeep"
+)
+
+func (p *Project) Backup(opts upkeep.BackupOptions) []byte {
+	p.Helper()
+	var file bytes.Buffer
+	_, err := upkeep.WriteBackup(p.Context(), p.Person(), &file, opts)
+	p.Must(err)
+	return file.Bytes()
+}
+
+func (p *Project) Restore(file []byte, opts upkeep.RestoreOptions) (upkeep.Backup, error) {
+	return upkeep.Restore(p.Context(), p.Person(), bytes.NewReader(file), opts)
+}
