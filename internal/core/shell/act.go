@@ -24,7 +24,12 @@ func (s Script) Acts() []Act {
 			for i, w := range words {
 				words[i] = strings.ReplaceAll(w, dynamic, "…")
 			}
-			acts = append(acts, Act{Line: Line(words...), Masked: c.masked, Repeatable: c.repeatable(), Push: c.push()})
+			acts = append(acts, Act{
+				Line:       Line(words...),
+				Masked:     c.masked,
+				Repeatable: c.repeatable(),
+				Push:       c.push(),
+			})
 		}
 	}
 	return acts
@@ -37,8 +42,11 @@ func outward(program string) []string {
 		return []string{"send-email"}
 	case "gh", "glab":
 		return []string{
-			"pr create", "pr merge", "pr comment", "pr review", "pr close", "mr create", "mr merge", "mr note", "issue create", "issue comment",
-			"issue close", "release create", "release upload", "release delete", "repo create", "repo delete", "workflow run", "gist create",
+			"pr create", "pr merge", "pr comment", "pr review", "pr close",
+			"mr create", "mr merge", "mr note",
+			"issue create", "issue comment", "issue close",
+			"release create", "release upload", "release delete",
+			"repo create", "repo delete", "workflow run", "gist create",
 		}
 	case "docker", "podman", "gem", "nuget":
 		return []string{"push", "image push"}
@@ -53,11 +61,15 @@ func outward(program string) []string {
 	case "pulumi":
 		return []string{"up", "destroy"}
 	case "aws":
-		return []string{"ses send-email", "sns publish", "sqs send-message", "cloudformation deploy", "lambda update-function-code"}
+		return []string{
+			"ses send-email", "sns publish", "sqs send-message", "cloudformation deploy", "lambda update-function-code",
+		}
 	case "gcloud":
 		return []string{"run deploy", "app deploy", "functions deploy"}
-	case "npm", "pnpm", "yarn", "bun", "cargo", "poetry", "uv", "hatch", "mvn", "gradle", "gradlew", "make", "just", "task", "mise",
-		"fly", "flyctl", "netlify", "vercel", "wrangler", "firebase", "serverless", "sls", "cdk", "sam", "kamal", "goreleaser":
+	case "npm", "pnpm", "yarn", "bun", "cargo", "poetry", "uv", "hatch", "mvn", "gradle", "gradlew",
+		"make", "just", "task", "mise",
+		"fly", "flyctl", "netlify", "vercel", "wrangler", "firebase", "serverless", "sls", "cdk", "sam", "kamal",
+		"goreleaser":
 		return []string{"publish", "deploy", "release", "run publish", "run deploy", "run release"}
 	}
 	return nil
@@ -66,11 +78,19 @@ func outward(program string) []string {
 // actFlags is the flags with a value that may come before an act's operands.
 const actFlags = "-C -c -R --repo -n --namespace --context -f --filter --profile --region"
 
+// isDryRun reports whether c only shows what it would do.
+func (c call) isDryRun() bool {
+	return slices.ContainsFunc(c.args[1:], func(arg string) bool {
+		if arg == "-n" {
+			return oneOf(c.name(), "git make rsync")
+		}
+		return oneOf(arg, "--help --dryrun --snapshot") || strings.HasPrefix(arg, "--dry-run")
+	})
+}
+
+// acts reports whether c changes something beyond this machine.
 func (c call) acts() bool {
-	name := c.name()
-	if slices.ContainsFunc(c.args[1:], func(a string) bool {
-		return oneOf(a, "--help --dryrun --snapshot") || strings.HasPrefix(a, "--dry-run") || a == "-n" && oneOf(name, "git make rsync")
-	}) {
+	if c.isDryRun() {
 		return false
 	}
 	if r, ok := c.request(); ok {
@@ -79,6 +99,7 @@ func (c call) acts() bool {
 	if push := c.push(); push != nil {
 		return !push.toFolder()
 	}
+	name := c.name()
 	operands := c.operands(actFlags)
 	script, _, _ := strings.Cut(name, ".")
 	switch {

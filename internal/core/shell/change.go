@@ -63,7 +63,8 @@ func (c call) files() (written, removed []string) {
 func (c call) inPlace() bool {
 	return slices.ContainsFunc(c.args[1:], func(arg string) bool {
 		flags, ok := strings.CutPrefix(arg, "-")
-		return ok && (strings.HasPrefix(flags, "-in-place") || strings.HasPrefix(strings.TrimLeft(flags, "0Ernpl"), "i"))
+		afterOthers := strings.TrimLeft(flags, "0Ernpl") // as in perl -pi
+		return ok && (strings.HasPrefix(flags, "-in-place") || strings.HasPrefix(afterOthers, "i"))
 	})
 }
 
@@ -116,8 +117,10 @@ func PatchChanges(patch, dir string) []Change {
 		if verb == "Move to" && len(all) > 0 {
 			all[len(all)-1].Removed = true
 		}
-		if oneOf(strings.ReplaceAll(verb, " ", "-"), "Add-File Update-File Delete-File Move-to") {
-			all = append(all, Change{Path: Join(dir, file), Created: verb == "Add File", Removed: verb == "Delete File"})
+		switch verb {
+		case "Add File", "Update File", "Delete File", "Move to":
+			change := Change{Path: Join(dir, file), Created: verb == "Add File", Removed: verb == "Delete File"}
+			all = append(all, change)
 		}
 	}
 	return all

@@ -42,16 +42,21 @@ func (s Script) Checks() []Check {
 }
 
 const (
+	// filterFlags pick out tests or packages. They take a value, as otherFlags do.
 	filterFlags = "-run -k -t -g -m -p --grep --testNamePattern --filter -F --test --tests -bench --workspace --package"
-	otherFlags  = "-C -c -o -f -j -n -count -timeout -tags --config --project --reporter --dir --prefix --cwd --timeout --features --tb"
+	otherFlags  = "-C -c -o -f -j -n -count -timeout -tags --config --project --reporter --dir --prefix --cwd " +
+		"--timeout --features --tb"
 	// quietFlags change how a check reports, and not what it finds.
-	quietFlags = "-- -v -vv -q -qq -s -x -o -j -n -rA -count -timeout -json -cover -failfast --verbose --quiet --silent --tb --color --no-color " +
-		"--reporter --timeout --maxfail --nocapture --no-header --run --watch --watchAll --ci --pretty --noEmit --bail --runInBand"
+	quietFlags = "-- -v -vv -q -qq -s -x -o -j -n -rA -count -timeout -json -cover -failfast --verbose --quiet " +
+		"--silent --tb --color --no-color --reporter --timeout --maxfail --nocapture --no-header --run --watch " +
+		"--watchAll --ci --pretty --noEmit --bail --runInBand"
 	// idleFlags make a check run nothing.
 	idleFlags = "--no-run --collect-only --co --dry-run --list -list --listTests"
 
-	runners = "go cargo npm pnpm yarn bun deno make just mise task mvn mvnw gradle gradlew dotnet swift mix rake rails " +
-		"bazel xcodebuild nx turbo composer flutter dart zig cabal stack sbt playwright cypress next vite ng hatch php"
+	// runners are the programs whose first operand names a task.
+	runners = "go cargo npm pnpm yarn bun deno make just mise task mvn mvnw gradle gradlew dotnet swift mix rake " +
+		"rails bazel xcodebuild nx turbo composer flutter dart zig cabal stack sbt playwright cypress next vite ng " +
+		"hatch php"
 )
 
 func (c call) check() (Check, bool) {
@@ -61,7 +66,8 @@ func (c call) check() (Check, bool) {
 	line := strings.ReplaceAll(c.written, "\\\n", " ")
 	c.args = c.inContainer()
 	name, operands := c.name(), c.operands(filterFlags+" "+otherFlags)
-	if oneOf(name, "sh bash zsh python python3 node ruby") && len(operands) > 0 && !slices.Contains(c.args, "--test") {
+	interpreter := oneOf(name, "sh bash zsh python python3 node ruby")
+	if interpreter && len(operands) > 0 && !slices.Contains(c.args, "--test") {
 		name, operands = path.Base(operands[0]), operands[1:]
 	}
 	check := Check{Family: toolFamily(name), Name: name, Line: line, dir: c.dir}
@@ -73,23 +79,40 @@ func (c call) check() (Check, bool) {
 	case name == "make" && len(operands) == 0:
 		check.Family = Build
 	case oneOf(name, runners):
-		if len(operands) > 1 && oneOf(operands[0], "run run-script clean artisan") && !oneOf(name, "go cargo dotnet") {
+		beforeTask := len(operands) > 1 && oneOf(operands[0], "run run-script clean artisan")
+		if beforeTask && !oneOf(name, "go cargo dotnet") {
 			operands = operands[1:]
 		}
 		if len(operands) > 0 {
-			check.Family, check.Name, operands = taskFamily(operands[0]), name+" "+operands[0], operands[1:]
+			check.setTask(operands[0])
+			operands = operands[1:]
 		}
-	case oneOf(path.Ext(name), ".sh .py .js .mjs .ts .rb .ps1"), strings.Contains(c.args[0], "/") && path.Ext(name) == "":
-		if check.Family = taskFamily(name); check.Family == "" && len(operands) > 0 && oneOf(operands[0], "test lint build check") {
-			check.Family, check.Name, operands = taskFamily(operands[0]), name+" "+operands[0], operands[1:]
+	case isScript(name, c.args[0]):
+		check.Family = taskFamily(name)
+		if check.Family == "" && len(operands) > 0 && oneOf(operands[0], "test lint build check") {
+			check.setTask(operands[0])
+			operands = operands[1:]
 		}
 	}
 	for _, target := range operands {
-		if target = path.Clean(strings.TrimSuffix(target, "...")); !oneOf(target, ". run check") {
+		target = path.Clean(strings.TrimSuffix(target, "..."))
+		if !oneOf(target, ". run check") {
 			check.targets = append(check.targets, target)
 		}
 	}
 	return check, check.Family != ""
+}
+
+// setTask notes which task the check's program was told to run.
+func (c *Check) setTask(task string) {
+	c.Family = taskFamily(task)
+	c.Name += " " + task
+}
+
+// isScript reports whether a program is a script, by its name and by how the command spells it.
+func isScript(name, spelled string) bool {
+	extension := path.Ext(name)
+	return oneOf(extension, ".sh .py .js .mjs .ts .rb .ps1") || extension == "" && strings.Contains(spelled, "/")
 }
 
 func isIdleFlag(arg string) bool { return strings.HasPrefix(arg, "-") && oneOf(arg, idleFlags) }
@@ -132,7 +155,8 @@ func toolFamily(name string) Family {
 	switch {
 	case oneOf(name, "pytest unittest jest vitest mocha ava rspec phpunit pest tox nox ctest bats gotestsum"):
 		return Test
-	case oneOf(name, "eslint oxlint biome golangci-lint staticcheck ruff flake8 pylint rubocop shellcheck swiftlint phpstan pre-commit"):
+	case oneOf(name, "eslint oxlint biome golangci-lint staticcheck ruff flake8 pylint rubocop shellcheck swiftlint "+
+		"phpstan pre-commit"):
 		return Lint
 	case oneOf(name, "tsc vue-tsc svelte-check mypy pyright ninja"):
 		return Build
@@ -143,7 +167,8 @@ func toolFamily(name string) Family {
 // taskFamily guesses from the words in the name of a task or a script.
 func taskFamily(task string) Family {
 	var family Family
-	for word := range strings.FieldsFuncSeq(strings.ToLower(task), func(r rune) bool { return strings.ContainsRune(":-_./", r) }) {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(":-_./", r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(task), isSeparator) {
 		switch {
 		case oneOf(word, "test tests spec e2e nextest verify"), toolFamily(word) == Test:
 			return Test

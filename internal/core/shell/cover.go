@@ -29,16 +29,26 @@ func (c Check) Covers(earlier Check) bool {
 // would pass now.
 func (c Check) BearsOn(earlier Check) bool {
 	if c.Family == Test && earlier.Family == Build {
-		return c.tool() == earlier.tool() && oneOf(c.tool(), "go cargo dotnet swift mvn mvnw gradle gradlew") // these compile first
+		const compileFirst = "go cargo dotnet swift mvn mvnw gradle gradlew"
+		return c.tool() == earlier.tool() && oneOf(c.tool(), compileFirst)
 	}
-	return c.Family == earlier.Family && !c.Apart(earlier) && (c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c))
+	if c.Family != earlier.Family || c.Apart(earlier) {
+		return false
+	}
+	return c.tool() == earlier.tool() || c.wraps(earlier) || earlier.wraps(c)
 }
 
 // Apart reports whether two runs of a check each name what they run, and have
 // none of it in common.
 func (c Check) Apart(other Check) bool {
+	if c.Name != other.Name || c.dir != other.dir {
+		return false
+	}
 	mine, theirs := c.scope(), other.scope()
-	return c.Name == other.Name && c.dir == other.dir && len(mine) > 0 && len(theirs) > 0 && !slices.ContainsFunc(mine, func(a string) bool {
+	if len(mine) == 0 || len(theirs) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(mine, func(a string) bool {
 		return slices.ContainsFunc(theirs, func(b string) bool { return holds(a, b) || holds(b, a) })
 	})
 }
@@ -75,8 +85,10 @@ func (c Check) tool() string {
 // wraps reports whether c is a task that may well run the tool of inner.
 func (c Check) wraps(inner Check) bool {
 	const packageManagers = "npm pnpm yarn bun"
-	return oneOf(c.tool(), "make just mise task") ||
-		oneOf(c.tool(), packageManagers) && oneOf(inner.tool(), packageManagers+" jest vitest mocha ava node eslint biome tsc")
+	if oneOf(c.tool(), packageManagers) {
+		return oneOf(inner.tool(), packageManagers+" jest vitest mocha ava node eslint biome tsc")
+	}
+	return oneOf(c.tool(), "make just mise task")
 }
 
 // SameScope reports whether c runs the same tests or files as other, whatever else differs.

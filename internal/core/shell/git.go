@@ -7,8 +7,8 @@ import (
 	"unicode"
 )
 
-// git returns a call of git as one of its subcommand, whose name comes first in
-// args, in the folder that -C gave it.
+// git returns a call of git as a call of its subcommand: args starts with the name of
+// the subcommand, and dir is the folder that -C gave it.
 func (c call) git() (call, bool) {
 	if c.name() != "git" {
 		return call{}, false
@@ -158,7 +158,7 @@ func isStash(revision string) bool {
 	return revision == "stash" || strings.HasPrefix(revision, "stash@")
 }
 
-// checkoutOperands parts the operands of git checkout. Without "--", git tells a
+// checkoutOperands separates the operands of git checkout. Without "--", git tells a
 // branch from a path by what exists, and here only the form of the word can.
 func (c call) checkoutOperands() (revision string, paths []string) {
 	dashes := slices.Index(c.args, "--")
@@ -235,7 +235,7 @@ func (c call) switchesTo() (branch, dir string, ok bool) {
 	return known(branch), c.dir, ok
 }
 
-// checkedOut is for git checkout and git switch.
+// checkedOut returns the branch that a git checkout or a git switch changes to, if it changes branch.
 func (c call) checkedOut() (branch string, ok bool) {
 	created := c.value("-b -B -c -C --create --force-create --orphan")
 	if created != "" {

@@ -2,10 +2,10 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 // A request is what a command line says of an HTTP request.
@@ -158,20 +158,12 @@ func (r request) reads() bool {
 }
 
 var (
-	graphQLQuery = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(^query=|"query\\?"\s*:\s*\\?")(\s|\\n)*(\{|(query|fragment)\b[^{"]*\{)`)
-	})
-	rpcMethod = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`"method\\?"\s*:\s*\\?"([^"\\]*)`)
-	})
-	rpcRead = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(initialize|ping|notifications/initialized|[\w/]+/(list|read|get)|` +
-			`([a-z0-9]+[._])?(get|list)([A-Z_]\w*)?|eth_(call|blockNumber|chainId|estimateGas|gasPrice))$`)
-	})
-	writingWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(\b|\\n)(mutation|insert|into|update|upsert|delete|merge|replace|set|create|` +
-			`alter|drop|truncate|grant|revoke|call|exec|execute)\b`)
-	})
+	graphQLQuery = pattern.Lazy(`(?m)(^query=|"query\\?"\s*:\s*\\?")(\s|\\n)*(\{|(query|fragment)\b[^{"]*\{)`)
+	rpcMethod    = pattern.Lazy(`"method\\?"\s*:\s*\\?"([^"\\]*)`)
+	rpcRead      = pattern.Lazy(`^(initialize|ping|notifications/initialized|[\w/]+/(list|read|get)|` +
+		`([a-z0-9]+[._])?(get|list)([A-Z_]\w*)?|eth_(call|blockNumber|chainId|estimateGas|gasPrice))$`)
+	writingWord = pattern.Lazy(`(?i)(\b|\\n)(mutation|insert|into|update|upsert|delete|merge|replace|set|create|` +
+		`alter|drop|truncate|grant|revoke|call|exec|execute)\b`)
 )
 
 func (r request) isGraphQLQuery() bool {

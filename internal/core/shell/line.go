@@ -1,25 +1,27 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 // Line returns argv as a command line for a POSIX shell.
 func Line(argv ...string) string {
 	words := slices.Clone(argv)
 	for i, w := range words {
-		plain := !strings.ContainsFunc(w, func(r rune) bool { return r <= ' ' || strings.ContainsRune("'\"`$&|;<>()[]{}*?#~!\\", r) })
-		if w == "" || !plain || i == 0 && strings.Contains(w, "=") {
+		if w == "" || strings.ContainsFunc(w, isSpecial) || i == 0 && strings.Contains(w, "=") {
 			words[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(words, " ")
 }
+
+// isSpecial reports whether a shell gives r a meaning of its own.
+func isSpecial(r rune) bool { return r <= ' ' || strings.ContainsRune("'\"`$&|;<>()[]{}*?#~!\\", r) }
 
 // Words returns the argv of a line that needs no shell: one command, with no
 // variable, pattern or redirection.
@@ -67,14 +69,18 @@ func Same(argv []string, line string) bool {
 		return true
 	}
 	script, ok := Inner(argv)
-	system := ok && (!strings.ContainsAny(argv[0], `/\`) || strings.HasPrefix(argv[0], "/bin/") || strings.HasPrefix(argv[0], "/usr/bin/"))
-	return system && len(argv) == 3 && strings.TrimSpace(script) == line
+	if !ok || len(argv) != 3 {
+		return false
+	}
+	// A shell at any other path could be a program that only has a shell's name.
+	program := argv[0]
+	onPath := !strings.ContainsAny(program, `/\`)
+	system := onPath || strings.HasPrefix(program, "/bin/") || strings.HasPrefix(program, "/usr/bin/")
+	return system && strings.TrimSpace(script) == line
 }
 
 // outputHandling matches the end of a line that only merges, shortens or filters what it prints.
-var outputHandling = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`( +2>&1)?( *\| *(head|tail|grep|rg)( +([^ |;&'"]+|"[^"]*"|'[^']*'))*)* *$`)
-})
+var outputHandling = pattern.Lazy(`( +2>&1)?( *\| *(head|tail|grep|rg)( +([^ |;&'"]+|"[^"]*"|'[^']*'))*)* *$`)
 
 // WithoutOutput returns a command line without the likes of "2>&1 | tail -20" at its end.
 func WithoutOutput(line string) string {

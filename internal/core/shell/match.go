@@ -30,9 +30,13 @@ func Start(argv []string) string {
 func StartsIn(sentence string) (starts []string) {
 	words := wordsOf(sentence)
 	for i := range words[:min(len(words), 60)] {
-		starts = append(starts, Start(append([]string{path.Base(words[i])}, words[i+1:min(len(words), i+2)]...)))
+		argv := []string{path.Base(words[i])}
+		if i+1 < len(words) {
+			argv = append(argv, words[i+1])
+		}
+		starts = append(starts, Start(argv))
 		if strings.Contains(words[i], ".") {
-			starts = append(starts, Start([]string{path.Base(words[i])}))
+			starts = append(starts, Start(argv[:1]))
 		}
 	}
 	return starts
@@ -47,7 +51,9 @@ func Mentions(sentence string, argv []string) bool {
 	}
 	for i := 0; i+len(want) <= len(words); i++ {
 		end := i + len(want)
-		if strings.EqualFold(path.Base(words[i]), want[0]) && slices.Equal(words[i+1:end], want[1:]) && (end == len(words) || !strings.HasPrefix(words[end], "-")) {
+		same := strings.EqualFold(path.Base(words[i]), want[0]) && slices.Equal(words[i+1:end], want[1:])
+		moreFlags := end < len(words) && strings.HasPrefix(words[end], "-")
+		if same && !moreFlags {
 			return true
 		}
 	}
@@ -57,13 +63,17 @@ func Mentions(sentence string, argv []string) bool {
 // Extends reports whether argv is the command named, perhaps with more after it. A
 // program's bare name stands only for itself.
 func Extends(argv, named []string) bool {
-	return len(argv) >= len(named) && slices.Equal(argv[:len(named)], named) && (len(named) > 1 || len(argv) == 1 || strings.Contains(named[0], "."))
+	if len(argv) < len(named) || !slices.Equal(argv[:len(named)], named) {
+		return false
+	}
+	return len(named) > 1 || len(argv) == 1 || strings.Contains(named[0], ".")
 }
 
 func wordsOf(sentence string) []string {
 	words := strings.Fields(sentence)
 	for i, w := range words {
-		if w = strings.Trim(w, "`'\"“”(),;:"); !strings.HasSuffix(w, "..") && len(w) > 1 {
+		w = strings.Trim(w, "`'\"“”(),;:")
+		if !strings.HasSuffix(w, "..") && len(w) > 1 {
 			w = strings.TrimSuffix(w, ".")
 		}
 		words[i] = strings.Trim(w, "`'\"“”)")

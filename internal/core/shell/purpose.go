@@ -11,6 +11,11 @@ func (s Script) OnlyLooks() bool {
 	return len(s.Changes()) == 0 && !slices.ContainsFunc(s.calls, func(c call) bool { return !c.looks() })
 }
 
+// readOnlyPrograms mostly read and print. [Script.Changes] finds the uses that write, such as sed -i.
+const readOnlyPrograms = "ls cat bat head tail sed awk find fd wc nl sort uniq cut tr echo printf pwd cd pushd popd " +
+	"type command stat file tree jq yq true : sleep date du df ps basename dirname realpath readlink xargs column " +
+	"xxd od strings printenv whoami uname seq Get-Content Get-ChildItem Select-Object"
+
 func (c call) looks() bool {
 	operands := append(c.operands("-C -c -R --repo"), "", "")
 	switch name := c.name(); {
@@ -33,14 +38,12 @@ func (c call) looks() bool {
 	case name == "baton":
 		return true // what it records is in the ledger, and what it prints would nest
 	default:
-		return c.searches() || oneOf(name, "ls cat bat head tail sed awk find fd wc nl sort uniq cut tr echo printf pwd cd pushd popd "+
-			"type command stat file tree jq yq true : sleep date du df ps basename dirname realpath readlink xargs column "+
-			"xxd od strings printenv whoami uname seq Get-Content Get-ChildItem Select-Object")
+		return c.searches() || oneOf(name, readOnlyPrograms)
 	}
 }
 
-// forgeLooks is for gh and glab. A command whose exit status is that of CI does more
-// than look if the script passes the status on, since a red CI is news.
+// forgeLooks reports whether a call of gh or glab only looks. One whose exit status is that of CI
+// does more than look if the script passes the status on, since a red CI is news.
 func (c call) forgeLooks(noun, verb string) bool {
 	if r, ok := c.request(); ok {
 		return r.reads()
@@ -88,7 +91,8 @@ func (s Script) Runs(program string, operands ...string) (dir string, ok bool) {
 		if c.name() != program || len(have) < len(operands) || !slices.Equal(have[:len(operands)], operands) {
 			continue
 		}
-		if dir = c.dir; len(c.args) > 2 && c.args[1] == "-C" {
+		dir = c.dir
+		if len(c.args) > 2 && c.args[1] == "-C" {
 			dir = c.resolve(c.args[2])
 		}
 		return strings.TrimPrefix(dir, dynamic), true
@@ -104,7 +108,8 @@ func (s Script) Actions() []string {
 			continue
 		}
 		name := c.name()
-		if operands := c.operands("-C -c"); len(operands) > 0 && !strings.ContainsAny(operands[0], "/.: \n"+dynamic) {
+		operands := c.operands("-C -c")
+		if len(operands) > 0 && !strings.ContainsAny(operands[0], "/.: \n"+dynamic) {
 			name += " " + operands[0]
 		}
 		names = append(names, name)

@@ -67,26 +67,41 @@ type parser struct {
 }
 
 func (p *parser) parse(command string, masked bool) {
+	p.depth++
+	defer func() { p.depth-- }()
+
+	file, ok := p.syntaxOf(command)
+	if !ok {
+		p.addWords(command, masked)
+		return
+	}
+	outer := p.source
+	p.source = command
+	p.list(file.Stmts, masked)
+	p.source = outer
+}
+
+// syntaxOf returns the syntax tree of a command, if it has one.
+func (p *parser) syntaxOf(command string) (*syntax.File, bool) {
 	// The library recurses on nesting, and no real command line nests this deep.
-	if p.depth++; p.depth < 8 && strings.Count(command, "(")+strings.Count(command, "{") < 20000 {
-		reader := readers.Get().(*syntax.Parser)
-		file, err := reader.Parse(strings.NewReader(command), "")
-		readers.Put(reader)
-		if err == nil {
-			outer := p.source
-			p.source = command
-			p.list(file.Stmts, masked)
-			p.source = outer
-			p.depth--
-			return
-		}
+	if p.depth >= 8 || strings.Count(command, "(")+strings.Count(command, "{") >= 20000 {
+		return nil, false
 	}
+	reader := readers.Get().(*syntax.Parser)
+	defer readers.Put(reader)
+	file, err := reader.Parse(strings.NewReader(command), "")
+	return file, err == nil
+}
+
+// addWords records the first line of a command that could not be parsed, as a list of words.
+func (p *parser) addWords(command string, masked bool) {
 	first, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
-	if args := unwrap(strings.Fields(first)); len(args) > 0 {
-		masked = masked || strings.ContainsAny(command, "|;\n")
-		p.calls = append(p.calls, call{args: args, written: first, dir: dynamic, masked: masked})
+	args := unwrap(strings.Fields(first))
+	if len(args) == 0 {
+		return
 	}
-	p.depth--
+	masked = masked || strings.ContainsAny(command, "|;\n")
+	p.calls = append(p.calls, call{args: args, written: first, dir: dynamic, masked: masked})
 }
 
 func (p *parser) list(stmts []*syntax.Stmt, masked bool) {
@@ -191,7 +206,11 @@ func literal(parts []syntax.WordPart, quoted bool) string {
 
 // Inner returns the script that argv hands to a shell, as in bash -lc SCRIPT.
 func Inner(argv []string) (string, bool) {
-	if len(argv) < 3 || !oneOf(strings.TrimSuffix(path.Base(Slash(argv[0])), ".exe"), "sh bash zsh dash fish pwsh powershell cmd") {
+	if len(argv) < 3 {
+		return "", false
+	}
+	program := strings.TrimSuffix(path.Base(Slash(argv[0])), ".exe")
+	if !oneOf(program, "sh bash zsh dash fish pwsh powershell cmd") {
 		return "", false
 	}
 	return argv[len(argv)-1], oneOf(strings.ToLower(argv[len(argv)-2]), "-c -lc -ic -ec -lic -command /c")
@@ -199,10 +218,11 @@ func Inner(argv []string) (string, bool) {
 
 // unwrap drops the words that only say how to start the command that follows.
 func unwrap(args []string) []string {
+	const valuedFlags = "--env-file --with --project --directory --python --package --extra --group"
 	for wrapped := false; len(args) > 0; wrapped = true {
 		name := path.Base(args[0])
 		switch {
-		case wrapped && len(args) > 2 && oneOf(args[0], "--env-file --with --project --directory --python --package --extra --group"):
+		case wrapped && len(args) > 2 && oneOf(args[0], valuedFlags):
 			args = args[2:]
 		case strings.Contains(args[0], "=") && !strings.HasPrefix(args[0], "-"),
 			wrapped && (strings.HasPrefix(args[0], "-") || strings.Trim(args[0], "0123456789.sm") == ""),
@@ -211,54 +231,12 @@ func unwrap(args []string) []string {
 		case len(args) > 2 && oneOf(name+":"+args[1], "uv:run poetry:run pipenv:run pdm:run hatch:run bundle:exec "+
 			"pnpm:exec pnpm:dlx npm:exec yarn:exec mise:exec mise:x python:-m python3:-m go:tool"):
 			args = args[2:]
-		case name == "baton" && len(args) > 2 && args[1] == "run" && args[2] == "--": // with no claim, only the trail tells of it
+		case name == "baton" && len(args) > 2 && args[1] == "run" && args[2] == "--":
+			// A run with no claim leaves no receipt, so only the trail tells of it.
 			args = args[3:]
 		default:
 			return args
 		}
 	}
 	return nil
-}
-
-// oneOf reports whether word is among the space-separated words of list.
-func oneOf(word, list string) bool {
-	if word == "" || strings.Contains(word, " ") {
-		return false
-	}
-	for from := 0; ; {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			return false
-		}
-		start, end := from+i, from+i+len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-		from = start + 1
-	}
-}
-
-func (c call) name() string { return path.Base(c.args[0]) }
-
-// operands returns the arguments that are not flags, nor the values of the
-// flags in valued.
-func (c call) operands(valued string) []string {
-	out := make([]string, 0, len(c.args)+1) // callers pad it with two empty ones
-	for i := 1; i < len(c.args); i++ {
-		switch {
-		case !strings.HasPrefix(c.args[i], "-"):
-			out = append(out, c.args[i])
-		case oneOf(c.args[i], valued):
-			i++
-		}
-	}
-	return out
-}
-
-// resolve returns the absolute form of a path argument, or [dynamic].
-func (c call) resolve(arg string) string {
-	if arg == "" || strings.ContainsAny(arg, dynamic+"*?{") || strings.HasPrefix(arg, "~") || c.dir == dynamic && !IsAbs(arg) {
-		return dynamic
-	}
-	return Join(c.dir, arg)
 }

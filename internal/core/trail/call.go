@@ -1,18 +1,17 @@
 package trail
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 var (
-	outwardTool = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|_)(send|reply|forward|publish|deploy|merge|push|refund|charge)(_|$)|` +
-			`(^|_)(create|add|post|open|submit)_(\w+_)?(pull|pr|issue|ticket|comment|review|release|message|e?mail|event|invoice|payment|page|post|tweet)(_|$)`)
-	})
-	wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
+	outwardTool = pattern.Lazy(`(^|_)(send|reply|forward|publish|deploy|merge|push|refund|charge)(_|$)|` +
+		`(^|_)(create|add|post|open|submit)_(\w+_)?(pull|pr|issue|ticket|comment|review|release|message|e?mail|` +
+		`event|invoice|payment|page|post|tweet)(_|$)`)
+	wordStart = pattern.Lazy(`([a-z])([A-Z])`)
 )
 
 // ToolCall returns the step for a call of an MCP tool, if its name says that it
@@ -20,8 +19,9 @@ var (
 func ToolCall(server, tool, arguments string) (Step, bool) {
 	name := strings.ToLower(wordStart().ReplaceAllString(strings.ReplaceAll(tool, "-", "_"), "${1}_$2"))
 	first, _, _ := strings.Cut(name, "_")
-	reads := slices.Contains([]string{"get", "list", "search", "read", "check"}, first) || strings.Contains(name, "draft")
-	return Step{Kind: Call, Text: server + "." + tool + " " + arguments}, !reads && outwardTool().MatchString(name)
+	reads := slices.Contains([]string{"get", "list", "search", "read", "check"}, first)
+	acts := !reads && !strings.Contains(name, "draft") && outwardTool().MatchString(name)
+	return Step{Kind: Call, Text: server + "." + tool + " " + arguments}, acts
 }
 
 // Answer gives a call its result.

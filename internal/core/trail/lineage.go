@@ -47,11 +47,15 @@ type lineage struct {
 }
 
 func (l *lineage) take(o Origin) error {
-	err := l.takeSession(o.Session, o.Through)
-	for i := 0; i < len(o.Said) && err == nil; i++ {
-		err = l.takeSession(o.Said[i], 0)
+	if err := l.takeSession(o.Session, o.Through); err != nil {
+		return err
 	}
-	return err
+	for _, key := range o.Said {
+		if err := l.takeSession(key, 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *lineage) takeSession(key string, through int) error {
@@ -67,7 +71,8 @@ func (l *lineage) takeSession(key string, through int) error {
 		return nil
 	}
 	// Subagents' files are read after the transcript, and belong within it.
-	steps, byTime := all[from:to], func(a, b Step) int { return a.At.Compare(b.At) }
+	steps := all[from:to]
+	byTime := func(a, b Step) int { return a.At.Compare(b.At) }
 	if !slices.IsSortedFunc(steps, byTime) {
 		steps = slices.Clone(steps)
 		slices.SortStableFunc(steps, byTime)
@@ -77,15 +82,24 @@ func (l *lineage) takeSession(key string, through int) error {
 
 	for _, s := range steps {
 		if s.Kind == Marker {
-			origin, known, err := l.archive.Origin(s)
-			if err == nil && known {
-				s.Text, err = "", l.take(origin)
-			}
+			known, err := l.takeOrigin(s)
 			if err != nil {
 				return err
+			}
+			if known {
+				s.Text = "" // it would only repeat those steps
 			}
 		}
 		l.steps = append(l.steps, s)
 	}
 	return nil
+}
+
+// takeOrigin takes the steps that a marker's brief was made from, and reports whether they are on record.
+func (l *lineage) takeOrigin(marker Step) (bool, error) {
+	origin, known, err := l.archive.Origin(marker)
+	if err != nil || !known {
+		return false, err
+	}
+	return true, l.take(origin)
 }

@@ -1,9 +1,9 @@
 package trail
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 // Relayed is the source of a turn that is known only from the text of a brief.
@@ -17,9 +17,7 @@ func Heading(title, id string) string { return "# Handoff: " + title + " (baton:
 func Footer(id string) string { return "(end of baton:" + id + ")" }
 
 // The heading may have lost its '#' in a chat window, or follow typed words.
-var heading = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:# |^)Handoff: [^\n]* \(baton:([0-9a-f]{8,64})\)[ \t\r]*$`)
-})
+var heading = pattern.Lazy(`(?m)(?:# |^)Handoff: [^\n]* \(baton:([0-9a-f]{8,64})\)[ \t\r]*$`)
 
 // cutBriefs takes the briefs out of a turn. Left in, each handoff would swallow
 // the one before, and baton's words would pass for the user's.
@@ -35,7 +33,8 @@ func cutBriefs(turn string) (rest string, markers []Step) {
 			brief, after = guessEnd(brief)
 		}
 		markers = append(markers, Step{Kind: Marker, ID: id, Text: brief})
-		rest, turn = rest+turn[:m[0]], after
+		rest += turn[:m[0]]
+		turn = after
 	}
 	return rest + turn, markers
 }
@@ -50,7 +49,7 @@ func Briefs(text string) []string {
 	return ids
 }
 
-// guessEnd parts a brief that has lost its last line from what was typed after
+// guessEnd separates a brief that has lost its last line from what was typed after
 // it. Its last section has no blank line, and usually ends in a command.
 func guessEnd(s string) (brief, after string) {
 	last := strings.LastIndex(s, "\n## ")

@@ -9,14 +9,6 @@ import (
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/shell"
-	"github.com/baton/baton/internal/core/text"
-)
-
-// How much of a text the trail keeps. Longer ones lose their middle.
-const (
-	maxGiven   = 256 << 10 // a turn, a plan or a summary
-	maxSaid    = 16 << 10  // a reply or a subagent's report
-	maxCommand = 4 << 10
 )
 
 // A Recorder extends the steps of one session. It is the only way in, so it is
@@ -37,9 +29,16 @@ type Recorder struct {
 // NewRecorder returns a Recorder that continues after steps, which are in order
 // of Seq. They may be only some of the session's: the last few hundred, and the
 // earlier ones that still wait for a result. A step that is left out is never
-// amended, nor found as the point that a rewind goes back to.
+// changed, nor found as the point that a rewind goes back to.
 func NewRecorder(session *Session, steps []Step) *Recorder {
-	r := &Recorder{Session: session, Cursor: &Cursor{}, steps: steps, byKey: map[string]int{}, changed: map[int]bool{}, reply: -1}
+	r := &Recorder{
+		Session: session,
+		Cursor:  &Cursor{},
+		steps:   steps,
+		byKey:   map[string]int{},
+		changed: map[int]bool{},
+		reply:   -1,
+	}
 	for i := range steps {
 		if i > 0 && steps[i].Seq != steps[i-1].Seq+1 {
 			r.reply = -1 // anything may have followed it
@@ -49,6 +48,7 @@ func NewRecorder(session *Session, steps []Step) *Recorder {
 	return r
 }
 
+// track notes the key of the step at index i, and whether a reply is still the last word after it.
 func (r *Recorder) track(i int) {
 	switch s := r.steps[i]; {
 	case s.Kind == Reply:
@@ -82,7 +82,7 @@ func (r *Recorder) Last() Step {
 	return Step{}
 }
 
-// Changed returns the steps that were added or amended, in order.
+// Changed returns the steps that were added or changed, in order.
 func (r *Recorder) Changed() []Step {
 	steps := slices.Grow([]Step(nil), len(r.changed))
 	for _, i := range slices.Sorted(maps.Keys(r.changed)) {
@@ -100,7 +100,9 @@ func (r *Recorder) TakeChanged() []Step {
 // Clock sets the time of the steps that follow from a record's timestamp. Time
 // in a transcript can run backwards; in the trail it never does.
 func (r *Recorder) Clock(timestamp string) {
-	if t, err := time.Parse(time.RFC3339, timestamp); err == nil && t.After(r.Cursor.At) && t.UTC().Year() < 10000 {
+	t, err := time.Parse(time.RFC3339, timestamp)
+	valid := err == nil && t.UTC().Year() < 10000 // JSON cannot hold a later year
+	if valid && t.After(r.Cursor.At) {
 		r.Cursor.At = t.UTC()
 	}
 	if r.Session.First.IsZero() {
@@ -138,7 +140,7 @@ func (r *Recorder) Add(s Step) {
 	if r.nudged() && !s.keepAfterNudge() {
 		return
 	}
-	if slices.Contains([]Kind{Turn, Reply, Summary, Command}, s.Kind) && strings.TrimSpace(s.Text) == "" && s.Key != Compaction {
+	if s.isBlank() {
 		return
 	}
 	if s.Kind == Command {
@@ -156,6 +158,12 @@ func (r *Recorder) Add(s Step) {
 	r.addTitle()
 }
 
+// isBlank reports whether s lacks the text that its kind is all about. A compaction matters even without one.
+func (s Step) isBlank() bool {
+	needsText := s.Kind == Turn || s.Kind == Reply || s.Kind == Summary || s.Kind == Command
+	return needsText && strings.TrimSpace(s.Text) == "" && s.Key != Compaction
+}
+
 func (r *Recorder) push(s Step) {
 	r.steps = append(r.steps, s)
 	r.changed[len(r.steps)-1] = true
@@ -164,19 +172,11 @@ func (r *Recorder) push(s Step) {
 
 // Told adds a turn, which in a session that an agent drives is that agent's.
 func (r *Recorder) Told(turn Step) {
-	if turn.Kind = Turn; r.Session.Role == Delegated {
+	turn.Kind = Turn
+	if r.Session.Role == Delegated {
 		turn.Source = Parent
 	}
 	r.Add(turn)
-}
-
-// Objected adds what the user said on turning down a step of the given kind.
-func (r *Recorder) Objected(to Kind, said string) {
-	what := "a tool call"
-	if to == Plan {
-		what = "a plan"
-	}
-	r.Add(Step{Kind: Turn, Text: said, Prompt: what + " that the user turned down", MidTurn: true})
 }
 
 // AddOnce is Add for clients that write a message twice in a row.
@@ -197,12 +197,6 @@ func (r *Recorder) AddOnce(s Step) {
 	r.Add(s)
 }
 
-// Stored returns s with its text as a Recorder would keep it.
-func Stored(s Step) Step {
-	s.clean(Step{})
-	return s
-}
-
 // Retract voids the steps with the given key.
 func (r *Recorder) Retract(key string) {
 	for r.Amend(key, func(s *Step) { *s = Step{Seq: s.Seq, At: s.At, Kind: Void} }) {
@@ -216,7 +210,10 @@ func (r *Recorder) Retract(key string) {
 
 // RetractAfter voids the main thread's steps that come after the one at seq.
 func (r *Recorder) RetractAfter(seq int) {
-	for i := upTo(r.steps, seq); i < len(r.steps) && !r.Helper; i++ {
+	if r.Helper {
+		return
+	}
+	for i := upTo(r.steps, seq); i < len(r.steps); i++ {
 		s := r.steps[i]
 		if s.Sub || s.Kind == Title {
 			continue
@@ -224,7 +221,8 @@ func (r *Recorder) RetractAfter(seq int) {
 		if r.byKey[s.Key] == i {
 			delete(r.byKey, s.Key)
 		}
-		r.steps[i], r.changed[i] = Step{Seq: s.Seq, At: s.At, Kind: Void}, true
+		r.steps[i] = Step{Seq: s.Seq, At: s.At, Kind: Void}
+		r.changed[i] = true
 	}
 }
 
@@ -256,7 +254,8 @@ func (r *Recorder) Amend(key string, change func(*Step)) bool {
 // Working notes that the agent called a tool, so its last reply was not its answer.
 func (r *Recorder) Working() {
 	if r.reply >= 0 && !r.Helper && !r.nudged() && !r.steps[r.reply].Interim {
-		r.steps[r.reply].Interim, r.changed[r.reply] = true, true
+		r.steps[r.reply].Interim = true
+		r.changed[r.reply] = true
 	}
 }
 
@@ -272,83 +271,13 @@ func (r *Recorder) Mark(injected string) {
 func (r *Recorder) Forget(known func(id string) bool) {
 	for i, s := range r.steps {
 		if s.Kind == Marker && s.Text != "" && known(s.ID) {
-			r.steps[i].Text, r.changed[i] = "", true
+			r.steps[i].Text = ""
+			r.changed[i] = true
 		}
 	}
 }
-
-// KeepErased erases again what was erased among before, in case the transcript
-// has been read anew from its start.
-func (r *Recorder) KeepErased(before []Step) {
-	for _, s := range before {
-		if s.Kind != Erased {
-			continue
-		}
-		if i := upTo(r.steps, s.Seq) - 1; i >= 0 && r.steps[i].Seq == s.Seq {
-			r.steps[i] = s
-		}
-	}
-}
-
-// EraseCopies erases those of the changed steps for which wasErased holds. A transcript may
-// have the words again at another place, or be rewritten, or be copied for a new session.
-func (r *Recorder) EraseCopies(wasErased func(Step) bool) {
-	for i := range r.changed {
-		if wasErased(r.steps[i]) {
-			r.steps[i] = r.steps[i].Erase()
-		}
-	}
-}
-
-// Erase returns what is left of s once it is redacted.
-func (s Step) Erase() Step { return Step{Seq: s.Seq, Kind: Erased, At: s.At, Ref: s.Ref} }
 
 // upTo returns how many of steps, which are in order, have a Seq of at most seq.
 func upTo(steps []Step, seq int) int {
 	return sort.Search(len(steps), func(i int) bool { return steps[i].Seq > seq })
-}
-
-// clean redacts and bounds the text that differs from before.
-func (s *Step) clean(before Step) {
-	limit := maxGiven
-	switch s.Kind {
-	case Command, Call, Title:
-		limit = maxCommand
-	case Reply, Subagent, Stop, Marker, Question:
-		limit = maxSaid
-	}
-	if s.Text != before.Text {
-		s.Text = scrub(s.Text, limit)
-	}
-	if s.Output != before.Output {
-		s.Output = scrub(s.Output, maxSaid)
-	}
-	s.Prompt, s.Dir = scrub(s.Prompt, maxCommand), scrub(s.Dir, maxCommand)
-	for i := range s.Files {
-		s.Files[i].Path = scrub(s.Files[i].Path, maxCommand)
-	}
-	for i := range s.Todos {
-		s.Todos[i].Text = scrub(s.Todos[i].Text, maxCommand)
-	}
-}
-
-// scrub redacts before it cuts, since half a secret is no longer recognised.
-// The copy lets go of the line that s may be a slice of.
-func scrub(s string, limit int) string {
-	return strings.Clone(text.Ends(secret.Redact(strings.TrimSpace(text.Plain(s))), limit))
-}
-
-// Without returns s with every copy of the given texts erased.
-func (s Step) Without(texts []string) Step {
-	s.Todos = slices.Clone(s.Todos)
-	fields := []*string{&s.Text, &s.Prompt, &s.Output}
-	for i := range s.Todos {
-		fields = append(fields, &s.Todos[i].Text)
-	}
-	for _, field := range fields {
-		for _, t := range texts {
-			*field = strings.ReplaceAll(*field, t, "[redacted]")
-		}
-	}
-	return s
 }

@@ -1,11 +1,10 @@
 package trail
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
@@ -27,9 +26,12 @@ func (s *Step) Finish(exit int, output string) {
 	// Failures are announced at the start of long output or at its end.
 	output = text.Ends(secret.Redact(text.Plain(s.Output+"\n"+output)), 128<<10)
 	seen := scan(output)
-	s.Exit, s.Skipped, s.Tested = max(exit, 0), s.Skipped || seen.has(signSkip), seen.has(signTestFail)
+	s.Exit = max(exit, 0)
+	s.Skipped = s.Skipped || seen.has(signSkip)
+	s.Tested = seen.has(signTestFail)
 	s.Background = s.Background || exit == ExitRunning
-	if s.Outcome = OK; !looks || exit == ExitRunning {
+	s.Outcome = OK
+	if !looks || exit == ExitRunning {
 		s.Outcome = judge(script, exit, seen)
 	}
 	if telling := seen.telling(output); s.Outcome != OK && len(telling) > 0 {
@@ -42,7 +44,8 @@ func (s *Step) Finish(exit int, output string) {
 // Conclude gives a step that is no command its outcome, and keeps the output if
 // its kind has a use for one.
 func (s *Step) Conclude(outcome Outcome, output string) {
-	switch s.Outcome = outcome; s.Kind {
+	s.Outcome = outcome
+	switch s.Kind {
 	case Call:
 		s.Answer(outcome, output)
 	case Subagent:
@@ -60,9 +63,8 @@ func Failure(code, message string) Step {
 	return s
 }
 
-var limitWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(usage|rate)[ _-]?limit|quota|resource.exhausted|too many requests|exhausted your capacity|(^|[\s:(])429\b`)
-})
+var limitWords = pattern.Lazy(`(?i)(usage|rate)[ _-]?limit|quota|resource.exhausted|too many requests|` +
+	`exhausted your capacity|(^|[\s:(])429\b`)
 
 // judge goes by the exit status where that is the check's own, and otherwise by
 // what the output shows. With no sign either way it does not guess.
@@ -71,7 +73,8 @@ func judge(script shell.Script, exit int, seen signs) Outcome {
 	if exit == 1 && script.EndsInSearch() && (hides || !seen.failure()) {
 		exit = 0 // the search found nothing
 	}
-	switch unsure := exit == ExitUnknown || exit == 0 && hides; {
+	unsure := exit == ExitUnknown || exit == 0 && hides
+	switch {
 	case exit == ExitRunning:
 		return Running
 	case exit == 0 && !hides:

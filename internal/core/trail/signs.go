@@ -2,11 +2,10 @@ package trail
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 )
 
@@ -25,79 +24,93 @@ const (
 	signCount
 )
 
-// patterns holds the forms in which common compilers, linters and test runners
-// report. A line has the first sign that matches; a skip can come with any. Each is
-// compiled when it is first needed, which in a hook most are not.
-var patterns = func() (p [signCount]func() *regexp.Regexp) {
-	const some = `(^|[^\w.])[1-9]\d* (\w+ )?`
-	for s, pattern := range [signCount]string{
-		signPass: `^(ok\s+\S|OK\b|(--- )?PASS\b|[✓✔] |Passed!|test result: ok)|BUILD SUCCESS|All tests passed|^(# |ℹ )fail 0$|` +
-			`(?i:^\W*(exit|rc|status)( code)?\W+0\W*$)`,
-		signBlocked: `(?i)operation not permitted|no such host|could not resolve host|network is unreachable|` +
-			`\b(EPERM|ENOTFOUND|EAI_AGAIN)\b|read-only file system|command not found|sandbox.{0,20}denied|^\(eval\):\d+: `,
-		signTestFail: `^(--- FAIL|FAIL:?\s+\S|FAILED\s+\S|not ok \d|[✗✕×] \S|● .* › |\(fail\) |rspec \S+:\d|E {3}\S|panic: |FAILURES!|Failed!)|` +
-			`^test \S+ \.\.\. FAILED|\bAssertionError\b|^(# |ℹ )fail [1-9]|\b(Failures|Failed|Errors): +[1-9]|` + some + `(failed|failing|failures?|fail)\b($|[^ ]| [^a-z]| in )`,
-		signDiagnosis: `^\S+\.go:\d+:\d+: |^\S+\.\w+(:\d+(:\d+)?:?|\(\d+,\d+\):) (- )?(fatal )?error\b|^\d+:\d+\s+error\s|` +
-			`^\S+\.py:\d+:\d+: [A-Z]+\d+|^error(\[\w+\]| TS\d+): `,
-		signTestLog:   `^\S*_test\.go:\d+: `,
-		signException: `^(error|fatal): |^\[?[\w.]*(Error|Exception): |^Traceback \(`,
-		signVerdict: `^FAIL(ED|URE)?\b|^npm (ERR!|error)|ELIFECYCLE|^ERROR task failed|^make(\[\d+\])?: \*\*\*|BUILD FAIL|^Failed to compile|` +
-			`^[1-9]\d* issues?:|\b[1-9]\d* errors?\b($|[^ ]| in )|(?i:^\W*(exit|rc|status)( code)?\W+[1-9]\d*\W*$)`,
-		signSkip: `^--- SKIP|` + some + `skipped\b`,
-	} {
-		p[s] = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	}
-	return p
-}()
+// Parts that several patterns share.
+const (
+	someTests = `(^|[^\w.])[1-9]\d* (\w+ )?`            // "3 " or "3 tests "
+	exitLabel = `^\W*((exit|status)( code)?\W+|rc=\W*)` // what a script prints before an exit status
+)
 
-// tally matches a summary like "12 passed", which may share a line with failures.
-var tally = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^\w.])([1-9]\d* (\w+ )?(passed|passing|pass)|0 failures)\b|\bFailures: 0, Errors: 0`)
-})
-
-// worthMatching spares most lines the patterns, which are slow.
-func worthMatching(line string) bool {
-	lower := strings.ToLower(line)
-	return strings.HasPrefix(line, "E ") || slices.ContainsFunc([]string{
-		"fail", "err", "pass", "ok", "not ", "no such", "skip", ".go:", ".py:", "panic", "exception", "traceback", "issue", "***", "fatal",
-		"rspec ", "eperm", "enotfound", "eai_", "unreachable", "read-only", "denied", "elifecycle", "(eval)", "success", "exit", "rc=", "status",
-		"✗", "✕", "×", "●", "✓", "✔",
-	}, func(hint string) bool { return strings.Contains(lower, hint) })
+// linePatterns holds the forms in which common compilers, linters and test runners report.
+// A line has the sign of the first that matches.
+//
+// All output of all commands is tried against them, so each branch should have a literal word
+// by which [pattern.Pattern] can pass over most lines. That is why (✓ |✔ ) is not a class.
+var linePatterns = []struct {
+	sign    sign
+	pattern pattern.Pattern
+}{
+	{signPass, pattern.New(`^(ok\s+\S|OK\b|(--- )?PASS\b|(✓ |✔ )|Passed!|test result: ok)|` +
+		`BUILD SUCCESS|All tests passed|^(# |ℹ )fail 0$|(?i:` + exitLabel + `0\W*$)`)},
+	{signBlocked, pattern.New(`(?i)operation not permitted|no such host|could not resolve host|` +
+		`network is unreachable|\b(EPERM|ENOTFOUND|EAI_AGAIN)\b|read-only file system|command not found|` +
+		`sandbox.{0,20}denied|^\(eval\):\d+: `)},
+	{signTestFail, pattern.New(`^(--- FAIL|FAIL:?\s+\S|FAILED\s+\S|not ok \d|(✗ |✕ |× )\S|● .* › |\(fail\) |` +
+		`rspec \S+:\d|E   \S|panic: |FAILURES!|Failed!)|` +
+		`^test \S+ \.\.\. FAILED|\bAssertionError\b|^(# |ℹ )fail [1-9]|\b(Failures|Failed|Errors): +[1-9]|` +
+		someTests + `(failed|failing|failures?|fail)\b($|[^ ]| [^a-z]| in )`)},
+	{signDiagnosis, pattern.New(`^\S+\.go:\d+:\d+: |^\S+\.\w+(:\d+(:\d+)?:?|\(\d+,\d+\):) (- )?(fatal )?error\b|` +
+		`^\d+:\d+\s+error\s|^\S+\.py:\d+:\d+: [A-Z]+\d+|^error(\[\w+\]| TS\d+): `)},
+	{signTestLog, pattern.New(`^\S*_test\.go:\d+: `)},
+	{signException, pattern.New(`^(error|fatal): |^\[?[\w.]*(Error|Exception): |^Traceback \(`)},
+	{signVerdict, pattern.New(`^FAIL(ED|URE)?\b|^npm (ERR!|error)|ELIFECYCLE|^ERROR task failed|` +
+		`^make(\[\d+\])?: \*\*\*|BUILD FAIL|^Failed to compile|^[1-9]\d* issues?:|` +
+		`\b[1-9]\d* errors?\b($|[^ ]| in )|(?i:` + exitLabel + `[1-9]\d*\W*$)`)},
+	// A count such as "12 passed" comes last, since it may share a line with failures.
+	{signPass, pattern.New(`(^|[^\w.])([1-9]\d* (\w+ )?(passed|passing|pass)|0 failures)\b|` +
+		`\bFailures: 0, Errors: 0`)},
 }
+
+// skipPattern is tried apart from the others, since a line with any sign may also count skipped tests.
+var skipPattern = pattern.New(`^--- SKIP|` + someTests + `skipped\b`)
 
 // signs holds the first few lines of some output that show each sign.
 type signs [signCount][]string
 
-func scan(output string) (s signs) {
-	keep := func(which sign, line string) {
-		if line = text.Head(line, 240); len(s[which]) < 6 && !slices.Contains(s[which], line) {
-			s[which] = append(s[which], line)
-		}
-	}
+// scan finds the signs in a command's output.
+func scan(output string) signs {
+	var s signs
 	afterTest := false // the line before named a failed test, so this one may say why
 	for line := range strings.Lines(output) {
 		line = text.Head(untagged(line), 400)
 		if afterTest && strings.Contains(line, ": ") {
-			keep(signTestFail, line)
-		} else if worthMatching(line) {
-			if i := slices.IndexFunc(patterns[:signSkip], func(re func() *regexp.Regexp) bool { return re().MatchString(line) }); i >= 0 {
-				keep(sign(i), line)
-			} else if tally().MatchString(line) {
-				keep(signPass, line)
-			}
-			if strings.Contains(strings.ToLower(line), "skip") && patterns[signSkip]().MatchString(line) {
-				keep(signSkip, line)
-			}
+			s.keep(signTestFail, line)
+		} else {
+			s.read(line)
 		}
 		afterTest = strings.HasPrefix(line, "--- FAIL")
 	}
 	return s
 }
 
+func (s *signs) read(line string) {
+	prepared := pattern.Prepare(line)
+	for _, p := range linePatterns {
+		if p.pattern.Matches(prepared) {
+			s.keep(p.sign, line)
+			break
+		}
+	}
+	if skipPattern.Matches(prepared) {
+		s.keep(signSkip, line)
+	}
+}
+
+func (s *signs) keep(which sign, line string) {
+	const most = 6
+	line = text.Head(line, 240)
+	if len(s[which]) < most && !slices.Contains(s[which], line) {
+		s[which] = append(s[which], line)
+	}
+}
+
 func (s signs) has(which sign) bool { return len(s[which]) > 0 }
 
+// failure reports whether the output shows a failure. An error beside a pass does not count.
 func (s signs) failure() bool {
-	return s.has(signTestFail) || s.has(signDiagnosis) || s.has(signVerdict) || !s.has(signPass) && (s.has(signException) || s.has(signBlocked))
+	if s.has(signTestFail) || s.has(signDiagnosis) || s.has(signVerdict) {
+		return true
+	}
+	return !s.has(signPass) && (s.has(signException) || s.has(signBlocked))
 }
 
 // telling returns the lines of output that say what went wrong, the most exact first.
@@ -106,12 +119,14 @@ func (s signs) telling(output string) []string {
 	if s.has(signTestFail) {
 		lines = append(lines, s[signTestLog][:min(2, len(s[signTestLog]))]...)
 	}
-	if lines = slices.Concat(lines, s[signBlocked], s[signException]); len(lines) > 0 || !s.has(signVerdict) {
+	lines = slices.Concat(lines, s[signBlocked], s[signException])
+	if len(lines) > 0 || !s.has(signVerdict) {
 		return lines[:min(10, len(lines))]
 	}
 	// A bare verdict tells little; what led up to it may.
 	before, _, _ := strings.Cut(output, strings.TrimSuffix(s[signVerdict][0], " …"))
-	return []string{s[signVerdict][0], text.Tail(cmp.Or(strings.TrimSpace(before), strings.TrimSpace(output)), 300)}
+	leadUp := cmp.Or(strings.TrimSpace(before), strings.TrimSpace(output))
+	return []string{s[signVerdict][0], text.Tail(leadUp, 300)}
 }
 
 // untagged drops the "[task] " that task runners put before each line.

@@ -1,13 +1,12 @@
 // Package trail is what was seen to happen in agents' sessions, in a form that
-// is the same for every client, and the digest of it that a successor needs.
-// It is pure: readers feed a [Recorder], and [Summarize] works on its steps.
+// is the same for every client. It is pure: each client's reader feeds a [Recorder],
+// and package infer works out what the steps mean.
 package trail
 
 import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/shell"
 )
 
@@ -127,54 +126,4 @@ type Todo struct {
 	ID     string `json:"id,omitempty"`
 	Text   string `json:"text,omitempty"`
 	Status string `json:"status,omitempty"` // pending, in_progress, completed or deleted
-}
-
-// A Role says who drove a session.
-type Role string
-
-// The roles.
-const (
-	Interactive Role = ""         // a person, at the client's prompt
-	Headless    Role = "headless" // a command line, which a person or a script gave
-	Delegated   Role = "subagent" // another agent, or the client itself
-	Imported    Role = "imported" // somebody elsewhere, by the word of a file
-)
-
-// A Session is one conversation with one agent.
-type Session struct {
-	Client string    `json:"client"`
-	ID     string    `json:"id"`
-	Path   string    `json:"path,omitempty"` // its transcript
-	Dir    string    `json:"dir,omitempty"`  // where it started
-	Branch string    `json:"branch,omitempty"`
-	Model  string    `json:"model,omitempty"`
-	Role   Role      `json:"role,omitempty"`
-	Parent string    `json:"parent,omitempty"` // the id of the session that delegated to it
-	First  time.Time `json:"first,omitzero"`
-	Last   time.Time `json:"last,omitzero"`
-	Usage  Usage     `json:"usage,omitzero"`
-	// Cursors says how far each file was read: the transcript under "", and a
-	// subagent's under its name.
-	Cursors map[string]*Cursor `json:"cursors,omitempty"`
-}
-
-// Key names the session among all clients' sessions.
-func (s Session) Key() string { return s.Client + ":" + s.ID }
-
-// Redacted returns s without secrets in its names. Its id and paths must stay, to find it by.
-func (s Session) Redacted() Session {
-	s.Branch, s.Model = secret.Redact(s.Branch), secret.Redact(s.Model)
-	return s
-}
-
-// A Cursor is where the reading of a file stopped.
-type Cursor struct {
-	Offset int64             `json:"offset"`
-	Line   int               `json:"line"`
-	Print  string            `json:"print,omitempty"` // a digest that shows whether the file was rewritten
-	Stamp  string            `json:"stamp,omitempty"` // a cheap sign of the file's state when it was last read to its end
-	Path   string            `json:"path,omitempty"`  // of a subagent's own file
-	At     time.Time         `json:"at,omitzero"`
-	Notes  map[string]string `json:"notes,omitempty"` // the reader's own state: ids and flags, no free text
-	Title  *Step             `json:"title,omitempty"` // one that waits for the session's first step
 }

@@ -31,10 +31,11 @@ func (r *Recorder) Titled(name, source string) {
 	} else if r.Cursor.Notes[noteTitleByHand] != "" {
 		return
 	}
-	if r.Cursor.Notes[note] == Fingerprint(title.Text) {
+	fingerprint := Fingerprint(title.Text)
+	if r.Cursor.Notes[note] == fingerprint {
 		return
 	}
-	r.Note(note, Fingerprint(title.Text))
+	r.Note(note, fingerprint)
 	r.Cursor.Title = &title
 	r.addTitle()
 }

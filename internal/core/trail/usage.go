@@ -4,7 +4,7 @@ import "time"
 
 // Usage is how near a session is to its limits, as far as its transcript says.
 type Usage struct {
-	Tokens int       `json:"tokens,omitzero"` // context in use at the main thread's latest request; 0 after a compaction
+	Tokens int       `json:"tokens,omitzero"` // context used by the main thread's last request; 0 after a compaction
 	Window int       `json:"window,omitzero"` // how much context there is; 0 if unknown
 	Plan   float64   `json:"plan,omitzero"`   // percent used of the plan's tightest limit; 0 if unknown
 	Resets time.Time `json:"resets,omitzero"` // when that limit resets

@@ -1,0 +1,125 @@
+// Package pattern makes regular expressions cheap enough for hooks and for long transcripts.
+// An expression is compiled only when it is first needed, and a [Pattern] does not even run
+// it on a text that lacks all of its keywords.
+//
+// Expressions are constants of the program, so a malformed one panics at its first use.
+package pattern
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Lazy returns a function that compiles expr when it is first called.
+func Lazy(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// A Pattern is an expression that is tried on many texts and matches few. Looking for a
+// keyword takes a small fraction of the time that the expression does. The keywords are
+// read from the expression itself, so there is no second list to keep in step with it.
+type Pattern struct {
+	regexp   func() *regexp.Regexp
+	keywords func() []Text // every match holds one of them
+}
+
+// New returns the Pattern for expr.
+func New(expr string) Pattern {
+	keywords := func() []Text {
+		tree, err := syntax.Parse(expr, syntax.Perl)
+		if err != nil {
+			panic(err)
+		}
+		var all []Text
+		for _, keyword := range keywordsOf(tree) {
+			all = append(all, Prepare(keyword))
+		}
+		return all
+	}
+	return Pattern{regexp: Lazy(expr), keywords: sync.OnceValue(keywords)}
+}
+
+// A Text is a string that is ready to be searched for the keywords of any number of patterns.
+type Text struct {
+	original string
+	folded   string
+	bytes    uint64 // a bit for each byte of folded; several bytes share a bit
+}
+
+// Prepare returns the Text for s.
+func Prepare(s string) Text {
+	t := Text{original: s, folded: fold(s)}
+	for _, b := range []byte(t.folded) {
+		t.bytes |= 1 << (b % 64)
+	}
+	return t
+}
+
+// Matches reports whether the expression matches t.
+func (p Pattern) Matches(t Text) bool { return p.mayMatch(t) && p.regexp().MatchString(t.original) }
+
+// Find returns the leftmost match in t and its groups, or nil.
+func (p Pattern) Find(t Text) []string {
+	if !p.mayMatch(t) {
+		return nil
+	}
+	return p.regexp().FindStringSubmatch(t.original)
+}
+
+func (p Pattern) mayMatch(t Text) bool {
+	keywords := p.keywords()
+	for i := range keywords {
+		// Most keywords have a byte that the text lacks, which spares the search.
+		if keywords[i].bytes&^t.bytes == 0 && strings.Contains(t.folded, keywords[i].folded) {
+			return true
+		}
+	}
+	return false
+}
+
+// fold gives one form to all the cases of a letter. A few letters have two forms in lower case, such as σ and ς.
+func fold(s string) string {
+	for _, b := range []byte(s) {
+		if b > unicode.MaxASCII {
+			return strings.ToLower(strings.ToUpper(s))
+		}
+	}
+	return strings.ToLower(s)
+}
+
+// keywordsOf returns folded strings of which every match of re holds at least one.
+// Where it knows of none, it returns the empty string, which every text holds.
+func keywordsOf(re *syntax.Regexp) []string {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return []string{fold(string(re.Rune))}
+	case syntax.OpCapture, syntax.OpPlus:
+		return keywordsOf(re.Sub[0])
+	case syntax.OpAlternate:
+		var all []string
+		for _, branch := range re.Sub {
+			all = append(all, keywordsOf(branch)...)
+		}
+		slices.Sort(all)
+		return slices.Compact(all)
+	case syntax.OpConcat:
+		// The keywords of any part would do. Long ones are the least likely to occur by chance.
+		best := []string{""}
+		for _, part := range re.Sub {
+			if keywords := keywordsOf(part); shortest(keywords) > shortest(best) {
+				best = keywords
+			}
+		}
+		return best
+	}
+	return []string{""}
+}
+
+// shortest returns the length of the shortest of some keywords.
+func shortest(keywords []string) int {
+	return len(slices.MinFunc(keywords, func(a, b string) int { return len(a) - len(b) }))
+}
