@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/brief"
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/local/worktree"
 )
@@ -20,7 +20,7 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 	if status == nil {
 		status = o.askStatus(background)
 	}
-	commits := sync.OnceValues(func() ([]infer.Commit, error) {
+	commits := sync.OnceValues(func() ([]activity.Commit, error) {
 		if len(b.steps) == 0 {
 			return nil, nil
 		}
@@ -34,7 +34,7 @@ func (o *op) askGit(background *sync.WaitGroup, b briefing) func() *brief.Git {
 	}
 	return func() *brief.Git {
 		s, err := status()
-		var made []infer.Commit
+		var made []activity.Commit
 		if err == nil {
 			made, err = commits()
 		}
@@ -59,10 +59,10 @@ func (o *op) askStatus(background *sync.WaitGroup) func() (worktree.Status, erro
 	return status
 }
 
-func (o *op) commitsSince(t time.Time) (list []infer.Commit, err error) {
+func (o *op) commitsSince(t time.Time) (list []activity.Commit, err error) {
 	commits, err := o.tree.CommitsSince(o.ctx, t)
 	for _, c := range commits {
-		list = append(list, infer.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
+		list = append(list, activity.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
 	}
 	return list, err
 }

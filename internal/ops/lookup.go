@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
@@ -191,7 +191,7 @@ func (o *op) turnsBehind(path string) ([]Entry, error) {
 			return turns, err
 		}
 		for _, step := range slices.Backward(s.steps[:min(edit.Seq, len(s.steps))]) {
-			if step.Kind != trail.Turn || step.MidTurn || infer.IsGoAhead(step.Text) || step.At.After(edit.At) {
+			if step.Kind != trail.Turn || step.MidTurn || prose.IsGoAhead(step.Text) || step.At.After(edit.At) {
 				continue
 			}
 			if !slices.ContainsFunc(turns, func(e Entry) bool { return e.ID == step.Ref }) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
@@ -42,7 +42,7 @@ func (w writer) actions() []*item {
 func (w writer) sent() []*item {
 	var items []*item
 	said := map[string]bool{}
-	acts := slices.DeleteFunc(slices.Clone(w.Trail.Acts), func(act infer.Act) bool { return !act.Repeatable })
+	acts := slices.DeleteFunc(slices.Clone(w.Trail.Acts), func(act activity.Act) bool { return !act.Repeatable })
 	for i, act := range slices.Backward(acts) {
 		value, line := useful, "- Ran "+code(act.What, 120)+" (observed)"
 		switch {
@@ -61,7 +61,7 @@ func (w writer) sent() []*item {
 	return items
 }
 
-func pushed(act infer.Act) string {
+func pushed(act activity.Act) string {
 	p := act.Push
 	verb, what, where := "Pushed", "the branch", " to "
 	if act.BranchLeft {
@@ -107,7 +107,7 @@ func (w writer) effect(e Effect, n int) string {
 	return fmt.Sprintf("- IN DOUBT %s: started, outcome unknown. Do not repeat it; find out, then `baton effect resolve`. %s", what, notes)
 }
 
-func acted(act infer.Act, n int) string {
+func acted(act activity.Act, n int) string {
 	what := code(act.What, n)
 	if act.URL != "" {
 		what += ": PR #" + act.URL[strings.LastIndexByte(act.URL, '/')+1:] + " " + code(act.URL, 200)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -156,7 +157,7 @@ type Git struct {
 	Ahead, Behind, Stashes   int
 	Operation                string
 	Dirty, Conflicted        []string
-	Commits                  []infer.Commit // since the first session began, newest first
+	Commits                  []activity.Commit // since the first session began, newest first
 }
 
 // A Brief is the text, and how it fared against its budget.

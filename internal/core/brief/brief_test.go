@@ -12,6 +12,8 @@ import (
 
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/core/trail/trailtest"
@@ -192,9 +194,9 @@ func withText(s string) string {
 			Failed: &step, Worked: &step, Files: []string{s},
 		})
 	}
-	d.Plan = &infer.Plan{Step: step, Outline: infer.Outline{{Text: s}}}
+	d.Plan = &infer.Plan{Step: step, Outline: prose.Outline{{Text: s}}}
 	d.Subagents, d.Recap, d.Next = []trail.Step{step}, &step, infer.Next{Kind: infer.AwaitAnswer, Text: s}
-	d.Failing, d.Todos, d.TodosDone = []infer.Run{{Step: step, Line: s}}, []infer.OpenTodo{{Todo: trail.Todo{Text: s}}}, []string{s}
+	d.Failing, d.Todos, d.TodosDone = []activity.Run{{Step: step, Line: s}}, []activity.OpenTodo{{Todo: trail.Todo{Text: s}}}, []string{s}
 	return brief.Write(in).Text
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
@@ -16,7 +17,7 @@ type Gaps struct {
 	Unclean []Unclean
 	// Commits and Edits were made after Since, when the last known session was active.
 	Since   time.Time
-	Commits []infer.Commit
+	Commits []activity.Commit
 	Edits   []string
 }
 

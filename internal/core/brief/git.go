@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/text"
 )
 
@@ -73,7 +73,7 @@ func (w writer) commits() (mine, others []string) {
 		return mine, nil
 	}
 	for _, c := range w.Git.Commits {
-		if slices.ContainsFunc(w.Trail.Commits, func(seen infer.Commit) bool {
+		if slices.ContainsFunc(w.Trail.Commits, func(seen activity.Commit) bool {
 			return seen.Hash != "" && strings.HasPrefix(c.Hash, seen.Hash) || c.Subject != "" && strings.Contains(seen.Command, c.Subject)
 		}) {
 			mine = append(mine, commitLine(c))
@@ -84,12 +84,12 @@ func (w writer) commits() (mine, others []string) {
 	return mine, others
 }
 
-func commitLine(c infer.Commit) string {
+func commitLine(c activity.Commit) string {
 	return fmt.Sprintf("%.8s %s", c.Hash, quoted(text.Head(c.Subject, 70)))
 }
 
 // seenCommit words a commit that only the trail can tell of.
-func seenCommit(c infer.Commit) string {
+func seenCommit(c activity.Commit) string {
 	line := strings.TrimSpace(commitLine(c))
 	if c.Subject == "" {
 		line = "one whose message was not seen"

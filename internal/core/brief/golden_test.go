@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail/trailtest"
 )
@@ -80,7 +81,7 @@ func TestGoldenBriefs(t *testing.T) {
 			in.Git = &brief.Git{
 				Branch: "main", Commit: "1a2b3c4d", Upstream: "origin/main",
 				Dirty:   []string{"api/orders.go", "orders/history.go"},
-				Commits: []infer.Commit{{Hash: "1a2b3c4d", Subject: "Round the invoice total once"}},
+				Commits: []activity.Commit{{Hash: "1a2b3c4d", Subject: "Round the invoice total once"}},
 			}
 			adjust(&in)
 			golden(t, name, brief.Write(in).Text)

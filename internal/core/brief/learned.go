@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -139,7 +140,7 @@ func (w writer) refusal(l *infer.Lesson) *item {
 func refused(s trail.Step) string {
 	switch {
 	case s.Kind == trail.Plan:
-		return "the plan " + quoted(text.Head(infer.OutlineOf(s.Text).Title(), 80))
+		return "the plan " + quoted(text.Head(prose.OutlineOf(s.Text).Title(), 80))
 	case s.Kind == trail.Edit && len(s.Files) > 0:
 		return "an edit of " + name(path.Base(s.Files[0].Path))
 	case s.Kind == trail.Command, s.Kind == trail.Call:

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -47,11 +47,11 @@ func (w writer) opening() []*item {
 	top := essential - worth(min(len(w.Trail.Exchanges), 10))/10
 	const lead = "The record begins with the client's summary of earlier work. " +
 		"It is the client's claim, and what is above is newer."
-	return []*item{w.outline(lead, s.Ref, infer.OutlineOf(s.Text), top)}
+	return []*item{w.outline(lead, s.Ref, prose.OutlineOf(s.Text), top)}
 }
 
 // outline returns a document whose steps have the worth top, and whose deeper lines have less.
-func (w writer) outline(lead, ref string, lines infer.Outline, top worth) *item {
+func (w writer) outline(lead, ref string, lines prose.Outline, top worth) *item {
 	size := 0
 	for _, line := range lines {
 		size += len(line.Text)
@@ -59,7 +59,7 @@ func (w writer) outline(lead, ref string, lines infer.Outline, top worth) *item 
 	small := float64(size) <= 0.3*w.bytes()
 	additions := []addition{{always, lead}}
 	for i, line := range lines {
-		value := top - 0.45*worth(max(line.Depth-infer.StepDepth, 0))
+		value := top - 0.45*worth(max(line.Depth-prose.StepDepth, 0))
 		switch {
 		case i == 0:
 			value = always
@@ -85,7 +85,7 @@ func (w writer) outline(lead, ref string, lines infer.Outline, top worth) *item 
 	})
 }
 
-func outlineLine(line infer.Line) string {
+func outlineLine(line prose.Line) string {
 	if line.Edited {
 		return verbatim(line.Text + " [its files were edited]")
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -93,7 +94,7 @@ func pasteAdditions(part *infer.Part, p prominence, fromStart worth) []addition 
 	}
 	// More of a log is noise, but what was pasted may be a specification.
 	start := lavish
-	if p == open || infer.HoldsRule(part.Text) {
+	if p == open || prose.HoldsRule(part.Text) {
 		start = gist - 1.5
 	}
 	return []addition{{gist, part}, {start, part}, {lavish, part}}
@@ -158,7 +159,7 @@ func paste(part *infer.Part, level int, ref string) string {
 	if level == pasteGist {
 		return mark(text.Ends(part.Gist(), 200))
 	}
-	if infer.IsLog(pasted) {
+	if prose.IsLog(pasted) {
 		return mark(cmp.Or(strings.Join(trail.Errors(pasted), " | "), part.Gist()))
 	}
 	return text.Head(pasted, start) + "\n" + mark("its start is above")
@@ -171,7 +172,7 @@ func quoteRequest(request trail.Step, prefix, said, context string) string {
 	case "":
 		out = blockquote(prefix, said)
 	case trail.ApprovedPlan:
-		title := infer.OutlineOf(text.Head(request.Text[max(0, strings.Index(request.Text, "#")):], 400)).Title()
+		title := prose.OutlineOf(text.Head(request.Text[max(0, strings.Index(request.Text, "#")):], 400)).Title()
 		out = prefix + "The user approved the agent's plan " + quoted(text.Head(title, 120)) + " (" + request.Ref + ")."
 	case trail.ImportedUser:
 		out = prefix + "Imported, as the sender's user: " + quoted(said)

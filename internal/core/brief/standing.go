@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -108,7 +108,7 @@ func call(s trail.Step) string {
 	return code(s.Text, 160)
 }
 
-func command(run infer.Run) string {
+func command(run activity.Run) string {
 	s := code(run.Line, 160)
 	if run.Where != "" {
 		s += " in " + code(run.Where, 80)
@@ -116,7 +116,7 @@ func command(run infer.Run) string {
 	return s
 }
 
-func (w writer) failure(run infer.Run, n int) string {
+func (w writer) failure(run activity.Run, n int) string {
 	line := "- FAILING " + command(run)
 	if run.Doubtful() {
 		line = "- Failed earlier, and may be fixed: " + command(run)
@@ -136,7 +136,7 @@ func (w writer) failure(run infer.Run, n int) string {
 	return line + w.ifLastTest(run)
 }
 
-func observed(run infer.Run) string {
+func observed(run activity.Run) string {
 	notes := []string{"observed"}
 	if run.Source != "" {
 		notes = append(notes, run.Source)
@@ -179,12 +179,12 @@ func isCode(file string) bool {
 	return !slices.Contains([]string{".md", ".txt", ".rst"}, path.Ext(file))
 }
 
-func (w writer) isLastTest(run infer.Run) bool {
+func (w writer) isLastTest(run activity.Run) bool {
 	return w.Trail.LastTest != nil && w.Trail.LastTest.Ref == run.Ref && w.Trail.LastTest.Text == run.Text
 }
 
 // ifLastTest says of the last test run whether it came after the last edit.
-func (w writer) ifLastTest(run infer.Run) string {
+func (w writer) ifLastTest(run activity.Run) string {
 	switch {
 	case !w.isLastTest(run):
 		return ""

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -119,7 +120,7 @@ func (w writer) exchange(e *infer.Exchange) *item {
 			prefix = indent(number(e))
 		}
 		if chosen[plan] > 0 {
-			title := quoted(text.Head(infer.OutlineOf(text.Head(plan.Text, 400)).Title(), 80))
+			title := quoted(text.Head(prose.OutlineOf(text.Head(plan.Text, 400)).Title(), 80))
 			lines = append(lines, prefix+"It made the plan "+title+" ("+plan.Ref+").")
 		}
 		return strings.Join(lines, "\n")

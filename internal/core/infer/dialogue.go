@@ -1,12 +1,9 @@
 package infer
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/shell"
-	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -64,14 +61,22 @@ type Dialogue struct {
 // A Question is one that the agent put to the user.
 type Question struct{ Text, Ref string }
 
-// dialogue is a Dialogue being read.
+// A dialogue is a Dialogue that is being read.
 type dialogue struct {
 	Dialogue
-	pending int         // Exchanges[pending:] have had no answer
-	reply   *trail.Step // the agent's latest, unless a request has come since
-	answers []string    // the agent's final replies so far
-	stalled bool        // a brief arrived, and no work has been done since
+	pending     int         // Exchanges[pending:] have had no answer
+	reply       *trail.Step // the agent's latest, unless a request has come since
+	answers     []string    // the agent's final replies so far
+	onlyBriefed bool        // a brief arrived, and no work has been done since
 }
+
+var (
+	// takesUp matches a turn that tells the agent to go on with work that was stopped.
+	takesUp = pattern.Lazy(`(?i)\b(continue|resume|retry|again|go on|carry on|keep going|proceed|finish|` +
+		`where you left)\b`)
+	// acknowledges matches a reply that says that a brief has arrived.
+	acknowledges = pattern.Lazy(`(?i)\b(brief|hand-?off|ready|understood)\b`)
+)
 
 // Talk returns the dialogue of steps. It is the quick part of [From].
 func Talk(steps []trail.Step) Dialogue {
@@ -108,7 +113,9 @@ func (d *dialogue) read(s *trail.Step) {
 		d.turn(*s)
 	case trail.Marker:
 		d.relay(s)
-		d.stalled, d.Stop, d.Waiting = true, nil, Question{}
+		d.onlyBriefed = true
+		d.Stop = nil
+		d.Waiting = Question{}
 	case trail.Reply:
 		d.replied(s)
 	case trail.Summary:
@@ -141,60 +148,45 @@ func (d *dialogue) summary(s *trail.Step) {
 }
 
 func (d *dialogue) worked(s *trail.Step) {
-	d.Stop, d.Waiting = nil, Question{}
+	d.Stop = nil
+	d.Waiting = Question{}
 	d.Unfinished = s.Kind != trail.Plan || s.Outcome != ""
-	if d.stalled && s.Kind != trail.Todos {
-		d.stalled = s.Kind == trail.Command && shell.Parse(s.Text, s.Dir).OnlyLooks()
+	if d.onlyBriefed && s.Kind != trail.Todos {
+		d.onlyBriefed = s.Kind == trail.Command && shell.Parse(s.Text, s.Dir).OnlyLooks()
 	}
 }
 
 func (d *dialogue) turn(s trail.Step) {
 	e := &Exchange{Request: s, Progress: Open, Context: s.Prompt}
 	if d.reply != nil && !d.reply.Interim && !s.MidTurn {
-		e.Before = ending(d.reply.Text, 240)
+		e.Before = prose.Ending(d.reply.Text, 240)
 	}
 	if e.Context == "" && s.ByAPerson() && len(d.answers) > 0 {
-		e.Context = context(s.Text, e.Before, d.answers)
+		e.Context = contextOf(s.Text, e.Before, d.answers)
 	}
 	d.replaceIfRetyped(e)
-	aside := s.Session.Client == trail.Aside
+	addedToBrief := s.Session.Client == trail.Aside
 	switch {
 	case d.Stop == nil:
-	case IsGoAhead(s.Text):
+	case prose.IsGoAhead(s.Text):
 		d.takeUpInterrupted()
-	case !s.MidTurn && !aside && !takesUp().MatchString(s.Text):
+	case !s.MidTurn && !addedToBrief && !takesUp().MatchString(s.Text):
 		for _, stopped := range d.Exchanges[d.pending:] {
 			stopped.abandoned = true
 		}
 	}
 	d.Exchanges = append(d.Exchanges, e)
-	d.Waiting, d.stalled = Question{}, false
-	if aside {
+	d.Waiting = Question{}
+	d.onlyBriefed = false
+	if addedToBrief {
 		return
 	}
-	d.Stop, d.Unfinished, d.Recap = nil, true, nil
+	d.Stop = nil
+	d.Unfinished = true
+	d.Recap = nil
 	if !s.MidTurn {
 		d.reply = nil
 	}
-}
-
-// replaceIfRetyped drops a request that was interrupted only to be given again, as e, at more length.
-func (d *dialogue) replaceIfRetyped(e *Exchange) {
-	last := d.latest()
-	if last == nil || last.Progress != Cut || slices.ContainsFunc(last.Work, isWork) {
-		return
-	}
-	typed := []rune(last.Request.Text)
-	const slip = 2 // characters, since a stray key is often why it was sent
-	if len(typed) > 10*slip {
-		typed = typed[:len(typed)-slip]
-	}
-	if !strings.HasPrefix(e.Request.Text, string(typed)) || len(e.Request.Text) <= len(last.Request.Text) {
-		return
-	}
-	e.Context, e.Before = cmp.Or(e.Context, last.Context), cmp.Or(e.Before, last.Before)
-	d.Exchanges = d.Exchanges[:len(d.Exchanges)-1]
-	d.pending = len(d.Exchanges)
 }
 
 // takeUpInterrupted opens again the request that the user stopped, and what they added to it.
@@ -210,13 +202,16 @@ func (d *dialogue) takeUpInterrupted() {
 }
 
 func (d *dialogue) replied(s *trail.Step) {
-	d.reply, d.Stop, d.Unfinished = s, nil, s.Interim
+	d.reply = s
+	d.Stop = nil
+	d.Unfinished = s.Interim
 	if s.Interim {
 		return
 	}
-	d.answers, d.Recap = append(d.answers, s.Text), nil
+	d.answers = append(d.answers, s.Text)
+	d.Recap = nil
 	// An agent that only acknowledges a brief has not done what it asks.
-	if d.stalled && (acknowledges().MatchString(s.Text) || closingQuestion(s.Text) != "") {
+	if d.onlyBriefed && (acknowledges().MatchString(s.Text) || prose.ClosingQuestion(s.Text) != "") {
 		return
 	}
 	d.settle(Answered)
@@ -243,57 +238,5 @@ func (d *dialogue) noteClosingQuestion() {
 			return
 		}
 	}
-	d.Waiting = Question{Text: closingQuestion(d.reply.Text), Ref: d.reply.Ref}
-}
-
-// dropCopies drops an exchange that a later one repeats, unless it led to something
-// else. A resumed session repeats its history, and users repeat themselves.
-func (d *dialogue) dropCopies() {
-	type words struct{ text, context, source string }
-	later := map[words]*Exchange{}
-	var kept []*Exchange
-	for _, e := range slices.Backward(d.Exchanges) {
-		key := words{text.Line(e.Request.Text), e.Context, e.Request.Source}
-		again := later[key]
-		later[key] = e
-		if again != nil && (!slices.ContainsFunc(e.Work, isWork) || sameWork(e, again)) {
-			continue
-		}
-		kept = append(kept, e)
-	}
-	slices.Reverse(kept)
-	d.Exchanges = kept
-}
-
-// sameWork reports whether the agent answered two requests alike, and changed the same files.
-func sameWork(a, b *Exchange) bool {
-	return lastReply(a) != "" && lastReply(a) == lastReply(b) && slices.Equal(touched(a), touched(b))
-}
-
-func touched(e *Exchange) []string {
-	var paths []string
-	for _, s := range e.Work {
-		for _, f := range s.Files {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
-func lastReply(e *Exchange) string {
-	for _, s := range slices.Backward(e.Work) {
-		if s.Kind == trail.Reply {
-			return s.Text
-		}
-	}
-	return ""
-}
-
-// isWork reports whether s is something that the agent said or did.
-func isWork(s trail.Step) bool {
-	switch s.Kind {
-	case trail.Reply, trail.Command, trail.Call, trail.Edit, trail.Subagent:
-		return true
-	}
-	return false
+	d.Waiting = Question{Text: prose.ClosingQuestion(d.reply.Text), Ref: d.reply.Ref}
 }

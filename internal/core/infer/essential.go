@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -20,11 +21,11 @@ func Essential(steps []trail.Step, root string) []trail.Step {
 			s = trail.Step{Kind: trail.Turn, At: s.At, Text: said, Source: trail.ImportedUser, Session: s.Session}
 		}
 		if s.Dir != "" {
-			s.Dir, _ = relative(s, root, s.Dir)
+			s.Dir, _ = activity.Relative(s, root, s.Dir)
 		}
 		s.Files = slices.Clone(s.Files)
 		for i, f := range s.Files {
-			s.Files[i].Path, _ = relative(s, root, f.Path)
+			s.Files[i].Path, _ = activity.Relative(s, root, f.Path)
 		}
 		kept = append(kept, s)
 	}

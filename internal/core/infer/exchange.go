@@ -1,12 +1,13 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -18,14 +19,14 @@ type facts struct {
 	switched  bool     // it moved to another branch before it edited anything
 	resumed   bool     // the request before it got no answer of its own, so this one's answer is of both
 	ended     time.Time
-	asked     []term // the terms of what the user typed
-	terms     []term // those, and the terms of what the agent said
+	asked     []prose.Term // the terms of what the user typed
+	terms     []prose.Term // those, and the terms of what the agent said
 }
 
 // readExchange fills in the parts of the request, the agent's messages and the facts.
 func (r *reading) readExchange(e *Exchange) {
 	e.Parts = readParts(e.Request)
-	e.facts.asked = r.words.add(e.Typed())
+	e.facts.asked = r.words.Add(e.Typed())
 	e.facts.terms = slices.Clone(e.facts.asked)
 	e.facts.ended = e.Request.At
 	for i := range e.Work {
@@ -56,7 +57,7 @@ func (r *reading) addMessage(e *Exchange, step *trail.Step) {
 		if s.listing {
 			continue // its words would swamp those of the prose
 		}
-		s.terms = r.words.add(s.Text)
+		s.terms = r.words.Add(s.Text)
 		e.facts.terms = append(e.facts.terms, s.terms...)
 	}
 	if len(m.Statements) > 0 {
@@ -68,16 +69,17 @@ func (r *reading) noteFacts(f *facts, s trail.Step) {
 	if isWork(s) {
 		f.ended = s.At
 	}
-	for _, path := range changed(s, r.root) {
-		f.acted, f.committed = true, false
+	for _, path := range activity.Changed(s, r.root) {
+		f.acted = true
+		f.committed = false
 		if !slices.Contains(f.edited, path) {
 			f.edited = append(f.edited, path)
 		}
 	}
-	if s.Kind != trail.Command || !tookEffect(s) && s.Outcome != "" {
+	if s.Kind != trail.Command || !activity.TookEffect(s) && s.Outcome != "" {
 		return
 	}
-	script := r.scripts.of(s)
+	script := r.scripts.Of(s)
 	f.acted = f.acted || !script.OnlyLooks()
 	if !strings.Contains(s.Text, "git") && !strings.Contains(s.Text, "gh ") {
 		return
@@ -91,10 +93,8 @@ func (r *reading) noteFacts(f *facts, s trail.Step) {
 }
 
 // chore matches an order to commit and push that says nothing else.
-var chore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[^\pL]*((commit|push|ship|open|create|pr|a|the|it|this|that|them|all|` +
-		`changes|and|then|now|ok|okay|yes|please|pls|let.?s|committen?|pushen?|und|bitte|提交|推送|并|吧)[^\pL\d]*)+$`)
-})
+var chore = pattern.Lazy(`(?i)^[^\pL]*((commit|push|ship|open|create|pr|a|the|it|this|that|them|all|` +
+	`changes|and|then|now|ok|okay|yes|please|pls|let.?s|committen?|pushen?|und|bitte|提交|推送|并|吧)[^\pL\d]*)+$`)
 
 // isRoutine reports whether a request says nothing that would matter once its work is over.
 func isRoutine(e *Exchange) bool {
@@ -102,7 +102,7 @@ func isRoutine(e *Exchange) bool {
 	if e.Request.Prompt != "" || len(said) >= 60 {
 		return false
 	}
-	return IsGoAhead(said) || e.facts.committed && chore().MatchString(said)
+	return prose.IsGoAhead(said) || e.facts.committed && chore().MatchString(said)
 }
 
 // Edited returns the project's files that were changed in e.
@@ -127,8 +127,13 @@ func (e *Exchange) IsChore() bool {
 
 // OnlyAsks reports whether the request is nothing but questions, which were answered with no edit.
 func (e *Exchange) OnlyAsks() bool {
-	return len(e.facts.edited) == 0 && !slices.ContainsFunc(e.Parts, func(p *Part) bool { return !isQuestion(p.Text) })
+	tells := func(p *Part) bool { return !prose.IsQuestion(p.Text) }
+	return len(e.facts.edited) == 0 && !slices.ContainsFunc(e.Parts, tells)
 }
+
+// refersBack matches a reply that has a word for something that the agent said.
+var refersBack = pattern.Lazy(`(?i)^(ok|okay|sure|fine|good|great|nice)\b|` +
+	`\b(it|that|this|them|those|these|one|above|too|why)\b`)
 
 // LeansOnBefore reports whether the request is a short reply, which means little
 // without the end of the message that it follows.
@@ -149,4 +154,22 @@ func (e *Exchange) Said() []*Statement {
 		}
 	}
 	return all
+}
+
+func lastReply(e *Exchange) string {
+	for _, s := range slices.Backward(e.Work) {
+		if s.Kind == trail.Reply {
+			return s.Text
+		}
+	}
+	return ""
+}
+
+// isWork reports whether s is something that the agent said or did.
+func isWork(s trail.Step) bool {
+	switch s.Kind {
+	case trail.Reply, trail.Command, trail.Call, trail.Edit, trail.Subagent:
+		return true
+	}
+	return false
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -20,7 +21,7 @@ func FuzzTurn(f *testing.F) {
 			if steps[i].Session = r.Session; strings.ContainsRune(s.Text+s.Output, 0x1b) {
 				t.Errorf("a terminal escape is kept: %+v", s)
 			}
-			for _, p := range infer.Passages(s.Text) {
+			for _, p := range prose.Passages(s.Text) {
 				trail.Gist(p.Text)
 			}
 		}

@@ -1,6 +1,9 @@
 // Package infer works out from the steps of a trail what is being done, what binds,
 // what was learned and what is next. Every value names the step that it came from.
-// It is pure, runs no model, and words nothing: texts are quoted as they were said.
+// It is pure, runs no model, and writes no text of its own: it quotes what was said.
+//
+// [From] is the way in. It builds on two packages: prose reads what was written, and
+// activity follows what the commands and edits came to.
 //
 // Structure comes first: what followed a sentence, which files were touched, what
 // failed and then passed. Words that hint at a cause or a rule only adjust that.
@@ -9,15 +12,16 @@ package infer
 import (
 	"slices"
 
-	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/trail"
 )
 
 // A Digest is what a successor needs of a lineage.
 type Digest struct {
 	Dialogue
-	Results
-	Work
+	activity.Results
+	activity.Work
 
 	Pieces  []Piece   // oldest first; together they hold every exchange
 	Rules   []Rule    // oldest first
@@ -50,13 +54,13 @@ func (d Digest) LiveRequest() string {
 // sessions that ran inside it, and otherwise to the session's own folder.
 func From(steps []trail.Step, root string) Digest {
 	steps, rewound := withoutRewound(steps)
-	r := &reading{root: root, scripts: make(scripts, min(len(steps), 1024))}
+	r := &reading{root: root, scripts: make(activity.Scripts, min(len(steps), 1024))}
 
 	d := Digest{Dialogue: Talk(steps)}
 	d.Rewound = rewound
 	d.Exchanges = withUnaskedWork(d.Dialogue, steps)
-	d.Results = readResults(steps, r.scripts, root)
-	d.Work = readWork(steps, r.scripts, root)
+	d.Results = activity.ReadResults(steps, r.scripts, root)
+	d.Work = activity.ReadWork(steps, r.scripts, root)
 	for _, s := range steps {
 		if s.Kind == trail.Command {
 			d.Commands++
@@ -71,7 +75,7 @@ func From(steps []trail.Step, root string) Digest {
 			readAsSequel(e, d.Exchanges[i-1])
 		}
 	}
-	r.words.rate()
+	r.words.Rate()
 	d.Pieces = r.findPieces(d.Exchanges)
 	hideTitlesIfErased(d.Pieces, steps)
 	d.Rules = findRules(d.Exchanges)
@@ -86,8 +90,8 @@ func From(steps []trail.Step, root string) Digest {
 // A reading is what the parts of [From] share.
 type reading struct {
 	root    string
-	scripts scripts
-	words   vocabulary
+	scripts activity.Scripts
+	words   prose.Vocabulary
 }
 
 // withUnaskedWork adds an exchange for work that comes before any request, as it
@@ -109,29 +113,4 @@ func withUnaskedWork(d Dialogue, steps []trail.Step) []*Exchange {
 		e.Progress = Open
 	}
 	return slices.Insert(d.Exchanges, 0, e)
-}
-
-// scripts holds the commands that have been parsed, by their text and folder.
-type scripts map[[2]string]shell.Script
-
-func (parsed scripts) of(s trail.Step) shell.Script {
-	key := [2]string{s.Text, s.Dir}
-	script, ok := parsed[key]
-	if !ok {
-		script = shell.Parse(s.Text, s.Dir)
-		parsed[key] = script
-	}
-	return script
-}
-
-// relative returns p as the reader of a brief would name it, and whether it is
-// within the project.
-func relative(s trail.Step, root, p string) (string, bool) {
-	if _, here := shell.Within(root, s.Session.Dir); !here && s.Session.Dir != "" {
-		root = s.Session.Dir
-	}
-	if rel, ok := shell.Within(root, p); ok {
-		return rel, true
-	}
-	return p, !shell.IsAbs(p)
 }

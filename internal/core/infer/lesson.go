@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -53,7 +55,7 @@ func (l *Lesson) Observed() bool {
 // ActedOn reports whether files were edited after the agent said it, in the same exchange.
 func (l *Lesson) ActedOn() bool {
 	return slices.ContainsFunc(l.Exchange.Work, func(s trail.Step) bool {
-		return s.Kind == trail.Edit && s.Seq > l.at && tookEffect(s)
+		return s.Kind == trail.Edit && s.Seq > l.at && activity.TookEffect(s)
 	})
 }
 
@@ -140,15 +142,17 @@ func provenCause(m Message) *Lesson {
 
 func statedKind(s *Statement) LessonKind {
 	switch {
-	case s.Lesson != nil, s.Dropped, s.merit == 0, isFiller(s), onlyLooksAhead(s), isQuestion(s.Text):
+	case s.Lesson != nil, s.Dropped, s.merit == 0, isFiller(s), onlyLooksAhead(s), prose.IsQuestion(s.Text):
 		return ""
-	case s.cues.has(cueHedge | cueUnreal | cueOffer | cueLooks | cueTemporary | cueSlip):
+	case s.cues.Has(prose.CueHedge | prose.CueUnreal | prose.CueOffer | prose.CueLooks): // not a fact
 		return ""
-	case s.cues.has(cueGaveUp):
+	case s.cues.Has(prose.CueTemporary | prose.CueSlip): // too small to learn from
+		return ""
+	case s.cues.Has(prose.CueGaveUp):
 		return GaveUp
-	case s.cues.has(cueCause):
+	case s.cues.Has(prose.CueCause):
 		return Cause
-	case s.cues.has(cueChoice) && s.cues.has(cueReason):
+	case s.cues.Has(prose.CueChoice) && s.cues.Has(prose.CueReason):
 		return Choice
 	}
 	return ""
@@ -161,11 +165,11 @@ func (m Message) withSequel(i int) []*Statement {
 		return m.Statements[i:]
 	}
 	s, next := m.Statements[i], m.Statements[i+1]
-	narrates := next.cues.has(cueIntent) || next.narrates && !s.cues.has(cueCorrection)
-	if narrates || next.listing || next.merit == 0 || next.Dropped || isQuestion(next.Text) {
+	narrates := next.cues.Has(prose.CueIntent) || next.narrates && !s.cues.Has(prose.CueCorrection)
+	if narrates || next.listing || next.merit == 0 || next.Dropped || prose.IsQuestion(next.Text) {
 		return m.Statements[i : i+1]
 	}
-	if next.Needs == s || !next.opens && (len(s.Text) < 70 || s.cues.has(cueCorrection)) {
+	if next.Needs == s || !next.opens && (len(s.Text) < 70 || s.cues.Has(prose.CueCorrection)) {
 		return m.Statements[i : i+2]
 	}
 	return m.Statements[i : i+1]
@@ -221,10 +225,13 @@ func bestFinding(messages []Message) *Statement {
 }
 
 func statesAFact(s *Statement) bool {
-	if s.merit == 0 || s.listing || isFiller(s) || isQuestion(s.Text) || s.cues.has(cueGreen|cueLooks) {
+	if s.merit == 0 || s.listing || isFiller(s) || prose.IsQuestion(s.Text) {
 		return false
 	}
-	return !s.cues.has(cueIntent) || s.cues.has(cueReason|cueGaveUp|cueChoice)
+	if s.cues.Has(prose.CueGreen | prose.CueLooks) {
+		return false
+	}
+	return !s.cues.Has(prose.CueIntent) || s.cues.Has(prose.CueReason|prose.CueGaveUp|prose.CueChoice)
 }
 
 // between returns the agent's messages in e that come after one step and before another.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -18,7 +20,7 @@ func (r *reading) variants(e *Exchange) []*Lesson {
 	since := 0
 	for i := range e.Work {
 		s := &e.Work[i]
-		if s.Kind == trail.Edit && tookEffect(*s) || since > patience {
+		if s.Kind == trail.Edit && activity.TookEffect(*s) || since > patience {
 			failed, since = nil, 0
 		}
 		if s.Kind != trail.Command || s.Sub || len(failed) == 0 && s.Outcome == trail.OK || !r.isWorthRepeating(*s) {
@@ -49,21 +51,21 @@ func (r *reading) isWorthRepeating(s trail.Step) bool {
 	if len(s.Text) > longest || strings.Contains(s.Text, "\n") {
 		return false
 	}
-	actions := r.scripts.of(s).Actions()
+	actions := r.scripts.Of(s).Actions()
 	return len(actions) > 0 && !slices.ContainsFunc(actions, func(a string) bool { return strings.HasPrefix(a, "git") })
 }
 
 // isVariant reports whether worked is another way to do what failed could not.
 func (r *reading) isVariant(failed, worked trail.Step) bool {
 	before, after := commandWords(failed.Text), commandWords(worked.Text)
-	if complaint().MatchString(worked.Output) && !trail.ShowsPass(worked.Output) {
+	if activity.Complains(worked.Output) && !trail.ShowsPass(worked.Output) {
 		return false // a pipe may have hidden that it failed too
 	}
 	if slices.Equal(before, after) {
 		return failed.Dir != worked.Dir
 	}
 	// The code may be at fault, and then running less of it, or something else, proves nothing.
-	mine, theirs := r.scripts.of(worked).Checks(), r.scripts.of(failed).Checks()
+	mine, theirs := r.scripts.Of(worked).Checks(), r.scripts.Of(failed).Checks()
 	for _, check := range theirs {
 		if !slices.ContainsFunc(mine, check.SameScope) {
 			return false
@@ -115,14 +117,14 @@ func (r *reading) fixes(e *Exchange) []*Lesson {
 		s := &e.Work[i]
 		switch {
 		case s.Sub:
-		case s.Kind == trail.Edit && tookEffect(*s) && try.failed != nil && try.edit == nil:
+		case s.Kind == trail.Edit && activity.TookEffect(*s) && try.failed != nil && try.edit == nil:
 			try.edit = s
 		case s.Kind == trail.Command && s.Outcome == trail.Failed && s.Tested && !trail.ShowsDiagnosis(s.Output):
 			if try.edit != nil && withoutNumbers(s.Output) == withoutNumbers(try.failed.Output) {
 				lessons = append(lessons, try.failedAgain(e, s)...)
 			}
-			try = attempt{failed: s, checks: r.scripts.of(*s).Checks()}
-		case s.Kind == trail.Command && s.Outcome == trail.OK && try.edit != nil && try.isSettledBy(r.scripts.of(*s)):
+			try = attempt{failed: s, checks: r.scripts.Of(*s).Checks()}
+		case s.Kind == trail.Command && s.Outcome == trail.OK && try.edit != nil && try.isSettledBy(r.scripts.Of(*s)):
 			lessons = append(lessons, try.passed(e, s)...)
 			try = attempt{}
 		}
@@ -148,7 +150,7 @@ func (a attempt) isSettledBy(script shell.Script) bool {
 
 func (a attempt) passed(e *Exchange, run *trail.Step) []*Lesson {
 	cause := bestFinding(e.between(a.failed, a.edit))
-	if cause == nil || cause.Dropped || cause.cues.has(cueSlip) {
+	if cause == nil || cause.Dropped || cause.cues.Has(prose.CueSlip) {
 		return nil
 	}
 	l := newLesson(Cause, e, run)

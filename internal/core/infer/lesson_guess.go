@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -35,7 +36,10 @@ func (r *reading) droppedGuesses(piece Piece) []*Lesson {
 }
 
 func isCorrection(s *Statement) bool {
-	return s.cues.has(cueCorrection) && !s.cues.has(cueUnreal|cueLooks) && !isQuestion(s.Text) && !onlyLooksAhead(s)
+	if !s.cues.Has(prose.CueCorrection) || s.cues.Has(prose.CueUnreal|prose.CueLooks) {
+		return false
+	}
+	return !prose.IsQuestion(s.Text) && !onlyLooksAhead(s)
 }
 
 // takeBack drops the earlier claims that a correction is about, and returns a lesson that names the closest.
@@ -49,23 +53,25 @@ func (r *reading) takeBack(earlier []*Statement, e *Exchange, m Message, correct
 	most, found := 0.0, false
 	var related *Statement // the latest cause that has anything in common with it
 	for _, c := range earlier {
-		if c.Dropped || c.merit == 0 || c.cues.has(cueIntent|cueCorrection) || isQuestion(c.Text) {
+		if c.Dropped || c.merit == 0 || c.cues.Has(prose.CueIntent|prose.CueCorrection) || prose.IsQuestion(c.Text) {
 			continue
 		}
-		both := shared(c.terms, terms)
-		overlap := r.totalSalience(both)
-		likeness := overlap / math.Sqrt((r.totalSalience(c.terms)+1)*(r.totalSalience(terms)+1))
-		if overlap > 0 && c.cues.has(cueCause) {
+		both := prose.Shared(c.terms, terms)
+		overlap := r.words.TotalSalience(both)
+		sizes := (r.words.TotalSalience(c.terms) + 1) * (r.words.TotalSalience(terms) + 1)
+		likeness := overlap / math.Sqrt(sizes)
+		if overlap > 0 && c.cues.Has(prose.CueCause) {
 			related = c
 		}
 		// A claim of a cause is taken back on less likeness, and the less the nearer it is.
-		if c.cues.has(cueCause | cueHedge) {
+		if c.cues.Has(prose.CueCause | prose.CueHedge) {
 			likeness *= 1 + 1.5/float64(1+e.N-c.exchange.N)
 		}
-		if likeness < 0.3 || len(both) == 1 && !r.words.terms[both[0]].name {
+		if likeness < 0.3 || len(both) == 1 && !r.words.IsName(both[0]) {
 			continue
 		}
-		c.Dropped, found = true, true
+		c.Dropped = true
+		found = true
 		if overlap >= most {
 			l.Guess, most = c, overlap
 		}
@@ -86,11 +92,11 @@ func dropOvertakenGuesses(e *Exchange) {
 	settled := false
 	for _, m := range slices.Backward(e.Messages) {
 		for _, s := range slices.Backward(m.Statements) {
-			guesses := s.cues.has(cueHedge)
+			guesses := s.cues.Has(prose.CueHedge)
 			if m.IsNote() && guesses && settled && s.Lesson == nil {
 				s.Dropped = true
 			}
-			settled = settled || m.IsAnswer() || s.cues.has(cueCause) && !guesses
+			settled = settled || m.IsAnswer() || s.cues.Has(prose.CueCause) && !guesses
 		}
 	}
 }
@@ -99,7 +105,7 @@ func dropOvertakenGuesses(e *Exchange) {
 // is probably the proxy". It is for an exchange whose sequel has shown how that went.
 func dropForecasts(e *Exchange) {
 	for _, s := range e.Said() {
-		if s.cues.has(cueHedge) && s.cues.has(cueIf) && s.Lesson == nil && s != e.Conclusion {
+		if s.cues.Has(prose.CueHedge) && s.cues.Has(prose.CueIf) && s.Lesson == nil && s != e.Conclusion {
 			s.Dropped = true
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -24,7 +26,7 @@ type undoing struct {
 
 // An undoFinder follows the edits of a piece of work.
 type undoFinder struct {
-	scripts  scripts
+	scripts  activity.Scripts
 	edits    map[string][]edit // by the file's path, oldest first
 	trials   int
 	undoings []undoing
@@ -45,7 +47,7 @@ func (r *reading) undoneEdits(piece Piece) []*Lesson {
 
 	var lessons []*Lesson
 	for _, u := range f.undoings {
-		name, inside := relative(*u.by.step, r.root, u.path)
+		name, inside := activity.Relative(*u.by.step, r.root, u.path)
 		aim, since := u.messages()
 		if !inside || isTemporary(aim) || isTemporary(lastOf(since)) {
 			continue
@@ -63,10 +65,10 @@ func (r *reading) undoneEdits(piece Piece) []*Lesson {
 }
 
 func (f *undoFinder) read(e *Exchange, s *trail.Step) {
-	if s.Kind == trail.Command && len(f.edits) > 0 && !f.scripts.of(*s).OnlyLooks() {
+	if s.Kind == trail.Command && len(f.edits) > 0 && !f.scripts.Of(*s).OnlyLooks() {
 		f.trials++
 	}
-	if !tookEffect(*s) {
+	if !activity.TookEffect(*s) {
 		return
 	}
 	for _, change := range s.Files {
@@ -75,7 +77,7 @@ func (f *undoFinder) read(e *Exchange, s *trail.Step) {
 	if s.Kind != trail.Command || len(f.edits) == 0 {
 		return
 	}
-	script := f.scripts.of(*s)
+	script := f.scripts.Of(*s)
 	for _, discarded := range script.Discards() {
 		for _, path := range slices.Sorted(maps.Keys(f.edits)) {
 			if _, below := shell.Within(discarded, path); below {
@@ -83,17 +85,9 @@ func (f *undoFinder) read(e *Exchange, s *trail.Step) {
 			}
 		}
 	}
-	if savesEdits(script) {
+	if activity.SavesEdits(script) {
 		clear(f.edits)
 	}
-}
-
-// savesEdits reports whether a script puts edits where a later discard may not reach them.
-func savesEdits(script shell.Script) bool {
-	return slices.ContainsFunc([]string{"add", "commit", "stash"}, func(verb string) bool {
-		_, runs := script.Runs("git", verb)
-		return runs
-	})
 }
 
 // changed notes an edit, and whether it brings its file back to an earlier state.
@@ -144,7 +138,8 @@ func (l *Lesson) explainUndoing(aim, since []Message, by edit) {
 	if reason == nil && len(after) > 0 {
 		reason = bestFinding(after)
 		// An answer is about the whole request, unless its words say otherwise.
-		if reason != nil && after[0].IsAnswer() && !reason.cues.has(cueGaveUp|cueCorrection|cueNegation|cueReason) {
+		const explains = prose.CueGaveUp | prose.CueCorrection | prose.CueNegation | prose.CueReason
+		if reason != nil && after[0].IsAnswer() && !reason.cues.Has(explains) {
 			reason = nil
 		}
 	}
@@ -162,7 +157,7 @@ func (l *Lesson) explainUndoing(aim, since []Message, by edit) {
 			continue
 		}
 		l.Guess = s
-		if s.cues.has(cueHedge | cueCause) {
+		if s.cues.Has(prose.CueHedge | prose.CueCause) {
 			break
 		}
 	}
@@ -184,7 +179,7 @@ func (l *Lesson) isSameAttempt(later edit) bool {
 
 func isTemporary(messages []Message) bool {
 	return len(messages) > 0 && slices.ContainsFunc(messages[0].Statements, func(s *Statement) bool {
-		return s.cues.has(cueTemporary)
+		return s.cues.Has(prose.CueTemporary)
 	})
 }
 

@@ -3,6 +3,7 @@ package infer
 import (
 	"strings"
 
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -74,7 +75,8 @@ func settingsOf(work []trail.Step) map[*trail.Step]setting {
 		case s.Kind == trail.Edit && note != nil:
 			around := settings[note]
 			around.beforeEdit = true
-			settings[note], failed = around, false
+			settings[note] = around
+			failed = false
 		}
 	}
 	return settings
@@ -96,7 +98,7 @@ func judgeAnswer(m Message, scale float64) {
 			s.merit -= 0.08
 		}
 		s.merit *= scale
-		if !isFiller(s) && !s.listing && !s.cues.has(cueGreen) {
+		if !isFiller(s) && !s.listing && !s.cues.Has(prose.CueGreen) {
 			rank++
 		}
 	}
@@ -105,7 +107,7 @@ func judgeAnswer(m Message, scale float64) {
 // isFiller reports whether s is too short to say anything, as "Done." and "Good catch." are.
 func isFiller(s *Statement) bool {
 	slight := len(s.Text) < 24 && len(s.terms) < 3 && !strings.ContainsAny(s.Text, "0123456789")
-	return slight || len(s.Text) < 50 && s.cues.has(cuePreamble|cueEureka|cueCourtesy)
+	return slight || len(s.Text) < 50 && s.cues.Has(prose.CuePreamble|prose.CueEureka|prose.CueCourtesy)
 }
 
 // judgeNote goes by how notes are built: what the agent has just found, and then
@@ -115,8 +117,10 @@ func judgeNote(m Message, around setting) {
 		if s.lead && i < len(m.Statements)-1 {
 			continue
 		}
-		s.narrates = s.cues.has(cueIntent) || i == len(m.Statements)-1 && !s.listed && !s.cues.has(cueCause|cueGaveUp)
-		s.merit, s.noted = 0.45, true
+		closesNote := i == len(m.Statements)-1 && !s.listed && !s.cues.Has(prose.CueCause|prose.CueGaveUp)
+		s.narrates = s.cues.Has(prose.CueIntent) || closesNote
+		s.merit = 0.45
+		s.noted = true
 		if s.narrates {
 			s.merit = narration(s)
 		}
@@ -137,7 +141,7 @@ func narration(s *Statement) float64 {
 	const least, most, long = 0.05, 0.35, 200.0
 	share := min(float64(len(s.Text))/long, 1)
 	merit := least + (most-least)*share*share
-	if !s.cues.has(cueIntent) {
+	if !s.cues.Has(prose.CueIntent) {
 		merit += 0.1 // only its place suggests that it narrates
 	}
 	return merit
@@ -146,28 +150,28 @@ func narration(s *Statement) float64 {
 // What the cues of a statement add to its merit, or multiply it by.
 var (
 	cueBonus = []struct {
-		cue   cue
+		cue   prose.Cue
 		bonus float64
 	}{
-		{cueCause | cueGaveUp | cueCorrection, 0.35},
-		{cueChoice, 0.15},
-		{cueReason, 0.12},
-		{cueRemains, 0.15},
-		{cueNegation, 0.12},
-		{cueContrast, 0.06},
+		{prose.CueCause | prose.CueGaveUp | prose.CueCorrection, 0.35},
+		{prose.CueChoice, 0.15},
+		{prose.CueReason, 0.12},
+		{prose.CueRemains, 0.15},
+		{prose.CueNegation, 0.12},
+		{prose.CueContrast, 0.06},
 	}
 	cueFactor = []struct {
-		cue    cue
+		cue    prose.Cue
 		factor float64
 	}{
-		{cueHedge, 0.8},
-		{cueUnreal, 0.8},
-		{cueOffer, 0.7},
-		{cueLooks, 0.6},
-		{cueSlip, 0.5},
-		{cueCourtesy, 0.7},
-		{cueAsExpected, 0.65},
-		{cueGreen, 0.4}, // the results that were observed are listed apart, with their age
+		{prose.CueHedge, 0.8},
+		{prose.CueUnreal, 0.8},
+		{prose.CueOffer, 0.7},
+		{prose.CueLooks, 0.6},
+		{prose.CueSlip, 0.5},
+		{prose.CueCourtesy, 0.7},
+		{prose.CueAsExpected, 0.65},
+		{prose.CueGreen, 0.4}, // the results that were observed are listed apart, with their age
 	}
 )
 
@@ -178,10 +182,10 @@ func markAnnouncedCauses(m Message) {
 		if s.lead || s.listing || strings.HasPrefix(s.Text, "`") && strings.HasSuffix(s.Text, "`") {
 			continue // it only shows where to look
 		}
-		if (announced || s.cues.has(cueEureka) && len(s.Text) > 80) && !s.narrates {
-			s.cues |= cueCause
+		if (announced || s.cues.Has(prose.CueEureka) && len(s.Text) > 80) && !s.narrates {
+			s.cues |= prose.CueCause
 		}
-		announced = s.cues.has(cueEureka) && !s.cues.has(cueCause)
+		announced = s.cues.Has(prose.CueEureka) && !s.cues.Has(prose.CueCause)
 	}
 }
 
@@ -192,12 +196,12 @@ func adjustByCues(m Message) {
 			continue
 		}
 		for _, c := range cueBonus {
-			if s.cues.has(c.cue) && !onlyLooksAhead(s) {
+			if s.cues.Has(c.cue) && !onlyLooksAhead(s) {
 				s.merit += c.bonus
 			}
 		}
 		for _, c := range cueFactor {
-			if s.cues.has(c.cue) {
+			if s.cues.Has(c.cue) {
 				s.merit *= c.factor
 			}
 		}
@@ -209,9 +213,9 @@ func adjustByCues(m Message) {
 			s.merit *= 0.5 // the code is mostly in the files too
 		case isFiller(s):
 			s.merit *= 0.4
-		case endsInColon(s.Text) && m.IsAnswer():
+		case prose.EndsInColon(s.Text) && m.IsAnswer():
 			s.merit *= 0.6 // what it introduces says more
-		case s.listed && s.Needs != nil && s.Needs.cues.has(cueOffer):
+		case s.listed && s.Needs != nil && s.Needs.cues.Has(prose.CueOffer):
 			s.merit *= 0.6 // the next request says which was wanted
 		}
 	}
@@ -219,8 +223,8 @@ func adjustByCues(m Message) {
 
 // onlyLooksAhead reports whether s is a short "let me find the root cause", whose cues mean nothing yet.
 func onlyLooksAhead(s *Statement) bool {
-	if !s.cues.has(cueIntent) || len(s.Text) >= 160 {
+	if !s.cues.Has(prose.CueIntent) || len(s.Text) >= 160 {
 		return false
 	}
-	return s.cues.has(cueLooks) || !s.cues.has(cueReason|cueChoice|cueGaveUp)
+	return s.cues.Has(prose.CueLooks) || !s.cues.Has(prose.CueReason|prose.CueChoice|prose.CueGaveUp)
 }

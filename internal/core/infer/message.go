@@ -1,10 +1,9 @@
 package infer
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -26,9 +25,9 @@ type Statement struct {
 	// Dropped says that the agent later took it back, or that it proved not to be enough.
 	Dropped bool
 
-	cues     cue
+	cues     prose.Cue
 	exchange *Exchange
-	terms    []term
+	terms    []prose.Term
 	lead     bool    // it only introduces what follows
 	listed   bool    // it is in a list or a table
 	listing  bool    // it is several lines of code
@@ -58,7 +57,7 @@ func readMessage(step *trail.Step) Message {
 		body = step.Output
 	}
 	r := messageReader{ref: step.Ref}
-	for _, b := range blocks(body) {
+	for _, b := range prose.Blocks(body) {
 		r.read(b)
 	}
 	return Message{Step: step, Statements: r.statements}
@@ -72,18 +71,18 @@ type messageReader struct {
 	item       *Statement // the latest list item that is not indented
 }
 
-func (r *messageReader) read(b block) {
-	switch b.kind {
-	case headingBlock:
-		r.heading = r.add(strings.TrimRight(b.text, ":：")+":", nil)
+func (r *messageReader) read(b prose.Block) {
+	switch b.Kind {
+	case prose.HeadingBlock:
+		r.heading = r.add(strings.TrimRight(b.Text, ":：")+":", nil)
 		r.heading.lead = true
 		r.lead, r.item = r.heading, nil
-	case codeBlock:
-		r.readCode(b.text)
-	case itemBlock, rowBlock:
+	case prose.CodeBlock:
+		r.readCode(b.Text)
+	case prose.ItemBlock, prose.RowBlock:
 		r.readItem(b)
 	default:
-		r.readParagraph(b.text)
+		r.readParagraph(b.Text)
 	}
 }
 
@@ -94,17 +93,17 @@ func (r *messageReader) readCode(code string) {
 	if code == "" {
 		return
 	}
-	line := strings.NewReplacer("`", "'", "\n", RelayedBreak).Replace(text.Head(code, longestSentence))
+	line := strings.NewReplacer("`", "'", "\n", RelayedBreak).Replace(text.Head(code, prose.LongestSentence))
 	s := r.add("`"+line+"`", r.lead)
 	s.listed, s.listing = true, len(code) > short || strings.Count(code, "\n") > 1
 }
 
-func (r *messageReader) readItem(b block) {
+func (r *messageReader) readItem(b prose.Block) {
 	needs := r.lead
-	if b.indented && r.item != nil {
+	if b.Indented && r.item != nil {
 		needs = r.item
 	}
-	added := r.addSentences(b.text, needs)
+	added := r.addSentences(b.Text, needs)
 	if len(added) == 0 {
 		return
 	}
@@ -114,14 +113,14 @@ func (r *messageReader) readItem(b block) {
 			s.Needs = added[0]
 		}
 	}
-	if first := added[0]; r.item != nil && !b.indented && first.cues.has(cueBackwards) {
+	if first := added[0]; r.item != nil && !b.Indented && first.cues.Has(prose.CueBackwards) {
 		first.Needs = r.item
 	}
 	switch {
-	case b.header:
+	case b.Header:
 		added[0].lead = true
 		r.lead = added[0]
-	case !b.indented:
+	case !b.Indented:
 		r.item = added[0]
 	}
 }
@@ -137,7 +136,7 @@ func (r *messageReader) readParagraph(paragraph string) {
 		return
 	}
 	last := added[len(added)-1]
-	if endsInColon(last.Text) {
+	if prose.EndsInColon(last.Text) {
 		last.lead = len(last.Text) < 60
 		r.lead = last
 	}
@@ -146,12 +145,12 @@ func (r *messageReader) readParagraph(paragraph string) {
 // addSentences adds the sentences of one line, of which the first needs what is given.
 func (r *messageReader) addSentences(line string, needs *Statement) []*Statement {
 	start := len(r.statements)
-	for _, sentence := range sentences(line) {
+	for _, sentence := range prose.Sentences(line) {
 		s := r.add(sentence, needs)
 		needs = nil
 		at := len(r.statements) - 1
 		s.opens = at == start
-		if at > start && s.cues.has(cueBackwards) {
+		if at > start && s.cues.Has(prose.CueBackwards) {
 			s.Needs = r.statements[at-1]
 		}
 	}
@@ -159,66 +158,12 @@ func (r *messageReader) addSentences(line string, needs *Statement) []*Statement
 }
 
 func (r *messageReader) add(sentence string, needs *Statement) *Statement {
-	if needs != nil && needs.lead && needs.cues.has(cuePreamble|cueCourtesy) {
+	if needs != nil && needs.lead && needs.cues.Has(prose.CuePreamble|prose.CueCourtesy) {
 		needs = nil
 	}
 	s := &Statement{Ref: r.ref, Needs: needs, bold: strings.Contains(sentence, "**")}
 	s.Text = text.Line(strings.ReplaceAll(sentence, "**", ""))
-	s.cues = cuesIn(s.Text)
+	s.cues = prose.CuesIn(s.Text)
 	r.statements = append(r.statements, s)
 	return s
-}
-
-// longestSentence is the size in bytes beyond which a sentence is taken in parts.
-const longestSentence = 500
-
-// sentences splits a text, but not within a code span. The pieces keep their spacing.
-func sentences(s string) []string {
-	var all []string
-	open := ""
-	for _, piece := range text.Sentences(strings.ReplaceAll(s, ".** ", "**. ")) {
-		open += piece
-		inCode := strings.Count(open, "`")%2 == 1 && len(open) < longestSentence && !strings.HasSuffix(open, "\n")
-		if !inCode {
-			all, open = appendInParts(all, open), ""
-		}
-	}
-	return appendInParts(all, open)
-}
-
-func appendInParts(all []string, sentence string) []string {
-	for len(sentence) > longestSentence {
-		part := strings.TrimSuffix(text.Head(sentence, longestSentence*2/3), " …")
-		if comma := strings.LastIndex(part, ", "); comma > len(part)/2 {
-			part = part[:comma+2]
-		}
-		if part == "" {
-			break
-		}
-		all, sentence = append(all, part), sentence[len(part):]
-	}
-	if strings.TrimSpace(sentence) != "" {
-		return append(all, sentence)
-	}
-	if len(all) > 0 {
-		all[len(all)-1] += sentence
-	}
-	return all
-}
-
-func endsInColon(s string) bool { return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：") }
-
-func isQuestion(s string) bool {
-	s = strings.TrimRight(s, "*_) \n")
-	return strings.HasSuffix(s, "?") || strings.HasSuffix(s, "？")
-}
-
-var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]\n]+)\]\([^)\n]*\)`) })
-
-// withoutLinks leaves the text of each Markdown link.
-func withoutLinks(line string) string {
-	if !strings.Contains(line, "](") {
-		return line
-	}
-	return link().ReplaceAllString(line, "$1")
 }

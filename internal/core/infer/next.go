@@ -3,7 +3,7 @@ package infer
 import (
 	"slices"
 
-	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -29,7 +29,7 @@ type Next struct {
 	Ref      string    // of the step that it rests on
 	Exchange *Exchange // that it is about, if any
 	// Recheck is the latest run of a whole test suite, if files were edited after it.
-	Recheck *Run
+	Recheck *activity.Run
 	// Pending is a check that was left running in the background.
 	Pending *trail.Step
 }
@@ -71,7 +71,7 @@ func (d Dialogue) LastSteps() []trail.Step {
 
 func nextStep(d Digest) Next {
 	open := d.OpenExchanges()
-	var todo OpenTodo
+	var todo activity.OpenTodo
 	if len(d.Todos) > 0 {
 		todo = d.Todos[0]
 	}
@@ -84,9 +84,9 @@ func nextStep(d Digest) Next {
 		return about(ConfirmResuming, open[0])
 	case len(open) > 0:
 		next := about(FinishRequest, open[0])
-		next.Recheck, next.Pending = d.staleSuite(), d.pendingCheck()
+		next.Recheck, next.Pending = d.StaleSuite(), d.PendingCheck()
 		// A list from before the request may be about something else.
-		if !todo.Stale && (open[0].Routine || todo.Inherited || !todo.at.Before(open[0].Request.At)) {
+		if !todo.Stale && (open[0].Routine || todo.Inherited || !todo.At.Before(open[0].Request.At)) {
 			next.Text = todo.Text
 		}
 		return next
@@ -103,31 +103,3 @@ func nextStep(d Digest) Next {
 }
 
 func about(kind NextKind, e *Exchange) Next { return Next{Kind: kind, Ref: e.Request.Ref, Exchange: e} }
-
-// LastSuite returns the latest test run of the agent's that is no one-off, or nil.
-func (r Results) LastSuite() *Run {
-	var suite *Run
-	for _, run := range slices.Concat(r.Failing, r.Passing) {
-		if run.isTest() && !run.narrow() && run.Source != pastedByUser && (suite == nil || run.at > suite.at) {
-			suite = &run
-		}
-	}
-	return suite
-}
-
-func (r Results) staleSuite() *Run {
-	suite := r.LastSuite()
-	if suite == nil || suite.EditedSince == 0 {
-		return nil
-	}
-	return suite
-}
-
-func (r Results) pendingCheck() *trail.Step {
-	for _, s := range slices.Backward(r.Background) {
-		if s.Outcome == trail.Running && len(shell.Parse(s.Text, s.Dir).Checks()) > 0 {
-			return &s
-		}
-	}
-	return nil
-}

@@ -2,12 +2,12 @@ package infer
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -93,23 +93,21 @@ func endingEvidence(piece []*Exchange, e *Exchange) float64 {
 }
 
 // reference matches an issue, a pull request or a ticket.
-var reference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`/(issues|pull|merge_requests)/\d+|#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b`)
-})
+var reference = pattern.Lazy(`/(issues|pull|merge_requests)/\d+|#\d{2,}\b|\b[A-Z]{2,8}-\d{2,}\b`)
 
 // requestEvidence weighs what the request refers to.
 func requestEvidence(piece []*Exchange, e *Exchange) float64 {
-	var cues cue
+	var cues prose.Cue
 	for _, p := range e.Parts[:min(len(e.Parts), 2)] {
 		cues |= p.cues
 	}
 	evidence := 0.0
 	switch {
-	case cues.has(cueNewTopic):
+	case cues.Has(prose.CueNewTopic):
 		evidence += 2.5
 	case e.Context != "", slices.ContainsFunc(e.Parts, func(p *Part) bool { return p.Echo }):
 		evidence -= 2.5
-	case cues.has(cueSameWork | cueBackwards):
+	case cues.Has(prose.CueSameWork | prose.CueBackwards):
 		evidence--
 	}
 	typed := text.Head(e.Typed(), 400)
@@ -125,7 +123,7 @@ func requestEvidence(piece []*Exchange, e *Exchange) float64 {
 
 // ordersShipping reports whether a request opens with an order to commit or push, which can only be of earlier work.
 func ordersShipping(e *Exchange) bool {
-	return len(e.Parts) > 0 && !e.Parts[0].Pasted && cuesIn(firstClause(e.Parts[0].Text)).has(cueShip)
+	return len(e.Parts) > 0 && !e.Parts[0].Pasted && prose.CuesIn(prose.FirstClause(e.Parts[0].Text)).Has(prose.CueShip)
 }
 
 func mentions(named string) func(*Exchange) bool {
@@ -177,14 +175,15 @@ func fileEvidence(piece, after []*Exchange) float64 {
 func (r *reading) topicEvidence(before, after []*Exchange) float64 {
 	e, last := after[0], before[len(before)-1]
 	earlier, later := allTerms(before), allTerms(after[:min(len(after), 2)])
-	names := slices.DeleteFunc(slices.Clone(e.facts.terms), func(t term) bool { return !r.words.terms[t].name })
-	likeness := r.totalSalience(shared(later, earlier)) / math.Sqrt(r.totalSalience(later)*r.totalSalience(earlier)+1)
+	names := slices.DeleteFunc(slices.Clone(e.facts.terms), func(t prose.Term) bool { return !r.words.IsName(t) })
+	sizes := r.words.TotalSalience(later)*r.words.TotalSalience(earlier) + 1
+	likeness := r.words.TotalSalience(prose.Shared(later, earlier)) / math.Sqrt(sizes)
 	return 3.5*r.newShare(names, earlier) + 3.5*r.newShare(e.facts.asked, last.facts.terms) - 4*likeness
 }
 
 // allTerms returns the distinct terms of some exchanges, in order of their numbers.
-func allTerms(exchanges []*Exchange) []term {
-	var terms []term
+func allTerms(exchanges []*Exchange) []prose.Term {
+	var terms []prose.Term
 	for _, e := range exchanges {
 		terms = append(terms, e.facts.terms...)
 	}
@@ -193,8 +192,8 @@ func allTerms(exchanges []*Exchange) []term {
 }
 
 // newShare returns the share of terms that are not among the known ones. With few terms it stays near a half.
-func (r *reading) newShare(terms, known []term) float64 {
-	return 1 - (r.totalSalience(shared(terms, known))+1)/(r.totalSalience(terms)+2)
+func (r *reading) newShare(terms, known []prose.Term) float64 {
+	return 1 - (r.words.TotalSalience(prose.Shared(terms, known))+1)/(r.words.TotalSalience(terms)+2)
 }
 
 // titleEvidence weighs the client's name for the session: a new one is for new work,
@@ -206,7 +205,7 @@ func (r *reading) titleEvidence(piece []*Exchange, e *Exchange) float64 {
 		return 0
 	case titleIn([]*Exchange{e}) != nil:
 		return 1
-	case len(shared(r.words.termsOf(title.Text), e.facts.asked)) >= 2:
+	case len(prose.Shared(r.words.TermsOf(title.Text), e.facts.asked)) >= 2:
 		return -1
 	}
 	return 0

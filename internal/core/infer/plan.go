@@ -2,10 +2,11 @@ package infer
 
 import (
 	"path"
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/baton/baton/internal/core/infer/activity"
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -13,7 +14,7 @@ import (
 // the user made of it, or an answer that is a plan.
 type Plan struct {
 	trail.Step
-	Outline Outline
+	Outline prose.Outline
 	Begun   bool // files were edited after it
 	// Stale says that work on it was followed by several more answers.
 	Stale bool
@@ -29,11 +30,11 @@ func livePlan(steps []trail.Step, live Piece, root string) *Plan {
 	if at < 0 || !isOf(live, steps, at) {
 		return nil
 	}
-	plan := &Plan{Step: steps[at], Outline: OutlineOf(steps[at].Text)}
+	plan := &Plan{Step: steps[at], Outline: prose.OutlineOf(steps[at].Text)}
 	edited := map[string]bool{}
 	answers := 0
 	for _, s := range steps[at+1:] {
-		for _, file := range changed(s, root) {
+		for _, file := range activity.Changed(s, root) {
 			edited[path.Base(file)] = true
 		}
 		if s.Kind == trail.Reply && !s.Interim && len(edited) > 0 {
@@ -54,12 +55,12 @@ func planInAnAnswer(piece Piece) *trail.Step {
 		}
 		answer := e.Messages[len(e.Messages)-1]
 		titled := slices.ContainsFunc(answer.Statements[:min(len(answer.Statements), 3)], func(s *Statement) bool {
-			return s.lead && s.cues.has(cuePlan)
+			return s.lead && s.cues.Has(prose.CuePlan)
 		})
 		if !titled {
 			continue
 		}
-		steps := slices.DeleteFunc(OutlineOf(answer.Text), func(l Line) bool { return !l.isStep() })
+		steps := slices.DeleteFunc(prose.OutlineOf(answer.Text), func(l prose.Line) bool { return !l.IsStep() })
 		if len(steps) >= fewest {
 			return answer.Step
 		}
@@ -82,23 +83,23 @@ func isOf(piece Piece, steps []trail.Step, at int) bool {
 	return !slices.ContainsFunc(steps[at:begins], isWork)
 }
 
-var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w-]+(\.[\w-]+)*\.[a-z]{1,5}\b`) })
+var fileName = pattern.Lazy(`[\w-]+(\.[\w-]+)*\.[a-z]{1,5}\b`)
 
 // markEdited marks each step that names files, if all of them have been edited. A file's
 // name is told from other dotted words by an extension that an edited file has.
-func markEdited(outline Outline, edited map[string]bool) {
+func markEdited(outline prose.Outline, edited map[string]bool) {
 	extensions := map[string]bool{}
 	for name := range edited {
 		extensions[path.Ext(name)] = true
 	}
 	for i := range outline {
-		if !outline[i].isStep() {
+		if !outline[i].IsStep() {
 			continue
 		}
 		named, done := 0, 0
-		for j := i; j < len(outline) && (j == i || outline[j].Depth > StepDepth); j++ {
+		for j := i; j < len(outline) && (j == i || outline[j].Depth > prose.StepDepth); j++ {
 			for _, name := range fileName().FindAllString(outline[j].Text, -1) {
-				if extensions[path.Ext(name)] && outline[j].Depth < CodeDepth {
+				if extensions[path.Ext(name)] && outline[j].Depth < prose.CodeDepth {
 					named++
 					if edited[name] {
 						done++

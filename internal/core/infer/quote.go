@@ -1,24 +1,19 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
 
 var (
-	negation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(not|no|never|\w+n[’']t|dont|cannot|without|avoid|stop)\b|(^| )(не|нельзя) `)
-	})
-	wondering = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^ ?(should|shall|do|does|is|are|what|why|how|maybe)\b`)
-	})
+	negation  = pattern.Lazy(`\b(not|no|never|\w+n[’']t|dont|cannot|without|avoid|stop)\b|(^| )(не|нельзя) `)
+	wondering = pattern.Lazy(`^ ?(should|shall|do|does|is|are|what|why|how|maybe)\b`)
 )
 
 // Quotes reports whether the user said phrase, word for word, in steps. It does
@@ -28,23 +23,26 @@ func Quotes(steps []trail.Step, phrase string) bool {
 	phrase = strings.TrimRight(strings.ToLower(text.Line(phrase)), ".!")
 	steps, _ = withoutRewound(steps)
 	return phrase != "" && slices.ContainsFunc(steps, func(s trail.Step) bool {
-		if s.Kind != trail.Turn || s.Source != "" {
-			return false
-		}
-		before, after, found := strings.Cut(strings.ToLower(text.Line(s.Text)), phrase)
-		if !found || splitsWord(before, phrase) || splitsWord(phrase, after) {
-			return false
-		}
-		start := 0
-		for _, end := range []string{". ", "! ", "? ", "; ", " - "} {
-			if i := strings.LastIndex(before, end); i >= 0 {
-				start = max(start, i+len(end))
-			}
-		}
-		lead, end := before[start:], strings.IndexAny(after, ".!?")
-		asked := end >= 0 && after[end] == '?' && wondering().MatchString(lead)
-		return !asked && (!negation().MatchString(lead) || negation().MatchString(phrase))
+		return s.Kind == trail.Turn && s.Source == "" && says(strings.ToLower(text.Line(s.Text)), phrase)
 	})
+}
+
+// says reports whether a turn has a phrase, and neither denies it nor asks about it. Both are in lower case.
+func says(turn, phrase string) bool {
+	before, after, found := strings.Cut(turn, phrase)
+	if !found || splitsWord(before, phrase) || splitsWord(phrase, after) {
+		return false
+	}
+	start := 0
+	for _, end := range []string{". ", "! ", "? ", "; ", " - "} {
+		if i := strings.LastIndex(before, end); i >= 0 {
+			start = max(start, i+len(end))
+		}
+	}
+	lead := before[start:] // the sentence up to the phrase
+	end := strings.IndexAny(after, ".!?")
+	asked := end >= 0 && after[end] == '?' && wondering().MatchString(lead)
+	return !asked && (!negation().MatchString(lead) || negation().MatchString(phrase))
 }
 
 // splitsWord reports whether the seam between a and b is inside a word.

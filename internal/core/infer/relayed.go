@@ -10,15 +10,16 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// How a brief words such a turn, so that the next reader of it finds the turn again.
+// How a brief words a turn that it knows only from another brief, and what a turn replies to.
+// They are here so that the next reader of it finds the turn again.
 const (
 	RelayedLead  = "Relayed: "
 	RelayedBreak = " ⏎ " // stands for a line break
 	ReplyLead    = "(in reply to: "
 )
 
-// A quote is a turn as a brief shows it.
-type quote struct {
+// A quotedTurn is a turn as a brief shows it.
+type quotedTurn struct {
 	n       int // its number; an open request has none, and is the latest
 	lines   []string
 	context string
@@ -27,15 +28,13 @@ type quote struct {
 const unnumbered = math.MaxInt
 
 // quotesIn returns the turns that a brief quotes as a user's, in its own order.
-func quotesIn(brief string) []quote {
-	var quotes []quote
+func quotesIn(brief string) []quotedTurn {
+	var quotes []quotedTurn
 	within := false // the line before was of the last quote
 	for line := range strings.Lines(brief) {
-		line, n := strings.TrimSpace(line), unnumbered
-		if number, rest, ok := strings.Cut(line, ". "); ok {
-			if i, err := strconv.Atoi(number); err == nil {
-				line, n, within = rest, i, false
-			}
+		n, line := cutNumber(strings.TrimSpace(line))
+		if n != unnumbered {
+			within = false
 		}
 		words, ok := strings.CutPrefix(line, "> ")
 		if relayed, is := strings.CutPrefix(line, RelayedLead); is {
@@ -45,14 +44,25 @@ func quotesIn(brief string) []quote {
 			quotes[len(quotes)-1].context = unquote(strings.TrimSuffix(context, ")"))
 		}
 		if ok && !within {
-			quotes = append(quotes, quote{n: n})
+			quotes = append(quotes, quotedTurn{n: n})
 		}
-		if within = ok; ok {
+		within = ok
+		if ok {
 			last := &quotes[len(quotes)-1]
 			last.lines = append(last.lines, strings.Split(strings.TrimSpace(words), RelayedBreak)...)
 		}
 	}
 	return quotes
+}
+
+// cutNumber returns the number of a list item and the rest of its line, or else unnumbered and the whole line.
+func cutNumber(line string) (int, string) {
+	number, rest, found := strings.Cut(line, ". ")
+	n, err := strconv.Atoi(number)
+	if !found || err != nil {
+		return unnumbered, line
+	}
+	return n, rest
 }
 
 func unquote(s string) string { return strings.TrimSuffix(strings.TrimPrefix(s, "“"), "”") }
@@ -70,7 +80,7 @@ func QuotedIn(brief string) string {
 // stays a turn of its own: as one, they would be shortened again at every hop.
 func (d *dialogue) relay(marker *trail.Step) {
 	quotes := quotesIn(marker.Text)
-	slices.SortStableFunc(quotes, func(a, b quote) int { return cmp.Compare(a.n, b.n) })
+	slices.SortStableFunc(quotes, func(a, b quotedTurn) int { return cmp.Compare(a.n, b.n) })
 	for _, q := range quotes {
 		typed := slices.DeleteFunc(q.lines, func(line string) bool {
 			return strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]") && strings.Contains(line, " pasted")

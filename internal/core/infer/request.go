@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -20,7 +20,7 @@ type Part struct {
 	Weight float64
 	Binds  bool // it is, or is in, a [Rule]
 
-	cues cue
+	cues prose.Cue
 	gist string
 }
 
@@ -37,13 +37,13 @@ func readParts(request trail.Step) []*Part {
 		return nil // it is the plan again
 	}
 	var parts []*Part
-	for _, p := range Passages(request.Text) {
+	for _, p := range prose.Passages(request.Text) {
 		if p.Pasted {
 			parts = append(parts, &Part{Text: p.Text, Pasted: true})
 			continue
 		}
-		for _, sentence := range sentences(unwrapped(p.Text)) {
-			parts = append(parts, &Part{Text: sentence, cues: cuesIn(sentence)})
+		for _, sentence := range prose.Sentences(prose.Unwrapped(p.Text)) {
+			parts = append(parts, &Part{Text: sentence, cues: prose.CuesIn(sentence)})
 		}
 	}
 	return parts
@@ -80,40 +80,18 @@ func letters(s string) string {
 	}, s)
 }
 
-// unwrapped joins the lines that a terminal or an editor broke in the middle of a sentence.
-func unwrapped(typed string) string {
-	const wide = 60 // bytes, from which a line may have been broken for its length
-	var b strings.Builder
-	previous := ""
-	for line := range strings.SplitSeq(typed, "\n") {
-		words := strings.TrimSpace(line)
-		first, _ := utf8.DecodeRuneInString(words)
-		last, _ := utf8.DecodeLastRuneInString(previous)
-		switch {
-		case len(previous) >= wide && unicode.IsLower(first) && (unicode.IsLetter(last) || last == ','):
-			b.WriteString(" " + words)
-		case b.Len() > 0:
-			b.WriteString("\n" + strings.TrimRight(line, " "))
-		default:
-			b.WriteString(strings.TrimRight(line, " "))
-		}
-		previous = words
-	}
-	return b.String()
-}
-
 // weighRequests weighs what the user typed. Most rules have no word that marks them, so
 // none of it is ruled out. What is left to go by is that routine requests repeat each
 // other's words while a rule is said once, and that a question binds nobody.
 func weighRequests(pieces []Piece) {
-	var words vocabulary
-	terms := map[*Part][]term{}
+	var words prose.Vocabulary
+	terms := map[*Part][]prose.Term{}
 	for _, piece := range pieces {
 		for _, e := range piece.Exchanges {
-			words.add(e.Typed())
+			words.Add(e.Typed())
 			for _, p := range e.Parts {
 				if !p.Pasted {
-					terms[p] = words.termsOf(p.Text)
+					terms[p] = words.TermsOf(p.Text)
 				}
 			}
 		}
@@ -130,7 +108,7 @@ func weighRequests(pieces []Piece) {
 			if p.Binds {
 				before = &binding
 			}
-			p.Weight = weighTyped(p, novelty(&words, terms[p]), age) / (1 + *before/1500)
+			p.Weight = weighTyped(p, words.Novelty(terms[p]), age) / (1 + *before/1500)
 			*before += float64(len(p.Text))
 			key := strings.TrimSpace(p.Text)
 			if said[key] {
@@ -148,21 +126,11 @@ func weighTyped(p *Part, novelty float64, age age) float64 {
 		return weight + 0.4
 	case p.Echo:
 		return 0.6 * weight
-	case isQuestion(p.Text):
+	case prose.IsQuestion(p.Text):
 		weight -= 0.15
 	}
-	if p.cues.has(cueBinding | cueSoft) {
+	if p.cues.Has(prose.CueBinding | prose.CueSoft) {
 		weight += 0.1
 	}
 	return weight
-}
-
-// novelty is near 1 for a sentence whose words no other request has, and near 0 for
-// one that is like many. A few words count for less than a whole sentence.
-func novelty(words *vocabulary, terms []term) float64 {
-	sum := 0.0
-	for _, t := range terms {
-		sum += 1 / float64(max(words.terms[t].texts, 1))
-	}
-	return sum / float64(len(terms)+2)
 }

@@ -1,11 +1,11 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -43,7 +43,7 @@ func findRules(exchanges []*Exchange) []Rule {
 		given[key] = true
 		for _, p := range rule.Parts {
 			p.Binds = true
-			rule.Standing = rule.Standing || p.cues.has(cueStanding)
+			rule.Standing = rule.Standing || p.cues.Has(prose.CueStanding)
 		}
 		rules = append(rules, rule)
 	}
@@ -64,7 +64,7 @@ func ruleIn(e *Exchange) Rule {
 	for _, p := range e.Parts {
 		if soundsBinding(p) {
 			rule.Parts = append(rule.Parts, p)
-			rule.Mixed = rule.Mixed || !binds(cuesIn(firstClause(p.Text)))
+			rule.Mixed = rule.Mixed || !binds(prose.CuesIn(prose.FirstClause(p.Text)))
 		}
 	}
 	if len(rule.Parts) > 0 && rule.Parts[0] == e.Parts[0] && !e.Request.TurnsDown() {
@@ -79,16 +79,16 @@ func isDecision(e *Exchange) bool {
 	const short = 160
 	said := e.Request.Text
 	switch {
-	case e.Context == "", len(said) > short, e.Request.TurnsDown(), isQuestion(said):
+	case e.Context == "", len(said) > short, e.Request.TurnsDown(), prose.IsQuestion(said):
 		return false
 	case e.Request.Prompt != "":
 		return true
 	case e.Progress != Answered:
 		return false
-	case choiceIn(said) != nil:
+	case prose.ChosenLabels(said) != nil:
 		return picksAWay().MatchString(said) // and not, by a bare number, what to do next
 	}
-	return assent().MatchString(said) && isQuestion(e.Context) && onlyAcknowledged(e)
+	return prose.IsYesOrNo(said) && prose.IsQuestion(e.Context) && onlyAcknowledged(e)
 }
 
 // onlyAcknowledged reports whether the agent did nothing about a request but say a few words.
@@ -99,43 +99,30 @@ func onlyAcknowledged(e *Exchange) bool {
 	})
 }
 
-var picksAWay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)option|approach|alternative|variant|solution|вариант|go with`)
-})
+var picksAWay = pattern.Lazy(`(?i)option|approach|alternative|variant|solution|вариант|go with`)
 
 func soundsBinding(p *Part) bool {
 	const longest = 300 // bytes; people do not type a rule at more length
 	if len(p.Text) > longest || p.Echo {
 		return false
 	}
-	return binds(p.cues) && (!isQuestion(p.Text) || p.cues.has(cueForbids))
+	return binds(p.cues) && (!prose.IsQuestion(p.Text) || p.cues.Has(prose.CueForbids))
 }
 
-func binds(c cue) bool {
-	return !c.has(cueReport) && (c.has(cueForbids) || c.has(cueDemands) && !c.has(cueOneOff))
-}
-
-// firstClause returns the start of a sentence, up to the first break that comes after a few words.
-func firstClause(sentence string) string {
-	const few = 12 // bytes, as in "ok, but"
-	end := len(sentence)
-	for _, mark := range []string{", ", "; ", " and ", " - ", " und ", "，"} {
-		if i := strings.Index(sentence[min(few, len(sentence)):], mark); i >= 0 {
-			end = min(end, few+i)
-		}
-	}
-	return sentence[:end]
+func binds(c prose.Cue) bool {
+	return !c.Has(prose.CueReport) && (c.Has(prose.CueForbids) || c.Has(prose.CueDemands) && !c.Has(prose.CueOneOff))
 }
 
 // FirmWords returns the rules, with the other sentences of the user's that have a word
-// which little but a rule has. It is for a reader who is told nothing else of the requests.
+// such as "never", which is rare outside rules. It is for a reader who is told
+// nothing else of the requests.
 func (d Digest) FirmWords() []Rule {
 	var firm []Rule
 	for _, e := range d.Exchanges {
 		rule := ruleIn(e)
 		if rule.Context == "" && e.Request.ByAPerson() {
 			rule.Parts = slices.DeleteFunc(slices.Clone(e.Parts), func(p *Part) bool {
-				return !p.cues.has(cueBinding) || p.cues.has(cueReport) || p.Echo
+				return !p.cues.Has(prose.CueBinding) || p.cues.Has(prose.CueReport) || p.Echo
 			})
 		}
 		if len(rule.Parts) > 0 {

@@ -4,6 +4,8 @@ import (
 	"container/heap"
 	"math"
 	"slices"
+
+	"github.com/baton/baton/internal/core/infer/prose"
 )
 
 // This file turns the merit of the agent's statements into weights. Later ones weigh
@@ -48,7 +50,7 @@ const mostWeighed = 3000
 
 func (r *reading) weighMessages(pieces []Piece) {
 	var candidates statementHeap
-	c := coverage{words: &r.words, said: make([]uint8, len(r.words.terms)), spent: map[*Exchange]int{}}
+	c := coverage{words: &r.words, said: make([]uint8, r.words.Len()), spent: map[*Exchange]int{}}
 	eachFromLast(pieces, func(e *Exchange, age age) {
 		for _, m := range e.Messages {
 			for _, s := range m.Statements {
@@ -99,7 +101,7 @@ func urgency(s *Statement, age age) float64 {
 
 // coverage is what has been said so far.
 type coverage struct {
-	words *vocabulary
+	words *prose.Vocabulary
 	said  []uint8
 	spent map[*Exchange]int // bytes of each exchange that have been said
 }
@@ -118,9 +120,9 @@ func (c coverage) say(s *Statement) {
 func (c coverage) weight(s *Statement) float64 {
 	news := 0.0
 	for _, t := range s.terms {
-		news += c.words.terms[t].salience / float64(1+c.said[t])
+		news += c.words.Salience(t) / float64(1+c.said[t])
 	}
-	if s.cues.has(cueRemains) {
+	if s.cues.Has(prose.CueRemains) {
 		news++ // where the work stands is said in few and common words
 	}
 	const overhead, ample = 60, 0.04 // bytes, and news to a byte

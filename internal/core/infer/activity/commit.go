@@ -1,11 +1,11 @@
-package infer
+package activity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/pattern"
+	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -16,19 +16,16 @@ type Commit struct {
 	Pushed        bool // a push came after it
 }
 
-var (
-	commitLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] (.+)$`)
-	})
-)
+// commitLine matches the line with which git confirms a commit.
+var commitLine = pattern.Lazy(`(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] (.+)$`)
 
 // noteCommits lists the commits that a command made in the project.
-func (w *workReader) noteCommits(s trail.Step, scripts scripts, root string) {
+func (w *workReader) noteCommits(s trail.Step, scripts Scripts, root string) {
 	if !strings.Contains(s.Text, "commit") {
 		return
 	}
-	dir, commits := scripts.of(s).Runs("git", "commit")
-	if _, inside := relative(s, root, dir); !commits || !inside {
+	dir, commits := scripts.Of(s).Runs("git", "commit")
+	if _, inside := Relative(s, root, dir); !commits || !inside {
 		return
 	}
 	clear(w.pending)
@@ -53,9 +50,7 @@ func (w *workReader) addCommit(c Commit) {
 }
 
 // commitMessage finds the first line of a message that is given with -m or in a here-document.
-var commitMessage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`commit\b[^\n]*?(?:<<-?\s*['"]?\w+['"]?[^\n]*\n\s*([^\n]+)|-\w*m\s*["']([^"'$\n]+))`)
-})
+var commitMessage = pattern.Lazy(`commit\b[^\n]*?(?:<<-?\s*['"]?\w+['"]?[^\n]*\n\s*([^\n]+)|-\w*m\s*["']([^"'$\n]+))`)
 
 func subjectIn(command string) string {
 	m := commitMessage().FindStringSubmatch(command)
@@ -63,4 +58,12 @@ func subjectIn(command string) string {
 		return ""
 	}
 	return m[1] + m[2]
+}
+
+// SavesEdits reports whether a script puts edits where a later discard may not reach them.
+func SavesEdits(script shell.Script) bool {
+	return slices.ContainsFunc([]string{"add", "commit", "stash"}, func(verb string) bool {
+		_, runs := script.Runs("git", verb)
+		return runs
+	})
 }

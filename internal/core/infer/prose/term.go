@@ -1,4 +1,4 @@
-package infer
+package prose
 
 import (
 	"math"
@@ -10,13 +10,13 @@ import (
 	"github.com/baton/baton/internal/core/words"
 )
 
-// A term is a word's number in a vocabulary.
-type term int32
+// A Term is a word's number in a vocabulary.
+type Term int32
 
-// A vocabulary numbers the words of a lineage, and counts how widely each is used.
+// A Vocabulary numbers the words of a lineage, and counts how widely each is used.
 // That tells common words from telling ones in any language.
-type vocabulary struct {
-	numbers map[string]term
+type Vocabulary struct {
+	numbers map[string]Term
 	terms   []termInfo
 	texts   int // how many were added
 }
@@ -24,13 +24,13 @@ type vocabulary struct {
 type termInfo struct {
 	texts int  // how many have it
 	name  bool // it names something in the project, as an identifier, a path or a number does
-	// salience is how much it tells a reader to meet it. It is set by [vocabulary.rate].
+	// salience is how much it tells a reader to meet it. It is set by [Vocabulary.Rate].
 	salience float64
 }
 
-// add returns the distinct terms of a text, and counts them.
-func (v *vocabulary) add(text string) []term {
-	terms := v.termsOf(text)
+// Add returns the distinct terms of a text, and counts them.
+func (v *Vocabulary) Add(text string) []Term {
+	terms := v.TermsOf(text)
 	for _, t := range terms {
 		v.terms[t].texts++
 	}
@@ -38,12 +38,12 @@ func (v *vocabulary) add(text string) []term {
 	return terms
 }
 
-// termsOf returns the distinct terms of a text, in order of their numbers.
-func (v *vocabulary) termsOf(text string) []term {
-	var terms []term
+// TermsOf returns the distinct terms of a text, in order of their numbers.
+func (v *Vocabulary) TermsOf(text string) []Term {
+	var terms []Term
 	inCode := false
 	for part := range strings.SplitSeq(text, "`") {
-		for word := range strings.FieldsFuncSeq(part, partsWords) {
+		for word := range strings.FieldsFuncSeq(part, separatesWords) {
 			terms = v.appendTerms(terms, word, inCode)
 		}
 		inCode = !inCode
@@ -52,11 +52,11 @@ func (v *vocabulary) termsOf(text string) []term {
 	return slices.Compact(terms)
 }
 
-func partsWords(r rune) bool {
+func separatesWords(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && r != '_' && r != '-' && r != '#'
 }
 
-func (v *vocabulary) appendTerms(terms []term, word string, inCode bool) []term {
+func (v *Vocabulary) appendTerms(terms []Term, word string, inCode bool) []Term {
 	if strings.ContainsFunc(word, isUnspaced) {
 		return v.appendUnspaced(terms, word, inCode)
 	}
@@ -78,7 +78,7 @@ func (v *vocabulary) appendTerms(terms []term, word string, inCode bool) []term 
 const shortestWord = 4
 
 // appendUnspaced takes each pair of characters for a word, in scripts that do not mark words.
-func (v *vocabulary) appendUnspaced(terms []term, run string, inCode bool) []term {
+func (v *Vocabulary) appendUnspaced(terms []Term, run string, inCode bool) []Term {
 	for word := range strings.FieldsFuncSeq(run, isUnspaced) {
 		terms = v.appendTerms(terms, word, inCode)
 	}
@@ -97,13 +97,13 @@ func (v *vocabulary) appendUnspaced(terms []term, run string, inCode bool) []ter
 	return terms
 }
 
-func (v *vocabulary) number(word string, name bool) term {
+func (v *Vocabulary) number(word string, name bool) Term {
 	t, known := v.numbers[word]
 	if !known {
 		if v.numbers == nil {
-			v.numbers = map[string]term{}
+			v.numbers = map[string]Term{}
 		}
-		t = term(len(v.terms))
+		t = Term(len(v.terms))
 		v.numbers[word] = t
 		v.terms = append(v.terms, termInfo{})
 	}
@@ -141,10 +141,10 @@ func stem(word string) string {
 	return word
 }
 
-// rate works out the salience of each term, once all texts are added. A rare term
+// Rate works out the salience of each term, once all texts are added. A rare term
 // tells more than a common one, a name more than a word, and a term that came up again
 // more than one that was used in passing.
-func (v *vocabulary) rate() {
+func (v *Vocabulary) Rate() {
 	const fewest = 20 // texts; with fewer, counts say little
 	texts := float64(max(v.texts, fewest))
 	for i := range v.terms {
@@ -159,21 +159,41 @@ func (v *vocabulary) rate() {
 	}
 }
 
-func (r *reading) totalSalience(terms []term) float64 {
+// TotalSalience returns how much it tells a reader to meet all of some terms.
+func (v *Vocabulary) TotalSalience(terms []Term) float64 {
 	sum := 0.0
 	for _, t := range terms {
-		sum += r.words.terms[t].salience
+		sum += v.terms[t].salience
 	}
 	return sum
 }
 
-// shared returns the terms that two sorted lists have in common.
-func shared(a, b []term) []term {
-	var both []term
+// Salience returns how much it tells a reader to meet t. It is 0 until [Vocabulary.Rate] is called.
+func (v *Vocabulary) Salience(t Term) float64 { return v.terms[t].salience }
+
+// IsName reports whether t names something in the project, as an identifier, a path or a number does.
+func (v *Vocabulary) IsName(t Term) bool { return v.terms[t].name }
+
+// Len returns how many terms there are. Their numbers run from 0.
+func (v *Vocabulary) Len() int { return len(v.terms) }
+
+// Shared returns the terms that two sorted lists have in common.
+func Shared(a, b []Term) []Term {
+	var both []Term
 	for _, t := range a {
 		if _, found := slices.BinarySearch(b, t); found {
 			both = append(both, t)
 		}
 	}
 	return both
+}
+
+// Novelty is near 1 for a sentence whose words no other text has, and near 0 for
+// one that is like many. A few words count for less than a whole sentence.
+func (v *Vocabulary) Novelty(terms []Term) float64 {
+	sum := 0.0
+	for _, t := range terms {
+		sum += 1 / float64(max(v.terms[t].texts, 1))
+	}
+	return sum / float64(len(terms)+2)
 }

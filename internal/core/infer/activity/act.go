@@ -1,11 +1,10 @@
-package infer
+package activity
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -25,29 +24,25 @@ type Act struct {
 }
 
 var (
-	pullRequestURL = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`https?://[^\s"]+/(pull|merge_requests)/\d+`)
-	})
-	complaint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^\s*(error\b|fatal:|npm (error|ERR!)|curl: \(|! \[(remote )?rejected)|` +
-			`\bfailed\b|\bdenied\b|\bHTTP(/[\d.]+)? [45]\d\d\b`)
-	})
+	pullRequestURL = pattern.Lazy(`https?://[^\s"]+/(pull|merge_requests)/\d+`)
+	complaint      = pattern.Lazy(`(?im)^\s*(error\b|fatal:|npm (error|ERR!)|curl: \(|! \[(remote )?rejected)|` +
+		`\bfailed\b|\bdenied\b|\bHTTP(/[\d.]+)? [45]\d\d\b`)
 )
 
 // act notes the outside actions of a step. One that plainly failed is none. Where
 // the result is missing or could be another command's, it is unknown.
-func (w *Work) act(s trail.Step, scripts scripts) {
+func (w *Work) act(s trail.Step, scripts Scripts) {
 	if s.Kind != trail.Command && s.Kind != trail.Call || s.Outcome == trail.Rejected {
 		return
 	}
 	acts, alone := []shell.Act{{Line: s.Text}}, true
 	if s.Kind == trail.Command {
-		script := scripts.of(s)
+		script := scripts.Of(s)
 		acts = script.Acts()
 		alone = len(acts) > 0 && len(script.Actions()) == 1
 	}
 	for _, a := range acts {
-		complained := a.Masked && complaint().MatchString(s.Output)
+		complained := a.Masked && Complains(s.Output)
 		failed := s.Outcome == trail.Failed || s.Outcome == trail.Blocked || complained
 		// From 124 up, a status is that of a time limit or a signal, which can come at any point.
 		if failed && alone && (s.Exit < 124 || s.Outcome == trail.Blocked || s.Exit == 128) {
@@ -55,7 +50,8 @@ func (w *Work) act(s trail.Step, scripts scripts) {
 		}
 		act := Act{What: a.Line, Ref: s.Ref, Repeatable: a.Repeatable, Push: a.Push}
 		act.Done = !failed && (s.Outcome == trail.OK || s.Outcome == trail.Unknown && s.Output != "")
-		if lower := strings.ToLower(a.Line); strings.Contains(lower, "create") && !strings.Contains(lower, "comment") {
+		lower := strings.ToLower(a.Line)
+		if strings.Contains(lower, "create") && !strings.Contains(lower, "comment") {
 			act.URL = pullRequestURL().FindString(s.Output)
 		}
 		w.addAct(act)
@@ -84,3 +80,6 @@ func (w *Work) addAct(act Act) {
 	}
 	w.Acts = append(w.Acts, act)
 }
+
+// Complains reports whether output has a word of failure, whatever the exit status was.
+func Complains(output string) bool { return complaint().MatchString(output) }

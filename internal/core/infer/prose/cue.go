@@ -1,4 +1,4 @@
-package infer
+package prose
 
 import (
 	"strings"
@@ -6,57 +6,58 @@ import (
 	"unicode"
 )
 
-// A cue is a set of things that the words of a sentence hint at. Cues only adjust what
+// A Cue is a set of things that the words of a sentence hint at. Cues only adjust what
 // the structure of a session has shown, since no list of words covers every language.
-type cue uint64
+type Cue uint64
 
+// The cues. Their phrases are in cueTable.
 const (
-	cueCause      cue = 1 << iota // names why something happens
-	cueReason                     // gives a reason for anything
-	cueEureka                     // announces a finding, which the next sentence states
-	cueGaveUp                     // says that an approach does not work
-	cueChoice                     // settles on one way over another
-	cueCorrection                 // takes back what the speaker said before
-	cueHedge                      // is a guess
-	cueUnreal                     // is about what would or could be
-	cueIf                         // opens with a condition
-	cueNegation
-	cueContrast
-	cueRemains    // says what is done, or still to do
-	cueGreen      // reports that checks pass
-	cueIntent     // announces the speaker's next action
-	cueLooks      // announces that the speaker will only look at something
-	cueAsExpected // reports that all is as the speaker thought
-	cueOffer      // offers more work
-	cuePreamble   // only says that something follows
-	cueCourtesy   // remarks on the user's words, and not on the matter
-	cueBackwards  // opens with a word that points at the sentence before
-	cuePlan       // names a plan
-	cueSlip       // is about a small mistake of the speaker's, which teaches nothing
-	cueTemporary  // is about a change that was never meant to stay
+	CueCause      Cue = 1 << iota // names why something happens
+	CueReason                     // gives a reason for anything
+	CueEureka                     // announces a finding, which the next sentence states
+	CueGaveUp                     // says that an approach does not work
+	CueChoice                     // settles on one way over another
+	CueCorrection                 // takes back what the speaker said before
+	CueHedge                      // is a guess
+	CueUnreal                     // is about what would or could be
+	CueIf                         // opens with a condition
+	CueNegation
+	CueContrast
+	CueRemains    // says what is done, or still to do
+	CueGreen      // reports that checks pass
+	CueIntent     // announces the speaker's next action
+	CueLooks      // announces that the speaker will only look at something
+	CueAsExpected // reports that all is as the speaker thought
+	CueOffer      // offers more work
+	CuePreamble   // only says that something follows
+	CueCourtesy   // remarks on the user's words, and not on the matter
+	CueBackwards  // opens with a word that points at the sentence before
+	CuePlan       // names a plan
+	CueSlip       // is about a small mistake of the speaker's, which teaches nothing
+	CueTemporary  // is about a change that was never meant to stay
 
-	cueForbids  // says what not to do
-	cueDemands  // says what has to hold
-	cueOneOff   // has a demand's word, but about one thing to do now
-	cueFirm     // has a word that little but a rule has
-	cueSoft     // has a word that rules often have
-	cueStanding // is meant to outlast the task
-	cueReport   // has a rule's word, but only reports
-	cueNewTopic // turns to something else
-	cueSameWork // goes on with the same thing
-	cueShip     // orders the work so far to be committed or sent
+	CueForbids  // says what not to do
+	CueDemands  // says what has to hold
+	CueOneOff   // has a demand's word, but about one thing to do now
+	CueFirm     // has a word that is rare outside rules
+	CueSoft     // has a word that rules often have
+	CueStanding // is meant to outlast the task
+	CueReport   // has a rule's word, but only reports
+	CueNewTopic // turns to something else
+	CueSameWork // goes on with the same thing
+	CueShip     // orders the work so far to be committed or sent
 )
 
-// cueBinding is the cues of a sentence that may well be a rule.
-const cueBinding = cueForbids | cueDemands | cueFirm
+// CueBinding is the cues of a sentence that may well be a rule.
+const CueBinding = CueForbids | CueDemands | CueFirm
 
-// has reports whether c has any of some cues.
-func (c cue) has(some cue) bool { return c&some != 0 }
+// Has reports whether c has any of some cues.
+func (c Cue) Has(some Cue) bool { return c&some != 0 }
 
 // A phrase is one entry of the table of cues.
 type phrase struct {
 	text  string
-	cue   cue
+	cue   Cue
 	place place
 }
 
@@ -100,11 +101,11 @@ var phrases = sync.OnceValue(func() phraseBook {
 	return book
 })
 
-// cuesIn returns the cues of a sentence. Words in code spans do not count.
-func cuesIn(sentence string) cue {
+// CuesIn returns the cues of a sentence. Words in code spans do not count.
+func CuesIn(sentence string) Cue {
 	book := phrases()
 	words := plainWords(sentence)
-	var found cue
+	var found Cue
 	here := sentenceStart
 	for i, word := range words {
 		for _, p := range book.byFirstWord[word] {
@@ -113,9 +114,7 @@ func cuesIn(sentence string) cue {
 			}
 		}
 		switch {
-		case word == clauseBreak, word == "and", word == "but", word == "so", word == "please", word == "bitte":
-			here = clauseStart
-		case here != anywhere && isOpener(word):
+		case endsClause(word), here != anywhere && isOpener(word):
 			here = clauseStart
 		default:
 			here = anywhere
@@ -133,6 +132,15 @@ func cuesIn(sentence string) cue {
 	return found
 }
 
+// endsClause reports whether a new clause begins after a word.
+func endsClause(word string) bool {
+	switch word {
+	case clauseBreak, "and", "but", "so", "please", "bitte":
+		return true
+	}
+	return false
+}
+
 // isOpener reports whether a word may come before the verb of an order.
 func isOpener(word string) bool {
 	switch word {
@@ -142,7 +150,7 @@ func isOpener(word string) bool {
 	return false
 }
 
-// clauseBreak stands among words for the punctuation that parts clauses.
+// clauseBreak stands among words for the punctuation between clauses.
 const clauseBreak = ","
 
 // startsWith reports whether words begin with the words of a phrase.

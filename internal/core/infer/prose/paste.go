@@ -1,15 +1,12 @@
-package infer
+package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
-	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/core/trail"
 )
 
 // A Passage is a run of lines of a turn that were either typed or pasted.
@@ -18,19 +15,18 @@ type Passage struct {
 	Pasted bool
 }
 
-var (
-	logLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\[[^ \]]{2,}\]( |$)|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d|\[?\d\d:\d\d:\d\d|time=|[❯➜$] |=== |--- |\+\+\+ |@@ |` +
-			`(FAIL|PASS|ERROR|WARN|INFO|DEBUG|FATAL)\b|ok\s+\S+/|(error|fatal|warning|panic|remote|hint|\w+Error|\w+Exception): |` +
-			`exit status \d|Traceback \(|at \S+ ?\(|File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) |` +
-			`\{"|[│┃├└┌╭╰⎿⏺]|[|*/\\ ]*\|( |$)|[|* ]*commit [0-9a-f]{7}|diff --git |index [0-9a-f]{7}|[A-Z][a-z]{2} +\d\d? \d\d:\d\d|\S+@\S+ \S+ [%$] )`)
-	})
-)
+// logLine matches the start of a line that a program printed.
+var logLine = pattern.Lazy(`^(\[[^ \]]{2,}\]( |$)|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d|\[?\d\d:\d\d:\d\d|time=|[❯➜$] |` +
+	`=== |--- |\+\+\+ |@@ |(FAIL|PASS|ERROR|WARN|INFO|DEBUG|FATAL)\b|ok\s+\S+/|` +
+	`(error|fatal|warning|panic|remote|hint|\w+Error|\w+Exception): |exit status \d|Traceback \(|at \S+ ?\(|` +
+	`File "|\S+\.\w+:\d+(:\d+)?: |npm (ERR!|error|warn) |\{"|[│┃├└┌╭╰⎿⏺]|[|*/\\ ]*\|( |$)|` +
+	`[|* ]*commit [0-9a-f]{7}|diff --git |index [0-9a-f]{7}|[A-Z][a-z]{2} +\d\d? \d\d:\d\d|\S+@\S+ \S+ [%$] )`)
 
 // HoldsRule reports whether a paste has a line of prose that sounds like a rule, as a specification does.
 func HoldsRule(paste string) bool {
 	return slices.ContainsFunc(strings.Split(text.Head(paste, 8<<10), "\n"), func(line string) bool {
-		return prose(line) > 0.8 && !indented(line) && tagOf(line) == "" && !isLogLine(line) && soundsLikeRule(line)
+		isProse := proseShare(line) > 0.8 && !indented(line) && tagOf(line) == ""
+		return isProse && !isLogLine(line) && soundsLikeRule(line)
 	})
 }
 
@@ -46,7 +42,9 @@ func IsLog(paste string) bool {
 	return 2*logged > len(lines)
 }
 
-func soundsLikeRule(line string) bool { return cuesIn(line).has(cueBinding | cueSoft) }
+func soundsLikeRule(line string) bool {
+	return CuesIn(line).Has(CueBinding | CueSoft)
+}
 
 func isLogLine(line string) bool { return logLine().MatchString(text.Head(line, 120)) }
 
@@ -65,6 +63,7 @@ func Passages(turn string) []Passage {
 	return passages
 }
 
+// pastedLines reports for each line of a turn whether it was pasted.
 func pastedLines(lines []string) []bool {
 	pasted := make([]bool, len(lines))
 	if len(lines) == 1 && len(lines[0]) < 400 {
@@ -80,12 +79,12 @@ func pastedLines(lines []string) []bool {
 			pasted[i] = true
 		case trimmed == "":
 			pasted[i] = continues
-		case isListItem(trimmed) && (!continues || !indented(line)):
+		case isListItem(trimmed) && (!continues || !indented(line)): // typed
 		case continues && indented(line):
 			pasted[i] = true
-		case len(trimmed) < 400 && prose(trimmed) > 0.3 && soundsLikeRule(trimmed):
+		case len(trimmed) < 400 && proseShare(trimmed) > 0.3 && soundsLikeRule(trimmed): // typed
 		default:
-			pasted[i] = len(lines) > 1 && prose(trimmed) < 0.5 || len(trimmed) > 400 && prose(trimmed) < 0.3
+			pasted[i] = len(lines) > 1 && proseShare(trimmed) < 0.5 || len(trimmed) > 400 && proseShare(trimmed) < 0.3
 		}
 		fenced = fenced != fence
 	}
@@ -97,10 +96,13 @@ func pastedLines(lines []string) []bool {
 func logTags(lines []string) map[string]bool {
 	count, tags := map[string]int{}, map[string]bool{}
 	for _, line := range lines {
-		if tag := tagOf(line); tag != "" {
-			if count[tag]++; count[tag] >= 2 {
-				tags[tag] = true
-			}
+		tag := tagOf(line)
+		if tag == "" {
+			continue
+		}
+		count[tag]++
+		if count[tag] >= 2 {
+			tags[tag] = true
 		}
 	}
 	if len(tags) > 0 && slices.ContainsFunc(lines, logLine().MatchString) {
@@ -109,6 +111,7 @@ func logTags(lines []string) map[string]bool {
 	return nil
 }
 
+// tagOf returns the first word of a line if that ends in a colon, or else "".
 func tagOf(line string) string {
 	if word, _, _ := strings.Cut(strings.TrimRight(line, "\n"), " "); strings.HasSuffix(word, ":") {
 		return word
@@ -116,37 +119,22 @@ func tagOf(line string) string {
 	return ""
 }
 
-// prose returns the share of line's words that are plain words.
-func prose(line string) float64 {
+// proseShare returns the share of line's words that are plain words.
+func proseShare(line string) float64 {
 	fields := strings.Fields(line)
 	plain := 0
 	for _, field := range fields {
-		word := strings.Trim(field, `.,;:!?()"'*#“”`)
-		foreign := strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) })
-		if foreign || word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("'’-", r) }) {
+		if isPlainWord(strings.Trim(field, `.,;:!?()"'*#“”`)) {
 			plain++
 		}
 	}
 	return float64(plain) / float64(max(len(fields), 1))
 }
 
-// pastedByUser is the source of a run that a request shows.
-const pastedByUser = "pasted by the user"
-
-// pastedRun returns the check that a turn shows being run in the user's own
-// terminal. The user's run may be the only one that counts, as when the agent's
-// sandbox skips the test.
-func pastedRun(turn trail.Step) (trail.Step, bool) {
-	rest := turn.Text
-	for line := range strings.Lines(turn.Text) {
-		rest = rest[len(line):]
-		prompt, command, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if prompt != "$" && prompt != "❯" && prompt != "%" || len(shell.Parse(command, "").Checks()) == 0 {
-			continue
-		}
-		run := trail.Step{Kind: trail.Command, Text: command, Source: pastedByUser, Session: turn.Session, Ref: turn.Ref, Dir: turn.Session.Dir}
-		run.Finish(trail.ExitUnknown, rest)
-		return run, run.Outcome != trail.Unknown
-	}
-	return trail.Step{}, false
+// isPlainWord reports whether a word is only letters. In a script beyond Latin-1, which
+// may have no spaces, one letter is enough.
+func isPlainWord(word string) bool {
+	beyondLatin := func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) }
+	symbol := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("'’-", r) }
+	return strings.ContainsFunc(word, beyondLatin) || word != "" && !strings.ContainsFunc(word, symbol)
 }

@@ -1,4 +1,4 @@
-package infer
+package activity
 
 import (
 	"cmp"
@@ -12,11 +12,10 @@ import (
 // An OpenTodo is an unfinished item of an agent's list.
 type OpenTodo struct {
 	trail.Todo
-	Ref       string // of the step that last changed its list
-	Inherited bool   // an earlier session left it, so it may have been done since
-	Stale     bool   // many edits were made after its list last changed
-
-	at time.Time // of that change
+	Ref       string    // of the step that last changed its list
+	Inherited bool      // an earlier session left it, so it may have been done since
+	Stale     bool      // many edits were made after its list last changed
+	At        time.Time // when its list last changed
 }
 
 // todoLists holds each session's own list, in the order of their last change.
@@ -48,7 +47,7 @@ func (lists *todoLists) apply(s trail.Step) {
 	*lists = append(*lists, list)
 }
 
-// manyEdits is more than one item of a list mostly takes.
+// manyEdits is more edits than it usually takes to finish one item of a list.
 const manyEdits = 12
 
 func (lists todoLists) noteEdit() {
@@ -78,8 +77,13 @@ func (lists todoLists) open(last *trail.Session) []OpenTodo {
 	for _, list := range slices.Backward(lists) {
 		for _, t := range list.items {
 			key := strings.ToLower(t.Text)
-			todo := OpenTodo{Todo: t, Ref: list.ref, at: list.at}
-			todo.Inherited, todo.Stale = list.session != last, list.edits >= manyEdits
+			todo := OpenTodo{
+				Todo:      t,
+				Ref:       list.ref,
+				Inherited: list.session != last,
+				Stale:     list.edits >= manyEdits,
+				At:        list.at,
+			}
 			switch {
 			case seen[key], t.Status == "completed", t.Status == "cancelled":
 			case t.Status == "in_progress" && !todo.Inherited:

@@ -1,4 +1,4 @@
-package infer
+package activity
 
 import (
 	"slices"
@@ -38,7 +38,8 @@ type pendingChange struct {
 	first   bool   // the work had not changed the file before
 }
 
-func readWork(steps []trail.Step, scripts scripts, root string) Work {
+// ReadWork returns what steps did and planned. Paths are made relative to root.
+func ReadWork(steps []trail.Step, scripts Scripts, root string) Work {
 	w := workReader{created: map[string]bool{}, pending: map[string]pendingChange{}}
 	var lists todoLists
 	for _, s := range steps {
@@ -52,9 +53,9 @@ func readWork(steps []trail.Step, scripts scripts, root string) Work {
 			w.Subagents = append(w.Subagents, s)
 		case s.Kind == trail.Todos && s.Outcome != trail.Failed:
 			lists.apply(s)
-		case s.Kind == trail.Edit && tookEffect(s):
+		case s.Kind == trail.Edit && TookEffect(s):
 			lists.noteEdit()
-		case s.Kind == trail.Command && tookEffect(s):
+		case s.Kind == trail.Command && TookEffect(s):
 			w.noteCommits(s, scripts, root)
 			w.discard(s, scripts, root)
 			w.noteSwitch(s, scripts)
@@ -65,7 +66,8 @@ func readWork(steps []trail.Step, scripts scripts, root string) Work {
 		_, changed := w.pending[path]
 		return !changed
 	})
-	w.Todos, w.TodosDone = lists.open(lastAgentSession(steps)), lists.done()
+	w.Todos = lists.open(lastAgentSession(steps))
+	w.TodosDone = lists.done()
 	return w.Work
 }
 
@@ -78,19 +80,20 @@ func lastAgentSession(steps []trail.Step) *trail.Session {
 	return nil
 }
 
-func (w *workReader) noteSwitch(s trail.Step, scripts scripts) {
+func (w *workReader) noteSwitch(s trail.Step, scripts Scripts) {
 	if len(w.Acts) == 0 {
 		return
 	}
-	if _, switches := scripts.of(s).SwitchesTo(); switches {
+	if _, switches := scripts.Of(s).SwitchesTo(); switches {
 		for i := range w.Acts {
 			w.Acts[i].BranchLeft = true
 		}
 	}
 }
 
+// change notes that a step wrote or removed a file.
 func (w *workReader) change(s trail.Step, f shell.Change, root string) {
-	path, inside := relative(s, root, f.Path)
+	path, inside := Relative(s, root, f.Path)
 	list := &w.Edited
 	if !inside {
 		list = &w.Outside
@@ -104,7 +107,8 @@ func (w *workReader) change(s trail.Step, f shell.Change, root string) {
 	known := slices.Contains(*list, path)
 	isFile := s.Kind == trail.Edit || strings.Contains(path[strings.LastIndex(path, "/")+1:], ".")
 	gone := func(p string) bool { return p == path || f.Removed && strings.HasPrefix(p, path+"/") }
-	*list, w.Removed = slices.DeleteFunc(*list, gone), slices.DeleteFunc(w.Removed, gone)
+	*list = slices.DeleteFunc(*list, gone)
+	w.Removed = slices.DeleteFunc(w.Removed, gone)
 	switch {
 	case !f.Removed:
 		*list = append(*list, path)
@@ -130,13 +134,13 @@ func (w *workReader) notePending(path string, delta uint32, known bool) {
 }
 
 // discard notes the files whose changes a command threw away. Git leaves new files alone.
-func (w *workReader) discard(s trail.Step, scripts scripts, root string) {
+func (w *workReader) discard(s trail.Step, scripts Scripts, root string) {
 	if len(w.pending) == 0 {
 		return
 	}
-	script := scripts.of(s)
+	script := scripts.Of(s)
 	for _, discarded := range script.Discards() {
-		folder, _ := relative(s, root, discarded)
+		folder, _ := Relative(s, root, discarded)
 		for path, change := range w.pending {
 			below := folder == "." || path == folder || strings.HasPrefix(path, folder+"/")
 			if below && !w.created[path] && !change.staged {
@@ -144,7 +148,7 @@ func (w *workReader) discard(s trail.Step, scripts scripts, root string) {
 			}
 		}
 	}
-	if savesEdits(script) {
+	if SavesEdits(script) {
 		for path, change := range w.pending {
 			change.staged = true
 			w.pending[path] = change
@@ -164,7 +168,8 @@ func (w *workReader) restore(path string) {
 // worktrees that clients make for subagents are there too, and hold real work.
 func isScratch(path string) bool {
 	folders := []string{
-		"/tmp/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/", "/.gemini/tmp/", "/.copilot/", "/.cursor/projects/",
+		"/tmp/", "/var/folders/", "/Temp/",
+		"/.claude/", "/.codex/", "/.gemini/tmp/", "/.copilot/", "/.cursor/projects/",
 	}
 	within := func(folder string) bool { return strings.Contains(path, folder) }
 	return slices.ContainsFunc(folders, within) && !within("/worktrees/")

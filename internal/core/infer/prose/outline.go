@@ -1,4 +1,4 @@
-package infer
+package prose
 
 import (
 	"slices"
@@ -27,24 +27,25 @@ const (
 
 // OutlineOf returns the outline of a document in Markdown.
 func OutlineOf(markdown string) Outline {
-	all := blocks(markdown)
-	numberedHeadings := slices.ContainsFunc(all, func(b block) bool {
-		return b.kind == headingBlock && isNumbered(b.text)
+	all := Blocks(markdown)
+	numberedHeadings := slices.ContainsFunc(all, func(b Block) bool {
+		return b.Kind == HeadingBlock && isNumbered(b.Text)
 	})
 	var outline Outline
 	outer, inner := 0, 0 // lines since the last step, and indented ones since the last of those
 	for i, b := range all {
 		line := Line{Text: strings.ReplaceAll(b.source, "**", "")}
 		switch {
-		case b.kind == codeBlock:
+		case b.Kind == CodeBlock:
 			outline = append(outline, codeLines(b.source)...)
 			continue
-		case i == 0 && b.kind == headingBlock:
-		case b.kind == headingBlock && b.level < boldLevel, b.numbered && !b.indented && !numberedHeadings:
-			line.Depth, outer, inner = StepDepth, 0, 0
-		case line.IsLabel() && i+1 < len(all) && all[i+1].kind == codeBlock:
+		case i == 0 && b.Kind == HeadingBlock: // the title
+		case b.Kind == HeadingBlock && b.level < boldLevel, b.numbered && !b.Indented && !numberedHeadings:
+			line.Depth = StepDepth
+			outer, inner = 0, 0
+		case line.IsLabel() && i+1 < len(all) && all[i+1].Kind == CodeBlock:
 			line.Depth = CodeDepth
-		case b.indented && outer > 0:
+		case b.Indented && outer > 0:
 			line.Depth = min(StepDepth+outer+1+inner, ProseDepth)
 			inner++
 		default:
@@ -61,11 +62,11 @@ func OutlineOf(markdown string) Outline {
 
 // inParts returns a long paragraph as a line for each sentence, each deeper than the last.
 func (l Line) inParts() Outline {
-	if len(l.Text) <= longestSentence {
+	if len(l.Text) <= LongestSentence {
 		return Outline{l}
 	}
 	var parts Outline
-	for i, sentence := range sentences(l.Text) {
+	for i, sentence := range Sentences(l.Text) {
 		parts = append(parts, Line{Text: sentence, Depth: max(l.Depth, min(l.Depth+2*i, ProseDepth))})
 	}
 	return parts
@@ -74,10 +75,11 @@ func (l Line) inParts() Outline {
 // IsLabel reports whether l says nothing without the line after it, as "Files:" does.
 func (l Line) IsLabel() bool {
 	label := strings.TrimSpace(l.Text)
-	return l.Depth != StepDepth && endsInColon(label) && len(label) < 80 && !isListItem(label)
+	return l.Depth != StepDepth && EndsInColon(label) && len(label) < 80 && !isListItem(label)
 }
 
-func (l Line) isStep() bool {
+// IsStep reports whether l is a numbered step of a plan.
+func (l Line) IsStep() bool {
 	return l.Depth == StepDepth && isNumbered(strings.TrimLeft(l.Text, "# "))
 }
 
