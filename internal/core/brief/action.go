@@ -6,59 +6,72 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
 
-// actions lists what would do harm if it were done again: the recorded effects, and
+// actionSection lists what would do harm if it were done again: the recorded effects, and
 // what the trail saw. What may or may not have happened comes first.
-func (w writer) actions() []*item {
-	var unsure, done []*item
+func (w writer) actionSection() []*page.Item {
+	var unsure, done []*page.Item
 	for _, e := range w.Effects {
 		if e.Outcome == "" {
-			unsure = append(unsure, fixed(w.effect(e, 200)))
+			unsure = append(unsure, page.Fixed(w.effect(e, 200)))
 			continue
 		}
-		it := newItem("", form{essential, w.effect(e, 100)}, form{extra, w.effect(e, 400)})
-		it.kind = ledger.Effect
+		it := page.NewItem("", page.At(page.Essential, w.effect(e, 100)), page.At(page.Extra, w.effect(e, 400)))
+		it.Kind = string(ledger.Effect)
 		done = append(done, it)
 	}
-	first := always // for the latest in doubt, which a successor is the most likely to repeat
+	first := page.Always // for the latest in doubt, which a successor is the most likely to repeat
 	for _, act := range slices.Backward(w.Trail.Acts) {
 		switch {
 		case act.Repeatable:
 		case act.Done:
-			done = append(done, newItem("outside action", form{essential, acted(act, 100)}, form{extra, acted(act, 200)}))
+			it := page.NewItem("outside action",
+				page.At(page.Essential, acted(act, 100)),
+				page.At(page.Extra, acted(act, 200)),
+			)
+			done = append(done, it)
 		default:
-			unsure = append(unsure, newItem("outside action", form{first, acted(act, 160)}))
-			first = essential
+			unsure = append(unsure, page.NewItem("outside action", page.At(first, acted(act, 160))))
+			first = page.Essential
 		}
 	}
 	return append(unsure, done...)
 }
 
-// sent says what was pushed or copied elsewhere. That sets a state, and so comes with no warning not to repeat it.
-func (w writer) sent() []*item {
-	var items []*item
+// pushItems says what was pushed or copied elsewhere. That sets a state, and so comes with no warning not to repeat it.
+func (w writer) pushItems() []*page.Item {
+	var items []*page.Item
 	said := map[string]bool{}
-	acts := slices.DeleteFunc(slices.Clone(w.Trail.Acts), func(act activity.Act) bool { return !act.Repeatable })
+	acts := slices.Clone(w.Trail.Acts)
+	acts = slices.DeleteFunc(acts, func(act activity.Act) bool { return !act.Repeatable })
 	for i, act := range slices.Backward(acts) {
-		value, line := useful, "- Ran "+code(act.What, 120)+" (observed)"
+		value, line := page.Useful, "- Ran "+quote.Code(act.What, 120)+" (observed)"
 		switch {
 		case !act.Done:
-			value, line = essential, "- OUTCOME UNKNOWN "+code(act.What, 120)
-		case act.Push != nil && act.Push.Ref == "" && i > 0 && acts[i-1].Push != nil && acts[i-1].Done && acts[i-1].BranchLeft == act.BranchLeft:
-			continue // it went where the one before did
+			value, line = page.Essential, "- OUTCOME UNKNOWN "+quote.Code(act.What, 120)
+		case i > 0 && pushesLike(act, acts[i-1]):
+			continue
 		case act.Push != nil:
 			line = "- " + pushed(act) + " (observed)"
 		}
 		if !said[line] {
-			items = append(items, newItem("push", form{value - worth(len(items))/2, line}))
+			items = append(items, page.NewItem("push", page.At(value-page.Worth(len(items))/2, line)))
 		}
 		said[line] = true
 	}
 	return items
+}
+
+// pushesLike reports whether act is a push that names no branch, and so went where the one before did.
+func pushesLike(act, before activity.Act) bool {
+	unnamed := act.Push != nil && act.Push.Ref == ""
+	return unnamed && before.Push != nil && before.Done && before.BranchLeft == act.BranchLeft
 }
 
 func pushed(act activity.Act) string {
@@ -74,23 +87,24 @@ func pushed(act activity.Act) string {
 		verb = "Force-pushed"
 	}
 	if p.Ref != "" {
-		what = code(p.Ref, 100)
+		what = quote.Code(p.Ref, 100)
 	}
 	if p.Remote == "" {
 		return verb + " " + what
 	}
-	return verb + " " + what + where + name(p.Remote)
+	return verb + " " + what + where + quote.Name(p.Remote)
 }
 
+// effect words a recorded effect, with its text in about n bytes.
 func (w writer) effect(e Effect, n int) string {
-	what := "effect " + code(cmp.Or(e.Entry.Key, e.Text()), 200)
+	what := "effect " + quote.Code(cmp.Or(e.Entry.Key, e.Text()), 200)
 	if e.Entry.Text != e.Entry.Key {
-		what += " " + quoted(text.Head(e.Text(), n))
+		what += " " + quote.Text(text.Head(e.Text(), n))
 	} else if e.Entry.Command != "" {
-		what += ", " + code(e.Entry.Command, n)
+		what += ", " + quote.Code(e.Entry.Command, n)
 	}
 	if e.Entry.Target != "" {
-		what += ", to " + code(e.Entry.Target, 80)
+		what += ", to " + quote.Code(e.Entry.Target, 80)
 	}
 	notes := "(" + text.Ago(e.When(), w.Now) + ", " + e.Ref + ")"
 	if e.Origin != nil {
@@ -104,13 +118,15 @@ func (w writer) effect(e Effect, n int) string {
 	case e.Running:
 		return fmt.Sprintf("- RUNNING %s: another process is at it. %s", what, notes)
 	}
-	return fmt.Sprintf("- IN DOUBT %s: started, outcome unknown. Do not repeat it; find out, then `baton effect resolve`. %s", what, notes)
+	const advice = "Do not repeat it; find out, then `baton effect resolve`."
+	return fmt.Sprintf("- IN DOUBT %s: started, outcome unknown. %s %s", what, advice, notes)
 }
 
+// acted words an outside action that the trail saw, with its command in about n bytes.
 func acted(act activity.Act, n int) string {
-	what := code(act.What, n)
+	what := quote.Code(act.What, n)
 	if act.URL != "" {
-		what += ": PR #" + act.URL[strings.LastIndexByte(act.URL, '/')+1:] + " " + code(act.URL, 200)
+		what += ": PR #" + act.URL[strings.LastIndexByte(act.URL, '/')+1:] + " " + quote.Code(act.URL, 200)
 	}
 	switch {
 	case !act.Done:

@@ -6,31 +6,37 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
 
-// leads reports whether an entry is listed as refuted. In a relay a failing check is
+// isListedAsRefuted reports whether an entry is listed as refuted. In a relay a failing check is
 // no news, but the work itself.
-func (w writer) leads(e Entry) bool {
+func (w writer) isListedAsRefuted(e Entry) bool {
 	return e.Proof.Standing == ledger.Refuted && (w.Leg == nil || e.Kind != ledger.Check)
 }
 
-// refuted leads a brief, with the latest first.
-func (w writer) refuted() []*item {
+// refutedSection lists the claims that proved false, the latest first.
+func (w writer) refutedSection() []*page.Item {
 	var list []Entry
 	for _, e := range w.Entries {
-		if w.leads(e) {
+		if w.isListedAsRefuted(e) {
 			list = append(list, e)
 		}
 	}
 	slices.SortFunc(list, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(b.Proof.Receipt.Clock, a.Proof.Receipt.Clock), cmp.Compare(a.ID, b.ID))
 	})
-	items := make([]*item, len(list))
+	items := make([]*page.Item, len(list))
 	for i, e := range list {
-		items[i] = newItem("", form{essential, w.entry(e, 160)}, form{whole, w.entry(e, 500)}, form{lavish, w.entry(e, all)})
-		items[i].kind = e.Kind
+		items[i] = page.NewItem("",
+			page.At(page.Essential, w.entry(e, 160)),
+			page.At(page.Whole, w.entry(e, 500)),
+			page.At(page.Lavish, w.entry(e, quote.All)),
+		)
+		items[i].Kind = string(e.Kind)
 	}
 	return items
 }
@@ -43,25 +49,28 @@ func (e Entry) passes() int {
 	return 0
 }
 
-// checklist points to the checks that fail, which lead the brief.
-func (w writer) checklist() []*item {
-	items, failing := w.entries(ledger.Check), 0
+// checkSection lists the checks. Those that fail are at the top of the brief, so it only points to them.
+func (w writer) checkSection() []*page.Item {
+	items := w.entryItems(ledger.Check)
+	failing := 0
 	for _, e := range w.Entries {
-		if e.Kind == ledger.Check && w.leads(e) {
+		if e.Kind == ledger.Check && w.isListedAsRefuted(e) {
 			failing++
 		}
 	}
 	if failing > 0 {
-		items = slices.Insert(items, 0, fixed(fmt.Sprintf("- The failing ones (%d) are listed at the top.", failing)))
+		pointer := fmt.Sprintf("- The failing ones (%d) are listed at the top.", failing)
+		items = slices.Insert(items, 0, page.Fixed(pointer))
 	}
 	return items
 }
 
-func (w writer) checklistTitle() string {
+func (w writer) checkTitle() string {
 	passing, total := 0, 0
 	for _, e := range w.Entries {
 		if e.Kind == ledger.Check && !e.Usurps() {
-			passing, total = passing+e.passes(), total+1
+			passing += e.passes()
+			total++
 		}
 	}
 	if w.Audience == Resumed {
@@ -73,25 +82,26 @@ func (w writer) checklistTitle() string {
 // evidence words a claim's receipt. The command always comes with it, since a
 // receipt does not show that the claim follows.
 func (e Entry) evidence(run ledger.Run, n int) string {
-	s := code(e.Proof.Receipt.Entry.Text, n)
+	s := quote.Code(e.Proof.Receipt.Entry.Text, n)
 	if run.Dir != "." {
-		s += " in " + code(run.Dir, 80)
+		s += " in " + quote.Code(run.Dir, 80)
 	}
 	if e.Proof.Standing == ledger.Observed && run.Files != "" {
 		s += ", on another machine,"
 	}
-	if s += " gave " + inline(text.Head(run.Seen(), n)); !run.Met {
-		s += ", not " + inline(text.Head(run.Expected(), n))
+	s += " gave " + quote.Inline(text.Head(run.Seen(), n))
+	if !run.Met {
+		s += ", not " + quote.Inline(text.Head(run.Expected(), n))
 		if run.Output != "" {
-			s += ": " + quoted(text.Tail(strings.ReplaceAll(run.Output, "\n", " | "), n))
+			s += ": " + quote.Text(text.Tail(strings.ReplaceAll(run.Output, "\n", " | "), n))
 		}
 	}
-	parts := []string{sentence(s)}
+	parts := []string{quote.Sentence(s)}
 	switch changed := e.Proof.Changed; {
 	case len(run.Changed) > 0:
-		parts = append(parts, "It changed "+names(changed, 3)+" while it ran.")
+		parts = append(parts, "It changed "+quote.Names(changed, 3)+" while it ran.")
 	case len(changed) > 0:
-		parts = append(parts, "Changed since: "+names(changed, min(3+n/200, 50))+".")
+		parts = append(parts, "Changed since: "+quote.Names(changed, min(3+n/200, 50))+".")
 	case e.Proof.Standing == ledger.Stale:
 		parts = append(parts, "Its files have changed since.")
 	}
@@ -103,8 +113,11 @@ func (e Entry) evidence(run ledger.Run, n int) string {
 
 // howToCheck tells the reader what to do before building on a claim.
 func (w writer) howToCheck() string {
+	verifiable := func(e Entry) bool {
+		return e.Proof.Receipt.ID != "" || e.Kind == ledger.Check && e.Entry.Command != ""
+	}
 	switch {
-	case slices.ContainsFunc(w.Entries, func(e Entry) bool { return e.Proof.Receipt.ID != "" || e.Kind == ledger.Check && e.Entry.Command != "" }):
+	case slices.ContainsFunc(w.Entries, verifiable):
 		return "run `baton verify`"
 	case w.Trail.LastTest != nil:
 		return "repeat the last test run"

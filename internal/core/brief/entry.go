@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
@@ -18,7 +20,8 @@ func (w writer) has(kind ledger.Kind) bool {
 func FillSection(entries []ledger.Record, budget int) bool {
 	tokens := 0.0
 	for _, r := range entries {
-		tokens += estimate("- " + text.Head(r.Text(), shortEntry) + " " + text.Head(r.Entry.Why, shortEntry) + " (user, " + r.Ref + ")")
+		what, why := text.Head(r.Text(), shortEntry), text.Head(r.Entry.Why, shortEntry)
+		tokens += page.Estimate("- " + what + " " + why + " (user, " + r.Ref + ")")
 	}
 	return tokens > float64(budget)/3
 }
@@ -26,36 +29,40 @@ func FillSection(entries []ledger.Record, budget int) bool {
 // shortEntry is the length at which an entry's shortest form cuts each of its texts.
 const shortEntry = 200
 
-// entries returns the items for the entries of one kind, the most telling first.
-func (w writer) entries(kind ledger.Kind) []*item {
+// entryItems returns the items for the entries of one kind, the most telling first.
+func (w writer) entryItems(kind ledger.Kind) []*page.Item {
 	var list []*Entry
 	urgency := map[*Entry]int{}
 	for i := range w.Entries {
-		if e := &w.Entries[i]; e.Kind == kind && !w.leads(*e) {
-			list, urgency[e] = append(list, e), w.urgency(*e)
+		if e := &w.Entries[i]; e.Kind == kind && !w.isListedAsRefuted(*e) {
+			list = append(list, e)
+			urgency[e] = w.urgency(*e)
 		}
 	}
 	slices.SortFunc(list, func(a, b *Entry) int {
-		if kind == ledger.Check { // what remains to do comes first, in order
-			return cmp.Or(cmp.Compare(a.passes(), b.passes()), cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
+		oldestFirst := cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
+		bothCurrent := a.Status == ledger.Current && b.Status == ledger.Current
+		switch {
+		case kind == ledger.Check: // what remains to do comes first
+			return cmp.Or(a.passes()-b.passes(), oldestFirst)
+		case kind == ledger.Goal, kind == ledger.Constraint && bothCurrent: // all are shown, and later words win
+			return oldestFirst
 		}
-		if kind == ledger.Goal || kind == ledger.Constraint && a.Status == ledger.Current && b.Status == ledger.Current {
-			return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID)) // all are shown, and later words win
-		}
-		return cmp.Or(urgency[b]-urgency[a], b.Weight()-a.Weight(), cmp.Compare(b.Clock, a.Clock), cmp.Compare(a.ID, b.ID))
+		newestFirst := cmp.Or(cmp.Compare(b.Clock, a.Clock), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(urgency[b]-urgency[a], b.Weight()-a.Weight(), newestFirst)
 	})
-	items := make([]*item, len(list))
+	items := make([]*page.Item, len(list))
 	for i := range list {
 		e := *list[i]
-		sizes, worths := []int{shortEntry, 600, all}, []worth{useful + 0.5, whole, lavish}
+		sizes, worths := []int{shortEntry, 600, quote.All}, []page.Worth{page.Useful + 0.5, page.Whole, page.Lavish}
 		switch {
 		case neverCut(e):
-			sizes, worths = []int{all}, []worth{always}
+			sizes, worths = []int{quote.All}, []page.Worth{page.Always}
 		case kind == ledger.Check && e.passes() > 0:
-			worths[0] = whole
+			worths[0] = page.Whole
 		}
-		items[i] = lazyItem("", worths, func(n int) string { return w.entry(e, sizes[n-1]) })
-		items[i].kind = kind
+		items[i] = page.LazyItem("", worths, func(n int) string { return w.entry(e, sizes[n-1]) })
+		items[i].Kind = string(kind)
 	}
 	return items
 }
@@ -73,10 +80,17 @@ func neverCut(e Entry) bool {
 // counts as much as being of this task: it is what a successor gets wrong.
 func (w writer) urgency(e Entry) int {
 	u := e.Relevance
-	for _, boost := range []bool{e.Weight() >= ledger.WeightReversal, e.Proof.Receipt.ID != "", e.Entry.DueBy(w.Now) || e.Entry.Every != "", w.isNew(e)} {
-		if boost {
-			u++
-		}
+	if e.Weight() >= ledger.WeightReversal {
+		u++
+	}
+	if e.Proof.Receipt.ID != "" {
+		u++
+	}
+	if e.Entry.DueBy(w.Now) || e.Entry.Every != "" {
+		u++
+	}
+	if w.isNew(e) {
+		u++
 	}
 	if neverCut(e) {
 		u += 100
@@ -91,7 +105,7 @@ func (w writer) entry(e Entry, n int) string {
 	var parts []string
 	say := func(lead, s string) {
 		if s != "" {
-			parts = append(parts, lead+sentence(inline(text.Head(s, n))))
+			parts = append(parts, lead+quote.Sentence(quote.Inline(text.Head(s, n))))
 		}
 	}
 	if e.Kind != ledger.Goal && e.Kind != ledger.Next {
@@ -105,7 +119,8 @@ func (w writer) entry(e Entry, n int) string {
 	}
 	c := e.Entry
 	if e.Kind.IsClaim() && (e.Kind != ledger.DeadEnd || e.Proof.Standing != ledger.Unconfirmed) {
-		parts = append(parts, strings.ToUpper(string(e.Proof.Standing)), string(e.Kind), quoted(text.Head(e.Text(), n)))
+		standing := strings.ToUpper(string(e.Proof.Standing))
+		parts = append(parts, standing, string(e.Kind), quote.Text(text.Head(e.Text(), n)))
 	} else {
 		say("", e.Text())
 	}
@@ -117,21 +132,21 @@ func (w writer) entry(e Entry, n int) string {
 	if run := e.Proof.Receipt.Entry.Run; run != nil {
 		parts = append(parts, e.evidence(*run, n))
 	} else if c.Command != "" {
-		parts = append(parts, "Command: "+code(c.Command, n)+".")
+		parts = append(parts, "Command: "+quote.Code(c.Command, n)+".")
 	}
 	say("Pass: ", c.PassMeans)
 	say("Fail: ", c.FailMeans)
 	say("Seen: ", c.Observed)
 	say("How: ", c.How)
 	for _, old := range e.Replaces {
-		parts = append(parts, "Replaces "+quoted(text.Head(old.Text(), n/2))+".")
+		parts = append(parts, "Replaces "+quote.Text(text.Head(old.Text(), n/2))+".")
 	}
 	say("Why: ", c.Why)
 	if c.Quote != "" && c.Quote != c.Text {
-		parts = append(parts, "Quote: "+quoted(text.Head(c.Quote, n)))
+		parts = append(parts, "Quote: "+quote.Text(text.Head(c.Quote, n)))
 	}
 	if len(c.On) > 0 && len(e.Proof.Changed) == 0 {
-		parts = append(parts, "On: "+names(c.On, n/60)+".")
+		parts = append(parts, "On: "+quote.Names(c.On, n/60)+".")
 	}
 	return strings.Join(slices.Concat(parts, warnings(e), []string{w.attribution(e)}), " ")
 }
@@ -155,13 +170,14 @@ func warnings(e Entry) []string {
 		parts = append(parts, fmt.Sprintf("FLAGGED: it rests on %s %s, which is %s.", p.Kind, p.Ref, state))
 	}
 	for _, ask := range e.Asks {
+		challenged := "CHALLENGED, pending review: an agent asks to " + ask.Action + " it"
 		switch {
 		case ask.Target != "":
 			parts = append(parts, "If approved, it replaces "+ask.Target+".")
 		case ask.Why != "":
-			parts = append(parts, "CHALLENGED, pending review: an agent asks to "+ask.Action+" it: "+quoted(text.Head(ask.Why, 160)))
+			parts = append(parts, challenged+": "+quote.Text(text.Head(ask.Why, 160)))
 		default:
-			parts = append(parts, "CHALLENGED, pending review: an agent asks to "+ask.Action+" it.")
+			parts = append(parts, challenged+".")
 		}
 	}
 	return parts
@@ -172,16 +188,23 @@ func refs(records []ledger.Record) string {
 	for _, r := range records {
 		list = append(list, r.Ref)
 	}
-	return names(list, 4)
+	return quote.Names(list, 4)
 }
 
-func (w writer) attribution(e Entry) string {
-	parts := []string{string(e.Authority)}
-	if e.Origin != nil && e.Authority == ledger.ByAgent {
-		if parts[0] = e.Origin.Phrase(); e.Origin.Authority == ledger.ByUser || e.Origin.Authority == ledger.ByApproval {
-			parts[0] = "imported, as its sender's user's"
-		}
+// author says on whose authority an entry stands.
+func author(e Entry) string {
+	if e.Origin == nil || e.Authority != ledger.ByAgent {
+		return string(e.Authority)
 	}
+	if e.Origin.Authority == ledger.ByUser || e.Origin.Authority == ledger.ByApproval {
+		return "imported, as its sender's user's"
+	}
+	return e.Origin.Phrase()
+}
+
+// attribution returns the note in brackets that ends an entry: whose it is, how firm it is, and its id.
+func (w writer) attribution(e Entry) string {
+	parts := []string{author(e)}
 	if e.Step != "" {
 		parts = append(parts, "distilled from "+e.Step)
 	} else if e.Distilled {
@@ -196,61 +219,37 @@ func (w writer) attribution(e Entry) string {
 	if e.Private {
 		parts = append(parts, "private")
 	}
-	if n := len(w.Trail.Exchanges); e.Kind == ledger.Next && n > 0 && w.Trail.Exchanges[n-1].Request.At.After(e.Changed) {
+	n := len(w.Trail.Exchanges)
+	if e.Kind == ledger.Next && n > 0 && w.Trail.Exchanges[n-1].Request.At.After(e.Changed) {
 		parts = append(parts, "older than the last request")
 	}
 	return "(" + strings.Join(append(parts, e.Ref), ", ") + ")"
 }
 
-// names lists at most n names, and counts the rest.
-func names(list []string, n int) string {
-	var shown []string
-	for _, s := range list[:min(len(list), n)] {
-		shown = append(shown, name(s))
-	}
-	if len(list) > n {
-		shown = append(shown, fmt.Sprintf("%d more", len(list)-n))
-	}
-	return strings.Join(shown, ", ")
-}
-
-func (w writer) ended() []*item {
-	var items []*item
+// endedSection lists what a resumed session knew that no longer holds.
+func (w writer) endedSection() []*page.Item {
+	var items []*page.Item
 	for _, e := range w.Ended {
-		items = append(items, newItem("withdrawn entry", form{essential, ended(e)}))
+		items = append(items, page.NewItem("withdrawn entry", page.At(page.Essential, ended(e))))
 	}
 	return items
 }
 
 func ended(e Entry) string {
-	line := fmt.Sprintf("- The %s %s was %s.", e.Kind, quoted(text.Head(e.Text(), 160)), e.Status)
+	line := fmt.Sprintf("- The %s %s was %s.", e.Kind, quote.Text(text.Head(e.Text(), 160)), e.Status)
 	if e.Reason != "" {
-		line += " Why: " + sentence(inline(text.Head(e.Reason, 160)))
+		line += " Why: " + quote.Sentence(quote.Inline(text.Head(e.Reason, 160)))
 	}
 	return line + " (" + e.Ref + ")"
 }
 
-func (w writer) tasks() []*item {
-	var items []*item
-	for _, t := range w.Tasks {
-		line := "- " + name(t.Name)
-		if t.Goal != "" {
-			line += ": " + inline(text.Head(t.Goal, 100))
-		} else if t.Request != "" {
-			line += ", which began with " + quoted(text.Head(t.Request, 60))
-		}
-		items = append(items, newItem("unfinished task", form{useful, line}))
+// goalSection gives the recorded goal, or says that there is none if no request can stand for one.
+func (w writer) goalSection() []*page.Item {
+	switch {
+	case w.has(ledger.Goal) || w.Audience != Successor || len(w.Trail.Exchanges) > 0 || w.Trail.Opening != nil:
+		return w.entryItems(ledger.Goal)
+	case w.Leg != nil:
+		return []*page.Item{page.Fixed("That the checks pass.")}
 	}
-	if w.MoreTasks > 0 {
-		items = append(items, newItem("", form{essential, fmt.Sprintf("- %d more: `baton task`", w.MoreTasks)}))
-	}
-	return items
-}
-
-func (w writer) due() []*item {
-	var items []*item
-	for _, d := range w.Due {
-		items = append(items, newItem("due todo", form{essential, w.entry(Entry{Record: d.Record}, 160) + " Task: " + name(d.Task) + "."}))
-	}
-	return items
+	return []*page.Item{page.Fixed("None is recorded. Ask the user.")}
 }

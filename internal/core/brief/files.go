@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/text"
 )
 
-// files lists the session's edits by folder, and apart from them what else is
+// fileSection lists the session's edits by folder, and apart from them what else is
 // uncommitted.
-func (w writer) files() []*item {
+func (w writer) fileSection() []*page.Item {
 	var dirty []string
 	if w.Git != nil {
 		dirty = w.Git.Dirty
@@ -46,30 +48,30 @@ func (w writer) files() []*item {
 		othersLead = "Uncommitted"
 	}
 	return slices.Concat(
-		fileList(essential+0.3, uncommittedLead, uncommitted),
-		fileList(essential+0.1, settledLead, settled),
-		fileList(useful, "Removed", w.Trail.Removed),
-		fileList(useful, "Edited outside the project", w.Trail.Outside),
-		fileList(useful, othersLead, others))
+		fileList(page.Essential+0.3, uncommittedLead, uncommitted),
+		fileList(page.Essential+0.1, settledLead, settled),
+		fileList(page.Useful, "Removed", w.Trail.Removed),
+		fileList(page.Useful, "Edited outside the project", w.Trail.Outside),
+		fileList(page.Useful, othersLead, others))
 }
 
 // fileList returns one item for paths, of which the last matter most. Its
 // shorter forms count the files that they leave out.
-func fileList(first worth, lead string, paths []string) []*item {
+func fileList(first page.Worth, lead string, paths []string) []*page.Item {
 	if len(paths) == 0 {
 		return nil
 	}
-	var forms []form
-	for i, n := range []int{5, 12, 20, 30, 45, 70, all} {
+	var forms []page.Form
+	for i, n := range []int{5, 12, 20, 30, 45, 70, quote.All} {
 		line := "- " + lead + ": " + byFolder(paths[max(0, len(paths)-n):])
 		if n < len(paths) {
 			line += "; " + text.Count(len(paths)-n, "more file")
 		}
-		forms = append(forms, form{first - worth(i)/5, line})
+		forms = append(forms, page.At(first-page.Worth(i)/5, line))
 	}
-	it := newItem("file", forms...)
-	it.count = len(paths)
-	return []*item{it}
+	it := page.NewItem("file", forms...)
+	it.Count = len(paths)
+	return []*page.Item{it}
 }
 
 func byFolder(paths []string) string {
@@ -82,11 +84,11 @@ func byFolder(paths []string) string {
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		switch files := folders[dir]; {
 		case dir == "":
-			groups = append(groups, names(files, all))
+			groups = append(groups, quote.Names(files, quote.All))
 		case len(files) == 1:
-			groups = append(groups, name(dir+files[0]))
+			groups = append(groups, quote.Name(dir+files[0]))
 		default:
-			groups = append(groups, name(dir)+"{"+names(files, all)+"}")
+			groups = append(groups, quote.Name(dir)+"{"+quote.Names(files, quote.All)+"}")
 		}
 	}
 	return strings.Join(groups, "; ")

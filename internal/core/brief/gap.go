@@ -6,13 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/infer/activity"
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
 
-// Gaps is what a waking session should know that nobody wrote down.
+// Gaps is what a session that starts should know that nobody wrote down.
 type Gaps struct {
 	Unclean []Unclean
 	// Commits and Edits were made after Since, when the last known session was active.
@@ -30,28 +31,37 @@ type Unclean struct {
 	Trail       infer.Digest
 }
 
-func (w writer) gaps() []*item {
-	var items []*item
+// gapSection lists the sessions that ended uncleanly, and the changes that nobody recorded.
+func (w writer) gapSection() []*page.Item {
+	var items []*page.Item
 	for _, u := range w.Gaps.Unclean {
-		items = append(items, newItem("unclean ending", form{essential, w.unclean(u, 300)}, form{useful, w.unclean(u, 900)}))
+		short, long := w.unclean(u, 300), w.unclean(u, 900)
+		it := page.NewItem("unclean ending",
+			page.At(page.Essential, short),
+			page.At(page.Useful, long),
+		)
+		items = append(items, it)
 	}
 	var parts []string
 	if n := len(w.Gaps.Commits); n > 0 {
-		parts = append(parts, fmt.Sprintf("%s, the latest %.7s %s", text.Count(n, "commit"), w.Gaps.Commits[0].Hash, quoted(text.Head(w.Gaps.Commits[0].Subject, 80))))
+		latest := w.Gaps.Commits[0]
+		subject := quote.Text(text.Head(latest.Subject, 80))
+		parts = append(parts, fmt.Sprintf("%s, the latest %.7s %s", text.Count(n, "commit"), latest.Hash, subject))
 	}
 	if len(w.Gaps.Edits) > 0 {
-		parts = append(parts, "edits of "+names(w.Gaps.Edits, 6))
+		parts = append(parts, "edits of "+quote.Names(w.Gaps.Edits, 6))
 	}
 	if len(parts) > 0 {
-		line := fmt.Sprintf("- Nobody recorded these, made since the last session (%s): %s.", text.Ago(w.Gaps.Since, w.Now), strings.Join(parts, "; "))
-		items = append(items, newItem("unrecorded change", form{essential, line}))
+		ago := text.Ago(w.Gaps.Since, w.Now)
+		line := "- Nobody recorded these, made since the last session (" + ago + "): " + strings.Join(parts, "; ") + "."
+		items = append(items, page.NewItem("unrecorded change", page.At(page.Essential, line)))
 	}
 	return items
 }
 
 // unclean words a session's ending, with about n bytes of its user's words.
 func (w writer) unclean(u Unclean, n int) string {
-	ending := writer{Input: Input{Now: w.Now, Trail: u.Trail}}.ending()
+	ending := howItEnded(u.Trail, w.Now)
 	if u.Trail.Stop == nil {
 		ending = "Its record ends in the middle of a turn: it crashed, or is still running."
 	}
@@ -65,13 +75,14 @@ func (w writer) unclean(u Unclean, n int) string {
 		}
 	}
 	if len(u.Trail.Edited) > 0 {
-		parts = append(parts, "It edited "+names(u.Trail.Edited, 5)+".")
+		parts = append(parts, "It edited "+quote.Names(u.Trail.Edited, 5)+".")
 	}
 	if said := userWords(u.Trail, n); said != "" {
 		parts = append(parts, "Its user had said: "+said)
 	}
 	if u.Task != "" {
-		parts = append(parts, "Only if asked to go on with it: "+code("baton task "+u.Task, 120)+", then `baton brief`.")
+		takeUp := quote.Code("baton task "+u.Task, 120)
+		parts = append(parts, "Only if asked to go on with it: "+takeUp+", then `baton brief`.")
 	}
 	return strings.Join(parts, " ")
 }
@@ -92,29 +103,10 @@ func userWords(d infer.Digest, n int) string {
 	var quotes []string
 	for _, e := range slices.Backward(d.Exchanges) {
 		if said[e] != "" && (len(quotes) == 0 || len(said[e]) <= n) {
-			quotes, n = append(quotes, quoted(said[e])), n-len(said[e])
+			quotes = append(quotes, quote.Text(said[e]))
+			n -= len(said[e])
 		}
 	}
 	slices.Reverse(quotes)
 	return strings.Join(quotes, " ")
-}
-
-// gist counts what the reader was given.
-func (w writer) gist() string {
-	var parts []string
-	count := func(n int, noun string) {
-		if n > 0 {
-			parts = append(parts, text.Count(n, noun))
-		}
-	}
-	count(len(w.Trail.Exchanges), exchangeNoun)
-	count(len(w.Trail.Lessons), "lesson")
-	for _, kind := range ledger.Authored() {
-		count(w.Totals[kind], strings.NewReplacer("dead-end", "dead end", "next", "next step").Replace(string(kind)))
-	}
-	count(len(w.Effects), "effect")
-	count(len(w.Tasks)+w.MoreTasks, "unfinished task")
-	count(len(w.Due), "due todo")
-	count(w.Gaps.count(), "gap")
-	return strings.Join(parts, ", ")
 }

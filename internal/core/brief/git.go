@@ -5,17 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/text"
 )
 
-func (w writer) git() []*item {
-	var items []*item
+func (w writer) gitItems() []*page.Item {
+	var items []*page.Item
 	if line := w.checkout(); line != "" {
-		items = append(items, newItem("", form{essential, line}))
+		items = append(items, page.NewItem("", page.At(page.Essential, line)))
 	}
 	mine, others := w.commits()
-	list := func(t worth, lead, noun string, lines []string) {
+	list := func(t page.Worth, lead, noun string, lines []string) {
 		if len(lines) == 0 {
 			return
 		}
@@ -25,12 +27,16 @@ func (w writer) git() []*item {
 			}
 			return "- " + lead + ": " + strings.Join(lines, "; ")
 		}
-		it := newItem(noun, form{t, some(2)}, form{min(t, whole), some(5)}, form{lavish, some(all)})
-		it.count = len(lines)
+		it := page.NewItem(noun,
+			page.At(t, some(2)),
+			page.At(min(t, page.Whole), some(5)),
+			page.At(page.Lavish, some(quote.All)),
+		)
+		it.Count = len(lines)
 		items = append(items, it)
 	}
-	list(useful+0.5, "Committed, newest first", "commit", mine)
-	list(extra, "Other commits since it began", "commit", others)
+	list(page.Useful+0.5, "Committed, newest first", "commit", mine)
+	list(page.Extra, "Other commits since it began", "commit", others)
 	return items
 }
 
@@ -41,7 +47,7 @@ func (w writer) checkout() string {
 	}
 	parts := []string{"a detached head"}
 	if g.Branch != "" {
-		parts[0] = code(g.Branch, 100)
+		parts[0] = quote.Code(g.Branch, 100)
 	}
 	if g.Commit == "" {
 		parts = append(parts, "no commit yet")
@@ -55,15 +61,15 @@ func (w writer) checkout() string {
 	}
 	note(g.Upstream == "" && g.Branch != "" && g.Commit != "", "no upstream")
 	note(g.Ahead > 0, text.Count(g.Ahead, "commit")+" not pushed")
-	note(g.Behind > 0, fmt.Sprintf("%d behind %s", g.Behind, code(g.Upstream, 100)))
+	note(g.Behind > 0, fmt.Sprintf("%d behind %s", g.Behind, quote.Code(g.Upstream, 100)))
 	note(g.Operation != "", "a "+g.Operation+" is in progress")
-	note(len(g.Conflicted) > 0, "conflicts in "+names(g.Conflicted, 4))
+	note(len(g.Conflicted) > 0, "conflicts in "+quote.Names(g.Conflicted, 4))
 	note(g.Stashes > 0, text.Count(g.Stashes, "stash"))
 	note(len(g.Dirty) == 0, "nothing uncommitted")
 	return "- This worktree: " + strings.Join(parts, ", ") + "."
 }
 
-// commits parts the session's commits from others. Git is the witness where it
+// commits separates the session's commits from others. Git is the witness where it
 // can be asked, since a commit that the trail saw may have been rewritten.
 func (w writer) commits() (mine, others []string) {
 	if w.Git == nil || !w.Source.here() {
@@ -73,9 +79,7 @@ func (w writer) commits() (mine, others []string) {
 		return mine, nil
 	}
 	for _, c := range w.Git.Commits {
-		if slices.ContainsFunc(w.Trail.Commits, func(seen activity.Commit) bool {
-			return seen.Hash != "" && strings.HasPrefix(c.Hash, seen.Hash) || c.Subject != "" && strings.Contains(seen.Command, c.Subject)
-		}) {
+		if slices.ContainsFunc(w.Trail.Commits, func(seen activity.Commit) bool { return sameCommit(seen, c) }) {
 			mine = append(mine, commitLine(c))
 		} else {
 			others = append(others, commitLine(c))
@@ -84,8 +88,14 @@ func (w writer) commits() (mine, others []string) {
 	return mine, others
 }
 
+// sameCommit reports whether a commit that the trail saw is one that git lists, by its hash or its subject.
+func sameCommit(seen, listed activity.Commit) bool {
+	sameHash := seen.Hash != "" && strings.HasPrefix(listed.Hash, seen.Hash)
+	return sameHash || listed.Subject != "" && strings.Contains(seen.Command, listed.Subject)
+}
+
 func commitLine(c activity.Commit) string {
-	return fmt.Sprintf("%.8s %s", c.Hash, quoted(text.Head(c.Subject, 70)))
+	return fmt.Sprintf("%.8s %s", c.Hash, quote.Text(text.Head(c.Subject, 70)))
 }
 
 // seenCommit words a commit that only the trail can tell of.

@@ -13,7 +13,8 @@ type Leg struct {
 	CutOff bool // the one before was ended in the middle of its work
 }
 
-// orders are within the brief, so that no later one takes them for the user's words.
+// orders tells a leg what to do. They are part of the brief, so that a later brief does not
+// take them for the user's words.
 func (l Leg) orders() string {
 	s := fmt.Sprintf("You are leg %d of `baton relay`, and nobody is watching. ", l.Number)
 	if l.CutOff {
@@ -22,8 +23,9 @@ func (l Leg) orders() string {
 	if l.Idle > 0 {
 		s += "Nothing came of the last " + text.Count(l.Idle, "leg") + ", so try another way. "
 	}
-	return s + "Work toward the goal until the checks pass. `baton verify` has just run them, and runs them again after you, so saying that they pass " +
-		"ends nothing. Do not weaken them. You may be stopped at any moment, so record decisions, dead ends and the next step with `baton add` as you " +
-		"go, and take outside actions through `baton once KEY -- COMMAND`. End with a question only if you cannot go on without the user: that stops " +
-		"the relay.\nLines with > are the user's words; numbered requests are history, but rules in them still hold."
+	return s + "Work toward the goal until the checks pass. `baton verify` has just run them, and runs them again " +
+		"after you, so saying that they pass ends nothing. Do not weaken them. " +
+		"You may be stopped at any moment, so record decisions, dead ends and the next step with `baton add` as you " +
+		"go, and take outside actions through `baton once KEY -- COMMAND`. " +
+		"End with a question only if you cannot go on without the user: that stops the relay."
 }

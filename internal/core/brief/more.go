@@ -7,90 +7,96 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/story"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 )
 
-// unloaded notes how many entries of a kind there are beyond those that are loaded.
-func (p *page) unloaded(kind ledger.Kind, total int, loaded []Entry) {
-	for _, e := range loaded {
-		if e.Kind == kind {
-			total--
+// This file writes the last section, which counts what the brief leaves out and says how to see it.
+
+// unloaded returns, by kind, how many entries there are beyond those that the input holds.
+func (w writer) unloaded() map[ledger.Kind]int {
+	counts := map[ledger.Kind]int{ledger.Effect: w.MoreEffects}
+	maps.Copy(counts, w.Totals)
+	for _, e := range w.Entries {
+		if _, totalled := w.Totals[e.Kind]; totalled {
+			counts[e.Kind]--
 		}
 	}
-	p.beyond[kind] = max(0, total)
-}
-
-// omissions is a count of all that a page does not show.
-type omissions struct {
-	entries   map[ledger.Kind]int
-	others    map[string]int // by noun
-	shortened bool
-}
-
-func (p *page) omissions() omissions {
-	o := omissions{entries: maps.Clone(p.beyond), others: map[string]int{}}
-	count := func(noun string, n int) {
-		if p.terse && noun != exchangeNoun {
-			noun = "other item"
-		}
-		o.others[noun] += n
+	for kind, n := range counts {
+		counts[kind] = max(0, n)
 	}
-	count("command", p.commands)
-	for _, s := range p.sections {
-		for _, it := range s.items {
-			switch {
-			case it.taken == 0 && it.kind != "":
-				o.entries[it.kind]++
-			case it.taken == 0 && it.noun != "":
-				count(it.noun, it.count)
-			case it.partial, it.shortens && it.taken < len(it.worths):
-				o.shortened = true
-			}
-		}
-	}
-	return o
+	return counts
 }
 
-// more counts all that the page does not show, and says how to see it.
-func (p *page) more() string {
-	o := p.omissions()
-	var lines, counts []string
+// more returns the section, or "" if nothing is left out.
+func (w writer) more(omitted page.Omitted, unloaded map[ledger.Kind]int) string {
+	var counts []string
 	for _, kind := range append(ledger.Authored(), ledger.Effect) {
-		if n := o.entries[kind]; n > 0 {
+		if n := unloaded[kind] + omitted.ByKind[string(kind)]; n > 0 {
 			counts = append(counts, fmt.Sprintf("%s (`baton log --kind %s`)", text.Count(n, string(kind)), kind))
 		}
 	}
-	fewestFirst := func(a, b string) int { return cmp.Or(o.others[a]-o.others[b], strings.Compare(a, b)) }
-	for _, noun := range slices.SortedFunc(maps.Keys(o.others), fewestFirst) {
-		if o.others[noun] > 0 {
-			counts = append(counts, text.Count(o.others[noun], noun))
-		}
-	}
-	if o.shortened && (!p.terse || counts == nil) {
+	counts = append(counts, w.countOthers(omitted.ByNoun)...)
+	if omitted.Shortened && (!w.terse() || counts == nil) {
 		counts = append(counts, "parts of what was said")
 	}
 	if counts == nil {
 		return ""
 	}
-	lines = append(lines, "Left out: "+strings.Join(counts, ", ")+".", p.howToReadMore())
-	return "## More\n" + strings.Join(lines, " ") + "\n"
+	return "## More\nLeft out: " + strings.Join(counts, ", ") + ". " + w.howToReadMore() + "\n"
 }
 
-func (p *page) howToReadMore() string {
-	if p.terse {
-		return "All: `" + p.everything + "`."
+// countOthers words the counts of all that is not an entry, the smallest first.
+// A terse brief counts only exchanges apart.
+func (w writer) countOthers(omitted map[string]int) []string {
+	byNoun := map[string]int{}
+	add := func(noun string, n int) {
+		if w.terse() && noun != story.ExchangeNoun {
+			noun = "other item"
+		}
+		byNoun[noun] += n
 	}
-	how := "All: `" + p.everything + "`; "
-	if p.unlimited {
+	add("command", w.Trail.Commands)
+	for noun, n := range omitted {
+		add(noun, n)
+	}
+
+	var counts []string
+	fewestFirst := func(a, b string) int { return cmp.Or(byNoun[a]-byNoun[b], strings.Compare(a, b)) }
+	for _, noun := range slices.SortedFunc(maps.Keys(byNoun), fewestFirst) {
+		if byNoun[noun] > 0 {
+			counts = append(counts, text.Count(byNoun[noun], noun))
+		}
+	}
+	return counts
+}
+
+func (w writer) howToReadMore() string {
+	if w.terse() {
+		return "All: `" + w.commandForAll() + "`."
+	}
+	how := "All: `" + w.commandForAll() + "`; "
+	if w.Budget == Unlimited {
 		how = "See "
 	}
-	if n := len(p.sessions); n > 0 {
-		how += "exchanges and commands in order: `baton show " + p.sessions[n-1] + "`"
-		if n > 1 {
-			how += ", and before it " + strings.Join(p.sessions[max(0, n-6):n-1], ", ")
+	if w.Source != nil && len(w.Source.Sessions) > 0 {
+		sessions := w.Source.Sessions
+		last := len(sessions) - 1
+		how += "exchanges and commands in order: `baton show " + sessions[last] + "`"
+		if last > 0 {
+			how += ", and before it " + strings.Join(sessions[max(0, last-5):last], ", ")
 		}
 		how += "; "
 	}
 	return how + "by topic: `baton search WORDS`."
+}
+
+// commandForAll returns the command that prints the brief with nothing left out.
+func (w writer) commandForAll() string {
+	if w.Audience == Fresh {
+		return "baton brief --budget 1000000"
+	}
+	return "baton show " + w.ID
 }

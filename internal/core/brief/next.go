@@ -3,53 +3,57 @@ package brief
 import (
 	"fmt"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 )
 
-func (w writer) next() []*item {
+// nextSection says what to do first: the recorded next step, or else what the trail suggests.
+func (w writer) nextSection() []*page.Item {
 	if w.Audience == Fresh {
 		return nil
 	}
 	next := w.Trail.Next
-	items := w.entries(ledger.Next)
+	items := w.entryItems(ledger.Next)
 	switch {
 	case next.Kind == infer.AwaitAnswer:
-		return append(items, fixed("Waiting on the user. The agent asked: "+quoted(text.Ends(next.Text, 400))))
+		asked := quote.Text(text.Ends(next.Text, 400))
+		return append(items, page.Fixed("Waiting on the user. The agent asked: "+asked))
 	case len(items) > 0:
 		return items
 	case w.Leg != nil:
-		return []*item{fixed("Make one more of the checks pass.")}
+		return []*page.Item{page.Fixed("Make one more of the checks pass.")}
 	case next.Kind == infer.FinishRequest:
-		return []*item{finishRequest(next)}
+		return []*page.Item{finishRequest(next)}
 	case w.Audience == Resumed && next.Kind != infer.ConfirmResuming && next.Kind != infer.FollowList:
 		return nil
 	}
-	return []*item{fixed(w.inferredNext(next))}
+	return []*page.Item{page.Fixed(w.inferredNext(next))}
 }
 
-func finishRequest(next infer.Next) *item {
+func finishRequest(next infer.Next) *page.Item {
 	line := "Inferred: finish the open request."
 	if next.Exchange.Request.Text == "" {
 		line = "Inferred: finish the turn that was under way."
 	}
-	forms := []form{{always, line}}
+	forms := []page.Form{page.At(page.Always, line)}
 	if next.Pending != nil {
-		running := code(shell.WithoutOutput(next.Pending.Text), 160)
+		running := quote.Code(shell.WithoutOutput(next.Pending.Text), 160)
 		line += " First get the result of " + running + ", which was still running."
-		forms = append(forms, form{essential, line})
+		forms = append(forms, page.At(page.Essential, line))
 	}
 	if next.Text != "" {
-		line += " The agent's list goes on with " + quoted(text.Head(next.Text, 200)) + "."
-		forms = append(forms, form{essential, line})
+		line += " The agent's list goes on with " + quote.Text(text.Head(next.Text, 200)) + "."
+		forms = append(forms, page.At(page.Essential, line))
 	}
 	if next.Recheck != nil {
-		line += " The last edits still need a run of " + code(shell.WithoutOutput(next.Recheck.Line), 160) + "."
-		forms = append(forms, form{essential, line})
+		line += " The last edits still need a run of " + quote.Code(shell.WithoutOutput(next.Recheck.Line), 160) + "."
+		forms = append(forms, page.At(page.Essential, line))
 	}
-	return newItem("", forms...)
+	return page.NewItem("", forms...)
 }
 
 func (w writer) inferredNext(next infer.Next) string {
@@ -57,11 +61,12 @@ func (w writer) inferredNext(next infer.Next) string {
 	case next.Kind == infer.ConfirmResuming:
 		return "Inferred: ask the user before you take up the interrupted request."
 	case next.Kind == infer.FollowList:
-		return "Inferred: no request is open, but the agent's list goes on with " + quoted(text.Head(next.Text, 200))
+		return "Inferred: no request is open, but the agent's list goes " +
+			"on with " + quote.Text(text.Head(next.Text, 200))
 	case w.has(ledger.Todo):
 		return "Inferred: no request is open; see To do."
 	case next.Kind == infer.ReportFailure:
-		check := code(next.Text, 100)
+		check := quote.Code(next.Text, 100)
 		return "Inferred: no request is open, but " + check + " last failed. Ask the user what comes next."
 	case next.Kind == infer.ConfirmStopped:
 		return fmt.Sprintf("Inferred: request %d was cut short. Ask the user whether to finish it.", next.Exchange.N)

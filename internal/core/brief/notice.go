@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
@@ -48,10 +49,13 @@ func (n Notice) write() (string, []ledger.Hash) {
 			left++
 			return
 		}
-		lines, shown, room = append(lines, line), append(shown, id), room-len(line)
+		lines = append(lines, line)
+		shown = append(shown, id)
+		room -= len(line)
 	}
 	if said := ruleWords(n.Rules, n.Limit/6); said != "" {
-		lines, room = []string{"- The user told the main agent: " + said}, room-len(said)
+		lines = append(lines, "- The user told the main agent: "+said)
+		room -= len(said)
 	}
 	for _, e := range n.Effects {
 		add(e.ID, w.effect(e, 200))
@@ -81,12 +85,13 @@ func (n Notice) write() (string, []ledger.Hash) {
 func ruleWords(rules []infer.Rule, n int) string {
 	var quotes []string
 	for _, rule := range slices.Backward(rules) {
-		said := quoted(text.Ends(rule.Text(), max(n/2, 200)))
+		said := quote.Text(text.Ends(rule.Text(), max(n/2, 200)))
 		if rule.Context != "" {
-			said += " " + infer.ReplyLead + quoted(text.Ends(rule.Context, 200)) + ")"
+			said += " " + infer.ReplyLead + quote.Text(text.Ends(rule.Context, 200)) + ")"
 		}
 		if len(quotes) == 0 || len(said) <= n {
-			quotes, n = append(quotes, said), n-len(said)
+			quotes = append(quotes, said)
+			n -= len(said)
 		}
 	}
 	slices.Reverse(quotes)

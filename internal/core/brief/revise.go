@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
@@ -22,7 +23,9 @@ type Revision struct {
 // Revise compares an edited brief with its original.
 func Revise(original, edited, title, id string) Revision {
 	unmarked := func(s string) []string {
-		return slices.DeleteFunc(strings.Split(s, "\n"), func(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), "baton:"+id+")") })
+		return slices.DeleteFunc(strings.Split(s, "\n"), func(line string) bool {
+			return strings.HasSuffix(strings.TrimSpace(line), "baton:"+id+")")
+		})
 	}
 	before, after := unmarked(original), unmarked(secret.Redact(text.Plain(edited)))
 	body := strings.TrimSpace(strings.Join(after, "\n"))
@@ -30,12 +33,13 @@ func Revise(original, edited, title, id string) Revision {
 		return Revision{}
 	}
 	out := heading(title, id) + "\n" + body + "\n" + trail.Footer(id) + "\n"
-	r := Revision{Brief: Brief{Text: out, Tokens: Tokens(out)}}
+	r := Revision{Brief: Brief{Text: out, Tokens: page.Tokens(out)}}
 
 	gone := notIn(before, after)
 	for _, line := range notIn(after, before) {
 		if i := slices.IndexFunc(gone, func(old string) bool { return alike(old, line) }); i >= 0 {
-			r.Rewritten, gone = r.Rewritten+line+"\n", slices.Delete(gone, i, i+1)
+			r.Rewritten += line + "\n"
+			gone = slices.Delete(gone, i, i+1)
 		} else {
 			r.Added += line + "\n"
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 
 	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/brief/page"
 )
 
 func TestTokensIsCloseToARealTokenizer(t *testing.T) {
@@ -27,16 +28,16 @@ func TestTokensIsCloseToARealTokenizer(t *testing.T) {
 	tokenizer := codec.NewO200kBase()
 	for name, text := range map[string]string{
 		"prose":    strings.Join(strings.Fields(file("../../../LICENSE")), " "),
-		"Go":       file("page.go"),
+		"Go":       file("page/page.go"),
 		"a brief":  brief.Write(busy(200)).Text,
 		"hashes":   hashes.String(),
 		"Russian":  "Не трогай модуль оплаты, он сейчас проходит аудит. Сначала выясни, почему страница заказов открывается так медленно.",
 		"Japanese": "支払いのモジュールは監査中なので変更しないでください。まず注文ページが遅い理由を調べてください。",
 	} {
 		actual, err := tokenizer.Count(text)
-		ratio := float64(brief.Tokens(text)) / float64(actual)
+		ratio := float64(page.Tokens(text)) / float64(actual)
 		if t.Logf("%s: %.2f", name, ratio); err != nil || ratio < 0.85 || ratio > 1.2 {
-			t.Errorf("%s: estimated %d tokens of %d (error %v)", name, brief.Tokens(text), actual, err)
+			t.Errorf("%s: estimated %d tokens of %d (error %v)", name, page.Tokens(text), actual, err)
 		}
 	}
 }

@@ -2,36 +2,47 @@ package brief
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 )
 
-var vague = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(ma(de|king) (some |good |great )?progress|worked on|(some|various|several) (changes|fixes|issues|things|improvements)|` +
-		`(mostly|almost|nearly|basically) (done|there|work\w*|finished)|(should|seems to) (work|be fine)|looks good)\b|` +
-		`^(continue|keep going|carry on|finish( up)?|wip|tbd|todo)( (working|with|on|it|this|the|work|task|implementation))*\W*$`)
-})
+// vague matches the phrases that report work without saying what it was.
+var vague = pattern.New(`(?i)\b(ma(de|king) (some |good |great )?progress|worked on|` +
+	`(some|various|several) (changes|fixes|issues|things|improvements)|(mostly|almost|nearly|basically) (done|there|` +
+	`work\w*|finished)|(should|seems to) (work|be fine)|looks good)\b|` +
+	`^(continue|keep going|carry on|finish( up)?|wip|tbd|todo)( (working|with|on|it|this|the|work|task|` +
+	`implementation))*\W*$`)
 
-// isVague first looks for a word of each phrase, which takes a fraction of the pattern's time.
-func isVague(s string) bool {
-	if len(s) >= 120 {
-		return false
-	}
-	lower := strings.ToLower(s)
-	return slices.ContainsFunc([]string{
-		"progress", "work", "some ", "various", "several", "mostly", "almost", "nearly", "basically", "be fine", "looks good",
-		"continue", "keep going", "carry on", "finish", "wip", "tbd", "todo",
-	}, func(word string) bool { return strings.Contains(lower, word) }) && vague().MatchString(s)
-}
+// isVague reports whether a text is too short to say more than its vague phrase.
+func isVague(s string) bool { return len(s) < 120 && vague.Matches(pattern.Prepare(s)) }
 
 // NoNextStep is one of the weaknesses.
 const NoNextStep = `there is no next step; add one with: baton add next "…"`
+
+// entryFlaws are what makes an entry of little use to a successor. Each format takes the entry's name.
+var entryFlaws = []struct {
+	format string
+	in     func(Entry) bool
+}{
+	{
+		"the dead end %s has no reason, so it will be tried again; supersede it with --why",
+		func(e Entry) bool { return e.Kind == ledger.DeadEnd && e.Entry.Why == "" },
+	},
+	{
+		"the claim %s has no provenance; give it a receipt with baton run --claim, or supersede it with --how",
+		func(e Entry) bool { return e.Kind == ledger.Finding && e.Entry.How == "" && len(e.Evidence) == 0 },
+	},
+	{
+		"%s is vague; say what was done, what was seen, or what to do",
+		func(e Entry) bool {
+			return e.Kind != ledger.Constraint && e.Kind != ledger.Profile && isVague(e.Entry.Text)
+		},
+	},
+}
 
 // weaknesses lists what a successor will miss, each with its remedy.
 func (w writer) weaknesses() []string {
@@ -46,20 +57,7 @@ func (w writer) weaknesses() []string {
 	if !w.has(ledger.Next) && !inferred && w.Trail.Next.Kind == infer.NoNext {
 		list = append(list, NoNextStep)
 	}
-	for _, flaw := range []struct {
-		format string
-		in     func(Entry) bool
-	}{
-		{"the dead end %s has no reason, so it will be tried again; supersede it with --why", func(e Entry) bool {
-			return e.Kind == ledger.DeadEnd && e.Entry.Why == ""
-		}},
-		{"the claim %s has no provenance; give it a receipt with baton run --claim, or supersede it with --how", func(e Entry) bool {
-			return e.Kind == ledger.Finding && e.Entry.How == "" && len(e.Evidence) == 0
-		}},
-		{"%s is vague; say what was done, what was seen, or what to do", func(e Entry) bool {
-			return e.Kind != ledger.Constraint && e.Kind != ledger.Profile && isVague(e.Entry.Text)
-		}},
-	} {
+	for _, flaw := range entryFlaws {
 		var flawed []*Entry
 		for i := range w.Entries {
 			if flaw.in(w.Entries[i]) {
@@ -69,7 +67,7 @@ func (w writer) weaknesses() []string {
 		if len(flawed) == 0 {
 			continue
 		}
-		line := fmt.Sprintf(flaw.format, flawed[0].Ref+" "+quoted(text.Head(flawed[0].Text(), 60)))
+		line := fmt.Sprintf(flaw.format, flawed[0].Ref+" "+quote.Text(text.Head(flawed[0].Text(), 60)))
 		if len(flawed) > 1 {
 			line += fmt.Sprintf(" (and %d more like it)", len(flawed)-1)
 		}

@@ -1,14 +1,15 @@
-package brief
+package story
 
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -27,34 +28,34 @@ const (
 )
 
 // requestAdditions returns what can be shown of some parts of a request.
-func (w writer) requestAdditions(e *infer.Exchange, parts []*infer.Part, p prominence) []addition {
-	var additions []addition
+func (t *Teller) requestAdditions(e *infer.Exchange, parts []*infer.Part, p prominence) []page.Addition {
+	var additions []page.Addition
 	offset := 0
 	for i, part := range parts {
 		// A request that the reader works from is read from its start, and its end often says what is wanted.
-		fromStart := worth(float64(offset) / max(0.1*w.bytes(), 600))
+		fromStart := page.Worth(float64(offset) / max(0.1*t.Bytes, 600))
 		if part.Pasted {
 			additions = append(additions, pasteAdditions(part, p, fromStart)...)
 			offset += min(len(part.Text), smallPaste)
 			continue
 		}
-		value := whole + worth(2*part.Weight)
+		value := page.Whole + page.Worth(2*part.Weight)
 		switch {
 		case p == open && i == len(parts)-1:
-			value = max(value, essential)
+			value = max(value, page.Essential)
 		case p == open:
-			value = max(value, essential+1-fromStart)
+			value = max(value, page.Essential+1-fromStart)
 		case p == leading:
-			value = max(value, essential+0.3-3*fromStart)
+			value = max(value, page.Essential+0.3-3*fromStart)
 		case p == began && i < 2 && e.N == 1:
-			value = max(value, essential-3*fromStart) // the rest of the session may have grown from it
+			value = max(value, page.Essential-3*fromStart) // the rest of the session may have grown from it
 		case p == began && i < 2:
 			value += 0.4
 		case p == ongoing:
 			value += 0.15
 		}
 		if e.Routine && !part.Binds && p == ongoing {
-			value = extra // it only comes with its conclusion
+			value = page.Extra // it only comes with its conclusion
 		}
 		if e.Request.TurnsDown() {
 			value += 0.3
@@ -62,7 +63,7 @@ func (w writer) requestAdditions(e *infer.Exchange, parts []*infer.Part, p promi
 		if !e.Request.ByAPerson() && p != open {
 			value -= 0.5
 		}
-		additions = append(additions, addition{value, part})
+		additions = append(additions, page.Addition{Worth: value, What: part})
 		offset += len(part.Text)
 	}
 	return additions
@@ -79,31 +80,37 @@ const (
 const smallPaste = 240
 
 // gistWorth is the worth of a paste's gist, by the prominence of its request.
-var gistWorth = [...]worth{
-	past:    whole - 0.3,
-	began:   whole + 0.6,
-	ongoing: whole + 0.4,
-	leading: useful + 0.3,
-	open:    essential,
+var gistWorth = [...]page.Worth{
+	past:    page.Whole - 0.3,
+	began:   page.Whole + 0.6,
+	ongoing: page.Whole + 0.4,
+	leading: page.Useful + 0.3,
+	open:    page.Essential,
 }
 
-func pasteAdditions(part *infer.Part, p prominence, fromStart worth) []addition {
-	gist := max(extra, gistWorth[p]-fromStart)
+func pasteAdditions(part *infer.Part, p prominence, fromStart page.Worth) []page.Addition {
+	gist := max(page.Extra, gistWorth[p]-fromStart)
 	if len(part.Text) <= smallPaste {
-		return []addition{{gist + 0.5, part}}
+		return []page.Addition{{Worth: gist + 0.5, What: part}}
 	}
 	// More of a log is noise, but what was pasted may be a specification.
-	start := lavish
+	start := page.Lavish
 	if p == open || prose.HoldsRule(part.Text) {
 		start = gist - 1.5
 	}
-	return []addition{{gist, part}, {start, part}, {lavish, part}}
+	return []page.Addition{
+		{Worth: gist, What: part},
+		{Worth: start, What: part},
+		{Worth: page.Lavish, What: part},
+	}
 }
 
 // chosenWords returns the chosen parts of a request. It marks where others are left out.
-func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen selection) string {
+func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen page.Selection) string {
 	var b strings.Builder
-	typed, pasted := false, 0 // what has been left out since the last chosen part
+	// What has been left out since the last chosen part.
+	typed := false
+	pasted := 0 // lines
 	markGap := func() {
 		switch {
 		case pasted > 0:
@@ -112,7 +119,8 @@ func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen selection) strin
 		case typed:
 			b.WriteString("… ")
 		}
-		typed, pasted = false, 0
+		typed = false
+		pasted = 0
 	}
 	for _, part := range parts {
 		switch {
@@ -136,7 +144,7 @@ func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen selection) strin
 	return gapAtLineStart().ReplaceAllString(b.String(), " … ")
 }
 
-var gapAtLineStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*\n\s*… `) })
+var gapAtLineStart = pattern.Lazy(`\s*\n\s*… `)
 
 func endLine(b *strings.Builder) {
 	if b.Len() > 0 && !strings.HasSuffix(b.String(), "\n") {
@@ -170,19 +178,21 @@ func quoteRequest(request trail.Step, prefix, said, context string) string {
 	var out string
 	switch request.Source {
 	case "":
-		out = blockquote(prefix, said)
+		out = quote.Block(prefix, said)
 	case trail.ApprovedPlan:
-		title := prose.OutlineOf(text.Head(request.Text[max(0, strings.Index(request.Text, "#")):], 400)).Title()
-		out = prefix + "The user approved the agent's plan " + quoted(text.Head(title, 120)) + " (" + request.Ref + ")."
+		fromHeading := request.Text[max(0, strings.Index(request.Text, "#")):]
+		title := quote.Text(text.Head(prose.OutlineOf(text.Head(fromHeading, 400)).Title(), 120))
+		out = prefix + "The user approved the agent's plan " + title + " (" + request.Ref + ")."
 	case trail.ImportedUser:
-		out = prefix + "Imported, as the sender's user: " + quoted(said)
+		out = prefix + "Imported, as the sender's user: " + quote.Text(said)
 	case trail.Relayed:
-		out = prefix + infer.RelayedLead + quoted(strings.ReplaceAll(strings.TrimSpace(said), "\n", infer.RelayedBreak))
+		oneLine := strings.ReplaceAll(strings.TrimSpace(said), "\n", infer.RelayedBreak)
+		out = prefix + infer.RelayedLead + quote.Text(oneLine)
 	default:
-		out = fmt.Sprintf("%sNot the user's words, but from %s: %s", prefix, request.Source, quoted(said))
+		out = fmt.Sprintf("%sNot the user's words, but from %s: %s", prefix, request.Source, quote.Text(said))
 	}
 	if context != "" {
-		out += "\n" + indent(prefix) + infer.ReplyLead + quoted(text.Ends(context, 320)) + ")"
+		out += "\n" + indent(prefix) + infer.ReplyLead + quote.Text(text.Ends(context, 320)) + ")"
 	}
 	return out
 }

@@ -1,54 +1,56 @@
-package brief
+package story
 
 import (
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 )
 
 // This file quotes the agent, in whole sentences, with every cut between them marked.
 
 // worthOf places a statement's weight among the worths of other things.
-func worthOf(s *infer.Statement) worth {
+func worthOf(s *infer.Statement) page.Worth {
 	if s.Slight {
-		return lavish
+		return page.Lavish
 	}
-	return extra + worth(3*s.Weight)
+	return page.Extra + page.Worth(3*s.Weight)
 }
 
-// reticence is what the agent's words lose in worth when there is room only for the user's and for facts.
-func (w writer) reticence() worth {
-	if w.terse() {
+// agentDiscount is what the agent's words lose in worth when there is room only for the user's and for facts.
+func (t *Teller) agentDiscount() page.Worth {
+	if t.Terse {
 		return 0.5
 	}
 	return 0
 }
 
 // statementAdditions returns those of the statements that are not shown elsewhere.
-func (w writer) statementAdditions(statements []*infer.Statement, bonus worth) []addition {
-	var additions []addition
+func (t *Teller) statementAdditions(statements []*infer.Statement, bonus page.Worth) []page.Addition {
+	var additions []page.Addition
 	for _, s := range statements {
-		if w.elsewhere[s] || s.Dropped || s.Weight == 0 {
+		if t.elsewhere[s] || s.Dropped || s.Weight == 0 {
 			continue
 		}
 		value := worthOf(s)
-		if value > lavish {
-			value += bonus - w.reticence()
+		if value > page.Lavish {
+			value += bonus - t.agentDiscount()
 		}
-		additions = append(additions, addition{value, s})
+		additions = append(additions, page.Addition{Worth: value, What: s})
 	}
 	return additions
 }
 
 // chosenStatements quotes the chosen statements, and those that they need. It returns "" for none.
-func (w writer) chosenStatements(statements []*infer.Statement, chosen selection) string {
+func (t *Teller) chosenStatements(statements []*infer.Statement, chosen page.Selection) string {
 	needed := map[*infer.Statement]bool{}
 	for _, s := range statements {
 		if chosen[s] == 0 {
 			continue
 		}
 		needed[s] = true
-		for n := s.Needs; n != nil && !w.elsewhere[n] && !n.Dropped; n = n.Needs {
+		for n := s.Needs; n != nil && !t.elsewhere[n] && !n.Dropped; n = n.Needs {
 			needed[n] = true
 		}
 	}
@@ -64,7 +66,8 @@ func (w writer) chosenStatements(statements []*infer.Statement, chosen selection
 			b.WriteString(separator(last, skipped))
 		}
 		b.WriteString(s.Text)
-		last, skipped = s, false
+		last = s
+		skipped = false
 	}
 	if last == nil {
 		return ""
@@ -72,12 +75,14 @@ func (w writer) chosenStatements(statements []*infer.Statement, chosen selection
 	return quoteAgent(b.String())
 }
 
-// separator parts two statements on one line. Items of a list often have no full stop.
+// separator returns what goes between two statements on one line. Items of a list often have no full stop.
 func separator(before *infer.Statement, skipped bool) string {
 	switch {
 	case skipped:
 		return " … "
-	case sentence(before.Text) == before.Text, strings.HasSuffix(before.Text, ":"), strings.HasSuffix(before.Text, ","):
+	case quote.Sentence(before.Text) == before.Text:
+		return " "
+	case strings.HasSuffix(before.Text, ":"), strings.HasSuffix(before.Text, ","):
 		return " "
 	}
 	return "; "
@@ -101,7 +106,7 @@ func quoteAgent(s string) string {
 	if words, cut := strings.CutSuffix(s, ":"); cut {
 		s = words + " …"
 	}
-	return quoted(withoutNeedlessCode(s))
+	return quote.Text(withoutNeedlessCode(s))
 }
 
 // withoutNeedlessCode drops the backticks around what is plainly a name without them.

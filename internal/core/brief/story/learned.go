@@ -1,10 +1,12 @@
-package brief
+package story
 
 import (
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/shell"
@@ -14,20 +16,21 @@ import (
 
 // This file lists the rules and the lessons that were inferred.
 
-func (w writer) rules() []*item {
-	var items []*item
-	for _, rule := range w.Trail.Rules {
-		if !w.isListedRule(rule) {
+// RuleSection lists the user's words that still bind, where they are not shown in their request.
+func (t *Teller) RuleSection() []*page.Item {
+	var items []*page.Item
+	for _, rule := range t.digest.Rules {
+		if !t.isListedRule(rule) {
 			continue
 		}
-		e, parts := rule.Exchange, w.ruleParts(rule)
+		e, parts := rule.Exchange, t.ruleParts(rule)
 		span := e.Parts[slices.Index(e.Parts, parts[0]) : slices.Index(e.Parts, parts[len(parts)-1])+1]
-		additions := w.requestAdditions(e, parts, ongoing)
+		additions := t.requestAdditions(e, parts, ongoing)
 		for i := range additions {
-			additions[i].worth += 0.5
+			additions[i].Worth += 0.5
 		}
-		items = append(items, growingItem("rule", additions, func(chosen selection) string {
-			return quoteRequest(e.Request, number(e), chosenWords(e, span, chosen), w.contextIn(e, parts))
+		items = append(items, page.GrowingItem("rule", additions, func(chosen page.Selection) string {
+			return quoteRequest(e.Request, number(e), chosenWords(e, span, chosen), t.contextIn(e, parts))
 		}))
 	}
 	return items
@@ -36,46 +39,47 @@ func (w writer) rules() []*item {
 // isListedRule reports whether a rule is taken out of its request. Those of a request that
 // the reader works from stay in it, and so do those of a refusal, since each must read as a whole.
 // Nor is a sentence taken out of finished work if it may also hold an order that is done.
-func (s story) isListedRule(rule infer.Rule) bool {
-	if rule.Mixed && !rule.Standing && s.prominence[rule.Exchange] < ongoing {
+func (t *Teller) isListedRule(rule infer.Rule) bool {
+	if rule.Mixed && !rule.Standing && t.prominence[rule.Exchange] < ongoing {
 		return false
 	}
-	return s.prominence[rule.Exchange] < leading && s.refused[rule.Exchange] == nil
+	return t.prominence[rule.Exchange] < leading && t.refused[rule.Exchange] == nil
 }
 
 // isListed reports whether a lesson stands by itself. One that is part of an answer,
 // or of the open turn's reasoning, reads better in its place.
-func (s story) isListed(l *infer.Lesson) bool {
+func (t *Teller) isListed(l *infer.Lesson) bool {
 	switch l.Kind {
 	case infer.TurnedDown:
-		return s.prominence[l.Exchange] < ongoing
+		return t.prominence[l.Exchange] < ongoing
 	case infer.Cause:
 		// Until the agent acts on it, it is one more step of its reasoning.
-		return s.prominence[l.Exchange] != open && l.InNote() && (l.Observed() || l.ActedOn())
+		return t.prominence[l.Exchange] != open && l.InNote() && (l.Observed() || l.ActedOn())
 	case infer.GaveUp, infer.Choice:
-		return s.prominence[l.Exchange] != open && l.InNote()
+		return t.prominence[l.Exchange] != open && l.InNote()
 	}
 	return true
 }
 
-func (w writer) lessons() []*item {
-	var items []*item
-	for _, l := range w.Trail.Lessons {
+// LessonSection lists what a successor should not have to find out again.
+func (t *Teller) LessonSection() []*page.Item {
+	var items []*page.Item
+	for _, l := range t.digest.Lessons {
 		switch {
-		case !w.isListed(l):
+		case !t.isListed(l):
 		case l.Kind == infer.TurnedDown:
-			items = append(items, w.refusal(l))
+			items = append(items, t.refusal(l))
 		default:
-			items = append(items, newItem("lesson", form{lessonWorth(l) - w.reticence(), "- " + lesson(l)}))
+			items = append(items, page.NewItem("lesson", page.At(lessonWorth(l)-t.agentDiscount(), "- "+lesson(l))))
 		}
 	}
 	return items
 }
 
-func lessonWorth(l *infer.Lesson) worth {
-	value := whole + 0.3
+func lessonWorth(l *infer.Lesson) page.Worth {
+	value := page.Whole + 0.3
 	if l.Observed() && l.Kind != infer.Cause {
-		value = useful + 0.2
+		value = page.Useful + 0.2
 	}
 	if l.Guess != nil {
 		value = max(value, worthOf(l.Guess))
@@ -92,7 +96,7 @@ func lesson(l *infer.Lesson) string {
 	case infer.Variant:
 		return variant(l)
 	case infer.Undone:
-		parts := []string{"Tried and undone: an edit of " + names(l.Files, 3) + "."}
+		parts := []string{"Tried and undone: an edit of " + quote.Names(l.Files, 3) + "."}
 		if l.Guess != nil {
 			parts = append(parts, "Before it: "+quoteStatements(l.Guess))
 		}
@@ -104,7 +108,7 @@ func lesson(l *infer.Lesson) string {
 		if l.Guess == nil {
 			return quoteStatements(l.Said...) + ref
 		}
-		guess := quoted(text.Head(withoutNeedlessCode(l.Guess.Text), 200))
+		guess := quote.Text(text.Head(withoutNeedlessCode(l.Guess.Text), 200))
 		return "Superseded: " + guess + " It later said: " + quoteStatements(l.Said...) + ref
 	case infer.FailedFix:
 		return "The same test still failed after the agent acted on this: " + quoteStatements(l.Guess) + ref
@@ -116,23 +120,23 @@ func lesson(l *infer.Lesson) string {
 }
 
 func variant(l *infer.Lesson) string {
-	line := code(shell.WithoutOutput(l.Failed.Text), 240) + " did not work"
+	line := quote.Code(shell.WithoutOutput(l.Failed.Text), 240) + " did not work"
 	if gist := trail.Gist(l.Failed.Output); gist != "" {
-		line += ": " + quoted(text.Head(gist, 100))
+		line += ": " + quote.Text(text.Head(gist, 100))
 	}
-	line += ". " + code(shell.WithoutOutput(l.Worked.Text), 240) + " did"
+	line += ". " + quote.Code(shell.WithoutOutput(l.Worked.Text), 240) + " did"
 	if l.Worked.Dir != l.Failed.Dir {
-		line += ", in " + code(l.Worked.Dir, 100)
+		line += ", in " + quote.Code(l.Worked.Dir, 100)
 	}
 	return line + ". (observed, " + l.Ref + ")"
 }
 
 // refusal quotes why the user turned something down.
-func (w writer) refusal(l *infer.Lesson) *item {
+func (t *Teller) refusal(l *infer.Lesson) *page.Item {
 	e := l.Exchange
-	additions := w.requestAdditions(e, e.Parts, ongoing)
+	additions := t.requestAdditions(e, e.Parts, ongoing)
 	lead := "- The user turned down " + refused(*l.Failed) + ", and said:\n"
-	return growingItem("lesson", additions, func(chosen selection) string {
+	return page.GrowingItem("lesson", additions, func(chosen page.Selection) string {
 		return lead + quoteRequest(e.Request, "  "+number(e), chosenWords(e, e.Parts, chosen), "")
 	})
 }
@@ -140,11 +144,11 @@ func (w writer) refusal(l *infer.Lesson) *item {
 func refused(s trail.Step) string {
 	switch {
 	case s.Kind == trail.Plan:
-		return "the plan " + quoted(text.Head(prose.OutlineOf(s.Text).Title(), 80))
+		return "the plan " + quote.Text(text.Head(prose.OutlineOf(s.Text).Title(), 80))
 	case s.Kind == trail.Edit && len(s.Files) > 0:
-		return "an edit of " + name(path.Base(s.Files[0].Path))
+		return "an edit of " + quote.Name(path.Base(s.Files[0].Path))
 	case s.Kind == trail.Command, s.Kind == trail.Call:
-		return code(shell.WithoutOutput(s.Text), 80)
+		return quote.Code(shell.WithoutOutput(s.Text), 80)
 	}
 	return "a tool call"
 }

@@ -6,73 +6,99 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// standing says how the commands last ended, where git is, and what is claimed.
-func (w writer) standing() []*item {
-	var items []*item
+// statusSection says how the commands last ended, where git is, and what is claimed.
+func (w writer) statusSection() []*page.Item {
+	items := slices.Concat(w.failures(), w.unfinishedCalls())
+	if line := w.lastTestLine(); line != "" {
+		// With little room, a pass must not be all that is said while something fails.
+		first := page.Essential
+		if w.terse() && len(items) > 0 {
+			first = page.Useful
+		}
+		items = append(items, page.NewItem("", page.At(first, line)))
+	}
+	items = slices.Concat(items, w.passedChecks(), w.unclearResults())
+	return slices.Concat(items, w.gitItems(), w.pushItems(), w.entryItems(ledger.Finding))
+}
+
+// failures lists the commands that last failed, the latest first.
+func (w writer) failures() []*page.Item {
+	var items []*page.Item
 	for i, run := range w.Trail.Failing {
-		first := essential
+		first := page.Essential
 		noun := "failure"
 		switch {
 		case run.Faded:
-			first, noun = lavish, "old, doubtful failure"
+			first, noun = page.Lavish, "old, doubtful failure"
 		case i >= 4 || run.Doubtful():
-			first = useful
+			first = page.Useful
 		}
 		if run.Doubtful() {
-			items = append(items, newItem(noun, form{first, w.failure(run, 100)}, form{extra, w.failure(run, 300)}))
+			short, long := w.failure(run, 100), w.failure(run, 300)
+			items = append(items, page.NewItem(noun, page.At(first, short), page.At(page.Extra, long)))
 			continue
 		}
-		forms := []form{
-			{first + 0.3, w.failure(run, 120)}, {useful + 0.3, w.failure(run, 220)},
-			{whole, w.failure(run, 500)}, {lavish, w.failure(run, all)},
+		forms := []page.Form{
+			page.At(first+0.3, w.failure(run, 120)),
+			page.At(page.Useful+0.3, w.failure(run, 220)),
+			page.At(page.Whole, w.failure(run, 500)),
+			page.At(page.Lavish, w.failure(run, quote.All)),
 		}
-		if i == 0 && first == essential { // no budget is so small that it may hide that something fails
-			forms = slices.Insert(forms, 0, form{always, "- FAILING " + command(run)})
+		if i == 0 && first == page.Essential { // no budget is so small that it may hide that something fails
+			forms = slices.Insert(forms, 0, page.At(page.Always, "- FAILING "+command(run)))
 		}
-		items = append(items, newItem(noun, forms...))
+		items = append(items, page.NewItem(noun, forms...))
 	}
+	return items
+}
+
+// unfinishedCalls lists the calls that have no result.
+func (w writer) unfinishedCalls() []*page.Item {
+	var items []*page.Item
 	for i, s := range w.Trail.InFlight {
-		first := essential
+		first := page.Essential
 		if s.Kind == trail.Command && i == len(w.Trail.InFlight)-1 {
-			first = always // it may be an outside action that baton does not know for one
+			first = page.Always // it may be an outside action that baton does not recognise
 		}
-		items = append(items, newItem("unfinished call", form{first, "- NO RESULT for " + call(s) + ": it may or may not have happened."}))
+		line := "- NO RESULT for " + call(s) + ": it may or may not have happened."
+		items = append(items, page.NewItem("unfinished call", page.At(first, line)))
 	}
-	if line := w.tested(); line != "" {
-		// With little room, a pass must not be all that is said while something fails.
-		first := essential
-		if w.terse() && len(items) > 0 {
-			first = useful
-		}
-		items = append(items, newItem("", form{first, line}))
-	}
-	items = append(items, w.passes()...)
+	return items
+}
+
+// unclearResults lists the commands that could not run, or whose result the transcript does not show.
+func (w writer) unclearResults() []*page.Item {
+	var items []*page.Item
 	for _, run := range slices.DeleteFunc(slices.Clone(w.Trail.Unclear), w.isLastTest) {
 		how := "the transcript does not show how it ended"
 		if run.Outcome == trail.Blocked {
-			how = "it could not run there: " + quoted(text.Head(run.Output, 120))
+			how = "it could not run there: " + quote.Text(text.Head(run.Output, 120))
 		}
-		items = append(items, newItem("unclear result", form{whole, "- UNCLEAR " + command(run) + ": " + how}))
+		line := "- UNCLEAR " + command(run) + ": " + how
+		items = append(items, page.NewItem("unclear result", page.At(page.Whole, line)))
 	}
-	return slices.Concat(items, w.git(), w.sent(), w.entries(ledger.Finding))
+	return items
 }
 
-// passes lists the checks that passed, apart from the last test run: on one line those
+// passedChecks lists the checks that passed, apart from the last test run: on one line those
 // that nothing was edited after, and on another the rest.
-func (w writer) passes() []*item {
+func (w writer) passedChecks() []*page.Item {
 	var fresh, stale []string
-	var items []*item
+	var items []*page.Item
 	for _, run := range w.Trail.Passing {
 		switch {
 		case w.isLastTest(run):
 		case run.Skipped || run.Source != "":
-			items = append(items, newItem("passed check", form{useful, "- PASSED " + command(run) + " " + observed(run)}))
+			line := "- PASSED " + command(run) + " " + observed(run)
+			items = append(items, page.NewItem("passed check", page.At(page.Useful, line)))
 		case run.EditedSince == 0:
 			fresh = append(fresh, command(run))
 		default:
@@ -82,36 +108,36 @@ func (w writer) passes() []*item {
 	return slices.Concat(items, passLine(fresh, "(observed)"), passLine(stale, "(observed; files edited since)"))
 }
 
-func passLine(commands []string, note string) []*item {
+func passLine(commands []string, note string) []*page.Item {
 	if len(commands) == 0 {
 		return nil
 	}
-	worths := make([]worth, len(commands))
+	worths := make([]page.Worth, len(commands))
 	for i := range worths {
-		worths[i] = max(useful+0.6-0.2*worth(i), extra)
+		worths[i] = max(page.Useful+0.6-0.2*page.Worth(i), page.Extra)
 	}
-	it := lazyItem("passed check", worths, func(n int) string {
+	it := page.LazyItem("passed check", worths, func(n int) string {
 		line := "- PASSED " + strings.Join(commands[:n], ", ")
 		if n < len(commands) {
 			line += fmt.Sprintf(" and %d more", len(commands)-n)
 		}
 		return line + " " + note
 	})
-	it.count = len(commands)
-	return []*item{it}
+	it.Count = len(commands)
+	return []*page.Item{it}
 }
 
 func call(s trail.Step) string {
 	if s.Kind == trail.Edit && len(s.Files) > 0 {
-		return "an edit of " + code(s.Files[0].Path, 160)
+		return "an edit of " + quote.Code(s.Files[0].Path, 160)
 	}
-	return code(s.Text, 160)
+	return quote.Code(s.Text, 160)
 }
 
 func command(run activity.Run) string {
-	s := code(run.Line, 160)
+	s := quote.Code(run.Line, 160)
 	if run.Where != "" {
-		s += " in " + code(run.Where, 80)
+		s += " in " + quote.Code(run.Where, 80)
 	}
 	return s
 }
@@ -122,14 +148,15 @@ func (w writer) failure(run activity.Run, n int) string {
 		line = "- Failed earlier, and may be fixed: " + command(run)
 	}
 	if run.Output != "" {
-		line += ": " + quoted(text.Head(strings.Join(strings.FieldsFunc(run.Output, func(r rune) bool { return r == '\n' }), " | "), n))
+		lines := strings.FieldsFunc(run.Output, func(r rune) bool { return r == '\n' })
+		line += ": " + quote.Text(text.Head(strings.Join(lines, " | "), n))
 	}
 	line += " " + observed(run)
 	switch last := w.Trail.LastTest; {
 	case run.Eased != "" && last != nil && last.Line == run.Eased && last.Outcome == trail.OK:
 		line += ", but only the last test run, below, has passed since"
 	case run.Eased != "":
-		line += ", but " + code(run.Eased, 100) + " passed after it"
+		line += ", but " + quote.Code(run.Eased, 100) + " passed after it"
 	case run.Retried:
 		line += ", but a later run showed no failure"
 	}
@@ -156,8 +183,8 @@ func observed(run activity.Run) string {
 	return "(" + strings.Join(notes, "; ") + ")"
 }
 
-// tested names the last test command, unless it is among the failures.
-func (w writer) tested() string {
+// lastTestLine names the last test command, unless it is among the failures.
+func (w writer) lastTestLine() string {
 	switch run := w.Trail.LastTest; {
 	case run == nil && slices.ContainsFunc(w.Trail.Edited, isCode):
 		return "- No test run was seen."

@@ -1,4 +1,4 @@
-package brief
+package page
 
 import (
 	"math"
@@ -8,7 +8,7 @@ import (
 // Tokens estimates how many tokens a model makes of s. Counting bytes would be
 // off by half for hashes and for other scripts, so it weighs runs of each class
 // of character. The weights are held to a real tokenizer by a test.
-func Tokens(s string) int { return int(math.Ceil(estimate(s))) }
+func Tokens(s string) int { return int(math.Ceil(Estimate(s))) }
 
 type class int
 
@@ -46,11 +46,13 @@ func classOf(r rune) class {
 	return other
 }
 
-func estimate(s string) float64 {
+// Estimate is [Tokens] before rounding, for adding up the parts of a text.
+func Estimate(s string) float64 {
 	total, previous, run := 0.0, newline, 0
 	for _, r := range s {
 		c := classOf(r)
-		if run++; c != previous && (previous != upper || c != lower) {
+		run++
+		if c != previous && (previous != upper || c != lower) {
 			run = 1
 		}
 		total += weight(c, previous, run)

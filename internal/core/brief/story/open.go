@@ -1,11 +1,12 @@
-package brief
+package story
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/brief/page"
+	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
@@ -15,34 +16,34 @@ import (
 // This file tells the turn that was under way.
 
 // openExchange returns a request that has had no answer, and the agent's reasoning on it so far.
-func (w writer) openExchange(e *infer.Exchange, first bool) []*item {
-	var items []*item
+func (t *Teller) openExchange(e *infer.Exchange, first bool) []*page.Item {
+	var items []*page.Item
 	if e.Request.Text != "" {
-		items = append(items, w.openRequest(e, first))
+		items = append(items, t.openRequest(e, first))
 	}
-	latest := w.latestMessages(2)
+	latest := t.latestMessages(2)
 	for _, m := range e.Messages {
 		if m.Kind != trail.Reply {
 			continue
 		}
-		additions := w.statementAdditions(m.Statements, 0)
+		additions := t.statementAdditions(m.Statements, 0)
 		if i := slices.Index(latest, m.Step); i >= 0 {
-			additions = w.withEnding(additions, i == 0)
+			additions = t.withEnding(additions, i == 0)
 		}
 		if len(additions) == 0 {
 			continue
 		}
-		items = append(items, growingItem("note", additions, func(chosen selection) string {
-			return "- " + w.chosenStatements(m.Statements, chosen)
+		items = append(items, page.GrowingItem("note", additions, func(chosen page.Selection) string {
+			return "- " + t.chosenStatements(m.Statements, chosen)
 		}))
 	}
 	if n := len(items); n > 1 && e.Request.Text != "" {
-		items = slices.Insert(items, 1, leadOf(items[1:], "So far, by the agent's account:"))
+		items = slices.Insert(items, 1, page.LeadOf(items[1:], "So far, by the agent's account:"))
 	}
 	return items
 }
 
-func (w writer) openRequest(e *infer.Exchange, first bool) *item {
+func (t *Teller) openRequest(e *infer.Exchange, first bool) *page.Item {
 	lead := "Then:\n"
 	switch {
 	case first && e.Progress == infer.Cut:
@@ -50,14 +51,14 @@ func (w writer) openRequest(e *infer.Exchange, first bool) *item {
 	case first:
 		lead = "Open request:\n"
 	}
-	additions := append(w.requestAdditions(e, e.Parts, open), addition{always, e})
+	additions := append(t.requestAdditions(e, e.Parts, open), page.Addition{Worth: page.Always, What: e})
 	// Its start is never cut. No part is long, and a paste's gist is not.
-	if len(e.Parts) > 0 && (first || !w.terse()) {
-		additions[0].worth = always
+	if len(e.Parts) > 0 && (first || !t.Terse) {
+		additions[0].Worth = page.Always
 	}
-	return growingItem(exchangeNoun, additions, func(chosen selection) string {
-		context := w.contextOf(e)
-		if w.terse() {
+	return page.GrowingItem(ExchangeNoun, additions, func(chosen page.Selection) string {
+		context := t.contextOf(e)
+		if t.Terse {
 			context = text.Tail(e.Context, 160)
 		}
 		out := lead + quoteRequest(e.Request, "", chosenWords(e, e.Parts, chosen), context)
@@ -69,9 +70,9 @@ func (w writer) openRequest(e *infer.Exchange, first bool) *item {
 }
 
 // latestMessages returns the steps of the agent's last n messages in open exchanges, the latest first.
-func (w writer) latestMessages(n int) []*trail.Step {
+func (t *Teller) latestMessages(n int) []*trail.Step {
 	var steps []*trail.Step
-	for _, e := range slices.Backward(w.Trail.OpenExchanges()) {
+	for _, e := range slices.Backward(t.digest.OpenExchanges()) {
 		for _, m := range slices.Backward(e.Messages) {
 			if m.Kind == trail.Reply && len(steps) < n {
 				steps = append(steps, m.Step)
@@ -83,16 +84,16 @@ func (w writer) latestMessages(n int) []*trail.Step {
 
 // withEnding raises the end of one of the agent's latest messages. That of the very
 // last says what it was about to do, however slight it is.
-func (w writer) withEnding(additions []addition, last bool) []addition {
-	room := w.scaled(400)
+func (t *Teller) withEnding(additions []page.Addition, last bool) []page.Addition {
+	room := t.EndingBytes
 	for i, a := range slices.Backward(additions) {
 		switch {
 		case last:
-			additions[i].worth = max(a.worth, essential)
-		case a.worth > lavish:
-			additions[i].worth = max(a.worth, useful)
+			additions[i].Worth = max(a.Worth, page.Essential)
+		case a.Worth > page.Lavish:
+			additions[i].Worth = max(a.Worth, page.Useful)
 		}
-		room -= len(a.what.(*infer.Statement).Text)
+		room -= len(a.What.(*infer.Statement).Text)
 		if room <= 0 {
 			break
 		}
@@ -100,47 +101,44 @@ func (w writer) withEnding(additions []addition, last bool) []addition {
 	return additions
 }
 
-// leadOf returns a line that is shown just before the worthiest of some items.
-func leadOf(items []*item, line string) *item {
-	best := slices.MaxFunc(items, func(a, b *item) int { return cmp.Compare(a.worths[0], b.worths[0]) })
-	lead := newItem("", form{best.worths[0], line})
-	lead.introduces = slices.Clone(items)
-	return lead
-}
-
 // lastSteps says what the agent did after its last words, in a turn that it did not finish.
-func (w writer) lastSteps() []*item {
-	steps := w.Trail.LastSteps()
+func (t *Teller) lastSteps() []*page.Item {
+	steps := t.digest.LastSteps()
 	if len(steps) == 0 {
 		return nil
 	}
 	var done []string
 	for _, s := range steps {
 		step := describeStep(s)
-		if w.isLastTestStep(s) {
+		if t.isLastTestStep(s) {
 			step = "ran tests, as listed below"
 		}
 		done = append(slices.DeleteFunc(done, func(earlier string) bool { return earlier == step }), step)
 	}
-	result := w.resultOf(steps[len(steps)-1])
+	result := t.resultOf(steps[len(steps)-1])
 	last := func(n int) string {
 		if len(done) > n {
 			return "Its last steps: " + strings.Join(done[len(done)-n:], "; ") + result + "."
 		}
 		return "Then it " + strings.Join(done, "; ") + result + "."
 	}
-	return []*item{newItem("", form{essential - 0.3, last(1)}, form{useful, last(3)}, form{extra, last(6)})}
+	it := page.NewItem("",
+		page.At(page.Essential-0.3, last(1)),
+		page.At(page.Useful, last(3)),
+		page.At(page.Extra, last(6)),
+	)
+	return []*page.Item{it}
 }
 
-func (w writer) isLastTestStep(s trail.Step) bool {
-	return s.Kind == trail.Command && w.Trail.LastTest != nil && w.Trail.LastTest.Ref == s.Ref
+func (t *Teller) isLastTestStep(s trail.Step) bool {
+	return s.Kind == trail.Command && t.digest.LastTest != nil && t.digest.LastTest.Ref == s.Ref
 }
 
 // resultOf says how the very last command ended, since the agent never got to. Its output
 // is only pointed to: it may be anything, even a secret of a form that redaction misses.
-func (w writer) resultOf(s trail.Step) string {
+func (t *Teller) resultOf(s trail.Step) string {
 	switch {
-	case s.Kind != trail.Command, w.isLastTestStep(s):
+	case s.Kind != trail.Command, t.isLastTestStep(s):
 		return ""
 	case s.Outcome == trail.Failed:
 		return ", which failed"
@@ -159,9 +157,9 @@ func describeStep(s trail.Step) string {
 	}
 	switch {
 	case s.Kind == trail.Command:
-		return "ran " + code(shell.WithoutOutput(s.Text), 160)
+		return "ran " + quote.Code(shell.WithoutOutput(s.Text), 160)
 	case s.Outcome == trail.Failed:
-		return "tried an edit of " + names(files, 4) + ", which did not apply"
+		return "tried an edit of " + quote.Names(files, 4) + ", which did not apply"
 	}
-	return "edited " + names(files, 4)
+	return "edited " + quote.Names(files, 4)
 }
