@@ -55,7 +55,7 @@ func TookEffect(s trail.Step) bool {
 	return s.Outcome == trail.OK || s.Outcome == trail.Unknown || s.Outcome == trail.Running
 }
 
-// wroteFiles is [tookEffect] for the files alone. A script that writes a test and then
+// wroteFiles is [TookEffect] for the files alone. A script that writes a test and then
 // runs it has written the file, even if the test fails.
 func wroteFiles(s trail.Step) bool {
 	if TookEffect(s) {
