@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/brief"
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
@@ -21,7 +21,7 @@ func askGit(tx *txn.Tx, background *sync.WaitGroup, b Request) func() *brief.Git
 	if status == nil {
 		status = askStatus(tx, background)
 	}
-	commits := sync.OnceValues(func() ([]infer.Commit, error) {
+	commits := sync.OnceValues(func() ([]activity.Commit, error) {
 		if len(b.Steps) == 0 {
 			return nil, nil
 		}
@@ -35,7 +35,7 @@ func askGit(tx *txn.Tx, background *sync.WaitGroup, b Request) func() *brief.Git
 	}
 	return func() *brief.Git {
 		s, err := status()
-		var made []infer.Commit
+		var made []activity.Commit
 		if err == nil {
 			made, err = commits()
 		}
@@ -60,10 +60,10 @@ func askStatus(tx *txn.Tx, background *sync.WaitGroup) func() (worktree.Status, 
 	return status
 }
 
-func CommitsSince(tx *txn.Tx, t time.Time) (list []infer.Commit, err error) {
+func CommitsSince(tx *txn.Tx, t time.Time) (list []activity.Commit, err error) {
 	commits, err := tx.Tree.CommitsSince(tx.Ctx, t)
 	for _, c := range commits {
-		list = append(list, infer.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
+		list = append(list, activity.Commit{Hash: c.Hash, Subject: secret.Redact(c.Subject)})
 	}
 	return list, err
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
@@ -202,7 +202,7 @@ func turnsBehind(tx *txn.Tx, path string) ([]view.Entry, error) {
 			return turns, err
 		}
 		for _, step := range slices.Backward(s.Steps[:min(edit.Seq, len(s.Steps))]) {
-			if step.Kind != trail.Turn || step.MidTurn || infer.IsGoAhead(step.Text) || step.At.After(edit.At) {
+			if step.Kind != trail.Turn || step.MidTurn || prose.IsGoAhead(step.Text) || step.At.After(edit.At) {
 				continue
 			}
 			if !slices.ContainsFunc(turns, func(e view.Entry) bool { return e.ID == step.Ref }) {
