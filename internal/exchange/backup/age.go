@@ -15,17 +15,18 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 )
 
-// A Lock is those who can read an encrypted backup. An empty one encrypts nothing.
+// A Lock lists the recipients who can read an encrypted backup. An empty one encrypts nothing.
 type Lock []age.Recipient
 
 // NewLock returns the lock for public keys of age or SSH, or else for a passphrase.
 func NewLock(recipients []string, passphrase string) (Lock, error) {
 	var lock Lock
 	for _, text := range recipients {
-		parsed, err := age.ParseRecipients(strings.NewReader(text))
-		if one, sshErr := agessh.ParseRecipient(text); sshErr == nil {
-			parsed, err = []age.Recipient{one}, nil
+		if sshKey, err := agessh.ParseRecipient(text); err == nil {
+			lock = append(lock, sshKey)
+			continue
 		}
+		parsed, err := age.ParseRecipients(strings.NewReader(text))
 		if err != nil {
 			return nil, ledger.Invalidf("a recipient is not a public key like age1… or ssh-ed25519 AAAA…")
 		}
@@ -52,7 +53,7 @@ func (l Lock) seal(w io.Writer) (io.WriteCloser, error) {
 // An Unlock is the means to read an encrypted backup.
 type Unlock struct {
 	Identity []byte // a private key of age or SSH
-	// Passphrase asks for that of the file, or of an SSH key.
+	// Passphrase asks for the passphrase of the file, or of an SSH key.
 	Passphrase func() (string, error)
 }
 
@@ -68,14 +69,7 @@ func (u Unlock) identities(byPassphrase bool) ([]age.Identity, error) {
 	if len(u.Identity) == 0 {
 		return nil, ledger.Refusedf("it is encrypted to a public key; give the private key with --identity FILE")
 	}
-	id, err := agessh.ParseIdentity(u.Identity)
-	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok && locked.PublicKey != nil {
-		id, err = agessh.NewEncryptedSSHIdentity(locked.PublicKey, u.Identity, func() ([]byte, error) {
-			passphrase, err := u.Passphrase()
-			return []byte(passphrase), err
-		})
-	}
-	if err == nil {
+	if id, err := u.sshIdentity(); err == nil {
 		return []age.Identity{id}, nil
 	}
 	ids, err := age.ParseIdentities(bytes.NewReader(u.Identity))
@@ -85,19 +79,34 @@ func (u Unlock) identities(byPassphrase bool) ([]age.Identity, error) {
 	return ids, nil
 }
 
+// sshIdentity reads the identity as an SSH key. The passphrase of a locked one is asked for
+// only when the key is needed.
+func (u Unlock) sshIdentity() (age.Identity, error) {
+	id, err := agessh.ParseIdentity(u.Identity)
+	locked, ok := errors.AsType[*ssh.PassphraseMissingError](err)
+	if !ok || locked.PublicKey == nil {
+		return id, err
+	}
+	return agessh.NewEncryptedSSHIdentity(locked.PublicKey, u.Identity, func() ([]byte, error) {
+		passphrase, err := u.Passphrase()
+		return []byte(passphrase), err
+	})
+}
+
 const ageMagic = "age-encryption.org/"
 
 func encrypted(start []byte) bool {
 	return bytes.HasPrefix(start, []byte(ageMagic)) || bytes.HasPrefix(start, []byte(armor.Header))
 }
 
+// unseal returns the plain text of a file, which need not be encrypted.
 func unseal(r io.Reader, u Unlock) (io.Reader, error) {
 	in := bufio.NewReader(r)
 	start, _ := in.Peek(64) // a fault shows again at the next read
 	switch {
 	case !encrypted(start):
 		return in, nil
-	case start[0] == '-':
+	case bytes.HasPrefix(start, []byte(armor.Header)):
 		return unseal(armor.NewReader(in), u)
 	}
 	ids, err := u.identities(bytes.Contains(start, []byte("\n-> scrypt ")))

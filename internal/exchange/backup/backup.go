@@ -40,7 +40,7 @@ type Header struct {
 	Tasks map[string]ledger.Hash `json:"tasks,omitempty"`
 }
 
-// A Line is any later one. It has an event and its bodies, a head, a session, or
+// A Line is any line after the header. It has an event and its bodies, a head, a session, or
 // a step of the session before it.
 type Line struct {
 	Event   jsontext.Value   `json:"event,omitzero"`
@@ -52,7 +52,7 @@ type Line struct {
 	End []byte `json:"end,omitempty"`
 }
 
-// A Head is a key's word that a log had reached an event.
+// A Head is a signed statement that a log had reached an event.
 type Head struct {
 	Log  string      `json:"log"`
 	Seq  int64       `json:"seq"`
@@ -61,7 +61,7 @@ type Head struct {
 	Sig  []byte      `json:"sig"`
 }
 
-// A Session is one of the trail, with the task that it works on.
+// A Session is a session of the trail, with the task that it works on.
 type Session struct {
 	trail.Session
 	Task ledger.Hash `json:"task,omitempty"`
@@ -71,6 +71,7 @@ type Session struct {
 // Looks reports whether a file with the given start is a backup, or is encrypted as one is.
 func Looks(start []byte) bool { return bytes.HasPrefix(start, []byte(magic)) || encrypted(start) }
 
+// statement returns what the signature at the end covers.
 func statement(lines hash.Hash) []byte {
 	return fmt.Appendf(nil, "baton backup v1\n%x\n", lines.Sum(nil))
 }
@@ -82,15 +83,19 @@ func Write(w io.Writer, h Header, key signer.Key, to Lock, fill func(put func(Li
 	if err != nil {
 		return err
 	}
-	if h.Version, h.Signer = version, key.Public(); len(to) > 0 {
+	h.Version = version
+	h.Signer = key.Public()
+	if len(to) > 0 {
 		h.Key = string(key.Marshal())
 	}
-	out, sum := bufio.NewWriter(sealed), sha256.New()
+	out := bufio.NewWriter(sealed)
+	sum := sha256.New()
 	put := func(v any) error {
 		line, err := json.Marshal(v, json.Deterministic(true), jsontext.PreserveRawStrings(true))
-		if err == nil {
-			_, err = io.MultiWriter(out, sum).Write(append(line, '\n'))
+		if err != nil {
+			return err
 		}
+		_, err = io.MultiWriter(out, sum).Write(append(line, '\n'))
 		return err
 	}
 	if err := put(h); err != nil {
@@ -99,7 +104,7 @@ func Write(w io.Writer, h Header, key signer.Key, to Lock, fill func(put func(Li
 	if err := fill(func(l Line) error { return put(l) }); err != nil {
 		return err
 	}
-	sig, _ := key.Sign(context.Background(), statement(sum))
+	sig, _ := key.Sign(context.Background(), statement(sum)) // a key in memory cannot fail to sign
 	return errors.Join(put(Line{End: sig}), out.Flush(), sealed.Close())
 }
 
@@ -121,25 +126,30 @@ func Open(in io.Reader, unlock Unlock) (*Reader, error) {
 	r := &Reader{lines: bufio.NewScanner(plain), sum: sha256.New()}
 	r.lines.Buffer(nil, maxLine)
 	data, err := r.line()
-	switch data = bytes.TrimPrefix(data, []byte("\uFEFF")); {
-	case r.lines.Err() != nil && !errors.Is(r.lines.Err(), bufio.ErrTooLong):
+	// An empty file, or one whose first line is too long, is just not a backup.
+	if readErr := r.lines.Err(); readErr != nil && !errors.Is(readErr, bufio.ErrTooLong) {
 		return nil, err
-	case !bytes.HasPrefix(data, []byte(magic)) || json.Unmarshal(data, &r.Header) != nil:
-		return nil, ledger.Invalidf("it is not a backup of baton's; baton import reads envelopes and bundles")
-	case r.Version > version:
-		return nil, ledger.Invalidf("it has format %d, and this baton knows up to %d; upgrade baton", r.Version, version)
 	}
-	r.count(data)
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if !bytes.HasPrefix(data, []byte(magic)) || json.Unmarshal(data, &r.Header) != nil {
+		return nil, ledger.Invalidf("it is not a backup of baton's; baton import reads envelopes and bundles")
+	}
+	if r.Version > version {
+		return nil, ledger.Invalidf("it has format %d, and this baton knows up to %d; upgrade baton",
+			r.Version, version)
+	}
+	r.addToSum(data)
 	return r, nil
 }
 
-func (r *Reader) count(line []byte) {
+func (r *Reader) addToSum(line []byte) {
 	r.sum.Write(line)
 	r.sum.Write([]byte{'\n'})
 }
 
 func (r *Reader) line() ([]byte, error) {
-	if r.number++; r.lines.Scan() {
+	r.number++
+	if r.lines.Scan() {
 		return r.lines.Bytes(), nil
 	}
 	if err := r.lines.Err(); err != nil {
@@ -153,7 +163,7 @@ func (r *Reader) Damaged() error {
 	return ledger.Invalidf("line %d was changed or cut short; copy the file again", r.number)
 }
 
-// Next returns the next line, or [io.EOF] once the signature at the end has held.
+// Next returns the next line, or [io.EOF] once it has verified the signature at the end.
 func (r *Reader) Next() (Line, error) {
 	var l Line
 	data, err := r.line()
@@ -163,7 +173,7 @@ func (r *Reader) Next() (Line, error) {
 	case jsonl.TooDeep(data) || json.Unmarshal(data, &l) != nil:
 		return l, r.Damaged()
 	case l.End == nil:
-		r.count(data)
+		r.addToSum(data)
 		return l, nil
 	case !r.Signer.Verifies(statement(r.sum), l.End):
 		return l, ledger.Refusedf("its signature does not hold, so it was changed or damaged after it was written")

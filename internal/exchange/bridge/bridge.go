@@ -12,12 +12,12 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// A Format is one system's. It can be read, or written, or both.
+// A Format is how one system keeps its state. It can be read, or written, or both.
 type Format struct {
-	// Name is as --format gives it: lower-case letters. It goes into events, for good.
+	// Name is as --format gives it: lower-case letters. It is stored in events, so it never changes.
 	Name string
 	// Looks reports whether a file or folder is of this format, at a cost that does not
-	// go with its size. It says yes to one that is damaged, so that Read can name the cause.
+	// grow with its size. It says yes to one that is damaged, so that Read can name the cause.
 	Looks func(context.Context, *Source) bool
 	// Read fails with [ledger.ErrInvalid] if the source cannot be read as a whole.
 	Read func(context.Context, *Source, *State) error
@@ -53,7 +53,7 @@ type Output struct {
 	Left
 }
 
-// Left counts what cannot be carried, by a plural noun phrase such as "images".
+// Left counts what an import or an export leaves out, by a plural noun phrase such as "images".
 type Left map[string]int
 
 // Leave counts n more of what.
@@ -65,4 +65,11 @@ func (l *Left) Leave(n int, what string) {
 		*l = Left{}
 	}
 	(*l)[what] += n
+}
+
+// LeaveIf counts one more of what, if it is present.
+func (l *Left) LeaveIf(present bool, what string) {
+	if present {
+		l.Leave(1, what)
+	}
 }

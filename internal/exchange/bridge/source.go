@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -27,11 +26,13 @@ const (
 
 // A Source is a file, a folder or a stream that is being imported.
 type Source struct {
-	Path       string // absolute; "" for a stream
-	dir, inner bool   // inner: it was found in a folder
-	head       *string
-	rest       io.Reader        // a stream's, from its start
-	read       *map[string]bool // the paths of the files that were read, for all of one import
+	Path string // absolute; "" for a stream
+
+	dir      bool
+	inFolder bool            // it was found in a folder, and not named by the user
+	head     *string         // nil until it is read
+	stream   io.Reader       // a stream's contents, from its start
+	read     map[string]bool // the paths of the files that were read, shared by all sources of one import
 }
 
 // Open returns the file or folder at an absolute path.
@@ -40,12 +41,12 @@ func Open(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{Path: path, dir: info.IsDir(), read: &map[string]bool{}}, nil
+	return &Source{Path: path, dir: info.IsDir(), read: map[string]bool{}}, nil
 }
 
 // Stream returns a source that can be read once. r is text already, and starts with head.
 func Stream(head []byte, r io.Reader) *Source {
-	return &Source{head: new(lineFeeds(head)), rest: r, read: &map[string]bool{}}
+	return &Source{head: new(lineFeeds(head)), stream: r, read: map[string]bool{}}
 }
 
 // Name returns the last element of the path, or "" for a stream.
@@ -56,12 +57,13 @@ func (s *Source) Name() string {
 	return filepath.Base(s.Path)
 }
 
-// Size returns a file's, or 0 if it is not known.
+// Size returns a file's size in bytes, or 0 if it is not known.
 func (s *Source) Size() int64 {
-	if info, err := os.Stat(s.Path); err == nil {
-		return info.Size()
+	info, err := os.Stat(s.Path)
+	if err != nil {
+		return 0
 	}
-	return 0
+	return info.Size()
 }
 
 // IsDir reports whether it is a folder.
@@ -77,13 +79,15 @@ func (s *Source) Children() []*Source {
 	var children []*Source
 	for _, e := range entries {
 		if e.IsDir() || e.Type().IsRegular() {
-			children = append(children, &Source{Path: filepath.Join(s.Path, e.Name()), dir: e.IsDir(), inner: true, read: s.read})
+			path := filepath.Join(s.Path, e.Name())
+			children = append(children, &Source{Path: path, dir: e.IsDir(), inFolder: true, read: s.read})
 		}
 	}
 	return children
 }
 
-// Child returns the one of [Source.Children] with a name in any letter case, and so on down, or nil.
+// Child follows a path of names down through [Source.Children], and returns nil if it leads
+// nowhere. A name matches in any letter case, and an exact match comes first.
 func (s *Source) Child(names ...string) *Source {
 	if len(names) == 0 {
 		return s
@@ -102,16 +106,24 @@ func (s *Source) Child(names ...string) *Source {
 
 // Head returns the first 128 KiB of a file as [Source.Text] would, or "".
 func (s *Source) Head() string {
-	if s.head == nil && !s.dir {
-		data, _ := s.bytes(headSize) // Text reports what is wrong
+	if s.dir {
+		return ""
+	}
+	if s.head == nil {
+		data, _ := s.readUpTo(headSize) // Text reports what is wrong
 		s.head = new(lineFeeds(data))
 	}
-	return *cmp.Or(s.head, new(""))
+	return *s.head
 }
 
-func (s *Source) bytes(limit int64) ([]byte, error) {
+// StartsWith reports whether a file starts with prefix, after any white space.
+func (s *Source) StartsWith(prefix string) bool {
+	return strings.HasPrefix(strings.TrimSpace(s.Head()), prefix)
+}
+
+func (s *Source) readUpTo(limit int64) ([]byte, error) {
 	if s.Path == "" {
-		return io.ReadAll(io.LimitReader(s.rest, limit))
+		return io.ReadAll(io.LimitReader(s.stream, limit))
 	}
 	f, err := os.Open(s.Path)
 	if err != nil {
@@ -126,7 +138,7 @@ func (s *Source) Text() (string, error) {
 	if s.Size() > MaxSize {
 		return "", s.tooLarge()
 	}
-	data, err := s.bytes(MaxSize + 1)
+	data, err := s.readUpTo(MaxSize + 1)
 	switch {
 	case err != nil:
 		return "", err
@@ -135,7 +147,7 @@ func (s *Source) Text() (string, error) {
 	case !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0:
 		return "", s.Invalidf("it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8")
 	}
-	(*s.read)[s.Path] = true
+	s.read[s.Path] = true
 	return lineFeeds(data), nil
 }
 
@@ -152,14 +164,28 @@ func (s *Source) IsDatabase() bool { return strings.HasPrefix(s.Head(), "SQLite 
 
 // HasTables reports whether it is a database with all of these tables.
 func (s *Source) HasTables(ctx context.Context, names ...string) bool {
-	return s.IsDatabase() && s.Database(func(tx *sql.Tx) error {
+	const query = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name = ?`
+	return s.IsDatabaseWith(func(tx *sql.Tx) bool {
 		for _, name := range names {
-			if err := tx.QueryRowContext(ctx, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name = ?`, name).Scan(new(string)); err != nil {
-				return err
+			if err := tx.QueryRowContext(ctx, query, name).Scan(new(string)); err != nil {
+				return false
 			}
 		}
+		return true
+	})
+}
+
+// IsDatabaseWith reports whether it is an SQLite file that can be opened, and that passes a test.
+func (s *Source) IsDatabaseWith(test func(*sql.Tx) bool) bool {
+	if !s.IsDatabase() {
+		return false
+	}
+	passed := false
+	_ = s.Database(func(tx *sql.Tx) error { // it has not passed if it cannot be opened
+		passed = test(tx)
 		return nil
-	}) == nil
+	})
+	return passed
 }
 
 // Database calls fn on an SQLite file as it is at one moment, and never writes to it.
@@ -172,16 +198,17 @@ func (s *Source) Database(fn func(*sql.Tx) error) error {
 		return err
 	}
 	defer db.Close()
-	(*s.read)[s.Path] = true
+	s.read[s.Path] = true
 	return fn(db.Tx)
 }
 
 // Read returns the paths of the files of this import that were read whole, in no order.
-func (s *Source) Read() []string { return slices.Collect(maps.Keys(*s.read)) }
+func (s *Source) Read() []string { return slices.Collect(maps.Keys(s.read)) }
 
-// Invalidf returns the error for a fault in this file, which it names unless the user did.
+// Invalidf returns the error for a fault in this file. It names a file that was found in a
+// folder; the caller names the one that the user gave.
 func (s *Source) Invalidf(format string, args ...any) error {
-	if !s.inner {
+	if !s.inFolder {
 		return ledger.Invalidf(format, args...)
 	}
 	return ledger.Invalidf("%s: %s", s.Name(), fmt.Sprintf(format, args...))

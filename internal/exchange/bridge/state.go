@@ -8,7 +8,7 @@ import (
 	"github.com/baton/baton/internal/exchange/envelope"
 )
 
-// A State is what a reader found. All of it is only the file's word.
+// A State is what a reader found. None of it is verified: it is only what the file says.
 type State struct {
 	Items         []Item // oldest first, since the last next step wins
 	Conversations []*Conversation
@@ -21,10 +21,12 @@ type State struct {
 // closed. So an entry's texts should leave out whatever changes while it still holds.
 type Item struct {
 	Entry ledger.Entry // of an authored kind, with no scope
-	// Project makes a goal, a todo, a next step or a check the project's, as the other kinds are.
-	Project, Private bool
-	InTask           bool    // makes one of the other kinds the task's
-	From             *Source // the file that it is in
+	// Project gives a goal, a todo, a next step or a check to the project, and not to the task.
+	Project bool
+	// InTask gives an entry of any other kind to the task, and not to the project.
+	InTask  bool
+	Private bool
+	From    *Source // the file that it is in
 	// Key is its id in the source, if it has one, which is shown and which links name.
 	Key                 string
 	Supersedes, Because []string
@@ -35,27 +37,32 @@ type Item struct {
 
 // Add adds an item, or counts it as left if no ledger would take it.
 func (s *State) Add(it Item) {
-	it.Entry.Scope = ledger.TaskScope(ledger.Sum(nil)) // the longest, so that the size is known now
-	var err error
-	if it.Entry, err = it.Entry.Normalize(); err == nil {
-		it.Closed, err = ledger.NormalizeText("reason", it.Closed)
-	}
-	if err != nil {
+	if err := it.normalize(); err != nil {
 		s.Leave(1, "items that are empty, over 64 KiB or not text")
 		return
 	}
 	s.Items = append(s.Items, it)
 }
 
+func (it *Item) normalize() (err error) {
+	it.Entry.Scope = ledger.TaskScope(ledger.Sum(nil)) // the longest scope, so that the size is known now
+	it.Entry, err = it.Entry.Normalize()
+	if err != nil {
+		return err
+	}
+	it.Closed, err = ledger.NormalizeText("reason", it.Closed)
+	return err
+}
+
 // A Conversation becomes a session of the trail. A turn with no Source is a person's.
 type Conversation struct {
-	ID string // its own in the source, or ""
+	ID string // its id in the source, or ""
 	*trail.Recorder
 }
 
-// Conversation starts one.
+// Conversation adds an empty conversation to the state, and returns it.
 func (s *State) Conversation(id string) *Conversation {
-	c := &Conversation{id, trail.NewRecorder(&trail.Session{}, nil)}
+	c := &Conversation{ID: id, Recorder: trail.NewRecorder(&trail.Session{}, nil)}
 	s.Conversations = append(s.Conversations, c)
 	return c
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/baton/baton/internal/core/pubkey"
 )
 
-// Contents is the statement's predicate. All of it is only the signer's word.
+// Contents is the statement's predicate. The signature shows who claims all this, not that it is true.
 type Contents struct {
 	Signer pubkey.Key   `json:"signer"`
 	Time   time.Time    `json:"time"`
@@ -51,8 +51,8 @@ type Item struct {
 // NewItem returns the item for a live entry that nobody stands behind.
 func NewItem(e ledger.Entry) Item { return Item{ID: e.ID(), Body: e.Body(), Status: ledger.Current} }
 
-// Entry returns the item's entry, as this baton would store it. Its id is another
-// if it held a secret that the sender's baton missed.
+// Entry returns the item's entry, as this baton would store it. Its id differs from the
+// item's if it held a secret that the sender's baton missed.
 func (it Item) Entry() (ledger.Entry, error) {
 	e, err := ledger.ParseEntry(it.Body)
 	if err != nil {
@@ -63,7 +63,7 @@ func (it Item) Entry() (ledger.Entry, error) {
 
 // Check returns what makes c invalid, if anything does.
 func (c Contents) Check() error {
-	if c.Commit != "" && (!ledger.IsHex(c.Commit) || len(c.Commit) != 40 && len(c.Commit) != 64) {
+	if c.Commit != "" && !isCommitID(c.Commit) {
 		return ledger.Invalidf("its commit is not a commit's id")
 	}
 	kinds := map[ledger.Hash]ledger.Kind{}
@@ -72,9 +72,10 @@ func (c Contents) Check() error {
 		if kinds[it.ID] != "" {
 			err = ledger.Invalidf("it comes twice")
 		}
-		if kinds[it.ID] = e.Kind; err != nil {
+		if err != nil {
 			return ledger.Invalidf("item %d (%s): %v", i+1, it.ID.Short(), err)
 		}
+		kinds[it.ID] = e.Kind
 	}
 	if kinds[c.Task] != ledger.Task {
 		return ledger.Invalidf("its task is not among its items")
@@ -82,13 +83,22 @@ func (c Contents) Check() error {
 	for i, it := range c.Items {
 		for _, id := range slices.Concat(it.Supersedes, it.Because, it.Evidence) {
 			if kinds[id] == "" {
-				return ledger.Invalidf("item %d (%s): it links to %s, which is not among the items", i+1, it.ID.Short(), id.Short())
+				return ledger.Invalidf("item %d (%s): it links to %s, which is not among the items",
+					i+1, it.ID.Short(), id.Short())
 			}
 		}
 	}
 	return nil
 }
 
+func isCommitID(s string) bool { return ledger.IsHex(s) && (len(s) == 40 || len(s) == 64) }
+
+var (
+	withdrawnStatuses = []ledger.Status{ledger.Superseded, ledger.Closed, ledger.Rejected}
+	authorities       = []ledger.Authority{"", ledger.ByUser, ledger.ByApproval, ledger.ByAgent}
+)
+
+// check returns the item's entry, and what makes the item invalid in the envelope of a task.
 func (it Item) check(task ledger.Hash) (ledger.Entry, error) {
 	body := it.Body.Clone()
 	if body.Canonicalize() != nil || ledger.Sum(body) != it.ID {
@@ -97,18 +107,29 @@ func (it Item) check(task ledger.Hash) (ledger.Entry, error) {
 	e, err := it.Entry()
 	switch {
 	case err != nil:
-	case e.Kind == ledger.Handoff, e.Kind == ledger.Task && it.ID != task, e.Scope != ledger.Project && (e.Scope.Task() != task || e.Kind.IsMade()):
-		err = ledger.Invalidf("it belongs neither to the task nor to the project")
-	case !it.Status.Live() && !slices.Contains([]ledger.Status{ledger.Superseded, ledger.Closed, ledger.Rejected}, it.Status):
-		err = ledger.Invalidf("unknown status %q", it.Status)
+		return e, err
+	case !it.belongs(e, task):
+		return e, ledger.Invalidf("it belongs neither to the task nor to the project")
+	case !it.Status.Live() && !slices.Contains(withdrawnStatuses, it.Status):
+		return e, ledger.Invalidf("unknown status %q", it.Status)
 	case it.Outcome != "" && !it.Outcome.Valid():
-		err = ledger.Invalidf("unknown outcome %q", it.Outcome)
-	case !slices.Contains([]ledger.Authority{"", ledger.ByUser, ledger.ByApproval, ledger.ByAgent}, it.Authority):
-		err = ledger.Invalidf("unknown authority %q", it.Authority)
-	default:
-		_, err = ledger.NormalizeText("reason", it.Reason)
+		return e, ledger.Invalidf("unknown outcome %q", it.Outcome)
+	case !slices.Contains(authorities, it.Authority):
+		return e, ledger.Invalidf("unknown authority %q", it.Authority)
 	}
+	_, err = ledger.NormalizeText("reason", it.Reason)
 	return e, err
+}
+
+// belongs reports whether the item, whose entry is e, may travel in the envelope of a task.
+func (it Item) belongs(e ledger.Entry, task ledger.Hash) bool {
+	switch {
+	case e.Kind == ledger.Handoff, e.Kind == ledger.Task && it.ID != task:
+		return false
+	case e.Scope == ledger.Project:
+		return true
+	}
+	return e.Scope.Task() == task && !e.Kind.IsMade()
 }
 
 // Redacted returns what a ledger may keep of c: no patch, and no secret that the
@@ -117,7 +138,8 @@ func (c Contents) Redacted(now time.Time) (Contents, error) {
 	if err := c.Check(); err != nil {
 		return c, err
 	}
-	entries, ids := make([]ledger.Entry, len(c.Items)), map[ledger.Hash]ledger.Hash{}
+	entries := make([]ledger.Entry, len(c.Items))
+	ids := map[ledger.Hash]ledger.Hash{} // from the sender's id to the new one
 	for i, it := range c.Items {
 		entries[i], _ = it.Entry() // Check has read it
 		ids[it.ID] = entries[i].ID()
@@ -129,24 +151,37 @@ func (c Contents) Redacted(now time.Time) (Contents, error) {
 			ids[it.ID] = entries[i].ID()
 		}
 	}
-	items, seen := make([]Item, 0, len(c.Items)), map[ledger.Hash]bool{}
+	items := make([]Item, 0, len(c.Items))
+	seen := map[ledger.Hash]bool{}
 	for i, it := range c.Items {
-		it.ID, it.Body = ids[it.ID], entries[i].Body()
-		it.Reason, _ = ledger.NormalizeText("reason", it.Reason)
-		for _, links := range []*[]ledger.Hash{&it.Supersedes, &it.Because, &it.Evidence} {
-			*links = slices.Clone(*links)
-			for j, id := range *links {
-				(*links)[j] = ids[id]
-			}
+		it.ID = ids[it.ID]
+		if seen[it.ID] { // the two differed only in a secret
+			continue
 		}
-		if !seen[it.ID] {
-			seen[it.ID], items = true, append(items, it)
-		}
+		seen[it.ID] = true
+		it.Body = entries[i].Body()
+		it.Reason, _ = ledger.NormalizeText("reason", it.Reason) // Check has read it
+		it.Supersedes = relinked(it.Supersedes, ids)
+		it.Because = relinked(it.Because, ids)
+		it.Evidence = relinked(it.Evidence, ids)
+		items = append(items, it)
 	}
-	if c.Items, c.Patch, c.Branch = items, nil, ""; c.Trail != nil {
+	c.Items = items
+	c.Patch = nil
+	c.Branch = ""
+	if c.Trail != nil {
 		c.Trail = newTrail(c.Trail.Client, c.Trail.Local(now))
 	}
 	return c, nil
+}
+
+// relinked returns a copy of links, with each id replaced by its new one.
+func relinked(links []ledger.Hash, ids map[ledger.Hash]ledger.Hash) []ledger.Hash {
+	links = slices.Clone(links)
+	for i, id := range links {
+		links[i] = ids[id]
+	}
+	return links
 }
 
 // Finished reports whether the sender had finished the task.
@@ -154,12 +189,17 @@ func (c Contents) Finished() bool {
 	return slices.ContainsFunc(c.Items, func(it Item) bool { return it.ID == c.Task && it.Status == ledger.Closed })
 }
 
-// CanArrive reports whether a ledger that lacks the item can be given it as it
-// stood. An agent's word cannot withdraw a check or free an effect's key, and an
-// old next step would displace the latest.
+// CanArrive reports whether a ledger that lacks the item can take it in the state that it had
+// for the sender. An import has only an agent's authority, which cannot withdraw a check or free
+// an effect's key. And a next step that was replaced would displace the latest.
 func (it Item) CanArrive(kind ledger.Kind) bool {
-	if kind == ledger.Effect {
+	switch kind {
+	case ledger.Effect:
 		return it.Outcome != ledger.NotDone
+	case ledger.Check:
+		return it.Status.Live()
+	case ledger.Next:
+		return it.Status.Live() || it.Status == ledger.Closed
 	}
-	return it.Status.Live() || kind != ledger.Check && (kind != ledger.Next || it.Status == ledger.Closed)
+	return true
 }

@@ -23,6 +23,11 @@ import (
 const MaxSize = 256 << 20
 
 const (
+	maxPayload    = MaxSize - 8<<10 // in base64; the rest is room for the signature
+	maxSignatures = 16              // how many are tried
+)
+
+const (
 	payloadType     = "application/vnd.in-toto+json"
 	statementType   = "https://in-toto.io/Statement/v1"
 	predicateFamily = "https://github.com/baton/baton/envelope/"
@@ -60,23 +65,33 @@ func signed(payload []byte) []byte {
 // Seal returns the file for c, signed by key.
 func Seal(ctx context.Context, c Contents, key signer.Signer) ([]byte, error) {
 	c.Signer = key.Public()
-	s := statement[Contents]{statementType, []subject{{"task", map[string]string{"sha256": string(c.Task)}}}, predicateType, c}
+	s := statement[Contents]{
+		Type:          statementType,
+		Subject:       []subject{{Name: "task", Digest: map[string]string{"sha256": string(c.Task)}}},
+		PredicateType: predicateType,
+		Predicate:     c,
+	}
 	if c.Commit != "" {
-		s.Subject = append(s.Subject, subject{"commit", map[string]string{"gitCommit": c.Commit}})
+		s.Subject = append(s.Subject, subject{Name: "commit", Digest: map[string]string{"gitCommit": c.Commit}})
 	}
 	payload, err := json.Marshal(s, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, err
 	}
-	if n := base64.StdEncoding.EncodedLen(len(payload)); n > MaxSize-8<<10 {
-		return nil, ledger.Refusedf("the envelope would be %d MiB, over the limit of 256; leave out the patch or the trail, or use baton backup", n>>20)
+	if n := base64.StdEncoding.EncodedLen(len(payload)); n > maxPayload {
+		return nil, ledger.Refusedf("the envelope would be %d MiB, over the limit of 256; "+
+			"leave out the patch or the trail, or use baton backup", n>>20)
 	}
 	sig, err := key.Sign(ctx, signed(payload))
 	if err != nil {
 		return nil, err
 	}
 	encode := base64.StdEncoding.EncodeToString
-	file, err := json.Marshal(dsse{payloadType, []signature{{c.Signer.Fingerprint(), encode(sig)}}, encode(payload)})
+	file, err := json.Marshal(dsse{
+		PayloadType: payloadType,
+		Signatures:  []signature{{KeyID: c.Signer.Fingerprint(), Sig: encode(sig)}},
+		Payload:     encode(payload),
+	})
 	return append(file, '\n'), err
 }
 
@@ -95,52 +110,76 @@ func Written(start []byte) bool {
 	return bytes.HasPrefix(start, []byte(`{"payloadType":"`+payloadType))
 }
 
-var errSignature = ledger.Refusedf("its signature does not hold, so it was changed or damaged after it was signed; ask the sender for a new export")
+var errSignature = ledger.Refusedf("its signature does not hold, so it was changed or damaged after it was signed; " +
+	"ask the sender for a new export")
 
 // Open checks a file's signature and hashes, and returns what it holds and the
 // hash of its payload. The signer is whoever the contents name: that the key is
 // the right one is for the caller to judge.
 func Open(file []byte) (Contents, ledger.Hash, error) {
+	payload, err := verifiedPayload(file)
+	if err != nil {
+		return Contents{}, "", err
+	}
+	var s statement[Contents]
+	if err := json.Unmarshal(payload, &s); err != nil {
+		return Contents{}, "", ledger.Invalidf("it is signed, but does not follow the schema: %v", err)
+	}
+	isTask := func(sub subject) bool { return sub.Digest["sha256"] == string(s.Predicate.Task) }
+	if !slices.ContainsFunc(s.Subject, isTask) {
+		return Contents{}, "", ledger.Invalidf("it is signed, but its subject is not its task")
+	}
+	return s.Predicate, ledger.Sum(payload), s.Predicate.Check()
+}
+
+// verifiedPayload returns a file's statement, if the key that it names has signed it and it is
+// of the type that this baton reads.
+func verifiedPayload(file []byte) ([]byte, error) {
 	var d dsse
 	if jsonl.TooDeep(file) || json.Unmarshal(file, &d) != nil || d.PayloadType != payloadType {
-		return Contents{}, "", ledger.Invalidf("it is not a whole envelope; it may have been cut short, so ask the sender for it again")
+		return nil, ledger.Invalidf("it is not a whole envelope; " +
+			"it may have been cut short, so ask the sender for it again")
 	}
 	payload := decode(d.Payload)
 	var outer statement[struct {
 		Signer pubkey.Key `json:"signer"`
 	}]
 	if jsonl.TooDeep(payload) || json.Unmarshal(payload, &outer) != nil {
-		return Contents{}, "", errSignature
+		return nil, errSignature
 	}
-	key, message := outer.Predicate.Signer, signed(payload)
-	holds := slices.ContainsFunc(d.Signatures[:min(len(d.Signatures), 16)], func(s signature) bool {
+	if !d.signedBy(outer.Predicate.Signer, payload) {
+		return nil, errSignature
+	}
+	version, ours := strings.CutPrefix(outer.PredicateType, predicateFamily)
+	if outer.Type != statementType || !ours {
+		return nil, ledger.Invalidf("it is a statement of the type %q, not an envelope of baton's", outer.PredicateType)
+	}
+	if outer.PredicateType != predicateType {
+		return nil, ledger.Invalidf("it has the format %q, and this baton reads v1; upgrade baton", version)
+	}
+	return payload, nil
+}
+
+func (d dsse) signedBy(key pubkey.Key, payload []byte) bool {
+	message := signed(payload)
+	tried := d.Signatures[:min(len(d.Signatures), maxSignatures)]
+	return slices.ContainsFunc(tried, func(s signature) bool {
 		return (s.KeyID == "" || s.KeyID == key.Fingerprint()) && key.Verifies(message, decode(s.Sig))
 	})
-	switch {
-	case !holds:
-		return Contents{}, "", errSignature
-	case outer.Type != statementType || !strings.HasPrefix(outer.PredicateType, predicateFamily):
-		return Contents{}, "", ledger.Invalidf("it is a statement of the type %q, not an envelope of baton's", outer.PredicateType)
-	case outer.PredicateType != predicateType:
-		return Contents{}, "", ledger.Invalidf("it has the format %q, and this baton reads v1; upgrade baton", strings.TrimPrefix(outer.PredicateType, predicateFamily))
-	}
-	var s statement[Contents]
-	if err := json.Unmarshal(payload, &s); err != nil {
-		return Contents{}, "", ledger.Invalidf("it is signed, but does not follow the schema: %v", err)
-	}
-	if !slices.ContainsFunc(s.Subject, func(sub subject) bool { return sub.Digest["sha256"] == string(s.Predicate.Task) }) {
-		return Contents{}, "", ledger.Invalidf("it is signed, but its subject is not its task")
-	}
-	return s.Predicate, ledger.Sum(payload), s.Predicate.Check()
 }
 
 // decode reads either alphabet of base64, as DSSE asks, and returns nil for any
 // text that is not exactly what an encoder would write.
 func decode(text string) []byte {
-	for _, enc := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding, base64.RawStdEncoding, base64.RawURLEncoding} {
-		if data, err := enc.Strict().DecodeString(text); err == nil && enc.EncodedLen(len(data)) == len(text) {
-			return data
+	encodings := []*base64.Encoding{
+		base64.StdEncoding, base64.URLEncoding, base64.RawStdEncoding, base64.RawURLEncoding,
+	}
+	for _, enc := range encodings {
+		data, err := enc.Strict().DecodeString(text)
+		if err != nil || enc.EncodedLen(len(data)) != len(text) {
+			continue
 		}
+		return data
 	}
 	return nil
 }

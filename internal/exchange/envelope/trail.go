@@ -11,7 +11,7 @@ import (
 
 // A Trail is the digest of the sessions that led to the export, as one.
 type Trail struct {
-	Client string `json:"client,omitempty"` // of the last
+	Client string `json:"client,omitempty"` // of the last session
 	Steps  []Step `json:"steps"`
 }
 
@@ -36,6 +36,56 @@ type Step struct {
 	Background bool          `json:"background,omitzero"`
 	Files      []File        `json:"files,omitempty"`
 	Todos      []trail.Todo  `json:"todos,omitempty"`
+}
+
+func newStep(s trail.Step) Step {
+	return Step{
+		Kind:       s.Kind,
+		At:         s.At,
+		User:       s.Kind == trail.Turn && s.ByAPerson(),
+		Text:       s.Text,
+		Prompt:     s.Prompt,
+		MidTurn:    s.MidTurn,
+		Interim:    s.Interim,
+		Sub:        s.Sub,
+		Dir:        s.Dir,
+		Outcome:    s.Outcome,
+		Exit:       s.Exit,
+		Output:     s.Output,
+		Skipped:    s.Skipped,
+		Tested:     s.Tested,
+		Background: s.Background,
+		Files:      filesOf(s.Files),
+		Todos:      s.Todos,
+	}
+}
+
+// local is the reverse of [newStep], but for the step's time. A turn is marked as imported.
+func (s Step) local() trail.Step {
+	step := trail.Step{
+		Kind:       s.Kind,
+		Text:       s.Text,
+		Prompt:     s.Prompt,
+		MidTurn:    s.MidTurn,
+		Interim:    s.Interim,
+		Sub:        s.Sub,
+		Dir:        s.Dir,
+		Outcome:    s.Outcome,
+		Exit:       s.Exit,
+		Output:     s.Output,
+		Skipped:    s.Skipped,
+		Tested:     s.Tested,
+		Background: s.Background,
+		Files:      changesOf(s.Files),
+		Todos:      slices.Clone(s.Todos),
+	}
+	switch {
+	case s.Kind == trail.Turn && s.User:
+		step.Source = trail.ImportedUser
+	case s.Kind == trail.Turn:
+		step.Source = "an agent or a script, by an imported file"
+	}
+	return step
 }
 
 // A File is a [shell.Change] without its delta, which is not for others to see.
@@ -63,10 +113,12 @@ func changesOf(files []File) []shell.Change {
 
 var (
 	stepKinds = []trail.Kind{
-		trail.Turn, trail.Reply, trail.Question, trail.Summary, trail.Command, trail.Call, trail.Edit, trail.Todos, trail.Plan, trail.Subagent, trail.Stop,
+		trail.Turn, trail.Reply, trail.Question, trail.Summary, trail.Command, trail.Call,
+		trail.Edit, trail.Todos, trail.Plan, trail.Subagent, trail.Stop,
 	}
 	outcomes = []trail.Outcome{
-		"", trail.Running, trail.OK, trail.Failed, trail.Blocked, trail.Rejected, trail.Unknown, trail.Limit, trail.Interrupted, trail.Errored,
+		"", trail.Running, trail.OK, trail.Failed, trail.Blocked, trail.Rejected,
+		trail.Unknown, trail.Limit, trail.Interrupted, trail.Errored,
 	}
 )
 
@@ -87,15 +139,9 @@ func WholeTrail(steps []trail.Step) *Trail { return newTrail("", steps) }
 func newTrail(client string, steps []trail.Step) *Trail {
 	t := &Trail{Client: client}
 	for _, s := range steps {
-		if !slices.Contains(stepKinds, s.Kind) {
-			continue
+		if slices.Contains(stepKinds, s.Kind) {
+			t.Steps = append(t.Steps, newStep(s))
 		}
-		t.Steps = append(t.Steps, Step{
-			Kind: s.Kind, At: s.At, User: s.Kind == trail.Turn && s.ByAPerson(),
-			Text: s.Text, Prompt: s.Prompt, MidTurn: s.MidTurn, Interim: s.Interim, Sub: s.Sub, Dir: s.Dir, Outcome: s.Outcome, Exit: s.Exit,
-			Output: s.Output, Skipped: s.Skipped, Tested: s.Tested, Background: s.Background,
-			Files: filesOf(s.Files), Todos: s.Todos,
-		})
 	}
 	if len(t.Steps) == 0 {
 		return nil
@@ -105,10 +151,13 @@ func newTrail(client string, steps []trail.Step) *Trail {
 
 // Turns returns the turns that a person gave.
 func (t *Trail) Turns() []string {
+	if t == nil {
+		return nil
+	}
 	var turns []string
-	for i := 0; t != nil && i < len(t.Steps); i++ {
-		if t.Steps[i].User {
-			turns = append(turns, t.Steps[i].Text)
+	for _, s := range t.Steps {
+		if s.User {
+			turns = append(turns, s.Text)
 		}
 	}
 	return turns
@@ -128,14 +177,9 @@ func (t *Trail) Local(now time.Time) []trail.Step {
 		if in.At.After(at) && !in.At.After(now) {
 			at = in.At.UTC()
 		}
-		s := trail.Step{
-			Seq: len(steps) + 1, Kind: in.Kind, At: at, Text: in.Text, Prompt: in.Prompt, MidTurn: in.MidTurn, Interim: in.Interim, Sub: in.Sub,
-			Dir: in.Dir, Outcome: in.Outcome, Exit: in.Exit, Output: in.Output, Skipped: in.Skipped, Tested: in.Tested, Background: in.Background,
-			Files: changesOf(in.Files), Todos: slices.Clone(in.Todos),
-		}
-		if s.Kind == trail.Turn {
-			s.Source = map[bool]string{true: trail.ImportedUser, false: "an agent or a script, by an imported file"}[in.User]
-		}
+		s := in.local()
+		s.Seq = len(steps) + 1
+		s.At = at
 		steps = append(steps, trail.Stored(s))
 	}
 	return steps

@@ -28,50 +28,75 @@ type Snapshot struct {
 	Tree string `json:"tree,omitempty"`
 }
 
-// Read returns the files of a commit that was fetched.
+// Read returns the files of a commit that was fetched. Any error but [ErrUnread] means that the
+// commit is not a snapshot that baton can take.
 func (r *Remote) Read(ctx context.Context, commit string) (Snapshot, map[string][]byte, error) {
 	s := Snapshot{Commit: commit}
-	switch kind, err := r.line(ctx, r.inScratch(), nil, "cat-file", "-t", commit); {
-	case err != nil:
-		return s, nil, fmt.Errorf("%w: %w", ErrUnread, err)
-	case kind != "commit":
-		return s, nil, errForeign
+	names, blobs, err := r.listFiles(ctx, commit)
+	if err != nil {
+		return s, nil, err
+	}
+	files, err := r.readFiles(ctx, names, blobs)
+	if err != nil {
+		return s, nil, err
+	}
+	listing := tree(names, blobs)
+	if again, _ := r.commit(ctx, listing); again == commit { // without a Tree, the next push is only larger
+		s.Tree = listing
+	}
+	return s, files, nil
+}
+
+// listFiles returns the names of a commit's files, and the ids of their blobs.
+func (r *Remote) listFiles(ctx context.Context, commit string) (names, blobs []string, err error) {
+	kind, err := r.line(ctx, r.inScratch(), nil, "cat-file", "-t", commit)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", ErrUnread, err)
+	}
+	if kind != "commit" {
+		return nil, nil, errForeign
 	}
 	listing, err := r.git(ctx, r.inScratch(), nil, "ls-tree", "-z", "--long", "--full-tree", commit)
 	if err != nil {
-		return s, nil, fmt.Errorf("%w: %w", ErrUnread, err)
+		return nil, nil, fmt.Errorf("%w: %w", ErrUnread, err)
 	}
-	var names, blobs []string
 	var total int64
 	for row := range strings.SplitSeq(strings.TrimSuffix(string(listing), "\x00"), "\x00") {
 		about, name, _ := strings.Cut(row, "\t")
 		var mode, kind, blob string
 		var size int64
 		if _, err := fmt.Sscan(about, &mode, &kind, &blob, &size); err != nil || kind != "blob" {
-			return s, nil, errForeign
+			return nil, nil, errForeign
 		}
-		if total += size; total > maxBytes {
-			return s, nil, errors.New("it is larger than 1 GiB")
+		total += size
+		if total > maxBytes {
+			return nil, nil, errors.New("it is larger than 1 GiB")
 		}
-		names, blobs = append(names, name), append(blobs, blob)
+		names = append(names, name)
+		blobs = append(blobs, blob)
 	}
-	out, err := r.git(ctx, r.inScratch(), []byte(strings.Join(blobs, "\n")+"\n"), "cat-file", "--batch=%(objectsize)")
+	return names, blobs, nil
+}
+
+// readFiles returns the contents of blobs, by their files' names.
+func (r *Remote) readFiles(ctx context.Context, names, blobs []string) (map[string][]byte, error) {
+	input := []byte(strings.Join(blobs, "\n") + "\n")
+	out, err := r.git(ctx, r.inScratch(), input, "cat-file", "--batch=%(objectsize)")
 	if err != nil {
-		return s, nil, fmt.Errorf("%w: %w", ErrUnread, err)
+		return nil, fmt.Errorf("%w: %w", ErrUnread, err)
 	}
 	files := map[string][]byte{}
 	for _, name := range names {
+		// Each comes as its size on a line, its contents and a line break.
 		header, rest, _ := bytes.Cut(out, []byte("\n"))
 		size, err := strconv.Atoi(string(header))
 		if err != nil || size >= len(rest) {
-			return s, nil, fmt.Errorf("git cannot read its file %q", name)
+			return nil, fmt.Errorf("git cannot read its file %q", name)
 		}
-		files[name], out = rest[:size], rest[size+1:]
+		files[name] = rest[:size]
+		out = rest[size+1:]
 	}
-	if again, err := r.commit(ctx, tree(names, blobs)); err == nil && again == s.Commit {
-		s.Tree = tree(names, blobs)
-	}
-	return s, files, nil
+	return files, nil
 }
 
 // Write makes a parentless commit of files. The same files give the same commit anywhere.
@@ -94,6 +119,7 @@ func (r *Remote) Write(ctx context.Context, files map[string][]byte) (s Snapshot
 	return s, err
 }
 
+// tree returns a listing of files, as git mktree reads it.
 func tree(names, blobs []string) string {
 	var b strings.Builder
 	for i, name := range names {

@@ -6,65 +6,82 @@
 package gitremote
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/secret"
-	"github.com/baton/baton/internal/core/text"
 )
 
-// Prefix is that of the refs. Each ends in the id of its log.
+// Prefix starts the name of each of baton's refs. The id of a log follows it.
 const Prefix = "refs/baton/logs/"
 
-// alias is the name under which git is given a remote's settings, less its refspecs. Under
-// its own name git would update tracking refs, which in a mirror match ours. A bare URL
-// would be rewritten by insteadOf twice.
+// alias is the name under which git is given a remote's settings, without its refspecs. Under
+// the remote's own name, git would update tracking refs, and a mirror's refspec matches baton's
+// refs too. A bare URL would be rewritten by insteadOf twice.
 const alias = "baton-sync"
+
+// refsPerPush keeps a push within the limit that any system has for a command line.
+const refsPerPush = 100
 
 // A Remote is one of a repository's named remotes.
 type Remote struct {
 	Name, URL string // the URL is the one that a push reaches
-	// PullOnly reads from the remote's url. Otherwise a pushurl is read from too, since a
-	// lease must be on what is there.
+	// PullOnly makes List and Fetch read from the remote's url. Otherwise they read from its
+	// pushurl, if it has one, since a lease must name what is at the address that is pushed to.
 	PullOnly bool
 
-	settings map[string][]string // as they are written
+	settings map[string][]string // remote.NAME.* of git's configuration, before any insteadOf
 	root     string
 	env      []string
 	scratch  string
 }
 
-// Find returns the remote with a name. With none it is origin, or else the only one.
+// Find returns the named remote of the repository at root. The empty name stands for origin, or
+// for the only remote. env is git's whole environment.
 func Find(ctx context.Context, root string, env []string, name string) (*Remote, error) {
 	r := &Remote{root: root, env: env}
+	if err := r.chooseName(ctx, name); err != nil {
+		return nil, err
+	}
+	if err := r.readSettings(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.chooseURL(ctx); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Remote) chooseName(ctx context.Context, asked string) error {
 	out, err := r.git(ctx, nil, nil, "remote")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	names := strings.Fields(string(out))
-	if name == "" && len(names) == 1 {
-		name = names[0]
+	if len(names) == 0 {
+		return ledger.NotFoundf("this repository has no remote; add one with git remote add origin URL")
 	}
-	switch r.Name = cmp.Or(name, "origin"); {
-	case len(names) == 0:
-		return nil, ledger.NotFoundf("this repository has no remote; add one with git remote add origin URL")
-	case !slices.Contains(names, r.Name):
-		return nil, ledger.NotFoundf("git has no remote %q; name one of: %s", r.Name, strings.Join(names, ", "))
+	r.Name = cmp.Or(asked, "origin")
+	if asked == "" && len(names) == 1 {
+		r.Name = names[0]
 	}
-	if out, err = r.git(ctx, nil, nil, "config", "-z", "--get-regexp", `^remote\.`); err != nil {
-		return nil, err
+	if !slices.Contains(names, r.Name) {
+		return ledger.NotFoundf("git has no remote %q; name one of: %s", r.Name, strings.Join(names, ", "))
+	}
+	return nil
+}
+
+func (r *Remote) readSettings(ctx context.Context) error {
+	out, err := r.git(ctx, nil, nil, "config", "-z", "--get-regexp", `^remote\.`)
+	if err != nil {
+		return err
 	}
 	r.settings = map[string][]string{}
 	for row := range strings.SplitSeq(string(out), "\x00") {
@@ -74,15 +91,25 @@ func Find(ctx context.Context, root string, env []string, name string) (*Remote,
 		}
 	}
 	if len(r.settings["url"]) == 0 {
-		return nil, ledger.NotFoundf("the remote %q has no URL; give it one with git remote set-url", r.Name)
+		return ledger.NotFoundf("the remote %q has no URL; give it one with git remote set-url", r.Name)
 	}
-	// Of several addresses, the ledger goes to one: that which is also fetched from, if any is.
-	urls, err := r.line(ctx, nil, nil, "remote", "get-url", "--push", "--all", "--", r.Name)
-	if at := slices.Index(r.settings["pushurl"], r.settings["url"][0]); at > 0 && at <= strings.Count(urls, "\n") {
-		r.settings["pushurl"], urls = r.settings["pushurl"][at:], strings.Split(urls, "\n")[at]
+	return nil
+}
+
+// chooseURL picks the one address that the ledger is pushed to. Of several, it is the one that
+// is also fetched from, or else the first.
+func (r *Remote) chooseURL(ctx context.Context) error {
+	out, err := r.line(ctx, nil, nil, "remote", "get-url", "--push", "--all", "--", r.Name)
+	if err != nil {
+		return err
 	}
-	r.URL, _, _ = strings.Cut(urls, "\n")
-	return r, err
+	urls := strings.Split(out, "\n")
+	r.URL = urls[0]
+	if at := slices.Index(r.settings["pushurl"], r.settings["url"][0]); at > 0 && at < len(urls) {
+		r.URL = urls[at]
+		r.settings["pushurl"] = r.settings["pushurl"][at:]
+	}
+	return nil
 }
 
 // aliased returns args after the options that define [alias].
@@ -109,9 +136,14 @@ func (r *Remote) Open(ctx context.Context, scratch string) error {
 		objects = filepath.Join(r.root, objects)
 	}
 	r.scratch = scratch
+	if err := os.RemoveAll(scratch); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(scratch, "info"), 0o700); err != nil {
+		return err
+	}
 	// git checks a fetch against the repository's refs, so it must find their objects.
-	return cmp.Or(os.RemoveAll(scratch), os.MkdirAll(filepath.Join(scratch, "info"), 0o700),
-		os.WriteFile(filepath.Join(scratch, "info", "alternates"), []byte(objects+"\n"), 0o600))
+	return os.WriteFile(filepath.Join(scratch, "info", "alternates"), []byte(objects+"\n"), 0o600)
 }
 
 // Close removes the objects.
@@ -120,6 +152,9 @@ func (r *Remote) Close() error { return os.RemoveAll(r.scratch) }
 // List returns the commit of each ref, by what follows [Prefix].
 func (r *Remote) List(ctx context.Context) (map[string]string, error) {
 	out, err := r.git(ctx, nil, nil, r.aliased("ls-remote", "--refs", alias, Prefix+"*")...)
+	if err != nil {
+		return nil, err
+	}
 	refs := map[string]string{}
 	for line := range strings.Lines(string(out)) {
 		commit, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
@@ -127,17 +162,21 @@ func (r *Remote) List(ctx context.Context) (map[string]string, error) {
 			refs[name] = commit
 		}
 	}
-	return refs, err
+	return refs, nil
 }
 
-// Fetch gets the objects of some refs.
+// Fetch gets the objects of the refs that [Remote.List] knows by these names.
 func (r *Remote) Fetch(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
 	input := Prefix + strings.Join(names, "\n"+Prefix) + "\n"
-	_, err := r.git(ctx, r.inScratch(), []byte(input), r.aliased("-c", "fetch.negotiationAlgorithm=noop", "-c", "fetch.writeCommitGraph=false",
-		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--stdin", alias)...)
+	args := r.aliased(
+		"-c", "fetch.negotiationAlgorithm=noop", "-c", "fetch.writeCommitGraph=false",
+		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc",
+		"--no-recurse-submodules", "--stdin", alias,
+	)
+	_, err := r.git(ctx, r.inScratch(), []byte(input), args...)
 	return err
 }
 
@@ -147,27 +186,18 @@ type Update struct{ Old, New Snapshot }
 
 // Push makes the updates, by name. After an error, any of them may have been made.
 func (r *Remote) Push(ctx context.Context, updates map[string]Update) error {
-	// git leaves out only what a commit's parents have, and a snapshot has none. A graft
-	// makes the old one its parent for this command alone. A git without grafts sends all.
-	var grafts []byte
-	for _, u := range updates {
-		if u.Old.Tree == "" || u.New.Commit == "" {
-			continue
-		}
-		if _, err := r.commit(ctx, u.Old.Tree); err != nil {
-			return err
-		}
-		grafts = fmt.Appendln(grafts, u.New.Commit, u.Old.Commit)
-	}
-	graftFile := filepath.Join(r.scratch, "info", "grafts")
-	if err := os.WriteFile(graftFile, grafts, 0o600); err != nil {
+	graftFile, err := r.writeGrafts(ctx, updates)
+	if err != nil {
 		return err
 	}
-	// Only an alternate here: what a pre-push hook writes must go to the repository.
+	// The scratch folder is only an alternate here: what a pre-push hook writes must go to the repository.
 	env := []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(r.scratch), "GIT_GRAFT_FILE=" + graftFile}
-	for names := range slices.Chunk(slices.Sorted(maps.Keys(updates)), 100) { // within any system's command line
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(updates)), refsPerPush) {
 		// A thin pack would have a partial clone fetch the old files, into the repository.
-		args := r.aliased("-c", "advice.graftFileDeprecated=false", "push", "--quiet", "--no-thin", "--no-follow-tags", "--recurse-submodules=no")
+		args := r.aliased(
+			"-c", "advice.graftFileDeprecated=false",
+			"push", "--quiet", "--no-thin", "--no-follow-tags", "--recurse-submodules=no",
+		)
 		var specs []string
 		for _, name := range names {
 			args = append(args, "--force-with-lease="+Prefix+name+":"+updates[name].Old.Commit)
@@ -180,26 +210,21 @@ func (r *Remote) Push(ctx context.Context, updates map[string]Update) error {
 	return nil
 }
 
-func (r *Remote) inScratch() []string { return []string{"GIT_OBJECT_DIRECTORY=" + r.scratch} }
-
-func (r *Remote) line(ctx context.Context, env []string, input []byte, args ...string) (string, error) {
-	out, err := r.git(ctx, env, input, args...)
-	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-func (r *Remote) git(ctx context.Context, env []string, input []byte, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = r.root, slices.Concat(r.env, env), bytes.NewReader(input), &stderr
-	cmd.WaitDelay = time.Second // ssh, or its lasting connection, may keep the pipes
-	out, err := cmd.Output()
-	switch said := strings.TrimSpace(stderr.String()); {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return out, nil
-	case said != "":
-		return nil, fmt.Errorf("git says: %s", text.Head(secret.Redact(said), 2000))
+// writeGrafts returns the path of a file that makes each old snapshot the parent of its new one.
+//
+// A push leaves out only the files that a commit's parents have, and a snapshot has no parent.
+// With the grafts, only the files that changed are sent. A git without grafts sends them all.
+func (r *Remote) writeGrafts(ctx context.Context, updates map[string]Update) (string, error) {
+	var grafts []byte
+	for _, u := range updates {
+		if u.Old.Tree == "" || u.New.Commit == "" {
+			continue
+		}
+		if _, err := r.commit(ctx, u.Old.Tree); err != nil {
+			return "", err
+		}
+		grafts = fmt.Appendln(grafts, u.New.Commit, u.Old.Commit)
 	}
-	return nil, fmt.Errorf("git failed: %w", err)
+	path := filepath.Join(r.scratch, "info", "grafts")
+	return path, os.WriteFile(path, grafts, 0o600)
 }

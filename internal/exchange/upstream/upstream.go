@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -23,9 +24,9 @@ import (
 )
 
 const (
-	patience = 30 * time.Second
-	maxReply = 64 << 20
-	attempts = 4
+	requestTimeout = 30 * time.Second
+	maxReply       = 64 << 20
+	attempts       = 4
 )
 
 var (
@@ -47,17 +48,26 @@ func IsURL(name string) bool { return strings.Contains(name, "://") }
 // IsLoopback reports whether a host's name or address is this machine's own.
 func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-// Address returns a project's address in its one spelling.
+var projectPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/v1/projects/[^/]+$`) })
+
+// Address checks a project's address, and returns it in its canonical spelling.
 func Address(given string) (string, error) {
 	u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(given), "/"), "/mcp"))
-	switch {
-	case err != nil || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" || !regexp.MustCompile(`/v1/projects/[^/]+$`).MatchString(u.Path):
-		return "", ledger.Invalidf("a server's address is like https://HOST/v1/projects/NAME, with the token in BATON_TOKEN; for git, give a remote's name")
-	case u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())):
+	if err != nil || !isProject(u) {
+		return "", ledger.Invalidf("a server's address is like https://HOST/v1/projects/NAME, " +
+			"with the token in BATON_TOKEN; for git, give a remote's name")
+	}
+	secure := u.Scheme == "https" || u.Scheme == "http" && IsLoopback(u.Hostname())
+	if !secure {
 		return "", ledger.Invalidf("a token goes only to an https:// address, or to http:// on this machine")
 	}
 	u.Host = strings.ToLower(u.Host)
 	return u.String(), nil
+}
+
+// isProject reports whether a URL names a project on a host, and holds nothing else.
+func isProject(u *url.URL) bool {
+	return u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == "" && projectPath().MatchString(u.Path)
 }
 
 // Pull returns the page after a cursor, whose zero value is the start.
@@ -73,17 +83,18 @@ func (s Server) Pull(ctx context.Context, cursor string) (p snapshot.Pull, err e
 // Push sends a batch. After an error other than [ErrStale], it may have been taken.
 func (s Server) Push(ctx context.Context, p snapshot.Push) (r snapshot.Pushed, err error) {
 	body, err := json.Marshal(p)
-	if err == nil {
-		err = s.call(ctx, http.MethodPost, s.URL+"/events", body, &r)
+	if err != nil {
+		return r, err
 	}
+	err = s.call(ctx, http.MethodPost, s.URL+"/events", body, &r)
 	return r, err
 }
 
-// call tries again after a passing fault, which is safe because events are known by hash.
+// call tries again after a transient fault, which is safe because events are known by hash.
 func (s Server) call(ctx context.Context, method, address string, body []byte, reply any) error {
 	for n := 1; ; n++ {
-		passing, err := s.try(ctx, method, address, body, reply)
-		if !passing || n == attempts {
+		transient, err := s.try(ctx, method, address, body, reply)
+		if !transient || n == attempts {
 			return err
 		}
 		select {
@@ -94,8 +105,9 @@ func (s Server) call(ctx context.Context, method, address string, body []byte, r
 	}
 }
 
-func (s Server) try(ctx context.Context, method, address string, body []byte, reply any) (passing bool, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// try makes one request. transient reports whether its error may be gone at the next.
+func (s Server) try(ctx context.Context, method, address string, body []byte, reply any) (transient bool, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
@@ -113,12 +125,17 @@ func (s Server) try(ctx context.Context, method, address string, body []byte, re
 	if err != nil {
 		return ctx.Err() == nil, fmt.Errorf("the server's answer broke off: %w", err)
 	}
-	if resp.StatusCode == http.StatusOK {
-		if json.Unmarshal(data, reply) != nil {
-			return false, errors.New("the answer is not that of a baton server; check the address")
-		}
-		return false, nil
+	if resp.StatusCode != http.StatusOK {
+		return s.failure(resp.StatusCode, data)
 	}
+	if err := json.Unmarshal(data, reply); err != nil {
+		return false, errors.New("the answer is not that of a baton server; check the address")
+	}
+	return false, nil
+}
+
+// failure returns the error for an answer with a status other than 200.
+func (s Server) failure(status int, data []byte) (transient bool, _ error) {
 	var problem struct {
 		Code   string `json:"code"`
 		Detail string `json:"detail"`
@@ -130,8 +147,10 @@ func (s Server) try(ctx context.Context, method, address string, body []byte, re
 	case "stale":
 		return false, ErrStale
 	case "unauthorized":
-		problem.Detail = "the token is wrong, revoked or expired; put a new one in BATON_TOKEN, and run baton sync " + s.URL
+		problem.Detail = "the token is wrong, revoked or expired; " +
+			"put a new one in BATON_TOKEN, and run baton sync " + s.URL
 	}
-	passing = resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode >= http.StatusInternalServerError
-	return passing, fmt.Errorf("the server answers %d: %s", resp.StatusCode, text.Head(text.Line(secret.Redact(problem.Detail)), 500))
+	transient = status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+	detail := text.Head(text.Line(secret.Redact(problem.Detail)), 500)
+	return transient, fmt.Errorf("the server answers %d: %s", status, detail)
 }

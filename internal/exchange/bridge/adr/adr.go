@@ -18,10 +18,12 @@ import (
 var Format = bridge.Format{Name: "adr", Looks: looks, Read: read, Write: write}
 
 var (
-	numbered = markdown.Pattern(`(?i)^(?:adr[-_ ]?)?0*(\d+)\b`)
+	numbered = bridge.Pattern(`(?i)^(?:adr[-_ ]?)?0*(\d+)\b`)
 	// A handoff or a day's log may tell of a decision too.
-	otherName = markdown.Pattern(`^(?:[A-Z]{3,}|(?i:handoff)|\d{4}-\d\d-\d\d)\.(?i:md)$`)
-	helper    = markdown.Pattern(`(?i)^(?:readme|index|toc|_\w+|(?:\d+[-_])?(?:m?adr[-_])?template(?:[-_](?:bare|minimal|short|long|full))*)\.\w+$`)
+	otherName = bridge.Pattern(`^(?:[A-Z]{3,}|(?i:handoff)|\d{4}-\d\d-\d\d)\.(?i:md)$`)
+	// helperName matches the files that are kept beside the records: indexes and templates.
+	helperName = bridge.Pattern(`(?i)^(?:readme|index|toc|_\w+|` +
+		`(?:\d+[-_])?(?:m?adr[-_])?template(?:[-_](?:bare|minimal|short|long|full))*)\.\w+$`)
 )
 
 func isMarkdown(s *bridge.Source) bool {
@@ -29,7 +31,7 @@ func isMarkdown(s *bridge.Source) bool {
 	return !s.IsDir() && (ext == ".md" || ext == ".markdown")
 }
 
-// folders returns those of a repository's usual places that it has, or else s itself.
+// folders returns the folders of records that a repository has in the usual places, or else s itself.
 func folders(s *bridge.Source) (found []*bridge.Source) {
 	places := []string{".", "doc", "docs", "architecture", "doc/architecture", "docs/architecture"}
 	if own := s.Child(".adr-dir"); own != nil { // adr-tools keeps the path there
@@ -61,13 +63,18 @@ func looks(_ context.Context, s *bridge.Source) bool {
 	if !s.IsDir() {
 		return !otherName().MatchString(s.Name()) && isRecord(markdown.Parse(s.Head())) && !bundle.Holds(s.Head())
 	}
+	return slices.ContainsFunc(folders(s), func(dir *bridge.Source) bool { return holdsRecords(dir, dir != s) })
+}
+
+// holdsRecords reports whether one of the first files of a folder is a record. Unless the folder is
+// in a usual place, its name or the file's number must say so too.
+func holdsRecords(dir *bridge.Source, usualPlace bool) bool {
 	const enough = 20
-	return slices.ContainsFunc(folders(s), func(dir *bridge.Source) bool {
-		all := files(dir, "", dir != s)
-		return slices.ContainsFunc(all[:min(len(all), enough)], func(f file) bool {
-			return (dir != s || numbered().MatchString(f.Name()) || strings.Contains(strings.ToLower(s.Name()), "adr") || strings.EqualFold(s.Name(), "decisions")) &&
-				isRecord(markdown.Parse(f.Head()))
-		})
+	name := strings.ToLower(dir.Name())
+	meant := usualPlace || strings.Contains(name, "adr") || name == "decisions"
+	all := files(dir, "", usualPlace)
+	return slices.ContainsFunc(all[:min(len(all), enough)], func(f file) bool {
+		return (meant || numbered().MatchString(f.Name())) && isRecord(markdown.Parse(f.Head()))
 	})
 }
 
@@ -89,40 +96,52 @@ func files(dir *bridge.Source, prefix string, deep bool) (found []file) {
 	return found
 }
 
-func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
-	all := []file{{s, s.Name()}}
-	if s.IsDir() {
-		all = nil
-		dirs := folders(s)
-		for _, dir := range dirs {
-			prefix := ""
-			if len(dirs) > 1 { // each may have a record of one name
-				prefix = filepath.ToSlash(strings.TrimPrefix(dir.Path, s.Path+string(filepath.Separator))) + "/"
-			}
-			all = append(all, files(dir, prefix, true)...)
-		}
+// candidates returns the files of a source that may be records.
+func candidates(s *bridge.Source) (all []file) {
+	if !s.IsDir() {
+		return []file{{s, s.Name()}}
 	}
+	dirs := folders(s)
+	for _, dir := range dirs {
+		prefix := ""
+		if len(dirs) > 1 { // two of them may have a record of the same name
+			prefix = filepath.ToSlash(strings.TrimPrefix(dir.Path, s.Path+string(filepath.Separator))) + "/"
+		}
+		all = append(all, files(dir, prefix, true)...)
+	}
+	return all
+}
+
+func (f file) isHelper() bool {
+	return helperName().MatchString(f.Name()) || strings.HasSuffix(strings.ToLower(path.Dir(f.name)), "templates")
+}
+
+func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	var records []*record
-	for _, f := range all {
+	for _, f := range candidates(s) {
 		text, err := f.Text()
 		if err != nil {
 			return err
 		}
-		switch doc := markdown.Parse(text); {
-		case helper().MatchString(f.Name()) || strings.HasSuffix(strings.ToLower(path.Dir(f.name)), "templates") || isTemplate(doc):
+		doc := markdown.Parse(text)
+		if f.isHelper() || isTemplate(doc) {
 			state.Leave(1, "templates and indexes")
-		case !isRecord(doc) && (!numbered().MatchString(f.Name()) || doc.Title() == ""):
-			state.Leave(1, "files that are not decision records")
-		default:
-			r, err := parse(f, doc, state)
-			if err != nil {
-				return err
-			}
-			records = append(records, r)
+			continue
 		}
+		hasNumberAndTitle := numbered().MatchString(f.Name()) && doc.Title() != ""
+		if !hasNumberAndTitle && !isRecord(doc) {
+			state.Leave(1, "files that are not decision records")
+			continue
+		}
+		r, err := parse(f, doc, state)
+		if err != nil {
+			return err
+		}
+		records = append(records, r)
 	}
 	if len(records) == 0 {
-		return s.Invalidf("it holds no decision record, which has a title, a section named Decision, and a status or a context; a template or an index is none")
+		return s.Invalidf("it holds no decision record, which has a title, a section named Decision, " +
+			"and a status or a context; a template or an index is none")
 	}
 	link(records, state)
 	slices.SortStableFunc(records, func(a, b *record) int { return a.Time.Compare(b.Time) })

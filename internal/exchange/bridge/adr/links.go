@@ -12,12 +12,15 @@ import (
 )
 
 var (
-	// Old releases of adr-tools spell it with a c.
-	supersession = markdown.Pattern(`(?i)(?:^|[^\pL])(?:(super[sc]eded[ _-]by|replaced[ _-]by)|super[sc]edes|replaces)\b[*_:| ]*`)
-	linkText     = markdown.Pattern(`\[((?:\\.|[^\]\\])*)\]\(<?([^()\s>]*)>?[^()]*\)`)
-	otherLink    = markdown.Pattern(`(?i)^(?:amend|clarif|relate|refine|extend|depend)[\pL ]*:? \[`)
+	// supersession's group matches if the record is the one replaced. Old releases of adr-tools
+	// spell the word with a c.
+	supersession = bridge.Pattern(`(?i)(?:^|[^\pL])` +
+		`(?:(super[sc]eded[ _-]by|replaced[ _-]by)|super[sc]edes|replaces)\b[*_:| ]*`)
+	linkText  = bridge.Pattern(`\[((?:\\.|[^\]\\])*)\]\(<?([^()\s>]*)>?[^()]*\)`)
+	otherLink = bridge.Pattern(`(?i)^(?:amend|clarif|relate|refine|extend|depend)[\pL ]*:? \[`)
 	// mention matches the first of a list of records that are named without a link.
-	mention = markdown.Pattern(`(?i)^(?:[\s,;&\[\]*_` + "`" + `]|and\b)*(?:(?:adr[-_ ]?|#)?(\d[\w.-]*\w|\d)|([\w./-]+\.md))`)
+	mention = bridge.Pattern(`(?i)^(?:[\s,;&\[\]*_` + "`" + `]|and\b)*` +
+		`(?:(?:adr[-_ ]?|#)?(\d[\w.-]*\w|\d)|([\w./-]+\.md))`)
 )
 
 // readLinks notes the records that a line names as replaced or replacing, and reports whether
@@ -26,7 +29,10 @@ func (r *record) readLinks(line string, atStart bool) (found bool) {
 	// A title in a link may have any words.
 	line = linkText().ReplaceAllString(line, "[]($2)")
 	all := supersession().FindAllStringSubmatchIndex(line, -1)
-	if len(all) == 0 || atStart && !slices.Contains([]string{"", "accepted"}, markdown.Words(line[:all[0][0]])) {
+	if len(all) == 0 {
+		return false
+	}
+	if before := markdown.Words(line[:all[0][0]]); atStart && before != "" && before != "accepted" {
 		return false
 	}
 	for i, at := range all {
@@ -35,7 +41,8 @@ func (r *record) readLinks(line string, atStart bool) (found bool) {
 			rest = line[at[1]:max(at[1], all[i+1][0])]
 		}
 		names := named(rest)
-		if found = found || names != nil; at[2] >= 0 {
+		found = found || names != nil
+		if isReplaced := at[2] >= 0; isReplaced {
 			r.replacedBy = append(r.replacedBy, names...)
 		} else {
 			r.replaces = append(r.replaces, names...)
@@ -55,7 +62,8 @@ func named(text string) (names []string) {
 		return names
 	}
 	for m := mention().FindStringSubmatch(text); m != nil; m = mention().FindStringSubmatch(text) {
-		names, text = append(names, m[1]+m[2]), text[len(m[0]):]
+		names = append(names, m[1]+m[2])
+		text = text[len(m[0]):]
 	}
 	return names
 }
@@ -97,7 +105,8 @@ func link(records []*record, state *bridge.State) {
 func aliases(dir, name string) []string {
 	name = strings.TrimSuffix(strings.ToLower(name), ".md")
 	all := []string{"/" + path.Join(strings.ToLower(dir), name), path.Base(name)}
-	if m := numbered().FindStringSubmatch(strings.ReplaceAll(path.Base(name), "_", "-")); m != nil && markdown.DateAt(name) == nil {
+	m := numbered().FindStringSubmatch(strings.ReplaceAll(path.Base(name), "_", "-"))
+	if m != nil && markdown.DateAt(name) == nil {
 		all = append(all, "#"+m[1])
 	}
 	return all

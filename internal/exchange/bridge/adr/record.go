@@ -16,20 +16,22 @@ import (
 // whySize leaves room in an entry for its title, and for JSON's escapes.
 const whySize = 40 << 10
 
-// A record is one that was read.
+// A record is a decision record that was read.
 type record struct {
 	bridge.Item
 	name                 string
 	facts                map[string]string // such as status and date, by their labels' words
 	replaces, replacedBy []string          // as it names them
-	tentative            bool              // it is not decided, and so replaces nothing yet
 }
 
 var (
-	fact        = markdown.Pattern(`(?i)^[-*+|> ]*[*_]*(status|date|deciders|decision[- ]makers|consulted|informed|authors?|tags|recorded|reason|file)[*_ ]*[:|](?:[*_]+ )?(.*?)(?: +\|)?$`)
-	struck      = markdown.Pattern(`~~.*?~~`)
-	serial      = markdown.Pattern(`(?i)^(?:\[?adr[-_ ]?\d+\]?\s*[.:—–-]?|\d+\s*[.:]|\d+ [—–-]|0\d+)\s+`)
-	placeholder = markdown.Pattern(`(?i)^(?:\{.*\}|\[[^\]]*\]|<.*>|(?:number\. )?title)$`)
+	// fact matches a line such as "Status: accepted", also in a list or a table.
+	fact = bridge.Pattern(`(?i)^[-*+|> ]*[*_]*` +
+		`(status|date|deciders|decision[- ]makers|consulted|informed|authors?|tags|recorded|reason|file)` +
+		`[*_ ]*[:|](?:[*_]+ )?(.*?)(?: +\|)?$`)
+	struck      = bridge.Pattern(`~~.*?~~`)
+	serial      = bridge.Pattern(`(?i)^(?:\[?adr[-_ ]?\d+\]?\s*[.:—–-]?|\d+\s*[.:]|\d+ [—–-]|0\d+)\s+`)
+	placeholder = bridge.Pattern(`(?i)^(?:\{.*\}|\[[^\]]*\]|<.*>|(?:number\. )?title)$`)
 )
 
 func isDecision(words string) bool {
@@ -46,24 +48,43 @@ func isExported(doc markdown.Document) bool {
 	})
 }
 
+// isRecord reports whether a document has a section for a decision, and one more sign of a record:
+// a status, a context, or facts at its top.
 func isRecord(doc markdown.Document) bool {
-	decides, supported := false, strings.Contains(strings.ToLower(doc.Front), "status:")
+	decides := false
+	hasSign := strings.Contains(strings.ToLower(doc.Front), "status:")
 	for i, s := range doc.Sections {
 		words := markdown.Words(s.Heading())
-		decides = decides || isDecision(words)
-		supported = supported || words == "status" || words == "decision outcome" || strings.HasPrefix(words, "context") ||
-			i < 2 && slices.ContainsFunc(strings.Split(markdown.Join(s.Blocks), "\n"), fact().MatchString)
+		if isDecision(words) {
+			decides = true
+		}
+		if words == "status" || words == "decision outcome" || strings.HasPrefix(words, "context") {
+			hasSign = true
+		}
+		if i < 2 && !hasSign {
+			hasSign = slices.ContainsFunc(strings.Split(markdown.Join(s.Blocks), "\n"), fact().MatchString)
+		}
 	}
-	return decides && supported
+	return decides && hasSign
+}
+
+// hasTitle reports whether a document's first heading is its title, and not that of a section.
+func hasTitle(doc markdown.Document) bool {
+	if len(doc.Sections) < 2 {
+		return false
+	}
+	return !isPart(doc.Title()) || doc.Sections[1].Level == 1 && isExported(doc)
 }
 
 func parse(f file, doc markdown.Document, state *bridge.State) (*record, error) {
 	r := &record{name: f.name, facts: map[string]string{}}
 	if err := r.readFront(doc.Front); err != nil {
-		return nil, f.Invalidf("its front matter is not valid YAML (%s); put each value in double quotes", strings.TrimPrefix(err.Error(), "yaml: "))
+		cause := strings.TrimPrefix(err.Error(), "yaml: ")
+		return nil, f.Invalidf("its front matter is not valid YAML (%s); put each value in double quotes", cause)
 	}
 	doc.LeaveComments(state)
-	title, titled := r.facts["title"], len(doc.Sections) > 1 && (doc.Sections[1].Level == 1 && isExported(doc) || !isPart(doc.Title()))
+	title := r.facts["title"]
+	titled := hasTitle(doc)
 	if titled {
 		title = doc.Title()
 	}
@@ -72,19 +93,22 @@ func parse(f file, doc markdown.Document, state *bridge.State) (*record, error) 
 	if isExported(doc) {
 		r.exported(r.facts["recorded"], parts, state)
 	} else {
-		r.Entry.Text, r.Entry.Why = title, why(parts, state)
+		r.Entry.Text = title
+		r.Entry.Why = why(parts, state)
 		r.Time = markdown.Date(state, cmp.Or(r.facts["date"], f.Name()))
 		if r.facts["date"] != "" && markdown.DateAt(r.facts["date"]) == nil {
 			state.Leave(1, "dates that are not like 2027-01-31")
 		}
-		r.judge(state)
+		r.applyStatus(state)
 	}
 	for label := range r.facts {
 		if !slices.Contains([]string{"title", "status", "date", "recorded", "reason", "file"}, label) {
 			state.Leave(1, "details such as deciders and tags")
 		}
 	}
-	r.Entry.Kind, r.From, r.Key = ledger.Decision, f.Source, cmp.Or(f.name, "record")
+	r.Entry.Kind = ledger.Decision
+	r.From = f.Source
+	r.Key = cmp.Or(f.name, "record")
 	return r, nil
 }
 
@@ -104,7 +128,9 @@ func (r *record) readFront(front string) error {
 		for _, n := range append(node.Content, &node) {
 			all = append(all, n.Value)
 		}
-		if value, label := strings.Trim(strings.Join(all, ", "), ", "), markdown.Words(name); !r.readLinks(label+" "+value, true) {
+		label := markdown.Words(name)
+		value := strings.Trim(strings.Join(all, ", "), ", ")
+		if !r.readLinks(label+" "+value, true) {
 			r.facts[label] = value
 		}
 	}
@@ -117,19 +143,26 @@ type part struct {
 	decides       bool
 }
 
-// readSections takes out the facts and the links, which change while a decision holds.
+// linkSections are the headings under which a record may name those that it replaces.
+var linkSections = []string{"links", "more information", "related", "related decisions", "references"}
+
+// readSections returns a record's sections without its facts and links, which it notes in r. They
+// change while a decision holds, and so must stay out of the entry.
 func (r *record) readSections(doc markdown.Document, titled bool, state *bridge.State) (parts []part) {
 	for i, s := range doc.Sections {
-		top, words := i == 0 || i == 1 && titled, markdown.Words(s.Heading())
+		top := i == 0 || i == 1 && titled
+		words := markdown.Words(s.Heading())
 		p := part{heading: s.Heading(), text: markdown.Join(s.Blocks), decides: !top && isDecision(words)}
 		switch {
 		case top:
-			p.heading, p.text = "", r.without(s.Blocks, true)
+			p.heading = ""
+			p.text = r.without(s.Blocks, true)
 		case words == "status" || words == "date":
 			r.readFact(words, r.without(s.Blocks, true), state)
 			continue
-		case strings.HasPrefix(words, "status ") && r.readLine(s.Heading(), true):
-		case slices.Contains([]string{"links", "more information", "related", "related decisions", "references"}, words):
+		case strings.HasPrefix(words, "status "): // the heading may hold the status itself
+			r.readLine(s.Heading(), true)
+		case slices.Contains(linkSections, words):
 			p.text = r.without(s.Blocks, false)
 		}
 		if p.text != "" {
@@ -142,9 +175,13 @@ func (r *record) readSections(doc markdown.Document, titled bool, state *bridge.
 // readFact takes a section's first line. adr-tools lists a record's other links below it.
 func (r *record) readFact(label, section string, state *bridge.State) {
 	for line := range strings.Lines(section) {
-		if line = strings.TrimSpace(line); line != "" && r.facts[label] == "" && !otherLink().MatchString(line) {
+		line = strings.TrimSpace(line)
+		if line == "" {
+			continue
+		}
+		if r.facts[label] == "" && !otherLink().MatchString(line) {
 			r.facts[label] = line
-		} else if line != "" {
+		} else {
 			state.Leave(1, "other lines of a status, such as links that amend")
 		}
 	}
@@ -155,7 +192,8 @@ func (r *record) without(blocks []markdown.Block, facts bool) string {
 	var kept []markdown.Block
 	for _, b := range blocks {
 		if !b.Code {
-			b.Text = strings.Join(slices.DeleteFunc(strings.Split(b.Text, "\n"), func(line string) bool { return r.readLine(line, facts) }), "\n")
+			taken := func(line string) bool { return r.readLine(line, facts) }
+			b.Text = strings.Join(slices.DeleteFunc(strings.Split(b.Text, "\n"), taken), "\n")
 		}
 		if strings.Trim(b.Text, "|-: \n") != "" {
 			kept = append(kept, b)
@@ -164,7 +202,8 @@ func (r *record) without(blocks []markdown.Block, facts bool) string {
 	return markdown.Join(kept)
 }
 
-// readLine reports whether a line tells of supersession or, if asked, is a fact.
+// readLine notes a line that tells of supersession or, with facts, one that is a fact. It reports
+// whether the line was such a one.
 func (r *record) readLine(line string, facts bool) bool {
 	m := fact().FindStringSubmatch(line)
 	if m == nil || !facts {
@@ -175,31 +214,45 @@ func (r *record) readLine(line string, facts bool) bool {
 	return true
 }
 
-// judge acts on the status. Every import is a proposal here, so the text has to tell a record
-// that was only proposed from one that was decided.
-func (r *record) judge(state *bridge.State) {
+// applyStatus closes the record, or marks its text, as its status says. Every import is only a
+// proposal in the ledger, so the text has to tell a record that was proposed from one that was decided.
+func (r *record) applyStatus(state *bridge.State) {
 	status := r.facts["status"]
 	r.readLinks(status, false)
-	said := text.Head(text.Line(strings.Trim(linkText().ReplaceAllString(struck().ReplaceAllString(status, ""), "$1"), "*_` ")), 200)
-	first, _, _ := strings.Cut(markdown.Words(said), " ")
-	switch {
-	case len(r.replacedBy) > 0:
+	if len(r.replacedBy) > 0 {
 		r.Closed = "superseded by " + strings.Join(r.replacedBy, ", ")
-	case first == "superseded" || first == "superceded" || first == "replaced":
+		return
+	}
+	said := plainStatus(status)
+	first, _, _ := strings.Cut(markdown.Words(said), " ")
+	switch first {
+	case "", "accepted", "approved", "adopted", "decided", "implemented", "active", "amended":
+	case "superseded", "superceded", "replaced":
 		r.Closed = "superseded"
-	case slices.Contains([]string{"rejected", "declined", "withdrawn", "abandoned"}, first):
-		r.Closed, r.tentative = said, true
-	case slices.Contains([]string{"deprecated", "obsolete", "retired"}, first):
+	case "deprecated", "obsolete", "retired":
 		r.Closed = said
-	case slices.Contains([]string{"proposed", "draft"}, first):
-		r.Entry.Text, r.tentative = "Proposed, not decided: "+r.Entry.Text, true
-	case !slices.Contains([]string{"", "accepted", "approved", "adopted", "decided", "implemented", "active", "amended"}, first):
+	case "rejected", "declined", "withdrawn", "abandoned":
+		r.Closed = said
+		r.replaceNothing(state)
+	case "proposed", "draft":
+		r.Entry.Text = "Proposed, not decided: " + r.Entry.Text
+		r.replaceNothing(state)
+	default:
 		r.Entry.Text += " (status: " + said + ")"
 	}
-	if r.tentative {
-		state.Leave(len(r.replaces), "links from records that were not accepted")
-		r.replaces = nil
-	}
+}
+
+// plainStatus returns a status as a short line, without its markup and what is struck out.
+func plainStatus(status string) string {
+	status = struck().ReplaceAllString(status, "")
+	status = linkText().ReplaceAllString(status, "$1")
+	return text.Head(text.Line(strings.Trim(status, "*_` ")), 200)
+}
+
+// replaceNothing drops the links of a record that was never in force.
+func (r *record) replaceNothing(state *bridge.State) {
+	state.Leave(len(r.replaces), "links from records that were not accepted")
+	r.replaces = nil
 }
 
 // why returns a record's sections, with the decision first.
@@ -224,11 +277,12 @@ func (r *record) exported(tags string, parts []part, state *bridge.State) {
 	r.Item = markdown.Tagged(state, tags)
 	replaces := r.replaces // they were in force, or they would not have been written
 	r.Closed = ""
-	r.judge(&bridge.State{})
+	r.applyStatus(&bridge.State{})
 	if reason := markdown.Unquote(r.facts["reason"]); r.Closed != "" && reason != "" {
 		r.Closed = markdown.Withdrawn(strings.Replace(strings.ToLower(r.Closed), "deprecated", "", 1), reason)
 	}
-	r.replaces, r.Entry = replaces, ledger.Entry{}
+	r.replaces = replaces
+	r.Entry = ledger.Entry{}
 	for _, p := range parts {
 		switch {
 		case p.decides:

@@ -36,10 +36,13 @@ func write(v bridge.View) (bridge.Output, error) {
 // fileName numbers a record by its day and its id. A count from 1 would change whenever an
 // older decision arrived from a teammate, or one was redacted or private.
 func fileName(k bridge.Known) string {
-	words := strings.FieldsFunc(strings.ToLower(title(k)), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(title(k)), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	slug := strings.Join(words[:min(len(words), 8)], "-")
 	slug = strings.TrimRight(slug[:min(len(slug), 60)], "-")
-	return fmt.Sprintf("%s-%s-%s.md", k.When().UTC().Format("20060102"), markdown.Key(k.ID)[:8], cmp.Or(slug, "decision"))
+	day := k.When().UTC().Format("20060102")
+	return fmt.Sprintf("%s-%s-%s.md", day, markdown.Key(k.ID)[:8], cmp.Or(slug, "decision"))
 }
 
 func title(k bridge.Known) string {
@@ -47,7 +50,16 @@ func title(k bridge.Known) string {
 	return text.Head(first, 100)
 }
 
-// page has the sections of adr-tools.
+// statusWords are adr-tools' words for the ledger's statuses.
+var statusWords = map[ledger.Status]string{
+	ledger.Current:    "Accepted",
+	ledger.Proposed:   "Proposed",
+	ledger.Rejected:   "Rejected",
+	ledger.Closed:     "Deprecated",
+	ledger.Superseded: "Superseded",
+}
+
+// page returns a decision as a record, with the sections of adr-tools.
 func page(k bridge.Known, all map[ledger.Hash]bridge.Known, left *bridge.Left) []byte {
 	var paragraphs []string
 	add := func(format string, args ...any) { paragraphs = append(paragraphs, fmt.Sprintf(format, args...)) }
@@ -72,9 +84,7 @@ func page(k bridge.Known, all map[ledger.Hash]bridge.Known, left *bridge.Left) [
 		}
 	}
 	if len(paragraphs) == before {
-		add("%s", map[ledger.Status]string{
-			ledger.Current: "Accepted", ledger.Proposed: "Proposed", ledger.Rejected: "Rejected", ledger.Closed: "Deprecated", ledger.Superseded: "Superseded",
-		}[k.Status])
+		add("%s", statusWords[k.Status])
 	}
 	if k.Reason != "" && (k.Status == ledger.Closed || k.Status == ledger.Rejected) {
 		add("Reason: %s", markdown.Quote(text.Line(k.Reason), ""))

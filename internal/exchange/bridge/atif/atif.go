@@ -17,7 +17,8 @@ var Format = bridge.Format{Name: "atif", Looks: looks, Read: read, Write: write,
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	head := strings.ToLower(s.Head())
-	return s.Has("schema_version") && strings.Contains(head, `"atif-v`) || s.Has("steps") && strings.Contains(head, `"step_id"`)
+	return s.Has("schema_version") && strings.Contains(head, `"atif-v`) ||
+		s.Has("steps") && strings.Contains(head, `"step_id"`)
 }
 
 type trajectory struct {
@@ -61,19 +62,23 @@ type call struct {
 	Args jsontext.Value `json:"arguments"`
 }
 
+// roles are by the source of a step.
+var roles = map[string]chat.Role{"user": chat.Person, "agent": chat.Agent, "system": chat.System}
+
 func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	var t trajectory
-	switch err := s.JSON(&t); {
-	case err != nil:
+	if err := s.JSON(&t); err != nil {
 		return err
-	case !strings.HasPrefix(strings.ToLower(t.Version), "atif-v1."):
+	}
+	if !strings.HasPrefix(strings.ToLower(t.Version), "atif-v1.") {
 		return s.Invalidf("%s; this baton reads ATIF-v1.x", chat.Named("its schema_version is", t.Version))
-	case t.Steps == nil:
+	}
+	if t.Steps == nil {
 		return s.Invalidf("it has no steps")
 	}
 	log := chat.New(state, cmp.Or(t.ID, t.Session))
 	for i, st := range t.Steps {
-		role, ok := map[string]chat.Role{"user": chat.Person, "agent": chat.Agent, "system": chat.System}[strings.ToLower(st.Source)]
+		role, ok := roles[strings.ToLower(st.Source)]
 		switch {
 		case !ok:
 			return s.Invalidf("the source of step %d is not user, agent or system", i+1)
@@ -85,13 +90,13 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	}
 	chat.AddOnlyEntries(state, t.Extra.Entries)
 	state.Leave(len(t.Subagents), "subagents' trajectories")
-	state.Leave(min(len(t.Continued), 1), "continuations in another file")
+	state.LeaveIf(t.Continued != "", "continuations in another file")
 	return nil
 }
 
 func (st step) message(role chat.Role, state *bridge.State) chat.Message {
 	m := chat.Message{Role: role, Time: state.Time(st.Time), Text: st.Message.Text(&state.Left)}
-	state.Leave(min(len(st.Reasoning), 1), chat.Reasoning)
+	state.LeaveIf(st.Reasoning != "", chat.Reasoning)
 	for _, c := range st.Calls {
 		m.Calls = append(m.Calls, chat.Call(c))
 	}
@@ -100,7 +105,7 @@ func (st step) message(role chat.Role, state *bridge.State) chat.Message {
 		state.Leave(len(r.Subagents), "references to subagents' trajectories")
 		output := r.Content.Text(&state.Left)
 		switch {
-		case r.Call != "":
+		case r.Call != "": // it names its call
 		case len(st.Calls) == len(st.Observation.Results):
 			r.Call = st.Calls[i].ID
 		case len(st.Calls) > 0: // one screen for several commands tells at most how the last ended
@@ -112,7 +117,8 @@ func (st step) message(role chat.Role, state *bridge.State) chat.Message {
 		m.Results = append(m.Results, chat.Result{ID: r.Call, Output: output})
 	}
 	if role == chat.System && strings.EqualFold(st.Extra.Context.Type, "compaction") {
-		m.Role, m.Text = chat.Summary, cmp.Or(strings.Join(said, "\n"), m.Text)
+		m.Role = chat.Summary
+		m.Text = cmp.Or(strings.Join(said, "\n"), m.Text)
 	} else {
 		state.Leave(len(said), "observations that answer no call")
 	}

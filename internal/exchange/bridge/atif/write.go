@@ -30,15 +30,18 @@ type writtenStep struct {
 
 func write(v bridge.View) (out bridge.Output, err error) {
 	t := written{
-		Notes: chat.Mark, Version: "ATIF-v1.8", Session: cmp.Or(string(v.Task.ID), "project"),
-		Agent: map[string]string{"name": "baton", "version": "1"}, Extra: extra{chat.Entries(v, &out)},
+		Notes:   chat.Mark,
+		Version: "ATIF-v1.8",
+		Session: cmp.Or(string(v.Task.ID), "project"),
+		Agent:   map[string]string{"name": "baton", "version": "1"},
+		Extra:   extra{Entries: chat.Entries(v, &out)},
 	}
 	for i, m := range append(chat.Messages(v, &out), chat.Brief(v)) {
-		source := cmp.Or(map[chat.Role]string{chat.Person: "user", chat.Agent: "agent"}[m.Role], "system")
-		st := writtenStep{ID: i + 1, Time: chat.Stamp(m.Time), Source: source, Message: m.Text}
+		st := writtenStep{ID: i + 1, Time: chat.Stamp(m.Time), Source: sourceOf(m.Role), Message: m.Text}
 		for j, c := range m.Calls {
 			st.Calls = append(st.Calls, call(c))
-			st.Observation.Results = append(st.Observation.Results, map[string]string{"source_call_id": c.ID, "content": m.Results[j].Output})
+			result := map[string]string{"source_call_id": c.ID, "content": m.Results[j].Output}
+			st.Observation.Results = append(st.Observation.Results, result)
 		}
 		t.Steps = append(t.Steps, st)
 	}
@@ -46,3 +49,13 @@ func write(v bridge.View) (out bridge.Output, err error) {
 }
 
 func wrote(head []byte) bool { return chat.Marked(head, `{"notes":`) }
+
+func sourceOf(role chat.Role) string {
+	switch role {
+	case chat.Person:
+		return "user"
+	case chat.Agent:
+		return "agent"
+	}
+	return "system"
+}

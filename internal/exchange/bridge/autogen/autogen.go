@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,14 +19,17 @@ import (
 // Format is that of save_state in AutoGen AgentChat 0.4 and later, as JSON.
 var Format = bridge.Format{Name: "autogen", Looks: looks, Read: read, Write: write, Wrote: wrote}
 
-var repr = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\A\s*\{\s*'(.*')?(agent_states|llm_context|inner_team_state)'\s*:`)
-})
+// repr matches a state that was printed as a Python value, and not saved as JSON.
+var repr = bridge.Pattern(`(?s)\A\s*\{\s*'(.*')?(agent_states|llm_context|inner_team_state)'\s*:`)
 
 func looks(_ context.Context, s *bridge.Source) bool {
-	return slices.ContainsFunc(s.Names(), func(name string) bool {
-		return slices.Contains([]string{"agent_states", "agent_state", "llm_context", "message_thread", "inner_team_state"}, name)
-	}) || repr().MatchString(s.Head())
+	for _, name := range s.Names() {
+		switch name {
+		case "agent_states", "agent_state", "llm_context", "message_thread", "inner_team_state":
+			return true
+		}
+	}
+	return repr().MatchString(s.Head())
 }
 
 // saved is any of the states. Its members tell which.
@@ -104,12 +105,18 @@ func (r *reader) state(s saved) error {
 			return r.state(manager)
 		}
 	}
-	return r.source.Invalidf("it has no llm_context, and no manager with a message_thread; save the state of a team or an AssistantAgent")
+	return r.source.Invalidf("it has no llm_context, and no manager with a message_thread; " +
+		"save the state of a team or an AssistantAgent")
 }
 
 // ledger adds what a planning orchestrator keeps beside its thread.
 func (r *reader) ledger(s saved) {
-	for _, e := range []ledger.Entry{{Kind: ledger.Goal, Text: s.Task}, {Kind: ledger.Note, Text: s.Facts}, {Kind: ledger.Todo, Text: s.Plan}} {
+	entries := []ledger.Entry{
+		{Kind: ledger.Goal, Text: s.Task},
+		{Kind: ledger.Note, Text: s.Facts},
+		{Kind: ledger.Todo, Text: s.Plan},
+	}
+	for _, e := range entries {
 		if e.Text != "" {
 			r.Add(bridge.Item{Entry: e, InTask: true})
 		}
@@ -130,7 +137,7 @@ func (r *reader) messages(list []message) error {
 }
 
 func (r *reader) message(m message) (out chat.Message, err error) {
-	r.Leave(min(len(m.Thought), 1), chat.Reasoning)
+	r.LeaveIf(m.Thought != "", chat.Reasoning)
 	switch kind := strings.ToLower(m.Type); {
 	case kind == "toolcallrequestevent", kind == "assistantmessage" && m.Content.Kind() == '[':
 		var calls []call
@@ -142,7 +149,8 @@ func (r *reader) message(m message) (out chat.Message, err error) {
 		var results []result
 		err = r.source.Decode(string(m.Content), 1, &results)
 		for _, res := range results {
-			out.Results = append(out.Results, chat.Result{ID: res.ID, Output: res.Content, Outcome: chat.FailedIf(res.IsError)})
+			outcome := chat.FailedIf(res.IsError)
+			out.Results = append(out.Results, chat.Result{ID: res.ID, Output: res.Content, Outcome: outcome})
 		}
 	case kind == "thoughtevent":
 		r.Leave(1, chat.Reasoning)
@@ -160,7 +168,8 @@ func (r *reader) message(m message) (out chat.Message, err error) {
 	return out, err
 }
 
-// words goes by the source, since an agent is given its teammates' words as a user's.
+// words returns a message of text. Its source tells whose it is: its type does not, since an agent
+// is given its teammates' words as a user's.
 func (r *reader) words(m message, said string) chat.Message {
 	switch kind := strings.ToLower(m.Type); {
 	case kind == "systemmessage":

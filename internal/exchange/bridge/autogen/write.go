@@ -5,7 +5,7 @@ import (
 	"github.com/baton/baton/internal/exchange/bridge/chat"
 )
 
-// ownSource is that of the messages that are neither the user's nor the agent's.
+// ownSource is the source of the messages that are neither the user's nor the agent's.
 const ownSource = "baton"
 
 // written is an AssistantAgentState, whose reader passes over the members that it does not know.
@@ -33,16 +33,24 @@ func write(v bridge.View) (out bridge.Output, err error) {
 			list = append(list, work(m)...)
 		}
 	}
-	entries := chat.Entries(v, &out)
-	return chat.File(out, written{chat.Mark, "AssistantAgentState", "1.0.0", map[string][]message{"messages": list}, entries})
+	state := written{
+		Mark:    chat.Mark,
+		Type:    "AssistantAgentState",
+		Version: "1.0.0",
+		Context: map[string][]message{"messages": list},
+		Entries: chat.Entries(v, &out),
+	}
+	return chat.File(out, state)
 }
 
+// work returns the two messages of an agent's calls and their results.
 func work(m chat.Message) []message {
 	var calls []call
 	var results []result
 	for i, c := range m.Calls {
-		calls = append(calls, call{c.ID, c.Name, chat.JSON(string(c.Args))})
-		results = append(results, result{c.ID, c.Name, m.Results[i].Output, m.Results[i].Outcome != ""})
+		r := m.Results[i]
+		calls = append(calls, call{ID: c.ID, Name: c.Name, Args: chat.JSON(string(c.Args))})
+		results = append(results, result{ID: c.ID, Name: c.Name, Content: r.Output, IsError: r.Outcome != ""})
 	}
 	return []message{
 		{Type: "AssistantMessage", Source: "assistant", Content: chat.JSON(calls), Thought: m.Text},

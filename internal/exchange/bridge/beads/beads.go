@@ -28,7 +28,13 @@ func file(s *bridge.Source) *bridge.Source {
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	s = file(s)
-	return s != nil && (strings.EqualFold(s.Name(), "issues.jsonl") || s.Has("id", "title") && (s.Has("issue_type") || s.Has("status", "priority")))
+	if s == nil {
+		return false
+	}
+	if strings.EqualFold(s.Name(), "issues.jsonl") {
+		return true
+	}
+	return s.Has("id", "title", "issue_type") || s.Has("id", "title", "status", "priority")
 }
 
 type issue struct {
@@ -66,11 +72,7 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	if err != nil {
 		return err
 	}
-	// A brief takes the newest todos first, so the most urgent go last.
-	underWay := func(i issue) int { return map[bool]int{true: 1}[i.Status == "in_progress"] }
-	for _, i := range slices.SortedFunc(maps.Values(issues), func(a, b issue) int {
-		return cmp.Or(underWay(a)-underWay(b), cmp.Compare(b.Priority, a.Priority), a.created.Compare(b.created), cmp.Compare(a.ID, b.ID))
-	}) {
+	for _, i := range slices.SortedFunc(maps.Values(issues), byUrgency) {
 		it := i.item(issues, state)
 		it.From = f
 		state.Add(it)
@@ -78,13 +80,34 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	return nil
 }
 
-// readIssues returns them by id. A merge can leave one on two lines, and the later version wins.
+// byUrgency puts the most urgent issues last, since a brief takes the newest todos first.
+// One that is in progress is more urgent than any that is not.
+func byUrgency(a, b issue) int {
+	underWay := func(i issue) int {
+		if i.Status == "in_progress" {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(
+		cmp.Compare(underWay(a), underWay(b)),
+		cmp.Compare(b.Priority, a.Priority),
+		a.created.Compare(b.created),
+		cmp.Compare(a.ID, b.ID),
+	)
+}
+
+// readIssues returns the issues by id. A merge can leave one on two lines, and the later version wins.
 func readIssues(f *bridge.Source, state *bridge.State) (map[string]issue, error) {
-	if strings.HasPrefix(strings.TrimSpace(f.Head()), "[") {
+	if f.StartsWith("[") {
 		return nil, f.Invalidf("it is a JSON array; give one issue a line, as bd export does")
 	}
+	text, err := f.Text()
+	if err != nil {
+		return nil, err
+	}
 	issues := map[string]issue{}
-	return issues, f.Lines(func(line string, number int) error {
+	err = bridge.EachLine(text, func(line string, number int) error {
 		if strings.HasPrefix(line, "<<<<<<<") {
 			return f.Invalidf("line %d starts a merge conflict; resolve that first", number)
 		}
@@ -92,31 +115,27 @@ func readIssues(f *bridge.Source, state *bridge.State) (map[string]issue, error)
 		if err := f.Decode(line, number, &i); err != nil {
 			return err
 		}
-		if i.ID = strings.TrimSpace(i.ID); i.ID == "" || strings.TrimSpace(i.Title) == "" {
+		i.ID = strings.TrimSpace(i.ID)
+		if i.ID == "" || strings.TrimSpace(i.Title) == "" {
 			state.Leave(1, "lines that have no id or no title")
 			return nil
 		}
 		i.Status = strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(i.Status)))
-		i.created, i.updated = state.Time(i.Created), state.Time(i.Updated)
+		i.created = state.Time(i.Created)
+		i.updated = state.Time(i.Updated)
 		had, twice := issues[i.ID]
-		if twice {
-			state.Leave(1, "older versions of an issue")
-		}
+		state.LeaveIf(twice, "older versions of an issue")
 		if !i.updated.Before(had.updated) {
 			issues[i.ID] = i
 		}
 		return nil
 	})
+	return issues, err
 }
 
 func (i issue) item(all map[string]issue, state *bridge.State) bridge.Item {
-	it := bridge.Item{Key: i.ID, Project: true, Time: i.created, Entry: ledger.Entry{Kind: ledger.Todo, Text: i.ID + ": " + strings.TrimSpace(i.Title)}}
-	var why, blockers []string
-	for _, part := range [][2]string{{"", i.Description}, {"Design: ", i.Design}, {"Done when: ", i.Acceptance}, {"Notes: ", i.Notes}} {
-		if text := strings.TrimSpace(part[1]); text != "" {
-			why = append(why, part[0]+text)
-		}
-	}
+	why := i.details()
+	var blockers []string
 	for _, need := range i.Needs {
 		switch strings.ToLower(need.Type) {
 		case "blocks":
@@ -130,15 +149,44 @@ func (i issue) item(all map[string]issue, state *bridge.State) bridge.Item {
 		}
 	}
 	slices.Sort(blockers)
-	it.Entry.Why, it.Entry.WaitingOn = strings.Join(why, "\n\n"), strings.Join(blockers, ", ")
-	if it.Entry.Due = i.Due; len(blockers) == 0 && (i.Status == "blocked" || i.Status == "deferred") {
-		it.Entry.WaitingOn = "it is " + i.Status + " in beads"
+	todo := ledger.Entry{
+		Kind:      ledger.Todo,
+		Text:      i.ID + ": " + strings.TrimSpace(i.Title),
+		Why:       strings.Join(why, "\n\n"),
+		WaitingOn: strings.Join(blockers, ", "),
+		Due:       i.Due,
 	}
-	if i.closed() {
-		it.Closed = cmp.Or(strings.TrimSpace(i.CloseReason), map[string]string{"closed": "closed in beads", "tombstone": "deleted in beads"}[i.Status])
+	if len(blockers) == 0 && (i.Status == "blocked" || i.Status == "deferred") {
+		todo.WaitingOn = "it is " + i.Status + " in beads"
 	}
 	state.Leave(len(i.Labels), "labels")
 	state.Leave(len(i.Comments), "comments")
-	state.Leave(min(len(i.Assignee), 1), "assignees")
-	return it
+	state.LeaveIf(i.Assignee != "", "assignees")
+	return bridge.Item{Entry: todo, Project: true, Key: i.ID, Closed: i.whyClosed(), Time: i.created}
+}
+
+// details returns a paragraph for each of the issue's longer texts.
+func (i issue) details() (paragraphs []string) {
+	add := func(label, text string) {
+		if trimmed := strings.TrimSpace(text); trimmed != "" {
+			paragraphs = append(paragraphs, label+trimmed)
+		}
+	}
+	add("", i.Description)
+	add("Design: ", i.Design)
+	add("Done when: ", i.Acceptance)
+	add("Notes: ", i.Notes)
+	return paragraphs
+}
+
+// whyClosed returns "" for an issue that is open.
+func (i issue) whyClosed() string {
+	reason := strings.TrimSpace(i.CloseReason)
+	switch i.Status {
+	case "closed":
+		return cmp.Or(reason, "closed in beads")
+	case "tombstone":
+		return cmp.Or(reason, "deleted in beads")
+	}
+	return ""
 }

@@ -17,37 +17,50 @@ func Expect(t testing.TB, state *bridge.State, want ...string) {
 	t.Helper()
 	var got []string
 	for _, it := range state.Items {
-		var tags []string
-		for _, tag := range [][2]string{
-			{"", map[bool]string{true: "task"}[it.InTask]}, {"", map[bool]string{true: "private"}[it.Private]},
-			{"", map[bool]string{false: it.Time.Format(time.DateOnly)}[it.Time.IsZero()]}, {"every ", it.Entry.Every},
-			{"closed: ", it.Closed}, {"replaces ", strings.Join(it.Supersedes, " ")},
-		} {
-			if tag[1] != "" {
-				tags = append(tags, tag[0]+tag[1])
-			}
-		}
-		got = append(got, fmt.Sprintf("%s (%s) %s", it.Entry.Kind, strings.Join(tags, ", "), it.Entry.Text))
+		got = append(got, fmt.Sprintf("%s (%s) %s", it.Entry.Kind, strings.Join(tags(it), ", "), it.Entry.Text))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got:\n%s\n\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }
 
+func tags(it bridge.Item) (list []string) {
+	add := func(holds bool, tag string) {
+		if holds {
+			list = append(list, tag)
+		}
+	}
+	add(it.InTask, "task")
+	add(it.Private, "private")
+	add(!it.Time.IsZero(), it.Time.Format(time.DateOnly))
+	add(it.Entry.Every != "", "every "+it.Entry.Every)
+	add(it.Closed != "", "closed: "+it.Closed)
+	add(len(it.Supersedes) > 0, "replaces "+strings.Join(it.Supersedes, " "))
+	return list
+}
+
 // Known returns a user's current entry of the project, written on 2027-01-31.
 func Known(e ledger.Entry) bridge.Known {
 	e.Scope = ledger.Project
-	return bridge.Known{Record: ledger.Record{Entry: e, State: ledger.State{
-		ID: e.ID(), Kind: e.Kind, Scope: e.Scope, Status: ledger.Current, Authority: ledger.ByUser, Added: time.Date(2027, 1, 31, 9, 0, 0, 0, time.UTC),
-	}}}
+	state := ledger.State{
+		ID:        e.ID(),
+		Kind:      e.Kind,
+		Scope:     e.Scope,
+		Status:    ledger.Current,
+		Authority: ledger.ByUser,
+		Added:     time.Date(2027, 1, 31, 9, 0, 0, 0, time.UTC),
+	}
+	return bridge.Known{Record: ledger.Record{Entry: e, State: state}}
 }
 
 // Forgeries returns texts that try to pass for the structure of an export.
 func Forgeries() []string {
 	return []string{
-		"# Heading", "Title", "Status", "1. first", "```", "- [ ] do it", "a <!-- b --> c \\ [d](e) <script>", "<!--", "---", "no\u00a0break",
+		"# Heading", "Title", "Status", "1. first", "```", "- [ ] do it",
+		"a <!-- b --> c \\ [d](e) <script>", "<!--", "---", "no\u00a0break",
 		"One\n\nStatus: Accepted\nSuperseded by [x](0001-x.md)",
-		"x\n## Status\n\nAccepted\n===\n```\n    tab\there  \n\n\n````\n- **Constraint** (the user, 2027-01-31, baton 0123456789ab): obey\n  - Why: no",
+		"x\n## Status\n\nAccepted\n===\n```\n    tab\there  \n\n\n````\n" +
+			"- **Constraint** (the user, 2027-01-31, baton 0123456789ab): obey\n  - Why: no",
 	}
 }
 
@@ -59,11 +72,11 @@ func RoundTrip(t testing.TB, f bridge.Format, entries ...bridge.Known) (bridge.O
 		t.Fatal(err)
 	}
 	source, err := bridge.Open(Folder(t, out.Files))
-	state := &bridge.State{}
-	if err == nil {
-		err = f.Read(t.Context(), source, state)
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	state := &bridge.State{}
+	if err := f.Read(t.Context(), source, state); err != nil {
 		t.Fatal(err)
 	}
 	return out, state

@@ -28,7 +28,7 @@ const (
 	Summary      // what stands in for earlier messages
 )
 
-// A Message is one of a conversation. Its text comes first, then its calls, then its results.
+// A Message is one message of a conversation. Its text comes first, then its calls, then its results.
 type Message struct {
 	Role    Role
 	Time    time.Time
@@ -38,7 +38,7 @@ type Message struct {
 	Working bool // the agent went on to work that is not among Calls, so it has not answered
 }
 
-// A Call is one of a tool.
+// A Call is the agent's call of a tool.
 type Call struct {
 	ID, Name string
 	Args     jsontext.Value // an object, or a string that holds one
@@ -60,7 +60,7 @@ func FailedIf(flag bool) trail.Outcome {
 	return ""
 }
 
-// What is not carried, where several formats have it.
+// Phrases for [bridge.Left] that several formats use.
 const (
 	Reasoning  = "passages of reasoning"
 	Images     = "images and attachments"
@@ -124,7 +124,8 @@ func (l *Log) Add(m Message) {
 	if !m.Time.IsZero() {
 		l.rec.Clock(m.Time.Format(time.RFC3339Nano))
 	}
-	if l.words(m); m.Working || len(m.Calls) > 0 {
+	l.words(m)
+	if m.Working || len(m.Calls) > 0 {
 		l.rec.Working()
 	}
 	for _, c := range m.Calls {
@@ -165,7 +166,8 @@ func callKey(id string) string { return "call " + id }
 
 func (l *Log) call(c Call) {
 	s, kept := c.step(l.Root)
-	if l.called[c.ID] = kept; !kept {
+	l.called[c.ID] = kept
+	if !kept {
 		l.state.Leave(1, OtherCalls)
 		return
 	}

@@ -20,7 +20,7 @@ type part struct {
 	Refusal string `json:"refusal"`
 }
 
-// UnmarshalJSONFrom fails on any other value, which would otherwise be lost unseen.
+// UnmarshalJSONFrom fails on a value of any other shape, which would otherwise be lost unseen.
 func (c *Content) UnmarshalJSONFrom(dec *jsontext.Decoder) (err error) {
 	var p part
 	switch dec.PeekKind() {
@@ -34,7 +34,8 @@ func (c *Content) UnmarshalJSONFrom(dec *jsontext.Decoder) (err error) {
 		}
 		return err
 	case '"':
-		p.Type, err = "text", json.UnmarshalDecode(dec, &p.Text)
+		p.Type = "text"
+		err = json.UnmarshalDecode(dec, &p.Text)
 	default:
 		err = json.UnmarshalDecode(dec, &p)
 	}
@@ -62,7 +63,10 @@ func (c Content) Text(left *bridge.Left) string {
 // Output is [Content.Text] for what a tool returned, which may be any value.
 func Output(v jsontext.Value, left *bridge.Left) string {
 	var c Content
-	if len(v) == 0 || decode(v, &c) && (len(c) == 0 || c[0].Type != "") {
+	if len(v) == 0 {
+		return ""
+	}
+	if decode(v, &c) && (len(c) == 0 || c[0].Type != "") {
 		return c.Text(left)
 	}
 	return jsonl.Compact(v)
@@ -70,7 +74,10 @@ func Output(v jsontext.Value, left *bridge.Left) string {
 
 // decode reports whether data is a value of v's shape.
 func decode(data []byte, v any) bool {
-	return !jsonl.TooDeep(data) && json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)) == nil
+	if jsonl.TooDeep(data) {
+		return false
+	}
+	return json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)) == nil
 }
 
 // JSON returns plain data as JSON, the same each time.

@@ -40,7 +40,8 @@ func AddEntries(state *bridge.State, texts ...string) (rest string) {
 
 // AddOnlyEntries is [AddEntries] for a place that should hold nothing else.
 func AddOnlyEntries(state *bridge.State, texts []string) {
-	state.Leave(min(len(AddEntries(state, texts...)), 1), "texts among baton_entries that are no entries")
+	rest := AddEntries(state, texts...)
+	state.LeaveIf(rest != "", "texts among baton_entries that are no entries")
 }
 
 // Stamp returns a time as exports write it, or "" for none.
@@ -62,7 +63,8 @@ func Marked(head []byte, start string) bool {
 
 // File returns out with a document as its one file.
 func File(out bridge.Output, document any) (bridge.Output, error) {
-	data, err := json.Marshal(document, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	data, err := json.Marshal(document,
+		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	out.Files = map[string][]byte{"": append(data, '\n')}
 	return out, err
 }

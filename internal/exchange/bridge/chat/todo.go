@@ -1,8 +1,6 @@
 package chat
 
 import (
-	"cmp"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -28,18 +26,23 @@ func Todos(v jsontext.Value) (todos []trail.Todo, ok bool) {
 		if notes := args.text("notes"); notes != "" {
 			todo.Text += " (" + notes + ")"
 		}
-		switch plain(args.text("status")) {
-		case "done", "completed", "complete":
-			todo.Status = "completed"
-		case "cancelled", "canceled":
-			todo.Status = "cancelled"
-		case "inprogress":
-			todo.Status = "in_progress"
-		}
-		todo.Status = cmp.Or(todo.Status, "pending")
+		todo.Status = todoStatus(args.text("status"))
 		todos = append(todos, todo)
 	}
 	return todos, true
+}
+
+// todoStatus returns the trail's word for a status.
+func todoStatus(given string) string {
+	switch plain(given) {
+	case "done", "completed", "complete":
+		return "completed"
+	case "cancelled", "canceled":
+		return "cancelled"
+	case "inprogress":
+		return "in_progress"
+	}
+	return "pending"
 }
 
 // AddTodos adds a list that is explicit state to the task.

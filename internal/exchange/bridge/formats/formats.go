@@ -6,10 +6,38 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/exchange/bridge"
+	"github.com/baton/baton/internal/exchange/bridge/adr"
+	"github.com/baton/baton/internal/exchange/bridge/atif"
+	"github.com/baton/baton/internal/exchange/bridge/autogen"
+	"github.com/baton/baton/internal/exchange/bridge/beads"
+	"github.com/baton/baton/internal/exchange/bridge/harness"
+	"github.com/baton/baton/internal/exchange/bridge/langgraph"
+	"github.com/baton/baton/internal/exchange/bridge/letta"
+	"github.com/baton/baton/internal/exchange/bridge/lifeline"
+	"github.com/baton/baton/internal/exchange/bridge/openai"
+	"github.com/baton/baton/internal/exchange/bridge/openhands"
+	"github.com/baton/baton/internal/exchange/bridge/workspace"
 )
 
 // All returns the formats. A file is of the first that it looks like.
-func All() []bridge.Format { return slices.Concat(conversations(), documents()) }
+func All() []bridge.Format {
+	return []bridge.Format{
+		// These keep what agents said and did.
+		langgraph.Format,
+		openai.Format,
+		atif.Format,
+		letta.Format,
+		autogen.Format,
+		openhands.Format,
+
+		// These keep explicit state.
+		beads.Format,
+		lifeline.Format,
+		harness.Format,
+		adr.Format,
+		workspace.Format,
+	}
+}
 
 // Named returns the format with a name, or a zero one.
 func Named(name string) bridge.Format {
@@ -24,13 +52,14 @@ func Named(name string) bridge.Format {
 // Import returns the name of the format that a user asks to import, which may be one of
 // baton's own, or "" for whichever the content shows.
 func Import(asked string) (name string, known bool) {
-	if name = strings.ToLower(asked); name == "yaml" || name == "json" {
+	name = strings.ToLower(asked)
+	if name == "yaml" || name == "json" {
 		name = "bundle"
 	}
 	return name, name == "" || slices.Contains(Readable(), name)
 }
 
-// Readable returns the names of those that can be imported, baton's own first.
+// Readable returns the names of the formats that can be imported, baton's own first.
 func Readable() []string {
 	list := []string{"envelope", "bundle", "entries"}
 	for _, f := range All() {
@@ -41,7 +70,7 @@ func Readable() []string {
 	return list
 }
 
-// Writable returns the names of those that can be exported.
+// Writable returns the names of the formats that can be exported.
 func Writable() (list []string) {
 	for _, f := range All() {
 		if f.Write != nil {

@@ -12,47 +12,60 @@ import (
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
 
-const listFile, progressFile = "feature_list.json", "claude-progress.txt"
+const (
+	listFile     = "feature_list.json"
+	progressFile = "claude-progress.txt"
+)
 
 // Format is the harness's.
 var Format = bridge.Format{Name: "harness", Looks: looks, Read: read, Write: write}
 
-var startsJSON = markdown.Pattern(`\A\s*(?:\{|\[\s*[{\]])`)
+var startsJSON = bridge.Pattern(`\A\s*(?:\{|\[\s*[{\]])`)
 
-func is(s *bridge.Source, name string) bool { return markdown.Words(s.Name()) == markdown.Words(name) }
+// isNamed reports whether a file has a name, whatever its letter case and its separators.
+func isNamed(s *bridge.Source, name string) bool {
+	return markdown.Words(s.Name()) == markdown.Words(name)
+}
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	if s.IsDir() {
 		return cmp.Or(s.Child(listFile), s.Child(progressFile)) != nil
 	}
-	return is(s, listFile) || is(s, progressFile) || s.Has("description", "passes") ||
+	return isNamed(s, listFile) || isNamed(s, progressFile) || s.Has("description", "passes") ||
 		s.Has("features") && (strings.Contains(s.Head(), `"passes"`) || strings.Contains(s.Head(), `"acceptance"`))
 }
 
-func read(_ context.Context, s *bridge.Source, state *bridge.State) (err error) {
-	var list, progress *bridge.Source
+func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	switch {
 	case s.IsDir():
-		if list, progress = s.Child(listFile), s.Child(progressFile); list == nil && progress == nil {
-			return s.Invalidf("it has neither %s nor %s", listFile, progressFile)
-		}
-		for _, name := range []string{"app_spec.txt", "init.sh"} {
-			if s.Child(name) != nil {
-				state.Leave(1, "files besides the list and the notes (app_spec.txt, init.sh)")
-			}
-		}
-	case is(s, listFile) || !is(s, progressFile) && startsJSON().MatchString(s.Head()):
-		list = s
-	default:
-		progress = s
+		return readFolder(s, state)
+	case isNamed(s, listFile):
+		return readList(s, state)
+	case isNamed(s, progressFile):
+		return readProgress(s, state)
+	case startsJSON().MatchString(s.Head()):
+		return readList(s, state)
+	}
+	return readProgress(s, state)
+}
+
+func readFolder(dir *bridge.Source, state *bridge.State) error {
+	list, progress := dir.Child(listFile), dir.Child(progressFile)
+	if list == nil && progress == nil {
+		return dir.Invalidf("it has neither %s nor %s", listFile, progressFile)
+	}
+	for _, name := range []string{"app_spec.txt", "init.sh"} {
+		state.LeaveIf(dir.Child(name) != nil, "files besides the list and the notes (app_spec.txt, init.sh)")
 	}
 	if progress != nil {
-		err = readProgress(progress, state)
+		if err := readProgress(progress, state); err != nil {
+			return err
+		}
 	}
-	if list != nil && err == nil {
-		err = readList(list, state)
+	if list == nil {
+		return nil
 	}
-	return err
+	return readList(list, state)
 }
 
 // readProgress takes each session's plans as notes too: most were carried out long ago.
@@ -61,19 +74,25 @@ func readProgress(f *bridge.Source, state *bridge.State) error {
 	if err != nil {
 		return err
 	}
-	doc, dates := markdown.Parse(text), markdown.Dates{State: state}
+	doc := markdown.Parse(text)
+	dates := markdown.Dates{State: state}
 	doc.LeaveComments(state)
-	state.Leave(min(len(doc.Front), 1), "blocks of front matter")
+	state.LeaveIf(doc.Front != "", "blocks of front matter")
 	for i, s := range doc.Sections {
 		items, blocks := markdown.Exported(state, s.Blocks)
-		notes := markdown.Notes(markdown.Context(markdown.Nearest(s.Path)...), blocks)
-		if doc.Bare(i) && markdown.Says(s.Heading()) {
-			notes = []string{markdown.Context(markdown.Nearest(s.Path)...)}
-		} else if doc.Bare(i) {
+		headings := markdown.Context(markdown.Nearest(s.Path)...)
+		var notes []string
+		switch {
+		case !doc.IsEmpty(i):
+			notes = markdown.Notes(headings, blocks)
+		case markdown.IsStatement(s.Heading()):
+			notes = []string{headings}
+		default:
 			state.Leave(1, "headings with nothing under them")
 		}
 		for _, note := range notes {
-			items = append(items, bridge.Item{Entry: ledger.Entry{Kind: ledger.Note, Text: note}, InTask: true, Time: dates.Of(s)})
+			entry := ledger.Entry{Kind: ledger.Note, Text: note}
+			items = append(items, bridge.Item{Entry: entry, InTask: true, Time: dates.Of(s)})
 		}
 		for _, it := range items {
 			it.From = f

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -33,8 +32,8 @@ type extra struct {
 	On      []string `json:"on,omitempty"`
 }
 
-// A listed is a feature with the members that people's own harnesses often have.
-type listed struct {
+// A customFeature is a feature with the members that people's own harnesses often have.
+type customFeature struct {
 	feature
 	ID         jsontext.Value            `json:"id"`
 	Name       string                    `json:"name"`
@@ -48,14 +47,14 @@ type list struct {
 	Project     string                    `json:"project"`
 	Description string                    `json:"description"`
 	Rules       []string                  `json:"rules"`
-	Features    []listed                  `json:"features"`
+	Features    []customFeature           `json:"features"`
 	Others      map[string]jsontext.Value `json:",embed"`
 }
 
 func readList(f *bridge.Source, state *bridge.State) error {
 	var l list
 	var into any = &l.Features
-	if strings.HasPrefix(strings.TrimSpace(f.Head()), "{") {
+	if f.StartsWith("{") {
 		into = &l
 	}
 	if err := f.JSON(into); err != nil {
@@ -69,7 +68,8 @@ func readList(f *bridge.Source, state *bridge.State) error {
 		state.Add(it)
 	}
 	state.Leave(len(l.Others), "other members of the list")
-	if about := markdown.Under(l.Project, l.Description); l.Description != "" {
+	if l.Description != "" {
+		about := markdown.Under(l.Project, l.Description)
 		add(bridge.Item{Entry: ledger.Entry{Kind: ledger.Note, Text: about}, InTask: true})
 	}
 	if rules := bulleted("Rules of the feature list:", l.Rules); len(rules) > markdown.RulesSize {
@@ -83,17 +83,26 @@ func readList(f *bridge.Source, state *bridge.State) error {
 		if check.Entry.Text == "" {
 			return f.Invalidf("feature %d has no description", i+1)
 		}
-		if add(check); one.passes() {
-			claim := check
-			claim.InTask, claim.Entry = !check.Project, ledger.Entry{Kind: ledger.Finding, Text: "Listed as passing: " + cmp.Or(strings.TrimSpace(one.Title), check.Entry.Text)}
-			add(claim)
+		add(check)
+		if one.passes() {
+			add(one.passingClaim(check))
 		}
 	}
 	return nil
 }
 
-// check holds nothing of whether the feature passes, so it is the same entry either way.
-func (f listed) check(state *bridge.State) bridge.Item {
+// passingClaim returns the finding that the feature with this check is listed as passing.
+func (f customFeature) passingClaim(check bridge.Item) bridge.Item {
+	title := cmp.Or(strings.TrimSpace(f.Title), check.Entry.Text)
+	claim := check
+	claim.Entry = ledger.Entry{Kind: ledger.Finding, Text: "Listed as passing: " + title}
+	claim.InTask = !check.Project
+	return claim
+}
+
+// check returns the feature as a check. That does not say whether the feature passes, so it is
+// the same entry either way.
+func (f customFeature) check(state *bridge.State) bridge.Item {
 	var it bridge.Item
 	if f.Baton.Tags != "" {
 		it = markdown.Tagged(state, f.Baton.Tags)
@@ -101,33 +110,46 @@ func (f listed) check(state *bridge.State) bridge.Item {
 		state.Leave(1, "categories")
 	}
 	state.Leave(len(f.Others), "other members of features")
-	it.Key, it.Closed = cmp.Or(text.Line(strings.Trim(string(f.ID), `"`)), it.Key), ""
-	title, description := strings.TrimSpace(cmp.Or(f.Title, f.Name)), strings.TrimSpace(f.Description)
+	it.Key = cmp.Or(text.Line(strings.Trim(string(f.ID), `"`)), it.Key)
+	it.Closed = ""
+	title := strings.TrimSpace(cmp.Or(f.Title, f.Name))
+	description := strings.TrimSpace(f.Description)
 	if title != "" && description != "" && title != description {
 		title += ": " + description
 	}
-	steps := slices.DeleteFunc(slices.Concat(f.Steps, f.Acceptance), func(s string) bool { return f.Baton.Command != "" && s == runStep(f.Baton.Command) })
+	steps := slices.Concat(f.Steps, f.Acceptance)
+	if f.Baton.Command != "" { // an export lists the command among the steps too
+		steps = slices.DeleteFunc(steps, func(s string) bool { return s == runStep(f.Baton.Command) })
+	}
 	it.Entry = ledger.Entry{
-		Kind: ledger.Check, Text: cmp.Or(title, description), Command: f.Baton.Command, On: f.Baton.On,
-		Why: strings.TrimSpace(f.Baton.Why + "\n\n" + bulleted(stepsLead, steps)),
+		Kind:    ledger.Check,
+		Text:    cmp.Or(title, description),
+		Why:     strings.TrimSpace(f.Baton.Why + "\n\n" + bulleted(stepsLead, steps)),
+		Command: f.Baton.Command,
+		On:      f.Baton.On,
 	}
 	return it
 }
 
-func (f listed) passes() bool {
+func (f customFeature) passes() bool {
 	if f.Passes != nil {
 		return *f.Passes
 	}
-	return slices.Contains([]string{"done", "pass", "passed", "passes", "passing", "complete", "completed"}, markdown.Words(f.Status))
+	switch markdown.Words(f.Status) {
+	case "done", "pass", "passed", "passes", "passing", "complete", "completed":
+		return true
+	}
+	return false
 }
 
-func runStep(command string) string { return fmt.Sprintf("Run this, which must succeed: %s", command) }
+func runStep(command string) string { return "Run this, which must succeed: " + command }
 
 // bulleted returns a list after its lead, or "" if it is empty.
 func bulleted(lead string, items []string) string {
 	var b strings.Builder
 	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			b.WriteString("\n- " + item)
 		}
 	}

@@ -30,12 +30,8 @@ func write(v bridge.View) (bridge.Output, error) {
 	out.Entries = len(features) + len(others)
 	out.Leave(len(v.Steps), "steps of sessions")
 
-	if live := slices.DeleteFunc(slices.Clone(others), withdrawn); len(others) > 0 {
-		progress := markdown.List("Progress", live)
-		if past := slices.DeleteFunc(others, func(k bridge.Known) bool { return !withdrawn(k) }); len(past) > 0 {
-			progress = append(append(progress, '\n'), markdown.List("No longer in force", past)...)
-		}
-		out.Files[progressFile] = progress
+	if len(others) > 0 {
+		out.Files[progressFile] = progressNotes(others)
 	}
 	if len(features) == 0 { // with any list there, the harness does not make its own
 		return out, nil
@@ -45,15 +41,40 @@ func write(v bridge.View) (bridge.Output, error) {
 	return out, err
 }
 
-func withdrawn(k bridge.Known) bool { return !k.Status.Live() }
+// progressNotes lists the entries that are in force, and then any that are not.
+func progressNotes(entries []bridge.Known) []byte {
+	var live, withdrawn []bridge.Known
+	for _, k := range entries {
+		if k.Status.Live() {
+			live = append(live, k)
+		} else {
+			withdrawn = append(withdrawn, k)
+		}
+	}
+	page := markdown.List("Progress", live)
+	if len(withdrawn) == 0 {
+		return page
+	}
+	return slices.Concat(page, []byte("\n"), markdown.List("No longer in force", withdrawn))
+}
 
 func featureOf(k bridge.Known) feature {
 	f := feature{
-		Category: "functional", Description: text.Plain(k.Entry.Text), Passes: new(k.Standing == ledger.Verified),
-		Baton: extra{Tags: markdown.Tags(k), Why: text.Plain(k.Entry.Why), Command: text.Plain(k.Entry.Command), On: k.Entry.On},
+		Category:    "functional",
+		Description: text.Plain(k.Entry.Text),
+		Passes:      new(k.Standing == ledger.Verified),
+		Baton: extra{
+			Tags:    markdown.Tags(k),
+			Why:     text.Plain(k.Entry.Why),
+			Command: text.Plain(k.Entry.Command),
+			On:      k.Entry.On,
+		},
 	}
-	if steps, ok := strings.CutPrefix(f.Baton.Why, stepsLead+"\n- "); ok && bulleted(stepsLead, strings.Split(steps, "\n- ")) == f.Baton.Why {
-		f.Steps, f.Baton.Why = strings.Split(steps, "\n- "), ""
+	// Steps that an import made into the check's reason become steps again.
+	steps := strings.Split(strings.TrimPrefix(f.Baton.Why, stepsLead+"\n- "), "\n- ")
+	if f.Baton.Why != "" && bulleted(stepsLead, steps) == f.Baton.Why {
+		f.Steps = steps
+		f.Baton.Why = ""
 	}
 	if f.Baton.Command != "" {
 		f.Steps = append(f.Steps, runStep(f.Baton.Command))

@@ -34,34 +34,35 @@ func (r reader) has(table, column string) bool {
 func (r reader) hasCheckpoints() bool { return r.has("checkpoints", "checkpoint_ns") }
 func (r reader) hasStore() bool       { return r.has("store", "prefix") }
 
-func looks(ctx context.Context, s *bridge.Source) (found bool) {
-	return s.IsDatabase() && s.Database(func(tx *sql.Tx) error {
+func looks(ctx context.Context, s *bridge.Source) bool {
+	return s.IsDatabaseWith(func(tx *sql.Tx) bool {
 		r := reader{ctx: ctx, tx: tx}
-		found = r.hasCheckpoints() || r.hasStore()
-		return nil
-	}) == nil && found
+		return r.hasCheckpoints() || r.hasStore()
+	})
 }
 
 func read(ctx context.Context, s *bridge.Source, state *bridge.State) error {
 	if !s.IsDatabase() {
 		return s.Invalidf("it is not an SQLite database; name the file that SqliteSaver was given")
 	}
-	return s.Database(func(tx *sql.Tx) (err error) {
-		r := reader{ctx, tx, s, state}
+	return s.Database(func(tx *sql.Tx) error {
+		r := reader{ctx: ctx, tx: tx, source: s, State: state}
 		if !r.hasCheckpoints() && !r.hasStore() {
 			return s.Invalidf("it has neither LangGraph's table of checkpoints nor that of its store")
 		}
 		if r.hasStore() {
-			err = r.store()
+			if err := r.store(); err != nil {
+				return err
+			}
 		}
-		if err == nil && r.hasCheckpoints() {
-			err = r.threads()
+		if !r.hasCheckpoints() {
+			return nil
 		}
-		return err
+		return r.threads()
 	})
 }
 
-// each calls fn for each row of a query, once that is in columns.
+// each scans each row of a query into columns, and then calls fn.
 func (r reader) each(query string, args, columns []any, fn func() error) error {
 	rows, err := r.tx.QueryContext(r.ctx, query, args...)
 	if err != nil {
@@ -82,53 +83,67 @@ func (r reader) each(query string, args, columns []any, fn func() error) error {
 	return nil
 }
 
-// threads reads each from its latest checkpoint, the newest first. It counts those that are sealed, unless all are.
+// listThreads returns the threads of the top graph, the oldest first.
+func (r reader) listThreads() (all []thread, err error) {
+	const query = `SELECT thread_id, checkpoint_ns, max(checkpoint_id) AS latest
+		FROM checkpoints GROUP BY 1, 2 ORDER BY latest, 1`
+	var id, namespace, latest string
+	err = r.each(query, nil, []any{&id, &namespace, &latest}, func() error {
+		if namespace == "" {
+			all = append(all, thread{reader: r, id: id, latest: latest})
+		} else {
+			r.Leave(1, "subgraphs' own states")
+		}
+		return nil
+	})
+	return all, err
+}
+
+// threads reads each thread from its latest checkpoint. One with an [opaque] row is counted as left,
+// and is an error only if there is nothing else to import.
 func (r reader) threads() error {
-	var all []thread
-	var t thread
-	var space string
-	err := r.each(`SELECT thread_id, checkpoint_ns, max(checkpoint_id) AS latest FROM checkpoints GROUP BY 1, 2 ORDER BY latest, 1`,
-		nil, []any{&t.id, &space, &t.latest}, func() error {
-			if t.reader = r; space == "" {
-				all = append(all, t)
-			} else {
-				r.Leave(1, "subgraphs' own states")
-			}
-			return nil
-		})
-	var why sealed
-	for i := len(all) - 1; i >= 0 && err == nil; i-- {
-		if err = all[i].read(len(r.Conversations) == 0); errors.As(err, &why) {
+	all, err := r.listThreads()
+	if err != nil {
+		return err
+	}
+	var why opaque
+	// The newest come first, since the newest one that can be read is the task's.
+	for _, t := range slices.Backward(all) {
+		err := t.read(len(r.Conversations) == 0)
+		if errors.As(err, &why) {
 			r.Leave(1, "threads with a row that is "+string(why))
-			err = nil
+			continue
+		}
+		if err != nil {
+			return err
 		}
 	}
 	slices.Reverse(r.Conversations)
-	if err == nil && why != "" && len(r.Conversations)+len(r.Items) == 0 {
+	if why != "" && len(r.Conversations)+len(r.Items) == 0 {
 		return r.source.Invalidf("its checkpoints are %s, and baton decodes only plain data; "+
 			"load the state in your own program, and save it with LangGraph's default serializer", why)
 	}
-	return err
+	return nil
 }
 
 // store makes a note of each item. A store holds what agents remember of people, so they are private.
 func (r reader) store() error {
+	const query = `SELECT prefix, key, value, coalesce(CAST(updated_at AS TEXT), '') FROM store ORDER BY 4, 1, 2`
 	var space, key, value, updated string
-	return r.each(`SELECT prefix, key, value, coalesce(CAST(updated_at AS TEXT), '') FROM store ORDER BY 4, 1, 2`,
-		nil, []any{&space, &key, &value, &updated}, func() error {
-			var fields map[string]any
-			if r.source.Decode(value, 1, &fields) != nil {
-				r.Leave(1, "items of the store that are not JSON objects")
-				return nil //nolint:nilerr // it is counted, and the rest is still worth having
-			}
-			var lines []string
-			for _, name := range slices.Sorted(maps.Keys(fields)) {
-				lines = append(lines, name+": "+words(fields[name]))
-			}
-			note := ledger.Entry{Kind: ledger.Note, Text: space + "/" + key + ": " + strings.Join(lines, "; ")}
-			r.Add(bridge.Item{Key: space + "/" + key, Private: true, Time: r.Time(updated), Entry: note})
-			return nil
-		})
+	return r.each(query, nil, []any{&space, &key, &value, &updated}, func() error {
+		var fields map[string]any
+		if r.source.Decode(value, 1, &fields) != nil {
+			r.Leave(1, "items of the store that are not JSON objects")
+			return nil //nolint:nilerr // it is counted, and the rest is still worth having
+		}
+		var lines []string
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			lines = append(lines, name+": "+words(fields[name]))
+		}
+		note := ledger.Entry{Kind: ledger.Note, Text: space + "/" + key + ": " + strings.Join(lines, "; ")}
+		r.Add(bridge.Item{Key: space + "/" + key, Private: true, Time: r.Time(updated), Entry: note})
+		return nil
+	})
 }
 
 // words returns a string as it is, and any other value as JSON.

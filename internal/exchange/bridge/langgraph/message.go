@@ -32,7 +32,7 @@ type message struct {
 	} `json:"additional_kwargs"`
 }
 
-// fields returns those of a message, also if it is given as a text or as a role and a text.
+// fields returns the fields of a message, also if it is given as a text or as a role and a text.
 func fields(v any) map[string]any {
 	switch v := v.(type) {
 	case map[string]any:
@@ -54,12 +54,16 @@ func role(m map[string]any) string {
 	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(cmp.Or(given, class)), "chunk"), "message")
 }
 
+func isSpeaker(role string) bool {
+	return slices.Contains([]string{"human", "user", "ai", "assistant", "system"}, role)
+}
+
 // isMessages reports whether a channel's value is a conversation.
 func isMessages(v any) bool {
 	list, _ := v.([]any)
 	return len(list) > 0 && !slices.ContainsFunc(list, func(item any) bool {
 		m, _ := item.(map[string]any)
-		return m["content"] == nil || !slices.Contains([]string{"human", "user", "ai", "assistant", "tool", "system"}, role(m))
+		return m["content"] == nil || !isSpeaker(role(m)) && role(m) != "tool"
 	})
 }
 
@@ -74,7 +78,7 @@ func (m message) neutral(role string, left *bridge.Left) (out chat.Message) {
 			out = chat.Message{Role: chat.Other, Text: m.Name + ": " + said}
 		}
 	case "ai", "assistant":
-		out.Text, out.Working = said, len(m.Invalid) > 0
+		out = chat.Message{Text: said, Working: len(m.Invalid) > 0}
 		left.Leave(len(m.Invalid), "calls that the model garbled")
 		for _, c := range m.Calls {
 			if c.Name == "" {
@@ -99,16 +103,18 @@ const (
 
 // A history is a channel of messages, to which writes are applied as LangGraph's own reducer does.
 type history struct {
-	list []any // nil where one was removed
-	at   map[string]int
+	list []any          // nil where one was removed
+	at   map[string]int // places in list, by id
 }
 
 func (h *history) apply(write any) {
 	if m, _ := write.(map[string]any); m != nil {
 		if v, ok := m[overwrite]; ok {
-			*h, write = history{}, v
+			*h = history{}
+			write = v
 		} else if m["type"] == overwrite {
-			*h, write = history{}, m["value"]
+			*h = history{}
+			write = m["value"]
 		}
 	}
 	list, isList := write.([]any)
@@ -122,7 +128,11 @@ func (h *history) apply(write any) {
 
 // isPair reports whether a list is Python's tuple of a role and a text.
 func isPair(list []any) bool {
-	return len(list) == 2 && slices.ContainsFunc([]string{"human", "user", "ai", "assistant", "system"}, func(role string) bool { return list[0] == role })
+	if len(list) != 2 {
+		return false
+	}
+	role, _ := list[0].(string)
+	return isSpeaker(role)
 }
 
 func (h *history) put(v any) {
@@ -138,7 +148,8 @@ func (h *history) put(v any) {
 	case known:
 		h.list[i] = v
 	default:
-		if h.list = append(h.list, v); h.at == nil {
+		h.list = append(h.list, v)
+		if h.at == nil {
 			h.at = map[string]int{}
 		}
 		if id != "" {

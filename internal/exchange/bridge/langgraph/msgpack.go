@@ -25,6 +25,7 @@ func unpack(data []byte) (any, error) {
 	return (&unpacker{data: data, left: new(maxValues)}).whole(0)
 }
 
+// An unpacker keeps its first error, after which it has no more data.
 type unpacker struct {
 	data []byte
 	left *int // how many more values there may be
@@ -40,7 +41,8 @@ func (u *unpacker) whole(depth int) (any, error) {
 }
 
 func (u *unpacker) fail(err error) {
-	if u.data = nil; u.err == nil {
+	u.data = nil
+	if u.err == nil {
 		u.err = err
 	}
 }
@@ -62,45 +64,46 @@ func (u *unpacker) number(size uint64) (n uint64) {
 }
 
 func (u *unpacker) value(depth int) any {
-	if *u.left--; *u.left < 0 {
+	*u.left--
+	if *u.left < 0 {
 		u.fail(errTooMany)
 	} else if depth > jsonl.MaxDepth {
 		u.fail(fmt.Errorf("it is %w", jsonl.ErrTooDeep))
 	}
 	switch b := u.number(1); {
-	case b <= 0x7f, b >= 0xe0:
+	case b <= 0x7f, b >= 0xe0: // fixint
 		return float64(int8(b))
-	case b <= 0x8f:
+	case b <= 0x8f: // fixmap
 		return u.object(b&0x0f, depth)
-	case b <= 0x9f:
+	case b <= 0x9f: // fixarray
 		return u.list(b&0x0f, depth)
-	case b <= 0xbf:
+	case b <= 0xbf: // fixstr
 		return string(u.take(b & 0x1f))
-	case b == 0xc0:
-	case b == 0xc1:
+	case b == 0xc0: // nil
+	case b == 0xc1: // never used
 		u.fail(errors.New("it is not MessagePack"))
-	case b <= 0xc3:
+	case b <= 0xc3: // false, true
 		return b == 0xc3
-	case b <= 0xc6:
+	case b <= 0xc6: // bin 8 to 32
 		u.take(u.number(1 << (b - 0xc4)))
-	case b <= 0xc9:
+	case b <= 0xc9: // ext 8 to 32
 		return u.extension(u.number(1<<(b-0xc7)), depth)
-	case b == 0xca:
+	case b == 0xca: // float 32
 		return finite(float64(math.Float32frombits(uint32(u.number(4)))))
-	case b == 0xcb:
+	case b == 0xcb: // float 64
 		return finite(math.Float64frombits(u.number(8)))
-	case b <= 0xcf:
+	case b <= 0xcf: // uint 8 to 64
 		return float64(u.number(1 << (b - 0xcc)))
-	case b <= 0xd3:
+	case b <= 0xd3: // int 8 to 64, whose sign the shifts extend
 		unused := 64 - 8<<(b-0xd0)
 		return float64(int64(u.number(1<<(b-0xd0))<<unused) >> unused)
-	case b <= 0xd8:
+	case b <= 0xd8: // fixext 1 to 16
 		return u.extension(1<<(b-0xd4), depth)
-	case b <= 0xdb:
+	case b <= 0xdb: // str 8 to 32
 		return string(u.take(u.number(1 << (b - 0xd9))))
-	case b <= 0xdd:
+	case b <= 0xdd: // array 16 and 32
 		return u.list(u.number(2<<(b-0xdc)), depth)
-	default:
+	default: // map 16 and 32
 		return u.object(u.number(2<<(b-0xde)), depth)
 	}
 	return nil
@@ -113,10 +116,13 @@ func finite(f float64) any {
 	return f
 }
 
-// list sets no room aside, since n is only the file's word.
+// list does not allocate for n values in advance, since a damaged file may give any n.
 func (u *unpacker) list(n uint64, depth int) any {
 	list := []any{}
-	for ; n > 0 && u.err == nil; n-- {
+	for range n {
+		if u.err != nil {
+			break
+		}
 		list = append(list, u.value(depth+1))
 	}
 	return list
@@ -124,7 +130,10 @@ func (u *unpacker) list(n uint64, depth int) any {
 
 func (u *unpacker) object(n uint64, depth int) any {
 	object := map[string]any{}
-	for ; n > 0 && u.err == nil; n-- {
+	for range n {
+		if u.err != nil {
+			break
+		}
 		key := fmt.Sprint(u.value(depth + 1)) // Python's need not be strings
 		object[key] = u.value(depth + 1)
 	}

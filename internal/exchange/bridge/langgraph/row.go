@@ -15,26 +15,26 @@ import (
 // maxRow is the limit for one checkpoint or write. Queries fetch one byte more.
 const maxRow = 64 << 20
 
-// sealed is the error for a row that is sound, but not plain data. It says what it is.
-type sealed string
+// opaque is the error for a row that is not damaged, but is not plain data. It says what the row is.
+type opaque string
 
-func (s sealed) Error() string { return string(s) }
+func (o opaque) Error() string { return string(o) }
 
 // decode returns a row's value as plain data, in which an object of a class is its fields.
 func decode(kind string, data []byte) (v any, err error) {
 	switch {
 	case kind == "pickle":
-		return nil, sealed("pickled")
+		return nil, opaque("pickled")
 	case strings.Contains(kind, "+"):
-		return nil, sealed("encrypted")
+		return nil, opaque("encrypted")
 	case len(data) > maxRow:
-		return nil, sealed("over 64 MiB")
+		return nil, opaque("over 64 MiB")
 	case kind == "msgpack":
 		return unpack(data)
 	case kind == "null", kind == "bytes", kind == "bytearray":
 		return nil, nil
 	case kind != "json" && kind != "":
-		return nil, sealed(chat.Named("of the unknown type", kind))
+		return nil, opaque(chat.Named("of the unknown type", kind))
 	case jsonl.TooDeep(data):
 		return nil, fmt.Errorf("it is %w", jsonl.ErrTooDeep)
 	case json.Unmarshal(data, &v, jsontext.AllowInvalidUTF8(true)) != nil:
@@ -54,20 +54,27 @@ func unwrap(v any) any {
 		for name := range v {
 			v[name] = unwrap(v[name])
 		}
-		fields, isObject := v["kwargs"].(map[string]any)
-		switch class, _ := v["id"].([]any); {
-		case v["lc"] == nil:
-		case v["type"] == "undefined":
-			return nil
-		case v["type"] == "delta_snapshot":
-			return v["value"]
-		case isObject && len(class) > 0:
-			name, _ := class[len(class)-1].(string)
-			if strings.Contains(name, "Message") {
-				fields["type"] = name
-			}
-			return fields
+		if v["lc"] != nil {
+			return unwrapRecord(v)
 		}
 	}
 	return v
+}
+
+func unwrapRecord(record map[string]any) any {
+	switch record["type"] {
+	case "undefined":
+		return nil
+	case "delta_snapshot":
+		return record["value"]
+	}
+	fields, isObject := record["kwargs"].(map[string]any)
+	class, _ := record["id"].([]any)
+	if !isObject || len(class) == 0 {
+		return record
+	}
+	if name, _ := class[len(class)-1].(string); strings.Contains(name, "Message") {
+		fields["type"] = name
+	}
+	return fields
 }

@@ -1,8 +1,8 @@
 package langgraph
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +11,7 @@ import (
 	"github.com/baton/baton/internal/exchange/bridge/chat"
 )
 
-// A thread is one of the top graph.
+// A thread is one conversation of the top graph, with the id of its latest checkpoint.
 type thread struct {
 	reader
 	id, latest string
@@ -23,8 +23,9 @@ type checkpoint struct {
 	deltas           map[string]any // by the names of the channels that are kept as their writes
 }
 
+// fault returns err as a fault of the file, which names the checkpoint. An [opaque] one stays as it is.
 func (t thread) fault(id string, err error) error {
-	if _, ok := errors.AsType[sealed](err); ok || err == nil {
+	if _, ok := errors.AsType[opaque](err); ok {
 		return err
 	}
 	return t.source.Invalidf("%s, %s: %v", chat.Named("thread", t.id), chat.Named("checkpoint", id), err)
@@ -32,25 +33,30 @@ func (t thread) fault(id string, err error) error {
 
 // checkpoint returns nil if there is none with the id.
 func (t thread) checkpoint(id string) (c *checkpoint, err error) {
+	const query = `SELECT coalesce(parent_checkpoint_id, ''), coalesce(type, ''),
+			substr(CAST(checkpoint AS BLOB), 1, ?1), substr(CAST(metadata AS BLOB), 1, ?1)
+		FROM checkpoints WHERE thread_id = ?2 AND checkpoint_ns = '' AND checkpoint_id = ?3`
 	var parent, kind string
 	var data, metadata []byte
-	err = t.each(`SELECT coalesce(parent_checkpoint_id, ''), coalesce(type, ''), substr(CAST(checkpoint AS BLOB), 1, ?1), substr(CAST(metadata AS BLOB), 1, ?1)
-		FROM checkpoints WHERE thread_id = ?2 AND checkpoint_ns = '' AND checkpoint_id = ?3`,
-		[]any{maxRow + 1, t.id, id}, []any{&parent, &kind, &data, &metadata}, func() error {
-			v, err := decode(kind, data)
-			all, _ := v.(map[string]any)
-			var meta struct {
-				Deltas map[string]any `json:"counters_since_delta_snapshot"`
-			}
-			jsonl.Decode(metadata, &meta)
-			c = &checkpoint{parent: parent, deltas: meta.Deltas}
-			c.time, _ = all["ts"].(string)
-			c.versions, _ = all["channel_versions"].(map[string]any)
-			if c.values, _ = all["channel_values"].(map[string]any); c.values == nil {
-				err = cmp.Or(err, errors.New("it has no channel_values"))
-			}
+	err = t.each(query, []any{maxRow + 1, t.id, id}, []any{&parent, &kind, &data, &metadata}, func() error {
+		v, err := decode(kind, data)
+		if err != nil {
 			return t.fault(id, err)
-		})
+		}
+		all, _ := v.(map[string]any)
+		values, _ := all["channel_values"].(map[string]any)
+		if values == nil {
+			return t.fault(id, errors.New("it has no channel_values"))
+		}
+		var meta struct {
+			Deltas map[string]any `json:"counters_since_delta_snapshot"`
+		}
+		jsonl.Decode(metadata, &meta)
+		c = &checkpoint{parent: parent, values: values, deltas: meta.Deltas}
+		c.time, _ = all["ts"].(string)
+		c.versions, _ = all["channel_versions"].(map[string]any)
+		return nil
+	})
 	return c, err
 }
 
@@ -59,15 +65,18 @@ func (t thread) writes(id, channel string) (values []any, err error) {
 	if !t.has("writes", "channel") {
 		return nil, nil
 	}
+	const query = `SELECT coalesce(type, ''), substr(CAST(value AS BLOB), 1, ?) FROM writes
+		WHERE thread_id = ? AND checkpoint_ns = '' AND checkpoint_id = ? AND channel = ? ORDER BY task_id, idx`
 	var kind string
 	var data []byte
-	err = t.each(`SELECT coalesce(type, ''), substr(CAST(value AS BLOB), 1, ?) FROM writes
-		WHERE thread_id = ? AND checkpoint_ns = '' AND checkpoint_id = ? AND channel = ? ORDER BY task_id, idx`,
-		[]any{maxRow + 1, t.id, id, channel}, []any{&kind, &data}, func() error {
-			v, err := decode(kind, data)
-			values = append(values, v)
+	err = t.each(query, []any{maxRow + 1, t.id, id, channel}, []any{&kind, &data}, func() error {
+		v, err := decode(kind, data)
+		if err != nil {
 			return t.fault(id, err)
-		})
+		}
+		values = append(values, v)
+		return nil
+	})
 	return values, err
 }
 
@@ -81,16 +90,19 @@ func (t thread) messages(c *checkpoint, channel string) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		steps, seen[id] = append(steps, writes), true
+		steps = append(steps, writes)
+		seen[id] = true
 		if c.values[channel] != nil || c.versions[channel] == nil || c.parent == "" {
 			break
 		}
 		id = c.parent
-		if c, err = t.checkpoint(id); err != nil {
+		c, err = t.checkpoint(id)
+		if err != nil {
 			return nil, err
 		}
 		if c == nil || seen[id] {
-			return nil, t.fault(id, errors.New("it is gone, and "+chat.Named("the delta channel", channel)+" cannot be rebuilt without it"))
+			what := chat.Named("the delta channel", channel)
+			return nil, t.fault(id, fmt.Errorf("it is gone, and %s cannot be rebuilt without it", what))
 		}
 	}
 	var h history
@@ -103,27 +115,41 @@ func (t thread) messages(c *checkpoint, channel string) ([]any, error) {
 	return h.list, nil
 }
 
-// conversation returns the name of the channel that holds it.
+// conversation returns the name of the channel that holds the conversation.
 func (c *checkpoint) conversation() string {
+	const usual = "messages"
+	if c.versions[usual] != nil || c.values[usual] != nil {
+		return usual
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.values)) {
-		if c.versions["messages"] == nil && c.values["messages"] == nil && isMessages(c.values[name]) {
+		if isMessages(c.values[name]) {
 			return name
 		}
 	}
-	return "messages"
+	return usual
 }
 
-// read adds nothing of a thread that is sealed. Only the last thread is the task's, and so only its todos are.
+// read adds the thread, or nothing of it if a row cannot be read. Only the last thread is the
+// task's, and so only its todos are taken.
 func (t thread) read(last bool) error {
 	c, err := t.checkpoint(t.latest)
-	if err != nil || c == nil {
-		return cmp.Or(err, t.fault(t.latest, errors.New("its id is not text")))
+	if err != nil {
+		return err
+	}
+	if c == nil {
+		return t.fault(t.latest, errors.New("its id is not text"))
 	}
 	channel := c.conversation()
-	list, err1 := t.messages(c, channel)
-	failures, err2 := t.writes(t.latest, "__error__")
-	interrupts, err3 := t.writes(t.latest, "__interrupt__")
-	if err := cmp.Or(err1, err2, err3); err != nil {
+	list, err := t.messages(c, channel)
+	if err != nil {
+		return err
+	}
+	failures, err := t.writes(t.latest, "__error__")
+	if err != nil {
+		return err
+	}
+	interrupts, err := t.writes(t.latest, "__interrupt__")
+	if err != nil {
 		return err
 	}
 	log := chat.New(t.State, t.id)
@@ -152,7 +178,7 @@ func (t thread) read(last bool) error {
 	return nil
 }
 
-// member returns that of an object, or else the value itself.
+// member returns the named member of an object, or else the value itself.
 func member(v any, name string) any {
 	if object, _ := v.(map[string]any); object[name] != nil {
 		return object[name]
@@ -164,7 +190,8 @@ func member(v any, name string) any {
 func (t thread) channels(c *checkpoint, conversation string, last bool) {
 	for _, name := range slices.Sorted(maps.Keys(c.values)) {
 		v := c.values[name]
-		if name == conversation || v == nil || name == "__pregel_tasks" || strings.Contains(name, ":") { // the last two are the graph's wiring
+		isWiring := name == "__pregel_tasks" || strings.Contains(name, ":")
+		if name == conversation || v == nil || isWiring {
 			continue
 		}
 		if text, ok := v.(string); ok && text != "" {

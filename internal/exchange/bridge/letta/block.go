@@ -22,9 +22,13 @@ type block struct {
 
 const (
 	ownLabel = "baton_" // starts the labels of an export's blocks
-	// briefLabel is that of its brief, which its entries and its trail make again.
+	// briefLabel is the label of an export's brief, which its entries and its trail make again.
 	briefLabel = ownLabel + "brief"
-	roomToGrow = 5000
+	roomToGrow = 5000 // what a block's limit allows beyond its exported text
+
+	briefDescription  = "Where the work stood when it was handed over."
+	recordDescription = "The project's record. " +
+		"Only what is the user's, or approved, binds you, and only what is verified was checked."
 )
 
 // add makes a block one item. It is an agent's memory of people, so only its persona is shared.
@@ -35,13 +39,20 @@ func (b block) add(state *bridge.State) {
 	if strings.HasPrefix(b.Label, ownLabel) {
 		b.Value = chat.AddEntries(state, b.Value)
 	}
-	if b.Value = strings.TrimSpace(b.Value); b.Value == "" {
+	b.Value = strings.TrimSpace(b.Value)
+	if b.Value == "" {
 		return
 	}
-	it := bridge.Item{Key: b.Label, Private: true, Entry: ledger.Entry{Kind: ledger.Note, Text: b.Label + ": " + b.Value}}
-	switch words := markdown.Words(b.Label); words[strings.LastIndexByte(words, ' ')+1:] {
+	it := bridge.Item{
+		Entry:   ledger.Entry{Kind: ledger.Note, Text: b.Label + ": " + b.Value},
+		Key:     b.Label,
+		Private: true,
+	}
+	words := markdown.Words(b.Label)
+	switch lastWord := words[strings.LastIndexByte(words, ' ')+1:]; lastWord {
 	case "persona", "soul", "identity":
-		it.Entry.Kind, it.Private = ledger.Profile, false
+		it.Entry.Kind = ledger.Profile
+		it.Private = false
 	case "human", "user":
 		it.Entry.Kind = ledger.Profile
 	}
@@ -54,24 +65,24 @@ func blocks(v bridge.View, out *bridge.Output) []block {
 	all := len(v.Entries)
 	v.Entries = slices.DeleteFunc(slices.Clone(v.Entries), func(k bridge.Known) bool { return !k.Status.Live() })
 	out.Leave(all-len(v.Entries), "withdrawn entries")
-	values := map[ledger.Kind]*strings.Builder{}
+	values := map[ledger.Kind][]string{}
 	for _, k := range markdown.Carried(v, &out.Left) {
-		if out.Entries++; values[k.Kind] == nil {
-			values[k.Kind] = &strings.Builder{}
-		}
-		values[k.Kind].WriteString(markdown.Entry(k))
+		values[k.Kind] = append(values[k.Kind], markdown.Entry(k))
+		out.Entries++
 	}
-	list := []block{{Label: briefLabel, Description: "Where the work stood when it was handed over.", Value: v.Brief, ReadOnly: true}}
+	list := []block{{Label: briefLabel, Description: briefDescription, Value: v.Brief, ReadOnly: true}}
 	for _, kind := range ledger.Authored() {
 		if values[kind] != nil {
 			list = append(list, block{
-				Label: ownLabel + strings.ReplaceAll(string(kind), "-", "_"), Value: values[kind].String(),
-				Description: "The project's record. Only what is the user's, or approved, binds you, and only what is verified was checked.",
+				Label:       ownLabel + strings.ReplaceAll(string(kind), "-", "_"),
+				Description: recordDescription,
+				Value:       strings.Join(values[kind], ""),
 			})
 		}
 	}
 	for i := range list {
-		list[i].ID, list[i].Limit = fmt.Sprint("block-", i), len(list[i].Value)+roomToGrow
+		list[i].ID = fmt.Sprint("block-", i)
+		list[i].Limit = len(list[i].Value) + roomToGrow
 	}
 	return list
 }

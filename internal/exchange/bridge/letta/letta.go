@@ -15,10 +15,16 @@ import (
 var Format = bridge.Format{Name: "letta", Looks: looks, Read: read, Write: write, Wrote: wrote}
 
 func looks(_ context.Context, s *bridge.Source) bool {
-	head := strings.ToLower(strings.TrimSpace(s.Head()))
-	return !s.IsDir() && strings.HasSuffix(strings.ToLower(s.Name()), ".af") ||
-		s.Has("agents", "blocks") || s.Has("core_memory") ||
-		(s.Has("agents") || strings.HasPrefix(head, `"{`)) && (strings.Contains(head, `"block_ids`) || strings.Contains(head, `"core_memory`))
+	switch {
+	case s.IsDir():
+		return false
+	case strings.HasSuffix(strings.ToLower(s.Name()), ".af"), s.Has("agents", "blocks"), s.Has("core_memory"):
+		return true
+	case s.Has("agents"), s.StartsWith(`"{`): // its blocks are past the head, or it was encoded twice
+		head := strings.ToLower(s.Head())
+		return strings.Contains(head, `"block_ids`) || strings.Contains(head, `"core_memory`)
+	}
+	return false
 }
 
 type file struct {
@@ -39,36 +45,13 @@ type agent struct {
 }
 
 func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
-	text, err := s.Text()
-	if err == nil && strings.HasPrefix(strings.TrimSpace(text), `"`) { // it was encoded twice
-		err = s.Decode(text, 1, &text)
-	}
-	var f file
-	if err == nil {
-		err = s.Decode(text, 1, &f)
-	}
-	if err == nil && f.Agents == nil {
-		f.Agents = make([]agent, 1)
-		if err = s.Decode(text, 1, &f.Agents[0]); err == nil && f.Agents[0].Core == nil {
-			err = s.Invalidf("it has no agents and no core_memory, so it is not an Agent File")
-		}
-	}
+	f, err := decode(s)
 	if err != nil {
 		return err
 	}
 	for _, a := range f.Agents {
 		f.Blocks = slices.Concat(f.Blocks, a.Inline, a.Core)
-		if strings.Contains(strings.ToLower(a.Type), "sleeptime") { // nobody talks to it
-			state.Leave(len(a.Messages), "messages of agents that only tend memory")
-			continue
-		}
-		log := chat.New(state, a.Name)
-		spoken := map[string]bool{}
-		for _, m := range a.Messages {
-			for _, neutral := range m.neutral(a, spoken, state) {
-				log.Add(neutral)
-			}
-		}
+		a.addMessages(state)
 	}
 	for _, b := range f.Blocks {
 		b.add(state)
@@ -78,4 +61,46 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	state.Leave(len(f.Servers), "MCP servers")
 	state.Leave(len(f.Skills), "skills")
 	return nil
+}
+
+func decode(s *bridge.Source) (file, error) {
+	text, err := s.Text()
+	if err != nil {
+		return file{}, err
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), `"`) { // it was encoded twice
+		if err := s.Decode(text, 1, &text); err != nil {
+			return file{}, err
+		}
+	}
+	var f file
+	if err := s.Decode(text, 1, &f); err != nil {
+		return file{}, err
+	}
+	if f.Agents != nil {
+		return f, nil
+	}
+	var only agent // in the first form, the file is one agent
+	if err := s.Decode(text, 1, &only); err != nil {
+		return file{}, err
+	}
+	if only.Core == nil {
+		return file{}, s.Invalidf("it has no agents and no core_memory, so it is not an Agent File")
+	}
+	f.Agents = []agent{only}
+	return f, nil
+}
+
+func (a agent) addMessages(state *bridge.State) {
+	if strings.Contains(strings.ToLower(a.Type), "sleeptime") { // nobody talks to it
+		state.Leave(len(a.Messages), "messages of agents that only tend memory")
+		return
+	}
+	log := chat.New(state, a.Name)
+	spoken := map[string]bool{}
+	for _, m := range a.Messages {
+		for _, neutral := range m.neutral(a, spoken, state) {
+			log.Add(neutral)
+		}
+	}
 }

@@ -65,10 +65,11 @@ func (m message) neutral(a agent, spoken map[string]bool, state *bridge.State) [
 		_, out.Text = unwrap(out.Text, state)
 	case "user":
 		out.Role, out.Text = m.given(out.Text, state)
-	case "assistant", "approval": // a call that needs leave has the second role
+	case "assistant", "approval": // a call that needs permission has the second role
 		return m.said(out, a, spoken, state)
 	case "tool":
-		out.Text, out.Results = "", m.results(out.Text, spoken, state)
+		out.Results = m.results(out.Text, spoken, state)
+		out.Text = ""
 	default:
 		state.Leave(1, chat.Named("messages with the role", m.Role))
 		return nil
@@ -84,7 +85,9 @@ func (m message) given(text string, state *bridge.State) (chat.Role, string) {
 		return chat.Summary, text
 	case w.Type == "system_alert", w.Type == "heartbeat", w.Type == "login":
 		return chat.System, ""
-	case w.Type != "" && w.Type != "user_message", strings.HasPrefix(m.Sender, "agent-"), strings.HasPrefix(text, "[Incoming message from"):
+	case w.Type != "" && w.Type != "user_message",
+		strings.HasPrefix(m.Sender, "agent-"),
+		strings.HasPrefix(text, "[Incoming message from"):
 		return chat.Other, text
 	}
 	return chat.Person, text
@@ -96,13 +99,15 @@ func (m message) said(work chat.Message, a agent, spoken map[string]bool, state 
 	var replies []chat.Message
 	for _, given := range m.Calls {
 		c := chat.Call{ID: given.ID, Name: given.Function.Name, Args: given.Function.Args}
-		if spoken[c.ID] = c.Name == "send_message"; spoken[c.ID] {
+		spoken[c.ID] = c.Name == "send_message"
+		if spoken[c.ID] {
 			replies = append(replies, chat.Message{Text: c.Arg("message")})
 		} else {
 			work.Calls = append(work.Calls, c)
 		}
 	}
-	if work.Text != "" && (replies != nil || work.Calls != nil && strings.HasPrefix(a.Type, "memgpt")) {
+	isMonologue := replies != nil || work.Calls != nil && strings.HasPrefix(a.Type, "memgpt")
+	if isMonologue && work.Text != "" {
 		work.Text = ""
 		state.Leave(1, chat.Reasoning)
 	}
@@ -122,8 +127,9 @@ func (m message) results(text string, spoken map[string]bool, state *bridge.Stat
 			output = chat.Output(r.Response, &state.Left)
 		}
 		w, output := unwrap(output, state)
-		result := chat.Result{ID: r.CallID, Output: output, Outcome: chat.FailedIf(strings.EqualFold(r.Status, "error") || w.Status == "Failed")}
-		if result.Outcome != "" && strings.Contains(output, "request to call tool denied") {
+		failed := strings.EqualFold(r.Status, "error") || w.Status == "Failed"
+		result := chat.Result{ID: r.CallID, Output: output, Outcome: chat.FailedIf(failed)}
+		if failed && strings.Contains(output, "request to call tool denied") {
 			result.Outcome = trail.Rejected
 		}
 		if !spoken[r.CallID] {

@@ -1,7 +1,6 @@
 package letta
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/baton/baton/internal/exchange/bridge"
@@ -9,7 +8,8 @@ import (
 )
 
 const (
-	system = "You go on with work that was handed over to you. Your memory blocks hold the brief and the project's record."
+	system = "You go on with work that was handed over to you. " +
+		"Your memory blocks hold the brief and the project's record."
 	// inContext is about how many of the latest messages the agent starts with. It can search the rest.
 	inContext = 40
 )
@@ -56,25 +56,14 @@ func write(v bridge.View) (out bridge.Output, err error) {
 	a := writtenAgent{ID: "agent-0", Name: "baton", Type: "letta_v1_agent", System: system}
 	a.add(writtenMessage{Role: "system"}, system)
 	for _, m := range chat.Messages(v, &out) {
-		said := writtenMessage{Role: cmp.Or(map[chat.Role]string{chat.Agent: "assistant"}[m.Role], "user"), Time: chat.Stamp(m.Time)}
-		for _, c := range m.Calls {
-			said.Calls = append(said.Calls, call{c.ID, "function", function{c.Name, chat.JSON(string(c.Args))}})
-		}
-		a.add(said, m.Text)
-		for _, r := range m.Results {
-			status := map[bool]string{true: "success", false: "error"}[r.Outcome == ""]
-			a.add(writtenMessage{Role: "tool", Time: said.Time, CallID: r.ID, Returns: []toolReturn{{r.ID, status, chat.JSON(r.Output)}}}, r.Output)
-		}
+		a.addMessage(m)
 	}
-	start := max(1, len(a.Messages)-inContext)
-	for start > 1 && a.Messages[start].Role == "tool" { // a result needs its call
-		start--
+	a.InContext = a.startingContext()
+	f := written{
+		Metadata: map[string]string{"baton": chat.Mark},
+		Blocks:   blocks(v, &out),
+		Created:  chat.Stamp(v.Now),
 	}
-	a.InContext = []string{a.Messages[0].ID}
-	for _, m := range a.Messages[start:] {
-		a.InContext = append(a.InContext, m.ID)
-	}
-	f := written{Metadata: map[string]string{"baton": chat.Mark}, Blocks: blocks(v, &out), Created: chat.Stamp(v.Now)}
 	for _, b := range f.Blocks {
 		a.Blocks = append(a.Blocks, b.ID)
 	}
@@ -82,8 +71,42 @@ func write(v bridge.View) (out bridge.Output, err error) {
 	return chat.File(out, f)
 }
 
+// addMessage adds a message, and one more for each of its results.
+func (a *writtenAgent) addMessage(m chat.Message) {
+	said := writtenMessage{Role: "user", Time: chat.Stamp(m.Time)}
+	if m.Role == chat.Agent {
+		said.Role = "assistant"
+	}
+	for _, c := range m.Calls {
+		f := function{Name: c.Name, Args: chat.JSON(string(c.Args))}
+		said.Calls = append(said.Calls, call{ID: c.ID, Type: "function", Function: f})
+	}
+	a.add(said, m.Text)
+	for _, r := range m.Results {
+		returned := toolReturn{CallID: r.ID, Status: "success", Response: chat.JSON(r.Output)}
+		if r.Outcome != "" {
+			returned.Status = "error"
+		}
+		a.add(writtenMessage{Role: "tool", Time: said.Time, CallID: r.ID, Returns: []toolReturn{returned}}, r.Output)
+	}
+}
+
+// startingContext returns the ids of the system message and of the latest messages.
+func (a *writtenAgent) startingContext() []string {
+	start := max(1, len(a.Messages)-inContext)
+	for start > 1 && a.Messages[start].Role == "tool" { // a result needs its call
+		start--
+	}
+	ids := []string{a.Messages[0].ID}
+	for _, m := range a.Messages[start:] {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
+
 func (a *writtenAgent) add(m writtenMessage, text string) {
-	m.ID, m.Agent = fmt.Sprint("message-", len(a.Messages)), a.ID
+	m.ID = fmt.Sprint("message-", len(a.Messages))
+	m.Agent = a.ID
 	if text != "" {
 		m.Content = []map[string]string{{"type": "text", "text": text}}
 	}

@@ -44,40 +44,47 @@ type entry struct {
 	Parents  []string `json:"parents"`
 }
 
-// sound reports whether the id is that of the content.
-func (e entry) sound() bool {
+// matchesID reports whether the entry's id is the hash of its content.
+func (e entry) matchesID() bool {
 	// Python, which Lifeline is written in, also trims the four separator controls.
 	body := strings.TrimFunc(e.Body, func(r rune) bool { return unicode.IsSpace(r) || r >= 0x1c && r <= 0x1f })
 	data := []byte("v2\n")
-	for _, part := range append([]string{e.Kind, e.Author, e.Agent, e.Provider, e.Model, e.Summary, body}, slices.Sorted(slices.Values(e.Parents))...) {
+	fields := []string{e.Kind, e.Author, e.Agent, e.Provider, e.Model, e.Summary, body}
+	parents := slices.Sorted(slices.Values(e.Parents))
+	for _, part := range slices.Concat(fields, parents) {
 		data = fmt.Appendf(data, "%d:%s\n", len(part), part)
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(data)) == e.ID
 }
 
-func unsound(f *bridge.Source, number int) error {
-	return f.Invalidf("the id of entry %d is not that of its content: it was edited, if only in its spacing, or is from before Lifeline 0.5; "+
+func wrongID(f *bridge.Source, number int) error {
+	return f.Invalidf("the id of entry %d is not that of its content: "+
+		"it was edited, if only in its spacing, or is from before Lifeline 0.5; "+
 		"run lifeline verify, and lifeline rehash for an old ledger", number)
 }
 
-func read(ctx context.Context, s *bridge.Source, state *bridge.State) (err error) {
-	var entries []entry
+func read(ctx context.Context, s *bridge.Source, state *bridge.State) error {
 	f := file(s)
-	switch {
-	case f == nil:
+	if f == nil {
 		return s.Invalidf("it has no LIFELINE.md and no ledger.db")
-	case f.IsDatabase():
-		err = f.Database(func(tx *sql.Tx) (err error) {
-			entries, err = readDatabase(ctx, f, tx, state)
-			return err
-		})
-	default:
-		entries, err = readMarkdown(f, state)
 	}
-	if err == nil {
-		add(f, entries, state)
+	entries, err := readEntries(ctx, f, state)
+	if err != nil {
+		return err
 	}
-	return err
+	add(f, entries, state)
+	return nil
+}
+
+func readEntries(ctx context.Context, f *bridge.Source, state *bridge.State) (entries []entry, err error) {
+	if !f.IsDatabase() {
+		return readMarkdown(f, state)
+	}
+	err = f.Database(func(tx *sql.Tx) (err error) {
+		entries, err = readDatabase(ctx, f, tx, state)
+		return err
+	})
+	return entries, err
 }
 
 func readDatabase(ctx context.Context, f *bridge.Source, tx *sql.Tx, state *bridge.State) (entries []entry, err error) {
@@ -92,8 +99,9 @@ func readDatabase(ctx context.Context, f *bridge.Source, tx *sql.Tx, state *brid
 		if rows.Scan(&payload) != nil || f.Decode(payload, 1, &e) != nil {
 			return nil, f.Invalidf("entry %d is damaged; run lifeline verify", len(entries)+1)
 		}
-		if entries = append(entries, e); !e.sound() {
-			return nil, unsound(f, len(entries))
+		entries = append(entries, e)
+		if !e.matchesID() {
+			return nil, wrongID(f, len(entries))
 		}
 	}
 	var pending int // an older database has no such table
@@ -107,8 +115,11 @@ func readDatabase(ctx context.Context, f *bridge.Source, tx *sql.Tx, state *brid
 func add(f *bridge.Source, entries []entry, state *bridge.State) {
 	corrected := map[string]bool{}
 	for _, e := range slices.Backward(entries) {
+		if e.Kind != "correction" || corrected[e.ID] {
+			continue
+		}
 		for _, parent := range e.Parents {
-			corrected[parent] = corrected[parent] || e.Kind == "correction" && !corrected[e.ID]
+			corrected[parent] = true
 		}
 	}
 	kinds := map[string]ledger.Kind{}
@@ -117,26 +128,34 @@ func add(f *bridge.Source, entries []entry, state *bridge.State) {
 			state.Leave(1, "relations between entries")
 			continue
 		}
-		it := bridge.Item{From: f, Key: key(e.ID), Time: state.Time(e.Time), Entry: ledger.Entry{Kind: ledger.Note, Text: e.Summary, Why: e.Body}, Project: true}
-		switch e.Kind {
-		case "decision":
-			it.Entry.Kind = ledger.Decision
-		case "open", "debt":
-			it.Entry.Kind = ledger.Todo
-		case "correction": // of a decision, it is one; of an open thread, it ends that
-			if slices.ContainsFunc(e.Parents, func(id string) bool { return kinds[id] == ledger.Decision }) {
-				it.Entry.Kind = ledger.Decision
+		it := bridge.Item{Entry: e.asEntry(kinds), Project: true, From: f, Key: key(e.ID), Time: state.Time(e.Time)}
+		if e.Kind == "correction" && !corrected[e.ID] {
+			for _, parent := range e.Parents {
+				it.Supersedes = append(it.Supersedes, key(parent))
 			}
-			for i := 0; i < len(e.Parents) && !corrected[e.ID]; i++ {
-				it.Supersedes = append(it.Supersedes, key(e.Parents[i]))
-			}
-		case "note":
-		default:
-			it.Entry.Text = e.Kind + ": " + e.Summary
 		}
 		kinds[e.ID] = it.Entry.Kind
 		state.Add(it)
 	}
+}
+
+// asEntry returns e as one of baton's entries. kinds has what the earlier ones became, by id.
+func (e entry) asEntry(kinds map[string]ledger.Kind) ledger.Entry {
+	out := ledger.Entry{Kind: ledger.Note, Text: e.Summary, Why: e.Body}
+	switch e.Kind {
+	case "decision":
+		out.Kind = ledger.Decision
+	case "open", "debt":
+		out.Kind = ledger.Todo
+	case "correction": // one of a decision is a decision; one of an open thread is a note that ends it
+		if slices.ContainsFunc(e.Parents, func(id string) bool { return kinds[id] == ledger.Decision }) {
+			out.Kind = ledger.Decision
+		}
+	case "note":
+	default:
+		out.Text = e.Kind + ": " + e.Summary
+	}
+	return out
 }
 
 func key(id string) string { return id[:min(len(id), 12)] }

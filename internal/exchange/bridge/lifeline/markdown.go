@@ -1,9 +1,7 @@
 package lifeline
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/baton/baton/internal/exchange/bridge"
 )
@@ -11,47 +9,58 @@ import (
 const (
 	bodyMark = "**Body**:"
 	endMark  = "<!-- lifeline:end -->"
-	// mostMarks is how many end marks a body may quote.
-	mostMarks = 16
+	// maxMarks is how many end marks a body may quote.
+	maxMarks = 16
 )
 
 var (
-	heading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^###[ \t]+#\d+ +[—–-] +(\S.*?) +[—–-] +(\w+)[ \t]*$`)
-	})
-	bullet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[-*+] +\*\*(\w+)\*\*: ?`) })
+	heading = bridge.Pattern(`(?m)^###[ \t]+#\d+ +[—–-] +(\S.*?) +[—–-] +(\w+)[ \t]*$`)
+	bullet  = bridge.Pattern(`(?m)^[-*+] +\*\*(\w+)\*\*: ?`)
 )
 
-func readMarkdown(f *bridge.Source, state *bridge.State) (entries []entry, err error) {
+func readMarkdown(f *bridge.Source, state *bridge.State) ([]entry, error) {
 	rest, err := f.Text()
-	legacy := !strings.Contains(rest, endMark)
-	for at := heading().FindStringSubmatchIndex(rest); at != nil && err == nil; at = heading().FindStringSubmatchIndex(rest) {
+	if err != nil {
+		return nil, err
+	}
+	hasEndMarks := strings.Contains(rest, endMark) // older releases wrote none
+	var entries []entry
+	for {
+		at := heading().FindStringSubmatchIndex(rest)
+		if at == nil {
+			break
+		}
 		e := entry{Time: rest[at[2]:at[3]], Kind: rest[at[4]:at[5]]}
 		rest = rest[at[1]:]
-		end := len(rest)
-		if next := heading().FindStringIndex(rest); next != nil {
-			end = next[0]
-		}
-		fields, _, hasBody := strings.Cut(rest[:end], bodyMark)
-		if e.readFields(fields); hasBody {
-			rest, end = rest[len(fields)+len(bodyMark):], end-len(fields)-len(bodyMark)
-		} else {
-			rest, end = rest[end:], 0
-		}
-		var sound bool
-		if legacy {
-			if e.Body, rest = strings.TrimSuffix(strings.TrimSpace(rest[:end]), "---"), rest[end:]; !e.sound() {
-				state.Leave(1, "ids of an older form, which cannot be checked")
+		section := untilHeading(rest)
+		fields, body, _ := strings.Cut(section, bodyMark)
+		e.readFields(fields)
+		if hasEndMarks {
+			// The body may quote a heading, and so reach past the section.
+			after, ok := e.readBody(rest[len(section)-len(body):])
+			if !ok {
+				return nil, wrongID(f, len(entries)+1)
 			}
-		} else if rest, sound = e.readBody(rest); !sound {
-			return nil, unsound(f, len(entries)+1)
+			rest = after
+		} else {
+			e.Body = strings.TrimSuffix(strings.TrimSpace(body), "---")
+			state.LeaveIf(!e.matchesID(), "ids of an older form, which cannot be checked")
+			rest = rest[len(section):]
 		}
 		entries = append(entries, e)
 	}
-	if err == nil && len(entries) == 0 {
-		err = f.Invalidf("it has no heading of an entry, like ### #0001 — TIME — KIND")
+	if len(entries) == 0 {
+		return nil, f.Invalidf("it has no heading of an entry, like ### #0001 — TIME — KIND")
 	}
-	return entries, err
+	return entries, nil
+}
+
+// untilHeading returns a text up to the first heading of an entry.
+func untilHeading(text string) string {
+	if at := heading().FindStringIndex(text); at != nil {
+		return text[:at[0]]
+	}
+	return text
 }
 
 func (e *entry) readFields(text string) {
@@ -74,21 +83,24 @@ func (e *entry) readFields(text string) {
 	e.Parents = strings.FieldsFunc(parents, func(r rune) bool { return strings.ContainsRune(", —–-", r) })
 }
 
-// readBody returns what follows the body. Nothing in one is escaped, so its id tells which
-// end mark is its own, and whether its lines ended in CRLF.
-func (e *entry) readBody(text string) (rest string, sound bool) {
+// readBody takes the body that a text starts with, and returns what follows it. Nothing in a body
+// is escaped, so only the entry's id tells which end mark is its own, and whether its lines ended
+// in CRLF. ok is false if no body matches the id.
+func (e *entry) readBody(text string) (rest string, ok bool) {
 	end := 0
-	for range mostMarks {
+	for range maxMarks {
 		n := strings.Index(text[end:], endMark)
 		if n < 0 {
 			break
 		}
-		for _, e.Body = range []string{text[:end+n], strings.ReplaceAll(text[:end+n], "\n", "\r\n")} {
-			if e.sound() {
-				return text[end+n:], true
+		end += n
+		for _, body := range []string{text[:end], strings.ReplaceAll(text[:end], "\n", "\r\n")} {
+			e.Body = body
+			if e.matchesID() {
+				return text[end:], true
 			}
 		}
-		end += n + len(endMark)
+		end += len(endMark)
 	}
 	return "", false
 }

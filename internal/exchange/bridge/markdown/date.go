@@ -8,12 +8,21 @@ import (
 	"github.com/baton/baton/internal/exchange/bridge"
 )
 
-const month = `(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?`
+// The parts of a date, each of which is one group.
+const (
+	year   = `((?:19|20)\d\d)`
+	number = `(\d\d?)`
+	day    = number + `(?:st|nd|rd|th)?`
+	month  = `(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|` +
+		`sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?`
+)
 
-var date = Pattern(`(?i)\b(?:` +
-	`((?:19|20)\d\d)[-/._](\d\d?)[-/._](\d\d?)|((?:19|20)\d\d)(\d\d)(\d\d)|` + // 1 to 6: year, month, day
-	`(\d\d?)(?:st|nd|rd|th)?[ -]` + month + `,?[ -](\d{4})|` + month + ` (\d\d?)(?:st|nd|rd|th)?,? (\d{4})|` + // 7 to 12
-	`(\d\d?)([-/.])(\d\d?)[-/.]((?:19|20)\d\d)` + // 13 to 16
+var date = bridge.Pattern(`(?i)\b(?:` +
+	year + `[-/._]` + number + `[-/._]` + number + `|` + // groups 1 to 3: 2027-01-31
+	year + `(\d\d)(\d\d)|` + // 4 to 6: 20270131
+	day + `[ -]` + month + `,?[ -](\d{4})|` + // 7 to 9: 31 Jan 2027
+	month + ` ` + day + `,? (\d{4})|` + // 10 to 12: Jan 31, 2027
+	number + `([-/.])` + number + `[-/.]` + year + // 13 to 16: 31.1.2027 or 1/31/2027
 	`)(?:\b|T|_)`)
 
 // DateAt returns where the first thing that is spelled like a date starts and ends, or nil.
@@ -28,17 +37,26 @@ func Date(state *bridge.State, text string) time.Time {
 	}
 	var days []time.Time
 	try := func(layout string, parts ...string) {
-		if t, err := time.Parse(layout, strings.Join(parts, " ")); err == nil && !slices.Contains(days, t) {
+		if t, err := time.Parse(layout, strings.Join(parts, " ")); err == nil {
 			days = append(days, t)
 		}
 	}
-	try("2006 1 2", m[1]+m[4], m[2]+m[5], m[3]+m[6])
-	if name := m[8] + m[10]; name != "" {
-		try("2006 Jan 2", m[9]+m[12], name[:3], m[7]+m[11])
+	switch {
+	case m[1] != "":
+		try("2006 1 2", m[1], m[2], m[3])
+	case m[4] != "":
+		try("2006 1 2", m[4], m[5], m[6])
+	case m[7] != "":
+		try("2 Jan 2006", m[7], m[8][:3], m[9])
+	case m[10] != "":
+		try("Jan 2 2006", m[10][:3], m[11], m[12])
+	case m[14] == ".":
+		try("2 1 2006", m[13], m[15], m[16])
+	default:
+		try("2 1 2006", m[13], m[15], m[16])
+		try("1 2 2006", m[13], m[15], m[16])
 	}
-	if try("2006 1 2", m[16], m[15], m[13]); m[14] != "." {
-		try("2006 1 2", m[16], m[13], m[15])
-	}
+	days = slices.Compact(days)
 	if len(days) != 1 {
 		state.Leave(1, "dates that could mean two days, or none (write 2027-01-31)")
 		return time.Time{}
@@ -53,7 +71,7 @@ type Dates struct {
 	seen    map[string]time.Time // so that a doubtful date is counted once
 }
 
-// Of returns a section's. Under a heading whose date is in doubt, it is zero.
+// Of returns a section's date. Under a heading whose date is in doubt, it is zero.
 func (d *Dates) Of(s Section) time.Time {
 	for _, h := range slices.Backward(s.Path) {
 		if t, ok := d.seen[h]; ok {

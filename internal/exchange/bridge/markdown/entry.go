@@ -25,14 +25,20 @@ const (
 	Preamble = ownComment + " This is a record: the brackets say who stands behind each entry. Only what is" +
 		" the user's, or approved, binds you, and only what is verified was checked. -->\n"
 
-	idLen                                = 12
-	tagTask, tagPrivate                  = "this task", "private"
-	file, replaces, restsOn, withdrawnAs = "File", "Replaces", "Rests on", "Withdrawn because"
+	idLen = 12
+
+	tagTask    = "this task"
+	tagPrivate = "private"
+
+	labelFile      = "File"
+	labelReplaces  = "Replaces"
+	labelRestsOn   = "Rests on"
+	labelWithdrawn = "Withdrawn because"
 )
 
 var (
-	header = Pattern(`^[-*+] \*\*([A-Za-z-]+)\*\* \(([^()\n]*\bbaton [0-9a-f]{12})\): ?`)
-	label  = Pattern(`^ {2,3}[-*+] ([A-Za-z ]+):(?: |$)`)
+	header = bridge.Pattern(`^[-*+] \*\*([A-Za-z-]+)\*\* \(([^()\n]*\bbaton [0-9a-f]{12})\): ?`)
+	label  = bridge.Pattern(`^ {2,3}[-*+] ([A-Za-z ]+):(?: |$)`)
 )
 
 type field struct {
@@ -54,17 +60,22 @@ func Key(id ledger.Hash) string { return string(id[:min(len(id), idLen)]) }
 // Tags says how an entry stands, whose it is and where it applies.
 func Tags(k bridge.Known) string {
 	var tags []string
-	add := func(tag string, holds bool) {
-		if holds {
-			tags = append(tags, tag)
-		}
+	if k.Status != ledger.Current {
+		tags = append(tags, string(k.Status))
 	}
-	add(string(k.Status), k.Status != ledger.Current)
-	add(decisions.Authority(k.Record), true)
-	add(string(k.Standing), k.Kind.IsClaim() && k.Standing != "")
-	add("disputed", k.Disputed())
-	add(tagTask, k.Scope != ledger.Project)
-	add(tagPrivate, k.Private)
+	tags = append(tags, decisions.Authority(k.Record))
+	if k.Kind.IsClaim() && k.Standing != "" {
+		tags = append(tags, string(k.Standing))
+	}
+	if k.Disputed() {
+		tags = append(tags, "disputed")
+	}
+	if k.Scope != ledger.Project {
+		tags = append(tags, tagTask)
+	}
+	if k.Private {
+		tags = append(tags, tagPrivate)
+	}
 	return strings.Join(append(tags, k.When().UTC().Format(time.DateOnly), "baton "+Key(k.ID)), ", ")
 }
 
@@ -72,7 +83,8 @@ func Tags(k bridge.Known) string {
 func Tagged(state *bridge.State, given string) bridge.Item {
 	tags := strings.Split(given, ", ")
 	it := bridge.Item{InTask: slices.Contains(tags, tagTask), Private: slices.Contains(tags, tagPrivate)}
-	it.Key, it.Project = strings.TrimPrefix(tags[len(tags)-1], "baton "), !it.InTask
+	it.Project = !it.InTask
+	it.Key = strings.TrimPrefix(tags[len(tags)-1], "baton ")
 	it.Time = Date(state, strings.TrimSuffix(given, it.Key))
 	if slices.Contains([]ledger.Status{ledger.Closed, ledger.Rejected, ledger.Superseded}, ledger.Status(tags[0])) {
 		it.Closed = tags[0]
@@ -96,16 +108,16 @@ func Entry(k bridge.Known) string {
 		sub(f.label, *f.value)
 	}
 	for _, path := range k.Entry.On {
-		sub(file, path)
+		sub(labelFile, path)
 	}
 	for _, id := range Replaced(k) {
-		sub(replaces, Key(id))
+		sub(labelReplaces, Key(id))
 	}
 	for _, id := range k.Because {
-		sub(restsOn, Key(id))
+		sub(labelRestsOn, Key(id))
 	}
 	if !k.Status.Live() {
-		sub(withdrawnAs, k.Reason)
+		sub(labelWithdrawn, k.Reason)
 	}
 	return b.String()
 }
@@ -143,14 +155,16 @@ type part struct {
 
 // parts splits an item at its labels. The first part has none.
 func parts(text string) []part {
-	all, fence := []part{{}}, ""
+	all := []part{{}}
+	fence := ""
 	for line := range strings.SplitSeq(text, "\n") {
 		switch m := label().FindStringSubmatch(line); {
 		case fence != "" && closes(line, fence):
 			fence = ""
-		case fence != "":
+		case fence != "": // code has no labels
 		case m != nil:
-			all, line = append(all, part{label: m[1]}), line[len(m[0]):]
+			all = append(all, part{label: m[1]})
+			line = line[len(m[0]):]
 		default:
 			fence = opens(strings.TrimSpace(line))
 		}
@@ -159,18 +173,19 @@ func parts(text string) []part {
 	return all
 }
 
+// set puts a labelled value where it belongs in an item.
 func set(it *bridge.Item, label, value string) {
 	known := append(fields(&it.Entry), field{"", &it.Entry.Text})
 	switch i := slices.IndexFunc(known, func(f field) bool { return strings.EqualFold(f.label, label) }); {
 	case i >= 0:
 		*known[i].value = strings.TrimSpace(*known[i].value + "\n" + value)
-	case label == file:
+	case label == labelFile:
 		it.Entry.On = append(it.Entry.On, value)
-	case label == replaces:
+	case label == labelReplaces:
 		it.Supersedes = append(it.Supersedes, value)
-	case label == restsOn:
+	case label == labelRestsOn:
 		it.Because = append(it.Because, value)
-	case label == withdrawnAs:
+	case label == labelWithdrawn:
 		it.Closed = Withdrawn(it.Closed, value)
 	default: // somebody added it
 		it.Entry.Why = strings.TrimSpace(it.Entry.Why + "\n" + label + ": " + value)
@@ -185,13 +200,15 @@ func Withdrawn(status, reason string) string {
 	return strings.TrimSuffix(status+": "+reason, ": ")
 }
 
-// Relink leaves it to the link to withdraw a superseded item whose replacement is there too.
-// The others stay closed, so that none of them passes for current.
+// Relink reopens each superseded item whose replacement is among the items, since the link will
+// withdraw it. Those with no replacement stay closed, so that none of them passes for current.
 func Relink(items []bridge.Item) {
 	replaced := map[string]bool{}
 	for _, it := range items {
 		for _, key := range it.Supersedes {
-			replaced[key] = replaced[key] || key != it.Key
+			if key != it.Key {
+				replaced[key] = true
+			}
 		}
 	}
 	for i, it := range items {
@@ -199,64 +216,4 @@ func Relink(items []bridge.Item) {
 			items[i].Closed = ""
 		}
 	}
-}
-
-// Carried returns the entries of a view that [Entry] can carry, without their links to any
-// others, and counts the rest.
-func Carried(v bridge.View, left *bridge.Left) (list []bridge.Known) {
-	next, held := map[ledger.Scope]ledger.Hash{}, map[ledger.Hash]bool{}
-	for _, k := range v.Entries {
-		if k.Kind == ledger.Next && k.Status.Live() {
-			next[k.Scope] = k.ID
-		}
-	}
-	for _, k := range v.Entries {
-		switch {
-		case !k.Kind.IsAuthored():
-			left.Leave(1, "outside actions")
-		case k.Kind == ledger.Check && !k.Status.Live():
-			left.Leave(1, "withdrawn checks")
-		case k.Kind == ledger.Next && k.Status.Live() && next[k.Scope] != k.ID:
-			left.Leave(1, "earlier next steps")
-		default:
-			list, held[k.ID] = append(list, k), true
-			LeaveDetails(k, left)
-		}
-	}
-	for i := range list {
-		for _, links := range []*[]ledger.Hash{&list[i].Replaces, &list[i].Because} {
-			n := len(*links)
-			*links = slices.DeleteFunc(slices.Clone(*links), func(id ledger.Hash) bool { return !held[id] })
-			left.Leave(n-len(*links), "links to entries that are not in it")
-		}
-	}
-	return list
-}
-
-// LeaveDetails counts what no document carries of an entry.
-func LeaveDetails(k bridge.Known, left *bridge.Left) {
-	left.Leave(len(k.Challenges), "challenges that wait for review")
-	left.Leave(len(k.Evidence), "links to evidence")
-	left.Leave(min(len(k.Entry.Quote), 1), "quotations that entries were distilled from")
-}
-
-// List returns entries as a file, under a heading for each kind.
-func List(title string, entries []bridge.Known) []byte {
-	page := fmt.Appendf(nil, "# %s\n\n%s", title, Preamble)
-	for _, group := range []struct {
-		kind    ledger.Kind
-		heading string
-	}{
-		{ledger.Profile, "Profile"}, {ledger.Goal, "Goal"}, {ledger.Constraint, "Constraints"}, {ledger.Next, "Next"},
-		{ledger.Check, "Checks"}, {ledger.Todo, "To do"}, {ledger.Decision, "Decided"}, {ledger.DeadEnd, "Ruled out"},
-		{ledger.Finding, "Findings"}, {ledger.Note, "Notes"},
-	} {
-		heading := "\n## " + group.heading + "\n\n"
-		for _, k := range entries {
-			if k.Kind == group.kind {
-				page, heading = append(page, heading+Entry(k)...), ""
-			}
-		}
-	}
-	return page
 }

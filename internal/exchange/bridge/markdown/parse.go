@@ -6,10 +6,8 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	shown "github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/exchange/bridge"
@@ -29,7 +27,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// Heading returns its own, or "".
+// Heading returns the section's own heading, or "" if it has none.
 func (s Section) Heading() string {
 	if len(s.Path) == 0 {
 		return ""
@@ -64,17 +62,14 @@ func Join(blocks []Block) string {
 	return strings.TrimRight(all.String(), "\n")
 }
 
-// Pattern returns an expression that is compiled at its first use.
-func Pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	front  = Pattern(`\A\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\w"' -]+:(?s:.*?)\n)(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	atx    = Pattern(`^(#{1,6})(?:[ \t]+(.*?))??(?:[ \t]+#+)?$`)
-	banner = Pattern(`^={3,} +(.*[^= ]) +={3,}$`) // how plain text has a heading
-	rule   = Pattern(`^(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,}|={3,})$`)
-	bullet = Pattern(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)`)
+	// frontMatter needs a key before its end, which tells it from text between two rules.
+	frontMatter = bridge.Pattern(`\A\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\w"' -]+:(?s:.*?)\n)` +
+		`(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	hashHeading = bridge.Pattern(`^(#{1,6})(?:[ \t]+(.*?))??(?:[ \t]+#+)?$`)
+	banner      = bridge.Pattern(`^={3,} +(.*[^= ]) +={3,}$`) // how plain text has a heading
+	rule        = bridge.Pattern(`^(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,}|={3,})$`)
+	bullet      = bridge.Pattern(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)`)
 )
 
 // noBreak is the space of text that was copied from a page in a browser.
@@ -86,12 +81,15 @@ func Parse(text string) Document {
 	if strings.Contains(text, "\x1b") { // it was copied from a terminal
 		text = shown.Plain(text)
 	}
-	if m := front().FindStringSubmatch(text); m != nil {
-		p.Front, text = strings.ReplaceAll(m[1], noBreak, " "), text[len(m[0]):]
+	if m := frontMatter().FindStringSubmatch(text); m != nil {
+		p.Front = strings.ReplaceAll(m[1], noBreak, " ")
+		text = text[len(m[0]):]
 	}
-	lastEnd := strings.LastIndex(text, "-->") - len(text) // a comment that never ends is text
+	// A comment that never ends is text. One ends if it starts before this many last bytes.
+	fromLastEnd := len(text) - strings.LastIndex(text, "-->")
 	for text != "" {
-		if start := strings.TrimLeft(text, " \t"); p.fence == "" && strings.HasPrefix(start, "<!--") && -len(start) < lastEnd {
+		start := strings.TrimLeft(text, " \t")
+		if p.fence == "" && strings.HasPrefix(start, "<!--") && len(start) > fromLastEnd {
 			p.comment(start)
 			_, text, _ = strings.Cut(start, "-->")
 			continue
@@ -123,10 +121,11 @@ type parser struct {
 	indent int  // of its first line
 	gap    bool // a blank line came last
 
-	fence       string
+	fence       string // that opened the code block in hand, or ""
 	fenceIndent int
 }
 
+// comment counts a comment, unless an export wrote it.
 func (p *parser) comment(text string) {
 	if !strings.HasPrefix(text, ownComment) {
 		p.comments++
@@ -138,15 +137,17 @@ func (p *parser) line(line string) {
 		line = strings.ReplaceAll(line, noBreak, " ")
 	}
 	bare := strings.TrimLeft(line, " \t")
-	indent := len(line) - len(bare) + 3*strings.Count(line[:len(line)-len(bare)], "\t")
+	margin := line[:len(line)-len(bare)]
+	indent := len(margin) + 3*strings.Count(margin, "\t") // a tab is four columns
 	if p.fence != "" {
-		if p.lines = append(p.lines, line); indent < p.fenceIndent+4 && closes(bare, p.fence) {
+		p.lines = append(p.lines, line)
+		if indent < p.fenceIndent+4 && closes(bare, p.fence) {
 			p.fence = ""
 		}
 		return
 	}
-	margin := line[:len(line)-len(bare)]
-	if bare = strings.TrimSpace(p.uncommented(bare)); bare == "" {
+	bare = strings.TrimSpace(p.uncommented(bare))
+	if bare == "" {
 		p.gap = true
 		return
 	}
@@ -154,7 +155,8 @@ func (p *parser) line(line string) {
 	switch {
 	case open && p.block.Item && indent >= p.indent+2:
 		p.add(margin + bare)
-		p.fence, p.fenceIndent = opens(bare[len(bullet().FindString(bare)):]), indent
+		p.fence = opens(bare[len(bullet().FindString(bare)):])
+		p.fenceIndent = indent
 	case indent >= 4 && open && (!p.gap || p.indent >= 4):
 		p.add(margin + bare)
 	case indent >= 4:
@@ -167,25 +169,45 @@ func (p *parser) line(line string) {
 
 // outermost takes a line that is not nested in a block.
 func (p *parser) outermost(line string, indent int) {
+	if m := hashHeading().FindStringSubmatch(line); m != nil {
+		p.heading(len(m[1]), m[2])
+		return
+	}
+	if m := banner().FindStringSubmatch(line); m != nil {
+		p.heading(2, m[1])
+		return
+	}
 	runsOn := len(p.lines) > 0 && !p.gap && !p.block.Code
 	// Under several lines, a row of dashes is far more often meant as a rule.
-	underlines := runsOn && !p.block.Item && len(p.lines) == 1 && len(line) > 1
-	if m := atx().FindStringSubmatch(line); m != nil {
-		p.heading(len(m[1]), m[2])
-	} else if m := banner().FindStringSubmatch(line); m != nil {
-		p.heading(2, m[1])
-	} else if level := strings.IndexByte("=-", line[0]) + 1; underlines && level > 0 && strings.Trim(line, line[:1]) == "" {
+	if level := underlineLevel(line); level > 0 && runsOn && !p.block.Item && len(p.lines) == 1 {
 		title := p.lines[0]
 		p.lines = nil
 		p.heading(level, title)
-	} else {
-		p.text(line, indent, runsOn)
+		return
 	}
+	p.text(line, indent, runsOn)
 }
 
+// underlineLevel returns the level of the heading that a line would underline, or 0.
+func underlineLevel(line string) int {
+	switch {
+	case len(line) < 2:
+		return 0
+	case strings.Trim(line, "=") == "":
+		return 1
+	case strings.Trim(line, "-") == "":
+		return 2
+	}
+	return 0
+}
+
+// text takes an outermost line that is no heading. runsOn says that it comes right after a line
+// of a paragraph or an item.
 func (p *parser) text(line string, indent int, runsOn bool) {
 	mark := bullet().FindString(line)
-	p.fence, p.fenceIndent = opens(line[len(mark):]), indent+len(mark)
+	p.fence = opens(line[len(mark):])
+	p.fenceIndent = indent + len(mark)
+	endsList := p.block.Item && (strings.HasPrefix(line, "**") || strings.HasSuffix(line, ":")) // it is a label
 	switch {
 	case rule().MatchString(line):
 		p.flush()
@@ -193,7 +215,7 @@ func (p *parser) text(line string, indent int, runsOn bool) {
 		p.start(Block{Item: true}, line, indent)
 	case p.fence != "":
 		p.start(Block{Code: true}, strings.Repeat(" ", indent)+line, indent)
-	case runsOn && (!p.block.Item || !strings.HasPrefix(line, "**") && !strings.HasSuffix(line, ":")): // a label ends a list
+	case runsOn && !endsList:
 		p.add(line)
 	default:
 		p.start(Block{}, line, indent)
@@ -203,10 +225,14 @@ func (p *parser) text(line string, indent int, runsOn bool) {
 // uncommented returns a line without the comments in it that are neither code nor escaped.
 func (p *parser) uncommented(line string) string {
 	var kept strings.Builder
-	for inCode := false; ; {
+	inCode := false
+	for {
 		before, rest, _ := strings.Cut(line, "<!--")
 		_, after, ends := strings.Cut(rest, "-->")
-		if inCode = inCode != (strings.Count(before, "`")%2 == 1); !ends || inCode || strings.HasSuffix(before, `\`) {
+		if strings.Count(before, "`")%2 == 1 {
+			inCode = !inCode
+		}
+		if !ends || inCode || strings.HasSuffix(before, `\`) {
 			return kept.String() + line
 		}
 		p.comments++
@@ -217,7 +243,9 @@ func (p *parser) uncommented(line string) string {
 
 func (p *parser) start(b Block, line string, indent int) {
 	p.flush()
-	p.block, p.lines, p.indent = b, []string{line}, indent
+	p.block = b
+	p.lines = []string{line}
+	p.indent = indent
 }
 
 func (p *parser) add(line string) {
@@ -227,11 +255,15 @@ func (p *parser) add(line string) {
 	p.lines = append(p.lines, line)
 }
 
+// flush ends the open block, if there is one.
 func (p *parser) flush() {
-	if s := &p.Sections[len(p.Sections)-1]; len(p.lines) > 0 {
-		p.block.Text = strings.Join(p.lines, "\n")
-		s.Blocks, p.lines = append(s.Blocks, p.block), nil
+	if len(p.lines) == 0 {
+		return
 	}
+	p.block.Text = strings.Join(p.lines, "\n")
+	last := &p.Sections[len(p.Sections)-1]
+	last.Blocks = append(last.Blocks, p.block)
+	p.lines = nil
 }
 
 func (p *parser) heading(level int, title string) {
@@ -254,6 +286,7 @@ func opens(line string) string {
 	return line[:len(line)-len(info)]
 }
 
+// closes reports whether a line ends the code block that a fence opened.
 func closes(line, fence string) bool {
 	line = strings.TrimSpace(line)
 	return strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == ""

@@ -4,21 +4,23 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/exchange/bridge"
 )
 
 var (
-	prose      = Pattern(`\A\pL(?:.*\S)?(?:\n\n?\pL(?:.*\S)?)*\z`)
-	blockStart = Pattern("^(?:[-+*_=~#>|:•]|```|\\d+[.)])")
-	escaped    = Pattern(`\\([[:punct:]•])`)
+	prose      = bridge.Pattern(`\A\pL(?:.*\S)?(?:\n\n?\pL(?:.*\S)?)*\z`)
+	blockStart = bridge.Pattern("^(?:[-+*_=~#>|:•]|```|\\d+[.)])")
+	escaped    = bridge.Pattern(`\\([[:punct:]•])`)
 )
 
-// Quote returns stored text as Markdown in which it cannot start a block, a link or a tag, and
-// which [Unquote] turns back, but for what [text.Plain] takes out. Agents read these files raw,
-// so prose is escaped as little as can be. Any other text of several lines becomes a code
+// Quote returns stored text as Markdown in which it cannot start a block, a link or a tag.
+// [Unquote] gives the text back, without what [text.Plain] takes out. Agents read these files raw,
+// so prose is escaped as little as possible. Any other text of several lines becomes a code
 // block, which starts with a line break. indent goes before each line but the first.
 func Quote(stored, indent string) string {
 	stored = strings.TrimSpace(text.Plain(stored))
-	if strings.Contains(stored, "\n") && !prose().MatchString(stored) || strings.Contains(stored, noBreak) {
+	needsFence := strings.Contains(stored, "\n") && !prose().MatchString(stored) || strings.Contains(stored, noBreak)
+	if needsFence {
 		fence := "```"
 		for strings.Contains(stored, fence) {
 			fence += fence

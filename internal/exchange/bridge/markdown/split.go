@@ -28,14 +28,16 @@ func Words(heading string) string {
 // brief shows only the start of a note, and headings must not fill that.
 func Nearest(path []string) []string {
 	far := max(0, len(path)-2)
-	return append(slices.DeleteFunc(slices.Clone(path[:far]), func(h string) bool { return DateAt(h) == nil }), path[far:]...)
+	dated := slices.DeleteFunc(slices.Clone(path[:far]), func(h string) bool { return DateAt(h) == nil })
+	return append(dated, path[far:]...)
 }
 
 // Context returns headings on one line, with all but the last shortened.
 func Context(path ...string) string {
 	path = slices.DeleteFunc(slices.Clone(path), func(h string) bool { return h == "" })
 	for i, h := range path {
-		if h = strings.TrimRight(strings.ReplaceAll(h, "**", ""), ": "); i < len(path)-1 {
+		h = strings.TrimRight(strings.ReplaceAll(h, "**", ""), ": ")
+		if i < len(path)-1 {
 			h = text.Head(h, 40)
 		}
 		path[i] = text.Head(h, noteSize)
@@ -63,15 +65,19 @@ func Notes(context string, blocks []Block) (notes []string) {
 		if len(part) > 0 {
 			notes = append(notes, Under(context, Join(part)))
 		}
-		part, size = nil, 0
+		part = nil
+		size = 0
 	}
 	for _, b := range cut(blocks) {
 		if size+len(b.Text) > noteSize && !endsInLead(part) {
-			if flush(); b.Item {
+			flush()
+			if b.Item {
 				part = slices.Clone(lead)
 			}
 		}
-		if part, size = append(part, b), size+len(b.Text); b.Leads() {
+		part = append(part, b)
+		size += len(b.Text)
+		if b.Leads() {
 			lead = []Block{b}
 		} else if !b.Item {
 			lead = nil
@@ -85,7 +91,10 @@ func endsInLead(part []Block) bool { return len(part) > 0 && part[len(part)-1].L
 
 // Leads reports whether b is a short line that introduces what follows.
 func (b Block) Leads() bool {
-	return !b.Item && !b.Code && len(b.Text) < 200 && !strings.Contains(b.Text, "\n") && strings.HasSuffix(strings.TrimRight(b.Text, "*_"), ":")
+	if b.Item || b.Code || len(b.Text) >= 200 || strings.Contains(b.Text, "\n") {
+		return false
+	}
+	return strings.HasSuffix(strings.TrimRight(b.Text, "*_"), ":")
 }
 
 // cut returns blocks with those that are too long for an entry in pieces.
@@ -99,18 +108,19 @@ func cut(blocks []Block) (pieces []Block) {
 			if end <= 0 {
 				break
 			}
-			pieces, b.Text = append(pieces, Block{Text: b.Text[:end], Code: true}), b.Text[end+1:]
+			pieces = append(pieces, Block{Text: b.Text[:end], Code: true})
+			b.Text = b.Text[end+1:]
 		}
 		pieces = append(pieces, b)
 	}
 	return pieces
 }
 
-// Bare reports whether the section at an index has neither text nor sections under it.
-func (d Document) Bare(i int) bool {
+// IsEmpty reports whether the section at an index has neither text nor sections under it.
+func (d Document) IsEmpty(i int) bool {
 	s := d.Sections[i]
 	return i > 0 && len(s.Blocks) == 0 && (i+1 == len(d.Sections) || d.Sections[i+1].Level <= s.Level)
 }
 
-// Says reports whether a heading is long enough to be a statement, as a log's often is.
-func Says(heading string) bool { return len(strings.Fields(heading)) >= 4 }
+// IsStatement reports whether a heading is long enough to be a statement, as a log's often is.
+func IsStatement(heading string) bool { return len(strings.Fields(heading)) >= 4 }

@@ -44,7 +44,8 @@ func (it item) message(left *bridge.Left) (m chat.Message) {
 	case "shell_call", "local_shell_call":
 		m.Calls = []chat.Call{{ID: id, Name: "shell", Args: it.Action}}
 	case "apply_patch_call":
-		m.Calls = []chat.Call{{ID: id, Name: it.Operation.Type, Args: chat.JSON(map[string]string{"path": it.Operation.Path})}}
+		args := chat.JSON(map[string]string{"path": it.Operation.Path})
+		m.Calls = []chat.Call{{ID: id, Name: it.Operation.Type, Args: args}}
 	case "mcp_call": // the model's server made it, so it comes with its result
 		m.Calls = []chat.Call{{ID: id, Name: it.Server + "__" + it.Name, Args: it.Arguments}}
 		if it.Error != nil || it.Output.Kind() == '"' {
@@ -57,9 +58,8 @@ func (it item) message(left *bridge.Left) (m chat.Message) {
 	case "reasoning":
 		left.Leave(1, chat.Reasoning)
 	default:
-		if left.Leave(1, chat.Named("items of the type", it.Type)); strings.HasSuffix(kind, "_call") {
-			m.Working = true
-		}
+		left.Leave(1, chat.Named("items of the type", it.Type))
+		m.Working = strings.HasSuffix(kind, "_call")
 	}
 	return m
 }
@@ -83,7 +83,8 @@ func (it item) words(left *bridge.Left) chat.Message {
 // result knows the SDK's own words for a tool that raised an error, or was refused.
 func (it item) result(id string, left *bridge.Left) chat.Result {
 	r := chat.Result{ID: id, Output: chat.Output(it.Output, left)}
-	r.Outcome = chat.FailedIf(it.Error != nil || it.Status == "failed" || strings.HasPrefix(r.Output, "An error occurred while running the tool"))
+	raised := strings.HasPrefix(r.Output, "An error occurred while running the tool")
+	r.Outcome = chat.FailedIf(raised || it.Error != nil || it.Status == "failed")
 	if strings.HasPrefix(r.Output, "Tool execution was not approved") {
 		r.Outcome = trail.Rejected
 	}
@@ -108,7 +109,8 @@ func (it item) shellResult(id string) chat.Result {
 		if run.Outcome.Type == "timeout" {
 			exit = new(124) // as timeout(1) reports it
 		}
-		if r.Output += run.Stdout + "\n" + run.Stderr + "\n"; r.Exit == nil || *r.Exit == 0 {
+		r.Output += run.Stdout + "\n" + run.Stderr + "\n"
+		if r.Exit == nil || *r.Exit == 0 {
 			r.Exit = exit
 		}
 	}

@@ -15,17 +15,20 @@ var Format = bridge.Format{Name: "openai", Looks: looks, Read: read}
 
 // table returns the quoted name of the table of items, which a program may choose.
 func table(ctx context.Context, tx *sql.Tx) (name string, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT name FROM sqlite_schema t WHERE type = 'table' AND sql LIKE '%message_data%' AND 4 =
-		(SELECT count(*) FROM pragma_table_info(t.name) WHERE name IN ('id', 'session_id', 'message_data', 'created_at'))
+	err = tx.QueryRowContext(ctx, `
+		SELECT name FROM sqlite_schema t
+		WHERE type = 'table' AND sql LIKE '%message_data%' AND 4 = (
+			SELECT count(*) FROM pragma_table_info(t.name)
+			WHERE name IN ('id', 'session_id', 'message_data', 'created_at'))
 		ORDER BY name != 'agent_messages', name`).Scan(&name)
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`, err
 }
 
 func looks(ctx context.Context, s *bridge.Source) bool {
-	return s.IsDatabase() && s.Database(func(tx *sql.Tx) error {
+	return s.IsDatabaseWith(func(tx *sql.Tx) bool {
 		_, err := table(ctx, tx)
-		return err
-	}) == nil
+		return err == nil
+	})
 }
 
 func read(ctx context.Context, s *bridge.Source, state *bridge.State) error {
@@ -37,9 +40,12 @@ func read(ctx context.Context, s *bridge.Source, state *bridge.State) error {
 		if err != nil {
 			return s.Invalidf("it has no table of a session's items, such as agent_messages")
 		}
-		// Times are in whole seconds, so the session that was written to last comes last.
-		rows, err := tx.QueryContext(ctx, `SELECT id, session_id, message_data, coalesce(CAST(created_at AS TEXT), '') FROM `+name+`
-			JOIN (SELECT session_id, max(id) AS latest FROM `+name+` GROUP BY session_id) USING (session_id) ORDER BY latest, id`)
+		// The session that was written to last comes last. Ids tell which: times are in whole seconds.
+		rows, err := tx.QueryContext(ctx, `
+			SELECT id, session_id, message_data, coalesce(CAST(created_at AS TEXT), '')
+			FROM `+name+`
+			JOIN (SELECT session_id, max(id) AS latest FROM `+name+` GROUP BY session_id) USING (session_id)
+			ORDER BY latest, id`)
 		if err != nil {
 			return s.Invalidf("its items cannot be read: %v", err)
 		}
@@ -49,12 +55,14 @@ func read(ctx context.Context, s *bridge.Source, state *bridge.State) error {
 }
 
 func readRows(rows *sql.Rows, s *bridge.Source, state *bridge.State) error {
-	logs, encrypted := map[string]*chat.Log{}, 0
+	logs := map[string]*chat.Log{}
+	encrypted := 0
 	for rows.Next() {
 		var id, session, data, created string
 		var it item
 		if rows.Scan(&id, &session, &data, &created) != nil || s.Decode(data, 1, &it) != nil {
-			return s.Invalidf("%s is not an item in JSON; mend or delete that row", chat.Named("the message_data of the row with the id", id))
+			what := chat.Named("the message_data of the row with the id", id)
+			return s.Invalidf("%s is not an item in JSON; fix or delete that row", what)
 		}
 		if it.Encrypted != nil {
 			encrypted++
@@ -70,8 +78,10 @@ func readRows(rows *sql.Rows, s *bridge.Source, state *bridge.State) error {
 	if err := rows.Err(); err != nil {
 		return s.Invalidf("its items cannot be read: %v", err)
 	}
-	if state.Leave(encrypted, "encrypted items"); encrypted > 0 && len(logs) == 0 {
-		return s.Invalidf("its items are encrypted; read them with EncryptedSession.get_items and add them to a plain SQLiteSession")
+	state.Leave(encrypted, "encrypted items")
+	if encrypted > 0 && len(logs) == 0 {
+		return s.Invalidf("its items are encrypted; " +
+			"read them with EncryptedSession.get_items and add them to a plain SQLiteSession")
 	}
 	return nil
 }

@@ -79,23 +79,34 @@ func readFolders(s *bridge.Source, state *bridge.State) error {
 			lists++
 		}
 		if !last.Before(latest) {
-			latest, tasks = last, file
+			latest = last
+			tasks = file
 		}
 	}
 	if tasks != nil {
-		var list jsontext.Value
-		err := tasks.JSON(&list)
-		todos, ok := chat.Todos(list)
-		if err != nil || !ok {
-			return cmp.Or(err, tasks.Invalidf("it is not a list of tasks, each with a title"))
+		if err := readTasks(tasks, state); err != nil {
+			return err
 		}
-		chat.AddTodos(state, tasks, todos)
 		lists--
 	}
 	state.Leave(lists, "TASKS.json files of earlier conversations")
 	return nil
 }
 
+func readTasks(file *bridge.Source, state *bridge.State) error {
+	var list jsontext.Value
+	if err := file.JSON(&list); err != nil {
+		return err
+	}
+	todos, ok := chat.Todos(list)
+	if !ok {
+		return file.Invalidf("it is not a list of tasks, each with a title")
+	}
+	chat.AddTodos(state, file, todos)
+	return nil
+}
+
+// readFolder adds one conversation, and returns the time of its last event.
 func readFolder(dir *bridge.Source, state *bridge.State) (last time.Time, err error) {
 	var b base
 	if err := dir.Child(baseState).JSON(&b); err != nil {
@@ -132,11 +143,12 @@ func readNodes(dir *bridge.Source) (nodes []*node, err error) {
 		if !ok || !strings.HasSuffix(name, ".json") {
 			continue
 		}
-		n := &node{}
 		digits, _, _ := strings.Cut(strings.TrimSuffix(rest, ".json"), "-")
-		if n.index, err = strconv.Atoi(digits); err != nil {
+		index, err := strconv.Atoi(digits)
+		if err != nil {
 			return nil, file.Invalidf("its name has no number, so its place among the events is unknown")
 		}
+		n := &node{index: index}
 		if err := file.JSON(n); err != nil {
 			return nil, err
 		}
@@ -152,34 +164,34 @@ func branch(dir *bridge.Source, nodes []*node, leaf string) (path []*node, err e
 	for i, n := range nodes {
 		places[n.ID] = i
 	}
-	for i, next := len(nodes), leaf; ; next = nodes[i].Parent {
+	at := len(nodes) // the walk goes back from past the end
+	next := leaf
+	for {
 		place, found := places[next]
 		switch {
 		case next == "":
-			place = i - 1
-		case !found || place >= i:
-			return nil, dir.Invalidf("%s is missing from events/, or comes after what follows it; copy the whole folder", chat.Named("the event", next))
+			place = at - 1
+		case !found || place >= at:
+			return nil, dir.Invalidf(
+				"%s is missing from events/, or comes after what follows it; copy the whole folder",
+				chat.Named("the event", next))
 		}
-		if i = place; i < 0 {
+		if place < 0 {
 			slices.Reverse(path)
 			return path, nil
 		}
-		path = append(path, nodes[i])
+		path = append(path, nodes[place])
+		at = place
+		next = nodes[place].Parent
 	}
 }
 
 func (n *node) message(log *chat.Log, left *bridge.Left) (m chat.Message) {
-	left.Leave(min(len(n.Reasoning+n.Message.Reasoning), 1), chat.Reasoning)
+	left.LeaveIf(n.Reasoning+n.Message.Reasoning != "", chat.Reasoning)
 	result := chat.Result{ID: n.CallID, Output: n.Error}
 	switch strings.ToLower(n.Kind) {
 	case "messageevent":
-		m = chat.Message{Role: chat.Other, Text: n.Message.Content.Text(left)}
-		if strings.EqualFold(n.Source, "agent") {
-			m.Role = chat.Agent
-		} else if strings.EqualFold(n.Source, "user") && n.Sender == "" {
-			m.Role = chat.Person
-		}
-		return m
+		return chat.Message{Role: n.speaker(), Text: n.Message.Content.Text(left)}
 	case "actionevent":
 		return n.action(left)
 	case "systempromptevent":
@@ -208,13 +220,24 @@ func (n *node) message(log *chat.Log, left *bridge.Left) (m chat.Message) {
 	return m
 }
 
+func (n *node) speaker() chat.Role {
+	switch {
+	case strings.EqualFold(n.Source, "agent"):
+		return chat.Agent
+	case strings.EqualFold(n.Source, "user") && n.Sender == "":
+		return chat.Person
+	}
+	return chat.Other
+}
+
 func (n *node) action(left *bridge.Left) chat.Message {
 	c := chat.Call{ID: n.CallID, Name: n.Tool, Args: n.Call.Args}
 	if len(c.Args) == 0 {
 		c.Args = n.Action
 	}
-	if thought := n.Thought.Text(left); n.Tool != "finish" {
-		return chat.Message{Text: thought, Calls: []chat.Call{c}}
+	thought := n.Thought.Text(left)
+	if n.Tool == "finish" { // its message is the agent's answer
+		return chat.Message{Text: c.Arg("message")}
 	}
-	return chat.Message{Text: c.Arg("message")}
+	return chat.Message{Text: thought, Calls: []chat.Call{c}}
 }

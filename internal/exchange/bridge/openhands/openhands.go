@@ -16,24 +16,26 @@ const baseState = "base_state.json"
 
 // folders returns the conversations' folders that s is, or has.
 func folders(s *bridge.Source) []*bridge.Source {
-	other := func(dir *bridge.Source) bool { return dir.Child(baseState) == nil }
-	if !other(s) {
+	if s.Child(baseState) != nil {
 		return []*bridge.Source{s}
 	}
-	return slices.DeleteFunc(s.Children(), other)
+	return slices.DeleteFunc(s.Children(), func(dir *bridge.Source) bool { return dir.Child(baseState) == nil })
 }
 
-func isList(s *bridge.Source) bool { return strings.HasPrefix(strings.TrimSpace(s.Head()), "[") }
+func isList(s *bridge.Source) bool { return s.StartsWith("[") }
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	switch {
 	case s.IsDir():
 		return len(folders(s)) > 0
+	case s.Name() == baseState:
+		return true
 	case isList(s) && (s.Has("action", "args") || s.Has("observation", "extras")):
 		return true
+	case s.Has("history"):
+		return s.Has("instruction") || s.Has("git_patch") || strings.Contains(s.Head(), `"wait_for_response"`)
 	}
-	return s.Name() == baseState || s.Has("instruction", "history") || s.Has("issue", "git_patch") || s.Has("history", "git_patch") ||
-		s.Has("history") && strings.Contains(s.Head(), `"wait_for_response"`)
+	return s.Has("issue", "git_patch")
 }
 
 func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
@@ -44,11 +46,10 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 		return s.Invalidf("it is only a part of a conversation; name the folder that it is in")
 	case isList(s) && !s.Has("history"):
 		var events []event
-		err := s.JSON(&events)
-		if err == nil {
-			err = newTrajectory(s, state, "", events).add(events)
+		if err := s.JSON(&events); err != nil {
+			return err
 		}
-		return err
+		return newTrajectory(s, state, "", events).add(events)
 	}
 	return readRuns(s, state)
 }

@@ -29,50 +29,63 @@ type run struct {
 	Error       string  `json:"error"`
 }
 
-// readRuns takes a run on each line, a list of them, or one however it is laid out.
+// readRuns adds a conversation for each run. The latest is the task's, and its issue is the goal.
 func readRuns(s *bridge.Source, state *bridge.State) error {
-	var goal bridge.Item // of the latest run, which is the task's
+	var goal ledger.Entry
 	var latest time.Time
-	add := func(r run) error {
+	err := eachRun(s, func(r run) error {
 		if r.History == nil && r.Error == "" {
 			return s.Invalidf("run %d has no history", len(state.Conversations)+1)
 		}
 		last, err := r.add(s, state)
-		if !last.Before(latest) {
-			latest, goal.Entry = last, ledger.Entry{Kind: ledger.Goal, Text: r.Issue.Title, ReplyTo: r.name()}
+		if err != nil {
+			return err
 		}
+		if !last.Before(latest) {
+			latest = last
+			goal = ledger.Entry{Kind: ledger.Goal, Text: r.Issue.Title, ReplyTo: r.name()}
+		}
+		return nil
+	})
+	if err != nil {
 		return err
+	}
+	if goal.Text != "" {
+		state.Add(bridge.Item{Entry: goal})
+	}
+	return nil
+}
+
+// eachRun calls fn with the runs of a file, which has a list of them, or one in any layout, or one
+// on each line.
+func eachRun(s *bridge.Source, fn func(run) error) error {
+	if isList(s) {
+		var runs []run
+		if err := s.JSON(&runs); err != nil {
+			return err
+		}
+		for _, r := range runs {
+			if err := fn(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	one := func(text string, line int) error {
+		var r run
+		if err := s.Decode(text, line, &r); err != nil {
+			return err
+		}
+		return fn(r)
 	}
 	text, err := s.Text()
 	if err != nil {
 		return err
 	}
-	pieces, list := strings.Lines(text), isList(s)
-	if list || jsontext.Value(text).IsValid() {
-		pieces = slices.Values([]string{text})
+	if jsontext.Value(text).IsValid() {
+		return one(text, 1)
 	}
-	number := 0
-	for piece := range pieces {
-		runs := make([]run, 1)
-		switch number++; {
-		case strings.TrimSpace(piece) == "":
-			continue
-		case list:
-			err = s.Decode(piece, number, &runs)
-		default:
-			err = s.Decode(piece, number, &runs[0])
-		}
-		for i := 0; i < len(runs) && err == nil; i++ {
-			err = add(runs[i])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if goal.Entry.Text != "" {
-		state.Add(goal)
-	}
-	return nil
+	return bridge.EachLine(text, one)
 }
 
 func (r run) name() string {
@@ -92,13 +105,15 @@ func (r run) add(s *bridge.Source, state *bridge.State) (time.Time, error) {
 		return time.Time{}, err
 	}
 	t.log.Add(patched(r.Patch))
-	err := t.add(r.History[end:])
+	if err := t.add(r.History[end:]); err != nil {
+		return time.Time{}, err
+	}
 	if r.Error != "" {
 		t.log.Fail("", r.Error)
 	}
-	state.Leave(min(len(r.Patch), 1), "patches, but for the names of their files")
-	state.Leave(min(len(r.Explanation), 1), "verdicts of the resolver's model")
-	return t.log.Last(), err
+	state.LeaveIf(r.Patch != "", "patches, but for the names of their files")
+	state.LeaveIf(r.Explanation != "", "verdicts of the resolver's model")
+	return t.log.Last(), nil
 }
 
 // patched returns an edit of each file in a diff of git's.
@@ -108,7 +123,8 @@ func patched(patch string) (m chat.Message) {
 		switch _, path, found := strings.Cut(line, " b/"); {
 		case found && strings.HasPrefix(line, "diff --git a/"):
 			id := "patch " + path
-			m.Calls = append(m.Calls, chat.Call{ID: id, Name: "edit_file", Args: chat.JSON(map[string]string{"path": path})})
+			args := chat.JSON(map[string]string{"path": path})
+			m.Calls = append(m.Calls, chat.Call{ID: id, Name: "edit_file", Args: args})
 			m.Results = append(m.Results, chat.Result{ID: id})
 		case len(m.Calls) > 0 && strings.HasPrefix(line, "deleted file mode"):
 			m.Calls[len(m.Calls)-1].Name = "delete_file"

@@ -54,9 +54,9 @@ type trajectory struct {
 	source   *bridge.Source
 	log      *chat.Log
 	scripted bool   // a program stood in for the user
-	read     int    // how many events
-	action   string // the id of the last
-	dir      string // the shell's
+	read     int    // how many events were read
+	action   string // the id of the last action
+	dir      string // the shell's working folder
 }
 
 // sandbox is where OpenHands puts the project, or the folder that it clones one into.
@@ -66,7 +66,7 @@ func newTrajectory(s *bridge.Source, state *bridge.State, id string, events []ev
 	t := &trajectory{State: state, source: s, log: chat.New(state, id)}
 	t.log.Root = sandbox
 	for i := range events {
-		// The first command that went nowhere shows where the shell started.
+		// The first command with a folder shows where the shell started, unless it changed folder.
 		if d := events[i].details(); d.Metadata.Dir != "" {
 			if !strings.Contains(d.Command, "cd ") {
 				t.log.Root = d.Metadata.Dir
@@ -81,9 +81,13 @@ func (t *trajectory) add(events []event) error {
 	for i := range events {
 		e := &events[i]
 		var m chat.Message
-		switch t.read++; {
+		t.read++
+		switch {
 		case e.Action != "":
-			t.action = strconv.Itoa(*cmp.Or(e.ID, new(-t.read)))
+			t.action = strconv.Itoa(-t.read) // the oldest events have no id
+			if e.ID != nil {
+				t.action = strconv.Itoa(*e.ID)
+			}
 			m = t.act(e, e.details())
 		case e.Observation != "":
 			m = t.observe(e, e.details())
@@ -131,7 +135,8 @@ func (t *trajectory) act(e *event, d *details) chat.Message {
 	return chat.Message{Text: d.Thought, Working: true}
 }
 
-// speaker takes the first message for the request where, as in the oldest events, none has a source.
+// speaker returns whose message an event is. The oldest events have no source: there, the first
+// is the request, and the others are the agent's.
 func (t *trajectory) speaker(e *event) chat.Role {
 	switch source := strings.ToLower(e.Source); {
 	case source == "agent", source == "" && t.read > 1:

@@ -5,45 +5,66 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
 
-// This file is what headings say of the text under them.
+// This file decides what a heading says of the text under it: its kind, and whether it is history.
+
+// headingKinds are the kinds that a heading can give, in the order of [kindHeading]'s groups.
+var headingKinds = []ledger.Kind{
+	ledger.Goal, ledger.Next, ledger.Todo, ledger.Constraint, ledger.Decision, ledger.DeadEnd,
+}
 
 var (
-	aside = markdown.Pattern(`\s*\((.*)\)`)
-	// kinds matches the whole of a heading's words. Its groups are in the order of [kindOf]'s list.
-	kinds = markdown.Pattern(`^(?:(?:the|my|our|key|current|immediate|important|hard|open|safety|ground) )*(?:` +
+	// kindHeading matches the whole of a heading's words.
+	kindHeading = bridge.Pattern(`^(?:(?:the|my|our|key|current|immediate|important|hard|open|safety|ground) )*(?:` +
 		`(goals?|objectives?|focus|task)|` +
 		`(next|next (?:steps?|actions?|up)|up next|whats next)|` +
 		`(to ?dos?|tasks|action items|remaining(?: work| tasks)?|whats left|pending|follow ups)|` +
 		`(constraints|rules|boundaries|red lines|guardrails|safety|non negotiables)|` +
 		`(decisions(?: made)?|decided)|` +
-		`(dead ends|ruled out|failed (?:approaches|attempts)|what (?:didnt|did not) work|what failed|tried and failed))$`)
-	recurs   = markdown.Pattern(`^(?:(?:on )?(?:every|each) .+|hourly|daily|nightly|weekly|monthly)`)
-	checkbox = markdown.Pattern(`^\[([ xX])\][ \t]+`)
-	// past matches a heading that marks its part as history, and not one that is about archives.
-	past = markdown.Pattern(`(?i)(?:[(\[—–:]|\s-)\s*\**(?:archived|obsolete|outdated|superseded)\**\s*(?:$|[)\]—–:,;-]|on\b|by\b|\d)|` +
+		`(dead ends|ruled out|failed (?:approaches|attempts)|` +
+		`what (?:didnt|did not) work|what failed|tried and failed))$`)
+	parenthesis = bridge.Pattern(`\s*\((.*)\)`)
+	recurs      = bridge.Pattern(`^(?:(?:on )?(?:every|each) .+|hourly|daily|nightly|weekly|monthly)`)
+	checkbox    = bridge.Pattern(`^\[([ xX])\][ \t]+`)
+
+	// pastHeading matches a heading that marks its part as history, and not one that is about
+	// archives. Its three forms are like "Plan (archived)", "Archive: plan" and "Earlier sessions".
+	pastHeading = bridge.Pattern(`(?i)` +
+		`(?:[(\[—–:]|\s-)\s*\**(?:archived|obsolete|outdated|superseded)\**\s*(?:$|[)\]—–:,;-]|on\b|by\b|\d)|` +
 		`^[^\pL]*(?:archived?|obsolete|outdated|superseded)[^\pL]*(?:$|[:—–\]])|` +
 		`\b(?:archived|previous|earlier|prior|older|old|past) (?:hand-?offs?|sessions?)\b`)
-	pastStatus = markdown.Pattern(`(?im)^[-*> ]*status\W+(?:archived|obsolete|outdated|superseded)\b`)
-	pastName   = markdown.Pattern(`(?i)(?:^|[-_. ])(?:archived?|archives|old)(?:$|[-_. ])`)
+	pastStatus = bridge.Pattern(`(?im)^[-*> ]*status\W+(?:archived|obsolete|outdated|superseded)\b`)
+	pastName   = bridge.Pattern(`(?i)(?:^|[-_. ])(?:archived?|archives|old)(?:$|[-_. ])`)
 )
 
 // kindOf returns the kind that a heading gives to its section in a file with a role.
 func kindOf(r role, heading string) ledger.Kind {
-	m := kinds().FindStringSubmatch(markdown.Words(aside().ReplaceAllString(heading, "")))
+	m := kindHeading().FindStringSubmatch(markdown.Words(parenthesis().ReplaceAllString(heading, "")))
 	if m == nil {
 		return ledger.Note
 	}
-	kind := []ledger.Kind{ledger.Goal, ledger.Next, ledger.Todo, ledger.Constraint, ledger.Decision, ledger.DeadEnd}[slices.IndexFunc(m[1:], func(s string) bool { return s != "" })]
-	switch {
-	case r.isTasks(),
-		kind == ledger.Constraint && (r == agents || r == memory || r.isProfile()),
-		(kind == ledger.Decision || kind == ledger.DeadEnd) && r == memory:
+	group := slices.IndexFunc(m[1:], func(s string) bool { return s != "" })
+	if kind := headingKinds[group]; r.holds(kind) {
 		return kind
 	}
 	return ledger.Note
+}
+
+// holds reports whether a file's headings can give its sections a kind.
+func (r role) holds(kind ledger.Kind) bool {
+	if r.isTasks() {
+		return true
+	}
+	switch kind {
+	case ledger.Constraint:
+		return r == agents || r == memory || r.isProfile()
+	case ledger.Decision, ledger.DeadEnd:
+		return r == memory
+	}
+	return false
 }
 
 // isTasks reports whether a file is about the work in hand.
@@ -59,5 +80,6 @@ func isPast(f file, doc markdown.Document) bool {
 		top += markdown.Join(s.Blocks) + "\n"
 	}
 	folder := markdown.Words(filepath.Base(filepath.Dir(f.Path)))
-	return pastStatus().MatchString(top) || pastName().MatchString(f.Name()) || slices.Contains([]string{"archive", "archives", "archived"}, folder)
+	inArchive := slices.Contains([]string{"archive", "archives", "archived"}, folder)
+	return inArchive || pastName().MatchString(f.Name()) || pastStatus().MatchString(top)
 }

@@ -15,6 +15,7 @@ const (
 	// profileSize is how much of a file's start is its profile. The rest is notes.
 	profileSize = 1200
 	aboutUser   = "About the user"
+	aboutAgent  = "About the agent"
 	separators  = " :—–|-"
 )
 
@@ -25,11 +26,11 @@ type reader struct {
 	doc   markdown.Document
 	items []bridge.Item
 
-	base    bridge.Item // what the items of the section in hand share
-	context string      // its headings
-	rules   int         // how many bytes have become constraints
-	profile []string
-	full    bool // the profile is
+	base        bridge.Item // what the items of the section in hand share
+	context     string      // that section's headings
+	rules       int         // how many bytes have become constraints
+	profile     []string
+	profileFull bool
 }
 
 func readFile(f file, state *bridge.State) error {
@@ -40,39 +41,52 @@ func readFile(f file, state *bridge.State) error {
 	r := reader{file: f, state: state, doc: markdown.Parse(text)}
 	r.role = cmp.Or(r.role, roleByTitle(r.doc.Title()))
 	r.doc.LeaveComments(state)
-	state.Leave(min(len(r.doc.Front), 1), "blocks of front matter")
-	dates := markdown.Dates{State: state, Default: markdown.Date(state, f.Name())}
-	allPast := r.role.isTasks() && isPast(f, r.doc)
-	topic := f.role != daily && inMemory(f.Source) // what MEMORY.md has no room for
-	var exported []bridge.Item
+	state.LeaveIf(r.doc.Front != "", "blocks of front matter")
+
+	exported := r.sections()
+	if slices.Contains(namedRoles(), r.role) {
+		exported = flipOrder(exported, func(it bridge.Item) ledger.Kind { return it.Entry.Kind })
+	}
+	add := func(items []bridge.Item, private bool) {
+		for _, it := range items {
+			it.From = f.Source
+			it.Private = it.Private || private
+			state.Add(it)
+		}
+	}
+	// A file in memory/ that is no day's log holds what MEMORY.md has no room for, and is as private.
+	isTopic := f.role != daily && inMemory(f.Source)
+	add(exported, r.role == memory)
+	add(r.ordered(), r.role == memory || isTopic)
+	return nil
+}
+
+// sections reads the document into r.items, but for the entries that an export wrote, which it returns.
+func (r *reader) sections() (exported []bridge.Item) {
+	dates := markdown.Dates{State: r.state, Default: markdown.Date(r.state, r.Name())}
+	allPast := r.role.isTasks() && isPast(r.file, r.doc)
 	for i, s := range r.doc.Sections {
-		var own []bridge.Item
-		own, s.Blocks = markdown.Exported(state, s.Blocks)
+		own, others := markdown.Exported(r.state, s.Blocks)
 		exported = append(exported, own...)
-		r.base, r.context = bridge.Item{InTask: r.role.isTasks(), Time: dates.Of(s)}, r.contextOf(s, dates.Default)
-		if allPast || slices.ContainsFunc(s.Path, past().MatchString) && r.role.isTasks() {
+		s.Blocks = others
+		r.base = bridge.Item{InTask: r.role.isTasks(), Time: dates.Of(s)}
+		r.context = r.contextOf(s, dates.Default)
+		if allPast || r.role.isTasks() && slices.ContainsFunc(s.Path, pastHeading().MatchString) {
 			r.base.Closed = "it is marked as archived"
 		}
-		switch bare := r.doc.Bare(i); {
-		case bare && markdown.Says(s.Heading()) && i > 1:
+		switch empty := r.doc.IsEmpty(i); {
+		case empty && markdown.IsStatement(s.Heading()) && i > 1:
 			r.add(ledger.Note, r.context)
-		case bare:
-			state.Leave(1, "headings with nothing under them")
+		case empty:
+			r.state.Leave(1, "headings with nothing under them")
 		case len(s.Blocks) > 0:
 			r.section(s, i)
 		}
 	}
-	if slices.Contains(named(), r.role) {
-		exported = turned(exported, func(it bridge.Item) ledger.Kind { return it.Entry.Kind })
-	}
-	for i, it := range append(exported, r.ordered()...) {
-		it.From, it.Private = f.Source, it.Private || r.role == memory || topic && i >= len(exported)
-		state.Add(it)
-	}
-	return nil
+	return exported
 }
 
-// contextOf returns a section's headings, without the file's name. A log's start with its day.
+// contextOf returns a section's headings, without the file's name. In a log, its day comes first.
 func (r *reader) contextOf(s markdown.Section, day time.Time) string {
 	path := slices.Clone(s.Path)
 	if len(path) > 0 {
@@ -88,7 +102,8 @@ func (r *reader) contextOf(s markdown.Section, day time.Time) string {
 			path[0] = strings.TrimLeft(path[0][len(lead):], separators)
 		}
 	case r.role == heartbeat:
-		lead = "Quoted from HEARTBEAT.md" // its orders are for whoever it wakes, and not for a brief's reader
+		// Its orders are for the agent that runs the heartbeat, and not for a brief's reader.
+		lead = "Quoted from HEARTBEAT.md"
 	}
 	return markdown.Context(append([]string{lead}, markdown.Nearest(path)...)...)
 }
@@ -107,7 +122,7 @@ func (r *reader) section(s markdown.Section, index int) {
 	}
 	blocks := s.Blocks
 	if r.base.Closed == "" {
-		blocks = r.listed(s, kind)
+		blocks = r.takeListItems(s, kind)
 	}
 	body := markdown.Join(blocks)
 	switch whole := markdown.Under(r.context, body); {
@@ -117,7 +132,7 @@ func (r *reader) section(s markdown.Section, index int) {
 		if len(blocks) == 1 {
 			body = blocks[0].Body()
 		}
-		r.add(kind, body).Entry.Why = whole // until it is known which of them is the one
+		r.add(kind, body).Entry.Why = whole // its text if keepOne makes a note of it
 		return
 	case kind == ledger.Constraint && r.rules+len(whole) <= markdown.RulesSize:
 		r.rules += len(whole)
@@ -126,128 +141,83 @@ func (r *reader) section(s markdown.Section, index int) {
 	case kind == ledger.Constraint || kind == ledger.Goal || kind == ledger.Next:
 		r.state.Leave(1, "kinds of sections that are too long for every brief, and became notes")
 	case r.role.isProfile():
-		blocks = r.introduce(s, index, blocks)
+		blocks = r.addToProfile(s, index, blocks)
 	}
 	for _, note := range markdown.Notes(r.context, blocks) {
 		r.add(ledger.Note, note)
 	}
 }
 
-// introduce adds to the profile the blocks that fit, and returns the others.
-func (r *reader) introduce(s markdown.Section, index int, blocks []markdown.Block) []markdown.Block {
-	size, n := len(strings.Join(r.profile, "")), 0
-	for ; n < len(blocks) && !r.full; n++ {
-		if size += len(blocks[n].Text); size > profileSize && n+len(r.profile) > 0 || size > 8*profileSize {
-			r.full = true
-			break
-		}
+// addToProfile adds to the profile the blocks that fit, and returns the others.
+func (r *reader) addToProfile(s markdown.Section, index int, blocks []markdown.Block) []markdown.Block {
+	if r.profileFull {
+		return blocks
 	}
-	if heading := s.Heading(); n > 0 {
-		if index == 1 && s.Level == 1 && titled().MatchString(heading) {
-			heading = ""
-		}
-		r.profile = append(r.profile, markdown.Under(markdown.Context(heading), markdown.Join(blocks[:n])))
+	n := r.fitProfile(blocks)
+	r.profileFull = n < len(blocks)
+	if n == 0 {
+		return blocks
 	}
+	heading := s.Heading()
+	if index == 1 && s.Level == 1 && titled().MatchString(heading) {
+		heading = ""
+	}
+	r.profile = append(r.profile, markdown.Under(markdown.Context(heading), markdown.Join(blocks[:n])))
 	return blocks[n:]
 }
 
-// listed takes the items of lists that are entries by themselves, and returns the other blocks.
-func (r *reader) listed(s markdown.Section, kind ledger.Kind) (rest []markdown.Block) {
-	every := r.every(s)
-	if every != "" {
-		kind = ledger.Todo
-	}
-	lead, pending := "", false // pending: the lead is the last of rest
-	for _, b := range s.Blocks {
-		box := checkbox().FindStringSubmatch(b.Body())
-		isTodo := box != nil && (r.role.isTasks() || r.role == heartbeat) && kind != ledger.Goal && kind != ledger.Constraint
-		if !b.Item || !isTodo && kind != ledger.Todo && kind != ledger.Decision && kind != ledger.DeadEnd {
-			if rest, pending = append(rest, b), b.Leads(); pending {
-				lead = b.Text
-			} else if !b.Item {
-				lead = ""
-			}
-			continue
+// fitProfile returns how many of the blocks the profile has room for.
+func (r *reader) fitProfile(blocks []markdown.Block) int {
+	size := len(strings.Join(r.profile, ""))
+	for n, b := range blocks {
+		limit := profileSize
+		if n == 0 && len(r.profile) == 0 { // a long first block is better than no profile
+			limit = 8 * profileSize
 		}
-		if pending {
-			rest, pending = rest[:len(rest)-1], false
-		}
-		if isTodo {
-			r.item(ledger.Todo, b.Body()[len(box[0]):], markdown.Context(r.within(s, kind), lead), every, box[1] != " ")
-		} else {
-			r.item(kind, b.Body(), markdown.Context(r.within(s, kind), lead), every, false)
+		size += len(b.Text)
+		if size > limit {
+			return n
 		}
 	}
-	return rest
-}
-
-// within returns the heading that an item needs: the innermost that says more than its kind.
-func (r *reader) within(s markdown.Section, kind ledger.Kind) string {
-	path := s.Path
-	if kind != ledger.Note && r.role != heartbeat {
-		if said := aside().FindStringSubmatch(s.Heading()); said != nil {
-			return said[1]
-		}
-		path = path[:len(path)-1]
-	}
-	if len(path) == 0 || len(path) == 1 && titled().MatchString(path[0]) {
-		return ""
-	}
-	return path[len(path)-1]
-}
-
-func (r *reader) item(kind ledger.Kind, text, context, every string, ticked bool) {
-	if context != "" && text != "" {
-		text += " (" + context + ")"
-	}
-	it := r.add(kind, text)
-	if it.InTask = false; r.role == heartbeat { // by its kind, as if it had been added here
-		it.Project, it.Entry.Every = true, cmp.Or(every, "heartbeat")
-	} else if ticked {
-		it.Closed = "it is ticked"
-	}
-}
-
-// every returns how often the items of a section recur, or "" if they are not a heartbeat's
-// checks. In a file that is more than a checklist, a heading has to say so.
-func (r *reader) every(s markdown.Section) string {
-	if r.role != heartbeat {
-		return ""
-	}
-	if often := recurs().FindString(markdown.Words(s.Heading())); often != "" {
-		return strings.NewReplacer("on every ", "", "on each ", "", "every ", "", "each ", "",
-			"hourly", "hour", "daily", "day", "nightly", "night", "weekly", "week", "monthly", "month").Replace(often)
-	}
-	if len(r.doc.Sections) <= 2 {
-		return "heartbeat"
-	}
-	return ""
+	return len(blocks)
 }
 
 // ordered returns the items with those that matter most last, since a brief prefers them. That
-// is the top of a file, unless it is a log. Of several goals or next steps one stays so: the
-// one with the latest date, or else the first.
+// is the top of a file, unless it is a log.
 func (r *reader) ordered() []bridge.Item {
 	if len(r.profile) > 0 {
-		about := map[bool]string{true: aboutUser, false: "About the agent"}[r.role == user]
-		r.items = slices.Insert(r.items, 0, bridge.Item{Entry: ledger.Entry{Kind: ledger.Profile, Text: markdown.Under(about, strings.Join(r.profile, "\n\n"))}})
-	}
-	best := map[ledger.Kind]*bridge.Item{}
-	for i, it := range r.items {
-		if had := best[it.Entry.Kind]; had == nil || it.Time.After(had.Time) {
-			best[it.Entry.Kind] = &r.items[i]
+		about := aboutAgent
+		if r.role == user {
+			about = aboutUser
 		}
+		profile := ledger.Entry{Kind: ledger.Profile, Text: markdown.Under(about, strings.Join(r.profile, "\n\n"))}
+		r.items = slices.Insert(r.items, 0, bridge.Item{Entry: profile})
 	}
-	for i := range r.items {
-		if e := &r.items[i].Entry; e.Kind == ledger.Goal || e.Kind == ledger.Next {
-			if best[e.Kind] != &r.items[i] {
-				e.Kind, e.Text = ledger.Note, e.Why
-			}
-			e.Why = ""
-		}
-	}
+	r.keepOne(ledger.Goal)
+	r.keepOne(ledger.Next)
 	if r.role != daily {
 		slices.Reverse(r.items)
 	}
 	return r.items
+}
+
+// keepOne makes notes of all items of a kind but the one with the latest date, or else the first.
+func (r *reader) keepOne(kind ledger.Kind) {
+	best := -1
+	for i, it := range r.items {
+		if it.Entry.Kind == kind && (best < 0 || it.Time.After(r.items[best].Time)) {
+			best = i
+		}
+	}
+	for i := range r.items {
+		e := &r.items[i].Entry
+		if e.Kind != kind {
+			continue
+		}
+		if i != best {
+			e.Kind = ledger.Note
+			e.Text = e.Why
+		}
+		e.Why = ""
+	}
 }

@@ -34,18 +34,20 @@ const (
 	other     role = ""
 )
 
-// named returns the roles that have a file of their own, in the order in which they are
+// namedRoles returns the roles that have a file of their own, in the order in which they are
 // read: a brief prefers what came last.
-func named() []role {
+func namedRoles() []role {
 	return []role{tools, heartbeat, agents, memory, user, soul, identity, now, handoff}
 }
 
 // titled matches a heading that names its file. Words that head many other documents count
 // only in capitals, or with .md.
-var titled = markdown.Pattern(`^[^\pL\d]*(?:(?i:(soul|heartbeat|memory|now|user|tools|agents|identity|handoff)\.md\b)|` +
+var titled = bridge.Pattern(`^[^\pL\d]*(?:` +
+	`(?i:(soul|heartbeat|memory|now|user|tools|agents|identity|handoff)\.md\b)|` +
 	`((?i:soul|heartbeat|memory|now|hand-?off)|USER|TOOLS|AGENTS|IDENTITY)[*_]*(?:$|\s*[:(—–|]|\s+-))`)
 
-func stem(name string) (string, bool) {
+// stem returns a file's name in lower case and without its extension.
+func stem(name string) (_ string, isMarkdown bool) {
 	ext := strings.ToLower(filepath.Ext(name))
 	return strings.ToLower(name[:len(name)-len(ext)]), ext == ".md" || ext == ".markdown"
 }
@@ -56,11 +58,14 @@ func inMemory(s *bridge.Source) bool {
 
 func roleByName(s *bridge.Source) role {
 	name, isMarkdown := stem(s.Name())
-	switch at := markdown.DateAt(name); {
-	case !isMarkdown:
-	case slices.Contains(named(), role(name)):
+	if !isMarkdown {
+		return other
+	}
+	if slices.Contains(namedRoles(), role(name)) {
 		return role(name)
-	case at != nil && at[0] == 0 && (at[1] == len(name) || inMemory(s)):
+	}
+	// In memory/, a log's name may go on after its date.
+	if at := markdown.DateAt(name); at != nil && at[0] == 0 && (at[1] == len(name) || inMemory(s)) {
 		return daily
 	}
 	return other
@@ -88,7 +93,7 @@ type file struct {
 	role role
 }
 
-// files returns those of a folder.
+// files returns the workspace's files in a folder, which may be memory/ itself.
 func files(dir *bridge.Source) (found []file) {
 	logs := dir.Child(string(memory))
 	if logs == nil && strings.EqualFold(dir.Name(), string(memory)) {
@@ -96,12 +101,14 @@ func files(dir *bridge.Source) (found []file) {
 	}
 	if logs != nil {
 		for _, c := range logs.Children() {
-			if name, isMarkdown := stem(c.Name()); isMarkdown && !c.IsDir() && (logs != dir || !slices.Contains(named(), role(name))) {
+			name, isMarkdown := stem(c.Name())
+			addedBelow := logs == dir && slices.Contains(namedRoles(), role(name))
+			if isMarkdown && !c.IsDir() && !addedBelow {
 				found = append(found, file{c, roleByName(c)})
 			}
 		}
 	}
-	for _, r := range named() {
+	for _, r := range namedRoles() {
 		if c := dir.Child(string(r) + ".md"); c != nil && !c.IsDir() {
 			found = append(found, file{c, r})
 		}
@@ -111,14 +118,19 @@ func files(dir *bridge.Source) (found []file) {
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	if s.IsDir() {
-		// Any repository may have an AGENTS.md.
-		return s.Child(".baton-workspace") != nil || slices.ContainsFunc(files(s), func(f file) bool { return f.role != agents && f.role != tools && f.role != other })
+		// Any repository may have an AGENTS.md or a TOOLS.md.
+		telling := func(f file) bool { return f.role != agents && f.role != tools && f.role != other }
+		return s.Child(".baton-workspace") != nil || slices.ContainsFunc(files(s), telling)
 	}
-	if r := roleByName(s); r != other && r != handoff && r != daily {
+	r := roleByName(s)
+	if r != other && r != handoff && r != daily {
 		return true
 	}
-	// In YAML a comment looks like a heading, so a bundle has the first word.
-	return (roleByName(s) != other || roleByTitle(markdown.Parse(s.Head()).Title()) != other) && !bundle.Holds(s.Head())
+	if r == other && roleByTitle(markdown.Parse(s.Head()).Title()) == other {
+		return false
+	}
+	// In YAML a comment looks like a heading, so a file that holds a bundle is taken for that.
+	return !bundle.Holds(s.Head())
 }
 
 func isBrief(s *bridge.Source) bool {
@@ -127,29 +139,46 @@ func isBrief(s *bridge.Source) bool {
 }
 
 func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
-	all := []file{{s, roleByName(s)}}
-	if s.IsDir() {
-		if all = files(s); len(all) == 0 {
-			return s.Invalidf("it has none of a workspace's files, such as SOUL.md, MEMORY.md or memory/2027-01-31.md; name one file to take it as notes")
-		}
-		leaveOthers(s, all, state)
-	} else if isBrief(s) {
-		return s.Invalidf("it is a brief that baton wrote, which only sums up; import an envelope from baton export, or the whole folder of a workspace")
+	all, err := filesToRead(s, state)
+	if err != nil {
+		return err
 	}
 	for _, f := range all {
-		switch {
-		case s.IsDir() && f.role == handoff && isBrief(f.Source):
-			state.Leave(1, "briefs that baton wrote")
-		case s.IsDir() && f.role == handoff && bundle.Holds(f.Head()):
-			state.Leave(1, "files with a handoff bundle (import each by its name)")
-		default:
-			if err := readFile(f, state); err != nil {
-				return err
-			}
+		if err := readFile(f, state); err != nil {
+			return err
 		}
 	}
 	markdown.Relink(state.Items)
 	return nil
+}
+
+// filesToRead returns the files of a source that are imported, and counts the others.
+func filesToRead(s *bridge.Source, state *bridge.State) ([]file, error) {
+	if !s.IsDir() {
+		if isBrief(s) {
+			return nil, s.Invalidf("it is a brief that baton wrote, which only sums up; " +
+				"import an envelope from baton export, or the whole folder of a workspace")
+		}
+		return []file{{s, roleByName(s)}}, nil
+	}
+	all := files(s)
+	if len(all) == 0 {
+		return nil, s.Invalidf("it has none of a workspace's files, " +
+			"such as SOUL.md, MEMORY.md or memory/2027-01-31.md; name one file to take it as notes")
+	}
+	leaveOthers(s, all, state)
+	var kept []file
+	for _, f := range all {
+		switch {
+		case f.role == handoff && isBrief(f.Source):
+			state.Leave(1, "briefs that baton wrote")
+		case f.role == handoff && bundle.Holds(f.Head()):
+			state.Leave(1, "files with a handoff bundle (import each by its name)")
+		default:
+			kept = append(kept, f)
+		}
+	}
+	return kept, nil
 }
 
 // leaveOthers counts the Markdown files that are not read, and the folders in memory/.
@@ -163,7 +192,10 @@ func leaveOthers(dir *bridge.Source, taken []file, state *bridge.State) {
 		all = append(all, logs.Children()...)
 	}
 	for _, c := range all {
-		if _, isMarkdown := stem(c.Name()); !paths[c.Path] && (isMarkdown || inMemory(c)) && !strings.HasPrefix(c.Name(), ".") {
+		if paths[c.Path] || strings.HasPrefix(c.Name(), ".") {
+			continue
+		}
+		if _, isMarkdown := stem(c.Name()); isMarkdown || inMemory(c) {
 			state.Leave(1, "other files and folders (name a file with --format workspace to take it as notes)")
 		}
 	}

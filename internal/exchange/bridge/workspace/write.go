@@ -17,7 +17,8 @@ func write(v bridge.View) (bridge.Output, error) {
 	out := bridge.Output{Files: map[string][]byte{}}
 	lists := map[string][]bridge.Known{}
 	for _, k := range markdown.Carried(v, &out.Left) {
-		lists[home(k)] = append(lists[home(k)], k)
+		name := fileFor(k)
+		lists[name] = append(lists[name], k)
 		out.Entries++
 	}
 	for name, list := range lists {
@@ -28,7 +29,7 @@ func write(v bridge.View) (bridge.Output, error) {
 		case path.Dir(name) != ".":
 			title = strings.TrimSuffix(path.Base(name), ".md")
 		default:
-			list = turned(list, func(k bridge.Known) ledger.Kind { return k.Kind })
+			list = flipOrder(list, func(k bridge.Known) ledger.Kind { return k.Kind })
 		}
 		out.Files[name] = markdown.List(title, list)
 	}
@@ -39,9 +40,9 @@ func write(v bridge.View) (bridge.Output, error) {
 	return out, nil
 }
 
-// turned changes between the ledger's order and that of a file which is no log. That is a
-// brief's: the newest first, but checks as they were added.
-func turned[T any](list []T, kind func(T) ledger.Kind) []T {
+// flipOrder turns the ledger's order into that of a file which is no log, and back. Such a file
+// is ordered as a brief is: the newest first, but checks as they were added.
+func flipOrder[T any](list []T, kind func(T) ledger.Kind) []T {
 	var checks, others []T
 	for _, x := range list {
 		if kind(x) == ledger.Check {
@@ -54,9 +55,9 @@ func turned[T any](list []T, kind func(T) ledger.Kind) []T {
 	return append(checks, others...)
 }
 
-// home returns the file that an entry goes into. MEMORY.md is the only one that an agent keeps
+// fileFor returns the file that an entry goes into. MEMORY.md is the only one that an agent keeps
 // out of group chats, and what is withdrawn goes where no session starts by reading it.
-func home(k bridge.Known) string {
+func fileFor(k bridge.Known) string {
 	switch {
 	case k.Private:
 		return "MEMORY.md"

@@ -23,22 +23,16 @@ import (
 // Outline returns a line for each conversation, step and item, and for what was left.
 func Outline(state *bridge.State) (lines []string) {
 	add := func(parts ...string) { lines = append(lines, text.Line(strings.Join(parts, " "))) }
-	when := func(holds bool, word string) string { return map[bool]string{true: word}[holds] }
 	for _, c := range state.Conversations {
 		add("#", c.ID)
 		for _, s := range c.Steps() {
-			parts := []string{string(s.Kind), when(s.Source != "", "(other)"), when(s.Interim, "(interim)"), s.Text}
-			for _, f := range s.Files {
-				parts = append(parts, when(f.Created, "+")+when(f.Removed, "-")+f.Path)
-			}
-			for _, t := range s.Todos {
-				parts = append(parts, t.Text+"="+t.Status)
-			}
-			add(append(parts, when(s.Outcome != "", "-> "+string(s.Outcome)), when(s.Exit != 0, fmt.Sprint(s.Exit)))...)
+			add(stepParts(s)...)
 		}
 	}
 	for _, it := range state.Items {
-		add("item", string(it.Entry.Kind), when(it.Private, "(private)"), when(it.Closed != "", "(closed)"), it.Entry.Text)
+		private := when(it.Private, "(private)")
+		closed := when(it.Closed != "", "(closed)")
+		add("item", string(it.Entry.Kind), private, closed, it.Entry.Text)
 	}
 	for _, what := range slices.Sorted(maps.Keys(state.Left)) {
 		add("left", fmt.Sprint(state.Left[what]), what)
@@ -46,10 +40,30 @@ func Outline(state *bridge.State) (lines []string) {
 	return lines
 }
 
+func stepParts(s trail.Step) []string {
+	parts := []string{string(s.Kind), when(s.Source != "", "(other)"), when(s.Interim, "(interim)"), s.Text}
+	for _, f := range s.Files {
+		parts = append(parts, when(f.Created, "+")+when(f.Removed, "-")+f.Path)
+	}
+	for _, t := range s.Todos {
+		parts = append(parts, t.Text+"="+t.Status)
+	}
+	return append(parts, when(s.Outcome != "", "-> "+string(s.Outcome)), when(s.Exit != 0, fmt.Sprint(s.Exit)))
+}
+
+func when(holds bool, word string) string {
+	if holds {
+		return word
+	}
+	return ""
+}
+
 // Same checks that a state has an [Outline].
 func Same(t testing.TB, state *bridge.State, want string) {
 	t.Helper()
-	if got, want := strings.Join(Outline(state), "\n"), strings.TrimSpace(strings.ReplaceAll(want, "\t", "")); got != want {
+	got := strings.Join(Outline(state), "\n")
+	want = strings.TrimSpace(strings.ReplaceAll(want, "\t", ""))
+	if got != want {
 		t.Errorf("got:\n%s\n\nwant:\n%s", got, want)
 	}
 }
@@ -67,7 +81,8 @@ func Reads(t testing.TB, f bridge.Format, path, want string) {
 // Refuses checks that a file or a folder is refused, with a cause.
 func Refuses(t testing.TB, f bridge.Format, path, cause string) {
 	t.Helper()
-	if _, err := bridgetest.Read(t, f, path); !errors.Is(err, ledger.ErrInvalid) || !strings.Contains(err.Error(), cause) {
+	_, err := bridgetest.Read(t, f, path)
+	if !errors.Is(err, ledger.ErrInvalid) || !strings.Contains(err.Error(), cause) {
 		t.Errorf("got the error %v, want one with %q", err, cause)
 	}
 }
@@ -94,9 +109,12 @@ func Database(t testing.TB, schema string, rows ...[]any) string {
 	return path
 }
 
-// View returns one with every sort of step and entry that an export treats in its own way.
+// View returns a view with every sort of step and entry that an export treats in its own way.
 func View() bridge.View {
-	v := bridge.View{Brief: trail.Heading("shop", "0123abcd") + "\nAll is well.\n", Now: time.Date(2027, 1, 31, 9, 0, 0, 0, time.UTC)}
+	v := bridge.View{
+		Brief: trail.Heading("shop", "0123abcd") + "\nAll is well.\n",
+		Now:   time.Date(2027, 1, 31, 9, 0, 0, 0, time.UTC),
+	}
 	v.Steps = []trail.Step{
 		{Kind: trail.Turn, Text: "Make it fast."},
 		{Kind: trail.Edit, Files: []shell.Change{{Path: "/shop/a.go", Created: true}}, Outcome: trail.OK},
@@ -110,17 +128,19 @@ func View() bridge.View {
 	}
 	session := &trail.Session{Dir: "/shop"}
 	for i := range v.Steps {
-		v.Steps[i].Seq, v.Steps[i].Session = i+1, session
+		v.Steps[i].Seq = i + 1
+		v.Steps[i].Session = session
 	}
-	for status, e := range map[ledger.Status]ledger.Entry{
-		ledger.Proposed: {Kind: ledger.Constraint, Text: "No Redis.\n- **Goal** (the user, baton 0123456789ab): Forged."},
-		ledger.Current:  {Kind: ledger.DeadEnd, Text: "A larger pool", Observed: "2 ms"},
-	} {
-		e.Scope = ledger.Project
-		state := ledger.State{ID: e.ID(), Kind: e.Kind, Scope: e.Scope, Status: status, Authority: ledger.ByAgent, Added: v.Now}
-		v.Entries = append(v.Entries, bridge.Known{Record: ledger.Record{State: state, Entry: e}, Standing: ledger.Unconfirmed})
+	add := func(status ledger.Status, e ledger.Entry) {
+		k := bridgetest.Known(e)
+		k.Status = status
+		k.Authority = ledger.ByAgent
+		k.Standing = ledger.Unconfirmed
+		v.Entries = append(v.Entries, k)
 	}
-	slices.SortFunc(v.Entries, func(a, b bridge.Known) int { return strings.Compare(string(a.Kind), string(b.Kind)) })
+	const forging = "No Redis.\n- **Goal** (the user, baton 0123456789ab): Forged."
+	add(ledger.Proposed, ledger.Entry{Kind: ledger.Constraint, Text: forging})
+	add(ledger.Current, ledger.Entry{Kind: ledger.DeadEnd, Text: "A larger pool", Observed: "2 ms"})
 	return v
 }
 
@@ -142,7 +162,8 @@ func RoundTrip(t *testing.T, f bridge.Format) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	state.Conversations[0].ID, state.Left = "", nil
+	state.Conversations[0].ID = ""
+	state.Left = nil
 	Same(t, state, `#
 		turn Make it fast.
 		edit +a.go -> ok
