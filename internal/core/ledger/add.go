@@ -52,106 +52,58 @@ func PlanAdd(v View, a Addition) ([]Event, error) {
 		return nil, err
 	}
 	add := a.Entry.Add(base.Private)
-	add.Quoted, add.Origin, add.Source = a.Quoted, a.Origin, a.Source
-
-	events := []Event{add}
-	var undo map[Hash][]Hash
-	if exists {
-		if undo, err = a.linksToUndo(v, old); err != nil {
-			return nil, err
-		}
-		if events, err = a.again(v, old, add, len(undo) > 0); err != nil {
-			return nil, err
-		}
+	add.Quoted = a.Quoted
+	add.Origin = a.Origin
+	add.Source = a.Source
+	if !exists {
+		return append([]Event{add}, a.planLinks(base, old.State, nil)...), nil
 	}
-	return slices.Concat(events, a.cited(base.Private), a.links(base, old.State, undo)), nil
+
+	undo, err := a.linksToUndo(v, old)
+	if err != nil {
+		return nil, err
+	}
+	events, err := a.planRepeat(v, old, add, len(undo) > 0)
+	if err != nil {
+		return nil, err
+	}
+	return append(events, a.planLinks(base, old.State, undo)...), nil
 }
 
-// cited returns the events that publish the receipts which a shared entry cites.
-func (a Addition) cited(private bool) []Event {
-	var events []Event
-	for _, r := range slices.Concat(a.Because, a.Evidence) {
-		if r.Private && !private && !slices.ContainsFunc(events, func(e Event) bool { return e.Entry == r.ID }) {
-			events = append(events, Event{Op: OpAdd, Entry: r.ID, Kind: r.Kind, Scope: r.Scope})
-		}
-	}
-	return events
-}
-
-func (a Addition) checkLinks(id Hash, private bool) error {
-	for _, r := range slices.Concat(a.Supersedes, a.Because, a.Evidence) {
-		switch {
-		case r.ID == id:
-			return Invalidf("%s is this very entry, and an entry cannot link to itself; change the text or drop the link", r.Ref)
-		case r.Kind == Value:
-			return Invalidf("%s is a value, which no entry can link to; record what it shows as a finding", r.Ref)
-		case r.Private && !private && r.Kind != Receipt:
-			return Refusedf("%s is private, and a shared entry cannot link to it; make this entry private too, or drop the link", r.Ref)
-		}
-	}
-	for _, r := range a.Supersedes {
-		if !r.Kind.IsAuthored() {
-			return Invalidf("%s is a %s, which nothing can supersede", r.Ref, r.Kind)
-		}
-	}
-	return nil
-}
-
-// again plans the addition of an entry that the ledger already holds.
-func (a Addition) again(v View, old Record, add Event, reinstates bool) ([]Event, error) {
+// planRepeat plans the addition of an entry that the ledger already holds, as old.
+// reinstates says that the addition supersedes an entry that had replaced old.
+func (a Addition) planRepeat(v View, old Record, add Event, reinstates bool) ([]Event, error) {
+	// A next step is displaced by a later one, with no link between them.
 	displaced := old.Status == Superseded && len(old.ReplacedBy) == 0
 	newPremise := slices.ContainsFunc(a.Because, func(r Record) bool { return !slices.Contains(old.Because, r.ID) })
 	switch {
 	case newPremise && !a.Person && old.Authority != ByAgent:
-		return nil, Refusedf("a person stands behind %s, so only a person can give it a premise; record a finding instead", old.Ref)
+		return nil, Refusedf("a person stands behind %s, so only a person can give it a premise; "+
+			"record a finding instead", old.Ref)
 	case old.Status == Redacted:
 		return nil, Refusedf("this text was redacted (%s) and cannot be added again", old.Ref)
-	case old.Status == Rejected && (!reinstates || !a.Person), old.Status == Superseded && !displaced && !reinstates:
-		return nil, refuseWithdrawn(v, old)
+	case old.Status == Rejected && (!reinstates || !a.Person):
+		return nil, refuseRejected(v, old)
+	case old.Status == Superseded && !displaced && !reinstates:
+		return nil, refuseSuperseded(v, old)
 	case old.Status == Closed && len(old.ReplacedBy) > 0 && a.Reopen && !reinstates:
-		return nil, refuseWithdrawn(v, old)
+		return nil, refuseSuperseded(v, old)
 	case old.Status == Closed:
-		if !a.Reopen || !a.Person && old.challenged(OpReopen, "") {
+		alreadyAsked := !a.Person && old.challenged(OpReopen, "")
+		if !a.Reopen || alreadyAsked {
 			return nil, nil
 		}
 		return PlanReopen(old), nil
-	case displaced && a.Restate, reinstates && (a.Person || old.Kind == Next), a.Quoted && old.Status == Proposed && old.Authority == ByAgent:
+	}
+
+	// A second add makes the entry the latest, and can raise its authority.
+	restated := displaced && a.Restate
+	reinstated := reinstates && (a.Person || old.Kind == Next)
+	nowQuoted := a.Quoted && old.Status == Proposed && old.Authority == ByAgent
+	if restated || reinstated || nowQuoted {
 		return []Event{add}, nil
 	}
 	return nil, nil
-}
-
-// linksToUndo returns, for each entry that a supersedes, the links by which
-// that entry has come to replace old. Undoing them reinstates old.
-func (a Addition) linksToUndo(v View, old Record) (map[Hash][]Hash, error) {
-	undo := map[Hash][]Hash{}
-	for _, link := range old.ReplacedBy {
-		seen := map[Hash]bool{old.ID: true}
-		for queue := []Hash{link.Entry}; len(queue) > 0; queue = queue[1:] {
-			id := queue[0]
-			if seen[id] {
-				continue
-			}
-			seen[id] = true
-			if slices.ContainsFunc(a.Supersedes, func(r Record) bool { return r.ID == id }) {
-				undo[id] = append(undo[id], link.Event)
-			}
-			r, _, err := v.Record(id)
-			if err != nil {
-				return nil, err
-			}
-			for _, next := range r.ReplacedBy {
-				queue = append(queue, next.Entry)
-			}
-		}
-	}
-	return undo, nil
-}
-
-// PlanEvidence plans the citing of evidence by an entry of any status.
-func PlanEvidence(r Record, evidence ...Record) []Event {
-	a := Addition{Evidence: slices.DeleteFunc(slices.Clone(evidence), func(e Record) bool { return e.Private && !r.Private && e.Kind != Receipt })}
-	return append(a.cited(r.Private), a.links(Event{Entry: r.ID, Kind: r.Kind, Private: r.Private}, r.State, nil)...)
 }
 
 // PlanPublish plans the sharing of a distilled entry that a person stands behind,
@@ -160,77 +112,56 @@ func PlanPublish(r Record, replaced []Record) []Event {
 	if !r.Distilled || !r.Private || r.Authority == ByAgent || !r.Status.Live() {
 		return nil
 	}
-	a := Addition{Person: true, Supersedes: slices.DeleteFunc(slices.Clone(replaced), func(old Record) bool { return old.Private })}
-	return append([]Event{r.Entry.Add(false)}, a.links(Event{Entry: r.ID, Kind: r.Kind}, State{}, nil)...)
+	shared := filter(replaced, func(old Record) bool { return !old.Private })
+	a := Addition{Person: true, Supersedes: shared}
+	links := a.planLinks(Event{Entry: r.ID, Kind: r.Kind}, State{}, nil)
+	return append([]Event{r.Entry.Add(false)}, links...)
 }
 
-// links returns the link events that old does not have yet.
-func (a Addition) links(base Event, old State, undo map[Hash][]Hash) []Event {
-	var events []Event
-	link := func(rel Rel, target Hash, held bool) {
-		planned := slices.ContainsFunc(events, func(e Event) bool { return e.Rel == rel && e.Target == target })
-		if held || planned || target == base.Entry {
-			return
-		}
-		e := base
-		e.Op, e.Rel, e.Target = OpLink, rel, target
-		if rel == Supersedes {
-			e.Refs = undo[target]
-		}
-		events = append(events, e)
+// refuseRejected returns the error that says why r was rejected, and how to bring it back.
+func refuseRejected(v View, r Record) error {
+	why, err := v.Reason(r.Reason)
+	if err != nil {
+		return err
 	}
-	supersede := func(id Hash) {
-		link(Supersedes, id, slices.Contains(old.Replaces, id) && undo[id] == nil || !a.Person && old.challenged(OpLink, id))
-	}
-	for _, r := range a.Supersedes {
-		supersede(r.ID)
-		// A proposal that replaces a proposal takes over what that one asked for.
-		for _, c := range r.Challenges {
-			if c.Op == OpLink && r.Status == Proposed {
-				supersede(c.Target)
-			}
-		}
-	}
-	for _, r := range a.Because {
-		link(Because, r.ID, slices.Contains(old.Because, r.ID))
-	}
-	for _, r := range a.Evidence {
-		link(Evidence, r.ID, slices.Contains(old.Evidence, r.ID))
-	}
-	return events
+	return Refusedf("a person rejected this %s (%s)%s; only a person can bring it back, with: baton approve %[2]s",
+		r.Kind, r.Ref, because(why))
 }
 
-func (s State) challenged(op Op, target Hash) bool {
-	return slices.ContainsFunc(s.Challenges, func(c Challenge) bool { return c.Op == op && c.Target == target })
-}
-
-// refuseWithdrawn says what became of r and why, and how to bring it back.
-func refuseWithdrawn(v View, r Record) error {
-	if r.Status == Rejected {
-		why, err := v.Reason(r.Reason)
-		if err != nil {
-			return err
-		}
-		return Refusedf("a person rejected this %s (%s)%s; only a person can bring it back, with: baton approve %[2]s", r.Kind, r.Ref, because(why))
-	}
-	by, err := v.Replacements(r)
+// refuseSuperseded returns the error that says what replaced r, and how to bring it back.
+func refuseSuperseded(v View, r Record) error {
+	replacements, err := v.Replacements(r)
 	if err != nil {
 		return err
 	}
 	var said, flags []string
-	for _, n := range by {
-		said = append(said, fmt.Sprintf("%s %q%s", n.Ref, n.Text(), because(n.Entry.Why)))
+	for _, next := range replacements {
+		said = append(said, fmt.Sprintf("%s %q%s", next.Ref, next.Text(), because(next.Entry.Why)))
 		// Superseding any but the end of the chain would make a conflict.
-		for hops := 0; n.Status == Superseded && len(n.ReplacedBy) == 1 && hops < 1000 && err == nil; hops++ {
-			n, _, err = v.Record(n.ReplacedBy[0].Entry)
-		}
+		last, err := endOfChain(v, next)
 		if err != nil {
 			return err
 		}
-		flags = append(flags, "--supersedes "+n.Ref)
+		flags = append(flags, "--supersedes "+last.Ref)
 	}
 	return Refusedf("this %s (%s) was superseded by %s; to reinstate it, add it with %s",
 		r.Kind, r.Ref, strings.Join(said, " and "), strings.Join(flags, " "))
+}
+
+// endOfChain follows the replacements of r for as long as there is exactly one.
+func endOfChain(v View, r Record) (Record, error) {
+	const maxHops = 1000
+	for range maxHops {
+		if r.Status != Superseded || len(r.ReplacedBy) != 1 {
+			break
+		}
+		next, _, err := v.Record(r.ReplacedBy[0].Entry)
+		if err != nil {
+			return Record{}, err
+		}
+		r = next
+	}
+	return r, nil
 }
 
 func because(why string) string {

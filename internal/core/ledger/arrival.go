@@ -6,20 +6,31 @@ import "slices"
 // to r, whose events so far are history. It leaves out, and does not refuse,
 // whatever an agent could not have written here or somebody has undone since.
 func PlanArrival(r Record, history []Event, a Addition, outcome Outcome) []Event {
-	keep := func(rel Rel, targets []Record, allowed bool) []Record {
-		return slices.DeleteFunc(slices.Clone(targets), func(t Record) bool {
-			return !allowed || t.ID == r.ID || t.Private && !r.Private && t.Kind != Receipt || rel == Supersedes && !t.Kind.IsAuthored() ||
-				slices.ContainsFunc(history, func(e Event) bool { return e.Rel == rel && e.Target == t.ID })
+	linkable := func(rel Rel, targets []Record) []Record {
+		return filter(targets, func(t Record) bool {
+			linkedBefore := slices.ContainsFunc(history, func(e Event) bool { return e.Rel == rel && e.Target == t.ID })
+			return !linkedBefore && t.ID != r.ID && mayLink(r.Private, t)
 		})
 	}
-	a = Addition{
-		Supersedes: keep(Supersedes, a.Supersedes, r.Kind.IsAuthored()),
-		Because:    keep(Because, a.Because, r.Kind.IsAuthored() && r.Authority == ByAgent),
-		Evidence:   keep(Evidence, a.Evidence, r.Kind.IsAuthored() || r.Kind == Effect && r.Origin != nil),
+	authored := r.Kind.IsAuthored()
+	imported := r.Origin != nil
+
+	var allowed Addition
+	if authored {
+		targets := filter(a.Supersedes, func(t Record) bool { return t.Kind.IsAuthored() })
+		allowed.Supersedes = linkable(Supersedes, targets)
 	}
-	events := append(a.cited(r.Private), a.links(Event{Entry: r.ID, Kind: r.Kind, Private: r.Private}, r.State, nil)...)
-	// That an attempt failed allows another, so only its own clone can say so.
-	if r.Kind == Effect && (outcome == Done || outcome == Failed && r.Origin != nil && r.Outcome == "") {
+	if authored && r.Authority == ByAgent {
+		allowed.Because = linkable(Because, a.Because)
+	}
+	if authored || r.Kind == Effect && imported {
+		allowed.Evidence = linkable(Evidence, a.Evidence)
+	}
+	events := allowed.planLinks(r.baseEvent(), r.State, nil)
+
+	// A failure allows another attempt, so a file cannot report one for an attempt of this clone.
+	mayFail := imported && r.Outcome == ""
+	if r.Kind == Effect && (outcome == Done || outcome == Failed && mayFail) {
 		events = append(events, PlanSettle(r, outcome, false)...)
 	}
 	return events

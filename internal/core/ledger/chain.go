@@ -14,7 +14,7 @@ func CheckChains(events []Event, heads []Head, damaged map[Hash]bool) []string {
 	return checkChains(nil, events, heads, damaged)
 }
 
-// CheckChainsAfter is [CheckChains] for events that go on from others, which are sound.
+// CheckChainsAfter is [CheckChains] for events that continue others, which are known to be sound.
 func CheckChainsAfter(sound, events []Event, heads []Head) []string {
 	return checkChains(sound, events, heads, nil)
 }
@@ -28,19 +28,27 @@ func checkChains(sound, events []Event, heads []Head, damaged map[Hash]bool) []s
 		byHash[events[i].Hash] = &events[i]
 	}
 	var faults []string
+	report := func(log, format string, args ...any) {
+		faults = append(faults, fmt.Sprintf("log %.8s: ", log)+fmt.Sprintf(format, args...))
+	}
 	for _, e := range events {
+		if e.Seq == 1 || damaged[e.Prev] {
+			continue
+		}
 		switch prev := byHash[e.Prev]; {
-		case e.Seq == 1 || damaged[e.Prev]:
 		case prev == nil:
-			faults = append(faults, fmt.Sprintf("log %.8s: event %d was removed or replaced: event %d follows %s, which is missing", e.Log, e.Seq-1, e.Seq, e.Prev.Short()))
+			report(e.Log, "event %d was removed or replaced: event %d follows %s, which is missing",
+				e.Seq-1, e.Seq, e.Prev.Short())
 		case prev.Log != e.Log || prev.Seq != e.Seq-1 || prev.Clock >= e.Clock:
-			faults = append(faults, fmt.Sprintf("log %.8s: event %d is out of order: it follows event %d of log %.8s", e.Log, e.Seq, prev.Seq, prev.Log))
+			report(e.Log, "event %d is out of order: it follows event %d of log %.8s", e.Seq, prev.Seq, prev.Log)
 		}
 	}
-	slices.SortFunc(heads, func(a, b Head) int { return cmp.Or(cmp.Compare(a.Log, b.Log), cmp.Compare(a.Hash, b.Hash)) })
+	slices.SortFunc(heads, func(a, b Head) int {
+		return cmp.Or(cmp.Compare(a.Log, b.Log), cmp.Compare(a.Hash, b.Hash))
+	})
 	for _, h := range slices.Compact(heads) {
 		if h.Seq > 0 && byHash[h.Hash] == nil && !damaged[h.Hash] {
-			faults = append(faults, fmt.Sprintf("log %.8s: its tail was cut off: it had reached event %d (%s), which is missing", h.Log, h.Seq, h.Hash.Short()))
+			report(h.Log, "its tail was cut off: it had reached event %d (%s), which is missing", h.Seq, h.Hash.Short())
 		}
 	}
 	return faults

@@ -21,14 +21,20 @@ func KeyHash(key string) Hash { return Sum([]byte(key)) }
 // foldSettle lets the latest outcome win, except for those that would allow a
 // second attempt on an agent's word alone.
 func (h *history) foldSettle(e *Event) {
-	if h.Kind == Effect && (e.Actor.Person || h.Outcome != Done && (e.Outcome != NotDone || e.Probed)) {
-		h.Outcome, h.Reason = e.Outcome, e.Reason
+	if h.Kind != Effect {
+		return
 	}
+	needsPerson := h.Outcome == Done || e.Outcome == NotDone && !e.Probed
+	if needsPerson && !e.Actor.Person {
+		return
+	}
+	h.Outcome = e.Outcome
+	h.Reason = e.Reason
 }
 
-// Deciding returns the attempt that gives a key its state, of all its attempts,
-// newest first: one that is done, else one with no outcome, else the latest.
-// Attempts of different clones can stand side by side.
+// Deciding returns the attempt that decides the state of an effect's key, given all its
+// attempts, newest first. That is one that is done, or else one with no outcome, or else
+// the latest. A key can have several at once, from different clones.
 func Deciding(attempts []Record) (Record, bool) {
 	for _, outcome := range []Outcome{Done, ""} {
 		if i := slices.IndexFunc(attempts, func(r Record) bool { return r.Outcome == outcome }); i >= 0 {
@@ -46,15 +52,17 @@ func PlanSettle(r Record, outcome Outcome, probed bool) []Event {
 	if r.Outcome == outcome {
 		return nil
 	}
-	events := r.event(OpSettle)
-	events[0].Outcome, events[0].Probed = outcome, probed
-	return events
+	e := r.event(OpSettle)
+	e.Outcome = outcome
+	e.Probed = probed
+	return []Event{e}
 }
 
 // CheckSettle returns why actor may not simply declare an outcome, if so.
 func CheckSettle(r Record, outcome Outcome, actor Actor) error {
 	key := r.Entry.Key
-	began := r.Origin == nil && r.Entry.Command == "" && r.Actor.Client == actor.Client && r.Actor.Session == actor.Session
+	sameSession := r.Actor.Client == actor.Client && r.Actor.Session == actor.Session
+	began := sameSession && r.Origin == nil && r.Entry.Command == ""
 	switch {
 	case actor.Person, outcome == Done, outcome == r.Outcome:
 		return nil
@@ -63,8 +71,8 @@ func CheckSettle(r Record, outcome Outcome, actor Actor) error {
 	case r.Outcome != "":
 		return Refusedf("the effect %q is already settled as %s, and only a person can change that", key, r.Outcome)
 	case !began:
-		return Refusedf("only the session that began the effect %q can say that it failed; find out whether it happened, "+
-			"and ask the user to settle it with baton effect resolve", key)
+		return Refusedf("only the session that began the effect %q can say that it failed; "+
+			"find out whether it happened, and ask the user to settle it with baton effect resolve", key)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -48,36 +47,36 @@ type Entry struct {
 	// Key and Target name an effect's business action, and what that acts on.
 	Key    string `json:"key,omitempty"`
 	Target string `json:"target,omitempty"`
-	Run    *Run   `json:"run,omitempty"` // a receipt's
+	Run    *Run   `json:"run,omitempty"` // what a receipt records
 	// Value and Deleted are those of a version of the key in Text; see [NewVersion].
 	Value   string `json:"value,omitempty"`
 	Deleted bool   `json:"deleted,omitzero"`
 }
 
-// field is a text field of an entry, and the kinds that may have it (nil: all).
+// A field is a text field of an entry. The table [kinds] says which kinds may have it.
 type field struct {
 	name  string
 	value *string
-	kinds []Kind
 }
 
+// fields returns the text fields of e, its main text first.
 func (e *Entry) fields() []field {
 	return []field{
-		{"text", &e.Text, nil},
-		{"why", &e.Why, nil},
-		{"done_when", &e.DoneWhen, []Kind{Goal}},
-		{"reply_to", &e.ReplyTo, []Kind{Goal}},
-		{"waiting_on", &e.WaitingOn, []Kind{Todo}},
-		{"due", &e.Due, []Kind{Todo}},
-		{"every", &e.Every, []Kind{Todo}},
-		{"command", &e.Command, []Kind{Next, Check, Effect}},
-		{"pass_means", &e.PassMeans, []Kind{Next}},
-		{"fail_means", &e.FailMeans, []Kind{Next}},
-		{"observed", &e.Observed, []Kind{DeadEnd}},
-		{"how", &e.How, []Kind{Finding}},
-		{"quote", &e.Quote, []Kind{Constraint, Decision, DeadEnd, Finding}},
-		{"key", &e.Key, []Kind{Effect}},
-		{"target", &e.Target, []Kind{Effect}},
+		{"text", &e.Text},
+		{"why", &e.Why},
+		{"done_when", &e.DoneWhen},
+		{"reply_to", &e.ReplyTo},
+		{"waiting_on", &e.WaitingOn},
+		{"due", &e.Due},
+		{"every", &e.Every},
+		{"command", &e.Command},
+		{"pass_means", &e.PassMeans},
+		{"fail_means", &e.FailMeans},
+		{"observed", &e.Observed},
+		{"how", &e.How},
+		{"quote", &e.Quote},
+		{"key", &e.Key},
+		{"target", &e.Target},
 	}
 }
 
@@ -111,26 +110,20 @@ func (e Entry) Normalize() (Entry, error) {
 		if err != nil {
 			return Entry{}, err
 		}
-		if text != "" && f.kinds != nil && !slices.Contains(f.kinds, e.Kind) {
-			return Entry{}, Invalidf("a %s has no %s; that field belongs to: %s", e.Kind, f.name, joinKinds(f.kinds))
+		if text != "" && !e.Kind.hasField(f.name) {
+			owners := kindsWhere(func(k Kind) bool { return k.hasField(f.name) })
+			return Entry{}, Invalidf("a %s has no %s; that field belongs to: %s", e.Kind, f.name, joinKinds(owners))
 		}
 		*f.value = text
 	}
 	if e.Text == "" {
 		return Entry{}, Invalidf("the text is empty; say what the %s is", e.Kind)
 	}
-	e.On = slices.Clone(e.On)
-	for i, path := range e.On {
-		var err error
-		if e.On[i], err = NormalizeText("path", path); err != nil {
-			return Entry{}, err
-		}
-		if !IsPath(e.On[i]) {
-			return Entry{}, Invalidf("the path %q is not in the project; give one that is", path)
-		}
+	paths, err := normalizePaths(e.On)
+	if err != nil {
+		return Entry{}, err
 	}
-	slices.Sort(e.On)
-	e.On = slices.Compact(e.On)
+	e.On = paths
 	if err := e.checkShape(); err != nil {
 		return Entry{}, err
 	}
@@ -143,6 +136,23 @@ func (e Entry) Normalize() (Entry, error) {
 	return e, nil
 }
 
+// normalizePaths returns the stored form of a list of paths: sorted, and without repeats.
+func normalizePaths(given []string) ([]string, error) {
+	paths := slices.Clone(given)
+	for i, p := range given {
+		normal, err := NormalizeText("path", p)
+		if err != nil {
+			return nil, err
+		}
+		if !IsPath(normal) {
+			return nil, Invalidf("the path %q is not in the project; give one that is", p)
+		}
+		paths[i] = normal
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
 // checkShape checks the members that only baton writes, which matters for an
 // entry that comes from a file.
 func (e Entry) checkShape() error {
@@ -151,15 +161,31 @@ func (e Entry) checkShape() error {
 		return Invalidf("unknown kind %q; upgrade baton", e.Kind)
 	case e.Kind == Value, e.Value != "", e.Deleted:
 		return Invalidf("a value is only ever written under its key; use baton values")
-	case !e.Scope.valid(),
-		e.Kind.IsMade() != (len(e.Nonce) == 32 && IsHex(e.Nonce)), e.Kind.IsAuthored() && e.Nonce != "",
-		e.Kind != Handoff && (e.Session != "" || e.Through != 0),
-		e.For != "" && (e.Kind != Task || !e.For.Valid()),
-		(e.Kind == Effect) != (e.Key != ""),
-		(e.Kind == Receipt) != (e.Run != nil), e.Run != nil && !e.Run.valid():
+	case !e.wellFormed():
 		return Invalidf("it is not a well-formed %s", e.Kind)
 	}
 	return nil
+}
+
+// wellFormed reports whether e has the members that its kind needs, and none of another kind's.
+func (e Entry) wellFormed() bool {
+	switch {
+	case !e.Scope.valid():
+		return false
+	case e.Kind.IsMade() && (len(e.Nonce) != nonceLen || !IsHex(e.Nonce)):
+		return false
+	case e.Kind.IsAuthored() && e.Nonce != "":
+		return false
+	case e.Kind != Handoff && (e.Session != "" || e.Through != 0):
+		return false
+	case e.For != "" && (e.Kind != Task || !e.For.Valid()):
+		return false
+	case (e.Kind == Effect) != (e.Key != ""):
+		return false
+	case e.Kind == Receipt:
+		return e.Run != nil && e.Run.valid()
+	}
+	return e.Run == nil
 }
 
 // IsPath reports whether p is a path as the ledger names it: clean, with
@@ -181,7 +207,8 @@ func NormalizeText(name, text string) (string, error) {
 }
 
 func tooLarge(what string, n int) error {
-	return Invalidf("the %s is %d bytes, over the limit of 64 KiB for an entry; save it in a file and record the path", what, n)
+	return Invalidf("the %s is %d bytes, over the limit of 64 KiB for an entry; "+
+		"save it in a file and record the path", what, n)
 }
 
 // Body returns the stored form of a normalized entry.
@@ -201,29 +228,6 @@ func (e Entry) Add(private bool) Event {
 		add.Key = KeyHash(e.Text)
 	}
 	return add
-}
-
-// DueAt returns e's due date, if it has one that can mean only one day. Other due
-// texts ("before the release", "01/02/2027") are only shown.
-func (e Entry) DueAt(zone *time.Location) (due time.Time, ok bool) {
-	if e.Due == "" {
-		return due, false
-	}
-	for _, layout := range []string{
-		"2006-1-2", "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, time.RFC3339, "2006/1/2", "2.1.2006",
-		"2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
-	} {
-		if due, err := time.ParseInLocation(layout, e.Due, zone); err == nil {
-			return due, true
-		}
-	}
-	return due, false
-}
-
-// DueBy reports whether [Entry.DueAt] is not after now.
-func (e Entry) DueBy(now time.Time) bool {
-	due, ok := e.DueAt(now.Location())
-	return ok && !due.After(now)
 }
 
 // ParseEntry decodes a body. Fields of a newer format are ignored.

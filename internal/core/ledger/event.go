@@ -49,6 +49,8 @@ const (
 	Evidence   Rel = "evidence"
 )
 
+func (r Rel) valid() bool { return r == Supersedes || r == Because || r == Evidence }
+
 // An Actor is who caused an event.
 type Actor struct {
 	Person  bool   `json:"person,omitzero"`
@@ -125,14 +127,14 @@ type Event struct {
 
 	List   []pubkey.Key `json:"list,omitempty"`   // reviewers: the keys that join
 	Unlist []pubkey.Key `json:"unlist,omitempty"` // reviewers: the keys that leave
-	// Signer and Sig are a reviewer's word for the event; see [Roster.Statement].
+	// Signer and Sig are a reviewer's signature of the event; see [Roster.Statement].
 	Signer pubkey.Key `json:"signer,omitempty"`
 	Sig    []byte     `json:"sig,omitempty"`
 
 	// Refs names the events that this one answers: the closes that a reopen
 	// undoes, the links that a reinstating link undoes, the challenges that a
-	// verdict settles, or the people's events that a change of reviewers lets
-	// stand. Naming them keeps it from reaching events that its writer never saw.
+	// verdict settles, or the events by people that stay valid after a change of
+	// reviewers. Because it names them, it cannot affect events that its writer never saw.
 	Refs []Hash `json:"refs,omitempty"`
 
 	// Hash and Data are the event's identity and its stored form. They are
@@ -208,8 +210,7 @@ func (p Position) validate() error {
 }
 
 func (e Event) validate() error {
-	optional := func(h Hash) bool { return h != "" && !h.Valid() }
-	if optional(e.Task) || optional(e.Reason) || optional(e.Key) || slices.ContainsFunc(e.Refs, func(h Hash) bool { return !h.Valid() }) {
+	if !e.hashesValid() {
 		return errors.New("malformed hash")
 	}
 	switch e.Op {
@@ -220,7 +221,8 @@ func (e Event) validate() error {
 		_, err := ParsePolicy(string(e.Policy))
 		return err
 	case OpReviewers:
-		if e.Entry != "" || e.Private || slices.ContainsFunc(slices.Concat(e.List, e.Unlist), func(k pubkey.Key) bool { return !k.Valid() }) {
+		badKey := func(k pubkey.Key) bool { return !k.Valid() }
+		if e.Entry != "" || e.Private || slices.ContainsFunc(slices.Concat(e.List, e.Unlist), badKey) {
 			return errors.New("bad list of reviewers")
 		}
 		return nil
@@ -229,7 +231,7 @@ func (e Event) validate() error {
 			return errors.New("bad scope")
 		}
 	case OpLink:
-		if !e.Target.Valid() || e.Target == e.Entry || !slices.Contains([]Rel{Supersedes, Because, Evidence}, e.Rel) {
+		if !e.Target.Valid() || e.Target == e.Entry || !e.Rel.valid() {
 			return errors.New("bad link")
 		}
 	case OpSettle:
@@ -246,38 +248,12 @@ func (e Event) validate() error {
 	return nil
 }
 
-// A Head is the newest event of a log. Seq is 0 while the log is empty.
-type Head struct {
-	Log  string
-	Seq  int64
-	Hash Hash
-}
-
-// A SignedHead is a key's word that a log had reached an event.
-type SignedHead struct {
-	Head
-	Key pubkey.Key
-	Sig []byte
-}
-
-// Statement returns the bytes that a key signs to say that the log reached h.
-func (h Head) Statement() []byte {
-	return fmt.Appendf(nil, "baton head v1\n%s\n%d\n%s\n", h.Log, h.Seq, h.Hash)
-}
-
-// Place returns e as the next event of the log, at the given Lamport clock. It is
-// then ready to be signed, and has no hash yet.
-func (h *Head) Place(e Event, clock int64) Event {
-	e.Position = Position{Version: Version, Log: h.Log, Seq: h.Seq + 1, Prev: h.Hash, Clock: clock}
-	e.Time = e.Time.UTC().Truncate(time.Millisecond)
-	return e
-}
-
-// Append places e, gives it its stored form, and moves h to it.
-func (h *Head) Append(e Event, clock int64) Event {
-	e = h.Place(e, clock)
-	e.Data = canonical(e)
-	e.Hash = Sum(e.Data)
-	h.Seq, h.Hash = e.Seq, e.Hash
-	return e
+// hashesValid reports whether the hashes that any event may have are well formed.
+func (e Event) hashesValid() bool {
+	for _, optional := range []Hash{e.Task, e.Reason, e.Key} {
+		if optional != "" && !optional.Valid() {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(e.Refs, func(h Hash) bool { return !h.Valid() })
 }

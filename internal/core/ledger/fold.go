@@ -9,11 +9,14 @@ import (
 // the set: order and repeats in the slice make no difference, and no valid
 // event is refused.
 //
-// Folding a subset gives an entry its true state if the subset holds every
-// policy and reviewers event and all events of the entry, of the entries tied to it
-// by supersession, and of its premises, each in turn likewise; and, for a next
-// step, of the latest ones in its scope, and for a value, of its key's latest
-// version. Indexes are kept up that way.
+// The store keeps its indexes up to date by folding subsets. A subset gives an
+// entry its true state if it holds:
+//
+//   - every policy and reviewers event;
+//   - all events of the entry, of the entries tied to it by supersession, and of
+//     its premises, and the same again for each of those;
+//   - for a next step, all events of the latest ones in its scope;
+//   - for a value, all events of its key's latest version.
 func Fold(events []Event) map[Hash]State {
 	g := gather(events)
 	for _, h := range g {
@@ -75,8 +78,13 @@ func (g graph) sorted() []*history {
 	return list
 }
 
+// compareAge orders entries from the oldest to the newest.
+func compareAge(a, b *history) int {
+	return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
+}
+
 // displaceNext lets the latest next step of each scope supersede the others,
-// except that one which waits for review supersedes only its like. A closed one
+// except that an unreviewed one supersedes only unreviewed ones. A closed one
 // still wins: finishing a step does not bring back the one before.
 func (g graph) displaceNext() {
 	var steps []*history
@@ -85,17 +93,22 @@ func (g graph) displaceNext() {
 			steps = append(steps, h)
 		}
 	}
-	slices.SortFunc(steps, func(a, b *history) int { return cmp.Or(cmp.Compare(b.Clock, a.Clock), cmp.Compare(b.ID, a.ID)) })
-	later, laterReviewed := map[Scope]bool{}, map[Scope]bool{}
-	for _, h := range steps {
+	slices.SortFunc(steps, compareAge)
+	// Going from the newest back, these hold the scopes that have a later step, and a later reviewed one.
+	later := map[Scope]bool{}
+	laterReviewed := map[Scope]bool{}
+	for _, h := range slices.Backward(steps) {
 		if h.Status.Live() && (laterReviewed[h.Scope] || later[h.Scope] && h.Unreviewed) {
 			h.Status = Superseded
 		}
-		later[h.Scope], laterReviewed[h.Scope] = true, laterReviewed[h.Scope] || !h.Unreviewed
+		later[h.Scope] = true
+		if !h.Unreviewed {
+			laterReviewed[h.Scope] = true
+		}
 	}
 }
 
-// flag marks the entries that rest, at any remove, on a withdrawn one.
+// flag marks the entries that rest, directly or through others, on a withdrawn one.
 func (g graph) flag() {
 	dependents := map[Hash][]*history{}
 	var queue []Hash
@@ -118,13 +131,4 @@ func (g graph) flag() {
 			h.Flagged = insert(h.Flagged, queue[0])
 		}
 	}
-}
-
-// insert adds id to a sorted set.
-func insert(set []Hash, id Hash) []Hash {
-	i, found := slices.BinarySearch(set, id)
-	if found {
-		return set
-	}
-	return slices.Insert(set, i, id)
 }

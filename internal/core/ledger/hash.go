@@ -22,9 +22,12 @@ func Sum(data []byte) Hash {
 	return Hash(hex.EncodeToString(sum[:]))
 }
 
+// nonceLen is the length of a nonce, in hexadecimal digits.
+const nonceLen = 32
+
 // Derive returns a nonce that depends only on parts, for an entry that must
 // come out the same whenever its request is repeated.
-func Derive(parts ...string) string { return string(Sum(canonical(parts))[:32]) }
+func Derive(parts ...string) string { return string(Sum(canonical(parts))[:nonceLen]) }
 
 // Valid reports whether h is a whole, well-formed hash.
 func (h Hash) Valid() bool { return len(h) == 2*sha256.Size && IsHex(string(h)) }
@@ -46,11 +49,12 @@ func IsHex(s string) bool {
 // own types, with valid UTF-8, so a failure is a bug.
 func canonical(v any) []byte {
 	data, err := json.Marshal(v)
-	if err == nil {
-		err = (*jsontext.Value)(&data).Canonicalize()
-	}
 	if err != nil {
 		panic(fmt.Sprintf("ledger: cannot encode %T: %v", v, err))
 	}
-	return data
+	value := jsontext.Value(data)
+	if err := value.Canonicalize(); err != nil {
+		panic(fmt.Sprintf("ledger: cannot canonicalize %T: %v", v, err))
+	}
+	return value
 }

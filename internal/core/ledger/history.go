@@ -14,9 +14,19 @@ type history struct {
 func newHistory(add Event, policy Policy) *history {
 	return &history{
 		State: State{
-			ID: add.Entry, Kind: add.Kind, Scope: add.Scope, Authority: ByAgent, Private: true,
-			Actor: add.Actor, Task: add.Task, Commit: add.Commit, Added: add.Time, Origin: add.Origin, Key: add.Key,
-			Distilled: add.Distilled, Source: add.Source,
+			ID:        add.Entry,
+			Kind:      add.Kind,
+			Scope:     add.Scope,
+			Authority: ByAgent,
+			Private:   true, // until foldAdd meets a shared add
+			Distilled: add.Distilled,
+			Source:    add.Source,
+			Origin:    add.Origin,
+			Key:       add.Key,
+			Actor:     add.Actor,
+			Task:      add.Task,
+			Commit:    add.Commit,
+			Added:     add.Time,
 		},
 		needsReview: add.Distilled || policy.reviews(add.Kind),
 	}
@@ -32,10 +42,7 @@ func (h *history) dismissed(e *Event) bool {
 }
 
 // protected reports whether only a person may retire the entry.
-func (h *history) protected() bool { return h.Authority != ByAgent || h.Kind == Check }
-
-// anyoneCloses reports whether an agent may close the entry whoever wrote it.
-func (h *history) anyoneCloses() bool { return h.Kind == Todo || h.Kind == Task }
+func (h *history) protected() bool { return h.Authority != ByAgent || h.Kind.info().protected }
 
 // foldOwn settles all that follows from the entry's own events.
 func (h *history) foldOwn() {
@@ -60,13 +67,14 @@ func (h *history) foldOwn() {
 		case e.Op == OpSettle:
 			h.foldSettle(e)
 		case e.Op == OpRedact && h.byPerson(e):
-			h.OnlyHere, redacted = e.Private && (h.OnlyHere || !redacted), true
+			h.OnlyHere = e.Private && (h.OnlyHere || !redacted) // every redaction so far is private
+			redacted = true
 		case e.Op == OpRedact:
 			h.challenge(e)
 		case e.Op == OpReject && e.Actor.Person && len(e.Refs) == 0:
 			rejection = e
 		}
-		if vouches(e) {
+		if endorses(e) {
 			rejection = nil
 			if h.Authority == ByAgent {
 				h.Authority = ByApproval
@@ -78,14 +86,23 @@ func (h *history) foldOwn() {
 		h.Authority = ByAgent
 	}
 	h.Unreviewed = h.needsReview && h.Authority == ByAgent
+	h.decideStatus(redacted, rejection)
+}
 
+// decideStatus gives the entry the status that follows from its own events.
+// Another entry may still supersede it.
+func (h *history) decideStatus(redacted bool, rejection *Event) {
 	switch {
 	case redacted:
-		h.Status, h.Reason, h.Challenges = Redacted, "", nil
+		h.Status = Redacted
+		h.Reason = ""
+		h.Challenges = nil
 	case h.Kind.IsHistory():
-		h.Status, h.Closes = Current, nil
+		h.Status = Current
+		h.Closes = nil
 	case rejection != nil:
-		h.Status, h.Reason = Rejected, rejection.Reason
+		h.Status = Rejected
+		h.Reason = rejection.Reason
 		h.Challenges = slices.DeleteFunc(h.Challenges, func(c Challenge) bool { return c.Op != OpRedact })
 	case len(h.Closes) > 0:
 		h.Status = Closed
@@ -96,11 +113,12 @@ func (h *history) foldOwn() {
 	}
 }
 
-// vouches reports whether e puts a person's word behind its entry.
-func vouches(e *Event) bool {
+// endorses reports whether e shows that a person stands behind its entry.
+func endorses(e *Event) bool {
 	return e.Actor.Person && (e.Op == OpAdd || e.Op == OpApprove || e.Op == OpReopen)
 }
 
+// collectVerdicts notes which challenges people have accepted or turned down.
 func (h *history) collectVerdicts() {
 	for _, e := range h.events {
 		if !e.Actor.Person || e.Op != OpApprove && e.Op != OpReject {
@@ -110,7 +128,8 @@ func (h *history) collectVerdicts() {
 			h.verdicts = map[Hash]bool{}
 		}
 		for _, ref := range e.Refs {
-			h.verdicts[ref] = h.verdicts[ref] || e.Op == OpApprove // an erasure cannot be taken back
+			// An approval outweighs any rejection, since an approved erasure cannot be taken back.
+			h.verdicts[ref] = h.verdicts[ref] || e.Op == OpApprove
 		}
 	}
 }
@@ -118,12 +137,13 @@ func (h *history) collectVerdicts() {
 func (h *history) foldAdd(e *Event) {
 	h.Clock = e.Clock
 	h.Private = h.Private && e.Private
-	if !e.Distilled && (e.Actor.Person || e.Quoted && h.Kind == Constraint && h.Scope != Project) {
+	quotedRule := e.Quoted && h.Kind == Constraint && h.Scope != Project
+	if !e.Distilled && (e.Actor.Person || quotedRule) {
 		h.Authority = ByUser
 	}
 }
 
-// foldLink takes the links that need nobody's leave; see [graph.supersede].
+// foldLink records the links that need no permission. [graph.supersede] handles the others.
 func (h *history) foldLink(e *Event) {
 	switch e.Rel {
 	case Because:
@@ -149,13 +169,14 @@ func (h *history) foldReopen(e *Event, closes []*Event) []*Event {
 	return slices.DeleteFunc(closes, undone)
 }
 
-// foldCloses decides which closes hold. It runs last, so that a person's word
-// protects an entry even from an agent on another clone that had not heard it.
+// foldCloses decides which closes hold. It runs last, so that a person's approval
+// protects an entry even from an agent on another clone that had not yet seen it.
 func (h *history) foldCloses(closes []*Event) {
 	var waiting []*Event
 	for _, e := range closes {
-		if h.byPerson(e) || !h.protected() || h.anyoneCloses() {
-			h.Closes, h.Reason = append(h.Closes, e.Hash), e.Reason
+		if h.byPerson(e) || !h.protected() || h.Kind.info().anyoneCloses {
+			h.Closes = append(h.Closes, e.Hash)
+			h.Reason = e.Reason
 		} else {
 			waiting = append(waiting, e)
 		}
@@ -167,6 +188,7 @@ func (h *history) foldCloses(closes []*Event) {
 	}
 }
 
+// challenge holds an agent's event until a person gives a verdict on it.
 func (h *history) challenge(e *Event) {
 	h.Challenges = append(h.Challenges, Challenge{Event: e.Hash, Op: e.Op, Target: e.Target, Reason: e.Reason})
 }

@@ -18,11 +18,12 @@ func ParsePolicy(name string) (Policy, error) {
 	return "", Invalidf("unknown policy %q; use rulings, all or none", name)
 }
 
+// reviews reports whether an agent's entry of kind k waits for approval under p.
 func (p Policy) reviews(k Kind) bool {
 	if p == All {
 		return k.IsAuthored()
 	}
-	return p == Rulings && (k == Constraint || k == Decision || k == Profile)
+	return p == Rulings && k.info().ruling
 }
 
 // PolicyAfter returns the policy that holds after events, which are in order.
@@ -34,6 +35,7 @@ func PolicyAfter(events []Event) Policy {
 	return policy
 }
 
+// after returns the policy that holds after e, if p held before it.
 func (p Policy) after(e Event) Policy {
 	if e.Op == OpPolicy && e.Actor.Person {
 		return e.Policy

@@ -10,12 +10,13 @@ import (
 	"github.com/baton/baton/internal/core/pubkey"
 )
 
-// A Roster says whose word counts as a person's. Its zero value lists nobody, and
-// takes every event at its word.
+// A Roster is the list of reviewers: the keys whose signatures make an event count
+// as a person's. Its zero value lists nobody, and believes every event that says
+// it is a person's.
 //
 // It judges all events alike, whatever their clocks, because a writer picks its own
-// clock and could date a forgery to before a listing. What people did earlier stands
-// because the listing names it.
+// clock and could date a forgery to before a listing. What people did before a listing
+// stays valid because the listing names those events.
 type Roster struct {
 	Keys []pubkey.Key // sorted
 	// Listings are the reviewers events that took effect, in order.
@@ -23,18 +24,13 @@ type Roster struct {
 	// Rivals counts the other lists that somebody started, and that have no effect.
 	Rivals int
 
-	kept map[Hash]bool // events that stand, whoever signed them
-	void map[Hash]bool // listings by a reviewer whose removal had not seen them
+	kept map[Hash]bool // events that stay valid, whoever signed them
+	void map[Hash]bool // listings that were unknown to whoever removed their signer
 }
 
 // RosterAfter returns the roster that holds after events, which are in order.
 func RosterAfter(events []Event) Roster {
-	var listings []Event
-	for _, e := range events {
-		if e.Op == OpReviewers && e.Actor.Person {
-			listings = append(listings, e)
-		}
-	}
+	listings := filter(events, func(e Event) bool { return e.Op == OpReviewers && e.Actor.Person })
 	void := map[Hash]bool{}
 	for {
 		r, effective := replay(listings, void)
@@ -46,6 +42,7 @@ func RosterAfter(events []Event) Roster {
 	}
 }
 
+// replay applies the listings that are not void, in order. It also returns those that took effect.
 func replay(listings []Event, void map[Hash]bool) (r Roster, effective []Event) {
 	r = Roster{kept: map[Hash]bool{}, void: void}
 	for _, e := range listings {
@@ -57,7 +54,9 @@ func replay(listings []Event, void map[Hash]bool) (r Roster, effective []Event) 
 			}
 			continue
 		}
-		r.Keys, r.Listings, effective = next, append(r.Listings, e.Hash), append(effective, e)
+		r.Keys = next
+		r.Listings = append(r.Listings, e.Hash)
+		effective = append(effective, e)
 		for _, ref := range e.Refs {
 			r.kept[ref] = true
 		}
@@ -69,8 +68,9 @@ func replay(listings []Event, void map[Hash]bool) (r Roster, effective []Event) 
 // Otherwise a removed reviewer could list a new key of theirs, with an early clock.
 func unseenByRemoval(effective []Event) Hash {
 	for i, removal := range slices.Backward(effective) {
-		for j := i - 1; j > 0; j-- { // every signature is bound to the first
-			if e := effective[j]; slices.Contains(removal.Unlist, e.Signer) && !slices.Contains(removal.Refs, e.Hash) {
+		for j := i - 1; j > 0; j-- { // the first listing is exempt, since every signature is bound to it
+			e := effective[j]
+			if slices.Contains(removal.Unlist, e.Signer) && !slices.Contains(removal.Refs, e.Hash) {
 				return e.Hash
 			}
 		}
@@ -80,7 +80,8 @@ func unseenByRemoval(effective []Event) Hash {
 
 // Changed returns the keys that r would have with some added and some removed.
 func (r Roster) Changed(list, unlist []pubkey.Key) []pubkey.Key {
-	keys := slices.DeleteFunc(slices.Concat(r.Keys, list), func(k pubkey.Key) bool { return slices.Contains(unlist, k) })
+	keys := slices.Concat(r.Keys, list)
+	keys = slices.DeleteFunc(keys, func(k pubkey.Key) bool { return slices.Contains(unlist, k) })
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
@@ -98,7 +99,7 @@ func (r Roster) Statement(e Event) []byte {
 	if r.Listed() {
 		first = r.Listings[0]
 	}
-	data := e.Data // which may have members that Event has not
+	data := e.Data // the stored form, since it may have members that Event lacks
 	if data == nil {
 		data = canonical(e)
 	}
@@ -113,11 +114,17 @@ func (r Roster) signed(e Event) bool { return e.Signer.Verifies(r.Statement(e), 
 // ByPerson reports whether e counts as a person's. A private event needs no
 // signature, since none comes from another clone.
 func (r Roster) ByPerson(e Event) bool {
-	return e.Actor.Person && (!r.Listed() || e.Private || r.kept[e.Hash] || r.Has(e.Signer) && r.signed(e))
+	if !e.Actor.Person {
+		return false
+	}
+	if !r.Listed() || e.Private || r.kept[e.Hash] {
+		return true
+	}
+	return r.Has(e.Signer) && r.signed(e)
 }
 
-// Weighed returns events such that only those that count as a person's say that they
-// are. It does not change the slice that it is given.
+// Weighed returns events with Actor.Person cleared in those that do not count as
+// a person's. It does not change the slice that it is given.
 func (r Roster) Weighed(events []Event) []Event {
 	if !r.Listed() {
 		return events
@@ -147,7 +154,9 @@ func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed 
 		e.Refs = slices.Clone(r.Listings)
 	}
 	for _, c := range claimed {
-		if c.Op != OpReviewers && r.ByPerson(c) && !r.kept[c.Hash] && (!r.Listed() || !slices.Contains(next, c.Signer)) {
+		// Name each event that counts as a person's now, and would stop counting after the change.
+		stillCounts := r.kept[c.Hash] || r.Listed() && slices.Contains(next, c.Signer)
+		if c.Op != OpReviewers && r.ByPerson(c) && !stillCounts {
 			e.Refs = append(e.Refs, c.Hash)
 		}
 	}
@@ -159,5 +168,10 @@ func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed 
 // reviewer's backdated one, can.
 func Overturns(had, incoming []Event) bool {
 	after := RosterAfter(ordered(slices.Concat(had, incoming)))
-	return slices.ContainsFunc(RosterAfter(ordered(had)).Listings, func(h Hash) bool { return !slices.Contains(after.Listings, h) && !after.void[h] })
+	for _, listing := range RosterAfter(ordered(had)).Listings {
+		if !slices.Contains(after.Listings, listing) && !after.void[listing] {
+			return true
+		}
+	}
+	return false
 }

@@ -39,18 +39,35 @@ type Run struct {
 }
 
 func (r Run) valid() bool {
-	return IsPath(r.Dir) && r.OutputDigest.Valid() && (r.Files == "" || r.Files.Valid()) && (r.Commit == "" || IsHex(r.Commit)) &&
-		r.Millis >= 0 && r.Millis < 1<<40 && isStatus(r.Exit) && isStatus(r.ExpectExit)
+	switch {
+	case r.Files != "" && !r.Files.Valid():
+		return false
+	case r.Commit != "" && !IsHex(r.Commit):
+		return false
+	case r.Millis < 0 || r.Millis >= 1<<40:
+		return false
+	}
+	return IsPath(r.Dir) && r.OutputDigest.Valid() && isStatus(r.Exit) && isStatus(r.ExpectExit)
 }
 
-// isStatus allows for Windows, whose exit statuses have 32 bits.
+// isStatus reports whether n can be an exit status. On Windows those have 32 bits.
 func isStatus(n int) bool { return int64(n) >= -1<<31 && int64(n) < 1<<32 }
 
+// clean returns s as valid UTF-8 with no secrets.
+func clean(s string) string { return secret.Redact(strings.ToValidUTF8(s, "?")) }
+
+// repeatable reports whether all that is needed to run the command again can be stored exactly.
+func (r Run) repeatable() bool {
+	line := strings.Join(r.Argv, " ") // a secret may show only beside its flag
+	if strings.ContainsRune(line, 0) {
+		return false
+	}
+	needed := append([]string{line, r.Dir, r.ExpectOutput}, r.Argv...)
+	return !slices.ContainsFunc(needed, func(s string) bool { return clean(s) != s })
+}
+
 func (r Run) normalize() Run {
-	clean := func(s string) string { return secret.Redact(strings.ToValidUTF8(s, "?")) }
-	line := strings.Join(r.Argv, " ") // a flag and its value tell only together
-	if clean(line) != line || slices.ContainsFunc(r.Argv, func(arg string) bool { return clean(arg) != arg || strings.ContainsRune(arg, 0) }) ||
-		clean(r.Dir) != r.Dir || clean(r.ExpectOutput) != r.ExpectOutput {
+	if !r.repeatable() {
 		r.Argv = nil
 	}
 	for _, s := range []*string{&r.Dir, &r.OS, &r.Arch, &r.Output, &r.Stdout, &r.ExpectOutput} {

@@ -62,7 +62,7 @@ type State struct {
 	// OnlyHere says that it is redacted by private events alone, so other clones may have it.
 	OnlyHere bool `json:"only_here,omitzero"`
 
-	// Distilled to Added are those of the first add.
+	// The fields from Distilled to Added come from the first add.
 	Distilled bool      `json:"distilled,omitzero"`
 	Source    Source    `json:"source,omitzero"`
 	Origin    *Origin   `json:"origin,omitempty"`
@@ -84,13 +84,13 @@ type State struct {
 	Because    []Hash      `json:"because,omitempty"`
 	Evidence   []Hash      `json:"evidence,omitempty"`
 	Challenges []Challenge `json:"challenges,omitempty"` // among its own events
-	Rivals     []Hash      `json:"rivals,omitempty"`     // entries waiting for leave to supersede it
+	Rivals     []Hash      `json:"rivals,omitempty"`     // entries waiting for permission to supersede it
 	Conflicts  []Hash      `json:"conflicts,omitempty"`  // live entries that contend with it
 	Flagged    []Hash      `json:"flagged,omitempty"`    // its premises that are withdrawn or flagged
 }
 
-// When returns the time at which the entry was first written, here or by the
-// word of the file that it came in.
+// When returns the time at which the entry was first written. For an imported
+// entry, that is the time which its file gave.
 func (s State) When() time.Time {
 	if s.Origin != nil && !s.Origin.Time.IsZero() {
 		return s.Origin.Time
@@ -101,9 +101,14 @@ func (s State) When() time.Time {
 // Pending reports whether s waits for a person's verdict.
 func (s State) Pending() bool { return s.Status == Proposed || len(s.Challenges) > 0 }
 
-// Usurps reports whether s is a proposal that waits for leave to supersede an entry.
+// Usurps reports whether s is a proposal that waits for permission to supersede an entry.
 func (s State) Usurps() bool {
 	return s.Status == Proposed && slices.ContainsFunc(s.Challenges, func(c Challenge) bool { return c.Op == OpLink })
+}
+
+// challenged reports whether an agent's request for op, on target if op is a link, waits for a verdict.
+func (s State) challenged(op Op, target Hash) bool {
+	return slices.ContainsFunc(s.Challenges, func(c Challenge) bool { return c.Op == op && c.Target == target })
 }
 
 // Disputed reports whether a reader of a live entry must be warned about it.
@@ -114,7 +119,7 @@ func (s State) Disputed() bool {
 // The weights of entries, by which those of one kind compete for a reader.
 const (
 	WeightPlain    = iota
-	WeightVouched  // a person stands behind it
+	WeightEndorsed // a person stands behind it
 	WeightReversal // it replaces another, so a successor is likely to go back
 	WeightDisputed
 )
@@ -127,7 +132,7 @@ func (s State) Weight() int {
 	case len(s.Replaces) > 0:
 		return WeightReversal
 	case s.Authority != ByAgent:
-		return WeightVouched
+		return WeightEndorsed
 	}
 	return WeightPlain
 }

@@ -23,9 +23,9 @@ func (g graph) supersede() {
 	undone := map[undoing]bool{}
 	var allowed []replacement
 	for _, l := range links {
-		overrules := slices.ContainsFunc(l.event.Refs, func(ref Hash) bool { return personal[ref] == l.from.ID })
-		if !l.from.byPerson(l.event) && (l.to.protected() || overrules) {
-			l.wait()
+		undoesPerson := slices.ContainsFunc(l.event.Refs, func(ref Hash) bool { return personal[ref] == l.from.ID })
+		if !l.from.byPerson(l.event) && (l.to.protected() || undoesPerson) {
+			l.holdForReview()
 			continue
 		}
 		allowed = append(allowed, l)
@@ -53,17 +53,20 @@ func (g graph) replacements(entries []*history) []replacement {
 	var links []replacement
 	for _, h := range entries {
 		for _, e := range h.events {
-			if e.Op == OpLink && e.Rel == Supersedes && g[e.Target] != nil && h.Status != Rejected && !h.dismissed(e) {
-				links = append(links, replacement{e, h, g[e.Target]})
+			if e.Op != OpLink || e.Rel != Supersedes || g[e.Target] == nil {
+				continue
+			}
+			if h.Status != Rejected && !h.dismissed(e) {
+				links = append(links, replacement{event: e, from: h, to: g[e.Target]})
 			}
 		}
 	}
 	return links
 }
 
-// wait holds l for review. Its entry is then a proposal whatever its kind, or
+// holdForReview makes l a challenge. Its entry is then a proposal whatever its kind, or
 // the old and the new would both read as current.
-func (l replacement) wait() {
+func (l replacement) holdForReview() {
 	if !l.from.Status.Live() {
 		return
 	}
@@ -82,6 +85,7 @@ func (g graph) findHeads(entries []*history) {
 		depth = map[*history]int{} // place on the stack, while there
 		visit func(*history) int
 	)
+	// visit returns the lowest place on the stack that h leads to, or len(entries) if there is none.
 	visit = func(h *history) int {
 		if d, ok := depth[h]; ok {
 			return d
@@ -91,7 +95,8 @@ func (g graph) findHeads(entries []*history) {
 		}
 		own := len(stack)
 		low := own
-		depth[h], stack = own, append(stack, h)
+		depth[h] = own
+		stack = append(stack, h)
 		for _, by := range h.ReplacedBy {
 			low = min(low, visit(g[by.Entry]))
 		}
@@ -134,7 +139,7 @@ func (g graph) headsOf(group []*history) []Hash {
 // the challenges that no longer have anything to retire.
 func (g graph) findDisputes() {
 	for _, h := range g {
-		live := slices.DeleteFunc(slices.Clone(h.heads), func(id Hash) bool { return !g[id].Status.Live() })
+		live := filter(h.heads, func(id Hash) bool { return g[id].Status.Live() })
 		for _, a := range live {
 			for _, b := range live {
 				if a != b {
@@ -142,7 +147,9 @@ func (g graph) findDisputes() {
 				}
 			}
 		}
-		h.Challenges = slices.DeleteFunc(h.Challenges, func(c Challenge) bool { return h.Status == Superseded && g.moot(h, c) })
+		if h.Status == Superseded {
+			h.Challenges = slices.DeleteFunc(h.Challenges, h.moot)
+		}
 		for _, c := range h.Challenges {
 			if c.Op == OpLink {
 				g[c.Target].Rivals = insert(g[c.Target].Rivals, h.ID)
@@ -153,9 +160,17 @@ func (g graph) findDisputes() {
 
 // moot reports whether a superseded entry's challenge has lost its point. Only
 // a request to redact it or to reinstate it keeps one.
-func (g graph) moot(h *history, c Challenge) bool {
-	reinstates := c.Op == OpLink && slices.ContainsFunc(h.events, func(e *Event) bool {
-		return e.Hash == c.Event && slices.ContainsFunc(h.ReplacedBy, func(l Link) bool { return slices.Contains(e.Refs, l.Event) })
-	})
-	return c.Op != OpRedact && !reinstates
+func (h *history) moot(c Challenge) bool { return c.Op != OpRedact && !h.wouldReinstate(c) }
+
+// wouldReinstate reports whether c is a link that undoes one by which h was superseded.
+func (h *history) wouldReinstate(c Challenge) bool {
+	if c.Op != OpLink {
+		return false
+	}
+	for _, e := range h.events {
+		if e.Hash == c.Event {
+			return slices.ContainsFunc(h.ReplacedBy, func(l Link) bool { return slices.Contains(e.Refs, l.Event) })
+		}
+	}
+	return false
 }

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"encoding/hex"
 	"strings"
 	"unicode"
@@ -23,18 +22,23 @@ func CheckKey(key string) error {
 		return Invalidf("a key is %d bytes, over the limit of 2 KiB; shorten it", len(key))
 	case !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl):
 		return Invalidf("the key %q has a control character, or is not UTF-8; escape it", key)
-	case secret.Redact(key) != key: // which would make two keys one
+	case secret.Redact(key) != key: // redacting it could make two keys equal
 		return Invalidf("the key %q holds what looks like a secret; choose another", secret.Redact(key))
 	}
-	for part := range strings.SplitSeq(key, "/") { // as adapters escape them
-		if plain := percentDecoded(part); plain != part && secret.RedactName(plain) != plain {
-			return Invalidf("the part %q of a key holds what looks like a secret; choose another", secret.RedactName(plain))
+	// Adapters percent-encode each part of a key, which can hide a secret from the test above.
+	for part := range strings.SplitSeq(key, "/") {
+		plain := percentDecoded(part)
+		if plain == part {
+			continue
+		}
+		if redacted := secret.RedactName(plain); redacted != plain {
+			return Invalidf("the part %q of a key holds what looks like a secret; choose another", redacted)
 		}
 	}
 	return nil
 }
 
-// percentDecoded leaves a "%" that starts no escape as it is.
+// percentDecoded undoes percent-encoding. A "%" that starts no escape stays as it is.
 func percentDecoded(s string) string {
 	parts := strings.Split(s, "%")
 	for i := 1; i < len(parts); i++ {
@@ -69,7 +73,8 @@ func NewVersion(key string, text *string, nonce string) (Entry, error) {
 		size = len(e.Body())
 	}
 	if size > MaxVersion {
-		return Entry{}, Invalidf("the value of %q takes %d bytes, over the limit of 8 MiB; split it, or save it in a file and keep the path", key, size)
+		return Entry{}, Invalidf("the value of %q takes %d bytes, over the limit of 8 MiB; "+
+			"split it, or save it in a file and keep the path", key, size)
 	}
 	return e, nil
 }
@@ -91,7 +96,7 @@ func (g graph) displaceVersions() {
 			continue
 		}
 		older := latest[h.Key]
-		if older == nil || cmp.Or(cmp.Compare(older.Clock, h.Clock), cmp.Compare(older.ID, h.ID)) < 0 {
+		if older == nil || compareAge(older, h) < 0 {
 			latest[h.Key] = h
 		} else {
 			older = h

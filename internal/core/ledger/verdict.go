@@ -1,7 +1,5 @@
 package ledger
 
-import "slices"
-
 // The plans below return the one event that a command adds, or none if the
 // ledger already says as much. The caller fills in who, when and why.
 
@@ -32,14 +30,14 @@ func planClose(r Record, person bool) ([]Event, error) {
 	case !r.Status.Live():
 		return nil, Refusedf("%s is already %s, so there is nothing to close; see: baton show %[1]s", r.Ref, r.Status)
 	}
-	return r.event(OpClose), nil
+	return []Event{r.event(OpClose)}, nil
 }
 
 // PlanReopen plans the undoing of the closes of r.
 func PlanReopen(r Record) []Event {
-	events := r.event(OpReopen)
-	events[0].Refs = r.Closes
-	return events
+	e := r.event(OpReopen)
+	e.Refs = r.Closes
+	return []Event{e}
 }
 
 // planApprove plans a person's yes to r and to all that agents asked about it.
@@ -53,10 +51,10 @@ func planApprove(r Record, person bool) ([]Event, error) {
 		return nil, Refusedf("%s is %s, so there is nothing to approve; see: baton show %[1]s", r.Ref, r.Status)
 	}
 	accepted := r.Challenges
-	if r.Status == Proposed { // a yes to a proposal must not erase it; that takes another
-		accepted = slices.DeleteFunc(slices.Clone(accepted), func(c Challenge) bool { return c.Op == OpRedact })
+	if r.Status == Proposed { // approving a proposal must not erase it; that takes a second approval
+		accepted = filter(accepted, func(c Challenge) bool { return c.Op != OpRedact })
 	}
-	return r.event(OpApprove, accepted...), nil
+	return []Event{r.event(OpApprove, accepted...)}, nil
 }
 
 // planReject plans a person's no. Where an agent has challenged an entry that
@@ -66,26 +64,32 @@ func planReject(r Record, person bool) ([]Event, error) {
 	case !person:
 		return nil, NeedsPerson("reject")
 	case r.Status != Proposed && r.Pending():
-		return r.event(OpReject, r.Challenges...), nil
+		return []Event{r.event(OpReject, r.Challenges...)}, nil
 	case r.Status == Rejected:
 		return nil, nil
 	case r.Status == Redacted || r.Status == Superseded || !r.Kind.IsAuthored():
 		return nil, Refusedf("%s is a %s %s, and cannot be rejected", r.Ref, r.Status, r.Kind)
 	}
-	return r.event(OpReject), nil
+	return []Event{r.event(OpReject)}, nil
 }
 
 // planRedact plans the erasure of r. From an agent it is only a challenge.
 func planRedact(r Record, person bool) ([]Event, error) {
-	if r.Status == Redacted && (r.Private || !r.OnlyHere) || !person && r.challenged(OpRedact, "") {
+	erasedEverywhere := r.Status == Redacted && (r.Private || !r.OnlyHere)
+	alreadyAsked := !person && r.challenged(OpRedact, "")
+	if erasedEverywhere || alreadyAsked {
 		return nil, nil
 	}
-	return r.event(OpRedact), nil
+	return []Event{r.event(OpRedact)}, nil
 }
 
 // NeedsPerson reports whether e has no effect, not even as a challenge, unless it is a person's.
 func (e Event) NeedsPerson() bool {
-	return e.Op == OpApprove || e.Op == OpReject || e.Op == OpPolicy || e.Op == OpReviewers || e.Outcome == NotDone && !e.Probed
+	switch e.Op {
+	case OpApprove, OpReject, OpPolicy, OpReviewers:
+		return true
+	}
+	return e.Outcome == NotDone && !e.Probed
 }
 
 // NeedsPerson returns the refusal of something that only a person may do.
@@ -93,10 +97,15 @@ func NeedsPerson(verb string) error {
 	return Refusedf("only a person can %s; ask the user to run this in a terminal of their own", verb)
 }
 
-func (s State) event(op Op, answers ...Challenge) []Event {
-	e := Event{Op: op, Entry: s.ID, Kind: s.Kind, Private: s.Private}
+// baseEvent returns an event about s that has no operation yet.
+func (s State) baseEvent() Event { return Event{Entry: s.ID, Kind: s.Kind, Private: s.Private} }
+
+// event returns an event about s that answers the given challenges.
+func (s State) event(op Op, answers ...Challenge) Event {
+	e := s.baseEvent()
+	e.Op = op
 	for _, c := range answers {
 		e.Refs = append(e.Refs, c.Event)
 	}
-	return []Event{e}
+	return e
 }

@@ -19,16 +19,33 @@ func Entries() []ledger.Entry {
 		ledger.Decision, ledger.Decision, ledger.Decision, ledger.Finding, ledger.Finding,
 		ledger.Constraint, ledger.Todo, ledger.Check, ledger.Next, ledger.Next, ledger.Next, ledger.Next,
 	} {
-		e := ledger.Entry{Kind: kind, Scope: ledger.Project, Text: fmt.Sprint("entry ", i), On: []string{fmt.Sprint("file", i%3)}}
+		e := ledger.Entry{
+			Kind:  kind,
+			Scope: ledger.Project,
+			Text:  fmt.Sprint("entry ", i),
+			On:    []string{fmt.Sprint("file", i%3)},
+		}
 		if kind.InTask(true) {
 			e.Scope = task
 		}
 		entries = append(entries, e)
 	}
 	for i := range 3 {
-		entries = append(entries, ledger.Entry{Kind: ledger.Value, Scope: ledger.Project, Text: "/memories/a", Deleted: i == 0, Nonce: ledger.Derive(fmt.Sprint(i))})
+		entries = append(entries, ledger.Entry{
+			Kind:    ledger.Value,
+			Scope:   ledger.Project,
+			Text:    "/memories/a",
+			Deleted: i == 0,
+			Nonce:   ledger.Derive(fmt.Sprint(i)),
+		})
 	}
-	return append(entries, ledger.Entry{Kind: ledger.Effect, Scope: ledger.Project, Text: "mail", Key: "mail", Nonce: ledger.Derive("mail")})
+	return append(entries, ledger.Entry{
+		Kind:  ledger.Effect,
+		Scope: ledger.Project,
+		Text:  "mail",
+		Key:   "mail",
+		Nonce: ledger.Derive("mail"),
+	})
 }
 
 // Bodies returns the bodies of [Entries].
@@ -40,6 +57,17 @@ func Bodies() [][]byte {
 	return bodies
 }
 
+// The operations and relations to draw from. One that is repeated is drawn more often.
+var (
+	ops = []ledger.Op{
+		ledger.OpAdd, ledger.OpAdd, ledger.OpAdd, ledger.OpAdd,
+		ledger.OpLink, ledger.OpLink, ledger.OpLink, ledger.OpLink,
+		ledger.OpClose, ledger.OpClose,
+		ledger.OpReopen, ledger.OpApprove, ledger.OpReject, ledger.OpRedact, ledger.OpPolicy, ledger.OpSettle,
+	}
+	rels = []ledger.Rel{ledger.Supersedes, ledger.Supersedes, ledger.Because, ledger.Evidence}
+)
+
 // Draw returns an event with no position. It is valid, but need not be one that
 // a writer would be allowed. earlier is the events that it may refer to.
 func Draw(t *rapid.T, earlier []ledger.Event) ledger.Event {
@@ -48,10 +76,7 @@ func Draw(t *rapid.T, earlier []ledger.Event) ledger.Event {
 	e := entry.Add(rapid.IntRange(0, 9).Draw(t, "private") == 0)
 	e.Actor.Person = rapid.IntRange(0, 2).Draw(t, "person") == 0
 	e.Time = time.Unix(rapid.Int64Range(0, 1<<31).Draw(t, "time"), 0)
-	e.Op = rapid.SampledFrom([]ledger.Op{
-		ledger.OpAdd, ledger.OpAdd, ledger.OpAdd, ledger.OpAdd, ledger.OpLink, ledger.OpLink, ledger.OpLink, ledger.OpLink,
-		ledger.OpClose, ledger.OpClose, ledger.OpReopen, ledger.OpApprove, ledger.OpReject, ledger.OpRedact, ledger.OpPolicy, ledger.OpSettle,
-	}).Draw(t, "op")
+	e.Op = rapid.SampledFrom(ops).Draw(t, "op")
 	switch e.Op {
 	case ledger.OpAdd:
 		e.Quoted = rapid.Bool().Draw(t, "quoted")
@@ -62,8 +87,9 @@ func Draw(t *rapid.T, earlier []ledger.Event) ledger.Event {
 	case ledger.OpSettle:
 		e.Outcome = rapid.SampledFrom([]ledger.Outcome{ledger.Done, ledger.Failed, ledger.NotDone}).Draw(t, "outcome")
 	case ledger.OpLink:
-		e.Rel = rapid.SampledFrom([]ledger.Rel{ledger.Supersedes, ledger.Supersedes, ledger.Because, ledger.Evidence}).Draw(t, "rel")
-		e.Target = rapid.SampledFrom(entries).Filter(func(o ledger.Entry) bool { return o.Text != entry.Text }).Draw(t, "target").ID()
+		e.Rel = rapid.SampledFrom(rels).Draw(t, "rel")
+		others := rapid.SampledFrom(entries).Filter(func(o ledger.Entry) bool { return o.Text != entry.Text })
+		e.Target = others.Draw(t, "target").ID()
 	}
 	e.Scope = ""
 	for _, old := range earlier {
@@ -74,7 +100,7 @@ func Draw(t *rapid.T, earlier []ledger.Event) ledger.Event {
 	return e
 }
 
-// Events returns the logs of three clones that sometimes hear from each other,
+// Events returns the logs of three clones that sometimes sync with each other,
 // and of which one may be a copy of another.
 func Events(t *rapid.T) []ledger.Event {
 	var (
