@@ -31,8 +31,10 @@ func (sc *scanner) assignment(i int) {
 	from := skip(s, after, maxGap, isBlank)
 	b.tight = s[i] == '=' && after == i+1 && b.start+len(b.name) == i
 	if b.colon && at(s, after) == '-' && strings.HasSuffix(s[:b.start], "${") { // a default, "${name:-value}"
-		b.colon, b.tight = false, true
-		after, from = after+1, after+1
+		b.colon = false
+		b.tight = true
+		after++
+		from = after
 	}
 	if b.tight && from > after && quoteAt(s, from) == "" {
 		return // "PASSWORD= make" sets it to nothing
@@ -102,6 +104,7 @@ func lookalike(before, name string, separator byte) bool {
 		strings.HasSuffix(before, `? "`) || strings.HasSuffix(before, `? '`))
 }
 
+// nameStart returns the start of the name that ends at end. An escape such as \n is no part of it.
 func nameStart(s string, end int) int {
 	start := skipBack(s, end, maxName, isName)
 	if start < end && at(s, start-1) == '\\' {
@@ -128,8 +131,8 @@ func (b *binding) valueAt(s string, i int) value {
 	v := valueAt(s, i)
 	switch {
 	case v.quoted || v.open:
-	case b.colon && oneOf(at(s, i), "|>") && all(s[i+1:max(v.to, i+1)], func(c byte) bool { return c == '-' }) && at(s, v.to) == '\n':
-		if indented := skip(s, v.to+1, maxGap, isBlank); indented > v.to+1 { // a YAML block
+	case b.colon && opensYAMLBlock(s, i, v.to):
+		if indented := skip(s, v.to+1, maxGap, isBlank); indented > v.to+1 {
 			return bareAt(s, indented)
 		}
 	case b.tight && at(s, b.start-1) == ';':
@@ -141,6 +144,14 @@ func (b *binding) valueAt(s string, i int) value {
 		}
 	}
 	return v
+}
+
+// opensYAMLBlock reports whether s[from:to] is "|", ">-" or the like, at the end of a line.
+func opensYAMLBlock(s string, from, to int) bool {
+	if !oneOf(at(s, from), "|>") || at(s, to) != '\n' {
+		return false
+	}
+	return all(s[from+1:max(to, from+1)], func(c byte) bool { return c == '-' })
 }
 
 // element hides the content of an XML element such as <password>, whose ">" is at i.

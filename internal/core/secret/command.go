@@ -20,7 +20,7 @@ var (
 )
 
 // noteCommand remembers text[from:to], which a space follows, if it is a program with a rule.
-// A program's name also occurs in sentences, so plain words after it make it lapse.
+// A program's name also occurs in sentences, so it is forgotten after two plain words.
 func (sc *scanner) noteCommand(from, to int) {
 	s := sc.text
 	if c := commandNamed(s, from, to); c != nil {
@@ -30,11 +30,13 @@ func (sc *scanner) noteCommand(from, to int) {
 	if sc.command == nil || sc.command.userPass || at(s, from-1) != ' ' || strings.HasPrefix(wordBefore(s, from), "-") {
 		return
 	}
-	if sc.operands++; sc.operands == 2 {
+	sc.operands++
+	if sc.operands == 2 {
 		sc.command = nil
 	}
 }
 
+// commandNamed returns the rule of the program whose name ends with the word s[from:to], or nil.
 func commandNamed(s string, from, to int) *command {
 	switch before := s[:from]; s[from:to] {
 	case "curl":
@@ -89,8 +91,8 @@ func (sc *scanner) flag(i int) {
 	case c.userPass && (name == "--user" || name == "--proxy-user"):
 		sc.userPass(nextArgument(s, end))
 		return
-	case c.userPass && len(name) <= 6 && len(name) > 2 && all(name[1:], isLetter) && name[len(name)-1] == 'u' && at(s, end) == ' ':
-		sc.userPass(nextArgument(s, end)) // "-sSu"
+	case c.userPass && endsInUserFlag(name) && at(s, end) == ' ':
+		sc.userPass(nextArgument(s, end))
 		return
 	case oneOf(at(s, i+1), c.flags):
 		sc.shortFlag(i + 2)
@@ -104,6 +106,11 @@ func (sc *scanner) flag(i int) {
 	if v := valueAt(s, from); from > end && at(s, from) != '-' && secretArgument(s, v, k) {
 		sc.hideValue(v)
 	}
+}
+
+// endsInUserFlag reports whether name is a few short flags of which the last is -u, as in "-sSu".
+func endsInUserFlag(name string) bool {
+	return len(name) > 2 && len(name) <= 6 && all(name[1:], isLetter) && name[len(name)-1] == 'u'
 }
 
 // nextArgument returns the start of the argument after a flag that ends at i,
@@ -125,7 +132,9 @@ func nextArgument(s string, i int) int {
 func secretArgument(s string, val value, k kind) bool {
 	v := val.in(s)
 	switch {
-	case placeholder(v), location(v), metavariable(v), listed(v, descriptions), listed(v, technicalWords), strings.HasPrefix(v, "id="):
+	case placeholder(v), location(v), metavariable(v), strings.HasPrefix(v, "id="):
+		return false
+	case listed(v, descriptions), listed(v, technicalWords):
 		return false
 	case val.quoted, mixed(v), generated(v), listed(v, weakPasswords), k == password && v == "secret":
 		return true
@@ -149,7 +158,8 @@ func (sc *scanner) shortFlag(i int) {
 	text := v.in(s)
 	// A program's name is also that of a container or a folder: docker's -p and find's tests follow it.
 	ports := strings.Contains(text, ":") && !some(text, isLetter)
-	if ports || at(s, from) == '-' || placeholder(text) || listed(text, descriptions) || from == i && listed(text, " rint rint0 rune erm ath ") {
+	findTest := from == i && listed(text, " rint rint0 rune erm ath ") // -print, -prune and so on
+	if ports || findTest || at(s, from) == '-' || placeholder(text) || listed(text, descriptions) {
 		return
 	}
 	sc.hideValue(v)

@@ -32,14 +32,14 @@ func redactData(s string, depth int) string {
 	var (
 		out  []byte
 		done int // s[:done] has been written to out
-		lead lead
+		ctx  context
 	)
 	for dec := jsontext.NewDecoder(bytes.NewBuffer(data), lenient...); ; {
 		if dec.PeekKind() != '"' {
 			if _, err := dec.ReadToken(); err != nil { // the end, since it is valid
 				return string(out) + s[done:]
 			}
-			lead.clear()
+			ctx.clear()
 			continue
 		}
 		raw, _ := dec.ReadValue()
@@ -47,10 +47,10 @@ func redactData(s string, depth int) string {
 		var clean string
 		if within, tokens := dec.StackIndex(dec.StackDepth()); within == '{' && tokens%2 == 1 {
 			clean = RedactName(string(text))
-			lead.name(clean)
+			ctx.name(clean)
 		} else {
-			clean = redactAfter(lead.text, redactData(string(text), depth-1))
-			lead.value(clean, within == '{')
+			clean = redactAfter(ctx.text, redactData(string(text), depth-1))
+			ctx.value(clean, within == '{')
 		}
 		if end := int(dec.InputOffset()); clean != string(text) {
 			out, _ = jsontext.AppendQuote(append(out, s[done:end-len(raw)]...), clean)
@@ -59,31 +59,33 @@ func redactData(s string, depth int) string {
 	}
 }
 
-// A lead is the JSON before a string that can show it to be a secret: its member's name,
+// A context is the JSON before a string that can show it to be a secret: its member's name,
 // the member before one called "value", or a flag in a list of arguments.
-type lead struct {
+type context struct {
 	text string
 	pair string // the member that has just ended, if its value could be a name
 }
 
-func (l *lead) clear() { *l = lead{} }
+func (c *context) clear() { *c = context{} }
 
-func (l *lead) name(name string) {
-	l.text = quote(name[strings.LastIndexByte(name, ':')+1:]) + ": "
+// name moves past the name of a member.
+func (c *context) name(name string) {
+	c.text = quote(name[strings.LastIndexByte(name, ':')+1:]) + ": "
 	if strings.EqualFold(name, "value") {
-		l.text = l.pair + l.text
+		c.text = c.pair + c.text
 	}
 }
 
-func (l *lead) value(value string, ofMember bool) {
-	name := l.text
-	l.clear()
+// value moves past a string, which is a member's value or an item of a list.
+func (c *context) value(value string, ofMember bool) {
+	name := c.text
+	c.clear()
 	switch {
 	case len(value) > maxName || !all(value, isName):
 	case ofMember && strings.Count(name, ": ") == 1:
-		l.pair = name + quote(value) + ", "
+		c.pair = name + quote(value) + ", "
 	case !ofMember && strings.HasPrefix(value, "-"):
-		l.text = quote(value) + ", "
+		c.text = quote(value) + ", "
 	}
 }
 
@@ -99,7 +101,8 @@ func encodedBytes(s string) bool {
 	if len(s) < least {
 		return false
 	}
-	if kind, data, ok := strings.Cut(s, ";base64,"); ok && strings.HasPrefix(kind, "data:") && all(kind[len("data:"):], isMediaType) {
+	header, data, ok := strings.Cut(s, ";base64,")
+	if ok && strings.HasPrefix(header, "data:") && all(header[len("data:"):], isMediaType) {
 		s = data
 	}
 	s = strings.TrimRight(s, "=")
@@ -111,19 +114,20 @@ func encodedBytes(s string) bool {
 
 func isMediaType(c byte) bool { return isName(c) || c == '/' || c == '+' }
 
-// redactAfter hides a value that is a secret only by its [lead].
+// redactAfter hides a value that is a secret only by its [context].
 func redactAfter(head, value string) string {
 	if head == "" || strings.HasSuffix(head, ", ") && strings.HasPrefix(value, "-") { // one flag after another
 		return value
 	}
 	quoted := quote(value)
 	clean := Redact(head + quoted)
-	// Escapes can make harmless text look like a secret, after any lead.
+	// Escapes can make harmless text look like a secret, in any context.
 	if clean == head+quoted || clean == head+Redact(quoted) {
 		return value
 	}
-	if text, err := jsontext.AppendUnquote(nil, strings.TrimPrefix(clean, head)); err == nil {
-		return string(text)
+	text, err := jsontext.AppendUnquote(nil, strings.TrimPrefix(clean, head))
+	if err != nil {
+		return Marker
 	}
-	return Marker
+	return string(text)
 }

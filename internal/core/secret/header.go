@@ -49,15 +49,19 @@ func isCredentials(v string, next byte) bool {
 func (sc *scanner) proof(i int) bool {
 	s := sc.text
 	for limit := i + 2*window; i < limit && !lineBreakAt(s, i); i++ {
-		if s[i] == '=' && (hasSuffixFold(s[:i], "response") || hasSuffixFold(s[:i], "signature") || hasSuffixFold(s[:i], " mac")) {
-			v := valueAt(s, i+1)
-			if !placeholder(v.in(s)) {
-				sc.hideValue(v)
-			}
-			return true
+		if s[i] != '=' || !endsInProofName(s[:i]) {
+			continue
 		}
+		if v := valueAt(s, i+1); !placeholder(v.in(s)) {
+			sc.hideValue(v)
+		}
+		return true
 	}
 	return false
+}
+
+func endsInProofName(s string) bool {
+	return hasSuffixFold(s, "response") || hasSuffixFold(s, "signature") || hasSuffixFold(s, " mac")
 }
 
 // cookies hides the values in a list of name=value pairs at i. In Set-Cookie

@@ -2,7 +2,7 @@ package secret
 
 import "strings"
 
-// secret weighs the name, the syntax and the look of the value.
+// secret reports whether the value is a secret, by the name, the syntax and the value's own form.
 func (b *binding) secret(s string) bool {
 	v := b.value.in(s)
 	if placeholder(v) || location(v) || !b.value.quoted && b.code(s, v) {
@@ -33,7 +33,8 @@ func (b *binding) code(s, v string) bool {
 	next := at(s, b.value.to)
 	if !b.tight {
 		callee := v[:skip(v, 0, len(v), isLetter)]
-		return expression(v, next) || hexNumber(v) || len(callee) >= 3 && at(v, len(callee)) == '(' && !generated(callee)
+		call := len(callee) >= 3 && at(v, len(callee)) == '(' && !generated(callee)
+		return call || hexNumber(v) || expression(v, next)
 	}
 	member := v[strings.LastIndexByte(v, '.')+1:]
 	if b.setting(s) && all(v, isName) && !isConstant(member) && !strings.Contains(v, "env.") && !oneOf(next, ",)") {
@@ -94,14 +95,18 @@ func (b *binding) secretSetting(s, v string) bool {
 	switch {
 	case generated(v):
 		return true
-	case listed(v, descriptions), b.name[0] == '-' && metavariable(v), b.kind != password && len(v) < 6 && all(v, isDigit):
+	case listed(v, descriptions), b.name[0] == '-' && metavariable(v):
 		return false
+	case b.kind != password && len(v) < 6 && all(v, isDigit):
+		return false // a count
 	case b.setting(s):
 		return true
 	case all(v, isIdent) && oneOf(at(s, b.value.to), ",)") && (!mixed(v) || namesSecret(v)):
 		return false // a keyword argument
-	case strings.HasPrefix(b.name, "self."), strings.HasPrefix(b.name, "this."), b.kind == token && classify(v) != ordinary:
+	case strings.HasPrefix(b.name, "self."), strings.HasPrefix(b.name, "this."):
 		return false
+	case b.kind == token && classify(v) != ordinary:
+		return false // another variable
 	}
 	return b.kind > token || mixed(v) || strings.EqualFold(b.name, "pwd")
 }
@@ -119,7 +124,7 @@ func (b *binding) secretWord(s, v string) bool {
 		return false
 	case b.kind > token && listed(v, weakPasswords):
 		return endsLine(s, b.value.to)
-	case b.colon && hasPrefixFold(b.name, "x-") && (isQuote(at(s, b.value.to)) || quoteAt(s, b.value.to) != "" || endsLine(s, b.value.to)):
+	case b.customHeader(s):
 		return true
 	}
 	alone := endsLine(s, b.value.to) && (startsLine(s, b.start) || isConstant(b.name) && b.kind > token)
@@ -128,10 +133,23 @@ func (b *binding) secretWord(s, v string) bool {
 		return b.kind == password && len(v) >= 4 && (alone || b.quotedName)
 	case mixed(v):
 		code := all(v, isIdent) && (oneOf(at(s, b.value.to), ",;)}") && variable || !b.colon && !alone)
-		sentence := b.kind != password && at(s, b.value.to) == ' ' && isLower(at(s, b.value.to+1)) && isLower(at(s, b.start-2))
+		sentence := b.kind != password && b.midSentence(s)
 		return len(v) >= 6 && !code && !sentence && (b.kind > token || alone && !variable && b.colon)
 	}
 	return b.colon && alone && b.secretScalar(v)
+}
+
+// customHeader reports whether the binding is a whole header such as "X-Token: word".
+func (b *binding) customHeader(s string) bool {
+	if !b.colon || !hasPrefixFold(b.name, "x-") {
+		return false
+	}
+	return quoteAt(s, b.value.to) != "" || endsLine(s, b.value.to)
+}
+
+// midSentence reports whether the binding has words in lower case on both sides.
+func (b *binding) midSentence(s string) bool {
+	return isLower(at(s, b.start-2)) && at(s, b.value.to) == ' ' && isLower(at(s, b.value.to+1))
 }
 
 // secretScalar judges a plain word that ends a "name: word" line: YAML, unless

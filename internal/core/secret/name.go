@@ -1,8 +1,7 @@
 package secret
 
-import "strings"
-
-// A kind is what a name says about the value given to it.
+// A kind is what a name says about the value given to it. From ordinary to
+// password, each kind is stronger evidence of a secret, and code compares them so.
 type kind uint8
 
 const (
@@ -15,6 +14,7 @@ const (
 	cookie
 )
 
+// maxName is how much of a name is read.
 const maxName = 64
 
 // lastWord splits a name in snake, kebab, dotted or camel case before its last word.
@@ -29,6 +29,58 @@ func lastWord(name string) (rest, word string) {
 	return name[:start], name[start:end]
 }
 
+// A nameRule gives the kind of the names whose last word is word, in any case.
+type nameRule struct {
+	word   string
+	suffix bool // the last word may also just end in word, as PGPASSWORD does
+	kind   kind
+	// decide takes the place of kind where that depends on the spelling, or on the rest of the name.
+	decide func(rest, word string) kind
+}
+
+// nameRules lists every word that makes a name telling. No word fits two rules.
+var nameRules = []nameRule{
+	{word: "password", suffix: true, kind: password},
+	{word: "passwd", suffix: true, kind: password},
+	{word: "passphrase", suffix: true, kind: password},
+	{word: "passcode", suffix: true, kind: password},
+	{word: "requirepass", kind: password},
+	{word: "dbpass", kind: password},
+	{word: "pgpass", kind: password},
+	{word: "sshpass", kind: password},
+	{word: "storepass", kind: password},
+	{word: "keypass", kind: password},
+	{word: "pass", decide: passKind},
+	{word: "pwd", decide: passKind},
+	{word: "pw", decide: passKind},
+	{word: "secret", suffix: true, kind: credential},
+	{word: "token", suffix: true, decide: tokenKind},
+	{word: "key", suffix: true, decide: keyKind},
+	{word: "auth", kind: maybeKey},
+	{word: "credential", kind: maybeKey},
+	{word: "credentials", kind: maybeKey},
+	{word: "sessionid", suffix: true, kind: maybeKey},
+	{word: "phpsessid", kind: maybeKey},
+	{word: "pat", decide: exactKind},
+	{word: "sig", decide: exactKind},
+	{word: "signature", decide: exactKind},
+	{word: "authorization", kind: authorization},
+	{word: "cookie", kind: cookie},
+}
+
+// nameRulesByEnd holds the rules by the last letter of their word, so that a name is compared with few of them.
+var nameRulesByEnd = func() (index [26][]*nameRule) {
+	for i := range nameRules {
+		rule := &nameRules[i]
+		last := lastLetter(rule.word)
+		index[last] = append(index[last], rule)
+	}
+	return index
+}()
+
+// lastLetter returns the place in the alphabet of the letter that ends word.
+func lastLetter(word string) byte { return (word[len(word)-1] | 0x20) - 'a' }
+
 // classify goes by the end of a name: password_file and max_tokens hold no secret.
 func classify(name string) kind {
 	rest, word := lastWord(name)
@@ -38,67 +90,74 @@ func classify(name string) kind {
 	if len(word) < 2 {
 		return ordinary
 	}
-	var k kind
-	switch word[len(word)-1] | 0x20 {
-	case 'd', 'w', 's':
-		k = passwordKind(rest, word)
-	case 'e', 't', 'g', 'h', 'l':
-		k = otherKind(rest, word)
-	case 'n':
-		k = tokenKind(rest, word)
-	case 'y':
-		k = keyKind(rest, word)
-	}
-	if k != ordinary && rest != "" {
-		if _, before := lastWord(rest); listed(before, notSecretAfter) {
-			return ordinary
+	for _, rule := range nameRulesByEnd[lastLetter(word)] {
+		if (rule.suffix || len(word) == len(rule.word)) && hasSuffixFold(word, rule.word) {
+			return rule.apply(rest, word)
 		}
-	}
-	return k
-}
-
-// notSecretAfter lists words that turn a name into a switch or a reference.
-const notSecretAfter = " no has is use ask show hide skip need needs require requires allow forgot existing public publishable "
-
-// isVariant reports whether word may follow a secret's name, as in API_KEY_PROD.
-func isVariant(word string) bool {
-	switch len(word) {
-	case 3, 4, 5, 7, 10, 12:
-		return oneOf(word[0]|0x20, "bcdhpsv") && listed(word, " base confirm confirmation dev hex prod production staging value ")
-	}
-	return false
-}
-
-func passwordKind(rest, word string) kind {
-	switch {
-	case hasSuffixFold(word, "password"), hasSuffixFold(word, "passwd"), strings.EqualFold(word, "requirepass"):
-		return password
-	case strings.EqualFold(word, "pwd"), strings.EqualFold(word, "pw"), strings.EqualFold(word, "pass"):
-		_, before := lastWord(rest)
-		if listed(before, " db database mysql pg postgres redis mongo rabbitmq smtp mail email ftp ssh ldap proxy admin root user auth key store default ") {
-			return password
-		}
-		if listed(before, " first second last next single multi should must ") {
-			return maybeKey
-		}
-		return token
-	case hasSuffixFold(word, "pass") && listed(word, " dbpass pgpass sshpass storepass keypass "):
-		return password
-	case strings.EqualFold(word, "credentials"), hasSuffixFold(word, "sessionid"), strings.EqualFold(word, "phpsessid"):
-		return maybeKey
 	}
 	return ordinary
 }
 
-func otherKind(rest, word string) kind {
+// apply returns the kind of a name whose last word fits r.
+func (r *nameRule) apply(rest, word string) kind {
+	k := r.kind
+	if r.decide != nil {
+		k = r.decide(rest, word)
+	}
+	if k == ordinary || rest == "" {
+		return k
+	}
+	if _, before := lastWord(rest); listed(before, notSecretAfter) {
+		return ordinary
+	}
+	return k
+}
+
+// variants are the words that may follow a secret's name, as in API_KEY_PROD.
+var variants = [...]string{"base", "confirm", "confirmation", "dev", "hex", "prod", "production", "staging", "value"}
+
+func isVariant(word string) bool {
+	for _, variant := range &variants {
+		if len(word) == len(variant) && hasPrefixFold(word, variant) {
+			return true
+		}
+	}
+	return false
+}
+
+// Word lists for [listed], of what may come before a telling word.
+const (
+	// notSecretAfter turn any name into a switch or a reference.
+	notSecretAfter = " no has is use ask show hide skip need needs require requires allow forgot existing" +
+		" public publishable "
+
+	passwordOwners = " db database mysql pg postgres redis mongo rabbitmq smtp mail email ftp ssh ldap proxy" +
+		" admin root user auth key store default "
+	otherPasses = " first second last next single multi should must "
+
+	secretTokens = " access api auth bearer bot oauth private refresh secret security session "
+	plainTokens  = " page next continuation cancellation progress bos eos pad unk sep cls mask stop start end per max "
+
+	secretKeys = " access account api auth encryption master private secret signing subscription "
+	plainKeys  = " cache foreign host idempotency object partition primary pub routing sort "
+)
+
+// passKind judges "pass" and its like, which compilers and tests use too.
+func passKind(rest, _ string) kind {
+	_, before := lastWord(rest)
 	switch {
-	case hasSuffixFold(word, "passphrase"), hasSuffixFold(word, "passcode"):
+	case listed(before, passwordOwners):
 		return password
-	case hasSuffixFold(word, "secret"):
-		return credential
-	case strings.EqualFold(word, "cookie"):
-		return cookie
-	case strings.EqualFold(word, "auth"), strings.EqualFold(word, "credential"), word == "PAT", word == "sig" && rest == "":
+	case listed(before, otherPasses):
+		return maybeKey
+	}
+	return token
+}
+
+// exactKind judges the words that tell of a secret in one spelling only.
+func exactKind(rest, word string) kind {
+	switch {
+	case word == "PAT", word == "sig" && rest == "":
 		return maybeKey
 	case word == "Signature" && (rest == "X-Amz-" || rest == "X-Goog-"):
 		return credential
@@ -107,30 +166,22 @@ func otherKind(rest, word string) kind {
 }
 
 func tokenKind(rest, word string) kind {
+	before := qualifier(rest, word, "token")
 	switch {
-	case strings.EqualFold(word, "authorization"):
-		return authorization
-	case !hasSuffixFold(word, "token"):
-		return ordinary
-	}
-	switch before := qualifier(rest, word, "token"); {
-	case listed(before, " access api auth bearer bot oauth private refresh secret security session "):
+	case listed(before, secretTokens):
 		return credential
-	case rest == "PublicKey", listed(before, " page next continuation cancellation progress bos eos pad unk sep cls mask stop start end per max "):
+	case rest == "PublicKey", listed(before, plainTokens):
 		return ordinary
 	}
 	return token
 }
 
 func keyKind(rest, word string) kind {
-	if !hasSuffixFold(word, "key") {
-		return ordinary
-	}
 	before := qualifier(rest, word, "key")
 	switch {
-	case listed(before, " access account api auth encryption master private secret signing subscription "):
+	case listed(before, secretKeys):
 		return credential
-	case len(word) == len("key") && !listed(before, " cache foreign host idempotency object partition primary pub routing sort "):
+	case len(word) == len("key") && !listed(before, plainKeys):
 		return maybeKey
 	}
 	return ordinary

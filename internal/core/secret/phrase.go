@@ -6,26 +6,26 @@ import "strings"
 // Prose has this form too, so each case asks for more than the word.
 func (sc *scanner) phrase(from, to int) {
 	s := sc.text
-	var hidden func(s string, start int, v value) bool
+	var isSecret func(s string, start int, v value) bool
 	switch s[from:to] {
 	case "Bearer", "bearer":
-		hidden = bearerToken
+		isSecret = bearerToken
 	case "BY", "by":
 		if !strings.EqualFold(wordBefore(s, from), "identified") {
 			return
 		}
-		hidden = sqlPassword
+		isSecret = sqlPassword
 	case "PASSWORD", "password", "Password", "requirepass", "key", "KEY", "token", "TOKEN", "secret", "SECRET":
 		if strings.HasPrefix(s[to:], " is ") {
 			to += len(" is")
-			hidden = statedPassword
+			isSecret = statedPassword
 		} else {
-			hidden = namedSecret
+			isSecret = namedSecret
 		}
 	default:
 		return
 	}
-	if v := valueAt(s, to+1); v.to > v.from && hidden(s, from, v) && !placeholder(v.in(s)) {
+	if v := valueAt(s, to+1); v.to > v.from && isSecret(s, from, v) && !placeholder(v.in(s)) {
 		sc.hideValue(v)
 	}
 }
@@ -46,7 +46,10 @@ func statedPassword(s string, start int, v value) bool {
 	if apiKey(s, start) {
 		return len(text) >= 16 && generated(text) && all(text, isAnyBase64)
 	}
-	if !hasPrefixFold(s[start:], "password") || len(text) < 6 || strings.Contains(text, " ") || location(text) || expression(text, 0) {
+	if !hasPrefixFold(s[start:], "password") || len(text) < 6 {
+		return false
+	}
+	if strings.Contains(text, " ") || location(text) || expression(text, 0) {
 		return false
 	}
 	return generated(text) && !digest(text) || all(text, isDigit) || mixed(text) && !strings.Contains(text, "-")
@@ -65,10 +68,24 @@ func namedSecret(s string, start int, v value) bool {
 	case name == "requirepass":
 		return startsLine(s, start) && endsLine(s, v.to) || mixed(text)
 	case strings.EqualFold(name, "password"):
-		netrc := wordBefore(s, start-len(before)-1) == "login" && (endsLine(s, v.to) || mixed(text)) && strings.Contains(s[max(0, start-window):start], "machine ")
-		return netrc || sqlPassword(s, start, v) || startsLine(s, start) && endsLine(s, v.to) && mixed(text) && !expression(text, 0) && isAlnum(text[0])
+		return netrcPassword(s, start, v) || sqlPassword(s, start, v) || passwordLine(s, start, v)
 	case before == "ENV" || before == "set" && strings.Contains(name, "_"):
 		return classify(name) >= token && (before == "ENV" || generated(text)) && text[0] != '=' && !location(text)
 	}
 	return false
+}
+
+// netrcPassword accepts "machine host login user password x".
+func netrcPassword(s string, start int, v value) bool {
+	user := wordBefore(s, start)
+	if wordBefore(s, start-len(user)-1) != "login" {
+		return false
+	}
+	return (endsLine(s, v.to) || mixed(v.in(s))) && strings.Contains(s[max(0, start-window):start], "machine ")
+}
+
+// passwordLine accepts "password x" on a line of its own.
+func passwordLine(s string, start int, v value) bool {
+	text := v.in(s)
+	return startsLine(s, start) && endsLine(s, v.to) && mixed(text) && !expression(text, 0) && isAlnum(text[0])
 }

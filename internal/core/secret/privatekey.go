@@ -62,7 +62,9 @@ func keyAfter(s string, i int) (from, to int) {
 			if from == 0 {
 				from = i
 			}
-			to, limit, words = end, end+maxDecoration, 0
+			to = end
+			limit = end + maxDecoration
+			words = 0
 		case some(run, isLetter):
 			words++
 			tail = end
@@ -91,6 +93,7 @@ func generatedFragment(run string) bool {
 
 // keyBefore returns the extent of the lines of base64 that s ends with.
 func keyBefore(s string) (from, to int) {
+	found := false // a full line
 	short := 0
 	for i := len(s); ; {
 		end := lineEndBefore(s, i)
@@ -106,22 +109,23 @@ func keyBefore(s string) (from, to int) {
 		}
 		switch {
 		case end-start >= minKeyLine:
-			from = start + 1
-		case from > 0 && start == 0 && generatedFragment(s[:end]):
-			from = 1
+			from = start
+			found = true
+		case found && start == 0 && generatedFragment(s[:end]): // the text starts within a line
+			return 0, to
+		case found:
+			return from, to
+		case short == 2: // only the last line and a PGP checksum are short
+			return 0, 0
 		default:
 			short++
 		}
-		// Only the last line and a PGP checksum are short.
-		if end-start < minKeyLine && (from > 0 || short > 2) {
-			break
-		}
 		i = start
 	}
-	if from == 0 {
+	if !found {
 		return 0, 0
 	}
-	return from - 1, to
+	return from, to
 }
 
 // lineEndBefore steps back from i over indentation and one line break. It

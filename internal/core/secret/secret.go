@@ -91,6 +91,7 @@ func (sc *scanner) scan() {
 	}
 }
 
+// word handles the run of letters and digits in text[from:to].
 func (sc *scanner) word(from, to int) {
 	if to-from < 2 || sc.vendorToken(from) {
 		return
@@ -107,11 +108,7 @@ func (sc *scanner) punctuation(i int) int {
 	s := sc.text
 	switch s[i] {
 	case ':':
-		if strings.HasPrefix(s[i:], "://") {
-			sc.url(i + len("://"))
-		} else if !sc.telegramToken(i) && (!sc.inName || !isAlnum(at(s, i+1))) {
-			sc.assignment(i)
-		}
+		sc.colon(i)
 	case '=':
 		sc.assignment(i)
 	case '-':
@@ -133,4 +130,19 @@ func (sc *scanner) punctuation(i int) int {
 		return i + escapeLen(s[i:])
 	}
 	return i + 1
+}
+
+// colon handles the ":" at i, which may belong to a URL, a bot token or an assignment.
+func (sc *scanner) colon(i int) {
+	if strings.HasPrefix(sc.text[i:], "://") {
+		sc.url(i + len("://"))
+		return
+	}
+	if sc.telegramToken(i) {
+		return
+	}
+	if sc.inName && isAlnum(at(sc.text, i+1)) {
+		return
+	}
+	sc.assignment(i)
 }

@@ -120,7 +120,10 @@ func location(v string) bool {
 	if dot := strings.LastIndexByte(v, '.'); dot > 0 && listed(v[dot+1:], " pem key json txt p12 yaml yml ") {
 		return true
 	}
-	return at(v, 0) == '/' && !generated(v) && (!mixed(v) || strings.Count(v, "/") > 1) || isLetter(at(v, 0)) && strings.HasPrefix(v[1:], `:\`)
+	if at(v, 0) == '/' {
+		return !generated(v) && (!mixed(v) || strings.Count(v, "/") > 1)
+	}
+	return isLetter(at(v, 0)) && strings.HasPrefix(v[1:], `:\`) // a Windows drive
 }
 
 // expression reports whether v, which has no quotes, reads as code: a member
@@ -143,14 +146,16 @@ func expression(v string, next byte) bool {
 // Word lists for listed.
 const (
 	// technicalWords have digits yet belong to prose and type declarations.
-	technicalWords = " base32 base58 base64 base64url sha1 sha256 sha512 sha-1 sha-256 sha-512 md5 argon2 argon2id pbkdf2" +
-		" aes256 aes-256 ed25519 x25519 x509 hs256 rs256 es256 oauth2 utf8 utf-8 v1 v2 v3 v4 2fa 1password s3 k8s" +
+	technicalWords = " base32 base58 base64 base64url sha1 sha256 sha512 sha-1 sha-256 sha-512 md5" +
+		" argon2 argon2id pbkdf2 aes256 aes-256 ed25519 x25519 x509 hs256 rs256 es256 oauth2" +
+		" utf8 utf-8 v1 v2 v3 v4 2fa 1password s3 k8s" +
 		" int8 int16 int32 int64 uint8 uint16 uint32 uint64 i32 i64 u8 u16 u32 u64 bytes32 base64-encoded "
 
 	// descriptions are what declarations, forms and notes put where a value could be.
-	descriptions = " string str text bytes int integer number bool boolean any unknown object varchar secretstr optional" +
-		" required empty blank unset set missing invalid incorrect wrong expired unchanged changed same ok yes no on off" +
-		" enabled disabled auto default include omit same-origin inherit read write value flag flags option options auth argument parameter" +
+	descriptions = " string str text bytes int integer number bool boolean any unknown object varchar secretstr" +
+		" optional required empty blank unset set missing invalid incorrect wrong expired unchanged changed same" +
+		" ok yes no on off enabled disabled auto default include omit same-origin inherit read write" +
+		" value flag flags option options auth argument parameter" +
 		" instead too again here there it this that and or is was to the a an in with for from not "
 
 	// weakPasswords are plain words common enough as passwords to outweigh a reading as code.

@@ -51,7 +51,8 @@ func userinfoEnd(u string, web bool) int {
 	}
 	if end >= 0 {
 		// Either "user:pass@host/a@b" or "user:p@ss/word@host".
-		if !fullHost(u[end+1:authority]) && (!web || u[authority] == '#' || fullHost(u[later+1:])) && !strings.Contains(u[authority:later], "=") {
+		laterIsHost := !web || u[authority] == '#' || fullHost(u[later+1:])
+		if laterIsHost && !fullHost(u[end+1:authority]) && !strings.Contains(u[authority:later], "=") {
 			return later
 		}
 		return end
@@ -101,7 +102,8 @@ func (sc *scanner) dataSource(i int) {
 		return
 	}
 	from := skipBack(s, i, window, func(c byte) bool { return c > ' ' && !isQuote(c) })
-	if _, password, ok := strings.Cut(s[from:i], ":"); ok && !strings.HasPrefix(password, "//") && !placeholder(password) {
+	_, password, ok := strings.Cut(s[from:i], ":")
+	if ok && !strings.HasPrefix(password, "//") && !placeholder(password) {
 		sc.hide(i-len(password), i)
 	}
 }

@@ -77,6 +77,7 @@ func bareAt(s string, i int) value {
 	return value{from: i, to: i + len(trimPunctuation(s[i:to]))}
 }
 
+// bareEnd returns the end of a value without quotes, reading at most limit bytes from i.
 func bareEnd(s string, i, limit int) int {
 	for end := min(len(s), i+limit); i < end && !endsBare(s, i); {
 		i++
@@ -104,7 +105,8 @@ func endsBare(s string, i int) bool {
 		return at(s, i+1) == c || next > i+1 && at(s, next) == '=' && at(s, next+1) != '='
 	case 0xe2, 0xe3, 0xef: // dashes, typographic quotes and CJK punctuation
 		rest := s[i:]
-		return strings.HasPrefix(rest, "—") || strings.HasPrefix(rest, "”") || strings.HasPrefix(rest, "\xe3\x80") || strings.HasPrefix(rest, "\xef\xbc")
+		return strings.HasPrefix(rest, "—") || strings.HasPrefix(rest, "”") ||
+			strings.HasPrefix(rest, "\xe3\x80") || strings.HasPrefix(rest, "\xef\xbc")
 	default:
 		return c <= ' '
 	}
