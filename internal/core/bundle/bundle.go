@@ -99,7 +99,13 @@ func (b Bundle) Entries() []ledger.Entry {
 	for _, c := range b.Checks {
 		list = append(list, ledger.Entry{Kind: ledger.Check, Text: c.Check, Command: c.Command})
 	}
-	list = append(list, ledger.Entry{Kind: ledger.Next, Text: b.Next.Action, Command: b.Next.Command, PassMeans: b.Next.PassMeans, FailMeans: b.Next.FailMeans})
+	list = append(list, ledger.Entry{
+		Kind:      ledger.Next,
+		Text:      b.Next.Action,
+		Command:   b.Next.Command,
+		PassMeans: b.Next.PassMeans,
+		FailMeans: b.Next.FailMeans,
+	})
 	return slices.DeleteFunc(list, func(e ledger.Entry) bool { return len(e.Texts()) == 0 })
 }
 
@@ -120,15 +126,15 @@ func (b *Bundle) Add(r ledger.Record, proof ledger.Proof) {
 		b.RuledOut = append(b.RuledOut, DeadEnd{e.Text, join(e.Observed, doubt(proof)), e.Why})
 	case ledger.Finding:
 		if proof.Standing == ledger.Refuted {
-			b.RuledOut = append(b.RuledOut, DeadEnd{"To rely on this claim: " + e.Text, receipt(proof), "it was refuted"})
+			attempt := "To rely on this claim: " + e.Text
+			b.RuledOut = append(b.RuledOut, DeadEnd{attempt, receipt(proof), "it was refuted"})
 		} else {
 			b.Results = append(b.Results, Result{e.Text, join(string(proof.Standing), e.How), receipt(proof)})
 		}
 	case ledger.Check:
 		b.Checks = append(b.Checks, Check{e.Text, e.Command})
 	case ledger.Effect:
-		state := map[ledger.Outcome]string{ledger.Done: "done", ledger.Failed: "failed, and may have half happened", "": "outcome unknown"}
-		b.Actions = append(b.Actions, e.Text+" ("+join(state[r.Outcome], e.Command)+")")
+		b.Actions = append(b.Actions, e.Text+" ("+join(outcomeWords[r.Outcome], e.Command)+")")
 	case ledger.Todo:
 		b.Todos = append(b.Todos, e.Text)
 	case ledger.Note, ledger.Profile:
@@ -138,6 +144,14 @@ func (b *Bundle) Add(r ledger.Record, proof ledger.Proof) {
 	}
 }
 
+// outcomeWords say how an effect ended.
+var outcomeWords = map[ledger.Outcome]string{
+	ledger.Done:   "done",
+	ledger.Failed: "failed, and may have half happened",
+	"":            "outcome unknown",
+}
+
+// receipt words the run that a proof rests on, if there is one.
 func receipt(p ledger.Proof) string {
 	if p.Receipt.Entry.Run == nil {
 		return ""
@@ -145,6 +159,7 @@ func receipt(p ledger.Proof) string {
 	return p.Receipt.Entry.Text + " gave " + p.Receipt.Entry.Run.Seen()
 }
 
+// doubt returns a warning for a dead end whose evidence no longer holds, or "".
 func doubt(p ledger.Proof) string {
 	if p.Standing != ledger.Stale && p.Standing != ledger.Refuted {
 		return ""
@@ -170,7 +185,8 @@ func (b Bundle) YAML() ([]byte, error) {
 func Repeats(e, had ledger.Entry) bool {
 	if e.Kind == ledger.Finding {
 		standing, _, _ := strings.Cut(e.How, ";")
-		if slices.Contains([]ledger.Standing{ledger.Verified, ledger.Stale, ledger.Observed, ledger.Unconfirmed}, ledger.Standing(standing)) {
+		switch ledger.Standing(standing) { // as [Bundle.Add] writes it
+		case ledger.Verified, ledger.Stale, ledger.Observed, ledger.Unconfirmed:
 			return true
 		}
 	}

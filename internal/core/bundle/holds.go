@@ -8,6 +8,13 @@ import (
 // Holds reports whether a text is meant to hold a bundle, sound or not. Prose that has a line
 // like "Handoff: to the night shift" is not.
 func Holds(text string) bool {
-	bare := regexp.MustCompile(`(?im)(^[\s\x{a0}>]*|\{\s*)["']?handoff["']?[ \t]*:[ \t\x{a0}]*(\{|(#.*)?\r?\n[\s\x{a0}>]*(#|["']?\w+["']?[ \t]*:))`)
-	return bare.MatchString(text) || slices.ContainsFunc(fenced(text), opening("task").MatchString)
+	const (
+		before = `(^[\s\x{a0}>]*|\{\s*)` // the start of a line, which may be quoted, or of an object
+		key    = `["']?handoff["']?[ \t]*:[ \t\x{a0}]*`
+		object = `(\{|(#.*)?\r?\n[\s\x{a0}>]*(#|["']?\w+["']?[ \t]*:))` // a brace, or a field on a later line
+	)
+	if regexp.MustCompile(`(?im)` + before + key + object).MatchString(text) {
+		return true
+	}
+	return slices.ContainsFunc(fenced(text), opening("task").MatchString)
 }

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +22,7 @@ const MaxSize = 16 << 20
 // ErrNone says that a text holds nothing like a bundle.
 var ErrNone = errors.New("it holds no bundle")
 
+// opening returns a pattern for a field's name at the start of a line or of an object.
 func opening(field string) *regexp.Regexp {
 	return regexp.MustCompile(`(?im)^[ \t]*["']?` + field + `["']?[ \t]*:|\{\s*["']?` + field + `["']?\s*:`)
 }
@@ -46,7 +46,7 @@ func Parse(text string) (b Bundle, warnings []string, err error) {
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	text = margin().ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") })
-	if root, err := tree(text); err == nil && len(root.Content) == 2 && name(root.Content[0].Value) == "handoff" {
+	if root, ok := onlyHandoff(text); ok {
 		return read(root) // any fence is within one of its texts
 	}
 	start := opening("handoff")
@@ -59,25 +59,47 @@ func Parse(text string) (b Bundle, warnings []string, err error) {
 	}
 	root, err := tree(parts[0])
 	if err != nil {
-		return b, nil, ledger.Invalidf("its bundle is not valid YAML or JSON (%s); indent with spaces, and put each value in double quotes",
-			strings.TrimPrefix(err.Error(), "yaml: "))
+		return b, nil, ledger.Invalidf("its bundle is not valid YAML or JSON (%s); "+
+			"indent with spaces, and put each value in double quotes", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	for _, part := range parts[1:] {
-		if more, err := tree(part); err == nil && len(more.Content) > 0 && isField(more.Content[0].Value) && name(more.Content[0].Value) != "task" {
-			root.Content = append(root.Content, more.Content...)
-		}
+		root.Content = append(root.Content, continuation(part)...)
 	}
-	if b, warnings, err = read(root); several {
+	b, warnings, err = read(root)
+	if several {
 		warnings = append(warnings, "it holds several bundles, and only the last was read")
 	}
 	return b, warnings, err
+}
+
+// onlyHandoff parses a text that is, as a whole, an object with the one field "handoff".
+func onlyHandoff(text string) (root *yaml.Node, ok bool) {
+	root, err := tree(text)
+	if err != nil {
+		return nil, false
+	}
+	return root, len(root.Content) == 2 && name(root.Content[0].Value) == "handoff"
+}
+
+// continuation returns the keys and values of a block that holds more fields of the
+// bundle before it. For any other block it returns none.
+func continuation(block string) []*yaml.Node {
+	root, err := tree(block)
+	if err != nil || len(root.Content) == 0 {
+		return nil
+	}
+	if first := root.Content[0].Value; !isField(first) || name(first) == "task" {
+		return nil
+	}
+	return root.Content
 }
 
 // find returns the last bundle of a text, and then the blocks that may continue it.
 func find(text string, start *regexp.Regexp) (parts []string, several bool) {
 	for _, block := range fenced(text) {
 		if start.MatchString(block) {
-			parts, several = []string{block}, parts != nil
+			several = parts != nil
+			parts = []string{block}
 		} else if parts != nil {
 			parts = append(parts, block)
 		}
@@ -93,20 +115,22 @@ func isField(name string) bool { return field(reflect.ValueOf(Bundle{}), name).I
 // fenced returns the code blocks of Markdown, each after as many empty lines as
 // keep its line numbers true. A block that is not closed ends with the text.
 func fenced(text string) []string {
+	const maxBlocks, maxPadding = 50, 10_000 // they bound the memory that a text can take
 	var (
 		blocks       []string
 		block        strings.Builder
-		indent, mark string
+		indent, mark string // of the open fence; mark is "" outside a block
 	)
 	for n, line := range strings.Split(text, "\n") {
 		m := fence().FindStringSubmatch(line)
 		switch {
 		case mark == "" && m != nil:
 			indent, mark = m[1], m[2]
-			block.WriteString(strings.Repeat("\n", min(n+1, 10_000)))
+			block.WriteString(strings.Repeat("\n", min(n+1, maxPadding)))
 		case mark == "":
-		case m != nil && len(m[1]) <= len(indent)+1 && strings.HasPrefix(m[2], mark) && strings.TrimSpace(line[len(m[0]):]) == "":
-			blocks, mark = append(blocks[max(0, len(blocks)-50):], block.String()), ""
+		case m != nil && closesFence(line, m, indent, mark):
+			blocks = append(blocks[max(0, len(blocks)-maxBlocks):], block.String())
+			mark = ""
 			block.Reset()
 		case line == strings.TrimRight(indent, " "):
 			block.WriteString("\n")
@@ -117,17 +141,27 @@ func fenced(text string) []string {
 	return append(blocks, block.String())
 }
 
+// closesFence reports whether line, which matched [fence] as m, ends the block that indent and mark opened.
+func closesFence(line string, m []string, indent, mark string) bool {
+	return len(m[1]) <= len(indent)+1 && strings.HasPrefix(m[2], mark) && strings.TrimSpace(line[len(m[0]):]) == ""
+}
+
 // withoutProse returns the bundle that starts at an offset of an unfenced reply:
 // its JSON value, or all lines but the unindented ones that are none of its own.
 func withoutProse(text string, start int) string {
-	lead := strings.Repeat("\n", strings.Count(text[:start], "\n"))
+	lead := strings.Repeat("\n", strings.Count(text[:start], "\n")) // so that errors name the right line
 	if brace := strings.LastIndexByte(text[:start], '{'); brace >= 0 && jsontext.Value(text[brace:]).IsValid() {
 		start = brace
 	}
-	if value, err := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue(); err == nil && value.Kind() == '{' || text[start] == '{' {
-		return lead + cmp.Or(string(value), text[start:])
+	value, _ := jsontext.NewDecoder(strings.NewReader(text[start:])).ReadValue() // nil unless it is JSON
+	switch {
+	case value.Kind() == '{':
+		return lead + string(value)
+	case text[start] == '{': // it may still be YAML
+		return lead + text[start:]
 	}
-	lines, inList := strings.Split(text[start:], "\n"), false
+	lines := strings.Split(text[start:], "\n")
+	inList := false
 	for i, line := range lines {
 		m := key().FindStringSubmatch(line)
 		switch {
@@ -135,22 +169,17 @@ func withoutProse(text string, start int) string {
 		case m != nil && (i == 0 || isField(m[1]) || m[1] == strings.ToLower(m[1]) && !strings.Contains(m[1], " ")):
 			inList = name(m[1]) != "handoff"
 		default:
-			lines[i], inList = "", false
+			lines[i] = ""
+			inList = false
 		}
 	}
 	return lead + strings.Join(lines, "\n")
 }
 
-// tree parses one object. JSON goes through its own parser first, as YAML's does
-// not know all its escapes.
+// tree parses one object, in YAML or JSON.
 func tree(text string) (*yaml.Node, error) {
-	if value := jsontext.Value(text); value.IsValid() {
-		if err := value.Format(jsontext.PreserveRawStrings(false), jsontext.WithIndent(" ")); err == nil {
-			text = escapeForYAML(string(value))
-		}
-	}
 	var doc yaml.Node
-	dec := yaml.NewDecoder(strings.NewReader(text))
+	dec := yaml.NewDecoder(strings.NewReader(asYAML(text)))
 	if err := dec.Decode(&doc); err != nil {
 		return nil, err
 	}
@@ -158,10 +187,25 @@ func tree(text string) (*yaml.Node, error) {
 		return nil, errors.New("it is not an object")
 	}
 	var more yaml.Node
-	if err := dec.Decode(&more); !errors.Is(err, io.EOF) && (err != nil || len(more.Content) > 0 && more.Content[0].Tag != "!!null") {
-		return nil, cmp.Or(err, errors.New("it has several documents"))
+	if err := dec.Decode(&more); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if len(more.Content) > 0 && more.Content[0].Tag != "!!null" {
+		return nil, errors.New("it has several documents")
 	}
 	return doc.Content[0], nil
+}
+
+// asYAML rewrites JSON without the escapes that YAML's parser does not know. Any other text stays as it is.
+func asYAML(text string) string {
+	value := jsontext.Value(text)
+	if !value.IsValid() {
+		return text
+	}
+	if err := value.Format(jsontext.PreserveRawStrings(false), jsontext.WithIndent(" ")); err != nil {
+		return text
+	}
+	return escapeForYAML(string(value))
 }
 
 // escapeForYAML escapes the characters that JSON takes as they are and YAML does not.

@@ -35,7 +35,7 @@ func IsLog(head []byte) bool {
 	return string(bytes.TrimSuffix(line, []byte("\r"))) == Mark
 }
 
-// A Log is what is to be worded.
+// A Log holds the records from which the Markdown is made.
 type Log struct {
 	// Records are the decisions, and the entries that they are linked to. Those of other
 	// kinds get no section, and are quoted where a decision names them.
@@ -68,7 +68,7 @@ type page struct {
 	bytes.Buffer
 }
 
-// section has no stored text in its heading, so every renderer gives it the same anchor.
+// section writes one decision. Its heading has no stored text, so every renderer gives it the same anchor.
 func (p *page) section(r ledger.Record) {
 	fmt.Fprintf(p, "\n## Decision %s\n\n", r.ID[:idLen])
 	if !erased(r) {
@@ -90,7 +90,7 @@ func (p *page) section(r ledger.Record) {
 	p.links("Proposed replacement", r.Rivals)
 }
 
-// erased also holds where only this clone has lost the text.
+// erased reports whether r is redacted, or this clone lacks its text.
 func erased(r ledger.Record) bool { return r.Status == ledger.Redacted || r.Entry.Text == "" }
 
 func (p *page) fields(r ledger.Record) {
@@ -99,7 +99,7 @@ func (p *page) fields(r ledger.Record) {
 	if r.Private {
 		p.field("Private", "yes")
 	}
-	p.field("Task", line(p.Tasks[r.Scope.Task()]))
+	p.field("Task", Line(p.Tasks[r.Scope.Task()]))
 	p.field("Why", lines(r.Entry.Why, "  "))
 	var files []string
 	for _, path := range r.Entry.On {
@@ -133,9 +133,11 @@ func Authority(r ledger.Record) string {
 	return "an agent, unreviewed"
 }
 
-// premise quotes all that a reader needs of one, since it may have no section.
+// premise words an entry that a decision rests on. It quotes all that a reader needs,
+// since the entry may have no section.
 func (p *page) premise(of ledger.Record, id ledger.Hash) string {
-	r, said := p.Records[id], p.name(id)
+	r := p.Records[id]
+	said := p.name(id)
 	if r.Kind != ledger.Decision && !erased(r) {
 		said += after(" · observed: ", r.Entry.Observed) + after(" · why: ", r.Entry.Why)
 	}
@@ -181,7 +183,7 @@ func (p *page) field(label, markdown string) {
 
 // after returns stored text on one line after a lead, or nothing if there is none.
 func after(lead, stored string) string {
-	if said := line(stored); said != "" {
+	if said := Line(stored); said != "" {
 		return lead + said
 	}
 	return ""

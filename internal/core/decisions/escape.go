@@ -9,20 +9,27 @@ import (
 // This file keeps stored text from being read as Markdown: CommonMark, and GitHub's
 // tables, footnotes, mathematics and bare links.
 
+// The characters that need a backslash: anywhere, and where a block could start.
+const (
+	inlineMarks = "\\`*_[]<>&|~$#{}"
+	blockMarks  = "-+=:.)"
+)
+
 // lines returns stored text as one paragraph that keeps its line breaks. Each line but the
 // first starts with indent.
 func lines(stored, indent string) string {
 	var kept []string
 	for one := range strings.Lines(text.Plain(stored)) {
-		if one = line(one); one != "" {
-			kept = append(kept, one)
+		if escaped := Line(one); escaped != "" {
+			kept = append(kept, escaped)
 		}
 	}
-	return strings.Join(kept, " \\\n"+indent) // with no space, some renderers misread a line that ends in a backslash
+	// Without the space, some renderers misread a line whose own text ends in a backslash.
+	return strings.Join(kept, " \\\n"+indent)
 }
 
-// line returns stored text on one line, which is safe at the start of a block too.
-func line(stored string) string {
+// Line returns stored text on one line, which is safe in a heading or a link, and at the start of a block.
+func Line(stored string) string {
 	var b strings.Builder
 	for word := range strings.FieldsSeq(text.Plain(stored)) {
 		opens := -1 // where a mark would start a list, a rule or a table
@@ -36,10 +43,11 @@ func line(stored string) string {
 			continue
 		}
 		for i := range len(word) {
-			if c := word[i]; strings.IndexByte("\\`*_[]<>&|~$#{}", c) >= 0 || i == opens && strings.IndexByte("-+=:.)", c) >= 0 {
+			c := word[i]
+			if strings.IndexByte(inlineMarks, c) >= 0 || i == opens && strings.IndexByte(blockMarks, c) >= 0 {
 				b.WriteByte('\\')
 			}
-			b.WriteByte(word[i])
+			b.WriteByte(c)
 		}
 	}
 	return b.String()
@@ -47,7 +55,8 @@ func line(stored string) string {
 
 // isAddress reports whether a renderer may make a link of word. Escapes do not stop all of them.
 func isAddress(word string) bool {
-	return strings.Contains(word, "@") || strings.Contains(word, "://") || strings.Contains(strings.ToLower(word), "www.")
+	lower := strings.ToLower(word)
+	return strings.Contains(lower, "@") || strings.Contains(lower, "://") || strings.Contains(lower, "www.")
 }
 
 // code returns stored text as a code span.
@@ -55,7 +64,8 @@ func code(stored string) string {
 	stored = text.Line(stored)
 	longest, run := 0, 0
 	for i := range len(stored) {
-		if run++; stored[i] != '`' {
+		run++
+		if stored[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -66,6 +76,3 @@ func code(stored string) string {
 	fence := strings.Repeat("`", longest+1)
 	return fence + stored + fence
 }
-
-// Line returns stored text on one line, for a heading or the text of a link.
-func Line(stored string) string { return line(stored) }

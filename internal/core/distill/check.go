@@ -55,7 +55,7 @@ func (c Chunk) Check(it Item) (Proposal, error) {
 		return Proposal{}, errors.New("it has no text")
 	}
 	if it.Step >= 1 && it.Step <= len(c) {
-		c = slices.Concat(c[it.Step-1:it.Step], c)
+		c = slices.Concat(c[it.Step-1:it.Step], c) // look first where the model says that it is
 	}
 	fault := errors.New("its quote is not in the trail")
 	for _, p := range c {
@@ -69,7 +69,8 @@ func (c Chunk) Check(it Item) (Proposal, error) {
 		case e.Kind == ledger.Constraint && !infer.Quotes([]trail.Step{p.Step}, quote):
 			fault = errors.New("the user's sentence does not say what its quote does")
 		default:
-			if e.Quote = withLeadIn(p, e.Quote); e.Kind == ledger.Constraint {
+			e.Quote = withLeadIn(p, e.Quote)
+			if e.Kind == ledger.Constraint {
 				e.Text = e.Quote // a part of a sentence may lack its condition
 			}
 			return Proposal{Entry: e, From: p}, nil
@@ -96,10 +97,12 @@ func sentencesWith(s, quote string) string {
 	from, to, at := 0, len(line), 0
 	for _, sentence := range text.Sentences(s) {
 		sentence = text.Line(sentence)
-		if at += max(0, strings.Index(line[at:], sentence)); at <= start {
+		at += max(0, strings.Index(line[at:], sentence))
+		if at <= start {
 			from = at
 		}
-		if at += len(sentence); at >= end {
+		at += len(sentence)
+		if at >= end {
 			to = at
 			break
 		}
@@ -185,7 +188,9 @@ func substantial(quote string, wholeSentence bool) bool {
 		before := letters
 		for _, r := range word {
 			if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
-				letters, words = letters+2, words+1 // these scripts need few spaces, or none
+				// These scripts need few spaces, or none.
+				letters += 2
+				words++
 			} else if unicode.IsLetter(r) || unicode.IsDigit(r) {
 				letters++
 			}

@@ -27,8 +27,8 @@ func (p Piece) ByUser() bool { return p.Step.Kind == trail.Turn && p.Step.Source
 // A Chunk is the pieces of one request, in order.
 type Chunk []Piece
 
-// pieceBytes does not go with the size of a chunk, so that a later run with
-// another size knows which pieces were sent.
+// pieceBytes is the size limit of a piece. It is the same for every size of chunk,
+// so that a later run with another size knows which pieces were sent.
 const pieceBytes = 3000
 
 // MinChunk is the least size of a chunk that any piece fits in.
@@ -45,8 +45,8 @@ func Pieces(steps []trail.Step) []Piece {
 	return pieces
 }
 
-// wordsOf returns what goes of a step. Words go whole; of a command only the
-// start and the telling output go, and of an edit nothing.
+// wordsOf returns the text of a step that a model is sent. Speech is sent whole, a
+// command as its start and the output that matters, and an edit not at all.
 func wordsOf(s trail.Step) string {
 	var words string
 	switch s.Kind {
@@ -69,7 +69,8 @@ func split(s string) []string {
 		if last := sentences[len(sentences)-1]; len(last) < len(head)/2 {
 			head = strings.TrimSuffix(head, last)
 		}
-		parts, s = append(parts, strings.TrimSpace(head)), s[len(head):]
+		parts = append(parts, strings.TrimSpace(head))
+		s = s[len(head):]
 	}
 	if s != "" {
 		parts = append(parts, s)
@@ -84,19 +85,24 @@ func Chunks(pieces []Piece, size int) []Chunk {
 	for _, p := range pieces {
 		need := len(p.line(0))
 		if need > room {
-			chunks, room = append(chunks, nil), size
+			chunks = append(chunks, nil)
+			room = size
 		}
-		chunks[len(chunks)-1], room = append(chunks[len(chunks)-1], p), room-need
+		last := len(chunks) - 1
+		chunks[last] = append(chunks[last], p)
+		room -= need
 	}
 	return chunks
 }
 
-// line is JSON, so that no text can pose as another step or another speaker.
+// line returns p as step n of a prompt. It is JSON, so that no text can pose as
+// another step or another speaker.
 func (p Piece) line(n int) string {
 	from, answers := "agent", ""
 	switch s := p.Step; {
 	case p.ByUser():
-		from, answers = "user", text.Tail(text.Line(s.Prompt), 400)
+		from = "user"
+		answers = text.Tail(text.Line(s.Prompt), 400)
 	case s.Kind == trail.Turn:
 		from = "relayed, not the user"
 	case s.Kind == trail.Plan:

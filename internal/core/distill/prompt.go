@@ -17,7 +17,8 @@ import (
 var System string
 
 // Reminder follows the prompt when a reply could not be read.
-const Reminder = "\nYour last answer was not complete, valid JSON. Answer with only the JSON object, and keep it short.\n"
+const Reminder = "\nYour last answer was not complete, valid JSON. " +
+	"Answer with only the JSON object, and keep it short.\n"
 
 // Prompt returns the request for c. It lists the first of the recorded entries
 // that fit in room bytes, so that the model can say which were taken back.
@@ -26,7 +27,8 @@ func (c Chunk) Prompt(recorded []ledger.Record, room int) string {
 	b.WriteString("Already recorded:\n")
 	for _, r := range recorded {
 		line := jsonLine(map[string]string{"id": r.Ref, "kind": string(r.Kind), "text": text.Head(r.Entry.Text, 200)})
-		if room -= len(line); room < 0 {
+		room -= len(line)
+		if room < 0 {
 			break
 		}
 		b.WriteString(line)

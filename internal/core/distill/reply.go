@@ -26,43 +26,75 @@ const (
 // Parse finds the items in a reply, among any prose, fences and thinking. If the
 // reply is not whole, as when it was cut short, it returns the items that are.
 func Parse(reply string) (items []Item, whole bool) {
-	if _, after, found := strings.Cut(reply, "</think>"); found && !strings.HasPrefix(strings.TrimSpace(reply), "{") {
-		reply = after
-	} else if strings.HasPrefix(strings.TrimSpace(reply), "<think>") {
-		return nil, false // it was cut short while thinking, and any JSON is a draft
+	reply, ok := afterThinking(reply)
+	if !ok {
+		return nil, false
 	}
 	if strings.Trim(strings.ReplaceAll(reply, "```json", ""), "` \r\n") == "[]" {
 		return nil, true
 	}
 	reply = reply[:min(len(reply), maxReply)]
-	if jsonl.TooDeep([]byte(reply)) { // each fault would have it read again
+	if jsonl.TooDeep([]byte(reply)) { // it would be read again from each of its braces
 		return nil, false
 	}
-	listed, faults := false, 0
-	open := false // a list has begun, and has not ended
+
+	var (
+		hasEntries bool // an object with a list called "entries" was read whole
+		inList     bool // a list of objects has begun, and has not ended
+		faults     int  // braces that start no valid object
+	)
 	for faults < maxFaults {
 		start := strings.IndexByte(reply, '{')
 		if start < 0 {
 			break
 		}
-		open = open || strings.HasSuffix(strings.TrimSpace(reply[:start]), "[")
-		var object map[string]any
-		dec := jsontext.NewDecoder(strings.NewReader(reply[start:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-		if json.UnmarshalDecode(dec, &object) != nil {
-			reply, faults = reply[start+1:], faults+1
+		if strings.HasSuffix(strings.TrimSpace(reply[:start]), "[") {
+			inList = true
+		}
+		object, rest, err := cutObject(reply[start:])
+		if err != nil {
+			reply = reply[start+1:]
+			faults++
 			continue
 		}
-		reply = reply[start+int(dec.InputOffset()):]
-		open = open && !strings.HasPrefix(strings.TrimLeft(reply, ", \t\r\n"), "]")
-		list, isList := object["entries"].([]any)
-		if listed = listed || isList; object["kind"] != nil {
-			list = append(list, object)
+		reply = rest
+		if strings.HasPrefix(strings.TrimLeft(reply, ", \t\r\n"), "]") {
+			inList = false
 		}
-		for _, v := range list {
-			items = append(items, itemOf(v))
+		if entries, ok := object["entries"].([]any); ok {
+			hasEntries = true
+			for _, entry := range entries {
+				items = append(items, itemOf(entry))
+			}
+		}
+		if object["kind"] != nil {
+			items = append(items, itemOf(object))
 		}
 	}
-	return items[:min(len(items), maxItems)], (listed || len(items) > 0 && faults == 0) && !open && len(items) <= maxItems
+	if len(items) > maxItems {
+		return items[:maxItems], false
+	}
+	return items, !inList && (hasEntries || len(items) > 0 && faults == 0)
+}
+
+// afterThinking returns reply without the model's thinking. It reports false if the
+// reply was cut short while thinking, since any JSON in it is then only a draft.
+func afterThinking(reply string) (answer string, ok bool) {
+	trimmed := strings.TrimSpace(reply)
+	if _, after, found := strings.Cut(reply, "</think>"); found && !strings.HasPrefix(trimmed, "{") {
+		return after, true
+	}
+	return reply, !strings.HasPrefix(trimmed, "<think>")
+}
+
+// cutObject decodes the JSON object that starts s, and returns what follows it.
+func cutObject(s string) (object map[string]any, rest string, err error) {
+	dec := jsontext.NewDecoder(strings.NewReader(s),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err := json.UnmarshalDecode(dec, &object); err != nil {
+		return nil, "", err
+	}
+	return object, s[dec.InputOffset():], nil
 }
 
 func itemOf(v any) Item {
@@ -76,7 +108,13 @@ func itemOf(v any) Item {
 	}
 	step, _ := strconv.Atoi(get("step")) // without one, the quote is looked for
 	return Item{
-		ID: get("id"), Kind: strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(get("kind"))), Step: step,
-		Text: get("text"), Why: get("why"), Observed: get("observed"), Quote: get("quote"), Replaces: get("replaces"),
+		ID:       get("id"),
+		Kind:     strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(get("kind"))),
+		Text:     get("text"),
+		Why:      get("why"),
+		Observed: get("observed"),
+		Quote:    get("quote"),
+		Replaces: get("replaces"),
+		Step:     step,
 	}
 }

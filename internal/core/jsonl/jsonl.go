@@ -48,7 +48,8 @@ func (r *Reader) Next() (Line, error) {
 	r.buf = r.buf[:0]
 	for {
 		chunk, err := r.in.ReadSlice('\n')
-		if line.Size += int64(len(chunk)); line.Size <= MaxLine {
+		line.Size += int64(len(chunk))
+		if line.Size <= MaxLine {
 			r.buf = append(r.buf, chunk...)
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {

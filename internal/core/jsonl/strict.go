@@ -16,10 +16,16 @@ import (
 func DecodeStrict(data []byte, v any) error {
 	err := json.Unmarshal(data, v, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true),
 		json.WithUnmarshalers(json.UnmarshalFromFunc(oneOrMany)))
+	if err != nil {
+		return explain(err, data)
+	}
+	return nil
+}
+
+// explain turns an error from decoding data into one for whoever wrote that.
+func explain(err error, data []byte) error {
 	semantic, isSemantic := errors.AsType[*json.SemanticError](err)
 	switch {
-	case err == nil:
-		return nil
 	case jsontext.Value(data).Kind() == '[':
 		return errors.New("it starts a JSON array; give one object a line, as `jq -c '.[]'` does")
 	case errors.Is(err, jsontext.ErrDuplicateName):
@@ -36,13 +42,30 @@ func DecodeStrict(data []byte, v any) error {
 	if errors.Is(err, json.ErrUnknownName) {
 		return fmt.Errorf("unknown field %q", field)
 	}
-	wanted := map[reflect.Kind]string{reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Slice: "a list", reflect.Struct: "an object"}
-	if semantic.GoType == reflect.TypeFor[[]string]() {
-		wanted[reflect.Slice] = "a list of texts"
-	}
-	return fmt.Errorf("the field %q takes %s", field, wanted[semantic.GoType.Kind()])
+	return fmt.Errorf("the field %q takes %s", field, describe(semantic.GoType))
 }
 
+// describe says in words what JSON fills a t.
+func describe(t reflect.Type) string {
+	if t == reflect.TypeFor[[]string]() {
+		return "a list of texts"
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "text"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct:
+		return "an object"
+	}
+	return ""
+}
+
+// oneOrMany reads a lone string as a list of one, and leaves all else to the usual decoding.
 func oneOrMany(dec *jsontext.Decoder, list *[]string) error {
 	if dec.PeekKind() != '"' {
 		return errors.ErrUnsupported

@@ -3,7 +3,6 @@
 package memory
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -67,12 +66,10 @@ func missing(parameter string) error {
 // Run returns the reply to a command, and the changes that make it true. Its error is
 // a [Failure], or one from files.
 func Run(files Files, c Command) (reply string, changes []Change, err error) {
-	do := map[string]func(*run, string, Command) (string, error){
-		"view": (*run).view, "create": (*run).create, "str_replace": (*run).replace,
-		"insert": (*run).insert, "delete": (*run).delete, "rename": (*run).rename,
-	}[c.Command]
-	if do == nil {
-		return "", nil, failf("Error: Unknown command %q. Use view, create, str_replace, insert, delete or rename.", c.Command)
+	do, ok := commands[c.Command]
+	if !ok {
+		return "", nil, failf("Error: Unknown command %q. "+
+			"Use view, create, str_replace, insert, delete or rename.", c.Command)
 	}
 	parameter, given := "path", c.Path
 	if c.Command == "rename" {
@@ -83,18 +80,30 @@ func Run(files Files, c Command) (reply string, changes []Change, err error) {
 		return "", nil, err
 	}
 	r := &run{Files: files}
-	if reply, err = do(r, at, c); err != nil {
+	reply, err = do(r, at, c)
+	if err != nil {
 		return "", nil, err
 	}
 	return reply, r.changes, nil
 }
 
+// commands holds the function of each command. It gets the clean form of the path to act on.
+var commands = map[string]func(r *run, at string, c Command) (reply string, err error){
+	"view":        (*run).view,
+	"create":      (*run).create,
+	"str_replace": (*run).replace,
+	"insert":      (*run).insert,
+	"delete":      (*run).delete,
+	"rename":      (*run).rename,
+}
+
+// A run is one command in progress. Its reads do not see its own changes.
 type run struct {
 	Files
 	changes []Change
 }
 
-// write returns the text as it will be stored.
+// write gives a file a text, and returns that as it will be stored.
 func (r *run) write(at, text string) string {
 	text = secret.RedactData(text)
 	r.changes = append(r.changes, Change{at, &text})
@@ -103,20 +112,33 @@ func (r *run) write(at, text string) string {
 
 // tree returns the file at a path, or up to limit of those in the folder there.
 func (r *run) tree(at string, limit int) ([]File, error) {
-	if text, ok, err := r.Read(at); ok || err != nil {
-		return []File{{at, len(text)}}, err
+	text, isFile, err := r.Read(at)
+	if err != nil {
+		return nil, err
+	}
+	if isFile {
+		return []File{{Path: at, Size: len(text)}}, nil
 	}
 	return r.Below(at, limit)
 }
 
-// vacant returns taken if something is at a path, and fails too if a file is where a folder would have to be.
+// vacant checks that a file can be put at a path. It returns taken if something is
+// there, and another failure if a file is where a folder would have to be.
 func (r *run) vacant(at string, taken error) error {
-	if found, err := r.tree(at, 1); err != nil || len(found) > 0 || at == Root {
-		return cmp.Or(err, taken)
+	found, err := r.tree(at, 1)
+	if err != nil {
+		return err
+	}
+	if len(found) > 0 || at == Root {
+		return taken
 	}
 	for above := path.Dir(at); above != Root; above = path.Dir(above) {
-		if _, ok, err := r.Read(above); ok || err != nil {
-			return cmp.Or(err, failf("Error: The path %s is a file, so nothing can be put inside it", above))
+		_, isFile, err := r.Read(above)
+		if err != nil {
+			return err
+		}
+		if isFile {
+			return failf("Error: The path %s is a file, so nothing can be put inside it", above)
 		}
 	}
 	return nil
@@ -140,8 +162,11 @@ func (r *run) replace(at string, c Command) (string, error) {
 		return "", missing("old_str")
 	}
 	text, ok, err := r.Read(at)
+	if err != nil {
+		return "", err
+	}
 	if !ok {
-		return "", cmp.Or(err, failf("%v. Please provide a valid path.", absent(at)))
+		return "", failf("%v. Please provide a valid path.", absent(at))
 	}
 	lines, count := occurrences(text, c.OldStr)
 	switch {
@@ -152,11 +177,14 @@ func (r *run) replace(at string, c Command) (string, error) {
 		for i, n := range lines {
 			numbers[i] = strconv.Itoa(n)
 		}
-		return "", failf("No replacement was performed. Multiple occurrences of old_str `%s` in lines: %s. Please ensure it is unique", c.OldStr, strings.Join(numbers, ", "))
+		return "", failf("No replacement was performed. Multiple occurrences of old_str `%s` in lines: %s. "+
+			"Please ensure it is unique", c.OldStr, strings.Join(numbers, ", "))
 	}
-	edited := strings.Split(r.write(at, strings.Replace(text, c.OldStr, c.NewStr, 1)), "\n")
-	return "The memory file has been edited. Here is the snippet showing the change (with line numbers):" +
-		numbered(edited, lines[0]-2, lines[0]+strings.Count(c.NewStr, "\n")+2), nil
+	edited := r.write(at, strings.Replace(text, c.OldStr, c.NewStr, 1))
+	first := lines[0]
+	last := first + strings.Count(c.NewStr, "\n")
+	snippet := numbered(strings.Split(edited, "\n"), first-2, last+2)
+	return "The memory file has been edited. Here is the snippet showing the change (with line numbers):" + snippet, nil
 }
 
 // occurrences returns the lines on which part starts, each once, and how often it does.
@@ -168,7 +196,8 @@ func occurrences(text, part string) (lines []int, count int) {
 		}
 		line += strings.Count(before, "\n")
 		lines = append(lines, line)
-		line, text = line+strings.Count(part, "\n"), after
+		line += strings.Count(part, "\n")
+		text = after
 	}
 }
 
@@ -180,14 +209,19 @@ func (r *run) insert(at string, c Command) (string, error) {
 		return "", missing("insert_text")
 	}
 	text, ok, err := r.Read(at)
+	if err != nil {
+		return "", err
+	}
 	if !ok {
-		return "", cmp.Or(err, absent(at))
+		return "", absent(at)
 	}
 	lines := strings.Split(text, "\n")
 	if *c.InsertLine < 0 || *c.InsertLine > len(lines) {
-		return "", failf("Error: Invalid `insert_line` parameter: %d. It should be within the range of lines of the file: [0, %d]", *c.InsertLine, len(lines))
+		return "", failf("Error: Invalid `insert_line` parameter: %d. "+
+			"It should be within the range of lines of the file: [0, %d]", *c.InsertLine, len(lines))
 	}
-	r.write(at, strings.Join(slices.Insert(lines, *c.InsertLine, strings.TrimSuffix(*c.InsertText, "\n")), "\n"))
+	lines = slices.Insert(lines, *c.InsertLine, strings.TrimSuffix(*c.InsertText, "\n"))
+	r.write(at, strings.Join(lines, "\n"))
 	return "The file " + at + " has been edited.", nil
 }
 
@@ -197,8 +231,11 @@ func (r *run) remove(at, verb string) ([]File, error) {
 		return nil, failf("Error: The directory %s itself cannot be %s", Root, verb)
 	}
 	found, err := r.tree(at, 0)
-	if err != nil || len(found) == 0 {
-		return nil, cmp.Or(err, absent(at))
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, absent(at)
 	}
 	for _, f := range found {
 		r.changes = append(r.changes, Change{Path: f.Path})
@@ -207,8 +244,10 @@ func (r *run) remove(at, verb string) ([]File, error) {
 }
 
 func (r *run) delete(at string, _ Command) (string, error) {
-	_, err := r.remove(at, "deleted")
-	return "Successfully deleted " + at, err
+	if _, err := r.remove(at, "deleted"); err != nil {
+		return "", err
+	}
+	return "Successfully deleted " + at, nil
 }
 
 func (r *run) rename(from string, c Command) (string, error) {
@@ -217,10 +256,10 @@ func (r *run) rename(from string, c Command) (string, error) {
 		return "", err
 	}
 	moved, err := r.remove(from, "renamed")
-	if err == nil {
-		err = r.vacant(to, failf("Error: The destination %s already exists", to))
-	}
 	if err != nil {
+		return "", err
+	}
+	if err := r.vacant(to, failf("Error: The destination %s already exists", to)); err != nil {
 		return "", err
 	}
 	if strings.HasPrefix(to, from+"/") {

@@ -28,8 +28,10 @@ func confine(parameter, given string) (string, error) {
 		return "", failf("Error: Invalid `%s` parameter: %v", parameter, err)
 	}
 	clean := path.Clean(given)
-	if !Holds(clean) || slices.Contains(strings.Split(given, "/"), "..") || strings.Contains(given, `\`) || encoded.MatchString(given) {
-		return "", failf("Error: The path %s is not allowed. Use a path in %s, with no `..`, backslash or percent-encoding.", given, Root)
+	goesUp := slices.Contains(strings.Split(given, "/"), "..")
+	if !Holds(clean) || goesUp || strings.Contains(given, `\`) || encoded.MatchString(given) {
+		return "", failf("Error: The path %s is not allowed. "+
+			"Use a path in %s, with no `..`, backslash or percent-encoding.", given, Root)
 	}
 	return clean, nil
 }

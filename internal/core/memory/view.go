@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,8 +18,11 @@ func (r *run) view(at string, c Command) (string, error) {
 		return viewFile(at, text, c.ViewRange)
 	}
 	files, err := r.Below(at, 0)
-	if err != nil || len(files) == 0 && at != Root {
-		return "", cmp.Or(err, failf("The path %s does not exist. Please provide a valid path.", at))
+	if err != nil {
+		return "", err
+	}
+	if len(files) == 0 && at != Root {
+		return "", failf("The path %s does not exist. Please provide a valid path.", at)
 	}
 	return viewFolder(at, files), nil
 }
@@ -32,12 +34,14 @@ func viewFile(at, text string, span []int) (string, error) {
 	}
 	first, last := 1, len(lines)
 	if len(span) == 2 {
-		if first = span[0]; span[1] != -1 {
+		first = span[0]
+		if span[1] != -1 { // -1 stands for the last line
 			last = span[1]
 		}
 	}
 	if len(span) != 0 && len(span) != 2 || max(first, 1) > min(last, len(lines)) {
-		return "", failf("Error: Invalid `view_range` parameter: %s. It should be a first and a last line within the file: [1, %d]",
+		return "", failf("Error: Invalid `view_range` parameter: %s. "+
+			"It should be a first and a last line within the file: [1, %d]",
 			strings.ReplaceAll(fmt.Sprint(span), " ", ", "), len(lines))
 	}
 	return "Here's the content of " + at + " with line numbers:" + numbered(lines, first, last), nil
@@ -52,7 +56,7 @@ func numbered(lines []string, first, last int) string {
 	return b.String()
 }
 
-// viewFolder gives a folder the size of all that is in it.
+// viewFolder lists a folder two levels deep. The size of a folder is that of all that is in it.
 func viewFolder(at string, files []File) string {
 	sizes := map[string]int{at: 0}
 	for _, f := range files {
@@ -68,7 +72,8 @@ func viewFolder(at string, files []File) string {
 		}
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Here're the files and directories up to 2 levels deep in %s, excluding hidden items and node_modules:", at)
+	fmt.Fprintf(&b, "Here're the files and directories up to 2 levels deep in %s, "+
+		"excluding hidden items and node_modules:", at)
 	for _, item := range slices.Sorted(maps.Keys(sizes)) {
 		fmt.Fprintf(&b, "\n%s\t%s", size(sizes[item]), item)
 	}

@@ -52,7 +52,10 @@ func (p Key) Verifies(message, sig []byte) bool {
 	if len(sig) != ed25519.SignatureSize {
 		return verifiesSSH(key, message, sig)
 	}
-	return key.Type() == ssh.KeyAlgoED25519 && key.Verify(message, &ssh.Signature{Format: ssh.KeyAlgoED25519, Blob: sig}) == nil
+	if key.Type() != ssh.KeyAlgoED25519 {
+		return false
+	}
+	return key.Verify(message, &ssh.Signature{Format: ssh.KeyAlgoED25519, Blob: sig}) == nil
 }
 
 // Namespace keeps baton's SSH signatures from being valid anywhere else.
@@ -66,7 +69,10 @@ func verifiesSSH(key ssh.PublicKey, message, armoured []byte) bool {
 		return false
 	}
 	unwrap := func(b []byte) string { return strings.ReplaceAll(string(b), "\n", "") }
-	return unwrap(sshsig.Armor(sig)) == unwrap(armoured) && sshsig.Verify(bytes.NewReader(message), sig, key, sig.HashAlgorithm, Namespace) == nil
+	if unwrap(sshsig.Armor(sig)) != unwrap(armoured) {
+		return false
+	}
+	return sshsig.Verify(bytes.NewReader(message), sig, key, sig.HashAlgorithm, Namespace) == nil
 }
 
 // Valid reports whether p is a key in its one spelling, with no comment or options.

@@ -44,7 +44,7 @@ type Leg struct {
 type State struct {
 	Legs []Leg `json:"legs,omitempty"`
 	// Running says that it has not stopped of its own accord, and First is the index of
-	// its first leg. Earlier ones still tell of sessions.
+	// its first leg. Earlier legs are kept for their sessions; see [State.Stored].
 	Running bool `json:"running,omitzero"`
 	First   int  `json:"first,omitzero"`
 	// Best is the most checks that have passed at once, and Seen the digests that the
@@ -55,12 +55,13 @@ type State struct {
 
 // Begin starts a relay, unless s is of one that was killed.
 func (s *State) Begin() (resumed bool) {
-	if !s.Running {
-		legs := s.Legs[max(0, len(s.Legs)-100):]
-		*s = State{Legs: legs, First: len(legs), Running: true}
-		return false
+	if s.Running {
+		return true
 	}
-	return true
+	const keptLegs = 100
+	legs := s.Legs[max(0, len(s.Legs)-keptLegs):]
+	*s = State{Legs: legs, First: len(legs), Running: true}
+	return false
 }
 
 // Current returns the legs of this relay.
@@ -79,9 +80,13 @@ func (s *State) Last() *Leg {
 func (s *State) Judge(passing, checks int, files string) {
 	novel := !slices.Contains(s.Seen, files)
 	if last := s.Last(); last != nil && !last.Judged {
-		last.Judged, last.Passing, last.Checks, last.Progress = true, passing, checks, passing > s.Best || novel
+		last.Judged = true
+		last.Passing = passing
+		last.Checks = checks
+		last.Progress = passing > s.Best || novel
 	}
-	if s.Best = max(s.Best, passing); novel {
+	s.Best = max(s.Best, passing)
+	if novel {
 		s.Seen = append(s.Seen, files)
 	}
 }
@@ -114,7 +119,9 @@ func (s *State) Spent() (d time.Duration) {
 func (s *State) Next(agents []string, now time.Time) (agent string, at time.Time) {
 	start := 0
 	if last := s.Last(); last != nil {
-		if start = slices.Index(agents, last.Agent); start < 0 || last.Ending == Limited || !last.Progress && last.Ending != Killed {
+		start = slices.Index(agents, last.Agent)
+		stalled := !last.Progress && last.Ending != Killed
+		if start < 0 || last.Ending == Limited || stalled {
 			start++
 		}
 	}
@@ -144,7 +151,8 @@ func (s *State) freeAt(agent string) time.Time {
 		if leg.Ending != Limited {
 			break
 		}
-		if inARow++; inARow == 1 {
+		inARow++
+		if inARow == 1 {
 			latest = leg
 		}
 		if leg.Progress {
@@ -168,9 +176,13 @@ func (s *State) freeAt(agent string) time.Time {
 // that was full.
 func (s *State) Stored(agent string) string {
 	for _, leg := range slices.Backward(s.Legs) {
-		if leg.Agent == agent && leg.Session != "" {
-			return map[bool]string{true: leg.Session}[leg.Ending != Full]
+		if leg.Agent != agent || leg.Session == "" {
+			continue
 		}
+		if leg.Ending == Full {
+			return ""
+		}
+		return leg.Session
 	}
 	return ""
 }

@@ -10,8 +10,9 @@ import (
 
 // Blocking returns an agent's closing question, unless it only offers to go on.
 func Blocking(question string) string {
-	offer := regexp.MustCompile(`(?i)\b((want|like) me to|(shall|should) I) (continue|keep going|go on|carry on|move on)\b[^?]*\?\W*$`)
-	if strings.Count(question, "?") == 1 && offer.MatchString(question) && !strings.Contains(offer.FindString(question), " or ") {
+	offer := regexp.MustCompile(`(?i)\b((want|like) me to|(shall|should) I) ` +
+		`(continue|keep going|go on|carry on|move on)\b[^?]*\?\W*$`).FindString(question)
+	if offer != "" && strings.Count(question, "?") == 1 && !strings.Contains(offer, " or ") {
 		return ""
 	}
 	return question
@@ -29,5 +30,8 @@ func LastError(output string) string {
 			return strings.TrimSpace(line)
 		}
 	}
-	return strings.TrimSpace(strings.Join(lines[max(0, len(lines)-1):], ""))
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.TrimSpace(lines[len(lines)-1])
 }

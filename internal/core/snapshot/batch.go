@@ -16,7 +16,8 @@ type Batch struct {
 	Heads  []BatchHead  `json:"heads"`
 }
 
-// A BatchEvent has its JSON in strings, so that no encoder spells the hashed bytes anew.
+// A BatchEvent is an event with its bodies. Their JSON is held in strings, so that no
+// encoder can reformat the bytes that were hashed.
 type BatchEvent struct {
 	Event  string   `json:"event"`
 	Bodies []string `json:"bodies,omitempty"`
@@ -52,7 +53,7 @@ func (b Batch) Parts() ([]Log, error) {
 	var lines []Line
 	for i, raw := range b.Events {
 		e, err := ledger.ParseEvent([]byte(raw.Event))
-		if err != nil { // which may quote it
+		if err != nil { // err may quote the event, so it is left out
 			return nil, fmt.Errorf("event %d of the batch is not valid", i+1)
 		}
 		line := Line{Event: e}
@@ -63,7 +64,8 @@ func (b Batch) Parts() ([]Log, error) {
 	}
 	var heads []ledger.SignedHead
 	for _, h := range b.Heads {
-		heads = append(heads, ledger.SignedHead{Head: ledger.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash}, Key: h.Key, Sig: h.Sig})
+		head := ledger.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash}
+		heads = append(heads, ledger.SignedHead{Head: head, Key: h.Key, Sig: h.Sig})
 	}
 	return Split(lines, heads), nil
 }
@@ -75,12 +77,12 @@ func Split(lines []Line, heads []ledger.SignedHead) (logs []Log) {
 		byLog[line.Log] = append(byLog[line.Log], line)
 	}
 	for _, id := range slices.Sorted(maps.Keys(byLog)) {
-		logs = append(logs, Log{ID: id, Lines: byLog[id], Heads: heads}.Union(Log{}))
+		logs = append(logs, Log{ID: id, Lines: byLog[id], Heads: heads}.normalized())
 	}
 	return logs
 }
 
-// After returns the lines of l that lead to none of tips, and are none of them.
+// After returns, in no order, the lines of l that a side which has reached tips lacks.
 func (l Log) After(tips []ledger.Hash) []Line {
 	lines := l.byHash()
 	for _, at := range tips {

@@ -21,7 +21,7 @@ const (
 	family     = "baton log "
 	format     = family + "1\n"
 
-	// perFile is how many places of the log a file of events covers. A full one
+	// perFile is how many sequence numbers a file of events covers. A full one
 	// changes only by a fork or a redaction, so it is sent once.
 	perFile = 64
 )
@@ -50,11 +50,13 @@ type headLine struct {
 
 // Files returns the snapshot of l.
 func (l Log) Files() Files {
-	l = l.Union(Log{})
+	l = l.normalized()
 	files := Files{formatFile: []byte(format)}
-	for _, line := range l.Lines { // by hand, since an encoder may spell the hashed bytes anew
+	for _, line := range l.Lines {
+		// An encoder could reformat the bytes that were hashed, so the line is put together directly.
 		name := fmt.Sprintf("events-%06d.jsonl", (line.Seq-1)/perFile)
-		files[name] = fmt.Appendf(files[name], `{"bodies":[%s],"event":%s}`+"\n", bytes.Join(line.Bodies, []byte(",")), line.Data)
+		bodies := bytes.Join(line.Bodies, []byte(","))
+		files[name] = fmt.Appendf(files[name], `{"bodies":[%s],"event":%s}`+"\n", bodies, line.Data)
 	}
 	for _, h := range l.Heads {
 		data, _ := json.Marshal(headLine{h.Hash, h.Key, h.Seq, h.Sig}) // a verified head is plain data
@@ -73,15 +75,16 @@ func Parse(id string, files Files) (Log, error) {
 	}
 	l := Log{ID: id}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		take := l.takeEvent
+		parseLine := l.parseEvent
 		if name == headsFile {
-			take = l.takeHead
+			parseLine = l.parseHead
 		} else if !strings.HasPrefix(name, "events-") {
 			continue
 		}
 		n := 0
 		for line := range bytes.Lines(files[name]) {
-			if n++; take(line) != nil { // whose error may quote the line
+			n++
+			if err := parseLine(line); err != nil { // err may quote the line, so it is left out
 				return Log{}, fmt.Errorf("line %d of %q is damaged", n, name)
 			}
 		}
@@ -89,7 +92,7 @@ func Parse(id string, files Files) (Log, error) {
 	return l, l.Verify()
 }
 
-func (l *Log) takeEvent(data []byte) error {
+func (l *Log) parseEvent(data []byte) error {
 	var raw struct {
 		Bodies []jsontext.Value `json:"bodies"`
 		Event  jsontext.Value   `json:"event"`
@@ -98,17 +101,23 @@ func (l *Log) takeEvent(data []byte) error {
 		return err
 	}
 	e, err := ledger.ParseEvent(raw.Event)
+	if err != nil {
+		return err
+	}
 	line := Line{Event: e}
 	for _, body := range raw.Bodies {
 		line.Bodies = append(line.Bodies, body)
 	}
 	l.Lines = append(l.Lines, line)
-	return err
+	return nil
 }
 
-func (l *Log) takeHead(data []byte) error {
+func (l *Log) parseHead(data []byte) error {
 	var h headLine
-	err := json.Unmarshal(data, &h)
-	l.Heads = append(l.Heads, ledger.SignedHead{Head: ledger.Head{Log: l.ID, Seq: h.Seq, Hash: h.Hash}, Key: h.Key, Sig: h.Sig})
-	return err
+	if err := json.Unmarshal(data, &h); err != nil {
+		return err
+	}
+	head := ledger.Head{Log: l.ID, Seq: h.Seq, Hash: h.Hash}
+	l.Heads = append(l.Heads, ledger.SignedHead{Head: head, Key: h.Key, Sig: h.Sig})
+	return nil
 }

@@ -81,10 +81,13 @@ func (l Log) Union(other Log) Log {
 			u.Lines = append(u.Lines, Line{Event: line.Event})
 		}
 		last := &u.Lines[len(u.Lines)-1]
-		last.Bodies = slices.CompactFunc(slices.SortedFunc(slices.Values(slices.Concat(last.Bodies, line.Bodies)), bytes.Compare), bytes.Equal)
+		bodies := slices.Concat(last.Bodies, line.Bodies)
+		slices.SortFunc(bodies, bytes.Compare)
+		last.Bodies = slices.CompactFunc(bodies, bytes.Equal)
 	}
 	tips := u.Tips()
-	u.Heads = slices.DeleteFunc(slices.Concat(l.Heads, other.Heads), func(h ledger.SignedHead) bool { return !slices.Contains(tips, h.Head) })
+	u.Heads = slices.Concat(l.Heads, other.Heads)
+	u.Heads = slices.DeleteFunc(u.Heads, func(h ledger.SignedHead) bool { return !slices.Contains(tips, h.Head) })
 	slices.SortFunc(u.Heads, func(a, b ledger.SignedHead) int {
 		return cmp.Or(cmp.Compare(a.Hash, b.Hash), cmp.Compare(a.Key, b.Key), bytes.Compare(a.Sig, b.Sig))
 	})
@@ -92,15 +95,26 @@ func (l Log) Union(other Log) Log {
 	return u
 }
 
+// normalized returns l in the order of the files, with no repeats and no heads but those of its tips.
+func (l Log) normalized() Log { return l.Union(Log{}) }
+
 // Beyond returns the lines of l that have an event or a body which other lacks.
 func (l Log) Beyond(other Log) Log {
 	known := other.byHash()
-	return Log{ID: l.ID, Lines: slices.DeleteFunc(slices.Clone(l.Lines), func(line Line) bool {
+	lines := slices.DeleteFunc(slices.Clone(l.Lines), func(line Line) bool {
 		had, ok := known[line.Hash]
-		return ok && !slices.ContainsFunc(line.Bodies, func(body []byte) bool {
-			return !slices.ContainsFunc(had.Bodies, func(b []byte) bool { return bytes.Equal(b, body) })
-		})
-	})}
+		return ok && had.hasBodies(line.Bodies)
+	})
+	return Log{ID: l.ID, Lines: lines}
+}
+
+func (line Line) hasBodies(bodies [][]byte) bool {
+	for _, body := range bodies {
+		if !slices.ContainsFunc(line.Bodies, func(own []byte) bool { return bytes.Equal(own, body) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Without returns l without the bodies of some entries, and of the reasons about them.

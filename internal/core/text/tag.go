@@ -35,11 +35,15 @@ func WithoutTags(s string, tags []string) string {
 	return strings.TrimSpace(kept.String())
 }
 
+// cutElement returns what follows the element that starts s, if it has one of the tags.
 func cutElement(s string, tags []string) (rest string, ok bool) {
-	s, ok = strings.CutPrefix(s, "<")
-	for i := 0; ok && i < len(tags); i++ {
-		if after, named := strings.CutPrefix(s, tags[i]); named && after != "" && (after[0] == '>' || after[0] == ' ') {
-			_, rest, _ = strings.Cut(after, "</"+tags[i]+">")
+	if !strings.HasPrefix(s, "<") {
+		return "", false
+	}
+	for _, tag := range tags {
+		after, named := strings.CutPrefix(s[1:], tag)
+		if named && after != "" && (after[0] == '>' || after[0] == ' ') {
+			_, rest, _ = strings.Cut(after, "</"+tag+">")
 			return rest, true
 		}
 	}

@@ -20,7 +20,7 @@ func Plain(s string) string {
 		switch {
 		case r == 0x1b:
 			n = escapeLen(s[i:])
-		case strings.HasPrefix(s[i:], "\r\n"):
+		case strings.HasPrefix(s[i:], "\r\n"): // the "\n" is written next
 		case r == '\r', r == '\v', r == '\f', r == 0x85, r == 0x2028, r == 0x2029:
 			b.WriteByte('\n')
 		case r == utf8.RuneError, !unsafe(r):
@@ -44,7 +44,9 @@ func unsafe(r rune) bool {
 func escapeLen(s string) int {
 	switch {
 	case strings.HasPrefix(s, "\x1b["):
-		if i := strings.IndexFunc(s[2:], func(r rune) bool { return r < ' ' || r > '?' }); i >= 0 && s[2+i] >= '@' && s[2+i] <= '~' {
+		// Parameters come first, and then one final byte.
+		i := strings.IndexFunc(s[2:], func(r rune) bool { return r < ' ' || r > '?' })
+		if i >= 0 && s[2+i] >= '@' && s[2+i] <= '~' {
 			return i + 3
 		}
 	case strings.HasPrefix(s, "\x1b]"):
@@ -111,7 +113,8 @@ func Sentences(s string) []string {
 	var out []string
 	start := 0
 	for i, r := range s {
-		stop, closed := r == '.' || r == '!' || r == '?', r == '\n' || r == '。' || r == '！' || r == '？'
+		stop := r == '.' || r == '!' || r == '?'                // it ends a sentence only before a space
+		closed := r == '\n' || r == '。' || r == '！' || r == '？' // it always does
 		if !stop && !closed {
 			continue
 		}
@@ -122,7 +125,8 @@ func Sentences(s string) []string {
 			end++
 		}
 		if spaced || closed {
-			out, start = append(out, s[start:end]), end
+			out = append(out, s[start:end])
+			start = end
 		}
 	}
 	if start < len(s) {

@@ -11,7 +11,8 @@ import (
 // if they differ in a number or a negation, or if each has a term that the other lacks.
 func Alike(texts []string) (pairs [][2]int) {
 	const enough, mostCandidates = 0.75, 200
-	terms, holders := make([][]string, len(texts)), map[string][]int{}
+	terms := make([][]string, len(texts))
+	holders := map[string][]int{} // for each term, the earlier texts that have it
 	for i, text := range texts {
 		terms[i] = setOf(text)
 		// A text that shares most terms has one of the rarest few.
@@ -22,7 +23,8 @@ func Alike(texts []string) (pairs [][2]int) {
 			candidates = append(candidates, holders[term][max(0, len(holders[term])-mostCandidates):]...)
 		}
 		slices.Sort(candidates)
-		if j := slices.IndexFunc(candidates, func(j int) bool { return likeness(terms[i], terms[j]) >= enough }); j >= 0 {
+		alike := func(j int) bool { return likeness(terms[i], terms[j]) >= enough }
+		if j := slices.IndexFunc(candidates, alike); j >= 0 {
 			pairs = append(pairs, [2]int{candidates[j], i})
 			continue
 		}
@@ -33,6 +35,7 @@ func Alike(texts []string) (pairs [][2]int) {
 	return pairs
 }
 
+// setOf returns the sorted terms of text, with negations as "not" and without the emptiest words.
 func setOf(text string) []string {
 	text = strings.NewReplacer("n't", " not", "n’t", " not", "never", "not").Replace(strings.ToLower(text))
 	terms := slices.DeleteFunc(strings.Fields(Index(text)), func(t string) bool {
@@ -42,20 +45,23 @@ func setOf(text string) []string {
 	return slices.Compact(terms)
 }
 
-// likeness is the share of the terms of two sorted sets that both have.
+// likeness returns the share of the terms of two sorted sets that both have. It is 0
+// unless one set holds the other, and the larger adds no number or negation.
 func likeness(a, b []string) float64 {
-	both := 0
-	for _, sets := range [][2][]string{{a, b}, {b, a}} {
-		for _, term := range sets[0] {
-			if _, found := slices.BinarySearch(sets[1], term); found {
-				both++
-			} else if term == "not" || term == "no" || strings.ContainsFunc(term, unicode.IsDigit) {
-				return 0
-			}
+	small, large := a, b
+	if len(small) > len(large) {
+		small, large = large, small
+	}
+	shared := 0
+	for _, term := range large {
+		if _, found := slices.BinarySearch(small, term); found {
+			shared++
+		} else if term == "not" || term == "no" || strings.ContainsFunc(term, unicode.IsDigit) {
+			return 0
 		}
 	}
-	if both/2 < min(len(a), len(b)) {
+	if shared < len(small) {
 		return 0
 	}
-	return float64(both/2) / float64(len(a)+len(b)-both/2)
+	return float64(shared) / float64(len(large))
 }

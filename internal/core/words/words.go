@@ -23,11 +23,12 @@ func Index(text string) string {
 	for _, run := range runs(text) {
 		if unspaced(run[0]) {
 			// The last character begins no pair, and must be found by itself.
-			terms = append(append(terms, pairs(run)...), string(run[len(run)-1:]))
+			terms = append(terms, pairs(run)...)
+			terms = append(terms, string(run[len(run)-1:]))
 			continue
 		}
 		terms = append(terms, fold(run))
-		if parts := humps(run); len(parts) > 1 {
+		if parts := splitCamelCase(run); len(parts) > 1 {
 			terms = append(terms, parts...)
 		}
 	}
@@ -70,8 +71,7 @@ func termsOf(run []rune) []Term {
 		}
 		for i, r := range run {
 			// A Han character between two of another script is a word.
-			alone := (i == 0 || !unicode.Is(unicode.Han, run[i-1])) && (i == len(run)-1 || !unicode.Is(unicode.Han, run[i+1]))
-			if len(run) == 1 || alone && unicode.Is(unicode.Han, r) {
+			if len(run) == 1 || isHanAt(run, i) && !isHanAt(run, i-1) && !isHanAt(run, i+1) {
 				terms = append(terms, Term{Text: string(r), Prefix: true})
 			}
 		}
@@ -84,6 +84,10 @@ func termsOf(run []rune) []Term {
 	return []Term{{Text: fold(run), Prefix: len(run) >= 5}}
 }
 
+func isHanAt(run []rune, i int) bool {
+	return i >= 0 && i < len(run) && unicode.Is(unicode.Han, run[i])
+}
+
 // runs splits text at punctuation, and where a spaced script meets an unspaced one.
 func runs(text string) [][]rune {
 	var all [][]rune
@@ -93,7 +97,8 @@ func runs(text string) [][]rune {
 		run := []rune(word)
 		for i := len(run) - 1; i > 0; i-- {
 			if unspaced(run[i]) != unspaced(run[i-1]) {
-				all, run = append(all, run[i:]), run[:i]
+				all = append(all, run[i:])
+				run = run[:i]
 			}
 		}
 		all = append(all, run)
@@ -116,13 +121,14 @@ func pairs(run []rune) []string {
 	return out
 }
 
-// humps splits a camelCase identifier.
-func humps(run []rune) []string {
+// splitCamelCase splits a camelCase identifier.
+func splitCamelCase(run []rune) []string {
 	var parts []string
 	start := 0
 	for i := 1; i < len(run); i++ {
 		if unicode.IsUpper(run[i]) && unicode.IsLower(run[i-1]) {
-			parts, start = append(parts, fold(run[start:i])), i
+			parts = append(parts, fold(run[start:i]))
+			start = i
 		}
 	}
 	if start == 0 {
@@ -140,9 +146,10 @@ func allHiragana(term string) bool {
 // IsFiller reports whether a word in lower case is one of the commonest. Those of other languages still
 // work, since ranking gives a common word little weight.
 func IsFiller(word string) bool {
-	const filler = " a about an and any are as at be been but by can could d did didn do does doesn don for from had has" +
-		" have how i if in is isn it its ll m me my not of on or our re s should so t that the their them there they this" +
-		" to us ve was we were what when where which who why will with would you your" +
-		" а был была было в во вы где для зачем и из к как какие какой когда кто ли мы на не о об от по почему с у что это я "
+	const filler = " a about an and any are as at be been but by can could d did didn do does doesn don for from" +
+		" had has have how i if in is isn it its ll m me my not of on or our re s should so t that the their them" +
+		" there they this to us ve was we were what when where which who why will with would you your" +
+		" а был была было в во вы где для зачем и из к как какие какой когда кто ли мы на не о об от по почему" +
+		" с у что это я "
 	return strings.Contains(filler, " "+word+" ")
 }
