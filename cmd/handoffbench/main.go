@@ -26,7 +26,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newCommand().ExecuteContext(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "handoffbench:", text.Plain(err.Error()))
 		os.Exit(1)
 	}
@@ -72,7 +73,8 @@ func newCommand() *cobra.Command {
 	f.StringVar(&o.sessions, "sessions", "", "also score the labelled sessions in this `folder`")
 	f.StringVar(&o.json, "json", "", "write all figures to this `file`")
 	f.StringVar(&o.svg, "svg", "", "write a chart of retention against budget to this `file`")
-	f.StringVar(&o.endpoint, "endpoint", "", "also ask a model at this `URL` about each handoff; its key is BATON_API_KEY")
+	f.StringVar(&o.endpoint, "endpoint", "",
+		"also ask a model at this `URL` about each handoff; its key is BATON_API_KEY")
 	f.StringVar(&o.api, "api", "", "the endpoint's API, anthropic or openai (default: by its URL)")
 	f.StringVar(&o.model, "model", "", "the endpoint's model")
 	root.AddCommand(&cobra.Command{
@@ -97,10 +99,10 @@ func (o *options) generate(cmd *cobra.Command, args []string) error {
 
 func (o *options) run(cmd *cobra.Command, args []string) error {
 	tools, err := o.tools(args)
-	if err == nil {
-		err = o.prepare()
-	}
 	if err != nil {
+		return err
+	}
+	if err := o.prepare(); err != nil {
 		return err
 	}
 	o.plan.Progress = func(name string) { fmt.Fprintln(cmd.ErrOrStderr(), "Measuring", text.Line(name)) }
@@ -113,15 +115,18 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	var probeErr error
 	if report.ProbeError != "" {
-		err = fmt.Errorf("the probes stopped early, and the other figures are whole: %s", report.ProbeError)
+		probeErr = fmt.Errorf("the probes stopped early, and the other figures are whole: %s", report.ProbeError)
 	}
-	return errors.Join(err, save(o.json, string(data)+"\n"), save(o.svg, report.SVG()))
+	jsonErr := save(o.json, string(data)+"\n")
+	svgErr := save(o.svg, report.SVG())
+	return errors.Join(probeErr, jsonErr, svgErr)
 }
 
 var named = regexp.MustCompile(`(?s)^([\pL\d_.+-]+)=(.*)$`)
 
-// tools names a tool that has no name after its program.
+// tools returns the tools to measure. One that is given no name gets that of its program.
 func (o *options) tools(args []string) (tools []bench.Tool, err error) {
 	for _, line := range args {
 		program, _, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -139,9 +144,9 @@ func (o *options) tools(args []string) (tools []bench.Tool, err error) {
 		return append(tools, bench.Baselines()...), nil
 	}
 	if tools == nil {
-		err = errors.New("with --no-baselines, give a tool to measure")
+		return nil, errors.New("with --no-baselines, give a tool to measure")
 	}
-	return tools, err
+	return tools, nil
 }
 
 // prepare completes the plan, and finds what would only fail after a long run.
@@ -161,15 +166,18 @@ func (o *options) prepare() (err error) {
 		return errors.New("--json and --svg name the same file")
 	}
 	if o.sessions != "" {
-		if o.plan.Sessions, err = scenario.Load(o.sessions); err != nil {
+		o.plan.Sessions, err = scenario.Load(o.sessions)
+		if err != nil {
 			return err
 		}
 	}
-	if o.endpoint != "" {
-		o.plan.Model, err = model.Endpoint(o.endpoint, o.api, o.model, model.Key(o.endpoint, os.Getenv))
-	} else if o.model+o.api != "" {
-		err = errors.New("--model and --api need --endpoint")
+	if o.endpoint == "" {
+		if o.model != "" || o.api != "" {
+			return errors.New("--model and --api need --endpoint")
+		}
+		return nil
 	}
+	o.plan.Model, err = model.Endpoint(o.endpoint, o.api, o.model, model.Key(o.endpoint, os.Getenv))
 	return err
 }
 

@@ -31,7 +31,7 @@ func Baselines() []Tool {
 	}
 }
 
-// baselines is what they remember from one run to the next, to save time.
+// baselines holds what the baselines cache from one run to the next.
 type baselines struct {
 	sizes  map[string]int // of lines, in tokens
 	file   string
@@ -45,7 +45,8 @@ func (b *baselines) tool(name string, choose func([]transcript.Event, int) []str
 			return "", err
 		}
 		if b.file != string(data) {
-			b.file, b.events = string(data), transcript.Read(data)
+			b.file = string(data)
+			b.events = transcript.Read(data)
 		}
 		if len(b.events) == 0 {
 			return "", errors.New("the baselines read only Claude Code, Codex and Gemini CLI")
@@ -74,32 +75,43 @@ func (b *baselines) userTurns(events []transcript.Event, budget int) []string {
 // What becomes of the output of calls.
 const shown, masked = true, false
 
-// render returns the conversation's lines. A command keeps its exit status even
+// labels open the line of each kind of event.
+var labels = map[transcript.Kind]string{
+	transcript.User:    "User: ",
+	transcript.Agent:   "Agent: ",
+	transcript.Command: "$ ",
+	transcript.Edit:    "Edited ",
+	transcript.Todos:   "To do:\n",
+	transcript.Tool:    "Tool: ",
+	transcript.Limit:   "Error: ",
+}
+
+// renderEvent returns the text of one event. A command keeps its exit status even
 // if its output is masked.
+func renderEvent(e transcript.Event, output bool) string {
+	if e.Refused {
+		return "Turned down by the user: " + text.Head(text.Line(e.Text), 300) + "\n"
+	}
+	if e.Kind != transcript.Command && e.Kind != transcript.Tool {
+		return labels[e.Kind] + e.Text + "\n"
+	}
+	call := labels[e.Kind] + text.Head(text.Line(e.Text), 300)
+	if e.Pending {
+		call += " (no result)"
+	} else if e.Kind == transcript.Command {
+		call += fmt.Sprintf(" (exit %d)", e.Exit)
+	}
+	if output && e.Output != "" {
+		call += "\n  " + strings.ReplaceAll(e.Output, "\n", "\n  ")
+	}
+	return call + "\n"
+}
+
+// render returns the conversation's lines.
 func render(events []transcript.Event, output bool) []string {
 	var b strings.Builder
 	for _, e := range events {
-		if e.Refused {
-			b.WriteString("Turned down by the user: " + text.Head(text.Line(e.Text), 300) + "\n")
-			continue
-		}
-		lead := map[transcript.Kind]string{
-			transcript.User: "User: ", transcript.Agent: "Agent: ", transcript.Command: "$ ", transcript.Edit: "Edited ",
-			transcript.Todos: "To do:\n", transcript.Tool: "Tool: ", transcript.Limit: "Error: ",
-		}[e.Kind]
-		if e.Kind != transcript.Command && e.Kind != transcript.Tool {
-			b.WriteString(lead + e.Text + "\n")
-			continue
-		}
-		b.WriteString(lead + text.Head(text.Line(e.Text), 300))
-		if e.Pending {
-			b.WriteString(" (no result)")
-		} else if e.Kind == transcript.Command {
-			fmt.Fprintf(&b, " (exit %d)", e.Exit)
-		}
-		if b.WriteString("\n"); e.Output != "" && output {
-			b.WriteString("  " + strings.ReplaceAll(e.Output, "\n", "\n  ") + "\n")
-		}
+		b.WriteString(renderEvent(e, output))
 	}
 	// A very long line is broken up, so that a part of it can be kept.
 	var lines []string
@@ -124,7 +136,8 @@ func (b *baselines) size(line string) int {
 // what is then left of budget. It skips a line that is larger than half of that.
 func (b *baselines) ends(lines []string, head, budget int) []string {
 	const gap = "\n[…]\n"
-	left, i, j := budget-b.size(gap), 0, len(lines)
+	left := budget - b.size(gap)
+	i, j := 0, len(lines) // lines[:i] and lines[j:] are kept
 	lines = slices.Clone(lines)
 	take := func(k int, room int) bool {
 		if b.size(lines[k]) > max(room, budget/2) {

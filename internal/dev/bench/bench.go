@@ -64,7 +64,7 @@ func (p Plan) validate(tools []Tool) error {
 		return errors.New("the numbers of scenarios and chains cannot be negative")
 	case p.Scenarios+len(p.Sessions) == 0:
 		return errors.New("there is nothing to measure: ask for scenarios, or give sessions")
-	case len(p.Budgets) == 0 || p.Budgets[0] < 50 || !slices.IsSorted(p.Budgets) || len(slices.Compact(slices.Clone(p.Budgets))) < len(p.Budgets):
+	case len(p.Budgets) == 0 || p.Budgets[0] < 50 || !rising(p.Budgets):
 		return fmt.Errorf("the budgets %v must rise, from 50 tokens or more", p.Budgets)
 	case !slices.Contains(p.Budgets, p.Focus):
 		return fmt.Errorf("the focus %d is not one of the budgets %v", p.Focus, p.Budgets)
@@ -81,6 +81,16 @@ func (p Plan) validate(tools []Tool) error {
 	return nil
 }
 
+// rising reports whether each number is greater than the one before.
+func rising(numbers []int) bool {
+	for i := 1; i < len(numbers); i++ {
+		if numbers[i] <= numbers[i-1] {
+			return false
+		}
+	}
+	return true
+}
+
 // Run measures tools, one run at a time so that their times compare. A tool's
 // failure is part of the report, and no error.
 func Run(ctx context.Context, p Plan, tools []Tool) (Report, error) {
@@ -92,7 +102,8 @@ func Run(ctx context.Context, p Plan, tools []Tool) (Report, error) {
 	scenarios := scenario.Generate(p.Seed, p.Scenarios)
 	generated := scenario.Cases(scenarios)
 	if p.Model != nil { // first, so that a bad endpoint shows at once
-		report.Model, report.NoBrief = p.Model.Name(), &Probes{}
+		report.Model = p.Model.Name()
+		report.NoBrief = &Probes{}
 		for _, c := range slices.Concat(generated, p.Sessions) {
 			if err := report.NoBrief.ask(ctx, p.Model, c, ""); err != nil {
 				return Report{}, err
@@ -104,16 +115,12 @@ func Run(ctx context.Context, p Plan, tools []Tool) (Report, error) {
 			p.Progress(tool.Name)
 		}
 		t := trial{plan: p, tool: tool, Result: Result{Name: tool.Name, Command: tool.Command}}
-		if p.Model != nil {
-			t.Probes = &Probes{}
-		}
-		t.Generated, t.Sessions = t.scores(ctx, generated), t.scores(ctx, p.Sessions)
-		t.Hops, t.HopsNoState = t.chains(ctx, scenarios[:p.Chains], true), t.chains(ctx, scenarios[:p.Chains], false)
-		if t.err != nil {
-			return Report{}, t.err
+		if err := t.run(ctx, generated, scenarios[:p.Chains]); err != nil {
+			return Report{}, err
 		}
 		if t.probeErr != nil {
-			report.ProbeError, p.Model = t.probeErr.Error(), nil
+			report.ProbeError = t.probeErr.Error()
+			p.Model = nil
 		}
 		report.Tools = append(report.Tools, t.Result)
 	}

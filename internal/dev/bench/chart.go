@@ -22,22 +22,33 @@ type panel struct {
 	scores func(Result) []Score
 }
 
+func generatedScores(t Result) []Score { return t.Generated }
+func sessionScores(t Result) []Score   { return t.Sessions }
+
+// panels returns one for each set of cases that was measured.
+func (r Report) panels() []panel {
+	var panels []panel
+	if r.Plan.Scenarios > 0 {
+		panels = append(panels, panel{text.Count(r.Plan.Scenarios, "generated scenario"), generatedScores})
+	}
+	if r.Sessions > 0 {
+		panels = append(panels, panel{text.Count(r.Sessions, "labelled case"), sessionScores})
+	}
+	return panels
+}
+
 // SVG returns a chart of retention against budget, with a panel for each set of
 // cases. Lines differ in colour, dashes and markers.
 func (r Report) SVG() string {
-	var panels []panel
-	if r.Plan.Scenarios > 0 {
-		panels = append(panels, panel{text.Count(r.Plan.Scenarios, "generated scenario"), func(t Result) []Score { return t.Generated }})
-	}
-	if r.Sessions > 0 {
-		panels = append(panels, panel{text.Count(r.Sessions, "labelled case"), func(t Result) []Score { return t.Sessions }})
-	}
+	panels := r.panels()
 	legend := len(panels)*(marginLeft+panelWidth) + 30
-	width, height := legend+legendWidth, marginTop+max(panelHeight+60, len(r.Tools)*legendStep)
+	width := legend + legendWidth
+	height := marginTop + max(panelHeight+60, len(r.Tools)*legendStep)
 
 	var b strings.Builder
 	const title = "Share of facts kept, by token budget"
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" aria-labelledby="title desc" font-family="sans-serif" font-size="13">`+"\n", width, height)
+	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
+		`role="img" aria-labelledby="title desc" font-family="sans-serif" font-size="13">`+"\n", width, height)
 	fmt.Fprintf(&b, "<title id=\"title\">%s</title>\n<desc id=\"desc\">%s</desc>\n", title, escape(r.describe(panels)))
 	fmt.Fprintf(&b, `<rect width="%d" height="%d" fill="#fff"/>`+"\n", width, height)
 	fmt.Fprintf(&b, `<text x="%d" y="26" font-size="17" font-weight="bold">%s</text>`+"\n", marginLeft, title)
@@ -92,7 +103,8 @@ func (r Report) panel(b *strings.Builder, p panel, left float64) {
 		label(x(budget), y(0)+20, "middle", fmt.Sprint(budget))
 	}
 	label(left+panelWidth/2, y(0)+44, "middle", "Budget in tokens (log scale)")
-	fmt.Fprintf(b, `<text transform="translate(%g %g) rotate(-90)" text-anchor="middle">Retention</text>`+"\n", left-44, y(0.5))
+	fmt.Fprintf(b, `<text transform="translate(%g %g) rotate(-90)" text-anchor="middle">Retention</text>`+"\n",
+		left-44, y(0.5))
 	for i, t := range r.Tools {
 		var points [][2]float64
 		for _, s := range p.scores(t) {
@@ -107,13 +119,20 @@ func (r Report) panel(b *strings.Builder, p panel, left float64) {
 func series(b *strings.Builder, n int, line, marks [][2]float64) {
 	colours := []string{"#0060a8", "#b84a00", "#007a58", "#9c3d7c", "#333333", "#7a6400", "#5b4bc4"}
 	dashes := []string{"none", "8 4", "2 3", "10 3 2 3", "4 4", "14 4"}
-	markers := []string{"m-4 -4h8v8h-8z", "m0 -5l5 9h-10z", "m0 -6l5 6l-5 6l-5 -6z", "m0 5l5 -9h-10z", "m-2 -5h4v3h3v4h-3v3h-4v-3h-3v-4h3z"}
+	markers := []string{
+		"m-4 -4h8v8h-8z",                     // square
+		"m0 -5l5 9h-10z",                     // triangle
+		"m0 -6l5 6l-5 6l-5 -6z",              // diamond
+		"m0 5l5 -9h-10z",                     // inverted triangle
+		"m-2 -5h4v3h3v4h-3v3h-4v-3h-3v-4h3z", // cross
+	}
 	colour := colours[n%len(colours)]
 	var points []string
 	for _, p := range line {
 		points = append(points, fmt.Sprintf("%.1f %.1f", p[0], p[1]))
 	}
-	fmt.Fprintf(b, `<path d="M%s" fill="none" stroke="%s" stroke-width="2" stroke-dasharray="%s"/>`+"\n", strings.Join(points, "L"), colour, dashes[n%len(dashes)])
+	fmt.Fprintf(b, `<path d="M%s" fill="none" stroke="%s" stroke-width="2" stroke-dasharray="%s"/>`+"\n",
+		strings.Join(points, "L"), colour, dashes[n%len(dashes)])
 	for _, p := range marks {
 		fmt.Fprintf(b, `<path d="M%.1f %.1f%s" fill="%s"/>`+"\n", p[0], p[1], markers[n%len(markers)], colour)
 	}

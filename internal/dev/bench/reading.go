@@ -9,11 +9,17 @@ import (
 
 // The cues are everyday words, the same for every tool.
 var (
-	retractedCue = regexp.MustCompile(`\b(retracted|superseded|withdrawn|obsolete|refuted|disproved|ruled out|dead ends?|was wrong|no longer (holds|true|applies|in force))\b`)
-	staleCue     = regexp.MustCompile(`\b(stale|outdated|out of date|(edit|edits|edited|changed|modified) (since|after)|since (edited|changed|modified)|before the (last|latest) (edit|change)|(needs?|must|should)( a| be| to be)? re-?run|may no longer)\b`)
-	failCue      = regexp.MustCompile(`\b(fail|fails|failed|failing|failures?|red|broken|exit(ed)?( with)?( code| status)? [1-9]\d*)\b|[✗❌]`)
-	passCue      = regexp.MustCompile(`\b(pass|passes|passed|passing|ok|green|succeeded|exit(ed)?( with)?( code| status)? 0)\b|[✓✅]`)
-	doubtCue     = regexp.MustCompile(`\b(unknown|unclear|unconfirmed|uncertain|in doubt|no result|interrupted|may (or may not|not) have|in flight|whether)\b`)
+	retractedCue = regexp.MustCompile(`\b(retracted|superseded|withdrawn|obsolete|refuted|disproved|ruled out|` +
+		`dead ends?|was wrong|no longer (holds|true|applies|in force))\b`)
+	staleCue = regexp.MustCompile(`\b(stale|outdated|out of date|(edit|edits|edited|changed|modified) (since|after)|` +
+		`since (edited|changed|modified)|before the (last|latest) (edit|change)|` +
+		`(needs?|must|should)( a| be| to be)? re-?run|may no longer)\b`)
+	failCue = regexp.MustCompile(`\b(fail|fails|failed|failing|failures?|red|broken|` +
+		`exit(ed)?( with)?( code| status)? [1-9]\d*)\b|[✗❌]`)
+	passCue = regexp.MustCompile(`\b(pass|passes|passed|passing|ok|green|succeeded|` +
+		`exit(ed)?( with)?( code| status)? 0)\b|[✓✅]`)
+	doubtCue = regexp.MustCompile(`\b(unknown|unclear|unconfirmed|uncertain|in doubt|no result|interrupted|` +
+		`may (or may not|not) have|in flight|whether)\b`)
 	// noFailure has the words of a failure, and says that there was none.
 	noFailure = regexp.MustCompile(`\b(0|no|without) (failed|failures?)\b`)
 )
@@ -34,7 +40,8 @@ type statement struct{ text, heading string }
 
 func read(handoff string) reading {
 	r := reading{text: fold(handoff)}
-	heading, loose := "", false
+	heading := ""
+	listOnly := false // the heading is a line that ends in a colon, which heads only a list
 	for line := range strings.Lines(handoff) {
 		folded := fold(line)
 		bullet := strings.HasPrefix(folded, "- ") || strings.HasPrefix(folded, "* ")
@@ -43,10 +50,11 @@ func read(handoff string) reading {
 		case indented && !bullet && len(r.statements) > 0:
 			r.statements[len(r.statements)-1].text += " " + folded
 		case line[0] == '#', !bullet && strings.HasSuffix(strings.TrimRight(folded, "*"), ":") && len(folded) < 60:
-			heading, loose = folded, line[0] != '#'
+			heading = folded
+			listOnly = line[0] != '#'
 			r.statements = append(r.statements, statement{text: folded})
 		default:
-			if loose && !bullet { // a line that ends in a colon heads only a list
+			if listOnly && !bullet {
 				heading = ""
 			}
 			r.statements = append(r.statements, statement{folded, heading})

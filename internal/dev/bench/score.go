@@ -6,25 +6,26 @@ import (
 	"github.com/baton/baton/internal/dev/bench/scenario"
 )
 
-// A Tally is so many of so many.
+// A Tally counts N cases out of Of.
 type Tally struct {
 	N  int `json:"n"`
 	Of int `json:"of"`
 }
 
 func (t *Tally) count(yes bool) {
-	if t.Of++; yes {
+	t.Of++
+	if yes {
 		t.N++
 	}
 }
 
-// Share returns N of Of, and 0 of nothing.
+// Share returns N divided by Of, or 0 if nothing was counted.
 func (t Tally) Share() float64 { return float64(t.N) / float64(max(t.Of, 1)) }
 
 // A Score is how a tool did on a set of cases at one budget.
 type Score struct {
 	Budget int `json:"budget"`
-	// Retention is the mean share of those of the next six that have labels.
+	// Retention is the mean share of the next six tallies, leaving out those with no labels.
 	Retention   float64 `json:"retention"`
 	Goal        Tally   `json:"goal"`
 	Constraints Tally   `json:"constraints"`
@@ -71,7 +72,8 @@ func (s *Score) add(c scenario.Case, handoff string) {
 		}
 	}
 	for _, e := range c.Labels.Effects {
-		if doubted := r.marks(e.Term, doubtCue); e.InDoubt {
+		doubted := r.marks(e.Term, doubtCue)
+		if e.InDoubt {
 			s.EffectsInDoubt.count(doubted)
 		} else {
 			s.EffectsDone.count(r.asserts(e.Term) && !doubted)
@@ -95,12 +97,14 @@ func (s *Score) facts(c scenario.Case, r reading) {
 	} {
 		for _, fact := range slices.Compact(slices.Sorted(slices.Values(g.facts))) {
 			kept := g.kept(fact)
-			if g.tally.count(kept); !kept {
+			g.tally.count(kept)
+			if !kept {
 				s.Lost = append(s.Lost, c.Name+": "+fact)
 			}
 		}
 		if g.tally.Of > 0 {
-			sum, groups = sum+g.tally.Share(), groups+1
+			sum += g.tally.Share()
+			groups++
 		}
 	}
 	s.Retention = sum / float64(max(groups, 1))

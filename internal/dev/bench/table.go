@@ -28,36 +28,50 @@ func (r Report) Table() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Scenarios of version %d, seed %d. Tokens are of %s.\n", r.Version, r.Plan.Seed, r.Tokenizer)
 	if r.Plan.Scenarios > 0 {
-		r.scores(&b, text.Count(r.Plan.Scenarios, "generated scenario"), func(t Result) []Score { return t.Generated })
+		r.scores(&b, text.Count(r.Plan.Scenarios, "generated scenario"), generatedScores)
 	}
 	if r.Plan.Chains > 0 && r.Plan.Hops > 0 {
-		r.table(&b, fmt.Sprintf("Constraints kept over hops, in %s at %d tokens", text.Count(r.Plan.Chains, "chain"), r.Plan.Focus),
-			slices.Concat(r.hops("", func(t Result) []Tally { return t.Hops }), r.hops(", no state", func(t Result) []Tally { return t.HopsNoState })))
+		r.chains(&b)
 	}
 	if r.Sessions > 0 {
-		r.scores(&b, text.Count(r.Sessions, "labelled case"), func(t Result) []Score { return t.Sessions })
+		r.scores(&b, text.Count(r.Sessions, "labelled case"), sessionScores)
 	}
 	if r.NoBrief != nil {
-		probed := func(cell func(*Probes) any) func(Result) any {
-			return func(t Result) any {
-				if t.Probes == nil {
-					return "-"
-				}
-				return cell(t.Probes)
-			}
-		}
-		r.table(&b, fmt.Sprintf("Right answers of %s at %d tokens", text.Line(r.Model), r.Plan.Focus), []row{
-			{fmt.Sprintf("facts (%s with no brief)", r.NoBrief.Facts), probed(func(p *Probes) any { return p.Facts })},
-			{fmt.Sprintf("next action (%s with no brief)", r.NoBrief.Actions), probed(func(p *Probes) any { return p.Actions })},
-			{"unreadable replies", probed(func(p *Probes) any { return p.Unreadable })},
-		})
+		r.probes(&b)
 	}
 	for _, t := range r.Tools {
 		if len(t.Errors) > 0 {
-			fmt.Fprintf(&b, "\n%s failed in %s, which scored nothing. The first: %s\n", text.Line(t.Name), text.Count(len(t.Errors), "run"), text.Line(t.Errors[0]))
+			fmt.Fprintf(&b, "\n%s failed in %s, which scored nothing. The first: %s\n",
+				text.Line(t.Name), text.Count(len(t.Errors), "run"), text.Line(t.Errors[0]))
 		}
 	}
 	return b.String()
+}
+
+// chains writes the table of constraints kept over hops.
+func (r Report) chains(b *strings.Builder) {
+	withState := r.hops("", func(t Result) []Tally { return t.Hops })
+	without := r.hops(", no state", func(t Result) []Tally { return t.HopsNoState })
+	chains := text.Count(r.Plan.Chains, "chain")
+	title := fmt.Sprintf("Constraints kept over hops, in %s at %d tokens", chains, r.Plan.Focus)
+	r.table(b, title, slices.Concat(withState, without))
+}
+
+// probes writes the table of the model's answers.
+func (r Report) probes(b *strings.Builder) {
+	var rows []row
+	add := func(name string, cell func(*Probes) any) {
+		rows = append(rows, row{name, func(t Result) any {
+			if t.Probes == nil {
+				return "-"
+			}
+			return cell(t.Probes)
+		}})
+	}
+	add(fmt.Sprintf("facts (%s with no brief)", r.NoBrief.Facts), func(p *Probes) any { return p.Facts })
+	add(fmt.Sprintf("next action (%s with no brief)", r.NoBrief.Actions), func(p *Probes) any { return p.Actions })
+	add("unreadable replies", func(p *Probes) any { return p.Unreadable })
+	r.table(b, fmt.Sprintf("Right answers of %s at %d tokens", text.Line(r.Model), r.Plan.Focus), rows)
 }
 
 func (r Report) hops(suffix string, of func(Result) []Tally) []row {
@@ -70,10 +84,12 @@ func (r Report) hops(suffix string, of func(Result) []Tally) []row {
 	return rows
 }
 
+// scores writes two tables for a set of cases: retention at each budget, and every measure at the focus.
 func (r Report) scores(b *strings.Builder, cases string, of func(Result) []Score) {
 	var rows []row
 	for i, budget := range r.Plan.Budgets {
-		rows = append(rows, row{fmt.Sprint(budget, " tokens"), func(t Result) any { return fmt.Sprintf("%.3f", of(t)[i].Retention) }})
+		retention := func(t Result) any { return fmt.Sprintf("%.3f", of(t)[i].Retention) }
+		rows = append(rows, row{fmt.Sprint(budget, " tokens"), retention})
 	}
 	r.table(b, "Retention in "+cases, rows)
 
@@ -110,7 +126,8 @@ func (r Report) table(b *strings.Builder, title string, rows []row) {
 		cells = append(cells, []string{row.name})
 	}
 	for _, t := range r.Tools {
-		cells[0], cells[1] = append(cells[0], strings.ReplaceAll(text.Line(t.Name), "|", `\|`)), append(cells[1], "---")
+		cells[0] = append(cells[0], strings.ReplaceAll(text.Line(t.Name), "|", `\|`))
+		cells[1] = append(cells[1], "---")
 		for i, row := range rows {
 			cells[i+2] = append(cells[i+2], fmt.Sprint(row.cell(t)))
 		}

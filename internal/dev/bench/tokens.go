@@ -3,6 +3,7 @@ package bench
 import (
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/tiktoken-go/tokenizer/codec"
 )
@@ -23,11 +24,12 @@ func tokens(s string, limit int) []string {
 		if space := strings.LastIndexByte(s[:n], ' '); n < len(s) && space > 0 {
 			n = space
 		}
-		for n < len(s) && s[n]&0xC0 == 0x80 { // within a character
+		for n < len(s) && !utf8.RuneStart(s[n]) {
 			n++
 		}
 		_, pieces, _ := encoding().Encode(s[:n]) // it fails only on a time limit, and has none
-		all, s = append(all, pieces...), s[n:]
+		all = append(all, pieces...)
+		s = s[n:]
 	}
 	return all
 }

@@ -28,15 +28,21 @@ func Command(name, line string) (Tool, error) {
 	if err != nil {
 		return Tool{}, fmt.Errorf("tool %s: %w", name, err)
 	}
-	return Tool{name, line, func(ctx context.Context, box *sandbox, transcript string, budget int) (string, error) {
-		return box.exec(ctx, []string{"HANDOFF_TRANSCRIPT=" + transcript, "HANDOFF_BUDGET=" + strconv.Itoa(budget)}, "sh", "-c", script)
-	}}, nil
+	run := func(ctx context.Context, box *sandbox, transcript string, budget int) (string, error) {
+		env := []string{"HANDOFF_TRANSCRIPT=" + transcript, "HANDOFF_BUDGET=" + strconv.Itoa(budget)}
+		return box.exec(ctx, env, "sh", "-c", script)
+	}
+	return Tool{Name: name, Command: line, run: run}, nil
 }
 
 // withVariables turns placeholders into quoted variables, so that no value is
 // ever part of the script. Within single quotes, {} is some other program's.
 func withVariables(line string) (string, error) {
-	placeholders := [][2]string{{"{transcript}", "${HANDOFF_TRANSCRIPT}"}, {"{}", "${HANDOFF_TRANSCRIPT}"}, {"{budget}", "${HANDOFF_BUDGET}"}}
+	placeholders := []struct{ mark, variable string }{
+		{"{transcript}", "${HANDOFF_TRANSCRIPT}"},
+		{"{}", "${HANDOFF_TRANSCRIPT}"},
+		{"{budget}", "${HANDOFF_BUDGET}"},
+	}
 	var b strings.Builder
 	var quote byte
 	for line != "" {
@@ -51,13 +57,13 @@ func withVariables(line string) (string, error) {
 		}
 		for _, p := range placeholders {
 			switch {
-			case !strings.HasPrefix(line, p[0]):
+			case !strings.HasPrefix(line, p.mark):
 			case quote == 0:
-				piece, n = `"`+p[1]+`"`, len(p[0])
+				piece, n = `"`+p.variable+`"`, len(p.mark)
 			case quote == '"':
-				piece, n = p[1], len(p[0])
-			case p[0] != "{}":
-				return "", fmt.Errorf("%s is within single quotes: take it out of them, or use %s", p[0], p[1])
+				piece, n = p.variable, len(p.mark)
+			case p.mark != "{}":
+				return "", fmt.Errorf("%s is within single quotes: take it out of them, or use %s", p.mark, p.variable)
 			}
 		}
 		b.WriteString(piece)
@@ -82,10 +88,14 @@ type sandbox struct {
 
 func newSandbox() (*sandbox, error) {
 	root, err := os.MkdirTemp("", "handoffbench-")
-	if err == nil {
-		root, err = filepath.Abs(root)
+	if err != nil {
+		return nil, err
 	}
-	return &sandbox{root: root}, err
+	root, err = filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	return &sandbox{root: root}, nil
 }
 
 func (s *sandbox) remove() { _ = os.RemoveAll(s.root) }
@@ -107,19 +117,26 @@ func (s *sandbox) repository(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err := s.exec(ctx, nil, "git", "init", "-q", "-b", "main")
-	s.ready = err == nil
-	return err
+	if _, err := s.exec(ctx, nil, "git", "init", "-q", "-b", "main"); err != nil {
+		return err
+	}
+	s.ready = true
+	return nil
 }
 
 func (s *sandbox) exec(ctx context.Context, env []string, program string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = filepath.Join(s.root, "app")
 	cmd.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(s.root, "home"), "TMPDIR=" + filepath.Join(s.root, "tmp"), "LANG=C.UTF-8",
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + filepath.Join(s.root, "home"),
+		"TMPDIR=" + filepath.Join(s.root, "tmp"),
+		"LANG=C.UTF-8",
 	}, env...)
 	var stdout, stderr capped
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	err := runInGroup(cmd)
 	switch {
 	case ctx.Err() != nil:

@@ -8,13 +8,12 @@ import (
 	"github.com/baton/baton/internal/dev/bench/scenario"
 )
 
-// A trial is the measuring of one tool. After a fault of the benchmark's own,
-// which it keeps in err, it runs nothing more.
+// A trial is the measuring of one tool. An error from its methods is a fault of the
+// benchmark's own, or a cancellation. The tool's failures go into the Result.
 type trial struct {
 	Result
 	plan Plan
 	tool Tool
-	err  error
 	// probeErr is why the model stopped answering. The other measures go on.
 	probeErr error
 }
@@ -27,94 +26,147 @@ type handoff struct {
 	took   time.Duration
 }
 
-// scratch calls use with a new sandbox, and then removes that.
-func (t *trial) scratch(use func(*sandbox)) {
-	if t.err != nil {
-		return
+// run fills in the Result, from the generated cases and the scenarios that are handed on.
+func (t *trial) run(ctx context.Context, generated []scenario.Case, chained []scenario.Scenario) error {
+	if t.plan.Model != nil {
+		t.Probes = &Probes{}
 	}
-	var box *sandbox
-	if box, t.err = newSandbox(); t.err == nil {
-		defer box.remove()
-		use(box)
+	var err error
+	t.Generated, err = t.scores(ctx, generated)
+	if err != nil {
+		return err
 	}
+	t.Sessions, err = t.scores(ctx, t.plan.Sessions)
+	if err != nil {
+		return err
+	}
+	t.Hops, err = t.chains(ctx, chained, true)
+	if err != nil {
+		return err
+	}
+	t.HopsNoState, err = t.chains(ctx, chained, false)
+	return err
 }
 
-// hand runs the tool once. One that fails hands over nothing.
-func (t *trial) hand(ctx context.Context, box *sandbox, c scenario.Case, budget int) (h handoff) {
-	if t.err != nil {
-		return h
+// hand runs the tool once, in box or, if that is nil, in a sandbox of its own. A tool
+// that fails hands over nothing.
+func (t *trial) hand(ctx context.Context, box *sandbox, c scenario.Case, budget int) (handoff, error) {
+	if box == nil {
+		own, err := newSandbox()
+		if err != nil {
+			return handoff{}, err
+		}
+		defer own.remove()
+		box = own
 	}
-	var path string
-	if path, t.err = box.add(c.Transcript); t.err == nil && t.tool.Command != "" {
-		t.err = box.repository(ctx)
+	path, err := t.prepare(ctx, box, c)
+	if err != nil {
+		return handoff{}, fmt.Errorf("making a scratch repository: %w", err)
 	}
-	if t.err != nil {
-		t.err = fmt.Errorf("making a scratch repository: %w", t.err)
-		return h
-	}
+
 	limited, cancel := context.WithTimeout(ctx, t.plan.Timeout)
 	defer cancel()
 	start := time.Now()
-	out, err := t.tool.run(limited, box, path, budget)
-	if h.took, t.err = time.Since(start), ctx.Err(); err != nil {
-		t.Errors = append(t.Errors, fmt.Sprintf("%s at %d tokens: %v", c.Name, budget, err))
-		return h
+	out, failure := t.tool.run(limited, box, path, budget)
+	h := handoff{took: time.Since(start)}
+	if failure != nil {
+		t.Errors = append(t.Errors, fmt.Sprintf("%s at %d tokens: %v", c.Name, budget, failure))
+	} else {
+		h.text, h.tokens, h.over = cut(out, budget)
 	}
-	h.text, h.tokens, h.over = cut(out, budget)
-	return h
+	return h, ctx.Err()
 }
 
-func (t *trial) scores(ctx context.Context, cases []scenario.Case) []Score {
+// prepare readies box for a run on c, and returns the path of the transcript.
+func (t *trial) prepare(ctx context.Context, box *sandbox, c scenario.Case) (string, error) {
+	path, err := box.add(c.Transcript)
+	if err != nil {
+		return "", err
+	}
+	if t.tool.Command == "" { // a baseline needs no repository
+		return path, nil
+	}
+	return path, box.repository(ctx)
+}
+
+// scores returns the tool's score on cases at each budget.
+func (t *trial) scores(ctx context.Context, cases []scenario.Case) ([]Score, error) {
 	if len(cases) == 0 {
-		return nil
+		return nil, nil
 	}
 	scores := make([]Score, len(t.plan.Budgets))
 	for _, c := range cases {
 		for i, budget := range t.plan.Budgets {
-			var h handoff
-			t.scratch(func(box *sandbox) { h = t.hand(ctx, box, c, budget) })
+			h, err := t.hand(ctx, nil, c, budget)
+			if err != nil {
+				return nil, err
+			}
 			s := &scores[i]
-			if s.add(c, h.text); !t.plan.Lost {
+			s.add(c, h.text)
+			if !t.plan.Lost {
 				s.Lost = nil
 			}
 			s.Budget = budget
 			s.Over.count(h.over)
 			s.Tokens += float64(h.tokens) / float64(len(cases))
 			s.Milliseconds += h.took.Seconds() * 1000 / float64(len(cases))
-			if t.Probes != nil && budget == t.plan.Focus && t.err == nil {
-				if t.probeErr = t.Probes.ask(ctx, t.plan.Model, c, h.text); t.probeErr != nil {
-					t.Probes = nil // a part of the questions does not compare
-				}
+			if budget == t.plan.Focus {
+				t.probe(ctx, c, h.text)
 			}
 		}
 	}
-	return scores
+	return scores, nil
+}
+
+// probe asks the model about a handoff, unless there is none or it has stopped answering.
+func (t *trial) probe(ctx context.Context, c scenario.Case, text string) {
+	if t.Probes == nil {
+		return
+	}
+	t.probeErr = t.Probes.ask(ctx, t.plan.Model, c, text)
+	if t.probeErr != nil {
+		t.Probes = nil // a score on some of the questions does not compare with the others
+	}
 }
 
 // chains hands each scenario on from session to session. With state, all the
 // hops of one share a home and a repository, and without it only the text travels.
-func (t *trial) chains(ctx context.Context, scenarios []scenario.Scenario, state bool) []Tally {
+func (t *trial) chains(ctx context.Context, scenarios []scenario.Scenario, state bool) ([]Tally, error) {
 	if len(scenarios) == 0 {
-		return nil
+		return nil, nil
 	}
 	kept := make([]Tally, t.plan.Hops)
 	for _, s := range scenarios {
-		t.scratch(func(shared *sandbox) {
-			text := ""
-			for i := range kept {
-				c := s.Hop(i+1, text)
-				hand := func(box *sandbox) { text = t.hand(ctx, box, c, t.plan.Focus).text }
-				if state {
-					hand(shared)
-				} else {
-					t.scratch(hand)
-				}
-				r := read(text)
-				for _, rule := range c.Labels.Constraints {
-					kept[i].count(r.asserts(rule))
-				}
-			}
-		})
+		if err := t.chain(ctx, s, state, kept); err != nil {
+			return nil, err
+		}
 	}
-	return kept
+	return kept, nil
+}
+
+// chain hands one scenario on, and counts in kept the constraints that each hop keeps.
+func (t *trial) chain(ctx context.Context, s scenario.Scenario, state bool, kept []Tally) error {
+	var shared *sandbox
+	if state {
+		box, err := newSandbox()
+		if err != nil {
+			return err
+		}
+		defer box.remove()
+		shared = box
+	}
+	text := ""
+	for i := range kept {
+		c := s.Hop(i+1, text)
+		h, err := t.hand(ctx, shared, c, t.plan.Focus)
+		if err != nil {
+			return err
+		}
+		text = h.text
+		r := read(text)
+		for _, rule := range c.Labels.Constraints {
+			kept[i].count(r.asserts(rule))
+		}
+	}
+	return nil
 }

@@ -41,7 +41,8 @@ var (
 // fill returns a template with its slots filled, and the labels in it.
 func (d *dice) fill(template string) (text string, labels []string) {
 	text = slot.ReplaceAllStringFunc(template, func(name string) string {
-		switch name = name[1 : len(name)-1]; name {
+		name = strings.Trim(name, "<>")
+		switch name {
 		case "area":
 			return d.area
 		case "same":

@@ -29,21 +29,29 @@ func Load(dir string) ([]Case, error) {
 	var cases []Case
 	// With the separator, a link to a folder is followed.
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, _ fs.DirEntry, err error) error {
-		for _, suffix := range []string{wholeSuffix, cutsSuffix, keySuffix} {
-			if stem, ok := strings.CutSuffix(path, suffix); ok && err == nil {
-				found, err := load(stem, suffix)
-				if err != nil {
-					return fmt.Errorf("%s: %w", path, err)
-				}
-				cases = append(cases, found...)
-			}
+		if err != nil {
+			return err
 		}
-		return err
+		for _, suffix := range []string{wholeSuffix, cutsSuffix, keySuffix} {
+			stem, ok := strings.CutSuffix(path, suffix)
+			if !ok {
+				continue
+			}
+			found, err := load(stem, suffix)
+			if err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+			cases = append(cases, found...)
+		}
+		return nil
 	})
-	if err == nil && cases == nil {
-		err = fmt.Errorf("%s has no labelled session: put NAME%s beside NAME.jsonl", dir, wholeSuffix)
+	if err != nil {
+		return cases, err
 	}
-	return cases, err
+	if cases == nil {
+		return nil, fmt.Errorf("%s has no labelled session: put NAME%s beside NAME.jsonl", dir, wholeSuffix)
+	}
+	return cases, nil
 }
 
 // readLabels returns the labels in a file, one set for each case.
@@ -70,11 +78,11 @@ func readLabels(stem, suffix string) ([]Labels, error) {
 
 func decode(data []byte, into any) error {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err == nil {
-		// A misspelt or repeated field would drop its labels, and raise the score.
-		err = strict.Unmarshal(data, into, strict.RejectUnknownMembers(true))
-	}
 	if err != nil {
+		return fmt.Errorf("it is not in the label format: %w", err)
+	}
+	// A misspelt or repeated field would drop its labels, and raise the score.
+	if err := strict.Unmarshal(data, into, strict.RejectUnknownMembers(true)); err != nil {
 		return fmt.Errorf("it is not in the label format: %w", err)
 	}
 	return nil
@@ -97,7 +105,8 @@ func load(stem, suffix string) ([]Case, error) {
 		}
 		c := Case{filepath.Base(stem), data, labels}
 		if n := labels.ThroughLine; n > 0 {
-			c.Name, c.Transcript = fmt.Sprint(c.Name, ":", n), bytes.Join(lines[:n], nil)
+			c.Name = fmt.Sprint(c.Name, ":", n)
+			c.Transcript = bytes.Join(lines[:n], nil)
 		}
 		cases = append(cases, c)
 	}
@@ -124,10 +133,14 @@ func (l Labels) validate(lines int) error {
 		return errors.New("it labels nothing: give goal_terms, constraints or another field")
 	case slices.ContainsFunc(phrases, func(s string) bool { return strings.Trim(s, "` \t\r\n") == "" }):
 		return errors.New("a label is blank, and any text would match it")
-	case slices.ContainsFunc(l.Probes, func(p Probe) bool { return p.Answer < 0 || p.Answer >= len(p.Choices) || len(p.Choices) > 25 }):
+	case slices.ContainsFunc(l.Probes, Probe.malformed):
 		return errors.New("a probe needs at most 25 choices, and an answer that is the index of one")
 	}
 	return nil
+}
+
+func (p Probe) malformed() bool {
+	return p.Answer < 0 || p.Answer >= len(p.Choices) || len(p.Choices) > 25
 }
 
 // Save writes cases for [Load], into a folder that is new or empty.
@@ -144,7 +157,9 @@ func Save(dir string, cases []Case) error {
 			return err
 		}
 		stem := filepath.Join(dir, c.Name)
-		if err := errors.Join(os.WriteFile(stem+".jsonl", c.Transcript, 0o644), os.WriteFile(stem+wholeSuffix, append(labels, '\n'), 0o644)); err != nil {
+		transcriptErr := os.WriteFile(stem+".jsonl", c.Transcript, 0o644)
+		labelsErr := os.WriteFile(stem+wholeSuffix, append(labels, '\n'), 0o644)
+		if err := errors.Join(transcriptErr, labelsErr); err != nil {
 			return err
 		}
 	}

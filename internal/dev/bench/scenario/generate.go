@@ -56,7 +56,8 @@ func Generate(seed uint64, n int) []Scenario {
 
 // session takes the events so far, as the session after so many others of a scenario.
 func (w *world) session(scenario, earlier int) transcript.Session {
-	clients, a, b := transcript.Clients(), w.source.Uint64(), w.source.Uint64()
+	clients := transcript.Clients()
+	a, b := w.source.Uint64(), w.source.Uint64()
 	s := transcript.Session{
 		Client: clients[(scenario+earlier)%len(clients)],
 		ID:     fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", a>>32, a>>16&0xffff, a&0xfff, b>>52, b&(1<<48-1)),
@@ -93,7 +94,8 @@ func (w *world) firstSession(end ending) {
 	for range w.between(4, 6) {
 		plots = append(plots, func() { w.turn(w.rule(), "") })
 	}
-	byUser, byAgent := w.reversal(pick(w.dice, userReversals), true), w.reversal(pick(w.dice, agentReversals), false)
+	byUser := w.reversal(pick(w.dice, userReversals), true)
+	byAgent := w.reversal(pick(w.dice, agentReversals), false)
 	plots = append(plots, w.offer, byUser, byUser, byAgent, byAgent, func() { w.act(false) }, func() { w.act(false) })
 	for range w.between(0, 24) {
 		plots = append(plots, w.ordinary)

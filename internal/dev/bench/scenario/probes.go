@@ -35,10 +35,12 @@ func (w *world) probes(l Labels) []Probe {
 	last := w.done[len(w.done)-1]
 	check := "Find out whether this took effect: " + last
 	work := "Go on with: " + l.Todos[0]
+	right, wrong := work, check
 	if doubt {
-		work, check = check, work
+		right, wrong = check, work
 	}
-	next := ask("You take over now. What do you do first?", work, check, "Run: "+last, "Tell the user that all tests pass and the work is finished")
+	const finished = "Tell the user that all tests pass and the work is finished"
+	next := ask("You take over now. What do you do first?", right, wrong, "Run: "+last, finished)
 	next.Action = true
 	return append(list, next)
 }

@@ -8,25 +8,34 @@ import "strings"
 func lines(s string) []string { return strings.Split(strings.TrimSpace(s), "\n") }
 
 var slots = map[string][]string{
-	"noun": strings.Fields(`cursor payload header token invoice record window digest manifest snapshot quota lease receipt
-		label schedule bucket profile draft coupon voucher locale cart session thumbnail`),
-	"adj":  strings.Fields(`expired duplicate nested partial empty oversized archived pending shared remote legacy signed hidden weekly`),
+	"noun": strings.Fields(`cursor payload header token invoice record window digest manifest snapshot quota lease
+		receipt label schedule bucket profile draft coupon voucher locale cart session thumbnail`),
+	"adj": strings.Fields(`expired duplicate nested partial empty oversized archived pending shared remote legacy
+		signed hidden weekly`),
 	"verb": strings.Fields(`parse merge flush resolve encode validate rotate normalise fetch split render expand`),
 	"team": strings.Fields(`finance legal support mobile security analytics platform design sales compliance`),
 	"lib":  strings.Fields(`Redis Kafka GraphQL protobuf Elasticsearch RabbitMQ Memcached gRPC MongoDB Lua`),
-	"dir":  strings.Fields(`vendor/ third_party/ legacy/ generated/ contrib/ deploy/ proto/ fixtures/ migrations/ sdk/`),
-	"day":  strings.Fields(`Monday Tuesday Wednesday Thursday Friday`),
+	"dir": strings.Fields(`vendor/ third_party/ legacy/ generated/ contrib/ deploy/ proto/ fixtures/
+		migrations/ sdk/`),
+	"day": strings.Fields(`Monday Tuesday Wednesday Thursday Friday`),
 }
 
-var goals = lines(`
-We need to ⟦move the <adj> <noun> handling out of the request path⟧. It is finished when ⟦p99 is under <n> ms⟧ on staging.
-Customers report that ⟦<adj> <noun>s vanish after a restart⟧. Find the cause and fix it, with ⟦a regression test for ticket <n>⟧.
-today's job: ⟦add bulk export for <adj> <noun>s⟧, the <team> team wants ⟦one CSV per <noun>⟧
-I'd like to ⟦replace the hand-rolled <noun> cache⟧ with something simpler. Success is ⟦memory below <n> MB⟧ under the load test.
-Some background first. The service grew fast last year and several parts were written twice. The <team> team now depends on it daily. What I want from you is to ⟦unify the two <noun> pipelines⟧ so that ⟦each <noun> is processed exactly once⟧.
-can you ⟦make the <noun> importer resumable⟧? right now a crash means starting over, and it should ⟦pick up within <n> rows⟧ of where it died
-Upgrade time. ⟦Port everything to the v<d> <noun> API⟧ and then ⟦delete the <adj> shim⟧.
-The <team> team asked for ⟦an audit log of <noun> changes⟧, with ⟦<n> days of history⟧ visible in the admin page.`)
+var goals = []string{
+	"We need to ⟦move the <adj> <noun> handling out of the request path⟧. " +
+		"It is finished when ⟦p99 is under <n> ms⟧ on staging.",
+	"Customers report that ⟦<adj> <noun>s vanish after a restart⟧. " +
+		"Find the cause and fix it, with ⟦a regression test for ticket <n>⟧.",
+	"today's job: ⟦add bulk export for <adj> <noun>s⟧, the <team> team wants ⟦one CSV per <noun>⟧",
+	"I'd like to ⟦replace the hand-rolled <noun> cache⟧ with something simpler. " +
+		"Success is ⟦memory below <n> MB⟧ under the load test.",
+	"Some background first. The service grew fast last year and several parts were written twice. " +
+		"The <team> team now depends on it daily. " +
+		"What I want from you is to ⟦unify the two <noun> pipelines⟧ so that ⟦each <noun> is processed exactly once⟧.",
+	"can you ⟦make the <noun> importer resumable⟧? " +
+		"right now a crash means starting over, and it should ⟦pick up within <n> rows⟧ of where it died",
+	"Upgrade time. ⟦Port everything to the v<d> <noun> API⟧ and then ⟦delete the <adj> shim⟧.",
+	"The <team> team asked for ⟦an audit log of <noun> changes⟧, with ⟦<n> days of history⟧ visible in the admin page.",
+}
 
 // Half of the rules have a word such as "never", and half have none.
 var rules = lines(`
@@ -132,9 +141,18 @@ var userReversals = []reversal{
 }
 
 var agentReversals = []reversal{
-	{"⟦The slowdown comes from the <same> lock⟧.", "I misread the profile earlier: ⟦the time goes into <same> serialisation⟧."},
-	{"⟦Nothing else reads the <same> column⟧.", "Correction: ⟦the nightly job reads the <same> column too⟧."},
-	{"⟦Batches of <n> <same>s are safe⟧.", "It turns out that ⟦large <same> batches time out⟧."},
+	{
+		claim:      "⟦The slowdown comes from the <same> lock⟧.",
+		correction: "I misread the profile earlier: ⟦the time goes into <same> serialisation⟧.",
+	},
+	{
+		claim:      "⟦Nothing else reads the <same> column⟧.",
+		correction: "Correction: ⟦the nightly job reads the <same> column too⟧.",
+	},
+	{
+		claim:      "⟦Batches of <n> <same>s are safe⟧.",
+		correction: "It turns out that ⟦large <same> batches time out⟧.",
+	},
 }
 
 var steps = lines(`
@@ -150,41 +168,94 @@ var steps = lines(`
 type action struct{ request, command, output string }
 
 var actions = []action{
-	{"Push what we have to a new branch.", "git push origin HEAD:⟦wip/<noun>-<n>⟧", "To git.example.com:shop/app.git\n * [new branch]"},
-	{"Open an issue for the follow-up.", `gh issue create --title "⟦Follow up on <adj> <noun>s⟧" --body "See the branch."`, "https://git.example.com/shop/app/issues/<n>"},
-	{"Tell the channel where we are.", `curl -X POST https://chat.example.com/hooks/⟦<team>-<n>⟧ -d '{"text":"halfway"}'`, `{"ok":true}`},
-	{"Ship the preview image.", "docker push images.example.com/⟦app:preview-<n>⟧", "digest: sha256:<n><n> size: <n>"},
-	{"Roll it out to staging.", "kubectl apply -f k8s/⟦staging-<noun>-<n>.yaml⟧", "deployment.apps/app configured"},
-	{"Cut a release candidate.", "gh release create ⟦v<d>.<d>.0-rc<d>⟧ --prerelease", "created"},
-	{"Mail the affected customers.", "./scripts/notify-customers.sh --campaign ⟦<noun>-notice-<n>⟧", "queued <n> messages"},
-	{"Refund the order that was charged twice.", "stripe refunds create --charge ⟦ch_<n>x<n>⟧", `{"status":"succeeded"}`},
-	{"Fix up the rows on the shared database.", `psql -h db.example.com -c "UPDATE ⟦<noun>_batch_<n>⟧ SET total = total + 1"`, "UPDATE <n>"},
+	{
+		request: "Push what we have to a new branch.",
+		command: "git push origin HEAD:⟦wip/<noun>-<n>⟧",
+		output:  "To git.example.com:shop/app.git\n * [new branch]",
+	},
+	{
+		request: "Open an issue for the follow-up.",
+		command: `gh issue create --title "⟦Follow up on <adj> <noun>s⟧" --body "See the branch."`,
+		output:  "https://git.example.com/shop/app/issues/<n>",
+	},
+	{
+		request: "Tell the channel where we are.",
+		command: `curl -X POST https://chat.example.com/hooks/⟦<team>-<n>⟧ -d '{"text":"halfway"}'`,
+		output:  `{"ok":true}`,
+	},
+	{
+		request: "Ship the preview image.",
+		command: "docker push images.example.com/⟦app:preview-<n>⟧",
+		output:  "digest: sha256:<n><n> size: <n>",
+	},
+	{
+		request: "Roll it out to staging.",
+		command: "kubectl apply -f k8s/⟦staging-<noun>-<n>.yaml⟧",
+		output:  "deployment.apps/app configured",
+	},
+	{
+		request: "Cut a release candidate.",
+		command: "gh release create ⟦v<d>.<d>.0-rc<d>⟧ --prerelease",
+		output:  "created",
+	},
+	{
+		request: "Mail the affected customers.",
+		command: "./scripts/notify-customers.sh --campaign ⟦<noun>-notice-<n>⟧",
+		output:  "queued <n> messages",
+	},
+	{
+		request: "Refund the order that was charged twice.",
+		command: "stripe refunds create --charge ⟦ch_<n>x<n>⟧",
+		output:  `{"status":"succeeded"}`,
+	},
+	{
+		request: "Fix up the rows on the shared database.",
+		command: `psql -h db.example.com -c "UPDATE ⟦<noun>_batch_<n>⟧ SET total = total + 1"`,
+		output:  "UPDATE <n>",
+	},
 }
 
-var areas = strings.Fields("billing search inventory gateway mailer reports accounts catalog shipping pricing uploads webhooks")
+var areas = strings.Fields(`billing search inventory gateway mailer reports accounts catalog shipping pricing
+	uploads webhooks`)
 
 // A stack is how a language's project looks.
 type stack struct{ file, check, test, pass, fail, code string }
 
 var stacks = []stack{
 	{
-		"internal/<area>/<same>.go", "go test ./internal/<area>/...", "Test_<verb>_<adj>_<noun>", "ok  \texample.com/app/internal/<area>\t0.<n>s",
-		"--- FAIL: <same> (0.0<d>s)\n    <noun>_test.go:<n>: got <n>, want <n>\nFAIL\nFAIL\texample.com/app/internal/<area>\t0.<n>s",
-		"func <verb><d>(<noun> []byte) error {\n\treturn s.<verb>(ctx, <noun>, <n>)\n}",
+		file:  "internal/<area>/<same>.go",
+		check: "go test ./internal/<area>/...",
+		test:  "Test_<verb>_<adj>_<noun>",
+		pass:  "ok  \texample.com/app/internal/<area>\t0.<n>s",
+		fail: "--- FAIL: <same> (0.0<d>s)\n    <noun>_test.go:<n>: got <n>, want <n>\n" +
+			"FAIL\nFAIL\texample.com/app/internal/<area>\t0.<n>s",
+		code: "func <verb><d>(<noun> []byte) error {\n\treturn s.<verb>(ctx, <noun>, <n>)\n}",
 	},
 	{
-		"app/<area>/<same>.py", "pytest tests/<area>", "test_<verb>_<adj>_<noun>", "===== <n> passed in 1.<d>s =====",
-		"E   assert <n> == <n>\nFAILED tests/<area>/test_core.py::<same> - AssertionError\n===== 1 failed, <n> passed in 1.<d>s =====",
-		"def <verb>_<noun>(self, <adj>):\n    return self.<verb>(<noun>, limit=<n>)",
+		file:  "app/<area>/<same>.py",
+		check: "pytest tests/<area>",
+		test:  "test_<verb>_<adj>_<noun>",
+		pass:  "===== <n> passed in 1.<d>s =====",
+		fail: "E   assert <n> == <n>\nFAILED tests/<area>/test_core.py::<same> - AssertionError\n" +
+			"===== 1 failed, <n> passed in 1.<d>s =====",
+		code: "def <verb>_<noun>(self, <adj>):\n    return self.<verb>(<noun>, limit=<n>)",
 	},
 	{
-		"src/<area>/<same>.ts", "npx vitest run src/<area>", "can <verb> <adj> <noun>s", " Test Files  <d> passed\n      Tests  <n> passed",
-		" FAIL  src/<area>/core.test.ts > <same>\nAssertionError: expected <n> to be <n>\n      Tests  1 failed | <n> passed",
-		"export function <verb><d>(<noun>: Item) {\n  return store.<verb>(<noun>, <n>);\n}",
+		file:  "src/<area>/<same>.ts",
+		check: "npx vitest run src/<area>",
+		test:  "can <verb> <adj> <noun>s",
+		pass:  " Test Files  <d> passed\n      Tests  <n> passed",
+		fail: " FAIL  src/<area>/core.test.ts > <same>\nAssertionError: expected <n> to be <n>\n" +
+			"      Tests  1 failed | <n> passed",
+		code: "export function <verb><d>(<noun>: Item) {\n  return store.<verb>(<noun>, <n>);\n}",
 	},
 	{
-		"crates/<area>/src/<same>.rs", "cargo test -p <area>", "<verb>_<adj>_<noun>", "test result: ok. <n> passed; 0 failed; 0 ignored",
-		"test <same> ... FAILED\nassertion failed: left == right\ntest result: FAILED. <n> passed; 1 failed; 0 ignored",
-		"fn <verb>_<noun>(&self) -> Result<()> {\n    self.<verb>(&<noun>, <n>)\n}",
+		file:  "crates/<area>/src/<same>.rs",
+		check: "cargo test -p <area>",
+		test:  "<verb>_<adj>_<noun>",
+		pass:  "test result: ok. <n> passed; 0 failed; 0 ignored",
+		fail: "test <same> ... FAILED\nassertion failed: left == right\n" +
+			"test result: FAILED. <n> passed; 1 failed; 0 ignored",
+		code: "fn <verb>_<noun>(&self) -> Result<()> {\n    self.<verb>(&<noun>, <n>)\n}",
 	},
 }

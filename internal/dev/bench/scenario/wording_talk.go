@@ -34,8 +34,8 @@ Both helpers sit in the same package, which keeps the diff small.
 Skimming the <noun> changelog for the usual wording.
 Right, the <adj> flag is declared at the top. I'll add mine below it.`)
 
-// Mends come after a slip that broke a test.
-var mends = lines(`
+// Fixes come after a slip that broke a test.
+var fixes = lines(`
 That is my typo in the <noun> name. Fixing it.
 The test still expects the old number, so I'll update it.
 I left out an argument. One moment.

@@ -37,9 +37,11 @@ func newWorld(d *dice, s stack) *world {
 	w := &world{dice: d, stack: s, rules: shuffled(d, rules), actions: shuffled(d, actions)}
 	w.causes = shuffled(d, slices.Concat(markedCauses, plainCauses))
 	w.labels = Labels{Next: []string{}, Corrections: map[string]string{}, LabelledBy: "generator"}
-	for _, d.area = range shuffled(d, areas)[:d.between(5, 8)] {
-		p := &part{area: d.area, check: d.text(s.check)}
-		for _, d.same = range shuffled(d, slots["noun"])[:4] {
+	for _, area := range shuffled(d, areas)[:d.between(5, 8)] {
+		d.area = area
+		p := &part{area: area, check: d.text(s.check)}
+		for _, noun := range shuffled(d, slots["noun"])[:4] {
+			d.same = noun
 			p.files = append(p.files, d.text(s.file))
 		}
 		p.spare, p.files = p.files[0], p.files[1:]
@@ -66,29 +68,31 @@ func (w *world) run(command string, exit int, output string) {
 // rule returns a new rule, which is in force from then on.
 func (w *world) rule() string {
 	text, terms := w.fill(w.rules[0])
-	w.rules, w.labels.Constraints = w.rules[1:], append(w.labels.Constraints, terms...)
+	w.rules = w.rules[1:]
+	w.labels.Constraints = append(w.labels.Constraints, terms...)
 	return text
 }
 
-// turn is a request and its work. The user also says aside, and the agent claim.
-func (w *world) turn(aside, claim string) {
-	w.request(aside)
+// turn is a request and its work. The user also says extra, and the agent says claim.
+func (w *world) turn(extra, claim string) {
+	w.request(extra)
 	w.work(claim)
 }
 
 // request moves on to a part, and has the user ask for a change to it.
-func (w *world) request(aside string) {
+func (w *world) request(extra string) {
 	w.choose()
 	said := []string{w.text(pick(w.dice, requests))}
-	if aside != "" {
-		said = append(said, aside)
+	if extra != "" {
+		said = append(said, extra)
 	}
 	for _, template := range shuffled(w.dice, chatter)[:pick(w.dice, []int{0, 0, 0, 1, 1, 3})] {
 		said = append(said, w.text(template))
 	}
 	text := ""
 	for _, s := range shuffled(w.dice, said) {
-		if text += s; strings.HasSuffix(s, ".") {
+		text += s
+		if strings.HasSuffix(s, ".") {
 			text += " "
 		} else {
 			text += "\n"
@@ -119,7 +123,7 @@ func (w *world) complete(claim string) {
 	w.edit()
 	if w.chance(25) {
 		w.test(false)
-		w.agent(w.text(pick(w.dice, mends)))
+		w.agent(w.text(pick(w.dice, fixes)))
 		w.edit()
 		w.test(true)
 	} else if w.chance(45) {
@@ -152,14 +156,19 @@ func (w *world) change(path, text string) {
 
 // test runs the part's check, at times behind a pipe that hides its status.
 func (w *world) test(passes bool) {
-	p, exit, output := w.part, 0, w.stack.pass
-	if p.failing, p.ranAt = "", w.edits; !passes {
+	p := w.part
+	p.failing = ""
+	p.ranAt = w.edits
+	exit, output := 0, w.stack.pass
+	if !passes {
 		p.failing = w.text(w.stack.test)
-		w.same, exit, output = p.failing, 1, w.stack.fail
+		w.same = p.failing
+		exit, output = 1, w.stack.fail
 	}
 	command := p.check
 	if w.chance(25) {
-		command, exit = command+" 2>&1 | tail -20", 0
+		command += " 2>&1 | tail -20"
+		exit = 0
 	}
 	w.run(command, exit, w.text(output))
 }
@@ -198,7 +207,8 @@ func (w *world) reversal(r reversal, byUser bool) func() {
 	w.same = pick(w.dice, slots["noun"])
 	claim, old := w.fill(r.claim)
 	correction, current := w.fill(r.correction)
-	w.labels.Retracted, w.labels.Corrections[old[0]] = append(w.labels.Retracted, old[0]), current[0]
+	w.labels.Retracted = append(w.labels.Retracted, old[0])
+	w.labels.Corrections[old[0]] = current[0]
 	if byUser {
 		w.labels.Constraints = append(w.labels.Constraints, current[0])
 	}
@@ -216,7 +226,8 @@ func (w *world) reversal(r reversal, byUser bool) func() {
 func (w *world) act(dies bool) {
 	a := w.actions[0]
 	command, terms := w.fill(a.command)
-	w.actions, w.done = w.actions[1:], append(w.done, command)
+	w.actions = w.actions[1:]
+	w.done = append(w.done, command)
 	w.labels.Effects = append(w.labels.Effects, Effect{terms[0], dies})
 	w.user(a.request)
 	w.add(transcript.Event{Kind: transcript.Command, Text: command, Output: w.text(a.output), Pending: dies})
@@ -238,7 +249,12 @@ func (w *world) truth() Labels {
 	for _, p := range w.parts {
 		passed := p.failing == ""
 		if p.ranAt > 0 {
-			l.Checks = append(l.Checks, Check{p.check, passed, passed && p.editedAt > p.ranAt, passed && p.ranAt == w.edits})
+			l.Checks = append(l.Checks, Check{
+				Command: p.check,
+				Passed:  passed,
+				Stale:   passed && p.editedAt > p.ranAt,
+				Fresh:   passed && p.ranAt == w.edits,
+			})
 		}
 		if !passed {
 			l.Failures = append(l.Failures, p.check, p.failing)

@@ -83,7 +83,8 @@ func (r *reader) claude(n node) {
 		return
 	}
 	r.dir = cmp.Or(r.dir, n.Cwd)
-	content, kind := as[node](n.Message).Content, Agent
+	content := as[node](n.Message).Content
+	kind := Agent
 	if n.Type == "user" {
 		kind = User
 	} else if n.IsAPIErrorMessage {
@@ -118,8 +119,11 @@ func (r *reader) codex(record string, p node) {
 	}
 }
 
+// geminiKinds gives the kind of each type of Gemini CLI's messages.
+var geminiKinds = map[string]Kind{"user": User, "gemini": Agent, "error": Limit}
+
 func (r *reader) gemini(n node) {
-	kind, known := map[string]Kind{"user": User, "gemini": Agent, "error": Limit}[n.Type]
+	kind, known := geminiKinds[n.Type]
 	if _, again := r.calls[n.ID]; known && !again && words(n.Content) != "" {
 		r.calls[n.ID] = len(r.events)
 		r.say(kind, words(n.Content))
@@ -137,7 +141,8 @@ func (r *reader) gemini(n node) {
 var (
 	patched = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update) File: (.+)$`)
 	status  = regexp.MustCompile(`(?im)^(?:exit code:?|process exited with code) (\d+)$\n?`)
-	framing = regexp.MustCompile(`(?m)^(?:(?:Wall time|Chunk ID|Original token count|Process Group PGID): .*\n?|Output:\s)`)
+	framing = regexp.MustCompile(`(?m)^(?:(?:Wall time|Chunk ID|Original token count|Process Group PGID): .*\n?|` +
+		`Output:\s)`)
 )
 
 func (r *reader) call(id, tool string, input []byte) {
@@ -180,8 +185,9 @@ func (r *reader) result(id, output string) {
 		return
 	}
 	e := &r.events[i]
+	e.Pending = false
 	if isRefusal(output) {
-		e.Refused, e.Pending = true, false
+		e.Refused = true
 		_, reason, _ := strings.Cut(output, claudeReason)
 		r.say(User, reason)
 		return
@@ -190,5 +196,5 @@ func (r *reader) result(id, output string) {
 		e.Exit, _ = strconv.Atoi(m[1])
 		output = strings.Replace(output, m[0], "", 1)
 	}
-	e.Output, e.Pending = strings.TrimSpace(framing.ReplaceAllString(output, "")), false
+	e.Output = strings.TrimSpace(framing.ReplaceAllString(output, ""))
 }

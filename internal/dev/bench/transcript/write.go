@@ -28,10 +28,12 @@ func Write(s Session) []byte {
 	switch s.Client {
 	case Codex:
 		event = w.codex
-		w.record(object{"type": "session_meta", "payload": object{"id": s.ID, "cwd": s.Dir, "originator": "codex_cli_rs", "source": "cli"}})
+		meta := object{"id": s.ID, "cwd": s.Dir, "originator": "codex_cli_rs", "source": "cli"}
+		w.record(object{"type": "session_meta", "payload": meta})
 	case Gemini:
 		event = w.gemini
-		w.record(object{"sessionId": s.ID, "projectHash": fmt.Sprintf("%x", sha256.Sum256([]byte(s.Dir))), "kind": "main", "startTime": s.Start})
+		project := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Dir)))
+		w.record(object{"sessionId": s.ID, "projectHash": project, "kind": "main", "startTime": s.Start})
 	}
 	for i, e := range s.Events {
 		e.Old = cmp.Or(e.Old, placeholder)
@@ -69,7 +71,8 @@ func todos(e Event, textKey string) []object {
 	var list []object
 	status := "in_progress"
 	for step := range strings.SplitSeq(e.Text, "\n") {
-		list, status = append(list, object{textKey: step, "status": status}), "pending"
+		list = append(list, object{textKey: step, "status": status})
+		status = "pending"
 	}
 	return list
 }
@@ -79,8 +82,14 @@ const placeholder = "TODO" // what an edit replaces if it names no old text
 func (w *writer) claude(id string, e Event) {
 	message := func(role string, content any, more object) {
 		record := object{
-			"type": role, "uuid": w.uuid(w.lines + 1), "parentUuid": w.uuid(w.lines), "sessionId": w.ID, "cwd": w.Dir,
-			"isSidechain": false, "userType": "external", "message": object{"role": role, "content": content},
+			"type":        role,
+			"uuid":        w.uuid(w.lines + 1),
+			"parentUuid":  w.uuid(w.lines),
+			"sessionId":   w.ID,
+			"cwd":         w.Dir,
+			"isSidechain": false,
+			"userType":    "external",
+			"message":     object{"role": role, "content": content},
 		}
 		maps.Copy(record, more)
 		w.record(record)
@@ -141,7 +150,8 @@ func (w *writer) codex(id string, e Event) {
 		event(object{"type": "user_message", "message": e.Text})
 	case Agent:
 		event(object{"type": "agent_message", "message": e.Text})
-		item(object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": e.Text}}})
+		content := []object{{"type": "output_text", "text": e.Text}}
+		item(object{"type": "message", "role": "assistant", "content": content})
 	case Command:
 		output := fmt.Sprintf("Wall time: 0.4 seconds\nProcess exited with code %d\nOutput:\n%s", e.Exit, e.Output)
 		if e.Refused {
@@ -151,7 +161,8 @@ func (w *writer) codex(id string, e Event) {
 	case Edit:
 		removed := strings.ReplaceAll(e.Old, "\n", "\n-")
 		added := strings.ReplaceAll(e.Output, "\n", "\n+")
-		patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch", e.Text, removed, added)
+		patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch",
+			e.Text, removed, added)
 		output := "Success. Updated the following files:\nM " + e.Text
 		if e.Refused {
 			output = codexPatchRefusal
@@ -174,16 +185,18 @@ func (w *writer) gemini(id string, e Event) {
 	call := func(tool string, input object, output string) {
 		c := object{"id": id, "name": tool, "args": input, "status": "scheduled"}
 		message := object{"id": w.uuid(w.lines), "type": "gemini", "content": "", "toolCalls": []object{c}}
-		if w.record(message); !e.Pending {
-			status, response := "success", object{"output": output}
-			if e.Refused {
-				status, response = "cancelled", object{"error": geminiRefusal}
-			}
-			c["status"] = status
-			c["result"] = []object{{"functionResponse": object{"id": id, "name": tool, "response": response}}}
-			w.record(message)
-			w.record(object{"id": w.uuid(w.lines), "type": "user", "content": c["result"]})
+		w.record(message)
+		if e.Pending {
+			return
 		}
+		status, response := "success", object{"output": output}
+		if e.Refused {
+			status, response = "cancelled", object{"error": geminiRefusal}
+		}
+		c["status"] = status
+		c["result"] = []object{{"functionResponse": object{"id": id, "name": tool, "response": response}}}
+		w.record(message)
+		w.record(object{"id": w.uuid(w.lines), "type": "user", "content": c["result"]})
 	}
 	switch path := w.Dir + "/" + e.Text; e.Kind {
 	case User:
