@@ -1,13 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"os"
-	"path/filepath"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // This file is for a store that is a server's cache of a project. It holds the
@@ -21,57 +18,46 @@ type Cursor struct {
 }
 
 // WriteCache is [Write], but does not wait for the disk. A power cut may undo the
-// latest transactions, each as a whole.
+// latest transactions, each as a whole. If the database is lost, it starts empty again.
 func WriteCache(ctx context.Context, dir string, fn func(*Tx) error) error {
-	if lost(dir) { // it starts again
-		_ = os.Remove(filepath.Join(dir, witnessFile))
-	}
-	return write(ctx, dir, unhurried, fn)
+	return database.WriteCache(ctx, dir, withTx(fn))
 }
 
 // Cursor returns the place of the event that was stored last. Events are never
 // deleted singly, so their row numbers have no gaps.
-func (tx *Tx) Cursor() (c Cursor, err error) {
-	_, err = tx.row(`SELECT rowid, hash FROM events ORDER BY rowid DESC LIMIT 1`, nil, &c.Seq, &c.Hash)
+func (tx *Tx) Cursor() (Cursor, error) {
+	var c Cursor
+	_, err := tx.db.Row(`SELECT rowid, hash FROM events ORDER BY rowid DESC LIMIT 1`, nil, &c.Seq, &c.Hash)
 	return c, err
 }
 
 // Since returns the events that were stored after a cursor, in that order.
 func (tx *Tx) Since(c Cursor) ([]ledger.Event, error) {
 	rows, err := column[[]byte](tx, `SELECT data FROM events WHERE rowid > ? ORDER BY rowid`, c.Seq)
-	events := make([]ledger.Event, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		events[i], err = ledger.ParseEvent(rows[i])
+	if err != nil {
+		return nil, err
 	}
-	return events, err
+	events := make([]ledger.Event, len(rows))
+	for i, data := range rows {
+		events[i], err = ledger.ParseEvent(data)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
 }
 
 // WroteUpTo reports whether head is the last event that this store appended to one of its
 // own logs. It knows only once the transaction has appended something.
-func (tx *Tx) WroteUpTo(head ledger.Head) bool { return tx.witness[head.Log] == head }
-
-// StoredBody returns a body, or nil if it is erased or never came.
-func (tx *Tx) StoredBody(hash ledger.Hash) ([]byte, error) {
-	return one[[]byte](tx, `SELECT data FROM bodies WHERE hash = ?`, hash)
-}
+func (tx *Tx) WroteUpTo(head ledger.Head) bool { return tx.db.Witness[head.Log] == head }
 
 // Clear empties the ledger.
 func (tx *Tx) Clear() error {
-	tx.erased = true
-	clear(tx.seen)
-	_, err := tx.conn.ExecContext(tx.ctx, `DELETE FROM events; DELETE FROM bodies; DELETE FROM logs; DELETE FROM signatures;`+indexes)
-	return err
-}
-
-// Try calls fn. If that fails, what it did is undone and the transaction can go on.
-func (tx *Tx) Try(fn func(*Tx) error) error {
-	if err := tx.exec(`SAVEPOINT try`); err != nil {
+	tx.db.MarkErased()
+	clear(tx.cached)
+	err := tx.db.Script(`DELETE FROM events; DELETE FROM bodies; DELETE FROM logs; DELETE FROM signatures`)
+	if err != nil {
 		return err
 	}
-	witness := maps.Clone(tx.witness)
-	if err := fn(tx); err != nil {
-		tx.witness = witness
-		return cmp.Or(tx.exec(`ROLLBACK TO try`), tx.exec(`RELEASE try`), err)
-	}
-	return tx.exec(`RELEASE try`)
+	return tx.db.ResetIndexes()
 }

@@ -2,12 +2,11 @@ package store
 
 import (
 	"crypto/rand"
-	"database/sql"
 	"encoding/hex"
 	"slices"
-	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // The keys under which events that name no entry are filed.
@@ -23,15 +22,6 @@ const fullLog = 10_000
 // Clock returns the highest Lamport clock of any event.
 func (tx *Tx) Clock() (int64, error) {
 	return one[int64](tx, `SELECT coalesce(max(clock), 0) FROM logs`)
-}
-
-// LastWritten returns the time of the event that this clone appended last, or zero.
-func (tx *Tx) LastWritten() (time.Time, error) {
-	events, err := tx.events(`SELECT hash, data FROM events WHERE hash = (SELECT head FROM logs WHERE role IS NOT NULL ORDER BY clock DESC LIMIT 1)`)
-	if len(events) == 0 {
-		return time.Time{}, err
-	}
-	return events[0].Time, err
 }
 
 // Nonce returns 128 random bits in hexadecimal.
@@ -55,16 +45,20 @@ func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byt
 		return err
 	}
 	events = slices.Clone(events)
+	listsReviewers := false
 	for i, e := range events {
 		head, err := tx.ownHead(e.Private)
 		if err != nil {
 			return err
 		}
-		if clock++; e.Op == ledger.OpReviewers {
+		clock++
+		if e.Op == ledger.OpReviewers {
+			listsReviewers = true
 			clock = max(clock, 2) // 1 is for a server's first listing, which must win
 		}
 		if e.Signer != "" {
-			if e.Sig, err = sign(head.Place(e, clock)); err != nil {
+			e.Sig, err = sign(head.Place(e, clock))
+			if err != nil {
 				return err
 			}
 		}
@@ -72,18 +66,21 @@ func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byt
 		if err := tx.insert(events[i]); err != nil {
 			return err
 		}
-		tx.witness[head.Log] = head
+		tx.db.Witness[head.Log] = head
 	}
-	if err := tx.index(events, bodies); err != nil || !slices.ContainsFunc(events, func(e ledger.Event) bool { return e.Op == ledger.OpReviewers }) {
+	if err := tx.index(events, bodies); err != nil {
 		return err
 	}
-	return tx.Reindex() // a key that is listed again brings back all that it signed
+	if listsReviewers {
+		return tx.Reindex() // a key that is listed again brings back all that it signed
+	}
+	return nil
 }
 
 // Merge adds the events of other clones, in any order or split, and those of
 // bodies that they name and that are not redacted.
 func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
-	reorders := false
+	changesRules := false
 	for _, e := range events {
 		known, err := tx.HasEvent(e.Hash)
 		if err != nil {
@@ -100,12 +97,17 @@ func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
 		if err := tx.insert(e); err != nil {
 			return err
 		}
-		reorders = reorders || filedUnder(e) == policyEvents
+		if filedUnder(e) == policyEvents {
+			changesRules = true
+		}
 	}
-	if err := tx.index(events, bodies); err != nil || !reorders {
+	if err := tx.index(events, bodies); err != nil {
 		return err
 	}
-	return tx.Reindex() // a policy in the past, or a listing, can change any entry
+	if changesRules {
+		return tx.Reindex() // a policy in the past, or a listing of reviewers, can change any entry
+	}
+	return nil
 }
 
 // ownHead returns the head of the log to append to. It starts a new log if
@@ -115,32 +117,47 @@ func (tx *Tx) ownHead(private bool) (ledger.Head, error) {
 	if private {
 		role = "local"
 	}
-	if tx.witness == nil {
-		tx.witness = readWitness(tx.dir)
+	if tx.db.Witness == nil {
+		tx.db.Witness = database.ReadWitness(tx.db.Dir())
 	}
 	var head ledger.Head
-	found, err := tx.row(`SELECT id, seq, head FROM logs WHERE role = ?`, []any{role}, &head.Log, &head.Seq, &head.Hash)
-	if err != nil || found && tx.witness[head.Log].Seq <= head.Seq && (private || head.Seq < fullLog) {
+	const query = `SELECT id, seq, head FROM logs WHERE role = ?`
+	found, err := tx.db.Row(query, []any{role}, &head.Log, &head.Seq, &head.Hash)
+	if err != nil {
 		return head, err
 	}
+	full := !private && head.Seq >= fullLog
+	putBack := head.Seq < tx.db.Witness[head.Log].Seq
+	if !found || full || putBack {
+		return tx.startLog(role)
+	}
+	return head, nil
+}
+
+// startLog gives a role to a new, empty log.
+func (tx *Tx) startLog(role string) (ledger.Head, error) {
 	if err := tx.exec(`UPDATE logs SET role = NULL WHERE role = ?`, role); err != nil {
-		return head, err
+		return ledger.Head{}, err
 	}
-	head = ledger.Head{Log: Nonce()}
+	head := ledger.Head{Log: Nonce()}
 	return head, tx.exec(`INSERT INTO logs VALUES (?, 0, '', 0, ?)`, head.Log, role)
 }
 
+// insert stores an event, and moves its log's head on if the event is the latest.
 func (tx *Tx) insert(e ledger.Event) error {
-	tx.grown = true
-	err := tx.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`, e.Hash, e.Log, e.Seq, e.Clock, filedUnder(e), string(e.Data))
+	tx.db.MarkEventsAdded()
+	err := tx.exec(`INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)`,
+		e.Hash, e.Log, e.Seq, e.Clock, filedUnder(e), string(e.Data))
 	if err != nil {
 		return err
 	}
 	return tx.exec(`INSERT INTO logs (id, seq, head, clock) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-		head = iif(excluded.seq > seq, excluded.head, head), seq = max(seq, excluded.seq), clock = max(clock, excluded.clock)`,
-		e.Log, e.Seq, e.Hash, e.Clock)
+		head = iif(excluded.seq > seq, excluded.head, head),
+		seq = max(seq, excluded.seq),
+		clock = max(clock, excluded.clock)`, e.Log, e.Seq, e.Hash, e.Clock)
 }
 
+// filedUnder returns what the column events.entry holds for an event.
 func filedUnder(e ledger.Event) string {
 	switch {
 	case e.Newer():
@@ -149,67 +166,4 @@ func filedUnder(e ledger.Event) string {
 		return policyEvents
 	}
 	return string(e.Entry)
-}
-
-// History returns the events of one entry, in order. A damaged event is left
-// out, so that it spoils nothing else; [Tx.Check] reports it.
-func (tx *Tx) History(id ledger.Hash) ([]ledger.Event, error) {
-	return tx.events(`SELECT hash, data FROM events WHERE entry = ?`, id)
-}
-
-func (tx *Tx) events(query string, args ...any) ([]ledger.Event, error) {
-	var events []ledger.Event
-	err := tx.each(query, args, func(rows *sql.Rows) error {
-		var hash ledger.Hash
-		var data []byte
-		err := rows.Scan(&hash, &data)
-		if e, ok := soundEvent(hash, data); ok {
-			events = append(events, e)
-		}
-		return err
-	})
-	slices.SortFunc(events, ledger.Compare)
-	return events, err
-}
-
-func soundEvent(hash ledger.Hash, data []byte) (ledger.Event, bool) {
-	e, err := ledger.ParseEvent(data)
-	return e, err == nil && e.Hash == hash
-}
-
-// Policy returns the policy that holds for the next entry.
-func (tx *Tx) Policy() (ledger.Policy, error) {
-	events, err := tx.History(policyEvents)
-	return ledger.PolicyAfter(events), err
-}
-
-// BegunHere reports whether an entry was first added in one of the logs that this clone has written.
-func (tx *Tx) BegunHere(id ledger.Hash) (bool, error) {
-	events, err := tx.History(id)
-	if err != nil || len(events) == 0 {
-		return false, err
-	}
-	if _, witnessed := readWitness(tx.dir)[events[0].Log]; witnessed {
-		return true, nil
-	}
-	return one[bool](tx, `SELECT 1 FROM logs WHERE id = ? AND role IS NOT NULL`, events[0].Log)
-}
-
-// Rules returns the policy and reviewers events, in order.
-func (tx *Tx) Rules() ([]ledger.Event, error) { return tx.History(policyEvents) }
-
-// Roster returns the reviewers.
-func (tx *Tx) Roster() (ledger.Roster, error) {
-	events, err := tx.Rules()
-	return ledger.RosterAfter(events), err
-}
-
-// Claimed returns the shared events that say they are a person's. It reads all events.
-func (tx *Tx) Claimed() ([]ledger.Event, error) {
-	return tx.events(`SELECT hash, data FROM events WHERE iif(json_valid(data), data ->> '$.actor.person' AND data ->> 'private' IS NULL, 0)`)
-}
-
-// Newer returns the number of events that only a later baton can read.
-func (tx *Tx) Newer() (int, error) {
-	return one[int](tx, `SELECT count(*) FROM events WHERE entry = ?`, newerEvents)
 }

@@ -16,8 +16,8 @@ const related = `WITH RECURSIVE related (id) AS (
 		JOIN entries n ON n.kind = 'next' AND n.status != 'rejected' AND n.scope = e.scope)`
 
 // Refold returns, by id, the entries of a kind and those that they replace, are replaced by
-// or rest on. Unless private is set, they are as a clone with only the shared events has them.
-// The indexes cannot say that, since a private entry may supersede a shared one. The records
+// or rest on. Unless private is set, it folds only the shared events, and so shows what a teammate sees.
+// The indexes cannot show that, since a private entry may supersede a shared one. The records
 // have no Ref.
 func (tx *Tx) Refold(kind ledger.Kind, private bool) (map[ledger.Hash]ledger.Record, error) {
 	events, err := tx.Rules()
@@ -25,23 +25,32 @@ func (tx *Tx) Refold(kind ledger.Kind, private bool) (map[ledger.Hash]ledger.Rec
 		return nil, err
 	}
 	entries := map[ledger.Hash]ledger.Entry{}
-	err = tx.each(related+` SELECT v.hash, v.data, b.data FROM related JOIN events v ON v.entry = id LEFT JOIN bodies b ON b.hash = id`,
-		[]any{kind}, func(rows *sql.Rows) error {
-			var hash ledger.Hash
-			var data, body []byte
-			err := rows.Scan(&hash, &data, &body)
-			if e, ok := soundEvent(hash, data); ok {
-				if events = append(events, e); e.Op == ledger.OpAdd {
-					entries[e.Entry], _ = soundEntry(e.Entry, body)
-				}
-			}
+	const query = related + `
+		SELECT v.hash, v.data, b.data FROM related JOIN events v ON v.entry = id LEFT JOIN bodies b ON b.hash = id`
+	err = tx.db.Each(query, []any{kind}, func(rows *sql.Rows) error {
+		var hash ledger.Hash
+		var data, body []byte
+		if err := rows.Scan(&hash, &data, &body); err != nil {
 			return err
-		})
+		}
+		e, sound := soundEvent(hash, data)
+		if !sound {
+			return nil
+		}
+		events = append(events, e)
+		if e.Op == ledger.OpAdd {
+			entries[e.Entry], _ = soundEntry(e.Entry, body)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
+	if !private {
+		events = slices.DeleteFunc(events, func(e ledger.Event) bool { return e.Private })
+	}
 	records := make(map[ledger.Hash]ledger.Record, len(entries))
-	for id, state := range ledger.Fold(slices.DeleteFunc(events, func(e ledger.Event) bool { return e.Private && !private })) {
+	for id, state := range ledger.Fold(events) {
 		records[id] = ledger.Record{State: state, Entry: entries[id]}
 	}
 	return records, nil

@@ -9,8 +9,8 @@ import (
 // A Run is what only this clone knows of a receipt that it made.
 type Run struct {
 	Receipt  ledger.Hash
-	Root     string
-	Met      bool
+	Root     string // the worktree that it ran in
+	Met      bool   // it ended as expected
 	Manifest ledger.Hash
 }
 
@@ -21,7 +21,8 @@ func (tx *Tx) AddRun(r Run, pieces [][]byte) error {
 			return err
 		}
 	}
-	return tx.exec(`INSERT OR IGNORE INTO runs (receipt, root, met, manifest) VALUES (?, ?, ?, ?)`, r.Receipt, r.Root, r.Met, r.Manifest)
+	return tx.exec(`INSERT OR IGNORE INTO runs (receipt, root, met, manifest) VALUES (?, ?, ?, ?)`,
+		r.Receipt, r.Root, r.Met, r.Manifest)
 }
 
 // Piece returns a piece of a manifest, or nil if it was pruned.
@@ -37,53 +38,53 @@ func (tx *Tx) Prove(claim, receipt ledger.Hash) error {
 // Runs returns the latest few runs that bear on a claim: those in the worktree
 // at root, and then the clone's others.
 func (tx *Tx) Runs(claim ledger.Hash, root string) ([]Run, error) {
-	var runs []Run
-	err := tx.each(`SELECT receipt, root, met, manifest FROM proofs JOIN runs ON n = run WHERE claim = ? ORDER BY root = ? DESC, n DESC LIMIT 16`,
-		[]any{claim, root}, func(rows *sql.Rows) error {
-			var r Run
-			err := rows.Scan(&r.Receipt, &r.Root, &r.Met, &r.Manifest)
-			runs = append(runs, r)
-			return err
-		})
-	return runs, err
+	const query = `SELECT receipt, root, met, manifest FROM proofs JOIN runs ON n = run
+		WHERE claim = ? ORDER BY root = ? DESC, n DESC LIMIT 16`
+	return collect(tx, query, []any{claim, root}, func(rows *sql.Rows, r *Run) error {
+		return rows.Scan(&r.Receipt, &r.Root, &r.Met, &r.Manifest)
+	})
 }
 
 // Refuted returns the live claims whose first of [Tx.Runs] did not end as expected.
 func (tx *Tx) Refuted(root string) ([]ledger.Record, error) {
 	return tx.records(`live AND id IN (SELECT claim FROM proofs GROUP BY claim HAVING NOT
-		(SELECT met FROM proofs p JOIN runs r ON r.n = p.run WHERE p.claim = proofs.claim ORDER BY r.root = ? DESC, r.n DESC LIMIT 1))
+		(SELECT met FROM proofs p JOIN runs r ON r.n = p.run WHERE p.claim = proofs.claim
+			ORDER BY r.root = ? DESC, r.n DESC LIMIT 1))
 		ORDER BY clock DESC`, root)
 }
 
 // Receipts returns the latest few receipts that an entry cites, wherever they were made.
 func (tx *Tx) Receipts(id ledger.Hash) ([]ledger.Record, error) {
-	return tx.records(`id IN (SELECT target FROM links WHERE source = ? AND rel = 'evidence') AND kind = 'receipt' AND status != 'redacted'
-		ORDER BY clock DESC LIMIT 16`, id)
+	return tx.records(`id IN (SELECT target FROM links WHERE source = ? AND rel = 'evidence')
+		AND kind = 'receipt' AND status != 'redacted' ORDER BY clock DESC LIMIT 16`, id)
 }
 
-func command(dir string, argv []string) ledger.Hash {
+// commandHash is the key of the table leaves, which holds the permissions to run a command again.
+func commandHash(dir string, argv []string) ledger.Hash {
 	return ledger.Sum([]byte(encode(append([]string{dir}, argv...))))
 }
 
-// HasLeave reports whether argv may be run again in a folder of the worktree.
+// HasLeave reports whether there is permission to run argv again in a folder of the worktree.
 func (tx *Tx) HasLeave(dir string, argv []string) (bool, error) {
-	return one[bool](tx, `SELECT 1 FROM leaves WHERE command = ?`, command(dir, argv))
+	return one[bool](tx, `SELECT 1 FROM leaves WHERE command = ?`, commandHash(dir, argv))
 }
 
-// SetLeave gives that leave, or takes it back.
+// SetLeave gives that permission, or takes it back.
 func (tx *Tx) SetLeave(dir string, argv []string, given bool) error {
 	if !given {
-		return tx.exec(`DELETE FROM leaves WHERE command = ?`, command(dir, argv))
+		return tx.exec(`DELETE FROM leaves WHERE command = ?`, commandHash(dir, argv))
 	}
-	return tx.exec(`INSERT OR IGNORE INTO leaves VALUES (?)`, command(dir, argv))
+	return tx.exec(`INSERT OR IGNORE INTO leaves VALUES (?)`, commandHash(dir, argv))
 }
 
 // Proved returns the live claims of the scopes that have been run here.
 func (tx *Tx) Proved(scopes []ledger.Scope) ([]ledger.Record, error) {
-	return tx.records(`id IN (SELECT claim FROM proofs) AND +live AND +scope IN `+placeholders(len(scopes))+` ORDER BY clock DESC`, anys(scopes)...)
+	return tx.records(`id IN (SELECT claim FROM proofs)
+		AND +live AND +scope IN `+placeholders(len(scopes))+` ORDER BY clock DESC`, asArgs(scopes)...)
 }
 
 // AnyProved reports whether [Tx.Proved] would return anything.
 func (tx *Tx) AnyProved(scopes []ledger.Scope) (bool, error) {
-	return one[bool](tx, `SELECT 1 FROM proofs CROSS JOIN entries ON id = claim WHERE live AND scope IN `+placeholders(len(scopes))+` LIMIT 1`, anys(scopes)...)
+	return one[bool](tx, `SELECT 1 FROM proofs CROSS JOIN entries ON id = claim
+		WHERE live AND scope IN `+placeholders(len(scopes))+` LIMIT 1`, asArgs(scopes)...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/words"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // candidates is how many of the newest matches of each term are ranked, which
@@ -39,6 +40,8 @@ type Found struct {
 // A document is row n of the entries, or row -n of the steps.
 type document int64
 
+func (d document) isStep() bool { return d < 0 }
+
 // Search ranks documents by how rare the question's terms in them are. Ties go
 // to entries before steps, and then to the newer.
 func (tx *Tx) Search(s Search) (Found, error) {
@@ -55,7 +58,8 @@ func (tx *Tx) Search(s Search) (Found, error) {
 			return found, err
 		}
 		if len(docs) > 0 {
-			phrases, found.Bounded = append(phrases, phrase), found.Bounded || bounded
+			phrases = append(phrases, phrase)
+			found.Bounded = found.Bounded || bounded
 		}
 		for _, d := range docs {
 			scores[d] += math.Log(1 + 4*candidates/float64(len(docs)+3))
@@ -85,30 +89,46 @@ func (tx *Tx) Search(s Search) (Found, error) {
 	return found, nil
 }
 
+// matches returns the newest documents that match a full-text query, and whether there may be older ones.
 func (tx *Tx) matches(s Search, match string) (docs []document, bounded bool, err error) {
-	join, args := s.Among.join()
-	for _, status := range []ledger.Status{ledger.Current, ledger.Closed} {
-		if table := wordsOf(status); len(s.Among.Kinds) > 0 && (status.Live() || !s.Among.Live) {
-			found, err := column[document](tx, `SELECT w.rowid FROM `+table+` w `+join+` `+table+` MATCH ? ORDER BY w.rowid DESC LIMIT ?`,
-				slices.Concat(args, []any{match, candidates})...)
-			if docs, bounded = append(docs, found...), bounded || len(found) == candidates; err != nil {
-				return nil, false, err
-			}
+	filter, args := s.Among.wordsFilter()
+	for _, table := range s.Among.wordsTables() {
+		query := `SELECT w.rowid FROM ` + table + ` w ` + filter + ` ` + table + ` MATCH ?
+			ORDER BY w.rowid DESC LIMIT ?`
+		found, err := column[document](tx, query, slices.Concat(args, []any{match, candidates})...)
+		if err != nil {
+			return nil, false, err
 		}
+		docs = append(docs, found...)
+		bounded = bounded || len(found) == candidates
 	}
 	if !s.Trail {
 		return docs, bounded, nil
 	}
-	steps, err := column[document](tx, `SELECT -rowid FROM step_words WHERE step_words MATCH ? ORDER BY rowid DESC LIMIT ?`, match, candidates)
+	const query = `SELECT -rowid FROM step_words WHERE step_words MATCH ? ORDER BY rowid DESC LIMIT ?`
+	steps, err := column[document](tx, query, match, candidates)
 	return append(docs, steps...), bounded || len(steps) == candidates, err
 }
 
-// join returns the clause that keeps a table of words to the entries that q selects, as far as the
-// start of one more condition. Most searches are among all that has words, and so read no entry.
-func (q Query) join() (string, []any) {
+// wordsTables returns the full-text tables in which to look for the entries that q selects.
+func (q Query) wordsTables() []string {
+	switch {
+	case len(q.Kinds) == 0:
+		return nil
+	case q.Live:
+		return []string{liveWords}
+	}
+	return []string{liveWords, withdrawnWords}
+}
+
+// wordsFilter returns the SQL that limits a full-text table, called w, to the entries that q selects. It ends
+// in WHERE or AND, for the caller to add a condition. Most searches are among all entries that
+// have words, and so need no join.
+func (q Query) wordsFilter() (string, []any) {
 	where, args := q.where()
-	plain, _ := Query{Kinds: q.Kinds, Live: q.Live}.where()
-	if where == plain && !slices.ContainsFunc(Searchable(), func(k ledger.Kind) bool { return !slices.Contains(q.Kinds, k) }) {
+	onlyByKind, _ := Query{Kinds: q.Kinds, Live: q.Live}.where()
+	omitsAKind := slices.ContainsFunc(Searchable(), func(k ledger.Kind) bool { return !slices.Contains(q.Kinds, k) })
+	if where == onlyByKind && !omitsAKind {
 		return `WHERE`, nil
 	}
 	return `CROSS JOIN entries NOT INDEXED ON n = w.rowid WHERE ` + where + ` AND`, args
@@ -119,33 +139,55 @@ func Searchable() []ledger.Kind {
 	return append(slices.Clip(ledger.Authored()), ledger.Effect, ledger.Value)
 }
 
-// rank orders documents, and drops those far worse than the best of their sort.
-// A step is long and so matches more terms by chance; it counts for less.
+// rank orders documents. It drops an entry that is far worse than the best entry, and likewise a step.
 func rank(scores map[document]float64) []document {
-	best := map[bool]float64{}
+	const (
+		stepWeight = 0.6 // a step is long, and so matches more terms by chance
+		cutoff     = 0.3 // of the best score
+	)
+	var bestEntry, bestStep float64
 	for d := range scores {
-		if d < 0 {
-			scores[d] *= 0.6
+		if d.isStep() {
+			scores[d] *= stepWeight
+			bestStep = max(bestStep, scores[d])
+		} else {
+			bestEntry = max(bestEntry, scores[d])
 		}
-		best[d < 0] = max(best[d < 0], scores[d])
 	}
-	maps.DeleteFunc(scores, func(d document, score float64) bool { return score < 0.3*best[d < 0] })
+	maps.DeleteFunc(scores, func(d document, score float64) bool {
+		if d.isStep() {
+			return score < cutoff*bestStep
+		}
+		return score < cutoff*bestEntry
+	})
 	return slices.SortedFunc(maps.Keys(scores), func(a, b document) int {
-		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(max(b, 0), max(a, 0)), cmp.Compare(a, b))
+		return cmp.Or(
+			cmp.Compare(scores[b], scores[a]),
+			cmp.Compare(max(b, 0), max(a, 0)), // entries before steps, and the newer entry first
+			cmp.Compare(a, b),                 // the newer step first
+		)
 	})
 }
 
+// hit reads a document. That the index has one which does not exist is damage.
 func (tx *Tx) hit(d document) (Hit, error) {
-	if d < 0 {
-		steps, err := tx.storedSteps(`steps.n = ?`, -d)
-		if err != nil || len(steps) == 0 {
-			return Hit{}, cmp.Or(err, errDamaged)
-		}
-		return Hit{Step: &steps[0]}, nil
+	var (
+		hit   Hit
+		found bool
+		err   error
+	)
+	if d.isStep() {
+		hit.Step = new(StoredStep)
+		*hit.Step, found, err = first(tx.storedSteps(`steps.n = ?`, -d))
+	} else {
+		hit.Record = new(ledger.Record)
+		*hit.Record, found, err = first(tx.records(`n = ?`, d))
 	}
-	records, err := tx.records(`n = ?`, d)
-	if err != nil || len(records) == 0 {
-		return Hit{}, cmp.Or(err, errDamaged)
+	if err != nil {
+		return Hit{}, err
 	}
-	return Hit{Record: &records[0]}, nil
+	if !found {
+		return Hit{}, database.ErrDamaged
+	}
+	return hit, nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"database/sql"
 	"strings"
 
@@ -11,14 +10,17 @@ import (
 
 // SharedLogs returns the number of events in each log that may leave the clone.
 func (tx *Tx) SharedLogs() (map[string]int, error) {
+	const query = `SELECT id, (SELECT count(*) FROM events WHERE log = id) FROM logs
+		WHERE (SELECT iif(json_valid(data), data ->> 'private', NULL) IS NULL FROM events WHERE log = id LIMIT 1)`
 	logs := map[string]int{}
-	err := tx.each(`SELECT id, (SELECT count(*) FROM events WHERE log = id) FROM logs
-		WHERE (SELECT iif(json_valid(data), data ->> 'private', NULL) IS NULL FROM events WHERE log = id LIMIT 1)`, nil, func(rows *sql.Rows) error {
+	err := tx.db.Each(query, nil, func(rows *sql.Rows) error {
 		var id string
 		var events int
-		err := rows.Scan(&id, &events)
+		if err := rows.Scan(&id, &events); err != nil {
+			return err
+		}
 		logs[id] = events
-		return err
+		return nil
 	})
 	return logs, err
 }
@@ -27,7 +29,8 @@ func (tx *Tx) SharedLogs() (map[string]int, error) {
 // event or body is an error.
 func (tx *Tx) SharedLog(id string) (snapshot.Log, error) {
 	l := snapshot.Log{ID: id}
-	err := tx.eachEvent(`SELECT hash, data FROM events WHERE log = ?`, []any{id}, func(e ledger.Event, bodies [][]byte) error {
+	const query = `SELECT hash, data FROM events WHERE log = ?`
+	err := tx.eachEvent(query, []any{id}, func(e ledger.Event, bodies [][]byte) error {
 		if !e.Private {
 			l.Lines = append(l.Lines, snapshot.Line{Event: e, Bodies: bodies})
 		}
@@ -36,37 +39,52 @@ func (tx *Tx) SharedLog(id string) (snapshot.Log, error) {
 	if err != nil {
 		return l, err
 	}
-	err = tx.each(`SELECT seq, head, key, sig FROM signatures WHERE log = ?`, []any{id}, func(rows *sql.Rows) error {
-		h := ledger.SignedHead{Head: ledger.Head{Log: id}}
-		err := rows.Scan(&h.Seq, &h.Hash, &h.Key, &h.Sig)
-		l.Heads = append(l.Heads, h)
-		return err
-	})
+	l.Heads, err = tx.signedHeads(`SELECT log, seq, head, key, sig FROM signatures WHERE log = ?`, id)
 	return l, err
+}
+
+// Heads returns the stored signatures, and with no key the heads of the logs that
+// this clone appends to.
+func (tx *Tx) Heads() ([]ledger.SignedHead, error) {
+	return tx.signedHeads(`SELECT log, seq, head, key, sig FROM signatures
+		UNION ALL SELECT id, seq, head, '', NULL FROM logs WHERE role IS NOT NULL AND seq > 0
+		ORDER BY 1, 4`)
+}
+
+func (tx *Tx) signedHeads(query string, args ...any) ([]ledger.SignedHead, error) {
+	return collect(tx, query, args, func(rows *sql.Rows, h *ledger.SignedHead) error {
+		return rows.Scan(&h.Log, &h.Seq, &h.Hash, &h.Key, &h.Sig)
+	})
+}
+
+// AddHead keeps a signature that the caller has checked.
+func (tx *Tx) AddHead(h ledger.SignedHead) error {
+	return tx.exec(`INSERT OR IGNORE INTO signatures VALUES (?, ?, ?, ?, ?)`, h.Log, h.Key, h.Seq, h.Hash, h.Sig)
 }
 
 // SetHeads replaces the signatures of a log with ones that the caller has checked.
 func (tx *Tx) SetHeads(log string, heads []ledger.SignedHead) error {
-	err := tx.exec(`DELETE FROM signatures WHERE log = ?`, log)
-	for i := 0; i < len(heads) && err == nil; i++ {
-		err = tx.AddHead(heads[i])
+	if err := tx.exec(`DELETE FROM signatures WHERE log = ?`, log); err != nil {
+		return err
 	}
-	return err
+	for _, h := range heads {
+		if err := tx.AddHead(h); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RedactedForAll returns, sorted, the entries that are redacted by a shared event. A
 // private redaction gives no right to erase what a teammate shares.
 func (tx *Tx) RedactedForAll() ([]ledger.Hash, error) {
-	return column[ledger.Hash](tx, `SELECT id FROM entries WHERE status = 'redacted' AND state ->> 'only_here' IS NULL ORDER BY id`)
+	return column[ledger.Hash](tx, `SELECT id FROM entries
+		WHERE status = 'redacted' AND state ->> 'only_here' IS NULL ORDER BY id`)
 }
 
 // Remote reads into v what [Tx.SetRemote] kept under a key, if anything.
 func (tx *Tx) Remote(key ledger.Hash, v any) error {
-	data, err := one[[]byte](tx, `SELECT data FROM remotes WHERE key = ?`, key)
-	if err != nil || data == nil {
-		return err
-	}
-	return decode(data, v)
+	return tx.decodeRow(v, `SELECT data FROM remotes WHERE key = ?`, key)
 }
 
 // SetRemote keeps what is known of a remote.
@@ -77,26 +95,36 @@ func (tx *Tx) SetRemote(key ledger.Hash, v any) error {
 // EverSynced reports whether anything is known of any remote.
 func (tx *Tx) EverSynced() (bool, error) { return one[bool](tx, `SELECT 1 FROM remotes LIMIT 1`) }
 
-// Admit returns, by id, why some verified logs cannot be merged here. With anyReviewers, one
+// Admit returns, by id, why some verified logs cannot be merged here. With anyReviewers, a log
 // may replace the reviewers.
 func (tx *Tx) Admit(logs []snapshot.Log, anyReviewers bool) (map[string]error, error) {
-	var known snapshot.Known
-	var errs [3]error
-	if known.Clock, errs[0] = tx.Clock(); !anyReviewers {
-		known.Rules, errs[1] = tx.Rules()
+	clock, err := tx.Clock()
+	if err != nil {
+		return nil, err
 	}
+	known := snapshot.Known{Clock: clock}
+	if !anyReviewers {
+		known.Rules, err = tx.Rules()
+		if err != nil {
+			return nil, err
+		}
+	}
+	var readErr error // the first, since known.Entry cannot return one
 	known.Entry = func(id ledger.Hash) (ledger.Entry, bool) {
 		entry, ok, err := tx.entry(id)
-		errs[2] = cmp.Or(errs[2], err)
+		if readErr == nil {
+			readErr = err
+		}
 		return entry, ok
 	}
-	aside := snapshot.Admit(known, logs)
-	return aside, cmp.Or(errs[:]...)
+	refused := snapshot.Admit(known, logs)
+	return refused, readErr
 }
 
 // VerifyPart returns the fault of a part of a log that goes on from what is here, if it has one.
 func (tx *Tx) VerifyPart(part snapshot.Log) (fault, err error) {
-	before, err := tx.events(`SELECT hash, data FROM events WHERE hash IN (SELECT value FROM json_each(?))`, encode(part.Starts()))
+	const query = `SELECT hash, data FROM events WHERE hash IN (SELECT value FROM json_each(?))`
+	before, err := tx.events(query, encode(part.Starts()))
 	return part.VerifyPart(before), err
 }
 

@@ -4,128 +4,77 @@
 // afterwards, so any number of processes can share a store. The events, bodies
 // and log heads are the record; all else about the ledger is an index that is
 // written only with what [ledger.Fold] returns.
+//
+// This package has the queries. Opening, locking and migrating the file is the job of package
+// [database]: a store of an older version is migrated on the way in, and one of a newer version is refused.
 package store
 
 import (
 	"context"
-	_ "embed" // for the schema
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
-)
-
-const (
-	databaseFile = "ledger.db"
-	lockFile     = "lock"
-	memory       = ":memory:"
-
-	// schemaVersion is SQLite's user_version; 0 is a database not yet set up.
-	schemaVersion = 1
-	// patience is how long a process waits for the others.
-	patience = time.Minute
-
-	writing = "_pragma=secure_delete(on)&_pragma=journal_size_limit(0)"
-	// unhurried waits for the disk only as far as keeps the database sound.
-	unhurried = "_pragma=synchronous(normal)&_pragma=fullfsync(on)"
-	// A short process reads a page again from the system's cache more quickly than it gets new memory for it.
-	smallCache = "_pragma=cache_size(64)"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 var (
-	//go:embed schema.sql
-	schema string
-	//go:embed indexes.sql
-	indexes string
+	// ErrReadOnly marks the failure of a write to a store that the process may not write.
+	ErrReadOnly = database.ErrReadOnly
+	// ErrFull marks a failure for want of space, or of a sound disk.
+	ErrFull = database.ErrFull
+	// ErrLost marks a store whose database is missing or empty, though it was written to.
+	ErrLost = database.ErrLost
 )
 
-// Exists reports whether anything was ever written to a store in dir.
-func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, databaseFile))
-	return !errors.Is(err, fs.ErrNotExist) || lost(dir)
-}
+// Explain says what to do about a failure to write a file in a store's folder.
+func Explain(dir string, err error) error { return database.ExplainWrite(dir, err) }
 
-// lost reports whether the database is gone or empty, though the witness says that it was
-// written. It must not pass for a new one, in which every effect would be new too. Nor must
-// SQLite open it, which would delete its WAL.
-func lost(dir string) bool {
-	empty := func() bool {
-		info, err := os.Stat(filepath.Join(dir, databaseFile))
-		return errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0
-	}
-	return empty() && len(readWitness(dir)) > 0 && empty() // a first write may have ended meanwhile
-}
+// Exists reports whether anything was ever written to a store in dir.
+func Exists(dir string) bool { return database.Exists(dir) }
 
 // Read calls fn with a consistent view of the store in dir. It needs no write
-// access and creates nothing: a store that does not exist reads as empty.
+// access, and a store that does not exist reads as empty and is not created.
 func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
-	if Exists(dir) {
-		err := transact(ctx, dir, fileURI(ctx, dir, "mode=ro&"+smallCache), "", false, fn)
-		if !errors.Is(err, errNotSetUp) {
-			return explain(dir, "read", err)
-		}
-	}
-	return Rehearse(ctx, dir, fn)
+	return database.Read(ctx, dir, withTx(fn))
 }
 
 // Rehearse calls fn on an empty store in memory, and keeps nothing. It shows
 // whether a first write would fail, before any file is made for it.
 func Rehearse(ctx context.Context, dir string, fn func(*Tx) error) error {
-	return transact(ctx, dir, memory, "", true, fn)
+	return database.Rehearse(ctx, dir, withTx(fn))
 }
 
 // Preview calls fn on a copy of the store in memory, and keeps nothing. It shows
-// a process that may not write what its writes will come to. Its cost goes with
+// a process that may not write what its writes will come to. Its cost grows with
 // the size of the store.
 func Preview(ctx context.Context, dir string, fn func(*Tx) error) error {
-	if !Exists(dir) {
-		return Rehearse(ctx, dir, fn)
-	}
-	return explain(dir, "read", transact(ctx, dir, memory, fileURI(ctx, dir, "mode=ro"), true, fn))
+	return database.Preview(ctx, dir, withTx(fn))
 }
 
 // Write calls fn in a transaction on the store in dir, which it creates if
 // need be. If it returns nil, all that fn did is durable; otherwise none is.
 func Write(ctx context.Context, dir string, fn func(*Tx) error) error {
-	return write(ctx, dir, "_pragma=synchronous(full)&_pragma=fullfsync(on)", func(tx *Tx) error {
-		tx.durable = true
-		return fn(tx)
-	})
+	return database.Write(ctx, dir, withTx(fn))
 }
 
-// write takes the pragmas that say how far a commit waits for the disk.
-func write(ctx context.Context, dir, durability string, fn func(*Tx) error) error {
-	unlock, err := lock(ctx, dir)
-	if err != nil {
-		return explain(dir, "write to", err)
-	}
-	defer unlock()
-	uri := fileURI(ctx, dir, "_pragma=journal_mode(wal)&_pragma=cache_size(-16384)&"+writing+"&"+durability)
-	return explain(dir, "write to", transact(ctx, dir, uri, "", true, fn))
+// A Held store stays open for the few transactions of a hook, since opening it costs more
+// than any of them. It is not safe for concurrent use.
+type Held struct {
+	db *database.Held
 }
 
-// lock makes writers take turns, which SQLite's own retries do unfairly. It is
-// a kernel lock, so a crash cannot leave it held.
-func lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	turn := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if _, err := turn.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, err
-	}
-	unlock = func() { _ = turn.Close() }
-	if _, err := os.Stat(filepath.Join(dir, databaseFile)); errors.Is(err, fs.ErrNotExist) {
-		// SQLite gives the WAL the mode of the database, so set that first.
-		if err := os.WriteFile(filepath.Join(dir, databaseFile), nil, 0o600); err != nil {
-			unlock()
-			return nil, err
-		}
-	}
-	return unlock, nil
+// Hold opens the store in dir, if it can. It takes no lock and creates nothing.
+func Hold(ctx context.Context, dir string) *Held { return &Held{db: database.Hold(ctx, dir)} }
+
+// Read is like the function [Read].
+func (h *Held) Read(ctx context.Context, fn func(*Tx) error) error {
+	return h.db.Read(ctx, withTx(fn))
 }
+
+// Jot is [Write] for what can be read again from a transcript, and does not wait for the
+// disk. A power cut may undo the latest such transactions, each as a whole. Any later
+// [Write] makes them durable.
+func (h *Held) Jot(ctx context.Context, fn func(*Tx) error) error {
+	return h.db.WriteUnsynced(ctx, withTx(fn))
+}
+
+// Release closes the store.
+func (h *Held) Release(ctx context.Context) { h.db.Release(ctx) }

@@ -10,14 +10,18 @@ import (
 // SessionsBefore returns the latest sessions that were last active before a time, of one
 // task or, for "", of all.
 func (tx *Tx) SessionsBefore(task ledger.Hash, before time.Time, limit int) ([]StoredSession, error) {
-	return tx.sessions(`seen < ? AND ? IN ('', task) AND client != ? ORDER BY seen DESC LIMIT ?`, before.UnixMilli(), task, trail.Aside, limit)
+	return tx.sessions(`seen < ? AND ? IN ('', task) AND client != ? ORDER BY seen DESC LIMIT ?`,
+		before.UnixMilli(), task, trail.Aside, limit)
 }
 
 // DeedsBefore is [Tx.SessionsBefore] for the events that add an entry other than a
 // receipt, a task or a value, or give a verdict on one.
 func (tx *Tx) DeedsBefore(task ledger.Hash, before time.Time, limit int) ([]ledger.Event, error) {
-	return tx.events(`SELECT hash, data FROM events WHERE `+eventTime+` < ?2 AND `+eventTime+` > '' AND instr(data, ?1) AND ?1 IN ('', data ->> 'task')
-		AND data ->> 'op' IN ('add', 'approve', 'reject', 'close') AND data ->> 'kind' NOT IN ('receipt', 'task', 'value')
+	return tx.events(`SELECT hash, data FROM events
+		WHERE `+eventTime+` < ?2 AND `+eventTime+` > ''
+		AND instr(data, ?1) AND ?1 IN ('', data ->> 'task')
+		AND data ->> 'op' IN ('add', 'approve', 'reject', 'close')
+		AND data ->> 'kind' NOT IN ('receipt', 'task', 'value')
 		ORDER BY `+eventTime+` DESC LIMIT ?3`, task, before.UTC().Format("2006-01-02T15:04:05.999"), limit)
 }
 
@@ -28,8 +32,10 @@ func (tx *Tx) TurningPoints(n int64, limit int) ([]StoredStep, error) {
 
 // TurnBefore returns the last turn that session number n was given by a time.
 func (tx *Tx) TurnBefore(n int64, t time.Time) (StoredStep, bool, error) {
-	return first(tx.storedSteps(`steps.n = (SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ? AND `+landmark+`
-		AND data ->> 'kind' = 'turn' AND unixepoch(data ->> 'at', 'subsec') <= ? ORDER BY seq DESC LIMIT 1)`, n, float64(t.UnixMilli())/1000))
+	return first(tx.storedSteps(`steps.n = (SELECT n FROM steps INDEXED BY steps_landmarks
+		WHERE session = ? AND `+landmark+`
+		AND data ->> 'kind' = 'turn' AND unixepoch(data ->> 'at', 'subsec') <= ?
+		ORDER BY seq DESC LIMIT 1)`, n, unixSeconds(t)))
 }
 
 // TrailRevision returns a number that changes whenever a session's trail is saved.

@@ -1,122 +1,114 @@
 package store
 
 import (
-	"cmp"
-	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"maps"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // A Tx is one transaction. It is valid only during the call that it was
 // passed to, and is not safe for concurrent use.
 type Tx struct {
-	*connection
-	ctx  context.Context
-	seen map[int64]*ledger.Record // see recordsAt
-
-	witness witness // read at the first append, and saved after the commit
-	erased  bool    // text was erased, so the WAL must be truncated
-	// If both hold, the commit is followed by moving the new events into the database's own file.
-	durable, grown bool
+	db *database.Tx
+	// cached has the entries that were read since the last write, by row. See [Tx.recordsAt].
+	cached map[int64]*ledger.Record
 }
 
-// Once calls fn unless a call with the same id has succeeded before. If fn fails,
-// what it did is undone and the transaction can go on.
+func newTx(db *database.Tx) *Tx { return &Tx{db: db, cached: map[int64]*ledger.Record{}} }
+
+// withTx adapts fn to package database.
+func withTx(fn func(*Tx) error) func(*database.Tx) error {
+	return func(db *database.Tx) error { return fn(newTx(db)) }
+}
+
+// Try calls fn. If that fails, what it did is undone and the transaction can go on.
+func (tx *Tx) Try(fn func(*Tx) error) error {
+	defer clear(tx.cached)
+	return tx.db.Try(func() error { return fn(tx) })
+}
+
+// Once is like [Tx.Try], but does nothing if a call with the same id has succeeded before.
 func (tx *Tx) Once(id string, fn func() error) error {
-	if done, err := one[bool](tx, `SELECT 1 FROM spooled WHERE id = ?`, id); err != nil || done {
+	done, err := one[bool](tx, `SELECT 1 FROM spooled WHERE id = ?`, id)
+	if err != nil || done {
 		return err
 	}
-	if err := tx.exec(`SAVEPOINT once`); err != nil {
+	if err := tx.Try(func(*Tx) error { return fn() }); err != nil {
 		return err
 	}
-	witness := maps.Clone(tx.witness)
-	if err := fn(); err != nil {
-		tx.witness = witness
-		return cmp.Or(tx.exec(`ROLLBACK TO once`), tx.exec(`RELEASE once`), err)
-	}
-	return cmp.Or(tx.exec(`INSERT INTO spooled VALUES (?)`, id), tx.exec(`RELEASE once`))
+	return tx.exec(`INSERT INTO spooled VALUES (?)`, id)
 }
 
-// prepare is where a transaction notices that its context has ended. Statements run
-// without that, which would cost a goroutine each.
-func (tx *Tx) prepare(query string) (*sql.Stmt, error) {
-	if err := tx.ctx.Err(); err != nil {
-		return nil, err
-	}
-	if stmt := tx.prepared[query]; stmt != nil {
-		return stmt, nil
-	}
-	stmt, err := tx.conn.PrepareContext(tx.ctx, query)
-	if err == nil {
-		tx.prepared[query] = stmt
-	}
-	return stmt, err
-}
-
+// exec runs a statement that writes.
 func (tx *Tx) exec(query string, args ...any) error {
-	clear(tx.seen)
-	stmt, err := tx.prepare(query)
-	if err == nil {
-		_, err = stmt.Exec(args...)
-	}
-	return err
-}
-
-// each calls scan for every row. scan must not run the same query.
-func (tx *Tx) each(query string, args []any, scan func(*sql.Rows) error) error {
-	stmt, err := tx.prepare(query)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.Query(args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// row scans the first row into dest, and reports whether there was one.
-func (tx *Tx) row(query string, args []any, dest ...any) (bool, error) {
-	stmt, err := tx.prepare(query)
-	if err != nil {
-		return false, err
-	}
-	if err = stmt.QueryRow(args...).Scan(dest...); errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
+	clear(tx.cached)
+	return tx.db.Exec(query, args...)
 }
 
 // one returns the single value of a query, or zero if it has no row.
 func one[T any](tx *Tx, query string, args ...any) (T, error) {
 	var v T
-	_, err := tx.row(query, args, &v)
+	_, err := tx.db.Row(query, args, &v)
 	return v, err
+}
+
+// collect returns what scan makes of each row.
+func collect[T any](tx *Tx, query string, args []any, scan func(*sql.Rows, *T) error) ([]T, error) {
+	var list []T
+	err := tx.db.Each(query, args, func(rows *sql.Rows) error {
+		var zero T
+		list = append(list, zero)
+		return scan(rows, &list[len(list)-1])
+	})
+	return list, err
 }
 
 // column returns the first column of every row.
 func column[T any](tx *Tx, query string, args ...any) ([]T, error) {
-	var list []T
-	err := tx.each(query, args, func(rows *sql.Rows) error {
-		var v T
-		err := rows.Scan(&v)
-		list = append(list, v)
-		return err
-	})
-	return list, err
+	return collect(tx, query, args, func(rows *sql.Rows, v *T) error { return rows.Scan(v) })
+}
+
+// first returns the first of a query's results, and whether there is one.
+func first[T any](list []T, err error) (T, bool, error) {
+	if len(list) == 0 {
+		var zero T
+		return zero, false, err
+	}
+	return list[0], true, err
+}
+
+// placeholders returns a list of n parameters, such as "(?,?,?)".
+func placeholders(n int) string { return "(" + strings.TrimPrefix(strings.Repeat(",?", n), ",") + ")" }
+
+// sqlLimit returns the LIMIT for a limit in which 0 stands for none.
+func sqlLimit(limit int) int {
+	if limit <= 0 {
+		return -1
+	}
+	return limit
+}
+
+// limited cuts a list to a limit in which 0 stands for none.
+func limited[T any](list []T, limit int) []T {
+	if limit <= 0 {
+		return list
+	}
+	return list[:min(limit, len(list))]
+}
+
+// asArgs returns a list as the arguments of a query.
+func asArgs[T any](list []T) []any {
+	args := make([]any, len(list))
+	for i, v := range list {
+		args[i] = v
+	}
+	return args
 }
 
 // encode returns v as JSON. It is given only plain data, so it cannot fail.
@@ -130,7 +122,16 @@ func encode(v any) string {
 
 func decode(data []byte, v any) error {
 	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("%w: %w", errDamaged, err)
+		return fmt.Errorf("%w: %w", database.ErrDamaged, err)
 	}
 	return nil
+}
+
+// decodeRow reads into v the JSON that a query selects. If there is no row, v stays as it is.
+func (tx *Tx) decodeRow(v any, query string, args ...any) error {
+	data, err := one[[]byte](tx, query, args...)
+	if err != nil || data == nil {
+		return err
+	}
+	return decode(data, v)
 }

@@ -2,13 +2,11 @@ package store
 
 import "github.com/baton/baton/internal/core/ledger"
 
-// Watch reads into v what was last saved under a key, if anything was.
+// This file is for hooks: what they have told each session, and which events are new since then.
+
+// Watch reads into v what a hook last saved under a key, if anything.
 func (tx *Tx) Watch(key string, v any) error {
-	data, err := one[[]byte](tx, `SELECT data FROM watches WHERE key = ?`, key)
-	if err != nil || data == nil {
-		return err
-	}
-	return decode(data, v)
+	return tx.decodeRow(v, `SELECT data FROM watches WHERE key = ?`, key)
 }
 
 // SetWatch saves plain data under a key.
@@ -24,11 +22,14 @@ func (tx *Tx) Arrivals() (int64, error) {
 // ArrivedAfter returns the latest of the events that came after [Tx.Arrivals]
 // returned n, in order. Those of values, which would crowd the rest out, are not among them.
 func (tx *Tx) ArrivedAfter(n int64, limit int) ([]ledger.Event, error) {
-	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? AND NOT instr(data, '"kind":"value"') ORDER BY rowid DESC LIMIT ?`, n, limit)
+	return tx.events(`SELECT hash, data FROM events
+		WHERE rowid > ? AND NOT instr(data, '"kind":"value"')
+		ORDER BY rowid DESC LIMIT ?`, n, limit)
 }
 
 // RulesAfter is [Tx.ArrivedAfter] for the events of constraints and effects.
 func (tx *Tx) RulesAfter(n int64, limit int) ([]ledger.Event, error) {
-	return tx.events(`SELECT hash, data FROM events WHERE rowid > ? AND (instr(data, '"kind":"constraint"') OR instr(data, '"kind":"effect"'))
+	return tx.events(`SELECT hash, data FROM events
+		WHERE rowid > ? AND (instr(data, '"kind":"constraint"') OR instr(data, '"kind":"effect"'))
 		ORDER BY rowid DESC LIMIT ?`, n, limit)
 }

@@ -28,7 +28,6 @@ CREATE TABLE entries (
 CREATE INDEX entries_live ON entries (kind, scope, weight, clock, private) WHERE live;
 CREATE INDEX entries_newest ON entries (kind, scope, clock) WHERE live;
 CREATE INDEX entries_of_task ON entries (task, kind, scope, weight, clock) WHERE live;
-CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
 CREATE INDEX entries_by_age ON entries (clock) WHERE live;
 CREATE INDEX entries_withdrawn ON entries (kind, clock) WHERE NOT live;
 CREATE INDEX entries_withdrawn_from ON entries (scope, kind, clock) WHERE NOT live;

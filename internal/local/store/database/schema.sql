@@ -1,4 +1,6 @@
--- The record. Everything under "Indexes" can be rebuilt from these three.
+-- The schema of the current version. A change to it needs a file in migrations/ too.
+
+-- The record. Every index of the ledger can be rebuilt from these three.
 CREATE TABLE events (
 	hash  TEXT NOT NULL UNIQUE,
 	log   TEXT NOT NULL,
@@ -89,7 +91,7 @@ CREATE TABLE manifests (
 	data BLOB NOT NULL
 );
 
--- Leave to re-run, by the hash of a folder and an argv.
+-- Permission to run a command again, by the hash of a folder and an argv.
 CREATE TABLE leaves (command TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- The requests from the spool that have been carried out.

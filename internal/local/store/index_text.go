@@ -1,0 +1,107 @@
+package store
+
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/memory"
+	"github.com/baton/baton/internal/core/words"
+)
+
+// The full-text tables. Live entries have their own, so that a search need not pass over history.
+const (
+	liveWords      = "entry_words"
+	withdrawnWords = "withdrawn_words"
+)
+
+// wordsTable returns the table that has the words of the entries with a status, or "" if none does.
+func wordsTable(s ledger.Status) string {
+	switch {
+	case s.Live():
+		return liveWords
+	case s == ledger.Redacted:
+		return ""
+	}
+	return withdrawnWords
+}
+
+// indexText makes the entry in row n findable by its words and paths, or, once
+// it is redacted, by neither.
+func (tx *Tx) indexText(n int64, s ledger.State) error {
+	from, err := one[string](tx, `SELECT 'entry_words' FROM entry_words WHERE rowid = ?1
+		UNION ALL SELECT 'withdrawn_words' FROM withdrawn_words WHERE rowid = ?1`, n)
+	if err != nil {
+		return err
+	}
+	to := wordsTable(s.Status)
+	switch {
+	case from == to:
+		return nil
+	case from == "":
+		return tx.addText(n, s.ID, to)
+	case to == "":
+		return tx.removeText(n, from)
+	}
+	return tx.moveWords(n, from, to)
+}
+
+func (tx *Tx) addText(n int64, id ledger.Hash, table string) error {
+	entry, ok, err := tx.entry(id)
+	if err != nil || !ok {
+		return err
+	}
+	for _, path := range indexedPaths(entry) {
+		if err := tx.exec(`INSERT OR IGNORE INTO paths VALUES (?, ?)`, path, n); err != nil {
+			return err
+		}
+	}
+	if entry.Due != "" || entry.Every != "" {
+		if err := tx.exec(`INSERT OR IGNORE INTO dated VALUES (?)`, n); err != nil {
+			return err
+		}
+	}
+	for _, start := range commandKeys(entry) {
+		if err := tx.exec(`INSERT OR IGNORE INTO commands VALUES (?, ?, ?)`, start, entry.Kind, n); err != nil {
+			return err
+		}
+	}
+	return tx.exec(`INSERT INTO `+table+` (rowid, words) VALUES (?, ?)`, n, entryWords(entry))
+}
+
+func (tx *Tx) removeText(n int64, table string) error {
+	if err := tx.exec(`DELETE FROM paths WHERE entry = ?`, n); err != nil {
+		return err
+	}
+	if err := tx.exec(`DELETE FROM commands WHERE entry = ?`, n); err != nil {
+		return err
+	}
+	return tx.exec(`DELETE FROM `+table+` WHERE rowid = ?`, n)
+}
+
+func (tx *Tx) moveWords(n int64, from, to string) error {
+	err := tx.exec(`INSERT INTO `+to+` (rowid, words) SELECT rowid, words FROM `+from+` WHERE rowid = ?`, n)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`DELETE FROM `+from+` WHERE rowid = ?`, n)
+}
+
+// indexedPaths returns the paths by which an entry is found. A receipt has none, since the paths of
+// receipts would soon outnumber all others.
+func indexedPaths(e ledger.Entry) []string {
+	if e.Kind == ledger.Receipt {
+		return nil
+	}
+	return e.On
+}
+
+// entryWords returns the terms by which a search finds an entry.
+func entryWords(e ledger.Entry) string {
+	if e.Kind == ledger.Value && !e.Deleted && memory.Holds(e.Text) { // other values are not for reading
+		return words.Index(e.Text + "\n" + e.Value)
+	}
+	if !e.Kind.IsAuthored() && e.Kind != ledger.Effect {
+		return ""
+	}
+	return words.Index(strings.Join(append(e.Texts(), e.On...), "\n"))
+}

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// A StoredSession is a session as this clone knows it.
+type StoredSession struct {
+	trail.Session
+	N        int64 // its number in this clone; 0 until it is saved
+	Task     ledger.Hash
+	Seen     time.Time // its last activity
+	Revision int64
+}
+
+// StepRef returns the id by which a person names a step of session number n.
+func StepRef(n int64, seq int) string { return fmt.Sprintf("t%d.%d", n, seq) }
+
+// ParseStepRef is the inverse of [StepRef].
+func ParseStepRef(ref string) (n int64, seq int, ok bool) {
+	_, err := fmt.Sscanf(ref, "t%d.%d", &n, &seq)
+	return n, seq, err == nil && StepRef(n, seq) == ref
+}
+
+// SessionRef returns the id by which a person names session number n.
+func SessionRef(n int64) string { return fmt.Sprintf("t%d", n) }
+
+// ParseSessionRef reads the id of a session, as "t3", or of the rest of one from a step on, as "t3.41-".
+func ParseSessionRef(ref string) (n int64, from int, ok bool) {
+	if step, isRest := strings.CutSuffix(ref, "-"); isRest {
+		return ParseStepRef(step)
+	}
+	_, err := fmt.Sscanf(ref, "t%d", &n)
+	return n, 0, err == nil && SessionRef(n) == ref
+}
+
+// Session returns the session with the given key, if this clone knows it.
+func (tx *Tx) Session(key string) (StoredSession, bool, error) {
+	return first(tx.sessions(`key = ?`, key))
+}
+
+// SessionNumber returns the session with the given number.
+func (tx *Tx) SessionNumber(n int64) (StoredSession, bool, error) {
+	return first(tx.sessions(`n = ?`, n))
+}
+
+// SessionsOf returns the sessions that worked on a task, the latest first.
+func (tx *Tx) SessionsOf(task ledger.Hash) ([]StoredSession, error) {
+	return tx.sessions(`task = ? ORDER BY seen DESC, n DESC`, task)
+}
+
+// LatestSessions returns the last few sessions with a trail that were active after a time.
+func (tx *Tx) LatestSessions(after time.Time, limit int) ([]StoredSession, error) {
+	return tx.sessions(`seen > ? AND revision > 0 ORDER BY seen DESC LIMIT ?`, after.UnixMilli(), limit)
+}
+
+// SessionsWithPrefix returns the sessions with a trail whose id starts with prefix.
+func (tx *Tx) SessionsWithPrefix(prefix string) ([]StoredSession, error) {
+	return tx.sessions(`revision > 0 AND client != ? AND instr(key, client || ':' || ?) = 1`,
+		trail.Aside, prefix)
+}
+
+// LastSeen returns when a session of the client other than this one was last active.
+func (tx *Tx) LastSeen(s trail.Session) (time.Time, error) {
+	const query = `SELECT coalesce(max(seen), 0) FROM sessions WHERE client = ? AND key != ?`
+	ms, err := one[int64](tx, query, s.Client, s.Key())
+	if ms <= 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(ms), err
+}
+
+// Sessions returns every session, in the order of their numbers.
+func (tx *Tx) Sessions() ([]StoredSession, error) { return tx.sessions(`1 ORDER BY n`) }
+
+func (tx *Tx) sessions(where string, args ...any) ([]StoredSession, error) {
+	query := `SELECT n, task, seen, revision, data FROM sessions WHERE ` + where
+	return collect(tx, query, args, func(rows *sql.Rows, s *StoredSession) error {
+		var data []byte
+		var seen int64
+		if err := rows.Scan(&s.N, &s.Task, &seen, &s.Revision, &data); err != nil {
+			return err
+		}
+		s.Seen = time.UnixMilli(seen).UTC()
+		return decode(data, &s.Session)
+	})
+}
+
+// Bind makes a session, which is added if it is new, work on a task.
+func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
+	s.Cursors = nil // they say how much of the transcript is stored, and no step is stored here
+	return tx.exec(`INSERT INTO sessions (key, client, task, seen, data) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (key) DO UPDATE SET task = excluded.task, seen = max(seen, excluded.seen)`,
+		s.Key(), s.Client, task, at.UnixMilli(), encode(s.Redacted()))
+}
+
+// CurrentTask returns the task last worked on in a worktree and branch, or "".
+func (tx *Tx) CurrentTask(root, branch string) (ledger.Hash, error) {
+	return one[ledger.Hash](tx, `SELECT task FROM worktrees WHERE root = ? AND branch = ?`, root, branch)
+}
+
+// SetCurrentTask records the task being worked on in a worktree and branch.
+func (tx *Tx) SetCurrentTask(root, branch string, task ledger.Hash) error {
+	return tx.exec(`INSERT INTO worktrees VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET task = excluded.task WHERE task != excluded.task`, root, branch, task)
+}
+
+// CurrentTasks returns the task last worked on in a worktree, by branch.
+func (tx *Tx) CurrentTasks(root string) (map[string]ledger.Hash, error) {
+	tasks := map[string]ledger.Hash{}
+	err := tx.db.Each(`SELECT branch, task FROM worktrees WHERE root = ?`, []any{root}, func(rows *sql.Rows) error {
+		var branch string
+		var task ledger.Hash
+		if err := rows.Scan(&branch, &task); err != nil {
+			return err
+		}
+		tasks[branch] = task
+		return nil
+	})
+	return tasks, err
+}

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// A StoredStep is a step, with its Ref set, and the session that it is of.
+type StoredStep struct {
+	trail.Step
+	Client, SessionKey string
+	row, sessionN      int64
+}
+
+// Steps returns the steps of session number n, in order.
+func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
+	count, err := one[int](tx, `SELECT count(*) FROM steps WHERE session = ?`, n)
+	if err != nil || count == 0 {
+		return nil, err
+	}
+	return tx.steps(count, `session = ? ORDER BY seq`, n)
+}
+
+// steps makes room for the number expected, since a long session's are too large to copy often.
+func (tx *Tx) steps(expected int, where string, args ...any) ([]trail.Step, error) {
+	steps := slices.Grow([]trail.Step(nil), expected)
+	err := tx.db.Each(`SELECT data FROM steps WHERE `+where, args, func(rows *sql.Rows) error {
+		var data sql.RawBytes
+		if err := rows.Scan(&data); err != nil {
+			return err
+		}
+		steps = append(steps, trail.Step{})
+		return decode(data, &steps[len(steps)-1])
+	})
+	return steps, err
+}
+
+// Step returns one step of the session with the given key, if the trail has it.
+func (tx *Tx) Step(key string, seq int) (StoredStep, bool, error) {
+	return first(tx.storedSteps(`key = ? AND seq = ?`, key, seq))
+}
+
+// These must be written as in the partial indexes of steps, or SQLite will not use those.
+const (
+	landmark = `(data ->> 'kind' IN ('turn', 'marker', 'rewind', 'plan', 'subagent')
+		OR data ->> 'outcome' = 'running')`
+	turningPoint = `steps.data ->> 'kind' IN ('summary', 'stop', 'marker')`
+)
+
+// SomeSteps returns, in order, the latest steps of session number n. Before them it puts the first and
+// the last few of the earlier landmarks: steps such as the user's turns, and commands that still run.
+// Its cost does not grow with the length of the session.
+func (tx *Tx) SomeSteps(n int64, latest int) ([]trail.Step, error) {
+	steps, err := tx.steps(latest, `session = ? ORDER BY seq DESC LIMIT ?`, n, latest)
+	slices.Reverse(steps)
+	if err != nil || len(steps) < latest {
+		return steps, err
+	}
+	const landmarks = `SELECT n FROM steps INDEXED BY steps_landmarks
+		WHERE session = ?1 AND ` + landmark + ` ORDER BY seq`
+	earlier, err := tx.steps(0, `n IN (SELECT * FROM (`+landmarks+` LIMIT ?2 / 10)
+			UNION SELECT * FROM (`+landmarks+` DESC LIMIT ?2 / 3))
+		AND +seq < ?3 ORDER BY seq`, n, latest, steps[0].Seq)
+	return append(earlier, steps...), err
+}
+
+// CompactedAfter reports whether the session with the given key has a compaction beyond a step.
+func (tx *Tx) CompactedAfter(key string, seq int) (bool, error) {
+	return one[bool](tx, `SELECT 1 FROM steps INDEXED BY steps_turning_points
+		WHERE session = (SELECT n FROM sessions WHERE key = ?) AND seq > ?
+		AND `+turningPoint+` AND data ->> 'kind' = 'summary' AND data ->> 'key' = ? LIMIT 1`,
+		key, seq, trail.Compaction)
+}
+
+// FirstRequest returns the first turn of the latest session on a task, or "".
+func (tx *Tx) FirstRequest(task ledger.Hash) (string, error) {
+	return one[string](tx, `SELECT data ->> 'text' FROM steps INDEXED BY steps_landmarks
+		WHERE `+landmark+` AND data ->> 'kind' = 'turn'
+		AND session = (SELECT n FROM sessions WHERE task = ? AND revision > 0 ORDER BY seen DESC LIMIT 1)
+		ORDER BY seq LIMIT 1`, task)
+}
+
+// StepsOn returns the latest steps that changed the file at an absolute path,
+// or a file below it.
+func (tx *Tx) StepsOn(path string, limit int) ([]StoredStep, error) {
+	return tx.storedSteps(`steps.data ->> 'outcome' = 'ok'
+		AND EXISTS (SELECT 1 FROM json_each(steps.data, '$.files')
+			WHERE value ->> 'path' = ?1 OR instr(value ->> 'path', ?1 || '/') = 1)
+		ORDER BY steps.n DESC LIMIT ?2`, path, limit)
+}
+
+func (tx *Tx) storedSteps(where string, args ...any) ([]StoredStep, error) {
+	query := `SELECT steps.n, session, client, key, steps.data FROM steps JOIN sessions ON sessions.n = session
+		WHERE ` + where
+	return collect(tx, query, args, func(rows *sql.Rows, s *StoredStep) error {
+		var data []byte
+		if err := rows.Scan(&s.row, &s.sessionN, &s.Client, &s.SessionKey, &data); err != nil {
+			return err
+		}
+		err := decode(data, &s.Step)
+		s.Ref = StepRef(s.sessionN, s.Seq)
+		return err
+	})
+}
