@@ -1,4 +1,4 @@
-// Package hosted is how a server has package ops open a project in place of a folder.
+// Package hosted lets a server give package ops a project to open, in place of a folder.
 // The project travels in the request's context, which reaches the handlers of MCP too.
 package hosted
 
@@ -21,13 +21,13 @@ func (t Transaction) Watched(explain func(error) error) Transaction {
 // A Host is one project, as one caller may use it.
 type Host struct {
 	Project string
-	// Name and ID say who the caller is. They go into events, so they are for good.
+	// Name and ID say who the caller is. They go into events, so they can never be changed.
 	Name, ID string
 	// Reviewer, if set, makes the caller a person, and signs for them.
 	Reviewer signer.Signer
 	// Write is nil for a caller who may only read.
 	Read, Write Transaction
-	// Effect, if set, keeps the list of effects to the one with that key.
+	// Effect, if set, limits the list of effects to the one with that key.
 	Effect string
 }
 

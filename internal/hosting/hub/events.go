@@ -31,12 +31,13 @@ type Page struct {
 	Full   bool // it reached a limit, so there may be more
 }
 
-// fullPage is the size of entries at which a page ends early, since one value can be that large.
+// fullPage is the total size of entries at which a page ends early, since a single value can be that large.
 const fullPage = ledger.MaxVersion
 
 // End returns the place of a project's latest event.
-func (h *Hub) End(ctx context.Context, p Project) (c store.Cursor, err error) {
-	err = h.db.QueryRowContext(ctx, `SELECT seq, head FROM projects WHERE id = $1`, p.ID).Scan(&c.Seq, &c.Hash)
+func (h *Hub) End(ctx context.Context, p Project) (store.Cursor, error) {
+	var c store.Cursor
+	err := h.db.QueryRowContext(ctx, `SELECT seq, head FROM projects WHERE id = $1`, p.ID).Scan(&c.Seq, &c.Hash)
 	return c, err
 }
 
@@ -51,13 +52,15 @@ func Extend(chain ledger.Hash, events ...ledger.Event) ledger.Hash {
 // After returns the cursor after a project's first seq events, or [ErrDiverged] if chain is not
 // their digest. The last one's hash would not do: after a restore, clones send the lost events
 // in another order, and it may land in its old place.
-func (h *Hub) After(ctx context.Context, p Project, seq int64, chain ledger.Hash) (c store.Cursor, err error) {
+func (h *Hub) After(ctx context.Context, p Project, seq int64, chain ledger.Hash) (store.Cursor, error) {
+	var c store.Cursor
 	if seq == 0 {
 		return c, nil
 	}
-	err = h.db.QueryRowContext(ctx, `SELECT seq, hash FROM events WHERE project = $1 AND seq = $2 AND chain = $3`, p.ID, seq, string(chain)).Scan(&c.Seq, &c.Hash)
+	const query = `SELECT seq, hash FROM events WHERE project = $1 AND seq = $2 AND chain = $3`
+	err := h.db.QueryRowContext(ctx, query, p.ID, seq, string(chain)).Scan(&c.Seq, &c.Hash)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrDiverged
+		return c, ErrDiverged
 	}
 	return c, err
 }
@@ -67,17 +70,29 @@ func (h *Hub) Since(ctx context.Context, p Project, after store.Cursor, limit in
 	return since(ctx, h.db, p, after, limit)
 }
 
+// selectPage selects the events of project $1 from number $2 to number $3, with their entries and reasons.
+// It stops once the entries before an event add up to $4 bytes. Event $2 is the cursor's own. It
+// is there only to be compared with the cursor, so its entry is neither read nor counted.
+const selectPage = `SELECT seq, hash, data,
+		(SELECT data FROM bodies WHERE project = $1 AND hash = e.body AND e.seq > $2),
+		(SELECT data FROM bodies WHERE project = $1 AND hash = e.reason)
+	FROM (SELECT v.*, sum((SELECT length(data) FROM bodies WHERE project = $1 AND hash = v.body AND v.seq > $2))
+			OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+		FROM events v WHERE project = $1 AND seq BETWEEN $2 AND $3) e
+	WHERE coalesce(earlier, 0) < $4 ORDER BY seq`
+
+// A pageRow is a row of [selectPage].
+type pageRow struct {
+	store.Cursor
+	data, body, reason []byte
+}
+
+func scanPageRow(rows *sql.Rows, r *pageRow) error {
+	return rows.Scan(&r.Seq, &r.Hash, &r.data, &r.body, &r.reason)
+}
+
 func since(ctx context.Context, q querier, p Project, after store.Cursor, limit int) (Page, error) {
-	type row struct {
-		store.Cursor
-		data, body, reason []byte
-	}
-	rows, err := list(ctx, q, func(r *sql.Rows, v *row) error { return r.Scan(&v.Seq, &v.Hash, &v.data, &v.body, &v.reason) },
-		`SELECT seq, hash, data, (SELECT data FROM bodies WHERE project = $1 AND hash = e.body AND e.seq > $2), (SELECT data FROM bodies WHERE project = $1 AND hash = e.reason)
-		FROM (SELECT v.*, sum((SELECT length(data) FROM bodies WHERE project = $1 AND hash = v.body AND v.seq > $2))
-				OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
-			FROM events v WHERE project = $1 AND seq BETWEEN $2 AND $3) e
-		WHERE coalesce(earlier, 0) < $4 ORDER BY seq`, p.ID, after.Seq, after.Seq+int64(limit), fullPage)
+	rows, err := list(ctx, q, scanPageRow, selectPage, p.ID, after.Seq, after.Seq+int64(limit), fullPage)
 	if err != nil {
 		return Page{}, err
 	}
@@ -87,13 +102,17 @@ func since(ctx context.Context, q querier, p Project, after store.Cursor, limit 
 		}
 		rows = rows[1:]
 	}
-	page, size := Page{End: after}, 0
+	page := Page{End: after}
+	size := 0
 	for _, r := range rows {
+		next := page.End.Seq + 1
 		e, err := ledger.ParseEvent(r.data)
-		if err != nil || e.Hash != r.Hash || r.Seq != page.End.Seq+1 {
-			return Page{}, fmt.Errorf("event %d of the project %s is damaged or missing; restore the database from a backup", page.End.Seq+1, p.Name)
+		if err != nil || e.Hash != r.Hash || r.Seq != next {
+			return Page{}, fmt.Errorf("event %d of the project %s is damaged or missing; "+
+				"restore the database from a backup", next, p.Name)
 		}
-		page.Events, page.End = append(page.Events, e), r.Cursor
+		page.Events = append(page.Events, e)
+		page.End = r.Cursor
 		size += len(r.body)
 		page.Full = len(page.Events) == limit || size >= fullPage
 		for _, body := range [][]byte{r.body, r.reason} {
@@ -107,47 +126,33 @@ func since(ctx context.Context, q querier, p Project, after store.Cursor, limit 
 
 // Heads returns the latest signed head of each of a project's logs, by each key.
 func (h *Hub) Heads(ctx context.Context, p Project) ([]ledger.SignedHead, error) {
-	return list(ctx, h.db, func(r *sql.Rows, s *ledger.SignedHead) error { return r.Scan(&s.Log, &s.Key, &s.Seq, &s.Hash, &s.Sig) },
-		`SELECT log, signer, seq, head, sig FROM heads WHERE project = $1 ORDER BY log, signer`, p.ID)
+	const query = `SELECT log, signer, seq, head, sig FROM heads WHERE project = $1 ORDER BY log, signer`
+	scan := func(rows *sql.Rows, s *ledger.SignedHead) error {
+		return rows.Scan(&s.Log, &s.Key, &s.Seq, &s.Hash, &s.Sig)
+	}
+	return list(ctx, h.db, scan, query, p.ID)
 }
 
 // Append adds a batch. Events that the project has are passed over, and the others
 // are numbered in order.
 func (tx *Tx) Append(b Batch) error {
 	before := tx.end
-	var chain ledger.Hash
-	if before.Seq > 0 && len(b.Events) > 0 {
-		err := tx.sql.QueryRowContext(tx.ctx, `SELECT chain FROM events WHERE project = $1 AND seq = $2`, tx.project.ID, before.Seq).Scan(&chain)
-		if err != nil {
-			return err
-		}
-	}
-	for _, e := range b.Events {
-		var body ledger.Hash
-		if e.Op == ledger.OpAdd {
-			body = e.Entry
-		}
-		next := Extend(chain, e)
-		added, err := changed(tx.sql.ExecContext(tx.ctx, `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (project, hash) DO NOTHING`,
-			tx.project.ID, tx.end.Seq+1, string(e.Hash), string(body), string(e.Reason), e.Data, string(next)))
-		if err != nil {
-			return err
-		}
-		if added {
-			tx.end, chain = store.Cursor{Seq: tx.end.Seq + 1, Hash: e.Hash}, next
-		}
+	if err := tx.addEvents(b.Events); err != nil {
+		return err
 	}
 	if err := tx.erase(b.Erase); err != nil {
 		return err
 	}
 	for _, body := range b.Bodies {
-		if err := tx.exec(`INSERT INTO bodies VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, string(ledger.Sum(body)), body); err != nil {
+		err := tx.exec(`INSERT INTO bodies VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, string(ledger.Sum(body)), body)
+		if err != nil {
 			return err
 		}
 	}
 	for _, h := range b.Heads {
 		err := tx.exec(`INSERT INTO heads VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (project, log, signer)
-			DO UPDATE SET seq = excluded.seq, head = excluded.head, sig = excluded.sig WHERE excluded.seq > heads.seq`, h.Log, string(h.Key), h.Seq, string(h.Hash), h.Sig)
+			DO UPDATE SET seq = excluded.seq, head = excluded.head, sig = excluded.sig WHERE excluded.seq > heads.seq`,
+			h.Log, string(h.Key), h.Seq, string(h.Hash), h.Sig)
 		if err != nil {
 			return err
 		}
@@ -158,15 +163,47 @@ func (tx *Tx) Append(b Batch) error {
 	return tx.exec(`UPDATE projects SET seq = $2, head = $3 WHERE id = $1`, tx.end.Seq, string(tx.end.Hash))
 }
 
-// erase also erases the project's replies, any of which may quote a body.
-func (tx *Tx) erase(hashes []ledger.Hash) error {
-	for _, hash := range hashes {
-		fresh, err := changed(tx.sql.ExecContext(tx.ctx, `INSERT INTO bodies VALUES ($1, $2, NULL) ON CONFLICT (project, hash)
-			DO UPDATE SET data = NULL WHERE bodies.data IS NOT NULL`, tx.project.ID, string(hash)))
+// addEvents stores the events that are new, each with the digest of all up to it, and moves tx.end on.
+func (tx *Tx) addEvents(events []ledger.Event) error {
+	var chain ledger.Hash
+	if tx.end.Seq > 0 && len(events) > 0 {
+		const query = `SELECT chain FROM events WHERE project = $1 AND seq = $2`
+		if err := tx.sql.QueryRowContext(tx.ctx, query, tx.project.ID, tx.end.Seq).Scan(&chain); err != nil {
+			return err
+		}
+	}
+	const insert = `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (project, hash) DO NOTHING`
+	for _, e := range events {
+		var body ledger.Hash
+		if e.Op == ledger.OpAdd {
+			body = e.Entry
+		}
+		seq := tx.end.Seq + 1
+		extended := Extend(chain, e)
+		added, err := changed(tx.sql.ExecContext(tx.ctx, insert,
+			tx.project.ID, seq, string(e.Hash), string(body), string(e.Reason), e.Data, string(extended)))
 		if err != nil {
 			return err
 		}
-		if fresh && !tx.erased {
+		if added {
+			tx.end = store.Cursor{Seq: seq, Hash: e.Hash}
+			chain = extended
+		}
+	}
+	return nil
+}
+
+// erase leaves a row with no data for each body, so that it is never stored again.
+// It also erases the project's replies, any of which may quote a body.
+func (tx *Tx) erase(hashes []ledger.Hash) error {
+	const upsert = `INSERT INTO bodies VALUES ($1, $2, NULL)
+		ON CONFLICT (project, hash) DO UPDATE SET data = NULL WHERE bodies.data IS NOT NULL`
+	for _, hash := range hashes {
+		newlyErased, err := changed(tx.sql.ExecContext(tx.ctx, upsert, tx.project.ID, string(hash)))
+		if err != nil {
+			return err
+		}
+		if newlyErased && !tx.erased {
 			if err := tx.exec(`UPDATE replies SET body = NULL WHERE project = $1`); err != nil {
 				return err
 			}

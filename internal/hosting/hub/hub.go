@@ -10,21 +10,17 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // the driver
 
 	"github.com/baton/baton/internal/core/ledger"
 )
 
-// connections is the most that one process opens.
-const connections = 16
+// maxConnections is how many one process opens at most.
+const maxConnections = 16
 
 // A Hub is an open store. It is safe for concurrent use.
 type Hub struct {
@@ -38,18 +34,22 @@ type Hub struct {
 // Open connects to a postgres:// URL, or to the SQLite file at a path, which it
 // creates if need be. It brings the schema up to date.
 func Open(ctx context.Context, where string) (*Hub, error) {
-	open := openSQLite
-	if scheme, _, isURL := strings.Cut(where, "://"); scheme == "postgres" || scheme == "postgresql" {
+	var open func(context.Context, string) (*Hub, error)
+	scheme, _, isURL := strings.Cut(where, "://")
+	switch {
+	case scheme == "postgres", scheme == "postgresql":
 		open = openPostgres
-	} else if isURL || where == "" {
+	case isURL, where == "":
 		return nil, ledger.Invalidf("a database is a postgres:// URL, or the path of an SQLite file")
+	default:
+		open = openSQLite
 	}
 	h, err := open(ctx, where)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the database: %w", err)
 	}
-	h.db.SetMaxOpenConns(connections)
-	h.db.SetMaxIdleConns(connections)
+	h.db.SetMaxOpenConns(maxConnections)
+	h.db.SetMaxIdleConns(maxConnections)
 	if err := h.migrate(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the database: %w", err), h.Close())
 	}
@@ -58,7 +58,7 @@ func Open(ctx context.Context, where string) (*Hub, error) {
 
 func openPostgres(_ context.Context, where string) (*Hub, error) {
 	config, err := pgx.ParseConfig(where)
-	if err != nil { // which may quote a password
+	if err != nil { // it is not passed on, since it may quote a password
 		return nil, ledger.Invalidf("its URL is malformed; the form is postgres://USER@HOST:PORT/NAME")
 	}
 	if config.ConnectTimeout == 0 {
@@ -66,32 +66,6 @@ func openPostgres(_ context.Context, where string) (*Hub, error) {
 	}
 	db := stdlib.OpenDB(*config)
 	return &Hub{db: db, writer: db, postgres: true}, nil
-}
-
-func openSQLite(ctx context.Context, path string) (*Hub, error) {
-	path, err := filepath.Abs(path)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
-	if err != nil {
-		return nil, err
-	}
-	uri := func(query string) string {
-		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(30000)&" + query}).String()
-	}
-	h := &Hub{}
-	if h.db, err = sql.Open("sqlite", uri("mode=ro")); err != nil {
-		return nil, err
-	}
-	h.writer, err = sql.Open("sqlite", uri("_pragma=synchronous(full)&_pragma=fullfsync(on)&_pragma=secure_delete(on)&_pragma=foreign_keys(on)&_txlock=immediate"))
-	if err != nil {
-		return nil, errors.Join(err, h.db.Close())
-	}
-	h.writer.SetMaxOpenConns(1)
-	if err := h.prepareFile(ctx, path); err != nil {
-		return nil, errors.Join(err, h.Close())
-	}
-	return h, nil
 }
 
 // Close ends the connections.
@@ -130,8 +104,11 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
+// A scanner reads the current row into a value.
+type scanner[T any] = func(*sql.Rows, *T) error
+
 // list returns what scan makes of each row.
-func list[T any](ctx context.Context, q querier, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+func list[T any](ctx context.Context, q querier, scan scanner[T], query string, args ...any) ([]T, error) {
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -22,9 +22,11 @@ func (h *Hub) Key(ctx context.Context, purpose string) (signer.Key, error) {
 	if err != nil {
 		return signer.Key{}, err
 	}
+	// If there is a key already, the update changes nothing. It is there to have that key returned.
+	const upsert = `INSERT INTO signing_keys VALUES ($1, $2)
+		ON CONFLICT (purpose) DO UPDATE SET purpose = excluded.purpose RETURNING data`
 	var data []byte
-	err = h.writer.QueryRowContext(ctx, `INSERT INTO signing_keys VALUES ($1, $2) ON CONFLICT (purpose) DO UPDATE SET purpose = excluded.purpose RETURNING data`,
-		purpose, pem.EncodeToMemory(block)).Scan(&data)
+	err = h.writer.QueryRowContext(ctx, upsert, purpose, pem.EncodeToMemory(block)).Scan(&data)
 	if err != nil {
 		return signer.Key{}, fmt.Errorf("cannot read the server's %s key: %w", purpose, err)
 	}

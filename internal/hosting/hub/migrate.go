@@ -4,13 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // migrations holds N.sql for each version N of the schema. One that was released never changes.
@@ -33,42 +27,40 @@ func (h *Hub) migrate(ctx context.Context) error {
 				return err
 			}
 		}
-		if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)`); err != nil {
+		version, err := schemaVersion(ctx, tx)
+		if err != nil {
 			return err
 		}
-		var version int
-		if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(version), 0) FROM migrations`).Scan(&version); err != nil {
-			return err
+		latest := len(files)
+		if version > latest {
+			return fmt.Errorf("its schema has version %d, and this baton knows up to %d; upgrade baton",
+				version, latest)
 		}
-		if version > len(files) {
-			return fmt.Errorf("its schema has version %d, and this baton knows up to %d; upgrade baton", version, len(files))
-		}
-		for version++; version <= len(files); version++ {
-			script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", version))
-			if err == nil {
-				_, err = tx.ExecContext(ctx, fmt.Sprintf("%sINSERT INTO migrations VALUES (%d)", script, version))
-			}
-			if err != nil {
-				return fmt.Errorf("migration %d failed, and nothing was changed: %w", version, err)
+		for next := version + 1; next <= latest; next++ {
+			if err := applyMigration(ctx, tx, next); err != nil {
+				return fmt.Errorf("migration %d failed, and nothing was changed: %w", next, err)
 			}
 		}
 		return nil
 	})
 }
 
-// prepareFile makes an SQLite file private and puts it in WAL mode. SQLite does not
-// wait for its turn to do that, so processes take turns by a lock beside it.
-func (h *Hub) prepareFile(ctx context.Context, path string) error {
-	turn := flock.New(path+".lock", flock.SetPermissions(0o600))
-	if _, err := turn.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+// schemaVersion returns the last migration that was applied, or 0 for a new database.
+func schemaVersion(ctx context.Context, tx *sql.Tx) (int, error) {
+	_, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)`)
+	if err != nil {
+		return 0, err
+	}
+	var version int
+	err = tx.QueryRowContext(ctx, `SELECT coalesce(max(version), 0) FROM migrations`).Scan(&version)
+	return version, err
+}
+
+func applyMigration(ctx context.Context, tx *sql.Tx, version int) error {
+	script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", version))
+	if err != nil {
 		return err
 	}
-	defer func() { _ = turn.Close() }()
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			return err
-		}
-	}
-	_, err := h.writer.ExecContext(ctx, `PRAGMA journal_mode = wal`)
+	_, err = tx.ExecContext(ctx, fmt.Sprintf("%sINSERT INTO migrations VALUES (%d)", script, version))
 	return err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 )
 
-// A Project is one ledger. Its id is random, so nothing that is kept for it can be
-// taken for that of a namesake in another database.
+// A Project is one ledger. Its id is random, so a cache of it is never
+// mistaken for that of a project with the same name in another database.
 type Project struct {
 	ID   string `json:"-"`
 	Name string `json:"name"`
@@ -28,7 +28,8 @@ func randomHex(bytes int) string {
 func checkName(of, name string) error {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789._-"
 	if name == "" || len(name) > 64 || strings.Trim(name, alphabet) != "" || strings.ContainsAny(name[:1], "._-") {
-		return ledger.Invalidf("a %s's name is 1 to 64 lower-case letters, digits, dots, hyphens and underscores, and starts with a letter or a digit", of)
+		return ledger.Invalidf("a %s's name is 1 to 64 lower-case letters, digits, dots, hyphens and underscores, "+
+			"and starts with a letter or a digit", of)
 	}
 	return nil
 }
@@ -40,7 +41,8 @@ func (h *Hub) CreateProject(ctx context.Context, name string, first Batch) (Proj
 	}
 	p := Project{ID: randomHex(8), Name: name}
 	return p, h.transact(ctx, func(tx *sql.Tx) error {
-		made, err := changed(tx.ExecContext(ctx, `INSERT INTO projects VALUES ($1, $2, 0, '') ON CONFLICT (name) DO NOTHING`, p.ID, name))
+		const insert = `INSERT INTO projects VALUES ($1, $2, 0, '') ON CONFLICT (name) DO NOTHING`
+		made, err := changed(tx.ExecContext(ctx, insert, p.ID, name))
 		if err != nil {
 			return err
 		}
@@ -59,12 +61,14 @@ func (h *Hub) Project(ctx context.Context, name string) (Project, error) {
 	}
 	err := h.db.QueryRowContext(ctx, `SELECT id FROM projects WHERE name = $1`, name).Scan(&p.ID)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = ledger.NotFoundf("there is no project called %s in this database; baton serve project list shows them", name)
+		return p, ledger.NotFoundf("there is no project called %s in this database; "+
+			"baton serve project list shows them", name)
 	}
 	return p, err
 }
 
 // Projects returns all projects, by name.
 func (h *Hub) Projects(ctx context.Context) ([]Project, error) {
-	return list(ctx, h.db, func(r *sql.Rows, p *Project) error { return r.Scan(&p.ID, &p.Name) }, `SELECT id, name FROM projects ORDER BY name`)
+	scan := func(rows *sql.Rows, p *Project) error { return rows.Scan(&p.ID, &p.Name) }
+	return list(ctx, h.db, scan, `SELECT id, name FROM projects ORDER BY name`)
 }

@@ -17,8 +17,9 @@ type Reply struct {
 
 // Reply returns the reply to the transaction's request, if one is kept and has not expired.
 func (tx *Tx) Reply(now time.Time) (r Reply, found bool, err error) {
-	err = tx.sql.QueryRowContext(tx.ctx, `SELECT fingerprint, status, body FROM replies WHERE project = $1 AND request = $2 AND expires > $3`,
-		tx.project.ID, tx.request, now.UnixMilli()).Scan(&r.Fingerprint, &r.Status, &r.Body)
+	const query = `SELECT fingerprint, status, body FROM replies WHERE project = $1 AND request = $2 AND expires > $3`
+	row := tx.sql.QueryRowContext(tx.ctx, query, tx.project.ID, tx.request, now.UnixMilli())
+	err = row.Scan(&r.Fingerprint, &r.Status, &r.Body)
 	if errors.Is(err, sql.ErrNoRows) {
 		return r, false, nil
 	}
@@ -35,8 +36,9 @@ func (tx *Tx) KeepReply(r Reply, expires time.Time) error {
 // Sweep deletes the replies and the sign-ins that have expired.
 func (h *Hub) Sweep(ctx context.Context, now time.Time) error {
 	_, err := h.writer.ExecContext(ctx, `DELETE FROM replies WHERE expires <= $1`, now.UnixMilli())
-	if err == nil {
-		_, err = h.writer.ExecContext(ctx, `DELETE FROM signins WHERE expires <= $1`, now.UnixMilli())
+	if err != nil {
+		return err
 	}
+	_, err = h.writer.ExecContext(ctx, `DELETE FROM signins WHERE expires <= $1`, now.UnixMilli())
 	return err
 }

@@ -32,12 +32,14 @@ func (h *Hub) SignedIn(ctx context.Context, secret string, now time.Time) (s Sig
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return s, false, nil
-	case err == nil && token != "":
+	case err != nil:
+		return s, false, err
+	case token != "":
 		s.Token, valid, err = h.validToken(ctx, "id", token, now)
 		return s, valid, err
 	}
 	s.Grants = strings.Fields(grants)
-	return s, err == nil, err
+	return s, true, nil
 }
 
 // SignOut ends the sign-in with a secret, if there is one.

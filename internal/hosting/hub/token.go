@@ -52,17 +52,28 @@ type Token struct {
 }
 
 // CreateToken makes a token that is valid for some days from now.
-func (h *Hub) CreateToken(ctx context.Context, p Project, name string, role Role, now time.Time, days int) (Token, error) {
-	switch err := checkName("token", name); {
-	case err != nil:
+func (h *Hub) CreateToken(
+	ctx context.Context, p Project, name string, role Role, now time.Time, days int,
+) (Token, error) {
+	if err := checkName("token", name); err != nil {
 		return Token{}, err
+	}
+	switch {
 	case !role.Includes(Reader):
 		return Token{}, ledger.Invalidf("unknown role %q; use reader, agent, reviewer or admin", role)
 	case days < 1 || days > maxDays:
 		return Token{}, ledger.Invalidf("a token is valid for 1 to %d days", maxDays)
 	}
 	now = now.UTC().Truncate(time.Millisecond)
-	t := Token{ID: randomHex(6), Name: name, Role: role, Created: now, Expires: now.AddDate(0, 0, days), Secret: TokenPrefix + randomHex(32), Project: p}
+	t := Token{
+		ID:      randomHex(6),
+		Name:    name,
+		Role:    role,
+		Created: now,
+		Expires: now.AddDate(0, 0, days),
+		Secret:  TokenPrefix + randomHex(32),
+		Project: p,
+	}
 	_, err := h.writer.ExecContext(ctx, `INSERT INTO tokens VALUES ($1, $2, $3, $4, $5, $6, $7, false)`,
 		t.ID, digest(t.Secret), p.ID, name, string(role), t.Created.UnixMilli(), t.Expires.UnixMilli())
 	return t, err
@@ -91,27 +102,38 @@ func (h *Hub) Tokens(ctx context.Context, p Project) ([]Token, error) {
 
 // RevokeToken ends one of a project's tokens, from the next request on.
 func (h *Hub) RevokeToken(ctx context.Context, p Project, id string) (Token, error) {
-	var found []Token
-	if ledger.IsHex(id) {
-		_, err := h.writer.ExecContext(ctx, `UPDATE tokens SET revoked = true WHERE project = $1 AND id = $2`, p.ID, id)
-		if err == nil {
-			found, err = h.tokens(ctx, `t.project = $1 AND t.id = $2`, p.ID, id)
-		}
-		if err != nil {
-			return Token{}, err
-		}
+	// The error does not repeat id, in case the user gave a secret by mistake.
+	notFound := ledger.NotFoundf("the project %s has no token with that id; list its tokens to find the id", p.Name)
+	if !ledger.IsHex(id) {
+		return Token{}, notFound
 	}
-	if len(found) == 0 { // id is not repeated, in case it is a secret
-		return Token{}, ledger.NotFoundf("the project %s has no token with that id; list its tokens to find the id", p.Name)
+	_, err := h.writer.ExecContext(ctx, `UPDATE tokens SET revoked = true WHERE project = $1 AND id = $2`, p.ID, id)
+	if err != nil {
+		return Token{}, err
+	}
+	found, err := h.tokens(ctx, `t.project = $1 AND t.id = $2`, p.ID, id)
+	if err != nil {
+		return Token{}, err
+	}
+	if len(found) == 0 {
+		return Token{}, notFound
 	}
 	return found[0], nil
 }
 
 func (h *Hub) tokens(ctx context.Context, where string, args ...any) ([]Token, error) {
-	return list(ctx, h.db, func(r *sql.Rows, t *Token) error {
-		var created, expires int64
-		err := r.Scan(&t.ID, &t.Name, &t.Role, &created, &expires, &t.Revoked, &t.Project.ID, &t.Project.Name)
-		t.Created, t.Expires = time.UnixMilli(created).UTC(), time.UnixMilli(expires).UTC()
+	query := `SELECT t.id, t.name, t.role, t.created, t.expires, t.revoked, p.id, p.name
+		FROM tokens t JOIN projects p ON p.id = t.project WHERE ` + where
+	return list(ctx, h.db, scanToken, query, args...)
+}
+
+func scanToken(rows *sql.Rows, t *Token) error {
+	var created, expires int64
+	err := rows.Scan(&t.ID, &t.Name, &t.Role, &created, &expires, &t.Revoked, &t.Project.ID, &t.Project.Name)
+	if err != nil {
 		return err
-	}, `SELECT t.id, t.name, t.role, t.created, t.expires, t.revoked, p.id, p.name FROM tokens t JOIN projects p ON p.id = t.project WHERE `+where, args...)
+	}
+	t.Created = time.UnixMilli(created).UTC()
+	t.Expires = time.UnixMilli(expires).UTC()
+	return nil
 }

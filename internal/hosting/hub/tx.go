@@ -35,33 +35,41 @@ func (h *Hub) Lock(ctx context.Context, p Project, request string) (*Tx, error) 
 		return nil, err
 	}
 	tx := &Tx{hub: h, ctx: ctx, sql: sqlTx, project: p, request: request}
-	query := `SELECT seq, head FROM projects WHERE id = $1`
-	if h.postgres {
-		query += ` FOR NO KEY UPDATE`
-		err = tx.enter()
-	}
-	if err == nil {
-		err = sqlTx.QueryRowContext(ctx, query, p.ID).Scan(&tx.end.Seq, &tx.end.Hash)
-	}
-	if err != nil {
+	if err := tx.lockProject(); err != nil {
 		tx.Release()
 		return nil, err
 	}
 	return tx, nil
 }
 
-// enter claims the request, and has PostgreSQL end the transaction if this process
-// freezes or is cut off, which would otherwise keep the project locked.
-func (tx *Tx) enter() error {
+// lockProject locks the project's row and reads its end. On SQLite, the transaction has locked the whole database.
+func (tx *Tx) lockProject() error {
+	query := `SELECT seq, head FROM projects WHERE id = $1`
+	if tx.hub.postgres {
+		if err := tx.claimRequest(); err != nil {
+			return err
+		}
+		query += ` FOR NO KEY UPDATE`
+	}
+	return tx.sql.QueryRowContext(tx.ctx, query, tx.project.ID).Scan(&tx.end.Seq, &tx.end.Hash)
+}
+
+// claimRequest takes an advisory lock on the request, if there is one. It also has PostgreSQL end the
+// transaction if this process freezes or is cut off, which would otherwise keep the project locked.
+func (tx *Tx) claimRequest() error {
+	const query = `SELECT CASE WHEN $1 THEN pg_try_advisory_xact_lock($2) ELSE true END,
+		set_config('idle_in_transaction_session_timeout', '30s', true)`
 	sum := sha256.Sum256([]byte(tx.project.ID + tx.request))
-	var alone bool
+	lockNumber := int64(binary.BigEndian.Uint64(sum[:]))
+	var claimed bool
 	var timeout string
-	err := tx.sql.QueryRowContext(tx.ctx, `SELECT CASE WHEN $1 THEN pg_try_advisory_xact_lock($2) ELSE true END,
-		set_config('idle_in_transaction_session_timeout', '30s', true)`, tx.request != "", int64(binary.BigEndian.Uint64(sum[:]))).Scan(&alone, &timeout)
-	if err == nil && !alone {
+	if err := tx.sql.QueryRowContext(tx.ctx, query, tx.request != "", lockNumber).Scan(&claimed, &timeout); err != nil {
+		return err
+	}
+	if !claimed {
 		return ErrInProgress
 	}
-	return err
+	return nil
 }
 
 // End returns the place of the project's latest event.

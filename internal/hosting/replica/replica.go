@@ -2,8 +2,8 @@
 //
 // Each project has a cache: a clone's store that holds the hub's events in the hub's
 // order, so its last event is its cursor. It is committed only after the hub, so it is
-// never ahead, and can be deleted at any time. If the hub's commit fails but took effect,
-// the cache later meets those events as any clone meets a fork, and starts a new log.
+// never ahead, and can be deleted at any time. If the hub's commit reports failure but took effect,
+// the cache later receives events of its own log that it lacks. Like any clone, it then starts a new log.
 package replica
 
 import (
@@ -36,20 +36,25 @@ var errBehind = errors.New("the cache is behind")
 
 // A Replica is safe for concurrent use.
 type Replica struct {
-	hub           *hub.Hub
-	dir           string
-	log           *slog.Logger
-	reviewer, key signer.Key
-	queues        sync.Map // a project's id, to a channel that holds its one writer
+	hub        *hub.Hub
+	dir        string
+	log        *slog.Logger
+	reviewer   signer.Key
+	headSigner signer.Key
+	queues     sync.Map // by project id, a channel with room for one that serves as a lock
 }
 
 // New returns a replica that keeps its caches in dir.
-func New(ctx context.Context, h *hub.Hub, dir string, log *slog.Logger) (r *Replica, err error) {
-	r = &Replica{hub: h, dir: dir, log: log}
-	if r.reviewer, err = h.Key(ctx, reviewerKey); err == nil {
-		r.key, err = h.Key(ctx, logKey)
+func New(ctx context.Context, h *hub.Hub, dir string, log *slog.Logger) (*Replica, error) {
+	reviewer, err := h.Key(ctx, reviewerKey)
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	headSigner, err := h.Key(ctx, logKey)
+	if err != nil {
+		return nil, err
+	}
+	return &Replica{hub: h, dir: dir, log: log, reviewer: reviewer, headSigner: headSigner}, nil
 }
 
 // Reviewer returns the key that every project lists from its first event.
@@ -67,29 +72,34 @@ func CreateProject(ctx context.Context, h *hub.Hub, name string) (hub.Project, e
 	if err != nil {
 		return hub.Project{}, err
 	}
-	e, head := events[0], ledger.Head{Log: store.Nonce()}
-	e.Time, e.Actor, e.Signer = time.Now(), ledger.Actor{Person: true}, r.reviewer.Public()
-	if e.Sig, err = r.reviewer.Sign(ctx, nobody.Statement(head.Place(e, 1))); err != nil {
+	e := events[0]
+	e.Time = time.Now()
+	e.Actor = ledger.Actor{Person: true}
+	e.Signer = r.reviewer.Public()
+	head := ledger.Head{Log: store.Nonce()}
+	e.Sig, err = r.reviewer.Sign(ctx, nobody.Statement(head.Place(e, 1)))
+	if err != nil {
 		return hub.Project{}, err
 	}
 	first := hub.Batch{Events: []ledger.Event{head.Append(e, 1)}}
-	if err := r.sign(ctx, &first, head); err != nil {
+	if err := r.signHead(ctx, &first, head); err != nil {
 		return hub.Project{}, err
 	}
 	return h.CreateProject(ctx, name, first)
 }
 
-func (r *Replica) sign(ctx context.Context, b *hub.Batch, head ledger.Head) error {
-	sig, err := r.key.Sign(ctx, head.Statement())
-	b.Heads = append(b.Heads, ledger.SignedHead{Head: head, Key: r.key.Public(), Sig: sig})
+// signHead adds a signed head to a batch.
+func (r *Replica) signHead(ctx context.Context, b *hub.Batch, head ledger.Head) error {
+	sig, err := r.headSigner.Sign(ctx, head.Statement())
+	b.Heads = append(b.Heads, ledger.SignedHead{Head: head, Key: r.headSigner.Public(), Sig: sig})
 	return err
 }
 
-func (r *Replica) cache(p hub.Project) string { return filepath.Join(r.dir, p.ID) }
+func (r *Replica) cacheDir(p hub.Project) string { return filepath.Join(r.dir, p.ID) }
 
 // queue waits until no other goroutine is writing to a project's cache. Waiting here
 // keeps a busy project from taking all connections to the hub.
-func (r *Replica) queue(ctx context.Context, p hub.Project) (leave func(), err error) {
+func (r *Replica) queue(ctx context.Context, p hub.Project) (release func(), err error) {
 	v, _ := r.queues.LoadOrStore(p.ID, make(chan struct{}, 1))
 	queue := v.(chan struct{})
 	select {
@@ -107,50 +117,66 @@ func (r *Replica) Reader(p hub.Project) hosted.Transaction {
 		if err != nil {
 			return err
 		}
-		read := func(fresh func(store.Cursor) bool) error {
-			return store.Read(ctx, r.cache(p), func(tx *store.Tx) error {
-				if at, err := tx.Cursor(); err != nil || !fresh(at) {
-					return errors.Join(err, errBehind)
-				}
-				return fn(tx)
-			})
-		}
-		if err := read(func(at store.Cursor) bool { return at == end }); !errors.Is(err, errBehind) && !errors.Is(err, store.ErrLost) {
+		err = r.readCache(ctx, p, func(at store.Cursor) bool { return at == end }, fn)
+		if !errors.Is(err, errBehind) && !errors.Is(err, store.ErrLost) {
 			return err
 		}
-		leave, err := r.queue(ctx, p)
+		release, err := r.queue(ctx, p)
 		if err != nil {
 			return err
 		}
 		err = r.catchUp(ctx, p)
-		if leave(); err != nil {
+		release()
+		if err != nil {
 			return err
 		}
-		return read(func(at store.Cursor) bool { return at.Seq >= end.Seq })
+		// Later writes may have taken the cache beyond end by now.
+		return r.readCache(ctx, p, func(at store.Cursor) bool { return at.Seq >= end.Seq }, fn)
 	}
+}
+
+// readCache calls fn on a project's cache, or returns [errBehind] if its cursor is unreadable or not fresh.
+func (r *Replica) readCache(
+	ctx context.Context, p hub.Project, fresh func(store.Cursor) bool, fn func(*store.Tx) error,
+) error {
+	return store.Read(ctx, r.cacheDir(p), func(tx *store.Tx) error {
+		at, err := tx.Cursor()
+		if err != nil || !fresh(at) {
+			return errors.Join(err, errBehind)
+		}
+		return fn(tx)
+	})
 }
 
 // catchUp brings a cache to the hub's end.
-func (r *Replica) catchUp(ctx context.Context, p hub.Project) (err error) {
-	for more := true; more && err == nil; {
-		err = store.WriteCache(ctx, r.cache(p), func(tx *store.Tx) (err error) {
-			more, err = r.advance(tx, p, func(at store.Cursor, limit int) (hub.Page, error) { return r.hub.Since(ctx, p, at, limit) })
+func (r *Replica) catchUp(ctx context.Context, p hub.Project) error {
+	since := func(at store.Cursor, limit int) (hub.Page, error) { return r.hub.Since(ctx, p, at, limit) }
+	for more := true; more; {
+		err := store.WriteCache(ctx, r.cacheDir(p), func(tx *store.Tx) (err error) {
+			more, err = r.advance(tx, p, since)
 			return err
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
+
+// A pageReader returns up to limit of a project's events after a cursor.
+type pageReader func(after store.Cursor, limit int) (hub.Page, error)
 
 // advance takes one page into a cache. If the hub's events are no longer those that
 // the cache has, it empties the cache instead.
-func (r *Replica) advance(tx *store.Tx, p hub.Project, since func(store.Cursor, int) (hub.Page, error)) (more bool, err error) {
+func (r *Replica) advance(tx *store.Tx, p hub.Project, since pageReader) (more bool, err error) {
 	at, err := tx.Cursor()
 	if err != nil {
 		return false, err
 	}
 	page, err := since(at, pageSize)
 	if errors.Is(err, hub.ErrDiverged) {
-		r.log.Warn("the database lacks events that it once had; rebuilding the cache", "project", p.Name, "had", at.Seq)
+		r.log.Warn("the database lacks events that it once had; rebuilding the cache",
+			"project", p.Name, "had", at.Seq)
 		return true, tx.Clear()
 	}
 	if err != nil || len(page.Events) == 0 {

@@ -79,7 +79,7 @@ func (f fixture) want(texts ...string) {
 		ends[e.Log] = ledger.Head{Log: e.Log, Seq: e.Seq, Hash: e.Hash}
 	}
 	for _, h := range must(f.hub.Heads(f.t.Context(), f.shop)) {
-		if h.Head == ends[h.Log] && h.Key == f.key.Public() && bytes.Equal(h.Sig, must(f.key.Sign(f.t.Context(), h.Statement()))) {
+		if h.Head == ends[h.Log] && h.Key == f.headSigner.Public() && bytes.Equal(h.Sig, must(f.headSigner.Sign(f.t.Context(), h.Statement()))) {
 			delete(ends, h.Log)
 		}
 	}

@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,77 +20,113 @@ var ErrStale = errors.New("the claim is stale")
 const perPull = 200
 
 // Pull returns the page of a project's events after a cursor, which is "" at the start.
-func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (pull snapshot.Pull, _ error) {
-	var (
-		seq   int64
-		chain ledger.Hash
-	)
-	if _, err := fmt.Sscanf(cursor, "%d-%s", &seq, &chain); cursor != "" && (err != nil || seq < 1 || !chain.Valid()) {
-		return pull, ledger.Invalidf("after is not the cursor of an earlier page; start again without it")
+func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (snapshot.Pull, error) {
+	seq, chain, err := parseCursor(cursor)
+	if err != nil {
+		return snapshot.Pull{}, err
 	}
 	after, err := r.hub.After(ctx, p, seq, chain)
 	if err != nil {
-		return pull, err
+		return snapshot.Pull{}, err
 	}
 	page, err := r.hub.Since(ctx, p, after, perPull)
-	if pull.Cursor = cursor; err != nil || len(page.Events) == 0 {
-		return pull, err
+	if err != nil || len(page.Events) == 0 {
+		return snapshot.Pull{Cursor: cursor}, err
 	}
 	heads, err := r.hub.Heads(ctx, p)
-	bodies, sent := map[ledger.Hash][]byte{}, map[ledger.Hash]bool{}
+	if err != nil {
+		return snapshot.Pull{}, err
+	}
+	return snapshot.Pull{
+		Batch:  batchOf(page, heads),
+		Cursor: fmt.Sprintf("%d-%s", page.End.Seq, hub.Extend(chain, page.Events...)),
+		More:   page.Full,
+	}, nil
+}
+
+// parseCursor reads a clone's cursor: how many events it has pulled, a hyphen, and their digest.
+func parseCursor(cursor string) (seq int64, chain ledger.Hash, err error) {
+	if cursor == "" {
+		return 0, "", nil
+	}
+	_, err = fmt.Sscanf(cursor, "%d-%s", &seq, &chain)
+	if err != nil || seq < 1 || !chain.Valid() {
+		return 0, "", ledger.Invalidf("after is not the cursor of an earlier page; start again without it")
+	}
+	return seq, chain, nil
+}
+
+// batchOf returns a page as it is sent, with those of the heads that are among its events.
+func batchOf(page hub.Page, heads []ledger.SignedHead) snapshot.Batch {
+	bodies := map[ledger.Hash][]byte{}
 	for _, body := range page.Bodies {
 		bodies[ledger.Sum(body)] = body
 	}
+	sent := map[ledger.Hash]bool{}
 	lines := make([]snapshot.Line, len(page.Events))
 	for i, e := range page.Events {
-		lines[i].Event, sent[e.Hash] = e, true
-		for _, hash := range ledger.BodiesOf(page.Events[i : i+1]) {
+		sent[e.Hash] = true
+		lines[i].Event = e
+		for _, hash := range ledger.BodiesOf([]ledger.Event{e}) {
 			if body := bodies[hash]; body != nil {
 				lines[i].Bodies = append(lines[i].Bodies, body)
 			}
 		}
 	}
 	heads = slices.DeleteFunc(heads, func(h ledger.SignedHead) bool { return !sent[h.Hash] })
-	return snapshot.Pull{Batch: snapshot.BatchOf(lines, heads), Cursor: fmt.Sprintf("%d-%s", page.End.Seq, hub.Extend(chain, page.Events...)), More: page.Full}, err
+	return snapshot.BatchOf(lines, heads)
 }
 
-// Push stores the sound parts of a clone's batch, and names the others. Whose word an event
-// counts as is for the fold to say, so the sender's role plays no part.
-func (t *Turn) Push(ctx context.Context, push snapshot.Push) (pushed snapshot.Pushed, _ error) {
+// Push stores the sound parts of a clone's batch, and names the others. The fold decides whose
+// word an event counts as, so the sender's role plays no part.
+func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, error) {
+	var pushed snapshot.Pushed
 	parts, err := push.Parts()
 	if err != nil {
 		return pushed, ledger.Invalidf("%v", err)
 	}
 	before := t.Hub.End()
-	var heads []ledger.SignedHead
+	var accepted snapshot.Log
 	err = t.Transact(ctx, func(tx *store.Tx) error {
-		aside, err := t.faults(tx, parts)
+		faults, err := t.faults(tx, parts)
 		if err != nil {
 			return err
 		}
-		var all snapshot.Log
 		for _, part := range parts {
-			if why := aside[part.ID]; why != nil {
-				pushed.SetAside = append(pushed.SetAside, snapshot.Refusal{Log: part.ID, Reason: why.Error()})
-			} else {
-				all.Lines, heads = append(all.Lines, part.Lines...), append(heads, part.Heads...)
+			if fault := faults[part.ID]; fault != nil {
+				pushed.SetAside = append(pushed.SetAside, snapshot.Refusal{Log: part.ID, Reason: fault.Error()})
+				continue
 			}
+			accepted.Lines = append(accepted.Lines, part.Lines...)
+			accepted.Heads = append(accepted.Heads, part.Heads...)
 		}
 		// In this order, a page never has an event before one that its writer had seen.
-		slices.SortFunc(all.Lines, func(a, b snapshot.Line) int { return ledger.Compare(a.Event, b.Event) })
-		if err := tx.Merge(all.Events(), all.Bodies()...); err != nil || push.Claim == nil {
+		slices.SortFunc(accepted.Lines, func(a, b snapshot.Line) int { return ledger.Compare(a.Event, b.Event) })
+		if err := tx.Merge(accepted.Events(), accepted.Bodies()...); err != nil {
 			return err
 		}
-		if known, err := tx.Claim(push.Claim.Key); err != nil || known == *push.Claim {
-			return err
-		}
-		return ErrStale
+		return checkClaim(tx, push.Claim)
 	})
 	if err != nil {
 		return pushed, err
 	}
 	pushed.Added = int(t.Hub.End().Seq - before.Seq)
-	return pushed, t.Hub.Append(hub.Batch{Heads: heads})
+	return pushed, t.Hub.Append(hub.Batch{Heads: accepted.Heads})
+}
+
+// checkClaim returns [ErrStale] if a claim, which may be nil, is not all that the project knows of its key.
+func checkClaim(tx *store.Tx, claim *snapshot.Claim) error {
+	if claim == nil {
+		return nil
+	}
+	known, err := tx.Claim(claim.Key)
+	if err != nil {
+		return err
+	}
+	if known != *claim {
+		return ErrStale
+	}
+	return nil
 }
 
 // faults returns why some of the parts cannot be taken, by log.
@@ -100,28 +135,44 @@ func (t *Turn) faults(tx *store.Tx, parts []snapshot.Log) (map[string]error, err
 	if err != nil {
 		return nil, err
 	}
-	// A reviewer in a clone must not be able to unlist the server, and with it the admins.
-	relists := func(l snapshot.Line) bool {
-		return l.Op == ledger.OpReviewers && l.Signer != t.replica.reviewer.Public() && l.Signer.Verifies(roster.Statement(l.Event), l.Sig)
-	}
-	aside := map[string]error{}
+	faults := map[string]error{}
 	var sound []snapshot.Log
 	for _, part := range parts {
 		fault, err := tx.VerifyPart(part)
-		switch fault = cmp.Or(fault, part.VerifySigned()); {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case fault != nil:
-			aside[part.ID] = fault
-		case slices.ContainsFunc(part.Lines, func(l snapshot.Line) bool { return l.Newer() && len(l.Bodies) > 0 }):
-			aside[part.ID] = errors.New("it has text of a newer format, which this server would lose; upgrade the server")
-		case slices.ContainsFunc(part.Lines, relists):
-			aside[part.ID] = errors.New("it changes the reviewers, which on a server only an admin does")
-		default:
-			sound = append(sound, part)
 		}
+		if fault == nil {
+			fault = t.serverFault(part, roster)
+		}
+		if fault != nil {
+			faults[part.ID] = fault
+			continue
+		}
+		sound = append(sound, part)
 	}
-	more, err := tx.Admit(sound, false)
-	maps.Copy(aside, more)
-	return aside, err
+	refused, err := tx.Admit(sound, false)
+	maps.Copy(faults, refused)
+	return faults, err
+}
+
+// serverFault returns why a server cannot take a part whose chain is sound, or nil if it can.
+func (t *Turn) serverFault(part snapshot.Log, roster ledger.Roster) error {
+	if err := part.VerifySigned(); err != nil {
+		return err
+	}
+	hasNewerText := func(l snapshot.Line) bool { return l.Newer() && len(l.Bodies) > 0 }
+	if slices.ContainsFunc(part.Lines, hasNewerText) {
+		return errors.New("it has text of a newer format, which this server would lose; upgrade the server")
+	}
+	// A reviewer in a clone must not be able to unlist the server, and with it the admins.
+	changesReviewers := func(l snapshot.Line) bool {
+		return l.Op == ledger.OpReviewers &&
+			l.Signer != t.replica.reviewer.Public() &&
+			l.Signer.Verifies(roster.Statement(l.Event), l.Sig)
+	}
+	if slices.ContainsFunc(part.Lines, changesReviewers) {
+		return errors.New("it changes the reviewers, which on a server only an admin does")
+	}
+	return nil
 }

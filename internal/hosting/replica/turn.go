@@ -26,56 +26,73 @@ func (r *Replica) Writer(p hub.Project) hosted.Transaction {
 	}
 }
 
-// Take waits for a turn, and calls fn once. If it returns nil, all that fn did is durable
-// in the hub. After an error of fn's none is, and after any other, all or none.
+// Take waits for a turn, and calls fn once. If Take returns nil, all that fn did is durable in the hub.
+// If fn fails, none of it is. After any other error, either all of it is or none.
 // request is as for [hub.Hub.Lock].
 func (r *Replica) Take(ctx context.Context, p hub.Project, request string, fn func(*Turn) error) error {
-	leave, err := r.queue(ctx, p)
+	release, err := r.queue(ctx, p)
 	if err != nil {
 		return err
 	}
-	defer leave()
+	defer release()
 	for {
-		if err := r.try(ctx, p, request, fn); !errors.Is(err, errBehind) {
+		if err := r.tryTurn(ctx, p, request, fn); !errors.Is(err, errBehind) {
 			return err
 		}
-		if err := r.catchUp(ctx, p); err != nil { // a long way, so without the lock
+		// The cache is far behind, so it catches up without keeping the project locked.
+		if err := r.catchUp(ctx, p); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *Replica) try(ctx context.Context, p hub.Project, request string, fn func(*Turn) error) error {
+// tryTurn returns [errBehind], without calling fn, if the cache is a page or more behind the hub.
+func (r *Replica) tryTurn(ctx context.Context, p hub.Project, request string, fn func(*Turn) error) error {
 	locked, err := r.hub.Lock(ctx, p, request)
 	if err != nil {
 		return err
 	}
 	defer locked.Release()
 	durable := false
-	err = store.WriteCache(ctx, r.cache(p), func(tx *store.Tx) error {
-		at, err := tx.Cursor()
-		more := locked.End().Seq-at.Seq >= pageSize
-		if err == nil && !more && at != locked.End() {
-			more, err = r.advance(tx, p, locked.Since)
-		}
-		if err != nil {
+	err = store.WriteCache(ctx, r.cacheDir(p), func(tx *store.Tx) error {
+		if err := r.catchUpLocked(tx, p, locked); err != nil {
 			return err
-		}
-		if more {
-			return errBehind
 		}
 		if err := fn(&Turn{Hub: locked, replica: r, cache: tx}); err != nil {
 			return err
 		}
-		err = locked.Commit()
-		durable = err == nil
-		return err
+		if err := locked.Commit(); err != nil {
+			return err
+		}
+		durable = true
+		return nil
 	})
 	if durable && err != nil {
 		r.log.Warn("a write is durable, but the cache did not take it", "project", p.Name, "error", err)
 		return nil
 	}
 	return err
+}
+
+// catchUpLocked brings a cache to the end of a locked project if one page does that, and returns [errBehind] if not.
+func (r *Replica) catchUpLocked(tx *store.Tx, p hub.Project, locked *hub.Tx) error {
+	at, err := tx.Cursor()
+	switch {
+	case err != nil:
+		return err
+	case at == locked.End():
+		return nil
+	case locked.End().Seq-at.Seq >= pageSize:
+		return errBehind
+	}
+	more, err := r.advance(tx, p, locked.Since)
+	if err != nil {
+		return err
+	}
+	if more {
+		return errBehind
+	}
+	return nil
 }
 
 // Transact is a [hosted.Transaction] within the turn. After an error that is not fn's
@@ -85,22 +102,26 @@ func (t *Turn) Transact(ctx context.Context, fn func(*store.Tx) error) error {
 		return err
 	}
 	batch, err := t.added(ctx)
-	if err == nil {
-		err = t.Hub.Append(batch)
-	}
 	if err != nil {
 		return err
 	}
-	at, err := t.cache.Cursor()
-	if err == nil && at != t.Hub.End() {
-		err = errors.New("the cache does not have the hub's events in the hub's order; delete the cache")
+	if err := t.Hub.Append(batch); err != nil {
+		return err
 	}
-	return err
+	at, err := t.cache.Cursor()
+	if err != nil {
+		return err
+	}
+	if at != t.Hub.End() {
+		return errors.New("the cache does not have the hub's events in the hub's order; delete the cache")
+	}
+	return nil
 }
 
 // added returns what the cache has and the hub has not.
 func (t *Turn) added(ctx context.Context) (b hub.Batch, err error) {
-	if b.Events, err = t.cache.Since(t.Hub.End()); err != nil || len(b.Events) == 0 {
+	b.Events, err = t.cache.Since(t.Hub.End())
+	if err != nil || len(b.Events) == 0 {
 		return b, err
 	}
 	if slices.ContainsFunc(b.Events, func(e ledger.Event) bool { return e.Private }) {
@@ -115,14 +136,17 @@ func (t *Turn) added(ctx context.Context) (b hub.Batch, err error) {
 			b.Bodies = append(b.Bodies, body)
 		}
 	}
-	if b.Erase, err = t.erased(b.Events); err != nil {
+	b.Erase, err = t.erased(b.Events)
+	if err != nil {
 		return b, err
 	}
 	for _, e := range b.Events {
-		if head := (ledger.Head{Log: e.Log, Seq: e.Seq, Hash: e.Hash}); t.cache.WroteUpTo(head) {
-			if err := t.replica.sign(ctx, &b, head); err != nil {
-				return b, err
-			}
+		head := ledger.Head{Log: e.Log, Seq: e.Seq, Hash: e.Hash}
+		if !t.cache.WroteUpTo(head) {
+			continue
+		}
+		if err := t.replica.signHead(ctx, &b, head); err != nil {
+			return b, err
 		}
 	}
 	return b, nil
@@ -143,9 +167,11 @@ func (t *Turn) erased(events []ledger.Event) (hashes []ledger.Hash, err error) {
 			return nil, err
 		}
 		for _, hash := range ledger.BodiesOf(history) {
-			if body, err := t.cache.StoredBody(hash); err != nil {
+			body, err := t.cache.StoredBody(hash)
+			if err != nil {
 				return nil, err
-			} else if body == nil {
+			}
+			if body == nil {
 				hashes = append(hashes, hash)
 			}
 		}
