@@ -47,8 +47,8 @@ type Options struct {
 	// Env is the environment, as from [os.Environ], which is the default. It gives
 	// BATON_DIR, BATON_TASK, the home folder and the agent that started this process.
 	Env []string
-	// Client and Session name the calling agent and its conversation. A session keeps
-	// to one task, and starts its own unless one is waiting for it.
+	// Client and Session name the calling agent and its conversation. A session stays
+	// with one task. It starts a new task, unless a handoff is waiting for it.
 	Client, Session string
 	// Task is the name of the task to work on, in place of the usual one.
 	Task string
@@ -71,7 +71,14 @@ func Open(ctx context.Context, opts Options) (*Ledger, error) {
 	if env == nil {
 		env = os.Environ()
 	}
-	l := &Ledger{txn.Options{Dir: dir, Env: env, Client: opts.Client, Session: opts.Session, Task: opts.Task, Notify: opts.Notify}}
+	l := &Ledger{opts: txn.Options{
+		Dir:     dir,
+		Env:     env,
+		Client:  opts.Client,
+		Session: opts.Session,
+		Task:    opts.Task,
+		Notify:  opts.Notify,
+	}}
 	if _, err := ops.Open(ctx, l.opts); err != nil {
 		return nil, err
 	}

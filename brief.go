@@ -27,10 +27,10 @@ type BriefOptions struct {
 // Brief returns the brief of the caller's task or, if it has none, of the project.
 // It writes nothing.
 func (l *Ledger) Brief(ctx context.Context, opts BriefOptions) (Brief, error) {
-	now, err := ops.Open(ctx, l.opts)
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return Brief{}, err
 	}
-	b, err := briefing.Current(ctx, now, briefing.BriefOptions{Budget: opts.Budget, Query: opts.Query})
+	b, err := briefing.Current(ctx, opened, briefing.BriefOptions{Budget: opts.Budget, Query: opts.Query})
 	return Brief{Text: b.Text, Tokens: b.Tokens, OverBudget: b.OverBudget, Task: b.Task}, err
 }

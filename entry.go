@@ -13,8 +13,9 @@ type Content struct {
 	Kind string
 	Text string
 	Why  string
-	// On is the files and folders that it is about. A [Draft] gives them from the working
-	// directory, and an [Entry] from the top of the worktree, so copy them only where those are one.
+	// On is the files and folders that it is about. In a [Draft] they are relative to the working
+	// directory, and in an [Entry] to the top of the worktree. Copy them from one to the other
+	// only if those are the same folder.
 	On []string
 
 	DoneWhen  string // goal
@@ -25,7 +26,7 @@ type Content struct {
 	Command   string // next, check
 	PassMeans string // next
 	FailMeans string // next
-	Observed  string // dead-end: what was seen, as against the guess in Why
+	Observed  string // dead-end: what was seen to happen; the suspected cause goes in Why
 	How       string // finding
 }
 
@@ -51,24 +52,36 @@ type Entry struct {
 	ReceiptCommand string
 	Changed        []string
 
-	Task    string // the name of the one that it belongs to, or "" for the project's
+	Task    string // the name of its task, or "" for the project's
 	Private bool
 	Time    time.Time // when it was added
-	// Queued says that a sandbox keeps the caller from the ledger, and the write waits.
+	// Queued says that a sandbox blocked the write, which waits in the spool.
 	Queued bool
 
-	// These are ids. Flagged has its premises that are withdrawn, refuted or flagged themselves.
+	// These are ids. Flagged lists the entry's premises that are withdrawn, refuted or flagged themselves.
 	Supersedes, SupersededBy, Because, Evidence, Flagged []string
 }
 
 func entryOf(e view.Entry) Entry {
 	out := Entry{
-		ID: e.ID, Ref: e.Ref, Content: Content(e.Content),
-		Status: e.Status, Reason: e.Reason, Authority: e.Authority, Challenged: len(e.Challenges) > 0,
-		Standing: e.Standing, Changed: e.Changed,
-		Task: e.Task, Private: e.Private, Time: e.Time, Queued: e.Queued,
-		Supersedes: ids(e.Supersedes), SupersededBy: ids(e.SupersededBy),
-		Because: ids(e.Because), Evidence: ids(e.Evidence), Flagged: ids(e.Flagged),
+		ID:           e.ID,
+		Ref:          e.Ref,
+		Content:      Content(e.Content),
+		Status:       e.Status,
+		Reason:       e.Reason,
+		Authority:    e.Authority,
+		Challenged:   len(e.Challenges) > 0,
+		Standing:     e.Standing,
+		Changed:      e.Changed,
+		Task:         e.Task,
+		Private:      e.Private,
+		Time:         e.Time,
+		Queued:       e.Queued,
+		Supersedes:   ids(e.Supersedes),
+		SupersededBy: ids(e.SupersededBy),
+		Because:      ids(e.Because),
+		Evidence:     ids(e.Evidence),
+		Flagged:      ids(e.Flagged),
 	}
 	if e.Receipt != nil {
 		out.ReceiptCommand = e.Receipt.Command

@@ -20,31 +20,31 @@ func (f Filter) internal() view.Filter { return view.Filter{Kind: f.Kind, All: f
 
 // Show returns the entry with an id, or an unambiguous prefix of one.
 func (l *Ledger) Show(ctx context.Context, id string) (Entry, error) {
-	now, err := ops.Open(ctx, l.opts)
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return Entry{}, err
 	}
-	d, err := query.Show(ctx, now, id)
+	d, err := query.Show(ctx, opened, id)
 	return entryOf(d.Entry), err
 }
 
 // Log returns entries, newest first. It has no default limit.
 func (l *Ledger) Log(ctx context.Context, f Filter) ([]Entry, error) {
-	now, err := ops.Open(ctx, l.opts)
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return nil, err
 	}
-	list, err := query.Log(ctx, now, f.internal())
+	list, err := query.Log(ctx, opened, f.internal())
 	return entriesOf(list), err
 }
 
-// Search returns what best answers a question in any words and script, 20 entries by
+// Search returns what best answers a question in any language, 20 entries by
 // default. Steps of the agents' sessions are among them, with the kind "trail".
 func (l *Ledger) Search(ctx context.Context, question string, f Filter) ([]Entry, error) {
-	now, err := ops.Open(ctx, l.opts)
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return nil, err
 	}
-	list, err := query.Search(ctx, now, question, f.internal())
+	list, err := query.Search(ctx, opened, question, f.internal())
 	return entriesOf(list), err
 }

@@ -13,10 +13,10 @@ type Effect struct {
 	Key  string
 	Text string // what it is, in words
 	// Target is what it acts on. A new key with the target of an effect of the last
-	// 24 hours is refused as a probable retry in other words, unless Again.
+	// 24 hours is refused, since it is probably the same action under another key. Again allows it.
 	Target string
 	Again  bool
-	// Retry allows another attempt after one that failed, and may have half happened.
+	// Retry allows another attempt after one that failed, and may have partly worked.
 	Retry bool
 	// Probe, if set, is asked whether an attempt that is in doubt or failed did happen, and with
 	// what result if it knows. If it did not, the action is taken, unless that attempt may be
@@ -44,12 +44,15 @@ type Attempt struct {
 // or fails once ctx is done, the effect is in doubt.
 //
 // The promise is at most one attempt in this clone, or among the clones that have joined a
-// server. Exactly once needs a target that honours the key.
-func (l *Ledger) Once(ctx context.Context, e Effect, act func(ctx context.Context, key string) (result string, err error)) (Attempt, error) {
-	now, err := ops.Open(ctx, l.opts)
+// server. For exactly once, the receiving service must also honour the key.
+func (l *Ledger) Once(
+	ctx context.Context, e Effect, act func(ctx context.Context, key string) (result string, err error),
+) (Attempt, error) {
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return Attempt{}, err
 	}
-	a, err := effects.OnceFunc(ctx, now, effects.Intent{Key: e.Key, Text: e.Text, Target: e.Target, Again: e.Again, Retry: e.Retry}, act, e.Probe)
+	intent := effects.Intent{Key: e.Key, Text: e.Text, Target: e.Target, Again: e.Again, Retry: e.Retry}
+	a, err := effects.OnceFunc(ctx, opened, intent, act, e.Probe)
 	return Attempt{Result: a.Result, Whole: a.ResultWhole, Ran: a.Ran}, err
 }

@@ -17,7 +17,7 @@ type Draft struct {
 	Task    string
 	// Private keeps the entry in this clone.
 	Private bool
-	// These are ids, or their prefixes: of what it replaces, rests on, and is borne out by.
+	// These are ids, or their prefixes: the entries that it replaces, depends on, and is supported by.
 	Supersedes, Because, Evidence []string
 	// Reopen brings the entry back if it was closed.
 	Reopen bool
@@ -27,24 +27,30 @@ type Draft struct {
 // Adding an entry that was superseded or rejected fails with [ErrRefused], unless the
 // draft supersedes what replaced it.
 func (l *Ledger) Add(ctx context.Context, d Draft) (Entry, error) {
-	now, err := ops.Open(ctx, l.opts)
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return Entry{}, err
 	}
-	e, _, err := entries.Add(ctx, now, entries.Draft{
-		Content: view.Content(d.Content), Project: d.Project, Task: d.Task, Private: d.Private,
-		Supersedes: d.Supersedes, Because: d.Because, Evidence: d.Evidence, Reopen: d.Reopen,
+	e, _, err := entries.Add(ctx, opened, entries.Draft{
+		Content:    view.Content(d.Content),
+		Project:    d.Project,
+		Task:       d.Task,
+		Private:    d.Private,
+		Supersedes: d.Supersedes,
+		Because:    d.Because,
+		Evidence:   d.Evidence,
+		Reopen:     d.Reopen,
 	})
 	return entryOf(e), err
 }
 
 // CloseEntry withdraws an entry that is done or no longer holds. If a person wrote or
-// approved it and it is no todo, it stays as it is, and is [Entry.Challenged].
+// approved it and it is not a todo, it stays as it is, and is [Entry.Challenged].
 func (l *Ledger) CloseEntry(ctx context.Context, id, why string) (Entry, error) {
-	now, err := ops.Open(ctx, l.opts)
+	opened, err := ops.Open(ctx, l.opts)
 	if err != nil {
 		return Entry{}, err
 	}
-	e, err := entries.Close(ctx, now, id, why)
+	e, err := entries.Close(ctx, opened, id, why)
 	return entryOf(e), err
 }

@@ -70,9 +70,9 @@ func TestAnyAgentTakesALegThroughACP(t *testing.T) {
 		args []string
 		want []string
 	}{
-		"it resumes":         {[]string{"other=acp-agent loads", "--acp-allow", "edit"}, []string{"has resumed its session s1", "2    other (resumed)", "is through"}},
-		"it cannot resume":   {[]string{"other=acp-agent", "--acp-allow", "edit"}, []string{"starts fresh, with the brief", "cannot resume sessions", "is through"}},
-		"it has forgotten":   {[]string{"other=acp-agent forgets", "--acp-allow", "edit"}, []string{"starts fresh, with the brief", "no such session", "is through"}},
+		"it resumes":         {[]string{"other=acp-agent loads", "--acp-allow", "edit"}, []string{"has resumed its session s1", "2    other (resumed)", "has passed"}},
+		"it cannot resume":   {[]string{"other=acp-agent", "--acp-allow", "edit"}, []string{"starts fresh, with the brief", "cannot resume sessions", "has passed"}},
+		"it has forgotten":   {[]string{"other=acp-agent forgets", "--acp-allow", "edit"}, []string{"starts fresh, with the brief", "no such session", "has passed"}},
 		"nothing is allowed": {[]string{"other=acp-agent", "--acp-allow", "read"}, []string{"--acp-allow edit would allow them", "0 of 2 checks passing"}},
 		"it speaks no ACP":   {[]string{"other=git version"}, []string{"does not answer as the Agent Client Protocol asks", "0 of 2 checks passing"}},
 	} {
@@ -87,7 +87,7 @@ func TestAnyAgentTakesALegThroughACP(t *testing.T) {
 				term.answer(phrase, "")
 			}
 			brief := c.run("baton", "brief")
-			if done := slices.Contains(tt.want, "is through"); strings.Contains(brief, "I tried two.”") != done || strings.Contains(brief, "replay") || strings.Contains(brief, "You are leg") {
+			if done := slices.Contains(tt.want, "has passed"); strings.Contains(brief, "I tried two.”") != done || strings.Contains(brief, "replay") || strings.Contains(brief, "You are leg") {
 				t.Errorf("the brief is:\n%s", brief)
 			}
 		})

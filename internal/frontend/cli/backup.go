@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/upkeep"
 )
@@ -21,92 +20,134 @@ func (a *app) backupCommand() *cobra.Command {
 		opts    upkeep.BackupOptions
 		encrypt bool
 	)
-	cmd := a.command("backup FILE", "Write the whole ledger, private entries and the trail too, to one file", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
-		if args[0] == "-" && (a.json || isTerminal(os.Stdout)) {
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Write the whole ledger to one file, including private entries and the trail",
+		Long: `Write the whole ledger to one file, including private entries and the trail.
+"baton restore" reads it on another machine. FILE "-" is standard output.
+An existing file is overwritten only if it is a backup or is encrypted with age.
+
+With --encrypt or --recipient it is encrypted with age, and includes this clone's key.
+The passphrase is asked for, or taken from ` + passphraseVar + `.`,
+		Example: `  baton backup ~/shop.baton --encrypt
+  baton backup ~/shop.baton --recipient "$(cat ~/.ssh/id_ed25519.pub)"`,
+		Args: argCount(1, 1),
+	}
+	cmd.Flags().BoolVar(&encrypt, "encrypt", false, "encrypt it with a passphrase")
+	cmd.Flags().StringArrayVarP(&opts.Recipients, "recipient", "r", nil,
+		"encrypt it to this public age or SSH `KEY` (repeatable)")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if args[0] == "-" && (a.out.JSON || console.IsTerminal(os.Stdout)) {
 			return usagef("name a file, or send standard output to one without --json")
 		}
 		if encrypt && len(opts.Recipients) == 0 {
-			if opts.Passphrase, err = newPassphrase(); err != nil {
+			passphrase, err := newPassphrase()
+			if err != nil {
 				return err
 			}
+			opts.Passphrase = passphrase
 		}
-		var b upkeep.Backup
-		if args[0] == "-" {
-			b, err = upkeep.WriteBackup(ctx, l, os.Stdout, opts)
-		} else {
-			b, err = upkeep.BackupTo(ctx, l, args[0], opts)
-		}
+		b, err := writeBackup(ctx, l, args[0], opts)
 		if err != nil {
 			return err
 		}
-		rest := "It is encrypted, and carries this clone's key."
+		note := "It is encrypted, and carries this clone's key."
 		if !b.Key {
-			rest = "It is not encrypted, holds your words and private entries, and lacks this clone's key; --encrypt adds that."
+			note = "It is not encrypted, holds your words and private entries, " +
+				"and lacks this clone's key; --encrypt adds that."
 		}
-		a.say("backed up %s and %s. %s", text.Count(b.Events, "event"), text.Count(b.Sessions, "session"), rest)
-		return a.print(b, "")
+		a.out.Say("backed up %s and %s. %s", text.Count(b.Events, "event"), text.Count(b.Sessions, "session"), note)
+		return a.out.Print(b, "")
 	})
-	cmd.Long = cmd.Short + `.
-"baton restore" reads it on another machine. FILE "-" is standard output.
-It replaces no file but a backup, or one that age has encrypted.
-
-With --encrypt or --recipient it is an age file, and also carries this clone's key.
-The passphrase is asked for, or taken from ` + passphraseVar + `.`
-	cmd.Example = "  baton backup ~/shop.baton --encrypt\n  baton backup ~/shop.baton --recipient \"$(cat ~/.ssh/id_ed25519.pub)\""
-	cmd.Flags().BoolVar(&encrypt, "encrypt", false, "encrypt it with a passphrase")
-	cmd.Flags().StringArrayVarP(&opts.Recipients, "recipient", "r", nil, "encrypt it to this public `KEY` of age or SSH (repeatable)")
 	return cmd
+}
+
+// writeBackup writes to the file at path, or to standard output for "-".
+func writeBackup(ctx context.Context, l *txn.Ledger, path string, opts upkeep.BackupOptions) (upkeep.Backup, error) {
+	if path == "-" {
+		return upkeep.WriteBackup(ctx, l, os.Stdout, opts)
+	}
+	return upkeep.BackupTo(ctx, l, path, opts)
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	opts := upkeep.RestoreOptions{Passphrase: func() (string, error) { return passphrase("Passphrase: ") }}
-	cmd := a.command("restore FILE", "Merge a backup into this ledger, with nothing changed (a person only)", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
-		var b upkeep.Backup
-		if err := readFile(args[0], "restored", func(r io.Reader) (err error) {
-			b, err = upkeep.Restore(ctx, l, r, opts)
-			return err
-		}); err != nil {
-			return err
-		}
-		said := fmt.Sprintf("restored %s and %s, signed by %s\n", text.Count(b.Events, "new event"), text.Count(b.Sessions, "session"), b.Signer)
-		if b.Key {
-			said += "That key is now this clone's.\n"
-		}
-		return a.print(b, said)
-	})
-	cmd.Long = cmd.Short + `.
+	opts := upkeep.RestoreOptions{Passphrase: func() (string, error) { return readPassphrase("Passphrase: ") }}
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Add the contents of a backup to this ledger (a person only)",
+		Long: `Add the contents of a backup to this ledger (a person only).
 
-Restore only a backup of your own: its approvals count as a person's. Claims that
-were verified there are observed here, until "baton verify" has run them.`
-	cmd.Example = "  baton restore ~/shop.baton\n  baton restore ~/shop.baton --identity ~/.ssh/id_ed25519"
-	cmd.Flags().StringVarP(&opts.Identity, "identity", "i", "", "the `FILE` of the private key that it was encrypted to")
+Entries keep their authors and approvals, and what the ledger already has stays.
+Restore only your own backups, because their approvals count as a person's.
+
+A claim that was verified in the backup counts as "observed" here, until
+"baton verify" has run it again.`,
+		Example: `  baton restore ~/shop.baton
+  baton restore ~/shop.baton --identity ~/.ssh/id_ed25519`,
+		Args: argCount(1, 1),
+	}
+	cmd.Flags().StringVarP(&opts.Identity, "identity", "i", "", "decrypt it with the private key in `FILE`")
 	cmd.Flags().StringVar(&opts.Signer, "signer", "", "refuse it unless this `KEY` signed it")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		b, err := restoreBackup(ctx, l, args[0], opts)
+		if err != nil {
+			return fileError(err, args[0], "restored")
+		}
+		summary := fmt.Sprintf("restored %s and %s, signed by %s\n",
+			text.Count(b.Events, "new event"), text.Count(b.Sessions, "session"), b.Signer)
+		if b.Key {
+			summary += "That key is now this clone's.\n"
+		}
+		return a.out.Print(b, summary)
+	})
 	return cmd
 }
 
-func passphrase(prompt string) (string, error) {
+// restoreBackup reads the file at path, or standard input for "-".
+func restoreBackup(ctx context.Context, l *txn.Ledger, path string, opts upkeep.RestoreOptions) (upkeep.Backup, error) {
+	if path == "-" {
+		return upkeep.Restore(ctx, l, os.Stdin, opts)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return upkeep.Backup{}, err
+	}
+	defer func() { _ = f.Close() }()
+	return upkeep.Restore(ctx, l, f, opts)
+}
+
+// readPassphrase takes the passphrase from the environment, or else asks for it.
+func readPassphrase(prompt string) (string, error) {
 	if given := os.Getenv(passphraseVar); given != "" {
 		return given, nil
 	}
-	if !isTerminal(os.Stdin) {
+	if !console.IsTerminal(os.Stdin) {
 		return "", usagef("there is no terminal to ask for a passphrase; set %s, or use --recipient", passphraseVar)
 	}
-	fmt.Fprint(os.Stderr, prompt)
-	typed, err := term.ReadPassword(int(os.Stdin.Fd()))
-	if fmt.Fprintln(os.Stderr); err == nil && len(typed) == 0 {
-		err = usagef("the passphrase is empty; type one")
-	}
-	return string(typed), err
-}
-
-func newPassphrase() (string, error) {
-	first, err := passphrase("Passphrase: ")
+	typed, err := console.ReadSecret(prompt)
 	if err != nil {
 		return "", err
 	}
-	second, err := passphrase("Once more: ")
-	if err == nil && second != first {
-		err = usagef("the two passphrases differ; try again")
+	if typed == "" {
+		return "", usagef("the passphrase is empty; type one")
 	}
-	return first, err
+	return typed, nil
+}
+
+// newPassphrase asks twice, to catch a typing mistake.
+func newPassphrase() (string, error) {
+	first, err := readPassphrase("Passphrase: ")
+	if err != nil {
+		return "", err
+	}
+	second, err := readPassphrase("Once more: ")
+	if err != nil {
+		return "", err
+	}
+	if second != first {
+		return "", usagef("the two passphrases differ; try again")
+	}
+	return first, nil
 }

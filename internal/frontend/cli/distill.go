@@ -20,7 +20,39 @@ import (
 
 func (a *app) distillCommand() *cobra.Command {
 	var opts distilling.DistillOptions
-	cmd := a.command("distill", "Have a model draw decisions and dead ends from a session", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "distill",
+		Short: "Have a model extract decisions and dead ends from a session",
+		Long: `Send the redacted trail of the latest session here to a model that you name, and
+record the decisions, dead ends, findings, constraints and retractions it finds.
+
+Each entry must quote the trail, and is dropped if the quote is not there. A constraint
+must quote your own words. The other entries are proposals, and stay private until you
+approve them. A later run sends only what is new.
+
+The key for --endpoint is read from BATON_API_KEY. ANTHROPIC_API_KEY and OPENAI_API_KEY
+are sent only to their own vendor's host.`,
+		Example: `  baton distill --with claude --dry-run
+  baton distill --with codex
+  baton distill --endpoint http://localhost:11434/v1 --model qwen3`,
+		Args: argCount(0, 0),
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&opts.With, "with", "",
+		"ask this installed `AGENT`, with no tools: claude, codex, copilot, gemini or opencode")
+	f.StringVar(&opts.Endpoint, "endpoint", "", "ask the Anthropic- or OpenAI-compatible API at `URL`")
+	f.StringVar(&opts.Model, "model", "", "the model's `NAME`; an agent has its own default")
+	f.StringVar(&opts.API, "api", "", "the endpoint's `API`, anthropic or openai, if its URL does not show which")
+	f.StringVar(&opts.From, "from", "", "distill the latest session of this `AGENT`")
+	f.StringVar(&opts.Session, "session", "", "distill the session whose id starts with `ID`")
+	f.StringVar(&opts.Transcript, "transcript", "", "distill the session in this transcript, export or database `FILE`")
+	f.BoolVar(&opts.DryRun, "dry-run", false, "print what would be sent, and send nothing")
+	f.BoolVar(&opts.Again, "again", false, "also send what was sent before")
+	f.IntVar(&opts.ChunkBytes, "chunk-bytes", 0, "send `N` bytes of trail in each request (default 24000)")
+	f.DurationVar(&opts.Timeout, "timeout", 0, "give up on a request after this `DURATION` (default 5m)")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		d, err := distilling.Distill(ctx, l, opts)
@@ -28,39 +60,13 @@ func (a *app) distillCommand() *cobra.Command {
 			return err
 		}
 		for _, dropped := range d.Dropped {
-			a.say("dropped the %s %q: %s", cmp.Or(dropped.Kind, "entry"), dropped.Text, dropped.Reason)
+			a.out.Say("dropped the %s %q: %s", cmp.Or(dropped.Kind, "entry"), dropped.Text, dropped.Reason)
 		}
-		printErr := a.print(d, text.Plain(strings.Join(d.Prompts, "\n"))+render.List(d.Proposals))
+		printErr := a.out.Print(d, text.Plain(strings.Join(d.Prompts, "\n"))+render.List(d.Proposals))
 		if slices.ContainsFunc(d.Proposals, func(e view.Entry) bool { return e.Status == "proposed" }) {
-			a.say("proposals stay in this clone until a person approves them: baton review")
+			a.out.Say("proposals stay in this clone until a person approves them: baton review")
 		}
 		return cmp.Or(err, printErr)
 	})
-	cmd.Long = `Send the redacted trail of the latest session here to a model that you name, and
-record the decisions, dead ends, findings, constraints and retractions it finds.
-
-Each must quote the trail, and is dropped if the quote is not there. A constraint
-must quote you. The rest are proposals, private until you approve them. Another
-run sends only what is new.
-
-An endpoint's key is BATON_API_KEY. ANTHROPIC_API_KEY and OPENAI_API_KEY go only
-to their own vendor's host.`
-	cmd.Example = `  baton distill --with claude --dry-run
-  baton distill --with codex
-  baton distill --endpoint http://localhost:11434/v1 --model qwen3`
-
-	f := cmd.Flags()
-	f.SortFlags = false
-	f.StringVar(&opts.With, "with", "", "ask this installed `AGENT`, with no tools: claude, codex, copilot, gemini or opencode")
-	f.StringVar(&opts.Endpoint, "endpoint", "", "ask the Anthropic- or OpenAI-compatible API at `URL`")
-	f.StringVar(&opts.Model, "model", "", "the model's `NAME`; an agent has its own default")
-	f.StringVar(&opts.API, "api", "", "the endpoint's `API`, anthropic or openai, if its URL does not tell")
-	f.StringVar(&opts.From, "from", "", "distill the latest session of this `AGENT`")
-	f.StringVar(&opts.Session, "session", "", "distill the session whose id starts with `ID`")
-	f.StringVar(&opts.Transcript, "transcript", "", "distill the session in this transcript, export or database `FILE`")
-	f.BoolVar(&opts.DryRun, "dry-run", false, "print what would be sent, and send nothing")
-	f.BoolVar(&opts.Again, "again", false, "send also what was sent before")
-	f.IntVar(&opts.ChunkBytes, "chunk-bytes", 0, "send `N` bytes of trail in each request (default 24000)")
-	f.DurationVar(&opts.Timeout, "timeout", 0, "give up on a request after this `DURATION` (default 5m)")
 	return cmd
 }

@@ -14,7 +14,15 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	cmd := a.command("doctor", "Check each agent's set-up, its hooks and the ledger", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check each agent's set-up, its hooks and the ledger",
+		Long: `Check each agent's set-up, its hooks and the ledger, and say how to fix what is
+wrong. It changes nothing, and exits 3 if it finds a problem.`,
+		Example: "  baton doctor",
+		Args:    argCount(0, 0),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		d := upkeep.Doctor(ctx, l)
 		var out strings.Builder
 		for _, f := range d.Findings {
@@ -23,13 +31,13 @@ func (a *app) doctorCommand() *cobra.Command {
 				fmt.Fprintf(&out, "%-18s fix: %s\n", "", text.Line(f.Fix))
 			}
 		}
-		if err := a.print(d, out.String()); err != nil || d.OK {
+		if err := a.out.Print(d, out.String()); err != nil {
 			return err
 		}
-		return exit{status: exitFailed}
+		if !d.OK {
+			return quietExit(exitCheckFailed)
+		}
+		return nil
 	})
-	cmd.Long = cmd.Short + `, and say how to mend what
-is wrong. It changes nothing, and exits 3 if it finds a problem.`
-	cmd.Example = "  baton doctor"
 	return cmd
 }

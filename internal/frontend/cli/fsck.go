@@ -16,7 +16,19 @@ import (
 
 func (a *app) fsckCommand() *cobra.Command {
 	var repair bool
-	cmd := a.command("fsck", "Check that the ledger is whole", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "fsck",
+		Short: "Check the ledger for damage",
+		Long: `Check the ledger for damage. It checks that no event was changed, removed or
+reordered, that no log was cut short, and that the indexes agree with the events.
+It exits 3 if it finds a fault.`,
+		Example: "  baton fsck --repair",
+		Args:    argCount(0, 0),
+	}
+	cmd.Flags().BoolVar(&repair, "repair", false,
+		"first rebuild the indexes; salvage a damaged database, and keep the original")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		r, err := upkeep.Fsck(ctx, l, repair)
 		if err != nil {
 			return err
@@ -29,21 +41,28 @@ func (a *app) fsckCommand() *cobra.Command {
 			fmt.Fprintf(&out, "ok: %s, %s\n", text.Count(r.Events, "event"), text.Count(r.Entries, "entry"))
 		}
 		if r.Newer > 0 {
-			a.say("upgrade baton: the ledger has %s of a newer format, kept but not read", text.Count(r.Newer, "event"))
+			newer := text.Count(r.Newer, "event")
+			a.out.Say("upgrade baton: the ledger has %s of a newer format, kept but not read", newer)
 		}
-		if err := a.print(r, out.String()); err != nil || r.OK {
+		if err := a.out.Print(r, out.String()); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(r.Faults, func(f upkeep.Fault) bool { return !f.Repairable }) {
-			rest := map[bool]string{false: "baton fsck --repair makes the rest usable, if that has not been done", true: "the rest is usable, but an effect that it lost could be done again"}[repair]
-			return exit{exitFailed, errors.New("the record itself is damaged, and only a copy of the ledger can restore it; " + rest)}
+		if !r.OK {
+			return exitError{exitCheckFailed, errors.New(damageAdvice(r.Faults, repair))}
 		}
-		return exit{exitFailed, errors.New("only the indexes are wrong; baton fsck --repair rebuilds them")}
+		return nil
 	})
-	cmd.Long = cmd.Short + `: that no event was changed, removed or reordered,
-that no log's tail was cut off, and that the indexes agree with the events.
-It exits 3 if it finds a fault.`
-	cmd.Example = "  baton fsck --repair"
-	cmd.Flags().BoolVar(&repair, "repair", false, "first rebuild the indexes; salvage a damaged database, and keep the original")
 	return cmd
+}
+
+// damageAdvice says how bad the faults are, and what to do about them.
+func damageAdvice(faults []upkeep.Fault, repaired bool) string {
+	if !slices.ContainsFunc(faults, func(f upkeep.Fault) bool { return !f.Repairable }) {
+		return "only the indexes are wrong; baton fsck --repair rebuilds them"
+	}
+	const damaged = "the record itself is damaged, and only a copy of the ledger can restore it; "
+	if repaired {
+		return damaged + "the rest is usable, but an effect whose record was lost could be repeated"
+	}
+	return damaged + "baton fsck --repair makes the rest usable, if that has not been done"
 }

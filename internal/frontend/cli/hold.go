@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/txn"
@@ -24,46 +25,54 @@ func (a *app) effectHold() *cobra.Command {
 		in     effects.Intent
 		probes bool
 	)
-	cmd := a.command("hold KEY", `Be "baton once" for a function in another program`, 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
-		if isTerminal(os.Stdin) {
+	cmd := &cobra.Command{
+		Use:   "hold KEY",
+		Short: "Let another program run one of its functions at most once",
+		Long: `Let another program run one of its functions at most once.
+
+This is "baton once" for code that is not a shell command. The program starts baton
+with pipes. baton locks the key, writes each question to standard output as a line of
+JSON, and reads a line of JSON from standard input as the answer:
+
+  {"ask":"probe","key":KEY}   {"happened":true,"result":TEXT}, {"happened":false} or {"error":TEXT}
+  {"ask":"act","key":KEY}     {"result":TEXT} or {"error":TEXT}
+
+If the effect is done, the last line is {"attempt":{…}} and it exits 0. If it refuses,
+it exits 4, and first writes {"state":"running"} or {"state":"in-doubt"} if that is why.
+Without a valid answer to "act", the effect is in doubt. It ignores SIGINT, SIGTERM and
+SIGHUP; close its input to end it.`,
+		Example: "  baton effect hold refund-8841   # with pipes for its standard input and output",
+		Args:    argCount(1, 1),
+	}
+	cmd.Flags().StringVar(&in.Text, "text", "", "a `TEXT` that says what it is")
+	cmd.Flags().BoolVar(&probes, "ask-probe", false, "ask whether an earlier attempt happened")
+	a.intentFlags(cmd, &in)
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if console.IsTerminal(os.Stdin) {
 			return usagef("effect hold talks to a program through pipes; use baton once or baton effect begin")
 		}
 		// A signal to the whole group must not free the lock while the parent finishes its work.
 		signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		p := peer{bufio.NewReader(os.Stdin), cancel}
+		in.Key = args[0]
+		p := peer{in: bufio.NewReader(os.Stdin), cancel: cancel}
 		probe := p.probe
-		if in.Key = args[0]; !probes {
+		if !probes {
 			probe = nil
 		}
 		attempt, err := effects.OnceFunc(ctx, l, in, p.act, probe)
 		switch {
 		case err == nil:
-			return tell(holdLine{Attempt: &attempt})
+			return writeHoldLine(holdLine{Attempt: &attempt})
 		case errors.Is(err, ops.ErrRunning):
-			return errors.Join(err, tell(holdLine{State: "running"}))
+			return errors.Join(err, writeHoldLine(holdLine{State: "running"}))
 		case errors.Is(err, ops.ErrInDoubt):
-			return errors.Join(err, tell(holdLine{State: "in-doubt"}))
+			return errors.Join(err, writeHoldLine(holdLine{State: "in-doubt"}))
 		}
 		return err
 	})
-	cmd.Long = cmd.Short + `.
-
-It holds the key's lock, asks in lines of JSON on standard output, and reads a line
-of JSON from standard input for each question.
-
-  {"ask":"probe","key":KEY}   {"happened":true,"result":TEXT}, {"happened":false} or {"error":TEXT}
-  {"ask":"act","key":KEY}     {"result":TEXT} or {"error":TEXT}
-
-If the effect is done, the last line is {"attempt":{…}} and the status 0. A refusal
-exits 4, after {"state":"running"} or {"state":"in-doubt"} if that is the cause. With no
-valid answer to "act", the effect is in doubt. It ignores SIGINT, SIGTERM and SIGHUP;
-close its input to end it.`
-	cmd.Flags().StringVar(&in.Text, "text", "", "a `TEXT` that says what it is")
-	cmd.Flags().BoolVar(&probes, "ask-probe", false, "ask whether an earlier attempt happened")
-	a.intentFlags(cmd, &in)
-	cmd.Example = "  baton effect hold refund-8841   # with pipes for its standard input and output"
 	return cmd
 }
 
@@ -81,41 +90,56 @@ type (
 	}
 )
 
-func tell(line holdLine) error {
+func writeHoldLine(line holdLine) error {
 	data, err := json.Marshal(line)
-	if err == nil {
-		_, err = fmt.Println(escapeControls(string(data)))
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Println(console.EscapeControls(string(data)))
 	return err
 }
 
 // A peer is the program at the other end of the pipes.
 type peer struct {
 	in *bufio.Reader
-	// lost ends the call's context, so that silence is not recorded as a failure.
-	lost context.CancelFunc
+	// cancel ends the call's context, so that a missing answer leaves the effect in doubt
+	// and is not recorded as a failure.
+	cancel context.CancelFunc
 }
 
-// ask returns the parent's error as an error, or else an answer that is complete.
-func (p peer) ask(question, key string, complete func(holdAnswer) bool) (answer holdAnswer, err error) {
-	var line []byte
-	if err = tell(holdLine{Ask: question, Key: key}); err == nil {
-		line, err = p.in.ReadBytes('\n')
-	}
-	if len(line) > 0 {
-		err = jsonl.DecodeStrict(line, &answer)
-	}
+// ask returns an answer for which complete holds, or the error that the peer answered with.
+func (p peer) ask(question, key string, complete func(holdAnswer) bool) (holdAnswer, error) {
+	answer, err := p.exchange(holdLine{Ask: question, Key: key})
 	switch {
 	case err != nil:
+		return answer, p.giveUp(question, err)
 	case answer.Error != nil:
 		return answer, errors.New(*answer.Error)
-	case complete(answer):
-		return answer, nil
-	default:
-		err = errors.New("a member is missing")
+	case !complete(answer):
+		return answer, p.giveUp(question, errors.New("a member is missing"))
 	}
-	p.lost()
-	return answer, fmt.Errorf("no valid answer came to %q, so the effect is in doubt; see baton effect hold --help: %w", question, err)
+	return answer, nil
+}
+
+// exchange writes a question and reads its answer, which need not end in a newline.
+func (p peer) exchange(question holdLine) (holdAnswer, error) {
+	var answer holdAnswer
+	if err := writeHoldLine(question); err != nil {
+		return answer, err
+	}
+	line, err := p.in.ReadBytes('\n')
+	if len(line) == 0 {
+		return answer, err
+	}
+	err = jsonl.DecodeStrict(line, &answer)
+	return answer, err
+}
+
+// giveUp leaves the effect in doubt, and returns the error that says so.
+func (p peer) giveUp(question string, cause error) error {
+	p.cancel()
+	return fmt.Errorf("no valid answer came to %q, so the effect is in doubt; see baton effect hold --help: %w",
+		question, cause)
 }
 
 func (p peer) act(_ context.Context, key string) (string, error) {

@@ -14,23 +14,11 @@ import (
 
 func (a *app) importCommand() *cobra.Command {
 	var opts transfer.ImportOptions
-	cmd := a.command("import PATH", "Take in an envelope, a bundle from a chat, or another system's state", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
-		if _, ok := formats.Import(opts.Format); !ok {
-			return usagef("unknown format %q; see baton import --help", opts.Format)
-		}
-		var n transfer.Imported
-		if args[0] == "-" {
-			n, err = transfer.Import(ctx, l, os.Stdin, opts)
-		} else {
-			n, err = transfer.ImportPath(ctx, l, args[0], opts)
-		}
-		if err != nil {
-			return fileFault(err, args[0], "imported")
-		}
-		return a.print(n, render.Imported(n))
-	})
-	cmd.Long = `Take in a file or a folder, or standard input if PATH is "-": all of it, or on any
-error none. Importing it again adds nothing. The content tells the format:
+	cmd := &cobra.Command{
+		Use:   "import PATH",
+		Short: "Import an envelope, a bundle from a chat, or another system's state",
+		Long: `Import a file or a folder, or standard input if PATH is "-". On any error, nothing is
+imported. Importing it again adds nothing. baton detects the format from the content:
 
   envelope   from "baton export". Its signature and hashes are checked.
   bundle     YAML or JSON that starts with "handoff:", in a chat reply or not.
@@ -49,17 +37,39 @@ error none. Importing it again adds nothing. The content tells the format:
   openhands  a trajectory, or a conversation's folder
   atif       a trajectory
 
-Conversations become trail, so "baton pass" works from them. But for entries,
-nothing that is imported is approved or verified. Its rules wait for your review,
-and none of its commands runs without your leave.`
-	cmd.Example = `  baton import handoff.json --signer sender.pub --apply
+Conversations are added to the trail, so "baton pass" can hand them over. Except in
+the entries format, nothing that is imported counts as approved or verified. Its rules
+wait for your review, and none of its commands runs without your permission.`,
+		Example: `  baton import handoff.json --signer sender.pub --apply
   baton import docs/adr --dry-run
   pbpaste | baton import -
-  echo '{"kind":"todo","text":"Add the index"}' | baton import -`
-	cmd.Flags().StringVar(&opts.Format, "format", "", "the `FORMAT`, one of those above, where the content does not tell")
+  echo '{"kind":"todo","text":"Add the index"}' | baton import -`,
+		Args: argCount(1, 1),
+	}
+	cmd.Flags().StringVar(&opts.Format, "format", "", "the `FORMAT`, one of those above, if it is not detected")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what it would add, and change nothing")
-	cmd.Flags().StringVar(&opts.Signer, "signer", "", "refuse it unless this `KEY` signed it: a fingerprint, a public key, or a file of keys")
+	cmd.Flags().StringVar(&opts.Signer, "signer", "",
+		"refuse it unless this `KEY` signed it: a fingerprint, a public key, or a file of keys")
 	cmd.Flags().BoolVar(&opts.Apply, "apply", false, "apply the envelope's patch to the worktree")
 	a.taskFlag(cmd, "the task `NAME` for entries that have none")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if _, ok := formats.Import(opts.Format); !ok {
+			return usagef("unknown format %q; see baton import --help", opts.Format)
+		}
+		imported, err := importAt(ctx, l, args[0], opts)
+		if err != nil {
+			return fileError(err, args[0], "imported")
+		}
+		return a.out.Print(imported, render.Imported(imported))
+	})
 	return cmd
+}
+
+// importAt reads the file or folder at path, or standard input for "-".
+func importAt(ctx context.Context, l *txn.Ledger, path string, opts transfer.ImportOptions) (transfer.Imported, error) {
+	if path == "-" {
+		return transfer.Import(ctx, l, os.Stdin, opts)
+	}
+	return transfer.ImportPath(ctx, l, path, opts)
 }

@@ -14,7 +14,31 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	var opts upkeep.InitOptions
-	cmd := a.command("init [AGENT...]", "Connect your agents to baton, or disconnect them", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd := &cobra.Command{
+		Use:   "init [AGENT...]",
+		Short: "Connect your agents to baton, or disconnect them",
+		Long: `Connect your agents to baton, or disconnect them.
+
+Each agent gets the MCP server, hooks that brief it and record its work, and a
+short marked block in its instruction file. The agents are claude, codex, gemini,
+copilot, opencode, cursor and vscode. With none named, init takes those that are
+installed here.
+
+Your settings, comments and order are kept, no permission is granted, and running
+it again is safe. The files can be committed: without baton, the hooks do nothing.
+A file that init cannot parse is left alone, and it then exits 1.`,
+		Example: `  baton init --dry-run
+  baton init claude codex
+  baton init --user
+  baton init --remove`,
+		Args: argCount(0, unlimited),
+	}
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show each change, and write nothing")
+	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "remove what init added; the ledger stays")
+	cmd.Flags().BoolVar(&opts.User, "user", false,
+		"change your own settings, for all projects, instead of this project's")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		opts.Agents = args
 		setup, err := upkeep.Init(ctx, l, opts)
 		if err != nil {
@@ -27,25 +51,11 @@ func (a *app) initCommand() *cobra.Command {
 				fmt.Fprintln(&out, text.Plain(f.Diff))
 			}
 		}
-		if err := a.print(setup, out.String()); err != nil {
+		if err := a.out.Print(setup, out.String()); err != nil {
 			return err
 		}
 		return a.reportSetup(setup, opts)
 	})
-	cmd.Long = cmd.Short + `.
-
-Each agent gets the MCP server, hooks that brief it and record its work, and a
-short marked block in its instruction file. The agents are claude, codex, gemini,
-copilot, opencode, cursor and vscode. With none named, init takes those that are
-installed here.
-
-Your settings, comments and order are kept, no permission is granted, and running
-it again is safe. The files can be committed: without baton, the hooks do nothing.
-A file that init cannot parse is left alone, and it then exits 1.`
-	cmd.Example = "  baton init --dry-run\n  baton init claude codex\n  baton init --user\n  baton init --remove"
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show each change, and write nothing")
-	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "take out what init put in; the ledger stays")
-	cmd.Flags().BoolVar(&opts.User, "user", false, "change your own settings, for all projects, and not this project's")
 	return cmd
 }
 
@@ -55,7 +65,7 @@ func (a *app) reportSetup(setup upkeep.Setup, opts upkeep.InitOptions) error {
 	for _, f := range setup.Files {
 		if f.Problem != "" {
 			skipped++
-			a.say("left %s alone: %s", f.Path, f.Problem)
+			a.out.Say("left %s alone: %s", f.Path, f.Problem)
 		}
 	}
 	agents := strings.Join(setup.Agents, ", ")
@@ -65,18 +75,18 @@ func (a *app) reportSetup(setup upkeep.Setup, opts upkeep.InitOptions) error {
 	}
 	switch {
 	case len(setup.Files) == 0 && opts.Remove && !opts.User:
-		a.say("nothing to remove from this project; with --user it looks in your own settings")
+		a.out.Say("nothing to remove from this project; with --user it looks in your own settings")
 	case len(setup.Files) == 0 && opts.Remove:
-		a.say("nothing to remove")
+		a.out.Say("nothing to remove")
 	case len(setup.Files) == 0:
-		a.say("already set up: %s", agents)
+		a.out.Say("already set up: %s", agents)
 	case opts.DryRun:
-		a.say("this was a dry run, and nothing was written")
+		a.out.Say("this was a dry run, and nothing was written")
 	case skipped == 0 && !opts.Remove:
-		a.say("set up %s; %s undoes it. Restart any that is running.", agents, undo)
+		a.out.Say("set up %s; %s undoes it. Restart any that is running.", agents, undo)
 	}
 	for _, note := range setup.Notes {
-		a.say("%s", note)
+		a.out.Say("%s", note)
 	}
 	if skipped > 0 {
 		return fmt.Errorf("%s could not be changed; correct that, and run this again", text.Count(skipped, "file"))

@@ -14,32 +14,42 @@ func (a *app) keyCommand() *cobra.Command {
 		ssh string
 		own bool
 	)
-	cmd := a.command("key", "Print the public key that signs this clone's envelopes, or choose one", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) (err error) {
+	cmd := &cobra.Command{
+		Use:   "key",
+		Short: "Print the public key that signs this clone's envelopes, or choose one",
+		Long: `Print the public key that signs this clone's envelopes, or choose one.
+
+A clone makes its own key on first use. With --ssh, envelopes are signed with your
+SSH key through ssh-keygen, so a teammate can check them against a key of yours
+that they already know: baton import --signer KEY. If that key is listed as a
+reviewer's, it also signs what you write and approve.`,
+		Example: `  baton key
+  baton key --ssh ~/.ssh/id_ed25519.pub`,
+		Args: argCount(0, 0),
+	}
+	cmd.Flags().StringVar(&ssh, "ssh", "",
+		"from now on, sign with the SSH key in `FILE` (the public or the private file)")
+	cmd.Flags().BoolVar(&own, "own", false, "from now on, sign with this clone's own key")
+	cmd.MarkFlagsMutuallyExclusive("ssh", "own")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		var k entries.Key
+		var err error
 		if ssh != "" || own {
 			k, err = entries.SignWith(ctx, l, ssh)
 		} else {
 			k, err = entries.CurrentKey(l)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case k.SSH != "":
-			a.say("envelopes, and your reviews if it is listed, are signed with the SSH key %s, %s", k.SSH, k.Fingerprint)
-		default:
-			a.say("envelopes are signed with this clone's own key, %s", k.Fingerprint)
 		}
-		return a.print(k, k.Public+"\n")
+		if k.SSH != "" {
+			a.out.Say("envelopes are signed with the SSH key %s, %s; if it is a reviewer's key, so are your reviews",
+				k.SSH, k.Fingerprint)
+		} else {
+			a.out.Say("envelopes are signed with this clone's own key, %s", k.Fingerprint)
+		}
+		return a.out.Print(k, k.Public+"\n")
 	})
-	cmd.Long = cmd.Short + `.
-
-A clone makes its own key on first use. With --ssh, envelopes are signed with your
-SSH key through ssh-keygen, so a teammate can check them against a key of yours
-that they already know: baton import --signer KEY. If that key is listed as a
-reviewer's, it also signs what you write and approve.`
-	cmd.Example = "  baton key\n  baton key --ssh ~/.ssh/id_ed25519.pub"
-	cmd.Flags().StringVar(&ssh, "ssh", "", "from now on, sign with the SSH key in `FILE` (either half)")
-	cmd.Flags().BoolVar(&own, "own", false, "from now on, sign with this clone's own key")
-	cmd.MarkFlagsMutuallyExclusive("ssh", "own")
 	return cmd
 }

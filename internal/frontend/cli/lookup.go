@@ -13,68 +13,96 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	cmd := a.command("show ID", "Print an entry with its history, a step, a session, or a whole handoff", 1, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Print an entry with its history, a step, a session, or a whole handoff",
+		Example: `  baton show 5d21f8c3
+  baton show t3.41    # one step of the trail
+  baton show t3       # that session's exchanges, in order
+  baton show t3.41-   # its exchanges from that step on`,
+		Args: argCount(1, 1),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		d, err := query.Show(ctx, l, args[0])
 		if err != nil {
 			return err
 		}
-		return a.print(d, render.Detail(d))
+		return a.out.Print(d, render.Detail(d))
 	})
-	cmd.Example = `  baton show 5d21f8c3
-  baton show t3.41    # one step of the trail
-  baton show t3       # that session's exchanges, in order
-  baton show t3.41-   # those from that step on`
 	return cmd
 }
 
 // A lookup is the body of a command that lists entries.
 type lookup func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error)
 
-func (a *app) listCommand(use, short, none string, least, most int, find lookup) *cobra.Command {
+// asList makes cmd print the entries that find returns, and gives it the flags that filter them.
+// ifEmpty is the message for when there are none.
+func (a *app) asList(cmd *cobra.Command, ifEmpty string, find lookup) {
 	var f view.Filter
-	cmd := a.command(use, short, least, most, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		list, err := find(ctx, l, args, f)
 		if err != nil {
 			return err
 		}
 		if len(list) == 0 {
-			a.say("%s%s", none, map[bool]string{false: " (--all adds withdrawn entries)"}[f.All])
+			hint := ""
+			if !f.All {
+				hint = " (--all adds withdrawn entries)"
+			}
+			a.out.Say("%s%s", ifEmpty, hint)
 		}
-		return a.print(list, render.List(list))
+		return a.out.Print(list, render.List(list))
 	})
 	cmd.Flags().StringVar(&f.Kind, "kind", "", "only entries of this `KIND`")
-	cmd.Flags().BoolVar(&f.All, "all", false, "withdrawn entries too")
+	cmd.Flags().BoolVar(&f.All, "all", false, "include withdrawn entries")
 	cmd.Flags().IntVar(&f.Limit, "limit", 0, "at most `N` entries")
-	return cmd
 }
 
 func (a *app) logCommand() *cobra.Command {
 	var key string
-	cmd := a.listCommand("log", "List entries, newest first", "there are no such entries", 0, 0,
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List entries, newest first",
+		Example: `  baton log --kind decision --all
+  baton log --kind handoff
+  baton log --key /memories/db.md`,
+		Args: argCount(0, 0),
+	}
+	a.asList(cmd, "there are no such entries",
 		func(ctx context.Context, l *txn.Ledger, _ []string, f view.Filter) ([]view.Entry, error) {
 			f.Key = key
 			return query.Log(ctx, l, f)
 		})
-	cmd.Example = "  baton log --kind decision --all\n  baton log --kind handoff\n  baton log --key /memories/db.md"
 	cmd.Flags().StringVar(&key, "key", "", "only the versions of the value or memory file `KEY`")
 	a.taskFlag(cmd, "only the entries of the task `NAME` and of the project")
 	return cmd
 }
 
 func (a *app) searchCommand() *cobra.Command {
-	cmd := a.listCommand("search WORDS", "Search entries and the trail, with a question in any script", "nothing matches; try other words", 1, -1,
+	cmd := &cobra.Command{
+		Use:   "search WORDS",
+		Short: "Search entries and the trail, with words or a question in any language",
+		Example: `  baton search "why didn't we use Redis?"
+  baton search --kind trail migration`,
+		Args: argCount(1, unlimited),
+	}
+	a.asList(cmd, "nothing matches; try other words",
 		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
 			return query.Search(ctx, l, strings.Join(args, " "), f)
 		})
-	cmd.Example = "  baton search \"why didn't we use Redis?\"\n  baton search --kind trail migration"
 	return cmd
 }
 
 func (a *app) whyCommand() *cobra.Command {
-	cmd := a.listCommand("why PATH", "List the entries about a file, and the requests that changed it", "nothing is recorded about that path; baton add --on PATH ties an entry to it", 1, 1,
+	cmd := &cobra.Command{
+		Use:     "why PATH",
+		Short:   "List the entries about a file, and the requests that changed it",
+		Example: "  baton why db/schema.sql",
+		Args:    argCount(1, 1),
+	}
+	a.asList(cmd, "nothing is recorded about that path; baton add --on PATH ties an entry to it",
 		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
 			return query.Why(ctx, l, args[0], f)
 		})
-	cmd.Example = "  baton why db/schema.sql"
 	return cmd
 }

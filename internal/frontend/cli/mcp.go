@@ -10,10 +10,10 @@ import (
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	cmd := a.command("mcp", "Serve the ledger to an agent over MCP, on standard input and output", 0, 0, func(ctx context.Context, _ *txn.Ledger, _ []string) error {
-		return mcp.ServeStdio(ctx, txn.Options{Task: a.task})
-	})
-	cmd.Long = cmd.Short + `.
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the ledger to an agent over MCP, on standard input and output",
+		Long: `Serve the ledger to an agent over MCP, on standard input and output.
 
 What the agent proposes waits for "baton review". To be asked at once, in a client
 that supports elicitation, put this in your own ~/.config/baton/config.toml:
@@ -21,8 +21,17 @@ that supports elicitation, put this in your own ~/.config/baton/config.toml:
   [mcp]
   review = true
 
-No tracked file can turn that on. Leave it off if your client answers for you.`
-	cmd.Example = "  claude mcp add baton -- baton mcp\n  codex mcp add baton -- baton mcp\n  baton mcp --task slow-orders"
+A file in the repository cannot turn this on. Keep it off if your client answers
+such questions automatically.`,
+		Example: `  claude mcp add baton -- baton mcp
+  codex mcp add baton -- baton mcp
+  baton mcp --task slow-orders`,
+		Args: argCount(0, 0),
+	}
 	a.taskFlag(cmd, "use the task `NAME` unless a call names another")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, _ *txn.Ledger, _ []string) error {
+		return mcp.ServeStdio(ctx, txn.Options{Task: a.task})
+	})
 	return cmd
 }

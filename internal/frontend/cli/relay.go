@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/relaying"
 	"github.com/baton/baton/internal/ops/txn"
@@ -20,23 +20,62 @@ import (
 // relayFlags is the command line of baton relay.
 type relayFlags struct {
 	relaying.RelayOptions
-	names, args, acp, allow []string
+	names []string // --agents
+	args  []string // --args
+	acp   []string // --acp
+	allow []string // --acp-allow
 }
 
 func (a *app) relayCommand() *cobra.Command {
-	var (
-		f   relayFlags
-		cmd *cobra.Command
-	)
-	cmd = a.command("relay --agents AGENT,... [-- ARGS]", "Run agents one after another until the task's checks pass", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	var f relayFlags
+	cmd := &cobra.Command{
+		Use:   "relay --agents AGENT,... [-- ARGS]",
+		Short: "Run agents one after another until the task's checks pass",
+		Long: `Run headless agents on the task, each with a fresh context and the brief, until the
+task's checks pass. One run of one agent is a leg. baton runs the checks itself after
+each leg, so an agent cannot end the relay just by saying that it is done.
+
+An agent continues while it makes progress. When it hits a usage limit the next one
+takes over, and if all have hit theirs, baton waits. The relay stops and exits 3 when
+it reaches one of the --max limits, when an effect is in doubt, or when an agent has a
+question for you. If it is killed, start it again.
+
+Agents get the permissions that you pass, and no others.`,
+		Example: `  baton add check "The tests pass" --command "make test"
+  baton relay --agents claude,codex \
+    --args 'claude=--permission-mode acceptEdits' --args 'codex=--sandbox workspace-write'
+  baton relay --acp 'other=opencode acp' --acp-allow read,edit,execute`,
+		Args: argCount(0, unlimited),
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&f.names, "agents", nil,
+		"the `AGENTS`, in order: claude, codex, copilot, gemini, opencode, or a name from --acp")
+	flags.StringArrayVar(&f.args, "args", nil, "`AGENT=FLAGS` to pass to one agent (repeatable)")
+	flags.StringArrayVar(&f.acp, "acp", nil,
+		"`NAME=COMMAND` of an agent that speaks the Agent Client Protocol (repeatable)")
+	flags.StringSliceVar(&f.allow, "acp-allow", nil,
+		"the `KINDS` of tool that such agents may use: read, edit, delete, move, search, execute, think, fetch, other")
+	flags.StringVar(&f.Say, "say", "", "add your own `TEXT` to the brief, such as the answer to a question")
+	flags.IntVar(&f.MaxLegs, "max-legs", 0, "stop after `N` legs (default 20)")
+	flags.IntVar(&f.MaxIdle, "max-idle", 0,
+		"stop after `N` legs in a row without progress (default: 3 or the number of agents, whichever is higher)")
+	flags.DurationVar(&f.MaxTime, "max-time", 0, "stop after this `DURATION`, like 8h")
+	flags.DurationVar(&f.LegTime, "leg-timeout", 0, "end a leg after this `DURATION` (default 1h)")
+	flags.DurationVar(&f.CheckTime, "check-timeout", 0, "a check fails after this `DURATION` (default 10m)")
+	flags.Float64Var(&f.RotateAt, "rotate-at", 0, "end a leg at this `PERCENT` of its context (default 85)")
+	a.taskFlag(cmd, "run the task `NAME`")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 			return usagef("name the agents with --agents, and put flags for all of them after --")
 		}
 		if err := f.parseAgents(args); err != nil {
 			return err
 		}
-		if isTerminal(os.Stderr) {
-			f.Ask, f.Watch = askRelayLeave, func(leg relaying.Leg) { a.progress.line(render.Running(leg)) }
+		if console.IsTerminal(os.Stderr) {
+			f.Ask = askToRunChecks
+			f.Watch = func(leg relaying.Leg) { a.out.ShowLine(render.Running(leg)) }
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
@@ -44,66 +83,48 @@ func (a *app) relayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := a.print(r, table(render.Legs(r.Legs))); err != nil {
+		if err := a.out.Print(r, render.Legs(r.Legs)); err != nil {
 			return err
 		}
 		if r.Outcome == "passed" {
-			a.say("the task %s is through: %s", r.Task, r.Reason)
+			a.out.Say("the task %s has passed: %s", r.Task, r.Reason)
 			return nil
 		}
-		return exit{exitFailed, fmt.Errorf("the relay stopped with %d of %d checks passing: %s", r.Passing, r.Checks, r.Reason)}
+		stopped := fmt.Errorf("the relay stopped with %d of %d checks passing: %s", r.Passing, r.Checks, r.Reason)
+		return exitError{exitCheckFailed, stopped}
 	})
-	cmd.Long = `Run headless agents on the task, each with a fresh context and the brief, until its
-checks pass. baton runs the checks itself between legs, so "done" ends nothing.
-
-An agent goes on while it makes progress. At a usage limit the next one takes over,
-and if all are limited baton waits. It stops and exits 3 at its limits, at an effect
-in doubt, or at a question for you. If it is killed, start it again.
-
-Agents get the permissions that you pass, and no others.`
-	cmd.Example = `  baton add check "The tests pass" --command "make test"
-  baton relay --agents claude,codex --args 'claude=--permission-mode acceptEdits' --args 'codex=--sandbox workspace-write'
-  baton relay --acp 'other=opencode acp' --acp-allow read,edit,execute`
-
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringSliceVar(&f.names, "agents", nil, "the `AGENTS`, in order: claude, codex, copilot, gemini, opencode, or a name from --acp")
-	flags.StringArrayVar(&f.args, "args", nil, "`AGENT=FLAGS` to pass to one agent (repeatable)")
-	flags.StringArrayVar(&f.acp, "acp", nil, "`NAME=COMMAND` of an agent that speaks the Agent Client Protocol (repeatable)")
-	flags.StringSliceVar(&f.allow, "acp-allow", nil, "the `KINDS` of tool that such agents may use: read, edit, delete, move, search, execute, think, fetch, other")
-	flags.StringVar(&f.Say, "say", "", "add your own `TEXT` to the brief, such as the answer to a question")
-	flags.IntVar(&f.MaxLegs, "max-legs", 0, "stop after `N` legs (default 20)")
-	flags.IntVar(&f.MaxIdle, "max-idle", 0, "stop after `N` legs in a row without progress (default 3)")
-	flags.DurationVar(&f.MaxTime, "max-time", 0, "stop after this `DURATION`, like 8h")
-	flags.DurationVar(&f.LegTime, "leg-timeout", 0, "end a leg after this `DURATION` (default 1h)")
-	flags.DurationVar(&f.CheckTime, "check-timeout", 0, "a check fails after this `DURATION` (default 10m)")
-	flags.Float64Var(&f.RotateAt, "rotate-at", 0, "end a leg at this `PERCENT` of its context (default 85)")
-	a.taskFlag(cmd, "run the task `NAME`")
 	return cmd
 }
 
-// parseAgents puts the flags together. An agent of --acp needs no place in --agents.
+// parseAgents builds the list of agents from --agents, --acp and --args. common is the flags
+// for all of them. An agent of --acp need not be named in --agents too.
 func (f *relayFlags) parseAgents(common []string) error {
 	for _, name := range f.names {
 		f.Agents = append(f.Agents, relaying.RelayAgent{Name: strings.TrimSpace(name)})
 	}
-	for i, pair := range slices.Concat(f.acp, f.args) {
-		name, line, _ := strings.Cut(pair, "=")
-		words, plain := shell.Words("x " + line) // so that no word is taken for a variable's assignment
-		if !plain || len(words) < 2 {
-			return usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it", pair)
+	for _, pair := range f.acp {
+		name, command, err := splitNamedWords(pair)
+		if err != nil {
+			return err
 		}
-		at := slices.IndexFunc(f.Agents, func(a relaying.RelayAgent) bool { return strings.EqualFold(a.Name, name) })
-		switch isACP := i < len(f.acp); {
-		case at < 0 && !isACP:
-			return usagef("--args names %q, which is not among the agents; write it as in --args 'claude=--model opus'", name)
-		case at < 0:
-			f.Agents = append(f.Agents, relaying.RelayAgent{Name: name, ACP: words[1:], Allow: f.allow})
-		case isACP:
-			f.Agents[at].ACP, f.Agents[at].Allow = words[1:], f.allow
-		default:
-			f.Agents[at].Args = append(f.Agents[at].Args, words[1:]...)
+		if f.agent(name) == nil {
+			f.Agents = append(f.Agents, relaying.RelayAgent{Name: name})
 		}
+		agent := f.agent(name)
+		agent.ACP = command
+		agent.Allow = f.allow
+	}
+	for _, pair := range f.args {
+		name, args, err := splitNamedWords(pair)
+		if err != nil {
+			return err
+		}
+		agent := f.agent(name)
+		if agent == nil {
+			return usagef("--args names %q, which is not among the agents; "+
+				"write it as in --args 'claude=--model opus'", name)
+		}
+		agent.Args = append(agent.Args, args...)
 	}
 	for i := range f.Agents {
 		f.Agents[i].Args = append(f.Agents[i].Args, common...)
@@ -111,10 +132,32 @@ func (f *relayFlags) parseAgents(common []string) error {
 	return nil
 }
 
-func askRelayLeave(commands []string) (bool, error) {
-	fmt.Fprintln(os.Stderr, "Between legs baton runs these, outside any sandbox, on files that the agents have changed:")
+// agent returns the first agent with a name, or nil.
+func (f *relayFlags) agent(name string) *relaying.RelayAgent {
+	for i := range f.Agents {
+		if strings.EqualFold(f.Agents[i].Name, name) {
+			return &f.Agents[i]
+		}
+	}
+	return nil
+}
+
+// splitNamedWords parses NAME=WORDS, where the words are quoted as for a shell.
+func splitNamedWords(pair string) (name string, words []string, err error) {
+	name, line, _ := strings.Cut(pair, "=")
+	// The made-up first word keeps a leading A=B from being read as a variable's assignment.
+	words, plain := shell.Words("x " + line)
+	if !plain || len(words) < 2 {
+		return "", nil, usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it", pair)
+	}
+	return name, words[1:], nil
+}
+
+func askToRunChecks(commands []string) (bool, error) {
+	fmt.Fprintln(os.Stderr,
+		"Between legs baton runs these, outside any sandbox, on files that the agents have changed:")
 	for _, command := range commands {
 		fmt.Fprintln(os.Stderr, "  "+render.Visible(command))
 	}
-	return confirm("Run them? [y]es [n]o ")
+	return console.Confirm("Run them? [y]es [n]o ")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/entries"
@@ -23,20 +22,37 @@ import (
 )
 
 func (a *app) approveCommand() *cobra.Command {
-	cmd := a.command("approve ID...", "Accept proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd := &cobra.Command{
+		Use:     "approve ID...",
+		Short:   "Accept proposals and agents' challenges (a person only)",
+		Example: "  baton approve 88ac03fe 03be7712",
+		Args:    argCount(1, unlimited),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		list, err := entries.Approve(ctx, l, args...)
 		if err != nil {
 			return err
 		}
-		return a.print(list, render.List(list))
+		return a.out.Print(list, render.List(list))
 	})
-	cmd.Example = "  baton approve 88ac03fe 03be7712"
 	return cmd
 }
 
 func (a *app) rejectCommand() *cobra.Command {
 	var why string
-	cmd := a.command("reject ID... --why REASON", "Turn down proposals and agents' challenges (a person only)", 1, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd := &cobra.Command{
+		Use:   "reject ID... --why REASON",
+		Short: "Turn down proposals and agents' challenges (a person only)",
+		Long: `Turn down proposals and agents' challenges (a person only).
+
+If a rejected entry had superseded another, that one is in force again. A challenge is
+an agent's request to change an existing entry. Rejecting it keeps the entry as it is.`,
+		Example: `  baton reject 88ac03fe --why "we don't want another service"`,
+		Args:    argCount(1, unlimited),
+	}
+	cmd.Flags().StringVar(&why, "why", "", "the `REASON`")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if strings.TrimSpace(why) == "" {
 			return usagef("say why with --why, so that the next agent does not propose it again")
 		}
@@ -44,14 +60,8 @@ func (a *app) rejectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.print(list, render.List(list))
+		return a.out.Print(list, render.List(list))
 	})
-	cmd.Long = cmd.Short + `.
-
-What a rejected entry superseded comes back. If an agent has challenged an entry
-that is no proposal, this turns down the challenge and keeps the entry.`
-	cmd.Example = `  baton reject 88ac03fe --why "we don't want another service"`
-	cmd.Flags().StringVar(&why, "why", "", "the `REASON`")
 	return cmd
 }
 
@@ -64,7 +74,27 @@ func (a *app) reviewCommand() *cobra.Command {
 		policy    string
 		reviewers reviewerFlags
 	)
-	cmd := a.command("review", "Go through what agents proposed, one key for each verdict", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "review",
+		Short: "Go through what agents proposed, and approve or reject each with one key",
+		Long: `Go through what agents proposed, and approve or reject each with one key. Without a
+terminal, or with --json, it only lists what is waiting.
+
+Only a person can give a verdict. baton takes you for a person if standard input is a
+terminal and no agent's environment variables are set, if you use the pages of
+"baton ui", or if you answer baton's question in an MCP client. This stops an agent
+from approving by mistake, but not one that tries to get around it. Once reviewers
+are listed, a verdict counts only if one of their SSH keys signed it.`,
+		Example: `  baton review
+  baton review --policy all
+  baton review --add-reviewer ~/.ssh/id_ed25519.pub`,
+		Args: argCount(0, 0),
+	}
+	cmd.Flags().StringVar(&policy, "policy", "",
+		"set the `POLICY` of what needs review: rulings (constraints, decisions, profiles; the default), all or none")
+	reviewers.define(cmd)
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		if reviewers.given() {
 			return a.reviewers(ctx, l, reviewers)
 		}
@@ -72,36 +102,28 @@ func (a *app) reviewCommand() *cobra.Command {
 			if err := entries.SetPolicy(ctx, l, policy); err != nil {
 				return err
 			}
-			a.say("the policy is now %s; it applies to what agents add from here on", policy)
-			return a.print(reviewPolicy{policy}, "")
+			a.out.Say("the policy is now %s; it applies to what agents add from here on", policy)
+			return a.out.Print(reviewPolicy{policy}, "")
 		}
 		pending, err := query.Pending(ctx, l, view.Filter{})
-		slices.Reverse(pending)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case len(pending) == 0:
-			a.say("nothing waits for review")
-		case l.IsPerson() && !a.json:
-			return a.review(ctx, l, pending)
-		case !a.json:
-			a.say("these wait for review; a person gives the verdicts, by running baton review in a terminal")
 		}
-		return a.print(pending, render.List(pending))
+		slices.Reverse(pending) // oldest first
+		switch {
+		case len(pending) == 0:
+			a.out.Say("nothing waits for review")
+		case l.IsPerson() && !a.out.JSON:
+			return a.review(ctx, l, pending)
+		case !a.out.JSON:
+			a.out.Say("these wait for review; a person gives the verdicts, by running baton review in a terminal")
+		}
+		return a.out.Print(pending, render.List(pending))
 	})
-	cmd.Long = cmd.Short + `. Without a terminal, or with
---json, it only lists what waits.
-
-A person is a terminal on standard input with no agent's variables in the
-environment; or somebody in the pages of baton ui, or answering in an MCP client.
-That is a guard rail against a helpful agent, not a wall against a hostile one.
-Once reviewers are listed, only what their SSH keys sign is a person's.`
-	cmd.Example = "  baton review\n  baton review --policy all\n  baton review --add-reviewer ~/.ssh/id_ed25519.pub"
-	cmd.Flags().StringVar(&policy, "policy", "", "set the `POLICY` of what needs review: rulings (constraints, decisions, profiles; the default), all or none")
-	reviewers.define(cmd)
 	return cmd
 }
 
+// review asks for a verdict on each entry in turn.
 func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry) error {
 	in := bufio.NewReader(os.Stdin)
 	counts := map[string]int{}
@@ -118,31 +140,29 @@ func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry) e
 		verdict, err := judge(ctx, l, in, d.Entry)
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		counts[verdict]++
 		fmt.Fprintln(os.Stderr, verdict)
 	}
-	a.say("%d approved, %d rejected, %d left for later", counts["approved"], counts["rejected"], len(pending)-counts["approved"]-counts["rejected"])
+	approved, rejected := counts["approved"], counts["rejected"]
+	a.out.Say("%d approved, %d rejected, %d left for later", approved, rejected, len(pending)-approved-rejected)
 	return nil
 }
 
 // judge asks for one verdict and carries it out. It returns io.EOF to quit.
 func judge(ctx context.Context, l *txn.Ledger, in *bufio.Reader, e view.Entry) (verdict string, err error) {
-	key, err := readKey(in, "[a]pprove  [r]eject  reject and say [w]hy  [s]kip  [q]uit ", "arwsq")
-	why := ""
-	if key == 'w' && err == nil {
-		fmt.Fprint(os.Stderr, "\nwhy? ")
-		why, err = in.ReadString('\n')
-	}
-	switch {
-	case err != nil || key == 'q':
+	key, why, err := askVerdict(in)
+	if err != nil {
 		fmt.Fprintln(os.Stderr)
-		return "", cmp.Or(err, io.EOF)
-	case key == 's':
+		return "", err
+	}
+	switch key {
+	case 's':
 		return "skipped", nil
-	case key == 'a':
+	case 'a':
 		verdict = "approved"
 		_, err = entries.Approve(ctx, l, e.AsSeen())
 	default:
@@ -156,24 +176,18 @@ func judge(ctx context.Context, l *txn.Ledger, in *bufio.Reader, e view.Entry) (
 	return verdict, err
 }
 
-// readKey shows a prompt and waits for one of keys, with no Enter.
-func readKey(in *bufio.Reader, prompt, keys string) (byte, error) {
-	fd := int(os.Stdin.Fd())
-	before, err := term.MakeRaw(fd)
+// askVerdict returns the key that was pressed and, after w, the reason. It returns io.EOF to quit.
+func askVerdict(in *bufio.Reader) (key byte, why string, err error) {
+	key, err = console.ReadKey(in, "[a]pprove  [r]eject  reject and say [w]hy  [s]kip  [q]uit ", "arwsq")
 	if err != nil {
-		return 0, fmt.Errorf("cannot read keys from the terminal: %w", err)
+		return 0, "", err
 	}
-	defer func() { _ = term.Restore(fd, before) }()
-	fmt.Fprint(os.Stderr, prompt)
-	const ctrlC, ctrlD = 3, 4
-	for {
-		switch key, err := in.ReadByte(); {
-		case err != nil:
-			return 0, err
-		case key == ctrlC || key == ctrlD:
-			return 0, io.EOF
-		case slices.Contains([]byte(keys), key): // not capitals: an arrow key ends in "A"
-			return key, nil
-		}
+	switch key {
+	case 'q':
+		return 0, "", io.EOF
+	case 'w':
+		fmt.Fprint(os.Stderr, "\nwhy? ")
+		why, err = in.ReadString('\n')
 	}
+	return key, why, err
 }

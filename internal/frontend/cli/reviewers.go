@@ -19,20 +19,27 @@ type reviewerFlags struct {
 
 func (f *reviewerFlags) define(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.show, "reviewers", false, "list the reviewers' keys")
-	cmd.Flags().StringVar(&f.add, "add-reviewer", "", "list a public SSH `KEY`, or those in a file, as a reviewer's")
-	cmd.Flags().StringVar(&f.remove, "remove-reviewer", "", "take a `KEY`, or its fingerprint, off that list")
+	cmd.Flags().StringVar(&f.add, "add-reviewer", "", "add a reviewer's public SSH `KEY`, or a file of such keys")
+	cmd.Flags().StringVar(&f.remove, "remove-reviewer", "", "remove the reviewer with this `KEY` or fingerprint")
 	cmd.MarkFlagsMutuallyExclusive("policy", "reviewers", "add-reviewer", "remove-reviewer")
 }
 
 func (f *reviewerFlags) given() bool { return *f != reviewerFlags{} }
 
-func (a *app) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) (err error) {
-	if f.add != "" {
-		err = entries.AddReviewer(ctx, l, f.add)
-	} else if f.remove != "" {
-		err = entries.RemoveReviewer(ctx, l, f.remove)
+// apply adds or removes a reviewer, if a flag asks for it.
+func (f *reviewerFlags) apply(ctx context.Context, l *txn.Ledger) error {
+	switch {
+	case f.add != "":
+		return entries.AddReviewer(ctx, l, f.add)
+	case f.remove != "":
+		return entries.RemoveReviewer(ctx, l, f.remove)
 	}
-	if err != nil {
+	return nil
+}
+
+// reviewers makes the change that the flags ask for, and lists the reviewers.
+func (a *app) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) error {
+	if err := f.apply(ctx, l); err != nil {
 		return err
 	}
 	keys, err := entries.Reviewers(ctx, l)
@@ -40,11 +47,11 @@ func (a *app) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) (er
 		return err
 	}
 	if len(keys) == 0 {
-		a.say("no reviewers are listed, so any person's approval counts")
+		a.out.Say("no reviewers are listed, so any person's approval counts")
 	}
 	var lines strings.Builder
 	for _, k := range keys {
 		fmt.Fprintln(&lines, k.Public, k.Fingerprint)
 	}
-	return a.print(keys, lines.String())
+	return a.out.Print(keys, lines.String())
 }

@@ -13,26 +13,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
-	cmd := a.command("sessions", "List the sessions that can be handed over", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "sessions",
+		Short: "List the sessions that can be handed over",
+		Long: `List the sessions that can be handed over: your latest agent sessions in
+this worktree, starting with the one that baton pass would choose. baton looks for
+those of Aider, Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI, opencode, pi
+and VS Code.`,
+		Example: "  baton sessions",
+		Args:    argCount(0, 0),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		list, err := source.List(ctx, l)
 		if err != nil {
 			return err
 		}
 		if len(list) == 0 {
-			a.say("no agent session was found in this worktree")
+			a.out.Say("no agent session was found in this worktree")
 		}
-		return a.print(list, sessionTable(list, false))
+		return a.out.Print(list, sessionTable(list, false))
 	})
-	cmd.Long = cmd.Short + `: the latest that a person drove in
-this worktree, with the one that baton pass would choose first. baton looks for
-those of Aider, Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI, opencode, pi
-and VS Code.`
-	cmd.Example = "  baton sessions"
 	return cmd
 }
 
@@ -43,9 +49,10 @@ func sessionTable(list []source.Session, numbered bool) string {
 		if numbered {
 			first = fmt.Sprintf("%3d.", i+1)
 		}
-		rows = append(rows, []string{first, s.Agent, text.Ago(s.Last, time.Now()), sessionState(s), text.Head(s.Request, 60)})
+		ago := text.Ago(s.Last, time.Now())
+		rows = append(rows, []string{first, s.Agent, ago, sessionState(s), text.Head(s.Request, 60)})
 	}
-	return table(rows)
+	return render.Table(rows)
 }
 
 func sessionState(s source.Session) string {
@@ -66,20 +73,23 @@ func sessionState(s source.Session) string {
 
 // chooseSession asks the person at the terminal.
 func (a *app) chooseSession(list []source.Session) (int, error) {
-	a.say("several sessions are recent here:")
+	a.out.Say("several sessions are recent here:")
 	fmt.Fprint(os.Stderr, sessionTable(list, true))
 	in := bufio.NewScanner(os.Stdin)
-	for fmt.Fprint(os.Stderr, "Hand over which? [1] "); in.Scan(); fmt.Fprintf(os.Stderr, "A number from 1 to %d, or q to quit: ", len(list)) {
+	fmt.Fprint(os.Stderr, "Hand over which? [1] ")
+	for in.Scan() {
 		answer := strings.TrimSpace(in.Text())
 		if answer == "" {
 			return 0, nil
 		}
-		if n, err := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(list) {
-			return n - 1, nil
-		}
 		if answer == "q" {
 			break
 		}
+		n, _ := strconv.Atoi(answer) // out of range if it is no number
+		if n >= 1 && n <= len(list) {
+			return n - 1, nil
+		}
+		fmt.Fprintf(os.Stderr, "A number from 1 to %d, or q to quit: ", len(list))
 	}
 	return 0, errors.New("no session was chosen, so nothing was handed over")
 }

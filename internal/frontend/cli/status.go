@@ -16,13 +16,30 @@ import (
 
 func (a *app) statusCommand() *cobra.Command {
 	var line, stdin bool
-	cmd := a.command("status", "Show the task, the session's limits, and what needs attention", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the task, the session's limits, and what needs attention",
+		Long: `Show the task, the session's limits, and what needs attention.
+
+Claude Code reports your plan's usage only to its status line. To let baton warn about
+that limit too, set the status line's command to "baton status --line --stdin".`,
+		Example: `  baton status
+  baton status --line`,
+		Args: argCount(0, 0),
+	}
+	cmd.Flags().BoolVar(&line, "line", false, "one line, for a status bar")
+	cmd.Flags().BoolVar(&stdin, "stdin", false,
+		"take the session and its limits from the JSON that Claude Code gives a status line")
+	a.taskFlag(cmd, "use the task `NAME`")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		if stdin {
 			opts, m, err := hook.Usage(os.Stdin)
 			if err != nil {
 				return usagef("--stdin is for Claude Code's status line, but %v", err)
 			}
-			if l, err = ops.Open(ctx, opts); err != nil {
+			l, err = ops.Open(ctx, opts)
+			if err != nil {
 				return err
 			}
 			_, _ = hooks.Handle(ctx, l, m) // the line is still worth showing, and hooks report the ledger's faults
@@ -32,24 +49,18 @@ func (a *app) statusCommand() *cobra.Command {
 			return err
 		}
 		if line {
-			return a.print(s, render.StatusLine(s)+"\n")
+			return a.out.Print(s, render.StatusLine(s)+"\n")
 		}
-		return a.print(s, render.Status(s))
+		return a.out.Print(s, render.Status(s))
 	})
-	cmd.Long = cmd.Short + `.
-
-Claude Code tells the plan's usage only to its status line. To let baton warn of
-that limit too, make "baton status --line --stdin" the status line's command.`
-	cmd.Flags().BoolVar(&line, "line", false, "one line, for a status bar")
-	cmd.Flags().BoolVar(&stdin, "stdin", false, "take the session and its limits from the JSON that Claude Code gives a status line")
-	a.taskFlag(cmd, "use the task `NAME`")
-	cmd.Example = "  baton status\n  baton status --line"
 	return cmd
 }
 
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "hook CLIENT EVENT", Short: "Answer a hook of an agent's client; baton init sets these up", Args: cobra.ArbitraryArgs,
+		Use:   "hook CLIENT EVENT",
+		Short: "Answer a hook of an agent's client; baton init sets these up",
+		Args:  cobra.ArbitraryArgs,
 		Long: `Answer a hook of an agent's client, with its JSON on standard input. It always
 exits 0 within a few seconds; "baton doctor" shows what went wrong.`,
 		Example: `  echo '{"session_id": "1"}' | baton hook claude SessionStart`,

@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -17,7 +15,30 @@ import (
 
 func (a *app) taskCommand() *cobra.Command {
 	var done, force bool
-	cmd := a.command("task [NAME]", "List tasks, start or join one, or finish one", 0, 1, func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd := &cobra.Command{
+		Use:   "task [NAME]",
+		Short: "List tasks, start or join one, or finish one",
+		Long: `List tasks, start or join one, or finish one.
+
+A command uses the task given by --task, or else by BATON_TASK, or else the task of its
+agent session, or else the one last worked on in this worktree and branch. The list
+marks the current task with "*".
+
+--done refuses while a check is not passing or an effect is in doubt.`,
+		Example: `  baton task slow-orders
+  baton task --done`,
+		Args: argCount(0, 1),
+	}
+	cmd.PreRun = func(_ *cobra.Command, args []string) {
+		if done && len(args) == 1 {
+			a.task = args[0]
+		}
+	}
+	cmd.Flags().BoolVar(&done, "done", false, "finish the task NAME, or the current one")
+	cmd.Flags().BoolVar(&force, "force", false, "finish it despite its checks and effects (a person only)")
+	a.taskFlag(cmd, "treat the task `NAME` as the current one")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		switch {
 		case force && !done:
 			return usagef("--force goes with --done")
@@ -26,42 +47,27 @@ func (a *app) taskCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.say("finished the task %s", t.Name)
-			return a.print(t, "")
+			a.out.Say("finished the task %s", t.Name)
+			return a.out.Print(t, "")
 		case len(args) == 1:
 			t, started, err := entries.StartTask(ctx, l, args[0])
 			if err != nil {
 				return err
 			}
 			if !started {
-				a.say("joined the task %s", t.Name)
+				a.out.Say("joined the task %s", t.Name)
 			}
-			return a.print(t, "")
+			return a.out.Print(t, "")
 		}
 		tasks, err := entries.Tasks(ctx, l, 0)
 		if err != nil {
 			return err
 		}
 		if len(tasks) == 0 {
-			a.say("there are no tasks yet; baton task NAME starts one")
+			a.out.Say("there are no tasks yet; baton task NAME starts one")
 		}
-		return a.print(tasks, taskTable(tasks))
+		return a.out.Print(tasks, taskTable(tasks))
 	})
-	cmd.PreRun = func(_ *cobra.Command, args []string) {
-		if done && len(args) == 1 {
-			a.task = args[0]
-		}
-	}
-	cmd.Long = cmd.Short + `.
-
-A command applies to the task of --task, else of BATON_TASK, else of its agent
-session, else the one last worked on in this worktree and branch (marked "*").
-
---done refuses while a check is not passing or an effect is in doubt.`
-	cmd.Example = "  baton task slow-orders\n  baton task --done"
-	cmd.Flags().BoolVar(&done, "done", false, "finish the task NAME, or the current one")
-	cmd.Flags().BoolVar(&force, "force", false, "finish it whatever its checks and effects (a person only)")
-	a.taskFlag(cmd, "treat the task `NAME` as the current one")
 	return cmd
 }
 
@@ -75,17 +81,8 @@ func taskTable(tasks []view.Task) string {
 		if t.Done {
 			state = "done"
 		}
-		rows = append(rows, []string{mark + " " + t.Ref, text.Line(t.Name), state, text.Head(text.Line(cmp.Or(t.Goal, t.Request)), 80)})
+		about := text.Head(text.Line(cmp.Or(t.Goal, t.Request)), 80)
+		rows = append(rows, []string{mark + " " + t.Ref, text.Line(t.Name), state, about})
 	}
-	return table(rows)
-}
-
-func table(rows [][]string) string {
-	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	_ = w.Flush() // a Builder cannot fail
-	return b.String()
+	return render.Table(rows)
 }

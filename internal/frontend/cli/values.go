@@ -12,12 +12,26 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/values"
 )
 
 func (a *app) memoryCommand() *cobra.Command {
-	cmd := a.command("memory", "Carry out one command of Anthropic's memory tool", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "memory",
+		Short: "Carry out one command of Anthropic's memory tool",
+		Long: `Carry out one command of Anthropic's memory tool: view, create, str_replace,
+insert, delete or rename. The tool's input is read from standard input as JSON,
+and its reply is printed. If the reply is an error, the exit status is 1.
+
+Files are in /memories, and stay in this clone. Secrets are removed. baton search
+finds them, baton log --key PATH lists a file's versions, and baton show prints one.`,
+		Example: `  echo '{"command": "view", "path": "/memories"}' | baton memory
+  echo '{"command": "create", "path": "/memories/db.md", "file_text": "Use the index"}' | baton memory`,
+		Args: argCount(0, 0),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		var command values.MemoryCommand
 		if err := readObject("memory", &command); err != nil {
 			return err
@@ -27,22 +41,17 @@ func (a *app) memoryCommand() *cobra.Command {
 			return err
 		}
 		plain := reply.Content // a model must see a file exactly, to edit it
-		if isTerminal(os.Stdout) {
+		if console.IsTerminal(os.Stdout) {
 			plain = text.Plain(plain)
 		}
-		if err := a.print(reply, plain+"\n"); err != nil || !reply.IsError {
+		if err := a.out.Print(reply, plain+"\n"); err != nil {
 			return err
 		}
-		return exit{status: exitError}
+		if reply.IsError {
+			return quietExit(exitFailure)
+		}
+		return nil
 	})
-	cmd.Long = cmd.Short + `: view, create, str_replace,
-insert, delete or rename. The tool's input is read from standard input as JSON,
-and its reply is printed. If the reply is an error, the exit status is 1.
-
-Files are in /memories, and stay in this clone. Secrets are removed. baton search
-finds them, baton log --key PATH lists a file's versions, and baton show prints one.`
-	cmd.Example = `  echo '{"command": "view", "path": "/memories"}' | baton memory
-  echo '{"command": "create", "path": "/memories/db.md", "file_text": "Use the index"}' | baton memory`
 	return cmd
 }
 
@@ -51,7 +60,27 @@ type valueBatch struct {
 }
 
 func (a *app) valuesCommand() *cobra.Command {
-	cmd := a.command("values", "Get, list, put and delete the values that programs keep under keys", 0, 0, func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd := &cobra.Command{
+		Use:   "values",
+		Short: "Get, list, put and delete the values that programs keep under keys",
+		Long: `Get, list, put and delete the values that programs keep under keys.
+
+A batch is read from standard input as JSON, and carried out whole or not at all.
+A result for each operation is printed as JSON.
+
+  get      key
+  list     prefix, after, reverse, limit
+  put      key, value; optionally keep (put only if the key is new), or
+           expect (the version that the key must have, or "none")
+  delete   key and optionally expect; or prefix
+
+Values are text, and are stored exactly, except that secrets are removed. They stay
+in this clone. "baton log --key KEY" lists a value's versions.`,
+		Example: `  echo '{"operations": [{"op": "put", "key": "crawl/page", "value": "7"}]}' | baton values
+  echo '{"operations": [{"op": "list", "prefix": "crawl/"}]}' | baton values`,
+		Args: argCount(0, 0),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		var batch valueBatch
 		if err := readObject("values", &batch); err != nil {
 			return err
@@ -60,36 +89,24 @@ func (a *app) valuesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.json = true
-		return a.print(results, "")
+		a.out.JSON = true
+		return a.out.Print(results, "")
 	})
-	cmd.Long = cmd.Short + `.
-
-A batch is read from standard input as JSON, and carried out whole or not at all.
-A result for each operation is printed as JSON.
-
-  get      key
-  list     prefix, after, reverse, limit
-  put      key, value; keep: only if it has none; expect: its version, or "none"
-  delete   key and perhaps expect, or prefix
-
-Values are text, are exact but for their secrets, and stay in this clone.
-baton log --key KEY lists the versions of one.`
-	cmd.Example = `  echo '{"operations": [{"op": "put", "key": "crawl/page", "value": "7"}, {"op": "list", "prefix": "crawl/"}]}' | baton values`
 	return cmd
 }
 
 // readObject reads the one JSON object on standard input, in UTF-8 or as its byte order mark says.
 func readObject(command string, v any) error {
-	const most = 32 << 20 // as for a request to a server
-	if isTerminal(os.Stdin) {
+	const maxBytes = 32 << 20 // as for a request to a server
+	if console.IsTerminal(os.Stdin) {
 		return usagef("pipe one JSON object to standard input; see baton %s --help", command)
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), most+1))
+	decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxBytes+1))
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read standard input: %w", err)
-	case len(data) > most:
+	case len(data) > maxBytes:
 		return usagef("standard input is over the limit of 32 MiB; send less")
 	}
 	if err := jsonl.DecodeStrict(data, v); err != nil {

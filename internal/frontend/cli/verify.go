@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/evidence"
 	"github.com/baton/baton/internal/ops/txn"
@@ -19,55 +18,65 @@ import (
 
 func (a *app) verifyCommand() *cobra.Command {
 	var opts evidence.VerifyOptions
-	cmd := a.command("verify [ID...]", "Run a claim's command again, and compare", 0, -1, func(ctx context.Context, l *txn.Ledger, args []string) error {
-		if opts.IDs = args; isTerminal(os.Stderr) {
-			opts.Ask = askLeave
+	cmd := &cobra.Command{
+		Use:   "verify [ID...]",
+		Short: "Run a claim's command again, and compare",
+		Long: `Run a claim's command again, and report what was run, expected and seen. With no ID,
+it picks the quickest claim that the next step, the goal or a check depends on.
+
+On a failure it exits 3, marks the claim as refuted and flags whatever depends on it.
+
+A command runs only with permission: either "baton run" has run it in this clone, or a
+person confirms it when asked. Otherwise verify exits 4, and prints the line that would
+run it.`,
+		Example: `  baton verify
+  baton verify e52d9041 --timeout 90s
+  baton verify --all`,
+		Args: argCount(0, unlimited),
+	}
+	cmd.Flags().BoolVar(&opts.All, "all", false, "verify every claim of the task and the project that has a command")
+	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "a command fails after this `DURATION`")
+	a.taskFlag(cmd, "use the task `NAME`")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		opts.IDs = args
+		if console.IsTerminal(os.Stderr) {
+			opts.Ask = askToRun
 		}
 		list, err := evidence.Verify(ctx, l, opts)
 		if err != nil && len(list) == 0 {
 			return err
 		}
 		if len(list) == 0 {
-			a.say("there is nothing to verify: no claim has a receipt or a command; baton run --claim gives one a receipt")
+			a.out.Say("there is nothing to verify: no claim has a receipt or a command; " +
+				"baton run --claim gives one a receipt")
 		}
-		if err := errors.Join(err, a.print(list, render.Verifications(list))); err != nil {
+		if err := errors.Join(err, a.out.Print(list, render.Verifications(list))); err != nil {
 			return err
 		}
-		for _, worst := range []struct {
-			outcome string
-			status  int
-		}{{"failed", exitFailed}, {"refused", exitRefused}} {
-			if slices.ContainsFunc(list, func(v evidence.Verification) bool { return v.Outcome == worst.outcome }) {
-				return exit{status: worst.status}
-			}
-		}
-		return nil
+		return verifyStatus(list)
 	})
-	cmd.Long = `Run a claim's command again, and report what was run, expected and seen. With no
-ID it takes the quickest claim that the next step, the goal or a check rests on.
-
-A failure exits 3, marks the claim refuted and flags whatever rests on it.
-
-A command runs only with leave: from "baton run" in this clone, or from a person
-who is asked. Without that it exits 4, and prints the line that would run it.`
-	cmd.Example = "  baton verify\n  baton verify e52d9041 --timeout 90s\n  baton verify --all"
-	cmd.Flags().BoolVar(&opts.All, "all", false, "every claim of the task and of the project that has a command")
-	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "a command fails after this `DURATION`")
-	a.taskFlag(cmd, "use the task `NAME`")
 	return cmd
 }
 
-// askLeave shows all of a command, with nothing that a terminal would hide.
-func askLeave(command, dir string) (bool, error) {
-	fmt.Fprintf(os.Stderr, "This command has not been run in this clone, and may have come from anybody:\n  %s\nin the folder %s\n",
-		render.Visible(command), render.Visible(dir))
-	return confirm("Run it, now and in later checks? [y]es [n]o ")
+// verifyStatus ends the program with the status of the worst outcome.
+func verifyStatus(list []evidence.Verification) error {
+	has := func(outcome string) bool {
+		return slices.ContainsFunc(list, func(v evidence.Verification) bool { return v.Outcome == outcome })
+	}
+	switch {
+	case has("failed"):
+		return quietExit(exitCheckFailed)
+	case has("refused"):
+		return quietExit(exitRefused)
+	}
+	return nil
 }
 
-func confirm(question string) (bool, error) {
-	key, err := readKey(bufio.NewReader(os.Stdin), question, "yn")
-	if fmt.Fprintln(os.Stderr); errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return key == 'y', err
+// askToRun asks for permission to run a command. It shows all of it, with escapes for the
+// characters that a terminal would hide.
+func askToRun(command, dir string) (bool, error) {
+	fmt.Fprintln(os.Stderr, "This command has not been run in this clone, and may have come from anybody:")
+	fmt.Fprintf(os.Stderr, "  %s\nin the folder %s\n", render.Visible(command), render.Visible(dir))
+	return console.Confirm("Run it, now and in later checks? [y]es [n]o ")
 }

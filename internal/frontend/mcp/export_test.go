@@ -7,7 +7,7 @@ import (
 
 // WaitNoLonger makes a call give up on an answer after d, until the test ends.
 func WaitNoLonger(t *testing.T, d time.Duration) {
-	before := inCall
-	inCall = d
-	t.Cleanup(func() { inCall = before })
+	before := answerTimeout
+	answerTimeout = d
+	t.Cleanup(func() { answerTimeout = before })
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// This file puts what a tool has just proposed to the person at the client, by elicitation.
-// The proposal is recorded first, so whatever goes wrong here leaves it waiting.
+// This file asks the person at the client, by elicitation, about what a tool has just proposed.
+// The proposal is recorded first, so if anything goes wrong here it still waits for review.
 
 const (
 	// From this version on a server sends no requests. It returns its question, and the
@@ -27,59 +27,64 @@ const (
 	answerName  = "review"
 )
 
-// How long an answer is waited for: within a call, which clients commonly give up on after
-// a minute, and between two calls.
-var inCall, betweenCalls = 50 * time.Second, time.Hour
+// answerTimeout is how long a call waits for an answer. Clients commonly give up on a call after a minute.
+var answerTimeout = 50 * time.Second
+
+// ticketLifetime is how long a question stays open between two calls.
+const ticketLifetime = time.Hour
 
 // A client that fills the form in by itself takes the default, the first choice or nothing.
 // Nothing is required, or such a client would fail the call.
 var form = schema{"type": "object", "properties": schema{
-	"verdict": schema{"type": "string", "title": "Verdict", "enum": []string{"later", "approve", "reject"}, "default": "later"},
-	"why":     schema{"type": "string", "title": "If you reject it, why"},
+	"verdict": schema{
+		"type": "string", "title": "Verdict", "enum": []string{"later", "approve", "reject"}, "default": "later",
+	},
+	"why": schema{"type": "string", "title": "If you reject it, why"},
 }}
 
-// A question is one about an entry as it was shown.
+// A question asks for a verdict on an entry.
 type question struct {
-	seen string // see [view.Entry.AsSeen]
-	said string // the tool's result, should no verdict come
+	seen     string // the entry as it was shown; see [view.Entry.AsSeen]
+	fallback string // the tool's result if no verdict comes
 }
 
-// A desk holds the questions that are out between two calls. The client gets only a random
-// ticket, good for one answer, so it cannot answer what was never asked.
-type desk struct{ out sync.Map }
+// openQuestions holds the questions that wait for a client's next call. The client gets only a
+// random ticket, good for one answer, so it cannot answer what was never asked.
+type openQuestions struct{ byTicket sync.Map }
 
-// ask returns the result of a call that proposed e, which may be the question itself.
-func (d *desk) ask(ctx context.Context, req *sdk.CallToolRequest, c *caller, e view.Entry, said string) *sdk.CallToolResult {
+// ask returns the result of a call whose reply proposed an entry, which may be the question itself.
+func (o *openQuestions) ask(ctx context.Context, req *sdk.CallToolRequest, c *caller, r reply) *sdk.CallToolResult {
 	person, err := c.answerer(ctx)
 	if err != nil {
 		c.Notify("the user was not asked: " + err.Error())
+		return c.result(r.text, nil)
 	}
-	if err != nil || !person.IsPerson() {
-		return c.result(said, nil)
+	if !person.IsPerson() {
+		return c.result(r.text, nil)
 	}
-	params := &sdk.ElicitParams{Mode: "form", Message: render.Question(e), RequestedSchema: form}
+	params := &sdk.ElicitParams{Mode: "form", Message: render.Question(*r.proposed), RequestedSchema: form}
 	if len(params.Message) > maxQuestion {
 		c.Notify("the user was not asked, since it is too long to show whole")
-		return c.result(said, nil)
+		return c.result(r.text, nil)
 	}
-	q := question{seen: e.AsSeen(), said: said}
+	q := question{seen: r.proposed.AsSeen(), fallback: r.text}
 	if req.ProtocolVersion() >= roundTripVersion {
 		ticket := rand.Text()
-		q.said += c.remarks.String()
-		d.out.Store(ticket, q)
-		time.AfterFunc(betweenCalls, func() { d.out.Delete(ticket) })
+		q.fallback += c.remarks.String()
+		o.byTicket.Store(ticket, q)
+		time.AfterFunc(ticketLifetime, func() { o.byTicket.Delete(ticket) })
 		return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{answerName: params}, RequestState: ticket}
 	}
 	// The SDK could send it for us, but would fail the call if the client does.
-	waiting, cancel := context.WithTimeout(ctx, inCall)
+	waiting, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	answer, _ := req.Session.Elicit(waiting, params)
 	return q.settle(ctx, c, answer)
 }
 
 // answered returns the result of a call that brings back a ticket, or nil for any other.
-func (d *desk) answered(ctx context.Context, req *sdk.CallToolRequest, c *caller) *sdk.CallToolResult {
-	q, ok := d.out.LoadAndDelete(req.Params.RequestState)
+func (o *openQuestions) answered(ctx context.Context, req *sdk.CallToolRequest, c *caller) *sdk.CallToolResult {
+	q, ok := o.byTicket.LoadAndDelete(req.Params.RequestState)
 	if !ok {
 		return nil
 	}
@@ -96,26 +101,34 @@ func (q question) settle(ctx context.Context, c *caller, answer *sdk.ElicitResul
 	}
 	if verdict != "approve" && verdict != "reject" {
 		c.Notify("the user was asked, and gave no verdict")
-		return c.result(q.said, nil)
+		return c.result(q.fallback, nil)
 	}
-	var judged []view.Entry
-	person, err := c.answerer(ctx)
-	switch {
-	case err != nil:
-	case verdict == "approve":
-		judged, err = entries.Approve(ctx, person, q.seen)
-	default:
-		judged, err = entries.Reject(ctx, person, why, q.seen)
-	}
+	judged, err := q.record(ctx, c, verdict, why)
 	if err != nil {
 		c.Notify("the user's verdict was not recorded: " + err.Error())
-		return c.result(q.said, nil)
+		return c.result(q.fallback, nil)
 	}
 	return c.result(render.Judged(judged[0], verdict == "approve", why), nil)
 }
 
+// record approves or rejects the entry, as the person at the client.
+func (q question) record(ctx context.Context, c *caller, verdict, why string) ([]view.Entry, error) {
+	person, err := c.answerer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if verdict == "approve" {
+		return entries.Approve(ctx, person, q.seen)
+	}
+	return entries.Reject(ctx, person, why, q.seen)
+}
+
+// showsForms reports whether a client can show a form. One that names no mode of elicitation can.
 func showsForms(client *sdk.ClientCapabilities) bool {
-	return client != nil && client.Elicitation != nil && (client.Elicitation.Form != nil || client.Elicitation.URL == nil)
+	if client == nil || client.Elicitation == nil {
+		return false
+	}
+	return client.Elicitation.Form != nil || client.Elicitation.URL == nil
 }
 
 // answerer opens the ledger for the person at the client.

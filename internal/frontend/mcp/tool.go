@@ -38,7 +38,7 @@ func list(description string) schema {
 	return s
 }
 
-// A tool is what the model is told of one.
+// A tool is the description that the model gets of one of the server's tools.
 type tool struct {
 	name, description string
 	readOnly          bool
@@ -66,22 +66,24 @@ func addTool[In any](srv *sdk.Server, s server, t tool, do action[In]) {
 	srv.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: input, Annotations: hints},
 		func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			c := s.caller(req)
-			if result := s.desk.answered(ctx, req, c); result != nil {
+			if result := s.questions.answered(ctx, req, c); result != nil {
 				return result, nil
 			}
 			out, err := call(ctx, c.Options, req.Params.Arguments, do)
-			if err == nil && out.proposed != nil && !s.hosted && showsForms(req.ClientCapabilities()) {
-				return s.desk.ask(ctx, req, c, *out.proposed, out.text), nil
+			if err != nil {
+				return c.result("", err), nil
 			}
-			return c.result(out.text, err), nil
+			if out.proposed != nil && !s.hosted && showsForms(req.ClientCapabilities()) {
+				return s.questions.ask(ctx, req, c, out), nil
+			}
+			return c.result(out.text, nil), nil
 		})
 }
 
-// A reply is what a tool says, and the entry about which this very call has made a proposal
-// or a challenge, if it has.
+// A reply is a tool's result.
 type reply struct {
 	text     string
-	proposed *view.Entry
+	proposed *view.Entry // the entry that this call proposed or challenged, if any
 }
 
 // An action is the body of a tool.
@@ -115,6 +117,7 @@ func (c *caller) result(out string, err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: out}}}
 }
 
+// call decodes a tool's arguments, opens the ledger for the task that they name, and runs do.
 func call[In any](ctx context.Context, opts txn.Options, arguments []byte, do action[In]) (reply, error) {
 	var (
 		in     In

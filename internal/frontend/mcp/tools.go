@@ -64,41 +64,83 @@ type (
 
 func (s server) addTools(srv *sdk.Server) {
 	addTool(srv, s, tool{
-		name: "get_brief", readOnly: true, description: "The task's goal, the user's rules, dead ends, state and next step. Call it first.",
-		fields: schema{"task": str(""), "query": str("words to put first"), "budget": typed("integer", "tokens")},
+		name:        "get_brief",
+		description: "The task's goal, the user's rules, dead ends, state and next step. Call it first.",
+		readOnly:    true,
+		fields:      schema{"task": str(""), "query": str("words to put first"), "budget": typed("integer", "tokens")},
 	}, plain(getBrief))
+
 	addTool(srv, s, tool{
-		name: "record", description: "Record something for later agents. Quote the user's rules verbatim.", required: []string{"kind", "text"},
+		name:        "record",
+		description: "Record something for later agents. Quote the user's rules verbatim.",
+		required:    []string{"kind", "text"},
 		fields: schema{
-			"kind": schema{"type": "string", "enum": view.Kinds()}, "text": str(""), "why": str(""), "on": list("file paths"),
-			"supersedes": list("ids"), "because": list("ids"), "evidence": list("ids"),
-			"task": str(""), "project": typed("boolean", ""), "private": typed("boolean", ""), "reopen": typed("boolean", "if closed"),
-			"done_when": str("goal"), "reply_to": str("goal"), "waiting_on": str("todo"), "due": str("todo"), "every": str("todo"),
-			"command": str("next, check"), "pass_means": str("next"), "fail_means": str("next"),
-			"observed": str("dead-end"), "how": str("finding"),
+			"kind":       schema{"type": "string", "enum": view.Kinds()},
+			"text":       str(""),
+			"why":        str(""),
+			"on":         list("file paths"),
+			"supersedes": list("ids"),
+			"because":    list("ids"),
+			"evidence":   list("ids"),
+			"task":       str(""),
+			"project":    typed("boolean", ""),
+			"private":    typed("boolean", ""),
+			"reopen":     typed("boolean", "if closed"),
+			"done_when":  str("goal"),
+			"reply_to":   str("goal"),
+			"waiting_on": str("todo"),
+			"due":        str("todo"),
+			"every":      str("todo"),
+			"command":    str("next, check"),
+			"pass_means": str("next"),
+			"fail_means": str("next"),
+			"observed":   str("dead-end"),
+			"how":        str("finding"),
 		},
 	}, record)
+
 	addTool(srv, s, tool{
-		name: "close_entry", description: "Close an entry that is done or no longer holds.", required: []string{"id", "why"},
-		fields: schema{"id": str(""), "why": str("")},
+		name:        "close_entry",
+		description: "Close an entry that is done or no longer holds.",
+		required:    []string{"id", "why"},
+		fields:      schema{"id": str(""), "why": str("")},
 	}, closeEntry)
+
 	addTool(srv, s, tool{
-		name: "search", readOnly: true, description: "Search entries and earlier sessions.", required: []string{"query"},
-		fields: schema{"query": str(""), "kind": str(""), "all": typed("boolean", "withdrawn too")},
+		name:        "search",
+		description: "Search entries and earlier sessions.",
+		readOnly:    true,
+		required:    []string{"query"},
+		fields:      schema{"query": str(""), "kind": str(""), "all": typed("boolean", "withdrawn too")},
 	}, plain(search))
+
 	addTool(srv, s, tool{
-		name: "show", readOnly: true, description: "Show one id in full.", required: []string{"id"}, fields: schema{"id": str("")},
+		name:        "show",
+		description: "Show one id in full.",
+		readOnly:    true,
+		required:    []string{"id"},
+		fields:      schema{"id": str("")},
 	}, plain(show))
+
 	addTool(srv, s, tool{
-		name: "effect", required: []string{"action"},
-		description: "Keep an outside action (send, pay, deploy) from happening twice: begin, act only if allowed, then done or fail.",
+		name: "effect",
+		description: "Keep an outside action (send, pay, deploy) from happening twice: " +
+			"begin, act only if allowed, then done or fail.",
+		required: []string{"action"},
 		fields: schema{
-			"action": schema{"type": "string", "enum": []string{"begin", "done", "fail", "list"}}, "key": str("names the action"),
-			"text": str(""), "target": str(""), "again": typed("boolean", ""), "retry": typed("boolean", ""),
+			"action": schema{"type": "string", "enum": []string{"begin", "done", "fail", "list"}},
+			"key":    str("names the action"),
+			"text":   str(""),
+			"target": str(""),
+			"again":  typed("boolean", ""),
+			"retry":  typed("boolean", ""),
 		},
 	}, plain(effect))
+
 	addTool(srv, s, tool{
-		name: "handoff", description: "Hand this session over. Record the next step first.", fields: schema{"task": str("")},
+		name:        "handoff",
+		description: "Hand this session over. Record the next step first.",
+		fields:      schema{"task": str("")},
 	}, plain(handOver))
 }
 
@@ -125,15 +167,19 @@ func record(ctx context.Context, l *txn.Ledger, in recordArgs) (reply, error) {
 
 func closeEntry(ctx context.Context, l *txn.Ledger, in closeArgs) (reply, error) {
 	if strings.TrimSpace(in.Why) == "" {
-		return reply{}, errors.New("say in why what it is closed for")
+		return reply{}, errors.New("give the reason for closing it in why")
 	}
-	before, unseen := query.Show(ctx, l, in.ID) // nobody is asked about what the caller may not see
+	before, showErr := query.Show(ctx, l, in.ID)
+	visible := showErr == nil // the user is not asked about an entry that the caller may not see
 	e, err := entries.Close(ctx, l, in.ID, in.Why)
+	if err != nil {
+		return reply{}, err
+	}
 	out := reply{text: render.Closed(e)}
-	if unseen == nil && challenged(e, "close") && !challenged(before.Entry, "close") {
+	if visible && challenged(e, "close") && !challenged(before.Entry, "close") {
 		out.proposed = &e
 	}
-	return out, err
+	return out, nil
 }
 
 func challenged(e view.Entry, action string) bool {
@@ -147,24 +193,32 @@ func search(ctx context.Context, l *txn.Ledger, in searchArgs) (string, error) {
 
 func show(ctx context.Context, l *txn.Ledger, in showArgs) (string, error) {
 	d, err := query.Show(ctx, l, in.ID)
+	if err != nil {
+		return "", err
+	}
 	if d.Exchanges != nil {
-		return render.Session(d, maxBrief), err
+		return render.Session(d, maxBrief), nil
 	}
 	out := render.Detail(d)
 	if len(out) > maxBrief {
-		out = text.Head(out, maxBrief) + "\nThis is cut short. The command `baton show " + d.Ref + "` prints all of it."
+		out = text.Head(out, maxBrief)
+		out += "\nThis is cut short. The command `baton show " + d.Ref + "` prints all of it."
 	}
-	return out, err
+	return out, nil
 }
 
-// effect's begin is refused when it is repeated, which is what makes it safe to.
+// effect is marked as idempotent like the other tools, since a repeated begin is refused.
 func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 	switch in.Action {
 	case "begin":
-		e, err := effects.Begin(ctx, l, effects.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry})
+		intent := effects.Intent{Key: in.Key, Text: in.Text, Target: in.Target, Again: in.Again, Retry: in.Retry}
+		e, err := effects.Begin(ctx, l, intent)
 		return render.Begun(e), err
-	case "done", "fail":
-		e, err := effects.Settle(ctx, l, in.Key, map[string]string{"done": "done", "fail": "failed"}[in.Action], in.Text)
+	case "done":
+		e, err := effects.Settle(ctx, l, in.Key, "done", in.Text)
+		return render.Settled(e), err
+	case "fail":
+		e, err := effects.Settle(ctx, l, in.Key, "failed", in.Text)
 		return render.Settled(e), err
 	case "list":
 		list, err := effects.List(ctx, l)
@@ -174,13 +228,17 @@ func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 }
 
 func handOver(ctx context.Context, l *txn.Ledger, _ handoffArgs) (string, error) {
-	h, err := handoff.Pass(ctx, l, handoff.PassOptions{Own: true, BriefOptions: briefing.BriefOptions{MaxBytes: maxBrief}})
+	opts := handoff.PassOptions{Own: true, BriefOptions: briefing.BriefOptions{MaxBytes: maxBrief}}
+	h, err := handoff.Pass(ctx, l, opts)
 	if err != nil {
 		return "", err
 	}
-	weak := ""
+	var out strings.Builder
+	fmt.Fprintf(&out, "Recorded the handoff %s.\n", h.Ref)
 	for _, w := range h.Weaknesses {
-		weak += "Warning: " + w + "\n"
+		fmt.Fprintf(&out, "Warning: %s\n", w)
 	}
-	return "Recorded the handoff " + h.Ref + ".\n" + weak + "The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n" + h.Text, nil
+	out.WriteString("The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n")
+	out.WriteString(h.Text)
+	return out.String(), nil
 }

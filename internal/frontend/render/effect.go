@@ -15,35 +15,44 @@ func Effects(list []view.Effect) string {
 	var b strings.Builder
 	for _, e := range list {
 		parts := []string{text.Line(e.Key)}
-		for _, more := range [][2]string{{"", e.Text}, {"", e.Command}, {"to ", e.Target}, {"", e.Reason}} {
-			if more[1] != "" && more[1] != e.Key {
-				parts = append(parts, more[0]+text.Head(text.Line(more[1]), 120))
+		add := func(prefix, detail string) {
+			if detail != "" && detail != e.Key {
+				parts = append(parts, prefix+oneLine(detail, 120))
 			}
 		}
-		fmt.Fprintf(&b, "%-8s  %-8s  %s (%s, by %s)\n", e.Ref, e.State, strings.Join(parts, " · "), text.Ago(e.Time, time.Now()), who(e.Actor))
+		add("", e.Text)
+		add("", e.Command)
+		add("to ", e.Target)
+		add("", e.Reason)
+		fmt.Fprintf(&b, "%-8s  %-8s  %s (%s, by %s)\n",
+			e.Ref, e.State, strings.Join(parts, " · "), text.Ago(e.Time, time.Now()), who(e.Actor))
 	}
 	return b.String()
 }
 
 // Begun says what to do after an effect's intent was recorded.
 func Begun(e view.Effect) string {
-	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done or has failed", e.Key)
+	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done or has failed",
+		e.Key)
+}
+
+var effectStates = map[string]string{
+	"done":     "is done",
+	"failed":   "failed, and may have partly worked; another attempt needs --retry",
+	"not-done": "did not happen, so its key may be used again",
+	"in-doubt": "is in doubt; find out whether it happened, and settle it with baton effect resolve",
 }
 
 // Settled says where an effect stands.
 func Settled(e view.Effect) string {
-	return fmt.Sprintf("the effect %q %s", e.Key, map[string]string{
-		"done":     "is done",
-		"failed":   "failed, and may have half happened; another attempt needs --retry",
-		"not-done": "did not happen, so its key may be used again",
-		"in-doubt": "is in doubt; find out whether it happened, and settle it with baton effect resolve",
-	}[e.State])
+	return fmt.Sprintf("the effect %q %s", e.Key, effectStates[e.State])
 }
 
 // Attempt says what became of a call of baton once.
 func Attempt(a effects.Attempt) string {
 	if !a.Ran && a.State == "done" {
-		return fmt.Sprintf("the effect %q was already done, %s, so nothing was run", a.Key, text.Ago(a.Time, time.Now()))
+		ago := text.Ago(a.Time, time.Now())
+		return fmt.Sprintf("the effect %q was already done, %s, so nothing was run", a.Key, ago)
 	}
 	return Settled(a.Effect)
 }

@@ -15,11 +15,12 @@ import (
 func Visible(s string) string {
 	var b strings.Builder
 	for _, r := range s {
-		if quoted := strconv.QuoteRune(r); strconv.IsPrint(r) {
+		if strconv.IsPrint(r) {
 			b.WriteRune(r)
-		} else {
-			b.WriteString(quoted[1 : len(quoted)-1])
+			continue
 		}
+		quoted := strconv.QuoteRune(r)
+		b.WriteString(quoted[1 : len(quoted)-1])
 	}
 	return b.String()
 }
@@ -33,7 +34,8 @@ func Took(r view.Receipt) time.Duration {
 	return d
 }
 
-func some(paths []string) string {
+// firstPaths names the first few paths, and counts the rest.
+func firstPaths(paths []string) string {
 	const most = 5
 	list := text.Line(strings.Join(paths[:min(len(paths), most)], ", "))
 	if len(paths) > most {
@@ -42,18 +44,18 @@ func some(paths []string) string {
 	return list
 }
 
-// standing words how a claim is known. The command always comes with it.
+// standing describes how well a claim is supported, with the command of its receipt if it has one.
 func standing(e view.Entry) string {
 	r := e.Receipt
 	if r == nil {
 		return e.Standing
 	}
-	s := e.Standing + ": `" + text.Head(text.Line(r.Command), 100) + "` gave " + text.Head(text.Line(r.Seen), 100)
+	s := e.Standing + ": `" + oneLine(r.Command, 100) + "` gave " + oneLine(r.Seen, 100)
 	if !r.Met {
-		s += ", not " + text.Head(text.Line(r.Expected), 100)
+		s += ", not " + oneLine(r.Expected, 100)
 	}
 	if len(e.Changed) > 0 {
-		s += "; changed: " + some(e.Changed)
+		s += "; changed: " + firstPaths(e.Changed)
 	}
 	return s
 }
@@ -66,11 +68,11 @@ func receipt(b *strings.Builder, r view.Receipt) {
 	field(b, "expected", r.Expected)
 	field(b, "saw", fmt.Sprintf("%s, in %v", r.Seen, Took(r)))
 	if len(r.Disturbed) > 0 {
-		field(b, "but", "it changed files that it covers: "+some(r.Disturbed))
+		field(b, "but", "it changed files that it covers: "+firstPaths(r.Disturbed))
 	}
 }
 
-// Ran says in one line what a run left.
+// Ran describes in one line the receipt of a run, and what it means for its claims.
 func Ran(ran evidence.Ran) string {
 	s := fmt.Sprintf("receipt %s: %s in %v", ran.Ref, ran.Seen, Took(ran.Receipt))
 	if ran.Interrupted {
@@ -79,12 +81,14 @@ func Ran(ran evidence.Ran) string {
 	for _, e := range ran.Claims {
 		s += fmt.Sprintf("; %s %s is %s", e.Kind, e.Ref, e.Standing)
 	}
+	if len(ran.Claims) == 0 {
+		return s
+	}
 	switch {
-	case len(ran.Claims) == 0:
 	case !ran.Met:
 		s += ", since " + ran.Expected + " was expected"
 	case len(ran.Disturbed) > 0:
-		s += ", since the command changed " + some(ran.Disturbed) + "; have git ignore its output, or narrow --on"
+		s += ", since the command changed " + firstPaths(ran.Disturbed) + "; have git ignore its output, or narrow --on"
 	}
 	return s
 }
@@ -94,7 +98,8 @@ func Verifications(list []evidence.Verification) string {
 	var b strings.Builder
 	for _, v := range list {
 		e := v.Claim
-		fmt.Fprintf(&b, "%s  %s %s %s (%s)\n", strings.ToUpper(v.Outcome), e.Kind, e.Ref, text.Head(text.Line(e.Text), 200), e.Standing)
+		outcome := strings.ToUpper(v.Outcome)
+		fmt.Fprintf(&b, "%s  %s %s %s (%s)\n", outcome, e.Kind, e.Ref, oneLine(e.Text, 200), e.Standing)
 		if v.Receipt != nil {
 			receipt(&b, *v.Receipt)
 		}

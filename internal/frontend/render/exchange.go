@@ -20,8 +20,10 @@ func Session(d query.Detail, limit int) string {
 			if limit > 0 && len(p.text) > limit*3/4 {
 				p.text = text.Head(p.text, limit*3/4) + "\n  shortened; all: baton show " + p.ref + "\n"
 			}
-			// A request comes again with the rest of its exchange, so each page must get past one reply.
-			if limit > 0 && b.Len()+len(p.text) > limit && (n > 0 || i > 1) {
+			// The next page starts with the request again. So that paging makes progress, a page
+			// always has the first request and the step after it.
+			canStop := n > 0 || i > 1
+			if limit > 0 && b.Len()+len(p.text) > limit && canStop {
 				fmt.Fprintf(&b, "\nThis is cut short. The id %s- shows the rest.\n", p.ref)
 				return b.String()
 			}
@@ -35,28 +37,28 @@ func Session(d query.Detail, limit int) string {
 type paragraph struct{ ref, text string }
 
 func paragraphs(e query.Exchange) []paragraph {
-	const longest = 2000 // bytes of a request, which may be mostly a paste
+	const maxRequest = 2000 // bytes of a request, which may be mostly a paste
 	who := text.Line(cmp.Or(e.Source, "the user"))
 	head := fmt.Sprintf("\n%s  %s  %s, %s\n", e.Ref, e.Time.Local().Format(minute), who, e.State)
 	if e.ReplyTo != "" {
-		head += "  in reply to: " + text.Head(text.Line(e.ReplyTo), 300) + "\n"
+		head += "  in reply to: " + oneLine(e.ReplyTo, 300) + "\n"
 	}
 	mark := "> "
 	if e.Source != "" {
 		mark = "  | "
 	}
-	head += prefixed(mark, text.Ends(e.Request, longest))
-	if len(e.Request) > longest {
+	head += prefixed(mark, text.Ends(e.Request, maxRequest))
+	if len(e.Request) > maxRequest {
 		head += "  shortened; all: baton show " + e.Ref + "\n"
 	}
 	if len(e.Edited) > 0 {
-		head += "  edited: " + text.Head(text.Line(strings.Join(e.Edited, ", ")), 600) + "\n"
+		head += "  edited: " + oneLine(strings.Join(e.Edited, ", "), 600) + "\n"
 	}
 	all := []paragraph{{e.Ref, head}}
 	for _, s := range e.Steps {
 		body := "\n" + prefixed("  | ", s.Text)
 		if s.Kind == "command" {
-			body = ", " + cmp.Or(s.Outcome, "no result") + ": " + text.Head(text.Line(s.Text), 200) + "\n"
+			body = ", " + cmp.Or(s.Outcome, "no result") + ": " + oneLine(s.Text, 200) + "\n"
 		}
 		all = append(all, paragraph{s.Ref, "  " + s.Ref + " " + s.Kind + body})
 	}

@@ -17,34 +17,34 @@ func Question(e view.Entry) string {
 		subject = fmt.Sprintf("asks to change the %s %s %s", e.Status, e.Kind, e.Ref)
 	}
 	fmt.Fprintf(&b, "baton: an agent %s. Text in quotes is stored text, and not baton's.\n\n", subject)
-	say := func(name, value string) {
+	quote := func(name, value string) {
 		if value != "" {
 			fmt.Fprintf(&b, "    %s: %q\n", name, value)
 		}
 	}
-	name := func(relation string, links ...view.Link) {
+	quoteLinks := func(relation string, links ...view.Link) {
 		for _, l := range links {
-			say(fmt.Sprintf("%s the %s %s %s", relation, l.Status, l.Kind, l.Ref), l.Text)
-			say("  why", l.Why)
+			quote(fmt.Sprintf("%s the %s %s %s", relation, l.Status, l.Kind, l.Ref), l.Text)
+			quote("  why", l.Why)
 		}
 	}
-	for _, f := range written(e) {
-		say(f.Name, *f.Value)
+	for _, f := range allFields(e) {
+		quote(f.Name, *f.Value)
 	}
-	say("only in the task", e.Task)
+	quote("only in the task", e.Task)
 	if e.Private {
 		b.WriteString("    private\n")
 	}
-	name("rests on", e.Because...)
-	name("cites", e.Evidence...)
-	name("replaces", e.Supersedes...)
-	name("conflicts with", e.Conflicts...)
+	quoteLinks("rests on", e.Because...)
+	quoteLinks("cites", e.Evidence...)
+	quoteLinks("replaces", e.Supersedes...)
+	quoteLinks("conflicts with", e.Conflicts...)
 	for _, c := range e.Challenges {
 		if c.Target != nil {
-			name("APPROVING REPLACES", *c.Target)
-		} else if c.Action != "redact" || e.Status != "proposed" { // a yes to a proposal erases nothing
+			quoteLinks("APPROVING REPLACES", *c.Target)
+		} else if c.Action != "redact" || e.Status != "proposed" { // approving a proposal erases nothing
 			fmt.Fprintf(&b, "    APPROVING WILL %s IT\n", strings.ToUpper(c.Action))
-			say("  the agent's reason", c.Why)
+			quote("  the agent's reason", c.Why)
 		}
 	}
 	b.WriteString("\nYour answer is recorded as your own verdict. What you leave for later waits in baton review.")

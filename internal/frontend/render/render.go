@@ -1,4 +1,4 @@
-// Package render words the results of operations as plain text, the same for
+// Package render formats the results of operations as plain text, the same for
 // the command line and for MCP. Stored text comes out free of terminal escapes,
 // and never at the start of a line.
 package render
@@ -9,37 +9,35 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// Message makes an error or a remark safe to print, whatever input it repeats.
-func Message(s string) string { return text.Ends(secret.Redact(text.Plain(s)), 2000) }
-
 // List returns a line for each entry.
 func List(entries []view.Entry) string {
 	var b strings.Builder
 	for _, e := range entries {
-		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)\n", e.Ref, cmp.Or(e.Step, e.Kind), gist(e), strings.Join(tags(e), ", "))
+		kind := cmp.Or(e.Step, e.Kind)
+		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)\n", e.Ref, kind, summary(e), strings.Join(tags(e), ", "))
 	}
 	return b.String()
 }
 
-func gist(e view.Entry) string {
-	parts := []string{text.Head(text.Line(e.Text), 200)}
+func summary(e view.Entry) string {
+	parts := []string{oneLine(e.Text, 200)}
 	for _, more := range []string{e.Observed, e.Why, text.Head(e.Value, 1000)} {
 		if more != "" {
-			parts = append(parts, text.Head(text.Line(more), 120))
+			parts = append(parts, oneLine(more, 120))
 		}
 	}
 	if e.Quote != "" && e.Quote != e.Text {
-		parts = append(parts, fmt.Sprintf("quote: %q", text.Head(text.Line(e.Quote), 120)))
+		parts = append(parts, fmt.Sprintf("quote: %q", oneLine(e.Quote, 120)))
 	}
 	return strings.Join(parts, " · ")
 }
 
+// tags returns what is shown in brackets after an entry: where it came from, and where it stands.
 func tags(e view.Entry) []string {
 	var list []string
 	tag := func(when bool, s string) {
@@ -51,14 +49,7 @@ func tags(e view.Entry) []string {
 		tag(e.Actor.Person, "user")
 		return append(list, "trail of "+e.Actor.Client)
 	}
-	switch from := e.Origin; {
-	case from == nil || e.Authority != "agent":
-		list = append(list, e.Authority)
-	case from.Authority == "user" || from.Authority == "approved":
-		list = append(list, "imported as its sender's user's")
-	default:
-		list = append(list, strings.TrimSuffix("imported from "+text.Head(text.Line(from.Format), 16), " from "))
-	}
+	list = append(list, authority(e))
 	tag(e.Source != "", "distilled from "+e.Source)
 	tag(e.Source == "" && e.Quote != "", "distilled")
 	tag(e.Status != "current" && e.Status != "superseded", e.Status)
@@ -69,7 +60,7 @@ func tags(e view.Entry) []string {
 	if e.Effect != nil {
 		list = append(list, e.Effect.State)
 	} else if e.Kind == "receipt" && e.Receipt != nil {
-		list = append(list, text.Head(text.Line(e.Receipt.Seen), 100))
+		list = append(list, oneLine(e.Receipt.Seen, 100))
 	}
 	tag(e.Deleted, "deleted")
 	tag(e.Private, "private")
@@ -78,12 +69,29 @@ func tags(e view.Entry) []string {
 		list = append(list, "CONFLICT with "+other.Ref)
 	}
 	refuted := slices.ContainsFunc(e.Flagged, func(l view.Link) bool { return l.Refuted })
-	withdrawn := slices.ContainsFunc(e.Flagged, func(l view.Link) bool { return l.Status != "current" && l.Status != "proposed" })
+	withdrawn := slices.ContainsFunc(e.Flagged, func(l view.Link) bool {
+		return l.Status != "current" && l.Status != "proposed"
+	})
 	tag(refuted, "FLAGGED: a premise is refuted")
 	tag(withdrawn, "FLAGGED: a premise is withdrawn")
 	tag(len(e.Flagged) > 0 && !refuted && !withdrawn, "FLAGGED: a premise is flagged")
 	tag(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged")
 	return list
+}
+
+// authority says who stands behind an entry.
+func authority(e view.Entry) string {
+	from := e.Origin
+	switch {
+	case from == nil || e.Authority != "agent":
+		return e.Authority
+	case from.Authority == "user" || from.Authority == "approved":
+		return "imported from the sender's user"
+	}
+	if format := oneLine(from.Format, 16); format != "" {
+		return "imported from " + format
+	}
+	return "imported"
 }
 
 // A Field is one of an entry's texts.
@@ -95,22 +103,33 @@ type Field struct {
 // Fields returns the texts of c, empty ones too, in the order in which they are shown.
 func Fields(c *view.Content) []Field {
 	return []Field{
-		{"text", &c.Text}, {"done when", &c.DoneWhen}, {"reply to", &c.ReplyTo}, {"waiting on", &c.WaitingOn}, {"due", &c.Due},
-		{"every", &c.Every}, {"command", &c.Command}, {"pass means", &c.PassMeans}, {"fail means", &c.FailMeans},
-		{"observed", &c.Observed}, {"how", &c.How}, {"why", &c.Why},
+		{"text", &c.Text},
+		{"done when", &c.DoneWhen},
+		{"reply to", &c.ReplyTo},
+		{"waiting on", &c.WaitingOn},
+		{"due", &c.Due},
+		{"every", &c.Every},
+		{"command", &c.Command},
+		{"pass means", &c.PassMeans},
+		{"fail means", &c.FailMeans},
+		{"observed", &c.Observed},
+		{"how", &c.How},
+		{"why", &c.Why},
 	}
 }
 
-// written returns all that is written in an entry.
-func written(e view.Entry) []Field {
-	return append(Fields(&e.Content), Field{"value", &e.Value}, Field{"quote", &e.Quote}, Field{"on", new(strings.Join(e.On, "\n"))}, Field{e.Status, &e.Reason})
+// allFields returns the fields of [Fields], and an entry's other texts.
+func allFields(e view.Entry) []Field {
+	paths := strings.Join(e.On, "\n")
+	return append(Fields(&e.Content),
+		Field{"value", &e.Value}, Field{"quote", &e.Quote}, Field{"on", &paths}, Field{e.Status, &e.Reason})
 }
 
 // Entry returns an entry with all its fields and links.
 func Entry(e view.Entry) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s (%s)\n", cmp.Or(e.Step, e.Kind), e.Ref, strings.Join(tags(e), ", "))
-	for _, f := range written(e) {
+	for _, f := range allFields(e) {
 		field(&b, f.Name, *f.Value)
 	}
 	writeEvidence(&b, e)
@@ -118,7 +137,10 @@ func Entry(e view.Entry) string {
 	links(&b, "replaced by", e.SupersededBy)
 	links(&b, "because", e.Because)
 	// Each run adds a receipt, and the history lists them all.
-	links(&b, "evidence", slices.DeleteFunc(slices.Clone(e.Evidence), func(l view.Link) bool { return l.Kind == "receipt" && e.Receipt != nil }))
+	evidence := slices.DeleteFunc(slices.Clone(e.Evidence), func(l view.Link) bool {
+		return l.Kind == "receipt" && e.Receipt != nil
+	})
+	links(&b, "evidence", evidence)
 	links(&b, "conflicts", e.Conflicts)
 	links(&b, "flagged by", e.Flagged)
 	links(&b, "rival", e.Rivals)
@@ -140,9 +162,14 @@ func writeEvidence(b *strings.Builder, e view.Entry) {
 		r = e.Effect.Receipt
 	}
 	if r != nil {
-		field(b, "receipt", fmt.Sprintf("%s, %s, on %s", r.Ref, r.Time.Local().Format(minute), text.Line(r.OS+"/"+r.Arch)))
+		platform := text.Line(r.OS + "/" + r.Arch)
+		field(b, "receipt", fmt.Sprintf("%s, %s, on %s", r.Ref, r.Time.Local().Format(minute), platform))
 		receipt(b, *r)
-		field(b, "covers", cmp.Or(strings.Join(r.Covers, "\n"), map[bool]string{true: "the whole worktree"}[r.FilesDigest != ""]))
+		covers := strings.Join(r.Covers, "\n")
+		if covers == "" && r.FilesDigest != "" {
+			covers = "the whole worktree"
+		}
+		field(b, "covers", covers)
 		field(b, "changed", strings.Join(e.Changed[:min(len(e.Changed), 200)], "\n"))
 		field(b, "output", r.Output)
 	}
@@ -152,8 +179,6 @@ func writeEvidence(b *strings.Builder, e view.Entry) {
 		field(b, "imported", "from a file that "+cmp.Or(from.Signer, "nobody")+" signed")
 	}
 }
-
-const minute = "2006-01-02 15:04"
 
 // Detail returns an entry with its history.
 func Detail(d query.Detail) string {
@@ -172,44 +197,14 @@ func Detail(d query.Detail) string {
 		if e.Target != nil {
 			action += " " + e.Target.Ref
 		}
-		history = append(history, fmt.Sprintf("%s  %s, by %s%s", e.Time.Local().Format(minute), action, who(e.Actor), suffix(e.Why)))
+		when := e.Time.Local().Format(minute)
+		history = append(history, fmt.Sprintf("%s  %s, by %s%s", when, action, who(e.Actor), suffix(e.Why)))
 	}
 	field(&b, "history", strings.Join(history, "\n"))
 	if d.Brief != "" {
 		b.WriteString("\n" + d.Brief)
 	}
 	return b.String()
-}
-
-func who(a view.Actor) string {
-	if a.Person {
-		return "a person"
-	}
-	return text.Line(cmp.Or(a.Client, "a program"))
-}
-
-func suffix(why string) string {
-	if why == "" {
-		return ""
-	}
-	return ": " + text.Line(why)
-}
-
-func link(l view.Link) string {
-	return fmt.Sprintf("%s %s (%s)%s", l.Ref, text.Head(text.Line(l.Text), 200), l.Status, suffix(text.Head(l.Why, 200)))
-}
-
-func links(b *strings.Builder, name string, list []view.Link) {
-	for _, l := range list {
-		field(b, name, link(l))
-	}
-}
-
-func field(b *strings.Builder, name, value string) {
-	for line := range strings.Lines(text.Plain(value)) {
-		fmt.Fprintln(b, strings.TrimRight(fmt.Sprintf("  %-12s%s", name, line), " \n"))
-		name = ""
-	}
 }
 
 // Added says what became of an entry that was added.
@@ -229,7 +224,8 @@ func Added(e view.Entry, changed, wantedPrivate bool) string {
 	case e.Status == "proposed" || len(e.Challenges) > 0:
 		return "recorded " + subject + " as a proposal, which waits for a person (baton review)"
 	case len(e.Conflicts) > 0:
-		return "recorded " + subject + ", in CONFLICT with " + e.Conflicts[0].Ref + ", which replaces the same entry; close or supersede one"
+		return "recorded " + subject + ", in CONFLICT with " + e.Conflicts[0].Ref +
+			", which replaces the same entry; close or supersede one"
 	}
 	return "recorded " + subject
 }
@@ -239,5 +235,6 @@ func Closed(e view.Entry) string {
 	if e.Status == "closed" {
 		return "closed " + e.Kind + " " + e.Ref
 	}
-	return e.Kind + " " + e.Ref + " still holds: only a person can close it, and the request waits for review (baton review)"
+	return e.Kind + " " + e.Ref +
+		" still holds: only a person can close it, and the request waits for review (baton review)"
 }

@@ -15,22 +15,32 @@ import (
 func Status(s query.Status) string {
 	var b strings.Builder
 	if t := s.Task; t != nil {
-		field(&b, "task", text.Line(t.Name)+map[bool]string{true: " (done)"}[t.Done]+suffix(text.Head(cmp.Or(t.Goal, t.Request), 100)))
+		name := text.Line(t.Name)
+		if t.Done {
+			name += " (done)"
+		}
+		field(&b, "task", name+suffix(text.Head(cmp.Or(t.Goal, t.Request), 100)))
 	} else {
 		field(&b, "task", "none")
 	}
-	if se := s.Session; se != nil {
-		field(&b, "session", text.Line(se.Agent+" "+se.ID)+", "+text.Ago(se.Last, time.Now())+suffix(se.Stopped))
+	if session := s.Session; session != nil {
+		name := text.Line(session.Agent + " " + session.ID)
+		field(&b, "session", name+", "+text.Ago(session.Last, time.Now())+suffix(session.Stopped))
 	}
 	field(&b, "model", text.Line(s.Model))
-	switch u := s.Usage; {
+	u := s.Usage
+	switch {
 	case u.Window > 0:
 		field(&b, "context", fmt.Sprintf("%.0f%%: %d of %d tokens", u.Percent(), u.Tokens, u.Window))
 	case u.Tokens > 0:
-		field(&b, "context", fmt.Sprintf("%d tokens; its client does not say of how many", u.Tokens))
+		field(&b, "context", fmt.Sprintf("%d tokens; its client does not report the window's size", u.Tokens))
 	}
-	if u := s.Usage; u.Plan > 0 {
-		field(&b, "plan", fmt.Sprintf("%.0f%% used", u.Plan)+map[bool]string{false: ", resets " + u.Resets.Local().Format(minute)}[u.Resets.IsZero()])
+	if u.Plan > 0 {
+		plan := fmt.Sprintf("%.0f%% used", u.Plan)
+		if !u.Resets.IsZero() {
+			plan += ", resets " + u.Resets.Local().Format(minute)
+		}
+		field(&b, "plan", plan)
 	}
 	if s.Checks > 0 {
 		field(&b, "checks", fmt.Sprintf("%d of %d pass", s.Passing, s.Checks))
@@ -53,7 +63,7 @@ func Status(s query.Status) string {
 func StatusLine(s query.Status) string {
 	parts := []string{"no task"}
 	if s.Task != nil {
-		parts[0] = text.Head(text.Line(s.Task.Name), 40)
+		parts[0] = oneLine(s.Task.Name, 40)
 	}
 	add := func(when bool, format string, args ...any) {
 		if when {
@@ -61,7 +71,7 @@ func StatusLine(s query.Status) string {
 		}
 	}
 	u := s.Usage
-	add(s.Model != "", "%s", text.Head(text.Line(s.Model), 40))
+	add(s.Model != "", "%s", oneLine(s.Model, 40))
 	add(u.Window > 0, "context %.0f%%", u.Percent())
 	add(u.Window == 0 && u.Tokens > 0, "context %dk", (u.Tokens+500)/1000)
 	add(u.Plan > 0, "plan %.0f%%", u.Plan)
@@ -77,10 +87,12 @@ func StatusLine(s query.Status) string {
 func Curation(c upkeep.Curation) string {
 	var b strings.Builder
 	for _, s := range c.Suggestions {
-		fmt.Fprintf(&b, "%s: %s %s %s\n", s.Reason, s.Entry.Kind, s.Entry.Ref, text.Head(text.Line(s.Entry.Text), 100))
+		fmt.Fprintf(&b, "%s: %s %s %s\n", s.Reason, s.Entry.Kind, s.Entry.Ref, oneLine(s.Entry.Text, 100))
 		field(&b, "because", text.Line(s.Detail))
-		for i, command := range s.Commands {
-			field(&b, map[bool]string{true: "run", false: "or"}[i == 0], Visible(command))
+		label := "run"
+		for _, command := range s.Commands {
+			field(&b, label, Visible(command))
+			label = "or"
 		}
 	}
 	old := text.Count(c.Steps, "step") + " of " + text.Count(c.Sessions, "old session")

@@ -24,8 +24,8 @@ func Synced(s syncer.Synced) string {
 	return b.String()
 }
 
-// Disclosure returns what a sync makes visible, with at most so many of the entries.
-func Disclosure(d syncer.Disclosure, most int) string {
+// Disclosure returns what a sync makes visible, listing at most limit of the entries.
+func Disclosure(d syncer.Disclosure, limit int) string {
 	counts := map[string]int{}
 	for _, e := range d.Entries {
 		counts[e.Kind]++
@@ -39,24 +39,26 @@ func Disclosure(d syncer.Disclosure, most int) string {
 	if !d.Server {
 		where = d.Remote + " (" + d.URL + ")"
 	}
-	fmt.Fprintf(&b, "Everyone who can read %s will see %s%s\n", text.Line(where), text.Count(len(d.Entries), "entry"), suffix(strings.Join(kinds, ", ")))
-	b.WriteString(List(d.Entries[:min(most, len(d.Entries))]))
-	if more := len(d.Entries) - most; more > 0 {
+	fmt.Fprintf(&b, "Everyone who can read %s will see %s%s\n",
+		text.Line(where), text.Count(len(d.Entries), "entry"), suffix(strings.Join(kinds, ", ")))
+	b.WriteString(List(d.Entries[:min(limit, len(d.Entries))]))
+	if more := len(d.Entries) - limit; more > 0 {
 		fmt.Fprintf(&b, "… and %d more: baton sync --dry-run lists all, and with --json in full\n", more)
 	}
-	b.WriteString("So will they see later entries, the reasons for verdicts, the commands and output in receipts,\n" +
+	b.WriteString("They will also see later entries, the reasons for verdicts, the commands and output in receipts,\n" +
 		"and the time, commit, agent and session of each write.\n")
 	fmt.Fprintf(&b, "The trail and %s stay here.\n", text.Count(d.Private, "private entry"))
 	switch {
 	case d.Server:
-		b.WriteString("This clone takes the server's reviewers for good, so what you wrote, approved, redacted or settled\n" +
-			"counts as an agent's until one of them confirms it. Effects are claimed there, and refused while\n" +
-			"it cannot be reached. The token is kept in this clone, where agents can read it.\n")
+		b.WriteString("From now on this clone uses the server's reviewers. What you wrote, approved, redacted\n" +
+			"or settled counts as an agent's until one of them confirms it. Effects are claimed on the server,\n" +
+			"and refused while it cannot be reached. The token is kept in this clone, where agents can read it.\n")
 		if d.Auto {
 			b.WriteString("The settings say sync = \"auto\": hooks will sync in the background.\n")
 		}
 	case d.Auto:
-		b.WriteString("The settings say sync = \"auto\": hooks will sync in the background, and each push runs your pre-push hook.\n")
+		b.WriteString("The settings say sync = \"auto\": hooks will sync in the background, " +
+			"and each push runs your pre-push hook.\n")
 	}
 	return b.String()
 }

@@ -15,6 +15,29 @@ func Exported(x transfer.Export) []string {
 	if x.Format == "prompt" {
 		return []string{"paste this into the chat, save the reply, and give that to baton import"}
 	}
+	lines := []string{exportSummary(x)}
+	if len(x.Left) > 0 {
+		lines = append(lines, "the format has no place for: "+strings.Join(counted(x.Left), "; "))
+	}
+	if x.Withheld > 0 {
+		lines = append(lines, "left out "+text.Count(x.Withheld, "private entry")+"; --private includes them")
+	}
+	if x.Uncommitted && x.Format == "envelope" {
+		lines = append(lines, "the uncommitted changes are not in it; --patch adds them")
+	}
+	if x.Todo == nil {
+		return lines
+	}
+	if x.Format == "envelope" {
+		return append(lines, "the todo "+x.Todo.Ref+" waits, and closes when you import the delegate's envelope")
+	}
+	return append(lines, "the todo "+x.Todo.Ref+" waits; close it when the delegate has answered")
+}
+
+func exportSummary(x transfer.Export) string {
+	if x.Format == "decisions" {
+		return "exported " + text.Count(x.Entries, "decision")
+	}
 	what := text.Count(x.Entries, "entry")
 	if x.Turns > 0 {
 		what += " and " + text.Count(x.Turns, "turn") + " from the trail"
@@ -22,38 +45,36 @@ func Exported(x transfer.Export) []string {
 	if x.Signer != "" {
 		what += ", signed by " + x.Signer
 	}
-	lines := []string{fmt.Sprintf("exported the task %s: %s. It holds the user's own words, and is not encrypted", x.Task, what)}
 	switch {
-	case x.Format == "decisions":
-		lines = []string{"exported " + text.Count(x.Entries, "decision")}
 	case x.Files != nil:
-		lines = []string{fmt.Sprintf("exported %s in %s", what, text.Count(len(x.Files), "file"))}
+		return fmt.Sprintf("exported %s in %s", what, text.Count(len(x.Files), "file"))
 	case x.Task == "":
-		lines = []string{"exported " + what}
+		return "exported " + what
 	}
-	if len(x.Left) > 0 {
-		lines = append(lines, "the format has no place for: "+strings.Join(left(x.Left), "; "))
-	}
-	if x.Withheld > 0 {
-		lines = append(lines, "left out "+text.Count(x.Withheld, "private entry")+"; --private lets them leave")
-	}
-	if x.Uncommitted && x.Format == "envelope" {
-		lines = append(lines, "the uncommitted changes are not in it; --patch adds them")
-	}
-	switch {
-	case x.Todo == nil:
-	case x.Format == "envelope":
-		lines = append(lines, "the todo "+x.Todo.Ref+" waits, and closes when you import the delegate's envelope")
-	default:
-		lines = append(lines, "the todo "+x.Todo.Ref+" waits; close it when the delegate has answered")
-	}
-	return lines
+	return fmt.Sprintf("exported the task %s: %s. It holds the user's own words, and is not encrypted", x.Task, what)
+}
+
+// commitNotes follow an envelope's commit, and say how this worktree relates to it.
+var commitNotes = map[string]string{
+	"same":     ", as here",
+	"ahead":    "; this worktree is ahead of it",
+	"behind":   "; this worktree is BEHIND it",
+	"diverged": "; this worktree has DIVERGED from it",
+	"unknown":  ", which is NOT HERE; fetch it before you build on this",
+}
+
+// patchNotes say what became of an envelope's patch.
+var patchNotes = map[string]string{
+	"applied": "applied",
+	"present": "the files already have its changes",
+	"offered": "not applied; import it again with --apply",
 }
 
 // Imported says what became of a file.
 func Imported(n transfer.Imported) string {
 	var b strings.Builder
-	if b.WriteString(List(n.Entries)); n.DryRun {
+	b.WriteString(List(n.Entries))
+	if n.DryRun {
 		b.WriteString("Nothing was changed. Without --dry-run: ")
 	}
 	fmt.Fprintf(&b, "%d added, %d already there, %d left withdrawn\n", n.Added, n.Unchanged, n.Withdrawn)
@@ -61,34 +82,31 @@ func Imported(n transfer.Imported) string {
 		field(&b, "format", n.Format)
 	}
 	if n.Closed > 0 {
-		field(&b, "closed", text.Count(n.Closed, "entry")+" that it no longer holds")
+		field(&b, "closed", text.Count(n.Closed, "entry")+" that the source no longer has")
 	}
 	if n.Sessions > 0 {
-		field(&b, "trail", fmt.Sprintf("%s in %s; baton pass hands over the latest", text.Count(n.Steps, "step"), text.Count(n.Sessions, "conversation")))
+		steps, sessions := text.Count(n.Steps, "step"), text.Count(n.Sessions, "conversation")
+		field(&b, "trail", steps+" in "+sessions+"; baton pass hands over the latest")
 	}
-	field(&b, "not carried", strings.Join(left(n.Left), "\n"))
+	field(&b, "not carried", strings.Join(counted(n.Left), "\n"))
 	field(&b, "task", text.Line(n.Task))
 	field(&b, "signed by", n.Signer)
 	if n.Format == "bundle" {
 		field(&b, "signed by", "nobody, so its results are unconfirmed")
 	}
 	if n.Commit != "" {
-		field(&b, "commit", n.Commit[:8]+map[string]string{
-			"same": ", as here", "ahead": "; this worktree is ahead of it", "behind": "; this worktree is BEHIND it",
-			"diverged": "; this worktree has DIVERGED from it", "unknown": ", which is NOT HERE; fetch it before you build on this",
-		}[n.Worktree])
+		field(&b, "commit", n.Commit[:8]+commitNotes[n.Worktree])
 	}
-	field(&b, "patch", map[string]string{
-		"applied": "applied", "present": "the files already have its changes", "offered": "not applied; import it again with --apply",
-	}[n.Patch])
+	field(&b, "patch", patchNotes[n.Patch])
 	if t := n.Todo; t != nil {
-		field(&b, "answers", fmt.Sprintf("the todo %s %s (%s)", t.Ref, text.Head(text.Line(t.Text), 200), t.Status))
+		field(&b, "answers", fmt.Sprintf("the todo %s %s (%s)", t.Ref, oneLine(t.Text, 200), t.Status))
 		links(&b, "evidence", t.Evidence)
 	}
 	return b.String()
 }
 
-func left(counts map[string]int) (list []string) {
+// counted returns each name with its count, in order of name.
+func counted(counts map[string]int) (list []string) {
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		list = append(list, fmt.Sprintf("%s (%d)", text.Line(what), counts[what]))
 	}

@@ -18,55 +18,65 @@ type caller struct {
 	name, id string
 }
 
-// admit lets a request in, or says why not. Whether a project exists is told only to
-// those with a role in it.
-func (c *call) admit() (err error) {
+// admit checks a request's origin, token, rate and role. Only those with a role in a project
+// can learn whether it exists.
+func (c *call) admit() error {
 	if !web.OwnOrigin(c.r, c.config.URL) {
-		return problem{http.StatusForbidden, "forbidden", "pages of other origins may not call this server"}
+		return forbidden("pages of other origins may not call this server")
 	}
-	ctx, cancel := context.WithTimeout(c.r.Context(), patience)
+	ctx, cancel := context.WithTimeout(c.r.Context(), requestTimeout)
 	defer cancel()
-	var known bool
-	if c.caller, known, err = c.identify(ctx); err != nil {
+	who, known, err := c.identify(ctx)
+	c.caller = who // for the log, even if they are refused
+	if err != nil {
 		return err
 	}
 	if !known {
 		c.challenge()
-		return problem{http.StatusUnauthorized, "unauthorized", "the request has no valid token; send one that has not expired, as Authorization: Bearer TOKEN"}
+		return problem{http.StatusUnauthorized, "unauthorized",
+			"the request has no valid token; send one that has not expired, as Authorization: Bearer TOKEN"}
 	}
 	return c.authorize()
 }
 
-// authorize is the rest of admit, for a caller who is known.
+// authorize checks the rate and the role of a known caller.
 func (c *call) authorize() error {
 	switch {
 	case !c.limits.allow(c.caller.id, time.Now()):
-		return problem{http.StatusTooManyRequests, "rate-limited", fmt.Sprintf("each caller may make %d requests a second; wait, and send it again", c.config.Rate)}
+		return problem{http.StatusTooManyRequests, "rate-limited",
+			fmt.Sprintf("each caller may make %d requests a second; wait, and send it again", c.config.Rate)}
 	case c.caller.role == "":
-		return problem{http.StatusForbidden, "forbidden", "the token is not for this project; check the project's name, or ask its admin for a token"}
+		return forbidden("the token is not for this project; check the project's name, or ask its admin for a token")
 	case !c.caller.role.Includes(c.route.role):
-		return problem{http.StatusForbidden, "forbidden", fmt.Sprintf("this needs the role %s, and the token has %s; ask the project's admin", c.route.role, c.caller.role)}
+		return forbidden(fmt.Sprintf("this needs the role %s, and the token has %s; ask the project's admin",
+			c.route.role, c.caller.role))
 	}
 	return nil
 }
 
+// identify returns who the request's bearer token belongs to: one of the server's own, or the OIDC issuer's.
 func (c *call) identify(ctx context.Context) (who caller, known bool, err error) {
 	scheme, secret, _ := strings.Cut(c.r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return caller{}, false, nil
+	}
+	secret = strings.TrimSpace(secret)
 	project := c.r.PathValue("project")
-	switch secret = strings.TrimSpace(secret); {
-	case !strings.EqualFold(scheme, "Bearer"):
-		return who, false, nil
-	case strings.HasPrefix(secret, hub.TokenPrefix):
+	if strings.HasPrefix(secret, hub.TokenPrefix) {
 		t, valid, err := c.hub.Authenticate(ctx, secret, time.Now())
 		return holderOf(t, project), valid, err
-	case c.issuer != nil:
-		if who, known = c.issuer.identify(ctx, secret, project); who.role != "" {
-			who.project, err = c.hub.Project(ctx, project)
-		}
+	}
+	if c.issuer == nil {
+		return caller{}, false, nil
+	}
+	who, known = c.issuer.identify(ctx, secret, project)
+	if who.role != "" {
+		who.project, err = c.hub.Project(ctx, project)
 	}
 	return who, known, err
 }
 
+// holderOf returns the holder of a token, with their role in a project.
 func holderOf(t hub.Token, project string) caller {
 	who := caller{name: t.Name, id: t.ID}
 	if t.Project.Name == project {

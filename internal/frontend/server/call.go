@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -27,32 +28,44 @@ type call struct {
 	r      *http.Request
 	caller caller
 	body   []byte
-	effect string        // the key of the only one to list
-	turn   *replica.Turn // while a write has it
-	notes  []string
+	effect string        // if set, the ledger lists only the effect with this key
+	turn   *replica.Turn // the project's turn to write, while this call has it
+	notes  []string      // the ledger's remarks
 }
 
-func (c *call) readBody() (err error) {
-	if c.r.ContentLength <= maxBody {
-		c.body, err = io.ReadAll(c.r.Body)
+func (c *call) readBody() error {
+	tooLarge := problem{http.StatusRequestEntityTooLarge, "too-large", "a request's body is at most 32 MiB; send less"}
+	if c.r.ContentLength > maxBody {
+		return tooLarge
 	}
-	if _, over := errors.AsType[*http.MaxBytesError](err); over || c.r.ContentLength > maxBody {
-		return problem{http.StatusRequestEntityTooLarge, "too-large", "a request's body is at most 32 MiB; send less"}
+	body, err := io.ReadAll(c.r.Body)
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return tooLarge
 	}
 	if err != nil {
 		return invalid("the request's body did not arrive whole; send it again")
 	}
+	c.body = body
 	return nil
 }
 
 // host returns the project as an agent with the caller's role may use it.
 func (c *call) host() *hosted.Host {
 	p := c.caller.project
-	h := &hosted.Host{Project: p.Name, Name: c.caller.name, ID: c.caller.id, Effect: c.effect, Read: c.replica.Reader(p), Write: c.replica.Writer(p)}
-	if c.turn != nil {
-		h.Read, h.Write = c.turn.Transact, c.turn.Transact
+	h := &hosted.Host{
+		Project: p.Name,
+		Name:    c.caller.name,
+		ID:      c.caller.id,
+		Effect:  c.effect,
+		Read:    c.replica.Reader(p),
+		Write:   c.replica.Writer(p),
 	}
-	h.Read, h.Write = h.Read.Watched(c.explain), h.Write.Watched(c.explain)
+	if c.turn != nil {
+		h.Read = c.turn.Transact
+		h.Write = c.turn.Transact
+	}
+	h.Read = h.Read.Watched(c.hideInternal)
+	h.Write = h.Write.Watched(c.hideInternal)
 	if !c.caller.role.Includes(hub.Agent) {
 		h.Write = nil
 	}
@@ -68,7 +81,7 @@ func (c *call) open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) 
 	return ops.Open(hosted.With(ctx, h), opts)
 }
 
-// ledger is open for the task that the request names.
+// ledger opens the project for the task that the request names.
 func (c *call) ledger(ctx context.Context) (*txn.Ledger, error) {
 	task := c.r.PathValue("task")
 	if task == "" {
@@ -99,19 +112,20 @@ func (c *call) checkQuery() error {
 	for name, values := range c.r.URL.Query() {
 		i := slices.IndexFunc(c.route.query, func(p parameter) bool { return p.name == name })
 		if i < 0 || len(values) > 1 {
-			return invalid("the parameter " + strconv.Quote(name) + " is unknown here, or repeated; see /v1/openapi.json")
+			return invalid(fmt.Sprintf("the parameter %q is unknown here, or repeated; see /v1/openapi.json", name))
 		}
-		switch p := c.route.query[i]; {
+		p := c.route.query[i]
+		switch {
 		case p.kind == "boolean" && values[0] != "true" && values[0] != "false":
-			return invalid(name + " is true or false")
-		case p.kind == "integer" && (c.number(name) < 1 || c.number(name) > p.most):
-			return invalid(name + " is a whole number from 1 to " + strconv.Itoa(p.most))
+			return invalid(name + " must be true or false")
+		case p.kind == "integer" && (c.number(name) < 1 || c.number(name) > p.maximum):
+			return invalid(name + " must be a whole number from 1 to " + strconv.Itoa(p.maximum))
 		}
 	}
 	return nil
 }
 
-// answer runs the route. It returns the error too, if the reply is one.
+// answer runs the route. If that fails, it returns both the error and the reply that reports it.
 func (c *call) answer(ctx context.Context) (hub.Reply, error) {
 	if err := c.checkQuery(); err != nil {
 		return c.failure(err), err
@@ -138,5 +152,5 @@ func (c *call) send(r hub.Reply) {
 		c.w.Header().Set("Retry-After", "1")
 	}
 	c.w.WriteHeader(r.Status)
-	_, _ = c.w.Write(r.Body) // the client has gone
+	_, _ = c.w.Write(r.Body) // it fails only if the client has gone
 }

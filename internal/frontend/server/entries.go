@@ -83,14 +83,14 @@ func redactEntry(ctx context.Context, c *call, l *txn.Ledger, _ none) (view.Entr
 }
 
 func approveEntry(ctx context.Context, c *call, l *txn.Ledger, _ none) (view.Entry, error) {
-	return only(entries.Approve(ctx, l, c.r.PathValue("id")))
+	return single(entries.Approve(ctx, l, c.r.PathValue("id")))
 }
 
 func rejectEntry(ctx context.Context, c *call, l *txn.Ledger, in reason) (view.Entry, error) {
-	return only(entries.Reject(ctx, l, in.Why, c.r.PathValue("id")))
+	return single(entries.Reject(ctx, l, in.Why, c.r.PathValue("id")))
 }
 
-func only(list []view.Entry, err error) (view.Entry, error) {
+func single(list []view.Entry, err error) (view.Entry, error) {
 	if err != nil {
 		return view.Entry{}, err
 	}

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// limits holds a bucket for each recent caller, of two seconds' requests.
+// limits holds a token bucket for each recent caller. A bucket has room for two seconds of requests.
 type limits struct {
 	perSecond int
 	mu        sync.Mutex
@@ -25,8 +25,10 @@ func (l *limits) allow(caller string, now time.Time) bool {
 	if l.buckets == nil {
 		l.buckets = map[string]*rate.Limiter{}
 	}
-	if now.Sub(l.swept) > time.Minute { // a full bucket is as good as none
-		maps.DeleteFunc(l.buckets, func(_ string, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) })
+	if now.Sub(l.swept) > time.Minute {
+		// A full bucket is the same as a new one, so it need not be kept.
+		isFull := func(_ string, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) }
+		maps.DeleteFunc(l.buckets, isFull)
 		l.swept = now
 	}
 	if l.buckets[caller] == nil {

@@ -44,10 +44,13 @@ func (s *Server) Run(ctx context.Context, at Listen) error {
 	if err != nil {
 		return err
 	}
-	if host, _, _ := net.SplitHostPort(at.Address); secure == nil && !upstream.IsLoopback(host) {
-		s.config.Log.Warn("tokens reach this address unencrypted; use --tls-cert and --tls-key, or a proxy that ends TLS")
+	host, _, _ := net.SplitHostPort(at.Address)
+	if secure == nil && !upstream.IsLoopback(host) {
+		s.config.Log.Warn("tokens reach this address unencrypted; " +
+			"use --tls-cert and --tls-key, or a proxy that ends TLS")
 	}
-	for sweep := time.After(time.Minute); ; sweep = time.After(time.Hour) {
+	sweep := time.After(time.Minute)
+	for {
 		select {
 		case err := <-failed:
 			return errors.Join(err, srv.Close())
@@ -55,27 +58,39 @@ func (s *Server) Run(ctx context.Context, at Listen) error {
 			if err := s.hub.Sweep(ctx, time.Now()); err != nil {
 				s.config.Log.Warn("expired replies and sign-ins were not deleted", "error", err)
 			}
+			sweep = time.After(time.Hour)
 		case <-ctx.Done():
 			s.config.Log.Info("stopping")
-			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 			defer cancel()
 			return errors.Join(srv.Shutdown(grace), srv.Close())
 		}
 	}
 }
 
-func (s *Server) start(message, address string, h http.Handler, secure *tls.Config, failed chan<- error) (*http.Server, error) {
+// start logs message and serves h in the background. The error that ends it is sent to failed.
+func (s *Server) start(
+	message, address string, h http.Handler, secure *tls.Config, failed chan<- error,
+) (*http.Server, error) {
 	l, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s; give another HOST:PORT: %w", address, err)
 	}
 	srv := &http.Server{
-		Handler: h, TLSConfig: secure, ErrorLog: slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+		Handler:           h,
+		TLSConfig:         secure,
+		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
 	}
-	scheme, serve := "http", srv.Serve
+	scheme := "http"
+	serve := srv.Serve
 	if secure != nil {
-		scheme, serve = "https", func(l net.Listener) error { return srv.ServeTLS(l, "", "") }
+		scheme = "https"
+		serve = func(l net.Listener) error { return srv.ServeTLS(l, "", "") }
 	}
 	s.config.Log.Info(message, "url", scheme+"://"+l.Addr().String())
 	go func() { failed <- serve(l) }()

@@ -11,7 +11,7 @@ import (
 )
 
 // metrics counts requests. It writes Prometheus's text format itself, since the libraries
-// for that work while a process starts, and so would slow every hook.
+// for that do work whenever a process starts, which would slow every hook.
 type metrics struct {
 	mu      sync.Mutex
 	started time.Time

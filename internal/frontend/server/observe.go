@@ -12,10 +12,12 @@ import (
 func (s *Server) observe(ctx context.Context, w *recorder, took time.Duration) {
 	s.metrics.count(w.route, w.status, took)
 	level := slog.LevelInfo
-	if (w.caller == "" || w.route == "pulse") && w.status == http.StatusOK { // a probe, or an open page's
+	routine := w.caller == "" || w.route == "pulse" // a health probe, or the polling of an open page
+	if routine && w.status == http.StatusOK {
 		level = slog.LevelDebug
 	}
-	s.config.Log.Log(ctx, level, "request", "route", w.route, "status", w.status, "project", w.project, "caller", w.caller, "seconds", took.Seconds())
+	s.config.Log.Log(ctx, level, "request",
+		"route", w.route, "status", w.status, "project", w.project, "caller", w.caller, "seconds", took.Seconds())
 }
 
 // Metrics serves Prometheus's text format, to anyone: it is for an address of its own.
@@ -23,7 +25,7 @@ func (s *Server) Metrics() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		_, _ = w.Write(s.metrics.text()) // the scraper has gone
+		_, _ = w.Write(s.metrics.text()) // it fails only if the scraper has gone
 	})
 	return mux
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -37,6 +36,7 @@ type OIDC struct {
 	Scopes                 []string
 }
 
+// An issuer is the OIDC provider whose tokens the server accepts.
 type issuer struct {
 	OIDC
 	url      string
@@ -46,44 +46,59 @@ type issuer struct {
 	flow     oauth2.Config
 }
 
+// discover reads the issuer's configuration.
 func discover(ctx context.Context, c Config) (*issuer, error) {
 	if c.URL == "" {
 		return nil, errors.New("OIDC needs the address that clients use; give it with --url")
 	}
-	if u, err := url.Parse(c.OIDC.Issuer); err != nil || u.Scheme != "https" && !upstream.IsLoopback(u.Hostname()) {
-		return nil, errors.New("an OIDC issuer is an https:// URL, unless it is on this machine")
+	u, err := url.Parse(c.OIDC.Issuer)
+	if err != nil || u.Scheme != "https" && !upstream.IsLoopback(u.Hostname()) {
+		return nil, errors.New("an OIDC issuer must be an https:// URL, unless it is on this machine")
 	}
 	client := &http.Client{Timeout: 10 * time.Second}
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, client), c.OIDC.Issuer)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration of the OIDC issuer %s; check --oidc-issuer: %w", c.OIDC.Issuer, err)
+		return nil, fmt.Errorf("cannot read the configuration of the OIDC issuer %s; check --oidc-issuer: %w",
+			c.OIDC.Issuer, err)
 	}
 	if c.OIDC.Audience == "" {
 		c.OIDC.Audience = c.URL
 	}
 	return &issuer{
-		OIDC: c.OIDC, url: c.URL, log: c.Log, client: client,
+		OIDC:   c.OIDC,
+		url:    c.URL,
+		log:    c.Log,
+		client: client,
 		// The audience depends on the use, so the callers of verify check it.
 		verifier: provider.Verifier(&oidc.Config{SkipClientIDCheck: true}),
 		flow: oauth2.Config{
-			ClientID: c.OIDC.ClientID, ClientSecret: c.OIDC.ClientSecret, Endpoint: provider.Endpoint(),
-			RedirectURL: c.URL + callbackPath, Scopes: append([]string{oidc.ScopeOpenID}, c.OIDC.Scopes...),
+			ClientID:     c.OIDC.ClientID,
+			ClientSecret: c.OIDC.ClientSecret,
+			Endpoint:     provider.Endpoint(),
+			RedirectURL:  c.URL + callbackPath,
+			Scopes:       append([]string{oidc.ScopeOpenID}, c.OIDC.Scopes...),
 		},
 	}, nil
 }
 
 // verify checks a token's signature, issuer and time, and returns who it is for.
-func (i *issuer) verify(ctx context.Context, raw string) (token *oidc.IDToken, who hub.SignIn, err error) {
+func (i *issuer) verify(ctx context.Context, raw string) (*oidc.IDToken, hub.SignIn, error) {
+	token, err := i.verifier.Verify(ctx, raw)
+	if err != nil {
+		return nil, hub.SignIn{}, err
+	}
 	var claims map[string]any
-	if token, err = i.verifier.Verify(ctx, raw); err != nil {
-		return nil, who, err
+	if err := token.Claims(&claims); err != nil {
+		return nil, hub.SignIn{}, err
 	}
-	if err := token.Claims(&claims); err != nil || token.Subject == "" {
-		return nil, who, cmp.Or(err, errors.New("it has no subject"))
+	if token.Subject == "" {
+		return nil, hub.SignIn{}, errors.New("it has no subject")
 	}
-	// Events cannot be erased, so they get a digest of the subject, which may be an address.
+	// Events cannot be erased, so they get only a digest of the subject, which may be an email address.
 	sum := sha256.Sum256([]byte(token.Issuer + "\n" + token.Subject))
-	grants := slices.DeleteFunc(wordsOf(claims[i.Claim]), func(grant string) bool { return strings.ContainsFunc(grant, unicode.IsSpace) })
+	grants := slices.DeleteFunc(wordsOf(claims[i.Claim]), func(grant string) bool {
+		return strings.ContainsFunc(grant, unicode.IsSpace)
+	})
 	return token, hub.SignIn{Subject: fmt.Sprintf("%x", sum[:8]), Grants: grants}, nil
 }
 
@@ -106,15 +121,16 @@ func (i *issuer) identify(ctx context.Context, raw, project string) (who caller,
 		i.log.Info("an OIDC token was refused", "error", err)
 		return who, false
 	}
-	most := hub.Admin
+	highest := hub.Admin
 	if slices.Contains(token.Audience, i.url+mcpPath(project)) {
-		most = hub.Agent
+		highest = hub.Agent
 	} else if !slices.Contains(token.Audience, i.Audience) {
 		i.log.Info("an OIDC token was refused", "audience", token.Audience)
 		return who, false
 	}
-	if who = subjectOf(subject, project); who.role.Includes(most) {
-		who.role = most
+	who = subjectOf(subject, project)
+	if who.role.Includes(highest) {
+		who.role = highest
 	}
 	return who, true
 }
@@ -140,7 +156,7 @@ type resource struct {
 	Methods  []string `json:"bearer_methods_supported"`
 }
 
-// describeResource answers alike for every name, so that it gives none away.
+// describeResource gives the same answer for any project name, so that it reveals no project.
 func describeResource(_ context.Context, c *call, _ none) (resource, error) {
 	if c.issuer == nil {
 		return resource{}, notFound("this server has no OIDC issuer; ask the project's admin for a token")

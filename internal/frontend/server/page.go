@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A page is part of a list. Next, if there is more, is the after of the following page.
+// A page is part of a list. If there is more, Next is the "after" parameter for the following page.
 type page[T any] struct {
 	Items []T    `json:"items"`
 	Next  string `json:"next,omitempty"`
@@ -26,7 +26,7 @@ func pageOf[T any](c *call, list []T, name func(T) string) (page[T], error) {
 	if after := c.query("after"); after != "" {
 		i := slices.IndexFunc(list, func(item T) bool { return name(item) == after })
 		if i < 0 {
-			return page[T]{}, invalid("after is not the next of an earlier page; start again without it")
+			return page[T]{}, invalid(`after must be the "next" value of an earlier page; start again without it`)
 		}
 		list = list[i+1:]
 	}

@@ -16,31 +16,37 @@ func (s *Server) addPages() {
 		serve         func(context.Context, *call) error
 	}{
 		{"asset", "GET /assets/", serveAsset},
-		{"lobby", "GET /{$}", signedIn(serveLobby)},
+		{"lobby", "GET /{$}", signedIn(serveProjectList)},
 		{"page", "/projects/{project}/{page...}", signedIn(serveProject)},
-		{"signIn", "GET /signin", showDoor},
+		{"signIn", "GET /signin", showSignIn},
 		{"signIn", "POST /signin", signInWithToken},
 		{"signIn", "GET /signin/oidc", sendToIssuer},
 		{"signIn", "GET " + callbackPath, returnFromIssuer},
 		{"signOut", "POST /signout", signOut},
 	} {
-		s.mux.HandleFunc(p.pattern, func(w http.ResponseWriter, r *http.Request) {
-			rec := w.(*recorder)
-			c := &call{Server: s, route: route{name: p.name, role: hub.Reader}, w: w, r: r}
-			if rec.route = p.name; r.PathValue("page") == "pulse" {
-				rec.route = "pulse"
-			}
-			if !web.Admit(w, r, s.config.URL) {
-				return
-			}
-			ctx, cancel := context.WithTimeout(r.Context(), patience)
-			defer cancel()
-			if err := p.serve(ctx, c); err != nil {
-				refusal := c.problemOf(err)
-				web.Refuse(w, r, refusal.Status, refusal.Detail)
-			}
-			rec.project, rec.caller = c.caller.project.Name, c.caller.id
-		})
+		s.mux.HandleFunc(p.pattern, s.pageHandler(p.name, p.serve))
+	}
+}
+
+// pageHandler returns the handler for a page. name is its route's name in logs and metrics.
+func (s *Server) pageHandler(name string, serve func(context.Context, *call) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		rec := w.(*recorder)
+		rec.route = name
+		if r.PathValue("page") == "pulse" {
+			rec.route = "pulse"
+		}
+		if !web.Admit(w, r, s.config.URL) {
+			return
+		}
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		c := &call{Server: s, route: route{name: name, role: hub.Reader}, w: w, r: r}
+		if err := serve(ctx, c); err != nil {
+			refusal := c.problemOf(err)
+			web.Refuse(w, r, refusal.Status, refusal.Detail)
+		}
+		rec.noteCaller(c.caller)
 	}
 }
 
@@ -68,33 +74,36 @@ func (who caller) account() string {
 
 func projectPath(name string) string { return "/projects/" + name + "/" }
 
-func serveLobby(ctx context.Context, c *call, s hub.SignIn) error {
+func serveProjectList(ctx context.Context, c *call, s hub.SignIn) error {
 	c.caller = callerOf(s, "")
 	projects, err := c.hub.Projects(ctx)
 	if err != nil {
 		return err
 	}
-	lobby := web.Lobby{Account: c.caller.account()}
+	list := web.ProjectList{Account: c.caller.account()}
 	for _, p := range projects {
 		if role := callerOf(s, p.Name).role; role != "" {
-			lobby.Projects = append(lobby.Projects, web.Room{Name: p.Name, Role: string(role), Path: projectPath(p.Name)})
+			link := web.ProjectLink{Name: p.Name, Role: string(role), Path: projectPath(p.Name)}
+			list.Projects = append(list.Projects, link)
 		}
 	}
-	if len(lobby.Projects) == 1 {
-		http.Redirect(c.w, c.r, lobby.Projects[0].Path, http.StatusSeeOther)
+	if len(list.Projects) == 1 {
+		http.Redirect(c.w, c.r, list.Projects[0].Path, http.StatusSeeOther)
 	} else {
-		lobby.Serve(c.w)
+		list.Serve(c.w)
 	}
 	return nil
 }
 
-func serveProject(ctx context.Context, c *call, s hub.SignIn) (err error) {
+func serveProject(ctx context.Context, c *call, s hub.SignIn) error {
 	name := c.r.PathValue("project")
 	c.caller = callerOf(s, name)
 	if err := c.authorize(); err != nil {
 		return err
 	}
-	if c.caller.project, err = c.hub.Project(ctx, name); err != nil {
+	project, err := c.hub.Project(ctx, name)
+	c.caller.project = project
+	if err != nil {
 		return err
 	}
 	visit := web.Visit{Project: name, Open: c.open, Account: c.caller.account()}

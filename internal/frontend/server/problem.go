@@ -13,7 +13,7 @@ import (
 
 const problemType = "application/problem+json"
 
-// A problem is an error as RFC 9457 has it. Code is for programs, and Detail for people.
+// A problem is an error in the form of RFC 9457. Code is for programs, and Detail for people.
 type problem struct {
 	Status int    `json:"status"`
 	Code   string `json:"code"`
@@ -22,7 +22,7 @@ type problem struct {
 
 func (p problem) Error() string { return p.Detail }
 
-// An effectProblem is a problem with the attempt that stands in the way of a claim, if one does.
+// An effectProblem is a problem together with the earlier effect, if any, that blocks a new one.
 type effectProblem struct {
 	problem
 	Effect *view.Effect `json:"effect,omitempty"`
@@ -32,26 +32,35 @@ func invalid(detail string) problem { return problem{http.StatusBadRequest, "inv
 
 func notFound(detail string) problem { return problem{http.StatusNotFound, "not-found", detail} }
 
+func forbidden(detail string) problem { return problem{http.StatusForbidden, "forbidden", detail} }
+
+// conflict is for a request that the project's state does not allow.
+func conflict(code, detail string) problem { return problem{http.StatusConflict, code, detail} }
+
 // problemOf returns what a caller is told of an error. A fault of the server's own may
 // name its files and hosts, so that goes only to the log.
 func (c *call) problemOf(err error) problem {
 	if p, ok := errors.AsType[problem](err); ok {
 		return p
 	}
-	switch detail := render.Message(err.Error()); {
+	detail := render.Message(err.Error())
+	switch {
 	case errors.Is(err, ops.ErrInvalid):
 		return invalid(detail)
 	case errors.Is(err, ops.ErrNotFound):
 		return notFound(detail)
 	case errors.Is(err, ops.ErrRefused):
-		return problem{http.StatusConflict, "refused", detail}
+		return conflict("refused", detail)
 	case errors.Is(err, hub.ErrInProgress):
-		return problem{http.StatusConflict, "in-progress", "a request with this " + keyHeader + " is still being carried out; send it again in a moment"}
+		return conflict("in-progress",
+			"a request with this "+keyHeader+" is still being carried out; send it again in a moment")
 	}
-	if c.r.Context().Err() == nil {
+	clientGone := c.r.Context().Err() != nil
+	if !clientGone {
 		c.config.Log.Error("a request failed", "route", c.route.name, "project", c.caller.project.Name, "error", err)
 	}
-	return problem{http.StatusServiceUnavailable, "unavailable", "the server cannot use its storage just now, and a write may or may not have been made; try again"}
+	return problem{http.StatusServiceUnavailable, "unavailable",
+		"the server cannot use its storage just now, and a write may or may not have been made; try again"}
 }
 
 func (c *call) failure(err error) hub.Reply {
@@ -62,9 +71,12 @@ func (c *call) failure(err error) hub.Reply {
 	return encode(p.Status, p)
 }
 
-// explain lets the ledger's own errors through, and hides the server's.
-func (c *call) explain(err error) error {
-	if err == nil || errors.Is(err, ops.ErrInvalid) || errors.Is(err, ops.ErrNotFound) || errors.Is(err, ops.ErrRefused) {
+// hideInternal lets the ledger's own errors through, and hides the server's.
+func (c *call) hideInternal(err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, ops.ErrInvalid) || errors.Is(err, ops.ErrNotFound) || errors.Is(err, ops.ErrRefused) {
 		return err
 	}
 	return c.problemOf(err)
@@ -72,7 +84,7 @@ func (c *call) explain(err error) error {
 
 const apiRoot = "/v1/"
 
-// refuseUnknown answers what no route of the API takes with a problem, where the mux would send plain text.
+// refuseUnknown answers a request that matches no route of the API. The mux would send plain text, not a problem.
 func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request) {
 	var methods []string
 	for _, method := range []string{http.MethodGet, http.MethodPost} {

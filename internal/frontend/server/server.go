@@ -1,5 +1,5 @@
 // Package server serves many projects over HTTP: a thin front end over package ops,
-// with a JSON API, MCP and web pages. It holds nothing that it could not lose, so any
+// with a JSON API, MCP and web pages. All lasting state is in the hub, so any
 // number of processes can serve one hub.
 package server
 
@@ -20,8 +20,8 @@ import (
 
 const (
 	maxBody = 32 << 20
-	// patience is how long a request may take, once it has been read.
-	patience = 30 * time.Second
+	// requestTimeout is how long a request may take, once it has been read.
+	requestTimeout = 30 * time.Second
 )
 
 // A Config says how to serve a hub.
@@ -50,32 +50,51 @@ type Server struct {
 }
 
 // New returns a server of h.
-func New(ctx context.Context, h *hub.Hub, c Config) (s *Server, err error) {
+func New(ctx context.Context, h *hub.Hub, c Config) (*Server, error) {
 	c.URL = strings.TrimSuffix(c.URL, "/")
-	if u, err := url.Parse(c.URL); c.URL != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || c.URL != u.Scheme+"://"+u.Host) {
-		return nil, errors.New("the server's URL is a scheme and a host, like https://baton.example.com")
+	if c.URL != "" && !isOrigin(c.URL) {
+		return nil, errors.New("the server's URL must be just a scheme and a host, like https://baton.example.com")
 	}
 	if c.OIDC.ClientID != "" && c.OIDC.Issuer == "" {
 		return nil, errors.New("an OIDC client needs its issuer; give it with --oidc-issuer")
 	}
-	s = &Server{
-		config: c, hub: h, mux: http.NewServeMux(), mcp: mcp.Hosted(), limits: limits{perSecond: c.Rate},
-		metrics: newMetrics(), openAPI: sync.OnceValues(document),
-	}
-	if s.replica, err = replica.New(ctx, h, c.Cache, c.Log); err != nil {
+	cache, err := replica.New(ctx, h, c.Cache, c.Log)
+	if err != nil {
 		return nil, err
 	}
+	s := &Server{
+		config:  c,
+		hub:     h,
+		replica: cache,
+		mux:     http.NewServeMux(),
+		mcp:     mcp.Hosted(),
+		limits:  limits{perSecond: c.Rate},
+		metrics: newMetrics(),
+		openAPI: sync.OnceValues(document),
+	}
 	if c.OIDC.Issuer != "" {
-		if s.issuer, err = discover(ctx, c); err != nil {
+		s.issuer, err = discover(ctx, c)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, rt := range routes() {
-		s.mux.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) { s.serve(rt, w.(*recorder), r) })
+		s.mux.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) {
+			s.serve(rt, w.(*recorder), r)
+		})
 	}
 	s.mux.HandleFunc(apiRoot, s.refuseUnknown)
 	s.addPages()
 	return s, nil
+}
+
+// isOrigin reports whether address is an HTTP or HTTPS URL with a host and nothing more.
+func isOrigin(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	return (u.Scheme == "http" || u.Scheme == "https") && address == u.Scheme+"://"+u.Host
 }
 
 // A recorder notes what is logged and counted of a request.
@@ -92,8 +111,14 @@ func (w *recorder) WriteHeader(status int) {
 
 func (w *recorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
+func (w *recorder) noteCaller(who caller) {
+	w.project = who.project.Name
+	w.caller = who.id
+}
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	began, rec := time.Now(), &recorder{ResponseWriter: w, status: http.StatusOK, route: "none"}
+	began := time.Now()
+	rec := &recorder{ResponseWriter: w, status: http.StatusOK, route: "none"}
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
@@ -107,20 +132,22 @@ func (s *Server) serve(rt route, w *recorder, r *http.Request) {
 	c := &call{Server: s, route: rt, w: w, r: r}
 	if rt.role != "" {
 		err := c.admit()
-		if w.project, w.caller = c.caller.project.Name, c.caller.id; err == nil {
-			err = c.readBody()
-		}
+		w.noteCaller(c.caller)
 		if err != nil {
 			c.send(c.failure(err))
 			return
 		}
+		if err := c.readBody(); err != nil {
+			c.send(c.failure(err))
+			return
+		}
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	switch {
 	case rt.stream != nil:
 		rt.stream(ctx, c)
-	case rt.writes && (!rt.reads || len(r.Header.Values(keyHeader)) > 0):
+	case rt.writes && (!rt.mayOnlyRead || len(r.Header.Values(keyHeader)) > 0):
 		c.send(c.write(ctx))
 	case rt.method != http.MethodGet && r.Header.Get(keyHeader) != "":
 		c.send(c.failure(invalid("this route takes no " + keyHeader + "; send the request without one")))

@@ -19,57 +19,78 @@ import (
 
 const (
 	callbackPath = "/signin/callback"
-	// signInLife also bounds how long a grant outlives its withdrawal by the issuer.
-	signInLife, attemptLife = 12 * time.Hour, 10 * time.Minute
+	// signInLife is how long a browser stays signed in. It is therefore also how long a role
+	// may still work after the issuer has withdrawn it.
+	signInLife = 12 * time.Hour
+	// attemptLife is how long a browser may take to come back from the issuer.
+	attemptLife = 10 * time.Minute
 
-	sessionCookie, attemptCookie = "baton_session", "baton_signin"
+	sessionCookie = "baton_session"
+	attemptCookie = "baton_signin"
 )
 
-// cookie returns one of the server's. Over HTTPS its prefix keeps other hosts from setting it.
+// cookie returns a cookie of the server's. Over HTTPS, the prefix of its name keeps other hosts from setting it.
 func (c *call) cookie(name, value string, life time.Duration) *http.Cookie {
 	secure := c.r.TLS != nil || strings.HasPrefix(c.config.URL, "https:")
 	if secure {
 		name = "__Host-" + name
 	}
-	return &http.Cookie{Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()), Secure: secure, HttpOnly: true, SameSite: http.SameSiteLaxMode}
-}
-
-func (c *call) sent(name string) string {
-	if cookie, err := c.r.Cookie(c.cookie(name, "", 0).Name); err == nil {
-		return cookie.Value
+	return &http.Cookie{
+		Name:     name,
+		Value:    value,
+		Path:     "/",
+		MaxAge:   int(life.Seconds()),
+		Secure:   secure,
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
 	}
-	return ""
 }
 
-func (c *call) forget(name string) { http.SetCookie(c.w, c.cookie(name, "", -time.Second)) }
+// cookieValue returns what the browser sent for a cookie, or "".
+func (c *call) cookieValue(name string) string {
+	cookie, err := c.r.Cookie(c.cookie(name, "", 0).Name)
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
 
-// signedIn returns a handler that shows the sign-in form in place of serve, to a browser that is not.
+func (c *call) deleteCookie(name string) { http.SetCookie(c.w, c.cookie(name, "", -time.Second)) }
+
+// signedIn returns a handler that calls serve for a browser that is signed in, and otherwise shows the form.
 func signedIn(serve func(context.Context, *call, hub.SignIn) error) func(context.Context, *call) error {
 	return func(ctx context.Context, c *call) error {
-		s, valid, err := c.hub.SignedIn(ctx, c.sent(sessionCookie), time.Now())
+		s, valid, err := c.hub.SignedIn(ctx, c.cookieValue(sessionCookie), time.Now())
 		if valid {
 			return serve(ctx, c, s)
 		}
-		if next := c.r.URL.RequestURI(); err == nil && c.r.Method == http.MethodGet {
-			c.door(http.StatusUnauthorized, next, "")
-		} else if err == nil {
-			c.door(http.StatusUnauthorized, "", "You are no longer signed in, so nothing was done.")
+		if err != nil {
+			return err
 		}
-		return err
+		if c.r.Method == http.MethodGet {
+			c.signInForm(http.StatusUnauthorized, c.r.URL.RequestURI(), "")
+		} else {
+			c.signInForm(http.StatusUnauthorized, "", "You are no longer signed in, so nothing was done.")
+		}
+		return nil
 	}
 }
 
-func (c *call) door(status int, next, problem string) {
-	web.Door{OIDC: c.issuer != nil && c.issuer.ClientID != "", Next: next, Problem: problem}.Serve(c.w, c.r, status)
+// usesIssuer reports whether people can sign in to the pages through the OIDC issuer.
+func (s *Server) usesIssuer() bool { return s.issuer != nil && s.issuer.ClientID != "" }
+
+// signInForm shows the form. next is the path to go on to, and problem is why it is shown again.
+func (c *call) signInForm(status int, next, problem string) {
+	web.SignInForm{OIDC: c.usesIssuer(), Next: next, Problem: problem}.Serve(c.w, c.r, status)
 }
 
-func showDoor(_ context.Context, c *call) error {
-	c.door(http.StatusOK, "", "")
+func showSignIn(_ context.Context, c *call) error {
+	c.signInForm(http.StatusOK, "", "")
 	return nil
 }
 
-// enter signs the browser in, and sends it on to next if that is a project's page.
-func (c *call) enter(ctx context.Context, s hub.SignIn, next string) error {
+// startSession signs the browser in, and sends it on to next if that is a project's page.
+func (c *call) startSession(ctx context.Context, s hub.SignIn, next string) error {
 	secret, err := c.hub.SignIn(ctx, s, time.Now().Add(signInLife))
 	if err != nil {
 		return err
@@ -90,55 +111,60 @@ func signInWithToken(ctx context.Context, c *call) error {
 	}
 	t, valid, err := c.hub.Authenticate(ctx, strings.TrimSpace(form.Get("token")), time.Now())
 	if valid {
-		return c.enter(ctx, hub.SignIn{Token: t}, form.Get("next"))
+		return c.startSession(ctx, hub.SignIn{Token: t}, form.Get("next"))
 	}
-	if err == nil {
-		c.door(http.StatusUnauthorized, form.Get("next"), "That token is unknown, revoked or expired. Ask the project’s admin for one.")
+	if err != nil {
+		return err
 	}
-	return err
+	c.signInForm(http.StatusUnauthorized, form.Get("next"),
+		"That token is unknown, revoked or expired. Ask the project’s admin for one.")
+	return nil
 }
 
 func signOut(ctx context.Context, c *call) error {
-	if err := c.hub.SignOut(ctx, c.sent(sessionCookie)); err != nil {
+	if err := c.hub.SignOut(ctx, c.cookieValue(sessionCookie)); err != nil {
 		return err
 	}
-	c.forget(sessionCookie)
+	c.deleteCookie(sessionCookie)
 	http.Redirect(c.w, c.r, "/signin", http.StatusSeeOther)
 	return nil
 }
 
-var errNoIssuer = notFound("this server sends nobody to an OIDC issuer; sign in with a token")
+var errNoIssuer = notFound("this server has no sign-in through an OIDC issuer; sign in with a token")
 
 // sendToIssuer starts the authorization code flow, with PKCE. The browser keeps what
-// the way back needs, so that may lead to any replica.
+// the callback needs in a cookie, so any replica can handle the callback.
 func sendToIssuer(_ context.Context, c *call) error {
-	if c.issuer == nil || c.issuer.ClientID == "" {
+	if !c.usesIssuer() {
 		return errNoIssuer
 	}
 	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	attempt := url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {c.query("next")}}
 	http.SetCookie(c.w, c.cookie(attemptCookie, attempt.Encode(), attemptLife))
-	http.Redirect(c.w, c.r, c.issuer.flow.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)), http.StatusSeeOther)
+	target := c.issuer.flow.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier))
+	http.Redirect(c.w, c.r, target, http.StatusSeeOther)
 	return nil
 }
 
 func returnFromIssuer(ctx context.Context, c *call) error {
-	if c.issuer == nil || c.issuer.ClientID == "" {
+	if !c.usesIssuer() {
 		return errNoIssuer
 	}
-	attempt, _ := url.ParseQuery(c.sent(attemptCookie)) // a damaged one matches no state
+	attempt, _ := url.ParseQuery(c.cookieValue(attemptCookie)) // a damaged one matches no state
 	if attempt.Get("state") == "" || attempt.Get("state") != c.query("state") {
-		c.door(http.StatusUnauthorized, "", "That sign-in was not begun in this browser, or took too long. Try again.")
+		c.signInForm(http.StatusUnauthorized, "",
+			"That sign-in was not begun in this browser, or took too long. Try again.")
 		return nil
 	}
-	c.forget(attemptCookie)
+	c.deleteCookie(attemptCookie)
 	s, err := c.issuer.redeem(ctx, c.r.URL.Query(), attempt)
 	if err != nil {
 		c.config.Log.Info("an OIDC sign-in failed", "error", err)
-		c.door(http.StatusUnauthorized, attempt.Get("next"), "The issuer did not sign you in. Try again; the server’s log has the cause.")
+		c.signInForm(http.StatusUnauthorized, attempt.Get("next"),
+			"The issuer did not sign you in. Try again; the server’s log has the cause.")
 		return nil
 	}
-	return c.enter(ctx, s, attempt.Get("next"))
+	return c.startSession(ctx, s, attempt.Get("next"))
 }
 
 // redeem exchanges the code of an issuer's answer for who signed in.
@@ -146,14 +172,18 @@ func (i *issuer) redeem(ctx context.Context, answer, attempt url.Values) (hub.Si
 	if answer.Has("error") {
 		return hub.SignIn{}, errors.New("the issuer answered " + answer.Get("error"))
 	}
-	tokens, err := i.flow.Exchange(oidc.ClientContext(ctx, i.client), answer.Get("code"), oauth2.VerifierOption(attempt.Get("verifier")))
+	verifier := oauth2.VerifierOption(attempt.Get("verifier"))
+	tokens, err := i.flow.Exchange(oidc.ClientContext(ctx, i.client), answer.Get("code"), verifier)
 	if err != nil {
 		return hub.SignIn{}, err
 	}
 	raw, _ := tokens.Extra("id_token").(string)
 	token, who, err := i.verify(ctx, raw)
-	if err == nil && (!slices.Contains(token.Audience, i.ClientID) || token.Nonce != attempt.Get("nonce")) {
-		err = errors.New("the ID token is for another client, or another sign-in")
+	if err != nil {
+		return hub.SignIn{}, err
 	}
-	return who, err
+	if !slices.Contains(token.Audience, i.ClientID) || token.Nonce != attempt.Get("nonce") {
+		return hub.SignIn{}, errors.New("the ID token is for another client, or another sign-in")
+	}
+	return who, nil
 }

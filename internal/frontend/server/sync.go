@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"net/http"
 
 	"github.com/baton/baton/internal/core/snapshot"
 	"github.com/baton/baton/internal/hosting/hub"
@@ -15,7 +14,8 @@ import (
 func pullEvents(ctx context.Context, c *call, _ none) (snapshot.Pull, error) {
 	pull, err := c.replica.Pull(ctx, c.caller.project, c.query("after"))
 	if errors.Is(err, hub.ErrDiverged) {
-		err = problem{http.StatusConflict, "diverged", "the project's events no longer lead through that cursor, as after a restore; start again without it"}
+		return pull, conflict("diverged",
+			"the project's events no longer include that cursor, perhaps after a restore; start again without it")
 	}
 	return pull, err
 }
@@ -23,7 +23,8 @@ func pullEvents(ctx context.Context, c *call, _ none) (snapshot.Pull, error) {
 func pushEvents(ctx context.Context, c *call, in snapshot.Push) (snapshot.Pushed, error) {
 	pushed, err := c.turn.Push(ctx, in)
 	if errors.Is(err, replica.ErrStale) {
-		err = problem{http.StatusConflict, "stale", "the project knows more of that effect's key, and took nothing; pull, and decide again"}
+		return pushed, conflict("stale",
+			"the project has newer events for that effect's key, so nothing was stored; pull, and decide again")
 	}
 	return pushed, err
 }

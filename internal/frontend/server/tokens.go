@@ -23,7 +23,8 @@ func listTokens(ctx context.Context, c *call, _ none) (page[hub.Token], error) {
 }
 
 func createToken(ctx context.Context, c *call, in grant) (hub.Token, error) {
-	return c.hub.CreateToken(ctx, c.caller.project, in.Name, hub.Role(in.Role), time.Now(), cmp.Or(in.Days, hub.DefaultDays))
+	days := cmp.Or(in.Days, hub.DefaultDays)
+	return c.hub.CreateToken(ctx, c.caller.project, in.Name, hub.Role(in.Role), time.Now(), days)
 }
 
 func revokeToken(ctx context.Context, c *call, _ none) (hub.Token, error) {

@@ -18,37 +18,24 @@ const (
 	replyLife = 24 * time.Hour
 )
 
-// write answers within the project's turn. The reply to a request with a key is committed
-// with its events, so whatever fails, a repeat is either replayed or the first to count.
-func (c *call) write(ctx context.Context) (reply hub.Reply) {
-	request, err := c.request()
+// write answers a request while it has the project's turn to write. The reply to a request with
+// an Idempotency-Key is committed together with its events. So whatever fails, a repeat either
+// gets the stored reply or is the first to take effect.
+func (c *call) write(ctx context.Context) hub.Reply {
+	id, err := c.requestID()
 	if err != nil {
 		return c.failure(err)
 	}
-	if request != "" {
-		if _, twice := c.underway.LoadOrStore(request, true); twice {
+	if id != "" {
+		if _, twice := c.underway.LoadOrStore(id, true); twice {
 			return c.failure(hub.ErrInProgress)
 		}
-		defer c.underway.Delete(request)
+		defer c.underway.Delete(id)
 	}
-	err = c.replica.Take(ctx, c.caller.project, request, func(t *replica.Turn) (err error) {
-		if request != "" {
-			var found bool
-			if reply, found, err = t.Hub.Reply(time.Now()); err != nil {
-				return err
-			} else if found {
-				return c.checkReplay(reply)
-			}
-		}
-		c.turn = t
-		if reply, err = c.answer(ctx); reply.Status >= http.StatusInternalServerError {
-			return err
-		}
-		if request == "" {
-			return nil
-		}
-		reply.Fingerprint = c.fingerprint()
-		return t.Hub.KeepReply(reply, time.Now().Add(replyLife))
+	var reply hub.Reply
+	err = c.replica.Take(ctx, c.caller.project, id, func(t *replica.Turn) (err error) {
+		reply, err = c.answerInTurn(ctx, t, id != "")
+		return err
 	})
 	if err != nil {
 		return c.failure(err)
@@ -56,15 +43,39 @@ func (c *call) write(ctx context.Context) (reply hub.Reply) {
 	return reply
 }
 
-// request names the request by its project, its caller and its key, if it has a key.
-func (c *call) request() (string, error) {
+// answerInTurn returns an error only if the turn must not be committed. A refusal is a reply
+// like any other, and is stored if the request has a key.
+func (c *call) answerInTurn(ctx context.Context, t *replica.Turn, hasKey bool) (hub.Reply, error) {
+	if hasKey {
+		stored, found, err := t.Hub.Reply(time.Now())
+		if err != nil {
+			return hub.Reply{}, err
+		}
+		if found {
+			return stored, c.checkReplay(stored)
+		}
+	}
+	c.turn = t
+	reply, err := c.answer(ctx)
+	if reply.Status >= http.StatusInternalServerError {
+		return reply, err
+	}
+	if !hasKey {
+		return reply, nil
+	}
+	reply.Fingerprint = c.fingerprint()
+	return reply, t.Hub.KeepReply(reply, time.Now().Add(replyLife))
+}
+
+// requestID identifies the request by its project, its caller and its key. It is "" without a key.
+func (c *call) requestID() (string, error) {
 	keys := c.r.Header.Values(keyHeader)
 	if len(keys) == 0 {
 		return "", nil
 	}
 	key := strings.TrimSuffix(strings.TrimPrefix(keys[0], `"`), `"`)
 	if len(keys) > 1 || key == "" || len(key) > 255 {
-		return "", invalid("an " + keyHeader + " is given once, and is 1 to 255 characters; use a UUID")
+		return "", invalid("an " + keyHeader + " must be given once, and have 1 to 255 characters; use a UUID")
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(c.caller.project.ID+"\n"+c.caller.id+"\n"+key))), nil
 }
@@ -73,12 +84,16 @@ func (c *call) fingerprint() string {
 	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(c.r.URL.RequestURI()+"\n"), c.body...)))
 }
 
+// checkReplay checks that a stored reply can answer this request, and marks the response as a replay.
 func (c *call) checkReplay(kept hub.Reply) error {
 	switch {
 	case kept.Fingerprint != c.fingerprint():
-		return problem{http.StatusUnprocessableEntity, "key-reused", "this " + keyHeader + " was used for another request; give each its own"}
+		return problem{http.StatusUnprocessableEntity, "key-reused",
+			"this " + keyHeader + " was used for another request; give each its own"}
 	case len(kept.Body) == 0:
-		return problem{http.StatusGone, "erased", fmt.Sprintf("this request was answered with status %d, and a redaction has since erased the reply; look the result up", kept.Status)}
+		return problem{http.StatusGone, "erased", fmt.Sprintf(
+			"this request was answered with status %d, and a redaction has since erased the reply; look the result up",
+			kept.Status)}
 	}
 	c.w.Header().Set("Idempotent-Replayed", "true")
 	return nil

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A percent is a place across a picture, which so fits any width and keeps its text's size.
+// A percent is a horizontal position. With these a picture fits any width without scaling its text.
 type percent float64
 
 func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
@@ -15,8 +15,8 @@ func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
 // A span is a stretch of time.
 type span struct{ From, To time.Time }
 
-// An axis places times across a chart. It folds the long stretches in which nothing
-// happened, or an hour's work on each of two days would be two slivers.
+// An axis places times across a chart. It folds the long gaps in which nothing happened,
+// since an hour's work on each of two days would otherwise be two slivers.
 type axis struct {
 	times  []time.Time
 	places []percent
@@ -30,57 +30,90 @@ type fold struct {
 }
 
 type tick struct {
-	Time            time.Time
-	X               percent
-	NewDay, resumes bool
+	Time      time.Time
+	X         percent
+	NewDay    bool
+	afterFold bool // it is the first time, or the first after a fold
 }
 
 const (
 	margin      = 2.5
 	tickSpacing = 11
-	// A stretch is folded if it is longer than this between sessions, or within one.
-	longestIdle, longestSilence = 20 * time.Minute, 3 * time.Hour
+	// A gap is folded if it is longer than this.
+	maxGapBetweenSessions = 20 * time.Minute
+	maxGapInSession       = 3 * time.Hour
+	// A fold is as wide as the unfolded time divided by this.
+	foldDivisor = 14
 )
 
-// newAxis returns one for some times, given when sessions were open.
-func newAxis(times []time.Time, open []span) axis {
+// newAxis returns the axis for some times, given the spans in which sessions were open.
+func newAxis(times []time.Time, sessions []span) axis {
 	slices.SortFunc(times, time.Time.Compare)
-	a := axis{times: slices.CompactFunc(times, time.Time.Equal), places: []percent{0}}
-	var lengths []time.Duration // of each stretch; 0 for a folded one
-	var shown time.Duration
-	for i := 1; i < len(a.times); i++ {
-		from, to := a.times[i-1], a.times[i]
-		length, within := to.Sub(from), slices.ContainsFunc(open, func(s span) bool { return !s.From.After(from) && !s.To.Before(to) })
-		if length > longestSilence || length > longestIdle && !within {
-			length = 0
+	times = slices.CompactFunc(times, time.Time.Equal)
+	gaps := drawnGaps(times, sessions)
+	a := axis{times: times, places: placesOf(gaps)}
+	for i, t := range times {
+		folded := i > 0 && gaps[i-1] == 0
+		if folded {
+			a.Folds = append(a.Folds, fold{span{times[i-1], t}, a.places[i-1], a.places[i] - a.places[i-1]})
 		}
-		lengths, shown = append(lengths, length), shown+length
+		a.addTick(tick{Time: t, X: a.places[i], afterFold: i == 0 || folded})
 	}
-	for i, length := range lengths {
-		a.places = append(a.places, a.places[i]+percent(cmp.Or(length, shown/14, time.Minute)))
-	}
-	whole := a.places[len(lengths)]
-	for i := range a.times {
-		if a.places[i] = margin + (100-2*margin)*a.places[i]/max(whole, 1); i > 0 && lengths[i-1] == 0 {
-			a.Folds = append(a.Folds, fold{span{a.times[i-1], a.times[i]}, a.places[i-1], a.places[i] - a.places[i-1]})
-		}
-		a.addTick(tick{Time: a.times[i], X: a.places[i], resumes: i == 0 || lengths[i-1] == 0})
-	}
-	for i := range a.Ticks {
-		day := func(i int) string { return a.Ticks[i].Time.Local().Format(time.DateOnly) }
-		a.Ticks[i].NewDay = i == 0 || day(i) != day(i-1)
+	lastDay := ""
+	for i, t := range a.Ticks {
+		day := t.Time.Local().Format(time.DateOnly)
+		a.Ticks[i].NewDay = day != lastDay
+		lastDay = day
 	}
 	return a
 }
 
-// addTick adds one if there is room. Where time resumes after a fold, it makes room.
+// drawnGaps returns the length of each gap between sorted times, or 0 for one that is folded.
+func drawnGaps(times []time.Time, sessions []span) []time.Duration {
+	var gaps []time.Duration
+	for i := 1; i < len(times); i++ {
+		from, to := times[i-1], times[i]
+		limit := maxGapBetweenSessions
+		if slices.ContainsFunc(sessions, func(s span) bool { return !s.From.After(from) && !s.To.Before(to) }) {
+			limit = maxGapInSession
+		}
+		gap := to.Sub(from)
+		if gap > limit {
+			gap = 0
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
+}
+
+// placesOf returns the positions of the times that gaps lie between, scaled to fit the margins.
+func placesOf(gaps []time.Duration) []percent {
+	var unfolded time.Duration
+	for _, gap := range gaps {
+		unfolded += gap
+	}
+	foldWidth := cmp.Or(unfolded/foldDivisor, time.Minute)
+	places := []percent{0}
+	for i, gap := range gaps {
+		places = append(places, places[i]+percent(cmp.Or(gap, foldWidth)))
+	}
+	total := max(places[len(gaps)], 1)
+	for i := range places {
+		places[i] = margin + (100-2*margin)*places[i]/total
+	}
+	return places
+}
+
+// addTick adds a tick if there is room. One that follows a fold may replace the one before it.
 func (a *axis) addTick(t tick) {
+	if t.X > 100-tickSpacing/2.0 {
+		return // its label would run off the edge
+	}
 	last := len(a.Ticks) - 1
 	switch {
-	case t.X > 100-tickSpacing/2.0:
 	case last < 0 || t.X-a.Ticks[last].X >= tickSpacing:
 		a.Ticks = append(a.Ticks, t)
-	case t.resumes && !a.Ticks[last].resumes:
+	case t.afterFold && !a.Ticks[last].afterFold:
 		a.Ticks[last] = t
 	}
 }

@@ -23,7 +23,7 @@ type lane struct {
 	Bars              []bar
 }
 
-// A bar is a stint. One that is no session has only its pins.
+// A bar draws a [query.Stint]. If that is not an agent's session, only its pins are drawn.
 type bar struct {
 	query.Stint
 	Session  bool
@@ -48,16 +48,20 @@ type arrow struct {
 }
 
 const (
-	axisHeight, titleHeight, rowHeight, halfBar = 40, 30, 56, 13
-	colours                                     = 6
-	leastWidth, pinSpacing                      = 0.8, 1.1
+	axisHeight  = 40
+	titleHeight = 30
+	rowHeight   = 56
+	halfBar     = 13 // half the height of a bar
+	colours     = 6
+	minBarWidth = 0.8 // in percent
+	pinSpacing  = 1.1 // in percent
 )
 
 func isSession(s query.Stint) bool { return !s.Actor.Person && s.Actor.Session != "" }
 
-// within returns the time at which a mark is drawn. A handoff that was made after its
+// drawnAt returns the time at which a mark is drawn. A handoff that was made after its
 // session had ended goes on the session's end.
-func within(s query.Stint, m query.Mark) time.Time {
+func drawnAt(s query.Stint, m query.Mark) time.Time {
 	if m.Time.After(s.Last) {
 		return s.Last
 	}
@@ -72,7 +76,7 @@ func drawChart(stints []query.Stint) chart {
 	for _, s := range stints {
 		times = append(times, s.First, s.Last)
 		for _, m := range s.Marks {
-			times = append(times, within(s, m))
+			times = append(times, drawnAt(s, m))
 		}
 		if isSession(s) {
 			open = append(open, span{s.First, s.Last})
@@ -99,37 +103,50 @@ func (c *chart) addLane(l lane, stints []query.Stint) {
 		if s.Who != l.Who {
 			continue
 		}
-		b := bar{Stint: s, Session: isSession(s), X: c.at(s.First), Width: max(c.at(s.Last)-c.at(s.First), leastWidth)}
-		row := slices.IndexFunc(ends, func(end percent) bool { return end+leastWidth/2 < b.X })
+		start := c.at(s.First)
+		b := bar{Stint: s, Session: isSession(s), X: start, Width: max(c.at(s.Last)-start, minBarWidth)}
+		row := slices.IndexFunc(ends, func(end percent) bool { return end+minBarWidth/2 < b.X })
 		if row < 0 {
-			row, ends = len(ends), append(ends, 0)
+			row = len(ends)
+			ends = append(ends, 0)
 		}
-		ends[row], b.Y = b.X+b.Width, l.Y+titleHeight+row*rowHeight+halfBar+8
+		ends[row] = b.X + b.Width
+		b.Y = l.Y + titleHeight + row*rowHeight + halfBar + 8
 		for _, m := range s.Marks {
-			switch p := (pin{Mark: m, X: c.at(within(s, m))}); {
-			case m.What == "taken":
-			case m.What == "handoff":
-				b.Handoffs = addDot(b.Handoffs, p)
-			case isTurningPoint(m):
-				b.Badges = addBadge(b.Badges, p)
-			default:
-				b.Dots = addDot(b.Dots, p)
-			}
+			b.addPin(pin{Mark: m, X: c.at(drawnAt(s, m))})
 		}
 		l.Bars = append(l.Bars, b)
 	}
 	l.Height = titleHeight + len(ends)*rowHeight + 4
-	c.Lanes, c.Height = append(c.Lanes, l), c.Height+l.Height
+	c.Lanes = append(c.Lanes, l)
+	c.Height += l.Height
 }
 
-func addDot(dots []pin, p pin) []pin {
-	if last := len(dots) - 1; last >= 0 && p.X-dots[last].X < pinSpacing {
-		p.X, p.More, dots = dots[last].X, dots[last].More+1, dots[:last]
+func (b *bar) addPin(p pin) {
+	switch {
+	case p.What == "taken": // it is drawn as an arrow
+	case p.What == "handoff":
+		b.Handoffs = addDot(b.Handoffs, p)
+	case isTurningPoint(p.Mark):
+		b.Badges = addBadge(b.Badges, p)
+	default:
+		b.Dots = addDot(b.Dots, p)
 	}
-	return append(dots, p)
 }
 
-// addBadge merges only badges of one sort. Others make room.
+// addDot appends p, or merges it with the last dot if the two would overlap.
+func addDot(dots []pin, p pin) []pin {
+	last := len(dots) - 1
+	if last < 0 || p.X-dots[last].X >= pinSpacing {
+		return append(dots, p)
+	}
+	p.X = dots[last].X
+	p.More = dots[last].More + 1
+	dots[last] = p
+	return dots
+}
+
+// addBadge merges p only with a badge of the same sort. Otherwise it moves p right to make room.
 func addBadge(badges []pin, p pin) []pin {
 	last := len(badges) - 1
 	if last < 0 || badges[last].What == p.What {
@@ -153,7 +170,7 @@ func (c *chart) addArrows() {
 			a := arrow{X2: c.at(m.Time), Y1: bars[i].Y, Y2: to.Y}
 			a.X1 = min(bars[i].X+bars[i].Width, a.X2)
 			if a.Y1 != a.Y2 {
-				a.X2 += leastWidth / 2
+				a.X2 += minBarWidth / 2
 				a.Y2 += (halfBar + 2) * cmp.Compare(a.Y1, a.Y2)
 			}
 			c.Arrows = append(c.Arrows, a)

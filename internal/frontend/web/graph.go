@@ -31,15 +31,20 @@ type edge struct {
 }
 
 const (
-	mostNodes, mostBranches = 24, 4
-	nodeWidth, nodeHeight   = 250, 88
-	gapX, gapY, bow         = 20, 52, 44
+	maxNodes    = 24
+	maxBranches = 4 // new nodes from one list of links
+	nodeWidth   = 250
+	nodeHeight  = 88
+	gapX        = 20
+	gapY        = 52
+	bow         = 44 // how far an edge around the right side curves out
 )
 
 // drawGraph follows replacements both ways and premises downward. Of what rests on an
 // entry it takes only those that rest on the focus.
 func drawGraph(focus query.Detail, show func(id string) (query.Detail, error)) (g graph, err error) {
-	g.Nodes = []node{{Link: view.Link{ID: focus.ID, Ref: focus.Ref, Kind: focus.Kind, Text: focus.Text, Status: focus.Status}, Focus: true}}
+	self := view.Link{ID: focus.ID, Ref: focus.Ref, Kind: focus.Kind, Text: focus.Text, Status: focus.Status}
+	g.Nodes = []node{{Link: self, Focus: true}}
 	g.follow(0, focus)
 	g.join(0, focus.Dependents, false, edge{Label: "rests on", Class: "premise"})
 	for i := 1; i < len(g.Nodes); i++ {
@@ -56,6 +61,7 @@ func drawGraph(focus query.Detail, show func(id string) (query.Detail, error)) (
 	return g, nil
 }
 
+// follow adds the links of d, which is the entry of node i.
 func (g *graph) follow(i int, d query.Detail) {
 	var asked []view.Link
 	for _, c := range d.Challenges {
@@ -64,8 +70,11 @@ func (g *graph) follow(i int, d query.Detail) {
 		}
 	}
 	// Each run adds a receipt, and only the one that gives the standing is drawn.
-	evidence := slices.DeleteFunc(slices.Clone(d.Evidence), func(l view.Link) bool { return l.Kind == "receipt" && d.Receipt != nil && l.ID != d.Receipt.ID })
-	replaces, would := edge{Label: "replaces"}, edge{Label: "would replace", Class: "asked"}
+	evidence := slices.DeleteFunc(slices.Clone(d.Evidence), func(l view.Link) bool {
+		return l.Kind == "receipt" && d.Receipt != nil && l.ID != d.Receipt.ID
+	})
+	replaces := edge{Label: "replaces"}
+	would := edge{Label: "would replace", Class: "asked"}
 	g.join(i, d.Supersedes, true, replaces)
 	g.join(i, d.SupersededBy, false, replaces)
 	g.join(i, asked, true, would)
@@ -78,14 +87,16 @@ func (g *graph) follow(i int, d query.Detail) {
 func (g *graph) join(i int, links []view.Link, down bool, e edge) {
 	for n, l := range links {
 		j := slices.IndexFunc(g.Nodes, func(n node) bool { return n.ID == l.ID })
-		if j < 0 && (n >= mostBranches || len(g.Nodes) == mostNodes) {
+		if j < 0 && (n >= maxBranches || len(g.Nodes) == maxNodes) {
 			g.Cut = true
 			continue
 		}
 		if j < 0 {
-			j, g.Nodes = len(g.Nodes), append(g.Nodes, node{Link: l})
+			j = len(g.Nodes)
+			g.Nodes = append(g.Nodes, node{Link: l})
 		}
-		if e.from, e.to = j, i; down {
+		e.from, e.to = j, i
+		if down {
 			e.from, e.to = i, j
 		}
 		if !slices.Contains(g.Edges, e) {
@@ -94,7 +105,7 @@ func (g *graph) join(i int, links []view.Link, down bool, e edge) {
 	}
 }
 
-// place gives each node a row below all that point to it, but for those that close a cycle.
+// place gives each node a row below all that point to it, ignoring edges that close a cycle.
 func (g *graph) place() {
 	var order []int // each node after those that point to it
 	seen := map[int]bool{}
@@ -108,7 +119,8 @@ func (g *graph) place() {
 			if e.to != i {
 				continue
 			}
-			if visit(e.from); slices.Contains(order, e.from) {
+			visit(e.from)
+			if slices.Contains(order, e.from) {
 				g.Nodes[i].row = max(g.Nodes[i].row, g.Nodes[e.from].row+1)
 			}
 		}
@@ -121,10 +133,12 @@ func (g *graph) place() {
 		rows[row] = append(rows[row], i)
 		widest = max(widest, len(rows[row]))
 	}
-	g.Width, g.Height = widest*(nodeWidth+gapX)-gapX, len(rows)*(nodeHeight+gapY)-gapY
+	g.Width = widest*(nodeWidth+gapX) - gapX
+	g.Height = len(rows)*(nodeHeight+gapY) - gapY
 	for row, members := range rows {
 		for k, i := range members {
-			g.Nodes[i].X, g.Nodes[i].Y = (widest-len(members)+2*k)*(nodeWidth+gapX)/2, row*(nodeHeight+gapY)
+			g.Nodes[i].X = (widest - len(members) + 2*k) * (nodeWidth + gapX) / 2 // each row is centred
+			g.Nodes[i].Y = row * (nodeHeight + gapY)
 		}
 	}
 	g.route()
@@ -136,13 +150,15 @@ func (g *graph) route() {
 	for i, e := range g.Edges {
 		from, to := g.Nodes[e.from], g.Nodes[e.to]
 		if to.row == from.row+1 {
-			x1, y1, x2, y2 := from.X+nodeWidth/2, from.Y+nodeHeight, to.X+nodeWidth/2, to.Y
+			x1, y1 := from.X+nodeWidth/2, from.Y+nodeHeight
+			x2, y2 := to.X+nodeWidth/2, to.Y
 			e.X, e.Y = (x1+x2)/2, (y1+y2)/2
 			e.Path = fmt.Sprintf("M%d %d C%d %d %d %d %d %d v6", x1, y1, x1, e.Y+8, x2, e.Y-8, x2, y2-8)
 		} else {
 			y1, y2 := from.Y+nodeHeight/2, to.Y+nodeHeight/2
 			e.X, e.Y = side+bow, (y1+y2)/2
-			e.Path = fmt.Sprintf("M%d %d H%d C%d %d %d %d %d %d H%d", from.X+nodeWidth, y1, side, side+bow*4/3, y1, side+bow*4/3, y2, side+8, y2, to.X+nodeWidth+2)
+			e.Path = fmt.Sprintf("M%d %d H%d C%d %d %d %d %d %d H%d",
+				from.X+nodeWidth, y1, side, side+bow*4/3, y1, side+bow*4/3, y2, side+8, y2, to.X+nodeWidth+2)
 			g.Width = side + 2*bow
 		}
 		g.Edges[i] = e

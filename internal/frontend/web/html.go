@@ -23,6 +23,9 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(functions()).ParseFS(sources, "templates/*.html"))
 })
 
+// assetTypes is used in place of the system's own table, which may call a script text/plain.
+var assetTypes = map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
 // ServeAsset answers a request for the style sheet, the script or the icon, and reports
 // whether it was one. They tell nothing of any project, and need no session.
 func ServeAsset(w http.ResponseWriter, r *http.Request) bool {
@@ -31,9 +34,8 @@ func ServeAsset(w http.ResponseWriter, r *http.Request) bool {
 	if err != nil {
 		return false
 	}
-	// The system's own table of types may call a script text/plain.
-	w.Header().Set("Content-Type", map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}[path.Ext(name)]+"; charset=utf-8")
-	_, _ = w.Write(data) // the browser has gone
+	w.Header().Set("Content-Type", assetTypes[path.Ext(name)]+"; charset=utf-8")
+	_, _ = w.Write(data) // it fails only if the browser has gone
 	return true
 }
 
@@ -46,14 +48,14 @@ func writeHTML(w http.ResponseWriter, status int, name string, data any) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // the browser has gone
+	_, _ = page.WriteTo(w) // it fails only if the browser has gone
 }
 
 type link struct{ Text, URL string }
 
-// say answers with a message: as plain text to the pages' script, and otherwise as a page.
-func say(w http.ResponseWriter, r *http.Request, status int, message string, onward link) {
-	if !navigates(r) {
+// writeMessage answers with a message: as plain text to the pages' script, and otherwise as a page.
+func writeMessage(w http.ResponseWriter, r *http.Request, status int, message string, onward link) {
+	if !wantsHTML(r) {
 		http.Error(w, message, status)
 		return
 	}
@@ -67,4 +69,4 @@ func say(w http.ResponseWriter, r *http.Request, status int, message string, onw
 	}{title, message, onward})
 }
 
-func navigates(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
+func wantsHTML(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }

@@ -16,29 +16,40 @@ import (
 )
 
 const (
-	pageSize  = 25
-	mostTasks = 40
+	pageSize = 25
+	maxTasks = 40
 )
 
+// pageLoaders gather the data for each page's template, by the page's path.
+var pageLoaders = map[string]func(*request) (any, error){
+	"":         loadNow,
+	"review":   loadReview,
+	"timeline": loadTimeline,
+	"entry":    loadEntry,
+	"search":   loadSearch,
+}
+
+// pageNamed returns the handler of a page, or nil if there is no such page.
 func pageNamed(name string) func(*request) error {
 	if name == "pulse" {
 		return pulse
 	}
-	gather := map[string]func(*request) (any, error){"": now, "review": review, "timeline": timeline, "entry": entry, "search": search}[name]
-	if gather == nil {
+	load := pageLoaders[name]
+	if load == nil {
 		return nil
 	}
 	return func(q *request) error {
-		// The pulse is taken first, so a write that the page misses still changes it.
-		p := page{Visit: q.Visit, Name: cmp.Or(name, "now"), Form: q.form}
-		var err error
-		if p.Pulse, err = query.ChangeSummaryOf(q.r.Context(), q.ledger); err != nil {
+		// The revision is read first. If the page then misses a write, the script sees a
+		// newer revision and loads the page again.
+		summary, err := query.ChangeSummaryOf(q.r.Context(), q.ledger)
+		if err != nil {
 			return err
 		}
-		if p.Data, err = gather(q); err != nil {
+		data, err := load(q)
+		if err != nil {
 			return err
 		}
-		p.Notes = q.notes
+		p := page{Visit: q.Visit, Name: cmp.Or(name, "now"), Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
 		writeHTML(q.w, http.StatusOK, p.Name, p)
 		return nil
 	}
@@ -64,135 +75,137 @@ func (p page) With(name, value string) string {
 	return "?" + form.Encode()
 }
 
-// pulse tells the script whether to load its page again.
+// pulse sends the ledger's revision. The script polls it, and loads its page again when it changes.
 func pulse(q *request) error {
-	p, err := query.ChangeSummaryOf(q.r.Context(), q.ledger)
-	if err == nil {
-		q.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		fmt.Fprint(q.w, p.Revision)
+	summary, err := query.ChangeSummaryOf(q.r.Context(), q.ledger)
+	if err != nil {
+		return err
 	}
-	return err
+	q.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprint(q.w, summary.Revision)
+	return nil
 }
 
-func now(q *request) (any, error) {
-	var data struct {
-		query.Overview
-		Tasks []view.Task
-		Empty bool
-	}
-	var err error
-	if data.Overview, err = query.OverviewOf(q.r.Context(), q.ledger); err != nil {
-		return nil, err
-	}
-	if data.Tasks, err = entries.Tasks(q.r.Context(), q.ledger, mostTasks); err != nil || len(data.Tasks)+len(data.InDoubt) > 0 {
-		return data, err
-	}
-	some, err := query.Log(q.r.Context(), q.ledger, view.Filter{Limit: 1})
-	data.Empty = len(some) == 0
-	return data, err
+type nowData struct {
+	query.Overview
+	Tasks []view.Task
+	Empty bool // nothing at all is recorded
 }
 
-func review(q *request) (any, error) {
-	var data struct {
-		query.Agenda
-		Next string
-	}
-	var err error
-	data.Agenda, err = query.AgendaOf(q.r.Context(), q.ledger, view.Filter{After: q.form.Get("after"), Limit: pageSize + 1})
-	if len(data.Proposals) > pageSize {
-		data.Proposals, data.Next = data.Proposals[:pageSize], data.Proposals[pageSize-1].ID
-	}
-	return data, err
-}
-
-func timeline(q *request) (any, error) {
-	var data struct {
-		query.Timeline
-		Chart chart
-		Tasks []view.Task
-	}
-	var before time.Time
-	if given := q.form.Get("before"); given != "" && before.UnmarshalText([]byte(given)) != nil {
-		return nil, failure{http.StatusBadRequest, "before is a time like 2026-01-31T14:00:00Z."}
-	}
-	var err error
-	if data.Timeline, err = query.TimelineOf(q.r.Context(), q.ledger, before); err != nil {
-		return nil, err
-	}
-	data.Chart = drawChart(data.Stints)
-	slices.Reverse(data.Stints)
-	data.Tasks, err = entries.Tasks(q.r.Context(), q.ledger, mostTasks)
-	return data, err
-}
-
-func entry(q *request) (any, error) {
-	const mostReceipts, mostEvents = 5, 200
-	var data struct {
-		query.Detail
-		Approval *query.Event
-		Receipts []view.Receipt // the one that its standing rests on first
-		Older    int            // events that are not shown
-		Graph    graph
-	}
-	show := func(id string) (query.Detail, error) { return query.Show(q.r.Context(), q.ledger, id) }
-	var err error
-	if data.Detail, err = show(q.form.Get("id")); err != nil {
-		return nil, err
-	}
-	if data.Effect != nil {
-		data.Receipt = data.Effect.Receipt
-	}
-	if data.Receipt != nil {
-		data.Receipts = append(data.Receipts, *data.Receipt)
-	}
-	for _, e := range slices.Backward(data.History) {
-		if e.Action == "approve" && e.Actor.Person && data.Approval == nil && data.Authority == "approved" {
-			data.Approval = &e
-		}
-		if e.Action != "evidence" || e.Target == nil || e.Target.Kind != "receipt" || len(data.Receipts) == mostReceipts ||
-			slices.ContainsFunc(data.Receipts, func(r view.Receipt) bool { return r.ID == e.Target.ID }) {
-			continue
-		}
-		d, err := show(e.Target.ID)
-		if err != nil {
-			return nil, err
-		}
-		if d.Receipt != nil {
-			data.Receipts = append(data.Receipts, *d.Receipt)
-		}
-	}
-	data.Older = max(0, len(data.History)-mostEvents)
-	data.History = data.History[data.Older:]
-	data.Graph, err = drawGraph(data.Detail, show)
-	return data, err
-}
-
-func search(q *request) (any, error) {
-	var data struct {
-		Found []view.Entry
-		Next  string
-		Kinds []string
-		Tasks []view.Task
-	}
-	data.Kinds = append(view.Kinds(), "effect", "receipt", "handoff", "trail")
-	ctx, words := q.r.Context(), strings.TrimSpace(q.form.Get("q"))
-	f := view.Filter{Kind: q.form.Get("kind"), Status: q.form.Get("status"), Authority: q.form.Get("by"), After: q.form.Get("after"), Limit: 2 * pageSize}
-	if f.Status == "any" {
-		f.Status, f.All = "", true
-	}
-	var err error
-	switch {
-	case words != "":
-		data.Found, err = query.Search(ctx, q.ledger, words, f)
-	case f.Kind != "trail":
-		f.Limit++
-		if data.Found, err = query.Log(ctx, q.ledger, f); len(data.Found) == f.Limit {
-			data.Found, data.Next = data.Found[:f.Limit-1], data.Found[f.Limit-2].ID
-		}
-	}
+func loadNow(q *request) (any, error) {
+	ctx := q.r.Context()
+	overview, err := query.OverviewOf(ctx, q.ledger)
 	if err != nil {
 		return nil, err
 	}
-	data.Tasks, err = entries.Tasks(ctx, q.ledger, mostTasks)
-	return data, err
+	tasks, err := entries.Tasks(ctx, q.ledger, maxTasks)
+	if err != nil {
+		return nil, err
+	}
+	data := nowData{Overview: overview, Tasks: tasks}
+	if len(tasks) > 0 || len(overview.InDoubt) > 0 {
+		return data, nil
+	}
+	newest, err := query.Log(ctx, q.ledger, view.Filter{Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	data.Empty = len(newest) == 0
+	return data, nil
+}
+
+type reviewData struct {
+	query.Agenda
+	Next string
+}
+
+func loadReview(q *request) (any, error) {
+	agenda, err := query.AgendaOf(q.r.Context(), q.ledger, view.Filter{After: q.form.Get("after"), Limit: pageSize + 1})
+	if err != nil {
+		return nil, err
+	}
+	data := reviewData{Agenda: agenda}
+	if len(data.Proposals) > pageSize {
+		data.Proposals = data.Proposals[:pageSize]
+		data.Next = data.Proposals[pageSize-1].ID
+	}
+	return data, nil
+}
+
+type timelineData struct {
+	query.Timeline
+	Chart chart
+	Tasks []view.Task
+}
+
+func loadTimeline(q *request) (any, error) {
+	var before time.Time
+	if given := q.form.Get("before"); given != "" {
+		if err := before.UnmarshalText([]byte(given)); err != nil {
+			return nil, failure{http.StatusBadRequest, "before must be a time like 2026-01-31T14:00:00Z."}
+		}
+	}
+	timeline, err := query.TimelineOf(q.r.Context(), q.ledger, before)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := entries.Tasks(q.r.Context(), q.ledger, maxTasks)
+	if err != nil {
+		return nil, err
+	}
+	data := timelineData{Timeline: timeline, Chart: drawChart(timeline.Stints), Tasks: tasks}
+	slices.Reverse(data.Stints) // the list below the chart is newest first
+	return data, nil
+}
+
+type searchData struct {
+	Found []view.Entry
+	Next  string
+	Kinds []string
+	Tasks []view.Task
+}
+
+func loadSearch(q *request) (any, error) {
+	found, next, err := find(q)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := entries.Tasks(q.r.Context(), q.ledger, maxTasks)
+	if err != nil {
+		return nil, err
+	}
+	kinds := append(view.Kinds(), "effect", "receipt", "handoff", "trail")
+	return searchData{Found: found, Next: next, Kinds: kinds, Tasks: tasks}, nil
+}
+
+// find returns the best matches for the search form's words or, without words, a page of the newest entries.
+func find(q *request) (found []view.Entry, next string, err error) {
+	const size = 2 * pageSize
+	f := view.Filter{
+		Kind:      q.form.Get("kind"),
+		Status:    q.form.Get("status"),
+		Authority: q.form.Get("by"),
+		After:     q.form.Get("after"),
+		Limit:     size,
+	}
+	if f.Status == "any" {
+		f.Status = ""
+		f.All = true
+	}
+	if words := strings.TrimSpace(q.form.Get("q")); words != "" {
+		found, err = query.Search(q.r.Context(), q.ledger, words, f)
+		return found, "", err
+	}
+	if f.Kind == "trail" { // it can be searched, but not listed
+		return nil, "", nil
+	}
+	f.Limit++
+	found, err = query.Log(q.r.Context(), q.ledger, f)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(found) > size {
+		return found[:size], found[size-1].ID, nil
+	}
+	return found, "", nil
 }

@@ -14,8 +14,18 @@ import (
 
 // The forms name entries by [view.Entry.AsSeen], so a verdict is on what the page showed.
 
+// verdicts carry out what a form posts, by its path. Each returns a message that says what was done.
+var verdicts = map[string]func(*request) (string, error){
+	"approve": approve,
+	"reject":  reject,
+	"revise":  revise,
+	"keep":    keep,
+	"settle":  settle,
+}
+
+// verdictNamed returns the handler of a form, or nil if there is no such form.
 func verdictNamed(name string) func(*request) error {
-	give := map[string]func(*request) (string, error){"approve": approve, "reject": reject, "revise": revise, "keep": keep, "settle": settle}[name]
+	give := verdicts[name]
 	if give == nil {
 		return nil
 	}
@@ -24,10 +34,11 @@ func verdictNamed(name string) func(*request) error {
 			return failure{http.StatusBadRequest, "Select something first."}
 		}
 		done, err := give(q)
-		if err == nil {
-			q.tell(http.StatusOK, done)
+		if err != nil {
+			return err
 		}
-		return err
+		q.tell(http.StatusOK, done)
+		return nil
 	}
 }
 
@@ -63,24 +74,26 @@ func keep(q *request) (string, error) {
 }
 
 func settle(q *request) (string, error) {
-	// A person may overrule an outcome, and must not do so unawares.
+	// Settle lets a person overrule an outcome, so make sure that none came since the page was shown.
 	d, err := query.Show(q.r.Context(), q.ledger, q.form.Get("id"))
 	if err != nil {
 		return "", err
 	}
 	if d.Effect == nil || d.Effect.State != "in-doubt" {
-		return "", failure{http.StatusConflict, d.Ref + " is no longer in doubt, so nothing was done; look at it again."}
+		return "", failure{http.StatusConflict,
+			d.Ref + " is no longer in doubt, so nothing was done; look at it again."}
 	}
 	if d.Status == "redacted" {
-		return "", failure{http.StatusConflict, "The key of " + d.Ref + " was erased. Whoever knows it can settle it with baton effect resolve KEY."}
+		return "", failure{http.StatusConflict,
+			"The key of " + d.Ref + " was erased. Whoever knows it can settle it with baton effect resolve KEY."}
 	}
 	e, err := effects.Settle(q.r.Context(), q.ledger, d.Effect.Key, q.form.Get("outcome"), q.form.Get("why"))
 	return "Settled " + text.Line(e.Key) + " as " + e.State, err
 }
 
-func named(entries ...view.Entry) string {
-	if len(entries) != 1 {
-		return text.Count(len(entries), "entry")
+func named(list ...view.Entry) string {
+	if len(list) != 1 {
+		return text.Count(len(list), "entry")
 	}
-	return entries[0].Kind + " “" + text.Head(text.Line(entries[0].Text), 80) + "”"
+	return list[0].Kind + " “" + text.Head(text.Line(list[0].Text), 80) + "”"
 }

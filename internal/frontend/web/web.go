@@ -1,5 +1,5 @@
-// Package web is the pages of baton ui and baton serve: a thin front end over package
-// baton. They are rendered here, load nothing from elsewhere, and work without their script.
+// Package web serves the pages of baton ui and baton serve: a thin front end over package
+// ops. They are rendered here, load nothing from elsewhere, and work without their script.
 //
 // A project's pages all lie in one folder of the URL, so their links are relative.
 package web
@@ -21,13 +21,13 @@ type Visit struct {
 	Project string
 	// Open opens its ledger for the visitor, with the Task and Notify of opts.
 	Open func(ctx context.Context, opts txn.Options) (*txn.Ledger, error)
-	// ReadOnly says why the visitor can give no verdicts, unless they can.
+	// ReadOnly is why the visitor cannot give verdicts, or "" if they can.
 	ReadOnly string
 	// Account names the visitor, if they signed in to a server.
 	Account string
 }
 
-// A request is one for a page, or a verdict, in progress.
+// A request is a request in progress, for a page or with a verdict.
 type request struct {
 	Visit
 	w      http.ResponseWriter
@@ -53,16 +53,19 @@ func (v Visit) Serve(w http.ResponseWriter, r *http.Request, name string) {
 	}
 }
 
-func (q *request) run(handle func(*request) error) (err error) {
+// run checks the request, opens the ledger and calls handle, which is nil for an unknown path.
+func (q *request) run(handle func(*request) error) error {
 	switch q.r.Method {
 	case http.MethodGet, http.MethodHead:
 	case http.MethodPost:
 		if q.ReadOnly != "" {
 			return failure{http.StatusForbidden, "These pages are read-only: " + q.ReadOnly + "."}
 		}
-		if q.form, err = ReadForm(q.w, q.r); err != nil {
+		form, err := ReadForm(q.w, q.r)
+		if err != nil {
 			return err
 		}
+		q.form = form
 	default:
 		q.w.Header().Set("Allow", "GET, HEAD, POST")
 		return failure{http.StatusMethodNotAllowed, "These pages take only GET and POST."}
@@ -70,10 +73,14 @@ func (q *request) run(handle func(*request) error) (err error) {
 	if handle == nil {
 		return failure{http.StatusNotFound, "There is no such page."}
 	}
-	q.ledger, err = q.Open(q.r.Context(), txn.Options{Task: q.form.Get("task"), Notify: func(s string) { q.notes = append(q.notes, render.Message(s)) }})
+	l, err := q.Open(q.r.Context(), txn.Options{
+		Task:   q.form.Get("task"),
+		Notify: func(s string) { q.notes = append(q.notes, render.Message(s)) },
+	})
 	if err != nil {
 		return err
 	}
+	q.ledger = l
 	return handle(q)
 }
 
@@ -95,9 +102,10 @@ type failure struct {
 func (f failure) Error() string { return f.message }
 
 func statusOf(err error) int {
-	switch f, own := errors.AsType[failure](err); {
-	case own:
+	if f, ok := errors.AsType[failure](err); ok {
 		return f.status
+	}
+	switch {
 	case errors.Is(err, ops.ErrInvalid):
 		return http.StatusBadRequest
 	case errors.Is(err, ops.ErrNotFound):
@@ -114,5 +122,5 @@ func (q *request) tell(status int, message string) {
 	if q.r.Method == http.MethodPost {
 		back = link{"Back to the review", "review"}
 	}
-	say(q.w, q.r, status, strings.Join(append([]string{message}, q.notes...), "\n"), back)
+	writeMessage(q.w, q.r, status, strings.Join(append([]string{message}, q.notes...), "\n"), back)
 }

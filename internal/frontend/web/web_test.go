@@ -204,12 +204,12 @@ func TestARedactedEffectIsSettledByItsKey(t *testing.T) {
 func TestGraphOfALongChain(t *testing.T) {
 	s := newSite(t)
 	chain := []view.Entry{s.add("note", "Version 0")}
-	for i := range 2 * mostNodes {
+	for i := range 2 * maxNodes {
 		chain = append(chain, s.add("note", fmt.Sprint("Version ", i+1), chain[i].ID))
 	}
 	show := func(id string) (query.Detail, error) { return query.Show(t.Context(), s.agent(), id) }
-	g := must(drawGraph(must(show(chain[mostNodes].ID)), show))
-	if len(g.Nodes) != mostNodes || len(g.Edges) != mostNodes-1 || !g.Cut || g.Width != nodeWidth {
+	g := must(drawGraph(must(show(chain[maxNodes].ID)), show))
+	if len(g.Nodes) != maxNodes || len(g.Edges) != maxNodes-1 || !g.Cut || g.Width != nodeWidth {
 		t.Errorf("%d nodes, %d edges, %d wide, cut: %v", len(g.Nodes), len(g.Edges), g.Width, g.Cut)
 	}
 	for _, e := range g.Edges {

@@ -33,12 +33,24 @@ func functions() template.FuncMap {
 		"plus":    func(a, b int) int { return a + b },
 		"minus":   func(a, b int) int { return a - b },
 
-		"number": number, "who": who, "tags": tags, "fields": fields, "shares": shares, "took": render.Took,
-		"lasted": lasted, "happened": happened, "turning": turning, "recorded": recorded,
-		"replaced": replaced, "erases": erases, "waits": waits, "beyond": beyond,
+		"number":         number,
+		"who":            who,
+		"tags":           tags,
+		"fields":         fields,
+		"shares":         shares,
+		"took":           render.Took,
+		"lasted":         lasted,
+		"happened":       happened,
+		"turning":        turning,
+		"recorded":       recorded,
+		"replaced":       replaced,
+		"erases":         erases,
+		"waits":          waits,
+		"otherConflicts": otherConflicts,
 	}
 }
 
+// number formats n with commas between the thousands.
 func number(n int) string {
 	if n >= 1000 {
 		return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
@@ -118,7 +130,8 @@ func waits(e view.Entry) bool { return e.Status == "proposed" || len(e.Challenge
 
 // erases reports whether approving an entry would redact it, which cannot be undone.
 func erases(e view.Entry) bool {
-	return e.Status != "proposed" && slices.ContainsFunc(e.Challenges, func(c view.Challenge) bool { return c.Action == "redact" })
+	asked := slices.ContainsFunc(e.Challenges, func(c view.Challenge) bool { return c.Action == "redact" })
+	return asked && e.Status != "proposed"
 }
 
 // replaced returns what an entry that waits would replace, or as a proposal already has.
@@ -134,8 +147,8 @@ func replaced(e view.Entry) (list []view.Link) {
 	return list
 }
 
-// beyond returns what one side of a conflict contends with besides the other sides.
-func beyond(sides []view.Entry, e view.Entry) []view.Link {
+// otherConflicts returns the entries that e conflicts with, apart from the sides of this conflict.
+func otherConflicts(sides []view.Entry, e view.Entry) []view.Link {
 	return slices.DeleteFunc(slices.Clone(e.Conflicts), func(l view.Link) bool {
 		return slices.ContainsFunc(sides, func(side view.Entry) bool { return side.ID == l.ID })
 	})
@@ -162,25 +175,44 @@ func shares(claims map[string]view.Selection) (list []share) {
 		{Standing: "observed", Meaning: "seen elsewhere, not run here"},
 		{Standing: "unconfirmed", Meaning: "somebody said so"},
 	} {
-		if s.Selection = claims[s.Standing]; s.Total > 0 {
-			s.X, s.Width = x, percent(100*float64(s.Total)/float64(total))
-			list, x = append(list, s), x+s.Width
+		s.Selection = claims[s.Standing]
+		if s.Total == 0 {
+			continue
 		}
+		s.X = x
+		s.Width = percent(100 * float64(s.Total) / float64(total))
+		list = append(list, s)
+		x += s.Width
 	}
 	return list
 }
 
-// happened words a mark of the timeline, or an event of an entry's history.
-func happened(what string) string {
-	return cmp.Or(map[string]string{
-		"add": "recorded", "approve": "approved", "reject": "rejected", "close": "closed", "reopen": "reopened", "redact": "redacted",
-		"supersedes": "set to replace", "because": "set to rest on", "evidence": "given evidence",
-		"done": "settled as done", "failed": "settled as failed", "not-done": "settled as not done",
-		"handoff": "handed over", "taken": "took over", "compaction": "compacted", "limit": "hit a usage limit",
-		"error": "stopped at an error", "interrupted": "interrupted", "crash": "crashed, or silent in mid-turn",
-	}[what], what)
+var actionWords = map[string]string{
+	"add":         "recorded",
+	"approve":     "approved",
+	"reject":      "rejected",
+	"close":       "closed",
+	"reopen":      "reopened",
+	"redact":      "redacted",
+	"supersedes":  "set to replace",
+	"because":     "set to rest on",
+	"evidence":    "given evidence",
+	"done":        "settled as done",
+	"failed":      "settled as failed",
+	"not-done":    "settled as not done",
+	"handoff":     "handed over",
+	"taken":       "took over",
+	"compaction":  "compacted",
+	"limit":       "hit a usage limit",
+	"error":       "stopped at an error",
+	"interrupted": "interrupted",
+	"crash":       "crashed, or silent in mid-turn",
 }
 
+// happened describes a mark of the timeline, or an event of an entry's history.
+func happened(what string) string { return cmp.Or(actionWords[what], what) }
+
+// isTurningPoint reports whether a mark is about the session itself, such as a compaction or a handoff.
 func isTurningPoint(m query.Mark) bool { return m.Entry == nil || m.What == "handoff" }
 
 // A tally is how often one sort of thing happened.

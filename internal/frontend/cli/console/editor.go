@@ -1,4 +1,4 @@
-package cli
+package console
 
 import (
 	"cmp"
@@ -10,22 +10,26 @@ import (
 	"strings"
 )
 
-// editor returns a function that has the user change a text in their editor.
-func editor() (func(string) (string, error), error) {
-	program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+// An Editor is the shell command that starts the user's editor, such as "code --wait".
+type Editor string
+
+// FindEditor returns the editor of VISUAL or EDITOR or, on a terminal, the system's usual one.
+func FindEditor() (e Editor, found bool) {
+	named := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	switch {
-	case program != "":
-	case !isTerminal(os.Stdin):
-		return nil, usagef("--edit needs a terminal, or an editor named in VISUAL or EDITOR")
+	case named != "":
+		return Editor(named), true
+	case !IsTerminal(os.Stdin):
+		return "", false
 	case runtime.GOOS == "windows":
-		program = "notepad"
-	default:
-		program = "vi"
+		return "notepad", true
 	}
-	return func(text string) (string, error) { return edit(program, text) }, nil
+	return "vi", true
 }
 
-func edit(program, text string) (string, error) {
+// Edit lets the user change the text of a brief, and returns what they saved.
+func (e Editor) Edit(text string) (string, error) {
+	program := string(e)
 	f, err := os.CreateTemp("", "baton-brief-*.md")
 	if err != nil {
 		return "", fmt.Errorf("cannot save the brief for the editor: %w", err)
@@ -36,14 +40,13 @@ func edit(program, text string) (string, error) {
 		return "", fmt.Errorf("cannot save the brief for the editor: %w", err)
 	}
 
-	// As for git, the variable is a shell command, such as "code --wait".
 	cmd := exec.Command("sh", "-c", program+` "$1"`, "sh", f.Name())
 	if words := strings.Fields(program); runtime.GOOS == "windows" && len(words) > 0 {
 		cmd = exec.Command(words[0], append(words[1:], f.Name())...)
 	}
 	// Standard output may be where the brief is going.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr
-	defer yieldInterrupts()()
+	defer YieldInterrupts()()
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("the editor (%s) failed, so nothing was handed over: %w", program, err)
 	}
