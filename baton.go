@@ -48,7 +48,7 @@ type Options struct {
 	// BATON_DIR, BATON_TASK, the home folder and the agent that started this process.
 	Env []string
 	// Client and Session name the calling agent and its conversation. A session stays
-	// with one task. It starts a new task, unless a handoff is waiting for it.
+	// with one task. It starts a new task, unless a task is waiting for it.
 	Client, Session string
 	// Task is the name of the task to work on, in place of the usual one.
 	Task string
