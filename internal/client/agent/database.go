@@ -10,19 +10,20 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/sqliteread"
 )
 
-// A stored session is one that is in a [Database].
+// A stored session is one that is in a [spec.Database].
 type stored struct {
 	tx              *sql.Tx
 	release         func()
-	format          Database
+	format          spec.Database
 	path, id, state string
 }
 
-func openDatabase(format Database, path, id string) (source, error) {
+func openDatabase(format spec.Database, path, id string) (source, error) {
 	snap, err := sqliteread.Open(path)
 	if err != nil {
 		return nil, err
@@ -30,11 +31,14 @@ func openDatabase(format Database, path, id string) (source, error) {
 	return stored{tx: snap.Tx, release: snap.Close, format: format, path: path, id: id}.stamped()
 }
 
-func (s stored) stamped() (_ source, err error) {
-	if s.state, err = s.format.Stamp(s.tx, s.id); err != nil {
+// stamped returns s as a source, with its state read. If that fails it closes s.
+func (s stored) stamped() (source, error) {
+	state, err := s.format.Stamp(s.tx, s.id)
+	if err != nil {
 		s.close()
 		return nil, s.explain(err)
 	}
+	s.state = state
 	return s, nil
 }
 

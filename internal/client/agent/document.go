@@ -13,11 +13,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/trail"
 )
 
 // A document is a transcript whose records are found only by going through the
-// whole file: one JSON value, or a session of a [Journal]. A cursor counts its
+// whole file: one JSON value, or a session of a [spec.Journal]. A cursor counts its
 // records, and digests all but the first, which its client keeps changing.
 type document struct {
 	file
@@ -35,31 +36,52 @@ type record struct {
 // outline finds the records of a JSON document, if f is one, without keeping them.
 func outline(f file) (*document, bool) {
 	skip := lead(f.start(512))
-	dec := jsontext.NewDecoder(io.NewSectionReader(f, skip, f.info.Size()-skip), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	content := io.NewSectionReader(f, skip, f.info.Size()-skip)
+	dec := jsontext.NewDecoder(content, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if token, err := dec.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, false
 	}
 	d := &document{file: f, written: f.modified()}
-	var members [][]byte
-	for d.cut == nil && dec.PeekKind() != '}' {
-		var name, value jsontext.Value
-		name, d.cut = dec.ReadValue()
-		if name = name.Clone(); string(name) == `"messages"` && dec.PeekKind() == '[' {
-			d.cut = d.list(dec, skip)
-		} else if d.cut == nil {
-			if value, d.cut = dec.ReadValue(); d.cut == nil {
-				members = append(members, slices.Concat(name, []byte(":"), value))
-			}
-		}
-	}
+	members, err := d.readMembers(dec, skip)
 	if d.records == nil {
 		return nil, false
 	}
-	if _, err := dec.ReadToken(); d.cut == nil && err == nil && dec.PeekKind() == '{' {
+	d.cut = err
+	if d.cut == nil && anotherObjectFollows(dec) {
 		return nil, false // it was only the first of several lines
 	}
 	d.records[0].data = slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}"))
 	return d, true
+}
+
+// readMembers reads an object up to its closing brace. It notes where the messages are, and
+// returns the other members, even with an error.
+func (d *document) readMembers(dec *jsontext.Decoder, skip int64) (members [][]byte, _ error) {
+	for dec.PeekKind() != '}' {
+		name, err := dec.ReadValue()
+		if err != nil {
+			return members, err
+		}
+		name = name.Clone()
+		if string(name) == `"messages"` && dec.PeekKind() == '[' {
+			if err := d.list(dec, skip); err != nil {
+				return members, err
+			}
+			continue
+		}
+		value, err := dec.ReadValue()
+		if err != nil {
+			return members, err
+		}
+		members = append(members, slices.Concat(name, []byte(":"), value))
+	}
+	return members, nil
+}
+
+// anotherObjectFollows reads a closing brace, and looks at what comes after it.
+func anotherObjectFollows(dec *jsontext.Decoder) bool {
+	_, err := dec.ReadToken()
+	return err == nil && dec.PeekKind() == '{'
 }
 
 // lead returns how much comes before a document: a byte order mark, and one line
@@ -72,35 +94,39 @@ func lead(start []byte) int64 {
 	return int64(len(start) - len(rest))
 }
 
+// list notes where each message of a list is. It leaves the first record for the rest
+// of the document.
 func (d *document) list(dec *jsontext.Decoder, skip int64) error {
 	d.records = make([]record, 1)
-	_, err := dec.ReadToken()
-	for err == nil && dec.PeekKind() != ']' {
-		var value jsontext.Value
-		if value, err = dec.ReadValue(); err == nil {
-			size := int64(len(value))
-			d.records = append(d.records, record{offset: skip + dec.InputOffset() - size, size: size})
+	if _, err := dec.ReadToken(); err != nil {
+		return err
+	}
+	for dec.PeekKind() != ']' {
+		value, err := dec.ReadValue()
+		if err != nil {
+			return err
 		}
+		size := int64(len(value))
+		d.records = append(d.records, record{offset: skip + dec.InputOffset() - size, size: size})
 	}
-	if err == nil {
-		_, err = dec.ReadToken()
-	}
+	_, err := dec.ReadToken()
 	return err
 }
 
-// journal returns the sessions of a [Journal]'s file, in its order.
+// journal returns the sessions of a [spec.Journal]'s file, in its order.
 func journal(f file) ([]*document, error) {
 	text, err := io.ReadAll(io.NewSectionReader(f, 0, f.info.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", f.Name(), err)
 	}
 	var docs []*document
-	for _, records := range f.format.(Journal).Split(text) {
+	for _, records := range f.format.(spec.Journal).Split(text) {
 		d := &document{file: f}
 		for _, data := range records {
 			d.records = append(d.records, record{data: data, size: int64(len(data))})
 		}
-		d.written, docs = d.session().First, append(docs, d)
+		d.written = d.session().First
+		docs = append(docs, d)
 	}
 	if len(docs) > 0 {
 		docs[len(docs)-1].written = f.modified()
@@ -108,15 +134,20 @@ func journal(f file) ([]*document, error) {
 	return docs, nil
 }
 
+// openJournal returns one session of f. If that fails it closes f.
 func openJournal(f file, id string) (source, error) {
 	docs, err := journal(f)
-	if i := slices.IndexFunc(docs, func(d *document) bool { return d.session().ID == id }); i >= 0 {
-		return docs[i], nil
+	if err != nil {
+		f.close()
+		return nil, err
 	}
-	if f.close(); err == nil {
-		err = fmt.Errorf("%s no longer holds session %s: %w", f.Name(), id, fs.ErrNotExist)
+	for _, d := range docs {
+		if d.session().ID == id {
+			return d, nil
+		}
 	}
-	return nil, err
+	f.close()
+	return nil, fmt.Errorf("%s no longer holds session %s: %w", f.Name(), id, fs.ErrNotExist)
 }
 
 // session returns what the first record says of the session.
@@ -169,16 +200,19 @@ func (d *document) read(ctx context.Context, r *Reading, progress func(done, tot
 		if err != nil {
 			return err
 		}
-		if d.format.Read(r.Recorder, data); c.Line > 0 {
+		d.format.Read(r.Recorder, data)
+		if c.Line > 0 {
 			sum.Write(data)
 		}
-		if c.Offset += int64(len(data)); progress != nil && c.Line%256 == 255 {
+		c.Offset += int64(len(data))
+		if progress != nil && c.Line%256 == 255 {
 			progress(c.Offset, d.info.Size())
 		}
 	}
 	c.Print = fmt.Sprintf("%.8x", sum.Sum(nil))
 	if d.cut != nil {
-		r.warn("%s: its JSON is cut off or broken after message %d, so any later one is left out", d.Name(), len(d.records)-1)
+		r.warn("%s: its JSON is cut off or broken after message %d, so any later one is left out",
+			d.Name(), len(d.records)-1)
 	}
 	return nil
 }
@@ -189,7 +223,8 @@ func (d *document) ends(rec *trail.Recorder) {
 		after += r.size
 	}
 	for _, r := range d.records {
-		if after -= r.size; before < glimpseSpan || after < glimpseSpan {
+		after -= r.size
+		if before < peekSpan || after < peekSpan {
 			if data, err := d.load(r); err == nil {
 				d.format.Read(rec, data)
 			}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,21 +18,19 @@ func (e Env) Get(name string) string {
 	return ""
 }
 
-func (e Env) home() string { return cmp.Or(e.Get("HOME"), e.Get("USERPROFILE")) }
-
-// genericSigns is the variables by which any agent may say that it is one.
-var genericSigns = []string{"AI_AGENT", "AGENT"}
+// genericVariables are the variables by which any agent may say that it is one.
+var genericVariables = []string{"AI_AGENT", "AGENT"}
 
 // Caller returns the client whose variables are in e, and its session if they
 // give one. An agent that baton does not know is called "agent".
 func (e Env) Caller() (client, session string) {
 	set := func(name string) bool { return name != "" && e.Get(name) != "" }
-	for _, c := range Clients() {
-		if set(c.SessionVar) || slices.ContainsFunc(c.Signs, set) {
+	for _, c := range byPrecedence() {
+		if set(c.SessionVar) || slices.ContainsFunc(c.Variables, set) {
 			return c.Name, e.Get(c.SessionVar)
 		}
 	}
-	if slices.ContainsFunc(genericSigns, set) {
+	if slices.ContainsFunc(genericVariables, set) {
 		return "agent", ""
 	}
 	return "", ""
@@ -42,9 +39,10 @@ func (e Env) Caller() (client, session string) {
 // WithoutCaller returns e without any agent's variables, so that an agent
 // started from another's shell is not taken for it.
 func (e Env) WithoutCaller() Env {
-	names := slices.Clone(genericSigns)
-	for _, c := range Clients() {
-		names = append(append(names, c.Signs...), c.SessionVar)
+	names := slices.Clone(genericVariables)
+	for _, c := range clients {
+		names = append(names, c.Variables...)
+		names = append(names, c.SessionVar)
 	}
 	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // A Glimpse is what the two ends of a transcript show, which is enough to
@@ -26,10 +28,11 @@ func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
 	var found []Glimpse
 	for _, c := range readable() {
 		n := 0
-		for s := range c.driven(env, root, owns, time.Time{}) {
+		for s := range driven(c, env, root, owns, time.Time{}) {
 			g := Peek(s)
 			if slices.ContainsFunc(g.Steps, isActivity) {
-				found, n = append(found, g), n+1
+				found = append(found, g)
+				n++
 			}
 			if n == most {
 				break
@@ -52,13 +55,17 @@ func Recent(env Env, root string, owns func(dir string) bool, since time.Time) [
 		if c.InWorktree {
 			continue
 		}
-		for s := range c.driven(env, root, owns, since) {
+		for s := range driven(c, env, root, owns, since) {
 			found = append(found, s)
 			slices.SortStableFunc(found, func(a, b trail.Session) int { return b.Last.Compare(a.Last) })
-			if found = found[:min(len(found), most)]; len(found) == most {
-				if since = found[most-1].Last; !s.Last.After(since) {
-					break
-				}
+			if len(found) < most {
+				continue
+			}
+			// From here on, only a session that is newer than all but these few matters.
+			found = found[:most]
+			since = found[most-1].Last
+			if !s.Last.After(since) {
+				break
 			}
 		}
 	}
@@ -68,23 +75,26 @@ func Recent(env Env, root string, owns func(dir string) bool, since time.Time) [
 // Locate returns the sessions whose id starts with id, wherever they ran. If
 // client is not empty, it looks only at that client's.
 func Locate(env Env, client, id string) []trail.Session {
+	if userdirs.Home(env.Get) == "" {
+		return nil
+	}
 	var found []trail.Session
 	for _, c := range readable() {
-		if env.home() != "" && (client == "" || client == c.Name) {
-			found = slices.AppendSeq(found, c.sessions(c.Format.Locate(env.home(), env.Get, id), wanted{prefix: id}))
+		if client == "" || client == c.Name {
+			found = slices.AppendSeq(found, sessionsOf(c, c.Format.Locate(env.Get, id), wanted{prefix: id}))
 		}
 	}
 	return found
 }
 
 // driven yields the sessions of c that [Find] looks for.
-func (c Client) driven(env Env, root string, owns func(dir string) bool, since time.Time) iter.Seq[trail.Session] {
+func driven(c Client, env Env, root string, owns func(dir string) bool, since time.Time) iter.Seq[trail.Session] {
 	return func(yield func(trail.Session) bool) {
-		if env.home() == "" {
+		if userdirs.Home(env.Get) == "" {
 			return
 		}
-		for s := range c.sessions(c.Format.Transcripts(env.home(), env.Get, root), wanted{since: since}) {
-			if p, ok := c.Format.(placer); ok && s.Dir == "" && p.RanIn(s, root) {
+		for s := range sessionsOf(c, c.Format.Transcripts(env.Get, root), wanted{since: since}) {
+			if p, ok := c.Format.(spec.Placer); ok && s.Dir == "" && p.RanIn(s, root) {
 				s.Dir = root
 			}
 			if s.Role != trail.Delegated && s.Dir != "" && owns(s.Dir) && !yield(s) {
@@ -94,12 +104,12 @@ func (c Client) driven(env Env, root string, owns func(dir string) bool, since t
 	}
 }
 
-// sessions yields the wanted sessions in some files of c, the most recently
+// sessionsOf yields the wanted sessions in some files of c, the most recently
 // written first. One that is in several files comes once, from the newest.
-func (c Client) sessions(paths []string, w wanted) iter.Seq[trail.Session] {
+func sessionsOf(c Client, paths []string, w wanted) iter.Seq[trail.Session] {
 	return func(yield func(trail.Session) bool) {
 		seen := map[string]bool{}
-		for _, path := range c.newestFirst(paths, w.since) {
+		for _, path := range newestFirst(c.Format, paths, w.since) {
 			list, _ := sessionsIn(path, []Client{c}, w) // one bad file does not hide the others
 			for _, s := range list {
 				if !seen[s.ID] && !yield(s) {
@@ -112,9 +122,9 @@ func (c Client) sessions(paths []string, w wanted) iter.Seq[trail.Session] {
 }
 
 // newestFirst returns the paths of the files that were written after since.
-func (c Client) newestFirst(paths []string, since time.Time) []string {
+func newestFirst(format spec.Format, paths []string, since time.Time) []string {
 	suffixes := []string{""}
-	if _, ok := c.Format.(Database); ok {
+	if _, ok := format.(spec.Database); ok {
 		suffixes = append(suffixes, "-wal") // where its latest writes are
 	}
 	written := make(map[string]time.Time, len(paths))
@@ -143,7 +153,7 @@ func Peek(s trail.Session) Glimpse {
 
 	s.Last = time.Time{} // a file may be written later than its last step
 	rec := trail.NewRecorder(&s, nil)
-	client.date(rec, src)
+	date(client, rec, src)
 	src.ends(rec)
 	g.Modified = src.modified()
 	s.ID, s.Last = g.ID, cmp.Or(s.Last, g.Modified)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/agent/agenttest"
+	"github.com/baton/baton/internal/client/clienttest"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -37,7 +38,7 @@ func TestEveryClientIsFound(t *testing.T) {
 		ids[name] = start(t, home, below).User("go").Limit().ID
 		start(t, home, other).User("go")
 	}
-	ids["aider"] = read(t, agenttest.Aider(t, root, morning).User("go").Limit().Path).Session.ID
+	ids["aider"] = clienttest.Read(t, agenttest.Aider(t, root, clienttest.Morning).User("go").Limit().Path).Session.ID
 
 	env := agent.Env{"HOME=" + home, "PWD=" + below}
 	owns := func(dir string) bool { return dir == root || dir == below }
@@ -67,7 +68,7 @@ func TestEveryClientIsFound(t *testing.T) {
 	since := time.Now().Add(-time.Minute)
 	for _, g := range found {
 		if g.Client != "aider" {
-			touch(t, g.Path, since.Add(-time.Minute))
+			clienttest.Touch(t, g.Path, since.Add(-time.Minute))
 		}
 	}
 	if recent := agent.Recent(env, root, owns, since); len(recent) != 1 || recent[0].ID != ids["opencode"] {
@@ -78,23 +79,23 @@ func TestEveryClientIsFound(t *testing.T) {
 func TestBriefsAreLinkedAndNeverSwallowed(t *testing.T) {
 	brief := trail.Heading("x", "9f3c1a2e") + "\n## Goal\n> their words\n" + trail.Footer("9f3c1a2e")
 	escaped := "<hook_context>" + strings.ReplaceAll(brief, ">", "&gt;") + "</hook_context>"
-	start := func(client string) *transcript { return starters[client](t, t.TempDir(), project) }
+	start := func(client string) *transcript { return starters[client](t, t.TempDir(), clienttest.Project) }
 	paths := map[string]string{
 		"gemini's hook":          start("gemini").User(escaped + "\n\ngo").Path,
 		"gemini's hook on tools": start("gemini").User("go").Call("a", "read_file", nil).Result("a", "text\n\n"+escaped, false, nil).Path,
 		"copilot's hook":         start("copilot").Typed("hook.end", object{"output": object{"additionalContext": brief}}).User("go").Path,
 		"cursor's hook":          start("cursor").Record(object{"role": "user", "message": object{"content": "<hooks_context>\n" + brief + "\n</hooks_context>"}}).User("go").Path,
 		"pi's extension":         start("pi").Record(object{"type": "custom_message", "content": brief}).User("go").Path,
-		"opencode's plugin":      agenttest.Opencode(t, t.TempDir(), project, "").User("go").Part(object{"type": "text", "synthetic": true, "text": brief}).Path,
-		"opencode":               agenttest.Opencode(t, t.TempDir(), project, "").User(brief + "\ngo").Path,
-		"aider":                  agenttest.Aider(t, t.TempDir(), morning).User(brief + "\ngo").Path,
+		"opencode's plugin":      agenttest.Opencode(t, t.TempDir(), clienttest.Project, "").User("go").Part(object{"type": "text", "synthetic": true, "text": brief}).Path,
+		"opencode":               agenttest.Opencode(t, t.TempDir(), clienttest.Project, "").User(brief + "\ngo").Path,
+		"aider":                  agenttest.Aider(t, t.TempDir(), clienttest.Morning).User(brief + "\ngo").Path,
 	}
 	for client := range starters {
 		paths[client] = start(client).User(brief + "\ngo").Path
 	}
 	for name, path := range paths {
 		var got []string
-		for _, s := range read(t, path).Steps() {
+		for _, s := range clienttest.Read(t, path).Steps() {
 			if s.Kind == trail.Marker {
 				s.Text = s.ID + " " + infer.QuotedIn(s.Text)
 			}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -31,16 +32,25 @@ func Identify(path string) (trail.Session, error) {
 // first, and those of subagents last.
 func Sessions(path string) ([]trail.Session, error) {
 	list, err := sessionsIn(path, readable(), wanted{})
-	if err == nil && len(list) == 0 {
-		err = fmt.Errorf("%s holds no session yet", path)
+	if err != nil {
+		return nil, err
 	}
-	delegated := func(s trail.Session) bool { return s.Role == trail.Delegated }
-	subagents := slices.DeleteFunc(slices.Clone(list), func(s trail.Session) bool { return !delegated(s) })
-	return append(slices.DeleteFunc(list, delegated), subagents...), err
+	if len(list) == 0 {
+		return nil, fmt.Errorf("%s holds no session yet", path)
+	}
+	var own, subagents []trail.Session
+	for _, s := range list {
+		if s.Role == trail.Delegated {
+			subagents = append(subagents, s)
+		} else {
+			own = append(own, s)
+		}
+	}
+	return append(own, subagents...), nil
 }
 
 func readable() []Client {
-	return slices.DeleteFunc(Clients(), func(c Client) bool { return c.Format == nil })
+	return slices.DeleteFunc(byPrecedence(), func(c Client) bool { return !c.Readable() })
 }
 
 // wanted says which sessions to look for.
@@ -57,22 +67,29 @@ func sessionsIn(path string, clients []Client, w wanted) ([]trail.Session, error
 		return nil, err
 	}
 	defer f.close()
-	var list []trail.Session
-	if f.isDatabase() {
-		list, err = inDatabase(path, clients, w)
-	} else if doc, ok := outline(f); ok {
-		list, err = inDocument(doc, clients)
-	} else {
-		list, err = inLines(f, clients)
+	list, err := identifyAll(f, clients, w)
+	if err != nil {
+		return nil, err
 	}
 	for i, s := range list {
-		if list[i].Path = path; s.ID == "" || len(s.ID) > 128 || text.Line(s.ID) != s.ID {
+		list[i].Path = path
+		if s.ID == "" || len(s.ID) > 128 || text.Line(s.ID) != s.ID {
 			list[i].ID = fmt.Sprintf("%.8x", sha256.Sum256([]byte(path)))
 		}
 	}
 	return slices.DeleteFunc(list, func(s trail.Session) bool {
 		return !strings.HasPrefix(s.ID, w.prefix) || !s.Last.After(w.since)
-	}), err
+	}), nil
+}
+
+func identifyAll(f file, clients []Client, w wanted) ([]trail.Session, error) {
+	if f.isDatabase() {
+		return inDatabase(f.Name(), clients, w)
+	}
+	if doc, ok := outline(f); ok {
+		return inDocument(doc, clients)
+	}
+	return inLines(f, clients)
 }
 
 func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error) {
@@ -83,7 +100,7 @@ func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error
 	defer snap.Close()
 	what := "it is a database"
 	for _, c := range clients {
-		format, ok := c.Format.(Database)
+		format, ok := c.Format.(spec.Database)
 		if !ok {
 			continue
 		}
@@ -102,7 +119,7 @@ func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error
 
 func inDocument(d *document, clients []Client) ([]trail.Session, error) {
 	for _, c := range clients {
-		if _, isText := c.Format.(Journal); !isText && c.Format.Recognizes(d.records[0].data) {
+		if _, isText := c.Format.(spec.Journal); !isText && c.Format.Recognizes(d.records[0].data) {
 			d.format = c.Format
 			return []trail.Session{d.identity(c)}, nil
 		}
@@ -122,7 +139,8 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return nil, unrecognized(f.Name(), describe(f.start(4096)))
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", f.Name(), err)
 		}
 		i := slices.IndexFunc(clients, func(c Client) bool { return c.Format.Recognizes(line.Data) })
@@ -130,15 +148,19 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 			continue
 		}
 		f.format = clients[i].Format
-		if _, ok := f.format.(Journal); ok {
+		if _, ok := f.format.(spec.Journal); ok {
 			return inJournal(f, clients[i])
 		}
 		s := trail.Session{Client: clients[i].Name, Path: f.Name()}
 		rec := trail.NewRecorder(&s, nil)
-		for n := 0; err == nil && s.Dir == "" && n <= 10; n++ {
-			if f.format.Read(rec, line.Data); s.Dir == "" {
-				line, err = lines.Next()
+		f.format.Read(rec, line.Data)
+		// The record that names the folder may come a little later.
+		for n := 0; n < 10 && s.Dir == ""; n++ {
+			line, err := lines.Next()
+			if err != nil {
+				break
 			}
+			f.format.Read(rec, line.Data)
 		}
 		s.Last = f.modified()
 		return []trail.Session{s}, nil
@@ -171,6 +193,6 @@ func describe(start []byte) string {
 }
 
 func unrecognized(path, why string) error {
-	return fmt.Errorf("nothing in %s was recognised as a transcript: %s; baton reads the sessions of %s, and `baton sessions` lists those of this worktree",
-		path, why, Names(func(c Client) bool { return c.Format != nil }))
+	return fmt.Errorf("nothing in %s was recognised as a transcript: %s; baton reads the sessions of %s, "+
+		"and `baton sessions` lists those of this worktree", path, why, Names(Client.Readable))
 }

@@ -28,7 +28,8 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress func(done, tota
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("cannot read %s: %w", f.Name(), err)
 		}
 		whole := line.Err == nil && (len(line.Data) == 0 || f.format.Read(r.Recorder, line.Data))
@@ -38,11 +39,13 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress func(done, tota
 		if line.Err != nil {
 			r.warn("%s:%d: skipped a line %v", f.Name(), c.Line+1, line.Err)
 		} else if !whole {
-			if broken++; broken == 1 {
+			broken++
+			if broken == 1 {
 				firstBroken = c.Line + 1
 			}
 		}
-		if c.Offset += line.Size; line.Ended {
+		c.Offset += line.Size
+		if line.Ended {
 			c.Line++
 		}
 		if progress != nil && c.Line%256 == 0 {
@@ -59,12 +62,16 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress func(done, tota
 func (f lineFile) ends(rec *trail.Recorder) {
 	size := f.info.Size()
 	spans := [][2]int64{{0, size}}
-	if size > 2*glimpseSpan {
-		spans = [][2]int64{{0, glimpseSpan}, {size - glimpseSpan, glimpseSpan}} // a line that is cut does not parse
+	if size > 2*peekSpan {
+		spans = [][2]int64{{0, peekSpan}, {size - peekSpan, peekSpan}} // a line that is cut does not parse
 	}
 	for _, part := range spans {
 		lines := jsonl.NewReader(io.NewSectionReader(f, part[0], part[1]))
-		for line, err := lines.Next(); err == nil; line, err = lines.Next() {
+		for {
+			line, err := lines.Next()
+			if err != nil {
+				break
+			}
 			f.format.Read(rec, line.Data)
 		}
 	}

@@ -19,8 +19,7 @@ func Behind(s trail.Session) bool {
 		if c.Path == "" {
 			continue
 		}
-		stamp, err := stampOf(client.Format, c.Path, s.ID)
-		if err == nil && c.Stamp != stamp {
+		if stamp, err := stampOf(client.Format, c.Path, s.ID); err == nil && c.Stamp != stamp {
 			return true
 		}
 	}
@@ -66,38 +65,45 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress fu
 		return Reading{}, err
 	}
 	defer src.close()
-	id, dir, continues := s.ID, s.Dir, false
+	id, dir := s.ID, s.Dir
+	continues := false
 	if c := s.Cursors[""]; c != nil {
-		if continues, err = src.continues(c); err != nil {
+		continues, err = src.continues(c)
+		if err != nil {
 			return Reading{}, err
 		}
 	}
 	if !continues {
-		*s, steps = trail.Session{Client: s.Client, Path: s.Path, Cursors: map[string]*trail.Cursor{"": {}}}, nil
+		*s = trail.Session{Client: s.Client, Path: s.Path, Cursors: map[string]*trail.Cursor{"": {}}}
+		steps = nil
 	} else if s.Dir == "" {
 		s.ID = "" // the record that identifies it may be still to come
 	}
 
 	r := Reading{Recorder: trail.NewRecorder(s, steps)}
 	main := s.Cursors[""]
-	r.Cursor, main.Stamp = main, ""
-	client.date(r.Recorder, src)
+	main.Stamp = "" // until all is read
+	r.Cursor = main
+	date(client, r.Recorder, src)
 	err = src.read(ctx, &r, progress)
 	*s = s.Redacted()
-	if s.ID = id; ctx.Err() == nil { // else the record that names the folder may be still to come
+	s.ID = id
+	if ctx.Err() == nil { // else the record that names the folder may be still to come
 		s.Dir = cmp.Or(s.Dir, dir)
 	}
-	if err == nil {
-		r.helpers(ctx, client, src)
+	if err != nil {
+		return r, err
 	}
-	if err = cmp.Or(err, ctx.Err()); err == nil {
-		main.Stamp = src.stamp()
+	r.helpers(ctx, client, src)
+	if err := ctx.Err(); err != nil {
+		return r, err
 	}
-	return r, err
+	main.Stamp = src.stamp()
+	return r, nil
 }
 
 // date gives the steps of an undated client the time of their transcript.
-func (c Client) date(rec *trail.Recorder, src source) {
+func date(c Client, rec *trail.Recorder, src source) {
 	if c.Undated {
 		rec.Clock(src.modified().Format(time.RFC3339Nano))
 	}
@@ -131,9 +137,12 @@ func (r *Reading) helper(ctx context.Context, client Client, h helper) error {
 	if src.stamp() == r.Cursor.Stamp {
 		return nil
 	}
-	client.date(r.Recorder, src)
-	if err = src.read(ctx, r, nil); err == nil && ctx.Err() == nil {
+	date(client, r.Recorder, src)
+	if err := src.read(ctx, r, nil); err != nil {
+		return err
+	}
+	if ctx.Err() == nil {
 		r.Cursor.Stamp = src.stamp()
 	}
-	return err
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -37,22 +38,22 @@ type helper struct {
 	open func() (source, error)
 }
 
-// glimpseSpan is how much of each end of a file a glimpse takes in.
-const glimpseSpan = 512 << 10
+// peekSpan is how much of each end of a file [Peek] reads.
+const peekSpan = 512 << 10
 
 // openSource opens the session with the given id in the file at path. The id
 // matters only if the file holds several.
-func openSource(format Format, path, id string) (source, error) {
+func openSource(format spec.Format, path, id string) (source, error) {
 	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	f.format = format
-	if database, ok := format.(Database); ok && f.isDatabase() {
+	if database, ok := format.(spec.Database); ok && f.isDatabase() {
 		f.close()
 		return openDatabase(database, path, id)
 	}
-	if _, ok := format.(Journal); ok {
+	if _, ok := format.(spec.Journal); ok {
 		return openJournal(f, id)
 	}
 	if doc, ok := outline(f); ok {
@@ -65,7 +66,7 @@ func openSource(format Format, path, id string) (source, error) {
 type file struct {
 	*os.File
 	info   fs.FileInfo
-	format Format
+	format spec.Format
 }
 
 func open(path string) (file, error) {
@@ -95,7 +96,11 @@ func (f file) isDatabase() bool { return bytes.Equal(f.start(16), []byte("SQLite
 func (f file) helpers(s trail.Session) []helper {
 	var list []helper
 	for _, path := range f.format.Helpers(s) {
-		list = append(list, helper{filepath.Base(path), path, func() (source, error) { return openSource(f.format, path, "") }})
+		list = append(list, helper{
+			name: filepath.Base(path),
+			path: path,
+			open: func() (source, error) { return openSource(f.format, path, "") },
+		})
 	}
 	return list
 }
@@ -107,8 +112,8 @@ func (f file) close()              { _ = f.Close() }
 func fileStamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.ModTime().UnixNano()) }
 
 // stampOf returns the state of a transcript, from a stat or one query.
-func stampOf(format Format, path, id string) (string, error) {
-	if _, ok := format.(Database); !ok {
+func stampOf(format spec.Format, path, id string) (string, error) {
+	if _, ok := format.(spec.Database); !ok {
 		info, err := os.Stat(path)
 		if err != nil {
 			return "", err

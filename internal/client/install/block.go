@@ -14,21 +14,25 @@ const (
 
 baton carries a task from one agent to the next. If it is not installed, ignore this section.
 
-- If you continue earlier work and were given no brief, call the ` + "`get_brief` tool (or run `baton brief`)" + `.
-- Call ` + "`record`" + ` for what the next agent must know: the user's rules word for word, decisions, dead ends, the next step.
-- When a command proves a claim, ` + "`baton run --claim \"TEXT\" -- COMMAND`" + ` keeps the evidence.
-- When an outside action must not happen twice (a mail, a deploy), run it as ` + "`baton once KEY -- COMMAND`" + `.
-` + blockEnd
+` +
+		"- If you continue earlier work and were given no brief, call the `get_brief` tool (or run `baton brief`).\n" +
+		"- Call `record` for what the next agent must know: " +
+		"the user's rules word for word, decisions, dead ends, the next step.\n" +
+		"- When a command proves a claim, `baton run --claim \"TEXT\" -- COMMAND` keeps the evidence.\n" +
+		"- When an outside action must not happen twice (a mail, a deploy), run it as `baton once KEY -- COMMAND`.\n" +
+		blockEnd
 )
 
-// A block is baton's marked section of a Markdown instruction file.
-type block struct{}
+// A Block is baton's marked section of a Markdown instruction file.
+type Block struct{}
 
 // spans returns where each block starts and ends. A merge can leave several.
-func (block) spans(text string) (spans [][2]int, err error) {
+func (Block) spans(text string) (spans [][2]int, err error) {
 	start, offset := -1, 0
 	// Within a code block the markers are only spoken of, unless it is never closed.
-	fenced, closed := false, (strings.Count("\n"+text, "\n```")+strings.Count("\n"+text, "\n~~~"))%2 == 0
+	fences := strings.Count("\n"+text, "\n```") + strings.Count("\n"+text, "\n~~~")
+	closed := fences%2 == 0
+	fenced := false
 	for line := range strings.Lines(text) {
 		switch marker := strings.TrimRight(line, " \t\r\n"); {
 		case closed && (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")):
@@ -37,28 +41,27 @@ func (block) spans(text string) (spans [][2]int, err error) {
 		case marker == blockStart && start < 0:
 			start = offset
 		case marker == blockEnd && start >= 0:
-			spans, start = append(spans, [2]int{start, offset + len(marker)}), -1
+			spans = append(spans, [2]int{start, offset + len(marker)})
+			start = -1
 		case marker == blockStart, marker == blockEnd:
-			return nil, errUnpaired()
+			return nil, errUnpaired
 		}
 		offset += len(line)
 	}
 	if start >= 0 {
-		return nil, errUnpaired()
+		return nil, errUnpaired
 	}
 	return spans, nil
 }
 
-func errUnpaired() error {
-	return errors.New("its lines " + blockStart + " and " + blockEnd + " do not pair up")
-}
+var errUnpaired = errors.New("its lines " + blockStart + " and " + blockEnd + " do not pair up")
 
-func (b block) in(text string) (bool, error) {
+func (b Block) in(text string) (bool, error) {
 	spans, err := b.spans(text)
 	return len(spans) > 0, err
 }
 
-func (b block) add(text string, _ memo) (string, error) {
+func (b Block) add(text string, _ memo) (string, error) {
 	spans, err := b.spans(text)
 	if len(spans) == 0 {
 		return appendParagraph(text, blockText), err
@@ -68,7 +71,7 @@ func (b block) add(text string, _ memo) (string, error) {
 	return text[:start] + strings.ReplaceAll(blockText, "\n", lineEnding(text[start:])) + text[end:], nil
 }
 
-func (b block) remove(text string, _ memo) (string, error) {
+func (b Block) remove(text string, _ memo) (string, error) {
 	spans, err := b.spans(text)
 	return cutParagraphs(text, spans), err
 }

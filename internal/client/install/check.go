@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // Wiring is how one client is connected to baton.
@@ -17,33 +19,29 @@ type Wiring struct {
 // A Problem is something that keeps a client from working with baton, and what to do.
 type Problem struct{ Text, Fix string }
 
-// A view is one client's settings, in the project and for the user.
-type view struct {
-	project, user *site
-	folder        string // of the user's settings
-}
-
 // Check returns the wiring of every client for the project at root. One that is
 // neither found nor set up has no problems. It writes nothing and runs nothing.
-func Check(home string, getenv func(string) string, root string) []Wiring {
-	m := Machine{home, getenv}
-	project, user := newSite(m, root, false), newSite(m, home, true)
-	sites := []*site{project, user}
-	if !filepath.IsAbs(home) {
-		sites = sites[:1]
+func Check(clients Clients, env userdirs.Env, root string) []Wiring {
+	project, user := ProjectSite(env, root), userSite(env)
+	sites := []*Site{project}
+	if filepath.IsAbs(userdirs.Home(env)) {
+		sites = append(sites, user)
 	}
 	var all []Wiring
-	for _, c := range clients() {
-		w := Wiring{Client: c.name, Found: m.has(c)}
-		w.Wired = slices.ContainsFunc(sites, func(s *site) bool { return s.wired(c) })
+	for _, c := range clients {
+		w := Wiring{Client: c.Name, Found: c.found(env)}
+		w.Wired = slices.ContainsFunc(sites, func(s *Site) bool { return s.wired(c) })
 		if w.Found || w.Wired {
 			w.Problems = checkFiles(c, sites)
-			if w.Wired && c.obstacles != nil {
-				w.Problems = append(w.Problems, c.obstacles(view{project, user, c.folder(m)})...)
-			}
-			if w.Wired && !m.onPath("baton") {
-				w.Problems = append(w.Problems, Problem{"baton is not on the PATH, so the hooks do nothing and the MCP server cannot start", "put baton in a folder on the PATH"})
-			}
+		}
+		if w.Wired && c.Obstacles != nil {
+			w.Problems = append(w.Problems, c.Obstacles(View{project, user, c.Folder(env)})...)
+		}
+		if w.Wired && !onPath(env, "baton") {
+			w.Problems = append(w.Problems, Problem{
+				Text: "baton is not on the PATH, so the hooks do nothing and the MCP server cannot start",
+				Fix:  "put baton in a folder on the PATH",
+			})
 		}
 		all = append(all, w)
 	}
@@ -51,47 +49,61 @@ func Check(home string, getenv func(string) string, root string) []Wiring {
 }
 
 // checkFiles compares a client's files with what init would make of them.
-func checkFiles(c client, sites []*site) (problems []Problem) {
-	command := func(s *site) string {
-		if s.user {
-			return "baton init --user " + c.name
-		}
-		return "baton init " + c.name
-	}
-	var hooked, served *site
+func checkFiles(c Client, sites []*Site) (problems []Problem) {
+	var hooked, served *Site
 	for _, s := range slices.Backward(sites) {
 		l := s.layout(c)
-		for _, at := range []spot{l.hooks, l.server} {
-			f := s.open(at.path)
-			text, err := at.part.add(f.text, memo{})
-			if f.err != nil {
-				err = f.err
-			}
-			var p Problem
-			switch {
-			case err != nil:
-				p = Problem{fmt.Sprintf("cannot use %s: %v", s.show(f.path), err), "correct the file, then run: " + command(s)}
-			case s.holds(at) && text != f.text:
-				p = Problem{"baton's hooks in " + s.show(f.path) + " are incomplete or out of date", "run: " + command(s)}
-			}
-			if p.Text != "" && !slices.Contains(problems, p) {
+		for _, at := range []Spot{l.Hooks, l.Server} {
+			if p, found := s.checkSpot(c, at); found && !slices.Contains(problems, p) {
 				problems = append(problems, p)
 			}
 		}
-		if s.holds(l.hooks) {
+		if s.Holds(l.Hooks) {
 			hooked = s
 		}
-		if s.holds(l.server) {
+		if s.Holds(l.Server) {
 			served = s
 		}
 	}
+	missing := func(text string, s *Site) []Problem {
+		return append(problems, Problem{Text: text, Fix: "run: " + s.initCommand(c)})
+	}
 	switch {
 	case hooked == nil && served == nil:
-		problems = append(problems, Problem{"it has neither baton's hooks nor its MCP entry", "run: " + command(sites[0])})
+		return missing("it has neither baton's hooks nor its MCP entry", sites[0])
 	case hooked == nil:
-		problems = append(problems, Problem{"baton's hooks are missing", "run: " + command(served)})
+		return missing("baton's hooks are missing", served)
 	case served == nil:
-		problems = append(problems, Problem{"baton's MCP entry is missing", "run: " + command(hooked)})
+		return missing("baton's MCP entry is missing", hooked)
 	}
 	return problems
+}
+
+// checkSpot returns what is wrong with the file of one part, if anything is.
+func (s *Site) checkSpot(c Client, at Spot) (_ Problem, found bool) {
+	f := s.open(at.Path)
+	text, err := at.Part.add(f.text, memo{})
+	if f.err != nil {
+		err = f.err
+	}
+	switch {
+	case err != nil:
+		return Problem{
+			Text: fmt.Sprintf("cannot use %s: %v", s.Show(f.path), err),
+			Fix:  "correct the file, then run: " + s.initCommand(c),
+		}, true
+	case s.Holds(at) && text != f.text:
+		return Problem{
+			Text: "baton's hooks in " + s.Show(f.path) + " are incomplete or out of date",
+			Fix:  "run: " + s.initCommand(c),
+		}, true
+	}
+	return Problem{}, false
+}
+
+func (s *Site) initCommand(c Client) string {
+	if s.User {
+		return "baton init --user " + c.Name
+	}
+	return "baton init " + c.Name
 }

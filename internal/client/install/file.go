@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,8 @@ func resolve(path string) (string, error) {
 		}
 		target, err := os.Readlink(path)
 		if err != nil {
-			path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest)
+			rest = filepath.Join(filepath.Base(path), rest)
+			path = filepath.Dir(path)
 			continue
 		}
 		if !filepath.IsAbs(target) {
@@ -53,7 +55,8 @@ func resolve(path string) (string, error) {
 			}
 			target = filepath.Join(dir, target)
 		}
-		path, links = target, links+1
+		path = target
+		links++
 	}
 	return "", errors.New("its links form a loop")
 }
@@ -66,36 +69,49 @@ func cause(err error) error {
 	return err
 }
 
+// read fills in the file as it is on disk. One that cannot be used gets an error.
 func (f *file) read() {
 	info, err := os.Stat(f.path)
-	var data []byte
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		err = fmt.Errorf("it is over %d MiB", maxFileSize>>20)
-	default:
-		data, err = os.ReadFile(f.path)
-	}
-	text, marked := strings.CutPrefix(string(data), byteOrderMark)
-	if strings.Contains(text, "\x00") {
-		err = errors.New("it is not UTF-8 text")
-	}
-	if f.existed, f.exists, f.err = true, true, cause(err); err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	if f.mode, f.was, f.text = info.Mode().Perm(), text, text; marked {
+	f.existed, f.exists = true, true
+	if err != nil {
+		f.err = cause(err)
+		return
+	}
+	content, err := readText(f.path, info)
+	if err != nil {
+		f.err = cause(err)
+		return
+	}
+	text, marked := strings.CutPrefix(content, byteOrderMark)
+	if marked {
 		f.mark = byteOrderMark
 	}
+	f.mode = info.Mode().Perm()
+	f.was, f.text = text, text
+}
+
+func readText(path string, info fs.FileInfo) (string, error) {
+	switch {
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return "", fmt.Errorf("it is over %d MiB", maxFileSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("it is not UTF-8 text")
+	}
+	return string(data), err
 }
 
 // set plans the file's content, or with an error takes back all that was planned.
 func (f *file) set(text string, exists bool, err error) {
 	f.text, f.exists = text, exists
-	if err == nil && f.existed && f.changed() && f.mode&0o200 == 0 {
+	readOnly := f.existed && f.mode&0o200 == 0
+	if err == nil && readOnly && f.changed() {
 		err = errors.New("it is read-only")
 	}
 	if err != nil {
@@ -109,7 +125,8 @@ func (f *file) changed() bool { return f.err == nil && (f.text != f.was || f.exi
 func (f *file) write(private bool) error {
 	// A running agent may have saved its settings meanwhile.
 	now := file{path: f.path}
-	if now.read(); now.was != f.was || now.existed != f.existed {
+	now.read()
+	if now.was != f.was || now.existed != f.existed {
 		return errors.New("it changed while baton was at work")
 	}
 	if !f.exists {

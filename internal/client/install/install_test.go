@@ -1,4 +1,4 @@
-package install
+package install_test
 
 import (
 	"os"
@@ -9,6 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/clienttest"
+	"github.com/baton/baton/internal/client/install"
 	"github.com/baton/baton/internal/dev/longtest"
 )
 
@@ -17,119 +20,67 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// livedIn is files in the forms that removal finds hardest.
-func livedIn() []string {
-	return []string{
-		"shop/.claude/settings.json", "\ufeff{\r\n\t\"hooks\": {}\r\n}",
-		"shop/.mcp.json", `{"mcpServers":{}}`,
-		"shop/.codex/config.toml", "model = 'x' # no line break",
-		"shop/.codex/hooks.json", "",
-		"shop/.gemini/settings.json", "{ }\n",
-		"shop/.github/", "",
-		"shop/.cursor/hooks.json", `{"version": 1}`,
-		"shop/.cursor/mcp.json", `{"mcpServers":{"baton":` + stdioServer + `}}`,
-		"shop/.vscode/mcp.json", "// mine\n{\n    \"servers\": {\n    },\n}\n",
-		"shop/opencode.jsonc", " \n",
-		"shop/CLAUDE.md", "# Shop\r\n",
-		"shop/GEMINI.md", "\ufeff",
-		"home/.config/", "",
-		"home/.claude.json", "{\n  \"numStartups\": 3\n}",
-		"home/.claude/CLAUDE.md", "-> ../../dotfiles/CLAUDE.md",
-		"dotfiles/CLAUDE.md", "Be brief.\n",
-	}
-}
-
-func TestEveryClientComesAndGoes(t *testing.T) {
-	for _, files := range [][]string{nil, livedIn()} {
-		for _, scope := range []string{"--project", "--user"} {
-			for _, names := range append(slices.Collect(slices.Chunk(everyClient(), 1)), everyClient()) {
-				t.Run(scope+" "+strings.Join(names, " "), func(t *testing.T) {
-					w, args := newWorld(t, files...), append([]string{scope}, names...)
-					before := w.snapshot()
-					planned := w.run(append(args, "--dry-run")...)
-					w.same(before)
-					done := w.run(args...)
-					if !slices.Equal(planned.Changes, done.Changes) || slices.ContainsFunc(done.Changes, func(c Change) bool { return c.Err != nil }) {
-						t.Errorf("planned %v\ndid %v", planned.Changes, done.Changes)
-					}
-					installed := w.snapshot()
-					if again := w.run(args...); len(again.Changes) > 0 {
-						t.Errorf("a second run changed %v", again.Changes)
-					}
-					w.run(scope, "--remove", "--dry-run")
-					w.same(installed)
-					if removed := w.run(scope, "--remove"); !slices.Equal(removed.Clients, names) {
-						t.Errorf("removed %v", removed.Clients)
-					}
-					w.run(scope, "--remove")
-					w.same(before)
-				})
-			}
-		}
-	}
-}
-
 func TestAnyOrderOfRunsEndsAsItBegan(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		var files []string
-		for pair := range slices.Chunk(livedIn(), 2) {
+		for pair := range slices.Chunk(clienttest.LivedIn(), 2) {
 			if rapid.Bool().Draw(r, pair[0]) {
 				files = append(files, pair...)
 			}
 		}
-		w, scope := newWorld(t, files...), rapid.SampledFrom([]string{"--project", "--user"}).Draw(r, "scope")
-		before, installed := w.snapshot(), map[string]bool{}
-		for _, name := range rapid.SliceOfN(rapid.SampledFrom(everyClient()), 1, 6).Draw(r, "toggles") {
+		w, scope := clienttest.NewWorld(t, files...), rapid.SampledFrom([]string{"--project", "--user"}).Draw(r, "scope")
+		before, installed := w.Snapshot(), map[string]bool{}
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(agent.Connectable().Names()), 1, 6).Draw(r, "toggles") {
 			if installed[name] = !installed[name]; installed[name] {
-				w.run(scope, name)
+				w.Init(scope, name)
 			} else {
-				w.run(scope, name, "--remove")
+				w.Init(scope, name, "--remove")
 			}
-			s := newSite(Machine{w.path("home"), w.getenv}, w.path("shop"), false)
+			s := install.ProjectSite(w.Getenv, w.Path("shop"))
 			if scope == "--user" {
-				s = newSite(s.Machine, s.Home, true)
+				s = install.UserSite(w.Getenv)
 			}
-			for _, c := range clients() {
-				if l := s.layout(c); installed[c.name] && (!s.holds(l.hooks) || !s.holds(l.server)) {
-					r.Fatalf("after %s, %s lacks a part", name, c.name)
+			for _, c := range agent.Connectable() {
+				if l := c.Layout(s, c.Folder(w.Getenv)); installed[c.Name] && (!s.Holds(l.Hooks) || !s.Holds(l.Server)) {
+					r.Fatalf("after %s, %s lacks a part", name, c.Name)
 				}
 			}
 		}
-		for _, name := range everyClient() {
+		for _, name := range agent.Connectable().Names() {
 			if installed[name] {
-				w.run(scope, name, "--remove")
+				w.Init(scope, name, "--remove")
 			}
 		}
-		if w.same(before); t.Failed() {
+		if w.Same(before); t.Failed() {
 			r.FailNow()
 		}
 	})
 }
 
 func TestRemovalInATeammatesClone(t *testing.T) {
-	w := newWorld(t, "shop/AGENTS.md", "# Shop", "shop/.claude/settings.json", "{\n\t\"model\": \"x\"\n}\n")
-	before := w.snapshot()
-	w.run(everyClient()...)
-	w.forget()
-	if r := w.run(); len(r.Changes) > 0 || !slices.Equal(r.Clients, everyClient()) {
+	w := clienttest.NewWorld(t, "shop/AGENTS.md", "# Shop", "shop/.claude/settings.json", "{\n\t\"model\": \"x\"\n}\n")
+	before := w.Snapshot()
+	w.Init(agent.Connectable().Names()...)
+	w.Forget()
+	if r := w.Init(); len(r.Changes) > 0 || !slices.Equal(r.Clients, agent.Connectable().Names()) {
 		t.Errorf("init in the clone: %+v", r)
 	}
-	w.forget()
-	w.run("--remove", "claude", "vscode")
-	w.mentions("shop/.mcp.json", "shop/AGENTS.md", "shop/.github/hooks/baton.json", "!shop/.claude/settings.json", "!shop/.vscode/mcp.json")
-	w.run("--remove")
-	w.same(before)
+	w.Forget()
+	w.Init("--remove", "claude", "vscode")
+	w.Mentions("shop/.mcp.json", "shop/AGENTS.md", "shop/.github/hooks/baton.json", "!shop/.claude/settings.json", "!shop/.vscode/mcp.json")
+	w.Init("--remove")
+	w.Same(before)
 }
 
 func TestTheUsersOwnServerIsLeft(t *testing.T) {
-	w := newWorld(t, "shop/.mcp.json", `{"mcpServers":{"baton":`+plainServer+`}}`, "shop/.codex/config.toml", "[mcp_servers.baton]\ncommand = 'mine'\n")
-	before := w.snapshot()
-	w.run("--remove")
-	if notes := strings.Join(w.run("claude", "codex").Notes, "\n"); strings.Count(notes, "left as it is") != 2 {
+	w := clienttest.NewWorld(t, "shop/.mcp.json", `{"mcpServers":{"baton":`+install.CommonServer.Entry+`}}`, "shop/.codex/config.toml", "[mcp_servers.baton]\ncommand = 'mine'\n")
+	before := w.Snapshot()
+	w.Init("--remove")
+	if notes := strings.Join(w.Init("claude", "codex").Notes, "\n"); strings.Count(notes, "left as it is") != 2 {
 		t.Error(notes)
 	}
-	w.run("--remove")
-	w.same(before)
+	w.Init("--remove")
+	w.Same(before)
 }
 
 func TestTheInstructionFileIsOneThatTheClientReads(t *testing.T) {
@@ -147,81 +98,81 @@ func TestTheInstructionFileIsOneThatTheClientReads(t *testing.T) {
 		{"opencode", []string{"shop/CLAUDE.md", "c"}, []string{"!shop/AGENTS.md", "shop/CLAUDE.md"}},
 		{"gemini", []string{"shop/.gemini/settings.json", `{"context":{"fileName":["AGENTS.md"]}}`}, []string{"shop/AGENTS.md", "!shop/GEMINI.md"}},
 	} {
-		w := newWorld(t, c.files...)
-		before := w.snapshot()
-		w.run(strings.Fields(c.clients)...)
-		if w.mentions(c.want...); strings.Count(w.read("shop/AGENTS.md"), blockStart) > 1 {
+		w := clienttest.NewWorld(t, c.files...)
+		before := w.Snapshot()
+		w.Init(strings.Fields(c.clients)...)
+		if w.Mentions(c.want...); strings.Count(w.Read("shop/AGENTS.md"), "<!-- baton:start -->") > 1 {
 			t.Errorf("%v: two blocks", c.files)
 		}
-		w.run("--remove")
-		w.same(before)
+		w.Init("--remove")
+		w.Same(before)
 	}
 }
 
 func TestFilesThatAreLeftAlone(t *testing.T) {
-	w := newWorld(t,
+	w := clienttest.NewWorld(t,
 		"elsewhere/", "", "shop/.claude", "-> ../elsewhere", "shop/AGENTS.md", "-> ../elsewhere/new.md", "shop/GEMINI.md", "-> .git/HEAD",
 		"shop/.gemini/settings.json", `{"mcpServers": []}`, "shop/.mcp.json", "{}",
 		"shop/.codex/config.toml", "\xff\xfea\x00", "shop/.codex/hooks.json", "-> hooks.json",
 	)
-	w.must(os.Chmod(w.path("shop/.mcp.json"), 0o444))
-	before := w.snapshot()
-	changes := w.run("claude", "codex", "gemini").Changes
-	if len(changes) != 7 || slices.ContainsFunc(changes, func(c Change) bool { return c.Err == nil }) {
+	w.Must(os.Chmod(w.Path("shop/.mcp.json"), 0o444))
+	before := w.Snapshot()
+	changes := w.Init("claude", "codex", "gemini").Changes
+	if len(changes) != 7 || slices.ContainsFunc(changes, func(c install.Change) bool { return c.Err == nil }) {
 		t.Errorf("%+v", changes)
 	}
-	if changes := w.run("--remove").Changes; len(changes) > 0 {
+	if changes := w.Init("--remove").Changes; len(changes) > 0 {
 		t.Errorf("%+v", changes)
 	}
-	w.same(before)
+	w.Same(before)
 }
 
 func TestRemovalResumesOnceAFileIsRepaired(t *testing.T) {
-	w := newWorld(t, livedIn()...)
-	before := w.snapshot()
-	w.run("claude")
+	w := clienttest.NewWorld(t, clienttest.LivedIn()...)
+	before := w.Snapshot()
+	w.Init("claude")
 	for _, name := range []string{"shop/.claude/settings.json", "shop/.mcp.json"} {
-		w.run("claude")
-		whole := w.read(name)
-		w.write(name, whole+"<<<<<<<")
-		if changes := w.run("--remove").Changes; !slices.ContainsFunc(changes, func(c Change) bool { return c.Err != nil }) {
+		w.Init("claude")
+		whole := w.Read(name)
+		w.Write(name, whole+"<<<<<<<")
+		if changes := w.Init("--remove").Changes; !slices.ContainsFunc(changes, func(c install.Change) bool { return c.Err != nil }) {
 			t.Errorf("%s was not reported: %+v", name, changes)
 		}
-		w.write(name, whole)
-		w.run("--remove")
-		w.same(before)
+		w.Write(name, whole)
+		w.Init("--remove")
+		w.Same(before)
 	}
 }
 
 func TestAgentsAreFoundByProgramOrFolder(t *testing.T) {
-	w := newWorld(t, "bin/cursor-agent", "#!/bin/sh\n: > \"$0.ran\"\n", "home/.gemini/", "", "other/", "")
-	w.env["CODEX_HOME"] = w.path("other")
-	if got := w.run("--user").Clients; !slices.Equal(got, []string{"codex", "gemini", "cursor"}) {
+	w := clienttest.NewWorld(t, "bin/cursor-agent", "#!/bin/sh\n: > \"$0.ran\"\n", "home/.gemini/", "", "other/", "")
+	w.Vars["CODEX_HOME"] = w.Path("other")
+	if got := w.Init("--user").Clients; !slices.Equal(got, []string{"codex", "gemini", "cursor"}) {
 		t.Errorf("found %v", got)
 	}
-	w.mentions("other/hooks.json", "other/config.toml", "home/.gemini/settings.json", "home/.cursor/hooks.json")
-	if _, err := os.Stat(w.path("bin/cursor-agent.ran")); err == nil {
+	w.Mentions("other/hooks.json", "other/config.toml", "home/.gemini/settings.json", "home/.cursor/hooks.json")
+	if _, err := os.Stat(w.Path("bin/cursor-agent.ran")); err == nil {
 		t.Error("an agent was run")
 	}
 }
 
 func TestHookCommands(t *testing.T) {
-	w := newWorld(t, "bin/baton", "#!/bin/sh\nread -r input; echo \"$* $input\"; exit 2\n")
-	w.run(everyClient()...)
-	s := newSite(Machine{w.path("home"), w.getenv}, w.path("shop"), false)
-	for _, c := range clients() {
-		at := s.layout(c).hooks
-		h, ok := at.part.(hooks)
+	w := clienttest.NewWorld(t, "bin/baton", "#!/bin/sh\nread -r input; echo \"$* $input\"; exit 2\n")
+	w.Init(agent.Connectable().Names()...)
+	s := install.ProjectSite(w.Getenv, w.Path("shop"))
+	for _, c := range agent.Connectable() {
+		at := c.Layout(s, c.Folder(w.Getenv)).Hooks
+		h, ok := at.Part.(install.Hooks)
 		if !ok {
 			continue
 		}
-		d, err := parseJSON(s.open(at.path).text, nil)
-		if w.must(err); len(h.find(d)) != len(h.events) {
-			t.Errorf("%s has %v", c.name, h.find(d))
+		commands, err := h.Commands(s.Text(at.Path))
+		if w.Must(err); len(commands) != len(h.Events) {
+			t.Errorf("%s has %v", c.Name, commands)
 		}
-		for _, k := range h.find(d) {
-			command := texts([]any{lookup(d.get(k.path...), "command"), lookup(d.get(k.path...), "bash")})[0]
-			for path, want := range map[string]string{w.path("home"): "", w.path("bin"): "hook " + h.client + " " + k.event + " {}\n"} {
+		for _, hook := range commands {
+			event, command := hook[0], hook[1]
+			for path, want := range map[string]string{w.Path("home"): "", w.Path("bin"): "hook " + h.Client + " " + event + " {}\n"} {
 				for _, shell := range []string{"sh", "bash"} {
 					cmd := exec.CommandContext(t.Context(), shell, "-c", command)
 					cmd.Env, cmd.Stdin = []string{"PATH=" + path}, strings.NewReader("{}\n")

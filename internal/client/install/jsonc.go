@@ -38,19 +38,31 @@ func parseJSON(text string, m memo) (*document, error) {
 	if blank(text) {
 		return d, nil
 	}
-	if d.splice(0, 0, ""); d.err == nil && d.root.Value.Kind() != '{' {
+	d.parse()
+	if d.err != nil {
+		return d, d.err
+	}
+	if d.root.Value.Kind() != '{' {
 		d.err = errors.New("it is not a JSON object")
 	}
 	return d, d.err
 }
 
+// splice replaces a stretch of the text.
 func (d *document) splice(from, to int, with string) {
 	d.text = d.text[:from] + with + d.text[to:]
+	d.parse()
+}
+
+func (d *document) parse() {
 	// The parser wants a line break after a last comment.
 	root, err := hujson.Parse([]byte(d.text + "\n"))
-	if d.root = root; err != nil {
-		d.root, d.err = hujson.Value{}, fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
+	if err != nil {
+		d.root = hujson.Value{}
+		d.err = fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
+		return
 	}
+	d.root = root
 }
 
 // An item is a member of an object or an element of an array.
@@ -135,232 +147,4 @@ func generic(v *hujson.Value) (value any) {
 func (d *document) holds(path []string, want string) bool {
 	var value any
 	return json.Unmarshal([]byte(want), &value) == nil && reflect.DeepEqual(value, d.get(path...))
-}
-
-// push appends value to the array at path, and put adds it as the member that
-// path names. Both create the containers that are missing.
-func (d *document) push(path []string, value string) { d.insert(path, "", value) }
-
-func (d *document) put(path []string, value string) {
-	d.insert(path[:len(path)-1], path[len(path)-1], value)
-}
-
-func (d *document) insert(path []string, name, value string) {
-	if d.err != nil {
-		return
-	}
-	kind, wrapped, noun := hujson.Kind('['), "["+value+"]", "an array"
-	if name != "" {
-		kind, wrapped, noun = '{', "{"+quote(name)+":"+value+"}", "an object"
-	}
-	switch c := d.find(path...); {
-	case c == nil && len(path) == 0:
-		delete(d.memo, pointer(path))
-		d.splice(0, len(d.text), d.format(wrapped, "", true)+lineEnding(d.text))
-	case c == nil:
-		delete(d.memo, pointer(path))
-		d.put(path, wrapped)
-	case c.Value.Kind() != kind:
-		d.err = fmt.Errorf("its %s is not %s", quote(strings.Join(path, ".")), noun)
-	default:
-		d.appendTo(c, path, name, value)
-	}
-}
-
-// appendTo adds a last item to c in the style of the one before it.
-func (d *document) appendTo(c *hujson.Value, path []string, name, value string) {
-	all, eol, closing := items(c), lineEnding(d.text), c.EndOffset-1
-	from, indent := c.StartOffset+1, d.indentAt(c.StartOffset)+d.unit()
-	if inside := d.text[from:closing]; blank(inside) {
-		d.memo[pointer(path)] = inside
-		if len(path) > 0 && !strings.Contains(d.text[d.root.StartOffset:d.root.EndOffset], "\n") {
-			d.splice(from, closing, d.member(name, value, "", false))
-		} else {
-			d.splice(from, closing, eol+indent+d.member(name, value, indent, true)+eol+d.indentAt(c.StartOffset))
-		}
-		return
-	}
-
-	ownLine, comma, trailing := strings.Contains(d.text[from:closing], "\n"), "", ""
-	if len(all) > 0 {
-		last := all[len(all)-1]
-		if ownLine = strings.Contains(string(last.first.BeforeExtra), "\n"); ownLine {
-			indent = d.indentAt(last.first.StartOffset)
-		}
-		if from, comma = last.value.EndOffset, ","; d.commaAfter(last) >= 0 {
-			comma, trailing = "", ","
-		}
-	}
-	// The comments after the last item stay with it.
-	at, inLine := afterComments(d.text[from:closing])
-	lead := d.space()
-	if ownLine = ownLine || inLine; ownLine {
-		lead = eol + indent
-	}
-	d.splice(from, from+at, comma+d.text[from:from+at]+lead+d.member(name, value, indent, ownLine)+trailing)
-}
-
-// replace puts value in place of the one at path, unless they mean the same.
-func (d *document) replace(path []string, value string) {
-	if v := d.find(path...); v != nil && !d.holds(path, value) {
-		multiline := strings.Contains(d.text[v.StartOffset:v.EndOffset], "\n")
-		d.splice(v.StartOffset, v.EndOffset, d.format(value, d.indentAt(v.StartOffset), multiline))
-	}
-}
-
-// drop deletes the item at path, and then each container that this leaves
-// empty, unless it has a comment or the user had it empty before.
-func (d *document) drop(path []string) {
-	parent := path[:len(path)-1]
-	all := items(d.find(parent...))
-	i := index(all, path[len(path)-1])
-	if i < 0 {
-		return
-	}
-	d.cut(all, i)
-	c := d.find(parent...)
-	if c == nil || !blank(d.text[c.StartOffset+1:c.EndOffset-1]) {
-		return
-	}
-	inside, had := d.memo[pointer(parent)]
-	switch {
-	case !had && len(parent) > 0 && !d.annotated(parent):
-		d.drop(parent)
-	case !had && len(parent) == 0 && blank(d.text[:c.StartOffset]+d.text[c.EndOffset:]):
-		d.text, d.root = "", hujson.Value{}
-	default:
-		d.splice(c.StartOffset+1, c.EndOffset-1, inside)
-	}
-}
-
-// annotated reports whether there is a comment between a member's name and value.
-func (d *document) annotated(path []string) bool {
-	all := items(d.find(path[:len(path)-1]...))
-	it := all[index(all, path[len(path)-1])]
-	return it.first != it.value && strings.Contains(d.text[it.first.EndOffset:it.value.StartOffset], "/")
-}
-
-// cut deletes an item with one comma and the space that leads to it.
-func (d *document) cut(all []item, i int) {
-	it := all[i]
-	start, end := it.first.StartOffset, it.value.EndOffset
-	before, after := d.text[:start], d.text[end:]
-	if comma := d.commaAfter(it); comma >= 0 {
-		after = d.text[end:comma] + d.text[comma+1:]
-	} else if i > 0 {
-		comma = d.commaAfter(all[i-1])
-		before = d.text[:comma] + d.text[comma+1:start]
-	}
-	before = strings.TrimRight(before, " \t")
-	restOfLine, _, _ := strings.Cut(after, "\n")
-	if _, inLine := afterComments(string(it.first.BeforeExtra)); !inLine || blank(restOfLine) {
-		if line, ok := strings.CutSuffix(before, "\n"); ok {
-			before = strings.TrimSuffix(line, "\r")
-		}
-	}
-	d.splice(0, len(d.text), before+after)
-}
-
-// commaAfter returns the offset of the comma that follows an item, or -1.
-func (d *document) commaAfter(it item) int {
-	if at := it.value.EndOffset + len(it.value.AfterExtra); d.text[at] == ',' {
-		return at
-	}
-	return -1
-}
-
-// afterComments takes text that holds only space, commas and comments. It returns
-// where the last comma or comment ends, and whether that is a line comment.
-func afterComments(s string) (end int, inLine bool) {
-	for i := 0; i < len(s); i++ {
-		switch {
-		case strings.HasPrefix(s[i:], "//"):
-			line, _, _ := strings.Cut(s[i:], "\n")
-			end, inLine = i+len(strings.TrimRight(line, "\r")), true
-		case strings.HasPrefix(s[i:], "/*"):
-			end, inLine = i+2+strings.Index(s[i+2:], "*/")+2, false
-		case s[i] == ',':
-			end, inLine = i+1, false
-		}
-		i = max(i, end-1)
-	}
-	return end, inLine
-}
-
-func (d *document) member(name, value, indent string, multiline bool) string {
-	switch value = d.format(value, indent, multiline); {
-	case name == "":
-		return value
-	case multiline:
-		return quote(name) + ": " + value
-	}
-	return quote(name) + ":" + d.space() + value
-}
-
-func (d *document) format(value, indent string, multiline bool) string {
-	spaced := d.space() != ""
-	style := []jsontext.Options{jsontext.SpaceAfterColon(spaced), jsontext.SpaceAfterComma(spaced)}
-	if multiline {
-		style = []jsontext.Options{jsontext.WithIndent(d.unit()), jsontext.WithIndentPrefix(indent)}
-	}
-	v := jsontext.Value(value)
-	if err := v.Format(style...); err != nil {
-		d.err = err
-	}
-	return strings.ReplaceAll(string(v), "\n", lineEnding(d.text))
-}
-
-// space returns what the document has after a colon or a comma within a line.
-func (d *document) space() string {
-	if strings.Contains(d.text, `": `) {
-		return " "
-	}
-	return ""
-}
-
-// unit returns one level of the document's indentation.
-func (d *document) unit() string {
-	if all := items(d.find()); len(all) > 0 {
-		if indent := d.indentAt(all[0].first.StartOffset); indent != "" {
-			return indent
-		}
-	}
-	return "  "
-}
-
-func (d *document) indentAt(offset int) string {
-	line := d.text[strings.LastIndexByte(d.text[:offset], '\n')+1 : offset]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-func pointer(path []string) string { return "/" + strings.Join(path, "/") }
-
-func quote(s string) string { return string(hujson.String(s)) }
-
-// A heading is a member that a client wants at the top of its file, such as a
-// version. It comes and goes only while the file holds nothing else.
-type heading struct{ name, value string }
-
-func (h heading) add(d *document, section string) {
-	if h.name == "" || !h.alone(d, section) {
-		return
-	}
-	if d.find(h.name) != nil {
-		d.memo[h.name] = theirs
-		return
-	}
-	delete(d.memo, h.name)
-	d.put([]string{h.name}, h.value)
-}
-
-func (h heading) remove(d *document, section string) {
-	if path := []string{h.name}; h.name != "" && d.memo[h.name] != theirs && h.alone(d, section) && d.holds(path, h.value) && !d.annotated(path) {
-		d.drop(path)
-	}
-}
-
-func (h heading) alone(d *document, section string) bool {
-	return !slices.ContainsFunc(items(d.find()), func(it item) bool {
-		return it.key != h.name && (it.key != section || len(items(it.value)) > 0)
-	})
 }

@@ -7,65 +7,65 @@ import (
 	"strings"
 )
 
-// switchedOff returns a problem if off accepts the value that a setting ends up
-// with. files is the user's, by absolute path, and then the project's; the last
-// one with the setting decides.
-func (v view) switchedOff(what string, files []string, off func(any) bool, keys ...string) []Problem {
+// A View is one client's settings, in the project and for the user.
+type View struct {
+	Project, User *Site
+	Folder        string // of the user's settings
+}
+
+// HooksOff returns a problem if the setting at keys ends up with a value that off accepts,
+// which switches the hooks off. files lists the user's by absolute path, and then the
+// project's. The last one that has the setting decides.
+func (v View) HooksOff(files []string, off func(value any) bool, keys ...string) []Problem {
+	return v.switchedOff("hooks are", files, off, keys)
+}
+
+// ServerOff is [View.HooksOff] for a setting that switches the MCP server off.
+func (v View) ServerOff(files []string, off func(value any) bool, keys ...string) []Problem {
+	return v.switchedOff("the MCP server is", files, off, keys)
+}
+
+func (v View) switchedOff(what string, files []string, off func(any) bool, keys []string) []Problem {
 	for _, path := range slices.Backward(files) {
-		s := v.project
+		s := v.Project
 		if filepath.IsAbs(path) {
-			s = v.user
+			s = v.User
 		}
-		switch value := s.setting(path, keys...); {
-		case value == nil:
-		case off(value):
-			name, file := strings.Join(keys, "."), s.show(s.abs(path))
-			return []Problem{{fmt.Sprintf("%s switched off by %s in %s", what, name, file), fmt.Sprintf("change or delete %s in %s", name, file)}}
-		default:
+		value := s.Setting(path, keys...)
+		if value == nil {
+			continue
+		}
+		if !off(value) {
 			return nil
 		}
+		name, file := strings.Join(keys, "."), s.Show(s.Abs(path))
+		return []Problem{{
+			Text: fmt.Sprintf("%s switched off by %s in %s", what, name, file),
+			Fix:  fmt.Sprintf("change or delete %s in %s", name, file),
+		}}
 	}
 	return nil
 }
 
-const (
-	hooksAre = "hooks are"
-	serverIs = "the MCP server is"
-)
+// IsTrue reports whether a setting is true.
+func IsTrue(value any) bool { return value == true }
 
-func isTrue(value any) bool     { return value == true }
-func isFalse(value any) bool    { return value == false }
-func listsBaton(value any) bool { return slices.Contains(texts(value), "baton") }
+// IsFalse reports whether a setting is false, and not just missing.
+func IsFalse(value any) bool { return value == false }
 
-func claudeObstacles(v view) []Problem {
-	files := []string{filepath.Join(v.folder, "settings.json"), ".claude/settings.json", ".claude/settings.local.json"}
-	return slices.Concat(v.switchedOff(hooksAre, files, isTrue, "disableAllHooks"), v.switchedOff(serverIs, files, listsBaton, "disabledMcpjsonServers"))
-}
+// ListsBaton reports whether a setting is "baton", or a list with that in it.
+func ListsBaton(value any) bool { return slices.Contains(Strings(value), "baton") }
 
-func geminiObstacles(v view) []Problem {
-	files := []string{filepath.Join(v.folder, "settings.json"), ".gemini/settings.json"}
-	return slices.Concat(
-		v.switchedOff(hooksAre, files, isFalse, "hooksConfig", "enabled"),
-		v.switchedOff(hooksAre, files, listsBaton, "hooksConfig", "disabled"),
-		v.switchedOff(serverIs, files, listsBaton, "mcp", "excluded"),
-	)
-}
-
-func copilotObstacles(v view) []Problem {
-	files := []string{filepath.Join(v.folder, "settings.json"), ".github/copilot/settings.json", ".github/copilot/settings.local.json"}
-	return v.switchedOff(hooksAre, files, isTrue, "disableAllHooks")
-}
-
-func vscodeObstacles(v view) []Problem {
-	return v.switchedOff(hooksAre, []string{filepath.Join(v.folder, "settings.json"), ".vscode/settings.json"}, isFalse, "chat.useHooks")
-}
-
-func codexObstacles(v view) []Problem {
-	files := []string{filepath.Join(v.folder, "config.toml"), ".codex/config.toml"}
-	return slices.Concat(
-		v.switchedOff(hooksAre, files, isFalse, "features", "hooks"),
-		v.switchedOff(hooksAre, files, isFalse, "features", "codex_hooks"),
-		v.switchedOff(serverIs, files, isFalse, "mcp_servers", "baton", "enabled"),
-		codexTrust(v, files[0]),
-	)
+// Strings returns the strings of a setting that may be one or a list.
+func Strings(value any) (all []string) {
+	list, ok := value.([]any)
+	if !ok {
+		list = []any{value}
+	}
+	for _, v := range list {
+		if s, ok := v.(string); ok {
+			all = append(all, s)
+		}
+	}
+	return all
 }

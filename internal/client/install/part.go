@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// A part is one thing that baton keeps in a file. Its methods are pure, and take
+// A Part is one thing that baton keeps in a file. Its methods are pure, and take
 // the file's text without a byte order mark; a missing file is "".
-type part interface {
+type Part interface {
 	// in reports whether text holds the part, in any version.
 	in(text string) (bool, error)
 	// add returns text with the current version. It is idempotent.

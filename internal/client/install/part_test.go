@@ -9,13 +9,15 @@ import (
 	"pgregory.net/rapid"
 )
 
+var plugin = Plugin{Source: pluginMark + "\nnew\n"}
+
 type fataler interface {
 	Helper()
 	Fatalf(string, ...any)
 }
 
 // roundTrip checks the contract of parts that share a file, and returns its text with them in.
-func roundTrip(t fataler, original string, parts ...part) string {
+func roundTrip(t fataler, original string, parts ...Part) string {
 	t.Helper()
 	text, m := original, memo{}
 	must := func(result string, err error) string {
@@ -46,8 +48,8 @@ func roundTrip(t fataler, original string, parts ...part) string {
 	return installed
 }
 
-func stopHook(grouped bool) hooks {
-	return hooks{client: "claude", events: []string{"Stop"}, grouped: grouped, handler: func(call string) string { return `{"command":` + quote(call) + `}` }}
+func stopHook(grouped bool) Hooks {
+	return Hooks{Client: "claude", Events: []string{"Stop"}, Grouped: grouped, Handler: func(call string) string { return `{"command":` + Quote(call) + `}` }}
 }
 
 func TestJSONFollowsTheStyleOfTheFile(t *testing.T) {
@@ -64,7 +66,7 @@ func TestJSONFollowsTheStyleOfTheFile(t *testing.T) {
 		{"the last duplicate counts", `{"s":{"a":2},"s":{"b":3}}`, `{"s":{"a":2},"s":{"b":3,"baton":1}}`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := roundTrip(t, c.before, jsonServer{section: "s", entry: "1"}); got != c.after {
+			if got := roundTrip(t, c.before, JSONServer{Section: "s", Entry: "1"}); got != c.after {
 				t.Errorf("got  %q\nwant %q", got, c.after)
 			}
 		})
@@ -87,7 +89,7 @@ func settings(t *rapid.T, grouped bool) string {
 	object := func(value func(string) string, names ...string) string {
 		var members []string
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 0, 3).Draw(t, "names") {
-			members = append(members, quote(name)+gap()+":"+gap()+value(name))
+			members = append(members, Quote(name)+gap()+":"+gap()+value(name))
 		}
 		return list("{", "}", members)
 	}
@@ -132,13 +134,13 @@ func keeps(after, before any) bool {
 func TestAnyJSONComesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := stopHook(rapid.Bool().Draw(t, "grouped"))
-		h.events, h.matcher = []string{"PreToolUse", "Stop", "PreCompact"}, "Bash"
-		parts := []part{h, jsonServer{section: "mcpServers", entry: plainServer}}
-		if !h.grouped {
-			h.heading = heading{"version", "1"}
-			parts = []part{h}
+		h.Events, h.Matcher = []string{"PreToolUse", "Stop", "PreCompact"}, "Bash"
+		parts := []Part{h, JSONServer{Section: "mcpServers", Entry: CommonServer.Entry}}
+		if !h.Grouped {
+			h.Heading = Heading{"version", "1"}
+			parts = []Part{h}
 		}
-		original := settings(t, h.grouped)
+		original := settings(t, h.Grouped)
 		text := roundTrip(t, original, parts...)
 		before, _ := parseJSON(original, nil)
 		after, err := parseJSON(text, nil)
@@ -164,7 +166,7 @@ func TestAnyMarkdownComesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pieces := rapid.SampledFrom([]string{"# Title", "text", "\n", "\n", "\r\n", "\r", " ", "\xe9", "`" + blockStart + "`"})
 		original := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
-		if text := roundTrip(t, original, block{}); !strings.HasPrefix(text, original) {
+		if text := roundTrip(t, original, Block{}); !strings.HasPrefix(text, original) {
 			t.Fatalf("%q does not start with %q", text, original)
 		}
 	})
@@ -182,7 +184,7 @@ func TestAnyTOMLComesBack(t *testing.T) {
 		}
 		original := strings.ReplaceAll(strings.Join(lines, "\n"), "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "eol"))
 		before, _ := parseTOML(original)
-		after, err := parseTOML(roundTrip(t, original, tomlServer{}))
+		after, err := parseTOML(roundTrip(t, original, TOMLServer{}))
 		if err != nil || !keeps(after, before) {
 			t.Fatalf("%v lost a value of %v: %v", after, before, err)
 		}
@@ -190,12 +192,12 @@ func TestAnyTOMLComesBack(t *testing.T) {
 }
 
 func TestRemovalAfterTheUserEdited(t *testing.T) {
-	server, cursor := jsonServer{section: "s", entry: "1"}, stopHook(false)
-	cursor.heading = heading{"version", "1"}
+	server, cursor := JSONServer{Section: "s", Entry: "1"}, stopHook(false)
+	cursor.Heading = Heading{"version", "1"}
 	const handler = `{"command":"baton hook claude Stop"}`
 	for _, c := range []struct {
 		name       string
-		part       part
+		part       Part
 		text, want string
 	}{
 		{"a later member", server, "{\"s\": {\n  \"baton\": 1,\n  \"db\": 2\n}}", "{\"s\": {\n  \"db\": 2\n}}"},
@@ -205,12 +207,12 @@ func TestRemovalAfterTheUserEdited(t *testing.T) {
 		{"doubled by a merge", stopHook(true), `{"a":1,"hooks":{"Stop":[{"hooks":[` + handler + `,` + handler + `]}]}}`, `{"a":1}`},
 		{"the user's own call stays", cursor, `{"hooks":{"Stop":[{"command":"lint; baton hook claude Stop"}]}}`, `{"hooks":{"Stop":[{"command":"lint; baton hook claude Stop"}]}}`},
 		{"other hooks need the version", cursor, `{"version":1,"hooks":{"Stop":[` + handler + `],"x":[1]}}`, `{"version":1,"hooks":{"x":[1]}}`},
-		{"text after the block", block{}, "a\n\n" + blockText + "\n\nb\n", "a\n\nb\n"},
-		{"text against the block", block{}, "a\n\n" + blockText + "\nb\n", "a\n\nb\n"},
-		{"the block came first", block{}, blockText + "\n\nb\n", "b\n"},
-		{"a later table", tomlServer{}, "a = 1\n\n" + serverTable + "\n\n# db\n[mcp_servers.db]\n", "a = 1\n\n# db\n[mcp_servers.db]\n"},
-		{"saved approvals", tomlServer{}, serverTable + "\n\n[t]\n\n[mcp_servers.baton.tools.record]\napproval_mode = 'approve'\n", "[t]\n"},
-		{"a changed table stays", tomlServer{}, serverTable + "\nenabled = false\n", serverTable + "\nenabled = false\n"},
+		{"text after the block", Block{}, "a\n\n" + blockText + "\n\nb\n", "a\n\nb\n"},
+		{"text against the block", Block{}, "a\n\n" + blockText + "\nb\n", "a\n\nb\n"},
+		{"the block came first", Block{}, blockText + "\n\nb\n", "b\n"},
+		{"a later table", TOMLServer{}, "a = 1\n\n" + serverTable + "\n\n# db\n[mcp_servers.db]\n", "a = 1\n\n# db\n[mcp_servers.db]\n"},
+		{"saved approvals", TOMLServer{}, serverTable + "\n\n[t]\n\n[mcp_servers.baton.tools.record]\napproval_mode = 'approve'\n", "[t]\n"},
+		{"a changed table stays", TOMLServer{}, serverTable + "\nenabled = false\n", serverTable + "\nenabled = false\n"},
 	} {
 		if got, err := c.part.remove(c.text, memo{}); got != c.want || err != nil {
 			t.Errorf("%s: got %q, %v\nwant %q", c.name, got, err, c.want)
@@ -220,18 +222,18 @@ func TestRemovalAfterTheUserEdited(t *testing.T) {
 
 func TestOlderEntriesAreUpgradedInPlace(t *testing.T) {
 	h := stopHook(true)
-	h.handler = func(call string) string { return `{"command":` + quote(shCommand(call)) + `}` }
+	h.Handler = func(call string) string { return `{"command":` + Quote(ShCommand(call)) + `}` }
 	const old, lint = `{"command":"baton hook claude Stop"}`, `{"command":"lint"}`
-	current := h.handler("baton hook claude Stop")
+	current := h.Handler("baton hook claude Stop")
 	for _, c := range []struct {
-		part       part
+		part       Part
 		text, want string
 	}{
 		{h, `{"hooks":{"Stop":[{"hooks":[` + old + `]},{"hooks":[` + lint + `]},{"hooks":[` + old + `]}]}}`, `{"hooks":{"Stop":[{"hooks":[` + current + `]},{"hooks":[` + lint + `]}]}}`},
 		{h, `{"hooks":{"Stop":[{"hooks":[` + old + `,` + lint + `]}]}}`, `{"hooks":{"Stop":[{"hooks":[` + current + `,` + lint + `]}]}}`},
 		{h, `{"hooks":{"SessionEnd":[{"hooks":[{"command":"baton hook claude SessionEnd"}]}]}}`, `{"hooks":{"Stop":[{"hooks":[` + current + `]}]}}`},
-		{block{}, "a\n" + blockStart + "\nold\n" + blockEnd + "\nb\n\n" + blockText + "\n", "a\n" + blockText + "\nb\n"},
-		{plugin{}, pluginMark + "\nold\n", pluginSource},
+		{Block{}, "a\n" + blockStart + "\nold\n" + blockEnd + "\nb\n\n" + blockText + "\n", "a\n" + blockText + "\nb\n"},
+		{plugin, pluginMark + "\nold\n", plugin.Source},
 	} {
 		if got, err := c.part.add(c.text, memo{}); got != c.want || err != nil {
 			t.Errorf("got  %q, %v\nwant %q", got, err, c.want)
@@ -241,7 +243,7 @@ func TestOlderEntriesAreUpgradedInPlace(t *testing.T) {
 
 func TestWhatCannotBeUnderstoodIsAnError(t *testing.T) {
 	for _, c := range []struct {
-		part       part
+		part       Part
 		text, want string
 	}{
 		{stopHook(true), "{\n\"a\": }", "line 2"},
@@ -249,10 +251,10 @@ func TestWhatCannotBeUnderstoodIsAnError(t *testing.T) {
 		{stopHook(true), `{"hooks": null}`, `"hooks" is not an object`},
 		{stopHook(true), `{"hooks": {"Stop": {}}}`, `"hooks.Stop" is not an array`},
 		{stopHook(true), strings.Repeat("[", 10*maxBrackets), "objects and arrays"},
-		{tomlServer{}, "a = 1\nb =", "line 2"},
-		{tomlServer{}, "mcp_servers = {}", "[mcp_servers.NAME]"},
-		{block{}, blockStart + "\nmine\n", "do not pair up"},
-		{plugin{}, "export const Mine = 1;", "did not write"},
+		{TOMLServer{}, "a = 1\nb =", "line 2"},
+		{TOMLServer{}, "mcp_servers = {}", "[mcp_servers.NAME]"},
+		{Block{}, blockStart + "\nmine\n", "do not pair up"},
+		{plugin, "export const Mine = 1;", "did not write"},
 	} {
 		if _, err := c.part.add(c.text, memo{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)

@@ -1,32 +1,30 @@
 package install
 
 import (
-	_ "embed" // for the plugin
 	"errors"
 	"strings"
 )
 
-//go:embed opencode/baton.ts
-var pluginSource string
-
 // pluginMark starts every version of the plugin.
 const pluginMark = "// Written by baton init"
 
-// A plugin is the file through which opencode, which has no command hooks, calls
-// baton. The whole file is baton's.
-type plugin struct{}
+// A Plugin is a file of code through which a client with no command hooks calls baton.
+// The whole file is baton's.
+type Plugin struct {
+	Source string // it must start with "// Written by baton init"
+}
 
-func (plugin) in(text string) (bool, error) { return strings.HasPrefix(text, pluginMark), nil }
+func (Plugin) in(text string) (bool, error) { return strings.HasPrefix(text, pluginMark), nil }
 
-func (plugin) add(text string, _ memo) (string, error) {
+func (p Plugin) add(text string, _ memo) (string, error) {
 	if !blank(text) && !strings.HasPrefix(text, pluginMark) {
 		return "", errors.New("it is a plugin that baton did not write, and needs another name")
 	}
 	// git may have converted the line endings, here or where baton was built.
-	return strings.ReplaceAll(strings.ReplaceAll(pluginSource, "\r\n", "\n"), "\n", lineEnding(text)), nil
+	return strings.ReplaceAll(strings.ReplaceAll(p.Source, "\r\n", "\n"), "\n", lineEnding(text)), nil
 }
 
-func (plugin) remove(text string, _ memo) (string, error) {
+func (Plugin) remove(text string, _ memo) (string, error) {
 	if strings.HasPrefix(text, pluginMark) {
 		return "", nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/sys/atomicfile"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // A record is what an exact removal must know about a site and cannot see. It
@@ -26,43 +27,52 @@ type record struct {
 
 // recordPath returns the file of a site's record. The worktrees of a repository
 // share a store, so each has a name there, which survives moving them together.
-func (s *site) recordPath(store string) string {
-	if s.user {
-		return filepath.Join(s.configFolder(), "baton", "init.json")
+func (s *Site) recordPath(store string) string {
+	if s.User {
+		return filepath.Join(userdirs.XDGConfig.StrictPath(s.Env), "baton", "init.json")
 	}
-	rel, err := filepath.Rel(store, s.base)
+	rel, err := filepath.Rel(store, s.Base)
 	if err != nil {
-		rel = s.base
+		rel = s.Base
 	}
 	return filepath.Join(store, fmt.Sprintf("init-%.4x.json", sha256.Sum256([]byte(rel))))
 }
 
 // load takes a damaged record for a missing one.
-func (s *site) load(path string) {
-	r := record{Files: map[string]memo{}}
-	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &r) == nil && r.Files != nil {
-		s.record = r
+func (s *Site) load(path string) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return
 	}
+	r := record{Files: map[string]memo{}}
+	if err := json.Unmarshal(data, &r); err != nil || r.Files == nil {
+		return
+	}
+	s.record = r
 }
 
-func (s *site) save(path string) error {
+func (s *Site) save(path string) error {
 	maps.DeleteFunc(s.record.Files, func(_ string, m memo) bool { return len(m) == 0 })
-	data, err := json.Marshal(s.record, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
-	if err == nil {
-		err = atomicfile.Write(path, data)
-	}
-	if err != nil {
+	if err := s.record.write(path); err != nil {
 		return fmt.Errorf("cannot write %s, which --remove needs, so nothing was changed: %w", path, cause(err))
 	}
 	return nil
 }
 
+func (r record) write(path string) error {
+	data, err := json.Marshal(r, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data)
+}
+
 // noteFolder is called before a file is created. It records the nearest folder
 // above it that exists if that is empty, and forgets those that do not exist.
-func (s *site) noteFolder(path string) {
+func (s *Site) noteFolder(path string) {
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		name := s.name(dir)
 		entries, err := os.ReadDir(dir)
@@ -79,8 +89,11 @@ func (s *site) noteFolder(path string) {
 
 // prune deletes the folders above a deleted file that were made for it and are
 // now empty.
-func (s *site) prune(path string) {
-	for dir := filepath.Dir(path); dir != s.base && !slices.Contains(s.record.Folders, s.name(dir)); dir = filepath.Dir(dir) {
+func (s *Site) prune(path string) {
+	for dir := filepath.Dir(path); dir != s.Base; dir = filepath.Dir(dir) {
+		if slices.Contains(s.record.Folders, s.name(dir)) {
+			return
+		}
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
 			return
 		}

@@ -12,43 +12,50 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// A jsonServer is the MCP server "baton" in a section of a JSON file. Like
-// tomlServer, it never changes an entry that is there, and removes only one that
+// A JSONServer is the MCP server "baton" in a section of a JSON file. Like
+// TOMLServer, it never changes an entry that is there, and removes only one that
 // is still what it would write.
-type jsonServer struct {
-	section, entry string
-	heading        heading
+type JSONServer struct {
+	Section string
+	Entry   string // in JSON
+	Heading Heading
 }
 
-func (s jsonServer) path() []string { return []string{s.section, "baton"} }
+// CommonServer is the entry in the form that most clients read.
+var CommonServer = JSONServer{Section: "mcpServers", Entry: `{"command":"baton","args":["mcp"]}`}
 
-func (s jsonServer) in(text string) (bool, error) {
+// StdioEntry is the [JSONServer.Entry] for a client that wants the transport named.
+const StdioEntry = `{"type":"stdio","command":"baton","args":["mcp"]}`
+
+func (s JSONServer) path() []string { return []string{s.Section, "baton"} }
+
+func (s JSONServer) in(text string) (bool, error) {
 	d, err := parseJSON(text, nil)
 	return err == nil && d.find(s.path()...) != nil, err
 }
 
-func (s jsonServer) add(text string, m memo) (string, error) {
+func (s JSONServer) add(text string, m memo) (string, error) {
 	d, err := parseJSON(text, m)
 	if err != nil || d.find(s.path()...) != nil {
 		return text, err
 	}
-	s.heading.add(d, s.section)
-	d.put(s.path(), s.entry)
+	s.Heading.add(d, s.Section)
+	d.put(s.path(), s.Entry)
 	return d.text, d.err
 }
 
-func (s jsonServer) remove(text string, m memo) (string, error) {
+func (s JSONServer) remove(text string, m memo) (string, error) {
 	d, err := parseJSON(text, m)
-	if err != nil || !d.holds(s.path(), s.entry) {
+	if err != nil || !d.holds(s.path(), s.Entry) {
 		return text, err
 	}
 	d.drop(s.path())
-	s.heading.remove(d, s.section)
+	s.Heading.remove(d, s.Section)
 	return d.text, d.err
 }
 
-// A tomlServer is the MCP server "baton" in Codex's config.toml.
-type tomlServer struct{}
+// A TOMLServer is the MCP server "baton" in the mcp_servers table of a TOML file.
+type TOMLServer struct{}
 
 const serverTable = `[mcp_servers.baton]
 command = "baton"
@@ -66,8 +73,8 @@ func parseTOML(text string) (values map[string]any, err error) {
 	return values, nil
 }
 
-// lookup returns what nested tables or objects hold at a path, or nil.
-func lookup(value any, path ...string) any {
+// Lookup returns what nested tables or objects hold at a path, or nil.
+func Lookup(value any, path ...string) any {
 	for _, key := range path {
 		table, _ := value.(map[string]any)
 		value = table[key]
@@ -75,12 +82,12 @@ func lookup(value any, path ...string) any {
 	return value
 }
 
-func (tomlServer) in(text string) (bool, error) {
+func (TOMLServer) in(text string) (bool, error) {
 	values, err := parseTOML(text)
-	return lookup(values, "mcp_servers", "baton") != nil, err
+	return Lookup(values, "mcp_servers", "baton") != nil, err
 }
 
-func (s tomlServer) add(text string, _ memo) (string, error) {
+func (s TOMLServer) add(text string, _ memo) (string, error) {
 	if there, err := s.in(text); there || err != nil {
 		return text, err
 	}
@@ -91,10 +98,10 @@ func (s tomlServer) add(text string, _ memo) (string, error) {
 	return text, nil
 }
 
-func (s tomlServer) remove(text string, _ memo) (string, error) {
+func (s TOMLServer) remove(text string, _ memo) (string, error) {
 	values, err := parseTOML(text)
-	entry, _ := lookup(values, "mcp_servers", "baton").(map[string]any)
-	// Codex saves the user's approvals under "tools", and rejects them without the rest.
+	entry, _ := Lookup(values, "mcp_servers", "baton").(map[string]any)
+	// The client saves the user's approvals under "tools", and rejects them without the rest.
 	maps.DeleteFunc(entry, func(key string, _ any) bool { return key == "tools" })
 	if !reflect.DeepEqual(entry, map[string]any{"command": "baton", "args": []any{"mcp"}}) {
 		return text, err
@@ -108,26 +115,25 @@ func (s tomlServer) remove(text string, _ memo) (string, error) {
 
 // spans returns the runs of lines that make up the server's tables. A comment on
 // a line of its own is no part of one.
-func (tomlServer) spans(text string) (spans [][2]int) {
+func (TOMLServer) spans(text string) (spans [][2]int) {
 	start, inTable := -1, false
 	finish := func(next int) {
 		if start >= 0 {
-			spans, start = append(spans, [2]int{start, len(strings.TrimRight(text[:next], " \t\r\n"))}), -1
+			end := len(strings.TrimRight(text[:next], " \t\r\n"))
+			spans = append(spans, [2]int{start, end})
+			start = -1
 		}
 	}
 	p := unstable.Parser{KeepComments: true}
-	for p.Reset([]byte(text)); p.NextExpression(); {
+	p.Reset([]byte(text))
+	for p.NextExpression() {
 		e := p.Expression()
-		offset, key := e.Raw.Offset, []string{}
-		if e.Kind != unstable.Comment {
-			for parts := e.Key(); parts.Next(); {
-				offset, key = parts.Node().Raw.Offset, append(key, string(parts.Node().Data))
-			}
-		}
+		key, offset := keyOf(e)
 		if e.Kind == unstable.Table || e.Kind == unstable.ArrayTable {
 			inTable = slices.Equal(key[:min(2, len(key))], []string{"mcp_servers", "baton"})
 		}
-		if line := strings.LastIndexByte(text[:offset], '\n') + 1; !inTable || e.Kind == unstable.Comment {
+		line := strings.LastIndexByte(text[:offset], '\n') + 1
+		if !inTable || e.Kind == unstable.Comment {
 			finish(line)
 		} else if start < 0 {
 			start = line
@@ -135,4 +141,17 @@ func (tomlServer) spans(text string) (spans [][2]int) {
 	}
 	finish(len(text))
 	return spans
+}
+
+// keyOf returns the key of an expression, if it has one, and an offset on its first line.
+func keyOf(e *unstable.Node) (key []string, offset uint32) {
+	offset = e.Raw.Offset
+	if e.Kind == unstable.Comment {
+		return nil, offset
+	}
+	for parts := e.Key(); parts.Next(); {
+		key = append(key, string(parts.Node().Data))
+		offset = parts.Node().Raw.Offset
+	}
+	return key, offset
 }

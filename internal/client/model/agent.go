@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 )
@@ -23,12 +24,12 @@ import (
 const AskingVar = "BATON_ASKING"
 
 type headless struct {
-	agent.Bare
+	spec.Bare
 	title, program, model, scratch string
 	env                            agent.Env
 }
 
-// Agent returns the model of an installed client that has [agent.Client.Bare]: the
+// Agent returns the model of an installed client that has [spec.Client.Bare]: the
 // one named, or else its usual one. Each question runs the client in a new folder
 // under scratch, so that a session which it saves belongs to no project. Clients
 // read settings from the folders above, so no other user may write to those.
@@ -36,11 +37,11 @@ type headless struct {
 // An "@" reaches the model as JSON's escape for it, since clients attach the file
 // that follows one.
 func Agent(c agent.Client, env agent.Env, model, scratch string) (Model, error) {
-	program, err := c.Program(env)
+	program, err := c.Program(env.Get)
 	if err != nil {
 		return nil, fmt.Errorf("cannot ask %s: %s is not on the PATH; install it, or choose another model", c.Title, c.Name)
 	}
-	bare, err := c.Bare(env)
+	bare, err := c.Bare(env.Get)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // ProjectFile is at the top of the worktree, and is meant to be tracked.
@@ -23,7 +24,8 @@ const ProjectFile = ".baton.toml"
 type Settings struct {
 	// Sync is "", or says that the ledger is shared: [SyncManual] or [SyncAuto].
 	Sync string `toml:"sync"`
-	// Server is the address of the project on a server. It only keeps a clone that has not joined one from acting alone.
+	// Server is the address of the project on a server. All it does is keep a clone that
+	// has not joined one from acting alone.
 	Server string `toml:"server"`
 	Hooks  struct {
 		Budget      int  `toml:"budget"`
@@ -54,39 +56,47 @@ const (
 func (s Settings) Shared() bool { return s.Sync != "" || s.Server != "" }
 
 func defaults() (s Settings) {
-	s.Hooks.Budget, s.Hooks.HoldEffects = 2000, true
-	s.Rotation.Context, s.Rotation.Plan = 80, 90
-	s.Curate.TodoDays, s.Curate.TrailDays = 30, 90
+	s.Hooks.Budget = 2000
+	s.Hooks.HoldEffects = true
+	s.Rotation.Context = 80
+	s.Rotation.Plan = 90
+	s.Curate.TodoDays = 30
+	s.Curate.TrailDays = 90
 	return s
 }
 
 // UserFile returns the path of the user's settings, or "" if there is no home.
-func UserFile(getenv func(string) string) string {
-	for _, dir := range [][2]string{{"XDG_CONFIG_HOME", ""}, {"APPDATA", ""}, {"HOME", ".config"}} {
-		if base := getenv(dir[0]); filepath.IsAbs(base) {
-			return filepath.Join(base, dir[1], "baton", "config.toml")
-		}
+func UserFile(env userdirs.Env) string {
+	dir := userdirs.Config(env)
+	if dir == "" {
+		return ""
 	}
-	return ""
+	return filepath.Join(dir, "config.toml")
+}
+
+// files returns the paths of the settings, each before those that override it.
+func files(root string, env userdirs.Env) []string {
+	return []string{UserFile(env), filepath.Join(root, ProjectFile)}
 }
 
 // Load returns the settings of the worktree at root. A file with a fault is left
 // out whole, so the settings can be used whatever the error.
-func Load(root string, getenv func(string) string) (Settings, error) {
+func Load(root string, env userdirs.Env) (Settings, error) {
 	s := defaults()
 	var faults []error
-	for _, path := range []string{UserFile(getenv), filepath.Join(root, ProjectFile)} {
+	for _, path := range files(root, env) {
 		next := s
 		if err := next.read(path); err != nil {
 			faults = append(faults, fmt.Errorf("the settings in %s are not used: %w", path, err))
-		} else {
-			s = next
+			continue
 		}
+		s = next
 	}
 	s.MCP.Review = false
 	return s, errors.Join(faults...)
 }
 
+// read lays a file over s, if there is one. After an error s must be dropped.
 func (s *Settings) read(path string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -101,18 +111,31 @@ func (s *Settings) read(path string) error {
 	if err != nil {
 		return err
 	}
-	err = toml.NewDecoder(text.Decoded(bytes.NewReader(data))).Decode(s)
-	if e, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := e.Position()
-		if strings.Contains(err.Error(), "cannot decode") { // which goes on in Go's terms
-			return fmt.Errorf("line %d: the value has the wrong type; write words in quotes, and numbers, true and false without", line)
-		}
-		return fmt.Errorf("line %d: %w", line, err)
+	if err := decoder(data).Decode(s); err != nil {
+		return explain(err)
 	}
+	return s.check()
+}
+
+func decoder(data []byte) *toml.Decoder { return toml.NewDecoder(text.Decoded(bytes.NewReader(data))) }
+
+// explain words an error of the decoder for the person who wrote the file.
+func explain(err error) error {
+	e, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	line, _ := e.Position()
+	if strings.Contains(err.Error(), "cannot decode") { // which goes on in Go's terms
+		return fmt.Errorf("line %d: the value has the wrong type; "+
+			"write words in quotes, and numbers, true and false without", line)
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}
+
+func (s *Settings) check() error {
 	percent := func(v float64) bool { return v == 0 || v >= 1 && v <= 100 }
 	switch {
-	case err != nil:
-		return err
 	case s.Sync != "" && s.Sync != SyncManual && s.Sync != SyncAuto:
 		return errors.New(`sync is "manual" or "auto"`)
 	case !percent(s.Rotation.Context) || !percent(s.Rotation.Plan):
@@ -125,14 +148,15 @@ func (s *Settings) read(path string) error {
 
 // Unknown returns the keys of the worktree's settings that this baton does not
 // know. They are no fault, since a teammate's baton may be newer.
-func Unknown(root string, getenv func(string) string) (keys []string) {
-	for _, path := range []string{UserFile(getenv), filepath.Join(root, ProjectFile)} {
-		var s Settings
-		if s = defaults(); s.read(path) != nil {
-			continue
+func Unknown(root string, env userdirs.Env) (keys []string) {
+	for _, path := range files(root, env) {
+		s := defaults()
+		if err := s.read(path); err != nil {
+			continue // Load reports it
 		}
-		data, _ := os.ReadFile(path)
-		if e, ok := errors.AsType[*toml.StrictMissingError](toml.NewDecoder(text.Decoded(bytes.NewReader(data))).DisallowUnknownFields().Decode(&s)); ok {
+		data, _ := os.ReadFile(path) // it may be missing
+		err := decoder(data).DisallowUnknownFields().Decode(&s)
+		if e, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 			for _, missing := range e.Errors {
 				keys = append(keys, strings.Join(missing.Key(), ".")+" in "+path)
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 const (
@@ -26,14 +27,7 @@ const (
 type Log string
 
 // User returns the log of the hooks that had no ledger, or "" if there is no home.
-func User(getenv func(string) string) Log {
-	for _, dir := range [][2]string{{"XDG_STATE_HOME", ""}, {"LOCALAPPDATA", ""}, {"HOME", ".local/state"}} {
-		if base := getenv(dir[0]); filepath.IsAbs(base) {
-			return Log(filepath.Join(base, dir[1], "baton"))
-		}
-	}
-	return ""
-}
+func User(env userdirs.Env) Log { return Log(userdirs.State(env)) }
 
 // Path returns the file of the faults.
 func (l Log) Path() string { return filepath.Join(string(l), logFile) }
@@ -47,9 +41,12 @@ type Event struct {
 // Fired notes that a hook ran. Its client and event must be fit for a file's name.
 func (l Log) Fired(e Event) {
 	path := filepath.Join(string(l), firedDir, e.Client+"."+e.Event)
-	if os.Chtimes(path, e.Time, e.Time) != nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, nil, 0o600)
+	if err := os.Chtimes(path, e.Time, e.Time); err == nil {
+		return
 	}
+	// It is the first time. A hook must not fail for want of this note.
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	_ = os.WriteFile(path, nil, 0o600)
 }
 
 // LastFired returns when each hook last ran.
@@ -57,10 +54,12 @@ func (l Log) LastFired() []Event {
 	var events []Event
 	files, _ := os.ReadDir(filepath.Join(string(l), firedDir))
 	for _, f := range files {
-		if info, err := f.Info(); err == nil {
-			client, event, _ := strings.Cut(f.Name(), ".")
-			events = append(events, Event{Time: info.ModTime(), Client: client, Event: event})
+		info, err := f.Info()
+		if err != nil {
+			continue
 		}
+		client, event, _ := strings.Cut(f.Name(), ".")
+		events = append(events, Event{Time: info.ModTime(), Client: client, Event: event})
 	}
 	return events
 }
@@ -73,18 +72,26 @@ func (l Log) Fault(e Event) error {
 	if err := os.MkdirAll(string(l), 0o700); err != nil {
 		return err
 	}
-	if info, err := os.Stat(l.Path()); err == nil && info.Size() > maxSize {
-		data, _ := os.ReadFile(l.Path())
-		_, newer, _ := strings.Cut(string(data[len(data)/2:]), "\n")
-		_ = os.WriteFile(l.Path(), []byte(newer), 0o600)
-	}
+	l.trim()
 	f, err := os.OpenFile(l.Path(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	clean := func(s string) string { return text.Ends(secret.Redact(text.Line(s)), 1000) }
-	_, err = fmt.Fprintf(f, "%s\t%s\t%s\t%s\n", e.Time.UTC().Format(time.RFC3339), clean(e.Client), clean(e.Event), clean(e.Text))
-	return cmp.Or(err, f.Close())
+	at := e.Time.UTC().Format(time.RFC3339)
+	_, writeErr := fmt.Fprintf(f, "%s\t%s\t%s\t%s\n", at, clean(e.Client), clean(e.Event), clean(e.Text))
+	closeErr := f.Close()
+	return cmp.Or(writeErr, closeErr)
+}
+
+// trim cuts a log that has grown too large to its newer half, if it can.
+func (l Log) trim() {
+	if info, err := os.Stat(l.Path()); err != nil || info.Size() <= maxSize {
+		return
+	}
+	data, _ := os.ReadFile(l.Path())
+	_, newer, _ := strings.Cut(string(data[len(data)/2:]), "\n")
+	_ = os.WriteFile(l.Path(), []byte(newer), 0o600)
 }
 
 // Faults returns those since a time, newest first.
@@ -96,9 +103,11 @@ func (l Log) Faults(since time.Time) []Event {
 	data, _ := os.ReadFile(l.Path())
 	for line := range strings.Lines(string(data)) {
 		fields := strings.SplitN(strings.TrimSpace(line), "\t", 4)
-		if at, err := time.Parse(time.RFC3339, fields[0]); err == nil && len(fields) == 4 && at.After(since) {
-			events = append(events, Event{at, fields[1], fields[2], fields[3]})
+		at, err := time.Parse(time.RFC3339, fields[0])
+		if err != nil || len(fields) != 4 || !at.After(since) {
+			continue
 		}
+		events = append(events, Event{Time: at, Client: fields[1], Event: fields[2], Text: fields[3]})
 	}
 	slices.Reverse(events)
 	return events

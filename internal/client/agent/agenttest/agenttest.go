@@ -5,12 +5,11 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 )
@@ -24,38 +23,16 @@ type Transcript struct {
 	// Now is the time of the next record. If zero, it is the clock's.
 	Now time.Time
 
-	t     testing.TB
-	codex bool
-	other *dialect // nil for Claude Code and Codex
-	dir   string
-	n     int
+	t       testing.TB
+	dialect *dialect
+	dir     string
+	n       int // the number of records so far
 }
 
 func newID() string {
 	var b [16]byte
 	_, _ = rand.Read(b[:])
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-}
-
-// Claude starts a Claude Code session in dir, filed under home as the client would.
-func Claude(t testing.TB, home, dir string) *Transcript {
-	id := newID()
-	folder := regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(dir, "-")
-	return &Transcript{ID: id, Path: filepath.Join(home, ".claude", "projects", folder, id+".jsonl"), t: t, dir: dir}
-}
-
-// Codex starts a Codex session in dir, with meta added to its first record.
-func Codex(t testing.TB, home, dir string, meta Object) *Transcript {
-	return CodexAt(t, home, dir, time.Time{}, meta)
-}
-
-// CodexAt is [Codex] with [Transcript.Now] set from the first record on.
-func CodexAt(t testing.TB, home, dir string, now time.Time, meta Object) *Transcript {
-	id := newID()
-	s := &Transcript{ID: id, Now: now, Path: filepath.Join(home, ".codex", "sessions", "2027", "01", "31", "rollout-2027-01-31T09-00-00-"+id+".jsonl"), t: t, codex: true, dir: dir}
-	payload := Object{"id": id, "cwd": dir, "source": "cli"}
-	maps.Copy(payload, meta)
-	return s.Record(Object{"type": "session_meta", "payload": payload})
 }
 
 // Raw appends text as it is.
@@ -65,10 +42,11 @@ func (s *Transcript) Raw(text string) *Transcript {
 		s.t.Fatal(err)
 	}
 	f, err := os.OpenFile(s.Path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	if err == nil {
-		_, err = f.WriteString(text)
+	if err != nil {
+		s.t.Fatal(err)
 	}
-	if err != nil || f.Close() != nil {
+	_, writeErr := f.WriteString(text)
+	if err := errors.Join(writeErr, f.Close()); err != nil {
 		s.t.Fatalf("writing %s: %v", s.Path, err)
 	}
 	return s
@@ -77,13 +55,14 @@ func (s *Transcript) Raw(text string) *Transcript {
 // Record appends a record, with the fields that every one has.
 func (s *Transcript) Record(fields Object) *Transcript {
 	s.t.Helper()
+	s.n++
 	at := s.Now
-	if s.n++; at.IsZero() {
+	if at.IsZero() {
 		at = time.Now()
 	}
 	record := Object{"timestamp": at.UTC().Format(time.RFC3339Nano)}
-	if !s.codex && s.other == nil {
-		maps.Copy(record, Object{"uuid": fmt.Sprint("u", s.n), "parentUuid": fmt.Sprint("u", s.n-1), "sessionId": s.ID, "cwd": s.dir})
+	if s.dialect != nil && s.dialect.common != nil {
+		maps.Copy(record, s.dialect.common())
 	}
 	maps.Copy(record, fields)
 	var line bytes.Buffer
@@ -118,121 +97,68 @@ func (s *Transcript) Item(payload Object) *Transcript {
 }
 
 // User appends what the user typed.
-func (s *Transcript) User(text string) *Transcript {
-	if s.other != nil {
-		return s.other.user(text)
-	}
-	if !s.codex {
-		return s.Message("user", text, nil)
-	}
-	s.Item(Object{"type": "message", "role": "user", "content": []Object{{"type": "input_text", "text": text}}})
-	return s.Event(Object{"type": "user_message", "message": text})
-}
+func (s *Transcript) User(text string) *Transcript { return s.dialect.user(text) }
 
 // Say appends what the agent said.
-func (s *Transcript) Say(text string) *Transcript {
-	if s.other != nil {
-		return s.other.say(text)
-	}
-	if !s.codex {
-		return s.Message("assistant", []Object{{"type": "text", "text": text}}, nil)
-	}
-	s.Event(Object{"type": "agent_message", "message": text})
-	return s.Item(Object{"type": "message", "role": "assistant", "content": []Object{{"type": "output_text", "text": text}}})
-}
+func (s *Transcript) Say(text string) *Transcript { return s.dialect.say(text) }
 
 // Call appends a tool call with the given id, and no result.
 func (s *Transcript) Call(id, tool string, input any) *Transcript {
-	switch text, custom := input.(string); {
-	case s.other != nil:
-		return s.other.call(id, tool, input)
-	case !s.codex:
-		return s.Message("assistant", []Object{{"type": "tool_use", "id": id, "name": tool, "input": input}}, nil)
-	case custom:
-		return s.Item(Object{"type": "custom_tool_call", "call_id": id, "name": tool, "input": text})
-	}
-	arguments, _ := json.Marshal(input)
-	return s.Item(Object{"type": "function_call", "call_id": id, "name": tool, "arguments": string(arguments)})
+	return s.dialect.call(id, tool, input)
 }
 
 // Result appends the result of a call. Codex has no failed, and only Claude Code has details.
 func (s *Transcript) Result(id string, output any, failed bool, details any) *Transcript {
-	if s.other != nil {
-		return s.other.result(id, output, failed)
-	}
-	if s.codex {
-		return s.Item(Object{"type": "function_call_output", "call_id": id, "output": output})
-	}
-	return s.Message("user", []Object{{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed}}, Object{"toolUseResult": details})
+	return s.dialect.result(id, output, failed, details)
 }
+
+func (s *Transcript) newCallID() string { return fmt.Sprint("call", s.n) }
 
 // Run appends a command and its result.
 func (s *Transcript) Run(command string, exit int, output string) *Transcript {
-	id := fmt.Sprint("call", s.n)
-	if s.other != nil {
-		return s.other.run(id, command, exit, output)
-	}
-	if s.codex {
-		return s.Call(id, "exec_command", Object{"cmd": command}).
-			Result(id, fmt.Sprintf("Wall time: 0.1 seconds\nProcess exited with code %d\nOutput:\n%s", exit, output), false, nil)
-	}
-	if exit != 0 {
-		output = fmt.Sprintf("Exit code %d\n%s", exit, output)
-	}
-	return s.Call(id, "Bash", Object{"command": command}).Result(id, output, exit != 0, nil)
+	return s.dialect.run(s.newCallID(), command, exit, output)
 }
 
 // Edit appends a change to a file of the session's folder.
-func (s *Transcript) Edit(path string) *Transcript {
-	id := fmt.Sprint("call", s.n)
-	if s.other != nil {
-		return s.Call(id, s.other.editTool, Object{s.other.editPath: filepath.Join(s.dir, path)}).Result(id, "updated", false, nil)
-	}
-	if s.codex {
-		return s.Call(id, "apply_patch", "*** Begin Patch\n*** Update File: "+path+"\n*** End Patch").Result(id, "Success. Updated the following files", false, nil)
-	}
-	return s.Call(id, "Edit", Object{"file_path": filepath.Join(s.dir, path)}).Result(id, "updated", false, nil)
-}
+func (s *Transcript) Edit(path string) *Transcript { return s.dialect.edit(s.newCallID(), path) }
 
 // Replace appends an edit of a file of the session's folder that puts added in the
 // place of removed. It is for Claude Code and Codex.
 func (s *Transcript) Replace(path, removed, added string) *Transcript {
 	s.t.Helper()
-	if s.other != nil {
+	if s.dialect.replace == nil {
 		s.t.Fatal("Replace writes only the formats of Claude Code and Codex")
 	}
-	id := fmt.Sprint("call", s.n)
-	file := filepath.Join(s.dir, path)
-	if !s.codex {
-		s.Call(id, "Edit", Object{"file_path": file, "old_string": removed, "new_string": added})
-		return s.Result(id, "updated", false, nil)
-	}
-	hunk := "@@\n" + prefixLines("-", removed) + prefixLines("+", added)
-	s.Call(id, "apply_patch", "*** Begin Patch\n*** Update File: "+path+"\n"+hunk+"*** End Patch")
-	changes := Object{file: Object{"type": "update", "unified_diff": hunk}}
-	s.Event(Object{"type": "patch_apply_end", "call_id": id, "success": true, "changes": changes})
-	return s.Result(id, "Success. Updated the following files", false, nil)
-}
-
-func prefixLines(prefix, text string) string {
-	var b strings.Builder
-	for line := range strings.Lines(text) {
-		b.WriteString(prefix + strings.TrimSuffix(line, "\n") + "\n")
-	}
-	return b.String()
+	return s.dialect.replace(s.newCallID(), path, removed, added)
 }
 
 // Limit ends the turn at a usage limit.
-func (s *Transcript) Limit() *Transcript {
-	if s.other != nil {
-		return s.other.fail("429 Too Many Requests")
+func (s *Transcript) Limit() *Transcript { return s.dialect.limit() }
+
+// A dialect is how a client that appends to a file writes the common things.
+type dialect struct {
+	common    func() Object // the fields of every record, if there are any
+	user, say func(text string) *Transcript
+	call      func(id, tool string, input any) *Transcript
+	result    func(id string, output any, failed bool, details any) *Transcript
+	run       func(id, command string, exit int, output string) *Transcript
+	edit      func(id, path string) *Transcript
+	replace   func(id, path, removed, added string) *Transcript
+	limit     func() *Transcript
+}
+
+// tooManyRequests is how most clients report a limit.
+const tooManyRequests = "429 Too Many Requests"
+
+// editBy returns a dialect's edit for a tool that takes the file's path in one argument.
+func (s *Transcript) editBy(tool, argument string) func(id, path string) *Transcript {
+	return func(id, path string) *Transcript {
+		s.Call(id, tool, Object{argument: filepath.Join(s.dir, path)})
+		return s.Result(id, "updated", false, nil)
 	}
-	if s.codex {
-		s.Event(Object{"type": "error", "message": "You've hit your usage limit. Try again at 6:04 AM.", "codex_error_info": "usage_limit_exceeded"})
-		return s.Event(Object{"type": "task_complete"})
-	}
-	return s.Record(Object{
-		"type": "assistant", "isApiErrorMessage": true, "error": "rate_limit",
-		"message": Object{"role": "assistant", "model": "<synthetic>", "content": []Object{{"type": "text", "text": "You've hit your limit · resets 5pm"}}},
-	})
+}
+
+func writeFile(t testing.TB, path, content string) {
+	t.Helper()
+	(&Transcript{Path: path, t: t}).Raw(content)
 }

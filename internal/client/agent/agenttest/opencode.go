@@ -31,20 +31,22 @@ type Stored struct {
 const opencodeSchema = `PRAGMA journal_mode = wal; PRAGMA synchronous = off;
 CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, permission text, revert text,
 	time_updated integer, title text NOT NULL);
-CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text, time_created integer, time_updated integer, data text);
+CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text, time_created integer,
+	time_updated integer, data text);
 CREATE TABLE IF NOT EXISTS part (id text PRIMARY KEY, message_id text, time_updated integer, data text);`
 
 // Opencode starts a session in dir, as a subagent of the one with the id parent if that is given.
 func Opencode(t testing.TB, home, dir, parent string) *Stored {
 	t.Helper()
-	s := &Stored{ID: "ses_" + newID()[:8], Path: filepath.Join(home, ".local", "share", "opencode", "opencode.db"), t: t, dir: dir}
-	err := os.MkdirAll(filepath.Dir(s.Path), 0o700)
-	if err == nil {
-		s.db, err = sql.Open("sqlite", s.Path)
+	path := filepath.Join(home, ".local", "share", "opencode", "opencode.db")
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
 	}
+	db, err := sql.Open("sqlite", path)
 	if err != nil {
 		t.Fatal(err)
 	}
+	s := &Stored{ID: "ses_" + newID()[:8], Path: path, t: t, db: db, dir: dir}
 	t.Cleanup(s.Close)
 	s.Exec(opencodeSchema)
 	return s.Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?, ?)`,
@@ -94,14 +96,16 @@ func (s *Stored) Part(part Object) *Stored {
 
 // Update merges a change into the last part.
 func (s *Stored) Update(change Object) *Stored {
-	return s.Exec(`UPDATE part SET data = json_patch(data, ?), time_updated = ? WHERE id = ?`, change, s.tick(), s.LastPart)
+	const query = `UPDATE part SET data = json_patch(data, ?), time_updated = ? WHERE id = ?`
+	return s.Exec(query, change, s.tick(), s.LastPart)
 }
 
 // End completes the last message, with more in its info.
 func (s *Stored) End(more Object) *Stored {
 	change := Object{"time": Object{"completed": s.tick()}}
 	maps.Copy(change, more)
-	return s.Exec(`UPDATE message SET data = json_patch(data, ?), time_updated = ? WHERE id = ?`, change, s.now, s.LastMessage)
+	const query = `UPDATE message SET data = json_patch(data, ?), time_updated = ? WHERE id = ?`
+	return s.Exec(query, change, s.now, s.LastMessage)
 }
 
 // User adds what the user typed.
@@ -117,7 +121,8 @@ func (s *Stored) Say(text string) *Stored {
 
 // Tool adds a message with a call, and takes that through its states to the last.
 func (s *Stored) Tool(name string, input, last Object) *Stored {
-	s.Message("assistant", nil).Part(Object{"type": "tool", "tool": name, "callID": "call_0", "state": Object{"status": "pending", "input": Object{}}})
+	pending := Object{"status": "pending", "input": Object{}}
+	s.Message("assistant", nil).Part(Object{"type": "tool", "tool": name, "callID": "call_0", "state": pending})
 	s.Update(Object{"state": Object{"status": "running", "input": input}})
 	if last == nil {
 		return s
@@ -139,7 +144,8 @@ func (s *Stored) Edit(path string) *Stored {
 
 // Limit ends the turn at a rate limit.
 func (s *Stored) Limit() *Stored {
-	return s.Message("assistant", nil).End(Object{"error": Object{"name": "APIError", "data": Object{"message": "Slow down", "statusCode": 429}}})
+	failure := Object{"name": "APIError", "data": Object{"message": "Slow down", "statusCode": 429}}
+	return s.Message("assistant", nil).End(Object{"error": failure})
 }
 
 // Export writes the session as `opencode export` does, and returns the file's path.
@@ -150,7 +156,8 @@ func (s *Stored) Export() string {
 		'info', json_object('id', id, 'directory', directory, 'title', title,
 			'parentID', parent_id, 'permission', json(permission), 'revert', json(revert)),
 		'messages', json((SELECT json_group_array(json_object('info', json_set(m.data, '$.id', m.id), 'parts',
-			json((SELECT json_group_array(json_set(p.data, '$.id', p.id) ORDER BY p.id) FROM part p WHERE message_id = m.id))) ORDER BY m.id)
+			json((SELECT json_group_array(json_set(p.data, '$.id', p.id) ORDER BY p.id)
+				FROM part p WHERE message_id = m.id))) ORDER BY m.id)
 			FROM message m WHERE session_id = session.id)))) FROM session WHERE id = ?`, s.ID).Scan(&doc)
 	if err != nil {
 		s.t.Fatal(err)

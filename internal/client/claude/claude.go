@@ -1,0 +1,62 @@
+// Package claude is all that baton knows of Claude Code.
+package claude
+
+import (
+	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/sys/userdirs"
+)
+
+// Client is Claude Code.
+var Client = spec.Client{
+	Name:       "claude",
+	Title:      "Claude Code",
+	MCPName:    "claude-code",
+	Variables:  []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"},
+	SessionVar: "CLAUDE_CODE_SESSION_ID",
+	Precedence: -2,
+
+	Format:         format{},
+	ScratchFolders: []string{"/.claude/"},
+
+	PromptFlag: "--",
+	Headless:   []string{"-p", "--"},
+	Mention:    `\B@`,
+	Resume:     spec.ResumeBy("--resume"),
+	Bare:       bare,
+
+	Hooks: spec.Hooks{Reply: spec.CommonReply},
+	Setup: &setup,
+	Docs:  &docs,
+}
+
+// home is where it keeps the user's settings and sessions.
+var home = userdirs.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude"}
+
+// bare does without the client's own --bare, which would refuse a subscription's login.
+func bare(userdirs.Env) (spec.Bare, error) {
+	return spec.Bare{Args: []string{
+		"--print", "--safe-mode", "--tools=", "--strict-mcp-config",
+		"--disable-slash-commands", "--no-session-persistence",
+	}}, nil
+}
+
+var docs = spec.Docs{
+	Transcripts:        "`~/.claude/projects`",
+	TranscriptsMovedBy: "`CLAUDE_CONFIG_DIR`",
+
+	FirstBrief:      "at the start",
+	AfterCompaction: "at once",
+	Usage:           "context; the plan by [the status line](#limits-and-status)",
+	TestedWith:      "the real client",
+
+	ProjectFiles: spec.Files{
+		Hooks:        "`.claude/settings.json`",
+		Server:       "`.mcp.json`",
+		Instructions: "`CLAUDE.md` or `.claude/CLAUDE.md` if there is one, else `AGENTS.md`",
+	},
+	UserFolder:        "`~/.claude`",
+	UserFolderMovedBy: "`CLAUDE_CONFIG_DIR`",
+	UserFiles:         spec.Files{Hooks: "`settings.json`", Server: "`~/.claude.json`", Instructions: "`CLAUDE.md`"},
+	Approvals:         "trust the folder, then use the MCP server; both default to no",
+	UntilApproved:     "the server stays off",
+}

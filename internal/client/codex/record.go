@@ -1,0 +1,139 @@
+package codex
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/core/jsonl"
+)
+
+// A record is one line, as far as baton reads it.
+type record struct {
+	Timestamp string  `json:"timestamp"`
+	Ordinal   int     `json:"ordinal"`
+	Type      string  `json:"type"`
+	Payload   payload `json:"payload"`
+}
+
+// A payload is the union of what the records, and the items in them, hold.
+type payload struct {
+	Type string `json:"type"`
+	ID   string `json:"id"`
+	Cwd  string `json:"cwd"`
+
+	Source       jsontext.Value `json:"source"`
+	ThreadSource string         `json:"thread_source"`
+	ParentThread string         `json:"parent_thread_id"`
+	ForkedFrom   string         `json:"forked_from_id"`
+	OwnFrom      int            `json:"subagent_history_start_ordinal"`
+	Instructions jsontext.Value `json:"instructions"`
+	Git          struct {
+		Branch string `json:"branch"`
+	} `json:"git"`
+	Model  string `json:"model"`
+	TurnID string `json:"turn_id"`
+
+	Role    string   `json:"role"`
+	Phase   string   `json:"phase"`
+	Author  string   `json:"author"`
+	Message string   `json:"message"`
+	Text    string   `json:"text"`
+	Content []part   `json:"content"`
+	Item    *payload `json:"item"`
+
+	Name      string         `json:"name"`
+	Namespace string         `json:"namespace"`
+	Server    string         `json:"server"`
+	Tool      string         `json:"tool"`
+	Result    *payload       `json:"result"`
+	CallID    string         `json:"call_id"`
+	Arguments jsontext.Value `json:"arguments"`
+	Input     string         `json:"input"`
+	Output    jsontext.Value `json:"output"`
+	Action    arguments      `json:"action"`
+
+	Command  []string `json:"command"`
+	ExitCode *int     `json:"exit_code"`
+	Printed  string   `json:"aggregated_output"`
+	Status   string   `json:"status"`
+	Success  bool     `json:"success"`
+	Changes  map[string]struct {
+		Type     string `json:"type"`
+		MovePath string `json:"move_path"`
+		Diff     string `json:"unified_diff"`
+	} `json:"changes"`
+
+	ThreadName string `json:"thread_name"`
+	Goal       goal   `json:"goal"`
+
+	Info   tokenInfo `json:"info"`
+	Limits limits    `json:"rate_limits"`
+
+	Reason    string         `json:"reason"`
+	Turns     int            `json:"num_turns"`
+	ErrorInfo jsontext.Value `json:"codex_error_info"`
+	Error     *payload       `json:"error"`
+}
+
+type part struct {
+	Text string `json:"text"`
+}
+
+func texts(parts []part) []string {
+	var list []string
+	for _, p := range parts {
+		if p.Text != "" {
+			list = append(list, p.Text)
+		}
+	}
+	return list
+}
+
+func (p *payload) content() string { return strings.Join(texts(p.Content), "\n") }
+
+// spawnedBy returns the thread whose agent started this one to help it.
+func (p *payload) spawnedBy() string {
+	var source struct {
+		Subagent struct {
+			Spawn struct {
+				Parent string `json:"parent_thread_id"`
+			} `json:"thread_spawn"`
+		} `json:"subagent"`
+	}
+	jsonl.Decode(p.Source, &source)
+	return source.Subagent.Spawn.Parent
+}
+
+// decode reads a line of any version. The first versions wrote the items bare,
+// after a line with the id and the instructions.
+func decode(line []byte) (r record, whole bool) {
+	if !jsonl.Decode(line, &r) {
+		return r, false
+	}
+	switch r.Type {
+	case "":
+		jsonl.Decode(line, &r.Payload)
+		if r.Payload.ID != "" && r.Payload.Instructions != nil {
+			r.Type = "session_meta"
+		}
+	case "message", "function_call", "function_call_output", "local_shell_call":
+		jsonl.Decode(line, &r.Payload)
+		if r.Payload.Role != "" || r.Payload.CallID != "" {
+			r.Type = "response_item"
+		}
+	}
+	return r, true
+}
+
+// Recognizes reports whether line is of a Codex rollout.
+func (format) Recognizes(line []byte) bool {
+	r, _ := decode(line)
+	switch r.Type {
+	case "session_meta":
+		return r.Payload.ID != ""
+	case "response_item", "event_msg":
+		return r.Payload.Type != ""
+	}
+	return false
+}

@@ -1,0 +1,85 @@
+package copilot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// arguments is what the tools that baton follows are given.
+type arguments struct {
+	Command     string `json:"command"`
+	Description string `json:"description"`
+	Path        string `json:"path"`
+	FileText    string `json:"file_text"`
+	OldText     string `json:"old_str"`
+	NewText     string `json:"new_str"`
+	Input       string `json:"input"`
+	Prompt      string `json:"prompt"`
+	Query       string `json:"query"`
+	Todos       string `json:"todos"`
+	Question    string `json:"question"`
+	Message     string `json:"message"`
+	Summary     string `json:"summary"`
+}
+
+func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (trail.Step, bool) {
+	var args arguments
+	jsonl.Decode(raw, &args)
+	if raw.Kind() == '"' {
+		jsonl.Decode(raw, &args.Input)
+	}
+	if name == "str_replace_editor" && args.Command != "view" { // one tool for all, in early versions
+		name = "edit"
+	}
+	s := trail.Step{Dir: dir}
+	switch path := shell.Join(dir, args.Path); name {
+	case "bash", "powershell", "local_shell":
+		s.Kind, s.Text, s.Prompt = trail.Command, args.Command, args.Description
+	case "edit", "create":
+		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Created: name == "create"}}
+		s.Files[0].Replace(args.OldText, args.NewText)
+		if strings.Contains(path, "/session-state/") && strings.HasSuffix(path, "/plan.md") && args.FileText != "" {
+			s.Kind, s.Key, s.Text = trail.Plan, "draft", args.FileText
+			rec.Add(s) // writing a plan does not approve it
+			return s, false
+		}
+	case "exit_plan_mode":
+		draft, _ := rec.Find("draft")
+		s.Kind, s.Text, s.Files = trail.Plan, cmp.Or(draft.Text, args.Summary), slices.Clone(draft.Files)
+	case "apply_patch":
+		s.Kind, s.Files = trail.Edit, shell.PatchChanges(args.Input, dir)
+	case "sql":
+		s.Kind, s.Todos = trail.Todos, todoChanges(rec, args.Query)
+		return s, len(s.Todos) > 0
+	case "update_todo":
+		s.Kind, s.Todos = trail.Todos, checklist(args.Todos)
+	case "task":
+		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(args.Description, args.Prompt), args.Prompt
+	case "ask_user":
+		s.Kind, s.Text = trail.Question, cmp.Or(args.Question, args.Message)
+	case "task_complete":
+		s.Kind, s.Text = trail.Reply, args.Summary
+	}
+	return s, s.Kind != ""
+}
+
+// checklist reads the Markdown list in which early versions kept todos.
+func checklist(list string) []trail.Todo {
+	var todos []trail.Todo
+	for line := range strings.Lines(list) {
+		line = strings.TrimLeft(line, " \t-*")
+		if item, ok := strings.CutPrefix(line, "[ ]"); ok {
+			todos = append(todos, trail.Todo{Text: item, Status: "pending"})
+		} else if strings.HasPrefix(line, "[x]") || strings.HasPrefix(line, "[X]") {
+			todos = append(todos, trail.Todo{Text: line[len("[x]"):], Status: "completed"})
+		}
+	}
+	return todos
+}

@@ -1,0 +1,148 @@
+// Package hookcall translates between a client that runs a hook and baton: it reads what
+// the client sent, works out who is calling and why, and words the reply. What differs
+// between the clients is in their [spec.Hooks].
+package hookcall
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/sys/userdirs"
+)
+
+// A Call is one run of a hook, in terms that are the same for all clients.
+type Call struct {
+	// Client is the real caller, since some clients also run the hooks of others.
+	// It is "" if baton does not know the client.
+	Client  string
+	Session string
+	Dir     string // "" if the input names no folder that exists
+	spec.HookEvent
+
+	Transcript string // its path, if the client gives one
+	Subagent   string // the id of the one that the call is about
+	Prompt     string
+	// Command and Files are what a tool runs or edits.
+	Command string
+	Files   []string
+	// Mute says that the client shows the agent no context at this event.
+	Mute  bool
+	Usage Usage
+
+	hooks     spec.Hooks
+	eventName string
+}
+
+// Usage is what a client says of its limits.
+type Usage struct {
+	Window int       // the size of the context, in tokens
+	Plan   float64   // the percentage used of the plan's tightest limit
+	Resets time.Time // when that limit does
+}
+
+// New interprets the input of "baton hook CLIENT EVENT".
+func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
+	caller := callerOf(strings.ToLower(client), in, env)
+	kind := Kind(eventName)
+	c := Call{
+		Client: caller.Name,
+		// A client may give a subagent a session id of its own.
+		Session:    cmp.Or(in.ParentAgentID, in.SessionID, in.ConversationID),
+		Dir:        dirOf(in),
+		HookEvent:  eventOf(kind, in),
+		Transcript: in.TranscriptPath,
+		Subagent:   in.AgentID,
+		Prompt:     cmp.Or(in.Prompt, in.InitialPrompt),
+		Mute:       slices.Contains(caller.Hooks.Mute, kind),
+		Usage:      usageOf(in),
+		hooks:      caller.Hooks,
+		eventName:  eventName,
+	}
+	c.Command, c.Files = toolUse(in)
+	if caller.Hooks.Refine != nil {
+		caller.Hooks.Refine(&c.HookEvent, in)
+	}
+	return c
+}
+
+// callerOf returns the client that runs a hook which was installed for the one named.
+func callerOf(named string, in spec.HookInput, env userdirs.Env) spec.Client {
+	for _, c := range agent.Clients() {
+		if slices.Contains(c.Hooks.AlsoRuns, named) && c.Hooks.IsCaller(named, in, env) {
+			return c
+		}
+	}
+	return withHooks(named)
+}
+
+// withHooks returns the client with the given name if it has hooks, or else the zero one.
+func withHooks(name string) spec.Client {
+	c, _ := agent.Named(name)
+	if c.Name != name || c.Hooks.Reply == nil {
+		return spec.Client{}
+	}
+	return c
+}
+
+func eventOf(kind string, in spec.HookInput) spec.HookEvent {
+	// Only a turn that ended well, and that no hook has forced, can be prolonged.
+	forced := in.StopHookActive || in.LoopCount > 0
+	failed := in.Status != "" && in.Status != "completed" || in.HookEventName == "StopFailure"
+	e := spec.HookEvent{Kind: kind, Final: forced || failed || in.HookEventName == "SessionEnd"}
+	switch {
+	case kind == spec.OnStart && in.Source == "compact":
+		e.Kind = spec.OnCompacted
+	case kind == spec.OnStart && in.Source == "resume":
+		e.Kind = spec.OnResume
+	}
+	return e
+}
+
+// dirOf prefers the client's word to the process's own folder, which for a hook that
+// is installed for the user may be the client's.
+func dirOf(in spec.HookInput) string {
+	for _, dir := range append([]string{in.Cwd}, in.WorkspaceRoots...) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return dir
+		}
+	}
+	return ""
+}
+
+func usageOf(in spec.HookInput) Usage {
+	const farFuture = 1 << 36 // in seconds; a much later time could not be stored
+	u := Usage{Window: in.ContextWindow.Size}
+	for _, limit := range in.RateLimits {
+		if limit.Used <= u.Plan {
+			continue
+		}
+		u.Plan, u.Resets = limit.Used, time.Time{}
+		if limit.Resets > 0 && limit.Resets < farFuture {
+			u.Resets = time.Unix(limit.Resets, 0)
+		}
+	}
+	return u
+}
+
+// Answer returns what to print for a reply, which is nil if the client can be told
+// nothing of it. The call's client and event must be known.
+func (c Call) Answer(r spec.HookReply) []byte {
+	name := replyName(c.eventName, c.hooks.RepliesByCommonName)
+	answer := c.hooks.Reply(name, r).WithoutEmpty()
+	if len(answer) == 0 {
+		return nil
+	}
+	data, _ := json.Marshal(answer, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // it holds only text
+	return append(data, '\n')
+}
+
+// EmptyAnswer returns what a hook of the client named prints when it has nothing to say.
+func EmptyAnswer(client string) []byte { return []byte(withHooks(client).Hooks.EmptyReply) }

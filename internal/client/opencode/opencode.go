@@ -1,0 +1,74 @@
+// Package opencode is all that baton knows of opencode.
+package opencode
+
+import (
+	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/sys/userdirs"
+)
+
+// Client is opencode. It has no command hooks, so the plugin in baton.ts calls baton's.
+var Client = spec.Client{
+	Name:      "opencode",
+	Title:     "opencode",
+	MCPName:   "opencode",
+	Variables: []string{"OPENCODE", "OPENCODE_PID"},
+
+	Format: format{},
+
+	PromptFlag: "--prompt",
+	Headless:   []string{"run", "--"},
+	// Its full interface drops the prompt of a session that is resumed.
+	Resume: spec.ResumeBy("--mini", "--session"),
+	Bare:   bare,
+
+	Hooks: spec.Hooks{Reply: reply, Mute: []string{spec.OnBeforeTool}, Refine: refine},
+	Setup: &setup,
+	Docs:  &docs,
+}
+
+func bare(userdirs.Env) (spec.Bare, error) {
+	const settings = `{"share":"disabled","agent":{"baton-bare":{"mode":"primary","permission":{"*":"deny"}}}}`
+	return spec.Bare{
+		Args:  []string{"run", "--pure", "--agent=baton-bare", "--title=baton"},
+		Files: map[string]string{"opencode.json": settings},
+	}, nil
+}
+
+func reply(_ string, r spec.HookReply) spec.Object {
+	return spec.Object{"context": r.Context, "deny": r.Hold, "message": r.Line}
+}
+
+// refine allows for the plugin, which cannot prolong a turn, and which holds the brief
+// only as long as it runs.
+func refine(e *spec.HookEvent, _ spec.HookInput) {
+	e.Final = true
+	if e.Kind == spec.OnStart {
+		e.Kind = spec.OnAttach
+	}
+}
+
+var docs = spec.Docs{
+	Resuming:           "in its `--mini` interface, since the full one drops the prompt",
+	Transcripts:        "`~/.local/share/opencode/opencode.db`, read-only",
+	TranscriptsMovedBy: "`XDG_DATA_HOME`, `OPENCODE_DB`",
+	TranscriptsLack:    "in a file from `opencode export`, the subagents' commands and edits",
+
+	FirstBrief:      "in every request",
+	AfterCompaction: "at once",
+	Usage:           "context",
+	TestedWith:      "the real client",
+
+	ProjectFiles: spec.Files{
+		Hooks:        "`.opencode/plugins/baton.ts`",
+		Server:       "`opencode.json`, or an existing `.jsonc` or one in `.opencode`",
+		Instructions: "`AGENTS.md`, or `CLAUDE.md` if there is only that",
+	},
+	UserFolder:        "`~/.config/opencode`",
+	UserFolderMovedBy: "`XDG_CONFIG_HOME`",
+	UserFiles: spec.Files{
+		Hooks:        "`plugins/baton.ts`",
+		Server:       "`opencode.json`",
+		Instructions: "`AGENTS.md`, or `~/.claude/CLAUDE.md` if there is only that",
+	},
+	Approvals: "nothing",
+}

@@ -1,0 +1,62 @@
+package spec
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/userdirs"
+)
+
+// A Format is one client's way of keeping transcripts.
+//
+// A transcript is a series of records. They are the lines of a JSON Lines file,
+// or, of a JSON document with a list of "messages", first the rest of it and then
+// each message. A format with other files is also a [Journal] or a [Database].
+type Format interface {
+	// Transcripts returns the files that may hold sessions in root or below it,
+	// and Locate those that may hold the session whose id starts with id.
+	Transcripts(env userdirs.Env, root string) []string
+	Locate(env userdirs.Env, id string) []string
+	// Helpers returns the files in which a session's subagents have their own transcripts,
+	// each with a name of its own. It is asked at every reading, so it must be quick
+	// for a session that has none.
+	Helpers(s trail.Session) []string
+	// Recognizes reports whether a record proves that a file has this format.
+	Recognizes(record []byte) bool
+	// Read records what a record says, which is nothing if it is of an unknown
+	// type, and reports whether it was whole. It fills in the session while that
+	// has no id.
+	Read(rec *trail.Recorder, record []byte) (whole bool)
+}
+
+// A Journal is a format whose file is text, with one session after another.
+type Journal interface {
+	// Split returns the records of each session. The first one identifies it.
+	Split(text []byte) [][][]byte
+}
+
+// A Database is a format whose sessions are in one SQLite file. A method fails
+// with [sql.ErrNoRows] if there is no session with the id.
+type Database interface {
+	// Sessions returns those whose id starts with prefix and that changed after
+	// since, with Last set, the latest first.
+	Sessions(tx *sql.Tx, prefix string, since time.Time) ([]trail.Session, error)
+	// Subagents returns the ids of the sessions that one has delegated to.
+	Subagents(tx *sql.Tx, id string) ([]string, error)
+	// Stamp returns a value that changes when a session or its subagents go on.
+	Stamp(tx *sql.Tx, id string) (string, error)
+	// Continues reports whether all that a cursor has read still stands.
+	Continues(tx *sql.Tx, id string, c *trail.Cursor) (bool, error)
+	// Continue records what is new since rec's cursor, and moves that on. If ctx
+	// ends it stops early, with no error.
+	Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error
+	// Ends records the first and the last few messages.
+	Ends(tx *sql.Tx, id string, rec *trail.Recorder) error
+}
+
+// A Placer is a format that may hide a session's folder, but can confirm a guess.
+type Placer interface {
+	RanIn(s trail.Session, dir string) bool
+}

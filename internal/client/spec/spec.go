@@ -1,0 +1,138 @@
+// Package spec describes an agent's client: all that baton knows of one is a [Client].
+//
+// To add a client:
+//
+//  1. Make the folder internal/client/NAME, with a package that exports one variable,
+//     Client. Fill in the parts that the client has, and leave the others zero. Package
+//     pi is a small example, and package claude has every part.
+//  2. Add it to the list in internal/client/agent/clients.go.
+//  3. Write testdata/conformance.txtar in its folder. Package conformance says what goes
+//     into it, and its tests check each part that the client claims.
+//  4. Run make manual, which rewrites the help texts and the tables of clients in docs.
+//
+// No code outside that folder names the client. If one behaves in a new way, add a field
+// here that says what it does.
+package spec
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/sys/userdirs"
+)
+
+// A Client is an agent's program.
+type Client struct {
+	Name    string // as the user types it, and the program's name
+	Title   string // as people write it
+	MCPName string // how it introduces itself to an MCP server
+
+	// Variables are those that it sets for the commands that it runs. SessionVar is
+	// the one that holds the session's id.
+	Variables  []string
+	SessionVar string
+	// Precedence decides between clients whose variables are all set, or that all
+	// recognize a transcript: the highest wins. It is negative for one that others imitate.
+	Precedence int
+
+	// Format finds and reads its transcripts. It is nil if baton cannot.
+	Format Format
+	// Undated says that its records have no time, so steps get that of their file.
+	Undated bool
+	// InWorktree says that it keeps its transcripts there, so one may have come
+	// with the repository and be somebody else's.
+	InWorktree bool
+	// ScratchFolders are parts of paths, such as "/.claude/", that mark a file as the
+	// client's own. A change to such a file is not part of the user's work.
+	ScratchFolders []string
+
+	// PromptFlag comes before the first prompt of an interactive session. It is ""
+	// if baton cannot start the client.
+	PromptFlag string
+	// Headless is the arguments of a session with nobody at it. The last one comes before
+	// the prompt, and the others before the user's. It is nil if baton cannot start one.
+	Headless []string
+	// Mention is a pattern for an "@" in a prompt at which the client would attach a file.
+	Mention string
+	// Resume returns the arguments that reopen a session. It is nil if baton cannot.
+	Resume func(id string, extra []string) []string
+	// Bare says how to ask it one question with no tools. It is nil if baton cannot.
+	Bare func(userdirs.Env) (Bare, error)
+
+	// Hooks is how it talks to a hook, and Setup is how baton init connects it.
+	// A client has both or neither.
+	Hooks Hooks
+	Setup *install.Setup
+
+	Docs *Docs
+}
+
+// A Bare run of a client answers the prompt on its standard input, on standard
+// output. It keeps the user's login and choice of model, and no tool can act. Every
+// client takes --model after Args.
+type Bare struct {
+	Args  []string
+	Env   []string
+	Files map[string]string // to put in its working directory, which is otherwise empty
+}
+
+// Readable reports whether baton can read c's sessions.
+func (c Client) Readable() bool { return c.Format != nil }
+
+// Startable reports whether baton can start c for a person.
+func (c Client) Startable() bool { return c.PromptFlag != "" }
+
+// RunsHeadless reports whether baton can start c with nobody at it.
+func (c Client) RunsHeadless() bool { return c.Headless != nil }
+
+// Resumable reports whether baton can reopen a session of c.
+func (c Client) Resumable() bool { return c.Resume != nil }
+
+// Askable reports whether baton can ask c a question with no tools.
+func (c Client) Askable() bool { return c.Bare != nil }
+
+// Connectable reports whether baton init can set c up.
+func (c Client) Connectable() bool { return c.Setup != nil }
+
+// ResumeBy returns a [Client.Resume] for a client that takes the id after some flags.
+func ResumeBy(flags ...string) func(id string, extra []string) []string {
+	return func(id string, extra []string) []string { return slices.Concat(extra, flags, []string{id}) }
+}
+
+// Args returns the arguments that start c for a person, with the user's extra
+// arguments and a first prompt, in the session with the given id if there is one.
+func (c Client) Args(prompt, resume string, extra []string) []string {
+	if resume != "" {
+		return c.withPrompt(c.Resume(resume, extra), c.PromptFlag, prompt)
+	}
+	return c.withPrompt(slices.Clone(extra), c.PromptFlag, prompt)
+}
+
+// HeadlessArgs is [Client.Args] for a session with nobody at it.
+func (c Client) HeadlessArgs(prompt string, extra []string) []string {
+	last := len(c.Headless) - 1
+	return c.withPrompt(slices.Concat(c.Headless[:last], extra), c.Headless[last], prompt)
+}
+
+func (c Client) withPrompt(args []string, flag, prompt string) []string {
+	if prompt == "" {
+		return args
+	}
+	if c.Mention != "" {
+		// Stored text must not make a client send files to its model.
+		prompt = regexp.MustCompile(c.Mention).ReplaceAllLiteralString(prompt, `\@`)
+	}
+	return append(args, flag, prompt)
+}
+
+// Program returns the path of c's program, from the PATH of env.
+func (c Client) Program(env userdirs.Env) (string, error) {
+	path, found := userdirs.LookPath(env, c.Name)
+	if !found {
+		return "", fmt.Errorf("cannot start %s: %s is not on the PATH; "+
+			"install it, or name no agent and paste the brief yourself", c.Title, c.Name)
+	}
+	return path, nil
+}

@@ -1,0 +1,61 @@
+// Package where finds the files and folders that clients name.
+package where
+
+import (
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/jsonl"
+)
+
+// Glob returns the paths below dir that match a slash-separated pattern. The name
+// of dir itself is never read as a pattern, and what is unreadable is left out.
+func Glob(dir, pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(dir), pattern)
+	for i, path := range paths {
+		paths[i] = filepath.Join(dir, path)
+	}
+	return paths
+}
+
+// FromURL returns the path of a file URL. Anything else comes back as it is.
+func FromURL(p string) string {
+	u, err := url.Parse(p)
+	switch {
+	case err != nil || u.Scheme != "file":
+		return p
+	case len(u.Path) > 2 && u.Path[2] == ':':
+		return u.Path[1:] // a drive letter
+	}
+	return u.Path
+}
+
+// Named returns the paths whose file name contains part.
+func Named(paths []string, part string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool { return !strings.Contains(filepath.Base(path), part) })
+}
+
+// FirstLine returns the first line of a file, or nil if it cannot be read.
+func FirstLine(path string) []byte {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = f.Close() }()
+	line, err := jsonl.NewReader(f).Next()
+	if err != nil {
+		return nil
+	}
+	return line.Data
+}
+
+// IsUUID reports whether a file's name has the shape of a UUID.
+func IsUUID(name string) bool { return len(name) == 36 && strings.Count(name, "-") == 4 }
