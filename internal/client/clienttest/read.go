@@ -31,7 +31,7 @@ func CheckNudge(t *testing.T, r agent.Reading) {
 	for i := range steps {
 		steps[i].Session = r.Session
 	}
-	d := infer.From(steps, Project)
+	d := infer.From(steps, Project, agent.ScratchFolders()...)
 	if len(d.Exchanges) != 1 || d.Exchanges[0].Progress != infer.Answered || d.Unfinished || d.Commands != 1 ||
 		len(d.Exchanges[0].Messages) != 1 || d.Exchanges[0].Conclusion.Text != "Fixed." {
 		t.Errorf("after a nudge: %+v", steps)
@@ -102,7 +102,7 @@ func Facts(r agent.Reading) string {
 	for i := range steps {
 		steps[i].Session = r.Session
 	}
-	d := infer.From(steps, Project)
+	d := infer.From(steps, Project, agent.ScratchFolders()...)
 	var lines []string
 	fact := func(parts ...string) {
 		lines = append(lines, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " | "))

@@ -10,6 +10,8 @@ import (
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -122,4 +124,18 @@ func describe(t *testing.T, c spec.Client, steps []trail.Step) string {
 	data, err := json.Marshal(steps)
 	check(t, err)
 	return string(data)
+}
+
+func TestItsOwnFilesAreNotTheUsersWork(t *testing.T) {
+	forEach(t, func(c spec.Client) bool { return c.ScratchFolders != nil }, func(t *testing.T, c spec.Client) {
+		edit := trail.Step{Seq: 1, Kind: trail.Edit, Outcome: trail.OK, Session: &trail.Session{Client: c.Name, Dir: "/shop"}}
+		edit.Files = []shell.Change{{Path: "/home/me/notes.md"}}
+		for _, folder := range c.ScratchFolders {
+			edit.Files = append(edit.Files, shell.Change{Path: "/home/me" + folder + "plan.md"})
+		}
+		outside := infer.From([]trail.Step{edit}, "/shop", agent.ScratchFolders()...).Outside
+		if !slices.Equal(outside, []string{"/home/me/notes.md"}) {
+			t.Errorf("changed outside the project: %q", outside)
+		}
+	})
 }

@@ -52,7 +52,10 @@ func (d Digest) LiveRequest() string {
 
 // From returns the digest of a lineage. Paths are made relative to root for
 // sessions that ran inside it, and otherwise to the session's own folder.
-func From(steps []trail.Step, root string) Digest {
+//
+// clientFolders are parts of paths that mark the clients' own files. They matter only
+// to the list of files that were changed outside the project.
+func From(steps []trail.Step, root string, clientFolders ...string) Digest {
 	steps, rewound := withoutRewound(steps)
 	r := &reading{root: root, scripts: make(activity.Scripts, min(len(steps), 1024))}
 
@@ -60,7 +63,7 @@ func From(steps []trail.Step, root string) Digest {
 	d.Rewound = rewound
 	d.Exchanges = withUnaskedWork(d.Dialogue, steps)
 	d.Results = activity.ReadResults(steps, r.scripts, root)
-	d.Work = activity.ReadWork(steps, r.scripts, root)
+	d.Work = activity.ReadWork(steps, r.scripts, root, clientFolders...)
 	for _, s := range steps {
 		if s.Kind == trail.Command {
 			d.Commands++

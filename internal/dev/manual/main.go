@@ -1,6 +1,6 @@
 // Manual writes what is made from the commands themselves. With no argument it writes the
-// references of the commands and of their JSON, in docs/. Given a folder, it writes the man pages
-// and the shells' completions there.
+// references of the commands and of their JSON, and the tables of clients, in docs/. Given a
+// folder, it writes the man pages and the shells' completions there.
 package main
 
 import (
@@ -20,13 +20,20 @@ import (
 func main() {
 	var err error
 	if len(os.Args) < 2 {
-		err = writePages("docs")
+		err = writeDocs("docs")
 	} else {
 		err = write(os.Args[1])
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func writeDocs(dir string) error {
+	if err := writePages(dir); err != nil {
+		return err
+	}
+	return writeClientTables(dir)
 }
 
 func writePages(dir string) error {

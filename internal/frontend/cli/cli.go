@@ -102,8 +102,7 @@ func (a *app) root(args []string) *cobra.Command {
 		Long: `baton hands a task from one AI agent to the next: the goal and every instruction
 in your own words, what failed, what changed and what is next.
 
-When an agent stops, run "baton pass codex" (or claude, gemini, opencode,
-copilot) in the project. Nothing has to be set up first.
+` + helpOnStarting() + `
 
 Exit status: 0 done, 1 error, 2 usage, 3 a check failed, 4 refused. run and once
 end with their command's status, and with 125 for their own errors.`,

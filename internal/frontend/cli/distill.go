@@ -51,7 +51,7 @@ to their own vendor's host.`
 
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&opts.With, "with", "", "ask this installed `AGENT`, with no tools: claude, codex, copilot, gemini or opencode")
+	f.StringVar(&opts.With, "with", "", usageOfWith())
 	f.StringVar(&opts.Endpoint, "endpoint", "", "ask the Anthropic- or OpenAI-compatible API at `URL`")
 	f.StringVar(&opts.Model, "model", "", "the model's `NAME`; an agent has its own default")
 	f.StringVar(&opts.API, "api", "", "the endpoint's `API`, anthropic or openai, if its URL does not tell")

@@ -34,10 +34,7 @@ func (a *app) initCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `.
 
-Each agent gets the MCP server, hooks that brief it and record its work, and a
-short marked block in its instruction file. The agents are claude, codex, gemini,
-copilot, opencode, cursor and vscode. With none named, init takes those that are
-installed here.
+` + helpOnConnecting() + `
 
 Your settings, comments and order are kept, no permission is granted, and running
 it again is safe. The files can be committed: without baton, the hooks do nothing.

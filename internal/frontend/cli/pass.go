@@ -41,11 +41,7 @@ func (a *app) passCommand() *cobra.Command {
 		}
 		return a.pass(ctx, l, p)
 	})
-	cmd.Long = `Find the session that you drove in this worktree, write a brief of it, and start
-AGENT with that brief. AGENT is claude, codex, copilot, gemini or opencode, and
-ARGS are passed on to it. With no AGENT, print the brief.
-
-baton reads the sessions of those five, and of aider, cursor, pi and vscode.
+	cmd.Long = helpOnPassing() + `
 
 A session that stopped at a usage limit is preferred. If several are recent, baton
 asks on a terminal, and otherwise says which it chose.`
@@ -64,7 +60,7 @@ asks on a terminal, and otherwise says which it chose.`
 	f.StringVar(&p.Say, "say", "", "add your own `TEXT` to the brief")
 	f.BoolVar(&p.edit, "edit", false, "open the brief in $VISUAL or $EDITOR first")
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")
-	f.BoolVar(&p.Resume, "resume", false, "go back to AGENT's own earlier session, with only what happened since (not gemini)")
+	f.BoolVar(&p.Resume, "resume", false, usageOfResume())
 	f.BoolVar(&p.Distill, "distill", false, "first have AGENT's model draw decisions and dead ends from the session (see baton distill)")
 	a.briefFlags(cmd, &p.BriefOptions, "5000")
 	return cmd

@@ -67,7 +67,7 @@ Agents get the permissions that you pass, and no others.`
 
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&f.names, "agents", nil, "the `AGENTS`, in order: claude, codex, copilot, gemini, opencode, or a name from --acp")
+	flags.StringSliceVar(&f.names, "agents", nil, usageOfAgents())
 	flags.StringArrayVar(&f.args, "args", nil, "`AGENT=FLAGS` to pass to one agent (repeatable)")
 	flags.StringArrayVar(&f.acp, "acp", nil, "`NAME=COMMAND` of an agent that speaks the Agent Client Protocol (repeatable)")
 	flags.StringSliceVar(&f.allow, "acp-allow", nil, "the `KINDS` of tool that such agents may use: read, edit, delete, move, search, execute, think, fetch, other")

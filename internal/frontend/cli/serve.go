@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/frontend/server"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // serving holds the flags that all of baton serve's commands have.
@@ -75,11 +76,10 @@ func (s *serving) command(use, short string, arguments int, do func(context.Cont
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s.started = true
 		if s.data = cmp.Or(s.data, os.Getenv("BATON_DATA")); s.data == "" {
-			home, err := os.UserHomeDir()
-			if err != nil {
+			if userdirs.Home(os.Getenv) == "" {
 				return usagef("there is no home folder for the server's data; name a folder with --data")
 			}
-			s.data = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("LOCALAPPDATA"), filepath.Join(home, ".local", "share")), "baton", "server")
+			s.data = filepath.Join(userdirs.DataHome(os.Getenv), "baton", "server")
 		}
 		h, err := hub.Open(cmd.Context(), cmp.Or(s.db, os.Getenv("BATON_DB"), filepath.Join(s.data, "hub.db")))
 		if err != nil {

@@ -28,10 +28,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 		}
 		return a.print(list, sessionTable(list, false))
 	})
-	cmd.Long = cmd.Short + `: the latest that a person drove in
-this worktree, with the one that baton pass would choose first. baton looks for
-those of Aider, Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI, opencode, pi
-and VS Code.`
+	cmd.Long = helpOnSessions(cmd.Short)
 	cmd.Example = "  baton sessions"
 	return cmd
 }

@@ -11,12 +11,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/baton/baton/internal/client/claude"
+	"github.com/baton/baton/internal/client/hookcall"
 	"github.com/baton/baton/internal/client/model"
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/hooks"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // The deadlines are well within the 10 s that baton init gives a hook. One that
@@ -28,7 +32,9 @@ const (
 
 // A call is one run of a hook.
 type call struct {
-	client, event string
+	client, event string // as the command line gives them
+	stdin         io.Reader
+	stderr        io.Writer
 	log           atomic.Value // a hooklog.Log, once the ledger is known
 }
 
@@ -39,71 +45,104 @@ func Main(args []string) {
 		return // the session is a question of baton's own
 	}
 	args = append(args, "", "")
-	c := &call{client: args[0], event: args[1]}
+	c := &call{client: args[0], event: args[1], stdin: os.Stdin, stderr: os.Stderr}
 	if c.client == selfClient && c.event == syncEvent {
 		c.sync()
 		return
 	}
 	limit := deadline
-	if eventOf(c.event) == hooks.OnBeforeTool {
+	if hookcall.Kind(c.event) == hooks.OnBeforeTool {
 		limit = toolDeadline
 	}
+	c.run(os.Stdout, limit)
+}
+
+// run prints the answer, or gives up on it after limit.
+func (c *call) run(stdout io.Writer, limit time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 
 	answered := make(chan []byte, 1)
-	go func() {
-		var answer []byte
-		defer func() {
-			if crash := recover(); crash != nil {
-				c.fault(fmt.Errorf("it crashed, which is a bug in baton: %v", crash))
-			}
-			answered <- answer
-		}()
-		var err error
-		if answer, err = c.answer(ctx); err != nil && ctx.Err() == nil {
-			c.fault(err)
-		}
-	}()
+	go func() { answered <- c.answerSafely(ctx) }()
 	var answer []byte
 	select {
 	case answer = <-answered:
 	case <-ctx.Done():
 	}
-	if answer == nil && c.client == "cursor" { // it may take silence for a refusal
-		answer = []byte("{}\n")
+	if answer == nil {
+		answer = hookcall.EmptyAnswer(c.client)
 	}
-	_, _ = os.Stdout.Write(answer) // if the client is gone, so is the need
+	_, _ = stdout.Write(answer) // if the client is gone, so is the need
 	if ctx.Err() != nil {
 		c.fault(fmt.Errorf("it gave up after %v, waiting for its input, the ledger or git", limit))
 	}
 }
 
+// answerSafely logs an error or a panic, and returns what answer there is in spite of it.
+func (c *call) answerSafely(ctx context.Context) []byte {
+	defer func() {
+		if crash := recover(); crash != nil {
+			c.fault(fmt.Errorf("it crashed, which is a bug in baton: %v", crash))
+		}
+	}()
+	answer, err := c.answer(ctx)
+	if err != nil && ctx.Err() == nil {
+		c.fault(err)
+	}
+	return answer
+}
+
+// answer opens the ledger even for input that it cannot use, so that the fault goes
+// to that ledger's log. It may return an answer with an error.
 func (c *call) answer(ctx context.Context) ([]byte, error) {
-	in, readErr := readInput(os.Stdin)
-	d, known := dialectOf(c.client, in, os.Getenv)
-	l, err := ops.Open(ctx, txn.Options{Dir: in.dir(), Client: d.client, Session: in.session(), Notify: func(note string) { c.fault(errors.New(note)) }})
+	in, readErr := hookcall.ReadInput(c.stdin)
+	asked := hookcall.New(c.client, c.event, in, os.Getenv)
+	opts := optionsOf(asked)
+	opts.Notify = func(note string) { c.fault(errors.New(note)) }
+	l, err := ops.Open(ctx, opts)
 	if err != nil {
 		return nil, errors.Join(readErr, err)
 	}
 	c.log.Store(hooklog.Log(l.LedgerDir()))
-	m := d.moment(eventOf(c.event), in)
 	switch {
-	case !known:
+	case asked.Client == "":
 		return nil, fmt.Errorf("unknown client %q; run baton init again", c.client)
-	case m.Kind == "":
+	case asked.Kind == "":
 		return nil, fmt.Errorf("baton has nothing to do at the event %q; run baton init again", c.event)
 	case readErr != nil:
 		return nil, readErr
 	}
-	advice, err := hooks.Handle(ctx, l, m)
-	if advice.Sync {
-		err = errors.Join(err, startSync(in.dir()))
+	reply, err := hooks.Handle(ctx, l, eventOf(asked))
+	if reply.Sync {
+		err = errors.Join(err, startSync(asked.Dir))
 	}
 	if log, inLedger := c.logOf(); inLedger {
-		log.Fired(hooklog.Event{Time: time.Now(), Client: d.client, Event: m.Kind})
+		log.Fired(hooklog.Event{Time: time.Now(), Client: asked.Client, Event: asked.Kind})
 	}
-	return d.reply(c.event, advice), err
+	words := spec.HookReply{Context: reply.Context, Hold: reply.Hold, Continue: reply.Continue, Line: reply.Line}
+	return asked.Answer(words), err
+}
+
+func optionsOf(c hookcall.Call) txn.Options {
+	return txn.Options{Dir: c.Dir, Client: c.Client, Session: c.Session}
+}
+
+func eventOf(c hookcall.Call) hooks.Event {
+	return hooks.Event{
+		Kind:       c.Kind,
+		Transcript: c.Transcript,
+		Subagent:   c.Subagent,
+		Prompt:     c.Prompt,
+		Command:    c.Command,
+		Files:      c.Files,
+		Mute:       c.Mute,
+		Forced:     c.Final,
+		Usage:      usageOf(c),
+	}
+}
+
+func usageOf(c hookcall.Call) view.Usage {
+	return view.Usage{Window: c.Usage.Window, Plan: c.Usage.Plan, Resets: c.Usage.Resets}
 }
 
 // logOf returns the ledger's log, or the user's while there is no ledger.
@@ -118,15 +157,19 @@ func (c *call) logOf() (_ hooklog.Log, inLedger bool) {
 
 func (c *call) fault(err error) {
 	e := hooklog.Event{Time: time.Now(), Client: c.client, Event: c.event, Text: err.Error()}
-	if log, inLedger := c.logOf(); log.Fault(e) != nil && inLedger {
+	log, inLedger := c.logOf()
+	if err := log.Fault(e); err != nil && inLedger {
 		_ = hooklog.User(os.Getenv).Fault(e)
 	}
-	fmt.Fprintln(os.Stderr, "baton: "+render.Message(e.Text))
+	fmt.Fprintln(c.stderr, "baton: "+render.Message(e.Text))
 }
 
 // Usage reads what Claude Code gives the command of its status line, and returns
-// the options and the moment by which the ledger learns of it.
+// the options and the event by which the ledger learns of it.
 func Usage(r io.Reader) (txn.Options, hooks.Event, error) {
-	in, err := readInput(r)
-	return txn.Options{Dir: in.dir(), Client: "claude", Session: in.session()}, hooks.Event{Kind: hooks.OnUsage, Usage: in.usage()}, err
+	in, err := hookcall.ReadInput(r)
+	c := hookcall.New(claude.Client.Name, "", in, os.Getenv)
+	opts := optionsOf(c)
+	opts.Client = claude.Client.Name // no other client runs its status line
+	return opts, hooks.Event{Kind: hooks.OnUsage, Usage: usageOf(c)}, err
 }

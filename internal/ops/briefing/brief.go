@@ -165,7 +165,9 @@ func Write(tx *txn.Tx, b Request) (Brief, error) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	git := askGit(tx, &background, b)
-	digest := sync.OnceValue(func() infer.Digest { return infer.From(b.Steps, filepath.ToSlash(tx.Tree.Root)) })
+	digest := sync.OnceValue(func() infer.Digest {
+		return infer.From(b.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
+	})
 	background.Go(func() { digest() })
 	in := brief.Input{
 		Audience: b.Audience, Budget: min(cmp.Or(b.Budget, brief.DefaultBudget), brief.Unlimited), Limit: b.MaxBytes, Now: tx.Now,

@@ -19,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // DistillOptions say what to distill, and with which model.
@@ -122,7 +123,7 @@ func newDistiller(l *txn.Ledger, opts DistillOptions) (*distiller, error) {
 // chooseModel returns the model that the caller named. There is no default, and no
 // file names one, so nothing is sent where the user did not say.
 func chooseModel(l *txn.Ledger, opts DistillOptions) (model.Model, error) {
-	askable := func(c agent.Client) bool { return c.Bare != nil }
+	askable := agent.Client.Askable
 	client, _ := agent.Named(opts.With)
 	switch {
 	case (opts.With == "") == (opts.Endpoint == ""):
@@ -138,7 +139,7 @@ func chooseModel(l *txn.Ledger, opts DistillOptions) (model.Model, error) {
 	case !askable(client):
 		return nil, ledger.Invalidf("baton cannot ask %q without tools; name one of: %s", opts.With, agent.Names(askable))
 	}
-	cache := cmp.Or(l.Env.Get("XDG_CACHE_HOME"), l.Env.Get("LOCALAPPDATA"), filepath.Join(l.Env.Get("HOME"), ".cache"))
+	cache := userdirs.CacheHome(l.Env.Get)
 	if !filepath.IsAbs(cache) || l.Tree.Owns(cache) {
 		return nil, fmt.Errorf("an agent must be asked from outside the project, and the cache folder %s is not; set XDG_CACHE_HOME to one that is", cache)
 	}

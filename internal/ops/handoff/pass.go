@@ -130,23 +130,23 @@ func (p *pass) validate() (err error) {
 	if o.Say, err = ledger.NormalizeText("word to add", o.Say); err != nil {
 		return err
 	}
-	resumable := func(c agent.Client) bool { return c.Resume != nil }
+	resumable := agent.Client.Resumable
 	to, _ := agent.Named(o.To)
 	switch {
 	case o.To != "" && to.Name == "":
-		return ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself", o.To, agent.Names(source.Startable))
+		return ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself", o.To, agent.Names(agent.Client.Startable))
 	case o.Distill && o.To == "":
 		return ledger.Invalidf("--distill uses the model of the agent that takes over; name one, or run baton distill first")
 	case o.Resume && o.To == "":
 		return ledger.Invalidf("to resume, name an agent: %s", agent.Names(resumable))
 	case o.Resume && !resumable(to):
 		return ledger.Invalidf("baton cannot resume a session of %s, only those of: %s; leave out --resume", to.Title, agent.Names(resumable))
-	case o.To != "" && !source.Startable(to):
-		return ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there", to.Title, agent.Names(source.Startable))
+	case o.To != "" && !to.Startable():
+		return ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there", to.Title, agent.Names(agent.Client.Startable))
 	}
 	o.To, p.Handoff.To = to.Name, to.Name
 	if o.To != "" {
-		p.program, err = to.Program(p.ledger.Env)
+		p.program, err = to.Program(p.ledger.Env.Get)
 	}
 	return err
 }

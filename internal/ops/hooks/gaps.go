@@ -122,7 +122,7 @@ func (a *call) gaps(tx *txn.Tx, own ledger.Hash) (g brief.Gaps, err error) {
 		}
 		// One that has begun since was told of it already.
 		if !begun.After(s.Last) && len(g.Unclean) < 2 && (task.ID == "" || task.ID != own && task.Status.Live()) {
-			digest := infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root))
+			digest := infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
 			g.Unclean = append(g.Unclean, brief.Unclean{Title: agent.Title(s.Client), Task: task.Entry.Text, Last: s.Last, Trail: digest})
 		}
 	}

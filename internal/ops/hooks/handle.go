@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/config"
@@ -21,16 +22,16 @@ import (
 
 // The events of a [Event].
 const (
-	OnStart      = "start"  // a new session
-	OnResume     = "resume" // an old one, which has its context
-	OnCompacted  = "compacted"
-	OnAttach     = "attach" // a new session, or an old one that has lost what it was told
-	OnPrompt     = "prompt"
-	OnBeforeTool = "before-tool"
-	OnAfterTool  = "after-tool"
-	OnCompacting = "compacting"
-	OnStop       = "stop"
-	OnSubagent   = "subagent"
+	OnStart      = spec.OnStart
+	OnResume     = spec.OnResume
+	OnCompacted  = spec.OnCompacted
+	OnAttach     = spec.OnAttach
+	OnPrompt     = spec.OnPrompt
+	OnBeforeTool = spec.OnBeforeTool
+	OnAfterTool  = spec.OnAfterTool
+	OnCompacting = spec.OnCompacting
+	OnStop       = spec.OnStop
+	OnSubagent   = spec.OnSubagent
 	OnUsage      = "usage" // only reports Usage
 )
 
@@ -152,9 +153,10 @@ func (a *call) saveOwnTrail(ctx context.Context) error {
 	}
 	own := stored.Session
 	if own.Path == "" {
-		// The path that a client gives may be of no file yet, or Gemini's of a stub.
+		// The path that a client gives may be of no file yet, or of a stub.
+		client, _ := agent.Named(a.Actor.Client)
 		given, err := agent.Identify(a.Transcript)
-		if own = given; err != nil || given.ID != a.Actor.Session || a.Actor.Client == "gemini" {
+		if own = given; err != nil || given.ID != a.Actor.Session || client.Hooks.GivesStubTranscript {
 			own = a.TranscriptOf(a.CallerSession())
 		}
 		if own.Path == "" && err == nil && given.Client == a.Actor.Client && (given.ID == a.Actor.Session || strings.Contains(a.Transcript, a.Actor.Session)) {

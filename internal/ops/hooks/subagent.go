@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
@@ -50,10 +51,11 @@ func (a *call) briefSubagent(tx *txn.Tx) error {
 	return err
 }
 
-// spotSubagent is for Gemini CLI, whose hooks do not say that a tool is a subagent's.
+// spotSubagent is for a client whose hooks do not say that a tool is a subagent's.
 // It is, if the session has started one in this turn and has no result yet.
 func (a *call) spotSubagent(tx *txn.Tx) error {
-	if a.Actor.Client != "gemini" || a.Subagent != "" || a.Kind != OnAfterTool {
+	client, _ := agent.Named(a.Actor.Client)
+	if !client.Hooks.HidesSubagents || a.Subagent != "" || a.Kind != OnAfterTool {
 		return nil
 	}
 	own, err := tx.LoadSession(tx.CallerSession().Key())

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/procgroup"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // A transcriptLeg is a known client's headless mode, followed through its transcript.
@@ -138,7 +139,7 @@ func (a *acpLeg) start(ctx context.Context, cmd *exec.Cmd, h *handoff.Handoff) (
 
 	a.turn.Dir, a.turn.Resume, a.turn.Allow = a.Tree.Root, a.stored, a.agent.Allow
 	a.turn.Opened = func(id string, why error) { a.turn.With(func() { a.opened = &opening{id, why} }) }
-	if self, err := (agent.Client{Name: "baton"}).Program(a.Env); err == nil {
+	if self, found := userdirs.LookPath(a.Env.Get, "baton"); found {
 		a.turn.Server, a.turn.Env = []string{self, "mcp"}, []string{"BATON_TASK=" + string(a.task.ID), "BATON_DIR=" + a.StoreDir}
 	}
 	// The session is the leg's, whichever of its own the agent takes up.

@@ -61,7 +61,7 @@ func (r *relaying) checkAgent(a *RelayAgent) error {
 	client, _ := agent.Named(a.Name)
 	if client.Headless == nil {
 		return ledger.Invalidf("baton cannot run %q by itself, only: %s; for an agent that speaks ACP, give --acp NAME=COMMAND",
-			a.Name, agent.Names(func(c agent.Client) bool { return c.Headless != nil }))
+			a.Name, agent.Names(agent.Client.RunsHeadless))
 	}
 	a.Name = client.Name
 	_, err := r.program(*a)
@@ -77,7 +77,7 @@ func (r *relaying) program(a RelayAgent) (string, error) {
 	default:
 		client = agent.Client{Name: a.ACP[0], Title: a.Name}
 	}
-	path, err := client.Program(r.Env)
+	path, err := client.Program(r.Env.Get)
 	if err != nil {
 		err = ledger.NotFoundf("cannot start %s: %s is not on the PATH; install it, or leave it out", client.Title, client.Name)
 	}

@@ -36,8 +36,8 @@ func (c *Choice) Validate() error {
 		return ledger.Invalidf("choose the session in one way: by its agent (--from), its id (--session) or its file (--transcript)")
 	}
 	client, _ := agent.Named(c.From)
-	if !readable(client) {
-		return ledger.Invalidf("baton cannot read the sessions of %q; it reads those of: %s", c.From, agent.Names(readable))
+	if !client.Readable() {
+		return ledger.Invalidf("baton cannot read the sessions of %q; it reads those of: %s", c.From, agent.Names(agent.Client.Readable))
 	}
 	c.From = client.Name
 	return nil

@@ -2,7 +2,6 @@
 package upkeep
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +63,7 @@ func Doctor(ctx context.Context, l *txn.Ledger) Diagnosis {
 func checkClients(l *txn.Ledger, d *Diagnosis) {
 	now, fired := time.Now(), hooklog.Log(l.StoreDir).LastFired()
 	sessions := agent.Recent(l.Env, l.Tree.Root, l.Tree.Owns, now.Add(-txn.LookBack))
-	wirings := install.Check(cmp.Or(l.Env.Get("HOME"), l.Env.Get("USERPROFILE")), l.Env.Get, l.Tree.Root)
+	wirings := install.Check(agent.Connectable(), l.Env.Get, l.Tree.Root)
 	if !slices.ContainsFunc(wirings, func(w install.Wiring) bool { return w.Found || w.Wired }) {
 		d.add("hooks", "warning", "baton init AGENT", "no agent was found, and none is set up")
 	}

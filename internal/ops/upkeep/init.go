@@ -1,12 +1,12 @@
 package upkeep
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/install"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
@@ -15,8 +15,8 @@ import (
 
 // InitOptions say what [Init] is to do.
 type InitOptions struct {
-	// Agents names some of claude, codex, gemini, copilot, opencode, cursor and
-	// vscode. It defaults to those that are installed here or set up already.
+	// Agents names some of [ConnectableAgents]. It defaults to those that are
+	// installed here or set up already.
 	Agents []string
 	// User works on the user's settings, for all projects, and not on this project's.
 	User bool
@@ -49,8 +49,8 @@ func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
 		return Setup{}, err
 	}
 	r, err := install.Run(install.Request{
-		Machine: install.Machine{Home: cmp.Or(l.Env.Get("HOME"), l.Env.Get("USERPROFILE")), Getenv: l.Env.Get},
-		Root:    l.Tree.Root, Store: l.Tree.Store,
+		Known: agent.Connectable(), Env: l.Env.Get,
+		Root: l.Tree.Root, Store: l.Tree.Store,
 		Clients: opts.Agents, User: opts.User, Remove: opts.Remove, DryRun: opts.DryRun,
 	})
 	setup := Setup{Agents: r.Clients, Notes: r.Notes}
@@ -78,4 +78,4 @@ func setupFile(c install.Change) SetupFile {
 }
 
 // ConnectableAgents returns those that [Init] knows.
-func ConnectableAgents() []string { return install.Names() }
+func ConnectableAgents() []string { return agent.Connectable().Names() }

@@ -28,6 +28,8 @@ type workReader struct {
 	Work
 	created map[string]bool          // files that the work made
 	pending map[string]pendingChange // by the file's path
+
+	clientFolders []string
 }
 
 // A pendingChange is what was done to a file after the last commit.
@@ -38,9 +40,10 @@ type pendingChange struct {
 	first   bool   // the work had not changed the file before
 }
 
-// ReadWork returns what steps did and planned. Paths are made relative to root.
-func ReadWork(steps []trail.Step, scripts Scripts, root string) Work {
-	w := workReader{created: map[string]bool{}, pending: map[string]pendingChange{}}
+// ReadWork returns what steps did and planned. Paths are made relative to root. A file
+// outside it whose path contains one of clientFolders is a client's own, and is left out.
+func ReadWork(steps []trail.Step, scripts Scripts, root string, clientFolders ...string) Work {
+	w := workReader{created: map[string]bool{}, pending: map[string]pendingChange{}, clientFolders: clientFolders}
 	var lists todoLists
 	for _, s := range steps {
 		for _, f := range s.Files {
@@ -101,7 +104,7 @@ func (w *workReader) change(s trail.Step, f shell.Change, root string) {
 	if path == "." || strings.HasPrefix(path, ".git/") {
 		return
 	}
-	if !inside && (s.Kind == trail.Command && !f.Removed || isScratch(path)) {
+	if !inside && (s.Kind == trail.Command && !f.Removed || w.isScratch(path)) {
 		return
 	}
 	known := slices.Contains(*list, path)
@@ -166,11 +169,8 @@ func (w *workReader) restore(path string) {
 
 // isScratch reports whether a path is in a temporary folder or a client's own. The
 // worktrees that clients make for subagents are there too, and hold real work.
-func isScratch(path string) bool {
-	folders := []string{
-		"/tmp/", "/var/folders/", "/Temp/",
-		"/.claude/", "/.codex/", "/.gemini/tmp/", "/.copilot/", "/.cursor/projects/",
-	}
+func (w *workReader) isScratch(path string) bool {
 	within := func(folder string) bool { return strings.Contains(path, folder) }
-	return slices.ContainsFunc(folders, within) && !within("/worktrees/")
+	temporary := within("/tmp/") || within("/var/folders/") || within("/Temp/")
+	return (temporary || slices.ContainsFunc(w.clientFolders, within)) && !within("/worktrees/")
 }

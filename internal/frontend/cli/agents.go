@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/upkeep"
+)
+
+// This file has the parts of the help that list agents, so that they follow the list of clients.
+
+func helpOnStarting() string {
+	return wrap(`When an agent stops, run "baton pass AGENT" in the project. AGENT is ` +
+		series(source.StartableAgents(), "or") + ". Nothing has to be set up first.")
+}
+
+func helpOnPassing() string {
+	starts := "Find the session that you drove in this worktree, write a brief of it, and start AGENT with " +
+		"that brief. AGENT is " + series(source.StartableAgents(), "or") + ", and ARGS are passed on to it. " +
+		"With no AGENT, print the brief."
+	reads := "baton reads the sessions of " + series(source.ReadableAgents(), "and") + "."
+	return wrap(starts) + "\n\n" + wrap(reads)
+}
+
+func helpOnConnecting() string {
+	return wrap("Each agent gets the MCP server, hooks that brief it and record its work, and a short marked " +
+		"block in its instruction file. The agents are " + series(upkeep.ConnectableAgents(), "and") + ". " +
+		"With none named, init takes those that are installed here.")
+}
+
+func helpOnSessions(short string) string {
+	return wrap(short + ": the latest that a person drove in this worktree, with the one that baton pass " +
+		"would choose first. baton looks for those of " + series(source.ReadableTitles(), "and") + ".")
+}
+
+func usageOfResume() string {
+	usage := "go back to AGENT's own earlier session, with only what happened since"
+	if names := source.UnresumableAgents(); len(names) > 0 {
+		usage += " (not " + series(names, "or") + ")"
+	}
+	return usage
+}
+
+func usageOfWith() string {
+	return "ask this installed `AGENT`, with no tools: " + series(source.AskableAgents(), "or")
+}
+
+func usageOfAgents() string {
+	return "the `AGENTS`, in order: " + strings.Join(source.HeadlessAgents(), ", ") + ", or a name from --acp"
+}
+
+// series joins words as in "a, b or c".
+func series(words []string, conjunction string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+// wrap breaks a paragraph into lines that fit a terminal.
+func wrap(paragraph string) string {
+	const width = 80
+	var lines []string
+	for word := range strings.FieldsSeq(paragraph) {
+		last := len(lines) - 1
+		if last >= 0 && len(lines[last])+1+len(word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
