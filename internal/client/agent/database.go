@@ -59,7 +59,7 @@ func (s stored) continues(c *trail.Cursor) (bool, error) {
 	return ok, s.explain(err)
 }
 
-func (s stored) read(ctx context.Context, r *Reading, _ func(done, total int64)) error {
+func (s stored) read(ctx context.Context, r *Reading, _ Progress) error {
 	return s.explain(s.format.Continue(ctx, s.tx, s.id, r.Recorder))
 }
 

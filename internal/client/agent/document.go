@@ -189,7 +189,7 @@ func (d *document) continues(c *trail.Cursor) (bool, error) {
 	return err == nil && c.Print == fmt.Sprintf("%.8x", sum.Sum(nil)), err
 }
 
-func (d *document) read(ctx context.Context, r *Reading, progress func(done, total int64)) error {
+func (d *document) read(ctx context.Context, r *Reading, progress Progress) error {
 	c := r.Cursor
 	sum, err := d.digest(c)
 	if err != nil || c.Line > len(d.records) {

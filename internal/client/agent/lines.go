@@ -20,7 +20,7 @@ func (f lineFile) continues(c *trail.Cursor) (bool, error) {
 }
 
 // read stops at the end of the last whole line.
-func (f lineFile) read(ctx context.Context, r *Reading, progress func(done, total int64)) error {
+func (f lineFile) read(ctx context.Context, r *Reading, progress Progress) error {
 	c, size := r.Cursor, f.info.Size()
 	lines := jsonl.NewReader(io.NewSectionReader(f, c.Offset, max(0, size-c.Offset)))
 	broken, firstBroken := 0, 0

@@ -39,6 +39,9 @@ func Behind(s trail.Session) bool {
 	})
 }
 
+// A Progress is told now and then how many bytes of a transcript are read, of how many.
+type Progress func(done, total int64)
+
 // A Reading is a session brought up to date with its transcript.
 type Reading struct {
 	*trail.Recorder
@@ -57,8 +60,8 @@ func (r *Reading) warn(format string, args ...any) {
 // If ctx ends, Read returns its error with the reading so far, which is fit to
 // be saved and continued.
 //
-// progress, if not nil, is told now and then how many bytes are read, of how many.
-func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress func(done, total int64)) (Reading, error) {
+// progress may be nil.
+func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Progress) (Reading, error) {
 	client, _ := Named(s.Client)
 	src, err := openSource(client.Format, s.Path, s.ID)
 	if err != nil {

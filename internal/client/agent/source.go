@@ -19,7 +19,7 @@ type source interface {
 	continues(c *trail.Cursor) (bool, error)
 	// read goes on from r's cursor, and moves it. If ctx ends it stops early,
 	// with no error. progress may be nil.
-	read(ctx context.Context, r *Reading, progress func(done, total int64)) error
+	read(ctx context.Context, r *Reading, progress Progress) error
 	// ends reads the first and the last records, as far as it can.
 	ends(rec *trail.Recorder)
 	// helpers returns the subagents that it can find.

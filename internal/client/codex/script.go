@@ -26,8 +26,10 @@ var scriptToken = sync.OnceValue(func() *regexp.Regexp {
 		singleQuoted = `'(?:[^'\\\n]|\\.)*'`
 		template     = "`(?:[^`\\\\]|\\\\.)*`"
 		comment      = `//[^\n]*`
+		wordOrColon  = `[\w.$]+|:`
 	)
-	return regexp.MustCompile(`(?s)` + doubleQuoted + `|` + singleQuoted + `|` + template + `|` + comment + `|[\w.$]+|:`)
+	tokens := []string{doubleQuoted, singleQuoted, template, comment, wordOrColon}
+	return regexp.MustCompile(`(?s)` + strings.Join(tokens, "|"))
 })
 
 func scriptCalls(source string) []scriptCall {

@@ -86,9 +86,11 @@ func (r reader) step(c call, args arguments) (s trail.Step, followed bool) {
 		s.Dir = shell.Join(s.Dir, cmp.Or(args.DirPath, args.Directory))
 	case c.Name == "replace", c.Name == "write_file":
 		path := shell.Join(s.Dir, args.FilePath)
-		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Delta: shell.Delta(args.OldString, args.NewString)}}
+		s.Kind = trail.Edit
+		s.Files = []shell.Change{{Path: path, Delta: shell.Delta(args.OldString, args.NewString)}}
 		if strings.Contains(path, "/.gemini/tmp/") && strings.Contains(path, "/plans/") && args.Content != "" {
-			r.AddOnce(trail.Step{Kind: trail.Plan, Key: "draft", Text: args.Content, Files: []shell.Change{{Path: path}}})
+			plan := []shell.Change{{Path: path}}
+			r.AddOnce(trail.Step{Kind: trail.Plan, Key: "draft", Text: args.Content, Files: plan})
 		}
 	case c.Name == "exit_plan_mode":
 		draft, ok := r.Find("draft")

@@ -67,12 +67,14 @@ func (s *Site) open(path string) *file {
 		return s.files[i]
 	}
 	f := &file{path: target, err: err}
-	if err == nil {
-		f.read()
-	} else if _, err := os.Lstat(path); err == nil {
-		f.existed, f.exists = true, true
-	}
 	s.files = append(s.files, f)
+	if err != nil {
+		_, statErr := os.Lstat(path)
+		f.existed = statErr == nil
+		f.exists = f.existed
+		return f
+	}
+	f.read()
 	return f
 }
 

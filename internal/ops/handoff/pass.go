@@ -22,8 +22,8 @@ import (
 // PassOptions say what to hand over, and to whom.
 type PassOptions struct {
 	briefing.BriefOptions
-	// To is the agent that will take over: claude, codex, copilot, gemini or
-	// opencode. It may be empty, for a brief that is delivered some other way.
+// To is the agent that will take over, one of [source.StartableAgents].
+// It may be empty, for a brief that is delivered some other way.
 	To string
 	// From, Session or Transcript says which session to hand over: by its agent,
 	// by its id or by its file. Session also chooses among those of one file.

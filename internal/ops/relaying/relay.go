@@ -46,7 +46,7 @@ type RelayOptions struct {
 
 // A RelayAgent is one that can take a leg.
 type RelayAgent struct {
-	// Name is claude, codex, copilot, gemini or opencode, or with ACP any name.
+	// Name is one of [source.HeadlessAgents], or with ACP any name.
 	Name string
 	// Args are given to it as they are. baton adds no permission of its own.
 	Args []string

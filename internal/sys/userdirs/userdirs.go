@@ -59,7 +59,8 @@ func (f Folder) StrictPath(env Env) string {
 
 // Config returns the folder of baton's settings, or "" if the user has none.
 func Config(env Env) string {
-	return inFirstAbsolute(env(XDGConfig.Variable), env(WindowsApps.Variable), filepath.Join(Home(env), XDGConfig.Usual))
+	usual := filepath.Join(Home(env), XDGConfig.Usual)
+	return inFirstAbsolute(env(XDGConfig.Variable), env(WindowsApps.Variable), usual)
 }
 
 // State returns the folder of baton's logs, or "" if the user has none.
