@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/hooks"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // newProject makes a scratch repository the working directory, with a scratch home and
@@ -54,7 +55,8 @@ func withRule(t *testing.T, root, rule string) hooklog.Log {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := entries.Add(t.Context(), l, entries.Draft{Kind: "constraint", Text: rule}); err != nil {
+	draft := entries.Draft{Content: view.Content{Kind: "constraint", Text: rule}}
+	if _, _, err := entries.Add(t.Context(), l, draft); err != nil {
 		t.Fatal(err)
 	}
 	return hooklog.Log(l.LedgerDir())
