@@ -154,16 +154,20 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 		s := trail.Session{Client: clients[i].Name, Path: f.Name()}
 		rec := trail.NewRecorder(&s, nil)
 		f.format.Read(rec, line.Data)
-		// The record that names the folder may come a little later.
-		for n := 0; n < 10 && s.Dir == ""; n++ {
-			line, err := lines.Next()
-			if err != nil {
-				break
-			}
-			f.format.Read(rec, line.Data)
-		}
+		readOnToFolder(f.format, rec, lines)
 		s.Last = f.modified()
 		return []trail.Session{s}, nil
+	}
+}
+
+// readOnToFolder reads a few more lines, if it can, while the session's folder is unknown.
+func readOnToFolder(format spec.Format, rec *trail.Recorder, lines *jsonl.Reader) {
+	for n := 0; n < 10 && rec.Session.Dir == ""; n++ {
+		line, err := lines.Next()
+		if err != nil {
+			return
+		}
+		format.Read(rec, line.Data)
 	}
 }
 

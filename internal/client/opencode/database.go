@@ -171,7 +171,7 @@ func (format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Re
 	settled := true // no message so far can change any more
 	for i, r := range rows {
 		if ctx.Err() != nil {
-			break
+			return nil //nolint:nilerr // what is read so far is kept, and the caller checks ctx
 		}
 		m, err := r.load(tx, done)
 		if err != nil {

@@ -10,7 +10,7 @@
 //     into it, and its tests check each part that the client claims.
 //  4. Run make manual, which rewrites the help texts and the tables of clients in docs.
 //
-// No code outside that folder names the client. If one behaves in a new way, add a field
+// Shared code does not test a client's name. If a client behaves in a new way, add a field
 // here that says what it does.
 package spec
 
