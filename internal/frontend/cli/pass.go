@@ -30,11 +30,7 @@ func (a *app) passCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pass [AGENT] [-- ARGS]",
 		Short: "Hand the latest session here to another agent",
-		Long: `Find your latest agent session in this worktree, write a brief of it, and start
-AGENT with that brief. AGENT is claude, codex, copilot, gemini or opencode, and
-ARGS are passed on to it. With no AGENT, print the brief.
-
-baton reads the sessions of those five, and of aider, cursor, pi and vscode.
+		Long: helpOnPassing() + `
 
 A session that stopped at a usage limit is preferred. If several are recent, baton
 asks which one. Without a terminal, it chooses one and says which.`,
@@ -54,8 +50,7 @@ asks which one. Without a terminal, it chooses one and says which.`,
 	f.StringVar(&p.Say, "say", "", "add your own `TEXT` to the brief")
 	f.BoolVar(&p.edit, "edit", false, "open the brief in $VISUAL or $EDITOR first")
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")
-	f.BoolVar(&p.Resume, "resume", false,
-		"go back to AGENT's own earlier session, with only what happened since (not gemini)")
+	f.BoolVar(&p.Resume, "resume", false, usageOfResume())
 	f.BoolVar(&p.Distill, "distill", false,
 		"first have AGENT's model extract decisions and dead ends from the session (see baton distill)")
 	a.briefFlags(cmd, &p.BriefOptions, "5000")

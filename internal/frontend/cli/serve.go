@@ -14,6 +14,7 @@ import (
 
 	"github.com/baton/baton/internal/frontend/server"
 	"github.com/baton/baton/internal/hosting/hub"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // serveApp adds the flags that "baton serve" and its subcommands share.
@@ -112,10 +113,8 @@ func defaultDataDir() (string, error) {
 	if dir := os.Getenv("BATON_DATA"); dir != "" {
 		return dir, nil
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
+	if userdirs.Home(os.Getenv) == "" {
 		return "", usagef("there is no home folder for the server's data; name a folder with --data")
 	}
-	userData := cmp.Or(os.Getenv("XDG_DATA_HOME"), os.Getenv("LOCALAPPDATA"), filepath.Join(home, ".local", "share"))
-	return filepath.Join(userData, "baton", "server"), nil
+	return filepath.Join(userdirs.DataHome(os.Getenv), "baton", "server"), nil
 }

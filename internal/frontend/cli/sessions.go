@@ -20,12 +20,9 @@ import (
 
 func (a *app) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "sessions",
-		Short: "List the sessions that can be handed over",
-		Long: `List the sessions that can be handed over: your latest agent sessions in
-this worktree, starting with the one that baton pass would choose. baton looks for
-those of Aider, Claude Code, Codex, Copilot CLI, Cursor, Gemini CLI, opencode, pi
-and VS Code.`,
+		Use:     "sessions",
+		Short:   "List the sessions that can be handed over",
+		Long:    helpOnSessions(),
 		Example: "  baton sessions",
 		Args:    argCount(0, 0),
 	}
