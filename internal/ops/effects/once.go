@@ -3,24 +3,24 @@ package effects
 import (
 	"context"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/shell"
-	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/local/receipt"
-	"github.com/baton/baton/internal/ops/evidence"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// OnceOptions describe the effect of a command.
-type OnceOptions struct {
+// A once is a call of [Once] or [OnceFunc] in progress. Its methods are the steps that
+// the two share: admit, begin, end and release.
+type once struct {
+	*txn.Ledger
 	Intent
-	// Probe is a command line that tells whether an earlier attempt, which is in
-	// doubt or failed, did happen: by exit status 0 if it did, and 1 if not.
-	Probe string
+	entry ledger.Entry  // of the attempt that this call would make
+	lock  *receipt.Lock // the key's, if this call has it
+	last  ledger.Record // the key's deciding attempt
 }
 
 // An Attempt is the result of [Once] or [OnceFunc].
@@ -30,125 +30,117 @@ type Attempt struct {
 	Exit int  `json:"exit"` // a command's status, or 0 if the effect was done before
 }
 
-// Once runs a command, unless the effect with its key was attempted before. If
-// that is done, it prints the recorded output instead. In any other state it
-// fails with [ledger.ErrRefused].
-//
-// The promise is at most one attempt in this clone, or among the clones that have
-// joined a server. Exactly once needs a target that honours the key,
-// which the command gets as BATON_IDEMPOTENCY_KEY.
-func Once(ctx context.Context, l *txn.Ledger, c evidence.Command, opts OnceOptions) (Attempt, error) {
-	if err := c.Validate(); err != nil {
-		return Attempt{}, err
-	}
-	line, _ := receipt.Line(c.Argv, l.Env)
-	entry, err := opts.attempt(line)
-	if err != nil {
-		return Attempt{}, err
-	}
-	n := &onceCommand{once: once{Ledger: l, Intent: opts.Intent, entry: entry}, command: evidence.NewCommand(l, c)}
-	n.command.Env, n.command.Apart = append(slices.Clone(l.Env), "BATON_IDEMPOTENCY_KEY="+entry.Key), true
-	defer n.release()
-	if err := n.admit(ctx, n.prober(opts.Probe)); err != nil {
-		return Attempt{}, err
-	}
-	if n.done() {
-		return n.replay(ctx)
-	}
-	return n.try(ctx)
-}
+// A prober finds out whether an earlier attempt is done or not done.
+type prober func(context.Context) (ledger.Outcome, ledger.Reason, error)
 
-// A onceCommand is a call of [Once] in progress.
-type onceCommand struct {
-	once
-	command receipt.Command
-}
-
-func (n *onceCommand) prober(line string) prober {
-	if line == "" {
-		return nil
-	}
-	return func(ctx context.Context) (_ ledger.Outcome, why ledger.Reason, err error) {
-		c := n.command
-		c.Argv, c.Stdin, c.Stdout = receipt.Argv(line), nil, c.Stderr
-		result, err := receipt.Exec(ctx, c)
-		if err != nil {
-			return "", why, err
-		}
-		if result.Exit > 1 || result.Exit < 0 || result.Interrupted {
-			return "", why, ledger.InDoubtf("the probe exited %d, which says neither that the effect happened (0) nor that it did not (1); nothing was run", result.Exit)
-		}
-		ran, _ := receipt.Line(c.Argv, c.Env)
-		why.Text = fmt.Sprintf("the probe %s exited %d", ran, result.Exit)
-		return []ledger.Outcome{ledger.Done, ledger.NotDone}[result.Exit], why, nil
-	}
-}
-
-func (n *onceCommand) replay(ctx context.Context) (a Attempt, err error) {
-	if was := n.last.Entry.Command; was != "" && was != aFunction && was != n.entry.Command {
-		return a, ledger.Refusedf("the effect %s is done, but by another command: %s; give a new action a new key", shell.Line(n.entry.Key), was)
-	}
-	var p ledger.Proof
-	err = n.Read(ctx, func(tx *txn.Tx) (err error) {
-		if a.Effect, err = view.EffectOf(tx, n.last); err == nil {
-			p, err = view.ProvedElsewhere(tx, n.last)
-		}
+// admit returns nil if the effect is done, or if this call has the key's lock and may
+// ask to begin. probe may be nil. The caller must call release, whatever the result.
+func (n *once) admit(ctx context.Context, probe prober) error {
+	// The lock comes first, so that what is read next stays true. An effect that is
+	// done needs no lock, so a failure to take it is reported only later.
+	var lockErr error
+	n.lock, lockErr = receipt.Acquire(view.LockOf(n.Ledger, ledger.KeyHash(n.entry.Key)))
+	if err := n.Read(ctx, n.load); err != nil {
 		return err
-	})
-	if run := p.Receipt.Entry.Run; err == nil && run != nil && n.command.Stdout != nil {
-		if run.StdoutCut {
-			n.Notify("only the end of the effect's output was kept")
-		}
-		_, err = io.WriteString(n.command.Stdout, text.Plain(run.Stdout))
-	}
-	return a, err
-}
-
-// try makes the intent durable, runs the command, and records the outcome.
-func (n *onceCommand) try(ctx context.Context) (Attempt, error) {
-	unstarted := ledger.NotDone
-	if n.last.Outcome == ledger.Failed {
-		unstarted = ledger.Failed // the attempt before may still have half happened
-	}
-	dir, err := n.RelativePath(".")
-	if err == nil {
-		err = n.begin(ctx)
-	}
-	if err != nil {
-		return Attempt{}, err
-	}
-	n.command.Lock = n.lock
-	result, execErr := receipt.Exec(ctx, n.command)
-
-	var a Attempt
-	a.Effect, err = n.end(ctx, func(tx *txn.Tx) error {
-		if execErr != nil || !result.Started {
-			return settle(tx, n.last, unstarted, true, ledger.Reason{Text: "the command could not be started"})
-		}
-		return n.record(tx, result, dir)
-	})
-	if execErr != nil {
-		return a, execErr
-	}
-	if a.Ran, a.Exit = result.Started, result.Exit; err != nil {
-		return a, n.unrecorded(fmt.Sprint("the command exited ", a.Exit), err)
-	}
-	return a, nil
-}
-
-func (n *onceCommand) record(tx *txn.Tx, result *receipt.Result, dir string) error {
-	e := evidence.ReceiptFor(n.Ledger, result, dir, receipt.Expectation{})
-	e.Run.Argv = nil // an effect is never run again
-	e.Run.Stdout, e.Run.StdoutCut = result.Stdout()
-	r, err := evidence.AddReceipt(tx, e)
-	if err == nil {
-		err = evidence.Cite(tx, n.last.ID, r.ID)
 	}
 	switch {
-	case err != nil, result.Killed: // a command that was killed could not say how far it got
-		return err
-	case result.Exit == 0:
-		return settle(tx, n.last, ledger.Done, true, ledger.Reason{})
+	case n.done():
+		return nil
+	case lockErr != nil:
+		return store.Explain(n.StoreDir, lockErr)
+	case n.lock == nil:
+		return stillRunning(n.entry.Key)
 	}
-	return settle(tx, n.last, ledger.Failed, true, ledger.Reason{})
+	if err := syncer.RefreshEffects(ctx, n.Ledger); err != nil {
+		return err
+	}
+	if err := n.Read(ctx, n.load); err != nil {
+		return err
+	}
+	mayHaveHappened := n.last.ID != "" && n.last.Outcome != ledger.NotDone
+	if n.done() || !mayHaveHappened || probe == nil {
+		return nil
+	}
+	return n.probe(ctx, probe)
+}
+
+func (n *once) release() {
+	if n.lock != nil {
+		n.lock.Release()
+	}
+}
+
+func (n *once) done() bool { return n.last.Outcome == ledger.Done }
+
+// load sets n.last.
+func (n *once) load(tx *txn.Tx) error {
+	attempts, err := tx.Store.Attempts(ledger.KeyHash(n.entry.Key))
+	n.last, _ = ledger.Deciding(attempts)
+	// An import can bring another clone's attempt, which ran another command. If this
+	// command is among those that are done, it is the one to replay.
+	for _, r := range attempts {
+		if r.Outcome == ledger.Done && r.Entry.Command == n.entry.Command {
+			n.last = r
+			break
+		}
+	}
+	return err
+}
+
+// probe asks whether the last attempt happened, and records the answer.
+func (n *once) probe(ctx context.Context, probe prober) error {
+	probed := n.last.ID
+	outcome, why, err := probe(ctx)
+	if err != nil {
+		return err
+	}
+	err = n.Write(ctx, func(tx *txn.Tx) error {
+		if err := n.load(tx); err != nil {
+			return err
+		}
+		if err := settleProbed(tx, n.last, probed, outcome, why); err != nil {
+			return err
+		}
+		return n.load(tx)
+	})
+	if err != nil {
+		return err
+	}
+	syncer.ShareOutcome(ctx, n.Ledger)
+	return nil
+}
+
+// begin makes the intent durable. It follows admit, which has pulled from the server.
+func (n *once) begin(ctx context.Context) error {
+	err := syncer.WriteClaiming(ctx, n.Ledger, n.entry.Key, func(tx *txn.Tx) (err error) {
+		n.last, err = begin(tx, n.entry, n.Intent, true)
+		return err
+	})
+	return refuseIfReadOnly(err)
+}
+
+// end calls record to write how the attempt ended, even if ctx is cancelled.
+func (n *once) end(ctx context.Context, record func(*txn.Tx) error) (view.Effect, error) {
+	ctx = context.WithoutCancel(ctx)
+	var effect view.Effect
+	err := n.Write(ctx, func(tx *txn.Tx) (err error) {
+		if err := record(tx); err != nil {
+			return err
+		}
+		if err := n.load(tx); err != nil {
+			return err
+		}
+		effect, err = view.EffectOf(tx, n.last)
+		return err
+	})
+	syncer.ShareOutcome(ctx, n.Ledger)
+	if effect.State == view.Running { // it only looks so, because this call still holds the lock
+		effect.State = view.InDoubt
+	}
+	return effect, err
+}
+
+func (n *once) unrecorded(what string, err error) error {
+	key := shell.Line(n.entry.Key)
+	return fmt.Errorf("%s, but that was not recorded, so the effect %s is in doubt: %w", what, key, err)
 }

@@ -20,7 +20,7 @@ func Settle(ctx context.Context, l *txn.Ledger, key, outcome, why string) (view.
 	return SettleReported(ctx, l, key, outcome, why, WorkerReport{})
 }
 
-// A WorkerReport is what a worker that is far from the server adds to an effect's outcome.
+// A WorkerReport is what a worker that calls a server's API adds to an effect's outcome.
 type WorkerReport struct {
 	// Attempt, if set, is the id of the attempt that the outcome is of.
 	Attempt string
@@ -30,31 +30,76 @@ type WorkerReport struct {
 	Result *string
 }
 
-// SettleReported is [Settle] with a report, which only a server heeds.
-func SettleReported(ctx context.Context, l *txn.Ledger, key, outcome, why string, r WorkerReport) (e view.Effect, err error) {
+// SettleReported is [Settle] with a worker's report. Only a server uses the report.
+func SettleReported(ctx context.Context, l *txn.Ledger, key, outcome, why string, r WorkerReport) (view.Effect, error) {
 	s := &SettleChange{Key: key, Outcome: ledger.Outcome(outcome), Why: why}
 	if r != (WorkerReport{}) && l.Host != nil {
-		s.report, s.Why = r, receipt.Why(why, l.Env) // the outcome must not be lost over an error's wording
+		s.report = r
+		s.Why = receipt.Why(why, l.Env) // the outcome must not be lost over an error's wording
 	}
 	if err := s.normalize(); err != nil {
-		return e, err
+		return view.Effect{}, err
 	}
 	if err := refreshToSettle(ctx, l, s); err != nil {
-		return e, err
+		return view.Effect{}, err
 	}
-	_, err = l.Submit(ctx, l.WriteExisting, s, func(tx *txn.Tx) error {
-		r, err := view.DecidingAttempt(tx, ledger.KeyHash(s.Key))
-		if err == nil {
-			e, err = view.EffectOf(tx, r)
+	var effect view.Effect
+	_, err := l.Submit(ctx, l.WriteExisting, s, func(tx *txn.Tx) error {
+		last, err := view.DecidingAttempt(tx, ledger.KeyHash(s.Key))
+		if err != nil {
+			return err
 		}
+		effect, err = view.EffectOf(tx, last)
 		return err
 	})
-	if err == nil {
-		syncer.ShareOutcome(ctx, l)
+	if err != nil {
+		return effect, err
 	}
-	return e, err
+	syncer.ShareOutcome(ctx, l)
+	return effect, nil
 }
 
+// refreshToSettle pulls from the project's server, so that a key is not freed by somebody
+// who has not seen how it ended elsewhere. Any other outcome can be recorded offline.
+func refreshToSettle(ctx context.Context, l *txn.Ledger, s *SettleChange) error {
+	if server, _ := syncer.EffectServer(l); server == nil {
+		return nil // a clone that has not joined settles only for itself
+	}
+	if s.Outcome != ledger.NotDone {
+		_ = syncer.RefreshEffects(ctx, l) // ShareOutcome reports a server that is down
+		return nil
+	}
+	before, err := lastAttempt(ctx, l, s.Key)
+	if err != nil {
+		return err
+	}
+	if err := syncer.RefreshEffects(ctx, l); err != nil {
+		return err
+	}
+	after, err := lastAttempt(ctx, l, s.Key)
+	if err != nil {
+		return err
+	}
+	doneElsewhere := after.Outcome == ledger.Done && before.Outcome != ledger.Done
+	triedElsewhere := before.ID != "" && after.ID != before.ID
+	if doneElsewhere || triedElsewhere {
+		return ledger.Refusedf("another clone has meanwhile settled or tried that effect; " +
+			"see baton effect list, and say so again if you still mean it")
+	}
+	return nil
+}
+
+// lastAttempt reads the attempt that decides a key.
+func lastAttempt(ctx context.Context, l *txn.Ledger, key string) (ledger.Record, error) {
+	var last ledger.Record
+	err := l.Read(ctx, func(tx *txn.Tx) (err error) {
+		last, err = view.DecidingAttempt(tx, ledger.KeyHash(key))
+		return err
+	})
+	return last, err
+}
+
+// A SettleChange is the write of [Settle], in the form in which it can wait in the spool.
 type SettleChange struct {
 	Key     string         `json:"key"`
 	Outcome ledger.Outcome `json:"outcome"`
@@ -63,18 +108,19 @@ type SettleChange struct {
 }
 
 func (s *SettleChange) normalize() (err error) {
-	if !s.Outcome.Valid() {
+	switch {
+	case !s.Outcome.Valid():
 		return ledger.Invalidf("unknown outcome %q; use done, failed or not-done", s.Outcome)
-	}
-	switch r := s.report; {
-	case r.Probed && (r.Attempt == "" || s.Outcome == ledger.Failed):
+	case s.report.Probed && (s.report.Attempt == "" || s.Outcome == ledger.Failed):
 		return ledger.Invalidf("a probe's outcome is done or not-done, and names the attempt that it looked into")
-	case r.Result != nil && s.Outcome != ledger.Done:
+	case s.report.Result != nil && s.Outcome != ledger.Done:
 		return ledger.Invalidf("only an effect that is done has a result; say what was seen in why")
 	}
-	if s.Key, err = txn.EffectKey(s.Key); err == nil {
-		s.Why, err = ledger.NormalizeText("reason", s.Why)
+	s.Key, err = txn.EffectKey(s.Key)
+	if err != nil {
+		return err
 	}
+	s.Why, err = ledger.NormalizeText("reason", s.Why)
 	return err
 }
 
@@ -91,7 +137,8 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	case err != nil:
 		return err
 	case last.ID == "":
-		return ledger.NotFoundf("no effect has the key %q; baton effect list shows them, and baton effect begin starts one", s.Key)
+		return ledger.NotFoundf("no effect has the key %q; "+
+			"baton effect list shows them, and baton effect begin starts one", s.Key)
 	case view.StateOf(tx, last) == view.Running:
 		return stillRunning(s.Key)
 	}
@@ -117,17 +164,12 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 // have ended: by its outcome, or because it was begun in this clone and its lock is
 // free. A server has no locks.
 func settleProbed(tx *txn.Tx, last ledger.Record, probed ledger.Hash, outcome ledger.Outcome, why ledger.Reason) error {
-	switch {
-	case last.Outcome == ledger.Done: // somebody settled it while the probe ran
+	if last.Outcome == ledger.Done { // somebody settled it while the probe ran
 		return nil
-	case outcome == ledger.Done:
-	case last.ID != probed:
-		return overtaken(last.Entry.Key)
-	case last.Outcome == "":
-		here, err := tx.Store.BegunHere(last.ID)
-		if err != nil || !here || tx.Host != nil {
-			return cmp.Or(err, ledger.InDoubtf("the effect %s has not happened yet, but was begun elsewhere and may still be running; "+
-				"probe it there, or have a person run baton effect resolve %[1]s --not-done", shell.Line(last.Entry.Key)))
+	}
+	if outcome != ledger.Done {
+		if err := checkEnded(tx, last, probed); err != nil {
+			return err
 		}
 	}
 	why.Whole = why.Whole && why.Value != "" // a probe may know that it happened, and no more
@@ -135,18 +177,45 @@ func settleProbed(tx *txn.Tx, last ledger.Record, probed ledger.Hash, outcome le
 	return settle(tx, last, outcome, true, why)
 }
 
-func overtaken(key string) error {
-	return ledger.InDoubtf("that is not the latest attempt at the effect %s, so it says nothing of how the effect stands; look again", shell.Line(key))
+// checkEnded returns nil if the probed attempt is the last one, and cannot still be running.
+func checkEnded(tx *txn.Tx, last ledger.Record, probed ledger.Hash) error {
+	if last.ID != probed {
+		return overtaken(last.Entry.Key)
+	}
+	if last.Outcome != "" {
+		return nil
+	}
+	here, err := tx.Store.BegunHere(last.ID)
+	if err != nil {
+		return err
+	}
+	if !here || tx.Host != nil {
+		return ledger.InDoubtf("the effect %s has not happened yet, but was begun elsewhere and may still be running; "+
+			"probe it there, or have a person run baton effect resolve %[1]s --not-done", shell.Line(last.Entry.Key))
+	}
+	return nil
 }
 
-// settle gives an outcome to an attempt, and to any others at its key that are
-// in the same state.
+func overtaken(key string) error {
+	return ledger.InDoubtf("that is not the latest attempt at the effect %s, "+
+		"so it says nothing of how the effect stands; look again", shell.Line(key))
+}
+
+// settle gives an outcome to an attempt, and to any others at its key that are in the same
+// state. probed says that the outcome was observed, and is not just the caller's word.
 func settle(tx *txn.Tx, last ledger.Record, outcome ledger.Outcome, probed bool, why ledger.Reason) error {
 	attempts, err := tx.Store.Attempts(last.Key)
-	for i := 0; i < len(attempts) && err == nil; i++ {
-		if r := attempts[i]; r.ID == last.ID || r.Outcome == last.Outcome && r.Outcome != ledger.Failed {
-			err = tx.AppendReason(ledger.PlanSettle(r, outcome, probed), why)
+	if err != nil {
+		return err
+	}
+	for _, r := range attempts {
+		sameState := r.Outcome == last.Outcome && r.Outcome != ledger.Failed
+		if r.ID != last.ID && !sameState {
+			continue
+		}
+		if err := tx.AppendReason(ledger.PlanSettle(r, outcome, probed), why); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

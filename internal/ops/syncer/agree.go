@@ -35,36 +35,55 @@ type Disclosure struct {
 }
 
 // Disclose returns what [Sync] would make visible. It contacts nobody.
-func Disclose(ctx context.Context, l *txn.Ledger, remote string) (d Disclosure, err error) {
-	s := &syncing{Ledger: l, SyncOptions: SyncOptions{Remote: remote}}
-	server, err := serverFor(l, s.SyncOptions)
-	name, url := server.URL, server.URL
-	if err == nil && url == "" {
-		if err = s.find(ctx); err == nil {
-			name, url = s.git.Name, s.git.URL
-		}
-	}
+func Disclose(ctx context.Context, l *txn.Ledger, remote string) (Disclosure, error) {
+	opts := SyncOptions{Remote: remote}
+	server, err := serverFor(l, opts)
 	if err != nil {
-		return d, err
+		return Disclosure{}, err
 	}
-	err = l.Read(ctx, func(tx *txn.Tx) error {
-		d, err = disclosure(tx, name, url, server.URL != "")
+	if server.URL != "" {
+		return readDisclosure(ctx, l, server.URL, server.URL, true)
+	}
+	s := &gitSync{Ledger: l, SyncOptions: opts}
+	if err := s.findRemote(ctx); err != nil {
+		return Disclosure{}, err
+	}
+	return readDisclosure(ctx, l, s.git.Name, s.git.URL, false)
+}
+
+func readDisclosure(ctx context.Context, l *txn.Ledger, name, url string, server bool) (Disclosure, error) {
+	var d Disclosure
+	err := l.Read(ctx, func(tx *txn.Tx) (err error) {
+		d, err = disclosure(tx, name, url, server)
 		return err
 	})
 	return d, err
 }
 
-func disclosure(tx *txn.Tx, name, url string, server bool) (d Disclosure, err error) {
-	d = Disclosure{Remote: name, URL: secret.Redact(url), Auto: tx.LoadSettings().Sync == config.SyncAuto, Server: server}
-	if d.Entries, err = view.Find(tx, store.Query{Shared: true}); err == nil {
-		d.Private, err = tx.Store.Count(store.Query{Kinds: ledger.Authored(), Private: true})
+func disclosure(tx *txn.Tx, name, url string, server bool) (Disclosure, error) {
+	shared, err := view.Find(tx, store.Query{Shared: true})
+	if err != nil {
+		return Disclosure{}, err
 	}
-	return d, err
+	private, err := tx.Store.Count(store.Query{Kinds: ledger.Authored(), Private: true})
+	if err != nil {
+		return Disclosure{}, err
+	}
+	return Disclosure{
+		Remote:  name,
+		URL:     secret.Redact(url),
+		Entries: shared,
+		Private: private,
+		Auto:    tx.LoadSettings().Sync == config.SyncAuto,
+		Server:  server,
+	}, nil
 }
 
-// AutoFile names the remote with which hooks may sync. Its time is that of their last try.
+// AutoFile is the file in the store's folder that names the remote with which hooks may
+// sync. Its modification time is that of their last try.
 const AutoFile = "sync-auto"
 
+// autoRemote returns the remote that [AutoFile] names and the key of its address, or "" for both.
 func autoRemote(l *txn.Ledger) (name string, key ledger.Hash) {
 	data, _ := os.ReadFile(filepath.Join(l.StoreDir, AutoFile))
 	name, hash, _ := strings.Cut(string(data), "\n")
@@ -77,24 +96,28 @@ func setAutoRemote(l *txn.Ledger, name string, key ledger.Hash) error {
 
 // offersAuto reports whether the settings want hooks to sync, and nobody has agreed to
 // that. Syncing with a second remote does not move them to it.
-func (s *syncing) offersAuto() bool {
+func (s *gitSync) offersAuto() bool {
 	name, key := autoRemote(s.Ledger)
-	return key != s.key && (name == "" || name == s.git.Name || s.SyncOptions.Remote == "") && s.LoadSettings().Sync == config.SyncAuto
+	secondRemote := name != "" && name != s.git.Name && s.SyncOptions.Remote != ""
+	return key != s.key && !secondRemote && s.LoadSettings().Sync == config.SyncAuto
 }
 
-func (s *syncing) mustAsk() bool {
-	return s.Agree != nil && s.Actor.Client == "" && !s.Auto && (!s.seen.Agreed || s.offersAuto())
+// mustAsk reports whether there is something to agree to, and somebody who can be asked.
+func (s *gitSync) mustAsk() bool {
+	canAsk := s.Agree != nil && s.Actor.Client == "" && !s.Auto
+	return canAsk && (!s.seen.Agreed || s.offersAuto())
 }
 
 // agree asks if need be, and refuses to go on if the sync would send without a yes.
-func (s *syncing) agree(ctx context.Context, d Disclosure, sending bool) error {
+func (s *gitSync) agree(ctx context.Context, d Disclosure, sending bool) error {
 	if d.Remote != "" && s.mustAsk() {
 		yes, err := s.Agree(d)
-		if s.Agree = nil; err == nil && yes {
-			err = s.noteAgreement(ctx, d.Auto && s.offersAuto())
-		}
+		s.Agree = nil // a later round does not ask again
 		if err != nil {
 			return err
+		}
+		if yes {
+			return s.noteAgreement(ctx, d.Auto && s.offersAuto())
 		}
 	}
 	if sending && !s.seen.Agreed {
@@ -104,19 +127,24 @@ func (s *syncing) agree(ctx context.Context, d Disclosure, sending bool) error {
 	return nil
 }
 
-func (s *syncing) noteAgreement(ctx context.Context, auto bool) error {
-	if s.seen.Agreed = true; s.LoadSettings().Sync == "" {
-		s.Notify(`so that fresh clones are told to sync, commit the line sync = "manual", or "auto", at the top of %s`, config.ProjectFile)
+// noteAgreement remembers the yes. With auto it also lets hooks sync with the remote.
+func (s *gitSync) noteAgreement(ctx context.Context, auto bool) error {
+	s.seen.Agreed = true
+	if s.LoadSettings().Sync == "" {
+		s.Notify(`so that fresh clones are told to sync, commit the line sync = "manual", or "auto", at the top of %s`,
+			config.ProjectFile)
 	}
-	err := s.Write(ctx, func(tx *txn.Tx) error { return tx.Store.SetRemote(s.key, s.seen) })
-	if err == nil && auto {
-		err = setAutoRemote(s.Ledger, s.git.Name, s.key)
+	if err := s.saveSeen(ctx); err != nil {
+		return err
 	}
-	return err
+	if !auto {
+		return nil
+	}
+	return setAutoRemote(s.Ledger, s.git.Name, s.key)
 }
 
-// SuggestSync is for a reader who finds no ledger. Only the network could say whether a
-// remote has one, and baton does not use that unasked.
+// SuggestSync tells a reader who finds no ledger, in a clone that has a remote, that a sync
+// may fetch one. Only the network could say whether it would, and baton does not use that unasked.
 func SuggestSync(ctx context.Context, l *txn.Ledger) {
 	if !l.Tree.InGit() || store.Exists(l.StoreDir) {
 		return

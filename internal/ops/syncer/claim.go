@@ -14,9 +14,9 @@ import (
 
 // This file makes an effect's key hold across the clones of a server.
 
-// EffectServer returns an exchange with the server that has the project's effects, or nil.
-// Only nil with no error says that there is none.
-func EffectServer(l *txn.Ledger) (*exchange, error) {
+// EffectServer returns a sync with the server on which the project's effects are claimed. It
+// contacts nobody. Only nil with no error says that there is no such server.
+func EffectServer(l *txn.Ledger) (*ServerSync, error) {
 	if l.Host != nil { // this is the server
 		return nil, nil
 	}
@@ -24,28 +24,35 @@ func EffectServer(l *txn.Ledger) (*exchange, error) {
 	if err != nil {
 		return nil, err
 	}
-	if server.URL == "" {
-		if _, err := config.Load(l.Tree.Root, l.Env.Get); err != nil {
-			return nil, ledger.Refusedf("%s; they may name a server on which effects are claimed, so mend the file before you go ahead", err)
-		}
-		return nil, nil
+	if server.URL != "" {
+		return newServerSync(l.WithoutProgress(), server), nil
 	}
-	return newExchange(l.WithoutProgress(), server), nil
+	if _, err := config.Load(l.Tree.Root, l.Env.Get); err != nil {
+		return nil, ledger.Refusedf("%s; they may name a server on which effects are claimed, "+
+			"so fix the file before you go ahead", err)
+	}
+	return nil, nil
 }
 
-// RefreshEffects brings in what other clones have done, if the project's effects are on a server.
+// RefreshEffects brings in what other clones have done, if the project's effects are on a
+// server. If that cannot be reached, it fails with [ledger.ErrRefused].
 func RefreshEffects(ctx context.Context, l *txn.Ledger) error {
 	x, err := EffectServer(l)
-	if x == nil {
+	if err != nil || x == nil {
 		return err
 	}
-	return x.Unreachable(x.Pull(ctx))
+	return x.refuseEffect(x.pull(ctx))
 }
 
-// WriteClaiming is write for fn, which begins an attempt at a key. With a server, the attempt is
-// committed here only once the server has taken it, which it does only if fn saw all that
-// it knows of the key. If its answer is lost, the attempt may be there, in doubt, and not here.
+// WriteClaiming is [txn.Ledger.Write] for fn, which begins an attempt at a key. Call
+// [RefreshEffects] first, so that fn judges by what the other clones have done.
+//
+// With a server, the attempt is committed here only once the server has taken it, which it
+// does only if fn saw all that it knows of the key. If not, the claim is stale: the clone
+// pulls, and fn is called again. If the server's answer is lost, the attempt may be there,
+// in doubt, and not here.
 func WriteClaiming(ctx context.Context, l *txn.Ledger, key string, fn func(*txn.Tx) error) error {
+	const tries = 5
 	x, err := EffectServer(l)
 	if err != nil {
 		return err
@@ -53,32 +60,38 @@ func WriteClaiming(ctx context.Context, l *txn.Ledger, key string, fn func(*txn.
 	if x == nil {
 		return l.Write(ctx, fn)
 	}
-	err = upstream.ErrStale
-	for try := 0; try < 5 && errors.Is(err, upstream.ErrStale); try++ {
-		if err = x.Pull(ctx); err == nil {
-			err = x.push(ctx) // first, so that little is sent while the ledger is locked
+	for try := 1; ; try++ {
+		// This comes first, so that little is sent while the ledger is locked.
+		if err := x.push(ctx); err != nil {
+			return x.refuseEffect(err)
 		}
-		if err != nil {
-			break
-		}
-		var own error
-		err = l.Write(ctx, func(tx *txn.Tx) error {
-			if own = fn(tx); own != nil {
-				return own
+		var fnErr error
+		err := l.Write(ctx, func(tx *txn.Tx) error {
+			fnErr = fn(tx)
+			if fnErr != nil {
+				return fnErr
 			}
 			return x.sendClaim(tx, ledger.KeyHash(key))
 		})
-		if own != nil {
+		switch {
+		case fnErr != nil:
 			return err
+		case !errors.Is(err, upstream.ErrStale):
+			return x.refuseEffect(err)
+		case try == tries && len(x.SetAside) > 0: // which is why no claim can be fresh
+			log := x.SetAside[0]
+			return x.refuseEffect(fmt.Errorf("it does not take the log %s: %s", log.Log, log.Reason))
+		case try == tries:
+			return x.refuseEffect(err)
+		}
+		if err := x.pull(ctx); err != nil {
+			return x.refuseEffect(err)
 		}
 	}
-	if errors.Is(err, upstream.ErrStale) && len(x.SetAside) > 0 {
-		err = fmt.Errorf("it does not take the log %s: %s", x.SetAside[0].Log, x.SetAside[0].Reason)
-	}
-	return x.Unreachable(err)
 }
 
-func (x *exchange) sendClaim(tx *txn.Tx, key ledger.Hash) error {
+// sendClaim sends the uncommitted events of tx, on condition that the server knows no more of the key.
+func (x *ServerSync) sendClaim(tx *txn.Tx, key ledger.Hash) error {
 	claim, err := tx.Store.Claim(key)
 	if err != nil {
 		return err
@@ -90,19 +103,25 @@ func (x *exchange) sendClaim(tx *txn.Tx, key ledger.Hash) error {
 	return x.send(tx.Ctx, lines, heads, &claim)
 }
 
-func (x *exchange) Unreachable(err error) error {
+// refuseEffect turns a failure to sync into a refusal of the effect. It returns nil for
+// nil, and leaves a sandbox's denial for the caller to explain.
+func (x *ServerSync) refuseEffect(err error) error {
 	if err == nil || errors.Is(err, store.ErrReadOnly) {
 		return err
 	}
-	return ledger.Refusedf("this project's effects are claimed on %s, and without it baton cannot keep this one from happening twice, "+
-		"so do not go ahead: %s", x.Server.URL, err)
+	return ledger.Refusedf("this project's effects are claimed on %s, and without it "+
+		"baton cannot keep this one from happening twice, so do not go ahead: %s", x.Server.URL, err)
 }
 
-// ShareOutcome tells the server, if there is one, how an effect ended.
+// ShareOutcome tells the server, if there is one, how an effect ended. The outcome is
+// already recorded in this clone, so a failure is only a note to the caller.
 func ShareOutcome(ctx context.Context, l *txn.Ledger) {
-	if x, _ := EffectServer(l); x != nil {
-		if err := x.push(ctx); err != nil {
-			l.Notify("the outcome is recorded here, but other clones see the effect as in doubt until baton sync succeeds: %v", err)
-		}
+	x, _ := EffectServer(l)
+	if x == nil {
+		return
+	}
+	if err := x.push(ctx); err != nil {
+		l.Notify("the outcome is recorded here, but other clones see the effect as in doubt "+
+			"until baton sync succeeds: %v", err)
 	}
 }

@@ -49,7 +49,7 @@ func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
 		t.Errorf("the repository changed from\n%s\nto\n%s", before, after)
 	}
 
-	// To fetch needs nobody's leave.
+	// To fetch needs nobody's permission.
 	got, err := syncer.Sync(t.Context(), b.Agent("codex", "s1"), syncer.SyncOptions{})
 	if b.Must(err); got.Received != sent || sent == 0 || got.Pushed != 0 {
 		t.Errorf("sent %d, and then %+v", sent, got)
@@ -198,7 +198,7 @@ func TestABadLogIsSetAside(t *testing.T) {
 	}
 }
 
-func TestStrippedTextAndStrayRefsAreMended(t *testing.T) {
+func TestStrippedTextAndStrayRefsAreFixed(t *testing.T) {
 	t.Parallel()
 	tm := opstest.NewTeam(t, 2)
 	a, b := tm.Clones[0], tm.Clones[1]
@@ -293,4 +293,29 @@ func TestApprovingAProposalDoesNotEraseIt(t *testing.T) {
 	if p.Approve(id); p.Show(id).Status != "current" || len(p.Show(id).Challenges) != 1 {
 		t.Errorf("%+v", p.Show(id))
 	}
+}
+
+func TestAWriteBetweenPullAndPushIsSent(t *testing.T) {
+	t.Parallel()
+	tm := opstest.NewTeam(t, 2)
+	a, b := tm.Clones[0], tm.Clones[1]
+	for i, p := range tm.Clones {
+		p.Add(p.Person(), opstest.Draft("note", fmt.Sprint("note of clone ", i)))
+	}
+	a.Sync()
+	b.Sync()
+	// With both refs stripped, a fetches its own log too, and remarks on b's once it has pulled.
+	for _, ref := range tm.Hub.LogRefs() {
+		tm.Hub.Tamper(ref, "events-000000.jsonl", func(s string) string {
+			return regexp.MustCompile(`"bodies":\[.*\],"event"`).ReplaceAllString(s, `"bodies":[],"event"`)
+		})
+	}
+	l := a.Person()
+	l.Opts.Notify = func(note string) {
+		if strings.Contains(note, "came without text") {
+			a.Add(a.Person(), opstest.Draft("note", "written during the sync"))
+		}
+	}
+	opstest.Must(syncer.Sync(t.Context(), l, syncer.SyncOptions{}))
+	a.Expect(tm.Hub.Reachable(), "note of clone 0", "written during the sync")
 }
