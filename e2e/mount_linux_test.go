@@ -79,9 +79,9 @@ func TestASandboxedWriteWaitsInTheSpool(t *testing.T) {
 		t.Errorf("the spool holds a secret:\n%s", spooled)
 	}
 
-	// Whoever drains it, it is an agent's write, and gives no leave.
+	// Whoever drains it, it is an agent's write, and gives no permission.
 	c.terminal("log").answer("(agent, proposed)", "")
-	if out, _ := c.command("baton", "verify").Output(); !strings.Contains(string(out), "no leave") || c.run("cat", "../runs") != "ran\n" {
+	if out, _ := c.command("baton", "verify").Output(); !strings.Contains(string(out), "no permission") || c.run("cat", "../runs") != "ran\n" {
 		t.Errorf("a spooled command was not refused:\n%s", out)
 	}
 	before := c.run("baton", "fsck")

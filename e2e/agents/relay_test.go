@@ -83,7 +83,7 @@ func newChecklist(t *testing.T, files ...string) *world {
 	w.run("baton", "add", "goal", "Ship the release")
 	for _, file := range files {
 		w.run("baton", "add", "check", "There is a file "+file, "--command", "ls "+file)
-		_, _ = w.try("baton", "run", "--", "ls", file) // it fails, and gives leave
+		_, _ = w.try("baton", "run", "--", "ls", file) // it fails, and gives permission
 	}
 	return w
 }

@@ -1,9 +1,6 @@
 package evidence
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/receipt"
 	"github.com/baton/baton/internal/local/store"
@@ -12,19 +9,23 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// A RecordChange is the receipts of one run.
+// A RecordChange is the write that stores the receipts of one run, in the form in which
+// it can wait in the spool.
 type RecordChange struct {
-	Receipts []proving `json:"receipts"`
-
+	Receipts []recordedRun `json:"receipts"`
+	// NoRerun takes back the permission to run the command again.
 	NoRerun bool `json:"no_rerun,omitzero"`
 
-	leave  bool // not stored, since the spool gives none
-	first  ledger.Record
-	claims []ledger.Hash
+	// permit gives that permission. It is not stored, since a write from the spool gives none.
+	permit bool
+
+	// Apply sets these.
+	first  ledger.Record // the first receipt
+	claims []ledger.Hash // all that the receipts are evidence for
 }
 
-// A proving is a receipt, and the claims that it is evidence for.
-type proving struct {
+// A recordedRun is a receipt, the files that it covers, and the claims that it is evidence for.
+type recordedRun struct {
 	Receipt  ledger.Entry       `json:"receipt"`
 	Manifest ledger.Hash        `json:"manifest,omitempty"`
 	Pieces   [][]byte           `json:"pieces,omitempty"`
@@ -32,33 +33,41 @@ type proving struct {
 	Finding  *entries.AddChange `json:"finding,omitempty"`
 }
 
-func recordingOf(l *txn.Ledger, t *checkRun, result *receipt.Result, before, after *txn.Survey) (rec *RecordChange, err error) {
-	rec = &RecordChange{leave: t.leave != nil && *t.leave, NoRerun: t.leave != nil && !*t.leave}
-	for _, a := range t.aims {
-		e := ReceiptFor(l, result, t.dir, a.expect)
-		then, _ := before.Manifest(a.on)
-		now, _ := after.Manifest(a.on)
+// change returns a receipt for each target, given the worktree before and after the run.
+func (c *checkRun) change(l *txn.Ledger, result *receipt.Result, before, after *txn.Survey) (*RecordChange, error) {
+	rec := &RecordChange{permit: c.permit, NoRerun: c.noRerun}
+	for _, t := range c.targets {
+		e := ReceiptFor(l, result, c.dir, t.expect)
+		then, _ := before.Manifest(t.on) // files that cannot be read give a receipt that verifies nothing
+		now, _ := after.Manifest(t.on)
 		receipt.Cover(e.Run, then, now)
-		e.On = a.on
-
-		p := proving{Claims: a.claims, Finding: a.finding}
-		if p.Receipt, err = e.Normalize(); err != nil {
+		e.On = t.on
+		e, err := e.Normalize()
+		if err != nil {
 			return nil, err
 		}
+
+		run := recordedRun{Receipt: e}
 		if then != nil {
-			p.Manifest, p.Pieces = then.Index(), then.Pieces()
+			run.Manifest, run.Pieces = then.Index(), then.Pieces()
 		}
-		if result.Interrupted {
-			p.Claims, p.Finding, p.Receipt.Run.Files = nil, nil, ""
+		if result.Interrupted { // it is evidence for nothing
+			run.Receipt.Run.Files = ""
+		} else {
+			run.Claims, run.Finding = t.claims, t.finding
 		}
-		rec.Receipts = append(rec.Receipts, p)
+		rec.Receipts = append(rec.Receipts, run)
 	}
 	return rec, nil
 }
 
+// ReceiptFor returns the entry for a command that ran in dir, a path from the top of the
+// worktree. The entry covers no files yet, and is not stored: see [AddReceipt].
 func ReceiptFor(l *txn.Ledger, result *receipt.Result, dir string, expect receipt.Expectation) ledger.Entry {
 	e := result.Receipt(dir, expect)
-	e.Scope, e.Nonce, e.Run.Commit = ledger.Project, store.Nonce(), l.Tree.Commit
+	e.Scope = ledger.Project
+	e.Nonce = store.Nonce()
+	e.Run.Commit = l.Tree.Commit
 	return e
 }
 
@@ -68,34 +77,46 @@ func (*RecordChange) SpoolName() string { return "record" }
 // Apply implements [txn.Change].
 func (rec *RecordChange) Apply(tx *txn.Tx) error {
 	rec.claims = nil
-	for i, p := range rec.Receipts {
-		r, claims, err := p.apply(tx)
+	for i, run := range rec.Receipts {
+		r, claims, err := run.apply(tx)
 		if err != nil {
 			return err
 		}
-		if rec.claims = append(rec.claims, claims...); i == 0 {
+		if i == 0 {
 			rec.first = r
 		}
+		rec.claims = append(rec.claims, claims...)
 	}
-	if run := rec.first.Entry.Run; run != nil && len(run.Argv) > 0 && (rec.NoRerun || rec.leave && tx.RequestID == "" && len(rec.claims) > 0) {
-		return tx.Store.SetLeave(run.Dir, run.Argv, !rec.NoRerun)
+	run := rec.first.Entry.Run
+	if run == nil || len(run.Argv) == 0 {
+		return nil
 	}
-	return nil
+	queued := tx.RequestID != ""
+	permits := rec.permit && !queued && len(rec.claims) > 0
+	if !permits && !rec.NoRerun {
+		return nil
+	}
+	return tx.Store.SetLeave(run.Dir, run.Argv, !rec.NoRerun)
 }
 
-func (p proving) apply(tx *txn.Tx) (r ledger.Record, claims []ledger.Hash, err error) {
-	if r, err = AddReceipt(tx, p.Receipt); err != nil {
+// apply stores the receipt, and returns it with the claims that now cite it.
+func (p recordedRun) apply(tx *txn.Tx) (ledger.Record, []ledger.Hash, error) {
+	r, err := AddReceipt(tx, p.Receipt)
+	if err != nil {
 		return r, nil, err
 	}
-	if err := tx.Store.AddRun(store.Run{Receipt: r.ID, Root: tx.Tree.Root, Met: r.Entry.Run.Met, Manifest: p.Manifest}, p.Pieces); err != nil {
+	run := store.Run{Receipt: r.ID, Root: tx.Tree.Root, Met: r.Entry.Run.Met, Manifest: p.Manifest}
+	if err := tx.Store.AddRun(run, p.Pieces); err != nil {
 		return r, nil, err
 	}
-	if claims = slices.Clone(p.Claims); p.Finding != nil {
+	var claims []ledger.Hash
+	if p.Finding != nil {
 		if err := p.Finding.Apply(tx); err != nil {
 			return r, nil, err
 		}
-		claims = slices.Insert(claims, 0, p.Finding.ID)
+		claims = append(claims, p.Finding.ID)
 	}
+	claims = append(claims, p.Claims...)
 	for _, id := range claims {
 		if err := Cite(tx, id, r.ID); err != nil {
 			return r, nil, err
@@ -108,30 +129,38 @@ func (p proving) apply(tx *txn.Tx) (r ledger.Record, claims []ledger.Hash, err e
 }
 
 // AddReceipt puts a receipt in the local log, where it stays until a shared entry cites it.
+// It refuses any other kind of entry, and a receipt that the ledger has already.
 func AddReceipt(tx *txn.Tx, e ledger.Entry) (ledger.Record, error) {
 	e, err := e.Normalize()
 	if err != nil {
 		return ledger.Record{}, err
 	}
-	if _, known, err := tx.Store.Record(e.ID()); err != nil || known || e.Kind != ledger.Receipt {
-		return ledger.Record{}, cmp.Or(err, ledger.Invalidf("it is not a new receipt"))
+	_, known, err := tx.Store.Record(e.ID())
+	if err != nil {
+		return ledger.Record{}, err
+	}
+	if known || e.Kind != ledger.Receipt {
+		return ledger.Record{}, ledger.Invalidf("it is not a new receipt")
 	}
 	task, err := tx.WorkingTask()
-	if err == nil {
-		err = tx.Append([]ledger.Event{e.Add(true)}, task.ID, e.Body())
-	}
 	if err != nil {
+		return ledger.Record{}, err
+	}
+	if err := tx.Append([]ledger.Event{e.Add(true)}, task.ID, e.Body()); err != nil {
 		return ledger.Record{}, err
 	}
 	r, _, err := tx.Store.Record(e.ID())
 	return r, err
 }
 
-// Cite links an entry to its evidence.
+// Cite links an entry, which must exist, to the entries that are its evidence.
 func Cite(tx *txn.Tx, id ledger.Hash, evidence ...ledger.Hash) error {
-	r, ok, err := tx.Store.Record(id)
-	if err != nil || !ok {
-		return cmp.Or(err, ledger.NotFoundf("unknown id %q", id.Short()))
+	r, known, err := tx.Store.Record(id)
+	if err != nil {
+		return err
+	}
+	if !known {
+		return ledger.NotFoundf("unknown id %q", id.Short())
 	}
 	records, err := tx.Store.Lookup(evidence...)
 	if err != nil {

@@ -1,10 +1,8 @@
 package evidence
 
 import (
-	"cmp"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -15,146 +13,75 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// This file decides which recorded commands are run again, and which may be.
-
 // A Rerun is the way to test one claim again.
 type Rerun struct {
-	Claim     ledger.Record
-	Argv      []string
-	Dir       string
-	aim       target
-	millis    int64
+	Claim ledger.Record
+	Argv  []string
+	Dir   string // from the top of the worktree, or "" if the claim has no command
+	// Permitted says that this clone has permission to run the command unasked.
 	Permitted bool
-	Refusal   string // why it can never be run
+	// Refusal, if set, says why it can never be run.
+	Refusal string
+
+	target target
+	millis int64 // how long its last run took
 }
 
-func ChooseReruns(tx *txn.Tx, opts VerifyOptions) ([]Rerun, error) {
-	if len(opts.IDs) > 0 {
-		return namedReruns(tx, opts.IDs)
-	}
-	task, err := tx.ReadTask()
-	if err != nil {
-		return nil, err
-	}
-	q := tx.OnlyVisible(store.Query{Kinds: ledger.Claims(), Scopes: txn.ScopesOf(task.ID), Live: true})
-	checks, cited := q, q
-	checks.Kinds, cited.Kinds, cited.Evidenced = []ledger.Kind{ledger.Check}, []ledger.Kind{ledger.Finding, ledger.DeadEnd}, true
-	some, err1 := tx.Store.Records(checks)
-	others, err2 := tx.Store.Records(cited)
-	if err := cmp.Or(err1, err2); err != nil {
-		return nil, err
-	}
-	var reruns []Rerun
-	for _, claim := range slices.SortedStableFunc(slices.Values(append(some, others...)), func(a, b ledger.Record) int { return cmp.Compare(a.Clock, b.Clock) }) {
-		if len(claim.Evidence) == 0 && claim.Entry.Command == "" || claim.Usurps() {
-			continue
-		}
-		r, err := RerunOf(tx, claim)
-		if err != nil {
-			return nil, err
-		}
-		if r.Dir != "" {
-			reruns = append(reruns, r)
-		}
-	}
-	if opts.All || len(reruns) == 0 {
-		return reruns, nil
-	}
-	q.Kinds = []ledger.Kind{ledger.Next, ledger.Goal, ledger.Check}
-	decisive, err := groundsOf(tx, q)
-	return []Rerun{slices.MinFunc(reruns, func(a, b Rerun) int {
-		return cmp.Or(a.rank(decisive, task.ID)-b.rank(decisive, task.ID), cmp.Compare(a.millis, b.millis))
-	})}, err
-}
-
-// rank puts first what can be run, then what is decisive, then the task's, and
-// of equals the one that has leave.
-func (r Rerun) rank(decisive map[ledger.Hash]bool, task ledger.Hash) (n int) {
-	for _, worse := range []bool{r.Refusal != "", !decisive[r.Claim.ID], r.Claim.Task != task && r.Claim.Scope == ledger.Project, !r.Permitted} {
-		if n *= 2; worse {
-			n++
-		}
-	}
-	return n
-}
-
-// groundsOf returns all that the entries of q rest on or cite, at any remove.
-func groundsOf(tx *txn.Tx, q store.Query) (map[ledger.Hash]bool, error) {
-	grounds := map[ledger.Hash]bool{}
-	queue, err := tx.Store.Records(q)
-	for ; len(queue) > 0 && err == nil; queue = queue[1:] {
-		fresh := slices.DeleteFunc(slices.Concat(queue[0].Because, queue[0].Evidence), func(id ledger.Hash) bool { return grounds[id] })
-		for _, id := range fresh {
-			grounds[id] = true
-		}
-		var more []ledger.Record
-		more, err = tx.Store.Lookup(fresh...)
-		queue = append(queue, more...)
-	}
-	return grounds, err
-}
-
-func namedReruns(tx *txn.Tx, ids []string) ([]Rerun, error) {
-	var reruns []Rerun
-	for _, id := range ids {
-		if _, _, isStep := store.ParseStepRef(id); isStep {
-			return nil, ledger.Refusedf("%s is a step of the trail, and those are never run again; use baton run", id)
-		}
-		claim, err := tx.Store.Resolve(id)
-		if err != nil {
-			return nil, err
-		}
-		if !claim.Kind.IsClaim() || !claim.Status.Live() || !tx.MaySee(claim) {
-			return nil, ledger.Refusedf("%s is a %s %s; only a live finding, dead end or check can be verified", claim.Ref, claim.Status, claim.Kind)
-		}
-		r, err := RerunOf(tx, claim)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(reruns, func(had Rerun) bool { return had.Claim.ID == claim.ID }) {
-			reruns = append(reruns, r)
-		}
-	}
-	return reruns, nil
-}
-
-// RerunOf returns the way to test a claim again. Its dir is "" if it has no command.
+// RerunOf returns the way to test a claim again. That there is none is no error: the
+// result's Refusal says why.
 func RerunOf(tx *txn.Tx, claim ledger.Record) (Rerun, error) {
-	r := Rerun{Claim: claim, millis: math.MaxInt64, aim: target{claims: []ledger.Hash{claim.ID}}}
+	r := Rerun{Claim: claim, millis: math.MaxInt64, target: target{claims: []ledger.Hash{claim.ID}}}
 	last, err := lastReceipt(tx, claim)
 	if err != nil {
 		return r, err
 	}
 	if run := last.Entry.Run; run != nil {
-		r.Argv, r.Dir, r.millis, r.aim.on = run.Argv, run.Dir, run.Millis, last.Entry.On
-		r.aim.expect = receipt.Expectation{Exit: run.ExpectExit, Output: run.ExpectOutput}
+		r.Argv, r.Dir, r.millis = run.Argv, run.Dir, run.Millis
+		r.target.on = last.Entry.On
+		r.target.expect = receipt.Expectation{Exit: run.ExpectExit, Output: run.ExpectOutput}
 	}
 	if command := claim.Entry.Command; command != "" {
-		// The way that it was last run here has leave. One from elsewhere has no say.
-		if r.Dir, r.aim.on = ".", claim.Entry.On; last.Origin != nil || r.Argv == nil {
+		r.Dir = "."
+		r.target.on = claim.Entry.On
+		// Keep the arguments of a run made here, since permission was given for exactly
+		// those. A receipt from elsewhere must not choose what is run.
+		if last.Origin != nil || r.Argv == nil {
 			r.Argv = receipt.Argv(command)
 		}
 	}
+	r.Refusal, err = r.refusal(tx)
+	if err != nil || r.Refusal != "" {
+		return r, err
+	}
+	r.Permitted, err = tx.Store.HasLeave(r.Dir, r.Argv)
+	return r, err
+}
+
+// refusal returns why the command can never be run again, or "".
+func (r Rerun) refusal(tx *txn.Tx) (string, error) {
+	if r.Dir == "" {
+		return "it has no receipt; give it one with: baton run --claim " + r.Claim.Ref + " -- COMMAND", nil
+	}
 	line, exact := receipt.Line(r.Argv, nil)
-	effects := 0
-	for _, command := range slices.Compact([]string{line, cmp.Or(claim.Entry.Command, line)}) {
-		n, err := tx.Store.Count(store.Query{Kinds: []ledger.Kind{ledger.Effect}, Command: command})
-		if effects += n; err != nil {
-			return r, err
+	intact := len(r.Argv) > 0 && exact && !strings.Contains(line, secret.Marker)
+	_, patternErr := r.target.expect.Pattern()
+	if !intact || patternErr != nil || !filepath.IsLocal(filepath.FromSlash(r.Dir)) {
+		return "its command is an effect's, held a secret or could not be kept exactly, so it is never run again", nil
+	}
+	spellings := []string{line}
+	if own := r.Claim.Entry.Command; own != "" && own != line {
+		spellings = append(spellings, own)
+	}
+	for _, command := range spellings {
+		effects, err := tx.Store.Count(store.Query{Kinds: []ledger.Kind{ledger.Effect}, Command: command})
+		if err != nil {
+			return "", err
+		}
+		if effects > 0 {
+			return "its command is an effect's, so it is never run again", nil
 		}
 	}
-	_, badPattern := r.aim.expect.Pattern()
-	switch {
-	case r.Dir == "":
-		r.Refusal = "it has no receipt; give it one with: baton run --claim " + claim.Ref + " -- COMMAND"
-	case len(r.Argv) == 0 || !exact || strings.Contains(line, secret.Marker) || badPattern != nil || !filepath.IsLocal(filepath.FromSlash(r.Dir)):
-		r.Refusal = "its command is an effect's, held a secret or could not be kept exactly, so it is never run again"
-	case effects > 0:
-		r.Refusal = "its command is an effect's, so it is never run again"
-	default:
-		r.Permitted, err = tx.Store.HasLeave(r.Dir, r.Argv)
-	}
-	return r, err
+	return "", nil
 }
 
 // lastReceipt returns a claim's latest receipt of this clone, or else of any.

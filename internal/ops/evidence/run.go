@@ -34,7 +34,7 @@ type RunOptions struct {
 	// ExpectExit and ExpectOutput, a regular expression, say how it should end.
 	ExpectExit   int
 	ExpectOutput string
-	// NoRerun withholds the leave that [Verify] needs to run it again.
+	// NoRerun withholds the permission that [Verify] needs to run it again.
 	NoRerun bool
 }
 
@@ -50,29 +50,44 @@ type Ran struct {
 // Run runs a command and leaves a receipt. That is evidence for the claim, and
 // for any check whose command it is. A command that fails is no error.
 func Run(ctx context.Context, l *txn.Ledger, c Command, opts RunOptions) (Ran, error) {
-	t := &checkRun{command: NewCommand(l, c)}
-	asked, err := aimOf(l, c, opts)
-	if err == nil {
-		t.dir, err = l.RelativePath(".")
+	if err := c.Validate(); err != nil {
+		return Ran{}, err
 	}
-	if err == nil {
-		err = l.Read(ctx, func(tx *txn.Tx) error { return t.takeAim(tx, asked, opts.Claim) })
+	asked, err := targetOf(l, opts)
+	if err != nil {
+		return Ran{}, err
 	}
+	dir, err := l.RelativePath(".")
+	if err != nil {
+		return Ran{}, err
+	}
+	check := &checkRun{command: NewCommand(l, c), dir: dir, permit: !opts.NoRerun, noRerun: opts.NoRerun}
+	err = l.Read(ctx, func(tx *txn.Tx) error { return check.findTargets(tx, asked, opts.Claim) })
 	if err != nil {
 		return Ran{}, err
 	}
 	before := l.NewSurvey(ctx)
 	if path, found := before.EmptyAmong(asked.on); found {
-		return Ran{}, ledger.Invalidf("there is no file at %s, so a claim on it could never go stale; check the path", path)
+		return Ran{}, ledger.Invalidf("there is no file at %s, "+
+			"so a claim on it could never go stale; check the path", path)
 	}
-	t.leave = new(!opts.NoRerun)
-	return try(ctx, l, t, before)
+	return check.run(ctx, l, before)
 }
 
+// NewCommand returns c with the working directory, environment and signal handling of l.
 func NewCommand(l *txn.Ledger, c Command) receipt.Command {
-	return receipt.Command{Argv: c.Argv, Env: l.Env, Dir: l.Opts.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Signals: l.Opts.RelaySignals}
+	return receipt.Command{
+		Argv:    c.Argv,
+		Env:     l.Env,
+		Dir:     l.Opts.Dir,
+		Stdin:   c.Stdin,
+		Stdout:  c.Stdout,
+		Stderr:  c.Stderr,
+		Signals: l.Opts.RelaySignals,
+	}
 }
 
+// Validate fails with [ledger.ErrInvalid] if c names no program.
 func (c Command) Validate() error {
 	if len(c.Argv) == 0 || c.Argv[0] == "" {
 		return ledger.Invalidf("there is no command to run; give one after --")
@@ -80,23 +95,27 @@ func (c Command) Validate() error {
 	return nil
 }
 
-func aimOf(l *txn.Ledger, c Command, opts RunOptions) (target, error) {
-	a := target{expect: receipt.Expectation{Exit: opts.ExpectExit, Output: opts.ExpectOutput}}
-	_, err := a.expect.Pattern()
-	if err = cmp.Or(c.Validate(), err); err != nil {
-		return a, err
+// targetOf checks opts, and returns the target that they ask for.
+func targetOf(l *txn.Ledger, opts RunOptions) (target, error) {
+	expect := receipt.Expectation{Exit: opts.ExpectExit, Output: opts.ExpectOutput}
+	if _, err := expect.Pattern(); err != nil {
+		return target{}, err
 	}
 	if opts.ExpectExit < 0 || opts.ExpectExit > 255 && runtime.GOOS != "windows" {
-		return a, ledger.Invalidf("an exit status is from 0 to 255, and %d is not", opts.ExpectExit)
+		return target{}, ledger.Invalidf("an exit status is from 0 to 255, and %d is not", opts.ExpectExit)
 	}
 	if len(strings.Join(opts.On, "")) > 16<<10 {
-		return a, ledger.Invalidf("the paths to cover come to over 16 KiB; name their folders instead")
+		return target{}, ledger.Invalidf("the paths to cover come to over 16 KiB; name their folders instead")
 	}
-	if a.finding, err = entries.NewAddChange(l, entries.Draft{Content: view.Content{Kind: string(ledger.Finding), Text: cmp.Or(opts.Claim, "none"), On: opts.On}, Reopen: true}); err != nil {
-		return a, err
+	// A finding is drafted even with no claim, because that checks and normalizes the paths.
+	content := view.Content{Kind: string(ledger.Finding), Text: cmp.Or(opts.Claim, "none"), On: opts.On}
+	finding, err := entries.NewAddChange(l, entries.Draft{Content: content, Reopen: true})
+	if err != nil {
+		return target{}, err
 	}
-	if a.on = a.finding.Entry.On; opts.Claim == "" {
-		a.finding = nil
+	t := target{on: finding.Entry.On, expect: expect}
+	if opts.Claim != "" {
+		t.finding = finding
 	}
-	return a, nil
+	return t, nil
 }

@@ -13,100 +13,128 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// This file is the relay's own judgement of a task. No agent's word is part of it.
+// This file is the relay's own judgement of a task. It runs the checks itself, and relies
+// on nothing that an agent says.
 
-// checks returns the way to run each check of the task.
-func (r *relaying) checks(ctx context.Context) (reruns []evidence.Rerun, err error) {
-	err = r.Read(ctx, func(tx *txn.Tx) error {
+// loadChecks returns the way to run each check of the task.
+func (r *relaying) loadChecks(ctx context.Context) ([]evidence.Rerun, error) {
+	var reruns []evidence.Rerun
+	err := r.Read(ctx, func(tx *txn.Tx) error {
 		checks, err := view.Checklist(tx, r.task.ID)
-		reruns = make([]evidence.Rerun, len(checks))
-		for i := 0; i < len(checks) && err == nil; i++ {
-			reruns[i], err = evidence.RerunOf(tx, checks[i])
+		if err != nil {
+			return err
 		}
-		return err
+		reruns = make([]evidence.Rerun, len(checks))
+		for i, check := range checks {
+			reruns[i], err = evidence.RerunOf(tx, check)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	return reruns, err
 }
 
-// askLeave shows the checks' commands, and goes on only if all may be run.
-func (r *relaying) askLeave(ctx context.Context) error {
-	reruns, err := r.checks(ctx)
+// askPermission shows the checks' commands, and goes on only if all may be run.
+func (r *relaying) askPermission(ctx context.Context) error {
+	checks, err := r.loadChecks(ctx)
 	if err != nil {
 		return err
 	}
-	var commands, lines []string
-	for _, check := range reruns {
+	var byHand []string // the lines that would give the missing permissions
+	for _, check := range checks {
 		if check.Refusal != "" {
-			return ledger.Refusedf("a relay cannot run the check %s %q: %s", check.Claim.Ref, text.Head(check.Claim.Text(), 80), check.Refusal)
+			return ledger.Refusedf("a relay cannot run the check %s %q: %s",
+				check.Claim.Ref, text.Head(check.Claim.Text(), 80), check.Refusal)
 		}
-		commands = append(commands, shell.Line(check.Argv...))
+		command := shell.Line(check.Argv...)
+		r.allowed = append(r.allowed, command)
 		if !check.Permitted {
-			lines = append(lines, "baton run -- "+shell.Line(check.Argv...))
+			byHand = append(byHand, "baton run -- "+command)
 		}
 	}
-	if r.allowed = commands; len(lines) == 0 {
-		for _, command := range commands {
+	if len(byHand) == 0 {
+		for _, command := range r.allowed {
 			r.Notify("between legs it runs: %s", command)
 		}
 		return nil
 	}
 	given := false
 	if r.Actor.Person && r.Ask != nil {
-		if given, err = r.Ask(commands); err != nil {
+		given, err = r.Ask(r.allowed)
+		if err != nil {
 			return err
 		}
 	}
 	if !given {
-		return ledger.Refusedf("the relay has no leave to run its checks. Start it in a terminal and agree, or first run each once yourself, "+
-			"at the top of the worktree:\n  %s", strings.Join(lines, "\n  "))
+		return ledger.Refusedf("the relay has no permission to run its checks. Start it in a terminal and agree, "+
+			"or first run each once yourself, at the top of the worktree:\n  %s", strings.Join(byHand, "\n  "))
 	}
-	return r.Write(ctx, func(tx *txn.Tx) (err error) {
-		for i := 0; i < len(reruns) && err == nil; i++ {
-			err = tx.Store.SetLeave(reruns[i].Dir, reruns[i].Argv, true)
+	return r.Write(ctx, func(tx *txn.Tx) error {
+		for _, check := range checks {
+			if err := tx.Store.SetLeave(check.Dir, check.Argv, true); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 
-// runChecks counts those that pass. It returns the ids of those that it ran, and the
-// checks that it did not: an agent's run gives leave, but nobody was shown these.
-func (r *relaying) runChecks(ctx context.Context, quiet *txn.Ledger) (ran []string, unshown []ledger.Record, err error) {
-	reruns, err := r.checks(ctx)
+// runChecks runs the checks, and sets r.Passing and r.Checks. It skips and returns those
+// whose commands nobody was shown at the start. Permission alone is not enough for them,
+// since an agent's own baton run gives that.
+func (r *relaying) runChecks(ctx context.Context) (skipped []ledger.Record, _ error) {
+	checks, err := r.loadChecks(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	for _, check := range reruns {
+	r.Passing, r.Checks = 0, len(checks)
+	if len(checks) == 0 {
+		return nil, ledger.Refusedf("the task's checks were withdrawn while the relay ran")
+	}
+	var ids []string
+	for _, check := range checks {
 		if check.Permitted && slices.Contains(r.allowed, shell.Line(check.Argv...)) {
-			ran = append(ran, string(check.Claim.ID))
+			ids = append(ids, string(check.Claim.ID))
 		} else {
-			unshown = append(unshown, check.Claim)
+			skipped = append(skipped, check.Claim)
 		}
 	}
-	if r.Passing, r.Checks = 0, len(reruns); len(reruns) == 0 {
-		return nil, nil, ledger.Refusedf("the task's checks were withdrawn while the relay ran")
+	if len(ids) == 0 {
+		return skipped, nil
 	}
-	var results []evidence.Verification
-	if len(ran) > 0 {
-		results, err = evidence.Verify(ctx, quiet, evidence.VerifyOptions{IDs: ran, Timeout: r.CheckTime})
+	results, err := r.verify(ctx, ids...)
+	for _, v := range results { // an interrupted relay reports those that had passed
+		if v.Outcome == "passed" {
+			r.Passing++
+		}
 	}
-	r.Passing = len(slices.DeleteFunc(results, func(v evidence.Verification) bool { return v.Outcome != "passed" }))
-	return ran, unshown, err
+	return skipped, err
+}
+
+// verify runs claims again, without telling the caller of each command.
+func (r *relaying) verify(ctx context.Context, ids ...string) ([]evidence.Verification, error) {
+	return evidence.Verify(ctx, r.WithoutNotes(), evidence.VerifyOptions{IDs: ids, Timeout: r.CheckTime})
 }
 
 // judge runs the checks, and stops the relay if it is done or must not go on.
 func (r *relaying) judge(ctx context.Context) error {
-	quiet := r.WithoutNotes()
-	before := r.files(ctx)
-	ran, unshown, err := r.runChecks(ctx, quiet)
-	if err == nil && r.Passing == r.Checks && r.files(ctx) != before { // one may have undone another
-		ran, unshown, err = r.runChecks(ctx, quiet)
-	}
+	before := r.filesDigest(ctx)
+	skipped, err := r.runChecks(ctx)
 	if err != nil {
 		return err
 	}
-	// What the checks themselves write is no leg's progress, so the files are taken twice.
+	if r.Passing == r.Checks && r.filesDigest(ctx) != before { // one check may have undone another
+		skipped, err = r.runChecks(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	// What the checks themselves write is no leg's progress. So the leg is judged by the
+	// files as it left them, and the next leg starts from the files as the checks left them.
 	r.state.Judge(r.Passing, r.Checks, before)
-	r.state.Judge(r.Passing, r.Checks, r.files(ctx))
+	r.state.Judge(r.Passing, r.Checks, r.filesDigest(ctx))
 	r.Notify("%d of %s pass", r.Passing, text.Count(r.Checks, "check"))
 
 	if err := r.Read(ctx, r.stopForEffects); err != nil {
@@ -115,19 +143,19 @@ func (r *relaying) judge(ctx context.Context) error {
 	switch {
 	case r.Passing == r.Checks:
 		r.stop("passed", "its checks pass; look over the work, and finish the task with baton task --done")
-	case r.Passing == len(ran): // the others are work enough until then
-		r.stop("no-leave", "the check %s %q was added while it ran, so it was not run; look at it, and start the relay again",
-			unshown[0].Ref, text.Head(unshown[0].Text(), 80))
+	case r.Passing == r.Checks-len(skipped): // only the skipped ones are left to work on
+		r.stop("no-leave", "the check %s %q was added while it ran, so it was not run; "+
+			"look at it, and start the relay again", skipped[0].Ref, text.Head(skipped[0].Text(), 80))
 	case r.Outcome == "":
-		if err := r.verifyPremise(ctx, quiet); err != nil {
+		if err := r.verifyPremise(ctx); err != nil {
 			return err
 		}
 	}
 	return r.save(ctx)
 }
 
-// files returns a digest of the worktree, or "" if it cannot be read.
-func (r *relaying) files(ctx context.Context) string {
+// filesDigest returns a digest of the worktree, or "" if it cannot be read.
+func (r *relaying) filesDigest(ctx context.Context) string {
 	m, err := r.NewSurvey(ctx).Manifest(nil)
 	if err != nil {
 		return ""
@@ -135,29 +163,41 @@ func (r *relaying) files(ctx context.Context) string {
 	return string(m.Digest)
 }
 
+// stopForEffects stops the relay if an effect of its task, or of none, has no outcome.
 func (r *relaying) stopForEffects(tx *txn.Tx) error {
-	open, err := view.UnsettledEffects(tx)
-	for _, e := range open {
+	unsettled, err := view.UnsettledEffects(tx)
+	if err != nil {
+		return err
+	}
+	for _, e := range unsettled {
 		if e.Task == r.task.ID || e.Task == "" {
-			r.stop("in-doubt", "the effect %s is %s; find out whether it happened, settle it with baton effect resolve, and start the relay again",
-				shell.Line(e.Entry.Key), strings.ReplaceAll(view.StateOf(tx, e), "-", " "))
+			state := strings.ReplaceAll(view.StateOf(tx, e), "-", " ")
+			r.stop("in-doubt", "the effect %s is %s; find out whether it happened, "+
+				"settle it with baton effect resolve, and start the relay again", shell.Line(e.Entry.Key), state)
 		}
 	}
-	return err
+	return nil
 }
 
 // verifyPremise runs the claim that baton verify would, unless it is one of the checks.
-func (r *relaying) verifyPremise(ctx context.Context, quiet *txn.Ledger) error {
+func (r *relaying) verifyPremise(ctx context.Context) error {
 	var chosen []evidence.Rerun
-	if err := r.Read(ctx, func(tx *txn.Tx) (err error) {
+	err := r.Read(ctx, func(tx *txn.Tx) (err error) {
 		chosen, err = evidence.ChooseReruns(tx, evidence.VerifyOptions{})
 		return err
-	}); err != nil || len(chosen) == 0 || !chosen[0].Permitted || chosen[0].Claim.Kind == ledger.Check {
+	})
+	if err != nil {
 		return err
 	}
-	results, err := evidence.Verify(ctx, quiet, evidence.VerifyOptions{IDs: []string{string(chosen[0].Claim.ID)}, Timeout: r.CheckTime})
-	if len(results) > 0 && results[0].Outcome == "failed" {
-		r.Notify("the claim %s %q is refuted, and the brief says so", results[0].Claim.Ref, text.Head(results[0].Claim.Text, 80))
+	if len(chosen) == 0 || !chosen[0].Permitted || chosen[0].Claim.Kind == ledger.Check {
+		return nil
 	}
-	return err
+	results, err := r.verify(ctx, string(chosen[0].Claim.ID))
+	if err != nil {
+		return err
+	}
+	if v := results[0]; v.Outcome == "failed" {
+		r.Notify("the claim %s %q is refuted, and the brief says so", v.Claim.Ref, text.Head(v.Claim.Text, 80))
+	}
+	return nil
 }

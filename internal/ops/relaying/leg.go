@@ -27,16 +27,17 @@ import (
 
 // A runner is one way to have an agent take a leg.
 type runner interface {
-	// start returns a channel that is closed when the agent's turn is over.
+	// start starts the agent, and returns a channel that is closed when its turn is over.
 	start(ctx context.Context, cmd *exec.Cmd, h *handoff.Handoff) (*procgroup.Process, <-chan struct{}, error)
-	// observe saves the trail so far, and returns it or its end.
+	// observe saves the trail so far. With last, the leg is over and it returns the whole
+	// trail. Otherwise it may return only the latest steps.
 	observe(ctx context.Context, last bool) (*txn.Session, error)
 	// failure says, once the process has ended with a status, what went wrong if anything did.
 	failure(status int) error
 }
 
-// run has an agent take a leg. The leg is on record before the agent starts.
-func (r *relaying) run(ctx context.Context, caller *txn.Ledger, a RelayAgent) error {
+// runLeg has an agent take a leg. The leg is on record before the agent starts.
+func (r *relaying) runLeg(ctx context.Context, caller *txn.Ledger, a RelayAgent) error {
 	program, err := r.program(a)
 	if err != nil {
 		return err
@@ -45,45 +46,51 @@ func (r *relaying) run(ctx context.Context, caller *txn.Ledger, a RelayAgent) er
 	if err != nil {
 		return err
 	}
-	stored := r.state.Stored(a.Name)
+	lastSession := r.state.Stored(a.Name)
 	r.state.Legs = append(r.state.Legs, relay.Leg{Agent: a.Name, Handoff: h.Ref, Started: time.Now()})
-	leg, number := r.state.Last(), len(r.state.Current())
+	leg := r.state.Last()
+	number := len(r.state.Current())
 	if err := r.save(ctx); err != nil {
 		return err
 	}
 	r.Notify("leg %d: %s starts, with the brief %s", number, a.Name, h.Ref)
 
-	var (
-		output tail
-		agent  runner = &transcriptLeg{relaying: r, leg: leg, args: a.Args}
-	)
+	var agent runner = &transcriptLeg{relaying: r, leg: leg, args: a.Args}
 	if len(a.ACP) > 0 {
-		agent = &acpLeg{relaying: r, leg: leg, agent: a, stored: stored}
+		agent = &acpLeg{relaying: r, leg: leg, agent: a, lastSession: lastSession}
 	}
+	var output tail
 	cmd := exec.Command(program)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Tree.Root, append(h.Env(), "BATON_TASK="+string(r.task.ID)), &output, &output
+	cmd.Dir = r.Tree.Root
+	cmd.Env = append(h.Env(), "BATON_TASK="+string(r.task.ID))
+	cmd.Stdout, cmd.Stderr = &output, &output
 	turn, cancel := context.WithCancel(ctx)
 	defer cancel()
-	p, over, err := agent.start(turn, cmd, h)
+	process, over, err := agent.start(turn, cmd, h)
 	if err != nil {
 		leg.Ending, leg.Ended = relay.Failed, time.Now()
 		r.Notify("leg %d: %s cannot be started: %v", number, a.Name, err)
 		return r.save(ctx)
 	}
-	leg.Ending, err = r.follow(ctx, agent, over)
+
+	// However following it ends, the agent is stopped and its trail is saved.
+	ending, followErr := r.follow(ctx, agent, over)
+	leg.Ending = ending
 	cancel()
-	status := p.Stop()
+	status := process.Stop()
 	<-over
-	seen, lastErr := agent.observe(context.WithoutCancel(ctx), true)
-	if leg.Ended = time.Now(); err != nil || lastErr != nil {
-		return cmp.Or(err, lastErr)
+	seen, observeErr := agent.observe(context.WithoutCancel(ctx), true)
+	leg.Ended = time.Now()
+	if err := cmp.Or(followErr, observeErr); err != nil {
+		return err
 	}
-	r.Notify("leg %d: %s %s", number, a.Name, r.conclude(leg, seen, agent.failure(status), output.String()))
+	how := r.conclude(leg, seen, agent.failure(status), output.String())
+	r.Notify("leg %d: %s %s", number, a.Name, how)
 	return r.save(ctx)
 }
 
-// handOver records a handoff of the task's latest session that has a trail. It is the
-// caller's, whose word it may add.
+// handOver records a handoff of the task's latest session that has a trail. It is recorded
+// as the caller's, so that what the user adds in say counts as the user's.
 func (r *relaying) handOver(ctx context.Context, caller *txn.Ledger, to, say string) (*handoff.Handoff, error) {
 	leg := brief.Leg{Number: len(r.state.Current()) + 1, Idle: r.state.Idle()}
 	if last := r.state.Last(); last != nil {
@@ -92,9 +99,10 @@ func (r *relaying) handOver(ctx context.Context, caller *txn.Ledger, to, say str
 	return handoff.PassToLeg(ctx, r.As(caller.Actor), handoff.LegOptions{Task: r.task, Leg: leg, To: to, Say: say})
 }
 
-// follow watches a leg until its turn is over, or returns why it must be ended.
+// follow looks at a leg every second. It returns "" when the agent's turn is over, or
+// else why the leg must be ended.
 func (r *relaying) follow(ctx context.Context, agent runner, over <-chan struct{}) (relay.Ending, error) {
-	// Few transcripts give the window. This is the least that current models have.
+	// Few transcripts give the context window. This is the least that current models have.
 	const assumedWindow = 200_000
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
@@ -106,39 +114,55 @@ func (r *relaying) follow(ctx context.Context, agent runner, over <-chan struct{
 			return relay.Interrupted, nil
 		case <-tick.C:
 		}
-		seen, err := agent.observe(context.WithoutCancel(ctx), false)
-		now, busy := r.leg(len(r.state.Current())-1), false
-		if err == nil {
-			err = r.Read(context.WithoutCancel(ctx), func(tx *txn.Tx) error {
-				var w view.HookState
-				open, err := view.UnsettledEffects(tx)
-				busy = slices.ContainsFunc(open, func(e ledger.Record) bool {
-					return view.StateOf(tx, e) == view.Running || e.Added.After(tx.Now.Add(-time.Minute))
-				})
-				err = cmp.Or(err, tx.Store.Watch(seen.Key(), &w))
-				now.Usage = view.UsageOf(tx, seen.Session, w.Usage)
-				return err
-			})
-		}
+		leg, inEffect, err := r.progress(context.WithoutCancel(ctx), agent)
 		if err != nil {
 			return relay.Failed, err
 		}
-		if now.Passing, now.Checks, now.Doing = r.Passing, r.Checks, doing(seen.Steps); r.Watch != nil {
-			r.Watch(now)
+		if r.Watch != nil {
+			r.Watch(leg)
 		}
-		now.Usage.Window = cmp.Or(now.Usage.Window, assumedWindow)
+		leg.Usage.Window = cmp.Or(leg.Usage.Window, assumedWindow)
 		switch {
 		case !r.deadline.IsZero() && time.Now().After(r.deadline):
 			return relay.Overdue, nil
-		case busy: // to end it now would leave an effect in doubt
-		case now.Usage.Percent() >= r.RotateAt:
+		case inEffect: // to end it now would leave an effect in doubt
+		case leg.Usage.Percent() >= r.RotateAt:
 			return relay.Full, nil
-		case time.Since(now.Started) > r.LegTime:
+		case time.Since(leg.Started) > r.LegTime:
 			return relay.Overdue, nil
 		}
 	}
 }
 
+// progress returns how the running leg stands, and whether an effect is under way: one that
+// is running, or was begun in the last minute and has no outcome yet.
+func (r *relaying) progress(ctx context.Context, agent runner) (leg Leg, inEffect bool, _ error) {
+	seen, err := agent.observe(ctx, false)
+	if err != nil {
+		return Leg{}, false, err
+	}
+	leg = r.publicLeg(len(r.state.Current()) - 1)
+	leg.Passing, leg.Checks = r.Passing, r.Checks
+	leg.Doing = doing(seen.Steps)
+	err = r.Read(ctx, func(tx *txn.Tx) error {
+		unsettled, err := view.UnsettledEffects(tx)
+		if err != nil {
+			return err
+		}
+		inEffect = slices.ContainsFunc(unsettled, func(e ledger.Record) bool {
+			return view.StateOf(tx, e) == view.Running || e.Added.After(tx.Now.Add(-time.Minute))
+		})
+		reported, err := usageFromHooks(tx, seen.Session)
+		if err != nil {
+			return err
+		}
+		leg.Usage = view.UsageOf(tx, seen.Session, reported)
+		return nil
+	})
+	return leg, inEffect, err
+}
+
+// doing describes the latest step that is worth showing.
 func doing(steps []trail.Step) string {
 	for _, s := range slices.Backward(steps) {
 		switch {
@@ -151,15 +175,19 @@ func doing(steps []trail.Step) string {
 	return ""
 }
 
-// conclude settles how a leg ended, and says it in words.
+// conclude sets how a leg ended, unless the relay itself ended it, and says it in words.
 func (r *relaying) conclude(leg *relay.Leg, seen *txn.Session, failure error, output string) string {
 	talk := infer.Talk(seen.Steps)
-	stop := *cmp.Or(talk.Stop, &trail.Step{})
-	last := relay.LastError(secret.Redact(text.Plain(output)))
-	if failure != nil && talk.Stop == nil { // some clients tell of a limit only on their way out
-		stop = trail.Failure("", strings.ReplaceAll(last, "disk quota", "disk"))
+	lastError := relay.LastError(secret.Redact(text.Plain(output)))
+	var stop trail.Step
+	if talk.Stop != nil {
+		stop = *talk.Stop
+	} else if failure != nil {
+		// Some clients tell of a limit only on their way out. A disk's quota is no usage limit.
+		stop = trail.Failure("", strings.ReplaceAll(lastError, "disk quota", "disk"))
 	}
-	full := errors.Is(failure, acp.ErrFull) || failure == nil && view.Usage{Tokens: seen.Usage.Tokens, Window: seen.Usage.Window}.Percent() >= r.RotateAt
+	used := view.Usage{Tokens: seen.Usage.Tokens, Window: seen.Usage.Window}
+	full := errors.Is(failure, acp.ErrFull) || failure == nil && used.Percent() >= r.RotateAt
 	question := relay.Blocking(talk.Waiting.Text)
 	switch {
 	case leg.Ending == relay.Full, leg.Ending == "" && full && question == "" && stop.Outcome != trail.Limit:
@@ -170,16 +198,19 @@ func (r *relaying) conclude(leg *relay.Leg, seen *txn.Session, failure error, ou
 	case leg.Ending != "":
 		return "was interrupted"
 	case stop.Outcome == trail.Limit:
-		leg.Ending, leg.Resets = relay.Limited, relay.Resets(stop.Text, leg.Ended)
-		if u := seen.Usage; leg.Resets.IsZero() && u.Plan >= 99 {
-			leg.Resets = u.Resets
+		leg.Ending = relay.Limited
+		leg.Resets = relay.Resets(stop.Text, leg.Ended)
+		if leg.Resets.IsZero() && seen.Usage.Plan >= 99 {
+			leg.Resets = seen.Usage.Resets
 		}
 		return "is at its usage limit: " + text.Head(text.Line(stop.Text), 200)
 	case failure != nil:
 		leg.Ending = relay.Failed
-		return strings.TrimSuffix("failed: "+failure.Error()+"; "+text.Head(cmp.Or(last, text.Line(stop.Text)), 400), "; ")
+		detail := text.Head(cmp.Or(lastError, text.Line(stop.Text)), 400)
+		return strings.TrimSuffix("failed: "+failure.Error()+"; "+detail, "; ")
 	case question != "":
-		leg.Ending, r.question = relay.Asked, question
+		leg.Ending = relay.Asked
+		r.question = question
 		return "ended with a question"
 	}
 	leg.Ending = relay.Ended
@@ -196,7 +227,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	const most = 32 << 10
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*most {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*most {
 		t.kept = slices.Clone(t.kept[len(t.kept)-most:])
 	}
 	return len(p), nil

@@ -18,76 +18,7 @@ import (
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
-	"github.com/baton/baton/internal/ops/view"
 )
-
-// RelayOptions say who works on the task, and for how long.
-type RelayOptions struct {
-	Agents []RelayAgent // in the order in which they take over
-	// Say is the user's word for the first leg, such as the answer to a question.
-	Say string
-
-	MaxLegs int           // 20 by default
-	MaxIdle int           // legs in a row without progress; 3 by default, or the number of agents
-	MaxTime time.Duration // 0 for no limit
-	LegTime time.Duration // an hour by default
-	// CheckTime is the limit for each check, as in [evidence.VerifyOptions].
-	CheckTime time.Duration
-	// RotateAt is the percentage of its context at which a leg is ended. By default it
-	// is 5 above that at which hooks tell the agent to record its state.
-	RotateAt float64
-
-	// Ask, if set, asks for leave to run the checks' commands. It is called only for a
-	// person, and only if one of them has none.
-	Ask func(commands []string) (bool, error)
-	// Watch, if set, is told about once a second how the current leg stands.
-	Watch func(Leg)
-}
-
-// A RelayAgent is one that can take a leg.
-type RelayAgent struct {
-	// Name is claude, codex, copilot, gemini or opencode, or with ACP any name.
-	Name string
-	// Args are given to it as they are. baton adds no permission of its own.
-	Args []string
-	// ACP is the command of an agent that speaks the Agent Client Protocol. Allow is the
-	// kinds of tool that it may use when it asks, like edit and execute.
-	ACP, Allow []string
-}
-
-// A Leg is one run of an agent in a relay.
-type Leg struct {
-	Number  int    `json:"number"` // from 1
-	Agent   string `json:"agent"`
-	Handoff string `json:"handoff"` // the short id of the handoff that has its brief
-	Session string `json:"session,omitempty"`
-	Resumed bool   `json:"resumed,omitzero"` // it took up an earlier session
-
-	Started time.Time `json:"started"`
-	Ended   time.Time `json:"ended,omitzero"`
-	// Ending is ended, asked, limit, context, time, error, interrupted or killed.
-	Ending string `json:"ending,omitempty"`
-	// Passing is how many of the Checks passed after it.
-	Passing  int  `json:"passing"`
-	Checks   int  `json:"checks"`
-	Progress bool `json:"progress"`
-
-	// Usage and Doing, its latest step, are only for [RelayOptions.Watch].
-	Usage view.Usage `json:"-"`
-	Doing string     `json:"-"`
-}
-
-// Relayed is how a relay ended.
-type Relayed struct {
-	Task string `json:"task"` // its name
-	// Outcome is passed, or why it stopped: max-legs, max-time, no-progress, in-doubt,
-	// question, no-leave or interrupted.
-	Outcome string `json:"outcome"`
-	Reason  string `json:"reason"`  // the same in words, with what to do
-	Passing int    `json:"passing"` // how many of the Checks pass
-	Checks  int    `json:"checks"`
-	Legs    []Leg  `json:"legs"`
-}
 
 // A relaying is a call of [Relay] in progress.
 type relaying struct {
@@ -96,10 +27,10 @@ type relaying struct {
 	Relayed
 	task     ledger.Record
 	state    relay.State
-	legLock  *receipt.Lock
-	deadline time.Time // zero if there is none
-	allowed  []string  // the commands that were shown before it started
-	question string    // that the last leg asked
+	legLock  *receipt.Lock // which each leg's agent inherits
+	deadline time.Time     // zero if there is none
+	allowed  []string      // the checks' commands that were shown before it started
+	question string        // that the last leg asked
 }
 
 // Relay runs agents on the caller's task, one after another, until its checks pass.
@@ -115,73 +46,108 @@ func Relay(ctx context.Context, l *txn.Ledger, opts RelayOptions) (Relayed, erro
 		return Relayed{}, err
 	}
 	defer unlock()
-	if err := r.askLeave(ctx); err != nil {
+	if err := r.askPermission(ctx); err != nil {
 		return Relayed{}, err
 	}
-	unattended := r.Actor // from here on, nobody is looking
+	// From here on nobody is looking, so nothing that the relay does counts as a person's.
+	unattended := r.Actor
 	unattended.Person = false
 	r.Ledger = r.As(unattended)
-	err = r.begin(ctx, l)
-	for err == nil && r.Outcome == "" {
-		err = r.round(ctx, l)
-	}
+
+	err = r.runRounds(ctx, l)
 	if ctx.Err() != nil {
-		err = nil
 		r.stop("interrupted", "it was interrupted; start it again to go on")
-	}
-	if err != nil {
+	} else if err != nil {
 		return Relayed{}, err
 	}
-	r.state.Running, r.Legs = false, []Leg{}
+	r.state.Running = false
+	r.Legs = []Leg{}
 	for i := range r.state.Current() {
-		r.Legs = append(r.Legs, r.leg(i))
+		r.Legs = append(r.Legs, r.publicLeg(i))
 	}
 	return r.Relayed, r.save(ctx)
 }
 
 // lock takes the task. The second lock is also held on behalf of a leg's agent, so
-// after a kill it is free only once that has gone.
+// after a kill it is free only once that agent has gone.
 func (r *relaying) lock(ctx context.Context) (unlock func(), err error) {
+	running := ledger.Refusedf("a relay is already running the task %s; wait for it, or stop it first", r.Task)
 	path := filepath.Join(r.StoreDir, "relays", string(r.task.ID))
 	own, err := receipt.Acquire(path)
 	if err != nil {
 		return nil, store.Explain(r.StoreDir, err)
 	}
-	for patience := time.Now().Add(15 * time.Second); own != nil && r.legLock == nil && err == nil && time.Now().Before(patience); err = cmp.Or(err, ctx.Err()) {
-		r.legLock, err = receipt.Acquire(path + ".leg")
+	if own == nil {
+		return nil, running
 	}
-	if r.legLock != nil {
-		return func() { r.legLock.Release(); own.Release() }, nil
-	}
-	if own != nil {
+	r.legLock, err = acquireWithin(ctx, path+".leg", 15*time.Second)
+	if r.legLock == nil {
 		own.Release()
+		return nil, cmp.Or(err, running)
 	}
-	return nil, cmp.Or(err, ledger.Refusedf("a relay is already running the task %s; wait for it, or stop it first", r.Task))
+	return func() {
+		r.legLock.Release()
+		own.Release()
+	}, nil
 }
 
-func (r *relaying) stateKey() string { return "relay " + string(r.task.ID) }
+// acquireWithin keeps trying to take a lock. It returns nil if the lock is still held after wait.
+func acquireWithin(ctx context.Context, path string, wait time.Duration) (*receipt.Lock, error) {
+	deadline := time.Now().Add(wait)
+	for time.Now().Before(deadline) {
+		lock, err := receipt.Acquire(path)
+		if lock != nil || err != nil {
+			return lock, err
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
 
+// runRounds goes on until the relay has an outcome. caller is the ledger as the caller
+// opened it, for the writes that are the caller's own.
+func (r *relaying) runRounds(ctx context.Context, caller *txn.Ledger) error {
+	if err := r.begin(ctx, caller); err != nil {
+		return err
+	}
+	for r.Outcome == "" {
+		if err := r.round(ctx, caller); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save stores the relay's state, even if ctx is cancelled.
 func (r *relaying) save(ctx context.Context) error {
-	return r.Write(context.WithoutCancel(ctx), func(tx *txn.Tx) error { return tx.Store.SetWatch(r.stateKey(), r.state) })
+	return r.Write(context.WithoutCancel(ctx), func(tx *txn.Tx) error { return saveState(tx, r.task.ID, r.state) })
 }
 
 // begin loads the state, and closes the record of a leg that was running at a kill.
 func (r *relaying) begin(ctx context.Context, caller *txn.Ledger) error {
-	if err := r.Read(ctx, func(tx *txn.Tx) error { return tx.Store.Watch(r.stateKey(), &r.state) }); err != nil {
+	err := r.Read(ctx, func(tx *txn.Tx) (err error) {
+		r.state, err = loadState(tx, r.task.ID)
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	if r.state.Begin() {
+	if resumed := r.state.Begin(); resumed {
 		r.Notify("resuming the relay of %s after %s", r.Task, text.Count(len(r.state.Current()), "leg"))
 	} else if err := source.TakeUp(ctx, caller); err != nil {
 		return err
 	}
 	if last := r.state.Last(); last != nil && last.Ending == "" {
+		last.Ending, last.Ended = relay.Killed, last.Started
 		seen, err := (&transcriptLeg{relaying: r, leg: last}).observe(ctx, true)
-		if last.Ending, last.Ended = relay.Killed, txn.Later(last.Started, seen.Last); err != nil {
+		if err != nil {
 			return err
 		}
+		last.Ended = txn.Later(last.Started, seen.Last)
 	}
-	if err := r.takeWord(ctx, caller); err != nil {
+	if err := r.recordSay(ctx, caller); err != nil {
 		return err
 	}
 	if r.MaxTime > 0 {
@@ -190,9 +156,9 @@ func (r *relaying) begin(ctx context.Context, caller *txn.Ledger) error {
 	return r.save(ctx)
 }
 
-// takeWord records what the user adds at once, since no leg may come to run. With no
-// word, a question that was asked just before a kill still waits.
-func (r *relaying) takeWord(ctx context.Context, caller *txn.Ledger) error {
+// recordSay records [RelayOptions.Say] at once, since no leg may come to run. If the user
+// says nothing, a question that the last leg asked, perhaps just before a kill, still waits.
+func (r *relaying) recordSay(ctx context.Context, caller *txn.Ledger) error {
 	if r.Say != "" {
 		_, err := r.handOver(ctx, caller, "", r.Say)
 		return err
@@ -202,11 +168,15 @@ func (r *relaying) takeWord(ctx context.Context, caller *txn.Ledger) error {
 	}
 	return r.Read(ctx, func(tx *txn.Tx) error {
 		steps, err := briefing.TaskSteps(tx, r.task)
+		if err != nil {
+			return err
+		}
 		r.question = relay.Blocking(infer.Talk(steps).Waiting.Text)
-		return err
+		return nil
 	})
 }
 
+// stop gives the relay its outcome, unless it has one: the first reason to stop is the one reported.
 func (r *relaying) stop(outcome, format string, args ...any) {
 	if r.Outcome == "" {
 		r.Outcome, r.Reason = outcome, fmt.Sprintf(format, args...)
@@ -224,44 +194,65 @@ func (r *relaying) round(ctx context.Context, caller *txn.Ledger) error {
 	}
 	now := time.Now()
 	name, at := r.state.Next(names, now)
-	switch legs := len(r.state.Current()); {
-	case r.question != "":
-		r.stop("question", "%s asks: %q; answer with baton relay --say", r.state.Last().Agent, text.Ends(r.question, 600))
-	case !r.deadline.IsZero() && !now.Before(r.deadline):
-		r.stop("max-time", "its time of %v is up", r.MaxTime)
-	case legs >= r.MaxLegs:
-		r.stop("max-legs", "it has run its %s", text.Count(r.MaxLegs, "leg"))
-	case r.state.Idle() >= r.MaxIdle:
-		r.stop("no-progress", "no file changed and no more checks passed in %s; if the agents lacked permission, give it with --args", text.Count(r.MaxIdle, "leg"))
-	case !r.deadline.IsZero() && at.After(r.deadline):
-		r.stop("max-time", "every agent is at its usage limit until %s, which is after its time is up", at.Local().Format("Jan 2 15:04"))
-	}
+	r.stopAtLimits(now, at)
 	if r.Outcome != "" {
 		return nil
 	}
 	if at.After(now) {
-		r.Notify("every agent is at its usage limit; waiting until %s to try %s", at.Local().Format("Jan 2 15:04:05"), name)
+		until := at.Local().Format("Jan 2 15:04:05")
+		r.Notify("every agent is at its usage limit; waiting until %s to try %s", until, name)
 		return sleepUntil(ctx, at) // the next round looks at the checks again
 	}
-	return r.run(ctx, caller, r.Agents[slices.Index(names, name)])
+	return r.runLeg(ctx, caller, r.Agents[slices.Index(names, name)])
+}
+
+// stopAtLimits stops the relay if a question waits or a limit is reached. next is the
+// earliest time at which an agent can take a leg.
+func (r *relaying) stopAtLimits(now, next time.Time) {
+	switch {
+	case r.question != "":
+		question := text.Ends(r.question, 600)
+		r.stop("question", "%s asks: %q; answer with baton relay --say", r.state.Last().Agent, question)
+	case !r.deadline.IsZero() && !now.Before(r.deadline):
+		r.stop("max-time", "its time of %v is up", r.MaxTime)
+	case len(r.state.Current()) >= r.MaxLegs:
+		r.stop("max-legs", "it has run its %s", text.Count(r.MaxLegs, "leg"))
+	case r.state.Idle() >= r.MaxIdle:
+		r.stop("no-progress", "no file changed and no more checks passed in %s; "+
+			"if the agents lacked permission, give it with --args", text.Count(r.MaxIdle, "leg"))
+	case !r.deadline.IsZero() && next.After(r.deadline):
+		until := next.Local().Format("Jan 2 15:04")
+		r.stop("max-time", "every agent is at its usage limit until %s, which is after its time is up", until)
+	}
 }
 
 // sleepUntil goes by the wall clock, which runs on while a laptop sleeps.
 func sleepUntil(ctx context.Context, at time.Time) error {
-	for at = at.Round(0); time.Now().Before(at) && ctx.Err() == nil; {
+	at = at.Round(0) // drops the monotonic reading
+	for time.Now().Before(at) {
 		select {
 		case <-ctx.Done():
+			return ctx.Err()
 		case <-time.After(min(time.Until(at), 10*time.Second)):
 		}
 	}
 	return ctx.Err()
 }
 
-// leg returns the public form of the leg at an index of this relay's.
-func (r *relaying) leg(i int) Leg {
+// publicLeg returns the public form of this relay's leg at an index.
+func (r *relaying) publicLeg(i int) Leg {
 	l := r.state.Current()[i]
 	return Leg{
-		Number: i + 1, Agent: l.Agent, Handoff: l.Handoff, Session: l.Session, Resumed: l.Resumed, Started: l.Started, Ended: l.Ended,
-		Ending: string(l.Ending), Passing: l.Passing, Checks: l.Checks, Progress: l.Progress,
+		Number:   i + 1,
+		Agent:    l.Agent,
+		Handoff:  l.Handoff,
+		Session:  l.Session,
+		Resumed:  l.Resumed,
+		Started:  l.Started,
+		Ended:    l.Ended,
+		Ending:   string(l.Ending),
+		Passing:  l.Passing,
+		Checks:   l.Checks,
+		Progress: l.Progress,
 	}
 }
