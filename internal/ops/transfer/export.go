@@ -17,14 +17,13 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/exchange/envelope"
-	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// ExportOptions say what leaves the clone, and in what form.
+// ExportOptions say what is exported, and in what form.
 type ExportOptions struct {
 	// Format is envelope, the default; md or yaml, for a chat window; prompt,
 	// the request that gets a bundle out of a chat model; decisions, a Markdown log
@@ -33,18 +32,18 @@ type ExportOptions struct {
 	Format string
 	// Patch adds the uncommitted changes to an envelope.
 	Patch bool
-	// Private lets private entries leave. NoTrail keeps the trail back, with the
+	// Private lets private entries be exported. NoTrail keeps the trail back, with the
 	// user's turns.
 	Private, NoTrail bool
 	// Budget is that of the md form, in estimated tokens: 8,000 by default.
 	Budget int
 
 	// For delegates a subtask, given in words or as the id of a todo. Only what
-	// bears on it leaves, and a todo waits for the delegate's envelope.
+	// bears on it is exported, and a todo waits for the delegate's envelope.
 	For, DoneWhen, ReplyTo string
 }
 
-// An Export is a task, or the decision log, in a form that can leave the clone.
+// An Export is a task, or the decision log, in a form that can be sent elsewhere.
 type Export struct {
 	Data []byte `json:"-"`
 	// Files takes the place of Data for a format that is a folder. Its keys are paths within that.
@@ -66,7 +65,7 @@ type Export struct {
 	store string // the ledger's folder
 }
 
-// An export is one being made.
+// An export is an [Export] being made, in one of baton's own formats.
 type export struct {
 	ExportOptions
 	Export
@@ -75,7 +74,7 @@ type export struct {
 }
 
 // ExportTask returns the caller's task with what is known of the project. If there is
-// no task, it takes up the session that [handoff.Pass] would.
+// no task, it takes up the session that baton pass would.
 func ExportTask(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Export, error) {
 	x, err := exportInFormat(ctx, l, opts)
 	x.store = l.StoreDir
@@ -96,42 +95,67 @@ func exportInFormat(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Exp
 	if x.Export.Format == "prompt" {
 		return Export{Format: "prompt", Data: []byte(bundle.Prompt)}, nil
 	}
-	err := x.readWorktree(ctx, l)
-	var key signer.Signer
-	if err == nil && x.Export.Format == "envelope" {
-		key, err = l.SigningKey()
+	if err := x.readWorktree(ctx, l); err != nil {
+		return Export{}, err
 	}
-	switch {
-	case err != nil:
-	case x.For != "":
-		err = x.delegate(ctx, l)
-	default:
-		if err = source.TakeUp(ctx, l); err == nil {
-			err = l.Read(ctx, x.wholeTask)
-		}
+	build := x.pack
+	if x.Export.Format == "envelope" {
+		build = x.packAndSeal
 	}
-	if err == nil && key != nil {
-		x.Signer = key.Public().Fingerprint()
-		x.Data, err = envelope.Seal(ctx, x.contents, key)
-	}
-	if err != nil {
+	if err := build(ctx, l); err != nil {
 		return Export{}, err
 	}
 	return x.Export, nil
 }
 
+// validate checks the options, and sets the result's format to its standard name.
 func (x *export) validate() error {
-	format := strings.ToLower(cmp.Or(x.ExportOptions.Format, "envelope"))
-	x.Export.Format = cmp.Or(map[string]string{"markdown": "md", "yml": "yaml", "bundle": "yaml"}[format], format)
-	switch {
-	case !slices.Contains([]string{"envelope", "md", "yaml", "prompt"}, x.Export.Format):
+	format := strings.ToLower(x.ExportOptions.Format)
+	switch format {
+	case "", "envelope":
+		x.Export.Format = "envelope"
+	case "md", "markdown":
+		x.Export.Format = "md"
+	case "yaml", "yml", "bundle":
+		x.Export.Format = "yaml"
+	case "prompt":
+		x.Export.Format = "prompt"
+	default:
 		return ledger.Invalidf("unknown format %q; use one of: %s", format, strings.Join(ExportFormats(), ", "))
-	case x.Patch && x.Export.Format != "envelope":
+	}
+	if x.Patch && x.Export.Format != "envelope" {
 		return ledger.Invalidf("only an envelope carries a patch; drop --patch or --format")
-	case strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "":
+	}
+	if strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "" {
 		return ledger.Invalidf(`say what the subtask is, with --for "…"`)
 	}
 	return briefing.BriefOptions{Budget: x.Budget}.Validate()
+}
+
+// packAndSeal makes an envelope. The key comes first, so that nothing is written to the
+// ledger for an export that cannot be signed.
+func (x *export) packAndSeal(ctx context.Context, l *txn.Ledger) error {
+	key, err := l.SigningKey()
+	if err != nil {
+		return err
+	}
+	if err := x.pack(ctx, l); err != nil {
+		return err
+	}
+	x.Signer = key.Public().Fingerprint()
+	x.Data, err = envelope.Seal(ctx, x.contents, key)
+	return err
+}
+
+// pack fills in the contents, and for md and yaml the data, from the subtask or the whole task.
+func (x *export) pack(ctx context.Context, l *txn.Ledger) error {
+	if x.For != "" {
+		return x.delegate(ctx, l)
+	}
+	if err := source.TakeUp(ctx, l); err != nil {
+		return err
+	}
+	return l.Read(ctx, x.wholeTask)
 }
 
 func (x *export) wholeTask(tx *txn.Tx) error {
@@ -140,7 +164,8 @@ func (x *export) wholeTask(tx *txn.Tx) error {
 		return err
 	}
 	if task.Entry.Text == "" {
-		return ledger.NotFoundf("there is no task and no agent session here to export; start a task with baton task NAME or baton add goal")
+		return ledger.NotFoundf("there is no task and no agent session here to export; " +
+			"start a task with baton task NAME or baton add goal")
 	}
 	p := newPacking(tx, task, x.Private)
 	if err := p.addTask(); err != nil {
@@ -148,52 +173,74 @@ func (x *export) wholeTask(tx *txn.Tx) error {
 	}
 	var steps []trail.Step
 	if !x.NoTrail {
-		if steps, err = briefing.TaskSteps(tx, task); err == nil {
-			steps, err = p.Censor(steps, p.leaves)
+		steps, err = p.steps()
+		if err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		x.contents.Trail = envelope.NewTrail(steps, filepath.ToSlash(tx.Tree.Root))
-		err = x.fill(p, steps)
-	}
-	if err != nil {
+	x.contents.Trail = envelope.NewTrail(steps, filepath.ToSlash(tx.Tree.Root))
+	if err := x.fill(p, steps); err != nil {
 		return err
 	}
-	return x.word(tx, briefing.Request{Task: task, ID: task.Ref, Steps: steps, Shared: !p.private})
+	return x.writeBrief(tx, briefing.Request{Task: task, ID: task.Ref, Steps: steps, Shared: !p.private})
 }
 
 // fill puts what was packed into the contents, or into the yaml form.
-func (x *export) fill(p *packing, steps []trail.Step) (err error) {
-	c := &x.contents
-	c.Task, c.Time, c.Actor = p.task.ID, p.Now.UTC().Truncate(time.Millisecond), p.Actor
-	if c.Items, err = p.items(); err != nil {
+func (x *export) fill(p *packing, steps []trail.Step) error {
+	items, err := p.items()
+	if err != nil {
 		return err
 	}
-	private, err := p.PrivateTexts(p.leaves)
+	if err := x.checkPatch(p); err != nil {
+		return err
+	}
+	c := &x.contents
+	c.Task = p.task.ID
+	c.Time = p.Now.UTC().Truncate(time.Millisecond)
+	c.Actor = p.Actor
+	c.Items = items
+
+	x.Task = p.task.Text()
+	x.Entries = p.count()
+	x.Turns = len(c.Trail.Turns())
+	x.Withheld = len(p.withheld)
+	if x.Export.Format != "yaml" {
+		return nil
+	}
+	request := infer.From(steps, filepath.ToSlash(p.Tree.Root)).LiveRequest()
+	x.Data, err = p.bundle(c.Trail, request)
+	return err
+}
+
+// checkPatch refuses a patch that holds the text of a private entry which is not exported.
+func (x *export) checkPatch(p *packing) error {
+	private, err := p.PrivateTexts(p.has)
 	if err != nil {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(x.patched)) {
 		if slices.ContainsFunc(private, func(text string) bool { return strings.Contains(x.patched[path], text) }) {
-			return ledger.Refusedf("the changes to %s hold the words of a private entry; move that file away, or add --private", path)
+			return ledger.Refusedf("the changes to %s hold the words of a private entry; "+
+				"move that file away, or add --private", path)
 		}
 	}
-	x.Task, x.Entries, x.Turns, x.Withheld = p.task.Text(), p.count(), len(c.Trail.Turns()), len(p.withheld)
-	if x.Export.Format == "yaml" {
-		x.Data, err = p.bundle(c.Trail, infer.From(steps, filepath.ToSlash(p.Tree.Root)).LiveRequest())
-	}
-	return err
+	return nil
 }
 
-// word writes the brief, for its weaknesses and for the md form.
-func (x *export) word(tx *txn.Tx, b briefing.Request) error {
-	b.Budget = cmp.Or(x.Budget, 8000)
-	out, err := briefing.Write(tx, b)
+// writeBrief writes the brief, for its weaknesses and for the md form.
+func (x *export) writeBrief(tx *txn.Tx, request briefing.Request) error {
+	request.Budget = cmp.Or(x.Budget, 8000)
+	out, err := briefing.Write(tx, request)
+	if err != nil {
+		return err
+	}
+	x.Weaknesses = out.Weaknesses
 	// A subtask is its own next step, and a finished task needs none.
-	needsNone := b.Task.Entry.For != "" || !b.Task.Status.Live()
-	x.Weaknesses = slices.DeleteFunc(out.Weaknesses, func(w string) bool { return needsNone && w == brief.NoNextStep })
+	if request.Task.Entry.For != "" || !request.Task.Status.Live() {
+		x.Weaknesses = slices.DeleteFunc(x.Weaknesses, func(w string) bool { return w == brief.NoNextStep })
+	}
 	if x.Export.Format == "md" {
 		x.Data = []byte(out.Text)
 	}
-	return err
+	return nil
 }

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/baton/baton/internal/core/decisions"
@@ -14,17 +13,22 @@ import (
 // exportDecisions is [ExportTask] for the decision log, which is of no task.
 func exportDecisions(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Export, error) {
 	if l.Opts.Task != "" || opts != (ExportOptions{Format: opts.Format, Private: opts.Private}) {
-		return Export{}, ledger.Invalidf("the decision log is whole, and of the whole project; drop all flags but --private and --output")
+		return Export{}, ledger.Invalidf("the decision log is whole, and of the whole project; " +
+			"drop all flags but --private and --output")
 	}
 	syncer.SuggestSync(ctx, l)
 	x := Export{Format: "decisions"}
 	err := l.Read(ctx, func(tx *txn.Tx) error {
 		private := opts.Private && tx.SeesPrivate()
 		log, err := decisionLog(tx, private)
-		if err == nil && !private {
-			x.Withheld, err = tx.Store.Count(store.Query{Kinds: []ledger.Kind{ledger.Decision}, Private: true})
+		if err != nil {
+			return err
 		}
 		x.Data, x.Entries = log.Markdown()
+		if private {
+			return nil
+		}
+		x.Withheld, err = tx.Store.Count(store.Query{Kinds: []ledger.Kind{ledger.Decision}, Private: true})
 		return err
 	})
 	if err != nil {
@@ -33,23 +37,31 @@ func exportDecisions(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Ex
 	return x, nil
 }
 
+// decisionLog returns every decision, with the reasons and the names of the tasks that they refer to.
 func decisionLog(tx *txn.Tx, private bool) (decisions.Log, error) {
 	records, err := tx.Store.Refold(ledger.Decision, private)
-	log := decisions.Log{Records: records, Reasons: map[ledger.Hash]string{}, Tasks: map[ledger.Hash]string{}}
-	reason := func(id ledger.Hash) {
-		if err == nil {
-			log.Reasons[id], err = tx.Store.Reason(id)
-		}
+	if err != nil {
+		return decisions.Log{}, err
 	}
+	log := decisions.Log{Records: records, Reasons: map[ledger.Hash]string{}, Tasks: map[ledger.Hash]string{}}
 	for _, r := range records {
-		reason(r.Reason)
+		reasons := []ledger.Hash{r.Reason}
 		for _, c := range r.Challenges {
-			reason(c.Reason)
+			reasons = append(reasons, c.Reason)
+		}
+		for _, id := range reasons {
+			log.Reasons[id], err = tx.Store.Reason(id)
+			if err != nil {
+				return decisions.Log{}, err
+			}
 		}
 		if id := r.Scope.Task(); id != "" && log.Tasks[id] == "" {
-			task, _, taskErr := tx.Store.Record(id)
-			log.Tasks[id], err = task.Entry.Text, cmp.Or(err, taskErr)
+			task, _, err := tx.Store.Record(id)
+			if err != nil {
+				return decisions.Log{}, err
+			}
+			log.Tasks[id] = task.Entry.Text
 		}
 	}
-	return log, err
+	return log, nil
 }

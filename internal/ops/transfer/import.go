@@ -2,18 +2,16 @@ package transfer
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
-	"github.com/baton/baton/internal/core/bundle"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/exchange/backup"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/exchange/envelope"
@@ -66,9 +64,9 @@ type Imported struct {
 	Todo *view.Entry `json:"todo,omitempty"`
 }
 
-// Import adds what r holds: all of it, or on any error none. Importing the same
-// again adds nothing. All but a list of entries arrives as an agent's word, whoever
-// calls: it approves nothing, verifies nothing, and gives no leave to run anything.
+// Import adds what r holds: all of it, or on any error none. Importing the same again adds
+// nothing. All but a list of entries is recorded as written by an agent, whoever calls: it
+// approves nothing, verifies nothing, and gives no permission to run anything.
 // A signature that does not hold fails with [ledger.ErrRefused].
 func Import(ctx context.Context, l *txn.Ledger, r io.Reader, opts ImportOptions) (Imported, error) {
 	return importStream(ctx, l, r, nil, opts)
@@ -100,87 +98,44 @@ func ImportPath(ctx context.Context, l *txn.Ledger, path string, opts ImportOpti
 }
 
 // importStream takes in r, which is the content of source if that is a file.
-func importStream(ctx context.Context, l *txn.Ledger, r io.Reader, source *bridge.Source, opts ImportOptions) (n Imported, err error) {
+func importStream(
+	ctx context.Context, l *txn.Ledger, r io.Reader, source *bridge.Source, opts ImportOptions,
+) (Imported, error) {
 	in := bufio.NewReaderSize(text.Decoded(r), 2*ledger.MaxBody)
 	start, err := in.Peek(in.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
-		return n, err
+		return Imported{}, err
 	}
 	if source == nil {
 		source = bridge.Stream(start, in)
 	}
 	format, err := formatOf(ctx, source, opts.Format)
 	if err != nil {
-		return n, err
-	}
-	im := &importer{l, opts}
-	switch {
-	case format == "envelope" && source.Size() > envelope.MaxSize:
-		return n, errEnvelopeSize
-	case format == "envelope":
-		n, err = im.envelope(ctx, in)
-	case opts.Signer != "":
-		return n, entries.CheckSigner(l, "", opts.Signer)
-	case format == "bundle":
-		n, err = im.bundle(ctx, in)
-	case format == "entries":
-		n, err = im.entries(ctx, in)
-	default:
-		n, err = im.foreign(ctx, formats.Named(format), source)
-	}
-	if n.Format, n.DryRun = format, opts.DryRun; err != nil {
 		return Imported{}, err
 	}
-	return n, nil
-}
-
-// formatOf returns the format that was asked for, or else the one that the content shows.
-func formatOf(ctx context.Context, s *bridge.Source, asked string) (string, error) {
-	asked, known := formats.Import(asked)
-	switch head := []byte(s.Head()); {
-	case !known:
-		return "", ledger.Invalidf("unknown format %q; see baton import --help", asked)
-	case backup.Looks(head):
-		return "", ledger.Invalidf("it is a backup or an encrypted file; baton restore reads a backup")
-	case s.IsDir() && asked != "" && formats.Named(asked).Read == nil:
-		return "", ledger.Invalidf("it is a folder; name the file in it")
-	case asked != "":
-		return asked, nil
-	case !s.IsDir() && len(bytes.TrimSpace(head)) == 0:
-		return "", ledger.Invalidf("it is empty; the export that wrote it may have failed")
-	case envelope.Looks(head):
-		return "envelope", nil
-	case s.Has("kind", "text"):
-		return "entries", nil
-	}
-	var found []string
-	for _, f := range formats.All() {
-		if f.Read != nil && f.Looks(ctx, s) {
-			found = append(found, f.Name)
-		}
-	}
+	im := &importer{l, opts}
+	var result Imported
 	switch {
-	case len(found) > 1 && s.IsDir():
-		return "", ledger.Invalidf("the folder holds several formats; choose with --format, from: %s", strings.Join(found, ", "))
-	case len(found) > 0:
-		return found[0], nil
-	case s.IsDatabase() && s.Path == "":
-		return "", s.Database(nil)
-	case s.IsDir() || s.IsDatabase():
-		return "", errUnknownContent
-	case s.Has("kind") || s.Has("text"):
-		return "entries", nil // whose reader says what is missing
-	case len(s.Names()) > 0 && !s.Has("handoff") && !s.Has("task") && !bundle.Holds(s.Head()):
-		return "", errUnknownContent // other JSON, such as a transcript, may have a "task" deep within
+	case format == "envelope" && source.Size() > envelope.MaxSize:
+		return Imported{}, errEnvelopeSize
+	case format == "envelope":
+		result, err = im.envelope(ctx, in)
+	case opts.Signer != "": // no other format is signed, so this fails
+		return Imported{}, entries.CheckSigner(l, "", opts.Signer)
+	case format == "bundle":
+		result, err = im.bundle(ctx, in)
+	case format == "entries":
+		result, err = im.entries(ctx, in)
+	default:
+		result, err = im.foreign(ctx, formats.Named(format), source)
 	}
-	return "bundle", nil
+	if err != nil {
+		return Imported{}, err
+	}
+	result.Format = format
+	result.DryRun = opts.DryRun
+	return result, nil
 }
-
-var errEnvelopeSize = ledger.Invalidf("it is over 256 MiB, the limit for an envelope")
-
-var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", JSON Lines of entries, " +
-	"or the state of a system that baton knows; if it is meant to be, --format NAME says what is wrong with it, " +
-	"and baton pass --transcript reads a client's session")
 
 // An importer is a call of [Import] in progress.
 type importer struct {
@@ -189,89 +144,68 @@ type importer struct {
 }
 
 // commit is [txn.Ledger.Submit], unless this is a dry run. That makes the change on a copy, and
-// lists the entries that it added.
-func (im *importer) commit(ctx context.Context, in txn.Transaction, c txn.Change, n *Imported, report func(*txn.Tx) error) (err error) {
+// lists the entries that it added. result is the change's own, which its Apply fills in.
+func (im *importer) commit(
+	ctx context.Context, in txn.Transaction, c txn.Change, result *Imported, report func(*txn.Tx) error,
+) error {
 	if !im.DryRun {
-		n.Queued, err = im.Submit(ctx, in, c, report)
+		queued, err := im.Submit(ctx, in, c, report)
+		result.Queued = queued
 		return err
 	}
 	return im.TryOnCopy(ctx, im.WaitingRequests(ctx), func(tx *txn.Tx) error {
 		before, err := tx.Store.Arrivals()
-		if err == nil {
-			err = c.Apply(tx)
-		}
 		if err != nil {
 			return err
 		}
-		events, err := tx.Store.ArrivedAfter(before, -1)
-		var ids []ledger.Hash
-		for _, e := range events {
-			if e.Op == ledger.OpAdd && (e.Kind.IsAuthored() || e.Kind == ledger.Effect) {
-				ids = append(ids, e.Entry)
-			}
+		if err := c.Apply(tx); err != nil {
+			return err
 		}
-		if err == nil {
-			n.Entries, err = view.Lookup(tx, ids...)
+		tx.Notes = nil // they tell of what was done, and nothing was
+		result.Entries, err = addedAfter(tx, before)
+		if err != nil {
+			return err
 		}
-		tx.Notes = nil // they tell of what was done
-		return cmp.Or(err, report(tx))
+		return report(tx)
 	})
 }
 
-func (im *importer) bundle(ctx context.Context, r io.Reader) (Imported, error) {
-	data, err := io.ReadAll(io.LimitReader(r, bundle.MaxSize+1))
-	if err != nil {
-		return Imported{}, err
-	}
-	b, warnings, err := bundle.Parse(string(data))
-	if errors.Is(err, bundle.ErrNone) {
-		err = errUnknownContent
-	}
-	if err != nil {
-		return Imported{}, err
-	}
-	rec, err := receivingBundle(b)
-	if err != nil {
-		return Imported{}, err
-	}
-	for _, w := range warnings {
-		im.Notify("%s", w)
-	}
-	return im.receive(ctx, rec)
-}
+// noReport is the report of a change whose result needs nothing more from the ledger.
+func noReport(*txn.Tx) error { return nil }
 
-func (im *importer) envelope(ctx context.Context, r io.Reader) (n Imported, err error) {
-	data, err := io.ReadAll(io.LimitReader(r, envelope.MaxSize+1))
+// addedAfter returns the authored entries and effects that were added after a count of arrivals.
+func addedAfter(tx *txn.Tx, arrivals int64) ([]view.Entry, error) {
+	events, err := tx.Store.ArrivedAfter(arrivals, -1)
 	if err != nil {
-		return n, err
+		return nil, err
 	}
-	if len(data) > envelope.MaxSize {
-		return n, errEnvelopeSize
-	}
-	c, digest, err := envelope.Open(data)
-	if err == nil {
-		err = entries.CheckSigner(im.Ledger, c.Signer.Fingerprint(), im.Signer)
-	}
-	if err != nil {
-		return n, err
-	}
-	patch, err := tryPatch(ctx, im.Ledger, c.Patch, im.Apply)
-	if err != nil {
-		return n, err
-	}
-	rec, err := receivingEnvelope(c, digest)
-	if err == nil {
-		n, err = im.receive(ctx, rec)
-	}
-	if n.Signer, n.Commit, n.Patch = rec.Signer, c.Commit, patch; err != nil {
-		return n, err
-	}
-	n.Worktree = compare(ctx, im.Ledger, c)
-	if patch == "applied" && !im.DryRun {
-		if err := im.Tree.Apply(ctx, c.Patch); err != nil {
-			n.Patch = "offered"
-			im.Notify("the entries were imported, but the patch was not applied: %v", err)
+	var ids []ledger.Hash
+	for _, e := range events {
+		if e.Op == ledger.OpAdd && (e.Kind.IsAuthored() || e.Kind == ledger.Effect) {
+			ids = append(ids, e.Entry)
 		}
 	}
-	return n, nil
+	return view.Lookup(tx, ids...)
+}
+
+// pastTime returns a time that a file gave as an event has it, or zero if it cannot be true.
+func pastTime(tx *txn.Tx, t time.Time) time.Time {
+	if t.Unix() <= 0 || !t.Before(tx.Now) {
+		return time.Time{}
+	}
+	return t.UTC().Truncate(time.Millisecond)
+}
+
+// closeOnce closes a live entry because a file says so, unless it was closed before: it has
+// then been reopened, or is under review.
+func closeOnce(tx *txn.Tx, r ledger.Record, why string) (closed bool, _ error) {
+	history, err := tx.Store.History(r.ID)
+	if err != nil {
+		return false, err
+	}
+	closedBefore := slices.ContainsFunc(history, func(e ledger.Event) bool { return e.Op == ledger.OpClose })
+	if closedBefore || !r.Status.Live() {
+		return false, nil
+	}
+	return true, entries.ApplyVerdict(tx, r.ID, why, ledger.OpClose)
 }

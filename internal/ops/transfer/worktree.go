@@ -19,8 +19,8 @@ import (
 
 // This file is the worktree's part in an envelope: its commit and its changes.
 
+// readWorktree puts the commit in the contents, and the patch if one is asked for.
 func (x *export) readWorktree(ctx context.Context, l *txn.Ledger) error {
-	c := &x.contents
 	if !l.Tree.InGit() {
 		if x.Patch {
 			return ledger.Invalidf("a patch needs a git checkout, and %s is none; drop --patch", l.Tree.Root)
@@ -28,27 +28,45 @@ func (x *export) readWorktree(ctx context.Context, l *txn.Ledger) error {
 		return nil
 	}
 	status, err := l.Tree.Status(ctx)
-	c.Commit, c.Branch = l.Tree.Commit, l.Tree.Branch
-	c.Dirty = slices.ContainsFunc(status.Dirty, func(path string) bool { return !isOwnFile(l, path) })
-	if x.Uncommitted = c.Dirty && !x.Patch; err != nil || !x.Patch {
+	if err != nil {
 		return err
 	}
-	patch, err := l.Tree.Patch(ctx, envelope.MaxSize/2, func(path string) bool { return isOwnFile(l, path) })
-	if errors.Is(err, worktree.ErrTooLarge) {
-		return ledger.Refusedf("%v for an envelope; commit them, or have git ignore what is not source", err)
+	c := &x.contents
+	c.Commit, c.Branch = l.Tree.Commit, l.Tree.Branch
+	c.Dirty = slices.ContainsFunc(status.Dirty, func(path string) bool { return !isOwnFile(l, path) })
+	if !x.Patch {
+		x.Uncommitted = c.Dirty
+		return nil
 	}
-	for _, path := range slices.Sorted(maps.Keys(patch.Text)) {
-		if text := patch.Text[path]; secret.Redact(text) != text {
-			return ledger.Refusedf("the changes to %s hold a secret, or lie next to one; take it out or have git ignore the file, or export without --patch", path)
-		}
+	if err := x.readPatch(ctx, l); err != nil {
+		return err
 	}
 	for _, path := range status.Dirty {
 		if _, err := os.Lstat(filepath.Join(l.Tree.Root, path, ".git")); err == nil {
 			l.Notify("the changes within %s are not in the patch, since it is a repository of its own", path)
 		}
 	}
-	c.Patch, x.patched = patch.Data, patch.Text
-	return err
+	return nil
+}
+
+// readPatch takes the uncommitted changes, and refuses them if they hold a secret.
+func (x *export) readPatch(ctx context.Context, l *txn.Ledger) error {
+	patch, err := l.Tree.Patch(ctx, envelope.MaxSize/2, func(path string) bool { return isOwnFile(l, path) })
+	if errors.Is(err, worktree.ErrTooLarge) {
+		return ledger.Refusedf("%v for an envelope; commit them, or have git ignore what is not source", err)
+	}
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(patch.Text)) {
+		if text := patch.Text[path]; secret.Redact(text) != text {
+			return ledger.Refusedf("the changes to %s hold a secret, or lie next to one; "+
+				"take it out or have git ignore the file, or export without --patch", path)
+		}
+	}
+	x.contents.Patch = patch.Data
+	x.patched = patch.Text
+	return nil
 }
 
 // isOwnFile reports whether a path of the worktree is in the store, or is an
@@ -86,28 +104,34 @@ func tryPatch(ctx context.Context, l *txn.Ledger, patch []byte, apply bool) (str
 	case !apply:
 		return "offered", nil
 	case err != nil:
-		return "", ledger.Refusedf("%v; check out the sender's commit with no changes of your own, or import it without --apply", err)
+		return "", ledger.Refusedf("%v; check out the sender's commit with no changes of your own, "+
+			"or import it without --apply", err)
 	}
 	paths, err := l.Tree.Touched(ctx, patch)
+	if err != nil {
+		return "", err
+	}
 	for _, path := range paths {
-		// What is in those folders counts as having been run or allowed here.
+		// What is in baton's folders counts as having been run or allowed here.
 		top, _, _ := strings.Cut(path, "/")
-		if strings.EqualFold(top, spool.Folder) || strings.EqualFold(top, ".baton") || inStore(l, filepath.Join(l.Tree.Root, path)) {
+		ownFolder := strings.EqualFold(top, spool.Folder) || strings.EqualFold(top, ".baton")
+		if ownFolder || inStore(l, filepath.Join(l.Tree.Root, path)) {
 			return "", ledger.Refusedf("its patch writes to %s, which is baton's own; import it without --apply", path)
 		}
 	}
-	return "applied", err
+	return "applied", nil
 }
 
-// compare says how the worktree stands to the sender's.
-func compare(ctx context.Context, l *txn.Ledger, c envelope.Contents) string {
+// compareWorktree says how the worktree stands to the sender's.
+func compareWorktree(ctx context.Context, l *txn.Ledger, c envelope.Contents) string {
 	if c.Dirty && len(c.Patch) == 0 {
 		l.Notify("the sender had uncommitted changes, which are not in the file")
 	}
 	if c.Commit == "" {
 		return ""
 	}
-	switch ahead, behind, known := l.Tree.Distance(ctx, c.Commit); {
+	ahead, behind, known := l.Tree.Distance(ctx, c.Commit)
+	switch {
 	case !known:
 		return "unknown"
 	case ahead > 0 && behind > 0:

@@ -12,7 +12,7 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// entries adds a [entries.Draft] for each line of JSON in r. A line may link to an
+// entries adds an [entries.Draft] for each line of JSON in r. A line may link to an
 // earlier one by its id.
 func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) {
 	lines, err := readDrafts(im.Ledger, r)
@@ -20,13 +20,15 @@ func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) 
 		return Imported{}, err
 	}
 	c := &LinesChange{Lines: lines}
-	err = im.commit(ctx, lines[0].Transaction(im.Ledger), c, &c.Imported, func(*txn.Tx) error { return nil })
-	return c.Imported, err
+	err = im.commit(ctx, lines[0].Transaction(im.Ledger), c, &c.result, noReport)
+	return c.result, err
 }
 
+// A LinesChange is the import of a list of entries, in the form in which it can wait in the spool.
 type LinesChange struct {
-	Lines    []draftLine `json:"lines"`
-	Imported `json:"-"`
+	Lines []draftLine `json:"lines"`
+
+	result Imported
 }
 
 type draftLine struct {
@@ -38,15 +40,15 @@ type draftLine struct {
 func (*LinesChange) SpoolName() string { return "import" }
 
 // Apply implements [txn.Change].
-func (im *LinesChange) Apply(tx *txn.Tx) error {
-	im.Imported = Imported{}
+func (c *LinesChange) Apply(tx *txn.Tx) error {
+	c.result = Imported{}
 	fresh := map[ledger.Hash]bool{}
-	for i, line := range im.Lines {
-		if err := im.add(tx, line.AddChange, fresh); err != nil {
+	for i, line := range c.Lines {
+		if err := c.add(tx, line.AddChange, fresh); err != nil {
 			return fmt.Errorf("line %d: %w", line.Number, err)
 		}
 		if tx.Opts.Progress != nil && i%256 == 0 {
-			tx.Opts.Progress(int64(i), int64(len(im.Lines)))
+			tx.Opts.Progress(int64(i), int64(len(c.Lines)))
 		}
 	}
 	return nil
@@ -54,7 +56,7 @@ func (im *LinesChange) Apply(tx *txn.Tx) error {
 
 // add adds one line. Only an entry that this import added, which fresh holds,
 // can be brought back by a later line.
-func (im *LinesChange) add(tx *txn.Tx, line entries.AddChange, fresh map[ledger.Hash]bool) error {
+func (c *LinesChange) add(tx *txn.Tx, line entries.AddChange, fresh map[ledger.Hash]bool) error {
 	a, task, err := line.Resolve(tx)
 	if err != nil {
 		return err
@@ -64,18 +66,25 @@ func (im *LinesChange) add(tx *txn.Tx, line entries.AddChange, fresh map[ledger.
 	if err != nil {
 		return err
 	}
-	if exists && !old.Status.Live() && (!fresh[id] || len(a.Supersedes) == 0 && old.Kind != ledger.Next) {
-		im.Withdrawn++
+	bringsBack := fresh[id] && (len(a.Supersedes) > 0 || old.Kind == ledger.Next)
+	if exists && !old.Status.Live() && !bringsBack {
+		c.result.Withdrawn++
 		return nil
 	}
-	fresh[id], a.Restate = fresh[id] || !exists, true
-	changed, err := entries.AddResolved(tx, a, task)
-	if changed {
-		im.Added++
-	} else {
-		im.Unchanged++
+	if !exists {
+		fresh[id] = true
 	}
-	return err
+	a.Restate = true
+	changed, err := entries.AddResolved(tx, a, task)
+	if err != nil {
+		return err
+	}
+	if changed {
+		c.result.Added++
+	} else {
+		c.result.Unchanged++
+	}
+	return nil
 }
 
 func readDrafts(l *txn.Ledger, r io.Reader) ([]draftLine, error) {
@@ -85,31 +94,29 @@ func readDrafts(l *txn.Ledger, r io.Reader) ([]draftLine, error) {
 		raw, err := in.Next()
 		if errors.Is(err, io.EOF) {
 			return lines, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
-		if raw.Err == nil && len(raw.Data) == 0 {
+		if blank := raw.Err == nil && len(raw.Data) == 0; blank {
 			continue
 		}
-		var a *entries.AddChange
-		d, err := parseDraft(raw)
-		if err == nil {
-			a, err = entries.NewAddChange(l, d)
-		}
+		add, err := parseDraft(l, raw)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
-		lines = append(lines, draftLine{*a, number})
+		lines = append(lines, draftLine{*add, number})
 	}
 }
 
-func parseDraft(line jsonl.Line) (entries.Draft, error) {
-	var d entries.Draft
+func parseDraft(l *txn.Ledger, line jsonl.Line) (*entries.AddChange, error) {
 	if line.Err != nil {
-		return d, ledger.Invalidf("it is %v", line.Err)
+		return nil, ledger.Invalidf("it is %v", line.Err)
 	}
+	var d entries.Draft
 	if err := jsonl.DecodeStrict(line.Data, &d); err != nil {
-		return d, ledger.Invalidf(`%v; a line has kind, text and any flags of baton add, like {"kind":"goal","text":"…","done_when":"…"}`, err)
+		return nil, ledger.Invalidf(`%v; a line has kind, text and any flags of baton add, `+
+			`like {"kind":"goal","text":"…","done_when":"…"}`, err)
 	}
-	return d, nil
+	return entries.NewAddChange(l, d)
 }
