@@ -65,7 +65,8 @@ func (r Rerun) refusal(tx *txn.Tx) (string, error) {
 	line, exact := receipt.Line(r.Argv, nil)
 	intact := len(r.Argv) > 0 && exact && !strings.Contains(line, secret.Marker)
 	_, patternErr := r.target.expect.Pattern()
-	if !intact || patternErr != nil || !filepath.IsLocal(filepath.FromSlash(r.Dir)) {
+	validPattern := patternErr == nil
+	if !intact || !validPattern || !filepath.IsLocal(filepath.FromSlash(r.Dir)) {
 		return "its command is an effect's, held a secret or could not be kept exactly, so it is never run again", nil
 	}
 	spellings := []string{line}
