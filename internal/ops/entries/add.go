@@ -2,7 +2,6 @@
 package entries
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -38,19 +37,19 @@ type Draft struct {
 // are removed first. Adding an entry that was superseded or rejected fails with
 // [ledger.ErrRefused], unless the draft supersedes what replaced it.
 func Add(ctx context.Context, l *txn.Ledger, d Draft) (e view.Entry, changed bool, err error) {
-	a, err := NewAddChange(l, d)
+	change, err := NewAddChange(l, d)
 	if err != nil {
 		return view.Entry{}, false, err
 	}
-	if a.Entry.Kind == ledger.Constraint {
+	if change.Entry.Kind == ledger.Constraint {
 		l.IngestSessionOf(ctx, l.Actor) // the user may have said it a moment ago
 	}
-	queued, err := l.Submit(ctx, a.Transaction(l), a, func(tx *txn.Tx) (err error) {
-		e, err = view.Reload(tx, a.ID)
+	queued, err := l.Submit(ctx, change.Transaction(l), change, func(tx *txn.Tx) (err error) {
+		e, err = view.Reload(tx, change.ID)
 		return err
 	})
 	e.Queued = queued
-	return e, a.changed, err
+	return e, change.changed, err
 }
 
 // An AddChange is a [Draft] that has been checked as far as it can be without the ledger.
@@ -64,28 +63,38 @@ type AddChange struct {
 	Because    []string     `json:"because,omitempty"`
 	Evidence   []string     `json:"evidence,omitempty"`
 
+	// ID is the entry's id, once the change has been applied.
 	ID      ledger.Hash `json:"-"`
 	changed bool
 }
 
+// NewAddChange checks a draft, removes its secrets and makes its paths relative to the
+// top of the worktree. It does not read the ledger.
 func NewAddChange(l *txn.Ledger, d Draft) (*AddChange, error) {
 	kind, err := ledger.ParseKind(d.Kind)
 	if err != nil {
 		return nil, err
 	}
-	a := &AddChange{
-		Entry: d.ToEntry(kind), Project: d.Project, Private: d.Private, Reopen: d.Reopen,
-		Supersedes: d.Supersedes, Because: d.Because, Evidence: d.Evidence,
-	}
 	if d.Project && d.Task != "" {
 		return nil, ledger.Invalidf("an entry belongs to the project or to a task, not both; drop one")
 	}
+	a := &AddChange{
+		Entry:      d.ToEntry(kind),
+		Project:    d.Project,
+		Private:    d.Private,
+		Reopen:     d.Reopen,
+		Supersedes: d.Supersedes,
+		Because:    d.Because,
+		Evidence:   d.Evidence,
+	}
 	if d.Task != "" {
-		if a.Task, err = txn.TaskName(d.Task); err != nil {
+		a.Task, err = txn.TaskName(d.Task)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if a.Entry.On, err = l.RelativePaths(d.On); err != nil {
+	a.Entry.On, err = l.RelativePaths(d.On)
+	if err != nil {
 		return nil, err
 	}
 	// The longest scope stands in for the real one, so that the size is known now.
@@ -94,6 +103,8 @@ func NewAddChange(l *txn.Ledger, d Draft) (*AddChange, error) {
 	return a, err
 }
 
+// Transaction returns the kind of write that a needs. An entry with links can be added
+// only to a ledger that exists, so a wrong id creates no empty one.
 func (a *AddChange) Transaction(l *txn.Ledger) txn.Transaction {
 	if len(a.Supersedes)+len(a.Because)+len(a.Evidence) > 0 {
 		return l.WriteExisting
@@ -110,11 +121,15 @@ func (a *AddChange) Apply(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	addition.Reopen, addition.Restate, a.ID = a.Reopen, true, addition.Entry.ID()
-	if a.changed, err = AddResolved(tx, addition, task); err != nil {
+	addition.Reopen = a.Reopen
+	addition.Restate = true
+	a.ID = addition.Entry.ID()
+	a.changed, err = AddResolved(tx, addition, task)
+	if err != nil {
 		return err
 	}
-	if check := addition.Entry; check.Kind == ledger.Check && check.Command != "" && a.changed && tx.Opts.Dir != tx.Tree.Root {
+	hasCommand := addition.Entry.Kind == ledger.Check && addition.Entry.Command != ""
+	if a.changed && hasCommand && tx.Opts.Dir != tx.Tree.Root {
 		tx.Note("a check's command runs at the top of the worktree, %s", tx.Tree.Root)
 	}
 	return view.Prove(tx, a.ID, addition.Evidence...)
@@ -124,27 +139,27 @@ func (a *AddChange) Apply(tx *txn.Tx) error {
 // working on, which it starts if the entry needs one.
 func (a *AddChange) Resolve(tx *txn.Tx) (add ledger.Addition, task ledger.Record, err error) {
 	add = ledger.Addition{Entry: a.Entry, Private: a.Private, Person: tx.Actor.Person}
-	if tx.RequestID != "" {
-		if add.Entry, err = a.Entry.Normalize(); err != nil || !a.Entry.Kind.IsAuthored() {
-			return add, task, cmp.Or(err, ledger.Invalidf("a %s cannot be added", a.Entry.Kind))
+	if tx.RequestID != "" { // it was read from the spool, so it is checked again
+		add.Entry, err = a.Entry.Normalize()
+		if err != nil {
+			return add, task, err
+		}
+		if !a.Entry.Kind.IsAuthored() {
+			return add, task, ledger.Invalidf("a %s cannot be added", a.Entry.Kind)
 		}
 	}
-	if add.Supersedes, err = view.ResolveAll(tx, a.Supersedes); err != nil {
-		return add, task, err
-	}
-	if add.Because, err = view.ResolveAll(tx, a.Because); err != nil {
-		return add, task, err
-	}
-	if add.Evidence, err = view.ResolveAll(tx, a.Evidence); err != nil {
+	if err := a.resolveLinks(tx, &add); err != nil {
 		return add, task, err
 	}
 
-	if a.Project || a.Task == "" && !add.Entry.Kind.InTask(tx.Actor.Client != "") {
+	byAgent := tx.Actor.Client != ""
+	if a.Project || (a.Task == "" && !add.Entry.Kind.InTask(byAgent)) {
 		add.Entry.Scope = ledger.Project
 		task, err = tx.WorkingTask()
 		return add, task, err
 	}
-	if task, err = tx.EnsureTask(a.Task, tx.Tree.Branch); err != nil {
+	task, err = tx.EnsureTask(a.Task, tx.Tree.Branch)
+	if err != nil {
 		return add, task, err
 	}
 	add.Entry.Scope = ledger.TaskScope(task.ID)
@@ -154,12 +169,27 @@ func (a *AddChange) Resolve(tx *txn.Tx) (add ledger.Addition, task ledger.Record
 	return add, task, err
 }
 
+func (a *AddChange) resolveLinks(tx *txn.Tx, add *ledger.Addition) (err error) {
+	add.Supersedes, err = view.ResolveAll(tx, a.Supersedes)
+	if err != nil {
+		return err
+	}
+	add.Because, err = view.ResolveAll(tx, a.Because)
+	if err != nil {
+		return err
+	}
+	add.Evidence, err = view.ResolveAll(tx, a.Evidence)
+	return err
+}
+
+// AddResolved records an addition whose links and scope are settled, as work on task, and
+// reports whether that changed the ledger. A shared entry of a task shares the task too.
 func AddResolved(tx *txn.Tx, a ledger.Addition, task ledger.Record) (changed bool, err error) {
 	events, err := ledger.PlanAdd(tx.Store, a)
 	if err != nil || len(events) == 0 {
 		return false, err
 	}
-	if _, ok := a.Entry.DueAt(time.UTC); !ok && strings.ContainsAny(a.Entry.Due, "/-") && strings.Trim(a.Entry.Due, "0123456789/- ") == "" {
+	if hasUnreadableDate(a.Entry) {
 		tx.Note("the due date %s is only shown; write it like 2027-01-31 to have it marked when it comes", a.Entry.Due)
 	}
 	if !events[0].Private && a.Entry.Scope != ledger.Project {
@@ -170,6 +200,15 @@ func AddResolved(tx *txn.Tx, a ledger.Addition, task ledger.Record) (changed boo
 	return true, tx.Append(events, task.ID, a.Entry.Body())
 }
 
+// hasUnreadableDate reports whether e is due at what looks like a date, such as 3/4/27,
+// in a form that baton does not read.
+func hasUnreadableDate(e ledger.Entry) bool {
+	if _, ok := e.DueAt(time.UTC); ok {
+		return false
+	}
+	return strings.ContainsAny(e.Due, "/-") && strings.Trim(e.Due, "0123456789/- ") == ""
+}
+
 // userSaid reports whether the user gave text, word for word, to a session of the task.
 func userSaid(tx *txn.Tx, task ledger.Hash, text string) (bool, error) {
 	sessions, err := tx.Store.SessionsOf(task)
@@ -178,7 +217,8 @@ func userSaid(tx *txn.Tx, task ledger.Hash, text string) (bool, error) {
 	}
 	var origins []trail.Origin
 	for _, s := range sessions {
-		if tx.RequestID != "" && s.Key() == tx.CallerSession().Key() { // its trail could not be saved
+		// A caller that had to use the spool could not save its trail either.
+		if tx.RequestID != "" && s.Key() == tx.CallerSession().Key() {
 			if _, err := tx.CatchUp(s.Session); err != nil {
 				return false, err
 			}

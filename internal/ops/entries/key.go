@@ -3,6 +3,7 @@ package entries
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -12,7 +13,7 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// A Key is the public half of one that signs.
+// A Key is the public half of a signing key.
 type Key struct {
 	Public      string `json:"public"`      // as in authorized_keys
 	Fingerprint string `json:"fingerprint"` // as ssh-keygen -l prints it
@@ -40,10 +41,10 @@ func SignWith(ctx context.Context, l *txn.Ledger, file string) (Key, error) {
 	if file != "" {
 		file = l.Abs(file)
 		key, err := signer.OpenSSH(file, l.Env)
-		if err == nil {
-			_, err = key.Sign(ctx, []byte("baton tries this key"))
-		}
 		if err != nil {
+			return Key{}, err
+		}
+		if _, err := key.Sign(ctx, []byte("baton tries this key")); err != nil {
 			return Key{}, err
 		}
 	}
@@ -53,27 +54,39 @@ func SignWith(ctx context.Context, l *txn.Ledger, file string) (Key, error) {
 	return CurrentKey(l)
 }
 
-// CheckSigner refuses a fingerprint that wanted does not name. That is a
-// fingerprint itself, a public key, or a file of public keys.
+// CheckSigner returns an error unless fingerprint is that of a key that wanted names.
+// Wanted is a fingerprint, a public key or a file of public keys. If it is empty, any
+// signer or none will do.
 func CheckSigner(l *txn.Ledger, fingerprint, wanted string) error {
-	if wanted = strings.TrimSpace(wanted); wanted == "" || wanted == fingerprint {
+	wanted = strings.TrimSpace(wanted)
+	if wanted == "" || wanted == fingerprint {
 		return nil
 	}
-	keys, known := wanted, strings.HasPrefix(wanted, "SHA256:")
-	if data, err := os.ReadFile(l.Abs(wanted)); err == nil {
-		keys = string(data)
-	}
-	for line := range strings.Lines(keys) {
-		has := pubkey.Key(line).Fingerprint()
-		if known = known || has != ""; has != "" && has == fingerprint {
-			return nil
+	var accepted []string
+	for line := range strings.Lines(fileOrText(l, wanted)) {
+		if f := pubkey.Key(line).Fingerprint(); f != "" {
+			accepted = append(accepted, f)
 		}
 	}
 	switch {
-	case !known:
-		return ledger.Invalidf("the signer %q is no fingerprint, public key or file of keys; ask the sender for what baton key prints", wanted)
+	case slices.Contains(accepted, fingerprint):
+		return nil
+	case len(accepted) == 0 && !isFingerprint(wanted):
+		return ledger.Invalidf("the signer %q is no fingerprint, public key or file of keys; "+
+			"ask the sender for what baton key prints", wanted)
 	case fingerprint == "":
 		return ledger.Refusedf("it is not signed")
 	}
 	return ledger.Refusedf("it is signed by %s, which is not the signer that you named", fingerprint)
+}
+
+func isFingerprint(s string) bool { return strings.HasPrefix(s, "SHA256:") }
+
+// fileOrText returns the contents of the file that s names, or s itself if there is none to read.
+func fileOrText(l *txn.Ledger, s string) string {
+	data, err := os.ReadFile(l.Abs(s))
+	if err != nil {
+		return s
+	}
+	return string(data)
 }

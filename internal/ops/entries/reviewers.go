@@ -1,9 +1,7 @@
 package entries
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -36,62 +34,78 @@ func keysOf(r ledger.Roster) []Key {
 // AddReviewer lists a public SSH key, or those in a file. It is for a reviewer, with
 // the key that [SignWith] chose. Any person may start the list, and is then on it.
 func AddReviewer(ctx context.Context, l *txn.Ledger, key string) error {
-	return changeReviewers(ctx, l, func(ledger.Roster) (list, _ []pubkey.Key, err error) {
-		list, err = publicKeys(l, key)
-		return list, nil, err
+	return changeReviewers(ctx, l, func(ledger.Roster) (add, remove []pubkey.Key, err error) {
+		add, err = publicKeys(l, key)
+		return add, nil, err
 	})
 }
 
 // RemoveReviewer is the inverse of [AddReviewer], and also takes a fingerprint.
 // What the key has signed stands, as far as this clone has seen it.
 func RemoveReviewer(ctx context.Context, l *txn.Ledger, key string) error {
-	return changeReviewers(ctx, l, func(r ledger.Roster) (_, unlist []pubkey.Key, err error) {
+	return changeReviewers(ctx, l, func(roster ledger.Roster) (add, remove []pubkey.Key, err error) {
 		var named []pubkey.Key
-		if !strings.HasPrefix(key, "SHA256:") {
+		if !isFingerprint(key) {
 			named, err = publicKeys(l, key)
+			if err != nil {
+				return nil, nil, err
+			}
 		}
-		unlist = slices.DeleteFunc(slices.Clone(r.Keys), func(k pubkey.Key) bool { return k.Fingerprint() != key && !slices.Contains(named, k) })
-		if err == nil && len(unlist) == 0 {
-			err = ledger.NotFoundf("that key is not a reviewer's; baton review --reviewers lists them")
+		for _, listed := range roster.Keys {
+			if listed.Fingerprint() == key || slices.Contains(named, listed) {
+				remove = append(remove, listed)
+			}
 		}
-		return nil, unlist, err
+		if len(remove) == 0 {
+			return nil, nil, ledger.NotFoundf("that key is not a reviewer's; baton review --reviewers lists them")
+		}
+		return nil, remove, nil
 	})
 }
 
-func changeReviewers(ctx context.Context, l *txn.Ledger, change func(ledger.Roster) (list, unlist []pubkey.Key, err error)) error {
+// A rosterChange says which keys to add to the reviewers, and which to remove.
+type rosterChange func(ledger.Roster) (add, remove []pubkey.Key, err error)
+
+func changeReviewers(ctx context.Context, l *txn.Ledger, change rosterChange) error {
 	if !l.Actor.Person {
 		return ledger.NeedsPerson("change the reviewers")
 	}
-	if x, _ := syncer.EffectServer(l); x != nil {
-		return ledger.Refusedf("this project's reviewers are listed by an admin of its server, at %s/reviewers", x.Server.URL)
+	if joined, _ := syncer.EffectServer(l); joined != nil {
+		return ledger.Refusedf("this project's reviewers are listed by an admin of its server, at %s/reviewers",
+			joined.Server.URL)
 	}
 	key, err := l.ReviewerKey()
 	if err != nil {
 		return err
 	}
 	if key == nil {
-		return ledger.Refusedf("a reviewer signs with an SSH key; choose yours first: baton key --ssh ~/.ssh/id_ed25519.pub")
+		return ledger.Refusedf("a reviewer signs with an SSH key; " +
+			"choose yours first: baton key --ssh ~/.ssh/id_ed25519.pub")
 	}
 	return l.Write(ctx, func(tx *txn.Tx) error {
 		roster, err := tx.Store.Roster()
 		if err != nil {
 			return err
 		}
-		if unsynced, err := view.Unsynced(tx); err != nil || unsynced {
-			return cmp.Or(err, ledger.Refusedf("this project may have reviewers already; run baton sync first"))
-		}
-		list, unlist, err := change(roster)
+		unsynced, err := view.Unsynced(tx)
 		if err != nil {
 			return err
 		}
-		if l.Host != nil && slices.Contains(unlist, key.Public()) {
+		if unsynced {
+			return ledger.Refusedf("this project may have reviewers already; run baton sync first")
+		}
+		add, remove, err := change(roster)
+		if err != nil {
+			return err
+		}
+		if l.Host != nil && slices.Contains(remove, key.Public()) {
 			return ledger.Refusedf("that is the server's key, with which it signs for reviewers who have signed in")
 		}
 		claimed, err := tx.Store.Claimed()
 		if err != nil {
 			return err
 		}
-		events, err := ledger.PlanReviewers(roster, key.Public(), list, unlist, claimed)
+		events, err := ledger.PlanReviewers(roster, key.Public(), add, remove, claimed)
 		if err != nil {
 			return err
 		}
@@ -101,30 +115,32 @@ func changeReviewers(ctx context.Context, l *txn.Ledger, change func(ledger.Rost
 
 // publicKeys reads a public key, or a file of them. Its errors do not repeat what was
 // given, which may be a private key.
-func publicKeys(l *txn.Ledger, given string) (keys []pubkey.Key, _ error) {
-	if l.Host == nil { // a server reads no file on a caller's word
-		if data, err := os.ReadFile(l.Abs(given)); err == nil {
-			given = string(data)
-		}
+func publicKeys(l *txn.Ledger, given string) ([]pubkey.Key, error) {
+	if l.Host == nil { // a server must not read a file that a caller names
+		given = fileOrText(l, given)
 	}
+	notKeys := ledger.Invalidf("that is neither a public SSH key nor a file of only such keys; " +
+		"name a file like id_ed25519.pub")
+	var keys []pubkey.Key
 	for line := range strings.Lines(strings.TrimPrefix(given, "\uFEFF")) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		key, err := pubkey.Parse(line)
 		if err != nil {
-			keys = nil
-			break
+			return nil, notKeys
 		}
 		keys = append(keys, key)
 	}
 	if len(keys) == 0 {
-		return nil, ledger.Invalidf("that is neither a public SSH key nor a file of only such keys; name a file like id_ed25519.pub")
+		return nil, notKeys
 	}
 	return keys, nil
 }
 
-// WeighedHistory returns an entry's events with the actors that they count as having.
+// WeighedHistory returns an entry's events. Where the project has reviewers, an actor
+// counts as a person only if a reviewer signed the event.
 func WeighedHistory(tx *txn.Tx, id ledger.Hash) ([]ledger.Event, error) {
 	roster, err := tx.Store.Roster()
 	if err != nil {

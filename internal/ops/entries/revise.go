@@ -23,59 +23,79 @@ func Revise(ctx context.Context, l *txn.Ledger, id string, c view.Content) (e vi
 		if err != nil {
 			return err
 		}
-		revised, err := revise(tx, seen[0], c)
+		revisedID, err := revise(tx, seen[0], c)
 		if err != nil {
 			return err
 		}
-		// It still waits if it is the proposal itself, or an agent had proposed these words too.
-		if r, _, err := tx.Store.Record(revised); err != nil {
+		revised, _, err := tx.Store.Record(revisedID)
+		if err != nil {
 			return err
-		} else if r.Status == ledger.Proposed {
-			if err := ApplyVerdict(tx, revised, "", ledger.OpApprove); err != nil {
+		}
+		// It is still a proposal if its words did not change, or an agent had proposed the new ones too.
+		if revised.Status == ledger.Proposed {
+			if err := ApplyVerdict(tx, revisedID, "", ledger.OpApprove); err != nil {
 				return err
 			}
 		}
-		e, err = view.Reload(tx, revised)
+		e, err = view.Reload(tx, revisedID)
 		return err
 	})
 	return e, err
 }
 
+// revise adds an entry with the texts of c in place of the proposal r, and returns its id.
+// If the texts are r's own it adds nothing, and returns r's id.
 func revise(tx *txn.Tx, r ledger.Record, c view.Content) (ledger.Hash, error) {
 	if r.Status != ledger.Proposed {
-		return "", ledger.Refusedf("%s is %s, and only a proposal can be revised; add an entry that supersedes it", r.Ref, r.Status)
+		return "", ledger.Refusedf("%s is %s, and only a proposal can be revised; add an entry that supersedes it",
+			r.Ref, r.Status)
 	}
 	entry := c.ToEntry(r.Kind)
-	entry.Scope, entry.On = r.Scope, r.Entry.On
+	entry.Scope = r.Scope
+	entry.On = r.Entry.On
 	entry, err := entry.Normalize()
-	if err != nil || reflect.DeepEqual(view.ContentOf(ledger.Record{State: r.State, Entry: entry}), view.ContentOf(r)) {
-		return r.ID, err
-	}
-	a := ledger.Addition{Entry: entry, Person: true, Private: r.Private, Reopen: true, Restate: true, Supersedes: []ledger.Record{r}}
-	if a.Because, err = tx.Store.Lookup(r.Because...); err != nil {
+	if err != nil {
 		return "", err
 	}
-	if a.Evidence, err = tx.Store.Lookup(r.Evidence...); err != nil {
+	if reflect.DeepEqual(view.ContentOf(ledger.Record{State: r.State, Entry: entry}), view.ContentOf(r)) {
+		return r.ID, nil
+	}
+
+	add := ledger.Addition{
+		Entry:      entry,
+		Person:     true,
+		Private:    r.Private,
+		Reopen:     true,
+		Restate:    true,
+		Supersedes: []ledger.Record{r},
+	}
+	add.Because, err = tx.Store.Lookup(r.Because...)
+	if err != nil {
+		return "", err
+	}
+	add.Evidence, err = tx.Store.Lookup(r.Evidence...)
+	if err != nil {
 		return "", err
 	}
 	if r.Distilled && r.Private {
-		if err := standIn(tx, &a, r); err != nil {
+		if err := shareRevision(tx, &add, r); err != nil {
 			return "", err
 		}
 	}
 	task, _, err := tx.Store.Record(cmp.Or(r.Scope.Task(), r.Task))
-	if err == nil {
-		_, err = AddResolved(tx, a, task)
+	if err != nil {
+		return "", err
 	}
-	if err == nil {
-		err = view.Prove(tx, entry.ID(), a.Evidence...)
+	if _, err := AddResolved(tx, add, task); err != nil {
+		return "", err
 	}
-	return entry.ID(), err
+	return entry.ID(), view.Prove(tx, entry.ID(), add.Evidence...)
 }
 
-// standIn shares the revision of a distilled entry, as an approval would. It then cannot
-// link to that, which stays private and is closed instead.
-func standIn(tx *txn.Tx, a *ledger.Addition, r ledger.Record) error {
+// shareRevision makes the revision of the distilled entry r a shared one, as an approval
+// would. A shared entry cannot link to a private one, so r is closed and not superseded,
+// and the revision supersedes the shared entries that r was to replace.
+func shareRevision(tx *txn.Tx, revision *ledger.Addition, r ledger.Record) error {
 	targets := slices.Clone(r.Replaces)
 	for _, c := range r.Challenges {
 		if c.Op == ledger.OpLink {
@@ -86,8 +106,9 @@ func standIn(tx *txn.Tx, a *ledger.Addition, r ledger.Record) error {
 	if err != nil {
 		return err
 	}
-	a.Private, a.Supersedes = false, slices.DeleteFunc(replaced, func(old ledger.Record) bool { return old.Private })
-	return ApplyVerdict(tx, r.ID, "a person reworded it as "+a.Entry.ID().Short(), ledger.OpClose)
+	revision.Private = false
+	revision.Supersedes = slices.DeleteFunc(replaced, func(old ledger.Record) bool { return old.Private })
+	return ApplyVerdict(tx, r.ID, "a person reworded it as "+revision.Entry.ID().Short(), ledger.OpClose)
 }
 
 // Keep ends a conflict in favour of an entry. It closes those that contend with it,
@@ -101,11 +122,12 @@ func Keep(ctx context.Context, l *txn.Ledger, id string) (e view.Entry, err erro
 		if err != nil {
 			return err
 		}
-		r, why := seen[0], "a person kept "+seen[0].Ref+" instead"
+		r := seen[0]
 		if len(r.Conflicts) == 0 {
 			return ledger.Refusedf("%s is in no conflict", r.Ref)
 		}
-		if r.Private { // the reason may be shared
+		why := "a person kept " + r.Ref + " instead"
+		if r.Private { // the reason may be shared, so it must not name a private entry
 			why = "a person kept another instead"
 		}
 		for _, other := range r.Conflicts {

@@ -3,6 +3,7 @@ package entries
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
@@ -21,41 +22,49 @@ func Tasks(ctx context.Context, l *txn.Ledger, limit int) (list []view.Task, err
 }
 
 func tasks(tx *txn.Tx, limit int) ([]view.Task, error) {
-	q := store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: limit}
-	records, err := tx.Store.Records(q)
-	if q.Live, q.Withdrawn = false, true; err == nil {
-		var finished []ledger.Record
-		finished, err = tx.Store.Records(q)
-		records = append(records, finished...)
+	kinds := []ledger.Kind{ledger.Task}
+	unfinished, err := tx.Store.Records(store.Query{Kinds: kinds, Live: true, Limit: limit})
+	if err != nil {
+		return nil, err
 	}
-	if limit > 0 {
-		records = records[:min(limit, len(records))]
+	finished, err := tx.Store.Records(store.Query{Kinds: kinds, Withdrawn: true, Limit: limit})
+	if err != nil {
+		return nil, err
+	}
+	records := slices.Concat(unfinished, finished)
+	if limit > 0 && len(records) > limit {
+		records = records[:limit]
 	}
 	list := make([]view.Task, len(records))
-	for i := 0; i < len(records) && err == nil; i++ {
-		list[i], err = view.TaskOf(tx, records[i])
+	for i, r := range records {
+		list[i], err = view.TaskOf(tx, r)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return list, err
+	return list, nil
 }
 
 // StartTask joins the task with the given name or id, which it reopens if it was
 // finished, or else starts one, and reports which. The caller's session and
 // worktree then work on it.
 func StartTask(ctx context.Context, l *txn.Ledger, name string) (t view.Task, started bool, err error) {
-	s := &StartChange{}
-	if s.Name, err = txn.TaskName(name); err != nil {
+	name, err = txn.TaskName(name)
+	if err != nil {
 		return t, false, err
 	}
-	_, err = l.Submit(ctx, l.Write, s, func(tx *txn.Tx) (err error) {
-		if pinned := l.Env.Get("BATON_TASK"); pinned != "" && pinned != s.Name {
+	change := &StartChange{Name: name}
+	_, err = l.Submit(ctx, l.Write, change, func(tx *txn.Tx) (err error) {
+		if pinned := l.Env.Get("BATON_TASK"); pinned != "" && pinned != name {
 			tx.Note("BATON_TASK is set, so commands here still use the task %q", pinned)
 		}
-		t, err = view.TaskOf(tx, s.task)
+		t, err = view.TaskOf(tx, change.task)
 		return err
 	})
-	return t, s.started, err
+	return t, change.started, err
 }
 
+// A StartChange is the write that [StartTask] makes.
 type StartChange struct {
 	Name string `json:"name"`
 
@@ -68,10 +77,11 @@ func (*StartChange) SpoolName() string { return "start" }
 
 // Apply implements [txn.Change].
 func (s *StartChange) Apply(tx *txn.Tx) (err error) {
-	if s.task, s.started, err = tx.JoinTask(s.Name); err == nil {
-		err = tx.PublishTask(s.task.ID)
-	}
+	s.task, s.started, err = tx.JoinTask(s.Name)
 	if err != nil {
+		return err
+	}
+	if err := tx.PublishTask(s.task.ID); err != nil {
 		return err
 	}
 	return tx.WorkOn(s.task)
@@ -90,6 +100,7 @@ func FinishTask(ctx context.Context, l *txn.Ledger, force bool) (t view.Task, er
 	return t, err
 }
 
+// A FinishChange is the write that [FinishTask] makes.
 type FinishChange struct {
 	Force bool `json:"force,omitzero"`
 
@@ -101,17 +112,21 @@ func (*FinishChange) SpoolName() string { return "finish" }
 
 // Apply implements [txn.Change].
 func (f *FinishChange) Apply(tx *txn.Tx) (err error) {
-	if f.task, err = tx.ReadTask(); err != nil {
+	f.task, err = tx.ReadTask()
+	if err != nil {
 		return err
 	}
 	if f.task.ID == "" {
-		return ledger.NotFoundf("there is no task here to finish; baton task lists them, and baton task NAME --done finishes one")
+		return ledger.NotFoundf("there is no task here to finish; " +
+			"baton task lists them, and baton task NAME --done finishes one")
 	}
 	why := ""
-	if err := view.CheckFinished(tx, f.task); errors.Is(err, ledger.ErrRefused) && f.Force && tx.Actor.Person {
+	if err := view.CheckFinished(tx, f.task); err != nil {
+		overridden := f.Force && tx.Actor.Person && errors.Is(err, ledger.ErrRefused)
+		if !overridden {
+			return err
+		}
 		why = "a person overrode its checks and effects"
-	} else if err != nil {
-		return err
 	}
 	return ApplyVerdict(tx, f.task.ID, why, ledger.OpClose)
 }

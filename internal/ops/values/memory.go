@@ -34,13 +34,15 @@ type MemoryReply struct {
 // Memory carries out one command of Anthropic's memory tool. A command that the model
 // got wrong changes nothing, and gets a reply that says so, not an error. Each file is a
 // [Value] whose key is its path, so all its versions are kept.
-func Memory(ctx context.Context, l *txn.Ledger, c MemoryCommand) (reply MemoryReply, err error) {
-	command, in := memory.Command(c), l.Read
+func Memory(ctx context.Context, l *txn.Ledger, c MemoryCommand) (MemoryReply, error) {
+	command := memory.Command(c)
+	transact := l.Read
 	if command.Writes() {
-		in = l.Write
+		transact = l.Write
 	}
-	err = in(ctx, func(tx *txn.Tx) error {
-		if err := mayUseValues(tx); err != nil {
+	var reply MemoryReply
+	err := transact(ctx, func(tx *txn.Tx) error {
+		if err := checkAccess(tx); err != nil {
 			return err
 		}
 		content, versions, err := planMemory(tx, command)
@@ -48,9 +50,10 @@ func Memory(ctx context.Context, l *txn.Ledger, c MemoryCommand) (reply MemoryRe
 			reply = MemoryReply{Content: string(failure), IsError: true}
 			return nil
 		}
-		if reply.Content = content; err != nil {
+		if err != nil {
 			return err
 		}
+		reply.Content = content
 		return addVersions(tx, versions...)
 	})
 	if err != nil {
@@ -59,8 +62,12 @@ func Memory(ctx context.Context, l *txn.Ledger, c MemoryCommand) (reply MemoryRe
 	return reply, nil
 }
 
+// planMemory returns the reply to a command, and the versions that would carry it out.
 func planMemory(tx *txn.Tx, c memory.Command) (reply string, versions []ledger.Entry, err error) {
 	reply, changes, err := memory.Run(memoryFiles{tx.Store}, c)
+	if err != nil {
+		return "", nil, err
+	}
 	for _, change := range changes {
 		version, err := ledger.NewVersion(change.Path, change.Text, tx.Nonce())
 		if err != nil {
@@ -68,20 +75,26 @@ func planMemory(tx *txn.Tx, c memory.Command) (reply string, versions []ledger.E
 		}
 		versions = append(versions, version)
 	}
-	return reply, versions, err
+	return reply, versions, nil
 }
 
+// memoryFiles shows the stored values to the memory tool as files.
 type memoryFiles struct{ tx *store.Tx }
 
+// Read returns the text of a file, and whether there is one.
 func (m memoryFiles) Read(path string) (string, bool, error) {
 	key, ok, err := m.tx.Key(path)
-	if !ok {
+	if err != nil || !ok {
 		return "", false, err
 	}
 	r, err := m.tx.Version(key)
-	return r.Entry.Value, err == nil, err
+	if err != nil {
+		return "", false, err
+	}
+	return r.Entry.Value, true, nil
 }
 
+// Below lists the files in a folder at any depth, up to limit.
 func (m memoryFiles) Below(folder string, limit int) ([]memory.File, error) {
 	keys, err := m.tx.Keys(store.KeyRange{Prefix: folder + "/", Limit: limit})
 	files := make([]memory.File, len(keys))
