@@ -11,41 +11,53 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// askGit has git work on a brief's questions while the ledger is read. The function that
-// it returns waits for the state of the checkout. If git fails, the brief goes without.
-func askGit(tx *txn.Tx, background *sync.WaitGroup, b Request) func() *brief.Git {
+// askGit starts the git commands that a brief needs, so that they run while the ledger is
+// read. The function that it returns waits for them. That gives nil outside git, or if git fails.
+func askGit(tx *txn.Tx, background *sync.WaitGroup, req Request) func() *brief.Git {
 	if !tx.Tree.InGit() {
 		return func() *brief.Git { return nil }
 	}
-	status := b.status
+	status := req.status
 	if status == nil {
 		status = askStatus(tx, background)
 	}
 	commits := sync.OnceValues(func() ([]activity.Commit, error) {
-		if len(b.Steps) == 0 {
+		if len(req.Steps) == 0 {
 			return nil, nil
 		}
-		return CommitsSince(tx, b.Steps[0].At)
+		return CommitsSince(tx, req.Steps[0].At)
 	})
 	background.Go(func() { _, _ = commits() })
-	if proved, _ := tx.Store.AnyProved(txn.ScopesOf(b.Task.ID)); proved { // an error comes again with the claims
+	// The standing of a claim depends on the state of the files, so that scan starts now too.
+	// An error here is met again, and reported, when the claims are read.
+	if proved, _ := tx.Store.AnyProved(txn.ScopesOf(req.Task.ID)); proved {
 		files := tx.Survey
 		files.Status = status
 		background.Go(func() { _, _ = files.Scan() })
 	}
+	const failed = "the brief says nothing of the worktree: %v"
 	return func() *brief.Git {
 		s, err := status()
-		var made []activity.Commit
-		if err == nil {
-			made, err = commits()
-		}
 		if err != nil {
-			tx.Note("the brief says nothing of the worktree: %v", err)
+			tx.Note(failed, err)
+			return nil
+		}
+		made, err := commits()
+		if err != nil {
+			tx.Note(failed, err)
 			return nil
 		}
 		return &brief.Git{
-			Branch: tx.Tree.Branch, Commit: tx.Tree.Commit, Upstream: secret.Redact(s.Upstream), Ahead: s.Ahead, Behind: s.Behind,
-			Stashes: s.Stashes, Operation: s.Operation, Dirty: redactAll(s.Dirty), Conflicted: redactAll(s.Conflicted), Commits: made,
+			Branch:     tx.Tree.Branch,
+			Commit:     tx.Tree.Commit,
+			Upstream:   secret.Redact(s.Upstream),
+			Ahead:      s.Ahead,
+			Behind:     s.Behind,
+			Stashes:    s.Stashes,
+			Operation:  s.Operation,
+			Dirty:      redactAll(s.Dirty),
+			Conflicted: redactAll(s.Conflicted),
+			Commits:    made,
 		}
 	}
 }
@@ -60,6 +72,7 @@ func askStatus(tx *txn.Tx, background *sync.WaitGroup) func() (worktree.Status, 
 	return status
 }
 
+// CommitsSince returns the worktree's commits since t, with the secrets removed from their subjects.
 func CommitsSince(tx *txn.Tx, t time.Time) (list []activity.Commit, err error) {
 	commits, err := tx.Tree.CommitsSince(tx.Ctx, t)
 	for _, c := range commits {

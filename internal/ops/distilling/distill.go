@@ -4,10 +4,8 @@ package distilling
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
@@ -29,9 +27,9 @@ type DistillOptions struct {
 	With, Endpoint string
 	// Model is the model's name, which an endpoint needs.
 	Model string
-	// API is the endpoint's: anthropic or openai. By default the URL tells.
+	// API is the protocol of the endpoint: anthropic or openai. By default it is told from the URL.
 	API string
-	// From, Session or Transcript chooses the session, as in [handoff.PassOptions].
+	// From, Session or Transcript chooses the session, as in [source.Choice].
 	From, Session, Transcript string
 
 	// Again sends also what an earlier call has sent.
@@ -65,7 +63,7 @@ type Dropped struct {
 	Reason string `json:"reason"`
 }
 
-// A distiller is a distillation being made.
+// A distiller holds the state of one distillation.
 type distiller struct {
 	DistillOptions
 	Distillation
@@ -74,8 +72,8 @@ type distiller struct {
 	source trail.Session
 	task   ledger.Record
 
-	times    map[ledger.Source]time.Time // of the steps
-	proposed []ledger.Hash
+	times    map[ledger.Source]time.Time // when each step of the trail happened
+	proposed []ledger.Hash               // the entries recorded so far
 }
 
 // Distill sends the redacted trail of a session, and of those that led up to it,
@@ -87,30 +85,40 @@ type distiller struct {
 // holds those, and another call goes on from there.
 func Distill(ctx context.Context, l *txn.Ledger, opts DistillOptions) (Distillation, error) {
 	d, err := newDistiller(l, opts)
-	if err == nil {
-		err = d.findSession(ctx)
-	}
 	if err != nil {
+		return Distillation{}, err
+	}
+	if err := d.findSession(ctx); err != nil {
 		return Distillation{}, err
 	}
 	err = d.run(ctx)
 	return d.Distillation, err
 }
 
-// DistillSaved is [Distill] with an agent's model, for a session that has been chosen and saved.
-func DistillSaved(ctx context.Context, l *txn.Ledger, with string, saved trail.Session, task ledger.Record) error {
+// Saved is [Distill] for a session whose trail is saved already, and whose task is known.
+// It asks the model of the agent that with names.
+func Saved(ctx context.Context, l *txn.Ledger, with string, session trail.Session, task ledger.Record) error {
 	d, err := newDistiller(l, DistillOptions{With: with})
 	if err != nil {
 		return err
 	}
-	d.source, d.task = saved, task
+	d.source = session
+	d.task = task
 	return d.run(ctx)
 }
 
+const (
+	defaultChunkBytes = 24_000
+	defaultTimeout    = 5 * time.Minute
+	maxTimeout        = 10 * time.Minute
+)
+
 func newDistiller(l *txn.Ledger, opts DistillOptions) (*distiller, error) {
-	opts.ChunkBytes, opts.Timeout = cmp.Or(opts.ChunkBytes, 24_000), cmp.Or(opts.Timeout, 5*time.Minute)
-	if opts.ChunkBytes < distill.MinChunk || opts.Timeout < 0 || opts.Timeout > 10*time.Minute {
-		return nil, ledger.Invalidf("a chunk is at least %d bytes, and a time limit is positive and at most 10m", distill.MinChunk)
+	opts.ChunkBytes = cmp.Or(opts.ChunkBytes, defaultChunkBytes)
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	if opts.ChunkBytes < distill.MinChunk || opts.Timeout < 0 || opts.Timeout > maxTimeout {
+		return nil, ledger.Invalidf("a chunk is at least %d bytes, and a time limit is positive and at most 10m",
+			distill.MinChunk)
 	}
 	m, err := chooseModel(l, opts)
 	if err != nil {
@@ -126,7 +134,8 @@ func chooseModel(l *txn.Ledger, opts DistillOptions) (model.Model, error) {
 	client, _ := agent.Named(opts.With)
 	switch {
 	case (opts.With == "") == (opts.Endpoint == ""):
-		return nil, ledger.Invalidf("say which one model to ask: --with AGENT (%s), or --endpoint URL --model NAME", agent.Names(askable))
+		return nil, ledger.Invalidf("say which one model to ask: --with AGENT (%s), or --endpoint URL --model NAME",
+			agent.Names(askable))
 	case opts.Endpoint != "":
 		m, err := model.Endpoint(opts.Endpoint, opts.API, opts.Model, model.Key(opts.Endpoint, l.Env.Get))
 		if err != nil {
@@ -136,11 +145,13 @@ func chooseModel(l *txn.Ledger, opts DistillOptions) (model.Model, error) {
 	case opts.API != "":
 		return nil, ledger.Invalidf("only an endpoint has an API; drop --api")
 	case !askable(client):
-		return nil, ledger.Invalidf("baton cannot ask %q without tools; name one of: %s", opts.With, agent.Names(askable))
+		return nil, ledger.Invalidf("baton cannot ask %q without tools; name one of: %s",
+			opts.With, agent.Names(askable))
 	}
 	cache := cmp.Or(l.Env.Get("XDG_CACHE_HOME"), l.Env.Get("LOCALAPPDATA"), filepath.Join(l.Env.Get("HOME"), ".cache"))
 	if !filepath.IsAbs(cache) || l.Tree.Owns(cache) {
-		return nil, fmt.Errorf("an agent must be asked from outside the project, and the cache folder %s is not; set XDG_CACHE_HOME to one that is", cache)
+		return nil, fmt.Errorf("an agent must be asked from outside the project, and the cache folder %s is not; "+
+			"set XDG_CACHE_HOME to one that is", cache)
 	}
 	return model.Agent(client, l.Env, opts.Model, filepath.Join(cache, "baton"))
 }
@@ -175,6 +186,7 @@ func (d *distiller) findSession(ctx context.Context) (err error) {
 	return err
 }
 
+// run sends what is new in the trail, and fills in the result.
 func (d *distiller) run(ctx context.Context) error {
 	l := d.ledger
 	var pieces []distill.Piece
@@ -190,169 +202,33 @@ func (d *distiller) run(ctx context.Context) error {
 		return nil
 	}
 	chunks := distill.Chunks(pieces, d.ChunkBytes)
-	d.Chunks, d.Remaining = len(chunks), len(chunks)
-	verb := "sending"
+	d.Chunks = len(chunks)
+	d.Remaining = len(chunks)
 	if d.DryRun {
-		verb, d.Prompts = "would send", []string{distill.System}
+		d.Prompts = []string{distill.System}
+		d.announce("would send")
+		return d.sendAll(ctx, chunks)
 	}
-	l.Notify("%s to %s, in %s: %s (%d bytes, redacted) up to the end of the %s session %s, and the gist of the shared entries",
-		verb, d.To, text.Count(d.Chunks, "chunk"), text.Count(d.Steps, "step"), d.Bytes, d.source.Client, d.source.ID)
-	err = d.sendAll(ctx, chunks)
-	if d.DryRun {
-		return err
-	}
+
+	d.announce("sending")
+	sendErr := d.sendAll(ctx, chunks)
 	if d.Remaining < d.Chunks || len(d.proposed)+len(d.Dropped) > 0 {
 		l.Notify("%s recorded, %d dropped", text.Count(len(d.proposed), "proposal"), len(d.Dropped))
 	}
-	return cmp.Or(err, l.Read(context.WithoutCancel(ctx), func(tx *txn.Tx) (err error) {
+	// What was recorded is returned even after a failure or an interrupt.
+	readErr := l.Read(context.WithoutCancel(ctx), func(tx *txn.Tx) (err error) {
 		d.Proposals, err = view.Lookup(tx, d.proposed...)
 		return err
-	}))
+	})
+	if sendErr != nil {
+		return sendErr
+	}
+	return readErr
 }
 
-// sent is how long each piece of a session was when a model answered for it. One
-// that has changed since, like a command that got its result, is sent again.
-type sent map[string]int
-
-// sentKey files a session's pieces below its key, so that they are pruned with it.
-func sentKey(p distill.Piece) (session, piece string) {
-	return p.Step.Session.Key() + "/(distilled)", strconv.Itoa(p.Step.Seq) + "." + strconv.Itoa(p.Part)
-}
-
-func loadSent(tx *txn.Tx, session string) (sent, error) {
-	done := sent{}
-	err := tx.Store.Watch(session, &done)
-	return done, err
-}
-
-// unsent returns and counts what there is to send.
-func (d *distiller) unsent(tx *txn.Tx) ([]distill.Piece, error) {
-	s, err := tx.LoadSession(d.source.Key()) // a proposal must point at a step that is stored
-	if err == nil && d.DryRun {
-		if s, err = tx.CatchUp(d.source); err == nil {
-			d.task, err = tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	origin, err := tx.OriginOf(ledger.Entry{Scope: ledger.TaskScope(d.task.ID), Session: s.Key(), Through: s.Length()})
-	if err != nil {
-		return nil, err
-	}
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, origin)
-	if err == nil {
-		steps, err = tx.Censor(steps, nil)
-	}
-	if err != nil {
-		return nil, err
-	}
-	var pieces []distill.Piece
-	done, counted := map[string]sent{}, ledger.Source{}
-	d.times = map[ledger.Source]time.Time{}
-	for _, p := range distill.Pieces(steps) {
-		session, piece := sentKey(p)
-		if done[session] == nil {
-			if done[session], err = loadSent(tx, session); err != nil {
-				return nil, err
-			}
-		}
-		source := distill.Proposal{From: p}.Source()
-		if d.times[source] = p.Step.At; !d.Again && done[session][piece] == len(p.Text) {
-			continue
-		}
-		if pieces, d.Bytes = append(pieces, p), d.Bytes+len(p.Text); source != counted {
-			counted, d.Steps = source, d.Steps+1
-		}
-	}
-	return pieces, nil
-}
-
-// sendAll goes past a chunk whose answers cannot be read, unless that keeps happening.
-func (d *distiller) sendAll(ctx context.Context, chunks []distill.Chunk) (err error) {
-	inARow := 0
-	for i := 0; i < len(chunks) && inARow < 3; i++ {
-		if progress := d.ledger.Opts.Progress; progress != nil {
-			progress(int64(i), int64(len(chunks)))
-		}
-		switch fault := d.send(ctx, chunks[i]); {
-		case fault == nil:
-			inARow = 0
-		case errors.Is(fault, model.ErrMalformed):
-			err, inARow = fault, inARow+1
-		default:
-			err, inARow = fault, 3
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("%w; baton distill sends what is left (%d of %s) when it is run again", err, d.Remaining, text.Count(d.Chunks, "chunk"))
-	}
-	return nil
-}
-
-// send asks about one chunk, and once more if the answer is not whole.
-func (d *distiller) send(ctx context.Context, c distill.Chunk) (fault error) {
-	for _, reminder := range []string{"", distill.Reminder} {
-		var listed []ledger.Record
-		err := d.ledger.Read(ctx, func(tx *txn.Tx) (err error) {
-			listed, err = d.listed(tx)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		prompt := c.Prompt(listed, d.ChunkBytes/3) + reminder
-		if d.DryRun {
-			d.Prompts = append(d.Prompts, prompt)
-			return nil
-		}
-		var reply string
-		if reply, fault = d.ask(ctx, prompt); errors.Is(fault, model.ErrMalformed) {
-			continue
-		} else if fault != nil {
-			return fault
-		}
-		items, whole := distill.Parse(reply)
-		if err := d.keep(ctx, answer{chunk: c, listed: listed, items: items, whole: whole}); err != nil || whole {
-			return err
-		}
-		fault = fmt.Errorf("%s: %w as a list of entries", d.To, model.ErrMalformed)
-	}
-	return fault
-}
-
-func (d *distiller) ask(ctx context.Context, prompt string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
-	defer cancel()
-	reply, err := d.model.Ask(ctx, distill.System, prompt)
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("it timed out after %v: %w", d.Timeout, err)
-	}
-	return reply, err
-}
-
-// listed returns the entries that the model may be told of, the newest first.
-func (d *distiller) listed(tx *txn.Tx) ([]ledger.Record, error) {
-	private, err := tx.PrivateTexts(nil)
-	if err != nil {
-		return nil, err
-	}
-	q := d.related()
-	q.Live, q.Limit = true, 500
-	records, err := tx.Store.Records(q)
-	if err != nil {
-		return nil, err
-	}
-	var listed []ledger.Record
-	for _, r := range records {
-		step, err := view.QuotedStep(tx, r)
-		if err != nil {
-			return nil, err
-		}
-		if (!r.Private || r.Distilled) && step.Kind != trail.Erased { // its text may be that step's words
-			r.Entry.Text = trail.Step{Text: r.Entry.Text}.Without(private).Text
-			listed = append(listed, r)
-		}
-	}
-	return listed, nil
+// announce tells the user what leaves the machine, and where it goes.
+func (d *distiller) announce(verb string) {
+	d.ledger.Notify("%s to %s, in %s: %s (%d bytes, redacted) up to the end of the %s session %s, "+
+		"and the gist of the shared entries",
+		verb, d.To, text.Count(d.Chunks, "chunk"), text.Count(d.Steps, "step"), d.Bytes, d.source.Client, d.source.ID)
 }

@@ -35,13 +35,14 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 	}
 
 	cmd := exec.CommandContext(ctx, h.program, client.Args(prompt, resume, args)...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = h.dir, stdin, stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	cmd.Dir = h.dir
 	cmd.Env = h.Env()
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	err = cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-			return 128 + int(status.Signal()), nil
+			return 128 + int(status.Signal()), nil // as a shell reports it
 		}
 		return exit.ExitCode(), nil
 	}
@@ -51,7 +52,8 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 	return 0, nil
 }
 
-// Prompt returns the brief as an argument, or else words that name a file of it.
+// Prompt returns the successor's first prompt. That is the brief if it fits in a command's
+// argument, and otherwise names a file that holds it. Call remove when the agent has ended.
 func (h *Handoff) Prompt() (prompt string, remove func(), err error) {
 	if h.Text == "" || agent.FitsInArgument(h.Text) {
 		return h.Text, func() {}, nil
@@ -60,9 +62,12 @@ func (h *Handoff) Prompt() (prompt string, remove func(), err error) {
 	if err := os.WriteFile(path, []byte(h.Text), 0o600); err != nil {
 		return "", nil, fmt.Errorf("cannot save the brief for the agent to read: %w", err)
 	}
-	return trail.Heading("your brief is in "+path+"; read all of it before anything else", h.Ref), func() { _ = os.Remove(path) }, nil
+	prompt = trail.Heading("your brief is in "+path+"; read all of it before anything else", h.Ref)
+	return prompt, func() { _ = os.Remove(path) }, nil
 }
 
+// Env returns the environment for the successor. It names the handoff, and has none of the
+// variables that identify the caller's agent.
 func (h *Handoff) Env() []string {
 	return append(h.ledger.Env.WithoutCaller(), txn.HandoffVar+"="+h.Ref, "PWD="+h.dir)
 }

@@ -2,11 +2,9 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/brief"
@@ -61,17 +59,20 @@ type Handoff struct {
 	dir     string // where to start it
 }
 
-// A pass is a handoff being made.
+// A pass holds the state of one handoff while it is made.
 type pass struct {
 	PassOptions
 	Handoff
-	choice         source.Choice
-	source, target trail.Session
-	task           ledger.Record
-	entry          ledger.Entry
-	repeat         bool // the ledger has the entry already
-	aside          *trail.Recorder
-	leg            *brief.Leg // if it is for a leg of a relay
+
+	choice source.Choice
+	source trail.Session // the session that is handed over, if there is one
+	target trail.Session // the session that is resumed, if one is
+	task   ledger.Record
+	leg    *brief.Leg // set if the handoff is to a leg of a relay
+
+	entry  ledger.Entry    // what records the handoff
+	repeat bool            // the ledger has that entry already
+	note   *trail.Recorder // the words that are added to the handoff, kept as a session of their own
 }
 
 // Pass finds the session that a person drove in this worktree, saves its trail,
@@ -118,37 +119,61 @@ func (p *pass) run(ctx context.Context) error {
 	return p.ledger.Write(ctx, p.record)
 }
 
+// validate checks and normalizes the options, and finds the successor's program.
 func (p *pass) validate() (err error) {
-	o := &p.PassOptions
-	if err := o.Validate(); err != nil {
+	opts := &p.PassOptions
+	if err := opts.Validate(); err != nil {
 		return err
 	}
-	p.choice = source.Choice{From: o.From, Session: o.Session, Transcript: o.Transcript, Own: o.Own, Choose: o.Choose}
+	p.choice = source.Choice{
+		From:       opts.From,
+		Session:    opts.Session,
+		Transcript: opts.Transcript,
+		Own:        opts.Own,
+		Choose:     opts.Choose,
+	}
 	if err := p.choice.Validate(); err != nil {
 		return err
 	}
-	if o.Say, err = ledger.NormalizeText("word to add", o.Say); err != nil {
+	opts.Say, err = ledger.NormalizeText("word to add", opts.Say)
+	if err != nil {
 		return err
 	}
-	resumable := func(c agent.Client) bool { return c.Resume != nil }
-	to, _ := agent.Named(o.To)
-	switch {
-	case o.To != "" && to.Name == "":
-		return ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself", o.To, agent.Names(source.Startable))
-	case o.Distill && o.To == "":
-		return ledger.Invalidf("--distill uses the model of the agent that takes over; name one, or run baton distill first")
-	case o.Resume && o.To == "":
-		return ledger.Invalidf("to resume, name an agent: %s", agent.Names(resumable))
-	case o.Resume && !resumable(to):
-		return ledger.Invalidf("baton cannot resume a session of %s, only those of: %s; leave out --resume", to.Title, agent.Names(resumable))
-	case o.To != "" && !source.Startable(to):
-		return ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there", to.Title, agent.Names(source.Startable))
+	to, err := opts.successor()
+	if err != nil {
+		return err
 	}
-	o.To, p.Handoff.To = to.Name, to.Name
-	if o.To != "" {
-		p.program, err = to.Program(p.ledger.Env)
+	opts.To = to.Name
+	p.Handoff.To = to.Name
+	if to.Name == "" {
+		return nil
 	}
+	p.program, err = to.Program(p.ledger.Env)
 	return err
+}
+
+// successor returns the agent that To names, or a zero one if To is empty. It fails if the
+// options ask for what that agent cannot do.
+func (opts PassOptions) successor() (agent.Client, error) {
+	resumable := func(c agent.Client) bool { return c.Resume != nil }
+	to, _ := agent.Named(opts.To)
+	switch {
+	case opts.To != "" && to.Name == "":
+		return to, ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself",
+			opts.To, agent.Names(source.Startable))
+	case opts.Distill && opts.To == "":
+		return to, ledger.Invalidf("--distill uses the model of the agent that takes over; " +
+			"name one, or run baton distill first")
+	case opts.Resume && opts.To == "":
+		return to, ledger.Invalidf("to resume, name an agent: %s", agent.Names(resumable))
+	case opts.Resume && !resumable(to):
+		return to, ledger.Invalidf("baton cannot resume a session of %s, only those of: %s; leave out --resume",
+			to.Title, agent.Names(resumable))
+	case opts.To != "" && !source.Startable(to):
+		return to, ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there",
+			to.Title, agent.Names(source.Startable))
+	}
+	return to, nil
 }
 
 // findSessions finds the session to hand over, and the one to resume.
@@ -168,7 +193,7 @@ func (p *pass) findSessions(ctx context.Context) (err error) {
 	return err
 }
 
-// saveTrail stores the trail of the sessions, and settles the task.
+// saveTrail stores the trail of the sessions, and finds or starts their task.
 func (p *pass) saveTrail(ctx context.Context) (err error) {
 	l := p.ledger
 	if p.Resume {
@@ -187,88 +212,12 @@ func (p *pass) saveTrail(ctx context.Context) (err error) {
 	return err
 }
 
+// distill has the successor's model read the trail. A failure does not stop the handoff.
 func (p *pass) distill(ctx context.Context) {
 	if p.source.ID == "" {
 		return
 	}
-	if err := distilling.DistillSaved(ctx, p.ledger, p.Handoff.To, p.source, p.task); err != nil {
+	if err := distilling.Saved(ctx, p.ledger, p.Handoff.To, p.source, p.task); err != nil {
 		p.ledger.Notify("distilling failed, so the brief goes with what was recorded: %v", err)
 	}
-}
-
-// compose writes the brief, and the entry that will record it.
-func (p *pass) compose(tx *txn.Tx) error {
-	from := "the ledger"
-	p.entry = ledger.Entry{Kind: ledger.Handoff, Scope: ledger.TaskScope(p.task.ID)}
-	if p.source.ID != "" {
-		s, err := tx.LoadSession(p.source.Key())
-		if err != nil {
-			return err
-		}
-		described := source.Describe(s.Session, s.Steps)
-		from, p.Handoff.From = agent.Title(s.Client), &described
-		p.entry.Session, p.entry.Through = s.Key(), len(s.Steps)
-	}
-	p.entry.Text = "From " + from + " to " + cmp.Or(agent.Title(p.Handoff.To), "whoever is given the brief")
-	if err := p.drawNonce(tx); err != nil {
-		return err
-	}
-	p.ID, p.Ref = string(p.entry.ID()), p.entry.ID().Short()
-
-	aside := &txn.Session{StoredSession: store.StoredSession{Session: txn.NoteSession(p.entry)}}
-	p.aside = trail.NewRecorder(&aside.Session, nil)
-	p.aside.Clock(tx.Now.Format(time.RFC3339Nano))
-	p.say(p.Say)
-	aside.Steps, tx.Loaded[aside.Key()] = p.aside.Steps(), aside
-	aside.Label()
-
-	b := briefing.Request{BriefOptions: p.BriefOptions, Task: p.task, ID: p.Ref, Leg: p.leg}
-	origin, err := tx.OriginOf(p.entry)
-	if err != nil {
-		return err
-	}
-	if b.Steps, err = trail.Lineage(txn.Archive{Tx: tx}, origin); err == nil && p.Resume {
-		err = p.onlyWhatIsNew(tx, &b)
-	}
-	if err == nil {
-		p.Brief, err = briefing.Write(tx, b)
-	}
-	return err
-}
-
-// drawNonce gives the handoff an id whose short form is unambiguous, or, for a
-// retried request, the id that it had.
-func (p *pass) drawNonce(tx *txn.Tx) error {
-	if p.Own && p.Say == "" && p.Edit == nil {
-		last, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Handoff}, Scopes: []ledger.Scope{p.entry.Scope}, Live: true, Limit: 1})
-		if err != nil {
-			return err
-		}
-		for _, r := range last {
-			p.entry.Nonce = r.Entry.Nonce
-			if p.repeat = p.entry.ID() == r.ID && r.Actor.Client == tx.Actor.Client; p.repeat {
-				return nil
-			}
-		}
-	}
-	for {
-		p.entry.Nonce = store.Nonce()
-		if taken, err := tx.Store.WithPrefix(p.entry.ID().Short()); err != nil || len(taken) == 0 {
-			return err
-		}
-	}
-}
-
-func (p *pass) record(tx *txn.Tx) error {
-	if steps := p.aside.Steps(); len(steps) > 0 {
-		if _, err := tx.Store.SaveTrail(store.StoredSession{Session: *p.aside.Session}, steps, len(steps)); err != nil {
-			return err
-		}
-	}
-	if p.Resume {
-		if err := tx.Store.Bind(p.target, p.task.ID, time.Time{}); err != nil {
-			return err
-		}
-	}
-	return tx.Append([]ledger.Event{p.entry.Add(true)}, p.task.ID, p.entry.Body())
 }

@@ -17,51 +17,71 @@ import (
 // findTarget finds the session to resume: the latest of that agent from which
 // the source descends, or else its latest in this worktree.
 func (p *pass) findTarget(ctx context.Context) error {
-	l, to := p.ledger, p.PassOptions.To
-	err := l.Read(ctx, func(tx *txn.Tx) error {
-		if p.source.ID == "" {
-			return nil
-		}
-		if _, err := tx.CatchUp(p.source); err != nil {
-			return err
-		}
-		steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: p.source.Key()})
-		for _, s := range steps {
-			if s.Session.Client == to && s.Session.Key() != p.source.Key() {
-				p.target = l.TranscriptOf(trail.Session{Client: to, ID: s.Session.ID})
-				break
-			}
-		}
+	to := p.PassOptions.To
+	err := p.ledger.Read(ctx, func(tx *txn.Tx) (err error) {
+		p.target, err = p.ancestor(tx, to)
 		return err
 	})
-	if err == nil && p.target.Path == "" {
-		var list []source.Candidate
-		if list, err = source.Candidates(ctx, l, func(client string) bool { return client == to }); len(list) > 0 {
-			p.target = list[0].Preview.Session
-		}
+	if err != nil {
+		return err
 	}
-	if err == nil && p.target.Path == "" {
-		err = ledger.NotFoundf("%s has no earlier session in this worktree to resume; leave out --resume to start one", agent.Title(to))
+	if p.target.Path != "" {
+		return nil
 	}
-	return err
+	candidates, err := source.Candidates(ctx, p.ledger, func(client string) bool { return client == to })
+	if err != nil {
+		return err
+	}
+	if len(candidates) > 0 {
+		p.target = candidates[0].Preview.Session
+	}
+	if p.target.Path == "" {
+		return ledger.NotFoundf("%s has no earlier session in this worktree to resume; leave out --resume to start one",
+			agent.Title(to))
+	}
+	return nil
 }
 
-// onlyWhatIsNew drops from a briefing all that the resumed session has seen.
-func (p *pass) onlyWhatIsNew(tx *txn.Tx, b *briefing.Request) error {
+// ancestor returns the first session of a client in the source's lineage, or a zero one.
+func (p *pass) ancestor(tx *txn.Tx, client string) (trail.Session, error) {
+	if p.source.ID == "" {
+		return trail.Session{}, nil
+	}
+	if _, err := tx.CatchUp(p.source); err != nil {
+		return trail.Session{}, err
+	}
+	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: p.source.Key()})
+	if err != nil {
+		return trail.Session{}, err
+	}
+	for _, s := range steps {
+		if s.Session.Client == client && s.Session.Key() != p.source.Key() {
+			return p.ledger.TranscriptOf(trail.Session{Client: client, ID: s.Session.ID}), nil
+		}
+	}
+	return trail.Session{}, nil
+}
+
+// onlyWhatIsNew drops from req all that the resumed session has seen.
+func (p *pass) onlyWhatIsNew(tx *txn.Tx, req *briefing.Request) error {
 	target, err := tx.LoadSession(p.target.Key())
 	if err != nil {
 		return err
 	}
-	seen, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: target.Key()})
-	known := map[string]bool{}
-	for _, s := range seen {
-		known[s.Ref] = true
+	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: target.Key()})
+	if err != nil {
+		return err
 	}
-	b.Steps = slices.DeleteFunc(b.Steps, func(s trail.Step) bool { return known[s.Ref] })
-	b.Audience, b.Since = brief.Resumed, target.Last
+	seen := map[string]bool{}
+	for _, s := range steps {
+		seen[s.Ref] = true
+	}
+	req.Steps = slices.DeleteFunc(req.Steps, func(s trail.Step) bool { return seen[s.Ref] })
+	req.Audience = brief.Resumed
+	req.Since = target.Last
 
 	described := source.Describe(target.Session, target.Steps)
 	// Claude Code looks for a session only under the folder that it began in.
 	p.Resumes, p.dir = &described, cmp.Or(target.Dir, p.dir)
-	return err
+	return nil
 }

@@ -9,10 +9,10 @@ import (
 // say adds words to the handoff. They are the user's unless an agent is calling.
 func (p *pass) say(words string) {
 	turn := trail.Step{Kind: trail.Turn, Text: words}
-	if client := p.ledger.Actor.Client; client != "" {
+	if p.ledger.Actor.Client != "" {
 		turn.Source = "the agent that handed over"
 	}
-	p.aside.Add(turn)
+	p.note.Add(turn)
 }
 
 // edit lets the user change the brief. The marker is kept whatever they do, or
@@ -26,11 +26,16 @@ func (p *pass) edit() error {
 	if r.Text == "" && p.Text != "" {
 		return ledger.Refusedf("the brief was left empty, so nothing was handed over")
 	}
-	p.Text, p.Tokens = r.Text, r.Tokens
+	p.Text = r.Text
+	p.Tokens = r.Tokens
 	// The next brief is made from the record, so the edits must be in it.
-	p.aside.Add(trail.Step{Kind: trail.Turn, Text: r.Rewritten, Source: "the last brief, as the user rewrote it"})
+	p.note.Add(trail.Step{Kind: trail.Turn, Text: r.Rewritten, Source: "the last brief, as the user rewrote it"})
 	if r.Deleted != "" {
-		p.aside.Add(trail.Step{Kind: trail.Turn, Text: "The user deleted these words from the last brief, so do not act on them: " + r.Deleted, Source: "baton"})
+		p.note.Add(trail.Step{
+			Kind:   trail.Turn,
+			Text:   "The user deleted these words from the last brief, so do not act on them: " + r.Deleted,
+			Source: "baton",
+		})
 	}
 	p.say(r.Added)
 	return nil

@@ -1,0 +1,144 @@
+package briefing
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// A Request says what one brief is made from, and who will read it.
+type Request struct {
+	BriefOptions
+	Audience  brief.Audience
+	Task      ledger.Record // zero for a brief of the project alone
+	ID        string        // the short id in the brief's marker: of the handoff, or of the task
+	Steps     []trail.Step  // the trail that it tells of
+	Shared    bool          // it leaves the clone, so it has no private entries
+	Since     time.Time     // when a resumed session, or a fresh one's client, was last here
+	Compacted bool          // it is for the session that it is made from
+	Gaps      brief.Gaps
+	Leg       *brief.Leg // if the reader is a leg of a relay
+
+	status func() (worktree.Status, error) // set if git has been asked already
+}
+
+// Write gathers what the ledger, the trail and git know, and returns the brief. Its text
+// is empty if there is nothing to tell a session that is resumed or starting.
+func Write(tx *txn.Tx, req Request) (Brief, error) {
+	var background sync.WaitGroup
+	defer background.Wait()
+	git := askGit(tx, &background, req)
+	digest := sync.OnceValue(func() infer.Digest { return infer.From(req.Steps, filepath.ToSlash(tx.Tree.Root)) })
+	background.Go(func() { digest() })
+
+	in, err := newInput(tx, req)
+	if err != nil {
+		return Brief{}, err
+	}
+	await := func() {
+		in.Git = git()
+		in.Trail = digest()
+	}
+	if err := addEntries(tx, &in, req, await); err != nil {
+		return Brief{}, err
+	}
+
+	mayBeEmpty := req.Audience == brief.Resumed || (req.Audience == brief.Fresh && tx.IsLimited())
+	if mayBeEmpty && len(req.Steps) == 0 && in.Empty() && !in.Unsynced {
+		return Brief{Task: req.Task.Entry.Text}, nil
+	}
+	out := brief.Write(in)
+	return Brief{
+		Text:       out.Text,
+		Tokens:     out.Tokens,
+		OverBudget: out.Over,
+		Task:       req.Task.Entry.Text,
+		Weaknesses: out.Weaknesses,
+		Gist:       out.Gist,
+	}, nil
+}
+
+// newInput returns the input of a brief, still without its entries, trail and worktree.
+func newInput(tx *txn.Tx, req Request) (in brief.Input, err error) {
+	in = brief.Input{
+		Audience:  req.Audience,
+		Budget:    min(cmp.Or(req.Budget, brief.DefaultBudget), brief.Unlimited),
+		Limit:     req.MaxBytes,
+		Now:       tx.Now,
+		Title:     req.Task.Text(),
+		ID:        req.ID,
+		Source:    sourceOf(tx, req.Steps),
+		Leg:       req.Leg,
+		Compacted: req.Compacted,
+		Gaps:      req.Gaps,
+	}
+	if req.Audience == brief.Fresh {
+		in.Title = tx.Name()
+		in.Since = req.Since
+		if err := addUnfinished(tx, &in); err != nil {
+			return in, err
+		}
+	}
+	if !req.Shared && req.Audience != brief.Resumed {
+		in.Unsynced, err = view.Unsynced(tx)
+		if err != nil {
+			return in, err
+		}
+	}
+	in.Partial = len(req.Steps) > 0 && loadedInPart(tx)
+	in.Newer, err = tx.Store.Newer()
+	return in, err
+}
+
+// loadedInPart reports whether tx has read only a part of some session.
+func loadedInPart(tx *txn.Tx) bool {
+	for _, s := range tx.Loaded {
+		if s.Behind || len(s.Steps) < s.Length() {
+			return true
+		}
+	}
+	return false
+}
+
+// sourceOf describes the sessions that steps come from. It returns nil if there are none.
+func sourceOf(tx *txn.Tx, steps []trail.Step) *brief.Source {
+	var sessions []*trail.Session // the latest first
+	for _, s := range slices.Backward(steps) {
+		if s.Session.Client != trail.Aside && !slices.Contains(sessions, s.Session) {
+			sessions = append(sessions, s.Session)
+		}
+	}
+	if len(sessions) == 0 {
+		return nil
+	}
+	last := sessions[0]
+	source := &brief.Source{
+		Title:     agent.Title(last.Client),
+		Last:      last.Last,
+		Earlier:   len(sessions) - 1,
+		Delegated: last.Role == trail.Delegated,
+		Imported:  last.Role == trail.Imported,
+	}
+	for _, s := range slices.Backward(sessions) {
+		if loaded := tx.Loaded[s.Key()]; loaded != nil && loaded.N != 0 {
+			source.Sessions = append(source.Sessions, store.SessionRef(loaded.N))
+		}
+	}
+	if last.Dir != "" && !tx.Tree.Owns(last.Dir) {
+		source.Elsewhere = last.Dir
+		source.Branch = last.Branch
+	}
+	return source
+}

@@ -1,0 +1,126 @@
+package distilling
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/baton/baton/internal/client/model"
+	"github.com/baton/baton/internal/core/distill"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// maxMalformed is how many chunks in a row may get answers that cannot be read.
+const maxMalformed = 3
+
+// sendAll sends the chunks in order, and returns the last error. It goes on after a chunk
+// whose answers cannot be read, unless that keeps happening. Any other error stops it.
+func (d *distiller) sendAll(ctx context.Context, chunks []distill.Chunk) error {
+	var lastErr error
+	malformed := 0
+	for i, chunk := range chunks {
+		if progress := d.ledger.Opts.Progress; progress != nil {
+			progress(int64(i), int64(len(chunks)))
+		}
+		err := d.send(ctx, chunk)
+		if err == nil {
+			malformed = 0
+			continue
+		}
+		lastErr = err
+		malformed++
+		if !errors.Is(err, model.ErrMalformed) || malformed == maxMalformed {
+			break
+		}
+	}
+	if lastErr != nil {
+		return fmt.Errorf("%w; baton distill sends what is left (%d of %s) when it is run again",
+			lastErr, d.Remaining, text.Count(d.Chunks, "chunk"))
+	}
+	return nil
+}
+
+// send asks about one chunk, and once more with a reminder if the answer cannot all be read.
+func (d *distiller) send(ctx context.Context, c distill.Chunk) error {
+	err := d.sendOnce(ctx, c, "")
+	if errors.Is(err, model.ErrMalformed) {
+		return d.sendOnce(ctx, c, distill.Reminder)
+	}
+	return err
+}
+
+// sendOnce records what can be read of one answer. If that is not all of it, the error is
+// [model.ErrMalformed].
+func (d *distiller) sendOnce(ctx context.Context, c distill.Chunk, reminder string) error {
+	var listed []ledger.Record
+	err := d.ledger.Read(ctx, func(tx *txn.Tx) (err error) {
+		listed, err = d.entriesToList(tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	prompt := c.Prompt(listed, d.ChunkBytes/3) + reminder
+	if d.DryRun {
+		d.Prompts = append(d.Prompts, prompt)
+		return nil
+	}
+	reply, err := d.ask(ctx, prompt)
+	if err != nil {
+		return err
+	}
+	items, whole := distill.Parse(reply)
+	if err := d.record(ctx, &answer{chunk: c, listed: listed, items: items, whole: whole}); err != nil {
+		return err
+	}
+	if !whole {
+		return fmt.Errorf("%s: %w as a list of entries", d.To, model.ErrMalformed)
+	}
+	return nil
+}
+
+// ask makes one request of the model, within the time limit.
+func (d *distiller) ask(ctx context.Context, prompt string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
+	defer cancel()
+	reply, err := d.model.Ask(ctx, distill.System, prompt)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("it timed out after %v: %w", d.Timeout, err)
+	}
+	return reply, err
+}
+
+// entriesToList returns the entries that the model may be told of, the newest first.
+func (d *distiller) entriesToList(tx *txn.Tx) ([]ledger.Record, error) {
+	private, err := tx.PrivateTexts(nil)
+	if err != nil {
+		return nil, err
+	}
+	q := d.related()
+	q.Live = true
+	q.Limit = 500
+	records, err := tx.Store.Records(q)
+	if err != nil {
+		return nil, err
+	}
+	var listed []ledger.Record
+	for _, r := range records {
+		step, err := view.QuotedStep(tx, r)
+		if err != nil {
+			return nil, err
+		}
+		if r.Private && !r.Distilled {
+			continue
+		}
+		if step.Kind == trail.Erased { // the entry's text may be that step's words
+			continue
+		}
+		r.Entry.Text = trail.Step{Text: r.Entry.Text}.Without(private).Text
+		listed = append(listed, r)
+	}
+	return listed, nil
+}
