@@ -1,10 +1,9 @@
 package query
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
@@ -13,12 +12,10 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// This file lists what waits for a person.
-
 // Pending returns the proposals and the challenged entries of every task, newest first.
 func Pending(ctx context.Context, l *txn.Ledger, f view.Filter) (list []view.Entry, err error) {
 	err = l.Read(ctx, func(tx *txn.Tx) error {
-		found, err := pendingPage(tx, f)
+		found, err := pendingRecords(tx, f)
 		if err != nil {
 			return err
 		}
@@ -28,19 +25,23 @@ func Pending(ctx context.Context, l *txn.Ledger, f view.Filter) (list []view.Ent
 	return list, err
 }
 
-func pending(tx *txn.Tx) store.Query { return tx.OnlyVisible(store.Query{Pending: true}) }
-
-func pendingPage(tx *txn.Tx, f view.Filter) ([]ledger.Record, error) {
+// pendingRecords returns the page that f asks for of the entries that wait for review.
+func pendingRecords(tx *txn.Tx, f view.Filter) ([]ledger.Record, error) {
 	q, err := f.ToQuery()
 	if err != nil {
 		return nil, err
 	}
-	q.Pending, q.Live = true, false
+	q.Pending = true
+	q.Live = false
 	q = tx.OnlyVisible(q)
 	if f.Kind == "" {
 		q.Kinds = nil
 	}
 	return view.PageOf(tx, q, f.After)
+}
+
+func countPending(tx *txn.Tx) (int, error) {
+	return tx.Store.Count(tx.OnlyVisible(store.Query{Pending: true}))
 }
 
 // An Agenda is all that waits for a person, in any task.
@@ -64,30 +65,37 @@ type Disputes struct {
 	InDoubt   []view.Effect  `json:"in_doubt"`
 }
 
-const mostDisputes = 20
+const maxDisputes = 20
 
 // AgendaOf returns what waits for a person. The filter applies to the proposals.
 func AgendaOf(ctx context.Context, l *txn.Ledger, f view.Filter) (a Agenda, err error) {
 	err = l.Limited(txn.RecentSteps).Read(ctx, func(tx *txn.Tx) error {
-		records, err := pendingPage(tx, f)
+		records, err := pendingRecords(tx, f)
+		if err != nil {
+			return err
+		}
 		a.Proposals = make([]Proposal, len(records))
-		for i := 0; i < len(records) && err == nil; i++ {
-			if a.Proposals[i].Entry, err = view.EntryOf(tx, records[i]); err == nil {
-				a.Proposals[i].Occasion, err = occasion(tx, records[i])
+		for i, r := range records {
+			a.Proposals[i].Entry, err = view.EntryOf(tx, r)
+			if err != nil {
+				return err
+			}
+			a.Proposals[i].Occasion, err = occasion(tx, r)
+			if err != nil {
+				return err
 			}
 		}
-		if err == nil {
-			a.Disputes, err = disputes(tx, nil)
-		}
+		a.Disputes, err = disputes(tx, nil)
 		return err
 	})
 	return a, err
 }
 
+// occasion returns a proposal's [Proposal.Occasion], or nil if this clone does not have it.
 func occasion(tx *txn.Tx, r ledger.Record) (*view.Entry, error) {
 	if r.Source.Session != "" {
-		step, ok, err := tx.Store.Step(r.Source.Session, r.Source.Step)
-		if !ok {
+		step, found, err := tx.Store.Step(r.Source.Session, r.Source.Step)
+		if err != nil || !found {
 			return nil, err
 		}
 		return new(view.StepEntry(step.Step, step.Client)), nil
@@ -101,94 +109,101 @@ func occasion(tx *txn.Tx, r ledger.Record) (*view.Entry, error) {
 		return nil, err
 	}
 	turn, found, err := tx.Store.TurnBefore(stored.N, r.Added)
-	if stored.Last.Before(r.Added) && err == nil { // the turn may still be only in the transcript
-		if s, unreadable := tx.CatchUp(author); unreadable == nil && !s.Behind {
-			for _, step := range s.Steps {
-				if step.Kind == trail.Turn && !step.At.After(r.Added) {
-					turn.Step, found = step, true
-				}
-			}
+	if err != nil {
+		return nil, err
+	}
+	if stored.Last.Before(r.Added) { // the turn may still be only in the transcript
+		if unsaved, ok := transcriptTurnBefore(tx, author, r.Added); ok {
+			turn.Step = unsaved
+			found = true
 		}
 	}
 	if !found {
-		return nil, err
+		return nil, nil
 	}
 	e := view.StepEntry(turn.Step, author.Client)
 	if stored.N == 0 {
 		e.ID, e.Ref = "", "" // a step has no id until its session is saved
 	}
-	return &e, err
+	return &e, nil
+}
+
+// transcriptTurnBefore returns the last turn that a session was given by time t. It finds
+// none if the transcript cannot be read to its end.
+func transcriptTurnBefore(tx *txn.Tx, session trail.Session, t time.Time) (trail.Step, bool) {
+	s, err := tx.CatchUp(session)
+	if err != nil || s.Behind {
+		return trail.Step{}, false
+	}
+	for _, step := range slices.Backward(s.Steps) {
+		if step.Kind == trail.Turn && !step.At.After(t) {
+			return step, true
+		}
+	}
+	return trail.Step{}, false
 }
 
 // disputes returns the conflicts within scopes, or within any for nil, and all effects in doubt.
-func disputes(tx *txn.Tx, scopes []ledger.Scope) (d Disputes, err error) {
-	d = Disputes{Conflicts: [][]view.Entry{}, InDoubt: []view.Effect{}}
+func disputes(tx *txn.Tx, scopes []ledger.Scope) (Disputes, error) {
+	d := Disputes{Conflicts: [][]view.Entry{}, InDoubt: []view.Effect{}}
 	groups, err := conflicts(tx)
-	for _, group := range groups {
-		if err == nil && len(d.Conflicts) < mostDisputes &&
-			(scopes == nil || slices.ContainsFunc(group, func(r ledger.Record) bool { return slices.Contains(scopes, r.Scope) })) {
-			var entries []view.Entry
-			entries, err = view.EntriesOf(tx, group)
-			d.Conflicts = append(d.Conflicts, entries)
-		}
-	}
 	if err != nil {
 		return d, err
 	}
-	doubtful, err := inDoubt(tx)
-	for i := 0; i < min(len(doubtful), mostDisputes) && err == nil; i++ {
-		var e view.Effect
-		e, err = view.EffectOf(tx, doubtful[i])
-		d.InDoubt = append(d.InDoubt, e)
-	}
-	return d, err
-}
-
-// conflicts returns each contended entry with those that it contends with, unless an
-// earlier group has it.
-func conflicts(tx *txn.Tx) (groups [][]ledger.Record, err error) {
-	records, err := tx.Store.Records(tx.OnlyVisible(store.Query{InConflict: true}))
-	listed := map[ledger.Hash]bool{}
-	for i := 0; i < len(records) && err == nil; i++ {
-		if listed[records[i].ID] {
+	inScope := func(r ledger.Record) bool { return scopes == nil || slices.Contains(scopes, r.Scope) }
+	for _, group := range groups {
+		if len(d.Conflicts) == maxDisputes {
+			break
+		}
+		if !slices.ContainsFunc(group, inScope) {
 			continue
 		}
-		var others []ledger.Record
-		others, err = tx.Store.Lookup(records[i].Conflicts...)
+		contenders, err := view.EntriesOf(tx, group)
+		if err != nil {
+			return d, err
+		}
+		d.Conflicts = append(d.Conflicts, contenders)
+	}
+	doubtful, err := inDoubt(tx)
+	if err != nil {
+		return d, err
+	}
+	for _, r := range doubtful[:min(len(doubtful), maxDisputes)] {
+		effect, err := view.EffectOf(tx, r)
+		if err != nil {
+			return d, err
+		}
+		d.InDoubt = append(d.InDoubt, effect)
+	}
+	return d, nil
+}
+
+// conflicts returns groups of entries that contend with each other. An entry that is in an
+// earlier group starts none of its own.
+func conflicts(tx *txn.Tx) ([][]ledger.Record, error) {
+	records, err := tx.Store.Records(tx.OnlyVisible(store.Query{InConflict: true}))
+	if err != nil {
+		return nil, err
+	}
+	var groups [][]ledger.Record
+	listed := map[ledger.Hash]bool{}
+	for _, r := range records {
+		if listed[r.ID] {
+			continue
+		}
+		others, err := tx.Store.Lookup(r.Conflicts...)
+		if err != nil {
+			return nil, err
+		}
 		for _, other := range others {
 			listed[other.ID] = true
 		}
-		groups = append(groups, append(tx.Visible(others), records[i]))
+		groups = append(groups, append(tx.Visible(others), r))
 	}
-	return groups, err
+	return groups, nil
 }
 
 func inDoubt(tx *txn.Tx) ([]ledger.Record, error) {
 	open, err := view.UnsettledEffects(tx)
 	return slices.DeleteFunc(open, func(r ledger.Record) bool { return view.StateOf(tx, r) != view.InDoubt }), err
-}
-
-// A ChangeSummary is a cheap sign of a ledger's state, for a display that keeps itself up to date.
-type ChangeSummary struct {
-	// Revision changes when the ledger or the saved trail does, but not with the worktree.
-	Revision string `json:"revision"`
-	// These count what an [Agenda] would list.
-	Pending   int `json:"pending"`
-	Conflicts int `json:"conflicts"`
-	InDoubt   int `json:"in_doubt"`
-}
-
-// ChangeSummaryOf reads neither the worktree nor a transcript.
-func ChangeSummaryOf(ctx context.Context, l *txn.Ledger) (p ChangeSummary, err error) {
-	err = l.Read(ctx, func(tx *txn.Tx) error {
-		events, err1 := tx.Store.Arrivals()
-		steps, err2 := tx.Store.TrailRevision()
-		pending, err3 := tx.Store.Count(pending(tx))
-		conflicts, err4 := conflicts(tx)
-		doubtful, err5 := inDoubt(tx)
-		// An effect comes into doubt with no event, when its process dies.
-		p = ChangeSummary{Revision: fmt.Sprintf("%d.%d.%d", events, steps, len(doubtful)), Pending: pending, Conflicts: len(conflicts), InDoubt: len(doubtful)}
-		return cmp.Or(err1, err2, err3, err4, err5)
-	})
-	return p, err
 }

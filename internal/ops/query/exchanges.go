@@ -37,7 +37,7 @@ type ExchangeStep struct {
 	Outcome string `json:"outcome,omitempty"` // of a command, if it has one
 }
 
-// showSession returns session number n with its exchanges, from the step with Seq from.
+// showSession returns session number n, with its exchanges from step number from on.
 func showSession(tx *txn.Tx, n int64, from int) (Detail, error) {
 	ref := store.SessionRef(n)
 	stored, found, err := tx.Store.SessionNumber(n)
@@ -67,24 +67,34 @@ func showSession(tx *txn.Tx, n int64, from int) (Detail, error) {
 	return d, nil
 }
 
-// exchangeFrom returns what there is of e from the step with Seq from, and whether that is anything.
+// exchangeFrom returns the part of e from step number from on, and whether there is any.
 func exchangeFrom(e *infer.Exchange, from int) (Exchange, bool) {
-	r := e.Request
+	request := e.Request
 	out := Exchange{
-		Ref: r.Ref, Time: r.At, Request: r.Text, Source: r.Source, ReplyTo: r.Prompt,
-		State: string(e.Progress), Edited: e.Edited(),
+		Ref:     request.Ref,
+		Time:    request.At,
+		Request: request.Text,
+		Source:  request.Source,
+		ReplyTo: request.Prompt,
+		State:   string(e.Progress),
+		Edited:  e.Edited(),
 	}
 	for _, s := range e.Work {
-		step := ExchangeStep{Ref: s.Ref, Kind: "answer", Text: s.Text, Outcome: string(s.Outcome)}
-		switch {
-		case s.Seq < from, s.Sub, s.Kind != trail.Reply && s.Kind != trail.Command:
+		if s.Seq < from || s.Sub {
 			continue
+		}
+		step := ExchangeStep{Ref: s.Ref, Text: s.Text, Outcome: string(s.Outcome)}
+		switch {
 		case s.Kind == trail.Command:
 			step.Kind = "command"
-		case s.Interim:
+		case s.Kind == trail.Reply && s.Interim:
 			step.Kind = "note"
+		case s.Kind == trail.Reply:
+			step.Kind = "answer"
+		default:
+			continue
 		}
 		out.Steps = append(out.Steps, step)
 	}
-	return out, r.Seq >= from || len(out.Steps) > 0
+	return out, request.Seq >= from || len(out.Steps) > 0
 }

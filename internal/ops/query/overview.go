@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // An Overview is where a task stands, with the project's entries that apply to it.
-// Its size does not go with the ledger's.
+// Its size does not grow with the ledger.
 type Overview struct {
 	Task        *view.Task     `json:"task,omitempty"` // nil if there is none, and then it is the project's alone
 	Goals       view.Selection `json:"goals"`
@@ -32,52 +31,84 @@ type Overview struct {
 }
 
 const (
-	overviewRows = 8
-	mostWeighed  = 500
+	overviewRows = 8   // entries in each list
+	maxWeighed   = 500 // claims whose standing is worked out
 )
 
-// OverviewOf returns that of the caller's task or, if it has none that is unfinished,
-// of the newest unfinished one.
+// OverviewOf returns the overview of the caller's task or, if the caller has no unfinished
+// one, of the newest unfinished task.
 func OverviewOf(ctx context.Context, l *txn.Ledger) (v Overview, err error) {
-	err = l.Read(ctx, func(tx *txn.Tx) error {
-		task, err := shownTask(tx)
-		if err == nil && task.ID != "" {
-			v.Task = new(view.Task)
-			*v.Task, err = view.TaskOf(tx, task)
-		}
-		live := tx.OnlyVisible(store.Query{Scopes: txn.ScopesOf(task.ID), Live: true, Limit: overviewRows})
-		for kind, s := range map[ledger.Kind]*view.Selection{ledger.Goal: &v.Goals, ledger.Next: &v.Next, ledger.Todo: &v.Todos, ledger.Constraint: &v.Constraints} {
-			if live.Kinds = []ledger.Kind{kind}; err == nil {
-				*s, err = view.SelectionOf(tx, live)
-			}
-		}
-		if err == nil {
-			err = v.addChecks(tx, task.ID)
-		}
-		if err == nil {
-			err = v.addClaims(tx, live)
-		}
-		if err == nil {
-			v.Disputes, err = disputes(tx, live.Scopes)
-		}
-		if err == nil {
-			v.Brief, err = briefing.OfTask(tx, task, briefing.BriefOptions{})
-		}
-		return err
-	})
+	err = l.Read(ctx, v.fill)
 	return v, err
 }
 
+func (v *Overview) fill(tx *txn.Tx) error {
+	task, err := shownTask(tx)
+	if err != nil {
+		return err
+	}
+	v.Task, err = taskOrNil(tx, task)
+	if err != nil {
+		return err
+	}
+	live := tx.OnlyVisible(store.Query{Scopes: txn.ScopesOf(task.ID), Live: true, Limit: overviewRows})
+	if err := v.addLists(tx, live); err != nil {
+		return err
+	}
+	if err := v.addChecks(tx, task.ID); err != nil {
+		return err
+	}
+	if err := v.addClaims(tx, live); err != nil {
+		return err
+	}
+	v.Disputes, err = disputes(tx, live.Scopes)
+	if err != nil {
+		return err
+	}
+	v.Brief, err = briefing.OfTask(tx, task, briefing.BriefOptions{})
+	return err
+}
+
+// taskOrNil returns the public form of a task, or nil for a zero one.
+func taskOrNil(tx *txn.Tx, r ledger.Record) (*view.Task, error) {
+	if r.ID == "" {
+		return nil, nil
+	}
+	task, err := view.TaskOf(tx, r)
+	return &task, err
+}
+
+// shownTask returns the task that [OverviewOf] describes, or a zero one.
 func shownTask(tx *txn.Tx) (ledger.Record, error) {
 	task, err := tx.ReadTask()
-	if err != nil || task.Status.Live() || tx.NamedTask() != "" {
-		return task, err
-	}
-	newest, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: 1})
-	if len(newest) == 0 {
+	if err != nil {
 		return ledger.Record{}, err
 	}
-	return newest[0], err
+	if task.Status.Live() || tx.NamedTask() != "" {
+		return task, nil
+	}
+	newest, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: 1})
+	if err != nil || len(newest) == 0 {
+		return ledger.Record{}, err
+	}
+	return newest[0], nil
+}
+
+func (v *Overview) addLists(tx *txn.Tx, live store.Query) (err error) {
+	lists := map[ledger.Kind]*view.Selection{
+		ledger.Goal:       &v.Goals,
+		ledger.Next:       &v.Next,
+		ledger.Todo:       &v.Todos,
+		ledger.Constraint: &v.Constraints,
+	}
+	for kind, list := range lists {
+		live.Kinds = []ledger.Kind{kind}
+		*list, err = view.SelectionOf(tx, live)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (v *Overview) addChecks(tx *txn.Tx, task ledger.Hash) error {
@@ -86,44 +117,67 @@ func (v *Overview) addChecks(tx *txn.Tx, task ledger.Hash) error {
 		return err
 	}
 	by, err := byStanding(tx, tx.Visible(checks))
-	ordered := slices.Concat(by[ledger.Refuted], by[ledger.Stale], by[ledger.Unconfirmed], by[ledger.Observed], by[ledger.Verified])
-	v.Checks.Total, v.Passing = len(ordered), len(by[ledger.Verified])
 	if err != nil {
 		return err
 	}
-	v.Checks.Entries, err = view.EntriesOf(tx, ordered[:min(len(ordered), 2*overviewRows)])
+	worstFirst := slices.Concat(
+		by[ledger.Refuted], by[ledger.Stale], by[ledger.Unconfirmed], by[ledger.Observed], by[ledger.Verified])
+	v.Passing = len(by[ledger.Verified])
+	v.Checks.Total = len(worstFirst)
+	v.Checks.Entries, err = view.EntriesOf(tx, worstFirst[:min(len(worstFirst), 2*overviewRows)])
 	return err
 }
 
-func (v *Overview) addClaims(tx *txn.Tx, live store.Query) error {
-	live.Kinds, live.Limit = []ledger.Kind{ledger.Finding, ledger.DeadEnd}, mostWeighed
-	evidenced := live
+// addClaims groups the findings and dead ends by standing. It works that out only for those
+// that cite evidence, since all others are unconfirmed.
+func (v *Overview) addClaims(tx *txn.Tx, claims store.Query) error {
+	claims.Kinds = []ledger.Kind{ledger.Finding, ledger.DeadEnd}
+	claims.Limit = maxWeighed
+	evidenced := claims
 	evidenced.Evidenced = true
-	weighed, err1 := tx.Store.Records(evidenced)
-	cited, err2 := tx.Store.Count(evidenced)
-	all, err3 := tx.Store.Count(live)
-	live.Limit = overviewRows + len(weighed)
-	newest, err4 := tx.Store.Records(live)
-	by, err5 := byStanding(tx, weighed)
-	if err := cmp.Or(err1, err2, err3, err4, err5); err != nil {
+	weighed, err := tx.Store.Records(evidenced)
+	if err != nil {
 		return err
 	}
-	v.Claims, v.Unweighed = map[string]view.Selection{}, cited-len(weighed)
-	for _, standing := range []ledger.Standing{ledger.Verified, ledger.Stale, ledger.Refuted, ledger.Observed, ledger.Unconfirmed} {
-		records, total := by[standing], len(by[standing])
+	withEvidence, err := tx.Store.Count(evidenced)
+	if err != nil {
+		return err
+	}
+	all, err := tx.Store.Count(claims)
+	if err != nil {
+		return err
+	}
+	claims.Limit = overviewRows + len(weighed)
+	newest, err := tx.Store.Records(claims)
+	if err != nil {
+		return err
+	}
+	bare := slices.DeleteFunc(newest, func(r ledger.Record) bool { return len(r.Evidence) > 0 })
+	by, err := byStanding(tx, weighed)
+	if err != nil {
+		return err
+	}
+
+	v.Unweighed = withEvidence - len(weighed)
+	v.Claims = map[string]view.Selection{}
+	standings := []ledger.Standing{ledger.Verified, ledger.Stale, ledger.Refuted, ledger.Observed, ledger.Unconfirmed}
+	for _, standing := range standings {
+		records := by[standing]
+		total := len(records)
 		if standing == ledger.Unconfirmed {
-			total += all - cited
-			records = append(records, slices.DeleteFunc(newest, func(r ledger.Record) bool { return len(r.Evidence) > 0 })...)
+			records = append(records, bare...)
+			total += all - withEvidence
 		}
-		entries, err := view.EntriesOf(tx, records[:min(len(records), overviewRows)])
+		shown, err := view.EntriesOf(tx, records[:min(len(records), overviewRows)])
 		if err != nil {
 			return err
 		}
-		v.Claims[string(standing)] = view.Selection{Entries: entries, Total: total}
+		v.Claims[string(standing)] = view.Selection{Entries: shown, Total: total}
 	}
 	return nil
 }
 
+// byStanding groups claims by their standing, and keeps their order.
 func byStanding(tx *txn.Tx, claims []ledger.Record) (map[ledger.Standing][]ledger.Record, error) {
 	by := map[ledger.Standing][]ledger.Record{}
 	for _, claim := range claims {

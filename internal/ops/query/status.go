@@ -2,12 +2,10 @@ package query
 
 import (
 	"context"
-	"slices"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -29,59 +27,81 @@ type Status struct {
 	Pending int         `json:"pending"`  // entries that wait for review
 }
 
-// StatusOf is quick enough for a status bar, and writes nothing.
+// StatusOf returns where the caller's work stands. It is quick enough for a status bar.
 func StatusOf(ctx context.Context, l *txn.Ledger) (s Status, err error) {
 	err = l.Limited(txn.RecentSteps).Read(ctx, func(tx *txn.Tx) error {
 		task, err := tx.ReadTask()
 		if err != nil {
 			return err
 		}
-		if task.ID != "" {
-			t, err := view.TaskOf(tx, task)
-			if s.Task = &t; err != nil {
-				return err
-			}
-		}
-		if err := s.addSession(tx); err != nil {
+		s.Task, err = taskOrNil(tx, task)
+		if err != nil {
 			return err
 		}
-		return s.addClaims(tx, task.ID)
+		if err := s.addSession(tx, task.ID); err != nil {
+			return err
+		}
+		if err := s.addClaims(tx, task.ID); err != nil {
+			return err
+		}
+		return s.addCounts(tx, task.ID)
 	})
 	return s, err
 }
 
-func (s *Status) addSession(tx *txn.Tx) error {
-	found := tx.CallerPreview().Session
-	if found.ID == "" {
-		recent := agent.Recent(tx.Env, tx.Tree.Root, tx.Tree.Owns, tx.Now.Add(-txn.LookBack))
-		if len(recent) > 0 {
-			found = recent[0]
-		}
-		if s.Task != nil {
-			own, err := tx.Store.SessionsOf(ledger.Hash(s.Task.ID))
-			if err != nil {
-				return err
-			}
-			if i := slices.IndexFunc(own, func(s store.StoredSession) bool { return s.Role != trail.Delegated && s.Role != trail.Imported }); i >= 0 {
-				found = own[i].Session
-			}
-		}
+func (s *Status) addSession(tx *txn.Tx, task ledger.Hash) error {
+	chosen, err := statusSession(tx, task)
+	if err != nil || chosen.ID == "" {
+		return err
 	}
-	if found.ID == "" {
-		return nil
-	}
-	own, err := tx.CatchUp(found)
+	loaded, err := tx.CatchUp(chosen)
 	if err != nil {
 		return err
 	}
-	if own.Behind { // the end is what counts here
-		g := agent.Peek(own.Session)
-		own = &txn.Session{StoredSession: store.StoredSession{Session: g.Session}, Steps: g.Steps}
+	session, steps := loaded.Session, loaded.Steps
+	if loaded.Behind { // there is too much to read, and the end is what counts here
+		preview := agent.Peek(session)
+		session, steps = preview.Session, preview.Steps
 	}
-	var w view.HookState
-	err = tx.Store.Watch(found.Key(), &w)
-	s.Session, s.Model, s.Usage = new(source.Describe(own.Session, own.Steps)), own.Model, view.UsageOf(tx, own.Session, w.Usage)
+	hooks, err := hookStateOf(tx, chosen)
+	s.Session = new(source.Describe(session, steps))
+	s.Model = session.Model
+	s.Usage = view.UsageOf(tx, session, hooks.Usage)
 	return err
+}
+
+// statusSession chooses [Status.Session]. It returns a zero one if there is none.
+func statusSession(tx *txn.Tx, task ledger.Hash) (trail.Session, error) {
+	if caller := tx.CallerPreview().Session; caller.ID != "" {
+		return caller, nil
+	}
+	if task != "" {
+		sessions, err := tx.Store.SessionsOf(task)
+		if err != nil {
+			return trail.Session{}, err
+		}
+		for _, s := range sessions {
+			if s.Role != trail.Delegated && s.Role != trail.Imported {
+				return s.Session, nil
+			}
+		}
+	}
+	if recent := recentSessions(tx); len(recent) > 0 {
+		return recent[0], nil
+	}
+	return trail.Session{}, nil
+}
+
+// recentSessions returns the sessions that agents have lately had in this worktree, the latest first.
+func recentSessions(tx *txn.Tx) []trail.Session {
+	return agent.Recent(tx.Env, tx.Tree.Root, tx.Tree.Owns, tx.Now.Add(-txn.LookBack))
+}
+
+// hookStateOf returns what hooks have saved about a session in the store's watches table.
+func hookStateOf(tx *txn.Tx, session trail.Session) (view.HookState, error) {
+	var state view.HookState
+	err := tx.Store.Watch(session.Key(), &state)
+	return state, err
 }
 
 func (s *Status) addClaims(tx *txn.Tx, task ledger.Hash) error {
@@ -91,24 +111,33 @@ func (s *Status) addClaims(tx *txn.Tx, task ledger.Hash) error {
 		return err
 	}
 	for _, claim := range tx.Visible(claims) {
-		switch p, err := view.ProofOf(tx, claim); {
-		case err != nil:
+		proof, err := view.ProofOf(tx, claim)
+		if err != nil {
 			return err
-		case p.Standing == ledger.Stale:
-			s.Stale = append(s.Stale, view.LinksTo([]ledger.Record{claim})...)
-		case p.Standing == ledger.Refuted:
-			s.Refuted = append(s.Refuted, view.LinksTo([]ledger.Record{claim})...)
-		case p.Standing == ledger.Verified && claim.Kind == ledger.Check && !claim.Usurps():
+		}
+		switch {
+		case proof.Standing == ledger.Stale:
+			s.Stale = append(s.Stale, linkTo(claim))
+		case proof.Standing == ledger.Refuted:
+			s.Refuted = append(s.Refuted, linkTo(claim))
+		case proof.Standing == ledger.Verified && claim.Kind == ledger.Check && !claim.Usurps():
 			s.Passing++
 		}
 	}
+	return nil
+}
+
+func (s *Status) addCounts(tx *txn.Tx, task ledger.Hash) error {
 	checks, err := view.Checklist(tx, task)
 	if err != nil {
 		return err
 	}
-	open, err := view.UnsettledEffects(tx)
-	if s.Checks, s.InDoubt = len(checks), len(open); err == nil {
-		s.Pending, err = tx.Store.Count(pending(tx))
+	s.Checks = len(checks)
+	unsettled, err := view.UnsettledEffects(tx)
+	if err != nil {
+		return err
 	}
+	s.InDoubt = len(unsettled)
+	s.Pending, err = countPending(tx)
 	return err
 }

@@ -1,7 +1,6 @@
 package upkeep
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -22,7 +21,7 @@ type BackupOptions struct {
 	Passphrase string
 }
 
-// A Backup says what one holds, or what [Restore] took from it.
+// A Backup says what a backup holds, or what [Restore] took from it.
 type Backup struct {
 	Events   int    `json:"events"`   // of a restore: only the new ones
 	Sessions int    `json:"sessions"` // of the trail
@@ -30,10 +29,14 @@ type Backup struct {
 	Key      bool   `json:"has_key"`  // it carries that key itself, or a restore made that this clone's
 }
 
-// BackupTo is [WriteBackup] to a file, which is whole or as it was. It replaces only what looks like a backup.
+// BackupTo is [WriteBackup] to a file. After an error the file is as it was. It refuses
+// to replace a file that does not look like a backup.
 func BackupTo(ctx context.Context, l *txn.Ledger, path string, opts BackupOptions) (b Backup, err error) {
 	path = l.Abs(path)
-	if err := cmp.Or(outfile.CheckOutside(path, l.StoreDir), outfile.CheckOurs(path, "a backup", backup.Looks)); err != nil {
+	if err := outfile.CheckOutside(path, l.StoreDir); err != nil {
+		return b, err
+	}
+	if err := outfile.CheckOurs(path, "a backup", backup.Looks); err != nil {
 		return b, err
 	}
 	err = outfile.Stream(path, func(w io.Writer) (err error) {
@@ -55,20 +58,28 @@ func WriteBackup(ctx context.Context, l *txn.Ledger, w io.Writer, opts BackupOpt
 			return ledger.Refusedf("a backup holds the private entries, and subagents get none")
 		}
 		total, err := tx.Store.Events()
-		if err != nil || total == 0 {
-			return cmp.Or(err, ledger.NotFoundf("there is no ledger in %s to back up", l.StoreDir))
+		if err != nil {
+			return err
+		}
+		if total == 0 {
+			return ledger.NotFoundf("there is no ledger in %s to back up", l.StoreDir)
 		}
 		key, err := signer.Own(l.StoreDir)
 		if err != nil {
 			return store.Explain(l.StoreDir, err)
 		}
-		b.Signer, b.Key = key.Public().Fingerprint(), len(lock) > 0
-		h := backup.Header{Time: tx.Now.UTC()}
-		if h.Tasks, err = tx.Store.CurrentTasks(l.Tree.Root); err != nil {
+		b.Signer = key.Public().Fingerprint()
+		b.Key = len(lock) > 0
+		tasks, err := tx.Store.CurrentTasks(l.Tree.Root)
+		if err != nil {
 			return err
 		}
-		return backup.Write(w, h, key, lock, func(put func(backup.Line) error) error {
-			if err := b.putLogs(tx, key, total, put); err != nil {
+		header := backup.Header{Time: tx.Now.UTC(), Tasks: tasks}
+		return backup.Write(w, header, key, lock, func(put func(backup.Line) error) error {
+			if err := b.putEvents(tx, total, put); err != nil {
+				return err
+			}
+			if err := putHeads(tx, key, put); err != nil {
 				return err
 			}
 			return b.putTrail(tx, put)
@@ -77,32 +88,44 @@ func WriteBackup(ctx context.Context, l *txn.Ledger, w io.Writer, opts BackupOpt
 	return b, err
 }
 
-func (b *Backup) putLogs(tx *txn.Tx, key signer.Key, total int, put func(backup.Line) error) error {
-	err := tx.Store.EachEvent(func(e ledger.Event, bodies [][]byte) error {
+// putEvents writes and counts every event. Total is their number, for reporting progress.
+func (b *Backup) putEvents(tx *txn.Tx, total int, put func(backup.Line) error) error {
+	return tx.Store.EachEvent(func(e ledger.Event, bodies [][]byte) error {
 		line := backup.Line{Event: e.Data}
 		for _, body := range bodies {
 			line.Bodies = append(line.Bodies, jsontext.Value(body))
 		}
-		if b.Events++; tx.Opts.Progress != nil && b.Events%256 == 0 {
+		b.Events++
+		if tx.Opts.Progress != nil && b.Events%256 == 0 {
 			tx.Opts.Progress(int64(b.Events), int64(total))
 		}
 		return put(line)
 	})
+}
+
+// putHeads writes the head of each log. It signs with key those that are not signed yet.
+func putHeads(tx *txn.Tx, key signer.Key, put func(backup.Line) error) error {
+	heads, err := tx.Store.Heads()
 	if err != nil {
 		return err
 	}
-	heads, err := tx.Store.Heads()
-	for i := 0; i < len(heads) && err == nil; i++ {
-		h := heads[i]
+	for _, h := range heads {
 		if h.Key == "" {
 			h.Key = key.Public()
-			h.Sig, _ = key.Sign(tx.Ctx, h.Statement())
+			h.Sig, err = key.Sign(tx.Ctx, h.Statement())
+			if err != nil {
+				return err
+			}
 		}
-		err = put(backup.Line{Head: &backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: h.Key, Sig: h.Sig}})
+		head := backup.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash, Key: h.Key, Sig: h.Sig}
+		if err := put(backup.Line{Head: &head}); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
+// putTrail writes and counts the sessions, each followed by its steps.
 func (b *Backup) putTrail(tx *txn.Tx, put func(backup.Line) error) error {
 	sessions, err := tx.Store.Sessions()
 	if err != nil {
@@ -110,15 +133,19 @@ func (b *Backup) putTrail(tx *txn.Tx, put func(backup.Line) error) error {
 	}
 	for _, s := range sessions {
 		steps, err := tx.Store.Steps(s.N)
-		if err == nil {
-			err = put(backup.Line{Session: &backup.Session{Session: s.Session, Task: s.Task, Seen: s.Seen}})
-		}
-		for i := 0; i < len(steps) && err == nil; i++ {
-			err = put(backup.Line{Step: &steps[i]})
-		}
-		if b.Sessions++; err != nil {
+		if err != nil {
 			return err
 		}
+		session := backup.Session{Session: s.Session, Task: s.Task, Seen: s.Seen}
+		if err := put(backup.Line{Session: &session}); err != nil {
+			return err
+		}
+		for i := range steps {
+			if err := put(backup.Line{Step: &steps[i]}); err != nil {
+				return err
+			}
+		}
+		b.Sessions++
 	}
 	return nil
 }

@@ -3,16 +3,10 @@ package upkeep
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/shell"
-	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/core/words"
 	"github.com/baton/baton/internal/local/config"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
@@ -58,116 +52,88 @@ func Curate(ctx context.Context, l *txn.Ledger, opts CurateOptions) (Curation, e
 	case opts.Prune && !l.Actor.Person:
 		return Curation{}, ledger.NeedsPerson("prune the trail")
 	}
-	ago := func(days int) time.Time { return time.Now().AddDate(0, 0, -min(cmp.Or(opts.Days, days), 100_000)) }
-	c := &curating{Curation: Curation{Suggestions: []Suggestion{}}, old: ago(settings.Curate.TodoDays), oldTrail: ago(settings.Curate.TrailDays)}
-	err = l.Read(ctx, c.list)
-	if in := l.Read; err == nil {
-		if c.Pruned = opts.Prune; opts.Prune {
-			in = l.WriteExisting
-		}
-		err = in(ctx, c.trail)
+	c := &curator{
+		Curation:    Curation{Suggestions: []Suggestion{}},
+		entryCutoff: daysAgo(cmp.Or(opts.Days, settings.Curate.TodoDays)),
+		trailCutoff: daysAgo(cmp.Or(opts.Days, settings.Curate.TrailDays)),
+	}
+	if err := l.Read(ctx, c.suggestAll); err != nil {
+		return c.Curation, err
+	}
+	if opts.Prune {
+		c.Pruned = true
+		err = l.WriteExisting(ctx, c.pruneTrail)
+	} else {
+		err = l.Read(ctx, c.countOldTrail)
 	}
 	return c.Curation, err
 }
 
-type curating struct {
+func daysAgo(days int) time.Time {
+	const maxDays = 100_000 // older than any ledger, and small enough not to overflow
+	return time.Now().AddDate(0, 0, -min(days, maxDays))
+}
+
+// A curator holds the state of one curation.
+type curator struct {
 	Curation
-	old, oldTrail time.Time
+	entryCutoff time.Time // todos and tasks that were last touched before it are old
+	trailCutoff time.Time // and so are sessions
 }
 
-func (c *curating) suggest(reason string, r ledger.Record, detail string, commands ...string) {
-	c.Suggestions = append(c.Suggestions, Suggestion{reason, view.LinksTo([]ledger.Record{r})[0], detail, commands})
+func (c *curator) countOldTrail(tx *txn.Tx) error {
+	return c.eachOldSession(tx, func(s store.StoredSession) (int, error) { return tx.Store.StepCount(s.N) })
 }
 
-func closing(r ledger.Record, why string) string {
-	return shell.Line("baton", "close", r.Ref, "--why", why)
-}
-
-// promoting returns the command that keeps an entry for the project, whole. A rule
-// of one task becomes a note; anything else would change its meaning as one.
-func promoting(r ledger.Record) string {
-	e := r.Entry
-	args := []string{"baton", "add", cmp.Or(map[ledger.Kind]string{ledger.Constraint: string(ledger.Note)}[r.Kind], string(r.Kind)), "--project", "--supersedes", r.Ref}
-	for _, flag := range [][2]string{{"why", e.Why}, {"observed", e.Observed}, {"how", e.How}, {"waiting-on", e.WaitingOn}, {"due", e.Due}, {"every", e.Every}} {
-		if flag[1] != "" {
-			args = append(args, "--"+flag[0], flag[1])
-		}
-	}
-	for _, path := range e.On {
-		args = append(args, "--on", path)
-	}
-	if r.Private {
-		args = append(args, "--private")
-	}
-	return shell.Line(append(args, "--", e.Text)...)
-}
-
-func (c *curating) list(tx *txn.Tx) error {
-	live, err := tx.Store.Records(tx.OnlyVisible(store.Query{Kinds: append(ledger.Authored(), ledger.Task), Live: true}))
+// pruneTrail drops the old trail. It refuses if the clock seems to have jumped, since
+// everything would then look old.
+func (c *curator) pruneTrail(tx *txn.Tx) error {
+	jump, err := tx.ClockJump()
 	if err != nil {
 		return err
 	}
-	slices.Reverse(live)
-	c.duplicates(live)
-	for _, r := range live {
-		if err := c.consider(tx, r); err != nil {
+	if jump != "" {
+		return ledger.Refusedf("%s, so nothing was pruned; "+
+			"set the clock or, if it is right, record any entry and try again", jump)
+	}
+	if err := c.eachOldSession(tx, tx.Store.PruneSession); err != nil {
+		return err
+	}
+	return tx.Store.PruneManifests(c.trailCutoff)
+}
+
+// eachOldSession calls visit for each old session, and adds up the steps that it reports.
+// The sessions of a task that is still worked on are not old, since its briefs inherit them.
+func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (steps int, err error)) error {
+	sessions, err := tx.Store.Sessions()
+	if err != nil {
+		return err
+	}
+	for _, s := range sessions {
+		task, _, err := tx.Store.Record(s.Task)
+		if err != nil {
 			return err
 		}
-	}
-	slices.SortStableFunc(c.Suggestions, func(a, b Suggestion) int { return cmp.Compare(a.Reason, b.Reason) })
-	return nil
-}
-
-// duplicates suggests closing the newer of two alike, unless only that one has a
-// person or evidence behind it.
-func (c *curating) duplicates(live []ledger.Record) {
-	groups := map[string][]ledger.Record{}
-	for _, r := range live {
-		if key := fmt.Sprint(r.Kind, r.Scope, r.Private, r.Entry.On); r.Kind != ledger.Task {
-			groups[key] = append(groups[key], r)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		group := groups[key]
-		texts := make([]string, len(group))
-		for i, r := range group {
-			texts[i] = r.Entry.Text
-		}
-		for _, pair := range words.Alike(texts) {
-			keep, drop := group[pair[0]], group[pair[1]]
-			if drop.Weight() > keep.Weight() || drop.Weight() == keep.Weight() && len(drop.Evidence) > len(keep.Evidence) {
-				keep, drop = drop, keep
+		last := s.Seen
+		if task.Status.Live() {
+			last, err = lastWorked(tx, task)
+			if err != nil {
+				return err
 			}
-			c.suggest("duplicate", drop, fmt.Sprintf("much like %s %q", keep.Ref, text.Head(text.Line(keep.Text()), 100)), closing(drop, "duplicate of "+keep.Ref))
+		}
+		if !last.Before(c.trailCutoff) || s.Client == trail.Aside {
+			continue
+		}
+		steps, err := visit(s)
+		if err != nil {
+			return err
+		}
+		if steps > 0 {
+			c.Sessions++
+			c.Steps += steps
 		}
 	}
-}
-
-func (c *curating) consider(tx *txn.Tx, r ledger.Record) error {
-	if r.Kind == ledger.Task {
-		last, err := lastWorked(tx, r)
-		if err == nil && last.Before(c.old) {
-			c.suggest("idle-task", r, "last worked on "+text.Ago(last, tx.Now), "baton task "+r.Ref+" --done")
-		}
-		return err
-	}
-	task, _, err := tx.Store.Record(r.Scope.Task())
-	if err != nil {
-		return err
-	}
-	p, err := view.ProofOf(tx, r)
-	switch finished := task.ID != "" && !task.Status.Live(); {
-	case finished && slices.Contains([]ledger.Kind{ledger.Goal, ledger.Next, ledger.Check}, r.Kind): // they ended with it
-	case finished:
-		c.suggest("finished-task", r, "left by the finished task "+task.Text(), closing(r, "its task is finished"), promoting(r))
-	case p.Standing == ledger.Stale:
-		c.suggest("stale", r, "its files have changed since "+p.Receipt.Ref, "baton verify "+r.Ref, closing(r, "out of date"))
-	case p.Standing == ledger.Refuted:
-		c.suggest("refuted", r, "its latest run, "+p.Receipt.Ref+", did not end as expected", "baton verify "+r.Ref, closing(r, "refuted"))
-	case r.Kind == ledger.Todo && r.Entry.Every == "" && r.Changed.Before(c.old) && (r.Entry.Due == "" || r.Entry.DueBy(tx.Now)):
-		c.suggest("old-todo", r, "untouched since "+text.Ago(r.Changed, tx.Now), closing(r, "no longer needed"))
-	}
-	return err
+	return nil
 }
 
 // lastWorked returns when a task last had a session or an entry.
@@ -180,42 +146,12 @@ func lastWorked(tx *txn.Tx, task ledger.Record) (time.Time, error) {
 	if len(sessions) > 0 {
 		last = txn.Later(last, sessions[0].Seen)
 	}
-	entries, err := tx.Store.Records(store.Query{Task: task.ID, Live: true, Limit: 1})
-	if len(entries) > 0 {
-		last = txn.Later(last, entries[0].Changed)
-	}
-	return last, err
-}
-
-// trail spares the sessions of a task that is worked on, since its briefs inherit them.
-func (c *curating) trail(tx *txn.Tx) error {
-	if jump, err := tx.ClockJump(); err != nil {
-		return err
-	} else if jump != "" && c.Pruned {
-		return ledger.Refusedf("%s, so nothing was pruned; set the clock or, if it is right, record any entry and try again", jump)
-	}
-	sessions, err := tx.Store.Sessions()
+	newest, err := tx.Store.Records(store.Query{Task: task.ID, Live: true, Limit: 1})
 	if err != nil {
-		return err
+		return last, err
 	}
-	for _, s := range sessions {
-		task, _, err := tx.Store.Record(s.Task)
-		last := s.Seen
-		if err == nil && task.Status.Live() {
-			last, err = lastWorked(tx, task)
-		}
-		n := 0
-		if old := last.Before(c.oldTrail) && s.Client != trail.Aside; err == nil && old && c.Pruned {
-			n, err = tx.Store.PruneSession(s)
-		} else if err == nil && old {
-			n, err = tx.Store.StepCount(s.N)
-		}
-		if c.Sessions, c.Steps = c.Sessions+min(n, 1), c.Steps+n; err != nil {
-			return err
-		}
+	if len(newest) > 0 {
+		last = txn.Later(last, newest[0].Changed)
 	}
-	if !c.Pruned {
-		return nil
-	}
-	return tx.Store.PruneManifests(c.oldTrail)
+	return last, nil
 }

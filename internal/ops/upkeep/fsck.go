@@ -32,26 +32,33 @@ type Fault struct {
 // tail was cut off, and for indexes that disagree with the events. With repair
 // it first rebuilds the indexes or, if the database file is damaged, makes a new one
 // of all that can be read. It never changes an event.
-func Fsck(ctx context.Context, l *txn.Ledger, repair bool) (Report, error) {
-	var original string
+func Fsck(ctx context.Context, l *txn.Ledger, repair bool) (r Report, err error) {
 	if repair {
-		var err error
-		if original, err = repairStore(ctx, l); err != nil {
+		r.Original, err = repairStore(ctx, l)
+		if err != nil {
 			return Report{}, err
 		}
 	}
 	found, err := store.Check(ctx, l.StoreDir)
-	r := Report{Events: found.Events, Entries: found.Entries, Newer: found.Newer, Faults: []Fault{}, Original: original}
-	for _, text := range found.Record {
-		r.Faults = append(r.Faults, Fault{Text: text})
+	r.Events = found.Events
+	r.Entries = found.Entries
+	r.Newer = found.Newer
+	r.Faults = []Fault{}
+	for _, fault := range found.Record {
+		r.Faults = append(r.Faults, Fault{Text: fault})
 	}
-	for _, text := range found.Index {
-		r.Faults = append(r.Faults, Fault{Text: text, Repairable: true})
+	for _, fault := range found.Index {
+		r.Faults = append(r.Faults, Fault{Text: fault, Repairable: true})
 	}
-	r.OK = err == nil && len(r.Faults) == 0
-	return r, err
+	if err != nil {
+		return r, err
+	}
+	r.OK = len(r.Faults) == 0
+	return r, nil
 }
 
+// repairStore replaces a damaged database, and returns the folder that the original is kept
+// in. If the database is sound it rebuilds the indexes, and returns "".
 func repairStore(ctx context.Context, l *txn.Ledger) (original string, err error) {
 	s, err := store.Salvage(ctx, l.StoreDir)
 	if err != nil {
@@ -60,9 +67,11 @@ func repairStore(ctx context.Context, l *txn.Ledger) (original string, err error
 	if s.Original == "" {
 		return "", l.WriteExisting(ctx, func(tx *txn.Tx) error { return tx.Store.Reindex() })
 	}
-	l.Notify("the database was damaged, and a new one has the %s that could be read; baton sync or baton restore brings back any others", text.Count(s.Events, "event"))
+	l.Notify("the database was damaged, and a new one has the %s that could be read; "+
+		"baton sync or baton restore brings back any others", text.Count(s.Events, "event"))
 	if s.Partial {
-		l.Notify("some of the trail or of the runs could not be read: transcripts will be read again, and claims must be verified again")
+		l.Notify("some of the trail or of the runs could not be read: " +
+			"transcripts will be read again, and claims must be verified again")
 	}
 	l.Notify("the original is in %s, where no redaction reaches; delete it when you no longer need it", s.Original)
 	return s.Original, nil

@@ -1,3 +1,4 @@
+// Package upkeep sets a project up and keeps it sound: init, doctor, fsck, backup, restore and curate.
 package upkeep
 
 import (
@@ -50,8 +51,12 @@ func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
 	}
 	r, err := install.Run(install.Request{
 		Machine: install.Machine{Home: cmp.Or(l.Env.Get("HOME"), l.Env.Get("USERPROFILE")), Getenv: l.Env.Get},
-		Root:    l.Tree.Root, Store: l.Tree.Store,
-		Clients: opts.Agents, User: opts.User, Remove: opts.Remove, DryRun: opts.DryRun,
+		Root:    l.Tree.Root,
+		Store:   l.Tree.Store,
+		Clients: opts.Agents,
+		User:    opts.User,
+		Remove:  opts.Remove,
+		DryRun:  opts.DryRun,
 	})
 	setup := Setup{Agents: r.Clients, Notes: r.Notes}
 	for _, c := range r.Changes {
@@ -64,7 +69,8 @@ func setupFile(c install.Change) SetupFile {
 	f := SetupFile{Path: c.Path, Action: "update"}
 	switch {
 	case c.Err != nil:
-		f.Action, f.Problem = "skip", secret.Redact(text.Line(c.Err.Error()))
+		f.Action = "skip"
+		f.Problem = secret.Redact(text.Line(c.Err.Error()))
 		return f
 	case !c.Existed:
 		f.Action = "create"
@@ -73,9 +79,11 @@ func setupFile(c install.Change) SetupFile {
 	}
 	// The lines around a change may hold the keys of the user's other servers.
 	safe := func(s string) []byte { return []byte(secret.Redact(text.Plain(s))) }
-	_, f.Diff, _ = strings.Cut(string(diff.Diff(c.Path, safe(c.Before), c.Path, safe(c.After))), "\n")
+	unified := diff.Diff(c.Path, safe(c.Before), c.Path, safe(c.After))
+	// Its first line only repeats the path.
+	_, f.Diff, _ = strings.Cut(string(unified), "\n")
 	return f
 }
 
-// ConnectableAgents returns those that [Init] knows.
+// ConnectableAgents returns the names of the agents that [Init] can set up.
 func ConnectableAgents() []string { return install.Names() }

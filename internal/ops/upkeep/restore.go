@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/backup"
 	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
@@ -25,195 +26,271 @@ type RestoreOptions struct {
 	Identity string
 	// Passphrase is called if the backup, or that key, needs one.
 	Passphrase func() (string, error)
-	// Signer is as in [transfer.ImportOptions].
+	// Signer, if set, is who must have signed the backup; see [entries.CheckSigner].
 	Signer string
 }
 
-// Restore merges a backup into the ledger with nothing changed: all of it, or on
-// any error none. It is for a person only, since it brings people's verdicts. A
-// clone that has no ledger yet also takes the backup's key.
-func Restore(ctx context.Context, l *txn.Ledger, r io.Reader, opts RestoreOptions) (Backup, error) {
+// Restore merges a backup into the ledger exactly as it was recorded: all of it, or on any
+// error none. It is for a person only, since it brings people's verdicts. A clone that has
+// no ledger yet also takes the backup's key.
+func Restore(ctx context.Context, l *txn.Ledger, in io.Reader, opts RestoreOptions) (Backup, error) {
 	if !l.Actor.Person {
 		return Backup{}, ledger.NeedsPerson("restore a backup")
 	}
-	unlock := backup.Unlock{Passphrase: opts.Passphrase}
-	if unlock.Passphrase == nil {
-		unlock.Passphrase = func() (string, error) { return "", ledger.Refusedf("it is encrypted, and needs a passphrase") }
-	}
-	var err error
-	if opts.Identity != "" {
-		if unlock.Identity, err = os.ReadFile(l.Abs(opts.Identity)); err != nil {
-			return Backup{}, err
-		}
-	}
-	file, err := backup.Open(r, unlock)
-	if err == nil {
-		err = entries.CheckSigner(l, file.Signer.Fingerprint(), opts.Signer)
-	}
+	file, err := openBackup(l, in, opts)
 	if err != nil {
 		return Backup{}, err
 	}
-	re := &restoring{file: file, Backup: Backup{Signer: file.Signer.Fingerprint()}}
-	if err := l.Write(ctx, re.run); err != nil {
+	fingerprint := file.Signer.Fingerprint()
+	if err := entries.CheckSigner(l, fingerprint, opts.Signer); err != nil {
+		return Backup{}, err
+	}
+	r := &restorer{file: file, result: Backup{Signer: fingerprint}}
+	if err := l.Write(ctx, r.run); err != nil {
 		return Backup{}, err
 	}
 	if file.Key != "" {
-		re.Key = adopt(l, file.Key, re.before == 0)
-	}
-	return re.Backup, nil
-}
-
-// adopt makes a backup's key the clone's, unless that has signed for a ledger.
-func adopt(l *txn.Ledger, private string, empty bool) bool {
-	key, err := signer.Parse([]byte(private))
-	if err == nil {
-		own, ownErr := signer.Load(l.StoreDir)
-		if ownErr == nil && !empty && own.Public() != key.Public() {
-			l.Notify("this clone has a ledger and a key of its own, so it keeps that key")
-			return false
+		r.result.Key, err = adoptKey(l, file.Key, r.eventsBefore == 0)
+		if err != nil { // the ledger is restored all the same
+			l.Notify("the backup's key was not restored: %v", err)
 		}
-		err = key.Install(l.StoreDir)
 	}
-	if err != nil {
-		l.Notify("the backup's key was not restored: %v", err)
-	}
-	return err == nil
+	return r.result, nil
 }
 
-// A restoring is a restore in progress. Events are merged in batches and sessions
-// one by one, so it holds little of the file at a time.
-type restoring struct {
-	*txn.Tx
-	Backup
-	file   *backup.Reader
-	before int // events in the ledger
+func openBackup(l *txn.Ledger, in io.Reader, opts RestoreOptions) (*backup.Reader, error) {
+	unlock := backup.Unlock{Passphrase: opts.Passphrase}
+	if unlock.Passphrase == nil {
+		unlock.Passphrase = func() (string, error) {
+			return "", ledger.Refusedf("it is encrypted, and needs a passphrase")
+		}
+	}
+	if opts.Identity != "" {
+		identity, err := os.ReadFile(l.Abs(opts.Identity))
+		if err != nil {
+			return nil, err
+		}
+		unlock.Identity = identity
+	}
+	return backup.Open(in, unlock)
+}
 
+// adoptKey makes a backup's private key the clone's, and reports whether it did. A clone
+// that had a ledger keeps a key of its own, since that may have signed things already.
+func adoptKey(l *txn.Ledger, private string, wasEmpty bool) (bool, error) {
+	key, err := signer.Parse([]byte(private))
+	if err != nil {
+		return false, err
+	}
+	own, err := signer.Load(l.StoreDir)
+	hasOther := err == nil && own.Public() != key.Public()
+	if hasOther && !wasEmpty {
+		l.Notify("this clone has a ledger and a key of its own, so it keeps that key")
+		return false, nil
+	}
+	if err := key.Install(l.StoreDir); err != nil {
+		return false, err
+	}
+	return true, nil
+}
+
+// A restorer holds the state of one restore. Events are merged in batches and sessions
+// one by one, so it holds little of the file at a time.
+type restorer struct {
+	tx           *txn.Tx
+	file         *backup.Reader
+	result       Backup
+	eventsBefore int // how many the ledger had
+
+	// What has been read and not yet merged.
 	events  []ledger.Event
 	bodies  [][]byte
 	session *backup.Session
 	steps   []trail.Step
-	erased  []string // texts that either side has redacted, and the other's trail may hold
+
+	erased []string // texts that either side has redacted, and the other's trail may hold
 }
 
-func (re *restoring) run(tx *txn.Tx) (err error) {
-	re.Tx = tx
-	if re.before, err = tx.Store.Events(); err != nil {
+// eventBatch is how many events are merged at a time.
+const eventBatch = 1000
+
+func (r *restorer) run(tx *txn.Tx) (err error) {
+	r.tx = tx
+	r.eventsBefore, err = tx.Store.Events()
+	if err != nil {
 		return err
 	}
-	for err == nil {
-		var line backup.Line
-		if line, err = re.file.Next(); err == nil {
-			err = re.take(line)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
+	if err := r.mergeFile(); err != nil {
 		return err
 	}
-	if err := cmp.Or(re.mergeEvents(), re.mergeSession()); err != nil {
+	if err := r.restoreCurrentTasks(); err != nil {
 		return err
 	}
-	for branch, task := range re.file.Tasks {
-		had, err := tx.Store.CurrentTask(tx.Tree.Root, branch)
-		if err == nil && had == "" {
-			err = tx.Store.SetCurrentTask(tx.Tree.Root, branch, task)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if len(re.erased) > 0 {
-		if err := tx.Store.EraseFromTrail(re.erased); err != nil {
+	if len(r.erased) > 0 {
+		if err := tx.Store.EraseFromTrail(r.erased); err != nil {
 			return err
 		}
 	}
 	after, err := tx.Store.Events()
-	re.Events = after - re.before
+	r.result.Events = after - r.eventsBefore
 	return err
 }
 
-func (re *restoring) take(line backup.Line) error {
-	if line.Event != nil {
-		e, err := ledger.ParseEvent(line.Event)
+func (r *restorer) mergeFile() error {
+	for {
+		line, err := r.file.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
 		if err != nil {
-			return re.file.Damaged()
+			return err
 		}
-		re.events = append(re.events, e)
-		for _, body := range line.Bodies {
-			re.bodies = append(re.bodies, body)
-		}
-		if len(re.events) < 1000 {
-			return nil
+		if err := r.addLine(line); err != nil {
+			return err
 		}
 	}
-	switch err := re.mergeEvents(); {
-	case err != nil:
+	if err := r.mergeEvents(); err != nil {
 		return err
-	case line.Head != nil:
-		return re.takeHead(*line.Head)
-	case line.Session != nil:
-		err := re.mergeSession()
-		re.session, re.steps = line.Session, nil
-		return err
-	case line.Step != nil && (re.session == nil || line.Step.Seq <= txn.LastSeq(re.steps)):
-		return re.file.Damaged()
-	case line.Step != nil:
-		re.steps = append(re.steps, *line.Step)
+	}
+	return r.mergeSession()
+}
+
+// restoreCurrentTasks gives each branch the backup's current task, unless it has one.
+func (r *restorer) restoreCurrentTasks() error {
+	root := r.tx.Tree.Root
+	for branch, task := range r.file.Tasks {
+		current, err := r.tx.Store.CurrentTask(root, branch)
+		if err != nil {
+			return err
+		}
+		if current != "" {
+			continue
+		}
+		if err := r.tx.Store.SetCurrentTask(root, branch, task); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (re *restoring) mergeEvents() error {
-	if len(re.events) == 0 {
+func (r *restorer) addLine(line backup.Line) error {
+	if line.Event != nil {
+		return r.addEvent(line)
+	}
+	// Heads and sessions refer to the events before them.
+	if err := r.mergeEvents(); err != nil {
+		return err
+	}
+	switch {
+	case line.Head != nil:
+		return r.addHead(*line.Head)
+	case line.Session != nil:
+		if err := r.mergeSession(); err != nil {
+			return err
+		}
+		r.session, r.steps = line.Session, nil
+	case line.Step != nil:
+		if r.session == nil || line.Step.Seq <= txn.LastSeq(r.steps) {
+			return r.file.Damaged()
+		}
+		r.steps = append(r.steps, *line.Step)
+	}
+	return nil
+}
+
+func (r *restorer) addEvent(line backup.Line) error {
+	e, err := ledger.ParseEvent(line.Event)
+	if err != nil {
+		return r.file.Damaged()
+	}
+	r.events = append(r.events, e)
+	for _, body := range line.Bodies {
+		r.bodies = append(r.bodies, body)
+	}
+	if len(r.events) < eventBatch {
+		return nil
+	}
+	return r.mergeEvents()
+}
+
+// addHead stores the signed head of a log, whose events must have been merged.
+func (r *restorer) addHead(h backup.Head) error {
+	head := ledger.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash}
+	reached, err := r.tx.Store.HasEvent(h.Hash)
+	if err != nil {
+		return err
+	}
+	if !reached || !h.Key.Verifies(head.Statement(), h.Sig) {
+		return r.file.Damaged()
+	}
+	return r.tx.Store.AddHead(ledger.SignedHead{Head: head, Key: h.Key, Sig: h.Sig})
+}
+
+func (r *restorer) mergeEvents() error {
+	if len(r.events) == 0 {
 		return nil
 	}
 	// Only a ledger that had entries can disagree with the backup on a redaction.
-	erased, err := syncer.Merge(re.Tx, re.events, re.bodies, re.before > 0)
-	re.events, re.bodies, re.erased = nil, nil, append(re.erased, erased...)
-	return err
-}
-
-func (re *restoring) takeHead(h backup.Head) error {
-	head := ledger.Head{Log: h.Log, Seq: h.Seq, Hash: h.Hash}
-	reached, err := re.Store.HasEvent(h.Hash)
-	if err != nil || !reached || !h.Key.Verifies(head.Statement(), h.Sig) {
-		return cmp.Or(err, re.file.Damaged())
+	erased, err := syncer.Merge(r.tx, r.events, r.bodies, r.eventsBefore > 0)
+	if err != nil {
+		return err
 	}
-	return re.Store.AddHead(ledger.SignedHead{Head: head, Key: h.Key, Sig: h.Sig})
+	r.erased = append(r.erased, erased...)
+	r.events, r.bodies = nil, nil
+	return nil
 }
 
 // mergeSession keeps the longer trail of a session, and any erasure in either.
-func (re *restoring) mergeSession() error {
-	if re.session == nil {
+func (r *restorer) mergeSession() error {
+	if r.session == nil {
 		return nil
 	}
-	had, known, err := re.Store.Session(re.session.Key())
+	stored, known, err := r.tx.Store.Session(r.session.Key())
 	if err != nil {
 		return err
 	}
-	steps, err := re.Store.Steps(had.N)
+	own, err := r.tx.Store.Steps(stored.N)
 	if err != nil {
 		return err
 	}
-	for _, own := range steps {
-		switch i, both := slices.BinarySearchFunc(re.steps, own.Seq, func(s trail.Step, seq int) int { return s.Seq - seq }); {
-		case !both:
-		case re.steps[i].Kind == trail.Erased:
-			if _, err := re.Store.EraseStep(had.N, own); err != nil {
+	if err := r.mergeErasures(&stored, own); err != nil {
+		return err
+	}
+	longer := len(r.steps) > len(own)
+	if longer || !known {
+		r.result.Sessions++
+	}
+	if longer {
+		stored.Session = r.session.Session
+		last := max(txn.LastSeq(r.steps), txn.LastSeq(own))
+		if _, err := r.tx.Store.SaveTrail(stored, r.steps, last); err != nil {
+			return err
+		}
+	}
+	if stored.Task != "" {
+		return nil
+	}
+	return r.tx.Store.Bind(r.session.Session, r.session.Task, r.session.Seen)
+}
+
+// mergeErasures erases the stored steps that are erased in the backup, and puts the stored
+// steps that have had text removed in the place of the backup's.
+func (r *restorer) mergeErasures(stored *store.StoredSession, own []trail.Step) error {
+	bySeq := func(s trail.Step, seq int) int { return cmp.Compare(s.Seq, seq) }
+	for _, step := range own {
+		i, inBackup := slices.BinarySearchFunc(r.steps, step.Seq, bySeq)
+		if !inBackup {
+			continue
+		}
+		switch {
+		case r.steps[i].Kind == trail.Erased:
+			if _, err := r.tx.Store.EraseStep(stored.N, step); err != nil {
 				return err
 			}
-			had.Revision++
-		case strings.Contains(own.Words(), secret.Marker): // perhaps by baton redact
-			re.steps[i] = own
+			stored.Revision++ // as the erasure did in the store
+		case strings.Contains(step.Words(), secret.Marker): // perhaps by baton redact
+			r.steps[i] = step
 		}
 	}
-	if longer := len(re.steps) > len(steps); longer || !known {
-		re.Sessions++
-		if had.Session = re.session.Session; longer {
-			_, err = re.Store.SaveTrail(had, re.steps, max(txn.LastSeq(re.steps), txn.LastSeq(steps)))
-		}
-	}
-	if err != nil || had.Task != "" {
-		return err
-	}
-	return re.Store.Bind(re.session.Session, re.session.Task, re.session.Seen)
+	return nil
 }

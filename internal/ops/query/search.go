@@ -1,0 +1,161 @@
+package query
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// Log returns entries, newest first. With [txn.Options.Task] it returns only that
+// task's and the project's. It has no default limit.
+func Log(ctx context.Context, l *txn.Ledger, f view.Filter) (list []view.Entry, err error) {
+	syncer.SuggestSync(ctx, l)
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		q, err := view.TaskQuery(tx, f)
+		if err != nil {
+			return err
+		}
+		records, err := view.PageOf(tx, q, f.After)
+		if err != nil {
+			return err
+		}
+		list, err = view.EntriesOf(tx, records)
+		return err
+	})
+	return list, err
+}
+
+// Search returns the entries and the steps of the trail that best answer a
+// question in any words and script, 20 by default. The kind "trail" keeps it to
+// the trail, and [txn.Options.Task] narrows the entries as for [Log]. What it
+// could not rank or return goes to [txn.Options.Notify].
+func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) (list []view.Entry, err error) {
+	if strings.TrimSpace(question) == "" {
+		return nil, ledger.Invalidf("there is nothing to search for; give some words")
+	}
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		search, err := searchFor(tx, question, f)
+		if err != nil {
+			return err
+		}
+		found, err := tx.Store.Search(search)
+		if err != nil {
+			return err
+		}
+		list = make([]view.Entry, len(found.Hits))
+		for i, hit := range found.Hits {
+			if hit.Step != nil {
+				list[i] = view.StepEntry(hit.Step.Step, hit.Step.Client)
+				continue
+			}
+			list[i], err = view.EntryOf(tx, *hit.Record)
+			if err != nil {
+				return err
+			}
+		}
+		switch {
+		case found.Bounded:
+			tx.Note("some of these words are so common that only their newest matches were ranked; add a rarer word")
+		case found.More > 0:
+			tx.Note("%d more matched less well; add a word to narrow the search", found.More)
+		}
+		return nil
+	})
+	return list, err
+}
+
+// searchFor turns a question and a filter into the store's search. Steps have no status or
+// authority, so a filter on those, or on a kind of entry, leaves the trail out.
+func searchFor(tx *txn.Tx, question string, f view.Filter) (store.Search, error) {
+	search := store.Search{Question: question, Limit: 20}
+	if f.Limit > 0 {
+		search.Limit = f.Limit
+	}
+	if f.Kind == "trail" {
+		search.Trail = true
+		return search, nil
+	}
+	among, err := view.TaskQuery(tx, f)
+	if err != nil {
+		return store.Search{}, err
+	}
+	if f.Kind == "" {
+		among.Kinds = store.Searchable()
+	}
+	search.Among = among
+	search.Trail = f.Kind == "" && f.Status == "" && f.Authority == ""
+	return search, nil
+}
+
+// Why returns what explains a file or a folder: the entries that are on it, on
+// a folder above it or on a file in it, and then the latest turns of the user
+// that led an agent to change it.
+func Why(ctx context.Context, l *txn.Ledger, path string, f view.Filter) (list []view.Entry, err error) {
+	q, err := f.ToQuery()
+	if err != nil {
+		return nil, err
+	}
+	rel, err := l.RelativePath(path)
+	if err != nil {
+		return nil, err
+	}
+	q.Paths = []string{rel}
+	err = l.Read(ctx, func(tx *txn.Tx) (err error) {
+		list, err = view.Find(tx, tx.OnlyVisible(q))
+		if err != nil {
+			return err
+		}
+		if f.Kind != "" {
+			return nil
+		}
+		turns, err := turnsBehind(tx, filepath.ToSlash(filepath.Join(l.Tree.Root, rel)))
+		list = append(list, turns...)
+		return err
+	})
+	return list, err
+}
+
+// turnsBehind returns the requests that led to the latest edits of a path, each once.
+func turnsBehind(tx *txn.Tx, path string) ([]view.Entry, error) {
+	const maxEdits, maxTurns = 200, 5
+	edits, err := tx.Store.StepsOn(path, maxEdits)
+	if err != nil {
+		return nil, err
+	}
+	var turns []view.Entry
+	for _, edit := range edits {
+		s, err := tx.LoadSession(edit.SessionKey)
+		if err != nil {
+			return turns, err
+		}
+		turn, found := requestBehind(edit.Step, s.Steps)
+		if !found || slices.ContainsFunc(turns, func(e view.Entry) bool { return e.ID == turn.Ref }) {
+			continue
+		}
+		turns = append(turns, view.StepEntry(turn, s.Client))
+		if len(turns) == maxTurns {
+			break
+		}
+	}
+	return turns, nil
+}
+
+// requestBehind returns the last turn before an edit that asks for something. A bare
+// "go ahead" does not, nor does a remark in the middle of the agent's work.
+func requestBehind(edit trail.Step, steps []trail.Step) (trail.Step, bool) {
+	for _, step := range slices.Backward(steps[:min(edit.Seq, len(steps))]) {
+		if step.Kind == trail.Turn && !step.MidTurn && !prose.IsGoAhead(step.Text) && !step.At.After(edit.At) {
+			return step, true
+		}
+	}
+	return trail.Step{}, false
+}

@@ -1,0 +1,130 @@
+// Package query answers questions about a ledger: show, log, search, status and the data of the pages.
+// Nothing in it writes.
+package query
+
+import (
+	"cmp"
+	"context"
+	"time"
+	"unicode"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// A Detail is an entry with all that is known of it.
+type Detail struct {
+	view.Entry
+	History    []Event     `json:"history,omitempty"`
+	Dependents []view.Link `json:"dependents,omitempty"` // the entries that rest on it
+	// Brief is, for a handoff or a task, its brief with no budget.
+	Brief string `json:"brief,omitempty"`
+	// Exchanges is, for a session, its requests and replies in order.
+	Exchanges []Exchange `json:"exchanges,omitempty"`
+}
+
+// An Event is something that happened to an entry.
+type Event struct {
+	// Action is add, approve, reject, close, reopen or redact; the name of a link:
+	// supersedes, because or evidence; or an effect's outcome.
+	Action string     `json:"action"`
+	Target *view.Link `json:"target,omitempty"`
+	Why    string     `json:"why,omitempty"`
+	Actor  view.Actor `json:"actor"`
+	Time   time.Time  `json:"time"`
+	Commit string     `json:"commit,omitempty"`
+	Signer string     `json:"signer,omitempty"` // the fingerprint of the reviewer's key that signed it
+}
+
+// Show returns the entry, or the session or step of the trail, with the given id.
+func Show(ctx context.Context, l *txn.Ledger, id string) (d Detail, err error) {
+	err = l.Read(ctx, func(tx *txn.Tx) (err error) {
+		d, err = show(tx, id)
+		return err
+	})
+	return d, err
+}
+
+func show(tx *txn.Tx, id string) (Detail, error) {
+	if n, seq, ok := store.ParseStepRef(id); ok {
+		step, client, err := tx.FindStep(n, seq)
+		return Detail{Entry: view.StepEntry(step, client)}, err
+	}
+	if n, from, ok := store.ParseSessionRef(id); ok {
+		return showSession(tx, n, from)
+	}
+	if looksLikeTrailID(id) {
+		return Detail{}, ledger.Invalidf("%q is no id of the trail; "+
+			"give a session as t3, a step as t3.41, or the rest from a step on as t3.41-", id)
+	}
+	r, err := tx.Store.Resolve(id)
+	if err != nil {
+		return Detail{}, err
+	}
+	if (r.Kind.IsAuthored() || r.Kind == ledger.Value) && !tx.MaySee(r) {
+		return Detail{}, ledger.Refusedf("%s is private, and subagents get no private entries", r.Ref)
+	}
+	return showEntry(tx, r)
+}
+
+func looksLikeTrailID(id string) bool {
+	return len(id) > 1 && (id[0] == 't' || id[0] == 'T') && unicode.IsDigit(rune(id[1]))
+}
+
+func showEntry(tx *txn.Tx, r ledger.Record) (d Detail, err error) {
+	d.Entry, err = view.EntryOf(tx, r)
+	if err != nil {
+		return d, err
+	}
+	dependents, err := tx.Store.Dependents(r.ID)
+	if err != nil {
+		return d, err
+	}
+	d.Dependents = view.LinksTo(tx.Visible(dependents))
+	history, err := entries.WeighedHistory(tx, r.ID)
+	if err != nil {
+		return d, err
+	}
+	for _, e := range history {
+		event, err := eventOf(tx, e)
+		if err != nil {
+			return d, err
+		}
+		d.History = append(d.History, event)
+	}
+	if r.Kind.HasBrief() && r.Status != ledger.Redacted {
+		d.Brief, err = briefing.Whole(tx, r)
+	}
+	return d, err
+}
+
+func eventOf(tx *txn.Tx, e ledger.Event) (Event, error) {
+	why, err := tx.Store.Reason(e.Reason)
+	if err != nil {
+		return Event{}, err
+	}
+	target, found, err := tx.Store.Record(e.Target)
+	if err != nil {
+		return Event{}, err
+	}
+	event := Event{
+		Action: cmp.Or(string(e.Rel), string(e.Outcome), string(e.Op)),
+		Why:    why,
+		Actor:  view.Actor(e.Actor),
+		Time:   e.Time,
+		Commit: e.Commit,
+	}
+	if found {
+		event.Target = new(linkTo(target))
+	}
+	if e.Actor.Person && e.Signer != "" {
+		event.Signer = e.Signer.Fingerprint()
+	}
+	return event, nil
+}
+
+func linkTo(r ledger.Record) view.Link { return view.LinksTo([]ledger.Record{r})[0] }

@@ -1,0 +1,190 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
+)
+
+// addRecentSessions adds the worktree's latest sessions from their transcripts. Without
+// hooks a session is saved only when it is handed over, so the store may not have them.
+func (b *timelineBuilder) addRecentSessions() error {
+	for _, found := range recentSessions(b.tx) {
+		s, err := b.tx.CatchUp(found)
+		if err != nil {
+			b.tx.Note("the transcript of session %s was not read: %v", found.ID, err)
+			continue
+		}
+		task, err := b.tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
+		if err != nil {
+			return err
+		}
+		if b.task.ID != "" && task.ID != b.task.ID {
+			continue
+		}
+		if err := b.addSession(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addStoredSessions adds those of the sessions that have no stint yet, and are no subagent's.
+func (b *timelineBuilder) addStoredSessions(sessions []store.StoredSession) error {
+	for _, stored := range sessions {
+		if b.stints[stored.Key()] != nil || stored.Role == trail.Delegated {
+			continue
+		}
+		steps, err := b.tx.Store.SomeSteps(stored.N, 30)
+		if err != nil {
+			return err
+		}
+		s := &txn.Session{StoredSession: stored, Steps: steps}
+		s.Label()
+		if err := b.addSession(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *timelineBuilder) addSession(s *txn.Session) error {
+	stint := b.stint(ledger.Actor{Client: s.Client, Session: s.ID, Model: s.Model})
+	stint.cover(s.First)
+	stint.cover(s.Last)
+	if i := slices.IndexFunc(s.Steps, func(step trail.Step) bool { return step.Kind == trail.Turn }); i >= 0 {
+		stint.Request = text.Head(text.Line(s.Steps[i].Text), 100)
+	}
+	steps, err := b.stepsToMark(s)
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		switch {
+		case step.Sub:
+			continue
+		case step.Kind == trail.Summary && step.Key == trail.Compaction:
+			stint.mark(Mark{What: "compaction", Time: step.At})
+		case step.Kind == trail.Stop:
+			stint.mark(Mark{What: string(step.Outcome), Time: step.At})
+		case step.Kind == trail.Marker:
+			if err := b.markTaken(stint, s, step); err != nil {
+				return err
+			}
+		}
+	}
+	if crashed(s, b.tx.Now) {
+		stint.mark(Mark{What: "crash", Time: s.Last})
+	}
+	return nil
+}
+
+// stepsToMark returns, in order, a session's stored turning points and its unsaved steps.
+func (b *timelineBuilder) stepsToMark(s *txn.Session) ([]trail.Step, error) {
+	saved, err := b.tx.Store.TurningPoints(s.N, 200)
+	if err != nil {
+		return nil, err
+	}
+	bySeq := map[int]trail.Step{}
+	for _, step := range saved {
+		bySeq[step.Seq] = step.Step
+	}
+	for _, step := range s.Unsaved {
+		bySeq[step.Seq] = step
+	}
+	return slices.SortedFunc(maps.Values(bySeq), func(x, y trail.Step) int { return cmp.Compare(x.Seq, y.Seq) }), nil
+}
+
+// markTaken marks where a session was given a brief that was made from another one.
+func (b *timelineBuilder) markTaken(stint *Stint, s *txn.Session, marker trail.Step) error {
+	marker.Session = &s.Session
+	from, _, err := txn.Archive{Tx: b.tx}.Origin(marker)
+	if err != nil {
+		return err
+	}
+	if from.Session == "" || from.Session == s.Key() {
+		return nil
+	}
+	// A transcript may have the same turn twice.
+	same := func(m Mark) bool { return m.From == from.Session && marker.At.Sub(m.Time) < time.Minute }
+	if !slices.ContainsFunc(stint.Marks, same) {
+		stint.mark(Mark{What: "taken", Time: marker.At, From: from.Session})
+	}
+	return nil
+}
+
+// crashed reports whether a session's record ends in the middle of a turn, and has long been silent.
+func crashed(s *txn.Session, now time.Time) bool {
+	if s.Behind || s.Role == trail.Imported || now.Sub(s.Last) <= crashAfter {
+		return false
+	}
+	talk := infer.Talk(s.Steps)
+	return talk.Unfinished && talk.Stop == nil
+}
+
+// addEvent marks an event in its actor's stint, or a handoff in that of the session handed over.
+func (b *timelineBuilder) addEvent(e ledger.Event) error {
+	r, found, err := b.tx.Store.Record(e.Entry)
+	if err != nil {
+		return err
+	}
+	if !found || !b.tx.MaySee(r) {
+		return nil
+	}
+	m := Mark{What: string(e.Op), Time: e.Time, Entry: new(linkTo(r))}
+	if e.Kind != ledger.Handoff {
+		b.stint(e.Actor).mark(m)
+		return nil
+	}
+	// A handoff is often made long after its session's end, so it does not lengthen the stint.
+	if from := b.stints[r.Entry.Session]; from != nil && e.Op == ledger.OpAdd {
+		m.What = "handoff"
+		from.Marks = append(from.Marks, m)
+	}
+	return nil
+}
+
+// stint returns an actor's stint, which it starts if there is none.
+func (b *timelineBuilder) stint(a ledger.Actor) *Stint {
+	id := trail.Session{Client: a.Client, ID: a.Session}.Key()
+	who := cmp.Or(agent.Title(a.Client), "Programs")
+	if a.Person {
+		id = "person" + id
+		who = "People"
+	}
+	if b.stints[id] == nil {
+		b.stints[id] = &Stint{ID: id, Who: who, Actor: view.Actor(a), Marks: []Mark{}}
+	}
+	return b.stints[id]
+}
+
+// mark adds m to the stint, unless its time is unknown.
+func (s *Stint) mark(m Mark) {
+	if !m.Time.IsZero() {
+		s.Marks = append(s.Marks, m)
+		s.cover(m.Time)
+	}
+}
+
+// cover lengthens the stint to include t, unless that is zero.
+func (s *Stint) cover(t time.Time) {
+	if t.IsZero() {
+		return
+	}
+	if s.First.IsZero() || t.Before(s.First) {
+		s.First = t
+	}
+	if t.After(s.Last) {
+		s.Last = t
+	}
+}
