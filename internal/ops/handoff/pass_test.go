@@ -237,6 +237,27 @@ func TestResumingGivesOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
+func TestResumingGoesBackToTheLatestSession(t *testing.T) {
+	p := opstest.NewProject(t)
+	self, err := os.Executable()
+	p.Must(err)
+	bin := t.TempDir()
+	p.Must(os.Symlink(self, filepath.Join(bin, "claude")))
+
+	p.Claude().User("Add the index.").Limit()
+	p.Codex().User(p.Pass(handoff.PassOptions{}).Text).Say("Added.").User("Now test it.").Limit()
+	latest := p.Claude().User(p.Pass(handoff.PassOptions{}).Text).Say("Tested.").User("Now document it.").Limit()
+	p.Codex().User(p.Pass(handoff.PassOptions{}).Text).Say("Documented.").User("Now release it.").Limit()
+
+	l := p.Open(txn.Options{Terminal: true}, "PATH="+bin+":"+strings.TrimPrefix(p.Env()[1], "PATH="))
+	h, err := handoff.Pass(t.Context(), l, handoff.PassOptions{To: "claude", Resume: true})
+	p.Must(err)
+	if h.Resumes.ID != latest.ID {
+		t.Errorf("resumed the session %s, want %s", h.Resumes.ID, latest.ID)
+	}
+	p.Expect(h.Text, "Now release it.", "!Now test it.")
+}
+
 func TestPassRefusesWhatAClientCannotDo(t *testing.T) {
 	p := opstest.NewProject(t)
 	for want, opts := range map[string]handoff.PassOptions{

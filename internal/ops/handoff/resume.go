@@ -42,7 +42,7 @@ func (p *pass) findTarget(ctx context.Context) error {
 	return nil
 }
 
-// ancestor returns the first session of a client in the source's lineage, or a zero one.
+// ancestor returns the latest session of a client in the source's lineage, or a zero one.
 func (p *pass) ancestor(tx *txn.Tx, client string) (trail.Session, error) {
 	if p.source.ID == "" {
 		return trail.Session{}, nil
@@ -54,7 +54,7 @@ func (p *pass) ancestor(tx *txn.Tx, client string) (trail.Session, error) {
 	if err != nil {
 		return trail.Session{}, err
 	}
-	for _, s := range steps {
+	for _, s := range slices.Backward(steps) {
 		if s.Session.Client == client && s.Session.Key() != p.source.Key() {
 			return p.ledger.TranscriptOf(trail.Session{Client: client, ID: s.Session.ID}), nil
 		}
