@@ -32,8 +32,8 @@ func TaskSteps(tx *txn.Tx, task ledger.Record) ([]trail.Step, error) {
 	return HandoffSteps(tx, handoffs...)
 }
 
-// sessionsToTell returns the sessions that a task's brief starts from: the latest one
-// with a trail that is not the caller's, and the caller's own. Either may be missing.
+// sessionsToTell returns the sessions that a task's brief starts from: the latest other
+// session that has a trail, and then the caller's own. Either may be missing.
 func sessionsToTell(tx *txn.Tx, task ledger.Record) ([]trail.Session, error) {
 	sessions, err := tx.Store.SessionsOf(task.ID)
 	if err != nil {

@@ -1,5 +1,4 @@
 // Package query answers questions about a ledger: show, log, search, status and the data of the pages.
-// Nothing in it writes.
 package query
 
 import (

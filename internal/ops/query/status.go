@@ -27,7 +27,7 @@ type Status struct {
 	Pending int         `json:"pending"`  // entries that wait for review
 }
 
-// StatusOf returns where the caller's work stands. It is quick enough for a status bar.
+// StatusOf returns where the caller's work stands. It is quick enough for a status bar, and writes nothing.
 func StatusOf(ctx context.Context, l *txn.Ledger) (s Status, err error) {
 	err = l.Limited(txn.RecentSteps).Read(ctx, func(tx *txn.Tx) error {
 		task, err := tx.ReadTask()
