@@ -40,7 +40,9 @@ func Write(tx *txn.Tx, req Request) (Brief, error) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	git := askGit(tx, &background, req)
-	digest := sync.OnceValue(func() infer.Digest { return infer.From(req.Steps, filepath.ToSlash(tx.Tree.Root)) })
+	digest := sync.OnceValue(func() infer.Digest {
+		return infer.From(req.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
+	})
 	background.Go(func() { digest() })
 
 	in, err := newInput(tx, req)

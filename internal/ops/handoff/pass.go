@@ -20,8 +20,8 @@ import (
 // PassOptions say what to hand over, and to whom.
 type PassOptions struct {
 	briefing.BriefOptions
-	// To is the agent that will take over: claude, codex, copilot, gemini or
-	// opencode. It may be empty, for a brief that is delivered some other way.
+	// To is the agent that will take over, one of [source.StartableAgents].
+	// It may be empty, for a brief that is delivered some other way.
 	To string
 	// From, Session or Transcript says which session to hand over: by its agent,
 	// by its id or by its file. Session also chooses among those of one file.
@@ -148,19 +148,19 @@ func (p *pass) validate() (err error) {
 	if to.Name == "" {
 		return nil
 	}
-	p.program, err = to.Program(p.ledger.Env)
+	p.program, err = to.Program(p.ledger.Env.Get)
 	return err
 }
 
 // successor returns the agent that To names, or a zero one if To is empty. It fails if the
 // options ask for what that agent cannot do.
 func (opts PassOptions) successor() (agent.Client, error) {
-	resumable := func(c agent.Client) bool { return c.Resume != nil }
+	resumable := agent.Client.Resumable
 	to, _ := agent.Named(opts.To)
 	switch {
 	case opts.To != "" && to.Name == "":
 		return to, ledger.Invalidf("unknown agent %q; name one of: %s; or name none, and paste the brief yourself",
-			opts.To, agent.Names(source.Startable))
+			opts.To, agent.Names(agent.Client.Startable))
 	case opts.Distill && opts.To == "":
 		return to, ledger.Invalidf("--distill uses the model of the agent that takes over; " +
 			"name one, or run baton distill first")
@@ -169,9 +169,9 @@ func (opts PassOptions) successor() (agent.Client, error) {
 	case opts.Resume && !resumable(to):
 		return to, ledger.Invalidf("baton cannot resume a session of %s, only those of: %s; leave out --resume",
 			to.Title, agent.Names(resumable))
-	case opts.To != "" && !source.Startable(to):
+	case opts.To != "" && !to.Startable():
 		return to, ledger.Invalidf("baton cannot start %s, only: %s; run baton pass --copy, and paste the brief there",
-			to.Title, agent.Names(source.Startable))
+			to.Title, agent.Names(agent.Client.Startable))
 	}
 	return to, nil
 }

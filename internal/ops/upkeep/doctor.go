@@ -1,7 +1,6 @@
 package upkeep
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -51,7 +50,7 @@ func checkClients(l *txn.Ledger, d *Diagnosis) {
 	now := time.Now()
 	fired := hooklog.Log(l.StoreDir).LastFired()
 	sessions := agent.Recent(l.Env, l.Tree.Root, l.Tree.Owns, now.Add(-txn.LookBack))
-	wirings := install.Check(cmp.Or(l.Env.Get("HOME"), l.Env.Get("USERPROFILE")), l.Env.Get, l.Tree.Root)
+	wirings := install.Check(agent.Connectable(), l.Env.Get, l.Tree.Root)
 	if !slices.ContainsFunc(wirings, func(w install.Wiring) bool { return w.Found || w.Wired }) {
 		d.warning("hooks", "baton init AGENT", "no agent was found, and none is set up")
 	}
