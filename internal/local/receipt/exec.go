@@ -17,27 +17,31 @@ import (
 	"github.com/baton/baton/internal/core/text"
 )
 
-// The exit statuses that a shell gives for a command that it cannot start.
+// The exit statuses that a shell gives for a command that has none of its own.
 const (
 	exitCannotRun = 126
 	exitNotFound  = 127
+	exitBySignal  = 128 // plus the signal's number
 )
+
+// killDelay is how long a program has between being asked to stop and being killed.
+const killDelay = 2 * time.Second
 
 // A Command is a program to run.
 type Command struct {
 	Argv, Env []string
 	Dir       string
 	// Stdin is given to the program as it is. Stdout and Stderr get what it
-	// prints; where they are a terminal, it has one too. Any may be nil.
+	// prints; where they are a terminal, the program sees a terminal too. Any may be nil.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Signals says to pass this process's signals on to the program.
 	Signals bool
-	// Timeout, if not 0, ends the program and all that it started. It then runs
-	// apart from any terminal.
+	// Timeout, if not 0, is the time after which the program and all that it started are
+	// ended. A program with a time limit runs without a terminal.
 	Timeout time.Duration
-	// Apart keeps the two streams apart even if they go to one file. Their order
-	// is then only that of arrival.
+	// Apart keeps the two streams separate even if they go to one file. The kept output
+	// then has them in the order in which they arrived, which may not be the order of printing.
 	Apart    bool
 	Patterns []*regexp.Regexp // to look for in the output
 	Lock     *Lock            // for the program to inherit
@@ -45,12 +49,12 @@ type Command struct {
 
 // A Result is how a command ended.
 type Result struct {
-	Exit     int // 128 and the signal's number, if one ended it
+	Exit     int // 128 plus the signal's number, if one ended it
 	Duration time.Duration
-	Started  bool // if not, Exit is a shell's and the output says why
+	Started  bool // if not, Exit is what a shell would give, and the output says why
 	Killed   bool // by a signal
-	// Interrupted says that somebody asked it to stop, so that how it ended
-	// shows nothing.
+	// Interrupted says that somebody asked it to stop, so its exit status
+	// says nothing about whether it would have passed.
 	Interrupted bool
 	TimedOut    bool
 
@@ -59,22 +63,25 @@ type Result struct {
 	digest  ledger.Hash
 }
 
-// Exec runs a command to its end. An error is baton's own, and means that the
-// command did not start.
+// Exec runs a command to its end. A program that fails, or cannot be found, gives a
+// result. An error means that baton could not set up its streams, and did not start it.
 func Exec(ctx context.Context, c Command) (*Result, error) {
 	r := &Result{command: c, output: newOutput()}
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.WaitDelay = c.Dir, slices.Concat(c.Env, []string{"PWD=" + c.Dir}), c.Stdin, grace
+	cmd.Dir = c.Dir
+	cmd.Env = slices.Concat(c.Env, []string{"PWD=" + c.Dir})
+	cmd.Stdin = c.Stdin
+	cmd.WaitDelay = grace
 	w, err := connect(cmd, c, r.output)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
 	}
 	defer w.close()
-	signals, stop := watchSignals(c.Signals)
+	signals, stop := catchSignals(c.Signals)
 	defer stop()
 
 	began := time.Now()
-	if err = start(cmd, c); err != nil {
+	if err := start(cmd, c.Lock); err != nil {
 		r.failedToStart(err)
 		return r, nil
 	}
@@ -82,23 +89,36 @@ func Exec(ctx context.Context, c Command) (*Result, error) {
 	exited := make(chan struct{})
 	pumps := w.pump(exited)
 	go func() {
-		_ = cmd.Wait() // the state says all
+		_ = cmd.Wait() // cmd.ProcessState tells how it ended
 		close(exited)
 	}()
 	r.supervise(ctx, cmd.Process, w, signals, exited)
 	r.Duration = time.Since(began)
 	pumps.Wait()
-
-	r.Exit, r.digest = cmd.ProcessState.ExitCode(), r.output.close()
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		r.Exit, r.Killed = 128+int(status.Signal()), true
-	}
-	r.Interrupted = !r.TimedOut && (r.Interrupted || w.broken.Load() || r.Exit == 128+int(syscall.SIGINT))
+	r.finish(cmd.ProcessState, w.broken.Load())
 	return r, nil
 }
 
+// finish records how a program that was started has ended.
+func (r *Result) finish(state *os.ProcessState, lostReader bool) {
+	r.digest = r.output.close()
+	r.Exit = state.ExitCode()
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		r.Exit = exitBySignal + int(status.Signal())
+		r.Killed = true
+	}
+	switch {
+	case r.TimedOut:
+		r.Interrupted = false
+	case lostReader, r.Exit == exitBySignal+int(syscall.SIGINT):
+		r.Interrupted = true
+	}
+}
+
+// failedToStart records what a shell would have printed and returned.
 func (r *Result) failedToStart(err error) {
-	if r.Exit = exitCannotRun; errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+	r.Exit = exitCannotRun
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		r.Exit = exitNotFound
 	}
 	message := fmt.Sprintf("baton: cannot run the command: %v\n", err)
@@ -110,28 +130,39 @@ func (r *Result) failedToStart(err error) {
 }
 
 // supervise passes on signals and enforces the time limit, until the program exits.
-func (r *Result) supervise(ctx context.Context, p *os.Process, w *wiring, signals <-chan os.Signal, exited <-chan struct{}) {
-	var limit, overdue <-chan time.Time
+func (r *Result) supervise(
+	ctx context.Context, p *os.Process, w *wiring, signals <-chan os.Signal, exited <-chan struct{},
+) {
+	var limit <-chan time.Time
 	if r.command.Timeout > 0 {
 		limit = time.After(r.command.Timeout)
 	}
-	for cancelled := ctx.Done(); ; {
+	var overdue <-chan time.Time // nil until the program is asked to stop
+	askToStop := func() {
+		overdue = time.After(killDelay)
+		w.send(p, syscall.SIGTERM)
+	}
+	cancelled := ctx.Done()
+	for {
 		select {
 		case <-exited:
 			if overdue != nil {
-				w.send(p, os.Kill) // to what it left behind
+				w.send(p, os.Kill) // to the processes that it left in its group
 			}
 			return
 		case sig := <-signals:
-			r.Interrupted = w.relay(p, sig) || r.Interrupted
+			if w.forward(p, sig) {
+				r.Interrupted = true
+			}
 		case <-w.suspended:
 			w.suspend(p)
 		case <-cancelled:
-			r.Interrupted, cancelled, overdue = true, nil, time.After(2*grace)
-			w.send(p, syscall.SIGTERM)
+			cancelled = nil
+			r.Interrupted = true
+			askToStop()
 		case <-limit:
-			r.TimedOut, overdue = true, time.After(2*grace)
-			w.send(p, syscall.SIGTERM)
+			r.TimedOut = true
+			askToStop()
 		case <-overdue:
 			w.send(p, os.Kill)
 		}

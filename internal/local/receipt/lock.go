@@ -7,7 +7,7 @@ import (
 )
 
 // A Lock says that a command is running. The kernel holds it, for baton and for
-// the command, so it is free exactly when both are gone, however they went.
+// the command, so it is free exactly when both have ended, even if they were killed.
 type Lock struct{ file *os.File }
 
 // Acquire takes the lock at path, or returns nil if a command holds it.
@@ -19,9 +19,11 @@ func Acquire(path string) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	for range 10 { // Held has it for an instant
+	// [Held] takes the lock for an instant, so one failure does not show that a command has it.
+	for range 10 {
 		var taken bool
-		if taken, err = tryLock(f, true); taken {
+		taken, err = tryLock(f, true)
+		if taken {
 			return &Lock{f}, nil
 		}
 		time.Sleep(5 * time.Millisecond)
@@ -44,5 +46,8 @@ func Held(path string) bool {
 	}
 	defer func() { _ = f.Close() }()
 	free, err := tryLock(f, false)
-	return !free && err == nil
+	if err != nil {
+		return false
+	}
+	return !free
 }

@@ -26,36 +26,62 @@ type Manifest struct {
 	pieces map[ledger.Hash][]byte
 }
 
-// NewManifest returns the manifest of files, which are in order.
+// filesPerPiece is the average number of files in a piece.
+const filesPerPiece = 256
+
+// NewManifest returns the manifest of files, which must be sorted by path.
 func NewManifest(files []worktree.File) *Manifest {
-	m := &Manifest{Count: len(files), index: []byte{}, pieces: map[ledger.Hash][]byte{}}
+	m := &Manifest{Count: len(files), pieces: map[ledger.Hash][]byte{}}
 	digest := sha256.New()
-	var piece []byte
+	var piece, fields []byte
 	for i, f := range files {
-		start := len(piece)
-		piece = append(append(append(append(piece, f.Path...), 0), f.Content...), 0)
-		digest.Write(piece[start:])
-		last := crc32.ChecksumIEEE(piece[start:start+len(f.Path)])%256 == 0 || i == len(files)-1
-		if name := secret.Redact(f.Path); name != f.Path { // the hash keeps two such apart
-			piece = fmt.Appendf(piece[:start], "%s (%s)\x00%s\x00", name, ledger.Sum([]byte(f.Path)).Short(), f.Content)
-		}
-		if piece = append(append(piece, f.Raw...), 0); last {
-			hash := ledger.Sum(piece)
-			m.index, m.pieces[hash], piece = append(append(m.index, hash...), '\n'), piece, nil
+		fields = appendFields(fields[:0], f.Path, f.Content)
+		digest.Write(fields)
+
+		piece = appendFields(piece, storedPath(f.Path), f.Content, f.Raw)
+		if crc32.ChecksumIEEE(fields[:len(f.Path)])%filesPerPiece == 0 || i == len(files)-1 {
+			m.addPiece(piece)
+			piece = nil
 		}
 	}
-	m.index = append(m.index, '\n') // even an empty manifest is something to store
+	m.index = append(m.index, '\n') // so that the index of no files is not empty, and can be stored
 	m.Digest = ledger.Hash(hex.EncodeToString(digest.Sum(nil)))
 	return m
+}
+
+// appendFields appends each field to buf, with a NUL after it.
+func appendFields(buf []byte, fields ...string) []byte {
+	for _, field := range fields {
+		buf = append(buf, field...)
+		buf = append(buf, 0)
+	}
+	return buf
+}
+
+// storedPath redacts a path. A redacted one gets a short hash, so that two paths
+// that differ only in a secret stay distinct.
+func storedPath(path string) string {
+	redacted := secret.Redact(path)
+	if redacted == path {
+		return path
+	}
+	return fmt.Sprintf("%s (%s)", redacted, ledger.Sum([]byte(path)).Short())
+}
+
+func (m *Manifest) addPiece(piece []byte) {
+	hash := ledger.Sum(piece)
+	m.pieces[hash] = piece
+	m.index = append(m.index, hash...)
+	m.index = append(m.index, '\n')
 }
 
 // Index returns the hash of the piece that lists the others.
 func (m *Manifest) Index() ledger.Hash { return ledger.Sum(m.index) }
 
-// Pieces returns all that must be kept of m.
+// Pieces returns all that must be stored of m: its pieces and its index.
 func (m *Manifest) Pieces() [][]byte { return append(slices.Collect(maps.Values(m.pieces)), m.index) }
 
-// Piece returns one of [Manifest.Pieces].
+// Piece returns the one of [Manifest.Pieces] that has the given hash, which must be among them.
 func (m *Manifest) Piece(hash ledger.Hash) ([]byte, error) {
 	if piece, ok := m.pieces[hash]; ok {
 		return piece, nil
@@ -63,36 +89,57 @@ func (m *Manifest) Piece(hash ledger.Hash) ([]byte, error) {
 	return m.index, nil
 }
 
-// Changed returns the paths at which m differs from an earlier manifest, given
-// its index and a way to get its pieces. known is false if one of those is gone.
-func (m *Manifest) Changed(earlier ledger.Hash, piece func(ledger.Hash) ([]byte, error)) (paths []string, known bool, err error) {
+// Changed returns the sorted paths at which m differs from an earlier manifest, given the
+// hash of that one's index. piece returns a stored piece, or nil if it is gone, and then known is false.
+func (m *Manifest) Changed(
+	earlier ledger.Hash, piece func(ledger.Hash) ([]byte, error),
+) (paths []string, known bool, err error) {
 	index, err := piece(earlier)
 	if index == nil {
 		return nil, false, err
 	}
-	then, now := map[string]worktree.File{}, map[string]worktree.File{}
-	fresh := maps.Clone(m.pieces)
-	for hash := range strings.FieldsSeq(string(index)) {
-		if fresh[ledger.Hash(hash)] != nil {
-			delete(fresh, ledger.Hash(hash))
+	// Only the pieces that the two manifests do not share have to be read.
+	before := map[string]worktree.File{}
+	unshared := maps.Clone(m.pieces)
+	for field := range strings.FieldsSeq(string(index)) {
+		hash := ledger.Hash(field)
+		if unshared[hash] != nil {
+			delete(unshared, hash)
 			continue
 		}
-		data, err := piece(ledger.Hash(hash))
+		data, err := piece(hash)
 		if data == nil {
 			return nil, false, err
 		}
-		readPiece(data, then)
+		readPiece(data, before)
 	}
-	for _, data := range fresh {
-		readPiece(data, now)
+	after := map[string]worktree.File{}
+	for _, data := range unshared {
+		readPiece(data, after)
 	}
-	for path, f := range now {
-		if old, ok := then[path]; !ok || f.Content != old.Content && f.Raw != old.Content && f.Content != old.Raw {
+	return changedPaths(before, after), true, nil
+}
+
+// changedPaths returns the sorted paths of the files that were added, edited or removed.
+func changedPaths(before, after map[string]worktree.File) []string {
+	var paths []string
+	for path, f := range after {
+		if old, ok := before[path]; !ok || !sameContent(old, f) {
 			paths = append(paths, path)
 		}
-		delete(then, path)
 	}
-	return slices.Sorted(slices.Values(slices.AppendSeq(paths, maps.Keys(then)))), true, nil
+	for path := range before {
+		if _, ok := after[path]; !ok {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// sameContent also compares with [worktree.File.Raw], since git's index may hold either form.
+func sameContent(a, b worktree.File) bool {
+	return a.Content == b.Content || a.Content == b.Raw || a.Raw == b.Content
 }
 
 func readPiece(data []byte, into map[string]worktree.File) {

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"io"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -24,7 +25,7 @@ type output struct {
 	both     tail // the streams in their order of arrival
 	stdout   tail
 	matchers []*matcher
-	matched  map[string]bool
+	matched  map[string]bool // the patterns that were found, by their source
 }
 
 func newOutput() *output { return &output{digest: sha256.New(), matched: map[string]bool{}} }
@@ -38,12 +39,14 @@ func (o *output) stream(isStdout bool, patterns []*regexp.Regexp) io.Writer {
 		defer o.mu.Unlock()
 		o.digest.Write(p)
 		o.both.write(p)
-		if m.write(p); isStdout {
+		m.write(p)
+		if isStdout {
 			o.stdout.write(p)
 		}
 	})
 }
 
+// close looks for the patterns in what is still held, and returns the digest of all output.
 func (o *output) close() ledger.Hash {
 	for _, m := range o.matchers {
 		m.match(m.held)
@@ -58,15 +61,16 @@ func (f writerFunc) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// A tail is at least the last window of a stream.
+// A tail holds the end of a stream: at least its last window.
 type tail struct {
 	held []byte
-	cut  bool
+	cut  bool // whether the start was dropped
 }
 
 func (t *tail) write(p []byte) {
 	if len(t.held) > 2*window {
-		t.held, t.cut = t.held[:copy(t.held, t.held[len(t.held)-window:])], true
+		t.held = slices.Delete(t.held, 0, len(t.held)-window)
+		t.cut = true
 	}
 	t.held = append(t.held, p...)
 }
@@ -84,7 +88,8 @@ func (m *matcher) write(p []byte) {
 	if len(m.matched) == len(m.patterns) {
 		return
 	}
-	if m.held = append(m.held, p...); len(m.held) < 8*window {
+	m.held = append(m.held, p...)
+	if len(m.held) < 8*window {
 		return
 	}
 	// Cut between lines where there are any, so that ^ and $ keep their meaning.
@@ -93,11 +98,13 @@ func (m *matcher) write(p []byte) {
 		end += i - window
 	}
 	m.match(m.held[:end])
+
+	// Keep the last window, in which a match may have begun.
 	start := end - window
 	if i := bytes.LastIndexByte(m.held[start-window:start], '\n'); i >= 0 {
 		start += i + 1 - window
 	}
-	m.held = m.held[:copy(m.held, m.held[start:])]
+	m.held = slices.Delete(m.held, 0, start)
 }
 
 func (m *matcher) match(data []byte) {

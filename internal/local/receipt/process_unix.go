@@ -12,10 +12,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func start(cmd *exec.Cmd, c Command) error {
-	if c.Lock != nil {
-		// A high number is out of the way of the caller's descriptors and a script's.
-		fd, err := unix.FcntlInt(c.Lock.file.Fd(), unix.F_DUPFD, 100)
+// start starts cmd, and lets it inherit the lock if there is one.
+func start(cmd *exec.Cmd, lock *Lock) error {
+	if lock != nil {
+		// Unlike the original, the duplicate stays open across exec. A high number is
+		// out of the way of the descriptors that the caller or a script may use.
+		fd, err := unix.FcntlInt(lock.file.Fd(), unix.F_DUPFD, 100)
 		if err != nil {
 			return err
 		}
@@ -24,11 +26,16 @@ func start(cmd *exec.Cmd, c Command) error {
 	return cmd.Start()
 }
 
-// watchSignals catches the signals that are for the program. One that is ignored,
-// as under nohup, stays so, and the program inherits that.
-func watchSignals(wanted bool) (signals chan os.Signal, stop func()) {
-	signals = make(chan os.Signal, 8)
-	for _, sig := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2, unix.SIGWINCH, unix.SIGPIPE} {
+// caughtSignals are the signals that baton handles on the program's behalf.
+var caughtSignals = []os.Signal{
+	unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2, unix.SIGWINCH, unix.SIGPIPE,
+}
+
+// catchSignals delivers caughtSignals until stop is called, if they are wanted. A signal that
+// is ignored, as under nohup, stays ignored, and the program inherits that.
+func catchSignals(wanted bool) (signals chan os.Signal, stop func()) {
+	signals = make(chan os.Signal, len(caughtSignals))
+	for _, sig := range caughtSignals {
 		if wanted && !signal.Ignored(sig) {
 			signal.Notify(signals, sig)
 		}
@@ -36,8 +43,8 @@ func watchSignals(wanted bool) (signals chan os.Signal, stop func()) {
 	return signals, func() { signal.Stop(signals) }
 }
 
-// relay passes a signal on, and reports whether it asks the program to stop.
-func (w *wiring) relay(p *os.Process, sig os.Signal) bool {
+// forward passes a signal on, and reports whether it asks the program to stop.
+func (w *wiring) forward(p *os.Process, sig os.Signal) bool {
 	switch sig {
 	case unix.SIGPIPE: // the write that failed will close the stream
 		return false
@@ -53,6 +60,7 @@ func (w *wiring) relay(p *os.Process, sig os.Signal) bool {
 	return sig != unix.SIGUSR1 && sig != unix.SIGUSR2
 }
 
+// hasKeyboard reports whether this process is in the foreground of a terminal.
 func hasKeyboard() bool {
 	tty, err := os.Open("/dev/tty")
 	if err != nil {
@@ -62,6 +70,7 @@ func hasKeyboard() bool {
 	return inForeground(tty)
 }
 
+// send signals the program, and its whole process group if it leads one.
 func (w *wiring) send(p *os.Process, sig os.Signal) {
 	if number, ok := sig.(syscall.Signal); ok && w.group {
 		_ = unix.Kill(-p.Pid, number)

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// On Windows a program prints to pipes, inherits no lock, and is ended alone.
+// On Windows a program prints to pipes, inherits no lock, and is ended without the processes that it started.
 
 type terminal struct{ suspended chan struct{} }
 
@@ -22,17 +22,18 @@ func (w *wiring) open(s *stream, _ *exec.Cmd, _ Command, _ bool) (err error) {
 	return err
 }
 
-func start(cmd *exec.Cmd, _ Command) error { return cmd.Start() }
+func start(cmd *exec.Cmd, _ *Lock) error { return cmd.Start() }
 
-func watchSignals(wanted bool) (signals chan os.Signal, stop func()) {
-	if signals = make(chan os.Signal, 1); wanted {
+func catchSignals(wanted bool) (signals chan os.Signal, stop func()) {
+	signals = make(chan os.Signal, 1)
+	if wanted {
 		signal.Notify(signals, os.Interrupt)
 	}
 	return signals, func() { signal.Stop(signals) }
 }
 
-// relay has nothing to do: the console sends Ctrl-C to the program too.
-func (w *wiring) relay(*os.Process, os.Signal) bool { return true }
+// forward has nothing to do: the console sends Ctrl-C to the program too.
+func (w *wiring) forward(*os.Process, os.Signal) bool { return true }
 
 func (w *wiring) send(p *os.Process, _ os.Signal) { _ = p.Kill() }
 

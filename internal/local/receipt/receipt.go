@@ -20,8 +20,12 @@ const (
 	maxTail    = 4 << 10
 	maxStdout  = 16 << 10
 	maxChanged = 8
+	maxPath    = 200
 	maxPattern = 500
 )
+
+// multiline is the flag that makes ^ and $ match at line ends.
+const multiline = "(?m)"
 
 // An Expectation is how a command should end.
 type Expectation struct {
@@ -35,9 +39,19 @@ func (e Expectation) Pattern() (*regexp.Regexp, error) {
 		return nil, nil
 	}
 	if _, err := regexp.Compile(e.Output); err != nil || len(e.Output) > maxPattern {
-		return nil, ledger.Invalidf("the expected output %q is not a regular expression in Go's syntax, of at most %d bytes", e.Output, maxPattern)
+		return nil, ledger.Invalidf(
+			"the expected output %q is not a regular expression in Go's syntax, of at most %d bytes",
+			e.Output, maxPattern)
 	}
-	return regexp.Compile("(?m)" + e.Output)
+	return regexp.Compile(multiline + e.Output)
+}
+
+// metBy reports whether a command ended as expected. It must have been given e's pattern to look for.
+func (e Expectation) metBy(r *Result) bool {
+	if r.TimedOut || r.Exit != e.Exit {
+		return false
+	}
+	return e.Output == "" || r.output.matched[multiline+e.Output]
 }
 
 // Argv returns the way to run a command line: by itself if it needs no shell.
@@ -51,8 +65,8 @@ func Argv(line string) []string {
 	return []string{"sh", "-c", line}
 }
 
-// Line returns argv as it is recorded, and whether that is all of it. Two
-// commands that differ in more than their secrets get different lines.
+// Line returns argv as it is recorded, and whether nothing was redacted or cut from it.
+// Two commands that differ in more than their secrets get different lines.
 func Line(argv, env []string) (line string, exact bool) {
 	whole := shell.Line(argv...)
 	// Quoting can hide a secret from the rules, so each word is looked at too.
@@ -67,29 +81,45 @@ func Line(argv, env []string) (line string, exact bool) {
 	return line, line == whole
 }
 
-// redact also knows the secrets in the environment, whatever their form.
+// redact is [secret.Redact], but also removes the values of the secret variables in env, whatever their form.
 func redact(s string, env []string) string {
 	for _, pair := range env {
 		_, value, _ := strings.Cut(pair, "=")
-		distinct := len(value) >= 16 || len(value) >= 8 && strings.ContainsAny(value, "0123456789") // unlike "postgres"
-		if distinct && strings.Contains(s, value) && strings.HasSuffix(secret.Redact(pair), "="+secret.Marker) {
+		if !isDistinctive(value) || !strings.Contains(s, value) {
+			continue
+		}
+		if strings.HasSuffix(secret.Redact(pair), "="+secret.Marker) {
 			s = strings.ReplaceAll(s, value, secret.Marker)
 		}
 	}
 	return secret.Redact(s)
 }
 
+// isDistinctive reports whether a value is unlikely to be in the output by chance,
+// as a password like "postgres" would be.
+func isDistinctive(value string) bool {
+	return len(value) >= 16 || len(value) >= 8 && strings.ContainsAny(value, "0123456789")
+}
+
 // Receipt returns the record of a command that ran in dir, a folder of the
 // worktree. The caller adds the scope, the nonce, the commit and the files.
 func (r *Result) Receipt(dir string, expect Expectation) ledger.Entry {
 	line, exact := Line(r.command.Argv, r.command.Env)
+	output, _ := r.keep(r.output.both, maxTail)
 	run := &ledger.Run{
-		Dir: dir, OS: runtime.GOOS, Arch: runtime.GOARCH, Exit: r.Exit, TimedOut: r.TimedOut, Millis: r.Duration.Milliseconds(),
-		OutputDigest: r.digest, ExpectExit: expect.Exit, ExpectOutput: expect.Output,
-		Met: !r.TimedOut && r.Exit == expect.Exit && (expect.Output == "" || r.output.matched["(?m)"+expect.Output]),
+		Dir:          dir,
+		OS:           runtime.GOOS,
+		Arch:         runtime.GOARCH,
+		Exit:         r.Exit,
+		TimedOut:     r.TimedOut,
+		Millis:       r.Duration.Milliseconds(),
+		Output:       strings.TrimSpace(output),
+		OutputDigest: r.digest,
+		ExpectExit:   expect.Exit,
+		ExpectOutput: expect.Output,
+		Met:          expect.metBy(r),
 	}
-	run.Output, _ = r.keep(r.output.both, maxTail)
-	if run.Output = strings.TrimSpace(run.Output); exact {
+	if exact {
 		run.Argv = r.command.Argv
 	}
 	return ledger.Entry{Kind: ledger.Receipt, Text: line, Run: run}
@@ -99,25 +129,28 @@ func (r *Result) Receipt(dir string, expect Expectation) ledger.Entry {
 // its start was cut off.
 func (r *Result) Stdout() (kept string, cut bool) { return r.keep(r.output.stdout, maxStdout) }
 
-func (r *Result) keep(t tail, n int) (string, bool) {
+// keep returns about the last n bytes of a stream, as redacted plain text.
+func (r *Result) keep(t tail, n int) (kept string, cut bool) {
 	s := redact(text.Plain(string(t.held)), r.command.Env)
 	return text.Tail(s, n), t.cut || len(s) > n
 }
 
-// Returned is [Result.Stdout] for what a function returned. U+FFFD counts as a loss,
-// since it is what a decoder on the way leaves of text that was not valid.
+// Returned is [Result.Stdout] for what a function returned. A value with U+FFFD in it does not
+// count as whole, since an earlier decoder may have put that in place of invalid text.
 func Returned(value string, env []string) ledger.Result {
-	kept := text.Tail(redact(text.Plain(strings.ToValidUTF8(value, "\uFFFD")), env), maxStdout)
+	plain := text.Plain(strings.ToValidUTF8(value, "\uFFFD"))
+	kept := text.Tail(redact(plain, env), maxStdout)
 	return ledger.Result{Value: kept, Whole: kept == value && !strings.Contains(kept, "\uFFFD")}
 }
 
 // Why returns the message of a function's error as it may be stored.
 func Why(message string, env []string) string {
-	return text.Head(strings.TrimSpace(redact(text.Plain(strings.ToValidUTF8(message, "?")), env)), maxTail)
+	plain := text.Plain(strings.ToValidUTF8(message, "?"))
+	return text.Head(strings.TrimSpace(redact(plain, env)), maxTail)
 }
 
-// Cover notes in a receipt the files that its command started with, and those
-// of them that it ended without. Either manifest is nil if it could not be made.
+// Cover notes in a receipt the files that its command started with, and the first few
+// paths that changed while it ran. Either manifest is nil if it could not be made.
 func Cover(run *ledger.Run, before, after *Manifest) {
 	if before == nil || after == nil {
 		return
@@ -125,6 +158,6 @@ func Cover(run *ledger.Run, before, after *Manifest) {
 	run.Files = before.Digest
 	changed, _, _ := after.Changed(before.Index(), before.Piece)
 	for _, path := range changed[:min(len(changed), maxChanged)] {
-		run.Changed = append(run.Changed, text.Ends(text.Line(path), 200))
+		run.Changed = append(run.Changed, text.Ends(text.Line(path), maxPath))
 	}
 }

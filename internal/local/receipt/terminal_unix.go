@@ -22,15 +22,17 @@ import (
 // one, since pagers and editors read keys from where they write. Otherwise it
 // only carries output.
 type terminal struct {
-	keyboard  *os.File // nil if the program reads its own input
-	control   *os.File
-	modes     *term.State
-	suspended chan struct{}
+	keyboard  *os.File      // the user's terminal, or nil if the program reads its own input
+	control   *os.File      // baton's end of the pseudo-terminal, to which keys are written
+	modes     *term.State   // of the user's terminal, to restore
+	suspended chan struct{} // receives when the user presses Ctrl-Z
 }
 
+// open gives s its two ends: those of a pseudo-terminal if it leads to a terminal, or else of a pipe.
 func (w *wiring) open(s *stream, cmd *exec.Cmd, c Command, isStdout bool) (err error) {
 	if c.Timeout > 0 {
-		w.group, cmd.SysProcAttr = true, &syscall.SysProcAttr{Setsid: true}
+		w.group = true
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	}
 	if c.Timeout == 0 && isTerminal(s.to) {
 		s.ours, s.theirs, _ = pty.Open() // a sandbox may have none to give
@@ -40,23 +42,41 @@ func (w *wiring) open(s *stream, cmd *exec.Cmd, c Command, isStdout bool) (err e
 		return err
 	}
 	_ = pty.InheritSize(s.to.(*os.File), s.ours)
-	keyboard, _ := c.Stdin.(*os.File)
-	if !isStdout || !c.Signals || !sameFile(keyboard, s.to) || !sameFile(c.Stderr, s.to) || !inForeground(keyboard) {
-		_, err = term.MakeRaw(int(s.theirs.Fd())) // the real terminal turns the line ends
+	if keyboard, ok := c.keyboard(); ok && isStdout {
+		return w.takeKeyboard(keyboard, s, cmd)
+	}
+	_, err = term.MakeRaw(int(s.theirs.Fd())) // the real terminal converts the line ends
+	return err
+}
+
+// keyboard returns the command's input if the user is typing there: all three of its streams
+// are one terminal, in whose foreground baton runs.
+func (c Command) keyboard() (*os.File, bool) {
+	in, _ := c.Stdin.(*os.File)
+	return in, c.Signals && sameFile(in, c.Stdout) && sameFile(c.Stderr, c.Stdout) && inForeground(in)
+}
+
+// takeKeyboard makes the pseudo-terminal of s the program's input and controlling terminal,
+// with the modes that the user's terminal had. That one passes keys on raw until [wiring.restore].
+func (w *wiring) takeKeyboard(keyboard *os.File, s *stream, cmd *exec.Cmd) error {
+	modes, err := term.MakeRaw(int(keyboard.Fd()))
+	if err != nil {
 		return err
 	}
-	if w.modes, err = term.MakeRaw(int(keyboard.Fd())); err != nil {
-		return err
-	}
-	w.group, w.keyboard, w.control, w.suspended = true, keyboard, s.ours, make(chan struct{})
-	cmd.Stdin, cmd.SysProcAttr = s.theirs, &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	return term.Restore(int(s.theirs.Fd()), w.modes)
+	w.terminal = terminal{keyboard: keyboard, control: s.ours, modes: modes, suspended: make(chan struct{})}
+	w.group = true
+	cmd.Stdin = s.theirs
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	return term.Restore(int(s.theirs.Fd()), modes)
 }
 
 func inForeground(tty *os.File) bool {
 	group, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
+	if err != nil {
+		return false
+	}
 	own, _ := unix.Getpgid(0)
-	return err == nil && group == own
+	return group == own
 }
 
 // feed passes the user's keys on, and stops reading them once the program exits.
@@ -65,8 +85,10 @@ func (w *wiring) feed(exited <-chan struct{}) {
 		return
 	}
 	const ctrlZ = 0x1a
-	fd, keys := int(w.keyboard.Fd()), make([]byte, 4096)
+	fd := int(w.keyboard.Fd())
+	keys := make([]byte, 4096)
 	for {
+		// A read that blocked would take keys that are meant for the shell, after the program has exited.
 		var ready unix.FdSet
 		ready.Set(fd)
 		n, err := unix.Select(fd+1, &ready, nil, nil, &unix.Timeval{Usec: 20_000})
@@ -78,7 +100,8 @@ func (w *wiring) feed(exited <-chan struct{}) {
 		if err != nil || n == 0 {
 			continue
 		}
-		if n, err = w.keyboard.Read(keys); err != nil {
+		n, err = w.keyboard.Read(keys)
+		if err != nil {
 			return
 		}
 		// The kernel does not stop a program that leads its own session.
@@ -109,12 +132,14 @@ func (w *wiring) suspend(p *os.Process) {
 	w.send(p, unix.SIGCONT)
 }
 
+// restore gives the user's terminal its modes back.
 func (w *wiring) restore() {
 	if w.keyboard != nil {
 		_ = term.Restore(int(w.keyboard.Fd()), w.modes)
 	}
 }
 
+// resize gives each pseudo-terminal the size of the real one.
 func (w *wiring) resize() {
 	for _, s := range w.streams {
 		if isTerminal(s.to) {

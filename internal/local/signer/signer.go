@@ -28,7 +28,7 @@ type Signer interface {
 	Sign(ctx context.Context, message []byte) ([]byte, error)
 }
 
-// A Key is a clone's own.
+// A Key is a clone's own signing key.
 type Key struct{ private ed25519.PrivateKey }
 
 // Load returns the key in a store's folder. If there is none it fails with [fs.ErrNotExist].
@@ -40,9 +40,9 @@ func Load(dir string) (Key, error) {
 	}
 	k, err := Parse(data)
 	if err != nil {
-		err = fmt.Errorf("the key in %s is damaged; move it away, and baton makes a new one", path)
+		return Key{}, fmt.Errorf("the key in %s is damaged; move it away, and baton makes a new one", path)
 	}
-	return k, err
+	return k, nil
 }
 
 // Own is [Load], but makes the key if there is none.
@@ -51,36 +51,53 @@ func Own(dir string) (Key, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return k, err
 	}
-	if _, k.private, err = ed25519.GenerateKey(nil); err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
-	if err == nil {
-		err = atomicfile.Create(filepath.Join(dir, keyFile), k.Marshal())
-	}
+	k, err = create(dir)
 	if errors.Is(err, fs.ErrExist) { // another process was first
 		return Load(dir)
 	}
 	return k, err
 }
 
+// create makes and stores a new key. If there is one already it fails with [fs.ErrExist].
+func create(dir string) (Key, error) {
+	_, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return Key{}, err
+	}
+	k := Key{private}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return k, err
+	}
+	return k, atomicfile.Create(filepath.Join(dir, keyFile), k.Marshal())
+}
+
 // Install makes k the key of a store's folder. A key that was there is kept beside it.
 func (k Key) Install(dir string) error {
-	path := filepath.Join(dir, keyFile)
-	if old, err := Load(dir); err == nil && old.Public() != k.Public() {
-		if err := atomicfile.Write(fmt.Sprintf("%s.%x", path, []byte(old.private[32:36])), old.Marshal()); err != nil {
-			return err
-		}
+	if err := keepOther(dir, k); err != nil {
+		return err
 	}
-	return atomicfile.Write(path, k.Marshal())
+	return atomicfile.Write(filepath.Join(dir, keyFile), k.Marshal())
+}
+
+// keepOther copies the key of a store's folder to a file named for it, unless it is k or cannot be read.
+func keepOther(dir string, k Key) error {
+	old, err := Load(dir)
+	if err != nil || old.Public() == k.Public() {
+		return nil //nolint:nilerr // there is no key to keep
+	}
+	public := old.private.Public().(ed25519.PublicKey)
+	name := fmt.Sprintf("%s.%x", keyFile, []byte(public[:4]))
+	return atomicfile.Write(filepath.Join(dir, name), old.Marshal())
 }
 
 // Parse is the inverse of [Key.Marshal].
 func Parse(data []byte) (Key, error) {
 	raw, err := ssh.ParseRawPrivateKey(data)
-	if private, ok := raw.(*ed25519.PrivateKey); ok && err == nil {
-		return Key{*private}, nil
+	private, ok := raw.(*ed25519.PrivateKey)
+	if err != nil || !ok {
+		return Key{}, errors.New("it is not an Ed25519 key")
 	}
-	return Key{}, errors.New("it is not an Ed25519 key")
+	return Key{*private}, nil
 }
 
 // Marshal returns the private key in OpenSSH's format.

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/sys/atomicfile"
 )
 
+// choiceFile holds the path of the SSH key that signs a store's envelopes.
 const choiceFile = "ssh-key"
 
 // An SSH is a key of the user's. It signs through ssh-keygen, so passphrases,
@@ -28,27 +29,32 @@ type SSH struct {
 	public pubkey.Key
 }
 
-// OpenSSH returns the key at path, which may name either half.
+// OpenSSH returns the key at path, which may be the file of its private or its public half.
 func OpenSSH(path string, env []string) (SSH, error) {
 	k := SSH{Path: path, env: env}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return k, fmt.Errorf("cannot read the SSH key: %w", err)
 	}
-	private, err := ssh.ParsePrivateKey(data)
-	if err == nil {
-		k.public = pubkey.Of(private.PublicKey())
-		return k, nil
-	}
-	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok && locked.PublicKey != nil {
-		k.public = pubkey.Of(locked.PublicKey)
-		return k, nil
-	}
-	beside, _ := os.ReadFile(path + ".pub")
-	if k.public, err = pubkey.Parse(string(data) + "\n" + string(beside)); err != nil {
+	k.public, err = publicHalf(path, data)
+	if err != nil {
 		return k, fmt.Errorf("%s is not an SSH key; name a file like ~/.ssh/id_ed25519", path)
 	}
 	return k, nil
+}
+
+// publicHalf returns the public key for the file at path, which holds data. It needs no passphrase.
+func publicHalf(path string, data []byte) (pubkey.Key, error) {
+	private, err := ssh.ParsePrivateKey(data)
+	if err == nil {
+		return pubkey.Of(private.PublicKey()), nil
+	}
+	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok && locked.PublicKey != nil {
+		return pubkey.Of(locked.PublicKey), nil
+	}
+	// The file is a public key, or a private one that only ssh-keygen can read.
+	beside, _ := os.ReadFile(path + ".pub")
+	return pubkey.Parse(string(data) + "\n" + string(beside))
 }
 
 // Choose makes the key at path sign a store's envelopes, or the store's own if path is "".
@@ -82,14 +88,19 @@ func (k SSH) Public() pubkey.Key { return k.public }
 func (k SSH) Sign(ctx context.Context, message []byte) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "ssh-keygen", "-q", "-Y", "sign", "-n", pubkey.Namespace, "-f", k.Path)
-	cmd.Env, cmd.Stdin, cmd.Stderr = k.env, bytes.NewReader(message), &stderr
-	sig, err := cmd.Output()
-	if err == nil && !k.public.Verifies(message, sig) {
-		err = errors.New("the signature is not that of its public key")
+	cmd.Env = k.env
+	cmd.Stdin = bytes.NewReader(message)
+	cmd.Stderr = &stderr
+	failure := func(why string) error {
+		return fmt.Errorf("ssh-keygen cannot sign with %s: %s; load the key with ssh-add, or use baton key --own",
+			k.Path, cmp.Or(strings.TrimSpace(stderr.String()), why))
 	}
+	sig, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("ssh-keygen cannot sign with %s: %s; load the key with ssh-add, or use baton key --own",
-			k.Path, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+		return nil, failure(err.Error())
+	}
+	if !k.public.Verifies(message, sig) {
+		return nil, failure("the signature is not that of its public key")
 	}
 	return sig, nil
 }

@@ -3,7 +3,6 @@
 package spool
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,13 +29,26 @@ type Spool string
 // In returns the spool of the worktree at root.
 func In(root string) Spool { return Spool(filepath.Join(root, Folder)) }
 
-// open refuses a link in the folder's place, which could lead anywhere.
+// check fails unless the spool is a real folder. A link in its place could lead anywhere.
+func (s Spool) check() error {
+	info, err := os.Lstat(string(s))
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", s)
+	}
+	return nil
+}
+
 func (s Spool) open() (*os.Root, error) {
-	if info, err := os.Lstat(string(s)); err != nil || !info.IsDir() {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not a folder", s))
+	if err := s.check(); err != nil {
+		return nil, err
 	}
 	return os.OpenRoot(string(s))
 }
+
+func (s Spool) path(name string) string { return filepath.Join(string(s), name) }
 
 // Put stores a request durably, and whole or not at all.
 func (s Spool) Put(id string, at time.Time, data []byte) error {
@@ -56,12 +68,13 @@ func (s Spool) Put(id string, at time.Time, data []byte) error {
 			return err
 		}
 	}
-	return atomicfile.Write(filepath.Join(string(s), fmt.Sprintf("%020d-%s%s", at.UnixNano(), id, suffix)), data)
+	name := fmt.Sprintf("%020d-%s%s", at.UnixNano(), id, suffix) // so that names sort by time
+	return atomicfile.Write(s.path(name), data)
 }
 
 // Names returns the names of the requests that wait, oldest first.
 func (s Spool) Names() []string {
-	if info, err := os.Lstat(string(s)); err != nil || !info.IsDir() {
+	if err := s.check(); err != nil {
 		return nil
 	}
 	var names []string
@@ -74,7 +87,7 @@ func (s Spool) Names() []string {
 	return names
 }
 
-// Read returns a request, or as much of it as one may be long.
+// Read returns a request, or its first 64 MiB if it is longer than a request may be.
 func (s Spool) Read(name string) ([]byte, error) {
 	root, err := s.open()
 	if err != nil {
@@ -89,12 +102,12 @@ func (s Spool) Read(name string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, maxRequest))
 }
 
-// Remove deletes a request that was carried out. If that fails, it is only
-// offered again.
-func (s Spool) Remove(name string) { _ = os.Remove(filepath.Join(string(s), name)) }
+// Remove deletes a request that was carried out. A failure does no harm:
+// [Spool.Names] lists the request again.
+func (s Spool) Remove(name string) { _ = os.Remove(s.path(name)) }
 
 // SetAside keeps a request that cannot be carried out, and returns its new path.
 func (s Spool) SetAside(name string) (string, error) {
-	path := filepath.Join(string(s), name)
-	return path + ".refused", os.Rename(path, path+".refused")
+	refused := s.path(name) + ".refused"
+	return refused, os.Rename(s.path(name), refused)
 }

@@ -1,18 +1,18 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// read settles the content of candidates, and returns their files below path.
+// read works out the content of candidates, and returns their files at or below path.
 func (s *Scan) read(ctx context.Context, candidates []*candidate, path string) ([]File, error) {
 	var regular []*candidate
 	for _, c := range s.withOtherEdits(candidates) {
@@ -40,49 +40,114 @@ func (s *Scan) read(ctx context.Context, candidates []*candidate, path string) (
 	return files, nil
 }
 
-// withOtherEdits adds some more edited files to candidates, if one of those needs reading.
-// That starts git three times, which many claims should not each have to.
+// withOtherEdits returns the candidates that are not yet read. If there are any, it fills up the batch
+// with other edited files: hashing starts git three times, which many claims should not each have to do.
 func (s *Scan) withOtherEdits(candidates []*candidate) []*candidate {
-	const most = 64
+	const batch = 64
 	unread := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return c.read })
-	for i := 0; i < len(s.listed) && len(unread) > 0 && len(unread) < most; i++ {
-		if c := s.listed[i]; !c.read && c.mode == modePlain && !slices.Contains(unread, c) {
+	if len(unread) == 0 {
+		return nil
+	}
+	for _, c := range s.listed {
+		if len(unread) >= batch {
+			break
+		}
+		if !c.read && c.mode == modePlain && !slices.Contains(unread, c) {
 			unread = append(unread, c)
 		}
 	}
 	return unread
 }
 
-// inspect settles all but a regular file that can be read, of which it leaves
-// the mode in Content.
+// inspect looks at what is at a candidate's path, and gives it its final content. The exception is
+// a regular file that can be read: that stays unread, with its mode in Content, for [Scan.hash] to complete.
 func (s *Scan) inspect(ctx context.Context, c *candidate) error {
-	abs, staged := s.abs(c.Path), c.Content
-	c.Content, c.read = "", true
+	abs := s.abs(c.Path)
+	staged := c.Content
+	c.Content = ""
+	c.read = true
 	info, err := os.Lstat(abs)
+	if err != nil {
+		if c.sparse && c.mode != modeCheckout {
+			c.Content = staged
+		}
+		return nil //nolint:nilerr // a file that is gone has no content
+	}
 	switch {
-	case err != nil && c.sparse && c.mode != modeCheckout:
-		c.Content = staged
-	case err != nil:
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(abs)
 		c.Content = fmt.Sprintf("%s %x", modeLink, sha256.Sum256([]byte(target)))
 	case info.IsDir():
-		var isCheckout bool
-		if c.nested, isCheckout, err = s.nestedFiles(ctx, c.Path); !isCheckout && c.mode == modeCheckout {
+		return s.inspectFolder(ctx, c, staged)
+	case info.Mode().IsRegular():
+		return s.inspectRegular(c, info, staged)
+	}
+	return nil
+}
+
+// inspectFolder takes in the files of a folder that is a checkout of its own.
+func (s *Scan) inspectFolder(ctx context.Context, c *candidate, staged string) error {
+	if !exists(filepath.Join(s.abs(c.Path), ".git")) {
+		c.nested = nil
+		if c.mode == modeCheckout {
 			c.Content = staged // a submodule that was never fetched
 		}
-		c.read = err == nil
-		return err
-	case info.Mode().IsRegular():
-		if f, err := os.Open(abs); err != nil {
-			c.Content = fmt.Sprintf("unreadable %d %d", info.Size(), info.ModTime().UnixNano())
-		} else if staged == "" && s.overlook != nil && s.overlook(f) {
-			return f.Close()
-		} else if c.Content, c.read = modePlain, f.Close() != nil; info.Mode()&0o100 != 0 {
-			c.Content = modeExecutable
-		}
+		return nil
 	}
-	return nil //nolint:nilerr // a file that is gone has no content
+	var err error
+	c.nested, err = s.nestedFiles(ctx, c.Path)
+	if err != nil {
+		c.read = false
+	}
+	return err
+}
+
+func (s *Scan) inspectRegular(c *candidate, info fs.FileInfo, staged string) error {
+	f, err := os.Open(s.abs(c.Path))
+	if err != nil {
+		c.Content = fmt.Sprintf("unreadable %d %d", info.Size(), info.ModTime().UnixNano())
+		return nil //nolint:nilerr // its size and time stand for its content
+	}
+	defer func() { _ = f.Close() }()
+	if staged == "" && s.leaveOut != nil && s.leaveOut(f) {
+		return nil
+	}
+	c.Content = regularMode(info.Mode()&0o100 != 0)
+	c.read = false
+	return nil
+}
+
+func regularMode(executable bool) string {
+	if executable {
+		return modeExecutable
+	}
+	return modePlain
+}
+
+// nestedFiles returns the files of the checkout at path: a submodule, or another checkout in this one.
+func (s *Scan) nestedFiles(ctx context.Context, path string) ([]File, error) {
+	// In a git hook these name the outer repository.
+	outer := setsAny("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+	env := slices.DeleteFunc(slices.Clone(s.w.env), outer)
+	inner, err := Locate(ctx, s.abs(path), env)
+	if err != nil {
+		return nil, err
+	}
+	if inner.Store == s.w.Store || inner.Root != s.abs(path) {
+		return nil, nil // another worktree of this repository is no part of this one
+	}
+	scan, err := inner.Scan(ctx, ScanOptions{Overlook: s.leaveOut})
+	if err != nil {
+		return nil, err
+	}
+	files, err := scan.Files(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	for i := range files {
+		files[i].Path = path + "/" + files[i].Path
+	}
+	return files, nil
 }
 
 // hash completes the content of regular files. In a checkout git does it, so
@@ -94,13 +159,12 @@ func (s *Scan) hash(ctx context.Context, files []*candidate) error {
 	if !s.w.InGit() {
 		return s.hashBytes(ctx, files)
 	}
-	var tracked []*candidate
 	fileMode, _ := s.w.git(ctx, "config", "--type=bool", "core.fileMode")
+	useIndexModes := strings.TrimSpace(fileMode) == "false" // the file system's modes mean nothing
+	var tracked []*candidate
 	for _, c := range files {
-		if strings.TrimSpace(fileMode) == "false" { // the file system's modes mean nothing
-			if c.Content = modePlain; c.mode == modeExecutable {
-				c.Content = modeExecutable
-			}
+		if useIndexModes {
+			c.Content = regularMode(c.mode == modeExecutable)
 		}
 		if c.mode != "" {
 			tracked = append(tracked, c)
@@ -115,14 +179,17 @@ func (s *Scan) hash(ctx context.Context, files []*candidate) error {
 		return err
 	}
 	for _, c := range files {
+		mode := c.Content
 		if id, ok := raw[c]; ok && id != filtered[c] {
-			c.Raw = c.Content + " " + id
+			c.Raw = mode + " " + id
 		}
-		c.Content, c.read = c.Content+" "+filtered[c], true
+		c.Content = mode + " " + filtered[c]
+		c.read = true
 	}
 	return nil
 }
 
+// hashObjects returns the id that git would give to each file.
 func (s *Scan) hashObjects(ctx context.Context, files []*candidate, flags ...string) (map[*candidate]string, error) {
 	ids := map[*candidate]string{}
 	if len(files) == 0 {
@@ -133,29 +200,46 @@ func (s *Scan) hashObjects(ctx context.Context, files []*candidate, flags ...str
 	for _, c := range files {
 		paths.WriteString(`"` + quote.Replace(c.Path) + "\"\n")
 	}
-	out, err := s.w.pipe(ctx, paths.String(), append([]string{"hash-object", "--stdin-paths"}, flags...)...)
+	args := append([]string{"hash-object", "--stdin-paths"}, flags...)
+	out, err := s.w.pipe(ctx, paths.String(), args...)
+	if err != nil {
+		return nil, err
+	}
 	lines := strings.Fields(out)
-	if err == nil && len(lines) != len(files) {
-		err = fmt.Errorf("git hashed %d of %d files", len(lines), len(files))
+	if len(lines) != len(files) {
+		return nil, fmt.Errorf("git hashed %d of %d files", len(lines), len(files))
 	}
-	for i := 0; i < len(files) && err == nil; i++ {
-		ids[files[i]] = lines[i]
+	for i, c := range files {
+		ids[c] = lines[i]
 	}
-	return ids, err
+	return ids, nil
 }
 
+// hashBytes is [Scan.hash] outside git.
 func (s *Scan) hashBytes(ctx context.Context, files []*candidate) error {
 	for _, c := range files {
-		f, err := os.Open(s.abs(c.Path))
+		sum, err := sumFile(s.abs(c.Path))
 		if err != nil {
 			return err
 		}
-		sum := sha256.New()
-		_, err = io.Copy(sum, f)
-		if err = cmp.Or(err, f.Close(), ctx.Err()); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		c.Content, c.read = fmt.Sprintf("%s %x", c.Content, sum.Sum(nil)), true
+		c.Content = fmt.Sprintf("%s %x", c.Content, sum)
+		c.read = true
 	}
 	return nil
+}
+
+func sumFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, f); err != nil {
+		return nil, err
+	}
+	return sum.Sum(nil), nil
 }

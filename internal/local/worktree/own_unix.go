@@ -12,7 +12,10 @@ func ownFolders(paths ...string) bool {
 	var first syscall.Stat_t
 	for i, path := range paths {
 		var st syscall.Stat_t
-		if syscall.Lstat(path, &st) != nil || st.Mode&syscall.S_IFMT != syscall.S_IFDIR || int(st.Uid) != os.Geteuid() {
+		if err := syscall.Lstat(path, &st); err != nil {
+			return false
+		}
+		if st.Mode&syscall.S_IFMT != syscall.S_IFDIR || int(st.Uid) != os.Geteuid() {
 			return false
 		}
 		if i == 0 {

@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,42 +20,104 @@ type Patch struct {
 // ErrTooLarge says that the changes come to more than a patch may.
 var ErrTooLarge = errors.New("the uncommitted changes are too large")
 
-// Patch returns the uncommitted changes, of at most limit bytes, without the
-// files for which skip holds. Git works on an index and an object
-// folder of its own, so the repository is left as it is.
+// diffArgs show the staged changes in a form that none of the user's settings can alter.
+var diffArgs = []string{
+	"-c", "core.quotePath=false", "diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames",
+	"--no-relative", "--ignore-submodules", "--unified=3", "--full-index", "--src-prefix=a/", "--dst-prefix=b/",
+}
+
+// Patch returns the uncommitted changes, without the files for which skip holds. It fails with
+// [ErrTooLarge] if the untracked files come to more than limit bytes. Git works on an index and
+// an object folder of its own, so the repository is left as it is.
 func (w Worktree) Patch(ctx context.Context, limit int64, skip func(path string) bool) (Patch, error) {
-	untracked, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, size, err := w.untracked(ctx, skip)
 	if err != nil {
 		return Patch{}, err
 	}
-	var added []string
-	for path := range strings.SplitSeq(untracked, "\x00") {
-		if info, err := os.Lstat(filepath.Join(w.Root, path)); err == nil && !info.IsDir() && !skip(path) {
-			added, limit = append(added, path), limit-info.Size()
-		}
-	}
-	if limit < 0 {
+	if size > limit {
 		return Patch{}, ErrTooLarge
 	}
-	scratch, err := os.MkdirTemp("", "baton-patch-")
+	dir, err := os.MkdirTemp("", "baton-patch-")
 	if err != nil {
 		return Patch{}, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	if w, err = w.borrow(scratch); err != nil {
+	defer func() { _ = os.RemoveAll(dir) }()
+	scratch, err := w.writingTo(dir)
+	if err != nil {
 		return Patch{}, err
 	}
+	if err := scratch.stage(ctx, untracked, dir); err != nil {
+		return Patch{}, err
+	}
+	return scratch.stagedPatch(ctx, skip)
+}
+
+// untracked returns the untracked files that are neither ignored nor skipped, and their total size.
+func (w Worktree) untracked(ctx context.Context, skip func(string) bool) (paths []string, size int64, err error) {
+	out, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, 0, err
+	}
+	for path := range strings.SplitSeq(out, "\x00") {
+		info, err := os.Lstat(filepath.Join(w.Root, path))
+		if err != nil || info.IsDir() || skip(path) {
+			continue
+		}
+		paths = append(paths, path)
+		size += info.Size()
+	}
+	return paths, size, nil
+}
+
+// writingTo returns w with a git that keeps its index and its new objects in dir.
+func (w Worktree) writingTo(dir string) (Worktree, error) {
+	index := filepath.Join(dir, "index")
+	if err := copyIndex(filepath.Join(w.gitDir, "index"), index); err != nil {
+		return w, err
+	}
+	objects := filepath.Join(filepath.Dir(w.Store), "objects")
+	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(objects) + `"`
+	w.env = append(slices.Clone(w.env),
+		"GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted)
+	return w, nil
+}
+
+// copyIndex copies an index with its time, by which git knows whether it can trust the times of the files.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return nil //nolint:nilerr // a new repository has no index
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// stage puts all changes to tracked files, and the given untracked ones, into the index. Git looks
+// for hooks in noHooks, a folder that has none.
+func (w Worktree) stage(ctx context.Context, untracked []string, noHooks string) error {
 	changed, err := w.git(ctx, "ls-files", "-z", "--modified", "--deleted")
-	if err == nil {
-		_, err = w.pipe(ctx, changed+strings.Join(append(added, ""), "\x00"),
-			"-c", "core.splitIndex=false", "-c", "core.hooksPath="+scratch, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	}
 	if err != nil {
-		return Patch{}, err
+		return err
 	}
-	diff := []string{"-c", "core.quotePath=false", "diff", "--cached", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-relative",
-		"--ignore-submodules", "--unified=3", "--full-index", "--src-prefix=a/", "--dst-prefix=b/"}
-	names, err := w.git(ctx, append(diff, "--name-only", "-z")...)
+	var paths strings.Builder
+	paths.WriteString(changed)
+	for _, path := range untracked {
+		paths.WriteString(path + "\x00")
+	}
+	_, err = w.pipe(ctx, paths.String(), "-c", "core.splitIndex=false", "-c", "core.hooksPath="+noHooks,
+		"update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return err
+}
+
+// stagedPatch returns the changes in the index, without the files for which skip holds.
+func (w Worktree) stagedPatch(ctx context.Context, skip func(string) bool) (Patch, error) {
+	names, err := w.git(ctx, slices.Concat(diffArgs, []string{"--name-only", "-z"})...)
 	if err != nil {
 		return Patch{}, err
 	}
@@ -66,32 +127,12 @@ func (w Worktree) Patch(ctx context.Context, limit int64, skip func(path string)
 			paths = append(paths, ":(exclude,literal)"+path)
 		}
 	}
-	data, err := w.git(ctx, slices.Concat(diff, []string{"--binary"}, paths)...)
+	data, err := w.git(ctx, slices.Concat(diffArgs, []string{"--binary"}, paths)...)
 	if err != nil {
 		return Patch{}, err
 	}
-	text, err := w.git(ctx, slices.Concat(diff, []string{"--text"}, paths)...)
-	return Patch{[]byte(data), byFile(text)}, err
-}
-
-// borrow returns w with a git that writes only to scratch.
-func (w Worktree) borrow(scratch string) (Worktree, error) {
-	from, index := filepath.Join(w.gitDir, "index"), filepath.Join(scratch, "index")
-	if info, err := os.Stat(from); err == nil {
-		data, err := os.ReadFile(from)
-		if err == nil {
-			err = os.WriteFile(index, data, 0o600)
-		}
-		if err == nil { // git trusts no file's time that is as late as the index's
-			err = os.Chtimes(index, info.ModTime(), info.ModTime())
-		}
-		if err != nil {
-			return w, err
-		}
-	}
-	objects := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(filepath.Dir(w.Store), "objects")) + `"`
-	w.env = append(slices.Clone(w.env), "GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+scratch, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+objects)
-	return w, nil
+	text, err := w.git(ctx, slices.Concat(diffArgs, []string{"--text"}, paths)...)
+	return Patch{Data: []byte(data), Text: byFile(text)}, err
 }
 
 // A section is the part of a diff for one file.
@@ -101,7 +142,7 @@ func sections(diff string) []section {
 	var list []section
 	for _, part := range strings.Split("\n"+diff, "\ndiff --git ")[1:] {
 		names, rest, _ := strings.Cut(part, "\n")
-		s := section{path: names[:len(names)/2]}
+		s := section{path: names[:len(names)/2]} // without renames, the line is "a/PATH b/PATH"
 		if unquoted, err := strconv.Unquote(s.path); err == nil {
 			s.path = unquoted
 		}
@@ -112,7 +153,7 @@ func sections(diff string) []section {
 	return list
 }
 
-// byFile returns the lines of a diff without their marks, by path.
+// byFile returns the lines of a diff without their leading +, - or space, by path.
 func byFile(diff string) map[string]string {
 	files := map[string]string{}
 	for _, s := range sections(diff) {
@@ -123,58 +164,4 @@ func byFile(diff string) map[string]string {
 		files[s.path] += text.String()
 	}
 	return files
-}
-
-// Fits reports whether the files already have a patch's changes. If they do not,
-// it fails unless [Worktree.Apply] could make them.
-func (w Worktree) Fits(ctx context.Context, patch []byte) (applied bool, err error) {
-	_, forward := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn")
-	_, reverse := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn", "--reverse")
-	switch {
-	case forward != nil && reverse != nil:
-		return false, fmt.Errorf("its patch does not fit the files here (%w)", forward)
-	case forward == nil && reverse == nil: // as for a new mode, or one of several equal lines
-		return w.endsAs(ctx, sections(string(patch)))
-	}
-	return reverse == nil, nil
-}
-
-// endsAs reports whether each file has the content and the mode that its section ends with.
-func (w Worktree) endsAs(ctx context.Context, all []section) (bool, error) {
-	scan, err := w.Scan(ctx, ScanOptions{})
-	if err != nil {
-		return false, err
-	}
-	for _, s := range all {
-		if !filepath.IsLocal(s.path) {
-			return false, nil
-		}
-		files, err := scan.Files(ctx, []string{s.path})
-		if err != nil || len(files) != 1 {
-			return false, err
-		}
-		mode, id, _ := strings.Cut(files[0].Content, " ")
-		if strings.Contains(s.header, "new mode ") && !strings.Contains(s.header, "new mode "+mode) ||
-			strings.Contains(s.header, "index ") && !strings.Contains(s.header, ".."+id) {
-			return false, nil
-		}
-	}
-	return true, nil
-}
-
-// Touched returns the paths that a patch would write.
-func (w Worktree) Touched(ctx context.Context, patch []byte) ([]string, error) {
-	out, err := w.pipe(ctx, string(patch), "apply", "--numstat", "-z")
-	var paths []string
-	for line := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
-		fields := strings.SplitN(line, "\t", 3)
-		paths = append(paths, fields[len(fields)-1])
-	}
-	return paths, err
-}
-
-// Apply makes all of a patch's changes to the files, or none. It stages nothing.
-func (w Worktree) Apply(ctx context.Context, patch []byte) error {
-	_, err := w.pipe(ctx, string(patch), "apply", "--whitespace=nowarn")
-	return err
 }

@@ -23,12 +23,17 @@ type Status struct {
 // A Commit is one commit of the current branch.
 type Commit struct{ Hash, Subject string }
 
-// watchful keeps the user's settings from hiding an edit that left a file's size and time as they were.
-var watchful = []string{"-c", "core.trustctime=true", "-c", "core.checkStat=default"}
+// withStrictStat returns git's arguments, after settings that keep the user's own from hiding
+// an edit that left a file's size and time as they were.
+func withStrictStat(args ...string) []string {
+	return append([]string{"-c", "core.trustctime=true", "-c", "core.checkStat=default"}, args...)
+}
 
 // Status reads the state of the checkout.
 func (w Worktree) Status(ctx context.Context) (Status, error) {
-	out, err := w.git(ctx, slices.Concat(watchful, []string{"status", "--porcelain=v2", "--branch", "--show-stash", "--no-renames", "--untracked-files=normal", "-z"})...)
+	args := withStrictStat(
+		"status", "--porcelain=v2", "--branch", "--show-stash", "--no-renames", "--untracked-files=normal", "-z")
+	out, err := w.git(ctx, args...)
 	if err != nil {
 		return Status{}, err
 	}
@@ -45,7 +50,8 @@ func (w Worktree) CommitsSince(ctx context.Context, since time.Time) (commits []
 	if since.IsZero() || w.Commit == "" {
 		return nil, nil
 	}
-	out, err := w.git(ctx, "log", "--no-show-signature", "--format=%H %s", "--max-count=100", "--since="+since.Add(time.Second).Format(time.RFC3339), "HEAD", "--")
+	out, err := w.git(ctx, "log", "--no-show-signature", "--format=%H %s", "--max-count=100",
+		"--since="+since.Add(time.Second).Format(time.RFC3339), "HEAD", "--")
 	for line := range strings.Lines(out) {
 		hash, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
 		commits = append(commits, Commit{hash, subject})
@@ -55,6 +61,7 @@ func (w Worktree) CommitsSince(ctx context.Context, since time.Time) (commits []
 
 // read takes in one line of git's porcelain format, version 2.
 func (s *Status) read(line string) {
+	// last returns the last field of a line that has so many. It may be a path with spaces.
 	last := func(fields int) string {
 		parts := strings.SplitN(line, " ", fields)
 		return parts[len(parts)-1]
@@ -71,17 +78,26 @@ func (s *Status) read(line string) {
 	case strings.HasPrefix(line, "? "):
 		s.Dirty = append(s.Dirty, last(2))
 	case strings.HasPrefix(line, "u "):
-		s.Dirty, s.Conflicted = append(s.Dirty, last(11)), append(s.Conflicted, last(11))
+		s.Dirty = append(s.Dirty, last(11))
+		s.Conflicted = append(s.Conflicted, last(11))
 	}
 }
 
+// operations gives the file that git keeps in its folder during each operation.
+var operations = []struct{ file, name string }{
+	{"rebase-merge", "rebase"},
+	{"rebase-apply", "rebase"},
+	{"MERGE_HEAD", "merge"},
+	{"CHERRY_PICK_HEAD", "cherry-pick"},
+	{"REVERT_HEAD", "revert"},
+	{"BISECT_LOG", "bisect"},
+}
+
+// operation returns the name of the operation in progress, or "" if there is none.
 func (w Worktree) operation() string {
-	for _, sign := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
-	} {
-		if _, err := os.Stat(filepath.Join(w.gitDir, sign[0])); err == nil {
-			return sign[1]
+	for _, op := range operations {
+		if _, err := os.Stat(filepath.Join(w.gitDir, op.file)); err == nil {
+			return op.name
 		}
 	}
 	return ""

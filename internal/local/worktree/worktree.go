@@ -4,12 +4,9 @@
 package worktree
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,18 +32,23 @@ func Locate(ctx context.Context, dir string, env []string) (Worktree, error) {
 		return w, nil
 	}
 	// With no commit yet this exits 1, having printed the folders.
-	out, err := w.git(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--quiet", "--verify", "HEAD")
+	out, err := w.git(ctx,
+		"rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--quiet", "--verify", "HEAD")
 	if lines := strings.Split(out, "\n"); len(lines) > 3 {
 		common := filepath.FromSlash(lines[2])
 		if !filepath.IsAbs(common) {
 			common = filepath.Join(dir, common)
 		}
-		w.Root, w.gitDir, w.Store, w.Commit = filepath.FromSlash(lines[0]), lines[1], filepath.Join(common, "baton"), lines[3]
+		w.Root = filepath.FromSlash(lines[0])
+		w.gitDir = lines[1]
+		w.Store = filepath.Join(common, "baton")
+		w.Commit = lines[3]
 		w.Branch = w.branch(ctx)
 		return w, nil
 	}
 	// A checkout that git will not read must not quietly get a second ledger.
-	if _, inCheckout := nearest(dir, ".git"); err != nil && inCheckout && !strings.Contains(err.Error(), "not a git repository") {
+	_, inCheckout := nearest(dir, ".git")
+	if err != nil && inCheckout && !strings.Contains(err.Error(), "not a git repository") {
 		return w, fmt.Errorf("cannot read the checkout at %s: %w", dir, err)
 	}
 	if root, ok := nearest(dir, ".baton"); ok {
@@ -58,14 +60,20 @@ func Locate(ctx context.Context, dir string, env []string) (Worktree, error) {
 
 // nearest returns the closest folder, from dir up, that holds name.
 func nearest(dir, name string) (string, bool) {
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return dir, true
-		}
-		if filepath.Dir(dir) == dir {
+	for !exists(filepath.Join(dir, name)) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
 			return "", false
 		}
+		dir = parent
 	}
+	return dir, true
+}
+
+// exists reports whether there is anything at path, even a link to nothing.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // branch reads HEAD itself where it can, which saves starting a process.
@@ -87,8 +95,11 @@ func (w Worktree) InGit() bool { return w.gitDir != "" }
 // Settled reports whether w is a project: a git checkout, or a folder that was
 // given a place for a ledger.
 func (w Worktree) Settled() bool {
+	if w.InGit() {
+		return true
+	}
 	_, err := os.Stat(w.Store)
-	return w.InGit() || err == nil
+	return err == nil
 }
 
 // OnTopicBranch reports whether w is on a branch other than the default one.
@@ -98,7 +109,8 @@ func (w Worktree) OnTopicBranch(ctx context.Context) bool {
 	}
 	remote, _ := w.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	configured, _ := w.git(ctx, "config", "init.defaultBranch")
-	return strings.TrimSpace(remote) != "refs/remotes/origin/"+w.Branch && strings.TrimSpace(configured) != w.Branch
+	return strings.TrimSpace(remote) != "refs/remotes/origin/"+w.Branch &&
+		strings.TrimSpace(configured) != w.Branch
 }
 
 // MayBeTopic reports whether a branch's name is none that a default one usually has.
@@ -125,27 +137,4 @@ func (w Worktree) Owns(dir string) bool {
 	}
 	checkout, _ := nearest(dir, ".git")
 	return len(checkout) <= len(w.Root)
-}
-
-func (w Worktree) git(ctx context.Context, args ...string) (string, error) {
-	return w.pipe(ctx, "", args...)
-}
-
-func (w Worktree) pipe(ctx context.Context, input string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...)
-	if cmd.Dir, cmd.Env, cmd.Stderr = w.Root, w.env, &stderr; input != "" {
-		cmd.Stdin = strings.NewReader(input)
-	}
-	out, err := cmd.Output()
-	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
-		err = errors.New(said)
-	}
-	if err != nil {
-		for args[0] == "-c" {
-			args = args[2:]
-		}
-		err = fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return string(out), err
 }
