@@ -19,7 +19,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// Kinds returns the kinds of tool by which leave can be given.
+// Kinds returns the kinds of tool for which permission can be given.
 func Kinds() []string {
 	return []string{"read", "edit", "delete", "move", "search", "execute", "think", "fetch", "other"}
 }
@@ -27,7 +27,7 @@ func Kinds() []string {
 // A Turn is a prompt to an agent, and the record of what came of it.
 type Turn struct {
 	Dir    string
-	Resume string   // the id of a session to take up, if the agent can
+	Resume string   // the id of a session to resume, if the agent can
 	Server []string // the argv of an MCP server to offer it
 	Env    []string // for that server
 	Allow  []string // the kinds of tool that it may use when it asks
@@ -37,10 +37,10 @@ type Turn struct {
 
 	mu      sync.Mutex
 	rec     *trail.Recorder
-	live    bool // updates are of this turn, and no replay of earlier ones
-	said    []byte
-	calls   map[sdk.ToolCallId]*call
-	refused []string
+	live    bool                     // whether updates are of this turn, as opposed to a replay of earlier ones
+	reply   []byte                   // the agent's words that are not yet recorded
+	calls   map[sdk.ToolCallId]*call // those that have not ended
+	refused []string                 // the kinds of tool for which permission was refused
 }
 
 // ErrFull says that the agent ran out of tokens.
@@ -49,25 +49,27 @@ var ErrFull = errors.New("the agent's context is full")
 // Run speaks to an agent through its standard streams until its turn ends.
 func (t *Turn) Run(ctx context.Context, stdin io.Writer, stdout io.Reader, prompt string, rec *trail.Recorder) error {
 	t.With(func() {
-		t.rec, t.calls = rec, map[sdk.ToolCallId]*call{}
+		t.rec = rec
+		t.calls = map[sdk.ToolCallId]*call{}
 		t.add(trail.Step{Kind: trail.Turn, Text: prompt, Source: "baton relay"})
 	})
 	conn := sdk.NewClientSideConnection(client{t: t}, stdin, stdout)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
 	hello, err := conn.Initialize(ctx, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
 	if err != nil {
-		return fmt.Errorf("it does not answer as the Agent Client Protocol asks: %w", plain(err))
+		return fmt.Errorf("it does not answer as the Agent Client Protocol asks: %w", readable(err))
 	}
 	id, err := t.open(ctx, conn, hello.AgentCapabilities)
 	if err != nil {
-		return fmt.Errorf("it opened no session: %w", plain(err))
+		return fmt.Errorf("it opened no session: %w", readable(err))
 	}
 	t.With(func() { t.live = true })
 	answer, err := conn.Prompt(ctx, sdk.PromptRequest{SessionId: id, Prompt: []sdk.ContentBlock{sdk.TextBlock(prompt)}})
-	err = plain(err)
+	err = readable(err)
 	t.With(func() {
 		t.flush(err != nil || answer.StopReason != sdk.StopReasonEndTurn)
-		if t.live = false; err != nil && ctx.Err() == nil {
+		t.live = false
+		if err != nil && ctx.Err() == nil {
 			t.add(trail.Failure("", err.Error()))
 		}
 	})
@@ -82,8 +84,8 @@ func (t *Turn) Run(ctx context.Context, stdin io.Writer, stdout io.Reader, promp
 	return nil
 }
 
-// plain words an agent's error, which the SDK prints as JSON.
-func plain(err error) error {
+// readable turns an agent's error, which the SDK would print as JSON, into a sentence.
+func readable(err error) error {
 	e, ok := errors.AsType[*sdk.RequestError](err)
 	if !ok {
 		return err
@@ -93,49 +95,65 @@ func plain(err error) error {
 		Details string `json:"details"`
 	}
 	jsonl.Decode(e.Data, &data)
-	return errors.New(strings.TrimSuffix(e.Message+": "+cmp.Or(data.Error, data.Details, string(e.Data)), ": "))
+	detail := cmp.Or(data.Error, data.Details, string(e.Data))
+	return errors.New(strings.TrimSuffix(e.Message+": "+detail, ": "))
 }
 
-// With calls fn while the record stands still.
+// With calls fn with the turn locked, so that no update changes the record meanwhile.
 func (t *Turn) With(fn func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	fn()
 }
 
-// Refused returns the kinds of tool that the agent asked for in vain.
+// Refused returns the kinds of tool for which the agent was refused permission.
 func (t *Turn) Refused() (kinds []string) {
 	t.With(func() { kinds = slices.Clone(t.refused) })
 	return kinds
 }
 
-func (t *Turn) open(ctx context.Context, conn *sdk.ClientSideConnection, can sdk.AgentCapabilities) (sdk.SessionId, error) {
-	servers := []sdk.McpServer{}
-	if len(t.Server) > 0 {
-		server := &sdk.McpServerStdio{Name: "baton", Command: t.Server[0], Args: t.Server[1:], Env: []sdk.EnvVariable{}}
-		for _, pair := range t.Env {
-			name, value, _ := strings.Cut(pair, "=")
-			server.Env = append(server.Env, sdk.EnvVariable{Name: name, Value: value})
+// open resumes the session that was asked for if it can, and otherwise starts a new one.
+func (t *Turn) open(
+	ctx context.Context, conn *sdk.ClientSideConnection, can sdk.AgentCapabilities,
+) (sdk.SessionId, error) {
+	var resumeErr error
+	if t.Resume != "" {
+		resumeErr = t.resume(ctx, conn, can)
+		if resumeErr == nil {
+			t.Opened(t.Resume, nil)
+			return sdk.SessionId(t.Resume), nil
 		}
-		servers = append(servers, sdk.McpServer{Stdio: server})
 	}
-	var why error
-	switch id := sdk.SessionId(t.Resume); {
-	case id == "":
+	session, err := conn.NewSession(ctx, sdk.NewSessionRequest{Cwd: t.Dir, McpServers: t.servers()})
+	if err != nil {
+		return "", err
+	}
+	t.Opened(string(session.SessionId), readable(resumeErr))
+	return session.SessionId, nil
+}
+
+func (t *Turn) resume(ctx context.Context, conn *sdk.ClientSideConnection, can sdk.AgentCapabilities) error {
+	id := sdk.SessionId(t.Resume)
+	switch {
 	case can.SessionCapabilities.Resume != nil:
-		_, why = conn.ResumeSession(ctx, sdk.ResumeSessionRequest{SessionId: id, Cwd: t.Dir, McpServers: servers})
+		_, err := conn.ResumeSession(ctx, sdk.ResumeSessionRequest{SessionId: id, Cwd: t.Dir, McpServers: t.servers()})
+		return err
 	case can.LoadSession:
-		_, why = conn.LoadSession(ctx, sdk.LoadSessionRequest{SessionId: id, Cwd: t.Dir, McpServers: servers})
-	default:
-		why = errors.New("it cannot resume sessions")
+		_, err := conn.LoadSession(ctx, sdk.LoadSessionRequest{SessionId: id, Cwd: t.Dir, McpServers: t.servers()})
+		return err
 	}
-	if t.Resume != "" && why == nil {
-		t.Opened(t.Resume, nil)
-		return sdk.SessionId(t.Resume), nil
+	return errors.New("it cannot resume sessions")
+}
+
+// servers returns the MCP servers to offer. The list is never nil, since the protocol does not allow null.
+func (t *Turn) servers() []sdk.McpServer {
+	if len(t.Server) == 0 {
+		return []sdk.McpServer{}
 	}
-	session, err := conn.NewSession(ctx, sdk.NewSessionRequest{Cwd: t.Dir, McpServers: servers})
-	if err == nil {
-		t.Opened(string(session.SessionId), plain(why))
+	server := &sdk.McpServerStdio{Name: "baton", Command: t.Server[0], Args: t.Server[1:], Env: []sdk.EnvVariable{}}
+	for _, pair := range t.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		server.Env = append(server.Env, sdk.EnvVariable{Name: name, Value: value})
 	}
-	return session.SessionId, err
+	return []sdk.McpServer{{Stdio: server}}
 }

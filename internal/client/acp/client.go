@@ -7,7 +7,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 )
 
-// A client offers an agent no files, terminals or forms. It has its own tools.
+// A client is baton's side of the protocol. It offers no files, terminals or forms: an agent has its own tools.
 type client struct{ t *Turn }
 
 func (c client) SessionUpdate(_ context.Context, n sdk.SessionNotification) error {
@@ -20,27 +20,45 @@ func (c client) SessionUpdate(_ context.Context, n sdk.SessionNotification) erro
 }
 
 // RequestPermission allows one call at a time, and only of a kind that the user named.
-func (c client) RequestPermission(_ context.Context, req sdk.RequestPermissionRequest) (resp sdk.RequestPermissionResponse, _ error) {
-	want := sdk.PermissionOptionKindAllowOnce
-	c.t.With(func() {
-		u := req.ToolCall
-		call := c.t.patch(u.ToolCallId, sdk.SessionToolCallUpdate{Kind: u.Kind, Title: u.Title, Locations: u.Locations, RawInput: u.RawInput})
-		kind := string(call.Kind)
-		if !slices.Contains(Kinds(), kind) {
-			kind = "other"
-		}
-		if !slices.Contains(c.t.Allow, kind) {
-			if want, call.rejected = sdk.PermissionOptionKindRejectOnce, true; !slices.Contains(c.t.refused, kind) {
-				c.t.refused = append(c.t.refused, kind)
-			}
-		}
-		c.t.record(call)
-	})
-	resp.Outcome = sdk.NewRequestPermissionOutcomeCancelled()
-	if i := slices.IndexFunc(req.Options, func(o sdk.PermissionOption) bool { return o.Kind == want }); i >= 0 {
-		resp.Outcome = sdk.NewRequestPermissionOutcomeSelected(req.Options[i].OptionId)
+func (c client) RequestPermission(
+	_ context.Context, req sdk.RequestPermissionRequest,
+) (sdk.RequestPermissionResponse, error) {
+	answer := sdk.PermissionOptionKindRejectOnce
+	if c.t.permit(req) {
+		answer = sdk.PermissionOptionKindAllowOnce
 	}
-	return resp, nil
+	for _, option := range req.Options {
+		if option.Kind == answer {
+			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(option.OptionId)}, nil
+		}
+	}
+	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
+}
+
+// permit records the call that an agent asks to make, and reports whether it may.
+func (t *Turn) permit(req sdk.RequestPermissionRequest) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	asked := req.ToolCall
+	c := t.patch(asked.ToolCallId, sdk.SessionToolCallUpdate{
+		Kind:      asked.Kind,
+		Title:     asked.Title,
+		Locations: asked.Locations,
+		RawInput:  asked.RawInput,
+	})
+	kind := string(c.Kind)
+	if !slices.Contains(Kinds(), kind) {
+		kind = "other"
+	}
+	allowed := slices.Contains(t.Allow, kind)
+	if !allowed {
+		c.rejected = true
+		if !slices.Contains(t.refused, kind) {
+			t.refused = append(t.refused, kind)
+		}
+	}
+	t.record(c)
+	return allowed
 }
 
 func (client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotification) error {
@@ -75,7 +93,9 @@ func (client) ReleaseTerminal(context.Context, sdk.ReleaseTerminalRequest) (sdk.
 	return sdk.ReleaseTerminalResponse{}, notOffered()
 }
 
-func (client) WaitForTerminalExit(context.Context, sdk.WaitForTerminalExitRequest) (sdk.WaitForTerminalExitResponse, error) {
+func (client) WaitForTerminalExit(
+	context.Context, sdk.WaitForTerminalExitRequest,
+) (sdk.WaitForTerminalExitResponse, error) {
 	return sdk.WaitForTerminalExitResponse{}, notOffered()
 }
 

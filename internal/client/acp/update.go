@@ -14,7 +14,10 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// A call is a tool's, as its updates have left it.
+// maxReply is the length at which the agent's words are recorded without waiting for their end.
+const maxReply = 1 << 20
+
+// A call is a tool call, with all its updates so far applied.
 type call struct {
 	sdk.SessionUpdateToolCall
 	rejected bool
@@ -27,14 +30,15 @@ func (t *Turn) add(s trail.Step) {
 
 // flush records the words so far as one reply.
 func (t *Turn) flush(interim bool) {
-	t.add(trail.Step{Kind: trail.Reply, Text: string(t.said), Interim: interim})
-	t.said = nil
+	t.add(trail.Step{Kind: trail.Reply, Text: string(t.reply), Interim: interim})
+	t.reply = nil
 }
 
 func (t *Turn) update(u sdk.SessionUpdate) {
 	switch {
 	case u.AgentMessageChunk != nil && u.AgentMessageChunk.Content.Text != nil:
-		if t.said = append(t.said, u.AgentMessageChunk.Content.Text.Text...); len(t.said) > 1<<20 {
+		t.reply = append(t.reply, u.AgentMessageChunk.Content.Text.Text...)
+		if len(t.reply) > maxReply {
 			t.flush(true)
 		}
 	case u.ToolCall != nil:
@@ -55,6 +59,7 @@ func (t *Turn) update(u sdk.SessionUpdate) {
 	}
 }
 
+// patch applies an update to a call, which it starts if the agent never announced it.
 func (t *Turn) patch(id sdk.ToolCallId, u sdk.SessionToolCallUpdate) *call {
 	c := t.calls[id]
 	if c == nil {
@@ -72,6 +77,7 @@ func (t *Turn) patch(id sdk.ToolCallId, u sdk.SessionToolCallUpdate) *call {
 	return c
 }
 
+// set changes a field if the update has a value for it.
 func set[T any](field *T, p sdk.Patch[T]) {
 	if v, ok := p.Value(); ok {
 		*field = v
@@ -80,56 +86,89 @@ func set[T any](field *T, p sdk.Patch[T]) {
 
 // record brings the step of a call up to date, if it runs a command or changes files.
 func (t *Turn) record(c *call) {
-	s, output := t.stepOf(c)
+	s := t.stepOf(c)
 	ended := c.Status == sdk.ToolCallStatusCompleted || c.Status == sdk.ToolCallStatusFailed
 	switch {
 	case c.rejected:
 		s.Outcome = trail.Rejected
 	case ended && s.Kind == trail.Command:
-		s.Finish(exitOf(c), output)
-	case ended:
-		s.Outcome = map[bool]trail.Outcome{true: trail.OK, false: trail.Failed}[c.Status == sdk.ToolCallStatusCompleted]
+		s.Finish(exitOf(c), outputOf(c))
+	case c.Status == sdk.ToolCallStatusCompleted:
+		s.Outcome = trail.OK
+	case c.Status == sdk.ToolCallStatusFailed:
+		s.Outcome = trail.Failed
 	}
 	if ended {
 		delete(t.calls, c.ToolCallId)
 	}
-	if s.Kind != "" && !t.rec.Amend(s.Key, func(old *trail.Step) { s.Seq, s.At = old.Seq, old.At; *old = s }) {
+	if s.Kind == "" {
+		return
+	}
+	replaced := t.rec.Amend(s.Key, func(old *trail.Step) {
+		s.Seq = old.Seq
+		s.At = old.At
+		*old = s
+	})
+	if !replaced {
 		t.add(s)
 	}
 }
 
-func (t *Turn) stepOf(c *call) (s trail.Step, output string) {
-	s = trail.Step{Key: "call " + string(c.ToolCallId), Dir: t.Dir}
-	var paths []string
-	for _, content := range c.Content {
-		switch {
-		case content.Diff != nil:
-			paths = append(paths, content.Diff.Path)
-		case content.Content != nil && content.Content.Content.Text != nil:
-			output += content.Content.Content.Text.Text + "\n"
-		}
-	}
+// stepOf returns a call as a step without an outcome. It has no kind unless it runs a command or changes files.
+func (t *Turn) stepOf(c *call) trail.Step {
+	s := trail.Step{Key: "call " + string(c.ToolCallId), Dir: t.Dir}
 	switch c.Kind {
 	case sdk.ToolKindExecute:
-		var in struct {
-			Command jsontext.Value `json:"command"`
-		}
-		var argv []string
-		jsonl.Decode(c.RawInput, &in)
-		jsonl.Decode(in.Command, &s.Text)
-		jsonl.Decode(in.Command, &argv)
-		script, _ := shell.Inner(argv)
-		s.Kind, s.Text = trail.Command, cmp.Or(s.Text, script, shell.Line(argv...), strings.Trim(c.Title, "`"))
+		s.Kind = trail.Command
+		s.Text = commandOf(c)
 		s.Files = shell.Parse(s.Text, s.Dir).Changes()
 	case sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove:
-		for _, at := range c.Locations {
-			paths = append(paths, at.Path)
-		}
-		for _, path := range slices.Compact(paths) {
-			s.Kind, s.Files = trail.Edit, append(s.Files, shell.Change{Path: shell.Join(t.Dir, path), Removed: c.Kind == sdk.ToolKindDelete})
+		removed := c.Kind == sdk.ToolKindDelete
+		for _, path := range pathsOf(c) {
+			s.Kind = trail.Edit
+			s.Files = append(s.Files, shell.Change{Path: shell.Join(t.Dir, path), Removed: removed})
 		}
 	}
-	return s, output
+	return s
+}
+
+// commandOf returns the command line of a call. Agents give it as a string, as an argv, or only as the title.
+func commandOf(c *call) string {
+	var in struct {
+		Command jsontext.Value `json:"command"`
+	}
+	var line string
+	var argv []string
+	jsonl.Decode(c.RawInput, &in)
+	jsonl.Decode(in.Command, &line)
+	jsonl.Decode(in.Command, &argv)
+	script, _ := shell.Inner(argv)
+	return cmp.Or(line, script, shell.Line(argv...), strings.Trim(c.Title, "`"))
+}
+
+// pathsOf returns the files that a call names, in its diffs and as its locations.
+func pathsOf(c *call) []string {
+	var paths []string
+	for _, content := range c.Content {
+		if content.Diff != nil {
+			paths = append(paths, content.Diff.Path)
+		}
+	}
+	for _, location := range c.Locations {
+		paths = append(paths, location.Path)
+	}
+	return slices.Compact(paths)
+}
+
+// outputOf returns the text that a call has reported.
+func outputOf(c *call) string {
+	var output strings.Builder
+	for _, content := range c.Content {
+		if content.Content != nil && content.Content.Content.Text != nil {
+			output.WriteString(content.Content.Content.Text.Text + "\n")
+		}
+	}
+	return output.String()
 }
 
 // exitOf finds a command's status where agents put it. The protocol has no place for
@@ -146,5 +185,8 @@ func exitOf(c *call) int {
 	if exit := cmp.Or(out.Snake, out.Camel, out.Metadata.Exit); exit != nil {
 		return max(*exit, trail.ExitUnknown)
 	}
-	return map[bool]int{true: 1, false: trail.ExitUnknown}[c.Status == sdk.ToolCallStatusFailed]
+	if c.Status == sdk.ToolCallStatusFailed {
+		return 1
+	}
+	return trail.ExitUnknown
 }

@@ -19,9 +19,10 @@ import (
 	"github.com/baton/baton/internal/core/text"
 )
 
-// AskingVar is set for an agent that is being asked, so that baton's hooks leave it alone.
+// AskingVar is set for an agent that is being asked, so that baton's hooks do nothing in it.
 const AskingVar = "BATON_ASKING"
 
+// A headless is an agent client that is run with no tools, once for each question.
 type headless struct {
 	agent.Bare
 	title, program, model, scratch string
@@ -38,7 +39,8 @@ type headless struct {
 func Agent(c agent.Client, env agent.Env, model, scratch string) (Model, error) {
 	program, err := c.Program(env)
 	if err != nil {
-		return nil, fmt.Errorf("cannot ask %s: %s is not on the PATH; install it, or choose another model", c.Title, c.Name)
+		return nil, fmt.Errorf("cannot ask %s: %s is not on the PATH; install it, or choose another model",
+			c.Title, c.Name)
 	}
 	bare, err := c.Bare(env)
 	if err != nil {
@@ -47,43 +49,66 @@ func Agent(c agent.Client, env agent.Env, model, scratch string) (Model, error) 
 	if model != "" {
 		bare.Args = append(bare.Args, "--model="+model)
 	}
-	return &headless{Bare: bare, title: c.Title, program: program, model: model, scratch: scratch, env: env.WithoutCaller()}, nil
+	return &headless{
+		Bare:    bare,
+		title:   c.Title,
+		program: program,
+		model:   model,
+		scratch: scratch,
+		env:     env.WithoutCaller(),
+	}, nil
 }
 
 func (h *headless) Name() string { return cmp.Or(h.model, "the model") + " of " + h.title }
 
 func (h *headless) Ask(ctx context.Context, system, prompt string) (string, error) {
-	_ = os.MkdirAll(h.scratch, 0o700) // the next call reports it
-	dir, err := os.MkdirTemp(h.scratch, "baton-ask-")
-	if err == nil {
-		defer func() { _ = os.RemoveAll(dir) }()
-		err = h.furnish(dir)
-	}
+	dir, err := h.makeFolder()
 	if err != nil {
 		return "", fmt.Errorf("cannot make a folder for %s to run in: %w", h.title, err)
 	}
+	defer func() { _ = os.RemoveAll(dir) }()
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()
 
 	var stdout, stderr tail
 	cmd := exec.CommandContext(ctx, h.program, h.Args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
-	cmd.Stdin = strings.NewReader(strings.ReplaceAll(system+"\n\n"+prompt, "@", `\u0040`))
+	cmd.Dir = dir
 	cmd.Env = slices.Concat(h.env, h.Env, []string{"PWD=" + dir, AskingVar + "=1", "NO_COLOR=1"})
-	if cmd.WaitDelay = 3 * time.Second; runtime.GOOS != "windows" {
-		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // which a launcher can pass on
+	cmd.Stdin = strings.NewReader(strings.ReplaceAll(system+"\n\n"+prompt, "@", `\u0040`))
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = 3 * time.Second
+	if runtime.GOOS != "windows" {
+		// A client's launcher can pass SIGTERM on to the client, but not the default SIGKILL.
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	}
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
+	err = cmd.Run()
+	if ctx.Err() != nil {
 		return "", fmt.Errorf("%s: no answer came: %w", h.title, ctx.Err())
-	case cmd.ProcessState == nil || !cmd.ProcessState.Success():
-		said := text.Tail(string(stderr.data), 2000) + " " + text.Tail(string(stdout.data), 2000)
-		return "", fmt.Errorf("%s failed (%w): %s", h.title, err, text.Tail(secret.Redact(text.Line(said)), 300))
+	}
+	// Run also fails if the client succeeded and left a process that holds its output open.
+	if cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+		printed := text.Tail(string(stderr.data), 2000) + " " + text.Tail(string(stdout.data), 2000)
+		return "", fmt.Errorf("%s failed (%w): %s", h.title, err, text.Tail(secret.Redact(text.Line(printed)), 300))
 	}
 	return string(bytes.TrimSpace(stdout.data)), nil
 }
 
-func (h *headless) furnish(dir string) error {
+// makeFolder returns a new folder that holds the files which the client needs.
+func (h *headless) makeFolder() (string, error) {
+	_ = os.MkdirAll(h.scratch, 0o700) // if this fails, so does the next call
+	dir, err := os.MkdirTemp(h.scratch, "baton-ask-")
+	if err != nil {
+		return "", err
+	}
+	if err := h.writeFiles(dir); err != nil {
+		_ = os.RemoveAll(dir)
+		return "", err
+	}
+	return dir, nil
+}
+
+func (h *headless) writeFiles(dir string) error {
 	for name, content := range h.Files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

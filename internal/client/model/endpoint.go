@@ -19,7 +19,7 @@ import (
 
 const (
 	attempts    = 4
-	longestWait = time.Minute // a server that asks for more has run out, and is not waited for
+	longestWait = time.Minute // a server that asks for a longer wait is out of quota, so baton gives up
 )
 
 type endpoint struct {
@@ -47,17 +47,22 @@ func Endpoint(url, api, model, key string) (Model, error) {
 		return nil, fmt.Errorf("unknown API %q; use anthropic or openai", api)
 	}
 	api = cmp.Or(api, apiOf(u))
-	u.Path, u.RawPath = pathOf(api, u.Path), ""
+	u.Path = pathOf(api, u.Path)
+	u.RawPath = ""
 	return &endpoint{url: u, api: api, model: model, key: strings.TrimSpace(key), backoff: time.Second}, nil
 }
 
 // Key returns the key for an endpoint, given a way to read the environment:
 // BATON_API_KEY, or else the vendor's own if url is that vendor's.
 func Key(url string, getenv func(string) string) string {
-	u, err := neturl.Parse(url)
-	switch key := getenv("BATON_API_KEY"); {
-	case key != "" || err != nil || u.Scheme != "https":
+	if key := getenv("BATON_API_KEY"); key != "" {
 		return key
+	}
+	u, err := neturl.Parse(url)
+	if err != nil || u.Scheme != "https" {
+		return ""
+	}
+	switch {
 	case strings.EqualFold(u.Host, "api.anthropic.com"):
 		return getenv("ANTHROPIC_API_KEY")
 	case strings.EqualFold(u.Host, "api.openai.com"):
@@ -68,10 +73,10 @@ func Key(url string, getenv func(string) string) string {
 
 func (e *endpoint) Name() string { return e.model + " at " + e.url.Scheme + "://" + e.url.Host }
 
-// A setback is a failure that another attempt may not meet.
-type setback struct {
+// A transientError is a failure after which another attempt may succeed.
+type transientError struct {
 	error
-	retryAfter string
+	retryAfter string // the response's Retry-After header
 }
 
 func (e *endpoint) Ask(ctx context.Context, system, prompt string) (string, error) {
@@ -84,11 +89,12 @@ func (e *endpoint) Ask(ctx context.Context, system, prompt string) (string, erro
 		if err == nil {
 			return reply, nil
 		}
-		s, again := errors.AsType[setback](err)
-		wait := waitFor(s.retryAfter, e.backoff<<(attempt-1))
-		switch {
-		case !again:
+		transient, ok := errors.AsType[transientError](err)
+		if !ok {
 			return "", fmt.Errorf("%s: %w", e.Name(), err)
+		}
+		wait := waitFor(transient.retryAfter, e.backoff<<(attempt-1))
+		switch {
 		case attempt == attempts:
 			return "", fmt.Errorf("%s, after %d attempts: %w", e.Name(), attempts, err)
 		case wait > longestWait:
@@ -102,6 +108,7 @@ func (e *endpoint) Ask(ctx context.Context, system, prompt string) (string, erro
 	}
 }
 
+// waitFor returns the wait that a Retry-After header asks for, as seconds or as a date.
 func waitFor(retryAfter string, otherwise time.Duration) time.Duration {
 	if seconds, err := strconv.ParseFloat(retryAfter, 64); err == nil && seconds >= 0 {
 		return time.Duration(min(seconds, 1e9) * float64(time.Second))
@@ -112,37 +119,47 @@ func waitFor(retryAfter string, otherwise time.Duration) time.Duration {
 	return otherwise
 }
 
+// try makes one attempt.
 func (e *endpoint) try(ctx context.Context, body []byte) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()
 	resp, answer, err := e.post(ctx, body)
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return "", fmt.Errorf("no answer came: %w", ctx.Err())
-	case err != nil:
+	if err != nil {
+		if ctx.Err() != nil {
+			return "", fmt.Errorf("no answer came: %w", ctx.Err())
+		}
 		if wrapped, ok := errors.AsType[*neturl.Error](err); ok {
-			err = wrapped.Err // the address may have a key in its query
+			err = wrapped.Err // without the address, which may have a key in its query
 		}
-		return "", setback{error: errors.New(e.safe(err.Error()))}
-	case resp.StatusCode/100 == 2 && len(answer) > maxAnswer:
+		return "", transientError{error: errors.New(e.safe(err.Error()))}
+	}
+	if resp.StatusCode/100 != 2 {
+		return "", e.statusError(resp, answer)
+	}
+	if len(answer) > maxAnswer {
 		return "", fmt.Errorf("%w: it is over %d MiB", ErrMalformed, maxAnswer>>20)
-	case resp.StatusCode/100 == 2:
-		if reply, ok := decodeReply(answer); ok {
-			return reply, nil
-		}
-		return "", fmt.Errorf("%w as one of the %s API: %s", ErrMalformed, e.api, e.safe(complaint(answer)))
 	}
+	reply, ok := decodeReply(answer)
+	if !ok {
+		return "", fmt.Errorf("%w as one of the %s API: %s", ErrMalformed, e.api, e.safe(errorMessage(answer)))
+	}
+	return reply, nil
+}
+
+// statusError explains a response whose status is not one of success.
+func (e *endpoint) statusError(resp *http.Response, answer []byte) error {
 	status := resp.StatusCode
-	err = fmt.Errorf("HTTP %d: %s", status, cmp.Or(e.safe(complaint(answer)), http.StatusText(status)))
-	switch {
-	case status/100 == 3:
-		return "", fmt.Errorf("HTTP %d, a redirect, which is not followed; give the endpoint's final address", status)
-	case status == http.StatusUnauthorized:
-		return "", fmt.Errorf("%w; put its key in BATON_API_KEY", err)
-	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= 500:
-		return "", setback{err, resp.Header.Get("Retry-After")}
+	if status/100 == 3 {
+		return fmt.Errorf("HTTP %d, a redirect, which is not followed; give the endpoint's final address", status)
 	}
-	return "", err
+	err := fmt.Errorf("HTTP %d: %s", status, cmp.Or(e.safe(errorMessage(answer)), http.StatusText(status)))
+	switch {
+	case status == http.StatusUnauthorized:
+		return fmt.Errorf("%w; put its key in BATON_API_KEY", err)
+	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= 500:
+		return transientError{error: err, retryAfter: resp.Header.Get("Retry-After")}
+	}
+	return err
 }
 
 // post returns a response and its body, of which it reads a byte more than is allowed.
@@ -162,7 +179,7 @@ func (e *endpoint) post(ctx context.Context, body []byte) (*http.Response, []byt
 	return resp, answer, err
 }
 
-// safe makes a server's words fit for an error. Some repeat the key that they refuse.
+// safe redacts and shortens a server's words for an error. Some servers repeat the key that they refuse.
 func (e *endpoint) safe(s string) string {
 	if e.key != "" {
 		s = strings.ReplaceAll(s, e.key, "[redacted]")

@@ -19,9 +19,13 @@ const (
 // none, because its servers disagree on the member's name.
 const maxTokens = 8192
 
+// apiOf guesses the API from an endpoint's address.
 func apiOf(u *url.URL) string {
 	path := strings.TrimRight(u.Path, "/")
-	if !strings.HasSuffix(path, "/chat/completions") && (strings.HasSuffix(path, "/messages") || strings.Contains(u.Host+path, anthropic)) {
+	switch {
+	case strings.HasSuffix(path, "/chat/completions"):
+		return openAI
+	case strings.HasSuffix(path, "/messages"), strings.Contains(u.Host+path, anthropic):
 		return anthropic
 	}
 	return openAI
@@ -31,10 +35,12 @@ func apiOf(u *url.URL) string {
 func pathOf(api, path string) string {
 	path = strings.TrimRight(path, "/")
 	switch {
-	case api == anthropic && strings.HasSuffix(path, "/messages"), api == openAI && strings.HasSuffix(path, "/chat/completions"):
+	case api == anthropic && strings.HasSuffix(path, "/messages"):
 		return path
 	case api == anthropic:
 		return strings.TrimSuffix(path, "/v1") + "/v1/messages"
+	case strings.HasSuffix(path, "/chat/completions"):
+		return path
 	case path == "":
 		return "/v1/chat/completions"
 	}
@@ -67,7 +73,8 @@ func encodeRequest(api, model, system, prompt string) ([]byte, error) {
 		Messages  []message `json:"messages"`
 	}{Model: model}
 	if api == anthropic {
-		req.MaxTokens, req.System = maxTokens, system
+		req.MaxTokens = maxTokens
+		req.System = system
 	} else if system != "" {
 		req.Messages = []message{{"system", system}}
 	}
@@ -85,7 +92,7 @@ func decodeReply(answer []byte) (string, bool) {
 			} `json:"message"`
 		} `json:"choices"`
 	}
-	if json.Unmarshal(answer, &body, jsontext.AllowInvalidUTF8(true)) != nil {
+	if err := json.Unmarshal(answer, &body, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return "", false
 	}
 	if len(body.Choices) > 0 {
@@ -107,15 +114,15 @@ func textOf(content any) string {
 	return all
 }
 
-// complaint returns the message of an error's body, or else the body.
-func complaint(answer []byte) string {
+// errorMessage returns the message of an error's body, or else the body.
+func errorMessage(answer []byte) string {
 	var body struct {
 		Error struct {
 			Message string `json:"message"`
 		} `json:"error"`
 	}
-	if json.Unmarshal(answer, &body) == nil && body.Error.Message != "" {
-		return body.Error.Message
+	if err := json.Unmarshal(answer, &body); err != nil || body.Error.Message == "" {
+		return string(answer)
 	}
-	return string(answer)
+	return body.Error.Message
 }

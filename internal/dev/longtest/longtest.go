@@ -13,7 +13,8 @@ func Wanted() bool { return os.Getenv("BATON_LONG_TESTS") != "" }
 
 // Only skips a test that has no quick form.
 func Only(t *testing.T) {
-	if t.Helper(); !Wanted() {
+	t.Helper()
+	if !Wanted() {
 		t.Skip("it takes long; set BATON_LONG_TESTS to run it")
 	}
 }

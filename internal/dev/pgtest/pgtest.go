@@ -42,23 +42,36 @@ func Start(t testing.TB) *Server {
 	s.must(err)
 	t.Cleanup(func() { s.must(os.RemoveAll(s.dir)) })
 	s.must(os.WriteFile(filepath.Join(s.dir, "password"), []byte(s.password), 0o644))
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
-		nobody, err := user.Lookup("nobody")
-		s.must(err)
-		uid, _ := strconv.Atoi(nobody.Uid)
-		gid, _ := strconv.Atoi(nobody.Gid)
-		s.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		s.must(os.Chown(s.dir, uid, gid))
+	if os.Geteuid() == 0 {
+		s.runAsNobody() // PostgreSQL refuses to run as root
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	s.must(err)
-	s.port = free.Addr().(*net.TCPAddr).Port
-	s.must(free.Close())
+	s.port = s.freePort()
 
-	s.run("initdb", "--username=baton", "--auth=scram-sha-256", "--pwfile=password", "--no-sync", "--no-locale", "--encoding=UTF8")
+	s.run("initdb", "--username=baton", "--auth=scram-sha-256", "--pwfile=password",
+		"--no-sync", "--no-locale", "--encoding=UTF8")
 	s.Resume()
 	t.Cleanup(s.Crash)
 	return s
+}
+
+// runAsNobody gives the cluster's folder and its programs to the user nobody.
+func (s *Server) runAsNobody() {
+	nobody, err := user.Lookup("nobody")
+	s.must(err)
+	uid, err := strconv.Atoi(nobody.Uid)
+	s.must(err)
+	gid, err := strconv.Atoi(nobody.Gid)
+	s.must(err)
+	s.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+	s.must(os.Chown(s.dir, uid, gid))
+}
+
+func (s *Server) freePort() int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	s.must(err)
+	port := listener.Addr().(*net.TCPAddr).Port
+	s.must(listener.Close())
+	return port
 }
 
 // Crash stops the server with no checkpoint, so that it has to recover from its log.
@@ -71,20 +84,25 @@ func (s *Server) Resume() {
 
 // Database makes an empty database, and returns its URL.
 func (s *Server) Database() string {
-	url := fmt.Sprintf("postgres://baton:%s@127.0.0.1:%d/%%s?sslmode=disable", s.password, s.port)
-	ctx, name := context.Background(), "test_"+strings.ToLower(rand.Text())
-	conn, err := pgx.Connect(ctx, fmt.Sprintf(url, "postgres"))
+	ctx := context.Background()
+	name := "test_" + strings.ToLower(rand.Text())
+	conn, err := pgx.Connect(ctx, s.url("postgres"))
 	s.must(err)
 	_, err = conn.Exec(ctx, "CREATE DATABASE "+name)
 	s.must(err)
 	s.must(conn.Close(ctx))
-	return fmt.Sprintf(url, name)
+	return s.url(name)
+}
+
+func (s *Server) url(database string) string {
+	return fmt.Sprintf("postgres://baton:%s@127.0.0.1:%d/%s?sslmode=disable", s.password, s.port, database)
 }
 
 func (s *Server) run(program string, args ...string) {
 	s.t.Helper()
 	cmd := exec.Command(filepath.Join(s.bin, program), args...)
-	cmd.Dir, cmd.Env = s.dir, []string{"PGDATA=" + filepath.Join(s.dir, "data"), "PATH=/usr/bin:/bin", "LC_ALL=C"}
+	cmd.Dir = s.dir
+	cmd.Env = []string{"PGDATA=" + filepath.Join(s.dir, "data"), "PATH=/usr/bin:/bin", "LC_ALL=C"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.user}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		log, _ := os.ReadFile(filepath.Join(s.dir, "log"))

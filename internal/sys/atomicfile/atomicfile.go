@@ -2,7 +2,6 @@
 package atomicfile
 
 import (
-	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -24,21 +23,41 @@ func copying(data []byte) func(io.Writer) error {
 	}
 }
 
+// place fills a temporary file beside path, and then moves it there.
 func place(path string, fill func(io.Writer) error, move func(from, to string) error) error {
 	f, err := os.CreateTemp(filepath.Dir(path), ".baton-*.tmp")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(f.Name()) }()
-	if err := cmp.Or(fill(f), f.Sync(), f.Close()); err != nil {
+	if err := fillAndClose(f, fill); err != nil {
 		return err
 	}
 	if err := move(f.Name(), path); err != nil {
 		return err
 	}
-	// Not every system can flush a folder.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = dir.Sync(), dir.Close()
-	}
+	syncDir(filepath.Dir(path))
 	return nil
+}
+
+func fillAndClose(f *os.File, fill func(io.Writer) error) error {
+	if err := fill(f); err != nil {
+		_ = f.Close()
+		return err
+	}
+	if err := f.Sync(); err != nil {
+		_ = f.Close()
+		return err
+	}
+	return f.Close()
+}
+
+// syncDir makes a new name in a folder durable. It ignores errors, since not every system can flush a folder.
+func syncDir(path string) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	_ = dir.Sync()
+	_ = dir.Close()
 }

@@ -1,4 +1,4 @@
-// Package outfile writes the files that a user asks for, among their own.
+// Package outfile writes the files that a user asks for, without harming the user's other files.
 package outfile
 
 import (
@@ -14,67 +14,96 @@ import (
 	"github.com/baton/baton/internal/sys/atomicfile"
 )
 
-// CheckOutside refuses a path that is in the ledger's own folder, or is that.
+// CheckOutside refuses a path that is store, the ledger's own folder, or a file in it.
 func CheckOutside(path, store string) error {
 	own, err := os.Stat(store)
+	if err != nil {
+		return nil //nolint:nilerr // there is no such folder to protect
+	}
 	for _, p := range []string{path, filepath.Dir(resolved(path))} {
-		if info, _ := os.Stat(p); err == nil && os.SameFile(info, own) {
+		if info, _ := os.Stat(p); os.SameFile(info, own) {
 			return ledger.Invalidf("%s is in the ledger's own folder; name a file elsewhere", path)
 		}
 	}
 	return nil
 }
 
+// resolved returns the file that path leads to, or path itself if there is none.
 func resolved(path string) string {
 	target, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(target, path)
 }
 
-// Stream leaves a whole file or the old one. A device or a pipe is written in place.
+// Stream puts what fill writes at path. It leaves either the whole new file or the old one,
+// but a device or a pipe is written in place.
 func Stream(path string, fill func(io.Writer) error) error {
 	path = resolved(path)
-	var fillErr, err error
-	kept := func(w io.Writer) error {
-		out := &watched{Writer: w}
-		if fillErr = fill(out); out.err != nil { // the fault is the file's, whatever fill made of it
-			fillErr = nil
+	var fillErr error // a failure of fill's own, as opposed to one of the file
+	err := replace(path, func(w io.Writer) error {
+		out := &errorKeeper{Writer: w}
+		err := fill(out)
+		if out.err != nil { // the fault is the file's, whatever fill made of it
 			return out.err
 		}
+		fillErr = err
+		return err
+	})
+	if fillErr != nil {
 		return fillErr
 	}
-	if info, statErr := os.Stat(path); statErr != nil || info.Mode().IsRegular() {
-		err = atomicfile.Stream(path, kept)
-	} else if f, openErr := os.OpenFile(path, os.O_WRONLY, 0); openErr != nil {
-		err = openErr
-	} else {
-		err = cmp.Or(kept(f), f.Close())
-	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok && fillErr == nil {
-		return fmt.Errorf("cannot write %s: %w", path, e.Err) // its own path is the temporary one
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w", path, e.Err) // e.Path is that of the temporary file
 	}
 	return err
 }
 
-// watched remembers the first failure of a writer.
-type watched struct {
+// replace writes a regular or new file atomically, and anything else in place.
+func replace(path string, fill func(io.Writer) error) error {
+	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
+		return atomicfile.Stream(path, fill)
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if err := fill(f); err != nil {
+		_ = f.Close()
+		return err
+	}
+	return f.Close()
+}
+
+// An errorKeeper remembers the first failure of a writer.
+type errorKeeper struct {
 	io.Writer
 	err error
 }
 
-func (w *watched) Write(data []byte) (int, error) {
+func (w *errorKeeper) Write(data []byte) (int, error) {
 	n, err := w.Writer.Write(data)
 	w.err = cmp.Or(w.err, err)
 	return n, err
 }
 
 // CheckOurs refuses a path at which there is a file, unless that is empty, or ours accepts its
-// first 4 KiB. what names the sort that may be replaced.
+// first 4 KiB. what names the sort of file that may be replaced, for the message.
 func CheckOurs(path, what string, ours func(head []byte) bool) error {
-	_, absent := os.Lstat(path) // a link to nothing is somebody's too
-	if info, err := os.Stat(path); absent == nil && (err != nil || info.Mode().IsRegular() && info.Size() > 0 && !ours(head(path))) {
-		return ledger.Refusedf("%s is not %s that baton wrote, and is left as it is; name another file, or move that one away", path, what)
+	if mayReplace(path, ours) {
+		return nil
 	}
-	return nil
+	return ledger.Refusedf(
+		"%s is not %s that baton wrote, and is left as it is; name another file, or move that one away", path, what)
+}
+
+func mayReplace(path string, ours func(head []byte) bool) bool {
+	if _, err := os.Lstat(path); err != nil {
+		return true // nothing is there
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return false // a link to nothing is the user's too
+	}
+	return !info.Mode().IsRegular() || info.Size() == 0 || ours(head(path))
 }
 
 // File is [Stream] for an export's data, after [CheckOurs].
@@ -82,10 +111,6 @@ func File(path string, data []byte, ours func(head []byte) bool) error {
 	if err := CheckOurs(path, "an export of this format", ours); err != nil {
 		return err
 	}
-	return write(path, data)
-}
-
-func write(path string, data []byte) error {
 	return Stream(path, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err

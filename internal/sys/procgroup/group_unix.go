@@ -17,9 +17,15 @@ type group struct {
 	pipe   io.Closer
 }
 
+// leaderScript prints a line once it ignores the signals that the group is sent, waits for
+// the end of its input, and then ends the group, itself included.
+const leaderScript = `trap '' TERM HUP; echo; read _; kill -TERM 0; sleep 2; kill -KILL 0`
+
+// newGroup starts a leader that keeps hold open, and sets cmd up to join its group.
 func newGroup(cmd *exec.Cmd, hold *os.File) (*group, error) {
-	leader := exec.Command("/bin/sh", "-c", `trap '' TERM HUP; echo; read _; kill -TERM 0; sleep 2; kill -KILL 0`)
-	leader.Env, leader.SysProcAttr = []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setpgid: true}
+	leader := exec.Command("/bin/sh", "-c", leaderScript)
+	leader.Env = []string{"PATH=/usr/bin:/bin"}
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if hold != nil {
 		leader.ExtraFiles = []*os.File{hold}
 	}
@@ -28,10 +34,10 @@ func newGroup(cmd *exec.Cmd, hold *os.File) (*group, error) {
 		return nil, err
 	}
 	ready, err := leader.StdoutPipe()
-	if err == nil {
-		err = leader.Start()
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := leader.Start(); err != nil {
 		return nil, err
 	}
 	_, _ = ready.Read(make([]byte, 1))
@@ -39,12 +45,15 @@ func newGroup(cmd *exec.Cmd, hold *os.File) (*group, error) {
 	return &group{leader, pipe}, nil
 }
 
-func (g *group) ask(*os.Process) { _ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGTERM) }
+// terminate asks every process in the group to stop.
+func (g *group) terminate(*os.Process) { _ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGTERM) }
 
+// kill ends the group, and the program p unless that is nil.
 func (g *group) kill(p *os.Process) {
 	_ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL)
 	if p != nil {
 		_ = p.Kill() // it may have left the group
 	}
-	_, _ = g.pipe.Close(), g.leader.Wait()
+	_ = g.pipe.Close()
+	_ = g.leader.Wait()
 }

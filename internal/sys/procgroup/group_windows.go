@@ -11,7 +11,7 @@ type group struct{}
 
 func newGroup(*exec.Cmd, *os.File) (*group, error) { return &group{}, nil }
 
-func (*group) ask(p *os.Process) {
+func (*group) terminate(p *os.Process) {
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
 }
 

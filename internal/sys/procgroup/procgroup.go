@@ -33,16 +33,16 @@ func Start(cmd *exec.Cmd, hold *os.File) (*Process, error) {
 	}
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // the state says all
+		_ = cmd.Wait() // cmd.ProcessState tells how it ended
 		close(exited)
 	}()
-	return &Process{exited, cmd, g}, nil
+	return &Process{Exited: exited, cmd: cmd, group: g}, nil
 }
 
-// Stop ends the program, if it still runs, and whatever it has left. It returns the
+// Stop ends the program, if it still runs, and the processes that it started. It returns the
 // exit status, which is -1 after a signal.
 func (p *Process) Stop() int {
-	p.group.ask(p.cmd.Process)
+	p.group.terminate(p.cmd.Process)
 	select {
 	case <-p.Exited:
 	case <-time.After(grace):

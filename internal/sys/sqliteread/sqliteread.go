@@ -1,4 +1,4 @@
-// Package sqliteread reads another program's SQLite database, which that may go on writing.
+// Package sqliteread reads another program's SQLite database, which that program may go on writing.
 package sqliteread
 
 import (
@@ -20,10 +20,13 @@ type Snapshot struct {
 	db *sql.DB
 }
 
-// Open never writes to the database at path.
+// pragmas make a reader wait for a writer's lock, write no temporary files, and distrust the schema.
+const pragmas = "&_pragma=busy_timeout(2000)&_pragma=temp_store(memory)&_pragma=trusted_schema(off)"
+
+// Open returns a snapshot of the database at path, to which it never writes.
 func Open(path string) (Snapshot, error) {
 	s, err := begin(path, "mode=ro")
-	if _, logErr := os.Stat(path + "-wal"); err != nil && errors.Is(logErr, fs.ErrNotExist) {
+	if err != nil && lacksLog(path) {
 		// Even a reader makes files beside a database, which a sandbox may forbid.
 		// With no log there is no writer, so it can do without them.
 		s, err = begin(path, "mode=ro&immutable=1")
@@ -34,25 +37,41 @@ func Open(path string) (Snapshot, error) {
 	return s, nil
 }
 
-func begin(path, mode string) (s Snapshot, err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return s, err
-	}
-	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // also before a drive letter
-	uri := url.URL{Scheme: "file", Path: path, RawQuery: mode + "&_pragma=busy_timeout(2000)&_pragma=temp_store(memory)&_pragma=trusted_schema(off)"}
-	if s.db, err = sql.Open("sqlite", uri.String()); err != nil {
-		return s, err
-	}
-	if s.Tx, err = s.db.Begin(); err == nil {
-		_, err = s.Tx.Exec(`PRAGMA schema_version`) // the first read fixes the moment
-	}
-	if err != nil {
-		s.Close()
-	}
-	return s, err
+// lacksLog reports whether there is no write-ahead log beside a database.
+func lacksLog(path string) bool {
+	_, err := os.Stat(path + "-wal")
+	return errors.Is(err, fs.ErrNotExist)
 }
 
-// Close lets the database go.
+func begin(path, mode string) (Snapshot, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	uri := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), // a drive letter needs the slash too
+		RawQuery: mode + pragmas,
+	}
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		return Snapshot{}, err
+	}
+	s := Snapshot{db: db}
+	s.Tx, err = db.Begin()
+	if err != nil {
+		s.Close()
+		return s, err
+	}
+	// A transaction sees the database as it is at the first read.
+	if _, err := s.Tx.Exec(`PRAGMA schema_version`); err != nil {
+		s.Close()
+		return s, err
+	}
+	return s, nil
+}
+
+// Close ends the snapshot and closes the database.
 func (s Snapshot) Close() {
 	if s.Tx != nil {
 		_ = s.Tx.Rollback()
