@@ -1,9 +1,13 @@
-# Everything that these targets install goes into bin/ and node_modules/ folders, but for Debian's packages.
+# The targets install what they need, and fail if they cannot. Debian's packages are installed as root with apt.
+# All else goes into bin/ and node_modules/ folders. micromamba is optional: it saves compiling Temporal and GoReleaser.
+
+MICROMAMBA := $(shell command -v micromamba)
 
 GOLANGCI_LINT_VERSION := v2.15.0
-TEMPORAL_VERSION := 1.7.0
 GORELEASER_VERSION := 2.11.2
 NODE_VERSION := 20.20.2
+# go install refuses Temporal 1.7.0, whose go.mod has a replace directive, so it builds an earlier release.
+TEMPORAL_VERSION := $(if $(MICROMAMBA),1.7.0,1.5.1)
 NODE_DIST ?= https://nodejs.org/dist
 
 BIN := $(CURDIR)/bin
@@ -11,15 +15,22 @@ LINTER := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 MODULES := e2e/node/node_modules/.package-lock.json
 SDK_MODULES := sdk/js/node_modules/.package-lock.json
 ENGINE_MODULES := e2e/engines/node_modules/.package-lock.json
-TEMPORAL := bin/temporal-$(TEMPORAL_VERSION)/bin/temporal
-GORELEASER ?= $(BIN)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
-BATON_TEMPORAL ?= $(CURDIR)/$(TEMPORAL)
+TEMPORAL_DIR := $(BIN)/temporal-$(TEMPORAL_VERSION)
+GORELEASER_DIR := $(BIN)/goreleaser-$(GORELEASER_VERSION)
+# Set these to use programs of your own.
+BATON_TEMPORAL ?= $(TEMPORAL_DIR)/bin/temporal
+GORELEASER ?= $(GORELEASER_DIR)/bin/goreleaser
+
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
-FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb "$$(command -v initdb)" "$(BIN)/postgres/bin/initdb"; \
+WITH_TOOLS := PATH="$$PATH:$(BIN)/tools/bin"
+FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb \
+	"$$(command -v initdb)" "$(BIN)/postgres/bin/initdb"; \
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install manual release goreleaser fuzz lint vet bench bench-serve handoffbench screenshots node postgres chromium temporal tools clean
+.PHONY: build manual release fuzz lint vet bench bench-serve handoffbench screenshots clean
+.PHONY: test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
+.PHONY: temporal goreleaser node postgres tools chromium
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
@@ -27,7 +38,7 @@ build:
 test: test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
 
 test-go: | tools
-	PATH="$$PATH:$(BIN)/tools/bin" BATON_LONG_TESTS=1 go test ./...
+	$(WITH_TOOLS) BATON_LONG_TESTS=1 go test ./...
 
 # The MCP server, from the official TypeScript client and conformance suite.
 test-mcp: build $(MODULES) | node
@@ -122,32 +133,51 @@ $(SDK_MODULES): sdk/js/package-lock.json | node
 $(ENGINE_MODULES): e2e/engines/package-lock.json | node
 	$(WITH_NODE) npm ci --prefix e2e/engines
 
-# Temporal's command line, which has the dev server: conda-forge's.
+# The three ways to install a program. APT_UPDATE fails where apt cannot be used, so that the next way is tried.
+APT_UPDATE := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q
+APT_INSTALL := DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends
+CONDA_INSTALL := micromamba create -y -q -c conda-forge
+# The programs are large. Leaving out inlining and debugging data shortens their build.
+GO_INSTALL := CGO_ENABLED=0 go install -gcflags='all=-l -dwarf=false' -ldflags='-s -w'
+
+# Temporal's command line, which has the dev server: conda-forge's, else built from its Go module.
 temporal:
 	@set -e; \
 	if [ -x "$(BATON_TEMPORAL)" ]; then exit; fi; \
-	if [ "$(BATON_TEMPORAL)" = "$(CURDIR)/$(TEMPORAL)" ] && command -v micromamba >/dev/null; then \
-		micromamba create -y -q -p "$(BIN)/temporal-$(TEMPORAL_VERSION)" -c conda-forge temporalio-cli=$(TEMPORAL_VERSION); exit; fi; \
-	echo "Temporal's command line is missing; install micromamba, or set BATON_TEMPORAL to the full path of temporal" >&2; exit 1
+	if [ "$(origin BATON_TEMPORAL)" != file ]; then \
+		echo "BATON_TEMPORAL is not the full path of a program; correct it, or unset it" >&2; exit 1; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then \
+		$(CONDA_INSTALL) -p "$(TEMPORAL_DIR)" temporalio-cli=$(TEMPORAL_VERSION); exit; fi; \
+	echo "Building Temporal $(TEMPORAL_VERSION), which takes some minutes"; \
+	GOBIN="$(TEMPORAL_DIR)/bin" $(GO_INSTALL) github.com/temporalio/cli/cmd/temporal@v$(TEMPORAL_VERSION)
 
-# GoReleaser: conda-forge's.
+# GoReleaser: conda-forge's, else built from its Go module.
 goreleaser:
 	@set -e; \
 	if command -v "$(GORELEASER)" >/dev/null; then exit; fi; \
-	if command -v micromamba >/dev/null; then \
-		micromamba create -y -q -p "$(BIN)/goreleaser-$(GORELEASER_VERSION)" -c conda-forge goreleaser=$(GORELEASER_VERSION); exit; fi; \
-	echo "GoReleaser is missing; install micromamba, or set GORELEASER to its program" >&2; exit 1
+	if [ "$(origin GORELEASER)" != file ]; then \
+		echo "GORELEASER does not name a program; correct it, or unset it" >&2; exit 1; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then \
+		$(CONDA_INSTALL) -p "$(GORELEASER_DIR)" goreleaser=$(GORELEASER_VERSION); exit; fi; \
+	echo "Building GoReleaser $(GORELEASER_VERSION), which takes some minutes"; \
+	GOBIN="$(GORELEASER_DIR)/bin" $(GO_INSTALL) github.com/goreleaser/goreleaser/v2@v$(GORELEASER_VERSION)
 
-# Node.js 20 or later: the machine's, else conda-forge's, else the official build.
+# Node.js 20 or later, with npm: the machine's, else conda-forge's, else Debian's if that is new enough (it is from
+# Debian 13 on), else the official build.
 node:
 	@set -e; \
 	if $(WITH_NODE) node -e 'process.exit(+(parseInt(process.versions.node) < 20))' 2>/dev/null && \
 		$(WITH_NODE) npm --version >/dev/null 2>&1; then exit; fi; \
-	if command -v micromamba >/dev/null; then \
-		micromamba create -y -q -p "$(BIN)/node" -c conda-forge 'nodejs>=20'; exit; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/node" 'nodejs>=20'; exit; fi; \
+	if $(APT_UPDATE); then \
+		major=$$(LC_ALL=C apt-cache policy nodejs | sed -n 's/^ *Candidate: \([0-9]*\).*/\1/p'); \
+		if ! command -v node >/dev/null && [ "$${major:-0}" -ge 20 ]; then $(APT_INSTALL) nodejs npm; exit; fi; \
+		command -v curl >/dev/null || $(APT_INSTALL) curl ca-certificates; \
+	fi; \
 	name=node-v$(NODE_VERSION)-$$(uname -s | tr A-Z a-z)-$$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz; \
 	mkdir -p bin/node; cd bin/node; \
-	curl -fsSL -O "$(NODE_DIST)/v$(NODE_VERSION)/$$name" -O "$(NODE_DIST)/v$(NODE_VERSION)/SHASUMS256.txt"; \
+	if ! curl -fsSL -O "$(NODE_DIST)/v$(NODE_VERSION)/$$name" -O "$(NODE_DIST)/v$(NODE_VERSION)/SHASUMS256.txt"; then \
+		echo "Node.js 20 is missing; install it and npm, or set NODE_DIST to a mirror of its builds" >&2; exit 1; fi; \
 	grep " $$name\$$" SHASUMS256.txt | $$(command -v sha256sum || echo shasum -a 256) -c; \
 	tar -xzf "$$name" --strip-components 1; rm "$$name"
 
@@ -155,28 +185,24 @@ node:
 postgres:
 	@set -e; \
 	if [ -n "$$($(FIND_POSTGRES))" ]; then exit; fi; \
-	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q && \
-		DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends postgresql; then exit; fi; \
-	if command -v micromamba >/dev/null; then \
-		micromamba create -y -q -p "$(BIN)/postgres" -c conda-forge postgresql; exit; fi; \
+	if $(APT_UPDATE) && $(APT_INSTALL) postgresql; then exit; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/postgres" postgresql; exit; fi; \
 	echo "PostgreSQL is missing; install it, or set BATON_POSTGRES_BIN to the folder of its initdb" >&2; exit 1
 
-# What the manual's examples call: the machine's, else Debian's, else conda-forge's.
+# What the tests of signing and the manual's examples call: the machine's, else Debian's, else conda-forge's.
 tools:
 	@set -e; \
-	if (PATH="$$PATH:$(BIN)/tools/bin"; command -v jq && command -v curl && command -v sqlite3) >/dev/null; then exit; fi; \
-	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q && \
-		DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends jq curl sqlite3; then exit; fi; \
-	if command -v micromamba >/dev/null; then \
-		micromamba create -y -q -p "$(BIN)/tools" -c conda-forge jq curl sqlite; exit; fi; \
-	echo "jq, curl or sqlite3 is missing; install them" >&2; exit 1
+	missing=$$($(WITH_TOOLS); for p in ssh-keygen jq curl sqlite3; do command -v $$p >/dev/null || echo $$p; done); \
+	if [ -z "$$missing" ]; then exit; fi; \
+	if $(APT_UPDATE) && $(APT_INSTALL) openssh-client jq curl sqlite3; then exit; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/tools" openssh jq curl sqlite; exit; fi; \
+	echo "Install these programs, which are missing:" $$missing >&2; exit 1
 
 # Chromium: the machine's, else Debian's.
 chromium:
 	@set -e; \
 	if command -v "$${BATON_CHROMIUM:-chromium}" >/dev/null; then exit; fi; \
-	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -q && \
-		DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends chromium fonts-inter; then exit; fi; \
+	if $(APT_UPDATE) && $(APT_INSTALL) chromium fonts-inter; then exit; fi; \
 	echo "Chromium is missing; install it, or set BATON_CHROMIUM to its program" >&2; exit 1
 
 clean:
