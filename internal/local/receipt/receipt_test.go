@@ -63,14 +63,14 @@ func TestCommandsThatDifferGetDifferentLines(t *testing.T) {
 		"in the part that is cut": {long + "a" + long, long + "b" + long},
 		"in control characters":   {"\x1b[31mx", "\x1b[32mx"},
 	} {
-		a, exact := receipt.Line([]string{"echo", words[0]}, nil)
+		a, _ := receipt.Line([]string{"echo", words[0]}, nil)
 		b, _ := receipt.Line([]string{"echo", words[1]}, nil)
 		if a == b || len(a) > 4200 || strings.Contains(a, "\x1b") {
 			t.Errorf("commands that differ %s get %.60q (%d bytes) and %.60q", name, a, len(a), b)
 		}
-		if exact && len(words[0]) > len(a) {
-			t.Errorf("a line that was cut counts as exact: %.60q", a)
-		}
+	}
+	if line, exact := receipt.Line([]string{"echo", long}, nil); exact {
+		t.Errorf("a line that was cut counts as exact: %.60q", line)
 	}
 }
 

@@ -12,13 +12,13 @@ import (
 func (w Worktree) Fits(ctx context.Context, patch []byte) (applied bool, err error) {
 	_, forwardErr := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn")
 	_, reverseErr := w.pipe(ctx, string(patch), "apply", "--check", "--whitespace=nowarn", "--reverse")
-	switch {
-	case forwardErr != nil && reverseErr != nil:
+	applies := forwardErr == nil
+	reverts := reverseErr == nil
+	if !applies && !reverts {
 		return false, fmt.Errorf("its patch does not fit the files here (%w)", forwardErr)
-	case forwardErr != nil:
-		return true, nil
-	case reverseErr != nil:
-		return false, nil
+	}
+	if applies != reverts {
+		return reverts, nil
 	}
 	// It applies both ways, as a change of mode does, or the removal of one of several equal lines.
 	return w.endsAs(ctx, sections(string(patch)))

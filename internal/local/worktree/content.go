@@ -71,7 +71,7 @@ func (s *Scan) inspect(ctx context.Context, c *candidate) error {
 		if c.sparse && c.mode != modeCheckout {
 			c.Content = staged
 		}
-		return nil //nolint:nilerr // a file that is gone has no content
+		return nil // a file that is gone has no content
 	}
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
@@ -106,7 +106,7 @@ func (s *Scan) inspectRegular(c *candidate, info fs.FileInfo, staged string) err
 	f, err := os.Open(s.abs(c.Path))
 	if err != nil {
 		c.Content = fmt.Sprintf("unreadable %d %d", info.Size(), info.ModTime().UnixNano())
-		return nil //nolint:nilerr // its size and time stand for its content
+		return nil // its size and time stand for its content
 	}
 	defer func() { _ = f.Close() }()
 	if staged == "" && s.leaveOut != nil && s.leaveOut(f) {
