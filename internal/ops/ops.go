@@ -1,7 +1,10 @@
-// Package ops opens a ledger for baton's operations, which the command line, MCP, hooks, the pages,
-// the server and the public Go API all call. The operations are in the packages below it, one for
-// each feature, as functions that take the ledger. Each is atomic, a write is durable when it
-// returns, and any number of goroutines and processes may use one ledger at once.
+// Package ops opens a ledger for baton's operations. The command line, MCP, hooks, the pages,
+// the server and the public Go API all call those.
+//
+// The operations are functions that take the ledger, in the packages below this one: one package
+// for each feature. They are built on [txn], which is the place to start reading. Each operation is
+// atomic, and a write is durable when it returns. Any number of goroutines and processes may use
+// one ledger at once.
 //
 // The JSON form of their results is what commands and routes print, so a member that a
 // release has had must stay. The Go names are free to change.
@@ -40,7 +43,7 @@ func Open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 	return txn.Open(ctx, opts, spooledChanges)
 }
 
-// spooledChanges lists the writes that can wait in the spool.
+// spooledChanges lists the writes that can wait in the spool. A kind that a release has had must stay.
 func spooledChanges() []txn.Change {
 	return []txn.Change{
 		new(entries.AddChange), new(entries.JudgeChange), new(entries.StartChange), new(entries.FinishChange),

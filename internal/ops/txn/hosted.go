@@ -12,20 +12,25 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/hosting/hosted"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
-// This file is what differs for a ledger on a server. It has no worktree, trail,
+// This file holds what differs for a ledger on a server. It has no worktree, trail,
 // spool, environment or local log, and remembers no caller's task. A server offers
 // only the operations that need none of those.
 
-func openHosted(h *hosted.Host, opts Options) *Ledger {
-	l := &Ledger{Opts: Options{Task: opts.Task, Notify: opts.Notify}, Host: h}
-	l.Tree.Root, l.Opts.Dir = h.Project, h.Project // only ever shown
-	l.Actor = ledger.Actor{Client: Identifier(h.Name), Session: Identifier(h.ID)}
-	if h.Reviewer != nil {
-		l.Actor = ledger.Actor{Person: true, Session: Identifier(h.Name + "/" + h.ID)}
+func openHosted(host *hosted.Host, opts Options) *Ledger {
+	actor := ledger.Actor{Client: Identifier(host.Name), Session: Identifier(host.ID)}
+	if host.Reviewer != nil {
+		actor = ledger.Actor{Person: true, Session: Identifier(host.Name + "/" + host.ID)}
 	}
-	return l
+	// The project's name stands in for the folders, which are only ever shown.
+	return &Ledger{
+		Opts:  Options{Dir: host.Project, Task: opts.Task, Notify: opts.Notify},
+		Tree:  worktree.Worktree{Root: host.Project},
+		Actor: actor,
+		Host:  host,
+	}
 }
 
 func (l *Ledger) readHosted(ctx context.Context, _ string, fn func(*store.Tx) error) error {
@@ -39,7 +44,7 @@ func (l *Ledger) writeHosted(ctx context.Context, _ string, fn func(*store.Tx) e
 	return l.Host.Write(ctx, fn)
 }
 
-// checkShared refuses what a server would have nowhere to keep.
+// checkShared refuses private events on a server, which has no local log to keep them in.
 func (tx *Tx) checkShared(events []ledger.Event) error {
 	if tx.Host != nil && slices.ContainsFunc(events, func(e ledger.Event) bool { return e.Private }) {
 		return ledger.Invalidf("a server keeps no private entries; record it in your own clone, or drop private")
@@ -51,12 +56,14 @@ func (tx *Tx) checkShared(events []ledger.Event) error {
 func hostedPath(given string) (string, error) {
 	clean := path.Clean(given)
 	if strings.TrimSpace(given) == "" || !filepath.IsLocal(clean) {
-		return "", ledger.Invalidf("the path %q is not in the project; give it from the top of the repository, like db/schema.sql", given)
+		return "", ledger.Invalidf("the path %q is not in the project; "+
+			"give it from the top of the repository, like db/schema.sql", given)
 	}
 	return clean, nil
 }
 
-// Attempts returns those at all effects, or at the one that a server asks for.
+// Attempts returns the attempts at every effect. If a server's request is about one effect,
+// it returns only the attempts at that one.
 func (tx *Tx) Attempts() ([]ledger.Record, error) {
 	if tx.Host == nil || tx.Host.Effect == "" {
 		return tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Effect}})
@@ -68,10 +75,15 @@ func (tx *Tx) Attempts() ([]ledger.Record, error) {
 	return tx.Store.Attempts(ledger.KeyHash(key))
 }
 
+// EffectKey checks the key of an effect, and returns it as it is stored.
 func EffectKey(given string) (string, error) {
 	key, err := ledger.NormalizeText("key", given)
-	if err == nil && (key == "" || len(key) > 200 || text.Line(key) != key || strings.Contains(key, secret.Marker)) {
-		err = ledger.Invalidf("an effect's key is one line of 1 to 200 bytes with no secret in it, like release-1.4-mail")
+	if err != nil {
+		return key, err
 	}
-	return key, err
+	if key == "" || len(key) > 200 || text.Line(key) != key || strings.Contains(key, secret.Marker) {
+		return key, ledger.Invalidf("an effect's key is one line of 1 to 200 bytes with no secret in it, " +
+			"like release-1.4-mail")
+	}
+	return key, nil
 }

@@ -7,6 +7,24 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 )
 
+// Abs returns the absolute form of a path that is relative to the caller's working directory.
+func (l *Ledger) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(l.Opts.Dir, path)
+}
+
+// realPath returns the absolute form of an existing path, with links resolved.
+func realPath(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
+}
+
+// RelativePaths calls [Ledger.RelativePath] on each of paths, and stops at the first error.
 func (l *Ledger) RelativePaths(paths []string) ([]string, error) {
 	var list []string
 	for _, path := range paths {
@@ -19,23 +37,29 @@ func (l *Ledger) RelativePaths(paths []string) ([]string, error) {
 	return list, nil
 }
 
-// RelativePath returns a path as the ledger names it: from the top of the worktree,
-// with forward slashes. The file need not exist.
+// RelativePath returns a path as the ledger names it: from the top of the worktree, with
+// forward slashes. The file need not exist. A path outside the worktree is invalid.
 func (l *Ledger) RelativePath(path string) (string, error) {
 	if l.Host != nil {
 		return hostedPath(path)
 	}
 	abs := l.Abs(path)
 	rel, err := filepath.Rel(l.Tree.Root, abs)
-	// It may lead through a link to the worktree, and end in folders that are yet to be made.
-	for above := filepath.Dir(abs); !filepath.IsLocal(rel) && above != filepath.Dir(above); above = filepath.Dir(above) {
-		if dir, linkErr := filepath.EvalSymlinks(above); linkErr == nil {
-			rel, err = filepath.Rel(l.Tree.Root, filepath.Join(dir, abs[len(above):]))
-			break
-		}
+	if !filepath.IsLocal(rel) { // it may still lead into the worktree, through a link
+		rel, err = filepath.Rel(l.Tree.Root, resolveFolders(abs))
 	}
 	if err != nil || !filepath.IsLocal(rel) || strings.TrimSpace(path) == "" {
 		return "", ledger.Invalidf("the path %q is not in the project (%s); give one that is", path, l.Tree.Root)
 	}
 	return filepath.ToSlash(rel), nil
+}
+
+// resolveFolders resolves the links in those folders of an absolute path that exist.
+func resolveFolders(abs string) string {
+	for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			return filepath.Join(resolved, abs[len(dir):])
+		}
+	}
+	return abs
 }

@@ -3,52 +3,60 @@ package txn
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
-	"github.com/baton/baton/internal/local/worktree"
 )
 
 // This file decides which task a call belongs to. Two sessions in one checkout
 // must not come to share a goal by accident. A zero record stands for no task.
 
-// HandoffVar gives an agent that baton starts the id of its handoff.
+// HandoffVar is the environment variable that gives an agent which baton starts the id of its handoff.
 const HandoffVar = "BATON_HANDOFF"
 
+// NamedTask returns the name that the call gives its task, in its options or in BATON_TASK, or "".
 func (tx *Tx) NamedTask() string { return cmp.Or(tx.Opts.Task, tx.Env.Get("BATON_TASK")) }
 
-// CurrentTask returns the task that the call names, else its session's, else
-// the one last worked on in this worktree and branch. It writes nothing.
-func (tx *Tx) CurrentTask() (task ledger.Record, err error) {
-	switch {
-	case tx.OwnTask != nil:
+// CurrentTask returns the task that the call names, else its session's, else the one last worked
+// on in this worktree and branch. That task may be finished. It writes nothing.
+func (tx *Tx) CurrentTask() (ledger.Record, error) {
+	if tx.OwnTask != nil {
 		return *tx.OwnTask, nil
-	case tx.NamedTask() != "":
-		task, err = tx.findTask(tx.NamedTask())
-	case tx.Actor.Session != "":
-		task, err = tx.SessionTask(tx.CallerPreview().Session, tx.callerMarkers)
-	default:
-		if task, err = tx.MarkedTask(tx.Env.Get(HandoffVar)); err == nil && task.ID == "" {
-			task, err = tx.worktreeTask()
-		}
 	}
+	task, err := tx.chooseTask()
 	tx.OwnTask = &task
 	return task, err
 }
 
-// ReadTask is currentTask for a reader, to whom a name that matches nothing is an error.
-func (tx *Tx) ReadTask() (ledger.Record, error) {
-	task, err := tx.CurrentTask()
-	if name := tx.NamedTask(); err == nil && task.ID == "" && name != "" {
-		err = ledger.NotFoundf("there is no task called %q; baton task lists them", name)
+func (tx *Tx) chooseTask() (ledger.Record, error) {
+	if name := tx.NamedTask(); name != "" {
+		return tx.findTask(name)
 	}
-	return task, err
+	if tx.Actor.Session != "" {
+		return tx.SessionTask(tx.CallerPreview().Session, tx.callerMarkers)
+	}
+	task, err := tx.MarkedTask(tx.Env.Get(HandoffVar))
+	if err != nil || task.ID != "" {
+		return task, err
+	}
+	return tx.worktreeTask()
 }
 
+// ReadTask is [Tx.CurrentTask] for an operation that only reads. A write would start a task
+// whose name matches nothing, but here such a name is an error.
+func (tx *Tx) ReadTask() (ledger.Record, error) {
+	task, err := tx.CurrentTask()
+	if err != nil {
+		return task, err
+	}
+	if name := tx.NamedTask(); name != "" && task.ID == "" {
+		return task, ledger.NotFoundf("there is no task called %q; baton task lists them", name)
+	}
+	return task, nil
+}
+
+// worktreeTask returns the task that was last worked on in this worktree and branch.
 func (tx *Tx) worktreeTask() (ledger.Record, error) {
 	id, err := tx.Store.CurrentTask(tx.Tree.Root, tx.Tree.Branch)
 	if err != nil {
@@ -58,9 +66,11 @@ func (tx *Tx) worktreeTask() (ledger.Record, error) {
 	return task, err
 }
 
-// SessionTask returns the task that a session has, or would take: that of the
-// brief it began from, or of its parent. Else it is a fresh session, and takes
-// the worktree's only if no session has worked on it or it is this branch's own.
+// SessionTask returns the task that a session has, or would take. In order, that is:
+//
+//  1. the task that it, or else its parent, is bound to;
+//  2. the task of the last brief that it got, whose ids markers returns;
+//  3. the worktree's unfinished task, if no session has worked on that or this is a topic branch.
 func (tx *Tx) SessionTask(s trail.Session, markers func() []string) (ledger.Record, error) {
 	for _, key := range []string{s.Key(), trail.Session{Client: s.Client, ID: s.Parent}.Key()} {
 		stored, _, err := tx.Store.Session(key)
@@ -77,72 +87,30 @@ func (tx *Tx) SessionTask(s trail.Session, markers func() []string) (ledger.Reco
 			return task, err
 		}
 	}
+	return tx.taskForFreshSession(s)
+}
+
+// taskForFreshSession returns the worktree's task, if a session that got no brief may take it.
+func (tx *Tx) taskForFreshSession(s trail.Session) (ledger.Record, error) {
 	task, err := tx.worktreeTask()
-	if err != nil || !task.Status.Live() || s.Role == trail.Imported { // it was never in this worktree
+	if err != nil {
 		return ledger.Record{}, err
 	}
+	if !task.Status.Live() || s.Role == trail.Imported { // an imported session was never in this worktree
+		return ledger.Record{}, nil
+	}
 	others, err := tx.Store.SessionsOf(task.ID)
-	others = slices.DeleteFunc(others, func(s store.StoredSession) bool { return s.Role == trail.Imported })
-	if err != nil || len(others) > 0 && !tx.Tree.OnTopicBranch(tx.Ctx) {
+	if err != nil {
 		return ledger.Record{}, err
+	}
+	taken := slices.ContainsFunc(others, func(other store.StoredSession) bool { return other.Role != trail.Imported })
+	if taken && !tx.Tree.OnTopicBranch(tx.Ctx) {
+		return ledger.Record{}, nil
 	}
 	return task, nil
 }
 
-// MarkedRecord returns the handoff or the task that the marker of a brief names.
-func (tx *Tx) MarkedRecord(id string) (ledger.Record, error) {
-	if len(id) < ledger.ShortLen {
-		return ledger.Record{}, nil
-	}
-	records, err := tx.Store.WithPrefix(id)
-	if i := slices.IndexFunc(records, func(r ledger.Record) bool { return r.Kind.HasBrief() }); i >= 0 {
-		return records[i], nil
-	}
-	return ledger.Record{}, err
-}
-
-func (tx *Tx) MarkedTask(id string) (ledger.Record, error) {
-	r, err := tx.MarkedRecord(id)
-	if r.Kind == ledger.Handoff {
-		r, _, err = tx.Store.Record(r.Scope.Task())
-	}
-	return r, err
-}
-
-// findTask returns the task with a name or id. An unfinished one is preferred.
-func (tx *Tx) findTask(name string) (ledger.Record, error) {
-	if task, ok := tx.named[name]; ok {
-		return task, nil
-	}
-	normal, err := TaskName(name)
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	all, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Text: normal})
-	if err == nil && len(all) == 0 && len(normal) >= ledger.ShortLen {
-		all, err = tx.Store.WithPrefix(normal)
-	}
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	all = slices.DeleteFunc(all, func(r ledger.Record) bool { return r.Kind != ledger.Task })
-	live := slices.DeleteFunc(slices.Clone(all), func(r ledger.Record) bool { return !r.Status.Live() })
-	if here, _ := tx.worktreeTask(); len(live) > 1 && here.Entry.Text == normal && here.Status.Live() {
-		live = []ledger.Record{here}
-	}
-	switch {
-	case len(live) > 1:
-		return ledger.Record{}, ledger.NotFoundf("the task name %q is ambiguous; give the id of one: %s or %s", name, live[0].Ref, live[1].Ref)
-	case len(live) == 1:
-		tx.named[name] = live[0]
-	case len(all) > 0:
-		tx.named[name] = all[0]
-	}
-	return tx.named[name], nil
-}
-
-// WorkingTask returns the unfinished task that the caller is on, if any, and
-// notes that it worked on it.
+// WorkingTask returns the unfinished task that the caller is on, if any, and calls [Tx.WorkOn] for it.
 func (tx *Tx) WorkingTask() (ledger.Record, error) {
 	task, err := tx.CurrentTask()
 	if err != nil || !task.Status.Live() {
@@ -151,48 +119,77 @@ func (tx *Tx) WorkingTask() (ledger.Record, error) {
 	return task, tx.WorkOn(task)
 }
 
-// EnsureTask is workingTask for something that needs a task: the one called
-// name, if that is given. Failing all else it starts one, for work on branch.
-func (tx *Tx) EnsureTask(name, branch string) (task ledger.Record, err error) {
-	if name = cmp.Or(name, tx.NamedTask()); name != "" {
-		task, _, err = tx.JoinTask(name)
-	} else if tx.Host != nil {
-		err = ledger.Invalidf("this belongs to a task, and a server remembers none for you; name one in task, or set project")
-	} else if task, err = tx.CurrentTask(); err == nil && !task.Status.Live() {
-		if name, err = tx.NameFor(branch); err == nil {
-			task, _, err = tx.JoinTask(name)
-		}
-	}
+// EnsureTask is [Tx.WorkingTask] for an operation that needs a task. It takes the task called
+// name, if that is given. If the caller has no unfinished task, it starts one for work on branch.
+func (tx *Tx) EnsureTask(name, branch string) (ledger.Record, error) {
+	task, err := tx.findOrStartTask(cmp.Or(name, tx.NamedTask()), branch)
 	if err != nil {
 		return task, err
 	}
 	return task, tx.WorkOn(task)
 }
 
-// JoinTask returns the task with the given name, reopened if it was finished.
-// If there is none it starts one, in the local log: most tasks are started for
-// one session, and are shared only once something else of them is.
-func (tx *Tx) JoinTask(name string) (task ledger.Record, started bool, err error) {
-	if task, err = tx.findTask(name); err != nil || task.Status.Live() {
-		return task, false, err
+func (tx *Tx) findOrStartTask(name, branch string) (ledger.Record, error) {
+	if name != "" {
+		task, _, err := tx.JoinTask(name)
+		return task, err
 	}
-	id, verb := task.ID, "reopened"
-	if task.Status == ledger.Closed {
-		err = tx.Append(ledger.PlanReopen(task), "")
-	} else {
-		e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Nonce: tx.Nonce()}
-		e.Text, _ = TaskName(name) // findTask has checked it
-		id, verb, started = e.ID(), "started", true
-		err = tx.Append([]ledger.Event{e.Add(tx.Host == nil)}, "", e.Body())
+	if tx.Host != nil {
+		return ledger.Record{}, ledger.Invalidf("this belongs to a task, and a server remembers none for you; " +
+			"name one in task, or set project")
 	}
-	if err == nil {
-		task, _, err = tx.Store.Record(id)
+	task, err := tx.CurrentTask()
+	if err != nil || task.Status.Live() {
+		return task, err
 	}
-	tx.named[name] = task
-	tx.Note("%s the task %s", verb, task.Text())
-	return task, started, err
+	name, err = tx.NameFor(branch)
+	if err != nil {
+		return task, err
+	}
+	task, _, err = tx.JoinTask(name)
+	return task, err
 }
 
+// JoinTask returns the task with the given name, reopened if it was finished. If there is none,
+// it starts one. In a clone a new task is private, since most are started for one session:
+// see [Tx.PublishTask].
+func (tx *Tx) JoinTask(name string) (task ledger.Record, started bool, err error) {
+	task, err = tx.findTask(name)
+	if err != nil || task.Status.Live() {
+		return task, false, err
+	}
+	started = task.Status != ledger.Closed
+	id, verb := task.ID, "reopened"
+	if started {
+		verb = "started"
+		id, err = tx.addTask(name)
+	} else {
+		err = tx.Append(ledger.PlanReopen(task), "")
+	}
+	if err != nil {
+		return task, started, err
+	}
+	task, _, err = tx.Store.Record(id)
+	if err != nil {
+		return task, started, err
+	}
+	tx.tasksByName[name] = task
+	tx.Note("%s the task %s", verb, task.Text())
+	return task, started, nil
+}
+
+// addTask appends a new task, and returns its id.
+func (tx *Tx) addTask(name string) (ledger.Hash, error) {
+	name, err := TaskName(name)
+	if err != nil {
+		return "", err
+	}
+	e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Text: name, Nonce: tx.Nonce()}
+	private := tx.Host == nil
+	return e.ID(), tx.Append([]ledger.Event{e.Add(private)}, "", e.Body())
+}
+
+// PublishTask shares a task that is still private. Call it before sharing anything of that task.
 func (tx *Tx) PublishTask(id ledger.Hash) error {
 	task, _, err := tx.Store.Record(id)
 	if err != nil || !task.Private {
@@ -201,9 +198,11 @@ func (tx *Tx) PublishTask(id ledger.Hash) error {
 	return tx.Append([]ledger.Event{task.Entry.Add(false)}, "")
 }
 
-// WorkOn makes task the worktree's, and the caller's session's.
+// WorkOn makes a task the caller's, and stores it as that of the worktree and of the caller's
+// session. A server stores neither.
 func (tx *Tx) WorkOn(task ledger.Record) error {
-	if tx.OwnTask = &task; tx.Host != nil {
+	tx.OwnTask = &task
+	if tx.Host != nil {
 		return nil
 	}
 	if tx.Actor.Session != "" {
@@ -214,35 +213,8 @@ func (tx *Tx) WorkOn(task ledger.Record) error {
 	return tx.Store.SetCurrentTask(tx.Tree.Root, tx.Tree.Branch, task.ID)
 }
 
-func TaskName(name string) (string, error) {
-	name, err := ledger.NormalizeText("task's name", name)
-	if err == nil && (name == "" || utf8.RuneCountInString(name) > 100 || text.Line(name) != name) {
-		err = ledger.Invalidf("a task's name is one line of 1 to 100 characters, like slow-orders")
-	}
-	return name, err
-}
-
-// NameFor makes up a name that no task has: that of a topic branch, or else the
-// folder's with a random tag. Never the user's words, which may be private or
-// come to be redacted.
-func (tx *Tx) NameFor(branch string) (string, error) {
-	base, tagged := branch, false
-	if !worktree.MayBeTopic(branch) {
-		base, tagged = tx.Name(), true
-	}
-	base = strings.TrimSuffix(text.Head(text.Line(base), 60), " …")
-	for ; ; tagged = true {
-		name := base
-		if tagged {
-			name += "-" + tx.Nonce()[:4]
-		}
-		if taken, err := tx.findTask(name); err != nil || taken.ID == "" {
-			return name, err
-		}
-	}
-}
-
-// ScopesOf returns the scopes that apply to a task, which may be none.
+// ScopesOf returns the scopes whose entries apply to a task: the project's and its own.
+// For an empty id it returns only the project's.
 func ScopesOf(task ledger.Hash) []ledger.Scope {
 	if task == "" {
 		return []ledger.Scope{ledger.Project}

@@ -13,50 +13,76 @@ import (
 	"github.com/baton/baton/internal/local/store"
 )
 
-// An Tx is one operation in progress, within its transaction.
+// A Tx is one operation in progress, within its transaction. It is for one goroutine, and is
+// valid only until the function that was given it returns.
 type Tx struct {
 	*Ledger
-	Ctx   context.Context
+	// Ctx is the context of the operation.
+	Ctx context.Context
+	// Store is the store's transaction. Append events with [Tx.Append], which stamps and signs them.
 	Store *store.Tx
-	Now   time.Time
+	// Now is the time of the operation, which all its events get.
+	Now time.Time
+	// RequestID is the id of the spooled request that is being carried out, or "".
+	RequestID string
+	// Notes are the remarks that go to [Options.Notify] if the transaction succeeds.
+	Notes []string
 
-	Notes         []string // for Notify, once the transaction has held
-	Loaded        map[string]*Session
-	named         map[string]ledger.Record // tasks, by name
-	callerPreview *agent.Glimpse           // of the caller's transcript, once it is looked for
-	OwnTask       *ledger.Record           // the caller's task, once it is known; zero if it has none
+	// The rest is what the transaction has worked out so far, so that nothing is worked out twice.
 
-	Survey *Survey
+	// OwnTask is what [Tx.CurrentTask] returns, or nil until that is known. Set it to choose the task.
+	OwnTask *ledger.Record
+	// Loaded holds the sessions that [Tx.LoadSession] has loaded, by key.
+	Loaded map[string]*Session
+	// Proofs holds how each claim is known, by its id. Whatever may change that must clear it.
 	Proofs map[ledger.Hash]ledger.Proof
+	// Survey is the worktree's files.
+	Survey *Survey
 
-	RequestID string // the id of the spooled request that this carries out, if it does
-	nonces    int
-
-	clockChecked bool
+	tasksByName   map[string]ledger.Record
+	callerPreview *agent.Glimpse
+	nonces        int // how many [Tx.Nonce] has returned
+	clockChecked  bool
 }
 
-func (l *Ledger) newOp(ctx context.Context, tx *store.Tx, now time.Time) *Tx {
+func (l *Ledger) newTx(ctx context.Context, storeTx *store.Tx, now time.Time) *Tx {
 	return &Tx{
-		Ledger: l, Ctx: ctx, Store: tx, Now: now, Survey: l.NewSurvey(ctx),
-		Loaded: map[string]*Session{}, named: map[string]ledger.Record{}, Proofs: map[ledger.Hash]ledger.Proof{},
+		Ledger:      l,
+		Ctx:         ctx,
+		Store:       storeTx,
+		Now:         now,
+		Loaded:      map[string]*Session{},
+		Proofs:      map[ledger.Hash]ledger.Proof{},
+		Survey:      l.NewSurvey(ctx),
+		tasksByName: map[string]ledger.Record{},
 	}
 }
 
-// A Transaction is a way to call fn on the ledger.
+// Note adds a remark for a person, which is passed on only if the transaction succeeds.
+// A remark that it has already is not added again.
+func (tx *Tx) Note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(tx.Notes, note) {
+		tx.Notes = append(tx.Notes, note)
+	}
+}
+
+// Nonce returns a value that makes an entry's id unique. It is random, except in a spooled
+// request. That gets the same nonces each time it is carried out, so its entries get the ids
+// that its sender was told.
+func (tx *Tx) Nonce() string {
+	tx.nonces++
+	if tx.RequestID != "" {
+		return ledger.Derive(tx.RequestID, strconv.Itoa(tx.nonces))
+	}
+	return store.Nonce()
+}
+
+// A Transaction runs fn in a transaction. [Ledger.Read], [Ledger.Write] and
+// [Ledger.WriteExisting] are the usual ones.
 type Transaction func(ctx context.Context, fn func(*Tx) error) error
 
-func (l *Ledger) Transact(ctx context.Context, in func(context.Context, string, func(*store.Tx) error) error, fn func(*Tx) error) error {
-	var tx *Tx
-	err := in(ctx, l.StoreDir, func(stored *store.Tx) error {
-		tx = l.newOp(ctx, stored, time.Now())
-		return fn(tx)
-	})
-	for i := 0; err == nil && i < len(tx.Notes); i++ {
-		l.Notify("%s", tx.Notes[i])
-	}
-	return err
-}
-
+// Read calls fn on a consistent view of the ledger. It first carries out the requests in the
+// spool. If it cannot, fn sees a copy of the ledger on which they were carried out.
 func (l *Ledger) Read(ctx context.Context, fn func(*Tx) error) error {
 	if l.Host != nil {
 		return l.Transact(ctx, l.readHosted, fn)
@@ -65,101 +91,76 @@ func (l *Ledger) Read(ctx context.Context, fn func(*Tx) error) error {
 		return l.TryOnCopy(ctx, waiting, fn)
 	}
 	if l.held != nil {
-		return l.Transact(ctx, func(ctx context.Context, _ string, fn func(*store.Tx) error) error { return l.held.Read(ctx, fn) }, fn)
+		return l.Transact(ctx, l.readHeld, fn)
 	}
 	return l.Transact(ctx, store.Read, fn)
 }
 
-// writeUnsynced is write for the trail alone, which a hook need not wait for the disk to have.
-func (l *Ledger) writeUnsynced(ctx context.Context, fn func(*Tx) error) error {
-	if l.held == nil || !store.Exists(l.StoreDir) {
-		return l.Write(ctx, fn)
-	}
-	return l.Transact(ctx, func(ctx context.Context, _ string, fn func(*store.Tx) error) error { return l.held.Jot(ctx, fn) }, fn)
-}
-
+// Write calls fn with the ledger locked, and keeps what it did unless it fails. It first carries
+// out the requests in the spool, and it creates the ledger if there is none.
 func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
 	if l.Host != nil {
 		return l.Transact(ctx, l.writeHosted, fn)
 	}
-	first := !store.Exists(l.StoreDir)
+	isNew := !store.Exists(l.StoreDir)
 	l.drain(ctx)
-	err := l.Transact(ctx, store.Write, fn)
-	if first && err == nil {
-		_, _ = signer.Own(l.StoreDir) // now, since a sandbox could not; whoever needs it tries again
+	if err := l.Transact(ctx, store.Write, fn); err != nil {
+		return err
 	}
-	return err
+	if isNew {
+		// Make the clone's key now, since a call in a sandbox could not. If this fails,
+		// the first call that needs the key tries again.
+		_, _ = signer.Own(l.StoreDir)
+	}
+	return nil
 }
 
-// WriteExisting is write for an operation on existing entries. With no ledger it can
-// only fail, and must not leave an empty one behind.
+// WriteExisting is [Ledger.Write] for an operation on existing entries. With no ledger such an
+// operation can only fail, so it runs on an empty one in memory and leaves no files behind.
 func (l *Ledger) WriteExisting(ctx context.Context, fn func(*Tx) error) error {
 	if l.Host != nil {
 		return l.Transact(ctx, l.writeHosted, fn)
 	}
-	if len(l.drain(ctx)) == 0 && !store.Exists(l.StoreDir) {
+	waiting := l.drain(ctx)
+	if len(waiting) == 0 && !store.Exists(l.StoreDir) {
 		return l.Transact(ctx, store.Rehearse, fn)
 	}
 	return l.Transact(ctx, store.Write, fn)
 }
 
-func (tx *Tx) Note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(tx.Notes, note) {
-		tx.Notes = append(tx.Notes, note)
+// writeTrail is [Ledger.Write] for steps that can be read again from a transcript.
+// Under [Ledger.KeepOpen] it does not wait for the disk.
+func (l *Ledger) writeTrail(ctx context.Context, fn func(*Tx) error) error {
+	if l.held == nil || !store.Exists(l.StoreDir) {
+		return l.Write(ctx, fn)
 	}
+	return l.Transact(ctx, l.writeHeld, fn)
 }
 
-// Nonce returns a new one. Those of a spooled request are the same each time it
-// is carried out, so the ids that its sender was told come true.
-func (tx *Tx) Nonce() string {
-	if tx.nonces++; tx.RequestID != "" {
-		return ledger.Derive(tx.RequestID, strconv.Itoa(tx.nonces))
-	}
-	return store.Nonce()
-}
+// A storeTransaction runs fn in a transaction on the store in dir, as [store.Read] does.
+type storeTransaction = func(ctx context.Context, dir string, fn func(*store.Tx) error) error
 
-// Append stamps planned events with who, when and where, and stores them.
-func (tx *Tx) Append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) error {
-	if len(events) == 0 {
-		return nil
-	}
-	if err := tx.checkShared(events); err != nil {
-		return err
-	}
-	if err := tx.checkClock(); err != nil {
-		return err
-	}
-	actor := tx.Actor
-	actor.Model = Identifier(tx.CallerPreview().Model)
-	for i := range events {
-		events[i].Time, events[i].Actor, events[i].Task, events[i].Commit = tx.Now, actor, task, tx.Tree.Commit
-	}
-	clear(tx.Proofs)
-	sign, err := tx.signAsReviewer(events)
+// Transact calls fn within a transaction of the store, such as [store.Read], and passes on its
+// notes if it succeeds. It ignores the spool, so most callers want [Ledger.Read] or [Ledger.Write].
+func (l *Ledger) Transact(ctx context.Context, in storeTransaction, fn func(*Tx) error) error {
+	var tx *Tx
+	err := in(ctx, l.StoreDir, func(storeTx *store.Tx) error {
+		tx = l.newTx(ctx, storeTx, time.Now())
+		return fn(tx)
+	})
 	if err != nil {
 		return err
 	}
-	return tx.Store.AppendSigned(events, sign, bodies...)
+	for _, note := range tx.Notes {
+		l.Notify("%s", note)
+	}
+	return nil
 }
 
-// AppendWhy is append for events whose first has a reason, which may be empty.
-func (tx *Tx) AppendWhy(events []ledger.Event, why string) error {
-	return tx.AppendReason(events, ledger.Reason{Text: why})
+func (l *Ledger) readHeld(ctx context.Context, _ string, fn func(*store.Tx) error) error {
+	return l.held.Read(ctx, fn)
 }
 
-func (tx *Tx) AppendReason(events []ledger.Event, why ledger.Reason) error {
-	if len(events) == 0 {
-		return nil
-	}
-	given := why != ledger.Reason{}
-	why.Entry = events[0].Entry
-	reason := why.Body()
-	if given {
-		events[0].Reason = ledger.Sum(reason)
-	}
-	task, err := tx.CurrentTask()
-	if err != nil {
-		return err
-	}
-	return tx.Append(events, task.ID, reason)
+func (l *Ledger) writeHeld(ctx context.Context, _ string, fn func(*store.Tx) error) error {
+	return l.held.Jot(ctx, fn)
 }

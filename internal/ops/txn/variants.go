@@ -10,19 +10,19 @@ import (
 // This file has the ways in which an operation changes how it uses a ledger. Those that
 // return a ledger return a copy, so the caller's own stays as it was.
 
-// As returns the ledger as another caller sees it.
+// As returns a copy of l whose caller is actor.
 func (l *Ledger) As(actor ledger.Actor) *Ledger {
 	c := *l
 	c.Actor = actor
 	return &c
 }
 
-// AsAgent makes what follows an agent's word, whoever calls, until undo is called.
+// AsAgent makes the transaction's events count as an agent's, whoever calls, until undo is called.
 func (tx *Tx) AsAgent() (undo func()) {
 	caller := tx.Ledger
-	agent := caller.Actor
-	agent.Person = false
-	tx.Ledger = caller.As(agent)
+	actor := caller.Actor
+	actor.Person = false
+	tx.Ledger = caller.As(actor)
 	return func() { tx.Ledger = caller }
 }
 
@@ -60,10 +60,11 @@ func (l *Ledger) Limited(steps int) *Ledger {
 // IsLimited reports whether l comes from [Ledger.Limited].
 func (l *Ledger) IsLimited() bool { return l.stepLimit > 0 }
 
-// MarkSubagent notes that the caller is a subagent, which only its hook can tell.
-func (l *Ledger) MarkSubagent() { l.sub = true }
+// MarkSubagent notes, on l itself, that the caller is a subagent. Often only its hook can tell.
+func (l *Ledger) MarkSubagent() { l.subagent = true }
 
-// KeepOpen keeps the store open for l's transactions, until release is called.
+// KeepOpen keeps the store open for l's transactions, until release is called. It takes
+// no lock, and saves a hook the cost of opening the store several times.
 func (l *Ledger) KeepOpen(ctx context.Context) (release func()) {
 	held := store.Hold(ctx, l.StoreDir)
 	l.held = held

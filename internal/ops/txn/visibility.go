@@ -8,11 +8,11 @@ import (
 	"github.com/baton/baton/internal/local/store"
 )
 
-// This file decides what a caller may see. The rule is that a subagent sees no private
-// entry, and that the words of one leave the clone only if the entry does.
+// This file decides what a caller may see. The rule has two parts. A subagent sees no private
+// entry. And the words of a private entry leave the clone only if the entry itself does.
 
 // IsSubagent reports whether the caller is known to be a subagent.
-func (tx *Tx) IsSubagent() bool { return tx.sub || tx.CallerPreview().Role == trail.Delegated }
+func (tx *Tx) IsSubagent() bool { return tx.subagent || tx.CallerPreview().Role == trail.Delegated }
 
 // SeesPrivate reports whether the caller may see private entries.
 func (tx *Tx) SeesPrivate() bool { return !tx.IsSubagent() }
@@ -20,7 +20,7 @@ func (tx *Tx) SeesPrivate() bool { return !tx.IsSubagent() }
 // MaySee reports whether the caller may see a record.
 func (tx *Tx) MaySee(r ledger.Record) bool { return !r.Private || tx.SeesPrivate() }
 
-// Visible drops the records that the caller may not see.
+// Visible returns the records that the caller may see. It reuses the slice, as [slices.DeleteFunc] does.
 func (tx *Tx) Visible(records []ledger.Record) []ledger.Record {
 	return slices.DeleteFunc(records, func(r ledger.Record) bool { return !tx.MaySee(r) })
 }
@@ -34,7 +34,8 @@ func (tx *Tx) OnlyVisible(q store.Query) store.Query {
 }
 
 // PrivateTexts returns the words of the private entries of any task, except those for which
-// leaves is true. leaves may be nil. A distilled entry is no secret: its words are the trail's own.
+// leaves, which may be nil, says that they leave the clone. It also skips distilled entries,
+// whose words came from the trail in the first place.
 func (tx *Tx) PrivateTexts(leaves func(ledger.Hash) bool) ([]string, error) {
 	private, err := tx.Store.Records(store.Query{Kinds: ledger.Authored(), Private: true})
 	if err != nil {
@@ -50,8 +51,8 @@ func (tx *Tx) PrivateTexts(leaves func(ledger.Hash) bool) ([]string, error) {
 	return texts, nil
 }
 
-// Censor returns steps without the words that [Tx.PrivateTexts] gives. The trail may
-// have seen the command that recorded them.
+// Censor returns steps without the words that [Tx.PrivateTexts] gives. Steps can hold them,
+// since the trail may include the command that recorded a private entry. It does not change steps.
 func (tx *Tx) Censor(steps []trail.Step, leaves func(ledger.Hash) bool) ([]trail.Step, error) {
 	texts, err := tx.PrivateTexts(leaves)
 	if err != nil {

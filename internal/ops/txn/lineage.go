@@ -1,0 +1,121 @@
+package txn
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store"
+)
+
+// Each brief carries a marker, which is the id of its handoff or its task. This file follows the
+// markers in a transcript back to the tasks and the sessions that the briefs came from.
+
+// MarkersOf returns the ids in the markers among steps, in order.
+func MarkersOf(steps []trail.Step) []string {
+	var ids []string
+	for _, s := range steps {
+		if s.Kind == trail.Marker {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}
+
+// callerMarkers returns the ids of the briefs that the caller's session got.
+func (tx *Tx) callerMarkers() []string {
+	if preview := tx.CallerPreview(); preview.Path != "" {
+		return MarkersOf(preview.Steps)
+	}
+	return []string{tx.Env.Get(HandoffVar)}
+}
+
+// MarkedRecord returns the handoff or the task that a marker names, or a zero record.
+func (tx *Tx) MarkedRecord(id string) (ledger.Record, error) {
+	if len(id) < ledger.ShortLen {
+		return ledger.Record{}, nil
+	}
+	records, err := tx.Store.WithPrefix(id)
+	for _, r := range records {
+		if r.Kind.HasBrief() {
+			return r, nil
+		}
+	}
+	return ledger.Record{}, err
+}
+
+// MarkedTask returns the task that a marker names, itself or by a handoff, or a zero record.
+func (tx *Tx) MarkedTask(id string) (ledger.Record, error) {
+	r, err := tx.MarkedRecord(id)
+	if err != nil || r.Kind != ledger.Handoff {
+		return r, err
+	}
+	task, _, err := tx.Store.Record(r.Scope.Task())
+	return task, err
+}
+
+// An Archive gives [trail.Lineage] the stored trail.
+type Archive struct{ *Tx }
+
+// Steps returns the steps of the session with the given key.
+func (a Archive) Steps(key string) ([]trail.Step, error) {
+	s, err := a.LoadSession(key)
+	if err != nil {
+		return nil, err
+	}
+	return s.Steps, nil
+}
+
+// Origin returns where a marker's brief came from, and whether this clone knows the marker. One
+// that names a task, as `baton brief` writes it, leads to the session that had last worked on it.
+func (a Archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
+	r, err := a.MarkedRecord(marker.ID)
+	if err != nil || r.ID == "" {
+		return trail.Origin{}, false, err
+	}
+	if r.Kind == ledger.Handoff {
+		origin, err := a.OriginOf(r.Entry)
+		return origin, true, err
+	}
+	sessions, err := a.Store.SessionsOf(r.ID)
+	if err != nil {
+		return trail.Origin{}, true, err
+	}
+	for _, s := range sessions {
+		if s.Key() != marker.Session.Key() && !s.First.After(marker.At) {
+			return trail.Origin{Session: s.Key()}, true, nil
+		}
+	}
+	return trail.Origin{}, true, nil
+}
+
+// OriginOf returns the part of the trail that a handoff carries. That includes what the user added
+// to earlier handoffs from the same point, since a handoff is often tried twice.
+func (tx *Tx) OriginOf(handoff ledger.Entry) (trail.Origin, error) {
+	origin := trail.Origin{Session: handoff.Session, Through: handoff.Through}
+	recent, err := tx.Store.Records(store.Query{
+		Kinds:  []ledger.Kind{ledger.Handoff},
+		Scopes: []ledger.Scope{handoff.Scope},
+		Live:   true,
+		Limit:  20,
+	})
+	if err != nil {
+		return origin, err
+	}
+	for _, r := range slices.Backward(recent) {
+		if r.Entry.Nonce == handoff.Nonce {
+			break
+		}
+		if r.Entry.Session == handoff.Session && r.Entry.Through == handoff.Through {
+			origin.Said = append(origin.Said, NoteSession(r.Entry).Key())
+		}
+	}
+	origin.Said = append(origin.Said, NoteSession(handoff).Key())
+	return origin, nil
+}
+
+// NoteSession returns the session that holds what the user added to a handoff. Kept
+// as trail, those words are searched, inherited and redacted like any turn.
+func NoteSession(handoff ledger.Entry) trail.Session {
+	return trail.Session{Client: trail.Aside, ID: handoff.Nonce}
+}
