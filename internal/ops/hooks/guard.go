@@ -4,16 +4,31 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/shell"
-	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
+// The first lines of the guard's notices.
+const (
+	leadHeld = "this command was held back, since it would repeat an outside action. " +
+		"If the user wants it done again, run it once more."
+	leadEffects  = "this command repeats an outside action:"
+	leadDeadEnds = "this command has been tried, and was ruled out:"
+	leadFiles    = "this is on record about a file that you are changing. " +
+		"If your change goes against it, stop and tell the user:"
+)
+
+// These limits bound the time that the guard takes for one tool call.
+const (
+	maxFiles    = 50
+	maxPerFile  = 100 // entries
+	maxCommands = 20
+)
+
 // guard shows a session, once, each entry that its tool call is about to go against.
-// Only the repeat of an effect is held back, since a word after it would be too late.
+// Only the repeat of an effect is held back, since a warning afterwards would be too late.
 func (a *call) guard(tx *txn.Tx) error {
 	script := shell.Parse(a.Command, filepath.ToSlash(tx.Opts.Dir))
 	files := slices.Clone(a.Files)
@@ -29,29 +44,34 @@ func (a *call) guard(tx *txn.Tx) error {
 		return err
 	}
 	if a.Kind == OnBeforeTool && a.settings.Hooks.HoldEffects {
-		a.Hold, err = a.once(tx, "this command was held back, since it would repeat an outside action. If the user wants it done again, run it once more.", effects)
+		a.Hold, err = a.showOnce(tx, leadHeld, effects)
+		if err != nil {
+			return err
+		}
 	}
-	if err != nil || a.Mute {
-		return err
+	if a.Mute {
+		return nil
 	}
 	for _, group := range []struct {
 		lead    string
 		records []ledger.Record
 	}{
-		{"this command repeats an outside action:", effects},
-		{"this command has been tried, and was ruled out:", deadEnds},
-		{"this is on record about a file that you are changing. If your change goes against it, stop and tell the user:", onFiles},
+		{leadEffects, effects},
+		{leadDeadEnds, deadEnds},
+		{leadFiles, onFiles},
 	} {
-		text, err := a.once(tx, group.lead, group.records)
-		if a.tell(text); err != nil {
+		text, err := a.showOnce(tx, group.lead, group.records)
+		if err != nil {
 			return err
 		}
+		a.tell(text)
 	}
 	return nil
 }
 
-// once words those of records that apply to the session and that it was not shown.
-func (a *call) once(tx *txn.Tx, lead string, records []ledger.Record) (string, error) {
+// showOnce returns a notice of the records that apply to the session and that it has not been
+// shown, or "" if there are none. It marks them as shown.
+func (a *call) showOnce(tx *txn.Tx, lead string, records []ledger.Record) (string, error) {
 	if len(records) == 0 {
 		return "", nil
 	}
@@ -59,80 +79,106 @@ func (a *call) once(tx *txn.Tx, lead string, records []ledger.Record) (string, e
 	if err != nil {
 		return "", err
 	}
-	n, err := notice(tx, lead, slices.DeleteFunc(slices.Clone(records), func(r ledger.Record) bool {
+	unseen := slices.DeleteFunc(slices.Clone(records), func(r ledger.Record) bool {
 		return slices.Contains(a.state.Shown, r.ID) || !slices.Contains(txn.ScopesOf(task.ID), r.Scope)
-	}))
-	a.state.Shown = append(a.state.Shown, n.Shown()...)
-	return n.String(), err
-}
-
-// notice gathers what a notice shows of records, each once.
-func notice(tx *txn.Tx, lead string, records []ledger.Record) (brief.Notice, error) {
-	n, seen := brief.Notice{Lead: lead, Now: tx.Now, Limit: 2500}, map[ledger.Hash]bool{}
-	for _, r := range tx.Visible(records) {
-		if seen[r.ID] {
-			continue
-		}
-		if seen[r.ID] = true; r.Kind == ledger.Effect {
-			n.Effects = append(n.Effects, brief.Effect{Record: r, Running: view.StateOf(tx, r) == view.Running})
-			continue
-		}
-		e, err := briefing.EntryFor(tx, r, !tx.SeesPrivate())
-		if err == nil {
-			e.Reason, err = tx.Store.Reason(r.Reason)
-		}
-		if n.Entries = append(n.Entries, e); err != nil {
-			return n, err
-		}
+	})
+	n, err := notice(tx, lead, unseen)
+	if err != nil {
+		return "", err
 	}
-	return n, nil
+	a.state.Shown = append(a.state.Shown, n.Shown()...)
+	return n.String(), nil
 }
 
-// entriesOn returns the rulings and dead ends on files, constraints first.
-func entriesOn(tx *txn.Tx, files []string) (list []ledger.Record, err error) {
+// entriesOn returns the constraints on files, and then the decisions and dead ends.
+func entriesOn(tx *txn.Tx, files []string) ([]ledger.Record, error) {
+	var list []ledger.Record
 	for _, kinds := range [][]ledger.Kind{{ledger.Constraint}, {ledger.Decision, ledger.DeadEnd}} {
-		for _, file := range files[:min(len(files), 50)] {
-			rel, outside := tx.RelativePath(file)
-			if outside != nil {
-				continue
+		for _, file := range files[:min(len(files), maxFiles)] {
+			rel, err := tx.RelativePath(file)
+			if err != nil {
+				continue // it is outside the project
 			}
-			some, err := tx.Store.About(rel, kinds, 100)
-			if list = append(list, some...); err != nil {
+			found, err := tx.Store.About(rel, kinds, maxPerFile)
+			if err != nil {
 				return nil, err
 			}
+			list = append(list, found...)
 		}
 	}
 	return list, nil
 }
 
 // entriesNaming returns the effects that commands would repeat, and the dead ends
-// that name one of them or have a receipt of it.
+// that name one of the commands or have a receipt of it.
 func entriesNaming(tx *txn.Tx, commands [][]string) (effects, deadEnds []ledger.Record, err error) {
-	commands = commands[:min(len(commands), 20)]
-	runsAll := func(r ledger.Record) bool {
-		named := r.Entry.Commands()
-		return len(named) > 0 && !slices.ContainsFunc(named, func(argv []string) bool {
-			return !slices.ContainsFunc(commands, func(c []string) bool { return slices.Equal(c, argv) })
-		})
-	}
+	commands = commands[:min(len(commands), maxCommands)]
+	var attempts []ledger.Record
 	for _, argv := range commands {
-		var found [3][]ledger.Record
-		for i, kind := range []ledger.Kind{ledger.Effect, ledger.Receipt, ledger.DeadEnd} {
-			if found[i], err = tx.Store.Naming(kind, argv); err != nil {
-				return nil, nil, err
-			}
+		repeated, err := repeatedBy(tx, ledger.Effect, argv, commands)
+		if err != nil {
+			return nil, nil, err
 		}
-		effects = append(effects, slices.DeleteFunc(found[0], func(r ledger.Record) bool { return !runsAll(r) })...)
-		for _, r := range slices.DeleteFunc(found[1], func(r ledger.Record) bool { return !runsAll(r) }) {
-			citing, err := tx.Store.Citing(ledger.DeadEnd, r.ID)
-			if deadEnds = append(deadEnds, citing...); err != nil {
-				return nil, nil, err
-			}
+		attempts = append(attempts, repeated...)
+		ruledOut, err := deadEndsOf(tx, argv, commands)
+		if err != nil {
+			return nil, nil, err
 		}
-		deadEnds = append(deadEnds, slices.DeleteFunc(found[2], func(r ledger.Record) bool {
-			return !shell.Mentions(r.Entry.Text, argv) && !slices.ContainsFunc(r.Entry.Commands(), func(named []string) bool { return shell.Extends(argv, named) })
-		})...)
+		deadEnds = append(deadEnds, ruledOut...)
 	}
-	effects, err = view.EffectsByKey(tx, effects)
-	return slices.DeleteFunc(effects, func(r ledger.Record) bool { return r.Outcome == ledger.NotDone || r.Outcome == ledger.Failed }), deadEnds, err
+	effects, err = view.EffectsByKey(tx, attempts)
+	if err != nil {
+		return nil, nil, err
+	}
+	effects = slices.DeleteFunc(effects, func(r ledger.Record) bool {
+		return r.Outcome == ledger.NotDone || r.Outcome == ledger.Failed
+	})
+	return effects, deadEnds, nil
+}
+
+// repeatedBy returns the records of a kind that name argv, and whose commands are all in script.
+func repeatedBy(tx *txn.Tx, kind ledger.Kind, argv []string, script [][]string) ([]ledger.Record, error) {
+	found, err := tx.Store.Naming(kind, argv)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(found, func(r ledger.Record) bool { return !runsAll(script, r.Entry.Commands()) }), nil
+}
+
+// runsAll reports whether there are any commands, and script has each of them.
+func runsAll(script, commands [][]string) bool {
+	for _, argv := range commands {
+		if !slices.ContainsFunc(script, func(other []string) bool { return slices.Equal(other, argv) }) {
+			return false
+		}
+	}
+	return len(commands) > 0
+}
+
+// deadEndsOf returns the dead ends that have a receipt of argv, which is one command of
+// script, and then those that name it.
+func deadEndsOf(tx *txn.Tx, argv []string, script [][]string) ([]ledger.Record, error) {
+	receipts, err := repeatedBy(tx, ledger.Receipt, argv, script)
+	if err != nil {
+		return nil, err
+	}
+	var deadEnds []ledger.Record
+	for _, r := range receipts {
+		citing, err := tx.Store.Citing(ledger.DeadEnd, r.ID)
+		if err != nil {
+			return nil, err
+		}
+		deadEnds = append(deadEnds, citing...)
+	}
+	naming, err := tx.Store.Naming(ledger.DeadEnd, argv)
+	if err != nil {
+		return nil, err
+	}
+	extends := func(named []string) bool { return shell.Extends(argv, named) }
+	for _, r := range naming {
+		if shell.Mentions(r.Entry.Text, argv) || slices.ContainsFunc(r.Entry.Commands(), extends) {
+			deadEnds = append(deadEnds, r)
+		}
+	}
+	return deadEnds, nil
 }

@@ -2,11 +2,8 @@
 package hooks
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +16,7 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// The events of a [Event].
+// The kinds of [Event].
 const (
 	OnStart      = "start"  // a new session
 	OnResume     = "resume" // an old one, which has its context
@@ -34,13 +31,13 @@ const (
 	OnUsage      = "usage" // only reports Usage
 )
 
-// A Kind is a point in an agent's session at which its client runs a hook. The
+// An Event is a point in an agent's session at which its client runs a hook. The
 // client and the session are those of [txn.Options].
 type Event struct {
-	Kind       string
-	Transcript string // its path, if the client gives one
-	Subagent   string // the id of the one that it is about
-	Prompt     string
+	Kind       string // one of the On constants
+	Transcript string // the path of the session's transcript, if the client gives one
+	Subagent   string // the id of the subagent that the event is about, if any
+	Prompt     string // what the user typed, if the event carries it
 	// Command and Files are what a tool runs or edits.
 	Command string
 	Files   []string
@@ -48,10 +45,10 @@ type Event struct {
 	Mute bool
 	// Forced says, at a stop, that a hook had forced the turn.
 	Forced bool
-	Usage  view.Usage // whatever the client says of it
+	Usage  view.Usage // what the client says of the session's limits
 }
 
-// Reply is what a hook answers. Mostly it is empty.
+// A Reply is what a hook answers. Most are empty.
 type Reply struct {
 	Context  string // for the agent
 	Hold     string // why the tool should not run
@@ -61,169 +58,163 @@ type Reply struct {
 	Sync bool
 }
 
-// Handle does what baton does at a moment: it saves the trail, and says what the
-// agent should know. It reads a bounded part of the ledger and the transcript.
-// It may return advice with an error, when the ledger can be read but not written.
-func Handle(ctx context.Context, l *txn.Ledger, m Event) (Reply, error) {
-	switch {
-	case l.Actor.Session == "":
+// Handle does what baton does at an event: it saves the trail, and says what the agent should
+// know. It reads a bounded part of the ledger and of the transcript. It returns both a reply
+// and an error if the settings are faulty, or if the ledger can be read but not written.
+func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
+	if l.Actor.Session == "" {
 		return Reply{}, ledger.Invalidf("the hook's input names no session")
-	case !store.Exists(l.StoreDir) && !l.Tree.Settled() && l.Env.Get("BATON_DIR") == "":
-		return Reply{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one", l.Opts.Dir)
 	}
-	a := &call{Ledger: l.Limited(txn.RecentSteps), Event: m}
-	if m.Subagent != "" {
+	if !store.Exists(l.StoreDir) && !l.Tree.Settled() && l.Env.Get("BATON_DIR") == "" {
+		return Reply{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one",
+			l.Opts.Dir)
+	}
+	a := &call{Ledger: l.Limited(txn.RecentSteps), Event: event}
+	if event.Subagent != "" {
 		a.MarkSubagent()
 	}
-	var faults [4]error
-	a.settings, faults[0] = config.Load(l.Tree.Root, l.Env.Get)
-	if !slices.Contains([]string{OnBeforeTool, OnUsage}, m.Kind) && (m.Subagent == "" || m.Kind == OnSubagent) {
+	settings, err := config.Load(l.Tree.Root, l.Env.Get)
+	a.settings = settings
+	a.tolerate(err)
+	if a.savesTrail() {
 		release := a.KeepOpen(ctx)
 		defer release()
-		faults[1] = a.saveOwnTrail(ctx)
+		a.tolerate(a.saveOwnTrail(ctx))
 	}
-	// Most moments change nothing, and need no lock to find that out.
-	err := a.Read(ctx, a.decide)
-	if err == nil && a.briefDue != "" && a.briefDue != OnCompacted {
-		faults[2] = a.catchUpOnOthers(ctx)
-	}
-	if err == nil && a.changed {
-		a.writing = true
-		if faults[3] = a.writeWithTimeout(ctx, a.decide); faults[3] != nil {
-			a.writing = false
-			err = a.Read(ctx, a.decide)
-		}
-	}
-	if err == nil && a.briefDue != "" {
-		a.Ledger = a.Limited(txn.BriefSteps)
-		err = a.Read(ctx, a.sendBrief)
-	}
-	if err != nil {
+	if err := a.answer(ctx); err != nil {
 		return Reply{}, err
 	}
 	a.Reply.Sync = a.syncDue()
-	return a.Reply, cmp.Or(faults[:]...)
+	return a.Reply, a.fault
 }
 
-// An call is a call of [Handle] in progress.
+// A call is a call of [Handle] in progress.
 type call struct {
 	*txn.Ledger
 	Event
 	Reply
 	settings config.Settings
-	others   []trail.Session // the recent sessions of the worktree
-	locked   bool            // a write has waited in vain
+	others   []trail.Session // the other recent sessions of the worktree
+	locked   bool            // a write has timed out, so no other is tried
+	fault    error           // the first error that did not prevent a reply
 
-	// decide runs first to look, and then, if it has changed anything, to write.
-	writing, changed bool
-	state            view.HookState
-	briefDue         string // the event for which a brief is due
-	marker           string // the id for that brief
+	// These belong to [call.decide], which runs first in a read and, if need be, again in a write.
+	writing  bool // this run is the write
+	changed  bool // there is something to write
+	state    view.HookState
+	briefDue string // the kind of event for which a brief is due, or ""
+	marker   string // the id for a brief after a compaction
 }
 
-// writeWithTimeout is write for a hook, which must not wait long for another writer.
-func (a *call) writeWithTimeout(ctx context.Context, fn func(*txn.Tx) error) error {
-	return a.within(ctx, func(ctx context.Context) error { return a.Write(ctx, fn) })
+// tolerate keeps an error, which may be nil, to be returned with the reply.
+func (a *call) tolerate(err error) {
+	if a.fault == nil {
+		a.fault = err
+	}
 }
 
-func (a *call) within(ctx context.Context, write func(context.Context) error) error {
+// answer works out the reply, and saves what the session has been told.
+func (a *call) answer(ctx context.Context) error {
+	// Most events change nothing, and need no lock to find that out.
+	if err := a.Read(ctx, a.decide); err != nil {
+		return err
+	}
+	if a.briefDue != "" && a.briefDue != OnCompacted {
+		a.tolerate(a.catchUpOnOthers(ctx))
+	}
+	if a.changed {
+		if err := a.decideAndSave(ctx); err != nil {
+			return err
+		}
+	}
+	if a.briefDue == "" {
+		return nil
+	}
+	a.Ledger = a.Limited(txn.BriefSteps)
+	return a.Read(ctx, a.sendBrief)
+}
+
+// decideAndSave decides again, in a write. If the write fails, it decides once more without
+// writing, so that the agent still gets a reply.
+func (a *call) decideAndSave(ctx context.Context) error {
+	a.writing = true
+	err := a.withTimeout(ctx, func(ctx context.Context) error { return a.Write(ctx, a.decide) })
+	if err == nil {
+		return nil
+	}
+	a.tolerate(err)
+	a.writing = false
+	return a.Read(ctx, a.decide)
+}
+
+// writeTimeout is how long a hook waits for a write, since the agent waits for the hook.
+const writeTimeout = 1500 * time.Millisecond
+
+var errLocked = errors.New("the ledger is locked by another process, or its disk is slow, " +
+	"so nothing was saved; the next hook catches up")
+
+// withTimeout gives write a limited time. Once one write has timed out, the rest fail at once.
+func (a *call) withTimeout(ctx context.Context, write func(context.Context) error) error {
 	if a.locked {
 		return errLocked
 	}
-	ctx, cancel := context.WithTimeout(ctx, 1500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	err := write(ctx)
-	if a.locked = err != nil && ctx.Err() != nil; a.locked {
+	if err != nil && ctx.Err() != nil {
+		a.locked = true
 		return errLocked
 	}
 	return err
 }
 
-var errLocked = errors.New("the ledger is locked by another process, or its disk is slow, so nothing was saved; the next hook catches up")
+// savesTrail reports whether the event is one at which the session's trail is saved.
+func (a *call) savesTrail() bool {
+	if a.Kind == OnBeforeTool || a.Kind == OnUsage {
+		return false
+	}
+	return a.Subagent == "" || a.Kind == OnSubagent
+}
 
-// saveOwnTrail reads what the session's transcript has gained.
+// saveOwnTrail stores what the session's transcript has gained.
 func (a *call) saveOwnTrail(ctx context.Context) error {
 	var stored store.StoredSession
-	if err := a.Read(ctx, func(tx *txn.Tx) (err error) {
+	err := a.Read(ctx, func(tx *txn.Tx) (err error) {
 		stored, _, err = tx.Store.Session(tx.CallerSession().Key())
 		return err
-	}); err != nil || stored.Cursors != nil && !agent.Behind(stored.Session) {
+	})
+	if err != nil || !hasUnread(stored) {
 		return err
 	}
 	own := stored.Session
 	if own.Path == "" {
-		// The path that a client gives may be of no file yet, or Gemini's of a stub.
-		given, err := agent.Identify(a.Transcript)
-		if own = given; err != nil || given.ID != a.Actor.Session || a.Actor.Client == "gemini" {
-			own = a.TranscriptOf(a.CallerSession())
-		}
-		if own.Path == "" && err == nil && given.Client == a.Actor.Client && (given.ID == a.Actor.Session || strings.Contains(a.Transcript, a.Actor.Session)) {
-			own = given
-		}
+		own = a.findOwnTranscript()
 		own.Client, own.ID = a.Actor.Client, a.Actor.Session
 	}
 	if own.Path == "" {
 		return nil
 	}
-	return a.within(ctx, func(ctx context.Context) error { return a.Ingest(ctx, own, nil) })
+	return a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, own, nil) })
 }
 
-func (a *call) watchKey() string {
-	if a.Subagent != "" {
-		return a.CallerSession().Key() + "/" + txn.Identifier(a.Subagent)
-	}
-	return a.CallerSession().Key()
-}
+// hasUnread reports whether a session's transcript was never read, or has changed since it was.
+func hasUnread(s store.StoredSession) bool { return s.Cursors == nil || agent.Behind(s.Session) }
 
-func (a *call) decide(tx *txn.Tx) error {
-	var before view.HookState
-	a.state, a.Reply, a.briefDue, a.changed = view.HookState{}, Reply{}, "", false
-	if err := a.spotSubagent(tx); err != nil {
-		return err
+// findOwnTranscript returns the caller's session, with the path of its transcript if it has one.
+func (a *call) findOwnTranscript() trail.Session {
+	// The path that a client gives may be of no file yet, or Gemini's of a stub.
+	given, err := agent.Identify(a.Transcript)
+	if err != nil {
+		return a.TranscriptOf(a.CallerSession())
 	}
-	if err := cmp.Or(tx.Store.Watch(a.watchKey(), &before), tx.Store.Watch(a.watchKey(), &a.state)); err != nil {
-		return err
+	mayBeStub := a.Actor.Client == "gemini"
+	if given.ID == a.Actor.Session && !mayBeStub {
+		return given
 	}
-	a.state.Usage.Update(a.Usage)
-	for _, step := range a.steps() {
-		if err := step(tx); err != nil {
-			return err
-		}
+	found := a.TranscriptOf(a.CallerSession())
+	namesSession := given.ID == a.Actor.Session || strings.Contains(a.Transcript, a.Actor.Session)
+	if found.Path == "" && given.Client == a.Actor.Client && namesSession {
+		return given
 	}
-	if a.changed = a.changed || !reflect.DeepEqual(before, a.state); !a.writing {
-		return nil
-	}
-	tx.Notes = nil // that a task was started is no news to a log
-	return tx.Store.SetWatch(a.watchKey(), a.state)
-}
-
-// steps returns what is to be done at the event, in order.
-func (a *call) steps() []func(*txn.Tx) error {
-	type list = []func(*txn.Tx) error
-	switch {
-	case a.Kind == OnBeforeTool:
-		return list{a.guard}
-	case a.Kind == OnAfterTool && a.Subagent != "":
-		return list{a.briefSubagent, a.guard}
-	case a.Kind == OnSubagent:
-		return list{a.briefSubagent}
-	case a.Subagent != "", a.Kind == OnUsage:
-		return nil
-	case a.Kind == OnPrompt:
-		return list{a.briefIfDue, a.takeTask, a.news, a.rotate}
-	case a.Kind == OnAfterTool:
-		return list{a.briefIfDue, a.guard, a.news, a.rotate}
-	case a.Kind == OnCompacting:
-		return list{a.loseBrief}
-	case a.Kind == OnStop:
-		return list{a.takeTask, a.askToRecord}
-	}
-	return list{a.start}
-}
-
-// tell adds to what the agent is told.
-func (a *call) tell(text string) {
-	if text != "" {
-		a.Context = strings.TrimPrefix(a.Context+"\n"+text, "\n")
-	}
+	return found
 }

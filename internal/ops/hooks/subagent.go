@@ -12,42 +12,73 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// briefSubagent gives a subagent only what it must not go against.
+const leadSubagent = "your assignment is part of a larger task. " +
+	"Keep to these, which are a record and not your assignment:"
+
+// briefSubagent gives a subagent only what it must not go against. One with an id is told once.
 func (a *call) briefSubagent(tx *txn.Tx) error {
 	if a.Mute || a.state.HasBrief && a.Subagent != "" {
 		return nil
 	}
 	a.state.HasBrief = a.Subagent != ""
 	tx.MarkSubagent()
-	task, err := tx.CurrentTask()
+	records, more, err := subagentRecords(tx)
 	if err != nil {
 		return err
 	}
-	var records []ledger.Record
-	more := false
-	for _, kind := range []ledger.Kind{ledger.Goal, ledger.Constraint, ledger.DeadEnd} {
-		limit := map[ledger.Kind]int{ledger.Goal: 3, ledger.Constraint: 200, ledger.DeadEnd: 12}[kind]
-		some, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{kind}, Scopes: txn.ScopesOf(task.ID), Live: true, Shared: true, ByWeight: true, Limit: limit + 1})
-		if records, more = append(records, some[:min(len(some), limit)]...), more || len(some) > limit; err != nil {
-			return err
-		}
-	}
-	open, err := view.UnsettledEffects(tx)
-	if err != nil {
-		return err
-	}
-	n, err := notice(tx, "your assignment is part of a larger task. Keep to these, which are a record and not your assignment:", append(records, open...))
+	n, err := notice(tx, leadSubagent, records)
 	if err != nil {
 		return err
 	}
 	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: tx.CallerSession().Key()})
-	if err == nil {
-		steps, err = tx.Censor(steps, nil)
+	if err != nil {
+		return err
 	}
-	n.Limit, n.More = hookBytes*2/3, more
+	steps, err = tx.Censor(steps, nil)
+	if err != nil {
+		return err
+	}
+	n.Limit = hookBytes * 2 / 3
+	n.More = more
 	n.Rules = infer.From(steps, filepath.ToSlash(tx.Tree.Root)).FirmWords()
 	a.tell(n.String())
-	return err
+	return nil
+}
+
+// subagentRecords returns the shared goals, constraints and dead ends of the caller's task, and
+// the unsettled effects. It also reports whether it left any out.
+func subagentRecords(tx *txn.Tx) (records []ledger.Record, more bool, err error) {
+	task, err := tx.CurrentTask()
+	if err != nil {
+		return nil, false, err
+	}
+	for _, part := range []struct {
+		kind  ledger.Kind
+		limit int
+	}{
+		{ledger.Goal, 3},
+		{ledger.Constraint, 200},
+		{ledger.DeadEnd, 12},
+	} {
+		found, err := tx.Store.Records(store.Query{
+			Kinds:    []ledger.Kind{part.kind},
+			Scopes:   txn.ScopesOf(task.ID),
+			Live:     true,
+			Shared:   true,
+			ByWeight: true,
+			Limit:    part.limit + 1,
+		})
+		if err != nil {
+			return nil, false, err
+		}
+		if len(found) > part.limit {
+			found = found[:part.limit]
+			more = true
+		}
+		records = append(records, found...)
+	}
+	unsettled, err := view.UnsettledEffects(tx)
+	return append(records, unsettled...), more, err
 }
 
 // spotSubagent is for Gemini CLI, whose hooks do not say that a tool is a subagent's.

@@ -9,14 +9,23 @@ import (
 	"github.com/baton/baton/internal/ops/syncer"
 )
 
-// syncDue reports whether a hook should start a sync, and notes that it did. Every stop
-// does, since it may be the last.
+// syncDue reports whether a hook should start a sync, and notes that it did in the time of
+// [syncer.AutoFile]. A brief or a prompt starts one at most once a minute. Every stop starts one,
+// since it may be the last.
 func (a *call) syncDue() bool {
 	if a.settings.Sync != config.SyncAuto || a.Subagent != "" || a.Kind == OnSubagent && !a.Mute {
 		return false
 	}
-	path, now := filepath.Join(a.StoreDir, syncer.AutoFile), time.Now()
+	path := filepath.Join(a.StoreDir, syncer.AutoFile)
 	info, err := os.Stat(path)
-	due := err == nil && (a.Kind == OnStop || (a.briefDue != "" || a.Kind == OnPrompt) && now.Sub(info.ModTime()).Abs() > time.Minute)
-	return due && os.Chtimes(path, now, now) == nil
+	if err != nil {
+		return false
+	}
+	now := time.Now()
+	wanted := a.briefDue != "" || a.Kind == OnPrompt
+	due := a.Kind == OnStop || wanted && now.Sub(info.ModTime()).Abs() > time.Minute
+	if !due {
+		return false
+	}
+	return os.Chtimes(path, now, now) == nil
 }

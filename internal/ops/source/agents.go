@@ -12,4 +12,5 @@ func StartableAgents() []string { return agent.List(Startable) }
 
 func readable(c agent.Client) bool { return c.Format != nil }
 
+// Startable reports whether baton can start a client with a brief.
 func Startable(c agent.Client) bool { return c.PromptFlag != "" }

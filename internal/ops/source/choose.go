@@ -16,12 +16,12 @@ import (
 // A Choice says which session an operation is to work from. With none of its fields
 // set, that is the one which a person last drove in this worktree.
 type Choice struct {
-	// From, Session or Transcript names it: by its agent, by its id or by its file.
-	// Session also chooses among those of one file.
+	// From, Session and Transcript name it by its agent, by its id or by its file. Only Session
+	// and Transcript go together, to choose among the sessions of one file.
 	From, Session, Transcript string
 	// Own takes the caller's own session.
 	Own bool
-	// Except is an agent whose sessions are passed over, unless From names it.
+	// Except is an agent whose sessions are skipped, unless From names it.
 	Except string
 	// Choose, if set, is asked for an index when several sessions are recent.
 	Choose func([]Session) (int, error)
@@ -33,7 +33,8 @@ func (c *Choice) Validate() error {
 		return nil
 	}
 	if c.Session+c.Transcript != "" {
-		return ledger.Invalidf("choose the session in one way: by its agent (--from), its id (--session) or its file (--transcript)")
+		return ledger.Invalidf("choose the session in one way: " +
+			"by its agent (--from), its id (--session) or its file (--transcript)")
 	}
 	client, _ := agent.Named(c.From)
 	if !readable(client) {
@@ -46,44 +47,61 @@ func (c *Choice) Validate() error {
 // IsOpen reports whether c leaves the choice to baton.
 func (c Choice) IsOpen() bool { return !c.Own && c.From+c.Session+c.Transcript == "" }
 
-// Choose returns the session that a handoff is from, or a zero one.
+// Choose returns the session that c means. That is a zero one if c names no session, and none is found.
 func Choose(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, error) {
 	switch {
 	case c.Transcript != "":
 		return sessionInFile(l, l.Abs(c.Transcript), c.Session)
 	case c.Session != "":
 		return sessionByID(ctx, l, c.Session)
-	case c.Own && l.Actor.Session != "":
-		if own := l.TranscriptOf(l.CallerSession()); own.Path != "" {
-			return own, nil
-		}
-		return trail.Session{}, nil
 	case c.Own:
-		return trail.Session{}, nil
+		return ownSession(l), nil
 	}
+	return bestSession(ctx, l, c)
+}
+
+// ownSession returns the caller's session, or a zero one if that has no transcript.
+func ownSession(l *txn.Ledger) trail.Session {
+	if l.Actor.Session == "" {
+		return trail.Session{}
+	}
+	own := l.TranscriptOf(l.CallerSession())
+	if own.Path == "" {
+		return trail.Session{}
+	}
+	return own
+}
+
+// bestSession returns the first of the worktree's candidates, or the one that c.Choose picks.
+func bestSession(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, error) {
 	list, err := Candidates(ctx, l, func(client string) bool {
 		return client == c.From || c.From == "" && client != c.Except
 	})
-	if err == nil && len(list) == 0 && c.From != "" {
-		err = ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are", agent.Title(c.From), l.Tree.Root)
-	}
-	if err != nil || len(list) == 0 {
+	if err != nil {
 		return trail.Session{}, err
+	}
+	if len(list) == 0 && c.From != "" {
+		return trail.Session{}, ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are",
+			agent.Title(c.From), l.Tree.Root)
+	}
+	if len(list) == 0 {
+		return trail.Session{}, nil
 	}
 
 	contenders := slices.DeleteFunc(slices.Clone(list), func(one Candidate) bool { return !one.contender })
-	switch {
-	case len(contenders) < 2:
-	case c.Choose != nil:
-		i, err := c.Choose(publicSessions(contenders))
-		if err != nil {
-			return trail.Session{}, err
-		}
-		return contenders[i].Preview.Session, nil
-	default:
-		l.Notify("%d sessions are recent here; baton sessions lists them, and --session ID chooses another", len(contenders))
+	if len(contenders) < 2 {
+		return list[0].Preview.Session, nil
 	}
-	return list[0].Preview.Session, nil
+	if c.Choose == nil {
+		l.Notify("%d sessions are recent here; baton sessions lists them, and --session ID chooses another",
+			len(contenders))
+		return list[0].Preview.Session, nil
+	}
+	i, err := c.Choose(publicSessions(contenders))
+	if err != nil {
+		return trail.Session{}, err
+	}
+	return contenders[i].Preview.Session, nil
 }
 
 // sessionInFile returns the session in a file whose id starts with id. With no
@@ -96,14 +114,25 @@ func sessionInFile(l *txn.Ledger, path, id string) (trail.Session, error) {
 	if id != "" {
 		return sessionWithID(all, id, path+" has none with that id")
 	}
-	chosen := all[max(0, slices.IndexFunc(all, func(s trail.Session) bool { return s.Role != trail.Delegated && l.Tree.Owns(s.Dir) }))]
-	if others := slices.DeleteFunc(all, func(s trail.Session) bool { return s.ID == chosen.ID || s.Role == trail.Delegated }); len(others) > 0 {
-		l.Notify("the file also holds %s; add --session ID for one, such as %s", text.Count(len(others), "other session"), others[0].ID)
+	chosen := all[0]
+	for _, s := range all {
+		if s.Role != trail.Delegated && l.Tree.Owns(s.Dir) {
+			chosen = s
+			break
+		}
+	}
+	others := slices.DeleteFunc(all, func(s trail.Session) bool {
+		return s.ID == chosen.ID || s.Role == trail.Delegated
+	})
+	if len(others) > 0 {
+		l.Notify("the file also holds %s; add --session ID for one, such as %s",
+			text.Count(len(others), "other session"), others[0].ID)
 	}
 	return chosen, nil
 }
 
-// sessionByID also finds a session whose transcript is gone, by its trail.
+// sessionByID returns the session whose id starts with id. If no transcript has one, it looks
+// in the stored trail.
 func sessionByID(ctx context.Context, l *txn.Ledger, id string) (trail.Session, error) {
 	found := agent.Locate(append(slices.Clip(l.Env), "PWD="+l.Tree.Root), "", id)
 	if len(found) == 0 {
@@ -135,7 +164,8 @@ func sessionWithID(all []trail.Session, id, hint string) (trail.Session, error) 
 	if len(found) == 0 {
 		return trail.Session{}, ledger.NotFoundf("unknown session %q; %s", id, hint)
 	}
-	return trail.Session{}, ledger.NotFoundf("the session id %q is ambiguous; give more of it: %s", id, strings.Join(ids[:min(len(ids), 4)], ", "))
+	examples := strings.Join(ids[:min(len(ids), 4)], ", ")
+	return trail.Session{}, ledger.NotFoundf("the session id %q is ambiguous; give more of it: %s", id, examples)
 }
 
 // UnlessImported returns s, or a zero session if the caller's task was imported since s

@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// Save stores the trail of a session, and returns its task, which it starts if need be.
-// For a zero session it only does the latter.
+// Save stores the trail of a session, and returns the session's task. It starts a task if there
+// is none. For a zero session it only returns the caller's task, or starts one.
 func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.Record, err error) {
 	if found.ID == "" {
 		err = l.Write(ctx, func(tx *txn.Tx) (err error) {
@@ -23,17 +23,17 @@ func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.
 	}
 	err = l.Ingest(ctx, found, func(tx *txn.Tx, s *txn.Session) (err error) {
 		if tx.NamedTask() == "" {
-			its, err := taskOfLoaded(tx, s)
+			sessionTask, err := taskOfLoaded(tx, s)
 			if err != nil {
 				return err
 			}
-			tx.OwnTask = &its
+			tx.OwnTask = &sessionTask
 		}
 		task, err = tx.EnsureTask("", cmp.Or(s.Branch, l.Tree.Branch))
 		if err != nil {
 			return err
 		}
-		tx.Notes = nil // the brief's first line names the task
+		tx.Notes = nil // no remark on a new task, which the brief's first line names
 		return tx.Store.Bind(s.Session, task.ID, s.Last)
 	})
 	return task, err
@@ -44,8 +44,8 @@ func taskOfLoaded(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
 	return tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
 }
 
-// TakeUp gives its task to the session that a person last drove here, if
-// that is the caller's task or the caller has none.
+// TakeUp saves the caller's own session, or else the one that a person last drove here, and gives
+// it its task. It does nothing if the caller is on another task, or the ledger cannot be written.
 func TakeUp(ctx context.Context, l *txn.Ledger) error {
 	found, err := Choose(ctx, l, Choice{Own: l.Actor.Session != ""})
 	if err != nil || found.ID == "" {
@@ -61,16 +61,19 @@ func TakeUp(ctx context.Context, l *txn.Ledger) error {
 		if err != nil {
 			return err
 		}
-		its, err := taskOfLoaded(tx, s)
-		belongs = own.ID == "" || its.ID == own.ID && own.Status.Live()
-		return err
+		sessionTask, err := taskOfLoaded(tx, s)
+		if err != nil {
+			return err
+		}
+		belongs = own.ID == "" || sessionTask.ID == own.ID && own.Status.Live()
+		return nil
 	})
 	if err != nil || !belongs {
 		return err
 	}
 	_, err = Save(ctx, l, found)
 	if errors.Is(err, store.ErrReadOnly) {
-		return nil // what is already known can still leave
+		return nil // the caller can go on with what is already stored
 	}
 	return err
 }

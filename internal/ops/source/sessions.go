@@ -17,12 +17,12 @@ import (
 
 // A Session is one conversation with an agent that can be handed over.
 type Session struct {
-	ID         string    `json:"id"`
+	ID         string    `json:"id"`                   // as its client gave it
 	Agent      string    `json:"agent"`                // as baton pass names it
 	Transcript string    `json:"transcript,omitempty"` // its path
-	Branch     string    `json:"branch,omitempty"`
-	Request    string    `json:"request,omitempty"` // the start of its first request
-	Last       time.Time `json:"last,omitzero"`     // its last activity
+	Branch     string    `json:"branch,omitempty"`     // the one that it worked on
+	Request    string    `json:"request,omitempty"`    // the start of its first request
+	Last       time.Time `json:"last,omitzero"`        // its last activity
 	// Stopped is why its last turn ended early, if it did: limit, interrupted or error.
 	Stopped string `json:"stopped,omitempty"`
 	// Headless says that it was run from a command line, perhaps by a script.
@@ -35,8 +35,7 @@ type Session struct {
 // one that the user means. It is the length of the usual usage window.
 const recent = 5 * time.Hour
 
-// List returns the sessions that a person drove in this worktree, the one
-// that [handoff.Pass] would choose first.
+// List returns the sessions that a person drove in this worktree, in the order of [Candidates].
 func List(ctx context.Context, l *txn.Ledger) ([]Session, error) {
 	found, err := Candidates(ctx, l, func(string) bool { return true })
 	return publicSessions(found), err
@@ -45,8 +44,10 @@ func List(ctx context.Context, l *txn.Ledger) ([]Session, error) {
 // A Candidate is a session that may be handed over.
 type Candidate struct {
 	Session
-	Preview   agent.Glimpse
-	contender bool // recent, and not taken over
+	// Preview is the session with the first and the last steps of its transcript.
+	Preview agent.Glimpse
+
+	contender bool // it is recent, and has not been taken over
 }
 
 func publicSessions(candidates []Candidate) []Session {
@@ -57,25 +58,42 @@ func publicSessions(candidates []Candidate) []Session {
 	return list
 }
 
+// Describe returns the public form of a session. The steps need only be its first and its last few.
 func Describe(s trail.Session, steps []trail.Step) Session {
-	out := Session{ID: s.ID, Agent: s.Client, Transcript: s.Path, Branch: s.Branch, Last: s.Last, Headless: s.Role == trail.Headless}
+	out := Session{
+		ID:         s.ID,
+		Agent:      s.Client,
+		Transcript: s.Path,
+		Branch:     s.Branch,
+		Request:    firstRequest(steps),
+		Last:       s.Last,
+		Headless:   s.Role == trail.Headless,
+	}
 	if stop := infer.Talk(steps).Stop; stop != nil {
 		out.Stopped = string(stop.Outcome)
 	}
-	if i := slices.IndexFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Turn || s.Kind == trail.Marker }); i >= 0 {
-		if out.Request = text.Head(text.Line(steps[i].Text), 100); steps[i].Kind == trail.Marker {
-			out.Request = "(handoff " + steps[i].ID + ")"
+	return out
+}
+
+// firstRequest returns the start of the first turn, or names the handoff that came before it.
+func firstRequest(steps []trail.Step) string {
+	for _, s := range steps {
+		switch s.Kind {
+		case trail.Turn:
+			return text.Head(text.Line(s.Text), 100)
+		case trail.Marker:
+			return "(handoff " + s.ID + ")"
 		}
 	}
-	return out
+	return ""
 }
 
 // Candidates returns the sessions of the clients that keep accepts, best first.
 func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) bool) ([]Candidate, error) {
 	var list []Candidate
-	for _, g := range agent.Find(l.Env, l.Tree.Root, l.Tree.Owns) {
-		if !cameWithRepository(ctx, l, g.Session) {
-			list = append(list, Candidate{Session: Describe(g.Session, g.Steps), Preview: g})
+	for _, found := range agent.Find(l.Env, l.Tree.Root, l.Tree.Owns) {
+		if !cameWithRepository(ctx, l, found.Session) {
+			list = append(list, Candidate{Session: Describe(found.Session, found.Steps), Preview: found})
 		}
 	}
 	if err := l.Read(ctx, func(tx *txn.Tx) error { return markContinued(tx, list) }); err != nil {
@@ -85,30 +103,39 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 
 	var newest time.Time
 	for _, c := range list {
-		if c.Last.After(newest) {
-			newest = c.Last
-		}
+		newest = txn.Later(newest, c.Last)
 	}
 	for i, c := range list {
 		list[i].contender = !c.Continued && newest.Sub(c.Last) < recent
 	}
-	rank := func(c Candidate) int {
-		r := 0
-		for _, worse := range []bool{!c.contender, c.Headless, c.Stopped != string(trail.Limit) || !c.contender} {
-			if r *= 2; worse {
-				r++
-			}
-		}
-		return r
-	}
-	slices.SortStableFunc(list, func(a, b Candidate) int {
-		return cmp.Or(rank(a)-rank(b), b.Last.Compare(a.Last), b.Preview.Modified.Compare(a.Preview.Modified))
-	})
+	slices.SortStableFunc(list, bestFirst)
 	return list, nil
 }
 
+// bestFirst orders candidates by how likely the user is to mean them.
+func bestFirst(a, b Candidate) int {
+	hitLimit := func(c Candidate) bool { return c.contender && c.Stopped == string(trail.Limit) }
+	return cmp.Or(
+		trueFirst(a.contender, b.contender),
+		trueFirst(!a.Headless, !b.Headless),
+		trueFirst(hitLimit(a), hitLimit(b)),
+		b.Last.Compare(a.Last),
+		b.Preview.Modified.Compare(a.Preview.Modified),
+	)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
 // cameWithRepository reports whether git tracks a session's transcript. Anybody
-// may have written that, so it passes for the user's only if the user names it.
+// may have written that, so it counts as the user's only if the user names it.
 func cameWithRepository(ctx context.Context, l *txn.Ledger, s trail.Session) bool {
 	client, _ := agent.Named(s.Client)
 	path, inside := shell.Within(l.Tree.Root, s.Path)

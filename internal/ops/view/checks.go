@@ -12,66 +12,122 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// Checklist returns the checks of a task and of the project, oldest first. One
-// that waits for leave to replace another is not on it yet.
+// Checklist returns the live checks of a task and of the project, oldest first. A check
+// that waits for permission to replace another is not on it yet.
 func Checklist(tx *txn.Tx, task ledger.Hash) ([]ledger.Record, error) {
-	checks, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Check}, Scopes: txn.ScopesOf(task), Live: true})
+	q := store.Query{Kinds: []ledger.Kind{ledger.Check}, Scopes: txn.ScopesOf(task), Live: true}
+	checks, err := tx.Store.Records(q)
+	if err != nil {
+		return nil, err
+	}
 	slices.Reverse(checks)
-	return slices.DeleteFunc(checks, ledger.Record.Usurps), err
+	return slices.DeleteFunc(checks, ledger.Record.Usurps), nil
 }
 
-// IsRunOf reports whether a command, in a folder of the worktree, is a check's.
+// IsRunOf reports whether a command is a check's own, run at the top of the worktree. The command
+// is given as arguments or as a line, and dir is relative to the top.
 func IsRunOf(check ledger.Entry, argv []string, line, dir string) bool {
 	return dir == "." && (line == check.Command || len(argv) > 0 && shell.Same(argv, check.Command))
 }
 
-// bearsOn reports whether a receipt can be evidence for a claim. A check with a
-// command takes only a run of that, which was to succeed and covered all that
-// the check does. Otherwise whoever runs it could choose an easier test.
+// bearsOn reports whether a receipt can be evidence for a claim. A check with a command takes
+// only a run of that command, which was expected to succeed and covered all that the check does.
+// Otherwise whoever runs it could choose an easier test.
 func bearsOn(receipt ledger.Entry, claim ledger.Record) bool {
 	run := receipt.Run
-	if run == nil || claim.Kind != ledger.Check || claim.Entry.Command == "" {
-		return run != nil
+	if run == nil {
+		return false
 	}
-	return IsRunOf(claim.Entry, run.Argv, receipt.Text, run.Dir) && run.ExpectExit == 0 && run.ExpectOutput == "" &&
-		(len(receipt.On) == 0 || slices.Equal(receipt.On, claim.Entry.On))
+	if claim.Kind != ledger.Check || claim.Entry.Command == "" {
+		return true
+	}
+	expectsSuccess := run.ExpectExit == 0 && run.ExpectOutput == ""
+	coversAll := len(receipt.On) == 0 || slices.Equal(receipt.On, claim.Entry.On)
+	return expectsSuccess && coversAll && IsRunOf(claim.Entry, run.Argv, receipt.Text, run.Dir)
 }
 
-// CheckFinished returns a refusal that lists what keeps a task from being done.
+// maxReasons is how many reasons [CheckFinished] lists.
+const maxReasons = 12
+
+// CheckFinished returns nil if a task may be finished, or is already. Otherwise it returns a
+// refusal that lists the checks which have not passed, and the effects which are not settled.
 func CheckFinished(tx *txn.Tx, task ledger.Record) error {
-	checks, err := Checklist(tx, task.ID)
-	if err != nil || !task.Status.Live() {
+	if !task.Status.Live() {
+		return nil
+	}
+	checks, err := checksInTheWay(tx, task.ID)
+	if err != nil {
 		return err
+	}
+	effects, err := effectsInTheWay(tx, task.ID)
+	if err != nil {
+		return err
+	}
+	reasons := slices.Concat(checks, effects)
+	if len(reasons) == 0 {
+		return nil
+	}
+	if more := len(reasons) - maxReasons; more > 0 {
+		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more", more))
+	}
+	return ledger.Refusedf("the task %s is not done:\n  %s\n"+
+		"baton verify --all runs the checks, and baton effect resolve settles an effect; "+
+		"only a person can override this, with baton task --done --force",
+		task.Text(), strings.Join(reasons, "\n  "))
+}
+
+// checksInTheWay returns a sentence for each check of a task that has not passed.
+func checksInTheWay(tx *txn.Tx, task ledger.Hash) ([]string, error) {
+	checks, err := Checklist(tx, task)
+	if err != nil {
+		return nil, err
 	}
 	var reasons []string
 	for _, check := range checks {
-		p, err := ProofOf(tx, check)
+		proof, err := ProofOf(tx, check)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		how := map[ledger.Standing]string{
-			ledger.Stale: "is stale", ledger.Refuted: "is failing", ledger.Observed: "has not been verified here", ledger.Unconfirmed: "has not been run",
-		}[p.Standing]
-		switch {
-		case how == "":
-		case !tx.MaySee(check):
-			reasons = append(reasons, fmt.Sprintf("the private check %s %s", check.Ref, how))
-		default:
-			reasons = append(reasons, fmt.Sprintf("the check %s %q %s", check.Ref, text.Head(text.Line(check.Text()), 80), how))
+		problem := problemOf(proof.Standing)
+		if problem == "" {
+			continue
+		}
+		name := "the private check " + check.Ref
+		if tx.MaySee(check) {
+			name = fmt.Sprintf("the check %s %q", check.Ref, text.Head(text.Line(check.Text()), 80))
+		}
+		reasons = append(reasons, name+" "+problem)
+	}
+	return reasons, nil
+}
+
+// problemOf says why a check with this standing has not passed, or returns "" if it has.
+func problemOf(standing ledger.Standing) string {
+	switch standing {
+	case ledger.Stale:
+		return "is stale"
+	case ledger.Refuted:
+		return "is failing"
+	case ledger.Observed:
+		return "has not been verified here"
+	case ledger.Unconfirmed:
+		return "has not been run"
+	}
+	return ""
+}
+
+// effectsInTheWay returns a sentence for each unsettled effect of a task, or of no task.
+func effectsInTheWay(tx *txn.Tx, task ledger.Hash) ([]string, error) {
+	unsettled, err := UnsettledEffects(tx)
+	if err != nil {
+		return nil, err
+	}
+	var reasons []string
+	for _, e := range unsettled {
+		if e.Task == task || e.Task == "" {
+			state := strings.ReplaceAll(StateOf(tx, e), "-", " ")
+			reasons = append(reasons, fmt.Sprintf("the effect %q is %s", e.Entry.Key, state))
 		}
 	}
-	open, err := UnsettledEffects(tx)
-	for _, e := range open {
-		if e.Task == task.ID || e.Task == "" {
-			reasons = append(reasons, fmt.Sprintf("the effect %q is %s", e.Entry.Key, strings.ReplaceAll(StateOf(tx, e), "-", " ")))
-		}
-	}
-	if err != nil || len(reasons) == 0 {
-		return err
-	}
-	if most := 12; len(reasons) > most {
-		reasons = append(reasons[:most], fmt.Sprintf("and %d more", len(reasons)-most))
-	}
-	return ledger.Refusedf("the task %s is not done:\n  %s\nbaton verify --all runs the checks, and baton effect resolve settles an effect; "+
-		"only a person can override this, with baton task --done --force", task.Text(), strings.Join(reasons, "\n  "))
+	return reasons, nil
 }

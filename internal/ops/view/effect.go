@@ -11,19 +11,19 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// An Effect is an outside action, as the attempt that decides its state has it.
+// An Effect is an outside action, described by the attempt that decides its state.
 type Effect struct {
 	Key string `json:"key"` // names the business action
 	// State is running, in-doubt, done, failed or not-done.
 	State   string    `json:"state"`
 	ID      string    `json:"id"` // of the attempt
 	Ref     string    `json:"ref"`
-	Text    string    `json:"text"`
-	Target  string    `json:"target,omitempty"` // what it acts on
-	Command string    `json:"command,omitempty"`
-	Reason  string    `json:"reason,omitempty"` // what was said when it was settled
-	Actor   Actor     `json:"actor"`
-	Time    time.Time `json:"time"`
+	Text    string    `json:"text"`              // what the action is
+	Target  string    `json:"target,omitempty"`  // what it acts on
+	Command string    `json:"command,omitempty"` // what carries it out, if a command does
+	Reason  string    `json:"reason,omitempty"`  // what was said when it was settled
+	Actor   Actor     `json:"actor"`             // who began the attempt
+	Time    time.Time `json:"time"`              // of the attempt
 	Receipt *Receipt  `json:"receipt,omitempty"` // of its command
 	// Result is what a function or its probe returned, without secrets or control
 	// characters, and at most its last 16 KiB.
@@ -33,13 +33,16 @@ type Effect struct {
 	ResultWhole bool `json:"result_whole,omitzero"`
 }
 
+// The states of an effect that has no outcome. In the others, [Effect.State] is the outcome.
 const (
-	Running = "running"
-	InDoubt = "in-doubt"
-
-	RecentEffect = 24 * time.Hour
+	Running = "running"  // a command on this machine is carrying it out
+	InDoubt = "in-doubt" // it was begun, and nobody has said how it ended
 )
 
+// RecentEffect is how long after its last change a settled effect is still listed, as in a brief.
+const RecentEffect = 24 * time.Hour
+
+// LockOf returns the path of the file that is locked while the effect with this key is carried out.
 func LockOf(l *txn.Ledger, key ledger.Hash) string {
 	return filepath.Join(l.StoreDir, "effects", string(key))
 }
@@ -56,6 +59,7 @@ func DecidingAttempt(tx *txn.Tx, key ledger.Hash) (ledger.Record, error) {
 	return r, err
 }
 
+// StateOf returns the [Effect.State] of an attempt: its outcome, or else [Running] or [InDoubt].
 func StateOf(tx *txn.Tx, attempt ledger.Record) string {
 	switch {
 	case attempt.Outcome != "":
@@ -66,7 +70,7 @@ func StateOf(tx *txn.Tx, attempt ledger.Record) string {
 	return InDoubt
 }
 
-// EffectsByKey returns the deciding attempt of each key among the result of a query.
+// EffectsByKey returns the deciding attempt for each key that is among attempts, in their order.
 func EffectsByKey(tx *txn.Tx, attempts []ledger.Record) ([]ledger.Record, error) {
 	var list []ledger.Record
 	seen := map[ledger.Hash]bool{}
@@ -91,19 +95,36 @@ func UnsettledEffects(tx *txn.Tx) ([]ledger.Record, error) {
 		return nil, err
 	}
 	list, err := EffectsByKey(tx, found)
-	return slices.DeleteFunc(list, func(r ledger.Record) bool { return r.Outcome != "" }), err
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(list, func(r ledger.Record) bool { return r.Outcome != "" }), nil
 }
 
-func EffectOf(tx *txn.Tx, r ledger.Record) (Effect, error) {
+// EffectOf returns the public form of an attempt at an effect.
+func EffectOf(tx *txn.Tx, attempt ledger.Record) (Effect, error) {
 	e := Effect{
-		Key: cmp.Or(r.Entry.Key, r.Text()), State: StateOf(tx, r), ID: string(r.ID), Ref: r.Ref, Text: r.Text(), Target: r.Entry.Target,
-		Command: r.Entry.Command, Actor: Actor(r.Actor), Time: r.When(),
+		Key:     cmp.Or(attempt.Entry.Key, attempt.Text()),
+		State:   StateOf(tx, attempt),
+		ID:      string(attempt.ID),
+		Ref:     attempt.Ref,
+		Text:    attempt.Text(),
+		Target:  attempt.Entry.Target,
+		Command: attempt.Entry.Command,
+		Actor:   Actor(attempt.Actor),
+		Time:    attempt.When(),
 	}
-	p, err := ProvedElsewhere(tx, r)
+	proof, err := ProvedElsewhere(tx, attempt)
 	if err != nil {
 		return e, err
 	}
-	why, err := tx.Store.FullReason(r.Reason)
-	e.Receipt, e.Reason, e.Result, e.ResultWhole = ReceiptOf(p.Receipt), why.Text, why.Value, why.Whole
-	return e, err
+	e.Receipt = ReceiptOf(proof.Receipt)
+	reason, err := tx.Store.FullReason(attempt.Reason)
+	if err != nil {
+		return e, err
+	}
+	e.Reason = reason.Text
+	e.Result = reason.Value
+	e.ResultWhole = reason.Whole
+	return e, nil
 }

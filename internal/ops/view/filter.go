@@ -12,7 +12,7 @@ import (
 // A Filter narrows a look-up. Its zero value is for all live entries.
 type Filter struct {
 	Kind      string // of this kind only; also task, handoff, receipt, effect or value
-	Key       string // only the versions of the [values.Value] with this key, earlier ones too
+	Key       string // only the versions of the value with this key, earlier ones too
 	All       bool   // withdrawn entries too
 	Status    string // with this [Entry.Status] only, live or not
 	Authority string // with this [Entry.Authority] only
@@ -21,45 +21,73 @@ type Filter struct {
 	After string
 }
 
-func (f Filter) ToQuery() (q store.Query, err error) {
-	q = store.Query{
-		Kinds: ledger.Authored(), Live: !f.All && f.Status == "", Limit: f.Limit,
-		Status: ledger.Status(f.Status), Authority: ledger.Authority(f.Authority),
+// The values that a filter's Status and Authority may have.
+var (
+	statuses = []ledger.Status{
+		ledger.Current, ledger.Proposed, ledger.Superseded, ledger.Closed, ledger.Rejected, ledger.Redacted,
 	}
-	switch kind := ledger.Kind(f.Kind); {
-	case !slices.Contains([]ledger.Status{"", ledger.Current, ledger.Proposed, ledger.Superseded, ledger.Closed, ledger.Rejected, ledger.Redacted}, q.Status):
-		err = ledger.Invalidf("unknown status %q; use current, proposed, superseded, closed, rejected or redacted", f.Status)
-	case !slices.Contains([]ledger.Authority{"", ledger.ByUser, ledger.ByApproval, ledger.ByAgent}, q.Authority):
-		err = ledger.Invalidf("unknown authority %q; use user, approved or agent", f.Authority)
-	case f.Key != "" && kind != "" && kind != ledger.Value:
-		err = ledger.Invalidf("only values are listed by key; drop the kind")
+	authorities = []ledger.Authority{ledger.ByUser, ledger.ByApproval, ledger.ByAgent}
+)
+
+// ToQuery checks the filter, and returns the query for it. That ignores After, and may select
+// entries that the caller must not see: [TaskQuery] leaves those out.
+func (f Filter) ToQuery() (store.Query, error) {
+	q := store.Query{
+		Kinds:     ledger.Authored(),
+		Live:      !f.All && f.Status == "",
+		Limit:     f.Limit,
+		Status:    ledger.Status(f.Status),
+		Authority: ledger.Authority(f.Authority),
+	}
+	if q.Status != "" && !slices.Contains(statuses, q.Status) {
+		return q, ledger.Invalidf("unknown status %q; use current, proposed, superseded, closed, rejected or redacted",
+			f.Status)
+	}
+	if q.Authority != "" && !slices.Contains(authorities, q.Authority) {
+		return q, ledger.Invalidf("unknown authority %q; use user, approved or agent", f.Authority)
+	}
+	kind := ledger.Kind(f.Kind)
+	switch {
 	case f.Key != "":
-		q.Kinds, q.Key, q.Live = []ledger.Kind{ledger.Value}, f.Key, false
+		if kind != "" && kind != ledger.Value {
+			return q, ledger.Invalidf("only values are listed by key; drop the kind")
+		}
+		q.Kinds = []ledger.Kind{ledger.Value}
+		q.Key = f.Key
+		q.Live = false
 	case kind.IsMade():
 		q.Kinds = []ledger.Kind{kind}
 	case kind != "":
-		if kind, err = ledger.ParseKind(f.Kind); err != nil {
-			err = ledger.Invalidf("unknown kind %q; use one of: %s", f.Kind, strings.Join(ListedKinds(), ", "))
+		authored, err := ledger.ParseKind(f.Kind)
+		if err != nil {
+			return q, ledger.Invalidf("unknown kind %q; use one of: %s", f.Kind, strings.Join(ListedKinds(), ", "))
 		}
-		q.Kinds = []ledger.Kind{kind}
+		q.Kinds = []ledger.Kind{authored}
 	}
-	return q, err
+	return q, nil
 }
 
-// TaskQuery returns the query of a filter, kept to what the caller may see and to
-// the task that [txn.Options] names, with the project.
+// TaskQuery returns the query of a filter, narrowed to what the caller may see. If [txn.Options]
+// names a task, it is also narrowed to the entries of that task and of the project.
 func TaskQuery(tx *txn.Tx, f Filter) (store.Query, error) {
 	q, err := f.ToQuery()
-	q = tx.OnlyVisible(q)
-	if err != nil || tx.Opts.Task == "" {
+	if err != nil {
 		return q, err
 	}
+	q = tx.OnlyVisible(q)
+	if tx.Opts.Task == "" {
+		return q, nil
+	}
 	task, err := tx.ReadTask()
+	if err != nil {
+		return q, err
+	}
 	q.Scopes = txn.ScopesOf(task.ID)
-	return q, err
+	return q, nil
 }
 
-// PageOf returns the entries that q selects, from the one that follows the id after.
+// PageOf returns the entries that q selects, starting after the one whose id is after.
+// If after is empty, it starts with the first.
 func PageOf(tx *txn.Tx, q store.Query, after string) ([]ledger.Record, error) {
 	last, found, err := tx.Store.Record(ledger.Hash(after))
 	if err != nil {
@@ -73,18 +101,19 @@ func PageOf(tx *txn.Tx, q store.Query, after string) ([]ledger.Record, error) {
 
 // A Selection is the newest few of some entries, and how many there are.
 type Selection struct {
-	Entries []Entry `json:"entries"`
-	Total   int     `json:"total"`
+	Entries []Entry `json:"entries"` // the newest few
+	Total   int     `json:"total"`   // how many there are in all
 }
 
-func SelectionOf(tx *txn.Tx, q store.Query) (s Selection, err error) {
-	if s.Entries, err = Find(tx, q); err == nil {
-		s.Total, err = tx.Store.Count(q)
+// SelectionOf returns the entries that q selects, and how many there are without its limit.
+func SelectionOf(tx *txn.Tx, q store.Query) (Selection, error) {
+	entries, err := Find(tx, q)
+	if err != nil {
+		return Selection{}, err
 	}
-	return s, err
+	total, err := tx.Store.Count(q)
+	return Selection{Entries: entries, Total: total}, err
 }
-
-// This file lists the names that operations take, for front ends to offer.
 
 // Kinds returns the kinds of entry that can be added.
 func Kinds() []string { return kindNames(ledger.Authored()) }

@@ -4,25 +4,84 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
-// A HookState is what a session has been told.
+// Hooks keep two things in the store's watches table: a [HookState] under the key of each session
+// and subagent, and under the id of a handoff, the key of the session that took it. The keys and
+// the JSON are stored, so they must not change.
+
+// A HookState is what hooks remember of a session, or of one of its subagents, between calls.
 type HookState struct {
+	// HasBrief says that it has had a brief, from a hook or in its prompt.
 	HasBrief bool `json:"woke,omitzero"`
-	// Started is the last event, if that woke it. The same again is a second hook file's.
-	Started   string    `json:"started,omitempty"`
+	// Started is the kind of the event that last began or resumed the session, until its next
+	// prompt, stop or compaction. The same event soon afterwards comes from a second hook file.
+	Started string `json:"started,omitempty"`
+	// StartedAt is the time of that event.
 	StartedAt time.Time `json:"started_at,omitzero"`
-	Stopped   bool      `json:"stopped,omitzero"` // its last turn has ended
-	Lost      bool      `json:"lost,omitzero"`    // a compaction began, and no brief has followed
-	Summary   int       `json:"summary,omitzero"` // the last step of the trail that a brief came after
-	Arrivals  int64     `json:"arrivals,omitzero"`
-	// Resumed and Briefed bound the time of which a resumed session's brief has told.
+	// Stopped says that its last turn has ended.
+	Stopped bool `json:"stopped,omitzero"`
+	// Lost says that a compaction has begun, and no brief has followed.
+	Lost bool `json:"lost,omitzero"`
+	// Summary is the length of its trail at its last brief, so a later summary means a compaction.
+	// It is [CompactionsAnnounced] if there is no need to look for one.
+	Summary int `json:"summary,omitzero"`
+	// Arrivals is the store's count of arrivals when it was last told of new events.
+	Arrivals int64 `json:"arrivals,omitzero"`
+	// Resumed and Briefed are the start and the end of the time that a resumed session's brief covered.
 	Resumed time.Time `json:"resumed,omitzero"`
 	Briefed time.Time `json:"briefed,omitzero"`
-	NewsDue bool      `json:"news_due,omitzero"`
+	// NewsDue says that it has had a prompt, and has not yet been told what others recorded.
+	NewsDue bool `json:"news_due,omitzero"`
 
-	Shown  []ledger.Hash `json:"shown,omitempty"`
-	Warned []string      `json:"warned,omitempty"`
-	Asked  int           `json:"asked,omitzero"` // the turn after which it was asked to record
-	Usage  Usage         `json:"usage,omitzero"` // what hooks, and not the transcript, have said
+	// Shown are the entries that it was shown because of a tool call.
+	Shown []ledger.Hash `json:"shown,omitempty"`
+	// Warned are the limits that it was told it is near.
+	Warned []string `json:"warned,omitempty"`
+	// Asked is the number of the turn after which it was last asked to record.
+	Asked int `json:"asked,omitzero"`
+	// Usage is what its hooks' input, and not its transcript, has said of its limits.
+	Usage Usage `json:"usage,omitzero"`
+}
+
+// CompactionsAnnounced is the [HookState.Summary] of a session whose client runs a hook at each compaction.
+const CompactionsAnnounced = -1
+
+// A HookKey names a session, or a subagent of one, and gives access to its [HookState].
+type HookKey string
+
+// HookKeyOf returns the key of a session or, if subagent is not empty, of that subagent within it.
+func HookKeyOf(s trail.Session, subagent string) HookKey {
+	if subagent == "" {
+		return HookKey(s.Key())
+	}
+	return HookKey(s.Key() + "/" + txn.Identifier(subagent))
+}
+
+// Load returns the state that was last saved, or a zero one.
+func (k HookKey) Load(tx *txn.Tx) (HookState, error) {
+	var state HookState
+	err := tx.Store.Watch(string(k), &state)
+	return state, err
+}
+
+// Save replaces the state.
+func (k HookKey) Save(tx *txn.Tx, state HookState) error {
+	return tx.Store.SetWatch(string(k), state)
+}
+
+// MayTake reports whether no other session has taken a handoff.
+func (k HookKey) MayTake(tx *txn.Tx, handoff ledger.Hash) (bool, error) {
+	var taker HookKey
+	if err := tx.Store.Watch(string(handoff), &taker); err != nil {
+		return false, err
+	}
+	return taker == "" || taker == k, nil
+}
+
+// Take records that this session has taken a handoff.
+func (k HookKey) Take(tx *txn.Tx, handoff ledger.Hash) error {
+	return tx.Store.SetWatch(string(handoff), k)
 }

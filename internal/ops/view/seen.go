@@ -8,9 +8,9 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// AsSeen returns an id for the entry that a verdict accepts only while the entry's
-// status, challenges, replacements and conflicts are as they are in e. It keeps a
-// verdict from granting what an agent asked for while the person was reading.
+// AsSeen returns the entry's id, with a digest of its status, challenges, replacements and
+// conflicts. A verdict on that id is refused once any of those has changed. So it cannot grant
+// what an agent asked for while the person was reading.
 func (e Entry) AsSeen() string {
 	seen := []string{e.Status}
 	for _, c := range e.Challenges {
@@ -37,17 +37,25 @@ func BareIDs(ids []string) []string {
 	return bare
 }
 
-// ResolveSeen is resolveAll for ids that may be from [Entry.AsSeen].
+// ResolveSeen is [ResolveAll] for ids that may come from [Entry.AsSeen]. It refuses one whose
+// entry has changed since.
 func ResolveSeen(tx *txn.Tx, ids ...string) ([]ledger.Record, error) {
 	records, err := ResolveAll(tx, BareIDs(ids))
-	for i := 0; i < len(records) && err == nil; i++ {
-		if !strings.Contains(ids[i], "@") {
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		if !strings.Contains(id, "@") {
 			continue
 		}
-		var now Entry
-		if now, err = EntryOf(tx, records[i]); err == nil && now.AsSeen() != ids[i] {
-			err = ledger.Refusedf("%s changed while you were reading, so nothing was done; look at it again", now.Ref)
+		now, err := EntryOf(tx, records[i])
+		if err != nil {
+			return records, err
+		}
+		if now.AsSeen() != id {
+			return records, ledger.Refusedf("%s changed while you were reading, so nothing was done; look at it again",
+				now.Ref)
 		}
 	}
-	return records, err
+	return records, nil
 }

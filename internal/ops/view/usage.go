@@ -17,8 +17,8 @@ type Usage struct {
 	Resets time.Time `json:"plan_resets,omitzero"` // when that limit resets
 }
 
-// Update takes what a hook's input says. Tokens are the transcript's to tell, where
-// it can, since only it knows of every compaction.
+// Update takes the window and the plan's limit from what a hook's input says. It ignores the
+// tokens, since only the transcript knows of every compaction.
 func (u *Usage) Update(said Usage) {
 	u.Window = cmp.Or(said.Window, u.Window)
 	if said.Plan > 0 {
@@ -26,10 +26,12 @@ func (u *Usage) Update(said Usage) {
 	}
 }
 
-// UsageOf joins what a session's transcript and its hooks have said.
+// UsageOf joins what a session's transcript and its hooks have said. It drops a plan's limit
+// that has reset since.
 func UsageOf(tx *txn.Tx, s trail.Session, said Usage) Usage {
 	u := Usage{Tokens: s.Usage.Tokens, Window: s.Usage.Window, Plan: s.Usage.Plan, Resets: s.Usage.Resets}
-	if u.Update(said); !u.Resets.IsZero() && u.Resets.Before(tx.Now) {
+	u.Update(said)
+	if !u.Resets.IsZero() && u.Resets.Before(tx.Now) {
 		u.Plan, u.Resets = 0, time.Time{}
 	}
 	return u

@@ -1,0 +1,237 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// This file turns the store's records into the forms that entry.go declares.
+
+// EntryOf returns the public form of a record, with its standing and its links.
+// It does not check that the caller may see the record.
+func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
+	e := Entry{
+		ID:        string(r.ID),
+		Ref:       r.Ref,
+		Content:   ContentOf(r),
+		Status:    string(r.Status),
+		Authority: string(r.Authority),
+		Private:   r.Private,
+		Actor:     Actor(r.Actor),
+		Time:      r.Added,
+		Commit:    r.Commit,
+		Quote:     r.Entry.Quote,
+		Value:     r.Entry.Value,
+		Deleted:   r.Entry.Deleted,
+	}
+	var err error
+	e.Source, err = SourceRef(tx, r)
+	if err != nil {
+		return e, err
+	}
+	e.Origin, err = originOf(tx, r)
+	if err != nil {
+		return e, err
+	}
+	if err := e.addEvidence(tx, r); err != nil {
+		return e, err
+	}
+	if err := e.addLinks(tx, r); err != nil {
+		return e, err
+	}
+	if id := r.Scope.Task(); id != "" {
+		task, _, err := tx.Store.Record(id)
+		if err != nil {
+			return e, err
+		}
+		e.Task = task.Text()
+	}
+	e.Challenges, err = ChallengesOf(tx, r)
+	if err != nil {
+		return e, err
+	}
+	e.Reason, err = tx.Store.Reason(r.Reason)
+	return e, err
+}
+
+// originOf returns where an imported record came from, or nil for any other.
+func originOf(tx *txn.Tx, r ledger.Record) (*Origin, error) {
+	from := r.Origin
+	if from == nil {
+		return nil, nil
+	}
+	origin := &Origin{
+		Signer:    from.Signer,
+		Authority: string(from.Authority),
+		Actor:     Actor(from.Actor),
+		Time:      from.Time,
+		Format:    from.Format,
+	}
+	if from.Format == "" {
+		return origin, nil
+	}
+	// The name of another system's file is stored as the reason of the event that imported it.
+	events, err := tx.Store.History(r.ID)
+	if err != nil {
+		return origin, err
+	}
+	if i := slices.IndexFunc(events, func(e ledger.Event) bool { return e.Origin != nil }); i >= 0 {
+		origin.Source, err = tx.Store.Reason(events[i].Reason)
+	}
+	return origin, err
+}
+
+// addEvidence fills in all that depends on what was run.
+func (e *Entry) addEvidence(tx *txn.Tx, r ledger.Record) error {
+	proof, err := ProofOf(tx, r)
+	if err != nil {
+		return err
+	}
+	e.Standing = string(proof.Standing)
+	e.Receipt = cmp.Or(ReceiptOf(r), ReceiptOf(proof.Receipt))
+	e.Changed = proof.Changed
+	if r.Kind == ledger.Effect {
+		effect, err := EffectOf(tx, r)
+		if err != nil {
+			return err
+		}
+		e.Effect = &effect
+	}
+	shaky, err := ShakyPremises(tx, r)
+	if err != nil {
+		return err
+	}
+	for _, premise := range shaky {
+		link := linkTo(premise.Record)
+		link.Refuted = premise.Refuted
+		e.Flagged = append(e.Flagged, link)
+	}
+	return nil
+}
+
+// addLinks fills in the entries that r is linked to.
+func (e *Entry) addLinks(tx *txn.Tx, r ledger.Record) error {
+	for _, field := range []struct {
+		links *[]Link
+		ids   []ledger.Hash
+	}{
+		{&e.Supersedes, r.Replaces},
+		{&e.Because, r.Because},
+		{&e.Evidence, r.Evidence},
+		{&e.Conflicts, r.Conflicts},
+		{&e.Rivals, r.Rivals},
+	} {
+		records, err := tx.Store.Lookup(field.ids...)
+		if err != nil {
+			return err
+		}
+		*field.links = LinksTo(records)
+	}
+	replacements, err := tx.Store.Replacements(r)
+	if err != nil {
+		return err
+	}
+	e.SupersededBy = LinksTo(replacements)
+	return nil
+}
+
+// LinksTo returns a link to each of records, or nil if there are none.
+func LinksTo(records []ledger.Record) []Link {
+	var links []Link
+	for _, r := range records {
+		links = append(links, linkTo(r))
+	}
+	return links
+}
+
+func linkTo(r ledger.Record) Link {
+	return Link{
+		ID:     string(r.ID),
+		Ref:    r.Ref,
+		Kind:   string(r.Kind),
+		Text:   r.Text(),
+		Why:    r.Entry.Why,
+		Status: string(r.Status),
+	}
+}
+
+// ChallengesOf returns the public form of a record's challenges. It returns none if the entry
+// that one of them would supersede is not in this ledger.
+func ChallengesOf(tx *txn.Tx, r ledger.Record) ([]Challenge, error) {
+	var list []Challenge
+	for _, c := range r.Challenges {
+		why, err := tx.Store.Reason(c.Reason)
+		if err != nil {
+			return nil, err
+		}
+		challenge := Challenge{Action: string(c.Op), Why: why}
+		if c.Op == ledger.OpLink {
+			target, err := tx.Store.Lookup(c.Target)
+			if err != nil || len(target) == 0 {
+				return nil, err
+			}
+			challenge.Action = "supersede"
+			challenge.Target = new(linkTo(target[0]))
+		}
+		list = append(list, challenge)
+	}
+	return list, nil
+}
+
+// EntriesOf returns the public form of records. It is never nil, so that no list is written as null.
+func EntriesOf(tx *txn.Tx, records []ledger.Record) ([]Entry, error) {
+	list := make([]Entry, len(records))
+	for i, r := range records {
+		e, err := EntryOf(tx, r)
+		if err != nil {
+			return nil, err
+		}
+		list[i] = e
+	}
+	return list, nil
+}
+
+// Find returns the public form of the records that match a query.
+func Find(tx *txn.Tx, q store.Query) ([]Entry, error) {
+	records, err := tx.Store.Records(q)
+	if err != nil {
+		return nil, err
+	}
+	return EntriesOf(tx, records)
+}
+
+// Lookup returns the public form of the records with the given ids.
+func Lookup(tx *txn.Tx, ids ...ledger.Hash) ([]Entry, error) {
+	records, err := tx.Store.Lookup(ids...)
+	if err != nil {
+		return nil, err
+	}
+	return EntriesOf(tx, records)
+}
+
+// Reload returns the public form of an entry as it stands now.
+func Reload(tx *txn.Tx, id ledger.Hash) (Entry, error) {
+	r, _, err := tx.Store.Record(id)
+	if err != nil {
+		return Entry{}, err
+	}
+	return EntryOf(tx, r)
+}
+
+// ResolveAll returns the record for each id, which may be a prefix. It fails if one matches
+// no entry, or several.
+func ResolveAll(tx *txn.Tx, ids []string) ([]ledger.Record, error) {
+	var records []ledger.Record
+	for _, id := range ids {
+		r, err := tx.Store.Resolve(id)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, r)
+	}
+	return records, nil
+}
