@@ -20,16 +20,18 @@ func source(path string) ([]*ast.File, error) {
 	}
 	files := make([]*ast.File, len(pkg.GoFiles))
 	for i, name := range pkg.GoFiles {
-		if files[i], err = parser.ParseFile(token.NewFileSet(), filepath.Join(pkg.Dir, name), nil, parser.ParseComments); err != nil {
+		files[i], err = parser.ParseFile(token.NewFileSet(), filepath.Join(pkg.Dir, name), nil, parser.ParseComments)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
 }
 
-// comments holds those of struct fields, by the package's path and then by TYPE.FIELD.
+// comments holds the comments of struct fields, by the package's path and then by TYPE.FIELD.
 type comments map[string]map[string]string
 
+// of returns the comment of a member's field. It parses each package once.
 func (c comments) of(m member) (string, error) {
 	path := m.owner.PkgPath()
 	if c[path] == nil {
@@ -45,17 +47,21 @@ func (c comments) of(m member) (string, error) {
 	return c[path][m.owner.Name()+"."+m.Name], nil
 }
 
+// collect adds the comments of a file's struct fields to a map, each as one line.
 func collect(file *ast.File, into map[string]string) {
 	for node := range ast.Preorder(file) {
 		spec, ok := node.(*ast.TypeSpec)
 		if !ok {
 			continue
 		}
-		if s, ok := spec.Type.(*ast.StructType); ok {
-			for _, f := range s.Fields.List {
-				for _, name := range f.Names {
-					into[spec.Name.Name+"."+name.Name] = strings.Join(strings.Fields(f.Doc.Text()+f.Comment.Text()), " ")
-				}
+		s, ok := spec.Type.(*ast.StructType)
+		if !ok {
+			continue
+		}
+		for _, f := range s.Fields.List {
+			comment := strings.Join(strings.Fields(f.Doc.Text()+f.Comment.Text()), " ")
+			for _, name := range f.Names {
+				into[spec.Name.Name+"."+name.Name] = comment
 			}
 		}
 	}
@@ -63,7 +69,8 @@ func collect(file *ast.File, into map[string]string) {
 
 var (
 	capitalised = regexp.MustCompile(`\b[A-Z]\w*`)
-	goOnly      = regexp.MustCompile(`\[\w[\w.]*\]|\bnil\b|\b[A-Z][a-z]+[A-Z]\w+`)
+	// goOnly matches what only a reader of Go would understand: a doc link, nil, or a name in camel case.
+	goOnly = regexp.MustCompile(`\[\w[\w.]*\]|\bnil\b|\b[A-Z][a-z]+[A-Z]\w+`)
 )
 
 // describe turns a field's comment into its member's description. It drops the field's
@@ -83,7 +90,8 @@ func (c comments) describe(object reflect.Type, m member) (string, error) {
 		return word
 	})
 	if word := goOnly.FindString(about); word != "" {
-		return "", fmt.Errorf("the comment of %s.%s goes into docs/json.md, where %s means nothing; reword it", m.owner, m.Name, word)
+		return "", fmt.Errorf("the comment of %s.%s goes into docs/json.md, where %s means nothing; reword it",
+			m.owner, m.Name, word)
 	}
 	return about, nil
 }

@@ -50,16 +50,19 @@ func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 func reference() string {
 	var b strings.Builder
 	b.WriteString("# Commands\n\n<!-- Made by make manual. Change the commands, and not this file. -->\n\n" +
-		"This is what `baton COMMAND --help` says. Every command also takes `--json`; see [JSON](json.md) and [scripting](scripting.md).\n")
+		"This is what `baton COMMAND --help` says. " +
+		"Every command also takes `--json`; see [JSON](json.md) and [scripting](scripting.md).\n")
 	walk(cli.Commands(), func(cmd *cobra.Command) {
 		if !cmd.HasParent() || cmd.Name() == "help" || cmd.Parent().Name() == "completion" {
 			return
 		}
-		parts := []string{strings.TrimSuffix(cmd.UseLine(), " [flags]"), strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short+".")), cmd.Example}
+		usage := strings.TrimSuffix(cmd.UseLine(), " [flags]")
+		parts := []string{usage, strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short+".")), cmd.Example}
 		if flags := cmd.LocalFlags().FlagUsages(); flags != "" {
 			parts = append(parts, strings.TrimRight(flags, "\n"))
 		}
-		fmt.Fprintf(&b, "\n## %s\n\n```text\n%s\n```\n", strings.TrimPrefix(cmd.CommandPath(), "baton "), strings.Join(parts, "\n\n"))
+		name := strings.TrimPrefix(cmd.CommandPath(), "baton ")
+		fmt.Fprintf(&b, "\n## %s\n\n```text\n%s\n```\n", name, strings.Join(parts, "\n\n"))
 	})
 	return b.String()
 }

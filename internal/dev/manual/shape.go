@@ -17,11 +17,13 @@ var labels = map[string]string{
 	"reviewPolicy": "Policy", "site": "Site", "valueBatch": "ValueBatch",
 }
 
+// label returns the name that the manual gives an object.
 func label(t reflect.Type) string { return cmp.Or(labels[t.Name()], t.Name()) }
 
+// formName returns a command with the flags or arguments that choose one of its forms.
 func formName(f cli.Form) string { return strings.TrimSpace(f.Command + " " + f.With) }
 
-// A member is one of a JSON object.
+// A member is a member of a JSON object, with the field that it comes from.
 type member struct {
 	reflect.StructField
 	owner    reflect.Type // the struct that declares it, which may be embedded
@@ -29,7 +31,7 @@ type member struct {
 	optional bool
 }
 
-// members returns those of a struct, in the order in which they are printed.
+// members returns the members of a struct, in the order in which they are printed.
 func members(t reflect.Type) (list []member) {
 	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
@@ -37,15 +39,21 @@ func members(t reflect.Type) (list []member) {
 		case f.Anonymous && name == "":
 			list = append(list, members(f.Type)...)
 		case f.IsExported() && name != "-":
-			list = append(list, member{f, t, cmp.Or(name, f.Name), strings.Contains(options, "omit")})
+			list = append(list, member{
+				StructField: f,
+				owner:       t,
+				name:        cmp.Or(name, f.Name),
+				optional:    strings.Contains(options, "omit"),
+			})
 		}
 	}
 	return list
 }
 
-// jsonType words a type, with name for the label of an object.
+// jsonType describes a type in words. It calls name for each object that it mentions.
 func jsonType(t reflect.Type, name func(reflect.Type) string) string {
-	switch zero := reflect.Zero(t); {
+	zero := reflect.Zero(t)
+	switch {
 	case t == reflect.TypeFor[time.Time]():
 		return "time"
 	case t.Kind() == reflect.Pointer:
@@ -66,8 +74,9 @@ func jsonType(t reflect.Type, name func(reflect.Type) string) string {
 	return t.Kind().String()
 }
 
-// objects returns the structs that some values can hold at any depth, by their labels.
+// objects returns the structs that some values can hold at any depth, sorted by their labels.
 func objects(values []any) (found []reflect.Type) {
+	// jsonType finds the struct within a slice, a map or a pointer, and calls visit on it.
 	var visit func(reflect.Type) string
 	visit = func(t reflect.Type) string {
 		if !slices.Contains(found, t) {

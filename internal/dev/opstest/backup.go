@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/ops/upkeep"
 )
 
+// Backup returns the file of a backup.
 func (p *Project) Backup(opts upkeep.BackupOptions) []byte {
 	p.Helper()
 	var file bytes.Buffer
@@ -14,6 +15,7 @@ func (p *Project) Backup(opts upkeep.BackupOptions) []byte {
 	return file.Bytes()
 }
 
+// Restore restores the file of a backup as a person.
 func (p *Project) Restore(file []byte, opts upkeep.RestoreOptions) (upkeep.Backup, error) {
 	return upkeep.Restore(p.Context(), p.Person(), bytes.NewReader(file), opts)
 }

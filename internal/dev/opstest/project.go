@@ -1,30 +1,26 @@
 package opstest
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops"
-	"github.com/baton/baton/internal/ops/briefing"
-	"github.com/baton/baton/internal/ops/entries"
-	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/txn"
-	"github.com/baton/baton/internal/ops/view"
 )
 
-// A Project is a scratch repository with a scratch home.
+// A Project is a scratch repository with a scratch home. Its methods fail the test on any error,
+// unless they return one.
 type Project struct {
 	testing.TB
-	Home, Dir string
-	Notes     []string
+	Home  string   // the home folder
+	Dir   string   // the top of the worktree
+	Notes []string // the remarks of every ledger that it has opened
 }
 
+// NewProject returns a repository with one commit on main, and no ledger yet.
 func NewProject(t testing.TB) *Project {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -38,89 +34,58 @@ func NewProject(t testing.TB) *Project {
 	return p
 }
 
-func (p *Project) Must(err error) {
-	p.Helper()
-	if err != nil {
-		p.Fatal(err)
-	}
-}
-
-// Env has git on its PATH, and no agent.
+// Env returns an environment with the scratch home, and then more. It has git on its PATH,
+// and names no agent.
 func (p *Project) Env(more ...string) []string {
-	git, err := exec.LookPath("git")
-	p.Must(err)
-	return append([]string{"HOME=" + p.Home, "PATH=" + filepath.Dir(git), "GIT_CONFIG_NOSYSTEM=1"}, more...)
+	return append([]string{"HOME=" + p.Home, "PATH=" + p.gitBinDir(), "GIT_CONFIG_NOSYSTEM=1"}, more...)
 }
 
-func (p *Project) Git(args ...string) {
-	p.Helper()
-	cmd := exec.Command("git", slices.Concat([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args)...)
-	cmd.Dir, cmd.Env = p.Dir, p.Env()
-	out, err := cmd.CombinedOutput()
-	if err != nil && args[0] != "merge" {
-		p.Fatalf("git %v: %v\n%s", args, err, out)
-	}
-}
-
+// File writes a file of the worktree, and any folders that it needs.
 func (p *Project) File(name, content string) {
 	path := filepath.Join(p.Dir, name)
 	p.Must(os.MkdirAll(filepath.Dir(path), 0o700))
 	p.Must(os.WriteFile(path, []byte(content), 0o600))
 }
 
+// Sh runs a script in the project, as its user would.
+func (p *Project) Sh(script string) {
+	p.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir = p.Dir
+	cmd.Env = p.Env(
+		"PATH="+p.gitBinDir()+":/usr/bin:/bin",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+	)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		p.Fatalf("%s: %v\n%s", script, err, out)
+	}
+}
+
+// Open opens the ledger. It sets the Dir, Env and Notify of opts, and adds env to [Project.Env].
 func (p *Project) Open(opts txn.Options, env ...string) *txn.Ledger {
 	p.Helper()
-	opts.Dir, opts.Env = p.Dir, p.Env(env...)
+	opts.Dir = p.Dir
+	opts.Env = p.Env(env...)
 	opts.Notify = func(note string) { p.Notes = append(p.Notes, note) }
 	l, err := ops.Open(p.Context(), opts)
 	p.Must(err)
 	return l
 }
 
+// Person opens the ledger as a person at a terminal.
 func (p *Project) Person() *txn.Ledger { return p.Open(txn.Options{Terminal: true}) }
 
+// Agent opens the ledger as an agent. The session may be empty.
 func (p *Project) Agent(client, session string) *txn.Ledger {
 	return p.Open(txn.Options{Client: client, Session: session})
 }
 
+// Claude starts the transcript of a Claude Code session in the project.
 func (p *Project) Claude() *agenttest.Transcript { return agenttest.Claude(p, p.Home, p.Dir) }
 
+// Codex starts the transcript of a Codex session in the project.
 func (p *Project) Codex() *agenttest.Transcript { return agenttest.Codex(p, p.Home, p.Dir, nil) }
-
-func Draft(kind, text string) entries.Draft {
-	return entries.Draft{Content: view.Content{Kind: kind, Text: text}}
-}
-
-func (p *Project) Add(l *txn.Ledger, d entries.Draft) view.Entry {
-	p.Helper()
-	e, _, err := entries.Add(p.Context(), l, d)
-	p.Must(err)
-	return e
-}
-
-func (p *Project) Pass(opts handoff.PassOptions) *handoff.Handoff {
-	p.Helper()
-	h, err := handoff.Pass(p.Context(), p.Person(), opts)
-	p.Must(err)
-	return h
-}
-
-func (p *Project) Brief(l *txn.Ledger) string {
-	p.Helper()
-	b, err := briefing.Current(p.Context(), l, briefing.BriefOptions{})
-	p.Must(err)
-	return b.Text
-}
-
-// Expect checks that text has each phrase, and none of those that start with "!".
-func (p *Project) Expect(text string, phrases ...string) {
-	p.Helper()
-	for _, phrase := range phrases {
-		if phrase, absent := strings.CutPrefix(phrase, "!"); strings.Contains(text, phrase) == absent {
-			p.Errorf("%q present: %v, in:\n%s", phrase, absent, text)
-		}
-	}
-}
 
 // Stored returns the bytes of every file of the ledger.
 func (p *Project) Stored() string {
@@ -135,9 +100,4 @@ func (p *Project) Stored() string {
 		all = append(all, data...)
 	}
 	return string(all)
-}
-
-func (p *Project) NeverActs(context.Context, string) (string, error) {
-	p.Error("the function was called")
-	return "", nil
 }

@@ -3,7 +3,6 @@ package opstest
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,19 +10,20 @@ import (
 
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/syncer"
-	"github.com/baton/baton/internal/ops/upkeep"
 	"github.com/baton/baton/internal/ops/view"
 )
 
 // A Team is clones of one bare repository, each with a home of its own.
 type Team struct {
-	Hub    *Project
-	Clones []*Project
-	server *Server // if set, its clones sync with that
+	Hub    *Project   // the bare repository
+	Clones []*Project // those that the team began with
+	server *Server    // if set, its clones sync with that
 }
 
+// NewTeam returns a team of size clones that sync through git.
 func NewTeam(t testing.TB, size int) Team { return NewTeamOn(t, nil, size) }
 
+// NewTeamOn returns a team of size clones that sync with a server, or through git if that is nil.
 func NewTeamOn(t testing.TB, server *Server, size int) Team {
 	first := NewProject(t)
 	root := filepath.Dir(first.Dir)
@@ -36,6 +36,7 @@ func NewTeamOn(t testing.TB, server *Server, size int) Team {
 	return tm
 }
 
+// Clone makes one more clone. It does not add it to tm.Clones.
 func (tm Team) Clone() *Project {
 	root, err := os.MkdirTemp(filepath.Dir(tm.Hub.Dir), "clone: ") // a path that needs quoting
 	tm.Hub.Must(err)
@@ -47,8 +48,28 @@ func (tm Team) Clone() *Project {
 	return p
 }
 
+// ExpectStatus syncs every clone and a new one, and checks that each is sound and gives each
+// entry, by id, the wanted status.
+func (tm Team) ExpectStatus(want map[string]string) {
+	tm.Hub.Helper()
+	all := append([]*Project{tm.Clone()}, tm.Clones...)
+	for _, p := range slices.Concat(all, all) { // twice, so that the first gets what the last sent
+		p.Sync()
+	}
+	for i, p := range all {
+		for id, status := range want {
+			if d := p.Show(id); d.Status != status {
+				p.Errorf("in clone %d, %q is %s, want %s", i, d.Text, d.Status, status)
+			}
+		}
+		p.Sound()
+	}
+}
+
+// Yes agrees to share whatever a sync asks about.
 func Yes(syncer.Disclosure) (bool, error) { return true, nil }
 
+// TrySync syncs as a person who agrees to share. The sync may set things aside.
 func (p *Project) TrySync(opts syncer.SyncOptions) syncer.Synced {
 	p.Helper()
 	opts.Agree = Yes
@@ -57,7 +78,7 @@ func (p *Project) TrySync(opts syncer.SyncOptions) syncer.Synced {
 	return s
 }
 
-// Sync must set nothing aside.
+// Sync is [Project.TrySync] for a sync that must set nothing aside.
 func (p *Project) Sync() syncer.Synced {
 	p.Helper()
 	s := p.TrySync(syncer.SyncOptions{})
@@ -67,52 +88,18 @@ func (p *Project) Sync() syncer.Synced {
 	return s
 }
 
-func (p *Project) Stdout(input string, args ...string) string {
-	p.Helper()
-	cmd := exec.Command("git", slices.Concat([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args)...)
-	cmd.Dir, cmd.Env, cmd.Stdin = p.Dir, p.Env(), strings.NewReader(input)
-	out, err := cmd.Output()
-	p.Must(err)
-	return strings.TrimSpace(string(out))
-}
-
-func (p *Project) LogRefs() []string {
-	return strings.Fields(p.Stdout("", "for-each-ref", "--format=%(refname)", "refs/baton/"))
-}
-
-// Reachable returns the contents of every object that a ref reaches.
-func (p *Project) Reachable() string {
-	return p.Stdout(p.Stdout("", "rev-list", "--all", "--objects", "--no-object-names")+"\n", "cat-file", "--batch")
-}
-
-// Tamper rewrites one file of a ref's snapshot.
-func (p *Project) Tamper(ref, name string, change func(string) string) {
-	old := p.Stdout("", "rev-parse", ref+":"+name)
-	blob := p.Stdout(change(p.Stdout("", "cat-file", "blob", old)+"\n"), "hash-object", "-w", "--stdin")
-	tree := p.Stdout(strings.ReplaceAll(p.Stdout("", "ls-tree", ref), old, blob)+"\n", "mktree")
-	p.Git("update-ref", ref, p.Stdout("", "commit-tree", "-m", "Tamper", tree))
-}
-
 // State returns all that clones which have synced must agree on.
 func (p *Project) State() string {
 	p.Helper()
 	list, err := query.Log(p.Context(), p.Person(), view.Filter{All: true, Limit: 1 << 20})
 	p.Must(err)
-	var lines []string
+	var state strings.Builder
 	for _, e := range list {
-		if !e.Private {
-			d, err := query.Show(p.Context(), p.Person(), e.ID)
-			p.Must(err)
-			lines = append(lines, fmt.Sprintln(e.ID, e.Status, e.Authority, e.Text, len(e.Challenges), len(e.Conflicts), len(d.History)))
+		if e.Private {
+			continue
 		}
+		history := p.Show(e.ID).History
+		fmt.Fprintln(&state, e.ID, e.Status, e.Authority, e.Text, len(e.Challenges), len(e.Conflicts), len(history))
 	}
-	return strings.Join(lines, "")
-}
-
-func (p *Project) Sound() {
-	p.Helper()
-	r, err := upkeep.Fsck(p.Context(), p.Person(), false)
-	if p.Must(err); !r.OK {
-		p.Errorf("fsck: %+v", r.Faults)
-	}
+	return state.String()
 }
