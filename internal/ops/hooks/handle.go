@@ -84,7 +84,7 @@ func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
 	if err := a.answer(ctx); err != nil {
 		return Reply{}, err
 	}
-	a.Reply.Sync = a.syncDue()
+	a.Sync = a.syncDue()
 	return a.Reply, a.fault
 }
 

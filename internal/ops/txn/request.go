@@ -51,9 +51,10 @@ func (unknownChange) Apply(*Tx) error {
 
 const requestVersion = 1
 
-// A request is a change in the spool, and what is needed to make it as its
-// sender would have.
-type request struct {
+// A Request is a change in the spool, and what is needed to make it as its
+// sender would have. Its exported fields are the stored form. Client to Commit describe
+// the sender, and like the change they are not trusted.
+type Request struct {
 	Version int       `json:"v"`
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
@@ -73,8 +74,8 @@ type request struct {
 }
 
 // newRequest returns a request from the caller, with no change yet.
-func (tx *Tx) newRequest() *request {
-	return &request{
+func (tx *Tx) newRequest() *Request {
+	return &Request{
 		Version: requestVersion,
 		ID:      store.Nonce(),
 		Time:    tx.Now,
@@ -90,7 +91,7 @@ func (tx *Tx) newRequest() *request {
 
 // asSender returns a Tx, within the same transaction, whose caller is the sender of a request.
 // That is always an agent, and has the task, branch, commit and time that the request gives.
-func (tx *Tx) asSender(r *request) *Tx {
+func (tx *Tx) asSender(r *Request) *Tx {
 	sender := tx.As(ledger.Actor{Client: Identifier(r.Client), Session: Identifier(r.Session)})
 	sender.Opts.Task = r.Task
 	sender.Opts.Progress = nil
@@ -108,7 +109,7 @@ func (tx *Tx) asSender(r *request) *Tx {
 }
 
 // encode returns the request for a change, as it is stored.
-func (r *request) encode(c Change) ([]byte, error) {
+func (r *Request) encode(c Change) ([]byte, error) {
 	data, err := json.Marshal(c, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, err
@@ -118,7 +119,7 @@ func (r *request) encode(c Change) ([]byte, error) {
 }
 
 // decode reads a stored request, and reports whether it is well formed.
-func (r *request) decode(data []byte, changes ChangeList) bool {
+func (r *Request) decode(data []byte, changes ChangeList) bool {
 	if jsonl.TooDeep(data) {
 		return false
 	}

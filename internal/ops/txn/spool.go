@@ -62,19 +62,19 @@ func (l *Ledger) queue(ctx context.Context, c Change, report func(*Tx) error, de
 
 // WaitingRequests returns the requests in the spool that this ledger should deal with, oldest
 // first. A spool that git tracks came with the repository, from anybody, so it is ignored.
-func (l *Ledger) WaitingRequests(ctx context.Context) []*request {
+func (l *Ledger) WaitingRequests(ctx context.Context) []*Request {
 	folder := spool.In(l.Tree.Root)
 	names := folder.Names()
 	if len(names) == 0 || l.Tree.Tracks(ctx, spool.Folder) {
 		return nil
 	}
-	var requests []*request
+	var requests []*Request
 	for _, name := range names {
 		data, err := folder.Read(name)
 		if err != nil {
 			continue // another process has just taken it
 		}
-		r := &request{file: name}
+		r := &Request{file: name}
 		if !r.decode(data, l.changes) {
 			r.err = ledger.Invalidf("it is not a request of baton's")
 		} else if r.Store != l.StoreDir {
@@ -89,7 +89,7 @@ func (l *Ledger) WaitingRequests(ctx context.Context) []*request {
 
 // isForAnother reports whether a request must stay in the spool for another call to carry out:
 // that of a later release, or one that uses another store.
-func (l *Ledger) isForAnother(r *request) bool {
+func (l *Ledger) isForAnother(r *Request) bool {
 	if r.Version > requestVersion {
 		return true
 	}
@@ -102,7 +102,7 @@ func (l *Ledger) isForAnother(r *request) bool {
 // drain carries out the requests that wait, and sets aside those that the ledger refuses. If it
 // cannot write to the store, it returns them all. A request is deleted only after the commit,
 // which is safe because carrying one out a second time changes nothing.
-func (l *Ledger) drain(ctx context.Context) (waiting []*request) {
+func (l *Ledger) drain(ctx context.Context) (waiting []*Request) {
 	requests := l.WaitingRequests(ctx)
 	if len(requests) == 0 {
 		return nil
@@ -127,7 +127,7 @@ func (l *Ledger) drain(ctx context.Context) (waiting []*request) {
 
 // TryOnCopy calls fn on a copy of the ledger in memory, on which requests have been carried out.
 // Nothing is kept. Its cost grows with the size of the store.
-func (l *Ledger) TryOnCopy(ctx context.Context, requests []*request, fn func(*Tx) error) error {
+func (l *Ledger) TryOnCopy(ctx context.Context, requests []*Request, fn func(*Tx) error) error {
 	return l.Transact(ctx, store.Preview, func(tx *Tx) error {
 		if err := tx.replay(requests); err != nil {
 			return err
@@ -138,7 +138,7 @@ func (l *Ledger) TryOnCopy(ctx context.Context, requests []*request, fn func(*Tx
 
 // replay makes each change as the agent that asked for it, whoever is calling. A change that the
 // ledger refuses is undone, and its request keeps the error. Any other failure ends the replay.
-func (tx *Tx) replay(requests []*request) error {
+func (tx *Tx) replay(requests []*Request) error {
 	for _, r := range requests {
 		if r.err != nil {
 			continue

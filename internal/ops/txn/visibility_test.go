@@ -61,37 +61,42 @@ func TestOnlyASubagentIsKeptFromPrivateEntries(t *testing.T) {
 		{"a copy of a subagent's ledger", marked.Limited(10).WithoutNotes(), true},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			want := []string{"A private note", "A shared note"}
-			if tt.subagent {
-				want = want[1:]
-			}
 			err := tt.caller.Read(t.Context(), func(tx *txn.Tx) error {
-				if tx.IsSubagent() != tt.subagent || tx.SeesPrivate() == tt.subagent {
-					t.Errorf("IsSubagent is %v, and SeesPrivate is %v", tx.IsSubagent(), tx.SeesPrivate())
-				}
-				notes := store.Query{Kinds: []ledger.Kind{ledger.Note}}
-				all := opstest.Must(tx.Store.Records(notes))
-				for _, r := range all {
-					if got := tx.MaySee(r); got != slices.Contains(want, r.Text()) {
-						t.Errorf("MaySee(%q) is %v", r.Text(), got)
-					}
-				}
-				if got := textsOf(tx.Visible(all)); !slices.Equal(got, want) {
-					t.Errorf("Visible keeps %q, want %q", got, want)
-				}
-				narrowed := opstest.Must(tx.Store.Records(tx.OnlyVisible(notes)))
-				if got := textsOf(narrowed); !slices.Equal(got, want) {
-					t.Errorf("OnlyVisible selects %q, want %q", got, want)
-				}
-				if !tx.OnlyVisible(store.Query{Shared: true}).Shared {
-					t.Error("OnlyVisible widened a query")
-				}
+				checkNotesSeen(t, tx, tt.subagent)
 				return nil
 			})
 			if err != nil {
 				t.Fatal(err)
 			}
 		})
+	}
+}
+
+// checkNotesSeen checks that each way of asking shows the private note to all but a subagent.
+func checkNotesSeen(t *testing.T, tx *txn.Tx, subagent bool) {
+	want := []string{"A private note", "A shared note"}
+	if subagent {
+		want = want[1:]
+	}
+	if tx.IsSubagent() != subagent || tx.SeesPrivate() == subagent {
+		t.Errorf("IsSubagent is %v, and SeesPrivate is %v", tx.IsSubagent(), tx.SeesPrivate())
+	}
+	notes := store.Query{Kinds: []ledger.Kind{ledger.Note}}
+	all := opstest.Must(tx.Store.Records(notes))
+	for _, r := range all {
+		if got := tx.MaySee(r); got != slices.Contains(want, r.Text()) {
+			t.Errorf("MaySee(%q) is %v", r.Text(), got)
+		}
+	}
+	if got := textsOf(tx.Visible(all)); !slices.Equal(got, want) {
+		t.Errorf("Visible keeps %q, want %q", got, want)
+	}
+	narrowed := opstest.Must(tx.Store.Records(tx.OnlyVisible(notes)))
+	if got := textsOf(narrowed); !slices.Equal(got, want) {
+		t.Errorf("OnlyVisible selects %q, want %q", got, want)
+	}
+	if !tx.OnlyVisible(store.Query{Shared: true}).Shared {
+		t.Error("OnlyVisible widened a query")
 	}
 }
 
