@@ -160,7 +160,7 @@ func (a *call) gaps(tx *txn.Tx, ownTask ledger.Hash) (brief.Gaps, error) {
 		alreadyTold := cleanStart.After(s.Last) // to the session that began afterwards
 		relevant := task.ID == "" || task.ID != ownTask && task.Status.Live()
 		if !alreadyTold && relevant && len(g.Unclean) < maxUnclean {
-			digest := infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root))
+			digest := infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
 			g.Unclean = append(g.Unclean, brief.Unclean{
 				Title: agent.Title(s.Client),
 				Task:  task.Entry.Text,

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/config"
@@ -18,16 +19,16 @@ import (
 
 // The kinds of [Event].
 const (
-	OnStart      = "start"  // a new session
-	OnResume     = "resume" // an old one, which has its context
-	OnCompacted  = "compacted"
-	OnAttach     = "attach" // a new session, or an old one that has lost what it was told
-	OnPrompt     = "prompt"
-	OnBeforeTool = "before-tool"
-	OnAfterTool  = "after-tool"
-	OnCompacting = "compacting"
-	OnStop       = "stop"
-	OnSubagent   = "subagent"
+	OnStart      = spec.OnStart
+	OnResume     = spec.OnResume
+	OnCompacted  = spec.OnCompacted
+	OnAttach     = spec.OnAttach
+	OnPrompt     = spec.OnPrompt
+	OnBeforeTool = spec.OnBeforeTool
+	OnAfterTool  = spec.OnAfterTool
+	OnCompacting = spec.OnCompacting
+	OnStop       = spec.OnStop
+	OnSubagent   = spec.OnSubagent
 	OnUsage      = "usage" // only reports Usage
 )
 
@@ -202,13 +203,13 @@ func hasUnread(s store.StoredSession) bool { return s.Cursors == nil || agent.Be
 
 // findOwnTranscript returns the caller's session, with the path of its transcript if it has one.
 func (a *call) findOwnTranscript() trail.Session {
-	// The path that a client gives may be of no file yet, or Gemini's of a stub.
+	// The path that a client gives may be of no file yet, or of a stub.
 	given, err := agent.Identify(a.Transcript)
 	if err != nil {
 		return a.TranscriptOf(a.CallerSession())
 	}
-	mayBeStub := a.Actor.Client == "gemini"
-	if given.ID == a.Actor.Session && !mayBeStub {
+	client, _ := agent.Named(a.Actor.Client)
+	if given.ID == a.Actor.Session && !client.Hooks.GivesStubTranscript {
 		return given
 	}
 	found := a.TranscriptOf(a.CallerSession())

@@ -43,7 +43,7 @@ func (tx *Tx) CatchUp(found trail.Session) (*Session, error) {
 	} else if s.Path == "" {
 		s.Path = tx.TranscriptOf(s.Session).Path
 	}
-	if client, _ := agent.Named(s.Client); client.Format == nil || s.Path == "" {
+	if client, _ := agent.Named(s.Client); !client.Readable() || s.Path == "" {
 		return s, nil
 	}
 	if err := tx.readTranscript(s); err != nil {
