@@ -113,7 +113,8 @@ func (e *Entry) addEvidence(tx *txn.Tx, r ledger.Record) error {
 	return nil
 }
 
-// addLinks fills in the entries that r is linked to.
+// addLinks fills in the entries that r is linked to, as far as the caller may see them.
+// A private entry can replace a shared one, and a link would give away its words.
 func (e *Entry) addLinks(tx *txn.Tx, r ledger.Record) error {
 	for _, field := range []struct {
 		links *[]Link
@@ -129,13 +130,13 @@ func (e *Entry) addLinks(tx *txn.Tx, r ledger.Record) error {
 		if err != nil {
 			return err
 		}
-		*field.links = LinksTo(records)
+		*field.links = LinksTo(tx.Visible(records))
 	}
 	replacements, err := tx.Store.Replacements(r)
 	if err != nil {
 		return err
 	}
-	e.SupersededBy = LinksTo(replacements)
+	e.SupersededBy = LinksTo(tx.Visible(replacements))
 	return nil
 }
 
