@@ -103,7 +103,7 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, errors.Join(readErr, err)
 	}
-	c.log.Store(hooklog.Log(l.LedgerDir()))
+	c.log.Store(hooklog.Log(l.StoreDir))
 	switch {
 	case asked.Client == "":
 		return nil, fmt.Errorf("unknown client %q; run baton init again", c.client)

@@ -59,7 +59,7 @@ func withRule(t *testing.T, root, rule string) hooklog.Log {
 	if _, _, err := entries.Add(t.Context(), l, draft); err != nil {
 		t.Fatal(err)
 	}
-	return hooklog.Log(l.LedgerDir())
+	return hooklog.Log(l.StoreDir)
 }
 
 func fire(client, event, input string) (stdout, stderr string) {

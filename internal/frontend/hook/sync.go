@@ -43,7 +43,7 @@ func (c *call) sync() {
 		c.fault(err)
 		return
 	}
-	c.log.Store(hooklog.Log(l.LedgerDir()))
+	c.log.Store(hooklog.Log(l.StoreDir))
 	synced, err := syncer.Sync(ctx, l, syncer.SyncOptions{Auto: true})
 	if err != nil {
 		c.fault(err)

@@ -63,7 +63,7 @@ func (s *Status) addSession(tx *txn.Tx, task ledger.Hash) error {
 		preview := agent.Peek(session)
 		session, steps = preview.Session, preview.Steps
 	}
-	hooks, err := hookStateOf(tx, chosen)
+	hooks, err := view.HookKeyOf(chosen, "").Load(tx)
 	s.Session = new(source.Describe(session, steps))
 	s.Model = session.Model
 	s.Usage = view.UsageOf(tx, session, hooks.Usage)
@@ -95,13 +95,6 @@ func statusSession(tx *txn.Tx, task ledger.Hash) (trail.Session, error) {
 // recentSessions returns the sessions that agents have lately had in this worktree, the latest first.
 func recentSessions(tx *txn.Tx) []trail.Session {
 	return agent.Recent(tx.Env, tx.Tree.Root, tx.Tree.Owns, tx.Now.Add(-txn.LookBack))
-}
-
-// hookStateOf returns what hooks have saved about a session in the store's watches table.
-func hookStateOf(tx *txn.Tx, session trail.Session) (view.HookState, error) {
-	var state view.HookState
-	err := tx.Store.Watch(session.Key(), &state)
-	return state, err
 }
 
 func (s *Status) addClaims(tx *txn.Tx, task ledger.Hash) error {

@@ -25,7 +25,6 @@ func saveState(tx *txn.Tx, task ledger.Hash, state relay.State) error {
 
 // usageFromHooks returns what a session's hooks have reported of its usage.
 func usageFromHooks(tx *txn.Tx, s trail.Session) (view.Usage, error) {
-	var state view.HookState
-	err := tx.Store.Watch(s.Key(), &state)
+	state, err := view.HookKeyOf(s, "").Load(tx)
 	return state.Usage, err
 }

@@ -251,6 +251,6 @@ func TestDoctorSaysWhetherTheServerWasJoined(t *testing.T) {
 	finds("warning", "has not joined")
 	h.Join(p)
 	finds("ok", h.URL)
-	p.Must(os.WriteFile(filepath.Join(p.Person().LedgerDir(), "server"), []byte("{"), 0o600))
+	p.Must(os.WriteFile(filepath.Join(p.Person().StoreDir, "server"), []byte("{"), 0o600))
 	finds("problem", "damaged")
 }

@@ -100,9 +100,6 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 // Name returns what the project is called: the name of its worktree's folder.
 func (l *Ledger) Name() string { return filepath.Base(l.Tree.Root) }
 
-// LedgerDir returns the folder that the ledger is in, or would be.
-func (l *Ledger) LedgerDir() string { return l.StoreDir }
-
 // Notify passes a remark to [Options.Notify] at once. Within a transaction, use [Tx.Note].
 func (l *Ledger) Notify(format string, args ...any) {
 	if l.Opts.Notify != nil {

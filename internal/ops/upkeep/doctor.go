@@ -132,7 +132,7 @@ func checkRecord(ctx context.Context, l *txn.Ledger, d *Diagnosis) {
 	r, err := Fsck(ctx, l, false)
 	switch {
 	case err != nil:
-		const fix = "do as that says; baton sync or baton restore then brings back what another copy has"
+		const fix = "do as that says; if events were lost, baton sync or baton restore brings them back from another copy"
 		d.problem("ledger", fix, "%v", err)
 	case !store.Exists(l.StoreDir):
 		d.ok("ledger", "there is none yet; the first hook or entry starts it in %s", l.StoreDir)

@@ -53,7 +53,7 @@ func TestTheDoctorLeavesALargeLedgerToFsck(t *testing.T) {
 	p.Crowd(20_000)
 	p.Expect(fmt.Sprint(upkeep.Doctor(t.Context(), p.Person())), "too large to check here, which baton fsck does")
 
-	path := filepath.Join(p.Person().LedgerDir(), "ledger.db")
+	path := filepath.Join(p.Person().StoreDir, "ledger.db")
 	older, err := os.ReadFile(path)
 	p.Must(err)
 	p.Add(p.Person(), opstest.Draft("note", "The last"))

@@ -52,7 +52,7 @@ func TestADamagedDatabaseIsSalvaged(t *testing.T) {
 			p.Must(err)
 			before, err := upkeep.Fsck(t.Context(), p.Person(), false)
 			p.Must(err)
-			path := filepath.Join(p.Person().LedgerDir(), "ledger.db")
+			path := filepath.Join(p.Person().StoreDir, "ledger.db")
 			db, err := os.ReadFile(path)
 			p.Must(err)
 			db = c.damage(db)
@@ -86,7 +86,7 @@ func TestALogWithAGapKeepsNoLaterOneBack(t *testing.T) {
 	tm := opstest.NewTeam(t, 2)
 	p, mate := tm.Clones[0], tm.Clones[1]
 	p.Crowd(100)
-	path := filepath.Join(p.Person().LedgerDir(), "ledger.db")
+	path := filepath.Join(p.Person().StoreDir, "ledger.db")
 	db, err := os.ReadFile(path)
 	p.Must(err)
 	clear(db[bytes.Index(db, []byte(`"seq":50,`))/page*page:][:page])
@@ -106,7 +106,7 @@ func TestALostDatabaseDoesNotPassForANewOne(t *testing.T) {
 			p := opstest.NewProject(t)
 			_, err := effects.Begin(t.Context(), p.Person(), effects.Intent{Key: "mail"})
 			p.Must(err)
-			p.Must(lose(filepath.Join(p.Person().LedgerDir(), "ledger.db")))
+			p.Must(lose(filepath.Join(p.Person().StoreDir, "ledger.db")))
 
 			_, again := effects.Begin(t.Context(), p.Person(), effects.Intent{Key: "mail"})
 			_, read := query.Log(t.Context(), p.Person(), view.Filter{})
@@ -129,9 +129,9 @@ func TestWhatIsOnlyInTheWALIsSalvaged(t *testing.T) {
 			// A reader keeps the next write from the database's own file. The copy is as after a crash.
 			var late view.Entry
 			crashed := filepath.Join(t.TempDir(), "baton")
-			p.Must(store.Read(t.Context(), p.Person().LedgerDir(), func(*store.Tx) error {
+			p.Must(store.Read(t.Context(), p.Person().StoreDir, func(*store.Tx) error {
 				late = p.Add(p.Person(), opstest.Draft("note", strings.Repeat("It takes several pages. ", 1000)))
-				return os.CopyFS(crashed, os.DirFS(p.Person().LedgerDir()))
+				return os.CopyFS(crashed, os.DirFS(p.Person().StoreDir))
 			}))
 			p.Must(os.Truncate(filepath.Join(crashed, "ledger.db"), left))
 
@@ -152,7 +152,7 @@ func TestAHooksEventsReachTheDatabasesOwnFile(t *testing.T) {
 	s.User("Make /orders fast")
 	s.On(hooks.OnStart)
 	s.On(hooks.OnCompacted)
-	p.Must(os.Remove(filepath.Join(p.Person().LedgerDir(), "ledger.db-wal")))
+	p.Must(os.Remove(filepath.Join(p.Person().StoreDir, "ledger.db-wal")))
 	handoffs, err := query.Log(t.Context(), p.Person(), view.Filter{Kind: "handoff"})
 	if err != nil || len(handoffs) != 1 {
 		t.Errorf("the handoffs are %+v, error %v", handoffs, err)
