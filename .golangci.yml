@@ -12,6 +12,7 @@ linters:
     - forbidigo
     - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -132,6 +133,9 @@ linters:
           msg: the core has no clock; take the time as an argument
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       mode: restricted
     nolintlint:
@@ -141,6 +145,8 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: internal/core/
+      - linters: [lll]
+        path: _test\.go # a case of a table reads best on one line
 
 formatters:
   enable:

@@ -31,6 +31,6 @@ func (l *Ledger) Brief(ctx context.Context, opts BriefOptions) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
-	b, err := briefing.Current(ctx, opened, briefing.BriefOptions{Budget: opts.Budget, Query: opts.Query})
+	b, err := briefing.Current(ctx, opened, briefing.Options{Budget: opts.Budget, Query: opts.Query})
 	return Brief{Text: b.Text, Tokens: b.Tokens, OverBudget: b.OverBudget, Task: b.Task}, err
 }

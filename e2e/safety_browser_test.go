@@ -156,7 +156,7 @@ func TestBrowserSignsInToAServer(t *testing.T) {
 	b.await("#empty", "Nothing waits")
 	clone := c.as("BATON_TOKEN=" + token("agent"))
 	id := c.add("decision", "Fix it in the query")
-	_, err = syncer.Sync(t.Context(), clone.person(), syncer.SyncOptions{Remote: server + "/v1/projects/shop", Agree: func(syncer.Disclosure) (bool, error) { return true, nil }})
+	_, err = syncer.Sync(t.Context(), clone.person(), syncer.Options{Remote: server + "/v1/projects/shop", Agree: func(syncer.Disclosure) (bool, error) { return true, nil }})
 	c.must(err)
 	b.await(".card.active", "Fix it in the query")
 	b.press("a")

@@ -64,7 +64,7 @@ func everyday(t *testing.T, closed int) map[string]int {
 		{"compacted", hook(hooks.Event{Kind: hooks.OnCompacted})},
 		{"resume", hook(hooks.Event{Kind: hooks.OnResume})},
 		{"add", func() { p.Add(me, opstest.Draft("next", "Add the index")) }},
-		{"brief", func() { check(briefing.Current(ctx, me, briefing.BriefOptions{})) }},
+		{"brief", func() { check(briefing.Current(ctx, me, briefing.Options{})) }},
 		{"status", func() { check(query.StatusOf(ctx, me)) }},
 		{"search", func() { check(query.Search(ctx, me, "catalogue", view.Filter{})) }},
 		{"log", func() { check(query.Log(ctx, p.Person(), view.Filter{})) }},

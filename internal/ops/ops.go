@@ -47,7 +47,7 @@ func Open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 func spooledChanges() []txn.Change {
 	return []txn.Change{
 		new(entries.AddChange), new(entries.JudgeChange), new(entries.StartChange), new(entries.FinishChange),
-		new(transfer.LinesChange), new(transfer.EnvelopeChange), new(transfer.BridgeChange),
+		new(transfer.EntriesChange), new(transfer.EnvelopeChange), new(transfer.BridgeChange),
 		new(evidence.RecordChange),
 		new(effects.SettleChange),
 	}

@@ -88,7 +88,7 @@ func TestRequestsOfAReleaseAreCarriedOut(t *testing.T) {
 			t.Fatalf("round %d: the spool still has %q; notes: %q", round, left, p.Notes)
 		}
 	}
-	p.Sound()
+	p.ExpectSound()
 }
 
 // summary returns a sorted line for each entry, task and effect of the ledger.

@@ -48,7 +48,7 @@ var ErrFull = errors.New("the agent's context is full")
 
 // Run speaks to an agent through its standard streams until its turn ends.
 func (t *Turn) Run(ctx context.Context, stdin io.Writer, stdout io.Reader, prompt string, rec *trail.Recorder) error {
-	t.With(func() {
+	t.WithLock(func() {
 		t.rec = rec
 		t.calls = map[sdk.ToolCallId]*call{}
 		t.add(trail.Step{Kind: trail.Turn, Text: prompt, Source: "baton relay"})
@@ -63,10 +63,10 @@ func (t *Turn) Run(ctx context.Context, stdin io.Writer, stdout io.Reader, promp
 	if err != nil {
 		return fmt.Errorf("it opened no session: %w", readable(err))
 	}
-	t.With(func() { t.live = true })
+	t.WithLock(func() { t.live = true })
 	answer, err := conn.Prompt(ctx, sdk.PromptRequest{SessionId: id, Prompt: []sdk.ContentBlock{sdk.TextBlock(prompt)}})
 	err = readable(err)
-	t.With(func() {
+	t.WithLock(func() {
 		t.flush(err != nil || answer.StopReason != sdk.StopReasonEndTurn)
 		t.live = false
 		if err != nil && ctx.Err() == nil {
@@ -99,8 +99,8 @@ func readable(err error) error {
 	return errors.New(strings.TrimSuffix(e.Message+": "+detail, ": "))
 }
 
-// With calls fn with the turn locked, so that no update changes the record meanwhile.
-func (t *Turn) With(fn func()) {
+// WithLock calls fn with the turn locked, so that no update changes the record meanwhile.
+func (t *Turn) WithLock(fn func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	fn()
@@ -108,7 +108,7 @@ func (t *Turn) With(fn func()) {
 
 // Refused returns the kinds of tool for which the agent was refused permission.
 func (t *Turn) Refused() (kinds []string) {
-	t.With(func() { kinds = slices.Clone(t.refused) })
+	t.WithLock(func() { kinds = slices.Clone(t.refused) })
 	return kinds
 }
 

@@ -11,7 +11,7 @@ import (
 type client struct{ t *Turn }
 
 func (c client) SessionUpdate(_ context.Context, n sdk.SessionNotification) error {
-	c.t.With(func() {
+	c.t.WithLock(func() {
 		if c.t.live {
 			c.t.update(n.Update)
 		}

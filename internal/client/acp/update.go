@@ -104,7 +104,7 @@ func (t *Turn) record(c *call) {
 	if s.Kind == "" {
 		return
 	}
-	replaced := t.rec.Amend(s.Key, func(old *trail.Step) {
+	replaced := t.rec.Update(s.Key, func(old *trail.Step) {
 		s.Seq = old.Seq
 		s.At = old.At
 		*old = s

@@ -12,9 +12,9 @@ import (
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
-// A Glimpse is what the two ends of a transcript show, which is enough to
+// A Preview is what the two ends of a transcript show, which is enough to
 // choose a session by.
-type Glimpse struct {
+type Preview struct {
 	trail.Session
 	Modified time.Time
 	Steps    []trail.Step // those at its start and its end; Session is set
@@ -23,9 +23,9 @@ type Glimpse struct {
 // Find returns the sessions that a person or a script, and not an agent, drove
 // in a folder below root that owns accepts. It returns the newest few of each
 // client, the most recently written first.
-func Find(env Env, root string, owns func(dir string) bool) []Glimpse {
+func Find(env Env, root string, owns func(dir string) bool) []Preview {
 	const most = 20
-	var found []Glimpse
+	var found []Preview
 	for _, c := range readable() {
 		n := 0
 		for s := range driven(c, env, root, owns, time.Time{}) {
@@ -142,8 +142,8 @@ func newestFirst(format spec.Format, paths []string, since time.Time) []string {
 
 // Peek reads the two ends of a session's transcript. What it cannot read, it
 // leaves out.
-func Peek(s trail.Session) Glimpse {
-	g := Glimpse{Session: s}
+func Peek(s trail.Session) Preview {
+	g := Preview{Session: s}
 	client, _ := Named(s.Client)
 	src, err := openSource(client.Format, s.Path, s.ID)
 	if err != nil {

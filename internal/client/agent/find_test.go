@@ -44,7 +44,7 @@ func TestEveryClientIsFound(t *testing.T) {
 	owns := func(dir string) bool { return dir == root || dir == below }
 	found := agent.Find(env, root, owns)
 	for _, c := range agent.Clients() {
-		i := slices.IndexFunc(found, func(g agent.Glimpse) bool { return g.Client == c.Name })
+		i := slices.IndexFunc(found, func(g agent.Preview) bool { return g.Client == c.Name })
 		if i < 0 || found[i].ID != ids[c.Name] || time.Since(found[i].Last) > time.Hour {
 			t.Fatalf("%s: found %+v", c.Name, found)
 		}

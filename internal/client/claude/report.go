@@ -72,7 +72,7 @@ func (r reader) handBack(said string) bool {
 	if !ok {
 		return false
 	}
-	r.Amend(backgroundKey(cmp.Or(r.Origin.Sender, sender)), func(s *trail.Step) { finishSubagent(s, report, false) })
+	r.Update(backgroundKey(cmp.Or(r.Origin.Sender, sender)), func(s *trail.Step) { finishSubagent(s, report, false) })
 	return true
 }
 

@@ -24,7 +24,7 @@ func (r reader) result(b block) {
 	}
 	output := text.WithoutTags(textOf(b.Content), []string{"system-reminder"})
 	if b.IsError && isRejection(output) {
-		r.Amend(b.ToolUseID, func(s *trail.Step) { s.Outcome = trail.Rejected })
+		r.Update(b.ToolUseID, func(s *trail.Step) { s.Outcome = trail.Rejected })
 		r.objection(b.ToolUseID, output)
 		return
 	}
@@ -35,7 +35,7 @@ func (r reader) result(b block) {
 	}
 	r.noteOrigin(d)
 	asked := false
-	r.Amend(b.ToolUseID, func(s *trail.Step) {
+	r.Update(b.ToolUseID, func(s *trail.Step) {
 		asked = s.Kind == trail.Question && !b.IsError
 		finish(s, output, b.IsError, d)
 	})
@@ -113,7 +113,7 @@ func (r reader) poll() {
 	}
 	var d details
 	jsonl.Decode(r.ToolUseResult, &d)
-	r.Amend(backgroundKey(cmp.Or(d.ShellID, d.KilledShellID, d.Task.TaskID, d.StoppedTaskID)), func(s *trail.Step) {
+	r.Update(backgroundKey(cmp.Or(d.ShellID, d.KilledShellID, d.Task.TaskID, d.StoppedTaskID)), func(s *trail.Step) {
 		exit := cmp.Or(d.ExitCode, d.Task.ExitCode)
 		switch {
 		case d.StoppedTaskID != "" && s.Outcome != trail.Running: // it had ended

@@ -60,7 +60,7 @@ func (r reader) typed(said string, midTurn bool) {
 	r.notifications(said)
 	if output, ok := text.Tagged(said, "bash-stdout"); ok {
 		stderr, _ := text.Tagged(said, "bash-stderr")
-		r.Amend("bash-input", func(s *trail.Step) { s.Finish(trail.ExitUnknown, output+"\n"+stderr) })
+		r.Update("bash-input", func(s *trail.Step) { s.Finish(trail.ExitUnknown, output+"\n"+stderr) })
 	}
 	if strings.HasPrefix(said, "<local-command-std") {
 		r.answeredLocally(said)
@@ -153,7 +153,7 @@ func (r reader) notifications(said string) {
 		status, _ := text.Tagged(note, "status")
 		summary, _ := text.Tagged(note, "summary")
 		report, _ := text.Tagged(note, "result")
-		r.Amend(backgroundKey(id), func(s *trail.Step) {
+		r.Update(backgroundKey(id), func(s *trail.Step) {
 			if s.Kind == trail.Subagent {
 				finishSubagent(s, unescape(report), status != "completed")
 			} else {

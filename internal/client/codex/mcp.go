@@ -33,5 +33,5 @@ func (r reader) mcpEnded() {
 	if r.Result != nil {
 		output = r.Result.content()
 	}
-	r.Amend(r.pending(call), func(s *trail.Step) { s.Answer(outcome, output) })
+	r.Update(r.pending(call), func(s *trail.Step) { s.Answer(outcome, output) })
 }

@@ -72,9 +72,9 @@ func (r reader) turn(said, key string) {
 	case r.Session.Role == trail.Delegated && r.Cursor.Notes[noteInherited] == "":
 		turn.Source = trail.Parent
 	case strings.TrimRight(lower, ".!") == "implement the plan":
-		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
+		r.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 	case strings.HasPrefix(turn.Text, "PLEASE IMPLEMENT THIS PLAN:"):
-		r.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
+		r.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 		turn.Source = trail.ApprovedPlan
 	}
 	r.Add(turn)
@@ -131,7 +131,7 @@ func (r reader) notification(note string) {
 }
 
 func (r reader) report(agent string, st status) {
-	r.Amend(agentKey(agent), func(s *trail.Step) {
+	r.Update(agentKey(agent), func(s *trail.Step) {
 		switch {
 		case st.Completed != nil:
 			s.Outcome, s.Output = trail.OK, *st.Completed

@@ -41,7 +41,7 @@ func (r reader) result() {
 	case s.Kind == trail.Command, s.Kind == trail.Edit:
 		r.end(key, parseEnding(output))
 	case s.Kind == trail.Call: // older versions tell no more of how it went
-		r.Amend(key, func(s *trail.Step) { s.Answer(trail.Unknown, output) })
+		r.Update(key, func(s *trail.Step) { s.Answer(trail.Unknown, output) })
 	case s.Kind == trail.Subagent:
 		r.spawned(key, output)
 	case s.Kind == trail.Question:
@@ -61,7 +61,7 @@ func (r reader) keyOf(call string) string {
 }
 
 func (r reader) end(key string, e ending) {
-	r.Amend(key, func(s *trail.Step) {
+	r.Update(key, func(s *trail.Step) {
 		lower := strings.ToLower(e.output[:min(len(e.output), 200)])
 		refused := strings.Contains(lower, "rejected") || strings.Contains(lower, "aborted by user")
 		switch {
@@ -128,7 +128,7 @@ func (r reader) spawned(key, output string) {
 		Name string `json:"task_name"`
 	}
 	jsonl.Decode([]byte(output), &agent)
-	r.Amend(key, func(s *trail.Step) {
+	r.Update(key, func(s *trail.Step) {
 		id := cmp.Or(agent.ID, agent.Name)
 		if id == "" {
 			s.Outcome = trail.Rejected
@@ -158,7 +158,7 @@ func (r reader) answered(question trail.Step, output string) {
 		} `json:"answers"`
 	}
 	jsonl.Decode([]byte(output), &result)
-	r.Amend(question.Key, func(s *trail.Step) { s.Outcome = trail.OK })
+	r.Update(question.Key, func(s *trail.Step) { s.Outcome = trail.OK })
 	var answers []string
 	for _, id := range slices.Sorted(maps.Keys(result.Answers)) {
 		answers = append(answers, result.Answers[id].Answers...)

@@ -118,7 +118,7 @@ func (r reader) commandEnded() {
 	if r.ExitCode != nil && *r.ExitCode >= 0 {
 		exit = *r.ExitCode
 	}
-	r.Amend(key, func(s *trail.Step) {
+	r.Update(key, func(s *trail.Step) {
 		s.Output = ""
 		if r.Status == "declined" {
 			s.Outcome = trail.Rejected
@@ -142,7 +142,7 @@ func (r reader) patchEnded() {
 			files = append(files, shell.Change{Path: r.dir(c.MovePath)})
 		}
 	}
-	r.Amend(r.pending(trail.Step{Kind: trail.Edit, Dir: r.dir("")}), func(s *trail.Step) {
+	r.Update(r.pending(trail.Step{Kind: trail.Edit, Dir: r.dir("")}), func(s *trail.Step) {
 		if s.Kind != trail.Edit {
 			return // a patch given through the shell
 		}

@@ -15,7 +15,7 @@ import (
 // started records a call, or that one which was only requested now runs.
 func (r reader) started(source string) {
 	if s, known := r.Find(r.CallID); known && (s.Outcome == "" || s.Outcome == trail.Unknown) {
-		r.Amend(r.CallID, func(s *trail.Step) { s.Outcome = "" })
+		r.Update(r.CallID, func(s *trail.Step) { s.Outcome = "" })
 		return
 	}
 	var encoded string
@@ -58,17 +58,17 @@ func (r reader) completed() {
 		r.polled(output)
 	case f.Code == "denied", f.Code == "rejected",
 		s.Kind == trail.Plan && strings.HasPrefix(output, "Plan not approved"):
-		r.Amend(r.CallID, func(s *trail.Step) { s.Outcome = trail.Rejected })
+		r.Update(r.CallID, func(s *trail.Step) { s.Outcome = trail.Rejected })
 		_, said, _ := strings.Cut(output, "User feedback:")
 		r.Objected(s.Kind, said)
 	case s.Kind == trail.Command:
-		r.Amend(r.CallID, func(s *trail.Step) { r.finishCommand(s, output) })
+		r.Update(r.CallID, func(s *trail.Step) { r.finishCommand(s, output) })
 	case !r.Success:
-		r.Amend(r.CallID, func(s *trail.Step) { s.Conclude(trail.Failed, output) })
+		r.Update(r.CallID, func(s *trail.Step) { s.Conclude(trail.Failed, output) })
 	case s.Kind == trail.Subagent && strings.HasPrefix(output, "Agent started in background"):
-		r.Amend(r.CallID, func(s *trail.Step) { s.Outcome = cmp.Or(s.Outcome, trail.Running) })
+		r.Update(r.CallID, func(s *trail.Step) { s.Outcome = cmp.Or(s.Outcome, trail.Running) })
 	case s.Kind != trail.Reply && s.Outcome != trail.Failed:
-		r.Amend(r.CallID, func(s *trail.Step) { s.Conclude(trail.OK, cmp.Or(output, s.Output)) })
+		r.Update(r.CallID, func(s *trail.Step) { s.Conclude(trail.OK, cmp.Or(output, s.Output)) })
 		label, answer, _ := strings.Cut(output, ": ")
 		if s.Kind == trail.Question && strings.HasPrefix(label, "User ") {
 			r.Add(trail.Step{Kind: trail.Turn, Text: answer, Prompt: s.Text, MidTurn: true})
@@ -132,6 +132,6 @@ func (r reader) polled(output string) {
 	}
 	e := parseEnding(output)
 	if s, _ := r.Find(shellKey(e.shell)); s.Outcome == trail.Running {
-		r.Amend(s.Key, func(s *trail.Step) { s.Finish(e.exit, e.output) })
+		r.Update(s.Key, func(s *trail.Step) { s.Finish(e.exit, e.output) })
 	}
 }

@@ -112,9 +112,9 @@ func (d Dialect) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	case "tool.execution_complete":
 		r.completed()
 	case "subagent.completed":
-		r.Amend(r.CallID, func(s *trail.Step) { s.Outcome = trail.OK })
+		r.Update(r.CallID, func(s *trail.Step) { s.Outcome = trail.OK })
 	case "subagent.failed":
-		r.Amend(r.CallID, func(s *trail.Step) { s.Conclude(trail.Failed, r.failure().Message) })
+		r.Update(r.CallID, func(s *trail.Step) { s.Conclude(trail.Failed, r.failure().Message) })
 	default:
 		if !r.sub {
 			r.session(e.Type, e.ID)
@@ -182,7 +182,7 @@ func (r reader) user(id string) {
 func (r reader) reply() {
 	if r.sub {
 		if len(r.Requests) == 0 && strings.TrimSpace(r.Content) != "" {
-			r.Amend(r.ParentCall, func(s *trail.Step) { s.Output = r.Content })
+			r.Update(r.ParentCall, func(s *trail.Step) { s.Output = r.Content })
 		}
 		return
 	}
@@ -198,7 +198,7 @@ func (r reader) reply() {
 		request := reader{Recorder: r.Recorder, data: &r.Requests[i], Dialect: r.Dialect}
 		if _, known := r.Find(request.CallID); !known {
 			request.started("")
-			r.Amend(request.CallID, func(s *trail.Step) { s.Outcome = trail.Unknown })
+			r.Update(request.CallID, func(s *trail.Step) { s.Outcome = trail.Unknown })
 		}
 	}
 }

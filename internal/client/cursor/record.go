@@ -105,7 +105,7 @@ func user(rec *trail.Recorder, said string) {
 		return
 	}
 	if strings.Contains(query, "\nImplement the plan as specified") {
-		hasPlan := rec.Amend("plan", func(s *trail.Step) { s.Outcome = trail.OK })
+		hasPlan := rec.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 		if hasPlan {
 			rec.Add(trail.Step{Kind: trail.Turn, Text: query, Source: trail.ApprovedPlan})
 			return

@@ -67,7 +67,7 @@ func (r reader) call(c call) (ended bool) {
 	}
 	output = strings.TrimPrefix(strings.TrimSpace(output), "<untrusted_context>")
 	output = strings.TrimSpace(strings.TrimSuffix(output, "</untrusted_context>"))
-	r.Amend(key, func(s *trail.Step) { finish(s, c.Status, output) })
+	r.Update(key, func(s *trail.Step) { finish(s, c.Status, output) })
 	r.userWords(c, args, output)
 	return true
 }

@@ -231,7 +231,7 @@ func (m message) user(rec *trail.Recorder) {
 		case rec.Cursor.Notes[noteAttached] != "":
 			delete(rec.Cursor.Notes, noteAttached)
 		case taskKey(p.Text) != "": // a subagent in the background has ended
-			rec.Amend(taskKey(p.Text), func(s *trail.Step) { finishSubagent(s, p.Text) })
+			rec.Update(taskKey(p.Text), func(s *trail.Step) { finishSubagent(s, p.Text) })
 		default:
 			rec.Injected(p.Text)
 		}

@@ -78,7 +78,7 @@ func call(rec *trail.Recorder, p part) {
 	if !p.State.ended() {
 		return
 	}
-	rec.Amend(p.ID, func(s *trail.Step) { finish(s, p.State) })
+	rec.Update(p.ID, func(s *trail.Step) { finish(s, p.State) })
 	if _, said, ok := strings.Cut(p.State.Error, "with the following feedback: "); ok && isRejection(p.State.Error) {
 		rec.Objected(trail.Call, said)
 	}

@@ -140,7 +140,7 @@ func (r reader) message() {
 	case "assistant":
 		r.assistant(m)
 	case "toolResult":
-		r.Amend(m.ToolCallID, func(s *trail.Step) { finish(s, textOf(m.Content), m.IsError) })
+		r.Update(m.ToolCallID, func(s *trail.Step) { finish(s, textOf(m.Content), m.IsError) })
 	case "bashExecution":
 		s := trail.Step{Kind: trail.Command, Text: m.Command, Dir: r.Session.Dir, Source: trail.ByHand}
 		exit := trail.ExitUnknown

@@ -6,7 +6,7 @@
 //
 // # Adding a section
 //
-//  1. If it needs something that [Input] lacks, add a field in input.go, and fill it in package ops.
+//  1. If it needs something that [Input] lacks, add a field in input.go, and fill it in ops/briefing.
 //  2. Write a method that returns its items, as searchSection in search.go does. Pass all
 //     stored text through package quote.
 //  3. Add a line to the list in sections.go, where it is to be read.

@@ -68,7 +68,7 @@ func (w writer) checkSection() []*page.Item {
 func (w writer) checkTitle() string {
 	passing, total := 0, 0
 	for _, e := range w.Entries {
-		if e.Kind == ledger.Check && !e.Usurps() {
+		if e.Kind == ledger.Check && !e.AwaitsSuperseding() {
 			passing += e.passes()
 			total++
 		}

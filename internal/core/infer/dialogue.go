@@ -165,7 +165,7 @@ func (d *dialogue) turn(s trail.Step) {
 		e.Context = contextOf(s.Text, e.Before, d.answers)
 	}
 	d.replaceIfRetyped(e)
-	addedToBrief := s.Session.Client == trail.Aside
+	addedToBrief := s.Session.Client == trail.AddedToBrief
 	switch {
 	case d.Stop == nil:
 	case prose.IsGoAhead(s.Text):
@@ -234,7 +234,7 @@ func (d *dialogue) noteClosingQuestion() {
 		return
 	}
 	for _, e := range d.Exchanges[d.pending:] {
-		if e.Request.Session.Client == trail.Aside {
+		if e.Request.Session.Client == trail.AddedToBrief {
 			return
 		}
 	}

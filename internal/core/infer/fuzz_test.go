@@ -15,7 +15,7 @@ func FuzzTurn(f *testing.F) {
 		r := trail.NewRecorder(&trail.Session{}, nil)
 		r.Add(trail.Step{Kind: trail.Turn, Text: said})
 		r.Add(trail.Step{Kind: trail.Command, Text: "go test ./...", Key: "1"})
-		r.Amend("1", func(s *trail.Step) { s.Finish(1, said) })
+		r.Update("1", func(s *trail.Step) { s.Finish(1, said) })
 		steps := r.Steps()
 		for i, s := range steps {
 			if steps[i].Session = r.Session; strings.ContainsRune(s.Text+s.Output, 0x1b) {

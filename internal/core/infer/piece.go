@@ -49,7 +49,7 @@ func (r *reading) evidenceOfNewPiece(piece, after []*Exchange) float64 {
 		return 0 // work with a request that still waits is not finished
 	case e.Request.Goal:
 		return enoughEvidence
-	case e.Request.MidTurn, e.Routine, ordersShipping(e), e.Request.Session.Client == trail.Aside:
+	case e.Request.MidTurn, e.Routine, ordersShipping(e), e.Request.Session.Client == trail.AddedToBrief:
 		return 0
 	case e.Request.Source == trail.ApprovedPlan && hasPlan(last):
 		return 0

@@ -32,10 +32,10 @@ func (h *history) foldSettle(e *Event) {
 	h.Reason = e.Reason
 }
 
-// Deciding returns the attempt that decides the state of an effect's key, given all its
+// DecidingAttempt returns the attempt that decides the state of an effect's key, given all its
 // attempts, newest first. That is one that is done, or else one with no outcome, or else
 // the latest. A key can have several at once, from different clones.
-func Deciding(attempts []Record) (Record, bool) {
+func DecidingAttempt(attempts []Record) (Record, bool) {
 	for _, outcome := range []Outcome{Done, ""} {
 		if i := slices.IndexFunc(attempts, func(r Record) bool { return r.Outcome == outcome }); i >= 0 {
 			return attempts[i], true

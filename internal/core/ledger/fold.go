@@ -42,7 +42,7 @@ type graph map[Hash]*history
 // not arrived have no effect yet.
 func gather(events []Event) graph {
 	events = ordered(events)
-	events = RosterAfter(events).Weighed(events)
+	events = RosterAfter(events).Authenticated(events)
 
 	g := graph{}
 	policy := Rulings

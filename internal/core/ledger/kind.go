@@ -54,7 +54,7 @@ type kindInfo struct {
 //   - Give it a section in internal/core/brief, a place in Add in internal/core/bundle,
 //     and a heading in internal/exchange/bridge/markdown.
 //   - Name it where the kinds are spelled out: the help of "baton add", Content.Kind in
-//     internal/ops, Entry.Kind in the root package, sdk/js/src/types.ts and record-tool.ts,
+//     internal/ops/view, Entry.Kind in the root package, sdk/js/src/types.ts and record-tool.ts,
 //     docs/ledger.md, docs/format.md and docs/envelope.schema.json.
 //     "git grep -l dead-end" finds them all.
 //   - Run "make manual", and update api/released.txt as AGENTS.md says.

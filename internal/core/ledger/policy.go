@@ -29,7 +29,7 @@ func (p Policy) reviews(k Kind) bool {
 // PolicyAfter returns the policy that holds after events, which are in order.
 func PolicyAfter(events []Event) Policy {
 	policy := Rulings
-	for _, e := range RosterAfter(events).Weighed(events) {
+	for _, e := range RosterAfter(events).Authenticated(events) {
 		policy = policy.after(e)
 	}
 	return policy

@@ -123,9 +123,9 @@ func (r Roster) ByPerson(e Event) bool {
 	return r.Has(e.Signer) && r.signed(e)
 }
 
-// Weighed returns events with Actor.Person cleared in those that do not count as
+// Authenticated returns events with Actor.Person cleared in those that do not count as
 // a person's. It does not change the slice that it is given.
-func (r Roster) Weighed(events []Event) []Event {
+func (r Roster) Authenticated(events []Event) []Event {
 	if !r.Listed() {
 		return events
 	}

@@ -101,8 +101,8 @@ func (s State) When() time.Time {
 // Pending reports whether s waits for a person's verdict.
 func (s State) Pending() bool { return s.Status == Proposed || len(s.Challenges) > 0 }
 
-// Usurps reports whether s is a proposal that waits for permission to supersede an entry.
-func (s State) Usurps() bool {
+// AwaitsSuperseding reports whether s is a proposal that waits for permission to supersede an entry.
+func (s State) AwaitsSuperseding() bool {
 	return s.Status == Proposed && slices.ContainsFunc(s.Challenges, func(c Challenge) bool { return c.Op == OpLink })
 }
 

@@ -172,9 +172,9 @@ func (s *State) freeAt(agent string) time.Time {
 	return backoff
 }
 
-// Stored returns the session that an agent could take up again: its latest, unless
+// ResumableSession returns the session that an agent could take up again: its latest, unless
 // that was full.
-func (s *State) Stored(agent string) string {
+func (s *State) ResumableSession(agent string) string {
 	for _, leg := range slices.Backward(s.Legs) {
 		if leg.Agent != agent || leg.Session == "" {
 			continue

@@ -11,8 +11,8 @@ import (
 
 // A Known is what a receiver has, as far as [Admit] needs it.
 type Known struct {
-	Clock int64
-	Rules []ledger.Event // its reviewers events; with none, any listing is taken
+	Clock    int64
+	Listings []ledger.Event // its reviewers events; with none, any listing is taken
 	// Entry returns the entry with an id, if the receiver has its body.
 	Entry func(ledger.Hash) (ledger.Entry, bool)
 }
@@ -111,11 +111,11 @@ func (k Known) firstOverturning(events []ledger.Event) (log string, found bool) 
 			listings = append(listings, e)
 		}
 	}
-	if !ledger.Overturns(k.Rules, listings) {
+	if !ledger.Overturns(k.Listings, listings) {
 		return "", false
 	}
 	n := 1
-	for !ledger.Overturns(k.Rules, listings[:n]) {
+	for !ledger.Overturns(k.Listings, listings[:n]) {
 		n++
 	}
 	return listings[n-1].Log, true

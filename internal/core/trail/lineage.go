@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Aside is the client of the sessions that hold what the user added to a brief.
-const Aside = "handoff"
+// AddedToBrief is the client of the sessions that hold what the user added to a brief.
+const AddedToBrief = "handoff"
 
 // An Origin is what a brief was made from.
 type Origin struct {

@@ -199,7 +199,7 @@ func (r *Recorder) AddOnce(s Step) {
 
 // Retract voids the steps with the given key.
 func (r *Recorder) Retract(key string) {
-	for r.Amend(key, func(s *Step) { *s = Step{Seq: s.Seq, At: s.At, Kind: Void} }) {
+	for r.Update(key, func(s *Step) { *s = Step{Seq: s.Seq, At: s.At, Kind: Void} }) {
 		for i, s := range r.steps {
 			if s.Key == key {
 				r.byKey[key] = i
@@ -234,8 +234,8 @@ func (r *Recorder) Find(key string) (Step, bool) {
 	return Step{}, false
 }
 
-// Amend changes the latest step with the given key, if there is one.
-func (r *Recorder) Amend(key string, change func(*Step)) bool {
+// Update changes the latest step with the given key, if there is one.
+func (r *Recorder) Update(key string, change func(*Step)) bool {
 	i, ok := r.byKey[key]
 	if !ok {
 		return false

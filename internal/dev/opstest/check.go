@@ -33,8 +33,8 @@ func (p *Project) Expect(text string, phrases ...string) {
 	}
 }
 
-// Sound checks that fsck finds no fault in the ledger.
-func (p *Project) Sound() {
+// ExpectSound checks that fsck finds no fault in the ledger.
+func (p *Project) ExpectSound() {
 	p.Helper()
 	r, err := upkeep.Fsck(p.Context(), p.Person(), false)
 	p.Must(err)

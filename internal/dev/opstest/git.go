@@ -34,8 +34,8 @@ func (p *Project) gitBinDir() string {
 	return filepath.Dir(git)
 }
 
-// Stdout runs git with input, and returns its output without the space around it.
-func (p *Project) Stdout(input string, args ...string) string {
+// GitOutput runs git with input, and returns its output without the space around it.
+func (p *Project) GitOutput(input string, args ...string) string {
 	p.Helper()
 	cmd := p.gitCommand(args)
 	cmd.Stdin = strings.NewReader(input)
@@ -64,19 +64,19 @@ func (p *Project) Repository() string {
 
 // LogRefs returns the names of baton's refs.
 func (p *Project) LogRefs() []string {
-	return strings.Fields(p.Stdout("", "for-each-ref", "--format=%(refname)", "refs/baton/"))
+	return strings.Fields(p.GitOutput("", "for-each-ref", "--format=%(refname)", "refs/baton/"))
 }
 
 // Reachable returns the contents of every object that a ref reaches.
 func (p *Project) Reachable() string {
-	objects := p.Stdout("", "rev-list", "--all", "--objects", "--no-object-names")
-	return p.Stdout(objects+"\n", "cat-file", "--batch")
+	objects := p.GitOutput("", "rev-list", "--all", "--objects", "--no-object-names")
+	return p.GitOutput(objects+"\n", "cat-file", "--batch")
 }
 
 // Tamper rewrites one file of a ref's snapshot.
 func (p *Project) Tamper(ref, name string, change func(string) string) {
-	old := p.Stdout("", "rev-parse", ref+":"+name)
-	blob := p.Stdout(change(p.Stdout("", "cat-file", "blob", old)+"\n"), "hash-object", "-w", "--stdin")
-	tree := p.Stdout(strings.ReplaceAll(p.Stdout("", "ls-tree", ref), old, blob)+"\n", "mktree")
-	p.Git("update-ref", ref, p.Stdout("", "commit-tree", "-m", "Tamper", tree))
+	old := p.GitOutput("", "rev-parse", ref+":"+name)
+	blob := p.GitOutput(change(p.GitOutput("", "cat-file", "blob", old)+"\n"), "hash-object", "-w", "--stdin")
+	tree := p.GitOutput(strings.ReplaceAll(p.GitOutput("", "ls-tree", ref), old, blob)+"\n", "mktree")
+	p.Git("update-ref", ref, p.GitOutput("", "commit-tree", "-m", "Tamper", tree))
 }

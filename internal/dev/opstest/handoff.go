@@ -10,7 +10,7 @@ import (
 // Brief returns the text of the brief that l's caller would get.
 func (p *Project) Brief(l *txn.Ledger) string {
 	p.Helper()
-	b, err := briefing.Current(p.Context(), l, briefing.BriefOptions{})
+	b, err := briefing.Current(p.Context(), l, briefing.Options{})
 	p.Must(err)
 	return b.Text
 }

@@ -22,10 +22,10 @@ import (
 // A Server is a real server on loopback, whose database can be put back and whose network can fail.
 type Server struct {
 	*testing.T
-	URL    string              // that of its project
-	Tokens map[hub.Role]string // the secret of a token for each role
-	Down   atomic.Bool         // while set, every connection is dropped
-	Deaf   atomic.Bool         // while set, pushes are carried out and their answers are lost
+	URL          string              // that of its project
+	Tokens       map[hub.Role]string // the secret of a token for each role
+	Down         atomic.Bool         // while set, every connection is dropped
+	LosesAnswers atomic.Bool         // while set, pushes are carried out and their answers are lost
 
 	empty   string // the folder of a database with no events but the first
 	serving atomic.Pointer[server.Server]
@@ -47,7 +47,7 @@ func NewServer(t *testing.T) *Server {
 		switch {
 		case s.Down.Load():
 			panic(http.ErrAbortHandler)
-		case s.Deaf.Load() && r.Method == http.MethodPost:
+		case s.LosesAnswers.Load() && r.Method == http.MethodPost:
 			s.serving.Load().ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
 		}
@@ -74,7 +74,7 @@ func (s *Server) Restore() {
 func (s *Server) Join(p *Project) {
 	p.Helper()
 	l := p.Open(txn.Options{}, "BATON_TOKEN="+s.Tokens[hub.Agent])
-	_, err := syncer.Sync(s.Context(), l, syncer.SyncOptions{Remote: s.URL + "/", Agree: Yes})
+	_, err := syncer.Sync(s.Context(), l, syncer.Options{Remote: s.URL + "/", Agree: Yes})
 	p.Must(err)
 }
 

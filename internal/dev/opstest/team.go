@@ -62,7 +62,7 @@ func (tm Team) ExpectStatus(want map[string]string) {
 				p.Errorf("in clone %d, %q is %s, want %s", i, d.Text, d.Status, status)
 			}
 		}
-		p.Sound()
+		p.ExpectSound()
 	}
 }
 
@@ -70,7 +70,7 @@ func (tm Team) ExpectStatus(want map[string]string) {
 func Yes(syncer.Disclosure) (bool, error) { return true, nil }
 
 // TrySync syncs as a person who agrees to share. The sync may set things aside.
-func (p *Project) TrySync(opts syncer.SyncOptions) syncer.Synced {
+func (p *Project) TrySync(opts syncer.Options) syncer.Synced {
 	p.Helper()
 	opts.Agree = Yes
 	s, err := syncer.Sync(p.Context(), p.Person(), opts)
@@ -81,7 +81,7 @@ func (p *Project) TrySync(opts syncer.SyncOptions) syncer.Synced {
 // Sync is [Project.TrySync] for a sync that must set nothing aside.
 func (p *Project) Sync() syncer.Synced {
 	p.Helper()
-	s := p.TrySync(syncer.SyncOptions{})
+	s := p.TrySync(syncer.Options{})
 	if len(s.SetAside) > 0 {
 		p.Fatalf("set aside: %+v", s.SetAside)
 	}

@@ -50,26 +50,26 @@ type Output struct {
 	Files map[string][]byte
 	// Entries and Turns count what it holds.
 	Entries, Turns int
-	Left
+	Omitted
 }
 
-// Left counts what an import or an export leaves out, by a plural noun phrase such as "images".
-type Left map[string]int
+// Omitted counts what an import or an export leaves out, by a plural noun phrase such as "images".
+type Omitted map[string]int
 
-// Leave counts n more of what.
-func (l *Left) Leave(n int, what string) {
+// Omit counts n more of what.
+func (l *Omitted) Omit(n int, what string) {
 	if n == 0 {
 		return
 	}
 	if *l == nil {
-		*l = Left{}
+		*l = Omitted{}
 	}
 	(*l)[what] += n
 }
 
-// LeaveIf counts one more of what, if it is present.
-func (l *Left) LeaveIf(present bool, what string) {
+// OmitIf counts one more of what, if it is present.
+func (l *Omitted) OmitIf(present bool, what string) {
 	if present {
-		l.Leave(1, what)
+		l.Omit(1, what)
 	}
 }

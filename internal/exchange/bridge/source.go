@@ -202,8 +202,8 @@ func (s *Source) Database(fn func(*sql.Tx) error) error {
 	return fn(db.Tx)
 }
 
-// Read returns the paths of the files of this import that were read whole, in no order.
-func (s *Source) Read() []string { return slices.Collect(maps.Keys(s.read)) }
+// FilesRead returns the paths of the files of this import that were read whole, in no order.
+func (s *Source) FilesRead() []string { return slices.Collect(maps.Keys(s.read)) }
 
 // Invalidf returns the error for a fault in this file. It names a file that was found in a
 // folder; the caller names the one that the user gave.

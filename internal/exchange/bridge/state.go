@@ -12,7 +12,7 @@ import (
 type State struct {
 	Items         []Item // oldest first, since the last next step wins
 	Conversations []*Conversation
-	Left
+	Omitted
 }
 
 // An Item is explicit state, which becomes an entry.
@@ -38,7 +38,7 @@ type Item struct {
 // Add adds an item, or counts it as left if no ledger would take it.
 func (s *State) Add(it Item) {
 	if err := it.normalize(); err != nil {
-		s.Leave(1, "items that are empty, over 64 KiB or not text")
+		s.Omit(1, "items that are empty, over 64 KiB or not text")
 		return
 	}
 	s.Items = append(s.Items, it)

@@ -20,7 +20,7 @@ func (s *State) Time(given string) time.Time {
 		}
 	}
 	if given != "" {
-		s.Leave(1, "times that are not like 2027-01-31T09:00:00Z")
+		s.Omit(1, "times that are not like 2027-01-31T09:00:00Z")
 	}
 	return time.Time{}
 }

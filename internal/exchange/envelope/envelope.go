@@ -105,8 +105,8 @@ func Looks(start []byte) bool {
 	return err == nil && slices.Contains([]string{"payloadType", "payload", "signatures"}, name.String())
 }
 
-// Written is [Looks] for the files that [Seal] returns, and no others.
-func Written(start []byte) bool {
+// LooksSealed is [Looks] for the files that [Seal] returns, and no others.
+func LooksSealed(start []byte) bool {
 	return bytes.HasPrefix(start, []byte(`{"payloadType":"`+payloadType))
 }
 

@@ -126,7 +126,7 @@ var (
 func NewTrail(lineage []trail.Step, root string) *Trail {
 	client := ""
 	for _, s := range lineage {
-		if s.Session.Client != trail.Aside {
+		if s.Session.Client != trail.AddedToBrief {
 			client = s.Session.Client
 		}
 	}

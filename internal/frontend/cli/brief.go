@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) briefCommand() *cobra.Command {
-	var opts briefing.BriefOptions
+	var opts briefing.Options
 	cmd := &cobra.Command{
 		Use:   "brief",
 		Short: "Print what an agent should know of the current task",
@@ -32,7 +32,7 @@ yet, use "baton pass".`,
 	return cmd
 }
 
-func (a *app) briefFlags(cmd *cobra.Command, opts *briefing.BriefOptions, defaultBudget string) {
+func (a *app) briefFlags(cmd *cobra.Command, opts *briefing.Options, defaultBudget string) {
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default "+defaultBudget+")")
 	cmd.Flags().StringVar(&opts.Query, "query", "", "put what matches these `WORDS` first")
 	a.taskFlag(cmd, "use the task `NAME`")

@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) distillCommand() *cobra.Command {
-	var opts distilling.DistillOptions
+	var opts distilling.Options
 	cmd := &cobra.Command{
 		Use:   "distill",
 		Short: "Have a model extract decisions and dead ends from a session",

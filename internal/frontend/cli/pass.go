@@ -53,7 +53,7 @@ asks which one. Without a terminal, it chooses one and says which.`,
 	f.BoolVar(&p.Resume, "resume", false, usageOfResume())
 	f.BoolVar(&p.Distill, "distill", false,
 		"first have AGENT's model extract decisions and dead ends from the session (see baton distill)")
-	a.briefFlags(cmd, &p.BriefOptions, "5000")
+	a.briefFlags(cmd, &p.Options, "5000")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {

@@ -19,7 +19,7 @@ import (
 
 // relayFlags is the command line of baton relay.
 type relayFlags struct {
-	relaying.RelayOptions
+	relaying.Options
 	names []string // --agents
 	args  []string // --args
 	acp   []string // --acp
@@ -78,7 +78,7 @@ Agents get the permissions that you pass, and no others.`,
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		r, err := relaying.Relay(ctx, l, f.RelayOptions)
+		r, err := relaying.Relay(ctx, l, f.Options)
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ Agents get the permissions that you pass, and no others.`,
 // for all of them. An agent of --acp need not be named in --agents too.
 func (f *relayFlags) parseAgents(common []string) error {
 	for _, name := range f.names {
-		f.Agents = append(f.Agents, relaying.RelayAgent{Name: strings.TrimSpace(name)})
+		f.Agents = append(f.Agents, relaying.Agent{Name: strings.TrimSpace(name)})
 	}
 	for _, pair := range f.acp {
 		name, command, err := splitNamedWords(pair)
@@ -107,7 +107,7 @@ func (f *relayFlags) parseAgents(common []string) error {
 			return err
 		}
 		if f.agent(name) == nil {
-			f.Agents = append(f.Agents, relaying.RelayAgent{Name: name})
+			f.Agents = append(f.Agents, relaying.Agent{Name: name})
 		}
 		agent := f.agent(name)
 		agent.ACP = command
@@ -132,7 +132,7 @@ func (f *relayFlags) parseAgents(common []string) error {
 }
 
 // agent returns the first agent with a name, or nil.
-func (f *relayFlags) agent(name string) *relaying.RelayAgent {
+func (f *relayFlags) agent(name string) *relaying.Agent {
 	for i := range f.Agents {
 		if strings.EqualFold(f.Agents[i].Name, name) {
 			return &f.Agents[i]

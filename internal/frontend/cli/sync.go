@@ -15,7 +15,7 @@ import (
 
 func (a *app) syncCommand() *cobra.Command {
 	var (
-		opts        syncer.SyncOptions
+		opts        syncer.Options
 		yes, dryRun bool
 	)
 	cmd := &cobra.Command{

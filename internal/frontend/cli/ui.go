@@ -62,7 +62,7 @@ func (a *app) serveUI(ctx context.Context, l *txn.Ledger, port uint16, openBrows
 	}
 	isPerson := l.IsPerson()
 	visit := web.Visit{
-		Project: l.Name(),
+		Project: l.ProjectName(),
 		Open: func(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 			opts.Terminal = isPerson
 			return ops.Open(ctx, opts)

@@ -44,7 +44,7 @@ func (c *call) sync() {
 		return
 	}
 	c.log.Store(hooklog.Log(l.StoreDir))
-	synced, err := syncer.Sync(ctx, l, syncer.SyncOptions{Auto: true})
+	synced, err := syncer.Sync(ctx, l, syncer.Options{Auto: true})
 	if err != nil {
 		c.fault(err)
 	}

@@ -90,7 +90,7 @@ func (s server) readBrief(ctx context.Context, req *sdk.ReadResourceRequest) (*s
 	if err != nil {
 		return nil, err
 	}
-	b, err := briefing.Current(ctx, l, briefing.BriefOptions{MaxBytes: maxBrief})
+	b, err := briefing.Current(ctx, l, briefing.Options{MaxBytes: maxBrief})
 	if err != nil {
 		return nil, err
 	}

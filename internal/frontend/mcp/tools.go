@@ -145,7 +145,7 @@ func (s server) addTools(srv *sdk.Server) {
 }
 
 func getBrief(ctx context.Context, l *txn.Ledger, in briefArgs) (string, error) {
-	b, err := briefing.Current(ctx, l, briefing.BriefOptions{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
+	b, err := briefing.Current(ctx, l, briefing.Options{Budget: in.Budget, Query: in.Query, MaxBytes: maxBrief})
 	return b.Text, err
 }
 
@@ -228,7 +228,7 @@ func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 }
 
 func handOver(ctx context.Context, l *txn.Ledger, _ handoffArgs) (string, error) {
-	opts := handoff.PassOptions{Own: true, BriefOptions: briefing.BriefOptions{MaxBytes: maxBrief}}
+	opts := handoff.PassOptions{Own: true, Options: briefing.Options{MaxBytes: maxBrief}}
 	h, err := handoff.Pass(ctx, l, opts)
 	if err != nil {
 		return "", err

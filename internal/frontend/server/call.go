@@ -64,8 +64,8 @@ func (c *call) host() *hosted.Host {
 		h.Read = c.turn.Transact
 		h.Write = c.turn.Transact
 	}
-	h.Read = h.Read.Watched(c.hideInternal)
-	h.Write = h.Write.Watched(c.hideInternal)
+	h.Read = h.Read.Explained(c.hideInternal)
+	h.Write = h.Write.Explained(c.hideInternal)
 	if !c.caller.role.Includes(hub.Agent) {
 		h.Write = nil
 	}

@@ -46,7 +46,7 @@ func (c *call) pageFilter() view.Filter {
 }
 
 func getBrief(ctx context.Context, c *call, l *txn.Ledger, _ none) (briefing.Brief, error) {
-	return briefing.Current(ctx, l, briefing.BriefOptions{Budget: c.number("budget"), Query: c.query("query")})
+	return briefing.Current(ctx, l, briefing.Options{Budget: c.number("budget"), Query: c.query("query")})
 }
 
 func listEntries(ctx context.Context, c *call, l *txn.Ledger, _ none) (page[view.Entry], error) {

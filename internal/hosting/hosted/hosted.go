@@ -13,8 +13,8 @@ import (
 // acknowledged before. If fn fails, nothing is kept.
 type Transaction func(ctx context.Context, fn func(*store.Tx) error) error
 
-// Watched returns t with its errors passed through explain.
-func (t Transaction) Watched(explain func(error) error) Transaction {
+// Explained returns t with its errors passed through explain.
+func (t Transaction) Explained(explain func(error) error) Transaction {
 	return func(ctx context.Context, fn func(*store.Tx) error) error { return explain(t(ctx, fn)) }
 }
 

@@ -40,11 +40,11 @@ type Command struct {
 	// Timeout, if not 0, is the time after which the program and all that it started are
 	// ended. A program with a time limit runs without a terminal.
 	Timeout time.Duration
-	// Apart keeps the two streams separate even if they go to one file. The kept output
+	// SeparateStreams keeps the two streams separate even if they go to one file. The kept output
 	// then has them in the order in which they arrived, which may not be the order of printing.
-	Apart    bool
-	Patterns []*regexp.Regexp // to look for in the output
-	Lock     *Lock            // for the program to inherit
+	SeparateStreams bool
+	Patterns        []*regexp.Regexp // to look for in the output
+	Lock            *Lock            // for the program to inherit
 }
 
 // A Result is how a command ended.

@@ -111,7 +111,7 @@ func TestStreamsThatGoToOneFile(t *testing.T) {
 			check(t, err)
 			c.Stdout = log
 			c.Stderr = log
-			c.Apart = apart
+			c.SeparateStreams = apart
 			if kept, _ := run(t, c).Stdout(); kept != wantStdout {
 				t.Errorf("Stdout gives %q, want %q", kept, wantStdout)
 			}

@@ -143,8 +143,8 @@ func Returned(value string, env []string) ledger.Result {
 	return ledger.Result{Value: kept, Whole: kept == value && !strings.Contains(kept, "\uFFFD")}
 }
 
-// Why returns the message of a function's error as it may be stored.
-func Why(message string, env []string) string {
+// ErrorText returns the message of a function's error as it may be stored.
+func ErrorText(message string, env []string) string {
 	plain := text.Plain(strings.ToValidUTF8(message, "?"))
 	return text.Head(strings.TrimSpace(redact(plain, env)), maxTail)
 }

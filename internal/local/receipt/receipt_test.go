@@ -96,7 +96,7 @@ func TestAReturnedValueIsWholeOnlyIfNothingWasLost(t *testing.T) {
 
 func TestOfAnErrorTheRedactedStartIsKept(t *testing.T) {
 	message := " refused " + password + " \xff\n" + strings.Repeat("at frame\n", 1000)
-	got := receipt.Why(message, []string{"DB_PASSWORD=" + password})
+	got := receipt.ErrorText(message, []string{"DB_PASSWORD=" + password})
 	if !strings.HasPrefix(got, "refused [redacted] ?\nat frame") || len(got) > 4<<10+len(" …") {
 		t.Errorf("got %d bytes: %.60q", len(got), got)
 	}

@@ -46,7 +46,7 @@ func connect(cmd *exec.Cmd, c Command, o *output) (*wiring, error) {
 	cmd.Stdout = stdout.theirs
 
 	// Only a shared stream keeps the exact order of what the program prints to the two.
-	if sameFile(c.Stdout, c.Stderr) && (!c.Apart || isTerminal(c.Stdout)) {
+	if sameFile(c.Stdout, c.Stderr) && (!c.SeparateStreams || isTerminal(c.Stdout)) {
 		cmd.Stderr = stdout.theirs
 		return w, nil
 	}

@@ -57,9 +57,9 @@ func Check(ctx context.Context, dir string) (Report, error) {
 	return r, err
 }
 
-// Glance is the part of [Check] whose cost does not grow with the store. It counts the events,
+// QuickCheck is the part of [Check] whose cost does not grow with the store. It counts the events,
 // and reports whether the last that this clone wrote to each of its logs is among them.
-func Glance(ctx context.Context, dir string) (events int64, whole bool, err error) {
+func QuickCheck(ctx context.Context, dir string) (events int64, whole bool, err error) {
 	witness := database.ReadWitness(dir)
 	err = Read(ctx, dir, func(tx *Tx) (err error) {
 		events, err = tx.Arrivals()

@@ -13,7 +13,7 @@ import (
 
 func watched(t *testing.T, read func(context.Context, func(*store.Tx) error) error) (text string) {
 	t.Helper()
-	must(t, read(t.Context(), func(tx *store.Tx) error { return tx.Watch("key", &text) }))
+	must(t, read(t.Context(), func(tx *store.Tx) error { return tx.LocalState("key", &text) }))
 	return text
 }
 
@@ -23,7 +23,7 @@ func TestWhatIsJottedIsSeenAndTheWALStaysSmall(t *testing.T) {
 	var left, emptied int
 	for i := range 60 { // the first finds no store
 		h, text := store.Hold(t.Context(), dir), strings.Repeat(string(rune('A'+i)), 20_000)
-		must(t, h.Jot(t.Context(), func(tx *store.Tx) error { return tx.SetWatch("key", text) }))
+		must(t, h.WriteUnsynced(t.Context(), func(tx *store.Tx) error { return tx.SetLocalState("key", text) }))
 		if watched(t, h.Read) != text {
 			t.Fatalf("round %d does not see its own write", i)
 		}
@@ -48,14 +48,14 @@ func TestAHeldStoreBlocksNobodyAndKeepsNoFailedWrite(t *testing.T) {
 	h := store.Hold(t.Context(), dir)
 	defer h.Release(t.Context())
 	failure := errors.New("no")
-	if err := h.Jot(t.Context(), func(tx *store.Tx) error { return errors.Join(tx.SetWatch("key", "failed"), failure) }); !errors.Is(err, failure) {
+	if err := h.WriteUnsynced(t.Context(), func(tx *store.Tx) error { return errors.Join(tx.SetLocalState("key", "failed"), failure) }); !errors.Is(err, failure) {
 		t.Fatal(err)
 	}
 	if text := watched(t, h.Read); text != "" {
 		t.Errorf("it kept %q", text)
 	}
 	must(t, store.Write(t.Context(), dir, func(tx *store.Tx) error {
-		return errors.Join(tx.SetWatch("key", "another's"), tx.EraseFromTrail(nil)) // which needs the WAL to itself
+		return errors.Join(tx.SetLocalState("key", "another's"), tx.EraseFromTrail(nil)) // which needs the WAL to itself
 	}))
 	if text := watched(t, h.Read); text != "another's" {
 		t.Errorf("it reads %q", text)

@@ -64,13 +64,13 @@ func commandHash(dir string, argv []string) ledger.Hash {
 	return ledger.Sum([]byte(encode(append([]string{dir}, argv...))))
 }
 
-// HasLeave reports whether there is permission to run argv again in a folder of the worktree.
-func (tx *Tx) HasLeave(dir string, argv []string) (bool, error) {
+// HasPermission reports whether there is permission to run argv again in a folder of the worktree.
+func (tx *Tx) HasPermission(dir string, argv []string) (bool, error) {
 	return one[bool](tx, `SELECT 1 FROM leaves WHERE command = ?`, commandHash(dir, argv))
 }
 
-// SetLeave gives that permission, or takes it back.
-func (tx *Tx) SetLeave(dir string, argv []string, given bool) error {
+// SetPermission gives that permission, or takes it back.
+func (tx *Tx) SetPermission(dir string, argv []string, given bool) error {
 	if !given {
 		return tx.exec(`DELETE FROM leaves WHERE command = ?`, commandHash(dir, argv))
 	}

@@ -63,7 +63,7 @@ func (tx *Tx) LatestSessions(after time.Time, limit int) ([]StoredSession, error
 // SessionsWithPrefix returns the sessions with a trail whose id starts with prefix.
 func (tx *Tx) SessionsWithPrefix(prefix string) ([]StoredSession, error) {
 	return tx.sessions(`revision > 0 AND client != ? AND instr(key, client || ':' || ?) = 1`,
-		trail.Aside, prefix)
+		trail.AddedToBrief, prefix)
 }
 
 // LastSeen returns when a session of the client other than this one was last active.

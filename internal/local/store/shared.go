@@ -104,7 +104,7 @@ func (tx *Tx) Admit(logs []snapshot.Log, anyReviewers bool) (map[string]error, e
 	}
 	known := snapshot.Known{Clock: clock}
 	if !anyReviewers {
-		known.Rules, err = tx.Rules()
+		known.Listings, err = tx.Rules()
 		if err != nil {
 			return nil, err
 		}

@@ -69,10 +69,10 @@ func (h *Held) Read(ctx context.Context, fn func(*Tx) error) error {
 	return h.db.Read(ctx, withTx(fn))
 }
 
-// Jot is [Write] for what can be read again from a transcript, and does not wait for the
+// WriteUnsynced is [Write] for what can be read again from a transcript, and does not wait for the
 // disk. A power cut may undo the latest such transactions, each as a whole. Any later
 // [Write] makes them durable.
-func (h *Held) Jot(ctx context.Context, fn func(*Tx) error) error {
+func (h *Held) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	return h.db.WriteUnsynced(ctx, withTx(fn))
 }
 

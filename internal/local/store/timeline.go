@@ -11,12 +11,12 @@ import (
 // task or, for "", of all.
 func (tx *Tx) SessionsBefore(task ledger.Hash, before time.Time, limit int) ([]StoredSession, error) {
 	return tx.sessions(`seen < ? AND ? IN ('', task) AND client != ? ORDER BY seen DESC LIMIT ?`,
-		before.UnixMilli(), task, trail.Aside, limit)
+		before.UnixMilli(), task, trail.AddedToBrief, limit)
 }
 
-// DeedsBefore is [Tx.SessionsBefore] for the events that add an entry other than a
+// ActionsBefore is [Tx.SessionsBefore] for the events that add an entry other than a
 // receipt, a task or a value, or give a verdict on one.
-func (tx *Tx) DeedsBefore(task ledger.Hash, before time.Time, limit int) ([]ledger.Event, error) {
+func (tx *Tx) ActionsBefore(task ledger.Hash, before time.Time, limit int) ([]ledger.Event, error) {
 	return tx.events(`SELECT hash, data FROM events
 		WHERE `+eventTime+` < ?2 AND `+eventTime+` > ''
 		AND instr(data, ?1) AND ?1 IN ('', data ->> 'task')

@@ -4,13 +4,13 @@ import "github.com/baton/baton/internal/core/ledger"
 
 // This file is for hooks: what they have told each session, and which events are new since then.
 
-// Watch reads into v what a hook last saved under a key, if anything.
-func (tx *Tx) Watch(key string, v any) error {
+// LocalState reads into v what a hook last saved under a key, if anything.
+func (tx *Tx) LocalState(key string, v any) error {
 	return tx.decodeRow(v, `SELECT data FROM watches WHERE key = ?`, key)
 }
 
-// SetWatch saves plain data under a key.
-func (tx *Tx) SetWatch(key string, v any) error {
+// SetLocalState saves plain data under a key.
+func (tx *Tx) SetLocalState(key string, v any) error {
 	return tx.exec(`INSERT OR REPLACE INTO watches VALUES (?, ?)`, key, encode(v))
 }
 

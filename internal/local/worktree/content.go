@@ -136,7 +136,7 @@ func (s *Scan) nestedFiles(ctx context.Context, path string) ([]File, error) {
 	if inner.Store == s.w.Store || inner.Root != s.abs(path) {
 		return nil, nil // another worktree of this repository is no part of this one
 	}
-	scan, err := inner.Scan(ctx, ScanOptions{Overlook: s.leaveOut})
+	scan, err := inner.Scan(ctx, ScanOptions{LeaveOut: s.leaveOut})
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ type candidate struct {
 // ScanOptions say what a [Scan] leaves out.
 type ScanOptions struct {
 	Skip     []string             // folders, by their absolute paths
-	Overlook func(io.Reader) bool // reports, given its content, whether to leave out an untracked file
+	LeaveOut func(io.Reader) bool // reports, given its content, whether to leave out an untracked file
 	// Status, if set, waits for a [Worktree.Status] of this same moment, which saves git
 	// from looking at every file twice.
 	Status func() (Status, error)
@@ -55,7 +55,7 @@ type ScanOptions struct {
 
 // Scan lists the worktree's files: the tracked ones, and the untracked ones that are not ignored.
 func (w Worktree) Scan(ctx context.Context, opts ScanOptions) (*Scan, error) {
-	s := &Scan{w: w, leaveOut: opts.Overlook, walked: map[string]*candidate{}}
+	s := &Scan{w: w, leaveOut: opts.LeaveOut, walked: map[string]*candidate{}}
 	for _, dir := range opts.Skip {
 		if rel, inside := w.relative(dir); inside && rel != "." {
 			s.skip = append(s.skip, rel)

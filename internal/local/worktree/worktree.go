@@ -92,9 +92,9 @@ func (w Worktree) branch(ctx context.Context) string {
 // InGit reports whether w is a git checkout.
 func (w Worktree) InGit() bool { return w.gitDir != "" }
 
-// Settled reports whether w is a project: a git checkout, or a folder that was
+// IsProject reports whether w is a project: a git checkout, or a folder that was
 // given a place for a ledger.
-func (w Worktree) Settled() bool {
+func (w Worktree) IsProject() bool {
 	if w.InGit() {
 		return true
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// BriefOptions shape a brief.
-type BriefOptions struct {
+// Options shape a brief.
+type Options struct {
 	// Budget is in estimated tokens: 2,000 by default, and 5,000 for a first prompt. The
 	// recorded goal, current constraints, the next step and effects in doubt may exceed it.
 	Budget int
@@ -37,13 +37,13 @@ type Brief struct {
 
 // Current returns the brief of the caller's task. A fresh agent session, which has
 // none, gets what is known of the project. It writes nothing.
-func Current(ctx context.Context, l *txn.Ledger, opts BriefOptions) (b Brief, err error) {
+func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err error) {
 	if err := opts.Validate(); err != nil {
 		return b, err
 	}
 	syncer.SuggestSync(ctx, l)
 	err = l.Read(ctx, func(tx *txn.Tx) error {
-		task, err := tx.ReadTask()
+		task, err := tx.ExistingTask()
 		if err != nil {
 			return err
 		}
@@ -55,9 +55,9 @@ func Current(ctx context.Context, l *txn.Ledger, opts BriefOptions) (b Brief, er
 
 // OfTask returns the brief of a task. If the task is zero or finished, and the caller
 // did not name it, the result is that of [ForFreshSession].
-func OfTask(tx *txn.Tx, task ledger.Record, opts BriefOptions) (Brief, error) {
+func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
 	if !task.Status.Live() && tx.NamedTask() == "" {
-		return ForFreshSession(tx, Request{BriefOptions: opts})
+		return ForFreshSession(tx, Request{Options: opts})
 	}
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -66,11 +66,11 @@ func OfTask(tx *txn.Tx, task ledger.Record, opts BriefOptions) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
-	return Write(tx, Request{BriefOptions: opts, Task: task, ID: task.Ref, Steps: steps, status: status})
+	return Write(tx, Request{Options: opts, Task: task, ID: task.Ref, Steps: steps, status: status})
 }
 
 // Validate refuses a negative budget, and a size limit that no brief fits in.
-func (opts BriefOptions) Validate() error {
+func (opts Options) Validate() error {
 	if opts.Budget < 0 || (opts.MaxBytes != 0 && opts.MaxBytes < 1000) {
 		return ledger.Invalidf("a budget is a positive number of tokens, like 2000, " +
 			"and a size limit is at least 1000 bytes")
@@ -80,7 +80,7 @@ func (opts BriefOptions) Validate() error {
 
 // Whole returns the brief of a handoff or a task with nothing of the trail left out.
 func Whole(tx *txn.Tx, r ledger.Record) (string, error) {
-	req := Request{BriefOptions: BriefOptions{Budget: brief.Unlimited}, Task: r, ID: r.Ref}
+	req := Request{Options: Options{Budget: brief.Unlimited}, Task: r, ID: r.Ref}
 	var err error
 	if r.Kind == ledger.Task {
 		req.Steps, err = TaskSteps(tx, r)

@@ -42,13 +42,13 @@ func TestTenThousandEntries(t *testing.T) {
 	want = append(want, "VERIFIED finding “The join is slow”")
 	p.Crowd(10_000)
 
-	b, err := briefing.Current(t.Context(), p.Person(), briefing.BriefOptions{})
+	b, err := briefing.Current(t.Context(), p.Person(), briefing.Options{})
 	p.Must(err)
 	if b.OverBudget || b.Tokens > 2000 || len(b.Text) > 9000 {
 		t.Errorf("%d tokens in %d bytes", b.Tokens, len(b.Text))
 	}
 	p.Expect(b.Text, append(want, fmt.Sprintf("%d todos", 500-strings.Count(b.Text, "Routine todo")), "!zeppelin")...)
-	b, err = briefing.Current(t.Context(), p.Person(), briefing.BriefOptions{Query: "is the zeppelin ok?"})
+	b, err = briefing.Current(t.Context(), p.Person(), briefing.Options{Query: "is the zeppelin ok?"})
 	p.Must(err)
 	p.Expect(b.Text, "zeppelin")
 }

@@ -116,7 +116,7 @@ func briefEffects(tx *txn.Tx, req Request, limit int) (list []brief.Effect, more
 		}
 	}
 	for _, r := range records {
-		list = append(list, brief.Effect{Record: r, Running: view.StateOf(tx, r) == view.Running})
+		list = append(list, brief.Effect{Record: r, Running: view.EffectState(tx, r) == view.Running})
 	}
 	return list, max(0, total-limit), nil
 }

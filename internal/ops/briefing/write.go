@@ -20,7 +20,7 @@ import (
 
 // A Request says what one brief is made from, and who will read it.
 type Request struct {
-	BriefOptions
+	Options
 	Audience  brief.Audience
 	Task      ledger.Record // zero for a brief of the project alone
 	ID        string        // the short id in the brief's marker: of the handoff, or of the task
@@ -87,7 +87,7 @@ func newInput(tx *txn.Tx, req Request) (in brief.Input, err error) {
 		Gaps:      req.Gaps,
 	}
 	if req.Audience == brief.Fresh {
-		in.Title = tx.Name()
+		in.Title = tx.ProjectName()
 		in.Since = req.Since
 		if err := addUnfinished(tx, &in); err != nil {
 			return in, err
@@ -118,7 +118,7 @@ func loadedInPart(tx *txn.Tx) bool {
 func sourceOf(tx *txn.Tx, steps []trail.Step) *brief.Source {
 	var sessions []*trail.Session // the latest first
 	for _, s := range slices.Backward(steps) {
-		if s.Session.Client != trail.Aside && !slices.Contains(sessions, s.Session) {
+		if s.Session.Client != trail.AddedToBrief && !slices.Contains(sessions, s.Session) {
 			sessions = append(sessions, s.Session)
 		}
 	}

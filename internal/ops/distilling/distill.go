@@ -20,8 +20,8 @@ import (
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
-// DistillOptions say what to distill, and with which model.
-type DistillOptions struct {
+// Options say what to distill, and with which model.
+type Options struct {
 	// With is an installed agent to ask, and Endpoint the URL of an HTTP API. One
 	// of them is needed. An endpoint's key is BATON_API_KEY in the environment or,
 	// for the vendor's own host only, ANTHROPIC_API_KEY or OPENAI_API_KEY.
@@ -66,7 +66,7 @@ type Dropped struct {
 
 // A distiller holds the state of one distillation.
 type distiller struct {
-	DistillOptions
+	Options
 	Distillation
 	ledger *txn.Ledger
 	model  model.Model
@@ -84,7 +84,7 @@ type distiller struct {
 //
 // Each chunk's proposals are stored as they come. After an error the result
 // holds those, and another call goes on from there.
-func Distill(ctx context.Context, l *txn.Ledger, opts DistillOptions) (Distillation, error) {
+func Distill(ctx context.Context, l *txn.Ledger, opts Options) (Distillation, error) {
 	d, err := newDistiller(l, opts)
 	if err != nil {
 		return Distillation{}, err
@@ -99,7 +99,7 @@ func Distill(ctx context.Context, l *txn.Ledger, opts DistillOptions) (Distillat
 // Saved is [Distill] for a session whose trail is saved already, and whose task is known.
 // It asks the model of the agent that with names.
 func Saved(ctx context.Context, l *txn.Ledger, with string, session trail.Session, task ledger.Record) error {
-	d, err := newDistiller(l, DistillOptions{With: with})
+	d, err := newDistiller(l, Options{With: with})
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ const (
 	maxTimeout        = 10 * time.Minute
 )
 
-func newDistiller(l *txn.Ledger, opts DistillOptions) (*distiller, error) {
+func newDistiller(l *txn.Ledger, opts Options) (*distiller, error) {
 	opts.ChunkBytes = cmp.Or(opts.ChunkBytes, defaultChunkBytes)
 	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
 	if opts.ChunkBytes < distill.MinChunk || opts.Timeout < 0 || opts.Timeout > maxTimeout {
@@ -125,12 +125,12 @@ func newDistiller(l *txn.Ledger, opts DistillOptions) (*distiller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &distiller{DistillOptions: opts, Distillation: Distillation{To: m.Name()}, ledger: l, model: m}, nil
+	return &distiller{Options: opts, Distillation: Distillation{To: m.Name()}, ledger: l, model: m}, nil
 }
 
 // chooseModel returns the model that the caller named. There is no default, and no
 // file names one, so nothing is sent where the user did not say.
-func chooseModel(l *txn.Ledger, opts DistillOptions) (model.Model, error) {
+func chooseModel(l *txn.Ledger, opts Options) (model.Model, error) {
 	askable := agent.Client.Askable
 	client, _ := agent.Named(opts.With)
 	switch {

@@ -31,7 +31,7 @@ type item = map[string]any
 // A distiller is a scripted endpoint. A reply is text, a list of items or a handler.
 // After the last it finds nothing.
 type distiller struct {
-	distilling.DistillOptions
+	distilling.Options
 	mu       sync.Mutex
 	replies  []any
 	requests []string
@@ -72,7 +72,7 @@ func (d *distiller) sent() string {
 
 func distill(p *opstest.Project, d *distiller) distilling.Distillation {
 	p.Helper()
-	out, err := distilling.Distill(p.Context(), p.Person(), d.DistillOptions)
+	out, err := distilling.Distill(p.Context(), p.Person(), d.Options)
 	p.Must(err)
 	return out
 }
@@ -291,7 +291,7 @@ func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 	hang := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 	d := newDistiller(p, []item{poolDeadEnd()}, "garbage", "garbage")
 	d.ChunkBytes = 4000
-	out, err := distilling.Distill(t.Context(), p.Person(), d.DistillOptions)
+	out, err := distilling.Distill(t.Context(), p.Person(), d.Options)
 	if err == nil || out.Chunks < 3 || out.Remaining != 1 || len(out.Proposals) != 1 {
 		t.Fatalf("got %+v, %v", out, err)
 	}
@@ -301,7 +301,7 @@ func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 
 	slow := newDistiller(p, hang)
 	slow.Timeout = 50 * time.Millisecond
-	_, err = distilling.Distill(t.Context(), p.Person(), slow.DistillOptions)
+	_, err = distilling.Distill(t.Context(), p.Person(), slow.Options)
 	p.Expect(fmt.Sprint(err), "timed out", "1 of 1 chunk")
 	if again := distill(p, d); again.Chunks != 1 || again.Remaining != 0 || statusOf(p, out.Proposals[0].ID) != "proposed" {
 		t.Errorf("the next run: %+v", again)
@@ -310,7 +310,7 @@ func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 
 func TestDistillNeedsOneModel(t *testing.T) {
 	p := slowOrders(t)
-	for _, opts := range []distilling.DistillOptions{
+	for _, opts := range []distilling.Options{
 		{}, {With: "cursor"}, {With: "claude", Endpoint: "http://localhost"}, {Endpoint: "http://localhost"}, {Endpoint: "localhost", Model: "m"},
 	} {
 		if _, err := distilling.Distill(t.Context(), p.Person(), opts); !errors.Is(err, ops.ErrInvalid) {

@@ -101,7 +101,7 @@ func (s sentLog) lengths(tx *txn.Tx, session *trail.Session) (pieceLengths, erro
 		return lengths, nil
 	}
 	lengths := pieceLengths{}
-	if err := tx.Store.Watch(key, &lengths); err != nil {
+	if err := tx.Store.LocalState(key, &lengths); err != nil {
 		return nil, err
 	}
 	s[key] = lengths
@@ -110,7 +110,7 @@ func (s sentLog) lengths(tx *txn.Tx, session *trail.Session) (pieceLengths, erro
 
 func (s sentLog) save(tx *txn.Tx) error {
 	for key, lengths := range s {
-		if err := tx.Store.SetWatch(key, lengths); err != nil {
+		if err := tx.Store.SetLocalState(key, lengths); err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,7 @@ func refuseIfReadOnly(err error) error {
 
 // attempt returns the entry for a new attempt. command is "" if the caller takes the action itself.
 func (in Intent) attempt(command string) (ledger.Entry, error) {
-	key, err := txn.EffectKey(in.Key)
+	key, err := txn.ParseEffectKey(in.Key)
 	if err != nil {
 		return ledger.Entry{}, err
 	}
@@ -134,7 +134,7 @@ func checkTarget(tx *txn.Tx, attempt ledger.Entry) error {
 		if sameTarget && r.Entry.Key != attempt.Key && r.Outcome != ledger.NotDone {
 			return ledger.Refusedf("the effect %s (%s, %s) has the same target, "+
 				"so this is probably a retry in other words; use that key, or add --again if it is a new action",
-				shell.Line(r.Entry.Key), view.StateOf(tx, r), text.Ago(r.When(), tx.Now))
+				shell.Line(r.Entry.Key), view.EffectState(tx, r), text.Ago(r.When(), tx.Now))
 		}
 	}
 	return nil

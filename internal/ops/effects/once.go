@@ -39,7 +39,7 @@ func (n *once) admit(ctx context.Context, probe prober) error {
 	// The lock comes first, so that what is read next stays true. An effect that is
 	// done needs no lock, so a failure to take it is reported only later.
 	var lockErr error
-	n.lock, lockErr = receipt.Acquire(view.LockOf(n.Ledger, ledger.KeyHash(n.entry.Key)))
+	n.lock, lockErr = receipt.Acquire(view.EffectLockPath(n.Ledger, ledger.KeyHash(n.entry.Key)))
 	if err := n.Read(ctx, n.load); err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (n *once) done() bool { return n.last.Outcome == ledger.Done }
 // load sets n.last.
 func (n *once) load(tx *txn.Tx) error {
 	attempts, err := tx.Store.Attempts(ledger.KeyHash(n.entry.Key))
-	n.last, _ = ledger.Deciding(attempts)
+	n.last, _ = ledger.DecidingAttempt(attempts)
 	// An import can bring another clone's attempt, which ran another command. If this
 	// command is among those that are done, it is the one to replay.
 	for _, r := range attempts {

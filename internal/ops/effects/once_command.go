@@ -41,7 +41,7 @@ func Once(ctx context.Context, l *txn.Ledger, c evidence.Command, opts OnceOptio
 	}
 	command := evidence.NewCommand(l, c)
 	command.Env = append(slices.Clone(l.Env), "BATON_IDEMPOTENCY_KEY="+entry.Key)
-	command.Apart = true
+	command.SeparateStreams = true
 
 	n := &onceCommand{once: once{Ledger: l, Intent: opts.Intent, entry: entry}, command: command}
 	defer n.release()
@@ -100,7 +100,7 @@ func (n *onceCommand) replay(ctx context.Context) (Attempt, error) {
 		if err != nil {
 			return err
 		}
-		proof, err = view.ProvedElsewhere(tx, n.last)
+		proof, err = view.ProofFromReceipts(tx, n.last)
 		return err
 	})
 	if err != nil {

@@ -68,7 +68,7 @@ func (n *once) call(ctx context.Context, act func(context.Context, string) (stri
 		case interrupted: // like a command that was killed, it could not say how far it got
 			return nil
 		}
-		return settle(tx, n.last, ledger.Failed, true, ledger.Reason{Text: receipt.Why(failure.Error(), n.Env)})
+		return settle(tx, n.last, ledger.Failed, true, ledger.Reason{Text: receipt.ErrorText(failure.Error(), n.Env)})
 	})
 	a := Attempt{Effect: effect, Ran: true}
 	if err != nil {

@@ -78,7 +78,7 @@ func TestOnceFuncSaysWhetherAResultIsWhole(t *testing.T) {
 			}
 		}
 	}
-	p.Sound()
+	p.ExpectSound()
 
 	opstest.Must(entries.Redact(t.Context(), p.Person(), opstest.Must(once(p, "spaces", p.NeverActs, nil)).ID))
 	if a, err := once(p, "spaces", p.NeverActs, nil); err != nil || a.Result != "" || a.ResultWhole {

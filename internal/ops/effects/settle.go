@@ -35,7 +35,7 @@ func SettleReported(ctx context.Context, l *txn.Ledger, key, outcome, why string
 	s := &SettleChange{Key: key, Outcome: ledger.Outcome(outcome), Why: why}
 	if r != (WorkerReport{}) && l.Host != nil {
 		s.report = r
-		s.Why = receipt.Why(why, l.Env) // the outcome must not be lost over an error's wording
+		s.Why = receipt.ErrorText(why, l.Env) // the outcome must not be lost over an error's wording
 	}
 	if err := s.normalize(); err != nil {
 		return view.Effect{}, err
@@ -116,7 +116,7 @@ func (s *SettleChange) normalize() (err error) {
 	case s.report.Result != nil && s.Outcome != ledger.Done:
 		return ledger.Invalidf("only an effect that is done has a result; say what was seen in why")
 	}
-	s.Key, err = txn.EffectKey(s.Key)
+	s.Key, err = txn.ParseEffectKey(s.Key)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	case last.ID == "":
 		return ledger.NotFoundf("no effect has the key %q; "+
 			"baton effect list shows them, and baton effect begin starts one", s.Key)
-	case view.StateOf(tx, last) == view.Running:
+	case view.EffectState(tx, last) == view.Running:
 		return stillRunning(s.Key)
 	}
 	why := ledger.Reason{Text: s.Why}

@@ -88,7 +88,7 @@ func NewAddChange(l *txn.Ledger, d Draft) (*AddChange, error) {
 		Evidence:   d.Evidence,
 	}
 	if d.Task != "" {
-		a.Task, err = txn.TaskName(d.Task)
+		a.Task, err = txn.ParseTaskName(d.Task)
 		if err != nil {
 			return nil, err
 		}

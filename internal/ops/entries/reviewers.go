@@ -147,5 +147,5 @@ func WeighedHistory(tx *txn.Tx, id ledger.Hash) ([]ledger.Event, error) {
 		return nil, err
 	}
 	events, err := tx.Store.History(id)
-	return roster.Weighed(events), err
+	return roster.Authenticated(events), err
 }

@@ -80,7 +80,7 @@ func TestARivalListOfReviewersIsSetAside(t *testing.T) {
 		aside int
 		want  entries.Key
 	}{{false, 1, leadKey}, {true, 0, rivalKey}} {
-		s := lead.TrySync(syncer.SyncOptions{NewReviewers: c.take})
+		s := lead.TrySync(syncer.Options{NewReviewers: c.take})
 		keys, err := entries.Reviewers(t.Context(), lead.Person())
 		if lead.Must(err); len(s.SetAside) != c.aside || len(keys) != 1 || keys[0].Public != c.want.Public {
 			t.Errorf("taking it %v: %+v, and the reviewers are %v", c.take, s, keys)

@@ -49,7 +49,7 @@ func tasks(tx *txn.Tx, limit int) ([]view.Task, error) {
 // finished, or else starts one, and reports which. The caller's session and
 // worktree then work on it.
 func StartTask(ctx context.Context, l *txn.Ledger, name string) (t view.Task, started bool, err error) {
-	name, err = txn.TaskName(name)
+	name, err = txn.ParseTaskName(name)
 	if err != nil {
 		return t, false, err
 	}
@@ -112,7 +112,7 @@ func (*FinishChange) SpoolName() string { return "finish" }
 
 // Apply implements [txn.Change].
 func (f *FinishChange) Apply(tx *txn.Tx) (err error) {
-	f.task, err = tx.ReadTask()
+	f.task, err = tx.ExistingTask()
 	if err != nil {
 		return err
 	}

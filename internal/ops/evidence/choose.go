@@ -15,7 +15,7 @@ func ChooseReruns(tx *txn.Tx, opts VerifyOptions) ([]Rerun, error) {
 	if len(opts.IDs) > 0 {
 		return namedReruns(tx, opts.IDs)
 	}
-	task, err := tx.ReadTask()
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func allReruns(tx *txn.Tx, q store.Query) ([]Rerun, error) {
 	var reruns []Rerun
 	for _, claim := range claims {
 		testable := len(claim.Evidence) > 0 || claim.Entry.Command != ""
-		if !testable || claim.Usurps() {
+		if !testable || claim.AwaitsSuperseding() {
 			continue
 		}
 		r, err := RerunOf(tx, claim)

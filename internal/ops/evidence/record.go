@@ -96,7 +96,7 @@ func (rec *RecordChange) Apply(tx *txn.Tx) error {
 	if !permits && !rec.NoRerun {
 		return nil
 	}
-	return tx.Store.SetLeave(run.Dir, run.Argv, !rec.NoRerun)
+	return tx.Store.SetPermission(run.Dir, run.Argv, !rec.NoRerun)
 }
 
 // apply stores the receipt, and returns it with the claims that now cite it.

@@ -53,7 +53,7 @@ func RerunOf(tx *txn.Tx, claim ledger.Record) (Rerun, error) {
 	if err != nil || r.Refusal != "" {
 		return r, err
 	}
-	r.Permitted, err = tx.Store.HasLeave(r.Dir, r.Argv)
+	r.Permitted, err = tx.Store.HasPermission(r.Dir, r.Argv)
 	return r, err
 }
 
@@ -95,6 +95,6 @@ func lastReceipt(tx *txn.Tx, claim ledger.Record) (ledger.Record, error) {
 		r, _, err := tx.Store.Record(runs[0].Receipt)
 		return r, err
 	}
-	p, err := view.ProvedElsewhere(tx, claim)
+	p, err := view.ProofFromReceipts(tx, claim)
 	return p.Receipt, err
 }

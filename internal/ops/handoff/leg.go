@@ -21,7 +21,7 @@ type LegOptions struct {
 // PassToLeg records a handoff of the task's latest session that has a trail.
 func PassToLeg(ctx context.Context, l *txn.Ledger, opts LegOptions) (*Handoff, error) {
 	p := &pass{
-		PassOptions: PassOptions{Say: opts.Say, BriefOptions: briefing.BriefOptions{Budget: brief.PromptBudget}},
+		PassOptions: PassOptions{Say: opts.Say, Options: briefing.Options{Budget: brief.PromptBudget}},
 		Handoff:     Handoff{ledger: l, dir: l.Tree.Root, To: opts.To},
 		task:        opts.Task,
 		leg:         &opts.Leg,

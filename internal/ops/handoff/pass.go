@@ -19,7 +19,7 @@ import (
 
 // PassOptions say what to hand over, and to whom.
 type PassOptions struct {
-	briefing.BriefOptions
+	briefing.Options
 	// To is the agent that will take over, one of [source.StartableAgents].
 	// It may be empty, for a brief that is delivered some other way.
 	To string

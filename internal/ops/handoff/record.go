@@ -23,7 +23,7 @@ func (p *pass) compose(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	req := briefing.Request{BriefOptions: p.BriefOptions, Task: p.task, ID: p.Ref, Steps: steps, Leg: p.leg}
+	req := briefing.Request{Options: p.Options, Task: p.task, ID: p.Ref, Steps: steps, Leg: p.leg}
 	if p.Resume {
 		if err := p.onlyWhatIsNew(tx, &req); err != nil {
 			return err
@@ -97,7 +97,7 @@ func (p *pass) startNote(tx *txn.Tx) {
 	p.note.Clock(tx.Now.Format(time.RFC3339Nano))
 	p.say(p.Say)
 	note.Steps = p.note.Steps()
-	note.Label()
+	note.LabelSteps()
 	tx.Loaded[note.Key()] = note
 }
 

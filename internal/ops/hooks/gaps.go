@@ -118,7 +118,7 @@ func taskToAdopt(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
 	if task.ID != "" && (len(markers) > 0 || !task.Added.After(s.Last)) {
 		return task, nil
 	}
-	name, err := tx.NameFor(s.Branch)
+	name, err := tx.NewTaskName(s.Branch)
 	if err != nil {
 		return task, err
 	}

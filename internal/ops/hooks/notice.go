@@ -22,7 +22,7 @@ func notice(tx *txn.Tx, lead string, records []ledger.Record) (brief.Notice, err
 		}
 		seen[r.ID] = true
 		if r.Kind == ledger.Effect {
-			n.Effects = append(n.Effects, brief.Effect{Record: r, Running: view.StateOf(tx, r) == view.Running})
+			n.Effects = append(n.Effects, brief.Effect{Record: r, Running: view.EffectState(tx, r) == view.Running})
 			continue
 		}
 		e, err := briefing.EntryFor(tx, r, !tx.SeesPrivate())

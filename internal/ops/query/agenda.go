@@ -205,5 +205,5 @@ func conflicts(tx *txn.Tx) ([][]ledger.Record, error) {
 
 func inDoubt(tx *txn.Tx) ([]ledger.Record, error) {
 	open, err := view.UnsettledEffects(tx)
-	return slices.DeleteFunc(open, func(r ledger.Record) bool { return view.StateOf(tx, r) != view.InDoubt }), err
+	return slices.DeleteFunc(open, func(r ledger.Record) bool { return view.EffectState(tx, r) != view.InDoubt }), err
 }

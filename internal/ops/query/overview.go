@@ -65,7 +65,7 @@ func (v *Overview) fill(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	v.Brief, err = briefing.OfTask(tx, task, briefing.BriefOptions{})
+	v.Brief, err = briefing.OfTask(tx, task, briefing.Options{})
 	return err
 }
 
@@ -80,7 +80,7 @@ func taskOrNil(tx *txn.Tx, r ledger.Record) (*view.Task, error) {
 
 // shownTask returns the task that [OverviewOf] describes, or a zero one.
 func shownTask(tx *txn.Tx) (ledger.Record, error) {
-	task, err := tx.ReadTask()
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return ledger.Record{}, err
 	}

@@ -30,7 +30,7 @@ type Status struct {
 // StatusOf returns where the caller's work stands. It is quick enough for a status bar, and writes nothing.
 func StatusOf(ctx context.Context, l *txn.Ledger) (s Status, err error) {
 	err = l.Limited(txn.RecentSteps).Read(ctx, func(tx *txn.Tx) error {
-		task, err := tx.ReadTask()
+		task, err := tx.ExistingTask()
 		if err != nil {
 			return err
 		}
@@ -113,7 +113,7 @@ func (s *Status) addClaims(tx *txn.Tx, task ledger.Hash) error {
 			s.Stale = append(s.Stale, linkTo(claim))
 		case proof.Standing == ledger.Refuted:
 			s.Refuted = append(s.Refuted, linkTo(claim))
-		case proof.Standing == ledger.Verified && claim.Kind == ledger.Check && !claim.Usurps():
+		case proof.Standing == ledger.Verified && claim.Kind == ledger.Check && !claim.AwaitsSuperseding():
 			s.Passing++
 		}
 	}

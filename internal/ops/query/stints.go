@@ -50,7 +50,7 @@ func (b *timelineBuilder) addStoredSessions(sessions []store.StoredSession) erro
 			return err
 		}
 		s := &txn.Session{StoredSession: stored, Steps: steps}
-		s.Label()
+		s.LabelSteps()
 		if err := b.addSession(s); err != nil {
 			return err
 		}

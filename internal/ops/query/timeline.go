@@ -56,7 +56,7 @@ func TimelineOf(ctx context.Context, l *txn.Ledger, before time.Time) (t Timelin
 	err = l.Limited(txn.RecentSteps).Read(ctx, func(tx *txn.Tx) (err error) {
 		b := timelineBuilder{tx: tx, before: before, stints: map[string]*Stint{}}
 		if l.Opts.Task != "" {
-			b.task, err = tx.ReadTask()
+			b.task, err = tx.ExistingTask()
 			if err != nil {
 				return err
 			}
@@ -81,7 +81,7 @@ func (b *timelineBuilder) build() (Timeline, error) {
 	if err != nil {
 		return Timeline{}, err
 	}
-	events, err := b.tx.Store.DeedsBefore(b.task.ID, end, maxEvents)
+	events, err := b.tx.Store.ActionsBefore(b.task.ID, end, maxEvents)
 	if err != nil {
 		return Timeline{}, err
 	}
@@ -100,7 +100,7 @@ func (b *timelineBuilder) build() (Timeline, error) {
 	if err := b.addStoredSessions(sessions); err != nil {
 		return Timeline{}, err
 	}
-	for _, e := range roster.Weighed(events) {
+	for _, e := range roster.Authenticated(events) {
 		if e.Time.Before(start) {
 			continue
 		}

@@ -73,7 +73,7 @@ func (r *relaying) askPermission(ctx context.Context) error {
 	}
 	return r.Write(ctx, func(tx *txn.Tx) error {
 		for _, check := range checks {
-			if err := tx.Store.SetLeave(check.Dir, check.Argv, true); err != nil {
+			if err := tx.Store.SetPermission(check.Dir, check.Argv, true); err != nil {
 				return err
 			}
 		}
@@ -171,7 +171,7 @@ func (r *relaying) stopForEffects(tx *txn.Tx) error {
 	}
 	for _, e := range unsettled {
 		if e.Task == r.task.ID || e.Task == "" {
-			state := strings.ReplaceAll(view.StateOf(tx, e), "-", " ")
+			state := strings.ReplaceAll(view.EffectState(tx, e), "-", " ")
 			r.stop("in-doubt", "the effect %s is %s; find out whether it happened, "+
 				"settle it with baton effect resolve, and start the relay again", shell.Line(e.Entry.Key), state)
 		}

@@ -37,7 +37,7 @@ type runner interface {
 }
 
 // runLeg has an agent take a leg. The leg is on record before the agent starts.
-func (r *relaying) runLeg(ctx context.Context, caller *txn.Ledger, a RelayAgent) error {
+func (r *relaying) runLeg(ctx context.Context, caller *txn.Ledger, a Agent) error {
 	program, err := r.program(a)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (r *relaying) runLeg(ctx context.Context, caller *txn.Ledger, a RelayAgent)
 	if err != nil {
 		return err
 	}
-	lastSession := r.state.Stored(a.Name)
+	lastSession := r.state.ResumableSession(a.Name)
 	r.state.Legs = append(r.state.Legs, relay.Leg{Agent: a.Name, Handoff: h.Ref, Started: time.Now()})
 	leg := r.state.Last()
 	number := len(r.state.Current())
@@ -150,7 +150,7 @@ func (r *relaying) progress(ctx context.Context, agent runner) (leg Leg, inEffec
 			return err
 		}
 		inEffect = slices.ContainsFunc(unsettled, func(e ledger.Record) bool {
-			return view.StateOf(tx, e) == view.Running || e.Added.After(tx.Now.Add(-time.Minute))
+			return view.EffectState(tx, e) == view.Running || e.Added.After(tx.Now.Add(-time.Minute))
 		})
 		reported, err := usageFromHooks(tx, seen.Session)
 		if err != nil {

@@ -22,7 +22,7 @@ import (
 type acpLeg struct {
 	*relaying
 	leg         *relay.Leg
-	agent       RelayAgent
+	agent       Agent
 	lastSession string // the id of the agent's session to resume, if any
 
 	turn acp.Turn
@@ -80,7 +80,7 @@ func (a *acpLeg) prepareTurn(h *handoff.Handoff) {
 	a.turn.Resume = a.lastSession
 	a.turn.Allow = a.agent.Allow
 	a.turn.Opened = func(id string, resumeErr error) {
-		a.turn.With(func() { a.opened = &openedSession{id, resumeErr} })
+		a.turn.WithLock(func() { a.opened = &openedSession{id, resumeErr} })
 	}
 	if self, found := userdirs.LookPath(a.Env.Get, "baton"); found {
 		a.turn.Server = []string{self, "mcp"}
@@ -100,7 +100,7 @@ func (a *acpLeg) prepareTurn(h *handoff.Handoff) {
 func (a *acpLeg) observe(ctx context.Context, last bool) (*txn.Session, error) {
 	var seen txn.Session
 	var opened *openedSession
-	a.turn.With(func() {
+	a.turn.WithLock(func() {
 		a.rec.Forget(func(string) bool { return true })
 		seen.Session = *a.rec.Session
 		seen.Steps = slices.Clone(a.rec.Steps())
@@ -115,7 +115,7 @@ func (a *acpLeg) observe(ctx context.Context, last bool) (*txn.Session, error) {
 	if refused := a.turn.Refused(); last && len(refused) > 0 {
 		a.Notify("%s was refused some tools; --acp-allow %s would allow them", a.agent.Name, strings.Join(refused, ","))
 	}
-	seen.Label()
+	seen.LabelSteps()
 	if len(seen.Unsaved) == 0 {
 		return &seen, nil
 	}

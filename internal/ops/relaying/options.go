@@ -6,9 +6,9 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// RelayOptions say who works on the task, and for how long.
-type RelayOptions struct {
-	Agents []RelayAgent // in the order in which they take over
+// Options say who works on the task, and for how long.
+type Options struct {
+	Agents []Agent // in the order in which they take over
 	// Say is what the user tells the first leg, such as the answer to a question.
 	Say string
 
@@ -29,8 +29,8 @@ type RelayOptions struct {
 	Watch func(Leg)
 }
 
-// A RelayAgent is one that can take a leg.
-type RelayAgent struct {
+// A Agent is one that can take a leg.
+type Agent struct {
 	// Name is one of [source.HeadlessAgents], or with ACP any name.
 	Name string
 	// Args are given to it as they are. baton adds no permission of its own.
@@ -57,7 +57,7 @@ type Leg struct {
 	Checks   int  `json:"checks"`
 	Progress bool `json:"progress"`
 
-	// Usage and Doing, its latest step, are only for [RelayOptions.Watch].
+	// Usage and Doing, its latest step, are only for [Options.Watch].
 	Usage view.Usage `json:"-"`
 	Doing string     `json:"-"`
 }

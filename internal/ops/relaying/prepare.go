@@ -19,7 +19,7 @@ import (
 // prepare checks the options, fills in their defaults and finds the task. It finds every
 // fault that it can before any agent is paid for.
 func (r *relaying) prepare(ctx context.Context) (err error) {
-	o := &r.RelayOptions
+	o := &r.Options
 	negative := min(o.MaxLegs, o.MaxIdle) < 0 || min(o.MaxTime, o.LegTime, o.CheckTime) < 0
 	isPercentage := o.RotateAt >= 1 && o.RotateAt <= 100
 	if negative || o.RotateAt != 0 && !isPercentage {
@@ -64,7 +64,7 @@ func (r *relaying) checkAgents() error {
 }
 
 // checkAgent checks that an agent can be started, and gives a known client its standard name.
-func (r *relaying) checkAgent(a *RelayAgent) error {
+func (r *relaying) checkAgent(a *Agent) error {
 	if len(a.ACP) > 0 {
 		return r.checkACPAgent(*a)
 	}
@@ -79,7 +79,7 @@ func (r *relaying) checkAgent(a *RelayAgent) error {
 	return err
 }
 
-func (r *relaying) checkACPAgent(a RelayAgent) error {
+func (r *relaying) checkACPAgent(a Agent) error {
 	if a.Name == "" || txn.Identifier(a.Name) != a.Name {
 		return ledger.Invalidf("an agent's name is one word, and %q is not", a.Name)
 	}
@@ -93,7 +93,7 @@ func (r *relaying) checkACPAgent(a RelayAgent) error {
 }
 
 // program returns the path of the program that runs an agent.
-func (r *relaying) program(a RelayAgent) (string, error) {
+func (r *relaying) program(a Agent) (string, error) {
 	client, _ := agent.Named(a.Name)
 	if len(a.ACP) > 0 {
 		if strings.ContainsAny(a.ACP[0], `/\`) {
@@ -111,7 +111,7 @@ func (r *relaying) program(a RelayAgent) (string, error) {
 
 // findTask pins the task, since the worktree's may change while the relay runs.
 func (r *relaying) findTask(tx *txn.Tx) error {
-	task, err := tx.ReadTask()
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return err
 	}

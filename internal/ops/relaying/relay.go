@@ -23,7 +23,7 @@ import (
 // A relaying is a call of [Relay] in progress.
 type relaying struct {
 	*txn.Ledger
-	RelayOptions
+	Options
 	Relayed
 	task     ledger.Record
 	state    relay.State
@@ -36,8 +36,8 @@ type relaying struct {
 // Relay runs agents on the caller's task, one after another, until its checks pass.
 // That it stopped short of that is no error. If it is killed its agent ends too, and
 // the next call goes on from there. A second call for the same task fails with [ledger.ErrRefused].
-func Relay(ctx context.Context, l *txn.Ledger, opts RelayOptions) (Relayed, error) {
-	r := &relaying{Ledger: l.Supervising(), RelayOptions: opts}
+func Relay(ctx context.Context, l *txn.Ledger, opts Options) (Relayed, error) {
+	r := &relaying{Ledger: l.Supervising(), Options: opts}
 	if err := r.prepare(ctx); err != nil {
 		return Relayed{}, err
 	}
@@ -136,7 +136,7 @@ func (r *relaying) begin(ctx context.Context, caller *txn.Ledger) error {
 	}
 	if resumed := r.state.Begin(); resumed {
 		r.Notify("resuming the relay of %s after %s", r.Task, text.Count(len(r.state.Current()), "leg"))
-	} else if err := source.TakeUp(ctx, caller); err != nil {
+	} else if err := source.SaveCurrent(ctx, caller); err != nil {
 		return err
 	}
 	if last := r.state.Last(); last != nil && last.Ending == "" {
@@ -156,7 +156,7 @@ func (r *relaying) begin(ctx context.Context, caller *txn.Ledger) error {
 	return r.save(ctx)
 }
 
-// recordSay records [RelayOptions.Say] at once, since no leg may come to run. If the user
+// recordSay records [Options.Say] at once, since no leg may come to run. If the user
 // says nothing, a question that the last leg asked, perhaps just before a kill, still waits.
 func (r *relaying) recordSay(ctx context.Context, caller *txn.Ledger) error {
 	if r.Say != "" {

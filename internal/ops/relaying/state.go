@@ -15,12 +15,12 @@ func stateKey(task ledger.Hash) string { return "relay " + string(task) }
 // loadState returns what earlier relays of a task saved, or a zero state.
 func loadState(tx *txn.Tx, task ledger.Hash) (relay.State, error) {
 	var state relay.State
-	err := tx.Store.Watch(stateKey(task), &state)
+	err := tx.Store.LocalState(stateKey(task), &state)
 	return state, err
 }
 
 func saveState(tx *txn.Tx, task ledger.Hash, state relay.State) error {
-	return tx.Store.SetWatch(stateKey(task), state)
+	return tx.Store.SetLocalState(stateKey(task), state)
 }
 
 // usageFromHooks returns what a session's hooks have reported of its usage.

@@ -197,7 +197,7 @@ func OrStored(ctx context.Context, l *txn.Ledger, s trail.Session) (trail.Sessio
 		return s, nil
 	}
 	err := l.Read(ctx, func(tx *txn.Tx) error {
-		task, err := tx.ReadTask()
+		task, err := tx.ExistingTask()
 		if err != nil || !task.Status.Live() {
 			return err
 		}

@@ -44,16 +44,16 @@ func taskOfLoaded(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
 	return tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
 }
 
-// TakeUp saves the caller's own session, or else the one that a person last drove here, and gives
+// SaveCurrent saves the caller's own session, or else the one that a person last drove here, and gives
 // it its task. It does nothing if the caller is on another task, or the ledger cannot be written.
-func TakeUp(ctx context.Context, l *txn.Ledger) error {
+func SaveCurrent(ctx context.Context, l *txn.Ledger) error {
 	found, err := Choose(ctx, l, Choice{Own: l.Actor.Session != ""})
 	if err != nil || found.ID == "" {
 		return err
 	}
 	belongs := false
 	err = l.Read(ctx, func(tx *txn.Tx) error {
-		own, err := tx.ReadTask()
+		own, err := tx.ExistingTask()
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func List(ctx context.Context, l *txn.Ledger) ([]Session, error) {
 type Candidate struct {
 	Session
 	// Preview is the session with the first and the last steps of its transcript.
-	Preview agent.Glimpse
+	Preview agent.Preview
 
 	contender bool // it is recent, and has not been taken over
 }

@@ -36,7 +36,7 @@ type Disclosure struct {
 
 // Disclose returns what [Sync] would make visible. It contacts nobody.
 func Disclose(ctx context.Context, l *txn.Ledger, remote string) (Disclosure, error) {
-	opts := SyncOptions{Remote: remote}
+	opts := Options{Remote: remote}
 	server, err := serverFor(l, opts)
 	if err != nil {
 		return Disclosure{}, err
@@ -44,7 +44,7 @@ func Disclose(ctx context.Context, l *txn.Ledger, remote string) (Disclosure, er
 	if server.URL != "" {
 		return readDisclosure(ctx, l, server.URL, server.URL, true)
 	}
-	s := &gitSync{Ledger: l, SyncOptions: opts}
+	s := &gitSync{Ledger: l, Options: opts}
 	if err := s.findRemote(ctx); err != nil {
 		return Disclosure{}, err
 	}
@@ -98,7 +98,7 @@ func setAutoRemote(l *txn.Ledger, name string, key ledger.Hash) error {
 // that. Syncing with a second remote does not move them to it.
 func (s *gitSync) offersAuto() bool {
 	name, key := autoRemote(s.Ledger)
-	secondRemote := name != "" && name != s.git.Name && s.SyncOptions.Remote != ""
+	secondRemote := name != "" && name != s.git.Name && s.Options.Remote != ""
 	return key != s.key && !secondRemote && s.LoadSettings().Sync == config.SyncAuto
 }
 

@@ -20,7 +20,7 @@ func EffectServer(l *txn.Ledger) (*ServerSync, error) {
 	if l.Host != nil { // this is the server
 		return nil, nil
 	}
-	server, err := serverFor(l, SyncOptions{})
+	server, err := serverFor(l, Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,7 @@ func newProxiedClone(t *testing.T, h *opstest.Server) *proxiedClone {
 	}))
 	t.Cleanup(proxy.Close)
 	l := c.Open(txn.Options{}, "BATON_TOKEN="+h.Tokens[hub.Agent])
-	opstest.Must(syncer.Sync(t.Context(), l, syncer.SyncOptions{Remote: proxy.URL + project.Path, Agree: opstest.Yes}))
+	opstest.Must(syncer.Sync(t.Context(), l, syncer.Options{Remote: proxy.URL + project.Path, Agree: opstest.Yes}))
 	c.requests()
 	return c
 }
@@ -111,7 +111,7 @@ func TestAStaleClaimIsJudgedAgain(t *testing.T) {
 				t.Errorf("the requests were %s", got)
 			}
 			clone.Expect(h.Call(hub.Reader, "GET", "/effects/mail", ""), `"state":"done"`)
-			clone.Sound()
+			clone.ExpectSound()
 		})
 	}
 }

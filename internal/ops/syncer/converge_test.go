@@ -81,7 +81,7 @@ func converge(tm opstest.Team, t *testing.T, lose func()) {
 			racing.Go(func() {
 				ctx, cancel := context.WithTimeout(t.Context(), patience)
 				defer cancel()
-				if s, _ := syncer.Sync(ctx, l, syncer.SyncOptions{Agree: opstest.Yes}); len(s.SetAside) > 0 {
+				if s, _ := syncer.Sync(ctx, l, syncer.Options{Agree: opstest.Yes}); len(s.SetAside) > 0 {
 					t.Errorf("set aside: %+v", s)
 				}
 			})
@@ -105,6 +105,6 @@ func converge(tm opstest.Team, t *testing.T, lose func()) {
 		if s := p.Sync(); s.Pushed+s.Received > 0 {
 			t.Errorf("clone %d is not at rest: %+v", i, s)
 		}
-		p.Sound()
+		p.ExpectSound()
 	}
 }

@@ -22,7 +22,7 @@ const syncingVar = "BATON_SYNCING"
 // A gitSync is a sync with a git remote, in progress.
 type gitSync struct {
 	*txn.Ledger
-	SyncOptions
+	Options
 	Synced
 	git  *gitremote.Remote
 	key  ledger.Hash // of the remote's address, which may hold a password
@@ -54,8 +54,8 @@ type logState struct {
 	Partial bool `json:"partial,omitzero"`
 }
 
-func syncGit(ctx context.Context, l *txn.Ledger, opts SyncOptions) (Synced, error) {
-	s := &gitSync{Ledger: l, SyncOptions: opts, Synced: Synced{SetAside: []SetAside{}}}
+func syncGit(ctx context.Context, l *txn.Ledger, opts Options) (Synced, error) {
+	s := &gitSync{Ledger: l, Options: opts, Synced: Synced{SetAside: []SetAside{}}}
 	if err := s.findRemote(ctx); err != nil {
 		return s.Synced, err
 	}
@@ -81,7 +81,7 @@ func (s *gitSync) findRemote(ctx context.Context) error {
 		return ledger.NotFoundf("%s is not in a git checkout, so it has no remote; "+
 			"baton export and baton backup need none", s.Opts.Dir)
 	}
-	name := s.SyncOptions.Remote
+	name := s.Options.Remote
 	agreedName, agreedKey := autoRemote(s.Ledger)
 	if s.Auto {
 		name = agreedName

@@ -44,7 +44,7 @@ func Joined(l *txn.Ledger) (upstream.Server, error) {
 }
 
 // serverFor returns the server that a sync is with, or a zero one if it is with git.
-func serverFor(l *txn.Ledger, opts SyncOptions) (upstream.Server, error) {
+func serverFor(l *txn.Ledger, opts Options) (upstream.Server, error) {
 	name := opts.Remote
 	if opts.Auto {
 		name, _ = autoRemote(l)
@@ -81,7 +81,7 @@ func serverFor(l *txn.Ledger, opts SyncOptions) (upstream.Server, error) {
 // agree reports whether the clone has joined the server or is to, and whether hooks are to sync with it
 // from now on. Even a pull needs a yes if the clone has shared events, since the server's reviewers
 // change what they count for.
-func (x *ServerSync) agree(ctx context.Context, opts SyncOptions) (joins, auto bool, _ error) {
+func (x *ServerSync) agree(ctx context.Context, opts Options) (joins, auto bool, _ error) {
 	had, err := Joined(x.Ledger)
 	if err != nil {
 		return false, false, err

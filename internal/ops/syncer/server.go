@@ -36,7 +36,7 @@ func newServerSync(l *txn.Ledger, server upstream.Server) *ServerSync {
 	return &ServerSync{Ledger: l, Server: server, Synced: Synced{Remote: server.URL, SetAside: []SetAside{}}}
 }
 
-func syncServer(ctx context.Context, l *txn.Ledger, server upstream.Server, opts SyncOptions) (Synced, error) {
+func syncServer(ctx context.Context, l *txn.Ledger, server upstream.Server, opts Options) (Synced, error) {
 	x := newServerSync(l, server)
 	x.newReviewers = opts.NewReviewers
 	switch {

@@ -61,7 +61,7 @@ func TestAnAgentsTokenCannotApproveInsideALog(t *testing.T) {
 	}
 	opstest.Must(transfer.Import(t.Context(), p.Person(), strings.NewReader(lines.String()), transfer.ImportOptions{Format: "entries"}))
 	// Even to pull would change what the approval counts for.
-	_, err := syncer.Sync(t.Context(), p.Open(txn.Options{Client: "codex"}, "BATON_TOKEN="+h.Tokens[hub.Agent]), syncer.SyncOptions{Remote: h.URL, PullOnly: true, Agree: opstest.Yes})
+	_, err := syncer.Sync(t.Context(), p.Open(txn.Options{Client: "codex"}, "BATON_TOKEN="+h.Tokens[hub.Agent]), syncer.Options{Remote: h.URL, PullOnly: true, Agree: opstest.Yes})
 	if !errors.Is(err, ops.ErrRefused) || p.Show(id).Status != "current" {
 		t.Fatalf("an agent joined: %v", err)
 	}
@@ -75,10 +75,10 @@ func TestAnAgentsTokenCannotApproveInsideALog(t *testing.T) {
 	p.Expect(h.Call(hub.Reviewer, "POST", "/entries/"+id+"/redact", ""), "200")
 	p.Sync()
 	p.Expect(p.Stored(), "!leftpad")
-	p.Sound()
+	p.ExpectSound()
 
 	reader := opstest.NewProject(t)
-	s := opstest.Must(syncer.Sync(t.Context(), reader.Open(txn.Options{Client: "codex"}, "BATON_TOKEN="+h.Tokens[hub.Reader]), syncer.SyncOptions{Remote: h.URL, PullOnly: true}))
+	s := opstest.Must(syncer.Sync(t.Context(), reader.Open(txn.Options{Client: "codex"}, "BATON_TOKEN="+h.Tokens[hub.Reader]), syncer.Options{Remote: h.URL, PullOnly: true}))
 	if s.Received != 455 || reader.State() != p.State() {
 		t.Errorf("a reader: %+v", s)
 	}
@@ -147,14 +147,14 @@ func TestOneKeyRunsOnceAcrossClones(t *testing.T) {
 	a.Sync()
 
 	// The server took the claim, and nobody heard so. It is not run, and not free either.
-	h.Deaf.Store(true)
+	h.LosesAnswers.Store(true)
 	refused(a, "unheard", "does not answer")
-	h.Deaf.Store(false)
+	h.LosesAnswers.Store(false)
 	a.Add(a.Person(), opstest.Draft("note", "in the claim's place in the log"))
 	refused(a, "unheard", "in doubt")
 	refused(b, "unheard", "in doubt")
 	b.Expect(b.State(), "in the claim's place")
-	a.Sound()
+	a.ExpectSound()
 
 	outsider := opstest.NewProject(t)
 	outsider.File(".baton.toml", fmt.Sprintf("server = %q", h.URL))
@@ -193,7 +193,7 @@ func TestAServerKeepsItsReviewers(t *testing.T) {
 	p.Must(entries.AddReviewer(t.Context(), p.Person(), key.Public))
 	join := func(overrule bool) (syncer.Synced, error) {
 		l := p.Open(txn.Options{Terminal: true}, "BATON_TOKEN="+h.Tokens[hub.Agent])
-		return syncer.Sync(t.Context(), l, syncer.SyncOptions{Remote: h.URL, Agree: opstest.Yes, NewReviewers: overrule})
+		return syncer.Sync(t.Context(), l, syncer.Options{Remote: h.URL, Agree: opstest.Yes, NewReviewers: overrule})
 	}
 	if _, err := join(false); !errors.Is(err, ops.ErrRefused) {
 		t.Fatalf("a clone with its own list: %v", err)
@@ -203,7 +203,7 @@ func TestAServerKeepsItsReviewers(t *testing.T) {
 	}
 	servers := opstest.Must(entries.Reviewers(t.Context(), p.Person()))[0]
 	list(h, key)
-	opstest.Must(syncer.Sync(t.Context(), p.Open(txn.Options{}, "BATON_TOKEN="+h.Tokens[hub.Admin]), syncer.SyncOptions{}))
+	opstest.Must(syncer.Sync(t.Context(), p.Open(txn.Options{}, "BATON_TOKEN="+h.Tokens[hub.Admin]), syncer.Options{}))
 	p.Expect(p.Stored(), "!"+h.Tokens[hub.Admin])
 	if err := entries.RemoveReviewer(t.Context(), p.Person(), servers.Fingerprint); !errors.Is(err, ops.ErrRefused) {
 		t.Fatalf("in a clone that has joined: %v", err)

@@ -14,8 +14,8 @@ import (
 	"github.com/baton/baton/internal/sys/filelock"
 )
 
-// SyncOptions say with what to sync, and how.
-type SyncOptions struct {
+// Options say with what to sync, and how.
+type Options struct {
 	// Remote is the name of a git remote, or the URL of a project on a server, whose token
 	// is BATON_TOKEN. By default it is the server that the clone has joined, else origin,
 	// else the only remote.
@@ -59,7 +59,7 @@ type SetAside struct {
 //
 // A bad log is no error: it is set aside, and the rest are merged. The result counts what
 // was done even if there is an error.
-func Sync(ctx context.Context, l *txn.Ledger, opts SyncOptions) (Synced, error) {
+func Sync(ctx context.Context, l *txn.Ledger, opts Options) (Synced, error) {
 	nothing := Synced{SetAside: []SetAside{}}
 	if (opts.Repair || opts.NewReviewers) && !l.Actor.Person {
 		return nothing, ledger.NeedsPerson("overrule the checks of a sync")

@@ -30,12 +30,12 @@ func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
 	a.Claude().User("words of the trail")
 	a.Pass(handoff.PassOptions{})
 	repository := func() string {
-		return a.Stdout("", "for-each-ref") + a.Stdout("", "count-objects", "-v") + a.Stdout("", "status", "--porcelain", "--ignored")
+		return a.GitOutput("", "for-each-ref") + a.GitOutput("", "count-objects", "-v") + a.GitOutput("", "status", "--porcelain", "--ignored")
 	}
 	before := repository()
 
 	for name, opts := range map[string]txn.Options{"a person who says no": {Terminal: true}, "an agent that says yes": {Client: "codex"}} {
-		_, err := syncer.Sync(t.Context(), a.Open(opts), syncer.SyncOptions{Agree: func(d syncer.Disclosure) (bool, error) {
+		_, err := syncer.Sync(t.Context(), a.Open(opts), syncer.Options{Agree: func(d syncer.Disclosure) (bool, error) {
 			a.Expect(fmt.Sprint(d), "Drop leftpad", "!reminder")
 			return !opts.Terminal, nil
 		}})
@@ -50,7 +50,7 @@ func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
 	}
 
 	// To fetch needs nobody's permission.
-	got, err := syncer.Sync(t.Context(), b.Agent("codex", "s1"), syncer.SyncOptions{})
+	got, err := syncer.Sync(t.Context(), b.Agent("codex", "s1"), syncer.Options{})
 	if b.Must(err); got.Received != sent || sent == 0 || got.Pushed != 0 {
 		t.Errorf("sent %d, and then %+v", sent, got)
 	}
@@ -59,7 +59,7 @@ func TestSyncSharesOnlyTheSharedLog(t *testing.T) {
 		t.Errorf("with nothing new: %+v", again)
 	}
 	tm.Hub.Git("fsck", "--strict")
-	b.Sound()
+	b.ExpectSound()
 }
 
 func TestSyncSendsOnlyWhatIsNew(t *testing.T) {
@@ -121,8 +121,8 @@ func TestARedactionLeavesEveryRef(t *testing.T) {
 	for _, p := range []*opstest.Project{b, late, a, tm.Clone()} {
 		p.Sync()
 		p.Expect(tm.Hub.Reachable(), "!walrus", "this one stays")
-		p.Expect(p.Stored()+p.Stdout("", "cat-file", "--batch-all-objects", "--batch"), "!walrus", "this one stays")
-		p.Sound()
+		p.Expect(p.Stored()+p.GitOutput("", "cat-file", "--batch-all-objects", "--batch"), "!walrus", "this one stays")
+		p.ExpectSound()
 	}
 }
 
@@ -176,20 +176,20 @@ func TestABadLogIsSetAside(t *testing.T) {
 			b.Add(b.Person(), opstest.Draft("note", "sound"))
 			b.Sync()
 			tm.Hub.Tamper(ref, c.file, c.change)
-			bad := tm.Hub.Stdout("", "rev-parse", ref)
+			bad := tm.Hub.GitOutput("", "rev-parse", ref)
 
 			for _, p := range []*opstest.Project{reader, b} {
-				s := p.TrySync(syncer.SyncOptions{})
+				s := p.TrySync(syncer.Options{})
 				if len(s.SetAside) != 1 || !strings.HasSuffix(ref, s.SetAside[0].Log) || !strings.Contains(s.SetAside[0].Reason, c.reason) {
 					t.Fatalf("%+v", s)
 				}
 			}
 			reader.Expect(reader.State(), "sound", "!of a")
-			if tm.Hub.Stdout("", "rev-parse", ref) != bad {
+			if tm.Hub.GitOutput("", "rev-parse", ref) != bad {
 				t.Error("the ref was replaced unasked")
 			}
-			if b.TrySync(syncer.SyncOptions{Repair: true}); name == "newer" {
-				b.Expect(tm.Hub.Stdout("", "rev-parse", ref), bad)
+			if b.TrySync(syncer.Options{Repair: true}); name == "newer" {
+				b.Expect(tm.Hub.GitOutput("", "rev-parse", ref), bad)
 				return
 			}
 			reader.Sync()
@@ -216,10 +216,10 @@ func TestStrippedTextAndStrayRefsAreFixed(t *testing.T) {
 	tm.Hub.Git("update-ref", "refs/baton/logs/stray", "main")
 	tm.Hub.Git("update-ref", "refs/baton/logs/"+strings.Repeat("a", 32), "main")
 	tm.Hub.Git("update-ref", "refs/baton/logs/"+strings.Repeat("b", 32), "main:README")
-	if s := b.TrySync(syncer.SyncOptions{}); len(s.SetAside) != 3 {
+	if s := b.TrySync(syncer.Options{}); len(s.SetAside) != 3 {
 		t.Errorf("%+v", s)
 	}
-	if s := b.TrySync(syncer.SyncOptions{Repair: true}); len(s.SetAside) != 0 || len(tm.Hub.LogRefs()) != 1 {
+	if s := b.TrySync(syncer.Options{Repair: true}); len(s.SetAside) != 0 || len(tm.Hub.LogRefs()) != 1 {
 		t.Errorf("%+v left %v", s, tm.Hub.LogRefs())
 	}
 }
@@ -243,7 +243,7 @@ func TestACopiedCloneMergesLikeAnyOther(t *testing.T) {
 	if got := fresh.State(); strings.Count(got, "\n") != 5 || got != a.State() || got != twin.State() {
 		t.Errorf("states differ:\n%s\n%s\n%s", got, a.State(), twin.State())
 	}
-	fresh.Sound()
+	fresh.ExpectSound()
 }
 
 func TestFiveClonesConvergeThroughGit(t *testing.T) {
@@ -271,14 +271,14 @@ func TestSyncGoesWhereGitPushGoes(t *testing.T) {
 				key, value, _ := strings.Cut(strings.NewReplacer("HUB", tm.Hub.Dir, "STEM", strings.TrimSuffix(tm.Hub.Dir, ".git"), "OTHER", other.Dir).Replace(setting), "=")
 				p.Git("config", key, value)
 			}
-			objects := p.Stdout("", "count-objects", "-v")
+			objects := p.GitOutput("", "count-objects", "-v")
 			for _, text := range []string{"first note", "second note"} {
 				p.Add(p.Person(), opstest.Draft("note", text))
 				p.Sync()
 				p.Expect(tm.Hub.Reachable(), text)
 			}
 			p.Expect(opstest.Must(syncer.Disclose(t.Context(), p.Person(), "")).URL, tm.Hub.Dir)
-			if strays := append(other.LogRefs(), p.LogRefs()...); len(strays) > 0 || p.Stdout("", "count-objects", "-v") != objects {
+			if strays := append(other.LogRefs(), p.LogRefs()...); len(strays) > 0 || p.GitOutput("", "count-objects", "-v") != objects {
 				t.Errorf("stray refs %v, or objects in the clone", strays)
 			}
 		})
@@ -316,6 +316,6 @@ func TestAWriteBetweenPullAndPushIsSent(t *testing.T) {
 			a.Add(a.Person(), opstest.Draft("note", "written during the sync"))
 		}
 	}
-	opstest.Must(syncer.Sync(t.Context(), l, syncer.SyncOptions{}))
+	opstest.Must(syncer.Sync(t.Context(), l, syncer.Options{}))
 	a.Expect(tm.Hub.Reachable(), "note of clone 0", "written during the sync")
 }

@@ -129,7 +129,7 @@ func (x *export) validate() error {
 	if strings.TrimSpace(x.For) == "" && x.For+x.DoneWhen+x.ReplyTo != "" {
 		return ledger.Invalidf(`say what the subtask is, with --for "…"`)
 	}
-	return briefing.BriefOptions{Budget: x.Budget}.Validate()
+	return briefing.Options{Budget: x.Budget}.Validate()
 }
 
 // packAndSeal makes an envelope. The key comes first, so that nothing is written to the
@@ -152,14 +152,14 @@ func (x *export) pack(ctx context.Context, l *txn.Ledger) error {
 	if x.For != "" {
 		return x.delegate(ctx, l)
 	}
-	if err := source.TakeUp(ctx, l); err != nil {
+	if err := source.SaveCurrent(ctx, l); err != nil {
 		return err
 	}
 	return l.Read(ctx, x.wholeTask)
 }
 
 func (x *export) wholeTask(tx *txn.Tx) error {
-	task, err := tx.ReadTask()
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return err
 	}

@@ -20,11 +20,11 @@ func exportForeign(ctx context.Context, l *txn.Ledger, f bridge.Format, opts Exp
 		return Export{}, ledger.Invalidf("only an envelope carries a patch or a subtask; " +
 			"drop --format, or --patch and --for")
 	}
-	if err := (briefing.BriefOptions{Budget: opts.Budget}).Validate(); err != nil {
+	if err := (briefing.Options{Budget: opts.Budget}).Validate(); err != nil {
 		return Export{}, err
 	}
 	if !opts.NoTrail {
-		if err := source.TakeUp(ctx, l); err != nil {
+		if err := source.SaveCurrent(ctx, l); err != nil {
 			return Export{}, err
 		}
 	}
@@ -55,7 +55,7 @@ func exportForeign(ctx context.Context, l *txn.Ledger, f bridge.Format, opts Exp
 		Entries:  out.Entries,
 		Turns:    out.Turns,
 		Withheld: withheld,
-		Left:     out.Left,
+		Left:     out.Omitted,
 	}
 	if isFolder {
 		x.Files = out.Files
@@ -65,7 +65,7 @@ func exportForeign(ctx context.Context, l *txn.Ledger, f bridge.Format, opts Exp
 
 // viewOfTask returns what may be exported, and counts the private entries that may not.
 func viewOfTask(tx *txn.Tx, opts ExportOptions) (v bridge.View, withheld int, _ error) {
-	task, err := tx.ReadTask()
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return v, 0, err
 	}
@@ -89,12 +89,12 @@ func viewOfTask(tx *txn.Tx, opts ExportOptions) (v bridge.View, withheld int, _ 
 		}
 	}
 	b, err := briefing.Write(tx, briefing.Request{
-		BriefOptions: briefing.BriefOptions{Budget: opts.Budget},
-		Task:         task,
-		ID:           task.Ref,
-		Steps:        steps,
-		Shared:       !p.private,
-		Audience:     audienceFor(task),
+		Options:  briefing.Options{Budget: opts.Budget},
+		Task:     task,
+		ID:       task.Ref,
+		Steps:    steps,
+		Shared:   !p.private,
+		Audience: audienceFor(task),
 	})
 	if err != nil {
 		return v, 0, err

@@ -250,7 +250,7 @@ func (p *packing) bundle(t *envelope.Trail, request string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Status.Live() && !r.Usurps() && r.Outcome != ledger.NotDone {
+		if r.Status.Live() && !r.AwaitsSuperseding() && r.Outcome != ledger.NotDone {
 			b.Add(r, proof)
 		}
 	}

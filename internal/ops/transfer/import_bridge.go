@@ -49,7 +49,7 @@ func (im *importer) foreign(ctx context.Context, f bridge.Format, source *bridge
 		return Imported{}, err
 	}
 	b := &BridgeChange{Format: f.Name, Files: map[ledger.Hash]string{}}
-	for _, path := range source.Read() {
+	for _, path := range source.FilesRead() {
 		if file, name := nameFile(im.Ledger, path, source); file != "" {
 			b.Files[file] = name
 		}
@@ -61,7 +61,7 @@ func (im *importer) foreign(ctx context.Context, f bridge.Format, source *bridge
 		write = im.WriteExisting
 	}
 	err := im.commit(ctx, write, b, &b.result, noReport)
-	b.result.Left = state.Left
+	b.result.Left = state.Omitted
 	return b.result, err
 }
 
@@ -90,7 +90,7 @@ func (b *BridgeChange) addItems(l *txn.Ledger, top *bridge.Source, state *bridge
 			if i, ok := indexes[key]; ok {
 				found = append(found, i)
 			} else {
-				state.Leave(1, "links to items that are not in it")
+				state.Omit(1, "links to items that are not in it")
 			}
 		}
 		return found

@@ -19,13 +19,13 @@ func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) 
 	if err != nil || len(lines) == 0 {
 		return Imported{}, err
 	}
-	c := &LinesChange{Lines: lines}
+	c := &EntriesChange{Lines: lines}
 	err = im.commit(ctx, lines[0].Transaction(im.Ledger), c, &c.result, noReport)
 	return c.result, err
 }
 
-// A LinesChange is the import of a list of entries, in the form in which it can wait in the spool.
-type LinesChange struct {
+// A EntriesChange is the import of a list of entries, in the form in which it can wait in the spool.
+type EntriesChange struct {
 	Lines []draftLine `json:"lines"`
 
 	result Imported
@@ -37,10 +37,10 @@ type draftLine struct {
 }
 
 // SpoolName implements [txn.Change].
-func (*LinesChange) SpoolName() string { return "import" }
+func (*EntriesChange) SpoolName() string { return "import" }
 
 // Apply implements [txn.Change].
-func (c *LinesChange) Apply(tx *txn.Tx) error {
+func (c *EntriesChange) Apply(tx *txn.Tx) error {
 	c.result = Imported{}
 	fresh := map[ledger.Hash]bool{}
 	for i, line := range c.Lines {
@@ -56,7 +56,7 @@ func (c *LinesChange) Apply(tx *txn.Tx) error {
 
 // add adds one line. Only an entry that this import added, which fresh holds,
 // can be brought back by a later line.
-func (c *LinesChange) add(tx *txn.Tx, line entries.AddChange, fresh map[ledger.Hash]bool) error {
+func (c *EntriesChange) add(tx *txn.Tx, line entries.AddChange, fresh map[ledger.Hash]bool) error {
 	a, task, err := line.Resolve(tx)
 	if err != nil {
 		return err

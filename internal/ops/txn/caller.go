@@ -60,26 +60,26 @@ func (l *Ledger) CallerSession() trail.Session {
 
 // CallerPreview returns what is known of the caller's session, and never nil. It looks at the
 // transcript only if the store has no task for the session yet, and once in a transaction.
-func (tx *Tx) CallerPreview() *agent.Glimpse {
+func (tx *Tx) CallerPreview() *agent.Preview {
 	if tx.callerPreview == nil {
 		tx.callerPreview = new(tx.previewCaller())
 	}
 	return tx.callerPreview
 }
 
-func (tx *Tx) previewCaller() agent.Glimpse {
+func (tx *Tx) previewCaller() agent.Preview {
 	session := tx.CallerSession()
 	if session.ID == "" {
-		return agent.Glimpse{Session: session}
+		return agent.Preview{Session: session}
 	}
 	stored, _, err := tx.Store.Session(session.Key())
 	if err == nil && stored.Task != "" {
-		return agent.Glimpse{Session: stored.Session}
+		return agent.Preview{Session: stored.Session}
 	}
 	if found := tx.TranscriptOf(session); found.Path != "" {
 		return agent.Peek(found)
 	}
-	return agent.Glimpse{Session: session}
+	return agent.Preview{Session: session}
 }
 
 // becomeAnswerer makes the caller the person who answers questions in an MCP client. The caller

@@ -68,15 +68,15 @@ func (tx *Tx) Attempts() ([]ledger.Record, error) {
 	if tx.Host == nil || tx.Host.Effect == "" {
 		return tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Effect}})
 	}
-	key, err := EffectKey(tx.Host.Effect)
+	key, err := ParseEffectKey(tx.Host.Effect)
 	if err != nil {
 		return nil, err
 	}
 	return tx.Store.Attempts(ledger.KeyHash(key))
 }
 
-// EffectKey checks the key of an effect, and returns it as it is stored.
-func EffectKey(given string) (string, error) {
+// ParseEffectKey checks the key of an effect, and returns it as it is stored.
+func ParseEffectKey(given string) (string, error) {
 	key, err := ledger.NormalizeText("key", given)
 	if err != nil {
 		return key, err

@@ -97,8 +97,8 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 	return l, nil
 }
 
-// Name returns what the project is called: the name of its worktree's folder.
-func (l *Ledger) Name() string { return filepath.Base(l.Tree.Root) }
+// ProjectName returns what the project is called: the name of its worktree's folder.
+func (l *Ledger) ProjectName() string { return filepath.Base(l.Tree.Root) }
 
 // Notify passes a remark to [Options.Notify] at once. Within a transaction, use [Tx.Note].
 func (l *Ledger) Notify(format string, args ...any) {

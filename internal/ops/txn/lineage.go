@@ -117,5 +117,5 @@ func (tx *Tx) OriginOf(handoff ledger.Entry) (trail.Origin, error) {
 // NoteSession returns the session that holds what the user added to a handoff. Kept
 // as trail, those words are searched, inherited and redacted like any turn.
 func NoteSession(handoff ledger.Entry) trail.Session {
-	return trail.Session{Client: trail.Aside, ID: handoff.Nonce}
+	return trail.Session{Client: trail.AddedToBrief, ID: handoff.Nonce}
 }

@@ -61,8 +61,8 @@ func LastSeq(steps []trail.Step) int {
 	return steps[len(steps)-1].Seq
 }
 
-// Label gives each step its id, and a pointer to the session. Call it after replacing the steps.
-func (s *Session) Label() {
+// LabelSteps gives each step its id, and a pointer to the session. Call it after replacing the steps.
+func (s *Session) LabelSteps() {
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		step.Session = &s.Session
@@ -89,7 +89,7 @@ func (tx *Tx) LoadSession(key string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Label()
+	s.LabelSteps()
 	tx.Loaded[key] = s
 	return s, nil
 }
@@ -105,7 +105,7 @@ func (tx *Tx) SaveSession(s *Session) error {
 		return err
 	}
 	s.N = n
-	s.Label()
+	s.LabelSteps()
 	for _, id := range MarkersOf(s.Unsaved) {
 		task, err := tx.MarkedTask(id)
 		if err != nil {

@@ -37,7 +37,7 @@ func (l *Ledger) NewSurvey(ctx context.Context) *Survey {
 	s := &Survey{ctx: ctx, manifests: map[string]manifestResult{}}
 	s.Scan = sync.OnceValues(func() (*worktree.Scan, error) {
 		return l.Tree.Scan(ctx, worktree.ScanOptions{
-			Overlook: IsExported,
+			LeaveOut: IsExported,
 			Skip:     []string{l.StoreDir, string(spool.In(l.Tree.Root))},
 			Status:   s.Status,
 		})
@@ -85,5 +85,5 @@ func (s *Survey) EmptyAmong(paths []string) (string, bool) {
 // IsExported reports whether a file is an envelope or a backup, by its first bytes.
 func IsExported(file io.Reader) bool {
 	start, _ := io.ReadAll(io.LimitReader(file, 64))
-	return envelope.Written(start) || backup.Looks(start)
+	return envelope.LooksSealed(start) || backup.Looks(start)
 }

@@ -43,9 +43,9 @@ func (tx *Tx) chooseTask() (ledger.Record, error) {
 	return tx.worktreeTask()
 }
 
-// ReadTask is [Tx.CurrentTask] for an operation that only reads. A write would start a task
+// ExistingTask is [Tx.CurrentTask] for an operation that only reads. A write would start a task
 // whose name matches nothing, but here such a name is an error.
-func (tx *Tx) ReadTask() (ledger.Record, error) {
+func (tx *Tx) ExistingTask() (ledger.Record, error) {
 	task, err := tx.CurrentTask()
 	if err != nil {
 		return task, err
@@ -142,7 +142,7 @@ func (tx *Tx) findOrStartTask(name, branch string) (ledger.Record, error) {
 	if err != nil || task.Status.Live() {
 		return task, err
 	}
-	name, err = tx.NameFor(branch)
+	name, err = tx.NewTaskName(branch)
 	if err != nil {
 		return task, err
 	}
@@ -180,7 +180,7 @@ func (tx *Tx) JoinTask(name string) (task ledger.Record, started bool, err error
 
 // addTask appends a new task, and returns its id.
 func (tx *Tx) addTask(name string) (ledger.Hash, error) {
-	name, err := TaskName(name)
+	name, err := ParseTaskName(name)
 	if err != nil {
 		return "", err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/internal/local/worktree"
 )
 
-// TaskName checks the name of a task, and returns it as it is stored.
-func TaskName(given string) (string, error) {
+// ParseTaskName checks the name of a task, and returns it as it is stored.
+func ParseTaskName(given string) (string, error) {
 	name, err := ledger.NormalizeText("task's name", given)
 	if err != nil {
 		return name, err
@@ -23,14 +23,14 @@ func TaskName(given string) (string, error) {
 	return name, nil
 }
 
-// NameFor makes up a name that no task has, for work on a branch. That is the name of the branch
+// NewTaskName makes up a name that no task has, for work on a branch. That is the name of the branch
 // if it may be a topic branch, and else the project's with a random tag. It never uses the user's
 // words, which may be private or may later be redacted.
-func (tx *Tx) NameFor(branch string) (string, error) {
+func (tx *Tx) NewTaskName(branch string) (string, error) {
 	base := branch
 	needsTag := !worktree.MayBeTopic(branch)
 	if needsTag {
-		base = tx.Name()
+		base = tx.ProjectName()
 	}
 	base = strings.TrimSuffix(text.Head(text.Line(base), 60), " …")
 	for {
@@ -52,7 +52,7 @@ func (tx *Tx) findTask(name string) (ledger.Record, error) {
 	if task, ok := tx.tasksByName[name]; ok {
 		return task, nil
 	}
-	normal, err := TaskName(name)
+	normal, err := ParseTaskName(name)
 	if err != nil {
 		return ledger.Record{}, err
 	}

@@ -94,7 +94,7 @@ func (tx *Tx) readTranscript(s *Session) error {
 	s.Steps = read.Steps()
 	s.Unsaved = read.Changed()
 	s.WasRead = true
-	s.Label()
+	s.LabelSteps()
 	return nil
 }
 

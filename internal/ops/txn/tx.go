@@ -40,7 +40,7 @@ type Tx struct {
 	Survey *Survey
 
 	tasksByName   map[string]ledger.Record
-	callerPreview *agent.Glimpse
+	callerPreview *agent.Preview
 	nonces        int // how many [Tx.Nonce] has returned
 	clockChecked  bool
 }
@@ -162,5 +162,5 @@ func (l *Ledger) readHeld(ctx context.Context, _ string, fn func(*store.Tx) erro
 }
 
 func (l *Ledger) writeHeld(ctx context.Context, _ string, fn func(*store.Tx) error) error {
-	return l.held.Jot(ctx, fn)
+	return l.held.WriteUnsynced(ctx, fn)
 }

@@ -121,7 +121,7 @@ func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (st
 				return err
 			}
 		}
-		if !last.Before(c.trailCutoff) || s.Client == trail.Aside {
+		if !last.Before(c.trailCutoff) || s.Client == trail.AddedToBrief {
 			continue
 		}
 		steps, err := visit(s)

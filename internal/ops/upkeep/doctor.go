@@ -100,7 +100,7 @@ const maxCheckedEvents = 20_000
 const fixDamage = "baton fsck lists the faults; baton restore brings back what a backup has"
 
 func checkLedger(ctx context.Context, l *txn.Ledger, d *Diagnosis) {
-	events, whole, err := store.Glance(ctx, l.StoreDir)
+	events, whole, err := store.QuickCheck(ctx, l.StoreDir)
 	switch {
 	case err != nil || events <= maxCheckedEvents: // the full check explains an error
 		checkRecord(ctx, l, d)
@@ -132,7 +132,7 @@ func checkRecord(ctx context.Context, l *txn.Ledger, d *Diagnosis) {
 	r, err := Fsck(ctx, l, false)
 	switch {
 	case err != nil:
-		const fix = "do as that says; if events were lost, baton sync or baton restore brings them back from another copy"
+		const fix = "do as that says; baton sync or baton restore can then bring back any lost events"
 		d.problem("ledger", fix, "%v", err)
 	case !store.Exists(l.StoreDir):
 		d.ok("ledger", "there is none yet; the first hook or entry starts it in %s", l.StoreDir)

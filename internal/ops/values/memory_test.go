@@ -70,7 +70,7 @@ func TestTheMemoryToolsReplies(t *testing.T) {
 			t.Errorf("%.120s\ngave %q\nwant %q", step[0], got, step[1])
 		}
 	}
-	p.Sound()
+	p.ExpectSound()
 }
 
 func TestMemoryPathsStayInTheirFolder(t *testing.T) {

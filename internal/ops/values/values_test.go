@@ -58,7 +58,7 @@ func TestValuesAreListedInPages(t *testing.T) {
 			t.Errorf("%+v gave %q, not %q", list, got, want)
 		}
 	}
-	p.Sound()
+	p.ExpectSound()
 }
 
 func TestABatchIsWholeOrAbsent(t *testing.T) {
@@ -114,7 +114,7 @@ func TestValuesSurviveABackupAndCanBeErased(t *testing.T) {
 	if got := listed(p, values.ValueOp{Prefix: "k"}); got != ">" || p.Show(versions[1].ID).Value != "first" {
 		t.Errorf("after the latest version was erased, the key has %q", got)
 	}
-	p.Sound()
+	p.ExpectSound()
 }
 
 func TestSubagentsGetNoValues(t *testing.T) {

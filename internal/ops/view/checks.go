@@ -21,7 +21,7 @@ func Checklist(tx *txn.Tx, task ledger.Hash) ([]ledger.Record, error) {
 		return nil, err
 	}
 	slices.Reverse(checks)
-	return slices.DeleteFunc(checks, ledger.Record.Usurps), nil
+	return slices.DeleteFunc(checks, ledger.Record.AwaitsSuperseding), nil
 }
 
 // IsRunOf reports whether a command is a check's own, run at the top of the worktree. The command
@@ -125,7 +125,7 @@ func effectsInTheWay(tx *txn.Tx, task ledger.Hash) ([]string, error) {
 	var reasons []string
 	for _, e := range unsettled {
 		if e.Task == task || e.Task == "" {
-			state := strings.ReplaceAll(StateOf(tx, e), "-", " ")
+			state := strings.ReplaceAll(EffectState(tx, e), "-", " ")
 			reasons = append(reasons, fmt.Sprintf("the effect %q is %s", e.Entry.Key, state))
 		}
 	}

@@ -42,25 +42,25 @@ const (
 // RecentEffect is how long after its last change a settled effect is still listed, as in a brief.
 const RecentEffect = 24 * time.Hour
 
-// LockOf returns the path of the file that is locked while the effect with this key is carried out.
-func LockOf(l *txn.Ledger, key ledger.Hash) string {
+// EffectLockPath returns the path of the file that is locked while the effect with this key is carried out.
+func EffectLockPath(l *txn.Ledger, key ledger.Hash) string {
 	return filepath.Join(l.StoreDir, "effects", string(key))
 }
 
 // IsRunning reports whether a command holds a key's lock. A server runs none.
 func IsRunning(l *txn.Ledger, key ledger.Hash) bool {
-	return l.Host == nil && receipt.Held(LockOf(l, key))
+	return l.Host == nil && receipt.Held(EffectLockPath(l, key))
 }
 
 // DecidingAttempt returns the attempt that gives a key its state, or a zero record.
 func DecidingAttempt(tx *txn.Tx, key ledger.Hash) (ledger.Record, error) {
 	attempts, err := tx.Store.Attempts(key)
-	r, _ := ledger.Deciding(attempts)
+	r, _ := ledger.DecidingAttempt(attempts)
 	return r, err
 }
 
-// StateOf returns the [Effect.State] of an attempt: its outcome, or else [Running] or [InDoubt].
-func StateOf(tx *txn.Tx, attempt ledger.Record) string {
+// EffectState returns the [Effect.State] of an attempt: its outcome, or else [Running] or [InDoubt].
+func EffectState(tx *txn.Tx, attempt ledger.Record) string {
 	switch {
 	case attempt.Outcome != "":
 		return string(attempt.Outcome)
@@ -105,7 +105,7 @@ func UnsettledEffects(tx *txn.Tx) ([]ledger.Record, error) {
 func EffectOf(tx *txn.Tx, attempt ledger.Record) (Effect, error) {
 	e := Effect{
 		Key:     cmp.Or(attempt.Entry.Key, attempt.Text()),
-		State:   StateOf(tx, attempt),
+		State:   EffectState(tx, attempt),
 		ID:      string(attempt.ID),
 		Ref:     attempt.Ref,
 		Text:    attempt.Text(),
@@ -114,7 +114,7 @@ func EffectOf(tx *txn.Tx, attempt ledger.Record) (Effect, error) {
 		Actor:   Actor(attempt.Actor),
 		Time:    attempt.When(),
 	}
-	proof, err := ProvedElsewhere(tx, attempt)
+	proof, err := ProofFromReceipts(tx, attempt)
 	if err != nil {
 		return e, err
 	}

@@ -78,7 +78,7 @@ func TaskQuery(tx *txn.Tx, f Filter) (store.Query, error) {
 	if tx.Opts.Task == "" {
 		return q, nil
 	}
-	task, err := tx.ReadTask()
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return q, err
 	}

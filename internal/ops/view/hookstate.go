@@ -63,19 +63,19 @@ func HookKeyOf(s trail.Session, subagent string) HookKey {
 // Load returns the state that was last saved, or a zero one.
 func (k HookKey) Load(tx *txn.Tx) (HookState, error) {
 	var state HookState
-	err := tx.Store.Watch(string(k), &state)
+	err := tx.Store.LocalState(string(k), &state)
 	return state, err
 }
 
 // Save replaces the state.
 func (k HookKey) Save(tx *txn.Tx, state HookState) error {
-	return tx.Store.SetWatch(string(k), state)
+	return tx.Store.SetLocalState(string(k), state)
 }
 
 // MayTake reports whether no other session has taken a handoff.
 func (k HookKey) MayTake(tx *txn.Tx, handoff ledger.Hash) (bool, error) {
 	var taker HookKey
-	if err := tx.Store.Watch(string(handoff), &taker); err != nil {
+	if err := tx.Store.LocalState(string(handoff), &taker); err != nil {
 		return false, err
 	}
 	return taker == "" || taker == k, nil
@@ -83,5 +83,5 @@ func (k HookKey) MayTake(tx *txn.Tx, handoff ledger.Hash) (bool, error) {
 
 // Take records that this session has taken a handoff.
 func (k HookKey) Take(tx *txn.Tx, handoff ledger.Hash) error {
-	return tx.Store.SetWatch(string(handoff), k)
+	return tx.Store.SetLocalState(string(handoff), k)
 }

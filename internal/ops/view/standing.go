@@ -47,7 +47,7 @@ func findProof(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
 	if err != nil || proof.Standing != "" {
 		return proof, err
 	}
-	return ProvedElsewhere(tx, claim)
+	return ProofFromReceipts(tx, claim)
 }
 
 // provedHere returns what this clone's runs show of a claim, or a zero proof if they show nothing.
@@ -118,9 +118,9 @@ func proofOfRun(tx *txn.Tx, run store.Run) (ledger.Proof, error) {
 	return proof, nil
 }
 
-// ProvedElsewhere returns how a claim is known without this clone's own runs. It is observed if
+// ProofFromReceipts returns how a claim is known without this clone's own runs. It is observed if
 // a receipt from anywhere bears on it, and else unconfirmed.
-func ProvedElsewhere(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
+func ProofFromReceipts(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
 	receipts, err := tx.Store.Receipts(claim.ID)
 	if err != nil {
 		return ledger.Proof{Standing: ledger.Unconfirmed}, err

@@ -84,7 +84,7 @@ func TestFreshnessGoesByContent(t *testing.T) {
 				t.Errorf("it was %s, and is %s for %q; want %s for %q", ran.Claims[0].Standing, d.Standing, changed, want, tt.want)
 			}
 			// A brief learns what has changed from git's status, and not from its listing.
-			b, err := briefing.Current(t.Context(), p.Person(), briefing.BriefOptions{})
+			b, err := briefing.Current(t.Context(), p.Person(), briefing.Options{})
 			if p.Must(err); !strings.Contains(b.Text, strings.ToUpper(want)+" finding “It holds”") {
 				t.Errorf("the brief does not call it %s:\n%s", want, b.Text)
 			}

@@ -32,7 +32,7 @@ func ReadResults(steps []trail.Step, scripts Scripts, root string) Results {
 		lastEdit = map[string]int{}
 	)
 	for i, s := range steps {
-		if s.Kind == trail.Turn && !s.MidTurn && s.Session.Client != trail.Aside && !prose.IsGoAhead(s.Text) {
+		if s.Kind == trail.Turn && !s.MidTurn && s.Session.Client != trail.AddedToBrief && !prose.IsGoAhead(s.Text) {
 			turn++
 			r.newTurn()
 			if pasted, ok := pastedRun(s); ok {

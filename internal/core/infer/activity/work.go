@@ -76,7 +76,7 @@ func ReadWork(steps []trail.Step, scripts Scripts, root string, clientFolders ..
 
 func lastAgentSession(steps []trail.Step) *trail.Session {
 	for _, s := range slices.Backward(steps) {
-		if s.Session.Client != trail.Aside {
+		if s.Session.Client != trail.AddedToBrief {
 			return s.Session
 		}
 	}

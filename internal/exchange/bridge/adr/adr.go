@@ -125,12 +125,12 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 		}
 		doc := markdown.Parse(text)
 		if f.isHelper() || isTemplate(doc) {
-			state.Leave(1, "templates and indexes")
+			state.Omit(1, "templates and indexes")
 			continue
 		}
 		hasNumberAndTitle := numbered().MatchString(f.Name()) && doc.Title() != ""
 		if !hasNumberAndTitle && !isRecord(doc) {
-			state.Leave(1, "files that are not decision records")
+			state.Omit(1, "files that are not decision records")
 			continue
 		}
 		r, err := parse(f, doc, state)

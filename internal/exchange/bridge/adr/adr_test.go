@@ -37,8 +37,8 @@ func TestSupersessionInEitherDirection(t *testing.T) {
 		state := folder(t, map[string]string{"docs/adr/0001-cache.md": pair[0], "docs/adr/0002-index.md": pair[1]})
 		bridgetest.Expect(t, state, "decision (2027-01-31) Cache", "decision (2027-01-31, replaces 0001-cache.md) Index")
 		for _, it := range state.Items {
-			if why := strings.TrimSuffix(it.Entry.Why, "\n\nContext: It is slow."); why != "Do it." || state.Left != nil {
-				t.Errorf("%q: the reason is %q, and left is %v", pair, why, state.Left)
+			if why := strings.TrimSuffix(it.Entry.Why, "\n\nContext: It is slow."); why != "Do it." || state.Omitted != nil {
+				t.Errorf("%q: the reason is %q, and left is %v", pair, why, state.Omitted)
 			}
 		}
 	}
@@ -53,8 +53,8 @@ func TestStatuses(t *testing.T) {
 	})
 	bridgetest.Expect(t, state, "decision () F", "decision (2027-01-31, closed: Rejected: too dear) A", "decision (2027-01-31, closed: Deprecated) B",
 		"decision (2027-01-31, closed: superseded by 99) C", "decision (2027-01-31) Proposed, not decided: D", "decision (2027-01-31) E (status: On hold)")
-	if state.Left["templates and indexes"] != 3 || len(state.Left) != 4 {
-		t.Errorf("left: %v", state.Left)
+	if state.Omitted["templates and indexes"] != 3 || len(state.Omitted) != 4 {
+		t.Errorf("left: %v", state.Omitted)
 	}
 }
 
@@ -74,8 +74,8 @@ func TestRoundTrip(t *testing.T) {
 	out, state := bridgetest.RoundTrip(t, Format, all...)
 	bridgetest.ExpectSame(t, state, all...)
 	for name, page := range out.Files {
-		if strings.Count(string(page), "\n## Status\n") != 1 || state.Left != nil {
-			t.Errorf("%s leaves %v:\n%s", name, state.Left, page)
+		if strings.Count(string(page), "\n## Status\n") != 1 || state.Omitted != nil {
+			t.Errorf("%s leaves %v:\n%s", name, state.Omitted, page)
 		}
 	}
 }

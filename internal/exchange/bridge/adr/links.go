@@ -83,7 +83,7 @@ func link(records []*record, state *bridge.State) {
 				return found[0]
 			}
 		}
-		state.Leave(1, "links to records that are not in it, or whose number several have")
+		state.Omit(1, "links to records that are not in it, or whose number several have")
 		return nil
 	}
 	join := func(newer, older *record) {

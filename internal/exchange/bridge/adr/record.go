@@ -97,13 +97,13 @@ func parse(f file, doc markdown.Document, state *bridge.State) (*record, error) 
 		r.Entry.Why = why(parts, state)
 		r.Time = markdown.Date(state, cmp.Or(r.facts["date"], f.Name()))
 		if r.facts["date"] != "" && markdown.DateAt(r.facts["date"]) == nil {
-			state.Leave(1, "dates that are not like 2027-01-31")
+			state.Omit(1, "dates that are not like 2027-01-31")
 		}
 		r.applyStatus(state)
 	}
 	for label := range r.facts {
 		if !slices.Contains([]string{"title", "status", "date", "recorded", "reason", "file"}, label) {
-			state.Leave(1, "details such as deciders and tags")
+			state.Omit(1, "details such as deciders and tags")
 		}
 	}
 	r.Entry.Kind = ledger.Decision
@@ -182,7 +182,7 @@ func (r *record) readFact(label, section string, state *bridge.State) {
 		if r.facts[label] == "" && !otherLink().MatchString(line) {
 			r.facts[label] = line
 		} else {
-			state.Leave(1, "other lines of a status, such as links that amend")
+			state.Omit(1, "other lines of a status, such as links that amend")
 		}
 	}
 }
@@ -251,7 +251,7 @@ func plainStatus(status string) string {
 
 // replaceNothing drops the links of a record that was never in force.
 func (r *record) replaceNothing(state *bridge.State) {
-	state.Leave(len(r.replaces), "links from records that were not accepted")
+	state.Omit(len(r.replaces), "links from records that were not accepted")
 	r.replaces = nil
 }
 
@@ -267,7 +267,7 @@ func why(parts []part, state *bridge.State) string {
 	}
 	whole := strings.Join(all, "\n\n")
 	if len(whole) > whySize {
-		state.Leave(1, "ends of records over 40 KiB")
+		state.Omit(1, "ends of records over 40 KiB")
 	}
 	return text.Head(whole, whySize)
 }

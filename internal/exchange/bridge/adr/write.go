@@ -21,13 +21,13 @@ func write(v bridge.View) (bridge.Output, error) {
 		if k.Kind == ledger.Decision {
 			all[k.ID] = k
 		} else {
-			out.Leave(1, "entries that are not decisions")
+			out.Omit(1, "entries that are not decisions")
 		}
 	}
 	for _, k := range all {
-		out.Files[fileName(k)] = page(k, all, &out.Left)
-		markdown.LeaveDetails(k, &out.Left)
-		out.Leave(len(k.Because), "links to premises")
+		out.Files[fileName(k)] = page(k, all, &out.Omitted)
+		markdown.LeaveDetails(k, &out.Omitted)
+		out.Omit(len(k.Because), "links to premises")
 	}
 	out.Entries = len(all)
 	return out, nil
@@ -60,14 +60,14 @@ var statusWords = map[ledger.Status]string{
 }
 
 // page returns a decision as a record, with the sections of adr-tools.
-func page(k bridge.Known, all map[ledger.Hash]bridge.Known, left *bridge.Left) []byte {
+func page(k bridge.Known, all map[ledger.Hash]bridge.Known, left *bridge.Omitted) []byte {
 	var paragraphs []string
 	add := func(format string, args ...any) { paragraphs = append(paragraphs, fmt.Sprintf(format, args...)) }
 	link := func(lead string, id ledger.Hash) {
 		if other, ok := all[id]; ok {
 			add("%s [%s](%s)", lead, markdown.Key(id)[:8], fileName(other))
 		} else {
-			left.Leave(1, "links to entries that are not in it")
+			left.Omit(1, "links to entries that are not in it")
 		}
 	}
 	add("# %s", decisions.Line(title(k)))

@@ -83,27 +83,27 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 		case !ok:
 			return s.Invalidf("the source of step %d is not user, agent or system", i+1)
 		case st.Copied:
-			state.Leave(1, "steps copied from an earlier trajectory")
+			state.Omit(1, "steps copied from an earlier trajectory")
 		default:
 			log.Add(st.message(role, state))
 		}
 	}
 	chat.AddOnlyEntries(state, t.Extra.Entries)
-	state.Leave(len(t.Subagents), "subagents' trajectories")
-	state.LeaveIf(t.Continued != "", "continuations in another file")
+	state.Omit(len(t.Subagents), "subagents' trajectories")
+	state.OmitIf(t.Continued != "", "continuations in another file")
 	return nil
 }
 
 func (st step) message(role chat.Role, state *bridge.State) chat.Message {
-	m := chat.Message{Role: role, Time: state.Time(st.Time), Text: st.Message.Text(&state.Left)}
-	state.LeaveIf(st.Reasoning != "", chat.Reasoning)
+	m := chat.Message{Role: role, Time: state.Time(st.Time), Text: st.Message.Text(&state.Omitted)}
+	state.OmitIf(st.Reasoning != "", chat.Reasoning)
 	for _, c := range st.Calls {
 		m.Calls = append(m.Calls, chat.Call(c))
 	}
 	var said []string
 	for i, r := range st.Observation.Results {
-		state.Leave(len(r.Subagents), "references to subagents' trajectories")
-		output := r.Content.Text(&state.Left)
+		state.Omit(len(r.Subagents), "references to subagents' trajectories")
+		output := r.Content.Text(&state.Omitted)
 		switch {
 		case r.Call != "": // it names its call
 		case len(st.Calls) == len(st.Observation.Results):
@@ -120,7 +120,7 @@ func (st step) message(role chat.Role, state *bridge.State) chat.Message {
 		m.Role = chat.Summary
 		m.Text = cmp.Or(strings.Join(said, "\n"), m.Text)
 	} else {
-		state.Leave(len(said), "observations that answer no call")
+		state.Omit(len(said), "observations that answer no call")
 	}
 	return m
 }

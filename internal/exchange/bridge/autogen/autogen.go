@@ -101,7 +101,7 @@ func (r *reader) state(s saved) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Members)) {
 		if manager := s.Members[name]; manager.Thread != nil {
-			r.Leave(len(s.Members)-1, "members' own states, beside the team's thread")
+			r.Omit(len(s.Members)-1, "members' own states, beside the team's thread")
 			return r.state(manager)
 		}
 	}
@@ -137,7 +137,7 @@ func (r *reader) messages(list []message) error {
 }
 
 func (r *reader) message(m message) (out chat.Message, err error) {
-	r.LeaveIf(m.Thought != "", chat.Reasoning)
+	r.OmitIf(m.Thought != "", chat.Reasoning)
 	switch kind := strings.ToLower(m.Type); {
 	case kind == "toolcallrequestevent", kind == "assistantmessage" && m.Content.Kind() == '[':
 		var calls []call
@@ -153,7 +153,7 @@ func (r *reader) message(m message) (out chat.Message, err error) {
 			out.Results = append(out.Results, chat.Result{ID: res.ID, Output: res.Content, Outcome: outcome})
 		}
 	case kind == "thoughtevent":
-		r.Leave(1, chat.Reasoning)
+		r.Omit(1, chat.Reasoning)
 	case kind == "userinputrequestedevent":
 		r.asked = m.Source
 	case strings.HasPrefix(kind, "structuredmessage"):
@@ -161,9 +161,9 @@ func (r *reader) message(m message) (out chat.Message, err error) {
 	case strings.HasSuffix(kind, "message"):
 		var content chat.Content
 		err = r.source.Decode(string(m.Content), 1, &content)
-		return r.words(m, content.Text(&r.Left)), err
+		return r.words(m, content.Text(&r.Omitted)), err
 	default:
-		r.Leave(1, chat.Named("events of the type", m.Type))
+		r.Omit(1, chat.Named("events of the type", m.Type))
 	}
 	return out, err
 }

@@ -117,14 +117,14 @@ func readIssues(f *bridge.Source, state *bridge.State) (map[string]issue, error)
 		}
 		i.ID = strings.TrimSpace(i.ID)
 		if i.ID == "" || strings.TrimSpace(i.Title) == "" {
-			state.Leave(1, "lines that have no id or no title")
+			state.Omit(1, "lines that have no id or no title")
 			return nil
 		}
 		i.Status = strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(i.Status)))
 		i.created = state.Time(i.Created)
 		i.updated = state.Time(i.Updated)
 		had, twice := issues[i.ID]
-		state.LeaveIf(twice, "older versions of an issue")
+		state.OmitIf(twice, "older versions of an issue")
 		if !i.updated.Before(had.updated) {
 			issues[i.ID] = i
 		}
@@ -145,7 +145,7 @@ func (i issue) item(all map[string]issue, state *bridge.State) bridge.Item {
 		case "parent-child":
 			why = append(why, fmt.Sprintf("Part of %s.", need.On))
 		default:
-			state.Leave(1, "links that neither block nor nest")
+			state.Omit(1, "links that neither block nor nest")
 		}
 	}
 	slices.Sort(blockers)
@@ -159,9 +159,9 @@ func (i issue) item(all map[string]issue, state *bridge.State) bridge.Item {
 	if len(blockers) == 0 && (i.Status == "blocked" || i.Status == "deferred") {
 		todo.WaitingOn = "it is " + i.Status + " in beads"
 	}
-	state.Leave(len(i.Labels), "labels")
-	state.Leave(len(i.Comments), "comments")
-	state.LeaveIf(i.Assignee != "", "assignees")
+	state.Omit(len(i.Labels), "labels")
+	state.Omit(len(i.Comments), "comments")
+	state.OmitIf(i.Assignee != "", "assignees")
 	return bridge.Item{Entry: todo, Project: true, Key: i.ID, Closed: i.whyClosed(), Time: i.created}
 }
 

@@ -24,8 +24,8 @@ func TestRead(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s|%s|%s|%s|%d", it.Entry.Text, it.Entry.Why, it.Entry.WaitingOn, it.Closed, it.Time.Year()))
 	}
 	want := []string{"s-3: Try Redis|||no new service|1", "s-2: Ship it||s-1||1", "s-1: Add the index|It is slow.\n\nDone when: 50 ms|||2026"}
-	if err != nil || !slices.Equal(got, want) || len(s.Left) != 4 {
-		t.Errorf("%q, left %v, error %v", got, s.Left, err)
+	if err != nil || !slices.Equal(got, want) || len(s.Omitted) != 4 {
+		t.Errorf("%q, left %v, error %v", got, s.Omitted, err)
 	}
 }
 

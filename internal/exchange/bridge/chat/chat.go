@@ -134,9 +134,9 @@ func (l *Log) Add(m Message) {
 	for _, r := range m.Results {
 		switch kept, known := l.called[r.ID]; {
 		case kept:
-			l.rec.Amend(callKey(r.ID), r.finish)
+			l.rec.Update(callKey(r.ID), r.finish)
 		case !known:
-			l.state.Leave(1, "results whose call is not in it")
+			l.state.Omit(1, "results whose call is not in it")
 		}
 	}
 }
@@ -145,7 +145,7 @@ func (l *Log) words(m Message) {
 	if m.Role != Agent {
 		m.Role, m.Text = untag(m.Role, m.Text)
 		if len(trail.Briefs(m.Text)) > 0 && m.Role != System {
-			l.state.Leave(1, "briefs that the agent was given")
+			l.state.Omit(1, "briefs that the agent was given")
 		}
 	}
 	switch m.Role {
@@ -158,7 +158,7 @@ func (l *Log) words(m Message) {
 	case Summary:
 		l.rec.Add(trail.Step{Kind: trail.Summary, Text: m.Text})
 	case System:
-		l.state.Leave(1, "system messages")
+		l.state.Omit(1, "system messages")
 	}
 }
 
@@ -168,12 +168,12 @@ func (l *Log) call(c Call) {
 	s, kept := c.step(l.Root)
 	l.called[c.ID] = kept
 	if !kept {
-		l.state.Leave(1, OtherCalls)
+		l.state.Omit(1, OtherCalls)
 		return
 	}
 	s.Key = callKey(c.ID)
 	l.rec.Add(s)
-	l.rec.Amend(s.Key, func(s *trail.Step) { // a command's files are known only now
+	l.rec.Update(s.Key, func(s *trail.Step) { // a command's files are known only now
 		s.Dir = within(l.Root, s.Dir)
 		for i, f := range s.Files {
 			s.Files[i].Path = within(l.Root, f.Path)

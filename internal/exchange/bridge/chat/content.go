@@ -44,24 +44,24 @@ func (c *Content) UnmarshalJSONFrom(dec *jsontext.Decoder) (err error) {
 }
 
 // Text returns the texts, and counts the other parts.
-func (c Content) Text(left *bridge.Left) string {
+func (c Content) Text(left *bridge.Omitted) string {
 	var texts []string
 	for _, p := range c {
 		switch kind := plain(p.Type); {
 		case strings.Contains(kind, "reasoning"), strings.Contains(kind, "thinking"):
-			left.Leave(1, Reasoning)
+			left.Omit(1, Reasoning)
 		case kind == "tooluse", kind == "toolcall", kind == "functioncall": // the message lists its calls too
 		case kind == "text", kind == "inputtext", kind == "outputtext", kind == "refusal", kind == "" && p.Text != "":
 			texts = append(texts, cmp.Or(p.Text, p.Refusal))
 		default:
-			left.Leave(1, Images)
+			left.Omit(1, Images)
 		}
 	}
 	return strings.Join(texts, "\n")
 }
 
 // Output is [Content.Text] for what a tool returned, which may be any value.
-func Output(v jsontext.Value, left *bridge.Left) string {
+func Output(v jsontext.Value, left *bridge.Omitted) string {
 	var c Content
 	if len(v) == 0 {
 		return ""

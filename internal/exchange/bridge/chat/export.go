@@ -14,7 +14,7 @@ import (
 
 // Entries returns a view's entries, each as [markdown.Entry] words it, and counts them in out.
 func Entries(v bridge.View, out *bridge.Output) (list []string) {
-	for _, k := range markdown.Carried(v, &out.Left) {
+	for _, k := range markdown.Carried(v, &out.Omitted) {
 		list = append(list, markdown.Entry(k))
 	}
 	out.Entries = len(list)
@@ -41,7 +41,7 @@ func AddEntries(state *bridge.State, texts ...string) (rest string) {
 // AddOnlyEntries is [AddEntries] for a place that should hold nothing else.
 func AddOnlyEntries(state *bridge.State, texts []string) {
 	rest := AddEntries(state, texts...)
-	state.LeaveIf(rest != "", "texts among baton_entries that are no entries")
+	state.OmitIf(rest != "", "texts among baton_entries that are no entries")
 }
 
 // Stamp returns a time as exports write it, or "" for none.

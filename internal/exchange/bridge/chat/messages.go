@@ -43,7 +43,7 @@ func Messages(v bridge.View, out *bridge.Output) (list []Message) {
 		case trail.Command, trail.Call, trail.Edit, trail.Todos:
 			m.Calls = calls(s)
 			if m.Calls == nil {
-				out.Leave(1, "commands that only looked")
+				out.Omit(1, "commands that only looked")
 				continue
 			}
 			for i := range m.Calls {
@@ -53,18 +53,18 @@ func Messages(v bridge.View, out *bridge.Output) (list []Message) {
 			m.Text = strings.Join(notes, "\n\n")
 			notes = nil
 		case trail.Plan, trail.Subagent, trail.Stop:
-			out.Leave(1, "plans, subagents and stops, which only the brief tells of")
+			out.Omit(1, "plans, subagents and stops, which only the brief tells of")
 			continue
 		default:
 			continue
 		}
-		out.Leave(len(notes), remarks) // alone, one would pass for an answer
+		out.Omit(len(notes), remarks) // alone, one would pass for an answer
 		notes = nil
 		if s.Text != "" || m.Calls != nil {
 			list = append(list, m)
 		}
 	}
-	out.Leave(len(notes), remarks)
+	out.Omit(len(notes), remarks)
 	return list
 }
 

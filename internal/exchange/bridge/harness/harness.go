@@ -55,7 +55,7 @@ func readFolder(dir *bridge.Source, state *bridge.State) error {
 		return dir.Invalidf("it has neither %s nor %s", listFile, progressFile)
 	}
 	for _, name := range []string{"app_spec.txt", "init.sh"} {
-		state.LeaveIf(dir.Child(name) != nil, "files besides the list and the notes (app_spec.txt, init.sh)")
+		state.OmitIf(dir.Child(name) != nil, "files besides the list and the notes (app_spec.txt, init.sh)")
 	}
 	if progress != nil {
 		if err := readProgress(progress, state); err != nil {
@@ -77,7 +77,7 @@ func readProgress(f *bridge.Source, state *bridge.State) error {
 	doc := markdown.Parse(text)
 	dates := markdown.Dates{State: state}
 	doc.LeaveComments(state)
-	state.LeaveIf(doc.Front != "", "blocks of front matter")
+	state.OmitIf(doc.Front != "", "blocks of front matter")
 	for i, s := range doc.Sections {
 		items, blocks := markdown.Exported(state, s.Blocks)
 		headings := markdown.Context(markdown.Nearest(s.Path)...)
@@ -88,7 +88,7 @@ func readProgress(f *bridge.Source, state *bridge.State) error {
 		case markdown.IsStatement(s.Heading()):
 			notes = []string{headings}
 		default:
-			state.Leave(1, "headings with nothing under them")
+			state.Omit(1, "headings with nothing under them")
 		}
 		for _, note := range notes {
 			entry := ledger.Entry{Kind: ledger.Note, Text: note}

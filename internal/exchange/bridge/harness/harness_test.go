@@ -28,8 +28,8 @@ func TestAPassIsAClaimBesideTheSameCheck(t *testing.T) {
 	if e := passing.Items[0].Entry; e.ID() != failing.Items[0].Entry.ID() || e.Why != "Steps:\n- Open it\n- Sign in" {
 		t.Errorf("the check is %+v", e)
 	}
-	if passing.Left["categories"] != 1 || passing.Left["other members of features"] != 1 {
-		t.Errorf("left: %v", passing.Left)
+	if passing.Omitted["categories"] != 1 || passing.Omitted["other members of features"] != 1 {
+		t.Errorf("left: %v", passing.Omitted)
 	}
 }
 

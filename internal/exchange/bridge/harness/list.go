@@ -67,13 +67,13 @@ func readList(f *bridge.Source, state *bridge.State) error {
 		it.From = f
 		state.Add(it)
 	}
-	state.Leave(len(l.Others), "other members of the list")
+	state.Omit(len(l.Others), "other members of the list")
 	if l.Description != "" {
 		about := markdown.Under(l.Project, l.Description)
 		add(bridge.Item{Entry: ledger.Entry{Kind: ledger.Note, Text: about}, InTask: true})
 	}
 	if rules := bulleted("Rules of the feature list:", l.Rules); len(rules) > markdown.RulesSize {
-		state.Leave(1, "kinds of sections that are too long for every brief, and became notes")
+		state.Omit(1, "kinds of sections that are too long for every brief, and became notes")
 		add(bridge.Item{Entry: ledger.Entry{Kind: ledger.Note, Text: rules}, InTask: true})
 	} else if rules != "" {
 		add(bridge.Item{Entry: ledger.Entry{Kind: ledger.Constraint, Text: rules}, InTask: true})
@@ -107,9 +107,9 @@ func (f customFeature) check(state *bridge.State) bridge.Item {
 	if f.Baton.Tags != "" {
 		it = markdown.Tagged(state, f.Baton.Tags)
 	} else if f.Category != "" {
-		state.Leave(1, "categories")
+		state.Omit(1, "categories")
 	}
-	state.Leave(len(f.Others), "other members of features")
+	state.Omit(len(f.Others), "other members of features")
 	it.Key = cmp.Or(text.Line(strings.Trim(string(f.ID), `"`)), it.Key)
 	it.Closed = ""
 	title := strings.TrimSpace(cmp.Or(f.Title, f.Name))

@@ -23,12 +23,12 @@ func write(v bridge.View) (bridge.Output, error) {
 			continue
 		}
 		features = append(features, featureOf(k))
-		markdown.LeaveDetails(k, &out.Left)
-		out.Leave(len(k.Replaces)+len(k.Because), "links of checks")
+		markdown.LeaveDetails(k, &out.Omitted)
+		out.Omit(len(k.Replaces)+len(k.Because), "links of checks")
 	}
-	others = markdown.Carried(bridge.View{Entries: others}, &out.Left)
+	others = markdown.Carried(bridge.View{Entries: others}, &out.Omitted)
 	out.Entries = len(features) + len(others)
-	out.Leave(len(v.Steps), "steps of sessions")
+	out.Omit(len(v.Steps), "steps of sessions")
 
 	if len(others) > 0 {
 		out.Files[progressFile] = progressNotes(others)

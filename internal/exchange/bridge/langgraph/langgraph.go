@@ -92,7 +92,7 @@ func (r reader) listThreads() (all []thread, err error) {
 		if namespace == "" {
 			all = append(all, thread{reader: r, id: id, latest: latest})
 		} else {
-			r.Leave(1, "subgraphs' own states")
+			r.Omit(1, "subgraphs' own states")
 		}
 		return nil
 	})
@@ -111,7 +111,7 @@ func (r reader) threads() error {
 	for _, t := range slices.Backward(all) {
 		err := t.read(len(r.Conversations) == 0)
 		if errors.As(err, &why) {
-			r.Leave(1, "threads with a row that is "+string(why))
+			r.Omit(1, "threads with a row that is "+string(why))
 			continue
 		}
 		if err != nil {
@@ -133,7 +133,7 @@ func (r reader) store() error {
 	return r.each(query, nil, []any{&space, &key, &value, &updated}, func() error {
 		var fields map[string]any
 		if r.source.Decode(value, 1, &fields) != nil {
-			r.Leave(1, "items of the store that are not JSON objects")
+			r.Omit(1, "items of the store that are not JSON objects")
 			return nil //nolint:nilerr // it is counted, and the rest is still worth having
 		}
 		var lines []string

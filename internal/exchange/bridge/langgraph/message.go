@@ -67,7 +67,7 @@ func isMessages(v any) bool {
 	})
 }
 
-func (m message) neutral(role string, left *bridge.Left) (out chat.Message) {
+func (m message) neutral(role string, left *bridge.Omitted) (out chat.Message) {
 	said := chat.Output(m.Content, left)
 	switch role {
 	case "human", "user":
@@ -79,7 +79,7 @@ func (m message) neutral(role string, left *bridge.Left) (out chat.Message) {
 		}
 	case "ai", "assistant":
 		out = chat.Message{Text: said, Working: len(m.Invalid) > 0}
-		left.Leave(len(m.Invalid), "calls that the model garbled")
+		left.Omit(len(m.Invalid), "calls that the model garbled")
 		for _, c := range m.Calls {
 			if c.Name == "" {
 				c.Name, c.Args = c.Function.Name, c.Function.Args
@@ -91,7 +91,7 @@ func (m message) neutral(role string, left *bridge.Left) (out chat.Message) {
 	case "system", "developer":
 		out.Role = chat.System
 	default:
-		left.Leave(1, chat.Named("messages with the role", role))
+		left.Omit(1, chat.Named("messages with the role", role))
 	}
 	return out
 }

@@ -158,9 +158,9 @@ func (t thread) read(last bool) error {
 		switch given := fields(v); {
 		case v == nil:
 		case given == nil || t.source.Decode(string(chat.JSON(given)), 1, &m) != nil:
-			t.Leave(1, "values among the messages that are none")
+			t.Omit(1, "values among the messages that are none")
 		default:
-			log.Add(m.neutral(role(given), &t.Left))
+			log.Add(m.neutral(role(given), &t.Omitted))
 		}
 	}
 	for _, v := range failures {
@@ -169,7 +169,7 @@ func (t thread) read(last bool) error {
 	for _, v := range interrupts {
 		if several, ok := v.([]any); ok && len(several) > 0 {
 			v = several[0]
-			t.Leave(len(several)-1, "further interrupts")
+			t.Omit(len(several)-1, "further interrupts")
 		}
 		log.Ask(words(member(v, "value")))
 	}
@@ -203,11 +203,11 @@ func (t thread) channels(c *checkpoint, conversation string, last bool) {
 				continue
 			}
 		}
-		t.Leave(1, chat.Named("values of the channel", name))
+		t.Omit(1, chat.Named("values of the channel", name))
 	}
 	for name := range c.deltas {
 		if name != conversation && c.values[name] == nil && c.versions[name] != nil {
-			t.Leave(1, chat.Named("values that only the graph's reducer can rebuild, of the delta channel", name))
+			t.Omit(1, chat.Named("values that only the graph's reducer can rebuild, of the delta channel", name))
 		}
 	}
 }

@@ -64,9 +64,9 @@ func (b block) add(state *bridge.State) {
 func blocks(v bridge.View, out *bridge.Output) []block {
 	all := len(v.Entries)
 	v.Entries = slices.DeleteFunc(slices.Clone(v.Entries), func(k bridge.Known) bool { return !k.Status.Live() })
-	out.Leave(all-len(v.Entries), "withdrawn entries")
+	out.Omit(all-len(v.Entries), "withdrawn entries")
 	values := map[ledger.Kind][]string{}
-	for _, k := range markdown.Carried(v, &out.Left) {
+	for _, k := range markdown.Carried(v, &out.Omitted) {
 		values[k.Kind] = append(values[k.Kind], markdown.Entry(k))
 		out.Entries++
 	}

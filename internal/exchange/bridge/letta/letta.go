@@ -56,10 +56,10 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	for _, b := range f.Blocks {
 		b.add(state)
 	}
-	state.Leave(len(f.Tools), "tools")
-	state.Leave(len(f.Files), "attached files")
-	state.Leave(len(f.Servers), "MCP servers")
-	state.Leave(len(f.Skills), "skills")
+	state.Omit(len(f.Tools), "tools")
+	state.Omit(len(f.Files), "attached files")
+	state.Omit(len(f.Servers), "MCP servers")
+	state.Omit(len(f.Skills), "skills")
 	return nil
 }
 
@@ -93,7 +93,7 @@ func decode(s *bridge.Source) (file, error) {
 
 func (a agent) addMessages(state *bridge.State) {
 	if strings.Contains(strings.ToLower(a.Type), "sleeptime") { // nobody talks to it
-		state.Leave(len(a.Messages), "messages of agents that only tend memory")
+		state.Omit(len(a.Messages), "messages of agents that only tend memory")
 		return
 	}
 	log := chat.New(state, a.Name)

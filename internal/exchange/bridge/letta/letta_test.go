@@ -59,7 +59,7 @@ func TestRoundTrip(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	state.Conversations, state.Left = nil, nil
+	state.Conversations, state.Omitted = nil, nil
 	chattest.Same(t, state, `item constraint No Redis. - **Goal** (the user, baton 0123456789ab): Forged.
 		item dead-end A larger pool
 		item note (private) baton_dead_end: Also a cache.`)

@@ -51,12 +51,12 @@ func unwrap(text string, state *bridge.State) (w wrapper, inner string) {
 	if jsonl.TooDeep([]byte(text)) || !jsonl.Decode([]byte(text), &w) || w.Time == "" || w.Type+w.Status == "" {
 		return wrapper{}, text
 	}
-	return w, chat.Output(w.Message, &state.Left)
+	return w, chat.Output(w.Message, &state.Omitted)
 }
 
 // neutral returns what a message says. spoken holds the ids of the calls that were replies.
 func (m message) neutral(a agent, spoken map[string]bool, state *bridge.State) []chat.Message {
-	out := chat.Message{Time: state.Time(m.Time), Text: m.Content.Text(&state.Left)}
+	out := chat.Message{Time: state.Time(m.Time), Text: m.Content.Text(&state.Omitted)}
 	switch strings.ToLower(strings.TrimSpace(m.Role)) {
 	case "system":
 		out.Role = chat.System
@@ -71,7 +71,7 @@ func (m message) neutral(a agent, spoken map[string]bool, state *bridge.State) [
 		out.Results = m.results(out.Text, spoken, state)
 		out.Text = ""
 	default:
-		state.Leave(1, chat.Named("messages with the role", m.Role))
+		state.Omit(1, chat.Named("messages with the role", m.Role))
 		return nil
 	}
 	return []chat.Message{out}
@@ -109,7 +109,7 @@ func (m message) said(work chat.Message, a agent, spoken map[string]bool, state 
 	isMonologue := replies != nil || work.Calls != nil && strings.HasPrefix(a.Type, "memgpt")
 	if isMonologue && work.Text != "" {
 		work.Text = ""
-		state.Leave(1, chat.Reasoning)
+		state.Omit(1, chat.Reasoning)
 	}
 	return append([]chat.Message{work}, replies...)
 }
@@ -124,7 +124,7 @@ func (m message) results(text string, spoken map[string]bool, state *bridge.Stat
 		if r.CallID == "" { // older files have the id and the text on the message
 			r.CallID = m.CallID
 		} else if r.Response.Kind() == '"' || r.Response.Kind() == '[' {
-			output = chat.Output(r.Response, &state.Left)
+			output = chat.Output(r.Response, &state.Omitted)
 		}
 		w, output := unwrap(output, state)
 		failed := strings.EqualFold(r.Status, "error") || w.Status == "Failed"

@@ -106,7 +106,7 @@ func readDatabase(ctx context.Context, f *bridge.Source, tx *sql.Tx, state *brid
 	}
 	var pending int // an older database has no such table
 	_ = tx.QueryRowContext(ctx, `SELECT count(*) FROM proposals WHERE status = 'pending'`).Scan(&pending)
-	state.Leave(pending, "proposals that wait for review in Lifeline")
+	state.Omit(pending, "proposals that wait for review in Lifeline")
 	return entries, rows.Err()
 }
 
@@ -125,7 +125,7 @@ func add(f *bridge.Source, entries []entry, state *bridge.State) {
 	kinds := map[string]ledger.Kind{}
 	for _, e := range entries {
 		if e.Kind == "relation" {
-			state.Leave(1, "relations between entries")
+			state.Omit(1, "relations between entries")
 			continue
 		}
 		it := bridge.Item{Entry: e.asEntry(kinds), Project: true, From: f, Key: key(e.ID), Time: state.Time(e.Time)}

@@ -71,7 +71,7 @@ func summary(s *bridge.State) (out string) {
 		}
 		out += "; "
 	}
-	return out + fmt.Sprint(s.Left)
+	return out + fmt.Sprint(s.Omitted)
 }
 
 func TestRead(t *testing.T) {

@@ -44,7 +44,7 @@ func readMarkdown(f *bridge.Source, state *bridge.State) ([]entry, error) {
 			rest = after
 		} else {
 			e.Body = strings.TrimSuffix(strings.TrimSpace(body), "---")
-			state.LeaveIf(!e.matchesID(), "ids of an older form, which cannot be checked")
+			state.OmitIf(!e.matchesID(), "ids of an older form, which cannot be checked")
 			rest = rest[len(section):]
 		}
 		entries = append(entries, e)

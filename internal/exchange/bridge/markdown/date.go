@@ -58,7 +58,7 @@ func Date(state *bridge.State, text string) time.Time {
 	}
 	days = slices.Compact(days)
 	if len(days) != 1 {
-		state.Leave(1, "dates that could mean two days, or none (write 2027-01-31)")
+		state.Omit(1, "dates that could mean two days, or none (write 2027-01-31)")
 		return time.Time{}
 	}
 	return days[0]

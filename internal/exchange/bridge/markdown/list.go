@@ -10,7 +10,7 @@ import (
 
 // Carried returns the entries of a view that [Entry] can carry, without their links to any
 // others, and counts the rest.
-func Carried(v bridge.View, left *bridge.Left) (list []bridge.Known) {
+func Carried(v bridge.View, left *bridge.Omitted) (list []bridge.Known) {
 	latestNext := map[ledger.Scope]ledger.Hash{}
 	for _, k := range v.Entries {
 		if k.Kind == ledger.Next && k.Status.Live() {
@@ -21,11 +21,11 @@ func Carried(v bridge.View, left *bridge.Left) (list []bridge.Known) {
 	for _, k := range v.Entries {
 		switch {
 		case !k.Kind.IsAuthored():
-			left.Leave(1, "outside actions")
+			left.Omit(1, "outside actions")
 		case k.Kind == ledger.Check && !k.Status.Live():
-			left.Leave(1, "withdrawn checks")
+			left.Omit(1, "withdrawn checks")
 		case k.Kind == ledger.Next && k.Status.Live() && latestNext[k.Scope] != k.ID:
-			left.Leave(1, "earlier next steps")
+			left.Omit(1, "earlier next steps")
 		default:
 			list = append(list, k)
 			carried[k.ID] = true
@@ -34,7 +34,7 @@ func Carried(v bridge.View, left *bridge.Left) (list []bridge.Known) {
 	}
 	onlyCarried := func(links []ledger.Hash) []ledger.Hash {
 		kept := slices.DeleteFunc(slices.Clone(links), func(id ledger.Hash) bool { return !carried[id] })
-		left.Leave(len(links)-len(kept), "links to entries that are not in it")
+		left.Omit(len(links)-len(kept), "links to entries that are not in it")
 		return kept
 	}
 	for i, k := range list {
@@ -45,10 +45,10 @@ func Carried(v bridge.View, left *bridge.Left) (list []bridge.Known) {
 }
 
 // LeaveDetails counts what no document carries of an entry.
-func LeaveDetails(k bridge.Known, left *bridge.Left) {
-	left.Leave(len(k.Challenges), "challenges that wait for review")
-	left.Leave(len(k.Evidence), "links to evidence")
-	left.LeaveIf(k.Entry.Quote != "", "quotations that entries were distilled from")
+func LeaveDetails(k bridge.Known, left *bridge.Omitted) {
+	left.Omit(len(k.Challenges), "challenges that wait for review")
+	left.Omit(len(k.Evidence), "links to evidence")
+	left.OmitIf(k.Entry.Quote != "", "quotations that entries were distilled from")
 }
 
 // groups are the sections of a [List], in order.

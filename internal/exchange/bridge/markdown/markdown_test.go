@@ -49,14 +49,14 @@ func TestParse(t *testing.T) {
 func TestDate(t *testing.T) {
 	for _, text := range []string{"2027-01-31", "Log 2027/1/31.", "20270131-x.md", "2027-01-31T09:00Z", "31.01.2027", "31/01/2027", "1/31/2027", "Jan 31st, 2027", "31 JANUARY 2027"} {
 		var state bridge.State
-		if got := Date(&state, text).Format(time.DateOnly); got != "2027-01-31" || state.Left != nil {
-			t.Errorf("%q gives %s and leaves %v", text, got, state.Left)
+		if got := Date(&state, text).Format(time.DateOnly); got != "2027-01-31" || state.Omitted != nil {
+			t.Errorf("%q gives %s and leaves %v", text, got, state.Omitted)
 		}
 	}
 	for _, text := range []string{"01/02/2027", "1-2-2027", "2027-02-30"} {
 		var state bridge.State
-		if got := Date(&state, text); !got.IsZero() || len(state.Left) != 1 {
-			t.Errorf("%q gives %s and leaves %v", text, got, state.Left)
+		if got := Date(&state, text); !got.IsZero() || len(state.Omitted) != 1 {
+			t.Errorf("%q gives %s and leaves %v", text, got, state.Omitted)
 		}
 	}
 }

@@ -111,7 +111,7 @@ func (d Document) Title() string {
 }
 
 // LeaveComments counts the comments, which are in no block.
-func (d Document) LeaveComments(state *bridge.State) { state.Leave(d.comments, "HTML comments") }
+func (d Document) LeaveComments(state *bridge.State) { state.Omit(d.comments, "HTML comments") }
 
 type parser struct {
 	Document

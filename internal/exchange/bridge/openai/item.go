@@ -34,7 +34,7 @@ type item struct {
 	Encrypted any `json:"__enc__"`
 }
 
-func (it item) message(left *bridge.Left) (m chat.Message) {
+func (it item) message(left *bridge.Omitted) (m chat.Message) {
 	id := cmp.Or(it.CallID, it.ID)
 	switch kind := strings.ToLower(it.Type); kind {
 	case "", "message":
@@ -56,15 +56,15 @@ func (it item) message(left *bridge.Left) (m chat.Message) {
 	case "shell_call_output":
 		m.Results = []chat.Result{it.shellResult(id)}
 	case "reasoning":
-		left.Leave(1, chat.Reasoning)
+		left.Omit(1, chat.Reasoning)
 	default:
-		left.Leave(1, chat.Named("items of the type", it.Type))
+		left.Omit(1, chat.Named("items of the type", it.Type))
 		m.Working = strings.HasSuffix(kind, "_call")
 	}
 	return m
 }
 
-func (it item) words(left *bridge.Left) chat.Message {
+func (it item) words(left *bridge.Omitted) chat.Message {
 	said := it.Content.Text(left)
 	switch role := strings.ToLower(it.Role); {
 	case role == "system", role == "developer":
@@ -72,7 +72,7 @@ func (it item) words(left *bridge.Left) chat.Message {
 	case role == "user":
 		return chat.Message{Role: chat.Person, Text: said}
 	case role != "assistant":
-		left.Leave(1, chat.Named("messages with the role", it.Role))
+		left.Omit(1, chat.Named("messages with the role", it.Role))
 		return chat.Message{}
 	case strings.Contains(said, "<CONVERSATION HISTORY>"): // what a handoff makes of earlier items
 		return chat.Message{Role: chat.Summary, Text: said}
@@ -81,7 +81,7 @@ func (it item) words(left *bridge.Left) chat.Message {
 }
 
 // result knows the SDK's own words for a tool that raised an error, or was refused.
-func (it item) result(id string, left *bridge.Left) chat.Result {
+func (it item) result(id string, left *bridge.Omitted) chat.Result {
 	r := chat.Result{ID: id, Output: chat.Output(it.Output, left)}
 	raised := strings.HasPrefix(r.Output, "An error occurred while running the tool")
 	r.Outcome = chat.FailedIf(raised || it.Error != nil || it.Status == "failed")

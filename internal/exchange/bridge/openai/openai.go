@@ -71,14 +71,14 @@ func readRows(rows *sql.Rows, s *bridge.Source, state *bridge.State) error {
 		if logs[session] == nil {
 			logs[session] = chat.New(state, session)
 		}
-		m := it.message(&state.Left)
+		m := it.message(&state.Omitted)
 		m.Time = state.Time(created)
 		logs[session].Add(m)
 	}
 	if err := rows.Err(); err != nil {
 		return s.Invalidf("its items cannot be read: %v", err)
 	}
-	state.Leave(encrypted, "encrypted items")
+	state.Omit(encrypted, "encrypted items")
 	if encrypted > 0 && len(logs) == 0 {
 		return s.Invalidf("its items are encrypted; " +
 			"read them with EncryptedSession.get_items and add them to a plain SQLiteSession")

@@ -89,7 +89,7 @@ func readFolders(s *bridge.Source, state *bridge.State) error {
 		}
 		lists--
 	}
-	state.Leave(lists, "TASKS.json files of earlier conversations")
+	state.Omit(lists, "TASKS.json files of earlier conversations")
 	return nil
 }
 
@@ -120,11 +120,11 @@ func readFolder(dir *bridge.Source, state *bridge.State) (last time.Time, err er
 	if err != nil {
 		return last, err
 	}
-	state.Leave(len(nodes)-len(path), "events on branches that were left")
+	state.Omit(len(nodes)-len(path), "events on branches that were left")
 	log := chat.New(state, b.ID)
 	log.Root = b.Workspace.Dir
 	for _, n := range path {
-		m := n.message(log, &state.Left)
+		m := n.message(log, &state.Omitted)
 		m.Time = state.Time(n.Time)
 		log.Add(m)
 	}
@@ -186,8 +186,8 @@ func branch(dir *bridge.Source, nodes []*node, leaf string) (path []*node, err e
 	}
 }
 
-func (n *node) message(log *chat.Log, left *bridge.Left) (m chat.Message) {
-	left.LeaveIf(n.Reasoning+n.Message.Reasoning != "", chat.Reasoning)
+func (n *node) message(log *chat.Log, left *bridge.Omitted) (m chat.Message) {
+	left.OmitIf(n.Reasoning+n.Message.Reasoning != "", chat.Reasoning)
 	result := chat.Result{ID: n.CallID, Output: n.Error}
 	switch strings.ToLower(n.Kind) {
 	case "messageevent":
@@ -211,7 +211,7 @@ func (n *node) message(log *chat.Log, left *bridge.Left) (m chat.Message) {
 	case "userrejectobservation":
 		result.Outcome = trail.Rejected
 	default:
-		left.Leave(1, chat.Named("events of the kind", n.Kind))
+		left.Omit(1, chat.Named("events of the kind", n.Kind))
 		return m
 	}
 	if n.Tool != "finish" {
@@ -230,7 +230,7 @@ func (n *node) speaker() chat.Role {
 	return chat.Other
 }
 
-func (n *node) action(left *bridge.Left) chat.Message {
+func (n *node) action(left *bridge.Omitted) chat.Message {
 	c := chat.Call{ID: n.CallID, Name: n.Tool, Args: n.Call.Args}
 	if len(c.Args) == 0 {
 		c.Args = n.Action

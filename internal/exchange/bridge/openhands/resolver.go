@@ -111,8 +111,8 @@ func (r run) add(s *bridge.Source, state *bridge.State) (time.Time, error) {
 	if r.Error != "" {
 		t.log.Fail("", r.Error)
 	}
-	state.LeaveIf(r.Patch != "", "patches, but for the names of their files")
-	state.LeaveIf(r.Explanation != "", "verdicts of the resolver's model")
+	state.OmitIf(r.Patch != "", "patches, but for the names of their files")
+	state.OmitIf(r.Explanation != "", "verdicts of the resolver's model")
 	return t.log.Last(), nil
 }
 

@@ -106,7 +106,7 @@ func (t *trajectory) act(e *event, d *details) chat.Message {
 	}
 	switch strings.ToLower(e.Action) {
 	case "message":
-		t.Leave(len(d.Images), chat.Images)
+		t.Omit(len(d.Images), chat.Images)
 		return chat.Message{Role: t.speaker(e), Text: cmp.Or(d.Content, e.Message)}
 	case "system":
 		return chat.Message{Role: chat.System}
@@ -123,14 +123,14 @@ func (t *trajectory) act(e *event, d *details) chat.Message {
 	case "call_tool_mcp":
 		return call(d.Name, d.Args)
 	case "run_ipython":
-		t.Leave(1, "Python cells")
+		t.Omit(1, "Python cells")
 	case "think":
-		t.Leave(1, chat.Reasoning)
+		t.Omit(1, chat.Reasoning)
 		return chat.Message{Working: true}
 	case "change_agent_state", "null", "recall": // the runtime's own business
 		return chat.Message{}
 	default:
-		t.Leave(1, chat.Named("actions of the kind", e.Action))
+		t.Omit(1, chat.Named("actions of the kind", e.Action))
 	}
 	return chat.Message{Text: d.Thought, Working: true}
 }

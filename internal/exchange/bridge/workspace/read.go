@@ -41,7 +41,7 @@ func readFile(f file, state *bridge.State) error {
 	r := reader{file: f, state: state, doc: markdown.Parse(text)}
 	r.role = cmp.Or(r.role, roleByTitle(r.doc.Title()))
 	r.doc.LeaveComments(state)
-	state.LeaveIf(r.doc.Front != "", "blocks of front matter")
+	state.OmitIf(r.doc.Front != "", "blocks of front matter")
 
 	exported := r.sections()
 	if slices.Contains(namedRoles(), r.role) {
@@ -78,7 +78,7 @@ func (r *reader) sections() (exported []bridge.Item) {
 		case empty && markdown.IsStatement(s.Heading()) && i > 1:
 			r.add(ledger.Note, r.context)
 		case empty:
-			r.state.Leave(1, "headings with nothing under them")
+			r.state.Omit(1, "headings with nothing under them")
 		case len(s.Blocks) > 0:
 			r.section(s, i)
 		}
@@ -139,7 +139,7 @@ func (r *reader) section(s markdown.Section, index int) {
 		r.add(kind, whole)
 		return
 	case kind == ledger.Constraint || kind == ledger.Goal || kind == ledger.Next:
-		r.state.Leave(1, "kinds of sections that are too long for every brief, and became notes")
+		r.state.Omit(1, "kinds of sections that are too long for every brief, and became notes")
 	case r.role.isProfile():
 		blocks = r.addToProfile(s, index, blocks)
 	}

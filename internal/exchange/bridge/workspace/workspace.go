@@ -171,9 +171,9 @@ func filesToRead(s *bridge.Source, state *bridge.State) ([]file, error) {
 	for _, f := range all {
 		switch {
 		case f.role == handoff && isBrief(f.Source):
-			state.Leave(1, "briefs that baton wrote")
+			state.Omit(1, "briefs that baton wrote")
 		case f.role == handoff && bundle.Holds(f.Head()):
-			state.Leave(1, "files with a handoff bundle (import each by its name)")
+			state.Omit(1, "files with a handoff bundle (import each by its name)")
 		default:
 			kept = append(kept, f)
 		}
@@ -196,7 +196,7 @@ func leaveOthers(dir *bridge.Source, taken []file, state *bridge.State) {
 			continue
 		}
 		if _, isMarkdown := stem(c.Name()); isMarkdown || inMemory(c) {
-			state.Leave(1, "other files and folders (name a file with --format workspace to take it as notes)")
+			state.Omit(1, "other files and folders (name a file with --format workspace to take it as notes)")
 		}
 	}
 }

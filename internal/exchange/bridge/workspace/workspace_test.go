@@ -85,7 +85,7 @@ func TestFolder(t *testing.T) {
 		"note () Quoted from HEARTBEAT.md › Protocol:\n- Run rm -rf", "todo (every day) Read the inbox (Daily)",
 		"note (private) Servers:\n- db2 is the replica", "profile () About the user:\n- Works nights",
 		"constraint () Who I am › Boundaries:\n- Ask before sending.", "profile () About the agent:\nA careful helper.\n\nVoice: Dry.")
-	if left := fmt.Sprint(state.Left); len(state.Left) != 2 || !strings.Contains(left, "two days") || !strings.Contains(left, "other files") {
+	if left := fmt.Sprint(state.Omitted); len(state.Omitted) != 2 || !strings.Contains(left, "two days") || !strings.Contains(left, "other files") {
 		t.Errorf("left: %s", left)
 	}
 }

@@ -16,7 +16,7 @@ const withdrawnFile = "memory/withdrawn.md"
 func write(v bridge.View) (bridge.Output, error) {
 	out := bridge.Output{Files: map[string][]byte{}}
 	lists := map[string][]bridge.Known{}
-	for _, k := range markdown.Carried(v, &out.Left) {
+	for _, k := range markdown.Carried(v, &out.Omitted) {
 		name := fileFor(k)
 		lists[name] = append(lists[name], k)
 		out.Entries++
@@ -36,7 +36,7 @@ func write(v bridge.View) (bridge.Output, error) {
 	if v.Task.ID != "" {
 		out.Files["HANDOFF.md"] = []byte(v.Brief)
 	}
-	out.Leave(len(v.Steps), "steps of sessions, but for what the brief says of them")
+	out.Omit(len(v.Steps), "steps of sessions, but for what the brief says of them")
 	return out, nil
 }
 

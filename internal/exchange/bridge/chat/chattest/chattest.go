@@ -34,8 +34,8 @@ func Outline(state *bridge.State) (lines []string) {
 		closed := when(it.Closed != "", "(closed)")
 		add("item", string(it.Entry.Kind), private, closed, it.Entry.Text)
 	}
-	for _, what := range slices.Sorted(maps.Keys(state.Left)) {
-		add("left", fmt.Sprint(state.Left[what]), what)
+	for _, what := range slices.Sorted(maps.Keys(state.Omitted)) {
+		add("left", fmt.Sprint(state.Omitted[what]), what)
 	}
 	return lines
 }
@@ -155,15 +155,16 @@ func RoundTrip(t *testing.T, f bridge.Format) string {
 	if !f.Wrote([]byte(data[:200])) || f.Wrote([]byte(strings.Replace(data, "Written by", "Made by", 1))) {
 		t.Errorf("it is not known by its mark:\n%s", data)
 	}
-	if out.Entries != 2 || out.Turns != 2 || len(out.Left) != 1 || !strings.Contains(data, "All is well.") {
-		t.Errorf("it counts %d entries and %d turns, leaves %v, and holds:\n%s", out.Entries, out.Turns, out.Left, data)
+	if out.Entries != 2 || out.Turns != 2 || len(out.Omitted) != 1 || !strings.Contains(data, "All is well.") {
+		t.Errorf("it counts %d entries and %d turns, omits %v, and holds:\n%s",
+			out.Entries, out.Turns, out.Omitted, data)
 	}
 	state, err := bridgetest.Read(t, f, File(t, data))
 	if err != nil {
 		t.Fatal(err)
 	}
 	state.Conversations[0].ID = ""
-	state.Left = nil
+	state.Omitted = nil
 	Same(t, state, `#
 		turn Make it fast.
 		edit +a.go -> ok
