@@ -67,6 +67,12 @@ func TestWhatWasStoredEarlierOpensWhole(t *testing.T) {
 					t.Errorf("it holds\n%q\nand held\n%q", got, want[name])
 				}
 				c.add("note", "It can still be written to")
+				migrated := c.holdings() // a write brings the database up to date
+				for _, held := range want[name] {
+					if !slices.Contains(migrated, held) {
+						t.Errorf("after a write it lacks %q", held)
+					}
+				}
 				c.run("baton", "brief")
 				c.run("baton", "fsck")
 			})

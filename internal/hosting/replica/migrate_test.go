@@ -17,23 +17,18 @@ func (f fixture) cacheDB() *sql.DB {
 	return db
 }
 
-func TestAnOlderCacheIsMigrated(t *testing.T) {
-	for name, use := range map[string]func(fixture){
-		"by a reader": func(f fixture) { f.want("one") },
-		"by a writer": func(f fixture) { f.add("two"); f.want("one", "two") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := open(t, filepath.Join(t.TempDir(), "hub.db"), t.TempDir())
-			f.add("one")
-			db := f.cacheDB()
-			must(db.Exec(`CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
-				PRAGMA user_version = 1`))
-			use(f)
-			var version int
-			if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version < 2 {
-				t.Errorf("the cache has version %d, error %v", version, err)
-			}
-		})
+func TestAnOlderCacheIsReadAndThenMigrated(t *testing.T) {
+	f := open(t, filepath.Join(t.TempDir(), "hub.db"), t.TempDir())
+	f.add("one")
+	db := f.cacheDB()
+	must(db.Exec(`CREATE INDEX entries_tasks ON entries (clock) WHERE kind = 'task' AND live;
+		PRAGMA user_version = 1`))
+	f.want("one")
+	f.add("two")
+	f.want("one", "two")
+	var version int
+	if err := db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version < 2 {
+		t.Errorf("the cache has version %d, error %v", version, err)
 	}
 }
 

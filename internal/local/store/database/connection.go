@@ -98,7 +98,7 @@ func (c *connection) read(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	}
 	defer tx.rollback()
-	if err := tx.requireCurrentSchema(); err != nil {
+	if err := tx.requireReadableSchema(); err != nil {
 		return err
 	}
 	return fn(tx)

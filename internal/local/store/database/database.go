@@ -1,7 +1,7 @@
 // Package database opens, locks and migrates the SQLite file of a store, and runs transactions on it.
 // What the tables mean is the business of package store.
 //
-// Each transaction begins by checking the version of the schema, so its function always sees the current one.
+// Each transaction begins by checking the version of the schema, so its function sees one that it can use.
 package database
 
 import (
@@ -56,8 +56,8 @@ func missingOrEmpty(dir string) bool {
 }
 
 // Read calls fn with a consistent view of the database in dir. It needs no write access, and
-// a database that does not exist reads as empty. An older one is migrated: on disk if that
-// can be done now, and otherwise in a copy in memory.
+// a database that does not exist reads as empty. One that is older than [oldestReadable] is
+// migrated: on disk if that can be done now, and otherwise in a copy in memory.
 func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 	if !Exists(dir) {
 		return Rehearse(ctx, dir, fn)
@@ -85,7 +85,7 @@ func readFile(ctx context.Context, dir string, fn func(*Tx) error) error {
 }
 
 // migrateFile migrates the database on behalf of a reader. Only the wait for other
-// processes is cut short: a migration that has begun takes the time that it needs.
+// processes is cut short: a migration that has begun goes on until ctx ends.
 func migrateFile(ctx context.Context, dir string) error {
 	waiting, cancel := context.WithTimeout(ctx, readerWait)
 	defer cancel()

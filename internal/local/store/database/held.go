@@ -18,7 +18,7 @@ type Held struct {
 	c   *connection // nil if each transaction must open its own
 }
 
-// Hold opens the database in dir, if it can and the schema is current. Otherwise each transaction
+// Hold opens the database in dir, if it can and the schema is readable. Otherwise each transaction
 // goes through [Read] or [Write], which migrate the database or explain the fault.
 // Hold takes no lock and creates nothing.
 func Hold(ctx context.Context, dir string) *Held {

@@ -11,6 +11,11 @@ import (
 // database's own as its user_version, which is 0 until the first write has set it up.
 const schemaVersion = 2
 
+// oldestReadable is the oldest version on which this baton's queries give the right answers. A reader
+// takes such a database as it is, so it neither writes nor copies. Raise it with a migration that changes
+// what a query reads. It is a variable so that tests can make readers migrate.
+var oldestReadable = 1
+
 var (
 	// A new database is made from schema.sql and indexes.sql, which are always of the current version.
 	//go:embed schema.sql
@@ -53,14 +58,14 @@ func (tx *Tx) version() (int, error) {
 	return version, checkVersion(tx.dir, version)
 }
 
-func (tx *Tx) requireCurrentSchema() error {
+func (tx *Tx) requireReadableSchema() error {
 	version, err := tx.version()
 	switch {
 	case err != nil:
 		return err
 	case version == 0:
 		return errNotSetUp
-	case version < schemaVersion:
+	case version < oldestReadable:
 		return errOutdated
 	}
 	return nil

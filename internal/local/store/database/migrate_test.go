@@ -221,6 +221,20 @@ func TestResettingTheIndexesKeepsTheSchema(t *testing.T) {
 	}
 }
 
+func TestAReaderLeavesAReadableDatabaseAsItIs(t *testing.T) {
+	oldestReadable = builtOldestReadable
+	defer func() { oldestReadable = schemaVersion }()
+
+	dir := released(t, "format-1")
+	before := onDisk(t, dir)
+	for _, name := range []string{"Read", "Held.Read"} {
+		if !seenBy(t, waysIn[name], dir).equal(before) || !onDisk(t, dir).equal(before) {
+			t.Errorf("%s did not take the database as it was", name)
+		}
+	}
+	wantMigrated(t, seenBy(t, waysIn["Held.WriteUnsynced"], dir), before)
+}
+
 func TestAReaderThatCannotMigrateReadsACopy(t *testing.T) {
 	obstacles := map[string]func(t *testing.T, dir string){
 		"the lock cannot be opened": func(t *testing.T, dir string) {
@@ -326,25 +340,34 @@ func TestAHeldDatabaseNoticesAnotherVersion(t *testing.T) {
 }
 
 func TestADamagedDatabaseIsReplacedUnlessItIsNewer(t *testing.T) {
-	for _, version := range []int{1, schemaVersion + 1} {
-		dir := released(t, "format-1")
-		setVersion(t, dir, version)
-		path := filepath.Join(dir, databaseFile)
-		db, err := os.ReadFile(path)
-		must(t, err)
-		clear(db[4096:8192]) // the second page, which is the root of the table events
-		must(t, os.WriteFile(path, db, 0o600))
+	const page = 4096
+	damages := map[string]func(db []byte) []byte{
+		"the root of the table events is zeroed": func(db []byte) []byte {
+			clear(db[page : 2*page])
+			return db
+		},
+		"the end is cut off": func(db []byte) []byte { return db[:len(db)-page] },
+	}
+	for name, damage := range damages {
+		for _, version := range []int{1, schemaVersion + 1} {
+			dir := released(t, "format-1")
+			setVersion(t, dir, version)
+			path := filepath.Join(dir, databaseFile)
+			db, err := os.ReadFile(path)
+			must(t, err)
+			must(t, os.WriteFile(path, damage(db), 0o600))
 
-		original, err := ReplaceIfDamaged(t.Context(), dir, func(*Tx, *Damaged) error { return nil })
-		if version > schemaVersion {
-			if original != "" || !strings.Contains(fmt.Sprint(err), "upgrade baton") {
-				t.Errorf("a newer one gives %q and the error %v", original, err)
+			original, err := ReplaceIfDamaged(t.Context(), dir, func(*Tx, *Damaged) error { return nil })
+			if version > schemaVersion {
+				if original != "" || !strings.Contains(fmt.Sprint(err), "upgrade baton") {
+					t.Errorf("%s: a newer one gives %q and the error %v", name, original, err)
+				}
+				continue
 			}
-			continue
-		}
-		must(t, err)
-		if got := onDisk(t, dir).version; original == "" || got != schemaVersion {
-			t.Errorf("an older one gives %q and version %d", original, got)
+			must(t, err)
+			if got := onDisk(t, dir).version; original == "" || got != schemaVersion {
+				t.Errorf("%s: an older one gives %q and version %d", name, original, got)
+			}
 		}
 	}
 }

@@ -3,7 +3,9 @@ package database
 import (
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -80,7 +82,7 @@ func isDamaged(ctx context.Context, dir string, db *sql.DB) (bool, error) {
 	err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version)
 	switch {
 	case isCorrupt(err):
-		return true, nil
+		return true, checkVersion(dir, versionInHeader(dir))
 	case err != nil:
 		return false, err
 	case version < 0:
@@ -96,6 +98,22 @@ func isDamaged(ctx context.Context, dir string, db *sql.DB) (bool, error) {
 		return false, err
 	}
 	return verdict != "ok", nil
+}
+
+// versionInHeader reads the version from the start of a file that SQLite will not open, such as one that
+// was cut short. It returns 0 if the header is damaged too.
+func versionInHeader(dir string) int {
+	const magic, versionAt = "SQLite format 3\x00", 60
+	file, err := os.Open(filepath.Join(dir, databaseFile))
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = file.Close() }()
+	header := make([]byte, versionAt+4)
+	if _, err := io.ReadFull(file, header); err != nil || string(header[:len(magic)]) != magic {
+		return 0
+	}
+	return max(0, int(int32(binary.BigEndian.Uint32(header[versionAt:]))))
 }
 
 func replace(ctx context.Context, dir string, old *Damaged, fill func(*Tx, *Damaged) error) (string, error) {
