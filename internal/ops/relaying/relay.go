@@ -140,8 +140,12 @@ func (r *relaying) begin(ctx context.Context, caller *txn.Ledger) error {
 		return err
 	}
 	if last := r.state.Last(); last != nil && last.Ending == "" {
-		last.Ending, last.Ended = relay.Killed, last.Started
+		// Its trail is read first. If that fails, the leg stays open and the next start tries again.
 		seen, err := (&transcriptLeg{relaying: r, leg: last}).observe(ctx, true)
+		if err == nil || ctx.Err() != nil { // an interrupted relay reports its legs, so each needs an ending
+			last.Ending = relay.Killed
+			last.Ended = last.Started
+		}
 		if err != nil {
 			return err
 		}

@@ -128,9 +128,9 @@ func (s *gitSync) merge(tx *txn.Tx, logs []snapshot.Log) (received int, _ error)
 	return received, s.rereadIncomplete(tx)
 }
 
-// rereadIncomplete corrects s.fetched where the merge may not have kept every body. The
-// store keeps the bodies of the entries that it can read and that are not redacted. A log
-// with any other body is rare, and is read back to see what was kept.
+// rereadIncomplete corrects s.fetched where the store may now have other bodies than the log had.
+// The store keeps only the bodies of the entries that it can read and that are not redacted, and
+// another log may have brought a body that this one lacks. Both are rare, so such a log is read back.
 func (s *gitSync) rereadIncomplete(tx *txn.Tx) error {
 	if len(s.fetched) == 0 {
 		return nil
@@ -146,8 +146,11 @@ func (s *gitSync) rereadIncomplete(tx *txn.Tx) error {
 	mayBeDropped := func(line snapshot.Line) bool {
 		return len(line.Bodies) > 0 && (line.Newer() || line.Entry == "" || redacted[line.Entry])
 	}
+	mayBeGained := func(line snapshot.Line) bool {
+		return !redacted[line.Entry] && len(line.Bodies) < len(ledger.BodiesOf([]ledger.Event{line.Event}))
+	}
 	for id, log := range s.fetched {
-		if !slices.ContainsFunc(log.ours.Lines, mayBeDropped) {
+		if !slices.ContainsFunc(log.ours.Lines, mayBeDropped) && !slices.ContainsFunc(log.ours.Lines, mayBeGained) {
 			continue
 		}
 		log.ours, err = tx.Store.SharedLog(id)
