@@ -15,14 +15,15 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// starters starts a session of each client that appends to a file of its own.
+// starters starts a session of each client that appends to a file of its own, and has a writer in
+// package agenttest. A new client needs none: package conformance tests every client.
 var starters = map[string]func(t testing.TB, home, dir string) *transcript{
 	"claude":  agenttest.Claude,
 	"codex":   func(t testing.TB, home, dir string) *transcript { return agenttest.Codex(t, home, dir, nil) },
 	"copilot": agenttest.Copilot, "cursor": agenttest.Cursor, "gemini": agenttest.Gemini, "pi": agenttest.Pi, "vscode": agenttest.VSCode,
 }
 
-func TestEveryClientIsFound(t *testing.T) {
+func TestSessionsAreFoundAmongOtherClientsAndProjects(t *testing.T) {
 	home, top := filepath.Join(t.TempDir(), "[home]"), t.TempDir()
 	root, other := filepath.Join(top, "my shop"), filepath.Join(top, "my shop-v2")
 	below := filepath.Join(root, "web.app")
@@ -43,13 +44,14 @@ func TestEveryClientIsFound(t *testing.T) {
 	env := agent.Env{"HOME=" + home, "PWD=" + below}
 	owns := func(dir string) bool { return dir == root || dir == below }
 	found := agent.Find(env, root, owns)
-	for _, c := range agent.Clients() {
+	for name := range ids {
+		c, _ := agent.Named(name)
 		i := slices.IndexFunc(found, func(g agent.Preview) bool { return g.Client == c.Name })
 		if i < 0 || found[i].ID != ids[c.Name] || time.Since(found[i].Last) > time.Hour {
 			t.Fatalf("%s: found %+v", c.Name, found)
 		}
 		if stop := infer.Talk(found[i].Steps).Stop; stop == nil || stop.Outcome != trail.Limit {
-			t.Errorf("%s: a glimpse misses the limit: %+v", c.Name, found[i].Steps)
+			t.Errorf("%s: a preview misses the limit: %+v", c.Name, found[i].Steps)
 		}
 		for _, query := range [][2]string{{c.Name, ids[c.Name]}, {"", ids[c.Name][:10]}} {
 			if located := agent.Locate(env, query[0], query[1]); len(located) != 1 || located[0].Key() != found[i].Key() || !owns(located[0].Dir) {

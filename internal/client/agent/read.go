@@ -34,7 +34,7 @@ func Behind(s trail.Session) bool {
 		return true
 	}
 	// A subagent in the background can begin its file after the session's last line.
-	return slices.ContainsFunc(client.Format.Helpers(s), func(path string) bool {
+	return slices.ContainsFunc(client.Format.SubagentFiles(s), func(path string) bool {
 		return s.Cursors[filepath.Base(path)] == nil
 	})
 }

@@ -95,7 +95,7 @@ func (f file) isDatabase() bool { return bytes.Equal(f.start(16), []byte("SQLite
 
 func (f file) helpers(s trail.Session) []helper {
 	var list []helper
-	for _, path := range f.format.Helpers(s) {
+	for _, path := range f.format.SubagentFiles(s) {
 		list = append(list, helper{
 			name: filepath.Base(path),
 			path: path,

@@ -37,8 +37,8 @@ func (f format) Locate(env userdirs.Env, _ string) []string {
 	return paths
 }
 
-// Helpers returns nothing: Aider has no subagents.
-func (format) Helpers(trail.Session) []string { return nil }
+// SubagentFiles returns nothing: Aider has no subagents.
+func (format) SubagentFiles(trail.Session) []string { return nil }
 
 // RanIn is for a history that was given another name, and so may lie anywhere.
 func (format) RanIn(s trail.Session, dir string) bool {

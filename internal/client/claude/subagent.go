@@ -21,12 +21,12 @@ const (
 	noteInherited = "inherited " // and an agent's id: the earlier session that started it
 )
 
-// Helpers returns the transcripts of a session's subagents.
+// SubagentFiles returns the transcripts of a session's subagents.
 //
 // They are in a folder named after the session, where a skill or a slash command
 // can put one with no call to show for it. The other places take a search, so
 // they are only tried for a session that has called for a subagent.
-func (format) Helpers(s trail.Session) []string {
+func (format) SubagentFiles(s trail.Session) []string {
 	project := filepath.Dir(s.Path)
 	paths := subagentsIn(strings.TrimSuffix(s.Path, ".jsonl"))
 	main := s.Cursors[""]

@@ -11,10 +11,10 @@ import (
 // noteDelegates is set in the cursor of a thread that has started a subagent.
 const noteDelegates = "delegates"
 
-// Helpers returns the rollouts of the subagents that a session started, and of
+// SubagentFiles returns the rollouts of the subagents that a session started, and of
 // those that they started. Finding them takes a search, so it makes none for a
 // session that shows no sign of one.
-func (format) Helpers(s trail.Session) []string {
+func (format) SubagentFiles(s trail.Session) []string {
 	main := s.Cursors[""]
 	if main == nil || main.Notes[noteDelegates] == "" {
 		return nil

@@ -13,9 +13,9 @@
 //   - "hook EVENT" is what the client gives that hook, in the session "s1". A client with
 //     hooks needs one for the prompt "go on", one before running "go test ./...", and one
 //     at the end of a turn.
-//   - "reply EVENT" is the answer that the client needs there. At the prompt baton has the
-//     context "the brief" and the line "a line", at the tool it holds it with "done before",
-//     and at the stop it says to "record first".
+//   - "reply EVENT" is the exact output that the client needs there. At the prompt baton gives
+//     the agent "the brief" and shows the user "a line". Before the tool it blocks it with the
+//     reason "done before". At the stop it tells the agent to "record first".
 //
 // Write the samples by hand, in the shape of the client's own. Never copy a real transcript.
 package conformance

@@ -45,7 +45,7 @@ func TestItsSessionIsFoundAndIdentified(t *testing.T) {
 		if same, err := agent.Identify(s.Path); err != nil || same.Key() != s.Key() {
 			t.Errorf("its file is identified as %+v, error %v", same, err)
 		}
-		if located := agent.Locate(f.env, "", s.ID[:6]); len(located) != 1 || located[0].Key() != s.Key() {
+		if located := agent.Locate(f.env, "", s.ID[:min(len(s.ID), 6)]); len(located) != 1 || located[0].Key() != s.Key() {
 			t.Errorf("the start of its id locates %+v", located)
 		}
 		other := f.project + "-v2"

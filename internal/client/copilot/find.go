@@ -30,8 +30,8 @@ func (format) Locate(env userdirs.Env, id string) []string {
 	return paths
 }
 
-// Helpers returns nothing: a subagent's events are among the session's own.
-func (format) Helpers(trail.Session) []string { return nil }
+// SubagentFiles returns nothing: a subagent's events are among the session's own.
+func (format) SubagentFiles(trail.Session) []string { return nil }
 
 // Recognizes reports whether line opens a session of Copilot CLI.
 func (format) Recognizes(line []byte) bool {

@@ -46,8 +46,8 @@ func (format) Locate(env userdirs.Env, id string) []string {
 	return paths
 }
 
-// Helpers returns the transcripts of a session's subagents.
-func (format) Helpers(s trail.Session) []string {
+// SubagentFiles returns the transcripts of a session's subagents.
+func (format) SubagentFiles(s trail.Session) []string {
 	if dir := filepath.Dir(s.Path); filepath.Base(dir) == s.ID {
 		return where.Glob(dir, "subagents/*.jsonl")
 	}

@@ -63,8 +63,8 @@ func sessionsOf(project string) []string {
 	return paths
 }
 
-// Helpers returns the transcripts of a session's subagents.
-func (format) Helpers(s trail.Session) []string {
+// SubagentFiles returns the transcripts of a session's subagents.
+func (format) SubagentFiles(s trail.Session) []string {
 	if !filepath.IsLocal(s.ID) || filepath.Clean(s.ID) == "." {
 		return nil
 	}

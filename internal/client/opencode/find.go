@@ -29,5 +29,5 @@ func (f format) Locate(env userdirs.Env, _ string) []string {
 	return f.Transcripts(env, "")
 }
 
-// Helpers returns nothing: an export leaves its subagents' sessions out.
-func (format) Helpers(trail.Session) []string { return nil }
+// SubagentFiles returns nothing: an export leaves its subagents' sessions out.
+func (format) SubagentFiles(trail.Session) []string { return nil }

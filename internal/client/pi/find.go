@@ -45,5 +45,5 @@ func (format) Locate(env userdirs.Env, id string) []string {
 	return where.Named(sessions(env, ""), "_"+id)
 }
 
-// Helpers returns nothing: pi has no subagents.
-func (format) Helpers(trail.Session) []string { return nil }
+// SubagentFiles returns nothing: pi has no subagents.
+func (format) SubagentFiles(trail.Session) []string { return nil }

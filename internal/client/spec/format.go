@@ -11,23 +11,24 @@ import (
 
 // A Format is one client's way of keeping transcripts.
 //
-// A transcript is a series of records. They are the lines of a JSON Lines file,
-// or, of a JSON document with a list of "messages", first the rest of it and then
-// each message. A format with other files is also a [Journal] or a [Database].
+// A transcript is a series of records. In a JSON Lines file, each line is one. In a JSON
+// document, the first record is everything but its list of "messages", and each message is
+// another. A format with other files is also a [Journal] or a [Database].
 type Format interface {
 	// Transcripts returns the files that may hold sessions in root or below it,
 	// and Locate those that may hold the session whose id starts with id.
 	Transcripts(env userdirs.Env, root string) []string
 	Locate(env userdirs.Env, id string) []string
-	// Helpers returns the files in which a session's subagents have their own transcripts,
+	// SubagentFiles returns the files in which a session's subagents have their own transcripts,
 	// each with a name of its own. It is asked at every reading, so it must be quick
 	// for a session that has none.
-	Helpers(s trail.Session) []string
+	SubagentFiles(s trail.Session) []string
 	// Recognizes reports whether a record proves that a file has this format.
 	Recognizes(record []byte) bool
-	// Read records what a record says, which is nothing if it is of an unknown
-	// type, and reports whether it was whole. It fills in the session while that
-	// has no id.
+	// Read adds the steps of a record to rec, with [trail.Recorder.Add], after giving it the
+	// record's time with [trail.Recorder.Clock]. It ignores a record of an unknown type, and
+	// returns false only for broken JSON. While rec.Session has no ID, Read fills in what the
+	// record says of it, such as ID and Dir. With no ID at all, a session goes by a hash of its path.
 	Read(rec *trail.Recorder, record []byte) (whole bool)
 }
 

@@ -4,11 +4,14 @@
 //
 //  1. Make the folder internal/client/NAME, with a package that exports one variable,
 //     Client. Fill in the parts that the client has, and leave the others zero. Package
-//     pi is a small example, and package claude has every part.
+//     pi has only a reader, and package claude has every part. A reader is a [Format]. It must
+//     give turns, replies and commands, and may give edits, todos, plans and stops.
 //  2. Add it to the list in internal/client/agent/clients.go.
 //  3. Write testdata/conformance.txtar in its folder. Package conformance says what goes
 //     into it, and its tests check each part that the client claims.
-//  4. Run make manual, which rewrites the help texts and the tables of clients in docs.
+//     Run them with go test ./internal/client/conformance.
+//  4. Run make manual, which rewrites the reference of commands and the tables of clients in docs.
+//     Say in CHANGELOG.md that the client is new.
 //
 // Shared code does not test a client's name. If a client behaves in a new way, add a field
 // here that says what it does.
@@ -51,8 +54,8 @@ type Client struct {
 	// PromptFlag comes before the first prompt of an interactive session. It is ""
 	// if baton cannot start the client.
 	PromptFlag string
-	// Headless is the arguments of a session with nobody at it. The last one comes before
-	// the prompt, and the others before the user's. It is nil if baton cannot start one.
+	// Headless holds the arguments for an unattended run. The user's own arguments go before the
+	// last one, and the prompt after it. It is nil if baton cannot start such a run.
 	Headless []string
 	// Mention is a pattern for an "@" in a prompt at which the client would attach a file.
 	Mention string

@@ -41,8 +41,8 @@ func (format) Locate(env userdirs.Env, id string) []string {
 	return where.Named(paths, id)
 }
 
-// Helpers returns nothing: subagents have no transcripts of their own.
-func (format) Helpers(trail.Session) []string { return nil }
+// SubagentFiles returns nothing: subagents have no transcripts of their own.
+func (format) SubagentFiles(trail.Session) []string { return nil }
 
 // Recognizes reports whether line opens a session in VS Code.
 func (format) Recognizes(line []byte) bool {

@@ -9,7 +9,7 @@
 //  1. If it needs something that [Input] lacks, add a field in input.go, and fill it in ops/briefing.
 //  2. Write a method that returns its items, as searchSection in search.go does. Pass all
 //     stored text through package quote.
-//  3. Add a line to the list in sections.go, where it is to be read.
+//  3. Add a line to the list in sections.go, where it is to be read, and a row to docs/brief.md.
 //  4. Run go test ./internal/core/brief -run Golden -update, and read the change in testdata.
 package brief
 

@@ -8,7 +8,8 @@ import (
 )
 
 // sections lists the sections of a brief, in the order in which they are read. One that has
-// no items is not shown. The number is its share of the budget: see [page.Section].
+// no items is not shown. The number is a relative weight: a higher one lets the section grow longer.
+// See [page.Section].
 func (w writer) sections() []*page.Section {
 	const tasksTitle = "Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)"
 	return []*page.Section{

@@ -36,14 +36,14 @@ type kindInfo struct {
 	kind   Kind
 	fields []string // its text fields besides text and why, by their names in [Entry.fields]
 
-	made         bool // baton makes it; otherwise it is authored, by a person or an agent
-	inTask       bool // it belongs to a task unless its writer says otherwise
-	ruling       bool // under the default policy, an agent's entry waits for a person's approval
-	claim        bool // it asserts something that evidence could bear out, so it has a standing
-	protected    bool // only a person may retire it, even if an agent wrote it
-	anyoneCloses bool // an agent may close it, even if a person wrote it
-	history      bool // it records what happened, so it cannot be withdrawn
-	hasBrief     bool // a brief's marker can name it
+	made          bool // baton makes it; otherwise it is authored, by a person or an agent
+	inTask        bool // it belongs to a task unless its writer says otherwise
+	needsApproval bool // under the default policy, an agent's entry waits for a person's approval
+	claim         bool // it asserts something that evidence could bear out, so it has a standing
+	protected     bool // only a person may retire it, even if an agent wrote it
+	anyoneCloses  bool // an agent may close it, even if a person wrote it
+	history       bool // it records what happened, so it cannot be withdrawn
+	hasBrief      bool // a brief's marker can name it
 }
 
 // kinds describes every kind, in the order in which lists show them.
@@ -56,25 +56,26 @@ type kindInfo struct {
 //   - Name it where the kinds are spelled out: the help of "baton add", Content.Kind in
 //     internal/ops/view, Entry.Kind in the root package, sdk/js/src/types.ts and record-tool.ts,
 //     docs/ledger.md, docs/format.md and docs/envelope.schema.json.
-//     "git grep -l dead-end" finds them all.
+//   - Decide whether the features that pick kinds by name should take it too, such as the guard,
+//     a subagent's brief and distilling. "git grep ledger.DeadEnd internal/ops" shows them.
 //   - Run "make manual", and update api/released.txt as AGENTS.md says.
 //
 // A new text field also needs a member of [Entry] and a line in [Entry.fields], and a
 // way in from each front end: "git grep -il 'pass.\?means'" shows the path of an existing one.
 //
-// A kind's name is stored, so it can never change. The fold reads ruling, protected,
+// A kind's name is stored, so it can never change. The fold reads needsApproval, protected,
 // anyoneCloses and history, so changing one of those changes the state of old ledgers.
 var kinds = []kindInfo{
 	{kind: Goal, inTask: true, fields: []string{"done_when", "reply_to"}},
 	{kind: Todo, inTask: true, anyoneCloses: true, fields: []string{"waiting_on", "due", "every"}},
 	{kind: Next, inTask: true, fields: []string{"command", "pass_means", "fail_means"}},
 	{kind: Check, inTask: true, claim: true, protected: true, fields: []string{"command"}},
-	{kind: Constraint, ruling: true, fields: []string{"quote"}},
-	{kind: Decision, ruling: true, fields: []string{"quote"}},
+	{kind: Constraint, needsApproval: true, fields: []string{"quote"}},
+	{kind: Decision, needsApproval: true, fields: []string{"quote"}},
 	{kind: DeadEnd, claim: true, fields: []string{"observed", "quote"}},
 	{kind: Finding, claim: true, fields: []string{"how", "quote"}},
 	{kind: Note},
-	{kind: Profile, ruling: true},
+	{kind: Profile, needsApproval: true},
 
 	{kind: Task, made: true, hasBrief: true, anyoneCloses: true},
 	{kind: Handoff, made: true, hasBrief: true, history: true},
@@ -112,6 +113,11 @@ func Made() []Kind { return kindsWhere(Kind.IsMade) }
 
 // Claims returns the kinds for which [Kind.IsClaim] holds.
 func Claims() []Kind { return kindsWhere(Kind.IsClaim) }
+
+// ClaimsButChecks returns the kinds of claim that are not part of a checklist.
+func ClaimsButChecks() []Kind {
+	return slices.DeleteFunc(Claims(), func(k Kind) bool { return k == Check })
+}
 
 // IsAuthored reports whether k is one of [Authored].
 func (k Kind) IsAuthored() bool {

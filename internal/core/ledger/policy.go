@@ -23,7 +23,7 @@ func (p Policy) reviews(k Kind) bool {
 	if p == All {
 		return k.IsAuthored()
 	}
-	return p == Rulings && k.info().ruling
+	return p == Rulings && k.info().needsApproval
 }
 
 // PolicyAfter returns the policy that holds after events, which are in order.

@@ -63,7 +63,7 @@ func allReruns(tx *txn.Tx, q store.Query) ([]Rerun, error) {
 	if err != nil {
 		return nil, err
 	}
-	q.Kinds = []ledger.Kind{ledger.Finding, ledger.DeadEnd}
+	q.Kinds = ledger.ClaimsButChecks()
 	q.Evidenced = true
 	others, err := tx.Store.Records(q)
 	if err != nil {

@@ -131,7 +131,7 @@ func (v *Overview) addChecks(tx *txn.Tx, task ledger.Hash) error {
 // addClaims groups the findings and dead ends by standing. It works that out only for those
 // that cite evidence, since all others are unconfirmed.
 func (v *Overview) addClaims(tx *txn.Tx, claims store.Query) error {
-	claims.Kinds = []ledger.Kind{ledger.Finding, ledger.DeadEnd}
+	claims.Kinds = ledger.ClaimsButChecks()
 	claims.Limit = maxWeighed
 	evidenced := claims
 	evidenced.Evidenced = true
