@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/effects"
+	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 const key = "refund-8841"
@@ -131,11 +134,11 @@ func (b *bank) judge(t *testing.T, result string) {
 // judgeLedger checks that a clone has the result too.
 func (b *bank) judgeLedger(t *testing.T, p place) {
 	t.Helper()
-	l, err := ops.Open(t.Context(), ops.Options{Dir: p.dir, Env: p.env})
+	l, err := ops.Open(t.Context(), txn.Options{Dir: p.dir, Env: p.env})
 	check(t, err)
-	effects, err := l.Effects(t.Context())
+	list, err := effects.List(t.Context(), l)
 	check(t, err)
-	if b.guarded != slices.ContainsFunc(effects, func(e ops.Effect) bool { return e.State == "done" && e.Result == "transfer 1" }) {
-		t.Errorf("the ledger has %+v", effects)
+	if b.guarded != slices.ContainsFunc(list, func(e view.Effect) bool { return e.State == "done" && e.Result == "transfer 1" }) {
+		t.Errorf("the ledger has %+v", list)
 	}
 }
