@@ -4,11 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -43,10 +42,8 @@ func (format) Read(rec *trail.Recorder, data []byte) (whole bool) {
 }
 
 // noise matches the model's reasoning, and its edits with the line that names their file.
-var noise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?s)<thinking-content-\\w+>.*?</thinking-content-\\w+>|" +
-		"(?m:^[^\\s`]+\\n)?(?m:^```+\\w*\\n)(?:[^\\s`]+\\n)?<{5,9} SEARCH.*?>{5,9} REPLACE\\n```+\\n?")
-})
+var noise = pattern.Lazy("(?s)<thinking-content-\\w+>.*?</thinking-content-\\w+>|" +
+	"(?m:^[^\\s`]+\\n)?(?m:^```+\\w*\\n)(?:[^\\s`]+\\n)?<{5,9} SEARCH.*?>{5,9} REPLACE\\n```+\\n?")
 
 func last(rec *trail.Recorder) trail.Step {
 	if steps := rec.Steps(); len(steps) > 0 {
@@ -107,11 +104,9 @@ func ran(rec *trail.Recorder, command, source string) {
 }
 
 var (
-	commit   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Commit ([0-9a-f]{7,40}) (.+)`) })
-	apiError = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(litellm\.\w+|\w*(RateLimit|API|Authentication|BadRequest)\w*Error): |` +
-			`^Model \S+ has hit a token limit`)
-	})
+	commit   = pattern.Lazy(`^Commit ([0-9a-f]{7,40}) (.+)`)
+	apiError = pattern.Lazy(`^(litellm\.\w+|\w*(RateLimit|API|Authentication|BadRequest)\w*Error): |` +
+		`^Model \S+ has hit a token limit`)
 )
 
 // program reads a message of Aider's own.

@@ -2,12 +2,11 @@ package copilot
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -83,12 +82,8 @@ type ending struct {
 }
 
 var (
-	shellID = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:shellId|sessionId|id): ([\w-]+)`)
-	})
-	exitCode = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^<.* exit code (\d+)>$|^Command exited with code (\d+)$`)
-	})
+	shellID  = pattern.Lazy(`\b(?:shellId|sessionId|id): ([\w-]+)`)
+	exitCode = pattern.Lazy(`^<.* exit code (\d+)>$|^Command exited with code (\d+)$`)
 )
 
 func parseEnding(output string) ending {

@@ -4,11 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -18,9 +17,7 @@ import (
 // noteTodo starts the name of the note that holds one todo's status.
 const noteTodo = "todo "
 
-var sqlToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`'(?:[^']|'')*'|"(?:[^"]|"")*"|--.*|\w+|!=|<>|\S`)
-})
+var sqlToken = pattern.Lazy(`'(?:[^']|'')*'|"(?:[^"]|"")*"|--.*|\w+|!=|<>|\S`)
 
 // A statement is a list of tokens. Strings keep their quotes, and the rest is in lower case.
 type statement []string

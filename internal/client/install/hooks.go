@@ -2,11 +2,11 @@ package install
 
 import (
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 // HookTimeout is how many seconds a client is told to give a hook.
@@ -31,11 +31,9 @@ func LocalCommand(call string) string {
 
 // ownCommand matches the bare call, and every form in which baton has written
 // it. Any other command that calls baton is the user's.
-var ownCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(command -v baton >/dev/null && |cmd /d /c ")?` +
-		`baton hook \w+ \w+` +
-		`( \|\| true| 2>nul & exit 0")?$`)
-})
+var ownCommand = pattern.Lazy(`^(command -v baton >/dev/null && |cmd /d /c ")?` +
+	`baton hook \w+ \w+` +
+	`( \|\| true| 2>nul & exit 0")?$`)
 
 // Hooks is baton's handlers in the "hooks" object of a JSON file.
 type Hooks struct {

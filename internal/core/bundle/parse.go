@@ -7,13 +7,13 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 // MaxSize is the size limit of a text that holds a bundle, in bytes.
@@ -28,10 +28,10 @@ func opening(field string) *regexp.Regexp {
 }
 
 var (
-	fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^([ \t>]*)(```+|~~~+)") })
+	fence = pattern.Lazy("^([ \t>]*)(```+|~~~+)")
 	// A page in a browser has no-break spaces where YAML needs plain ones.
-	margin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \x{a0}-]+|[:,]\x{a0}`) })
-	key    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([A-Za-z][\w -]*)["']?:(\s|$)`) })
+	margin = pattern.Lazy(`(?m)^[ \x{a0}-]+|[:,]\x{a0}`)
+	key    = pattern.Lazy(`^["']?([A-Za-z][\w -]*)["']?:(\s|$)`)
 )
 
 // Parse reads the bundle in a text, which may be a chat reply with fenced blocks

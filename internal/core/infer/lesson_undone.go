@@ -52,7 +52,7 @@ func (r *reading) undoneEdits(piece Piece) []*Lesson {
 		if !inside || isTemporary(aim) || isTemporary(lastOf(since)) {
 			continue
 		}
-		if n := len(lessons); n > 0 && lessons[n-1].isSameAttempt(u.by) {
+		if n := len(lessons); n > 0 && lessons[n-1].isSameAttempt(u.by, r.scripts) {
 			lessons[n-1].Files = slices.Compact(append(lessons[n-1].Files, name))
 			continue
 		}
@@ -170,10 +170,10 @@ func (l *Lesson) explainUndoing(aim, since []Message, by edit) {
 }
 
 // isSameAttempt reports whether a later undoing goes with the lesson's: no check lies between them.
-func (l *Lesson) isSameAttempt(later edit) bool {
+func (l *Lesson) isSameAttempt(later edit, scripts activity.Scripts) bool {
 	return l.Exchange == later.exchange && !slices.ContainsFunc(l.Exchange.Work, func(s trail.Step) bool {
 		between := s.Seq > l.at && s.Seq < later.step.Seq
-		return between && s.Kind == trail.Command && len(shell.Parse(s.Text, s.Dir).Checks()) > 0
+		return between && s.Kind == trail.Command && len(scripts.Of(s).Checks()) > 0
 	})
 }
 

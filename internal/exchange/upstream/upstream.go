@@ -10,14 +10,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/snapshot"
 	"github.com/baton/baton/internal/core/text"
@@ -48,7 +47,7 @@ func IsURL(name string) bool { return strings.Contains(name, "://") }
 // IsLoopback reports whether a host's name or address is this machine's own.
 func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-var projectPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/v1/projects/[^/]+$`) })
+var projectPath = pattern.Lazy(`/v1/projects/[^/]+$`)
 
 // Address checks a project's address, and returns it in its canonical spelling.
 func Address(given string) (string, error) {

@@ -53,7 +53,7 @@ func (d *distiller) steps(tx *txn.Tx) ([]trail.Step, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.task, err = tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
+		d.task, err = tx.TaskOfLoaded(s)
 		if err != nil {
 			return nil, err
 		}

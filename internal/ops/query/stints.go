@@ -25,7 +25,7 @@ func (b *timelineBuilder) addRecentSessions() error {
 			b.tx.Note("the transcript of session %s was not read: %v", found.ID, err)
 			continue
 		}
-		task, err := b.tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
+		task, err := b.tx.TaskOfLoaded(s)
 		if err != nil {
 			return err
 		}

@@ -50,9 +50,7 @@ func Relay(ctx context.Context, l *txn.Ledger, opts Options) (Relayed, error) {
 		return Relayed{}, err
 	}
 	// From here on nobody is looking, so nothing that the relay does counts as a person's.
-	unattended := r.Actor
-	unattended.Person = false
-	r.Ledger = r.As(unattended)
+	r.Ledger = r.Unattended()
 
 	err = r.runRounds(ctx, l)
 	if ctx.Err() != nil {
@@ -134,7 +132,8 @@ func (r *relaying) begin(ctx context.Context, caller *txn.Ledger) error {
 	if err != nil {
 		return err
 	}
-	if resumed := r.state.Begin(); resumed {
+	resumed := r.state.Begin()
+	if resumed {
 		r.Notify("resuming the relay of %s after %s", r.Task, text.Count(len(r.state.Current()), "leg"))
 	} else if err := source.SaveCurrent(ctx, caller); err != nil {
 		return err

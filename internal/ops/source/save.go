@@ -23,7 +23,7 @@ func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.
 	}
 	err = l.Ingest(ctx, found, func(tx *txn.Tx, s *txn.Session) (err error) {
 		if tx.NamedTask() == "" {
-			sessionTask, err := taskOfLoaded(tx, s)
+			sessionTask, err := tx.TaskOfLoaded(s)
 			if err != nil {
 				return err
 			}
@@ -37,11 +37,6 @@ func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.
 		return tx.Store.Bind(s.Session, task.ID, s.Last)
 	})
 	return task, err
-}
-
-// taskOfLoaded returns the task that a session has, or would take.
-func taskOfLoaded(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
-	return tx.SessionTask(s.Session, func() []string { return txn.MarkersOf(s.Steps) })
 }
 
 // SaveCurrent saves the caller's own session, or else the one that a person last drove here, and gives
@@ -61,7 +56,7 @@ func SaveCurrent(ctx context.Context, l *txn.Ledger) error {
 		if err != nil {
 			return err
 		}
-		sessionTask, err := taskOfLoaded(tx, s)
+		sessionTask, err := tx.TaskOfLoaded(s)
 		if err != nil {
 			return err
 		}

@@ -221,3 +221,8 @@ func ScopesOf(task ledger.Hash) []ledger.Scope {
 	}
 	return []ledger.Scope{ledger.Project, ledger.TaskScope(task)}
 }
+
+// TaskOfLoaded is [Tx.SessionTask] for a session whose steps are loaded.
+func (tx *Tx) TaskOfLoaded(s *Session) (ledger.Record, error) {
+	return tx.SessionTask(s.Session, func() []string { return MarkersOf(s.Steps) })
+}

@@ -17,12 +17,17 @@ func (l *Ledger) As(actor ledger.Actor) *Ledger {
 	return &c
 }
 
+// Unattended returns a copy of l whose caller does not count as a person.
+func (l *Ledger) Unattended() *Ledger {
+	c := *l
+	c.Actor.Person = false
+	return &c
+}
+
 // AsAgent makes the transaction's events count as an agent's, whoever calls, until undo is called.
 func (tx *Tx) AsAgent() (undo func()) {
 	caller := tx.Ledger
-	actor := caller.Actor
-	actor.Person = false
-	tx.Ledger = caller.As(actor)
+	tx.Ledger = caller.Unattended()
 	return func() { tx.Ledger = caller }
 }
 

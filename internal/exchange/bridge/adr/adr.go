@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
@@ -18,11 +19,11 @@ import (
 var Format = bridge.Format{Name: "adr", Looks: looks, Read: read, Write: write}
 
 var (
-	numbered = bridge.Pattern(`(?i)^(?:adr[-_ ]?)?0*(\d+)\b`)
+	numbered = pattern.Lazy(`(?i)^(?:adr[-_ ]?)?0*(\d+)\b`)
 	// A handoff or a day's log may tell of a decision too.
-	otherName = bridge.Pattern(`^(?:[A-Z]{3,}|(?i:handoff)|\d{4}-\d\d-\d\d)\.(?i:md)$`)
+	otherName = pattern.Lazy(`^(?:[A-Z]{3,}|(?i:handoff)|\d{4}-\d\d-\d\d)\.(?i:md)$`)
 	// helperName matches the files that are kept beside the records: indexes and templates.
-	helperName = bridge.Pattern(`(?i)^(?:readme|index|toc|_\w+|` +
+	helperName = pattern.Lazy(`(?i)^(?:readme|index|toc|_\w+|` +
 		`(?:\d+[-_])?(?:m?adr[-_])?template(?:[-_](?:bare|minimal|short|long|full))*)\.\w+$`)
 )
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
@@ -14,12 +15,12 @@ import (
 var (
 	// supersession's group matches if the record is the one replaced. Old releases of adr-tools
 	// spell the word with a c.
-	supersession = bridge.Pattern(`(?i)(?:^|[^\pL])` +
+	supersession = pattern.Lazy(`(?i)(?:^|[^\pL])` +
 		`(?:(super[sc]eded[ _-]by|replaced[ _-]by)|super[sc]edes|replaces)\b[*_:| ]*`)
-	linkText  = bridge.Pattern(`\[((?:\\.|[^\]\\])*)\]\(<?([^()\s>]*)>?[^()]*\)`)
-	otherLink = bridge.Pattern(`(?i)^(?:amend|clarif|relate|refine|extend|depend)[\pL ]*:? \[`)
+	linkText  = pattern.Lazy(`\[((?:\\.|[^\]\\])*)\]\(<?([^()\s>]*)>?[^()]*\)`)
+	otherLink = pattern.Lazy(`(?i)^(?:amend|clarif|relate|refine|extend|depend)[\pL ]*:? \[`)
 	// mention matches the first of a list of records that are named without a link.
-	mention = bridge.Pattern(`(?i)^(?:[\s,;&\[\]*_` + "`" + `]|and\b)*` +
+	mention = pattern.Lazy(`(?i)^(?:[\s,;&\[\]*_` + "`" + `]|and\b)*` +
 		`(?:(?:adr[-_ ]?|#)?(\d[\w.-]*\w|\d)|([\w./-]+\.md))`)
 )
 

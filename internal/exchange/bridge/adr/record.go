@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
@@ -26,12 +27,12 @@ type record struct {
 
 var (
 	// fact matches a line such as "Status: accepted", also in a list or a table.
-	fact = bridge.Pattern(`(?i)^[-*+|> ]*[*_]*` +
+	fact = pattern.Lazy(`(?i)^[-*+|> ]*[*_]*` +
 		`(status|date|deciders|decision[- ]makers|consulted|informed|authors?|tags|recorded|reason|file)` +
 		`[*_ ]*[:|](?:[*_]+ )?(.*?)(?: +\|)?$`)
-	struck      = bridge.Pattern(`~~.*?~~`)
-	serial      = bridge.Pattern(`(?i)^(?:\[?adr[-_ ]?\d+\]?\s*[.:—–-]?|\d+\s*[.:]|\d+ [—–-]|0\d+)\s+`)
-	placeholder = bridge.Pattern(`(?i)^(?:\{.*\}|\[[^\]]*\]|<.*>|(?:number\. )?title)$`)
+	struck      = pattern.Lazy(`~~.*?~~`)
+	serial      = pattern.Lazy(`(?i)^(?:\[?adr[-_ ]?\d+\]?\s*[.:—–-]?|\d+\s*[.:]|\d+ [—–-]|0\d+)\s+`)
+	placeholder = pattern.Lazy(`(?i)^(?:\{.*\}|\[[^\]]*\]|<.*>|(?:number\. )?title)$`)
 )
 
 func isDecision(words string) bool {

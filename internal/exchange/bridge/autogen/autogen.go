@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/chat"
 )
@@ -20,7 +21,7 @@ import (
 var Format = bridge.Format{Name: "autogen", Looks: looks, Read: read, Write: write, Wrote: wrote}
 
 // repr matches a state that was printed as a Python value, and not saved as JSON.
-var repr = bridge.Pattern(`(?s)\A\s*\{\s*'(.*')?(agent_states|llm_context|inner_team_state)'\s*:`)
+var repr = pattern.Lazy(`(?s)\A\s*\{\s*'(.*')?(agent_states|llm_context|inner_team_state)'\s*:`)
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	for _, name := range s.Names() {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/exchange/bridge"
 )
 
 // finish gives a call's step its result.
@@ -56,7 +56,7 @@ func timedOut(output string) bool {
 }
 
 // exitLine matches a line such as "Exit code: 1" or "[Command finished with exit code 1]".
-var exitLine = bridge.Pattern(`(?i)^[\[(]?(?:(?:the )?(?:command|process) (?:\w+ with )?)?` +
+var exitLine = pattern.Lazy(`(?i)^[\[(]?(?:(?:the )?(?:command|process) (?:\w+ with )?)?` +
 	`(?:exit(?:ed with)?|return)[ _]?(?:code|status):? (\d{1,3})\.?[\])]?$`)
 
 // status returns the exit status that a tool put around a command's output, as the first or the

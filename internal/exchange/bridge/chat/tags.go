@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/exchange/bridge"
 )
 
 // What a format has no field for, an export says in a line of text, which a model can read and
@@ -55,7 +55,7 @@ func result(id string, s trail.Step) Result {
 }
 
 // resultLine matches the line that [result] adds to an output.
-var resultLine = bridge.Pattern(`^\(baton: (` + noResult + `|ok|failed|blocked|rejected|unknown|running)` +
+var resultLine = pattern.Lazy(`^\(baton: (` + noResult + `|ok|failed|blocked|rejected|unknown|running)` +
 	`(?:, exit (\d{1,3}))?(, tests failed)?(, tests skipped)?\)$`)
 
 // restore reports whether [result] wrote an output, and if so, ends the step as that says.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
@@ -20,7 +21,7 @@ const (
 // Format is the harness's.
 var Format = bridge.Format{Name: "harness", Looks: looks, Read: read, Write: write}
 
-var startsJSON = bridge.Pattern(`\A\s*(?:\{|\[\s*[{\]])`)
+var startsJSON = pattern.Lazy(`\A\s*(?:\{|\[\s*[{\]])`)
 
 // isNamed reports whether a file has a name, whatever its letter case and its separators.
 func isNamed(s *bridge.Source, name string) bool {

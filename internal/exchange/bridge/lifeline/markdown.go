@@ -3,6 +3,7 @@ package lifeline
 import (
 	"strings"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 )
 
@@ -14,8 +15,8 @@ const (
 )
 
 var (
-	heading = bridge.Pattern(`(?m)^###[ \t]+#\d+ +[—–-] +(\S.*?) +[—–-] +(\w+)[ \t]*$`)
-	bullet  = bridge.Pattern(`(?m)^[-*+] +\*\*(\w+)\*\*: ?`)
+	heading = pattern.Lazy(`(?m)^###[ \t]+#\d+ +[—–-] +(\S.*?) +[—–-] +(\w+)[ \t]*$`)
+	bullet  = pattern.Lazy(`(?m)^[-*+] +\*\*(\w+)\*\*: ?`)
 )
 
 func readMarkdown(f *bridge.Source, state *bridge.State) ([]entry, error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 )
 
@@ -17,7 +18,7 @@ const (
 		`sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?`
 )
 
-var date = bridge.Pattern(`(?i)\b(?:` +
+var date = pattern.Lazy(`(?i)\b(?:` +
 	year + `[-/._]` + number + `[-/._]` + number + `|` + // groups 1 to 3: 2027-01-31
 	year + `(\d\d)(\d\d)|` + // 4 to 6: 20270131
 	day + `[ -]` + month + `,?[ -](\d{4})|` + // 7 to 9: 31 Jan 2027

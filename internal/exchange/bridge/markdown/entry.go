@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/core/decisions"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 )
 
@@ -37,8 +38,8 @@ const (
 )
 
 var (
-	header = bridge.Pattern(`^[-*+] \*\*([A-Za-z-]+)\*\* \(([^()\n]*\bbaton [0-9a-f]{12})\): ?`)
-	label  = bridge.Pattern(`^ {2,3}[-*+] ([A-Za-z ]+):(?: |$)`)
+	header = pattern.Lazy(`^[-*+] \*\*([A-Za-z-]+)\*\* \(([^()\n]*\bbaton [0-9a-f]{12})\): ?`)
+	label  = pattern.Lazy(`^ {2,3}[-*+] ([A-Za-z ]+):(?: |$)`)
 )
 
 type field struct {

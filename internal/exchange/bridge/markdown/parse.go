@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/pattern"
 	shown "github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/exchange/bridge"
 )
@@ -64,12 +65,12 @@ func Join(blocks []Block) string {
 
 var (
 	// frontMatter needs a key before its end, which tells it from text between two rules.
-	frontMatter = bridge.Pattern(`\A\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\w"' -]+:(?s:.*?)\n)` +
+	frontMatter = pattern.Lazy(`\A\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\w"' -]+:(?s:.*?)\n)` +
 		`(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	hashHeading = bridge.Pattern(`^(#{1,6})(?:[ \t]+(.*?))??(?:[ \t]+#+)?$`)
-	banner      = bridge.Pattern(`^={3,} +(.*[^= ]) +={3,}$`) // how plain text has a heading
-	rule        = bridge.Pattern(`^(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,}|={3,})$`)
-	bullet      = bridge.Pattern(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)`)
+	hashHeading = pattern.Lazy(`^(#{1,6})(?:[ \t]+(.*?))??(?:[ \t]+#+)?$`)
+	banner      = pattern.Lazy(`^={3,} +(.*[^= ]) +={3,}$`) // how plain text has a heading
+	rule        = pattern.Lazy(`^(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,}|={3,})$`)
+	bullet      = pattern.Lazy(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)`)
 )
 
 // noBreak is the space of text that was copied from a page in a browser.

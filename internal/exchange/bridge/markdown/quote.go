@@ -3,14 +3,14 @@ package markdown
 import (
 	"strings"
 
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/exchange/bridge"
 )
 
 var (
-	prose      = bridge.Pattern(`\A\pL(?:.*\S)?(?:\n\n?\pL(?:.*\S)?)*\z`)
-	blockStart = bridge.Pattern("^(?:[-+*_=~#>|:•]|```|\\d+[.)])")
-	escaped    = bridge.Pattern(`\\([[:punct:]•])`)
+	prose      = pattern.Lazy(`\A\pL(?:.*\S)?(?:\n\n?\pL(?:.*\S)?)*\z`)
+	blockStart = pattern.Lazy("^(?:[-+*_=~#>|:•]|```|\\d+[.)])")
+	escaped    = pattern.Lazy(`\\([[:punct:]•])`)
 )
 
 // Quote returns stored text as Markdown in which it cannot start a block, a link or a tag.

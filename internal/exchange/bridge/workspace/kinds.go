@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/exchange/bridge"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
 
@@ -18,7 +18,7 @@ var headingKinds = []ledger.Kind{
 
 var (
 	// kindHeading matches the whole of a heading's words.
-	kindHeading = bridge.Pattern(`^(?:(?:the|my|our|key|current|immediate|important|hard|open|safety|ground) )*(?:` +
+	kindHeading = pattern.Lazy(`^(?:(?:the|my|our|key|current|immediate|important|hard|open|safety|ground) )*(?:` +
 		`(goals?|objectives?|focus|task)|` +
 		`(next|next (?:steps?|actions?|up)|up next|whats next)|` +
 		`(to ?dos?|tasks|action items|remaining(?: work| tasks)?|whats left|pending|follow ups)|` +
@@ -26,18 +26,18 @@ var (
 		`(decisions(?: made)?|decided)|` +
 		`(dead ends|ruled out|failed (?:approaches|attempts)|` +
 		`what (?:didnt|did not) work|what failed|tried and failed))$`)
-	parenthesis = bridge.Pattern(`\s*\((.*)\)`)
-	recurs      = bridge.Pattern(`^(?:(?:on )?(?:every|each) .+|hourly|daily|nightly|weekly|monthly)`)
-	checkbox    = bridge.Pattern(`^\[([ xX])\][ \t]+`)
+	parenthesis = pattern.Lazy(`\s*\((.*)\)`)
+	recurs      = pattern.Lazy(`^(?:(?:on )?(?:every|each) .+|hourly|daily|nightly|weekly|monthly)`)
+	checkbox    = pattern.Lazy(`^\[([ xX])\][ \t]+`)
 
 	// pastHeading matches a heading that marks its part as history, and not one that is about
 	// archives. Its three forms are like "Plan (archived)", "Archive: plan" and "Earlier sessions".
-	pastHeading = bridge.Pattern(`(?i)` +
+	pastHeading = pattern.Lazy(`(?i)` +
 		`(?:[(\[—–:]|\s-)\s*\**(?:archived|obsolete|outdated|superseded)\**\s*(?:$|[)\]—–:,;-]|on\b|by\b|\d)|` +
 		`^[^\pL]*(?:archived?|obsolete|outdated|superseded)[^\pL]*(?:$|[:—–\]])|` +
 		`\b(?:archived|previous|earlier|prior|older|old|past) (?:hand-?offs?|sessions?)\b`)
-	pastStatus = bridge.Pattern(`(?im)^[-*> ]*status\W+(?:archived|obsolete|outdated|superseded)\b`)
-	pastName   = bridge.Pattern(`(?i)(?:^|[-_. ])(?:archived?|archives|old)(?:$|[-_. ])`)
+	pastStatus = pattern.Lazy(`(?im)^[-*> ]*status\W+(?:archived|obsolete|outdated|superseded)\b`)
+	pastName   = pattern.Lazy(`(?i)(?:^|[-_. ])(?:archived?|archives|old)(?:$|[-_. ])`)
 )
 
 // kindOf returns the kind that a heading gives to its section in a file with a role.

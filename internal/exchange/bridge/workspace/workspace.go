@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
@@ -42,7 +43,7 @@ func namedRoles() []role {
 
 // titled matches a heading that names its file. Words that head many other documents count
 // only in capitals, or with .md.
-var titled = bridge.Pattern(`^[^\pL\d]*(?:` +
+var titled = pattern.Lazy(`^[^\pL\d]*(?:` +
 	`(?i:(soul|heartbeat|memory|now|user|tools|agents|identity|handoff)\.md\b)|` +
 	`((?i:soul|heartbeat|memory|now|hand-?off)|USER|TOOLS|AGENTS|IDENTITY)[*_]*(?:$|\s*[:(—–|]|\s+-))`)
 

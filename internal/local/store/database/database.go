@@ -64,7 +64,8 @@ func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 	}
 	err := readFile(ctx, dir, fn)
 	if errors.Is(err, errOutdated) {
-		if migrateFile(ctx, dir) != nil { // the folder is read-only, the disk is full, or a writer is busy
+		err = migrateFile(ctx, dir)
+		if err != nil { // the folder is read-only, the disk is full, or a writer is busy
 			return Preview(ctx, dir, fn)
 		}
 		err = readFile(ctx, dir, fn)

@@ -65,7 +65,8 @@ func (h *Held) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	}
 	defer unlock()
 	err = h.borrow(func(c *connection) error {
-		if _, err := c.conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", busyTimeout(ctx))); err != nil {
+		setTimeout := fmt.Sprint("PRAGMA busy_timeout = ", busyTimeout(ctx))
+		if _, err := c.conn.ExecContext(ctx, setTimeout); err != nil {
 			return err
 		}
 		return c.write(ctx, fn)
