@@ -30,6 +30,12 @@ type Session struct {
 	First  time.Time `json:"first,omitzero"`
 	Last   time.Time `json:"last,omitzero"`
 	Usage  Usage     `json:"usage,omitzero"`
+	// ForkOf is the id of the session that this one was forked from. Its steps begin with copies
+	// of that session's steps, up to the point of the fork.
+	ForkOf string `json:"fork_of,omitempty"`
+	// Follows is the id of the session that the client ended in order to go on in this one with a
+	// clear context, as after a plan. None of that session's steps are copied.
+	Follows string `json:"follows,omitempty"`
 	// Cursors says how far each file was read: the transcript under "", and a
 	// subagent's under its name.
 	Cursors map[string]*Cursor `json:"cursors,omitempty"`
