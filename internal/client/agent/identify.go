@@ -160,15 +160,20 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 	}
 }
 
-// readOnToFolder reads a few more lines, if it can, while the session's folder is unknown.
+// readOnToFolder reads a few more lines, if it can, while the session's folder or origin is unknown.
 func readOnToFolder(format spec.Format, rec *trail.Recorder, lines *jsonl.Reader) {
-	for n := 0; n < 10 && rec.Session.Dir == ""; n++ {
+	for n := 0; n < 10 && !identified(format, rec); n++ {
 		line, err := lines.Next()
 		if err != nil {
 			return
 		}
 		format.Read(rec, line.Data)
 	}
+}
+
+func identified(format spec.Format, rec *trail.Recorder) bool {
+	prefaced, ok := format.(spec.Prefaced)
+	return rec.Session.Dir != "" && (!ok || prefaced.Identified(rec))
 }
 
 // inJournal leaves out the sessions in which nothing was said.

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -33,7 +34,11 @@ type record struct {
 	Error             jsontext.Value `json:"error"`
 	PromptSource      string         `json:"promptSource"`
 	PlanContent       string         `json:"planContent"`
-	Origin            struct {
+	PlanFeedback      string         `json:"planFeedback"`
+	ForkedFrom        struct {
+		SessionID string `json:"sessionId"`
+	} `json:"forkedFrom"`
+	Origin struct {
 		Kind   string `json:"kind"`
 		Sender string `json:"senderTaskId"`
 	} `json:"origin"`
@@ -141,6 +146,12 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	return true
 }
 
+// Identified waits for a turn. A session that carries out a plan can begin with the
+// last records of the one that made it.
+func (format) Identified(rec *trail.Recorder) bool {
+	return slices.ContainsFunc(rec.Steps(), func(s trail.Step) bool { return s.Kind == trail.Turn })
+}
+
 // identify fills in the session from its messages.
 func identify(rec *trail.Recorder, r *record) {
 	s := rec.Session
@@ -166,6 +177,9 @@ func identify(rec *trail.Recorder, r *record) {
 	}
 	if r.PromptSource == "typed" && s.Role == trail.Headless {
 		s.Role = trail.Interactive
+	}
+	if parent := r.ForkedFrom.SessionID; parent != s.ID && isName(parent) {
+		s.ForkOf = parent
 	}
 	s.Dir = cmp.Or(s.Dir, r.Cwd)
 	s.Branch = cmp.Or(r.GitBranch, s.Branch)

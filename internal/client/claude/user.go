@@ -28,6 +28,8 @@ func (r reader) user() {
 	case r.IsMeta:
 	case r.IsCompactSummary, strings.HasPrefix(said, "This session is being continued from a previous conversation"):
 		r.Compacted(summaryIn(said))
+	case r.opensWithPlan(said):
+		r.approvedPlan(said)
 	case r.PromptSource == "system", r.Origin.Kind != "" && r.Origin.Kind != "human":
 		r.Prompted(said)
 		r.notifications(said)
@@ -103,12 +105,6 @@ func (r reader) typed(said string, midTurn bool) {
 		}
 		turn.Text = strings.TrimSpace("/" + name + " " + args)
 		turn.Key = commandKey(r.LastSeq() + 1)
-	case r.PlanContent != "", strings.HasPrefix(said, "Implement the following plan:\n\n# "):
-		// Approving a plan can start a new session with this message.
-		plan := strings.TrimPrefix(said, "Implement the following plan:")
-		plan, _, _ = strings.Cut(plan, "\nIf you need specific details from before exiting plan mode")
-		r.add(trail.Step{Kind: trail.Plan, Text: plan, Outcome: trail.OK})
-		turn.Text, turn.Source = "Implement the following plan:"+plan, trail.ApprovedPlan
 	}
 	r.Retract(queueKey(said))
 	if turn.Key == "" && !midTurn && r.ParentUUID != "" && !r.branch(&turn) {

@@ -56,6 +56,23 @@ func CheckCompacted(t *testing.T, path, summary string) {
 	}
 }
 
+// CheckOrigin checks which session a transcript says that it was forked from, and which it
+// follows, however little of it is read.
+func CheckOrigin(t *testing.T, path, forkOf, follows string) {
+	t.Helper()
+	identified, err := agent.Identify(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for how, s := range map[string]trail.Session{
+		"identified": identified, "peeked at": agent.Peek(identified).Session, "read": *Read(t, path).Session,
+	} {
+		if s.ForkOf != forkOf || s.Follows != follows {
+			t.Errorf("%s, it is a fork of %q and follows %q; want %q and %q", how, s.ForkOf, s.Follows, forkOf, follows)
+		}
+	}
+}
+
 // Touch sets the time at which a file was last written.
 func Touch(t *testing.T, path string, at time.Time) {
 	t.Helper()

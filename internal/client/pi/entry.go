@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/client/where"
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -24,6 +25,10 @@ type entry struct {
 	Name      string  `json:"name"`
 	Content   content `json:"content"`
 	Message   message `json:"message"`
+
+	// The path of the session that this one was forked from, under its name and its former name.
+	ParentSession string `json:"parentSession"`
+	BranchedFrom  string `json:"branchedFrom"`
 }
 
 type message struct {
@@ -93,6 +98,7 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	if r.Type == "session" { // its time is when it was written, which is after the first messages
 		r.Session.ID = cmp.Or(r.Session.ID, r.ID)
 		r.Session.Dir = cmp.Or(r.Session.Dir, r.Cwd)
+		r.Session.ForkOf = where.SessionIn(cmp.Or(r.ParentSession, r.BranchedFrom))
 		return true
 	}
 	r.Clock(r.Timestamp)

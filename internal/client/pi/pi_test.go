@@ -1,6 +1,7 @@
 package pi_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
@@ -47,4 +48,17 @@ func TestPi(t *testing.T) {
 	message(s, object{"role": "assistant", "usage": object{"input": 4, "cacheRead": 200, "cacheWrite": 30}})
 	clienttest.CheckUsage(t, s.Limit().Path, trail.Usage{Tokens: 234})
 	clienttest.CheckCompacted(t, s.Record(object{"type": "compaction", "summary": "so far"}).Path, "so far")
+}
+
+func TestAForkNamesItsParent(t *testing.T) {
+	const parent = "0b0e7a52-1c3d-4e5f-8a9b-0c1d2e3f4a5b"
+	for _, member := range []string{"parentSession", "branchedFrom"} {
+		s := agenttest.Pi(t, t.TempDir(), clienttest.Project)
+		if err := os.Remove(s.Path); err != nil {
+			t.Fatal(err)
+		}
+		path := "/my sessions/2026-01-31T09-00-00-000Z_" + parent + ".jsonl"
+		s.Record(object{"type": "session", "id": s.ID, "cwd": clienttest.Project, member: path}).User("go")
+		clienttest.CheckOrigin(t, s.Path, parent, "")
+	}
 }

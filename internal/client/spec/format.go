@@ -61,3 +61,9 @@ type Database interface {
 type Placer interface {
 	RanIn(s trail.Session, dir string) bool
 }
+
+// A Prefaced format may write other messages before the one that says where a session came from.
+type Prefaced interface {
+	// Identified reports whether the records read so far are past those.
+	Identified(rec *trail.Recorder) bool
+}

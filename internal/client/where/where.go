@@ -59,3 +59,14 @@ func FirstLine(path string) []byte {
 
 // IsUUID reports whether a file's name has the shape of a UUID.
 func IsUUID(name string) bool { return len(name) == 36 && strings.Count(name, "-") == 4 }
+
+// SessionIn returns the UUID with which the name of a JSON Lines transcript ends, or "". The
+// path may be of any system, and may have other words before it.
+func SessionIn(path string) string {
+	name, isTranscript := strings.CutSuffix(strings.TrimSpace(path), ".jsonl")
+	id := name[strings.LastIndexAny(name, `/\_ `)+1:]
+	if !isTranscript || !IsUUID(id) {
+		return ""
+	}
+	return id
+}
