@@ -143,7 +143,7 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", f.Name(), err)
 		}
-		i := slices.IndexFunc(clients, func(c Client) bool { return c.Format.Recognizes(line.Data) })
+		i := recognize(clients, line)
 		if i < 0 {
 			continue
 		}
@@ -153,7 +153,7 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 		}
 		s := trail.Session{Client: clients[i].Name, Path: f.Name()}
 		rec := trail.NewRecorder(&s, nil)
-		f.format.Read(rec, line.Data)
+		readLine(f.format, rec, line)
 		readOnToFolder(f.format, rec, lines)
 		s.Last = f.modified()
 		return []trail.Session{s}, nil
@@ -167,7 +167,7 @@ func readOnToFolder(format spec.Format, rec *trail.Recorder, lines *jsonl.Reader
 		if err != nil {
 			return
 		}
-		format.Read(rec, line.Data)
+		readLine(format, rec, line)
 	}
 }
 

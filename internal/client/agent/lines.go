@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
@@ -32,9 +34,10 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress Progress) error
 		if err != nil {
 			return fmt.Errorf("cannot read %s: %w", f.Name(), err)
 		}
-		whole := line.Err == nil && (len(line.Data) == 0 || f.format.Read(r.Recorder, line.Data))
+		whole, salvaged := readLine(f.format, r.Recorder, line)
 		if !whole && !line.Ended && line.Err == nil {
-			break // its writer is not done with it
+			c.Offset += salvaged
+			break // its writer is not done with the rest
 		}
 		if line.Err != nil {
 			r.warn("%s:%d: skipped a line %v", f.Name(), c.Line+1, line.Err)
@@ -59,6 +62,39 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress Progress) error
 	return nil
 }
 
+// readLine reads a line's record, and reports whether the line is just that or empty. If it is
+// not, it reads the records that share it with debris, which end after salvaged bytes.
+func readLine(format spec.Format, rec *trail.Recorder, line jsonl.Line) (whole bool, salvaged int64) {
+	if line.Err == nil && (len(line.Data) == 0 || format.Read(rec, line.Data)) {
+		return true, 0
+	}
+	records, salvaged := line.Salvage()
+	for _, record := range records {
+		format.Read(rec, record)
+	}
+	return false, salvaged
+}
+
+// recognize returns the index of the client that wrote a line, or -1.
+func recognize(clients []Client, line jsonl.Line) int {
+	writerOf := func(record []byte) int {
+		return slices.IndexFunc(clients, func(c Client) bool { return c.Format.Recognizes(record) })
+	}
+	if i := writerOf(line.Data); i >= 0 {
+		return i
+	}
+	records, _ := line.Salvage()
+	for _, record := range records {
+		if len(record) == len(line.Data) {
+			break // there was no debris
+		}
+		if i := writerOf(record); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
 func (f lineFile) ends(rec *trail.Recorder) {
 	size := f.info.Size()
 	spans := [][2]int64{{0, size}}
@@ -72,7 +108,7 @@ func (f lineFile) ends(rec *trail.Recorder) {
 			if err != nil {
 				break
 			}
-			f.format.Read(rec, line.Data)
+			readLine(f.format, rec, line)
 		}
 	}
 }

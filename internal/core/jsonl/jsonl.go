@@ -31,6 +31,8 @@ type Line struct {
 	Err   error  // ErrTooLong or ErrTooDeep
 	Size  int64  // bytes of input that it took
 	Ended bool   // a newline followed; if not, its writer may not be done
+
+	raw []byte // all of it, unless it is too long
 }
 
 // A Reader reads lines of any length in bounded memory.
@@ -64,11 +66,13 @@ func (r *Reader) Next() (Line, error) {
 	switch {
 	case line.Size > MaxLine:
 		line.Err = ErrTooLong
+		return line, nil
 	case TooDeep(r.buf):
 		line.Err = ErrTooDeep
 	default:
 		line.Data = bytes.TrimSpace(bytes.TrimPrefix(r.buf, []byte("\uFEFF")))
 	}
+	line.raw = r.buf
 	return line, nil
 }
 
@@ -99,10 +103,15 @@ func closingQuote(data []byte, i int) int {
 			return len(data)
 		}
 		i += next + 1
-		if backslashes := i - len(bytes.TrimRight(data[:i], `\`)); backslashes%2 == 0 {
+		if !isEscaped(data, i) {
 			return i
 		}
 	}
+}
+
+func isEscaped(data []byte, i int) bool {
+	backslashes := i - len(bytes.TrimRight(data[:i], `\`))
+	return backslashes%2 == 1
 }
 
 // Decode reads a foreign record into v, and reports whether it was whole JSON.
