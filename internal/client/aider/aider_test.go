@@ -65,3 +65,14 @@ func TestAiderChatsAreSessions(t *testing.T) {
 		t.Errorf("as an editor saves it: %s", got)
 	}
 }
+
+func TestTheUsersWords(t *testing.T) {
+	start := func(t *testing.T) *transcript { return agenttest.Aider(t, t.TempDir(), clienttest.Morning) }
+	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "what the program sends in the user's place", Write: func(s *transcript) {
+			const design = "Never cache.\n\nAdd an index."
+			s.User("speed it up").Say(design).Raw("> Edit the files? (Y)es/(N)o [Yes]: y  \n\n").User(design).Say("Added.")
+			s.User("/lint").User("# Fix any errors below, if possible.\n\na.go:1: unused").Say("Fixed.")
+		}, Want: `answered | speed it up`},
+	})
+}

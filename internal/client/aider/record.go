@@ -86,7 +86,7 @@ func user(rec *trail.Recorder, said string) {
 	default:
 		// Any other command works the program. A path is no command.
 		isCommand := strings.LastIndexByte(name, '/') == 0
-		if isCommand || said == "<blank>" {
+		if isCommand || said == "<blank>" || fromProgram(rec, said) {
 			return
 		}
 		before := last(rec)
@@ -95,6 +95,21 @@ func user(rec *trail.Recorder, said string) {
 			rec.Add(trail.Step{Kind: trail.Turn, Text: said})
 		}
 	}
+}
+
+// fromProgram reports whether Aider wrote a message that it logs as the user's: a linter's
+// errors, its manual for /help, or the architect's answer as it goes to the editing model.
+func fromProgram(rec *trail.Recorder, said string) bool {
+	if strings.HasPrefix(said, "# Fix any errors below, if possible.") ||
+		strings.HasPrefix(said, "# Question: ") && strings.Contains(said, "\n# Relevant docs:") {
+		return true
+	}
+	answer := last(rec)
+	if answer.Kind != trail.Reply {
+		return false
+	}
+	again := trail.Stored(trail.Step{Kind: trail.Reply, Text: noise().ReplaceAllString(said, "")})
+	return text.Line(again.Text) == text.Line(answer.Text)
 }
 
 func ran(rec *trail.Recorder, command, source string) {

@@ -27,7 +27,7 @@ func TestClaudeTurns(t *testing.T) {
 			s.Message("user", "from a teammate", object{"origin": object{"kind": "peer"}})
 			s.Message("user", "what we did so far", object{"isCompactSummary": true})
 			s.Message("user", []object{{"type": "text", "text": "<ide_opened_file>a.go</ide_opened_file>"}, {"type": "image"}, {"type": "text", "text": "drop the <system-reminder> tag"}}, nil)
-		}, Want: `open | drop the <system-reminder> tag`},
+		}, Want: `open | drop the <system-reminder> tag | with a picture`},
 		{Name: "a goal in a command's arguments", Write: func(s *transcript) {
 			s.User("<command-message>debug</command-message>\n<command-name>/debug</command-name>\n<command-args>why is it slow?</command-args>")
 		}, Want: `open | /debug why is it slow?`},

@@ -1,26 +1,26 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
 
 // goalSet starts the client's answer to a /goal that it accepts.
 const goalSet = "<local-command-stdout>Goal set:"
 
+// noteBeforeCommand is the parent of a system record with a command, until its output is read.
+const noteBeforeCommand = "before command"
+
 // objectiveIn reports whether a message is the command /goal, and returns the
 // objective that it sets. That is "" if it only shows or clears the goal.
 func objectiveIn(said string) (objective string, isGoal bool) {
-	name, _ := text.Tagged(said, "command-name")
-	switch {
-	case strings.HasPrefix(said, "<") && strings.TrimPrefix(name, "/") == "goal":
-		objective, _ = text.Tagged(said, "command-args")
-	case said == "/goal", strings.HasPrefix(said, "/goal "):
-		objective = strings.TrimSpace(strings.TrimPrefix(said, "/goal"))
-	default:
+	rest, isGoal := strings.CutPrefix(asTyped(said), "/goal")
+	objective = strings.TrimSpace(rest)
+	if !isGoal || rest != "" && !strings.ContainsAny(rest[:1], " \t\n") {
 		return "", false
 	}
 	if slices.Contains([]string{"clear", "stop", "off", "reset", "none", "cancel"}, strings.ToLower(objective)) {
@@ -33,16 +33,32 @@ func objectiveIn(said string) (objective string, isGoal bool) {
 // asks nothing of the agent, unless it set a goal.
 func (r reader) answeredLocally(output string) {
 	last := r.Last()
-	refusedGoal := last.Goal && last.ID == r.ParentUUID && !strings.HasPrefix(output, goalSet)
-	if refusedGoal || last.Key == commandKey(last.Seq) {
-		r.Retract(last.Key)
+	refusedGoal := last.Goal && last.ID == r.ParentUUID.id && !strings.HasPrefix(output, goalSet)
+	if refusedGoal || last.Kind == trail.Turn && r.Cursor.Notes[noteCommand] == strconv.Itoa(last.Seq) {
+		r.Update(last.Key, func(s *trail.Step) { *s = trail.Step{Seq: s.Seq, At: s.At, Kind: trail.Void} })
 	}
 }
 
-// localCommand reads a slash command that the client wrote as a system record, as
-// some versions do with /goal.
+// localCommand reads a slash command that the client wrote as system records, as
+// some versions do with /goal: first the command, and then what it printed.
 func (r reader) localCommand() {
-	if r.CommandRun.Command == "goal" && strings.HasPrefix(r.Content.text(), goalSet) {
-		r.AddOnce(trail.Step{Kind: trail.Turn, Text: r.CommandRun.Args, Goal: true, Sub: r.IsSidechain})
+	said := r.Content.text()
+	if strings.HasPrefix(said, "<command-") && asTyped(said) != "/clear" {
+		r.branch()
+		r.Note(noteBeforeCommand, r.ParentUUID.id)
+		return
 	}
+	key := turnKey(cmp.Or(r.Cursor.Notes[noteBeforeCommand], r.ParentUUID.id))
+	delete(r.Cursor.Notes, noteBeforeCommand)
+	printed, isSet := strings.CutPrefix(said, goalSet)
+	if !isSet {
+		return
+	}
+	printed, _, _ = strings.Cut(printed, "</local-command-stdout>")
+	objective := strings.TrimSpace(cmp.Or(r.CommandRun.Args, printed))
+	r.delivered("/goal " + objective)
+	if !r.byAPerson(r.marks, "/goal "+objective) {
+		return
+	}
+	r.AddOnce(trail.Step{Kind: trail.Turn, Key: key, ID: r.UUID, Text: objective, Goal: true, Sub: r.IsSidechain})
 }

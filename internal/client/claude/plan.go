@@ -19,7 +19,7 @@ const (
 // opensWithPlan reports whether said, the record's text, is that message.
 // The first versions that wrote it did not mark the record.
 func (r *record) opensWithPlan(said string) bool {
-	unmarked := r.Origin.Kind == "" && r.PromptSource == "" && strings.HasPrefix(said, planLead+"\n\n# ")
+	unmarked := r.Origin == nil && r.PromptSource == "" && strings.HasPrefix(said, planLead+"\n\n# ")
 	return r.PlanContent != "" || unmarked
 }
 
@@ -45,6 +45,9 @@ func sessionNamedIn(afterPlan string) string {
 
 // approvedPlan records the plan, the turn that the client makes of it, and what the user added.
 func (r reader) approvedPlan(said string) {
+	if r.isRepeated() {
+		return
+	}
 	plan, after := r.cutPlan(said)
 	_, feedback, _ := strings.Cut(after, planFeedback)
 	if id := sessionNamedIn(after); id != r.Session.ID && !r.Helper {
@@ -52,7 +55,7 @@ func (r reader) approvedPlan(said string) {
 	}
 	r.add(trail.Step{Kind: trail.Plan, Text: plan, Outcome: trail.OK})
 	r.add(trail.Step{
-		Kind: trail.Turn, ID: r.UUID, Source: trail.ApprovedPlan,
+		Kind: trail.Turn, Key: turnKey(r.ParentUUID.id), ID: r.UUID, Source: trail.ApprovedPlan,
 		Text: planLead + "\n\n" + strings.TrimSpace(plan),
 	})
 	r.add(trail.Step{

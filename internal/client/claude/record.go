@@ -19,7 +19,7 @@ type record struct {
 	Type        string `json:"type"`
 	Subtype     string `json:"subtype"`
 	UUID        string `json:"uuid"`
-	ParentUUID  string `json:"parentUuid"`
+	ParentUUID  link   `json:"parentUuid"`
 	Timestamp   string `json:"timestamp"`
 	SessionID   string `json:"sessionId"`
 	AgentID     string `json:"agentId"`
@@ -28,20 +28,15 @@ type record struct {
 	Entrypoint  string `json:"entrypoint"`
 	IsSidechain bool   `json:"isSidechain"`
 
-	IsMeta            bool           `json:"isMeta"`
+	marks
 	IsCompactSummary  bool           `json:"isCompactSummary"`
 	IsAPIErrorMessage bool           `json:"isApiErrorMessage"`
 	Error             jsontext.Value `json:"error"`
-	PromptSource      string         `json:"promptSource"`
 	PlanContent       string         `json:"planContent"`
 	PlanFeedback      string         `json:"planFeedback"`
 	ForkedFrom        struct {
 		SessionID string `json:"sessionId"`
 	} `json:"forkedFrom"`
-	Origin struct {
-		Kind   string `json:"kind"`
-		Sender string `json:"senderTaskId"`
-	} `json:"origin"`
 	Message struct {
 		Role       string  `json:"role"`
 		Model      string  `json:"model"`
@@ -55,6 +50,10 @@ type record struct {
 	} `json:"message"`
 	ToolUseResult jsontext.Value `json:"toolUseResult"`
 
+	LeafUUID link   `json:"leafUuid"`
+	CutUUID  string `json:"cutUuid"`
+	Rewound  bool   `json:"rewound"`
+
 	AITitle     string `json:"aiTitle"`
 	CustomTitle string `json:"customTitle"`
 	CommandRun  struct {
@@ -63,11 +62,14 @@ type record struct {
 	} `json:"commandRun"`
 
 	Content    content `json:"content"`
+	Prompt     content `json:"prompt"`
 	Operation  string  `json:"operation"`
 	Attachment struct {
-		Type    string         `json:"type"`
-		Prompt  content        `json:"prompt"`
-		Content jsontext.Value `json:"content"`
+		marks
+		Type     string         `json:"type"`
+		Sentinel bool           `json:"sentinel"`
+		Prompt   content        `json:"prompt"`
+		Content  jsontext.Value `json:"content"`
 	} `json:"attachment"`
 	Data struct {
 		Type    string         `json:"type"`
@@ -81,6 +83,7 @@ type block struct {
 	Text      string         `json:"text"`
 	ID        string         `json:"id"`
 	Name      string         `json:"name"`
+	Title     string         `json:"title"`
 	Input     jsontext.Value `json:"input"`
 	ToolUseID string         `json:"tool_use_id"`
 	IsError   bool           `json:"is_error"`
@@ -143,6 +146,7 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	r.IsSidechain = r.IsSidechain && (rec.Helper || rec.Session.Role != trail.Delegated)
 	rec.Clock(r.Timestamp)
 	reader{rec, &r}.read()
+	reader{rec, &r}.place()
 	return true
 }
 
@@ -210,6 +214,10 @@ func (r reader) read() {
 		r.add(trail.Step{Kind: trail.Summary, Text: recap})
 	case r.Type == "system" && r.Subtype == "local_command":
 		r.localCommand()
+	case r.Type == "system" && r.Subtype == "scheduled_task_fire":
+		r.fired()
+	case r.Type == "last-prompt":
+		r.leaf()
 	case r.Type == "ai-title": // a "summary" record is no title, since it may be another session's
 		r.Titled(r.AITitle, "")
 	case r.Type == "custom-title":
@@ -248,17 +256,29 @@ func (r reader) assistant() {
 	for _, b := range r.Message.Content {
 		switch {
 		case b.Type == "text" && b.Text != "(no content)":
-			r.add(trail.Step{Kind: trail.Reply, Text: b.Text, Interim: r.Message.StopReason == "tool_use"})
+			r.reply(b.Text)
 		case b.Type == "tool_use":
 			r.call(b)
 		}
 	}
 }
 
+func (r reader) reply(said string) {
+	s := trail.Step{Kind: trail.Reply, Text: said, Interim: r.Message.StopReason == "tool_use"}
+	if !s.Interim && r.UUID != "" {
+		s.Key = answerKey(r.UUID)
+	}
+	r.add(s)
+}
+
 func (r reader) attachment() {
 	switch a := r.Attachment; a.Type {
 	case "queued_command":
-		r.typed(a.Prompt.text(), true)
+		r.queuedCommand()
+	case "goal_status":
+		if a.Sentinel { // it comes before the command that sets a goal
+			r.branch()
+		}
 	case "hook_additional_context":
 		var texts []string
 		jsonl.Decode(a.Content, &texts)

@@ -72,7 +72,10 @@ func (r reader) handBack(said string) bool {
 	if !ok {
 		return false
 	}
-	r.Update(backgroundKey(cmp.Or(r.Origin.Sender, sender)), func(s *trail.Step) { finishSubagent(s, report, false) })
+	if r.Origin != nil {
+		sender = cmp.Or(r.Origin.Sender, sender)
+	}
+	r.Update(backgroundKey(sender), func(s *trail.Step) { finishSubagent(s, report, false) })
 	return true
 }
 

@@ -3,8 +3,6 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/core/jsonl"
@@ -40,7 +38,7 @@ func (r reader) result(b block) {
 		finish(s, output, b.IsError, d)
 	})
 	if asked {
-		r.answers(output, d)
+		r.answers(call, output)
 	}
 }
 
@@ -130,53 +128,4 @@ func (r reader) poll() {
 			s.Finish(trail.ExitRunning, d.Stdout+d.Task.Output)
 		}
 	})
-}
-
-func isRejection(output string) bool {
-	return strings.HasPrefix(output, "The user doesn't want to") ||
-		strings.HasPrefix(output, "[Request interrupted by user")
-}
-
-// objection records what the user said on turning a tool call down. The user
-// says it even when the call was a subagent's.
-func (r reader) objection(call, output string) {
-	_, said, ok := strings.Cut(output, "the user said:\n")
-	if !ok {
-		_, said, _ = strings.Cut(output, "reason for the rejection:")
-	}
-	said, _, _ = strings.Cut(said, "\n\nNote: The user's next message")
-	s, _ := r.Find(call)
-	if s.Kind != trail.Command {
-		r.Objected(s.Kind, said)
-		return
-	}
-	prompt := "a command that the user turned down: " + text.Head(text.Line(cmp.Or(s.Prompt, s.Text)), 60)
-	r.Add(trail.Step{Kind: trail.Turn, Text: said, Prompt: prompt, MidTurn: true})
-}
-
-// answers records the user's answers to questions asked through a tool.
-func (r reader) answers(output string, d details) {
-	answers := d.Answers
-	if len(answers) == 0 {
-		answers = answersIn(output)
-	}
-	asAsked := func(a, b string) int {
-		return cmp.Or(strings.Index(output, a)-strings.Index(output, b), strings.Compare(a, b))
-	}
-	for _, question := range slices.SortedFunc(maps.Keys(answers), asAsked) {
-		r.Add(trail.Step{Kind: trail.Turn, Text: answers[question], Prompt: question, MidTurn: true})
-	}
-}
-
-// answersIn reads a text that has them as "question"="answer", "question"="answer".
-func answersIn(output string) map[string]string {
-	start := strings.Index(output, `"`) + 1
-	end := max(strings.LastIndex(output, `"`), start)
-	answers := map[string]string{}
-	for pair := range strings.SplitSeq(output[start:end], `", "`) {
-		if question, answer, ok := strings.Cut(pair, `"="`); ok {
-			answers[question] = answer
-		}
-	}
-	return answers
 }

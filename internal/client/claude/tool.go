@@ -22,6 +22,7 @@ type input struct {
 	Description  string `json:"description"`
 	Prompt       string `json:"prompt"`
 	Plan         string `json:"plan"`
+	Condition    string `json:"condition"`
 	Subject      string `json:"subject"`
 	TaskID       string `json:"taskId"`
 	Status       string `json:"status"`
@@ -30,7 +31,8 @@ type input struct {
 		Status  string `json:"status"`
 	} `json:"todos"`
 	Questions []struct {
-		Question string `json:"question"`
+		Question string         `json:"question"`
+		Options  []trail.Choice `json:"options"`
 	} `json:"questions"`
 }
 
@@ -53,15 +55,14 @@ type details struct {
 	Handback         struct {
 		Text string `json:"text"`
 	} `json:"handbackReport"`
-	FilePath      string            `json:"filePath"`
-	UserModified  bool              `json:"userModified"`
-	Plan          string            `json:"plan"`
-	Answers       map[string]string `json:"answers"`
-	ShellID       string            `json:"shellId"`
-	KilledShellID string            `json:"shell_id"`
-	StoppedTaskID string            `json:"task_id"`
-	ExitCode      *int              `json:"exitCode"`
-	Stdout        string            `json:"stdout"`
+	FilePath      string `json:"filePath"`
+	UserModified  bool   `json:"userModified"`
+	Plan          string `json:"plan"`
+	ShellID       string `json:"shellId"`
+	KilledShellID string `json:"shell_id"`
+	StoppedTaskID string `json:"task_id"`
+	ExitCode      *int   `json:"exitCode"`
+	Stdout        string `json:"stdout"`
 	Task          struct {
 		ID       string `json:"id"`
 		TaskID   string `json:"task_id"`
@@ -117,8 +118,14 @@ func (r reader) call(b block) {
 	case "AskUserQuestion":
 		s.Kind = trail.Question
 		for _, q := range in.Questions {
-			s.Text += q.Question + "\n"
+			s.Ask(q.Question, q.Options...)
 		}
+	case "ScheduleWakeup", "CronCreate":
+		r.scheduled(in.Prompt)
+		return
+	case "ProposeGoal":
+		r.scheduled("/goal " + in.Condition)
+		return
 	default:
 		rest, isMCP := strings.CutPrefix(b.Name, "mcp__")
 		if !isMCP {

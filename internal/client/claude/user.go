@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,30 +11,44 @@ import (
 
 // user reads a record in the user's role, most of which no user wrote.
 func (r reader) user() {
+	hasResult := false
 	for _, b := range r.Message.Content {
 		if b.Type == "tool_result" {
+			hasResult = true
 			r.result(b)
 		}
 	}
 	said := r.Message.Content.text()
 	switch reason, forced := strings.CutPrefix(said, "Stop hook feedback:"); {
-	case said == "", r.IsSidechain:
+	case r.IsSidechain, hasResult && said == "":
+	case hasResult:
+		r.besideResult(said)
 	case forced:
 		r.Prompted(reason)
 		r.Mark(reason)
-	case r.handBack(said):
-		r.Prompted(said)
-	case r.IsMeta:
 	case r.IsCompactSummary, strings.HasPrefix(said, "This session is being continued from a previous conversation"):
 		r.Compacted(summaryIn(said))
 	case r.opensWithPlan(said):
 		r.approvedPlan(said)
-	case r.PromptSource == "system", r.Origin.Kind != "" && r.Origin.Kind != "human":
-		r.Prompted(said)
-		r.notifications(said)
+	case r.byAPerson(r.marks, said), strings.HasPrefix(said, interruption):
+		r.delivered(said)
+		r.typed(r.Message.Content, false)
 	default:
-		r.typed(said, false)
+		r.delivered(said)
+		r.pictureSources(said)
+		r.foreign(said)
 	}
+}
+
+// foreign reads a message that no person gave. It can bring news of work, but is no request.
+func (r reader) foreign(said string) {
+	isReport := r.handBack(said)
+	isAside := r.IsMeta && r.Origin == nil && r.PromptSource == "" // such as the text of a skill
+	if isAside && !isReport {
+		return
+	}
+	r.Prompted(said)
+	r.notifications(said)
 }
 
 // injected is the tags in which the client, or an editor around it, puts text
@@ -45,7 +58,8 @@ var injected = []string{
 	"task-notification", "bash-notification", "teammate-message", "user-prompt-submit-hook",
 	"local-command-stdout", "local-command-stderr", "local-command-caveat",
 	"ide_opened_file", "ide_selection", "ide_diagnostics",
-	"bash-stdout", "bash-stderr", "command-message", "command-contents",
+	"bash-stdout", "bash-stderr", "command-message", "command-contents", "bash-exit-code",
+	"launch-selected-element", "mobile-simulator-selected-element", "new-diagnostics", "system-note",
 }
 
 // builtIn is the slash commands that work the client and ask nothing of the agent.
@@ -57,8 +71,15 @@ var builtIn = []string{
 	"theme", "todos", "upgrade", "usage", "vim",
 }
 
+// interruption starts the message with which the client says that the user stopped the agent.
+const interruption = "[Request interrupted by user"
+
+// noteCommand is the Seq of the last turn that was a slash command.
+const noteCommand = "command"
+
 // typed records the part of a message that a person gave.
-func (r reader) typed(said string, midTurn bool) {
+func (r reader) typed(message content, midTurn bool) {
+	said := message.text()
 	r.notifications(said)
 	if output, ok := text.Tagged(said, "bash-stdout"); ok {
 		stderr, _ := text.Tagged(said, "bash-stderr")
@@ -67,80 +88,65 @@ func (r reader) typed(said string, midTurn bool) {
 	if strings.HasPrefix(said, "<local-command-std") {
 		r.answeredLocally(said)
 	}
-	if strings.HasPrefix(said, "<task-notification>") || r.handBack(said) {
-		r.Prompted(said)
-		return
-	}
 	said = text.WithoutTags(said, injected)
-	turn := trail.Step{Kind: trail.Turn, Text: said, MidTurn: midTurn, ID: r.UUID}
-	if r.Session.Role == trail.Delegated {
-		turn.Source = trail.Parent
-	}
-
-	name, isCommand := text.Tagged(said, "command-name")
-	objective, isGoal := objectiveIn(said)
-	command, isShell := text.Tagged(said, "bash-input")
-	switch {
-	case said == "", strings.HasPrefix(said, "Caveat: The messages below were generated"):
+	turn := trail.Step{Kind: trail.Turn, Text: withoutPasteTags(said), MidTurn: midTurn, ID: r.UUID}
+	attach(&turn, message)
+	if turn.Text == "" || !midTurn && r.isRepeated() {
 		return
-	case strings.HasPrefix(said, "[Request interrupted by user"):
+	}
+	if !midTurn && asTyped(said) != "/clear" { // which in early versions began a new tree in the same file
+		r.branch()
+		turn.Key = turnKey(r.ParentUUID.id)
+	}
+	if r.asks(&turn, said) {
+		r.tell(turn)
+	}
+}
+
+// asks reads the forms that the client gives to what was typed, and reports
+// whether that asks anything of the agent.
+func (r reader) asks(turn *trail.Step, said string) bool {
+	objective, isGoal := objectiveIn(said)
+	switch {
+	case strings.HasPrefix(said, interruption):
 		r.add(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
-		_, rest, _ := strings.Cut(said, "]")
-		turn.Text = rest
-	case isShell && strings.HasPrefix(said, "<"):
+		_, turn.Text, _ = strings.Cut(said, "]")
+	case isGoal:
+		turn.Text, turn.Goal = objective, true
+	case !strings.HasPrefix(said, "<"):
+	case strings.Contains(said, "<bash-input>"):
+		command, _ := text.Tagged(said, "bash-input")
 		r.add(trail.Step{
 			Kind: trail.Command, Key: "bash-input", Text: command, Dir: r.Cwd,
 			Source: trail.ByHand, Outcome: trail.Unknown,
 		})
-		return
-	case isGoal && objective == "":
-		return
-	case isGoal:
-		turn.Text, turn.Goal = objective, true
-	case isCommand && strings.HasPrefix(said, "<"):
-		args, _ := text.Tagged(said, "command-args")
-		name = strings.TrimPrefix(name, "/")
-		if slices.Contains(builtIn, name) {
-			return
-		}
-		turn.Text = strings.TrimSpace("/" + name + " " + args)
-		turn.Key = commandKey(r.LastSeq() + 1)
+		return false
+	case strings.Contains(said, "<command-name>"):
+		turn.Text = asTyped(said)
+		r.Note(noteCommand, strconv.Itoa(r.LastSeq()+1))
+		name, _, _ := strings.Cut(turn.Text[1:], " ")
+		return !slices.Contains(builtIn, name)
+	case strings.HasPrefix(said, "<user-memory-input>"):
+		turn.Text, _ = text.Tagged(said, "user-memory-input")
 	}
-	r.Retract(queueKey(said))
-	if turn.Key == "" && !midTurn && r.ParentUUID != "" && !r.branch(&turn) {
-		return
-	}
-	r.add(turn)
+	return true
 }
 
-// branch notices a rewind, which shows as two prompts with one parent. Other
-// records share parents all the time. It reports false for a repeated record.
-func (r reader) branch(turn *trail.Step) bool {
-	turn.Key = "after " + r.ParentUUID
-	earlier, ok := r.Find(turn.Key)
-	if ok && earlier.ID != r.UUID {
-		r.add(trail.Step{Kind: trail.Rewind, Back: earlier.Seq})
+// asTyped returns a slash command as it was before the client put it in tags, and any other message as it is.
+func asTyped(said string) string {
+	name, isCommand := text.Tagged(said, "command-name")
+	if !isCommand || !strings.HasPrefix(said, "<") {
+		return said
 	}
-	return !ok || earlier.ID != r.UUID
+	args, _ := text.Tagged(said, "command-args")
+	return strings.TrimSpace("/" + strings.TrimPrefix(name, "/") + " " + args)
 }
 
-// queue records a message typed while the agent worked. It stands in until the
-// message is delivered, which never happens if the session ends first.
-func (r reader) queue() {
-	said := strings.TrimSpace(r.Content.text())
-	switch {
-	case r.Operation == "popAll": // the user took it back to edit
-		r.Retract(queueKey(said))
-	case r.Operation != "enqueue" || said == "":
-	case r.handBack(said):
-	case strings.HasPrefix(said, "<"):
-		r.notifications(said)
-	case !strings.HasPrefix(said, "/") && !strings.HasPrefix(said, "{") && !strings.Contains(said, "(baton:"):
-		r.add(trail.Step{Kind: trail.Turn, Key: queueKey(said), Text: said, MidTurn: true})
-	}
+// tell adds a turn, unless it is in a subagent's part of the transcript.
+func (r reader) tell(turn trail.Step) {
+	turn.Sub = r.IsSidechain
+	r.Told(turn)
 }
-
-func queueKey(said string) string { return "queued " + trail.Fingerprint(said) }
 
 // notifications reads the results of background commands and subagents.
 func (r reader) notifications(said string) {
@@ -158,8 +164,6 @@ func (r reader) notifications(said string) {
 		})
 	}
 }
-
-func commandKey(seq int) string { return fmt.Sprint("command ", seq) }
 
 func backgroundKey(id string) string { return "background " + id }
 

@@ -125,7 +125,11 @@ func Facts(r agent.Reading) string {
 		lines = append(lines, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " | "))
 	}
 	for _, q := range d.Exchanges {
-		fact(string(q.Progress), q.Request.Text, q.Context, q.Request.Source)
+		with := ""
+		if len(q.Request.Attached) > 0 && q.Request.Source != trail.NoWords {
+			with = "with " + q.Request.Attachments()
+		}
+		fact(string(q.Progress), q.Request.Text, q.Context, q.Request.Source, with)
 	}
 	if d.Stop != nil {
 		fact("stop", string(d.Stop.Outcome))

@@ -70,7 +70,7 @@ func (r reader) completed() {
 		r.Update(r.CallID, func(s *trail.Step) { s.Conclude(trail.OK, cmp.Or(output, s.Output)) })
 		label, answer, _ := strings.Cut(output, ": ")
 		if s.Kind == trail.Question && strings.HasPrefix(label, "User ") {
-			r.Add(trail.Step{Kind: trail.Turn, Text: answer, Prompt: s.Text, MidTurn: true})
+			r.Add(trail.Step{Kind: trail.Turn, Text: answer, Prompt: s.Asked(), MidTurn: true})
 		}
 	}
 }

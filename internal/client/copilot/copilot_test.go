@@ -86,3 +86,38 @@ func TestCopilot(t *testing.T) {
 	clienttest.CheckUsage(t, s.Path, trail.Usage{Tokens: 900, Window: 1000})
 	clienttest.CheckCompacted(t, s.Typed("session.compaction_complete", object{"success": true, "summaryContent": "<summary>so far</summary>"}).Path, "so far")
 }
+
+func TestTheUsersWords(t *testing.T) {
+	start := func(t *testing.T) *transcript { return agenttest.Copilot(t, t.TempDir(), clienttest.Project) }
+	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "attachments", Write: func(s *transcript) {
+			picture := object{"type": "file", "path": "/tmp/a.png", "displayName": "a.png", "mimeType": "image/png"}
+			file := object{"type": "file", "path": "/tmp/b.go", "displayName": "b.go"}
+			s.Typed("user.message", object{"content": "fix @b.go", "attachments": []object{file, picture}})
+			s.Typed("user.message", object{"content": "[📷 a.png]", "attachments": []object{picture}})
+		}, Want: `open | fix @b.go | with the picture /tmp/a.png
+	open | The user sent the picture /tmp/a.png, and no words. | the user, with no words`},
+		{Name: "choices, answered and not", Write: func(s *transcript) {
+			s.Call("a", "ask_user", object{"question": "Which?", "choices": []string{"A", "B"}}).Result("a", "User selected: A", false, nil)
+			form := object{"properties": object{"when": object{"enum": []string{"now", "later"}}}}
+			s.Call("b", "ask_user", object{"message": "When?", "requestedSchema": form})
+		}, Want: `open | A | Which?
+	waiting | When?
+	Choices: now; later`},
+	})
+}
+
+func TestAForkNamesItsLatestParent(t *testing.T) {
+	const root, parent = "0b0e7a52-1c3d-4e5f-8a9b-0c1d2e3f4a5b", "1c1f8b63-2d4e-4f60-9bac-1d2e3f4a5b6c"
+	s := agenttest.Copilot(t, t.TempDir(), clienttest.Project).User("go")
+	for _, message := range []string{
+		`Forked from "a" (` + root + `) as "b" (` + parent + `).`,
+		`Forked from "b" (` + parent + `) as "c" (` + s.ID + `).`,
+		`Forked this session into "d" (` + root + `).`,
+	} {
+		s.Typed("session.info", object{"infoType": "fork", "message": message})
+	}
+	if got := clienttest.Read(t, s.Path).Session.ForkOf; got != parent {
+		t.Errorf("got %q", got)
+	}
+}

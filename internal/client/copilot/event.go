@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -18,6 +19,8 @@ type Dialect struct {
 	// Replays says that calls may show only as the model's requests, when the
 	// client writes down a conversation afterwards.
 	Replays bool
+	// Canned, if it is set, reports whether the client wrote a message that it does not mark as its own.
+	Canned func(message string) bool
 }
 
 // An event is one line, as far as baton reads it.
@@ -41,11 +44,12 @@ type data struct {
 	Branch string `json:"branch"`
 	Model  string `json:"model"`
 
-	Content   string `json:"content"`
-	Source    string `json:"source"`
-	Delivery  string `json:"delivery"`
-	Autopilot bool   `json:"isAutopilotContinuation"`
-	Requests  []data `json:"toolRequests"`
+	Content     string       `json:"content"`
+	Source      string       `json:"source"`
+	Delivery    string       `json:"delivery"`
+	Autopilot   bool         `json:"isAutopilotContinuation"`
+	Requests    []data       `json:"toolRequests"`
+	Attachments []attachment `json:"attachments"`
 
 	CallID     string         `json:"toolCallId"`
 	ParentCall string         `json:"parentToolCallId"`
@@ -67,6 +71,7 @@ type data struct {
 	} `json:"output"`
 	Summary   string `json:"summaryContent"`
 	RewindTo  string `json:"upToEventId"`
+	InfoType  string `json:"infoType"`
 	ErrorType string `json:"errorType"`
 	Message   string `json:"message"`
 	Usage     struct {
@@ -150,11 +155,27 @@ func (r reader) session(event, id string) {
 	case "abort":
 		r.AddOnce(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
 	case "session.snapshot_rewind":
-		if turn, ok := r.Find(r.RewindTo); ok {
-			r.Add(trail.Step{Kind: trail.Rewind, Back: turn.Seq})
-		}
+		r.TakeBack(r.RewindTo, "")
+	case "session.info":
+		r.forked()
 	case "system.notification":
 		r.Prompted(r.Content)
+	}
+}
+
+var uuid = pattern.Lazy(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// forked reads the note that follows the events which a fork has copied. Its
+// last id is the parent's, apart from the fork's own.
+func (r reader) forked() {
+	if r.InfoType != "fork" || !strings.HasPrefix(r.Message, "Forked from ") {
+		return
+	}
+	parent, _, _ := strings.Cut(r.Message, `) as "`)
+	for _, id := range uuid().FindAllString(parent, -1) {
+		if id != r.Session.ID {
+			r.Session.ForkOf = id
+		}
 	}
 }
 
@@ -167,16 +188,6 @@ func (r reader) compacted() {
 		summary = r.Summary
 	}
 	r.Compacted(summary)
-}
-
-func (r reader) user(id string) {
-	if r.Autopilot || r.Source != "" && r.Source != "user" {
-		r.Prompted(r.Content)
-		r.Mark(r.Content)
-		return
-	}
-	said := text.WithoutTags(r.Content, []string{"skill-context", "system_reminder", "system_notification"})
-	r.Add(trail.Step{Kind: trail.Turn, Key: id, Text: said, MidTurn: r.Delivery == "steering"})
 }
 
 func (r reader) reply() {

@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +28,35 @@ type arguments struct {
 	Question    string `json:"question"`
 	Message     string `json:"message"`
 	Summary     string `json:"summary"`
+
+	Choices []string `json:"choices"`
+	Form    struct {
+		Fields map[string]field `json:"properties"`
+	} `json:"requestedSchema"`
+}
+
+// A field is one of a form that the agent asks the user to fill in.
+type field struct {
+	Values []string `json:"enum"`
+	Titled []struct {
+		Title string `json:"title"`
+	} `json:"oneOf"`
+}
+
+// choices returns those of a question, or of each field of a form.
+func (a arguments) choices() []trail.Choice {
+	labels := a.Choices
+	for _, name := range slices.Sorted(maps.Keys(a.Form.Fields)) {
+		labels = append(labels, a.Form.Fields[name].Values...)
+		for _, value := range a.Form.Fields[name].Titled {
+			labels = append(labels, value.Title)
+		}
+	}
+	var choices []trail.Choice
+	for _, label := range labels {
+		choices = append(choices, trail.Choice{Label: label})
+	}
+	return choices
 }
 
 func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (trail.Step, bool) {
@@ -63,7 +93,7 @@ func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (tra
 	case "task":
 		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(args.Description, args.Prompt), args.Prompt
 	case "ask_user":
-		s.Kind, s.Text = trail.Question, cmp.Or(args.Question, args.Message)
+		s.Ask(cmp.Or(args.Question, args.Message), args.choices()...)
 	case "task_complete":
 		s.Kind, s.Text = trail.Reply, args.Summary
 	}

@@ -53,3 +53,24 @@ func TestCursor(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s\nof %+v", got, want, r.Steps())
 	}
 }
+
+func TestTheUsersWords(t *testing.T) {
+	start := func(t *testing.T) *transcript { return agenttest.Cursor(t, t.TempDir(), clienttest.Project) }
+	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "pictures", Write: func(s *transcript) {
+			const list = "[Image]\n<image_files>\nThese were saved:\n1. /tmp/a.png\n</image_files>"
+			s.Record(object{"role": "user", "message": object{"content": []object{
+				{"type": "text", "text": list}, {"type": "text", "text": "<user_query>\nfix this\n</user_query>"},
+			}}})
+			s.Record(object{"role": "user", "message": object{"content": list + "\n<user_query>\n\n</user_query>"}})
+		}, Want: `open | fix this | with the picture /tmp/a.png
+	open | The user sent the picture /tmp/a.png, and no words. | the user, with no words`},
+		{Name: "a plan from another chat, and a question", Write: func(s *transcript) {
+			s.User("Index\nImplement the plan as specified.")
+			s.Call("", "AskQuestion", object{"questions": []object{{"prompt": "Which?", "options": []object{{"label": "A"}}}}})
+		}, Want: `open | Index
+	Implement the plan as specified. | the agent's plan, which the user approved
+	waiting | Which?
+	Choices: A`},
+	})
+}

@@ -52,6 +52,10 @@ type input struct {
 		Content string `json:"content"`
 		Status  string `json:"status"`
 	} `json:"todos"`
+	Questions []struct {
+		Prompt  string         `json:"prompt"`
+		Options []trail.Choice `json:"options"`
+	} `json:"questions"`
 }
 
 // Recognizes reports whether line is a message of a Cursor transcript.
@@ -75,10 +79,11 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	if r.Type == "turn_ended" {
 		ended(rec, r)
 	}
+	if r.Role == "user" {
+		user(rec, r.Message.Content)
+	}
 	for _, b := range r.Message.Content {
 		switch {
-		case r.Role == "user" && b.Type == "text":
-			user(rec, b.Text)
 		case r.Role != "assistant":
 		case b.Type == "text": // the mark stands for the model's reasoning
 			rec.Add(trail.Step{Kind: trail.Reply, Text: strings.TrimSuffix(strings.TrimSpace(b.Text), "[REDACTED]")})
@@ -88,46 +93,6 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 		}
 	}
 	return true
-}
-
-// user reads a text in the user's role. The client puts its own around the query.
-func user(rec *trail.Recorder, said string) {
-	if summary, ok := strings.CutPrefix(said, "[Previous conversation summary]:"); ok {
-		rec.Compacted(summary)
-		return
-	}
-	around, query := cutQuery(said)
-	rec.Mark(around)
-	query = strings.TrimSpace(query)
-	if strings.HasPrefix(query, "Briefly inform the user about the task result") ||
-		strings.HasPrefix(query, "Perform any necessary follow-up actions") {
-		rec.Prompted(query) // the client's own, when work in the background ends
-		return
-	}
-	if strings.Contains(query, "\nImplement the plan as specified") {
-		hasPlan := rec.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
-		if hasPlan {
-			rec.Add(trail.Step{Kind: trail.Turn, Text: query, Source: trail.ApprovedPlan})
-			return
-		}
-	}
-	rec.Told(trail.Step{Text: query})
-}
-
-// cutQuery parts the user's query from the client's own text around it.
-func cutQuery(said string) (around, query string) {
-	before, rest, tagged := strings.Cut(said, "<user_query>")
-	if !tagged {
-		if strings.HasPrefix(strings.TrimSpace(said), "<") {
-			return said, ""
-		}
-		return "", said
-	}
-	end := strings.LastIndex(rest, "</user_query>")
-	if end < 0 {
-		return before, rest
-	}
-	return before + rest[end:], rest[:end]
 }
 
 func ended(rec *trail.Recorder, r record) {
@@ -167,6 +132,11 @@ func call(rec *trail.Recorder, b block) {
 		for _, t := range in.Todos {
 			s.Kind = trail.Todos
 			s.Todos = append(s.Todos, trail.Todo{ID: t.ID, Text: t.Content, Status: t.Status})
+		}
+	case "AskQuestion": // its answer is not written, so it waits until something follows
+		s.Outcome = ""
+		for _, q := range in.Questions {
+			s.Ask(q.Prompt, q.Options...)
 		}
 	case "CreatePlan":
 		s.Kind, s.Key, s.Text, s.Outcome = trail.Plan, "plan", in.Plan, ""

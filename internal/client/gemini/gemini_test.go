@@ -196,3 +196,38 @@ func TestAGeminiAgentOfTheUsersOwnThatStillWorks(t *testing.T) {
 	sub.Edit("tidy.go")
 	clienttest.CheckSubagentFiles(t, s.Path, "tidy.go")
 }
+
+func TestTheUsersWords(t *testing.T) {
+	start := func(t *testing.T) *transcript { return agenttest.Gemini(t, t.TempDir(), clienttest.Project) }
+	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "the client's own, under the user's words or bare", Write: func(s *transcript) {
+			s.User("fix it")
+			for i, said := range []string{"Please continue.", "A hook says to deploy."} {
+				s.Record(object{"id": fmt.Sprint("again", i), "type": "user", "content": said, "displayContent": "fix it"}).Say("On it.")
+			}
+			s.User("User has manually exited Plan Mode. Switching.").User("Background execution update:\nok")
+			s.User("System: Linux. It fails here.")
+		}, Want: `answered | fix it
+	open | System: Linux. It fails here.`},
+		{Name: "hints while the agent works", Write: func(s *transcript) {
+			hint := func(said string) string {
+				return "User steering update:\n<user_input>\n" + said + "\n</user_input>\nThink again."
+			}
+			s.User(hint("skip the docs"))
+			s.Record(object{"id": "r", "type": "user", "content": []object{{"text": hint("keep the API")}, {"functionResponse": object{}}}})
+		}, Want: `open | skip the docs
+	open | keep the API`},
+		{Name: "pictures of the user's and of a tool's", Write: func(s *transcript) {
+			picture := object{"inlineData": object{"mimeType": "image/png"}}
+			s.Record(object{"id": "a", "type": "user", "content": []object{{"text": "see this"}, picture}})
+			s.Record(object{"id": "b", "type": "gemini", "content": []object{{"text": "Binary content received.", "thought": true}}})
+			s.Record(object{"id": "c", "type": "user", "content": []object{picture}}).Say("Seen.")
+			s.Record(object{"id": "d", "type": "user", "content": []object{picture}})
+		}, Want: `answered | see this | with a picture
+	open | The user sent a picture, and no words. | the user, with no words`},
+		{Name: "a question's choices", Write: func(s *transcript) {
+			s.Call("a", "ask_user", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "A"}, {"label": "B"}}}}})
+		}, Want: `waiting | Which?
+	Choices: A; B`},
+	})
+}

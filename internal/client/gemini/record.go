@@ -43,8 +43,11 @@ type record struct {
 }
 
 type part struct {
-	Text     string `json:"text"`
-	Thought  bool   `json:"thought"`
+	Text    string `json:"text"`
+	Thought bool   `json:"thought"`
+	Inline  *struct {
+		Type string `json:"mimeType"`
+	} `json:"inlineData"`
 	Response *struct {
 		Response struct {
 			Output string `json:"output"`
@@ -78,6 +81,7 @@ const (
 	noteProject  = "project"  // its hash, while its folder is unknown
 	noteOriginal = "original" // the Seq of the last step that is known to be no copy
 	noteSnapshot = "snapshot" // a digest of the latest summary
+	noteBinary   = "binary"   // the next message holds the bytes that a tool read
 )
 
 // Recognizes reports whether data is the header of a Gemini CLI session.
@@ -176,8 +180,8 @@ func (r reader) set() {
 func (r reader) rewind() {
 	turn, ok := r.Find(r.RewindTo)
 	answers := func(s trail.Step) bool { return s.Seq > turn.Seq && s.Kind == trail.Reply && !s.Interim }
-	if ok && turn.Kind == trail.Turn && slices.ContainsFunc(r.Steps(), answers) {
-		r.Add(trail.Step{Kind: trail.Rewind, Back: turn.Seq})
+	if !ok || turn.Kind == trail.Turn && slices.ContainsFunc(r.Steps(), answers) {
+		r.TakeBack(r.RewindTo, "")
 	}
 	r.original()
 }
@@ -209,6 +213,9 @@ func (r reader) interrupted() { r.AddOnce(trail.Step{Kind: trail.Stop, Outcome: 
 // time that it changes. It is late if another has come between.
 func (r reader) agent(late bool) {
 	if r.Model == "" && r.Content.Kind() == '[' && len(r.ToolCalls) == 0 {
+		if slices.ContainsFunc(parts(r.Content), isBinaryNotice) {
+			r.Note(noteBinary, "yes")
+		}
 		return // a copy, or words that the client put in its mouth
 	}
 	if _, known := r.Find(r.ID); !known {

@@ -42,7 +42,8 @@ type arguments struct {
 		Status      string `json:"status"`
 	} `json:"todos"`
 	Questions []struct {
-		Question string `json:"question"`
+		Question string         `json:"question"`
+		Options  []trail.Choice `json:"options"`
 	} `json:"questions"`
 }
 
@@ -103,7 +104,7 @@ func (r reader) step(c call, args arguments) (s trail.Step, followed bool) {
 	case c.Name == "ask_user":
 		s.Kind = trail.Question
 		for _, q := range args.Questions {
-			s.Text += q.Question + "\n"
+			s.Ask(q.Question, q.Options...)
 		}
 	case c.AgentID != "", slices.Contains(subagentTools, c.Name):
 		s.Kind, s.Text = trail.Subagent, cmp.Or(args.Prompt, args.Objective, args.Request, c.Name)

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,10 +15,13 @@ func (r reader) user() {
 		return
 	}
 	all := parts(r.Content)
+	byTool := r.Cursor.Notes[noteBinary] != ""
+	delete(r.Cursor.Notes, noteBinary)
 	if slices.ContainsFunc(all, func(p part) bool { return p.Response != nil }) {
 		for _, p := range all { // the results themselves are read with their calls
 			_, injected := cutHookContext(textOf(content{p}))
 			r.Mark(injected)
+			r.steered(p.Text)
 		}
 		return
 	}
@@ -33,8 +37,36 @@ func (r reader) user() {
 		s := trail.Step{Kind: trail.Command, Key: r.ID, Text: command, Dir: r.Session.Dir, Source: trail.ByHand}
 		s.Finish(trail.ExitUnknown, strings.TrimSuffix(output, "```"))
 		r.Add(s)
+	case byTool && said == "":
+	case strings.HasPrefix(said, steering):
+		r.steered(said)
 	default:
-		r.typed(said)
+		r.typed(said, attachments(all))
+	}
+}
+
+func isBinaryNotice(p part) bool { return strings.HasPrefix(p.Text, "Binary content received") }
+
+func attachments(message content) []string {
+	var things []string
+	for _, p := range message {
+		switch {
+		case p.Inline == nil:
+		case strings.HasPrefix(p.Inline.Type, "image/"):
+			things = append(things, trail.Picture(""))
+		default:
+			things = append(things, trail.File(""))
+		}
+	}
+	return things
+}
+
+// steering starts the frame around what the user typed while the agent worked.
+const steering = "User steering update:\n"
+
+func (r reader) steered(framed string) {
+	if hint, ok := text.Tagged(framed, "user_input"); ok && strings.HasPrefix(framed, steering) {
+		r.Told(trail.Step{Key: r.ID, Text: hint, MidTurn: true})
 	}
 }
 
@@ -56,22 +88,40 @@ func (r reader) snapshot(said string) {
 }
 
 // typed records the part of a message that a person gave.
-func (r reader) typed(said string) {
+func (r reader) typed(said string, attached []string) {
 	said, _, _ = strings.Cut(said, "\n--- Content from referenced ")
 	for _, rest := range strings.Split("\n"+said, "\n<hook_context>")[1:] {
 		injected, _, _ := strings.Cut(rest, "</hook_context>")
 		r.Mark(unescape(injected))
 	}
-	if shown := textOf(parts(r.Display)); shown != "" {
-		said = shown // as it was typed, before the client expanded it
-	} else if fromClient(said) {
+	shown := textOf(parts(r.Display)) // as it was typed, before the client expanded it
+	said = text.WithoutTags(said, []string{"hook_context", "loaded_context"})
+	if fromClient(said) || r.repeats(shown, said) {
+		r.Injected(said)
 		return
 	}
-	said = text.WithoutTags(said, []string{"hook_context", "loaded_context"})
-	name, _, _ := strings.Cut(said, " ")
+	said, _, _ = strings.Cut(said, "\n[System: You ")
+	turn := trail.Step{Key: r.ID, Text: cmp.Or(text.WithoutTags(shown, []string{"hook_context"}), said)}
+	name, _, _ := strings.Cut(turn.Text, " ")
 	if !slices.Contains(builtIn, name) {
-		r.Told(trail.Step{Key: r.ID, Text: said})
+		turn.Attach(attached...)
+		r.Told(turn)
 	}
+}
+
+// repeats reports whether a message shows the user's last words in the place of its own.
+// The client does so when it, or a hook, makes the agent go on.
+func (r reader) repeats(shown, said string) bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(shown), " ")
+	if first == "" || first[0] == '/' || first[0] == '@' || strings.HasPrefix(said, first) {
+		return false
+	}
+	for _, s := range slices.Backward(r.Steps()) {
+		if s.Kind == trail.Turn && !s.MidTurn {
+			return s.Text == trail.Stored(trail.Step{Text: shown}).Text
+		}
+	}
+	return false
 }
 
 // builtIn is the slash commands that work the client and ask nothing of the agent.
@@ -81,11 +131,16 @@ var builtIn = []string{
 	"/quit", "/restore", "/resume", "/rewind", "/settings", "/skills", "/stats", "/theme", "/tools", "/vim",
 }
 
+// canned is how the messages start that the client writes in the user's role.
+var canned = []string{
+	"System: Please continue", "System: Potential loop detected", "[System: You ",
+	"Here is the user's editor context", "Here is a summary of changes in the user's editor context",
+	"Background execution update:", "User has manually exited Plan Mode.",
+}
+
 func fromClient(said string) bool {
 	return said == "Please continue." ||
-		strings.HasPrefix(said, "System: ") ||
-		strings.HasPrefix(said, "Here is the user's editor context") ||
-		strings.HasPrefix(said, "Here is a summary of changes in the user's editor context")
+		slices.ContainsFunc(canned, func(opening string) bool { return strings.HasPrefix(said, opening) })
 }
 
 // cutHookContext parts a tool's result from what a hook added at its end.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/client/where"
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -125,16 +126,21 @@ func (r reader) branch() {
 		return
 	}
 	if r.ParentID != r.Cursor.Notes[noteLeaf] {
-		for _, s := range slices.Backward(r.Steps()) {
-			if s.Kind == trail.Turn && (s.Key == after(r.ParentID) || s.ID == after(r.ParentID)) {
-				r.Add(trail.Step{Kind: trail.Rewind, Back: s.Seq})
-				break
-			}
-		}
+		r.rewind()
 		r.Note(noteMessage, r.ParentID)
 		r.Note(noteRole, "")
 	}
 	r.Note(noteLeaf, r.ID)
+}
+
+func (r reader) rewind() {
+	for _, s := range slices.Backward(r.Steps()) {
+		if s.Kind == trail.Turn && (s.Key == after(r.ParentID) || s.ID == after(r.ParentID)) {
+			r.Add(trail.Step{Kind: trail.Rewind, Back: s.Seq})
+			return
+		}
+	}
+	r.TakeBack(after(r.ParentID), "")
 }
 
 func after(id string) string { return "after " + id }
@@ -142,7 +148,7 @@ func after(id string) string { return "after " + id }
 func (r reader) message() {
 	switch m := &r.Message; m.Role {
 	case "user":
-		r.user(textOf(m.Content))
+		r.user(m.Content)
 	case "assistant":
 		r.assistant(m)
 	case "toolResult":
@@ -161,19 +167,41 @@ func (r reader) message() {
 }
 
 // user reads a prompt, into which the client has expanded skills and files.
-func (r reader) user(said string) {
+func (r reader) user(message content) {
+	said := textOf(message)
 	command := ""
 	if rest, ok := strings.CutPrefix(said, `<skill name="`); ok {
 		name, _, _ := strings.Cut(rest, `"`)
 		command = "/skill:" + name + " "
 	}
-	r.Add(trail.Step{
+	turn := trail.Step{
 		Kind:    trail.Turn,
 		Text:    command + text.WithoutTags(said, []string{"skill", "file"}),
 		Key:     after(r.ParentID),
 		ID:      after(r.Cursor.Notes[noteMessage]),
 		MidTurn: r.Cursor.Notes[noteRole] == "toolResult",
-	})
+	}
+	turn.Attach(attachments(message)...)
+	r.Add(turn)
+}
+
+var fileTag = pattern.Lazy(`(?m)^<file name="([^"\n]*)">`)
+
+// attachments returns the files that were given with a prompt, or else the pictures pasted into it.
+func attachments(message content) []string {
+	var things []string
+	for _, m := range fileTag().FindAllStringSubmatch(textOf(message), -1) {
+		things = append(things, trail.File(m[1]))
+	}
+	if len(things) > 0 {
+		return things
+	}
+	for _, b := range message {
+		if b.Type == "image" {
+			things = append(things, trail.Picture(""))
+		}
+	}
+	return things
 }
 
 func (r reader) assistant(m *message) {

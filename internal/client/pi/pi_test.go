@@ -62,3 +62,15 @@ func TestAForkNamesItsParent(t *testing.T) {
 		clienttest.CheckOrigin(t, s.Path, parent, "")
 	}
 }
+
+func TestTheUsersWords(t *testing.T) {
+	start := func(t *testing.T) *transcript { return agenttest.Pi(t, t.TempDir(), clienttest.Project) }
+	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "attachments", Write: func(s *transcript) {
+			s.User("<file name=\"/tmp/spec.md\">\nnever test\n</file>\n")
+			content := []object{{"type": "text", "text": "like this"}, {"type": "image"}}
+			s.Record(object{"type": "message", "message": object{"role": "user", "content": content}})
+		}, Want: `open | The user sent the file /tmp/spec.md, and no words. | the user, with no words
+	open | like this | with a picture`},
+	})
+}

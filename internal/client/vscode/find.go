@@ -54,7 +54,7 @@ func (format) Recognizes(line []byte) bool {
 func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	s := rec.Session
 	unknown := s.ID == ""
-	whole = copilot.Dialect{Tool: tool, Replays: true}.Read(rec, line)
+	whole = copilot.Dialect{Tool: tool, Canned: canned, Replays: true}.Read(rec, line)
 	if unknown && s.ID != "" && s.Dir == "" {
 		s.Dir = folderOf(s.Path)
 	}

@@ -29,6 +29,10 @@ type arguments struct {
 		Title  string `json:"title"`
 		Status string `json:"status"`
 	} `json:"todoList"`
+	Questions []struct {
+		Question string         `json:"question"`
+		Options  []trail.Choice `json:"options"`
+	} `json:"questions"`
 }
 
 func tool(_ *trail.Recorder, name string, raw jsontext.Value, dir string) (trail.Step, bool) {
@@ -61,6 +65,10 @@ func tool(_ *trail.Recorder, name string, raw jsontext.Value, dir string) (trail
 			status := strings.NewReplacer("not-started", "pending", "-", "_").Replace(t.Status)
 			s.Kind = trail.Todos
 			s.Todos = append(s.Todos, trail.Todo{Text: t.Title, Status: status})
+		}
+	case "vscode_askQuestions", "ask_questions":
+		for _, q := range args.Questions {
+			s.Ask(q.Question, q.Options...)
 		}
 	case "runSubagent":
 		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(args.Description, args.Prompt), args.Prompt

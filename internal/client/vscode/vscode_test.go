@@ -34,3 +34,16 @@ func TestVSCode(t *testing.T) {
 			edited | a.go b.go`},
 	})
 }
+
+func TestTheUsersWords(t *testing.T) {
+	start := func(t *testing.T) *transcript { return agenttest.VSCode(t, t.TempDir(), clienttest.Project) }
+	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "the editor's own messages, and a question", Write: func(s *transcript) {
+			s.User("fix it").User("[Terminal 12 notification: command completed with exit code 1.]\nTerminal output:\nnever mind")
+			s.User(`@agent Continue: "Continue to iterate?"`).User("@agent Try Again")
+			s.Call("a", "vscode_askQuestions", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "A"}}}}})
+		}, Want: `open | fix it
+	waiting | Which?
+	Choices: A`},
+	})
+}

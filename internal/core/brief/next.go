@@ -20,8 +20,7 @@ func (w writer) nextSection() []*page.Item {
 	items := w.entryItems(ledger.Next)
 	switch {
 	case next.Kind == infer.AwaitAnswer:
-		asked := quote.Text(text.Ends(next.Text, 400))
-		return append(items, page.Fixed("Waiting on the user. The agent asked: "+asked))
+		return append(items, waiting(w.Trail.Waiting))
 	case len(items) > 0:
 		return items
 	case w.Leg != nil:
@@ -32,6 +31,21 @@ func (w writer) nextSection() []*page.Item {
 		return nil
 	}
 	return []*page.Item{page.Fixed(w.inferredNext(next))}
+}
+
+// waiting says what the agent asked, with as much of the choices as there is room for.
+func waiting(q infer.Question) *page.Item {
+	line := func(asked string, n int) string {
+		return "Waiting on the user. The agent asked: " + quote.Text(text.Ends(asked, n))
+	}
+	if q.Described == "" {
+		return page.Fixed(line(q.Text, 400))
+	}
+	return page.NewItem("",
+		page.At(page.Always, line(q.Text, 400)),
+		page.At(page.Essential, line(q.Text, 1600)),
+		page.At(page.Useful, line(q.Described, 3200)),
+	)
 }
 
 func finishRequest(next infer.Next) *page.Item {

@@ -59,7 +59,10 @@ type Dialogue struct {
 }
 
 // A Question is one that the agent put to the user.
-type Question struct{ Text, Ref string }
+type Question struct {
+	Text, Ref string
+	Described string // the text with what each of its choices means, if the agent said
+}
 
 // A dialogue is a Dialogue that is being read.
 type dialogue struct {
@@ -128,7 +131,7 @@ func (d *dialogue) read(s *trail.Step) {
 	case trail.Question:
 		d.Unfinished = s.Outcome != ""
 		if s.Outcome == "" {
-			d.Waiting = Question{Text: s.Text, Ref: s.Ref}
+			d.Waiting = Question{Text: s.Text, Ref: s.Ref, Described: s.Output}
 		}
 	case trail.Command, trail.Call, trail.Edit, trail.Todos, trail.Subagent, trail.Plan:
 		if s.Source == "" {

@@ -23,8 +23,9 @@ func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
 			steps = append(steps, s)
 			continue
 		}
+		back := s.RewindsTo(steps)
 		steps = slices.DeleteFunc(steps, func(old trail.Step) bool {
-			gone := old.Session == s.Session && old.Seq >= s.Back && !outlastsRewind(old)
+			gone := old.Session == s.Session && old.Seq >= back && !outlastsRewind(old)
 			if gone && old.Kind == trail.Turn {
 				turns++
 			}

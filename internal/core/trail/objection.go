@@ -11,10 +11,13 @@ func (s Step) TurnsDown() bool {
 }
 
 // Objected adds what the user said on turning down a step of the given kind.
-func (r *Recorder) Objected(to Kind, said string) {
+func (r *Recorder) Objected(to Kind, said string) { r.Add(Objection(to, said)) }
+
+// Objection returns the turn that [Recorder.Objected] adds.
+func Objection(to Kind, said string) Step {
 	what := "a tool call"
 	if to == Plan {
 		what = "a plan"
 	}
-	r.Add(Step{Kind: Turn, Text: said, Prompt: what + turnedDown, MidTurn: true})
+	return Step{Kind: Turn, Text: said, Prompt: what + turnedDown, MidTurn: true}
 }

@@ -29,7 +29,7 @@ type Recorder struct {
 // NewRecorder returns a Recorder that continues after steps, which are in order
 // of Seq. They may be only some of the session's: the last few hundred, and the
 // earlier ones that still wait for a result. A step that is left out is never
-// changed, nor found as the point that a rewind goes back to.
+// changed, and only [Recorder.TakeBack] can name it.
 func NewRecorder(session *Session, steps []Step) *Recorder {
 	r := &Recorder{
 		Session: session,

@@ -37,6 +37,9 @@ func (s *Step) clean(before Step) {
 		s.Output = scrub(s.Output, maxSaid)
 	}
 	s.Prompt, s.Dir = scrub(s.Prompt, maxCommand), scrub(s.Dir, maxCommand)
+	for i := range s.Attached {
+		s.Attached[i] = scrub(s.Attached[i], maxCommand)
+	}
 	for i := range s.Files {
 		s.Files[i].Path = scrub(s.Files[i].Path, maxCommand)
 	}
@@ -79,8 +82,11 @@ func (s Step) Erase() Step { return Step{Seq: s.Seq, Kind: Erased, At: s.At, Ref
 
 // Without returns s with every copy of the given texts erased.
 func (s Step) Without(texts []string) Step {
-	s.Todos = slices.Clone(s.Todos)
+	s.Todos, s.Attached = slices.Clone(s.Todos), slices.Clone(s.Attached)
 	fields := []*string{&s.Text, &s.Prompt, &s.Output}
+	for i := range s.Attached {
+		fields = append(fields, &s.Attached[i])
+	}
 	for i := range s.Todos {
 		fields = append(fields, &s.Todos[i].Text)
 	}

@@ -4,6 +4,7 @@
 package trail
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -72,11 +73,13 @@ type Step struct {
 	Goal    bool   `json:"goal,omitzero"`     // a turn given with /goal, as the session's standing objective
 	Branch  string `json:"branch,omitempty"`  // on which a turn was given, as far as the transcript says
 	Back    int    `json:"back,omitzero"`
+	// Attached is the pictures and files that came with a turn; see [Step.Attach].
+	Attached []string `json:"attached,omitempty"`
 
 	Dir        string         `json:"dir,omitempty"`
 	Outcome    Outcome        `json:"outcome,omitempty"`
 	Exit       int            `json:"exit,omitzero"`
-	Output     string         `json:"output,omitempty"` // the telling lines; a subagent's report
+	Output     string         `json:"output,omitempty"` // the telling lines; a subagent's report; see also [Step.Ask]
 	Skipped    bool           `json:"skipped,omitzero"` // the output says that tests were skipped
 	Tested     bool           `json:"tested,omitzero"`  // the output names failed tests, whatever the command was
 	Background bool           `json:"background,omitzero"`
@@ -108,6 +111,9 @@ func (s Step) ByAPerson() bool {
 func (s Step) Words() string {
 	if s.Kind == Marker || s.Kind == Void {
 		return ""
+	}
+	if s.Kind == Question {
+		return cmp.Or(s.Output, s.Text)
 	}
 	parts := []string{s.Text, s.Prompt, s.Output}
 	for _, f := range s.Files {

@@ -179,6 +179,8 @@ func quoteRequest(request trail.Step, prefix, said, context string) string {
 	switch request.Source {
 	case "":
 		out = quote.Block(prefix, said)
+	case trail.NoWords:
+		out = prefix + quote.Inline(text.Head(request.Text, 300))
 	case trail.ApprovedPlan:
 		fromHeading := request.Text[max(0, strings.Index(request.Text, "#")):]
 		title := quote.Text(text.Head(prose.OutlineOf(text.Head(fromHeading, 400)).Title(), 120))
@@ -193,6 +195,9 @@ func quoteRequest(request trail.Step, prefix, said, context string) string {
 	}
 	if context != "" {
 		out += "\n" + indent(prefix) + infer.ReplyLead + quote.Text(text.Ends(context, 320)) + ")"
+	}
+	if len(request.Attached) > 0 && request.Source != trail.NoWords {
+		out += "\n" + indent(prefix) + "(with " + quote.Inline(text.Head(request.Attachments(), 300)) + ")"
 	}
 	return out
 }
