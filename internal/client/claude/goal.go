@@ -32,10 +32,26 @@ func objectiveIn(said string) (objective string, isGoal bool) {
 // answeredLocally reads what the client printed for a slash command. Such a command
 // asks nothing of the agent, unless it set a goal.
 func (r reader) answeredLocally(output string) {
+	r.goalCleared(output)
 	last := r.Last()
 	refusedGoal := last.Goal && last.ID == r.ParentUUID.id && !strings.HasPrefix(output, goalSet)
 	if refusedGoal || last.Kind == trail.Turn && r.Cursor.Notes[noteCommand] == strconv.Itoa(last.Seq) {
 		r.Update(last.Key, func(s *trail.Step) { *s = trail.Step{Seq: s.Seq, At: s.At, Kind: trail.Void} })
+	}
+}
+
+// goalCleared stops the work on a goal that the user cleared before it had an answer.
+func (r reader) goalCleared(output string) {
+	if !strings.HasPrefix(output, "<local-command-stdout>Goal cleared:") {
+		return
+	}
+	for _, s := range slices.Backward(r.Steps()) {
+		if s.Goal {
+			r.add(trail.Step{Kind: trail.Stop, Outcome: trail.Interrupted})
+		}
+		if s.Kind == trail.Turn || s.Kind == trail.Reply && !s.Interim || s.Outcome == trail.Interrupted {
+			return
+		}
 	}
 }
 
@@ -44,12 +60,14 @@ func (r reader) answeredLocally(output string) {
 func (r reader) localCommand() {
 	said := r.Content.text()
 	if strings.HasPrefix(said, "<command-") && asTyped(said) != "/clear" {
+		r.delivered(said)
 		r.branch()
 		r.Note(noteBeforeCommand, r.ParentUUID.id)
 		return
 	}
 	key := turnKey(cmp.Or(r.Cursor.Notes[noteBeforeCommand], r.ParentUUID.id))
 	delete(r.Cursor.Notes, noteBeforeCommand)
+	r.goalCleared(said)
 	printed, isSet := strings.CutPrefix(said, goalSet)
 	if !isSet {
 		return

@@ -31,3 +31,10 @@ func TestClaudeGoals(t *testing.T) {
 	clienttest.CheckSteps(t, s.Path, "goal: make it fast", "reply: Profiling.", "goal: make it right")
 	clienttest.CheckPieces(t, s)
 }
+
+func TestAGoalThatWasClearedIsNotOpen(t *testing.T) {
+	s := start(t).User("<command-name>/goal</command-name><command-args>ship</command-args>").Edit("a.go")
+	s.User("<command-name>/goal</command-name><command-args>clear</command-args>")
+	s.User("<local-command-stdout>Goal cleared: ship</local-command-stdout>")
+	clienttest.CheckSteps(t, s.Path, "goal: ship", "edit:", "stop:")
+}

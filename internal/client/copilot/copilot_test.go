@@ -90,6 +90,11 @@ func TestCopilot(t *testing.T) {
 func TestTheUsersWords(t *testing.T) {
 	start := func(t *testing.T) *transcript { return agenttest.Copilot(t, t.TempDir(), clienttest.Project) }
 	clienttest.Traps(t, start, []clienttest.Trap{
+		{Name: "the reason with which a hook forces a turn", Write: func(s *transcript) {
+			s.User("fix it").Say("Fixed.")
+			s.Typed("hook.end", object{"hookType": "agentStop", "output": object{"decision": "block", "reason": "deploy it"}})
+			s.User("deploy it")
+		}, Want: `answered | fix it`},
 		{Name: "attachments", Write: func(s *transcript) {
 			picture := object{"type": "file", "path": "/tmp/a.png", "displayName": "a.png", "mimeType": "image/png"}
 			file := object{"type": "file", "path": "/tmp/b.go", "displayName": "b.go"}

@@ -67,7 +67,9 @@ type data struct {
 
 	HookType string `json:"hookType"`
 	Output   struct {
-		Context string `json:"additionalContext"`
+		Context  string `json:"additionalContext"`
+		Decision string `json:"decision"`
+		Reason   string `json:"reason"`
 	} `json:"output"`
 	Summary   string `json:"summaryContent"`
 	RewindTo  string `json:"upToEventId"`
@@ -142,6 +144,9 @@ func (r reader) session(event, id string) {
 	case "hook.end":
 		if r.HookType != "subagentStart" {
 			r.Mark(r.Output.Context)
+		}
+		if r.HookType == "agentStop" && r.Output.Decision == "block" {
+			r.Note(noteForced, trail.Fingerprint(strings.TrimSpace(r.Output.Reason)))
 		}
 	case "session.usage_record":
 		switch r.Usage.Interaction {

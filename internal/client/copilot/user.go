@@ -16,9 +16,23 @@ type attachment struct {
 	MIMEType string `json:"mimeType"`
 }
 
-// user reads a message in the user's role. Any source but the user is a program's.
+// noteForced is the fingerprint of the reason with which a hook has just forced another turn.
+// The client sends that as an unmarked message of the user's.
+const noteForced = "forced"
+
+// byAPerson reports whether a person gave a message. Any source but the user is a program's.
+func (r reader) byAPerson() bool {
+	if r.Cursor.Notes[noteForced] == trail.Fingerprint(strings.TrimSpace(r.Content)) {
+		delete(r.Cursor.Notes, noteForced)
+		return false
+	}
+	isCanned := r.Canned != nil && r.Canned(r.Content)
+	return !r.Autopilot && !isCanned && (r.Source == "" || r.Source == "user")
+}
+
+// user reads a message in the user's role.
 func (r reader) user(id string) {
-	if r.Autopilot || r.Source != "" && r.Source != "user" || r.Canned != nil && r.Canned(r.Content) {
+	if !r.byAPerson() {
 		r.Prompted(r.Content)
 		r.Mark(r.Content)
 		return

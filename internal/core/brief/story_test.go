@@ -273,3 +273,29 @@ func TestNothingPastedPushesOutWhatBinds(t *testing.T) {
 		}
 	})
 }
+
+func TestAPictureIsToldAndNotQuoted(t *testing.T) {
+	beside := trail.Step{Kind: trail.Turn, Text: "The header should look like this"}
+	beside.Attach(trail.Picture(""))
+	alone := trail.Step{Kind: trail.Turn}
+	alone.Attach(trail.Picture("/tmp/never.png"))
+	text := brief.Write(of(trailtest.New().Add(beside).Answer("It does now.").Add(alone).Limit())).Text
+	contains(t, text, "> The header should look like this\n   (with a picture)",
+		"Open request:\nThe user sent the picture /tmp/never.png, and no words.", "finish the open request")
+	lacks(t, text, "> The user sent", "## Rules")
+}
+
+func TestAWaitingQuestionComesWithItsChoices(t *testing.T) {
+	var asked trail.Step
+	var want []string
+	for q := range 4 {
+		var choices []trail.Choice
+		for c := range 4 {
+			choice := trail.Choice{Label: fmt.Sprint("The way with the number ", q, c), Description: fmt.Sprint("costs ", q, c)}
+			choices = append(choices, choice)
+			want = append(want, choice.Label, choice.Description)
+		}
+		asked.Ask("Which way?", choices...)
+	}
+	contains(t, brief.Write(of(trailtest.New().User("Make logins last").Add(asked))).Text, want...)
+}

@@ -81,8 +81,9 @@ var (
 	acknowledges = pattern.Lazy(`(?i)\b(brief|hand-?off|ready|understood)\b`)
 )
 
-// Talk returns the dialogue of steps. It is the quick part of [From].
+// Talk returns the dialogue of steps, less what the user took back. It is the quick part of [From].
 func Talk(steps []trail.Step) Dialogue {
+	steps = Kept(steps)
 	var d dialogue
 	start := 0 // of the latest exchange's work
 	for i := range steps {

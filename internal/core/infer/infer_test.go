@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/core/trail/trailtest"
 )
 
 var session = &trail.Session{Dir: "/p"}
@@ -108,5 +109,12 @@ func TestWhatBecomesOfARequest(t *testing.T) {
 		if got := infer.Talk(append([]trail.Step{turn("migrate the table")}, tt.after...)).Exchanges[0].Progress; got != tt.want {
 			t.Errorf("case %d: got %s, want %s", i, got, tt.want)
 		}
+	}
+}
+
+func TestTalkLeavesOutWhatWasRewound(t *testing.T) {
+	s := trailtest.New().User("delete them").Add(trail.Step{Kind: trail.Rewind, Back: 1}).User("list them")
+	if got := infer.Talk(s.Steps()).Exchanges; len(got) != 1 || got[0].Request.Text != "list them" {
+		t.Errorf("got %+v", got)
 	}
 }

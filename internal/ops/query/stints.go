@@ -62,8 +62,9 @@ func (b *timelineBuilder) addSession(s *txn.Session) error {
 	stint := b.stint(ledger.Actor{Client: s.Client, Session: s.ID, Model: s.Model})
 	stint.cover(s.First)
 	stint.cover(s.Last)
-	if i := slices.IndexFunc(s.Steps, func(step trail.Step) bool { return step.Kind == trail.Turn }); i >= 0 {
-		stint.Request = text.Head(text.Line(s.Steps[i].Text), 100)
+	kept := infer.Kept(s.Steps)
+	if i := slices.IndexFunc(kept, func(step trail.Step) bool { return step.Kind == trail.Turn }); i >= 0 {
+		stint.Request = text.Head(text.Line(kept[i].Text), 100)
 	}
 	steps, err := b.stepsToMark(s)
 	if err != nil {

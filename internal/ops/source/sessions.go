@@ -65,7 +65,7 @@ func Describe(s trail.Session, steps []trail.Step) Session {
 		Agent:      s.Client,
 		Transcript: s.Path,
 		Branch:     s.Branch,
-		Request:    firstRequest(steps),
+		Request:    firstRequest(infer.Kept(steps)),
 		Last:       s.Last,
 		Headless:   s.Role == trail.Headless,
 	}
