@@ -24,7 +24,7 @@ var hooks = install.Hooks{
 	Client: "claude",
 	Events: []string{
 		"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
-		"PreCompact", "Stop", "StopFailure", "SubagentStart",
+		"PreCompact", "Stop", "StopFailure", "SubagentStart", "SessionEnd",
 	},
 	Grouped: true,
 	Matcher: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",

@@ -96,12 +96,16 @@ func eventOf(kind string, in spec.HookInput) spec.HookEvent {
 	// Only a turn that ended well, and that no hook has forced, can be prolonged.
 	forced := in.StopHookActive || in.LoopCount > 0
 	failed := in.Status != "" && in.Status != "completed" || in.HookEventName == "StopFailure"
-	e := spec.HookEvent{Kind: kind, Final: forced || failed || in.HookEventName == "SessionEnd"}
+	ended := in.HookEventName == "SessionEnd"
+	e := spec.HookEvent{Kind: kind, Final: forced || failed || ended, Ended: ended}
+	e.Cleared = ended && in.Reason == "clear" || kind == spec.OnStart && in.Source == "clear"
 	switch {
 	case kind == spec.OnStart && in.Source == "compact":
 		e.Kind = spec.OnCompacted
 	case kind == spec.OnStart && in.Source == "resume":
 		e.Kind = spec.OnResume
+	case kind == spec.OnStart && in.Source == "fork":
+		e.Kind = spec.OnFork
 	}
 	return e
 }

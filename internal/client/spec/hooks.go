@@ -12,6 +12,7 @@ import (
 const (
 	OnStart      = "start"  // a new session
 	OnResume     = "resume" // an old one, which has its context
+	OnFork       = "fork"   // a new one, which has the context of another
 	OnCompacted  = "compacted"
 	OnAttach     = "attach" // a new session, or an old one that has lost what it was told
 	OnPrompt     = "prompt"
@@ -70,6 +71,7 @@ type HookInput struct {
 	Timestamp     jsontext.Value `json:"timestamp"`
 
 	Source         string `json:"source"`
+	Reason         string `json:"reason"`
 	Trigger        string `json:"trigger"`
 	Prompt         string `json:"prompt"`
 	InitialPrompt  string `json:"initial_prompt"`
@@ -95,6 +97,11 @@ type HookEvent struct {
 	Kind string // one of the On constants, or "" if baton does not know the event
 	// Final says, at a stop, that the turn must not be prolonged.
 	Final bool
+	// Ended says, at a stop, that the session is over. Cleared says, there or at a start, that
+	// the user has cleared the context, so that one session takes the place of another.
+	Ended, Cleared bool
+	// ApprovesPlan says that the prompt is the client's own order to carry out a plan.
+	ApprovesPlan bool
 }
 
 // A HookReply is what baton has to say at an event. Mostly it is empty.

@@ -120,7 +120,7 @@ func (w writer) terse() bool { return w.Budget < terseBelow }
 // newPage returns all that the brief may say, before anything is chosen.
 func (w writer) newPage() *page.Page {
 	p := &page.Page{Head: w.header(), Sections: w.sections()}
-	if w.Audience != Fresh { // a fresh session is handed nothing, so its brief has no marker
+	if w.Audience != Fresh && w.ID != "" { // a fresh session is handed nothing, so its brief has no marker
 		p.Foot = trail.Footer(w.ID) + "\n"
 	}
 	unloaded := w.unloaded()
@@ -142,7 +142,7 @@ func (w writer) gist() string {
 		count(w.Totals[kind], strings.NewReplacer("dead-end", "dead end", "next", "next step").Replace(string(kind)))
 	}
 	count(len(w.Effects), "effect")
-	count(len(w.Tasks)+w.MoreTasks, "unfinished task")
+	count(len(w.Tasks), "unfinished task")
 	count(len(w.Due), "due todo")
 	count(w.Gaps.count(), "gap")
 	return strings.Join(parts, ", ")

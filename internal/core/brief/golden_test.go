@@ -72,7 +72,7 @@ func TestGoldenBriefs(t *testing.T) {
 			in.Audience, in.Title, in.Source, in.Trail = brief.Fresh, "shop", nil, infer.Digest{}
 			in.Git.Commits = nil
 			in.Entries = []brief.Entry{entry(ledger.Constraint, "No new services")}
-			in.Tasks = []brief.Task{{Name: "slow-orders", Goal: "Order history under 50 ms"}}
+			in.Tasks = []brief.Task{{Name: "slow-orders", Title: "Order history under 50 ms", Last: in.Now.Add(-2 * time.Hour), Branch: "main", Left: "failing"}}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

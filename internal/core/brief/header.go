@@ -17,7 +17,7 @@ import (
 const userLines = "Lines with > are the user's words; numbered requests are history, but rules in them still hold."
 
 func heading(title, id string) string {
-	return trail.Heading(strings.ReplaceAll(text.Line(title), "(baton:", "(baton "), id)
+	return trail.Heading(strings.ReplaceAll(quote.Inline(title), "(baton:", "(baton "), id)
 }
 
 // header returns the lines above the first section.

@@ -28,8 +28,8 @@ type Input struct {
 	Limit int
 	Now   time.Time
 
-	Title string // the task's name
-	ID    string // the id in the marker, by which `baton show` prints everything
+	Title string // what the work is called
+	ID    string // the id in the marker, by which `baton show` prints everything; "" if there is no task yet
 
 	// Entries are live. They are the best candidates, and Totals counts all.
 	Entries []Entry
@@ -39,7 +39,7 @@ type Input struct {
 	MoreEffects int
 	Ended       []Entry // for a resumed session: what it knew that no longer holds
 	Tasks       []Task  // for a fresh session: the unfinished ones
-	MoreTasks   int
+	MoreTasks   bool
 	Due         []Due // for a fresh session: the todos of those tasks that are due or recur
 	Gaps        Gaps
 	Since       time.Time // for a fresh session: when its client was last here
@@ -96,7 +96,11 @@ const (
 )
 
 // A Task is an unfinished task, for a list.
-type Task struct{ Name, Goal, Request string }
+type Task struct {
+	Name, Title, Branch string
+	Last                time.Time // when it was last worked on
+	Left                string    // how it was left, in a few words, if not in good order
+}
 
 // A Due is a todo of another task than the reader's.
 type Due struct {

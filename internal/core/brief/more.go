@@ -95,7 +95,7 @@ func (w writer) howToReadMore() string {
 
 // commandForAll returns the command that prints the brief with nothing left out.
 func (w writer) commandForAll() string {
-	if w.Audience == Fresh {
+	if w.Audience == Fresh || w.ID == "" {
 		return "baton brief --budget 1000000"
 	}
 	return "baton show " + w.ID

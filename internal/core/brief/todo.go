@@ -1,7 +1,6 @@
 package brief
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -66,15 +65,21 @@ func (w writer) taskSection() []*page.Item {
 	var items []*page.Item
 	for _, t := range w.Tasks {
 		line := "- " + quote.Name(t.Name)
-		if t.Goal != "" {
-			line += ": " + quote.Inline(text.Head(t.Goal, 100))
-		} else if t.Request != "" {
-			line += ", which began with " + quote.Text(text.Head(t.Request, 60))
+		if t.Title != "" {
+			line += ": " + quote.Text(t.Title)
 		}
+		facts := []string{text.Ago(t.Last, w.Now)}
+		if t.Branch != "" && t.Branch != t.Name {
+			facts = append(facts, "on "+quote.Code(t.Branch, 60))
+		}
+		if t.Left != "" {
+			facts = append(facts, t.Left)
+		}
+		line += " (" + strings.Join(facts, ", ") + ")"
 		items = append(items, page.NewItem("unfinished task", page.At(page.Useful, line)))
 	}
-	if w.MoreTasks > 0 {
-		line := fmt.Sprintf("- %d more: `baton task`", w.MoreTasks)
+	if w.MoreTasks {
+		line := "- More: `baton task`"
 		items = append(items, page.NewItem("", page.At(page.Essential, line)))
 	}
 	return items

@@ -71,6 +71,8 @@ type dialogue struct {
 	reply       *trail.Step // the agent's latest, unless a request has come since
 	answers     []string    // the agent's final replies so far
 	onlyBriefed bool        // a brief arrived, and no work has been done since
+	// onScreen is the final reply that each session gave last, unless a brief has reached it since.
+	onScreen map[*trail.Session]*trail.Step
 }
 
 var (
@@ -84,7 +86,7 @@ var (
 // Talk returns the dialogue of steps, less what the user took back. It is the quick part of [From].
 func Talk(steps []trail.Step) Dialogue {
 	steps = Kept(steps)
-	var d dialogue
+	d := dialogue{onScreen: map[*trail.Session]*trail.Step{}}
 	start := 0 // of the latest exchange's work
 	for i := range steps {
 		s := &steps[i]
@@ -117,6 +119,7 @@ func (d *dialogue) read(s *trail.Step) {
 		d.turn(*s)
 	case trail.Marker:
 		d.relay(s)
+		delete(d.onScreen, s.Session)
 		d.onlyBriefed = true
 		d.Stop = nil
 		d.Waiting = Question{}
@@ -160,7 +163,20 @@ func (d *dialogue) worked(s *trail.Step) {
 	}
 }
 
+// comeBackTo notes that the user has turned to a session. If another has answered
+// meanwhile, what they say is still a reply to this one.
+func (d *dialogue) comeBackTo(session *trail.Session) {
+	own := d.onScreen[session]
+	delete(d.onScreen, session)
+	if own == nil || d.reply != nil && d.reply.Session == session {
+		return
+	}
+	d.reply = own
+	d.answers = append(d.answers, own.Text)
+}
+
 func (d *dialogue) turn(s trail.Step) {
+	d.comeBackTo(s.Session)
 	e := &Exchange{Request: s, Progress: Open, Context: s.Prompt}
 	if d.reply != nil && !d.reply.Interim && !s.MidTurn {
 		e.Before = prose.Ending(d.reply.Text, 240)
@@ -213,6 +229,7 @@ func (d *dialogue) replied(s *trail.Step) {
 		return
 	}
 	d.answers = append(d.answers, s.Text)
+	d.onScreen[s.Session] = s
 	d.Recap = nil
 	// An agent that only acknowledges a brief has not done what it asks.
 	if d.onlyBriefed && (acknowledges().MatchString(s.Text) || prose.ClosingQuestion(s.Text) != "") {

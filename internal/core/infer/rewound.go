@@ -25,7 +25,7 @@ func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
 		}
 		back := s.RewindsTo(steps)
 		steps = slices.DeleteFunc(steps, func(old trail.Step) bool {
-			gone := old.Session == s.Session && old.Seq >= back && !outlastsRewind(old)
+			gone := old.Session == s.Session && old.Seq >= back && !old.OutlastsRewind()
 			if gone && old.Kind == trail.Turn {
 				turns++
 			}
@@ -33,14 +33,4 @@ func withoutRewound(all []trail.Step) (steps []trail.Step, turns int) {
 		})
 	}
 	return steps, turns
-}
-
-func outlastsRewind(s trail.Step) bool {
-	switch s.Kind {
-	case trail.Command, trail.Call, trail.Edit:
-		return true
-	case trail.Title:
-		return s.Source == trail.ByHand // the client's own is made from the words taken back
-	}
-	return false
 }

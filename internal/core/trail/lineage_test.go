@@ -17,7 +17,7 @@ func (a someSteps) Steps(string) (steps []trail.Step, _ error) {
 	return steps, nil
 }
 
-func (someSteps) Origin(trail.Step) (trail.Origin, bool, error) { return trail.Origin{}, false, nil }
+func (someSteps) Origins(trail.Step) ([]trail.Origin, bool, error) { return nil, false, nil }
 
 func TestLineageGoesBySeq(t *testing.T) {
 	for _, tt := range []struct{ through, want []int }{

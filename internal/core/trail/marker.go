@@ -11,7 +11,13 @@ const Relayed = "a brief from elsewhere, quoting its user"
 
 // Heading returns the first line of a brief, which carries the marker that ties
 // the session that receives it to the record it was made from.
-func Heading(title, id string) string { return "# Handoff: " + title + " (baton:" + id + ")" }
+// With no id there is no marker.
+func Heading(title, id string) string {
+	if id == "" {
+		return "# Handoff: " + title
+	}
+	return "# Handoff: " + title + " (baton:" + id + ")"
+}
 
 // Footer returns the last line of a brief. What follows it is not the brief's.
 func Footer(id string) string { return "(end of baton:" + id + ")" }

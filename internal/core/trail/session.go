@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/baton/baton/internal/core/secret"
@@ -43,6 +44,12 @@ type Session struct {
 
 // Key names the session among all clients' sessions.
 func (s Session) Key() string { return s.Client + ":" + s.ID }
+
+// Predecessor returns the session that s is a fork of, or follows. It has only its client
+// and its id, which is "" if there is none.
+func (s Session) Predecessor() Session {
+	return Session{Client: s.Client, ID: cmp.Or(s.ForkOf, s.Follows)}
+}
 
 // Redacted returns s without secrets in its names. Its id and paths must stay, to find it by.
 func (s Session) Redacted() Session {

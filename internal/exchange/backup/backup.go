@@ -38,6 +38,8 @@ type Header struct {
 	Key     string     `json:"key,omitempty"` // the private key, only if the file is encrypted
 	// Tasks is the task last worked on, by branch, in the worktree that it was made in.
 	Tasks map[string]ledger.Hash `json:"tasks,omitempty"`
+	// Names holds the names that tasks were given in that clone, by their ids.
+	Names map[ledger.Hash]string `json:"names,omitempty"`
 }
 
 // A Line is any line after the header. It has an event and its bodies, a head, a session, or

@@ -1,63 +1,84 @@
 package cli
 
 import (
-	"cmp"
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/txn"
-	"github.com/baton/baton/internal/ops/view"
 )
 
+// taskOptions are the flags of baton task.
+type taskOptions struct {
+	done, idle, force, sure bool
+	rename                  string
+}
+
 func (a *app) taskCommand() *cobra.Command {
-	var done, force bool
+	var o taskOptions
 	cmd := &cobra.Command{
 		Use:   "task [NAME]",
 		Short: "List tasks, start or join one, or finish one",
-		Long: `List tasks, start or join one, or finish one.
+		Long: `List tasks, start or join one, rename one, or finish some.
 
 A command uses the task given by --task, or else by BATON_TASK, or else the task of its
 agent session, or else the one last worked on in this worktree and branch. The list
-marks the current task with "*".
+marks the current task with "*". It leaves out sessions that only talked.
 
---done refuses while a check is not passing or an effect is in doubt.`,
+A task is idle after 14 days without work, and finished once its branch is merged.
+--done takes any number of names. It refuses while a check is not passing or an effect
+is in doubt.`,
 		Example: `  baton task slow-orders
-  baton task --done`,
-		Args: argCount(0, 1),
+  baton task --rename slow-history
+  baton task --done
+  baton task --done --idle`,
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if o.done {
+			return nil
+		}
+		return argCount(0, 1)(cmd, args)
 	}
 	cmd.PreRun = func(_ *cobra.Command, args []string) {
-		if done && len(args) == 1 {
+		if (o.done || o.rename != "") && len(args) == 1 {
 			a.task = args[0]
 		}
 	}
-	cmd.Flags().BoolVar(&done, "done", false, "finish the task NAME, or the current one")
-	cmd.Flags().BoolVar(&force, "force", false, "finish it despite its checks and effects (a person only)")
+	flags := cmd.Flags()
+	flags.BoolVar(&o.done, "done", false, "finish the tasks named, or the current one")
+	flags.BoolVar(&o.idle, "idle", false, "with --done, finish all idle tasks")
+	flags.BoolVar(&o.force, "force", false, "finish despite checks and effects (a person only)")
+	flags.BoolVar(&o.sure, "new", false, "start the task NAME even if another's name is nearly the same")
+	flags.StringVar(&o.rename, "rename", "", "call the task `NEW` in this clone")
 	a.taskFlag(cmd, "treat the task `NAME` as the current one")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		renames := flags.Changed("rename")
 		switch {
-		case force && !done:
-			return usagef("--force goes with --done")
-		case done:
-			t, err := entries.FinishTask(ctx, l, force)
+		case (o.force || o.idle) && !o.done:
+			return usagef("--force and --idle go with --done")
+		case o.done && renames, o.sure && (o.done || renames || len(args) == 0):
+			return usagef("choose one of NAME --new, --rename NEW and --done")
+		case o.done:
+			return a.finishTasks(ctx, l, args, o)
+		case renames:
+			t, err := entries.RenameTask(ctx, l, o.rename)
 			if err != nil {
 				return err
 			}
-			a.out.Say("finished the task %s", t.Name)
+			a.out.Say("the task is now called %s", t.Name)
 			return a.out.Print(t, "")
 		case len(args) == 1:
-			t, started, err := entries.StartTask(ctx, l, args[0])
-			if err != nil {
-				return err
-			}
-			if !started {
-				a.out.Say("joined the task %s", t.Name)
-			}
-			return a.out.Print(t, "")
+			return a.startTask(ctx, l, args[0], o.sure)
 		}
 		tasks, err := entries.Tasks(ctx, l, 0)
 		if err != nil {
@@ -66,23 +87,49 @@ marks the current task with "*".
 		if len(tasks) == 0 {
 			a.out.Say("there are no tasks yet; baton task NAME starts one")
 		}
-		return a.out.Print(tasks, taskTable(tasks))
+		return a.out.Print(tasks, render.Tasks(tasks, time.Now()))
 	})
 	return cmd
 }
 
-func taskTable(tasks []view.Task) string {
-	var rows [][]string
-	for _, t := range tasks {
-		mark, state := " ", "open"
-		if t.Current {
-			mark = "*"
+// startTask asks a person before it starts a task whose name looks mistyped.
+func (a *app) startTask(ctx context.Context, l *txn.Ledger, name string, sure bool) error {
+	t, started, err := entries.StartTask(ctx, l, name, sure)
+	if typo, ok := errors.AsType[*entries.TypoError](err); ok && l.IsPerson() {
+		question := fmt.Sprintf("There is no task called %q. Did you mean %q? [y]es, join it  [n]o, start a new one ",
+			name, typo.Meant)
+		key, askErr := console.ReadKey(bufio.NewReader(os.Stdin), question, "yn")
+		fmt.Fprintln(os.Stderr)
+		if askErr != nil {
+			return err
 		}
-		if t.Done {
-			state = "done"
+		if key == 'y' {
+			name = typo.Meant
 		}
-		about := text.Head(text.Line(cmp.Or(t.Goal, t.Request)), 80)
-		rows = append(rows, []string{mark + " " + t.Ref, text.Line(t.Name), state, about})
+		return a.startTask(ctx, l, name, true)
 	}
-	return render.Table(rows)
+	if err != nil {
+		return err
+	}
+	if !started {
+		a.out.Say("joined the task %s", t.Name)
+	}
+	return a.out.Print(t, "")
+}
+
+func (a *app) finishTasks(ctx context.Context, l *txn.Ledger, names []string, o taskOptions) error {
+	if len(names) < 2 && !o.idle {
+		t, err := entries.FinishTask(ctx, l, o.force)
+		if err != nil {
+			return err
+		}
+		a.out.Say("finished the task %s", t.Label())
+		return a.out.Print(t, "")
+	}
+	done, err := entries.FinishTasks(ctx, l, names, o.idle, o.force)
+	if err != nil {
+		return err
+	}
+	a.out.Say("finished %s", text.Count(len(done), "task"))
+	return a.out.Print(done, render.Tasks(done, time.Now()))
 }

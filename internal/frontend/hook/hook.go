@@ -129,15 +129,18 @@ func optionsOf(c hookcall.Call) txn.Options {
 
 func eventOf(c hookcall.Call) hooks.Event {
 	return hooks.Event{
-		Kind:       c.Kind,
-		Transcript: c.Transcript,
-		Subagent:   c.Subagent,
-		Prompt:     c.Prompt,
-		Command:    c.Command,
-		Files:      c.Files,
-		Mute:       c.Mute,
-		Forced:     c.Final,
-		Usage:      usageOf(c),
+		Kind:         c.Kind,
+		Transcript:   c.Transcript,
+		Subagent:     c.Subagent,
+		Prompt:       c.Prompt,
+		Command:      c.Command,
+		Files:        c.Files,
+		Mute:         c.Mute,
+		Forced:       c.Final,
+		Ended:        c.Ended,
+		Cleared:      c.Cleared,
+		ApprovesPlan: c.ApprovesPlan,
+		Usage:        usageOf(c),
 	}
 }
 

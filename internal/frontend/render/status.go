@@ -19,7 +19,7 @@ func Status(s query.Status) string {
 		if t.Done {
 			name += " (done)"
 		}
-		field(&b, "task", name+suffix(text.Head(cmp.Or(t.Goal, t.Request), 100)))
+		field(&b, "task", name+suffix(text.Head(cmp.Or(t.Goal, t.Title), 100)))
 	} else {
 		field(&b, "task", "none")
 	}
@@ -63,7 +63,7 @@ func Status(s query.Status) string {
 func StatusLine(s query.Status) string {
 	parts := []string{"no task"}
 	if s.Task != nil {
-		parts[0] = oneLine(s.Task.Name, 40)
+		parts[0] = oneLine(s.Task.Label(), 40)
 	}
 	add := func(when bool, format string, args ...any) {
 		if when {

@@ -26,7 +26,7 @@ func listTasks(ctx context.Context, c *call, l *txn.Ledger, _ none) (page[view.T
 }
 
 func startTask(ctx context.Context, _ *call, l *txn.Ledger, in start) (view.Task, error) {
-	t, _, err := entries.StartTask(ctx, l, in.Name)
+	t, _, err := entries.StartTask(ctx, l, in.Name, true)
 	return t, err
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -103,6 +104,36 @@ func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
 // CurrentTask returns the task last worked on in a worktree and branch, or "".
 func (tx *Tx) CurrentTask(root, branch string) (ledger.Hash, error) {
 	return one[ledger.Hash](tx, `SELECT task FROM worktrees WHERE root = ? AND branch = ?`, root, branch)
+}
+
+// LatestTasks returns the unfinished tasks that last had a session, the latest first, and then
+// the newest others. Of each sort it returns at most limit.
+func (tx *Tx) LatestTasks(limit int) ([]ledger.Record, error) {
+	const sessionsPerTask = 10
+	ids, err := column[ledger.Hash](tx, `SELECT task FROM (SELECT task, seen FROM sessions ORDER BY seen DESC LIMIT ?)
+		WHERE task != '' GROUP BY task ORDER BY max(seen) DESC LIMIT ?`, limit*sessionsPerTask, limit)
+	if err != nil {
+		return nil, err
+	}
+	var tasks []ledger.Record
+	for _, id := range ids {
+		task, _, err := tx.Record(id)
+		if err != nil {
+			return nil, err
+		}
+		if task.Status.Live() {
+			tasks = append(tasks, task)
+		}
+	}
+	newest, err := tx.Records(Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: limit})
+	newest = slices.DeleteFunc(newest, func(r ledger.Record) bool { return slices.Contains(ids, r.ID) })
+	return append(tasks, newest...), err
+}
+
+// TaskOfBranch returns the task last worked on in a branch, in any worktree, or "".
+func (tx *Tx) TaskOfBranch(branch string) (ledger.Hash, error) {
+	return one[ledger.Hash](tx, `SELECT task FROM worktrees WHERE branch = ?
+		ORDER BY (SELECT max(seen) FROM sessions WHERE sessions.task = worktrees.task) DESC LIMIT 1`, branch)
 }
 
 // SetCurrentTask records the task being worked on in a worktree and branch.

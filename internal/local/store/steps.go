@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -75,12 +74,9 @@ func (tx *Tx) CompactedAfter(key string, seq int) (bool, error) {
 		key, seq, trail.Compaction)
 }
 
-// FirstRequest returns the first turn of the latest session on a task, or "".
-func (tx *Tx) FirstRequest(task ledger.Hash) (string, error) {
-	return one[string](tx, `SELECT data ->> 'text' FROM steps INDEXED BY steps_landmarks
-		WHERE `+landmark+` AND data ->> 'kind' = 'turn'
-		AND session = (SELECT n FROM sessions WHERE task = ? AND revision > 0 ORDER BY seen DESC LIMIT 1)
-		ORDER BY seq LIMIT 1`, task)
+// LastChanges returns the latest steps of session number n that name files to change, newest first.
+func (tx *Tx) LastChanges(n int64, limit int) ([]trail.Step, error) {
+	return tx.steps(0, `session = ? AND instr(data, '"files":[') ORDER BY seq DESC LIMIT ?`, n, limit)
 }
 
 // StepsOn returns the latest steps that changed the file at an absolute path,

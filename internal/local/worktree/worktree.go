@@ -102,20 +102,20 @@ func (w Worktree) IsProject() bool {
 	return err == nil
 }
 
-// OnTopicBranch reports whether w is on a branch other than the default one.
-func (w Worktree) OnTopicBranch(ctx context.Context) bool {
-	if !MayBeTopic(w.Branch) {
+// IsTopic reports whether a branch is other than a default one.
+func (w Worktree) IsTopic(ctx context.Context, branch string) bool {
+	if !MayBeTopic(branch) {
 		return false
 	}
 	remote, _ := w.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	configured, _ := w.git(ctx, "config", "init.defaultBranch")
-	return strings.TrimSpace(remote) != "refs/remotes/origin/"+w.Branch &&
-		strings.TrimSpace(configured) != w.Branch
+	return strings.TrimSpace(remote) != "refs/remotes/origin/"+branch &&
+		strings.TrimSpace(configured) != branch
 }
 
 // MayBeTopic reports whether a branch's name is none that a default one usually has.
 func MayBeTopic(branch string) bool {
-	return !slices.Contains([]string{"", "HEAD", "main", "master", "trunk"}, branch)
+	return branch != "" && branch != "HEAD" && !slices.Contains(usualTrunks, branch)
 }
 
 // Tracks reports whether git tracks anything at or below a path from the top.

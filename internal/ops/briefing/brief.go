@@ -32,7 +32,8 @@ type Brief struct {
 	// Weaknesses says what a successor will miss in it, and how to fix that.
 	Weaknesses []string `json:"weaknesses,omitempty"`
 
-	Gist string `json:"-"` // what it holds, in a few words
+	Gist    string `json:"-"` // what it holds, in a few words
+	Heading string `json:"-"` // what its first line calls the work
 }
 
 // Current returns the brief of the caller's task. A fresh agent session, which has
@@ -53,10 +54,15 @@ func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err err
 	return b, err
 }
 
-// OfTask returns the brief of a task. If the task is zero or finished, and the caller
-// did not name it, the result is that of [ForFreshSession].
+// OfTask returns the brief of a task. If the task is zero or finished, and the caller neither
+// named it nor goes on from an earlier session, the result is that of [ForFreshSession].
 func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
-	if !task.Status.Live() && tx.NamedTask() == "" {
+	own, err := tx.CurrentThread()
+	if err != nil {
+		return Brief{}, err
+	}
+	goesOn := task.ID == "" && len(own.Unbound) > 0
+	if !task.Status.Live() && !goesOn && tx.NamedTask() == "" {
 		return ForFreshSession(tx, Request{Options: opts})
 	}
 	var background sync.WaitGroup
@@ -66,7 +72,15 @@ func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
-	return Write(tx, Request{Options: opts, Task: task, ID: task.Ref, Steps: steps, status: status})
+	req := Request{Options: opts, Task: task, ID: task.Ref, Steps: steps, status: status}
+	if task.ID != "" && tx.NamedTask() == "" {
+		life, err := tx.LifeOf(task)
+		if err != nil {
+			return Brief{}, err
+		}
+		req.ListTasks = !life.HasWork // whoever asks may be looking for other work than this
+	}
+	return Write(tx, req)
 }
 
 // Validate refuses a negative budget, and a size limit that no brief fits in.

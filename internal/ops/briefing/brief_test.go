@@ -56,7 +56,7 @@ func TestTenThousandEntries(t *testing.T) {
 func TestWhatABriefSaysOfEntries(t *testing.T) {
 	p := opstest.NewProject(t)
 	me, bot := p.Person(), p.Agent("codex", "s")
-	_, _, err := entries.StartTask(t.Context(), bot, "work")
+	_, _, err := entries.StartTask(t.Context(), bot, "work", true)
 	p.Must(err)
 	p.Add(me, opstest.Draft("profile", "The user maintains the shop"))
 	rule := p.Add(me, opstest.Draft("constraint", "No new services"))

@@ -2,10 +2,8 @@ package briefing
 
 import (
 	"slices"
-	"time"
 
 	"github.com/baton/baton/internal/core/brief"
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -23,47 +21,47 @@ func ForFreshSession(tx *txn.Tx, req Request) (Brief, error) {
 	return Write(tx, req)
 }
 
-// addUnfinished lists the newest unfinished tasks, and the todos of any that are due or recur.
+// addUnfinished lists the unfinished tasks that were worked on last, other than the reader's own. Of
+// the private ones, which baton starts by itself, it names only a few.
 func addUnfinished(tx *txn.Tx, in *brief.Input) error {
-	const minTasks = 3
-	kinds := []ledger.Kind{ledger.Task}
-	shared := store.Query{Kinds: kinds, Live: true, Shared: true, Limit: max(in.Budget/100, minTasks)}
-	private := store.Query{Kinds: kinds, Live: true, Private: true, Limit: minTasks}
-	for _, q := range []store.Query{shared, private} {
-		records, err := tx.Store.Records(q)
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
-			task, err := view.TaskOf(tx, r)
-			if err != nil {
-				return err
-			}
-			if worthListing(tx, r, task) {
-				in.Tasks = append(in.Tasks, brief.Task{Name: task.Name, Goal: task.Goal, Request: task.Request})
-			}
-		}
-	}
-	total, err := tx.Store.Count(store.Query{Kinds: kinds, Live: true, Shared: true})
+	const (
+		few      = 3
+		lookedAt = 30 // for each may cost a call of git
+	)
+	records, err := tx.Store.LatestTasks(max(in.Budget/100, lookedAt))
 	if err != nil {
 		return err
 	}
-	in.MoreTasks = max(0, total-shared.Limit)
-	return addDue(tx, in)
-}
-
-// worthListing reports whether a fresh session should hear of a task. Under hooks every
-// session gets a task, which stays private until something is recorded for it. Such a
-// task is listed only while it is young, and if it says what it is about.
-func worthListing(tx *txn.Tx, r ledger.Record, task view.Task) bool {
-	const young = 3 * 24 * time.Hour
-	if task.Current && tx.Actor.Session != "" { // the session's own
-		return false
+	own, err := tx.CurrentTask()
+	if err != nil {
+		return err
 	}
-	if !r.Private {
-		return true
+	room := map[bool]int{true: few, false: max(in.Budget/100, few)} // by whether a task is private
+	for _, r := range records {
+		isOwn := r.ID == own.ID && (tx.Actor.Session != "" || in.Audience != brief.Fresh)
+		last, err := tx.LastWorked(r)
+		if err != nil {
+			return err
+		}
+		if isOwn || tx.Now.Sub(last) > txn.IdleAfter {
+			continue
+		}
+		if room[r.Private] == 0 {
+			in.MoreTasks = in.MoreTasks || !r.Private
+			continue
+		}
+		task, err := view.TaskOf(tx, r)
+		if err != nil {
+			return err
+		}
+		if task.HasWork && !task.Done {
+			room[r.Private]--
+			in.Tasks = append(in.Tasks, brief.Task{
+				Name: task.Name, Title: task.Title, Branch: task.Branch, Last: task.Last, Left: task.Left,
+			})
+		}
 	}
-	return (task.Request != "" || task.Goal != "") && tx.Now.Sub(r.Added) < young
+	return nil
 }
 
 // addDue lists the todos of unfinished tasks that are due or recur, the oldest first.

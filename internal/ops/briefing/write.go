@@ -28,6 +28,7 @@ type Request struct {
 	Shared    bool          // it leaves the clone, so it has no private entries
 	Since     time.Time     // when a resumed session, or a fresh one's client, was last here
 	Compacted bool          // it is for the session that it is made from
+	ListTasks bool          // it names the other unfinished tasks, as a fresh session's always does
 	Gaps      brief.Gaps
 	Leg       *brief.Leg // if the reader is a leg of a relay
 
@@ -57,19 +58,43 @@ func Write(tx *txn.Tx, req Request) (Brief, error) {
 		return Brief{}, err
 	}
 
+	name, err := tx.NameOf(req.Task)
+	if err != nil {
+		return Brief{}, err
+	}
 	mayBeEmpty := req.Audience == brief.Resumed || (req.Audience == brief.Fresh && tx.IsLimited())
 	if mayBeEmpty && len(req.Steps) == 0 && in.Empty() && !in.Unsynced {
-		return Brief{Task: req.Task.Entry.Text}, nil
+		return Brief{Task: name}, nil
 	}
+	in.Title = headingOf(tx, req, name, in)
 	out := brief.Write(in)
 	return Brief{
 		Text:       out.Text,
 		Tokens:     out.Tokens,
 		OverBudget: out.Over,
-		Task:       req.Task.Entry.Text,
+		Task:       name,
+		Heading:    in.Title,
 		Weaknesses: out.Weaknesses,
 		Gist:       out.Gist,
 	}, nil
+}
+
+// headingOf returns what a brief's first line calls the work: the task's name, unless baton made that up.
+// Then it is a title from the work, which may be private and so is not for a brief that is shared.
+func headingOf(tx *txn.Tx, req Request, name string, in brief.Input) string {
+	switch {
+	case req.Audience == brief.Fresh:
+		return tx.ProjectName()
+	case req.Shared:
+		return req.Task.Text()
+	case req.Task.ID != "" && !tx.IsMadeUp(req.Task, name):
+		return name
+	}
+	goal := ""
+	if i := slices.IndexFunc(in.Entries, func(e brief.Entry) bool { return e.Kind == ledger.Goal }); i >= 0 {
+		goal = infer.ShortTitle(in.Entries[i].Text())
+	}
+	return cmp.Or(goal, in.Trail.Title(), name, tx.ProjectName())
 }
 
 // newInput returns the input of a brief, still without its entries, trail and worktree.
@@ -79,7 +104,6 @@ func newInput(tx *txn.Tx, req Request) (in brief.Input, err error) {
 		Budget:    min(cmp.Or(req.Budget, brief.DefaultBudget), brief.Unlimited),
 		Limit:     req.MaxBytes,
 		Now:       tx.Now,
-		Title:     req.Task.Text(),
 		ID:        req.ID,
 		Source:    sourceOf(tx, req.Steps),
 		Leg:       req.Leg,
@@ -87,8 +111,12 @@ func newInput(tx *txn.Tx, req Request) (in brief.Input, err error) {
 		Gaps:      req.Gaps,
 	}
 	if req.Audience == brief.Fresh {
-		in.Title = tx.ProjectName()
 		in.Since = req.Since
+		if err := addDue(tx, &in); err != nil {
+			return in, err
+		}
+	}
+	if req.Audience == brief.Fresh || req.ListTasks {
 		if err := addUnfinished(tx, &in); err != nil {
 			return in, err
 		}

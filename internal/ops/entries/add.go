@@ -8,7 +8,6 @@ import (
 
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -164,7 +163,7 @@ func (a *AddChange) Resolve(tx *txn.Tx) (add ledger.Addition, task ledger.Record
 	}
 	add.Entry.Scope = ledger.TaskScope(task.ID)
 	if add.Entry.Kind == ledger.Constraint && !add.Person {
-		add.Quoted, err = userSaid(tx, task.ID, add.Entry.Text)
+		add.Quoted, err = userSaid(tx, task, add.Entry.Text)
 	}
 	return add, task, err
 }
@@ -210,21 +209,7 @@ func hasUnreadableDate(e ledger.Entry) bool {
 }
 
 // userSaid reports whether the user gave text, word for word, to a session of the task.
-func userSaid(tx *txn.Tx, task ledger.Hash, text string) (bool, error) {
-	sessions, err := tx.Store.SessionsOf(task)
-	if err != nil {
-		return false, err
-	}
-	var origins []trail.Origin
-	for _, s := range sessions {
-		// A caller that had to use the spool could not save its trail either.
-		if tx.RequestID != "" && s.Key() == tx.CallerSession().Key() {
-			if _, err := tx.CatchUp(s.Session); err != nil {
-				return false, err
-			}
-		}
-		origins = append(origins, trail.Origin{Session: s.Key()})
-	}
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, origins...)
+func userSaid(tx *txn.Tx, task ledger.Record, text string) (bool, error) {
+	steps, err := tx.Story(txn.Telling{Thread: txn.Thread{Task: task}})
 	return infer.Quotes(steps, text), err
 }

@@ -98,7 +98,7 @@ func TestWhichTaskASessionTakes(t *testing.T) {
 			t.Errorf("%s: the task is %q, want %q", what, got, want)
 		}
 	}
-	_, _, err := entries.StartTask(t.Context(), p.Person(), "prepared")
+	_, _, err := entries.StartTask(t.Context(), p.Person(), "prepared", true)
 	p.Must(err)
 	is("nobody has worked on it", taskOf(p.Agent("codex", "a")), "prepared")
 	own := taskOf(p.Agent("codex", "b"))
@@ -116,7 +116,7 @@ func TestWhichTaskASessionTakes(t *testing.T) {
 	p.Must(err)
 	own = taskOf(p.Agent("codex", "e"))
 	is("a finished one is not taken", own[:len(own)-4], "fix/tax-")
-	if task, started, err := entries.StartTask(t.Context(), p.Person(), "prepared"); started || task.Done || err != nil {
+	if task, started, err := entries.StartTask(t.Context(), p.Person(), "prepared", true); started || task.Done || err != nil {
 		t.Errorf("naming a finished one: %+v, started %v, error %v", task, started, err)
 	}
 }

@@ -1,8 +1,8 @@
 package entries
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// Tasks returns the tasks, the unfinished ones first, and then the newest. With a
-// limit above 0 it returns no more than that.
+// Tasks returns the tasks that are work: the open ones, then the idle, then the finished, and of
+// each the one worked on last first. With a limit above 0 it returns no more than that.
 func Tasks(ctx context.Context, l *txn.Ledger, limit int) (list []view.Task, err error) {
 	err = l.Read(ctx, func(tx *txn.Tx) error {
 		list, err = tasks(tx, limit)
@@ -22,8 +22,9 @@ func Tasks(ctx context.Context, l *txn.Ledger, limit int) (list []view.Task, err
 }
 
 func tasks(tx *txn.Tx, limit int) ([]view.Task, error) {
+	const lookedAt = 4 // tasks for each one returned, since many only hold a session's place
 	kinds := []ledger.Kind{ledger.Task}
-	unfinished, err := tx.Store.Records(store.Query{Kinds: kinds, Live: true, Limit: limit})
+	unfinished, err := tx.Store.Records(store.Query{Kinds: kinds, Live: true, Limit: lookedAt * limit})
 	if err != nil {
 		return nil, err
 	}
@@ -31,27 +32,49 @@ func tasks(tx *txn.Tx, limit int) ([]view.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	records := slices.Concat(unfinished, finished)
-	if limit > 0 && len(records) > limit {
-		records = records[:limit]
-	}
-	list := make([]view.Task, len(records))
-	for i, r := range records {
-		list[i], err = view.TaskOf(tx, r)
+	list := []view.Task{}
+	for _, r := range slices.Concat(unfinished, finished) {
+		if limit > 0 && len(list) == limit {
+			break
+		}
+		life, err := tx.LifeOf(r)
 		if err != nil {
 			return nil, err
 		}
+		if !life.HasWork {
+			continue
+		}
+		t, err := view.TaskOf(tx, r)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, t)
 	}
+	if tx.Host != nil { // its clients page through the list, which must not shift as tasks are worked on
+		return list, nil
+	}
+	order := map[string]int{view.TaskOpen: 0, view.TaskIdle: 1, view.TaskMerged: 2, view.TaskDone: 2}
+	slices.SortStableFunc(list, func(a, b view.Task) int {
+		return cmp.Or(order[a.State]-order[b.State], b.Last.Compare(a.Last))
+	})
 	return list, nil
 }
 
-// StartTask joins the task with the given name or id, which it reopens if it was
-// finished, or else starts one, and reports which. The caller's session and
-// worktree then work on it.
-func StartTask(ctx context.Context, l *txn.Ledger, name string) (t view.Task, started bool, err error) {
+// A TypoError is how [StartTask] refuses a name that is nearly that of another task.
+type TypoError = txn.TypoError
+
+// StartTask joins the task with the given name or id, which it reopens if it was finished, or else
+// starts one, and reports which. The caller's session and worktree then work on it. Unless sure
+// is set, it fails with a [TypoError] rather than start a task whose name looks mistyped.
+func StartTask(ctx context.Context, l *txn.Ledger, name string, sure bool) (t view.Task, started bool, err error) {
 	name, err = txn.ParseTaskName(name)
 	if err != nil {
 		return t, false, err
+	}
+	if !sure {
+		if err := l.Read(ctx, func(tx *txn.Tx) error { return tx.RefuseTypo(name) }); err != nil {
+			return t, false, err
+		}
 	}
 	change := &StartChange{Name: name}
 	_, err = l.Submit(ctx, l.Write, change, func(tx *txn.Tx) (err error) {
@@ -84,49 +107,35 @@ func (s *StartChange) Apply(tx *txn.Tx) (err error) {
 	if err := tx.PublishTask(s.task.ID); err != nil {
 		return err
 	}
+	s.task.Private = false
 	return tx.WorkOn(s.task)
 }
 
-// FinishTask marks the caller's task as done. It fails with [ledger.ErrRefused], and
-// lists why, while a check is not passing or an effect is in doubt. A person can
-// override that with force.
-func FinishTask(ctx context.Context, l *txn.Ledger, force bool) (t view.Task, err error) {
-	f := &FinishChange{Force: force}
-	_, err = l.Submit(ctx, l.WriteExisting, f, func(tx *txn.Tx) (err error) {
-		t, err = view.TaskOf(tx, f.task)
-		t.Done = true
+// RenameTask gives the caller's task another name, in this clone.
+func RenameTask(ctx context.Context, l *txn.Ledger, name string) (t view.Task, err error) {
+	name, err = txn.ParseTaskName(name)
+	if err != nil {
+		return t, err
+	}
+	err = l.WriteExisting(ctx, func(tx *txn.Tx) error {
+		task, err := ownTask(tx, "rename", "baton task NAME --rename NEW renames one")
+		if err != nil {
+			return err
+		}
+		if err := tx.Rename(task.ID, name); err != nil {
+			return err
+		}
+		t, err = view.TaskOf(tx, task)
 		return err
 	})
 	return t, err
 }
 
-// A FinishChange is the write that [FinishTask] makes.
-type FinishChange struct {
-	Force bool `json:"force,omitzero"`
-
-	task ledger.Record
-}
-
-// SpoolName implements [txn.Change].
-func (*FinishChange) SpoolName() string { return "finish" }
-
-// Apply implements [txn.Change].
-func (f *FinishChange) Apply(tx *txn.Tx) (err error) {
-	f.task, err = tx.ExistingTask()
-	if err != nil {
-		return err
+// ownTask returns the caller's task. If there is none, the error says so and ends in hint.
+func ownTask(tx *txn.Tx, verb, hint string) (ledger.Record, error) {
+	task, err := tx.ExistingTask()
+	if err == nil && task.ID == "" {
+		return task, ledger.NotFoundf("there is no task here to %s; baton task lists them, and %s", verb, hint)
 	}
-	if f.task.ID == "" {
-		return ledger.NotFoundf("there is no task here to finish; " +
-			"baton task lists them, and baton task NAME --done finishes one")
-	}
-	why := ""
-	if err := view.CheckFinished(tx, f.task); err != nil {
-		overridden := f.Force && tx.Actor.Person && errors.Is(err, ledger.ErrRefused)
-		if !overridden {
-			return err
-		}
-		why = "a person overrode its checks and effects"
-	}
-	return ApplyVerdict(tx, f.task.ID, why, ledger.OpClose)
+	return task, err
 }

@@ -22,7 +22,7 @@ func (p *pass) edit() error {
 	if err != nil {
 		return err
 	}
-	r := brief.Revise(p.Text, edited, p.task.Text(), p.Ref)
+	r := brief.Revise(p.Text, edited, p.Heading, p.Ref)
 	if r.Text == "" && p.Text != "" {
 		return ledger.Refusedf("the brief was left empty, so nothing was handed over")
 	}

@@ -71,7 +71,7 @@ func TestTheTrailOutlivesTheTranscript(t *testing.T) {
 	p.Expect(p.Pass(handoff.PassOptions{}).Text, "> Keep the API as it is.")
 	p.Must(os.Remove(second.Path))
 	p.Expect(p.Pass(handoff.PassOptions{}).Text, "> Keep the API as it is.", "a.go")
-	p.Expect(p.Pass(handoff.PassOptions{Session: first.ID[:8]}).Text, "> Keep the API as it is.", "!a.go")
+	p.Expect(p.Pass(handoff.PassOptions{Session: first.ID[:8]}).Text, "> Keep the API as it is.", "a.go")
 }
 
 func TestABriefFromAnotherCloneIsNotTheUsers(t *testing.T) {
@@ -97,7 +97,7 @@ func TestSessionsSideBySideKeepTheirOwnGoals(t *testing.T) {
 	p.Expect(p.Pass(handoff.PassOptions{Session: b.ID}).Text, "French emails", "Extract the strings", "!Fast orders", "!Add the index")
 
 	// A third is told that they exist, and not to continue either.
-	p.Expect(p.Brief(p.Agent("claude", "fresh")), "No task was handed", ": Fast orders\n", "CI is slow", "!## Next", "!Add the index", "!(baton:")
+	p.Expect(p.Brief(p.Agent("claude", "fresh")), "No task was handed", ": “Fast orders” (just now", "CI is slow", "!## Next", "!Add the index", "!(baton:")
 }
 
 func TestWhichSessionIsChosen(t *testing.T) {

@@ -19,7 +19,7 @@ func (p *pass) compose(tx *txn.Tx) error {
 		return err
 	}
 	p.startNote(tx)
-	steps, err := briefing.HandoffSteps(tx, p.entry)
+	steps, err := briefing.HandoffSteps(tx, p.task, p.entry, time.Time{})
 	if err != nil {
 		return err
 	}

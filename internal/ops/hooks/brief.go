@@ -17,8 +17,11 @@ import (
 // hookBytes is below the size at which clients cut a hook's output.
 const hookBytes = 9000
 
-// sendBrief writes the brief that is due, and puts it before whatever else the agent is told.
-func (a *call) sendBrief(tx *txn.Tx) error {
+// decideAndWriteBrief decides once more, now that the other sessions are saved, and writes the brief that is due.
+func (a *call) decideAndWriteBrief(tx *txn.Tx) error {
+	if err := a.decide(tx); err != nil || a.briefDue == "" {
+		return err
+	}
 	task, err := tx.CurrentTask()
 	if err != nil {
 		return err
@@ -33,33 +36,47 @@ func (a *call) sendBrief(tx *txn.Tx) error {
 
 	var b briefing.Brief
 	switch {
+	case a.planned != nil:
+		b, err = planningBrief(tx, req, a.planned)
 	case a.briefDue == OnCompacted:
-		b, err = a.compactedBrief(tx, req, own)
+		b, err = compactedBrief(tx, req)
 	case a.briefDue == OnResume && task.ID != "":
 		b, err = resumedBrief(tx, req, own)
 	default:
-		b, err = a.firstBrief(tx, req)
+		b, err = a.firstBrief(tx, req, own)
 	}
 	if err != nil {
 		return err
 	}
-	a.Context = strings.TrimSuffix(b.Text+"\n"+a.Context, "\n")
-	if b.Text == "" {
-		a.Context = strings.TrimPrefix(a.Context, "\n")
-	}
-	a.Line = loadedLine(b)
-	return nil
+	a.brief = &b
+	a.arrivals, err = tx.Store.Arrivals()
+	return err
 }
 
-// compactedBrief gives a session back its own trail, and what it had inherited.
-func (a *call) compactedBrief(tx *txn.Tx, req briefing.Request, own *txn.Session) (briefing.Brief, error) {
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: own.Key()})
+// sendBrief puts the brief before whatever else the agent is told.
+func (a *call) sendBrief() {
+	rest := a.Context
+	a.Context = a.brief.Text
+	a.tell(rest)
+	a.Line = loadedLine(*a.brief)
+}
+
+// ownStory returns the story of the caller's thread, which ends with the caller's own session.
+func ownStory(tx *txn.Tx) ([]trail.Step, error) {
+	thread, err := tx.CurrentThread()
 	if err != nil {
-		return briefing.Brief{}, err
+		return nil, err
 	}
-	req.Steps = steps
+	return tx.Story(txn.Telling{Thread: thread, End: trail.Origin{Session: tx.CallerSession().Key()}})
+}
+
+// compactedBrief gives a session back its own trail, and that of its task.
+func compactedBrief(tx *txn.Tx, req briefing.Request) (b briefing.Brief, err error) {
 	req.Compacted = true
-	req.ID = cmp.Or(a.marker, req.ID)
+	req.Steps, err = ownStory(tx)
+	if err != nil {
+		return b, err
+	}
 	return briefing.Write(tx, req)
 }
 
@@ -77,21 +94,24 @@ func resumedBrief(tx *txn.Tx, req briefing.Request, own *txn.Session) (briefing.
 	return briefing.Write(tx, req)
 }
 
-// firstBrief returns the brief of the task that a new session takes, if anything is known of
-// that task, and else the brief of the project.
-func (a *call) firstBrief(tx *txn.Tx, req briefing.Request) (briefing.Brief, error) {
-	gaps, err := a.gaps(tx, req.Task.ID)
+// firstBrief returns the brief of the work that a new session goes on with, if anything is known of
+// that, and else the brief of the project.
+func (a *call) firstBrief(tx *txn.Tx, req briefing.Request, own *txn.Session) (briefing.Brief, error) {
+	thread, err := tx.CurrentThread()
 	if err != nil {
 		return briefing.Brief{}, err
 	}
-	req.Gaps = gaps
-	if req.Task.Status.Live() {
-		steps, err := briefing.TaskSteps(tx, req.Task)
+	req.Gaps, err = a.gaps(tx, thread)
+	if err != nil {
+		return briefing.Brief{}, err
+	}
+	if req.Task.Status.Live() || req.Task.ID == "" && len(thread.Unbound) > 0 {
+		steps, err := ownStory(tx)
 		if err != nil {
 			return briefing.Brief{}, err
 		}
-		own := tx.CallerSession().Key()
-		req.Steps = slices.DeleteFunc(steps, func(s trail.Step) bool { return s.Session.Key() == own })
+		isOwn := func(s trail.Step) bool { return s.Session.Key() == own.Key() }
+		req.Steps = slices.DeleteFunc(steps, func(s trail.Step) bool { return isOwn(s) && s.Kind != trail.Plan })
 		recorded, err := tx.Store.Count(store.Query{
 			Kinds:  ledger.Authored(),
 			Scopes: []ledger.Scope{ledger.TaskScope(req.Task.ID)},
@@ -100,11 +120,11 @@ func (a *call) firstBrief(tx *txn.Tx, req briefing.Request) (briefing.Brief, err
 		if err != nil {
 			return briefing.Brief{}, err
 		}
-		if recorded > 0 || len(req.Steps) > 0 {
+		if recorded > 0 || slices.ContainsFunc(req.Steps, func(s trail.Step) bool { return !isOwn(s) }) {
 			return briefing.Write(tx, req)
 		}
 	}
-	req.Task, req.ID = ledger.Record{}, ""
+	req.Task, req.ID, req.Steps = ledger.Record{}, "", nil
 	return briefing.ForFreshSession(tx, req)
 }
 
@@ -113,9 +133,9 @@ func loadedLine(b briefing.Brief) string {
 	switch {
 	case b.Text == "":
 		return ""
-	case b.Task != "":
+	case b.Task != "" || strings.HasPrefix(b.Text, trail.Heading("", "")):
 		gist := cmp.Or(b.Gist, "its record")
-		return fmt.Sprintf("baton loaded the task %s: %s (about %d tokens)", b.Task, gist, b.Tokens)
+		return fmt.Sprintf("baton loaded the task %q: %s (about %d tokens)", b.Heading, gist, b.Tokens)
 	}
 	return fmt.Sprintf("baton loaded %s (about %d tokens)", cmp.Or(b.Gist, "a note"), b.Tokens)
 }

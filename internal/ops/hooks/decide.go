@@ -15,6 +15,8 @@ func (a *call) decide(tx *txn.Tx) error {
 	a.Reply = Reply{}
 	a.briefDue = ""
 	a.changed = false
+	a.goesOn = false
+	a.planned = nil
 	if err := a.spotSubagent(tx); err != nil {
 		return err
 	}
@@ -37,6 +39,9 @@ func (a *call) decide(tx *txn.Tx) error {
 	if !a.writing {
 		return nil
 	}
+	if a.briefDue != "" && a.brief == nil { // it has only just become due, and is left to the next hook
+		a.state.HasBrief, a.state.Lost = before.HasBrief && a.briefDue == OnCompacted, a.briefDue == OnCompacted
+	}
 	tx.Notes = nil // a remark that a task was started would only fill the hook's log
 	return a.key().Save(tx, a.state)
 }
@@ -57,15 +62,17 @@ func (a *call) steps() []func(*txn.Tx) error {
 	case a.Subagent != "", a.Kind == OnUsage:
 		return nil
 	case a.Kind == OnPrompt:
-		return list{a.briefIfDue, a.takeTask, a.tellNews, a.warnOfLimits}
+		return list{a.findThread, a.findPlanner, a.briefIfDue, a.takeTask, a.tellNews, a.warnOfLimits}
 	case a.Kind == OnAfterTool:
-		return list{a.briefIfDue, a.guard, a.tellNews, a.warnOfLimits}
+		return list{a.findThread, a.briefIfDue, a.guard, a.tellNews, a.warnOfLimits}
 	case a.Kind == OnCompacting:
 		return list{a.noteCompaction}
+	case a.Kind == OnStop && a.Ended:
+		return list{a.findThread, a.noteEnding}
 	case a.Kind == OnStop:
-		return list{a.takeTask, a.askToRecord}
+		return list{a.findThread, a.takeTask, a.askToRecord}
 	}
-	return list{a.start}
+	return list{a.noteClearing, a.start}
 }
 
 // tell adds to what the agent is told.

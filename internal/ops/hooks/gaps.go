@@ -10,7 +10,6 @@ import (
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/infer"
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
@@ -30,7 +29,8 @@ func (a *call) catchUpOnOthers(ctx context.Context) error {
 	if err := a.Read(ctx, a.addStored); err != nil {
 		return err
 	}
-	for i, found := range a.others {
+	var unbound []trail.Session
+	for _, found := range a.others {
 		var stored store.StoredSession
 		err := a.Read(ctx, func(tx *txn.Tx) (err error) {
 			stored, _, err = tx.Store.Session(found.Key())
@@ -39,17 +39,23 @@ func (a *call) catchUpOnOthers(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if found.Path == "" || !hasUnread(stored) || time.Since(start) >= 2*txn.ReadTime {
+		if found.Path == "" || !txn.HasUnread(stored) || time.Since(start) >= 2*txn.ReadTime {
 			continue
 		}
-		err = a.withTimeout(ctx, func(ctx context.Context) error {
-			return a.Ingest(ctx, found, func(tx *txn.Tx, s *txn.Session) error { return adopt(tx, s, i == 0) })
-		})
+		err = a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, found, nil) })
 		if err != nil {
 			return err
 		}
+		if stored.Task == "" {
+			unbound = append(unbound, found)
+		}
 	}
-	return nil
+	if len(unbound) == 0 {
+		return nil
+	}
+	return a.withTimeout(ctx, func(ctx context.Context) error {
+		return a.Write(ctx, func(tx *txn.Tx) error { return adoptAll(tx, unbound) })
+	})
 }
 
 // addStored adds to a.others the recent sessions that have a trail, and no longer a transcript.
@@ -79,53 +85,6 @@ func endedUncleanly(d infer.Dialogue) bool {
 	return d.Stop.Outcome != trail.Interrupted
 }
 
-// adopt gives a task to a session that no hook saw, if it is the latest or was left
-// unfinished, so that somebody can take it up.
-func adopt(tx *txn.Tx, s *txn.Session, latest bool) error {
-	defer func() { tx.Notes = nil }() // they would not be about the caller's session
-	stored, _, err := tx.Store.Session(s.Key())
-	if err != nil || stored.Task != "" {
-		return err
-	}
-	talk := infer.Talk(s.Steps)
-	if len(talk.Exchanges) == 0 || !latest && !endedUncleanly(talk) {
-		return nil
-	}
-	task, err := taskToAdopt(tx, s)
-	if err != nil {
-		return err
-	}
-	current, err := tx.Store.CurrentTask(tx.Tree.Root, s.Branch)
-	if err != nil {
-		return err
-	}
-	if current == "" && s.Branch != "" {
-		if err := tx.Store.SetCurrentTask(tx.Tree.Root, s.Branch, task.ID); err != nil {
-			return err
-		}
-	}
-	return tx.Store.Bind(s.Session, task.ID, s.Last)
-}
-
-// taskToAdopt returns the task that a session would have taken. It starts a new one if there is
-// none, or if the session got no brief and ended before that task began.
-func taskToAdopt(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
-	markers := txn.MarkersOf(s.Steps)
-	task, err := tx.SessionTask(s.Session, func() []string { return markers })
-	if err != nil {
-		return task, err
-	}
-	if task.ID != "" && (len(markers) > 0 || !task.Added.After(s.Last)) {
-		return task, nil
-	}
-	name, err := tx.NewTaskName(s.Branch)
-	if err != nil {
-		return task, err
-	}
-	task, _, err = tx.JoinTask(name)
-	return task, err
-}
-
 // The most that a brief's gaps cover.
 const (
 	maxUnclean = 2   // sessions that were cut off
@@ -135,7 +94,7 @@ const (
 // gaps returns what happened here that nobody recorded: sessions that were cut off, and changes
 // since the last session. It leaves out the sessions of the reader's own task, which its brief
 // is made from.
-func (a *call) gaps(tx *txn.Tx, ownTask ledger.Hash) (brief.Gaps, error) {
+func (a *call) gaps(tx *txn.Tx, own txn.Thread) (brief.Gaps, error) {
 	var g brief.Gaps
 	sessions, err := a.loadOthers(tx)
 	if err != nil {
@@ -158,12 +117,17 @@ func (a *call) gaps(tx *txn.Tx, ownTask ledger.Hash) (brief.Gaps, error) {
 			continue
 		}
 		alreadyTold := cleanStart.After(s.Last) // to the session that began afterwards
-		relevant := task.ID == "" || task.ID != ownTask && task.Status.Live()
+		isOwn := slices.ContainsFunc(own.Unbound, func(o trail.Session) bool { return o.Key() == s.Key() })
+		relevant := task.ID == "" && !isOwn || task.ID != own.Task.ID && task.Status.Live()
 		if !alreadyTold && relevant && len(g.Unclean) < maxUnclean {
 			digest := infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
+			name, err := tx.NameOf(task)
+			if err != nil {
+				return g, err
+			}
 			g.Unclean = append(g.Unclean, brief.Unclean{
 				Title: agent.Title(s.Client),
-				Task:  task.Entry.Text,
+				Task:  name,
 				Last:  s.Last,
 				Trail: digest,
 			})
@@ -186,7 +150,7 @@ func (a *call) loadOthers(tx *txn.Tx) ([]*txn.Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		if found.Path != "" && hasUnread(s.StoredSession) { // it was too long to read in time
+		if found.Path != "" && txn.HasUnread(s.StoredSession) { // it was too long to read in time
 			ends := agent.Peek(found)
 			s = &txn.Session{StoredSession: store.StoredSession{Session: ends.Session, Task: s.Task}, Steps: ends.Steps}
 		}

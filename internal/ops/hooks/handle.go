@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/config"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -21,6 +22,7 @@ import (
 const (
 	OnStart      = spec.OnStart
 	OnResume     = spec.OnResume
+	OnFork       = spec.OnFork
 	OnCompacted  = spec.OnCompacted
 	OnAttach     = spec.OnAttach
 	OnPrompt     = spec.OnPrompt
@@ -46,7 +48,9 @@ type Event struct {
 	Mute bool
 	// Forced says, at a stop, that a hook had forced the turn.
 	Forced bool
-	Usage  view.Usage // what the client says of the session's limits
+	// Ended, Cleared and ApprovesPlan are as in [spec.HookEvent].
+	Ended, Cleared, ApprovesPlan bool
+	Usage                        view.Usage // what the client says of the session's limits
 }
 
 // A Reply is what a hook answers. Most are empty.
@@ -99,12 +103,16 @@ type call struct {
 	locked   bool            // a write has timed out, so no other is tried
 	fault    error           // the first error that did not prevent a reply
 
+	brief    *briefing.Brief // the one that was due, once it is written
+	arrivals int64           // the store's count of arrivals at that time
+
 	// These belong to [call.decide], which runs first in a read and, if need be, again in a write.
 	writing  bool // this run is the write
 	changed  bool // there is something to write
 	state    view.HookState
-	briefDue string // the kind of event for which a brief is due, or ""
-	marker   string // the id for a brief after a compaction
+	briefDue string       // the kind of event for which a brief is due, or ""
+	planned  *txn.Session // the session whose plan this one seems to carry out
+	goesOn   bool         // the session seems to go on with earlier work, which may not be saved yet
 }
 
 // tolerate keeps an error, which may be nil, to be returned with the reply.
@@ -114,25 +122,30 @@ func (a *call) tolerate(err error) {
 	}
 }
 
-// answer works out the reply, and saves what the session has been told.
+// answer works out the reply, and saves what the session has been told. It writes a brief before it
+// saves that the session has had one. So if the hook runs out of time, the next one tries again.
 func (a *call) answer(ctx context.Context) error {
 	// Most events change nothing, and need no lock to find that out.
 	if err := a.Read(ctx, a.decide); err != nil {
 		return err
 	}
-	if a.briefDue != "" && a.briefDue != OnCompacted {
+	if a.goesOn || a.briefDue != "" && a.briefDue != OnCompacted {
 		a.tolerate(a.catchUpOnOthers(ctx))
+	}
+	if a.goesOn || a.briefDue != "" {
+		if err := a.Limited(txn.BriefSteps).Read(ctx, a.decideAndWriteBrief); err != nil {
+			return err
+		}
 	}
 	if a.changed {
 		if err := a.decideAndSave(ctx); err != nil {
 			return err
 		}
 	}
-	if a.briefDue == "" {
-		return nil
+	if a.briefDue != "" && a.brief != nil { // else a hook that fired at the same time has given it
+		a.sendBrief()
 	}
-	a.Ledger = a.Limited(txn.BriefSteps)
-	return a.Read(ctx, a.sendBrief)
+	return nil
 }
 
 // decideAndSave decides again, in a write. If the write fails, it decides once more without
@@ -184,7 +197,7 @@ func (a *call) saveOwnTrail(ctx context.Context) error {
 		stored, _, err = tx.Store.Session(tx.CallerSession().Key())
 		return err
 	})
-	if err != nil || !hasUnread(stored) {
+	if err != nil || !txn.HasUnread(stored) {
 		return err
 	}
 	own := stored.Session
@@ -197,9 +210,6 @@ func (a *call) saveOwnTrail(ctx context.Context) error {
 	}
 	return a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, own, nil) })
 }
-
-// hasUnread reports whether a session's transcript was never read, or has changed since it was.
-func hasUnread(s store.StoredSession) bool { return s.Cursors == nil || agent.Behind(s.Session) }
 
 // findOwnTranscript returns the caller's session, with the path of its transcript if it has one.
 func (a *call) findOwnTranscript() trail.Session {

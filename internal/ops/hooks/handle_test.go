@@ -74,7 +74,7 @@ func TestWakingAdmitsWhatNobodyRecorded(t *testing.T) {
 		fields.Kind, fields.Text = "todo", text
 		p.Add(p.Person(), entries.Draft{Content: fields, Task: "chores"})
 	}
-	_, _, err := entries.StartTask(t.Context(), p.Agent("codex", "busy"), "chores")
+	_, _, err := entries.StartTask(t.Context(), p.Agent("codex", "busy"), "chores", true)
 	p.Must(err)
 	s := hookedCodex(p)
 	p.Expect(s.On(hooks.OnStart), "Claude Code session ended uncleanly", "NO RESULT for `./migrate.sh`", "never on a Friday", "It edited a.go",

@@ -44,18 +44,30 @@ func (a *call) takeTask(tx *txn.Tx) error {
 	if task.ID != "" && !task.Status.Live() {
 		return nil // it is finished, and only the next entry starts another
 	}
+	if task.ID == "" && a.onlyGreeted(own) {
+		return nil
+	}
 	_, err = tx.EnsureTask("", tx.Tree.Branch)
 	return err
 }
 
+// typed returns the words of the prompt, or "" if it is a brief, the client's own, or forced by baton.
+func (a *call) typed() string {
+	words := text.WithoutTags(a.Prompt, []string{"hook_context"})
+	if a.ApprovesPlan || len(trail.Briefs(words)) > 0 || strings.HasPrefix(words, trail.Nudge) {
+		return ""
+	}
+	return words
+}
+
 // savePrompt stores the prompt as a turn, if the session has nothing in its transcript yet.
-// It skips a brief, a prompt that baton forced, and a command to the client.
+// It skips a command to the client.
 func (a *call) savePrompt(tx *txn.Tx, own *txn.Session) error {
 	if a.Kind != OnPrompt || !own.IsHookOnly() {
 		return nil
 	}
-	words := text.WithoutTags(a.Prompt, []string{"hook_context"})
-	if len(trail.Briefs(words)) > 0 || strings.HasPrefix(words, trail.Nudge) || strings.HasPrefix(words, "/") {
+	words := a.typed()
+	if strings.HasPrefix(words, "/") || words == "" {
 		return nil
 	}
 	if own.Client == "" { // it is not stored yet

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -78,6 +76,9 @@ func (a *call) claimBrief(tx *txn.Tx, kind string) error {
 		if err != nil {
 			return err
 		}
+		if a.brief != nil { // and so is what has come since the brief was written
+			state.Arrivals = a.arrivals
+		}
 	}
 	state.HasBrief = true
 	state.Lost = false
@@ -88,7 +89,9 @@ func (a *call) claimBrief(tx *txn.Tx, kind string) error {
 		state.Briefed = tx.Now.UTC()
 	case OnCompacted:
 		state.Warned = slices.DeleteFunc(state.Warned, func(limit string) bool { return limit == contextLimit })
-		return a.handToItself(tx, own)
+		return nil
+	case OnFork: // it has all that the session which it came from had
+		a.briefDue = ""
 	}
 
 	handed, err := a.wasHanded(tx)
@@ -130,34 +133,4 @@ func (a *call) wasHanded(tx *txn.Tx) (bool, error) {
 		return true, nil
 	}
 	return true, a.key().Take(tx, handoff.ID)
-}
-
-// handToItself records a compaction as a handoff, so that its marker leads back to
-// this very session, and not to the last that worked on its task.
-func (a *call) handToItself(tx *txn.Tx, own *txn.Session) error {
-	a.marker = ""
-	if !a.writing {
-		a.changed = true
-		return nil
-	}
-	task, err := tx.CurrentTask()
-	if err != nil {
-		return err
-	}
-	if task.ID == "" {
-		task, err = tx.EnsureTask("", tx.Tree.Branch)
-		if err != nil {
-			return err
-		}
-	}
-	e := ledger.Entry{
-		Kind:    ledger.Handoff,
-		Scope:   ledger.TaskScope(task.ID),
-		Text:    "From a session to itself, after a compaction",
-		Nonce:   store.Nonce(),
-		Session: tx.CallerSession().Key(),
-		Through: own.Length(),
-	}
-	a.marker = e.ID().Short()
-	return tx.Append([]ledger.Event{e.Add(true)}, task.ID, e.Body())
 }

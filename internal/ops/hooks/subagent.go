@@ -31,7 +31,7 @@ func (a *call) briefSubagent(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: tx.CallerSession().Key()})
+	steps, err := ownStory(tx)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ const (
 )
 
 // OverviewOf returns the overview of the caller's task or, if the caller has no unfinished
-// one, of the newest unfinished task.
+// one, of the unfinished task that was worked on last.
 func OverviewOf(ctx context.Context, l *txn.Ledger) (v Overview, err error) {
 	err = l.Read(ctx, v.fill)
 	return v, err
@@ -87,11 +87,18 @@ func shownTask(tx *txn.Tx) (ledger.Record, error) {
 	if task.Status.Live() || tx.NamedTask() != "" {
 		return task, nil
 	}
-	newest, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Live: true, Limit: 1})
-	if err != nil || len(newest) == 0 {
+	const lookedAt = 30
+	latest, err := tx.Store.LatestTasks(lookedAt)
+	if err != nil {
 		return ledger.Record{}, err
 	}
-	return newest[0], nil
+	for _, task := range latest {
+		life, err := tx.LifeOf(task)
+		if err != nil || life.HasWork && !life.Merged {
+			return task, err
+		}
+	}
+	return ledger.Record{}, nil
 }
 
 func (v *Overview) addLists(tx *txn.Tx, live store.Query) (err error) {

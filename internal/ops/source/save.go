@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// Save stores the trail of a session, and returns the session's task. It starts a task if there
-// is none. For a zero session it only returns the caller's task, or starts one.
+// Save stores the trail of a session, and of the earlier ones that it goes on from, and returns their
+// task. It starts a task if there is none. For a zero session it only returns the caller's task, or starts one.
 func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.Record, err error) {
 	if found.ID == "" {
 		err = l.Write(ctx, func(tx *txn.Tx) (err error) {
@@ -21,22 +21,42 @@ func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.
 		})
 		return task, err
 	}
+	var others []store.StoredSession
 	err = l.Ingest(ctx, found, func(tx *txn.Tx, s *txn.Session) (err error) {
-		if tx.NamedTask() == "" {
-			sessionTask, err := tx.TaskOfLoaded(s)
-			if err != nil {
-				return err
-			}
-			tx.OwnTask = &sessionTask
-		}
-		task, err = tx.EnsureTask("", cmp.Or(s.Branch, l.Tree.Branch))
+		task, err = giveTask(tx, s)
 		if err != nil {
 			return err
 		}
-		tx.Notes = nil // no remark on a new task, which the brief's first line names
-		return tx.Store.Bind(s.Session, task.ID, s.Last)
+		others, err = tx.Store.SessionsOf(task.ID)
+		return err
 	})
-	return task, err
+	if err != nil {
+		return task, err
+	}
+	for _, s := range others {
+		if s.Key() == found.Key() || s.Path == "" || !txn.HasUnread(s) {
+			continue
+		}
+		if err := l.Ingest(ctx, s.Session, nil); err != nil {
+			l.Notify("the transcript of session %s was not read: %v", s.ID, err)
+		}
+	}
+	return task, nil
+}
+
+// giveTask binds a session and its thread to the task that the caller names, else to the thread's, else to a new one.
+func giveTask(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
+	thread, err := tx.ThreadOf(s.Session, s.Steps)
+	if err != nil {
+		return ledger.Record{}, err
+	}
+	tx.TakeThread(thread)
+	task, err := tx.EnsureTask("", cmp.Or(s.Branch, tx.Tree.Branch))
+	if err != nil {
+		return task, err
+	}
+	tx.Notes = nil // no remark on a new task, which the brief's first line names
+	return task, tx.Bind(task, s.Session)
 }
 
 // SaveCurrent saves the caller's own session, or else the one that a person last drove here, and gives

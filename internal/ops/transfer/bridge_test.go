@@ -61,12 +61,12 @@ const todoList = "# NOW\n## Tasks\n- [ ] Call 555-0100\n"
 func TestMovedFileGoesBackToItsTask(t *testing.T) {
 	p := opstest.NewProject(t)
 	first := importFile(p, p.Person(), "a/NOW.md", todoList)
-	_, _, err := entries.StartTask(t.Context(), p.Person(), "other")
+	_, _, err := entries.StartTask(t.Context(), p.Person(), "other", true)
 	p.Must(err)
 	if n := importFile(p, p.Person(), "b/NOW.md", todoList); n.Added != 0 || n.Task != first.Task {
 		t.Errorf("the same file: got %+v", n)
 	}
-	_, _, err = entries.StartTask(t.Context(), p.Person(), "other")
+	_, _, err = entries.StartTask(t.Context(), p.Person(), "other", true)
 	p.Must(err)
 	if n := importFile(p, p.Person(), "c/NOW.md", todoList+"- [ ] Ship it\n"); n.Added != 2 || n.Task != "other" {
 		t.Errorf("another file: got %+v", n)

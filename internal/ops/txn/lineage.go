@@ -22,14 +22,6 @@ func MarkersOf(steps []trail.Step) []string {
 	return ids
 }
 
-// callerMarkers returns the ids of the briefs that the caller's session got.
-func (tx *Tx) callerMarkers() []string {
-	if preview := tx.CallerPreview(); preview.Path != "" {
-		return MarkersOf(preview.Steps)
-	}
-	return []string{tx.Env.Get(HandoffVar)}
-}
-
 // MarkedRecord returns the handoff or the task that a marker names, or a zero record.
 func (tx *Tx) MarkedRecord(id string) (ledger.Record, error) {
 	if len(id) < ledger.ShortLen {
@@ -55,7 +47,10 @@ func (tx *Tx) MarkedTask(id string) (ledger.Record, error) {
 }
 
 // An Archive gives [trail.Lineage] the stored trail.
-type Archive struct{ *Tx }
+type Archive struct {
+	*Tx
+	woven map[ledger.Hash][]trail.Stretch // if set, it keeps the stories of tasks, which many markers may name
+}
 
 // Steps returns the steps of the session with the given key.
 func (a Archive) Steps(key string) ([]trail.Step, error) {
@@ -66,8 +61,29 @@ func (a Archive) Steps(key string) ([]trail.Step, error) {
 	return s.Steps, nil
 }
 
+// Origins returns what a marker's brief was made from, and whether this clone knows the marker.
+// One that names a task, as `baton brief` and hooks write it, stands for that task's story up to then.
+func (a Archive) Origins(marker trail.Step) ([]trail.Origin, bool, error) {
+	r, err := a.MarkedRecord(marker.ID)
+	if err != nil || r.ID == "" {
+		return nil, false, err
+	}
+	if r.Kind == ledger.Handoff {
+		origin, err := a.OriginOf(r.Entry)
+		return []trail.Origin{origin}, true, err
+	}
+	stretches, known := a.woven[r.ID]
+	if !known {
+		stretches, err = a.weave(Thread{Task: r}, "")
+	}
+	before := slices.DeleteFunc(slices.Clone(stretches), func(s trail.Stretch) bool {
+		return s.Session == marker.Session.Key() || s.End.After(marker.At)
+	})
+	return trail.OriginsOf(before), true, err
+}
+
 // Origin returns where a marker's brief came from, and whether this clone knows the marker. One
-// that names a task, as `baton brief` writes it, leads to the session that had last worked on it.
+// that names a task leads to the session that had last worked on it.
 func (a Archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 	r, err := a.MarkedRecord(marker.ID)
 	if err != nil || r.ID == "" {
@@ -82,7 +98,7 @@ func (a Archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 		return trail.Origin{}, true, err
 	}
 	for _, s := range sessions {
-		if s.Key() != marker.Session.Key() && !s.First.After(marker.At) {
+		if s.Key() != marker.Session.Key() && !s.First.IsZero() && !s.First.After(marker.At) {
 			return trail.Origin{Session: s.Key()}, true, nil
 		}
 	}

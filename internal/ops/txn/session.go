@@ -72,7 +72,10 @@ func (s *Session) LabelSteps() {
 
 // LoadSession loads the session with the given key, once in a transaction. It does not read the
 // transcript. A session that is not stored has no steps.
-func (tx *Tx) LoadSession(key string) (*Session, error) {
+func (tx *Tx) LoadSession(key string) (*Session, error) { return tx.loadAtMost(key, tx.stepLimit) }
+
+// loadAtMost is [Tx.LoadSession] for about so many steps, or all if limit is 0.
+func (tx *Tx) loadAtMost(key string, limit int) (*Session, error) {
 	if s := tx.Loaded[key]; s != nil {
 		return s, nil
 	}
@@ -81,8 +84,8 @@ func (tx *Tx) LoadSession(key string) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{StoredSession: stored}
-	if tx.IsLimited() {
-		s.Steps, err = tx.Store.SomeSteps(s.N, tx.stepLimit)
+	if limit > 0 {
+		s.Steps, err = tx.Store.SomeSteps(s.N, limit)
 	} else {
 		s.Steps, err = tx.Store.Steps(s.N)
 	}
@@ -114,7 +117,7 @@ func (tx *Tx) SaveSession(s *Session) error {
 		if task.ID == "" {
 			continue
 		}
-		if err := tx.Store.Bind(s.Session, task.ID, s.Last); err != nil {
+		if err := tx.Bind(task, s.Session); err != nil {
 			return err
 		}
 	}

@@ -2,15 +2,15 @@ package txn
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
-// This file decides which task a call belongs to. Two sessions in one checkout
-// must not come to share a goal by accident. A zero record stands for no task.
+// This file decides which task a call belongs to, and starts one where it must.
+// A zero record stands for no task.
 
 // HandoffVar is the environment variable that gives an agent which baton starts the id of its handoff.
 const HandoffVar = "BATON_HANDOFF"
@@ -34,13 +34,37 @@ func (tx *Tx) chooseTask() (ledger.Record, error) {
 		return tx.findTask(name)
 	}
 	if tx.Actor.Session != "" {
-		return tx.SessionTask(tx.CallerPreview().Session, tx.callerMarkers)
+		return tx.callerTask()
 	}
 	task, err := tx.MarkedTask(tx.Env.Get(HandoffVar))
 	if err != nil || task.ID != "" {
 		return task, err
 	}
 	return tx.worktreeTask()
+}
+
+// callerTask returns the task of the caller's session.
+func (tx *Tx) callerTask() (ledger.Record, error) {
+	caller := tx.CallerPreview()
+	steps := caller.Steps
+	if caller.Path == "" { // with no transcript, only the variable tells of a brief
+		steps = []trail.Step{{Kind: trail.Marker, ID: tx.Env.Get(HandoffVar)}}
+	}
+	thread, err := tx.ThreadOf(caller.Session, steps)
+	tx.unbound = thread.Unbound
+	return thread.Task, err
+}
+
+// TakeThread makes a thread the caller's, for the rest of the transaction.
+func (tx *Tx) TakeThread(t Thread) {
+	tx.OwnTask = &t.Task
+	tx.unbound = t.Unbound
+}
+
+// CurrentThread returns [Tx.CurrentTask], with the earlier sessions that [Tx.WorkOn] would bind to it.
+func (tx *Tx) CurrentThread() (Thread, error) {
+	task, err := tx.CurrentTask()
+	return Thread{Task: task, Unbound: tx.unbound}, err
 }
 
 // ExistingTask is [Tx.CurrentTask] for an operation that only reads. A write would start a task
@@ -51,63 +75,38 @@ func (tx *Tx) ExistingTask() (ledger.Record, error) {
 		return task, err
 	}
 	if name := tx.NamedTask(); name != "" && task.ID == "" {
-		return task, ledger.NotFoundf("there is no task called %q; baton task lists them", name)
+		return tx.TaskCalled(name)
 	}
 	return task, nil
 }
 
+// TaskCalled returns the task with a name or id. It is an error if there is none.
+func (tx *Tx) TaskCalled(name string) (ledger.Record, error) {
+	task, err := tx.findTask(name)
+	if err != nil || task.ID != "" {
+		return task, err
+	}
+	if typo, ok := errors.AsType[*TypoError](tx.RefuseTypo(name)); ok {
+		return task, ledger.NotFoundf("there is no task called %q; did you mean %q?", name, typo.Meant)
+	}
+	return task, ledger.NotFoundf("there is no task called %q; baton task lists them", name)
+}
+
 // worktreeTask returns the task that was last worked on in this worktree and branch.
-func (tx *Tx) worktreeTask() (ledger.Record, error) {
-	id, err := tx.Store.CurrentTask(tx.Tree.Root, tx.Tree.Branch)
+func (tx *Tx) worktreeTask() (ledger.Record, error) { return tx.lastTaskOn(tx.Tree.Branch) }
+
+// lastTaskOn returns the task that was last worked on in this worktree and a branch. A topic
+// branch brings its task along from the worktree in which it was checked out before.
+func (tx *Tx) lastTaskOn(branch string) (ledger.Record, error) {
+	id, err := tx.Store.CurrentTask(tx.Tree.Root, branch)
+	if err == nil && id == "" && worktree.MayBeTopic(branch) {
+		id, err = tx.Store.TaskOfBranch(branch)
+	}
 	if err != nil {
 		return ledger.Record{}, err
 	}
 	task, _, err := tx.Store.Record(id)
 	return task, err
-}
-
-// SessionTask returns the task that a session has, or would take. In order, that is:
-//
-//  1. the task that it, or else its parent, is bound to;
-//  2. the task of the last brief that it got, whose ids markers returns;
-//  3. the worktree's unfinished task, if no session has worked on that or this is a topic branch.
-func (tx *Tx) SessionTask(s trail.Session, markers func() []string) (ledger.Record, error) {
-	for _, key := range []string{s.Key(), trail.Session{Client: s.Client, ID: s.Parent}.Key()} {
-		stored, _, err := tx.Store.Session(key)
-		if err != nil {
-			return ledger.Record{}, err
-		}
-		if stored.Task != "" {
-			task, _, err := tx.Store.Record(stored.Task)
-			return task, err
-		}
-	}
-	for _, id := range slices.Backward(markers()) {
-		if task, err := tx.MarkedTask(id); err != nil || task.ID != "" {
-			return task, err
-		}
-	}
-	return tx.taskForFreshSession(s)
-}
-
-// taskForFreshSession returns the worktree's task, if a session that got no brief may take it.
-func (tx *Tx) taskForFreshSession(s trail.Session) (ledger.Record, error) {
-	task, err := tx.worktreeTask()
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	if !task.Status.Live() || s.Role == trail.Imported { // an imported session was never in this worktree
-		return ledger.Record{}, nil
-	}
-	others, err := tx.Store.SessionsOf(task.ID)
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	taken := slices.ContainsFunc(others, func(other store.StoredSession) bool { return other.Role != trail.Imported })
-	if taken && !tx.Tree.OnTopicBranch(tx.Ctx) {
-		return ledger.Record{}, nil
-	}
-	return task, nil
 }
 
 // WorkingTask returns the unfinished task that the caller is on, if any, and calls [Tx.WorkOn] for it.
@@ -131,6 +130,9 @@ func (tx *Tx) EnsureTask(name, branch string) (ledger.Record, error) {
 
 func (tx *Tx) findOrStartTask(name, branch string) (ledger.Record, error) {
 	if name != "" {
+		if err := tx.RefuseTypo(name); err != nil {
+			return ledger.Record{}, err
+		}
 		task, _, err := tx.JoinTask(name)
 		return task, err
 	}
@@ -155,8 +157,11 @@ func (tx *Tx) findOrStartTask(name, branch string) (ledger.Record, error) {
 // see [Tx.PublishTask].
 func (tx *Tx) JoinTask(name string) (task ledger.Record, started bool, err error) {
 	task, err = tx.findTask(name)
-	if err != nil || task.Status.Live() {
+	if err != nil {
 		return task, false, err
+	}
+	if task.Status.Live() {
+		return task, false, tx.takeUpAgain(task)
 	}
 	started = task.Status != ledger.Closed
 	id, verb := task.ID, "reopened"
@@ -205,12 +210,17 @@ func (tx *Tx) WorkOn(task ledger.Record) error {
 	if tx.Host != nil {
 		return nil
 	}
+	sessions := tx.unbound
+	tx.unbound = nil
 	if tx.Actor.Session != "" {
-		if err := tx.Store.Bind(tx.CallerPreview().Session, task.ID, tx.Now); err != nil {
-			return err
-		}
+		caller := tx.CallerPreview().Session
+		caller.Last = tx.Now
+		sessions = append(sessions, caller)
 	}
-	return tx.Store.SetCurrentTask(tx.Tree.Root, tx.Tree.Branch, task.ID)
+	if err := tx.Bind(task, sessions...); err != nil {
+		return err
+	}
+	return tx.SetTaskOn(tx.Tree.Branch, task)
 }
 
 // ScopesOf returns the scopes whose entries apply to a task: the project's and its own.
@@ -222,7 +232,8 @@ func ScopesOf(task ledger.Hash) []ledger.Scope {
 	return []ledger.Scope{ledger.Project, ledger.TaskScope(task)}
 }
 
-// TaskOfLoaded is [Tx.SessionTask] for a session whose steps are loaded.
+// TaskOfLoaded returns the task of [Tx.ThreadOf] a session whose steps are loaded.
 func (tx *Tx) TaskOfLoaded(s *Session) (ledger.Record, error) {
-	return tx.SessionTask(s.Session, func() []string { return MarkersOf(s.Steps) })
+	thread, err := tx.ThreadOf(s.Session, s.Steps)
+	return thread.Task, err
 }

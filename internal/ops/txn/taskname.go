@@ -1,12 +1,16 @@
 package txn
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/words"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
 )
@@ -78,8 +82,18 @@ func (tx *Tx) findTask(name string) (ledger.Record, error) {
 	return task, nil
 }
 
-// tasksCalled returns the tasks with a name, or else those whose id starts with it.
+// tasksCalled returns the task that was renamed to name, else those that began with that name,
+// else those whose id starts with it.
 func (tx *Tx) tasksCalled(name string) ([]ledger.Record, error) {
+	names, err := tx.GivenNames()
+	if err != nil {
+		return nil, err
+	}
+	for id, given := range names {
+		if given == name {
+			return tx.Store.Lookup(id)
+		}
+	}
 	tasks, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Text: name})
 	if err != nil || len(tasks) > 0 || len(name) < ledger.ShortLen {
 		return tasks, err
@@ -89,4 +103,81 @@ func (tx *Tx) tasksCalled(name string) ([]ledger.Record, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(records, func(r ledger.Record) bool { return r.Kind != ledger.Task }), nil
+}
+
+// givenNamesKey is where the store keeps [Tx.GivenNames].
+const givenNamesKey = "names of tasks"
+
+// GivenNames returns the names that tasks were given in this clone, in place of their first, by id.
+// The first is part of a task's id, so it stays in the ledger, and other clones go on using it.
+func (tx *Tx) GivenNames() (map[ledger.Hash]string, error) {
+	names := map[ledger.Hash]string{}
+	err := tx.Store.LocalState(givenNamesKey, &names)
+	return names, err
+}
+
+// NameOf returns what a task is called in this clone.
+func (tx *Tx) NameOf(task ledger.Record) (string, error) {
+	names, err := tx.GivenNames()
+	return cmp.Or(names[task.ID], task.Text()), err
+}
+
+// Rename gives a task another name in this clone. It refuses the name of another task.
+func (tx *Tx) Rename(task ledger.Hash, name string) error {
+	other, err := tx.findTask(name)
+	if err != nil {
+		return err
+	}
+	if other.ID != "" && other.ID != task {
+		return ledger.Refusedf("there is a task called %q already; choose another name", name)
+	}
+	names, err := tx.GivenNames()
+	if err != nil {
+		return err
+	}
+	names[task] = name
+	return tx.Store.SetLocalState(givenNamesKey, names)
+}
+
+// madeUp matches the tag that [Tx.NewTaskName] puts after a name.
+var madeUp = pattern.Lazy(`-[0-9a-f]{4}$`)
+
+// IsMadeUp reports whether a task goes by a name that baton made up, and that says nothing of the work.
+func (tx *Tx) IsMadeUp(task ledger.Record, name string) bool {
+	return name == task.Text() && madeUp().MatchString(name) &&
+		(task.Private || strings.HasPrefix(name, tx.ProjectName()+"-"))
+}
+
+// A TypoError refuses to start a task whose name is nearly that of another. It is an [ledger.ErrNotFound].
+type TypoError struct{ Given, Meant string }
+
+func (e *TypoError) Error() string {
+	return fmt.Sprintf("there is no task called %q; did you mean %q? "+
+		"If not, start it with baton task --new NAME", e.Given, e.Meant)
+}
+
+func (e *TypoError) Unwrap() error { return ledger.ErrNotFound }
+
+// RefuseTypo returns a [TypoError] if no task has a name, and it looks like a slip for that of a recent one.
+// Nobody types at a server, so there any name is taken as meant.
+func (tx *Tx) RefuseTypo(name string) error {
+	const recent = 200 // tasks
+	task, err := tx.findTask(name)
+	if err != nil || task.ID != "" || tx.Host != nil {
+		return err
+	}
+	tasks, err := tx.Store.Records(store.Query{Kinds: []ledger.Kind{ledger.Task}, Limit: recent})
+	if err != nil {
+		return err
+	}
+	names, err := tx.GivenNames()
+	if err != nil {
+		return err
+	}
+	for _, task := range tasks {
+		if known := cmp.Or(names[task.ID], task.Text()); words.Mistyped(name, known) {
+			return &TypoError{Given: name, Meant: known}
+		}
+	}
+	return nil
 }

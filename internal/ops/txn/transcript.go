@@ -28,6 +28,9 @@ func (l *Ledger) TranscriptOf(s trail.Session) trail.Session {
 	return s
 }
 
+// HasUnread reports whether a session's transcript was never read, or has changed since it was.
+func HasUnread(s store.StoredSession) bool { return s.Cursors == nil || agent.Behind(s.Session) }
+
 // CatchUp loads a session and reads what is new in its transcript, without saving it. The trail
 // outlives the transcript, so a transcript that is gone is no error.
 func (tx *Tx) CatchUp(found trail.Session) (*Session, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
 )
@@ -39,6 +40,9 @@ type Tx struct {
 	// Survey is the worktree's files.
 	Survey *Survey
 
+	unbound       []trail.Session // those of the caller's thread; see [Thread]
+	lives         map[ledger.Hash]Life
+	found         []agent.Preview // see [Tx.previews]
 	tasksByName   map[string]ledger.Record
 	callerPreview *agent.Preview
 	nonces        int // how many [Tx.Nonce] has returned
@@ -54,6 +58,7 @@ func (l *Ledger) newTx(ctx context.Context, storeTx *store.Tx, now time.Time) *T
 		Loaded:      map[string]*Session{},
 		Proofs:      map[ledger.Hash]ledger.Proof{},
 		Survey:      l.NewSurvey(ctx),
+		lives:       map[ledger.Hash]Life{},
 		tasksByName: map[string]ledger.Record{},
 	}
 }

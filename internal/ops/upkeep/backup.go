@@ -74,7 +74,11 @@ func WriteBackup(ctx context.Context, l *txn.Ledger, w io.Writer, opts BackupOpt
 		if err != nil {
 			return err
 		}
-		header := backup.Header{Time: tx.Now.UTC(), Tasks: tasks}
+		names, err := tx.GivenNames()
+		if err != nil {
+			return err
+		}
+		header := backup.Header{Time: tx.Now.UTC(), Tasks: tasks, Names: names}
 		return backup.Write(w, header, key, lock, func(put func(backup.Line) error) error {
 			if err := b.putEvents(tx, total, put); err != nil {
 				return err

@@ -116,7 +116,7 @@ func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (st
 		}
 		last := s.Seen
 		if task.Status.Live() {
-			last, err = lastWorked(tx, task)
+			last, err = tx.LastWorked(task)
 			if err != nil {
 				return err
 			}
@@ -134,24 +134,4 @@ func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (st
 		}
 	}
 	return nil
-}
-
-// lastWorked returns when a task last had a session or an entry.
-func lastWorked(tx *txn.Tx, task ledger.Record) (time.Time, error) {
-	last := task.Changed
-	sessions, err := tx.Store.SessionsOf(task.ID)
-	if err != nil {
-		return last, err
-	}
-	if len(sessions) > 0 {
-		last = txn.Later(last, sessions[0].Seen)
-	}
-	newest, err := tx.Store.Records(store.Query{Task: task.ID, Live: true, Limit: 1})
-	if err != nil {
-		return last, err
-	}
-	if len(newest) > 0 {
-		last = txn.Later(last, newest[0].Changed)
-	}
-	return last, nil
 }

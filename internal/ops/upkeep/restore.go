@@ -126,6 +126,9 @@ func (r *restorer) run(tx *txn.Tx) (err error) {
 	if err := r.restoreCurrentTasks(); err != nil {
 		return err
 	}
+	if err := r.restoreNames(); err != nil {
+		return err
+	}
 	if len(r.erased) > 0 {
 		if err := tx.Store.EraseFromTrail(r.erased); err != nil {
 			return err
@@ -167,6 +170,23 @@ func (r *restorer) restoreCurrentTasks() error {
 			continue
 		}
 		if err := r.tx.Store.SetCurrentTask(root, branch, task); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restoreNames gives each task the name that it has in the backup, unless it was renamed here or the name is taken.
+func (r *restorer) restoreNames() error {
+	given, err := r.tx.GivenNames()
+	if err != nil {
+		return err
+	}
+	for task, name := range r.file.Names {
+		if given[task] != "" {
+			continue
+		}
+		if err := r.tx.Rename(task, name); err != nil && !errors.Is(err, ledger.ErrRefused) {
 			return err
 		}
 	}

@@ -147,14 +147,14 @@ func TestWhatIsOnlyInTheWALIsSalvaged(t *testing.T) {
 
 func TestAHooksEventsReachTheDatabasesOwnFile(t *testing.T) {
 	p := opstest.NewProject(t)
-	p.Add(p.Person(), opstest.Draft("goal", "Order history under 50 ms"))
+	p.Add(p.Person(), opstest.Draft("note", "CI is slow on Mondays"))
 	s := p.HookedClaude()
 	s.User("Make /orders fast")
 	s.On(hooks.OnStart)
-	s.On(hooks.OnCompacted)
+	s.On(hooks.OnPrompt)
 	p.Must(os.Remove(filepath.Join(p.Person().StoreDir, "ledger.db-wal")))
-	handoffs, err := query.Log(t.Context(), p.Person(), view.Filter{Kind: "handoff"})
-	if err != nil || len(handoffs) != 1 {
-		t.Errorf("the handoffs are %+v, error %v", handoffs, err)
+	tasks, err := query.Log(t.Context(), p.Person(), view.Filter{Kind: "task"})
+	if err != nil || len(tasks) != 1 {
+		t.Errorf("the tasks are %+v, error %v", tasks, err)
 	}
 }

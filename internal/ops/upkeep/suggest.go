@@ -75,12 +75,12 @@ func outweighs(a, b ledger.Record) bool {
 }
 
 func (c *curator) considerTask(tx *txn.Tx, task ledger.Record) error {
-	last, err := lastWorked(tx, task)
+	life, err := tx.LifeOf(task)
 	if err != nil {
 		return err
 	}
-	if last.Before(c.entryCutoff) {
-		c.suggest("idle-task", task, "last worked on "+text.Ago(last, tx.Now), "baton task "+task.Ref+" --done")
+	if life.HasWork && !life.Merged && life.Last.Before(c.entryCutoff) {
+		c.suggest("idle-task", task, "last worked on "+text.Ago(life.Last, tx.Now), "baton task "+task.Ref+" --done")
 	}
 	return nil
 }

@@ -16,6 +16,10 @@ import (
 type HookState struct {
 	// HasBrief says that it has had a brief, from a hook or in its prompt.
 	HasBrief bool `json:"woke,omitzero"`
+	// Placed says that its first request has been read, and has had its say on which task it belongs to.
+	Placed bool `json:"placed,omitzero"`
+	// Planner is the id of the session whose brief it got in order to carry out its plan.
+	Planner string `json:"planner,omitempty"`
 	// Started is the kind of the event that last began or resumed the session, until its next
 	// prompt, stop or compaction. The same event soon afterwards comes from a second hook file.
 	Started string `json:"started,omitempty"`

@@ -140,7 +140,7 @@ func pendingIDs(ctx context.Context, l *txn.Ledger) ([]string, error) {
 
 func taskNames(ctx context.Context, l *txn.Ledger) ([]string, error) {
 	list, err := entries.Tasks(ctx, l, maxChoices)
-	return choices(list, func(t view.Task) (string, string) { return plainOr(t.Name, t.Ref), t.Goal }), err
+	return choices(list, func(t view.Task) (string, string) { return plainOr(t.Name, t.Ref), t.Title }), err
 }
 
 func effectKeys(ctx context.Context, l *txn.Ledger) ([]string, error) {
