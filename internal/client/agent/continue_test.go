@@ -83,10 +83,6 @@ func TestReadingFromSomeSteps(t *testing.T) {
 	if want := slices.Concat(whole[4:5], whole[len(all):]); err != nil || len(want) != 4 || !reflect.DeepEqual(r.Changed(), want) {
 		t.Fatalf("changed\n%+v\nwant\n%+v\nerror %v", r.Changed(), want, err)
 	}
-	r.KeepErased([]trail.Step{{Seq: 3, Kind: trail.Erased}, {Seq: 5, Kind: trail.Erased}})
-	if r.Steps()[0].Kind != trail.Reply || r.Steps()[1].Kind != trail.Erased || r.LastSeq() != len(whole) {
-		t.Errorf("after erasing steps 3 and 5: %+v", r.Steps())
-	}
 
 	if agent.Behind(*r.Session) {
 		t.Error("behind after reading all")

@@ -46,6 +46,8 @@ type Progress func(done, total int64)
 type Reading struct {
 	*trail.Recorder
 	Warnings []string
+	// Rewrite is what [trail.Recorder.Rejoin] needs to know of the reading.
+	Rewrite trail.Rewrite
 }
 
 func (r *Reading) warn(format string, args ...any) {
@@ -84,6 +86,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Pr
 	}
 
 	r := Reading{Recorder: trail.NewRecorder(s, steps)}
+	r.Rewrite = trail.Rewrite{Restarted: !continues, Undated: client.Undated, Undo: undoOf(src)}
 	main := s.Cursors[""]
 	main.Stamp = "" // until all is read
 	r.Cursor = main

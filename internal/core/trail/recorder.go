@@ -19,8 +19,11 @@ type Recorder struct {
 	// subagent's, of which only the commands, edits and todos are wanted.
 	Cursor *Cursor
 	Helper bool
+	// Undone is set by a reader that leaves out the last turns because the user took them back.
+	Undone bool
 
 	steps   []Step
+	given   int // the Seq of the last step that it was given
 	byKey   map[string]int
 	changed map[int]bool
 	reply   int // the index of a reply that nothing has followed yet, or -1
@@ -45,6 +48,7 @@ func NewRecorder(session *Session, steps []Step) *Recorder {
 		}
 		r.track(i)
 	}
+	r.given = r.LastSeq()
 	return r
 }
 
@@ -208,11 +212,13 @@ func (r *Recorder) Retract(key string) {
 	}
 }
 
-// RetractAfter voids the main thread's steps that come after the one at seq.
+// RetractAfter voids the main thread's steps that come after the one at seq. It spares those
+// from before a rewrite, since a reader may have noted seq while the steps had other numbers.
 func (r *Recorder) RetractAfter(seq int) {
 	if r.Helper {
 		return
 	}
+	seq = max(seq, min(r.Cursor.Joined, r.given))
 	for i := upTo(r.steps, seq); i < len(r.steps); i++ {
 		s := r.steps[i]
 		if s.Sub || s.Kind == Title {

@@ -54,19 +54,6 @@ func scrub(s string, limit int) string {
 	return strings.Clone(text.Ends(secret.Redact(strings.TrimSpace(text.Plain(s))), limit))
 }
 
-// KeepErased erases again what was erased among before, in case the transcript
-// has been read anew from its start.
-func (r *Recorder) KeepErased(before []Step) {
-	for _, s := range before {
-		if s.Kind != Erased {
-			continue
-		}
-		if i := upTo(r.steps, s.Seq) - 1; i >= 0 && r.steps[i].Seq == s.Seq {
-			r.steps[i] = s
-		}
-	}
-}
-
 // EraseCopies erases those of the changed steps for which wasErased holds. A transcript may
 // have the words again at another place, or be rewritten, or be copied for a new session.
 func (r *Recorder) EraseCopies(wasErased func(Step) bool) {
@@ -80,6 +67,9 @@ func (r *Recorder) EraseCopies(wasErased func(Step) bool) {
 // Erase returns what is left of s once it is redacted.
 func (s Step) Erase() Step { return Step{Seq: s.Seq, Kind: Erased, At: s.At, Ref: s.Ref} }
 
+// redacted stands in the place of erased words.
+const redacted = "[redacted]"
+
 // Without returns s with every copy of the given texts erased.
 func (s Step) Without(texts []string) Step {
 	s.Todos, s.Attached = slices.Clone(s.Todos), slices.Clone(s.Attached)
@@ -92,7 +82,7 @@ func (s Step) Without(texts []string) Step {
 	}
 	for _, field := range fields {
 		for _, t := range texts {
-			*field = strings.ReplaceAll(*field, t, "[redacted]")
+			*field = strings.ReplaceAll(*field, t, redacted)
 		}
 	}
 	return s

@@ -67,4 +67,8 @@ type Cursor struct {
 	At     time.Time         `json:"at,omitzero"`
 	Notes  map[string]string `json:"notes,omitempty"` // the reader's own state: ids and flags, no free text
 	Title  *Step             `json:"title,omitempty"` // one that waits for the session's first step
+	// Reread is set while a rewritten transcript is being matched with the saved steps, and Joined
+	// is how many steps the session had when that was last done. See [Recorder.Rejoin].
+	Reread *Reread `json:"reread,omitempty"`
+	Joined int     `json:"joined,omitzero"`
 }

@@ -39,7 +39,8 @@ func (a *call) catchUpOnOthers(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if found.Path == "" || !txn.HasUnread(stored) || time.Since(start) >= 2*txn.ReadTime {
+		upToDate := found.Path == stored.Path && !txn.HasUnread(stored)
+		if found.Path == "" || upToDate || time.Since(start) >= 2*txn.ReadTime {
 			continue
 		}
 		err = a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, found, nil) })

@@ -4,6 +4,7 @@ package hooks
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 	"time"
 
@@ -197,18 +198,29 @@ func (a *call) saveOwnTrail(ctx context.Context) error {
 		stored, _, err = tx.Store.Session(tx.CallerSession().Key())
 		return err
 	})
-	if err != nil || !txn.HasUnread(stored) {
+	if err != nil {
 		return err
 	}
 	own := stored.Session
-	if own.Path == "" {
-		own = a.findOwnTranscript()
-		own.Client, own.ID = a.Actor.Client, a.Actor.Session
+	if a.mayHaveMoved(own.Path) {
+		if found := a.findOwnTranscript(); found.Path != "" {
+			own = found
+			own.Client, own.ID = a.Actor.Client, a.Actor.Session
+		}
 	}
-	if own.Path == "" {
+	if own.Path == "" || own.Path == stored.Path && !txn.HasUnread(stored) {
 		return nil
 	}
 	return a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, own, nil) })
+}
+
+// mayHaveMoved reports whether there is no file at a transcript's stored path, or the client names another.
+func (a *call) mayHaveMoved(path string) bool {
+	if _, err := os.Stat(path); err != nil {
+		return true
+	}
+	client, _ := agent.Named(a.Actor.Client)
+	return a.Transcript != "" && a.Transcript != path && !client.Hooks.GivesStubTranscript
 }
 
 // findOwnTranscript returns the caller's session, with the path of its transcript if it has one.

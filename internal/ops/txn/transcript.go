@@ -49,34 +49,53 @@ func (tx *Tx) CatchUp(found trail.Session) (*Session, error) {
 	if client, _ := agent.Named(s.Client); !client.Readable() || s.Path == "" {
 		return s, nil
 	}
-	if err := tx.readTranscript(s); err != nil {
+	err = tx.readTranscript(s)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = tx.readMoved(s)
+	}
+	if err != nil && len(s.Steps) > 0 && tx.Ctx.Err() == nil {
+		tx.Note("only what was saved of session %s is used: %v", s.ID, err)
+		return s, nil
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// readTranscript adds to s what its transcript has gained. If the transcript is gone or has
-// lost its end, s stays as it was.
-func (tx *Tx) readTranscript(s *Session) error {
-	storedSession, storedSteps := s.Session, slices.Clone(s.Steps)
-	if s.IsHookOnly() {
-		s.Steps = nil
-	}
-	ctx := tx.Ctx
-	if tx.IsLimited() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, ReadTime)
-		defer cancel()
-	}
-	read, err := agent.Read(ctx, &s.Session, s.Steps, tx.Opts.Progress)
-	outOfTime := errors.Is(err, context.DeadlineExceeded) && tx.Ctx.Err() == nil && read.Recorder != nil
-	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && cutShort(read.Steps(), storedSteps):
-		s.Session, s.Steps = storedSession, storedSteps
+// readMoved looks for a transcript that is no longer at its path, and reads it if there is one.
+func (tx *Tx) readMoved(s *Session) error {
+	path := tx.TranscriptOf(s.Session).Path
+	if path == s.Path {
 		return nil
-	case outOfTime:
-		s.Behind = true
-	case err != nil:
+	}
+	s.Path = path
+	if err := tx.readTranscript(s); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// readTranscript adds to s what its transcript has gained. However that was rewritten, s keeps the
+// steps that it has. Only those that a hook heard give way. On an error s stays as it was.
+func (tx *Tx) readTranscript(s *Session) error {
+	session := s.Session
+	var saved []trail.Step
+	if !s.IsHookOnly() {
+		saved = s.Steps
+	}
+	given := slices.Clone(saved)
+	rereading := session.Rereading()
+	if rereading != nil {
+		var err error
+		saved, err = tx.allSteps(s)
+		if err != nil {
+			return err
+		}
+		given = rereading.Passed(saved)
+	}
+	read, err := tx.readInTime(&session, given)
+	if err != nil || len(saved) == 0 && len(s.Steps) > 0 && read.LastSeq() == 0 {
 		return err
 	}
 
@@ -85,8 +104,16 @@ func (tx *Tx) readTranscript(s *Session) error {
 	if err != nil {
 		return err
 	}
-	read.KeepErased(storedSteps)
 	read.EraseCopies(wasErased)
+	if len(saved) > 0 && (read.Rewrite.Restarted || rereading != nil) {
+		if rereading == nil {
+			saved, err = tx.allSteps(s)
+		}
+		if err != nil {
+			return err
+		}
+		read.Rejoin(s.Session, saved, read.Rewrite)
+	}
 	// A brief that is on record need not be stored again as text.
 	read.Forget(func(id string) bool {
 		marked, _ := tx.MarkedRecord(id) // on an error, the text is kept
@@ -94,24 +121,37 @@ func (tx *Tx) readTranscript(s *Session) error {
 	})
 
 	tx.Notes = append(tx.Notes, read.Warnings...)
+	s.Session = session
 	s.Steps = read.Steps()
 	s.Unsaved = read.Changed()
 	s.WasRead = true
+	s.Behind = read.Rewrite.Partial
 	s.LabelSteps()
 	return nil
 }
 
-// cutShort reports whether a transcript now has only the start of its stored steps.
-func cutShort(read, stored []trail.Step) bool {
-	if len(read) == 0 {
-		return len(stored) > 0
+// readInTime is [agent.Read], for at most [ReadTime] if the ledger is limited.
+func (tx *Tx) readInTime(s *trail.Session, steps []trail.Step) (agent.Reading, error) {
+	ctx := tx.Ctx
+	if tx.IsLimited() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, ReadTime)
+		defer cancel()
 	}
-	if LastSeq(read) >= LastSeq(stored) || len(read) >= len(stored) {
-		return false
+	read, err := agent.Read(ctx, s, steps, tx.Opts.Progress)
+	if errors.Is(err, context.DeadlineExceeded) && tx.Ctx.Err() == nil && read.Recorder != nil {
+		read.Rewrite.Partial = true
+		return read, nil
 	}
-	sameStart := read[0].Kind == stored[0].Kind && read[0].Text == stored[0].Text && read[0].At.Equal(stored[0].At)
-	last := len(read) - 1
-	return sameStart && read[last].Text == stored[last].Text
+	return read, err
+}
+
+// allSteps returns every saved step of s, even if only some are loaded.
+func (tx *Tx) allSteps(s *Session) ([]trail.Step, error) {
+	if len(s.Steps) == s.Length() {
+		return s.Steps, nil
+	}
+	return tx.Store.Steps(s.N)
 }
 
 // Ingest brings a session's stored trail up to date. Unless also is nil, it then calls that in
