@@ -13,8 +13,8 @@ import (
 
 // nextSection says what to do first: the recorded next step, or else what the trail suggests.
 func (w writer) nextSection() []*page.Item {
-	if w.Audience == Fresh {
-		return nil
+	if w.Audience == Fresh { // it is not told to continue anything, but the project may have a next step
+		return w.entryItems(ledger.Next)
 	}
 	next := w.Trail.Next
 	items := w.entryItems(ledger.Next)
