@@ -49,6 +49,9 @@ func (e Entry) passes() int {
 	return 0
 }
 
+// freshnessUnknown reports whether a claim held when it was run, and nobody knows if its files have changed.
+func (e Entry) freshnessUnknown() bool { return e.Proof.Unchecked && e.Proof.Standing == ledger.Stale }
+
 // checkSection lists the checks. Those that fail are at the top of the brief, so it only points to them.
 func (w writer) checkSection() []*page.Item {
 	items := w.entryItems(ledger.Check)
@@ -73,7 +76,7 @@ func (w writer) checkTitle() string {
 			total++
 		}
 	}
-	if w.Audience == Resumed {
+	if w.Audience == Resumed || slices.ContainsFunc(w.Entries, Entry.freshnessUnknown) {
 		return "Checks"
 	}
 	return fmt.Sprintf("Checks: %d of %d pass", passing, total)
@@ -102,6 +105,8 @@ func (e Entry) evidence(run ledger.Run, n int) string {
 		parts = append(parts, "It changed "+quote.Names(changed, 3)+" while it ran.")
 	case len(changed) > 0:
 		parts = append(parts, "Changed since: "+quote.Names(changed, min(3+n/200, 50))+".")
+	case e.freshnessUnknown():
+		return parts[0] + " Its files were not checked."
 	case e.Proof.Standing == ledger.Stale:
 		parts = append(parts, "Its files have changed since.")
 	}

@@ -120,6 +120,9 @@ func (w writer) entry(e Entry, n int) string {
 	c := e.Entry
 	if e.Kind.IsClaim() && (e.Kind != ledger.DeadEnd || e.Proof.Standing != ledger.Unconfirmed) {
 		standing := strings.ToUpper(string(e.Proof.Standing))
+		if e.freshnessUnknown() {
+			standing = "(freshness unknown)"
+		}
 		parts = append(parts, standing, string(e.Kind), quote.Text(text.Head(e.Text(), n)))
 	} else {
 		say("", e.Text())

@@ -41,6 +41,9 @@ func (w writer) gitItems() []*page.Item {
 }
 
 func (w writer) checkout() string {
+	if w.GitSlow {
+		return "- This worktree: its state is unknown, since git was slow. Run `git status`."
+	}
 	g := w.Git
 	if g == nil || w.Source != nil && w.Source.Elsewhere != "" && g.Commit == "" {
 		return ""

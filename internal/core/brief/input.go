@@ -52,7 +52,8 @@ type Input struct {
 	Partial   bool    // only part of a long session's trail was read
 	Trail     infer.Digest
 	Hits      []trail.Step // steps that match the reader's query
-	Git       *Git         // nil outside git
+	Git       *Git         // nil outside git, or if git did not answer
+	GitSlow   bool         // git did not answer in time
 }
 
 // An Entry is a record with what the brief shows beside it.

@@ -19,4 +19,6 @@ type Proof struct {
 	Receipt  Record // zero if there is none
 	// Changed is the covered files that differ from the receipt's, if that is known.
 	Changed []string
+	// Unchecked says that the files could not be read, or not in time. The claim then counts as stale.
+	Unchecked bool
 }

@@ -28,6 +28,8 @@ import (
 const (
 	deadline     = 4 * time.Second
 	toolDeadline = 2 * time.Second
+	// windDown is how long a hook that is out of time waits for its git processes to be killed.
+	windDown = 250 * time.Millisecond
 )
 
 // A call is one run of a hook.
@@ -68,6 +70,10 @@ func (c *call) run(stdout io.Writer, limit time.Duration) {
 	select {
 	case answer = <-answered:
 	case <-ctx.Done():
+		select {
+		case answer = <-answered:
+		case <-time.After(windDown):
+		}
 	}
 	if answer == nil {
 		answer = hookcall.EmptyAnswer(c.client)

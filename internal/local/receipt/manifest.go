@@ -22,6 +22,8 @@ import (
 type Manifest struct {
 	Digest ledger.Hash // of the files' paths and contents
 	Count  int
+	// Unread lists the files whose content is not known. Such a manifest is only for comparing.
+	Unread []string
 	index  []byte
 	pieces map[ledger.Hash][]byte
 }
@@ -37,6 +39,9 @@ func NewManifest(files []worktree.File) *Manifest {
 	for i, f := range files {
 		fields = appendFields(fields[:0], f.Path, f.Content)
 		digest.Write(fields)
+		if f.Unread() {
+			m.Unread = append(m.Unread, storedPath(f.Path))
+		}
 
 		piece = appendFields(piece, storedPath(f.Path), f.Content, f.Raw)
 		if crc32.ChecksumIEEE(fields[:len(f.Path)])%filesPerPiece == 0 || i == len(files)-1 {
@@ -89,14 +94,28 @@ func (m *Manifest) Piece(hash ledger.Hash) ([]byte, error) {
 	return m.index, nil
 }
 
+// A Difference is how a manifest differs from an earlier one.
+type Difference struct {
+	Known bool     // the earlier one is still stored
+	Paths []string // of the files that were added, edited or removed, sorted
+	// Unsure says that an unread file was there before too, and so may or may not have been edited.
+	Unsure bool
+}
+
 // Changed returns the sorted paths at which m differs from an earlier manifest, given the
 // hash of that one's index. piece returns a stored piece, or nil if it is gone, and then known is false.
 func (m *Manifest) Changed(
 	earlier ledger.Hash, piece func(ledger.Hash) ([]byte, error),
 ) (paths []string, known bool, err error) {
+	d, err := m.Compare(earlier, piece)
+	return d.Paths, d.Known, err
+}
+
+// Compare is [Manifest.Changed] for a manifest that may have unread files.
+func (m *Manifest) Compare(earlier ledger.Hash, piece func(ledger.Hash) ([]byte, error)) (Difference, error) {
 	index, err := piece(earlier)
 	if index == nil {
-		return nil, false, err
+		return Difference{}, err
 	}
 	// Only the pieces that the two manifests do not share have to be read.
 	before := map[string]worktree.File{}
@@ -109,7 +128,7 @@ func (m *Manifest) Changed(
 		}
 		data, err := piece(hash)
 		if data == nil {
-			return nil, false, err
+			return Difference{}, err
 		}
 		readPiece(data, before)
 	}
@@ -117,7 +136,16 @@ func (m *Manifest) Changed(
 	for _, data := range unshared {
 		readPiece(data, after)
 	}
-	return changedPaths(before, after), true, nil
+	d := Difference{Known: true}
+	for _, path := range m.Unread {
+		if _, had := before[path]; had {
+			d.Unsure = true
+			delete(before, path)
+			delete(after, path)
+		}
+	}
+	d.Paths = changedPaths(before, after)
+	return d, nil
 }
 
 // changedPaths returns the sorted paths of the files that were added, edited or removed.

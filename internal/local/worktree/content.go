@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -16,10 +17,13 @@ import (
 func (s *Scan) read(ctx context.Context, candidates []*candidate, path string) ([]File, error) {
 	var regular []*candidate
 	for _, c := range s.withOtherEdits(candidates) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if err := s.inspect(ctx, c); err != nil {
 			return nil, err
 		}
-		if !c.read {
+		if !c.read && (!c.large || !s.glancing) {
 			regular = append(regular, c)
 		}
 	}
@@ -113,6 +117,7 @@ func (s *Scan) inspectRegular(c *candidate, info fs.FileInfo, staged string) err
 		return nil
 	}
 	c.Content = regularMode(info.Mode()&0o100 != 0)
+	c.large = info.Size() >= largeFile
 	c.read = false
 	return nil
 }
@@ -218,11 +223,8 @@ func (s *Scan) hashObjects(ctx context.Context, files []*candidate, flags ...str
 // hashBytes is [Scan.hash] outside git.
 func (s *Scan) hashBytes(ctx context.Context, files []*candidate) error {
 	for _, c := range files {
-		sum, err := sumFile(s.abs(c.Path))
+		sum, err := sumFile(ctx, s.abs(c.Path))
 		if err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
 			return err
 		}
 		c.Content = fmt.Sprintf("%s %x", c.Content, sum)
@@ -231,15 +233,17 @@ func (s *Scan) hashBytes(ctx context.Context, files []*candidate) error {
 	return nil
 }
 
-func sumFile(path string) ([]byte, error) {
+func sumFile(ctx context.Context, path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
+	stop := context.AfterFunc(ctx, func() { _ = f.Close() }) // which ends the copy
+	defer stop()
 	sum := sha256.New()
 	if _, err := io.Copy(sum, f); err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return sum.Sum(nil), nil
 }

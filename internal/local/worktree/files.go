@@ -20,6 +20,8 @@ const (
 // A path that git ignores counts when it is named itself. A symbolic link brings
 // what it points to, as long as that is among the worktree's files.
 func (s *Scan) Files(ctx context.Context, paths []string) ([]File, error) {
+	ctx, cancel := s.w.inTime(ctx)
+	defer cancel()
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -58,6 +60,19 @@ func (s *Scan) Files(ctx context.Context, paths []string) ([]File, error) {
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path }), nil
 }
 
+// largeFile is the size from which [Scan.Glance] does not read a file.
+const largeFile = 4 << 20
+
+// Glance is [Scan.Files], except that it leaves large files unread. See [File.Unread].
+func (s *Scan) Glance(ctx context.Context, paths []string) ([]File, error) {
+	s.glancing = true
+	defer func() { s.glancing = false }()
+	return s.Files(ctx, paths)
+}
+
+// Unread reports whether only the type of f is known. Its content then equals that of no file that was read.
+func (f File) Unread() bool { return f.Content == modePlain || f.Content == modeExecutable }
+
 // resolve returns where a path leads, or "" if that is nowhere or outside the worktree.
 func (s *Scan) resolve(path string) string {
 	target, err := filepath.EvalSymlinks(s.abs(path))
@@ -84,7 +99,7 @@ func (s *Scan) below(ctx context.Context, path string, mayWalk bool) ([]File, er
 	if len(files) > 0 || !mayWalk || wholeCheckout {
 		return files, nil
 	}
-	found, err := s.walk(path)
+	found, err := s.walk(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +126,7 @@ func (s *Scan) around(path string) []*candidate {
 }
 
 // walk lists the files at or below path without git.
-func (s *Scan) walk(path string) ([]*candidate, error) {
+func (s *Scan) walk(ctx context.Context, path string) ([]*candidate, error) {
 	var found []*candidate
 	var size int64
 	if dir := filepath.Dir(filepath.FromSlash(path)); s.resolve(dir) != filepath.ToSlash(dir) {
@@ -120,6 +135,8 @@ func (s *Scan) walk(path string) ([]*candidate, error) {
 	err := filepath.WalkDir(s.abs(path), func(abs string, d fs.DirEntry, err error) error {
 		rel, _ := s.w.relative(abs)
 		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
 			return nil
 		case err != nil:

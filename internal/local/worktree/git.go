@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
 // git is [Worktree.pipe] with no input.
@@ -16,6 +18,8 @@ func (w Worktree) git(ctx context.Context, args ...string) (string, error) {
 
 // pipe runs git at the top of the worktree. It returns what git printed, even if it failed.
 func (w Worktree) pipe(ctx context.Context, input string, args ...string) (string, error) {
+	ctx, cancel := w.inTime(ctx)
+	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = w.Root
@@ -24,11 +28,25 @@ func (w Worktree) pipe(ctx context.Context, input string, args ...string) (strin
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}
+	if _, limited := ctx.Deadline(); limited {
+		procgroup.KillOnCancel(cmd) // with its filters and helpers
+	}
 	out, err := cmd.Output()
+	if err != nil && ctx.Err() != nil {
+		return "", gitError(args, "", ctx.Err())
+	}
 	if err != nil {
 		return string(out), gitError(args, stderr.String(), err)
 	}
 	return string(out), nil
+}
+
+// inTime returns a context that ends at w's deadline, if it has one.
+func (w Worktree) inTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	if w.Deadline.IsZero() {
+		return ctx, func() {}
+	}
+	return context.WithDeadline(ctx, w.Deadline)
 }
 
 // gitError names the subcommand that failed, and gives git's own message if there is one.

@@ -33,6 +33,7 @@ type Scan struct {
 	skip     []string              // folders, from the top
 	listed   []*candidate          // those that git lists, sorted by path
 	walked   map[string]*candidate // those that git does not list
+	glancing bool                  // see [Scan.Glance]
 }
 
 // A candidate is a path that may be a file.
@@ -41,6 +42,7 @@ type candidate struct {
 	mode   string // in the index, if it is there
 	sparse bool   // git expects it to be absent
 	read   bool   // Content is final; it is empty if there is no such file
+	large  bool   // see [largeFile]
 	nested []File // if it is a checkout of its own
 }
 

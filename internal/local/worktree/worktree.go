@@ -5,11 +5,13 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Worktree is where baton was called: a git checkout, or any other folder.
@@ -19,6 +21,9 @@ type Worktree struct {
 	Commit string // "" before the first commit, and outside git
 	// Store is the folder of its ledger, which all worktrees of a repository share.
 	Store string
+	// Deadline, unless it is zero, is when reading it stops. What is asked then fails with
+	// [context.DeadlineExceeded].
+	Deadline time.Time
 
 	gitDir string
 	env    []string
@@ -118,13 +123,14 @@ func MayBeTopic(branch string) bool {
 	return branch != "" && branch != "HEAD" && !slices.Contains(usualTrunks, branch)
 }
 
-// Tracks reports whether git tracks anything at or below a path from the top.
+// Tracks reports whether git tracks anything at or below a path from the top. If git does not
+// answer in time, it may.
 func (w Worktree) Tracks(ctx context.Context, path string) bool {
 	if !w.InGit() {
 		return false
 	}
-	out, _ := w.git(ctx, "ls-files", "--", ":(icase)"+path)
-	return out != ""
+	out, err := w.git(ctx, "ls-files", "--", ":(icase)"+path)
+	return out != "" || errors.Is(err, context.DeadlineExceeded)
 }
 
 // Owns reports whether dir is in w, and not in another checkout nested in it.

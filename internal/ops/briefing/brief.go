@@ -67,12 +67,12 @@ func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
 	}
 	var background sync.WaitGroup
 	defer background.Wait()
-	status := askStatus(tx, &background) // git works while the trail is loaded
+	askStatus(tx, &background) // git works while the trail is loaded
 	steps, err := TaskSteps(tx, task)
 	if err != nil {
 		return Brief{}, err
 	}
-	req := Request{Options: opts, Task: task, ID: task.Ref, Steps: steps, status: status}
+	req := Request{Options: opts, Task: task, ID: task.Ref, Steps: steps}
 	if task.ID != "" && tx.NamedTask() == "" {
 		life, err := tx.LifeOf(task)
 		if err != nil {

@@ -1,26 +1,26 @@
 package briefing
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/secret"
-	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// askGit starts the git commands that a brief needs, so that they run while the ledger is
-// read. The function that it returns waits for them. That gives nil outside git, or if git fails.
-func askGit(tx *txn.Tx, background *sync.WaitGroup, req Request) func() *brief.Git {
+// askGit starts the git commands that a brief needs, so that they run while the ledger is read.
+// The function that it returns waits for them. That gives nil outside git or if git fails, and
+// reports whether git ran out of time.
+func askGit(tx *txn.Tx, background *sync.WaitGroup, req Request) func() (_ *brief.Git, slow bool) {
 	if !tx.Tree.InGit() {
-		return func() *brief.Git { return nil }
+		return func() (*brief.Git, bool) { return nil, false }
 	}
-	status := req.status
-	if status == nil {
-		status = askStatus(tx, background)
-	}
+	askStatus(tx, background)
 	commits := sync.OnceValues(func() ([]activity.Commit, error) {
 		if len(req.Steps) == 0 {
 			return nil, nil
@@ -32,20 +32,15 @@ func askGit(tx *txn.Tx, background *sync.WaitGroup, req Request) func() *brief.G
 	// An error here is met again, and reported, when the claims are read.
 	if proved, _ := tx.Store.AnyProved(txn.ScopesOf(req.Task.ID)); proved {
 		files := tx.Survey
-		files.Status = status
+		files.SharesStatus = true
 		background.Go(func() { _, _ = files.Scan() })
 	}
-	const failed = "the brief says nothing of the worktree: %v"
-	return func() *brief.Git {
-		s, err := status()
-		if err != nil {
-			tx.Note(failed, err)
-			return nil
-		}
-		made, err := commits()
-		if err != nil {
-			tx.Note(failed, err)
-			return nil
+	return func() (*brief.Git, bool) {
+		s, statusErr := tx.Survey.Status()
+		made, logErr := commits()
+		if err := cmp.Or(statusErr, logErr); err != nil {
+			tx.Note("the brief says nothing of the worktree: %v", err)
+			return nil, errors.Is(err, context.DeadlineExceeded)
 		}
 		return &brief.Git{
 			Branch:     tx.Tree.Branch,
@@ -58,18 +53,15 @@ func askGit(tx *txn.Tx, background *sync.WaitGroup, req Request) func() *brief.G
 			Dirty:      redactAll(s.Dirty),
 			Conflicted: redactAll(s.Conflicted),
 			Commits:    made,
-		}
+		}, false
 	}
 }
 
-// askStatus starts git status, and returns a function that waits for it. Outside git it returns nil.
-func askStatus(tx *txn.Tx, background *sync.WaitGroup) func() (worktree.Status, error) {
-	if !tx.Tree.InGit() {
-		return nil
+// askStatus starts git status, so that the survey has it sooner.
+func askStatus(tx *txn.Tx, background *sync.WaitGroup) {
+	if status := tx.Survey.Status; tx.Tree.InGit() {
+		background.Go(func() { _, _ = status() })
 	}
-	status := sync.OnceValues(func() (worktree.Status, error) { return tx.Tree.Status(tx.Ctx) })
-	background.Go(func() { _, _ = status() })
-	return status
 }
 
 // CommitsSince returns the worktree's commits since t, with the secrets removed from their subjects.

@@ -13,7 +13,6 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
-	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -31,8 +30,6 @@ type Request struct {
 	ListTasks bool          // it names the other unfinished tasks, as a fresh session's always does
 	Gaps      brief.Gaps
 	Leg       *brief.Leg // if the reader is a leg of a relay
-
-	status func() (worktree.Status, error) // set if git has been asked already
 }
 
 // Write gathers what the ledger, the trail and git know, and returns the brief. Its text
@@ -51,7 +48,7 @@ func Write(tx *txn.Tx, req Request) (Brief, error) {
 		return Brief{}, err
 	}
 	await := func() {
-		in.Git = git()
+		in.Git, in.GitSlow = git()
 		in.Trail = digest()
 	}
 	if err := addEntries(tx, &in, req, await); err != nil {

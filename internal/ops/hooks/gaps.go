@@ -165,7 +165,7 @@ func (a *call) loadOthers(tx *txn.Tx) ([]*txn.Session, error) {
 
 // addChanges adds to g the edits and the commits that were made after g.Since.
 func addChanges(tx *txn.Tx, g *brief.Gaps) error {
-	status, err := tx.Tree.Status(tx.Ctx)
+	status, err := tx.Survey.Status()
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
 		return Reply{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one",
 			l.Opts.Dir)
 	}
-	a := &call{Ledger: l.Limited(txn.RecentSteps), Event: event}
+	a := &call{Ledger: l.Limited(txn.RecentSteps).Hurried(ctx), Event: event}
 	if event.Subagent != "" {
 		a.MarkSubagent()
 	}

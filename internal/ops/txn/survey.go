@@ -18,12 +18,19 @@ import (
 type Survey struct {
 	// Scan returns the scan of the worktree.
 	Scan func() (*worktree.Scan, error)
-	// Status may be set, before the first scan, by an operation that asks git for the status anyway.
-	// The scan then uses it, and does not ask git again.
+	// Status returns git's status.
 	Status func() (worktree.Status, error)
+	// SharesStatus may be set, before the first scan, by an operation that calls Status anyway.
+	// The scan then uses that, and does not ask git again.
+	SharesStatus bool
 
 	ctx       context.Context
-	manifests map[string]manifestResult // by the paths that were asked for
+	manifests map[manifestKey]manifestResult
+}
+
+type manifestKey struct {
+	paths  string
+	glance bool
 }
 
 type manifestResult struct {
@@ -34,34 +41,44 @@ type manifestResult struct {
 // NewSurvey returns a survey that has read nothing yet. It leaves out baton's own files:
 // the store, the spool, envelopes and backups.
 func (l *Ledger) NewSurvey(ctx context.Context) *Survey {
-	s := &Survey{ctx: ctx, manifests: map[string]manifestResult{}}
+	s := &Survey{ctx: ctx, manifests: map[manifestKey]manifestResult{}}
+	s.Status = sync.OnceValues(func() (worktree.Status, error) { return l.Tree.Status(ctx) })
 	s.Scan = sync.OnceValues(func() (*worktree.Scan, error) {
-		return l.Tree.Scan(ctx, worktree.ScanOptions{
-			LeaveOut: IsExported,
-			Skip:     []string{l.StoreDir, string(spool.In(l.Tree.Root))},
-			Status:   s.Status,
-		})
+		opts := worktree.ScanOptions{LeaveOut: IsExported, Skip: []string{l.StoreDir, string(spool.In(l.Tree.Root))}}
+		if s.SharesStatus {
+			opts.Status = s.Status
+		}
+		return l.Tree.Scan(ctx, opts)
 	})
 	return s
 }
 
 // Manifest returns the manifest of the files at paths, or of all files if there are no paths.
-func (s *Survey) Manifest(paths []string) (*receipt.Manifest, error) {
-	key := strings.Join(paths, "\x00")
+func (s *Survey) Manifest(paths []string) (*receipt.Manifest, error) { return s.manifest(paths, false) }
+
+// Glance is [Survey.Manifest] without reading large files, which is often enough for a comparison.
+func (s *Survey) Glance(paths []string) (*receipt.Manifest, error) { return s.manifest(paths, true) }
+
+func (s *Survey) manifest(paths []string, glance bool) (*receipt.Manifest, error) {
+	key := manifestKey{strings.Join(paths, "\x00"), glance}
 	result, ok := s.manifests[key]
 	if !ok {
-		result.manifest, result.err = s.newManifest(paths)
+		result.manifest, result.err = s.newManifest(paths, glance)
 		s.manifests[key] = result
 	}
 	return result.manifest, result.err
 }
 
-func (s *Survey) newManifest(paths []string) (*receipt.Manifest, error) {
+func (s *Survey) newManifest(paths []string, glance bool) (*receipt.Manifest, error) {
 	scan, err := s.Scan()
 	if err != nil {
 		return nil, err
 	}
-	files, err := scan.Files(s.ctx, paths)
+	list := scan.Files
+	if glance {
+		list = scan.Glance
+	}
+	files, err := list(s.ctx, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +88,7 @@ func (s *Survey) newManifest(paths []string) (*receipt.Manifest, error) {
 // EmptyAmong returns the first of paths at which there is no file. It skips those that it cannot read.
 func (s *Survey) EmptyAmong(paths []string) (string, bool) {
 	for _, path := range paths {
-		m, err := s.Manifest([]string{path})
+		m, err := s.Glance([]string{path})
 		if err != nil {
 			continue
 		}

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
@@ -59,6 +60,16 @@ func (l *Ledger) Supervising() *Ledger {
 func (l *Ledger) Limited(steps int) *Ledger {
 	c := *l
 	c.stepLimit = steps
+	return &c
+}
+
+// Hurried returns a copy of l on which git and the worktree's files get, all in all, half of the
+// time that ctx has left. The rest is for answering without them.
+func (l *Ledger) Hurried(ctx context.Context) *Ledger {
+	c := *l
+	if deadline, ok := ctx.Deadline(); ok {
+		c.Tree.Deadline = deadline.Add(-time.Until(deadline) / 2)
+	}
 	return &c
 }
 

@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/receipt"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -98,22 +99,27 @@ func proofOfRun(tx *txn.Tx, run store.Run) (ledger.Proof, error) {
 	if len(ran.Changed) > 0 { // they changed while it ran
 		return proof, nil
 	}
-	now, err := tx.Survey.Manifest(r.Entry.On)
-	if err != nil {
-		tx.Note("claims are taken as stale, since their files cannot be read: %v", err)
-		return proof, nil
-	}
-	if now.Digest == ran.Files {
-		proof.Standing = ledger.Verified
-		return proof, nil
-	}
-	changed, known, err := now.Changed(run.Manifest, tx.Store.Piece)
-	if err != nil {
-		return proof, err
-	}
-	proof.Changed = changed
-	if known && len(changed) == 0 {
-		proof.Standing = ledger.Verified
+	// Large files are read only if the answer depends on them.
+	for _, survey := range []func([]string) (*receipt.Manifest, error){tx.Survey.Glance, tx.Survey.Manifest} {
+		now, err := survey(r.Entry.On)
+		if err != nil {
+			tx.Note("claims are taken as stale, since their files cannot be read: %v", err)
+			proof.Unchecked = true
+			return proof, nil
+		}
+		if now.Digest == ran.Files {
+			proof.Standing = ledger.Verified
+			return proof, nil
+		}
+		diff, err := now.Compare(run.Manifest, tx.Store.Piece)
+		proof.Changed = diff.Paths
+		if err != nil || len(diff.Paths) > 0 {
+			return proof, err
+		}
+		if diff.Known && !diff.Unsure {
+			proof.Standing = ledger.Verified
+			return proof, nil
+		}
 	}
 	return proof, nil
 }

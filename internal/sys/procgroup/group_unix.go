@@ -57,3 +57,9 @@ func (g *group) kill(p *os.Process) {
 	_ = g.pipe.Close()
 	_ = g.leader.Wait()
 }
+
+// cancelAsGroup makes cmd lead a group, which cancelling it kills.
+func cancelAsGroup(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+}

@@ -20,3 +20,6 @@ func (*group) kill(p *os.Process) {
 		_ = p.Kill()
 	}
 }
+
+// cancelAsGroup leaves cmd as it is, so cancelling kills only the program itself.
+func cancelAsGroup(*exec.Cmd) {}

@@ -39,6 +39,13 @@ func Start(cmd *exec.Cmd, hold *os.File) (*Process, error) {
 	return &Process{Exited: exited, cmd: cmd, group: g}, nil
 }
 
+// KillOnCancel makes the end of cmd's context kill what cmd has started too. It is for a short
+// command, since unlike [Start] it does nothing if this process is killed.
+func KillOnCancel(cmd *exec.Cmd) {
+	cancelAsGroup(cmd)
+	cmd.WaitDelay = 200 * time.Millisecond // what left the group may keep its output open
+}
+
 // Stop ends the program, if it still runs, and the processes that it started. It returns the
 // exit status, which is -1 after a signal.
 func (p *Process) Stop() int {
