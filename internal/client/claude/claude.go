@@ -2,6 +2,8 @@
 package claude
 
 import (
+	"strings"
+
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -24,7 +26,10 @@ var Client = spec.Client{
 	Resume:     spec.ResumeBy("--resume"),
 	Bare:       bare,
 
-	Hooks: spec.Hooks{Reply: spec.CommonReply},
+	Hooks: spec.Hooks{
+		Reply:        spec.CommonReply,
+		IsTranscript: func(path, session string) bool { return strings.HasSuffix(path, "/"+session+".jsonl") },
+	},
 	Setup: &setup,
 	Docs:  &docs,
 }

@@ -3,6 +3,8 @@
 package copilot
 
 import (
+	"strings"
+
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -32,6 +34,7 @@ var Client = spec.Client{
 		IsCaller: func(_ string, in spec.HookInput, env userdirs.Env) bool {
 			return MayHaveSent(in) && IsRunning(env)
 		},
+		IsTranscript: func(path, _ string) bool { return strings.Contains(path, "/session-state/") },
 	},
 	Setup: &setup,
 	Docs:  &docs,
@@ -41,7 +44,7 @@ var Client = spec.Client{
 var home = userdirs.Folder{Variable: "COPILOT_HOME", Usual: ".copilot"}
 
 // MayHaveSent reports whether a hook's input is from Copilot CLI or from VS Code.
-func MayHaveSent(in spec.HookInput) bool { return in.Timestamp != nil && in.CursorVersion == "" }
+func MayHaveSent(in spec.HookInput) bool { return in.Timestamp != nil }
 
 // IsRunning reports whether a process with env was started under Copilot CLI.
 func IsRunning(env userdirs.Env) bool { return env("COPILOT_CLI") != "" }

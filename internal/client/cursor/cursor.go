@@ -2,6 +2,8 @@
 package cursor
 
 import (
+	"strings"
+
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -17,12 +19,14 @@ var Client = spec.Client{
 	ScratchFolders: []string{"/.cursor/projects/"},
 
 	Hooks: spec.Hooks{
-		Reply:      reply,
-		EmptyReply: "{}\n", // it may take silence for a refusal
-		Mute:       []string{spec.OnPrompt, spec.OnBeforeTool, spec.OnSubagent},
-		EventNames: map[string]string{"beforeSubmitPrompt": spec.OnPrompt},
-		AlsoRuns:   []string{"claude", "copilot"},
-		IsCaller:   func(_ string, in spec.HookInput, _ userdirs.Env) bool { return in.CursorVersion != "" },
+		Reply:        reply,
+		EmptyReply:   "{}\n", // it may take silence for a refusal
+		Mute:         []string{spec.OnPrompt, spec.OnBeforeTool, spec.OnSubagent},
+		EventNames:   map[string]string{"beforeSubmitPrompt": spec.OnPrompt},
+		AlsoRuns:     []string{"claude", "copilot"},
+		IsCaller:     func(_ string, in spec.HookInput, _ userdirs.Env) bool { return in.CursorVersion != "" },
+		IsTranscript: func(path, _ string) bool { return strings.Contains(path, "/agent-transcripts/") },
+		Variables:    []string{"CURSOR_VERSION"},
 	},
 	Setup: &setup,
 	Docs:  &docs,

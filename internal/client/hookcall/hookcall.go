@@ -53,9 +53,8 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 	caller := callerOf(strings.ToLower(client), in, env)
 	kind := Kind(eventName)
 	c := Call{
-		Client: caller.Name,
-		// A client may give a subagent a session id of its own.
-		Session:    cmp.Or(in.ParentAgentID, in.SessionID, in.ConversationID),
+		Client:     caller.Name,
+		Session:    sessionOf(in),
 		Dir:        dirOf(in),
 		HookEvent:  eventOf(kind, in),
 		Transcript: in.TranscriptPath,
@@ -73,14 +72,9 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 	return c
 }
 
-// callerOf returns the client that runs a hook which was installed for the one named.
-func callerOf(named string, in spec.HookInput, env userdirs.Env) spec.Client {
-	for _, c := range agent.Clients() {
-		if slices.Contains(c.Hooks.AlsoRuns, named) && c.Hooks.IsCaller(named, in, env) {
-			return c
-		}
-	}
-	return withHooks(named)
+// sessionOf returns the id of a call's session. A client may give a subagent an id of its own.
+func sessionOf(in spec.HookInput) string {
+	return cmp.Or(in.ParentAgentID, in.SessionID, in.ConversationID)
 }
 
 // withHooks returns the client with the given name if it has hooks, or else the zero one.

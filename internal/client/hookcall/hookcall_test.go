@@ -31,7 +31,9 @@ func TestTheRealCallerIsToldFromTheInput(t *testing.T) {
 	for _, c := range []struct{ named, input, variable, want string }{
 		{"claude", `{}`, "", "claude"},
 		{"CLAUDE", `{}`, "COPILOT_CLI", "claude"},
-		{"claude", `{"cursor_version":"2","timestamp":1}`, "COPILOT_CLI", "cursor"},
+		{"claude", `{"cursor_version":"2","timestamp":1}`, "CURSOR_VERSION", "cursor"},
+		{"claude", `{"cursor_version":"2","timestamp":1}`, "COPILOT_CLI", "copilot"},
+		{"claude", stamped, "CLAUDECODE", "claude"},
 		{"claude", stamped, "COPILOT_CLI", "copilot"},
 		{"claude", stamped, "", "vscode"},
 		{"copilot", stamped, "", "vscode"},

@@ -43,11 +43,16 @@ type Hooks struct {
 	// Refine, if set, corrects what the common rules make of a call.
 	Refine func(e *HookEvent, in HookInput)
 
-	// AlsoRuns names the clients whose hooks it runs too. IsCaller reports whether it made
-	// a call of such a hook, which was installed for the client named. The input must tell,
-	// since an agent further out may have set the variables.
+	// AlsoRuns names the clients whose hooks it runs too. IsCaller reports whether a call of such a
+	// hook, which was installed for the client named, looks like one of its own. That counts only if
+	// nothing shows whose the session is.
 	AlsoRuns []string
 	IsCaller func(named string, in HookInput, env userdirs.Env) bool
+	// IsTranscript reports whether a path, with forward slashes, is such as it gives to the transcript
+	// of a session. A client needs it if it runs another's hooks, or another runs its.
+	IsTranscript func(path, session string) bool
+	// Variables are those that it sets for a hook, besides [Client.Variables].
+	Variables []string
 
 	// GivesStubTranscript says that the transcript which it names may be a stub of the real one.
 	GivesStubTranscript bool

@@ -2,6 +2,8 @@
 package vscode
 
 import (
+	"strings"
+
 	"github.com/baton/baton/internal/client/copilot"
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/sys/userdirs"
@@ -18,6 +20,7 @@ var Client = spec.Client{
 		RepliesByCommonName: true,
 		AlsoRuns:            []string{"claude", "copilot"},
 		IsCaller:            isCaller,
+		IsTranscript:        isTranscript,
 	},
 	Setup: &setup,
 	Docs:  &docs,
@@ -28,6 +31,10 @@ func isCaller(named string, in spec.HookInput, env userdirs.Env) bool {
 		return false // Copilot CLI gives its own hooks no event name
 	}
 	return copilot.MayHaveSent(in) && !copilot.IsRunning(env)
+}
+
+func isTranscript(path, _ string) bool {
+	return strings.Contains(strings.ToLower(path), "/github.copilot-chat/")
 }
 
 func reply(eventName string, r spec.HookReply) spec.Object {
