@@ -135,6 +135,7 @@ func listFrom(tx *sql.Tx, id string, rec *trail.Recorder) ([]row, error) {
 	err = each(tx, query, args, []any{&r.id, &r.created}, func() { rows = append(rows, r) })
 	if i := slices.IndexFunc(rows, func(r row) bool { return r.id == session.Revert.MessageID }); i >= 0 {
 		rows = rows[:i]
+		rec.TakenBack()
 	}
 	return rows, err
 }

@@ -106,6 +106,7 @@ func (format) Read(rec *trail.Recorder, data []byte) (whole bool) {
 		rec.Note(noteRevert, m.Info.Revert.MessageID)
 	case undone == "reached", undone != "" && undone == m.Info.ID:
 		rec.Note(noteRevert, "reached")
+		rec.TakenBack()
 	default:
 		m.read(rec)
 		m.subagentEdits(rec)

@@ -200,7 +200,7 @@ func (m *matching) isRemainsOf(read, saved int, amongOld bool) bool {
 	}
 	switch {
 	case old.Kind == Erased:
-		return samePlace
+		return samePlace && s.Kind != Summary // which may have taken the place of anything
 	case old.Kind != s.Kind:
 		return false
 	case isRedacted(old):

@@ -19,9 +19,8 @@ type Recorder struct {
 	// subagent's, of which only the commands, edits and todos are wanted.
 	Cursor *Cursor
 	Helper bool
-	// Undone is set by a reader that leaves out the last turns because the user took them back.
-	Undone bool
 
+	undone  bool // see [Recorder.TakenBack]
 	steps   []Step
 	given   int // the Seq of the last step that it was given
 	byKey   map[string]int

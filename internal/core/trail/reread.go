@@ -58,6 +58,9 @@ func (r Reread) Passed(saved []Step) []Step {
 	return slices.Concat(saved[:upTo(saved, r.Seen)], saved[upTo(saved, r.Saved):])
 }
 
+// TakenBack notes that a reader leaves out the last turns of a transcript, since the user undid them.
+func (r *Recorder) TakenBack() { r.undone = r.undone || !r.Helper }
+
 // Rejoin joins what r has read to all the saved steps of its session, which was before until
 // the reading. Unless the reading restarted, r must have been given [Reread.Passed]. Afterwards r
 // holds all steps, and reports as changed those that have to be saved.
@@ -67,7 +70,7 @@ func (r *Recorder) Rejoin(before Session, saved []Step, how Rewrite) {
 		state = before.Rereading()
 		given = len(state.Passed(saved))
 	}
-	if r.Undone {
+	if r.undone {
 		how.Undo = Undone
 	}
 	j := joining{Rewrite: how, state: state, steps: slices.Clone(saved), changed: map[int]bool{}}
