@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -86,7 +87,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Pr
 	}
 
 	r := Reading{Recorder: trail.NewRecorder(s, steps)}
-	r.Rewrite = trail.Rewrite{Restarted: !continues, Undated: client.Undated, Undo: undoOf(src)}
+	r.Rewrite = trail.Rewrite{Restarted: !continues, Undated: client.Undated, Undo: undoOf(client, src)}
 	main := s.Cursors[""]
 	main.Stamp = "" // until all is read
 	r.Cursor = main
@@ -100,7 +101,10 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Pr
 	if err != nil {
 		return r, err
 	}
-	r.helpers(ctx, client, src)
+	if err := r.helpers(ctx, client, src); errors.Is(err, errRewritten) {
+		s.Cursors = nil
+		return Read(ctx, s, nil, progress)
+	}
 	if err := ctx.Err(); err != nil {
 		return r, err
 	}
@@ -115,23 +119,31 @@ func date(c Client, rec *trail.Recorder, src source) {
 	}
 }
 
-// helpers reads the subagents' work. The session is worth having without it.
-func (r *Reading) helpers(ctx context.Context, client Client, main source) {
+var errRewritten = errors.New("a subagent's transcript was rewritten")
+
+// helpers reads the subagents' work. The session is worth having without it, so the only
+// error is errRewritten.
+func (r *Reading) helpers(ctx context.Context, client Client, main source) error {
 	s := r.Session
 	r.Helper = true
 	for _, h := range main.helpers(*s) {
 		if ctx.Err() != nil {
-			return
+			break
 		}
 		if s.Cursors[h.name] == nil {
 			s.Cursors[h.name] = &trail.Cursor{}
 		}
 		r.Cursor = s.Cursors[h.name]
 		r.Cursor.Path = h.path
-		if err := r.helper(ctx, client, h); err != nil {
+		err := r.helper(ctx, client, h)
+		if errors.Is(err, errRewritten) {
+			return err
+		}
+		if err != nil {
 			r.warn("a subagent's work is left out: %v", err)
 		}
 	}
+	return nil
 }
 
 func (r *Reading) helper(ctx context.Context, client Client, h helper) error {
@@ -142,6 +154,11 @@ func (r *Reading) helper(ctx context.Context, client Client, h helper) error {
 	defer src.close()
 	if src.stamp() == r.Cursor.Stamp {
 		return nil
+	}
+	if r.Cursor.Print != "" {
+		if ok, err := src.continues(r.Cursor); err == nil && !ok {
+			return errRewritten
+		}
 	}
 	date(client, r.Recorder, src)
 	if err := src.read(ctx, r, nil); err != nil {

@@ -5,9 +5,9 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// undoOf returns what it means when turns go missing from the end of a source. A log has a record
-// for a rewind. A list of messages, in a database or a document, just gets shorter.
-func undoOf(src source) trail.Undo {
+// undoOf returns what it means when turns go missing from the end of a source. A list of messages,
+// in a database or a document, gets shorter at a rewind. Most logs get a record for it.
+func undoOf(c Client, src source) trail.Undo {
 	switch src := src.(type) {
 	case stored:
 		return trail.UndoneIfReplaced
@@ -16,5 +16,5 @@ func undoOf(src source) trail.Undo {
 			return trail.UndoneIfCut
 		}
 	}
-	return trail.NeverUndone
+	return c.Undo
 }

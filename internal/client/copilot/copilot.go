@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -19,6 +20,7 @@ var Client = spec.Client{
 	Precedence: 1,
 
 	Format:         format{},
+	Undo:           trail.UndoneIfCut,
 	ScratchFolders: []string{"/.copilot/"},
 
 	PromptFlag: "-i",

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -15,6 +16,7 @@ var Client = spec.Client{
 	Variables: []string{"CURSOR_AGENT"},
 
 	Format:         format{},
+	Undo:           trail.UndoneIfReplaced,
 	Undated:        true,
 	ScratchFolders: []string{"/.cursor/projects/"},
 

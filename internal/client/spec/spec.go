@@ -23,6 +23,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -44,6 +45,8 @@ type Client struct {
 	Format Format
 	// Undated says that its records have no time, so steps get that of their file.
 	Undated bool
+	// Undo is set if it undoes turns by cutting them from its JSON Lines file, and writes no record of that.
+	Undo trail.Undo
 	// InWorktree says that it keeps its transcripts there, so one may have come
 	// with the repository and be somebody else's.
 	InWorktree bool

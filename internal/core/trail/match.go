@@ -159,9 +159,13 @@ func (m *matching) byContent() {
 			continue
 		}
 		for _, place := range m.places[m.readContent[i]] {
-			old := m.saved[place]
+			if m.taken[place] {
+				continue
+			}
+			old := &m.saved[place]
 			sameRecord := s.ID != "" && s.ID == old.ID && s.Kind != Marker
-			if !m.taken[place] && (i < last || s.Kind == Title || sameRecord || !m.undated && !s.At.After(old.At)) {
+			notLater := !m.undated && !s.At.After(old.At)
+			if i < last || s.Kind == Title || sameRecord || notLater {
 				m.pair(i, place)
 				break
 			}
@@ -181,7 +185,10 @@ func (m *matching) byRemains() {
 	last := m.lastPaired()
 	for i := range m.read {
 		for _, place := range left {
-			if m.matches[i] == 0 && !m.taken[place] && m.isRemainsOf(i, place, i < last) {
+			if m.matches[i] != 0 {
+				break
+			}
+			if !m.taken[place] && m.isRemainsOf(i, place, i < last) {
 				m.pair(i, place)
 			}
 		}

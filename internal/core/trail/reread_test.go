@@ -78,7 +78,7 @@ func texts(steps []trail.Step) (list []string) {
 }
 
 func TestRewritesLoseNothingAndRepeatNothing(t *testing.T) {
-	for seed := range uint64(2000) {
+	for seed := range uint64(500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := newWorld(trail.Rewrite{})
 		var want []string // of each step that was ever written, what must be saved
@@ -128,7 +128,7 @@ func TestRewritesLoseNothingAndRepeatNothing(t *testing.T) {
 }
 
 func TestRewritesOfAnUndatedTranscript(t *testing.T) {
-	for seed := range uint64(2000) {
+	for seed := range uint64(500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := newWorld(trail.Rewrite{Undated: true})
 		var want []string

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"github.com/baton/baton/internal/core/secret"
@@ -49,6 +50,17 @@ func (s Session) Key() string { return s.Client + ":" + s.ID }
 // and its id, which is "" if there is none.
 func (s Session) Predecessor() Session {
 	return Session{Client: s.Client, ID: cmp.Or(s.ForkOf, s.Follows)}
+}
+
+// Clone returns a copy of s whose cursors can be moved without moving those of s.
+func (s Session) Clone() Session {
+	s.Cursors = maps.Clone(s.Cursors)
+	for name, c := range s.Cursors {
+		own := *c
+		own.Notes = maps.Clone(c.Notes)
+		s.Cursors[name] = &own
+	}
+	return s
 }
 
 // Redacted returns s without secrets in its names. Its id and paths must stay, to find it by.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,6 +34,13 @@ func numbered(steps []trail.Step) (list []string) {
 		list = append(list, fmt.Sprint(s.Seq, " ", s.Kind, " ", s.Text))
 	}
 	return list
+}
+
+// isRewind reports whether a step is a rewind, or was one until its turns came back.
+func isRewind(s trail.Step) bool { return s.Kind == trail.Rewind || s.Kind == trail.Void }
+
+func withoutRewinds(steps []trail.Step) []string {
+	return numbered(slices.DeleteFunc(slices.Clone(steps), isRewind))
 }
 
 // stop runs the hook at the end of a turn, until it has read the whole transcript.
@@ -72,7 +80,8 @@ func TestSavedStepsOutlastEveryRewrite(t *testing.T) {
 				whole[:ends[1]],
 				{bytes.ReplaceAll(slices.Concat(whole...), []byte("}\n"), []byte(" }\r\n"))},
 			} {
-				want := numbered(savedSteps(s))
+				want := savedSteps(s)
+				before := withoutRewinds(want)
 				p.Must(os.WriteFile(s.Path, slices.Concat(rewritten...), 0o600))
 				if i%2 == 0 {
 					stop(s)
@@ -80,9 +89,10 @@ func TestSavedStepsOutlastEveryRewrite(t *testing.T) {
 				turn := fmt.Sprint("after rewrite ", i)
 				s.User(turn)
 				stop(s)
-				got := slices.DeleteFunc(savedSteps(s), func(s trail.Step) bool { return s.Kind == trail.Rewind })
-				if len(got) != len(want)+1 || !slices.Equal(numbered(got[:len(want)]), want) || got[len(want)].Text != turn {
-					t.Fatalf("rewrite %d: saved\n%q\nwant one turn after\n%q", i, numbered(savedSteps(s)), want)
+				saved := savedSteps(s)
+				added := slices.DeleteFunc(slices.Clone(saved[len(want):]), isRewind)
+				if !slices.Equal(withoutRewinds(saved[:len(want)]), before) || len(added) != 1 || added[0].Text != turn {
+					t.Fatalf("rewrite %d: saved\n%q\nwant one turn after\n%q", i, numbered(saved), before)
 				}
 			}
 		})
@@ -155,4 +165,35 @@ func TestWhatIsUndoneInADatabaseIsNotTheUsersWord(t *testing.T) {
 	expect("1 turn add a cache", "use memcached")
 	db.User("and the docs")
 	expect("1 turn add a cache", "!use redis", "use memcached", "and the docs")
+}
+
+func TestTurnsCutFromALogAreTakenBackIfThatIsHowItsClientRewinds(t *testing.T) {
+	p := opstest.NewProject(t)
+	copilot := opstest.HookedSession{Project: p, Transcript: agenttest.Copilot(t, p.Home, p.Dir), Client: "copilot"}
+	for want, s := range map[string]opstest.HookedSession{"use redis": p.HookedClaude(), "!use redis": copilot} {
+		s.User("add a cache").Say("Which one?")
+		kept := opstest.Must(os.ReadFile(s.Path))
+		s.User("use redis").Run("make redis", 0, "ok").Say("Done.")
+		stop(s)
+		p.Must(os.WriteFile(s.Path, kept, 0o600))
+		s.User("use memcached")
+		stop(s)
+		p.Expect(fmt.Sprint(numbered(infer.Kept(savedSteps(s)))), "add a cache", want, "make redis", "use memcached")
+	}
+}
+
+func TestASubagentsRewrittenTranscriptIsReadAgain(t *testing.T) {
+	p := opstest.NewProject(t)
+	s, sub := p.HookedClaude(), p.Claude()
+	s.User("go").Call("a", "Agent", agenttest.Object{"description": "Fix"})
+	sub.Path = filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents", "agent-x.jsonl")
+	sub.Run("make one", 0, "ok").Run("make two", 0, "ok")
+	stop(s)
+	want := append(numbered(savedSteps(s)), "5 command make three")
+	p.Must(os.Remove(sub.Path))
+	sub.Run("make three", 0, "ok")
+	stop(s)
+	if got := numbered(savedSteps(s)); !slices.Equal(got, want) {
+		t.Errorf("saved %q, want %q", got, want)
+	}
 }

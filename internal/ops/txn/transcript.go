@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
@@ -28,8 +30,15 @@ func (l *Ledger) TranscriptOf(s trail.Session) trail.Session {
 	return s
 }
 
-// HasUnread reports whether a session's transcript was never read, or has changed since it was.
-func HasUnread(s store.StoredSession) bool { return s.Cursors == nil || agent.Behind(s.Session) }
+// HasUnread reports whether a session's transcript was never read, or has changed since it was. That
+// of a recent session may also have, if it is gone from its path.
+func HasUnread(s store.StoredSession) bool {
+	if s.Cursors == nil || agent.Behind(s.Session) {
+		return true
+	}
+	_, err := os.Stat(s.Path)
+	return s.Path != "" && err != nil && time.Since(s.Seen) < LookBack
+}
 
 // CatchUp loads a session and reads what is new in its transcript, without saving it. The trail
 // outlives the transcript, so a transcript that is gone is no error.
@@ -79,7 +88,7 @@ func (tx *Tx) readMoved(s *Session) error {
 // readTranscript adds to s what its transcript has gained. However that was rewritten, s keeps the
 // steps that it has. Only those that a hook heard give way. On an error s stays as it was.
 func (tx *Tx) readTranscript(s *Session) error {
-	session := s.Session
+	session := s.Clone()
 	var saved []trail.Step
 	if !s.IsHookOnly() {
 		saved = s.Steps
