@@ -128,7 +128,7 @@ func (r *Reading) helpers(ctx context.Context, client Client, main source) error
 	r.Helper = true
 	for _, h := range main.helpers(*s) {
 		if ctx.Err() != nil {
-			break
+			return nil //nolint:nilerr // what is read so far is kept, and the caller checks ctx
 		}
 		if s.Cursors[h.name] == nil {
 			s.Cursors[h.name] = &trail.Cursor{}
