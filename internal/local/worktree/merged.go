@@ -69,7 +69,8 @@ type move struct{ commit, why string }
 
 // moves returns the latest moves of a ref, newest first.
 func (w Worktree) moves(ctx context.Context, ref string) []move {
-	out, _ := w.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=2000", "--format=%H %gs", ref, "--")
+	out, _ := w.git(ctx,
+		"log", "--walk-reflogs", "--no-show-signature", "--max-count=2000", "--format=%H %gs", ref, "--")
 	var list []move
 	for line := range strings.Lines(out) {
 		commit, why, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -24,12 +24,17 @@ const (
 	// politeness is what people type before they get to the point.
 	politeness = `(?:[^\pL\d]|(?:ok|okay|alright|right|so|well|now|and|yes|yeah|sorry|hi|hello|hey|good morning|` +
 		`please|pls|just|let.?s|let us|(?:can|could|will|would|shall) (?:you|we)|you (?:can|may|should)|` +
-		`i.?m back|i (?:want|need|.?d like) (?:you )?to|time to|bitte|por favor|请|давай)(?:[^\pL\d]|$))*`
+		`go ahead|i.?m back|i (?:want|need|.?d like) (?:you )?to|time to|bitte|por favor|请|давай)(?:[^\pL\d]|$))*`
 	goingOn = `(?:continue|contine|contiue|countinue|cont|carry on|go on|keep going|keep at it|keep working|resume|` +
 		`proceed|pick (?:it |this |things )?(?:back )?up|take over|finish(?: up| off)?|wrap (?:it |this )?up|` +
 		`(?:get |go )?back to (?:it|work)|what.?s (?:next|left)|what is (?:next|left)|next steps?|` +
 		`(?:mach )?weiter(?:machen)?|fortfahren|continuez|contin[uú]a|continuar|sigue|продолжай|продолжи|продолжим|` +
 		`継続|続けて|続きを?|계속(?:해)?)`
+	// excuse is a short clause on why the last session ended.
+	excuse = `(?:[^.;,!\n]{0,30}\b(?:limit|crash(?:ed)?|died|restart(?:ed)?|reboot(?:ed)?|cleared|cut off|interrupted|` +
+		`disconnected|ran out|closed)\b[^.;,!\n]{0,25}[.;,!\n])?`
+	// opener is all that may come before the words that ask to go on.
+	opener = `(?i)^` + politeness + excuse + politeness
 	// noObject is what may follow those words without naming any work.
 	noObject = `(?: (?:please|pls|now|then|again|it|this|that|up|working|work|the (?:work|task|job|rest)|` +
 		`your (?:work|task)|from (?:t?here|before)))*`
@@ -40,18 +45,20 @@ var (
 	greeting = pattern.Lazy(`(?i)^[^\pL\d]*((hi|hello|hey|yo|there|again|good (morning|afternoon|evening)|morning|` +
 		`test|testing|ping|are you there|ok|okay|thanks|thank you|exit|quit|hallo|hola|bonjour|привет|你好|こんにちは)` +
 		`([^\pL\d]+|$))+$`)
-	bareGoOn = pattern.Lazy(`(?i)^` + politeness + `(?:` + goingOn + noObject + endOfClause + `|继续)`)
+	bareGoOn = pattern.Lazy(opener + `(?:` + goingOn + noObject + endOfClause + `|继续)`)
 	// goOnWith matches the verbs that can only be of earlier work, once something follows them in this way.
-	goOnWith = pattern.Lazy(`(?i)^` + politeness + `(?:continue|carry on|go on|keep going|keep working|resume|proceed)` +
+	goOnWith = pattern.Lazy(opener + `(?:continue|carry on|go on|keep going|keep working|resume|proceed)` +
 		` (?:with|on|from|where|what|work|working|our|your|my|to (?:the next|step|phase)|\pL{2,}ing)\b`)
 	// leftOff matches a mention of the point at which earlier work stopped.
-	leftOff = pattern.Lazy(`(?i)\bwhere (?:did |have )?(?:we|you|i|it|\pL+ (?:session|agent)|claude|codex|gemini)` +
-		`(?: had| have|.?d)? (?:left off|leave off|stopped|stop|got to|get to)\b|\bwhere (?:were|are) we\b[^\pL\d]*(?:$|with|on)|` +
+	leftOff = pattern.Lazy(`(?i)\bwhere (?:did |have )?(?:we|you|i|\pL+ (?:session|agent)|claude|codex|gemini)` +
+		`(?: had| have|.?d)? (?:left off|leave off|stopped|stop|got to|get to)\b|` +
+		`\bwhere (?:were|are) we\b[^\pL\d]*(?:$|with\b|on\b)|` +
 		`\bwhat (?:were (?:we|you)|(?:we|you) were|was i) (?:doing|working on)\b|` +
-		`\b(?:continue|resume|finish|pick up)\b.{0,30}\b(?:(?:last|previous|earlier) (?:session|task|work|conversation|agent)|` +
+		opener + `(?:continue|resume|finish|pick up|take over)\b.{0,30}\b` +
+		`(?:(?:last|previous|earlier) (?:session|task|work|conversation|agent)|` +
 		`(?:we|you) (?:started|began)|hand-?off|handed (?:off|over))\b`)
 	// goOnIfSuch matches the verbs that also begin new work.
-	goOnIfSuch = pattern.Lazy(`(?i)^` + politeness +
+	goOnIfSuch = pattern.Lazy(opener +
 		`(?:continue|resume|finish(?: up| off)?|complete|pick up|take up|wrap up|(?:get |go )?back to|return to) `)
 )
 
