@@ -116,8 +116,11 @@ func (tx *Tx) GivenNames() (map[ledger.Hash]string, error) {
 	return names, err
 }
 
-// NameOf returns what a task is called in this clone.
+// NameOf returns what a task is called in this clone, or "" for a zero one.
 func (tx *Tx) NameOf(task ledger.Record) (string, error) {
+	if task.ID == "" {
+		return "", nil
+	}
 	names, err := tx.GivenNames()
 	return cmp.Or(names[task.ID], task.Text()), err
 }
