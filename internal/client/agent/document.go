@@ -36,7 +36,7 @@ type record struct {
 // outline finds the records of a JSON document, if f is one, without keeping them.
 func outline(f file) (*document, bool) {
 	skip := lead(f.start(512))
-	content := io.NewSectionReader(f, skip, f.info.Size()-skip)
+	content := io.NewSectionReader(f, skip, f.size-skip)
 	dec := jsontext.NewDecoder(content, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if token, err := dec.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil, false
@@ -115,7 +115,7 @@ func (d *document) list(dec *jsontext.Decoder, skip int64) error {
 
 // journal returns the sessions of a [spec.Journal]'s file, in its order.
 func journal(f file) ([]*document, error) {
-	text, err := io.ReadAll(io.NewSectionReader(f, 0, f.info.Size()))
+	text, err := io.ReadAll(f.content())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", f.Name(), err)
 	}

@@ -145,7 +145,7 @@ func newestFirst(format spec.Format, paths []string, since time.Time) []string {
 func Peek(s trail.Session) Preview {
 	g := Preview{Session: s}
 	client, _ := Named(s.Client)
-	src, err := openSource(client.Format, s.Path, s.ID)
+	src, err := openSession(client.Format, &s)
 	if err != nil {
 		return g
 	}

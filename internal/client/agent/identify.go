@@ -40,6 +40,7 @@ func Sessions(path string) ([]trail.Session, error) {
 	}
 	var own, subagents []trail.Session
 	for _, s := range list {
+		setOrigin(&s)
 		if s.Role == trail.Delegated {
 			subagents = append(subagents, s)
 		} else {
@@ -134,7 +135,7 @@ func (d *document) identity(c Client) trail.Session {
 }
 
 func inLines(f file, clients []Client) ([]trail.Session, error) {
-	lines := jsonl.NewReader(f)
+	lines := jsonl.NewReader(f.content())
 	for {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {

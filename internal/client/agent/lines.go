@@ -23,7 +23,7 @@ func (f lineFile) continues(c *trail.Cursor) (bool, error) {
 
 // read stops at the end of the last whole line.
 func (f lineFile) read(ctx context.Context, r *Reading, progress Progress) error {
-	c, size := r.Cursor, f.info.Size()
+	c, size := r.Cursor, f.size
 	lines := jsonl.NewReader(io.NewSectionReader(f, c.Offset, max(0, size-c.Offset)))
 	broken, firstBroken := 0, 0
 	for ctx.Err() == nil {
@@ -96,7 +96,7 @@ func recognize(clients []Client, line jsonl.Line) int {
 }
 
 func (f lineFile) ends(rec *trail.Recorder) {
-	size := f.info.Size()
+	size := f.size
 	spans := [][2]int64{{0, size}}
 	if size > 2*peekSpan {
 		spans = [][2]int64{{0, peekSpan}, {size - peekSpan, peekSpan}} // a line that is cut does not parse

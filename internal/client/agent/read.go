@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -27,6 +26,9 @@ func Behind(s trail.Session) bool {
 	if client.Format == nil {
 		return false
 	}
+	if moved(client.Format, s) {
+		return true
+	}
 	stamp, err := stampOf(client.Format, s.Path, s.ID)
 	if err != nil {
 		return false
@@ -36,7 +38,7 @@ func Behind(s trail.Session) bool {
 	}
 	// A subagent in the background can begin its file after the session's last line.
 	return slices.ContainsFunc(client.Format.SubagentFiles(s), func(path string) bool {
-		return s.Cursors[filepath.Base(path)] == nil
+		return s.Cursors[fileName(path)] == nil
 	})
 }
 
@@ -58,7 +60,7 @@ func (r *Reading) warn(format string, args ...any) {
 // Read continues a session's steps with what its transcript, and its subagents',
 // have gained since its cursors. It moves the cursors on. If the transcript was
 // rewritten it starts again, and the steps given are dropped. They need only be
-// those that [trail.NewRecorder] asks for.
+// those that [trail.NewRecorder] asks for. If the transcript has moved, so does the session's path.
 //
 // If ctx ends, Read returns its error with the reading so far, which is fit to
 // be saved and continued.
@@ -66,7 +68,7 @@ func (r *Reading) warn(format string, args ...any) {
 // progress may be nil.
 func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Progress) (Reading, error) {
 	client, _ := Named(s.Client)
-	src, err := openSource(client.Format, s.Path, s.ID)
+	src, err := openSession(client.Format, s)
 	if err != nil {
 		return Reading{}, err
 	}

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/zstdfile"
 )
 
 // A source is the open transcript of one session.
@@ -64,10 +65,15 @@ func openSource(format spec.Format, path, id string) (source, error) {
 
 // A file is what the sources that are plain files have in common.
 type file struct {
-	*os.File
-	info   fs.FileInfo
-	format spec.Format
+	io.ReaderAt       // its content, which is decompressed if need be
+	size        int64 // of the content, or unknownSize
+	disk        *os.File
+	info        fs.FileInfo
+	format      spec.Format
 }
+
+// unknownSize is the size of a compressed file's content, until it is measured.
+const unknownSize = 1 << 62
 
 func open(path string) (file, error) {
 	info, err := os.Stat(path)
@@ -81,7 +87,23 @@ func open(path string) (file, error) {
 	if err != nil {
 		return file{}, fmt.Errorf("cannot read the transcript: %w", err)
 	}
-	return file{File: f, info: info}, nil
+	if zstdfile.Is(path) {
+		return file{ReaderAt: zstdfile.NewReader(f, info.Size()), size: unknownSize, disk: f, info: info}, nil
+	}
+	return file{ReaderAt: f, size: info.Size(), disk: f, info: info}, nil
+}
+
+// Name returns the path that f was opened by.
+func (f file) Name() string { return f.disk.Name() }
+
+// content returns a reader of all that f holds.
+func (f file) content() io.Reader { return io.NewSectionReader(f, 0, f.size) }
+
+// measure finds out the size, if it is unknown. Damage ends the content.
+func (f *file) measure() {
+	if f.size == unknownSize {
+		f.size, _ = io.Copy(io.Discard, f.content())
+	}
 }
 
 // start returns the first n bytes, or as many as can be read.
@@ -97,7 +119,7 @@ func (f file) helpers(s trail.Session) []helper {
 	var list []helper
 	for _, path := range f.format.SubagentFiles(s) {
 		list = append(list, helper{
-			name: filepath.Base(path),
+			name: fileName(path),
 			path: path,
 			open: func() (source, error) { return openSource(f.format, path, "") },
 		})
@@ -107,7 +129,7 @@ func (f file) helpers(s trail.Session) []helper {
 
 func (f file) stamp() string       { return fileStamp(f.info) }
 func (f file) modified() time.Time { return f.info.ModTime() }
-func (f file) close()              { _ = f.Close() }
+func (f file) close()              { _ = f.disk.Close() }
 
 func fileStamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.ModTime().UnixNano()) }
 

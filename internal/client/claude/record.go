@@ -246,7 +246,7 @@ func (r reader) assistant() {
 		case string(r.Error) == `"rate_limit"`, isLimit(said):
 			r.add(trail.Step{Kind: trail.Stop, Outcome: trail.Limit, Text: said})
 		case r.IsAPIErrorMessage, strings.HasPrefix(said, "API Error"):
-			r.add(trail.Step{Kind: trail.Stop, Outcome: trail.Errored, Text: said})
+			r.add(trail.Failure(string(r.Error), said))
 		}
 		return
 	}

@@ -38,7 +38,7 @@ func resume(id string, extra []string) []string {
 }
 
 var docs = spec.Docs{
-	Transcripts:        "`~/.codex/sessions`",
+	Transcripts:        "`~/.codex/sessions`, both `.jsonl` and `.jsonl.zst`; by id also `archived_sessions`",
 	TranscriptsMovedBy: "`CODEX_HOME`",
 
 	FirstBrief:      "at the start",

@@ -24,6 +24,7 @@ func TestCodexGoals(t *testing.T) {
 	s.Call("c", "create_goal", object{"objective": "the agent's own"})
 	update("the agent's own", "active")
 	update("the agent's own", "active")
-	clienttest.CheckSteps(t, s.Path, "goal: make it fast", "reply: Profiling.", "goal: make it fast", "goal: make it right")
+	clienttest.CheckSteps(t, s.Path, "goal: make it fast", "reply: Profiling.", "goal: make it fast", "stop:",
+		"goal: make it right")
 	clienttest.CheckPieces(t, s)
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/core/jsonl"
@@ -19,8 +20,12 @@ func (r reader) message() {
 	case "developer":
 		r.Mark(r.content())
 	case "user":
+		r.noteLabels()
 		for _, said := range texts(r.Content) {
 			r.inUserRole(said)
+		}
+		if r.Cursor.Notes[noteEvents] == "" && r.Labels.source() == "" {
+			r.unconfirmedPrompt()
 		}
 	}
 }
@@ -37,8 +42,13 @@ func (r reader) inUserRole(said string) {
 	if cwd, ok := text.Tagged(said, "cwd"); ok && r.Session.Dir == "" {
 		r.Session.Dir = cwd
 	}
-	if r.Cursor.Notes[noteEvents] == "" && !fromClient(said) {
-		r.turn(said, "unconfirmed")
+	r.goalNotice(said)
+}
+
+func (r reader) unconfirmedPrompt() {
+	words := slices.DeleteFunc(texts(r.Content), fromClient)
+	if len(words) > 0 || len(r.attachments(nil)) > 0 {
+		r.prompt(strings.Join(words, "\n"), unconfirmed)
 	}
 }
 
@@ -49,43 +59,17 @@ func fromClient(said string) bool {
 		strings.HasPrefix(said, "Warning: ")
 }
 
-func (r reader) userEvent(said string) {
-	if r.Cursor.Notes[noteEvents] == "" {
-		r.Note(noteEvents, "yes")
-		r.Retract("unconfirmed")
-	}
-	last := r.Last()
-	echoesGoal := last.Goal && last.Text == trail.Stored(trail.Step{Text: said}).Text
-	if !echoesGoal && !r.goalCommand(said) {
-		r.turn(said, "")
-	}
-}
-
-func (r reader) turn(said, key string) {
-	// An editor puts its open tabs and selection before the request.
-	if _, request, ok := strings.Cut(said, "## My request for Codex:"); ok {
-		said = request
-	}
-	said = text.WithoutTags(said, []string{"user_action", "turn_aborted", "subagent_notification", "hook_prompt"})
-	turn := trail.Step{Kind: trail.Turn, Key: key, Text: said}
-	switch lower := strings.ToLower(turn.Text); {
-	case r.Session.Role == trail.Delegated && r.Cursor.Notes[noteInherited] == "":
-		turn.Source = trail.Parent
-	case strings.TrimRight(lower, ".!") == "implement the plan":
-		r.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
-	case strings.HasPrefix(turn.Text, "PLEASE IMPLEMENT THIS PLAN:"):
-		r.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
-		turn.Source = trail.ApprovedPlan
-	}
-	r.Add(turn)
-}
-
 func (r reader) reply(said string) {
+	r.expect("")
+	if len(r.Questions) > 0 {
+		r.askAndGoOn(r.Questions)
+		return
+	}
 	if plan, ok := text.Tagged(said, "proposed_plan"); ok {
 		r.plan(plan)
 	}
 	said = text.WithoutTags(withoutGitDirectives(said), []string{"proposed_plan", "oai-mem-citation"})
-	r.AddOnce(trail.Step{Kind: trail.Reply, Text: said, Interim: r.Phase == "commentary"})
+	r.AddOnce(trail.Step{Kind: trail.Reply, Text: said, Interim: r.Phase == "commentary" || r.Delivery == "async"})
 }
 
 // withoutGitDirectives drops lines such as ::git-push{…}, which tell the Codex app to show a button.
@@ -99,7 +83,9 @@ func withoutGitDirectives(said string) string {
 	return kept.String()
 }
 
-func (r reader) plan(plan string) { r.AddOnce(trail.Step{Kind: trail.Plan, Key: "plan", Text: plan}) }
+const planKey = "plan"
+
+func (r reader) plan(plan string) { r.AddOnce(trail.Step{Kind: trail.Plan, Key: planKey, Text: plan}) }
 
 // fromAgent reads a message between a thread and its subagent.
 func (r reader) fromAgent() {

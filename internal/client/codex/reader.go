@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +22,7 @@ const (
 type reader struct {
 	*trail.Recorder
 	*payload
+	ordinal int // of the record, in its thread's history
 }
 
 // Read records what one line says.
@@ -32,11 +32,11 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 		return false
 	}
 	rec.Clock(record.Timestamp)
-	r := reader{rec, &record.Payload}
+	r := reader{rec, &record.Payload, record.Ordinal}
 	if record.Type == "session_meta" {
 		r.meta()
 	}
-	if r.inherited(record.Ordinal) && rec.Helper {
+	if r.inherited() && rec.Helper {
 		return true
 	}
 	switch record.Type {
@@ -61,13 +61,13 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 	return true
 }
 
-// meta reads the first session_meta. A fork's second one is its parent's.
+// meta reads a file's first session_meta. In a fork that copies its history, the second is the parent's.
 func (r reader) meta() {
 	if r.Cursor.Notes[noteSeen] != "" {
 		return
 	}
 	r.Note(noteSeen, "yes")
-	delegated := r.ThreadSource == "subagent" || strings.Contains(string(r.Source), `"subagent"`)
+	delegated := r.delegated()
 	switch {
 	case delegated && r.OwnFrom > 0:
 		r.Note(noteInherited, strconv.Itoa(r.OwnFrom))
@@ -78,8 +78,17 @@ func (r reader) meta() {
 		r.Note(noteDir, r.Cwd)
 		return
 	}
+	r.goBackToBase()
+	delete(r.Cursor.Notes, noteDir)
 	s := r.Session
-	s.ID, s.Dir, s.Branch = r.ID, r.Cwd, r.Git.Branch
+	s.ID, s.Dir, s.Branch = r.ID, r.Cwd, cmp.Or(r.Git.Branch, s.Branch)
+	s.Role, s.Parent = trail.Interactive, ""
+	if r.LastSeq() == 0 && r.Base == nil && r.ForkedFrom == "" && !delegated {
+		r.expect(sourceOf(r.ThreadSource))
+	}
+	if !delegated && s.ForkOf == "" && s.Follows == "" && r.ForkedFrom != r.ID {
+		s.ForkOf = r.ForkedFrom
+	}
 	switch {
 	case delegated:
 		s.Role, s.Parent = trail.Delegated, cmp.Or(r.ParentThread, r.spawnedBy())
@@ -91,14 +100,14 @@ func (r reader) meta() {
 // inherited reports whether the record is of the history that a subagent was
 // forked with. Where no ordinal says where that ends, the ids do: they are
 // UUIDs that sort by time, and the thread is older than its own first turn.
-func (r reader) inherited(ordinal int) bool {
+func (r reader) inherited() bool {
 	until := r.Cursor.Notes[noteInherited]
 	if until == "" {
 		return false
 	}
 	own := r.Type == "task_started" && r.TurnID >= until[:min(len(until), len("01234567-89ab"))]
 	if first, err := strconv.Atoi(until); err == nil {
-		own = ordinal >= first
+		own = r.ordinal >= first
 	}
 	if own {
 		r.Note(noteInherited, "")
@@ -115,8 +124,10 @@ func (r reader) event() {
 	switch r.Type {
 	case "item_completed":
 		if r.Item != nil && r.Item.Type != "item_completed" {
-			reader{r.Recorder, r.Item}.event()
+			reader{r.Recorder, r.Item, r.ordinal}.event()
 		}
+	case "task_started", "turn_started":
+		r.turnStarted()
 	case "user_message", "UserMessage":
 		r.userEvent(cmp.Or(r.Message, r.content()))
 	case "agent_message", "AgentMessage":
@@ -140,49 +151,22 @@ func (r reader) event() {
 	case "error":
 		r.failure()
 	case "task_complete", "turn_complete":
+		r.agentTurnEnded()
 		if r.Error != nil {
-			reader{r.Recorder, r.Error}.failure()
+			reader{r.Recorder, r.Error, r.ordinal}.failure()
 		}
 	case "thread_name_updated":
 		r.Titled(r.ThreadName, "")
 	case "thread_goal_updated":
 		r.goalUpdated()
 	case "thread_goal_cleared":
-		delete(r.Cursor.Notes, noteGoal)
+		r.clearGoal()
 	case "thread_rolled_back":
 		r.rollBack()
 	}
 }
 
 func (r reader) failure() { r.Add(trail.Failure(string(r.ErrorInfo), r.Message)) }
-
-// rollBack records that the user took back the last turns that still stand. If
-// they reach beyond the steps at hand, all of those were taken back.
-func (r reader) rollBack() {
-	left := r.Turns
-	standing := r.LastSeq() + 1 // the steps from here on were taken back before
-	earliest := r.LastSeq() + 1
-	for _, s := range slices.Backward(r.Steps()) {
-		if s.Seq != earliest-1 {
-			break
-		}
-		earliest = s.Seq
-		switch {
-		case s.Seq >= standing:
-		case s.Kind == trail.Rewind:
-			standing = s.Back
-		case s.Kind == trail.Turn:
-			left--
-			if left == 0 {
-				r.Add(trail.Step{Kind: trail.Rewind, Back: s.Seq})
-				return
-			}
-		}
-	}
-	if left > 0 && earliest > 1 {
-		r.Add(trail.Step{Kind: trail.Rewind, Back: earliest})
-	}
-}
 
 func (r reader) item() {
 	switch r.Type {
@@ -192,6 +176,7 @@ func (r reader) item() {
 		r.fromAgent()
 	case "function_call", "custom_tool_call", "local_shell_call":
 		r.Working()
+		r.expect("")
 		r.call()
 	case "function_call_output", "custom_tool_call_output":
 		r.result()

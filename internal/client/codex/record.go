@@ -27,6 +27,7 @@ type payload struct {
 	ParentThread string         `json:"parent_thread_id"`
 	ForkedFrom   string         `json:"forked_from_id"`
 	OwnFrom      int            `json:"subagent_history_start_ordinal"`
+	Base         *position      `json:"history_base"`
 	Instructions jsontext.Value `json:"instructions"`
 	Git          struct {
 		Branch string `json:"branch"`
@@ -41,6 +42,16 @@ type payload struct {
 	Text    string   `json:"text"`
 	Content []part   `json:"content"`
 	Item    *payload `json:"item"`
+
+	Labels      labels `json:"internal_chat_message_metadata_passthrough"`
+	Attribution struct {
+		Trigger string `json:"turn_trigger"`
+		Agent   string `json:"initiating_agent_path"`
+	} `json:"turn_attribution"`
+	Images      []string   `json:"images"`
+	LocalImages []string   `json:"local_images"`
+	Delivery    string     `json:"delivery"`
+	Questions   []question `json:"questions"`
 
 	Name      string         `json:"name"`
 	Namespace string         `json:"namespace"`
@@ -76,8 +87,18 @@ type payload struct {
 	Error     *payload       `json:"error"`
 }
 
+// A position is where in another file the history ends that a rollout goes on from.
+type position struct {
+	Rollout string `json:"thread_id"` // which is the thread's id only for its first file
+	Ordinal int    `json:"end_ordinal_exclusive"`
+	Offset  int64  `json:"end_byte_offset"`
+}
+
 type part struct {
+	Type string `json:"type"`
 	Text string `json:"text"`
+	Name string `json:"name"`
+	Path string `json:"path"`
 }
 
 func texts(parts []part) []string {
@@ -91,6 +112,12 @@ func texts(parts []part) []string {
 }
 
 func (p *payload) content() string { return strings.Join(texts(p.Content), "\n") }
+
+// delegated reports whether a session_meta is of a thread that an agent, or the client itself, drives.
+func (p *payload) delegated() bool {
+	source := string(p.Source)
+	return p.ThreadSource == "subagent" || strings.Contains(source, `"subagent"`) || strings.Contains(source, `"internal"`)
+}
 
 // spawnedBy returns the thread whose agent started this one to help it.
 func (p *payload) spawnedBy() string {

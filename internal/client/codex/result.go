@@ -2,8 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -149,19 +147,4 @@ func (r reader) statuses(key, output string) {
 		r.report(agent, st)
 	}
 	r.report(strings.TrimPrefix(key, agentKey("")), result.Previous)
-}
-
-func (r reader) answered(question trail.Step, output string) {
-	var result struct {
-		Answers map[string]struct {
-			Answers []string `json:"answers"`
-		} `json:"answers"`
-	}
-	jsonl.Decode([]byte(output), &result)
-	r.Update(question.Key, func(s *trail.Step) { s.Outcome = trail.OK })
-	var answers []string
-	for _, id := range slices.Sorted(maps.Keys(result.Answers)) {
-		answers = append(answers, result.Answers[id].Answers...)
-	}
-	r.Add(trail.Step{Kind: trail.Turn, Text: strings.Join(answers, "\n"), Prompt: question.Text, MidTurn: true})
 }

@@ -69,6 +69,8 @@ func (a *arguments) set(field, value string, isString bool) {
 		a.Workdir = value
 	case field == "message":
 		a.Message = value
+	case field == "objective":
+		a.Objective = value
 	case field == "step":
 		a.Plan = append(a.Plan, planStep{Step: value})
 	case field == "status" && len(a.Plan) > 0:

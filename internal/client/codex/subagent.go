@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/baton/baton/internal/client/where"
@@ -21,7 +20,7 @@ func (format) SubagentFiles(s trail.Session) []string {
 	}
 	type thread struct{ id, path string }
 	children := map[string][]thread{}
-	for _, path := range rolloutsNear(s.Path) {
+	for _, path := range rolloutsNear(s.Path, firstDay(s)) {
 		first, _ := decode(where.FirstLine(path))
 		if parent := first.Payload.spawnedBy(); parent != "" {
 			children[parent] = append(children[parent], thread{first.Payload.ID, path})
@@ -33,6 +32,8 @@ func (format) SubagentFiles(s trail.Session) []string {
 		for _, child := range children[family[i]] {
 			if !slices.Contains(family, child.id) {
 				family = append(family, child.id)
+			}
+			if child.id != s.ID {
 				paths = append(paths, child.path)
 			}
 		}
@@ -40,32 +41,10 @@ func (format) SubagentFiles(s trail.Session) []string {
 	return paths
 }
 
-// rolloutsNear returns the files that may be the subagents of the rollout at path:
-// the client's own, or for a copy those in the same folder.
-func rolloutsNear(path string) []string {
-	top, ok := homeOf(path)
-	if !ok {
-		return where.Glob(filepath.Dir(path), "*.jsonl")
+// firstDay returns the day of a session's first file. No subagent is older than that.
+func firstDay(s trail.Session) string {
+	if files := s.Cursors[""].Files; len(files) > 0 {
+		return dayOf(files[0])
 	}
-	// Names start with the time of creation, and a child is no older than its parent.
-	day := filepath.Base(path)
-	day = day[:min(len(day), len("rollout-2006-01-02"))]
-	notOlder := func(name string) bool { return name >= day }
-	return slices.Concat(
-		rollouts(filepath.Join(top, "sessions"), notOlder),
-		rollouts(filepath.Join(top, "archived_sessions"), notOlder),
-	)
-}
-
-// homeOf returns the client's folder, if path is where the client keeps a rollout.
-func homeOf(path string) (string, bool) {
-	dir := filepath.Dir(path)
-	if filepath.Base(dir) == "archived_sessions" {
-		return filepath.Dir(dir), true
-	}
-	const depth = 3 // sessions/YYYY/MM/DD
-	for range depth {
-		dir = filepath.Dir(dir)
-	}
-	return filepath.Dir(dir), filepath.Base(dir) == "sessions"
+	return dayOf(s.Path)
 }

@@ -23,9 +23,8 @@ type arguments struct {
 	Message   string         `json:"message"`
 	Target    string         `json:"target"`
 	Plan      []planStep     `json:"plan"`
-	Questions []struct {
-		Question string `json:"question"`
-	} `json:"questions"`
+	Questions []question     `json:"questions"`
+	Objective string         `json:"objective"`
 }
 
 type planStep struct {
@@ -82,12 +81,13 @@ func (r reader) tool(name string, args arguments, key string) {
 	case "spawn_agent":
 		s.Kind, s.Text = trail.Subagent, args.Message
 	case "request_user_input":
-		s.Kind = trail.Question
-		for _, q := range args.Questions {
-			s.Text += q.Question + "\n"
-		}
+		r.ask(key, args.Questions)
+		return
+	case "request_user_input_async":
+		r.askAndGoOn(args.Questions)
+		return
 	case "create_goal":
-		r.Note(noteAgentGoal, "yes")
+		r.agentSetGoal(args.Objective)
 		return
 	case "write_stdin":
 		r.Note(key, processKey(string(args.Session)))

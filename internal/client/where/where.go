@@ -2,6 +2,7 @@
 package where
 
 import (
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/sys/zstdfile"
 )
 
 // Glob returns the paths below dir that match a slash-separated pattern. The name
@@ -50,7 +52,11 @@ func FirstLine(path string) []byte {
 		return nil
 	}
 	defer func() { _ = f.Close() }()
-	line, err := jsonl.NewReader(f).Next()
+	var content io.Reader = f
+	if zstdfile.Is(path) {
+		content = io.NewSectionReader(zstdfile.NewReader(f, info.Size()), 0, jsonl.MaxLine)
+	}
+	line, err := jsonl.NewReader(content).Next()
 	if err != nil {
 		return nil
 	}

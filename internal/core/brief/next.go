@@ -20,7 +20,7 @@ func (w writer) nextSection() []*page.Item {
 	items := w.entryItems(ledger.Next)
 	switch {
 	case next.Kind == infer.AwaitAnswer:
-		return append(items, waiting(w.Trail.Waiting))
+		return append(items, question("Waiting on the user. The agent asked: ", w.Trail.Waiting))
 	case len(items) > 0:
 		return items
 	case w.Leg != nil:
@@ -33,10 +33,23 @@ func (w writer) nextSection() []*page.Item {
 	return []*page.Item{page.Fixed(w.inferredNext(next))}
 }
 
-// waiting says what the agent asked, with as much of the choices as there is room for.
-func waiting(q infer.Question) *page.Item {
+// unanswered lists the latest questions that the agent asked without waiting.
+func (w writer) unanswered() []*page.Item {
+	if w.Audience == Fresh {
+		return nil
+	}
+	const most = 3
+	var items []*page.Item
+	for _, q := range w.Trail.Unanswered[max(0, len(w.Trail.Unanswered)-most):] {
+		items = append(items, question("Not answered yet. The agent asked the user, and went on: ", q))
+	}
+	return items
+}
+
+// question says what the agent asked, with as much of the choices as there is room for.
+func question(lead string, q infer.Question) *page.Item {
 	line := func(asked string, n int) string {
-		return "Waiting on the user. The agent asked: " + quote.Text(text.Ends(asked, n))
+		return lead + quote.Text(text.Ends(asked, n))
 	}
 	if q.Described == "" {
 		return page.Fixed(line(q.Text, 400))

@@ -17,7 +17,7 @@ func (w writer) sections() []*page.Section {
 		w.section("Profile", 0.05, w.entryItems(ledger.Profile)),
 		w.section("Goal", 0.15, w.goalSection()),
 		w.section(w.liveTitle(), 1.5, w.story.LiveSection()),
-		w.section("Next", 0.15, w.nextSection()),
+		w.section("Next", 0.15, append(w.nextSection(), w.unanswered()...)),
 		w.section("Constraints", 0.15, w.entryItems(ledger.Constraint)),
 		w.section("Rules from the user; later words win", 0.4, w.story.RuleSection()),
 		w.section("No longer in force", 0.1, w.endedSection()),

@@ -1,6 +1,9 @@
 package infer
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/shell"
@@ -53,6 +56,8 @@ type Dialogue struct {
 	Stop       *trail.Step
 	Unfinished bool
 	Waiting    Question // what the agent asked last; it has no text if none waits
+	// Unanswered holds what the agent asked without waiting, and has had no answer to.
+	Unanswered []Question
 	// Opening is the client's summary with which the record begins, if it does. Recap is
 	// its latest other one, unless a request or an answer has come since.
 	Opening, Recap *trail.Step
@@ -133,14 +138,23 @@ func (d *dialogue) read(s *trail.Step) {
 			d.settle(Cut)
 		}
 	case trail.Question:
-		d.Unfinished = s.Outcome != ""
-		if s.Outcome == "" {
-			d.Waiting = Question{Text: s.Text, Ref: s.Ref, Described: s.Output}
-		}
+		d.asked(s)
 	case trail.Command, trail.Call, trail.Edit, trail.Todos, trail.Subagent, trail.Plan:
 		if s.Source == "" {
 			d.worked(s)
 		}
+	}
+}
+
+func (d *dialogue) asked(s *trail.Step) {
+	q := Question{Text: s.Text, Ref: s.Ref, Described: s.Output}
+	d.Unfinished = s.Outcome != ""
+	d.Unanswered = slices.DeleteFunc(d.Unanswered, func(old Question) bool { return old.Text == q.Text })
+	switch s.Outcome {
+	case "":
+		d.Waiting = q
+	case trail.Running:
+		d.Unanswered = append(d.Unanswered, q)
 	}
 }
 
@@ -184,8 +198,11 @@ func (d *dialogue) turn(s trail.Step) {
 	if e.Context == "" && s.ByAPerson() && len(d.answers) > 0 {
 		e.Context = contextOf(s.Text, e.Before, d.answers)
 	}
-	d.replaceIfRetyped(e)
 	addedToBrief := s.Session.Client == trail.AddedToBrief
+	if s.ByAPerson() && s.Prompt == "" && !addedToBrief {
+		d.mayAnswer(e)
+	}
+	d.replaceIfRetyped(e)
 	switch {
 	case d.Stop == nil:
 	case prose.IsGoAhead(s.Text):
@@ -207,6 +224,14 @@ func (d *dialogue) turn(s trail.Step) {
 	if !s.MidTurn {
 		d.reply = nil
 	}
+}
+
+// mayAnswer reads a turn in the user's own words, which may answer any open question or none.
+func (d *dialogue) mayAnswer(e *Exchange) {
+	for _, q := range d.Unanswered {
+		e.Context = strings.TrimSpace(e.Context + "\n" + q.Text)
+	}
+	d.Unanswered = nil
 }
 
 // takeUpInterrupted opens again the request that the user stopped, and what they added to it.

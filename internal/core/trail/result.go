@@ -63,8 +63,11 @@ func Failure(code, message string) Step {
 	return s
 }
 
-var limitWords = pattern.Lazy(`(?i)(usage|rate)[ _-]?limit|quota|resource.exhausted|too many requests|` +
-	`exhausted your capacity|(^|[\s:(])429\b`)
+// limitWords matches the limits on rate, usage and money. A full context is none: another request may fit.
+var limitWords = pattern.Lazy(`(?i)(usage|rate|spend|spending|billing|hard)[ _-]?(limit|cap\b)|quota|` +
+	`resource.exhausted|too many requests|exhausted your capacity|(^|[\s:(])(429|402)\b|payment.required|` +
+	`billing.error|budget.(exceeded|exhausted|reached)|credit.balance|credits?.(are.)?(depleted|exhausted)|` +
+	`(out.of|insufficient|no.more).(\w+ )?(credits?|balance|funds)|out of (extra )?usage`)
 
 // judge goes by the exit status where that is the check's own, and otherwise by
 // what the output shows. With no sign either way it does not guess.

@@ -76,6 +76,7 @@ type Cursor struct {
 	Print  string            `json:"print,omitempty"` // a digest that shows whether the file was rewritten
 	Stamp  string            `json:"stamp,omitempty"` // a cheap sign of the file's state when it was last read whole
 	Path   string            `json:"path,omitempty"`  // of a subagent's own file
+	Files  []string          `json:"files,omitempty"` // the names of those begun, if a transcript can have several
 	At     time.Time         `json:"at,omitzero"`
 	Notes  map[string]string `json:"notes,omitempty"` // the reader's own state: ids and flags, no free text
 	Title  *Step             `json:"title,omitempty"` // one that waits for the session's first step

@@ -27,6 +27,8 @@ type Transcript struct {
 	dialect *dialect
 	dir     string
 	n       int // the number of records so far
+
+	firstOrdinal int // of a Codex rollout
 }
 
 func newID() string {

@@ -1,9 +1,11 @@
 package agenttest
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,6 +37,7 @@ func rollout(s *Transcript) *dialect {
 		return s.Call(id, "apply_patch", "*** Begin Patch\n*** Update File: "+path+"\n"+hunk+"*** End Patch")
 	}
 	return &dialect{
+		common: func() Object { return Object{"ordinal": s.firstOrdinal + s.n - 1} },
 		user: func(text string) *Transcript {
 			return message("user", "input_text", text).Event(Object{"type": "user_message", "message": text})
 		},
@@ -79,3 +82,38 @@ func prefixLines(prefix, text string) string {
 	}
 	return b.String()
 }
+
+// CodexAfter starts a file that goes on from the first lines of base, or with 0 from nothing. If fork
+// is set it is a new thread's, and if not it is that in which a thread goes on after a rewind.
+func CodexAfter(t testing.TB, thread, base *Transcript, lines int, fork bool) *Transcript {
+	t.Helper()
+	data, err := os.ReadFile(base.Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Transcript{ID: thread.ID, t: t, dir: thread.dir}
+	payload := Object{"cwd": s.dir, "source": "cli"}
+	ids := s.ID + "_" + newID()
+	if fork {
+		s.ID = newID()
+		ids = s.ID
+		payload["forked_from_id"] = thread.ID
+	}
+	payload["id"] = s.ID
+	if lines > 0 {
+		s.firstOrdinal = base.firstOrdinal + lines
+		name := strings.TrimSuffix(base.Path, ".jsonl")
+		payload["history_base"] = Object{
+			"thread_id":             name[len(name)-len(s.ID):],
+			"end_ordinal_exclusive": s.firstOrdinal,
+			"end_byte_offset":       len(bytes.Join(bytes.SplitAfter(data, []byte("\n"))[:lines], nil)),
+		}
+	}
+	month := filepath.Dir(filepath.Dir(thread.Path))
+	s.Path = filepath.Join(filepath.Dir(month), "02", "01", "rollout-2027-02-01T09-00-00-"+ids+".jsonl")
+	s.dialect = rollout(s)
+	return s.Record(Object{"type": "session_meta", "payload": payload})
+}
+
+// Lines returns how many records have been written.
+func (s *Transcript) Lines() int { return s.n }
