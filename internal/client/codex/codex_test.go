@@ -116,6 +116,8 @@ func TestCodex(t *testing.T) {
 			s.User("plan it").Say("Here.\n<proposed_plan>\n# Index\n</proposed_plan>").User("Implement the plan.")
 		}, Want: `answered | plan it
 			open | Implement the plan.
+
+			# Index | the agent's plan, which the user approved
 			plan | # Index | ok`},
 		{Name: "the first format, with bare items", Write: func(s *transcript) {
 			_ = os.Remove(s.Path)

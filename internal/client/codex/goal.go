@@ -63,8 +63,11 @@ func (r reader) setGoal(objective string) {
 	r.Note(noteGoal, trail.Fingerprint(objective))
 	r.Note(noteGoalAt, strconv.Itoa(r.LastSeq()+1))
 	turn := trail.Step{Text: objective, Goal: true}
-	if strings.HasPrefix(objective, "Read the Codex goal objective file at ") {
-		turn.Source = "the client, for the user's long /goal"
+	if path, long := strings.CutPrefix(objective, "Read the Codex goal objective file at "); long {
+		turn.Text = r.attached(strings.TrimSuffix(path, " before continuing."))
+	}
+	if turn.Text == "" {
+		turn.Text, turn.Source = objective, "the client, for the user's /goal"
 	}
 	r.Told(turn)
 }

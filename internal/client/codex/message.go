@@ -83,10 +83,6 @@ func withoutGitDirectives(said string) string {
 	return kept.String()
 }
 
-const planKey = "plan"
-
-func (r reader) plan(plan string) { r.AddOnce(trail.Step{Kind: trail.Plan, Key: planKey, Text: plan}) }
-
 // fromAgent reads a message between a thread and its subagent.
 func (r reader) fromAgent() {
 	header, body, _ := strings.Cut(r.content(), "Payload:\n")

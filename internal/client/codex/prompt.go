@@ -25,10 +25,10 @@ func (r reader) userEvent(said string) {
 
 // prompt reads a message that set the agent to work.
 func (r reader) prompt(said, key string) {
-	r.prompted()
+	place := r.prompted()
 	source := r.origin(said)
 	request, files := unwrap(said)
-	turn := trail.Step{Kind: trail.Turn, Key: key, Text: request}
+	turn := trail.Step{Kind: trail.Turn, Key: cmp.Or(key, place), Text: request}
 	switch {
 	case r.Session.Role == trail.Delegated && r.Cursor.Notes[noteInherited] == "":
 		turn.Source = trail.Parent
@@ -38,7 +38,8 @@ func (r reader) prompt(said, key string) {
 	case r.echoesGoal(request), r.goalCommand(request), r.answeredLater(request):
 		return
 	default:
-		r.uncan(&turn)
+		r.approval(&turn)
+		attributeCommand(&turn)
 		turn.Attach(r.attachments(files)...)
 	}
 	r.Add(turn)
@@ -130,13 +131,7 @@ func (p *payload) attachments(files []string) []string {
 	return things
 }
 
-// The openings of the prompts that a front end sends when the user picks something.
-const (
-	implementPlan = "Implement the plan."
-	planFollows   = "PLEASE IMPLEMENT THIS PLAN:"
-	planAfresh    = "A previous agent produced the plan below" // its paragraph is followed by the plan
-)
-
+// commandPrompts are the openings of the prompts that a front end sends for a slash command.
 var commandPrompts = []struct{ opening, command string }{
 	{"Generate a file named AGENTS.md that serves as a contributor guide", "/init"},
 	{"Review the current code changes (staged, unstaged, and untracked files)", "/review"},
@@ -144,23 +139,8 @@ var commandPrompts = []struct{ opening, command string }{
 	{"Review the code changes introduced by commit ", "/review"},
 }
 
-// uncan gives its true source to a turn whose words are a front end's.
-func (r reader) uncan(turn *trail.Step) {
-	switch said := turn.Text; {
-	case said == implementPlan:
-		plan, _ := r.Find(planKey)
-		r.approvePlan()
-		if plan.Text != "" {
-			turn.Text, turn.Source = said+"\n\n"+plan.Text, trail.ApprovedPlan
-		}
-	case strings.EqualFold(strings.TrimRight(said, ".!"), strings.TrimSuffix(implementPlan, ".")):
-		r.approvePlan()
-	case strings.HasPrefix(said, planFollows):
-		r.carriesPlan(turn, strings.TrimPrefix(said, planFollows))
-	case strings.HasPrefix(said, planAfresh):
-		_, plan, _ := strings.Cut(said, "\n\n")
-		r.carriesPlan(turn, plan)
-	}
+// attributeCommand gives its true source to a turn that is one of those.
+func attributeCommand(turn *trail.Step) {
 	for _, c := range commandPrompts {
 		if strings.HasPrefix(turn.Text, c.opening) {
 			turn.Text, _, _ = strings.Cut(turn.Text, "\n")
@@ -168,15 +148,3 @@ func (r reader) uncan(turn *trail.Step) {
 		}
 	}
 }
-
-// carriesPlan reads a turn that holds the approved plan, which a fresh thread has not seen before.
-func (r reader) carriesPlan(turn *trail.Step, plan string) {
-	plan = strings.TrimSpace(plan)
-	if known, _ := r.Find(planKey); known.Text != trail.Stored(trail.Step{Text: plan}).Text && plan != "" {
-		r.plan(plan)
-	}
-	r.approvePlan()
-	turn.Source = trail.ApprovedPlan
-}
-
-func (r reader) approvePlan() { r.Update(planKey, func(s *trail.Step) { s.Outcome = trail.OK }) }

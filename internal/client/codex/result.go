@@ -29,6 +29,10 @@ func (r reader) result() {
 		return
 	}
 	output := strings.Join(texts(parts), "\n")
+	if r.Name == "proposed_plan" && r.CallID == "" {
+		r.planPiece(output)
+		return
+	}
 	key := r.keyOf(r.CallID)
 	if strings.HasPrefix(output, `{"status":{`) || strings.HasPrefix(output, `{"previous_status":`) {
 		r.statuses(key, output)

@@ -22,15 +22,18 @@ const maxPromptsNote = 12 << 10
 func (format) Enter(rec *trail.Recorder, _ spec.Part) { delete(rec.Cursor.Notes, noteSeen) }
 
 // prompted notes that the record is a prompt, whoever gave it, and so a point to go back to.
-func (r reader) prompted() {
+// It returns the key for its turn.
+func (r reader) prompted() string {
 	if r.Helper {
-		return
+		return ""
 	}
-	prompts := r.Cursor.Notes[notePrompts] + fmt.Sprintf("%d:%d ", r.ordinal, r.LastSeq()+1)
+	place := fmt.Sprintf("%d:%d", r.ordinal, r.LastSeq()+1)
+	prompts := r.Cursor.Notes[notePrompts] + place + " "
 	if len(prompts) > maxPromptsNote {
 		_, prompts, _ = strings.Cut(prompts, " ")
 	}
 	r.Note(notePrompts, prompts)
+	return place
 }
 
 func (r reader) prompts() []string { return strings.Fields(r.Cursor.Notes[notePrompts]) }
@@ -71,6 +74,9 @@ func (r reader) keepPrompts(n int) {
 		return
 	}
 	_, back := parsePrompt(prompts[n])
+	if turn, ok := r.Find(prompts[n]); ok {
+		back = turn.Seq // which differs if the trail kept steps that a rewritten file lacks
+	}
 	r.Note(notePrompts, strings.Join(append(prompts[:n], ""), " "))
 	r.goalTakenBack(back)
 	if back <= r.LastSeq() {

@@ -1,6 +1,10 @@
 package codex_test
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
@@ -142,4 +146,56 @@ func TestQuestionsThatTheAgentDoesNotWaitFor(t *testing.T) {
 	s.User("next week")
 	check("", "answered | go\nopen | No | Drop it?\nopen | next week | When?")
 	clienttest.CheckPieces(t, s)
+}
+
+func attach(t *testing.T, home, name, content string) string {
+	t.Helper()
+	path := filepath.Join(home, ".codex", "attachments", "one", name)
+	must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
+	return path
+}
+
+func TestAPlanThatStartsAFreshThread(t *testing.T) {
+	const plan = "# Cache\n1. Add it."
+	for name, approve := range map[string]func(s *transcript, home string){
+		"in a file": func(s *transcript, home string) {
+			s.User("Read the approved plan at " + attach(t, home, "approved-plan.md", plan+"\n") + " and implement it.")
+		},
+		"in the prompt": func(s *transcript, _ string) {
+			s.User("A previous agent produced the plan below to do the task.\n\n" + plan)
+		},
+		"as a tool's output": func(s *transcript, _ string) {
+			s.Item(object{"type": "function_call_output", "name": "proposed_plan", "output": plan})
+			s.User("Implement the plan.")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := t.TempDir()
+			planning := agenttest.Codex(t, home, clienttest.Project, nil).User("plan it")
+			withItem(planning, object{"type": "Plan", "text": plan + "\n"})
+			withItem(agenttest.Codex(t, home, clienttest.Project, nil), object{"type": "Plan", "text": "# Other"})
+			s := agenttest.Codex(t, home, clienttest.Project, nil)
+			approve(s, home)
+			r := clienttest.Read(t, s.Path)
+			equal(t, "follows", r.Session.Follows, planning.ID)
+			if got := clienttest.Facts(r); !strings.HasSuffix(got, trail.ApprovedPlan+"\nplan | "+plan+" | ok") {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func TestALongGoalIsReadOnlyFromTheAttachments(t *testing.T) {
+	home := t.TempDir()
+	s := agenttest.Codex(t, home, clienttest.Project, nil)
+	pointer := func(path string) string {
+		return "Read the Codex goal objective file at " + path + " before continuing."
+	}
+	inside := attach(t, home, "goal-objective.md", "be fast")
+	attach(t, home, "../../other.md", "not for a brief")
+	outside := filepath.Dir(inside) + "/../../other.md"
+	for _, path := range []string{inside, outside} {
+		s.Event(object{"type": "thread_goal_updated", "goal": object{"objective": pointer(path), "status": "active"}})
+	}
+	clienttest.CheckSteps(t, s.Path, "goal: be fast", "goal: "+pointer(outside)+" (the client, for the user's /goal)")
 }

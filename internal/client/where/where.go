@@ -2,8 +2,10 @@
 package where
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -43,24 +45,38 @@ func Named(paths []string, part string) []string {
 
 // FirstLine returns the first line of a file, or nil if it cannot be read.
 func FirstLine(path string) []byte {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() { // opening a pipe would block
-		return nil
-	}
-	f, err := os.Open(path)
+	content, err := Open(path)
 	if err != nil {
 		return nil
 	}
-	defer func() { _ = f.Close() }()
-	var content io.Reader = f
-	if zstdfile.Is(path) {
-		content = io.NewSectionReader(zstdfile.NewReader(f, info.Size()), 0, jsonl.MaxLine)
-	}
+	defer func() { _ = content.Close() }()
 	line, err := jsonl.NewReader(content).Next()
 	if err != nil {
 		return nil
 	}
 	return line.Data
+}
+
+// Open opens a regular file's content, which is decompressed if need be.
+func Open(path string) (io.ReadCloser, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() { // opening a pipe would block
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if !zstdfile.Is(path) {
+		return f, nil
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(zstdfile.NewReader(f, info.Size()), 0, math.MaxInt64), f}, nil
 }
 
 // IsUUID reports whether a file's name has the shape of a UUID.
