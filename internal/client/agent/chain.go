@@ -100,11 +100,8 @@ func (h chain) read(ctx context.Context, r *Reading, progress Progress) error {
 		return h.lineFile.read(ctx, r, progress)
 	}
 	parts := h.begin(r)
-	for i, part := range parts {
-		if ctx.Err() != nil {
-			return nil
-		}
-		err := h.readPart(ctx, r, part, progress)
+	for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
+		err := h.readPart(ctx, r, parts[i], progress)
 		if errors.Is(err, zstdfile.ErrDamaged) && i < len(parts)-1 {
 			r.warn("some earlier history is left out: %v", err)
 		} else if err != nil {

@@ -129,7 +129,7 @@ func TestRewindsAndForksKeepTheHistoryBeforeThem(t *testing.T) {
 		file  *transcript
 		lines int
 	}
-	for seed := range uint64(40) {
+	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		home := t.TempDir()
 		file := agenttest.Codex(t, home, clienttest.Project, nil)

@@ -116,7 +116,8 @@ func (p *payload) content() string { return strings.Join(texts(p.Content), "\n")
 // delegated reports whether a session_meta is of a thread that an agent, or the client itself, drives.
 func (p *payload) delegated() bool {
 	source := string(p.Source)
-	return p.ThreadSource == "subagent" || strings.Contains(source, `"subagent"`) || strings.Contains(source, `"internal"`)
+	byClient := strings.Contains(source, `"internal"`)
+	return byClient || p.ThreadSource == "subagent" || strings.Contains(source, `"subagent"`)
 }
 
 // spawnedBy returns the thread whose agent started this one to help it.

@@ -21,13 +21,13 @@ func withItem(s *transcript, item object) *transcript {
 	return s.Event(object{"type": "item_completed", "item": item})
 }
 
-func labelled(s *transcript, said, kind, provenance string) *transcript {
+func labelled(s *transcript, said, kind, provenance string) {
 	message := asUser(said)
 	message["internal_chat_message_metadata_passthrough"] = object{
 		"content_item_kinds":    []string{kind},
 		"content_item_metadata": []object{{"provenance": object{"type": provenance}}},
 	}
-	return withItem(s.Item(message), object{"type": "UserMessage", "content": []object{{"type": "text", "text": said}}})
+	withItem(s.Item(message), object{"type": "UserMessage", "content": []object{{"type": "text", "text": said}}})
 }
 
 func goalNotice(s *transcript, said string) *transcript {
