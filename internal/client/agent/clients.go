@@ -102,6 +102,16 @@ func ScratchFolders() (folders []string) {
 	return folders
 }
 
+// WorktreeFolders returns the [spec.Client.WorktreeFolder] of the clients that have one.
+func WorktreeFolders() (folders []string) {
+	for _, c := range clients {
+		if c.WorktreeFolder != "" {
+			folders = append(folders, c.WorktreeFolder)
+		}
+	}
+	return folders
+}
+
 // FitsInArgument reports whether prompt reaches a program whole as an argument.
 // Linux allows one 128 KiB. On Windows the agents are batch files, which cut an
 // argument at its first line and interpret the rest.

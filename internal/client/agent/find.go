@@ -5,6 +5,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/client/spec"
@@ -20,42 +21,78 @@ type Preview struct {
 	Steps    []trail.Step // those at its start and its end; Session is set
 }
 
-// Find returns the sessions that a person or a script, and not an agent, drove
-// in a folder below root that owns accepts. It returns the newest few of each
-// client, the most recently written first.
+// A Search looks for the sessions that a person or a script, and not an agent, drove in some folders.
+type Search struct {
+	Env Env
+	// Roots are the folders, the caller's first. All that the clients have filed under them is looked at.
+	Roots []string
+	// Others is how many of each client's other transcripts are looked at, the newest first.
+	Others int
+	// Since leaves out, unopened, the transcripts that have not changed after it.
+	Since time.Time
+	// Wants chooses among the sessions. steps reads those of a [Preview], which takes time.
+	Wants func(s trail.Session, steps func() []trail.Step) bool
+}
+
+// searchIn returns a search for the sessions that began in a folder below root that owns accepts.
+func searchIn(env Env, root string, owns func(dir string) bool) Search {
+	wants := func(s trail.Session, _ func() []trail.Step) bool { return owns(s.Dir) }
+	return Search{Env: env, Roots: []string{root}, Wants: wants}
+}
+
+// Find is [Search.Find] for the sessions that began in a folder below root that owns accepts.
 func Find(env Env, root string, owns func(dir string) bool) []Preview {
+	found, _ := searchIn(env, root, owns).Find()
+	return found
+}
+
+// Recent is [Search.Recent] for the sessions that began in a folder below root that owns accepts.
+func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
+	search := searchIn(env, root, owns)
+	search.Since = since
+	return search.Recent()
+}
+
+// Find returns the newest few sessions of each client, the most recently written first,
+// and the files that it could not understand.
+func (q Search) Find() (found []Preview, unread []Unread) {
 	const most = 20
-	var found []Preview
 	for _, c := range readable() {
+		failed := func(path string) {
+			if u, ok := unrecognizedFile(c, path, q.Roots[:1]); ok {
+				unread = append(unread, u)
+			}
+		}
 		n := 0
-		for s := range driven(c, env, root, owns, time.Time{}) {
-			g := Peek(s)
+		for _, peek := range q.driven(c, failed) {
+			g := peek()
 			if slices.ContainsFunc(g.Steps, isActivity) {
 				found = append(found, g)
 				n++
+			} else if u, ok := emptySession(c, g); ok {
+				unread = append(unread, u)
 			}
 			if n == most {
 				break
 			}
 		}
 	}
-	return found
+	return found, unread
 }
 
 func isActivity(s trail.Step) bool { return s.Kind != trail.Void && s.Kind != trail.Title }
 
-// Recent returns the newest few of the sessions that [Find] looks for, of those
-// whose transcript changed after since; Last is when. It opens no older
-// transcript, and of the others reads only enough to identify them. It leaves
+// Recent returns the newest few sessions of all clients; Last is when their transcript changed.
+// Unless [Search.Wants] asks for steps, it reads only enough to identify them. It leaves
 // out those that are kept in the worktree, since only git can tell whose they are.
-func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
+func (q Search) Recent() []trail.Session {
 	const most = 5
 	var found []trail.Session
 	for _, c := range readable() {
 		if c.InWorktree {
 			continue
 		}
-		for s := range driven(c, env, root, owns, since) {
+		for s := range q.driven(c, nil) {
 			found = append(found, s)
 			slices.SortStableFunc(found, func(a, b trail.Session) int { return b.Last.Compare(a.Last) })
 			if len(found) < most {
@@ -63,8 +100,8 @@ func Recent(env Env, root string, owns func(dir string) bool, since time.Time) [
 			}
 			// From here on, only a session that is newer than all but these few matters.
 			found = found[:most]
-			since = found[most-1].Last
-			if !s.Last.After(since) {
+			q.Since = found[most-1].Last
+			if !s.Last.After(q.Since) {
 				break
 			}
 		}
@@ -81,36 +118,74 @@ func Locate(env Env, client, id string) []trail.Session {
 	var found []trail.Session
 	for _, c := range readable() {
 		if client == "" || client == c.Name {
-			found = slices.AppendSeq(found, sessionsOf(c, c.Format.Locate(env.Get, id), wanted{prefix: id}))
+			found = slices.AppendSeq(found, sessionsOf(c, c.Format.Locate(env.Get, id), wanted{prefix: id}, nil))
 		}
 	}
 	return found
 }
 
-// driven yields the sessions of c that [Find] looks for.
-func driven(c Client, env Env, root string, owns func(dir string) bool, since time.Time) iter.Seq[trail.Session] {
-	return func(yield func(trail.Session) bool) {
-		if userdirs.Home(env.Get) == "" {
+// driven yields the wanted sessions of c, each with a function that returns its preview.
+func (q Search) driven(c Client, failed func(path string)) iter.Seq2[trail.Session, func() Preview] {
+	return func(yield func(trail.Session, func() Preview) bool) {
+		if userdirs.Home(q.Env.Get) == "" {
 			return
 		}
-		for s := range sessionsOf(c, c.Format.Transcripts(env.Get, root), wanted{since: since}) {
-			if p, ok := c.Format.(spec.Placer); ok && s.Dir == "" && p.RanIn(s, root) {
-				s.Dir = root
+		for s := range sessionsOf(c, q.transcripts(c), wanted{since: q.Since}, failed) {
+			for _, root := range q.Roots {
+				if s.Dir == "" && filedUnder(c, s, root) {
+					s.Dir = root
+				}
 			}
-			if s.Role != trail.Delegated && s.Dir != "" && owns(s.Dir) && !yield(s) {
+			if s.Role == trail.Delegated || s.Dir == "" {
+				continue
+			}
+			peek := sync.OnceValue(func() Preview { return Peek(s) })
+			if q.Wants(s, func() []trail.Step { return peek().Steps }) && !yield(s, peek) {
 				return
 			}
 		}
 	}
 }
 
-// sessionsOf yields the wanted sessions in some files of c, the most recently
-// written first. One that is in several files comes once, from the newest.
-func sessionsOf(c Client, paths []string, w wanted) iter.Seq[trail.Session] {
+// transcripts returns the files of c that are to be looked at.
+func (q Search) transcripts(c Client) []string {
+	paths := c.Format.Transcripts(q.Env.Get, q.Roots[0])
+	if _, sorts := c.Format.(spec.Placer); !sorts {
+		return paths // it does not file them by folder, so these are all
+	}
+	for _, root := range q.Roots[1:] {
+		paths = append(paths, c.Format.Transcripts(q.Env.Get, root)...)
+	}
+	if q.Others > 0 {
+		all := newestFirst(c.Format, c.Format.Transcripts(q.Env.Get, ""), q.Since)
+		paths = append(paths, all[:min(len(all), q.Others)]...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func filedUnder(c Client, s trail.Session, dir string) bool {
+	p, ok := c.Format.(spec.Placer)
+	return ok && p.RanIn(s, dir)
+}
+
+// Refiled reports whether a session is filed under dir, though it began in another folder.
+// Either its client moved it there, or the user did after moving the project.
+func Refiled(s trail.Session, dir string) bool {
+	c, _ := Named(s.Client)
+	return !c.InWorktree && filedUnder(c, s, dir) && !filedUnder(c, s, s.Dir)
+}
+
+// sessionsOf yields the wanted sessions in some files of c, the most recently written first. One that is in
+// several files comes once, from the newest. failed, unless nil, is told of each file that cannot be read.
+func sessionsOf(c Client, paths []string, w wanted, failed func(path string)) iter.Seq[trail.Session] {
 	return func(yield func(trail.Session) bool) {
 		seen := map[string]bool{}
 		for _, path := range newestFirst(c.Format, paths, w.since) {
-			list, _ := sessionsIn(path, []Client{c}, w) // one bad file does not hide the others
+			list, err := sessionsIn(path, []Client{c}, w) // one bad file does not hide the others
+			if err != nil && failed != nil {
+				failed(path)
+			}
 			for _, s := range list {
 				if !seen[s.ID] && !yield(s) {
 					return

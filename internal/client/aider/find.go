@@ -15,6 +15,9 @@ const fileName = ".aider.chat.history.md"
 
 // Transcripts returns where the history of root would be.
 func (format) Transcripts(env userdirs.Env, root string) []string {
+	if root == "" {
+		return nil
+	}
 	paths := []string{filepath.Join(root, fileName)}
 	if other := env("AIDER_CHAT_HISTORY_FILE"); filepath.IsLocal(other) {
 		paths = append(paths, filepath.Join(root, other))

@@ -18,6 +18,7 @@ var Client = spec.Client{
 	Precedence: -2,
 
 	Format:         format{},
+	WorktreeFolder: ".claude/worktrees",
 	ScratchFolders: []string{"/.claude/"},
 
 	PromptFlag: "--",

@@ -3,9 +3,12 @@ package claude
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -33,6 +36,28 @@ func (format) Locate(env userdirs.Env, id string) []string {
 	return inProjects(projects(env),
 		func(string) bool { return true },
 		func(file string) bool { return strings.HasPrefix(file, id) })
+}
+
+// RanIn reports whether a session is filed under dir. The client moves it when it enters a worktree.
+func (format) RanIn(s trail.Session, dir string) bool {
+	return filepath.Base(filepath.Dir(s.Path)) == slug(dir)
+}
+
+// bookkeeping lists the types of the records that the client writes without a conversation.
+var bookkeeping = []string{
+	"agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "attribution-snapshot", "bridge-session",
+	"custom-title", "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "progress",
+	"queue-operation", "relocated", "summary", "system", "tag", "worktree-state",
+}
+
+// IsBookkeeping reports whether line is such a record. The client often adds a type, so one that
+// only notes a value or two for a session counts as well.
+func (format) IsBookkeeping(line []byte) bool {
+	var r map[string]any
+	jsonl.Decode(line, &r)
+	kind, _ := r["type"].(string)
+	isNote := r["sessionId"] != nil && len(r) <= 4 && r["message"] == nil && r["content"] == nil && r["text"] == nil
+	return slices.Contains(bookkeeping, kind) || kind != "" && isNote
 }
 
 // inProjects lists the transcripts that keepFile accepts, in the folders that keepFolder does.

@@ -27,7 +27,7 @@ func (format) Transcripts(env userdirs.Env, root string) []string {
 	for _, project := range where.Glob(projects(env), "*") {
 		// On Windows the client keeps paths in lower case.
 		_, below := shell.Within(strings.ToLower(root), strings.ToLower(rootOf(project)))
-		if below || filepath.Base(project) == hash(root) {
+		if root == "" || below || filepath.Base(project) == hash(root) {
 			paths = append(paths, sessionsOf(project)...)
 		}
 	}
@@ -71,9 +71,10 @@ func (format) SubagentFiles(s trail.Session) []string {
 	return where.Glob(filepath.Join(filepath.Dir(s.Path), s.ID), "*.jsonl")
 }
 
-// RanIn is for older versions, which name a project only by a hash of its path.
+// RanIn reports whether a session is filed under dir. Older versions name a project only by a hash of its path.
 func (format) RanIn(s trail.Session, dir string) bool {
-	return filepath.Base(filepath.Dir(filepath.Dir(s.Path))) == hash(dir)
+	project := filepath.Dir(filepath.Dir(s.Path))
+	return filepath.Base(project) == hash(dir) || rootOf(project) == dir
 }
 
 // rootOf returns the folder that a project's folder is for, or "".

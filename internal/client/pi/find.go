@@ -36,8 +36,17 @@ func sessions(env userdirs.Env, prefix string) []string {
 
 // Transcripts returns the files that may be sessions in root or below it.
 func (format) Transcripts(env userdirs.Env, root string) []string {
-	slug := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(root, "/"))
-	return sessions(env, "--"+slug)
+	return sessions(env, "--"+slug(root))
+}
+
+// RanIn reports whether a session is filed under dir.
+func (format) RanIn(s trail.Session, dir string) bool {
+	return filepath.Base(filepath.Dir(s.Path)) == "--"+slug(dir)+"--"
+}
+
+// slug names a folder as the client does.
+func slug(dir string) string {
+	return strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(dir, "/"))
 }
 
 // Locate returns the files that may be the session whose id starts with id.

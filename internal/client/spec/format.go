@@ -15,8 +15,8 @@ import (
 // document, the first record is everything but its list of "messages", and each message is
 // another. A format with other files is also a [Journal] or a [Database].
 type Format interface {
-	// Transcripts returns the files that may hold sessions in root or below it,
-	// and Locate those that may hold the session whose id starts with id.
+	// Transcripts returns the files that may hold sessions in root or below it, or for ""
+	// in any folder, and Locate those that may hold the session whose id starts with id.
 	Transcripts(env userdirs.Env, root string) []string
 	Locate(env userdirs.Env, id string) []string
 	// SubagentFiles returns the files in which a session's subagents have their own transcripts,
@@ -57,7 +57,7 @@ type Database interface {
 	Ends(tx *sql.Tx, id string, rec *trail.Recorder) error
 }
 
-// A Placer is a format that may hide a session's folder, but can confirm a guess.
+// A Placer is a format that files a session under a folder. The name may hide which, but it can confirm a guess.
 type Placer interface {
 	RanIn(s trail.Session, dir string) bool
 }
@@ -66,4 +66,10 @@ type Placer interface {
 type Prefaced interface {
 	// Identified reports whether the records read so far are past those.
 	Identified(rec *trail.Recorder) bool
+}
+
+// A Bookkeeper is a format whose files may hold only records that are no part of a conversation.
+// Such a file is a stub, and not one that baton fails to understand.
+type Bookkeeper interface {
+	IsBookkeeping(record []byte) bool
 }

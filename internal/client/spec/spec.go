@@ -53,6 +53,8 @@ type Client struct {
 	// ScratchFolders are parts of paths, such as "/.claude/", that mark a file as the
 	// client's own. A change to such a file is not part of the user's work.
 	ScratchFolders []string
+	// WorktreeFolder is where in a checkout it makes worktrees for its sessions, if it does.
+	WorktreeFolder string
 
 	// PromptFlag comes before the first prompt of an interactive session. It is ""
 	// if baton cannot start the client.

@@ -50,8 +50,8 @@ func (d Digest) LiveRequest() string {
 	return ""
 }
 
-// From returns the digest of a lineage. Paths are made relative to root for
-// sessions that ran inside it, and otherwise to the session's own folder.
+// From returns the digest of a lineage. Paths are made relative to their session's [trail.Session.Roots].
+// Without those, they are relative to root if the session ran inside it, and otherwise to its own folder.
 //
 // clientFolders are parts of paths that mark the clients' own files. They matter only
 // to the list of files that were changed outside the project.

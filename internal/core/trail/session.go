@@ -38,6 +38,9 @@ type Session struct {
 	// Follows is the id of the session that the client ended in order to go on in this one with a
 	// clear context, as after a plan. None of that session's steps are copied.
 	Follows string `json:"follows,omitempty"`
+	// Roots are the tops of the project's worktrees, past and present, as this session's paths spell
+	// them. They are worked out for each reading, and not stored.
+	Roots []string `json:"-"`
 	// Cursors says how far each file was read: the transcript under "", and a
 	// subagent's under its name.
 	Cursors map[string]*Cursor `json:"cursors,omitempty"`

@@ -142,6 +142,17 @@ func (tx *Tx) SetCurrentTask(root, branch string, task ledger.Hash) error {
 		ON CONFLICT DO UPDATE SET task = excluded.task WHERE task != excluded.task`, root, branch, task)
 }
 
+// Roots returns the top of every worktree in which a task has been worked on.
+func (tx *Tx) Roots() ([]string, error) {
+	return column[string](tx, `SELECT DISTINCT root FROM worktrees`)
+}
+
+// RootsOn is [Tx.Roots] for one branch. The worktree whose task had a session last comes first.
+func (tx *Tx) RootsOn(branch string) ([]string, error) {
+	return column[string](tx, `SELECT root FROM worktrees WHERE branch = ?
+		ORDER BY (SELECT max(seen) FROM sessions WHERE sessions.task = worktrees.task) DESC`, branch)
+}
+
 // CurrentTasks returns the task last worked on in a worktree, by branch.
 func (tx *Tx) CurrentTasks(root string) (map[string]ledger.Hash, error) {
 	tasks := map[string]ledger.Hash{}

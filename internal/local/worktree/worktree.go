@@ -31,7 +31,17 @@ type Worktree struct {
 
 // Locate returns the worktree that dir is in. Outside git, that is the nearest
 // folder with a .baton, or else dir itself. env is for git.
+//
+// A .baton or a repository in a folder that [Worktree.HoldsEverything] counts only in that very folder.
 func Locate(ctx context.Context, dir string, env []string) (Worktree, error) {
+	w, err := locate(ctx, dir, env)
+	if err == nil && w.HoldsEverything() && !SameFolder(dir, w.Root) {
+		return Worktree{Root: dir, env: w.env}.withoutGit(), nil
+	}
+	return w, err
+}
+
+func locate(ctx context.Context, dir string, env []string) (Worktree, error) {
 	w := Worktree{Root: dir, env: append(slices.Clone(env), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")}
 	if w.recognize() {
 		return w, nil
@@ -56,11 +66,16 @@ func Locate(ctx context.Context, dir string, env []string) (Worktree, error) {
 	if err != nil && inCheckout && !strings.Contains(err.Error(), "not a git repository") {
 		return w, fmt.Errorf("cannot read the checkout at %s: %w", dir, err)
 	}
-	if root, ok := nearest(dir, ".baton"); ok {
+	return w.withoutGit(), ctx.Err()
+}
+
+// withoutGit returns the worktree of a folder that is in no checkout.
+func (w Worktree) withoutGit() Worktree {
+	if root, ok := nearest(w.Root, ".baton"); ok && !w.holdsEverything(root) {
 		w.Root = root
 	}
 	w.Store = filepath.Join(w.Root, ".baton")
-	return w, ctx.Err()
+	return w
 }
 
 // nearest returns the closest folder, from dir up, that holds name.
@@ -131,16 +146,4 @@ func (w Worktree) Tracks(ctx context.Context, path string) bool {
 	}
 	out, err := w.git(ctx, "ls-files", "--", ":(icase)"+path)
 	return out != "" || errors.Is(err, context.DeadlineExceeded)
-}
-
-// Owns reports whether dir is in w, and not in another checkout nested in it.
-func (w Worktree) Owns(dir string) bool {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	if _, inside := w.relative(dir); !inside {
-		return false
-	}
-	checkout, _ := nearest(dir, ".git")
-	return len(checkout) <= len(w.Root)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -30,11 +31,18 @@ type Request struct {
 	ListTasks bool          // it names the other unfinished tasks, as a fresh session's always does
 	Gaps      brief.Gaps
 	Leg       *brief.Leg // if the reader is a leg of a relay
+
+	places map[string]place.Place // of the sessions of Steps, by key
 }
 
 // Write gathers what the ledger, the trail and git know, and returns the brief. Its text
 // is empty if there is nothing to tell a session that is resumed or starting.
 func Write(tx *txn.Tx, req Request) (Brief, error) {
+	places, err := tx.Settle(req.Steps)
+	if err != nil {
+		return Brief{}, err
+	}
+	req.places = places
 	var background sync.WaitGroup
 	defer background.Wait()
 	git := askGit(tx, &background, req)
@@ -102,7 +110,7 @@ func newInput(tx *txn.Tx, req Request) (in brief.Input, err error) {
 		Limit:     req.MaxBytes,
 		Now:       tx.Now,
 		ID:        req.ID,
-		Source:    sourceOf(tx, req.Steps),
+		Source:    sourceOf(tx, req.Steps, req.places),
 		Leg:       req.Leg,
 		Compacted: req.Compacted,
 		Gaps:      req.Gaps,
@@ -140,7 +148,7 @@ func loadedInPart(tx *txn.Tx) bool {
 }
 
 // sourceOf describes the sessions that steps come from. It returns nil if there are none.
-func sourceOf(tx *txn.Tx, steps []trail.Step) *brief.Source {
+func sourceOf(tx *txn.Tx, steps []trail.Step, places map[string]place.Place) *brief.Source {
 	var sessions []*trail.Session // the latest first
 	for _, s := range slices.Backward(steps) {
 		if s.Session.Client != trail.AddedToBrief && !slices.Contains(sessions, s.Session) {
@@ -163,8 +171,8 @@ func sourceOf(tx *txn.Tx, steps []trail.Step) *brief.Source {
 			source.Sessions = append(source.Sessions, store.SessionRef(loaded.N))
 		}
 	}
-	if last.Dir != "" && !tx.Tree.Owns(last.Dir) {
-		source.Elsewhere = last.Dir
+	if dir := cmp.Or(places[last.Key()].Tree, last.Dir); dir != "" && !tx.Tree.Owns(dir) {
+		source.Elsewhere = dir
 		source.Branch = last.Branch
 	}
 	return source

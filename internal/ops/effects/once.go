@@ -36,6 +36,9 @@ type prober func(context.Context) (ledger.Outcome, ledger.Reason, error)
 // admit returns nil if the effect is done, or if this call has the key's lock and may
 // ask to begin. probe may be nil. The caller must call release, whatever the result.
 func (n *once) admit(ctx context.Context, probe prober) error {
+	if err := n.MayCreate(); err != nil {
+		return err
+	}
 	// The lock comes first, so that what is read next stays true. An effect that is
 	// done needs no lock, so a failure to take it is reported only later.
 	var lockErr error

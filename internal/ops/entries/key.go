@@ -38,6 +38,9 @@ func CurrentKey(l *txn.Ledger) (Key, error) {
 // SignWith makes the SSH key in a file sign this clone's envelopes, or the clone's
 // own key again if file is "". The key stays where it is, and ssh-keygen uses it.
 func SignWith(ctx context.Context, l *txn.Ledger, file string) (Key, error) {
+	if err := l.MayCreate(); err != nil {
+		return Key{}, err
+	}
 	if file != "" {
 		file = l.Abs(file)
 		key, err := signer.OpenSSH(file, l.Env)

@@ -53,6 +53,9 @@ func Run(ctx context.Context, l *txn.Ledger, c Command, opts RunOptions) (Ran, e
 	if err := c.Validate(); err != nil {
 		return Ran{}, err
 	}
+	if err := l.MayCreate(); err != nil { // before the command runs
+		return Ran{}, err
+	}
 	asked, err := targetOf(l, opts)
 	if err != nil {
 		return Ran{}, err

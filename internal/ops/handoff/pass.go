@@ -99,8 +99,14 @@ func (p *pass) run(ctx context.Context) error {
 	if err := p.findSessions(ctx); err != nil {
 		return err
 	}
+	if err := p.goToWork(ctx); err != nil {
+		return err
+	}
 	if err := p.saveTrail(ctx); err != nil {
 		return err
+	}
+	if p.task.ID == "" {
+		return p.ledger.Read(ctx, p.composeUnrecorded)
 	}
 	if p.Distill {
 		p.distill(ctx)
@@ -193,7 +199,18 @@ func (p *pass) findSessions(ctx context.Context) (err error) {
 	return err
 }
 
-// saveTrail stores the trail of the sessions, and finds or starts their task.
+// goToWork moves the handoff to the worktree that holds the session's work.
+func (p *pass) goToWork(ctx context.Context) (err error) {
+	p.ledger, err = source.WhereItWorked(ctx, p.ledger, p.choice, p.source)
+	if err != nil {
+		return err
+	}
+	p.dir = p.ledger.Opts.Dir
+	return nil
+}
+
+// saveTrail stores the trail of the sessions, and finds or starts their task. With nothing
+// to save it starts no ledger, and leaves the task zero.
 func (p *pass) saveTrail(ctx context.Context) (err error) {
 	l := p.ledger
 	if p.Resume {
@@ -208,8 +225,24 @@ func (p *pass) saveTrail(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if p.source.ID == "" && p.Say == "" && p.Edit == nil {
+		empty, err := isEmpty(ctx, l)
+		if err != nil || empty {
+			return err
+		}
+	}
 	p.task, err = source.Save(ctx, l, p.source)
 	return err
+}
+
+// isEmpty reports whether a clone's ledger has no entry, and the caller names no task to start.
+func isEmpty(ctx context.Context, l *txn.Ledger) (empty bool, err error) {
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		records, err := tx.Store.Records(store.Query{Live: true, Limit: 1})
+		empty = len(records) == 0 && tx.NamedTask() == "" && l.Host == nil
+		return err
+	})
+	return empty, err
 }
 
 // distill has the successor's model read the trail. A failure does not stop the handoff.

@@ -33,6 +33,12 @@ func (p *pass) compose(tx *txn.Tx) error {
 	return err
 }
 
+// composeUnrecorded writes the brief of a project that has no ledger and no session.
+func (p *pass) composeUnrecorded(tx *txn.Tx) (err error) {
+	p.Brief, err = briefing.ForFreshSession(tx, briefing.Request{Options: p.Options})
+	return err
+}
+
 // prepareEntry makes the handoff's entry, and so settles the id that the brief's marker shows.
 func (p *pass) prepareEntry(tx *txn.Tx) error {
 	from := "the ledger"
@@ -42,6 +48,7 @@ func (p *pass) prepareEntry(tx *txn.Tx) error {
 		if err != nil {
 			return err
 		}
+		s.Roots = p.source.Roots
 		from = agent.Title(s.Client)
 		p.Handoff.From = new(source.Describe(s.Session, s.Steps))
 		p.entry.Session = s.Key()
@@ -112,6 +119,9 @@ func (p *pass) record(tx *txn.Tx) error {
 		if err := tx.Store.Bind(p.target, p.task.ID, time.Time{}); err != nil {
 			return err
 		}
+	}
+	if err := tx.RememberRoots(p.source, p.task.ID); err != nil {
+		return err
 	}
 	return tx.Append([]ledger.Event{p.entry.Add(true)}, p.task.ID, p.entry.Body())
 }

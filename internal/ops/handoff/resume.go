@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
@@ -81,7 +81,10 @@ func (p *pass) onlyWhatIsNew(tx *txn.Tx, req *briefing.Request) error {
 	req.Since = target.Last
 
 	described := source.Describe(target.Session, target.Steps)
-	// Claude Code looks for a session only under the folder that it began in.
-	p.Resumes, p.dir = &described, cmp.Or(target.Dir, p.dir)
+	p.Resumes = &described
+	// A client may look for a session only under the folder that it is filed under.
+	if target.Dir != "" && !worktree.Gone(target.Dir) && !agent.Refiled(target.Session, p.dir) {
+		p.dir = target.Dir
+	}
 	return nil
 }

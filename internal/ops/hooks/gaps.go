@@ -24,9 +24,7 @@ import (
 // catchUpOnOthers sets a.others, and saves what their transcripts have gained while time allows.
 func (a *call) catchUpOnOthers(ctx context.Context) error {
 	start := time.Now()
-	recent := agent.Recent(a.Env, a.Tree.Root, a.Tree.Owns, start.Add(-txn.LookBack))
-	a.others = slices.DeleteFunc(recent, func(s trail.Session) bool { return s.Key() == a.CallerSession().Key() })
-	if err := a.Read(ctx, a.addStored); err != nil {
+	if err := a.Read(ctx, a.findOthers); err != nil {
 		return err
 	}
 	var unbound []trail.Session
@@ -59,8 +57,14 @@ func (a *call) catchUpOnOthers(ctx context.Context) error {
 	})
 }
 
-// addStored adds to a.others the recent sessions that have a trail, and no longer a transcript.
-func (a *call) addStored(tx *txn.Tx) error {
+// findOthers sets a.others to the recent sessions, with those that have a trail and no longer a transcript.
+func (a *call) findOthers(tx *txn.Tx) error {
+	places, err := tx.Places()
+	if err != nil {
+		return err
+	}
+	recent := places.Recent(a.Env, tx.Now.Add(-txn.LookBack))
+	a.others = slices.DeleteFunc(recent, func(s trail.Session) bool { return s.Key() == a.CallerSession().Key() })
 	stored, err := tx.Store.LatestSessions(tx.Now.Add(-txn.LookBack), 5)
 	if err != nil {
 		return err
@@ -70,7 +74,7 @@ func (a *call) addStored(tx *txn.Tx) error {
 		if listed || s.Key() == a.CallerSession().Key() || s.Role == trail.Delegated {
 			continue
 		}
-		if s.Dir != "" && a.Tree.Owns(s.Dir) {
+		if places.Of(s.Session, func() []trail.Step { return nil }).Tree == a.Tree.Root {
 			s.Path = ""
 			a.others = append(a.others, s.Session)
 		}
@@ -121,6 +125,9 @@ func (a *call) gaps(tx *txn.Tx, own txn.Thread) (brief.Gaps, error) {
 		isOwn := slices.ContainsFunc(own.Unbound, func(o trail.Session) bool { return o.Key() == s.Key() })
 		relevant := task.ID == "" && !isOwn || task.ID != own.Task.ID && task.Status.Live()
 		if !alreadyTold && relevant && len(g.Unclean) < maxUnclean {
+			if _, err := tx.Settle(s.Steps); err != nil {
+				return g, err
+			}
 			digest := infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
 			name, err := tx.NameOf(task)
 			if err != nil {

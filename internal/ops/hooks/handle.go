@@ -71,6 +71,9 @@ func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
 	if l.Actor.Session == "" {
 		return Reply{}, ledger.Invalidf("the hook's input names no session")
 	}
+	if err := l.MayCreate(); err != nil {
+		return Reply{}, err
+	}
 	if !store.Exists(l.StoreDir) && !l.Tree.IsProject() && l.Env.Get("BATON_DIR") == "" {
 		return Reply{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one",
 			l.Opts.Dir)

@@ -86,15 +86,11 @@ func statusSession(tx *txn.Tx, task ledger.Hash) (trail.Session, error) {
 			}
 		}
 	}
-	if recent := recentSessions(tx); len(recent) > 0 {
-		return recent[0], nil
+	recent, err := tx.RecentSessions()
+	if len(recent) == 0 {
+		return trail.Session{}, err
 	}
-	return trail.Session{}, nil
-}
-
-// recentSessions returns the sessions that agents have lately had in this worktree, the latest first.
-func recentSessions(tx *txn.Tx) []trail.Session {
-	return agent.Recent(tx.Env, tx.Tree.Root, tx.Tree.Owns, tx.Now.Add(-txn.LookBack))
+	return recent[0], nil
 }
 
 func (s *Status) addClaims(tx *txn.Tx, task ledger.Hash) error {

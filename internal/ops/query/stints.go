@@ -19,7 +19,11 @@ import (
 // addRecentSessions adds the worktree's latest sessions from their transcripts. Without
 // hooks a session is saved only when it is handed over, so the store may not have them.
 func (b *timelineBuilder) addRecentSessions() error {
-	for _, found := range recentSessions(b.tx) {
+	recent, err := b.tx.RecentSessions()
+	if err != nil {
+		return err
+	}
+	for _, found := range recent {
 		s, err := b.tx.CatchUp(found)
 		if err != nil {
 			b.tx.Note("the transcript of session %s was not read: %v", found.ID, err)

@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -59,6 +60,26 @@ func Choose(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, error)
 		return ownSession(l), nil
 	}
 	return bestSession(ctx, l, c)
+}
+
+// WhereItWorked returns the ledger of the worktree that holds the work of s, which c chose. That is l itself
+// if c names a session that has nothing to do with this worktree: the user is bringing it here.
+func WhereItWorked(ctx context.Context, l *txn.Ledger, c Choice, s trail.Session) (*txn.Ledger, error) {
+	if s.Path == "" || l.Host != nil {
+		return l, nil
+	}
+	places, err := placesOf(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	preview := agent.Peek(s)
+	p := places.Of(preview.Session, func() []trail.Step { return preview.Steps })
+	named := c.Session+c.Transcript != ""
+	if p.Tree == "" || p.Tree == l.Tree.Root || named && p.Relation == place.Aside {
+		return l, nil
+	}
+	l.Notify("the session's work is in the worktree %s, so the handoff is made there", p.Tree)
+	return l.In(ctx, p.Tree)
 }
 
 // ownSession returns the caller's session, or a zero one if that has no transcript.

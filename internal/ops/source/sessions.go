@@ -2,8 +2,8 @@
 package source
 
 import (
-	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -12,6 +12,8 @@ import (
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/place"
+	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -31,10 +33,6 @@ type Session struct {
 	Continued bool `json:"continued,omitzero"`
 }
 
-// recent is how much older than the newest a session may be and still be the
-// one that the user means. It is the length of the usual usage window.
-const recent = 5 * time.Hour
-
 // List returns the sessions that a person drove in this worktree, in the order of [Candidates].
 func List(ctx context.Context, l *txn.Ledger) ([]Session, error) {
 	found, err := Candidates(ctx, l, func(string) bool { return true })
@@ -47,7 +45,11 @@ type Candidate struct {
 	// Preview is the session with the first and the last steps of its transcript.
 	Preview agent.Preview
 
-	contender bool // it is recent, and has not been taken over
+	relation  place.Relation
+	tree      string // the worktree that holds its work
+	contender bool   // it is recent, and has not been taken over
+	otherWork bool   // it ran elsewhere, beside a session of this worktree
+	waiting   bool   // it stopped at a limit, and nothing has been worked on since
 }
 
 func publicSessions(candidates []Candidate) []Session {
@@ -88,78 +90,68 @@ func firstRequest(steps []trail.Step) string {
 	return ""
 }
 
-// Candidates returns the sessions of the clients that keep accepts, best first.
+// Candidates returns the sessions of the clients that keep accepts, best first. It remarks on
+// what may hide a better one.
 func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) bool) ([]Candidate, error) {
+	places, err := placesOf(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	found := places.Find(l.Env)
 	var list []Candidate
-	for _, found := range agent.Find(l.Env, l.Tree.Root, l.Tree.Owns) {
-		if !cameWithRepository(ctx, l, found.Session) {
-			list = append(list, Candidate{Session: Describe(found.Session, found.Steps), Preview: found})
+	for _, s := range found.Sessions {
+		if len(s.Steps) > 0 && !cameWithRepository(ctx, l, s.Session) {
+			described := Describe(s.Session, s.Steps)
+			list = append(list, Candidate{
+				Session: described, Preview: s.Preview, relation: s.Place.Relation, tree: s.Place.Tree,
+			})
 		}
 	}
 	if err := l.Read(ctx, func(tx *txn.Tx) error { return markContinued(tx, list) }); err != nil {
 		return nil, err
 	}
-	list = slices.DeleteFunc(list, func(c Candidate) bool { return !keep(c.Agent) })
-
-	var newest time.Time
-	for _, c := range list {
-		newest = txn.Later(newest, c.Last)
+	list = slices.DeleteFunc(list, func(c Candidate) bool { return !keep(c.Agent) || c.relation == place.Aside })
+	rank(list)
+	remarkOnUnread(l, found.Unread, list, keep)
+	if len(list) == 0 && len(found.Strays) > 0 {
+		s := found.Strays[0]
+		l.Notify("a %s session ran in %s, which is gone; if that was this project, baton pass --session %s hands it over",
+			agent.Title(s.Client), text.Line(s.Dir), s.ID)
 	}
-	for i, c := range list {
-		list[i].contender = !c.Continued && newest.Sub(c.Last) < recent
-	}
-	slices.SortStableFunc(list, bestFirst)
 	return list, nil
 }
 
-// bestFirst orders candidates by how likely the user is to mean them.
-func bestFirst(a, b Candidate) int {
-	hitLimit := func(c Candidate) bool { return c.contender && c.Stopped == string(trail.Limit) }
-	return cmp.Or(
-		trueFirst(a.contender, b.contender),
-		trueFirst(!a.Headless, !b.Headless),
-		trueFirst(hitLimit(a), hitLimit(b)),
-		b.Last.Compare(a.Last),
-		b.Preview.Modified.Compare(a.Preview.Modified),
-	)
+func placesOf(ctx context.Context, l *txn.Ledger) (places *place.Map, err error) {
+	err = l.Read(ctx, func(tx *txn.Tx) (err error) {
+		places, err = tx.Places()
+		return err
+	})
+	return places, err
 }
 
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
+// remarkOnUnread names each client's newest file that was not understood, unless that client has
+// written a session since that was.
+func remarkOnUnread(l *txn.Ledger, unread []agent.Unread, list []Candidate, keep func(client string) bool) {
+	for _, u := range slices.CompactFunc(unread, func(a, b agent.Unread) bool { return a.Client == b.Client }) {
+		isNewer := func(c Candidate) bool { return c.Agent == u.Client && c.Preview.Modified.After(u.Modified) }
+		if keep(u.Client) && !slices.ContainsFunc(list, isNewer) {
+			l.Notify("%s keeps sessions in %s, in a form that baton does not understand; they are left out. "+
+				"A newer baton may read them", agent.Title(u.Client), u.Path)
+		}
 	}
-	return 1
 }
 
 // cameWithRepository reports whether git tracks a session's transcript. Anybody
 // may have written that, so it counts as the user's only if the user names it.
 func cameWithRepository(ctx context.Context, l *txn.Ledger, s trail.Session) bool {
 	client, _ := agent.Named(s.Client)
-	path, inside := shell.Within(l.Tree.Root, s.Path)
-	return client.InWorktree && inside && l.Tree.Tracks(ctx, path)
-}
-
-// markContinued marks the sessions that a successor took over, and that have
-// done nothing since.
-func markContinued(tx *txn.Tx, list []Candidate) error {
-	for _, successor := range list {
-		for _, step := range successor.Preview.Steps {
-			if step.Kind != trail.Marker {
-				continue
-			}
-			origin, _, err := txn.Archive{Tx: tx}.Origin(step)
-			if err != nil {
-				return err
-			}
-			for i, c := range list {
-				if c.Preview.Key() == origin.Session && c.ID != successor.ID && !c.Last.After(step.At) {
-					list[i].Continued = true
-				}
-			}
-		}
+	if !client.InWorktree {
+		return false
 	}
-	return nil
+	tree, err := worktree.Locate(ctx, filepath.Dir(s.Path), l.Env)
+	if err != nil {
+		return true
+	}
+	path, inside := shell.Within(tree.Root, s.Path)
+	return inside && tree.Tracks(ctx, path)
 }

@@ -67,6 +67,9 @@ func Sync(ctx context.Context, l *txn.Ledger, opts Options) (Synced, error) {
 	if l.Env.Get(syncingVar) == l.StoreDir {
 		return nothing, nil // a pre-push hook that syncs would wait for its own caller
 	}
+	if err := l.MayCreate(); err != nil {
+		return nothing, err
+	}
 	server, err := serverFor(l, opts)
 	if err != nil {
 		return nothing, err

@@ -135,11 +135,15 @@ func (x *export) validate() error {
 // packAndSeal makes an envelope. The key comes first, so that nothing is written to the
 // ledger for an export that cannot be signed.
 func (x *export) packAndSeal(ctx context.Context, l *txn.Ledger) error {
-	key, err := l.SigningKey()
-	if err != nil {
+	// A chosen key that cannot be read must stop the export before it records anything.
+	if _, err := l.ReviewerKey(); err != nil {
 		return err
 	}
 	if err := x.pack(ctx, l); err != nil {
+		return err
+	}
+	key, err := l.SigningKey()
+	if err != nil {
 		return err
 	}
 	x.Signer = key.Public().Fingerprint()
@@ -177,6 +181,9 @@ func (x *export) wholeTask(tx *txn.Tx) error {
 		if err != nil {
 			return err
 		}
+	}
+	if _, err := tx.Settle(steps); err != nil {
+		return err
 	}
 	x.contents.Trail = envelope.NewTrail(steps, filepath.ToSlash(tx.Tree.Root))
 	if err := x.fill(p, steps); err != nil {

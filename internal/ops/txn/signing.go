@@ -6,11 +6,15 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
 )
 
 // SigningKey returns the key that this clone signs with: the SSH key that the user chose,
 // or else the clone's own.
 func (l *Ledger) SigningKey() (signer.Signer, error) {
+	if err := l.MayCreate(); err != nil {
+		return nil, err
+	}
 	s, err := signer.Chosen(l.StoreDir, l.Env)
 	return s, store.Explain(l.StoreDir, err)
 }
@@ -21,6 +25,9 @@ func (l *Ledger) SigningKey() (signer.Signer, error) {
 func (l *Ledger) ReviewerKey() (signer.Signer, error) {
 	if l.Host != nil {
 		return l.Host.Reviewer, nil
+	}
+	if worktree.Gone(l.StoreDir) { // no key was chosen, and asking would make the clone's own
+		return nil, nil
 	}
 	key, err := l.SigningKey()
 	if err != nil {

@@ -98,7 +98,7 @@ func (tx *Tx) worktreeTask() (ledger.Record, error) { return tx.lastTaskOn(tx.Tr
 // lastTaskOn returns the task that was last worked on in this worktree and a branch. A topic
 // branch brings its task along from the worktree in which it was checked out before.
 func (tx *Tx) lastTaskOn(branch string) (ledger.Record, error) {
-	id, err := tx.Store.CurrentTask(tx.Tree.Root, branch)
+	id, err := tx.storedTaskOn(branch)
 	if err == nil && id == "" && worktree.MayBeTopic(branch) {
 		id, err = tx.Store.TaskOfBranch(branch)
 	}

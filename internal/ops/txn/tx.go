@@ -107,6 +107,9 @@ func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
 	if l.Host != nil {
 		return l.Transact(ctx, l.writeHosted, fn)
 	}
+	if err := l.MayCreate(); err != nil {
+		return err
+	}
 	isNew := !store.Exists(l.StoreDir)
 	l.drain(ctx)
 	if err := l.Transact(ctx, store.Write, fn); err != nil {

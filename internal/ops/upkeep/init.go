@@ -3,12 +3,14 @@ package upkeep
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/ops/txn"
@@ -48,6 +50,10 @@ type SetupFile struct {
 func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
 	if err := ctx.Err(); err != nil {
 		return Setup{}, err
+	}
+	if root := l.Tree.Root; !opts.User && !opts.Remove && filepath.Dir(root) == root {
+		return Setup{}, ledger.Refusedf("%s holds all your folders, so it is no project; "+
+			"run this in a project, or add --user", root)
 	}
 	r, err := install.Run(install.Request{
 		Known:   agent.Connectable(),

@@ -26,13 +26,20 @@ func (parsed Scripts) Of(s trail.Step) shell.Script {
 // Relative returns p as the reader of a brief would name it, and whether it is
 // within the project.
 func Relative(s trail.Step, root, p string) (string, bool) {
-	if _, here := shell.Within(root, s.Session.Dir); !here && s.Session.Dir != "" {
-		root = s.Session.Dir
+	roots := s.Session.Roots
+	if len(roots) == 0 {
+		if _, here := shell.Within(root, s.Session.Dir); !here && s.Session.Dir != "" {
+			root = s.Session.Dir
+		}
+		roots = []string{root}
 	}
-	if rel, ok := shell.Within(root, p); ok {
-		return rel, true
+	name, inside, depth := p, !shell.IsAbs(p), 0
+	for _, root := range roots { // one worktree may lie within another
+		if rel, ok := shell.Within(root, p); ok && len(root) >= depth {
+			name, inside, depth = rel, true, len(root)
+		}
 	}
-	return p, !shell.IsAbs(p)
+	return name, inside
 }
 
 // Changed returns the project's files that s is known to have changed.
