@@ -32,8 +32,9 @@ func (a *app) passCommand() *cobra.Command {
 		Short: "Hand the latest session here to another agent",
 		Long: helpOnPassing() + `
 
-A session that stopped at a usage limit is preferred. If several are recent, baton
-asks which one. Without a terminal, it chooses one and says which.`,
+A session that stopped at a usage limit is preferred, unless another has worked since.
+If several are recent, baton asks which one. Without a terminal, it chooses one and
+says which. The agent starts in the worktree that holds the session's work.`,
 		Example: `  baton pass codex
   baton pass claude --resume --say "keep the index, drop the cache"
   baton pass codex --distill

@@ -47,12 +47,13 @@ type Map struct {
 	tree   worktree.Worktree
 	live   []worktree.Checkout // the caller's comes first
 	former []string            // the tops of those that were moved or removed
+	spots  map[string]spot     // what [Map.spotOf] has found
 }
 
 // NewMap returns the map of the project that tree belongs to. known are folders that have
 // been the top of one of its worktrees.
 func NewMap(ctx context.Context, tree worktree.Worktree, known []string) *Map {
-	m := &Map{ctx: ctx, tree: tree}
+	m := &Map{ctx: ctx, tree: tree, spots: map[string]spot{}}
 	for i, c := range tree.Checkouts() {
 		if i == 0 || !worktree.Gone(c.Root) {
 			m.live = append(m.live, c)
@@ -71,6 +72,7 @@ func (m *Map) learn(root string) {
 	root = filepath.Clean(root)
 	if !slices.Contains(m.former, root) && worktree.Gone(root) {
 		m.former = append(m.former, root)
+		clear(m.spots)
 	}
 }
 
@@ -87,10 +89,20 @@ func (m *Map) roots() []string {
 type spot struct {
 	named string // its top, as the path spells it; "" if the path is in none of the project's
 	live  string // its top as git has it; "" if it is gone
+	main  bool   // it is the main worktree
 	other bool   // the path is in another repository
 }
 
 func (m *Map) spotOf(path string) spot {
+	at, known := m.spots[path]
+	if !known {
+		at = m.lookUp(path)
+		m.spots[path] = at
+	}
+	return at
+}
+
+func (m *Map) lookUp(path string) spot {
 	if !filepath.IsAbs(path) {
 		return spot{}
 	}
@@ -101,7 +113,7 @@ func (m *Map) spotOf(path string) spot {
 		isCheckout := !worktree.Gone(filepath.Join(dir, ".git"))
 		for _, c := range m.live {
 			if dir == c.Root || (isCheckout || !m.tree.InGit()) && worktree.SameFolder(dir, c.Root) {
-				return spot{named: dir, live: c.Root}
+				return spot{named: dir, live: c.Root, main: c.Main}
 			}
 		}
 		if isCheckout {
@@ -172,6 +184,13 @@ func (m *Map) Of(s trail.Session, steps func() []trail.Step) Place {
 	return p
 }
 
+// BeganHere reports whether a session began in this worktree, or in one that is gone and whose work is now here.
+// It reads no steps.
+func (m *Map) BeganHere(s trail.Session) bool {
+	s.Path = "" // where it is filed says where it went on
+	return s.Dir != "" && m.Of(s, func() []trail.Step { return nil }).Tree == m.tree.Root
+}
+
 // passed reports whether a route has been in the caller's worktree.
 func (m *Map) passed(r route) bool {
 	return slices.ContainsFunc(r.roots, func(root string) bool { return m.spotOf(root).live == m.tree.Root })
@@ -213,7 +232,7 @@ func (m *Map) isAbove(dir string) bool {
 // refiledIn returns the worktree to which the client, or the user, has moved a session, or "".
 func (m *Map) refiledIn(s trail.Session) string {
 	for _, c := range m.live {
-		if agent.Refiled(s, c.Root) {
+		if s.Path != "" && agent.Refiled(s, c.Root) {
 			return c.Root
 		}
 	}

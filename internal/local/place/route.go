@@ -12,9 +12,11 @@ import (
 
 // A route is a session's way through the project's worktrees.
 type route struct {
-	roots []string
-	last  spot // where its work is
-	left  bool // it went on to change another repository
+	roots   []string
+	last    spot // where its work is
+	left    bool // it went on to change another repository
+	above   bool // it began above the project
+	changed bool // its changes have settled where its work is
 }
 
 func (r *route) visit(at spot) {
@@ -28,80 +30,80 @@ func (r *route) note(at spot) {
 	}
 }
 
-// follow returns the route of a session. Its work is where it last changed a file, or if it changed none,
-// where it last ran a command. A subagent may have a worktree of its own, so it does not move the session.
+// follow returns the route of a session. Its work is where it last changed a file, or if it changed none, where
+// it last ran a command that does more than look. A subagent may have a worktree of its own, so it moves nothing.
 func (m *Map) follow(start spot, steps []trail.Step) route {
-	var r route
+	r := route{above: start.named == ""}
 	r.visit(start)
-	spots := map[string]spot{}
-	spotOf := func(dir string) spot {
-		if _, known := spots[dir]; !known {
-			spots[dir] = m.spotOf(filepath.FromSlash(dir))
+	for _, s := range steps {
+		m.learnAdded(s)
+		cwd := m.spotOf(filepath.FromSlash(s.Dir))
+		r.note(cwd)
+		for _, f := range s.Files {
+			at := m.spotOf(filepath.Dir(filepath.FromSlash(f.Path)))
+			r.note(at)
+			if !s.Sub && activity.TookEffect(s) {
+				r.change(at, cwd)
+			}
 		}
-		return spots[dir]
 	}
 	var ran spot
-	changed := false
-	for _, s := range steps {
-		if m.learnAdded(s, spotOf) {
-			clear(spots)
+	for _, s := range slices.Backward(steps) {
+		if r.changed || ran.named != "" || ran.other {
+			break
 		}
-		if at := spotOf(s.Dir); at.named != "" {
-			r.note(at)
-		}
-		for _, f := range s.Files {
-			at := spotOf(filepath.Dir(f.Path))
-			r.note(at)
-			if s.Sub || !activity.TookEffect(s) {
-				continue
-			}
-			changed = changed || at.named != "" || at.other && start.named == ""
-			r.left = r.left || at.other
-			if at.named != "" {
-				r.visit(at)
-			}
-		}
-		if s.Kind != trail.Command || s.Sub {
-			continue
-		}
-		if at := spotOf(folderOf(s)); at.named != "" || at.other {
-			r.note(at)
-			ran = at
+		if s.Kind == trail.Command && !s.Sub {
+			ran = m.spotOf(filepath.FromSlash(workedIn(s)))
 		}
 	}
-	if !changed && ran.named != "" {
+	if ran.named != "" {
 		r.visit(ran)
 	}
 	return r
 }
 
-// folderOf returns where a command did its work: where it ran its check, if it changed folder for one.
-func folderOf(s trail.Step) string {
-	if !strings.Contains(s.Text, "cd ") {
-		return s.Dir
+// change follows the change of a file, which was made from cwd.
+func (r *route) change(at, cwd spot) {
+	switch {
+	case at.other:
+		r.left = true
+		r.changed = r.changed || r.above
+	case at.named == "":
+	case at.main && r.changed && cwd.named == r.last.named:
+		r.left = false // from a linked worktree, it only reached over
+	default:
+		r.visit(at)
+		r.changed = true
 	}
-	for _, check := range shell.Parse(s.Text, s.Dir).Checks() {
-		return check.Dir()
+}
+
+// workedIn returns the folder in which a command did its work, or "" if it only looked.
+func workedIn(s trail.Step) string {
+	script := shell.Parse(s.Text, s.Dir)
+	if checks := script.Checks(); len(checks) > 0 {
+		return checks[0].Dir()
+	}
+	if script.OnlyLooks() {
+		return ""
 	}
 	return s.Dir
 }
 
-// learnAdded notes the worktree that a step added to the project, and reports whether there is one.
-func (m *Map) learnAdded(s trail.Step, spotOf func(string) spot) bool {
-	if s.Kind != trail.Command || !strings.Contains(s.Text, "worktree add") {
-		return false
+// learnAdded notes the worktree that a step added to the project, if it did.
+func (m *Map) learnAdded(s trail.Step) {
+	if s.Kind != trail.Command || !strings.Contains(s.Text, "worktree add") || !activity.TookEffect(s) {
+		return
 	}
 	script := shell.Parse(s.Text, s.Dir)
 	dir, adds := script.Runs("git", "worktree", "add")
-	if !adds || spotOf(dir).named == "" {
-		return false
+	if !adds || m.spotOf(filepath.FromSlash(dir)).named == "" {
+		return
 	}
 	for _, argv := range script.Commands() {
 		if path := addedPath(argv); path != "" {
 			m.learn(filepath.FromSlash(shell.Join(dir, path)))
 		}
 	}
-	return true
 }
 
 // addedPath returns the path in the arguments of git worktree add, or "".

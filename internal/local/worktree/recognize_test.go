@@ -31,7 +31,7 @@ func TestWhatIsRecognizedIsWhatGitSays(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		env := []string{"HOME=" + root, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+		env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 		cmd := exec.Command("sh", "-ec", "git init -qb main; git -c user.name=test -c user.email=test@example.com commit -qm Start --allow-empty; mkdir .git/baton\n"+c.script)
 		cmd.Dir, cmd.Env = root, env
 		if out, err := cmd.CombinedOutput(); err != nil {

@@ -293,3 +293,19 @@ func TestAStoreThatIsNotUnderstoodIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestLookingOrReachingOverDoesNotMoveASession(t *testing.T) {
+	p := opstest.NewProject(t)
+	p.Sh("git worktree add -q -b invoices ../invoices")
+	tree := from(p, "../invoices")
+	s := tree.Claude().User(decimals).Edit("README").Edit("../shop/NOTES")
+	expectListed(p)
+	p.Codex().User("What is in the other worktree?").Run("cd ../invoices && git status", 0, "clean")
+	expectListed(tree, s.ID)
+}
+
+func TestAWorktreeThatTheSessionAddedAndRemoved(t *testing.T) {
+	p := opstest.NewProject(t)
+	s := p.Claude().User(decimals).Run("git worktree add -b invoices ../invoices", 0, "").Edit("../invoices/README")
+	expectHanded(p, s.ID, p.Dir)
+}

@@ -74,7 +74,7 @@ func (a *call) findOthers(tx *txn.Tx) error {
 		if listed || s.Key() == a.CallerSession().Key() || s.Role == trail.Delegated {
 			continue
 		}
-		if places.Of(s.Session, func() []trail.Step { return nil }).Tree == a.Tree.Root {
+		if places.BeganHere(s.Session) {
 			s.Path = ""
 			a.others = append(a.others, s.Session)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/snapshot"
 	"github.com/baton/baton/internal/exchange/gitremote"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -59,6 +60,7 @@ func syncGit(ctx context.Context, l *txn.Ledger, opts Options) (Synced, error) {
 	if err := s.findRemote(ctx); err != nil {
 		return s.Synced, err
 	}
+	isNew := worktree.Gone(l.StoreDir)
 	unlock, err := s.lock(ctx)
 	if errors.Is(err, store.ErrReadOnly) {
 		return s.Synced, ledger.Refusedf("the ledger cannot be written from here; run baton sync outside the sandbox")
@@ -67,6 +69,9 @@ func syncGit(ctx context.Context, l *txn.Ledger, opts Options) (Synced, error) {
 		return s.Synced, err
 	}
 	defer unlock()
+	if isNew {
+		defer removeIfOnlyLock(l)
+	}
 	defer func() { _ = s.git.Close() }() // the next sync empties the folder too
 	if err := s.git.Open(ctx, filepath.Join(l.StoreDir, syncObjects)); err != nil {
 		return s.Synced, cannotSync(s.git.Name, err)

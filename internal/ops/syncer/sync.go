@@ -105,6 +105,14 @@ func DropSyncObjects(l *txn.Ledger) {
 	_ = os.RemoveAll(path)
 }
 
+// removeIfOnlyLock takes back the folder that a first sync made for its lock, if nothing else came into it.
+func removeIfOnlyLock(l *txn.Ledger) {
+	if files, _ := os.ReadDir(l.StoreDir); len(files) == 1 {
+		_ = os.Remove(syncLockPath(l))
+		_ = os.Remove(l.StoreDir)
+	}
+}
+
 // lock makes the syncs of a clone take turns. Other commands go on meanwhile.
 func (s *gitSync) lock(ctx context.Context) (unlock func(), err error) {
 	if err := os.MkdirAll(s.StoreDir, 0o700); err != nil {

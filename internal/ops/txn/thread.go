@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
 )
@@ -271,9 +272,14 @@ func (tx *Tx) previews() []agent.Preview {
 		return tx.found
 	}
 	tx.found = []agent.Preview{}
-	for _, p := range agent.Find(tx.Env, tx.Tree.Root, tx.Tree.Owns) {
-		if client, _ := agent.Named(p.Client); !client.InWorktree { // that may be somebody else's
-			tx.found = append(tx.found, p)
+	places, err := tx.Places()
+	if err != nil { // the ledger cannot be read, which the caller's next query reports
+		return tx.found
+	}
+	for _, s := range places.Find(tx.Env).Sessions {
+		here := s.Place.Relation == place.Here || s.Place.Tree == tx.Tree.Root
+		if client, _ := agent.Named(s.Client); here && !client.InWorktree { // that may be somebody else's
+			tx.found = append(tx.found, s.Preview)
 		}
 	}
 	slices.SortStableFunc(tx.found, func(a, b agent.Preview) int { return b.Last.Compare(a.Last) })

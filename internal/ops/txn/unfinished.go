@@ -145,10 +145,14 @@ func (tx *Tx) sessionsHere() ([]trail.Session, error) {
 	for _, p := range tx.previews() {
 		sessions = append(sessions, p.Session)
 	}
+	places, err := tx.Places()
+	if err != nil {
+		return nil, err
+	}
 	stored, err := tx.Store.LatestSessions(time.Time{}, most)
 	for _, s := range stored {
 		listed := slices.ContainsFunc(sessions, func(other trail.Session) bool { return other.Key() == s.Key() })
-		if !listed && s.Role != trail.Delegated && s.Dir != "" && tx.Tree.Owns(s.Dir) {
+		if !listed && s.Role != trail.Delegated && places.BeganHere(s.Session) {
 			sessions = append(sessions, s.Session)
 		}
 	}
