@@ -63,7 +63,7 @@ func TestACommandWithNothingToSaveCreatesNothing(t *testing.T) {
 		"distill", "distill --with claude", "effect", "once", "redact abcd", "run", "task", "task --done", "log",
 		"search x", "show abcd", "why x", "approve abcd", "doctor", "fsck", "reject abcd", "review", "verify",
 		"verify abcd", "backup ../backup", "export", "export --format md", "export --format decisions", "import none",
-		"import --format entries -", "restore none", "sync", "sync broken", "sync --yes", "sync broken --yes",
+		"import --format entries -", "restore none", "sync", "sync broken", "sync broken --yes",
 		"init --dry-run", "init --remove", "init nobody", "memory", "values list", "values get a b", "values delete a b",
 	}
 	for _, c := range []checkout{fresh, fresh.in(filepath.Join(top, "plain")), fresh.in(fresh.home)} {

@@ -34,22 +34,20 @@ func (m *Map) Find(env agent.Env) Found {
 }
 
 func (m *Map) find(env agent.Env) Found {
-	const (
-		mostOthers = 300 // transcripts of each client that are filed under other folders
-		mostAside  = 20  // sessions of each other worktree
-	)
 	var found Found
-	aside := map[string]int{}
-	search := agent.Search{Env: env, Roots: m.roots(), Others: mostOthers}
 	places := map[string]Place{}
+	peeks := peekBudget{most: 40, spent: map[string]int{}}
+	search := agent.Search{Env: env, Roots: m.roots(), Others: 300}
 	search.Wants = func(s trail.Session, steps func() []trail.Step) bool {
+		if !m.tree.Owns(s.Dir) {
+			steps = peeks.limit(s, steps)
+		}
 		p := m.Of(s, steps)
 		places[s.Key()] = p
 		if p.Relation == Foreign && m.resembles(s.Dir) && worktree.Gone(s.Dir) {
 			found.Strays = append(found.Strays, s)
 		}
-		if p.Relation == Aside && aside[p.Tree] < mostAside {
-			aside[p.Tree]++
+		if p.Relation == Aside && len(steps()) > 0 {
 			found.Sessions = append(found.Sessions, placed(agent.Peek(s), p))
 		}
 		return p.Relation > Aside // those of other worktrees must not crowd these out
@@ -70,30 +68,38 @@ func placed(preview agent.Preview, p Place) Session {
 // Recent returns the newest few sessions that began in this worktree or whose work is in it, of those
 // that changed after since. It is for hooks, so it looks into only a few that began elsewhere.
 func (m *Map) Recent(env agent.Env, since time.Time) []trail.Session {
-	const (
-		mostOthers = 30
-		mostPeeks  = 10
-	)
-	peeks := 0
 	roots := map[string][]string{}
-	search := agent.Search{Env: env, Roots: m.roots(), Others: mostOthers, Since: since}
+	peeks := peekBudget{most: 5, spent: map[string]int{}}
+	search := agent.Search{Env: env, Roots: m.roots(), Others: 30, Since: since}
 	search.Wants = func(s trail.Session, steps func() []trail.Step) bool {
-		if m.tree.Owns(s.Dir) {
+		if m.tree.Owns(s.Dir) && m.spotOf(s.Dir).named == m.tree.Root {
 			return true
 		}
-		p := m.Of(s, sync.OnceValue(func() []trail.Step {
-			peeks++
-			if peeks > mostPeeks {
-				return nil
-			}
-			return steps()
-		}))
+		p := m.Of(s, peeks.limit(s, steps))
 		roots[s.Key()] = p.Roots
-		return p.Tree == m.tree.Root
+		return p.Tree == m.tree.Root || p.Relation == Here
 	}
 	recent := search.Recent()
 	for i, s := range recent {
 		recent[i].Roots = roots[s.Key()]
 	}
 	return recent
+}
+
+// A peekBudget is how many sessions of each client are looked into, of those that began elsewhere.
+// They come the newest first, and the rest are judged by their folder alone.
+type peekBudget struct {
+	most  int
+	spent map[string]int
+}
+
+// limit returns steps, which gives nothing if the budget is spent by the time of its first call.
+func (b peekBudget) limit(s trail.Session, steps func() []trail.Step) func() []trail.Step {
+	return sync.OnceValue(func() []trail.Step {
+		if b.spent[s.Client] == b.most {
+			return nil
+		}
+		b.spent[s.Client]++
+		return steps()
+	})
 }

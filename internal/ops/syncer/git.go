@@ -121,6 +121,9 @@ func (s *gitSync) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(s.refs) == 0 && !store.Exists(s.StoreDir) && s.Agree == nil {
+		return nil // neither side has a ledger, and there is no agreement to keep
+	}
 	for round := 1; ; round++ {
 		err := s.round(ctx)
 		s.listSetAside()
