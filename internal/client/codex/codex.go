@@ -25,7 +25,7 @@ var Client = spec.Client{
 	Resume:     resume,
 	Bare:       bare,
 
-	Hooks: spec.Hooks{Reply: spec.CommonReply},
+	Hooks: spec.Hooks{Reply: spec.CommonReply, Refine: refine},
 	Setup: &setup,
 	Docs:  &docs,
 }

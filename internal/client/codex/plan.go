@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/client/where"
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
@@ -144,4 +145,9 @@ func proposes(path, plan string) bool {
 			return true
 		}
 	}
+}
+
+// refine marks the prompts with which a front end starts a fresh thread on a plan.
+func refine(e *spec.HookEvent, in spec.HookInput) {
+	e.ApprovesPlan = strings.HasPrefix(in.Prompt, planInFile) || strings.HasPrefix(in.Prompt, planAfresh)
 }

@@ -3,10 +3,14 @@ package briefing
 
 import (
 	"context"
+	"slices"
 	"sync"
 
+	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/brief"
+	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -54,14 +58,14 @@ func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err err
 	return b, err
 }
 
-// OfTask returns the brief of a task. If the task is zero or finished, and the caller neither
-// named it nor goes on from an earlier session, the result is that of [ForFreshSession].
+// OfTask returns the brief of a task. If the task is zero or finished, and the caller did not name it,
+// the result is that of [ForFreshSession]. But a session with no task yet gets the work that it is part of.
 func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
 	own, err := tx.CurrentThread()
 	if err != nil {
 		return Brief{}, err
 	}
-	goesOn := task.ID == "" && len(own.Unbound) > 0
+	goesOn := task.ID == "" && (len(own.Unbound) > 0 || hasBegun(tx.CallerPreview()))
 	if !task.Status.Live() && !goesOn && tx.NamedTask() == "" {
 		return ForFreshSession(tx, Request{Options: opts})
 	}
@@ -81,6 +85,12 @@ func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
 		req.ListTasks = !life.HasWork // whoever asks may be looking for other work than this
 	}
 	return Write(tx, req)
+}
+
+// hasBegun reports whether a session of the user's has edited a file, or has had more than its first request.
+func hasBegun(s *agent.Preview) bool {
+	edited := slices.ContainsFunc(s.Steps, func(step trail.Step) bool { return len(step.Files) > 0 })
+	return s.Role != trail.Delegated && (edited || len(infer.Talk(s.Steps).Exchanges) > 1)
 }
 
 // Validate refuses a negative budget, and a size limit that no brief fits in.

@@ -100,10 +100,14 @@ func clearedSession(tx *txn.Tx) (cleared *txn.Session, announced bool, err error
 // latestOfClient returns the latest other sessions of the caller's client in this worktree, the latest first.
 func latestOfClient(tx *txn.Tx) ([]store.StoredSession, error) {
 	const lookedAt = 20
+	places, err := tx.Places()
+	if err != nil {
+		return nil, err
+	}
 	sessions, err := tx.Store.LatestSessions(tx.Now.Add(-txn.LookBack), lookedAt)
 	return slices.DeleteFunc(sessions, func(s store.StoredSession) bool {
 		isOwn := s.ID == tx.Actor.Session
-		return isOwn || s.Client != tx.Actor.Client || s.Role == trail.Delegated || !tx.Tree.Owns(s.Dir)
+		return isOwn || s.Client != tx.Actor.Client || s.Role == trail.Delegated || !places.BeganHere(s.Session)
 	}), err
 }
 

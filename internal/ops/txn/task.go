@@ -99,7 +99,7 @@ func (tx *Tx) worktreeTask() (ledger.Record, error) { return tx.lastTaskOn(tx.Tr
 // branch brings its task along from the worktree in which it was checked out before.
 func (tx *Tx) lastTaskOn(branch string) (ledger.Record, error) {
 	id, err := tx.storedTaskOn(branch)
-	if err == nil && id == "" && worktree.MayBeTopic(branch) {
+	if err == nil && id == "" && worktree.MayBeTopic(branch) && tx.hasOwnStore() {
 		id, err = tx.Store.TaskOfBranch(branch)
 	}
 	if err != nil {

@@ -22,6 +22,8 @@ type Transcript struct {
 	ID, Path string
 	// Now is the time of the next record. If zero, it is the clock's.
 	Now time.Time
+	// Common holds more fields for every record from now on.
+	Common Object
 
 	t       testing.TB
 	dialect *dialect
@@ -66,6 +68,7 @@ func (s *Transcript) Record(fields Object) *Transcript {
 	if s.dialect != nil && s.dialect.common != nil {
 		maps.Copy(record, s.dialect.common())
 	}
+	maps.Copy(record, s.Common)
 	maps.Copy(record, fields)
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)

@@ -1,7 +1,10 @@
 package agenttest
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -46,6 +49,28 @@ func Claude(t testing.TB, home, dir string) *Transcript {
 				"message": Object{"role": "assistant", "model": "<synthetic>", "content": content},
 			})
 		},
+	}
+	return s
+}
+
+// ClaudeFork starts the session that Claude Code's /branch makes of another, with a copy of each of its records.
+func ClaudeFork(t testing.TB, parent *Transcript) *Transcript {
+	t.Helper()
+	data, err := os.ReadFile(parent.Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	home := filepath.Dir(filepath.Dir(filepath.Dir(filepath.Dir(parent.Path))))
+	s := Claude(t, home, parent.dir)
+	s.Common = parent.Common
+	for line := range bytes.Lines(data) {
+		var record Object
+		if err := json.Unmarshal(line, &record); err != nil {
+			t.Fatal(err)
+		}
+		record["sessionId"] = s.ID
+		record["forkedFrom"] = Object{"sessionId": parent.ID, "messageUuid": record["uuid"]}
+		s.Record(record)
 	}
 	return s
 }
