@@ -81,7 +81,8 @@ func unexplained(c Client, sample []byte) (n int) {
 		}
 		data := bytes.TrimSpace(line.Data)
 		unfinished := !line.Ended && bytes.HasPrefix(data, []byte("{")) && !bytes.HasSuffix(data, []byte("}"))
-		if len(data) > len("{}") && !unfinished && !c.Format.Recognizes(data) && (!keeps || !keeper.IsBookkeeping(data)) {
+		known := c.Format.Recognizes(data) || keeps && keeper.IsBookkeeping(data)
+		if len(data) > len("{}") && !unfinished && !known {
 			n++
 		}
 	}

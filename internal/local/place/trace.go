@@ -116,7 +116,8 @@ func (m *Map) hasCommit(s trail.Session, steps []trail.Step) bool {
 	if printed.Len() == 0 {
 		return false
 	}
-	return slices.ContainsFunc(slices.Concat(m.tree.Reflog(""), m.tree.Reflog(s.Branch)), func(move worktree.Move) bool {
+	moves := slices.Concat(m.tree.Reflog(""), m.tree.Reflog(s.Branch))
+	return slices.ContainsFunc(moves, func(move worktree.Move) bool {
 		madeHere := strings.HasPrefix(move.What, "commit") || strings.HasPrefix(move.What, "merge "+s.Branch+":")
 		return madeHere && len(move.To) > 7 && strings.Contains(printed.String(), " "+move.To[:7])
 	})
@@ -124,7 +125,7 @@ func (m *Map) hasCommit(s trail.Session, steps []trail.Step) bool {
 
 // hasBranch reports whether the session ran in a worktree that was removed: its topic branch was made
 // in this repository at about its time. Two repositories may get a branch of one name for one job, so the
-// files that it changed must be here too. If it changed none, its folder must be named after the project or beside it.
+// files that it changed must be here too. If it changed none, its folder must resemble this one.
 func (m *Map) hasBranch(s trail.Session, root string, edits []edit) bool {
 	const about = 7 * 24 * time.Hour
 	if !worktree.MayBeTopic(s.Branch) {

@@ -309,3 +309,10 @@ func TestAWorktreeThatTheSessionAddedAndRemoved(t *testing.T) {
 	s := p.Claude().User(decimals).Run("git worktree add -b invoices ../invoices", 0, "").Edit("../invoices/README")
 	expectHanded(p, s.ID, p.Dir)
 }
+
+func TestHomeHasOnlyItsOwnSessions(t *testing.T) {
+	p := opstest.NewProject(t)
+	home := from(p, "../home")
+	from(home, "taxes").Claude().User(decimals)
+	expectListed(home, home.Codex().User("Which shell am I using?").ID)
+}

@@ -115,7 +115,8 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 	remarkOnUnread(l, found.Unread, list, keep)
 	if len(list) == 0 && len(found.Strays) > 0 {
 		s := found.Strays[0]
-		l.Notify("a %s session ran in %s, which is gone; if that was this project, baton pass --session %s hands it over",
+		l.Notify("a %s session ran in %s, which is gone; "+
+			"if that was this project, baton pass --session %s hands it over",
 			agent.Title(s.Client), text.Line(s.Dir), s.ID)
 	}
 	return list, nil
