@@ -37,13 +37,13 @@ type headless struct {
 //
 // An "@" reaches the model as JSON's escape for it, since clients attach the file
 // that follows one.
-func Agent(c agent.Client, env agent.Env, model, scratch string) (Model, error) {
+func Agent(ctx context.Context, c agent.Client, env agent.Env, model, scratch string) (Model, error) {
 	program, err := c.Program(env.Get)
 	if err != nil {
 		return nil, fmt.Errorf("cannot ask %s: %s is not on the PATH; install it, or choose another model",
 			c.Title, c.Name)
 	}
-	bare, err := c.Bare(env.Get)
+	bare, err := c.Installed(ctx, program, env).Bare(env.Get)
 	if err != nil {
 		return nil, err
 	}

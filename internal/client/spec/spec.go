@@ -68,6 +68,8 @@ type Client struct {
 	Resume func(id string, extra []string) []string
 	// Bare says how to ask it one question with no tools. It is nil if baton cannot.
 	Bare func(userdirs.Env) (Bare, error)
+	// ForVersion, if set, changes Headless, Resume and Bare to those of a major version. See [Client.Installed].
+	ForVersion func(c *Client, major int)
 
 	// Hooks is how it talks to a hook, and Setup is how baton init connects it.
 	// A client has both or neither.

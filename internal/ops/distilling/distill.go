@@ -85,7 +85,7 @@ type distiller struct {
 // Each chunk's proposals are stored as they come. After an error the result
 // holds those, and another call goes on from there.
 func Distill(ctx context.Context, l *txn.Ledger, opts Options) (Distillation, error) {
-	d, err := newDistiller(l, opts)
+	d, err := newDistiller(ctx, l, opts)
 	if err != nil {
 		return Distillation{}, err
 	}
@@ -99,7 +99,7 @@ func Distill(ctx context.Context, l *txn.Ledger, opts Options) (Distillation, er
 // Saved is [Distill] for a session whose trail is saved already, and whose task is known.
 // It asks the model of the agent that with names.
 func Saved(ctx context.Context, l *txn.Ledger, with string, session trail.Session, task ledger.Record) error {
-	d, err := newDistiller(l, Options{With: with})
+	d, err := newDistiller(ctx, l, Options{With: with})
 	if err != nil {
 		return err
 	}
@@ -114,14 +114,14 @@ const (
 	maxTimeout        = 10 * time.Minute
 )
 
-func newDistiller(l *txn.Ledger, opts Options) (*distiller, error) {
+func newDistiller(ctx context.Context, l *txn.Ledger, opts Options) (*distiller, error) {
 	opts.ChunkBytes = cmp.Or(opts.ChunkBytes, defaultChunkBytes)
 	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
 	if opts.ChunkBytes < distill.MinChunk || opts.Timeout < 0 || opts.Timeout > maxTimeout {
 		return nil, ledger.Invalidf("a chunk is at least %d bytes, and a time limit is positive and at most 10m",
 			distill.MinChunk)
 	}
-	m, err := chooseModel(l, opts)
+	m, err := chooseModel(ctx, l, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func newDistiller(l *txn.Ledger, opts Options) (*distiller, error) {
 
 // chooseModel returns the model that the caller named. There is no default, and no
 // file names one, so nothing is sent where the user did not say.
-func chooseModel(l *txn.Ledger, opts Options) (model.Model, error) {
+func chooseModel(ctx context.Context, l *txn.Ledger, opts Options) (model.Model, error) {
 	askable := agent.Client.Askable
 	client, _ := agent.Named(opts.With)
 	switch {
@@ -154,7 +154,7 @@ func chooseModel(l *txn.Ledger, opts Options) (model.Model, error) {
 		return nil, fmt.Errorf("an agent must be asked from outside the project, and the cache folder %s is not; "+
 			"set XDG_CACHE_HOME to one that is", cache)
 	}
-	return model.Agent(client, l.Env, opts.Model, filepath.Join(cache, "baton"))
+	return model.Agent(ctx, client, l.Env, opts.Model, filepath.Join(cache, "baton"))
 }
 
 // findSession chooses as a handoff would, and saves the trail unless this is a dry run.

@@ -32,6 +32,7 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 	resume := ""
 	if h.Resumes != nil {
 		resume = h.Resumes.ID
+		client = client.Installed(ctx, h.program, h.Env())
 	}
 
 	cmd := exec.CommandContext(ctx, h.program, client.Args(prompt, resume, args)...)

@@ -24,13 +24,14 @@ type transcriptLeg struct {
 }
 
 func (t *transcriptLeg) start(
-	_ context.Context, cmd *exec.Cmd, h *handoff.Handoff,
+	ctx context.Context, cmd *exec.Cmd, h *handoff.Handoff,
 ) (*procgroup.Process, <-chan struct{}, error) {
 	prompt, remove, err := h.Prompt()
 	if err != nil {
 		return nil, nil, err
 	}
 	client, _ := agent.Named(t.leg.Agent)
+	client = client.Installed(ctx, cmd.Path, cmd.Env)
 	cmd.Args = append(cmd.Args, client.HeadlessArgs(prompt, t.args)...)
 	p, err := procgroup.Start(cmd, t.legLock.File())
 	if err != nil {
