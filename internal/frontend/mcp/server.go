@@ -74,14 +74,18 @@ func ServeStdio(ctx context.Context, opts txn.Options) error {
 	return nil
 }
 
-// options returns who is calling. Codex gives its session only in each request.
+// options returns who is calling. Codex and opencode 2 give their session only in each request.
 func (s server) options(client *sdk.Implementation, meta sdk.Meta) txn.Options {
 	opts := s.base
 	opts.Client = "mcp"
 	if client != nil && client.Name != "" {
 		opts.Client = client.Name
 	}
-	opts.Session, _ = meta["threadId"].(string)
+	for _, key := range []string{"threadId", "ai.opencode/sessionID"} {
+		if session, ok := meta[key].(string); ok {
+			opts.Session = session
+		}
+	}
 	return opts
 }
 
