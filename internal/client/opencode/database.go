@@ -1,19 +1,19 @@
 package opencode
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/trail"
 )
 
 // The client changes a message's rows in place until the message is over. So a
-// cursor's Offset is the time of the first message that may still change, and its
+// cursor's Offset is the position of the first message that may still change, and its
 // notes say the rest.
 const (
 	noteFrom = "from" // the id of that message
@@ -21,150 +21,142 @@ const (
 	noteLast = "last" // the id of the last message seen, which goes if the user undoes any
 )
 
-// each calls fn after scanning each row of a query into dest.
-func each(tx *sql.Tx, query string, args, dest []any, fn func()) error {
-	rows, err := tx.Query(query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(dest...); err != nil {
-			return err
-		}
-		fn()
-	}
-	return rows.Err()
-}
-
 // Sessions returns those whose id starts with prefix and that changed after since.
 func (format) Sessions(tx *sql.Tx, prefix string, since time.Time) ([]trail.Session, error) {
-	var (
-		list       []trail.Session
-		i          info
-		permission []byte
-		last       int64
-	)
-	const query = `SELECT id, coalesce(parent_id, ''), directory, permission, max(time_updated, coalesce(
-			(SELECT time_updated FROM message WHERE session_id = session.id
-				ORDER BY time_created DESC LIMIT 1), 0)) AS last
-		FROM session WHERE id >= ?1 AND id < ?1 || '~' AND last > ?2 ORDER BY last DESC`
-	columns := []any{&i.ID, &i.ParentID, &i.Directory, &permission, &last}
-	err := each(tx, query, []any{prefix, since.UnixMilli()}, columns, func() {
-		s := trail.Session{Last: time.UnixMilli(last).UTC()}
-		i.Permission = nil
-		jsonl.Decode(permission, &i.Permission)
-		i.describe(&s)
-		list = append(list, s)
-	})
+	db, err := inspect(tx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := db.sessions(`id >= ?1 AND id < ?1 || '~' AND last > ?2`, prefix, since.UnixMilli())
+	var list []trail.Session
+	for _, s := range found {
+		session := trail.Session{Last: time.UnixMilli(s.last).UTC()}
+		s.describe(&session)
+		list = append(list, session)
+	}
 	return list, err
 }
 
-// family starts a query with the table below, of session ?1 and those that descend from it.
-const family = `WITH RECURSIVE below(id) AS
-	(SELECT ?1 UNION SELECT session.id FROM session JOIN below ON parent_id = below.id)`
-
 // Subagents returns the sessions that descend from one.
 func (format) Subagents(tx *sql.Tx, id string) ([]string, error) {
+	s, err := find(tx, id)
+	if err != nil {
+		return nil, err
+	}
 	var ids []string
-	err := each(tx, family+`
-		SELECT id FROM below WHERE id != ?1`, []any{id}, []any{&id}, func() { ids = append(ids, id) })
+	query := s.family() + `SELECT id FROM below WHERE id != ?1`
+	err = s.db.each(query, []any{s.ID}, []any{&id}, func() { ids = append(ids, id) })
 	return ids, err
 }
 
-// Stamp sums up the last few messages of a session and of each of its subagents.
-func (format) Stamp(tx *sql.Tx, id string) (stamp string, err error) {
-	err = tx.QueryRow(family+`
-		SELECT printf('%d %d %d %d', count(*), count(s.revert), sum(m.time_updated), sum(p.time_updated))
-		FROM session s
-		LEFT JOIN message m
-			ON m.id IN (SELECT id FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 8)
-		LEFT JOIN part p ON p.message_id = m.id
-		WHERE s.id IN (SELECT id FROM below) HAVING count(*) > 0`, id).Scan(&stamp)
-	return stamp, err
+// Stamp sums up a session's own row, and the last few messages of it and of each of its subagents.
+func (format) Stamp(tx *sql.Tx, id string) (string, error) {
+	s, err := find(tx, id)
+	if err != nil {
+		return "", err
+	}
+	var messages string
+	if err := tx.QueryRow(s.family()+s.stamp, id).Scan(&messages); err != nil {
+		return "", err
+	}
+	queued, err := s.queued()
+	return fmt.Sprint(messages, " ", s.fingerprint(), " ", trail.Fingerprint(s.Title+s.Directory), queued), err
 }
 
 // Continues reports whether the user has undone or redone nothing that c has read.
 func (format) Continues(tx *sql.Tx, id string, c *trail.Cursor) (bool, error) {
-	session, err := sessionInfo(tx, id)
-	if err != nil || c.Print != session.fingerprint() {
+	s, err := find(tx, id)
+	if err != nil || c.Print != s.fingerprint() {
 		return false, err
 	}
 	var there bool
-	err = tx.QueryRow(`SELECT ?1 = '' OR EXISTS (SELECT 1 FROM message WHERE id = ?1)`, c.Notes[noteLast]).Scan(&there)
+	query := s.query(`SELECT ?1 = '' OR EXISTS (SELECT 1 FROM {message} WHERE id = ?1)`)
+	err = tx.QueryRow(query, c.Notes[noteLast]).Scan(&there)
 	return there, err
 }
 
-// fingerprint changes when the user undoes or redoes messages.
-func (i info) fingerprint() string { return "database " + i.Revert.MessageID }
-
-func sessionInfo(tx *sql.Tx, id string) (i info, err error) {
-	var permission, revert []byte
-	err = tx.QueryRow(`SELECT id, coalesce(parent_id, ''), directory, title, permission, revert
-		FROM session WHERE id = ?`, id).Scan(&i.ID, &i.ParentID, &i.Directory, &i.Title, &permission, &revert)
-	jsonl.Decode(permission, &i.Permission)
-	jsonl.Decode(revert, &i.Revert)
-	return i, err
+// fingerprint changes when the user undoes or redoes messages, or goes on with the other version.
+func (s stored) fingerprint() string {
+	if s.schema == &schema2 {
+		return "database2 " + s.Revert.MessageID
+	}
+	return "database " + s.Revert.MessageID
 }
 
 // A row is a message that is not loaded yet.
 type row struct {
-	id      string
-	created int64
+	id       string
+	position int64
 }
 
-// listFrom lists a session's messages from rec's cursor on, up to those that are undone.
-func listFrom(tx *sql.Tx, id string, rec *trail.Recorder) ([]row, error) {
-	session, err := sessionInfo(tx, id)
+// begin describes the session to rec, and lists its messages from rec's cursor on, up to those that are undone.
+func (s stored) begin(rec *trail.Recorder) ([]row, error) {
+	c := rec.Cursor
+	c.Print = s.fingerprint()
+	if !rec.Helper {
+		if c.Notes[noteFrom] == "" && s.Fork.SessionID == "" {
+			s.Fork.SessionID = s.copiedFrom()
+		}
+		s.describe(rec.Session)
+		s.recordTitle(rec)
+	}
+	dir, err := s.folderAt(c.Offset)
 	if err != nil {
 		return nil, err
 	}
-	c := rec.Cursor
-	c.Print = session.fingerprint()
-	if !rec.Helper {
-		session.describe(rec.Session)
-		session.recordTitle(rec)
-	}
+	moveTo(rec, dir)
+
 	var (
 		rows []row
 		r    row
 	)
-	const query = `SELECT id, time_created FROM message
-		WHERE session_id = ? AND (time_created, id) >= (?, ?) ORDER BY time_created, id`
-	args := []any{id, c.Offset, c.Notes[noteFrom]}
-	err = each(tx, query, args, []any{&r.id, &r.created}, func() { rows = append(rows, r) })
-	if i := slices.IndexFunc(rows, func(r row) bool { return r.id == session.Revert.MessageID }); i >= 0 {
+	query := s.query(`SELECT id, {position} FROM {message}
+		WHERE session_id = ? AND ({position}, id) >= (?, ?) ORDER BY {position}, id`)
+	args := []any{s.ID, c.Offset, c.Notes[noteFrom]}
+	err = s.db.each(query, args, []any{&r.id, &r.position}, func() { rows = append(rows, r) })
+	if i := slices.IndexFunc(rows, func(r row) bool { return r.id == s.Revert.MessageID }); i >= 0 {
 		rows = rows[:i]
 		rec.TakenBack()
 	}
 	return rows, err
 }
 
-// load returns a message, with the parts that are not among done.
-func (r row) load(tx *sql.Tx, done []string) (m message, err error) {
-	var data []byte
-	if err := tx.QueryRow(`SELECT data FROM message WHERE id = ?`, r.id).Scan(&data); err != nil {
-		return m, err
-	}
-	jsonl.Decode(data, &m.Info)
-	var id string
-	err = each(tx, `SELECT id, data FROM part WHERE message_id = ? AND instr(?, '/' || id || ' ') = 0 ORDER BY id`,
-		[]any{r.id, strings.Join(done, " ") + " "}, []any{&id, &data}, func() {
-			p := part{ID: id}
-			jsonl.Decode(data, &p)
-			m.Parts = append(m.Parts, p)
-		})
-	return m, err
+// copiedFrom returns the session that version 1 forked s from, which it does not note, or "". The copied
+// messages keep their times, so they are older than s. The last of them was first written in the oldest
+// session that has a message of that time.
+func (s stored) copiedFrom() (id string) {
+	query := s.query(`WITH copied(at) AS (SELECT max(time_created) FROM {message}
+			WHERE session_id = ?1 AND time_created < (SELECT time_created FROM {session} WHERE id = ?1))
+		SELECT s.id FROM copied JOIN {session} s ON s.time_created <= at
+		WHERE EXISTS (SELECT 1 FROM {message} WHERE session_id = s.id AND time_created = at)
+		ORDER BY s.time_created LIMIT 1`)
+	_ = s.db.QueryRow(query, s.ID).Scan(&id) // most sessions are no forks, and a fork is whole without its origin
+	return id
 }
 
-// Continue records the parts that are new, or were unfinished.
+// Continue records what is new, or was unfinished.
 func (format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error {
-	rows, err := listFrom(tx, id, rec)
+	s, err := find(tx, id)
 	if err != nil {
 		return err
 	}
-	// A message that the client died on never ends, but a later answer shows that it is over.
-	latest, err := latestAnswer(tx, id)
+	queued, err := s.queued()
+	if err != nil {
+		return err
+	}
+	dropDequeued(rec, queued)
+	if err := s.readMessages(ctx, rec); err != nil || ctx.Err() != nil {
+		return err
+	}
+	return s.recordQueued(rec, queued)
+}
+
+func (s stored) readMessages(ctx context.Context, rec *trail.Recorder) error {
+	rows, err := s.begin(rec)
+	if err != nil {
+		return err
+	}
+	latest, err := s.latestAnswer()
 	if err != nil {
 		return err
 	}
@@ -174,64 +166,46 @@ func (format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Re
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // what is read so far is kept, and the caller checks ctx
 		}
-		m, err := r.load(tx, done)
+		m, err := s.load(s.db, r.id, done)
 		if err != nil {
 			return err
 		}
-		over := m.Info.ended() || r.id != latest
-		done = m.advance(rec, r.id, over, done)
+		// A message that the client died on never ends, but a later answer shows that it is over.
+		over := m.ended() || r.isBefore(latest)
+		done = m.advance(rec, over, done)
 		rec.Note(noteLast, r.id)
-		// The last message stays in view: the user's parts are written after it.
+		// The last message stays in view: version 1 writes the user's parts after it.
 		settled = settled && over && i+1 < len(rows)
 		if settled {
-			rec.Cursor.Offset = rows[i+1].created
+			rec.Cursor.Offset = rows[i+1].position
 			rec.Note(noteFrom, rows[i+1].id)
-			done = slices.DeleteFunc(done, func(id string) bool { return strings.HasPrefix(id, r.id) })
+			done = slices.DeleteFunc(done, func(id string) bool { return id == r.id || strings.HasPrefix(id, r.id+"/") })
 		}
 		rec.Note(noteDone, strings.Join(done, " "))
 	}
 	return nil
 }
 
-// latestAnswer returns the id of the agent's last message in a session, or "".
-func latestAnswer(tx *sql.Tx, session string) (id string, err error) {
-	err = tx.QueryRow(`SELECT id FROM message WHERE session_id = ? AND data ->> 'role' = 'assistant'
-		ORDER BY time_created DESC, id DESC LIMIT 1`, session).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", nil
-	}
-	return id, err
+func (r row) isBefore(other row) bool {
+	return cmp.Or(cmp.Compare(r.position, other.position), cmp.Compare(r.id, other.id)) < 0
 }
 
-func (i info) ended() bool { return i.Time.Completed != 0 || i.Error.Name != "" }
-
-// advance records what is ready of a message, and adds to done what is final.
-func (m message) advance(rec *trail.Recorder, id string, over bool, done []string) []string {
-	if !over && m.Info.isSummary() {
-		return done
-	}
-	// Text is streamed, and what follows it must not overtake it.
-	streaming := func(p part) bool { return p.Type == "text" && p.Time.End == 0 }
-	if i := slices.IndexFunc(m.Parts, streaming); i >= 0 && !over {
-		m.Parts = m.Parts[:i]
-	}
-	m.read(rec)
-	for _, p := range m.Parts {
-		if p.Type != "tool" || p.State.ended() {
-			done = append(done, id+"/"+p.ID)
-		}
-	}
-	if m.Info.ended() && !slices.Contains(done, id) {
-		m.end(rec)
-		done = append(done, id)
-	}
-	return done
+// latestAnswer returns the agent's last message, or a zero row.
+func (s stored) latestAnswer() (r row, err error) {
+	query := s.query(`SELECT id, {position} FROM {message} WHERE session_id = ? AND ` + s.isAnswer + `
+		ORDER BY {position} DESC, id DESC LIMIT 1`)
+	err = s.db.each(query, []any{s.ID}, []any{&r.id, &r.position}, func() {})
+	return r, err
 }
 
 // Ends records the first and the last few messages.
 func (format) Ends(tx *sql.Tx, id string, rec *trail.Recorder) error {
 	const first, last = 6, 30
-	rows, err := listFrom(tx, id, rec)
+	s, err := find(tx, id)
+	if err != nil {
+		return err
+	}
+	rows, err := s.begin(rec)
 	if err != nil {
 		return err
 	}
@@ -239,12 +213,11 @@ func (format) Ends(tx *sql.Tx, id string, rec *trail.Recorder) error {
 		rows = slices.Delete(rows, first, len(rows)-last)
 	}
 	for _, r := range rows {
-		m, err := r.load(tx, nil)
+		m, err := s.load(s.db, r.id, nil)
 		if err != nil {
 			return err
 		}
-		m.read(rec)
-		m.end(rec)
+		m.advance(rec, true, nil)
 	}
 	return nil
 }

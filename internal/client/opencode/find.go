@@ -9,7 +9,7 @@ import (
 )
 
 // format is opencode's: one SQLite database for all sessions, and the JSON
-// document that `opencode export` makes of one.
+// document that `opencode export` makes of one, or `opencode session export` in version 2.
 type format struct{}
 
 // Transcripts returns the databases. Each release channel has its own.

@@ -6,60 +6,50 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/baton/baton/internal/core/jsonl"
-	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// A message is a record of an export. The first has a session for its info.
+// A message is one of version 1.
 type message struct {
-	Info  info   `json:"info"`
+	Info struct {
+		ID   string `json:"id"`
+		Time struct {
+			Created   int64 `json:"created"`
+			Completed int64 `json:"completed"`
+		} `json:"time"`
+		Role string `json:"role"`
+		Path struct {
+			Cwd string `json:"cwd"`
+		} `json:"path"`
+		Model   string `json:"modelID"`
+		Summary any    `json:"summary"` // true for a compaction's; an object on the user's
+		Tokens  tokens `json:"tokens"`
+		Error   struct {
+			Name string `json:"name"`
+			Data struct {
+				Message string `json:"message"`
+				Status  int    `json:"statusCode"`
+			} `json:"data"`
+		} `json:"error"`
+	} `json:"info"`
 	Parts []part `json:"parts"`
 }
 
-// info is the union of what describes a session and a message.
-type info struct {
-	ID   string `json:"id"`
-	Time struct {
-		Created   int64 `json:"created"`
-		Completed int64 `json:"completed"`
-	} `json:"time"`
-
-	ParentID   string `json:"parentID"`
-	Directory  string `json:"directory"`
-	Title      string `json:"title"`
-	Permission []rule `json:"permission"`
-	Revert     revert `json:"revert"`
-
-	Role    string `json:"role"`
-	Model   string `json:"modelID"`
-	Summary any    `json:"summary"` // true for a compaction's; an object on the user's
-	Tokens  struct {
-		Input int `json:"input"`
-		Cache struct {
-			Read  int `json:"read"`
-			Write int `json:"write"`
-		} `json:"cache"`
-	} `json:"tokens"`
-	Error struct {
-		Name string `json:"name"`
-		Data struct {
-			Message string `json:"message"`
-			Status  int    `json:"statusCode"`
-		} `json:"data"`
-	} `json:"error"`
+type tokens struct {
+	Input int `json:"input"`
+	Cache struct {
+		Read  int `json:"read"`
+		Write int `json:"write"`
+	} `json:"cache"`
 }
 
-type rule struct {
-	Permission string `json:"permission"`
-	Action     string `json:"action"`
-}
-
-// A revert names the first message that the user has undone. The client deletes
-// those only at the next prompt.
-type revert struct {
-	MessageID string `json:"messageID"`
+// request notes the model and the size of a request.
+func request(rec *trail.Recorder, model string, t tokens) {
+	if !rec.Helper {
+		rec.Request(t.Input+t.Cache.Read+t.Cache.Write, 0)
+		rec.Session.Model = cmp.Or(model, rec.Session.Model)
+	}
 }
 
 type part struct {
@@ -71,8 +61,43 @@ type part struct {
 	Time      span     `json:"time"`
 	Command   string   `json:"command"`
 	Tool      string   `json:"tool"`
-	State     state    `json:"state"`
 	Files     []string `json:"files"` // of a patch: what changed in the worktree during the message
+	Filename  string   `json:"filename"`
+	Mime      string   `json:"mime"`
+	Metadata  struct {
+		// Typed is the command whose template the text is. baton's plugin notes it.
+		Typed string `json:"batonTyped"`
+	} `json:"metadata"`
+	State struct {
+		progress
+		Output string `json:"output"`
+		Error  string `json:"error"`
+		Time   span   `json:"time"`
+	} `json:"state"`
+}
+
+// asCall returns the call of a tool's part. The part's id is its key, since some providers
+// repeat the ids of calls.
+func (p part) asCall() call {
+	c := call{key: p.ID, tool: p.Tool, start: p.State.Time.Start, progress: p.State.progress, output: p.State.Output}
+	if c.Status == "error" {
+		c.output = p.State.Error
+		c.cause, c.objection = causeIn(c.output)
+	}
+	return c
+}
+
+// causeIn returns what a call's error says of its cause, and what the user said on refusing the call.
+func causeIn(message string) (_ cause, objection string) {
+	switch {
+	case strings.Contains(message, "The user rejected permission"),
+		strings.Contains(message, "The user has specified a rule"):
+		_, objection, _ = strings.Cut(message, "with the following feedback: ")
+		return refused, objection
+	case strings.Contains(message, "aborted"):
+		return cutShort, ""
+	}
+	return ownFault, ""
 }
 
 type span struct {
@@ -82,77 +107,38 @@ type span struct {
 
 // The reader's notes.
 const (
-	noteRevert   = "revert"   // the id of the first message that is undone, and then "reached"
 	noteByHand   = "by hand"  // the user ran the command that follows
 	noteAttached = "attached" // the synthetic text that follows is a file's
 )
 
-// Recognizes reports whether data is the start of an export.
-func (format) Recognizes(data []byte) bool {
-	var m message
-	return jsonl.Decode(data, &m) && strings.HasPrefix(m.Info.ID, "ses") && m.Info.Directory != ""
+func (m message) isSummary() bool { return m.Info.Summary == true }
+
+func (m message) ended() bool {
+	return m.Info.Role == "user" || m.Info.Time.Completed != 0 || m.Info.Error.Name != ""
 }
 
-// Read records what one record of an export says.
-func (format) Read(rec *trail.Recorder, data []byte) (whole bool) {
-	var m message
-	if !jsonl.Decode(data, &m) {
-		return false
+func (m message) advance(rec *trail.Recorder, over bool, done []string) []string {
+	if !over && m.isSummary() {
+		return done
 	}
-	switch undone := rec.Cursor.Notes[noteRevert]; {
-	case m.Info.Role == "":
-		m.Info.describe(rec.Session)
-		m.Info.recordTitle(rec)
-		rec.Note(noteRevert, m.Info.Revert.MessageID)
-	case undone == "reached", undone != "" && undone == m.Info.ID:
-		rec.Note(noteRevert, "reached")
-		rec.TakenBack()
-	default:
-		m.read(rec)
-		m.subagentEdits(rec)
-		m.end(rec)
+	// Text is streamed, and what follows it must not overtake it.
+	streaming := func(p part) bool { return p.Type == "text" && p.Time.End == 0 }
+	if i := slices.IndexFunc(m.Parts, streaming); i >= 0 && !over {
+		m.Parts = m.Parts[:i]
 	}
-	return true
-}
-
-// subagentEdits records the files that changed while a message's subagents worked.
-// An export has nothing else of their work.
-func (m message) subagentEdits(rec *trail.Recorder) {
-	if !slices.ContainsFunc(m.Parts, func(p part) bool { return p.Tool == "task" }) {
-		return
-	}
-	edit := trail.Step{Kind: trail.Edit, Sub: true, Dir: rec.Session.Dir, Outcome: trail.OK}
+	m.read(rec)
+	id := m.Info.ID
 	for _, p := range m.Parts {
-		for _, file := range p.Files {
-			edit.Files = append(edit.Files, shell.Change{Path: shell.Join(edit.Dir, file)})
+		if p.Type != "tool" || p.State.ended() {
+			done = append(done, id+"/"+p.ID)
 		}
 	}
-	if len(edit.Files) > 0 {
-		rec.Add(edit)
+	if m.ended() && !slices.Contains(done, id) {
+		m.end(rec)
+		done = append(done, id)
 	}
+	return done
 }
-
-// describe fills in a session from its info.
-func (i info) describe(s *trail.Session) {
-	s.ID = cmp.Or(s.ID, i.ID)
-	s.Dir = cmp.Or(i.Directory, s.Dir)
-	s.Parent = i.ParentID
-	switch {
-	case i.ParentID != "":
-		s.Role = trail.Delegated
-	case slices.Contains(i.Permission, rule{"question", "deny"}): // nobody is there to answer
-		s.Role = trail.Headless
-	}
-}
-
-// recordTitle records a session's title, unless it is the one that stands in until a model has made one.
-func (i info) recordTitle(rec *trail.Recorder) {
-	if !strings.HasPrefix(i.Title, "New session - ") && !strings.HasPrefix(i.Title, "Child session - ") {
-		rec.Titled(i.Title, "")
-	}
-}
-
-func (i info) isSummary() bool { return i.Summary == true }
 
 // read records a message's parts. A tool's may come again as its call goes on.
 func (m message) read(rec *trail.Recorder) {
@@ -162,20 +148,20 @@ func (m message) read(rec *trail.Recorder) {
 		return
 	}
 	delete(rec.Cursor.Notes, noteAttached) // an image has no text
-	if m.Info.isSummary() {
+	if m.isSummary() {
 		return
 	}
-	if t := m.Info.Tokens; !rec.Helper {
-		rec.Request(t.Input+t.Cache.Read+t.Cache.Write, 0)
-		rec.Session.Model = cmp.Or(m.Info.Model, rec.Session.Model)
-	}
+	request(rec, m.Info.Model, m.Info.Tokens)
+	moveTo(rec, m.Info.Path.Cwd)
 	for _, p := range m.Parts {
 		switch {
 		case p.Type == "text" && !p.Synthetic && !p.Ignored:
 			rec.ClockMilli(p.Time.Start)
 			rec.Add(trail.Step{Kind: trail.Reply, Text: p.Text})
 		case p.Type == "tool":
-			call(rec, p)
+			c := p.asCall()
+			c.byHand = rec.Cursor.Notes[noteByHand] != ""
+			c.record(rec)
 		}
 	}
 }
@@ -190,13 +176,17 @@ func (m message) end(rec *trail.Recorder) {
 		rec.Working()
 		rec.ClockMilli(m.Info.Time.Completed)
 		rec.Add(trail.Failure(strconv.Itoa(e.Data.Status), cmp.Or(e.Data.Message, e.Name)))
-	case m.Info.isSummary() && m.Info.Time.Completed != 0:
-		summary := m.text()
-		if inside, ok := text.Tagged(summary, "summary"); ok {
-			summary = inside
-		}
-		rec.Compacted(summary)
+	case m.isSummary() && m.Info.Time.Completed != 0:
+		rec.Compacted(summaryIn(m.text()))
 	}
+}
+
+// summaryIn returns what a model wrote for a compaction, without the tags that some put around it.
+func summaryIn(answer string) string {
+	if summary, ok := text.Tagged(answer, "summary"); ok {
+		return summary
+	}
+	return answer
 }
 
 // text returns the words of a message's author.
@@ -204,7 +194,7 @@ func (m message) text() string {
 	var texts []string
 	for _, p := range m.Parts {
 		if p.Type == "text" && !p.Synthetic && !p.Ignored {
-			texts = append(texts, p.Text)
+			texts = append(texts, cmp.Or(p.Metadata.Typed, p.Text))
 		} else if p.Type == "subtask" && p.Command != "" {
 			texts = append(texts, "/"+p.Command)
 		}
@@ -214,16 +204,17 @@ func (m message) text() string {
 
 func (m message) user(rec *trail.Recorder) {
 	said := m.text()
-	inside, quoted := strings.CutPrefix(said, `"`)
-	if quoted && strings.HasSuffix(inside, `"`) && rec.Session.Role == trail.Headless {
-		// `opencode run` quotes an argument that has a space.
-		said = strings.ReplaceAll(strings.TrimSuffix(inside, `"`), `\"`, `"`)
+	if rec.Session.Role == trail.Headless || rec.Session.ForkOf != "" { // a fork does not keep the role
+		said, _ = unquoted(said)
 	}
 	if len(m.Parts) > 0 {
 		delete(rec.Cursor.Notes, noteByHand)
 	}
+	var attached []string
 	for _, p := range m.Parts {
 		switch {
+		case p.Type == "file":
+			attached = append(attached, attachment(p.Filename, p.Mime))
 		case p.Type != "text" || !p.Synthetic:
 		case p.Text == "The following tool was executed by the user":
 			rec.Note(noteByHand, "yes")
@@ -237,5 +228,7 @@ func (m message) user(rec *trail.Recorder) {
 			rec.Injected(p.Text)
 		}
 	}
-	rec.Told(trail.Step{Text: said})
+	turn := trail.Step{Text: typed(said)}
+	turn.Attach(attached...)
+	rec.Told(turn)
 }

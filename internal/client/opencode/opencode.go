@@ -8,29 +8,53 @@ import (
 
 // Client is opencode. It has no command hooks, so the plugin in baton.ts calls baton's.
 var Client = spec.Client{
-	Name:      "opencode",
-	Title:     "opencode",
-	MCPName:   "opencode",
-	Variables: []string{"OPENCODE", "OPENCODE_PID"},
+	Name:       "opencode",
+	Title:      "opencode",
+	MCPName:    "opencode",
+	Variables:  []string{"OPENCODE", "OPENCODE_PID"},
+	SessionVar: "OPENCODE_SESSION_ID",
 
 	Format: format{},
 
 	PromptFlag: "--prompt",
 	Headless:   []string{"run", "--"},
 	// Its full interface drops the prompt of a session that is resumed.
-	Resume: spec.ResumeBy("--mini", "--session"),
-	Bare:   bare,
+	Resume:     spec.ResumeBy("--mini", "--session"),
+	Bare:       bare1,
+	ForVersion: forVersion,
 
 	Hooks: spec.Hooks{Reply: reply, Mute: []string{spec.OnBeforeTool}, Refine: refine},
 	Setup: &setup,
 	Docs:  &docs,
 }
 
-func bare(userdirs.Env) (spec.Bare, error) {
-	const settings = `{"share":"disabled","agent":{"baton-bare":{"mode":"primary","permission":{"*":"deny"}}}}`
+// forVersion gives the flags of version 2. Those in [Client] are version 1's.
+func forVersion(c *spec.Client, major int) {
+	if major < 2 {
+		return
+	}
+	// In the background service, a run would go on after baton had ended it, and with another's environment.
+	// There is no "--" before the prompt, since the client would send all that follows it twice.
+	c.Headless = []string{"run", "--standalone"}
+	c.Resume = spec.ResumeBy("--session")
+	c.Bare = bare2
+}
+
+const bareSettings = `"share":"disabled","agent":{"baton-bare":{"mode":"primary","permission":{"*":"deny"}}}`
+
+func bare1(userdirs.Env) (spec.Bare, error) {
 	return spec.Bare{
 		Args:  []string{"run", "--pure", "--agent=baton-bare", "--title=baton"},
-		Files: map[string]string{"opencode.json": settings},
+		Files: map[string]string{"opencode.json": "{" + bareSettings + "}"},
+	}, nil
+}
+
+// bare2 keeps only the client's own plugins, less those that add tools or start MCP servers.
+func bare2(userdirs.Env) (spec.Bare, error) {
+	const plugins = `"plugins":["-*","opencode.*","-opencode.tool.*","-opencode.config.mcp"]`
+	return spec.Bare{
+		Args:  []string{"run", "--standalone", "--agent=baton-bare", "--title=baton"},
+		Files: map[string]string{"opencode.json": "{" + bareSettings + "," + plugins + "}"},
 	}, nil
 }
 
@@ -48,20 +72,20 @@ func refine(e *spec.HookEvent, _ spec.HookInput) {
 }
 
 var docs = spec.Docs{
-	Resuming:           "in its `--mini` interface, since the full one drops the prompt",
+	Resuming:           "version 1 in its `--mini` interface, since the full one drops the prompt",
 	Transcripts:        "`~/.local/share/opencode/opencode.db`, read-only",
 	TranscriptsMovedBy: "`XDG_DATA_HOME`, `OPENCODE_DB`",
-	TranscriptsLack:    "in a file from `opencode export`, the subagents' commands and edits",
+	TranscriptsLack:    "in an export, the subagents' commands and edits",
 
 	FirstBrief:      "in every request",
 	AfterCompaction: "at once",
 	Usage:           "context",
-	TestedWith:      "the real client",
+	TestedWith:      "the real client, versions 1 and 2",
 
 	ProjectFiles: spec.Files{
 		Hooks:        "`.opencode/plugins/baton.ts`",
 		Server:       "`opencode.json`, or an existing `.jsonc` or one in `.opencode`",
-		Instructions: "`AGENTS.md`, or `CLAUDE.md` if there is only that",
+		Instructions: "`AGENTS.md`, or `CLAUDE.md` if there is only that, which version 2 does not read",
 	},
 	UserFolder:        "`~/.config/opencode`",
 	UserFolderMovedBy: "`XDG_CONFIG_HOME`",

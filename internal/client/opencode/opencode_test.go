@@ -21,22 +21,26 @@ type (
 
 type stored = agenttest.Stored
 
-// follow reads a session after every write to its database, which must each time
-// show as something to read.
+// follow reads a session after every write to its database.
 func follow(t *testing.T, s *stored) *agent.Reading {
 	r := clienttest.Read(t, s.Path)
-	s.Changed = func() {
+	s.Changed = catchUp(t, &r)
+	return &r
+}
+
+// catchUp returns a function that reads on after a write, which must show as something to read.
+func catchUp(t *testing.T, r *agent.Reading) func() {
+	return func() {
 		t.Helper()
 		behind := agent.Behind(*r.Session)
 		var err error
-		if r, err = agent.Read(t.Context(), r.Session, r.Steps(), nil); err != nil || len(r.Warnings) > 0 {
+		if *r, err = agent.Read(t.Context(), r.Session, r.Steps(), nil); err != nil || len(r.Warnings) > 0 {
 			t.Fatal(err, r.Warnings)
 		}
 		if !behind && len(r.Changed()) > 0 || agent.Behind(*r.Session) {
 			t.Fatalf("behind: %v before reading %+v, and %v after", behind, r.Changed(), agent.Behind(*r.Session))
 		}
 	}
-	return &r
 }
 
 func TestOpencode(t *testing.T) {
@@ -64,6 +68,11 @@ func TestOpencode(t *testing.T) {
 		{"the quotes that a headless run adds", func(s *stored) {
 			s.Exec(`UPDATE session SET permission = '[{"permission":"question","action":"deny"}]'`).User(`"say \"hi\" now"`)
 		}, `open | say "hi" now`},
+		{"the templates of commands", func(s *stored) {
+			s.User("Create or update `AGENTS.md` for this repository.\n\nFocus (honor these):\n\n\n## How to investigate\n").Say("Written.")
+			s.Message("user", nil).Part(object{"type": "text", "text": "Deploy to staging", "metadata": object{"batonTyped": "/ship staging"}})
+		}, `answered | /init
+			open | /ship staging`},
 		{"a call that the client died on, and an interruption", func(s *stored) {
 			s.User("ship it").Tool("bash", object{"command": "git push"}, nil).User("again").Say("Pushing.")
 			s.User("stop").Message("assistant", nil).Part(object{"type": "text", "text": "Shall I?"}).End(object{"error": object{"name": "MessageAbortedError"}})

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,21 +13,47 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// A state is how far a tool call has come. It is "completed" whenever the tool could run.
-type state struct {
+// A call is one of a tool, in either version.
+type call struct {
+	key, tool string
+	start     int64
+	byHand    bool // the user ran it
+	progress
+	output    string // or the error
+	cause     cause  // of the error
+	objection string // what the user said on refusing it
+}
+
+// progress is how far a call has come. It is "completed" whenever the tool could run.
+type progress struct {
 	Status   string         `json:"status"`
 	Input    jsontext.Value `json:"input"`
-	Output   string         `json:"output"`
-	Error    string         `json:"error"`
-	Time     span           `json:"time"`
 	Metadata struct {
 		Exit    *int       `json:"exit"`
 		Exists  *bool      `json:"exists"`
 		Answers [][]string `json:"answers"`
+		// Status is "running" for a command or a subagent that goes on in the background.
+		Status    string `json:"status"`
+		ShellID   string `json:"shellID"`
+		SessionID string `json:"sessionID"`
+		ToolCalls []struct {
+			Tool   string         `json:"tool"`
+			Status string         `json:"status"`
+			Input  jsontext.Value `json:"input"`
+		} `json:"toolCalls"`
 	} `json:"metadata"`
 }
 
-func (s state) ended() bool { return s.Status == "completed" || s.Status == "error" }
+func (p progress) ended() bool { return p.Status == "completed" || p.Status == "error" }
+
+// A cause is why a call ended in an error.
+type cause int
+
+const (
+	ownFault cause = iota
+	refused        // by the user or by a rule
+	cutShort       // it may have begun
+)
 
 // input is the arguments of the tools that baton follows.
 type input struct {
@@ -37,6 +64,7 @@ type input struct {
 	Workdir     string `json:"workdir"`
 	Description string `json:"description"`
 	FilePath    string `json:"filePath"`
+	Path        string `json:"path"`
 	PatchText   string `json:"patchText"`
 	Prompt      string `json:"prompt"`
 	Todos       []struct {
@@ -44,7 +72,8 @@ type input struct {
 		Status  string `json:"status"`
 	} `json:"todos"`
 	Questions []struct {
-		Question string `json:"question"`
+		Question string         `json:"question"`
+		Options  []trail.Choice `json:"options"`
 	} `json:"questions"`
 }
 
@@ -54,50 +83,49 @@ type replacement struct {
 	New string `json:"newString"`
 }
 
-// call records a call as far as it has come. Its part's id is its key, since some
-// providers repeat the ids of calls.
-func call(rec *trail.Recorder, p part) {
+// record records a call as far as it has come.
+func (c call) record(rec *trail.Recorder) {
 	source := ""
-	if rec.Cursor.Notes[noteByHand] != "" {
+	if c.byHand {
 		source = trail.ByHand
 	} else {
 		rec.Working()
 	}
-	if p.State.Status == "pending" {
+	if c.Status == "pending" || c.Status == "streaming" {
 		return // its arguments are still arriving
 	}
 	var in input
-	jsonl.Decode(p.State.Input, &in)
-	if _, known := rec.Find(p.ID); !known {
-		rec.ClockMilli(p.State.Time.Start)
-		if s, followed := step(p, in, rec.Session.Dir); followed {
-			s.Key, s.Source = p.ID, source
+	jsonl.Decode(c.Input, &in)
+	if _, known := rec.Find(c.key); !known {
+		rec.ClockMilli(c.start)
+		if s, followed := c.step(in, workingFolder(rec)); followed {
+			s.Key, s.Source = c.key, source
 			rec.Add(s)
 		}
 	}
-	if !p.State.ended() {
+	if !c.ended() {
 		return
 	}
-	rec.Update(p.ID, func(s *trail.Step) { finish(s, p.State) })
-	if _, said, ok := strings.Cut(p.State.Error, "with the following feedback: "); ok && isRejection(p.State.Error) {
-		rec.Objected(trail.Call, said)
-	}
-	for i, answers := range p.State.Metadata.Answers {
-		if p.Tool == "question" && i < len(in.Questions) {
+	rec.Update(c.key, c.finish)
+	rec.Objected(trail.Call, c.objection)
+	for i, answers := range c.Metadata.Answers {
+		if c.tool == "question" && i < len(in.Questions) {
 			said := strings.Join(answers, ", ")
 			rec.Add(trail.Step{Kind: trail.Turn, Text: said, Prompt: in.Questions[i].Question, MidTurn: true})
 		}
 	}
 }
 
-func step(p part, in input, dir string) (s trail.Step, followed bool) {
+func isSubagent(tool string) bool { return tool == "task" || tool == "subagent" }
+
+func (c call) step(in input, dir string) (s trail.Step, followed bool) {
 	s.Dir = dir
-	switch p.Tool {
+	switch c.tool {
 	case "bash", "shell":
 		s.Kind, s.Text, s.Prompt = trail.Command, in.Command, in.Description
 		s.Dir = shell.Join(dir, in.Workdir)
 	case "edit", "multiedit", "write":
-		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(dir, in.FilePath)}}
+		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(dir, cmp.Or(in.FilePath, in.Path))}}
 		for _, edit := range append(in.Edits, in.replacement) {
 			s.Files[0].Replace(edit.Old, edit.New)
 		}
@@ -108,67 +136,94 @@ func step(p part, in input, dir string) (s trail.Step, followed bool) {
 		for _, t := range in.Todos {
 			s.Todos = append(s.Todos, trail.Todo{Text: t.Content, Status: t.Status})
 		}
-	case "task":
+	case "task", "subagent":
 		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(in.Description, in.Prompt), in.Prompt
 	case "question":
 		s.Kind = trail.Question
 		for _, q := range in.Questions {
-			s.Text += q.Question + "\n"
+			s.Ask(q.Question, q.Options...)
 		}
 	default:
-		server, tool, _ := strings.Cut(p.Tool, "_")
-		return trail.ToolCall(server, tool, jsonl.Compact(p.State.Input))
+		server, tool, inScript := strings.Cut(c.tool, ".")
+		if !inScript {
+			server, tool, _ = strings.Cut(c.tool, "_")
+		}
+		return trail.ToolCall(server, tool, jsonl.Compact(c.Input))
 	}
 	return s, true
 }
 
-func isRejection(message string) bool {
-	return strings.Contains(message, "The user rejected permission") ||
-		strings.Contains(message, "The user has specified a rule")
-}
-
-func finish(s *trail.Step, st state) {
-	switch failed := st.Status == "error"; {
-	case failed && isRejection(st.Error):
+func (c call) finish(s *trail.Step) {
+	switch failed, background := c.Status == "error", c.Metadata.Status == "running"; {
+	case failed && c.cause == refused:
 		s.Outcome = trail.Rejected
-	case failed && strings.Contains(st.Error, "aborted") && (s.Kind == trail.Command || s.Kind == trail.Call):
-		s.Outcome = trail.Unknown // it may have begun
+	case failed && c.cause == cutShort && (s.Kind == trail.Command || s.Kind == trail.Call):
+		s.Outcome = trail.Unknown
 	case failed && s.Kind == trail.Command:
 		s.Outcome = trail.Rejected // the client did not start it
 	case failed:
-		s.Conclude(trail.Failed, st.Error)
+		s.Conclude(trail.Failed, c.output)
+	case background && s.Kind == trail.Command:
+		s.Key = cmp.Or(c.Metadata.ShellID, s.Key)
+		s.Finish(trail.ExitRunning, "")
+	case background && s.Kind == trail.Subagent:
+		s.Outcome, s.Key = trail.Running, subagentKey(c.Metadata.SessionID)
 	case s.Kind == trail.Command:
-		exit := trail.ExitUnknown // it was killed
-		if st.Metadata.Exit != nil {
-			exit = max(*st.Metadata.Exit, exit)
-		}
-		s.Finish(exit, strings.TrimPrefix(st.Output, "(no output)"))
+		finishCommand(s, c.Metadata.Exit, c.output)
 	case s.Kind == trail.Subagent:
-		finishSubagent(s, st.Output)
+		finishSubagent(s, c.output)
 	default:
-		s.Conclude(trail.OK, st.Output)
-		if len(s.Files) == 1 && st.Metadata.Exists != nil {
-			s.Files[0].Created = !*st.Metadata.Exists
+		s.Conclude(trail.OK, c.output)
+		if c.tool == "write" && len(s.Files) == 1 {
+			s.Files[0].Created = c.created()
 		}
 	}
 }
 
+// created reports whether a write made a new file.
+func (c call) created() bool {
+	if c.Metadata.Exists != nil {
+		return !*c.Metadata.Exists
+	}
+	return strings.HasPrefix(c.output, "Created file")
+}
+
+func finishCommand(s *trail.Step, status *int, output string) {
+	exit := trail.ExitUnknown // it was killed
+	if status != nil {
+		exit = max(*status, exit)
+	}
+	output = strings.TrimSuffix(output, "Exited with code "+strconv.Itoa(exit))
+	s.Finish(exit, strings.TrimPrefix(output, "(no output)"))
+}
+
+// finishBackground gives a command in the background its result, which the client may tell twice.
+func finishBackground(rec *trail.Recorder, key string, status *int, output string) {
+	if s, found := rec.Find(key); found && (s.Outcome == "" || s.Outcome == trail.Running) {
+		rec.Update(key, func(s *trail.Step) { finishCommand(s, status, output) })
+	}
+}
+
+func subagentKey(session string) string { return "task " + text.Head(session, 60) }
+
 // taskKey returns the key of the subagent that a text tells the state of, or "".
 func taskKey(output string) string {
-	rest, ok := strings.CutPrefix(output, `<task id="`)
-	if !ok {
-		return ""
+	for _, start := range []string{`<task id="`, `<subagent sessionID="`} {
+		if rest, ok := strings.CutPrefix(output, start); ok {
+			id, _, _ := strings.Cut(rest, `"`)
+			return subagentKey(id)
+		}
 	}
-	id, _, _ := strings.Cut(rest, `"`)
-	return "task " + text.Head(id, 60)
+	return ""
 }
 
 func finishSubagent(s *trail.Step, output string) {
 	head, _, _ := strings.Cut(output, "\n")
+	output = inside(output, "subagent")
 	switch report, tagged := text.Tagged(output, "task_result"); {
 	case strings.Contains(head, `state="running"`):
-		s.Outcome, s.Key = trail.Running, cmp.Or(taskKey(output), s.Key)
-	case strings.Contains(head, `state="error"`):
+		s.Outcome, s.Key = trail.Running, cmp.Or(taskKey(head), s.Key)
+	case strings.Contains(head, `state="error"`), strings.Contains(head, `state="cancelled"`):
 		reason, _ := text.Tagged(output, "task_error")
 		s.Conclude(trail.Failed, cmp.Or(reason, output))
 	case tagged:
@@ -176,4 +231,14 @@ func finishSubagent(s *trail.Step, output string) {
 	default:
 		s.Conclude(trail.OK, text.WithoutTags(output, []string{"task_metadata"}))
 	}
+}
+
+// inside returns the lines between those of a tag that version 2 puts around a result, or else all of it.
+func inside(result, tag string) string {
+	body, closed := strings.CutSuffix(result, "\n</"+tag+">")
+	_, body, opened := strings.Cut(body, "\">\n")
+	if !opened || !closed {
+		return result
+	}
+	return body
 }

@@ -30,7 +30,7 @@ type Stored struct {
 
 const opencodeSchema = `PRAGMA journal_mode = wal; PRAGMA synchronous = off;
 CREATE TABLE IF NOT EXISTS session (id text PRIMARY KEY, parent_id text, directory text, permission text, revert text,
-	time_updated integer, title text NOT NULL);
+	time_updated integer, title text NOT NULL, time_created integer);
 CREATE TABLE IF NOT EXISTS message (id text PRIMARY KEY, session_id text, time_created integer,
 	time_updated integer, data text);
 CREATE TABLE IF NOT EXISTS part (id text PRIMARY KEY, message_id text, time_updated integer, data text);`
@@ -49,7 +49,7 @@ func Opencode(t testing.TB, home, dir, parent string) *Stored {
 	s := &Stored{ID: "ses_" + newID()[:8], Path: path, t: t, db: db, dir: dir}
 	t.Cleanup(s.Close)
 	s.Exec(opencodeSchema)
-	return s.Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?, ?)`,
+	return s.Exec(`INSERT INTO session VALUES (?, nullif(?, ''), ?, NULL, NULL, ?4, ?5, ?4)`,
 		s.ID, parent, dir, s.tick(), "New session - 2027-01-31T09:00:00.000Z")
 }
 
