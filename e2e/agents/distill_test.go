@@ -114,9 +114,9 @@ func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
 	canary := filepath.Join(w.home, "canary")
 	plantCanaries(w, canary)
 
-	for _, client := range []string{"claude", "codex", "gemini", "copilot", "opencode"} {
+	for _, client := range []string{"claude", "codex", "gemini", "copilot", "opencode", opencode2} {
 		t.Run(client, func(t *testing.T) {
-			out, err := w.try("baton", "distill", "--again", "--with", client)
+			out, err := w.try("baton", "distill", "--again", "--with", w.install(client))
 			d.mu.Lock()
 			bodies := d.bodies
 			d.bodies = nil

@@ -14,6 +14,6 @@
 // network and no process outlives it. Where those cannot be made, the run says
 // so and relies on each client's offline settings.
 //
-// opencode is pinned for Linux only. On another system, add its package for
-// that platform to e2e/node.
+// opencode 1 and 2 are pinned for Linux only. On another system, add their
+// packages for that platform to e2e/node.
 package agents

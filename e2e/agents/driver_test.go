@@ -69,6 +69,14 @@ func drivers() map[string]driver {
 			name: "opencode", start: []string{"run", "--auto"}, full: 199_000,
 			shell: shell("bash"), write: write("write", "filePath", "content"), record: call("baton_record"),
 		},
+		opencode2: {
+			name: opencode2, start: []string{"run", "--auto"}, again: []string{"run", "--auto", "--continue"}, full: 199_000,
+			shell: func(command string) reply { return reply{tool: "shell", input: object{"command": command}} },
+			write: write("write", "path", "content"),
+			record: func(input object) []reply {
+				return call("execute")(object{"code": "return await tools.baton.record(" + encode(input) + ")"})
+			},
+		},
 	}
 }
 
@@ -76,7 +84,11 @@ func drivers() map[string]driver {
 func newHookedShop(t *testing.T, clients ...string) *world {
 	t.Helper()
 	w := newShop(t)
-	w.run("baton", append([]string{"init"}, clients...)...)
+	args := []string{"init"}
+	for _, client := range clients {
+		args = append(args, w.install(client))
+	}
+	w.run("baton", args...)
 	seedOpencode(w, filepath.Join(w.repo, ".opencode"))
 	// The approval that a person gives on Claude Code's first start.
 	w.write(filepath.Join(w.repo, ".claude/settings.local.json"), encode(object{"enabledMcpjsonServers": []string{"baton"}}))

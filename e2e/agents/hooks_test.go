@@ -17,6 +17,7 @@ import (
 var (
 	main3 = []string{"claude", "codex", "gemini"}
 	all5  = []string{"claude", "codex", "gemini", "copilot", "opencode"}
+	all6  = append(slices.Clone(all5), opencode2)
 )
 
 const (
@@ -52,9 +53,9 @@ func TestAConstraintGoesInEveryDirection(t *testing.T) {
 }
 
 func TestARecordOverMCPWakesTheNextAgent(t *testing.T) {
-	w := newHookedShop(t, all5...)
+	w := newHookedShop(t, all6...)
 	var notes []string
-	for _, name := range append(slices.Clone(all5), "claude") {
+	for _, name := range append(slices.Clone(all6), "claude") {
 		d, note := drivers()[name], "Lesson "+string(rune('A'+len(notes)))+" comes from "+name
 		// The first request may go out before the client has its MCP tools.
 		requests := d.ask(w, question, slices.Concat([]reply{d.shell("sleep 1")}, d.record(object{"kind": "note", "text": note}), []reply{done})...)
@@ -90,7 +91,7 @@ func (d driver) compact(w *world, prompt string) request {
 }
 
 func TestTheBriefIsBackAfterCompaction(t *testing.T) {
-	each(t, all5, func(t *testing.T, w *world, d driver) {
+	each(t, all6, func(t *testing.T, w *world, d driver) {
 		const other = "Translate the receipt. Never use machine translation."
 		for _, own := range [][2]string{{firstPrompt, other}, {other, firstPrompt}} {
 			req := d.compact(w, own[0])
@@ -130,7 +131,7 @@ func TestAConstraintSurvivesACrashAndALimit(t *testing.T) {
 }
 
 func TestTheGuardSpeaksOnceAndHoldsARepeat(t *testing.T) {
-	each(t, all5, func(t *testing.T, w *world, d driver) {
+	each(t, all6, func(t *testing.T, w *world, d driver) {
 		const send = "mkdir ../sent"
 		w.run("baton", "add", "constraint", rule, "--on", "payments")
 		w.run("baton", "once", "mail", "--", "mkdir", "../sent")

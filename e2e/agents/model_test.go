@@ -102,6 +102,9 @@ func (m *model) next(body requestBody) (reply, int) {
 		tag := map[bool]string{true: "state_snapshot", false: "summary"}[len(body.Contents) > 0]
 		return reply{text: "<" + tag + ">" + summary + "</" + tag + ">"}, m.served
 	}
+	if len(req) > 0 && strings.Contains(req[len(req)-1].text, "summarize the conversation above") {
+		return reply{text: "## Objective\n" + summary}, m.served // opencode 2 insists on one of its headings
+	}
 	if !body.fromMainLoop() {
 		return reply{text: "Untitled"}, m.served
 	}

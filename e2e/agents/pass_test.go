@@ -71,12 +71,12 @@ func TestPassResumesTheAgentsOwnSession(t *testing.T) {
 }
 
 func TestPassStartsOtherClients(t *testing.T) {
-	for _, agent := range []string{"copilot", "gemini", "opencode"} {
+	for _, agent := range []string{"copilot", "gemini", "opencode", opencode2} {
 		t.Run(agent, func(t *testing.T) {
 			w := newShop(t)
 			claudeHitsItsLimit(w, firstPrompt)
 
-			client, req := pass(w, agent)
+			client, req := pass(w, w.install(agent))
 			wantTaskState(t, req)
 			wantCount(t, "the first request", req.text("user"), heading, 1)
 			client.quit()
@@ -92,7 +92,7 @@ func TestPassKeepsMentionsAsText(t *testing.T) {
 		deadEnd  = "Look the rate up in @salaries.txt first"
 		private  = "These figures are for no model."
 	)
-	for _, agent := range []string{"claude", "codex", "copilot", "gemini", "opencode"} {
+	for _, agent := range []string{"claude", "codex", "copilot", "gemini", "opencode", opencode2} {
 		t.Run(agent, func(t *testing.T) {
 			w := newShop(t)
 			claudeHitsItsLimit(w, firstPrompt+" "+mentions)
@@ -101,7 +101,7 @@ func TestPassKeepsMentionsAsText(t *testing.T) {
 			// Written only now, so that it cannot arrive by way of the transcript.
 			w.write(filepath.Join(w.repo, "salaries.txt"), private+"\n")
 
-			client, req := pass(w, agent)
+			client, req := pass(w, w.install(agent))
 			// A backslash is the only escape there is, and clients pass it on.
 			text := strings.ReplaceAll(req.lastFromUser(), `\@`, "@")
 			wantCount(t, "the first request", text, mentions, 1)

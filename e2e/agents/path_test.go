@@ -56,6 +56,7 @@ func pinnedClients() (map[string]string, error) {
 		"copilot":  "@github/copilot-" + platform + "/copilot",
 		"gemini":   "@google/gemini-cli/bundle/gemini.js",
 		"opencode": "opencode-" + platform + "/bin/opencode",
+		opencode2:  "@opencode/cli-" + platform + "/bin/opencode",
 	}
 	for name, path := range paths {
 		paths[name] = filepath.Join(modules, path)

@@ -126,9 +126,10 @@ func TestARelayFinishesThroughALimitAKillAndAFalseDone(t *testing.T) {
 }
 
 func TestARelayRotatesAndStopsForAQuestion(t *testing.T) {
-	for _, name := range all5 {
-		t.Run(name, func(t *testing.T) {
-			w, d := newChecklist(t, "one", "two"), drivers()[name]
+	for _, client := range all6 {
+		t.Run(client, func(t *testing.T) {
+			w, d := newChecklist(t, "one", "two"), drivers()[client]
+			name := w.install(client)
 			half := d.shell("touch one")
 			half.tokens = 90_000
 			briefs := w.model.scriptLegs([]reply{half, {hang: true}}, []reply{{text: "Should two be a file or a folder?"}}, []reply{d.shell("touch two"), done})
@@ -163,13 +164,17 @@ func TestARelayKnowsEachClientsLimit(t *testing.T) {
 }
 
 func TestARealAgentTakesLegsThroughACP(t *testing.T) {
-	w, d := newChecklist(t, "one", "two"), drivers()["opencode"]
-	briefs := w.model.scriptLegs([]reply{d.shell("touch one"), d.shell(testCommand), {text: "One is there."}}, []reply{d.shell("touch two"), done})
-	outcome, legs := w.relay("--acp", "other=opencode acp", "--acp-allow", "execute")
-	if want := "other ended 1; other resumed ended 2"; outcome != "passed" || legs != want {
-		t.Fatalf("%s: %s\nwant passed: %s", outcome, legs, want)
-	}
-	for _, phrase := range []string{"One is there.", "FAILING `" + testCommand} {
-		wantCount(t, "the second brief", briefs()[1], phrase, 1)
+	for _, client := range bothOpencodes {
+		t.Run(client, func(t *testing.T) {
+			w, d := newChecklist(t, "one", "two"), drivers()[client]
+			briefs := w.model.scriptLegs([]reply{d.shell("touch one"), d.shell(testCommand), {text: "One is there."}}, []reply{d.shell("touch two"), done})
+			outcome, legs := w.relay("--acp", "other="+w.install(client)+" acp", "--acp-allow", "execute")
+			if want := "other ended 1; other resumed ended 2"; outcome != "passed" || legs != want {
+				t.Fatalf("%s: %s\nwant passed: %s", outcome, legs, want)
+			}
+			for _, phrase := range []string{"One is there.", "FAILING `" + testCommand} {
+				wantCount(t, "the second brief", briefs()[1], phrase, 1)
+			}
+		})
 	}
 }
