@@ -74,11 +74,10 @@ func TestOpencodeHandsOverAndIsResumed(t *testing.T) {
 		instruct(w, claude, secondPrompt)
 		claude.quit()
 
-		resumed, req := pass(w, "opencode", "--resume")
+		_, req = pass(w, "opencode", "--resume")
 		wantCount(t, "the model's side of the history", req.text("assistant"), firstRemark, 1)
 		wantCount(t, "the new message", req.lastFromUser(), heading, 1)
 		wantCount(t, "the new message", req.lastFromUser(), secondPrompt, 1)
-		resumed.quit()
 	})
 }
 

@@ -160,7 +160,7 @@ type Part = {
   type: string;
   text?: string;
   synthetic?: boolean;
-  metadata?: object;
+  metadata?: { batonTyped?: string };
   sessionID: string;
   messageID: string;
 };
@@ -186,7 +186,7 @@ async function server({ client, directory }: Server) {
     "chat.message": async (input: { sessionID: string; model?: { modelID?: string } }, output: { parts: Part[] }) => {
       const known = baton.session(input.sessionID);
       known.model = input.model?.modelID ?? known.model;
-      const typed = output.parts.filter(isTyped).map((part) => part.text);
+      const typed = output.parts.filter(isTyped).map((part) => part.metadata?.batonTyped ?? part.text);
       const text = await baton.prompted(input.sessionID, typed.join("\n"));
       const last = output.parts.at(-1);
       if (!text || !last) return;

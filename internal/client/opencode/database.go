@@ -179,7 +179,7 @@ func (s stored) readMessages(ctx context.Context, rec *trail.Recorder) error {
 		if settled {
 			rec.Cursor.Offset = rows[i+1].position
 			rec.Note(noteFrom, rows[i+1].id)
-			done = slices.DeleteFunc(done, func(id string) bool { return id == r.id || strings.HasPrefix(id, r.id+"/") })
+			done = slices.DeleteFunc(done, func(id string) bool { return strings.HasPrefix(id+"/", r.id+"/") })
 		}
 		rec.Note(noteDone, strings.Join(done, " "))
 	}

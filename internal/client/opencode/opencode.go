@@ -75,7 +75,8 @@ var docs = spec.Docs{
 	Resuming:           "version 1 in its `--mini` interface, since the full one drops the prompt",
 	Transcripts:        "`~/.local/share/opencode/opencode.db`, read-only",
 	TranscriptsMovedBy: "`XDG_DATA_HOME`, `OPENCODE_DB`",
-	TranscriptsLack:    "in an export, the subagents' commands and edits",
+	TranscriptsLack: "in an export, the subagents' commands and edits; " +
+		"in version 2, or without baton's plugin, a mark on your own commands' templates, so they are quoted as yours",
 
 	FirstBrief:      "in every request",
 	AfterCompaction: "at once",
