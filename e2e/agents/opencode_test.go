@@ -124,6 +124,7 @@ func TestOpencodesServiceKeepsLaunchesApart(t *testing.T) {
 func TestOpencode2TakesOverTheSessionsOf1(t *testing.T) {
 	w, old, d := newShop(t), drivers()["opencode"], drivers()[opencode2]
 	old.ask(w, firstPrompt, old.shell(testCommand), done)
+	w.run("baton", "pass") // it saves the trail from version 1's tables
 	w.install(opencode2)
 	var listed []struct{ ID string }
 	list := func(program string, args ...string) {
@@ -152,10 +153,8 @@ func TestOpencode2TakesOverTheSessionsOf1(t *testing.T) {
 	for _, from := range [][]string{{"--session", original}, {"--transcript", file}} {
 		brief, err := w.try("baton", append([]string{"pass"}, from...)...)
 		w.must(err)
-		for _, want := range []string{constraint, secondPrompt, "FAILING `" + testCommand} {
-			if !strings.Contains(brief, want) {
-				t.Errorf("with %s, the brief lacks %q:\n%s", from[0], want, brief)
-			}
+		for _, once := range []string{firstPrompt, secondPrompt, "FAILING `" + testCommand} {
+			wantCount(t, "the brief with "+from[0], brief, once, 1)
 		}
 	}
 }
