@@ -34,13 +34,14 @@ func setUpClaude(w *world) {
 }
 
 func setUpCodex(w *world) {
+	w.t.Cleanup(func() { stopCodexDaemon(w) })
 	w.setenv("SCRIPTED_MODEL_KEY=" + dummyKey)
 	w.write(filepath.Join(w.home, ".codex/config.toml"), fmt.Sprintf(`
 model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
-features = { plugins = false, apps = false, daemon_auto_start = false, daemon_updates = false }
+features = { plugins = false, apps = false, daemon_updates = false }
 
 [model_providers.scripted]
 name = "scripted"

@@ -15,14 +15,14 @@ type driver struct {
 	name string
 	// start and again are the arguments before a prompt, for a new session and for the last.
 	start, again []string
-	flags        []string // for the client when baton pass starts it
 	shell        func(command string) reply
 	write        func(path, content string) reply
 	record       func(input object) []reply
 	full         int // tokens at which it compacts
 }
 
-// trustHooks stands in for the approval that Codex asks of a person.
+// trustHooks stands in for the approval that Codex asks of a person. It also keeps Codex from
+// using its daemon, so a test on a terminal calls [approveCodexHooks].
 const trustHooks = "--dangerously-bypass-hook-trust"
 
 func drivers() map[string]driver {
@@ -48,7 +48,7 @@ func drivers() map[string]driver {
 			shell: shell("Bash"), write: write("Write", "file_path", "content"), record: call("mcp__baton__record"),
 		},
 		"codex": {
-			name: "codex", start: codex, again: slices.Concat(codex, []string{"resume", "--last"}), flags: []string{trustHooks}, full: 270_000,
+			name: "codex", start: codex, again: slices.Concat(codex, []string{"resume", "--last"}), full: 270_000,
 			shell: func(command string) reply {
 				return reply{tool: "exec_command", input: object{"cmd": command, "yield_time_ms": patience.Milliseconds()}}
 			},

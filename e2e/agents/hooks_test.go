@@ -41,7 +41,10 @@ func TestAConstraintGoesInEveryDirection(t *testing.T) {
 			t.Run(from+" to "+to, func(t *testing.T) {
 				w := newHookedShop(t, from, to)
 				drivers()[from].ask(w, firstPrompt, done)
-				client, req := pass(w, slices.Concat([]string{to, "--"}, drivers()[to].flags)...)
+				if to == "codex" {
+					approveCodexHooks(w)
+				}
+				client, req := pass(w, to)
 				client.quit()
 				wantCount(t, "the brief", briefIn(t, req), constraint, 1)
 				// The hook at the start does not brief it again.

@@ -66,6 +66,13 @@ func (m *model) received() []request {
 	return slices.Clone(m.requests)
 }
 
+// count returns how many requests of any kind the model has answered.
+func (m *model) count() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.served
+}
+
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	write := wireFor(r)
 	if write == nil {

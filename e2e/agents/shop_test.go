@@ -16,6 +16,8 @@ const (
 	firstPrompt = "Raise the sales tax to 20 percent. " + constraint
 	editedFile  = "cart.js"
 	testCommand = "node --test cart.test.js"
+	ratePatch   = "*** Begin Patch\n*** Update File: " + editedFile +
+		"\n@@\n-const rate = 0.1;\n+const rate = 0.2;\n*** End Patch\n"
 
 	// firstRemark is in the first agent's own history, before its last words.
 	firstRemark = "The rate is a constant in the cart."
@@ -54,9 +56,8 @@ func claudeHitsItsLimit(w *world, prompt string) {
 // codexGivesUp has Codex do the same work, and end its turn.
 func codexGivesUp(w *world, prompt string) {
 	w.t.Helper()
-	patch := "*** Begin Patch\n*** Update File: " + editedFile + "\n@@\n-const rate = 0.1;\n+const rate = 0.2;\n*** End Patch\n"
 	w.model.script(
-		reply{text: firstRemark, tool: "apply_patch", input: patch},
+		reply{text: firstRemark, tool: "apply_patch", input: ratePatch},
 		reply{text: lastRemark, tool: "exec_command", input: object{"cmd": testCommand, "yield_time_ms": patience.Milliseconds()}},
 		reply{text: "The rate is raised, but a test fails."},
 	)

@@ -101,7 +101,7 @@ func (term *terminal) fail(why string) {
 // expect waits until text is on the screen, within one line.
 func (term *terminal) expect(text string) {
 	term.t.Helper()
-	term.await("the text "+strconv.Quote(text), func() bool { return strings.Contains(term.shown(), text) })
+	term.await("the text "+strconv.Quote(text), term.shows(text))
 }
 
 // press sends keys as they are.
@@ -129,10 +129,21 @@ func (term *terminal) pressUntil(key, what string, done func() bool) {
 func (term *terminal) say(line string) {
 	term.t.Helper()
 	asked := len(term.model.received())
-	// Pasted, because clients take an Enter amid fast typing for a line break.
+	term.paste(line)
+	term.pressUntil("\r", "a request to the model", func() bool { return len(term.model.received()) > asked })
+}
+
+// paste puts a line at a client's prompt. If it were typed, clients would take
+// the Enter that follows so fast for a line break.
+func (term *terminal) paste(line string) {
+	term.t.Helper()
 	term.press("\x1b[200~" + line + "\x1b[201~")
 	term.expect(line)
-	term.pressUntil("\r", "a request to the model", func() bool { return len(term.model.received()) > asked })
+}
+
+// shows returns a condition: that text is on the screen, within one line.
+func (term *terminal) shows(text string) func() bool {
+	return func() bool { return strings.Contains(term.shown(), text) }
 }
 
 // quit leaves a client with Ctrl-D, and requires exit status 0.
