@@ -7,6 +7,7 @@ package agent
 import (
 	"cmp"
 	"runtime"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -100,6 +101,13 @@ func ScratchFolders() (folders []string) {
 		folders = append(folders, c.ScratchFolders...)
 	}
 	return folders
+}
+
+// InSharedWorktreeFolder reports whether a path is in a client's [spec.Client.SharedWorktreeFolder].
+func InSharedWorktreeFolder(path string) bool {
+	return slices.ContainsFunc(clients, func(c Client) bool {
+		return c.SharedWorktreeFolder != "" && strings.Contains(filepath.ToSlash(path), c.SharedWorktreeFolder)
+	})
 }
 
 // WorktreeFolders returns the [spec.Client.WorktreeFolder] of the clients that have one.

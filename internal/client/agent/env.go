@@ -44,6 +44,11 @@ func (e Env) WithoutCaller() Env {
 		names = append(names, c.Variables...)
 		names = append(names, c.SessionVar)
 	}
+	return e.Without(names...)
+}
+
+// Without returns e without the variables of the given names.
+func (e Env) Without(names ...string) Env {
 	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return name != "" && slices.Contains(names, name)

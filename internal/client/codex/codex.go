@@ -16,9 +16,11 @@ var Client = spec.Client{
 	Variables:  []string{"CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"},
 	SessionVar: "CODEX_THREAD_ID",
 	Precedence: -1,
+	Daemon:     daemon,
 
-	Format:         format{},
-	ScratchFolders: []string{"/.codex/"},
+	Format:               format{},
+	SharedWorktreeFolder: "/.codex/worktrees/",
+	ScratchFolders:       []string{"/.codex/"},
 
 	PromptFlag: "--",
 	Headless:   []string{"exec", "--"},

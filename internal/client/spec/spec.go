@@ -21,6 +21,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/client/install"
 	"github.com/baton/baton/internal/core/trail"
@@ -40,6 +41,11 @@ type Client struct {
 	// Precedence decides between clients whose variables are all set, or that all
 	// recognize a transcript: the highest wins. It is negative for one that others imitate.
 	Precedence int
+	// Daemon is set if its interactive sessions may run in one shared process. Their hooks and commands
+	// then have the environment of the launch that started that process. Given such an environment, it
+	// returns when the process started, or zero if it cannot tell. It reports shared as false only
+	// if the environment is evidently that of the session's own launch.
+	Daemon func(userdirs.Env) (started time.Time, shared bool)
 
 	// Format finds and reads its transcripts. It is nil if baton cannot.
 	Format Format
@@ -55,6 +61,8 @@ type Client struct {
 	ScratchFolders []string
 	// WorktreeFolder is where in a checkout it makes worktrees for its sessions, if it does.
 	WorktreeFolder string
+	// SharedWorktreeFolder is part of the path of such worktrees, if it keeps those of all projects in one place.
+	SharedWorktreeFolder string
 
 	// PromptFlag comes before the first prompt of an interactive session. It is ""
 	// if baton cannot start the client.

@@ -178,6 +178,8 @@ func (m *Map) Of(s trail.Session, steps func() []trail.Step) Place {
 		p.Relation = Here
 	case m.spotOf(madeFrom(route.last.named)).live == own.Root, own.Main && start.live == "" && m.passed(route):
 		p.Relation = Near
+	case own.Main && agent.InSharedWorktreeFolder(holder):
+		p.Relation = Near
 	default:
 		p.Relation = Aside
 	}

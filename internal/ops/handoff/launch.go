@@ -39,6 +39,10 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.Dir = h.dir
 	cmd.Env = h.Env()
+	if client.Daemon != nil { // it may start a process that keeps these variables for later sessions
+		cmd.Env = agent.Env(cmd.Env).Without(txn.TaskVar, txn.HandoffVar)
+		h.announce(ctx, client.Name, resume)
+	}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	err = cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -71,4 +75,14 @@ func (h *Handoff) Prompt() (prompt string, remove func(), err error) {
 // variables that identify the caller's agent.
 func (h *Handoff) Env() []string {
 	return append(h.ledger.Env.WithoutCaller(), txn.HandoffVar+"="+h.Ref, "PWD="+h.dir)
+}
+
+// announce tells the hooks of the session that is about to start that its brief is in its prompt.
+// If that fails, the session only gets a second brief.
+func (h *Handoff) announce(ctx context.Context, client, resume string) {
+	if h.Text == "" {
+		return
+	}
+	launch := txn.Launch{Client: client, Dir: h.dir, Resumes: resume}
+	_ = h.ledger.Write(ctx, func(tx *txn.Tx) error { return tx.Announce(launch) })
 }

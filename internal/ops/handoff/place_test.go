@@ -179,6 +179,24 @@ func TestAWorktreeThatTheClientMade(t *testing.T) {
 	expectHanded(p, id, p.Dir)
 }
 
+func TestAWorktreeThatTheClientKeepsInItsOwnFolder(t *testing.T) {
+	p := opstest.NewProject(t)
+	p.Sh("git worktree add -q --detach ../home/.codex/worktrees/ac14/shop")
+	tree := from(p, "../home/.codex/worktrees/ac14/shop")
+	expectHanded(p, workers["codex"](p, tree.Dir, "README"), tree.Dir)
+}
+
+func TestAForkIntoAnotherWorktreeTakesTheWorkAlong(t *testing.T) {
+	p := opstest.NewProject(t)
+	p.Sh("git worktree add -q --detach ../fork")
+	tree := from(p, "../fork")
+	parent := p.Codex().User(decimals).Say("Shall I?")
+	fork := agenttest.CodexAt(t, p.Home, tree.Dir, parent.Now.Add(time.Minute), agenttest.Object{"forked_from_id": parent.ID})
+	change(p, tree.Dir, "README")
+	fork.User("Yes, begin with the README").Edit("README")
+	expectHanded(p, fork.ID, tree.Dir)
+}
+
 func TestWorkInAnotherWorktreeYieldsToThisOnes(t *testing.T) {
 	p := opstest.NewProject(t)
 	p.Sh("git worktree add -q -b invoices .claude/worktrees/invoices")

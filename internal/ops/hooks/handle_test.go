@@ -54,7 +54,7 @@ func TestAHandoffIsNotRepeatedByAHook(t *testing.T) {
 	p.Add(p.Person(), opstest.Draft("decision", "Fix it in the query"))
 	p.Claude().User("Make /orders fast, and leave payments/ alone").Limit()
 	h := p.Pass(handoff.PassOptions{})
-	next, cleared := hookedCodex(p), hookedCodex(p)
+	next, cleared := p.HookedClaude(), p.HookedClaude()
 	next.Env = []string{"BATON_HANDOFF=" + h.Ref}
 	cleared.Env = next.Env
 	p.Expect(next.On(hooks.OnStart)+next.On(hooks.OnPrompt), "!Fix it")

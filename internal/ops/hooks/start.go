@@ -18,15 +18,48 @@ func (a *call) start(tx *txn.Tx) error {
 	if repeated || a.Kind == OnStart && a.state.HasBrief {
 		return nil
 	}
+	launched, err := a.wasLaunched(tx)
+	if err != nil {
+		return err
+	}
+	if launched && a.Kind == OnStart {
+		return nil // its prompt, which comes next, shows whether it has a brief
+	}
 	a.state.Started = a.Kind
 	a.state.StartedAt = tx.Now.UTC()
 	switch {
+	case launched:
+		err := a.claimBrief(tx, OnResume)
+		a.briefDue = "" // what is new is in its prompt
+		return err
 	case a.Kind != OnAttach:
 		return a.claimBrief(tx, a.Kind)
 	case a.state.HasBrief:
 		return a.claimBrief(tx, OnCompacted)
 	}
 	return a.claimBrief(tx, OnStart)
+}
+
+// wasLaunched reports whether this seems to be the session that baton has just started or resumed
+// with a brief in its prompt, in a client that gets no variable to say so.
+func (a *call) wasLaunched(tx *txn.Tx) (bool, error) {
+	launch := txn.Launch{Client: a.Actor.Client, Dir: a.Opts.Dir}
+	switch a.Kind {
+	case OnStart:
+	case OnResume:
+		launch.Resumes = a.Actor.Session
+	default:
+		return false, nil
+	}
+	awaited, err := tx.Awaits(launch)
+	if err != nil || !awaited {
+		return false, err
+	}
+	a.changed = true
+	if !a.writing {
+		return true, nil
+	}
+	return true, tx.Arrive(launch)
 }
 
 // briefIfDue gives the brief that a client with no event at a start, or none after a compaction,

@@ -27,6 +27,9 @@ func markContinued(tx *txn.Tx, list []Candidate) error {
 			if c.tree == successor.tree {
 				successor.relation = max(successor.relation, c.relation)
 			}
+			if successor.Preview.Predecessor().ID == c.ID { // the user took the conversation to another worktree
+				successor.relation = max(successor.relation, min(c.relation, place.Near))
+			}
 			list[j].Continued = c.Continued || successor.relation > place.Aside
 		}
 	}

@@ -89,6 +89,7 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 	l := &Ledger{Opts: opts, Env: opts.Env, Tree: tree, changes: changes}
 	l.StoreDir = l.Abs(cmp.Or(l.Env.Get("BATON_DIR"), tree.Store))
 	l.Actor = l.caller()
+	l.dropInherited(ctx)
 	if opts.Answering {
 		if err := l.becomeAnswerer(ctx); err != nil {
 			return nil, err

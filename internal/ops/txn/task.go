@@ -15,8 +15,11 @@ import (
 // HandoffVar is the environment variable that gives an agent which baton starts the id of its handoff.
 const HandoffVar = "BATON_HANDOFF"
 
+// TaskVar is the environment variable that names the task of a call.
+const TaskVar = "BATON_TASK"
+
 // NamedTask returns the name that the call gives its task, in its options or in BATON_TASK, or "".
-func (tx *Tx) NamedTask() string { return cmp.Or(tx.Opts.Task, tx.Env.Get("BATON_TASK")) }
+func (tx *Tx) NamedTask() string { return cmp.Or(tx.Opts.Task, tx.Env.Get(TaskVar)) }
 
 // CurrentTask returns the task that the call names, else its session's, else the one last worked
 // on in this worktree and branch. That task may be finished. It writes nothing.

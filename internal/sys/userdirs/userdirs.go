@@ -88,10 +88,13 @@ func CacheHome(env Env) string {
 	return cmp.Or(env("XDG_CACHE_HOME"), env("LOCALAPPDATA"), filepath.Join(Home(env), ".cache"))
 }
 
+// Path returns the PATH of env, which Windows spells in another way.
+func Path(env Env) string { return cmp.Or(env("PATH"), env("Path")) }
+
 // LookPath finds a program on the PATH of env. It skips relative folders, so that a
 // repository cannot supply the program.
 func LookPath(env Env, program string) (path string, found bool) {
-	for _, dir := range filepath.SplitList(cmp.Or(env("PATH"), env("Path"))) {
+	for _, dir := range filepath.SplitList(Path(env)) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
