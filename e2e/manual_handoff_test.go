@@ -53,6 +53,9 @@ var handoffExamples = []example{
 			s.follow(text, shopRequest, "FAILING `go test ./orders`", "asked the terminal to copy")
 		},
 	},
+	{page: "tasks.md", start: "baton task slow-orders", try: func(s shop, text string) {
+		s.follow(text, "started the task slow-orders", "open", "now called slow-history", "finished the task slow-history", "finished 0 tasks")
+	}},
 	{
 		page: "relay.md", start: "baton add goal", but: map[string]string{"baton relay": startsAClient},
 		try: func(s shop, text string) {

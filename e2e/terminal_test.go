@@ -84,8 +84,8 @@ func TestReviewTakesOneKeyForEachVerdict(t *testing.T) {
 
 func TestPassAsksWhichSessionAndCopies(t *testing.T) {
 	c := newCheckout(t)
-	agenttest.Claude(t, c.home, c.dir).User("speed up orders").Limit()
 	agenttest.Codex(t, c.home, c.dir, nil).User("translate the emails")
+	agenttest.Claude(t, c.home, c.dir).User("speed up orders").Limit()
 
 	term := c.terminal("pass", "--copy")
 	term.answer("stopped at a limit", "")

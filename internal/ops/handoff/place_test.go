@@ -191,7 +191,7 @@ func TestAForkIntoAnotherWorktreeTakesTheWorkAlong(t *testing.T) {
 	p.Sh("git worktree add -q --detach ../fork")
 	tree := from(p, "../fork")
 	parent := p.Codex().User(decimals).Say("Shall I?")
-	fork := agenttest.CodexAt(t, p.Home, tree.Dir, parent.Now.Add(time.Minute), agenttest.Object{"forked_from_id": parent.ID})
+	fork := agenttest.CodexAt(t, p.Home, tree.Dir, time.Now().Add(time.Minute), agenttest.Object{"forked_from_id": parent.ID})
 	change(p, tree.Dir, "README")
 	fork.User("Yes, begin with the README").Edit("README")
 	expectHanded(p, fork.ID, tree.Dir)
