@@ -91,7 +91,14 @@ func TestEachFormPrintsWhatTheReferenceSays(t *testing.T) {
 	s.person("sync", "--yes")
 	s.person("fsck")
 	s.person("ui", "--no-open")
+	s.person("task --rename", "history")
 	s.person("task --done", "--force")
+	s.person("task NAME", "login")
+	s.person("task NAME", "mail")
+	s.person("task --done NAME NAME", "login", "mail", "--force")
+	agenttest.CodexAt(t, s.home, s.dir, time.Now().AddDate(0, -1, 0), nil).User("Rename the table").Edit("db.go")
+	s.person("pass", "--from", "codex")
+	s.person("task --done --idle")
 
 	s.must("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "../reviewer")
 	s.person("key", "--ssh", "../reviewer")
@@ -173,7 +180,7 @@ func (s *scratch) check(form string, args []string, prepare func(*exec.Cmd)) map
 	s.Helper()
 	forms := cli.Forms()
 	f := forms[slices.IndexFunc(forms, func(f cli.Form) bool { return formName(f) == form })]
-	cmd := s.command(must(os.Executable()), slices.Concat([]string{"--json"}, strings.Fields(strings.TrimSuffix(form, " NAME")), args)...)
+	cmd := s.command(must(os.Executable()), slices.Concat([]string{"--json"}, strings.Fields(strings.ReplaceAll(form, " NAME", "")), args)...)
 	var said bytes.Buffer
 	cmd.Stderr = &said
 	prepare(cmd)
