@@ -79,7 +79,7 @@ func TestAnIdleTaskDropsOutOfBriefsAndCanBeFinishedWithTheOthers(t *testing.T) {
 	task := c.onlyTask(view.TaskIdle)
 	c.expect("a fresh session's brief", c.play("claude", true, "startup").heard, "!orders")
 
-	c.workOnLogin("claude")
+	c.workOnLogin()
 	c.run("baton", "task", "--done", "--idle")
 	list := c.tasks()
 	if len(list) != 2 || list[0].State != view.TaskOpen || list[1].State != view.TaskDone || list[1].ID != task.ID {
@@ -101,4 +101,46 @@ func TestAnInferredTitleStaysInTheClone(t *testing.T) {
 
 	sent := c.run("git", "-C", remote, "cat-file", "--batch-all-objects", "--batch")
 	c.expect("the remote", sent, "Page by a cursor", "!orders is slow")
+}
+
+func TestAMergeFinishesOnlyWorkThatIsOver(t *testing.T) {
+	const commit, merge = "git add . && git commit -qm Work", "git switch -q main && git merge -q --no-ff -m Merge orders"
+	for _, test := range []struct {
+		name string
+		then func(c *checkout, s *played)
+		want string
+	}{
+		{"more was asked, and a limit came", func(c *checkout, s *played) {
+			c.run("sh", "-c", commit+" && "+merge)
+			s.prompt("Now page the invoices by a cursor too.").Limit()
+			s.end("other")
+		}, view.TaskOpen},
+		{"later edits are carried to main", func(c *checkout, s *played) {
+			c.run("sh", "-c", commit+" && git branch -f main")
+			s.prompt("Now page the invoices too.").edit("invoices.go").answer("Half is done.")
+			c.run("git", "switch", "-q", "main")
+		}, view.TaskOpen},
+		{"only its second branch was merged", func(c *checkout, s *played) {
+			c.run("sh", "-c", commit+" && git switch -qc login main")
+			s.prompt(loginRequest).edit("login.go").answer("It is done.")
+			c.run("sh", "-c", commit+" && git switch -q main && git merge -q login")
+		}, view.TaskOpen},
+		{"its branch was given up", func(c *checkout, _ *played) {
+			c.run("sh", "-c", commit+" && git switch -q main && git branch -qD orders")
+		}, view.TaskOpen},
+		{"its branch's name is used again", func(c *checkout, _ *played) {
+			c.run("sh", "-c", commit+" && "+merge+" && git branch -qd orders && git switch -qc orders")
+		}, view.TaskMerged},
+		{"git has forgotten its branch", func(c *checkout, _ *played) {
+			c.run("sh", "-c", commit+" && "+merge+" && git branch -qd orders && git reflog expire --expire=all --all")
+		}, view.TaskMerged},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			c := new(newCheckout(t))
+			c.run("git", "switch", "-qc", "orders")
+			test.then(c, c.play("claude", true, "startup").prompt(ordersRequest).edit("orders.go").answer("It is fast now."))
+			c.onlyTask(test.want)
+		})
+	}
 }

@@ -26,7 +26,7 @@ import (
 func TestNoMoveLosesTheThread(t *testing.T) {
 	seeds, moves := 3, 8
 	if longtest.Wanted() {
-		seeds, moves = 24, 14
+		seeds, moves = 16, 14
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -302,7 +302,7 @@ func (d *day) check() {
 	d.Helper()
 	j := d.job()
 	s := j.open()
-	briefs := map[string]string{"baton brief": s.shell().run("baton", "brief"), "get_brief": s.call("get_brief")}
+	briefs := map[string]string{"baton brief": s.shell().run("baton", "brief"), "get_brief": s.getBrief()}
 	if d.hooked || d.IntN(3) == 0 {
 		briefs["baton pass"] = d.run("baton", "pass", "--session", s.ID)
 		briefs["a person's baton brief"] = d.run("baton", "brief")

@@ -34,11 +34,11 @@ func (c *checkout) play(client string, hooked bool, source string) *played {
 	return s
 }
 
-// fire runs a hook, and returns what it tells the agent. The transcript gets that as the client would write it.
-func (s *played) fire(event string, members agenttest.Object) string {
+// fire runs a hook. The transcript gets what it tells the agent, as the client would write it.
+func (s *played) fire(event string, members agenttest.Object) {
 	s.c.Helper()
 	if !s.hooked {
-		return ""
+		return
 	}
 	if members == nil {
 		members = agenttest.Object{}
@@ -62,7 +62,6 @@ func (s *played) fire(event string, members agenttest.Object) string {
 		s.Record(agenttest.Object{"type": "attachment", "attachment": agenttest.Object{"type": "hook_additional_context", "content": []string{told}}})
 	}
 	s.heard += told
-	return told
 }
 
 func (s *played) prompt(words string) *played {
@@ -147,8 +146,8 @@ func (s *played) shell() checkout {
 	return s.c.as("CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID="+s.ID)
 }
 
-// call calls a tool of baton's MCP server, and returns the text of its result.
-func (s *played) call(tool string) string {
+// getBrief calls that tool of baton's MCP server, and returns the text of its result.
+func (s *played) getBrief() string {
 	s.c.Helper()
 	server := s.shell().command("baton", "mcp")
 	server.Stderr = os.Stderr
@@ -157,7 +156,7 @@ func (s *played) call(tool string) string {
 	connection, err := client.Connect(s.c.Context(), &sdk.CommandTransport{Command: server}, nil)
 	s.c.must(err)
 	defer func() { _ = connection.Close() }()
-	result, err := connection.CallTool(s.c.Context(), &sdk.CallToolParams{Name: tool, Arguments: map[string]any{}})
+	result, err := connection.CallTool(s.c.Context(), &sdk.CallToolParams{Name: "get_brief", Arguments: map[string]any{}})
 	s.c.must(err)
 	return result.Content[0].(*sdk.TextContent).Text
 }

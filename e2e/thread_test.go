@@ -20,8 +20,8 @@ func (c *checkout) workOnOrders(client string) *played {
 	return c.play(client, true, "startup").prompt(ordersRequest).edit("orders.go").fail("orders", "TestSecondPage").answer("It still fails.")
 }
 
-func (c *checkout) workOnLogin(client string) *played {
-	return c.play(client, true, "startup").prompt(loginRequest).edit("login.go").fail("login", "TestFrenchLabels").answer("Half is done.")
+func (c *checkout) workOnLogin() *played {
+	return c.play("claude", true, "startup").prompt(loginRequest).edit("login.go").fail("login", "TestFrenchLabels").answer("Half is done.")
 }
 
 func TestAnOpeningFindsTheWorkThatItMeans(t *testing.T) {
@@ -30,7 +30,7 @@ func TestAnOpeningFindsTheWorkThatItMeans(t *testing.T) {
 	neither := []string{"!TestSecondPage", "!TestFrenchLabels"}
 	oneAfterTheOther := func(c *checkout) {
 		c.workOnOrders("claude").end("prompt_input_exit")
-		c.workOnLogin("claude").end("prompt_input_exit")
+		c.workOnLogin().end("prompt_input_exit")
 	}
 	for _, test := range []struct {
 		name           string
@@ -42,14 +42,18 @@ func TestAnOpeningFindsTheWorkThatItMeans(t *testing.T) {
 		{"the one that it names", oneAfterTheOther, "startup", "continue with the slow orders", orders},
 		{"new work", oneAfterTheOther, "startup", "Add a dark theme to the settings.", neither},
 		{"new work that starts with the same verb", oneAfterTheOther, "startup", "Continue the loop on a parse error.", neither},
+		{"the last, for words that name nothing", oneAfterTheOther, "startup", "carry on with step 2 of the plan", login},
+		{"the one that it names after a colon", oneAfterTheOther, "startup", "continue: the slow orders", orders},
+		{"the one that edited what it names", oneAfterTheOther, "startup", "keep working on orders.go", orders},
+		{"work that is not here", oneAfterTheOther, "startup", "Continue with the Kubernetes upgrade", neither},
 		{"the one that was cleared, beside a later one", func(c *checkout) {
 			cleared := c.workOnOrders("claude")
-			c.workOnLogin("claude")
+			c.workOnLogin()
 			cleared.end("clear")
 		}, "clear", "go on", orders},
 		{"the one that ended, beside one that is open", func(c *checkout) {
 			ended := c.workOnOrders("claude")
-			open := c.workOnLogin("claude")
+			open := c.workOnLogin()
 			ended.end("prompt_input_exit")
 			open.edit("login.go")
 		}, "startup", "continue", orders},
@@ -60,7 +64,7 @@ func TestAnOpeningFindsTheWorkThatItMeans(t *testing.T) {
 		{"not the work of another branch", func(c *checkout) {
 			c.workOnOrders("claude").end("prompt_input_exit")
 			c.run("git", "switch", "-qc", "french")
-			c.workOnLogin("claude").end("prompt_input_exit")
+			c.workOnLogin().end("prompt_input_exit")
 			c.run("git", "switch", "-q", "main")
 		}, "startup", "continue", orders},
 	} {
@@ -70,7 +74,7 @@ func TestAnOpeningFindsTheWorkThatItMeans(t *testing.T) {
 			test.before(c)
 			s := c.play("claude", true, test.source).prompt(test.prompt)
 			c.expect("what the session heard", s.heard, test.want...)
-			c.expect("its get_brief", s.call("get_brief"), test.want...)
+			c.expect("its get_brief", s.getBrief(), test.want...)
 		})
 	}
 }
@@ -92,18 +96,18 @@ func TestContinueLaterInASessionMeansItsOwnWork(t *testing.T) {
 	t.Parallel()
 	c := new(newCheckout(t))
 	c.workOnOrders("claude").end("prompt_input_exit")
-	s := c.workOnLogin("claude").prompt("continue")
-	c.expect("its get_brief", s.call("get_brief"), loginRule, "!TestSecondPage")
+	s := c.workOnLogin().prompt("continue")
+	c.expect("its get_brief", s.getBrief(), loginRule, "!TestSecondPage")
 }
 
 func TestAResumedCopyOfASessionKeepsItsTask(t *testing.T) {
 	t.Parallel()
 	c := new(newCheckout(t))
 	first := c.workOnOrders("claude")
-	c.workOnLogin("claude")
+	c.workOnLogin()
 	fork := first.fork().prompt("Try a cursor instead.").edit("cursor.go")
-	c.expect("the fork's get_brief", fork.call("get_brief"), ordersRule, "Try a cursor", "TestSecondPage", "!TestFrenchLabels")
-	if brief := fork.call("get_brief"); strings.Count(brief, ordersRule) != 1 {
+	c.expect("the fork's get_brief", fork.getBrief(), ordersRule, "Try a cursor", "TestSecondPage", "!TestFrenchLabels")
+	if brief := fork.getBrief(); strings.Count(brief, ordersRule) != 1 {
 		t.Errorf("the history that both sessions have is not told once:\n%s", brief)
 	}
 }
@@ -174,4 +178,65 @@ func TestAHookThatCannotFinishLeavesTheBriefToTheNext(t *testing.T) {
 
 	s.prompt("Try a cursor.")
 	c.expect("the next hook", s.heard, ordersRule, "TestSecondPage")
+}
+
+func TestEachTerminalGoesOnWithWhatWasClearedInIt(t *testing.T) {
+	t.Parallel()
+	c := new(newCheckout(t))
+	orders, login := c.workOnOrders("claude"), c.workOnLogin()
+	orders.end("clear")
+	first := c.play("claude", true, "clear")
+	login.end("clear")
+	second := c.play("claude", true, "clear")
+	c.expect("the first terminal", first.prompt("continue").heard, ordersRule, "!TestFrenchLabels")
+	c.expect("the second terminal", second.prompt("continue").heard, loginRule, "!TestSecondPage")
+}
+
+func TestAQuestionMayComeBeforeTheWishToGoOn(t *testing.T) {
+	t.Parallel()
+	c := new(newCheckout(t))
+	c.workOnOrders("claude").end("prompt_input_exit")
+	s := c.play("claude", true, "startup").prompt("What does git status say?").answer("One file is new.")
+	c.expect("what the session heard", s.prompt("ok, continue where we left off").heard, ordersRule, "TestSecondPage")
+}
+
+func TestContinueFindsWorkInAWorktreeThatTheClientMade(t *testing.T) {
+	t.Parallel()
+	c := new(newCheckout(t))
+	tree := *c
+	tree.dir = filepath.Join(c.dir, ".claude", "worktrees", "orders")
+	c.run("git", "worktree", "add", "-qb", "worktree-orders", tree.dir)
+	tree.workOnOrders("claude").end("prompt_input_exit")
+	c.expect("what the session heard", c.play("claude", true, "startup").prompt("continue").heard, ordersRule, tree.dir)
+}
+
+func TestASessionThatTakesBackItsContinueStartsAfresh(t *testing.T) {
+	t.Parallel()
+	c := new(newCheckout(t))
+	c.workOnOrders("claude").end("prompt_input_exit")
+	s := c.play("claude", true, "startup").prompt("continue").answer("I will look at it.")
+	s.fire("UserPromptSubmit", agenttest.Object{"prompt": loginRequest})
+	s.Message("user", loginRequest, agenttest.Object{"parentUuid": nil})
+	s.edit("login.go").answer("Half is done.")
+	c.expect("the handoff", c.run("baton", "pass", "--session", s.ID), loginRule, "!"+ordersRule)
+}
+
+func TestARenamedBranchKeepsItsTask(t *testing.T) {
+	t.Parallel()
+	c := new(newCheckout(t))
+	c.run("git", "switch", "-qc", "wip")
+	c.workOnOrders("claude").end("prompt_input_exit")
+	c.run("git", "branch", "-m", "slow-orders")
+	c.expect("what the next session heard", c.play("codex", true, "startup").heard, ordersRule, "TestSecondPage")
+}
+
+func TestASessionBringsOnlyItsLiveWorkToATaskThatItJoins(t *testing.T) {
+	t.Parallel()
+	c := new(newCheckout(t))
+	c.workOnOrders("claude").shell().run("baton", "task", "orders")
+	s := c.workOnLogin().prompt("Unrelated: page the order history by a cursor, in orders.go.")
+	s.shell().run("baton", "task", "orders")
+	s.edit("orders.go").answer("The cursor is in.")
+	c.expect("the brief", c.run("baton", "brief", "--task", "orders"), ordersRule, "by a cursor", "!"+loginRule)
+	c.expect("the list", c.run("baton", "task"), "Translate the login form")
 }

@@ -6,8 +6,8 @@ package agent
 
 import (
 	"cmp"
-	"runtime"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 

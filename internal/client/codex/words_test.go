@@ -17,8 +17,8 @@ func started(s *transcript, trigger string) *transcript {
 	return s.Event(object{"type": "task_started", "turn_attribution": object{"turn_trigger": trigger}})
 }
 
-func withItem(s *transcript, item object) *transcript {
-	return s.Event(object{"type": "item_completed", "item": item})
+func withItem(s *transcript, item object) {
+	s.Event(object{"type": "item_completed", "item": item})
 }
 
 func labelled(s *transcript, said, kind, provenance string) {

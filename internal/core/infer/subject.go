@@ -13,21 +13,26 @@ import (
 // This file says what a session is about, for choosing among sessions and for naming their tasks.
 
 // Opening returns the intent of the user's first turn that is more than a greeting, and the words
-// with which it may name earlier work. It is [prose.Greeting] if there is no such turn yet.
+// with which it may name earlier work. It is [prose.Greeting] if there is no such turn yet. Questions may
+// come before a turn that asks for an earlier session's work in so many words, as long as no file was edited.
 func Opening(steps []trail.Step) (intent prose.Intent, about string) {
+	intent = prose.Greeting
 	for _, s := range Kept(steps) {
-		if s.Kind != trail.Turn {
-			continue
-		}
-		if !s.ByAPerson() {
-			return prose.NewWork, ""
-		}
-		intent, about = prose.IntentOf(s.Text)
-		if intent != prose.Greeting {
+		asked := intent != prose.Greeting
+		switch {
+		case asked && len(s.Files) > 0:
 			return intent, about
+		case s.Kind != trail.Turn:
+		case !s.ByAPerson():
+			return prose.NewWork, ""
+		case !asked || prose.MeansEarlierSession(s.Text):
+			intent, about = prose.IntentOf(s.Text)
+		}
+		if intent == prose.GoOn || intent == prose.GoOnIfSuch {
+			break
 		}
 	}
-	return prose.Greeting, ""
+	return intent, about
 }
 
 // HasRequest reports whether anything was asked that is more than a greeting or a "continue".
@@ -54,8 +59,12 @@ func namesWork(e *Exchange) bool {
 		return false
 	}
 	intent, about := prose.IntentOf(e.Request.Text)
-	isBare := intent == prose.Greeting || intent == prose.GoOn && len(about) < 20 && len(e.Request.Text) < 60
-	return !isBare
+	if intent == prose.NewWork || intent == prose.Greeting {
+		return intent == prose.NewWork
+	}
+	_, telling := Overlap(about, "")
+	return intent == prose.GoOn && (len(about) >= 20 || len(e.Request.Text) >= 60) ||
+		intent == prose.GoOnIfSuch && telling > 0
 }
 
 // Title returns a few words that say what the work is, or "". They are of the latest piece of work
@@ -73,6 +82,9 @@ func (d Digest) Title() string {
 		if latest == "" {
 			latest = title
 		}
+	}
+	if latest == "" && d.Plan != nil {
+		return ShortTitle(d.Plan.Outline.Title())
 	}
 	return latest
 }
@@ -110,7 +122,8 @@ func Overlap(about, in string) (found, all int) {
 		have[cut(word)] = true
 	}
 	for _, term := range words.Query(about) {
-		if words.IsFiller(term.Text) || slices.Contains(wordsForWork, term.Text) {
+		isNumber := strings.Trim(term.Text, "0123456789") == "" && len(term.Text) < 3 // as in "step 2"
+		if isNumber || words.IsFiller(term.Text) || slices.Contains(wordsForWork, term.Text) {
 			continue
 		}
 		all++
@@ -122,4 +135,6 @@ func Overlap(about, in string) (found, all int) {
 }
 
 // wordsForWork are those by which people refer to any piece of work.
-var wordsForWork = []string{"task", "work", "job", "thing", "stuff", "feature", "session", "rest", "please"}
+var wordsForWork = strings.Fields(`task work working job thing stuff feature session rest remaining please thanks
+	next step steps phase part plan todo todos list summary implementation implementing fix fixing change changes
+	test tests failing`)

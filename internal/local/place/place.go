@@ -41,6 +41,9 @@ type Place struct {
 	Roots []string
 }
 
+// MayBeMeant reports whether somebody in the worktree at root may mean the session, without naming it.
+func (p Place) MayBeMeant(root string) bool { return p.Relation >= Near || p.Tree == root }
+
 // A Map knows the folders that a project has, and has had. It is for one operation.
 type Map struct {
 	ctx    context.Context

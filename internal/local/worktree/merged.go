@@ -41,6 +41,40 @@ func (w Worktree) Merged(ctx context.Context, branch, lastSeen string) (tip stri
 	return ""
 }
 
+// HasBranch reports whether there is a branch of that name, or git cannot tell.
+func (w Worktree) HasBranch(ctx context.Context, branch string) bool {
+	tip, trunks := w.tips(ctx, branch)
+	return tip != "" || len(trunks) == 0
+}
+
+// IsAhead reports whether a topic branch has changes that no default branch has.
+func (w Worktree) IsAhead(ctx context.Context, branch string) bool {
+	tip, trunks := w.tips(ctx, branch)
+	if tip == "" {
+		return false
+	}
+	own, _ := w.git(ctx, slices.Concat([]string{"rev-list", "--max-count=1", tip, "--not"}, trunks, []string{"--"})...)
+	return own != "" && w.Merged(ctx, branch, "") == ""
+}
+
+// ChangedOnTrunk returns the commit of a default branch on which most of some files have changed since
+// it parted from start, a commit that a topic branch was at. It returns "" if there is none.
+func (w Worktree) ChangedOnTrunk(ctx context.Context, branch, start string, files []string) string {
+	files = slices.Compact(slices.Sorted(slices.Values(files)))
+	_, trunks := w.tips(ctx, branch)
+	for _, trunk := range trunks {
+		args := []string{"diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", start + "..." + trunk, "--"}
+		for _, file := range files {
+			args = append(args, ":(top,literal)"+file)
+		}
+		changed, _ := w.git(ctx, args...)
+		if len(files) > 0 && 2*strings.Count(changed, "\x00") > len(files) {
+			return trunk
+		}
+	}
+	return ""
+}
+
 // tips returns the commit of a branch, or "" if it is gone, and the distinct commits of the default branches.
 // It returns none of those for a branch that is the default itself.
 func (w Worktree) tips(ctx context.Context, branch string) (tip string, trunks []string) {

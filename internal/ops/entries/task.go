@@ -3,6 +3,7 @@ package entries
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -72,7 +73,7 @@ func StartTask(ctx context.Context, l *txn.Ledger, name string, sure bool) (t vi
 		return t, false, err
 	}
 	if !sure {
-		if err := l.Read(ctx, func(tx *txn.Tx) error { return tx.RefuseTypo(name) }); err != nil {
+		if err := l.Read(ctx, func(tx *txn.Tx) error { return refuseSlip(tx, name) }); err != nil {
 			return t, false, err
 		}
 	}
@@ -85,6 +86,22 @@ func StartTask(ctx context.Context, l *txn.Ledger, name string, sure bool) (t vi
 		return err
 	})
 	return t, change.started, err
+}
+
+// commandsMeant gives the command that somebody probably means who types one of these as a task's name.
+var commandsMeant = map[string]string{
+	"list": "baton task", "ls": "baton task", "done": "baton task --done", "finish": "baton task --done",
+	"rename": "baton task --rename NEW", "help": "baton task --help",
+}
+
+// refuseSlip refuses to start a task whose name is nearly another's, or seems meant as a subcommand.
+func refuseSlip(tx *txn.Tx, name string) error {
+	command, isCommand := commandsMeant[name]
+	if _, err := tx.TaskCalled(name); isCommand && tx.Host == nil && errors.Is(err, ledger.ErrNotFound) {
+		return ledger.NotFoundf("there is no task called %q; did you mean %s? "+
+			"If not, start it with baton task --new %[1]s", name, command)
+	}
+	return tx.RefuseTypo(name)
 }
 
 // A StartChange is the write that [StartTask] makes.

@@ -21,7 +21,7 @@ func (a *call) noteEnding(tx *txn.Tx) error {
 	if !a.writing {
 		return nil
 	}
-	return tx.NoteEnding(tx.CallerSession(), a.Cleared)
+	return tx.NoteEnding(tx.CallerSession(), txn.Ending{Cleared: a.Cleared})
 }
 
 // noteClearing finds the session that was cleared for this one, at a start. If that was to carry out
@@ -41,10 +41,14 @@ func (a *call) noteClearing(tx *txn.Tx) error {
 	if endsInPlan && (justLeft || plan.Outcome == "" && announced) {
 		a.takePlanOf(cleared)
 	}
-	if announced || !a.writing {
+	if !a.writing {
 		return nil
 	}
-	return tx.NoteEnding(cleared.Session, true)
+	ending := txn.Ending{Cleared: true}
+	if announced {
+		ending.Next = tx.CallerSession().Key()
+	}
+	return tx.NoteEnding(cleared.Session, ending)
 }
 
 // findPlanner finds the session whose plan a first prompt of the client's own orders to be carried out.
@@ -89,7 +93,8 @@ func clearedSession(tx *txn.Tx) (cleared *txn.Session, announced bool, err error
 		if err != nil {
 			return nil, false, err
 		}
-		if ending.Cleared && ending.At.After(latest) {
+		taken := ending.Next != "" && ending.Next != tx.CallerSession().Key()
+		if ending.Cleared && !taken && ending.At.After(latest) {
 			chosen, latest, announced = s, ending.At, true
 		}
 	}

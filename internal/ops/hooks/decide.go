@@ -68,9 +68,9 @@ func (a *call) steps() []func(*txn.Tx) error {
 	case a.Kind == OnCompacting:
 		return list{a.noteCompaction}
 	case a.Kind == OnStop && a.Ended:
-		return list{a.findThread, a.noteEnding}
+		return list{a.findThread, a.leaveIfTakenBack, a.noteEnding}
 	case a.Kind == OnStop:
-		return list{a.findThread, a.takeTask, a.askToRecord}
+		return list{a.findThread, a.leaveIfTakenBack, a.takeTask, a.askToRecord}
 	}
 	return list{a.noteClearing, a.start}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -15,7 +16,7 @@ import (
 // findThread moves a new session to the task of earlier work, once its first request or its transcript
 // shows that it goes on with that. Such a session may have been given a task of its own before that.
 func (a *call) findThread(tx *txn.Tx) error {
-	if a.state.Placed || tx.NamedTask() != "" {
+	if a.state.Placed && !prose.MeansEarlierSession(a.typed()) || tx.NamedTask() != "" {
 		return nil
 	}
 	own, err := tx.LoadSession(tx.CallerSession().Key())
@@ -27,6 +28,9 @@ func (a *call) findThread(tx *txn.Tx) error {
 
 	session := own.Session
 	session.Client, session.ID = tx.Actor.Client, tx.Actor.Session
+	if session.Predecessor().ID == "" && opensWithPlan(own.Steps) {
+		session.Follows = a.state.Planner
+	}
 	if session.Predecessor().ID == "" {
 		twin, err := tx.TwinOf(session, own.Steps)
 		if err != nil {
@@ -62,7 +66,37 @@ func (a *call) findThread(tx *txn.Tx) error {
 	if !isNew {
 		return nil
 	}
+	a.state.WentOn = session.Predecessor().ID == "" && a.goesOn && !worktree.MayBeTopic(tx.Tree.Branch)
 	return a.moveTo(tx, thread, session.ForkOf != "" || session.Follows != "" && session.Follows == a.state.Planner)
+}
+
+// opensWithPlan reports whether a session's first turn is its client's order to carry out a plan.
+func opensWithPlan(steps []trail.Step) bool {
+	first := slices.IndexFunc(steps, func(s trail.Step) bool { return s.Kind == trail.Turn })
+	return first >= 0 && steps[first].Source == trail.ApprovedPlan
+}
+
+// leaveIfTakenBack gives a session a task of its own, if the user has rewound the "continue" by which it
+// joined another, and has asked for something else.
+func (a *call) leaveIfTakenBack(tx *txn.Tx) error {
+	if !a.state.WentOn {
+		return nil
+	}
+	own, err := tx.LoadSession(tx.CallerSession().Key())
+	if err != nil {
+		return err
+	}
+	rewound := slices.ContainsFunc(own.Steps, func(s trail.Step) bool { return s.Kind == trail.Rewind })
+	if intent, _ := infer.Opening(own.Steps); !rewound || intent != prose.NewWork {
+		return nil
+	}
+	a.state.WentOn = false
+	if !a.writing {
+		return nil
+	}
+	kept := infer.Kept(own.Steps)
+	request := slices.IndexFunc(kept, func(s trail.Step) bool { return s.Kind == trail.Turn })
+	return tx.StartAfresh(kept[request].Seq)
 }
 
 // moveTo makes a thread the session's. It is then due a brief, unless it knows the work already.

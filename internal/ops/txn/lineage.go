@@ -50,6 +50,8 @@ func (tx *Tx) MarkedTask(id string) (ledger.Record, error) {
 type Archive struct {
 	*Tx
 	woven map[ledger.Hash][]trail.Stretch // if set, it keeps the stories of tasks, which many markers may name
+	// joined is [LocalTask.Joined]. A brief that a session got before it came to the task leads nowhere.
+	joined map[string]int
 }
 
 // Steps returns the steps of the session with the given key.
@@ -64,6 +66,9 @@ func (a Archive) Steps(key string) ([]trail.Step, error) {
 // Origins returns what a marker's brief was made from, and whether this clone knows the marker.
 // One that names a task, as `baton brief` and hooks write it, stands for that task's story up to then.
 func (a Archive) Origins(marker trail.Step) ([]trail.Origin, bool, error) {
+	if marker.Seq < a.joined[marker.Session.Key()] {
+		return nil, true, nil
+	}
 	r, err := a.MarkedRecord(marker.ID)
 	if err != nil || r.ID == "" {
 		return nil, false, err

@@ -27,7 +27,11 @@ type Telling struct {
 // Story returns the steps of a thread in the order in which they happened, request by request.
 // It includes what transcripts have gained, and writes nothing.
 func (tx *Tx) Story(t Telling) ([]trail.Step, error) {
-	archive := Archive{Tx: tx, woven: map[ledger.Hash][]trail.Stretch{}}
+	local, err := tx.LocalTask(t.Task.ID)
+	if err != nil {
+		return nil, err
+	}
+	archive := Archive{Tx: tx, woven: map[ledger.Hash][]trail.Stretch{}, joined: local.Joined}
 	stretches, err := archive.weave(t.Thread, t.End.Session)
 	if err != nil {
 		return nil, err
@@ -46,7 +50,8 @@ func (tx *Tx) Story(t Telling) ([]trail.Step, error) {
 			return s.Session == t.End.Session && s.Through >= end
 		})
 	}
-	return trail.Lineage(archive, append(trail.OriginsOf(stretches), t.End)...)
+	steps, err := trail.Lineage(archive, append(trail.OriginsOf(stretches), t.End)...)
+	return local.withoutOtherWork(steps), err
 }
 
 // endedBy returns a copy of the stretches that had ended at a time, or of all if that is zero.
@@ -175,7 +180,11 @@ func (tx *Tx) loadAll(sessions []trail.Session) error {
 // session and of its latest few, as they are stored. Its cost does not grow with the task.
 func (tx *Tx) Glance(task ledger.Record) ([]trail.Step, error) {
 	const latest = 4
-	sessions, err := tx.Store.SessionsOf(task.ID)
+	local, err := tx.LocalTask(task.ID)
+	if err != nil {
+		return nil, err
+	}
+	sessions, left, err := tx.allSessionsOf(task, local)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +200,29 @@ func (tx *Tx) Glance(task ledger.Record) ([]trail.Step, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, steps...)
+		last := left[s.Key()]
+		all = append(all, slices.DeleteFunc(steps, func(s trail.Step) bool { return last > 0 && s.Seq > last })...)
 	}
-	return all, nil
+	return local.withoutOtherWork(all), nil
+}
+
+// allSessionsOf returns the sessions that are on a task, the latest first, and after them those that have
+// moved on. For these it also returns, by key, the last step that they took for it.
+func (tx *Tx) allSessionsOf(task ledger.Record, local LocalTask) ([]store.StoredSession, map[string]int, error) {
+	sessions, err := tx.Store.SessionsOf(task.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	left := maps.Clone(local.Left)
+	for _, s := range sessions {
+		delete(left, s.Key())
+	}
+	for _, key := range slices.Sorted(maps.Keys(left)) {
+		s, _, err := tx.Store.Session(key)
+		if err != nil {
+			return nil, nil, err
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions, left, nil
 }

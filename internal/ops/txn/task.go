@@ -99,17 +99,27 @@ func (tx *Tx) TaskCalled(name string) (ledger.Record, error) {
 func (tx *Tx) worktreeTask() (ledger.Record, error) { return tx.lastTaskOn(tx.Tree.Branch) }
 
 // lastTaskOn returns the task that was last worked on in this worktree and a branch. A topic
-// branch brings its task along from the worktree in which it was checked out before.
+// branch brings its task along from the worktree in which it was checked out before, and from its former names.
 func (tx *Tx) lastTaskOn(branch string) (ledger.Record, error) {
 	id, err := tx.storedTaskOn(branch)
 	if err == nil && id == "" && worktree.MayBeTopic(branch) && tx.hasOwnStore() {
-		id, err = tx.Store.TaskOfBranch(branch)
+		id, err = tx.taskOfTopic(branch)
 	}
 	if err != nil {
 		return ledger.Record{}, err
 	}
 	task, _, err := tx.Store.Record(id)
 	return task, err
+}
+
+func (tx *Tx) taskOfTopic(branch string) (ledger.Hash, error) {
+	for _, name := range append([]string{branch}, tx.Tree.FormerNames(branch)...) {
+		id, err := tx.Store.TaskOfBranch(name)
+		if err != nil || id != "" {
+			return id, err
+		}
+	}
+	return "", nil
 }
 
 // WorkingTask returns the unfinished task that the caller is on, if any, and calls [Tx.WorkOn] for it.

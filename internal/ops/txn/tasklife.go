@@ -3,8 +3,6 @@ package txn
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/core/infer"
@@ -12,7 +10,6 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
-	"github.com/baton/baton/internal/local/worktree"
 )
 
 // This file says whether a task is work, and whether it has ended without anybody saying so.
@@ -28,12 +25,19 @@ type LocalTask struct {
 	Branch    string    `json:"branch,omitempty"`
 	Tip       string    `json:"tip,omitempty"`
 	OffBranch time.Time `json:"off_branch,omitzero"`
+	// Start is the branch's commit when the task came to it, and Birth is its [worktree.Worktree.Birth].
+	Start string `json:"start,omitempty"`
+	Birth string `json:"birth,omitempty"`
+	// Earlier are the topic branches that it was worked on before.
+	Earlier []string `json:"earlier,omitempty"`
 	// Merged says that its branch was merged and has gone on to another task, so git can no longer tell.
 	Merged bool `json:"merged,omitzero"`
 	// Reopened is the merged commit of its branch at which somebody took it up again.
 	Reopened string `json:"reopened,omitempty"`
 	// Left gives, for each session that moved on to another task, the last step that it took for this one.
 	Left map[string]int `json:"left,omitempty"`
+	// Joined gives, for each session that came from other work, the first step that it took for this task.
+	Joined map[string]int `json:"joined,omitempty"`
 }
 
 func localTaskKey(id ledger.Hash) string { return "task " + string(id) }
@@ -51,21 +55,6 @@ func (tx *Tx) changeLocalTask(id ledger.Hash, change func(*LocalTask)) error {
 	}
 	change(&local)
 	return tx.Store.SetLocalState(localTaskKey(id), local)
-}
-
-// noteBranch records that a task is being worked on with a branch checked out.
-func (tx *Tx) noteBranch(id ledger.Hash, branch string) error {
-	return tx.changeLocalTask(id, func(local *LocalTask) {
-		switch {
-		case worktree.MayBeTopic(branch):
-			local.Branch, local.OffBranch = branch, time.Time{}
-			if branch == tx.Tree.Branch {
-				local.Tip = tx.Tree.Commit
-			}
-		case local.Branch != "" && local.OffBranch.IsZero():
-			local.OffBranch = tx.Now.UTC()
-		}
-	})
 }
 
 // A Life is how a task is doing.
@@ -92,18 +81,18 @@ func (tx *Tx) LifeOf(task ledger.Record) (Life, error) {
 	if err != nil {
 		return Life{}, err
 	}
-	edited, lastEdit, err := tx.lastEdits(sessions)
+	edited, err := tx.lastEdits(sessions)
 	if err != nil {
 		return Life{}, err
 	}
-	life := Life{HasWork: len(edited) > 0}
+	life := Life{HasWork: len(edited.paths) > 0 || len(local.Left) > 0}
 	if !life.HasWork {
 		life.HasWork, err = tx.hasWork(task)
 		if err != nil {
 			return Life{}, err
 		}
 	}
-	wentOnElsewhere := !local.OffBranch.IsZero() && lastEdit.After(local.OffBranch)
+	wentOnElsewhere := !local.OffBranch.IsZero() && edited.last.After(local.OffBranch)
 	if !wentOnElsewhere {
 		life.Branch = local.Branch
 	}
@@ -111,8 +100,11 @@ func (tx *Tx) LifeOf(task ledger.Record) (Life, error) {
 		life.Branch = cmp.Or(life.Branch, sessions[0].Branch)
 	}
 	life.Last, err = tx.LastWorked(task)
+	if err != nil {
+		return Life{}, err
+	}
 	if task.Status.Live() && !wentOnElsewhere {
-		life.Merged = local.Merged || tx.mergedTip(life.Branch, local, edited) != ""
+		life.Merged, err = tx.endedByMerge(task, life.Branch, local, edited)
 	}
 	life.Idle = task.Status.Live() && !life.Merged && tx.Now.Sub(life.Last) > IdleAfter
 	tx.lives[task.ID] = life
@@ -125,52 +117,27 @@ func (tx *Tx) IsMerged(task ledger.Record) (bool, error) {
 	return life.Merged, err
 }
 
-// mergedTip returns the commit at which a task's branch was merged, or "" if it was not. The task
-// has gone on since, if somebody took it up again or a file that it edited has uncommitted changes.
-func (tx *Tx) mergedTip(branch string, local LocalTask, edited []string) string {
-	if tx.Host != nil {
-		return ""
-	}
-	tip := tx.Tree.Merged(tx.Ctx, branch, local.Tip)
-	if tip == "" || tip == local.Reopened {
-		return ""
-	}
-	if branch != tx.Tree.Branch {
-		return tip
-	}
-	status, err := tx.Tree.Status(tx.Ctx)
-	isDirty := func(path string) bool {
-		return slices.ContainsFunc(status.Dirty, func(dirty string) bool {
-			return dirty == path || strings.HasSuffix(dirty, "/") && strings.HasPrefix(path, dirty)
-		})
-	}
-	if err != nil || slices.ContainsFunc(edited, isDirty) {
-		return ""
-	}
-	return tip
-}
-
-// lastEdits returns the files of the project that some sessions edited last, and when they last edited one.
-func (tx *Tx) lastEdits(sessions []store.StoredSession) (paths []string, last time.Time, err error) {
+// lastEdits returns the last edits of the first of some sessions that has any.
+func (tx *Tx) lastEdits(sessions []store.StoredSession) (edited edits, err error) {
 	const enough = 20 // steps
 	for _, s := range sessions {
 		steps, err := tx.Store.LastChanges(s.N, enough)
 		if err != nil {
-			return nil, last, err
+			return edited, err
 		}
 		for _, step := range steps {
 			step.Session = &s.Session
 			changed := activity.Changed(step, filepath.ToSlash(tx.Tree.Root))
 			if len(changed) > 0 {
-				paths = append(paths, changed...)
-				last = Later(last, step.At)
+				edited.paths = append(edited.paths, changed...)
+				edited.last = Later(edited.last, step.At)
 			}
 		}
-		if len(paths) > 0 {
+		if len(edited.paths) > 0 {
 			break
 		}
 	}
-	return paths, last, nil
+	return edited, nil
 }
 
 // recordOf reports whether anybody has named a task or recorded anything during it, and whether it was handed on.
@@ -222,39 +189,4 @@ func (tx *Tx) LastWorked(task ledger.Record) (time.Time, error) {
 		last = Later(last, newest[0].Changed)
 	}
 	return last, err
-}
-
-// takeUpAgain makes a task count as unfinished although its branch was merged.
-func (tx *Tx) takeUpAgain(task ledger.Record) error {
-	life, err := tx.LifeOf(task)
-	if err != nil || !life.Merged {
-		return err
-	}
-	delete(tx.lives, task.ID)
-	return tx.changeLocalTask(task.ID, func(local *LocalTask) {
-		local.Merged = false
-		local.Reopened = tx.Tree.Merged(tx.Ctx, life.Branch, local.Tip)
-	})
-}
-
-// SetTaskOn makes a task the one last worked on in this worktree and a branch. If it takes the place
-// of a task that was merged, that one stays finished whatever is committed on the branch from now on.
-func (tx *Tx) SetTaskOn(branch string, task ledger.Record) error {
-	before, err := tx.lastTaskOn(branch)
-	if err != nil {
-		return err
-	}
-	if before.ID != task.ID && before.Status.Live() && worktree.MayBeTopic(branch) {
-		merged, err := tx.IsMerged(before)
-		if err != nil {
-			return err
-		}
-		if err := tx.changeLocalTask(before.ID, func(local *LocalTask) { local.Merged = merged }); err != nil {
-			return err
-		}
-	}
-	if err := tx.noteBranch(task.ID, branch); err != nil {
-		return err
-	}
-	return tx.Store.SetCurrentTask(tx.Tree.Root, branch, task.ID)
 }

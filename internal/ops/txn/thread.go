@@ -9,7 +9,6 @@ import (
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
 )
@@ -149,7 +148,7 @@ func (tx *Tx) leadOf(s trail.Session, steps []trail.Step, passed []string) (ledg
 	if intent != prose.GoOn && intent != prose.GoOnIfSuch {
 		return task, none, nil
 	}
-	earlier, err = tx.lastUnfinished(wish{intent: intent, about: about, at: tx.beginOf(s), passed: passed})
+	earlier, err = tx.lastUnfinished(wish{intent: intent, about: about, at: tx.beginOf(s), by: s.Key(), passed: passed})
 	return task, earlier, err
 }
 
@@ -176,7 +175,7 @@ func (tx *Tx) TwinOf(s trail.Session, steps []trail.Step) (twin trail.Session, e
 	if s.First.IsZero() {
 		return twin, nil
 	}
-	others, err := tx.sessionsHere()
+	others, err := tx.latestSessions()
 	if err != nil {
 		return twin, err
 	}
@@ -277,7 +276,7 @@ func (tx *Tx) previews() []agent.Preview {
 		return tx.found
 	}
 	for _, s := range places.Find(tx.Env).Sessions {
-		here := s.Place.Relation == place.Here || s.Place.Tree == tx.Tree.Root
+		here := s.Place.MayBeMeant(tx.Tree.Root)
 		if client, _ := agent.Named(s.Client); here && !client.InWorktree { // that may be somebody else's
 			tx.found = append(tx.found, s.Preview)
 		}
@@ -309,42 +308,4 @@ func (tx *Tx) someSteps(stored store.StoredSession) ([]trail.Step, error) {
 	s := Session{StoredSession: stored, Steps: steps}
 	s.LabelSteps()
 	return s.Steps, err
-}
-
-// Bind makes sessions work on a task. One that leaves another task stays in that task's story up to here.
-func (tx *Tx) Bind(task ledger.Record, sessions ...trail.Session) error {
-	for _, s := range sessions {
-		if err := tx.leaveFor(task, s); err != nil {
-			return err
-		}
-		if err := tx.Store.Bind(s, task.ID, s.Last); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (tx *Tx) leaveFor(task ledger.Record, s trail.Session) error {
-	left, err := tx.StoredTask(s)
-	if err != nil || left.ID == "" || left.ID == task.ID {
-		return err
-	}
-	provisional, err := tx.IsOnlyOf(left, s)
-	if err != nil || provisional {
-		return err
-	}
-	stored, _, err := tx.Store.Session(s.Key())
-	if err != nil {
-		return err
-	}
-	last, err := tx.Store.SomeSteps(stored.N, 1)
-	if err != nil || len(last) == 0 {
-		return err
-	}
-	return tx.changeLocalTask(left.ID, func(local *LocalTask) {
-		if local.Left == nil {
-			local.Left = map[string]int{}
-		}
-		local.Left[s.Key()] = LastSeq(last)
-	})
 }

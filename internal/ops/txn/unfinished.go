@@ -21,6 +21,7 @@ type wish struct {
 	intent prose.Intent
 	about  string    // the words that may name the work
 	at     time.Time // when its session began
+	by     string    // the key of that session
 	passed []string  // the keys of the sessions that it cannot mean
 }
 
@@ -28,13 +29,16 @@ type wish struct {
 type Ending struct {
 	At      time.Time `json:"at"`
 	Cleared bool      `json:"cleared,omitzero"` // the user is still there, in a new session
+	// Next is the key of that session, once it has begun.
+	Next string `json:"next,omitempty"`
 }
 
 func endingKey(s trail.Session) string { return s.Key() + "/ (ending)" } // no subagent's id has a space
 
 // NoteEnding records that a session has ended.
-func (tx *Tx) NoteEnding(s trail.Session, cleared bool) error {
-	return tx.Store.SetLocalState(endingKey(s), Ending{At: tx.Now.UTC(), Cleared: cleared})
+func (tx *Tx) NoteEnding(s trail.Session, ending Ending) error {
+	ending.At = tx.Now.UTC()
+	return tx.Store.SetLocalState(endingKey(s), ending)
 }
 
 // EndingOf returns what [Tx.NoteEnding] last recorded of a session, or a zero value.
@@ -61,30 +65,39 @@ func (tx *Tx) lastUnfinished(w wish) (trail.Session, error) {
 	if err != nil || len(list) == 0 {
 		return trail.Session{}, err
 	}
-	list = likeliestFirst(list, w.at, tx.Tree.Branch)
-	if i := slices.IndexFunc(list, func(p prospect) bool { return p.isNamedBy(w.about) }); i >= 0 {
-		return list[i].Session, nil
-	}
-	if w.intent == prose.GoOn {
-		return list[0].Session, nil
+	list = likeliestFirst(list, w, tx.Tree.Branch)
+	_, telling := infer.Overlap(w.about, "")
+	for _, words := range []func(prospect) string{prospect.requests, prospect.allWords} {
+		named := func(p prospect) bool {
+			found, _ := infer.Overlap(w.about, words(p))
+			return 2*found >= telling
+		}
+		if i := slices.IndexFunc(list, named); i >= 0 {
+			return list[i].Session, nil
+		}
+		if w.intent == prose.GoOn {
+			return list[0].Session, nil
+		}
 	}
 	return trail.Session{}, nil
 }
 
 // likeliestFirst orders prospects, which come with the one that was left last in front.
-func likeliestFirst(list []prospect, now time.Time, branch string) []prospect {
+func likeliestFirst(list []prospect, w wish, branch string) []prospect {
 	const (
 		justNow = time.Hour
 		sitting = 5 * time.Hour
 	)
 	latest := list[0]
 	// Of two sessions side by side, the one that is still open has no need of a successor.
-	endedBeside := func(p prospect) bool { return p.ending.At.After(latest.First) && now.Sub(p.ending.At) < justNow }
+	endedBeside := func(p prospect) bool { return p.ending.At.After(latest.First) && w.at.Sub(p.ending.At) < justNow }
 	if i := slices.IndexFunc(list, endedBeside); i > 0 {
 		latest = list[i]
 	}
 	rank := func(p prospect) int {
 		switch {
+		case p.ending.Next == w.by: // it was in the same terminal
+			return -1
 		case worktree.MayBeTopic(p.branch) && p.branch != branch:
 			return 4
 		case p.Key() == latest.Key() && (p.isWork || p.ending.Cleared):
@@ -100,27 +113,51 @@ func likeliestFirst(list []prospect, now time.Time, branch string) []prospect {
 	return list
 }
 
-// isNamedBy reports whether at least half of some words are in what p was asked, or in its task's name.
-func (p prospect) isNamedBy(about string) bool {
+// requests returns what p was asked, with its task's name and its title.
+func (p prospect) requests() string {
 	said := []string{p.task.Text(), p.trail.Title()}
 	for _, e := range p.trail.Exchanges {
 		said = append(said, e.Typed())
 	}
-	found, all := infer.Overlap(about, strings.Join(said, "\n"))
-	return found > 0 && 2*found >= all
+	return strings.Join(said, "\n")
+}
+
+// allWords returns [prospect.requests] with what the agent said and planned, and the files that it edited.
+func (p prospect) allWords() string {
+	said := []string{p.requests()}
+	for _, e := range p.trail.Exchanges {
+		said = append(said, e.Edited()...)
+		for _, s := range e.Work {
+			if s.Kind != trail.Command {
+				said = append(said, s.Text)
+			}
+		}
+	}
+	return strings.Join(said, "\n")
 }
 
 // prospects returns the latest few sessions here that began before a wish, and whose task is not
 // finished. The one that was left last comes first.
 func (tx *Tx) prospects(w wish) ([]prospect, error) {
 	const most = 12
-	sessions, err := tx.sessionsHere()
+	sessions, err := tx.latestSessions()
+	if err != nil {
+		return nil, err
+	}
+	places, err := tx.Places()
 	if err != nil {
 		return nil, err
 	}
 	var list []prospect
 	for _, s := range sessions {
 		if s.First.After(w.at) || slices.Contains(w.passed, s.Key()) {
+			continue
+		}
+		steps := func() []trail.Step {
+			_, steps, _ := tx.glimpse(s) // the next read meets the same error
+			return steps
+		}
+		if !places.BeganHere(s) && !places.Of(s, steps).MayBeMeant(tx.Tree.Root) {
 			continue
 		}
 		p, open, err := tx.prospectOf(s)
@@ -138,21 +175,18 @@ func (tx *Tx) prospects(w wish) ([]prospect, error) {
 	return list, nil
 }
 
-// sessionsHere returns the latest sessions of this worktree that no agent drove, stored or not, the latest first.
-func (tx *Tx) sessionsHere() ([]trail.Session, error) {
+// latestSessions returns the latest sessions that no agent drove, the latest first: those that are
+// stored, and those that transcripts show here.
+func (tx *Tx) latestSessions() ([]trail.Session, error) {
 	const most = 100
 	var sessions []trail.Session
 	for _, p := range tx.previews() {
 		sessions = append(sessions, p.Session)
 	}
-	places, err := tx.Places()
-	if err != nil {
-		return nil, err
-	}
 	stored, err := tx.Store.LatestSessions(time.Time{}, most)
 	for _, s := range stored {
 		listed := slices.ContainsFunc(sessions, func(other trail.Session) bool { return other.Key() == s.Key() })
-		if !listed && s.Role != trail.Delegated && places.BeganHere(s.Session) {
+		if !listed && s.Role != trail.Delegated {
 			sessions = append(sessions, s.Session)
 		}
 	}
@@ -176,7 +210,7 @@ func (tx *Tx) prospectOf(s trail.Session) (p prospect, open bool, err error) {
 	p.branch = s.Branch
 	if p.task.ID != "" {
 		life, err := tx.LifeOf(p.task)
-		if err != nil || life.Merged {
+		if err != nil || life.Merged && life.Branch != tx.Tree.Branch {
 			return p, false, err
 		}
 		p.isWork = p.isWork || life.HasWork

@@ -18,6 +18,8 @@ type HookState struct {
 	HasBrief bool `json:"woke,omitzero"`
 	// Placed says that its first request has been read, and has had its say on which task it belongs to.
 	Placed bool `json:"placed,omitzero"`
+	// WentOn says that it joined its task only because the user asked to go on.
+	WentOn bool `json:"went_on,omitzero"`
 	// Planner is the id of the session whose brief it got in order to carry out its plan.
 	Planner string `json:"planner,omitempty"`
 	// Started is the kind of the event that last began or resumed the session, until its next

@@ -17,7 +17,7 @@ const (
 	NewWork    Intent = iota // it does not ask to go on with any
 	Greeting                 // it asks for nothing yet
 	GoOn                     // it asks to go on
-	GoOnIfSuch               // it asks to go on, if what it names is earlier work: "finish the export"
+	GoOnIfSuch               // it asks to go on, unless it names what no earlier work is: "finish the export"
 )
 
 const (
@@ -27,12 +27,12 @@ const (
 		`go ahead|i.?m back|i (?:want|need|.?d like) (?:you )?to|time to|bitte|por favor|请|давай)(?:[^\pL\d]|$))*`
 	goingOn = `(?:continue|contine|contiue|countinue|cont|carry on|go on|keep going|keep at it|keep working|resume|` +
 		`proceed|pick (?:it |this |things )?(?:back )?up|take over|finish(?: up| off)?|wrap (?:it |this )?up|` +
-		`(?:get |go )?back to (?:it|work)|what.?s (?:next|left)|what is (?:next|left)|next steps?|` +
+		`(?:get |go )?back to (?:it|work)|what.?s (?:next|left)|what is (?:next|left)|next steps?\??$|go\.?$|` +
 		`(?:mach )?weiter(?:machen)?|fortfahren|continuez|contin[uú]a|continuar|sigue|продолжай|продолжи|продолжим|` +
 		`継続|続けて|続きを?|계속(?:해)?)`
 	// excuse is a short clause on why the last session ended.
-	excuse = `(?:[^.;,!\n]{0,30}\b(?:limit|crash(?:ed)?|died|restart(?:ed)?|reboot(?:ed)?|cleared|cut off|interrupted|` +
-		`disconnected|ran out|closed)\b[^.;,!\n]{0,25}[.;,!\n])?`
+	excuse = `(?:[^.;,!\n]{0,30}\b(?:limit|crash(?:ed)?|died|restart(?:ed)?|reboot(?:ed)?|clear(?:ed)?|cut off|` +
+		`interrupted|disconnected|ran out|closed)\b[^.;,!\n]{0,25}[.;,!\n])?`
 	// opener is all that may come before the words that ask to go on.
 	opener = `(?i)^` + politeness + excuse + politeness
 	// noObject is what may follow those words without naming any work.
@@ -46,20 +46,20 @@ var (
 		`test|testing|ping|are you there|ok|okay|thanks|thank you|exit|quit|hallo|hola|bonjour|привет|你好|こんにちは)` +
 		`([^\pL\d]+|$))+$`)
 	bareGoOn = pattern.Lazy(opener + `(?:` + goingOn + noObject + endOfClause + `|继续)`)
-	// goOnWith matches the verbs that can only be of earlier work, once something follows them in this way.
-	goOnWith = pattern.Lazy(opener + `(?:continue|carry on|go on|keep going|keep working|resume|proceed)` +
-		` (?:with|on|from|where|what|work|working|our|your|my|to (?:the next|step|phase)|\pL{2,}ing)\b`)
-	// leftOff matches a mention of the point at which earlier work stopped.
-	leftOff = pattern.Lazy(`(?i)\bwhere (?:did |have )?(?:we|you|i|\pL+ (?:session|agent)|claude|codex|gemini)` +
-		`(?: had| have|.?d)? (?:left off|leave off|stopped|stop|got to|get to)\b|` +
-		`\bwhere (?:were|are) we\b[^\pL\d]*(?:$|with\b|on\b)|` +
-		`\bwhat (?:were (?:we|you)|(?:we|you) were|was i) (?:doing|working on)\b|` +
+	// leftOff matches a mention of the point at which earlier work stopped, or of what was left for the next agent.
+	leftOff = pattern.Lazy(`(?i)(?:^|[.!?]\s+|\n)` + politeness + `(?:(?:` + goingOn + `|start|begin|` +
+		`tell me|remind me|see|check|find out|figure out)\b[^.!?\n]{0,40}?)?\b(?:` +
+		`where (?:did |have )?(?:we|you|i|\pL+ (?:session|agent)|claude|codex|gemini)` +
+		`(?: had| have|.?d)? (?:left off|leave off|stopped|stop|got to|get to|were|was)\b|` +
+		`where (?:were|are) we\b[^\pL\d]*(?:$|with\b|on\b)|` +
+		`what (?:were (?:we|you)|(?:we|you) were|was i) (?:doing|working on)\b)|` +
 		opener + `(?:continue|resume|finish|pick up|take over)\b.{0,30}\b` +
 		`(?:(?:last|previous|earlier) (?:session|task|work|conversation|agent)|` +
-		`(?:we|you) (?:started|began)|hand-?off|handed (?:off|over))\b`)
+		`(?:we|you) (?:started|began)|hand-?off|handed (?:off|over))\b|` +
+		opener + `(?:read|get|load|fetch|check|look at) (?:the |your |baton.?s? )*(?:hand-?off|brief)` + endOfClause)
 	// goOnIfSuch matches the verbs that also begin new work.
-	goOnIfSuch = pattern.Lazy(opener +
-		`(?:continue|resume|finish(?: up| off)?|complete|pick up|take up|wrap up|(?:get |go )?back to|return to) `)
+	goOnIfSuch = pattern.Lazy(opener + `(?:continue|carry on|go on|keep going|keep working|resume|proceed|` +
+		`finish(?: up| off)?|complete|pick up|take up|wrap up|(?:get |go )?back to|return to) `)
 )
 
 // IntentOf returns what an opening says about earlier work, and the words with which it may name that.
@@ -70,13 +70,17 @@ func IntentOf(opening string) (intent Intent, about string) {
 	case greeting().MatchString(start):
 		return Greeting, ""
 	case bareGoOn().MatchString(start):
-		return GoOn, ""
-	case goOnWith().MatchString(start):
-		return GoOn, goOnWith().ReplaceAllString(start, "")
+		return GoOn, FirstClause(bareGoOn().ReplaceAllString(start, ""))
 	case leftOff().MatchString(start):
-		return GoOn, leftOff().ReplaceAllString(start, "")
+		return GoOn, FirstClause(leftOff().ReplaceAllString(start, ""))
 	case goOnIfSuch().MatchString(start):
 		return GoOnIfSuch, FirstClause(goOnIfSuch().ReplaceAllString(start, ""))
 	}
 	return NewWork, ""
+}
+
+// MeansEarlierSession reports whether a request asks to go on with the work of an earlier session. A bare
+// "continue" does not say so: in the middle of a session, it means that session's own.
+func MeansEarlierSession(request string) bool {
+	return leftOff().MatchString(text.Head(strings.TrimSpace(request), 200))
 }
