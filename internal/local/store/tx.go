@@ -24,7 +24,13 @@ func newTx(db *database.Tx) *Tx { return &Tx{db: db, cached: map[int64]*ledger.R
 
 // withTx adapts fn to package database.
 func withTx(fn func(*Tx) error) func(*database.Tx) error {
-	return func(db *database.Tx) error { return fn(newTx(db)) }
+	return func(db *database.Tx) error {
+		tx := newTx(db)
+		if err := tx.finishMigration(); err != nil {
+			return err
+		}
+		return fn(tx)
+	}
 }
 
 // Try calls fn. If that fails, what it did is undone and the transaction can go on.

@@ -9,7 +9,7 @@ import (
 
 // schemaVersion is the version of the schema that this baton reads and writes. SQLite keeps a
 // database's own as its user_version, which is 0 until the first write has set it up.
-const schemaVersion = 2
+const schemaVersion = 3
 
 // oldestReadable is the oldest version on which this baton's queries give the right answers. A reader
 // takes such a database as it is, so it neither writes nor copies. Raise it with a migration that changes
@@ -83,6 +83,7 @@ func (tx *Tx) migrate() error {
 	case version == 0:
 		err = tx.Script(schema + indexes)
 	default:
+		tx.MigratedFrom = version
 		err = tx.migrateFrom(version)
 	}
 	if err != nil {

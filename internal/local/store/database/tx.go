@@ -15,6 +15,8 @@ type Tx struct {
 
 	// Witness is saved after the commit, unless it is empty.
 	Witness Witness
+	// MigratedFrom is the version from which this transaction has migrated the schema, or 0.
+	MigratedFrom int
 
 	durable     bool // the commit waits for the disk
 	erasedText  bool
