@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,6 +81,17 @@ func TestWhatWasStoredEarlierOpensWhole(t *testing.T) {
 	}
 }
 
+// The ledger is that of a clone which joined a server in format 1, and so lost what its user had decided.
+func TestMigratingGivesBackWhatJoiningTook(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t)
+	openers["ledger"](c, "testdata/joined-in-format-1")
+	c.expect("the ledger", strings.Join(c.holdings(), "\n"),
+		"current | Never touch the payment path", "current | Fix it in the query", "rejected | Drop the orders table",
+		"note | redacted", "refund-1 | not-done")
+	c.run("baton", "fsck")
+}
+
 // holdings describes every entry, effect and step of the trail, in a line each.
 func (c checkout) holdings() (lines []string) {
 	for _, listing := range [][]string{{"log"}, {"log", "--kind", "value"}, {"log", "--kind", "handoff"}, {"search", "--kind", "trail", "orders"}} {
@@ -111,6 +123,7 @@ func storeEverything(t *testing.T, folder string) {
 	c.run("git", "init", "-q", "--bare", "../hub.git")
 	c.run("git", "remote", "add", "origin", "../hub.git")
 	c.run("baton", "sync", "--yes")
+	c.haveTeammateListReviewers()
 	c.run("git", "-C", "../hub.git", "bundle", "create", filepath.Join(folder, "remote.bundle"), "--all")
 	c.run("baton", "export", "-o", filepath.Join(folder, "envelope.json"))
 	c.run("baton", "backup", filepath.Join(folder, "backup"))
@@ -136,6 +149,24 @@ func storeEverything(t *testing.T, folder string) {
 	data, err := json.MarshalIndent(found, "", "  ")
 	c.must(err)
 	keep("found.json", append(data, '\n'))
+}
+
+// haveTeammateListReviewers has another clone start a list, which does not know of this one's latest verdicts.
+func (c checkout) haveTeammateListReviewers() {
+	mate := newCheckout(c.T)
+	mate.run("git", "remote", "add", "origin", filepath.Join(c.dir, "../hub.git"))
+	mate.run("baton", "sync", "--yes")
+	mate.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", "../key")
+	mate.finish(write{args: []string{"key", "--ssh", "../key"}})
+	mate.finish(write{args: []string{"review", "--add-reviewer", "../key.pub"}})
+	mate.run("baton", "sync", "--yes")
+
+	for _, w := range []string{"approve", "reject", "redact"} {
+		c.finish(writers()[w](c, "unconfirmed-"+w))
+	}
+	c.run("baton", "effect", "begin", "refund")
+	c.finish(write{args: []string{"effect", "resolve", "refund", "--not-done"}})
+	c.run("baton", "sync")
 }
 
 func (c checkout) recordEverything() {

@@ -156,6 +156,9 @@ func (w writer) entry(e Entry, n int) string {
 
 func warnings(e Entry) []string {
 	var parts []string
+	if e.Repeats != nil {
+		parts = append(parts, "Ask before you act on it. "+e.Repeats.words(shortEntry))
+	}
 	if len(e.Conflicts) > 0 {
 		parts = append(parts, "CONFLICT with "+refs(e.Conflicts)+": ask the user which holds.")
 	}
@@ -173,7 +176,7 @@ func warnings(e Entry) []string {
 		parts = append(parts, fmt.Sprintf("FLAGGED: it rests on %s %s, which is %s.", p.Kind, p.Ref, state))
 	}
 	for _, ask := range e.Asks {
-		challenged := "CHALLENGED, pending review: an agent asks to " + ask.Action + " it"
+		challenged := "CHALLENGED, pending review: " + cmp.Or(ask.Who, "an agent") + " asks to " + ask.Action + " it"
 		switch {
 		case ask.Target != "":
 			parts = append(parts, "If approved, it replaces "+ask.Target+".")
@@ -215,6 +218,9 @@ func (w writer) attribution(e Entry) string {
 	}
 	if e.Status == ledger.Proposed {
 		parts = append(parts, "proposed")
+	}
+	if e.Unconfirmed != "" {
+		parts = append(parts, e.Unconfirmed)
 	}
 	if e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed {
 		parts = append(parts, "unconfirmed")

@@ -37,8 +37,9 @@ type Input struct {
 	// Effects is all that are unsettled and the latest others, and MoreEffects counts the rest.
 	Effects     []Effect
 	MoreEffects int
-	Ended       []Entry // for a resumed session: what it knew that no longer holds
-	Tasks       []Task  // for a fresh session: the unfinished ones
+	Rejected    []Rejection // the latest rulings that a person turned down
+	Ended       []Entry     // for a resumed session: what it knew that no longer holds
+	Tasks       []Task      // for a fresh session: the unfinished ones
 	MoreTasks   bool
 	Due         []Due // for a fresh session: the todos of those tasks that are due or recur
 	Gaps        Gaps
@@ -68,7 +69,14 @@ type Entry struct {
 	Rivals    []ledger.Record // proposals that would supersede it
 	Asks      []Ask
 	Reason    string // why it was withdrawn
+	// Unconfirmed says who decided on it, if no reviewer has confirmed that.
+	Unconfirmed string
+	// Repeats is a rejected entry that says nearly the same, or nil.
+	Repeats *Rejection
 }
+
+// A Rejection is an entry that a person turned down, with their reason.
+type Rejection struct{ Who, Ref, Kind, Text, Reason, Unconfirmed string }
 
 // A Premise is an entry that another rests on.
 type Premise struct {
@@ -84,8 +92,8 @@ type Effect struct {
 
 // An Ask is a challenge that waits for review.
 type Ask struct {
-	Action, Why string
-	Target      string // the id of what the entry would supersede
+	Who, Action, Why string
+	Target           string // the id of what the entry would supersede
 }
 
 // What makes an entry relevant. The values add up.
@@ -111,7 +119,8 @@ type Due struct {
 
 // Empty reports whether the ledger and the gaps have nothing for the reader.
 func (in Input) Empty() bool {
-	return len(in.Entries)+len(in.Ended)+len(in.Effects)+len(in.Tasks)+len(in.Due)+in.Gaps.count() == 0
+	entries := len(in.Entries) + len(in.Rejected) + len(in.Ended)
+	return entries+len(in.Effects)+len(in.Tasks)+len(in.Due)+in.Gaps.count() == 0
 }
 
 // A Source is the session that is handed over.

@@ -27,6 +27,7 @@ func (w writer) sections() []*page.Section {
 		w.section("Learned earlier", 0.6, w.story.LessonSection()),
 		w.section("Ruled out", 0.12, w.entryItems(ledger.DeadEnd)),
 		w.section("Decided", 0.12, w.entryItems(ledger.Decision)),
+		w.section("Turned down: do not propose these again", 0.08, w.rejectedSection()),
 		w.section(w.checkTitle(), 0.12, w.checkSection()),
 		w.section("Where things stand", 0.25, w.statusSection()),
 		w.section("Files changed", 0.12, w.fileSection()),

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/core/words"
 )
 
 // A View is the ledger as a writer finds it.
@@ -12,6 +14,8 @@ type View interface {
 	Record(id Hash) (r Record, ok bool, err error)
 	// Replacements returns the entries that directly supersede r.
 	Replacements(r Record) ([]Record, error)
+	// Rejected returns the latest entries that a person has rejected.
+	Rejected(limit int) ([]Record, error)
 	// Reason returns the text of a reason, or "" if there is none.
 	Reason(id Hash) (string, error)
 }
@@ -29,6 +33,8 @@ type Addition struct {
 	// make an earlier next step the latest again. A writer that may be
 	// replaying an old request sets neither.
 	Reopen, Restate bool
+	// Fresh says that its author is proposing it now, and can be told of an earlier verdict.
+	Fresh bool
 }
 
 // PlanAdd returns the events that carry out a, which are none if the ledger
@@ -56,6 +62,9 @@ func PlanAdd(v View, a Addition) ([]Event, error) {
 	add.Origin = a.Origin
 	add.Source = a.Source
 	if !exists {
+		if err := a.refuseIfRejectedBefore(v); err != nil {
+			return nil, err
+		}
 		return append([]Event{add}, a.planLinks(base, old.State, nil)...), nil
 	}
 
@@ -116,6 +125,27 @@ func PlanPublish(r Record, replaced []Record) []Event {
 	a := Addition{Person: true, Supersedes: shared}
 	links := a.planLinks(Event{Entry: r.ID, Kind: r.Kind}, State{}, nil)
 	return append([]Event{r.Entry.Add(false)}, links...)
+}
+
+// refuseIfRejectedBefore refuses an agent's ruling in the very words of one that a person rejected,
+// whatever reason it gives this time.
+func (a Addition) refuseIfRejectedBefore(v View) error {
+	const lookedAt = 1000
+	if a.Person || a.Quoted || !a.Fresh || !a.Entry.Kind.IsRuling() {
+		return nil
+	}
+	rejected, err := v.Rejected(lookedAt)
+	if err != nil {
+		return err
+	}
+	for _, r := range rejected {
+		applies := r.Scope == Project || a.Entry.Scope == Project || r.Scope == a.Entry.Scope
+		samePaths := len(r.Entry.On) == 0 || slices.Equal(r.Entry.On, a.Entry.On)
+		if r.Kind == a.Entry.Kind && applies && samePaths && words.Same(r.Entry.Text, a.Entry.Text) {
+			return refuseRejected(v, r)
+		}
+	}
+	return nil
 }
 
 // refuseRejected returns the error that says why r was rejected, and how to bring it back.

@@ -18,18 +18,25 @@ func (o Outcome) Valid() bool { return o == Done || o == Failed || o == NotDone 
 // KeyHash returns the name by which events know the key of an effect or a value.
 func KeyHash(key string) Hash { return Sum([]byte(key)) }
 
-// foldSettle lets the latest outcome win, except for those that would allow a
-// second attempt on an agent's word alone.
+// foldSettle lets the latest outcome win, except for those that would allow a second attempt
+// on an agent's word alone, or on that of a person who had not seen that it was done.
 func (h *history) foldSettle(e *Event) {
-	if h.Kind != Effect {
+	if h.Kind != Effect || e.Outcome == NotDone && !e.Probed && e.trust == agents {
 		return
 	}
-	needsPerson := h.Outcome == Done || e.Outcome == NotDone && !e.Probed
-	if needsPerson && !e.Actor.Person {
+	wasDone := len(h.Done) > 0
+	if e.Outcome == Done {
+		h.Done = append(h.Done, e.Hash)
+	} else if e.trust.counts() {
+		// In format 1 an outcome names nothing, and corrects all before it.
+		h.Done = slices.DeleteFunc(h.Done, func(done Hash) bool { return e.Version == 1 || slices.Contains(e.Refs, done) })
+	}
+	if wasDone && !e.trust.counts() || e.Outcome != Done && len(h.Done) > 0 {
 		return
 	}
 	h.Outcome = e.Outcome
 	h.Reason = e.Reason
+	h.settlement = e
 }
 
 // DecidingAttempt returns the attempt that decides the state of an effect's key, given all its
@@ -55,6 +62,7 @@ func PlanSettle(r Record, outcome Outcome, probed bool) []Event {
 	e := r.event(OpSettle)
 	e.Outcome = outcome
 	e.Probed = probed
+	e.Refs = r.Done
 	return []Event{e}
 }
 

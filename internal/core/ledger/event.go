@@ -15,8 +15,9 @@ import (
 	"github.com/baton/baton/internal/core/pubkey"
 )
 
-// Version is the event format that this package writes and folds.
-const Version = 1
+// Version is the latest event format. This package folds all up to it, and writes each event in the
+// earliest that can say it, so that clones can upgrade one at a time.
+const Version = 2
 
 // maxNumber is the largest integer that RFC 8785 carries exactly.
 const maxNumber = 1<<53 - 1
@@ -24,7 +25,7 @@ const maxNumber = 1<<53 - 1
 // An Op is what an event does.
 type Op string
 
-// The operations of format version 1.
+// The operations.
 const (
 	OpAdd     Op = "add"
 	OpLink    Op = "link"
@@ -37,6 +38,7 @@ const (
 	OpSettle  Op = "settle"
 
 	OpReviewers Op = "reviewers"
+	OpKeep      Op = "keep" // see [PlanKeep]
 )
 
 // A Rel is the meaning of a link from one entry to another.
@@ -127,20 +129,32 @@ type Event struct {
 
 	List   []pubkey.Key `json:"list,omitempty"`   // reviewers: the keys that join
 	Unlist []pubkey.Key `json:"unlist,omitempty"` // reviewers: the keys that leave
-	// Signer and Sig are a reviewer's signature of the event; see [Roster.Statement].
+	// Signer and Sig are a reviewer's signature of the event, or an author's of a redaction. See
+	// [Roster.Statement] and [ErasureStatement].
 	Signer pubkey.Key `json:"signer,omitempty"`
 	Sig    []byte     `json:"sig,omitempty"`
 
 	// Refs names the events that this one answers: the closes that a reopen
 	// undoes, the links that a reinstating link undoes, the challenges that a
-	// verdict settles, or the events by people that stay valid after a change of
-	// reviewers. Because it names them, it cannot affect events that its writer never saw.
+	// verdict settles, the reports of done that an outcome corrects, or the events
+	// by people that stay valid after a change of reviewers. Because it names
+	// them, it cannot affect events that its writer never saw.
 	Refs []Hash `json:"refs,omitempty"`
 
 	// Hash and Data are the event's identity and its stored form. They are
 	// set by [Head.Append] and [ParseEvent].
 	Hash Hash   `json:"-"`
 	Data []byte `json:"-"`
+
+	trust trust // set during a fold
+}
+
+// earliestVersion returns the first format that can say e.
+func (e Event) earliestVersion() int {
+	if e.Op == OpKeep || e.Op == OpSettle && e.Actor.Person && e.Outcome != Done {
+		return 2
+	}
+	return 1
 }
 
 // Newer reports whether e is of a later format. Such an event is kept and
@@ -237,6 +251,10 @@ func (e Event) validate() error {
 	case OpSettle:
 		if !e.Outcome.Valid() {
 			return errors.New("bad outcome")
+		}
+	case OpKeep:
+		if !e.Private || e.Version < 2 {
+			return errors.New("a keep event is private, and of format 2")
 		}
 	case OpApprove, OpReject, OpClose, OpReopen, OpRedact:
 	default:

@@ -42,12 +42,13 @@ type graph map[Hash]*history
 // not arrived have no effect yet.
 func gather(events []Event) graph {
 	events = ordered(events)
-	events = RosterAfter(events).Authenticated(events)
+	roster := RosterAfter(events)
 
 	g := graph{}
 	policy := Rulings
-	for _, e := range events {
-		policy = policy.after(e)
+	for i, e := range events {
+		policy = policy.after(e, roster)
+		events[i].trust = roster.trustOf(e)
 		if e.Op == OpAdd && g[e.Entry] == nil {
 			g[e.Entry] = newHistory(e, policy)
 		}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -29,7 +30,8 @@ func (h Head) Statement() []byte {
 // Place returns e as the next event of the log, at the given Lamport clock. It is
 // then ready to be signed, and has no hash yet.
 func (h *Head) Place(e Event, clock int64) Event {
-	e.Position = Position{Version: Version, Log: h.Log, Seq: h.Seq + 1, Prev: h.Hash, Clock: clock}
+	version := cmp.Or(e.Version, e.earliestVersion())
+	e.Position = Position{Version: version, Log: h.Log, Seq: h.Seq + 1, Prev: h.Hash, Clock: clock}
 	e.Time = e.Time.UTC().Truncate(time.Millisecond)
 	return e
 }

@@ -6,9 +6,18 @@ import "slices"
 type history struct {
 	State
 	events      []*Event
-	needsReview bool          // by its first add, and the policy then in force
-	verdicts    map[Hash]bool // for each challenge that a person judged, whether it was accepted
-	heads       []Hash        // the entries at the end of its chains of replacement
+	needsReview bool   // by its first add, and the policy then in force
+	heads       []Hash // the entries at the end of its chains of replacement
+
+	accepted, refused map[Hash]trust // for each event, the best verdict that names it
+	dismissed         map[Hash]bool  // the events that a refusal has left with no effect
+
+	endorsement *Event   // the one by which a person best stands behind the entry
+	quoted      bool     // it is a rule in the user's own words
+	rejection   *Event   // the one that stands
+	closes      []*Event // those that no reopen has undone
+	redactions  []*Event
+	settlement  *Event
 }
 
 func newHistory(add Event, policy Policy) *history {
@@ -32,114 +41,112 @@ func newHistory(add Event, policy Policy) *history {
 	}
 }
 
-// byPerson reports whether a person wrote e, or accepted it in review.
-func (h *history) byPerson(e *Event) bool { return e.Actor.Person || h.verdicts[e.Hash] }
-
-// dismissed reports whether a person turned the challenge e down.
-func (h *history) dismissed(e *Event) bool {
-	accepted, judged := h.verdicts[e.Hash]
-	return judged && !accepted && !e.Actor.Person
-}
-
-// protected reports whether only a person may retire the entry.
-func (h *history) protected() bool { return h.Authority != ByAgent || h.Kind.info().protected }
-
 // foldOwn settles all that follows from the entry's own events.
 func (h *history) foldOwn() {
+	h.applyKeeps()
 	h.collectVerdicts()
-	var (
-		rejection *Event
-		closes    []*Event
-		redacted  bool
-	)
 	for _, e := range h.events {
 		h.Changed = e.Time
-		switch {
-		case h.dismissed(e):
-		case e.Op == OpAdd:
-			h.foldAdd(e)
-		case e.Op == OpLink:
-			h.foldLink(e)
-		case e.Op == OpClose:
-			closes = append(closes, e)
-		case e.Op == OpReopen:
-			closes = h.foldReopen(e, closes)
-		case e.Op == OpSettle:
-			h.foldSettle(e)
-		case e.Op == OpRedact && h.byPerson(e):
-			h.OnlyHere = e.Private && (h.OnlyHere || !redacted) // every redaction so far is private
-			redacted = true
-		case e.Op == OpRedact:
-			h.challenge(e)
-		case e.Op == OpReject && e.Actor.Person && len(e.Refs) == 0:
-			rejection = e
+		if h.dismiss(e) {
+			continue
 		}
-		if endorses(e) {
-			rejection = nil
-			if h.Authority == ByAgent {
-				h.Authority = ByApproval
-			}
-		}
+		h.foldEvent(e)
+		h.foldEndorsement(e)
 	}
-	h.foldCloses(closes)
+	h.foldRejection()
+	closing := h.foldCloses()
+	redaction := h.foldRedactions()
 	if h.Kind == Value { // anybody may write the next version, so nobody stands behind one
 		h.Authority = ByAgent
+		h.endorsement = nil
 	}
 	h.Unreviewed = h.needsReview && h.Authority == ByAgent
-	h.decideStatus(redacted, rejection)
+	h.decideStatus(redaction, closing)
 }
 
-// decideStatus gives the entry the status that follows from its own events.
-// Another entry may still supersede it.
-func (h *history) decideStatus(redacted bool, rejection *Event) {
+func (h *history) foldEvent(e *Event) {
+	switch e.Op {
+	case OpAdd:
+		h.foldAdd(e)
+	case OpLink:
+		h.foldLink(e)
+	case OpClose:
+		h.closes = append(h.closes, e)
+	case OpReopen:
+		h.foldReopen(e)
+	case OpSettle:
+		h.foldSettle(e)
+	case OpRedact:
+		h.redactions = append(h.redactions, e)
+	case OpReject:
+		outranked := h.rejection != nil && h.rejection.trust > e.trust
+		if e.trust > agents && len(e.Refs) == 0 && !outranked {
+			h.rejection = e
+		}
+	}
+}
+
+// decideStatus gives the entry the status that follows from its own events, and notes if the
+// word that decided it is unconfirmed. Another entry may still supersede it.
+func (h *history) decideStatus(redaction, closing *Event) {
+	deciding := h.endorsement
 	switch {
-	case redacted:
+	case redaction != nil:
 		h.Status = Redacted
 		h.Reason = ""
 		h.Challenges = nil
+		deciding = redaction
 	case h.Kind.IsHistory():
 		h.Status = Current
 		h.Closes = nil
-	case rejection != nil:
+		deciding = h.settlement
+	case h.rejection != nil:
 		h.Status = Rejected
-		h.Reason = rejection.Reason
+		h.Reason = h.rejection.Reason
 		h.Challenges = slices.DeleteFunc(h.Challenges, func(c Challenge) bool { return c.Op != OpRedact })
-	case len(h.Closes) > 0:
+		deciding = h.rejection
+	case closing != nil:
 		h.Status = Closed
+		deciding = closing
 	case h.Unreviewed:
 		h.Status = Proposed
 	default:
 		h.Status = Current
 	}
-}
-
-// endorses reports whether e shows that a person stands behind its entry.
-func endorses(e *Event) bool {
-	return e.Actor.Person && (e.Op == OpAdd || e.Op == OpApprove || e.Op == OpReopen)
-}
-
-// collectVerdicts notes which challenges people have accepted or turned down.
-func (h *history) collectVerdicts() {
-	for _, e := range h.events {
-		if !e.Actor.Person || e.Op != OpApprove && e.Op != OpReject {
-			continue
-		}
-		if h.verdicts == nil {
-			h.verdicts = map[Hash]bool{}
-		}
-		for _, ref := range e.Refs {
-			// An approval outweighs any rejection, since an approved erasure cannot be taken back.
-			h.verdicts[ref] = h.verdicts[ref] || e.Op == OpApprove
-		}
+	if deciding == nil {
+		return
+	}
+	if t := h.trustOf(deciding); t == claimed || t == kept {
+		h.Unconfirmed = &Verdict{Op: deciding.Op, Log: deciding.Log, Time: deciding.Time, Kept: t == kept}
 	}
 }
 
 func (h *history) foldAdd(e *Event) {
 	h.Clock = e.Clock
 	h.Private = h.Private && e.Private
-	quotedRule := e.Quoted && h.Kind == Constraint && h.Scope != Project
-	if !e.Distilled && (e.Actor.Person || quotedRule) {
+	if e.Distilled {
+		return
+	}
+	h.quoted = h.quoted || e.Quoted && h.Kind == Constraint && h.Scope != Project
+	if h.quoted || e.trust.counts() {
 		h.Authority = ByUser
+	}
+}
+
+// foldEndorsement notes if e shows that a person stands behind the entry. That lifts a
+// rejection of no higher trust, unless e accepts that very rejection.
+func (h *history) foldEndorsement(e *Event) {
+	if e.trust == agents || e.Op != OpAdd && e.Op != OpApprove && e.Op != OpReopen {
+		return
+	}
+	if h.rejection != nil && e.trust >= h.rejection.trust && !slices.Contains(e.Refs, h.rejection.Hash) {
+		h.rejection = nil
+	}
+	if h.endorsement == nil || e.trust > h.endorsement.trust {
+		h.endorsement = e
+	}
+	if e.trust.counts() && h.Authority == ByAgent {
+		h.Authority = ByApproval
 	}
 }
 
@@ -153,42 +160,88 @@ func (h *history) foldLink(e *Event) {
 	}
 }
 
-// foldReopen returns the closes that remain after the reopen e.
-func (h *history) foldReopen(e *Event, closes []*Event) []*Event {
+// foldReopen undoes the closes that e names, if it has as much trust as they and the entry have.
+func (h *history) foldReopen(e *Event) {
 	undone := func(c *Event) bool { return slices.Contains(e.Refs, c.Hash) }
-	if !slices.ContainsFunc(closes, undone) {
-		return closes
+	if !slices.ContainsFunc(h.closes, undone) {
+		return
 	}
-	closedByPerson := slices.ContainsFunc(closes, func(c *Event) bool { return undone(c) && h.byPerson(c) })
-	if !h.byPerson(e) && h.Kind != Task && (closedByPerson || h.Authority != ByAgent) {
-		h.challenge(e)
-		return closes
+	needed := h.backing()
+	for _, c := range filter(h.closes, undone) {
+		needed = max(needed, h.trustOf(c))
+	}
+	if h.trustOf(e) < needed && h.Kind != Task {
+		h.challenge(e, OpReopen)
+		return
 	}
 	h.Clock = e.Clock
 	h.Challenges = slices.DeleteFunc(h.Challenges, func(c Challenge) bool { return c.Op == OpReopen })
-	return slices.DeleteFunc(closes, undone)
+	h.closes = slices.DeleteFunc(h.closes, undone)
 }
 
-// foldCloses decides which closes hold. It runs last, so that a person's approval
-// protects an entry even from an agent on another clone that had not yet seen it.
-func (h *history) foldCloses(closes []*Event) {
-	var waiting []*Event
-	for _, e := range closes {
-		if h.byPerson(e) || !h.protected() || h.Kind.info().anyoneCloses {
-			h.Closes = append(h.Closes, e.Hash)
-			h.Reason = e.Reason
-		} else {
-			waiting = append(waiting, e)
-		}
+// foldRejection lets a rejection that is only claimed stand where no person who counts has had a say, and an
+// agent could have closed the entry. Elsewhere it is taken as a close.
+func (h *history) foldRejection() {
+	if h.rejection == nil || h.rejection.trust.counts() {
+		return
 	}
-	if len(h.Closes) == 0 {
-		for _, e := range waiting {
-			h.challenge(e)
-		}
+	judged := slices.ContainsFunc(h.events, func(e *Event) bool { return e.trust.counts() && e.Op != OpRedact })
+	if judged || h.guard() > claimed {
+		h.closes = append(h.closes, h.rejection)
+		h.rejection = nil
 	}
 }
 
-// challenge holds an agent's event until a person gives a verdict on it.
-func (h *history) challenge(e *Event) {
-	h.Challenges = append(h.Challenges, Challenge{Event: e.Hash, Op: e.Op, Target: e.Target, Reason: e.Reason})
+// foldCloses decides which closes hold, and returns the most trusted of those. It runs last, so that a
+// person's approval protects an entry even from an agent on another clone that had not yet seen it.
+func (h *history) foldCloses() (closing *Event) {
+	for _, e := range h.closes {
+		if h.trustOf(e) < h.guard() && !h.Kind.info().anyoneCloses {
+			continue
+		}
+		h.Closes = append(h.Closes, e.Hash)
+		h.Reason = e.Reason
+		if closing == nil || h.trustOf(e) > h.trustOf(closing) {
+			closing = e
+		}
+	}
+	if closing != nil {
+		return closing
+	}
+	for _, e := range h.closes {
+		h.challenge(e, OpClose)
+	}
+	return nil
+}
+
+// foldRedactions returns the most trusted of the redactions that hold, or nil. Beside those by a person who
+// counts, that is one by the entry's own author, as long as no reviewer has had a say on the entry.
+func (h *history) foldRedactions() (redaction *Event) {
+	if len(h.redactions) == 0 {
+		return nil
+	}
+	reviewed := slices.ContainsFunc(h.events, func(e *Event) bool { return e.trust == confirmed && !e.Private })
+	h.OnlyHere = true
+	for _, e := range h.redactions {
+		if e.trust > agents && !reviewed && h.isByAuthor(e) {
+			e.trust = confirmed
+		}
+		if !h.trustOf(e).counts() {
+			h.challenge(e, OpRedact)
+			continue
+		}
+		overruled := h.refused[e.Hash] > h.trustOf(e) // by a reviewer, which cannot bring the text back here
+		h.OnlyHere = h.OnlyHere && (e.Private || overruled)
+		if redaction == nil || h.trustOf(e) > h.trustOf(redaction) {
+			redaction = e
+		}
+	}
+	h.OnlyHere = h.OnlyHere && redaction != nil
+	return redaction
+}
+
+// challenge holds an event, which asks for op, until a person who counts gives a verdict on it.
+func (h *history) challenge(e *Event, op Op) {
+	c := Challenge{Event: e.Hash, Op: op, Target: e.Target, Reason: e.Reason, Claimed: h.trustOf(e) > agents}
+	h.Challenges = append(h.Challenges, c)
 }

@@ -132,6 +132,9 @@ func (k Kind) IsMade() bool { return k.info().made }
 // could bear out, and so have a standing.
 func (k Kind) IsClaim() bool { return k.info().claim }
 
+// IsRuling reports whether an agent's entry of kind k waits for approval under the default policy.
+func (k Kind) IsRuling() bool { return k.info().needsApproval }
+
 // IsHistory reports whether entries of kind k record what happened, and so
 // cannot be withdrawn.
 func (k Kind) IsHistory() bool { return k.info().history }

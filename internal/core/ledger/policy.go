@@ -23,21 +23,22 @@ func (p Policy) reviews(k Kind) bool {
 	if p == All {
 		return k.IsAuthored()
 	}
-	return p == Rulings && k.info().needsApproval
+	return p == Rulings && k.IsRuling()
 }
 
 // PolicyAfter returns the policy that holds after events, which are in order.
 func PolicyAfter(events []Event) Policy {
 	policy := Rulings
-	for _, e := range RosterAfter(events).Authenticated(events) {
-		policy = policy.after(e)
+	roster := RosterAfter(events)
+	for _, e := range events {
+		policy = policy.after(e, roster)
 	}
 	return policy
 }
 
 // after returns the policy that holds after e, if p held before it.
-func (p Policy) after(e Event) Policy {
-	if e.Op == OpPolicy && e.Actor.Person {
+func (p Policy) after(e Event, r Roster) Policy {
+	if e.Op == OpPolicy && r.ByPerson(e) {
 		return e.Policy
 	}
 	return p

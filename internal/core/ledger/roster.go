@@ -99,6 +99,11 @@ func (r Roster) Statement(e Event) []byte {
 	if r.Listed() {
 		first = r.Listings[0]
 	}
+	return fmt.Appendf(nil, "baton review v1\n%s\n%s\n", first, unsigned(e))
+}
+
+// unsigned returns the canonical form of e without its signature.
+func unsigned(e Event) []byte {
 	data := e.Data // the stored form, since it may have members that Event lacks
 	if data == nil {
 		data = canonical(e)
@@ -106,7 +111,7 @@ func (r Roster) Statement(e Event) []byte {
 	var members map[string]jsontext.Value
 	_ = json.Unmarshal(data, &members) // it was parsed or made as an object
 	delete(members, "sig")
-	return fmt.Appendf(nil, "baton review v1\n%s\n%s\n", first, canonical(members))
+	return canonical(members)
 }
 
 func (r Roster) signed(e Event) bool { return e.Signer.Verifies(r.Statement(e), e.Sig) }
@@ -123,22 +128,15 @@ func (r Roster) ByPerson(e Event) bool {
 	return r.Has(e.Signer) && r.signed(e)
 }
 
-// Authenticated returns events with Actor.Person cleared in those that do not count as
-// a person's. It does not change the slice that it is given.
-func (r Roster) Authenticated(events []Event) []Event {
-	if !r.Listed() {
-		return events
-	}
-	events = slices.Clone(events)
-	for i, e := range events {
-		events[i].Actor.Person = r.ByPerson(e)
-	}
-	return events
+// FirstListings returns those of events that start a list of reviewers. Only one of them can take effect.
+func FirstListings(events []Event) []Event {
+	starts := func(e Event) bool { return e.Op == OpReviewers && RosterAfter([]Event{e}).Listed() }
+	return ordered(filter(events, starts))
 }
 
-// PlanReviewers plans a change of the roster by the holder of key. claimed are the
+// PlanReviewers plans a change of the roster by the holder of key. personal are the
 // shared events that say they are a person's.
-func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed []Event) ([]Event, error) {
+func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, personal []Event) ([]Event, error) {
 	if !r.Listed() {
 		list = append(slices.Clone(list), key) // whoever starts a list is on it
 	}
@@ -153,7 +151,7 @@ func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed 
 	if len(unlist) > 0 {
 		e.Refs = slices.Clone(r.Listings)
 	}
-	for _, c := range claimed {
+	for _, c := range personal {
 		// Name each event that counts as a person's now, and would stop counting after the change.
 		stillCounts := r.kept[c.Hash] || r.Listed() && slices.Contains(next, c.Signer)
 		if c.Op != OpReviewers && r.ByPerson(c) && !stillCounts {
@@ -163,12 +161,21 @@ func PlanReviewers(r Roster, key pubkey.Key, list, unlist []pubkey.Key, claimed 
 	return []Event{e}, nil
 }
 
+// RosterOf returns the roster that holds after some sets of events, in any order.
+func RosterOf(sets ...[]Event) Roster {
+	var listings []Event
+	for _, events := range sets {
+		listings = append(listings, filter(events, func(e Event) bool { return e.Op == OpReviewers })...)
+	}
+	return RosterAfter(ordered(listings))
+}
+
 // Overturns reports whether incoming events would undo a listing that holds after
 // had, other than by removing its signer. Only a rival first listing, or a removed
 // reviewer's backdated one, can.
 func Overturns(had, incoming []Event) bool {
-	after := RosterAfter(ordered(slices.Concat(had, incoming)))
-	for _, listing := range RosterAfter(ordered(had)).Listings {
+	after := RosterOf(had, incoming)
+	for _, listing := range RosterOf(had).Listings {
 		if !slices.Contains(after.Listings, listing) && !after.void[listing] {
 			return true
 		}

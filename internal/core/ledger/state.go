@@ -38,13 +38,15 @@ type Link struct {
 	Event Hash `json:"event"`
 }
 
-// A Challenge is an agent's event that takes effect only if a person approves
+// A Challenge is an event that takes effect only if a person approves
 // it: a close, a reopen, a redaction, or a link that supersedes Target.
 type Challenge struct {
 	Event  Hash `json:"event"`
 	Op     Op   `json:"op"`
 	Target Hash `json:"target,omitempty"`
 	Reason Hash `json:"reason,omitempty"`
+	// Claimed says that it is the word of a person who is no reviewer, by its own account. Else it is an agent's.
+	Claimed bool `json:"claimed,omitzero"`
 }
 
 // State is what the fold knows of one entry. It holds no free text.
@@ -59,7 +61,9 @@ type State struct {
 	// come, whatever else has happened to it.
 	Unreviewed bool `json:"unreviewed,omitzero"`
 
-	// OnlyHere says that it is redacted by private events alone, so other clones may have it.
+	// Unconfirmed is the person's word that gave it its status or its outcome, if no reviewer has confirmed that.
+	Unconfirmed *Verdict `json:"unconfirmed,omitempty"`
+	// OnlyHere says that it is redacted in this clone alone, so others may have it and share it.
 	OnlyHere bool `json:"only_here,omitzero"`
 
 	// The fields from Distilled to Added come from the first add.
@@ -77,6 +81,7 @@ type State struct {
 	Clock int64 `json:"clock"`
 
 	Outcome    Outcome     `json:"outcome,omitempty"`     // an effect's, once it is known
+	Done       []Hash      `json:"done,omitempty"`        // an effect's reports of done that nobody has corrected
 	Closes     []Hash      `json:"closes,omitempty"`      // the close events in force
 	Reason     Hash        `json:"reason,omitempty"`      // why it was closed, rejected or settled
 	Replaces   []Hash      `json:"replaces,omitempty"`    // entries that it supersedes

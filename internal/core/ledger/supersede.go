@@ -8,23 +8,33 @@ type replacement struct {
 	from, to *history
 }
 
+func (l replacement) trust() trust { return l.from.trustOf(l.event) }
+
+// needs returns the trust that l must have: enough to withdraw its target, and as much as each link that it undoes.
+func (l replacement) needs(byEvent map[Hash]replacement) trust {
+	needed := l.to.guard()
+	for _, ref := range l.event.Refs {
+		if undone := byEvent[ref]; undone.to == l.from {
+			needed = max(needed, undone.trust())
+		}
+	}
+	return needed
+}
+
 // supersede decides which supersedes links hold, and withdraws their targets.
 func (g graph) supersede() {
 	entries := g.sorted()
 	links := g.replacements(entries)
-	personal := map[Hash]Hash{} // the target of each link that a person stands behind
+	byEvent := map[Hash]replacement{}
 	for _, l := range links {
-		if l.from.byPerson(l.event) {
-			personal[l.event.Hash] = l.to.ID
-		}
+		byEvent[l.event.Hash] = l
 	}
 
 	type undoing struct{ link, target Hash }
 	undone := map[undoing]bool{}
 	var allowed []replacement
 	for _, l := range links {
-		undoesPerson := slices.ContainsFunc(l.event.Refs, func(ref Hash) bool { return personal[ref] == l.from.ID })
-		if !l.from.byPerson(l.event) && (l.to.protected() || undoesPerson) {
+		if l.trust() < l.needs(byEvent) {
 			l.holdForReview()
 			continue
 		}
@@ -56,7 +66,7 @@ func (g graph) replacements(entries []*history) []replacement {
 			if e.Op != OpLink || e.Rel != Supersedes || g[e.Target] == nil {
 				continue
 			}
-			if h.Status != Rejected && !h.dismissed(e) {
+			if h.Status != Rejected && !h.dismissed[e.Hash] {
 				links = append(links, replacement{event: e, from: h, to: g[e.Target]})
 			}
 		}
@@ -70,7 +80,7 @@ func (l replacement) holdForReview() {
 	if !l.from.Status.Live() {
 		return
 	}
-	l.from.challenge(l.event)
+	l.from.challenge(l.event, OpLink)
 	if l.from.Authority == ByAgent {
 		l.from.Status = Proposed
 	}

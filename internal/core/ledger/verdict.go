@@ -21,6 +21,7 @@ func PlanVerdict(r Record, verdict Op, person bool) ([]Event, error) {
 // planClose plans the closing of r. From an agent it may be only a challenge.
 func planClose(r Record, person bool) ([]Event, error) {
 	switch {
+	case r.Status == Closed && person && r.Unconfirmed != nil: // a reviewer confirms it by doing it again
 	case r.Status == Closed, !person && r.challenged(OpClose, ""):
 		return nil, nil
 	case r.Kind == Effect:
@@ -45,7 +46,7 @@ func planApprove(r Record, person bool) ([]Event, error) {
 	switch {
 	case !person:
 		return nil, NeedsPerson("approve")
-	case r.Status == Current && r.Authority != ByAgent && !r.Pending():
+	case r.Status == Current && r.Authority != ByAgent && !r.Pending() && r.Unconfirmed == nil:
 		return nil, nil
 	case !r.Status.Live() && r.Status != Rejected && !r.Pending():
 		return nil, Refusedf("%s is %s, so there is nothing to approve; see: baton show %[1]s", r.Ref, r.Status)
@@ -65,7 +66,7 @@ func planReject(r Record, person bool) ([]Event, error) {
 		return nil, NeedsPerson("reject")
 	case r.Status != Proposed && r.Pending():
 		return []Event{r.event(OpReject, r.Challenges...)}, nil
-	case r.Status == Rejected:
+	case r.Status == Rejected && r.Unconfirmed == nil:
 		return nil, nil
 	case r.Status == Redacted || r.Status == Superseded || !r.Kind.IsAuthored():
 		return nil, Refusedf("%s is a %s %s, and cannot be rejected", r.Ref, r.Status, r.Kind)
@@ -75,7 +76,7 @@ func planReject(r Record, person bool) ([]Event, error) {
 
 // planRedact plans the erasure of r. From an agent it is only a challenge.
 func planRedact(r Record, person bool) ([]Event, error) {
-	erasedEverywhere := r.Status == Redacted && (r.Private || !r.OnlyHere)
+	erasedEverywhere := r.Status == Redacted && (r.Private || !r.OnlyHere && r.Unconfirmed == nil)
 	alreadyAsked := !person && r.challenged(OpRedact, "")
 	if erasedEverywhere || alreadyAsked {
 		return nil, nil

@@ -59,7 +59,7 @@ func TestParseRefusesWhatMustNotTravel(t *testing.T) {
 }
 
 func TestANewerEventPassesThrough(t *testing.T) {
-	e, err := ledger.ParseEvent(fmt.Appendf(nil, `{"clock":1,"log":%q,"seq":1,"v":2,"what":[1]}`, strings.Repeat("a", 32)))
+	e, err := ledger.ParseEvent(fmt.Appendf(nil, `{"clock":1,"log":%q,"seq":1,"v":3,"what":[1]}`, strings.Repeat("a", 32)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -56,7 +56,7 @@ func likeness(a, b []string) float64 {
 	for _, term := range large {
 		if _, found := slices.BinarySearch(small, term); found {
 			shared++
-		} else if term == "not" || term == "no" || strings.ContainsFunc(term, unicode.IsDigit) {
+		} else if isDecisive(term) {
 			return 0
 		}
 	}
@@ -64,4 +64,51 @@ func likeness(a, b []string) float64 {
 		return 0
 	}
 	return float64(shared) / float64(len(large))
+}
+
+// Same reports whether two texts have the same terms in the same order, whatever their case and punctuation.
+func Same(a, b string) bool {
+	termsOfA := Index(a)
+	return termsOfA != "" && termsOfA == Index(b)
+}
+
+// Stems are the starts of a text's telling terms, sorted.
+type Stems []string
+
+// Resemble reports whether two texts seem to say the same: they share most of their terms, and neither has
+// a number or a negation that the other lacks.
+func (a Stems) Resemble(b Stems) bool {
+	const enough = 0.6
+	shared := 0
+	for _, term := range a {
+		if slices.Contains(b, term) {
+			shared++
+		}
+	}
+	if shared == 0 || float64(shared) < enough*float64(max(len(a), len(b))) {
+		return false
+	}
+	differs := func(term string) bool {
+		return isDecisive(term) && slices.Contains(a, term) != slices.Contains(b, term)
+	}
+	return !slices.ContainsFunc(slices.Concat(a, b), differs)
+}
+
+// StemsOf returns the stems of a text.
+func StemsOf(text string) Stems {
+	const stem = 4 // letters
+	var stems []string
+	for _, term := range setOf(text) {
+		if letters := []rune(term); isDecisive(term) {
+			stems = append(stems, term)
+		} else if !IsFiller(term) {
+			stems = append(stems, string(letters[:min(len(letters), stem)]))
+		}
+	}
+	return slices.Compact(stems)
+}
+
+// isDecisive reports whether a term is a negation or a number, by which two texts that are otherwise alike differ.
+func isDecisive(term string) bool {
+	return term == "not" || term == "no" || strings.ContainsFunc(term, unicode.IsDigit)
 }

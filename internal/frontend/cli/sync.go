@@ -44,6 +44,8 @@ been confirmed. With sync = "auto" in .baton.toml, hooks sync in the background.
 		"replace the refs that are set aside with this clone's copies, or remove them (a person only)")
 	flags.BoolVar(&opts.NewReviewers, "new-reviewers", false,
 		"accept a log even if it replaces the reviewers listed here (a person only)")
+	flags.StringVar(&opts.Trust, "trust", "",
+		"of rival lists of reviewers, take the one that the key with this `FINGERPRINT` started (a person only)")
 	cmd.MarkFlagsMutuallyExclusive("pull", "repair")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {

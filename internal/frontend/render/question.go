@@ -39,6 +39,13 @@ func Question(e view.Entry) string {
 	quoteLinks("cites", e.Evidence...)
 	quoteLinks("replaces", e.Supersedes...)
 	quoteLinks("conflicts with", e.Conflicts...)
+	if e.Unconfirmed != nil {
+		fmt.Fprintf(&b, "    %s\n", e.Unconfirmed.Phrase())
+	}
+	if old := e.RejectedBefore; old != nil {
+		quoteLinks("IS LIKE", old.Entry)
+		quote("  rejected because", old.Reason)
+	}
 	for _, c := range e.Challenges {
 		if c.Target != nil {
 			quoteLinks("APPROVING REPLACES", *c.Target)

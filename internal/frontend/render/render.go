@@ -53,6 +53,10 @@ func tags(e view.Entry) []string {
 	tag(e.Source != "", "distilled from "+e.Source)
 	tag(e.Source == "" && e.Quote != "", "distilled")
 	tag(e.Status != "current" && e.Status != "superseded", e.Status)
+	tag(e.Unconfirmed != nil, e.Unconfirmed.Phrase())
+	if e.RejectedBefore != nil {
+		list = append(list, "LIKE THE REJECTED "+e.RejectedBefore.Entry.Ref)
+	}
 	for _, by := range e.SupersededBy {
 		list = append(list, "superseded by "+by.Ref)
 	}
@@ -144,14 +148,22 @@ func Entry(e view.Entry) string {
 	links(&b, "conflicts", e.Conflicts)
 	links(&b, "flagged by", e.Flagged)
 	links(&b, "rival", e.Rivals)
+	if e.RejectedBefore != nil {
+		field(&b, "turned down", rejection(*e.RejectedBefore))
+	}
 	for _, c := range e.Challenges {
-		ask := "an agent asks to " + c.Action + " it"
+		ask := c.Asker() + " asks to " + c.Action + " it"
 		if c.Target != nil {
 			ask = "would supersede " + link(*c.Target)
 		}
 		field(&b, "pending", ask+suffix(c.Why))
 	}
 	return b.String()
+}
+
+// rejection returns the words of a rejected entry, with the person's reason.
+func rejection(r view.Rejection) string {
+	return fmt.Sprintf("%s %q%s", r.Entry.Ref, oneLine(r.Entry.Text, 200), suffix(text.Head(r.Reason, 400)))
 }
 
 func writeEvidence(b *strings.Builder, e view.Entry) {
@@ -197,8 +209,12 @@ func Detail(d query.Detail) string {
 		if e.Target != nil {
 			action += " " + e.Target.Ref
 		}
+		by := who(e.Actor)
+		if e.Unconfirmed {
+			by = "a person, unconfirmed by a reviewer"
+		}
 		when := e.Time.Local().Format(minute)
-		history = append(history, fmt.Sprintf("%s  %s, by %s%s", when, action, who(e.Actor), suffix(e.Why)))
+		history = append(history, fmt.Sprintf("%s  %s, by %s%s", when, action, by, suffix(e.Why)))
 	}
 	field(&b, "history", strings.Join(history, "\n"))
 	if d.Brief != "" {
@@ -209,6 +225,14 @@ func Detail(d query.Detail) string {
 
 // Added says what became of an entry that was added.
 func Added(e view.Entry, changed, wantedPrivate bool) string {
+	outcome := addedAs(e, changed, wantedPrivate)
+	if e.RejectedBefore == nil {
+		return outcome
+	}
+	return outcome + ". Ask the user before you act on it, since a person rejected " + rejection(*e.RejectedBefore)
+}
+
+func addedAs(e view.Entry, changed, wantedPrivate bool) string {
 	subject := e.Kind + " " + e.Ref
 	switch {
 	case wantedPrivate && !e.Private:

@@ -104,6 +104,8 @@ func tags(e view.Entry) (list []tag) {
 	add(e.Authority == "approved", "approved", "approved")
 	add(e.Authority == "user" && slices.Contains(view.Kinds(), e.Kind), "user", "user")
 	add(e.Authority == "agent" && e.Status == "current" && slices.Contains(view.Kinds(), e.Kind), "agent", "")
+	add(e.Unconfirmed != nil, "no reviewer confirmed", "proposed")
+	add(e.RejectedBefore != nil, "rejected before", "refuted")
 	add(len(e.Conflicts) > 0, "conflict", "refuted")
 	add(len(e.Flagged) > 0, "shaky premise", "stale")
 	add(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged", "proposed")

@@ -151,7 +151,11 @@ func (t *Turn) faults(tx *store.Tx, parts []snapshot.Log) (map[string]error, err
 		}
 		sound = append(sound, part)
 	}
-	refused, err := tx.Admit(sound, false)
+	rules, err := tx.Rules()
+	if err != nil {
+		return nil, err
+	}
+	refused, err := tx.Admit(sound, rules)
 	maps.Copy(faults, refused)
 	return faults, err
 }

@@ -58,13 +58,15 @@ func Own(dir string) (Key, error) {
 	return k, err
 }
 
+// New returns a new key, which is stored nowhere.
+func New() Key {
+	_, private, _ := ed25519.GenerateKey(nil) // the system's randomness never fails
+	return Key{private}
+}
+
 // create makes and stores a new key. If there is one already it fails with [fs.ErrExist].
 func create(dir string) (Key, error) {
-	_, private, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		return Key{}, err
-	}
-	k := Key{private}
+	k := New()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return k, err
 	}

@@ -1,6 +1,10 @@
 package store
 
-import "github.com/baton/baton/internal/core/ledger"
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/core/ledger"
+)
 
 // StoredBody returns a body, or nil if it is erased or never came. It does not check it against its hash.
 func (tx *Tx) StoredBody(hash ledger.Hash) ([]byte, error) {
@@ -51,10 +55,13 @@ func (tx *Tx) putBodies(h histories, states map[ledger.Hash]ledger.State, bodies
 		offered[ledger.Sum(body)] = body
 	}
 	for id, events := range h {
+		erased, err := tx.staysErased(states[id], events)
+		if err != nil {
+			return err
+		}
 		for _, hash := range ledger.BodiesOf(events) {
-			var err error
 			switch {
-			case states[id].Status == ledger.Redacted:
+			case erased:
 				err = tx.eraseBody(hash, id)
 			case offered[hash] != nil:
 				err = tx.putBody(hash, offered[hash])
@@ -65,6 +72,18 @@ func (tx *Tx) putBodies(h histories, states map[ledger.Hash]ledger.State, bodies
 		}
 	}
 	return nil
+}
+
+// staysErased reports whether an entry is redacted, or ever was in this store. Events that arrive later can
+// keep a redaction from counting, and must not bring its text back.
+func (tx *Tx) staysErased(s ledger.State, history []ledger.Event) (bool, error) {
+	if s.Status == ledger.Redacted {
+		return true, tx.exec(`INSERT OR IGNORE INTO erased VALUES (?)`, s.ID)
+	}
+	if !slices.ContainsFunc(history, func(e ledger.Event) bool { return e.Op == ledger.OpRedact }) {
+		return false, nil
+	}
+	return one[bool](tx, `SELECT 1 FROM erased WHERE digest = ?`, s.ID)
 }
 
 func (tx *Tx) putBody(hash ledger.Hash, body []byte) error {

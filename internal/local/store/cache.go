@@ -54,7 +54,7 @@ func (tx *Tx) WroteUpTo(head ledger.Head) bool { return tx.db.Witness[head.Log] 
 // Clear empties the ledger.
 func (tx *Tx) Clear() error {
 	tx.db.MarkErased()
-	clear(tx.cached)
+	tx.forget()
 	err := tx.db.Script(`DELETE FROM events; DELETE FROM bodies; DELETE FROM logs; DELETE FROM signatures`)
 	if err != nil {
 		return err

@@ -121,11 +121,11 @@ func (tx *Tx) storedHeads() ([]ledger.Head, error) {
 }
 
 func (tx *Tx) checkBodies(r *Report, events []ledger.Event, states map[ledger.Hash]ledger.State) error {
-	// A person's redaction erases the text at once. If a list of reviewers that lacks that person
-	// arrives later, the entry no longer counts as redacted, but its missing text is no fault.
+	// A person who is no reviewer can erase a text in their clone, which then sends the entry without it.
+	// Here that is only a request, but the missing text is no fault.
 	erased := map[ledger.Hash]bool{}
 	for _, e := range events {
-		if e.Op == ledger.OpRedact && e.Actor.Person {
+		if e.Op == ledger.OpRedact {
 			erased[e.Entry] = true
 		}
 	}

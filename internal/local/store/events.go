@@ -112,10 +112,17 @@ func (tx *Tx) BegunHere(id ledger.Hash) (bool, error) {
 	if err != nil || !found {
 		return false, err
 	}
-	if _, witnessed := database.ReadWitness(tx.db.Dir())[added.Log]; witnessed {
-		return true, nil
+	return tx.IsOwnLog(added.Log)
+}
+
+// IsOwnLog reports whether this clone has written to a log.
+func (tx *Tx) IsOwnLog(log string) (bool, error) {
+	current, err := one[bool](tx, `SELECT 1 FROM logs WHERE id = ? AND role IS NOT NULL`, log)
+	if err != nil || current {
+		return current, err
 	}
-	return one[bool](tx, `SELECT 1 FROM logs WHERE id = ? AND role IS NOT NULL`, added.Log)
+	_, witnessed := database.ReadWitness(tx.db.Dir())[log]
+	return witnessed, nil
 }
 
 // Rules returns the policy and reviewers events, in order.

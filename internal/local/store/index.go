@@ -135,7 +135,7 @@ func (tx *Tx) putStates(states map[ledger.Hash]ledger.State) error {
 	const upsert = `INSERT INTO entries (` + stateColumns + `) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET (` + stateColumns + `) = (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
 		RETURNING n`
-	clear(tx.cached)
+	tx.forget()
 	oldestFirst := slices.SortedFunc(maps.Values(states), func(a, b ledger.State) int {
 		return cmp.Or(cmp.Compare(a.Clock, b.Clock), cmp.Compare(a.ID, b.ID))
 	})

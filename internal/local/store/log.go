@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store/database"
 )
 
@@ -34,22 +35,23 @@ func Nonce() string {
 // Append adds events to this clone's logs, private ones to the local log, with
 // the bodies that they name, and brings the indexes up to date.
 func (tx *Tx) Append(events []ledger.Event, bodies ...[]byte) error {
-	return tx.AppendSigned(events, nil, bodies...)
+	_, err := tx.AppendSigned(events, nil, bodies...)
+	return err
 }
 
 // AppendSigned is [Tx.Append], and calls sign for each event that has a Signer, once
-// it has its place.
-func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byte, error), bodies ...[]byte) error {
+// it has its place. It returns the events as they are stored.
+func (tx *Tx) AppendSigned(events []ledger.Event, sign SignFunc, bodies ...[]byte) ([]ledger.Event, error) {
 	clock, err := tx.Clock()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	events = slices.Clone(events)
 	listsReviewers := false
 	for i, e := range events {
 		head, err := tx.ownHead(e.Private)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		clock++
 		if e.Op == ledger.OpReviewers {
@@ -59,23 +61,26 @@ func (tx *Tx) AppendSigned(events []ledger.Event, sign func(ledger.Event) ([]byt
 		if e.Signer != "" {
 			e.Sig, err = sign(head.Place(e, clock))
 			if err != nil {
-				return err
+				return nil, err
 			}
 		}
 		events[i] = head.Append(e, clock)
 		if err := tx.insert(events[i]); err != nil {
-			return err
+			return nil, err
 		}
 		tx.db.Witness[head.Log] = head
 	}
 	if err := tx.index(events, bodies); err != nil {
-		return err
+		return nil, err
 	}
 	if listsReviewers {
-		return tx.Reindex() // a key that is listed again brings back all that it signed
+		return events, tx.Reindex() // a key that is listed again brings back all that it signed
 	}
-	return nil
+	return events, nil
 }
+
+// A SignFunc returns the signature of an event by its Signer.
+type SignFunc func(ledger.Event) ([]byte, error)
 
 // Merge adds the events of other clones, in any order or split, and those of
 // bodies that they name and that are not redacted.
@@ -134,13 +139,33 @@ func (tx *Tx) ownHead(private bool) (ledger.Head, error) {
 	return head, nil
 }
 
-// startLog gives a role to a new, empty log.
+// startLog gives a role to a new, empty log. A shared one gets a key, by which this clone can later show
+// that what was added in it is its own.
 func (tx *Tx) startLog(role string) (ledger.Head, error) {
 	if err := tx.exec(`UPDATE logs SET role = NULL WHERE role = ?`, role); err != nil {
 		return ledger.Head{}, err
 	}
 	head := ledger.Head{Log: Nonce()}
+	if role == "shared" {
+		key := signer.New()
+		head.Log = ledger.LogOf(key.Public())
+		if err := tx.SetLocalState(logKeyName(head.Log), string(key.Marshal())); err != nil {
+			return head, err
+		}
+	}
 	return head, tx.exec(`INSERT INTO logs VALUES (?, 0, '', 0, ?)`, head.Log, role)
+}
+
+func logKeyName(log string) string { return "key of log " + log }
+
+// LogKey returns the key of a log that this clone began, and whether it has that.
+func (tx *Tx) LogKey(log string) (signer.Key, bool, error) {
+	var stored string
+	if err := tx.LocalState(logKeyName(log), &stored); err != nil || stored == "" {
+		return signer.Key{}, false, err
+	}
+	key, err := signer.Parse([]byte(stored))
+	return key, err == nil, err
 }
 
 // insert stores an event, and moves its log's head on if the event is the latest.

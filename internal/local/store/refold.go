@@ -16,7 +16,7 @@ const related = `WITH RECURSIVE related (id) AS (
 		JOIN entries n ON n.kind = 'next' AND n.status != 'rejected' AND n.scope = e.scope)`
 
 // Refold returns, by id, the entries of a kind and those that they replace, are replaced by
-// or rest on. Unless private is set, it folds only the shared events, and so shows what a teammate sees.
+// or rest on. Unless private is set, it leaves private entries and their links out.
 // The indexes cannot show that, since a private entry may supersede a shared one. The records
 // have no Ref.
 func (tx *Tx) Refold(kind ledger.Kind, private bool) (map[ledger.Hash]ledger.Record, error) {
@@ -47,7 +47,7 @@ func (tx *Tx) Refold(kind ledger.Kind, private bool) (map[ledger.Hash]ledger.Rec
 		return nil, err
 	}
 	if !private {
-		events = slices.DeleteFunc(events, func(e ledger.Event) bool { return e.Private })
+		events = slices.DeleteFunc(events, func(e ledger.Event) bool { return e.Private && e.Op != ledger.OpKeep })
 	}
 	records := make(map[ledger.Hash]ledger.Record, len(entries))
 	for id, state := range ledger.Fold(events) {

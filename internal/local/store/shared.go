@@ -75,11 +75,13 @@ func (tx *Tx) SetHeads(log string, heads []ledger.SignedHead) error {
 	return nil
 }
 
-// RedactedForAll returns, sorted, the entries that are redacted by a shared event. A
-// private redaction gives no right to erase what a teammate shares.
-func (tx *Tx) RedactedForAll() ([]ledger.Hash, error) {
-	return column[ledger.Hash](tx, `SELECT id FROM entries
-		WHERE status = 'redacted' AND state ->> 'only_here' IS NULL ORDER BY id`)
+// Withheld returns, sorted, the entries whose text must not be sent: those that are redacted for all, and
+// those that a person has redacted, until a reviewer judges that. A private redaction gives no right
+// to erase what a teammate shares.
+func (tx *Tx) Withheld() ([]ledger.Hash, error) {
+	return column[ledger.Hash](tx, `SELECT id FROM entries WHERE status = 'redacted' AND state ->> 'only_here' IS NULL
+		UNION SELECT e.id FROM entries e, json_each(state, '$.challenges') c
+			WHERE pending AND c.value ->> 'op' = 'redact' AND c.value ->> 'claimed' ORDER BY 1`)
 }
 
 // Remote reads into v what [Tx.SetRemote] kept under a key, if anything.
@@ -95,20 +97,13 @@ func (tx *Tx) SetRemote(key ledger.Hash, v any) error {
 // EverSynced reports whether anything is known of any remote.
 func (tx *Tx) EverSynced() (bool, error) { return one[bool](tx, `SELECT 1 FROM remotes LIMIT 1`) }
 
-// Admit returns, by id, why some verified logs cannot be merged here. With anyReviewers, a log
-// may replace the reviewers.
-func (tx *Tx) Admit(logs []snapshot.Log, anyReviewers bool) (map[string]error, error) {
+// Admit returns, by id, why some verified logs cannot be merged here. None may undo one of listings.
+func (tx *Tx) Admit(logs []snapshot.Log, listings []ledger.Event) (map[string]error, error) {
 	clock, err := tx.Clock()
 	if err != nil {
 		return nil, err
 	}
-	known := snapshot.Known{Clock: clock}
-	if !anyReviewers {
-		known.Listings, err = tx.Rules()
-		if err != nil {
-			return nil, err
-		}
-	}
+	known := snapshot.Known{Clock: clock, Listings: listings}
 	var readErr error // the first, since known.Entry cannot return one
 	known.Entry = func(id ledger.Hash) (ledger.Entry, bool) {
 		entry, ok, err := tx.entry(id)
@@ -128,9 +123,9 @@ func (tx *Tx) VerifyPart(part snapshot.Log) (fault, err error) {
 	return part.VerifyPart(before), err
 }
 
-// Claim returns what is known of an effect's key.
+// Claim returns what the shared events say of an effect's key.
 func (tx *Tx) Claim(key ledger.Hash) (snapshot.Claim, error) {
-	hashes, err := column[string](tx, `SELECT hash || char(10) FROM events WHERE entry IN
+	hashes, err := column[string](tx, `SELECT hash || char(10) FROM events WHERE data ->> 'private' IS NULL AND entry IN
 		(SELECT id FROM entries WHERE kind = 'effect' AND state ->> 'key' = ?) ORDER BY hash`, key)
 	return snapshot.Claim{Key: key, Seen: ledger.Sum([]byte(strings.Join(hashes, "")))}, err
 }

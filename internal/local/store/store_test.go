@@ -113,7 +113,7 @@ func TestACopiedCloneMergesAndStartsANewLog(t *testing.T) {
 
 func TestNewerEventsAreKept(t *testing.T) {
 	dir := t.TempDir()
-	e, err := ledger.ParseEvent(fmt.Appendf(nil, `{"clock":40,"log":"%032d","op":"unheard-of","seq":1,"v":2}`, 0))
+	e, err := ledger.ParseEvent(fmt.Appendf(nil, `{"clock":40,"log":"%032d","op":"unheard-of","seq":1,"v":3}`, 0))
 	must(t, err)
 	must(t, store.Write(t.Context(), dir, func(tx *store.Tx) error { return tx.Merge([]ledger.Event{e}) }))
 	if after := add(t, dir, "later"); after[0].Clock != 41 {

@@ -18,24 +18,26 @@ type Tx struct {
 	db *database.Tx
 	// cached has the entries that were read since the last write, by row. See [Tx.recordsAt].
 	cached map[int64]*ledger.Record
+	// rejections is nil, or what [Tx.RejectedLike] has read since the last write.
+	rejections []rejection
+}
+
+// forget drops what was read before a write.
+func (tx *Tx) forget() {
+	clear(tx.cached)
+	tx.rejections = nil
 }
 
 func newTx(db *database.Tx) *Tx { return &Tx{db: db, cached: map[int64]*ledger.Record{}} }
 
 // withTx adapts fn to package database.
 func withTx(fn func(*Tx) error) func(*database.Tx) error {
-	return func(db *database.Tx) error {
-		tx := newTx(db)
-		if err := tx.finishMigration(); err != nil {
-			return err
-		}
-		return fn(tx)
-	}
+	return func(db *database.Tx) error { return fn(newTx(db)) }
 }
 
 // Try calls fn. If that fails, what it did is undone and the transaction can go on.
 func (tx *Tx) Try(fn func(*Tx) error) error {
-	defer clear(tx.cached)
+	defer tx.forget()
 	return tx.db.Try(func() error { return fn(tx) })
 }
 
@@ -53,7 +55,7 @@ func (tx *Tx) Once(id string, fn func() error) error {
 
 // exec runs a statement that writes.
 func (tx *Tx) exec(query string, args ...any) error {
-	clear(tx.cached)
+	tx.forget()
 	return tx.db.Exec(query, args...)
 }
 

@@ -1,14 +1,76 @@
 package store
 
+import (
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store/database"
+)
+
+func init() {
+	database.FinishMigration = func(db *database.Tx) error { return newTx(db).finishMigration() }
+}
+
 // finishMigration does the part of a migration that SQL cannot do. It runs in the migration's transaction, so
 // like a script it must be quick on most ledgers.
 func (tx *Tx) finishMigration() error {
-	if from := tx.db.MigratedFrom; from == 0 || from >= 3 {
+	if tx.db.MigratedFrom >= 3 {
 		return nil
 	}
+	return tx.adoptFormat2()
+}
+
+// adoptFormat2 folds again the entries whose state differs in format 2, and leaves the shared log for one with a key.
+func (tx *Tx) adoptFormat2() error {
 	roster, err := tx.Roster()
-	if err != nil || !roster.Listed() { // without reviewers, both formats give the same state
+	if err != nil {
 		return err
 	}
-	return tx.Reindex()
+	if roster.Listed() {
+		err = tx.restoreOwnVerdicts(roster)
+	} else {
+		err = tx.refoldSettled()
+	}
+	if err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE logs SET role = NULL WHERE role = 'shared'`)
+}
+
+// restoreOwnVerdicts makes what people did in this clone count here again. In format 1 a listing of
+// reviewers took that back.
+func (tx *Tx) restoreOwnVerdicts(roster ledger.Roster) error {
+	if err := tx.Reindex(); err != nil {
+		return err
+	}
+	events, err := tx.Claimed()
+	if err != nil {
+		return err
+	}
+	var own []ledger.Event
+	for _, e := range slices.DeleteFunc(events, roster.ByPerson) {
+		isOwn, err := tx.IsOwnLog(e.Log)
+		if err != nil {
+			return err
+		}
+		if isOwn {
+			own = append(own, e)
+		}
+	}
+	keeps := ledger.PlanKeep(ledger.Roster{}, roster, own)
+	for i := range keeps {
+		keeps[i].Time = time.Now()
+	}
+	return tx.Append(keeps)
+}
+
+// refoldSettled folds again the effects that are done, whose state now names the events that say so.
+func (tx *Tx) refoldSettled() error {
+	events, err := tx.events(`SELECT hash, data FROM events
+		WHERE entry IN (SELECT id FROM entries WHERE kind = 'effect' AND state ->> 'outcome' = 'done')`)
+	if err != nil {
+		return err
+	}
+	return tx.index(events, nil)
 }

@@ -20,10 +20,10 @@ func (tx *Tx) Arrivals() (int64, error) {
 }
 
 // ArrivedAfter returns the latest of the events that came after [Tx.Arrivals]
-// returned n, in order. Those of values, which would crowd the rest out, are not among them.
+// returned n, in order. Keep events and those of values, which would crowd the rest out, are not among them.
 func (tx *Tx) ArrivedAfter(n int64, limit int) ([]ledger.Event, error) {
 	return tx.events(`SELECT hash, data FROM events
-		WHERE rowid > ? AND NOT instr(data, '"kind":"value"')
+		WHERE rowid > ? AND NOT instr(data, '"kind":"value"') AND NOT instr(data, '"op":"keep"')
 		ORDER BY rowid DESC LIMIT ?`, n, limit)
 }
 
@@ -31,5 +31,6 @@ func (tx *Tx) ArrivedAfter(n int64, limit int) ([]ledger.Event, error) {
 func (tx *Tx) RulesAfter(n int64, limit int) ([]ledger.Event, error) {
 	return tx.events(`SELECT hash, data FROM events
 		WHERE rowid > ? AND (instr(data, '"kind":"constraint"') OR instr(data, '"kind":"effect"'))
+		AND NOT instr(data, '"op":"keep"')
 		ORDER BY rowid DESC LIMIT ?`, n, limit)
 }

@@ -44,6 +44,57 @@ func addEntries(tx *txn.Tx, in *brief.Input, req Request, await func()) error {
 	}
 	if req.Audience == brief.Resumed {
 		in.Ended, err = endedSince(tx, live, req.Since)
+		return err
+	}
+	in.Rejected, err = rejectedRulings(tx, live)
+	return err
+}
+
+// rejectedRulings returns the latest rulings within the scopes and the limit of q that a person turned down.
+func rejectedRulings(tx *txn.Tx, q store.Query) ([]brief.Rejection, error) {
+	records, err := tx.Store.Rejected(q.Limit)
+	if err != nil {
+		return nil, err
+	}
+	var list []brief.Rejection
+	for _, r := range records {
+		if !r.Kind.IsRuling() || !slices.Contains(q.Scopes, r.Scope) || q.Shared && r.Private || r.Entry.Text == "" {
+			continue
+		}
+		rejection, err := view.RejectionOf(tx, r)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, forBrief(rejection))
+	}
+	return list, nil
+}
+
+func forBrief(r *view.Rejection) brief.Rejection {
+	who := "The user"
+	if r.Unconfirmed != nil && !r.Unconfirmed.Counts {
+		who = "Somebody"
+	}
+	return brief.Rejection{
+		Who:         who,
+		Ref:         r.Entry.Ref,
+		Kind:        r.Entry.Kind,
+		Text:        r.Entry.Text,
+		Reason:      r.Reason,
+		Unconfirmed: r.Unconfirmed.Phrase(),
+	}
+}
+
+// addVerdicts fills in the verdicts that a reader must know of, beside the one that gave e its status.
+func addVerdicts(tx *txn.Tx, e *brief.Entry, shared bool) error {
+	unconfirmed, err := view.UnconfirmedOf(tx, e.Record)
+	if err != nil {
+		return err
+	}
+	e.Unconfirmed = unconfirmed.Phrase()
+	old, err := view.RejectedLike(tx, e.Record, shared)
+	if old != nil {
+		e.Repeats = new(forBrief(old))
 	}
 	return err
 }
@@ -157,13 +208,14 @@ func EntryFor(tx *txn.Tx, r ledger.Record, shared bool) (e brief.Entry, err erro
 		return e, err
 	}
 	for _, c := range challenges {
-		ask := brief.Ask{Action: c.Action, Why: c.Why}
+		ask := brief.Ask{Who: c.Asker(), Action: c.Action, Why: c.Why}
 		if c.Target != nil {
 			ask.Target = c.Target.Ref
 		}
 		e.Asks = append(e.Asks, ask)
 	}
-	return e, nil
+	err = addVerdicts(tx, &e, shared)
+	return e, err
 }
 
 // linked returns the records with the given ids. With shared, it leaves out the private ones.

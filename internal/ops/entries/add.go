@@ -122,6 +122,7 @@ func (a *AddChange) Apply(tx *txn.Tx) error {
 	}
 	addition.Reopen = a.Reopen
 	addition.Restate = true
+	addition.Fresh = true
 	a.ID = addition.Entry.ID()
 	a.changed, err = AddResolved(tx, addition, task)
 	if err != nil {

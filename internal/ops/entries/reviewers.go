@@ -138,14 +138,3 @@ func publicKeys(l *txn.Ledger, given string) ([]pubkey.Key, error) {
 	}
 	return keys, nil
 }
-
-// WeighedHistory returns an entry's events. Where the project has reviewers, an actor
-// counts as a person only if a reviewer signed the event.
-func WeighedHistory(tx *txn.Tx, id ledger.Hash) ([]ledger.Event, error) {
-	roster, err := tx.Store.Roster()
-	if err != nil {
-		return nil, err
-	}
-	events, err := tx.Store.History(id)
-	return roster.Authenticated(events), err
-}

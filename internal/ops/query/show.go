@@ -4,13 +4,13 @@ package query
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 	"unicode"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
-	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -37,6 +37,8 @@ type Event struct {
 	Time   time.Time  `json:"time"`
 	Commit string     `json:"commit,omitempty"`
 	Signer string     `json:"signer,omitempty"` // the fingerprint of the reviewer's key that signed it
+	// Unconfirmed says that it gives itself as a person's, in a project with reviewers, and none of those signed it.
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
 }
 
 // Show returns the entry, or the session or step of the trail, with the given id.
@@ -84,21 +86,42 @@ func showEntry(tx *txn.Tx, r ledger.Record) (d Detail, err error) {
 		return d, err
 	}
 	d.Dependents = view.LinksTo(tx.Visible(dependents))
-	history, err := entries.WeighedHistory(tx, r.ID)
+	d.History, err = historyOf(tx, r)
 	if err != nil {
 		return d, err
-	}
-	for _, e := range history {
-		event, err := eventOf(tx, e)
-		if err != nil {
-			return d, err
-		}
-		d.History = append(d.History, event)
 	}
 	if r.Kind.HasBrief() && r.Status != ledger.Redacted {
 		d.Brief, err = briefing.Whole(tx, r)
 	}
 	return d, err
+}
+
+// historyOf returns what happened to an entry. An actor is a person only where that counts in this clone.
+func historyOf(tx *txn.Tx, r ledger.Record) ([]Event, error) {
+	roster, err := tx.Store.Roster()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := tx.Store.History(r.ID)
+	if err != nil {
+		return nil, err
+	}
+	events, kept := ledger.SplitKeeps(stored)
+	var history []Event
+	for _, e := range events {
+		event, err := eventOf(tx, e)
+		if err != nil {
+			return nil, err
+		}
+		confirmed := roster.ByPerson(e)
+		event.Unconfirmed = e.Actor.Person && !confirmed
+		event.Actor.Person = confirmed || slices.Contains(kept, e.Hash)
+		if confirmed && e.Signer != "" && !e.SignedAsAuthor() {
+			event.Signer = e.Signer.Fingerprint()
+		}
+		history = append(history, event)
+	}
+	return history, nil
 }
 
 func eventOf(tx *txn.Tx, e ledger.Event) (Event, error) {
@@ -119,9 +142,6 @@ func eventOf(tx *txn.Tx, e ledger.Event) (Event, error) {
 	}
 	if found {
 		event.Target = new(linkTo(target))
-	}
-	if e.Actor.Person && e.Signer != "" {
-		event.Signer = e.Signer.Fingerprint()
 	}
 	return event, nil
 }

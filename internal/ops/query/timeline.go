@@ -100,9 +100,15 @@ func (b *timelineBuilder) build() (Timeline, error) {
 	if err := b.addStoredSessions(sessions); err != nil {
 		return Timeline{}, err
 	}
-	for _, e := range roster.Authenticated(events) {
+	for _, e := range events {
 		if e.Time.Before(start) {
 			continue
+		}
+		if e.Actor.Person && !roster.ByPerson(e) {
+			e.Actor.Person, err = b.tx.Store.IsOwnLog(e.Log)
+			if err != nil {
+				return Timeline{}, err
+			}
 		}
 		if err := b.addEvent(e); err != nil {
 			return Timeline{}, err

@@ -100,7 +100,11 @@ func (s *gitSync) fetch(ctx context.Context, ids []string, states map[string]log
 // merge merges the logs that the ledger admits into it and into s.fetched, and sets the
 // others aside. It returns the number of new events.
 func (s *gitSync) merge(tx *txn.Tx, logs []snapshot.Log) (received int, _ error) {
-	rejected, err := tx.Store.Admit(logs, s.NewReviewers)
+	listings, err := trustedListings(tx, logs, s.Options)
+	if err != nil {
+		return 0, err
+	}
+	rejected, err := tx.Store.Admit(logs, listings)
 	if err != nil {
 		return 0, err
 	}

@@ -72,13 +72,9 @@ func (p *pushPlan) plan(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	redactedIDs, err := tx.Store.RedactedForAll()
+	withheld, err := withheldEntries(tx)
 	if err != nil {
 		return err
-	}
-	redacted := map[ledger.Hash]bool{}
-	for _, id := range redactedIDs {
-		redacted[id] = true
 	}
 	// A repair removes a bad ref, unless this clone's copy of the log replaces it below.
 	for id, why := range p.rejected {
@@ -86,14 +82,14 @@ func (p *pushPlan) plan(tx *txn.Tx) error {
 			p.updates[id] = gitremote.Update{Old: gitremote.Snapshot{Commit: p.refs[id]}}
 		}
 	}
-	redactions := ledger.Sum(fmt.Append(nil, redactedIDs)).Short()
+	redactions := ledger.Sum(fmt.Append(nil, withheld)).Short()
 	for id, events := range logs {
 		_, repairing := p.updates[id]
 		mark := fmt.Sprint(events, " ", redactions)
 		if p.states[id].Mark == mark || p.rejected[id] != nil && !repairing {
 			continue
 		}
-		if err := p.planLog(tx, id, mark, redacted); err != nil {
+		if err := p.planLog(tx, id, mark, withheld); err != nil {
 			return err
 		}
 	}
@@ -105,12 +101,12 @@ func (p *pushPlan) plan(tx *txn.Tx) error {
 }
 
 // planLog adds an update for one log, if its snapshot would differ from the remote's.
-func (p *pushPlan) planLog(tx *txn.Tx, id, mark string, redacted map[ledger.Hash]bool) error {
+func (p *pushPlan) planLog(tx *txn.Tx, id, mark string, withheld map[ledger.Hash]bool) error {
 	ours, err := p.ourCopy(tx, id)
 	if err != nil {
 		return err
 	}
-	log := ours.Union(p.fetched[id].theirs).Without(redacted)
+	log := ours.Union(p.fetched[id].theirs).Without(withheld)
 	log.Heads = signTips(tx.Ctx, p.own, log)
 	files := log.Files()
 	old := p.states[id]

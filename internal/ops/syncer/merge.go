@@ -3,7 +3,6 @@ package syncer
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/snapshot"
@@ -11,12 +10,15 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// Merge adds other clones' events, which the caller has verified. With compare it also
-// returns the texts that one side has and the other has redacted, for the caller to
-// erase from the trail.
+// Merge adds other clones' events, which the caller has verified. Set compare unless the ledger had nothing
+// before. What people decided then goes on counting here, and Merge returns the texts that one side has and the
+// other has redacted, for the caller to erase from the trail.
 func Merge(tx *txn.Tx, events []ledger.Event, bodies [][]byte, compare bool) (erased []string, _ error) {
 	if !compare {
 		return nil, tx.Store.Merge(events, bodies...)
+	}
+	if err := keepWhatCounts(tx, events); err != nil {
+		return nil, err
 	}
 	texts, err := textsAtRisk(tx, events, bodies)
 	if err != nil {
@@ -116,41 +118,12 @@ func noteUnreadable(tx *txn.Tx, arrived snapshot.Log) error {
 	return nil
 }
 
-// noteReviewers tells of a change to the reviewers, and of people's events that no reviewer signed.
-func noteReviewers(tx *txn.Tx, events []ledger.Event, before ledger.Roster) error {
-	after, err := tx.Store.Roster()
-	if err != nil {
-		return err
+// withheldEntries returns the set of [store.Tx.Withheld].
+func withheldEntries(tx *txn.Tx) (map[ledger.Hash]bool, error) {
+	ids, err := tx.Store.Withheld()
+	withheld := map[ledger.Hash]bool{}
+	for _, id := range ids {
+		withheld[id] = true
 	}
-	if !slices.Equal(before.Keys, after.Keys) {
-		var names []string
-		for _, key := range after.Keys {
-			names = append(names, key.Fingerprint())
-		}
-		tx.Note("the reviewers are now %s", strings.Join(names, ", "))
-		events, err = tx.Store.Claimed() // the earlier ones are judged anew too
-		if err != nil {
-			return err
-		}
-	}
-	if after.Rivals > before.Rivals {
-		tx.Note("more than one list of reviewers was started, and only the earliest counts; " +
-			"check baton review --reviewers with your team")
-	}
-	unsigned := 0
-	for _, e := range events {
-		if !e.Actor.Person || e.Op == ledger.OpReviewers || after.ByPerson(e) {
-			continue
-		}
-		unsigned++
-		if e.Op == ledger.OpRedact {
-			tx.Note("no reviewer signed the redaction of %s, so clones that have its text keep and share it "+
-				"until one runs baton redact %[1]s", e.Entry.Short())
-		}
-	}
-	if unsigned > 0 {
-		tx.Note("no reviewer signed %s by people, which count as an agent's; see baton review",
-			text.Count(unsigned, "event"))
-	}
-	return nil
+	return withheld, err
 }

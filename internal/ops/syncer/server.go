@@ -163,7 +163,14 @@ func (x *ServerSync) mergePage(tx *txn.Tx, state serverState, page snapshot.Pull
 
 // check fails if any part of a page is damaged, or cannot be merged here.
 func (x *ServerSync) check(tx *txn.Tx, parts []snapshot.Log) error {
-	rejected, err := tx.Store.Admit(parts, x.newReviewers)
+	listings, err := tx.Store.Rules()
+	if err != nil {
+		return err
+	}
+	if x.newReviewers {
+		listings = nil
+	}
+	rejected, err := tx.Store.Admit(parts, listings)
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,10 @@ func (x *ServerSync) unsent(tx *txn.Tx) (lines []snapshot.Line, heads []ledger.S
 	if err != nil {
 		return nil, nil, err
 	}
+	withheld, err := withheldEntries(tx)
+	if err != nil {
+		return nil, nil, err
+	}
 	for id, events := range logs {
 		if events == state.Logs[id].Events {
 			continue
@@ -49,7 +53,7 @@ func (x *ServerSync) unsent(tx *txn.Tx) (lines []snapshot.Line, heads []ledger.S
 		if err != nil {
 			return nil, nil, err
 		}
-		lines = append(lines, log.After(state.Logs[id].Tips)...)
+		lines = append(lines, log.Without(withheld).After(state.Logs[id].Tips)...)
 		heads = append(heads, log.Heads...)
 	}
 	slices.SortFunc(lines, func(a, b snapshot.Line) int { return ledger.Compare(a.Event, b.Event) })

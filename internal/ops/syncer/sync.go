@@ -31,6 +31,9 @@ type Options struct {
 	// NewReviewers takes a log even if it replaces the reviewers that are listed here.
 	// It is for a person only.
 	NewReviewers bool
+	// Trust is the fingerprint of the key that started the list of reviewers to take, for a clone
+	// that has none yet. It is for a person only.
+	Trust string
 	// Auto says that a hook asked for this sync. It then uses the remote for which that
 	// was agreed, and is refused if there is none.
 	Auto bool
@@ -61,7 +64,7 @@ type SetAside struct {
 // was done even if there is an error.
 func Sync(ctx context.Context, l *txn.Ledger, opts Options) (Synced, error) {
 	nothing := Synced{SetAside: []SetAside{}}
-	if (opts.Repair || opts.NewReviewers) && !l.Actor.Person {
+	if (opts.Repair || opts.NewReviewers || opts.Trust != "") && !l.Actor.Person {
 		return nothing, ledger.NeedsPerson("overrule the checks of a sync")
 	}
 	if l.Env.Get(syncingVar) == l.StoreDir {

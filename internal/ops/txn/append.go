@@ -4,7 +4,7 @@ import "github.com/baton/baton/internal/core/ledger"
 
 // Append stores planned events, with the bodies that they refer to. It stamps each event, in
 // place, with the caller, the time, the commit and the task, which may be empty. It signs those
-// that need a reviewer's signature.
+// that need a signature.
 func (tx *Tx) Append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) error {
 	if len(events) == 0 {
 		return nil
@@ -25,11 +25,7 @@ func (tx *Tx) Append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) 
 		e.Commit = tx.Tree.Commit
 	}
 	clear(tx.Proofs)
-	sign, err := tx.signAsReviewer(events)
-	if err != nil {
-		return err
-	}
-	return tx.Store.AppendSigned(events, sign, bodies...)
+	return tx.appendWithTrust(events, bodies)
 }
 
 // AppendWhy is [Tx.AppendReason] for a reason that is only text.

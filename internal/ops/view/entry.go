@@ -52,6 +52,10 @@ type Entry struct {
 	Deleted bool   `json:"deleted,omitzero"` // that version deletes the key
 	// Authority is who stands behind it: user, approved or agent.
 	Authority string `json:"authority,omitempty"`
+	// Unconfirmed is the person's word that decided its status or its outcome, if no reviewer has confirmed that.
+	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty"`
+	// RejectedBefore is, for an agent's entry, one in nearly the same words that a person turned down.
+	RejectedBefore *Rejection `json:"rejected_before,omitempty"`
 	// Reason is why it was closed or rejected.
 	Reason  string `json:"reason,omitempty"`
 	Task    string `json:"task,omitempty"`   // the name of the task that it is scoped to
@@ -110,6 +114,16 @@ type Challenge struct {
 	Action string `json:"action"`           // close, reopen, redact or supersede
 	Why    string `json:"why,omitempty"`    // the reason that the agent gave
 	Target *Link  `json:"target,omitempty"` // what the entry would supersede
+	// ByPerson says that it comes from somebody who says that they are a person, and is no reviewer.
+	ByPerson bool `json:"by_person,omitzero"`
+}
+
+// Asker says who made the challenge.
+func (c Challenge) Asker() string {
+	if c.ByPerson {
+		return "a person who is no reviewer"
+	}
+	return "an agent"
 }
 
 // An Actor is who did something.

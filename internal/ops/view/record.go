@@ -50,6 +50,14 @@ func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 		}
 		e.Task = task.Text()
 	}
+	e.Unconfirmed, err = UnconfirmedOf(tx, r)
+	if err != nil {
+		return e, err
+	}
+	e.RejectedBefore, err = RejectedLike(tx, r, false)
+	if err != nil {
+		return e, err
+	}
 	e.Challenges, err = ChallengesOf(tx, r)
 	if err != nil {
 		return e, err
@@ -160,8 +168,7 @@ func linkTo(r ledger.Record) Link {
 	}
 }
 
-// ChallengesOf returns the public form of a record's challenges. It returns none if the entry
-// that one of them would supersede is not in this ledger.
+// ChallengesOf returns the public form of a record's challenges.
 func ChallengesOf(tx *txn.Tx, r ledger.Record) ([]Challenge, error) {
 	var list []Challenge
 	for _, c := range r.Challenges {
@@ -169,14 +176,14 @@ func ChallengesOf(tx *txn.Tx, r ledger.Record) ([]Challenge, error) {
 		if err != nil {
 			return nil, err
 		}
-		challenge := Challenge{Action: string(c.Op), Why: why}
+		challenge := Challenge{Action: string(c.Op), Why: why, ByPerson: c.Claimed}
 		if c.Op == ledger.OpLink {
-			target, err := tx.Store.Lookup(c.Target)
-			if err != nil || len(target) == 0 {
+			target, _, err := tx.Store.Record(c.Target) // the fold makes a challenge only of a link to a known entry
+			if err != nil {
 				return nil, err
 			}
 			challenge.Action = "supersede"
-			challenge.Target = new(linkTo(target[0]))
+			challenge.Target = new(linkTo(target))
 		}
 		list = append(list, challenge)
 	}

@@ -19,6 +19,9 @@ func (e Entry) AsSeen() string {
 			seen = append(seen, c.Target.ID)
 		}
 	}
+	if e.RejectedBefore != nil {
+		seen = append(seen, e.RejectedBefore.Entry.ID)
+	}
 	for _, links := range [][]Link{e.Supersedes, e.Conflicts} {
 		seen = append(seen, "")
 		for _, l := range links {

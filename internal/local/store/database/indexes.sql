@@ -35,6 +35,7 @@ CREATE INDEX entries_private ON entries (private, kind) WHERE private;
 CREATE INDEX entries_pending ON entries (clock) WHERE pending;
 CREATE INDEX entries_disputed ON entries (clock) WHERE weight = 3; -- ledger.WeightDisputed
 CREATE INDEX entries_redacted ON entries (id) WHERE status = 'redacted';
+CREATE INDEX entries_rejected ON entries (clock) WHERE status = 'rejected';
 CREATE INDEX entries_next ON entries (scope, clock, id) WHERE kind = 'next' AND status != 'rejected';
 CREATE INDEX entries_by_key ON entries (state ->> 'key') WHERE kind = 'effect';
 CREATE INDEX entries_versions ON entries (state ->> 'key', clock, id) WHERE kind = 'value';

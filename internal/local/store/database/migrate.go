@@ -14,7 +14,10 @@ const schemaVersion = 3
 // oldestReadable is the oldest version on which this baton's queries give the right answers. A reader
 // takes such a database as it is, so it neither writes nor copies. Raise it with a migration that changes
 // what a query reads. It is a variable so that tests can make readers migrate.
-var oldestReadable = 1
+var oldestReadable = 3
+
+// FinishMigration does the part of a migration that SQL cannot do, in the same transaction. Package store sets it.
+var FinishMigration = func(*Tx) error { return nil }
 
 var (
 	// A new database is made from schema.sql and indexes.sql, which are always of the current version.
@@ -102,7 +105,7 @@ func (tx *Tx) migrateFrom(version int) error {
 			return fmt.Errorf("the migration to format %d failed: %w", next, err)
 		}
 	}
-	return nil
+	return FinishMigration(tx)
 }
 
 // migrationTo returns the script that leads to a version.

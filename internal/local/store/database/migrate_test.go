@@ -222,7 +222,7 @@ func TestResettingTheIndexesKeepsTheSchema(t *testing.T) {
 }
 
 func TestAReaderLeavesAReadableDatabaseAsItIs(t *testing.T) {
-	oldestReadable = builtOldestReadable
+	oldestReadable = 1
 	defer func() { oldestReadable = schemaVersion }()
 
 	dir := released(t, "format-1")

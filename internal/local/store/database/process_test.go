@@ -18,9 +18,6 @@ import (
 // childVariable makes the test binary a process that opens a database. See [child].
 const childVariable = "BATON_TEST_OPEN"
 
-// builtOldestReadable is the value that baton is built with.
-var builtOldestReadable = oldestReadable
-
 func TestMain(m *testing.M) {
 	oldestReadable = schemaVersion // so that readers meet migrations too
 	if os.Getenv(childVariable) == "" {

@@ -55,7 +55,7 @@ CREATE INDEX steps_landmarks ON steps (session, seq)
 -- The steps that a timeline shows.
 CREATE INDEX steps_turning_points ON steps (session, seq) WHERE data ->> 'kind' IN ('summary', 'stop', 'marker');
 
--- Digests of the steps that were redacted, by which a transcript's copies of them are known.
+-- Digests of the steps and entries that were redacted, by which later copies of them are known.
 CREATE TABLE erased (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- What hooks have told each session. It holds no free text.

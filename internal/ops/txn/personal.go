@@ -1,0 +1,142 @@
+package txn
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/pubkey"
+	"github.com/baton/baton/internal/local/signer"
+)
+
+// This file stores what a person does, in the way that makes it count as far as it may.
+
+// appendWithTrust stores stamped events, with what makes a person's count: a reviewer's signature, or else
+// keep events, for this clone alone.
+func (tx *Tx) appendWithTrust(events []ledger.Event, bodies [][]byte) error {
+	if !tx.Actor.Person || !slices.ContainsFunc(events, func(e ledger.Event) bool { return !e.Private }) {
+		return tx.Store.Append(events, bodies...)
+	}
+	roster, err := tx.Store.Roster()
+	if err != nil {
+		return err
+	}
+	if !roster.Listed() && events[0].Op != ledger.OpReviewers {
+		_, err := tx.appendAsAuthor(events, bodies)
+		return err
+	}
+	key, err := tx.ReviewerKey()
+	if err != nil {
+		return err
+	}
+	if key == nil || roster.Listed() && !roster.Has(key.Public()) {
+		return tx.appendUnlisted(roster, events, bodies)
+	}
+	for i, e := range events {
+		if !e.Private { // else it never leaves the clone, so nobody checks a signature
+			events[i].Signer = key.Public()
+		}
+	}
+	sign := func(e ledger.Event) ([]byte, error) { return key.Sign(tx.Ctx, roster.Statement(e)) }
+	_, err = tx.Store.AppendSigned(events, sign, bodies...)
+	return err
+}
+
+// appendAsAuthor stores events, and signs each redaction of what this clone added with the key of that log.
+func (tx *Tx) appendAsAuthor(events []ledger.Event, bodies [][]byte) ([]ledger.Event, error) {
+	keys := map[pubkey.Key]signer.Key{}
+	for i, e := range events {
+		if e.Op != ledger.OpRedact || e.Private || !e.Actor.Person {
+			continue
+		}
+		key, isAuthor, err := tx.authorsKey(e.Entry)
+		if err != nil {
+			return nil, err
+		}
+		if isAuthor {
+			events[i].Signer = key.Public()
+			keys[key.Public()] = key
+		}
+	}
+	sign := func(e ledger.Event) ([]byte, error) { return keys[e.Signer].Sign(tx.Ctx, ledger.ErasureStatement(e)) }
+	return tx.Store.AppendSigned(events, sign, bodies...)
+}
+
+// authorsKey returns the key of the log in which an entry was shared, and whether this clone has it.
+func (tx *Tx) authorsKey(entry ledger.Hash) (signer.Key, bool, error) {
+	history, err := tx.Store.History(entry)
+	if err != nil {
+		return signer.Key{}, false, err
+	}
+	return tx.Store.LogKey(ledger.AuthorsLog(history))
+}
+
+// appendUnlisted stores the events of a person who is not among the reviewers. They count as an agent's, and those
+// that only a reviewer can make are refused. But the person can still erase, and can change what this clone keeps.
+func (tx *Tx) appendUnlisted(roster ledger.Roster, planned []ledger.Event, bodies [][]byte) error {
+	const fix = "choose your listed key with baton key --ssh FILE, or ask a reviewer to list it"
+	ownAffair, err := tx.changesWhatIsKept(planned)
+	if err != nil {
+		return err
+	}
+	var events []ledger.Event
+	for _, e := range planned {
+		switch {
+		case e.Private:
+		case e.NeedsPerson():
+			return ledger.Refusedf("this project lists reviewers, and only they can do that; %s", fix)
+		case e.Op == ledger.OpRedact:
+			erasure, err := tx.planErasure(roster, e)
+			if err != nil {
+				return err
+			}
+			events = append(events, erasure...)
+			continue
+		case !ownAffair:
+			e.Actor.Person = false
+			tx.Note("this project lists reviewers, so what you write counts as an agent's; %s", fix)
+		}
+		events = append(events, e)
+	}
+	stored, err := tx.appendAsAuthor(events, bodies)
+	if err != nil {
+		return err
+	}
+	needsNoKeep := func(e ledger.Event) bool { return e.Private || !e.Actor.Person }
+	return tx.Append(ledger.Keeps(slices.DeleteFunc(stored, needsNoKeep)), "")
+}
+
+// changesWhatIsKept reports whether events close, reopen or replace an entry that stands on a word which only this
+// clone goes by, and touch none that a reviewer stands behind.
+func (tx *Tx) changesWhatIsKept(events []ledger.Event) (bool, error) {
+	var ids []ledger.Hash
+	for _, e := range events {
+		ids = append(ids, e.Entry)
+		if e.Rel == ledger.Supersedes {
+			ids = append(ids, e.Target)
+		}
+	}
+	records, err := tx.Store.Lookup(ids...)
+	isKept := func(r ledger.Record) bool { return r.Unconfirmed != nil && r.Unconfirmed.Kept }
+	isReviewers := func(r ledger.Record) bool { return r.Authority != ledger.ByAgent && !isKept(r) }
+	return slices.ContainsFunc(records, isKept) && !slices.ContainsFunc(records, isReviewers), err
+}
+
+// planErasure returns the events for the redaction e by a person who is not listed. What this clone added is erased
+// everywhere, unless a reviewer has had a say on it. Anything else is erased here, and the reviewers
+// are asked to follow.
+func (tx *Tx) planErasure(roster ledger.Roster, e ledger.Event) ([]ledger.Event, error) {
+	history, err := tx.Store.History(e.Entry)
+	if err != nil {
+		return nil, err
+	}
+	_, isAuthor, err := tx.authorsKey(e.Entry)
+	if err != nil || isAuthor && !roster.Reviewed(history) {
+		return []ledger.Event{e}, err
+	}
+	tx.Note("%s is erased in this clone, which never sends it again. Copies that have left it stay "+
+		"until a reviewer agrees, and the next sync asks for that", e.Entry.Short())
+	here, request := e, e
+	here.Private = true
+	request.Actor.Person = false
+	return []ledger.Event{here, request}, nil
+}
