@@ -43,8 +43,8 @@ type Attempt struct {
 // set. An error from act is returned as it is, and the effect has failed. But if act panics,
 // or fails once ctx is done, the effect is in doubt.
 //
-// The promise is at most one attempt in this clone, or among the clones that have joined a
-// server. For exactly once, the receiving service must also honour the key.
+// The promise is at most one attempt in this clone, or among the clones that share their
+// ledger. For exactly once, the receiving service must also honour the key.
 func (l *Ledger) Once(
 	ctx context.Context, e Effect, act func(ctx context.Context, key string) (result string, err error),
 ) (Attempt, error) {

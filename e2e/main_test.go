@@ -2,10 +2,12 @@ package e2e
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,9 +19,10 @@ import (
 	"github.com/baton/baton/internal/frontend/cli"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }, "request": request, "acp-agent": serveACP})
-}
+// programs are what the test binary can be run as.
+var programs = map[string]func(){"baton": func() { os.Exit(cli.Main(os.Args[1:])) }, "request": request, "acp-agent": serveACP}
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 // request METHOD URL is a program that asks a test's server about its effect. It
 // takes its time, so that a kill can come before or after the request.
@@ -38,7 +41,7 @@ func request() {
 func environment(root string) ([]string, error) {
 	bin := filepath.Join(root, ".bin")
 	err := os.MkdirAll(bin, 0o700)
-	for _, name := range []string{"baton", "git", "sh", "cat", "grep", "sleep", "request", "acp-agent"} {
+	for _, name := range slices.AppendSeq([]string{"git", "sh", "cat", "grep", "sleep"}, maps.Keys(programs)) {
 		path, lookErr := exec.LookPath(name)
 		err = errors.Join(err, lookErr, os.Symlink(path, filepath.Join(bin, name)))
 	}

@@ -65,22 +65,3 @@ func PlanSettle(r Record, outcome Outcome, probed bool) []Event {
 	e.Refs = r.Done
 	return []Event{e}
 }
-
-// CheckSettle returns why actor may not simply declare an outcome, if so.
-func CheckSettle(r Record, outcome Outcome, actor Actor) error {
-	key := r.Entry.Key
-	sameSession := r.Actor.Client == actor.Client && r.Actor.Session == actor.Session
-	began := sameSession && r.Origin == nil && r.Entry.Command == ""
-	switch {
-	case actor.Person, outcome == Done, outcome == r.Outcome:
-		return nil
-	case outcome == NotDone:
-		return NeedsPerson("say that an effect did not happen")
-	case r.Outcome != "":
-		return Refusedf("the effect %q is already settled as %s, and only a person can change that", key, r.Outcome)
-	case !began:
-		return Refusedf("only the session that began the effect %q can say that it failed; "+
-			"find out whether it happened, and ask the user to settle it with baton effect resolve", key)
-	}
-	return nil
-}

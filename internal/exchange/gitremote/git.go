@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
 // git runs git in the repository, with env added to its environment, and returns its output.
@@ -24,6 +25,9 @@ func (r *Remote) git(ctx context.Context, env []string, input []byte, args ...st
 	cmd.Stdin = bytes.NewReader(input)
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second // a shared ssh connection may keep the pipes open after git has ended
+	if r.NoTerminal {
+		procgroup.KillOnCancel(cmd)
+	}
 	out, err := cmd.Output()
 	switch said := strings.TrimSpace(stderr.String()); {
 	case ctx.Err() != nil:

@@ -36,6 +36,8 @@ type Remote struct {
 	// PullOnly makes List and Fetch read from the remote's url. Otherwise they read from its
 	// pushurl, if it has one, since a lease must name what is at the address that is pushed to.
 	PullOnly bool
+	// NoTerminal keeps git and ssh from the terminal, where they might ask for a password.
+	NoTerminal bool
 
 	settings map[string][]string // remote.NAME.* of git's configuration, before any insteadOf
 	root     string
@@ -59,19 +61,25 @@ func Find(ctx context.Context, root string, env []string, name string) (*Remote,
 	return r, nil
 }
 
+// Names returns the names of the repository's remotes, and the one that the empty name stands for.
+func Names(ctx context.Context, root string, env []string) (names []string, usual string, _ error) {
+	out, err := (&Remote{root: root, env: env}).git(ctx, nil, nil, "remote")
+	names = strings.Fields(string(out))
+	if len(names) == 1 {
+		return names, names[0], err
+	}
+	return names, "origin", err
+}
+
 func (r *Remote) chooseName(ctx context.Context, asked string) error {
-	out, err := r.git(ctx, nil, nil, "remote")
+	names, usual, err := Names(ctx, r.root, r.env)
 	if err != nil {
 		return err
 	}
-	names := strings.Fields(string(out))
 	if len(names) == 0 {
 		return ledger.NotFoundf("this repository has no remote; add one with git remote add origin URL")
 	}
-	r.Name = cmp.Or(asked, "origin")
-	if asked == "" && len(names) == 1 {
-		r.Name = names[0]
-	}
+	r.Name = cmp.Or(asked, usual)
 	if !slices.Contains(names, r.Name) {
 		return ledger.NotFoundf("git has no remote %q; name one of: %s", r.Name, strings.Join(names, ", "))
 	}

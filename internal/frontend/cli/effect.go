@@ -32,16 +32,16 @@ What it does depends on the state of the key:
 
   new       runs the command, with BATON_IDEMPOTENCY_KEY set
   done      runs nothing, prints the recorded output and exits 0
-  running   refuses
+  running   refuses, while the command or any process that it started runs
   failed    refuses without --retry, since the attempt may have partly worked
   in-doubt  refuses until --probe or "baton effect resolve" settles it
 
 A probe that cannot tell must exit with neither 0 nor 1. Beware of "curl … | grep",
 which exits 1 when the network is down.
 
-baton guarantees at most one attempt in this clone. For exactly once, the receiving
-service must also honour the key. It exits with the command's status, or with 125
-if it refuses.`,
+baton guarantees at most one attempt among the clones that share a ledger, and so
+syncs first. For exactly once, the receiving service must also honour the key. It
+exits with the command's status, or with 125 if it refuses.`,
 		Example: `  baton once release-1.4-mail --target users@example.com -- ./announce.sh
   baton once tag-1.4 --probe 't=$(git ls-remote origin v1.4) || exit 2; test -n "$t"' -- git push origin v1.4`,
 		Args:        argCount(2, unlimited),
@@ -72,14 +72,15 @@ func (a *app) effectCommand() *cobra.Command {
 	cmd.Long = cmd.Short + `.
 
 Take the action only if "begin" succeeds. The effect is then in doubt until you run
-"done" or "fail". With no subcommand, list the effects.`
+"done" or "fail". "begin" prints a ticket, which "fail" needs unless a person runs it.
+With no subcommand, list the effects.`
 	cmd.Example = `  baton effect begin refund-8841 "Refund order 8841" --target order/8841
   baton effect done refund-8841
   baton effect resolve release-1.4-mail --done --why "it is in the sent folder"`
 	cmd.AddCommand(
 		a.effectBegin(),
-		a.effectEnd("done", "done", "Record that an effect happened"),
-		a.effectEnd("fail", "failed", "Record that an effect which you began has failed"),
+		a.effectDone(),
+		a.effectFail(),
 		a.effectResolve(),
 		a.effectHold(),
 		a.effectList("list", "List the effects, newest first"),
@@ -105,13 +106,13 @@ func (a *app) effectBegin() *cobra.Command {
 			return err
 		}
 		a.out.Say("%s", render.Begun(e))
-		return a.out.Print(e, "")
+		return a.out.Print(e, e.Ticket+"\n")
 	})
 	return cmd
 }
 
-func (a *app) settle(ctx context.Context, l *txn.Ledger, key, outcome, why string) error {
-	e, err := effects.Settle(ctx, l, key, outcome, why)
+func (a *app) settle(ctx context.Context, l *txn.Ledger, key, outcome, why, ticket string) error {
+	e, err := effects.SettleReported(ctx, l, key, outcome, why, effects.WorkerReport{Ticket: ticket})
 	if err != nil {
 		return err
 	}
@@ -119,18 +120,35 @@ func (a *app) settle(ctx context.Context, l *txn.Ledger, key, outcome, why strin
 	return a.out.Print(e, "")
 }
 
-func (a *app) effectEnd(verb, outcome, short string) *cobra.Command {
+func (a *app) effectDone() *cobra.Command {
 	var why string
 	cmd := &cobra.Command{
-		Use:     verb + " KEY",
-		Short:   short,
-		Example: "  baton effect " + verb + " refund-8841",
+		Use:     "done KEY",
+		Short:   "Record that an effect happened",
+		Example: "  baton effect done refund-8841",
 		Args:    argCount(1, 1),
 	}
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`: what you saw")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		return a.settle(ctx, l, args[0], outcome, why)
+		return a.settle(ctx, l, args[0], "done", why, "")
+	})
+	return cmd
+}
+
+func (a *app) effectFail() *cobra.Command {
+	var why, ticket string
+	cmd := &cobra.Command{
+		Use:     "fail KEY",
+		Short:   "Record that an effect which you began has failed",
+		Example: `  baton effect fail refund-8841 --ticket "$ticket"`,
+		Args:    argCount(1, 1),
+	}
+	cmd.Flags().StringVar(&ticket, "ticket", "", "the `TICKET` that begin printed; a person needs none")
+	cmd.Flags().StringVar(&why, "why", "", "the `REASON`: what you saw")
+
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		return a.settle(ctx, l, args[0], "failed", why, ticket)
 	})
 	return cmd
 }
@@ -155,9 +173,9 @@ func (a *app) effectResolve() *cobra.Command {
 		case done == notDone:
 			return usagef("find out whether it happened, and give either --done or --not-done")
 		case done:
-			return a.settle(ctx, l, args[0], "done", why)
+			return a.settle(ctx, l, args[0], "done", why, "")
 		}
-		return a.settle(ctx, l, args[0], "not-done", why)
+		return a.settle(ctx, l, args[0], "not-done", why, "")
 	})
 	return cmd
 }

@@ -22,8 +22,8 @@ import (
 // effectHold is [effects.OnceFunc] for a function in the parent process.
 func (a *app) effectHold() *cobra.Command {
 	var (
-		in     effects.Intent
-		probes bool
+		in              effects.Intent
+		probes, tethers bool
 	)
 	cmd := &cobra.Command{
 		Use:   "hold KEY",
@@ -40,12 +40,17 @@ JSON, and reads a line of JSON from standard input as the answer:
 If the effect is done, the last line is {"attempt":{…}} and it exits 0. If it refuses,
 it exits 4, and first writes {"state":"running"} or {"state":"in-doubt"} if that is why.
 Without a valid answer to "act", the effect is in doubt. It ignores SIGINT, SIGTERM and
-SIGHUP; close its input to end it.`,
+SIGHUP; close its input to end it.
+
+With --ask-open it may first ask {"ask":"open","key":KEY,"file":FIFO}. Open that file
+for reading, without blocking, and answer {}. Close it when the function has ended,
+before you answer "act". The effect is running until then, even if baton is killed.`,
 		Example: "  baton effect hold refund-8841   # with pipes for its standard input and output",
 		Args:    argCount(1, 1),
 	}
 	cmd.Flags().StringVar(&in.Text, "text", "", "a `TEXT` that says what it is")
 	cmd.Flags().BoolVar(&probes, "ask-probe", false, "ask whether an earlier attempt happened")
+	cmd.Flags().BoolVar(&tethers, "ask-open", false, "ask the program to keep a file open while its function runs")
 	a.intentFlags(cmd, &in)
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
@@ -58,6 +63,9 @@ SIGHUP; close its input to end it.`,
 		defer cancel()
 		in.Key = args[0]
 		p := peer{in: bufio.NewReader(os.Stdin), cancel: cancel}
+		if tethers {
+			p.ledger = l
+		}
 		probe := p.probe
 		if !probes {
 			probe = nil
@@ -78,8 +86,9 @@ SIGHUP; close its input to end it.`,
 
 type (
 	holdLine struct {
-		Ask     string           `json:"ask,omitempty"`     // probe or act
+		Ask     string           `json:"ask,omitempty"`     // probe, open or act
 		Key     string           `json:"key,omitempty"`     // with Ask
+		File    string           `json:"file,omitempty"`    // to open
 		State   string           `json:"state,omitempty"`   // in the last line of a refusal: running or in-doubt
 		Attempt *effects.Attempt `json:"attempt,omitempty"` // in the last line, if the effect is done
 	}
@@ -102,21 +111,23 @@ func writeHoldLine(line holdLine) error {
 // A peer is the program at the other end of the pipes.
 type peer struct {
 	in *bufio.Reader
+	// ledger is set if the peer can keep a file of it open.
+	ledger *txn.Ledger
 	// cancel ends the call's context, so that a missing answer leaves the effect in doubt
 	// and is not recorded as a failure.
 	cancel context.CancelFunc
 }
 
 // ask returns an answer for which complete holds, or the error that the peer answered with.
-func (p peer) ask(question, key string, complete func(holdAnswer) bool) (holdAnswer, error) {
-	answer, err := p.exchange(holdLine{Ask: question, Key: key})
+func (p peer) ask(question holdLine, complete func(holdAnswer) bool) (holdAnswer, error) {
+	answer, err := p.exchange(question)
 	switch {
 	case err != nil:
-		return answer, p.giveUp(question, err)
+		return answer, p.giveUp(question.Ask, err)
 	case answer.Error != nil:
 		return answer, errors.New(*answer.Error)
 	case !complete(answer):
-		return answer, p.giveUp(question, errors.New("a member is missing"))
+		return answer, p.giveUp(question.Ask, errors.New("a member is missing"))
 	}
 	return answer, nil
 }
@@ -142,8 +153,24 @@ func (p peer) giveUp(question string, cause error) error {
 		question, cause)
 }
 
+// tether has the peer share the key's lock, if it can.
+func (p peer) tether(key string) error {
+	if p.ledger == nil {
+		return nil
+	}
+	file := effects.Tether(p.ledger, key)
+	if file == "" {
+		return nil
+	}
+	_, err := p.ask(holdLine{Ask: "open", Key: key, File: file}, func(holdAnswer) bool { return true })
+	return err
+}
+
 func (p peer) act(_ context.Context, key string) (string, error) {
-	answer, err := p.ask("act", key, func(a holdAnswer) bool { return a.Result != nil })
+	if err := p.tether(key); err != nil {
+		return "", err
+	}
+	answer, err := p.ask(holdLine{Ask: "act", Key: key}, func(a holdAnswer) bool { return a.Result != nil })
 	if err != nil {
 		return "", err
 	}
@@ -151,7 +178,7 @@ func (p peer) act(_ context.Context, key string) (string, error) {
 }
 
 func (p peer) probe(_ context.Context, key string) (result string, happened bool, err error) {
-	answer, err := p.ask("probe", key, func(a holdAnswer) bool { return a.Happened != nil })
+	answer, err := p.ask(holdLine{Ask: "probe", Key: key}, func(a holdAnswer) bool { return a.Happened != nil })
 	if err != nil {
 		return "", false, err
 	}

@@ -54,6 +54,7 @@ type (
 		Key    string `json:"key"`
 		Text   string `json:"text"`
 		Target string `json:"target"`
+		Ticket string `json:"ticket"`
 		Again  bool   `json:"again"`
 		Retry  bool   `json:"retry"`
 	}
@@ -132,6 +133,7 @@ func (s server) addTools(srv *sdk.Server) {
 			"key":    str("names the action"),
 			"text":   str(""),
 			"target": str(""),
+			"ticket": str(""),
 			"again":  typed("boolean", ""),
 			"retry":  typed("boolean", ""),
 		},
@@ -218,7 +220,7 @@ func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 		e, err := effects.Settle(ctx, l, in.Key, "done", in.Text)
 		return render.Settled(e), err
 	case "fail":
-		e, err := effects.Settle(ctx, l, in.Key, "failed", in.Text)
+		e, err := effects.SettleReported(ctx, l, in.Key, "failed", in.Text, effects.WorkerReport{Ticket: in.Ticket})
 		return render.Settled(e), err
 	case "list":
 		list, err := effects.List(ctx, l)

@@ -32,14 +32,15 @@ func Effects(list []view.Effect) string {
 
 // Begun says what to do after an effect's intent was recorded.
 func Begun(e view.Effect) string {
-	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done or has failed",
-		e.Key)
+	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done, "+
+		"or that it has failed, which needs the ticket %s", e.Key, e.Ticket)
 }
 
 var effectStates = map[string]string{
 	"done":     "is done",
 	"failed":   "failed, and may have partly worked; another attempt needs --retry",
 	"not-done": "did not happen, so its key may be used again",
+	"running":  "is still running, in a process that its command started",
 	"in-doubt": "is in doubt; find out whether it happened, and settle it with baton effect resolve",
 }
 

@@ -54,9 +54,10 @@ func TestMCP(t *testing.T) {
 	f.has(f.want(200, hub.Reader, "GET /pending", "").body, `"status":"proposed"`, `"person":false`, `"client":"a-admin"`)
 	f.has(call(admin, true, "record", schema{"kind": "goal", "text": "Be quick"}), "name one in task")
 	f.has(call(admin, true, "record", schema{"kind": "note", "text": "Mine", "private": true}), "no private entries")
-	call(admin, false, "effect", schema{"action": "begin", "key": "mail"})
+	_, ticket, _ := strings.Cut(call(admin, false, "effect", schema{"action": "begin", "key": "mail"}), "the ticket ")
 	f.want(409, hub.Agent, "POST /effects", `{"key":"mail"}`)
-	call(admin, false, "effect", schema{"action": "fail", "key": "mail"})
+	f.has(call(admin, true, "effect", schema{"action": "fail", "key": "mail"}), "ticket")
+	call(admin, false, "effect", schema{"action": "fail", "key": "mail", "ticket": ticket})
 	f.has(call(reader, false, "get_brief", schema{"task": "slow-orders"}), "Leave payments alone")
 	f.has(must(reader.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "baton://brief"})).Contents[0].Text, "slow-orders")
 	if _, err := reader.CallTool(t.Context(), &sdk.CallToolParams{Name: "record", Arguments: schema{"kind": "note", "text": "a"}}); err == nil {

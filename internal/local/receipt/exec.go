@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
 // The exit statuses that a shell gives for a command that has none of its own.
@@ -23,9 +24,6 @@ const (
 	exitNotFound  = 127
 	exitBySignal  = 128 // plus the signal's number
 )
-
-// killDelay is how long a program has between being asked to stop and being killed.
-const killDelay = 2 * time.Second
 
 // A Command is a program to run.
 type Command struct {
@@ -37,14 +35,14 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Signals says to pass this process's signals on to the program.
 	Signals bool
-	// Timeout, if not 0, is the time after which the program and all that it started are
-	// ended. A program with a time limit runs without a terminal.
+	// Timeout, if not 0, is the time after which the program is ended. It then runs without a terminal,
+	// and nothing that it started outlives it or this process.
 	Timeout time.Duration
 	// SeparateStreams keeps the two streams separate even if they go to one file. The kept output
 	// then has them in the order in which they arrived, which may not be the order of printing.
 	SeparateStreams bool
 	Patterns        []*regexp.Regexp // to look for in the output
-	Lock            *Lock            // for the program to inherit
+	Lock            *Lock            // to stay held while the program, or any process that it started, runs
 }
 
 // A Result is how a command ended.
@@ -57,6 +55,8 @@ type Result struct {
 	// says nothing about whether it would have passed.
 	Interrupted bool
 	TimedOut    bool
+	// Left says that a process which it started still runs, and has the command's lock.
+	Left bool
 
 	command Command
 	output  *output
@@ -71,7 +71,6 @@ func Exec(ctx context.Context, c Command) (*Result, error) {
 	cmd.Dir = c.Dir
 	cmd.Env = slices.Concat(c.Env, []string{"PWD=" + c.Dir})
 	cmd.Stdin = c.Stdin
-	cmd.WaitDelay = grace
 	w, err := connect(cmd, c, r.output)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
@@ -81,29 +80,39 @@ func Exec(ctx context.Context, c Command) (*Result, error) {
 	defer stop()
 
 	began := time.Now()
-	if err := start(cmd, c.Lock); err != nil {
+	p, err := c.start(cmd)
+	if err != nil {
 		r.failedToStart(err)
 		return r, nil
 	}
 	r.Started = true
-	exited := make(chan struct{})
-	pumps := w.pump(exited)
-	go func() {
-		_ = cmd.Wait() // cmd.ProcessState tells how it ended
-		close(exited)
-	}()
-	r.supervise(ctx, cmd.Process, w, signals, exited)
+
+	pumps := w.pump(p.Exited)
+	r.supervise(ctx, p, w, signals)
 	r.Duration = time.Since(began)
 	pumps.Wait()
-	r.finish(cmd.ProcessState, w.broken.Load())
+	if c.Timeout > 0 {
+		p.Stop()
+	} else {
+		r.Left = p.Leave()
+	}
+	r.finish(p.Status, w.broken.Load())
 	return r, nil
 }
 
+// start keeps track of the processes that cmd starts, if a lock or a time limit has to cover them.
+func (c Command) start(cmd *exec.Cmd) (*procgroup.Process, error) {
+	if c.Lock == nil && c.Timeout == 0 {
+		return procgroup.StartAlone(cmd)
+	}
+	return procgroup.Start(cmd, procgroup.Options{Lock: c.Lock.File(), Linger: c.Timeout == 0, Limit: c.Timeout})
+}
+
 // finish records how a program that was started has ended.
-func (r *Result) finish(state *os.ProcessState, lostReader bool) {
+func (r *Result) finish(status syscall.WaitStatus, lostReader bool) {
 	r.digest = r.output.close()
-	r.Exit = state.ExitCode()
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	r.Exit = status.ExitStatus()
+	if status.Signaled() {
 		r.Exit = exitBySignal + int(status.Signal())
 		r.Killed = true
 	}
@@ -130,25 +139,15 @@ func (r *Result) failedToStart(err error) {
 }
 
 // supervise passes on signals and enforces the time limit, until the program exits.
-func (r *Result) supervise(
-	ctx context.Context, p *os.Process, w *wiring, signals <-chan os.Signal, exited <-chan struct{},
-) {
+func (r *Result) supervise(ctx context.Context, p *procgroup.Process, w *wiring, signals <-chan os.Signal) {
 	var limit <-chan time.Time
 	if r.command.Timeout > 0 {
 		limit = time.After(r.command.Timeout)
 	}
-	var overdue <-chan time.Time // nil until the program is asked to stop
-	askToStop := func() {
-		overdue = time.After(killDelay)
-		w.send(p, syscall.SIGTERM)
-	}
 	cancelled := ctx.Done()
 	for {
 		select {
-		case <-exited:
-			if overdue != nil {
-				w.send(p, os.Kill) // to the processes that it left in its group
-			}
+		case <-p.Exited:
 			return
 		case sig := <-signals:
 			if w.forward(p, sig) {
@@ -159,12 +158,10 @@ func (r *Result) supervise(
 		case <-cancelled:
 			cancelled = nil
 			r.Interrupted = true
-			askToStop()
+			p.Terminate()
 		case <-limit:
 			r.TimedOut = true
-			askToStop()
-		case <-overdue:
-			w.send(p, os.Kill)
+			p.Terminate()
 		}
 	}
 }

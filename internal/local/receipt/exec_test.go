@@ -123,7 +123,7 @@ func TestAProgramThatWillNotStopIsKilled(t *testing.T) {
 	}
 }
 
-// The inherited lock shows whether any of the processes is left.
+// The lock shows whether any of the processes is left.
 func TestAProgramWithATimeLimitIsStoppedWithAllThatItStarted(t *testing.T) {
 	path, lock := newLock(t)
 	c := script(t, `(trap '' TERM; echo ready; exec sleep 600) & wait`)
@@ -132,6 +132,19 @@ func TestAProgramWithATimeLimitIsStoppedWithAllThatItStarted(t *testing.T) {
 	cancelWhenReady(t, c)
 	lock.Release()
 	awaitFree(t, path)
+}
+
+func TestAKeptProgramGetsItsArgumentsExactly(t *testing.T) {
+	args := []string{"", "two words", "line\nbreak", `"\`, "\xff\xfe", strings.Repeat("long", 25_000)}
+	var stdout bytes.Buffer
+	c := script(t, `printf '%s|' "$@"`)
+	c.Argv = append(append(c.Argv, "sh"), args...)
+	c.Stdout = &stdout
+	c.Timeout = time.Hour
+	run(t, c)
+	if want := strings.Join(args, "|") + "|"; stdout.String() != want {
+		t.Errorf("got %.60q, want %.60q", &stdout, want)
+	}
 }
 
 func TestSignalsArePassedOn(t *testing.T) {

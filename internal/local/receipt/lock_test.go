@@ -5,6 +5,7 @@ package receipt_test
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -95,4 +96,16 @@ func TestTheProgramHoldsTheLockUntilItEnds(t *testing.T) {
 			awaitFree(t, path)
 		})
 	}
+}
+
+func TestAReaderOfTheTetherHoldsTheLock(t *testing.T) {
+	path, lock := newLock(t)
+	reader, err := os.OpenFile(receipt.Tether(path), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	check(t, err)
+	lock.Release()
+	if next, err := receipt.Acquire(path); next != nil || err != nil || !receipt.Held(path) {
+		t.Errorf("while the tether is open, Acquire gives %v, %v and Held gives %v", next, err, receipt.Held(path))
+	}
+	check(t, reader.Close())
+	awaitFree(t, path)
 }

@@ -5,26 +5,12 @@ package receipt
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"os/signal"
-	"syscall"
 
 	"golang.org/x/sys/unix"
-)
 
-// start starts cmd, and lets it inherit the lock if there is one.
-func start(cmd *exec.Cmd, lock *Lock) error {
-	if lock != nil {
-		// Unlike the original, the duplicate stays open across exec. A high number is
-		// out of the way of the descriptors that the caller or a script may use.
-		fd, err := unix.FcntlInt(lock.file.Fd(), unix.F_DUPFD, 100)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = unix.Close(fd) }()
-	}
-	return cmd.Start()
-}
+	"github.com/baton/baton/internal/sys/procgroup"
+)
 
 // caughtSignals are the signals that baton handles on the program's behalf.
 var caughtSignals = []os.Signal{
@@ -44,7 +30,7 @@ func catchSignals(wanted bool) (signals chan os.Signal, stop func()) {
 }
 
 // forward passes a signal on, and reports whether it asks the program to stop.
-func (w *wiring) forward(p *os.Process, sig os.Signal) bool {
+func (w *wiring) forward(p *procgroup.Process, sig os.Signal) bool {
 	switch sig {
 	case unix.SIGPIPE: // the write that failed will close the stream
 		return false
@@ -56,7 +42,7 @@ func (w *wiring) forward(p *os.Process, sig os.Signal) bool {
 			return true // the terminal sent it to the program too
 		}
 	}
-	w.send(p, sig)
+	p.Signal(sig)
 	return sig != unix.SIGUSR1 && sig != unix.SIGUSR2
 }
 
@@ -68,15 +54,6 @@ func hasKeyboard() bool {
 	}
 	defer func() { _ = tty.Close() }()
 	return inForeground(tty)
-}
-
-// send signals the program, and its whole process group if it leads one.
-func (w *wiring) send(p *os.Process, sig os.Signal) {
-	if number, ok := sig.(syscall.Signal); ok && w.group {
-		_ = unix.Kill(-p.Pid, number)
-	} else {
-		_ = p.Signal(sig)
-	}
 }
 
 // tryLock takes a lock that belongs to the open file, and so is held until the
@@ -91,4 +68,20 @@ func tryLock(f *os.File, exclusive bool) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// makeTether makes a FIFO at path, unless there is one.
+func makeTether(path string) bool {
+	err := unix.Mkfifo(path, 0o600)
+	return err == nil || errors.Is(err, unix.EEXIST)
+}
+
+// tethered reports whether a process has the FIFO at path open. Only then can it be opened for writing.
+func tethered(path string) bool {
+	fd, err := unix.Open(path, unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	_ = unix.Close(fd)
+	return true
 }

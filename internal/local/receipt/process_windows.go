@@ -7,22 +7,22 @@ import (
 	"os/signal"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
-// On Windows a program prints to pipes, inherits no lock, and is ended without the processes that it started.
+// On Windows a program prints to pipes, and only this process can hold a lock.
 
 type terminal struct{ suspended chan struct{} }
 
-func (terminal) feed(<-chan struct{}) {}
-func (terminal) suspend(*os.Process)  {}
-func (terminal) restore()             {}
+func (terminal) feed(<-chan struct{})       {}
+func (terminal) suspend(*procgroup.Process) {}
+func (terminal) restore()                   {}
 
 func (w *wiring) open(s *stream, _ *exec.Cmd, _ Command, _ bool) (err error) {
 	s.ours, s.theirs, err = os.Pipe()
 	return err
 }
-
-func start(cmd *exec.Cmd, _ *Lock) error { return cmd.Start() }
 
 func catchSignals(wanted bool) (signals chan os.Signal, stop func()) {
 	signals = make(chan os.Signal, 1)
@@ -33,9 +33,10 @@ func catchSignals(wanted bool) (signals chan os.Signal, stop func()) {
 }
 
 // forward has nothing to do: the console sends Ctrl-C to the program too.
-func (w *wiring) forward(*os.Process, os.Signal) bool { return true }
+func (w *wiring) forward(*procgroup.Process, os.Signal) bool { return true }
 
-func (w *wiring) send(p *os.Process, _ os.Signal) { _ = p.Kill() }
+func makeTether(string) bool { return false }
+func tethered(string) bool   { return false }
 
 func tryLock(f *os.File, exclusive bool) (bool, error) {
 	flags := uint32(windows.LOCKFILE_FAIL_IMMEDIATELY)

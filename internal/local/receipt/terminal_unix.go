@@ -13,6 +13,8 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/baton/baton/internal/sys/procgroup"
 )
 
 // A terminal is the user's terminal, while a program has a stand-in for it.
@@ -30,10 +32,7 @@ type terminal struct {
 
 // open gives s its two ends: those of a pseudo-terminal if it leads to a terminal, or else of a pipe.
 func (w *wiring) open(s *stream, cmd *exec.Cmd, c Command, isStdout bool) (err error) {
-	if c.Timeout > 0 {
-		w.group = true
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	}
+	w.group = w.group || c.Timeout > 0
 	if c.Timeout == 0 && isTerminal(s.to) {
 		s.ours, s.theirs, _ = pty.Open() // a sandbox may have none to give
 	}
@@ -117,11 +116,11 @@ func (w *wiring) feed(exited <-chan struct{}) {
 }
 
 // suspend stops the program and this process, until the shell continues it.
-func (w *wiring) suspend(p *os.Process) {
+func (w *wiring) suspend(p *procgroup.Process) {
 	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, unix.SIGCONT)
 	defer signal.Stop(continued)
-	w.send(p, unix.SIGSTOP)
+	p.Signal(unix.SIGSTOP)
 	w.restore()
 	_ = unix.Kill(0, unix.SIGTSTP)
 	select {
@@ -129,7 +128,7 @@ func (w *wiring) suspend(p *os.Process) {
 	case <-time.After(grace): // with no shell to go back to, the signal is dropped
 	}
 	_, _ = term.MakeRaw(int(w.keyboard.Fd()))
-	w.send(p, unix.SIGCONT)
+	p.Signal(unix.SIGCONT)
 }
 
 // restore gives the user's terminal its modes back.

@@ -32,18 +32,20 @@ type Intent struct {
 
 // Begin records, durably, that an action is about to be taken. The caller
 // may take it only if there is no error. It is then in doubt until
-// [Settle] is called. If an earlier attempt at the key is the cause of a
-// refusal, that attempt is returned with the error.
+// [Settle] is called, which needs the result's ticket to record a failure.
+// If an earlier attempt at the key is the cause of a refusal, that attempt is returned with the error.
 func Begin(ctx context.Context, l *txn.Ledger, in Intent) (view.Effect, error) {
 	attempt, err := in.attempt("")
 	if err != nil {
 		return view.Effect{}, err
 	}
+	ticket := store.Nonce()
+	attempt.Nonce = ledger.TicketNonce(ticket)
 	if err := syncer.RefreshEffects(ctx, l); err != nil {
 		return view.Effect{}, refuseIfReadOnly(err)
 	}
 	var effect view.Effect
-	err = syncer.WriteClaiming(ctx, l, attempt.Key, func(tx *txn.Tx) (err error) {
+	err = claim(ctx, l, attempt, func(tx *txn.Tx) (err error) {
 		effect = view.Effect{} // a stale claim is tried again
 		r, beginErr := begin(tx, attempt, in, false)
 		if r.ID == "" {
@@ -52,7 +54,11 @@ func Begin(ctx context.Context, l *txn.Ledger, in Intent) (view.Effect, error) {
 		effect, err = view.EffectOf(tx, r)
 		return cmp.Or(err, beginErr)
 	})
-	return effect, refuseIfReadOnly(err)
+	if err != nil {
+		return effect, refuseIfReadOnly(err)
+	}
+	effect.Ticket = ticket
+	return effect, nil
 }
 
 // refuseIfReadOnly turns a sandbox's denial of a write into a refusal. An intent is never
@@ -86,13 +92,20 @@ func begin(tx *txn.Tx, attempt ledger.Entry, in Intent, locked bool) (ledger.Rec
 	if err != nil {
 		return last, err
 	}
+	running := !locked && view.IsRunning(tx.Ledger, hash)
+	if !running && last.ID != "" && last.Outcome == "" {
+		last, err = settleIfOutlived(tx, last)
+		if err != nil {
+			return last, err
+		}
+	}
 	key := shell.Line(attempt.Key)
 	ago := text.Ago(last.When(), tx.Now)
 	switch {
 	case last.Outcome == ledger.Done:
 		return last, ledger.Refusedf("the effect %s was already done, %s; do not repeat it", key, ago)
-	case !locked && view.IsRunning(tx.Ledger, hash):
-		return last, stillRunning(attempt.Key)
+	case running:
+		return last, stillRunning(tx.Ledger, attempt.Key)
 	case last.ID != "" && last.Outcome == "":
 		return last, ledger.InDoubtf("the effect %s is in doubt: it was started %s, and no outcome was recorded. "+
 			"Find out whether it happened, then settle it with baton effect resolve %[1]s --done or --not-done, "+
@@ -115,11 +128,6 @@ func begin(tx *txn.Tx, attempt ledger.Entry, in Intent, locked bool) (ledger.Rec
 	}
 	begun, _, err := tx.Store.Record(attempt.ID())
 	return begun, err
-}
-
-func stillRunning(key string) error {
-	return ledger.Runningf("the effect %s is running in another process; "+
-		"wait for that to end, and see baton effect list", shell.Line(key))
 }
 
 // checkTarget refuses an attempt whose target is that of a recent effect with another key.

@@ -52,7 +52,7 @@ func (n *once) admit(ctx context.Context, probe prober) error {
 	case lockErr != nil:
 		return store.Explain(n.StoreDir, lockErr)
 	case n.lock == nil:
-		return stillRunning(n.entry.Key)
+		return stillRunning(n.Ledger, n.entry.Key)
 	}
 	if err := syncer.RefreshEffects(ctx, n.Ledger); err != nil {
 		return err
@@ -113,9 +113,9 @@ func (n *once) probe(ctx context.Context, probe prober) error {
 	return nil
 }
 
-// begin makes the intent durable. It follows admit, which has pulled from the server.
+// begin makes the intent durable. It follows admit, which has pulled from the other clones.
 func (n *once) begin(ctx context.Context) error {
-	err := syncer.WriteClaiming(ctx, n.Ledger, n.entry.Key, func(tx *txn.Tx) (err error) {
+	err := claim(ctx, n.Ledger, n.entry, func(tx *txn.Tx) (err error) {
 		n.last, err = begin(tx, n.entry, n.Intent, true)
 		return err
 	})

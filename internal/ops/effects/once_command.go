@@ -27,8 +27,8 @@ type OnceOptions struct {
 // that is done, it prints the recorded output instead. In any other state it
 // fails with [ledger.ErrRefused].
 //
-// The promise is at most one attempt in this clone, or among the clones that have
-// joined a server. Exactly once needs a target that honours the key,
+// The promise is at most one attempt in this clone, or among the clones that share
+// their ledger. Exactly once needs a target that honours the key,
 // which the command gets as BATON_IDEMPOTENCY_KEY.
 func Once(ctx context.Context, l *txn.Ledger, c evidence.Command, opts OnceOptions) (Attempt, error) {
 	if err := c.Validate(); err != nil {
@@ -119,10 +119,7 @@ func (n *onceCommand) replay(ctx context.Context) (Attempt, error) {
 
 // try makes the intent durable, runs the command, and records the outcome.
 func (n *onceCommand) try(ctx context.Context) (Attempt, error) {
-	ifNotStarted := ledger.NotDone
-	if n.last.Outcome == ledger.Failed {
-		ifNotStarted = ledger.Failed // the attempt before may still have half happened
-	}
+	notStarted := ifNotStarted(n.last)
 	dir, err := n.RelativePath(".")
 	if err != nil {
 		return Attempt{}, err
@@ -135,12 +132,15 @@ func (n *onceCommand) try(ctx context.Context) (Attempt, error) {
 
 	effect, err := n.end(ctx, func(tx *txn.Tx) error {
 		if execErr != nil || !result.Started {
-			return settle(tx, n.last, ifNotStarted, true, ledger.Reason{Text: "the command could not be started"})
+			return settle(tx, n.last, notStarted, true, ledger.Reason{Text: "the command could not be started"})
 		}
 		return n.record(tx, result, dir)
 	})
 	if execErr != nil {
 		return Attempt{Effect: effect}, execErr
+	}
+	if result.Left && effect.State == view.InDoubt {
+		effect.State = view.Running
 	}
 	a := Attempt{Effect: effect, Ran: result.Started, Exit: result.Exit}
 	if err != nil {
@@ -166,6 +166,8 @@ func (n *onceCommand) record(tx *txn.Tx, result *receipt.Result, dir string) err
 		return nil
 	case result.Exit == 0:
 		return settle(tx, n.last, ledger.Done, true, ledger.Reason{})
+	case result.Left:
+		return noteOutlived(tx, n.last)
 	}
 	return settle(tx, n.last, ledger.Failed, true, ledger.Reason{})
 }

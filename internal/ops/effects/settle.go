@@ -14,14 +14,16 @@ import (
 )
 
 // Settle records how an effect ended: "done", "failed" or "not-done", which
-// frees the key. Anyone may say that it is done. Only the session that began it
-// may say that it failed, and only a person that it did not happen.
+// frees the key. Anyone may say that it is done. Only a person may say that it
+// did not happen, or that it failed without a [WorkerReport.Ticket].
 func Settle(ctx context.Context, l *txn.Ledger, key, outcome, why string) (view.Effect, error) {
 	return SettleReported(ctx, l, key, outcome, why, WorkerReport{})
 }
 
-// A WorkerReport is what a worker that calls a server's API adds to an effect's outcome.
+// A WorkerReport is what a worker adds to an effect's outcome. Only a server uses more than its ticket.
 type WorkerReport struct {
+	// Ticket, if set, is what [Begin] gave the worker.
+	Ticket string
 	// Attempt, if set, is the id of the attempt that the outcome is of.
 	Attempt string
 	// Probed says that a probe found the outcome. It needs Attempt.
@@ -30,9 +32,9 @@ type WorkerReport struct {
 	Result *string
 }
 
-// SettleReported is [Settle] with a worker's report. Only a server uses the report.
+// SettleReported is [Settle] with a worker's report.
 func SettleReported(ctx context.Context, l *txn.Ledger, key, outcome, why string, r WorkerReport) (view.Effect, error) {
-	s := &SettleChange{Key: key, Outcome: ledger.Outcome(outcome), Why: why}
+	s := &SettleChange{Key: key, Outcome: ledger.Outcome(outcome), Why: why, Ticket: strings.TrimSpace(r.Ticket)}
 	if r != (WorkerReport{}) && l.Host != nil {
 		s.report = r
 		s.Why = receipt.ErrorText(why, l.Env) // the outcome must not be lost over an error's wording
@@ -59,14 +61,14 @@ func SettleReported(ctx context.Context, l *txn.Ledger, key, outcome, why string
 	return effect, nil
 }
 
-// refreshToSettle pulls from the project's server, so that a key is not freed by somebody
+// refreshToSettle pulls from the other clones, so that a key is not freed by somebody
 // who has not seen how it ended elsewhere. Any other outcome can be recorded offline.
 func refreshToSettle(ctx context.Context, l *txn.Ledger, s *SettleChange) error {
-	if server, _ := syncer.EffectServer(l); server == nil {
-		return nil // a clone that has not joined settles only for itself
+	if !syncer.SharesEffects(ctx, l) {
+		return nil
 	}
 	if s.Outcome != ledger.NotDone {
-		_ = syncer.RefreshEffects(ctx, l) // ShareOutcome reports a server that is down
+		_ = syncer.RefreshEffects(ctx, l) // ShareOutcome reports that they cannot be reached
 		return nil
 	}
 	before, err := lastAttempt(ctx, l, s.Key)
@@ -104,6 +106,7 @@ type SettleChange struct {
 	Key     string         `json:"key"`
 	Outcome ledger.Outcome `json:"outcome"`
 	Why     string         `json:"why,omitempty"`
+	Ticket  string         `json:"ticket,omitempty"`
 	report  WorkerReport   // only on a server, which has no spool
 }
 
@@ -139,8 +142,8 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	case last.ID == "":
 		return ledger.NotFoundf("no effect has the key %q; "+
 			"baton effect list shows them, and baton effect begin starts one", s.Key)
-	case view.EffectState(tx, last) == view.Running:
-		return stillRunning(s.Key)
+	case (last.Outcome == "" || s.Outcome != ledger.Done) && view.IsRunning(tx.Ledger, last.Key):
+		return stillRunning(tx.Ledger, s.Key) // even an attempt that has an outcome may have left processes
 	}
 	why := ledger.Reason{Text: s.Why}
 	if r := s.report.Result; r != nil {
@@ -153,7 +156,7 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	if attempt != last.ID && s.Outcome != ledger.Done { // whichever attempt did it, it is done
 		return overtaken(s.Key)
 	}
-	if err := ledger.CheckSettle(last, s.Outcome, tx.Actor); err != nil {
+	if err := ledger.CheckSettle(last, s.Outcome, tx.Actor, s.Ticket); err != nil {
 		return err
 	}
 	return settle(tx, last, s.Outcome, false, why)
@@ -201,16 +204,18 @@ func overtaken(key string) error {
 		"so it says nothing of how the effect stands; look again", shell.Line(key))
 }
 
-// settle gives an outcome to an attempt, and to any others at its key that are in the same
-// state. probed says that the outcome was observed, and is not just the caller's word.
+// settle gives an outcome to an attempt. probed says that the outcome was observed, and is not just
+// the caller's word. "Done" and a person's word are about the action, so they also go to the other
+// attempts at the key that are in the same state. Any other outcome says nothing of those.
 func settle(tx *txn.Tx, last ledger.Record, outcome ledger.Outcome, probed bool, why ledger.Reason) error {
 	attempts, err := tx.Store.Attempts(last.Key)
 	if err != nil {
 		return err
 	}
+	forAll := outcome == ledger.Done || tx.Actor.Person && !probed
 	for _, r := range attempts {
 		sameState := r.Outcome == last.Outcome && r.Outcome != ledger.Failed
-		if r.ID != last.ID && !sameState {
+		if r.ID != last.ID && (!forAll || !sameState) {
 			continue
 		}
 		if err := tx.AppendReason(ledger.PlanSettle(r, outcome, probed), why); err != nil {

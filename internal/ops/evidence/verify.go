@@ -139,6 +139,11 @@ func (c *checkRun) rerun(ctx context.Context, l *txn.Ledger, reruns []Rerun) err
 	if err != nil {
 		return err
 	}
+	release, err := c.takeTurn(ctx, l)
+	if err != nil {
+		return err
+	}
+	defer release()
 	l.Notify("running %s", shell.Line(c.command.Argv...))
 	ran, err := c.run(ctx, l, l.NewSurvey(ctx))
 	if err != nil {

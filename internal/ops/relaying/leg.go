@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -19,7 +20,9 @@ import (
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/config"
 	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 	"github.com/baton/baton/internal/sys/procgroup"
@@ -86,7 +89,24 @@ func (r *relaying) runLeg(ctx context.Context, caller *txn.Ledger, a Agent) erro
 	}
 	how := r.conclude(leg, seen, agent.failure(status), output.String())
 	r.Notify("leg %d: %s %s", number, a.Name, how)
-	return r.save(ctx)
+	if err := r.save(ctx); err != nil {
+		return err
+	}
+	r.syncForHooks(ctx)
+	return nil
+}
+
+// syncForHooks makes the sync that a leg's last hook may have started, since that ended with the leg.
+func (r *relaying) syncForHooks(ctx context.Context) {
+	_, err := os.Stat(filepath.Join(r.StoreDir, syncer.AutoFile))
+	if err != nil || r.LoadSettings().Sync != config.SyncAuto || ctx.Err() != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if _, err := syncer.Sync(ctx, r.WithoutProgress(), syncer.Options{Auto: true}); err != nil {
+		r.Notify("%v", err)
+	}
 }
 
 // handOver records a handoff of the task's latest session that has a trail. It is recorded

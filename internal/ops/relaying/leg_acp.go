@@ -54,7 +54,7 @@ func (a *acpLeg) start(
 	if err != nil {
 		return nil, nil, errors.Join(err, out.Close())
 	}
-	p, err := procgroup.Start(cmd, a.legLock.File())
+	p, err := procgroup.Start(cmd, procgroup.Options{Lock: a.legLock.File()})
 	if err != nil {
 		return nil, nil, errors.Join(err, out.Close())
 	}

@@ -33,7 +33,7 @@ func (t *transcriptLeg) start(
 	client, _ := agent.Named(t.leg.Agent)
 	client = client.Installed(ctx, cmd.Path, cmd.Env)
 	cmd.Args = append(cmd.Args, client.HeadlessArgs(prompt, t.args)...)
-	p, err := procgroup.Start(cmd, t.legLock.File())
+	p, err := procgroup.Start(cmd, procgroup.Options{Lock: t.legLock.File()})
 	if err != nil {
 		remove()
 		return nil, nil, err

@@ -27,14 +27,14 @@ type relaying struct {
 	Relayed
 	task     ledger.Record
 	state    relay.State
-	legLock  *receipt.Lock // which each leg's agent inherits
+	legLock  *receipt.Lock // held while any process of a leg runs
 	deadline time.Time     // zero if there is none
 	allowed  []string      // the checks' commands that were shown before it started
 	question string        // that the last leg asked
 }
 
 // Relay runs agents on the caller's task, one after another, until its checks pass.
-// That it stopped short of that is no error. If it is killed its agent ends too, and
+// That it stopped short of that is no error. If it is killed its agent or check ends too, and
 // the next call goes on from there. A second call for the same task fails with [ledger.ErrRefused].
 func Relay(ctx context.Context, l *txn.Ledger, opts Options) (Relayed, error) {
 	r := &relaying{Ledger: l.Supervising(), Options: opts}
@@ -78,7 +78,7 @@ func (r *relaying) lock(ctx context.Context) (unlock func(), err error) {
 	if own == nil {
 		return nil, running
 	}
-	r.legLock, err = acquireWithin(ctx, path+".leg", 15*time.Second)
+	r.legLock, err = receipt.AcquireWithin(ctx, path+".leg", 15*time.Second)
 	if r.legLock == nil {
 		own.Release()
 		return nil, cmp.Or(err, running)
@@ -87,21 +87,6 @@ func (r *relaying) lock(ctx context.Context) (unlock func(), err error) {
 		r.legLock.Release()
 		own.Release()
 	}, nil
-}
-
-// acquireWithin keeps trying to take a lock. It returns nil if the lock is still held after wait.
-func acquireWithin(ctx context.Context, path string, wait time.Duration) (*receipt.Lock, error) {
-	deadline := time.Now().Add(wait)
-	for time.Now().Before(deadline) {
-		lock, err := receipt.Acquire(path)
-		if lock != nil || err != nil {
-			return lock, err
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	return nil, nil
 }
 
 // runRounds goes on until the relay has an outcome. caller is the ledger as the caller

@@ -144,7 +144,7 @@ func (s *gitSync) noteAgreement(ctx context.Context, auto bool) error {
 }
 
 // SuggestSync tells a reader who finds no ledger, in a clone that has a remote, that a sync
-// may fetch one. Only the network could say whether it would, and baton does not use that unasked.
+// may fetch one. Only the network could say whether it would, and a read does not use that.
 func SuggestSync(ctx context.Context, l *txn.Ledger) {
 	if !l.Tree.InGit() || store.Exists(l.StoreDir) {
 		return

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/exchange/upstream"
@@ -12,7 +13,7 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// This file makes an effect's key hold across the clones of a server.
+// This file makes an effect's key hold across the clones of a server, or else of a git remote.
 
 // EffectServer returns a sync with the server on which the project's effects are claimed. It
 // contacts nobody. Only nil with no error says that there is no such server.
@@ -34,12 +35,24 @@ func EffectServer(l *txn.Ledger) (*ServerSync, error) {
 	return nil, nil
 }
 
-// RefreshEffects brings in what other clones have done, if the project's effects are on a
-// server. If that cannot be reached, it fails with [ledger.ErrRefused].
+// SharesEffects reports whether the clone is known to share its effects. It contacts nobody.
+func SharesEffects(ctx context.Context, l *txn.Ledger) bool {
+	if x, err := EffectServer(l); err != nil || x != nil {
+		return x != nil
+	}
+	remotes, _ := effectRemotes(ctx, l)
+	return slices.ContainsFunc(remotes, func(r effectRemote) bool { return r.shares })
+}
+
+// RefreshEffects brings in what other clones have done, through the project's server or else
+// through git. If it knows of other clones and cannot, it fails with [ledger.ErrRefused].
 func RefreshEffects(ctx context.Context, l *txn.Ledger) error {
 	x, err := EffectServer(l)
-	if err != nil || x == nil {
+	if err != nil {
 		return err
+	}
+	if x == nil {
+		return refreshThroughGit(ctx, l)
 	}
 	return x.refuseEffect(x.pull(ctx))
 }
@@ -113,14 +126,19 @@ func (x *ServerSync) refuseEffect(err error) error {
 		"baton cannot keep this one from happening twice, so do not go ahead: %s", x.Server.URL, err)
 }
 
-// ShareOutcome tells the server, if there is one, how an effect ended. The outcome is
+// ShareOutcome tells the other clones, if it may, how an effect ended. The outcome is
 // already recorded in this clone, so a failure is only a note to the caller.
 func ShareOutcome(ctx context.Context, l *txn.Ledger) {
-	x, _ := EffectServer(l)
-	if x == nil {
+	x, err := EffectServer(l)
+	switch {
+	case err != nil:
 		return
+	case x == nil:
+		err = shareThroughGit(ctx, l)
+	default:
+		err = x.push(ctx)
 	}
-	if err := x.push(ctx); err != nil {
+	if err != nil {
 		l.Notify("the outcome is recorded here, but other clones see the effect as in doubt "+
 			"until baton sync succeeds: %v", err)
 	}

@@ -31,6 +31,8 @@ type Effect struct {
 	// ResultWhole says that Result is exactly what was returned, so never for an effect
 	// that was settled with none.
 	ResultWhole bool `json:"result_whole,omitzero"`
+	// Ticket is given only to the caller that has just begun the attempt, who needs it to say that it failed.
+	Ticket string `json:"ticket,omitempty"`
 }
 
 // The states of an effect that has no outcome. In the others, [Effect.State] is the outcome.

@@ -1,6 +1,7 @@
 // baton decides everything here. This file carries its questions to the caller's functions, and their answers back.
 
 import { spawn } from "node:child_process";
+import { closeSync, constants, openSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { type BinaryOptions, failure, program } from "./binary.js";
 import type { Baton } from "./client.js";
@@ -63,6 +64,8 @@ interface Effect {
   state: string;
   result?: string;
   result_whole?: boolean;
+  /** Only the caller that began the attempt has it. */
+  ticket?: string;
 }
 
 const resultOf = (e: Effect, ran: boolean) => ({ result: e.result ?? "", whole: e.result_whole ?? false, ran });
@@ -82,16 +85,20 @@ async function find(probe: OnceOptions["probe"], key: string): Promise<{ happene
 }
 
 interface Line {
-  ask?: "probe" | "act";
+  ask?: "probe" | "open" | "act";
   key?: string;
+  file?: string;
   state?: OnceRefused["state"];
   attempt?: Effect & { ran: boolean };
 }
 
-/** Runs `baton effect hold`, which has the key's kernel lock until it is answered or this process ends. */
+/**
+ * Runs `baton effect hold`, which has the key's kernel lock until it is answered or this process ends. This process
+ * shares the lock while `act` runs, by keeping a file open, so the key stays taken if only baton is killed.
+ */
 async function hold(binary: BinaryOptions, task: string | undefined, options: OnceOptions, act: Action) {
   const { key, text, target, again, retry, probe } = options;
-  const flags = { text, target, again, retry, "ask-probe": Boolean(probe) };
+  const flags = { text, target, again, retry, "ask-probe": Boolean(probe), "ask-open": true };
   const { bin, args, cwd, env } = program(binary, task, { name: ["effect", "hold"], flags, args: [key] });
   const child = spawn(bin, args, { cwd, env });
   let said = "";
@@ -111,14 +118,26 @@ async function hold(binary: BinaryOptions, task: string | undefined, options: On
     thrown = { cause };
     answer({ error: messageOf(cause) });
   };
+  let tether: number | undefined;
+  const open = async (file: string) => {
+    tether = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+    return {};
+  };
+  const close = () => {
+    if (tether !== undefined) closeSync(tether);
+    tether = undefined;
+  };
+  const run = async (key: string) => ({ result: sendable(await act(key)) });
   try {
     for await (const line of createInterface(child.stdout)) {
       last = JSON.parse(line);
-      const { ask, key = "" } = last;
+      const { ask, key = "", file = "" } = last;
       if (ask === "probe") await find(probe, key).then(answer, fail);
-      if (ask === "act") await (async () => act(key))().then((result) => answer({ result: sendable(result) }), fail);
+      if (ask === "open") await open(file).then(answer, fail);
+      if (ask === "act") await run(key).finally(close).then(answer, fail);
     }
   } finally {
+    close();
     child.stdin.end();
   }
   const end = await ended;
@@ -134,7 +153,7 @@ async function claim(baton: Baton, options: OnceOptions, act: Action): Promise<O
   if (/^\s*\.\.?\s*$/.test(key)) throw new BatonError("invalid", "a key on a server cannot be only one or two dots");
   const post = async (path: string[], body: object, query = {}) =>
     (await baton.send({ name: [] }, { path: ["effects", ...path], query, body })) as Effect;
-  const settle = ({ id }: Effect, report: object) => post([key, "settle"], { attempt: id, ...report });
+  const settle = ({ id, ticket }: Effect, report: object) => post([key, "settle"], { attempt: id, ticket, ...report });
 
   let attempt: Effect;
   try {

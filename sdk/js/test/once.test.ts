@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once as event } from "node:events";
+import { readFileSync } from "node:fs";
 import { Baton, type BatonOptions, type OnceOptions, once } from "baton-sdk";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { clones, transports } from "./scratch.js";
@@ -17,7 +18,7 @@ async function worker(project: BatonOptions, key: string) {
     await once(new Baton(JSON.parse(process.argv[1])), { key: process.argv[2] }, async () => {
       console.log("acting");
       return String(await event(process.stdin, "data"));
-    });`;
+    }).catch(console.log);`;
   const args = ["--input-type=module", "--eval", script, JSON.stringify(project), key];
   const child = spawn(process.execPath, args, { detached: true, env: {}, stdio: ["pipe", "pipe", "inherit"] });
   await event(child.stdout, "data");
@@ -123,4 +124,19 @@ test("a worker that drains after SIGTERM to its group keeps the key, and records
 test("once names a missing binary", async () => {
   const baton = new Baton({ bin: "./no-such-baton", env: {} });
   await expect(once(baton, { key: "mail" }, never)).rejects.toThrow("cannot start ./no-such-baton");
+});
+
+test.runIf(process.platform === "linux")("a worker keeps the key though its baton is killed", async (t) => {
+  const place = await clones();
+  t.onTestFinished(() => place.close());
+  const project = place.project();
+  const child = await worker(project, "mail");
+  const batons = () => readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8");
+  process.kill(Number.parseInt(batons(), 10), "SIGKILL");
+  await vi.waitFor(() => expect(batons()).toBe(""), 30_000);
+  const call = (probe?: OnceOptions["probe"]) => once(new Baton(project), { key: "mail", probe }, never);
+  await expect(call(missing)).rejects.toMatchObject({ state: "running" });
+  child.stdin.write("sent");
+  await vi.waitFor(() => expect(call()).rejects.toMatchObject({ state: "in-doubt" }), 30_000);
+  child.stdin.end();
 });
