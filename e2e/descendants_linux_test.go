@@ -176,3 +176,25 @@ func TestACheckEndsByItsTimeLimitThoughBatonIsSuspended(t *testing.T) {
 		t.Errorf("verify ended with %v", verify.ProcessState)
 	}
 }
+
+// A hook's sync is one of the processes that end with a leg.
+func TestARelaySyncsAfterALegIfHooksWould(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t)
+	c.run("git", "clone", "-q", "--bare", ".", "../hub.git")
+	c.run("git", "remote", "add", "origin", "../hub.git")
+	c.file(".baton.toml", `sync = "auto"`)
+	c.file("../.bin/claude", "#!/bin/sh\nbaton add note 'Round half to even'\n")
+	c.add("goal", "Fix the rounding")
+	c.add("check", "The tests pass", "--command", "cat absent")
+	c.status("run", "--", "cat", "absent")
+	c.run("baton", "sync", "--yes")
+	c.status("relay", "--agents", "claude", "--max-legs", "1")
+
+	c.run("git", "clone", "-q", "../hub.git", "../other")
+	c.dir = filepath.Join(c.dir, "../other")
+	c.run("baton", "sync", "--pull")
+	if found := c.run("baton", "search", "half"); !strings.Contains(found, "Round half to even") {
+		t.Errorf("another clone finds %q", found)
+	}
+}

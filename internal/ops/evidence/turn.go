@@ -29,8 +29,8 @@ func (c *checkRun) takeTurn(ctx context.Context, l *txn.Ledger) (release func(),
 		return lock.Release, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err != nil: // a sandbox may forbid the lock, and still allow the command
-		return func() {}, nil
+	case err != nil:
+		return func() {}, nil //nolint:nilerr // a sandbox may forbid the lock, and still allow the command
 	}
 	return nil, ledger.Refusedf("an earlier run of %s has not ended; wait for it, or stop it first", line)
 }
