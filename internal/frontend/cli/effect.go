@@ -72,7 +72,7 @@ func (a *app) effectCommand() *cobra.Command {
 	cmd.Long = cmd.Short + `.
 
 Take the action only if "begin" succeeds. The effect is then in doubt until you run
-"done" or "fail". "begin" prints a ticket, which "fail" needs unless a person runs it.
+"done" or "fail". "begin" prints a ticket, with which another session can "fail" it.
 With no subcommand, list the effects.`
 	cmd.Example = `  baton effect begin refund-8841 "Refund order 8841" --target order/8841
   baton effect done refund-8841
@@ -141,10 +141,10 @@ func (a *app) effectFail() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "fail KEY",
 		Short:   "Record that an effect which you began has failed",
-		Example: `  baton effect fail refund-8841 --ticket "$ticket"`,
+		Example: "  baton effect fail refund-8841",
 		Args:    argCount(1, 1),
 	}
-	cmd.Flags().StringVar(&ticket, "ticket", "", "the `TICKET` that begin printed; a person needs none")
+	cmd.Flags().StringVar(&ticket, "ticket", "", "the `TICKET` that begin printed, if another session began it")
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`: what you saw")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {

@@ -33,7 +33,7 @@ func Effects(list []view.Effect) string {
 // Begun says what to do after an effect's intent was recorded.
 func Begun(e view.Effect) string {
 	return fmt.Sprintf("go ahead with the effect %q; it is in doubt until you record that it is done, "+
-		"or that it has failed, which needs the ticket %s", e.Key, e.Ticket)
+		"or that it has failed, with the ticket %s", e.Key, e.Ticket)
 }
 
 var effectStates = map[string]string{

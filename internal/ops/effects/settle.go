@@ -15,7 +15,7 @@ import (
 
 // Settle records how an effect ended: "done", "failed" or "not-done", which
 // frees the key. Anyone may say that it is done. Only a person may say that it
-// did not happen, or that it failed without a [WorkerReport.Ticket].
+// did not happen, and [ledger.CheckSettle] says who may say that it failed.
 func Settle(ctx context.Context, l *txn.Ledger, key, outcome, why string) (view.Effect, error) {
 	return SettleReported(ctx, l, key, outcome, why, WorkerReport{})
 }
@@ -156,7 +156,11 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	if attempt != last.ID && s.Outcome != ledger.Done { // whichever attempt did it, it is done
 		return overtaken(s.Key)
 	}
-	if err := ledger.CheckSettle(last, s.Outcome, tx.Actor, s.Ticket); err != nil {
+	begunHere, err := tx.Store.BegunHere(last.ID)
+	if err != nil {
+		return err
+	}
+	if err := ledger.CheckSettle(last, s.Outcome, tx.Actor, s.Ticket, begunHere && tx.Host == nil); err != nil {
 		return err
 	}
 	return settle(tx, last, s.Outcome, false, why)
