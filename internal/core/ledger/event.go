@@ -127,6 +127,8 @@ type Event struct {
 	Distilled bool   `json:"distilled,omitzero"` // add: a model drew the entry from a trail
 	Source    Source `json:"source,omitzero"`    // add, in the local log: where its quote is
 
+	Redone bool `json:"redone,omitzero"` // a server wrote it again after a restore, without its text
+
 	List   []pubkey.Key `json:"list,omitempty"`   // reviewers: the keys that join
 	Unlist []pubkey.Key `json:"unlist,omitempty"` // reviewers: the keys that leave
 	// Signer and Sig are a reviewer's signature of the event, or an author's of a redaction. See

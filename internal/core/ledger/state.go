@@ -157,6 +157,8 @@ func (r Record) Text() string {
 		return "[redacted]"
 	case r.Entry.Text == "" && r.challenged(OpRedact, ""):
 		return "[erased by somebody who is no reviewer]"
+	case r.Entry.Text == "" && r.Kind == Effect: // as after a server was restored, which fsck does not report
+		return "[text lost]"
 	case r.Entry.Text == "":
 		return "[text missing: run baton fsck]"
 	}

@@ -1,7 +1,9 @@
 package opstest
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -27,22 +29,24 @@ type Server struct {
 	Down         atomic.Bool         // while set, every connection is dropped
 	LosesAnswers atomic.Bool         // while set, pushes are carried out and their answers are lost
 
-	empty   string // the folder of a database with no events but the first
+	data    string // the folder of the database and the cache
+	first   ServerBackup
+	db      *hub.Hub
+	journal *hub.Journal
 	serving atomic.Pointer[server.Server]
 }
 
 // NewServer starts a server with one project, and a token for each role. It stops with the test.
 func NewServer(t *testing.T) *Server {
-	s := &Server{T: t, Tokens: map[hub.Role]string{}, empty: t.TempDir()}
-	db := Must(hub.Open(t.Context(), filepath.Join(s.empty, "hub.db")))
-	shop := Must(replica.CreateProject(t.Context(), db, "shop"))
+	s := &Server{T: t, Tokens: map[hub.Role]string{}, data: t.TempDir()}
+	s.journal = Must(hub.OpenJournal(t.Context(), filepath.Join(t.TempDir(), "journal.db")))
+	s.start()
+	t.Cleanup(func() { _ = errors.Join(s.db.Close(), s.journal.Close()) })
+	shop := Must(replica.CreateProject(t.Context(), s.db, "shop"))
 	for _, role := range hub.Roles() {
-		s.Tokens[role] = Must(db.CreateToken(t.Context(), shop, string(role), role, time.Now(), 1)).Secret
+		s.Tokens[role] = Must(s.db.CreateToken(t.Context(), shop, string(role), role, time.Now(), 1)).Secret
 	}
-	if err := db.Close(); err != nil {
-		t.Fatal(err)
-	}
-	s.Restore()
+	s.first = s.Backup()
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case s.Down.Load():
@@ -58,16 +62,63 @@ func NewServer(t *testing.T) *Server {
 	return s
 }
 
-// Restore puts the server's database back as it was at the start, as from an old backup.
-func (s *Server) Restore() {
-	dir := s.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(s.empty)); err != nil {
+func (s *Server) start() {
+	s.db = Must(hub.Open(s.Context(), filepath.Join(s.data, "hub.db")))
+	cfg := server.Config{Cache: filepath.Join(s.data, "cache"), Journal: s.journal, Log: slog.New(slog.DiscardHandler)}
+	s.serving.Store(Must(server.New(s.Context(), s.db, cfg)))
+}
+
+// whileStopped stops the server, calls fn, and starts the server again. No request may be under way.
+func (s *Server) whileStopped(fn func() error) {
+	s.Helper()
+	if err := errors.Join(s.db.Close(), fn()); err != nil {
 		s.Fatal(err)
 	}
-	db := Must(hub.Open(s.Context(), filepath.Join(dir, "hub.db")))
-	s.Cleanup(func() { _ = db.Close() })
-	cfg := server.Config{Cache: filepath.Join(dir, "cache"), Log: slog.New(slog.DiscardHandler)}
-	s.serving.Store(Must(server.New(s.Context(), db, cfg)))
+	s.start()
+}
+
+// A ServerBackup is the path of a copy of a server's data folder.
+type ServerBackup string
+
+// Backup copies the data folder, with the database and the cache.
+func (s *Server) Backup() ServerBackup {
+	dir := s.TempDir()
+	s.whileStopped(func() error { return os.CopyFS(dir, os.DirFS(s.data)) })
+	return ServerBackup(dir)
+}
+
+// RestoreFolder puts back the whole data folder. The journal is not in it.
+func (s *Server) RestoreFolder(b ServerBackup) {
+	s.whileStopped(func() error { return errors.Join(os.RemoveAll(s.data), os.CopyFS(s.data, os.DirFS(string(b)))) })
+}
+
+// RestoreDatabase puts back only the database, and keeps the cache.
+func (s *Server) RestoreDatabase(b ServerBackup) {
+	dir := s.TempDir()
+	s.whileStopped(func() error {
+		cache, kept := filepath.Join(dir, "cache"), filepath.Join(s.data, "cache")
+		s.data = dir
+		return errors.Join(os.CopyFS(dir, os.DirFS(string(b))), os.RemoveAll(cache),
+			os.MkdirAll(kept, 0o700), os.Rename(kept, cache))
+	})
+}
+
+// Restore puts the data folder back as it was at the start, with no cache and no events but the first.
+func (s *Server) Restore() { s.RestoreFolder(s.first) }
+
+// Stored returns every byte of the data folder.
+func (s *Server) Stored() string {
+	var all strings.Builder
+	files := os.DirFS(s.data)
+	s.whileStopped(func() error {
+		return fs.WalkDir(files, ".", func(path string, d fs.DirEntry, err error) error {
+			if err == nil && !d.IsDir() {
+				all.Write(Must(fs.ReadFile(files, path)))
+			}
+			return err
+		})
+	})
+	return all.String()
 }
 
 // Join has a clone sync with the server for the first time, in the role agent.

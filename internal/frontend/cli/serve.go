@@ -81,6 +81,12 @@ func (s *serveApp) serve(ctx context.Context, h *hub.Hub, config server.Config, 
 	if err := os.MkdirAll(config.Cache, 0o700); err != nil {
 		return fmt.Errorf("cannot make the cache's folder; give another with --data: %w", err)
 	}
+	journal, err := s.openJournal(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = journal.Close() }()
+	config.Journal = journal
 	srv, err := server.New(ctx, h, config)
 	if err != nil {
 		return err
@@ -107,6 +113,28 @@ func (s *serveApp) withHub(do func(context.Context, *hub.Hub, []string) error) f
 		defer func() { _ = h.Close() }()
 		return do(cmd.Context(), h, args)
 	}
+}
+
+// openJournal opens the journal. It is in the state folder, so that a restore of the data folder leaves it be.
+func (s *serveApp) openJournal(ctx context.Context) (*hub.Journal, error) {
+	const fix = "set XDG_STATE_HOME to a lasting folder outside the data folder"
+	state := userdirs.State(os.Getenv)
+	if state == "" {
+		return nil, usagef("there is no home folder for the server's journal; %s", fix)
+	}
+	path := filepath.Join(state, "server-journal.db")
+	data, err := filepath.Abs(s.dataDir)
+	if err != nil {
+		return nil, err
+	}
+	if within, err := filepath.Rel(data, path); err == nil && filepath.IsLocal(within) {
+		s.out.Say("a restore of the data folder would undo the journal %s; %s", path, fix)
+	}
+	journal, err := hub.OpenJournal(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; if it is damaged, remove it; if it cannot be written, %s", err, fix)
+	}
+	return journal, nil
 }
 
 func defaultDataDir() (string, error) {

@@ -119,6 +119,9 @@ func (s *serveApp) listTokens(ctx context.Context, h *hub.Hub, args []string) er
 	if err != nil {
 		return err
 	}
+	if err := s.syncJournal(ctx, h, p); err != nil {
+		return err
+	}
 	tokens, err := h.Tokens(ctx, p)
 	if err != nil {
 		return err
@@ -135,7 +138,20 @@ func (s *serveApp) revokeToken(ctx context.Context, h *hub.Hub, args []string) e
 	if err != nil {
 		return err
 	}
+	if err := s.syncJournal(ctx, h, p, hub.Note{Token: t.ID}); err != nil {
+		return fmt.Errorf("the token is revoked, but a restore might bring it back: %w", err)
+	}
 	return s.out.Print(t, tokenLines(t))
+}
+
+// syncJournal is [hub.Journal.Sync], for when no server may be running.
+func (s *serveApp) syncJournal(ctx context.Context, h *hub.Hub, p hub.Project, written ...hub.Note) error {
+	journal, err := s.openJournal(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = journal.Close() }()
+	return journal.Sync(ctx, h, p, written...)
 }
 
 func tokenLines(tokens ...hub.Token) string {

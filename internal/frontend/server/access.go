@@ -63,7 +63,7 @@ func (c *call) identify(ctx context.Context) (who caller, known bool, err error)
 	secret = strings.TrimSpace(secret)
 	project := c.r.PathValue("project")
 	if strings.HasPrefix(secret, hub.TokenPrefix) {
-		t, valid, err := c.hub.Authenticate(ctx, secret, time.Now())
+		t, valid, err := c.replica.Authenticate(ctx, secret, time.Now())
 		return holderOf(t, project), valid, err
 	}
 	if c.issuer == nil {

@@ -84,12 +84,12 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 			t.Fatalf("the route %s is not tested", rt.name)
 		}
 		try := func(who, token string, want int, line, name string) {
-			before := must(f.hub.End(t.Context(), project))
+			before := must(f.hub.State(t.Context(), project)).End
 			r := f.send(token, line, strings.ReplaceAll(u.body, "NAME", name))
 			if u.roles == anyone {
 				want = 200
 			}
-			if r.status != want || want >= 400 && must(f.hub.End(t.Context(), project)) != before {
+			if r.status != want || want >= 400 && must(f.hub.State(t.Context(), project)).End != before {
 				t.Errorf("%s as %s: status %d, not %d, or a refusal that wrote: %s", line, who, r.status, want, r.body)
 			}
 			checkDescribed(t, described, rt, r)

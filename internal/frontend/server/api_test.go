@@ -81,7 +81,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 	} {
 		f.has(f.want(c.status, hub.Admin, c.line, c.body).text("detail"), c.says)
 	}
-	if end := must(f.hub.End(t.Context(), must(f.hub.Project(t.Context(), "shop")))); end.Seq != 1 {
+	if end := must(f.hub.State(t.Context(), must(f.hub.Project(t.Context(), "shop")))).End; end.Seq != 1 {
 		t.Errorf("the project has %d events", end.Seq)
 	}
 	f.has(f.want(200, hub.Reader, "GET /tasks", "").body, `"items":[]`)

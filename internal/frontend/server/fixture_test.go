@@ -53,6 +53,8 @@ func serveHub(t testing.TB, db, data string, c Config) *fixture {
 	if c.Cache, c.URL = filepath.Join(data, "cache"), f.url; c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
+	c.Journal = must(hub.OpenJournal(t.Context(), filepath.Join(t.TempDir(), "journal.db")))
+	t.Cleanup(func() { _ = c.Journal.Close() })
 	f.Server = must(New(t.Context(), h, c))
 	web.Config.Handler = f.Server
 	web.Start()

@@ -32,6 +32,11 @@ func (s *Server) Run(ctx context.Context, at Listen) error {
 		}
 		secure = &tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS12}
 	}
+	// Other replicas rely on this one's journal, so that comes before anything says that it is up.
+	if _, err := s.replica.Follow(ctx); err != nil {
+		return err
+	}
+	defer s.keepFollowing(ctx)()
 	failed := make(chan error, 2)
 	if at.Metrics != "" {
 		srv, err := s.start("serving metrics", at.Metrics, s.Metrics(), nil, failed)

@@ -27,6 +27,8 @@ const (
 // A Config says how to serve a hub.
 type Config struct {
 	Cache string // the folder of the projects' caches
+	// Journal keeps what a restore of the hub must not undo.
+	Journal *hub.Journal
 	// URL is where clients reach the server: a scheme and a host. OIDC needs it.
 	URL string
 	// Rate is how many requests a second each caller may make, or 0 for any number.
@@ -58,7 +60,7 @@ func New(ctx context.Context, h *hub.Hub, c Config) (*Server, error) {
 	if c.OIDC.ClientID != "" && c.OIDC.Issuer == "" {
 		return nil, errors.New("an OIDC client needs its issuer; give it with --oidc-issuer")
 	}
-	cache, err := replica.New(ctx, h, c.Cache, c.Log)
+	cache, err := replica.New(ctx, h, c.Journal, c.Cache, c.Log)
 	if err != nil {
 		return nil, err
 	}

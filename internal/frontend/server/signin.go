@@ -60,7 +60,7 @@ func (c *call) deleteCookie(name string) { http.SetCookie(c.w, c.cookie(name, ""
 // signedIn returns a handler that calls serve for a browser that is signed in, and otherwise shows the form.
 func signedIn(serve func(context.Context, *call, hub.SignIn) error) func(context.Context, *call) error {
 	return func(ctx context.Context, c *call) error {
-		s, valid, err := c.hub.SignedIn(ctx, c.cookieValue(sessionCookie), time.Now())
+		s, valid, err := c.replica.SignedIn(ctx, c.cookieValue(sessionCookie), time.Now())
 		if valid {
 			return serve(ctx, c, s)
 		}
@@ -109,7 +109,7 @@ func signInWithToken(ctx context.Context, c *call) error {
 	if err != nil {
 		return invalid(err.Error())
 	}
-	t, valid, err := c.hub.Authenticate(ctx, strings.TrimSpace(form.Get("token")), time.Now())
+	t, valid, err := c.replica.Authenticate(ctx, strings.TrimSpace(form.Get("token")), time.Now())
 	if valid {
 		return c.startSession(ctx, hub.SignIn{Token: t}, form.Get("next"))
 	}

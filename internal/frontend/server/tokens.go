@@ -28,5 +28,9 @@ func createToken(ctx context.Context, c *call, in grant) (hub.Token, error) {
 }
 
 func revokeToken(ctx context.Context, c *call, _ none) (hub.Token, error) {
-	return c.hub.RevokeToken(ctx, c.caller.project, c.r.PathValue("id"))
+	t, err := c.hub.RevokeToken(ctx, c.caller.project, c.r.PathValue("id"))
+	if err != nil {
+		return t, err
+	}
+	return t, c.config.Journal.Sync(ctx, c.hub, t.Project, hub.Note{Token: t.ID})
 }

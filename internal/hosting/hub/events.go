@@ -21,6 +21,7 @@ type Batch struct {
 	Heads  []ledger.SignedHead
 	// Erase names bodies to erase, and never to store again.
 	Erase []ledger.Hash
+	Notes []Note
 }
 
 // A Page is a run of a project's events, with those of their bodies that are not erased.
@@ -34,13 +35,6 @@ type Page struct {
 // fullPage is the total size of entries at which a page ends early, since a single value can be that large.
 const fullPage = ledger.MaxVersion
 
-// End returns the place of a project's latest event.
-func (h *Hub) End(ctx context.Context, p Project) (store.Cursor, error) {
-	var c store.Cursor
-	err := h.db.QueryRowContext(ctx, `SELECT seq, head FROM projects WHERE id = $1`, p.ID).Scan(&c.Seq, &c.Hash)
-	return c, err
-}
-
 // Extend returns the digest of a run of events with more after it. That of none is "".
 func Extend(chain ledger.Hash, events ...ledger.Event) ledger.Hash {
 	for _, e := range events {
@@ -53,12 +47,16 @@ func Extend(chain ledger.Hash, events ...ledger.Event) ledger.Hash {
 // their digest. The last one's hash would not do: after a restore, clones send the lost events
 // in another order, and it may land in its old place.
 func (h *Hub) After(ctx context.Context, p Project, seq int64, chain ledger.Hash) (store.Cursor, error) {
+	return cursorAfter(ctx, h.db, p, seq, chain)
+}
+
+func cursorAfter(ctx context.Context, q querier, p Project, seq int64, chain ledger.Hash) (store.Cursor, error) {
 	var c store.Cursor
 	if seq == 0 {
 		return c, nil
 	}
 	const query = `SELECT seq, hash FROM events WHERE project = $1 AND seq = $2 AND chain = $3`
-	err := h.db.QueryRowContext(ctx, query, p.ID, seq, string(chain)).Scan(&c.Seq, &c.Hash)
+	err := q.QueryRowContext(ctx, query, p.ID, seq, string(chain)).Scan(&c.Seq, &c.Hash)
 	if errors.Is(err, sql.ErrNoRows) {
 		return c, ErrDiverged
 	}
@@ -136,11 +134,14 @@ func (h *Hub) Heads(ctx context.Context, p Project) ([]ledger.SignedHead, error)
 // Append adds a batch. Events that the project has are passed over, and the others
 // are numbered in order.
 func (tx *Tx) Append(b Batch) error {
-	before := tx.end
+	before := tx.state.End
 	if err := tx.addEvents(b.Events); err != nil {
 		return err
 	}
 	if err := tx.erase(b.Erase); err != nil {
+		return err
+	}
+	if err := tx.addNotes(b.Notes); err != nil {
 		return err
 	}
 	for _, body := range b.Bodies {
@@ -157,37 +158,31 @@ func (tx *Tx) Append(b Batch) error {
 			return err
 		}
 	}
-	if tx.end == before {
+	if tx.state.End == before {
 		return nil
 	}
-	return tx.exec(`UPDATE projects SET seq = $2, head = $3 WHERE id = $1`, tx.end.Seq, string(tx.end.Hash))
+	return tx.exec(`UPDATE projects SET seq = $2, head = $3 WHERE id = $1`,
+		tx.state.End.Seq, string(tx.state.End.Hash))
 }
 
-// addEvents stores the events that are new, each with the digest of all up to it, and moves tx.end on.
+// addEvents stores the events that are new, each with the digest of all up to it, and moves the state on.
 func (tx *Tx) addEvents(events []ledger.Event) error {
-	var chain ledger.Hash
-	if tx.end.Seq > 0 && len(events) > 0 {
-		const query = `SELECT chain FROM events WHERE project = $1 AND seq = $2`
-		if err := tx.sql.QueryRowContext(tx.ctx, query, tx.project.ID, tx.end.Seq).Scan(&chain); err != nil {
-			return err
-		}
-	}
 	const insert = `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (project, hash) DO NOTHING`
 	for _, e := range events {
 		var body ledger.Hash
 		if e.Op == ledger.OpAdd {
 			body = e.Entry
 		}
-		seq := tx.end.Seq + 1
-		extended := Extend(chain, e)
+		seq := tx.state.End.Seq + 1
+		extended := Extend(tx.state.Chain, e)
 		added, err := changed(tx.sql.ExecContext(tx.ctx, insert,
 			tx.project.ID, seq, string(e.Hash), string(body), string(e.Reason), e.Data, string(extended)))
 		if err != nil {
 			return err
 		}
 		if added {
-			tx.end = store.Cursor{Seq: seq, Hash: e.Hash}
-			chain = extended
+			tx.state.End = store.Cursor{Seq: seq, Hash: e.Hash}
+			tx.state.Chain = extended
 		}
 	}
 	return nil

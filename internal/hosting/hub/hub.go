@@ -3,6 +3,8 @@
 // It keeps each project's events in the order of their arrival, with their bodies
 // and signed heads, and the server's tokens, replies and keys. It folds nothing and
 // knows no rule of the ledger. Any number of processes may share one.
+//
+// What a restore of the hub must not undo is also a [Note], of which each [Journal] has a copy.
 package hub
 
 import (
@@ -102,6 +104,7 @@ func (h *Hub) begin(ctx context.Context) (*sql.Tx, error) {
 // A querier is the database, or a transaction on it.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
 // A scanner reads the current row into a value.

@@ -131,7 +131,7 @@ func order(t *testing.T, f *fixture) {
 	one := must(f.Since(t.Context(), f.shop, store.Cursor{}, 3))
 	two := must(f.Since(t.Context(), f.shop, one.End, 3))
 	end := store.Cursor{Seq: 4, Hash: second.Events[0].Hash}
-	if !reflect.DeepEqual(one.Bodies, first.Bodies) || !reflect.DeepEqual(two.Bodies, second.Bodies) || two.End != end || must(f.End(t.Context(), f.shop)) != end {
+	if !reflect.DeepEqual(one.Bodies, first.Bodies) || !reflect.DeepEqual(two.Bodies, second.Bodies) || two.End != end || must(f.State(t.Context(), f.shop)).End != end {
 		t.Errorf("pages: %s to %v, then %s to %v", one.Bodies, one.End, two.Bodies, two.End)
 	}
 	if got := f.all(f.blog); got.End.Seq != 1 {

@@ -41,7 +41,8 @@ func (h *Hub) CreateProject(ctx context.Context, name string, first Batch) (Proj
 	}
 	p := Project{ID: randomHex(8), Name: name}
 	return p, h.transact(ctx, func(tx *sql.Tx) error {
-		const insert = `INSERT INTO projects VALUES ($1, $2, 0, '') ON CONFLICT (name) DO NOTHING`
+		const insert = `INSERT INTO projects (id, name, seq, head) VALUES ($1, $2, 0, '')
+			ON CONFLICT (name) DO NOTHING`
 		made, err := changed(tx.ExecContext(ctx, insert, p.ID, name))
 		if err != nil {
 			return err

@@ -100,16 +100,13 @@ func (h *Hub) Tokens(ctx context.Context, p Project) ([]Token, error) {
 	return h.tokens(ctx, `t.project = $1 ORDER BY t.created DESC, t.id`, p.ID)
 }
 
-// RevokeToken ends one of a project's tokens, from the next request on.
+// RevokeToken ends one of a project's tokens, from the next request on. The caller should then
+// pass its [Note] to [Journal.Sync].
 func (h *Hub) RevokeToken(ctx context.Context, p Project, id string) (Token, error) {
 	// The error does not repeat id, in case the user gave a secret by mistake.
 	notFound := ledger.NotFoundf("the project %s has no token with that id; list its tokens to find the id", p.Name)
 	if !ledger.IsHex(id) {
 		return Token{}, notFound
-	}
-	_, err := h.writer.ExecContext(ctx, `UPDATE tokens SET revoked = true WHERE project = $1 AND id = $2`, p.ID, id)
-	if err != nil {
-		return Token{}, err
 	}
 	found, err := h.tokens(ctx, `t.project = $1 AND t.id = $2`, p.ID, id)
 	if err != nil {
@@ -118,7 +115,16 @@ func (h *Hub) RevokeToken(ctx context.Context, p Project, id string) (Token, err
 	if len(found) == 0 {
 		return Token{}, notFound
 	}
-	return found[0], nil
+	tx, err := h.Lock(ctx, p, "")
+	if err != nil {
+		return Token{}, err
+	}
+	defer tx.Release()
+	if err := tx.addNotes([]Note{{Token: id}}); err != nil {
+		return Token{}, err
+	}
+	found[0].Revoked = true
+	return found[0], tx.Commit()
 }
 
 func (h *Hub) tokens(ctx context.Context, where string, args ...any) ([]Token, error) {

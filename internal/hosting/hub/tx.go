@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
 )
 
@@ -21,7 +22,8 @@ type Tx struct {
 	sql     *sql.Tx
 	project Project
 	request string
-	end     store.Cursor
+	state   State
+	noted   []Note
 	erased  bool
 }
 
@@ -42,16 +44,19 @@ func (h *Hub) Lock(ctx context.Context, p Project, request string) (*Tx, error) 
 	return tx, nil
 }
 
-// lockProject locks the project's row and reads its end. On SQLite, the transaction has locked the whole database.
-func (tx *Tx) lockProject() error {
-	query := `SELECT seq, head FROM projects WHERE id = $1`
+// lockProject locks the project's row and reads its state. On SQLite, the transaction has locked the whole database.
+func (tx *Tx) lockProject() (err error) {
 	if tx.hub.postgres {
 		if err := tx.claimRequest(); err != nil {
 			return err
 		}
-		query += ` FOR NO KEY UPDATE`
+		// A statement that has waited for this lock still sees other tables as they were, so it reads nothing.
+		if err := tx.exec(`SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE`); err != nil {
+			return err
+		}
 	}
-	return tx.sql.QueryRowContext(tx.ctx, query, tx.project.ID).Scan(&tx.end.Seq, &tx.end.Hash)
+	tx.state, err = tx.hub.state(tx.ctx, tx.sql, tx.project)
+	return err
 }
 
 // claimRequest takes an advisory lock on the request, if there is one. It also has PostgreSQL end the
@@ -73,7 +78,15 @@ func (tx *Tx) claimRequest() error {
 }
 
 // End returns the place of the project's latest event.
-func (tx *Tx) End() store.Cursor { return tx.end }
+func (tx *Tx) End() store.Cursor { return tx.state.End }
+
+// State is [Hub.State] within the transaction.
+func (tx *Tx) State() State { return tx.state }
+
+// After is [Hub.After] within the transaction.
+func (tx *Tx) After(seq int64, chain ledger.Hash) (store.Cursor, error) {
+	return cursorAfter(tx.ctx, tx.sql, tx.project, seq, chain)
+}
 
 // Since is [Hub.Since] within the transaction.
 func (tx *Tx) Since(after store.Cursor, limit int) (Page, error) {

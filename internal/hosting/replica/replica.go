@@ -4,6 +4,9 @@
 // order, so its last event is its cursor. It is committed only after the hub, so it is
 // never ahead, and can be deleted at any time. If the hub's commit reports failure but took effect,
 // the cache later receives events of its own log that it lacks. Like any clone, it then starts a new log.
+//
+// A replica also has a journal, which is ahead of a hub that was restored from a backup. Before the
+// replica answers, it writes again the redactions, effects, rejections and revocations that the hub has lost.
 package replica
 
 import (
@@ -31,21 +34,23 @@ const (
 // which runs out of time has still brought it forward.
 const pageSize = 1000
 
-// errBehind says that a cache must catch up first.
+// errBehind says that a cache or the journal must catch up first.
 var errBehind = errors.New("the cache is behind")
 
 // A Replica is safe for concurrent use.
 type Replica struct {
 	hub        *hub.Hub
+	journal    *hub.Journal
 	dir        string
 	log        *slog.Logger
 	reviewer   signer.Key
 	headSigner signer.Key
 	queues     sync.Map // by project id, a channel with room for one that serves as a lock
+	watch      instanceWatch
 }
 
 // New returns a replica that keeps its caches in dir.
-func New(ctx context.Context, h *hub.Hub, dir string, log *slog.Logger) (*Replica, error) {
+func New(ctx context.Context, h *hub.Hub, journal *hub.Journal, dir string, log *slog.Logger) (*Replica, error) {
 	reviewer, err := h.Key(ctx, reviewerKey)
 	if err != nil {
 		return nil, err
@@ -54,7 +59,7 @@ func New(ctx context.Context, h *hub.Hub, dir string, log *slog.Logger) (*Replic
 	if err != nil {
 		return nil, err
 	}
-	return &Replica{hub: h, dir: dir, log: log, reviewer: reviewer, headSigner: headSigner}, nil
+	return &Replica{hub: h, journal: journal, dir: dir, log: log, reviewer: reviewer, headSigner: headSigner}, nil
 }
 
 // Reviewer returns the key that every project lists from its first event.
@@ -63,7 +68,7 @@ func (r *Replica) Reviewer() signer.Signer { return r.reviewer }
 // CreateProject makes a project whose first event lists the server's reviewer key,
 // so there is no moment at which an unsigned event could count as a person's.
 func CreateProject(ctx context.Context, h *hub.Hub, name string) (hub.Project, error) {
-	r, err := New(ctx, h, "", nil)
+	r, err := New(ctx, h, nil, "", nil)
 	if err != nil {
 		return hub.Project{}, err
 	}
@@ -77,15 +82,25 @@ func CreateProject(ctx context.Context, h *hub.Hub, name string) (hub.Project, e
 	e.Actor = ledger.Actor{Person: true}
 	e.Signer = r.reviewer.Public()
 	head := ledger.Head{Log: store.Nonce()}
-	e.Sig, err = r.reviewer.Sign(ctx, nobody.Statement(head.Place(e, 1)))
+	e, err = r.appendTo(ctx, &head, e, 1, nobody)
 	if err != nil {
 		return hub.Project{}, err
 	}
-	first := hub.Batch{Events: []ledger.Event{head.Append(e, 1)}}
+	first := hub.Batch{Events: []ledger.Event{e}}
 	if err := r.signHead(ctx, &first, head); err != nil {
 		return hub.Project{}, err
 	}
 	return h.CreateProject(ctx, name, first)
+}
+
+// appendTo gives an event the next place in a log that no cache writes. It signs one that has a Signer.
+func (r *Replica) appendTo(
+	ctx context.Context, head *ledger.Head, e ledger.Event, clock int64, roster ledger.Roster,
+) (_ ledger.Event, err error) {
+	if e.Signer != "" {
+		e.Sig, err = r.reviewer.Sign(ctx, roster.Statement(head.Place(e, clock)))
+	}
+	return head.Append(e, clock), err
 }
 
 // signHead adds a signed head to a batch.
@@ -113,11 +128,11 @@ func (r *Replica) queue(ctx context.Context, p hub.Project) (release func(), err
 // Reader returns transactions that read a project. They take no lock in the hub.
 func (r *Replica) Reader(p hub.Project) hosted.Transaction {
 	return func(ctx context.Context, fn func(*store.Tx) error) error {
-		end, err := r.hub.End(ctx, p)
+		state, err := r.ready(ctx, p)
 		if err != nil {
 			return err
 		}
-		err = r.readCache(ctx, p, func(at store.Cursor) bool { return at == end }, fn)
+		err = r.readCache(ctx, p, func(at place) bool { return at == endOf(state) }, fn)
 		if !errors.Is(err, errBehind) && !errors.Is(err, store.ErrLost) {
 			return err
 		}
@@ -130,17 +145,17 @@ func (r *Replica) Reader(p hub.Project) hosted.Transaction {
 		if err != nil {
 			return err
 		}
-		// Later writes may have taken the cache beyond end by now.
-		return r.readCache(ctx, p, func(at store.Cursor) bool { return at.Seq >= end.Seq }, fn)
+		// Later writes may have taken the cache beyond that end by now.
+		return r.readCache(ctx, p, func(at place) bool { return at.Seq >= state.End.Seq }, fn)
 	}
 }
 
-// readCache calls fn on a project's cache, or returns [errBehind] if its cursor is unreadable or not fresh.
+// readCache calls fn on a project's cache, or returns [errBehind] if its place is unreadable or not fresh.
 func (r *Replica) readCache(
-	ctx context.Context, p hub.Project, fresh func(store.Cursor) bool, fn func(*store.Tx) error,
+	ctx context.Context, p hub.Project, fresh func(place) bool, fn func(*store.Tx) error,
 ) error {
 	return store.Read(ctx, r.cacheDir(p), func(tx *store.Tx) error {
-		at, err := tx.Cursor()
+		at, err := placeOf(tx)
 		if err != nil || !fresh(at) {
 			return errors.Join(err, errBehind)
 		}
@@ -150,7 +165,13 @@ func (r *Replica) readCache(
 
 // catchUp brings a cache to the hub's end.
 func (r *Replica) catchUp(ctx context.Context, p hub.Project) error {
-	since := func(at store.Cursor, limit int) (hub.Page, error) { return r.hub.Since(ctx, p, at, limit) }
+	since := func(at place) (hub.Page, error) {
+		cursor, err := r.hub.After(ctx, p, at.Seq, at.Chain)
+		if err != nil {
+			return hub.Page{}, err
+		}
+		return r.hub.Since(ctx, p, cursor, pageSize)
+	}
 	for more := true; more; {
 		err := store.WriteCache(ctx, r.cacheDir(p), func(tx *store.Tx) (err error) {
 			more, err = r.advance(tx, p, since)
@@ -163,24 +184,47 @@ func (r *Replica) catchUp(ctx context.Context, p hub.Project) error {
 	return nil
 }
 
-// A pageReader returns up to limit of a project's events after a cursor.
-type pageReader func(after store.Cursor, limit int) (hub.Page, error)
+// A place is how many of the hub's events a cache has, and their digest; see [hub.Hub.After].
+type place struct {
+	Seq   int64
+	Chain ledger.Hash
+}
+
+// chainKey is the key of a cache's digest in its local state.
+const chainKey = "hub chain"
+
+func endOf(s hub.State) place { return place{Seq: s.End.Seq, Chain: s.Chain} }
+
+func placeOf(tx *store.Tx) (place, error) {
+	cursor, err := tx.Cursor()
+	at := place{Seq: cursor.Seq}
+	if err != nil || at.Seq == 0 {
+		return at, err
+	}
+	err = tx.LocalState(chainKey, &at.Chain)
+	return at, err
+}
+
+// A pageReader returns the page of a project's events after a place.
+type pageReader func(after place) (hub.Page, error)
 
 // advance takes one page into a cache. If the hub's events are no longer those that
 // the cache has, it empties the cache instead.
 func (r *Replica) advance(tx *store.Tx, p hub.Project, since pageReader) (more bool, err error) {
-	at, err := tx.Cursor()
+	at, err := placeOf(tx)
 	if err != nil {
 		return false, err
 	}
-	page, err := since(at, pageSize)
+	page, err := since(at)
 	if errors.Is(err, hub.ErrDiverged) {
-		r.log.Warn("the database lacks events that it once had; rebuilding the cache",
-			"project", p.Name, "had", at.Seq)
+		r.log.Warn("the cache does not match the database; rebuilding it", "project", p.Name, "had", at.Seq)
 		return true, tx.Clear()
 	}
 	if err != nil || len(page.Events) == 0 {
 		return false, err
 	}
-	return page.Full, tx.Merge(page.Events, page.Bodies...)
+	if err := tx.Merge(page.Events, page.Bodies...); err != nil {
+		return false, err
+	}
+	return page.Full, tx.SetLocalState(chainKey, hub.Extend(at.Chain, page.Events...))
 }

@@ -35,7 +35,9 @@ func open(t *testing.T, db, cache string) fixture {
 	if err != nil {
 		shop = must(CreateProject(t.Context(), h, "shop"))
 	}
-	return fixture{must(New(t.Context(), h, cache, slog.New(slog.DiscardHandler))), t, shop}
+	journal := must(hub.OpenJournal(t.Context(), filepath.Join(t.TempDir(), "journal.db")))
+	t.Cleanup(func() { _ = journal.Close() })
+	return fixture{must(New(t.Context(), h, journal, cache, slog.New(slog.DiscardHandler))), t, shop}
 }
 
 func adding(texts ...string) func(*store.Tx) error {
@@ -138,6 +140,39 @@ func TestACacheFollowsARestoredDatabase(t *testing.T) {
 	restored.add("last")
 	restored.want("kept", "written since", "last")
 	f.want("kept", "lost")
+}
+
+// After a restore, clones send the lost events in another order, and the last may land in its old place.
+func TestACacheIsNotMisledByItsLastEvent(t *testing.T) {
+	db, cache := filepath.Join(t.TempDir(), "hub.db"), t.TempDir()
+	f := open(t, db, cache)
+	backups := []string{filepath.Join(t.TempDir(), "hub.db"), filepath.Join(t.TempDir(), "hub.db")}
+	for _, backup := range backups {
+		for _, suffix := range []string{"", "-wal"} { // nothing is writing
+			if err := os.WriteFile(backup+suffix, must(os.ReadFile(db+suffix)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	send := func(to fixture, texts ...string) {
+		for _, text := range texts {
+			e, head := ledger.Entry{Kind: ledger.Note, Scope: ledger.Project, Text: text}, ledger.Head{Log: string(ledger.Sum([]byte(text))[:32])}
+			clock := map[string]int64{"lost": 2, "other": 2, "last": 3}[text]
+			b := hub.Batch{Events: []ledger.Event{head.Append(e.Add(false), clock)}, Bodies: [][]byte{e.Body()}}
+			tx := must(to.hub.Lock(t.Context(), to.shop, ""))
+			if err := errors.Join(to.signHead(t.Context(), &b, head), tx.Append(b), tx.Commit()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	send(f, "lost", "last")
+	f.want("lost", "last")
+	reader, writer := open(t, backups[0], cache), open(t, backups[1], cache)
+	send(reader, "other", "last")
+	reader.want("other", "last")
+	send(writer, "lost", "last")
+	writer.add("new")
+	writer.want("lost", "last", "new")
 }
 
 func TestAWriterCatchesUpOverManyPages(t *testing.T) {

@@ -25,6 +25,9 @@ func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (snaps
 	if err != nil {
 		return snapshot.Pull{}, err
 	}
+	if _, err := r.ready(ctx, p); err != nil {
+		return snapshot.Pull{}, err
+	}
 	after, err := r.hub.After(ctx, p, seq, chain)
 	if err != nil {
 		return snapshot.Pull{}, err

@@ -15,8 +15,9 @@ import (
 type Turn struct {
 	Hub *hub.Tx
 
-	replica *Replica
-	cache   *store.Tx
+	replica   *Replica
+	cache     *store.Tx
+	journaled hub.Mark // how far the journal had come when the turn began
 }
 
 // Writer returns transactions that each take a turn of their own.
@@ -26,10 +27,22 @@ func (r *Replica) Writer(p hub.Project) hosted.Transaction {
 	}
 }
 
-// Take waits for a turn, and calls fn once. If Take returns nil, all that fn did is durable in the hub.
-// If fn fails, none of it is. After any other error, either all of it is or none.
+// Take waits for a turn, and calls fn once. If Take returns nil, all that fn did is durable in the hub, and
+// its notes are in the journal. If fn fails, none of it is. After any other error, either all of it is or none.
 // request is as for [hub.Hub.Lock].
 func (r *Replica) Take(ctx context.Context, p hub.Project, request string, fn func(*Turn) error) error {
+	var turn *Turn
+	err := r.takeQueued(ctx, p, request, func(t *Turn) error {
+		turn = t
+		return fn(t)
+	})
+	if err != nil || turn.Hub.State().Notes == turn.journaled {
+		return err
+	}
+	return r.journal.Sync(ctx, r.hub, p, turn.Hub.Noted()...)
+}
+
+func (r *Replica) takeQueued(ctx context.Context, p hub.Project, request string, fn func(*Turn) error) error {
 	release, err := r.queue(ctx, p)
 	if err != nil {
 		return err
@@ -39,26 +52,45 @@ func (r *Replica) Take(ctx context.Context, p hub.Project, request string, fn fu
 		if err := r.tryTurn(ctx, p, request, fn); !errors.Is(err, errBehind) {
 			return err
 		}
-		// The cache is far behind, so it catches up without keeping the project locked.
+		// Catching up may take long, so the project is not kept locked.
+		if _, err := r.inStep(ctx, p); err != nil {
+			return err
+		}
 		if err := r.catchUp(ctx, p); err != nil {
 			return err
 		}
 	}
 }
 
-// tryTurn returns [errBehind], without calling fn, if the cache is a page or more behind the hub.
+// tryTurn returns [errBehind], without calling fn, if the cache is a page or more behind the hub,
+// or the hub may lack notes that a journal has.
 func (r *Replica) tryTurn(ctx context.Context, p hub.Project, request string, fn func(*Turn) error) error {
 	locked, err := r.hub.Lock(ctx, p, request)
 	if err != nil {
 		return err
 	}
 	defer locked.Release()
+	journaled, err := r.journal.Mark(ctx, p)
+	if err != nil {
+		return err
+	}
+	whole, err := locked.Holds(journaled)
+	if err != nil {
+		return err
+	}
+	if r.watch.graceLeft(locked.State().Instance) > 0 || !whole {
+		return errBehind
+	}
 	durable := false
 	err = store.WriteCache(ctx, r.cacheDir(p), func(tx *store.Tx) error {
 		if err := r.catchUpLocked(tx, p, locked); err != nil {
 			return err
 		}
-		if err := fn(&Turn{Hub: locked, replica: r, cache: tx}); err != nil {
+		turn := &Turn{Hub: locked, replica: r, cache: tx, journaled: journaled}
+		if err := turn.redo(ctx, p); err != nil {
+			return err
+		}
+		if err := fn(turn); err != nil {
 			return err
 		}
 		if err := locked.Commit(); err != nil {
@@ -76,16 +108,22 @@ func (r *Replica) tryTurn(ctx context.Context, p hub.Project, request string, fn
 
 // catchUpLocked brings a cache to the end of a locked project if one page does that, and returns [errBehind] if not.
 func (r *Replica) catchUpLocked(tx *store.Tx, p hub.Project, locked *hub.Tx) error {
-	at, err := tx.Cursor()
+	at, err := placeOf(tx)
 	switch {
 	case err != nil:
 		return err
-	case at == locked.End():
+	case at == endOf(locked.State()):
 		return nil
 	case locked.End().Seq-at.Seq >= pageSize:
 		return errBehind
 	}
-	more, err := r.advance(tx, p, locked.Since)
+	more, err := r.advance(tx, p, func(at place) (hub.Page, error) {
+		cursor, err := locked.After(at.Seq, at.Chain)
+		if err != nil {
+			return hub.Page{}, err
+		}
+		return locked.Since(cursor, pageSize)
+	})
 	if err != nil {
 		return err
 	}
@@ -115,7 +153,10 @@ func (t *Turn) Transact(ctx context.Context, fn func(*store.Tx) error) error {
 	if at != t.Hub.End() {
 		return errors.New("the cache does not have the hub's events in the hub's order; delete the cache")
 	}
-	return nil
+	if len(batch.Events) == 0 {
+		return nil
+	}
+	return t.cache.SetLocalState(chainKey, t.Hub.State().Chain)
 }
 
 // added returns what the cache has and the hub has not.
@@ -136,7 +177,15 @@ func (t *Turn) added(ctx context.Context) (b hub.Batch, err error) {
 			b.Bodies = append(b.Bodies, body)
 		}
 	}
-	b.Erase, err = t.erased(b.Events)
+	changed, err := t.changed(b.Events)
+	if err != nil {
+		return b, err
+	}
+	b.Notes, err = notesOf(t.cache, b.Events, changed)
+	if err != nil {
+		return b, err
+	}
+	b.Erase, err = t.erased(changed)
 	if err != nil {
 		return b, err
 	}
@@ -152,17 +201,36 @@ func (t *Turn) added(ctx context.Context) (b hub.Batch, err error) {
 	return b, nil
 }
 
-// erased returns the bodies that the cache has dropped, of the entries that events are about.
-func (t *Turn) erased(events []ledger.Event) (hashes []ledger.Hash, err error) {
+// changed returns the entries that events are about. A listing of reviewers can give effect to
+// an earlier redaction, so with one it also returns all that are redacted.
+func (t *Turn) changed(events []ledger.Event) ([]ledger.Record, error) {
+	var ids []ledger.Hash
+	seen := map[ledger.Hash]bool{}
 	for _, e := range events {
-		r, _, err := t.cache.Record(e.Entry)
+		if !seen[e.Entry] {
+			ids = append(ids, e.Entry)
+		}
+		seen[e.Entry] = true
+	}
+	if slices.ContainsFunc(events, isListing) {
+		redacted, err := t.cache.Records(store.Query{Status: ledger.Redacted})
 		if err != nil {
 			return nil, err
 		}
+		for _, r := range redacted {
+			ids = append(ids, r.ID)
+		}
+	}
+	return t.cache.Lookup(ids...)
+}
+
+// erased returns the bodies that the cache has dropped, of those of some entries that are redacted.
+func (t *Turn) erased(records []ledger.Record) (hashes []ledger.Hash, err error) {
+	for _, r := range records {
 		if r.Status != ledger.Redacted {
 			continue
 		}
-		history, err := t.cache.History(e.Entry)
+		history, err := t.cache.History(r.ID)
 		if err != nil {
 			return nil, err
 		}

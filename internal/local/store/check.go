@@ -139,7 +139,7 @@ func (tx *Tx) checkBodies(r *Report, events []ledger.Event, states map[ledger.Ha
 			switch {
 			case redacted && body != nil:
 				r.indexFault("entry %s: it is redacted, but its text is still stored", e.Entry.Short())
-			case body == nil && !redacted && !erased[e.Entry]:
+			case body == nil && !redacted && !erased[e.Entry] && !e.Redone:
 				r.recordFault("entry %s: the text of its %s event was removed", e.Entry.Short(), e.Op)
 			case body != nil && ledger.Sum(body) != hash:
 				r.recordFault("entry %s: the text of its %s event was changed", e.Entry.Short(), e.Op)
