@@ -15,7 +15,7 @@ func pullEvents(ctx context.Context, c *call, _ none) (snapshot.Pull, error) {
 	pull, err := c.replica.Pull(ctx, c.caller.project, c.query("after"))
 	if errors.Is(err, hub.ErrDiverged) {
 		return pull, conflict("diverged",
-			"the project's events no longer include that cursor, perhaps after a restore; start again without it")
+			"the project's events before that cursor have changed, perhaps in a restore; start again without it")
 	}
 	return pull, err
 }

@@ -29,18 +29,22 @@ type Page struct {
 	Events []ledger.Event
 	Bodies [][]byte
 	End    store.Cursor
-	Full   bool // it reached a limit, so there may be more
+	Chain  ledger.Hash // the digest of all events up to End, if there are any in the page
+	Full   bool        // it reached a limit, so there may be more
 }
 
 // fullPage is the total size of entries at which a page ends early, since a single value can be that large.
 const fullPage = ledger.MaxVersion
 
-// Extend returns the digest of a run of events with more after it. That of none is "".
-func Extend(chain ledger.Hash, events ...ledger.Event) ledger.Hash {
-	for _, e := range events {
-		chain = ledger.Sum([]byte(chain + e.Hash))
+// extend returns the digest of a run of events with one more after it. That of none is "". It covers
+// whether the event came with its bodies, so that a clone notices if a restore has left only that different.
+func extend(chain ledger.Hash, e ledger.Event, bodies map[ledger.Hash]bool) ledger.Hash {
+	for _, hash := range ledger.BodiesOf([]ledger.Event{e}) {
+		if !bodies[hash] {
+			chain += hash
+		}
 	}
-	return chain
+	return ledger.Sum([]byte(chain + e.Hash))
 }
 
 // After returns the cursor after a project's first seq events, or [ErrDiverged] if chain is not
@@ -71,7 +75,7 @@ func (h *Hub) Since(ctx context.Context, p Project, after store.Cursor, limit in
 // selectPage selects the events of project $1 from number $2 to number $3, with their entries and reasons.
 // It stops once the entries before an event add up to $4 bytes. Event $2 is the cursor's own. It
 // is there only to be compared with the cursor, so its entry is neither read nor counted.
-const selectPage = `SELECT seq, hash, data,
+const selectPage = `SELECT seq, hash, chain, data,
 		(SELECT data FROM bodies WHERE project = $1 AND hash = e.body AND e.seq > $2),
 		(SELECT data FROM bodies WHERE project = $1 AND hash = e.reason)
 	FROM (SELECT v.*, sum((SELECT length(data) FROM bodies WHERE project = $1 AND hash = v.body AND v.seq > $2))
@@ -82,11 +86,12 @@ const selectPage = `SELECT seq, hash, data,
 // A pageRow is a row of [selectPage].
 type pageRow struct {
 	store.Cursor
+	chain              ledger.Hash
 	data, body, reason []byte
 }
 
 func scanPageRow(rows *sql.Rows, r *pageRow) error {
-	return rows.Scan(&r.Seq, &r.Hash, &r.data, &r.body, &r.reason)
+	return rows.Scan(&r.Seq, &r.Hash, &r.chain, &r.data, &r.body, &r.reason)
 }
 
 func since(ctx context.Context, q querier, p Project, after store.Cursor, limit int) (Page, error) {
@@ -111,6 +116,7 @@ func since(ctx context.Context, q querier, p Project, after store.Cursor, limit 
 		}
 		page.Events = append(page.Events, e)
 		page.End = r.Cursor
+		page.Chain = r.chain
 		size += len(r.body)
 		page.Full = len(page.Events) == limit || size >= fullPage
 		for _, body := range [][]byte{r.body, r.reason} {
@@ -135,7 +141,7 @@ func (h *Hub) Heads(ctx context.Context, p Project) ([]ledger.SignedHead, error)
 // are numbered in order.
 func (tx *Tx) Append(b Batch) error {
 	before := tx.state.End
-	if err := tx.addEvents(b.Events); err != nil {
+	if err := tx.addEvents(b); err != nil {
 		return err
 	}
 	if err := tx.erase(b.Erase); err != nil {
@@ -145,8 +151,7 @@ func (tx *Tx) Append(b Batch) error {
 		return err
 	}
 	for _, body := range b.Bodies {
-		err := tx.exec(`INSERT INTO bodies VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, string(ledger.Sum(body)), body)
-		if err != nil {
+		if _, err := tx.addBody(body); err != nil {
 			return err
 		}
 	}
@@ -165,16 +170,37 @@ func (tx *Tx) Append(b Batch) error {
 		tx.state.End.Seq, string(tx.state.End.Hash))
 }
 
+// addBody stores a body, unless it is there or was erased.
+func (tx *Tx) addBody(body []byte) (added bool, _ error) {
+	const insert = `INSERT INTO bodies VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
+	return changed(tx.sql.ExecContext(tx.ctx, insert, tx.project.ID, string(ledger.Sum(body)), body))
+}
+
+// Supply stores a body of an earlier event. If that is new, [State].Late changes, which tells all who
+// have read the events to read them again. That is costly, but an event rarely comes without its body.
+func (tx *Tx) Supply(body []byte) error {
+	added, err := tx.addBody(body)
+	if err != nil || !added {
+		return err
+	}
+	tx.state.Late = ledger.Sum([]byte(tx.state.Late + ledger.Sum(body)))
+	return tx.exec(`UPDATE projects SET late = $2 WHERE id = $1`, string(tx.state.Late))
+}
+
 // addEvents stores the events that are new, each with the digest of all up to it, and moves the state on.
-func (tx *Tx) addEvents(events []ledger.Event) error {
+func (tx *Tx) addEvents(b Batch) error {
+	bodies := map[ledger.Hash]bool{}
+	for _, body := range b.Bodies {
+		bodies[ledger.Sum(body)] = true
+	}
 	const insert = `INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (project, hash) DO NOTHING`
-	for _, e := range events {
+	for _, e := range b.Events {
 		var body ledger.Hash
 		if e.Op == ledger.OpAdd {
 			body = e.Entry
 		}
 		seq := tx.state.End.Seq + 1
-		extended := Extend(tx.state.Chain, e)
+		extended := extend(tx.state.Chain, e, bodies)
 		added, err := changed(tx.sql.ExecContext(tx.ctx, insert,
 			tx.project.ID, seq, string(e.Hash), string(body), string(e.Reason), e.Data, string(extended)))
 		if err != nil {

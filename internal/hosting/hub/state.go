@@ -11,7 +11,8 @@ import (
 // A State says how far a project has come.
 type State struct {
 	End   store.Cursor // the place of its latest event
-	Chain ledger.Hash  // the digest of all its events; see [Extend]
+	Chain ledger.Hash  // the digest of all its events
+	Late  ledger.Hash  // the digest of the bodies that came after their events; see [Tx.Supply]
 	Notes Mark         // the place after its latest note
 	Redo  bool         // a journal has put notes back; see [Tx.TakeRedo]
 	// Instance changes when PostgreSQL restarts, fails over or is restored. On SQLite it is "".
@@ -25,7 +26,7 @@ func (h *Hub) selectState() string {
 		instance = `pg_postmaster_start_time()::text || p.tableoid::text`
 	}
 	return `SELECT p.seq, p.head, coalesce((SELECT chain FROM events WHERE project = p.id AND seq = p.seq), ''),
-		p.note_seq, p.note_chain, p.redo > 0, ` + instance + `, p.id, p.name FROM projects p`
+		p.late, p.note_seq, p.note_chain, p.redo > 0, ` + instance + `, p.id, p.name FROM projects p`
 }
 
 // A ProjectState is a project with its state.
@@ -35,7 +36,9 @@ type ProjectState struct {
 }
 
 func (s *ProjectState) columns() []any {
-	return []any{&s.End.Seq, &s.End.Hash, &s.Chain, &s.Notes.Seq, &s.Notes.Chain, &s.Redo, &s.Instance, &s.ID, &s.Name}
+	return []any{
+		&s.End.Seq, &s.End.Hash, &s.Chain, &s.Late, &s.Notes.Seq, &s.Notes.Chain, &s.Redo, &s.Instance, &s.ID, &s.Name,
+	}
 }
 
 // State returns the state of a project.

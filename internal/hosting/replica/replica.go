@@ -165,16 +165,14 @@ func (r *Replica) readCache(
 
 // catchUp brings a cache to the hub's end.
 func (r *Replica) catchUp(ctx context.Context, p hub.Project) error {
-	since := func(at place) (hub.Page, error) {
-		cursor, err := r.hub.After(ctx, p, at.Seq, at.Chain)
-		if err != nil {
-			return hub.Page{}, err
-		}
-		return r.hub.Since(ctx, p, cursor, pageSize)
+	state, err := r.hub.State(ctx, p)
+	if err != nil {
+		return err
 	}
+	since := func(at place) (hub.Page, error) { return r.pageAfter(ctx, p, at, pageSize) }
 	for more := true; more; {
 		err := store.WriteCache(ctx, r.cacheDir(p), func(tx *store.Tx) (err error) {
-			more, err = r.advance(tx, p, since)
+			more, err = r.advance(tx, p, state.Late, since)
 			return err
 		})
 		if err != nil {
@@ -184,39 +182,27 @@ func (r *Replica) catchUp(ctx context.Context, p hub.Project) error {
 	return nil
 }
 
-// A place is how many of the hub's events a cache has, and their digest; see [hub.Hub.After].
-type place struct {
-	Seq   int64
-	Chain ledger.Hash
-}
-
-// chainKey is the key of a cache's digest in its local state.
-const chainKey = "hub chain"
-
-func endOf(s hub.State) place { return place{Seq: s.End.Seq, Chain: s.Chain} }
-
-func placeOf(tx *store.Tx) (place, error) {
-	cursor, err := tx.Cursor()
-	at := place{Seq: cursor.Seq}
-	if err != nil || at.Seq == 0 {
-		return at, err
+// pageAfter returns up to limit of a project's events after a place.
+func (r *Replica) pageAfter(ctx context.Context, p hub.Project, at place, limit int) (hub.Page, error) {
+	cursor, err := r.hub.After(ctx, p, at.Seq, at.Chain)
+	if err != nil {
+		return hub.Page{}, err
 	}
-	err = tx.LocalState(chainKey, &at.Chain)
-	return at, err
+	return r.hub.Since(ctx, p, cursor, limit)
 }
 
 // A pageReader returns the page of a project's events after a place.
 type pageReader func(after place) (hub.Page, error)
 
-// advance takes one page into a cache. If the hub's events are no longer those that
-// the cache has, it empties the cache instead.
-func (r *Replica) advance(tx *store.Tx, p hub.Project, since pageReader) (more bool, err error) {
+// advance takes one page into a cache. If the hub's events or their bodies are no longer
+// those that the cache has, it empties the cache instead.
+func (r *Replica) advance(tx *store.Tx, p hub.Project, late ledger.Hash, since pageReader) (more bool, err error) {
 	at, err := placeOf(tx)
 	if err != nil {
 		return false, err
 	}
 	page, err := since(at)
-	if errors.Is(err, hub.ErrDiverged) {
+	if errors.Is(err, hub.ErrDiverged) || at.missed(late) {
 		r.log.Warn("the cache does not match the database; rebuilding it", "project", p.Name, "had", at.Seq)
 		return true, tx.Clear()
 	}
@@ -226,5 +212,5 @@ func (r *Replica) advance(tx *store.Tx, p hub.Project, since pageReader) (more b
 	if err := tx.Merge(page.Events, page.Bodies...); err != nil {
 		return false, err
 	}
-	return page.Full, tx.SetLocalState(chainKey, hub.Extend(at.Chain, page.Events...))
+	return page.Full, tx.SetLocalState(placeKey, placeAfter(page, late))
 }

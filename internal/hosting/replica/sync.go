@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -21,18 +20,18 @@ const perPull = 200
 
 // Pull returns the page of a project's events after a cursor, which is "" at the start.
 func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (snapshot.Pull, error) {
-	seq, chain, err := parseCursor(cursor)
+	at, err := parseCursor(cursor)
 	if err != nil {
 		return snapshot.Pull{}, err
 	}
-	if _, err := r.ready(ctx, p); err != nil {
-		return snapshot.Pull{}, err
-	}
-	after, err := r.hub.After(ctx, p, seq, chain)
+	state, err := r.ready(ctx, p)
 	if err != nil {
 		return snapshot.Pull{}, err
 	}
-	page, err := r.hub.Since(ctx, p, after, perPull)
+	if at.missed(state.Late) {
+		return snapshot.Pull{}, hub.ErrDiverged
+	}
+	page, err := r.pageAfter(ctx, p, at, perPull)
 	if err != nil || len(page.Events) == 0 {
 		return snapshot.Pull{Cursor: cursor}, err
 	}
@@ -42,21 +41,9 @@ func (r *Replica) Pull(ctx context.Context, p hub.Project, cursor string) (snaps
 	}
 	return snapshot.Pull{
 		Batch:  batchOf(page, heads),
-		Cursor: fmt.Sprintf("%d-%s", page.End.Seq, hub.Extend(chain, page.Events...)),
+		Cursor: placeAfter(page, state.Late).cursor(),
 		More:   page.Full,
 	}, nil
-}
-
-// parseCursor reads a clone's cursor: how many events it has pulled, a hyphen, and their digest.
-func parseCursor(cursor string) (seq int64, chain ledger.Hash, err error) {
-	if cursor == "" {
-		return 0, "", nil
-	}
-	_, err = fmt.Sscanf(cursor, "%d-%s", &seq, &chain)
-	if err != nil || seq < 1 || !chain.Valid() {
-		return 0, "", ledger.Invalidf("after is not the cursor of an earlier page; start again without it")
-	}
-	return seq, chain, nil
 }
 
 // batchOf returns a page as it is sent, with those of the heads that are among its events.
@@ -90,6 +77,7 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, e
 	}
 	before := t.Hub.End()
 	var accepted snapshot.Log
+	var late []ledger.Hash
 	err = t.Transact(ctx, func(tx *store.Tx) error {
 		faults, err := t.faults(tx, parts)
 		if err != nil {
@@ -105,6 +93,10 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, e
 		}
 		// In this order, a page never has an event before one that its writer had seen.
 		slices.SortFunc(accepted.Lines, func(a, b snapshot.Line) int { return ledger.Compare(a.Event, b.Event) })
+		late, err = lateBodies(tx, accepted.Lines)
+		if err != nil {
+			return err
+		}
 		if err := tx.Merge(accepted.Events(), accepted.Bodies()...); err != nil {
 			return err
 		}
@@ -114,7 +106,47 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, e
 		return pushed, err
 	}
 	pushed.Added = int(t.Hub.End().Seq - before.Seq)
+	if err := t.supply(late); err != nil {
+		return pushed, err
+	}
 	return pushed, t.Hub.Append(hub.Batch{Heads: accepted.Heads})
+}
+
+// lateBodies returns the hashes of the bodies that come with events which the project has already.
+func lateBodies(tx *store.Tx, lines []snapshot.Line) (late []ledger.Hash, _ error) {
+	for _, line := range lines {
+		known, err := tx.HasEvent(line.Hash)
+		if err != nil {
+			return nil, err
+		}
+		if !known {
+			continue
+		}
+		for _, body := range line.Bodies {
+			late = append(late, ledger.Sum(body))
+		}
+	}
+	return late, nil
+}
+
+// supply gives the hub those of some bodies that the cache has taken, which leaves out all that are redacted.
+func (t *Turn) supply(hashes []ledger.Hash) error {
+	if len(hashes) == 0 {
+		return nil
+	}
+	for _, hash := range hashes {
+		body, err := t.cache.StoredBody(hash)
+		if err != nil {
+			return err
+		}
+		if body == nil {
+			continue
+		}
+		if err := t.Hub.Supply(body); err != nil {
+			return err
+		}
+	}
+	return t.keepPlace()
 }
 
 // checkClaim returns [ErrStale] if a claim, which may be nil, is not all that the project knows of its key.

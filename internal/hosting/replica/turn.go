@@ -117,7 +117,7 @@ func (r *Replica) catchUpLocked(tx *store.Tx, p hub.Project, locked *hub.Tx) err
 	case locked.End().Seq-at.Seq >= pageSize:
 		return errBehind
 	}
-	more, err := r.advance(tx, p, func(at place) (hub.Page, error) {
+	more, err := r.advance(tx, p, locked.State().Late, func(at place) (hub.Page, error) {
 		cursor, err := locked.After(at.Seq, at.Chain)
 		if err != nil {
 			return hub.Page{}, err
@@ -156,8 +156,11 @@ func (t *Turn) Transact(ctx context.Context, fn func(*store.Tx) error) error {
 	if len(batch.Events) == 0 {
 		return nil
 	}
-	return t.cache.SetLocalState(chainKey, t.Hub.State().Chain)
+	return t.keepPlace()
 }
+
+// keepPlace notes that the cache has all that the hub has.
+func (t *Turn) keepPlace() error { return t.cache.SetLocalState(placeKey, endOf(t.Hub.State())) }
 
 // added returns what the cache has and the hub has not.
 func (t *Turn) added(ctx context.Context) (b hub.Batch, err error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/baton/baton/internal/core/snapshot"
 	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops"
@@ -183,4 +184,37 @@ func TestARestoreGivesNoAccessBack(t *testing.T) {
 		listed := h.Call(hub.Reader, "GET", "/reviewers", "")
 		tm.Hub.Expect(listed, back.Fingerprint, "!"+early.Fingerprint, "!"+late.Fingerprint)
 	})
+}
+
+func TestATextThatTheServerLacksIsSuppliedLater(t *testing.T) {
+	t.Parallel()
+	h := opstest.NewServer(t)
+	tm := opstest.NewTeamOn(t, h, 1)
+	author := tm.Clones[0]
+	var ids []string
+	for _, text := range []string{"Pool is fine", "Between them", "Index is used", "The gate opens to walrus"} {
+		ids = append(ids, author.Add(author.Agent("codex", "s1"), opstest.Draft("note", text)).ID)
+	}
+	author.Sync()
+
+	// After a restore, somebody is first to send the events, and leaves their text out.
+	_, page, _ := strings.Cut(h.Call(hub.Reader, "GET", "/events", ""), "{")
+	var pulled snapshot.Pull
+	author.Must(json.Unmarshal([]byte("{"+page), &pulled))
+	for i, e := range pulled.Events {
+		if !strings.Contains(fmt.Sprint(e.Bodies), "Between") {
+			pulled.Events[i].Bodies = nil
+		}
+	}
+	h.Restore()
+	post(h, hub.Agent, "/events", string(opstest.Must(json.Marshal(pulled.Batch))))
+	post(h, hub.Reviewer, "/entries/"+ids[3]+"/redact", `{}`)
+	reader := tm.Clone()
+	reader.Expect(reader.State(), "Between them", "!Pool is fine")
+
+	tm.Clones = append(tm.Clones, reader)
+	tm.ExpectStatus(map[string]string{ids[0]: "current", ids[3]: "redacted"})
+	for _, shown := range []string{reader.State(), h.Call(hub.Reader, "GET", "/entries?all=true", "")} {
+		reader.Expect(shown, "Pool is fine", "Index is used", "!walrus")
+	}
 }

@@ -25,6 +25,8 @@ type ServerSync struct {
 type serverState struct {
 	Cursor string               `json:"cursor"`
 	Logs   map[string]serverLog `json:"logs"`
+	// Bare has the entry of each body that the server lacks and this clone has.
+	Bare map[ledger.Hash]ledger.Hash `json:"bare,omitempty"`
 }
 
 type serverLog struct {
@@ -73,7 +75,7 @@ func syncServer(ctx context.Context, l *txn.Ledger, server upstream.Server, opts
 func (x *ServerSync) key() ledger.Hash { return ledger.Sum([]byte("server " + x.Server.URL)) }
 
 func (x *ServerSync) state(tx *txn.Tx) (serverState, error) {
-	s := serverState{Logs: map[string]serverLog{}}
+	s := serverState{Logs: map[string]serverLog{}, Bare: map[ledger.Hash]ledger.Hash{}}
 	err := tx.Store.Remote(x.key(), &s)
 	return s, err
 }
@@ -100,7 +102,7 @@ func (x *ServerSync) pullPage(ctx context.Context) (more bool, _ error) {
 	}
 	page, err := x.Server.Pull(ctx, from.Cursor)
 	if errors.Is(err, upstream.ErrDiverged) && from.Cursor != "" {
-		x.Notify("the server has lost events, as after a restore; this clone will send those that it has")
+		x.Notify("the server's history has changed, as after a restore; this clone will send what the server lacks")
 		return true, x.Write(ctx, func(tx *txn.Tx) error { return tx.Store.SetRemote(x.key(), serverState{}) })
 	}
 	if err != nil || len(page.Events) == 0 {
@@ -142,7 +144,11 @@ func (x *ServerSync) mergePage(tx *txn.Tx, state serverState, page snapshot.Pull
 			if err != nil {
 				return err
 			}
-			if !known {
+			brings, err := state.compareTexts(tx, line)
+			if err != nil {
+				return err
+			}
+			if !known || brings {
 				arrived.Lines = append(arrived.Lines, line)
 			}
 		}

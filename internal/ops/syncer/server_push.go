@@ -37,6 +37,10 @@ func (x *ServerSync) unsent(tx *txn.Tx) (lines []snapshot.Line, heads []ledger.S
 	if err != nil {
 		return nil, nil, err
 	}
+	lines, err = state.missingTexts(tx)
+	if err != nil {
+		return nil, nil, err
+	}
 	logs, err := tx.Store.SharedLogs()
 	if err != nil {
 		return nil, nil, err

@@ -15,3 +15,6 @@ ALTER TABLE projects ADD COLUMN note_seq BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE projects ADD COLUMN note_chain TEXT NOT NULL DEFAULT '';
 -- The seq of the first note that a journal has put back and whose events are still to be written, or 0.
 ALTER TABLE projects ADD COLUMN redo BIGINT NOT NULL DEFAULT 0;
+
+-- A digest of the bodies that came later than their events, or ''.
+ALTER TABLE projects ADD COLUMN late TEXT NOT NULL DEFAULT '';
