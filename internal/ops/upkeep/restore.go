@@ -308,7 +308,7 @@ func (r *restorer) mergeErasures(stored *store.StoredSession, own []trail.Step) 
 				return err
 			}
 			stored.Revision++ // as the erasure did in the store
-		case strings.Contains(step.Words(), secret.Marker): // perhaps by baton redact
+		case step.Kind == trail.Erased, strings.Contains(step.Words(), secret.Marker): // perhaps by baton redact
 			r.steps[i] = step
 		}
 	}
