@@ -22,6 +22,7 @@ import (
 type cluster struct {
 	t        *testing.T
 	db       string
+	homes    [2]string // if set, each replica keeps its cache and its journal there
 	urls     [2]atomic.Value
 	client   http.Client
 	arrived  atomic.Int64
@@ -48,6 +49,9 @@ func (c *cluster) run(args ...string) string {
 // start starts a replica. The function that it returns waits until that is serving.
 func (c *cluster) start(i int) (cmd *exec.Cmd, ready func()) {
 	cmd = c.command("--listen", "127.0.0.1:0", "--rate", "0")
+	if c.homes[i] != "" {
+		cmd.Env = append(cmd.Env, "HOME="+c.homes[i])
+	}
 	log, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -75,6 +79,8 @@ type reply struct {
 	Code   string `json:"code"`
 	ID     string `json:"id"`
 	State  string `json:"state"`
+	Text   string `json:"text"`
+	Secret string `json:"secret"`
 	Next   string `json:"next"`
 	Items  []struct {
 		ID string `json:"id"`

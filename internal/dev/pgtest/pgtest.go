@@ -82,6 +82,32 @@ func (s *Server) Resume() {
 	s.run("pg_ctl", "start", "--wait", "--log=log", "-o", fmt.Sprintf("-h 127.0.0.1 -p %d -k ''", s.port))
 }
 
+// Standby makes a standby that receives nothing more. The function that it returns crashes
+// the server, and promotes the standby at the same address.
+func (s *Server) Standby() (failOver func()) {
+	s.run("pg_basebackup", "--dbname="+s.url("postgres"), "--pgdata=standby", "--checkpoint=fast", "--no-sync")
+	s.must(os.WriteFile(filepath.Join(s.dir, "standby", "standby.signal"), nil, 0o644))
+	return func() {
+		s.Crash()
+		s.must(os.RemoveAll(filepath.Join(s.dir, "data")))
+		s.must(os.Rename(filepath.Join(s.dir, "standby"), filepath.Join(s.dir, "data")))
+		s.Resume()
+		s.run("pg_ctl", "promote", "--wait")
+	}
+}
+
+// Dump backs up the database at a URL. The function that it returns restores that into
+// a new database, and returns its URL.
+func (s *Server) Dump(url string) (restore func() string) {
+	file := rand.Text() + ".dump"
+	s.run("pg_dump", "--format=custom", "--file="+file, url)
+	return func() string {
+		restored := s.Database()
+		s.run("pg_restore", "--dbname="+restored, file)
+		return restored
+	}
+}
+
 // Database makes an empty database, and returns its URL.
 func (s *Server) Database() string {
 	ctx := context.Background()
