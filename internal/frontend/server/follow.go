@@ -45,7 +45,7 @@ func (s *Server) followUntilDone(ctx context.Context) {
 func (s *Server) follow(ctx context.Context) error {
 	projects, err := s.replica.Follow(ctx)
 	for _, p := range projects {
-		err = errors.Join(err, s.replica.Redo(ctx, p))
+		err = errors.Join(err, s.replica.Refresh(ctx, p))
 	}
 	return err
 }

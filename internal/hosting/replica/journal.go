@@ -3,11 +3,11 @@ package replica
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/hosting/hub"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // This file keeps the replica's journal and the hub in step, so that a restore of the hub undoes
@@ -85,8 +85,8 @@ func (r *Replica) ready(ctx context.Context, p hub.Project) (hub.State, error) {
 
 // Follow copies the other replicas' notes to the journal, and puts back what the hub has lost,
 // in every project. It does not wait for a request, since that may go to a replica that knows less.
-// It returns the projects that are left to [Replica.Redo].
-func (r *Replica) Follow(ctx context.Context) (redo []hub.Project, _ error) {
+// It returns the projects that are due for [Replica.Refresh].
+func (r *Replica) Follow(ctx context.Context) (due []hub.ProjectState, _ error) {
 	projects, err := r.hub.States(ctx)
 	if err != nil {
 		return nil, err
@@ -98,25 +98,28 @@ func (r *Replica) Follow(ctx context.Context) (redo []hub.Project, _ error) {
 	var faults []error
 	for _, p := range projects {
 		r.watch.graceLeft(p.Instance)
-		if marks[p.ID] == p.Notes && !p.Redo {
-			continue
+		if marks[p.ID] != p.Notes {
+			p.State, err = r.syncJournal(ctx, p.Project, p.State)
+			faults = append(faults, err)
 		}
-		state, err := r.syncJournal(ctx, p.Project, p.State)
-		if err != nil {
-			faults = append(faults, fmt.Errorf("project %s: %w", p.Name, err))
-		}
-		if state.Redo {
-			redo = append(redo, p.Project)
+		refreshed, _ := r.refreshed.Load(p.ID)
+		if p.Redo || p.Notes.Seq > 0 && refreshed != p.Notes {
+			due = append(due, p)
 		}
 	}
-	return redo, errors.Join(faults...)
+	return due, errors.Join(faults...)
 }
 
-// Redo writes the events of the notes that were put back. A request would do that too, but it
-// may never come, and until then the hub holds text that was erased.
-func (r *Replica) Redo(ctx context.Context, p hub.Project) error {
-	_, err := r.ready(ctx, p)
-	return err
+// Refresh redoes what was put back, and brings the project's cache up to date if it has one. A request
+// would do that too, but it may never come, and until then the hub or the cache may hold erased text.
+func (r *Replica) Refresh(ctx context.Context, p hub.ProjectState) error {
+	if p.Redo || store.Exists(r.cacheDir(p.Project)) {
+		if err := r.Reader(p.Project)(ctx, func(*store.Tx) error { return nil }); err != nil {
+			return err
+		}
+	}
+	r.refreshed.Store(p.ID, p.Notes)
+	return nil
 }
 
 // Authenticate is [hub.Hub.Authenticate], but a restore does not bring a revoked token back.

@@ -46,6 +46,7 @@ type Replica struct {
 	reviewer   signer.Key
 	headSigner signer.Key
 	queues     sync.Map // by project id, a channel with room for one that serves as a lock
+	refreshed  sync.Map // by project id, the [hub.Mark] at the last [Replica.Refresh]
 	watch      instanceWatch
 }
 
