@@ -36,9 +36,9 @@ func (f fixture) follow() {
 	}
 }
 
-func onDisk(pattern, text string) bool {
+func hasWalrus(pattern string) bool {
 	for _, file := range must(filepath.Glob(pattern)) {
-		if data, _ := os.ReadFile(file); bytes.Contains(data, []byte(text)) {
+		if data, _ := os.ReadFile(file); bytes.Contains(data, []byte("walrus")) {
 			return true
 		}
 	}
@@ -56,17 +56,17 @@ func TestErasedTextLeavesEveryDiskWithNoRequest(t *testing.T) {
 	}
 	a.redact("walrus")
 	cache := filepath.Join(b.cacheDir(b.shop), "*")
-	if !onDisk(cache, "walrus") || !onDisk(backup+"*", "walrus") {
+	if !hasWalrus(cache) || !hasWalrus(backup+"*") {
 		t.Fatal("the test finds no text where there is some")
 	}
 	b.follow()
-	if onDisk(cache, "walrus") {
+	if hasWalrus(cache) {
 		t.Error("the other replica's cache has the text")
 	}
 	restored := open(t, backup, t.TempDir())
 	restored.journal = b.journal
 	restored.follow()
-	if onDisk(backup+"*", "walrus") {
+	if hasWalrus(backup+"*") {
 		t.Error("the restored database has the text")
 	}
 	if due := must(restored.Follow(t.Context())); len(due) > 0 {

@@ -26,7 +26,8 @@ func post(h *opstest.Server, role hub.Role, path, body string) string {
 	var made struct {
 		ID string `json:"id"`
 	}
-	_ = json.Unmarshal([]byte(answer[strings.Index(answer, "{"):]), &made)
+	_, members, _ := strings.Cut(answer, "{")
+	_ = json.Unmarshal([]byte("{"+members), &made)
 	return made.ID
 }
 
