@@ -75,7 +75,11 @@ var ledgerExamples = []example{
 	{page: "secrets.md", start: "baton search swordfish", try: func(s shop, text string) {
 		s.run("baton", "pass", "--transcript", agenttest.Claude(s, s.home, s.dir).User("Log in with swordfish").Path)
 		id := s.add("note", "The password is swordfish")
-		s.follow(s.fill(text, "5d21f8c3", id, "t3.41", "t1.1"), id, "t1.1", "erased", "erased")
+		s.add("note", "Try marlin77 at the door") // the test's folder has the other word in its name
+		sh := s.start(s.fill(text, "5d21f8c3", id, "t3.41", "t1.1"))
+		s.shows(sh.answer("(it is not shown): ", "marlin77\n"), id, "t1.1", "erased", "erased")
+		s.shows(sh.answer("[y]es [n]o ", "y"), "Try [redacted] at the door")
+		sh.ends("erased the string from 1 entry")
 		if found := s.run("baton", "search", "swordfish", "--all"); strings.Contains(found, "swordfish") {
 			s.Errorf("it is still there:\n%s", found)
 		}

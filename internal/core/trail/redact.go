@@ -72,18 +72,78 @@ const redacted = "[redacted]"
 
 // Without returns s with every copy of the given texts erased.
 func (s Step) Without(texts []string) Step {
-	s.Todos, s.Attached = slices.Clone(s.Todos), slices.Clone(s.Attached)
-	fields := []*string{&s.Text, &s.Prompt, &s.Output}
+	return s.Masked(func(field string) string {
+		for _, t := range texts {
+			field = strings.ReplaceAll(field, t, redacted)
+		}
+		return field
+	})
+}
+
+// fields returns every member of s that holds free text.
+func (s *Step) fields() []*string {
+	fields := []*string{&s.Text, &s.Prompt, &s.Output, &s.Source, &s.Branch, &s.Dir}
 	for i := range s.Attached {
 		fields = append(fields, &s.Attached[i])
+	}
+	for i := range s.Files {
+		fields = append(fields, &s.Files[i].Path)
 	}
 	for i := range s.Todos {
 		fields = append(fields, &s.Todos[i].Text)
 	}
-	for _, field := range fields {
-		for _, t := range texts {
-			*field = strings.ReplaceAll(*field, t, redacted)
+	return fields
+}
+
+// Texts returns all the free text of s.
+func (s Step) Texts() []string {
+	var texts []string
+	for _, field := range s.fields() {
+		texts = append(texts, *field)
+	}
+	return texts
+}
+
+// Said returns the texts that are the step's own, without those that only say where it was or what it answers.
+func (s Step) Said() []string {
+	texts := []string{s.Text, s.Output}
+	if s.Kind == Subagent {
+		texts = append(texts, s.Prompt)
+	}
+	for _, todo := range s.Todos {
+		texts = append(texts, todo.Text)
+	}
+	return texts
+}
+
+// Masked returns s with mask applied to all its free text.
+func (s Step) Masked(mask func(string) string) Step {
+	source := s.Source
+	s.Todos, s.Attached, s.Files = slices.Clone(s.Todos), slices.Clone(s.Attached), slices.Clone(s.Files)
+	for _, field := range s.fields() {
+		*field = mask(*field)
+	}
+	if slices.Contains([]string{ByHand, Parent, ApprovedPlan, ImportedUser, Relayed}, source) { // baton's own words
+		s.Source = source
+	}
+	return s
+}
+
+// Masked returns s with mask applied to its free text. Its id and paths must stay, to find it by.
+func (s Session) Masked(mask func(string) string) Session {
+	s = s.Clone()
+	s.Branch, s.Model = mask(s.Branch), mask(s.Model)
+	for _, c := range s.Cursors {
+		if c.Title != nil {
+			c.Title = new(c.Title.Masked(mask))
 		}
 	}
 	return s
+}
+
+// Mask applies mask to the steps that have changed.
+func (r *Recorder) Mask(mask func(string) string) {
+	for i := range r.changed {
+		r.steps[i] = r.steps[i].Masked(mask)
+	}
 }

@@ -62,6 +62,20 @@ func Query(question string) []Term {
 	return telling
 }
 
+// In reports whether text has t. A term that may start a word may also stand anywhere in one, as a secret
+// does in a longer token.
+func (t Term) In(text string) bool {
+	if !strings.Contains(Fold(text), t.Text) {
+		return false
+	}
+	return t.Prefix || strings.Contains(" "+Index(text)+" ", " "+t.Text+" ")
+}
+
+// Fold returns text as terms spell it.
+func Fold(text string) string {
+	return strings.ReplaceAll(strings.ToLower(norm.NFKC.String(text)), "ё", "е")
+}
+
 func termsOf(run []rune) []Term {
 	switch {
 	case unspaced(run[0]):

@@ -42,7 +42,7 @@ func TestEveryCommandHasAFormOrPrintsNoValue(t *testing.T) {
 
 func TestEachFormPrintsWhatTheReferenceSays(t *testing.T) {
 	s := newScratch(t)
-	agenttest.Claude(t, s.home, s.dir).User("Find out why /orders is slow").Run("git status", 0, "clean").Say("It is the join.")
+	agenttest.Claude(t, s.home, s.dir).User("Find out why /orders is slow").Run("git status", 0, "clean").Say("It is the join on a string.")
 	s.person("init", "claude", "--dry-run")
 	s.person("doctor")
 	s.person("task NAME", "orders")
@@ -89,6 +89,7 @@ func TestEachFormPrintsWhatTheReferenceSays(t *testing.T) {
 	s.person("restore", "../backup")
 	s.person("sync --dry-run")
 	s.person("sync", "--yes")
+	s.person("redact STRING")
 	s.person("fsck")
 	s.person("ui", "--no-open")
 	s.person("task --rename", "history")

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/pubkey"
@@ -40,6 +41,9 @@ type Header struct {
 	Tasks map[string]ledger.Hash `json:"tasks,omitempty"`
 	// Names holds the names that tasks were given in that clone, by their ids.
 	Names map[ledger.Hash]string `json:"names,omitempty"`
+	// Erased recognises the text that was erased in that clone, and ErasedDigests its redacted steps and entries.
+	Erased        []erasure.Mark `json:"erased,omitempty"`
+	ErasedDigests []ledger.Hash  `json:"erased_digests,omitempty"`
 }
 
 // A Line is any line after the header. It has an event and its bodies, a head, a session, or

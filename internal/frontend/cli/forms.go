@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/ops/distilling"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/evidence"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/query"
@@ -55,6 +56,7 @@ func Forms() []Form {
 		{Command: "once", Prints: effects.Attempt{}},
 		{Command: "pass", Prints: handoff.Handoff{}},
 		{Command: "redact", Prints: view.Entry{}},
+		{Command: "redact", With: "STRING", Prints: erasing.Erasure{}},
 		{Command: "reject", Prints: []view.Entry{}},
 		{Command: "relay", Prints: relaying.Relayed{}},
 		{Command: "restore", Prints: upkeep.Backup{}},

@@ -36,8 +36,8 @@ func (a *app) showCommand() *cobra.Command {
 type lookup func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error)
 
 // asList makes cmd print the entries that find returns, and gives it the flags that filter them.
-// ifEmpty is the message for when there are none.
-func (a *app) asList(cmd *cobra.Command, ifEmpty string, find lookup) {
+// ifEmpty is the message for when there are none, and more is what --all adds.
+func (a *app) asList(cmd *cobra.Command, ifEmpty, more string, find lookup) {
 	var f view.Filter
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		list, err := find(ctx, l, args, f)
@@ -47,14 +47,14 @@ func (a *app) asList(cmd *cobra.Command, ifEmpty string, find lookup) {
 		if len(list) == 0 {
 			hint := ""
 			if !f.All {
-				hint = " (--all adds withdrawn entries)"
+				hint = " (--all adds " + more + ")"
 			}
 			a.out.Say("%s%s", ifEmpty, hint)
 		}
 		return a.out.Print(list, render.List(list))
 	})
 	cmd.Flags().StringVar(&f.Kind, "kind", "", "only entries of this `KIND`")
-	cmd.Flags().BoolVar(&f.All, "all", false, "include withdrawn entries")
+	cmd.Flags().BoolVar(&f.All, "all", false, "include "+more)
 	cmd.Flags().IntVar(&f.Limit, "limit", 0, "at most `N` entries")
 }
 
@@ -68,7 +68,7 @@ func (a *app) logCommand() *cobra.Command {
   baton log --key /memories/db.md`,
 		Args: argCount(0, 0),
 	}
-	a.asList(cmd, "there are no such entries",
+	a.asList(cmd, "there are no such entries", "withdrawn entries",
 		func(ctx context.Context, l *txn.Ledger, _ []string, f view.Filter) ([]view.Entry, error) {
 			f.Key = key
 			return query.Log(ctx, l, f)
@@ -86,7 +86,7 @@ func (a *app) searchCommand() *cobra.Command {
   baton search --kind trail migration`,
 		Args: argCount(1, unlimited),
 	}
-	a.asList(cmd, "nothing matches; try other words",
+	a.asList(cmd, "nothing matches; try other words", "withdrawn entries, receipts, reasons and values",
 		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
 			return query.Search(ctx, l, strings.Join(args, " "), f)
 		})
@@ -100,7 +100,7 @@ func (a *app) whyCommand() *cobra.Command {
 		Example: "  baton why db/schema.sql",
 		Args:    argCount(1, 1),
 	}
-	a.asList(cmd, "nothing is recorded about that path; baton add --on PATH ties an entry to it",
+	a.asList(cmd, "nothing is recorded about that path; baton add --on PATH ties an entry to it", "withdrawn entries",
 		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
 			return query.Why(ctx, l, args[0], f)
 		})

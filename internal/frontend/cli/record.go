@@ -104,30 +104,3 @@ person wrote or approved, the entry stays in force until a person agrees.`,
 	})
 	return cmd
 }
-
-func (a *app) redactCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "redact ID",
-		Short: "Erase an entry's text, or a step of the trail, permanently",
-		Long: `Erase an entry's text, or a step of the trail, permanently. For a person only.
-
-The entry's links and history stay, and the same text cannot be added again.`,
-		Example: `  baton redact 5d21f8c3
-  baton redact t3.41`,
-		Args: argCount(1, 1),
-	}
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		e, err := entries.Redact(ctx, l, args[0])
-		if err != nil {
-			return err
-		}
-		if e.Status != "redacted" {
-			return exitError{exitRefused, fmt.Errorf(
-				"%s is not erased: only a person can redact; the request waits for them in baton review", e.Ref)}
-		}
-		a.out.Say("erased %s. If it held a secret, rotate it: the id can still confirm a guess of the text, "+
-			"and the agent's transcript, backups or hosts may keep copies", e.Ref)
-		return a.out.Print(e, "")
-	})
-	return cmd
-}

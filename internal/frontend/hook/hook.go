@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/hooks"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -167,6 +168,9 @@ func (c *call) logOf() (_ hooklog.Log, inLedger bool) {
 func (c *call) fault(err error) {
 	e := hooklog.Event{Time: time.Now(), Client: c.client, Event: c.event, Text: err.Error()}
 	log, inLedger := c.logOf()
+	if inLedger {
+		e.Text = erasing.Mask(string(log), e.Text)
+	}
 	if err := log.Fault(e); err != nil && inLedger {
 		_ = hooklog.User(os.Getenv).Fault(e)
 	}

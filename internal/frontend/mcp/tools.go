@@ -190,6 +190,9 @@ func challenged(e view.Entry, action string) bool {
 
 func search(ctx context.Context, l *txn.Ledger, in searchArgs) (string, error) {
 	found, err := query.Search(ctx, l, in.Query, view.Filter{Kind: in.Kind, All: in.All})
+	if len(found) == 0 && !in.All {
+		return "Nothing matches. With all, it also looks in withdrawn entries, receipts, reasons and values.", err
+	}
 	return cmp.Or(render.List(found), "Nothing matches."), err
 }
 

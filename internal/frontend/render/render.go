@@ -19,7 +19,11 @@ func List(entries []view.Entry) string {
 	var b strings.Builder
 	for _, e := range entries {
 		kind := cmp.Or(e.Step, e.Kind)
-		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)\n", e.Ref, kind, summary(e), strings.Join(tags(e), ", "))
+		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)", e.Ref, kind, summary(e), strings.Join(tags(e), ", "))
+		if e.Status == "rejected" && e.Reason != "" {
+			b.WriteString(": " + oneLine(e.Reason, 200))
+		}
+		b.WriteString("\n")
 	}
 	return b.String()
 }

@@ -139,7 +139,7 @@ func (tx *Tx) checkBodies(r *Report, events []ledger.Event, states map[ledger.Ha
 			switch {
 			case redacted && body != nil:
 				r.indexFault("entry %s: it is redacted, but its text is still stored", e.Entry.Short())
-			case body == nil && !redacted && !erased[e.Entry] && !e.Redone:
+			case body == nil && !redacted && !erased[e.Entry] && !e.Redone && !tx.wasDropped(hash):
 				r.recordFault("entry %s: the text of its %s event was removed", e.Entry.Short(), e.Op)
 			case body != nil && ledger.Sum(body) != hash:
 				r.recordFault("entry %s: the text of its %s event was changed", e.Entry.Short(), e.Op)
@@ -169,9 +169,9 @@ func (tx *Tx) checkIndexes(r *Report, events []ledger.Event, states map[ledger.H
 
 // entryAgrees finds the row of an entry if it has the given state, words and paths.
 const entryAgrees = `SELECT 1 FROM entries WHERE (` + stateColumns + `) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-	AND coalesce((SELECT words FROM entry_words WHERE rowid = n), '') = iif(live, ?12, '')
-	AND coalesce((SELECT words FROM withdrawn_words WHERE rowid = n), '') = iif(live, '', ?12)
-	AND NOT EXISTS (SELECT 1 FROM json_each(?) j
+	AND coalesce((SELECT words FROM entry_words WHERE rowid = n), '') = iif(?14, ?12, '')
+	AND coalesce((SELECT words FROM withdrawn_words WHERE rowid = n), '') = iif(?14, '', ?12)
+	AND NOT EXISTS (SELECT 1 FROM json_each(?13) j
 		WHERE NOT EXISTS (SELECT 1 FROM paths p WHERE p.path = j.value AND p.entry = n))`
 
 // checkEntries compares the indexes of entries and of keys with the fold. It returns how many paths should be indexed.
@@ -186,7 +186,12 @@ func (tx *Tx) checkEntries(r *Report, states map[ledger.Hash]ledger.State) (path
 		if key, ok := keyOf(states[id], entry); ok {
 			keys = append(keys, key)
 		}
-		args := append(stateRow(states[id]), entryWords(entry), encode(indexedPaths(entry)))
+		terms, err := tx.wordsOf(states[id], entry)
+		if err != nil {
+			return 0, err
+		}
+		amongLive := wordsTable(states[id].Status) == liveWords
+		args := append(stateRow(states[id]), terms, encode(indexedPaths(entry)), amongLive)
 		agrees, err := one[bool](tx, entryAgrees, args...)
 		if err != nil {
 			return 0, err

@@ -9,6 +9,7 @@ import (
 )
 
 // The full-text tables. Live entries have their own, so that a search need not pass over history.
+// Rejected ones are with them, since whoever looks a subject up should learn what was turned down.
 const (
 	liveWords      = "entry_words"
 	withdrawnWords = "withdrawn_words"
@@ -17,7 +18,7 @@ const (
 // wordsTable returns the table that has the words of the entries with a status, or "" if none does.
 func wordsTable(s ledger.Status) string {
 	switch {
-	case s.Live():
+	case s.Live(), s == ledger.Rejected:
 		return liveWords
 	case s == ledger.Redacted:
 		return ""
@@ -36,13 +37,56 @@ func (tx *Tx) indexText(n int64, s ledger.State) error {
 	to := wordsTable(s.Status)
 	switch {
 	case from == to:
-		return nil
 	case from == "":
-		return tx.addText(n, s.ID, to)
+		err = tx.addText(n, s.ID, to)
 	case to == "":
 		return tx.removeText(n, from)
+	default:
+		err = tx.moveWords(n, from, to)
 	}
-	return tx.moveWords(n, from, to)
+	mayHaveBeenRejected := from == liveWords && s.Kind.IsAuthored()
+	if err != nil || s.Status != ledger.Rejected && !mayHaveBeenRejected {
+		return err
+	}
+	return tx.updateWords(n, s, to)
+}
+
+// updateWords adds the words of the reason for a rejection, or takes them out again.
+func (tx *Tx) updateWords(n int64, s ledger.State, table string) error {
+	entry, _, err := tx.entry(s.ID)
+	if err != nil {
+		return err
+	}
+	terms, err := tx.wordsOf(s, entry)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE `+table+` SET words = ?1 WHERE rowid = ?2 AND words != ?1`, terms, n)
+}
+
+// wordsOf is [entryWords], with those of the reason if the entry is rejected.
+func (tx *Tx) wordsOf(s ledger.State, e ledger.Entry) (string, error) {
+	if s.Status != ledger.Rejected || e.Text == "" {
+		return entryWords(e), nil
+	}
+	reason, err := tx.Reason(s.Reason)
+	return entryWords(e) + " " + words.Index(reason), err
+}
+
+// reindexRejected indexes the words of the rejected entries anew.
+func (tx *Tx) reindexRejected() error {
+	rejected, err := tx.Records(Query{Kinds: ledger.Authored(), Status: ledger.Rejected})
+	if err != nil {
+		return err
+	}
+	states := map[ledger.Hash]ledger.State{}
+	for _, r := range rejected {
+		states[r.ID] = r.State
+	}
+	if err := tx.putStates(states); err != nil { // a damaged index must not keep the store from opening
+		return tx.Reindex()
+	}
+	return nil
 }
 
 func (tx *Tx) addText(n int64, id ledger.Hash, table string) error {

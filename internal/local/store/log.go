@@ -70,7 +70,7 @@ func (tx *Tx) AppendSigned(events []ledger.Event, sign SignFunc, bodies ...[]byt
 		}
 		tx.db.Witness[head.Log] = head
 	}
-	if err := tx.index(events, bodies); err != nil {
+	if err := tx.indexWithoutErased(events, bodies); err != nil {
 		return nil, err
 	}
 	if listsReviewers {
@@ -106,7 +106,7 @@ func (tx *Tx) Merge(events []ledger.Event, bodies ...[]byte) error {
 			changesRules = true
 		}
 	}
-	if err := tx.index(events, bodies); err != nil {
+	if err := tx.indexWithoutErased(events, bodies); err != nil {
 		return err
 	}
 	if changesRules {

@@ -16,7 +16,14 @@ type Run struct {
 
 // AddRun records that a receipt was made here, with the pieces of its manifest.
 func (tx *Tx) AddRun(r Run, pieces [][]byte) error {
+	erased, err := tx.ErasedStrings()
+	if err != nil {
+		return err
+	}
 	for _, piece := range pieces {
+		if erased.Holds(string(piece)) { // in the name of a file; it counts as pruned
+			continue
+		}
 		if err := tx.exec(`INSERT OR IGNORE INTO manifests VALUES (?, ?)`, ledger.Sum(piece), piece); err != nil {
 			return err
 		}

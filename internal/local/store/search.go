@@ -28,6 +28,11 @@ type Search struct {
 	Among    Query // the entries to find; with no kinds, none
 	Trail    bool  // find steps of the trail
 	Limit    int
+	// Rejected finds rejected entries too, even if Among is for live ones.
+	Rejected bool
+	// Thorough also looks in all text that no index has: receipts, values, reasons, results, and every member
+	// of a step. It reads the whole store.
+	Thorough bool
 }
 
 // Found is the answer to a [Search].
@@ -48,7 +53,12 @@ func (tx *Tx) Search(s Search) (Found, error) {
 	var found Found
 	scores := map[document]float64{}
 	var phrases []string
-	for _, term := range words.Query(s.Question) {
+	terms := words.Query(s.Question)
+	scanned, err := tx.scan(s, terms)
+	if err != nil {
+		return found, err
+	}
+	for i, term := range terms {
 		phrase := `"` + term.Text + `"`
 		if term.Prefix {
 			phrase += "*"
@@ -57,6 +67,7 @@ func (tx *Tx) Search(s Search) (Found, error) {
 		if err != nil {
 			return found, err
 		}
+		docs, bounded = union(docs, scanned[i]), bounded || len(scanned[i]) >= candidates
 		if len(docs) > 0 {
 			phrases = append(phrases, phrase)
 			found.Bounded = found.Bounded || bounded
@@ -91,7 +102,7 @@ func (tx *Tx) Search(s Search) (Found, error) {
 
 // matches returns the newest documents that match a full-text query, and whether there may be older ones.
 func (tx *Tx) matches(s Search, match string) (docs []document, bounded bool, err error) {
-	filter, args := s.Among.wordsFilter()
+	filter, args := s.wordsFilter()
 	for _, table := range s.Among.wordsTables() {
 		query := `SELECT w.rowid FROM ` + table + ` w ` + filter + ` ` + table + ` MATCH ?
 			ORDER BY w.rowid DESC LIMIT ?`
@@ -121,12 +132,14 @@ func (q Query) wordsTables() []string {
 	return []string{liveWords, withdrawnWords}
 }
 
-// wordsFilter returns the SQL that limits a full-text table, called w, to the entries that q selects. It ends
+// wordsFilter returns the SQL that limits a full-text table, called w, to the entries that s is for. It ends
 // in WHERE or AND, for the caller to add a condition. Most searches are among all entries that
 // have words, and so need no join.
-func (q Query) wordsFilter() (string, []any) {
+func (s Search) wordsFilter() (string, []any) {
+	q := s.Among
+	q.Live = q.Live && !s.Rejected // [liveWords] has just those two
 	where, args := q.where()
-	onlyByKind, _ := Query{Kinds: q.Kinds, Live: q.Live}.where()
+	onlyByKind, _ := Query{Kinds: q.Kinds}.where()
 	omitsAKind := slices.ContainsFunc(Searchable(), func(k ledger.Kind) bool { return !slices.Contains(q.Kinds, k) })
 	if where == onlyByKind && !omitsAKind {
 		return `WHERE`, nil
@@ -134,7 +147,7 @@ func (q Query) wordsFilter() (string, []any) {
 	return `CROSS JOIN entries NOT INDEXED ON n = w.rowid WHERE ` + where + ` AND`, args
 }
 
-// Searchable returns the kinds of entry that a search can find.
+// Searchable returns the kinds of entry that have words in an index.
 func Searchable() []ledger.Kind {
 	return append(slices.Clip(ledger.Authored()), ledger.Effect, ledger.Value)
 }

@@ -96,9 +96,13 @@ func (tx *Tx) sessions(where string, args ...any) ([]StoredSession, error) {
 // Bind makes a session, which is added if it is new, work on a task.
 func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
 	s.Cursors = nil // they say how much of the transcript is stored, and no step is stored here
+	data, err := tx.storedSession(s)
+	if err != nil {
+		return err
+	}
 	return tx.exec(`INSERT INTO sessions (key, client, task, seen, data) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (key) DO UPDATE SET task = excluded.task, seen = max(seen, excluded.seen)`,
-		s.Key(), s.Client, task, at.UnixMilli(), encode(s.Redacted()))
+		s.Key(), s.Client, task, at.UnixMilli(), data)
 }
 
 // CurrentTask returns the task last worked on in a worktree and branch, or "".

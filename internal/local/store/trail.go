@@ -24,7 +24,11 @@ func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int
 		ON CONFLICT (key) DO UPDATE SET seen = max(seen, excluded.seen), revision = revision + 1, data = excluded.data
 		WHERE revision = ? RETURNING n`
 	seen := max(0, s.Last.UnixMilli())
-	n, err = one[int64](tx, upsert, s.Key(), s.Client, seen, encode(s.Redacted()), s.Revision)
+	data, err := tx.storedSession(s.Session)
+	if err != nil {
+		return 0, err
+	}
+	n, err = one[int64](tx, upsert, s.Key(), s.Client, seen, data, s.Revision)
 	if err != nil {
 		return 0, err
 	}
@@ -49,6 +53,10 @@ func (tx *Tx) deleteSteps(where string, args ...any) error {
 // putSteps stores all the steps first, and then indexes all their words. Any other write between two
 // writes to the full-text index makes SQLite flush it, which would be most of what a long session costs.
 func (tx *Tx) putSteps(session int64, steps ...trail.Step) error {
+	steps, err := tx.WithoutErased(steps)
+	if err != nil {
+		return err
+	}
 	terms := make([]string, len(steps))
 	var splitting sync.WaitGroup
 	defer splitting.Wait()
@@ -150,29 +158,8 @@ func digestOf(s trail.Step) ledger.Hash {
 
 // WasErased returns a test for a step that says just what an erased one did.
 func (tx *Tx) WasErased() (func(trail.Step) bool, error) {
-	digests, err := column[ledger.Hash](tx, `SELECT digest FROM erased`)
+	digests, err := tx.ErasedDigests()
 	return func(s trail.Step) bool { return len(digests) > 0 && slices.Contains(digests, digestOf(s)) }, err
-}
-
-// EraseFromTrail erases every copy of texts from the trail, which may have seen
-// the command that recorded them. With no texts it only finishes an erasure
-// that was cut short, by clearing the journal.
-func (tx *Tx) EraseFromTrail(texts []string) error {
-	tx.db.MarkErased()
-	for _, t := range texts {
-		quoted := encode(t)
-		escaped := quoted[1 : len(quoted)-1] // as it stands inside the JSON of a step
-		steps, err := tx.storedSteps(`instr(steps.data, ?)`, escaped)
-		if err != nil {
-			return err
-		}
-		for _, s := range steps {
-			if err := tx.rewriteStep(s.sessionN, s.Without(texts)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // rewriteStep also moves the session's revision on, so that a reader who still

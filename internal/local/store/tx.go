@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store/database"
 )
@@ -20,6 +21,10 @@ type Tx struct {
 	cached map[int64]*ledger.Record
 	// rejections is nil, or what [Tx.RejectedLike] has read since the last write.
 	rejections []rejection
+	// erased is what [Tx.Erased] returns, if erasedRead, and keptOut is what [Tx.KeptOut] does.
+	erased     *erasure.Set
+	erasedRead bool
+	keptOut    int
 }
 
 // forget drops what was read before a write.
@@ -38,6 +43,7 @@ func withTx(fn func(*Tx) error) func(*database.Tx) error {
 // Try calls fn. If that fails, what it did is undone and the transaction can go on.
 func (tx *Tx) Try(fn func(*Tx) error) error {
 	defer tx.forget()
+	defer func() { tx.erasedRead = false }()
 	return tx.db.Try(func() error { return fn(tx) })
 }
 

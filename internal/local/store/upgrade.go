@@ -35,6 +35,9 @@ func (tx *Tx) adoptFormat2() error {
 	if err != nil {
 		return err
 	}
+	if err := tx.reindexRejected(); err != nil {
+		return err
+	}
 	return tx.exec(`UPDATE logs SET role = NULL WHERE role = 'shared'`)
 }
 

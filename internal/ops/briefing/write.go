@@ -73,12 +73,16 @@ func Write(tx *txn.Tx, req Request) (Brief, error) {
 	}
 	in.Title = headingOf(tx, req, name, in)
 	out := brief.Write(in)
+	erased, err := tx.Store.ErasedStrings() // git's names, and words added to a handoff, have not passed the store
+	if err != nil {
+		return Brief{}, err
+	}
 	return Brief{
-		Text:       out.Text,
+		Text:       erased.Mask(out.Text),
 		Tokens:     out.Tokens,
 		OverBudget: out.Over,
 		Task:       name,
-		Heading:    in.Title,
+		Heading:    erased.Mask(in.Title),
 		Weaknesses: out.Weaknesses,
 		Gist:       out.Gist,
 	}, nil

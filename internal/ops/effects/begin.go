@@ -114,6 +114,13 @@ func begin(tx *txn.Tx, attempt ledger.Entry, in Intent, locked bool) (ledger.Rec
 		return last, ledger.Refusedf("the effect %s failed %s, and may have half happened; "+
 			"check that, then try again with --retry, or retry in a program", key, ago)
 	}
+	if err := tx.RefuseErased("key", attempt.Key); err != nil {
+		return ledger.Record{}, err
+	}
+	attempt, err = tx.WithoutErased(attempt)
+	if err != nil {
+		return ledger.Record{}, err
+	}
 	if attempt.Target != "" && !in.Again && last.Entry.Target != attempt.Target {
 		if err := checkTarget(tx, attempt); err != nil {
 			return ledger.Record{}, err

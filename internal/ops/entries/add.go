@@ -120,6 +120,10 @@ func (a *AddChange) Apply(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
+	addition.Entry, err = WithoutErased(tx, addition.Entry)
+	if err != nil {
+		return err
+	}
 	addition.Reopen = a.Reopen
 	addition.Restate = true
 	addition.Fresh = true

@@ -2,10 +2,15 @@ package entries
 
 import (
 	"context"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/core/distill"
+	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/syncer"
@@ -14,8 +19,9 @@ import (
 )
 
 // Redact erases the text of an entry for good, with the reasons given about it
-// and its copies in the trail; or it erases one step of the trail. From an
-// agent, a request to erase an entry becomes a [view.Challenge].
+// and its copies in the trail; or it erases one step of the trail, and its text from the others.
+// Steps that come later lose those texts too. From an agent,
+// a request to erase an entry becomes a [view.Challenge].
 //
 // Whoever guesses the text can still confirm it by the id, and copies may exist
 // elsewhere, so a secret must also be rotated.
@@ -24,6 +30,14 @@ func Redact(ctx context.Context, l *txn.Ledger, id string) (view.Entry, error) {
 		return redactStep(ctx, l, session, seq)
 	}
 	return judgeOne(ctx, l, id, "", ledger.OpRedact)
+}
+
+// LooksLikeID reports whether s has the form of the id of an entry, a step or a session.
+func LooksLikeID(s string) bool {
+	s = strings.ToLower(strings.TrimSpace(s))
+	_, _, isStep := store.ParseStepRef(s)
+	_, _, isSession := store.ParseSessionRef(s)
+	return isStep || isSession || ledger.IsHex(strings.TrimPrefix(s, "baton:"))
 }
 
 func redactStep(ctx context.Context, l *txn.Ledger, session int64, seq int) (e view.Entry, err error) {
@@ -46,9 +60,36 @@ func redactStep(ctx context.Context, l *txn.Ledger, session int64, seq int) (e v
 			return err
 		}
 		e = view.StepEntry(erased, client)
-		return nil
+		return eraseSaid(tx, step)
 	})
 	return e, err
+}
+
+// eraseSaid erases what a redacted step said from the other steps, and tells a person what else has it.
+func eraseSaid(tx *txn.Tx, step trail.Step) error {
+	said := erasure.Distinct(step.Said())
+	if step.Text != "" && !slices.Contains(said, step.Text) {
+		tx.Note("its text is too short or ordinary to be erased from other steps")
+	}
+	var marks []erasure.Mark
+	for _, t := range said {
+		marks = append(marks, erasure.NewMark(t, "", false)) // only to look with, so they need no salt
+	}
+	steps, _, err := tx.Store.StepsHolding(erasure.NewSet(marks))
+	if err != nil {
+		return err
+	}
+	if len(steps) > 0 {
+		tx.Note("its text is also erased from %s", text.Count(len(steps), "other step"))
+	}
+	records, err := tx.Store.EntriesHolding(erasure.NewSet(marks))
+	if err != nil {
+		return err
+	}
+	for _, r := range records {
+		tx.Note("the %s %s has the same text; to erase that too: baton redact %[2]s", r.Kind, r.Ref)
+	}
+	return tx.Store.EraseFromTrail(said)
 }
 
 // noteEntriesQuoting tells the person which entries quote a step that is being erased.
@@ -71,7 +112,7 @@ func noteEntriesQuoting(tx *txn.Tx, step trail.Step) error {
 // eraseCopies erases an entry's text from the trail, if it is now redacted.
 func eraseCopies(tx *txn.Tx, before ledger.Record) error {
 	after, _, err := tx.Store.Record(before.ID)
-	if err != nil || after.Status != ledger.Redacted {
+	if err != nil || after.Status != ledger.Redacted || tx.ErasingString { // then the rest of its text is no secret
 		return err
 	}
 	receipts, err := tx.Store.Lookup(after.Evidence...)
@@ -92,25 +133,28 @@ func eraseCopies(tx *txn.Tx, before ledger.Record) error {
 		return err
 	}
 	quoted := distill.Originals(step, before.Entry.Quote)
-	return tx.Store.EraseFromTrail(append(quoted, before.Entry.DistinctTexts()...))
+	texts := slices.Concat(quoted, before.Entry.DistinctTexts())
+	if run := before.Entry.Run; run != nil {
+		texts = append(texts, strings.TrimSpace(run.Output))
+	}
+	if tx.Host != nil { // it has no trail, and marks in one replica's cache would set that apart from the others
+		texts = nil
+	}
+	return tx.Store.EraseFromTrail(texts)
 }
 
-// ingestAuthors saves the trail of the sessions that wrote the entries which are
-// about to be erased. Text still unread in a transcript would come back later.
-func ingestAuthors(ctx context.Context, l *txn.Ledger, ids []string, verdict ledger.Op) {
-	if !l.Actor.Person { // an agent's verdict erases nothing
-		return
+// WithoutErased returns an entry, whose scope is settled, without erased text. It refuses one that says nothing
+// else. An entry that the ledger has stays as it is, so that adding it again still finds it.
+func WithoutErased(tx *txn.Tx, e ledger.Entry) (ledger.Entry, error) {
+	masked, err := tx.WithoutErased(e)
+	if err != nil || reflect.DeepEqual(masked, e) {
+		return e, err
 	}
-	var records []ledger.Record
-	_ = l.Read(ctx, func(tx *txn.Tx) (err error) { // the write will meet the same error
-		records, err = view.ResolveAll(tx, view.BareIDs(ids))
-		return err
-	})
-	asksToRedact := func(c ledger.Challenge) bool { return c.Op == ledger.OpRedact }
-	for _, r := range records {
-		approvesRedaction := verdict == ledger.OpApprove && slices.ContainsFunc(r.Challenges, asksToRedact)
-		if verdict == ledger.OpRedact || approvesRedaction {
-			l.IngestSessionOf(ctx, r.Actor)
-		}
+	if _, known, err := tx.Store.Record(e.ID()); err != nil || known {
+		return e, err
 	}
+	if masked.Text == secret.Marker {
+		return e, ledger.Refusedf("this text was redacted and cannot be added again")
+	}
+	return masked, nil
 }

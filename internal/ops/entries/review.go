@@ -34,7 +34,6 @@ func judge(ctx context.Context, l *txn.Ledger, ids []string, why string, verdict
 	if err != nil {
 		return nil, err
 	}
-	ingestAuthors(ctx, l, ids, verdict)
 	var judged []view.Entry
 	change := &JudgeChange{Verdict: verdict, IDs: ids, Why: why}
 	_, err = l.Submit(ctx, l.WriteExisting, change, func(tx *txn.Tx) error {

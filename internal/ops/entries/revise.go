@@ -57,6 +57,10 @@ func revise(tx *txn.Tx, r ledger.Record, c view.Content) (ledger.Hash, error) {
 	if err != nil {
 		return "", err
 	}
+	entry, err = WithoutErased(tx, entry)
+	if err != nil {
+		return "", err
+	}
 	if reflect.DeepEqual(view.ContentOf(ledger.Record{State: r.State, Entry: entry}), view.ContentOf(r)) {
 		return r.ID, nil
 	}

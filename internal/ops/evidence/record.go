@@ -135,6 +135,11 @@ func AddReceipt(tx *txn.Tx, e ledger.Entry) (ledger.Record, error) {
 	if err != nil {
 		return ledger.Record{}, err
 	}
+	erased, err := tx.Store.Erased()
+	if err != nil {
+		return ledger.Record{}, err
+	}
+	e = e.Masked(erased.Mask)
 	_, known, err := tx.Store.Record(e.ID())
 	if err != nil {
 		return ledger.Record{}, err

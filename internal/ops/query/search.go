@@ -36,8 +36,9 @@ func Log(ctx context.Context, l *txn.Ledger, f view.Filter) (list []view.Entry, 
 
 // Search returns the entries and the steps of the trail that best answer a
 // question in any words and script, 20 by default. The kind "trail" keeps it to
-// the trail, and [txn.Options.Task] narrows the entries as for [Log]. What it
-// could not rank or return goes to [txn.Options.Notify].
+// the trail, and [txn.Options.Task] narrows the entries as for [Log]. It finds
+// rejected entries too, and with [view.Filter.All] looks in all text that is stored. What it could
+// not rank or return goes to [txn.Options.Notify].
 func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) (list []view.Entry, err error) {
 	if strings.TrimSpace(question) == "" {
 		return nil, ledger.Invalidf("there is nothing to search for; give some words")
@@ -76,7 +77,8 @@ func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) 
 // searchFor turns a question and a filter into the store's search. Steps have no status or
 // authority, so a filter on those, or on a kind of entry, leaves the trail out.
 func searchFor(tx *txn.Tx, question string, f view.Filter) (store.Search, error) {
-	search := store.Search{Question: question, Limit: 20}
+	search := store.Search{Question: question, Limit: 20, Rejected: true}
+	search.Thorough = f.All || f.Kind == string(ledger.Receipt)
 	if f.Limit > 0 {
 		search.Limit = f.Limit
 	}
@@ -88,7 +90,10 @@ func searchFor(tx *txn.Tx, question string, f view.Filter) (store.Search, error)
 	if err != nil {
 		return store.Search{}, err
 	}
-	if f.Kind == "" {
+	switch {
+	case f.Kind == "" && f.All:
+		among.Kinds = append(ledger.Authored(), ledger.Made()...)
+	case f.Kind == "":
 		among.Kinds = store.Searchable()
 	}
 	search.Among = among

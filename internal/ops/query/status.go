@@ -61,7 +61,11 @@ func (s *Status) addSession(tx *txn.Tx, task ledger.Hash) error {
 	session, steps := loaded.Session, loaded.Steps
 	if loaded.Behind { // there is too much to read, and the end is what counts here
 		preview := agent.Peek(session)
-		session, steps = preview.Session, preview.Steps
+		session = preview.Session
+		steps, err = tx.Store.WithoutErased(preview.Steps)
+		if err != nil {
+			return err
+		}
 	}
 	hooks, err := view.HookKeyOf(chosen, "").Load(tx)
 	s.Session = new(source.Describe(session, steps))

@@ -107,7 +107,13 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 			})
 		}
 	}
-	if err := l.Read(ctx, func(tx *txn.Tx) error { return markContinued(tx, list) }); err != nil {
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		if err := hideErased(tx, list); err != nil {
+			return err
+		}
+		return markContinued(tx, list)
+	})
+	if err != nil {
 		return nil, err
 	}
 	list = slices.DeleteFunc(list, func(c Candidate) bool { return !keep(c.Agent) || c.relation == place.Aside })
@@ -120,6 +126,19 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 			agent.Title(s.Client), text.Line(s.Dir), s.ID)
 	}
 	return list, nil
+}
+
+// hideErased describes each candidate without the erased text that its transcript still has.
+func hideErased(tx *txn.Tx, list []Candidate) error {
+	for i, c := range list {
+		steps, err := tx.Store.WithoutErased(c.Preview.Steps)
+		if err != nil {
+			return err
+		}
+		list[i].Preview.Steps = steps
+		list[i].Session = Describe(c.Preview.Session, steps)
+	}
+	return nil
 }
 
 func placesOf(ctx context.Context, l *txn.Ledger) (places *place.Map, err error) {

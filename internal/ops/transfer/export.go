@@ -98,6 +98,9 @@ func exportInFormat(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Exp
 	if err := x.readWorktree(ctx, l); err != nil {
 		return Export{}, err
 	}
+	if err := x.refuseErased(ctx, l); err != nil {
+		return Export{}, err
+	}
 	build := x.pack
 	if x.Export.Format == "envelope" {
 		build = x.packAndSeal
@@ -106,6 +109,26 @@ func exportInFormat(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Exp
 		return Export{}, err
 	}
 	return x.Export, nil
+}
+
+// refuseErased refuses a patch that holds a string which a person has erased.
+func (x *export) refuseErased(ctx context.Context, l *txn.Ledger) error {
+	if !x.Patch {
+		return nil
+	}
+	return l.Read(ctx, func(tx *txn.Tx) error {
+		erased, err := tx.Store.ErasedStrings()
+		if err != nil {
+			return err
+		}
+		for _, path := range slices.Sorted(maps.Keys(x.patched)) {
+			if erased.Holds(path, x.patched[path]) {
+				return ledger.Refusedf("the changes to %s hold a string that was erased, or lie next to one; "+
+					"take it out or have git ignore the file, or export without --patch", erased.Mask(path))
+			}
+		}
+		return nil
+	})
 }
 
 // validate checks the options, and sets the result's format to its standard name.

@@ -77,6 +77,11 @@ func (c *bridgeImport) take(i int, it bridgeItem) error {
 	if !e.Kind.IsAuthored() || e.Quote != "" {
 		return ledger.Invalidf("a %s cannot be imported", e.Kind)
 	}
+	erased, err := c.Store.ErasedStrings()
+	if err != nil {
+		return err
+	}
+	e = e.Masked(erased.Mask)
 	old, known, err := c.recordOf(e)
 	if err != nil {
 		return err

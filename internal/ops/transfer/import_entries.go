@@ -61,6 +61,14 @@ func (c *EntriesChange) add(tx *txn.Tx, line entries.AddChange, fresh map[ledger
 	if err != nil {
 		return err
 	}
+	a.Entry, err = entries.WithoutErased(tx, a.Entry)
+	if errors.Is(err, ledger.ErrRefused) {
+		c.result.Withdrawn++
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	id := a.Entry.ID()
 	old, exists, err := tx.Store.Record(id)
 	if err != nil {

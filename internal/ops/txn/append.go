@@ -39,6 +39,11 @@ func (tx *Tx) AppendReason(events []ledger.Event, why ledger.Reason) error {
 	if len(events) == 0 {
 		return nil
 	}
+	mask, err := tx.Mask()
+	if err != nil {
+		return err
+	}
+	why = why.Masked(mask)
 	given := why != ledger.Reason{}
 	why.Entry = events[0].Entry
 	body := why.Body()

@@ -45,6 +45,11 @@ func (l *Ledger) queue(ctx context.Context, c Change, report func(*Tx) error, de
 		if err != nil {
 			return err
 		}
+		erased, err := tx.Store.ErasedStrings()
+		if err != nil {
+			return err
+		}
+		data = erased.MaskJSON(data)
 		if l.Tree.Tracks(ctx, spool.Folder) {
 			return fmt.Errorf("%w; nothing can be queued either, because git tracks %s", denied, spool.Folder)
 		}

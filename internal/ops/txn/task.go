@@ -202,6 +202,9 @@ func (tx *Tx) addTask(name string) (ledger.Hash, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := tx.RefuseErased("task's name", name); err != nil {
+		return "", err
+	}
 	e := ledger.Entry{Kind: ledger.Task, Scope: ledger.Project, Text: name, Nonce: tx.Nonce()}
 	private := tx.Host == nil
 	return e.ID(), tx.Append([]ledger.Event{e.Add(private)}, "", e.Body())

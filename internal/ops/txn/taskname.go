@@ -32,7 +32,7 @@ func ParseTaskName(given string) (string, error) {
 // words, which may be private or may later be redacted.
 func (tx *Tx) NewTaskName(branch string) (string, error) {
 	base := branch
-	needsTag := !worktree.MayBeTopic(branch)
+	needsTag := !worktree.MayBeTopic(branch) || tx.RefuseErased("branch", branch) != nil
 	if needsTag {
 		base = tx.ProjectName()
 	}
@@ -127,6 +127,9 @@ func (tx *Tx) NameOf(task ledger.Record) (string, error) {
 
 // Rename gives a task another name in this clone. It refuses the name of another task.
 func (tx *Tx) Rename(task ledger.Hash, name string) error {
+	if err := tx.RefuseErased("name", name); err != nil {
+		return err
+	}
 	other, err := tx.findTask(name)
 	if err != nil {
 		return err

@@ -299,7 +299,8 @@ func (tx *Tx) glimpse(s trail.Session) (trail.Session, []trail.Step, error) {
 		s = tx.TranscriptOf(s)
 	}
 	preview := agent.Peek(s)
-	return preview.Session, preview.Steps, nil
+	steps, err := tx.Store.WithoutErased(preview.Steps)
+	return preview.Session, steps, err
 }
 
 // someSteps returns the latest stored steps of a session, and the first of its turns.

@@ -114,6 +114,13 @@ func (tx *Tx) readTranscript(s *Session) error {
 		return err
 	}
 	read.EraseCopies(wasErased)
+	erased, err := tx.Store.Erased()
+	if err != nil {
+		return err
+	}
+	if erased != nil {
+		read.Mask(erased.Mask)
+	}
 	if len(saved) > 0 && (read.Rewrite.Restarted || rereading != nil) {
 		if rereading == nil {
 			saved, err = tx.allSteps(s)

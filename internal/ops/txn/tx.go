@@ -28,6 +28,8 @@ type Tx struct {
 	RequestID string
 	// Notes are the remarks that go to [Options.Notify] if the transaction succeeds.
 	Notes []string
+	// ErasingString says that entries are being redacted only for a string that they hold.
+	ErasingString bool
 
 	// The rest is what the transaction has worked out so far, so that nothing is worked out twice.
 
@@ -159,6 +161,7 @@ func (l *Ledger) Transact(ctx context.Context, in storeTransaction, fn func(*Tx)
 	if err != nil {
 		return err
 	}
+	tx.noteKeptOut()
 	for _, note := range tx.Notes {
 		l.Notify("%s", note)
 	}

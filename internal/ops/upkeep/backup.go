@@ -70,15 +70,10 @@ func WriteBackup(ctx context.Context, l *txn.Ledger, w io.Writer, opts BackupOpt
 		}
 		b.Signer = key.Public().Fingerprint()
 		b.Key = len(lock) > 0
-		tasks, err := tx.Store.CurrentTasks(l.Tree.Root)
+		header, err := headerOf(tx)
 		if err != nil {
 			return err
 		}
-		names, err := tx.GivenNames()
-		if err != nil {
-			return err
-		}
-		header := backup.Header{Time: tx.Now.UTC(), Tasks: tasks, Names: names}
 		return backup.Write(w, header, key, lock, func(put func(backup.Line) error) error {
 			if err := b.putEvents(tx, total, put); err != nil {
 				return err
@@ -90,6 +85,26 @@ func WriteBackup(ctx context.Context, l *txn.Ledger, w io.Writer, opts BackupOpt
 		})
 	})
 	return b, err
+}
+
+// headerOf returns what a backup says of the clone, besides its events and its trail.
+func headerOf(tx *txn.Tx) (h backup.Header, err error) {
+	h.Time = tx.Now.UTC()
+	h.Tasks, err = tx.Store.CurrentTasks(tx.Tree.Root)
+	if err != nil {
+		return h, err
+	}
+	h.Names, err = tx.GivenNames()
+	if err != nil {
+		return h, err
+	}
+	erased, err := tx.Store.Erased()
+	if err != nil {
+		return h, err
+	}
+	h.Erased = erased.Marks()
+	h.ErasedDigests, err = tx.Store.ErasedDigests()
+	return h, err
 }
 
 // putEvents writes and counts every event. Total is their number, for reporting progress.

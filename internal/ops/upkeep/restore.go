@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -55,7 +56,7 @@ func Restore(ctx context.Context, l *txn.Ledger, in io.Reader, opts RestoreOptio
 			l.Notify("the backup's key was not restored: %v", err)
 		}
 	}
-	return r.result, nil
+	return r.result, erasing.FromFiles(ctx, l)
 }
 
 func openBackup(l *txn.Ledger, in io.Reader, opts RestoreOptions) (*backup.Reader, error) {
@@ -120,6 +121,12 @@ func (r *restorer) run(tx *txn.Tx) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := tx.Store.AddMarks(r.file.Erased); err != nil {
+		return err
+	}
+	if err := tx.Store.AddErasedDigests(r.file.ErasedDigests); err != nil {
+		return err
+	}
 	if err := r.mergeFile(); err != nil {
 		return err
 	}
@@ -133,6 +140,9 @@ func (r *restorer) run(tx *txn.Tx) (err error) {
 		if err := tx.Store.EraseFromTrail(r.erased); err != nil {
 			return err
 		}
+	}
+	if err := erasing.FromStore(tx); err != nil { // this clone may hold what the backup's had erased
+		return err
 	}
 	after, err := tx.Store.Events()
 	r.result.Events = after - r.eventsBefore

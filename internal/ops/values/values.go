@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
@@ -188,8 +190,29 @@ func addVersions(tx *txn.Tx, versions ...ledger.Entry) error {
 	events := make([]ledger.Event, len(versions))
 	bodies := make([][]byte, len(versions))
 	for i, e := range versions {
+		e, err := withoutErased(tx, e)
+		if err != nil {
+			return err
+		}
 		events[i] = e.Add(private)
 		bodies[i] = e.Body()
 	}
 	return tx.Append(events, "", bodies...)
+}
+
+// withoutErased takes the erased strings out of a version. It refuses JSON that would no longer be valid.
+func withoutErased(tx *txn.Tx, version ledger.Entry) (ledger.Entry, error) {
+	erased, err := tx.Store.ErasedStrings()
+	if err != nil || erased == nil {
+		return version, err
+	}
+	if err := tx.RefuseErased("key", version.Text); err != nil {
+		return version, err
+	}
+	masked := version.Masked(erased.Mask)
+	if jsontext.Value(version.Value).IsValid() && !jsontext.Value(masked.Value).IsValid() {
+		return version, ledger.Refusedf("the value of %q would not be JSON without an erased string; take that out",
+			version.Text)
+	}
+	return masked, nil
 }

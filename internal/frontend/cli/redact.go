@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/console"
+	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/erasing"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+func (a *app) redactCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "redact [ID | STRING]",
+		Short: "Erase a string, an entry's text or a step of the trail, permanently",
+		Long: `Erase a string, an entry's text or a step of the trail, permanently. For a
+person only.
+
+With no argument it asks for a string, which keeps that out of your shell's
+history. The string is erased from all of this clone, and is never stored
+again. An entry that holds it is erased whole, so baton asks first.
+
+An entry's links and history stay. Its text, or a step's, is also erased from
+all other steps, and from those to come.`,
+		Example: `  baton redact
+  baton redact 5d21f8c3
+  baton redact t3.41`,
+		Args: argCount(0, 1),
+	}
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if len(args) == 1 && entries.LooksLikeID(args[0]) {
+			return a.redactID(ctx, l, args[0])
+		}
+		return a.redactString(ctx, l, args)
+	})
+	return cmd
+}
+
+func (a *app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
+	e, err := entries.Redact(ctx, l, id)
+	if err != nil {
+		return err
+	}
+	if e.Status != "redacted" {
+		return exitError{exitRefused, fmt.Errorf(
+			"%s is not erased: only a person can redact; the request waits for them in baton review", e.Ref)}
+	}
+	a.out.Say("erased %s. If it held a secret, rotate it: the id can still confirm a guess of the text, "+
+		"and the agent's transcript, backups or hosts may keep copies", e.Ref)
+	a.out.Say("to erase the secret itself, in whatever words it stands, run baton redact with no id")
+	return a.out.Print(e, "")
+}
+
+func (a *app) redactString(ctx context.Context, l *txn.Ledger, args []string) error {
+	s, err := stringToErase(l, args)
+	if err != nil {
+		return err
+	}
+	erased, err := erasing.Erase(ctx, l, s, func(e erasing.Erasure) (bool, error) {
+		fmt.Fprint(os.Stderr, render.Erasure(e))
+		if !e.Surprising() {
+			return true, nil
+		}
+		return console.Confirm("Erase it for good? [y]es [n]o ")
+	})
+	if err != nil {
+		return err
+	}
+	a.out.Say("erased the string from %s and %s. Rotate the secret: "+
+		"the agent's transcript, earlier backups and other clones may keep copies",
+		text.Count(len(erased.Entries), "entry"), text.Count(len(erased.Steps), "step"))
+	if len(erased.Entries) > 0 {
+		a.out.Say("if the ledger is shared, run baton sync to erase those entries there too")
+	}
+	return a.out.Print(erased, "")
+}
+
+func stringToErase(l *txn.Ledger, args []string) (string, error) {
+	if len(args) == 1 {
+		return args[0], nil
+	}
+	if err := erasing.CheckCaller(l); err != nil {
+		return "", err
+	}
+	return console.ReadSecret("The string to erase (it is not shown): ")
+}
