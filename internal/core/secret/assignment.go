@@ -22,6 +22,7 @@ func (sc *scanner) assignment(i int) {
 	}
 	b := nameBefore(s, i)
 	if b.kind == ordinary {
+		sc.plainName(b, after)
 		return
 	}
 	b.colon = s[i] == ':' && after == i+1
@@ -48,6 +49,24 @@ func (sc *scanner) assignment(i int) {
 		b.value = b.valueAt(s, from)
 		if b.secret(s) && (!b.colon || from > after || b.unspaced(s)) {
 			sc.hideValue(b.value)
+		}
+	}
+}
+
+// plainName handles a name that does not end in a telling word. Its separator ends at i.
+func (sc *scanner) plainName(b binding, i int) {
+	s := sc.text
+	switch {
+	case b.name == "data":
+		sc.manifestData(b.start, i)
+	case b.name == "code" && at(s, i-1) == '=' && oneOf(at(s, b.start-1), "?&"): // of OAuth, or an Azure function
+		if v := bareAt(s, i); v.to-v.from >= minKey && generated(v.in(s)) && !placeholder(v.in(s)) {
+			sc.hideValue(v)
+		}
+	case isUpper(at(b.name, 0)) && isConstant(b.name):
+		v := valueAt(s, skip(s, i, 1, isBlank))
+		if strangeWord(v.in(s)) && tells(b.name) >= credential {
+			sc.hideValue(v)
 		}
 	}
 }
@@ -99,6 +118,12 @@ func lookalike(before, name string, separator byte) bool {
 	if name == "PWD" { // the shell's, unless in a connection string
 		return !strings.HasSuffix(before, ";")
 	}
+	if strings.HasSuffix(before, "s/") && !isAlnum(at(before, len(before)-3)) { // a pattern for sed
+		return true
+	}
+	if separator == '=' && strings.HasSuffix(before, "/") && strings.Contains(lastBytes(before, maxName), "s/"+name) {
+		return true // and its replacement
+	}
 	// A test's verdict, the end of a path ("/etc/passwd: denied"), or a branch of "?:".
 	return separator == ':' && (name == "PASS" || strings.HasSuffix(before, "/") ||
 		strings.HasSuffix(before, `? "`) || strings.HasSuffix(before, `? '`))
@@ -106,9 +131,13 @@ func lookalike(before, name string, separator byte) bool {
 
 // nameStart returns the start of the name that ends at end. An escape such as \n is no part of it.
 func nameStart(s string, end int) int {
-	start := skipBack(s, end, maxName, isName)
+	return afterEscape(s, skipBack(s, end, maxName, isName), end)
+}
+
+// afterEscape returns where s[start:end] begins if its first letter is that of an escape, or else start.
+func afterEscape(s string, start, end int) int {
 	if start < end && at(s, start-1) == '\\' {
-		start += escapeLen(s[start-1:end]) - 1
+		return start + escapeLen(s[start-1:end]) - 1
 	}
 	return start
 }

@@ -2,21 +2,29 @@ package secret
 
 import "strings"
 
-// A command rule names a short flag that carries a secret for one program only.
+// A command rule says where one program takes a secret, other than after a flag with a telling name.
 type command struct {
-	flags    string // the letters
-	userPass bool   // the argument is "user:password"
+	flags    string // the letters of the short flags that carry one
+	userPass string // what parts the user from the password, if that argument has both
 	attached bool   // "-p x" means "ask me", and x is something else
+	operands bool   // any argument that looks like a secret is one
 }
 
 var (
-	curlCommand  = command{flags: "uU", userPass: true}
-	mysqlCommand = command{flags: "p", attached: true}
-	loginCommand = command{flags: "p"}
-	redisCommand = command{flags: "a"}
-	sqlCommand   = command{flags: "P"}
-	ldapCommand  = command{flags: "w"}
-	otherCommand = command{}
+	curlCommand    = command{flags: "uU", userPass: ":"}
+	httpieCommand  = command{flags: "a", userPass: ":"}
+	sambaCommand   = command{flags: "U", userPass: "%"}
+	lftpCommand    = command{flags: "u", userPass: ","}
+	mysqlCommand   = command{flags: "p", attached: true}
+	loginCommand   = command{flags: "p"}
+	redisCommand   = command{flags: "a"}
+	capitalCommand = command{flags: "P"}
+	ldapCommand    = command{flags: "w"}
+	keygenCommand  = command{flags: "NP"}
+	opensslCommand = command{flags: "kK"}
+	storeCommand   = command{operands: true}
+	oracleCommand  = command{attached: true} // see [scanner.dataSource]
+	otherCommand   = command{}
 )
 
 // noteCommand remembers text[from:to], which a space follows, if it is a program with a rule.
@@ -27,7 +35,10 @@ func (sc *scanner) noteCommand(from, to int) {
 		sc.command, sc.operands = c, 0
 		return
 	}
-	if sc.command == nil || sc.command.userPass || at(s, from-1) != ' ' || strings.HasPrefix(wordBefore(s, from), "-") {
+	if sc.command == nil || sc.command == &curlCommand || sc.command.operands {
+		return
+	}
+	if at(s, from-1) != ' ' || strings.HasPrefix(wordBefore(s, from), "-") {
 		return
 	}
 	sc.operands++
@@ -41,7 +52,7 @@ func commandNamed(s string, from, to int) *command {
 	switch before := s[:from]; s[from:to] {
 	case "curl":
 		return &curlCommand
-	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb":
+	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mariadb", "7z", "7za", "rar", "unrar":
 		return &mysqlCommand
 	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore":
 		return &loginCommand
@@ -49,12 +60,39 @@ func commandNamed(s string, from, to int) *command {
 		if listed(wordBefore(s, from), " docker podman registry az oc ") {
 			return &loginCommand
 		}
+		return storeAfter(s, from, " vault bao ")
+	case "set", "put", "create":
+		return storeAfter(s, from, " secret secrets user-secrets ")
+	case "user":
+		return storeAfter(s, from, " net ")
+	case "htpasswd", "rabbitmqctl", "SecureString", "secretsmanager", "chpasswd":
+		return &storeCommand
+	case "parameter":
+		if strings.HasSuffix(before, "put-") {
+			return &storeCommand
+		}
+	case "http", "https", "xh":
+		return &httpieCommand
+	case "smbclient", "rpcclient":
+		return &sambaCommand
+	case "lftp":
+		return &lftpCommand
+	case "sqlplus", "expdp", "impdp", "sqlldr", "rman":
+		return &oracleCommand
+	case "openssl":
+		return &opensslCommand
+	case "keygen":
+		return &keygenCommand
+	case "pub", "sub":
+		if strings.HasSuffix(before, "mosquitto_") {
+			return &capitalCommand
+		}
 	case "cli":
 		if strings.HasSuffix(before, "redis-") || strings.HasSuffix(before, "valkey-") {
 			return &redisCommand
 		}
-	case "sqlcmd":
-		return &sqlCommand
+	case "sqlcmd", "bcp", "zip", "unzip", "ipmitool":
+		return &capitalCommand
 	case "ldapsearch", "ldapadd", "ldapmodify":
 		return &ldapCommand
 	case "ssh", "scp", "rsync": // started by sshpass, with a -p of their own
@@ -63,12 +101,29 @@ func commandNamed(s string, from, to int) *command {
 	return nil
 }
 
+// storeAfter returns [storeCommand] if the word before i is in a list, or else nil.
+func storeAfter(s string, i int, list string) *command {
+	if listed(wordBefore(s, i), list) {
+		return &storeCommand
+	}
+	return nil
+}
+
+// isOperand reports whether w is an argument of a program that stores secrets, and no flag makes it something else.
+func (sc *scanner) isOperand(w suspect) bool {
+	if sc.command == nil || !sc.command.operands || !w.unmistakable() {
+		return false
+	}
+	before, ok := wordEndingBefore(sc.text, w.from)
+	return ok && !(before.text[0] == '-' && endsInAttribute(before.text))
+}
+
 // endCommand forgets the program at a shell operator or a line break that is not escaped.
 func (sc *scanner) endCommand(i int) {
 	s := sc.text
 	switch {
 	case sc.command == nil:
-	case s[i] == ';' && sc.command.userPass: // curl's headers hold semicolons
+	case s[i] == ';' && sc.command == &curlCommand: // curl's headers hold semicolons
 	case oneOf(s[i], "|&;"):
 		if isBlank(at(s, i+1)) {
 			sc.command = nil
@@ -88,13 +143,19 @@ func (sc *scanner) flag(i int) {
 	name := s[i:end]
 	switch c := sc.command; {
 	case c == nil:
-	case c.userPass && (name == "--user" || name == "--proxy-user"):
+	case c == &curlCommand && (name == "-b" || name == "--cookie"):
+		sc.cookies(nextArgument(s, end), false)
+		return
+	case c == &opensslCommand && strings.HasPrefix(name, "-pass") && strings.HasPrefix(s[end:], " pass:"):
+		sc.hideInput(valueAt(s, end+len(" pass:")))
+		return
+	case c.userPass != "" && (name == "--user" || name == "--proxy-user" || name == "--auth"):
 		sc.userPass(nextArgument(s, end))
 		return
-	case c.userPass && endsInUserFlag(name) && at(s, end) == ' ':
+	case c == &curlCommand && endsInUserFlag(name) && at(s, end) == ' ':
 		sc.userPass(nextArgument(s, end))
 		return
-	case oneOf(at(s, i+1), c.flags):
+	case oneOf(at(s, i+1), c.flags) && (c != &opensslCommand || len(name) == 2):
 		sc.shortFlag(i + 2)
 		return
 	}
@@ -103,7 +164,11 @@ func (sc *scanner) flag(i int) {
 		return
 	}
 	from := nextArgument(s, end)
-	if v := valueAt(s, from); from > end && at(s, from) != '-' && secretArgument(s, v, k) {
+	v := valueAt(s, from)
+	if name == "--secret" && resourceName(v.in(s)) {
+		return
+	}
+	if from > end && at(s, v.from) != '-' && secretArgument(s, v, k) {
 		sc.hideValue(v)
 	}
 }
@@ -134,7 +199,7 @@ func secretArgument(s string, val value, k kind) bool {
 	switch {
 	case placeholder(v), location(v), metavariable(v), strings.HasPrefix(v, "id="):
 		return false
-	case listed(v, descriptions), listed(v, technicalWords):
+	case listed(v, descriptions), technical(v):
 		return false
 	case val.quoted, mixed(v), generated(v), listed(v, weakPasswords), k == password && v == "secret":
 		return true
@@ -147,7 +212,7 @@ func secretArgument(s string, val value, k kind) bool {
 func (sc *scanner) shortFlag(i int) {
 	s := sc.text
 	from := nextArgument(s, i)
-	if sc.command.userPass {
+	if sc.command.userPass != "" {
 		sc.userPass(from)
 		return
 	}
@@ -168,7 +233,7 @@ func (sc *scanner) shortFlag(i int) {
 // userPass hides the password in the "user:password" argument at i.
 func (sc *scanner) userPass(i int) {
 	v := valueAt(sc.text, i)
-	user, pass, ok := strings.Cut(v.in(sc.text), ":")
+	user, pass, ok := strings.Cut(v.in(sc.text), sc.command.userPass)
 	switch {
 	case !ok:
 		// A trailing colon, trimmed as punctuation, makes the user an API key.

@@ -68,7 +68,7 @@ func found() map[string][]string {
 			"Authorization: «" + hex(40) + "»",
 			`Authorization: Digest username="a", response="«` + hex(32) + `»"`,
 			`req.Header.Set("Authorization", "Bearer «` + alnum(30) + `»")`,
-			"Cookie: sid=«abc»; theme=«dark»",
+			"Cookie: sid=«abc»; theme=dark",
 			`curl -H 'cookie: a=«1»; b="«x2»"; c=«3»' example.com`,
 			"Set-Cookie: sid=«" + alnum(300) + "»; Path=/; HttpOnly",
 		},

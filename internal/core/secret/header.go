@@ -79,7 +79,7 @@ func (sc *scanner) cookies(i int, firstOnly bool) {
 			from += len(quote)
 		}
 		to := skip(s, from, window, isCookie)
-		if placeholder(s[from:to]) {
+		if placeholder(s[from:to]) || preference(s[i:equals], s[from:to]) {
 			kept++
 		} else {
 			to = skip(s, to, len(s), isCookie)
@@ -93,6 +93,14 @@ func (sc *scanner) cookies(i int, firstOnly bool) {
 		}
 		i = skip(s, to+1, maxGap, isBlank)
 	}
+}
+
+// preference reports whether a cookie is one such as "theme=dark", which proves nothing.
+func preference(name, v string) bool {
+	if len(v) >= minPassword || namesSecret(name) || hasSuffixFold(name, "id") {
+		return false
+	}
+	return len(name) > 1 && !containsFold(name, "sess") && !containsFold(name, "auth")
 }
 
 func isCookie(c byte) bool { return c > ' ' && c < 0x7f && c != ';' && c != '\\' && !isQuote(c) }

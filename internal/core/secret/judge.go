@@ -9,6 +9,8 @@ func (b *binding) secret(s string) bool {
 		return false
 	}
 	switch {
+	case b.namesSomething(v):
+		return false
 	case b.kind == maybeKey:
 		return b.secretKey(s, v)
 	case b.value.quoted:
@@ -17,6 +19,44 @@ func (b *binding) secret(s string) bool {
 		return b.secretSetting(s, v)
 	}
 	return b.secretWord(s, v)
+}
+
+// namesSomething reports whether v is the name of a field, a variable, a resource or a currency.
+func (b *binding) namesSomething(v string) bool {
+	switch name := strings.TrimLeft(b.name, "-"); {
+	case sameWords(name, v) && strings.ContainsAny(name+v, "_-"):
+		return true
+	case name == "secret" && resourceName(v):
+		return true
+	case strings.EqualFold(name, "token"):
+		ticker := len(v) <= 6 && isConstant(v)
+		address := len(v) == 42 && strings.HasPrefix(v, "0x")
+		if ticker || address {
+			return true
+		}
+	}
+	snake := strings.Contains(v, "_") && all(v, func(c byte) bool { return isLower(c) || c == '_' })
+	return snake && !b.value.quoted && !b.colon && !isConstant(b.name) && all(b.name, isIdent) && classify(v) != ordinary
+}
+
+// sameWords reports whether a and b have the same letters and digits, in any case.
+func sameWords(a, b string) bool {
+	for i, j := 0, 0; ; i, j = i+1, j+1 {
+		i = skip(a, i, len(a), func(c byte) bool { return c == '_' || c == '-' })
+		j = skip(b, j, len(b), func(c byte) bool { return c == '_' || c == '-' })
+		if i == len(a) || j == len(b) {
+			return i == len(a) && j == len(b)
+		}
+		if a[i]|0x20 != b[j]|0x20 {
+			return false
+		}
+	}
+}
+
+// resourceName reports whether v is words joined by dashes, as what a secret store holds is called.
+func resourceName(v string) bool {
+	plain := all(v, func(c byte) bool { return isLower(c) || isDigit(c) || c == '-' })
+	return plain && strings.Contains(v, "-") && !generated(v) && !digest(v)
 }
 
 // unspaced reports whether "name:value" can be a binding. More often it is an
@@ -66,7 +106,7 @@ func (b *binding) secretLiteral(s, v string) bool {
 		return false
 	case b.tight && isConstant(b.name):
 		return true
-	case listed(v, descriptions):
+	case describing(v), b.kind == password && b.caption(v):
 		return false
 	case strings.Contains(v, " ") && b.kind == password:
 		return !containsFold(v, "password") || isDigit(v[len(v)-1]) // else a label or a message
@@ -79,6 +119,21 @@ func (b *binding) secretLiteral(s, v string) bool {
 		return generated(v) || len(v) >= 6 && mixed(v) && all(v, isName) || b.tight && b.name[0] == '-'
 	}
 	return true
+}
+
+// caption reports whether the literal v is what a form shows for a password, in any language.
+func (b *binding) caption(v string) bool {
+	if mixed(v) {
+		return false
+	}
+	for _, label := range &foreignLabels {
+		if containsFold(v, label) {
+			return true
+		}
+	}
+	rest, _ := lastWord(b.name)
+	_, verb := lastWord(rest)
+	return v == "Password" || isUpper(v[0]) && listed(verb, " change confirm enter repeat reset update ")
 }
 
 // fieldName reports whether the literal v is itself the name of a field or a
@@ -95,7 +150,7 @@ func (b *binding) secretSetting(s, v string) bool {
 	switch {
 	case generated(v):
 		return true
-	case listed(v, descriptions), b.name[0] == '-' && metavariable(v):
+	case listed(v, descriptions), technical(v), b.name[0] == '-' && metavariable(v):
 		return false
 	case b.kind != password && len(v) < 6 && all(v, isDigit):
 		return false // a count
@@ -120,7 +175,7 @@ func (b *binding) secretWord(s, v string) bool {
 		return false // rsa2048PrivateKey
 	case generated(v):
 		return !variable || some(v, isDigit) && len(v) >= 20
-	case listed(v, descriptions), listed(v, technicalWords):
+	case describing(v):
 		return false
 	case b.kind > token && listed(v, weakPasswords):
 		return endsLine(s, b.value.to)
@@ -136,7 +191,30 @@ func (b *binding) secretWord(s, v string) bool {
 		sentence := b.kind != password && b.midSentence(s)
 		return len(v) >= 6 && !code && !sentence && (b.kind > token || alone && !variable && b.colon)
 	}
-	return b.colon && alone && b.secretScalar(v)
+	if !b.colon {
+		return alone && b.kind > token && (strangeWord(v) && !variable || b.kind == password && inSection(s, b.start))
+	}
+	return alone && b.secretScalar(v)
+}
+
+// inSection reports whether the line that starts at i is a setting under the heading of an INI file.
+func inSection(s string, i int) bool {
+	const mostLines = 12
+	for range mostLines {
+		if at(s, i-1) != '\n' {
+			return false
+		}
+		start, _ := rowStart(s, i-1)
+		line := strings.TrimSpace(s[start:i])
+		if len(line) > 2 && line[0] == '[' && line[len(line)-1] == ']' {
+			return true
+		}
+		if !strings.Contains(line, "=") {
+			return false
+		}
+		i = start
+	}
+	return false
 }
 
 // customHeader reports whether the binding is a whole header such as "X-Token: word".

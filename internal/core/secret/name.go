@@ -1,5 +1,7 @@
 package secret
 
+import "strings"
+
 // A kind is what a name says about the value given to it. From ordinary to
 // password, each kind is stronger evidence of a secret, and code compares them so.
 type kind uint8
@@ -50,6 +52,11 @@ var nameRules = []nameRule{
 	{word: "sshpass", kind: password},
 	{word: "storepass", kind: password},
 	{word: "keypass", kind: password},
+	{word: "masterauth", kind: password},
+	{word: "bindpw", kind: password},
+	{word: "rootpw", kind: password},
+	{word: "psk", kind: password},
+	{word: "mnemonic", decide: mnemonicKind},
 	{word: "pass", decide: passKind},
 	{word: "pwd", decide: passKind},
 	{word: "pw", decide: passKind},
@@ -98,6 +105,48 @@ func classify(name string) kind {
 	return ordinary
 }
 
+// classifyValue is [classify] for a place that holds a plain value, and no header.
+func classifyValue(name string) kind {
+	if k := classify(name); k <= password {
+		return k
+	}
+	return token
+}
+
+// tells is [classify] for a value that looks like a secret itself, so that the name need say less. The
+// telling word may be a plural, and others may follow it, as in API_KEYS_EU, unless they make the
+// name that of something about the secret, as in API_KEY_ID.
+func tells(name string) kind {
+	const mostAfter = 3
+	weakest := ordinary
+	for after := 0; after <= mostAfter && len(name) > 1; after++ {
+		k := classifyValue(name)
+		rest, word := lastWord(name)
+		if k == ordinary && hasSuffixFold(word, "s") {
+			k = classifyValue(name[:len(rest)+len(word)-1])
+		}
+		switch {
+		case listed(word, " salt pepper creds "):
+			return credential
+		case k >= token:
+			return k
+		case after == 0:
+			weakest = k
+		}
+		if rest == "" || endsInAttribute(name) {
+			break
+		}
+		name = rest
+	}
+	return weakest
+}
+
+// endsInAttribute reports whether the last word of a name is something that a secret has, or a file's extension.
+func endsInAttribute(name string) bool {
+	rest, word := lastWord(name)
+	return listed(word, attributes) || strings.HasSuffix(rest, ".") && listed(word, extensions)
+}
+
 // apply returns the kind of a name whose last word fits r.
 func (r *nameRule) apply(rest, word string) kind {
 	k := r.kind
@@ -131,6 +180,14 @@ const (
 	notSecretAfter = " no has is use ask show hide skip need needs require requires allow forgot existing" +
 		" public publishable "
 
+	// attributes come after a telling word instead, and make the name that of something else.
+	attributes = " id ids name names file path dir url uri endpoint host address arn ref version type kind format" +
+		" hash hasher digest fingerprint sha checksum algorithm algo encoder policy strategy provider backend manager" +
+		" store mode model class header prefix suffix label hint message error regex pattern length size count limit" +
+		" ttl timeout lifetime expiry expires at in issuer audience scope user username owner mint contract symbol" +
+		" project repo region env vault namespace "
+	extensions = " go js ts jsx tsx py rb rs java kt cs c h cpp php sh md txt log json yaml yml toml sql html "
+
 	passwordOwners = " db database mysql pg postgres redis mongo rabbitmq smtp mail email ftp ssh ldap proxy" +
 		" admin root user auth key store default "
 	otherPasses = " first second last next single multi should must "
@@ -138,8 +195,9 @@ const (
 	secretTokens = " access api auth bearer bot oauth private refresh secret security session "
 	plainTokens  = " page next continuation cancellation progress bos eos pad unk sep cls mask stop start end per max "
 
-	secretKeys = " access account api auth encryption master private secret signing subscription "
-	plainKeys  = " cache foreign host idempotency object partition primary pub routing sort "
+	secretKeys = " access account api auth encryption master private secret signing subscription" +
+		" client functions license preshared unseal "
+	plainKeys = " cache foreign host idempotency object partition primary pub routing sort "
 )
 
 // passKind judges "pass" and its like, which compilers and tests use too.
@@ -152,6 +210,14 @@ func passKind(rest, _ string) kind {
 		return maybeKey
 	}
 	return token
+}
+
+// mnemonicKind judges the words that stand for a wallet's key. Assemblers and menus have mnemonics too.
+func mnemonicKind(_, word string) kind {
+	if word == "MNEMONIC" {
+		return credential
+	}
+	return ordinary
 }
 
 // exactKind judges the words that tell of a secret in one spelling only.

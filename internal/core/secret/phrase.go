@@ -8,6 +8,9 @@ func (sc *scanner) phrase(from, to int) {
 	s := sc.text
 	var isSecret func(s string, start int, v value) bool
 	switch s[from:to] {
+	case "echo", "printf":
+		sc.piped(to)
+		return
 	case "Bearer", "bearer":
 		isSecret = bearerToken
 	case "BY", "by":
@@ -16,8 +19,8 @@ func (sc *scanner) phrase(from, to int) {
 		}
 		isSecret = sqlPassword
 	case "PASSWORD", "password", "Password", "requirepass", "key", "KEY", "token", "TOKEN", "secret", "SECRET":
-		if strings.HasPrefix(s[to:], " is ") {
-			to += len(" is")
+		if is := verbAfter(s, to); is > 0 {
+			to = is
 			isSecret = statedPassword
 		} else {
 			isSecret = namedSecret
@@ -30,6 +33,17 @@ func (sc *scanner) phrase(from, to int) {
 	}
 }
 
+// verbAfter returns the end of the "is" that follows a noun which ends at i, or 0. Between them may be
+// a few words that start with "for".
+func verbAfter(s string, i int) int {
+	subject := s[i:skip(s, i, maxGap, func(c byte) bool { return isSlug(c) || c == ' ' })]
+	n := strings.Index(subject, " is ")
+	if n < 0 || n > 0 && !strings.HasPrefix(subject, " for ") {
+		return 0
+	}
+	return i + n + len(" is")
+}
+
 // bearerToken accepts a token after "Bearer" with no header name in sight.
 func bearerToken(s string, _ int, v value) bool {
 	return generated(v.in(s)) && !expression(v.in(s), at(s, v.to))
@@ -40,7 +54,7 @@ func sqlPassword(s string, start int, v value) bool {
 	return v.quoted && s[v.from-1] == '\'' && (isUpper(s[start]) || oneOf(at(s, v.to+1), `;"`))
 }
 
-// statedPassword accepts "the password is hunter2", but no plain word.
+// statedPassword accepts "the password is hunter2". A plain word must be in quotes, or be no English.
 func statedPassword(s string, start int, v value) bool {
 	text := v.in(s)
 	if apiKey(s, start) {
@@ -52,7 +66,11 @@ func statedPassword(s string, start int, v value) bool {
 	if strings.Contains(text, " ") || location(text) || expression(text, 0) {
 		return false
 	}
-	return generated(text) && !digest(text) || all(text, isDigit) || mixed(text) && !strings.Contains(text, "-")
+	if all(text, isLetter) {
+		inQuotes := v.quoted && s[v.from-1] != '`' && !describing(text) && !namesSecret(text)
+		return inQuotes || strangeWord(text) && at(s, v.to) != ' ' || generated(text)
+	}
+	return generated(text) && !digest(text) && !technical(text) || all(text, isDigit) || mixed(text) && !strings.Contains(text, "-")
 }
 
 // apiKey reports whether the word at i completes "API key", "access token" or the like.
@@ -87,5 +105,10 @@ func netrcPassword(s string, start int, v value) bool {
 // passwordLine accepts "password x" on a line of its own.
 func passwordLine(s string, start int, v value) bool {
 	text := v.in(s)
-	return startsLine(s, start) && endsLine(s, v.to) && mixed(text) && !expression(text, 0) && isAlnum(text[0])
+	if !startsLine(s, start) || !endsLine(s, v.to) {
+		return false
+	}
+	before := lastBytes(s[:start], window)
+	inNetrc := strings.Contains(before, "machine ") && strings.Contains(before, "login ")
+	return inNetrc || mixed(text) && !expression(text, 0) && isAlnum(text[0])
 }

@@ -2,7 +2,8 @@
 // printed.
 //
 // A secret is recognised by its own form (a vendor's prefix, a private key, a
-// JWT) or by where it stands (after a telling name, in a header, in a URL).
+// JWT), by where it stands (after a telling name, in a header, in a URL), or by
+// being one of the values that a [Known] was given.
 // Randomness alone never counts, so hashes and ids pass through. Where a value
 // could as well be code or prose it is kept, because a person's words must
 // travel unchanged.
@@ -54,6 +55,7 @@ type scanner struct {
 	inName   bool // see [RedactName]
 	done     int  // text[:done] has been written to out
 	out      []byte
+	judged   int      // the end of the last [suspect]
 	command  *command // the program whose arguments are being read, if it has a rule
 	operands int      // plain words since that program's name
 }
@@ -78,27 +80,63 @@ func (sc *scanner) scan() {
 	s := sc.text
 	for i := 0; i < len(s); {
 		next := i + 1
-		switch c := s[i]; {
-		case isAlnum(c):
-			for next < len(s) && isAlnum(s[next]) {
+		switch seen := classes[s[i]]; seen {
+		case letter, digit:
+			for next < len(s) && classes[s[next]]&(letter|digit) != 0 {
+				seen |= classes[s[next]]
 				next++
 			}
-			sc.word(i, next)
-		case c != ' ' && c != '\t':
+			sc.word(i, next, seen)
+		case sign:
 			next = sc.punctuation(i)
 		}
 		i = max(next, sc.done)
 	}
 }
 
-// word handles the run of letters and digits in text[from:to].
-func (sc *scanner) word(from, to int) {
-	if to-from < 2 || sc.vendorToken(from) {
+// A class is what a byte is to [scanner.scan]. Most punctuation has none, and starts no matcher.
+type class uint8
+
+const (
+	letter class = 1 << iota
+	digit
+	sign // one that [scanner.punctuation] handles
+)
+
+var classes = func() (table [256]class) {
+	for c := range byte(0x80) {
+		switch {
+		case isLetter(c):
+			table[c] = letter
+		case isDigit(c):
+			table[c] = digit
+		case oneOf(c, ":=-@<>\n|&;\\%\x1b"):
+			table[c] = sign
+		}
+	}
+	return table
+}()
+
+// word handles the run of letters and digits in text[from:to], which has the given classes.
+func (sc *scanner) word(from, to int, has class) {
+	s := sc.text
+	if to-from >= 2 && sc.vendorToken(from) {
 		return
 	}
-	if at(sc.text, to) == ' ' {
+	if at(s, to) == ' ' {
 		sc.noteCommand(from, to)
 		sc.phrase(from, to)
+	} else {
+		switch s[from:to] {
+		case "env", "ENV", "getenv", "Getenv", "environ", "define", "getProperty":
+			sc.envDefault(to)
+		}
+	}
+	if sc.inName {
+		return // its parts are ids, whatever words they follow
+	}
+	if has == letter|digit || has == digit && (oneOf(at(s, from-1), symbols) || oneOf(at(s, to), symbols)) {
+		sc.suspect(from, to)
 	}
 }
 
@@ -117,6 +155,10 @@ func (sc *scanner) punctuation(i int) int {
 		}
 	case '@':
 		sc.dataSource(i)
+	case '<':
+		if at(s, i+1) == '<' {
+			sc.here(i)
+		}
 	case '>':
 		sc.element(i)
 	case '\n', '|', '&', ';':
@@ -132,7 +174,7 @@ func (sc *scanner) punctuation(i int) int {
 	return i + 1
 }
 
-// colon handles the ":" at i, which may belong to a URL, a bot token or an assignment.
+// colon handles the ":" at i, which may belong to a URL, a bot token, a .pgpass line or an assignment.
 func (sc *scanner) colon(i int) {
 	if strings.HasPrefix(sc.text[i:], "://") {
 		sc.url(i + len("://"))
@@ -141,7 +183,7 @@ func (sc *scanner) colon(i int) {
 	if sc.telegramToken(i) {
 		return
 	}
-	if sc.inName && isAlnum(at(sc.text, i+1)) {
+	if sc.inName && isAlnum(at(sc.text, i+1)) || sc.pgpass(i) {
 		return
 	}
 	sc.assignment(i)

@@ -9,7 +9,8 @@ func placeholder(v string) bool {
 		return true
 	}
 	return reference(v) || masked(v) || spelledOut(v) ||
-		listed(v, " true false null nil none undefined redacted hidden masked placeholder todo tbd ")
+		listed(v, " true false null nil none undefined redacted hidden masked placeholder todo tbd"+
+			" test dummy fake foo bar ")
 }
 
 // reference reports whether v is filled in by a shell, a template or a formatter.
@@ -24,7 +25,7 @@ func reference(v string) bool {
 	case '$':
 		end := skip(v, 1, len(v), isIdent)
 		name := v[1:end]
-		return (end == len(v) || oneOf(v[end], "/:.[-")) && (!generated(v) || len(name) > 2 && isConstant(name))
+		return (end == len(v) || oneOf(v[end], "/:.[-")) && variableName(name, v)
 	case '<':
 		return last == '>' || all(v[1:], isSlug) && !generated(v) || at(v, 1) == '<' || at(v, 1) == '%'
 	case '{':
@@ -37,6 +38,15 @@ func reference(v string) bool {
 		return oneOf(at(v, 1), "{(")
 	}
 	return hasPrefixFold(v, "op://") || hasPrefixFold(v, "env:") || hasPrefixFold(v, "arn:")
+}
+
+// variableName reports whether the name that follows the dollar sign in v could be a variable's.
+func variableName(name, v string) bool {
+	if len(name) > 2 && isConstant(name) {
+		return true
+	}
+	numbered := isUpper(at(name, 0)) && all(name, isAlnum) && some(name, isDigit) && !namesSecret(name)
+	return !generated(v) && (!numbered || len(name) < minPassword)
 }
 
 // masked reports whether v has been blotted out or shortened already.
@@ -96,10 +106,43 @@ func generated(v string) bool {
 
 // mixed reports whether v has something no word has: a digit among letters, or a symbol.
 func mixed(v string) bool {
-	if !some(v, isLetter) || listed(v, technicalWords) {
+	if !some(v, isLetter) {
 		return false
 	}
-	return some(v, isDigit) || strings.ContainsAny(strings.TrimRight(v[1:], "!*"), "!@#$%^*+")
+	return (some(v, isDigit) || strings.ContainsAny(strings.TrimRight(v[1:], "!*"), "!@#$%^*+")) && !technical(v)
+}
+
+// technical reports whether v names an algorithm, an encoding, a type or a limit.
+func technical(v string) bool {
+	word := v[:skip(v, 0, maxName, isLetter)]
+	numbered := isDigit(at(v, len(word))) || at(v, len(word)) == '-' && isDigit(at(v, len(word)+1))
+	if len(v) < 2*minKey && !strings.ContainsAny(v, symbols) && !digest(v) {
+		if listed(word, hashers) || numbered && listed(word, " sha md aes argon pbkdf utf oauth varchar min max ") {
+			return true
+		}
+	}
+	return listed(v, technicalWords)
+}
+
+// strangeWord reports whether v is a long run of small letters that does not end as English words do.
+// That is how several words look when they are run together for a password.
+func strangeWord(v string) bool {
+	const least = 11
+	if len(v) < least || !all(v, isLower) {
+		return false
+	}
+	for ending := range strings.FieldsSeq(englishEndings) {
+		if strings.HasSuffix(v, ending) {
+			return false
+		}
+	}
+	return !placeholder(v)
+}
+
+// describing reports whether v is a plain word that says what a password is like, such as "hashed".
+func describing(v string) bool {
+	participle := len(v) >= 6 && (hasSuffixFold(v, "ed") || hasSuffixFold(v, "able")) && len(v) <= 11
+	return listed(v, descriptions) || technical(v) || participle && all(v, isLetter)
 }
 
 // hexNumber reports whether v is an integer constant of at most 64 bits.
@@ -136,7 +179,11 @@ func expression(v string, next byte) bool {
 	case head == "" || isDigit(head[0]), generated(head) && !namesSecret(head) && !strings.Contains(head, "."):
 		return false
 	case tail == "" || tail == "!":
-		return strings.Contains(head, ".") && (namesSecret(head) || !mixed(head) && !generated(head))
+		object, _, isMember := strings.Cut(head, ".")
+		if isMember && listed(object, " self this req request args opts options config settings form ") {
+			return true
+		}
+		return isMember && (namesSecret(head) || !mixed(head) && !generated(head))
 	case oneOf(tail[0], "([{<"):
 		return oneOf(v[len(v)-1], "()[]{}>") || isQuote(next) || !mixed(v) || namesSecret(head)
 	}
@@ -151,10 +198,16 @@ const (
 		" utf8 utf-8 v1 v2 v3 v4 2fa 1password s3 k8s" +
 		" int8 int16 int32 int64 uint8 uint16 uint32 uint64 i32 i64 u8 u16 u32 u64 bytes32 base64-encoded "
 
+	hashers = " bcrypt scrypt yescrypt crypt pgcrypto "
+
+	englishEndings = "ed ing ive ble ial cal nal ual tal ral ly ent ant ous ory ary ery tic ric fic nic ess ful ion" +
+		" ity ate ete ure nce ncy ors ers ons nts als ies ter tor ier der ard ere ace ase ward word proof"
+
 	// descriptions are what declarations, forms and notes put where a value could be.
 	descriptions = " string str text bytes int integer number bool boolean any unknown object varchar secretstr" +
 		" optional required empty blank unset set missing invalid incorrect wrong expired unchanged changed same" +
 		" ok yes no on off enabled disabled auto default include omit same-origin inherit read write" +
+		" plain plaintext cleartext mandatory secure weak strong short long random forgotten lost sensitive" +
 		" value flag flags option options auth argument parameter" +
 		" instead too again here there it this that and or is was to the a an in with for from not "
 

@@ -44,6 +44,9 @@ func skipBack(s string, i, limit int, in func(byte) bool) int {
 	return i
 }
 
+// lastBytes returns the last n bytes of s, or all of it.
+func lastBytes(s string, n int) string { return s[max(0, len(s)-n):] }
+
 func all(s string, in func(byte) bool) bool { return skip(s, 0, len(s), in) == len(s) }
 
 func some(s string, in func(byte) bool) bool {

@@ -14,7 +14,8 @@ func (sc *scanner) url(i int) {
 	if len(user) >= 20 && all(user, isSlug) && generated(user) && !placeholder(user) {
 		sc.hide(i, i+len(user))
 	}
-	if !placeholder(password) && password != "x-oauth-basic" {
+	example := listed(user, " user username ") && listed(password, " pass password ")
+	if !placeholder(password) && password != "x-oauth-basic" && !example {
 		sc.hide(i+len(user)+1, i+end)
 	}
 }
@@ -95,15 +96,38 @@ func fullHost(s string) bool {
 	return last != host
 }
 
-// dataSource hides the password in MySQL's "user:password@tcp(host)", whose "@" is at i.
+// dataSource hides the password in an address with no scheme, whose "@" is at i: MySQL's
+// "user:password@tcp(host)", Oracle's "user/password@database", or "user:password@host".
 func (sc *scanner) dataSource(i int) {
 	s := sc.text
-	if !strings.HasPrefix(s[i:], "@tcp(") && !strings.HasPrefix(s[i:], "@unix(") {
+	if !isAlnum(at(s, i+1)) || at(s, skip(s, i+1, maxName, isName)) == '@' {
 		return
 	}
 	from := skipBack(s, i, window, func(c byte) bool { return c > ' ' && !isQuote(c) })
-	_, password, ok := strings.Cut(s[from:i], ":")
-	if ok && !strings.HasPrefix(password, "//") && !placeholder(password) {
+	account, separator := s[from:i], ":"
+	_, afterDriver, isJDBC := strings.Cut(account, ":thin:")
+	isOracle := isJDBC || sc.command == &oracleCommand
+	if isJDBC {
+		account = afterDriver
+	}
+	if isOracle {
+		separator = "/"
+	}
+	user, password, ok := strings.Cut(account, separator)
+	if !ok || strings.HasPrefix(password, "//") || placeholder(password) || isOracle && password == "password" {
+		return
+	}
+	isMySQL := strings.HasPrefix(s[i:], "@tcp(") || strings.HasPrefix(s[i:], "@unix(")
+	if isMySQL || isOracle || isLogin(user, password, s[i+1:min(len(s), i+window)]) {
 		sc.hide(i-len(password), i)
 	}
+}
+
+// isLogin tells "user:password@host" from an e-mail address after a label, and from an image's digest.
+func isLogin(user, password, host string) bool {
+	user = user[strings.LastIndexByte(user, '=')+1:]
+	if !all(user, isSlug) || listed(user, " mailto email from to cc sip xmpp acct ") || hasPrefixFold(host, "sha256") {
+		return false
+	}
+	return fullHost(host) && passwordLike(password) && suspect{text: password}.unmistakable()
 }

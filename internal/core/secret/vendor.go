@@ -123,6 +123,12 @@ var vendors = [...]vendor{
 	{"nfp_", isAlnum, 36, 0, 0},                            // Netlify
 	{"pul-", isHex, 40, 40, 0},                             // Pulumi
 	{"tskey-", isSlug, 24, 0, common},                      // Tailscale
+	{"fm2_", isAnyBase64, 100, 0, 0},                       // Fly.io
+	{"HRKU-", isSlug, 36, 0, 0},                            // Heroku
+	{"pcsk_", isIdent, 60, 0, 0},                           // Pinecone
+	{"tvly-", isSlug, 32, 0, common},                       // Tavily
+	{"rnd_", isAlnum, 28, 0, common},                       // Render
+	{"re_", isIdent, 32, 36, common},                       // Resend
 	{"ops_eyJ", isAnyBase64, 100, 0, 0},                    // 1Password
 	{"atlasv1.", isSlug, 60, 0, address},                   // Terraform Cloud
 	{"LS0tLS1CRUdJTiBQUklWQVRFIEtFWS", isBase64, 40, 0, 0}, // PEM private keys, encoded once more as in a kubeconfig
@@ -139,9 +145,11 @@ func pairBit(word string) (index int, bit uint64) {
 	return n / 64, 1 << (n % 64)
 }
 
-// vendorStarts lets nearly every word skip the table. It is built on first use.
+// vendorStarts lets nearly every word skip the table, and vendorsByInitial lets the others skip most
+// of it. They are built on first use.
 var (
 	vendorStarts     pairSet
+	vendorsByInitial [128][]*vendor
 	vendorStartsOnce sync.Once
 )
 
@@ -149,6 +157,8 @@ func indexVendors() {
 	for i := range vendors {
 		index, bit := pairBit(vendors[i].prefix)
 		vendorStarts[index] |= bit
+		initial := vendors[i].prefix[0]
+		vendorsByInitial[initial] = append(vendorsByInitial[initial], &vendors[i])
 	}
 }
 
@@ -165,9 +175,8 @@ func (sc *scanner) vendorToken(i int) bool {
 	if index, bit := pairBit(s); vendorStarts[index]&bit == 0 {
 		return false
 	}
-	for n := range vendors {
-		v := &vendors[n]
-		if v.prefix[0] != s[0] || !strings.HasPrefix(s, v.prefix) || !v.fits(s[len(v.prefix):]) {
+	for _, v := range vendorsByInitial[s[0]] {
+		if v.prefix[1] != s[1] || !strings.HasPrefix(s, v.prefix) || !v.fits(s[len(v.prefix):]) {
 			continue
 		}
 		from := i
