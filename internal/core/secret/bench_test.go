@@ -33,6 +33,7 @@ func BenchmarkSource(b *testing.B) {
 func BenchmarkRepetition(b *testing.B) {
 	for _, unit := range []string{
 		"sk-", "eyJ-", "a://b:", "token=", "token:$", `token="`, `token=\"`, "password=a ", "-", "@tcp(", "<secret>",
+		"Otter7739 ", "|Otter7739\n", "data:\n ", "<<", `echo "`, `env("TOKEN",`, "a@",
 		"Cookie:a=$b;", "Authorization: Digest ", "curl -u ", pem("BEGIN", "PRIVATE KEY"), pem("END", "PRIVATE KEY") + "\n",
 	} {
 		b.Run(unit+"/64KB", func(b *testing.B) { benchmark(b, strings.Repeat(unit, 1<<16/len(unit))) })

@@ -52,5 +52,5 @@ func isSecretArgument(s string, w suspect) bool {
 	_, last := lastWord(callee)
 	signsIn := listed(last, " login auth authenticate credential credentials connect connection superuser ") ||
 		containsFold(callee, "signin") || containsFold(callee, "create_user")
-	return signsIn && open < before && !digest(w.text) // the user comes first
+	return signsIn && (open < before || last == "auth") && !digest(w.text) // the user comes first
 }

@@ -62,8 +62,14 @@ func commandNamed(s string, from, to int) *command {
 		}
 		return storeAfter(s, from, " vault bao ")
 	case "set", "put", "create":
-		return storeAfter(s, from, " secret secrets user-secrets ")
-	case "user":
+		return storeAfter(s, from, " secret secrets user-secrets kv ")
+	case "generic":
+		return storeAfter(s, from, " secret ")
+	case "password":
+		if strings.HasSuffix(before, "-generic-") || strings.HasSuffix(before, "-internet-") { // macOS's keychain
+			return &ldapCommand
+		}
+	case "user", "use":
 		return storeAfter(s, from, " net ")
 	case "htpasswd", "rabbitmqctl", "SecureString", "secretsmanager", "chpasswd":
 		return &storeCommand
@@ -115,7 +121,7 @@ func (sc *scanner) isOperand(w suspect) bool {
 		return false
 	}
 	before, ok := wordEndingBefore(sc.text, w.from)
-	return ok && !(before.text[0] == '-' && endsInAttribute(before.text))
+	return ok && (before.text[0] != '-' || !endsInAttribute(before.text))
 }
 
 // endCommand forgets the program at a shell operator or a line break that is not escaped.

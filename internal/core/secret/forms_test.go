@@ -106,3 +106,21 @@ func TestSecretsInTheirUsualForms(t *testing.T) {
 func TestOrdinaryLinesStayWhole(t *testing.T) {
 	checkForms(t, "testdata/ordinary.txt", func(_, text string) string { return text })
 }
+
+func TestPiecesOfFormsInAnyOrderSettle(t *testing.T) {
+	forms := append(readForms(t, "testdata/secrets.txt"), readForms(t, "testdata/ordinary.txt")...)
+	m := maker{rand.New(rand.NewPCG(5, 6))}
+	for range 10_000 {
+		var text string
+		for range 1 + m.IntN(3) {
+			whole := m.fill(m.pick(forms...))
+			cut := m.IntN(len(whole) + 1)
+			text += m.pick(whole[:cut], whole[cut:], whole)
+		}
+		once := Redact(text)
+		if twice := Redact(once); twice != once {
+			t.Fatalf("%q became %q, and then %q", text, once, twice)
+		}
+		NewKnown([]string{"PASSWORD=" + text}).Mask(text)
+	}
+}

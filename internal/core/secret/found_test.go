@@ -116,6 +116,7 @@ func found() map[string][]string {
 			"DSN=x;UID=sa;PWD=«swordfish»;",
 			"Password=«abc»;User Id=sa",
 			"PASS=«hunter2»",
+			"BASIC_AUTH=admin:«Otter7739»",
 			"DB_PASSWORD=«correct.horse»",
 			"DB_PASSWORD=${DB_PASSWORD:-«swordfish»}",
 			`{"password":«123456»,"a":1}`,

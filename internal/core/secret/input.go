@@ -27,7 +27,8 @@ func (sc *scanner) piped(i int) {
 	s := sc.text
 	v := valueAt(s, i+1)
 	if text := v.in(s); len(text) <= len(`%s\n`) && oneOf(at(text, 0), "-%") { // a flag or a format
-		v = valueAt(s, skip(s, v.to, 4, func(c byte) bool { return c != ' ' })+1)
+		end := skip(s, v.to, 4, func(c byte) bool { return c != ' ' })
+		v = valueAt(s, skip(s, end, 1, isBlank))
 	}
 	bar := skip(s, v.to, maxEscapes+2, func(c byte) bool { return isQuote(c) || c == ' ' || c == '\\' })
 	if at(s, bar) != '|' {
@@ -55,7 +56,10 @@ func (sc *scanner) here(i int) {
 		return
 	}
 	line := skip(s, i, maxName, func(c byte) bool { return c != '\n' })
-	if v := bareAt(s, line+1); at(s, line) == '\n' && lineBreakAt(s, v.to) {
+	if at(s, line) != '\n' {
+		return
+	}
+	if v := bareAt(s, line+1); lineBreakAt(s, v.to) {
 		sc.hideInput(v)
 	}
 }

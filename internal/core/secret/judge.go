@@ -24,7 +24,7 @@ func (b *binding) secret(s string) bool {
 // namesSomething reports whether v is the name of a field, a variable, a resource or a currency.
 func (b *binding) namesSomething(v string) bool {
 	switch name := strings.TrimLeft(b.name, "-"); {
-	case sameWords(name, v) && strings.ContainsAny(name+v, "_-"):
+	case sameWords(name, v) && (strings.ContainsAny(name+v, "_-") || b.value.quoted && !b.tight):
 		return true
 	case name == "secret" && resourceName(v):
 		return true
@@ -36,7 +36,8 @@ func (b *binding) namesSomething(v string) bool {
 		}
 	}
 	snake := strings.Contains(v, "_") && all(v, func(c byte) bool { return isLower(c) || c == '_' })
-	return snake && !b.value.quoted && !b.colon && !isConstant(b.name) && all(b.name, isIdent) && classify(v) != ordinary
+	inCode := !b.value.quoted && !b.colon && !isConstant(b.name) && all(b.name, isIdent)
+	return snake && inCode && classify(v) != ordinary
 }
 
 // sameWords reports whether a and b have the same letters and digits, in any case.
@@ -95,7 +96,7 @@ func (b *binding) secretKey(s, v string) bool {
 		return false
 	}
 	inQuery := b.tight && oneOf(at(s, b.start-1), "?&;")
-	environment := isConstant(b.name) && strings.Contains(b.name, "_")
+	environment := isConstant(b.name) && (strings.Contains(b.name, "_") || b.tight && !digest(v))
 	return environment || apiKey(s, b.start) || !digest(v) && (inQuery || hasSuffixFold(b.name, "auth"))
 }
 
@@ -133,7 +134,7 @@ func (b *binding) caption(v string) bool {
 	}
 	rest, _ := lastWord(b.name)
 	_, verb := lastWord(rest)
-	return v == "Password" || isUpper(v[0]) && listed(verb, " change confirm enter repeat reset update ")
+	return isUpper(v[0]) && listed(verb, " change confirm enter repeat reset update ")
 }
 
 // fieldName reports whether the literal v is itself the name of a field or a
@@ -179,7 +180,7 @@ func (b *binding) secretWord(s, v string) bool {
 		return false
 	case b.kind > token && listed(v, weakPasswords):
 		return endsLine(s, b.value.to)
-	case b.customHeader(s):
+	case b.customHeader(s), b.colon && b.kind > token && strangeWord(v) && !variable:
 		return true
 	}
 	alone := endsLine(s, b.value.to) && (startsLine(s, b.start) || isConstant(b.name) && b.kind > token)

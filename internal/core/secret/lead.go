@@ -85,8 +85,10 @@ func (l *lead) kindAt(i int) kind {
 	switch {
 	case word == "PASS": // a test's verdict
 		return ordinary
-	case word == "AUTH", listed(word, " pw pwd identified "):
+	case word == "AUTH", word == "PIN", listed(word, " pw pwd identified "):
 		return password
+	case word == "pass" && before == "" && l.states():
+		return credential
 	case k == token && listed(before, plainTokens):
 		return ordinary
 	case k == maybeKey && listed(before, secretKeys):
@@ -162,6 +164,9 @@ func (l *lead) describes(w suspect) bool {
 	qualified := false
 	for i := 1; i < l.n; i++ {
 		after := l.words[i-1].text
+		if l.words[i].gap == " (" && strings.HasPrefix(l.words[0].gap, "):") { // "password (staging): w"
+			return l.accepts(i, l.kindAt(i), w)
+		}
 		qualified = qualified || listed(after, prepositions)
 		if strings.ContainsAny(l.words[i].gap, "([{:=,") {
 			return false
@@ -196,14 +201,17 @@ func (l *lead) namesAccount(w suspect) bool {
 	case nearest.gap == " / ":
 		return l.has(signingIn) || listed(nearest.text, " admin root ") || l.words[1].gap == "@"
 	case nearest.gap == "/", nearest.gap == ":":
-		spoken := strings.HasSuffix(l.words[1].gap, " ")
-		return spoken && l.has(signingIn) && (l.has(" creds credentials ") || listed(nearest.text, " admin root "))
+		if l.words[1].gap == "=" && tells(l.words[1].text) != ordinary { // BASIC_AUTH=user:w
+			return nearest.gap == ":" && !w.isKey()
+		}
+		spoken := l.n == 1 || strings.HasSuffix(l.words[1].gap, " ")
+		return spoken && (l.has(" creds credentials ") || listed(nearest.text, " admin root "))
 	case nearest.text == "pass":
 		return l.has(signingIn)
 	case nearest.text == "with", nearest.text == "and":
-		return l.has(signingIn) && (l.words[2].text == "as" || l.words[2].gap == "@")
+		return l.has(signingIn) && (l.words[2].text == "as" || l.words[2].gap == "@" || l.words[1].text == "admin")
 	case nearest.text == "-p": // of a program with no rule of its own
-		return l.has(" -u --user --username ")
+		return l.has(" -u --user --username useradd usermod ")
 	}
 	return false
 }
@@ -253,8 +261,8 @@ func followedByLabel(s string, w suspect) bool {
 		if words == mostWords {
 			break
 		}
-		if word == "password" {
-			return w.unmistakable() && !digest(w.text) && endsPhrase(rest, word)
+		if listed(word, " password token secret ") {
+			return w.fits(classify(word)) && !digest(w.text) && endsPhrase(rest, word)
 		}
 		words++
 	}
@@ -270,8 +278,8 @@ func endsPhrase(s, noun string) bool {
 
 // foreignLabels are the word for a password in some languages.
 var foreignLabels = [...]string{
-	"passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "hasło", "пароль", "Пароль",
-	"密码", "密碼", "パスワード", "비밀번호",
+	"passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "hasło", "lösenord", "parola",
+	"salasana", "adgangskode", "şifre", "Şifre", "пароль", "Пароль", "كلمة المرور", "密码", "密碼", "パスワード", "비밀번호",
 }
 
 // afterForeignLabel accepts a password that at most one short word separates from such a label.

@@ -126,8 +126,10 @@ func tells(name string) kind {
 			k = classifyValue(name[:len(rest)+len(word)-1])
 		}
 		switch {
-		case listed(word, " salt pepper creds "):
+		case listed(word, " salt pepper creds dockerconfigjson "), name == "keyString":
 			return credential
+		case word == "SEED" && rest != "":
+			return token
 		case k >= token:
 			return k
 		case after == 0:
@@ -178,7 +180,7 @@ func isVariant(word string) bool {
 const (
 	// notSecretAfter turn any name into a switch or a reference.
 	notSecretAfter = " no has is use ask show hide skip need needs require requires allow forgot existing" +
-		" public publishable "
+		" public publishable invalid wrong bad incorrect missing field label "
 
 	// attributes come after a telling word instead, and make the name that of something else.
 	attributes = " id ids name names file path dir url uri endpoint host address arn ref version type kind format" +

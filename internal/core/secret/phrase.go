@@ -68,9 +68,10 @@ func statedPassword(s string, start int, v value) bool {
 	}
 	if all(text, isLetter) {
 		inQuotes := v.quoted && s[v.from-1] != '`' && !describing(text) && !namesSecret(text)
-		return inQuotes || strangeWord(text) && at(s, v.to) != ' ' || generated(text)
+		return inQuotes || strangeWord(text) || generated(text)
 	}
-	return generated(text) && !digest(text) && !technical(text) || all(text, isDigit) || mixed(text) && !strings.Contains(text, "-")
+	isKey := generated(text) && !digest(text) && !technical(text)
+	return isKey || all(text, isDigit) || mixed(text) && !strings.Contains(text, "-")
 }
 
 // apiKey reports whether the word at i completes "API key", "access token" or the like.

@@ -26,6 +26,19 @@ func inSecretRecord(s string, i int, w suspect) bool {
 	return false
 }
 
+// namedLater is [inSecretRecord] for a name or a type that comes after the value, in JSON.
+func namedLater(s string, w suspect) bool {
+	rest := s[w.to:skip(s, w.to, window, func(c byte) bool { return c != '}' && c != '{' })]
+	if !w.quoted || w.mayBeCommit() {
+		return false
+	}
+	if strings.Contains(rest, `"SecureString"`) || strings.Contains(rest, `"httpOnly"`) && w.isKey() {
+		return true
+	}
+	_, name, _ := strings.Cut(rest, `ame": "`)
+	return w.fits(tells(name[:skip(name, 0, maxName, isName)]))
+}
+
 // startsRecord reports whether a gap between two words has the end of one record or the start of the next.
 func startsRecord(gap string) bool {
 	return strings.Contains(gap, "}") || strings.Contains(gap, "/>") || strings.Contains(gap, "- ") ||
@@ -82,9 +95,7 @@ func cell(row, separator string, column int) string {
 func (sc *scanner) manifestData(name, i int) {
 	s := sc.text
 	i = skip(s, i, 3, func(c byte) bool { return oneOf(c, " {\r") })
-	if at(s, i) != '\n' || !inSecretManifest(s, i) {
-		return
-	}
+	checked := false
 	indent := name - skipBack(s, name, maxGap, func(c byte) bool { return c == ' ' || c == '"' })
 	for at(s, i) == '\n' {
 		key := skip(s, i+1, maxGap, func(c byte) bool { return c == ' ' || c == '"' })
@@ -93,6 +104,10 @@ func (sc *scanner) manifestData(name, i int) {
 			return
 		}
 		from := skip(s, colon+1, 2, func(c byte) bool { return c == ' ' || isQuote(c) })
+		if !checked && (!isAlnum(at(s, from)) && !isQuote(at(s, from)) || !inSecretManifest(s, i)) {
+			return
+		}
+		checked = true
 		to := skip(s, from, len(s), isBase64)
 		if (to-from)%4 == 0 && !placeholder(s[from:min(to, from+window)]) {
 			sc.hide(from, to)

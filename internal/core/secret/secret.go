@@ -55,6 +55,8 @@ type scanner struct {
 	inName   bool // see [RedactName]
 	done     int  // text[:done] has been written to out
 	out      []byte
+	collect  bool // note what is hidden, in hidden
+	hidden   []string
 	judged   int      // the end of the last [suspect]
 	command  *command // the program whose arguments are being read, if it has a rule
 	operands int      // plain words since that program's name
@@ -64,6 +66,9 @@ type scanner struct {
 func (sc *scanner) hide(from, to int) bool {
 	if from < sc.done || from >= to || sc.text[from:to] == Marker {
 		return false
+	}
+	if sc.collect {
+		sc.hidden = append(sc.hidden, sc.text[from:to])
 	}
 	if sc.out == nil {
 		sc.out = make([]byte, 0, len(sc.text)+len(Marker))
@@ -120,7 +125,7 @@ var classes = func() (table [256]class) {
 // word handles the run of letters and digits in text[from:to], which has the given classes.
 func (sc *scanner) word(from, to int, has class) {
 	s := sc.text
-	if to-from >= 2 && sc.vendorToken(from) {
+	if from+1 < len(s) && sc.vendorToken(from) {
 		return
 	}
 	if at(s, to) == ' ' {

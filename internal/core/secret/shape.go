@@ -29,9 +29,9 @@ func reference(v string) bool {
 	case '<':
 		return last == '>' || all(v[1:], isSlug) && !generated(v) || at(v, 1) == '<' || at(v, 1) == '%'
 	case '{':
-		return last == '}' || !generated(v)
+		return last == '}' || !generated(v) && !numbered(v[1:])
 	case '[':
-		return last == ']' || !generated(v)
+		return last == ']' || !generated(v) && !numbered(v[1:])
 	case '%':
 		return len(v) == 2 || last == '%' || oneOf(at(v, 1), "({[#+")
 	case '#', '\\':
@@ -45,8 +45,12 @@ func variableName(name, v string) bool {
 	if len(name) > 2 && isConstant(name) {
 		return true
 	}
-	numbered := isUpper(at(name, 0)) && all(name, isAlnum) && some(name, isDigit) && !namesSecret(name)
-	return !generated(v) && (!numbered || len(name) < minPassword)
+	return !generated(v) && !numbered(name)
+}
+
+// numbered reports whether v is a capitalised word with digits in it, as passwords are and variables are not.
+func numbered(v string) bool {
+	return len(v) >= minPassword && isUpper(v[0]) && all(v, isAlnum) && some(v, isDigit) && !namesSecret(v)
 }
 
 // masked reports whether v has been blotted out or shortened already.
@@ -115,9 +119,9 @@ func mixed(v string) bool {
 // technical reports whether v names an algorithm, an encoding, a type or a limit.
 func technical(v string) bool {
 	word := v[:skip(v, 0, maxName, isLetter)]
-	numbered := isDigit(at(v, len(word))) || at(v, len(word)) == '-' && isDigit(at(v, len(word)+1))
+	versioned := isDigit(at(v, len(word))) || at(v, len(word)) == '-' && isDigit(at(v, len(word)+1))
 	if len(v) < 2*minKey && !strings.ContainsAny(v, symbols) && !digest(v) {
-		if listed(word, hashers) || numbered && listed(word, " sha md aes argon pbkdf utf oauth varchar min max ") {
+		if listed(word, hashers) || versioned && listed(word, " sha md aes argon pbkdf utf oauth varchar min max ") {
 			return true
 		}
 	}
@@ -201,7 +205,9 @@ const (
 	hashers = " bcrypt scrypt yescrypt crypt pgcrypto "
 
 	englishEndings = "ed ing ive ble ial cal nal ual tal ral ly ent ant ous ory ary ery tic ric fic nic ess ful ion" +
-		" ity ate ete ure nce ncy ors ers ons nts als ies ter tor ier der ard ere ace ase ward word proof"
+		" ity ate ete ure nce ncy ors ers ons nts als ies ter tor ier der ard ere ace ase ward word proof" +
+		" es ts ns rs gs ms ds ps cs ks ten ugh nge age ize ise ine ime ode ect ock ack ist ism ify ook ath" +
+		" mal hic ght ood ish ogy ite ice lar hip thy art"
 
 	// descriptions are what declarations, forms and notes put where a value could be.
 	descriptions = " string str text bytes int integer number bool boolean any unknown object varchar secretstr" +

@@ -30,7 +30,7 @@ func (sc *scanner) suspect(from, to int) {
 		return
 	}
 	w, ok := suspectAt(s, start, end)
-	if ok && (sc.isOperand(w) || announced(s, w)) {
+	if ok && (w.isEntraSecret() || sc.isOperand(w) || announced(s, w)) {
 		sc.hide(w.from, w.to)
 	}
 }
@@ -71,7 +71,7 @@ func passwordLike(v string) bool {
 	hasSymbol := strings.ContainsAny(v, symbols)
 	bothCases := some(v, isUpper) && some(v, isLower)
 	switch {
-	case strings.Contains(v, "/") && !(all(v, isBase64) && bothCases && generated(v)):
+	case strings.Contains(v, "/") && (!all(v, isBase64) || !bothCases || !generated(v)):
 		return false
 	case strings.HasPrefix(v, "Test") && isUpper(v[len("Test")]):
 		return false
@@ -116,6 +116,11 @@ func (w suspect) isEncodedKey() bool {
 	return len(w.text) >= 44 && strings.HasSuffix(w.text, "=") && all(w.text, isBase64)
 }
 
+// isEntraSecret reports whether w is a client secret of Microsoft's, whose mark is not at its start.
+func (w suspect) isEntraSecret() bool {
+	return len(w.text) >= 37 && isDigit(w.text[3]) && w.text[4:6] == "Q~"
+}
+
 // mayBeCommit reports whether w has the form of a commit's hash.
 func (w suspect) mayBeCommit() bool { return len(w.text) == 40 && all(w.text, isHex) }
 
@@ -131,7 +136,7 @@ func (w suspect) fits(k kind) bool {
 func announced(s string, w suspect) bool {
 	l := leadOf(s, w.from)
 	return l.labels(w) || l.describes(w) || l.namesAccount(w) || l.namesCookie(w) || l.holdsEncodedURL(w) ||
-		l.isRecordsValue() && inSecretRecord(s, l.words[0].start, w) ||
+		l.isRecordsValue() && (inSecretRecord(s, l.words[0].start, w) || namedLater(s, w)) ||
 		w.quoted && isSecretArgument(s, w) || inSecretColumn(s, w) || afterForeignLabel(s, w) ||
 		followedByLabel(s, w)
 }

@@ -100,7 +100,7 @@ func fullHost(s string) bool {
 // "user:password@tcp(host)", Oracle's "user/password@database", or "user:password@host".
 func (sc *scanner) dataSource(i int) {
 	s := sc.text
-	if !isAlnum(at(s, i+1)) || at(s, skip(s, i+1, maxName, isName)) == '@' {
+	if !isAlnum(at(s, i+1)) && at(s, i+1) != '/' || at(s, skip(s, i+1, maxName, isName)) == '@' {
 		return
 	}
 	from := skipBack(s, i, window, func(c byte) bool { return c > ' ' && !isQuote(c) })
@@ -129,5 +129,6 @@ func isLogin(user, password, host string) bool {
 	if !all(user, isSlug) || listed(user, " mailto email from to cc sip xmpp acct ") || hasPrefixFold(host, "sha256") {
 		return false
 	}
-	return fullHost(host) && passwordLike(password) && suspect{text: password}.unmistakable()
+	hasPath := at(host, skip(host, 0, maxName, isName)) == '/'
+	return (fullHost(host) || hasPath) && passwordLike(password) && suspect{text: password}.unmistakable()
 }

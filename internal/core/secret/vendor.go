@@ -25,7 +25,7 @@ const (
 func isPath(c byte) bool      { return isSlug(c) || c == '/' }
 func isAnyBase64(c byte) bool { return isBase64(c) || c == '-' || c == '_' }
 
-// The first rule that fits wins. Each prefix starts with two letters or digits.
+// The first rule that fits wins. Each prefix starts with a letter or a digit, and has two bytes or more.
 var vendors = [...]vendor{
 	{"ghp_", isAlnum, 20, 0, 0}, // GitHub
 	{"gho_", isAlnum, 20, 0, 0},
@@ -57,6 +57,7 @@ var vendors = [...]vendor{
 	{"AIza", isSlug, 35, 35, 0}, // Google
 	{"ya29.", isName, 20, 0, 0},
 	{"GOCSPX-", isSlug, 20, 0, 0},
+	{"1//0", isSlug, 40, 0, common},
 	{"xoxa-", isSlug, 20, 0, 0}, // Slack
 	{"xoxb-", isSlug, 20, 0, 0},
 	{"xoxc-", isSlug, 20, 0, 0},
@@ -129,6 +130,7 @@ var vendors = [...]vendor{
 	{"tvly-", isSlug, 32, 0, common},                       // Tavily
 	{"rnd_", isAlnum, 28, 0, common},                       // Render
 	{"re_", isIdent, 32, 36, common},                       // Resend
+	{"secret_", isAlnum, 43, 43, common},                   // Notion, formerly
 	{"ops_eyJ", isAnyBase64, 100, 0, 0},                    // 1Password
 	{"atlasv1.", isSlug, 60, 0, address},                   // Terraform Cloud
 	{"LS0tLS1CRUdJTiBQUklWQVRFIEtFWS", isBase64, 40, 0, 0}, // PEM private keys, encoded once more as in a kubeconfig
@@ -165,7 +167,7 @@ func indexVendors() {
 // vendorWindow is how much of a body is read to judge it. It exceeds every min and max.
 const vendorWindow = 128
 
-// vendorToken hides a token that starts at i, where a word of two or more bytes starts.
+// vendorToken hides a token that starts at i, where a word starts and at least two bytes are left.
 func (sc *scanner) vendorToken(i int) bool {
 	s := sc.text[i:]
 	if strings.HasPrefix(s, "eyJ") {
