@@ -99,7 +99,7 @@ func TestAnEndedContextKeepsProgress(t *testing.T) {
 	}
 	session, _ := agent.Identify(s.Path)
 	ctx, cancel := context.WithCancel(t.Context())
-	part, err := agent.Read(ctx, &session, nil, func(_, _ int64) { cancel() })
+	part, err := agent.Read(ctx, &session, nil, &agent.ReadOptions{Progress: func(_, _ int64) { cancel() }})
 	if !errors.Is(err, context.Canceled) || part.LastSeq() == 0 || part.LastSeq() == 600 || !agent.Behind(session) {
 		t.Fatalf("%d steps, error %v", part.LastSeq(), err)
 	}

@@ -200,7 +200,7 @@ func (d *document) read(ctx context.Context, r *Reading, progress Progress) erro
 		if err != nil {
 			return err
 		}
-		d.format.Read(r.Recorder, data)
+		d.format.Read(r.Recorder, r.secrets.MaskJSON(data))
 		if c.Line > 0 {
 			sum.Write(data)
 		}

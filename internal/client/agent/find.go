@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -213,6 +214,12 @@ func newestFirst(format spec.Format, paths []string, since time.Time) []string {
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !written[path].After(since) })
 	slices.SortStableFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
 	return paths
+}
+
+// Concealed returns p, having taken the known secrets out of its steps.
+func (p Preview) Concealed(known *secret.Known) Preview {
+	trail.Conceal(p.Steps, known)
+	return p
 }
 
 // Peek reads the two ends of a session's transcript. What it cannot read, it

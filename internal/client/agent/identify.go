@@ -154,7 +154,7 @@ func inLines(f file, clients []Client) ([]trail.Session, error) {
 		}
 		s := trail.Session{Client: clients[i].Name, Path: f.Name()}
 		rec := trail.NewRecorder(&s, nil)
-		readLine(f.format, rec, line)
+		readLine(f.format, rec, line, nil)
 		readOnToFolder(f.format, rec, lines)
 		s.Last = f.modified()
 		return []trail.Session{s}, nil
@@ -168,7 +168,7 @@ func readOnToFolder(format spec.Format, rec *trail.Recorder, lines *jsonl.Reader
 		if err != nil {
 			return
 		}
-		readLine(format, rec, line)
+		readLine(format, rec, line, nil)
 	}
 }
 

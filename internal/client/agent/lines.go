@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -34,7 +35,7 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress Progress) error
 		if err != nil {
 			return fmt.Errorf("cannot read %s: %w", f.Name(), err)
 		}
-		whole, salvaged := readLine(f.format, r.Recorder, line)
+		whole, salvaged := readLine(f.format, r.Recorder, line, r.secrets)
 		if !whole && !line.Ended && line.Err == nil {
 			c.Offset += salvaged
 			break // its writer is not done with the rest
@@ -64,13 +65,13 @@ func (f lineFile) read(ctx context.Context, r *Reading, progress Progress) error
 
 // readLine reads a line's record, and reports whether the line is just that or empty. If it is
 // not, it reads the records that share it with debris, which end after salvaged bytes.
-func readLine(format spec.Format, rec *trail.Recorder, line jsonl.Line) (whole bool, salvaged int64) {
-	if line.Err == nil && (len(line.Data) == 0 || format.Read(rec, line.Data)) {
+func readLine(format spec.Format, rec *trail.Recorder, line jsonl.Line, k *secret.Known) (whole bool, salvaged int64) {
+	if line.Err == nil && (len(line.Data) == 0 || format.Read(rec, k.MaskJSON(line.Data))) {
 		return true, 0
 	}
 	records, salvaged := line.Salvage()
 	for _, record := range records {
-		format.Read(rec, record)
+		format.Read(rec, k.MaskJSON(record))
 	}
 	return false, salvaged
 }
@@ -108,7 +109,7 @@ func (f lineFile) ends(rec *trail.Recorder) {
 			if err != nil {
 				break
 			}
-			readLine(f.format, rec, line)
+			readLine(f.format, rec, line, nil)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -45,12 +46,22 @@ func Behind(s trail.Session) bool {
 // A Progress is told now and then how many bytes of a transcript are read, of how many.
 type Progress func(done, total int64)
 
+// ReadOptions are the optional parts of a reading.
+type ReadOptions struct {
+	Progress Progress
+	// Secrets are masked in each record before its client's reader sees it. So no cut leaves half
+	// of one, and a record compares equal with the step that was saved of it.
+	Secrets *secret.Known
+}
+
 // A Reading is a session brought up to date with its transcript.
 type Reading struct {
 	*trail.Recorder
 	Warnings []string
 	// Rewrite is what [trail.Recorder.Rejoin] needs to know of the reading.
 	Rewrite trail.Rewrite
+
+	secrets *secret.Known
 }
 
 func (r *Reading) warn(format string, args ...any) {
@@ -65,8 +76,9 @@ func (r *Reading) warn(format string, args ...any) {
 // If ctx ends, Read returns its error with the reading so far, which is fit to
 // be saved and continued.
 //
-// progress may be nil.
-func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Progress) (Reading, error) {
+// opts may be nil.
+func Read(ctx context.Context, s *trail.Session, steps []trail.Step, opts *ReadOptions) (Reading, error) {
+	opts = cmp.Or(opts, &ReadOptions{})
 	client, _ := Named(s.Client)
 	src, err := openSession(client.Format, s)
 	if err != nil {
@@ -88,13 +100,13 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Pr
 		s.ID = "" // the record that identifies it may be still to come
 	}
 
-	r := Reading{Recorder: trail.NewRecorder(s, steps)}
+	r := Reading{Recorder: trail.NewRecorder(s, steps), secrets: opts.Secrets}
 	r.Rewrite = trail.Rewrite{Restarted: !continues, Undated: client.Undated, Undo: undoOf(client, src)}
 	main := s.Cursors[""]
 	main.Stamp = "" // until all is read
 	r.Cursor = main
 	date(client, r.Recorder, src)
-	err = src.read(ctx, &r, progress)
+	err = src.read(ctx, &r, opts.Progress)
 	*s = s.Redacted()
 	s.ID = id
 	if ctx.Err() == nil { // else the record that names the folder may be still to come
@@ -105,7 +117,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, progress Pr
 	}
 	if err := r.helpers(ctx, client, src); errors.Is(err, errRewritten) {
 		s.Cursors = nil
-		return Read(ctx, s, nil, progress)
+		return Read(ctx, s, nil, opts)
 	}
 	if err := ctx.Err(); err != nil {
 		return r, err

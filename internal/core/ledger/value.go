@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"encoding/hex"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,7 +26,7 @@ func CheckKey(key string) error {
 	}
 	// Adapters percent-encode each part of a key, which can hide a secret from the test above.
 	for part := range strings.SplitSeq(key, "/") {
-		plain := percentDecoded(part)
+		plain := secret.PercentDecoded(part)
 		if plain == part {
 			continue
 		}
@@ -36,19 +35,6 @@ func CheckKey(key string) error {
 		}
 	}
 	return nil
-}
-
-// percentDecoded undoes percent-encoding. A "%" that starts no escape stays as it is.
-func percentDecoded(s string) string {
-	parts := strings.Split(s, "%")
-	for i := 1; i < len(parts); i++ {
-		if b, _ := hex.DecodeString(parts[i][:min(2, len(parts[i]))]); len(b) == 1 {
-			parts[i] = string(b) + parts[i][2:]
-		} else {
-			parts[i] = "%" + parts[i]
-		}
-	}
-	return strings.Join(parts, "")
 }
 
 // NewVersion returns the entry that gives a key a text, which is exact but for its secrets.

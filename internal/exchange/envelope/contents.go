@@ -138,6 +138,17 @@ func (c Contents) Redacted(now time.Time) (Contents, error) {
 	if err := c.Check(); err != nil {
 		return c, err
 	}
+	c = c.normalized()
+	c.Patch = nil
+	c.Branch = ""
+	if c.Trail != nil {
+		c.Trail = newTrail(c.Trail.Client, c.Trail.Local(now))
+	}
+	return c, nil
+}
+
+// normalized returns c with each item as this baton would store it, under the id that it then has.
+func (c Contents) normalized() Contents {
 	entries := make([]ledger.Entry, len(c.Items))
 	ids := map[ledger.Hash]ledger.Hash{} // from the sender's id to the new one
 	for i, it := range c.Items {
@@ -167,12 +178,7 @@ func (c Contents) Redacted(now time.Time) (Contents, error) {
 		items = append(items, it)
 	}
 	c.Items = items
-	c.Patch = nil
-	c.Branch = ""
-	if c.Trail != nil {
-		c.Trail = newTrail(c.Trail.Client, c.Trail.Local(now))
-	}
-	return c, nil
+	return c
 }
 
 // relinked returns a copy of links, with each id replaced by its new one.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/client/model"
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/local/dotenv"
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/erasing"
@@ -38,7 +40,8 @@ type call struct {
 	client, event string // as the command line gives them
 	stdin         io.Reader
 	stderr        io.Writer
-	log           atomic.Value // a hooklog.Log, once the ledger is known
+	log           atomic.Value                  // a hooklog.Log, once the ledger is known
+	secrets       atomic.Pointer[dotenv.Source] // likewise
 }
 
 // Main answers the hook whose client and event are args, on the standard streams.
@@ -111,6 +114,7 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 		return nil, errors.Join(readErr, err)
 	}
 	c.log.Store(hooklog.Log(l.StoreDir))
+	c.secrets.Store(l.Secrets)
 	switch {
 	case asked.Client == "":
 		return nil, fmt.Errorf("unknown client %q; run baton init again", c.client)
@@ -119,12 +123,18 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 	case readErr != nil:
 		return nil, readErr
 	}
+	if strings.Contains(asked.Command+strings.Join(asked.Files, " "), ".env") {
+		l.Secrets.Refresh() // the tool may have written or shown a file that is not listed yet
+	}
 	reply, err := hooks.Handle(ctx, l, eventOf(asked))
 	if reply.Sync {
 		err = errors.Join(err, startSync(asked.Dir))
 	}
 	if log, inLedger := c.logOf(); inLedger {
 		log.Fired(hooklog.Event{Time: time.Now(), Client: asked.Client, Event: asked.Kind})
+	}
+	if reply.Context != "" {
+		reply.Context = l.Secrets.Known().Mask(reply.Context)
 	}
 	words := spec.HookReply{Context: reply.Context, Hold: reply.Hold, Continue: reply.Continue, Line: reply.Line}
 	return asked.Answer(words), err
@@ -166,7 +176,8 @@ func (c *call) logOf() (_ hooklog.Log, inLedger bool) {
 }
 
 func (c *call) fault(err error) {
-	e := hooklog.Event{Time: time.Now(), Client: c.client, Event: c.event, Text: err.Error()}
+	said := c.secrets.Load().Known().Mask(err.Error())
+	e := hooklog.Event{Time: time.Now(), Client: c.client, Event: c.event, Text: said}
 	log, inLedger := c.logOf()
 	if inLedger {
 		e.Text = erasing.Mask(string(log), e.Text)

@@ -44,6 +44,7 @@ func (c *call) sync() {
 		return
 	}
 	c.log.Store(hooklog.Log(l.StoreDir))
+	c.secrets.Store(l.Secrets)
 	synced, err := syncer.Sync(ctx, l, syncer.Options{Auto: true})
 	if err != nil {
 		c.fault(err)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/dotenv"
 	"github.com/baton/baton/internal/sys/procgroup"
 )
 
@@ -29,6 +30,8 @@ const (
 type Command struct {
 	Argv, Env []string
 	Dir       string
+	// Secrets gives the values that its record must not hold. By default they are those of Env.
+	Secrets *dotenv.Source
 	// Stdin is given to the program as it is. Stdout and Stderr get what it
 	// prints; where they are a terminal, the program sees a terminal too. Any may be nil.
 	Stdin          io.Reader
@@ -132,7 +135,7 @@ func (r *Result) failedToStart(err error) {
 	}
 	message := fmt.Sprintf("baton: cannot run the command: %v\n", err)
 	if r.command.Stderr != nil {
-		fmt.Fprint(r.command.Stderr, redact(text.Plain(message), r.command.Env))
+		fmt.Fprint(r.command.Stderr, redact(text.Plain(message), r.command.secrets()))
 	}
 	fmt.Fprint(r.output.stream(false, nil), message)
 	r.digest = r.output.close()

@@ -63,8 +63,8 @@ func TestTheCallerGetsTheBytesAndTheReceiptGetsRedactedText(t *testing.T) {
 		t.Errorf("the caller got %q", &stdout)
 	}
 	want := "logged in with [redacted]\nas [redacted] to postgres on " + host
-	if got := recorded(r); got.Output != want || got.OutputDigest != ledger.Sum([]byte(printed)) {
-		t.Errorf("the receipt has %+v, want the output %q and the digest of the bytes", got, want)
+	if got := recorded(r); got.Output != want || got.OutputDigest != ledger.Sum([]byte(want+"\n")) {
+		t.Errorf("the receipt has %+v, want the output %q and no digest of a secret", got, want)
 	}
 	if kept, cut := r.Stdout(); kept != want+"\n" || cut {
 		t.Errorf("Stdout gives %q, %v", kept, cut)

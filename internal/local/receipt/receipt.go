@@ -67,12 +67,16 @@ func Argv(line string) []string {
 
 // Line returns argv as it is recorded, and whether nothing was redacted or cut from it.
 // Two commands that differ in more than their secrets get different lines.
-func Line(argv, env []string) (line string, exact bool) {
+func Line(argv, env []string) (line string, exact bool) { return Command{Argv: argv, Env: env}.Line() }
+
+// Line is the function [Line] for c, with all its secrets.
+func (c Command) Line() (line string, exact bool) {
+	argv, known := c.Argv, c.secrets()
 	whole := shell.Line(argv...)
 	// Quoting can hide a secret from the rules, so each word is looked at too.
 	words := slices.Clone(argv)
 	for i, w := range words {
-		words[i] = redact(w, env)
+		words[i] = redact(w, known)
 	}
 	line = secret.Redact(strings.ToValidUTF8(shell.Line(words...), "?"))
 	if len(line) > maxLine || text.Plain(line) != line {
@@ -81,30 +85,22 @@ func Line(argv, env []string) (line string, exact bool) {
 	return line, line == whole
 }
 
-// redact is [secret.Redact], but also removes the values of the secret variables in env, whatever their form.
-func redact(s string, env []string) string {
-	for _, pair := range env {
-		_, value, _ := strings.Cut(pair, "=")
-		if !isDistinctive(value) || !strings.Contains(s, value) {
-			continue
-		}
-		if strings.HasSuffix(secret.Redact(pair), "="+secret.Marker) {
-			s = strings.ReplaceAll(s, value, secret.Marker)
-		}
-	}
-	return secret.Redact(s)
-}
+// redact is [secret.Redact], but also removes the known secrets, whatever their form.
+func redact(s string, known *secret.Known) string { return secret.Redact(known.Mask(s)) }
 
-// isDistinctive reports whether a value is unlikely to be in the output by chance,
-// as a password like "postgres" would be.
-func isDistinctive(value string) bool {
-	return len(value) >= 16 || len(value) >= 8 && strings.ContainsAny(value, "0123456789")
+// secrets returns the values that must not be recorded of c.
+func (c Command) secrets() *secret.Known {
+	if c.Secrets != nil {
+		return c.Secrets.Known()
+	}
+	return secret.NewKnown(c.Env)
 }
 
 // Receipt returns the record of a command that ran in dir, a folder of the
 // worktree. The caller adds the scope, the nonce, the commit and the files.
 func (r *Result) Receipt(dir string, expect Expectation) ledger.Entry {
-	line, exact := Line(r.command.Argv, r.command.Env)
+	r.command.Secrets.Refresh() // the command may have written a .env file
+	line, exact := r.command.Line()
 	output, _ := r.keep(r.output.both, maxTail)
 	run := &ledger.Run{
 		Dir:          dir,
@@ -119,6 +115,9 @@ func (r *Result) Receipt(dir string, expect Expectation) ledger.Entry {
 		ExpectOutput: expect.Output,
 		Met:          expect.metBy(r),
 	}
+	if plain := text.Plain(string(r.output.both.held)); r.command.secrets().Holds(plain) {
+		run.OutputDigest = ledger.Sum([]byte(output)) // the real one would confirm a guess
+	}
 	if exact {
 		run.Argv = r.command.Argv
 	}
@@ -131,7 +130,7 @@ func (r *Result) Stdout() (kept string, cut bool) { return r.keep(r.output.stdou
 
 // keep returns about the last n bytes of a stream, as redacted plain text.
 func (r *Result) keep(t tail, n int) (kept string, cut bool) {
-	s := redact(text.Plain(string(t.held)), r.command.Env)
+	s := redact(text.Plain(string(t.held)), r.command.secrets())
 	return text.Tail(s, n), t.cut || len(s) > n
 }
 
@@ -139,14 +138,14 @@ func (r *Result) keep(t tail, n int) (kept string, cut bool) {
 // count as whole, since an earlier decoder may have put that in place of invalid text.
 func Returned(value string, env []string) ledger.Result {
 	plain := text.Plain(strings.ToValidUTF8(value, "\uFFFD"))
-	kept := text.Tail(redact(plain, env), maxStdout)
+	kept := text.Tail(redact(plain, secret.NewKnown(env)), maxStdout)
 	return ledger.Result{Value: kept, Whole: kept == value && !strings.Contains(kept, "\uFFFD")}
 }
 
 // ErrorText returns the message of a function's error as it may be stored.
 func ErrorText(message string, env []string) string {
 	plain := text.Plain(strings.ToValidUTF8(message, "?"))
-	return text.Head(strings.TrimSpace(redact(plain, env)), maxTail)
+	return text.Head(strings.TrimSpace(redact(plain, secret.NewKnown(env))), maxTail)
 }
 
 // Cover notes in a receipt the files that its command started with, and the first few

@@ -191,7 +191,7 @@ func (tx *Tx) hit(d document) (Hit, error) {
 	)
 	if d.isStep() {
 		hit.Step = new(StoredStep)
-		*hit.Step, found, err = first(tx.storedSteps(`steps.n = ?`, -d))
+		*hit.Step, found, err = first(tx.shownSteps(`steps.n = ?`, -d))
 	} else {
 		hit.Record = new(ledger.Record)
 		*hit.Record, found, err = first(tx.records(`n = ?`, d))

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -12,6 +13,17 @@ type StoredStep struct {
 	trail.Step
 	Client, SessionKey string
 	row, sessionN      int64
+}
+
+// Conceal makes tx mask secrets in the steps that it saves, and in those that it loads to be shown.
+// It calls known only if there are such steps.
+func (tx *Tx) Conceal(known func() *secret.Known) { tx.secrets = known }
+
+// conceal masks steps in place.
+func (tx *Tx) conceal(steps []trail.Step) {
+	if tx.secrets != nil && len(steps) > 0 {
+		trail.Conceal(steps, tx.secrets())
+	}
 }
 
 // Steps returns the steps of session number n, in order.
@@ -34,12 +46,13 @@ func (tx *Tx) steps(expected int, where string, args ...any) ([]trail.Step, erro
 		steps = append(steps, trail.Step{})
 		return decode(data, &steps[len(steps)-1])
 	})
+	tx.conceal(steps)
 	return steps, err
 }
 
 // Step returns one step of the session with the given key, if the trail has it.
 func (tx *Tx) Step(key string, seq int) (StoredStep, bool, error) {
-	return first(tx.storedSteps(`key = ? AND seq = ?`, key, seq))
+	return first(tx.shownSteps(`key = ? AND seq = ?`, key, seq))
 }
 
 // These must be written as in the partial indexes of steps, or SQLite will not use those.
@@ -82,12 +95,22 @@ func (tx *Tx) LastChanges(n int64, limit int) ([]trail.Step, error) {
 // StepsOn returns the latest steps that changed the file at an absolute path,
 // or a file below it.
 func (tx *Tx) StepsOn(path string, limit int) ([]StoredStep, error) {
-	return tx.storedSteps(`steps.data ->> 'outcome' = 'ok'
+	return tx.shownSteps(`steps.data ->> 'outcome' = 'ok'
 		AND EXISTS (SELECT 1 FROM json_each(steps.data, '$.files')
 			WHERE value ->> 'path' = ?1 OR instr(value ->> 'path', ?1 || '/') = 1)
 		ORDER BY steps.n DESC LIMIT ?2`, path, limit)
 }
 
+// shownSteps is [Tx.storedSteps] without the known secrets.
+func (tx *Tx) shownSteps(where string, args ...any) ([]StoredStep, error) {
+	steps, err := tx.storedSteps(where, args...)
+	for i := 0; tx.secrets != nil && i < len(steps); i++ {
+		steps[i].Conceal(tx.secrets())
+	}
+	return steps, err
+}
+
+// storedSteps returns steps just as they are stored.
 func (tx *Tx) storedSteps(where string, args ...any) ([]StoredStep, error) {
 	query := `SELECT steps.n, session, client, key, steps.data FROM steps JOIN sessions ON sessions.n = session
 		WHERE ` + where

@@ -27,12 +27,12 @@ func (tx *Tx) ActionsBefore(task ledger.Hash, before time.Time, limit int) ([]le
 
 // TurningPoints returns the latest recaps, early stops and markers of session number n, in no order.
 func (tx *Tx) TurningPoints(n int64, limit int) ([]StoredStep, error) {
-	return tx.storedSteps(`session = ? AND `+turningPoint+` ORDER BY seq DESC LIMIT ?`, n, limit)
+	return tx.shownSteps(`session = ? AND `+turningPoint+` ORDER BY seq DESC LIMIT ?`, n, limit)
 }
 
 // TurnBefore returns the last turn that session number n was given by a time.
 func (tx *Tx) TurnBefore(n int64, t time.Time) (StoredStep, bool, error) {
-	return first(tx.storedSteps(`steps.n = (SELECT n FROM steps INDEXED BY steps_landmarks
+	return first(tx.shownSteps(`steps.n = (SELECT n FROM steps INDEXED BY steps_landmarks
 		WHERE session = ? AND `+landmark+`
 		AND data ->> 'kind' = 'turn' AND unixepoch(data ->> 'at', 'subsec') <= ?
 		ORDER BY seq DESC LIMIT 1)`, n, unixSeconds(t)))

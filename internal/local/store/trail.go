@@ -35,6 +35,7 @@ func (tx *Tx) SaveTrail(s StoredSession, changed []trail.Step, total int) (n int
 	if n == 0 {
 		return 0, ErrStale
 	}
+	tx.conceal(changed)
 	if err := tx.putSteps(n, changed...); err != nil {
 		return n, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/local/store/database"
 )
 
@@ -17,6 +18,8 @@ import (
 // passed to, and is not safe for concurrent use.
 type Tx struct {
 	db *database.Tx
+	// secrets is nil, or what [Tx.Conceal] was given.
+	secrets func() *secret.Known
 	// cached has the entries that were read since the last write, by row. See [Tx.recordsAt].
 	cached map[int64]*ledger.Record
 	// rejections is nil, or what [Tx.RejectedLike] has read since the last write.

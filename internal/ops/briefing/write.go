@@ -38,6 +38,13 @@ type Request struct {
 // Write gathers what the ledger, the trail and git know, and returns the brief. Its text
 // is empty if there is nothing to tell a session that is resumed or starting.
 func Write(tx *txn.Tx, req Request) (Brief, error) {
+	b, err := write(tx, req)
+	known := tx.Secrets.Known() // an entry or a commit may be older than a secret's place in a .env file
+	b.Text, b.Heading = known.Mask(b.Text), known.Mask(b.Heading)
+	return b, err
+}
+
+func write(tx *txn.Tx, req Request) (Brief, error) {
 	places, err := tx.Settle(req.Steps)
 	if err != nil {
 		return Brief{}, err

@@ -35,7 +35,7 @@ type Intent struct {
 // [Settle] is called, which needs the result's ticket to record a failure.
 // If an earlier attempt at the key is the cause of a refusal, that attempt is returned with the error.
 func Begin(ctx context.Context, l *txn.Ledger, in Intent) (view.Effect, error) {
-	attempt, err := in.attempt("")
+	attempt, err := in.attempt(l, "")
 	if err != nil {
 		return view.Effect{}, err
 	}
@@ -73,7 +73,9 @@ func refuseIfReadOnly(err error) error {
 }
 
 // attempt returns the entry for a new attempt. command is "" if the caller takes the action itself.
-func (in Intent) attempt(command string) (ledger.Entry, error) {
+func (in Intent) attempt(l *txn.Ledger, command string) (ledger.Entry, error) {
+	known := l.Secrets.Known()
+	in.Key, in.Text, in.Target = known.Mask(in.Key), known.Mask(in.Text), known.Mask(in.Target)
 	key, err := txn.ParseEffectKey(in.Key)
 	if err != nil {
 		return ledger.Entry{}, err

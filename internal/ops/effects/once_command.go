@@ -34,8 +34,8 @@ func Once(ctx context.Context, l *txn.Ledger, c evidence.Command, opts OnceOptio
 	if err := c.Validate(); err != nil {
 		return Attempt{}, err
 	}
-	line, _ := receipt.Line(c.Argv, l.Env)
-	entry, err := opts.attempt(line)
+	line, _ := evidence.NewCommand(l, c).Line()
+	entry, err := opts.attempt(l, line)
 	if err != nil {
 		return Attempt{}, err
 	}
@@ -78,7 +78,7 @@ func (n *onceCommand) prober(line string) prober {
 			return "", ledger.Reason{}, ledger.InDoubtf("the probe exited %d, which says neither "+
 				"that the effect happened (0) nor that it did not (1); nothing was run", result.Exit)
 		}
-		ran, _ := receipt.Line(c.Argv, c.Env)
+		ran, _ := c.Line()
 		why := ledger.Reason{Text: fmt.Sprintf("the probe %s exited %d", ran, result.Exit)}
 		if result.Exit == 0 {
 			return ledger.Done, why, nil

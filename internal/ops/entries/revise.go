@@ -51,6 +51,9 @@ func revise(tx *txn.Tx, r ledger.Record, c view.Content) (ledger.Hash, error) {
 			r.Ref, r.Status)
 	}
 	entry := c.ToEntry(r.Kind)
+	if err := tx.Secrets.Known().MaskFields(&entry); err != nil {
+		return "", err
+	}
 	entry.Scope = r.Scope
 	entry.On = r.Entry.On
 	entry, err := entry.Normalize()

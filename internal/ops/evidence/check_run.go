@@ -64,7 +64,7 @@ func (c *checkRun) findTargets(tx *txn.Tx, asked target, named string) error {
 	}
 	switch {
 	case claim.Kind == ledger.Check && claim.Entry.Command != "":
-		line, _ := receipt.Line(c.command.Argv, c.command.Env)
+		line, _ := c.command.Line()
 		if !view.IsRunOf(claim.Entry, c.command.Argv, line, c.dir) {
 			return ledger.Refusedf("the check %q passes only by its own command, at the top of the worktree: "+
 				"baton run -- %s", named, shell.Line(receipt.Argv(claim.Entry.Command)...))
@@ -89,7 +89,7 @@ func (c *checkRun) findTargets(tx *txn.Tx, asked target, named string) error {
 
 // addChecks lets the run count for each check whose command it runs.
 func (c *checkRun) addChecks(tx *txn.Tx, checks []ledger.Record) {
-	line, _ := receipt.Line(c.command.Argv, c.command.Env)
+	line, _ := c.command.Line()
 	for _, check := range checks {
 		if slices.ContainsFunc(c.targets, func(t *target) bool { return slices.Contains(t.claims, check.ID) }) {
 			continue

@@ -83,6 +83,7 @@ func NewCommand(l *txn.Ledger, c Command) receipt.Command {
 		Argv:    c.Argv,
 		Env:     l.Env,
 		Dir:     l.Opts.Dir,
+		Secrets: l.Secrets,
 		Stdin:   c.Stdin,
 		Stdout:  c.Stdout,
 		Stderr:  c.Stderr,

@@ -68,6 +68,7 @@ func (s *Status) addSession(tx *txn.Tx, task ledger.Hash) error {
 		}
 	}
 	hooks, err := view.HookKeyOf(chosen, "").Load(tx)
+	trail.Conceal(steps, tx.Secrets.Known())
 	s.Session = new(source.Describe(session, steps))
 	s.Model = session.Model
 	s.Usage = view.UsageOf(tx, session, hooks.Usage)

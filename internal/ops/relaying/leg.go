@@ -198,7 +198,7 @@ func doing(steps []trail.Step) string {
 // conclude sets how a leg ended, unless the relay itself ended it, and says it in words.
 func (r *relaying) conclude(leg *relay.Leg, seen *txn.Session, failure error, output string) string {
 	talk := infer.Talk(seen.Steps)
-	lastError := relay.LastError(secret.Redact(text.Plain(output)))
+	lastError := relay.LastError(secret.Redact(r.Secrets.Known().Mask(text.Plain(output))))
 	var stop trail.Step
 	if talk.Stop != nil {
 		stop = *talk.Stop

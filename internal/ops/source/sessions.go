@@ -101,6 +101,7 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 	var list []Candidate
 	for _, s := range found.Sessions {
 		if len(s.Steps) > 0 && !cameWithRepository(ctx, l, s.Session) {
+			trail.Conceal(s.Steps, l.Secrets.Known())
 			described := Describe(s.Session, s.Steps)
 			list = append(list, Candidate{
 				Session: described, Preview: s.Preview, relation: s.Place.Relation, tree: s.Place.Tree,

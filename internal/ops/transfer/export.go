@@ -78,6 +78,13 @@ type export struct {
 func ExportTask(ctx context.Context, l *txn.Ledger, opts ExportOptions) (Export, error) {
 	x, err := exportInFormat(ctx, l, opts)
 	x.store = l.StoreDir
+	if x.Format != "envelope" { // which is masked before it is signed
+		known := l.Secrets.Known()
+		x.Data = known.MaskJSON(x.Data)
+		for path, data := range x.Files {
+			x.Files[path] = known.MaskJSON(data)
+		}
+	}
 	return x, err
 }
 
@@ -169,6 +176,7 @@ func (x *export) packAndSeal(ctx context.Context, l *txn.Ledger) error {
 	if err != nil {
 		return err
 	}
+	x.contents = x.contents.Concealed(l.Secrets.Known())
 	x.Signer = key.Public().Fingerprint()
 	x.Data, err = envelope.Seal(ctx, x.contents, key)
 	return err

@@ -25,6 +25,7 @@ const mostRelevant = 12
 
 // delegate packs the subtask that [ExportOptions.For] gives, and adds its todo if there is none.
 func (x *export) delegate(ctx context.Context, l *txn.Ledger) error {
+	x.For = l.Secrets.Known().Mask(x.For)
 	goal, err := ledger.Entry{
 		Kind:     ledger.Goal,
 		Scope:    ledger.Project,

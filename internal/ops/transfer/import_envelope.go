@@ -52,6 +52,7 @@ func (im *importer) envelope(ctx context.Context, r io.Reader) (Imported, error)
 	if err != nil {
 		return Imported{}, err
 	}
+	storable = storable.Concealed(im.Secrets.Known())
 	result, err := im.receive(ctx, &EnvelopeChange{Digest: digest, Signer: signer, Contents: storable})
 	if err != nil {
 		return Imported{}, err

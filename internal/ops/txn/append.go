@@ -46,6 +46,9 @@ func (tx *Tx) AppendReason(events []ledger.Event, why ledger.Reason) error {
 	why = why.Masked(mask)
 	given := why != ledger.Reason{}
 	why.Entry = events[0].Entry
+	known := tx.Secrets.Known()
+	why.Whole = why.Whole && !known.Holds(why.Value)
+	why.Text, why.Value = known.Mask(why.Text), known.MaskData(why.Value)
 	body := why.Body()
 	if given {
 		events[0].Reason = ledger.Sum(body)

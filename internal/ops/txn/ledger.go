@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/hosting/hosted"
 	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/dotenv"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
 )
@@ -59,6 +60,8 @@ type Ledger struct {
 	Actor ledger.Actor
 	// Host is the server that keeps the ledger, or nil for the ledger of a clone.
 	Host *hosted.Host
+	// Secrets gives the values that the project's .env files and the environment hold. It is nil on a server.
+	Secrets *dotenv.Source
 
 	changes   ChangeList  // the kinds of change that the spool may hold
 	stepLimit int         // see [Ledger.Limited]; 0 for no limit
@@ -88,6 +91,7 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 
 	l := &Ledger{Opts: opts, Env: opts.Env, Tree: tree, changes: changes}
 	l.StoreDir = l.Abs(cmp.Or(l.Env.Get("BATON_DIR"), tree.Store))
+	l.Secrets = &dotenv.Source{Tree: tree, Dir: dir, StoreDir: l.StoreDir, Env: opts.Env}
 	l.Actor = l.caller()
 	l.dropInherited(ctx)
 	if opts.Answering {
@@ -104,7 +108,7 @@ func (l *Ledger) ProjectName() string { return filepath.Base(l.Tree.Root) }
 // Notify passes a remark to [Options.Notify] at once. Within a transaction, use [Tx.Note].
 func (l *Ledger) Notify(format string, args ...any) {
 	if l.Opts.Notify != nil {
-		l.Opts.Notify(fmt.Sprintf(format, args...))
+		l.Opts.Notify(l.Secrets.Known().Mask(fmt.Sprintf(format, args...)))
 	}
 }
 

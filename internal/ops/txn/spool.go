@@ -17,6 +17,9 @@ import (
 // If the caller is an agent that cannot write to the store, it does both on a copy of the ledger,
 // puts the change in the spool, and returns true.
 func (l *Ledger) Submit(ctx context.Context, in Transaction, c Change, report func(*Tx) error) (bool, error) {
+	if err := l.Secrets.Known().MaskFields(c); err != nil {
+		return false, err
+	}
 	err := in(ctx, func(tx *Tx) error {
 		if err := c.Apply(tx); err != nil {
 			return err

@@ -298,7 +298,7 @@ func (tx *Tx) glimpse(s trail.Session) (trail.Session, []trail.Step, error) {
 	if s.Path == "" {
 		s = tx.TranscriptOf(s)
 	}
-	preview := agent.Peek(s)
+	preview := agent.Peek(s).Concealed(tx.Secrets.Known())
 	steps, err := tx.Store.WithoutErased(preview.Steps)
 	return preview.Session, steps, err
 }

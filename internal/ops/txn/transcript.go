@@ -154,7 +154,7 @@ func (tx *Tx) readInTime(s *trail.Session, steps []trail.Step) (agent.Reading, e
 		ctx, cancel = context.WithTimeout(ctx, ReadTime)
 		defer cancel()
 	}
-	read, err := agent.Read(ctx, s, steps, tx.Opts.Progress)
+	read, err := agent.Read(ctx, s, steps, &agent.ReadOptions{Progress: tx.Opts.Progress, Secrets: tx.Secrets.Known()})
 	if errors.Is(err, context.DeadlineExceeded) && tx.Ctx.Err() == nil && read.Recorder != nil {
 		read.Rewrite.Partial = true
 		return read, nil

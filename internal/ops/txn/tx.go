@@ -52,6 +52,7 @@ type Tx struct {
 }
 
 func (l *Ledger) newTx(ctx context.Context, storeTx *store.Tx, now time.Time) *Tx {
+	storeTx.Conceal(l.Secrets.Known)
 	return &Tx{
 		Ledger:      l,
 		Ctx:         ctx,

@@ -69,7 +69,7 @@ func planMemory(tx *txn.Tx, c memory.Command) (reply string, versions []ledger.E
 		return "", nil, err
 	}
 	for _, change := range changes {
-		version, err := ledger.NewVersion(change.Path, change.Text, tx.Nonce())
+		version, err := newVersion(tx.Secrets.Known(), change.Path, change.Text, tx.Nonce())
 		if err != nil {
 			return "", nil, memory.Failure("Error: " + err.Error())
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/memory"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/local/store"
 )
 
@@ -41,7 +42,7 @@ var opUsage = map[string]string{
 	"delete": "either a key, perhaps with expect, or a prefix",
 }
 
-func (v ValueOp) check() (checkedOp, error) {
+func (v ValueOp) check(secrets *secret.Known) (checkedOp, error) {
 	usage, known := opUsage[v.Op]
 	switch {
 	case !known:
@@ -54,7 +55,7 @@ func (v ValueOp) check() (checkedOp, error) {
 		return checkedOp{}, ledger.Invalidf("only the memory tool changes what is in %s; use baton memory", memory.Root)
 	}
 	if v.writes() && v.Key != "" {
-		version, err := ledger.NewVersion(v.Key, v.Value, store.Nonce())
+		version, err := newVersion(secrets, v.Key, v.Value, store.Nonce())
 		return checkedOp{ValueOp: v, version: version}, err
 	}
 	for _, key := range []string{v.Key, v.Prefix, v.After} {
@@ -92,4 +93,15 @@ func (v ValueOp) reaches(folder string) bool {
 	inside := strings.HasPrefix(v.Key+v.Prefix+"/", folder+"/")
 	around := v.Prefix != "" && strings.HasPrefix(folder, v.Prefix)
 	return inside || around
+}
+
+// newVersion is [ledger.NewVersion], without the known secrets too.
+func newVersion(secrets *secret.Known, key string, text *string, nonce string) (ledger.Entry, error) {
+	if secrets.Holds(key) {
+		return ledger.Entry{}, ledger.Invalidf("the key %q holds a secret; choose another", secrets.Mask(key))
+	}
+	if text != nil {
+		text = new(secrets.MaskData(*text))
+	}
+	return ledger.NewVersion(key, text, nonce)
 }

@@ -49,7 +49,7 @@ func Apply(ctx context.Context, l *txn.Ledger, batch []ValueOp) ([]ValueResult, 
 	}
 	ops := make([]checkedOp, len(batch))
 	for i, op := range batch {
-		checked, err := op.check()
+		checked, err := op.check(l.Secrets.Known())
 		if err != nil {
 			return nil, fmt.Errorf("operation %d: %w", i+1, err)
 		}
