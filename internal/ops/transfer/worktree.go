@@ -49,9 +49,16 @@ func (x *export) readWorktree(ctx context.Context, l *txn.Ledger) error {
 	return nil
 }
 
-// readPatch takes the uncommitted changes, and refuses them if they hold a secret.
+// readPatch takes the uncommitted changes but those to files of credentials, and refuses them if they hold a secret.
 func (x *export) readPatch(ctx context.Context, l *txn.Ledger) error {
-	patch, err := l.Tree.Patch(ctx, envelope.MaxSize/2, func(path string) bool { return isOwnFile(l, path) })
+	leftOut := map[string]bool{}
+	patch, err := l.Tree.Patch(ctx, envelope.MaxSize/2, func(path string) bool {
+		if isSecretFile(path) {
+			leftOut[path] = true
+			return true
+		}
+		return isOwnFile(l, path)
+	})
 	if errors.Is(err, worktree.ErrTooLarge) {
 		return ledger.Refusedf("%v for an envelope; commit them, or have git ignore what is not source", err)
 	}
@@ -59,10 +66,13 @@ func (x *export) readPatch(ctx context.Context, l *txn.Ledger) error {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(patch.Text)) {
-		if text := patch.Text[path]; secret.Redact(text) != text {
+		if text := patch.Text[path]; secret.Redact(text) != text || l.Secrets.Known().Holds(text) {
 			return ledger.Refusedf("the changes to %s hold a secret, or lie next to one; "+
 				"take it out or have git ignore the file, or export without --patch", path)
 		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(leftOut)) {
+		l.Notify("%s is not in the patch, since such a file holds secrets", path)
 	}
 	x.contents.Patch = patch.Data
 	x.patched = patch.Text
