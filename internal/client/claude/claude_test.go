@@ -99,6 +99,7 @@ func TestClaudeWork(t *testing.T) {
 		}, Want: `failed | npm publish
 			done | git push -u origin fix
 			done | gh pr create --fill | https://example.com/shop/pull/12
+			failed | npm publish
 			done | curl -X POST https://example.com/hook
 			done | mail.send_message {"to":"ops"}`},
 		{Name: "a compaction between a failure and its fix", Write: func(s *transcript) {

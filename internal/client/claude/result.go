@@ -27,6 +27,7 @@ func (r reader) result(b block) {
 		return
 	}
 
+	output = r.withSaved(call, output)
 	var d details
 	if r.ToolUseResult.Kind() == '{' {
 		jsonl.Decode(r.ToolUseResult, &d)

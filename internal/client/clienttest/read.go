@@ -148,8 +148,8 @@ func Facts(r agent.Reading) string {
 	}
 	for _, act := range d.Acts {
 		outcome := "outcome unknown"
-		if act.Done {
-			outcome = "done"
+		if act.Done() || act.Missed() {
+			outcome = string(act.Fate)
 		}
 		fact(outcome, act.What, act.URL)
 	}

@@ -27,7 +27,7 @@ func (r reader) mcpEnded() {
 		return
 	}
 	outcome, output := trail.Failed, ""
-	if r.Status == "completed" {
+	if r.Status == "completed" && (r.Result == nil || !r.Result.IsError) {
 		outcome = trail.OK
 	}
 	if r.Result != nil {

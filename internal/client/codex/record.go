@@ -68,6 +68,7 @@ type payload struct {
 	ExitCode *int     `json:"exit_code"`
 	Printed  string   `json:"aggregated_output"`
 	Status   string   `json:"status"`
+	IsError  bool     `json:"isError"` // of an MCP result
 	Success  bool     `json:"success"`
 	Changes  map[string]struct {
 		Type     string `json:"type"`

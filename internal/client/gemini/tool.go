@@ -157,6 +157,8 @@ func finishCommand(s *trail.Step, status, result string) {
 		s.Finish(trail.ExitRunning, "")
 	case strings.HasPrefix(result, "Command was automatically cancelled"):
 		s.Finish(124, result) // as timeout(1) reports it
+	case strings.Contains(result, "<tool_output_masked>"): // the client has put a preview in its place
+		s.Finish(maskedExit(result), result)
 	case ran && !strings.HasPrefix(result, "Command was cancelled"):
 		s.Finish(cutTrailer(output))
 	case status == "error":
@@ -164,6 +166,17 @@ func finishCommand(s *trail.Step, status, result string) {
 	default:
 		s.Finish(trail.ExitUnknown, result)
 	}
+}
+
+// maskedExit returns the status of a failure that a preview still shows. It shows none for a success.
+func maskedExit(preview string) int {
+	_, rest, _ := strings.Cut(preview, "\nExit Code: ")
+	number, _, _ := strings.Cut(rest, "\n")
+	exit, err := strconv.Atoi(number)
+	if err != nil || exit <= 0 {
+		return trail.ExitUnknown
+	}
+	return exit
 }
 
 // cutTrailer reads the lines that the client puts after a command's output, in a

@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 )
 
@@ -29,8 +30,8 @@ func (w writer) actionSection() []*page.Item {
 	first := page.Always // for the latest in doubt, which a successor is the most likely to repeat
 	for _, act := range slices.Backward(w.Trail.Acts) {
 		switch {
-		case act.Repeatable:
-		case act.Done:
+		case act.Repeatable, act.Missed():
+		case act.Done():
 			it := page.NewItem("outside action",
 				page.At(page.Essential, acted(act, 100)),
 				page.At(page.Extra, acted(act, 200)),
@@ -44,16 +45,49 @@ func (w writer) actionSection() []*page.Item {
 	return append(unsure, done...)
 }
 
+// isAmongFailures reports whether an act is all of a command that the brief lists as failing.
+func (w writer) isAmongFailures(act activity.Act) bool {
+	return act.Fate == shell.Failed && slices.ContainsFunc(w.Trail.Failing, func(run activity.Run) bool {
+		return run.Ref == act.Ref && len(shell.Parse(run.Text, run.Dir).Actions()) == 1
+	})
+}
+
+// missedItem says that an act failed or did not run. Each later one that is listed lowers its worth.
+func missedItem(act activity.Act, later int) *page.Item {
+	what := quote.Code(act.What, 120)
+	line := "- FAILED " + what
+	switch {
+	case act.Fate == shell.NotRun:
+		line = "- DID NOT RUN " + what + ": its line of commands never came to it."
+	case act.Fate == shell.NotDone:
+		line = "- FAILED or DID NOT RUN " + what + "."
+	case act.Why != "":
+		line += ": " + quote.Text(text.Head(text.Line(act.Why), 120)) + "."
+	default:
+		line += "."
+	}
+	if act.Fate != shell.NotRun && !act.Repeatable {
+		line += " Check for a partial effect before you try it again."
+	}
+	return page.NewItem("failed outside action", page.At(max(page.Essential-page.Worth(later)/2, page.Extra), line))
+}
+
 // pushItems says what was pushed or copied elsewhere. That sets a state, and so comes with no warning not to repeat it.
+// Nor do the actions of any kind that failed or did not run.
 func (w writer) pushItems() []*page.Item {
 	var items []*page.Item
 	said := map[string]bool{}
 	acts := slices.Clone(w.Trail.Acts)
-	acts = slices.DeleteFunc(acts, func(act activity.Act) bool { return !act.Repeatable })
+	acts = slices.DeleteFunc(acts, func(act activity.Act) bool { return !act.Repeatable && !act.Missed() })
 	for i, act := range slices.Backward(acts) {
 		value, line := page.Useful, "- Ran "+quote.Code(act.What, 120)+" (observed)"
 		switch {
-		case !act.Done:
+		case w.isAmongFailures(act):
+			continue
+		case act.Missed():
+			items = append(items, missedItem(act, len(items)))
+			continue
+		case !act.Done():
 			value, line = page.Essential, "- OUTCOME UNKNOWN "+quote.Code(act.What, 120)
 		case i > 0 && pushesLike(act, acts[i-1]):
 			continue
@@ -71,7 +105,7 @@ func (w writer) pushItems() []*page.Item {
 // pushesLike reports whether act is a push that names no branch, and so went where the one before did.
 func pushesLike(act, before activity.Act) bool {
 	unnamed := act.Push != nil && act.Push.Ref == ""
-	return unnamed && before.Push != nil && before.Done && before.BranchLeft == act.BranchLeft
+	return unnamed && before.Push != nil && before.Done() && before.BranchLeft == act.BranchLeft
 }
 
 func pushed(act activity.Act) string {
@@ -129,7 +163,7 @@ func acted(act activity.Act, n int) string {
 		what += ": PR #" + act.URL[strings.LastIndexByte(act.URL, '/')+1:] + " " + quote.Code(act.URL, 200)
 	}
 	switch {
-	case !act.Done:
+	case !act.Done():
 		return "- OUTCOME UNKNOWN " + what + ": find out whether it happened before you try it again."
 	case act.Times > 1:
 		return fmt.Sprintf("- ALREADY DONE %s (observed, %d times)", what, act.Times)

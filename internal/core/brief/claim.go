@@ -101,6 +101,8 @@ func (e Entry) evidence(run ledger.Run, n int) string {
 	}
 	parts := []string{quote.Sentence(s)}
 	switch changed := e.Proof.Changed; {
+	case e.Proof.FailedIn != "":
+		parts = append(parts, "It has failed since, in "+e.Proof.FailedIn+".")
 	case len(run.Changed) > 0:
 		parts = append(parts, "It changed "+quote.Names(changed, 3)+" while it ran.")
 	case len(changed) > 0:

@@ -70,7 +70,7 @@ func (w writer) unclean(u Unclean, n int) string {
 		parts = append(parts, "NO RESULT for "+call(s)+".")
 	}
 	for _, act := range u.Trail.Acts {
-		if !act.Done {
+		if !act.Done() && !act.Missed() {
 			parts = append(parts, strings.TrimPrefix(acted(act, 120), "- "))
 		}
 	}

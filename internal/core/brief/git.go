@@ -36,6 +36,7 @@ func (w writer) gitItems() []*page.Item {
 		items = append(items, it)
 	}
 	list(page.Useful+0.5, "Committed, newest first", "commit", mine)
+	list(page.Useful, "OUTCOME UNKNOWN for the commit of", "commit", w.unsureCommits())
 	list(page.Extra, "Other commits since it began", "commit", others)
 	return items
 }
@@ -77,7 +78,9 @@ func (w writer) checkout() string {
 func (w writer) commits() (mine, others []string) {
 	if w.Git == nil || !w.Source.here() {
 		for _, c := range slices.Backward(w.Trail.Commits) {
-			mine = append(mine, seenCommit(c))
+			if !c.Unsure {
+				mine = append(mine, seenCommit(c))
+			}
 		}
 		return mine, nil
 	}
@@ -89,6 +92,20 @@ func (w writer) commits() (mine, others []string) {
 		}
 	}
 	return mine, others
+}
+
+// unsureCommits returns the commits that were tried with no sign of success, if git cannot be asked.
+func (w writer) unsureCommits() (lines []string) {
+	if w.Git != nil && w.Source.here() {
+		return nil
+	}
+	for _, c := range slices.Backward(w.Trail.Commits) {
+		if c.Unsure {
+			c.Pushed = true // there may be nothing to push
+			lines = append(lines, seenCommit(c))
+		}
+	}
+	return lines
 }
 
 // sameCommit reports whether a commit that the trail saw is one that git lists, by its hash or its subject.

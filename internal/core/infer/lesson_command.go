@@ -58,7 +58,7 @@ func (r *reading) isWorthRepeating(s trail.Step) bool {
 // isVariant reports whether worked is another way to do what failed could not.
 func (r *reading) isVariant(failed, worked trail.Step) bool {
 	before, after := commandWords(failed.Text), commandWords(worked.Text)
-	if activity.Complains(worked.Output) && !trail.ShowsPass(worked.Output) {
+	if shell.Complains(worked.Output) && !trail.ShowsPass(worked.Output) {
 		return false // a pipe may have hidden that it failed too
 	}
 	if slices.Equal(before, after) {

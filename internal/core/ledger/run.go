@@ -22,6 +22,10 @@ type Run struct {
 	Exit     int   `json:"exit,omitzero"` // 128 and the signal's number, if one ended it
 	TimedOut bool  `json:"timed_out,omitzero"`
 	Millis   int64 `json:"millis,omitzero"`
+	// If it exited 0, HiddenExit is the status of a command of its script whose failure that hid.
+	// Otherwise SaidFail says whether its output ended in a test runner's word of failure.
+	HiddenExit int  `json:"hidden_exit,omitzero"`
+	SaidFail   bool `json:"said_fail,omitzero"`
 
 	OutputDigest Hash   `json:"output_digest"`
 	Output       string `json:"output,omitempty"` // its tail
@@ -47,7 +51,8 @@ func (r Run) valid() bool {
 	case r.Millis < 0 || r.Millis >= 1<<40:
 		return false
 	}
-	return IsPath(r.Dir) && r.OutputDigest.Valid() && isStatus(r.Exit) && isStatus(r.ExpectExit)
+	statuses := isStatus(r.Exit) && isStatus(r.ExpectExit) && isStatus(r.HiddenExit)
+	return IsPath(r.Dir) && r.OutputDigest.Valid() && statuses
 }
 
 // isStatus reports whether n can be an exit status. On Windows those have 32 bits.
@@ -93,6 +98,10 @@ func (r Run) Seen() string {
 	switch {
 	case r.TimedOut:
 		return "no end within the time limit"
+	case r.HiddenExit != 0 && !r.Met:
+		return fmt.Sprintf("exit %d within the script", r.HiddenExit)
+	case r.SaidFail && !r.Met && r.ExpectExit == 0 && r.ExpectOutput == "":
+		return "exit 0 after a report of failed tests"
 	case r.Exit == r.ExpectExit && r.ExpectOutput != "" && !r.Met:
 		return fmt.Sprintf("exit %d without that output", r.Exit)
 	case r.Met:

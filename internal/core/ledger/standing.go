@@ -7,7 +7,7 @@ type Standing string
 // The standings.
 const (
 	Verified    Standing = "verified"    // run here, as expected, on the files as they are
-	Stale       Standing = "stale"       // as verified, but on other files
+	Stale       Standing = "stale"       // as verified, but on other files, or seen to fail since
 	Refuted     Standing = "refuted"     // the latest run here did not end as expected
 	Observed    Standing = "observed"    // seen in a transcript, or receipted elsewhere
 	Unconfirmed Standing = "unconfirmed" // somebody said so
@@ -21,4 +21,6 @@ type Proof struct {
 	Changed []string
 	// Unchecked says that the files could not be read, or not in time. The claim then counts as stale.
 	Unchecked bool
+	// FailedIn is the id of a step or a receipt in which the command has failed since. That makes it stale too.
+	FailedIn string
 }

@@ -7,8 +7,9 @@ import (
 
 // An Act is a command that changes something beyond this machine.
 type Act struct {
-	Line   string
-	Masked bool // its failure need not show in the script's exit status
+	Line string
+	// Aim is the same for two tries at one thing, such as "gh pr create".
+	Aim string
 	// Repeatable says that doing it twice does no harm, as with a push or a copy.
 	Repeatable bool
 	Push       *Push // nil unless it is a git push
@@ -26,13 +27,24 @@ func (s Script) Acts() []Act {
 			}
 			acts = append(acts, Act{
 				Line:       Line(words...),
-				Masked:     c.masked,
+				Aim:        c.aim(),
 				Repeatable: c.repeatable(),
 				Push:       c.push(),
 			})
 		}
 	}
 	return acts
+}
+
+func (c call) aim() string {
+	if r, ok := c.request(); ok {
+		return r.method + " " + strings.Join(r.paths, " ") + "\n" + r.body
+	}
+	if push := c.push(); push != nil {
+		return "git push " + push.Ref
+	}
+	operands := c.operands(actFlags + " -t --title -b --body -F --body-file -B --base -H --head")
+	return c.name() + " " + strings.Join(operands[:min(len(operands), 3)], " ") + " " + c.value("-f --filename")
 }
 
 // outward gives, for a program, the operands by which it acts on the outside.
@@ -80,13 +92,20 @@ const actFlags = "-C -c -R --repo -n --namespace --context -f --filter --profile
 
 // isDryRun reports whether c only shows what it would do.
 func (c call) isDryRun() bool {
+	if oneOf(c.name(), "git rsync cargo") && c.hasLetter('n') || c.name() == "make" && c.has("-n") {
+		return true
+	}
+	if oneOf(c.name(), "http https xh") && c.has("--offline") {
+		return true
+	}
 	return slices.ContainsFunc(c.args[1:], func(arg string) bool {
-		if arg == "-n" {
-			return oneOf(c.name(), "git make rsync")
-		}
-		return oneOf(arg, "--help --dryrun --snapshot") || strings.HasPrefix(arg, "--dry-run")
+		flag, value, _ := strings.Cut(arg, "=")
+		return oneOf(flag, dryRunFlags) && !oneOf(value, "none false 0")
 	})
 }
+
+const dryRunFlags = "--help --dry-run --dryrun --dry --snapshot --preview-only --what-if --validate-only " +
+	"--no-execute-changeset --generate-cli-skeleton"
 
 // acts reports whether c changes something beyond this machine.
 func (c call) acts() bool {
@@ -110,9 +129,18 @@ func (c call) acts() bool {
 	case oneOf(name, "scp rsync"),
 		name == "aws" && len(operands) > 2 && operands[0] == "s3" && !oneOf(operands[1], "ls presign"):
 		return len(operands) > 1 && strings.Contains(operands[len(operands)-1], ":")
+	case name == "aws" && len(operands) > 1 && isCloudVerb(operands[1]),
+		oneOf(name, "az gcloud") && slices.ContainsFunc(operands, isCloudVerb) && operands[0] != "config":
+		return true
 	}
 	given := strings.Join(operands, " ") + " "
 	return slices.ContainsFunc(outward(name), func(start string) bool { return strings.HasPrefix(given, start+" ") })
+}
+
+// isCloudVerb reports whether a word, such as terminate-instances, tells a cloud's client to make or destroy something.
+func isCloudVerb(word string) bool {
+	verb, _, _ := strings.Cut(word, "-")
+	return oneOf(verb, "create delete terminate deploy") || word == "run-instances"
 }
 
 // repeatable reports whether an act sets something to a state, and so comes to

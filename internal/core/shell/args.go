@@ -23,6 +23,11 @@ func (c call) hasLetter(letter rune) bool {
 	})
 }
 
+// isShortFlags reports whether arg is one of the signs and then letters, as -eu is.
+func isShortFlags(arg, signs string) bool {
+	return len(arg) > 1 && strings.Contains(signs, arg[:1]) && !strings.ContainsAny(arg[1:], "-+= ")
+}
+
 // value returns what the first of the space-separated flags that c has is set to.
 func (c call) value(flags string) string {
 	for i, arg := range c.args {

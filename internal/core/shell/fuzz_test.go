@@ -18,6 +18,10 @@ func FuzzParse(f *testing.F) {
 		s := shell.Parse(line, "/shop")
 		_, _, _, _, _ = s.Acts(), s.Checks(), s.Commands(), s.EndsInSearch(), s.Actions()
 		s.HidesFailure()
+		if acts, _ := s.Fates(shell.Ending{Exit: 1, Output: line, CheckFailed: true}); len(acts) != len(s.Acts()) {
+			t.Errorf("%d fates for %v", len(acts), s.Acts())
+		}
+		shell.Watch([]string{"sh", "-c", line}, "log")
 		shell.StartsIn(line)
 		if s.OnlyLooks() && len(s.Acts()) > 0 {
 			t.Errorf("it only looks, and yet does %v", s.Acts())

@@ -44,6 +44,9 @@ func (c call) request() (request, bool) {
 			r.method = value
 		default:
 			r.addOperand(value)
+			if oneOf(name, "http https xh") && r.body != "" && !strings.Contains(r.body, "==") {
+				implied = "POST"
+			}
 		}
 	}
 	if r.method == "" {

@@ -70,19 +70,6 @@ func (s Script) EndsInSearch() bool {
 	return false
 }
 
-// HidesFailure reports whether a check in the script could fail while the script
-// exits 0, as behind a pipe. If so, silent says that a failure need not show in
-// the output either: a compiler or a linter that fails says so, but tests are
-// often filtered, and any output may have gone to a file.
-func (s Script) HidesFailure() (hides, silent bool) {
-	for _, c := range s.calls {
-		if check, ok := c.check(); ok && c.masked {
-			hides, silent = true, silent || check.Family == Test || c.redirected
-		}
-	}
-	return hides, silent
-}
-
 // Runs reports whether the script runs the program with these first operands,
 // and in which folder, or "" if only the shell knew.
 func (s Script) Runs(program string, operands ...string) (dir string, ok bool) {

@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,9 @@ const (
 	ExitRunning = -2 // the command goes on in the background
 )
 
+// maxScanned is how much of an output is read. A longer one loses its middle.
+const maxScanned = 2 << 20
+
 // Finish records more output of a command, and judges it if it has ended.
 func (s *Step) Finish(exit int, output string) {
 	script := shell.Parse(s.Text, s.Dir)
@@ -23,8 +27,9 @@ func (s *Step) Finish(exit int, output string) {
 	if looks {
 		output = ""
 	}
-	// Failures are announced at the start of long output or at its end.
-	output = text.Ends(secret.Redact(text.Plain(s.Output+"\n"+output)), 128<<10)
+	output = secret.Redact(text.Plain(s.Output + "\n" + output))
+	tooLong := len(output) > maxScanned
+	output = text.Ends(output, maxScanned)
 	seen := scan(output)
 	s.Exit = max(exit, 0)
 	s.Skipped = s.Skipped || seen.has(signSkip)
@@ -32,7 +37,10 @@ func (s *Step) Finish(exit int, output string) {
 	s.Background = s.Background || exit == ExitRunning
 	s.Outcome = OK
 	if !looks || exit == ExitRunning {
-		s.Outcome = judge(script, exit, seen)
+		s.Outcome = judge(script, exit, output, seen, tooLong)
+	}
+	if !looks {
+		s.judgeActs(script, shell.Ending{Exit: exit, Output: output, CheckFailed: seen.checkFailed()})
 	}
 	if telling := seen.telling(output); s.Outcome != OK && len(telling) > 0 {
 		s.Output = strings.Join(telling, "\n")
@@ -69,10 +77,24 @@ var limitWords = pattern.Lazy(`(?i)(usage|rate|spend|spending|billing|hard)[ _-]
 	`billing.error|budget.(exceeded|exhausted|reached)|credit.balance|credits?.(are.)?(depleted|exhausted)|` +
 	`(out.of|insufficient|no.more).(\w+ )?(credits?|balance|funds)|out of (extra )?usage`)
 
-// judge goes by the exit status where that is the check's own, and otherwise by
-// what the output shows. With no sign either way it does not guess.
-func judge(script shell.Script, exit int, seen signs) Outcome {
-	hides, silent := script.HidesFailure()
+// cutMark matches what clients put in the place of output that they have left out.
+var cutMark = pattern.New(`(?i)\d (tokens|chars|characters|lines|bytes) (truncated|omitted)|truncated output|` +
+	`output (was |is )?truncated|^\W*output too (large|long)|omitted \d+ of \d+ lines|^\[showing (lines|last) |` +
+	`^<(persisted-output|tool_output_masked)>|^large tool result`)
+
+func isCut(output string) bool {
+	for line := range strings.Lines(output) {
+		if cutMark.Matches(pattern.Prepare(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+// judge goes by the exit status where that is the check's own, and otherwise by what the output
+// shows. With no sign either way it does not guess, nor if a failure may have been cut from the output.
+func judge(script shell.Script, exit int, output string, seen signs, tooLong bool) Outcome {
+	hides := script.HidesFailure()
 	if exit == 1 && script.EndsInSearch() && (hides || !seen.failure()) {
 		exit = 0 // the search found nothing
 	}
@@ -84,9 +106,13 @@ func judge(script shell.Script, exit int, seen signs) Outcome {
 		return OK
 	case unsure && len(script.Checks()) == 0:
 		return Unknown
-	case unsure && !seen.failure() && (seen.has(signPass) || exit == 0 && !silent):
-		return OK
 	case unsure && !seen.failure():
+		sight := script.Sight(exit, output)
+		saysPass := slices.ContainsFunc(seen[signPass], func(line string) bool { return !script.Echoes(line) })
+		shown := sight == shell.Silence || sight == shell.Word && saysPass
+		if sight == shell.Proven || shown && !tooLong && !isCut(output) {
+			return OK
+		}
 		return Unknown
 	case seen.has(signBlocked) && !seen.has(signTestFail) && !seen.has(signDiagnosis), exit == 126, exit == 127:
 		return Blocked

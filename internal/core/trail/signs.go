@@ -113,6 +113,12 @@ func (s signs) failure() bool {
 	return !s.has(signPass) && (s.has(signException) || s.has(signBlocked))
 }
 
+// checkFailed reports whether the output shows a failure that is a check's, and not just any command's.
+func (s signs) checkFailed() bool {
+	ofCheck := func(line string) bool { return line == "FAIL" || strings.HasPrefix(line, "make") }
+	return s.has(signTestFail) || s.has(signDiagnosis) || slices.ContainsFunc(s[signVerdict], ofCheck)
+}
+
 // telling returns the lines of output that say what went wrong, the most exact first.
 func (s signs) telling(output string) []string {
 	lines := slices.Concat(s[signDiagnosis], s[signTestFail])

@@ -85,6 +85,9 @@ type Step struct {
 	Background bool           `json:"background,omitzero"`
 	Files      []shell.Change `json:"files,omitempty"`
 	Todos      []Todo         `json:"todos,omitempty"`
+	// Acts is what became of each outside action of a command, and Commit of its commits; see [Step.Fates].
+	Acts   []shell.Fate `json:"acts,omitempty"`
+	Commit shell.Fate   `json:"commit,omitempty"`
 
 	// Session and Ref place the step in a lineage. They are not stored with it.
 	Session *Session `json:"-"`

@@ -36,6 +36,8 @@ type Step struct {
 	Background bool          `json:"background,omitzero"`
 	Files      []File        `json:"files,omitempty"`
 	Todos      []trail.Todo  `json:"todos,omitempty"`
+	Acts       []shell.Fate  `json:"acts,omitempty"`   // what became of each outside action of a command
+	Commit     shell.Fate    `json:"commit,omitempty"` // and of its commits
 }
 
 func newStep(s trail.Step) Step {
@@ -57,6 +59,8 @@ func newStep(s trail.Step) Step {
 		Background: s.Background,
 		Files:      filesOf(s.Files),
 		Todos:      s.Todos,
+		Acts:       s.Acts,
+		Commit:     s.Commit,
 	}
 }
 
@@ -78,6 +82,8 @@ func (s Step) local() trail.Step {
 		Background: s.Background,
 		Files:      changesOf(s.Files),
 		Todos:      slices.Clone(s.Todos),
+		Acts:       slices.Clone(s.Acts),
+		Commit:     s.Commit,
 	}
 	switch {
 	case s.Kind == trail.Turn && s.User:

@@ -46,6 +46,8 @@ With --claim the receipt is evidence for a finding, which counts as verified for
 as those files stay the same. Running a check's command counts as evidence for that check.
 In both cases "baton verify" gets permission to run the command again in this clone.
 
+A test that fails behind a pipe, or before "|| true", verifies nothing.
+
 It exits with the command's status, or with 125 for an error of its own.`,
 		Example: `  baton run --claim "Order history is under 50 ms" --on db/ -- go test ./orders
   baton run --claim "The bug shows with an empty cart" --expect-exit 1 --expect-output 'nil map' -- ./repro.sh`,

@@ -54,6 +54,9 @@ func standing(e view.Entry) string {
 	if !r.Met {
 		s += ", not " + oneLine(r.Expected, 100)
 	}
+	if e.FailedIn != "" {
+		s += "; it has failed since, in " + e.FailedIn
+	}
 	if len(e.Changed) > 0 {
 		s += "; changed: " + firstPaths(e.Changed)
 	}

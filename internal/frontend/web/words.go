@@ -172,7 +172,7 @@ func shares(claims map[string]view.Selection) (list []share) {
 	var x percent
 	for _, s := range []share{
 		{Standing: "refuted", Meaning: "the latest run did not end as expected"},
-		{Standing: "stale", Meaning: "files have changed since it was verified"},
+		{Standing: "stale", Meaning: "since it was verified, files have changed or its command has failed"},
 		{Standing: "verified", Meaning: "baton ran it, and the files are the same"},
 		{Standing: "observed", Meaning: "seen elsewhere, not run here"},
 		{Standing: "unconfirmed", Meaning: "somebody said so"},

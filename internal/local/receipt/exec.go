@@ -64,6 +64,9 @@ type Result struct {
 	command Command
 	output  *output
 	digest  ledger.Hash
+
+	hiddenExit int // see [Test]
+	saidFail   bool
 }
 
 // Exec runs a command to its end. A program that fails, or cannot be found, gives a

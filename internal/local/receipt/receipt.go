@@ -3,6 +3,7 @@
 package receipt
 
 import (
+	"cmp"
 	"regexp"
 	"runtime"
 	"slices"
@@ -48,10 +49,13 @@ func (e Expectation) Pattern() (*regexp.Regexp, error) {
 
 // metBy reports whether a command ended as expected. It must have been given e's pattern to look for.
 func (e Expectation) metBy(r *Result) bool {
-	if r.TimedOut || r.Exit != e.Exit {
+	if r.TimedOut || cmp.Or(r.Exit, r.hiddenExit) != e.Exit {
 		return false
 	}
-	return e.Output == "" || r.output.matched[multiline+e.Output]
+	if e.Output == "" {
+		return !r.saidFail
+	}
+	return r.output.matched[multiline+e.Output]
 }
 
 // Argv returns the way to run a command line: by itself if it needs no shell.
@@ -107,6 +111,8 @@ func (r *Result) Receipt(dir string, expect Expectation) ledger.Entry {
 		OS:           runtime.GOOS,
 		Arch:         runtime.GOARCH,
 		Exit:         r.Exit,
+		HiddenExit:   r.hiddenExit,
+		SaidFail:     r.saidFail,
 		TimedOut:     r.TimedOut,
 		Millis:       r.Duration.Milliseconds(),
 		Output:       strings.TrimSpace(output),

@@ -2,8 +2,11 @@ package store
 
 import (
 	"database/sql"
+	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 )
 
 // A Run is what only this clone knows of a receipt that it made.
@@ -94,4 +97,45 @@ func (tx *Tx) Proved(scopes []ledger.Scope) ([]ledger.Record, error) {
 func (tx *Tx) AnyProved(scopes []ledger.Scope) (bool, error) {
 	return one[bool](tx, `SELECT 1 FROM proofs CROSS JOIN entries ON id = claim
 		WHERE live AND scope IN `+placeholders(len(scopes))+` LIMIT 1`, asArgs(scopes)...)
+}
+
+// ProvedBy returns the live claims that have been run here with this command line.
+func (tx *Tx) ProvedBy(line string) ([]ledger.Record, error) {
+	return tx.records(`id IN (SELECT claim FROM proofs JOIN runs ON runs.n = run JOIN bodies ON hash = receipt
+		WHERE iif(json_valid(data), data ->> 'text', '') = ?) AND +live ORDER BY clock`, line)
+}
+
+// RunByPeople returns the latest few receipts of a claim that a person made here.
+func (tx *Tx) RunByPeople(claim ledger.Hash) ([]ledger.Record, error) {
+	return tx.records(`id IN (SELECT receipt FROM proofs JOIN runs ON runs.n = run WHERE claim = ?)
+		AND state ->> '$.actor.person' ORDER BY clock DESC LIMIT 16`, claim)
+}
+
+// UnmetAfter returns the latest receipts of the worktree at root that came after one, and did not end as expected.
+func (tx *Tx) UnmetAfter(receipt ledger.Hash, root string) ([]ledger.Record, error) {
+	return tx.records(`id IN (SELECT receipt FROM runs WHERE n > (SELECT n FROM runs WHERE receipt = ?)
+		AND root = ? AND NOT met ORDER BY n DESC LIMIT ?)`, receipt, root, maxFailures)
+}
+
+// maxFailures is how many of the latest failures can cast doubt on a claim.
+const maxFailures = 1000
+
+// These must be written as in the index steps_failures, or SQLite will not use that.
+// The first is [trail.Step.MayHaveFailed].
+const (
+	mayHaveFailed = `steps.data ->> 'kind' = 'command' AND steps.data ->> 'outcome' != 'blocked'
+		AND (steps.data ->> 'outcome' = 'failed' OR steps.data ->> 'tested' OR steps.data ->> 'exit' > 0)`
+	stepTime = `rtrim(steps.data ->> 'at', 'Z')`
+)
+
+// FailedSteps returns the latest commands that began between two times, and of which some part failed.
+func (tx *Tx) FailedSteps(after, until time.Time) ([]trail.Step, error) {
+	format := func(t time.Time) string { return strings.TrimSuffix(t.UTC().Format(time.RFC3339Nano), "Z") }
+	stored, err := tx.storedSteps(mayHaveFailed+` AND `+stepTime+` > ? AND `+stepTime+` <= ?
+		ORDER BY `+stepTime+` DESC LIMIT ?`, format(after), format(until), maxFailures)
+	steps := make([]trail.Step, len(stored))
+	for i, s := range stored {
+		steps[i] = s.Step
+	}
+	return steps, err
 }

@@ -74,6 +74,9 @@ func (c *checkRun) findTargets(tx *txn.Tx, asked target, named string) error {
 		checks = slices.DeleteFunc(checks, func(other ledger.Record) bool { return other.ID == claim.ID })
 		checks = append(checks, claim)
 	case claim.ID != "":
+		if err := c.mayTest(tx, claim); err != nil {
+			return err
+		}
 		asked.finding = nil
 		asked.claims = []ledger.Hash{claim.ID}
 		if len(asked.on) > 0 { // it covers at least what the claim is about
@@ -84,14 +87,54 @@ func (c *checkRun) findTargets(tx *txn.Tx, asked target, named string) error {
 	}
 	c.addTarget(asked)
 	c.addChecks(tx, checks)
+	c.permit = c.permit && slices.ContainsFunc(c.targets, (*target).hasClaim)
+	return c.addClaims(tx)
+}
+
+func (t *target) hasClaim() bool { return t.finding != nil || len(t.claims) > 0 }
+
+// mayTest refuses a command that the caller may not choose as the test of a claim.
+func (c *checkRun) mayTest(tx *txn.Tx, claim ledger.Record) error {
+	line, _ := receipt.Line(c.command.Argv, c.command.Env)
+	may, err := view.MayTest(tx, claim, line, c.dir)
+	if err != nil || may {
+		return err
+	}
+	return ledger.Refusedf("the check %s is a person's and names no command, so only a person can choose its test; "+
+		"ask them to run: baton run --claim %[1]s -- %s", claim.Ref, line)
+}
+
+// addClaims lets the run count for each claim whose latest run had the same command, whoever's claim that is.
+func (c *checkRun) addClaims(tx *txn.Tx) error {
+	line, _ := receipt.Line(c.command.Argv, c.command.Env)
+	claims, err := tx.Store.ProvedBy(line)
+	if err != nil {
+		return err
+	}
+	for _, claim := range claims {
+		last, err := lastReceipt(tx, claim)
+		if err != nil {
+			return err
+		}
+		run := last.Entry.Run
+		if c.isFor(claim) || run == nil || last.Entry.Text != line || run.Dir != c.dir {
+			continue
+		}
+		expect := receipt.Expectation{Exit: run.ExpectExit, Output: run.ExpectOutput}
+		c.addTarget(target{on: last.Entry.On, expect: expect, claims: []ledger.Hash{claim.ID}})
+	}
 	return nil
+}
+
+func (c *checkRun) isFor(claim ledger.Record) bool {
+	return slices.ContainsFunc(c.targets, func(t *target) bool { return slices.Contains(t.claims, claim.ID) })
 }
 
 // addChecks lets the run count for each check whose command it runs.
 func (c *checkRun) addChecks(tx *txn.Tx, checks []ledger.Record) {
 	line, _ := c.command.Line()
 	for _, check := range checks {
-		if slices.ContainsFunc(c.targets, func(t *target) bool { return slices.Contains(t.claims, check.ID) }) {
+		if c.isFor(check) {
 			continue
 		}
 		if view.IsRunOf(check.Entry, c.command.Argv, line, c.dir) {
@@ -139,7 +182,7 @@ func (c *checkRun) run(ctx context.Context, l *txn.Ledger, before *txn.Survey) (
 	if err := c.prepare(l, before); err != nil {
 		return Ran{}, err
 	}
-	result, err := receipt.Exec(ctx, c.command)
+	result, err := receipt.Test(ctx, c.command)
 	if err != nil {
 		return Ran{}, err
 	}

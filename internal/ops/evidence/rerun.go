@@ -69,6 +69,10 @@ func (r Rerun) refusal(tx *txn.Tx) (string, error) {
 	if !intact || !validPattern || !filepath.IsLocal(filepath.FromSlash(r.Dir)) {
 		return "its command is an effect's, held a secret or could not be kept exactly, so it is never run again", nil
 	}
+	may, err := view.MayTest(tx, r.Claim, line, r.Dir)
+	if err != nil || !may {
+		return "it is a person's check with no command, and no person has run this one for it here", err
+	}
 	spellings := []string{line}
 	if own := r.Claim.Entry.Command; own != "" && own != line {
 		spellings = append(spellings, own)
@@ -87,7 +91,7 @@ func (r Rerun) refusal(tx *txn.Tx) (string, error) {
 
 // lastReceipt returns a claim's latest receipt of this clone, or else of any.
 func lastReceipt(tx *txn.Tx, claim ledger.Record) (ledger.Record, error) {
-	runs, err := tx.Store.Runs(claim.ID, tx.Tree.Root)
+	runs, err := view.RunsOf(tx, claim)
 	if err != nil {
 		return ledger.Record{}, err
 	}

@@ -48,7 +48,7 @@ type Ran struct {
 }
 
 // Run runs a command and leaves a receipt. That is evidence for the claim, and
-// for any check whose command it is. A command that fails is no error.
+// for any other claim whose command it is. A command that fails is no error.
 func Run(ctx context.Context, l *txn.Ledger, c Command, opts RunOptions) (Ran, error) {
 	if err := c.Validate(); err != nil {
 		return Ran{}, err

@@ -119,7 +119,7 @@ func verifyTogether(ctx context.Context, l *txn.Ledger, reruns []Rerun, opts Ver
 	return list, err
 }
 
-// rerun runs the command for the claims of reruns, and for any check that has it too.
+// rerun runs the command for the claims of reruns, and for any other that has it too.
 func (c *checkRun) rerun(ctx context.Context, l *txn.Ledger, reruns []Rerun) error {
 	for _, r := range reruns {
 		c.addTarget(r.target)
@@ -134,7 +134,7 @@ func (c *checkRun) rerun(ctx context.Context, l *txn.Ledger, reruns []Rerun) err
 			return err
 		}
 		c.addChecks(tx, checks)
-		return nil
+		return c.addClaims(tx)
 	})
 	if err != nil {
 		return err

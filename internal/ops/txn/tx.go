@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/signer"
@@ -39,6 +40,8 @@ type Tx struct {
 	Loaded map[string]*Session
 	// Proofs holds how each claim is known, by its id. Whatever may change that must clear it.
 	Proofs map[ledger.Hash]ledger.Proof
+	// Scripts holds the commands that have been parsed.
+	Scripts activity.Scripts
 	// Survey is the worktree's files.
 	Survey *Survey
 
@@ -60,6 +63,7 @@ func (l *Ledger) newTx(ctx context.Context, storeTx *store.Tx, now time.Time) *T
 		Now:         now,
 		Loaded:      map[string]*Session{},
 		Proofs:      map[ledger.Hash]ledger.Proof{},
+		Scripts:     activity.Scripts{},
 		Survey:      l.NewSurvey(ctx),
 		lives:       map[ledger.Hash]Life{},
 		tasksByName: map[string]ledger.Record{},

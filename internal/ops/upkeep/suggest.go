@@ -103,6 +103,9 @@ func (c *curator) considerEntry(tx *txn.Tx, r ledger.Record) error {
 		c.suggest("finished-task", r, detail, closeCommand(r, "its task is finished"), promoteCommand(r))
 	case proof.Standing == ledger.Stale:
 		detail := "its files have changed since " + proof.Receipt.Ref
+		if proof.FailedIn != "" {
+			detail = "its command has failed since, in " + proof.FailedIn
+		}
 		c.suggest("stale", r, detail, "baton verify "+r.Ref, closeCommand(r, "out of date"))
 	case proof.Standing == ledger.Refuted:
 		detail := "its latest run, " + proof.Receipt.Ref + ", did not end as expected"

@@ -46,6 +46,51 @@ func bearsOn(receipt ledger.Entry, claim ledger.Record) bool {
 	return expectsSuccess && coversAll && IsRunOf(claim.Entry, run.Argv, receipt.Text, run.Dir)
 }
 
+// needsPersonsTest reports whether a claim is a check that a person stands behind, and that names no command.
+func needsPersonsTest(claim ledger.Record) bool {
+	return claim.Kind == ledger.Check && claim.Entry.Command == "" && claim.Authority != ledger.ByAgent
+}
+
+// MayTest reports whether the caller may make a command, run in dir, the test of a claim. For a person's
+// check an agent may only repeat what a person has run for it, or it could choose one that always passes.
+func MayTest(tx *txn.Tx, claim ledger.Record, line, dir string) (bool, error) {
+	if tx.Actor.Person || !needsPersonsTest(claim) {
+		return true, nil
+	}
+	chosen, err := tx.Store.RunByPeople(claim.ID)
+	return hasCommand(chosen, line, dir), err
+}
+
+func hasCommand(receipts []ledger.Record, line, dir string) bool {
+	return slices.ContainsFunc(receipts, func(r ledger.Record) bool {
+		return r.Entry.Run != nil && r.Entry.Text == line && r.Entry.Run.Dir == dir
+	})
+}
+
+// RunsOf returns those of [store.Tx.Runs] that count for a claim. The tests that an agent chose
+// for its own check count no more once a person has approved that.
+func RunsOf(tx *txn.Tx, claim ledger.Record) ([]store.Run, error) {
+	runs, err := tx.Store.Runs(claim.ID, tx.Tree.Root)
+	if err != nil || len(runs) == 0 || !needsPersonsTest(claim) {
+		return runs, err
+	}
+	chosen, err := tx.Store.RunByPeople(claim.ID)
+	if err != nil {
+		return nil, err
+	}
+	var counted []store.Run
+	for _, run := range runs {
+		r, _, err := tx.Store.Record(run.Receipt)
+		if err != nil {
+			return nil, err
+		}
+		if r.Entry.Run != nil && hasCommand(chosen, r.Entry.Text, r.Entry.Run.Dir) {
+			counted = append(counted, run)
+		}
+	}
+	return counted, nil
+}
+
 // maxReasons is how many reasons [CheckFinished] lists.
 const maxReasons = 12
 
@@ -89,6 +134,9 @@ func checksInTheWay(tx *txn.Tx, task ledger.Hash) ([]string, error) {
 			return nil, err
 		}
 		problem := problemOf(proof.Standing)
+		if proof.Standing == ledger.Unconfirmed && needsPersonsTest(check) {
+			problem = "names no command, and waits for a person to test it or close it"
+		}
 		if problem == "" {
 			continue
 		}

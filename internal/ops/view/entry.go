@@ -45,6 +45,8 @@ type Entry struct {
 	Receipt *Receipt `json:"receipt,omitempty"`
 	// Changed is the covered files that differ since that receipt.
 	Changed []string `json:"changed,omitempty"`
+	// FailedIn is the id of a step or a receipt in which its command has failed since.
+	FailedIn string `json:"failed_in,omitempty"`
 	// Effect is set for an attempt at an effect.
 	Effect *Effect `json:"effect,omitempty"`
 	// Value is, for a version of a value, what it holds. Text is then its key.

@@ -62,7 +62,7 @@ func isRefuted(tx *txn.Tx, r ledger.Record) (bool, error) {
 	if !r.Kind.IsClaim() || len(r.Evidence) == 0 {
 		return false, nil
 	}
-	runs, err := tx.Store.Runs(r.ID, tx.Tree.Root)
+	runs, err := RunsOf(tx, r)
 	return len(runs) > 0 && !runs[0].Met, err
 }
 

@@ -102,6 +102,7 @@ func (e *Entry) addEvidence(tx *txn.Tx, r ledger.Record) error {
 	e.Standing = string(proof.Standing)
 	e.Receipt = cmp.Or(ReceiptOf(r), ReceiptOf(proof.Receipt))
 	e.Changed = proof.Changed
+	e.FailedIn = proof.FailedIn
 	if r.Kind == ledger.Effect {
 		effect, err := EffectOf(tx, r)
 		if err != nil {

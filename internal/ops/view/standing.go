@@ -23,6 +23,14 @@ func Prove(tx *txn.Tx, id ledger.Hash, evidence ...ledger.Record) error {
 			tx.Note("%s does not pass the check %s: only a run of the check's own command does", e.Ref, claim.Ref)
 			continue
 		}
+		may, err := MayTest(tx, claim, e.Entry.Text, e.Entry.Run.Dir)
+		if err != nil {
+			return err
+		}
+		if !may {
+			tx.Note("%s does not pass the check %s: only a person can choose its test", e.Ref, claim.Ref)
+			continue
+		}
 		if err := tx.Store.Prove(id, e.ID); err != nil {
 			return err
 		}
@@ -45,17 +53,26 @@ func findProof(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
 		return ledger.Proof{Standing: ledger.Unconfirmed}, nil
 	}
 	proof, err := provedHere(tx, claim)
-	if err != nil || proof.Standing != "" {
+	switch {
+	case err != nil:
 		return proof, err
+	case proof.Standing == "":
+		return ProofFromReceipts(tx, claim)
+	case proof.Standing != ledger.Verified:
+		return proof, nil
 	}
-	return ProofFromReceipts(tx, claim)
+	proof.FailedIn, err = failedSince(tx, proof.Receipt)
+	if proof.FailedIn != "" {
+		proof.Standing = ledger.Stale
+	}
+	return proof, err
 }
 
 // provedHere returns what this clone's runs show of a claim, or a zero proof if they show nothing.
 // The latest run decides. But if that is stale, an earlier success may still match the files, as
 // when an edit was undone.
 func provedHere(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
-	runs, err := tx.Store.Runs(claim.ID, tx.Tree.Root)
+	runs, err := RunsOf(tx, claim)
 	if err != nil || len(runs) == 0 {
 		return ledger.Proof{}, err
 	}
@@ -132,7 +149,7 @@ func ProofFromReceipts(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
 		return ledger.Proof{Standing: ledger.Unconfirmed}, err
 	}
 	for _, r := range receipts {
-		if bearsOn(r.Entry, claim) {
+		if bearsOn(r.Entry, claim) && (r.Actor.Person || !needsPersonsTest(claim)) {
 			return ledger.Proof{Standing: ledger.Observed, Receipt: r}, nil
 		}
 	}

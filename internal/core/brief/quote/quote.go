@@ -26,6 +26,7 @@ var (
 var statusWords = []string{
 	"VERIFIED", "STALE", "REFUTED", "OBSERVED", "UNCONFIRMED", "FAILING", "FAILED", "PASSED", "IN DOUBT", "RUNNING",
 	"ALREADY DONE", "OUTCOME UNKNOWN", "NO RESULT", "UNCLEAR", "CONFLICT", "FLAGGED", "CHALLENGED", "DUE", "NEW",
+	"DID NOT RUN",
 }
 
 // Inline returns stored text for the middle of a line, or for its start. It is

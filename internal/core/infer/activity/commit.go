@@ -14,6 +14,7 @@ type Commit struct {
 	Hash, Subject string
 	Command       string
 	Pushed        bool // a push came after it
+	Unsure        bool // nothing shows that the command made it
 }
 
 // commitLine matches the line with which git confirms a commit.
@@ -21,11 +22,21 @@ var commitLine = pattern.Lazy(`(?m)^\[[^\]\n]* ([0-9a-f]{7,40})\] (.+)$`)
 
 // noteCommits lists the commits that a command made in the project.
 func (w *workReader) noteCommits(s trail.Step, scripts Scripts, root string) {
-	if !strings.Contains(s.Text, "commit") {
+	ran := s.Kind == trail.Command && s.Outcome != "" && s.Outcome != trail.Rejected
+	if !ran || !strings.Contains(s.Text, "commit") {
 		return
 	}
 	dir, commits := scripts.Of(s).Runs("git", "commit")
 	if _, inside := Relative(s, root, dir); !commits || !inside {
+		return
+	}
+	_, fate := s.Fates(scripts.Of(s))
+	subject := subjectIn(s.Text)
+	if fate == shell.Unknown && !isLogged(subject, s.Output) {
+		w.Commits = append(w.Commits, Commit{Subject: subject, Command: s.Text, Unsure: true})
+		return
+	}
+	if fate != shell.Done && fate != shell.Unknown {
 		return
 	}
 	clear(w.pending)
@@ -34,11 +45,21 @@ func (w *workReader) noteCommits(s trail.Step, scripts Scripts, root string) {
 	}
 	printed := commitLine().FindAllStringSubmatch(s.Output, -1)
 	if printed == nil {
-		w.addCommit(Commit{Subject: subjectIn(s.Text), Command: s.Text})
+		w.addCommit(Commit{Subject: subject, Command: s.Text})
 	}
 	for _, m := range printed {
 		w.addCommit(Commit{Hash: m[1], Subject: m[2], Command: s.Text})
 	}
+}
+
+// logLine matches a commit as git log --oneline prints it.
+var logLine = pattern.Lazy(`(?m)^[0-9a-f]{7,40} (?:\(HEAD[^)]*\) )?(.+)$`)
+
+// isLogged reports whether output lists a commit with this subject.
+func isLogged(subject, output string) bool {
+	return slices.ContainsFunc(logLine().FindAllStringSubmatch(output, -1), func(m []string) bool {
+		return m[1] == subject
+	})
 }
 
 // addCommit lists a commit once. It is seen again in a copied history, and is made again after a reset.

@@ -51,6 +51,7 @@ func ReadWork(steps []trail.Step, scripts Scripts, root string, clientFolders ..
 				w.change(s, f, root)
 			}
 		}
+		w.noteCommits(s, scripts, root)
 		switch {
 		case s.Kind == trail.Subagent && s.Outcome != trail.Rejected:
 			w.Subagents = append(w.Subagents, s)
@@ -59,7 +60,6 @@ func ReadWork(steps []trail.Step, scripts Scripts, root string, clientFolders ..
 		case s.Kind == trail.Edit && TookEffect(s):
 			lists.noteEdit()
 		case s.Kind == trail.Command && TookEffect(s):
-			w.noteCommits(s, scripts, root)
 			w.discard(s, scripts, root)
 			w.noteSwitch(s, scripts)
 		}

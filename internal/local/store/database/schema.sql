@@ -55,6 +55,11 @@ CREATE INDEX steps_landmarks ON steps (session, seq)
 -- The steps that a timeline shows.
 CREATE INDEX steps_turning_points ON steps (session, seq) WHERE data ->> 'kind' IN ('summary', 'stop', 'marker');
 
+-- The commands of which some part failed. They cast doubt on the claims that were verified before.
+CREATE INDEX steps_failures ON steps (rtrim(data ->> 'at', 'Z'))
+	WHERE data ->> 'kind' = 'command' AND data ->> 'outcome' != 'blocked'
+		AND (data ->> 'outcome' = 'failed' OR data ->> 'tested' OR data ->> 'exit' > 0);
+
 -- Digests of the steps and entries that were redacted, by which later copies of them are known.
 CREATE TABLE erased (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
