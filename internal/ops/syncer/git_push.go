@@ -121,6 +121,9 @@ func (p *pushPlan) planLog(tx *txn.Tx, id, mark string, withheld map[ledger.Hash
 		p.states[id] = state
 		return nil
 	}
+	if err := refuseSecrets(tx, log.Lines[min(old.Events, len(log.Lines)):]); err != nil {
+		return err
+	}
 	if err := log.Verify(); err != nil {
 		// A salvaged ledger may have a gap for good, which must not keep its later logs back.
 		tx.Note("the log %s is not sent, since this clone's copy is damaged: %v; see baton fsck", id, err)

@@ -117,13 +117,3 @@ func noteUnreadable(tx *txn.Tx, arrived snapshot.Log) error {
 	}
 	return nil
 }
-
-// withheldEntries returns the set of [store.Tx.Withheld].
-func withheldEntries(tx *txn.Tx) (map[ledger.Hash]bool, error) {
-	ids, err := tx.Store.Withheld()
-	withheld := map[ledger.Hash]bool{}
-	for _, id := range ids {
-		withheld[id] = true
-	}
-	return withheld, err
-}

@@ -61,7 +61,7 @@ func (x *ServerSync) unsent(tx *txn.Tx) (lines []snapshot.Line, heads []ledger.S
 		heads = append(heads, log.Heads...)
 	}
 	slices.SortFunc(lines, func(a, b snapshot.Line) int { return ledger.Compare(a.Event, b.Event) })
-	return lines, heads, nil
+	return lines, heads, refuseSecrets(tx, lines)
 }
 
 // send sends lines in batches, and puts claim, if there is one, on the last.

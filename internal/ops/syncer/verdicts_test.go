@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/syncer"
 )
 
 func briefOf(p *opstest.Project) string {
@@ -124,4 +125,20 @@ func TestARejectionReachesTheNextAgent(t *testing.T) {
 	}
 	p.Expect(briefOf(p), "Use a Redis cache. Ask before you act on it. The user REJECTED")
 	p.Add(p.Person(), again) // a person may change their mind
+}
+
+func TestAnEntryIsNotSentOnceItsTextIsKnownToBeASecret(t *testing.T) {
+	t.Parallel()
+	for _, server := range []*opstest.Server{nil, opstest.NewServer(t)} {
+		p := opstest.NewTeamOn(t, server, 1).Clones[0]
+		id := p.Propose("Reach the cache with kestrel-4471-maple")
+		p.File(".env", "CACHE_PASSWORD=kestrel-4471-maple\n")
+		s, err := syncer.Sync(t.Context(), p.Person(), syncer.Options{Agree: opstest.Yes})
+		if !errors.Is(err, ops.ErrRefused) || s.Sent > 0 {
+			t.Fatalf("%+v, %v", s, err)
+		}
+		p.Expect(err.Error(), "baton redact "+id[:8], "!kestrel")
+		redact(p, id)
+		p.Sync()
+	}
 }
