@@ -6,9 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 func watched(t *testing.T, read func(context.Context, func(*store.Tx) error) error) (text string) {
@@ -59,5 +62,88 @@ func TestAHeldStoreBlocksNobodyAndKeepsNoFailedWrite(t *testing.T) {
 	}))
 	if text := watched(t, h.Read); text != "another's" {
 		t.Errorf("it reads %q", text)
+	}
+}
+
+// orphanPages leaves pages that belong to no table. Such a database opens and takes writes, and a repair replaces it.
+const orphanPages = `CREATE TABLE orphan (x); PRAGMA writable_schema = on; DELETE FROM sqlite_schema WHERE name = 'orphan'`
+
+func repair(t *testing.T, dir string) {
+	t.Helper()
+	s, err := store.Salvage(t.Context(), dir)
+	if err != nil || s.Original == "" {
+		t.Fatalf("the database was not replaced: %v", err)
+	}
+}
+
+func TestAHeldStoreFollowsARepair(t *testing.T) {
+	dir := t.TempDir()
+	afresh := func(ctx context.Context, fn func(*store.Tx) error) error { return store.Read(ctx, dir, fn) }
+	add(t, dir, "one")
+	tamper(t, dir, orphanPages)
+	writer, reader := store.Hold(t.Context(), dir), store.Hold(t.Context(), dir)
+	repair(t, dir)
+
+	must(t, writer.WriteUnsynced(t.Context(), func(tx *store.Tx) error { return tx.SetLocalState("key", "the hook's") }))
+	writer.Release(t.Context())
+	if text := watched(t, afresh); text != "the hook's" {
+		t.Errorf("the new database has %q", text)
+	}
+	must(t, store.Write(t.Context(), dir, func(tx *store.Tx) error { return tx.SetLocalState("key", "another's") }))
+	if text := watched(t, reader.Read); text != "another's" {
+		t.Errorf("the other hook reads %q", text)
+	}
+	reader.Release(t.Context())
+	if record, index := check(t, dir); record+index != "" {
+		t.Errorf("faults: %s %s", record, index)
+	}
+}
+
+// Readers open the database for each transaction, as the MCP server and the pages do.
+func TestNoWriteIsLostWhileRepairsGoOn(t *testing.T) {
+	dir := t.TempDir()
+	add(t, dir, "one")
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	var written int
+	increment := func(tx *store.Tx) error {
+		var n int
+		if err := tx.LocalState("count", &n); err != nil {
+			return err
+		}
+		return tx.SetLocalState("count", n+1)
+	}
+	running.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) { // so that others get the lock
+			h := store.Hold(t.Context(), dir)
+			if err := h.WriteUnsynced(t.Context(), increment); err != nil {
+				t.Error(err)
+			}
+			h.Release(t.Context())
+			written++
+		}
+	})
+	running.Go(func() {
+		for ctx.Err() == nil {
+			var events int
+			err := store.Read(t.Context(), dir, func(tx *store.Tx) (err error) {
+				events, err = tx.Events()
+				return err
+			})
+			if err != nil || events != 1 {
+				t.Errorf("a reader finds %d events: %v", events, err)
+			}
+		}
+	})
+	for range 5 {
+		must(t, database.Write(t.Context(), dir, func(tx *database.Tx) error { return tx.Script(orphanPages) }))
+		repair(t, dir)
+	}
+	stop()
+	running.Wait()
+	var count int
+	must(t, store.Read(t.Context(), dir, func(tx *store.Tx) error { return tx.LocalState("count", &count) }))
+	if count != written {
+		t.Errorf("%d of %d writes are there", count, written)
 	}
 }

@@ -43,6 +43,21 @@ func TryLock(path string) (unlock func(), err error) {
 	return func() { _ = file.Close() }, nil
 }
 
+// ShareFolder waits until nobody has [LockFolder] on a folder. It needs no write access. Not every system
+// can lock a folder, so both go on without the lock if they cannot have it. unlock may be called twice.
+func ShareFolder(ctx context.Context, dir string) (unlock func()) {
+	folder := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	_, _ = folder.TryRLockContext(ctx, retryInterval)
+	return func() { _ = folder.Close() }
+}
+
+// LockFolder waits until nobody has [ShareFolder] on a folder, and keeps them out.
+func LockFolder(ctx context.Context, dir string) (unlock func()) {
+	folder := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	_, _ = folder.TryLockContext(ctx, retryInterval)
+	return func() { _ = folder.Close() }
+}
+
 // lockFile opens for writing, so that a process which may only read fails here, before it starts its work.
 func lockFile(path string) *flock.Flock {
 	return flock.New(path, flock.SetPermissions(0o600), flock.SetFlag(os.O_CREATE|os.O_RDWR))

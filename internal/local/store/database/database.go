@@ -77,12 +77,25 @@ func Read(ctx context.Context, dir string, fn func(*Tx) error) error {
 }
 
 func readFile(ctx context.Context, dir string, fn func(*Tx) error) error {
+	opened := opening(ctx, dir)
+	defer opened()
 	c, err := connect(ctx, dir, fileURI(ctx, dir, readOnly, smallCache))
 	if err != nil {
 		return err
 	}
 	defer c.close()
-	return c.read(ctx, fn)
+	return c.read(ctx, func(tx *Tx) error {
+		opened()
+		return fn(tx)
+	})
+}
+
+// opening keeps a repair from swapping the database's files until opened is called. SQLite opens the
+// three of them one by one, and must not get old ones with new ones. A writer has the lock for that.
+func opening(ctx context.Context, dir string) (opened func()) {
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
+	defer cancel()
+	return filelock.ShareFolder(ctx, dir)
 }
 
 // migrateFile migrates the database on behalf of a reader. Only the wait for other
@@ -118,7 +131,10 @@ func Preview(ctx context.Context, dir string, fn func(*Tx) error) error {
 		return explainRead(dir, err)
 	}
 	defer c.close()
-	if err := c.copyFrom(fileURI(ctx, dir, readOnly)); err != nil {
+	opened := opening(ctx, dir)
+	err = c.copyFrom(fileURI(ctx, dir, readOnly))
+	opened()
+	if err != nil {
 		return explainRead(dir, err)
 	}
 	return explainRead(dir, c.change(ctx, fn))

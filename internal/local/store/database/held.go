@@ -14,16 +14,20 @@ const maxLeftInWAL = 512 << 10
 
 // A Held database stays open for several transactions. It is not safe for concurrent use.
 type Held struct {
-	dir string
-	c   *connection // nil if each transaction must open its own
+	dir  string
+	c    *connection // nil if each transaction must open its own
+	file os.FileInfo // that c has open
 }
 
 // Hold opens the database in dir, if it can and the schema is readable. Otherwise each transaction
 // goes through [Read] or [Write], which migrate the database or explain the fault.
-// Hold takes no lock and creates nothing.
+// Hold keeps no lock and creates nothing.
 func Hold(ctx context.Context, dir string) *Held {
 	h := &Held{dir: dir}
-	if !Exists(dir) {
+	opened := opening(ctx, dir)
+	defer opened()
+	file, err := os.Stat(filepath.Join(dir, databaseFile))
+	if err != nil {
 		return h
 	}
 	c, err := connect(ctx, dir, fileURI(ctx, dir, readWrite, smallCache, secureDelete, syncNormal))
@@ -38,13 +42,23 @@ func Hold(ctx context.Context, dir string) *Held {
 		c.close()
 		return h
 	}
-	h.c = c
+	h.c, h.file = c, file
 	return h
+}
+
+// isCurrent reports whether the database is open, and is still the one in the folder. A repair
+// puts another in its place. Only a caller that has the lock can rely on the answer.
+func (h *Held) isCurrent() bool {
+	if h.c == nil {
+		return false
+	}
+	file, err := os.Stat(filepath.Join(h.dir, databaseFile))
+	return err == nil && os.SameFile(file, h.file)
 }
 
 // Read is like the function [Read].
 func (h *Held) Read(ctx context.Context, fn func(*Tx) error) error {
-	if h.c == nil {
+	if !h.isCurrent() {
 		return Read(ctx, h.dir, fn)
 	}
 	err := h.borrow(func(c *connection) error { return c.read(ctx, fn) })
@@ -64,6 +78,9 @@ func (h *Held) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 		return ExplainWrite(h.dir, err)
 	}
 	defer unlock()
+	if !h.isCurrent() {
+		return ExplainWrite(h.dir, writeFile(ctx, h.dir, writerURI(ctx, h.dir, syncNormal), fn))
+	}
 	err = h.borrow(func(c *connection) error {
 		setTimeout := fmt.Sprint("PRAGMA busy_timeout = ", busyTimeout(ctx))
 		if _, err := c.conn.ExecContext(ctx, setTimeout); err != nil {
@@ -91,7 +108,9 @@ func (h *Held) Release(ctx context.Context) {
 	if h.c == nil {
 		return
 	}
-	if h.walIsSmall() {
+	opened := opening(ctx, h.dir)
+	defer opened()
+	if h.isCurrent() && h.walIsSmall() {
 		if last, err := connect(ctx, h.dir, fileURI(ctx, h.dir, readOnly)); err == nil {
 			defer last.close()
 			_, _ = last.conn.ExecContext(ctx, `PRAGMA user_version`) // a connection counts once it has read

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/baton/baton/internal/sys/filelock"
 )
 
 // A Damaged database is one that is being replaced. It is not migrated, so it may be of any earlier version.
@@ -126,6 +128,13 @@ func replace(ctx context.Context, dir string, old *Damaged, fill func(*Tx, *Dama
 		return "", err
 	}
 	if err := old.db.Close(); err != nil {
+		return "", err
+	}
+	waiting, cancel := context.WithTimeout(ctx, longestWait)
+	defer cancel()
+	unlock := filelock.LockFolder(waiting, dir) // see [opening]
+	defer unlock()
+	if err := waiting.Err(); err != nil {
 		return "", err
 	}
 	return swap(dir, fresh)
