@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/ops/carry"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/evidence"
@@ -37,10 +38,14 @@ var (
 	ErrInDoubt = ledger.ErrInDoubt
 )
 
-// Open returns the ledger for a working directory. It creates nothing: the
-// first write does.
+// Open returns the ledger for a working directory. It starts no ledger: the first write
+// does. But one that was begun there before git init is carried over.
 func Open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
-	return txn.Open(ctx, opts, spooledChanges)
+	l, err := txn.Open(ctx, opts, spooledChanges)
+	if err != nil {
+		return nil, err
+	}
+	return carry.Over(ctx, l), nil
 }
 
 // spooledChanges lists the writes that can wait in the spool. A kind that a release has had must stay.

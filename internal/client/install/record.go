@@ -31,11 +31,20 @@ func (s *Site) recordPath(store string) string {
 	if s.User {
 		return filepath.Join(userdirs.XDGConfig.StrictPath(s.Env), "baton", "init.json")
 	}
-	rel, err := filepath.Rel(store, s.Base)
+	return filepath.Join(store, recordName(store, s.Base))
+}
+
+func recordName(store, root string) string {
+	rel, err := filepath.Rel(store, root)
 	if err != nil {
-		rel = s.Base
+		rel = root
 	}
-	return filepath.Join(store, fmt.Sprintf("init-%.4x.json", sha256.Sum256([]byte(rel))))
+	return fmt.Sprintf("init-%.4x.json", sha256.Sum256([]byte(rel)))
+}
+
+// MoveRecord gives a project's record, if it has one, the name that it needs once the store's folder has moved.
+func MoveRecord(root, store, newStore string) {
+	_ = os.Rename(filepath.Join(store, recordName(store, root)), filepath.Join(store, recordName(newStore, root)))
 }
 
 // load takes a damaged record for a missing one.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/baton/baton/internal/frontend/server"
 	"github.com/baton/baton/internal/hosting/hub"
+	"github.com/baton/baton/internal/sys/gitignore"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -80,6 +81,9 @@ func (s *serveApp) serve(ctx context.Context, h *hub.Hub, config server.Config, 
 	config.Cache = filepath.Join(s.dataDir, "cache")
 	if err := os.MkdirAll(config.Cache, 0o700); err != nil {
 		return fmt.Errorf("cannot make the cache's folder; give another with --data: %w", err)
+	}
+	if err := gitignore.Add(config.Cache, gitignore.Everything); err != nil {
+		return fmt.Errorf("cannot write to the cache's folder; give another with --data: %w", err)
 	}
 	journal, err := s.openJournal(ctx)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/baton/baton/internal/sys/filelock"
+	"github.com/baton/baton/internal/sys/gitignore"
 )
 
 // The options of the connections that read, and of the one that writes.
@@ -28,6 +29,9 @@ func openSQLite(ctx context.Context, path string) (*Hub, error) {
 		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if err := gitignore.AddFiles(path, "", "-*", ".*"); err != nil {
 		return nil, err
 	}
 	db, err := sql.Open("sqlite", sqliteURI(path, readerOptions))

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/baton/baton/internal/core/pubkey"
+	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/sys/atomicfile"
 )
 
@@ -67,7 +68,7 @@ func New() Key {
 // create makes and stores a new key. If there is one already it fails with [fs.ErrExist].
 func create(dir string) (Key, error) {
 	k := New()
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := storedir.Make(dir); err != nil {
 		return k, err
 	}
 	return k, atomicfile.Create(filepath.Join(dir, keyFile), k.Marshal())

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/baton/baton/internal/core/pubkey"
+	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/sys/atomicfile"
 )
 
@@ -59,7 +60,7 @@ func publicHalf(path string, data []byte) (pubkey.Key, error) {
 
 // Choose makes the key at path sign a store's envelopes, or the store's own if path is "".
 func Choose(dir, path string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := storedir.Make(dir); err != nil {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(dir, choiceFile), []byte(path))

@@ -87,6 +87,9 @@ func (tx *Tx) SetPermission(dir string, argv []string, given bool) error {
 	return tx.exec(`INSERT OR IGNORE INTO leaves VALUES (?)`, commandHash(dir, argv))
 }
 
+// RevokePermissions takes back every such permission.
+func (tx *Tx) RevokePermissions() error { return tx.exec(`DELETE FROM leaves`) }
+
 // Proved returns the live claims of the scopes that have been run here.
 func (tx *Tx) Proved(scopes []ledger.Scope) ([]ledger.Record, error) {
 	return tx.records(`id IN (SELECT claim FROM proofs)

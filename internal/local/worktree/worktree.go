@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/baton/baton/internal/local/storedir"
 )
 
 // A Worktree is where baton was called: a git checkout, or any other folder.
@@ -71,10 +73,10 @@ func locate(ctx context.Context, dir string, env []string) (Worktree, error) {
 
 // withoutGit returns the worktree of a folder that is in no checkout.
 func (w Worktree) withoutGit() Worktree {
-	if root, ok := nearest(w.Root, ".baton"); ok && !w.holdsEverything(root) {
+	if root, ok := nearest(w.Root, storedir.OutsideGit); ok && !w.holdsEverything(root) {
 		w.Root = root
 	}
-	w.Store = filepath.Join(w.Root, ".baton")
+	w.Store = filepath.Join(w.Root, storedir.OutsideGit)
 	return w
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/stray"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -127,6 +128,9 @@ func begin(tx *txn.Tx, attempt ledger.Entry, in Intent, locked bool) (ledger.Rec
 		if err := checkTarget(tx, attempt); err != nil {
 			return ledger.Record{}, err
 		}
+	}
+	if err := stray.CheckKey(tx.Ctx, tx.Ledger, attempt.Key, last); err != nil {
+		return ledger.Record{}, err
 	}
 	task, err := tx.WorkingTask()
 	if err != nil {

@@ -63,7 +63,7 @@ func (h *Handoff) Prompt() (prompt string, remove func(), err error) {
 	if h.Text == "" || agent.FitsInArgument(h.Text) {
 		return h.Text, func() {}, nil
 	}
-	path := filepath.Join(h.ledger.StoreDir, "handoff-"+h.Ref+".md")
+	path := filepath.Join(h.ledger.Followed().StoreDir, "handoff-"+h.Ref+".md")
 	if err := os.WriteFile(path, []byte(h.Text), 0o600); err != nil {
 		return "", nil, fmt.Errorf("cannot save the brief for the agent to read: %w", err)
 	}

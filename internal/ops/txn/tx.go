@@ -114,6 +114,7 @@ func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
 	if l.Host != nil {
 		return l.Transact(ctx, l.writeHosted, fn)
 	}
+	l = l.Followed()
 	if err := l.MayCreate(); err != nil {
 		return err
 	}
@@ -136,6 +137,7 @@ func (l *Ledger) WriteExisting(ctx context.Context, fn func(*Tx) error) error {
 	if l.Host != nil {
 		return l.Transact(ctx, l.writeHosted, fn)
 	}
+	l = l.Followed()
 	waiting := l.drain(ctx)
 	if len(waiting) == 0 && !store.Exists(l.StoreDir) {
 		return l.Transact(ctx, store.Rehearse, fn)
@@ -159,10 +161,17 @@ type storeTransaction = func(ctx context.Context, dir string, fn func(*store.Tx)
 // notes if it succeeds. It ignores the spool, so most callers want [Ledger.Read] or [Ledger.Write].
 func (l *Ledger) Transact(ctx context.Context, in storeTransaction, fn func(*Tx) error) error {
 	var tx *Tx
+	l = l.Followed()
 	err := in(ctx, l.StoreDir, func(storeTx *store.Tx) error {
+		if l.Followed() != l { // while this call waited for the lock
+			return errCarried
+		}
 		tx = l.newTx(ctx, storeTx, time.Now())
 		return fn(tx)
 	})
+	if tx == nil && l.Followed() != l {
+		return l.Transact(ctx, in, fn)
+	}
 	if err != nil {
 		return err
 	}
@@ -173,10 +182,16 @@ func (l *Ledger) Transact(ctx context.Context, in storeTransaction, fn func(*Tx)
 	return nil
 }
 
-func (l *Ledger) readHeld(ctx context.Context, _ string, fn func(*store.Tx) error) error {
+func (l *Ledger) readHeld(ctx context.Context, dir string, fn func(*store.Tx) error) error {
+	if dir != l.StoreDir { // see [Ledger.Followed]
+		return store.Read(ctx, dir, fn)
+	}
 	return l.held.Read(ctx, fn)
 }
 
-func (l *Ledger) writeHeld(ctx context.Context, _ string, fn func(*store.Tx) error) error {
+func (l *Ledger) writeHeld(ctx context.Context, dir string, fn func(*store.Tx) error) error {
+	if dir != l.StoreDir {
+		return store.Write(ctx, dir, fn)
+	}
 	return l.held.WriteUnsynced(ctx, fn)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/stray"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -120,6 +121,10 @@ func checkLedger(ctx context.Context, l *txn.Ledger, d *Diagnosis) {
 	if _, err := signer.Load(l.StoreDir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		const fix = "do as that says; teammates who check your envelopes then need the new one, from baton key"
 		d.problem("ledger", fix, "%v", err)
+	}
+	for _, dir := range stray.Inside(l) {
+		why, fix := stray.Explain(ctx, l, dir)
+		d.warning("ledger", fix, "%s", why)
 	}
 	if waiting := l.WaitingRequests(ctx); len(waiting) > 0 {
 		const fix = "run baton log outside the sandbox"

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -65,6 +66,9 @@ func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
 		Remove:  opts.Remove,
 		DryRun:  opts.DryRun,
 	})
+	if err == nil && !opts.DryRun && storedir.IsUsed(l.Tree.Store) {
+		err = storedir.Ignore(l.Tree.Store)
+	}
 	setup := Setup{Agents: r.Clients, Notes: r.Notes}
 	for _, c := range r.Changes {
 		setup.Files = append(setup.Files, setupFile(c))

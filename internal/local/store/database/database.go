@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/sys/filelock"
 )
 
@@ -184,12 +185,10 @@ func writeFile(ctx context.Context, dir, uri string, fn func(*Tx) error) error {
 // lock makes writers take turns, which SQLite's own retries do unfairly. It creates
 // the folder and an empty database file if they are missing.
 func lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := storedir.Make(dir); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, longestWait)
-	defer cancel()
-	unlock, err = filelock.Lock(ctx, filepath.Join(dir, lockFile))
+	unlock, err = Lock(ctx, dir)
 	if err != nil {
 		return nil, err
 	}

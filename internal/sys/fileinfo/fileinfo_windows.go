@@ -1,0 +1,14 @@
+package fileinfo
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+func birth(_ string, info os.FileInfo) time.Time {
+	return time.Unix(0, info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds())
+}
+
+// isOwn leaves it to the access lists, by which a user's folders are closed to others.
+func isOwn(os.FileInfo) bool { return true }
