@@ -110,7 +110,7 @@ func summary(p *opstest.Project) []string {
 func TestRequestsAreWrittenAsAReleaseWroteThem(t *testing.T) {
 	p, fixtures := spoolProject(t)
 	readOnly := func(context.Context, func(*txn.Tx) error) error { return store.ErrReadOnly }
-	folder := spool.In(p.Dir)
+	waiting := spool.Spool{Tree: p.Person().Tree, Store: p.Person().StoreDir, Env: p.Person().Env.Get}
 	for _, f := range fixtures {
 		old := opstest.Must(parseRequest(f.data))
 		l := p.Agent("codex", "s1")
@@ -121,9 +121,8 @@ func TestRequestsAreWrittenAsAReleaseWroteThem(t *testing.T) {
 		}
 
 		// Only the request's id and time are new.
-		names := folder.Names()
-		name := names[slices.IndexFunc(names, func(name string) bool { return !strings.HasPrefix(name, "fixture") })]
-		written := opstest.Must(folder.Read(name))
+		file := waiting.Files(t.Context())[0] // its name starts with a digit
+		written := opstest.Must(file.Read())
 		now := opstest.Must(parseRequest(written))
 		got := strings.NewReplacer(now.ID, old.ID, string(now.Time), string(old.Time)).Replace(string(written))
 		if got != string(f.data) {
@@ -131,7 +130,7 @@ func TestRequestsAreWrittenAsAReleaseWroteThem(t *testing.T) {
 		}
 
 		// Later changes name ids that come from the fixture's own, so that takes its place.
-		folder.Remove(name)
+		file.Remove()
 		p.File(filepath.Join(spool.Folder, "fixture-"+f.name), string(f.data))
 	}
 }

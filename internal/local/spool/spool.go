@@ -1,21 +1,29 @@
-// Package spool keeps requests as files in a worktree, for a process whose
-// sandbox lets it write there and not to the ledger. It does not look into them.
+// Package spool keeps requests as files, for a process whose sandbox does not let it write to the
+// ledger. It does not look into them.
+//
+// A sandbox leaves two places open, and neither is safe alone. git clean, git stash and git worktree
+// remove empty the worktree, and a restart empties the temporary folder. So each request goes to both.
 package spool
 
 import (
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/client/claude"
+	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/sys/atomicfile"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
-// Folder is the spool's name, at the top of the worktree.
+// Folder is the spool's name at the top of a worktree.
 const Folder = ".baton-spool"
 
 const (
@@ -23,91 +31,138 @@ const (
 	suffix     = ".json"
 )
 
-// A Spool is the folder at a path.
-type Spool string
-
-// In returns the spool of the worktree at root.
-func In(root string) Spool { return Spool(filepath.Join(root, Folder)) }
-
-// check fails unless the spool is a real folder. A link in its place could lead anywhere.
-func (s Spool) check() error {
-	info, err := os.Lstat(string(s))
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", s)
-	}
-	return nil
+// A Spool holds the requests for one store, from all worktrees of one repository.
+type Spool struct {
+	Tree  worktree.Worktree // the caller's
+	Store string
+	Env   userdirs.Env
 }
 
-func (s Spool) open() (*os.Root, error) {
-	if err := s.check(); err != nil {
-		return nil, err
+func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
+
+func inWorktree(root string) folder { return folder{path: filepath.Join(root, Folder), root: root} }
+
+// tempFolders returns where the second copy may be. /tmp is first, since it is the same for all callers.
+func (s Spool) tempFolders() (folders []folder) {
+	name := "baton-spool-" + digest(s.Store+"\x00"+s.Tree.Store)
+	for _, dir := range append([]string{"/tmp", s.Env("TMPDIR"), s.Env("TEMP")}, claude.SandboxTemp()...) {
+		f := folder{path: filepath.Join(dir, name)}
+		if filepath.IsAbs(dir) && !slices.Contains(folders, f) {
+			folders = append(folders, f)
+		}
 	}
-	return os.OpenRoot(string(s))
+	return folders
 }
 
-func (s Spool) path(name string) string { return filepath.Join(string(s), name) }
-
-// Put stores a request durably, and whole or not at all.
-func (s Spool) Put(id string, at time.Time, data []byte) error {
+// Put stores a request durably, and whole or not at all. It returns the temporary folder that has the second
+// copy, or "". A worktree that cannot be written is an error: that is no sandbox, and nothing may come to drain it.
+func (s Spool) Put(id string, at time.Time, data []byte) (temp string, err error) {
 	if len(data) > maxRequest {
-		return errors.New("the request is over 64 MiB")
+		return "", errors.New("the request is over 64 MiB")
 	}
-	if err := os.Mkdir(string(s), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
+	name := fmt.Sprintf("%020d-%s-%s%s", at.UnixNano(), id, digest(s.Tree.Root), suffix) // so that names sort by time
+	if err := inWorktree(s.Tree.Root).put(name, data); err != nil {
+		return "", err
 	}
-	root, err := s.open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	if _, err := root.Lstat(".gitignore"); err != nil {
-		if err := root.WriteFile(".gitignore", []byte("*\n"), 0o600); err != nil {
-			return err
+	for _, f := range s.tempFolders() {
+		if f.put(name, data) == nil {
+			return f.path, nil
 		}
 	}
-	name := fmt.Sprintf("%020d-%s%s", at.UnixNano(), id, suffix) // so that names sort by time
-	return atomicfile.Write(s.path(name), data)
+	return "", nil
 }
 
-// Names returns the names of the requests that wait, oldest first.
-func (s Spool) Names() []string {
-	if err := s.check(); err != nil {
-		return nil
+// A File is a request that waits, in one folder or more.
+type File struct {
+	// Tree is the worktree that it came from. If that is gone, it is the caller's.
+	Tree worktree.Worktree
+
+	name   string
+	copies []folder
+}
+
+// Files returns the requests that wait, oldest first. A spool that git tracks came with
+// the repository, from anybody, so it is left out. If nothing waits, no process is started.
+func (s Spool) Files(ctx context.Context) (files []File) {
+	checkouts := s.Tree.Checkouts()
+	folders := s.tempFolders()
+	for _, c := range checkouts {
+		folders = append(folders, inWorktree(c.Root))
 	}
-	var names []string
-	entries, _ := os.ReadDir(string(s))
-	for _, e := range entries {
-		if e.Type().IsRegular() && strings.HasSuffix(e.Name(), suffix) {
-			names = append(names, e.Name())
+	trees := map[string]worktree.Worktree{}
+	copies := map[string][]folder{}
+	for _, f := range folders {
+		names := f.names()
+		if len(names) == 0 || !f.isTemp() && s.treeAt(ctx, f.root, trees).Tracks(ctx, Folder) {
+			continue
+		}
+		for _, name := range names {
+			copies[name] = append(copies[name], f)
 		}
 	}
-	return names
+	for _, name := range slices.Sorted(maps.Keys(copies)) {
+		root := origin(name, copies[name], checkouts)
+		files = append(files, File{Tree: s.treeAt(ctx, root, trees), name: name, copies: copies[name]})
+	}
+	return files
 }
 
-// Read returns a request, or its first 64 MiB if it is longer than a request may be.
-func (s Spool) Read(name string) ([]byte, error) {
-	root, err := s.open()
-	if err != nil {
-		return nil, err
+// origin returns the top of the worktree that a request came from, or "".
+func origin(name string, copies []folder, checkouts []worktree.Checkout) string {
+	for _, c := range checkouts {
+		if strings.HasSuffix(name, digest(c.Root)+suffix) {
+			return c.Root
+		}
 	}
-	defer func() { _ = root.Close() }()
-	f, err := root.Open(name)
-	if err != nil {
-		return nil, err
+	return copies[len(copies)-1].root
+}
+
+// treeAt returns the repository's worktree at root, or else the caller's. known keeps what it has found.
+func (s Spool) treeAt(ctx context.Context, root string, known map[string]worktree.Worktree) worktree.Worktree {
+	if root == "" || root == s.Tree.Root {
+		return s.Tree
 	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, maxRequest))
+	if _, ok := known[root]; !ok {
+		known[root] = s.Tree.Sibling(ctx, root)
+	}
+	return known[root]
+}
+
+// IsOnlyInTemp reports whether no worktree has the request. It may then have outlived its repository.
+func (f File) IsOnlyInTemp() bool { return f.copies[len(f.copies)-1].isTemp() }
+
+// Read returns the request, or its first 64 MiB if it is longer than a request may be.
+func (f File) Read() (data []byte, err error) {
+	for _, folder := range f.copies {
+		data, err = folder.read(f.name)
+		if err == nil {
+			break
+		}
+	}
+	return data, err
 }
 
 // Remove deletes a request that was carried out. A failure does no harm:
-// [Spool.Names] lists the request again.
-func (s Spool) Remove(name string) { _ = os.Remove(s.path(name)) }
+// [Spool.Files] lists the request again.
+func (f File) Remove() {
+	for _, folder := range f.copies {
+		folder.remove(f.name)
+	}
+}
 
-// SetAside keeps a request that cannot be carried out, and returns its new path.
-func (s Spool) SetAside(name string) (string, error) {
-	refused := s.path(name) + ".refused"
-	return refused, os.Rename(s.path(name), refused)
+// SetAside moves a request that cannot be carried out into the store's folder, and returns its new path.
+func (s Spool) SetAside(f File) (string, error) {
+	data, err := f.Read()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(s.Store, "refused", f.name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	if err := atomicfile.Write(path, data); err != nil {
+		return "", err
+	}
+	f.Remove()
+	return path, nil
 }

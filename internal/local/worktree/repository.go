@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -47,6 +48,17 @@ func (w Worktree) Checkouts() []Checkout {
 		}
 	}
 	return list
+}
+
+// Sibling returns the worktree of w's repository at root, with w's deadline. If there is none, it returns w.
+// Unlike the rest of this file, it may start git.
+func (w Worktree) Sibling(ctx context.Context, root string) Worktree {
+	other, err := Locate(ctx, root, w.env)
+	if err != nil || !SameFolder(other.Root, root) || !SameFolder(other.commonDir(), w.commonDir()) {
+		return w
+	}
+	other.Store, other.Deadline = w.Store, w.Deadline
+	return other
 }
 
 // from returns path as seen from dir.

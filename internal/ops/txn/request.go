@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/local/spool"
 	"github.com/baton/baton/internal/local/store"
 )
 
@@ -69,8 +70,8 @@ type Request struct {
 	Change map[string]jsontext.Value `json:"change"`
 
 	change Change // decoded
-	file   string // its name in the spool
-	err    error  // why it cannot be carried out, if it cannot
+	file   spool.File
+	err    error // why it cannot be carried out, if it cannot
 }
 
 // newRequest returns a request from the caller, with no change yet.
@@ -90,11 +91,12 @@ func (tx *Tx) newRequest() *Request {
 }
 
 // asSender returns a Tx, within the same transaction, whose caller is the sender of a request.
-// That is always an agent, and has the task, branch, commit and time that the request gives.
+// That is always an agent, and has the worktree, task, branch, commit and time of the request.
 func (tx *Tx) asSender(r *Request) *Tx {
 	sender := tx.As(ledger.Actor{Client: Identifier(r.Client), Session: Identifier(r.Session)})
 	sender.Opts.Task = r.Task
 	sender.Opts.Progress = nil
+	sender.Tree = r.file.Tree
 	sender.Tree.Branch = r.Branch
 	sender.Tree.Commit = r.Commit
 	sender.Env = append(slices.Clone(tx.Env), "BATON_TASK=", HandoffVar+"="+r.Handoff)

@@ -11,7 +11,7 @@ import (
 )
 
 // An agent's sandbox may let it write to the worktree and not to the store. Its writes then wait
-// in the spool, a folder of the worktree, until a call from outside the sandbox carries them out.
+// in the spool, until a call from outside the sandbox carries them out.
 
 // Submit makes a change in a transaction, and then calls report in the same one, to read the result.
 // If the caller is an agent that cannot write to the store, it does both on a copy of the ledger,
@@ -59,40 +59,61 @@ func (l *Ledger) queue(ctx context.Context, c Change, report func(*Tx) error, de
 		if err := report(tx); err != nil {
 			return err
 		}
-		if err := spool.In(l.Tree.Root).Put(r.ID, r.Time, data); err != nil {
+		temp, err := l.spool().Put(r.ID, r.Time, data)
+		if err != nil {
 			return denied
 		}
+		safety := "a copy is in " + temp
+		if temp == "" {
+			safety = "no temporary folder can take a copy, so until then git clean -x would delete it"
+		}
 		tx.Note("queued: the ledger cannot be written from here, "+
-			"so this waits in %s for the next baton call outside the sandbox", spool.Folder)
+			"so this waits in %s for the next baton call outside the sandbox; %s", spool.Folder, safety)
 		return nil
 	})
 }
 
-// WaitingRequests returns the requests in the spool that this ledger should deal with, oldest
-// first. A spool that git tracks came with the repository, from anybody, so it is ignored.
+func (l *Ledger) spool() spool.Spool {
+	return spool.Spool{Tree: l.Tree, Store: l.StoreDir, Env: l.Env.Get}
+}
+
+// WaitingRequests returns the requests in the spool that this ledger should deal with, oldest first.
 func (l *Ledger) WaitingRequests(ctx context.Context) []*Request {
-	folder := spool.In(l.Tree.Root)
-	names := folder.Names()
-	if len(names) == 0 || l.Tree.Tracks(ctx, spool.Folder) {
+	if l.Host != nil {
 		return nil
 	}
 	var requests []*Request
-	for _, name := range names {
-		data, err := folder.Read(name)
+	for _, file := range l.spool().Files(ctx) {
+		data, err := file.Read()
 		if err != nil {
 			continue // another process has just taken it
 		}
-		r := &Request{file: name}
-		if !r.decode(data, l.changes) {
+		r := &Request{file: file}
+		switch {
+		case !r.decode(data, l.changes):
 			r.err = ledger.Invalidf("it is not a request of baton's")
-		} else if r.Store != l.StoreDir {
+		case r.Store != l.StoreDir:
 			r.err = ledger.Invalidf("it is for the ledger in %s", r.Store)
+		case l.isForPredecessor(ctx, r):
+			r.err = ledger.Invalidf("it is for a repository that was in this folder before")
 		}
 		if !l.isForAnother(r) {
 			requests = append(requests, r)
 		}
 	}
 	return requests
+}
+
+// isForPredecessor reports whether a request is older than the repository, and from a commit that it lacks.
+func (l *Ledger) isForPredecessor(ctx context.Context, r *Request) bool {
+	if !r.file.IsOnlyInTemp() || !l.Tree.InGit() || !r.Time.Before(l.Tree.Born()) {
+		return false
+	}
+	if r.Commit == "" {
+		return true
+	}
+	_, _, known := l.Tree.Distance(ctx, r.Commit)
+	return !known
 }
 
 // isForAnother reports whether a request must stay in the spool for another call to carry out:
@@ -118,13 +139,12 @@ func (l *Ledger) drain(ctx context.Context) (waiting []*Request) {
 	if err := l.Transact(ctx, store.Write, func(tx *Tx) error { return tx.replay(requests) }); err != nil {
 		return requests
 	}
-	folder := spool.In(l.Tree.Root)
 	for _, r := range requests {
 		if r.err == nil {
-			folder.Remove(r.file)
+			r.file.Remove()
 			continue
 		}
-		path, err := folder.SetAside(r.file)
+		path, err := l.spool().SetAside(r.file)
 		if err != nil {
 			continue // another process has done it, or the next call will
 		}

@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -44,7 +45,8 @@ func (l *Ledger) NewSurvey(ctx context.Context) *Survey {
 	s := &Survey{ctx: ctx, manifests: map[manifestKey]manifestResult{}}
 	s.Status = sync.OnceValues(func() (worktree.Status, error) { return l.Tree.Status(ctx) })
 	s.Scan = sync.OnceValues(func() (*worktree.Scan, error) {
-		opts := worktree.ScanOptions{LeaveOut: IsExported, Skip: []string{l.StoreDir, string(spool.In(l.Tree.Root))}}
+		own := []string{l.StoreDir, filepath.Join(l.Tree.Root, spool.Folder)}
+		opts := worktree.ScanOptions{LeaveOut: IsExported, Skip: own}
 		if s.SharesStatus {
 			opts.Status = s.Status
 		}

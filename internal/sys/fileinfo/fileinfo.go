@@ -22,5 +22,5 @@ func Born(path string) time.Time {
 // IsOwnFolder reports whether path is a folder, and no link, that belongs to this user.
 func IsOwnFolder(path string) bool {
 	info, err := os.Lstat(path)
-	return err == nil && info.IsDir() && isOwn(info)
+	return err == nil && info.IsDir() && IsOwn(info)
 }

@@ -10,5 +10,5 @@ func birth(_ string, info os.FileInfo) time.Time {
 	return time.Unix(0, info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds())
 }
 
-// isOwn leaves it to the access lists, by which a user's folders are closed to others.
-func isOwn(os.FileInfo) bool { return true }
+// IsOwn leaves it to the access lists, by which a user's folders are closed to others.
+func IsOwn(os.FileInfo) bool { return true }

@@ -7,4 +7,5 @@ import (
 	"syscall"
 )
 
-func isOwn(info os.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }
+// IsOwn reports whether a file belongs to this user.
+func IsOwn(info os.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }
