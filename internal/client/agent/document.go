@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -33,6 +34,11 @@ type record struct {
 	offset, size int64
 }
 
+// maxRecords bounds the memory for a session that is read whole.
+const maxRecords = 50_000
+
+var errTooMany = errors.New("a session in it has more than the limit of 50,000 messages")
+
 // outline finds the records of a JSON document, if f is one, without keeping them.
 func outline(f file) (*document, bool) {
 	skip := lead(f.start(512))
@@ -61,6 +67,9 @@ func (d *document) readMembers(dec *jsontext.Decoder, skip int64) (members [][]b
 		name, err := dec.ReadValue()
 		if err != nil {
 			return members, err
+		}
+		if len(members) > maxRecords {
+			return members, errTooMany
 		}
 		name = name.Clone()
 		if string(name) == `"messages"` && dec.PeekKind() == '[' {
@@ -106,6 +115,9 @@ func (d *document) list(dec *jsontext.Decoder, skip int64) error {
 		if err != nil {
 			return err
 		}
+		if len(d.records) > maxRecords {
+			return errTooMany
+		}
 		size := int64(len(value))
 		d.records = append(d.records, record{offset: skip + dec.InputOffset() - size, size: size})
 	}
@@ -115,12 +127,19 @@ func (d *document) list(dec *jsontext.Decoder, skip int64) error {
 
 // journal returns the sessions of a [spec.Journal]'s file, in its order.
 func journal(f file) ([]*document, error) {
-	text, err := io.ReadAll(f.content())
+	const maxSize, maxLines = 256 << 20, 1_000_000
+	text, err := io.ReadAll(io.LimitReader(f.content(), maxSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", f.Name(), err)
 	}
+	if len(text) > maxSize || bytes.Count(text, []byte("\n")) > maxLines {
+		return nil, fmt.Errorf("%s is over the limit of 256 MiB or a million lines; move its older part away", f.Name())
+	}
 	var docs []*document
 	for _, records := range f.format.(spec.Journal).Split(text) {
+		if len(records) > maxRecords {
+			return nil, fmt.Errorf("cannot read %s: %w; split it", f.Name(), errTooMany)
+		}
 		d := &document{file: f}
 		for _, data := range records {
 			d.records = append(d.records, record{data: data, size: int64(len(data))})
@@ -210,7 +229,9 @@ func (d *document) read(ctx context.Context, r *Reading, progress Progress) erro
 		}
 	}
 	c.Print = fmt.Sprintf("%.8x", sum.Sum(nil))
-	if d.cut != nil {
+	if errors.Is(d.cut, errTooMany) {
+		r.warn("%s: %v, so the later ones are left out", d.Name(), d.cut)
+	} else if d.cut != nil {
 		r.warn("%s: its JSON is cut off or broken after message %d, so any later one is left out",
 			d.Name(), len(d.records)-1)
 	}

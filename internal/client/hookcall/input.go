@@ -26,6 +26,7 @@ func decode(data []byte, v any) bool {
 		json.MatchCaseInsensitiveNames(true),
 		jsontext.AllowDuplicateNames(true),
 		jsontext.AllowInvalidUTF8(true),
+		jsonl.Bounded(data),
 		jsonv1.ReportErrorsWithLegacySemantics(true),
 		jsonv1.MatchCaseSensitiveDelimiter(false),
 	)

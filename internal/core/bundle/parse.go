@@ -12,12 +12,27 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/pattern"
 )
 
 // MaxSize is the size limit of a text that holds a bundle, in bytes.
 const MaxSize = 16 << 20
+
+// maxMarks bounds the memory of YAML's parser, which takes some 200 bytes for a value of one.
+const maxMarks = 200_000
+
+var errTooMany = ledger.Invalidf("it has more than 200,000 lines, items and fields, the limit for a bundle; " +
+	"split it, or use an envelope")
+
+// marks counts the places at which YAML could start a value, even those within a quoted text.
+func marks(text string) (n int) {
+	for _, mark := range []string{"\n", "\u0085", "\u2028", "\u2029", ",", "[", "{", ":", "?", "- ", "-\t", "-\u00a0"} {
+		n += strings.Count(text, mark)
+	}
+	return n
+}
 
 // ErrNone says that a text holds nothing like a bundle.
 var ErrNone = errors.New("it holds no bundle")
@@ -45,6 +60,9 @@ func Parse(text string) (b Bundle, warnings []string, err error) {
 		return b, nil, ledger.Invalidf("it is not UTF-8 text; save it as UTF-8")
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if marks(text) > maxMarks {
+		return b, nil, errTooMany
+	}
 	text = margin().ReplaceAllStringFunc(text, func(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") })
 	if root, ok := onlyHandoff(text); ok {
 		return read(root) // any fence is within one of its texts
@@ -199,7 +217,7 @@ func tree(text string) (*yaml.Node, error) {
 // asYAML rewrites JSON without the escapes that YAML's parser does not know. Any other text stays as it is.
 func asYAML(text string) string {
 	value := jsontext.Value(text)
-	if !value.IsValid() {
+	if jsonl.TooDeep(value) || !value.IsValid() { // each level would indent all the lines within it
 		return text
 	}
 	if err := value.Format(jsontext.PreserveRawStrings(false), jsontext.WithIndent(" ")); err != nil {

@@ -11,12 +11,16 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 )
 
+// maxItems counts an item again for each alias of it.
+const maxItems = 50_000
+
 // A reader fills a Bundle from YAML as people write it. It keeps every word: a
 // text that YAML took for a number, an object or a comment becomes text again.
 type reader struct {
 	unknown []string // as "field: text"
 	later   []string // the steps after the next
 	nodes   int      // visited, since aliases can multiply them
+	items   int      // of all lists
 	err     error
 }
 
@@ -30,6 +34,7 @@ func read(root *yaml.Node) (b Bundle, warnings []string, err error) {
 		}
 	}
 	r.fill(reflect.ValueOf(&b).Elem(), root)
+	r.count(root, len(r.unknown)+len(r.later))
 	if r.err != nil {
 		return b, nil, r.err
 	}
@@ -54,6 +59,13 @@ func name(s string) string {
 func (r *reader) failf(n *yaml.Node, format string, args ...any) {
 	if r.err == nil {
 		r.err = ledger.Invalidf("line %d: %s", n.Line, fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *reader) count(n *yaml.Node, items int) {
+	r.items += items
+	if r.items > maxItems {
+		r.failf(n, "it has more than 50,000 items, the limit for a bundle; split it, or use an envelope")
 	}
 }
 
@@ -83,6 +95,7 @@ func (r *reader) fill(v reflect.Value, n *yaml.Node) {
 		if n.Kind != yaml.SequenceNode {
 			items = []*yaml.Node{n}
 		}
+		r.count(n, len(items))
 		for _, item := range items {
 			elem := reflect.New(v.Type().Elem()).Elem()
 			r.fill(elem, item)

@@ -13,17 +13,11 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// The limits on one line.
-const (
-	MaxLine  = 64 << 20
-	MaxDepth = 200
-)
+// MaxLine is the limit on the size of one line.
+const MaxLine = 64 << 20
 
-// The reasons for which a line is not returned.
-var (
-	ErrTooLong = errors.New("longer than 64 MiB")
-	ErrTooDeep = errors.New("nested more than 200 levels deep")
-)
+// ErrTooLong is why a line over [MaxLine] is not returned.
+var ErrTooLong = errors.New("longer than 64 MiB")
 
 // A Line is one line of input, without surrounding space or a byte order mark.
 type Line struct {
@@ -76,25 +70,6 @@ func (r *Reader) Next() (Line, error) {
 	return line, nil
 }
 
-// TooDeep reports whether JSON is nested beyond [MaxDepth].
-func TooDeep(data []byte) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
-		return false
-	}
-	depth := 0
-	for i := 0; i < len(data) && depth <= MaxDepth; i++ {
-		switch data[i] {
-		case '"':
-			i = closingQuote(data, i)
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-	}
-	return depth > MaxDepth
-}
-
 // closingQuote returns where the string that opens at i ends, or len(data).
 func closingQuote(data []byte, i int) int {
 	for {
@@ -114,18 +89,20 @@ func isEscaped(data []byte, i int) bool {
 	return backslashes%2 == 1
 }
 
-// Decode reads a foreign record into v, and reports whether it was whole JSON.
+// Decode reads a foreign record into v, and reports whether it was whole JSON within [MaxItems].
 // It forgives what other writers do: invalid UTF-8, repeated keys, and fields
 // whose type has changed, which are left zero.
 func Decode(data []byte, v any) bool {
-	if json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) == nil {
-		return true
+	err := json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+		Bounded(data))
+	if err == nil || errors.Is(err, ErrTooMany) {
+		return err == nil
 	}
 	if !jsontext.Value(data).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
 		return false
 	}
 	// Under these options a mismatch is reported only after the rest is decoded.
-	_ = json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
-		jsonv1.ReportErrorsWithLegacySemantics(true))
-	return true
+	err = json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+		Bounded(data), jsonv1.ReportErrorsWithLegacySemantics(true))
+	return !errors.Is(err, ErrTooMany)
 }

@@ -15,7 +15,7 @@ import (
 // in case and in "-" for "_", and a list of one string needs no brackets.
 func DecodeStrict(data []byte, v any) error {
 	err := json.Unmarshal(data, v, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true),
-		json.WithUnmarshalers(json.UnmarshalFromFunc(oneOrMany)))
+		json.WithUnmarshalers(json.JoinUnmarshalers(itemCounter(data), json.UnmarshalFromFunc(oneOrMany))))
 	if err != nil {
 		return explain(err, data)
 	}
@@ -28,6 +28,8 @@ func explain(err error, data []byte) error {
 	switch {
 	case jsontext.Value(data).Kind() == '[':
 		return errors.New("it starts a JSON array; give one object a line, as `jq -c '.[]'` does")
+	case errors.Is(err, ErrTooMany):
+		return fmt.Errorf("it is %w", ErrTooMany)
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return errors.New("it gives a field twice")
 	case !isSemantic || semantic.JSONPointer == "" || semantic.GoType == nil:

@@ -176,7 +176,7 @@ func (r *Reader) Next() (Line, error) {
 	switch {
 	case err != nil:
 		return l, err
-	case jsonl.TooDeep(data) || json.Unmarshal(data, &l) != nil:
+	case jsonl.TooDeep(data) || json.Unmarshal(data, &l, jsonl.Bounded(data)) != nil:
 		return l, r.Damaged()
 	case l.End == nil:
 		r.addToSum(data)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 // Names returns the names of the members of the object that a file starts with, or of the
@@ -54,6 +55,9 @@ func (s *Source) JSON(v any) error {
 
 // EachLine calls fn with each line of a text that is not blank, and its number.
 func EachLine(text string, fn func(line string, number int) error) error {
+	if err := checkLines(text); err != nil {
+		return err
+	}
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
@@ -67,6 +71,13 @@ func EachLine(text string, fn func(line string, number int) error) error {
 	return nil
 }
 
+func checkLines(text string) error {
+	if strings.Count(text, "\n") > jsonl.MaxItems {
+		return ledger.Invalidf("it has more than 100,000 lines, the limit for one file; split it")
+	}
+	return nil
+}
+
 // Decode reads text, which starts on a line of the file, into v. Names match in any letter
 // case, and members that v lacks are passed over. An error names the line and the cause.
 func (s *Source) Decode(text string, line int, v any) error {
@@ -75,7 +86,11 @@ func (s *Source) Decode(text string, line int, v any) error {
 		return s.Invalidf("it is %v", jsonl.ErrTooDeep)
 	}
 	// JavaScript writes half a surrogate pair where it cuts a text, which becomes U+FFFD.
-	err := json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	err := json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true),
+		jsonl.Bounded(data))
+	if errors.Is(err, jsonl.ErrTooMany) {
+		return s.Invalidf("it is %v; split it", jsonl.ErrTooMany)
+	}
 	lineAt := func(offset int64) int {
 		return line + strings.Count(strings.TrimRight(text[:min(int(offset), len(text))], "\n"), "\n")
 	}

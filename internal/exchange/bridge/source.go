@@ -151,6 +151,18 @@ func (s *Source) Text() (string, error) {
 	return lineFeeds(data), nil
 }
 
+// Prose is [Source.Text] for a file in which each line may be an item, as in Markdown.
+func (s *Source) Prose() (string, error) {
+	text, err := s.Text()
+	if err != nil {
+		return "", err
+	}
+	if err := checkLines(text); err != nil {
+		return "", s.Invalidf("%v", err)
+	}
+	return text, nil
+}
+
 func lineFeeds(data []byte) string {
 	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 }

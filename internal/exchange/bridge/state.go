@@ -13,6 +13,25 @@ type State struct {
 	Items         []Item // oldest first, since the last next step wins
 	Conversations []*Conversation
 	Omitted
+
+	offered int // items and steps
+}
+
+// maxOffered bounds memory: an item or a step takes some 3 KB until the import is stored.
+const maxOffered = 50_000
+
+// HasRoom counts one more item or step, and reports whether it may be added. If not, [State.Check] fails.
+func (s *State) HasRoom() bool {
+	s.offered++
+	return s.offered <= maxOffered
+}
+
+// Check refuses a state that could not take all that the source holds.
+func (s *State) Check() error {
+	if s.offered > maxOffered {
+		return ledger.Invalidf("it has more than 50,000 entries and steps, the limit for one import; split it")
+	}
+	return nil
 }
 
 // An Item is explicit state, which becomes an entry.
@@ -37,6 +56,9 @@ type Item struct {
 
 // Add adds an item, or counts it as left if no ledger would take it.
 func (s *State) Add(it Item) {
+	if !s.HasRoom() {
+		return
+	}
 	if err := it.normalize(); err != nil {
 		s.Omit(1, "items that are empty, over 64 KiB or not text")
 		return

@@ -136,7 +136,7 @@ func Open(file []byte) (Contents, ledger.Hash, error) {
 // of the type that this baton reads.
 func verifiedPayload(file []byte) ([]byte, error) {
 	var d dsse
-	if jsonl.TooDeep(file) || json.Unmarshal(file, &d) != nil || d.PayloadType != payloadType {
+	if jsonl.Check(file) != nil || json.Unmarshal(file, &d) != nil || d.PayloadType != payloadType {
 		return nil, ledger.Invalidf("it is not a whole envelope; " +
 			"it may have been cut short, so ask the sender for it again")
 	}
@@ -144,7 +144,10 @@ func verifiedPayload(file []byte) ([]byte, error) {
 	var outer statement[struct {
 		Signer pubkey.Key `json:"signer"`
 	}]
-	if jsonl.TooDeep(payload) || json.Unmarshal(payload, &outer) != nil {
+	if err := jsonl.Check(payload); err != nil {
+		return nil, ledger.Invalidf("its statement is %v; ask the sender for a new export", err)
+	}
+	if json.Unmarshal(payload, &outer) != nil {
 		return nil, errSignature
 	}
 	if !d.signedBy(outer.Predicate.Signer, payload) {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/hosting/hosted"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
@@ -92,6 +93,10 @@ func (c *call) ledger(ctx context.Context) (*txn.Ledger, error) {
 
 // serveMCP never signs as a reviewer: whatever the role, the caller is a model.
 func serveMCP(ctx context.Context, c *call) {
+	if err := jsonl.Check(c.body); err != nil {
+		c.send(c.failure(invalid("bad request body: it is " + err.Error())))
+		return
+	}
 	r := c.r.WithContext(hosted.With(ctx, c.host()))
 	r.Body = io.NopCloser(bytes.NewReader(c.body))
 	c.mcp.ServeHTTP(c.w, r)

@@ -104,8 +104,8 @@ func (s *Settings) read(path string) error {
 		return nil
 	case err != nil:
 		return err
-	case !info.Mode().IsRegular() || info.Size() > 1<<20:
-		return errors.New("it is not a file of at most 1 MiB")
+	case !info.Mode().IsRegular() || info.Size() > 64<<10:
+		return errors.New("it is not a file of at most 64 KiB")
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

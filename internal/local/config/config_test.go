@@ -65,7 +65,7 @@ func TestAFileWithAFaultIsLeftOutWhole(t *testing.T) {
 		"rotation.context_percent = 0.8": "from 1 to 100",
 		"rotation.plan_percent = 101":    "from 1 to 100",
 		"curate.todo_days = 0":           "at least 1",
-		strings.Repeat("#", 1<<20):       "at most 1 MiB",
+		strings.Repeat("#", 64<<10):      "at most 64 KiB",
 	} {
 		p := newPlace(t, "hooks.budget = 500\n", "hooks.budget = 900\n"+fault+"\n")
 		s, err := config.Load(p.root, p.env)

@@ -164,7 +164,7 @@ func TestFilesArePrivateAndReadingCreatesNone(t *testing.T) {
 			t.Errorf("%s has mode %v", f.Name(), info.Mode())
 		}
 	}
-	if got, want := strings.Join(names, " "), "heads ledger.db ledger.db-shm ledger.db-wal lock"; got != want {
+	if got, want := strings.Join(names, " "), ".gitignore heads ledger.db ledger.db-shm ledger.db-wal lock"; got != want {
 		t.Errorf("files: %s; want %s", got, want)
 	}
 }

@@ -48,6 +48,9 @@ func (im *importer) foreign(ctx context.Context, f bridge.Format, source *bridge
 	if err := f.Read(ctx, source, &state); err != nil {
 		return Imported{}, err
 	}
+	if err := state.Check(); err != nil {
+		return Imported{}, err
+	}
 	b := &BridgeChange{Format: f.Name, Files: map[ledger.Hash]string{}}
 	for _, path := range source.FilesRead() {
 		if file, name := nameFile(im.Ledger, path, source); file != "" {

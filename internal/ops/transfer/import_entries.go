@@ -12,6 +12,8 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
+var errTooManyEntries = ledger.Invalidf("it has more than 100,000 entries, the limit for one import; split it")
+
 // entries adds an [entries.Draft] for each line of JSON in r. A line may link to an
 // earlier one by its id.
 func (im *importer) entries(ctx context.Context, r io.Reader) (Imported, error) {
@@ -108,6 +110,9 @@ func readDrafts(l *txn.Ledger, r io.Reader) ([]draftLine, error) {
 		}
 		if blank := raw.Err == nil && len(raw.Data) == 0; blank {
 			continue
+		}
+		if len(lines) == jsonl.MaxItems {
+			return nil, errTooManyEntries
 		}
 		add, err := parseDraft(l, raw)
 		if err != nil {

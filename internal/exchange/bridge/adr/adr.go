@@ -120,7 +120,7 @@ func (f file) isHelper() bool {
 func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 	var records []*record
 	for _, f := range candidates(s) {
-		text, err := f.Text()
+		text, err := f.Prose()
 		if err != nil {
 			return err
 		}

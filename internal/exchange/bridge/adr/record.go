@@ -2,6 +2,8 @@ package adr
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -79,6 +81,9 @@ func hasTitle(doc markdown.Document) bool {
 
 func parse(f file, doc markdown.Document, state *bridge.State) (*record, error) {
 	r := &record{name: f.name, facts: map[string]string{}}
+	if len(doc.Front) > ledger.MaxBody {
+		return nil, f.Invalidf("its front matter is over the limit of 64 KiB; shorten it")
+	}
 	if err := r.readFront(doc.Front); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "yaml: ")
 		return nil, f.Invalidf("its front matter is not valid YAML (%s); put each value in double quotes", cause)
@@ -120,13 +125,25 @@ func isPart(heading string) bool {
 }
 
 func (r *record) readFront(front string) error {
-	var values map[string]yaml.Node
-	if err := yaml.Unmarshal([]byte("\n"+front), &values); err != nil { // the lines keep their numbers
+	var doc yaml.Node                                                // for a map, the parser would compare each key with every other
+	if err := yaml.Unmarshal([]byte("\n"+front), &doc); err != nil { // the lines keep their numbers
 		return err
 	}
-	for name, node := range values {
+	if len(doc.Content) == 0 {
+		return nil
+	}
+	if doc.Content[0].Kind != yaml.MappingNode {
+		return errors.New("it is not an object")
+	}
+	seen := map[string]bool{}
+	for field := range slices.Chunk(doc.Content[0].Content, 2) {
+		name, node := field[0].Value, field[1]
+		if seen[name] {
+			return fmt.Errorf("line %d: the field %q is given twice", field[0].Line, name)
+		}
+		seen[name] = true
 		var all []string
-		for _, n := range append(node.Content, &node) {
+		for _, n := range append(node.Content, node) {
 			all = append(all, n.Value)
 		}
 		label := markdown.Words(name)

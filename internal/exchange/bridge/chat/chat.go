@@ -101,6 +101,12 @@ func New(state *bridge.State, id string) *Log {
 	return &Log{state: state, rec: state.Conversation(id).Recorder, called: map[string]bool{}}
 }
 
+func (l *Log) addStep(s trail.Step) {
+	if l.state.HasRoom() {
+		l.rec.Add(s)
+	}
+}
+
 // Saved gives the time of a conversation whose messages have none.
 func (l *Log) Saved(at time.Time) { l.rec.Session.Last = at }
 
@@ -108,10 +114,10 @@ func (l *Log) Saved(at time.Time) { l.rec.Session.Last = at }
 func (l *Log) Last() time.Time { return l.rec.Session.Last }
 
 // Fail notes that an error ended the agent's turn.
-func (l *Log) Fail(code, message string) { l.rec.Add(trail.Failure(code, message)) }
+func (l *Log) Fail(code, message string) { l.addStep(trail.Failure(code, message)) }
 
 // Ask notes that the agent waits for an answer.
-func (l *Log) Ask(question string) { l.rec.Add(trail.Step{Kind: trail.Question, Text: question}) }
+func (l *Log) Ask(question string) { l.addStep(trail.Step{Kind: trail.Question, Text: question}) }
 
 // Awaits reports whether a call with an id has become a step that has no result yet.
 func (l *Log) Awaits(id string) bool {
@@ -150,13 +156,13 @@ func (l *Log) words(m Message) {
 	}
 	switch m.Role {
 	case Agent:
-		l.rec.Add(trail.Step{Kind: trail.Reply, Text: m.Text})
+		l.addStep(trail.Step{Kind: trail.Reply, Text: m.Text})
 	case Person:
-		l.rec.Add(trail.Step{Kind: trail.Turn, Text: m.Text})
+		l.addStep(trail.Step{Kind: trail.Turn, Text: m.Text})
 	case Other:
-		l.rec.Add(trail.Step{Kind: trail.Turn, Text: m.Text, Source: trail.Parent})
+		l.addStep(trail.Step{Kind: trail.Turn, Text: m.Text, Source: trail.Parent})
 	case Summary:
-		l.rec.Add(trail.Step{Kind: trail.Summary, Text: m.Text})
+		l.addStep(trail.Step{Kind: trail.Summary, Text: m.Text})
 	case System:
 		l.state.Omit(1, "system messages")
 	}
@@ -172,7 +178,7 @@ func (l *Log) call(c Call) {
 		return
 	}
 	s.Key = callKey(c.ID)
-	l.rec.Add(s)
+	l.addStep(s)
 	l.rec.Update(s.Key, func(s *trail.Step) { // a command's files are known only now
 		s.Dir = within(l.Root, s.Dir)
 		for i, f := range s.Files {

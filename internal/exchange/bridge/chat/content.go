@@ -77,7 +77,8 @@ func decode(data []byte, v any) bool {
 	if jsonl.TooDeep(data) {
 		return false
 	}
-	return json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)) == nil
+	return json.Unmarshal(data, v, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true),
+		jsonl.Bounded(data)) == nil
 }
 
 // JSON returns plain data as JSON, the same each time.

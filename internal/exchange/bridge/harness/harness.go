@@ -71,7 +71,7 @@ func readFolder(dir *bridge.Source, state *bridge.State) error {
 
 // readProgress takes each session's plans as notes too: most were carried out long ago.
 func readProgress(f *bridge.Source, state *bridge.State) error {
-	text, err := f.Text()
+	text, err := f.Prose()
 	if err != nil {
 		return err
 	}

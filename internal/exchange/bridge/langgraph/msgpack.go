@@ -12,11 +12,11 @@ import (
 // holding MessagePack again, and one limit on depth and size must hold through them all.
 
 // maxValues bounds memory, since one byte can stand for a value.
-const maxValues = 4 << 20
+const maxValues = 1 << 20
 
 var (
 	errCut     = errors.New("its MessagePack ends too soon")
-	errTooMany = errors.New("it holds more than 4 million values")
+	errTooMany = errors.New("it holds more than a million values")
 )
 
 // unpack returns nil, bool, float64, string, []any and map[string]any. Bytes, and objects

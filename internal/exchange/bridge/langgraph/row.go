@@ -37,6 +37,8 @@ func decode(kind string, data []byte) (v any, err error) {
 		return nil, opaque(chat.Named("of the unknown type", kind))
 	case jsonl.TooDeep(data):
 		return nil, fmt.Errorf("it is %w", jsonl.ErrTooDeep)
+	case jsonl.CheckItems(data, maxValues) != nil:
+		return nil, errTooMany
 	case json.Unmarshal(data, &v, jsontext.AllowInvalidUTF8(true)) != nil:
 		return nil, errors.New("it is not valid JSON")
 	}

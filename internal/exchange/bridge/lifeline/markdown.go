@@ -20,7 +20,7 @@ var (
 )
 
 func readMarkdown(f *bridge.Source, state *bridge.State) ([]entry, error) {
-	rest, err := f.Text()
+	rest, err := f.Prose()
 	if err != nil {
 		return nil, err
 	}

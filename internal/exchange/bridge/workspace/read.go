@@ -34,7 +34,7 @@ type reader struct {
 }
 
 func readFile(f file, state *bridge.State) error {
-	text, err := f.Text()
+	text, err := f.Prose()
 	if err != nil {
 		return err
 	}
