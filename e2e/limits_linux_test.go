@@ -37,7 +37,7 @@ func TestTinyItemsAreRefusedUnderAMemoryCap(t *testing.T) {
 		{"issues.jsonl", many(`{"id":"s-1","title":"a","issue_type":"task"}` + "\n"), "import", "100,000 lines"},
 		{"feature_list.json", objects, "import", "100,000 items"},
 		{"atif.json", `{"schema_version":"ATIF-v1.2","steps":` + objects + "}", "import", "100,000 items"},
-		{"turns.json", `{"schema_version":"ATIF-v1.2","steps":[` + turns + "{}]}", "import", "50,000 entries and steps"},
+		{"turns.json", `{"schema_version":"ATIF-v1.2","steps":[` + turns + `{"source":"user"}]}`, "import", "50,000 entries and steps"},
 		{"values.json", `{"operations":` + objects + "}", "values <", "100,000 items"},
 		{".aider.chat.history.md", "# aider chat started at 2026-01-01 10:00:00\n" + many("#### a\nb\n"), "pass --transcript", "a million lines"},
 		{".baton.toml", many("a."), "doctor <", "64 KiB"},

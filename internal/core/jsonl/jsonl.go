@@ -104,5 +104,6 @@ func Decode(data []byte, v any) bool {
 	// Under these options a mismatch is reported only after the rest is decoded.
 	err = json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
 		Bounded(data), jsonv1.ReportErrorsWithLegacySemantics(true))
-	return !errors.Is(err, ErrTooMany)
+	_, tooMany := errors.AsType[*jsonv1.SyntaxError](err) // the JSON is valid, so it is that of [Bounded]
+	return !tooMany
 }

@@ -91,7 +91,7 @@ func (f folder) read(name string) ([]byte, error) {
 func (f folder) remove(name string) {
 	_ = os.Remove(filepath.Join(f.path, name))
 	if f.isTemp() && len(f.names()) == 0 {
-		_ = os.Remove(filepath.Join(f.path, ".gitignore"))
+		gitignore.Remove(f.path)
 		_ = os.Remove(f.path)
 	}
 }

@@ -2,6 +2,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -13,8 +14,10 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/sys/gitignore"
 )
 
 // InitOptions say what [Init] is to do.
@@ -56,6 +59,9 @@ func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
 		return Setup{}, ledger.Refusedf("%s holds all your folders, so it is no project; "+
 			"run this in a project, or add --user", root)
 	}
+	if opts.Remove && !opts.DryRun && !l.Tree.InGit() && !store.Exists(l.Tree.Store) {
+		gitignore.Remove(l.Tree.Store) // so that the folder can go with its last file
+	}
 	r, err := install.Run(install.Request{
 		Known:   agent.Connectable(),
 		Env:     l.Env.Get,
@@ -66,8 +72,8 @@ func Init(ctx context.Context, l *txn.Ledger, opts InitOptions) (Setup, error) {
 		Remove:  opts.Remove,
 		DryRun:  opts.DryRun,
 	})
-	if err == nil && !opts.DryRun && storedir.IsUsed(l.Tree.Store) {
-		err = storedir.Ignore(l.Tree.Store)
+	if !opts.DryRun && storedir.IsUsed(l.Tree.Store) {
+		err = cmp.Or(err, storedir.Ignore(l.Tree.Store))
 	}
 	setup := Setup{Agents: r.Clients, Notes: r.Notes}
 	for _, c := range r.Changes {

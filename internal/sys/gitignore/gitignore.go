@@ -50,6 +50,9 @@ func AddFiles(path string, suffixes ...string) error {
 	return Add(filepath.Dir(path), patterns...)
 }
 
+// Remove deletes a folder's .gitignore, if it has one.
+func Remove(dir string) { _ = os.Remove(filepath.Join(dir, name)) }
+
 func appendTo(path, text string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
