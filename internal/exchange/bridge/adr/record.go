@@ -125,7 +125,8 @@ func isPart(heading string) bool {
 }
 
 func (r *record) readFront(front string) error {
-	var doc yaml.Node                                                // for a map, the parser would compare each key with every other
+	// For a map, the parser would compare each key with every other.
+	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte("\n"+front), &doc); err != nil { // the lines keep their numbers
 		return err
 	}
