@@ -18,11 +18,15 @@ const OutsideGit = ".baton"
 // CarriedFile is what [NoteCarried] writes.
 const CarriedFile = "carried"
 
+// hash matches a file that is named by one.
+const hash = "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????*"
+
 // ownFiles matches all that baton puts in a store's folder. BATON_DIR may name a folder
 // that holds the user's files too, and git must go on seeing those.
 var ownFiles = []string{
 	"/ledger.db*", "/heads", "/heads.new", "/lock", "/key", "/key.????????", "/ssh-key", "/server",
-	"/effects/", "/relays/", "/fired/", "/hooks.log", "/sync-lock", "/sync-objects/", "/sync-auto",
+	"/effects/" + hash, "/relays/" + hash, "/checks/" + hash,
+	"/fired/", "/hooks.log", "/sync-lock", "/sync-objects/", "/sync-auto", "/env-files.json",
 	"/salvage/", "/damaged-[0-9]*/", "/refused/", "/handoff-????????*.md", "/init-????????.json", "/.baton-*.tmp",
 }
 
