@@ -122,15 +122,15 @@ func (s *serveApp) withHub(do func(context.Context, *hub.Hub, []string) error) f
 // openJournal opens the journal. It is in the state folder, so that a restore of the data folder leaves it be.
 func (s *serveApp) openJournal(ctx context.Context) (*hub.Journal, error) {
 	const fix = "set XDG_STATE_HOME to a lasting folder outside the data folder"
-	state := userdirs.State(os.Getenv)
-	if state == "" {
-		return nil, usagef("there is no home folder for the server's journal; %s", fix)
-	}
-	path := filepath.Join(state, "server-journal.db")
 	data, err := filepath.Abs(s.dataDir)
 	if err != nil {
 		return nil, err
 	}
+	state := userdirs.State(os.Getenv)
+	if state == "" || os.MkdirAll(state, 0o700) != nil { // as for a service that has no home folder
+		state = data
+	}
+	path := filepath.Join(state, "server-journal.db")
 	if within, err := filepath.Rel(data, path); err == nil && filepath.IsLocal(within) {
 		s.out.Say("a restore of the data folder would undo the journal %s; %s", path, fix)
 	}

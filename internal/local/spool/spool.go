@@ -54,6 +54,27 @@ func (s Spool) tempFolders() (folders []folder) {
 	return folders
 }
 
+// Folders returns every place in which a request may wait, or may have been set aside.
+func (s Spool) Folders() []string {
+	paths := []string{s.refused()}
+	for _, f := range s.folders(s.Tree.Checkouts()) {
+		if f.check() == nil {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
+}
+
+func (s Spool) refused() string { return filepath.Join(s.Store, "refused") }
+
+func (s Spool) folders(checkouts []worktree.Checkout) []folder {
+	folders := s.tempFolders()
+	for _, c := range checkouts {
+		folders = append(folders, inWorktree(c.Root))
+	}
+	return folders
+}
+
 // Put stores a request durably, and whole or not at all. It returns the temporary folder that has the second
 // copy, or "". A worktree that cannot be written is an error: that is no sandbox, and nothing may come to drain it.
 func (s Spool) Put(id string, at time.Time, data []byte) (temp string, err error) {
@@ -85,13 +106,9 @@ type File struct {
 // the repository, from anybody, so it is left out. If nothing waits, no process is started.
 func (s Spool) Files(ctx context.Context) (files []File) {
 	checkouts := s.Tree.Checkouts()
-	folders := s.tempFolders()
-	for _, c := range checkouts {
-		folders = append(folders, inWorktree(c.Root))
-	}
 	trees := map[string]worktree.Worktree{}
 	copies := map[string][]folder{}
-	for _, f := range folders {
+	for _, f := range s.folders(checkouts) {
 		names := f.names()
 		if len(names) == 0 || !f.isTemp() && s.treeAt(ctx, f.root, trees).Tracks(ctx, Folder) {
 			continue
@@ -156,7 +173,7 @@ func (s Spool) SetAside(f File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(s.Store, "refused", f.name)
+	path := filepath.Join(s.refused(), f.name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}

@@ -89,7 +89,7 @@ func TestAStringIsErasedEverywhereAndStaysOut(t *testing.T) {
 	}))
 	dir := p.Person().StoreDir
 	p.Must(hooklog.Log(dir).Fault(hooklog.Event{Text: "cannot read " + word}))
-	for _, name := range []string{".git/baton/handoff-1.md", ".git/baton/damaged-1/ledger.db", ".baton-spool/1.json.refused"} {
+	for _, name := range []string{".git/baton/handoff-1.md", ".git/baton/damaged-1/ledger.db", ".git/baton/refused/1.json"} {
 		p.File(name, "it is "+word)
 	}
 

@@ -18,16 +18,11 @@ import (
 )
 
 // FromFiles erases the erased strings from the files that baton keeps beside the store's tables: the database's
-// unused space, hooks' logs, briefs, the damaged databases that a repair set aside, and each worktree's spool.
+// unused space, hooks' logs, briefs, the damaged databases that a repair set aside, and the spool.
 func FromFiles(ctx context.Context, l *txn.Ledger) error {
 	var erased *erasure.Set
-	var roots []string
 	err := l.Read(ctx, func(tx *txn.Tx) (err error) {
 		erased, err = tx.Store.ErasedStrings()
-		if err != nil {
-			return err
-		}
-		roots, err = tx.Store.Roots()
 		return err
 	})
 	if err != nil || erased == nil {
@@ -37,9 +32,7 @@ func FromFiles(ctx context.Context, l *txn.Ledger) error {
 	if log := hooklog.User(l.Env.Get); log != "" {
 		paths = append(paths, log.Path())
 	}
-	for _, root := range append(roots, l.Tree.Root) {
-		paths = append(paths, string(spool.In(root)))
-	}
+	paths = append(paths, spool.Spool{Tree: l.Tree, Store: l.StoreDir, Env: l.Env.Get}.Folders()...)
 	failures := []error{store.Compact(ctx, l.StoreDir)}
 	for _, path := range paths {
 		failures = append(failures, blankAll(path, erased))
