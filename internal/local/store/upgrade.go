@@ -18,21 +18,21 @@ func (tx *Tx) finishMigration() error {
 	if tx.db.MigratedFrom >= 3 {
 		return nil
 	}
+	if tx.Try((*Tx).adoptFormat2) == nil {
+		return nil
+	}
+	if err := tx.Reindex(); err != nil { // the indexes may be damaged, and a repair must migrate first
+		return err
+	}
 	return tx.adoptFormat2()
 }
 
 // adoptFormat2 folds again the entries whose state differs in format 2, and leaves the shared log for one with a key.
 func (tx *Tx) adoptFormat2() error {
-	roster, err := tx.Roster()
-	if err != nil {
+	if err := tx.refoldSettled(); err != nil {
 		return err
 	}
-	if roster.Listed() {
-		err = tx.restoreOwnVerdicts(roster)
-	} else {
-		err = tx.refoldSettled()
-	}
-	if err != nil {
+	if err := tx.restoreOwnVerdicts(); err != nil {
 		return err
 	}
 	if err := tx.reindexRejected(); err != nil {
@@ -43,16 +43,21 @@ func (tx *Tx) adoptFormat2() error {
 
 // restoreOwnVerdicts makes what people did in this clone count here again. In format 1 a listing of
 // reviewers took that back.
-func (tx *Tx) restoreOwnVerdicts(roster ledger.Roster) error {
-	if err := tx.Reindex(); err != nil {
+func (tx *Tx) restoreOwnVerdicts() error {
+	roster, err := tx.Roster()
+	if err != nil || !roster.Listed() {
 		return err
 	}
 	events, err := tx.Claimed()
 	if err != nil {
 		return err
 	}
+	unconfirmed := slices.DeleteFunc(events, roster.ByPerson)
+	if err := tx.index(unconfirmed, nil); err != nil {
+		return err
+	}
 	var own []ledger.Event
-	for _, e := range slices.DeleteFunc(events, roster.ByPerson) {
+	for _, e := range unconfirmed {
 		isOwn, err := tx.IsOwnLog(e.Log)
 		if err != nil {
 			return err

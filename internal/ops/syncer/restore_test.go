@@ -92,7 +92,7 @@ func TestARestoreGrantsNoKeyAgain(t *testing.T) {
 		begin("done", "doubt", "failed", "freed", "tried-again")
 		settle(hub.Agent, "begun-before", "done")
 		settle(hub.Agent, "done", "done")
-		settle(hub.Agent, "failed", "failed")
+		settle(hub.Reviewer, "failed", "failed")
 		settle(hub.Reviewer, "freed", "not-done")
 		settle(hub.Reviewer, "mistaken", "not-done")
 		const script = "echo sent"
