@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/secret/spelling"
 )
 
 // The size limits of a value's key, and of the stored form of one of its versions, in bytes.
@@ -26,7 +27,7 @@ func CheckKey(key string) error {
 	}
 	// Adapters percent-encode each part of a key, which can hide a secret from the test above.
 	for part := range strings.SplitSeq(key, "/") {
-		plain := secret.PercentDecoded(part)
+		plain := spelling.PercentDecoded(part)
 		if plain == part {
 			continue
 		}

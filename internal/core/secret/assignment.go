@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/core/secret/spelling"
+)
 
 // A binding is a name, a separator and a value, in any language or file format.
 type binding struct {
@@ -91,7 +95,7 @@ func nameBefore(s string, i int) binding {
 	}
 	if isQuote(at(s, end-1)) {
 		b.quotedName = true
-		end = skipBack(s, end-1, maxEscapes, isBackslash)
+		end = skipBack(s, end-1, spelling.MaxEscapes, isBackslash)
 	}
 	b.start = nameStart(s, end)
 	b.name = s[b.start:end]

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/core/secret/spelling"
+)
 
 // This file has the secrets that a command is given on its standard input.
 
@@ -30,7 +34,7 @@ func (sc *scanner) piped(i int) {
 		end := skip(s, v.to, 4, func(c byte) bool { return c != ' ' })
 		v = valueAt(s, skip(s, end, 1, isBlank))
 	}
-	bar := skip(s, v.to, maxEscapes+2, func(c byte) bool { return isQuote(c) || c == ' ' || c == '\\' })
+	bar := skip(s, v.to, spelling.MaxEscapes+2, func(c byte) bool { return isQuote(c) || c == ' ' || c == '\\' })
 	if at(s, bar) != '|' {
 		return
 	}

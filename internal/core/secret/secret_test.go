@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/baton/baton/internal/core/secret/vendors"
 )
 
 // fake returns n characters that cycle through alphabet out of order. Tokens
@@ -83,20 +85,20 @@ func TestCleanTextDoesNotAllocate(t *testing.T) {
 }
 
 func TestEveryVendorRuleCanMatch(t *testing.T) {
-	for _, v := range vendors {
-		if max(v.min, v.max) >= vendorWindow {
-			t.Errorf("%s: its length does not fit the window", v.prefix)
+	for _, v := range vendors.Rules {
+		if max(v.Min, v.Max) >= vendorWindow {
+			t.Errorf("%s: its length does not fit the window", v.Prefix)
 		}
-		body := hex(v.min)
-		if !all(body, v.body) {
-			body = upper(v.min)
+		body := hex(v.Min)
+		if !all(body, v.InBody) {
+			body = upper(v.Min)
 		}
-		if v.traits&address != 0 {
-			checkMarked(t, "see "+v.prefix+"«"+body+"», then")
+		if v.Traits&vendors.Address != 0 {
+			checkMarked(t, "see "+v.Prefix+"«"+body+"», then")
 		} else {
-			checkMarked(t, "see «"+v.prefix+body+"», then")
+			checkMarked(t, "see «"+v.Prefix+body+"», then")
 		}
-		checkMarked(t, "see "+v.prefix+body[:8]+", then")
+		checkMarked(t, "see "+v.Prefix+body[:8]+", then")
 	}
 }
 

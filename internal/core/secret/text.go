@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/core/secret/spelling"
+)
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
@@ -15,6 +19,7 @@ func isSlug(c byte) bool   { return isIdent(c) || c == '-' }
 func isName(c byte) bool   { return isSlug(c) || c == '.' }
 func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
 
+func isAnyBase64(c byte) bool  { return isBase64(c) || c == '-' || c == '_' }
 func isBackslash(c byte) bool  { return c == '\\' }
 func isUpperAlnum(c byte) bool { return isUpper(c) || isDigit(c) }
 
@@ -122,15 +127,12 @@ func escapeLen(s string) int {
 // maxGap bounds indentation and the padding that aligns columns.
 const maxGap = 48
 
-// maxEscapes is the number of backslashes before a quote in JSON nested three deep.
-const maxEscapes = 7
-
 // lineBreakAt reports whether a line, real or written with \n, ends at i.
 func lineBreakAt(s string, i int) bool {
 	if i >= len(s) || s[i] == '\n' || s[i] == '\r' {
 		return true
 	}
-	return s[i] == '\\' && oneOf(at(s, skip(s, i, maxEscapes, isBackslash)), "nr")
+	return s[i] == '\\' && oneOf(at(s, skip(s, i, spelling.MaxEscapes, isBackslash)), "nr")
 }
 
 // endsLine reports whether only blanks or a comment follow i on its line.
@@ -153,7 +155,7 @@ func startsLine(s string, i int) bool {
 
 // quoteAt returns the quote at i with the backslashes that escape it, or "".
 func quoteAt(s string, i int) string {
-	if end := skip(s, i, maxEscapes, isBackslash); isQuote(at(s, end)) {
+	if end := skip(s, i, spelling.MaxEscapes, isBackslash); isQuote(at(s, end)) {
 		return s[i : end+1]
 	}
 	return ""

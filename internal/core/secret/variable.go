@@ -1,8 +1,9 @@
 package secret
 
 import (
-	"strconv"
 	"strings"
+
+	"github.com/baton/baton/internal/core/secret/spelling"
 )
 
 // This file decides which parts of a variable's value are secrets wherever they appear.
@@ -13,7 +14,7 @@ func secretsOf(name, value string) (secrets []string) {
 	sc := scanner{text: value, collect: true}
 	sc.scan()
 	for _, part := range sc.hidden {
-		secrets = append(secrets, part, PercentDecoded(part))
+		secrets = append(secrets, part, spelling.PercentDecoded(part))
 		secrets = append(secrets, keyLines(part)...)
 	}
 	if !holdsSecret(name, value) {
@@ -77,17 +78,4 @@ func distinctive(v string) bool {
 func namesSomethingOpen(name string) bool {
 	_, last := lastWord(name)
 	return listed(last, " user username db database name host ")
-}
-
-// PercentDecoded undoes percent-encoding, which can hide a secret. A "%" that starts no escape stays as it is.
-func PercentDecoded(s string) string {
-	parts := strings.Split(s, "%")
-	for i := 1; i < len(parts); i++ {
-		if b, err := strconv.ParseUint(parts[i][:min(2, len(parts[i]))], 16, 8); err == nil && len(parts[i]) >= 2 {
-			parts[i] = string([]byte{byte(b)}) + parts[i][2:]
-		} else {
-			parts[i] = "%" + parts[i]
-		}
-	}
-	return strings.Join(parts, "")
 }
