@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // StoredBody returns a body, or nil if it is erased or never came. It does not check it against its hash.
@@ -43,7 +44,7 @@ func (tx *Tx) FullReason(id ledger.Hash) (ledger.Reason, error) {
 	if err != nil || ledger.Sum(body) != id {
 		return reason, err
 	}
-	err = decode(body, &reason)
+	err = database.Decode(body, &reason)
 	return reason, err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store/database"
+	"github.com/baton/baton/internal/local/store/fulltext"
 )
 
 // A Report is what [Check] found.
@@ -190,7 +191,7 @@ func (tx *Tx) checkEntries(r *Report, states map[ledger.Hash]ledger.State) (path
 		if err != nil {
 			return 0, err
 		}
-		amongLive := wordsTable(states[id].Status) == liveWords
+		amongLive := fulltext.TableFor(states[id].Status) == fulltext.LiveTable
 		args := append(stateRow(states[id]), terms, encode(indexedPaths(entry)), amongLive)
 		agrees, err := one[bool](tx, entryAgrees, args...)
 		if err != nil {

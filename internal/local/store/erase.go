@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store/database"
+	"github.com/baton/baton/internal/local/store/fulltext"
 )
 
 // This file keeps the marks of erased text, and keeps that text out of the store.
@@ -84,7 +85,7 @@ func (tx *Tx) StepsHolding(marks *erasure.Set) (holding []StoredStep, total int,
 		if err := rows.Scan(&s.sessionN, &data); err != nil {
 			return err
 		}
-		if err := decode(data, &s.Step); err != nil {
+		if err := database.Decode(data, &s.Step); err != nil {
 			return err
 		}
 		total++
@@ -187,7 +188,7 @@ func (tx *Tx) MaskLocalTables() error {
 	if err := tx.deleteHolding(erased, "manifests", "data"); err != nil {
 		return err
 	}
-	for _, table := range []string{liveWords, withdrawnWords, "step_words"} {
+	for _, table := range []string{fulltext.LiveTable, fulltext.WithdrawnTable, "step_words"} {
 		if err := tx.exec(`INSERT INTO ` + table + ` (` + table + `) VALUES ('rebuild')`); err != nil {
 			return err
 		}

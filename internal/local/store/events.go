@@ -145,3 +145,29 @@ func (tx *Tx) Claimed() ([]ledger.Event, error) {
 	return tx.events(`SELECT hash, data FROM events
 		WHERE iif(json_valid(data), data ->> '$.actor.person' AND data ->> 'private' IS NULL, 0)`)
 }
+
+// InsertRecord stores the events among found, with the bodies that they name, and returns how many events there are.
+// It is for an empty store, and leaves the indexes to [Tx.Reindex].
+func (tx *Tx) InsertRecord(found map[ledger.Hash][]byte) (int, error) {
+	var events []ledger.Event
+	for _, data := range found {
+		if e, err := ledger.ParseEvent(data); err == nil {
+			events = append(events, e)
+		}
+	}
+	slices.SortFunc(events, ledger.Compare)
+	for _, e := range events {
+		if err := tx.insert(e); err != nil {
+			return 0, err
+		}
+		for _, hash := range bodiesOf(e) {
+			if found[hash] == nil {
+				continue
+			}
+			if err := tx.putBody(hash, found[hash]); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(events), nil
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/store/database"
+	"github.com/baton/baton/internal/local/store/salvage"
 )
 
 func watched(t *testing.T, read func(context.Context, func(*store.Tx) error) error) (text string) {
@@ -70,7 +71,7 @@ const orphanPages = `CREATE TABLE orphan (x); PRAGMA writable_schema = on; DELET
 
 func repair(t *testing.T, dir string) {
 	t.Helper()
-	s, err := store.Salvage(t.Context(), dir)
+	s, err := salvage.Database(t.Context(), dir)
 	if err != nil || s.Original == "" {
 		t.Fatalf("the database was not replaced: %v", err)
 	}

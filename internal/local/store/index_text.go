@@ -1,30 +1,10 @@
 package store
 
 import (
-	"strings"
-
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/memory"
 	"github.com/baton/baton/internal/core/words"
+	"github.com/baton/baton/internal/local/store/fulltext"
 )
-
-// The full-text tables. Live entries have their own, so that a search need not pass over history.
-// Rejected ones are with them, since whoever looks a subject up should learn what was turned down.
-const (
-	liveWords      = "entry_words"
-	withdrawnWords = "withdrawn_words"
-)
-
-// wordsTable returns the table that has the words of the entries with a status, or "" if none does.
-func wordsTable(s ledger.Status) string {
-	switch {
-	case s.Live(), s == ledger.Rejected:
-		return liveWords
-	case s == ledger.Redacted:
-		return ""
-	}
-	return withdrawnWords
-}
 
 // indexText makes the entry in row n findable by its words and paths, or, once
 // it is redacted, by neither.
@@ -34,7 +14,7 @@ func (tx *Tx) indexText(n int64, s ledger.State) error {
 	if err != nil {
 		return err
 	}
-	to := wordsTable(s.Status)
+	to := fulltext.TableFor(s.Status)
 	switch {
 	case from == to:
 	case from == "":
@@ -44,7 +24,7 @@ func (tx *Tx) indexText(n int64, s ledger.State) error {
 	default:
 		err = tx.moveWords(n, from, to)
 	}
-	mayHaveBeenRejected := from == liveWords && s.Kind.IsAuthored()
+	mayHaveBeenRejected := from == fulltext.LiveTable && s.Kind.IsAuthored()
 	if err != nil || s.Status != ledger.Rejected && !mayHaveBeenRejected {
 		return err
 	}
@@ -64,13 +44,13 @@ func (tx *Tx) updateWords(n int64, s ledger.State, table string) error {
 	return tx.exec(`UPDATE `+table+` SET words = ?1 WHERE rowid = ?2 AND words != ?1`, terms, n)
 }
 
-// wordsOf is [entryWords], with those of the reason if the entry is rejected.
+// wordsOf is [fulltext.Words], with those of the reason if the entry is rejected.
 func (tx *Tx) wordsOf(s ledger.State, e ledger.Entry) (string, error) {
 	if s.Status != ledger.Rejected || e.Text == "" {
-		return entryWords(e), nil
+		return fulltext.Words(e), nil
 	}
 	reason, err := tx.Reason(s.Reason)
-	return entryWords(e) + " " + words.Index(reason), err
+	return fulltext.Words(e) + " " + words.Index(reason), err
 }
 
 // reindexRejected indexes the words of the rejected entries anew.
@@ -109,7 +89,7 @@ func (tx *Tx) addText(n int64, id ledger.Hash, table string) error {
 			return err
 		}
 	}
-	return tx.exec(`INSERT INTO `+table+` (rowid, words) VALUES (?, ?)`, n, entryWords(entry))
+	return tx.exec(`INSERT INTO `+table+` (rowid, words) VALUES (?, ?)`, n, fulltext.Words(entry))
 }
 
 func (tx *Tx) removeText(n int64, table string) error {
@@ -137,15 +117,4 @@ func indexedPaths(e ledger.Entry) []string {
 		return nil
 	}
 	return e.On
-}
-
-// entryWords returns the terms by which a search finds an entry.
-func entryWords(e ledger.Entry) string {
-	if e.Kind == ledger.Value && !e.Deleted && memory.Holds(e.Text) { // other values are not for reading
-		return words.Index(e.Text + "\n" + e.Value)
-	}
-	if !e.Kind.IsAuthored() && e.Kind != ledger.Effect {
-		return ""
-	}
-	return words.Index(strings.Join(append(e.Texts(), e.On...), "\n"))
 }

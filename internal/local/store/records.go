@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // Count returns how many entries q selects, whatever its limit.
@@ -131,7 +132,7 @@ func (tx *Tx) eachRecord(where string, args []any, take func(n int64, r *ledger.
 		if err := rows.Scan(&n, &state, &body, &similarIDs); err != nil {
 			return err
 		}
-		if err := decode(state, &r.State); err != nil {
+		if err := database.Decode(state, &r.State); err != nil {
 			return err
 		}
 		r.Entry, _ = soundEntry(r.ID, body)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // A StoredSession is a session as this clone knows it.
@@ -89,7 +90,7 @@ func (tx *Tx) sessions(where string, args ...any) ([]StoredSession, error) {
 			return err
 		}
 		s.Seen = time.UnixMilli(seen).UTC()
-		return decode(data, &s.Session)
+		return database.Decode(data, &s.Session)
 	})
 }
 

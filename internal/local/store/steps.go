@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // A StoredStep is a step, with its Ref set, and the session that it is of.
@@ -44,7 +45,7 @@ func (tx *Tx) steps(expected int, where string, args ...any) ([]trail.Step, erro
 			return err
 		}
 		steps = append(steps, trail.Step{})
-		return decode(data, &steps[len(steps)-1])
+		return database.Decode(data, &steps[len(steps)-1])
 	})
 	tx.conceal(steps)
 	return steps, err
@@ -119,7 +120,7 @@ func (tx *Tx) storedSteps(where string, args ...any) ([]StoredStep, error) {
 		if err := rows.Scan(&s.row, &s.sessionN, &s.Client, &s.SessionKey, &data); err != nil {
 			return err
 		}
-		err := decode(data, &s.Step)
+		err := database.Decode(data, &s.Step)
 		s.Ref = StepRef(s.sessionN, s.Seq)
 		return err
 	})

@@ -36,11 +36,12 @@ func (tx *Tx) forget() {
 	tx.rejections = nil
 }
 
-func newTx(db *database.Tx) *Tx { return &Tx{db: db, cached: map[int64]*ledger.Record{}} }
+// Within returns the store as a transaction of its database sees it.
+func Within(db *database.Tx) *Tx { return &Tx{db: db, cached: map[int64]*ledger.Record{}} }
 
 // withTx adapts fn to package database.
 func withTx(fn func(*Tx) error) func(*database.Tx) error {
-	return func(db *database.Tx) error { return fn(newTx(db)) }
+	return func(db *database.Tx) error { return fn(Within(db)) }
 }
 
 // Try calls fn. If that fails, what it did is undone and the transaction can go on.
@@ -137,18 +138,11 @@ func encode(v any) string {
 	return string(data)
 }
 
-func decode(data []byte, v any) error {
-	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("%w: %w", database.ErrDamaged, err)
-	}
-	return nil
-}
-
 // decodeRow reads into v the JSON that a query selects. If there is no row, v stays as it is.
 func (tx *Tx) decodeRow(v any, query string, args ...any) error {
 	data, err := one[[]byte](tx, query, args...)
 	if err != nil || data == nil {
 		return err
 	}
-	return decode(data, v)
+	return database.Decode(data, v)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	database.FinishMigration = func(db *database.Tx) error { return newTx(db).finishMigration() }
+	database.FinishMigration = func(db *database.Tx) error { return Within(db).finishMigration() }
 }
 
 // finishMigration does the part of a migration that SQL cannot do. It runs in the migration's transaction, so

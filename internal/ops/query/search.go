@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/store/fulltext"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -94,7 +95,7 @@ func searchFor(tx *txn.Tx, question string, f view.Filter) (store.Search, error)
 	case f.Kind == "" && f.All:
 		among.Kinds = append(ledger.Authored(), ledger.Made()...)
 	case f.Kind == "":
-		among.Kinds = store.Searchable()
+		among.Kinds = fulltext.Kinds()
 	}
 	search.Among = among
 	search.Trail = f.Kind == "" && f.Status == "" && f.Authority == ""

@@ -5,6 +5,7 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/store/salvage"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -60,7 +61,7 @@ func Fsck(ctx context.Context, l *txn.Ledger, repair bool) (r Report, err error)
 // repairStore replaces a damaged database, and returns the folder that the original is kept
 // in. If the database is sound it rebuilds the indexes, and returns "".
 func repairStore(ctx context.Context, l *txn.Ledger) (original string, err error) {
-	s, err := store.Salvage(ctx, l.StoreDir)
+	s, err := salvage.Database(ctx, l.StoreDir)
 	if err != nil {
 		return "", err
 	}

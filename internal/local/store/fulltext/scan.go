@@ -1,4 +1,4 @@
-package store
+package fulltext
 
 import (
 	"database/sql"
@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/core/words"
+	"github.com/baton/baton/internal/local/store/database"
 )
 
 // This file is the part of a thorough search that needs no index: it reads all that is stored. Indexing each
@@ -16,40 +17,40 @@ import (
 // A scan looks for each of some terms, in the newest rows first.
 type scan struct {
 	terms []words.Term
-	found [][]document // by term, at most [candidates]
+	found [][]Document // by term, at most [candidates]
 }
 
-// scan returns, for each term, the documents that have it in any of their text.
-func (tx *Tx) scan(s Search, terms []words.Term) ([][]document, error) {
-	found := make([][]document, len(terms))
+// scanAll returns, for each term, the documents that have it in any of their text.
+func scanAll(db *database.Tx, s Scope, terms []words.Term) ([][]Document, error) {
+	found := make([][]Document, len(terms))
 	if !s.Thorough {
 		return found, nil
 	}
 	entries := scan{terms, found}
-	if err := entries.inBodies(tx, s.Among); err != nil || !s.Trail {
+	if err := entries.inBodies(db, s); err != nil || !s.Trail {
 		return found, err
 	}
-	steps := scan{terms, make([][]document, len(terms))}
-	err := steps.inSteps(tx)
+	steps := scan{terms, make([][]Document, len(terms))}
+	err := steps.inSteps(db)
 	for i := range found {
 		found[i] = append(found[i], steps.found[i]...)
 	}
 	return found, err
 }
 
-func (sc scan) inBodies(tx *Tx, among Query) error {
-	if len(among.Kinds) == 0 {
+func (sc scan) inBodies(db *database.Tx, s Scope) error {
+	if len(s.Tables) == 0 {
 		return nil
 	}
-	where, args := among.where()
-	query := `SELECT n FROM (SELECT * FROM entries WHERE id = ? LIMIT 1) WHERE ` + where
-	return sc.eachRow(tx, `SELECT rowid, data FROM bodies ORDER BY rowid DESC`, func(_ int64, body []byte) error {
+	query := `SELECT n FROM (SELECT * FROM entries WHERE id = ? LIMIT 1) WHERE ` + s.Entries.SQL
+	return sc.eachRow(db, `SELECT rowid, data FROM bodies ORDER BY rowid DESC`, func(_ int64, body []byte) error {
 		id, texts := ledger.TextsOf(body)
 		matched := sc.match(texts)
 		if len(matched) == 0 {
 			return nil
 		}
-		d, err := one[document](tx, query, append([]any{id}, args...)...)
+		var d Document
+		_, err := db.Row(query, append([]any{id}, s.Entries.Args...), &d)
 		if d != 0 {
 			sc.add(d, matched)
 		}
@@ -57,20 +58,20 @@ func (sc scan) inBodies(tx *Tx, among Query) error {
 	})
 }
 
-func (sc scan) inSteps(tx *Tx) error {
-	return sc.eachRow(tx, `SELECT n, data FROM steps ORDER BY n DESC`, func(n int64, data []byte) error {
+func (sc scan) inSteps(db *database.Tx) error {
+	return sc.eachRow(db, `SELECT n, data FROM steps ORDER BY n DESC`, func(n int64, data []byte) error {
 		var step trail.Step
-		if err := decode(data, &step); err != nil {
+		if err := database.Decode(data, &step); err != nil {
 			return err
 		}
-		sc.add(document(-n), sc.match(step.Texts()))
+		sc.add(Document(-n), sc.match(step.Texts()))
 		return nil
 	})
 }
 
 // eachRow calls take for the rows whose JSON may have a term that is still looked for. Most are never parsed.
-func (sc scan) eachRow(tx *Tx, query string, take func(n int64, data []byte) error) error {
-	return tx.db.Each(query, nil, func(rows *sql.Rows) error {
+func (sc scan) eachRow(db *database.Tx, query string, take func(n int64, data []byte) error) error {
+	return db.Each(query, nil, func(rows *sql.Rows) error {
 		var n int64
 		var data sql.RawBytes
 		if err := rows.Scan(&n, &data); err != nil {
@@ -97,14 +98,14 @@ func (sc scan) match(texts []string) (matched []int) {
 	return matched
 }
 
-func (sc scan) add(d document, matched []int) {
+func (sc scan) add(d Document, matched []int) {
 	for _, i := range matched {
 		sc.found[i] = append(sc.found[i], d)
 	}
 }
 
 // union returns the documents of two lists, each once.
-func union(a, b []document) []document {
+func union(a, b []Document) []Document {
 	if len(b) == 0 {
 		return a
 	}

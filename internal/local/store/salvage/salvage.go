@@ -1,10 +1,12 @@
-package store
+// Package salvage makes a sound store from what can still be read of a damaged one.
+package salvage
 
 import (
 	"context"
-	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/store/carve"
 	"github.com/baton/baton/internal/local/store/database"
 )
@@ -17,35 +19,36 @@ var localTables = []string{
 	"runs", "proofs", "manifests", "leaves", "spooled",
 }
 
-// Salvaged says what [Salvage] did.
-type Salvaged struct {
+// Result says what [Database] did.
+type Result struct {
 	Original string // the folder that has the damaged files; "" if the database was sound
 	Events   int
 	Partial  bool // some of the trail, or of what ran here, could not be read
 }
 
-// Salvage replaces a database that is lost, or that SQLite finds damaged, with one that has every event and
+// Database replaces a database that is lost, or that SQLite finds damaged, with one that has every event and
 // body which can still be read from it, and keeps the original in a folder beside it.
-func Salvage(ctx context.Context, dir string) (Salvaged, error) {
-	var s Salvaged
+func Database(ctx context.Context, dir string) (Result, error) {
+	var s Result
 	original, err := database.ReplaceIfDamaged(ctx, dir, func(db *database.Tx, old *database.Damaged) error {
-		return s.fill(newTx(db), old)
+		return s.fill(db, old)
 	})
 	s.Original = original
 	return s, err
 }
 
-func (s *Salvaged) fill(tx *Tx, old *database.Damaged) error {
+func (s *Result) fill(db *database.Tx, old *database.Damaged) error {
 	found, err := readRecord(old)
 	if err != nil {
 		return err
 	}
-	s.Events, err = tx.insertRecord(found)
+	tx := store.Within(db)
+	s.Events, err = tx.InsertRecord(found)
 	if err != nil {
 		return err
 	}
-	s.Partial = !tx.copyLocalTables(old)
-	if err := tx.tidyLocalTables(s.Partial); err != nil {
+	s.Partial = !copyLocalTables(db, old)
+	if err := tidyLocalTables(db, s.Partial); err != nil {
 		return err
 	}
 	return tx.Reindex()
@@ -68,37 +71,13 @@ func readRecord(old *database.Damaged) (map[ledger.Hash][]byte, error) {
 	return found, carve.Database(old.Path, take)
 }
 
-// insertRecord stores the events among found, with the bodies that they name, and returns how many events there are.
-func (tx *Tx) insertRecord(found map[ledger.Hash][]byte) (int, error) {
-	var events []ledger.Event
-	for _, data := range found {
-		if e, err := ledger.ParseEvent(data); err == nil {
-			events = append(events, e)
-		}
-	}
-	slices.SortFunc(events, ledger.Compare)
-	for _, e := range events {
-		if err := tx.insert(e); err != nil {
-			return 0, err
-		}
-		for _, hash := range bodiesOf(e) {
-			if found[hash] == nil {
-				continue
-			}
-			if err := tx.putBody(hash, found[hash]); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return len(events), nil
-}
-
 // copyLocalTables copies each row that it can, and reports whether that was all of them.
-func (tx *Tx) copyLocalTables(old *database.Damaged) (complete bool) {
+func copyLocalTables(db *database.Tx, old *database.Damaged) (complete bool) {
 	complete = true
 	for _, table := range localTables {
 		err := old.EachRow(`SELECT * FROM `+table, func(row []any) {
-			if err := tx.exec(`INSERT INTO `+table+` VALUES `+placeholders(len(row)), row...); err != nil {
+			insert := `INSERT INTO ` + table + ` VALUES (?` + strings.Repeat(`,?`, len(row)-1) + `)`
+			if err := db.Exec(insert, row...); err != nil {
 				complete = false
 			}
 		})
@@ -110,7 +89,7 @@ func (tx *Tx) copyLocalTables(old *database.Damaged) (complete bool) {
 }
 
 // tidyLocalTables drops the copied rows that are damaged, or that would mislead without the ones that were lost.
-func (tx *Tx) tidyLocalTables(partial bool) error {
+func tidyLocalTables(db *database.Tx, partial bool) error {
 	script := `DELETE FROM sessions WHERE NOT json_valid(data);
 		DELETE FROM watches WHERE NOT json_valid(data);
 		DELETE FROM steps WHERE session NOT IN (SELECT n FROM sessions);`
@@ -119,5 +98,5 @@ func (tx *Tx) tidyLocalTables(partial bool) error {
 		// must not be verified by an earlier run, if the one that refuted it is gone.
 		script += `UPDATE sessions SET data = json_remove(data, '$.cursors'); DELETE FROM proofs;`
 	}
-	return tx.db.Script(script)
+	return db.Script(script)
 }
