@@ -13,12 +13,12 @@ import (
 // labels has the names of the objects that do not go by that of their Go type.
 // A label is released, so a type that is renamed keeps its old one here.
 var labels = map[string]string{
-	"exported": "Export", "holdAnswer": "HoldAnswer", "holdLine": "HoldLine",
-	"reviewPolicy": "Policy", "site": "Site", "valueBatch": "ValueBatch",
+	"cli.exported": "Export", "hold.Answer": "HoldAnswer", "hold.Line": "HoldLine",
+	"cli.reviewPolicy": "Policy", "cli.site": "Site", "cli.valueBatch": "ValueBatch",
 }
 
 // label returns the name that the manual gives an object.
-func label(t reflect.Type) string { return cmp.Or(labels[t.Name()], t.Name()) }
+func label(t reflect.Type) string { return cmp.Or(labels[t.String()], t.Name()) }
 
 // formName returns a command with the flags or arguments that choose one of its forms.
 func formName(f cli.Form) string { return strings.TrimSpace(f.Command + " " + f.With) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/cli/completion"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/hook"
@@ -68,7 +69,7 @@ func (a *app) root(args []string) *cobra.Command {
 		Long: `baton hands a task from one AI agent to the next: the goal and every instruction
 in your own words, what failed, what changed and what is next.
 
-` + helpOnStarting() + `
+` + agenthelp.Starting() + `
 
 Exit status: 0 done, 1 error, 2 wrong usage, 3 a check failed, 4 refused. "baton run"
 and "baton once" exit with their command's status, or with 125 for their own errors.`,

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/distilling"
 	"github.com/baton/baton/internal/ops/txn"
@@ -39,7 +40,7 @@ are sent only to their own vendor's host.`,
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&opts.With, "with", "", usageOfWith())
+	f.StringVar(&opts.With, "with", "", agenthelp.WithFlag())
 	f.StringVar(&opts.Endpoint, "endpoint", "", "ask the Anthropic- or OpenAI-compatible API at `URL`")
 	f.StringVar(&opts.Model, "model", "", "the model's `NAME`; an agent has its own default")
 	f.StringVar(&opts.API, "api", "", "the endpoint's `API`, anthropic or openai, if its URL does not show which")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/baton/baton/internal/frontend/cli/hold"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/distilling"
@@ -43,7 +44,7 @@ func Forms() []Form {
 		{Command: "effect begin", Prints: view.Effect{}},
 		{Command: "effect done", Prints: view.Effect{}},
 		{Command: "effect fail", Prints: view.Effect{}},
-		{Command: "effect hold", Prints: holdLine{}, Reads: holdAnswer{}},
+		{Command: "effect hold", Prints: hold.Line{}, Reads: hold.Answer{}},
 		{Command: "effect list", Prints: []view.Effect{}},
 		{Command: "effect resolve", Prints: view.Effect{}},
 		{Command: "export", Prints: exported{}},

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/upkeep"
 )
@@ -19,7 +20,7 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Connect your agents to baton, or disconnect them",
 		Long: `Connect your agents to baton, or disconnect them.
 
-` + helpOnConnecting() + `
+` + agenthelp.Connecting() + `
 
 Your settings, comments and order are kept, no permission is granted, and running
 it again is safe. The files can be committed: without baton, the hooks do nothing.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/source"
@@ -30,7 +31,7 @@ func (a *app) passCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pass [AGENT] [-- ARGS]",
 		Short: "Hand the latest session here to another agent",
-		Long: helpOnPassing() + `
+		Long: agenthelp.Passing() + `
 
 A session that stopped at a usage limit is preferred, unless another has worked since.
 If several are recent, baton asks which one. Without a terminal, it chooses one and
@@ -51,7 +52,7 @@ says which. The agent starts in the worktree that holds the session's work.`,
 	f.StringVar(&p.Say, "say", "", "add your own `TEXT` to the brief")
 	f.BoolVar(&p.edit, "edit", false, "open the brief in $VISUAL or $EDITOR first")
 	f.BoolVar(&p.copy, "copy", false, "put the brief on the clipboard, for a chat window")
-	f.BoolVar(&p.Resume, "resume", false, usageOfResume())
+	f.BoolVar(&p.Resume, "resume", false, agenthelp.ResumeFlag())
 	f.BoolVar(&p.Distill, "distill", false,
 		"first have AGENT's model extract decisions and dead ends from the session (see baton distill)")
 	a.briefFlags(cmd, &p.Options, "5000")

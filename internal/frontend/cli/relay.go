@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/relaying"
@@ -49,7 +50,7 @@ Agents get the permissions that you pass, and no others.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&f.names, "agents", nil, usageOfAgents())
+	flags.StringSliceVar(&f.names, "agents", nil, agenthelp.AgentsFlag())
 	flags.StringArrayVar(&f.args, "args", nil, "`AGENT=FLAGS` to pass to one agent (repeatable)")
 	flags.StringArrayVar(&f.acp, "acp", nil,
 		"`NAME=COMMAND` of an agent that speaks the Agent Client Protocol (repeatable)")

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
@@ -22,7 +23,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sessions",
 		Short:   "List the sessions that can be handed over",
-		Long:    helpOnSessions(),
+		Long:    agenthelp.Sessions(),
 		Example: "  baton sessions",
 		Args:    argCount(0, 0),
 	}

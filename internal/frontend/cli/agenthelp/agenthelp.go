@@ -1,4 +1,5 @@
-package cli
+// Package agenthelp has the parts of the help that list agents, so that they follow the list of clients.
+package agenthelp
 
 import (
 	"strings"
@@ -7,14 +8,14 @@ import (
 	"github.com/baton/baton/internal/ops/upkeep"
 )
 
-// This file has the parts of the help that list agents, so that they follow the list of clients.
-
-func helpOnStarting() string {
+// Starting returns the paragraph of the main help on how to begin.
+func Starting() string {
 	return wrap(`When an agent stops, run "baton pass AGENT" in the project. AGENT is ` +
 		series(source.StartableAgents(), "or") + ". Nothing has to be set up first.")
 }
 
-func helpOnPassing() string {
+// Passing returns the start of the help of baton pass.
+func Passing() string {
 	starts := "Find your latest agent session in this worktree, write a brief of it, and start AGENT with " +
 		"that brief. AGENT is " + series(source.StartableAgents(), "or") + ", and ARGS are passed on to it. " +
 		"With no AGENT, print the brief."
@@ -22,19 +23,22 @@ func helpOnPassing() string {
 	return wrap(starts) + "\n\n" + wrap(reads)
 }
 
-func helpOnConnecting() string {
+// Connecting returns the paragraph on what baton init gives each agent.
+func Connecting() string {
 	return wrap("Each agent gets the MCP server, hooks that brief it and record its work, and a short marked " +
 		"block in its instruction file. The agents are " + series(upkeep.ConnectableAgents(), "and") + ". " +
 		"With none named, init takes those that are installed here.")
 }
 
-func helpOnSessions() string {
+// Sessions returns the start of the help of baton sessions.
+func Sessions() string {
 	return wrap("List the sessions that can be handed over: your latest agent sessions in this worktree, " +
 		"starting with the one that baton pass would choose. " +
 		"baton looks for those of " + series(source.ReadableTitles(), "and") + ".")
 }
 
-func usageOfResume() string {
+// ResumeFlag returns the usage of --resume.
+func ResumeFlag() string {
 	usage := "go back to AGENT's own earlier session, with only what happened since"
 	if names := source.UnresumableAgents(); len(names) > 0 {
 		usage += " (not " + series(names, "or") + ")"
@@ -42,11 +46,13 @@ func usageOfResume() string {
 	return usage
 }
 
-func usageOfWith() string {
+// WithFlag returns the usage of --with.
+func WithFlag() string {
 	return "ask this installed `AGENT`, with no tools: " + series(source.AskableAgents(), "or")
 }
 
-func usageOfAgents() string {
+// AgentsFlag returns the usage of --agents.
+func AgentsFlag() string {
 	return "the `AGENTS`, in order: " + strings.Join(source.HeadlessAgents(), ", ") + ", or a name from --acp"
 }
 
