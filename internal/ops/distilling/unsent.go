@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/core/distill"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -58,11 +59,12 @@ func (d *distiller) steps(tx *txn.Tx) ([]trail.Step, error) {
 			return nil, err
 		}
 	}
-	origin, err := tx.OriginOf(ledger.Entry{Scope: ledger.TaskScope(d.task.ID), Session: s.Key(), Through: s.Length()})
+	handoff := ledger.Entry{Scope: ledger.TaskScope(d.task.ID), Session: s.Key(), Through: s.Length()}
+	origin, err := story.OriginOf(tx, handoff)
 	if err != nil {
 		return nil, err
 	}
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, origin)
+	steps, err := trail.Lineage(story.Archive{Tx: tx}, origin)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -215,6 +216,6 @@ func hasUnreadableDate(e ledger.Entry) bool {
 
 // userSaid reports whether the user gave text, word for word, to a session of the task.
 func userSaid(tx *txn.Tx, task ledger.Record, text string) (bool, error) {
-	steps, err := tx.Story(txn.Telling{Thread: txn.Thread{Task: task}})
+	steps, err := story.Tell(tx, story.Telling{Thread: txn.Thread{Task: task}})
 	return infer.Quotes(steps, text), err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/txn/survey"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -178,7 +179,7 @@ func findClaim(tx *txn.Tx, finding ledger.Entry, task ledger.Hash) (ledger.Recor
 }
 
 // run runs the command and records its receipts. before is the worktree as it is now.
-func (c *checkRun) run(ctx context.Context, l *txn.Ledger, before *txn.Survey) (Ran, error) {
+func (c *checkRun) run(ctx context.Context, l *txn.Ledger, before *survey.Survey) (Ran, error) {
 	if err := c.prepare(l, before); err != nil {
 		return Ran{}, err
 	}
@@ -196,7 +197,7 @@ func (c *checkRun) run(ctx context.Context, l *txn.Ledger, before *txn.Survey) (
 
 // prepare reads the files that each target covers, and gives the command the patterns
 // to look for in its output.
-func (c *checkRun) prepare(l *txn.Ledger, before *txn.Survey) error {
+func (c *checkRun) prepare(l *txn.Ledger, before *survey.Survey) error {
 	for _, t := range c.targets {
 		if path, found := before.EmptyAmong(t.on); found {
 			l.Notify("there is no file at %s, so the receipt covers the whole worktree instead", path)
@@ -217,7 +218,9 @@ func (c *checkRun) prepare(l *txn.Ledger, before *txn.Survey) error {
 	return nil
 }
 
-func (c *checkRun) record(ctx context.Context, l *txn.Ledger, result *receipt.Result, before *txn.Survey) (Ran, error) {
+func (c *checkRun) record(
+	ctx context.Context, l *txn.Ledger, result *receipt.Result, before *survey.Survey,
+) (Ran, error) {
 	change, err := c.change(l, result, before, l.NewSurvey(ctx))
 	if err != nil {
 		return Ran{}, err

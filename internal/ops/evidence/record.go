@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/txn/survey"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -34,7 +35,7 @@ type recordedRun struct {
 }
 
 // change returns a receipt for each target, given the worktree before and after the run.
-func (c *checkRun) change(l *txn.Ledger, result *receipt.Result, before, after *txn.Survey) (*RecordChange, error) {
+func (c *checkRun) change(l *txn.Ledger, result *receipt.Result, before, after *survey.Survey) (*RecordChange, error) {
 	rec := &RecordChange{permit: c.permit, NoRerun: c.noRerun}
 	for _, t := range c.targets {
 		e := ReceiptFor(l, result, c.dir, t.expect)

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/arrival"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -83,6 +84,6 @@ func (h *Handoff) announce(ctx context.Context, client, resume string) {
 	if h.Text == "" {
 		return
 	}
-	launch := txn.Launch{Client: client, Dir: h.dir, Resumes: resume}
-	_ = h.ledger.Write(ctx, func(tx *txn.Tx) error { return tx.Announce(launch) })
+	launch := arrival.Launch{Client: client, Dir: h.dir, Resumes: resume}
+	_ = h.ledger.Write(ctx, func(tx *txn.Tx) error { return arrival.Announce(tx, launch) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -99,7 +100,7 @@ func (p *pass) chooseNonce(tx *txn.Tx) error {
 // startNote begins the session that holds the words added to the handoff. It is put among
 // the sessions that tx has loaded, so that the brief has those words before they are stored.
 func (p *pass) startNote(tx *txn.Tx) {
-	note := &txn.Session{StoredSession: store.StoredSession{Session: txn.NoteSession(p.entry)}}
+	note := &txn.Session{StoredSession: store.StoredSession{Session: story.NoteSession(p.entry)}}
 	p.note = trail.NewRecorder(&note.Session, nil)
 	p.note.Clock(tx.Now.Format(time.RFC3339Nano))
 	p.say(p.Say)

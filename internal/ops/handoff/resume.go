@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -50,7 +51,7 @@ func (p *pass) ancestor(tx *txn.Tx, client string) (trail.Session, error) {
 	if _, err := tx.CatchUp(p.source); err != nil {
 		return trail.Session{}, err
 	}
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: p.source.Key()})
+	steps, err := trail.Lineage(story.Archive{Tx: tx}, trail.Origin{Session: p.source.Key()})
 	if err != nil {
 		return trail.Session{}, err
 	}
@@ -68,7 +69,7 @@ func (p *pass) onlyWhatIsNew(tx *txn.Tx, req *briefing.Request) error {
 	if err != nil {
 		return err
 	}
-	steps, err := trail.Lineage(txn.Archive{Tx: tx}, trail.Origin{Session: target.Key()})
+	steps, err := trail.Lineage(story.Archive{Tx: tx}, trail.Origin{Session: target.Key()})
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -67,7 +68,7 @@ func ownStory(tx *txn.Tx) ([]trail.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tx.Story(txn.Telling{Thread: thread, End: trail.Origin{Session: tx.CallerSession().Key()}})
+	return story.Tell(tx, story.Telling{Thread: thread, End: trail.Origin{Session: tx.CallerSession().Key()}})
 }
 
 // compactedBrief gives a session back its own trail, and that of its task.

@@ -9,7 +9,9 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/txn/wish"
 )
 
 // When the context is cleared, one session ends and another begins. No client says which ended to the
@@ -21,7 +23,7 @@ func (a *call) noteEnding(tx *txn.Tx) error {
 	if !a.writing {
 		return nil
 	}
-	return tx.NoteEnding(tx.CallerSession(), txn.Ending{Cleared: a.Cleared})
+	return tx.NoteEnding(tx.CallerSession(), wish.Ending{Cleared: a.Cleared})
 }
 
 // noteClearing finds the session that was cleared for this one, at a start. If that was to carry out
@@ -44,7 +46,7 @@ func (a *call) noteClearing(tx *txn.Tx) error {
 	if !a.writing {
 		return nil
 	}
-	ending := txn.Ending{Cleared: true}
+	ending := wish.Ending{Cleared: true}
 	if announced {
 		ending.Next = tx.CallerSession().Key()
 	}
@@ -123,7 +125,7 @@ func planningBrief(tx *txn.Tx, req briefing.Request, planner *txn.Session) (brie
 	if err != nil {
 		return briefing.Brief{}, err
 	}
-	steps, err := tx.Story(txn.Telling{Thread: thread, End: trail.Origin{Session: planner.Key()}})
+	steps, err := story.Tell(tx, story.Telling{Thread: thread, End: trail.Origin{Session: planner.Key()}})
 	if err != nil {
 		return briefing.Brief{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/arrival"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -43,7 +44,7 @@ func (a *call) start(tx *txn.Tx) error {
 // wasLaunched reports whether this seems to be the session that baton has just started or resumed
 // with a brief in its prompt, in a client that gets no variable to say so.
 func (a *call) wasLaunched(tx *txn.Tx) (bool, error) {
-	launch := txn.Launch{Client: a.Actor.Client, Dir: a.Opts.Dir}
+	launch := arrival.Launch{Client: a.Actor.Client, Dir: a.Opts.Dir}
 	switch a.Kind {
 	case OnStart:
 	case OnResume:
@@ -51,7 +52,7 @@ func (a *call) wasLaunched(tx *txn.Tx) (bool, error) {
 	default:
 		return false, nil
 	}
-	awaited, err := tx.Awaits(launch)
+	awaited, err := arrival.Awaited(tx, launch)
 	if err != nil || !awaited {
 		return false, err
 	}
@@ -59,7 +60,7 @@ func (a *call) wasLaunched(tx *txn.Tx) (bool, error) {
 	if !a.writing {
 		return true, nil
 	}
-	return true, tx.Arrive(launch)
+	return true, arrival.Record(tx, launch)
 }
 
 // briefIfDue gives the brief that a client with no event at a start, or none after a compaction,

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -113,7 +114,7 @@ func (b *timelineBuilder) stepsToMark(s *txn.Session) ([]trail.Step, error) {
 // markTaken marks where a session was given a brief that was made from another one.
 func (b *timelineBuilder) markTaken(stint *Stint, s *txn.Session, marker trail.Step) error {
 	marker.Session = &s.Session
-	from, _, err := txn.Archive{Tx: b.tx}.Origin(marker)
+	from, _, err := story.Archive{Tx: b.tx}.Origin(marker)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/place"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -49,7 +50,7 @@ func takenOver(tx *txn.Tx, successor Candidate, list []Candidate) (map[string]ti
 		if step.Kind != trail.Marker {
 			continue
 		}
-		origin, _, err := txn.Archive{Tx: tx}.Origin(step)
+		origin, _, err := story.Archive{Tx: tx}.Origin(step)
 		if err != nil {
 			return nil, err
 		}

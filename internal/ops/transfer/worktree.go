@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/local/spool"
 	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/txn/survey"
 )
 
 // This file is the worktree's part in an envelope: its commit and its changes.
@@ -94,7 +95,7 @@ func isOwnFile(l *txn.Ledger, path string) bool {
 		return false
 	}
 	defer func() { _ = f.Close() }()
-	return txn.IsExported(f)
+	return survey.IsExported(f)
 }
 
 func inStore(l *txn.Ledger, path string) bool {

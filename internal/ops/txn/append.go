@@ -1,6 +1,9 @@
 package txn
 
-import "github.com/baton/baton/internal/core/ledger"
+import (
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/ops/txn/trust"
+)
 
 // Append stores planned events, with the bodies that they refer to. It stamps each event, in
 // place, with the caller, the time, the commit and the task, which may be empty. It signs those
@@ -25,7 +28,15 @@ func (tx *Tx) Append(events []ledger.Event, task ledger.Hash, bodies ...[]byte) 
 		e.Commit = tx.Tree.Commit
 	}
 	clear(tx.Proofs)
-	return tx.appendWithTrust(events, bodies)
+	writer := trust.Writer{
+		Ctx:         tx.Ctx,
+		Store:       tx.Store,
+		Person:      tx.Actor.Person,
+		ReviewerKey: tx.ReviewerKey,
+		Note:        tx.Note,
+		Keep:        func(keeps []ledger.Event) error { return tx.Append(keeps, "") },
+	}
+	return writer.Append(events, bodies)
 }
 
 // AppendWhy is [Tx.AppendReason] for a reason that is only text.

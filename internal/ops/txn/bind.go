@@ -85,8 +85,8 @@ func with(steps map[string]int, session string, step int) map[string]int {
 	return steps
 }
 
-// withoutOtherWork drops the steps that sessions took before they came to the task.
-func (local LocalTask) withoutOtherWork(steps []trail.Step) []trail.Step {
+// WithoutOtherWork drops the steps that sessions took before they came to the task.
+func (local LocalTask) WithoutOtherWork(steps []trail.Step) []trail.Step {
 	if len(local.Joined) == 0 {
 		return steps
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/local/dotenv"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
+	"github.com/baton/baton/internal/ops/txn/survey"
 )
 
 // Options say where baton is called from, and by whom.
@@ -117,4 +118,9 @@ func (l *Ledger) Notify(format string, args ...any) {
 func (l *Ledger) LoadSettings() config.Settings {
 	settings, _ := config.Load(l.Tree.Root, l.Env.Get)
 	return settings
+}
+
+// NewSurvey returns a survey of the caller's worktree that has read nothing yet.
+func (l *Ledger) NewSurvey(ctx context.Context) *survey.Survey {
+	return survey.New(ctx, &l.Tree, l.StoreDir)
 }

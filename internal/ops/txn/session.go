@@ -72,10 +72,10 @@ func (s *Session) LabelSteps() {
 
 // LoadSession loads the session with the given key, once in a transaction. It does not read the
 // transcript. A session that is not stored has no steps.
-func (tx *Tx) LoadSession(key string) (*Session, error) { return tx.loadAtMost(key, tx.stepLimit) }
+func (tx *Tx) LoadSession(key string) (*Session, error) { return tx.LoadAtMost(key, tx.stepLimit) }
 
-// loadAtMost is [Tx.LoadSession] for about so many steps, or all if limit is 0.
-func (tx *Tx) loadAtMost(key string, limit int) (*Session, error) {
+// LoadAtMost is [Tx.LoadSession] for about so many steps, or all if limit is 0.
+func (tx *Tx) LoadAtMost(key string, limit int) (*Session, error) {
 	if s := tx.Loaded[key]; s != nil {
 		return s, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
+	"github.com/baton/baton/internal/ops/txn/wish"
 )
 
 // This file decides which task a session belongs to. A session that goes on with earlier work must
@@ -148,7 +149,8 @@ func (tx *Tx) leadOf(s trail.Session, steps []trail.Step, passed []string) (ledg
 	if intent != prose.GoOn && intent != prose.GoOnIfSuch {
 		return task, none, nil
 	}
-	earlier, err = tx.lastUnfinished(wish{intent: intent, about: about, at: tx.beginOf(s), by: s.Key(), passed: passed})
+	w := wish.Wish{Intent: intent, About: about, At: tx.beginOf(s), By: s.Key(), Passed: passed}
+	earlier, err = tx.lastUnfinished(w)
 	return task, earlier, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn/survey"
 )
 
 // A Tx is one operation in progress, within its transaction. It is for one goroutine, and is
@@ -43,7 +44,7 @@ type Tx struct {
 	// Scripts holds the commands that have been parsed.
 	Scripts activity.Scripts
 	// Survey is the worktree's files.
-	Survey *Survey
+	Survey *survey.Survey
 
 	unbound       []trail.Session // those of the caller's thread; see [Thread]
 	lives         map[ledger.Hash]Life

@@ -76,6 +76,9 @@ func (l *Ledger) Hurried(ctx context.Context) *Ledger {
 // IsLimited reports whether l comes from [Ledger.Limited].
 func (l *Ledger) IsLimited() bool { return l.stepLimit > 0 }
 
+// StepLimit returns what [Ledger.Limited] was given, or 0.
+func (l *Ledger) StepLimit() int { return l.stepLimit }
+
 // MarkSubagent notes, on l itself, that the caller is a subagent. Often only its hook can tell.
 func (l *Ledger) MarkSubagent() { l.subagent = true }
 

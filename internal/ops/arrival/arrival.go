@@ -1,12 +1,15 @@
-package txn
+// Package arrival tells a hook that a session with a brief in its prompt is on its way.
+//
+// A client with a daemon gets no [txn.HandoffVar], and its hook at the start runs before its first prompt
+// is known. So the launch is announced in the ledger.
+package arrival
 
 import (
 	"cmp"
 	"time"
-)
 
-// A client with a daemon gets no [HandoffVar], and its hook at the start runs before its first prompt
-// is known. So the ledger tells that hook when a session with a brief in its prompt is on its way.
+	"github.com/baton/baton/internal/ops/txn"
+)
 
 // A Launch is baton's start of a client in a folder, or of the session that Resumes names.
 type Launch struct{ Client, Dir, Resumes string }
@@ -27,12 +30,12 @@ const (
 func (l Launch) key() string { return "launch/" + l.Client + "/" + cmp.Or(l.Resumes, l.Dir) }
 
 // Announce records a launch that is about to be made.
-func (tx *Tx) Announce(l Launch) error {
+func Announce(tx *txn.Tx, l Launch) error {
 	return tx.Store.SetLocalState(l.key(), launchState{At: tx.Now})
 }
 
-// Awaits reports whether a launch was announced, and no session but the caller's has arrived for it.
-func (tx *Tx) Awaits(l Launch) (bool, error) {
+// Awaited reports whether a launch was announced, and no session but the caller's has arrived for it.
+func Awaited(tx *txn.Tx, l Launch) (bool, error) {
 	var state launchState
 	if err := tx.Store.LocalState(l.key(), &state); err != nil {
 		return false, err
@@ -44,7 +47,7 @@ func (tx *Tx) Awaits(l Launch) (bool, error) {
 	return state.Session == tx.Actor.Session && age < arrivalTime, nil
 }
 
-// Arrive records that the caller's session is the one that a launch started.
-func (tx *Tx) Arrive(l Launch) error {
+// Record records that the caller's session is the one that a launch started.
+func Record(tx *txn.Tx, l Launch) error {
 	return tx.Store.SetLocalState(l.key(), launchState{At: tx.Now, Session: tx.Actor.Session})
 }

@@ -1,54 +1,68 @@
-package txn
+// Package trust stores what a person does, in the way that makes it count as far as it may.
+package trust
 
 import (
+	"context"
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/pubkey"
 	"github.com/baton/baton/internal/local/signer"
+	"github.com/baton/baton/internal/local/store"
 )
 
-// This file stores what a person does, in the way that makes it count as far as it may.
+// A Writer stores the events of one caller, within one transaction.
+type Writer struct {
+	Ctx    context.Context
+	Store  *store.Tx
+	Person bool // the caller is one
+	// ReviewerKey returns the key with which the caller would sign as a reviewer, or nil.
+	ReviewerKey func() (signer.Signer, error)
+	// Note makes a remark to the caller.
+	Note func(format string, args ...any)
+	// Keep stamps and stores keep events, under no task.
+	Keep func([]ledger.Event) error
+}
 
-// appendWithTrust stores stamped events, with what makes a person's count: a reviewer's signature, or else
+// Append stores stamped events, with what makes a person's count: a reviewer's signature, or else
 // keep events, for this clone alone.
-func (tx *Tx) appendWithTrust(events []ledger.Event, bodies [][]byte) error {
-	if !tx.Actor.Person || !slices.ContainsFunc(events, func(e ledger.Event) bool { return !e.Private }) {
-		return tx.Store.Append(events, bodies...)
+func (w Writer) Append(events []ledger.Event, bodies [][]byte) error {
+	if !w.Person || !slices.ContainsFunc(events, func(e ledger.Event) bool { return !e.Private }) {
+		return w.Store.Append(events, bodies...)
 	}
-	roster, err := tx.Store.Roster()
+	roster, err := w.Store.Roster()
 	if err != nil {
 		return err
 	}
 	if !roster.Listed() && events[0].Op != ledger.OpReviewers {
-		_, err := tx.appendAsAuthor(events, bodies)
+		_, err := w.appendAsAuthor(events, bodies)
 		return err
 	}
-	key, err := tx.ReviewerKey()
+	key, err := w.ReviewerKey()
 	if err != nil {
 		return err
 	}
 	if key == nil || roster.Listed() && !roster.Has(key.Public()) {
-		return tx.appendUnlisted(roster, events, bodies)
+		return w.appendUnlisted(roster, events, bodies)
 	}
 	for i, e := range events {
 		if !e.Private { // else it never leaves the clone, so nobody checks a signature
 			events[i].Signer = key.Public()
 		}
 	}
-	sign := func(e ledger.Event) ([]byte, error) { return key.Sign(tx.Ctx, roster.Statement(e)) }
-	_, err = tx.Store.AppendSigned(events, sign, bodies...)
+	sign := func(e ledger.Event) ([]byte, error) { return key.Sign(w.Ctx, roster.Statement(e)) }
+	_, err = w.Store.AppendSigned(events, sign, bodies...)
 	return err
 }
 
 // appendAsAuthor stores events, and signs each redaction of what this clone added with the key of that log.
-func (tx *Tx) appendAsAuthor(events []ledger.Event, bodies [][]byte) ([]ledger.Event, error) {
+func (w Writer) appendAsAuthor(events []ledger.Event, bodies [][]byte) ([]ledger.Event, error) {
 	keys := map[pubkey.Key]signer.Key{}
 	for i, e := range events {
 		if e.Op != ledger.OpRedact || e.Private || !e.Actor.Person {
 			continue
 		}
-		key, isAuthor, err := tx.authorsKey(e.Entry)
+		key, isAuthor, err := w.authorsKey(e.Entry)
 		if err != nil {
 			return nil, err
 		}
@@ -57,24 +71,24 @@ func (tx *Tx) appendAsAuthor(events []ledger.Event, bodies [][]byte) ([]ledger.E
 			keys[key.Public()] = key
 		}
 	}
-	sign := func(e ledger.Event) ([]byte, error) { return keys[e.Signer].Sign(tx.Ctx, ledger.ErasureStatement(e)) }
-	return tx.Store.AppendSigned(events, sign, bodies...)
+	sign := func(e ledger.Event) ([]byte, error) { return keys[e.Signer].Sign(w.Ctx, ledger.ErasureStatement(e)) }
+	return w.Store.AppendSigned(events, sign, bodies...)
 }
 
 // authorsKey returns the key of the log in which an entry was shared, and whether this clone has it.
-func (tx *Tx) authorsKey(entry ledger.Hash) (signer.Key, bool, error) {
-	history, err := tx.Store.History(entry)
+func (w Writer) authorsKey(entry ledger.Hash) (signer.Key, bool, error) {
+	history, err := w.Store.History(entry)
 	if err != nil {
 		return signer.Key{}, false, err
 	}
-	return tx.Store.LogKey(ledger.AuthorsLog(history))
+	return w.Store.LogKey(ledger.AuthorsLog(history))
 }
 
 // appendUnlisted stores the events of a person who is not among the reviewers. They count as an agent's, and those
 // that only a reviewer can make are refused. But the person can still erase, and can change what this clone keeps.
-func (tx *Tx) appendUnlisted(roster ledger.Roster, planned []ledger.Event, bodies [][]byte) error {
+func (w Writer) appendUnlisted(roster ledger.Roster, planned []ledger.Event, bodies [][]byte) error {
 	const fix = "choose your listed key with baton key --ssh FILE, or ask a reviewer to list it"
-	ownAffair, err := tx.changesWhatIsKept(planned)
+	ownAffair, err := w.changesWhatIsKept(planned)
 	if err != nil {
 		return err
 	}
@@ -85,7 +99,7 @@ func (tx *Tx) appendUnlisted(roster ledger.Roster, planned []ledger.Event, bodie
 		case e.NeedsPerson():
 			return ledger.Refusedf("this project lists reviewers, and only they can do that; %s", fix)
 		case e.Op == ledger.OpRedact:
-			erasure, err := tx.planErasure(roster, e)
+			erasure, err := w.planErasure(roster, e)
 			if err != nil {
 				return err
 			}
@@ -93,21 +107,21 @@ func (tx *Tx) appendUnlisted(roster ledger.Roster, planned []ledger.Event, bodie
 			continue
 		case !ownAffair:
 			e.Actor.Person = false
-			tx.Note("this project lists reviewers, so what you write counts as an agent's; %s", fix)
+			w.Note("this project lists reviewers, so what you write counts as an agent's; %s", fix)
 		}
 		events = append(events, e)
 	}
-	stored, err := tx.appendAsAuthor(events, bodies)
+	stored, err := w.appendAsAuthor(events, bodies)
 	if err != nil {
 		return err
 	}
 	needsNoKeep := func(e ledger.Event) bool { return e.Private || !e.Actor.Person }
-	return tx.Append(ledger.Keeps(slices.DeleteFunc(stored, needsNoKeep)), "")
+	return w.Keep(ledger.Keeps(slices.DeleteFunc(stored, needsNoKeep)))
 }
 
 // changesWhatIsKept reports whether events close, reopen or replace an entry that stands on a word which only this
 // clone goes by, and touch none that a reviewer stands behind.
-func (tx *Tx) changesWhatIsKept(events []ledger.Event) (bool, error) {
+func (w Writer) changesWhatIsKept(events []ledger.Event) (bool, error) {
 	var ids []ledger.Hash
 	for _, e := range events {
 		ids = append(ids, e.Entry)
@@ -115,7 +129,7 @@ func (tx *Tx) changesWhatIsKept(events []ledger.Event) (bool, error) {
 			ids = append(ids, e.Target)
 		}
 	}
-	records, err := tx.Store.Lookup(ids...)
+	records, err := w.Store.Lookup(ids...)
 	isKept := func(r ledger.Record) bool { return r.Unconfirmed != nil && r.Unconfirmed.Kept }
 	isReviewers := func(r ledger.Record) bool { return r.Authority != ledger.ByAgent && !isKept(r) }
 	return slices.ContainsFunc(records, isKept) && !slices.ContainsFunc(records, isReviewers), err
@@ -124,16 +138,16 @@ func (tx *Tx) changesWhatIsKept(events []ledger.Event) (bool, error) {
 // planErasure returns the events for the redaction e by a person who is not listed. What this clone added is erased
 // everywhere, unless a reviewer has had a say on it. Anything else is erased here, and the reviewers
 // are asked to follow.
-func (tx *Tx) planErasure(roster ledger.Roster, e ledger.Event) ([]ledger.Event, error) {
-	history, err := tx.Store.History(e.Entry)
+func (w Writer) planErasure(roster ledger.Roster, e ledger.Event) ([]ledger.Event, error) {
+	history, err := w.Store.History(e.Entry)
 	if err != nil {
 		return nil, err
 	}
-	_, isAuthor, err := tx.authorsKey(e.Entry)
+	_, isAuthor, err := w.authorsKey(e.Entry)
 	if err != nil || isAuthor && !roster.Reviewed(history) {
 		return []ledger.Event{e}, err
 	}
-	tx.Note("%s is erased in this clone, which never sends it again. Copies that have left it stay "+
+	w.Note("%s is erased in this clone, which never sends it again. Copies that have left it stay "+
 		"until a reviewer agrees, and the next sync asks for that", e.Entry.Short())
 	here, request := e, e
 	here.Private = true

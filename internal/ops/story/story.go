@@ -1,4 +1,6 @@
-package txn
+// Package story tells a task's story: the steps of all its sessions, and the words that the user added to its
+// handoffs. Every brief of a task is made from it, so none depends on how a session came to be on the task.
+package story
 
 import (
 	"cmp"
@@ -9,14 +11,12 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn"
 )
-
-// A task's story is the steps of all its sessions, and the words that the user added to its handoffs.
-// Every brief of a task is made from it, so none depends on how a session came to be on the task.
 
 // A Telling says how much of a story to tell, and where it ends.
 type Telling struct {
-	Thread
+	txn.Thread
 	// Until leaves out what was done after it. It is zero for all.
 	Until time.Time
 	// End is the session that is handed over, or that asks. Its last request comes last, whatever other
@@ -24,9 +24,9 @@ type Telling struct {
 	End trail.Origin
 }
 
-// Story returns the steps of a thread in the order in which they happened, request by request.
+// Tell returns the steps of a thread in the order in which they happened, request by request.
 // It includes what transcripts have gained, and writes nothing.
-func (tx *Tx) Story(t Telling) ([]trail.Step, error) {
+func Tell(tx *txn.Tx, t Telling) ([]trail.Step, error) {
 	local, err := tx.LocalTask(t.Task.ID)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (tx *Tx) Story(t Telling) ([]trail.Step, error) {
 		})
 	}
 	steps, err := trail.Lineage(archive, append(trail.OriginsOf(stretches), t.End)...)
-	return local.withoutOtherWork(steps), err
+	return local.WithoutOtherWork(steps), err
 }
 
 // endedBy returns a copy of the stretches that had ended at a time, or of all if that is zero.
@@ -62,12 +62,12 @@ func endedBy(stretches []trail.Stretch, until time.Time) []trail.Stretch {
 }
 
 // weave returns the stretches of a thread, and of one more session if its key is given.
-func (a Archive) weave(t Thread, also string) ([]trail.Stretch, error) {
-	sessions, err := a.sessionsOf(t)
+func (a Archive) weave(t txn.Thread, also string) ([]trail.Stretch, error) {
+	sessions, err := sessionsOf(a.Tx, t)
 	if err != nil {
 		return nil, err
 	}
-	through, err := a.otherParts(t.Task)
+	through, err := otherParts(a.Tx, t.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (a Archive) weave(t Thread, also string) ([]trail.Stretch, error) {
 	if also != "" {
 		keys = append(keys, also)
 	}
-	if err := a.loadAll(sessions); err != nil {
+	if err := loadAll(a.Tx, sessions); err != nil {
 		return nil, err
 	}
 	for _, s := range sessions {
@@ -108,7 +108,7 @@ func (a Archive) weave(t Thread, also string) ([]trail.Stretch, error) {
 }
 
 // sessionsOf returns the sessions of a thread that no agent drove, the latest first.
-func (tx *Tx) sessionsOf(t Thread) ([]trail.Session, error) {
+func sessionsOf(tx *txn.Tx, t txn.Thread) ([]trail.Session, error) {
 	sessions := slices.Clone(t.Unbound)
 	if t.Task.ID == "" {
 		return sessions, nil
@@ -125,7 +125,7 @@ func (tx *Tx) sessionsOf(t Thread) ([]trail.Session, error) {
 
 // otherParts returns the keys of what belongs to a task's story without being bound to it: the words added
 // to its handoffs, and the sessions that have left it. Each has the last step to take, or 0 for all.
-func (tx *Tx) otherParts(task ledger.Record) (map[string]int, error) {
+func otherParts(tx *txn.Tx, task ledger.Record) (map[string]int, error) {
 	const mostHandoffs = 200
 	through := map[string]int{}
 	if task.ID == "" {
@@ -150,22 +150,22 @@ func (tx *Tx) otherParts(task ledger.Record) (map[string]int, error) {
 
 // loadAll loads sessions, which come with the latest first, and reads what their transcripts have gained.
 // A limited ledger shares its steps and its time among them. Of each it still loads the end and the first turns.
-func (tx *Tx) loadAll(sessions []trail.Session) error {
-	room := tx.stepLimit
+func loadAll(tx *txn.Tx, sessions []trail.Session) error {
+	room := tx.StepLimit()
 	for _, found := range sessions {
 		limit := 0
 		if tx.IsLimited() {
-			limit = max(room, RecentSteps)
+			limit = max(room, txn.RecentSteps)
 		}
-		s, err := tx.loadAtMost(found.Key(), limit)
+		s, err := tx.LoadAtMost(found.Key(), limit)
 		if err != nil {
 			return err
 		}
 		room -= len(s.Steps)
-		if s.WasRead || !HasUnread(s.StoredSession) {
+		if s.WasRead || !txn.HasUnread(s.StoredSession) {
 			continue
 		}
-		if tx.IsLimited() && time.Since(tx.Now) > ReadTime {
+		if tx.IsLimited() && time.Since(tx.Now) > txn.ReadTime {
 			s.Behind = true
 			continue
 		}
@@ -174,55 +174,4 @@ func (tx *Tx) loadAll(sessions []trail.Session) error {
 		}
 	}
 	return nil
-}
-
-// Glance returns enough of a task's story to name it and to say how it was left: the ends of its first
-// session and of its latest few, as they are stored. Its cost does not grow with the task.
-func (tx *Tx) Glance(task ledger.Record) ([]trail.Step, error) {
-	const latest = 4
-	local, err := tx.LocalTask(task.ID)
-	if err != nil {
-		return nil, err
-	}
-	sessions, left, err := tx.allSessionsOf(task, local)
-	if err != nil {
-		return nil, err
-	}
-	sessions = slices.DeleteFunc(sessions, func(s store.StoredSession) bool {
-		return s.Revision == 0 || s.Role == trail.Delegated
-	})
-	if len(sessions) > latest+1 {
-		sessions = slices.Delete(sessions, latest, len(sessions)-1)
-	}
-	var all []trail.Step
-	for _, s := range slices.Backward(sessions) {
-		steps, err := tx.someSteps(s)
-		if err != nil {
-			return nil, err
-		}
-		last := left[s.Key()]
-		all = append(all, slices.DeleteFunc(steps, func(s trail.Step) bool { return last > 0 && s.Seq > last })...)
-	}
-	return local.withoutOtherWork(all), nil
-}
-
-// allSessionsOf returns the sessions that are on a task, the latest first, and after them those that have
-// moved on. For these it also returns, by key, the last step that they took for it.
-func (tx *Tx) allSessionsOf(task ledger.Record, local LocalTask) ([]store.StoredSession, map[string]int, error) {
-	sessions, err := tx.Store.SessionsOf(task.ID)
-	if err != nil {
-		return nil, nil, err
-	}
-	left := maps.Clone(local.Left)
-	for _, s := range sessions {
-		delete(left, s.Key())
-	}
-	for _, key := range slices.Sorted(maps.Keys(left)) {
-		s, _, err := tx.Store.Session(key)
-		if err != nil {
-			return nil, nil, err
-		}
-		sessions = append(sessions, s)
-	}
-	return sessions, left, nil
 }

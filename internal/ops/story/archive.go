@@ -1,4 +1,4 @@
-package txn
+package story
 
 import (
 	"slices"
@@ -6,51 +6,16 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
-// Each brief carries a marker, which is the id of its handoff or its task. This file follows the
-// markers in a transcript back to the tasks and the sessions that the briefs came from.
-
-// MarkersOf returns the ids in the markers among steps, in order.
-func MarkersOf(steps []trail.Step) []string {
-	var ids []string
-	for _, s := range steps {
-		if s.Kind == trail.Marker {
-			ids = append(ids, s.ID)
-		}
-	}
-	return ids
-}
-
-// MarkedRecord returns the handoff or the task that a marker names, or a zero record.
-func (tx *Tx) MarkedRecord(id string) (ledger.Record, error) {
-	if len(id) < ledger.ShortLen {
-		return ledger.Record{}, nil
-	}
-	records, err := tx.Store.WithPrefix(id)
-	for _, r := range records {
-		if r.Kind.HasBrief() {
-			return r, nil
-		}
-	}
-	return ledger.Record{}, err
-}
-
-// MarkedTask returns the task that a marker names, itself or by a handoff, or a zero record.
-func (tx *Tx) MarkedTask(id string) (ledger.Record, error) {
-	r, err := tx.MarkedRecord(id)
-	if err != nil || r.Kind != ledger.Handoff {
-		return r, err
-	}
-	task, _, err := tx.Store.Record(r.Scope.Task())
-	return task, err
-}
+// This file follows the markers in a transcript back to the sessions that the briefs came from.
 
 // An Archive gives [trail.Lineage] the stored trail.
 type Archive struct {
-	*Tx
+	*txn.Tx
 	woven map[ledger.Hash][]trail.Stretch // if set, it keeps the stories of tasks, which many markers may name
-	// joined is [LocalTask.Joined]. A brief that a session got before it came to the task leads nowhere.
+	// joined is [txn.LocalTask.Joined]. A brief that a session got before it came to the task leads nowhere.
 	joined map[string]int
 }
 
@@ -74,12 +39,12 @@ func (a Archive) Origins(marker trail.Step) ([]trail.Origin, bool, error) {
 		return nil, false, err
 	}
 	if r.Kind == ledger.Handoff {
-		origin, err := a.OriginOf(r.Entry)
+		origin, err := OriginOf(a.Tx, r.Entry)
 		return []trail.Origin{origin}, true, err
 	}
 	stretches, known := a.woven[r.ID]
 	if !known {
-		stretches, err = a.weave(Thread{Task: r}, "")
+		stretches, err = a.weave(txn.Thread{Task: r}, "")
 	}
 	before := slices.DeleteFunc(slices.Clone(stretches), func(s trail.Stretch) bool {
 		return s.Session == marker.Session.Key() || s.End.After(marker.At)
@@ -95,7 +60,7 @@ func (a Archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 		return trail.Origin{}, false, err
 	}
 	if r.Kind == ledger.Handoff {
-		origin, err := a.OriginOf(r.Entry)
+		origin, err := OriginOf(a.Tx, r.Entry)
 		return origin, true, err
 	}
 	sessions, err := a.Store.SessionsOf(r.ID)
@@ -112,7 +77,7 @@ func (a Archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 
 // OriginOf returns the part of the trail that a handoff carries. That includes what the user added
 // to earlier handoffs from the same point, since a handoff is often tried twice.
-func (tx *Tx) OriginOf(handoff ledger.Entry) (trail.Origin, error) {
+func OriginOf(tx *txn.Tx, handoff ledger.Entry) (trail.Origin, error) {
 	origin := trail.Origin{Session: handoff.Session, Through: handoff.Through}
 	recent, err := tx.Store.Records(store.Query{
 		Kinds:  []ledger.Kind{ledger.Handoff},

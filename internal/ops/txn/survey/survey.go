@@ -1,4 +1,5 @@
-package txn
+// Package survey reads the worktree's files at most once for an operation, and leaves out baton's own.
+package survey
 
 import (
 	"context"
@@ -39,18 +40,18 @@ type manifestResult struct {
 	err      error
 }
 
-// NewSurvey returns a survey that has read nothing yet. It leaves out baton's own files:
+// New returns a survey of tree that has read nothing yet. It leaves out baton's own files:
 // the store, the spool, envelopes and backups.
-func (l *Ledger) NewSurvey(ctx context.Context) *Survey {
+func New(ctx context.Context, tree *worktree.Worktree, storeDir string) *Survey {
 	s := &Survey{ctx: ctx, manifests: map[manifestKey]manifestResult{}}
-	s.Status = sync.OnceValues(func() (worktree.Status, error) { return l.Tree.Status(ctx) })
+	s.Status = sync.OnceValues(func() (worktree.Status, error) { return tree.Status(ctx) })
 	s.Scan = sync.OnceValues(func() (*worktree.Scan, error) {
-		own := []string{l.StoreDir, filepath.Join(l.Tree.Root, spool.Folder)}
+		own := []string{storeDir, filepath.Join(tree.Root, spool.Folder)}
 		opts := worktree.ScanOptions{LeaveOut: IsExported, Skip: own}
 		if s.SharesStatus {
 			opts.Status = s.Status
 		}
-		return l.Tree.Scan(ctx, opts)
+		return tree.Scan(ctx, opts)
 	})
 	return s
 }
