@@ -28,8 +28,7 @@ func (h *history) foldSettle(e *Event) {
 	if e.Outcome == Done {
 		h.Done = append(h.Done, e.Hash)
 	} else if e.trust.counts() {
-		// In format 1 an outcome names nothing, and corrects all before it.
-		h.Done = slices.DeleteFunc(h.Done, func(done Hash) bool { return e.Version == 1 || slices.Contains(e.Refs, done) })
+		h.Done = slices.DeleteFunc(h.Done, func(done Hash) bool { return h.corrects(e, done) })
 	}
 	if wasDone && !e.trust.counts() || e.Outcome != Done && len(h.Done) > 0 {
 		return
@@ -37,6 +36,13 @@ func (h *history) foldSettle(e *Event) {
 	h.Outcome = e.Outcome
 	h.Reason = e.Reason
 	h.settlement = e
+}
+
+// corrects reports whether the writer of the outcome e had seen a report of done. In format 1 an outcome
+// names none, and only those earlier in its own log are sure to have been there.
+func (h *history) corrects(e *Event, done Hash) bool {
+	inOwnLog := func(other *Event) bool { return other.Hash == done && other.Log == e.Log }
+	return slices.Contains(e.Refs, done) || e.Version == 1 && slices.ContainsFunc(h.events, inOwnLog)
 }
 
 // DecidingAttempt returns the attempt that decides the state of an effect's key, given all its

@@ -131,8 +131,8 @@ type Event struct {
 
 	List   []pubkey.Key `json:"list,omitempty"`   // reviewers: the keys that join
 	Unlist []pubkey.Key `json:"unlist,omitempty"` // reviewers: the keys that leave
-	// Signer and Sig are a reviewer's signature of the event, or an author's of a redaction. See
-	// [Roster.Statement] and [ErasureStatement].
+	// Signer and Sig are a reviewer's signature of the event, or an author's. See
+	// [Roster.Statement] and [AuthorsStatement].
 	Signer pubkey.Key `json:"signer,omitempty"`
 	Sig    []byte     `json:"sig,omitempty"`
 

@@ -90,7 +90,7 @@ func compareAge(a, b *history) int {
 func (g graph) displaceNext() {
 	var steps []*history
 	for _, h := range g {
-		if h.Kind == Next && h.Status != Rejected {
+		if h.Kind == Next && !h.TurnedDown {
 			steps = append(steps, h)
 		}
 	}

@@ -131,6 +131,8 @@ func TestFold(t *testing.T) {
 		{"a proposed one supersedes only proposals", "person policy all; person add n1; agent add n2; agent add n3", "n1=current n2=superseded n3=proposed"},
 		{"rejecting it does", "agent add n1; agent add n2; person reject n2", "n1=current n2=rejected"},
 
+		{"erasing a rejected entry leaves it rejected", "person add d1; person add d2; person supersedes d2 d1; person reject d2; person redact d2; agent add n1; agent add n2; person reject n2; person redact n2", "d1=current n1=current"},
+
 		{"done stands against a person who had not seen it", "agent add e1; agent done e1; person not-done e1", "e1=current+done"},
 		{"and yields to one who had", "agent add e1; agent done e1; person not-done e1 #2", "e1=current+not-done"},
 		{"but only if they saw each report", "agent add e1; agent done e1; agent done e1; person failed e1 #2", "e1=current+done"},

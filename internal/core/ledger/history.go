@@ -90,6 +90,7 @@ func (h *history) foldEvent(e *Event) {
 // word that decided it is unconfirmed. Another entry may still supersede it.
 func (h *history) decideStatus(redaction, closing *Event) {
 	deciding := h.endorsement
+	h.TurnedDown = h.rejection != nil && !h.Kind.IsHistory()
 	switch {
 	case redaction != nil:
 		h.Status = Redacted
@@ -179,14 +180,14 @@ func (h *history) foldReopen(e *Event) {
 	h.closes = slices.DeleteFunc(h.closes, undone)
 }
 
-// foldRejection lets a rejection that is only claimed stand where no person who counts has had a say, and an
-// agent could have closed the entry. Elsewhere it is taken as a close.
+// foldRejection lets a rejection that is only claimed stand where no person who counts has had a say, and a
+// close would hold too. Elsewhere it is taken as a close.
 func (h *history) foldRejection() {
 	if h.rejection == nil || h.rejection.trust.counts() {
 		return
 	}
 	judged := slices.ContainsFunc(h.events, func(e *Event) bool { return e.trust.counts() && e.Op != OpRedact })
-	if judged || h.guard() > claimed {
+	if judged || !h.mayWithdraw(h.rejection) {
 		h.closes = append(h.closes, h.rejection)
 		h.rejection = nil
 	}
@@ -196,7 +197,7 @@ func (h *history) foldRejection() {
 // person's approval protects an entry even from an agent on another clone that had not yet seen it.
 func (h *history) foldCloses() (closing *Event) {
 	for _, e := range h.closes {
-		if h.trustOf(e) < h.guard() && !h.Kind.info().anyoneCloses {
+		if !h.mayWithdraw(e) && !h.Kind.info().anyoneCloses {
 			continue
 		}
 		h.Closes = append(h.Closes, e.Hash)
@@ -215,15 +216,14 @@ func (h *history) foldCloses() (closing *Event) {
 }
 
 // foldRedactions returns the most trusted of the redactions that hold, or nil. Beside those by a person who
-// counts, that is one by the entry's own author, as long as no reviewer has had a say on the entry.
+// counts, that is one by the entry's own author.
 func (h *history) foldRedactions() (redaction *Event) {
 	if len(h.redactions) == 0 {
 		return nil
 	}
-	reviewed := slices.ContainsFunc(h.events, func(e *Event) bool { return e.trust == confirmed && !e.Private })
 	h.OnlyHere = true
 	for _, e := range h.redactions {
-		if e.trust > agents && !reviewed && h.isByAuthor(e) {
+		if h.isByAuthor(e) {
 			e.trust = confirmed
 		}
 		if !h.trustOf(e).counts() {
@@ -231,7 +231,7 @@ func (h *history) foldRedactions() (redaction *Event) {
 			continue
 		}
 		overruled := h.refused[e.Hash] > h.trustOf(e) // by a reviewer, which cannot bring the text back here
-		h.OnlyHere = h.OnlyHere && (e.Private || overruled)
+		h.OnlyHere = h.OnlyHere && (e.Private || overruled || h.erasesTwin(e))
 		if redaction == nil || h.trustOf(e) > h.trustOf(redaction) {
 			redaction = e
 		}
@@ -242,6 +242,7 @@ func (h *history) foldRedactions() (redaction *Event) {
 
 // challenge holds an event, which asks for op, until a person who counts gives a verdict on it.
 func (h *history) challenge(e *Event, op Op) {
-	c := Challenge{Event: e.Hash, Op: op, Target: e.Target, Reason: e.Reason, Claimed: h.trustOf(e) > agents}
+	c := Challenge{Event: e.Hash, Op: op, Target: e.Target, Reason: e.Reason}
+	c.Claimed = h.trustOf(e) > agents && (op != OpRedact || !h.erasesTwin(e))
 	h.Challenges = append(h.Challenges, c)
 }

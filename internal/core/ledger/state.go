@@ -61,6 +61,8 @@ type State struct {
 	// come, whatever else has happened to it.
 	Unreviewed bool `json:"unreviewed,omitzero"`
 
+	// TurnedDown says that it is rejected, even if it was redacted too. It then replaces nothing.
+	TurnedDown bool `json:"turned_down,omitzero"`
 	// Unconfirmed is the person's word that gave it its status or its outcome, if no reviewer has confirmed that.
 	Unconfirmed *Verdict `json:"unconfirmed,omitempty"`
 	// OnlyHere says that it is redacted in this clone alone, so others may have it and share it.

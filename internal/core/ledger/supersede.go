@@ -66,7 +66,7 @@ func (g graph) replacements(entries []*history) []replacement {
 			if e.Op != OpLink || e.Rel != Supersedes || g[e.Target] == nil {
 				continue
 			}
-			if h.Status != Rejected && !h.dismissed[e.Hash] {
+			if !h.TurnedDown && !h.dismissed[e.Hash] {
 				links = append(links, replacement{event: e, from: h, to: g[e.Target]})
 			}
 		}

@@ -1,11 +1,7 @@
 package ledger
 
 import (
-	"fmt"
-	"slices"
 	"time"
-
-	"github.com/baton/baton/internal/core/pubkey"
 )
 
 // This file says how far an event counts as a person's. Until reviewers are listed, every event that says
@@ -81,43 +77,19 @@ func SplitKeeps(history []Event) (events []Event, named []Hash) {
 	return events, named
 }
 
-// PlanWaivers plans the events by which the entries that a policy of none let pass stay out of review in this
-// clone, when that policy stops counting.
-func PlanWaivers(records []Record) []Event {
+// PlanPolicyKeeps plans the events by which agents' entries go on needing review in this clone, or not needing it,
+// when the policy that they were added under stops counting.
+func PlanPolicyKeeps(records []Record) []Event {
 	var keeps []Event
 	for _, r := range records {
-		if r.Kind.IsRuling() && r.Authority == ByAgent && !r.Unreviewed {
-			keeps = append(keeps, Event{Op: OpKeep, Entry: r.ID, Kind: r.Kind, Private: true, Policy: None})
-		}
-	}
-	return keeps
-}
-
-// Reviewed reports whether a reviewer stands behind one of the shared events in an entry's history.
-func (r Roster) Reviewed(history []Event) bool {
-	return slices.ContainsFunc(history, func(e Event) bool { return !e.Private && r.ByPerson(e) })
-}
-
-// LogOf returns the id of the log that belongs to a key. So only that key's holder can show that the log is theirs.
-func LogOf(key pubkey.Key) string { return string(Sum([]byte(key)))[:32] }
-
-// ErasureStatement returns the bytes that the key of a log signs, to redact what was added in that log.
-func ErasureStatement(e Event) []byte { return fmt.Appendf(nil, "baton erase v1\n%s\n", unsigned(e)) }
-
-// SignedAsAuthor reports whether e has a valid signature of its [ErasureStatement].
-func (e Event) SignedAsAuthor() bool { return e.Signer.Verifies(ErasureStatement(e), e.Sig) }
-
-// AuthorsLog returns the log in which an entry was shared, given its history. It is "" if there are several.
-func AuthorsLog(history []Event) string {
-	log := ""
-	for _, e := range history {
-		if e.Op != OpAdd || e.Private {
+		if r.Authority != ByAgent || r.Unreviewed == Rulings.reviews(r.Kind) {
 			continue
 		}
-		if log != "" && log != e.Log {
-			return ""
+		keep := Event{Op: OpKeep, Entry: r.ID, Kind: r.Kind, Private: true, Policy: None}
+		if r.Unreviewed {
+			keep.Policy = All
 		}
-		log = e.Log
+		keeps = append(keeps, keep)
 	}
-	return log
+	return keeps
 }

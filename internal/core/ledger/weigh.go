@@ -10,7 +10,9 @@ func (h *history) applyKeeps() {
 	for _, e := range h.events {
 		if e.Op == OpKeep {
 			named = append(named, e.Refs...)
-			h.needsReview = h.needsReview && e.Policy != None
+		}
+		if e.Op == OpKeep && e.Policy != "" {
+			h.needsReview = h.Distilled || e.Policy.reviews(h.Kind)
 		}
 	}
 	h.events = slices.DeleteFunc(h.events, func(e *Event) bool { return e.Op == OpKeep })
@@ -82,11 +84,5 @@ func (h *history) guard() trust {
 	return h.backing()
 }
 
-// isByAuthor reports whether the key of the log in which the entry was shared has signed the redaction e.
-func (h *history) isByAuthor(e *Event) bool {
-	events := make([]Event, len(h.events))
-	for i, own := range h.events {
-		events[i] = *own
-	}
-	return LogOf(e.Signer) == AuthorsLog(events) && e.SignedAsAuthor()
-}
+// mayWithdraw reports whether the close or the rejection e has the trust for that.
+func (h *history) mayWithdraw(e *Event) bool { return h.trustOf(e) >= h.guard() || h.isByAuthor(e) }

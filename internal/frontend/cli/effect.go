@@ -111,8 +111,8 @@ func (a *app) effectBegin() *cobra.Command {
 	return cmd
 }
 
-func (a *app) settle(ctx context.Context, l *txn.Ledger, key, outcome, why, ticket string) error {
-	e, err := effects.SettleReported(ctx, l, key, outcome, why, effects.WorkerReport{Ticket: ticket})
+func (a *app) settle(ctx context.Context, l *txn.Ledger, key, outcome, why string, r effects.WorkerReport) error {
+	e, err := effects.SettleReported(ctx, l, key, outcome, why, r)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (a *app) effectDone() *cobra.Command {
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`: what you saw")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		return a.settle(ctx, l, args[0], "done", why, "")
+		return a.settle(ctx, l, args[0], "done", why, effects.WorkerReport{})
 	})
 	return cmd
 }
@@ -148,15 +148,15 @@ func (a *app) effectFail() *cobra.Command {
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`: what you saw")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		return a.settle(ctx, l, args[0], "failed", why, ticket)
+		return a.settle(ctx, l, args[0], "failed", why, effects.WorkerReport{Ticket: ticket})
 	})
 	return cmd
 }
 
 func (a *app) effectResolve() *cobra.Command {
 	var (
-		done, notDone bool
-		why           string
+		done, notDone, force bool
+		why                  string
 	)
 	cmd := &cobra.Command{
 		Use:     "resolve KEY --done|--not-done",
@@ -166,6 +166,7 @@ func (a *app) effectResolve() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&done, "done", false, "it happened")
 	cmd.Flags().BoolVar(&notDone, "not-done", false, "it did not happen, so the key may be used again (a person only)")
+	cmd.Flags().BoolVar(&force, "force", false, "with --not-done, even if it is recorded as done")
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`: how you know")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
@@ -173,9 +174,9 @@ func (a *app) effectResolve() *cobra.Command {
 		case done == notDone:
 			return usagef("find out whether it happened, and give either --done or --not-done")
 		case done:
-			return a.settle(ctx, l, args[0], "done", why, "")
+			return a.settle(ctx, l, args[0], "done", why, effects.WorkerReport{})
 		}
-		return a.settle(ctx, l, args[0], "not-done", why, "")
+		return a.settle(ctx, l, args[0], "not-done", why, effects.WorkerReport{Force: force})
 	})
 	return cmd
 }

@@ -50,8 +50,8 @@ func Disclosure(d syncer.Disclosure, limit int) string {
 	fmt.Fprintf(&b, "The trail and %s stay here.\n", text.Count(d.Private, "private entry"))
 	switch {
 	case d.Server:
-		b.WriteString("From now on this clone uses the server's reviewers. What you wrote, approved, redacted\n" +
-			"or settled counts as an agent's until one of them confirms it. Effects are claimed on the server,\n" +
+		b.WriteString("From now on this clone uses the server's reviewers. What you have decided so far still holds\n" +
+			"here; on the server your rules wait for one of them. Effects are claimed on the server,\n" +
 			"and refused while it cannot be reached. The token is kept in this clone, where agents can read it.\n")
 		if d.Auto {
 			b.WriteString("The settings say sync = \"auto\": hooks will sync in the background.\n")

@@ -23,6 +23,7 @@ type (
 		Why     string  `json:"why,omitempty"`
 		Attempt string  `json:"attempt,omitempty"`
 		Ticket  string  `json:"ticket,omitempty"`
+		Force   bool    `json:"force,omitzero"`
 		Probed  bool    `json:"probed,omitzero"`
 		Result  *string `json:"result,omitzero"`
 	}
@@ -56,6 +57,8 @@ func beginEffect(ctx context.Context, c *call, l *txn.Ledger, in intent) (view.E
 }
 
 func settleEffect(ctx context.Context, c *call, l *txn.Ledger, in settlement) (view.Effect, error) {
-	report := effects.WorkerReport{Ticket: in.Ticket, Attempt: in.Attempt, Probed: in.Probed, Result: in.Result}
+	report := effects.WorkerReport{
+		Force: in.Force, Ticket: in.Ticket, Attempt: in.Attempt, Probed: in.Probed, Result: in.Result,
+	}
 	return effects.SettleReported(ctx, l, c.r.PathValue("key"), in.Outcome, in.Why, report)
 }

@@ -17,11 +17,14 @@ const (
 		UNION ALL SELECT source FROM links WHERE target = ?1 AND rel = 'supersedes'`
 )
 
+// standingNext selects the next steps that can displace others. Its first two terms are those of the index entries_next.
+const standingNext = `kind = 'next' AND status != 'rejected' AND state ->> 'turned_down' IS NULL`
+
 // latestNext selects the latest few next steps of a scope, and the latest few
 // of those that wait for no review.
-const latestNext = `SELECT * FROM (SELECT id FROM entries WHERE kind = 'next' AND status != 'rejected' AND scope = ?1
+const latestNext = `SELECT * FROM (SELECT id FROM entries WHERE ` + standingNext + ` AND scope = ?1
 		ORDER BY clock DESC, id DESC LIMIT ?2)
-	UNION SELECT * FROM (SELECT id FROM entries WHERE kind = 'next' AND status != 'rejected' AND scope = ?1
+	UNION SELECT * FROM (SELECT id FROM entries WHERE ` + standingNext + ` AND scope = ?1
 		AND state ->> 'unreviewed' IS NULL ORDER BY clock DESC, id DESC LIMIT ?2)`
 
 // histories holds the events of the entries that a refold has loaded.

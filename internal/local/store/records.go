@@ -211,7 +211,7 @@ func (tx *Tx) Replacements(r ledger.Record) ([]ledger.Record, error) {
 		return tx.records(`id = (`+latestVersion+`)`, r.Key)
 	}
 	if r.Status == ledger.Superseded && len(r.ReplacedBy) == 0 {
-		return tx.records(`kind = 'next' AND status != 'rejected' AND scope = ?
+		return tx.records(standingNext+` AND scope = ?
 			ORDER BY clock DESC, id DESC LIMIT 1`, r.Scope)
 	}
 	var ids []ledger.Hash

@@ -29,7 +29,7 @@ func (tx *Tx) finishMigration() error {
 
 // adoptFormat2 folds again the entries whose state differs in format 2, and leaves the shared log for one with a key.
 func (tx *Tx) adoptFormat2() error {
-	if err := tx.refoldSettled(); err != nil {
+	if err := tx.refoldJudged(); err != nil {
 		return err
 	}
 	if err := tx.restoreOwnVerdicts(); err != nil {
@@ -73,10 +73,12 @@ func (tx *Tx) restoreOwnVerdicts() error {
 	return tx.Append(keeps)
 }
 
-// refoldSettled folds again the effects that are done, whose state now names the events that say so.
-func (tx *Tx) refoldSettled() error {
-	events, err := tx.events(`SELECT hash, data FROM events
-		WHERE entry IN (SELECT id FROM entries WHERE kind = 'effect' AND state ->> 'outcome' = 'done')`)
+// refoldJudged folds again the entries that are done, rejected or redacted, whose state says more in format 2.
+func (tx *Tx) refoldJudged() error {
+	events, err := tx.events(`SELECT hash, data FROM events WHERE entry IN (
+		SELECT id FROM entries WHERE kind = 'effect' AND state ->> 'outcome' = 'done'
+		UNION SELECT id FROM entries WHERE status = 'rejected'
+		UNION SELECT id FROM entries WHERE status = 'redacted')`)
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,10 @@ func Settle(ctx context.Context, l *txn.Ledger, key, outcome, why string) (view.
 	return SettleReported(ctx, l, key, outcome, why, WorkerReport{})
 }
 
-// A WorkerReport is what a worker adds to an effect's outcome. Only a server uses more than its ticket.
+// A WorkerReport is what a worker adds to an effect's outcome. A clone uses only its first two fields.
 type WorkerReport struct {
+	// Force lets a person take back the outcome done.
+	Force bool
 	// Ticket, if set, is what [Begin] gave the worker.
 	Ticket string
 	// Attempt, if set, is the id of the attempt that the outcome is of.
@@ -35,6 +37,7 @@ type WorkerReport struct {
 // SettleReported is [Settle] with a worker's report.
 func SettleReported(ctx context.Context, l *txn.Ledger, key, outcome, why string, r WorkerReport) (view.Effect, error) {
 	s := &SettleChange{Key: key, Outcome: ledger.Outcome(outcome), Why: why, Ticket: strings.TrimSpace(r.Ticket)}
+	s.force = r.Force
 	if r != (WorkerReport{}) && l.Host != nil {
 		s.report = r
 		s.Why = receipt.ErrorText(why, l.Env) // the outcome must not be lost over an error's wording
@@ -107,6 +110,7 @@ type SettleChange struct {
 	Outcome ledger.Outcome `json:"outcome"`
 	Why     string         `json:"why,omitempty"`
 	Ticket  string         `json:"ticket,omitempty"`
+	force   bool           // only from a person, who does not use the spool
 	report  WorkerReport   // only on a server, which has no spool
 }
 
@@ -162,6 +166,10 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	}
 	if err := ledger.CheckSettle(last, s.Outcome, tx.Actor, s.Ticket, begunHere && tx.Host == nil); err != nil {
 		return err
+	}
+	if last.Outcome == ledger.Done && s.Outcome != ledger.Done && !s.force { // it may have ended while they looked into it
+		return ledger.Refusedf("the effect %q is recorded as done; see baton show %s, and if that is wrong, "+
+			"settle it again with force", s.Key, last.Ref)
 	}
 	return settle(tx, last, s.Outcome, false, why)
 }

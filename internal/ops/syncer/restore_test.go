@@ -78,7 +78,7 @@ func TestARestoreGrantsNoKeyAgain(t *testing.T) {
 		tm := opstest.NewTeamOn(t, h, 2)
 		actor, other := tm.Clones[0], tm.Clones[1]
 		settle := func(role hub.Role, key, outcome string) {
-			post(h, role, "/effects/"+key+"/settle", fmt.Sprintf(`{"outcome":%q,"why":"as seen"}`, outcome))
+			post(h, role, "/effects/"+key+"/settle", fmt.Sprintf(`{"outcome":%q,"why":"as seen","force":true}`, outcome))
 		}
 		begin := func(keys ...string) {
 			for _, key := range keys {

@@ -33,13 +33,14 @@ func keepWhatCounts(tx *txn.Tx, incoming []ledger.Event) error {
 		tx.Note("what people decided about %s still holds in this clone; elsewhere it waits for a reviewer",
 			text.Count(len(keeps), "entry"))
 	}
-	lostWaiver := func(e ledger.Event) bool { return e.Policy == ledger.None && before.ByPerson(e) && !after.ByPerson(e) }
-	if slices.ContainsFunc(rules, lostWaiver) {
-		records, err := tx.Store.Records(store.Query{Kinds: ledger.Authored(), Live: true})
+	stopsCounting := func(e ledger.Event) bool { return e.Op == ledger.OpPolicy && before.ByPerson(e) && !after.ByPerson(e) }
+	if slices.ContainsFunc(rules, stopsCounting) {
+		records, err := tx.Store.Records(store.Query{Kinds: ledger.Authored()})
 		if err != nil {
 			return err
 		}
-		keeps = append(keeps, ledger.PlanWaivers(records)...)
+		keeps = append(keeps, ledger.PlanPolicyKeeps(records)...)
+		tx.Note("for new entries, the policy of review is now the one that reviewers set")
 	}
 	return tx.Append(keeps, "")
 }

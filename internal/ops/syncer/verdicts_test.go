@@ -3,6 +3,7 @@ package syncer_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/baton/baton/internal/dev/opstest"
@@ -141,4 +142,65 @@ func TestAnEntryIsNotSentOnceItsTextIsKnownToBeASecret(t *testing.T) {
 		redact(p, id)
 		p.Sync()
 	}
+}
+
+func TestJoiningKeepsWhatThePolicyHeldBack(t *testing.T) {
+	t.Parallel()
+	h, p := opstest.NewServer(t), opstest.NewProject(t)
+	p.Must(entries.SetPolicy(t.Context(), p.Person(), "all"))
+	next := opstest.Draft("next", "Run the migration by hand")
+	next.Project = true
+	own := p.Add(p.Person(), next).ID
+	next.Text = "Drop the orders table"
+	proposed := p.Add(p.Agent("codex", "s1"), next).ID
+	h.Join(p)
+	p.Expect(p.State(), own+" current", proposed+" proposed")
+}
+
+func TestACheckThatItsOwnCloneRejectedStaysSoOnTheServer(t *testing.T) {
+	t.Parallel()
+	h, p := opstest.NewServer(t), opstest.NewProject(t)
+	check := p.Add(p.Agent("codex", "s1"), opstest.Draft("check", "Staging is wiped")).ID
+	opstest.Must(entries.Reject(t.Context(), p.Person(), "never", check))
+	h.Join(p)
+	p.Expect(h.Call(hub.Reader, "GET", "/entries/"+check, ""), `"status":"rejected"`, `"unconfirmed":{`)
+	p.Expect(h.Call(hub.Reviewer, "POST", "/entries/"+check+"/reject", `{"why":"agreed"}`), `"status":"rejected"`, `!"unconfirmed":{`)
+}
+
+func TestErasingOnesOwnCopyOfARuleLeavesTheReviewers(t *testing.T) {
+	t.Parallel()
+	tm := opstest.NewTeam(t, 2)
+	lead, stale := tm.Clones[0], tm.Clones[1]
+	rule := opstest.Draft("constraint", "Leave payments alone")
+	lead.Must(entries.AddReviewer(t.Context(), lead.Person(), lead.SSHKey().Public))
+	lead.Add(lead.Person(), rule)
+	lead.Sync()
+	redact(stale, stale.Add(stale.Person(), rule).ID)
+	tm.ExpectStatus(nil)
+	lead.Expect(tm.Hub.Reachable(), "payments")
+	stale.Expect(stale.Stored(), "!payments")
+}
+
+func TestAReviewerWhoseKeyIsGoneCanStillErase(t *testing.T) {
+	t.Parallel()
+	tm := opstest.NewTeam(t, 1)
+	p := tm.Clones[0]
+	key := p.SSHKey()
+	p.Must(entries.AddReviewer(t.Context(), p.Person(), key.Public))
+	id := p.Add(p.Person(), opstest.Draft("note", "The door code is marlin")).ID
+	p.Must(os.WriteFile(key.SSH, nil, 0o600))
+	redact(p, id)
+	p.Sync()
+	p.Expect(p.Stored()+tm.Hub.Reachable(), "!marlin")
+}
+
+func TestASuccessThatCameMeanwhileIsNotSettledAway(t *testing.T) {
+	t.Parallel()
+	h := opstest.NewServer(t)
+	h.Call(hub.Agent, "POST", "/effects", `{"key":"pay"}`)
+	h.Call(hub.Agent, "POST", "/effects/pay/settle", `{"outcome":"done"}`)
+	p := opstest.NewProject(t)
+	p.Expect(h.Call(hub.Reviewer, "POST", "/effects/pay/settle", `{"outcome":"not-done"}`), "409", "recorded as done")
+	p.Expect(h.Call(hub.Agent, "POST", "/effects/pay/settle", `{"outcome":"not-done","force":true}`), "409")
+	p.Expect(h.Call(hub.Reviewer, "POST", "/effects/pay/settle", `{"outcome":"not-done","force":true}`), `"state":"not-done"`)
 }

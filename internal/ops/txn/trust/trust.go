@@ -45,21 +45,37 @@ func (w Writer) Append(events []ledger.Event, bodies [][]byte) error {
 	if key == nil || roster.Listed() && !roster.Has(key.Public()) {
 		return w.appendUnlisted(roster, events, bodies)
 	}
-	for i, e := range events {
-		if !e.Private { // else it never leaves the clone, so nobody checks a signature
-			events[i].Signer = key.Public()
-		}
-	}
-	sign := func(e ledger.Event) ([]byte, error) { return key.Sign(w.Ctx, roster.Statement(e)) }
-	_, err = w.Store.AppendSigned(events, sign, bodies...)
-	return err
+	return w.appendAsReviewer(roster, key, events, bodies)
 }
 
-// appendAsAuthor stores events, and signs each redaction of what this clone added with the key of that log.
+// appendAsReviewer stores events with a reviewer's signature. If the key does not sign, as when it is on a device
+// that is elsewhere, a redaction is still made as far as anybody may make it.
+func (w Writer) appendAsReviewer(roster ledger.Roster, key signer.Signer, events []ledger.Event, bodies [][]byte) error {
+	signed := slices.Clone(events)
+	for i, e := range signed {
+		if !e.Private { // else it never leaves the clone, so nobody checks a signature
+			signed[i].Signer = key.Public()
+		}
+	}
+	var signErr error
+	sign := func(e ledger.Event) (sig []byte, _ error) {
+		sig, signErr = key.Sign(w.Ctx, roster.Statement(e))
+		return sig, signErr
+	}
+	_, err := w.Store.AppendSigned(signed, sign, bodies...)
+	onlyErases := len(events) == 1 && events[0].Op == ledger.OpRedact // so nothing was stored before it failed
+	if signErr == nil || !onlyErases {
+		return err
+	}
+	w.Note("the redaction is not signed as a reviewer's: %v", signErr)
+	return w.appendUnlisted(roster, events, bodies)
+}
+
+// appendAsAuthor stores events, and signs those that withdraw what this clone added with the key of that log.
 func (w Writer) appendAsAuthor(events []ledger.Event, bodies [][]byte) ([]ledger.Event, error) {
 	keys := map[pubkey.Key]signer.Key{}
 	for i, e := range events {
-		if e.Op != ledger.OpRedact || e.Private || !e.Actor.Person {
+		if e.Private || !e.Withdraws() {
 			continue
 		}
 		key, isAuthor, err := w.authorsKey(e.Entry)
@@ -71,7 +87,7 @@ func (w Writer) appendAsAuthor(events []ledger.Event, bodies [][]byte) ([]ledger
 			keys[key.Public()] = key
 		}
 	}
-	sign := func(e ledger.Event) ([]byte, error) { return keys[e.Signer].Sign(w.Ctx, ledger.ErasureStatement(e)) }
+	sign := func(e ledger.Event) ([]byte, error) { return keys[e.Signer].Sign(w.Ctx, ledger.AuthorsStatement(e)) }
 	return w.Store.AppendSigned(events, sign, bodies...)
 }
 
