@@ -42,12 +42,12 @@ func (c checkout) await(what string, holds func() bool) {
 	}
 }
 
-// noted waits until a file beside the checkout has n process ids, and returns the last of them.
-func (c checkout) noted(name string, n int) int {
+// noted waits until the file "work" beside the checkout has n process ids, and returns the last of them.
+func (c checkout) noted(n int) int {
 	c.Helper()
 	var ids []string
-	c.await(name+" has started", func() bool {
-		data, _ := os.ReadFile(filepath.Join(c.dir, "..", name))
+	c.await("work has started", func() bool {
+		data, _ := os.ReadFile(filepath.Join(c.dir, "..", "work"))
 		ids = strings.Fields(string(data))
 		return len(ids) >= n
 	})
@@ -92,7 +92,7 @@ func TestAKeyIsNotFreedWhileAnyProcessOfItsAttemptRuns(t *testing.T) {
 			env := map[bool]string{true: "env", false: "bare"}[name == "SIGKILL to the keeper"]
 			pay := []string{"--", "sh", "-c", "test -e ../work && exit; stray " + env + " " + work + "; " + s.then}
 			first := c.start(slices.Concat([]string{"once", "pay"}, pay)...)
-			worker := c.noted("work", 1)
+			worker := c.noted(1)
 			if s.signal != 0 {
 				c.must(syscall.Kill(first.Process.Pid*map[string]int{"baton": 1, "group": -1}[s.whom], s.signal))
 			}
@@ -146,11 +146,11 @@ func TestNoProcessOfACheckOrALegOutlivesItsBaton(t *testing.T) {
 			c.file("../hold", "")
 
 			first := c.start(s.args...)
-			old := c.noted("work", 1)
+			old := c.noted(1)
 			c.must(first.Process.Kill())
 			_ = first.Wait()
 			second := c.start(s.args...)
-			next := c.noted("work", 2)
+			next := c.noted(2)
 			if alive(old) {
 				t.Error("the killed baton's process runs beside the next one's")
 			}
@@ -168,7 +168,7 @@ func TestACheckEndsByItsTimeLimitThoughBatonIsSuspended(t *testing.T) {
 	c.status("run", "--", "suite")
 	c.file("../hold", "")
 	verify := c.start("verify", "--timeout", "3s")
-	worker := c.noted("work", 1)
+	worker := c.noted(1)
 	c.must(verify.Process.Signal(syscall.SIGSTOP))
 	c.await("the check has ended", func() bool { return !alive(worker) })
 	c.must(verify.Process.Signal(syscall.SIGCONT))

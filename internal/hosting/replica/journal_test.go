@@ -66,7 +66,7 @@ func TestErasedTextLeavesEveryDiskWithNoRequest(t *testing.T) {
 	restored := open(t, backup, t.TempDir())
 	restored.journal = b.journal
 	restored.follow()
-	if hasWalrus(backup+"*") {
+	if hasWalrus(backup + "*") {
 		t.Error("the restored database has the text")
 	}
 	if due := must(restored.Follow(t.Context())); len(due) > 0 {

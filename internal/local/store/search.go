@@ -74,8 +74,8 @@ func (s Search) wordsFilter() (string, []any) {
 	q.Live = q.Live && !s.Rejected // [fulltext.LiveTable] has just those two
 	where, args := q.where()
 	onlyByKind, _ := Query{Kinds: q.Kinds}.where()
-	omitsAKind := slices.ContainsFunc(fulltext.Kinds(), func(k ledger.Kind) bool { return !slices.Contains(q.Kinds, k) })
-	if where == onlyByKind && !omitsAKind {
+	omitted := func(k ledger.Kind) bool { return !slices.Contains(q.Kinds, k) }
+	if where == onlyByKind && !slices.ContainsFunc(fulltext.Kinds(), omitted) {
 		return `WHERE`, nil
 	}
 	return `CROSS JOIN entries NOT INDEXED ON n = w.rowid WHERE ` + where + ` AND`, args

@@ -15,7 +15,8 @@ import (
 
 // keepWhatCounts sees to it that what counts as a person's word in this clone still does once incoming is merged.
 func keepWhatCounts(tx *txn.Tx, incoming []ledger.Event) error {
-	listings := slices.DeleteFunc(slices.Clone(incoming), func(e ledger.Event) bool { return e.Op != ledger.OpReviewers })
+	isNoListing := func(e ledger.Event) bool { return e.Op != ledger.OpReviewers }
+	listings := slices.DeleteFunc(slices.Clone(incoming), isNoListing)
 	if len(listings) == 0 {
 		return nil
 	}
@@ -33,7 +34,9 @@ func keepWhatCounts(tx *txn.Tx, incoming []ledger.Event) error {
 		tx.Note("what people decided about %s still holds in this clone; elsewhere it waits for a reviewer",
 			text.Count(len(keeps), "entry"))
 	}
-	stopsCounting := func(e ledger.Event) bool { return e.Op == ledger.OpPolicy && before.ByPerson(e) && !after.ByPerson(e) }
+	stopsCounting := func(e ledger.Event) bool {
+		return e.Op == ledger.OpPolicy && before.ByPerson(e) && !after.ByPerson(e)
+	}
 	if slices.ContainsFunc(rules, stopsCounting) {
 		records, err := tx.Store.Records(store.Query{Kinds: ledger.Authored()})
 		if err != nil {

@@ -30,9 +30,7 @@ type Result struct {
 // body which can still be read from it, and keeps the original in a folder beside it.
 func Database(ctx context.Context, dir string) (Result, error) {
 	var s Result
-	original, err := database.ReplaceIfDamaged(ctx, dir, func(db *database.Tx, old *database.Damaged) error {
-		return s.fill(db, old)
-	})
+	original, err := database.ReplaceIfDamaged(ctx, dir, s.fill)
 	s.Original = original
 	return s, err
 }
