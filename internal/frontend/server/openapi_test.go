@@ -13,6 +13,9 @@ var update = flag.Bool("update", false, "write docs/openapi.json again")
 func TestThePublishedDocumentIsTheServedOne(t *testing.T) {
 	const path = "../../../docs/openapi.json"
 	served := jsontext.Value(newFixture(t, Config{}).send("", "GET /v1/openapi.json", "").body)
+	if _, err := document(); err != nil { // so that an update does not publish the error
+		t.Fatal(err)
+	}
 	if err := served.Indent(jsontext.WithIndent("  ")); err != nil {
 		t.Fatal(err)
 	}

@@ -169,7 +169,7 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	}
 	if last.Outcome == ledger.Done && s.Outcome != ledger.Done && !s.force { // it may have ended while they looked into it
 		return ledger.Refusedf("the effect %q is recorded as done; see baton show %s, and if that is wrong, "+
-			"settle it again with force", s.Key, last.Ref)
+			"say so again with --force, or force in the API", s.Key, last.Ref)
 	}
 	return settle(tx, last, s.Outcome, false, why)
 }
