@@ -78,6 +78,11 @@ func (r *EnvelopeChange) bundleContents(tx *txn.Tx) (envelope.Contents, error) {
 		return envelope.Contents{}, err
 	}
 	c := envelope.Contents{Task: task.ID, Items: []envelope.Item{envelope.NewItem(task.Entry)}, Trail: r.Contents.Trail}
+	had, err := liveByText(tx, task.ID, r.Loose)
+	if err != nil {
+		return c, err
+	}
+	listed := map[ledger.Hash]bool{task.ID: true}
 	for _, e := range r.Loose {
 		if !e.Kind.IsAuthored() {
 			return c, ledger.Invalidf("a bundle cannot hold a %s", e.Kind)
@@ -87,18 +92,41 @@ func (r *EnvelopeChange) bundleContents(tx *txn.Tx) (envelope.Contents, error) {
 			e.Scope = ledger.TaskScope(task.ID)
 		}
 		// A bundle that was exported from here has lost some fields on the way.
-		q := store.Query{Kinds: []ledger.Kind{e.Kind}, Scopes: txn.ScopesOf(task.ID), Text: e.Text, Live: true}
-		same, err := tx.Store.Records(q)
-		if err != nil {
-			return c, err
-		}
-		if i := slices.IndexFunc(same, func(had ledger.Record) bool { return bundle.Repeats(e, had.Entry) }); i >= 0 {
-			e = same[i].Entry
+		same := had[wording{e.Kind, e.Text}]
+		if i := slices.IndexFunc(same, func(had ledger.Entry) bool { return bundle.Repeats(e, had) }); i >= 0 {
+			e = same[i]
 		}
 		it := envelope.NewItem(e)
-		if !slices.ContainsFunc(c.Items, func(had envelope.Item) bool { return had.ID == it.ID }) {
+		if !listed[it.ID] {
+			listed[it.ID] = true
 			c.Items = append(c.Items, it)
 		}
 	}
 	return c, nil
+}
+
+type wording struct {
+	kind ledger.Kind
+	text string
+}
+
+// liveByText returns the live entries of a task and of the project that have the kind and the text of one
+// of wanted. Texts have no index, so a query for each would read the ledger once for each.
+func liveByText(tx *txn.Tx, task ledger.Hash, wanted []ledger.Entry) (map[wording][]ledger.Entry, error) {
+	found := map[wording][]ledger.Entry{}
+	var kinds []ledger.Kind
+	for _, e := range wanted {
+		found[wording{e.Kind, e.Text}] = nil
+		if !slices.Contains(kinds, e.Kind) {
+			kinds = append(kinds, e.Kind)
+		}
+	}
+	records, err := tx.Store.Records(store.Query{Kinds: kinds, Scopes: txn.ScopesOf(task), Live: true})
+	for _, r := range records {
+		w := wording{r.Kind, r.Entry.Text}
+		if same, isWanted := found[w]; isWanted {
+			found[w] = append(same, r.Entry)
+		}
+	}
+	return found, err
 }
