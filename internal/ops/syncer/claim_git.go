@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/exchange/gitremote"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -23,13 +25,13 @@ const (
 
 // An effectRemote is a git remote that may know of effects.
 type effectRemote struct {
-	git    *gitremote.Remote
-	shares bool // it is known to have the project's ledger
-	agreed bool // this clone may send to it
+	git     *gitremote.Remote
+	shares  bool // it is known to have the project's ledger
+	agreed  bool // this clone may send to it
+	suspect bool // the settings say that the project shares, and it is not known through which remote
 }
 
-// effectRemotes returns the remotes that the clone has synced with, and the one that a sync
-// would use by default. It contacts nobody.
+// effectRemotes returns all the clone's remotes, since in a fork the ledger may be on any. It contacts nobody.
 func effectRemotes(ctx context.Context, l *txn.Ledger) ([]effectRemote, error) {
 	if l.Host != nil || !l.Tree.InGit() {
 		return nil, nil
@@ -47,12 +49,14 @@ func effectRemotes(ctx context.Context, l *txn.Ledger) ([]effectRemote, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.shares || name == usual {
-			remotes = append(remotes, r)
-		}
+		remotes = append(remotes, r)
 	}
-	if len(remotes) == 1 && l.LoadSettings().Shared() {
-		remotes[0].shares = true
+	if slices.ContainsFunc(remotes, func(r effectRemote) bool { return r.shares }) || !l.LoadSettings().Shared() {
+		return remotes, nil
+	}
+	for i, r := range remotes {
+		remotes[i].shares = r.git.Name == usual
+		remotes[i].suspect = true
 	}
 	return remotes, nil
 }
@@ -82,17 +86,29 @@ func effectRemoteNamed(ctx context.Context, l *txn.Ledger, name string) (effectR
 	return effectRemote{git: s.git, shares: s.seen.Agreed || len(s.seen.Logs) > 0, agreed: s.seen.Agreed}, err
 }
 
-// hasLedger asks a remote that is not known to have a ledger. Most have none, and an effect
-// must not depend on them, so one that does not answer is taken to have none.
-func (r effectRemote) hasLedger(ctx context.Context, l *txn.Ledger) bool {
+// An answer is what a remote says when it is asked for a ledger.
+type answer struct {
+	hasLedger bool
+	err       error
+}
+
+// askAll asks, all at once, the remotes that are not known to have a ledger. The answers are in their order.
+func askAll(ctx context.Context, remotes []effectRemote) []answer {
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()
-	refs, err := r.git.List(ctx)
-	if err != nil {
-		l.Notify("%s could not be asked whether other clones share a ledger there, so only this clone's "+
-			"effects count; if they do, run baton sync", r.git.Name)
+	answers := make([]answer, len(remotes))
+	var all sync.WaitGroup
+	for i, r := range remotes {
+		if r.shares {
+			continue
+		}
+		all.Go(func() {
+			refs, err := r.git.List(ctx)
+			answers[i] = answer{hasLedger: len(refs) > 0, err: err}
+		})
 	}
-	return len(refs) > 0
+	all.Wait()
+	return answers
 }
 
 // sync pulls, and also pushes if the clone has agreed to.
@@ -110,10 +126,14 @@ func (r effectRemote) syncOrRefuse(ctx context.Context, l *txn.Ledger) error {
 		err = fmt.Errorf("the log %s is set aside: %s; %s", log.Log, log.Reason, log.Fix)
 	}
 	if err != nil {
-		return ledger.Refusedf("this project shares its effects through %s, and without a sync "+
-			"baton cannot keep this one from happening twice, so do not go ahead: %s", r.git.Name, err)
+		return r.refusal(err)
 	}
 	return nil
+}
+
+func (r effectRemote) refusal(cause error) error {
+	return ledger.Refusedf("this project shares its effects, and without a sync with %s "+
+		"baton cannot keep this one from happening twice, so do not go ahead: %s", r.git.Name, cause)
 }
 
 func refreshThroughGit(ctx context.Context, l *txn.Ledger) error {
@@ -121,8 +141,18 @@ func refreshThroughGit(ctx context.Context, l *txn.Ledger) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range remotes {
-		if !r.shares && !r.hasLedger(ctx, l) {
+	answers := askAll(ctx, remotes)
+	found := slices.ContainsFunc(answers, func(a answer) bool { return a.hasLedger })
+	for i, r := range remotes {
+		// Most remotes have no ledger, and an effect must not depend on them.
+		if answers[i].err != nil && r.suspect && !found {
+			return r.refusal(answers[i].err)
+		}
+		if answers[i].err != nil {
+			l.Notify("%s could not be asked whether other clones share a ledger there, so any effects "+
+				"that it has do not count; if they do share, run baton sync %s", r.git.Name, shell.Line(r.git.Name))
+		}
+		if !r.shares && !answers[i].hasLedger {
 			continue
 		}
 		if err := r.syncOrRefuse(ctx, l); err != nil {

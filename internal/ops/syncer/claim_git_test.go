@@ -102,3 +102,29 @@ func TestOfClonesThatRaceThroughGitAtMostOneActs(t *testing.T) {
 		t.Errorf("%d clones acted", ran.Load())
 	}
 }
+
+func TestAForkAsksEveryRemote(t *testing.T) {
+	t.Parallel()
+	tm := sharingTeam(t, 1)
+	mail := effects.Intent{Key: "mail"}
+	opstest.Must(runOnce(t, tm.Clones[0], mail, ":"))
+	fork := func(settings string) *opstest.Project {
+		p, own := tm.Clone(), t.TempDir()
+		p.File(".baton.toml", settings)
+		p.Git("init", "-q", "--bare", own)
+		p.Git("remote", "rename", "origin", "upstream")
+		p.Git("remote", "add", "origin", own)
+		p.Git("remote", "add", "dead", filepath.Join(own, "nowhere"))
+		return p
+	}
+	for _, settings := range []string{"", `sync = "manual"`} {
+		if a, err := runOnce(t, fork(settings), mail, ":"); err != nil || a.Ran || a.State != "done" {
+			t.Errorf("with the settings %q: %+v, %v", settings, a, err)
+		}
+	}
+	told := fork(`sync = "manual"`)
+	told.Must(os.Rename(tm.Hub.Dir, tm.Hub.Dir+".away"))
+	if a, err := runOnce(t, told, mail, ":"); a.Ran || !errors.Is(err, ops.ErrRefused) {
+		t.Errorf("when no remote that answers has the ledger: %+v, %v", a, err)
+	}
+}
