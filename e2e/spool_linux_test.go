@@ -22,8 +22,27 @@ func (c checkout) queue(text string) (temp string) {
 	if err != nil || info.Mode().Perm() != 0o700 {
 		c.Fatalf("the folder %q is missing or open: %v\n%s", temp, err, c.contents(c.beside("said")))
 	}
-	c.Cleanup(func() { _ = os.RemoveAll(temp) })
+	copies := tempCopies(temp)
+	c.Cleanup(func() { c.removeAll(copies) })
 	return temp
+}
+
+// tempCopies returns temp, and the folders beside it that have one of its requests.
+func tempCopies(temp string) (folders []string) {
+	requests, _ := filepath.Glob(filepath.Join(temp, "*.json"))
+	for _, request := range requests {
+		copies, _ := filepath.Glob(filepath.Join(temp, "..", "baton-spool-*", filepath.Base(request)))
+		for _, path := range copies {
+			folders = append(folders, filepath.Dir(path))
+		}
+	}
+	return folders
+}
+
+func (c checkout) removeAll(folders []string) {
+	for _, folder := range folders {
+		c.must(os.RemoveAll(folder))
+	}
 }
 
 func (c checkout) wantApplied(text, temp string) {
@@ -48,6 +67,21 @@ func TestAQueuedWriteSurvivesWhatEmptiesAFolder(t *testing.T) {
 	}
 }
 
+func TestAQueuedWriteFollowsARenamedFolderAndNoCopy(t *testing.T) {
+	for _, script := range []string{":", "git clean -fdxq"} {
+		c := newCheckout(t)
+		temp := c.queue("Measure the query")
+		c.run("sh", "-c", script)
+		c.run("cp", "-R", ".", "../copy")
+		if log := c.in(c.beside("copy")).run("baton", "log"); log != "" {
+			t.Errorf("a copy has:\n%s", log)
+		}
+		c.removeAll([]string{c.beside("copy")})
+		c.must(os.Rename(c.dir, c.beside("renamed")))
+		c.in(c.beside("renamed")).wantApplied("Measure the query", temp)
+	}
+}
+
 func TestAQueuedWriteIsFoundFromAnyWorktree(t *testing.T) {
 	for _, loss := range []string{"nothing", "the worktree", "the temporary folder"} {
 		c := newCheckout(t)
@@ -61,7 +95,7 @@ func TestAQueuedWriteIsFoundFromAnyWorktree(t *testing.T) {
 		case "the worktree":
 			c.run("git", "worktree", "remove", "../side")
 		case "the temporary folder":
-			c.must(os.RemoveAll(temp))
+			c.removeAll(tempCopies(temp))
 		}
 		if brief := c.run("baton", "brief", "--task", "slow-orders"); !strings.Contains(brief, "Measure the query") {
 			t.Errorf("without %s, its task has:\n%s", loss, brief)
@@ -76,7 +110,8 @@ func TestATemporaryFolderThatIsNotOursIsNotUsed(t *testing.T) {
 	c = c.as("TMPDIR=" + c.beside("tmp"))
 	first := c.queue("First")
 	c.must(os.CopyFS(c.beside("elsewhere"), os.DirFS(first)))
-	c.must(os.RemoveAll(first))
+	c.removeAll(tempCopies(first))
+	c.Cleanup(func() { _ = os.Remove(first) })
 	c.must(os.Symlink(c.beside("elsewhere"), first))
 	c.run("git", "clean", "-fdxq")
 

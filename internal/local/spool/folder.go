@@ -18,6 +18,8 @@ import (
 type folder struct {
 	path string
 	root string // of the worktree that it is in; "" if it is in a temporary folder
+	// follows says that it is named for the repository itself, wherever that is moved, and not for its path.
+	follows bool
 }
 
 // isTemp reports whether other users can put things beside the folder, and so in its place.

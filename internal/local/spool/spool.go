@@ -3,9 +3,12 @@
 //
 // A sandbox leaves two places open, and neither is safe alone. git clean, git stash and git worktree
 // remove empty the worktree, and a restart empties the temporary folder. So each request goes to both.
+// In the temporary folder it is filed twice: under the repository's path, which a new clone there
+// has too, and under its identity, which a rename does not change.
 package spool
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -20,6 +23,7 @@ import (
 	"github.com/baton/baton/internal/client/claude"
 	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/sys/atomicfile"
+	"github.com/baton/baton/internal/sys/fileinfo"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -29,6 +33,7 @@ const Folder = ".baton-spool"
 const (
 	maxRequest = 64 << 20
 	suffix     = ".json"
+	tempPrefix = "baton-spool-"
 )
 
 // A Spool holds the requests for one store, from all worktrees of one repository.
@@ -42,9 +47,27 @@ func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byt
 
 func inWorktree(root string) folder { return folder{path: filepath.Join(root, Folder), root: root} }
 
-// tempFolders returns where the second copy may be. /tmp is first, since it is the same for all callers.
-func (s Spool) tempFolders() (folders []folder) {
-	name := "baton-spool-" + digest(s.Store+"\x00"+s.Tree.Store)
+func (s Spool) byPath() string { return digest(s.Store + "\x00" + s.Tree.Store) }
+
+// followingFolders returns the temporary folders that are found again after the repository is renamed.
+func (s Spool) followingFolders() []folder {
+	id := fileinfo.ID(filepath.Dir(s.Tree.Store))
+	if id == "" {
+		return nil
+	}
+	if s.Store != s.Tree.Store {
+		id += "\x00" + s.Store
+	}
+	folders := s.tempFolders(digest(id))
+	for i := range folders {
+		folders[i].follows = true
+	}
+	return folders
+}
+
+// tempFolders returns where a temporary folder may be. /tmp is first, since it is the same for all callers.
+func (s Spool) tempFolders(key string) (folders []folder) {
+	name := tempPrefix + key
 	for _, dir := range append([]string{"/tmp", s.Env("TMPDIR"), s.Env("TEMP")}, claude.SandboxTemp()...) {
 		f := folder{path: filepath.Join(dir, name)}
 		if filepath.IsAbs(dir) && !slices.Contains(folders, f) {
@@ -68,7 +91,7 @@ func (s Spool) Folders() []string {
 func (s Spool) refused() string { return filepath.Join(s.Store, "refused") }
 
 func (s Spool) folders(checkouts []worktree.Checkout) []folder {
-	folders := s.tempFolders()
+	folders := append(s.followingFolders(), s.tempFolders(s.byPath())...)
 	for _, c := range checkouts {
 		folders = append(folders, inWorktree(c.Root))
 	}
@@ -81,16 +104,23 @@ func (s Spool) Put(id string, at time.Time, data []byte) (temp string, err error
 	if len(data) > maxRequest {
 		return "", errors.New("the request is over 64 MiB")
 	}
-	name := fmt.Sprintf("%020d-%s-%s%s", at.UnixNano(), id, digest(s.Tree.Root), suffix) // so that names sort by time
+	// The time is first, so that names sort by it.
+	name := fmt.Sprintf("%020d-%s-%s-%s%s", at.UnixNano(), id, s.byPath(), digest(s.Tree.Root), suffix)
 	if err := inWorktree(s.Tree.Root).put(name, data); err != nil {
 		return "", err
 	}
-	for _, f := range s.tempFolders() {
+	following := putInFirst(s.followingFolders(), name, data)
+	return cmp.Or(putInFirst(s.tempFolders(s.byPath()), name, data), following), nil
+}
+
+// putInFirst returns the path of the first folder that takes a request, or "".
+func putInFirst(folders []folder, name string, data []byte) string {
+	for _, f := range folders {
 		if f.put(name, data) == nil {
-			return f.path, nil
+			return f.path
 		}
 	}
-	return "", nil
+	return ""
 }
 
 // A File is a request that waits, in one folder or more.
@@ -119,9 +149,22 @@ func (s Spool) Files(ctx context.Context) (files []File) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(copies)) {
 		root := origin(name, copies[name], checkouts)
-		files = append(files, File{Tree: s.treeAt(ctx, root, trees), name: name, copies: copies[name]})
+		file := File{Tree: s.treeAt(ctx, root, trees), name: name, copies: copies[name]}
+		if file.IsFromHere() {
+			file.copies = append(s.leftBehind(name), file.copies...)
+		}
+		files = append(files, file)
 	}
 	return files
+}
+
+// leftBehind returns the temporary folders that have a request under a path which the repository had before.
+func (s Spool) leftBehind(name string) []folder {
+	parts := strings.Split(name, "-")
+	if len(parts) != 4 || parts[2] == s.byPath() {
+		return nil
+	}
+	return slices.DeleteFunc(s.tempFolders(parts[2]), func(f folder) bool { return f.check() != nil })
 }
 
 // origin returns the top of the worktree that a request came from, or "".
@@ -143,6 +186,11 @@ func (s Spool) treeAt(ctx context.Context, root string, known map[string]worktre
 		known[root] = s.Tree.Sibling(ctx, root)
 	}
 	return known[root]
+}
+
+// IsFromHere reports whether the request was queued for this very store, whatever its path was then.
+func (f File) IsFromHere() bool {
+	return slices.ContainsFunc(f.copies, func(c folder) bool { return c.follows })
 }
 
 // IsOnlyInTemp reports whether no worktree has the request. It may then have outlived its repository.

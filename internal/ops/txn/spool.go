@@ -89,8 +89,12 @@ func (l *Ledger) WaitingRequests(ctx context.Context) []*Request {
 			continue // another process has just taken it
 		}
 		r := &Request{file: file}
+		isSound := r.decode(data, l.changes)
+		if file.IsFromHere() {
+			r.Store = l.StoreDir
+		}
 		switch {
-		case !r.decode(data, l.changes):
+		case !isSound:
 			r.err = ledger.Invalidf("it is not a request of baton's")
 		case r.Store != l.StoreDir:
 			r.err = ledger.Invalidf("it is for the ledger in %s", r.Store)
