@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/dev/longtest"
+	"github.com/baton/baton/internal/sys/fileinfo"
 )
 
 // newFolder returns a project outside git that has a task, a permission to re-run and an effect that is done.
@@ -262,5 +263,117 @@ func TestAStoreOrAServerInACheckoutStaysOutOfGit(t *testing.T) {
 		if status := c.run("git", "status", "--porcelain", "-uall"); !strings.Contains(status, "main.go") {
 			t.Errorf("git does not see the user's file in %s", dir)
 		}
+	}
+}
+
+func TestALedgerThatIsBegunAfterItsCommandRanGitInit(t *testing.T) {
+	for _, script := range []string{"", "baton add note Meanwhile"} {
+		c := newCheckout(t)
+		c = c.in(c.beside("plain"))
+		c.run("baton", "run", "--claim", "The scaffold works", "--", "sh", "-c", "git init -q; git status; "+script)
+		if log := c.run("baton", "log"); !strings.Contains(log, "scaffold works") {
+			t.Errorf("after %q the ledger has:\n%s", script, log)
+		}
+	}
+}
+
+// copyTo copies the project with its .git first, so that its .baton is the newer.
+func (c checkout) copyTo(name string) checkout {
+	to := c.in(c.beside(name))
+	c.run("cp", "-R", ".git", to.dir)
+	time.Sleep(20 * time.Millisecond)
+	c.run("cp", "-R", ".baton", to.dir)
+	return to
+}
+
+func TestACopyCarriesOverOnlyForTheUserWhoMadeIt(t *testing.T) {
+	c := newFolder(t)
+	c.gitInit()
+	own, theirs, used := c.copyTo("own"), c.copyTo("theirs"), c.copyTo("used")
+	c.wantCarried()
+	own.wantCarried()
+	if own.reruns() {
+		t.Error("a command ran in another folder than the one that was allowed")
+	}
+
+	theirs = theirs.as("XDG_STATE_HOME=" + c.beside("their-state"))
+	used.as("BATON_DIR=.git/baton", "XDG_STATE_HOME="+c.beside("their-state")).add("note", "It has its own")
+	for _, other := range []checkout{theirs, used} {
+		if log := other.run("baton", "log"); strings.Contains(log, "Build a shop") {
+			t.Errorf("%s has adopted:\n%s", other.dir, log)
+		}
+	}
+}
+
+func TestALedgerCarriesOverFromALinkedWorktree(t *testing.T) {
+	c := newFolder(t)
+	c.gitInit()
+	c.run("git", "commit", "-qm", "Start", "--allow-empty")
+	c.run("git", "worktree", "add", "-q", c.beside("side"))
+	if said := c.in(c.beside("side")).pay(); !strings.Contains(said, "has moved") {
+		t.Errorf("once said %q", said)
+	}
+	c.wantCarried()
+	if !c.reruns() {
+		t.Error("the permission is gone")
+	}
+}
+
+func TestALedgerThatGitRemovedStillRefusesItsKeys(t *testing.T) {
+	for _, script := range []string{"git clean -fdxq", "git stash -aq", "git clean -fdxq # and then renamed"} {
+		c := newFolder(t)
+		c.gitInit()
+		c.run("git", "commit", "-qm", "Start", "--allow-empty")
+		c.run("git", "worktree", "add", "-q", c.beside("side"))
+		c.run("sh", "-c", script)
+		callers := []checkout{c, c.in(c.beside("side"))}
+		if strings.Contains(script, "renamed") {
+			c.must(os.Rename(c.dir, c.beside("renamed")))
+			c = c.in(c.beside("renamed"))
+			callers = []checkout{c}
+		}
+		if out := c.output("log"); !strings.Contains(out, "was removed") {
+			t.Errorf("%s: log says %q", script, out)
+		}
+		c.run("baton", "once", "another", "--", "git", "version")
+		for _, caller := range callers {
+			if said := caller.pay() + caller.output("doctor"); strings.Count(said, "was removed") != 2 {
+				t.Errorf("%s: once and doctor say:\n%s", script, said)
+			}
+		}
+
+		if strings.Contains(script, "stash") {
+			c.run("git", "stash", "pop")
+			c.wantCarried()
+			continue
+		}
+		_, note, _ := strings.Cut(c.pay(), "delete ")
+		c.must(os.Remove(strings.TrimSpace(note)))
+		c.pay()
+		if paid := string(c.contents(c.beside("payments"))); paid != "paid\npaid\n" {
+			t.Errorf("%s: without the note, the payments are %q", script, paid)
+		}
+	}
+}
+
+func TestALedgerThatTookThePlaceOfARemovedOneDoesNotFreeItsKeys(t *testing.T) {
+	c := newFolder(t)
+	c.run("baton", "run", "--", "sh", "-c", "git init -q && git clean -fdxq")
+	if said := c.pay(); !strings.Contains(said, "was removed") {
+		t.Errorf("once said %q", said)
+	}
+}
+
+func TestANewProjectInThePlaceOfAnotherHasItsOwnKeys(t *testing.T) {
+	c := newFolder(t)
+	if fileinfo.ID(c.dir) == "" {
+		t.Skip("this file system does not say when a folder was made")
+	}
+	c.must(os.RemoveAll(c.dir))
+	c = c.in(c.dir)
+	c.gitInit()
+	said := c.pay()
+	if paid := string(c.contents(c.beside("payments"))); paid != "paid\npaid\n" || strings.Contains(said, "removed") {
+		t.Errorf("the payments are %q, and once said %q", paid, said)
 	}
 }

@@ -50,6 +50,17 @@ func (w Worktree) Checkouts() []Checkout {
 	return list
 }
 
+// Main returns the main worktree, without its commit, if w is a linked one.
+func (w Worktree) Main() (main Worktree, ok bool) {
+	common := w.commonDir()
+	if !w.InGit() || filepath.Base(common) != ".git" || SameFolder(common, w.gitDir) {
+		return Worktree{}, false
+	}
+	w.Root, w.gitDir = filepath.Dir(common), common
+	w.Branch, w.Commit = branchIn(common), ""
+	return w, true
+}
+
 // Sibling returns the worktree of w's repository at root, with w's deadline. If there is none, it returns w.
 // Unlike the rest of this file, it may start git.
 func (w Worktree) Sibling(ctx context.Context, root string) Worktree {

@@ -2,7 +2,8 @@
 //
 // Such a ledger holds a person's verdicts and permissions to run commands. Anybody can put a folder
 // into a worktree, by a commit or from a sandbox. So it is taken only if it is the user's, was
-// there before the repository, and was never tracked. Any other is left alone: see package [stray].
+// never tracked, and was there before the repository or is known from the user's register.
+// Any other is left alone: see package [stray].
 package carry
 
 import (
@@ -27,6 +28,16 @@ func Over(ctx context.Context, l *txn.Ledger) *txn.Ledger {
 		ignore(l.StoreDir)
 		return l
 	}
+	for _, checkout := range stray.Checkouts(l) {
+		if dir := gather(ctx, checkout); dir != "" {
+			return at(l, dir)
+		}
+	}
+	return l
+}
+
+// gather takes in the stores of l's checkout. It returns one that must be used where it is, or "".
+func gather(ctx context.Context, l *txn.Ledger) string {
 	c := carrier{l}
 	if l.Opts.Client != "" { // a hook would log each remark as a fault
 		c.Ledger = l.WithoutNotes()
@@ -35,12 +46,12 @@ func Over(ctx context.Context, l *txn.Ledger) *txn.Ledger {
 	for _, dir := range l.Tree.StoresOnTheWay(l.Opts.Dir) {
 		err := c.takeIfOwn(ctx, dir, isNew)
 		if err != nil && isEmpty(ctx, l.StoreDir) {
-			return at(l, dir) // as in a sandbox, which keeps the caller from .git
+			return dir // as in a sandbox, which keeps the caller from .git
 		}
 		c.report(dir, err)
 	}
 	if !isNew {
-		return l
+		return ""
 	}
 	for _, dir := range l.Tree.StoresBelow() {
 		c.report(dir, c.takeIfOwn(ctx, dir, false))
@@ -48,7 +59,14 @@ func Over(ctx context.Context, l *txn.Ledger) *txn.Ledger {
 	if dir := stray.Around(l); dir != "" {
 		c.report(dir, c.inherit(ctx, dir))
 	}
-	return l
+	if l.Opts.Client != "" {
+		return ""
+	}
+	for _, n := range stray.Removed(l) {
+		why, fix := stray.ExplainRemoved(n)
+		c.Notify("%s; %s", why, fix)
+	}
+	return ""
 }
 
 // A carrier is the repository's ledger, while it takes in others.
@@ -68,10 +86,6 @@ func ignore(dir string) {
 	}
 }
 
-func isOwn(ctx context.Context, l *txn.Ledger, dir string) bool {
-	return fileinfo.IsOwnFolder(dir) && stray.IsOlder(l, dir) && !l.Tree.EverTracked(ctx, stray.Name(l, dir))
-}
-
 // takeIfOwn takes the store in dir, or with tell says why it does not.
 func (c carrier) takeIfOwn(ctx context.Context, dir string, tell bool) error {
 	ignore(dir)
@@ -79,8 +93,10 @@ func (c carrier) takeIfOwn(ctx context.Context, dir string, tell bool) error {
 		_ = database.Delete(dir) // if it stays, it does no harm
 		return nil
 	}
-	if isOwn(ctx, c.Ledger, dir) {
-		return c.take(ctx, dir)
+	isOriginal := stray.IsOlder(c.Ledger, dir) || stray.WasBegunHere(c.Ledger, dir)
+	isKnown := isOriginal || stray.WasCopiedAlong(c.Ledger, dir)
+	if isKnown && fileinfo.IsOwnFolder(dir) && !c.Tree.EverTracked(ctx, stray.Name(c.Ledger, dir)) {
+		return c.take(ctx, dir, isOriginal)
 	}
 	if tell && store.Exists(dir) {
 		why, fix := stray.Explain(ctx, c.Ledger, dir)

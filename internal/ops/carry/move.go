@@ -26,9 +26,9 @@ const serverFile = "server"
 
 // take makes the store in dir the repository's, or merges it into that, and leaves nothing in dir.
 // Each step can be repeated, so a crash loses nothing. Writers wait for the lock, and then follow.
-func (c carrier) take(ctx context.Context, dir string) error {
+func (c carrier) take(ctx context.Context, dir string, isOriginal bool) error {
 	atTop := filepath.Dir(dir) == c.Tree.Root
-	if err := c.adapt(ctx, dir, !atTop); err != nil {
+	if err := c.adapt(ctx, dir, !atTop || !isOriginal); err != nil {
 		return err
 	}
 	unlock, err := database.Lock(ctx, dir)
@@ -41,6 +41,7 @@ func (c carrier) take(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
+	makePrivate(dir)
 	if atTop {
 		install.MoveRecord(c.Tree.Root, dir, c.StoreDir)
 	}
@@ -54,8 +55,20 @@ func (c carrier) take(ctx context.Context, dir string) error {
 	return nil
 }
 
+// makePrivate restores the modes that git stash and some archives do not keep, where the file system has any.
+func makePrivate(dir string) {
+	_ = os.Chmod(dir, 0o700)
+	files, _ := os.ReadDir(dir)
+	for _, f := range files {
+		if f.Type().IsRegular() {
+			_ = os.Chmod(filepath.Join(dir, f.Name()), 0o600)
+		}
+	}
+}
+
 // adapt makes the current task of the store in dir that of the checkout's branch. A permission to run
 // a command names its folder from the project's top, so with newTop it would now be for another folder.
+// That goes for a copy of the project too.
 func (c carrier) adapt(ctx context.Context, dir string, newTop bool) error {
 	if !store.Exists(dir) {
 		return nil

@@ -1,14 +1,16 @@
 // Package stray deals with the ledgers in and around a checkout that are not the repository's. They were
 // begun outside git, and have not been carried over. baton takes nothing from them, but does not
-// repeat an effect that one of them records.
+// repeat an effect that one of them records, even after it was removed.
 package stray
 
 import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/store/database"
@@ -18,6 +20,20 @@ import (
 
 // UsesRepository reports whether l's store is that of a git repository.
 func UsesRepository(l *txn.Ledger) bool { return l.Tree.InGit() && l.StoreDir == l.Tree.Store }
+
+// Checkouts returns l. In a linked worktree, l as called from the same folder of the
+// main one comes first, since that is where git init ran.
+func Checkouts(l *txn.Ledger) []*txn.Ledger {
+	main, linked := l.Tree.Main()
+	if !linked {
+		return []*txn.Ledger{l}
+	}
+	c := *l
+	c.Tree = main
+	c.Tree.Branch = secret.Redact(main.Branch)
+	c.Opts.Dir = filepath.Join(main.Root, Name(l, l.Opts.Dir))
+	return []*txn.Ledger{&c, l}
+}
 
 // Name returns the path of a store from the top of the worktree.
 func Name(l *txn.Ledger, dir string) string {
@@ -66,8 +82,8 @@ func Explain(ctx context.Context, l *txn.Ledger, dir string) (why, fix string) {
 			"which also exposes its private key, its trail and any server's token", dir)
 		return why, fix + "then delete that folder and commit, and have the token revoked"
 	}
-	why = fmt.Sprintf("the ledger in %s is not used, because it is newer than the repository, "+
-		"another user's or damaged", dir)
+	why = fmt.Sprintf("the ledger in %s is not used, because baton cannot tell that you began it "+
+		"here before git init", dir)
 	return why, fix + "then delete that folder"
 }
 
@@ -76,6 +92,22 @@ func Explain(ctx context.Context, l *txn.Ledger, dir string) (why, fix string) {
 func CheckKey(ctx context.Context, l *txn.Ledger, key string, last ledger.Record) error {
 	if last.ID != "" || !UsesRepository(l) {
 		return nil
+	}
+	for _, checkout := range Checkouts(l) {
+		if err := checkKeyIn(ctx, checkout, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkKeyIn(ctx context.Context, l *txn.Ledger, key string) error {
+	// Not only those of Removed: a later ledger may have taken the place of one, and been carried over.
+	for _, n := range noted(l) {
+		if slices.Contains(n.Effects, ledger.KeyHash(key)) && !n.IsOf(n.Store) {
+			why, fix := ExplainRemoved(n)
+			return ledger.Refusedf("the effect %s may have been done already: %s; %s", shell.Line(key), why, fix)
+		}
 	}
 	for _, dir := range Inside(l) {
 		if !mayHaveHappened(ctx, store.Preview, dir, key) { // on a copy, so that no tracked file is migrated

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/baton/baton/internal/local/register"
+	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store/database"
 	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/local/worktree"
@@ -24,4 +26,22 @@ func (l *Ledger) Followed() *Ledger {
 	c := *l
 	c.StoreDir, c.held = to, nil
 	return &c
+}
+
+// registering returns fn, followed by keeping the [register] up to date for a ledger outside git.
+func registering(fn func(*Tx) error) func(*Tx) error {
+	return func(tx *Tx) error {
+		err := fn(tx)
+		if err != nil || tx.Tree.InGit() || tx.StoreDir != tx.Tree.Store {
+			return err
+		}
+		keys, err := tx.Store.KeysUsed()
+		if err != nil {
+			return err
+		}
+		// The ledger works without its note, which a sandbox does not let the caller write.
+		_, _ = signer.Own(tx.StoreDir)
+		_ = register.Save(tx.Env.Get, tx.StoreDir, tx.opened, keys)
+		return nil
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
@@ -64,6 +65,7 @@ type Ledger struct {
 	// Secrets gives the values that the project's .env files and the environment hold. It is nil on a server.
 	Secrets *dotenv.Source
 
+	opened    time.Time   // just before Tree was located
 	changes   ChangeList  // the kinds of change that the spool may hold
 	stepLimit int         // see [Ledger.Limited]; 0 for no limit
 	held      *store.Held // see [Ledger.KeepOpen]
@@ -84,13 +86,14 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
 	}
 	opts.Dir = dir
+	opened := time.Now()
 	tree, err := worktree.Locate(ctx, opts.Dir, opts.Env)
 	if err != nil {
 		return nil, err
 	}
 	tree.Branch = secret.Redact(tree.Branch)
 
-	l := &Ledger{Opts: opts, Env: opts.Env, Tree: tree, changes: changes}
+	l := &Ledger{Opts: opts, Env: opts.Env, Tree: tree, opened: opened, changes: changes}
 	l.StoreDir = l.Abs(cmp.Or(l.Env.Get("BATON_DIR"), tree.Store))
 	l.Secrets = &dotenv.Source{Tree: tree, Dir: dir, StoreDir: l.StoreDir, Env: opts.Env}
 	l.Actor = l.caller()

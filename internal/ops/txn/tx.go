@@ -121,7 +121,7 @@ func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
 	}
 	isNew := !store.Exists(l.StoreDir)
 	l.drain(ctx)
-	if err := l.Transact(ctx, store.Write, fn); err != nil {
+	if err := l.Transact(ctx, store.Write, registering(fn)); err != nil {
 		return err
 	}
 	if isNew {
@@ -143,7 +143,7 @@ func (l *Ledger) WriteExisting(ctx context.Context, fn func(*Tx) error) error {
 	if len(waiting) == 0 && !store.Exists(l.StoreDir) {
 		return l.Transact(ctx, store.Rehearse, fn)
 	}
-	return l.Transact(ctx, store.Write, fn)
+	return l.Transact(ctx, store.Write, registering(fn))
 }
 
 // writeTrail is [Ledger.Write] for steps that can be read again from a transcript.

@@ -122,13 +122,23 @@ func checkLedger(ctx context.Context, l *txn.Ledger, d *Diagnosis) {
 		const fix = "do as that says; teammates who check your envelopes then need the new one, from baton key"
 		d.problem("ledger", fix, "%v", err)
 	}
-	for _, dir := range stray.Inside(l) {
-		why, fix := stray.Explain(ctx, l, dir)
-		d.warning("ledger", fix, "%s", why)
+	for _, checkout := range stray.Checkouts(l) {
+		checkStrays(ctx, checkout, d)
 	}
 	if waiting := l.WaitingRequests(ctx); len(waiting) > 0 {
 		const fix = "run baton log outside the sandbox"
 		d.warning("ledger", fix, "the spool holds %s", text.Count(len(waiting), "write"))
+	}
+}
+
+func checkStrays(ctx context.Context, l *txn.Ledger, d *Diagnosis) {
+	for _, dir := range stray.Inside(l) {
+		why, fix := stray.Explain(ctx, l, dir)
+		d.warning("ledger", fix, "%s", why)
+	}
+	for _, n := range stray.Removed(l) {
+		why, fix := stray.ExplainRemoved(n)
+		d.warning("ledger", fix, "%s", why)
 	}
 }
 
