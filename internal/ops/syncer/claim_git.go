@@ -31,7 +31,8 @@ type effectRemote struct {
 	suspect bool // the settings say that the project shares, and it is not known through which remote
 }
 
-// effectRemotes returns all the clone's remotes, since in a fork the ledger may be on any. It contacts nobody.
+// effectRemotes returns the remotes that the clone has synced with, the one that a sync would use by default, and a
+// fork's upstream. Any other may be a stranger's, whose entries must not come in unasked. It contacts nobody.
 func effectRemotes(ctx context.Context, l *txn.Ledger) ([]effectRemote, error) {
 	if l.Host != nil || !l.Tree.InGit() {
 		return nil, nil
@@ -49,7 +50,9 @@ func effectRemotes(ctx context.Context, l *txn.Ledger) ([]effectRemote, error) {
 		if err != nil {
 			return nil, err
 		}
-		remotes = append(remotes, r)
+		if r.shares || name == usual || name == "upstream" {
+			remotes = append(remotes, r)
+		}
 	}
 	if slices.ContainsFunc(remotes, func(r effectRemote) bool { return r.shares }) || !l.LoadSettings().Shared() {
 		return remotes, nil

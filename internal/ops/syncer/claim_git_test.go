@@ -103,7 +103,7 @@ func TestOfClonesThatRaceThroughGitAtMostOneActs(t *testing.T) {
 	}
 }
 
-func TestAForkAsksEveryRemote(t *testing.T) {
+func TestAForkAsksItsUpstreamAndNoStranger(t *testing.T) {
 	t.Parallel()
 	tm := sharingTeam(t, 1)
 	mail := effects.Intent{Key: "mail"}
@@ -121,6 +121,11 @@ func TestAForkAsksEveryRemote(t *testing.T) {
 		if a, err := runOnce(t, fork(settings), mail, ":"); err != nil || a.Ran || a.State != "done" {
 			t.Errorf("with the settings %q: %+v, %v", settings, a, err)
 		}
+	}
+	p := fork("")
+	p.Git("remote", "rename", "upstream", "contributor")
+	if a, err := runOnce(t, p, mail, ":"); err != nil || !a.Ran {
+		t.Errorf("with a stranger's ledger: %+v, %v", a, err)
 	}
 	told := fork(`sync = "manual"`)
 	told.Must(os.Rename(tm.Hub.Dir, tm.Hub.Dir+".away"))

@@ -31,9 +31,10 @@ import (
 //
 // At the end, all clones agree on whatever the reviewers have judged. A subtest's name is its seed.
 func TestFiveClonesTakeNothingBack(t *testing.T) {
-	seeds, steps := 1, 40
+	const steps = 120
+	seeds := 1
 	if longtest.Wanted() {
-		seeds, steps = 6, 120
+		seeds = 8
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
