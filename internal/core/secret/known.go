@@ -2,7 +2,6 @@ package secret
 
 import (
 	"bytes"
-	"encoding/base64"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +20,7 @@ const maxKnown = 4 << 10
 type Known struct{ values spelling.Finder }
 
 // NewKnown returns the secrets among variables, which are NAME=VALUE pairs, or nil if there are none.
-// It leaves out those that would shred other text: short ones, plain words, and parts of the open texts.
+// It leaves out those that would shred other text: short ones, everyday words, and parts of the open texts.
 func NewKnown(variables []string, open ...string) *Known {
 	var secrets, names []string
 	for _, pair := range variables {
@@ -42,7 +41,9 @@ func NewKnown(variables []string, open ...string) *Known {
 	k := new(Known)
 	for _, v := range slices.Compact(secrets) {
 		k.values.Add(v)
-		k.values.Add(base64.StdEncoding.EncodeToString([]byte(v)))
+		for _, encoded := range spelling.Base64(v) {
+			k.values.Add(encoded)
+		}
 	}
 	return k
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestWhichValuesAreKnown(t *testing.T) {
-	key := alnum(32)
+	key, uuid := alnum(32), hex(8)+"-"+hex(4)+"-"+hex(4)+"-"+hex(4)+"-"+hex(12)
 	for _, c := range []struct{ variable, marked string }{
 		{"DB_PASSWORD=hunter2", "try «hunter2», not hunter25 or ahunter2"},
 		{"DB_PASSWORD=yellowbrickfox", "see «yellowbrickfox»"},
@@ -24,7 +24,29 @@ func TestWhichValuesAreKnown(t *testing.T) {
 		{"DATABASE_URL=postgres://app:Ot%40ter77@db/shop", "«Ot@ter77» for db/shop"},
 		{"CONN=Server=db;Password=Harbor77x;", "«Harbor77x» at db"},
 		{"PRIVATE_KEY=" + key + "\n" + hex(40), "12: «" + hex(40) + "»"},
+		{"DB_PASSWORD=swordfish", "try «swordfish», not swordfishes"},
+		{"DB_PASSWORD=correcthorsebattery", "«correcthorsebattery»"},
+		{"DB_PASSWORD=correct-horse-staple", "«correct-horse-staple»"},
+		{"DB_PASSWORD=84739201756", "«84739201756»"},
+		{"DB_PASSWORD_REPLICA=sunshine", "«sunshine»"},
+		{"DATABASE_URL=postgres://app:swordfish@db/shop", "«swordfish»"},
+		{"DD_APP_KEY=" + hex(40), "«" + hex(40) + "»"},
+		{"GH_PAT=" + hex(40), "«" + hex(40) + "»"},
+		{"HEROKU_KEY=" + uuid, "«" + uuid + "»"},
+		{"STRIPE_KEY_LIVE=qwhdkzPLMXbcnr4t", "«qwhdkzPLMXbcnr4t»"},
+		{"MAPS_KEY=qwHdkzPLMXbcnrTt", "«qwHdkzPLMXbcnrTt»"},
+		{"EDITOR_KEY=AB12-CD34-EF56", "«AB12-CD34-EF56»"},
 
+		{"GIT_SHA=" + hex(40), hex(40)},
+		{"BUILD_KEY=" + hex(40), hex(40)},
+		{"CACHE_KEY=v2", "v2"},
+		{"SORT_KEY=created_at", "created_at"},
+		{"GROUP_KEY=customerAccountNumber", "customerAccountNumber"},
+		{"STATE_KEY=orders-export-2024", "orders-export-2024"},
+		{"DB_PASSWORD=changeme", "changeme"},
+		{"DB_PASSWORD=example", "for example"},
+		{"DB_PASSWORD=assistant", `{"role":"assistant"}`},
+		{"DB_PASSWORD=12345678", "id 12345678"},
 		{"DB_PASSWORD=postgres", "start postgres"},
 		{"DB_PASSWORD=password", "the password field"},
 		{"SECRET=development", "in development"},

@@ -11,6 +11,9 @@ func (sc *scanner) phrase(from, to int) {
 	case "echo", "printf":
 		sc.piped(to)
 		return
+	case "config":
+		sc.configured(to)
+		return
 	case "Bearer", "bearer":
 		isSecret = bearerToken
 	case "BY", "by":
@@ -30,6 +33,37 @@ func (sc *scanner) phrase(from, to int) {
 	}
 	if v := valueAt(s, to+1); v.to > v.from && isSecret(s, from, v) && !placeholder(v.in(s)) {
 		sc.hideValue(v)
+	}
+}
+
+// configured hides the value in "config [set] [flags] name value", as git and its like take it. "config" ends at i.
+func (sc *scanner) configured(i int) {
+	const mostWords = 4
+	s := sc.text
+	for range mostWords {
+		end := skip(s, i+1, maxName, isName)
+		name := s[i+1 : end]
+		if name == "" || at(s, end) != ' ' {
+			return
+		}
+		i = end
+		if name == "set" || name[0] == '-' {
+			continue
+		}
+		k := classify(name)
+		if k < token || k > password || !strings.ContainsAny(name, "._-") || hasSuffixFold(name, ".signingkey") {
+			return
+		}
+		v := valueAt(s, end+1)
+		text := v.in(s)
+		redirected := strings.HasPrefix(strings.TrimLeft(text, "12&"), ">")
+		if len(text) < 6 || text[0] == '-' || redirected || placeholder(text) || location(text) || describing(text) {
+			return
+		}
+		if v.quoted || mixed(text) || generated(text) || strangeWord(text) || all(text, isDigit) {
+			sc.hideValue(v)
+		}
+		return
 	}
 }
 

@@ -31,6 +31,7 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 		`PASSWORD="%"`, "PASSWORD='%' # it's old\n", "PASSWORD=% # prod\n", "PASSWORD=%#prod\n", "# PASSWORD=%\n",
 		"PASSWORD=`%`", "A=\"one\ntwo\"\nPASSWORD=%\n", "A=\"open\nPASSWORD=\"%\"\n", "PASSWORD=\"%\nA=1\n",
 		"a stray line\n\nPASSWORD=%\nPASSWORD=other\n", "URL=\"redis://:%@cache\"\n", "PASSWORD=\"%\";\n",
+		"PASSWORD=${X:-%}", `PASSWORD="${X-${Y:=%}}"`, "RAW=%\nPASSWORD=${RAW}", "URL=redis://${U}:${P:-%}@cache",
 		strings.ReplaceAll(utf16, "%", strings.Join(strings.Split(value, ""), "\x00")),
 	} {
 		dir := t.TempDir()

@@ -1,12 +1,16 @@
 package dotenv
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // parse returns the NAME=VALUE pairs of a .env file. Programs that read such files differ on quotes and
 // comments, so a variable gets a pair for each value that it could have. One that is commented out counts:
 // it is often the production value.
 func parse(text string) (pairs []string) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
+	earlier := map[string]string{}
 	for text != "" {
 		line, rest, _ := strings.Cut(text, "\n")
 		name, start := nameOf(line)
@@ -18,9 +22,40 @@ func parse(text string) (pairs []string) {
 		for _, value := range values {
 			pairs = append(pairs, name+"="+value)
 		}
+		value := values[0]
+		if strings.Contains(value, "${") {
+			pairs = append(pairs, name+"="+expand(value, nil))
+			value = expand(value, earlier)
+			pairs = append(pairs, name+"="+value)
+		}
+		earlier[name] = value
 		_, text, _ = strings.Cut(text[start+end:], "\n")
 	}
 	return pairs
+}
+
+// expand replaces each ${NAME} or ${NAME:-default} in value with that variable's value, or else the default.
+func expand(value string, variables map[string]string) string {
+	const mostReferences, longest = 16, 8 << 10
+	for range mostReferences {
+		start := strings.LastIndex(value, "${") // the innermost
+		if start < 0 || len(value) > longest {
+			break
+		}
+		reference, after, closed := strings.Cut(value[start+len("${"):], "}")
+		if !closed {
+			break
+		}
+		name, fallback := reference, ""
+		if i := strings.IndexAny(reference, "-=?+"); i >= 0 {
+			name = strings.TrimSuffix(reference[:i], ":")
+			if reference[i] != '?' { // after that comes an error's message
+				fallback = strings.Trim(reference[i+1:], `"'`)
+			}
+		}
+		value = value[:start] + cmp.Or(variables[name], fallback) + after
+	}
+	return value
 }
 
 // nameOf returns the name that a line sets, or "", and where its value starts.

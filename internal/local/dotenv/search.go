@@ -38,11 +38,21 @@ func (s *Source) files(ctx context.Context, anew bool) []string {
 	if fresh || s.Tree.HoldsEverything() {
 		limit = nearFolders
 	}
-	found, searched := s.search(ctx, limit)
-	if fresh {
-		found = slices.DeleteFunc(found, func(path string) bool { _, ok := listed[path]; return ok })
+	isListed := func(path string) bool {
+		_, ok := listed[path]
+		return ok && fresh
 	}
+	found, searched := search(ctx, s.Tree.Root, s.Dir, limit)
+	found = slices.DeleteFunc(found, isListed)
 	tracked := s.Tree.Tracked(ctx, found)
+	if main := s.Tree.MainRoot(); main != "" { // a linked worktree gets no ignored files, and often uses those
+		more, n := search(ctx, main, main, limit)
+		more = slices.DeleteFunc(more, func(path string) bool { return isListed(path) || slices.Contains(found, path) })
+		if len(more) > 0 {
+			tracked = append(tracked, s.Tree.Sibling(ctx, main).Tracked(ctx, more)...)
+		}
+		found, searched = append(found, more...), max(searched, n)
+	}
 	for _, path := range found {
 		listed[path] = slices.Contains(tracked, path)
 	}
@@ -72,11 +82,11 @@ func (s *Source) remember(l list) {
 	_ = os.WriteFile(filepath.Join(s.StoreDir, listFile), data, 0o600)
 }
 
-// search looks from the working directory up to the top, and then down from there, level by level.
+// search looks from the folder start up to root, and then down from there, level by level.
 // It returns the files in at most limit folders, and how many folders that was.
-func (s *Source) search(ctx context.Context, limit int) (found []string, searched int) {
-	queue := []string{s.Tree.Root}
-	for dir := s.Dir; len(dir) > len(s.Tree.Root); dir = filepath.Dir(dir) {
+func search(ctx context.Context, root, start string, limit int) (found []string, searched int) {
+	queue := []string{root}
+	for dir := start; len(dir) > len(root); dir = filepath.Dir(dir) {
 		queue = append(queue, dir)
 	}
 	first := slices.Clone(queue)

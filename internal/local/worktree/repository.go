@@ -21,6 +21,15 @@ type Checkout struct {
 // commonDir returns the git folder that all worktrees of the repository share.
 func (w Worktree) commonDir() string { return filepath.Dir(w.Store) }
 
+// MainRoot returns the top of the main checkout if w is a linked worktree of one, and otherwise "".
+func (w Worktree) MainRoot() string {
+	common := w.commonDir()
+	if !w.InGit() || filepath.Base(common) != ".git" || SameFolder(common, w.gitDir) {
+		return ""
+	}
+	return filepath.Dir(common)
+}
+
 // Checkouts returns w, and then the other worktrees of its repository.
 func (w Worktree) Checkouts() []Checkout {
 	own := Checkout{Root: w.Root, Branch: w.Branch, Main: true}
@@ -30,8 +39,8 @@ func (w Worktree) Checkouts() []Checkout {
 	common := w.commonDir()
 	own.Main = SameFolder(common, w.gitDir)
 	list := []Checkout{own}
-	if !own.Main && filepath.Base(common) == ".git" {
-		list = append(list, Checkout{Root: filepath.Dir(common), Branch: branchIn(common), Main: true})
+	if root := w.MainRoot(); root != "" {
+		list = append(list, Checkout{Root: root, Branch: branchIn(common), Main: true})
 	}
 	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
 	for _, entry := range linked {

@@ -2,6 +2,7 @@ package spelling
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"strconv"
 	"strings"
@@ -33,6 +34,7 @@ var otherSpellings = [...]struct {
 	spelling string
 }{
 	{' ', "+"}, {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}, {'\'', `'\''`},
+	{'"', "&#34;"}, {'+', "&#43;"},
 }
 
 // escapedLen returns the length of the escape for r that s starts with, or 0.
@@ -79,4 +81,13 @@ func PercentDecoded(s string) string {
 		}
 	}
 	return strings.Join(parts, "")
+}
+
+// Base64 returns text in base64: by itself, with the line break that echo adds, and as a URL has it.
+func Base64(text string) []string {
+	return []string{
+		base64.StdEncoding.EncodeToString([]byte(text)),
+		base64.StdEncoding.EncodeToString([]byte(text + "\n")),
+		base64.RawURLEncoding.EncodeToString([]byte(text)),
+	}
 }
