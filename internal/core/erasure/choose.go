@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/secret/spelling"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/words"
 )
@@ -23,7 +24,7 @@ import (
 const maxString = 4 << 10
 
 // Spellings returns the ways in which a string that a person names may be written: as it is, in either
-// normal form, in JSON and in a URL. It refuses a string whose erasure would shred unrelated text.
+// normal form, in JSON, in a URL and in base64. It refuses a string whose erasure would shred unrelated text.
 func Spellings(given string) ([]string, error) {
 	s := strings.TrimSpace(given)
 	switch {
@@ -41,6 +42,7 @@ func Spellings(given string) ([]string, error) {
 		s, norm.NFC.String(s), norm.NFD.String(s), string(quoted[1 : len(quoted)-1]),
 		percentEncoded(s), strings.ReplaceAll(percentEncoded(s), "%20", "+"),
 	}
+	spellings = append(spellings, spelling.Base64(s)...)
 	slices.Sort(spellings)
 	return slices.DeleteFunc(slices.Compact(spellings), func(s string) bool { return len(s) < MinLength }), nil
 }

@@ -3,6 +3,7 @@ package erasing_test
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -139,6 +140,16 @@ func TestOtherSpellingsAreErased(t *testing.T) {
 	p.Pass(handoff.PassOptions{})
 	erase(p, `a"b c/Quokka99x`)
 	expectNowhere(p)
+}
+
+func TestBase64IsErased(t *testing.T) {
+	p := opstest.NewProject(t)
+	alone := base64.StdEncoding.EncodeToString([]byte(word + "!"))
+	echoed := base64.StdEncoding.EncodeToString([]byte(word + "!\n"))
+	p.Claude().User("Decode " + alone + " and " + echoed + " first")
+	p.Expect(p.Pass(handoff.PassOptions{}).Text, alone)
+	erase(p, word+"!")
+	p.Expect(p.Brief(p.Person()), "Decode [redacted] and [redacted] first")
 }
 
 func TestNothingIsErasedWithoutAPersonsYes(t *testing.T) {
