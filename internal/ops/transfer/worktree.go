@@ -54,7 +54,7 @@ func (x *export) readWorktree(ctx context.Context, l *txn.Ledger) error {
 func (x *export) readPatch(ctx context.Context, l *txn.Ledger) error {
 	leftOut := map[string]bool{}
 	patch, err := l.Tree.Patch(ctx, envelope.MaxSize/2, func(path string) bool {
-		if isSecretFile(path) {
+		if isSecretFile(path) || isBareSecret(l.Tree.Root, path) {
 			leftOut[path] = true
 			return true
 		}
