@@ -2,19 +2,24 @@ package ops_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/exchange/envelope"
+	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/evidence"
 	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/transfer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/values"
+	"github.com/baton/baton/internal/ops/view"
 )
 
 // No rule recognises these by their form or their place.
@@ -98,4 +103,58 @@ func TestAPatchCarriesNoSecrets(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "notes.txt hold a secret") {
 		t.Errorf("a patch with a value of .env: %v", err)
 	}
+}
+
+func TestAPatchLeavesOutFilesThatAreOnlyASecret(t *testing.T) {
+	p := opstest.NewProject(t)
+	p.Add(p.Person(), opstest.Draft("goal", "Fix the deploy"))
+	bare := []string{"secrets/db_password.txt", "secrets/smtp", "token.txt", "api_key.txt", "github.token", ".gh_pat"}
+	for _, name := range bare {
+		p.File(name, "# staging\r\n"+inFile+"\r\n")
+	}
+	travel := map[string]string{
+		"token.go": "package lex\n", "secrets/load.py": "pass\n", "bin/token": "#!/bin/sh\nls\n", "version.txt": "1.4\n",
+		"docs/password.txt": "How to reset one.\nAsk the desk.\n",
+	}
+	for name, content := range travel {
+		p.File(name, content)
+	}
+	contents, _, err := envelope.Open(p.Export(transfer.ExportOptions{Patch: true}))
+	p.Must(err)
+	expectNone(t, "the patch", string(contents.Patch), inFile)
+	for _, name := range bare {
+		p.Expect(strings.Join(p.Notes, "\n"), name+" is not in the patch")
+	}
+	for name := range travel {
+		p.Expect(string(contents.Patch), "+++ b/"+name)
+	}
+}
+
+func TestALinkedWorktreeKnowsTheMainCheckoutsSecrets(t *testing.T) {
+	p := opstest.NewProject(t)
+	p.Git("init", "-q")
+	p.File(".env.test", "PASSWORD="+inEnvironment)
+	p.Git("add", ".env.test")
+	p.Git("commit", "-qm", "Add settings")
+	p.File("api/.env", "DB_PASSWORD="+inFile)
+	linked := filepath.Join(t.TempDir(), "linked")
+	p.Git("worktree", "add", "-q", linked)
+	l := opstest.Must(ops.Open(t.Context(), txn.Options{Dir: linked, Env: p.Env()}))
+	p.Expect(p.Add(l, opstest.Draft("note", inFile+" or "+inEnvironment)).Text, "[redacted] or "+inEnvironment)
+	expectNone(t, "the ledger", p.Stored(), inFile)
+}
+
+func TestASecretThatIsNamedLaterIsInNoRecordThatIsShown(t *testing.T) {
+	p := opstest.NewProject(t)
+	note := p.Add(p.Person(), opstest.Draft("note", "try "+inFile))
+	opstest.Must(entries.Close(t.Context(), p.Person(), note.Ref, "it was "+inFile))
+	echo := evidence.Command{Argv: []string{"/bin/echo", inFile}}
+	opstest.Must(effects.Once(t.Context(), p.Person(), echo, effects.OnceOptions{Intent: effects.Intent{Key: "mail"}}))
+	p.File(".env", "DB_PASSWORD="+inFile)
+	shown := opstest.Must(json.Marshal([]any{
+		p.Show(note.ID), opstest.Must(effects.List(t.Context(), p.Person())),
+		opstest.Must(query.Log(t.Context(), p.Person(), view.Filter{Kind: "receipt"})),
+	}))
+	p.Expect(string(shown), "try [redacted]", "it was [redacted]", "echo [redacted]")
+	expectNone(t, "what is shown", string(shown), inFile)
 }

@@ -183,6 +183,7 @@ func (a *app) withLedger(do action) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
+		a.out.Secrets = l.Secrets.Known
 		return do(cmd.Context(), l, args)
 	}
 }

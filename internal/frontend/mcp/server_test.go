@@ -2,6 +2,8 @@ package mcp_test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -136,4 +138,15 @@ func TestAnEffectBeginsOnlyOnce(t *testing.T) {
 	c.call("effect", begin, `^error: .*already done`)
 	c.call("effect", args{"action": "list"}, `done +refund-8841`)
 	c.call("effect", args{"action": "not-done", "key": "refund-8841"}, `^error: unknown action`)
+}
+
+func TestASecretThatIsNamedLaterIsInNoResult(t *testing.T) {
+	dir := t.TempDir()
+	c := connectWith(t, txn.Options{Dir: dir, Env: []string{}}, nil, "")
+	begin := args{"action": "begin", "key": "mail-swordfish"}
+	c.call("effect", begin, `mail-swordfish`)
+	if err := os.WriteFile(filepath.Join(dir, ".env"), []byte("DB_PASSWORD=swordfish"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c.call("effect", begin, `^error: .*mail-\[redacted\]`)
 }

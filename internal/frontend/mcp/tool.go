@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -139,5 +140,11 @@ func call[In any](ctx context.Context, opts txn.Options, arguments []byte, do ac
 	if err != nil {
 		return reply{}, err
 	}
-	return do(ctx, l, in)
+	r, err := do(ctx, l, in)
+	known := l.Secrets.Known()
+	r.text = known.Mask(r.text)
+	if err != nil && known.Holds(err.Error()) {
+		err = errors.New(known.Mask(err.Error()))
+	}
+	return r, err
 }

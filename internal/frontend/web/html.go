@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"embed"
 	"html/template"
+	"io"
 	"io/fs"
 	"net/http"
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/baton/baton/internal/core/secret"
 )
 
 var (
@@ -39,8 +42,8 @@ func ServeAsset(w http.ResponseWriter, r *http.Request) bool {
 	return true
 }
 
-// writeHTML sends a whole page or none of it.
-func writeHTML(w http.ResponseWriter, status int, name string, data any) {
+// writeHTML sends a whole page or none of it, without the known secrets.
+func writeHTML(w http.ResponseWriter, status int, name string, data any, known *secret.Known) {
 	var page bytes.Buffer
 	if err := templates().ExecuteTemplate(&page, name+".html", data); err != nil {
 		http.Error(w, "baton could not draw this page: "+err.Error(), http.StatusInternalServerError)
@@ -48,7 +51,7 @@ func writeHTML(w http.ResponseWriter, status int, name string, data any) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // it fails only if the browser has gone
+	_, _ = io.WriteString(w, known.Mask(page.String())) // it fails only if the browser has gone
 }
 
 type link struct{ Text, URL string }
@@ -66,7 +69,7 @@ func writeMessage(w http.ResponseWriter, r *http.Request, status int, message st
 	writeHTML(w, status, "message", struct {
 		Title, Message string
 		Onward         link
-	}{title, message, onward})
+	}{title, message, onward}, nil)
 }
 
 func wantsHTML(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }

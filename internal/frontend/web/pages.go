@@ -50,7 +50,7 @@ func pageNamed(name string) func(*request) error {
 			return err
 		}
 		p := page{Visit: q.Visit, Name: cmp.Or(name, "now"), Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
-		writeHTML(q.w, http.StatusOK, p.Name, p)
+		writeHTML(q.w, http.StatusOK, p.Name, p, q.ledger.Secrets.Known())
 		return nil
 	}
 }

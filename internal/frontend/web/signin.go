@@ -20,7 +20,7 @@ func (f SignInForm) Serve(w http.ResponseWriter, r *http.Request, status int) {
 		http.Error(w, cmp.Or(f.Problem, "You are not signed in; reload the page to sign in."), status)
 		return
 	}
-	writeHTML(w, status, "signin", f)
+	writeHTML(w, status, "signin", f, nil)
 }
 
 // A ProjectList is the page that lists the projects in which somebody has a role.
@@ -33,7 +33,7 @@ type ProjectList struct {
 type ProjectLink struct{ Name, Role, Path string }
 
 // Serve shows the list.
-func (l ProjectList) Serve(w http.ResponseWriter) { writeHTML(w, http.StatusOK, "projects", l) }
+func (l ProjectList) Serve(w http.ResponseWriter) { writeHTML(w, http.StatusOK, "projects", l, nil) }
 
 // Refuse shows a message, with a way back to the server's first page.
 func Refuse(w http.ResponseWriter, r *http.Request, status int, message string) {

@@ -101,3 +101,12 @@ func TestOfAnErrorTheRedactedStartIsKept(t *testing.T) {
 		t.Errorf("got %d bytes: %.60q", len(got), got)
 	}
 }
+
+func TestLinesThatWereShortenedRepeatOnlyThemselves(t *testing.T) {
+	pad := strings.Repeat("x", 5000)
+	a, _ := receipt.Line([]string{"echo", pad + "a" + pad}, nil)
+	b, _ := receipt.Line([]string{"echo", pad + "b" + pad}, nil)
+	if !receipt.Repeats(a, a, nil) || receipt.Repeats(a, b, nil) {
+		t.Error("long commands are not told apart")
+	}
+}

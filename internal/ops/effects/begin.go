@@ -36,7 +36,7 @@ type Intent struct {
 // [Settle] is called, which needs the result's ticket to record a failure.
 // If an earlier attempt at the key is the cause of a refusal, that attempt is returned with the error.
 func Begin(ctx context.Context, l *txn.Ledger, in Intent) (view.Effect, error) {
-	attempt, err := in.attempt(l, "")
+	attempt, err := in.attempt(ctx, l, "")
 	if err != nil {
 		return view.Effect{}, err
 	}
@@ -74,9 +74,12 @@ func refuseIfReadOnly(err error) error {
 }
 
 // attempt returns the entry for a new attempt. command is "" if the caller takes the action itself.
-func (in Intent) attempt(l *txn.Ledger, command string) (ledger.Entry, error) {
+func (in Intent) attempt(ctx context.Context, l *txn.Ledger, command string) (ledger.Entry, error) {
 	known := l.Secrets.Known()
-	in.Key, in.Text, in.Target = known.Mask(in.Key), known.Mask(in.Text), known.Mask(in.Target)
+	in.Text, in.Target = known.Mask(in.Text), known.Mask(in.Target)
+	if known.Holds(in.Key) && !wasAttempted(ctx, l, in.Key) {
+		in.Key = known.Mask(in.Key) // which is refused
+	}
 	key, err := txn.ParseEffectKey(in.Key)
 	if err != nil {
 		return ledger.Entry{}, err
@@ -85,6 +88,16 @@ func (in Intent) attempt(l *txn.Ledger, command string) (ledger.Entry, error) {
 		Kind: ledger.Effect, Scope: ledger.Project, Nonce: store.Nonce(),
 		Key: key, Text: cmp.Or(strings.TrimSpace(in.Text), key), Target: in.Target, Command: command,
 	}.Normalize()
+}
+
+// wasAttempted reports whether a key is in the ledger. It stays good even if a part of it has since become a secret.
+func wasAttempted(ctx context.Context, l *txn.Ledger, key string) bool {
+	var attempts []ledger.Record
+	err := l.Read(ctx, func(tx *txn.Tx) (err error) {
+		attempts, err = tx.Store.Attempts(ledger.KeyHash(key))
+		return err
+	})
+	return err == nil && len(attempts) > 0
 }
 
 // begin records an attempt, if its key and target allow one. locked says that the caller

@@ -75,6 +75,11 @@ func (n *once) release() {
 
 func (n *once) done() bool { return n.last.Outcome == ledger.Done }
 
+// repeats reports whether this call's command is that of an attempt, but for its secrets.
+func (n *once) repeats(attempt ledger.Record) bool {
+	return receipt.Repeats(n.entry.Command, attempt.Entry.Command, n.Secrets.Known())
+}
+
 // load sets n.last.
 func (n *once) load(tx *txn.Tx) error {
 	attempts, err := tx.Store.Attempts(ledger.KeyHash(n.entry.Key))
@@ -82,7 +87,7 @@ func (n *once) load(tx *txn.Tx) error {
 	// An import can bring another clone's attempt, which ran another command. If this
 	// command is among those that are done, it is the one to replay.
 	for _, r := range attempts {
-		if r.Outcome == ledger.Done && r.Entry.Command == n.entry.Command {
+		if r.Outcome == ledger.Done && n.repeats(r) {
 			n.last = r
 			break
 		}

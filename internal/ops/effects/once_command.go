@@ -35,7 +35,7 @@ func Once(ctx context.Context, l *txn.Ledger, c evidence.Command, opts OnceOptio
 		return Attempt{}, err
 	}
 	line, _ := evidence.NewCommand(l, c).Line()
-	entry, err := opts.attempt(l, line)
+	entry, err := opts.attempt(ctx, l, line)
 	if err != nil {
 		return Attempt{}, err
 	}
@@ -89,9 +89,11 @@ func (n *onceCommand) prober(line string) prober {
 
 // replay prints the recorded output of an effect that is done.
 func (n *onceCommand) replay(ctx context.Context) (Attempt, error) {
-	if was := n.last.Entry.Command; was != "" && was != functionCommand && was != n.entry.Command {
+	was := n.last.Entry.Command
+	unmasked, _ := receipt.Line(n.command.Argv, nil) // as it was recorded if no secret was known yet
+	if was != "" && was != functionCommand && was != unmasked && !n.repeats(n.last) {
 		return Attempt{}, ledger.Refusedf("the effect %s is done, but by another command: %s; "+
-			"give a new action a new key", shell.Line(n.entry.Key), was)
+			"give a new action a new key", shell.Line(n.entry.Key), n.Secrets.Known().Mask(was))
 	}
 	var a Attempt
 	var proof ledger.Proof
@@ -113,7 +115,7 @@ func (n *onceCommand) replay(ctx context.Context) (Attempt, error) {
 	if run.StdoutCut {
 		n.Notify("only the end of the effect's output was kept")
 	}
-	_, err = io.WriteString(n.command.Stdout, text.Plain(run.Stdout))
+	_, err = io.WriteString(n.command.Stdout, n.Secrets.Known().MaskData(text.Plain(run.Stdout)))
 	return a, err
 }
 

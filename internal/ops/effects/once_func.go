@@ -25,7 +25,7 @@ func OnceFunc(ctx context.Context, l *txn.Ledger, in Intent,
 	if act == nil {
 		return Attempt{}, ledger.Invalidf("there is no function to call")
 	}
-	entry, err := in.attempt(l, functionCommand)
+	entry, err := in.attempt(ctx, l, functionCommand)
 	if err != nil {
 		return Attempt{}, err
 	}

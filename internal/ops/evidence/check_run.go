@@ -66,7 +66,7 @@ func (c *checkRun) findTargets(tx *txn.Tx, asked target, named string) error {
 	switch {
 	case claim.Kind == ledger.Check && claim.Entry.Command != "":
 		line, _ := c.command.Line()
-		if !view.IsRunOf(claim.Entry, c.command.Argv, line, c.dir) {
+		if !view.IsRunOf(tx, claim.Entry, c.command.Argv, line, c.dir) {
 			return ledger.Refusedf("the check %q passes only by its own command, at the top of the worktree: "+
 				"baton run -- %s", named, shell.Line(receipt.Argv(claim.Entry.Command)...))
 		}
@@ -96,7 +96,7 @@ func (t *target) hasClaim() bool { return t.finding != nil || len(t.claims) > 0 
 
 // mayTest refuses a command that the caller may not choose as the test of a claim.
 func (c *checkRun) mayTest(tx *txn.Tx, claim ledger.Record) error {
-	line, _ := receipt.Line(c.command.Argv, c.command.Env)
+	line, _ := c.command.Line()
 	may, err := view.MayTest(tx, claim, line, c.dir)
 	if err != nil || may {
 		return err
@@ -107,7 +107,7 @@ func (c *checkRun) mayTest(tx *txn.Tx, claim ledger.Record) error {
 
 // addClaims lets the run count for each claim whose latest run had the same command, whoever's claim that is.
 func (c *checkRun) addClaims(tx *txn.Tx) error {
-	line, _ := receipt.Line(c.command.Argv, c.command.Env)
+	line, _ := c.command.Line()
 	claims, err := tx.Store.ProvedBy(line)
 	if err != nil {
 		return err
@@ -138,9 +138,9 @@ func (c *checkRun) addChecks(tx *txn.Tx, checks []ledger.Record) {
 		if c.isFor(check) {
 			continue
 		}
-		if view.IsRunOf(check.Entry, c.command.Argv, line, c.dir) {
+		if view.IsRunOf(tx, check.Entry, c.command.Argv, line, c.dir) {
 			c.addTarget(target{on: check.Entry.On, claims: []ledger.Hash{check.ID}})
-		} else if view.IsRunOf(check.Entry, c.command.Argv, line, ".") {
+		} else if view.IsRunOf(tx, check.Entry, c.command.Argv, line, ".") {
 			tx.Note("this run does not count for the check %s, which runs at the top of the worktree", check.Ref)
 		}
 	}

@@ -45,7 +45,10 @@ type Event struct {
 func Show(ctx context.Context, l *txn.Ledger, id string) (d Detail, err error) {
 	err = l.Read(ctx, func(tx *txn.Tx) (err error) {
 		d, err = show(tx, id)
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.Secrets.Known().MaskFields(&d) // its history too
 	})
 	return d, err
 }

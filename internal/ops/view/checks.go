@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/receipt"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -26,15 +28,24 @@ func Checklist(tx *txn.Tx, task ledger.Hash) ([]ledger.Record, error) {
 
 // IsRunOf reports whether a command is a check's own, run at the top of the worktree. The command
 // is given as arguments or as a line, and dir is relative to the top.
-func IsRunOf(check ledger.Entry, argv []string, line, dir string) bool {
-	return dir == "." && (line == check.Command || len(argv) > 0 && shell.Same(argv, check.Command))
+// Secrets are not stored, so any secret may stand where the check had one. The marker itself may not.
+func IsRunOf(tx *txn.Tx, check ledger.Entry, argv []string, line, dir string) bool {
+	switch {
+	case dir != ".", slices.ContainsFunc(argv, isRedacted):
+		return false
+	case line == check.Command, len(argv) > 0 && shell.Same(argv, check.Command):
+		return true
+	}
+	return isRedacted(line) && receipt.Runs(line, check.Command, tx.Secrets.Known())
 }
+
+func isRedacted(s string) bool { return strings.Contains(s, secret.Marker) }
 
 // bearsOn reports whether a receipt can be evidence for a claim. A check with a command takes
 // only a run of that command, which was expected to succeed and covered all that the check does.
 // Otherwise whoever runs it could choose an easier test.
-func bearsOn(receipt ledger.Entry, claim ledger.Record) bool {
-	run := receipt.Run
+func bearsOn(tx *txn.Tx, e ledger.Entry, claim ledger.Record) bool {
+	run := e.Run
 	if run == nil {
 		return false
 	}
@@ -42,8 +53,8 @@ func bearsOn(receipt ledger.Entry, claim ledger.Record) bool {
 		return true
 	}
 	expectsSuccess := run.ExpectExit == 0 && run.ExpectOutput == ""
-	coversAll := len(receipt.On) == 0 || slices.Equal(receipt.On, claim.Entry.On)
-	return expectsSuccess && coversAll && IsRunOf(claim.Entry, run.Argv, receipt.Text, run.Dir)
+	coversAll := len(e.On) == 0 || slices.Equal(e.On, claim.Entry.On)
+	return expectsSuccess && coversAll && IsRunOf(tx, claim.Entry, run.Argv, e.Text, run.Dir)
 }
 
 // needsPersonsTest reports whether a claim is a check that a person stands behind, and that names no command.
@@ -58,12 +69,15 @@ func MayTest(tx *txn.Tx, claim ledger.Record, line, dir string) (bool, error) {
 		return true, nil
 	}
 	chosen, err := tx.Store.RunByPeople(claim.ID)
-	return hasCommand(chosen, line, dir), err
+	return hasCommand(tx, chosen, line, dir), err
 }
 
-func hasCommand(receipts []ledger.Record, line, dir string) bool {
+func hasCommand(tx *txn.Tx, receipts []ledger.Record, line, dir string) bool {
 	return slices.ContainsFunc(receipts, func(r ledger.Record) bool {
-		return r.Entry.Run != nil && r.Entry.Text == line && r.Entry.Run.Dir == dir
+		if r.Entry.Run == nil || r.Entry.Run.Dir != dir {
+			return false
+		}
+		return r.Entry.Text == line || isRedacted(line) && receipt.Runs(line, r.Entry.Text, tx.Secrets.Known())
 	})
 }
 
@@ -84,7 +98,7 @@ func RunsOf(tx *txn.Tx, claim ledger.Record) ([]store.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Entry.Run != nil && hasCommand(chosen, r.Entry.Text, r.Entry.Run.Dir) {
+		if r.Entry.Run != nil && hasCommand(tx, chosen, r.Entry.Text, r.Entry.Run.Dir) {
 			counted = append(counted, run)
 		}
 	}
@@ -139,6 +153,9 @@ func checksInTheWay(tx *txn.Tx, task ledger.Hash) ([]string, error) {
 		}
 		if problem == "" {
 			continue
+		}
+		if isRedacted(check.Entry.Command) {
+			problem += "; its command holds a secret, so give that command in full to baton run"
 		}
 		name := "the private check " + check.Ref
 		if tx.MaySee(check) {

@@ -127,6 +127,8 @@ func EffectOf(tx *txn.Tx, attempt ledger.Record) (Effect, error) {
 	}
 	e.Reason = reason.Text
 	e.Result = reason.Value
-	e.ResultWhole = reason.Whole
-	return e, nil
+	known := tx.Secrets.Known() // the attempt may be older than a secret's place in a .env file
+	e.ResultWhole = reason.Whole && !known.Holds(reason.Value)
+	err = known.MaskFields(&e)
+	return e, err
 }

@@ -21,7 +21,7 @@ func failedSince(tx *txn.Tx, passed ledger.Record) (string, error) {
 	if err != nil || len(failures) == 0 {
 		return "", err
 	}
-	claim := shell.Parse(passed.Entry.Text, folderOf(tx, run))
+	claim := shell.Parse(tx.Secrets.Known().Mask(passed.Entry.Text), folderOf(tx, run))
 	for _, s := range failures {
 		if tx.Scripts.Of(s).ShowsFailureOf(claim, s.Ending(), sameFolder) {
 			return cmp.Or(s.Ref, "a transcript"), nil

@@ -12,7 +12,8 @@ import (
 // This file turns the store's records into the forms that entry.go declares.
 
 // EntryOf returns the public form of a record, with its standing and its links.
-// It does not check that the caller may see the record.
+// It does not check that the caller may see the record. It masks the project's secrets, since the record
+// may be older than their place in a .env file, and a front end may cut or quote them past recognition.
 func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 	e := Entry{
 		ID:        string(r.ID),
@@ -63,6 +64,10 @@ func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 		return e, err
 	}
 	e.Reason, err = tx.Store.Reason(r.Reason)
+	if err != nil {
+		return e, err
+	}
+	err = tx.Secrets.Known().MaskFields(&e)
 	return e, err
 }
 

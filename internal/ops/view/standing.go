@@ -19,7 +19,7 @@ func Prove(tx *txn.Tx, id ledger.Hash, evidence ...ledger.Record) error {
 		if e.Entry.Run == nil {
 			continue
 		}
-		if !bearsOn(e.Entry, claim) {
+		if !bearsOn(tx, e.Entry, claim) {
 			tx.Note("%s does not pass the check %s: only a run of the check's own command does", e.Ref, claim.Ref)
 			continue
 		}
@@ -149,7 +149,7 @@ func ProofFromReceipts(tx *txn.Tx, claim ledger.Record) (ledger.Proof, error) {
 		return ledger.Proof{Standing: ledger.Unconfirmed}, err
 	}
 	for _, r := range receipts {
-		if bearsOn(r.Entry, claim) && (r.Actor.Person || !needsPersonsTest(claim)) {
+		if bearsOn(tx, r.Entry, claim) && (r.Actor.Person || !needsPersonsTest(claim)) {
 			return ledger.Proof{Standing: ledger.Observed, Receipt: r}, nil
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
 )
@@ -23,6 +24,8 @@ import (
 type Output struct {
 	// JSON makes [Output.Print] write the result as one JSON value.
 	JSON bool
+	// Secrets, if set, gives the values that nothing printed may hold, whenever they were stored.
+	Secrets func() *secret.Known
 
 	lineWidth    int       // the columns that the status line takes, or 0 if none is shown
 	nextProgress time.Time // when progress may next be shown
@@ -41,6 +44,7 @@ func (o *Output) Print(value any, plain string) error {
 		}
 		plain = EscapeControls(string(data)) + "\n"
 	}
+	plain = o.mask(plain)
 	if _, err := os.Stdout.WriteString(plain); err != nil {
 		return fmt.Errorf("cannot write the result: %w", err)
 	}
@@ -68,5 +72,12 @@ func EscapeControls(encoded string) string {
 // Say tells the user something that is not the result. It removes secrets and terminal escapes.
 func (o *Output) Say(format string, args ...any) {
 	o.ClearLine()
-	fmt.Fprintln(os.Stderr, "baton: "+render.Message(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "baton: "+render.Message(o.mask(fmt.Sprintf(format, args...))))
+}
+
+func (o *Output) mask(s string) string {
+	if o.Secrets == nil {
+		return s
+	}
+	return o.Secrets().MaskData(s)
 }
