@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/secret"
+	"github.com/baton/baton/internal/core/shell/watch"
 )
 
 // A Run is what a receipt holds besides its text, which is the command line,
@@ -23,7 +24,7 @@ type Run struct {
 	TimedOut bool  `json:"timed_out,omitzero"`
 	Millis   int64 `json:"millis,omitzero"`
 	// If it exited 0, HiddenExit is the status of a command of its script whose failure that hid.
-	// Otherwise SaidFail says whether its output ended in a test runner's word of failure.
+	// SaidFail says that no such failure was seen, but the output has a test runner's word of one.
 	HiddenExit int  `json:"hidden_exit,omitzero"`
 	SaidFail   bool `json:"said_fail,omitzero"`
 
@@ -85,6 +86,9 @@ func (r Run) normalize() Run {
 	return r
 }
 
+// CutOff reports whether its test lost its reader, as before head, and so neither passed nor failed.
+func (r Run) CutOff() bool { return r.HiddenExit == watch.BrokenPipe && !r.SaidFail }
+
 // Expected says in words how the run should have ended.
 func (r Run) Expected() string {
 	if r.ExpectOutput == "" {
@@ -98,7 +102,9 @@ func (r Run) Seen() string {
 	switch {
 	case r.TimedOut:
 		return "no end within the time limit"
-	case r.HiddenExit != 0 && !r.Met:
+	case r.CutOff() && !r.Met:
+		return "a broken pipe that cut the test short"
+	case r.HiddenExit != 0 && !r.SaidFail && !r.Met:
 		return fmt.Sprintf("exit %d within the script", r.HiddenExit)
 	case r.SaidFail && !r.Met && r.ExpectExit == 0 && r.ExpectOutput == "":
 		return "exit 0 after a report of failed tests"

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/shell/watch"
 )
 
 func FuzzParse(f *testing.F) {
@@ -21,7 +22,9 @@ func FuzzParse(f *testing.F) {
 		if acts, _ := s.Fates(shell.Ending{Exit: 1, Output: line, CheckFailed: true}); len(acts) != len(s.Acts()) {
 			t.Errorf("%d fates for %v", len(acts), s.Acts())
 		}
-		shell.Watch([]string{"sh", "-c", line}, "log")
+		watch.Test([]string{"sh", "-c", line}, "log")
+		watch.Action([]string{"sh", "-c", line}, "log")
+		s.Refused(line)
 		shell.StartsIn(line)
 		if s.OnlyLooks() && len(s.Acts()) > 0 {
 			t.Errorf("it only looks, and yet does %v", s.Acts())

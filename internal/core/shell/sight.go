@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/baton/baton/internal/core/pattern"
 )
 
 // A Sight says what it takes to know that the checks of a script passed.
@@ -78,25 +80,52 @@ func (s Script) readsFiles() bool {
 	return slices.ContainsFunc(s.calls, func(c call) bool { return oneOf(c.name(), "cat tail grep rg") })
 }
 
-// filtersFailures reports whether what a call printed went through a program that may have
-// dropped its failures: one that keeps only passes, or only the start of more than it showed.
+// filtersFailures reports whether what a call printed went through a program that may have dropped its failures.
 func (s Script) filtersFailures(i int, output string) bool {
-	for _, reader := range s.calls[i+1 : max(i+1, s.calls[i].pipeEnd)] {
-		words := strings.ToLower(strings.Join(reader.operands(""), " "))
-		ofFailures := strings.Contains(words, "fail") || strings.Contains(words, "error")
-		ofPasses := strings.Contains(words, "ok") || strings.Contains(words, "pass")
-		switch {
-		case reader.name() == "head":
-			if strings.Count(strings.TrimSpace(output), "\n")+1 >= reader.headLines() {
-				return true
-			}
-		case !oneOf(reader.name(), "grep egrep rg"):
-		case reader.hasLetter('v') && strings.Contains(words, "fail"),
-			!reader.hasLetter('v') && ofPasses && !ofFailures:
-			return true
+	check, _ := s.calls[i].check()
+	readers := s.calls[i+1 : max(i+1, s.calls[i].pipeEnd)]
+	return slices.ContainsFunc(readers, func(c call) bool { return c.dropsFailures(check, strings.TrimSpace(output)) })
+}
+
+// dropsFailures reports whether c, which reads what a check prints, may have left a failure out of output.
+func (c call) dropsFailures(check Check, output string) bool {
+	words := strings.Join(c.operands(""), " ")
+	switch name := c.name(); {
+	case name == "head":
+		lines := strings.Count(output, "\n") + 1
+		if check.Family == Test && check.tool() != "go" {
+			lines += 3 // runners put blank lines around their reports, and clients trim those
 		}
+		return lines >= c.headLines()
+	case name == "tail": // Jest counts a suite that could not start only in the line before
+		return strings.HasPrefix(output, "Tests: ")
+	case name == "sed":
+		return c.hasLetter('n') || dropsLines().MatchString(words)
+	case name == "awk":
+		return !strings.HasPrefix(words, "{") && !keepsFailures(check, words, false) || strings.Contains(words, "exit")
+	case !oneOf(name, greps):
+		return false
+	case c.stopsAtMatch() && output != "":
+		return true
+	case c.hasLetter('v'):
+		return strings.Contains(strings.ToLower(words), "fail")
 	}
-	return false
+	return !keepsFailures(check, words, c.hasLetter('i') || c.has("--ignore-case"))
+}
+
+// dropsLines matches a script of sed that quits, or that deletes lines by their number or for a word of failure.
+var dropsLines = pattern.Lazy(`[\d$] *[dq]\b|/ *q\b|(?i:fail).*/ *d\b|/ *!d\b`)
+
+// keepsFailures reports whether a search for words finds the lines in which a check tells of a failure.
+func keepsFailures(check Check, words string, anyCase bool) bool {
+	lower := strings.ToLower(words)
+	switch {
+	case check.Name == "go test" && !anyCase:
+		return strings.Contains(words, "FAIL")
+	case check.Family == Test:
+		return strings.Contains(lower, "fail")
+	}
+	return strings.Contains(lower, "fail") || strings.Contains(lower, "error")
 }
 
 // headLines returns how many lines a call of head shows, or 0 if it does not count lines.
@@ -150,7 +179,7 @@ func (s Script) witnessed(output string) facts {
 // ShowsFailureOf reports whether a run of s, which ended so, is a failure of what claim tests: one of
 // the same commands failed in the same folder. same compares two folders.
 func (s Script) ShowsFailureOf(claim Script, end Ending, same func(a, b string) bool) bool {
-	tests := claim.indexes(func(c call) bool { return c.rank() > rankPlumbing })
+	tests := claim.indexes(func(c call) bool { return c.rank() > RankPlumbing })
 	for i, c := range s.calls {
 		repeats := func(j int) bool { return claim.calls[j].includes(c, same) }
 		if !slices.ContainsFunc(tests, repeats) {

@@ -55,5 +55,8 @@ func Attempt(a effects.Attempt) string {
 		ago := text.Ago(a.Time, time.Now())
 		return fmt.Sprintf("the effect %q was already done, %s, so nothing was run", a.Key, ago)
 	}
+	if a.Ran && a.Exit == 0 && a.State == "failed" {
+		return fmt.Sprintf("the effect %q is recorded as failed: %s; another attempt needs --retry", a.Key, a.Reason)
+	}
 	return Settled(a.Effect)
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell/watch"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/local/dotenv"
 	"github.com/baton/baton/internal/sys/procgroup"
@@ -46,6 +47,8 @@ type Command struct {
 	SeparateStreams bool
 	Patterns        []*regexp.Regexp // to look for in the output
 	Lock            *Lock            // to stay held while the program, or any process that it started, runs
+
+	tally *watch.Tally // to read all the output, if not nil
 }
 
 // A Result is how a command ended.
@@ -73,6 +76,7 @@ type Result struct {
 // result. An error means that baton could not set up its streams, and did not start it.
 func Exec(ctx context.Context, c Command) (*Result, error) {
 	r := &Result{command: c, output: newOutput()}
+	r.output.tally = c.tally
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = slices.Concat(c.Env, []string{"PWD=" + c.Dir})

@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,39 +10,97 @@ import (
 
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/shell/watch"
 	"github.com/baton/baton/internal/core/text"
 )
 
-// Test is [Exec] for a command whose result is to be evidence. If it is a shell's script, the result
-// also has the failure that a pipe or a later command hides; see [shell.Watch].
+// Test is [Exec] for a command whose result is to be evidence. The result also has the failure that
+// a pipe or a later command hides; see [watch.Test].
 func Test(ctx context.Context, c Command) (*Result, error) {
-	_, hides := shell.Watch(c.Argv, "")
-	if !hides {
-		r, err := Exec(ctx, c)
-		if err == nil {
-			r.noteHidden("")
-		}
-		return r, err
-	}
-	dir, err := os.MkdirTemp("", "baton-run-")
+	log, remove, err := newLog(watch.Test(c.Argv, ""))
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch the commands of the script: %w; set TMPDIR to a writable folder", err)
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	log, err := filepath.Abs(filepath.Join(dir, "failures"))
-	if err != nil {
-		return nil, err
+	defer remove()
+	plan := watch.Test(c.Argv, log)
+	c.tally = &watch.Tally{}
+	r, logged, err := execWatched(ctx, c, plan, log)
+	if err != nil || r.Exit != 0 {
+		return r, err
 	}
+	end := r.end()
+	r.hiddenExit = plan.HiddenExit(logged, logged != "" && brokenPipe().MatchString(end))
+	script := shell.Parse(shell.Line(c.Argv...), ".")
+	if r.hiddenExit != 0 && r.hiddenExit != watch.BrokenPipe || plan.ExpectsFailure || script.OnlyLooks() {
+		return r, nil
+	}
+	// The pipe may be where baton cannot watch it, as in a script's file. But a runner whose own
+	// status is known has passed, whatever its tests printed.
+	statusIsKnown := r.hiddenExit == 0 && script.RunsOnlyRunners() && (plan.Logs || !script.HidesFailure())
+	r.saidFail = !statusIsKnown && c.tally.Failed() || failingSummary().MatchString(text.Tail(end, 1<<10))
+	return r, nil
+}
+
+// Act is [Exec] for a command that carries out an outside action. See [Result.Failure].
+func Act(ctx context.Context, c Command) (*Result, error) {
+	log, remove, err := newLog(watch.Action(c.Argv, ""))
+	plan := watch.Plan{Argv: c.Argv} // the action does not wait on a temporary folder
+	if err == nil {
+		defer remove()
+		plan = watch.Action(c.Argv, log)
+	}
+	r, logged, err := execWatched(ctx, c, plan, log)
+	if err != nil || r.Exit != 0 {
+		return r, err
+	}
+	r.hiddenExit = plan.ActionExit(logged, logged != "" && brokenPipe().MatchString(r.end()))
+	return r, nil
+}
+
+// Failure says what shows that the action of [Act] failed, though its command exited 0.
+// Without clear evidence it returns "", since to call an action failed invites a repeat.
+func (r *Result) Failure() string {
+	if r.Exit != 0 {
+		return ""
+	}
+	if r.hiddenExit != 0 {
+		return fmt.Sprintf("the script exited 0, but hid an exit status of %d", r.hiddenExit)
+	}
+	output, cut := r.keep(r.output.both, window)
+	if cut || !shell.Parse(shell.Line(r.command.Argv...), ".").Refused(output) {
+		return ""
+	}
+	objection := cmp.Or(shell.Objection(output), strings.TrimSpace(output))
+	return "the command exited 0, but the answer is a refusal: " + text.Ends(text.Line(objection), 200)
+}
+
+// newLog returns the path for the log of a plan, which is "" if that has none, and a function that removes it.
+func newLog(plan watch.Plan) (log string, remove func(), err error) {
+	if !plan.Logs {
+		return "", func() {}, nil
+	}
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", nil, err
+	}
+	dir, err := os.MkdirTemp(parent, "baton-run-")
+	if err != nil {
+		return "", nil, err
+	}
+	return filepath.Join(dir, "failures"), func() { _ = os.RemoveAll(dir) }, nil
+}
+
+// execWatched runs c by a plan, and also returns what that wrote to its log.
+func execWatched(ctx context.Context, c Command, plan watch.Plan, log string) (*Result, string, error) {
 	watched := c
-	watched.Argv, _ = shell.Watch(c.Argv, log)
+	watched.Argv = plan.Argv
 	r, err := Exec(ctx, watched)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	r.command = c
-	failures, _ := os.ReadFile(log) // there is none if nothing failed
-	r.noteHidden(string(failures))
-	return r, nil
+	logged, _ := os.ReadFile(log) // there is none if nothing was written
+	return r, string(logged), nil
 }
 
 var (
@@ -51,15 +110,8 @@ var (
 		`[= ]*[1-9]\d* failed\b.* in [\d.]+s.*|Tests: +[1-9]\d* failed(.*\n){1,4}.*)\z`)
 )
 
-// noteHidden notes what says that a command which exited 0 has not passed. The pipe may be where
-// baton cannot watch it, as in a script's file, so the last words of the output count too.
-func (r *Result) noteHidden(failures string) {
-	if r.Exit != 0 {
-		return
-	}
+// end returns the last window of the output, as plain text.
+func (r *Result) end() string {
 	held := r.output.both.held
-	end := strings.TrimSpace(text.Plain(string(held[max(0, len(held)-window):])))
-	r.hiddenExit = shell.HiddenExit(failures, failures != "" && brokenPipe().MatchString(end))
-	onlyLooks := shell.Parse(shell.Line(r.command.Argv...), ".").OnlyLooks()
-	r.saidFail = r.hiddenExit == 0 && !onlyLooks && failingSummary().MatchString(text.Tail(end, 1<<10))
+	return strings.TrimSpace(text.Plain(string(held[max(0, len(held)-window):])))
 }

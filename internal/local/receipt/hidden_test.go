@@ -31,6 +31,10 @@ var programs = map[string]string{
 	"jest":  `seq 100000; exit 1`,
 	"flood": `exec seq 100000`,
 	"t.sh":  `exit $1`,
+	"u.sh":  `echo usage; exit $1`,
+	"npm":   `case $2 in --watch) exec yes 1 passed;; esac; echo 'Tests: 3 passed'`,
+	"go":    `printf -- '--- FAIL: TestX (0.00s)\nFAIL\tshop/a\t0.1s\nFAIL\n'; exit 1`,
+	"tox":   `echo '1 failed in 0.1s'; echo '40 passed in 2s'`,
 }
 
 type bench struct {
@@ -77,43 +81,72 @@ func (b bench) run(watched bool, argv ...string) play {
 func TestAHiddenFailureIsNoPass(t *testing.T) {
 	b := newBench(t)
 	for script, want := range map[string]bool{
-		"sh t.sh 1 2>&1 | tail -5":                     false,
-		"sh t.sh 1; echo done":                         false,
-		"./t.sh 1 || true":                             false,
-		"t.sh 1 && echo ok || echo no":                 false,
-		"t.sh 1; t.sh 0":                               false,
-		"t.sh 1 & wait":                                false,
-		"(echo a; exit 1) | cat":                       false,
-		"false | cat":                                  false,
-		"if t.sh 1; then echo a; else echo b; fi":      false,
-		"if ! t.sh 1; then echo a; fi":                 false,
-		"for n in 1 0; do t.sh $n; done":               false,
-		"for n in 1 1; do t.sh $n && break; :; done":   false,
-		`out=$(t.sh 1); echo "$out"`:                   false,
-		"cd nowhere && t.sh 0; true":                   false,
-		"sh -c 't.sh 1 | cat'":                         false,
-		"f() { t.sh 1 | cat; }; f":                     false,
-		"t.sh 1 <<E | cat\na\nE":                       false,
-		"t.sh 1; echo $?":                              false,
-		"test -e nothing; echo done":                   false,
-		"diff t.sh git | head -1":                      false,
-		"jest | head -1":                               false,
-		"echo 'pytest bad | cat' >all; sh all":         false,
-		"t.sh 0 2>&1 | tail -5":                        true,
-		"yes | t.sh 0":                                 true,
-		"flood | head -1":                              true,
-		"t.sh 0 | grep -v x | cat":                     true,
-		"! t.sh 1; echo done":                          true,
-		"t.sh 1 || t.sh 0":                             true,
-		"t.sh 3; test $? = 3":                          true,
-		"t.sh 1 && exit 1; true":                       true,
-		"rm nothing; git a b bad || true; t.sh 0":      true,
-		"test -e nothing && rm nothing; t.sh 0":        true,
-		"for n in 1 0; do t.sh $n && break; done":      true,
-		"git a b bad 2>&1 | grep -q rejected":          true,
-		"grep nothing t.sh | wc -l":                    true,
-		"sleep 9 & t.sh 0; kill $!":                    true,
-		"echo 'FAIL: as expected'; t.sh 0; echo 'ok' ": true,
+		"sh t.sh 1 2>&1 | tail -5":                             false,
+		"sh t.sh 1; echo done":                                 false,
+		"./t.sh 1 || true":                                     false,
+		"t.sh 1 && echo ok || echo no":                         false,
+		"t.sh 1; t.sh 0":                                       false,
+		"t.sh 1 & wait":                                        false,
+		"(echo a; exit 1) | cat":                               false,
+		"false | cat":                                          false,
+		"if t.sh 1; then echo a; else echo b; fi":              false,
+		"if ! t.sh 1; then echo a; fi":                         false,
+		"for n in 1 0; do t.sh $n; done":                       false,
+		"for n in 1 1; do t.sh $n && break; :; done":           false,
+		`out=$(t.sh 1); echo "$out"`:                           false,
+		"cd nowhere && t.sh 0; true":                           false,
+		"sh -c 't.sh 1 | cat'":                                 false,
+		"f() { t.sh 1 | cat; }; f":                             false,
+		"t.sh 1 <<E | cat\na\nE":                               false,
+		"t.sh 1; echo $?":                                      false,
+		"test -e nothing; echo done":                           false,
+		"diff t.sh git | head -1":                              false,
+		"jest | head -1":                                       false,
+		"echo 'pytest bad | cat' >all; sh all":                 false,
+		"npm test --watch | grep -m1 passed":                   false,
+		"echo 'go test | tail -5; echo finished' >all; sh all": false,
+		"echo 'go test | cat; seq 100000' >all; sh all":        false,
+		"eval 't.sh 1 | tail'":                                 false,
+		"eval t.sh 1; echo done":                               false,
+		"go test >/dev/null || npm test":                       false,
+		"pytest a/bad >/dev/null || pytest b/good":             false,
+		"t.sh 1 || u.sh 0":                                     false,
+		"t.sh 1 || grep -q exit t.sh":                          false,
+		"t.sh 1 || true; t.sh 0 || true":                       false,
+		"t.sh 1 || true; git a b good":                         false,
+		"u.sh 1 | grep -v noise":                               false,
+		"u.sh 1 | grep -E 'usage|passed'":                      false,
+		"u.sh 0 | grep -q other; echo done":                    false,
+		"git a b bad || true; cmp t.sh u.sh; echo done":        false,
+		"pytest bad | grep -q passed":                          false,
+		"sh u.sh 2 2>&1 | grep -q usage":                       true,
+		"u.sh 2 | grep usage":                                  true,
+		"u.sh 2 | grep --quiet usage; echo done":               true,
+		"echo usage >want; u.sh 2 | diff - want":               true,
+		"git a b bad || true; cmp t.sh t.sh":                   true,
+		"git a b bad || true && pytest good":                   true,
+		"t.sh 0; git a b bad || true":                          true,
+		"t.sh 1 || true; test -e t.sh":                         true,
+		"! go test":                                            true,
+		"go test; test $? = 1":                                 true,
+		"tox | cat":                                            true,
+		"pytest good/bad || pytest good":                       true,
+		"eval 't.sh 0 | tail'":                                 true,
+		"t.sh 0 2>&1 | tail -5":                                true,
+		"yes | t.sh 0":                                         true,
+		"flood | head -1":                                      true,
+		"t.sh 0 | grep -v x | cat":                             true,
+		"! t.sh 1; echo done":                                  true,
+		"t.sh 1 || t.sh 0":                                     true,
+		"t.sh 3; test $? = 3":                                  true,
+		"t.sh 1 && exit 1; true":                               true,
+		"rm nothing; git a b bad || true; t.sh 0":              true,
+		"test -e nothing && rm nothing; t.sh 0":                true,
+		"for n in 1 0; do t.sh $n && break; done":              true,
+		"git a b bad 2>&1 | grep -q rejected":                  true,
+		"grep nothing t.sh | wc -l":                            true,
+		"sleep 9 & t.sh 0; kill $!":                            true,
+		"echo 'FAIL: as expected'; t.sh 0; echo 'ok' ":         true,
 	} {
 		if got := b.run(true, "sh", "-c", script); got.met != want || got.exit != 0 {
 			t.Errorf("%s: got %+v, want exit 0 and met %v", script, got, want)
@@ -121,6 +154,61 @@ func TestAHiddenFailureIsNoPass(t *testing.T) {
 	}
 	if b.run(true, "env", "A=1", "bash", "-o", "nounset", "-ec", "t.sh $1 | cat", "name", "1").met {
 		t.Error("a script with options and arguments was not watched")
+	}
+}
+
+func TestWatchingChangesNothingThatAScriptDoes(t *testing.T) {
+	b := newBench(t)
+	for _, script := range []string{
+		"npm test --watch | head -1",
+		"set -e; f() { t.sh 1; echo on; }; f; echo end",
+		"set -e; eval 't.sh 1; echo on'; echo end",
+		// The reader of the pipe must end before the job that waits for it can.
+		"rm -f fifo; mkfifo fifo; { sh fifo >/dev/null 2>&1 & } | cat; echo : >fifo",
+	} {
+		plain, got := b.run(false, "sh", "-c", script), b.run(true, "sh", "-c", script)
+		if got.exit != plain.exit || got.output != plain.output {
+			t.Errorf("%s: watched %+v, and by itself %+v", script, got, plain)
+		}
+	}
+}
+
+func TestAnActionFailsOnlyOnClearEvidence(t *testing.T) {
+	b := newBench(t)
+	for script, want := range map[string]string{
+		"t.sh 3 | tail -3":                              "status of 3",
+		"t.sh 3 || true":                                "status of 3",
+		"sh -c 't.sh 3 | cat'":                          "status of 3",
+		"git tag v good && git push o bad 2>&1 | tail":  "status of 1",
+		"pytest bad && git push o good; echo done":      "status of 1",
+		"curl -sf a.example/a -d bad | cat":             "status of 22",
+		"curl -s localhost:1/a -d bad":                  `refusal: {"error":"no"}`,
+		"t.sh 0 | curl -si a.example/a -d bad":          "refusal: HTTP/2 401",
+		"curl -s a.example/a -d good":                   "",
+		"curl -s a.example/a -d bad >/dev/null":         "",
+		"curl -si a.example/a -d bad; t.sh 0":           "",
+		"t.sh 0 | tail -3":                              "",
+		"t.sh 0; u.sh 1; echo done":                     "",
+		"t.sh 1 || u.sh 0":                              "",
+		"git push o bad || flood >/dev/null":            "",
+		"git push o bad | cat; git push o good":         "",
+		"pytest bad | cat; git push o good | cat":       "",
+		"git push o good; git a b bad; echo done":       "",
+		"for n in 1 0; do t.sh $n && break; done":       "",
+		"git push o bad 2>&1 | grep -q rejected":        "",
+		"flood | head -1":                               "",
+		"test -e nothing; echo sent >>sent":             "",
+		"u.sh 0; echo 'error: denied'; echo FAIL | cat": "",
+	} {
+		c := receipt.Command{Dir: b.dir, Env: []string{"PATH=" + b.dir + ":/usr/bin:/bin"}}
+		c.Argv = []string{"sh", "-c", script}
+		r, err := receipt.Act(t.Context(), c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := r.Failure(); r.Exit != 0 || (got == "") != (want == "") || !strings.HasSuffix(got, want) {
+			t.Errorf("%s: exit %d and %q, want 0 and %q", script, r.Exit, got, want)
+		}
 	}
 }
 

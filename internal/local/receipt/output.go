@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell/watch"
 	"github.com/baton/baton/internal/core/text"
 )
 
@@ -26,6 +27,8 @@ type output struct {
 	stdout   tail
 	matchers []*matcher
 	matched  map[string]bool // the patterns that were found, by their source
+	tally    *watch.Tally    // or nil
+	tallied  []io.Closer
 }
 
 func newOutput() *output { return &output{digest: sha256.New(), matched: map[string]bool{}} }
@@ -34,12 +37,18 @@ func newOutput() *output { return &output{digest: sha256.New(), matched: map[str
 func (o *output) stream(isStdout bool, patterns []*regexp.Regexp) io.Writer {
 	m := &matcher{patterns: patterns, matched: o.matched}
 	o.matchers = append(o.matchers, m)
+	tally := io.Discard
+	if o.tally != nil {
+		lines := o.tally.Stream()
+		tally, o.tallied = lines, append(o.tallied, lines)
+	}
 	return writerFunc(func(p []byte) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
 		o.digest.Write(p)
 		o.both.write(p)
 		m.write(p)
+		_, _ = tally.Write(p)
 		if isStdout {
 			o.stdout.write(p)
 		}
@@ -50,6 +59,9 @@ func (o *output) stream(isStdout bool, patterns []*regexp.Regexp) io.Writer {
 func (o *output) close() ledger.Hash {
 	for _, m := range o.matchers {
 		m.match(m.held)
+	}
+	for _, lines := range o.tallied {
+		_ = lines.Close()
 	}
 	return ledger.Hash(hex.EncodeToString(o.digest.Sum(nil)))
 }

@@ -130,7 +130,7 @@ func (n *onceCommand) try(ctx context.Context) (Attempt, error) {
 		return Attempt{}, err
 	}
 	n.command.Lock = n.lock
-	result, execErr := receipt.Exec(ctx, n.command)
+	result, execErr := receipt.Act(ctx, n.command)
 
 	effect, err := n.end(ctx, func(tx *txn.Tx) error {
 		if execErr != nil || !result.Started {
@@ -163,13 +163,14 @@ func (n *onceCommand) record(tx *txn.Tx, result *receipt.Result, dir string) err
 	if err := evidence.Cite(tx, n.last.ID, r.ID); err != nil {
 		return err
 	}
+	failure := result.Failure()
 	switch {
 	case result.Killed: // it could not say how far it got, so the effect stays in doubt
 		return nil
-	case result.Exit == 0:
+	case result.Exit == 0 && failure == "":
 		return settle(tx, n.last, ledger.Done, true, ledger.Reason{})
 	case result.Left:
 		return noteOutlived(tx, n.last)
 	}
-	return settle(tx, n.last, ledger.Failed, true, ledger.Reason{})
+	return settle(tx, n.last, ledger.Failed, true, ledger.Reason{Text: failure})
 }

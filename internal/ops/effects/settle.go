@@ -167,7 +167,8 @@ func (s *SettleChange) Apply(tx *txn.Tx) error {
 	if err := ledger.CheckSettle(last, s.Outcome, tx.Actor, s.Ticket, begunHere && tx.Host == nil); err != nil {
 		return err
 	}
-	if last.Outcome == ledger.Done && s.Outcome != ledger.Done && !s.force { // it may have ended while they looked into it
+	// It may have ended while they looked into it.
+	if last.Outcome == ledger.Done && s.Outcome != ledger.Done && !s.force {
 		return ledger.Refusedf("the effect %q is recorded as done; see baton show %s, and if that is wrong, "+
 			"say so again with --force, or force in the API", s.Key, last.Ref)
 	}

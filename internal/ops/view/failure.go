@@ -52,7 +52,7 @@ func failuresAfter(tx *txn.Tx, passed ledger.Record) ([]trail.Step, error) {
 		}
 		s := trail.Step{Kind: trail.Command, Text: r.Entry.Text, Dir: folderOf(tx, run), Ref: r.Ref, Outcome: trail.OK}
 		s.Finish(run.Exit, run.Output)
-		s.Tested = s.Tested || run.HiddenExit != 0 || run.SaidFail
+		s.Tested = s.Tested || run.HiddenExit != 0 && !run.CutOff() || run.SaidFail
 		failures = append(failures, s)
 	}
 	return failures, err
