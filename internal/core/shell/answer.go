@@ -40,12 +40,14 @@ var (
 		`(HTTP )?[45]\d\d\b|(` + refusals + `)\b)`)
 )
 
+func (c call) isRequest() bool {
+	_, is := c.request()
+	return is
+}
+
 // answerTo reads what output says of a request.
 func (s Script) answerTo(i int, output string) report {
-	requests := s.indexes(func(c call) bool {
-		_, is := c.request()
-		return is
-	})
+	requests := s.indexes(call.isRequest)
 	statuses := s.statuses(requests, output)
 	var r report
 	switch {
@@ -102,12 +104,27 @@ func showsSuccess(body string) bool {
 	return successBody().MatchString(body) && !explanation().MatchString(body)
 }
 
+// timeouts are the statuses after which a request may still have been carried out.
+const timeouts = "000 408 502 504"
+
+// TimedOut reports whether the script sends HTTP requests, and its output shows only answers that leave
+// open what became of them.
+func (s Script) TimedOut(output string) bool {
+	requests := s.indexes(call.isRequest)
+	if len(requests) == 0 || !slices.ContainsFunc(s.calls, call.sends) {
+		return false
+	}
+	statuses := s.statuses(requests, output)
+	isOther := func(status string) bool { return !oneOf(status, timeouts) }
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, isOther)
+}
+
 // add notes the status of an answer.
 func (r *report) add(status string) {
 	switch {
 	case status[0] == '2':
 		r.confirmed = true
-	case status[0] == '3', oneOf(status, "000 408 502 504"):
+	case status[0] == '3', oneOf(status, timeouts):
 		r.unsure = true
 	default:
 		r.refused = true

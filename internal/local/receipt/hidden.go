@@ -74,6 +74,12 @@ func (r *Result) Failure() string {
 	return "the command exited 0, but the answer is a refusal: " + text.Ends(text.Line(objection), 200)
 }
 
+// InDoubt reports whether the action of [Act] may or may not have happened: its command was killed, or
+// exited 0 after an answer such as a gateway's timeout.
+func (r *Result) InDoubt() bool {
+	return r.Killed || r.Exit == 0 && shell.Parse(shell.Line(r.command.Argv...), ".").TimedOut(r.end())
+}
+
 // newLog returns the path for the log of a plan, which is "" if that has none, and a function that removes it.
 func newLog(plan watch.Plan) (log string, remove func(), err error) {
 	if !plan.Logs {

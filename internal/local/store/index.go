@@ -17,7 +17,7 @@ const (
 		UNION ALL SELECT source FROM links WHERE target = ?1 AND rel = 'supersedes'`
 )
 
-// standingNext selects the next steps that can displace others. Its first two terms are those of the index entries_next.
+// standingNext selects the next steps that can displace others. It starts with the terms of the index entries_next.
 const standingNext = `kind = 'next' AND status != 'rejected' AND state ->> 'turned_down' IS NULL`
 
 // latestNext selects the latest few next steps of a scope, and the latest few

@@ -165,7 +165,7 @@ func (n *onceCommand) record(tx *txn.Tx, result *receipt.Result, dir string) err
 	}
 	failure := result.Failure()
 	switch {
-	case result.Killed: // it could not say how far it got, so the effect stays in doubt
+	case result.InDoubt():
 		return nil
 	case result.Exit == 0 && failure == "":
 		return settle(tx, n.last, ledger.Done, true, ledger.Reason{})
