@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -63,6 +64,11 @@ func alive(pid int) bool {
 
 // start starts baton in a process group of its own.
 func (c checkout) start(args ...string) *exec.Cmd {
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) { // as under nohup; a child inherits that, but not a handler
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 	cmd := c.command("baton", args...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	c.must(cmd.Start())

@@ -9,6 +9,7 @@ import (
 	"flag"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -153,7 +154,13 @@ func storeEverything(t *testing.T, folder string) {
 
 // haveTeammateListReviewers has another clone start a list, which does not know of this one's latest verdicts.
 func (c checkout) haveTeammateListReviewers() {
+	c.run("baton", "effect", "begin", "refund")
+	c.finish(write{args: []string{"effect", "resolve", "refund", "--not-done"}})
+
 	mate := newCheckout(c.T)
+	keygen, err := exec.LookPath("ssh-keygen")
+	c.must(err)
+	c.must(os.Symlink(keygen, filepath.Join(mate.dir, "../.bin/ssh-keygen")))
 	mate.run("git", "remote", "add", "origin", filepath.Join(c.dir, "../hub.git"))
 	mate.run("baton", "sync", "--yes")
 	mate.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", "../key")
@@ -164,8 +171,6 @@ func (c checkout) haveTeammateListReviewers() {
 	for _, w := range []string{"approve", "reject", "redact"} {
 		c.finish(writers()[w](c, "unconfirmed-"+w))
 	}
-	c.run("baton", "effect", "begin", "refund")
-	c.finish(write{args: []string{"effect", "resolve", "refund", "--not-done"}})
 	c.run("baton", "sync")
 }
 
