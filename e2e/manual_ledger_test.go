@@ -59,7 +59,8 @@ var ledgerExamples = []example{
 		s.run("git", "tag", "v1.4")
 		s.run("baton", "effect", "begin", "tag-1.4")
 		s.run("baton", "effect", "begin", "release-1.4-mail")
-		s.follow(text, "[new tag]", `"tag-1.4" is done`, `"release-1.4-mail" is done`, `"release-1.4-mail" did not happen`)
+		s.run("baton", "effect", "begin", "refund-8841")
+		s.follow(text, "[new tag]", `"tag-1.4" is done`, `"release-1.4-mail" is done`, `"refund-8841" did not happen`)
 	}},
 	{page: "effects.md", start: "baton effect begin", try: prints("go ahead", "is done", "refund-8841 · Refund order 8841")},
 	{page: "memory.md", start: "$ echo", try: func(s shop, text string) {

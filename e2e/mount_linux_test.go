@@ -108,7 +108,7 @@ func TestASandboxReadsWhatAHookLeftInTheWAL(t *testing.T) {
 
 func TestASpoolThatGitTracksIsIgnored(t *testing.T) {
 	c := newCheckout(t)
-	c.must(os.RemoveAll(c.queue("Came with the repository")))
+	c.removeAll(tempCopies(c.queue("Came with the repository")))
 	c.run("git", "add", "--force", ".baton-spool")
 	if out := c.run("baton", "log"); out != "" {
 		t.Errorf("the ledger has:\n%s", out)

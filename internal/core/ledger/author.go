@@ -41,7 +41,7 @@ func AuthorsLog(history []Event) string {
 // Reviewed reports whether an entry, given its history, is no longer its author's alone.
 func (r Roster) Reviewed(history []Event) bool { return reviewed(history, r.ByPerson) }
 
-// reviewed reports whether a history has a confirmed event that a reviewer signed, or that is not from the author's log.
+// reviewed reports whether a history has a confirmed event that a reviewer signed, or that is not the author's.
 func reviewed(history []Event, isConfirmed func(Event) bool) bool {
 	author := AuthorsLog(history)
 	return slices.ContainsFunc(history, func(e Event) bool {

@@ -96,6 +96,9 @@ func (s Script) leadingBody(i int, output string) (string, bool) {
 	if next <= i || s.calls[i].diverted || !(Script{calls: s.calls[:next]}).speaksAlone(i) {
 		return "", false
 	}
+	if slices.ContainsFunc(s.calls[next:], call.isRequest) { // this one may have printed nothing
+		return "", false
+	}
 	body, err := jsontext.NewDecoder(strings.NewReader(output)).ReadValue()
 	return string(body), err == nil && body.Kind() == '{'
 }

@@ -12,7 +12,7 @@ import (
 // This file compares commands whose secrets were masked, perhaps at different times and in different quotes.
 
 // standIn takes the place of a marker, which a shell would read as a pattern unless it is in quotes.
-const standIn = "BATON_REDACTED"
+const standIn = "RedactedByBaton"
 
 func withStandIns(line string, known *secret.Known) string {
 	return strings.ReplaceAll(known.Mask(line), secret.Marker, standIn)
@@ -39,7 +39,7 @@ func Runs(line, command string, known *secret.Known) bool {
 // Repeats reports whether two lines that [Line] recorded differ at most in their secrets. What was masked
 // in the earlier one may no longer be known as a secret, so its marker stands for any word.
 func Repeats(line, earlier string, known *secret.Known) bool {
-	const anyWord = "BATON_ANY_WORD"
+	const anyWord = "AnyWordForBaton"
 	if line == earlier {
 		return true
 	}

@@ -46,7 +46,7 @@ func (a *call) noteClearing(tx *txn.Tx) error {
 	if !a.writing {
 		return nil
 	}
-	ending := wish.Ending{Cleared: true}
+	ending := wish.Ending{Cleared: true, Guessed: !announced}
 	if announced {
 		ending.Next = tx.CallerSession().Key()
 	}
@@ -96,7 +96,7 @@ func clearedSession(tx *txn.Tx) (cleared *txn.Session, announced bool, err error
 			return nil, false, err
 		}
 		taken := ending.Next != "" && ending.Next != tx.CallerSession().Key()
-		if ending.Cleared && !taken && ending.At.After(latest) {
+		if ending.Cleared && !ending.Guessed && !taken && ending.At.After(latest) {
 			chosen, latest, announced = s, ending.At, true
 		}
 	}

@@ -349,7 +349,7 @@ func (w *world) checkPlace(place string, list []view.Entry, text string) {
 		}
 		withdrawn := was.Status == "rejected" || was.Status == "closed"
 		if withdrawn && !it.approved && (is.Status == "current" || is.Status == "proposed") {
-			w.Fatalf("%s was %s in %s, and is %s", it.word, was.Status, place, is.Status)
+			w.Fatalf("%s was %s in %s, and is %s: %+v", it.word, was.Status, place, is.Status, w.changed.Show(it.id).History)
 		}
 		if was.Status == "current" && is.Status == "proposed" {
 			w.Fatalf("%s held in %s, and is a proposal", it.word, place)
@@ -362,7 +362,8 @@ func (w *world) checkPlace(place string, list []view.Entry, text string) {
 
 func (w *world) checkEffect(place string, was *view.Effect, is view.Effect) {
 	w.Helper()
-	if is.State == "done" && is.Key != "" && !w.happened[is.Key] {
+	happened, named := w.happened[is.Key] // a restored server may lack the key's text
+	if is.State == "done" && named && !happened {
 		w.Fatalf("%s did not happen, and is done in %s", is.Key, place)
 	}
 	if was != nil && (was.State == "done" && is.State != "done" || was.State == "not-done" && is.State == "in-doubt") {

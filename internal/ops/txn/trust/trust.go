@@ -50,7 +50,9 @@ func (w Writer) Append(events []ledger.Event, bodies [][]byte) error {
 
 // appendAsReviewer stores events with a reviewer's signature. If the key does not sign, as when it is on a device
 // that is elsewhere, a redaction is still made as far as anybody may make it.
-func (w Writer) appendAsReviewer(roster ledger.Roster, key signer.Signer, events []ledger.Event, bodies [][]byte) error {
+func (w Writer) appendAsReviewer(
+	roster ledger.Roster, key signer.Signer, events []ledger.Event, bodies [][]byte,
+) error {
 	signed := slices.Clone(events)
 	for i, e := range signed {
 		if !e.Private { // else it never leaves the clone, so nobody checks a signature

@@ -28,6 +28,8 @@ type Ending struct {
 	Cleared bool      `json:"cleared,omitzero"` // the user is still there, in a new session
 	// Next is the key of that session, once it has begun.
 	Next string `json:"next,omitempty"`
+	// Guessed says that its client ran no hook for it. It was only the latest when another began afresh.
+	Guessed bool `json:"guessed,omitzero"`
 }
 
 // A Prospect is an earlier session that the user may mean.
