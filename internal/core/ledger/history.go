@@ -79,11 +79,18 @@ func (h *history) foldEvent(e *Event) {
 	case OpRedact:
 		h.redactions = append(h.redactions, e)
 	case OpReject:
-		outranked := h.rejection != nil && h.rejection.trust > e.trust
-		if e.trust > agents && len(e.Refs) == 0 && !outranked {
+		if e.trust > agents && len(e.Refs) == 0 && !h.outranks(h.rejection, e) {
 			h.rejection = e
 		}
 	}
+}
+
+// outranks reports whether a rejection, which may be nil, has more to it than a later one.
+func (h *history) outranks(rejection, later *Event) bool {
+	if rejection == nil {
+		return false
+	}
+	return rejection.trust > later.trust || later.trust == claimed && h.isByAuthor(rejection)
 }
 
 // decideStatus gives the entry the status that follows from its own events, and notes if the
@@ -180,14 +187,14 @@ func (h *history) foldReopen(e *Event) {
 	h.closes = slices.DeleteFunc(h.closes, undone)
 }
 
-// foldRejection lets a rejection that is only claimed stand where no person who counts has had a say, and a
-// close would hold too. Elsewhere it is taken as a close.
+// foldRejection lets a rejection that is only claimed stand if it is the author's, or where no person who counts
+// has had a say and an agent could have closed the entry. Elsewhere it is taken as a close.
 func (h *history) foldRejection() {
-	if h.rejection == nil || h.rejection.trust.counts() {
+	if h.rejection == nil || h.rejection.trust.counts() || h.isByAuthor(h.rejection) {
 		return
 	}
 	judged := slices.ContainsFunc(h.events, func(e *Event) bool { return e.trust.counts() && e.Op != OpRedact })
-	if judged || !h.mayWithdraw(h.rejection) {
+	if judged || h.guard() > claimed {
 		h.closes = append(h.closes, h.rejection)
 		h.rejection = nil
 	}

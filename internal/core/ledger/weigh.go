@@ -84,5 +84,5 @@ func (h *history) guard() trust {
 	return h.backing()
 }
 
-// mayWithdraw reports whether the close or the rejection e has the trust for that.
+// mayWithdraw reports whether the close e has the trust for that.
 func (h *history) mayWithdraw(e *Event) bool { return h.trustOf(e) >= h.guard() || h.isByAuthor(e) }

@@ -349,7 +349,7 @@ func (w *world) checkPlace(place string, list []view.Entry, text string) {
 		}
 		withdrawn := was.Status == "rejected" || was.Status == "closed"
 		if withdrawn && !it.approved && (is.Status == "current" || is.Status == "proposed") {
-			w.Fatalf("%s was %s in %s, and is %s: %+v", it.word, was.Status, place, is.Status, w.changed.Show(it.id).History)
+			w.Fatalf("%s was %s in %s, and is %s", it.word, was.Status, place, is.Status)
 		}
 		if was.Status == "current" && is.Status == "proposed" {
 			w.Fatalf("%s held in %s, and is a proposal", it.word, place)
