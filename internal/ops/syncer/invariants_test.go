@@ -78,6 +78,8 @@ type thing struct {
 	owner    *member
 	mayBeOut bool // its clone has contacted another since it was added
 	keptBack bool // it was erased before that
+	// disputed says that a person only asked for it to be erased, or was turned down. So clones may share it again.
+	disputed bool
 	approved bool // by a reviewer, who may not have seen that it was withdrawn
 }
 
@@ -161,6 +163,7 @@ func (w *world) judge(*member) (err error) {
 	case 0:
 		_, err = entries.Close(w.Context(), w.anybody(m), it.id, "over")
 	case 1:
+		it.disputed = it.disputed || len(m.Show(it.id).Challenges) > 0
 		_, err = entries.Reject(w.Context(), m.Person(), "no", it.id)
 	default:
 		_, err = entries.Approve(w.Context(), m.Person(), it.id)
@@ -185,6 +188,7 @@ func (w *world) redact(m *member) error {
 		w.Fatalf("a person could not erase from %s: it is %s, error %v", m.name, e.Status, err)
 	}
 	it.keptBack = it.keptBack || !it.mayBeOut
+	it.disputed = it.disputed || m != it.owner && len(opstest.Must(entries.Reviewers(w.Context(), m.Person()))) > 0
 	return nil
 }
 
@@ -318,7 +322,7 @@ func (w *world) check() {
 	for _, it := range w.things {
 		is := strings.Contains(remote, it.word)
 		still, was := w.onRemote[it.word]
-		if is && (was && !still || it.keptBack) {
+		if is && (was && !still && !it.disputed || it.keptBack) {
 			w.Fatalf("%s was erased, and is on the remote", it.word)
 		}
 		if is || was {

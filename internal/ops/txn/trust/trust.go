@@ -133,7 +133,8 @@ func (w Writer) appendUnlisted(roster ledger.Roster, planned []ledger.Event, bod
 	if err != nil {
 		return err
 	}
-	needsNoKeep := func(e ledger.Event) bool { return e.Private || !e.Actor.Person }
+	erasedHere := slices.ContainsFunc(stored, func(e ledger.Event) bool { return e.Private && e.Op == ledger.OpRedact })
+	needsNoKeep := func(e ledger.Event) bool { return e.Private || !e.Actor.Person || erasedHere }
 	return w.Keep(ledger.Keeps(slices.DeleteFunc(stored, needsNoKeep)))
 }
 
@@ -169,6 +170,7 @@ func (w Writer) planErasure(roster ledger.Roster, e ledger.Event) ([]ledger.Even
 		"until a reviewer agrees, and the next sync asks for that", e.Entry.Short())
 	here, request := e, e
 	here.Private = true
-	request.Actor.Person = false
-	return []ledger.Event{here, request}, nil
+	// As a person's, it also keeps the text from being sent meanwhile. That is only for this clone's own words.
+	request.Actor.Person, err = w.Store.BegunHere(e.Entry)
+	return []ledger.Event{here, request}, err
 }
