@@ -44,7 +44,7 @@ func program(t *testing.T, variable string) string {
 	return path
 }
 
-// A place is a scratch folder, which is also the home of what runs there.
+// A place is a scratch folder, with a scratch home for what runs there.
 type place struct {
 	dir string
 	env []string
@@ -52,7 +52,7 @@ type place struct {
 
 func newPlace(t *testing.T, env ...string) place {
 	dir := t.TempDir()
-	return place{dir, append(env, "HOME="+dir, "TMPDIR="+dir, "PATH="+os.Getenv("PATH"),
+	return place{dir, append(env, "HOME="+t.TempDir(), "TMPDIR="+dir, "PATH="+os.Getenv("PATH"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir), "DO_NOT_TRACK=1")}
 }
 
