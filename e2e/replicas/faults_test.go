@@ -63,7 +63,7 @@ type load struct {
 
 func (l *load) step(ctx context.Context, client int) {
 	a := act{fmt.Sprint("key-", rand.N(12)), []string{"note", "note", "note", "begin", "begin", "begin", "get", "not-done", "not-done", "done"}[rand.N(10)]}
-	method, path, body := "POST", "/effects/"+a.key+"/settle", `{"outcome":"`+a.verb+`"}`
+	method, path, body := "POST", "/effects/"+a.key+"/settle", `{"force":true,"outcome":"`+a.verb+`"}`
 	called := l.clock.Add(1)
 	switch a.verb {
 	case "note":
