@@ -46,7 +46,7 @@ func (r *Reader) Next() (Line, error) {
 		chunk, err := r.in.ReadSlice('\n')
 		line.Size += int64(len(chunk))
 		if line.Size <= MaxLine {
-			r.buf = append(r.buf, chunk...)
+			r.keep(chunk)
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
@@ -68,6 +68,16 @@ func (r *Reader) Next() (Line, error) {
 	}
 	line.raw = r.buf
 	return line, nil
+}
+
+// keep adds a chunk to the line, which must stay within [MaxLine]. It doubles the buffer, since append
+// grows a large one by a quarter at a time, and so allocates five times the line's size on the way.
+func (r *Reader) keep(chunk []byte) {
+	if size := len(r.buf) + len(chunk); size > cap(r.buf) {
+		grown := make([]byte, 0, min(max(size, 2*cap(r.buf)), MaxLine))
+		r.buf = append(grown, r.buf...)
+	}
+	r.buf = append(r.buf, chunk...)
 }
 
 // closingQuote returns where the string that opens at i ends, or len(data).

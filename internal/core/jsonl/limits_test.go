@@ -3,6 +3,7 @@ package jsonl_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -56,5 +57,23 @@ func TestOnlyWhatIsDecodedCounts(t *testing.T) {
 		if jsonl.Decode([]byte(`{"text":`+text+`,"items":`+long+`}`), &r) || len(r.Items) > jsonl.MaxItems+1 {
 			t.Errorf("with the text %s, %d items were decoded", text, len(r.Items))
 		}
+	}
+}
+
+func TestALineOverTheLimitIsSkippedInLittleMemory(t *testing.T) {
+	lines := jsonl.NewReader(strings.NewReader(strings.Repeat("a", jsonl.MaxLine+1) + "\nnext\n"))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	line, err := lines.Next()
+	runtime.ReadMemStats(&after)
+	if err != nil || !errors.Is(line.Err, jsonl.ErrTooLong) {
+		t.Fatalf("got %v and %v, want a line that is too long", err, line.Err)
+	}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 3*jsonl.MaxLine {
+		t.Errorf("it allocated %d MiB", allocated>>20)
+	}
+	line, err = lines.Next()
+	if err != nil || string(line.Data) != "next" {
+		t.Errorf("the next line is %q, %v", line.Data, err)
 	}
 }
