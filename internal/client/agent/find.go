@@ -35,23 +35,10 @@ type Search struct {
 	Wants func(s trail.Session, steps func() []trail.Step) bool
 }
 
-// searchIn returns a search for the sessions that began in a folder below root that owns accepts.
-func searchIn(env Env, root string, owns func(dir string) bool) Search {
-	wants := func(s trail.Session, _ func() []trail.Step) bool { return owns(s.Dir) }
-	return Search{Env: env, Roots: []string{root}, Wants: wants}
-}
-
-// Find is [Search.Find] for the sessions that began in a folder below root that owns accepts.
-func Find(env Env, root string, owns func(dir string) bool) []Preview {
-	found, _ := searchIn(env, root, owns).Find()
-	return found
-}
-
 // Recent is [Search.Recent] for the sessions that began in a folder below root that owns accepts.
 func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
-	search := searchIn(env, root, owns)
-	search.Since = since
-	return search.Recent()
+	wants := func(s trail.Session, _ func() []trail.Step) bool { return owns(s.Dir) }
+	return Search{Env: env, Roots: []string{root}, Since: since, Wants: wants}.Recent()
 }
 
 // Find returns the newest few sessions of each client, the most recently written first,

@@ -43,7 +43,7 @@ func TestSessionsAreFoundAmongOtherClientsAndProjects(t *testing.T) {
 
 	env := agent.Env{"HOME=" + home, "PWD=" + below}
 	owns := func(dir string) bool { return dir == root || dir == below }
-	found := agent.Find(env, root, owns)
+	found := clienttest.Find(env, root, owns)
 	for name := range ids {
 		c, _ := agent.Named(name)
 		i := slices.IndexFunc(found, func(g agent.Preview) bool { return g.Client == c.Name })

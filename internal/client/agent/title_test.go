@@ -67,7 +67,7 @@ func TestATitleIsNoActivity(t *testing.T) {
 	home = t.TempDir()
 	named := agenttest.Claude(t, home, clienttest.Project).User("<command-name>/brand-new</command-name>").Record(aiTitle("Name"))
 	clienttest.CheckSteps(t, named.User("<local-command-stdout>Set</local-command-stdout>").Path, "title: Name")
-	if found := agent.Find(agent.Env{"HOME=" + home}, clienttest.Project, func(string) bool { return true }); len(found) > 0 {
+	if found := clienttest.Find(agent.Env{"HOME=" + home}, clienttest.Project, func(string) bool { return true }); len(found) > 0 {
 		t.Errorf("a session with only a name is offered: %+v", found)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/client/clienttest"
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/shell"
@@ -18,7 +19,7 @@ import (
 // onlySession returns the session that is found for the fixture's project.
 func (f fixture) onlySession(t *testing.T) trail.Session {
 	t.Helper()
-	found := agent.Find(f.env, f.project, f.owns)
+	found := clienttest.Find(f.env, f.project, f.owns)
 	if len(found) != 1 {
 		t.Fatalf("found %+v, want one session", found)
 	}
@@ -49,7 +50,7 @@ func TestItsSessionIsFoundAndIdentified(t *testing.T) {
 			t.Errorf("the start of its id locates %+v", located)
 		}
 		other := f.project + "-v2"
-		if found := agent.Find(f.env, other, func(dir string) bool { return dir == other }); len(found) > 0 {
+		if found := clienttest.Find(f.env, other, func(dir string) bool { return dir == other }); len(found) > 0 {
 			t.Errorf("another project gets %+v", found)
 		}
 		if inWorktree := strings.HasPrefix(s.Path, f.project); inWorktree != c.InWorktree {

@@ -154,7 +154,7 @@ func TestGeminiDocument(t *testing.T) {
 	if got, want := clienttest.Facts(r), "open | add a page\nedited | a.md"; got != want || r.Session.ID != "f7633853" || r.Session.Dir != clienttest.Project {
 		t.Fatalf("got\n%s\nwant\n%s\nof %+v", got, want, r.Session)
 	}
-	if found := agent.Find(agent.Env{"HOME=" + home}, clienttest.Project, func(dir string) bool { return dir == clienttest.Project }); len(found) != 1 {
+	if found := clienttest.Find(agent.Env{"HOME=" + home}, clienttest.Project, func(dir string) bool { return dir == clienttest.Project }); len(found) != 1 {
 		t.Errorf("found %+v", found)
 	}
 

@@ -52,7 +52,8 @@ func inspect(tx *sql.Tx) (database, error) {
 	db := database{Tx: tx}
 	var name string
 	const query = `SELECT name FROM sqlite_master WHERE type = 'table'`
-	if err := db.each(query, nil, []any{&name}, func() { db.tables = append(db.tables, name) }); err != nil {
+	err := db.each(query, nil, []any{&name}, func() { db.tables = append(db.tables, name) })
+	if err != nil {
 		return db, err
 	}
 	for _, s := range []*schema{&schema1, &schema2} {

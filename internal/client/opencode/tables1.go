@@ -31,7 +31,8 @@ func loadMessage(db database, id string, done []string) (record, error) {
 		partID string
 		data   []byte
 	)
-	if err := db.QueryRow(`SELECT data FROM message WHERE id = ?`, id).Scan(&data); err != nil {
+	row := db.QueryRow(`SELECT data FROM message WHERE id = ?`, id)
+	if err := row.Scan(&data); err != nil {
 		return nil, err
 	}
 	jsonl.Decode(data, &m.Info)

@@ -30,7 +30,8 @@ var schema2 = schema{
 func loadEntry(db database, id string, _ []string) (record, error) {
 	e := entry{ID: id}
 	var data []byte
-	if err := db.QueryRow(`SELECT type, data FROM session_message WHERE id = ?`, id).Scan(&e.Type, &data); err != nil {
+	row := db.QueryRow(`SELECT type, data FROM session_message WHERE id = ?`, id)
+	if err := row.Scan(&e.Type, &data); err != nil {
 		return nil, err
 	}
 	jsonl.Decode(data, &e)

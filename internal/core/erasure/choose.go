@@ -64,7 +64,8 @@ func percentEncoded(s string) string {
 // hasSubstance reports whether s is more than the commonest words, markers and rules of dashes.
 func hasSubstance(s string) bool {
 	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(s, secret.Marker, " "))) {
-		if word = strings.Trim(word, "-=.,"); word != "" && !words.IsFiller(word) {
+		word = strings.Trim(word, "-=.,")
+		if word != "" && !words.IsFiller(word) {
 			return true
 		}
 	}

@@ -24,7 +24,8 @@ func secretsOf(name, value string) (secrets []string) {
 	}
 	secrets = append(secrets, value)
 	for part := range strings.SplitSeq(strings.TrimPrefix(value, "base64:"), ",") {
-		if part = strings.TrimSpace(part); passwordLike(part) {
+		part = strings.TrimSpace(part)
+		if passwordLike(part) {
 			secrets = append(secrets, part)
 		}
 	}
@@ -47,7 +48,8 @@ func withoutInstance(name string) string {
 // keyLines returns the lines of a key that has several, since output may show only some.
 func keyLines(value string) (lines []string) {
 	for line := range strings.SplitSeq(strings.ReplaceAll(value, `\n`, "\n"), "\n") {
-		if line = strings.TrimSpace(line); line != value && len(line) >= minKey && all(line, isBase64) {
+		line = strings.TrimSpace(line)
+		if line != value && len(line) >= minKey && all(line, isBase64) {
 			lines = append(lines, line)
 		}
 	}

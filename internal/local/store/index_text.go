@@ -53,22 +53,6 @@ func (tx *Tx) wordsOf(s ledger.State, e ledger.Entry) (string, error) {
 	return fulltext.Words(e) + " " + words.Index(reason), err
 }
 
-// reindexRejected indexes the words of the rejected entries anew.
-func (tx *Tx) reindexRejected() error {
-	rejected, err := tx.Records(Query{Kinds: ledger.Authored(), Status: ledger.Rejected})
-	if err != nil {
-		return err
-	}
-	states := map[ledger.Hash]ledger.State{}
-	for _, r := range rejected {
-		states[r.ID] = r.State
-	}
-	if err := tx.putStates(states); err != nil { // a damaged index must not keep the store from opening
-		return tx.Reindex()
-	}
-	return nil
-}
-
 func (tx *Tx) addText(n int64, id ledger.Hash, table string) error {
 	entry, ok, err := tx.entry(id)
 	if err != nil || !ok {

@@ -227,3 +227,9 @@ func (tx *Tx) Replacements(r ledger.Record) ([]ledger.Record, error) {
 func (tx *Tx) Dependents(id ledger.Hash) ([]ledger.Record, error) {
 	return tx.records(`id IN (SELECT source FROM links WHERE target = ? AND rel = 'because') ORDER BY clock, id`, id)
 }
+
+// Handoffs returns the latest live handoffs of a scope, the newest first.
+func (tx *Tx) Handoffs(scope ledger.Scope, limit int) ([]ledger.Record, error) {
+	kinds := []ledger.Kind{ledger.Handoff}
+	return tx.Records(Query{Kinds: kinds, Scopes: []ledger.Scope{scope}, Live: true, Limit: limit})
+}

@@ -35,9 +35,6 @@ func (tx *Tx) adoptFormat2() error {
 	if err := tx.restoreOwnVerdicts(); err != nil {
 		return err
 	}
-	if err := tx.reindexRejected(); err != nil {
-		return err
-	}
 	return tx.exec(`UPDATE logs SET role = NULL WHERE role = 'shared'`)
 }
 
@@ -74,6 +71,7 @@ func (tx *Tx) restoreOwnVerdicts() error {
 }
 
 // refoldJudged folds again the entries that are done, rejected or redacted, whose state says more in format 2.
+// That also indexes the words of the reasons for rejections.
 func (tx *Tx) refoldJudged() error {
 	events, err := tx.events(`SELECT hash, data FROM events WHERE entry IN (
 		SELECT id FROM entries WHERE kind = 'effect' AND state ->> 'outcome' = 'done'

@@ -21,9 +21,6 @@ import (
 	"github.com/baton/baton/internal/sys/fileinfo"
 )
 
-// serverFile holds the address and the token of the server that a clone has joined.
-const serverFile = "server"
-
 // take makes the store in dir the repository's, or merges it into that, and leaves nothing in dir.
 // Each step can be repeated, so a crash loses nothing. Writers wait for the lock, and then follow.
 func (c carrier) take(ctx context.Context, dir string, isOriginal bool) error {
@@ -162,7 +159,7 @@ func (c carrier) addFiles(dir string, withServer bool) error {
 			return os.MkdirAll(filepath.Join(c.StoreDir, name), 0o700)
 		case !e.Type().IsRegular(), database.IsOwnFile(name), name == storedir.CarriedFile:
 			return nil
-		case name == serverFile && !withServer:
+		case name == syncer.ServerFile && !withServer:
 			return nil
 		}
 		return addFile(filepath.Join(dir, name), filepath.Join(c.StoreDir, name))

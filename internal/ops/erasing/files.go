@@ -12,7 +12,6 @@ import (
 
 	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/local/hooklog"
-	"github.com/baton/baton/internal/local/spool"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -32,7 +31,7 @@ func FromFiles(ctx context.Context, l *txn.Ledger) error {
 	if log := hooklog.User(l.Env.Get); log != "" {
 		paths = append(paths, log.Path())
 	}
-	paths = append(paths, spool.Spool{Tree: l.Tree, Store: l.StoreDir, Env: l.Env.Get}.Folders()...)
+	paths = append(paths, l.Spool().Folders()...)
 	failures := []error{store.Compact(ctx, l.StoreDir)}
 	for _, path := range paths {
 		failures = append(failures, blankAll(path, erased))

@@ -68,12 +68,7 @@ func (p *pass) prepareEntry(tx *txn.Tx) error {
 // over its own session again, with nothing new, gets the id of its last handoff.
 func (p *pass) chooseNonce(tx *txn.Tx) error {
 	if p.Own && p.Say == "" && p.Edit == nil {
-		last, err := tx.Store.Records(store.Query{
-			Kinds:  []ledger.Kind{ledger.Handoff},
-			Scopes: []ledger.Scope{p.entry.Scope},
-			Live:   true,
-			Limit:  1,
-		})
+		last, err := tx.Store.Handoffs(p.entry.Scope, 1)
 		if err != nil {
 			return err
 		}

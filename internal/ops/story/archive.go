@@ -5,7 +5,6 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -79,12 +78,7 @@ func (a Archive) Origin(marker trail.Step) (trail.Origin, bool, error) {
 // to earlier handoffs from the same point, since a handoff is often tried twice.
 func OriginOf(tx *txn.Tx, handoff ledger.Entry) (trail.Origin, error) {
 	origin := trail.Origin{Session: handoff.Session, Through: handoff.Through}
-	recent, err := tx.Store.Records(store.Query{
-		Kinds:  []ledger.Kind{ledger.Handoff},
-		Scopes: []ledger.Scope{handoff.Scope},
-		Live:   true,
-		Limit:  20,
-	})
+	recent, err := tx.Store.Handoffs(handoff.Scope, 20)
 	if err != nil {
 		return origin, err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -136,12 +135,7 @@ func otherParts(tx *txn.Tx, task ledger.Record) (map[string]int, error) {
 		return nil, err
 	}
 	maps.Copy(through, local.Left)
-	handoffs, err := tx.Store.Records(store.Query{
-		Kinds:  []ledger.Kind{ledger.Handoff},
-		Scopes: []ledger.Scope{ledger.TaskScope(task.ID)},
-		Live:   true,
-		Limit:  mostHandoffs,
-	})
+	handoffs, err := tx.Store.Handoffs(ledger.TaskScope(task.ID), mostHandoffs)
 	for _, h := range handoffs {
 		through[NoteSession(h.Entry).Key()] = 0
 	}

@@ -23,12 +23,12 @@ import (
 // This file is how a clone joins a server: somebody names its address and agrees. No setting
 // does that, so a tracked file cannot have the ledger or a token sent anywhere.
 
-// serverFile holds the address and the token of the server that the clone has joined.
-const serverFile = "server"
+// ServerFile holds the address and the token of the server that the clone has joined.
+const ServerFile = "server"
 
 // Joined returns the server that the clone has joined, or a zero one if it has joined none.
 func Joined(l *txn.Ledger) (upstream.Server, error) {
-	path := filepath.Join(l.StoreDir, serverFile)
+	path := filepath.Join(l.StoreDir, ServerFile)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return upstream.Server{}, nil
@@ -120,7 +120,7 @@ func (x *ServerSync) join(auto bool) error {
 		if err != nil {
 			return err
 		}
-		if err := atomicfile.Write(filepath.Join(x.StoreDir, serverFile), data); err != nil {
+		if err := atomicfile.Write(filepath.Join(x.StoreDir, ServerFile), data); err != nil {
 			return store.Explain(x.StoreDir, err)
 		}
 		if had.URL == x.Server.URL {

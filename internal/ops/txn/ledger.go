@@ -87,11 +87,10 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 	}
 	opts.Dir = dir
 	opened := time.Now()
-	tree, err := worktree.Locate(ctx, opts.Dir, opts.Env)
+	tree, err := locate(ctx, opts.Dir, opts.Env)
 	if err != nil {
 		return nil, err
 	}
-	tree.Branch = secret.Redact(tree.Branch)
 
 	l := &Ledger{Opts: opts, Env: opts.Env, Tree: tree, opened: opened, changes: changes}
 	l.StoreDir = l.Abs(cmp.Or(l.Env.Get("BATON_DIR"), tree.Store))
@@ -104,6 +103,13 @@ func Open(ctx context.Context, opts Options, changes ChangeList) (*Ledger, error
 		}
 	}
 	return l, nil
+}
+
+// locate returns the worktree that dir is in, without any secret in the name of its branch.
+func locate(ctx context.Context, dir string, env agent.Env) (worktree.Worktree, error) {
+	tree, err := worktree.Locate(ctx, dir, env)
+	tree.Branch = secret.Redact(tree.Branch)
+	return tree, err
 }
 
 // ProjectName returns what the project is called: the name of its worktree's folder.

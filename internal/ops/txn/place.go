@@ -85,11 +85,10 @@ func (tx *Tx) RememberRoots(s trail.Session, task ledger.Hash) error {
 
 // In returns a copy of l for a call from the top of another worktree of the same repository.
 func (l *Ledger) In(ctx context.Context, root string) (*Ledger, error) {
-	tree, err := worktree.Locate(ctx, root, l.Opts.Env)
+	tree, err := locate(ctx, root, l.Opts.Env)
 	if err != nil {
 		return nil, err
 	}
-	tree.Branch = secret.Redact(tree.Branch)
 	c := *l
 	c.Tree, c.Opts.Dir = tree, tree.Root
 	return &c, nil

@@ -59,7 +59,7 @@ func (l *Ledger) queue(ctx context.Context, c Change, report func(*Tx) error, de
 		if err := report(tx); err != nil {
 			return err
 		}
-		temp, err := l.spool().Put(r.ID, r.Time, data)
+		temp, err := l.Spool().Put(r.ID, r.Time, data)
 		if err != nil {
 			return denied
 		}
@@ -73,7 +73,8 @@ func (l *Ledger) queue(ctx context.Context, c Change, report func(*Tx) error, de
 	})
 }
 
-func (l *Ledger) spool() spool.Spool {
+// Spool returns the spool of this ledger and worktree.
+func (l *Ledger) Spool() spool.Spool {
 	return spool.Spool{Tree: l.Tree, Store: l.StoreDir, Env: l.Env.Get}
 }
 
@@ -83,7 +84,7 @@ func (l *Ledger) WaitingRequests(ctx context.Context) []*Request {
 		return nil
 	}
 	var requests []*Request
-	for _, file := range l.spool().Files(ctx) {
+	for _, file := range l.Spool().Files(ctx) {
 		data, err := file.Read()
 		if err != nil {
 			continue // another process has just taken it
@@ -148,7 +149,7 @@ func (l *Ledger) drain(ctx context.Context) (waiting []*Request) {
 			r.file.Remove()
 			continue
 		}
-		path, err := l.spool().SetAside(r.file)
+		path, err := l.Spool().SetAside(r.file)
 		if err != nil {
 			continue // another process has done it, or the next call will
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn/wish"
 )
 
@@ -129,12 +128,7 @@ func (tx *Tx) howLeft(s trail.Session, task ledger.Record) (wish.Ending, error) 
 	if err != nil || !ending.At.Add(time.Second).Before(s.Last) {
 		return ending, err
 	}
-	handoffs, err := tx.Store.Records(store.Query{
-		Kinds:  []ledger.Kind{ledger.Handoff},
-		Scopes: []ledger.Scope{ledger.TaskScope(task.ID)},
-		Live:   true,
-		Limit:  1,
-	})
+	handoffs, err := tx.Store.Handoffs(ledger.TaskScope(task.ID), 1)
 	for _, h := range handoffs {
 		if h.Entry.Session == s.Key() && h.Added.Add(farewell).After(s.Last) {
 			return wish.Ending{At: h.Added}, err
