@@ -13,8 +13,6 @@ import (
 	"github.com/baton/baton/internal/ops/upkeep"
 )
 
-const passphraseVar = "BATON_PASSPHRASE"
-
 func (a *app) backupCommand() *cobra.Command {
 	var (
 		opts    upkeep.BackupOptions
@@ -28,7 +26,7 @@ func (a *app) backupCommand() *cobra.Command {
 An existing file is overwritten only if it is a backup or is encrypted with age.
 
 With --encrypt or --recipient it is encrypted with age, and includes this clone's key.
-The passphrase is asked for, or taken from ` + passphraseVar + `.`,
+The passphrase is asked for, or taken from ` + console.PassphraseVar + `.`,
 		Example: `  baton backup ~/shop.baton --encrypt
   baton backup ~/shop.baton --recipient "$(cat ~/.ssh/id_ed25519.pub)"`,
 		Args: argCount(1, 1),
@@ -42,7 +40,7 @@ The passphrase is asked for, or taken from ` + passphraseVar + `.`,
 			return usagef("name a file, or send standard output to one without --json")
 		}
 		if encrypt && len(opts.Recipients) == 0 {
-			passphrase, err := newPassphrase()
+			passphrase, err := console.NewPassphrase()
 			if err != nil {
 				return err
 			}
@@ -72,7 +70,8 @@ func writeBackup(ctx context.Context, l *txn.Ledger, path string, opts upkeep.Ba
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	opts := upkeep.RestoreOptions{Passphrase: func() (string, error) { return readPassphrase("Passphrase: ") }}
+	ask := func() (string, error) { return console.ReadPassphrase("Passphrase: ") }
+	opts := upkeep.RestoreOptions{Passphrase: ask}
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Add the contents of a backup to this ledger (a person only)",
@@ -116,38 +115,4 @@ func restoreBackup(ctx context.Context, l *txn.Ledger, path string, opts upkeep.
 	}
 	defer func() { _ = f.Close() }()
 	return upkeep.Restore(ctx, l, f, opts)
-}
-
-// readPassphrase takes the passphrase from the environment, or else asks for it.
-func readPassphrase(prompt string) (string, error) {
-	if given := os.Getenv(passphraseVar); given != "" {
-		return given, nil
-	}
-	if !console.IsTerminal(os.Stdin) {
-		return "", usagef("there is no terminal to ask for a passphrase; set %s, or use --recipient", passphraseVar)
-	}
-	typed, err := console.ReadSecret(prompt)
-	if err != nil {
-		return "", err
-	}
-	if typed == "" {
-		return "", usagef("the passphrase is empty; type one")
-	}
-	return typed, nil
-}
-
-// newPassphrase asks twice, to catch a typing mistake.
-func newPassphrase() (string, error) {
-	first, err := readPassphrase("Passphrase: ")
-	if err != nil {
-		return "", err
-	}
-	second, err := readPassphrase("Once more: ")
-	if err != nil {
-		return "", err
-	}
-	if second != first {
-		return "", usagef("the two passphrases differ; try again")
-	}
-	return first, nil
 }

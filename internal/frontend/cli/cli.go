@@ -8,7 +8,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -17,6 +16,8 @@ import (
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/cli/completion"
 	"github.com/baton/baton/internal/frontend/cli/console"
+	"github.com/baton/baton/internal/frontend/cli/serve"
+	"github.com/baton/baton/internal/frontend/cli/usage"
 	"github.com/baton/baton/internal/frontend/hook"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/txn"
@@ -188,19 +189,14 @@ func (a *app) withLedger(do action) func(*cobra.Command, []string) error {
 	}
 }
 
-// unlimited is the upper bound of [argCount] for a command that takes any number of arguments.
-const unlimited = -1
-
-// argCount accepts from least to most arguments.
-func argCount(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || most != unlimited && len(args) > most {
-			return fmt.Errorf("wrong number of arguments; the form is: baton %s", cmd.Use)
-		}
-		return nil
-	}
+func (a *app) serveCommand() *cobra.Command {
+	return serve.Command(&a.out, func() { a.started = true })
 }
 
-func (a *app) taskFlag(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVar(&a.task, "task", "", usage)
+const unlimited = usage.Unlimited
+
+func argCount(least, most int) cobra.PositionalArgs { return usage.ArgCount(least, most) }
+
+func (a *app) taskFlag(cmd *cobra.Command, help string) {
+	cmd.Flags().StringVar(&a.task, "task", "", help)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/usage"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -54,8 +55,9 @@ func exitStatus(err error) int {
 	if e, ok := errors.AsType[exitError](err); ok {
 		return e.status
 	}
+	_, misused := errors.AsType[usage.Error](err)
 	switch {
-	case errors.Is(err, ops.ErrInvalid):
+	case misused, errors.Is(err, ops.ErrInvalid):
 		return exitUsage
 	case errors.Is(err, ops.ErrRefused):
 		return exitRefused

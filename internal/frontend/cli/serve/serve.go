@@ -1,4 +1,5 @@
-package cli
+// Package serve is the command "baton serve", and its subcommands for projects and tokens.
+package serve
 
 import (
 	"cmp"
@@ -12,21 +13,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/console"
+	"github.com/baton/baton/internal/frontend/cli/usage"
 	"github.com/baton/baton/internal/frontend/server"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/sys/gitignore"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
-// serveApp adds the flags that "baton serve" and its subcommands share.
-type serveApp struct {
-	*app
+// An app holds what "baton serve" and its subcommands share.
+type app struct {
+	out               *console.Output
+	started           func()
 	dataDir, database string
 }
 
-func (a *app) serveCommand() *cobra.Command {
+// Command returns "baton serve", which prints to out. It calls started once the arguments are accepted.
+func Command(out *console.Output, started func()) *cobra.Command {
 	var (
-		s      = &serveApp{app: a}
+		s      = &app{out: out, started: started}
 		config server.Config
 		listen server.Listen
 	)
@@ -36,7 +41,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Example: `  baton serve project create shop
   baton serve token create shop ci --role agent
   baton serve`,
-		Args: argCount(0, 0),
+		Args: usage.ArgCount(0, 0),
 		RunE: s.withHub(func(ctx context.Context, h *hub.Hub, _ []string) error {
 			return s.serve(ctx, h, config, listen)
 		}),
@@ -68,7 +73,7 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 // serve runs the server until the program is interrupted.
-func (s *serveApp) serve(ctx context.Context, h *hub.Hub, config server.Config, listen server.Listen) error {
+func (s *app) serve(ctx context.Context, h *hub.Hub, config server.Config, listen server.Listen) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends it at once
@@ -99,9 +104,9 @@ func (s *serveApp) serve(ctx context.Context, h *hub.Hub, config server.Config, 
 }
 
 // withHub returns a command's RunE, which runs do on the server's database.
-func (s *serveApp) withHub(do func(context.Context, *hub.Hub, []string) error) func(*cobra.Command, []string) error {
+func (s *app) withHub(do func(context.Context, *hub.Hub, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		s.started = true
+		s.started()
 		if s.dataDir == "" {
 			dir, err := defaultDataDir()
 			if err != nil {
@@ -120,7 +125,7 @@ func (s *serveApp) withHub(do func(context.Context, *hub.Hub, []string) error) f
 }
 
 // openJournal opens the journal. It is in the state folder, so that a restore of the data folder leaves it be.
-func (s *serveApp) openJournal(ctx context.Context) (*hub.Journal, error) {
+func (s *app) openJournal(ctx context.Context) (*hub.Journal, error) {
 	const fix = "set XDG_STATE_HOME to a lasting folder outside the data folder"
 	data, err := filepath.Abs(s.dataDir)
 	if err != nil {
@@ -146,7 +151,7 @@ func defaultDataDir() (string, error) {
 		return dir, nil
 	}
 	if userdirs.Home(os.Getenv) == "" {
-		return "", usagef("there is no home folder for the server's data; name a folder with --data")
+		return "", usage.Error("there is no home folder for the server's data; name a folder with --data")
 	}
 	return filepath.Join(userdirs.DataHome(os.Getenv), "baton", "server"), nil
 }

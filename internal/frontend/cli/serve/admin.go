@@ -1,4 +1,4 @@
-package cli
+package serve
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/usage"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
 )
@@ -29,25 +30,25 @@ func parentCommand(use, short string, commands ...*cobra.Command) *cobra.Command
 	return cmd
 }
 
-func (s *serveApp) projectCommand() *cobra.Command {
+func (s *app) projectCommand() *cobra.Command {
 	create := &cobra.Command{
 		Use:     "create NAME",
 		Short:   "Create a project",
 		Example: "  baton serve project create shop",
-		Args:    argCount(1, 1),
+		Args:    usage.ArgCount(1, 1),
 		RunE:    s.withHub(s.createProject),
 	}
 	list := &cobra.Command{
 		Use:     "list",
 		Short:   "List the projects",
 		Example: "  baton serve project list",
-		Args:    argCount(0, 0),
+		Args:    usage.ArgCount(0, 0),
 		RunE:    s.withHub(s.listProjects),
 	}
 	return parentCommand("project", "Create and list the server's projects", create, list)
 }
 
-func (s *serveApp) createProject(ctx context.Context, h *hub.Hub, args []string) error {
+func (s *app) createProject(ctx context.Context, h *hub.Hub, args []string) error {
 	p, err := replica.CreateProject(ctx, h, args[0])
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func (s *serveApp) createProject(ctx context.Context, h *hub.Hub, args []string)
 	return s.out.Print(p, fmt.Sprintf(created, p.Name))
 }
 
-func (s *serveApp) listProjects(ctx context.Context, h *hub.Hub, _ []string) error {
+func (s *app) listProjects(ctx context.Context, h *hub.Hub, _ []string) error {
 	projects, err := h.Projects(ctx)
 	if err != nil {
 		return err
@@ -68,25 +69,25 @@ func (s *serveApp) listProjects(ctx context.Context, h *hub.Hub, _ []string) err
 	return s.out.Print(projects, out.String())
 }
 
-func (s *serveApp) tokenCommand() *cobra.Command {
+func (s *app) tokenCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use:     "list PROJECT",
 		Short:   "List the tokens",
 		Example: "  baton serve token list shop",
-		Args:    argCount(1, 1),
+		Args:    usage.ArgCount(1, 1),
 		RunE:    s.withHub(s.listTokens),
 	}
 	revoke := &cobra.Command{
 		Use:     "revoke PROJECT ID",
 		Short:   "Revoke a token",
 		Example: "  baton serve token revoke shop 5d21f8c3a0b1",
-		Args:    argCount(2, 2),
+		Args:    usage.ArgCount(2, 2),
 		RunE:    s.withHub(s.revokeToken),
 	}
 	return parentCommand("token", "Create, list and revoke a project's tokens", s.createTokenCommand(), list, revoke)
 }
 
-func (s *serveApp) createTokenCommand() *cobra.Command {
+func (s *app) createTokenCommand() *cobra.Command {
 	var (
 		role string
 		days int
@@ -95,7 +96,7 @@ func (s *serveApp) createTokenCommand() *cobra.Command {
 		Use:     "create PROJECT NAME",
 		Short:   "Create a token and print its secret, which is never shown again",
 		Example: "  baton serve token create shop ci --role agent",
-		Args:    argCount(2, 2),
+		Args:    usage.ArgCount(2, 2),
 	}
 	cmd.Flags().StringVar(&role, "role", string(hub.Agent), "its `ROLE`: reader, agent, reviewer or admin")
 	cmd.Flags().IntVar(&days, "days", hub.DefaultDays, "it expires after `N` days")
@@ -114,7 +115,7 @@ func (s *serveApp) createTokenCommand() *cobra.Command {
 	return cmd
 }
 
-func (s *serveApp) listTokens(ctx context.Context, h *hub.Hub, args []string) error {
+func (s *app) listTokens(ctx context.Context, h *hub.Hub, args []string) error {
 	p, err := h.Project(ctx, args[0])
 	if err != nil {
 		return err
@@ -129,7 +130,7 @@ func (s *serveApp) listTokens(ctx context.Context, h *hub.Hub, args []string) er
 	return s.out.Print(tokens, tokenLines(tokens...))
 }
 
-func (s *serveApp) revokeToken(ctx context.Context, h *hub.Hub, args []string) error {
+func (s *app) revokeToken(ctx context.Context, h *hub.Hub, args []string) error {
 	p, err := h.Project(ctx, args[0])
 	if err != nil {
 		return err
@@ -145,7 +146,7 @@ func (s *serveApp) revokeToken(ctx context.Context, h *hub.Hub, args []string) e
 }
 
 // syncJournal is [hub.Journal.Sync], for when no server may be running.
-func (s *serveApp) syncJournal(ctx context.Context, h *hub.Hub, p hub.Project, written ...hub.Note) error {
+func (s *app) syncJournal(ctx context.Context, h *hub.Hub, p hub.Project, written ...hub.Note) error {
 	journal, err := s.openJournal(ctx)
 	if err != nil {
 		return err
