@@ -119,12 +119,8 @@ func (q Search) driven(c Client, failed func(path string)) iter.Seq2[trail.Sessi
 			return
 		}
 		for s := range sessionsOf(c, q.transcripts(c), wanted{since: q.Since}, failed) {
-			for _, root := range q.Roots {
-				if s.Dir == "" && filedUnder(c, s, root) {
-					s.Dir = root
-				}
-			}
-			if s.Role == trail.Delegated || s.Dir == "" {
+			s.Dir = folderOf(c, s, q.Roots)
+			if !isDriven(s) {
 				continue
 			}
 			peek := sync.OnceValue(func() Preview { return Peek(s) })

@@ -202,7 +202,9 @@ func describe(start []byte) string {
 	return "none of its lines is a message in a known format"
 }
 
+var errUnrecognized = errors.New("recognised as a transcript")
+
 func unrecognized(path, why string) error {
-	return fmt.Errorf("nothing in %s was recognised as a transcript: %s; baton reads the sessions of %s, "+
-		"and `baton sessions` lists those of this worktree", path, why, Names(Client.Readable))
+	return fmt.Errorf("nothing in %s was %w: %s; baton reads the sessions of %s, "+
+		"and `baton sessions` lists those of this worktree", path, errUnrecognized, why, Names(Client.Readable))
 }

@@ -30,7 +30,7 @@ func unrecognizedFile(c Client, path string, roots []string) (Unread, bool) {
 	}
 	defer f.close()
 	unread := Unread{Client: c.Name, Path: path, Modified: f.modified()}
-	if _, ok := c.Format.(spec.Database); ok {
+	if isDatabase(c) {
 		return unread, f.info.Size() > onePage || f.info.Size() > 0 && !f.isDatabase() || hasLog(path)
 	}
 	sample := f.start(sampleSize)
@@ -54,8 +54,7 @@ func hasLog(path string) bool {
 // a client writes before the first message.
 func emptySession(c Client, p Preview) (Unread, bool) {
 	const mostInStub = 20
-	_, isDatabase := c.Format.(spec.Database)
-	if isDatabase || c.InWorktree {
+	if isDatabase(c) || c.InWorktree {
 		return Unread{}, false
 	}
 	f, err := open(p.Path)

@@ -89,9 +89,12 @@ func workedIn(s trail.Step) string {
 	return s.Dir
 }
 
+// addsWorktree is in every command that does.
+const addsWorktree = "worktree add"
+
 // learnAdded notes the worktree that a step added to the project, if it did.
 func (m *Map) learnAdded(s trail.Step) {
-	if s.Kind != trail.Command || !strings.Contains(s.Text, "worktree add") || !activity.TookEffect(s) {
+	if s.Kind != trail.Command || !strings.Contains(s.Text, addsWorktree) || !activity.TookEffect(s) {
 		return
 	}
 	script := shell.Parse(s.Text, s.Dir)

@@ -3,17 +3,14 @@ package source
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/infer"
-	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/place"
-	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -100,7 +97,7 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 	found := places.Find(l.Env)
 	var list []Candidate
 	for _, s := range found.Sessions {
-		if len(s.Steps) > 0 && !cameWithRepository(ctx, l, s.Session) {
+		if len(s.Steps) > 0 && !places.CameWithRepository(l.Env, s.Session) {
 			trail.Conceal(s.Steps, l.Secrets.Known())
 			described := Describe(s.Session, s.Steps)
 			list = append(list, Candidate{
@@ -160,19 +157,4 @@ func remarkOnUnread(l *txn.Ledger, unread []agent.Unread, list []Candidate, keep
 				"A newer baton may read them", agent.Title(u.Client), u.Path)
 		}
 	}
-}
-
-// cameWithRepository reports whether git tracks a session's transcript. Anybody
-// may have written that, so it counts as the user's only if the user names it.
-func cameWithRepository(ctx context.Context, l *txn.Ledger, s trail.Session) bool {
-	client, _ := agent.Named(s.Client)
-	if !client.InWorktree {
-		return false
-	}
-	tree, err := worktree.Locate(ctx, filepath.Dir(s.Path), l.Env)
-	if err != nil {
-		return true
-	}
-	path, inside := shell.Within(tree.Root, s.Path)
-	return inside && tree.Tracks(ctx, path)
 }

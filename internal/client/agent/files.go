@@ -1,0 +1,153 @@
+package agent
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/sys/userdirs"
+)
+
+// A File is one in which a client keeps sessions, as it was before it was opened. The size and
+// the time of a database include those of its log.
+type File struct {
+	Client   string
+	Path     string
+	Size     int64
+	Modified time.Time
+	// Sessions are those in it that a person or a script drove, the latest first. Last is when
+	// each was last written, which in a database is the only sign of which ones have changed.
+	Sessions []trail.Session
+}
+
+// A Settled reports whether a file is known in this very state, and need not be opened.
+type Settled func(client, path string, size int64, modified time.Time) bool
+
+// Files returns the files of all clients and all folders that are not settled, each client's newest
+// first. roots are the folders in which to look for those that are kept in a worktree, and to
+// try for a session that does not say where it ran.
+//
+// A session that is in several of the files is listed in the newest. A file that is not understood has
+// no sessions. One that cannot be read just now is left out, so that nobody takes it for settled.
+func Files(env Env, roots []string, settled Settled) []File {
+	if userdirs.Home(env.Get) == "" {
+		return nil
+	}
+	var all []File
+	for _, c := range readable() {
+		files := slices.DeleteFunc(statAll(c, everyTranscript(c, env, roots)), func(f File) bool {
+			return settled(f.Client, f.Path, f.Size, f.Modified)
+		})
+		slices.SortStableFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+		all = append(all, withSessions(c, files, roots)...)
+	}
+	return all
+}
+
+func everyTranscript(c Client, env Env, roots []string) []string {
+	if !c.InWorktree {
+		return c.Format.Transcripts(env.Get, "")
+	}
+	var paths []string
+	for _, root := range roots {
+		paths = append(paths, c.Format.Transcripts(env.Get, root)...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// statAll returns those of paths that exist.
+func statAll(c Client, paths []string) []File {
+	files := make([]File, 0, len(paths))
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		f := File{Client: c.Name, Path: path, Size: info.Size(), Modified: info.ModTime()}
+		if isDatabase(c) {
+			f.addLog()
+		}
+		files = append(files, f)
+	}
+	return files
+}
+
+// addLog adds the state of a database's log, where its latest writes are.
+func (f *File) addLog() {
+	info, err := os.Stat(f.Path + "-wal")
+	if err != nil || info.Size() == 0 {
+		return
+	}
+	f.Size += info.Size()
+	if info.ModTime().After(f.Modified) {
+		f.Modified = info.ModTime()
+	}
+}
+
+// withSessions opens files, and returns those that could be read.
+func withSessions(c Client, files []File, roots []string) (read []File) {
+	seen := map[string]bool{}
+	for _, f := range files {
+		list, err := sessionsIn(f.Path, []Client{c}, wanted{})
+		if err != nil && !errors.Is(err, errUnrecognized) {
+			continue
+		}
+		for _, s := range list {
+			s.Dir = folderOf(c, s, roots)
+			if !seen[s.ID] && isDriven(s) {
+				f.Sessions = append(f.Sessions, s)
+			}
+			seen[s.ID] = true
+		}
+		read = append(read, f)
+	}
+	return read
+}
+
+// folderOf returns where a session began. If it does not say, that is the root that it is filed under, or "".
+func folderOf(c Client, s trail.Session, roots []string) string {
+	if s.Dir != "" {
+		return s.Dir
+	}
+	for _, root := range roots {
+		if filedUnder(c, s, root) {
+			return root
+		}
+	}
+	return ""
+}
+
+func isDriven(s trail.Session) bool { return s.Role != trail.Delegated && s.Dir != "" }
+
+// Mentions reports whether a session's steps may hold phrase, which JSON must not escape. It is much
+// quicker than a reading. It does not look into the files of subagents.
+func Mentions(s trail.Session, phrase string) bool {
+	if client, _ := Named(s.Client); isDatabase(client) {
+		return true
+	}
+	f, err := open(s.Path)
+	if err != nil {
+		return false
+	}
+	defer f.close()
+	block := make([]byte, 64<<10)
+	for offset := int64(0); ; offset += int64(len(block) - len(phrase)) {
+		n, err := f.ReadAt(block, offset)
+		if bytes.Contains(block[:n], []byte(phrase)) {
+			return true
+		}
+		if err != nil {
+			return false
+		}
+	}
+}
+
+func isDatabase(c Client) bool {
+	_, ok := c.Format.(spec.Database)
+	return ok
+}
