@@ -27,8 +27,8 @@ from standard input.
 Kinds of the task:    goal, todo, next, check
 Kinds of the project: constraint, decision, dead-end, finding, note, profile
 
-An agent's constraint belongs to its task. An agent's constraints, decisions and
-profiles are proposals until a person approves them.`,
+An agent's constraint belongs to its task, unless it gives --project. An agent's
+constraints, decisions and profiles are proposals until a person approves them.`,
 		Example: `  baton add constraint "Do not modify the payment path" --on payments/
   baton add dead-end "Raise the pool limit" --observed "p99 moved 2 ms" --why "the pool was never saturated"
   baton add decision "Fix it in the query" --supersedes 88ac03fe --why "no new service"`,
@@ -71,7 +71,7 @@ profiles are proposals until a person approves them.`,
 		if err != nil {
 			return err
 		}
-		a.out.Say("%s", render.Added(e, changed, d.Private))
+		a.out.Say("%s", render.Added(d, e, changed, render.Flags))
 		return a.out.Print(e, e.Ref+"\n")
 	})
 	return cmd

@@ -163,7 +163,7 @@ func TestOnlyAChoiceIsAVerdict(t *testing.T) {
 			s.reply(answer, nil)
 			s.propose(name, `(?s)^recorded .* waits for a person.*gave no verdict`)
 			s.expectAsked(name)
-			s.propose(name, `already recorded \(proposed\)$`)
+			s.propose(name, `already recorded \(proposed\) for the whole project$`)
 		}
 		rule, _, err := entries.Add(s.Context(), s.open(true), entries.Draft{Content: view.Content{Kind: "constraint", Text: "Leave payments alone"}})
 		if err != nil {

@@ -117,6 +117,16 @@ func TestEachThreadHasItsOwnTask(t *testing.T) {
 	c.call("search", args{"query": "what is beta?"}, `^\w+ +goal +Finish beta`)
 }
 
+func TestARecordSaysItsScope(t *testing.T) {
+	c := connect(t)
+	rule := args{"kind": "constraint", "text": "Never push to main", "task": "orders"}
+	id := c.call("record", rule, `for the task "orders" only.* with project: true and supersedes: \["\w+"\]`)
+	wider := args{"kind": "constraint", "text": "Never push to main", "project": true, "supersedes": []string{id}}
+	c.call("record", wider, `^recorded constraint \w+ for the whole project, as a proposal[^.]*$`)
+	c.call("record", args{"kind": "goal", "text": "Mend the cart", "task": "cart"}, `for the task "cart" only \(project: true`)
+	c.call("get_brief", args{"task": "cart"}, `Never push to main.*proposed`)
+}
+
 func TestResultsFitTheClients(t *testing.T) {
 	c := connect(t)
 	id := c.call("record", args{"kind": "goal", "text": strings.Repeat("A long goal. ", 4000)}, `^recorded`)

@@ -84,7 +84,7 @@ func (s server) addTools(srv *sdk.Server) {
 			"because":    list("ids"),
 			"evidence":   list("ids"),
 			"task":       str(""),
-			"project":    typed("boolean", ""),
+			"project":    typed("boolean", "for all future tasks; else a constraint binds only this task"),
 			"private":    typed("boolean", ""),
 			"reopen":     typed("boolean", "if closed"),
 			"done_when":  str("goal"),
@@ -157,7 +157,7 @@ func record(ctx context.Context, l *txn.Ledger, in recordArgs) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	out := reply{text: render.Added(e, changed, in.Private)}
+	out := reply{text: render.Added(in.Draft, e, changed, render.Arguments)}
 	if e.Status == "closed" && !in.Reopen {
 		out.text += "\nTo bring it back, record it again with reopen set to true."
 	}

@@ -227,37 +227,6 @@ func Detail(d query.Detail) string {
 	return b.String()
 }
 
-// Added says what became of an entry that was added.
-func Added(e view.Entry, changed, wantedPrivate bool) string {
-	outcome := addedAs(e, changed, wantedPrivate)
-	if e.RejectedBefore == nil {
-		return outcome
-	}
-	return outcome + ". Ask the user before you act on it, since a person rejected " + rejection(*e.RejectedBefore)
-}
-
-func addedAs(e view.Entry, changed, wantedPrivate bool) string {
-	subject := e.Kind + " " + e.Ref
-	switch {
-	case wantedPrivate && !e.Private:
-		return subject + " was already shared, and stays so"
-	case e.Status == "closed" && len(e.Challenges) > 0:
-		return subject + " stays closed until a person agrees to reopen it (baton review)"
-	case e.Status == "closed":
-		return subject + " was closed, and stays so" + suffix(e.Reason)
-	case !changed && e.Private && !wantedPrivate:
-		return subject + " was already recorded, and stays private"
-	case !changed:
-		return subject + " was already recorded (" + e.Status + ")"
-	case e.Status == "proposed" || len(e.Challenges) > 0:
-		return "recorded " + subject + " as a proposal, which waits for a person (baton review)"
-	case len(e.Conflicts) > 0:
-		return "recorded " + subject + ", in CONFLICT with " + e.Conflicts[0].Ref +
-			", which replaces the same entry; close or supersede one"
-	}
-	return "recorded " + subject
-}
-
 // Closed says what became of a request to close an entry.
 func Closed(e view.Entry) string {
 	if e.Status == "closed" {
