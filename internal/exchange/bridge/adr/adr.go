@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
@@ -62,7 +63,7 @@ func child(s *bridge.Source, rel string) *bridge.Source {
 
 func looks(_ context.Context, s *bridge.Source) bool {
 	if !s.IsDir() {
-		return !otherName().MatchString(s.Name()) && isRecord(markdown.Parse(s.Head())) && !bundle.Holds(s.Head())
+		return !otherName().MatchString(s.Name()) && isRecord(outline.Parse(s.Head())) && !bundle.Holds(s.Head())
 	}
 	return slices.ContainsFunc(folders(s), func(dir *bridge.Source) bool { return holdsRecords(dir, dir != s) })
 }
@@ -75,7 +76,7 @@ func holdsRecords(dir *bridge.Source, usualPlace bool) bool {
 	meant := usualPlace || strings.Contains(name, "adr") || name == "decisions"
 	all := files(dir, "", usualPlace)
 	return slices.ContainsFunc(all[:min(len(all), enough)], func(f file) bool {
-		return (meant || numbered().MatchString(f.Name())) && isRecord(markdown.Parse(f.Head()))
+		return (meant || numbered().MatchString(f.Name())) && isRecord(outline.Parse(f.Head()))
 	})
 }
 
@@ -124,7 +125,7 @@ func read(_ context.Context, s *bridge.Source, state *bridge.State) error {
 		if err != nil {
 			return err
 		}
-		doc := markdown.Parse(text)
+		doc := outline.Parse(text)
 		if f.isHelper() || isTemplate(doc) {
 			state.Omit(1, "templates and indexes")
 			continue

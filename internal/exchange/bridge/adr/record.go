@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/exchange/bridge"
@@ -41,19 +42,19 @@ func isDecision(words string) bool {
 	return slices.Contains([]string{"decision", "decision outcome", "the decision"}, words)
 }
 
-func isTemplate(doc markdown.Document) bool {
+func isTemplate(doc outline.Document) bool {
 	return placeholder().MatchString(serial().ReplaceAllString(doc.Title(), "")) && !isExported(doc)
 }
 
-func isExported(doc markdown.Document) bool {
-	return len(doc.Sections) > 1 && slices.ContainsFunc(doc.Sections[1].Blocks, func(b markdown.Block) bool {
+func isExported(doc outline.Document) bool {
+	return len(doc.Sections) > 1 && slices.ContainsFunc(doc.Sections[1].Blocks, func(b outline.Block) bool {
 		return strings.HasPrefix(b.Text, "Recorded: ") && strings.Contains(b.Text, ", baton ")
 	})
 }
 
 // isRecord reports whether a document has a section for a decision, and one more sign of a record:
 // a status, a context, or facts at its top.
-func isRecord(doc markdown.Document) bool {
+func isRecord(doc outline.Document) bool {
 	decides := false
 	hasSign := strings.Contains(strings.ToLower(doc.Front), "status:")
 	for i, s := range doc.Sections {
@@ -65,21 +66,21 @@ func isRecord(doc markdown.Document) bool {
 			hasSign = true
 		}
 		if i < 2 && !hasSign {
-			hasSign = slices.ContainsFunc(strings.Split(markdown.Join(s.Blocks), "\n"), fact().MatchString)
+			hasSign = slices.ContainsFunc(strings.Split(outline.Join(s.Blocks), "\n"), fact().MatchString)
 		}
 	}
 	return decides && hasSign
 }
 
 // hasTitle reports whether a document's first heading is its title, and not that of a section.
-func hasTitle(doc markdown.Document) bool {
+func hasTitle(doc outline.Document) bool {
 	if len(doc.Sections) < 2 {
 		return false
 	}
 	return !isPart(doc.Title()) || doc.Sections[1].Level == 1 && isExported(doc)
 }
 
-func parse(f file, doc markdown.Document, state *bridge.State) (*record, error) {
+func parse(f file, doc outline.Document, state *bridge.State) (*record, error) {
 	r := &record{name: f.name, facts: map[string]string{}}
 	if len(doc.Front) > ledger.MaxBody {
 		return nil, f.Invalidf("its front matter is over the limit of 64 KiB; shorten it")
@@ -88,7 +89,7 @@ func parse(f file, doc markdown.Document, state *bridge.State) (*record, error) 
 		cause := strings.TrimPrefix(err.Error(), "yaml: ")
 		return nil, f.Invalidf("its front matter is not valid YAML (%s); put each value in double quotes", cause)
 	}
-	doc.LeaveComments(state)
+	markdown.LeaveComments(state, doc)
 	title := r.facts["title"]
 	titled := hasTitle(doc)
 	if titled {
@@ -167,11 +168,11 @@ var linkSections = []string{"links", "more information", "related", "related dec
 
 // readSections returns a record's sections without its facts and links, which it notes in r. They
 // change while a decision holds, and so must stay out of the entry.
-func (r *record) readSections(doc markdown.Document, titled bool, state *bridge.State) (parts []part) {
+func (r *record) readSections(doc outline.Document, titled bool, state *bridge.State) (parts []part) {
 	for i, s := range doc.Sections {
 		top := i == 0 || i == 1 && titled
 		words := markdown.Words(s.Heading())
-		p := part{heading: s.Heading(), text: markdown.Join(s.Blocks), decides: !top && isDecision(words)}
+		p := part{heading: s.Heading(), text: outline.Join(s.Blocks), decides: !top && isDecision(words)}
 		switch {
 		case top:
 			p.heading = ""
@@ -207,8 +208,8 @@ func (r *record) readFact(label, section string, state *bridge.State) {
 }
 
 // without returns the blocks' text without the lines that [record.readLine] takes.
-func (r *record) without(blocks []markdown.Block, facts bool) string {
-	var kept []markdown.Block
+func (r *record) without(blocks []outline.Block, facts bool) string {
+	var kept []outline.Block
 	for _, b := range blocks {
 		if !b.Code {
 			taken := func(line string) bool { return r.readLine(line, facts) }
@@ -218,7 +219,7 @@ func (r *record) without(blocks []markdown.Block, facts bool) string {
 			kept = append(kept, b)
 		}
 	}
-	return markdown.Join(kept)
+	return outline.Join(kept)
 }
 
 // readLine notes a line that tells of supersession or, with facts, one that is a fact. It reports

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
@@ -23,10 +24,10 @@ func Entries(v bridge.View, out *bridge.Output) (list []string) {
 
 // AddEntries takes back the entries in texts, and returns whatever else they hold.
 func AddEntries(state *bridge.State, texts ...string) (rest string) {
-	var blocks []markdown.Block
-	for _, section := range markdown.Parse(strings.Join(texts, "\n")).Sections {
+	var blocks []outline.Block
+	for _, section := range outline.Parse(strings.Join(texts, "\n")).Sections {
 		if heading := section.Heading(); heading != "" {
-			blocks = append(blocks, markdown.Block{Text: heading})
+			blocks = append(blocks, outline.Block{Text: heading})
 		}
 		blocks = append(blocks, section.Blocks...)
 	}
@@ -35,7 +36,7 @@ func AddEntries(state *bridge.State, texts ...string) (rest string) {
 	for _, it := range items {
 		state.Add(it)
 	}
-	return markdown.Join(others)
+	return outline.Join(others)
 }
 
 // AddOnlyEntries is [AddEntries] for a place that should hold nothing else.

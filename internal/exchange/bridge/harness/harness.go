@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
@@ -75,9 +76,9 @@ func readProgress(f *bridge.Source, state *bridge.State) error {
 	if err != nil {
 		return err
 	}
-	doc := markdown.Parse(text)
+	doc := outline.Parse(text)
 	dates := markdown.Dates{State: state}
-	doc.LeaveComments(state)
+	markdown.LeaveComments(state, doc)
 	state.OmitIf(doc.Front != "", "blocks of front matter")
 	for i, s := range doc.Sections {
 		items, blocks := markdown.Exported(state, s.Blocks)

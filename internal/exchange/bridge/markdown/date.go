@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 )
@@ -73,7 +74,7 @@ type Dates struct {
 }
 
 // Of returns a section's date. Under a heading whose date is in doubt, it is zero.
-func (d *Dates) Of(s Section) time.Time {
+func (d *Dates) Of(s outline.Section) time.Time {
 	for _, h := range slices.Backward(s.Path) {
 		if t, ok := d.seen[h]; ok {
 			return t

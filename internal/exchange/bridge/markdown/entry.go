@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/core/decisions"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge"
 )
@@ -21,9 +22,8 @@ import (
 // Later releases must read it, so its labels and tags never change.
 
 const (
-	ownComment = "<!-- Written by baton export."
 	// Preamble starts an exported file.
-	Preamble = ownComment + " This is a record: the brackets say who stands behind each entry. Only what is" +
+	Preamble = outline.OwnComment + " This is a record: the brackets say who stands behind each entry. Only what is" +
 		" the user's, or approved, binds you, and only what is verified was checked. -->\n"
 
 	idLen = 12
@@ -132,7 +132,7 @@ func Replaced(k bridge.Known) []ledger.Hash {
 }
 
 // Exported returns the items of the blocks that [Entry] wrote, and the other blocks.
-func Exported(state *bridge.State, blocks []Block) (items []bridge.Item, others []Block) {
+func Exported(state *bridge.State, blocks []outline.Block) (items []bridge.Item, others []outline.Block) {
 	for _, b := range blocks {
 		m := header().FindStringSubmatch(b.Text)
 		if m == nil || !ledger.Kind(strings.ToLower(m[1])).IsAuthored() {
@@ -160,14 +160,14 @@ func parts(text string) []part {
 	fence := ""
 	for line := range strings.SplitSeq(text, "\n") {
 		switch m := label().FindStringSubmatch(line); {
-		case fence != "" && closes(line, fence):
+		case fence != "" && outline.Closes(line, fence):
 			fence = ""
 		case fence != "": // code has no labels
 		case m != nil:
 			all = append(all, part{label: m[1]})
 			line = line[len(m[0]):]
 		default:
-			fence = opens(strings.TrimSpace(line))
+			fence = outline.Opens(strings.TrimSpace(line))
 		}
 		all[len(all)-1].lines = append(all[len(all)-1].lines, line)
 	}

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -12,39 +11,11 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	stored "github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/bridgetest"
 )
-
-func TestParse(t *testing.T) {
-	for text, want := range map[string]string{
-		"A\n===\nx\n\nB\n--\ny\n# C #\nz":          "A[x] A/B[y] C[z]",
-		"one\ntwo\n---\nthree":                     "[one\ntwo|three]",
-		"# A\n````\n```\n# no\n````\n~~~\n# no":    "A[````\n```\n# no\n````|~~~\n# no]",
-		"- a\n\n\n  - b\n  ```\n# no\n  ```\n- c":  "[- a\n\n  - b\n  ```\n# no\n  ```|- c]",
-		"\x1b[32m#\u00a0A\x1b[0m\n-\u00a0b":        "A[- b]",
-		"#hashtag\n\n    # code":                   "[#hashtag|    # code]",
-		"<!--\n# no\n-->\na <!-- b --> `<!--c-->`": "[a  `<!--c-->`]",
-		"<!-- never ends\n# A\nx":                  "[<!-- never ends] A[x]",
-		"\n---\nk: v\n---\n### A\n## B\nx":         "B[x]",
-		"=====\nOne\n=====\nx\n=== Two ===\ny":     "One[x] One/Two[y]",
-	} {
-		var got []string
-		for _, s := range Parse(text).Sections {
-			var blocks []string
-			for _, b := range s.Blocks {
-				blocks = append(blocks, b.Text)
-			}
-			if blocks != nil {
-				got = append(got, fmt.Sprintf("%s[%s]", strings.Join(s.Path, "/"), strings.Join(blocks, "|")))
-			}
-		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("%q gives %q, want %q", text, got, want)
-		}
-	}
-}
 
 func TestDate(t *testing.T) {
 	for _, text := range []string{"2027-01-31", "Log 2027/1/31.", "20270131-x.md", "2027-01-31T09:00Z", "31.01.2027", "31/01/2027", "1/31/2027", "Jan 31st, 2027", "31 JANUARY 2027"} {
@@ -62,7 +33,7 @@ func TestDate(t *testing.T) {
 }
 
 func TestEachPartOfALongListHasItsContext(t *testing.T) {
-	notes := Notes("Deploys", Parse("Never do these:\n" + strings.Repeat("- restart the primary at noon\n", 100)).Sections[0].Blocks)
+	notes := Notes("Deploys", outline.Parse("Never do these:\n" + strings.Repeat("- restart the primary at noon\n", 100)).Sections[0].Blocks)
 	if len(notes) < 2 || strings.Count(strings.Join(notes, ""), "primary") != 100 ||
 		slices.ContainsFunc(notes, func(n string) bool { return !strings.HasPrefix(n, "Deploys:\nNever do these:\n- restart") }) {
 		t.Errorf("got %q", notes)
@@ -95,7 +66,7 @@ func FuzzEntry(f *testing.F) {
 			return
 		}
 		want := strings.TrimSpace(stored.Plain(e.Text))
-		items, others := Exported(&bridge.State{}, Parse(Entry(bridgetest.Known(e))).Sections[0].Blocks)
+		items, others := Exported(&bridge.State{}, outline.Parse(Entry(bridgetest.Known(e))).Sections[0].Blocks)
 		if len(items) != 1 || others != nil || items[0].Entry.Text != want || items[0].Entry.Why != want {
 			t.Errorf("%q came back as %+v and %+v", want, items, others)
 		}

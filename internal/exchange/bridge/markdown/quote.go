@@ -3,6 +3,7 @@ package markdown
 import (
 	"strings"
 
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/text"
 )
@@ -19,7 +20,7 @@ var (
 // block, which starts with a line break. indent goes before each line but the first.
 func Quote(stored, indent string) string {
 	stored = strings.TrimSpace(text.Plain(stored))
-	needsFence := strings.Contains(stored, "\n") && !prose().MatchString(stored) || strings.Contains(stored, noBreak)
+	needsFence := strings.Contains(stored, "\n") && !prose().MatchString(stored) || strings.Contains(stored, outline.NoBreak)
 	if needsFence {
 		fence := "```"
 		for strings.Contains(stored, fence) {
@@ -52,7 +53,7 @@ func indented(text, indent string) string {
 func Unquote(quoted string) string {
 	lines := strings.Split(strings.TrimRight(strings.TrimLeft(quoted, "\n"), " \n"), "\n")
 	first := strings.TrimLeft(lines[0], " ")
-	if fence := opens(first); fence != "" && len(lines) > 1 && closes(lines[len(lines)-1], fence) {
+	if fence := outline.Opens(first); fence != "" && len(lines) > 1 && outline.Closes(lines[len(lines)-1], fence) {
 		indent := lines[0][:len(lines[0])-len(first)]
 		lines = lines[1 : len(lines)-1]
 		for i, line := range lines {

@@ -1,3 +1,5 @@
+// Package markdown splits the Markdown that people and agents keep into parts that make sense
+// alone, and writes entries as Markdown that reads back as the same entries.
 package markdown
 
 import (
@@ -5,7 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/exchange/bridge"
 )
 
 const (
@@ -50,7 +54,7 @@ func Under(context, body string) string {
 	switch {
 	case context == "" || body == "":
 		return context + body
-	case strings.Contains(body, "\n") || bullet().MatchString(body):
+	case strings.Contains(body, "\n") || outline.IsItem(body):
 		return context + ":\n" + body
 	}
 	return context + ": " + body
@@ -58,12 +62,12 @@ func Under(context, body string) string {
 
 // Notes returns blocks as one text, or as several if they are long. Each starts with the
 // context, and where a list is split, with the line that led into that.
-func Notes(context string, blocks []Block) (notes []string) {
-	var part, lead []Block
+func Notes(context string, blocks []outline.Block) (notes []string) {
+	var part, lead []outline.Block
 	size := 0
 	flush := func() {
 		if len(part) > 0 {
-			notes = append(notes, Under(context, Join(part)))
+			notes = append(notes, Under(context, outline.Join(part)))
 		}
 		part = nil
 		size = 0
@@ -78,7 +82,7 @@ func Notes(context string, blocks []Block) (notes []string) {
 		part = append(part, b)
 		size += len(b.Text)
 		if b.Leads() {
-			lead = []Block{b}
+			lead = []outline.Block{b}
 		} else if !b.Item {
 			lead = nil
 		}
@@ -87,18 +91,10 @@ func Notes(context string, blocks []Block) (notes []string) {
 	return notes
 }
 
-func endsInLead(part []Block) bool { return len(part) > 0 && part[len(part)-1].Leads() }
-
-// Leads reports whether b is a short line that introduces what follows.
-func (b Block) Leads() bool {
-	if b.Item || b.Code || len(b.Text) >= 200 || strings.Contains(b.Text, "\n") {
-		return false
-	}
-	return strings.HasSuffix(strings.TrimRight(b.Text, "*_"), ":")
-}
+func endsInLead(part []outline.Block) bool { return len(part) > 0 && part[len(part)-1].Leads() }
 
 // cut returns blocks with those that are too long for an entry in pieces.
-func cut(blocks []Block) (pieces []Block) {
+func cut(blocks []outline.Block) (pieces []outline.Block) {
 	for _, b := range blocks {
 		for len(b.Text) > blockSize {
 			end := strings.LastIndexByte(b.Text[:blockSize], '\n')
@@ -108,7 +104,7 @@ func cut(blocks []Block) (pieces []Block) {
 			if end <= 0 {
 				break
 			}
-			pieces = append(pieces, Block{Text: b.Text[:end], Code: true})
+			pieces = append(pieces, outline.Block{Text: b.Text[:end], Code: true})
 			b.Text = b.Text[end+1:]
 		}
 		pieces = append(pieces, b)
@@ -116,11 +112,8 @@ func cut(blocks []Block) (pieces []Block) {
 	return pieces
 }
 
-// IsEmpty reports whether the section at an index has neither text nor sections under it.
-func (d Document) IsEmpty(i int) bool {
-	s := d.Sections[i]
-	return i > 0 && len(s.Blocks) == 0 && (i+1 == len(d.Sections) || d.Sections[i+1].Level <= s.Level)
-}
-
 // IsStatement reports whether a heading is long enough to be a statement, as a log's often is.
 func IsStatement(heading string) bool { return len(strings.Fields(heading)) >= 4 }
+
+// LeaveComments counts a document's comments, which are in no block.
+func LeaveComments(state *bridge.State, d outline.Document) { state.Omit(d.Comments, "HTML comments") }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
@@ -74,10 +75,10 @@ func (r role) isProfile() bool { return r == soul || r == identity || r == user 
 
 // isPast reports whether a whole file is marked as history: by its name, by its folder's or
 // by a status at its top.
-func isPast(f file, doc markdown.Document) bool {
+func isPast(f file, doc outline.Document) bool {
 	top := doc.Front
 	for _, s := range doc.Sections[:min(2, len(doc.Sections))] {
-		top += markdown.Join(s.Blocks) + "\n"
+		top += outline.Join(s.Blocks) + "\n"
 	}
 	folder := markdown.Words(filepath.Base(filepath.Dir(f.Path)))
 	inArchive := slices.Contains([]string{"archive", "archives", "archived"}, folder)

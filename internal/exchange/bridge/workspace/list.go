@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
 
 // takeListItems adds the items of lists that are entries by themselves, and returns the other blocks.
-func (r *reader) takeListItems(s markdown.Section, kind ledger.Kind) (rest []markdown.Block) {
+func (r *reader) takeListItems(s outline.Section, kind ledger.Kind) (rest []outline.Block) {
 	every := r.every(s)
 	if every != "" {
 		kind = ledger.Todo
@@ -47,7 +48,7 @@ func (r *reader) takeListItems(s markdown.Section, kind ledger.Kind) (rest []mar
 }
 
 // itemHeading returns the heading that an item needs: the innermost that says more than its kind.
-func (r *reader) itemHeading(s markdown.Section, kind ledger.Kind) string {
+func (r *reader) itemHeading(s outline.Section, kind ledger.Kind) string {
 	path := s.Path
 	if kind != ledger.Note && r.role != heartbeat {
 		if m := parenthesis().FindStringSubmatch(s.Heading()); m != nil {
@@ -78,7 +79,7 @@ func (r *reader) item(kind ledger.Kind, text, context, every string, ticked bool
 
 // every returns how often the items of a section recur, or "" if they are not a heartbeat's
 // checks. In a file that is more than a checklist, a heading has to say so.
-func (r *reader) every(s markdown.Section) string {
+func (r *reader) every(s outline.Section) string {
 	if r.role != heartbeat {
 		return ""
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/markdown"
 )
@@ -23,7 +24,7 @@ const (
 type reader struct {
 	file
 	state *bridge.State
-	doc   markdown.Document
+	doc   outline.Document
 	items []bridge.Item
 
 	base        bridge.Item // what the items of the section in hand share
@@ -38,9 +39,9 @@ func readFile(f file, state *bridge.State) error {
 	if err != nil {
 		return err
 	}
-	r := reader{file: f, state: state, doc: markdown.Parse(text)}
+	r := reader{file: f, state: state, doc: outline.Parse(text)}
 	r.role = cmp.Or(r.role, roleByTitle(r.doc.Title()))
-	r.doc.LeaveComments(state)
+	markdown.LeaveComments(state, r.doc)
 	state.OmitIf(r.doc.Front != "", "blocks of front matter")
 
 	exported := r.sections()
@@ -87,7 +88,7 @@ func (r *reader) sections() (exported []bridge.Item) {
 }
 
 // contextOf returns a section's headings, without the file's name. In a log, its day comes first.
-func (r *reader) contextOf(s markdown.Section, day time.Time) string {
+func (r *reader) contextOf(s outline.Section, day time.Time) string {
 	path := slices.Clone(s.Path)
 	if len(path) > 0 {
 		if at := titled().FindStringIndex(path[0]); at != nil && !strings.HasSuffix(path[0][:at[1]], "(") {
@@ -115,7 +116,7 @@ func (r *reader) add(kind ledger.Kind, text string) *bridge.Item {
 	return &r.items[len(r.items)-1]
 }
 
-func (r *reader) section(s markdown.Section, index int) {
+func (r *reader) section(s outline.Section, index int) {
 	kind := ledger.Note
 	if (index > 1 || s.Level > 1) && r.base.Closed == "" { // a title names the file, and no part of it
 		kind = kindOf(r.role, s.Heading())
@@ -124,7 +125,7 @@ func (r *reader) section(s markdown.Section, index int) {
 	if r.base.Closed == "" {
 		blocks = r.takeListItems(s, kind)
 	}
-	body := markdown.Join(blocks)
+	body := outline.Join(blocks)
 	switch whole := markdown.Under(r.context, body); {
 	case body == "":
 		return
@@ -149,7 +150,7 @@ func (r *reader) section(s markdown.Section, index int) {
 }
 
 // addToProfile adds to the profile the blocks that fit, and returns the others.
-func (r *reader) addToProfile(s markdown.Section, index int, blocks []markdown.Block) []markdown.Block {
+func (r *reader) addToProfile(s outline.Section, index int, blocks []outline.Block) []outline.Block {
 	if r.profileFull {
 		return blocks
 	}
@@ -162,12 +163,12 @@ func (r *reader) addToProfile(s markdown.Section, index int, blocks []markdown.B
 	if index == 1 && s.Level == 1 && titled().MatchString(heading) {
 		heading = ""
 	}
-	r.profile = append(r.profile, markdown.Under(markdown.Context(heading), markdown.Join(blocks[:n])))
+	r.profile = append(r.profile, markdown.Under(markdown.Context(heading), outline.Join(blocks[:n])))
 	return blocks[n:]
 }
 
 // fitProfile returns how many of the blocks the profile has room for.
-func (r *reader) fitProfile(blocks []markdown.Block) int {
+func (r *reader) fitProfile(blocks []outline.Block) int {
 	size := len(strings.Join(r.profile, ""))
 	for n, b := range blocks {
 		limit := profileSize

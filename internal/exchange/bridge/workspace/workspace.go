@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/bridge"
@@ -127,7 +128,7 @@ func looks(_ context.Context, s *bridge.Source) bool {
 	if r != other && r != handoff && r != daily {
 		return true
 	}
-	if r == other && roleByTitle(markdown.Parse(s.Head()).Title()) == other {
+	if r == other && roleByTitle(outline.Parse(s.Head()).Title()) == other {
 		return false
 	}
 	// In YAML a comment looks like a heading, so a file that holds a bundle is taken for that.

@@ -1,9 +1,8 @@
-// Package markdown splits the Markdown that people and agents keep into parts that make sense
-// alone, and writes entries as Markdown that reads back as the same entries.
+// Package outline parses the Markdown that people and agents keep into sections and blocks.
 //
 // It goes by lines, and knows only headings, code, comments and the outermost list. A full
 // parser would do its setup at every start of the program, and so in every hook.
-package markdown
+package outline
 
 import (
 	"slices"
@@ -11,14 +10,14 @@ import (
 
 	"github.com/baton/baton/internal/core/pattern"
 	shown "github.com/baton/baton/internal/core/text"
-	"github.com/baton/baton/internal/exchange/bridge"
 )
 
 // A Document is a parsed file.
 type Document struct {
 	Front    string    // its YAML front matter
+	Body     string    // all that follows that
 	Sections []Section // the first has no heading, and may be empty
-	comments int
+	Comments int       // how many HTML comments it has, which are in no block
 }
 
 // A Section is what is between one heading and the next.
@@ -51,6 +50,17 @@ func (b Block) Body() string {
 	return b.Text[len(bullet().FindString(b.Text)):]
 }
 
+// Leads reports whether b is a short line that introduces what follows.
+func (b Block) Leads() bool {
+	if b.Item || b.Code || len(b.Text) >= 200 || strings.Contains(b.Text, "\n") {
+		return false
+	}
+	return strings.HasSuffix(strings.TrimRight(b.Text, "*_"), ":")
+}
+
+// IsItem reports whether a text starts as an item of a list does.
+func IsItem(text string) bool { return bullet().MatchString(text) }
+
 // Join returns blocks as one text.
 func Join(blocks []Block) string {
 	var all strings.Builder
@@ -73,8 +83,11 @@ var (
 	bullet      = pattern.Lazy(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)`)
 )
 
-// noBreak is the space of text that was copied from a page in a browser.
-const noBreak = "\u00a0"
+// NoBreak is the space of text that was copied from a page in a browser.
+const NoBreak = "\u00a0"
+
+// OwnComment starts the comment that an export writes, which is not counted.
+const OwnComment = "<!-- Written by baton export."
 
 // Parse takes any text with LF for its line ends.
 func Parse(text string) Document {
@@ -83,9 +96,10 @@ func Parse(text string) Document {
 		text = shown.Plain(text)
 	}
 	if m := frontMatter().FindStringSubmatch(text); m != nil {
-		p.Front = strings.ReplaceAll(m[1], noBreak, " ")
+		p.Front = strings.ReplaceAll(m[1], NoBreak, " ")
 		text = text[len(m[0]):]
 	}
+	p.Body = text
 	// A comment that never ends is text. One ends if it starts before this many last bytes.
 	fromLastEnd := len(text) - strings.LastIndex(text, "-->")
 	for text != "" {
@@ -111,8 +125,11 @@ func (d Document) Title() string {
 	return d.Sections[1].Heading()
 }
 
-// LeaveComments counts the comments, which are in no block.
-func (d Document) LeaveComments(state *bridge.State) { state.Omit(d.comments, "HTML comments") }
+// IsEmpty reports whether the section at an index has neither text nor sections under it.
+func (d Document) IsEmpty(i int) bool {
+	s := d.Sections[i]
+	return i > 0 && len(s.Blocks) == 0 && (i+1 == len(d.Sections) || d.Sections[i+1].Level <= s.Level)
+}
 
 type parser struct {
 	Document
@@ -128,21 +145,21 @@ type parser struct {
 
 // comment counts a comment, unless an export wrote it.
 func (p *parser) comment(text string) {
-	if !strings.HasPrefix(text, ownComment) {
-		p.comments++
+	if !strings.HasPrefix(text, OwnComment) {
+		p.Comments++
 	}
 }
 
 func (p *parser) line(line string) {
 	if p.fence == "" {
-		line = strings.ReplaceAll(line, noBreak, " ")
+		line = strings.ReplaceAll(line, NoBreak, " ")
 	}
 	bare := strings.TrimLeft(line, " \t")
 	margin := line[:len(line)-len(bare)]
 	indent := len(margin) + 3*strings.Count(margin, "\t") // a tab is four columns
 	if p.fence != "" {
 		p.lines = append(p.lines, line)
-		if indent < p.fenceIndent+4 && closes(bare, p.fence) {
+		if indent < p.fenceIndent+4 && Closes(bare, p.fence) {
 			p.fence = ""
 		}
 		return
@@ -156,7 +173,7 @@ func (p *parser) line(line string) {
 	switch {
 	case open && p.block.Item && indent >= p.indent+2:
 		p.add(margin + bare)
-		p.fence = opens(bare[len(bullet().FindString(bare)):])
+		p.fence = Opens(bare[len(bullet().FindString(bare)):])
 		p.fenceIndent = indent
 	case indent >= 4 && open && (!p.gap || p.indent >= 4):
 		p.add(margin + bare)
@@ -206,7 +223,7 @@ func underlineLevel(line string) int {
 // of a paragraph or an item.
 func (p *parser) text(line string, indent int, runsOn bool) {
 	mark := bullet().FindString(line)
-	p.fence = opens(line[len(mark):])
+	p.fence = Opens(line[len(mark):])
 	p.fenceIndent = indent + len(mark)
 	endsList := p.block.Item && (strings.HasPrefix(line, "**") || strings.HasSuffix(line, ":")) // it is a label
 	switch {
@@ -236,7 +253,7 @@ func (p *parser) uncommented(line string) string {
 		if !ends || inCode || strings.HasSuffix(before, `\`) {
 			return kept.String() + line
 		}
-		p.comments++
+		p.Comments++
 		kept.WriteString(before)
 		line = after
 	}
@@ -275,8 +292,8 @@ func (p *parser) heading(level int, title string) {
 	p.Sections = append(p.Sections, Section{Path: path, Level: level})
 }
 
-// opens returns the fence that a line without its indent opens, or "".
-func opens(line string) string {
+// Opens returns the fence that a line without its indent Opens, or "".
+func Opens(line string) string {
 	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
 		return ""
 	}
@@ -287,8 +304,8 @@ func opens(line string) string {
 	return line[:len(line)-len(info)]
 }
 
-// closes reports whether a line ends the code block that a fence opened.
-func closes(line, fence string) bool {
+// Closes reports whether a line ends the code block that a fence opened.
+func Closes(line, fence string) bool {
 	line = strings.TrimSpace(line)
 	return strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == ""
 }
