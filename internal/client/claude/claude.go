@@ -18,6 +18,7 @@ var Client = spec.Client{
 	Precedence: -2,
 
 	Format:         format{},
+	Memory:         memory{},
 	WorktreeFolder: ".claude/worktrees",
 	ScratchFolders: []string{"/.claude/"},
 

@@ -19,6 +19,7 @@ var Client = spec.Client{
 	Daemon:     daemon,
 
 	Format:               format{},
+	Memory:               memory{},
 	SharedWorktreeFolder: "/.codex/worktrees/",
 	ScratchFolders:       []string{"/.codex/"},
 

@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/client/notes"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -63,6 +64,9 @@ type Client struct {
 	WorktreeFolder string
 	// SharedWorktreeFolder is part of the path of such worktrees, if it keeps those of all projects in one place.
 	SharedWorktreeFolder string
+
+	// Memory finds and reads the notes that its agent keeps for itself. It is nil if baton cannot.
+	Memory notes.Reader
 
 	// PromptFlag comes before the first prompt of an interactive session. It is ""
 	// if baton cannot start the client.
