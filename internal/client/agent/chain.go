@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/trail"
@@ -24,13 +25,35 @@ func openSession(format spec.Format, s *trail.Session) (source, error) {
 	if !ok {
 		return openSource(format, s.Path, s.ID)
 	}
-	f, err := open(chained.Latest(s.Path))
+	path := s.Path
+	if !s.OnlyFile {
+		path = chained.Latest(path)
+	}
+	s.OnlyFile = false
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	f.format = format
 	s.Path = f.Name()
 	return chain{lineFile{f}, chained}, nil
+}
+
+// onlyFiles returns a test for a file that no other of a client's files continues or precedes. all
+// must list them all. Searching them for each session would take the square of their number.
+func onlyFiles(format spec.Format, all []string) func(path string) bool {
+	chained, ok := format.(spec.Chained)
+	if !ok {
+		return func(string) bool { return false }
+	}
+	count := sync.OnceValue(func() map[string]int {
+		count := make(map[string]int, len(all))
+		for _, path := range all {
+			count[chained.Thread(path)]++
+		}
+		return count
+	})
+	return func(path string) bool { return count()[chained.Thread(path)] == 1 }
 }
 
 // moved reports whether a session goes on in another file than that at its path.

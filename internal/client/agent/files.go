@@ -39,11 +39,12 @@ func Files(env Env, roots []string, settled Settled) []File {
 	}
 	var all []File
 	for _, c := range readable() {
-		files := slices.DeleteFunc(statAll(c, everyTranscript(c, env, roots)), func(f File) bool {
+		paths := everyTranscript(c, env, roots)
+		files := slices.DeleteFunc(statAll(c, paths), func(f File) bool {
 			return settled(f.Client, f.Path, f.Size, f.Modified)
 		})
 		slices.SortStableFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
-		all = append(all, withSessions(c, files, roots)...)
+		all = append(all, withSessions(c, files, roots, onlyFiles(c.Format, paths))...)
 	}
 	return all
 }
@@ -90,7 +91,7 @@ func (f *File) addLog() {
 }
 
 // withSessions opens files, and returns those that could be read.
-func withSessions(c Client, files []File, roots []string) (read []File) {
+func withSessions(c Client, files []File, roots []string, isOnly func(path string) bool) (read []File) {
 	seen := map[string]bool{}
 	for _, f := range files {
 		list, err := sessionsIn(f.Path, []Client{c}, wanted{})
@@ -98,7 +99,7 @@ func withSessions(c Client, files []File, roots []string) (read []File) {
 			continue
 		}
 		for _, s := range list {
-			s.Dir = folderOf(c, s, roots)
+			s.Dir, s.OnlyFile = folderOf(c, s, roots), isOnly(f.Path)
 			if !seen[s.ID] && isDriven(s) {
 				f.Sessions = append(f.Sessions, s)
 			}

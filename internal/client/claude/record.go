@@ -115,12 +115,10 @@ func (c content) text() string {
 	return strings.Join(parts, "\n")
 }
 
-// textOf returns the text of content that is not decoded yet. Most of a transcript's
-// bytes are tools' results in one string, which it takes in one pass.
+// textOf returns the text of content that is not decoded yet.
 func textOf(raw jsontext.Value) string {
 	if raw.Kind() == '"' {
-		unquoted, _ := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw) // it only replaces invalid UTF-8
-		return string(unquoted)
+		return jsonl.String(raw)
 	}
 	var c content
 	jsonl.Decode(raw, &c)

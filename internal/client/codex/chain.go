@@ -56,6 +56,9 @@ func inOrder(paths []string) []rollout {
 	return files
 }
 
+// Thread returns the id in a file's name.
+func (format) Thread(path string) string { return nameOf(path).thread }
+
 // Latest looks only at the days since the file's own, and in the archive only if it must.
 func (format) Latest(path string) string {
 	own := nameOf(path)

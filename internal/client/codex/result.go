@@ -19,11 +19,10 @@ type ending struct {
 }
 
 func (r reader) result() {
-	var parts []part
-	jsonl.Decode(r.Output, &parts)
-	if parts == nil {
-		parts = make([]part, 1)
-		jsonl.Decode(r.Output, &parts[0].Text)
+	parts := []part{{Text: jsonl.String(r.Output)}}
+	if r.Output.Kind() == '[' {
+		parts = nil
+		jsonl.Decode(r.Output, &parts)
 	}
 	if r.scriptResult(texts(parts)) {
 		return

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -99,13 +98,16 @@ func unquote(token string) (value string, isString bool) {
 	return b.String(), true
 }
 
-func scriptKey(call string, i int) string { return fmt.Sprintf("%s#%d", call, i) }
+func scriptKey(call string, i int) string { return call + "#" + strconv.Itoa(i) }
 
 // scriptResult ends the calls of a script, and reports whether the output is a
 // script's. "Script completed" says nothing of how a command ended: only a
 // printed result does, and only if it is clear whose it is.
 func (r reader) scriptResult(printed []string) bool {
 	const mostCalls = 64
+	if _, direct := r.Find(r.CallID); direct {
+		return false
+	}
 	var keys []string
 	for i := range mostCalls {
 		key := r.keyOf(scriptKey(r.CallID, i))

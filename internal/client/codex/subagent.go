@@ -2,6 +2,7 @@ package codex
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/baton/baton/internal/client/where"
 	"github.com/baton/baton/internal/core/trail"
@@ -18,12 +19,10 @@ func (format) SubagentFiles(s trail.Session) []string {
 	if main == nil || main.Notes[noteDelegates] == "" {
 		return nil
 	}
-	type thread struct{ id, path string }
 	children := map[string][]thread{}
 	for _, path := range rolloutsNear(s.Path, firstDay(s)) {
-		first, _ := decode(where.FirstLine(path))
-		if parent := first.Payload.spawnedBy(); parent != "" {
-			children[parent] = append(children[parent], thread{first.Payload.ID, path})
+		if t := threadIn(path); t.parent != "" {
+			children[t.parent] = append(children[t.parent], t)
 		}
 	}
 	var paths []string
@@ -39,6 +38,25 @@ func (format) SubagentFiles(s trail.Session) []string {
 		}
 	}
 	return paths
+}
+
+// A thread is what the first record of a rollout says of it.
+type thread struct{ id, parent, path string }
+
+// threads holds those that have been read, by path, since a first record never changes. Without
+// it, a reading of many sessions would open all later rollouts for each.
+var threads sync.Map
+
+func threadIn(path string) thread {
+	if known, ok := threads.Load(path); ok {
+		return known.(thread)
+	}
+	first, whole := decode(where.FirstLine(path))
+	t := thread{id: first.Payload.ID, parent: first.Payload.spawnedBy(), path: path}
+	if whole {
+		threads.Store(path, t)
+	}
+	return t
 }
 
 // firstDay returns the day of a session's first file. No subagent is older than that.

@@ -5,6 +5,8 @@ import "github.com/baton/baton/internal/core/trail"
 // A Chained format is one whose client moves a session's JSON Lines file, or goes on in a new
 // file that only points back to the history before it.
 type Chained interface {
+	// Thread returns a name that all of a session's own files share, from a path alone.
+	Thread(path string) string
 	// Latest returns the file in which the session that was once at path goes on, or else path.
 	// Every hook asks, so it must be quick.
 	Latest(path string) string

@@ -25,6 +25,15 @@ func (c *Content[Part]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return dec.SkipValue()
 }
 
+// String returns the text of a valid value, or "" if it is no string. It takes one pass, where [Decode] takes two.
+func String(v jsontext.Value) string {
+	if v.Kind() != '"' {
+		return ""
+	}
+	unquoted, _ := jsontext.AppendUnquote(make([]byte, 0, len(v)), v) // it only replaces invalid UTF-8
+	return string(unquoted)
+}
+
 // Compact returns a value on one line, however its writer laid it out.
 func Compact(v jsontext.Value) string {
 	v = v.Clone()

@@ -36,17 +36,21 @@ type Reader struct {
 }
 
 // NewReader returns a Reader on r.
-func NewReader(r io.Reader) *Reader { return &Reader{in: bufio.NewReaderSize(r, 256<<10)} }
+func NewReader(r io.Reader) *Reader { return &Reader{in: bufio.NewReaderSize(r, 32<<10)} }
 
 // Next returns the next line, or io.EOF after the last.
 func (r *Reader) Next() (Line, error) {
 	var line Line
+	var raw []byte
 	r.buf = r.buf[:0]
 	for {
 		chunk, err := r.in.ReadSlice('\n')
 		line.Size += int64(len(chunk))
-		if line.Size <= MaxLine {
+		if err == nil && len(r.buf) == 0 {
+			raw = chunk // most lines need no copy
+		} else if line.Size <= MaxLine {
 			r.keep(chunk)
+			raw = r.buf
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
@@ -61,12 +65,12 @@ func (r *Reader) Next() (Line, error) {
 	case line.Size > MaxLine:
 		line.Err = ErrTooLong
 		return line, nil
-	case TooDeep(r.buf):
+	case TooDeep(raw):
 		line.Err = ErrTooDeep
 	default:
-		line.Data = bytes.TrimSpace(bytes.TrimPrefix(r.buf, []byte("\uFEFF")))
+		line.Data = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\uFEFF")))
 	}
-	line.raw = r.buf
+	line.raw = raw
 	return line, nil
 }
 

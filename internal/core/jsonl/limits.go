@@ -33,7 +33,7 @@ func TooDeep(data []byte) bool { return CheckItems(data, len(data)) != nil }
 // CheckItems is [Check] with another limit on items.
 func CheckItems(data []byte, items int) error {
 	opened := bytes.Count(data, []byte("{")) + bytes.Count(data, []byte("["))
-	if opened <= MaxDepth && opened+bytes.Count(data, []byte(",")) <= items {
+	if opened <= MaxDepth && (len(data) <= items || opened+bytes.Count(data, []byte(",")) <= items) {
 		return nil
 	}
 	var free []int // for each open value, how many more of its commas are not counted

@@ -24,23 +24,38 @@ func Lazy(expr string) func() *regexp.Regexp {
 // read from the expression itself, so there is no second list to keep in step with it.
 type Pattern struct {
 	regexp   func() *regexp.Regexp
-	keywords func() []Text // every match holds one of them
+	branches func() []branch
+}
+
+// A branch is one alternative of an expression. By itself, one that is anchored fails at once, and
+// one that starts with a literal skips to it. Together they would be tried at each byte of a text.
+type branch struct {
+	regexp   func() *regexp.Regexp
+	keywords []Text // every match holds one of them
 }
 
 // New returns the Pattern for expr.
 func New(expr string) Pattern {
-	keywords := func() []Text {
-		tree, err := syntax.Parse(expr, syntax.Perl)
-		if err != nil {
-			panic(err)
-		}
-		var all []Text
-		for _, keyword := range keywordsOf(tree) {
-			all = append(all, Prepare(keyword))
-		}
-		return all
+	return Pattern{regexp: Lazy(expr), branches: sync.OnceValue(func() []branch { return branchesOf(expr) })}
+}
+
+func branchesOf(expr string) []branch {
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		panic(err)
 	}
-	return Pattern{regexp: Lazy(expr), keywords: sync.OnceValue(keywords)}
+	trees := []*syntax.Regexp{tree}
+	if tree.Op == syntax.OpAlternate {
+		trees = tree.Sub
+	}
+	branches := make([]branch, len(trees))
+	for i, tree := range trees {
+		branches[i].regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(tree.String()) })
+		for _, keyword := range keywordsOf(tree) {
+			branches[i].keywords = append(branches[i].keywords, Prepare(keyword))
+		}
+	}
+	return branches
 }
 
 // A Text is a string that is ready to be searched for the keywords of any number of patterns.
@@ -60,18 +75,25 @@ func Prepare(s string) Text {
 }
 
 // Matches reports whether the expression matches t.
-func (p Pattern) Matches(t Text) bool { return p.mayMatch(t) && p.regexp().MatchString(t.original) }
+func (p Pattern) Matches(t Text) bool {
+	for _, b := range p.branches() {
+		if b.mayMatch(t) && b.regexp().MatchString(t.original) {
+			return true
+		}
+	}
+	return false
+}
 
 // Find returns the leftmost match in t and its groups, or nil.
 func (p Pattern) Find(t Text) []string {
-	if !p.mayMatch(t) {
+	if !slices.ContainsFunc(p.branches(), func(b branch) bool { return b.mayMatch(t) }) {
 		return nil
 	}
 	return p.regexp().FindStringSubmatch(t.original)
 }
 
-func (p Pattern) mayMatch(t Text) bool {
-	keywords := p.keywords()
+func (b branch) mayMatch(t Text) bool {
+	keywords := b.keywords
 	for i := range keywords {
 		// Most keywords have a byte that the text lacks, which spares the search.
 		if keywords[i].bytes&^t.bytes == 0 && strings.Contains(t.folded, keywords[i].folded) {

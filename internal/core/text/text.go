@@ -11,7 +11,11 @@ import (
 // Plain returns s with nothing that a terminal would act on or that could
 // reorder or hide what is shown. Every kind of line break becomes "\n".
 func Plain(s string) string {
-	if !strings.ContainsFunc(s, unsafe) {
+	safe := 0
+	for safe < len(s) && s[safe] < utf8.RuneSelf && !unsafe(rune(s[safe])) {
+		safe++
+	}
+	if !strings.ContainsFunc(s[safe:], unsafe) {
 		return s
 	}
 	var b strings.Builder

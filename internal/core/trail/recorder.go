@@ -25,7 +25,8 @@ type Recorder struct {
 	given   int // the Seq of the last step that it was given
 	byKey   map[string]int
 	changed map[int]bool
-	reply   int // the index of a reply that nothing has followed yet, or -1
+	reply   int    // the index of a reply that nothing has followed yet, or -1
+	dir     string // the last folder that was cleaned
 }
 
 // NewRecorder returns a Recorder that continues after steps, which are in order
@@ -153,7 +154,7 @@ func (r *Recorder) Add(s Step) {
 		s.Branch = secret.Redact(r.Session.Branch)
 	}
 	s.Seq, s.At = r.LastSeq()+1, r.Cursor.At
-	s.clean(Step{})
+	r.cleanNew(&s)
 	if s.At.After(r.Session.Last) {
 		r.Session.Last = s.At
 	}

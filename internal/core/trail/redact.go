@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,12 @@ func Stored(s Step) Step {
 	return s
 }
 
+// cleanNew cleans a step that is being added. Most have the folder of the one before, which is clean.
+func (r *Recorder) cleanNew(s *Step) {
+	s.clean(Step{Dir: r.dir})
+	r.dir = cmp.Or(s.Dir, r.dir)
+}
+
 // clean redacts and bounds the text that differs from before.
 func (s *Step) clean(before Step) {
 	limit := maxGiven
@@ -36,7 +43,12 @@ func (s *Step) clean(before Step) {
 	if s.Output != before.Output {
 		s.Output = scrub(s.Output, maxSaid)
 	}
-	s.Prompt, s.Dir = scrub(s.Prompt, maxCommand), scrub(s.Dir, maxCommand)
+	if s.Prompt != before.Prompt {
+		s.Prompt = scrub(s.Prompt, maxCommand)
+	}
+	if s.Dir != before.Dir {
+		s.Dir = scrub(s.Dir, maxCommand)
+	}
 	for i := range s.Attached {
 		s.Attached[i] = scrub(s.Attached[i], maxCommand)
 	}

@@ -41,6 +41,9 @@ type Session struct {
 	// Roots are the tops of the project's worktrees, past and present, as this session's paths spell
 	// them. They are worked out for each reading, and not stored.
 	Roots []string `json:"-"`
+	// OnlyFile says that a listing has just shown Path to be the session's only file, so that the
+	// next reading need not search for a later one. That reading clears it.
+	OnlyFile bool `json:"-"`
 	// Cursors says how far each file was read: the transcript under "", and a
 	// subagent's under its name.
 	Cursors map[string]*Cursor `json:"cursors,omitempty"`
