@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/shell/added"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
@@ -60,8 +61,11 @@ func finish(s *trail.Step, output string, failed bool, d details) {
 	case s.Kind == trail.Edit:
 		// A subagent's result has only the text.
 		s.Files[0].Created = d.Type == "create" || strings.HasPrefix(output, "File created successfully")
-		if d.UserModified {
-			s.Files[0].Delta = 0 // what was written is not what the call asked for
+		if len(d.Patch) > 0 {
+			s.Files[0].Lines = added.InHunks(d.hunks())
+		}
+		if d.UserModified { // what was written is not what the call asked for
+			s.Files[0].Delta, s.Files[0].Lines = 0, ""
 		}
 	case s.Kind == trail.Plan && d.FilePath != "":
 		s.Text, s.Files = cmp.Or(d.Plan, s.Text), []shell.Change{{Path: d.FilePath}}
@@ -70,6 +74,18 @@ func finish(s *trail.Step, output string, failed bool, d details) {
 		_, _ = fmt.Sscanf(output, "Task #%d", &number) // a subagent's result has only the text
 		s.Todos[0].ID = cmp.Or(d.Task.ID, fmt.Sprint(number))
 	}
+}
+
+// hunks returns an edit's diff. Unlike the call, it has whole lines, and only those that changed.
+func (d details) hunks() string {
+	var all strings.Builder
+	for _, hunk := range d.Patch {
+		for _, line := range hunk.Lines {
+			all.WriteString(line)
+			all.WriteByte('\n')
+		}
+	}
+	return all.String()
 }
 
 func finishCommand(s *trail.Step, output string, failed bool, d details) {

@@ -63,7 +63,10 @@ type details struct {
 	StoppedTaskID string `json:"task_id"`
 	ExitCode      *int   `json:"exitCode"`
 	Stdout        string `json:"stdout"`
-	Task          struct {
+	Patch         []struct {
+		Lines []string `json:"lines"`
+	} `json:"structuredPatch"`
+	Task struct {
 		ID       string `json:"id"`
 		TaskID   string `json:"task_id"`
 		Status   string `json:"status"`
@@ -94,6 +97,7 @@ func (r reader) call(b block) {
 		for _, edit := range append(in.Edits, in.replacement) {
 			s.Files[0].Replace(edit.Old, edit.New)
 		}
+		s.Files[0].Write(in.Content)
 		if b.Name == "Write" && strings.Contains(path, "/.claude/plans/") {
 			r.add(trail.Step{Kind: trail.Plan, Key: "draft", Text: in.Content, Files: []shell.Change{{Path: path}}})
 		}

@@ -74,6 +74,7 @@ type payload struct {
 		Type     string `json:"type"`
 		MovePath string `json:"move_path"`
 		Diff     string `json:"unified_diff"`
+		Content  string `json:"content"`
 	} `json:"changes"`
 
 	ThreadName string `json:"thread_name"`

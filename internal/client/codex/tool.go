@@ -135,11 +135,14 @@ func (r reader) patchEnded() {
 		file := shell.Change{Path: r.dir(path), Created: c.Type == "add"}
 		file.Removed = c.Type == "delete" || c.MovePath != ""
 		if !file.Created && !file.Removed {
-			file.Delta = shell.DiffDelta(c.Diff)
+			file.Delta, file.Lines = shell.DiffDelta(c.Diff), shell.DiffLines(c.Diff)
+		}
+		if file.Created {
+			file.Write(c.Content)
 		}
 		files = append(files, file)
 		if c.MovePath != "" {
-			files = append(files, shell.Change{Path: r.dir(c.MovePath)})
+			files = append(files, shell.Change{Path: r.dir(c.MovePath), Lines: shell.DiffLines(c.Diff)})
 		}
 	}
 	r.Update(r.pending(trail.Step{Kind: trail.Edit, Dir: r.dir("")}), func(s *trail.Step) {
@@ -155,12 +158,15 @@ func (r reader) patchEnded() {
 	})
 }
 
-// keepDeltas gives the files that an event has no diff for the deltas of the call's patch.
+// keepDeltas gives the files that an event has no diff for the deltas and lines of the call's patch.
 func keepDeltas(files, patched []shell.Change) {
 	for i, file := range files {
 		j := slices.IndexFunc(patched, func(p shell.Change) bool { return p.Path == file.Path })
 		if j >= 0 && file.Delta == 0 {
 			files[i].Delta = patched[j].Delta
+		}
+		if j >= 0 && file.Lines == "" {
+			files[i].Lines = patched[j].Lines
 		}
 	}
 }

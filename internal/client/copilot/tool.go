@@ -75,6 +75,7 @@ func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (tra
 	case "edit", "create":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Created: name == "create"}}
 		s.Files[0].Replace(args.OldText, args.NewText)
+		s.Files[0].Write(args.FileText)
 		if strings.Contains(path, "/session-state/") && strings.HasSuffix(path, "/plan.md") && args.FileText != "" {
 			s.Kind, s.Key, s.Text = trail.Plan, "draft", args.FileText
 			rec.Add(s) // writing a plan does not approve it

@@ -37,6 +37,7 @@ type input struct {
 	Description string         `json:"description"`
 	Path        string         `json:"path"`
 	Notebook    string         `json:"target_notebook"`
+	Contents    string         `json:"contents"`
 	OldString   string         `json:"old_string"`
 	NewString   string         `json:"new_string"`
 	Patch       string         `json:"patch"`
@@ -120,6 +121,7 @@ func call(rec *trail.Recorder, b block) {
 		path := shell.Join(s.Dir, cmp.Or(in.Path, in.Notebook))
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: path, Removed: b.Name == "Delete"}}
 		s.Files[0].Replace(in.OldString, in.NewString)
+		s.Files[0].Write(in.Contents)
 	case "ApplyPatch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(in.Patch, s.Dir)
 	case "TodoWrite":

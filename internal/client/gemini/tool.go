@@ -88,7 +88,9 @@ func (r reader) step(c call, args arguments) (s trail.Step, followed bool) {
 	case c.Name == "replace", c.Name == "write_file":
 		path := shell.Join(s.Dir, args.FilePath)
 		s.Kind = trail.Edit
-		s.Files = []shell.Change{{Path: path, Delta: shell.Delta(args.OldString, args.NewString)}}
+		s.Files = []shell.Change{{Path: path}}
+		s.Files[0].Replace(args.OldString, args.NewString)
+		s.Files[0].Write(args.Content)
 		if strings.Contains(path, "/.gemini/tmp/") && strings.Contains(path, "/plans/") && args.Content != "" {
 			plan := []shell.Change{{Path: path}}
 			r.AddOnce(trail.Step{Kind: trail.Plan, Key: "draft", Text: args.Content, Files: plan})

@@ -65,6 +65,7 @@ type input struct {
 	Description string `json:"description"`
 	FilePath    string `json:"filePath"`
 	Path        string `json:"path"`
+	Content     string `json:"content"`
 	PatchText   string `json:"patchText"`
 	Prompt      string `json:"prompt"`
 	Todos       []struct {
@@ -129,6 +130,7 @@ func (c call) step(in input, dir string) (s trail.Step, followed bool) {
 		for _, edit := range append(in.Edits, in.replacement) {
 			s.Files[0].Replace(edit.Old, edit.New)
 		}
+		s.Files[0].Write(in.Content)
 	case "apply_patch", "patch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(in.PatchText, dir)
 	case "todowrite":

@@ -20,6 +20,7 @@ func (r reader) call(b block) {
 		replacement
 		Edits   []replacement `json:"edits"`
 		Command string        `json:"command"`
+		Content string        `json:"content"`
 		Path    string        `json:"path"`
 	}
 	jsonl.Decode(b.Arguments, &args)
@@ -32,6 +33,7 @@ func (r reader) call(b block) {
 		for _, edit := range append(args.Edits, args.replacement) {
 			s.Files[0].Replace(edit.Old, edit.New)
 		}
+		s.Files[0].Write(args.Content)
 	default: // pi has no MCP of its own; other tools come from extensions
 		call, outward := trail.ToolCall("extension", b.Name, jsonl.Compact(b.Arguments))
 		if !outward {

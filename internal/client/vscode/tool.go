@@ -19,6 +19,7 @@ type arguments struct {
 	IsBackground bool        `json:"isBackground"`
 	Mode         string      `json:"mode"`
 	FilePath     string      `json:"filePath"`
+	Content      string      `json:"content"`
 	OldString    string      `json:"oldString"`
 	NewString    string      `json:"newString"`
 	Replacements []arguments `json:"replacements"`
@@ -57,6 +58,7 @@ func tool(_ *trail.Recorder, name string, raw jsontext.Value, dir string) (trail
 				s.Files = append(s.Files, shell.Change{Path: path, Created: name == "create_file"})
 			}
 			s.Files[i].Replace(edit.OldString, edit.NewString)
+			s.Files[i].Write(edit.Content)
 		}
 	case "apply_patch":
 		s.Kind, s.Files = trail.Edit, shell.PatchChanges(args.Input, dir)

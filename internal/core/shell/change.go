@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/core/shell/added"
 )
 
 // A Change is a file, or a folder, that was written or removed.
@@ -15,6 +17,8 @@ type Change struct {
 	// a whole file was written. It is made from text that is not redacted, so it
 	// must stay out of envelopes and exports.
 	Delta uint32 `json:"delta,omitzero"`
+	// Lines stands for the lines that were added, if they are known. It must stay out of those too.
+	Lines added.Lines `json:"lines,omitempty"`
 }
 
 // Changes returns the files that the script's own words say it changed. What a
@@ -25,7 +29,7 @@ func (s Script) Changes() []Change {
 		written, removed := c.files()
 		for i, arg := range slices.Concat(removed, written, c.writes) {
 			if p := c.resolve(arg); p != dynamic && !strings.HasPrefix(p, "/dev/") {
-				all = append(all, Change{Path: p, Removed: i < len(removed)})
+				all = append(all, Change{Path: p, Removed: i < len(removed), Lines: c.copiedInput()})
 			}
 		}
 		if oneOf(c.name(), "apply_patch applypatch") && c.dir != dynamic {
@@ -33,6 +37,17 @@ func (s Script) Changes() []Change {
 		}
 	}
 	return all
+}
+
+// copiedInput returns the lines of a here-document that the call copies to its files.
+func (c call) copiedInput() added.Lines {
+	if c.input == "" || !oneOf(c.name(), "cat tee") {
+		return ""
+	}
+	if strings.Contains(c.input, dynamic) { // only the shell knew some of them
+		return ""
+	}
+	return added.Of(added.File, "", c.input)
 }
 
 func (c call) files() (written, removed []string) {
@@ -100,8 +115,16 @@ func (c call) manifests() []string {
 // PatchChanges returns the files that a patch for apply_patch names.
 func PatchChanges(patch, dir string) []Change {
 	var all []Change
-	updating := false // the lines are the hunks of the last file, which stays where it is
+	updating := false  // the lines are the hunks of the last file, which stays where it is
+	start, end := 0, 0 // of the last file's hunks
+	endFile := func() {
+		if len(all) > 0 && !all[len(all)-1].Removed {
+			all[len(all)-1].Lines = added.InHunks(patch[start:end])
+		}
+		start = end
+	}
 	for line := range strings.Lines(patch) {
+		end += len(line)
 		header, ok := strings.CutPrefix(line, "*** ")
 		if !ok {
 			if updating {
@@ -119,9 +142,11 @@ func PatchChanges(patch, dir string) []Change {
 		}
 		switch verb {
 		case "Add File", "Update File", "Delete File", "Move to":
+			endFile()
 			change := Change{Path: Join(dir, file), Created: verb == "Add File", Removed: verb == "Delete File"}
 			all = append(all, change)
 		}
 	}
+	endFile()
 	return all
 }

@@ -4,13 +4,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/baton/baton/internal/core/shell/added"
 )
 
 // DeltaModulus bounds a [Delta]. It is small so that a delta says next to
 // nothing of a secret in the text.
 const DeltaModulus = 1 << 24
 
-// Delta sums a hash of each word of added, less one of each word of removed,
+// Delta sums a hash of each word of after, less one of each word of before,
 // modulo [DeltaModulus]. A word is a run of letters and digits, or any other
 // character but a space.
 //
@@ -18,13 +20,37 @@ const DeltaModulus = 1 << 24
 // file's words back, however much context each one quoted. An edit that only
 // changes spacing or order has a delta of 0. Deltas are stored, so the hash must
 // not change.
-func Delta(removed, added string) uint32 {
-	return (sumWords(added) - sumWords(removed)) % DeltaModulus
+func Delta(before, after string) uint32 {
+	return (sumWords(after) - sumWords(before)) % DeltaModulus
 }
 
-// Replace adds to c's delta an edit that puts added in the place of removed.
-func (c *Change) Replace(removed, added string) {
-	c.Delta = (c.Delta + Delta(removed, added)) % DeltaModulus
+// Replace adds to c an edit that puts after in the place of before.
+func (c *Change) Replace(before, after string) {
+	if before == "" && after == "" { // the call is of another kind
+		return
+	}
+	c.addDelta(before, after)
+	c.Lines = c.Lines.Then(added.Of(added.Strings, before, after))
+}
+
+// Write notes that the whole file was written, unless there is no content.
+func (c *Change) Write(content string) {
+	if content != "" {
+		c.Lines = added.Of(added.File, "", content)
+	}
+}
+
+func (c *Change) addDelta(before, after string) {
+	c.Delta = (c.Delta + Delta(before, after)) % DeltaModulus
+}
+
+// DiffLines returns the lines that one file's unified diff adds.
+func DiffLines(diff string) added.Lines {
+	start := strings.Index(diff, "@@")
+	if start < 0 {
+		return ""
+	}
+	return added.InHunks(diff[start:])
 }
 
 // DiffDelta returns the [Delta] of the hunks of one file's unified diff.
@@ -44,9 +70,9 @@ func DiffDelta(diff string) uint32 {
 func (c *Change) diffLine(line string) {
 	switch line[0] {
 	case '-':
-		c.Replace(line[1:], "")
+		c.addDelta(line[1:], "")
 	case '+':
-		c.Replace("", line[1:])
+		c.addDelta("", line[1:])
 	}
 }
 

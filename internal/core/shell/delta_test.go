@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/shell/added"
 )
 
 func TestDeltasCancelWhateverTheContext(t *testing.T) {
@@ -57,10 +58,10 @@ func TestDeltasOfPatches(t *testing.T) {
 *** End Patch
 - not of the patch`
 	want := []shell.Change{
-		{Path: "/p/a.go", Delta: shell.Delta("old", "new")},
-		{Path: "/p/b.go", Created: true},
+		{Path: "/p/a.go", Delta: shell.Delta("old", "new"), Lines: added.InHunks("+new")},
+		{Path: "/p/b.go", Created: true, Lines: added.InHunks("+whole")},
 		{Path: "/p/c.go", Removed: true},
-		{Path: "/p/d.go"},
+		{Path: "/p/d.go", Lines: added.InHunks("+y")},
 	}
 	if got := shell.PatchChanges(patch, "/p"); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

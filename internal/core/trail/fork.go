@@ -3,6 +3,8 @@ package trail
 import (
 	"slices"
 	"time"
+
+	"github.com/baton/baton/internal/core/shell"
 )
 
 // withoutForkedCopies returns a lineage with one copy of what forked sessions share. It keeps
@@ -139,7 +141,11 @@ func (f forks) drop(places []int) {
 }
 
 func saysTheSame(a, b Step) bool {
-	return a.Kind == b.Kind && a.Text == b.Text && slices.Equal(a.Files, b.Files)
+	sameChange := func(a, b shell.Change) bool {
+		a.Lines, b.Lines = "", "" // one of the steps may have been saved without them
+		return a == b
+	}
+	return a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Files, b.Files, sameChange)
 }
 
 // OutlastsRewind reports whether s still counts when the user takes back the turn that it is in.

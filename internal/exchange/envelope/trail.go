@@ -94,7 +94,7 @@ func (s Step) local() trail.Step {
 	return step
 }
 
-// A File is a [shell.Change] without its delta, which is not for others to see.
+// A File is a [shell.Change] without its delta and its lines, which are not for others to see.
 type File struct {
 	Path    string `json:"path"`
 	Created bool   `json:"created,omitzero"`

@@ -11,7 +11,7 @@ import (
 )
 
 func TestDeltasStayOutOfATrail(t *testing.T) {
-	steps := []trail.Step{{Kind: trail.Edit, Files: []shell.Change{{Path: "a.go", Delta: 7}}}}
+	steps := []trail.Step{{Kind: trail.Edit, Files: []shell.Change{{Path: "a.go", Delta: 7, Lines: "+AAAA"}}}}
 	got := string(must(json.Marshal(envelope.WholeTrail(steps))))
 	if want := `{"steps":[{"kind":"edit","files":[{"path":"a.go"}]}]}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
