@@ -6,7 +6,7 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// Content is what an author writes. Each field after On belongs to the kinds named beside it.
+// Content is what an author writes. Each field after Hold belongs to the kinds named beside it.
 type Content struct {
 	// Kind is goal, todo, next or check, which belong to a task; or constraint, decision,
 	// dead-end, finding, note or profile. baton itself makes entries of other kinds.
@@ -17,6 +17,9 @@ type Content struct {
 	// directory, and in an [Entry] to the top of the worktree. Copy them from one to the other
 	// only if those are the same folder.
 	On []string
+	// Hold asks, in a constraint, that hooks refuse an agent's edits of On. They do once a person
+	// has written or approved it.
+	Hold bool
 
 	DoneWhen  string // goal
 	ReplyTo   string // goal

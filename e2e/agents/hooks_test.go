@@ -150,6 +150,46 @@ func TestTheGuardSpeaksOnceAndHoldsARepeat(t *testing.T) {
 	})
 }
 
+// asPerson runs baton on a terminal, until it has printed want.
+func (w *world) asPerson(want string, args ...string) {
+	w.t.Helper()
+	term := w.open("baton", args...)
+	if !eventually(term.shows(want)) {
+		term.fail("baton did not print " + want)
+	}
+}
+
+func TestAHoldRefusesEdits(t *testing.T) {
+	each(t, all6, func(t *testing.T, w *world, d driver) {
+		w.asPerson("hooks refuse", "add", "constraint", rule, "--on", "generated", "--hold")
+		held, free := filepath.Join(w.repo, "generated"), filepath.Join(w.repo, "receipt.js")
+		write := d.write(filepath.Join(held, "a.js"), "a")
+		requests := d.ask(w, question, write, write, d.shell("mkdir generated; echo a > generated/a.js"), d.write(free, "a"), done)
+		if _, err := os.Stat(held); err == nil {
+			t.Error("the held folder was written")
+		}
+		if _, err := os.Stat(free); err != nil {
+			t.Errorf("another file was not: %v", err)
+		}
+		if told := last(requests).text(); strings.Count(told, "Only a person can lift") < 3 {
+			t.Errorf("the model was not told each time:\n%s", last(requests).text("tool"))
+		}
+	})
+}
+
+func TestAHoldRefusesASubagent(t *testing.T) {
+	w, d := newHookedShop(t, "claude"), drivers()["claude"]
+	w.asPerson("hooks refuse", "add", "constraint", rule, "--on", "generated", "--hold")
+	held := filepath.Join(w.repo, "generated/a.js")
+	requests := d.ask(w, firstPrompt,
+		reply{tool: "Agent", input: object{"description": "Look", "prompt": question, "subagent_type": "general-purpose", "run_in_background": false}},
+		d.write(held, "a"), done, done)
+	wantCount(t, "the subagent's second request", requests[2].text(), "Only a person can lift", 1)
+	if _, err := os.Stat(held); err == nil {
+		t.Error("the held file was written")
+	}
+}
+
 func TestAFullContextIsToldOnce(t *testing.T) {
 	each(t, []string{"claude", "codex"}, func(t *testing.T, w *world, d driver) {
 		w.write(filepath.Join(w.repo, ".baton.toml"), "[rotation]\ncontext_percent = 20\n")

@@ -33,6 +33,8 @@ type Call struct {
 	// Command and Files are what a tool runs or edits.
 	Command string
 	Files   []string
+	// CommandDir is the folder in which the tool runs Command, if it names one.
+	CommandDir string
 	// Mute says that the client shows the agent no context at this event.
 	Mute  bool
 	Usage Usage
@@ -65,7 +67,7 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 		hooks:      caller.Hooks,
 		eventName:  eventName,
 	}
-	c.Command, c.Files = toolUse(in)
+	c.Command, c.CommandDir, c.Files = toolUse(in)
 	if caller.Hooks.Refine != nil {
 		caller.Hooks.Refine(&c.HookEvent, in)
 	}

@@ -52,6 +52,9 @@ func ReadInput(r io.Reader) (spec.HookInput, error) {
 type toolArgs struct {
 	Command      jsontext.Value `json:"command"` // a line, or an argv
 	Cmd          string         `json:"cmd"`
+	Workdir      string         `json:"workdir"`
+	DirPath      string         `json:"dir_path"`
+	Cwd          string         `json:"cwd"`
 	FilePath     string         `json:"file_path"`
 	Path         string         `json:"path"`
 	NotebookPath string         `json:"notebook_path"`
@@ -72,9 +75,9 @@ func (a toolArgs) commandLine() string {
 	return line
 }
 
-// toolUse returns what a tool runs, or which files it changes. Tools are told by the
+// toolUse returns what a tool runs and where, or which files it changes. Tools are told by the
 // words in their names, which each client spells its own way.
-func toolUse(in spec.HookInput) (command string, files []string) {
+func toolUse(in spec.HookInput) (command, dir string, files []string) {
 	raw := slices.Concat(in.ToolInput, in.ToolArgs)
 	var text string // the arguments as a string of JSON, or a bare patch
 	decode(raw, &text)
@@ -91,18 +94,18 @@ func toolUse(in spec.HookInput) (command string, files []string) {
 	}
 	switch {
 	case strings.HasPrefix(name, "mcp"), has("todo"), command == "view":
-		return "", nil
+		return "", "", nil
 	case has("patch"):
 		for _, c := range shell.PatchChanges(cmp.Or(command, args.Input, args.PatchText, text), ".") {
 			files = append(files, c.Path)
 		}
 	case has("bash", "shell", "terminal", "exec"):
-		return cmp.Or(command, args.Cmd), nil
+		return cmp.Or(command, args.Cmd), cmp.Or(args.Workdir, args.DirPath, args.Cwd), nil
 	case has("edit", "write", "replace", "create", "delete"):
 		files = []string{cmp.Or(args.FilePath, args.Path, args.NotebookPath)}
 		for _, r := range args.Replacements {
 			files = append(files, r.FilePath)
 		}
 	}
-	return "", files
+	return "", "", files
 }

@@ -151,6 +151,9 @@ func (w writer) entry(e Entry, n int) string {
 	if len(c.On) > 0 && len(e.Proof.Changed) == 0 {
 		parts = append(parts, "On: "+quote.Names(c.On, n/60)+".")
 	}
+	if e.Holds() {
+		parts = append(parts, "Edits there are refused.")
+	}
 	return strings.Join(slices.Concat(parts, warnings(e), []string{w.attribution(e)}), " ")
 }
 

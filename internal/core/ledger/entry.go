@@ -23,6 +23,8 @@ type Entry struct {
 	Text  string   `json:"text"`
 	Why   string   `json:"why,omitempty"`
 	On    []string `json:"on,omitempty"`
+	// Hold asks, in a constraint, that edits of On be refused; see [Record.Holds].
+	Hold bool `json:"hold,omitzero"`
 
 	DoneWhen  string `json:"done_when,omitempty"`
 	ReplyTo   string `json:"reply_to,omitempty"`
@@ -124,6 +126,9 @@ func (e Entry) Normalize() (Entry, error) {
 		return Entry{}, err
 	}
 	e.On = paths
+	if err := e.checkHold(); err != nil {
+		return Entry{}, err
+	}
 	if err := e.checkShape(); err != nil {
 		return Entry{}, err
 	}

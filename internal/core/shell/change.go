@@ -50,6 +50,26 @@ func (c call) copiedInput() added.Lines {
 	return added.Of(added.File, "", c.input)
 }
 
+// FoldersOfPatterns returns the folders in which the script changes files that it names only by a
+// pattern or a variable: gen for rm gen/*.go.
+func (s Script) FoldersOfPatterns() []string {
+	var folders []string
+	for _, c := range s.calls {
+		written, removed := c.files()
+		for _, arg := range slices.Concat(removed, written, c.writes) {
+			i := strings.IndexAny(arg, dynamic+"*?{")
+			if i < 0 {
+				continue
+			}
+			folder, _ := path.Split(arg[:i])
+			if p := c.resolve(folder); p != dynamic {
+				folders = append(folders, p)
+			}
+		}
+	}
+	return folders
+}
+
 func (c call) files() (written, removed []string) {
 	name, operands := c.name(), c.operands("")
 	if name == "git" && len(operands) > 0 && c.args[1] == operands[0] {

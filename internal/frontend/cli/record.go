@@ -28,17 +28,23 @@ Kinds of the task:    goal, todo, next, check
 Kinds of the project: constraint, decision, dead-end, finding, note, profile
 
 An agent's constraint belongs to its task, unless it gives --project. An agent's
-constraints, decisions and profiles are proposals until a person approves them.`,
+constraints, decisions and profiles are proposals until a person approves them.
+
+With --hold, hooks refuse an agent's edits of a constraint's paths, if a person wrote
+or approved it. Without TEXT, a constraint takes the words, paths and scope of the one
+that it supersedes: that is how to put a hold on a rule, or take it off.`,
 		Example: `  baton add constraint "Do not modify the payment path" --on payments/
+  baton add constraint "Never touch generated code" --on generated/ --hold
   baton add dead-end "Raise the pool limit" --observed "p99 moved 2 ms" --why "the pool was never saturated"
   baton add decision "Fix it in the query" --supersedes 88ac03fe --why "no new service"`,
-		Args:      argCount(2, unlimited),
+		Args:      argCount(1, unlimited),
 		ValidArgs: view.Kinds(),
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&d.Why, "why", "", "the `REASON`")
 	f.StringArrayVar(&d.On, "on", nil, "a `PATH` that it is about (repeatable)")
+	f.BoolVar(&d.Hold, "hold", false, "constraint: refuse agents' edits of the paths that it is on")
 	f.StringSliceVar(&d.Supersedes, "supersedes", nil, "the `ID` of an entry that it replaces (repeatable)")
 	f.StringSliceVar(&d.Because, "because", nil, "the `ID` of an entry that it depends on (repeatable)")
 	f.StringSliceVar(&d.Evidence, "evidence", nil, "the `ID` of an entry that supports it (repeatable)")
@@ -56,7 +62,7 @@ constraints, decisions and profiles are proposals until a person approves them.`
 	f.StringVar(&d.Observed, "observed", "", "dead-end: what you saw happen (the suspected cause goes in --why)")
 	f.StringVar(&d.How, "how", "", "finding: how it is known")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
 		d.Kind = args[0]
 		d.Text = strings.Join(args[1:], " ")
 		d.Task = a.task
@@ -66,6 +72,12 @@ constraints, decisions and profiles are proposals until a person approves them.`
 				return fmt.Errorf("cannot read the text: %w", err)
 			}
 			d.Text = string(data)
+		}
+		if len(args) == 1 {
+			d, err = entries.Restate(ctx, l, d)
+			if err != nil {
+				return err
+			}
 		}
 		e, changed, err := entries.Add(ctx, l, d)
 		if err != nil {

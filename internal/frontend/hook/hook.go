@@ -136,6 +136,9 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 	if reply.Context != "" {
 		reply.Context = l.Secrets.Known().Mask(reply.Context)
 	}
+	if reply.Hold != "" {
+		reply.Hold = l.Secrets.Known().Mask(reply.Hold)
+	}
 	words := spec.HookReply{Context: reply.Context, Hold: reply.Hold, Continue: reply.Continue, Line: reply.Line}
 	return asked.Answer(words), err
 }
@@ -151,6 +154,7 @@ func eventOf(c hookcall.Call) hooks.Event {
 		Subagent:     c.Subagent,
 		Prompt:       c.Prompt,
 		Command:      c.Command,
+		CommandDir:   c.CommandDir,
 		Files:        c.Files,
 		Mute:         c.Mute,
 		Forced:       c.Final,

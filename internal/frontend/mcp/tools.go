@@ -80,6 +80,7 @@ func (s server) addTools(srv *sdk.Server) {
 			"text":       str(""),
 			"why":        str(""),
 			"on":         list("file paths"),
+			"hold":       typed("boolean", "constraint: block edits of those paths"),
 			"supersedes": list("ids"),
 			"because":    list("ids"),
 			"evidence":   list("ids"),

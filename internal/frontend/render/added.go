@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/ops/entries"
@@ -22,7 +23,7 @@ var (
 
 // Added says what became of a draft: the entry that it is now, and where that applies.
 func Added(d entries.Draft, e view.Entry, changed bool, syntax Syntax) string {
-	outcome := addedAs(e, changed, d.Private)
+	outcome := addedAs(e, changed, d.Private) + holdOf(e)
 	if e.RejectedBefore != nil {
 		return outcome + ". Ask the user before you act on it, since a person rejected " + rejection(*e.RejectedBefore)
 	}
@@ -57,6 +58,17 @@ func addedAs(e view.Entry, changed, wantedPrivate bool) string {
 			", which replaces the same entry; close or supersede one"
 	}
 	return "recorded " + subject + scope
+}
+
+// holdOf says what a live entry's hold does, if it has one.
+func holdOf(e view.Entry) string {
+	switch {
+	case e.Holding:
+		return ". baton's hooks refuse agents' edits of " + text.Line(strings.Join(e.On, ", "))
+	case e.Hold && (e.Status == "current" || e.Status == "proposed"):
+		return ". It refuses no edit until a person runs: baton approve " + e.Ref
+	}
+	return ""
 }
 
 func scopeOf(e view.Entry) string {

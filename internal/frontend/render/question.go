@@ -32,6 +32,9 @@ func Question(e view.Entry) string {
 		quote(f.Name, *f.Value)
 	}
 	quote("only in the task", e.Task)
+	if e.Hold {
+		fmt.Fprintf(&b, "    %s\n", HoldTag(e))
+	}
 	if e.Private {
 		b.WriteString("    private\n")
 	}

@@ -70,6 +70,7 @@ func tags(e view.Entry) []string {
 	} else if e.Kind == "receipt" && e.Receipt != nil {
 		list = append(list, oneLine(e.Receipt.Seen, 100))
 	}
+	tag(e.Hold, HoldTag(e))
 	tag(e.Deleted, "deleted")
 	tag(e.Private, "private")
 	tag(e.Task != "", "task "+text.Line(e.Task))
@@ -85,6 +86,17 @@ func tags(e view.Entry) []string {
 	tag(len(e.Flagged) > 0 && !refuted && !withdrawn, "FLAGGED: a premise is flagged")
 	tag(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged")
 	return list
+}
+
+// HoldTag says how the hold of an entry that has one stands.
+func HoldTag(e view.Entry) string {
+	switch {
+	case e.Holding:
+		return "refuses edits"
+	case e.Status == "current" || e.Status == "proposed":
+		return "refuses edits once approved"
+	}
+	return "hold"
 }
 
 // authority says who stands behind an entry.

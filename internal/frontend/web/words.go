@@ -110,6 +110,7 @@ func tags(e view.Entry) (list []tag) {
 	add(len(e.Flagged) > 0, "shaky premise", "stale")
 	add(len(e.Rivals) > 0 || len(e.Challenges) > 0 && e.Status != "proposed", "challenged", "proposed")
 	add(e.Origin != nil, "imported", "")
+	add(e.Hold, render.HoldTag(e), "")
 	add(e.Private && e.Step == "", "private", "")
 	return list
 }

@@ -125,6 +125,9 @@ func (a *AddChange) Apply(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
+	if err := supersedeWithoutHold(tx, &addition); err != nil {
+		return err
+	}
 	addition.Reopen = a.Reopen
 	addition.Restate = true
 	addition.Fresh = true
@@ -168,7 +171,7 @@ func (a *AddChange) Resolve(tx *txn.Tx) (add ledger.Addition, task ledger.Record
 		return add, task, err
 	}
 	add.Entry.Scope = ledger.TaskScope(task.ID)
-	if add.Entry.Kind == ledger.Constraint && !add.Person {
+	if add.Entry.Kind == ledger.Constraint && !add.Person && !add.Entry.Hold {
 		add.Quoted, err = userSaid(tx, task, add.Entry.Text)
 	}
 	return add, task, err

@@ -12,7 +12,7 @@ import (
 )
 
 // Revise approves a proposal in a person's own wording: an entry with the texts of c
-// replaces it, and takes over its kind, files, scope and links. If the texts are the
+// replaces it, and takes over its kind, files, hold, scope and links. If the texts are the
 // proposal's own, that is approved. It is for a person only.
 func Revise(ctx context.Context, l *txn.Ledger, id string, c view.Content) (e view.Entry, err error) {
 	if !l.Actor.Person {
@@ -56,6 +56,7 @@ func revise(tx *txn.Tx, r ledger.Record, c view.Content) (ledger.Hash, error) {
 	}
 	entry.Scope = r.Scope
 	entry.On = r.Entry.On
+	entry.Hold = r.Entry.Hold
 	entry, err := entry.Normalize()
 	if err != nil {
 		return "", err

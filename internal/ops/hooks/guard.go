@@ -28,9 +28,15 @@ const (
 )
 
 // guard shows a session, once, each entry that its tool call is about to go against.
-// Only the repeat of an effect is held back, since a warning afterwards would be too late.
-func (a *call) guard(tx *txn.Tx) error {
-	script := shell.Parse(a.Command, filepath.ToSlash(tx.Opts.Dir))
+// It refuses an edit against a hold, and once the repeat of an effect, since a warning afterwards would be too late.
+func (a *call) guard(tx *txn.Tx) (err error) {
+	script := shell.Parse(a.Command, filepath.ToSlash(tx.Abs(a.CommandDir)))
+	if a.Kind == OnBeforeTool {
+		a.Hold, err = a.refusal(tx, script)
+		if err != nil || a.Hold != "" {
+			return err
+		}
+	}
 	files := slices.Clone(a.Files)
 	for _, change := range script.Changes() {
 		files = append(files, filepath.FromSlash(change.Path))

@@ -45,6 +45,8 @@ type Event struct {
 	// Command and Files are what a tool runs or edits.
 	Command string
 	Files   []string
+	// CommandDir is the folder in which the tool runs Command, if it names one.
+	CommandDir string
 	// Mute says that the client shows the agent no context at this event.
 	Mute bool
 	// Forced says, at a stop, that a hook had forced the turn.

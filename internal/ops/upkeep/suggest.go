@@ -47,7 +47,7 @@ func (c *curator) suggestDuplicates(oldestFirst []ledger.Record) {
 		if r.Kind == ledger.Task {
 			continue
 		}
-		key := fmt.Sprint(r.Kind, r.Scope, r.Private, r.Entry.On)
+		key := fmt.Sprint(r.Kind, r.Scope, r.Private, r.Entry.On, r.Entry.Hold)
 		groups[key] = append(groups[key], r)
 	}
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
@@ -162,6 +162,9 @@ func promoteCommand(r ledger.Record) string {
 	}
 	for _, path := range e.On {
 		args = append(args, "--on", path)
+	}
+	if e.Hold {
+		args = append(args, "--hold")
 	}
 	if r.Private {
 		args = append(args, "--private")

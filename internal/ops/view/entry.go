@@ -8,7 +8,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 )
 
-// Content is what an author writes. Each field after On belongs
+// Content is what an author writes. Each field after Hold belongs
 // to the kinds named beside it.
 type Content struct {
 	// Kind is goal, todo, next, check, constraint, decision, dead-end, finding, note or profile.
@@ -17,6 +17,8 @@ type Content struct {
 	Text string   `json:"text"`          // what it says
 	Why  string   `json:"why,omitempty"` // the reason that its author gave
 	On   []string `json:"on,omitempty"`  // the files and folders that it is about
+	// Hold asks, in a constraint, that hooks refuse an agent's edits of those files and folders.
+	Hold bool `json:"hold,omitzero"`
 
 	DoneWhen  string `json:"done_when,omitempty"`  // of a goal
 	ReplyTo   string `json:"reply_to,omitempty"`   // of a goal
@@ -54,6 +56,8 @@ type Entry struct {
 	Deleted bool   `json:"deleted,omitzero"` // that version deletes the key
 	// Authority is who stands behind it: user, approved or agent.
 	Authority string `json:"authority,omitempty"`
+	// Holding says that its hold is in force: it is current, and a person wrote or approved it.
+	Holding bool `json:"holding,omitzero"`
 	// Unconfirmed is the person's word that decided its status or its outcome, if no reviewer has confirmed that.
 	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty"`
 	// RejectedBefore is, for an agent's entry, one in nearly the same words that a person turned down.
@@ -143,6 +147,7 @@ func (c Content) ToEntry(kind ledger.Kind) ledger.Entry {
 		Text:      c.Text,
 		Why:       c.Why,
 		On:        c.On,
+		Hold:      c.Hold,
 		DoneWhen:  c.DoneWhen,
 		ReplyTo:   c.ReplyTo,
 		WaitingOn: c.WaitingOn,
@@ -164,6 +169,7 @@ func ContentOf(r ledger.Record) Content {
 		Text:      r.Text(),
 		Why:       e.Why,
 		On:        e.On,
+		Hold:      e.Hold,
 		DoneWhen:  e.DoneWhen,
 		ReplyTo:   e.ReplyTo,
 		WaitingOn: e.WaitingOn,

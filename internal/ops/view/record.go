@@ -21,6 +21,7 @@ func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 		Content:   ContentOf(r),
 		Status:    string(r.Status),
 		Authority: string(r.Authority),
+		Holding:   r.Holds(),
 		Private:   r.Private,
 		Actor:     Actor(r.Actor),
 		Time:      r.Added,

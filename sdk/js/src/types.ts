@@ -10,6 +10,8 @@ export interface Content {
   why?: string;
   /** The files and folders that it is about. */
   on?: string[];
+  /** In a constraint: hooks refuse edits of `on`, once a person has written or approved it. */
+  hold?: boolean;
   done_when?: string;
   reply_to?: string;
   waiting_on?: string;
@@ -61,6 +63,8 @@ export interface Entry extends Content {
   /** How a claim is known. */
   standing?: "verified" | "stale" | "refuted" | "observed" | "unconfirmed";
   authority?: "user" | "approved" | "agent";
+  /** Its hold is in force. */
+  holding?: boolean;
   /** Why it was closed or rejected. */
   reason?: string;
   task?: string;

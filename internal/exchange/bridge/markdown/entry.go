@@ -32,9 +32,12 @@ const (
 	tagPrivate = "private"
 
 	labelFile      = "File"
+	labelHold      = "Hold"
 	labelReplaces  = "Replaces"
 	labelRestsOn   = "Rests on"
 	labelWithdrawn = "Withdrawn because"
+
+	heldEdits = "edits of its files" // the value of labelHold
 )
 
 var (
@@ -111,6 +114,9 @@ func Entry(k bridge.Known) string {
 	for _, path := range k.Entry.On {
 		sub(labelFile, path)
 	}
+	if k.Entry.Hold {
+		sub(labelHold, heldEdits)
+	}
 	for _, id := range Replaced(k) {
 		sub(labelReplaces, Key(id))
 	}
@@ -182,6 +188,8 @@ func set(it *bridge.Item, label, value string) {
 		*known[i].value = strings.TrimSpace(*known[i].value + "\n" + value)
 	case label == labelFile:
 		it.Entry.On = append(it.Entry.On, value)
+	case label == labelHold && value == heldEdits:
+		it.Entry.Hold = true
 	case label == labelReplaces:
 		it.Supersedes = append(it.Supersedes, value)
 	case label == labelRestsOn:
