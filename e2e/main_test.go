@@ -85,7 +85,7 @@ func person(ts *testscript.TestScript, neg bool, args []string) {
 	defer func() { ts.Check(errors.Join(terminal.Close(), control.Close())) }()
 	cmd := exec.Command("baton", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), terminal, ts.Stdout(), ts.Stderr()
-	for _, name := range []string{"PATH", "HOME", "CLAUDECODE", "BATON_PASSPHRASE", "GIT_CEILING_DIRECTORIES"} {
+	for _, name := range []string{"PATH", "HOME", "CLAUDECODE", "BATON_DIR", "BATON_PASSPHRASE", "GIT_CEILING_DIRECTORIES"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	if err := cmd.Run(); (err != nil) != neg {

@@ -73,6 +73,9 @@ func NeverCut(kind ledger.Kind) bool {
 }
 
 func neverCut(e Entry) bool {
+	if e.Scope == ledger.Everywhere { // the command by which a brief points to the rest would not list it
+		return true
+	}
 	return NeverCut(e.Kind) && (e.Kind != ledger.Constraint || e.Status == ledger.Current)
 }
 
@@ -228,7 +231,9 @@ func (w writer) attribution(e Entry) string {
 	if e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed {
 		parts = append(parts, "unconfirmed")
 	}
-	if e.Private {
+	if e.Scope == ledger.Everywhere {
+		parts = append(parts, "for all projects")
+	} else if e.Private {
 		parts = append(parts, "private")
 	}
 	n := len(w.Trail.Exchanges)

@@ -47,6 +47,9 @@ func (w writer) header() string {
 		lines = append(lines,
 			"This project shares its ledger, and this clone has not fetched it: run `baton sync --pull`.")
 	}
+	if w.Unreadable {
+		lines = append(lines, "The user's rules for all projects could not be read; `baton log --everywhere` says why.")
+	}
 	if w.Newer > 0 {
 		events := text.Count(w.Newer, "event")
 		lines = append(lines, "The ledger has "+events+" of a newer format, which this brief misses: upgrade baton.")

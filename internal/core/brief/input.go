@@ -45,6 +45,7 @@ type Input struct {
 	Gaps        Gaps
 	Since       time.Time // for a fresh session: when its client was last here
 	Unsynced    bool      // the project shares a ledger that this clone has never fetched
+	Unreadable  bool      // the user has entries for all projects, which cannot be read
 	Newer       int       // events that this version cannot read
 
 	Source    *Source // nil if there is no session

@@ -153,6 +153,9 @@ type Event struct {
 
 // earliestVersion returns the first format that can say e.
 func (e Event) earliestVersion() int {
+	if e.Scope == Everywhere {
+		return 2
+	}
 	if e.Op == OpKeep || e.Op == OpSettle && e.Actor.Person && e.Outcome != Done {
 		return 2
 	}
@@ -243,7 +246,7 @@ func (e Event) validate() error {
 		}
 		return nil
 	case OpAdd:
-		if !e.Scope.valid() {
+		if !e.Scope.valid() || e.Scope == Everywhere && !e.Private {
 			return errors.New("bad scope")
 		}
 	case OpLink:

@@ -60,6 +60,7 @@ func (a *app) asList(cmd *cobra.Command, ifEmpty, more string, find lookup) {
 
 func (a *app) logCommand() *cobra.Command {
 	var key string
+	var inAll bool
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List entries, newest first",
@@ -71,10 +72,15 @@ func (a *app) logCommand() *cobra.Command {
 	a.asList(cmd, "there are no such entries", "withdrawn entries",
 		func(ctx context.Context, l *txn.Ledger, _ []string, f view.Filter) ([]view.Entry, error) {
 			f.Key = key
+			if inAll {
+				return query.LogEverywhere(ctx, l, f)
+			}
 			return query.Log(ctx, l, f)
 		})
 	cmd.Flags().StringVar(&key, "key", "", "only the versions of the value or memory file `KEY`")
 	a.taskFlag(cmd, "only the entries of the task `NAME` and of the project")
+	cmd.Flags().BoolVar(&inAll, "everywhere", false, "list the constraints and profiles that apply to all your projects")
+	cmd.MarkFlagsMutuallyExclusive("everywhere", "task")
 	return cmd
 }
 

@@ -12,12 +12,14 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
 func (a *app) addCommand() *cobra.Command {
 	d := entries.Draft{Reopen: true}
+	var inAll bool
 	cmd := &cobra.Command{
 		Use:   "add KIND TEXT",
 		Short: "Record an entry, and print its id",
@@ -35,6 +37,7 @@ or approved it. Without TEXT, a constraint takes the words, paths and scope of t
 that it supersedes: that is how to put a hold on a rule, or take it off.`,
 		Example: `  baton add constraint "Do not modify the payment path" --on payments/
   baton add constraint "Never touch generated code" --on generated/ --hold
+  baton add constraint "Answer in English" --everywhere
   baton add dead-end "Raise the pool limit" --observed "p99 moved 2 ms" --why "the pool was never saturated"
   baton add decision "Fix it in the query" --supersedes 88ac03fe --why "no new service"`,
 		Args:      argCount(1, unlimited),
@@ -50,6 +53,7 @@ that it supersedes: that is how to put a hold on a rule, or take it off.`,
 	f.StringSliceVar(&d.Evidence, "evidence", nil, "the `ID` of an entry that supports it (repeatable)")
 	f.BoolVar(&d.Private, "private", false, "keep it in this clone, and never sync it")
 	f.BoolVar(&d.Project, "project", false, "it applies to every task")
+	f.BoolVar(&inAll, "everywhere", false, "constraint, profile: it applies to all your projects (a person only)")
 	a.taskFlag(cmd, "it applies to the task `NAME`, which is started if it is new")
 	f.StringVar(&d.DoneWhen, "done-when", "", "goal: how to tell that it is reached")
 	f.StringVar(&d.ReplyTo, "reply-to", "", "goal: who asked, and where")
@@ -73,13 +77,17 @@ that it supersedes: that is how to put a hold on a rule, or take it off.`,
 			}
 			d.Text = string(data)
 		}
-		if len(args) == 1 {
+		if len(args) == 1 && !inAll {
 			d, err = entries.Restate(ctx, l, d)
 			if err != nil {
 				return err
 			}
 		}
-		e, changed, err := entries.Add(ctx, l, d)
+		add := entries.Add
+		if inAll {
+			add = everywhere.Add
+		}
+		e, changed, err := add(ctx, l, d)
 		if err != nil {
 			return err
 		}
@@ -107,7 +115,7 @@ person wrote or approved, the entry stays in force until a person agrees.`,
 		if strings.TrimSpace(why) == "" {
 			return usagef(`say why it is closed, as in --why "done"`)
 		}
-		e, err := entries.Close(ctx, l, args[0], why)
+		e, err := everywhere.Close(ctx, l, args[0], why)
 		if err != nil {
 			return err
 		}

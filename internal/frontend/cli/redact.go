@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/erasing"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -23,8 +24,9 @@ func (a *app) redactCommand() *cobra.Command {
 person only.
 
 With no argument it asks for a string, which keeps that out of your shell's
-history. The string is erased from all of this clone, and is never stored
-again. An entry that holds it is erased whole, so baton asks first.
+history. The string is erased from all of this clone and from your rules for
+all projects, and is never stored again. An entry that holds it is erased whole,
+so baton asks first.
 
 An entry's links and history stay. Its text, or a step's, is also erased from
 all other steps, and from those to come.`,
@@ -43,7 +45,7 @@ all other steps, and from those to come.`,
 }
 
 func (a *app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
-	e, err := entries.Redact(ctx, l, id)
+	e, err := everywhere.Redact(ctx, l, id)
 	if err != nil {
 		return err
 	}
@@ -74,7 +76,7 @@ func (a *app) redactString(ctx context.Context, l *txn.Ledger, args []string) er
 	}
 	a.out.Say("erased the string from %s and %s. Rotate the secret: "+
 		"the agent's transcript, earlier backups and other clones may keep copies",
-		text.Count(len(erased.Entries), "entry"), text.Count(len(erased.Steps), "step"))
+		text.Count(len(erased.Entries)+len(erased.Everywhere), "entry"), text.Count(len(erased.Steps), "step"))
 	if len(erased.Entries) > 0 {
 		a.out.Say("if the ledger is shared, run baton sync to erase those entries there too")
 	}

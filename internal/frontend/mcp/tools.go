@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/effects"
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/txn"
@@ -174,7 +175,7 @@ func closeEntry(ctx context.Context, l *txn.Ledger, in closeArgs) (reply, error)
 	}
 	before, showErr := query.Show(ctx, l, in.ID)
 	visible := showErr == nil // the user is not asked about an entry that the caller may not see
-	e, err := entries.Close(ctx, l, in.ID, in.Why)
+	e, err := everywhere.Close(ctx, l, in.ID, in.Why)
 	if err != nil {
 		return reply{}, err
 	}

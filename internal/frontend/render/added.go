@@ -47,7 +47,7 @@ func addedAs(e view.Entry, changed, wantedPrivate bool) string {
 		return subject + " stays closed until a person agrees to reopen it (baton review)"
 	case e.Status == "closed":
 		return subject + " was closed, and stays so" + suffix(e.Reason)
-	case !changed && e.Private && !wantedPrivate:
+	case !changed && e.Private && !wantedPrivate && !e.Everywhere:
 		return subject + " was already recorded" + scope + ", and stays private"
 	case !changed:
 		return subject + " was already recorded (" + e.Status + ")" + scope
@@ -72,6 +72,9 @@ func holdOf(e view.Entry) string {
 }
 
 func scopeOf(e view.Entry) string {
+	if e.Everywhere {
+		return "all your projects"
+	}
 	if e.Task == "" {
 		return "the whole project"
 	}

@@ -72,7 +72,8 @@ func tags(e view.Entry) []string {
 	}
 	tag(e.Hold, HoldTag(e))
 	tag(e.Deleted, "deleted")
-	tag(e.Private, "private")
+	tag(e.Everywhere, "for all projects")
+	tag(e.Private && !e.Everywhere, "private")
 	tag(e.Task != "", "task "+text.Line(e.Task))
 	for _, other := range e.Conflicts {
 		list = append(list, "CONFLICT with "+other.Ref)

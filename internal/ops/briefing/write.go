@@ -26,6 +26,7 @@ type Request struct {
 	ID        string        // the short id in the brief's marker: of the handoff, or of the task
 	Steps     []trail.Step  // the trail that it tells of
 	Shared    bool          // it leaves the clone, so it has no private entries
+	Exported  bool          // it goes into a file of an export, so it has nothing that is for all projects
 	Since     time.Time     // when a resumed session, or a fresh one's client, was last here
 	Compacted bool          // it is for the session that it is made from
 	ListTasks bool          // it names the other unfinished tasks, as a fresh session's always does
@@ -69,13 +70,14 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 	if err := addEntries(tx, &in, req, await); err != nil {
 		return Brief{}, err
 	}
+	addEverywhere(tx, &in, req)
 
 	name, err := tx.NameOf(req.Task)
 	if err != nil {
 		return Brief{}, err
 	}
 	mayBeEmpty := req.Audience == brief.Resumed || (req.Audience == brief.Fresh && tx.IsLimited())
-	if mayBeEmpty && len(req.Steps) == 0 && in.Empty() && !in.Unsynced {
+	if mayBeEmpty && len(req.Steps) == 0 && in.Empty() && !in.Unsynced && !in.Unreadable {
 		return Brief{Task: name}, nil
 	}
 	in.Title = headingOf(tx, req, name, in)

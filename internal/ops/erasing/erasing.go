@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -20,6 +21,17 @@ import (
 type Erasure struct {
 	Entries []view.Link `json:"entries"` // those that are redacted whole, with their reasons
 	Steps   []string    `json:"steps"`   // the ids of the steps of the trail that lose only the string
+	// Everywhere is the entries for all the user's projects that are redacted whole.
+	Everywhere []view.Link `json:"everywhere,omitempty"`
+}
+
+// add takes in what one ledger held.
+func (e *Erasure) add(part Erasure, isForAllProjects bool) {
+	if isForAllProjects {
+		e.Everywhere = part.Entries
+		return
+	}
+	e.Entries, e.Steps = part.Entries, part.Steps
 }
 
 // fewSteps is how many steps a person may expect to hold a secret.
@@ -28,11 +40,12 @@ const fewSteps = 20
 // Surprising reports whether a person should see e before it is carried out: it takes whole entries, or changes
 // many steps, or nothing holds the string, which may then be mistyped.
 func (e Erasure) Surprising() bool {
-	return len(e.Entries) > 0 || len(e.Steps) > fewSteps || len(e.Steps) == 0
+	return len(e.Entries)+len(e.Everywhere) > 0 || len(e.Steps) > fewSteps || len(e.Steps) == 0
 }
 
-// Erase erases a string, in any case, from all that this clone holds, and keeps it from coming back. An entry's
-// id covers its text, so an entry that holds the string is redacted whole. It is for a person only.
+// Erase erases a string, in any case, from all that this clone holds and from the entries for all projects, and
+// keeps it from coming back. An entry's id covers its text, so an entry that holds the string is redacted whole.
+// It is for a person only.
 //
 // It first calls agree with what will be erased, and changes nothing unless that says yes.
 func Erase(ctx context.Context, l *txn.Ledger, s string, agree func(Erasure) (bool, error)) (Erasure, error) {
@@ -43,9 +56,17 @@ func Erase(ctx context.Context, l *txn.Ledger, s string, agree func(Erasure) (bo
 	if err != nil {
 		return Erasure{}, err
 	}
-	planned, err := plan(ctx, l, marks, erasure.IsWord(s))
+	ledgers, err := ledgersOf(ctx, l)
 	if err != nil {
 		return Erasure{}, err
+	}
+	var planned Erasure
+	for _, each := range ledgers {
+		part, err := plan(ctx, each, marks, erasure.IsWord(s))
+		if err != nil {
+			return Erasure{}, err
+		}
+		planned.add(part, each != l)
 	}
 	agreed, err := agree(planned)
 	if err != nil {
@@ -55,6 +76,35 @@ func Erase(ctx context.Context, l *txn.Ledger, s string, agree func(Erasure) (bo
 		return Erasure{}, ledger.Refusedf("nothing was erased")
 	}
 	var done Erasure
+	for _, each := range ledgers {
+		part, err := eraseFrom(ctx, each, marks)
+		if err != nil {
+			return Erasure{}, err
+		}
+		done.add(part, each != l)
+	}
+	return done, nil
+}
+
+// ledgersOf returns the ledgers that an erasure reaches: the project's, and the one for all projects
+// if there is one. In a folder that is no project, such as the home folder, it reaches only the latter.
+func ledgersOf(ctx context.Context, l *txn.Ledger) ([]*txn.Ledger, error) {
+	if !everywhere.Exists(l) {
+		return []*txn.Ledger{l}, nil
+	}
+	own, err := everywhere.Open(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	if isProject := l.MayCreate() == nil; isProject {
+		return []*txn.Ledger{l, own}, nil
+	}
+	l.Notify("this folder is no project, so only your rules for all projects are searched")
+	return []*txn.Ledger{own}, nil
+}
+
+// eraseFrom erases the marked string from one ledger, and returns what held it.
+func eraseFrom(ctx context.Context, l *txn.Ledger, marks *erasure.Set) (done Erasure, err error) {
 	err = l.Write(ctx, func(tx *txn.Tx) (err error) {
 		done, _, err = holders(tx, marks) // more may have come meanwhile
 		if err != nil {

@@ -2,13 +2,16 @@ package hooks
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/baton/baton/internal/client/agent"
+	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -39,11 +42,24 @@ func (a *call) briefSubagent(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
+	n.Entries = append(a.rulesForAllProjects(tx), n.Entries...)
 	n.Limit = hookBytes * 2 / 3
 	n.More = more
 	n.Rules = infer.From(steps, filepath.ToSlash(tx.Tree.Root)).FirmWords()
 	a.tell(n.String())
 	return nil
+}
+
+// rulesForAllProjects returns the user's constraints and profiles that are in force in every project.
+func (a *call) rulesForAllProjects(tx *txn.Tx) (rules []brief.Entry) {
+	records, err := everywhere.Records(tx)
+	a.tolerate(err)
+	for _, r := range slices.Backward(records) {
+		if r.Status.Live() {
+			rules = append(rules, brief.Entry{Record: r})
+		}
+	}
+	return rules
 }
 
 // subagentRecords returns the shared goals, constraints and dead ends of the caller's task, and

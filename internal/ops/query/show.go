@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -42,7 +43,12 @@ type Event struct {
 }
 
 // Show returns the entry, or the session or step of the trail, with the given id.
+// The entry may be one for all projects.
 func Show(ctx context.Context, l *txn.Ledger, id string) (d Detail, err error) {
+	l, err = everywhere.LedgerOf(ctx, l, id)
+	if err != nil {
+		return d, err
+	}
 	err = l.Read(ctx, func(tx *txn.Tx) (err error) {
 		d, err = show(tx, id)
 		if err != nil {

@@ -267,6 +267,7 @@ func (x *export) checkPatch(p *packing) error {
 
 // writeBrief writes the brief, for its weaknesses and for the md form.
 func (x *export) writeBrief(tx *txn.Tx, request briefing.Request) error {
+	request.Exported = true
 	request.Budget = cmp.Or(x.Budget, 8000)
 	out, err := briefing.Write(tx, request)
 	if err != nil {

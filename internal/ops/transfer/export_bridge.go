@@ -94,6 +94,7 @@ func viewOfTask(tx *txn.Tx, opts ExportOptions) (v bridge.View, withheld int, _ 
 		ID:       task.Ref,
 		Steps:    steps,
 		Shared:   !p.private,
+		Exported: true,
 		Audience: audienceFor(task),
 	})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/exchange/envelope"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -160,7 +161,11 @@ func (p *packing) steps() ([]trail.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.Censor(steps, p.has)
+	steps, err = p.Censor(steps, p.has)
+	if err != nil {
+		return nil, err
+	}
+	return everywhere.Censor(p.Tx, steps)
 }
 
 // oldestFirst returns the records in the order in which the receiver must add them.

@@ -68,6 +68,9 @@ type Entry struct {
 	Private bool   `json:"private,omitzero"` // it stays in this clone
 	Step    string `json:"step,omitempty"`   // for the trail: turn, reply, command, edit, plan and so on
 
+	// Everywhere says that it applies to all the user's projects, and is in none of their ledgers.
+	Everywhere bool `json:"everywhere,omitzero"`
+
 	Actor  Actor     `json:"actor"`            // who added it
 	Time   time.Time `json:"time,omitzero"`    // when it was added
 	Commit string    `json:"commit,omitempty"` // at which it was added

@@ -16,19 +16,20 @@ import (
 // may be older than their place in a .env file, and a front end may cut or quote them past recognition.
 func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 	e := Entry{
-		ID:        string(r.ID),
-		Ref:       r.Ref,
-		Content:   ContentOf(r),
-		Status:    string(r.Status),
-		Authority: string(r.Authority),
-		Holding:   r.Holds(),
-		Private:   r.Private,
-		Actor:     Actor(r.Actor),
-		Time:      r.Added,
-		Commit:    r.Commit,
-		Quote:     r.Entry.Quote,
-		Value:     r.Entry.Value,
-		Deleted:   r.Entry.Deleted,
+		ID:         string(r.ID),
+		Ref:        r.Ref,
+		Content:    ContentOf(r),
+		Status:     string(r.Status),
+		Authority:  string(r.Authority),
+		Holding:    r.Holds(),
+		Everywhere: r.Scope == ledger.Everywhere,
+		Private:    r.Private,
+		Actor:      Actor(r.Actor),
+		Time:       r.Added,
+		Commit:     r.Commit,
+		Quote:      r.Entry.Quote,
+		Value:      r.Entry.Value,
+		Deleted:    r.Entry.Deleted,
 	}
 	var err error
 	e.Source, err = SourceRef(tx, r)

@@ -68,6 +68,11 @@ func State(env Env) string {
 	return inFirstAbsolute(env("XDG_STATE_HOME"), env("LOCALAPPDATA"), filepath.Join(Home(env), ".local", "state"))
 }
 
+// Data returns the folder of what baton keeps for the user, or "" if the user has none.
+func Data(env Env) string {
+	return inFirstAbsolute(env(XDGData.Variable), env("LOCALAPPDATA"), filepath.Join(Home(env), XDGData.Usual))
+}
+
 func inFirstAbsolute(dirs ...string) string {
 	for _, dir := range dirs {
 		if filepath.IsAbs(dir) {
