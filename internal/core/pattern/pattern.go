@@ -39,23 +39,64 @@ func New(expr string) Pattern {
 	return Pattern{regexp: Lazy(expr), branches: sync.OnceValue(func() []branch { return branchesOf(expr) })}
 }
 
-func branchesOf(expr string) []branch {
-	tree, err := syntax.Parse(expr, syntax.Perl)
-	if err != nil {
-		panic(err)
-	}
-	trees := []*syntax.Regexp{tree}
-	if tree.Op == syntax.OpAlternate {
-		trees = tree.Sub
-	}
-	branches := make([]branch, len(trees))
-	for i, tree := range trees {
-		branches[i].regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(tree.String()) })
-		for _, keyword := range keywordsOf(tree) {
-			branches[i].keywords = append(branches[i].keywords, Prepare(keyword))
+func branchesOf(expr string) (branches []branch) {
+	for _, alternative := range alternatives(expr) {
+		tree, err := syntax.Parse(alternative, syntax.Perl)
+		if err != nil {
+			panic(err)
 		}
+		b := branch{regexp: Lazy(alternative)}
+		for _, keyword := range keywordsOf(tree) {
+			b.keywords = append(b.keywords, Prepare(keyword))
+		}
+		branches = append(branches, b)
 	}
 	return branches
+}
+
+// alternatives splits expr at each "|" that is in no group or class, and gives each part the flags that were
+// set before it. It goes by the text, since printing a parsed expression takes milliseconds.
+func alternatives(expr string) (parts []string) {
+	if strings.Contains(expr, `\Q`) {
+		return []string{expr}
+	}
+	inherited, flags := "", ""
+	start, depth := 0, 0
+	for i := 0; i < len(expr); i++ {
+		switch expr[i] {
+		case '\\':
+			i++
+		case '[':
+			i = classEnd(expr, i)
+		case '(':
+			rest := strings.TrimLeft(expr[i+1:], "?imsU-")
+			if depth == 0 && strings.HasPrefix(expr[i:], "(?") && strings.HasPrefix(rest, ")") {
+				flags += expr[i : len(expr)-len(rest)+1]
+			}
+			depth++
+		case ')':
+			depth--
+		case '|':
+			if depth == 0 {
+				parts = append(parts, inherited+expr[start:i])
+				start, inherited = i+1, flags
+			}
+		}
+	}
+	return append(parts, inherited+expr[start:])
+}
+
+// classEnd returns where the class that opens at i is closed. A "]" that comes first is a member.
+func classEnd(expr string, i int) int {
+	members := strings.TrimPrefix(strings.TrimPrefix(expr[i+1:], "^"), "]")
+	for i = len(expr) - len(members); i < len(expr) && expr[i] != ']'; i++ {
+		if expr[i] == '\\' {
+			i++
+		} else if strings.HasPrefix(expr[i:], "[:") && strings.Contains(expr[i:], ":]") {
+			i += strings.Index(expr[i:], ":]") + 1
+		}
+	}
+	return i
 }
 
 // A Text is a string that is ready to be searched for the keywords of any number of patterns.

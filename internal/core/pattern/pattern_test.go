@@ -14,6 +14,7 @@ func TestKeywordsHideNoMatch(t *testing.T) {
 	for _, expr := range []string{
 		`^ok\b|FAIL`, `(?i)fail(ed|ing)?:`, `(ok)?1`, `(fail)*x`, `(ok|)ing`, `(ok ){0,2}\d`, `(ed)+ (✓|ok)`,
 		`failed|failing|\d`, `(?i)σ`, `(?i)s:`, `(?i)k1`, `[^x]ok`, `^$`,
+		`x|(?i)ok|fail|(?-i)ing`, `(?i:ok)|fail`, `x[|(]|ok`, `[]|]|\||[^]\]|[:alpha:]]1`, `\Q|(\E|ok`, `(x|(?i)ed)|ok`,
 	} {
 		p, re := pattern.New(expr), regexp.MustCompile(expr)
 		random := rand.New(rand.NewPCG(1, 2))
