@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -50,24 +51,35 @@ func (c call) copiedInput() added.Lines {
 	return added.Of(added.File, "", c.input)
 }
 
-// FoldersOfPatterns returns the folders in which the script changes files that it names only by a
-// pattern or a variable: gen for rm gen/*.go.
-func (s Script) FoldersOfPatterns() []string {
-	var folders []string
+// A VagueChange is a change of files that a script names only by a pattern, a variable or braces.
+type VagueChange struct {
+	Folder  string // the one that they are all below: gen for gen/*.go
+	Pattern string // the rest, if it is a plain pattern: *.go
+	Removed bool
+}
+
+// VagueChanges returns those that [Script.Changes] leaves out, as far as their folder is known.
+func (s Script) VagueChanges() []VagueChange {
+	var all []VagueChange
 	for _, c := range s.calls {
 		written, removed := c.files()
-		for _, arg := range slices.Concat(removed, written, c.writes) {
-			i := strings.IndexAny(arg, dynamic+"*?{")
-			if i < 0 {
+		for i, arg := range slices.Concat(removed, written, c.writes) {
+			vague := strings.IndexAny(arg, dynamic+"*?{")
+			if vague < 0 {
 				continue
 			}
-			folder, _ := path.Split(arg[:i])
-			if p := c.resolve(folder); p != dynamic {
-				folders = append(folders, p)
+			folder, _ := path.Split(arg[:vague])
+			change := VagueChange{Folder: c.resolve(cmp.Or(folder, ".")), Removed: i < len(removed)}
+			isPattern := !strings.ContainsAny(arg, dynamic+"{")
+			if isPattern {
+				change.Pattern = arg[len(folder):]
+			}
+			if change.Folder != dynamic && (isPattern || folder != "") { // a variable may hold any path
+				all = append(all, change)
 			}
 		}
 	}
-	return folders
+	return all
 }
 
 func (c call) files() (written, removed []string) {

@@ -2,9 +2,13 @@ package hooks
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/shell"
@@ -42,8 +46,11 @@ func (a *call) refusal(tx *txn.Tx, script shell.Script) (string, error) {
 // A path that leads through a link is there under both its names.
 func (a *call) changedPaths(script shell.Script) map[string]bool {
 	changes := script.Changes()
-	for _, path := range slices.Concat(a.Files, script.FoldersOfPatterns()) {
+	for _, path := range a.Files {
 		changes = append(changes, shell.Change{Path: path})
+	}
+	for _, vague := range script.VagueChanges() {
+		changes = append(changes, a.expand(vague)...)
 	}
 	paths := map[string]bool{}
 	for _, change := range changes {
@@ -59,6 +66,22 @@ func (a *call) changedPaths(script shell.Script) map[string]bool {
 		}
 	}
 	return paths
+}
+
+// expand returns a change in the folder, and one of each file of the project that the pattern matches.
+func (a *call) expand(vague shell.VagueChange) []shell.Change {
+	changes := []shell.Change{{Path: vague.Folder}}
+	folder := filepath.FromSlash(vague.Folder)
+	if _, err := a.RelativePath(folder); err != nil || vague.Pattern == "" {
+		return changes
+	}
+	matches, _ := fs.Glob(os.DirFS(folder), path.Clean(vague.Pattern)) // a bad pattern matches nothing
+	for _, match := range matches {
+		if !strings.HasPrefix(match, ".") || strings.HasPrefix(vague.Pattern, ".") { // as in a shell
+			changes = append(changes, shell.Change{Path: path.Join(vague.Folder, match), Removed: vague.Removed})
+		}
+	}
+	return changes
 }
 
 // linkTarget returns the file that a change of an absolute path reaches. Removing a link spares its target.

@@ -37,6 +37,7 @@ func TestAHoldRefusesEveryChangeOfItsPaths(t *testing.T) {
 		edit("out/new/b.go"), edit("alias.go"),
 		run("", "echo x > src/gen/a.go"), run("", "cd src && sed -i s/a/b/ gen/*.go"), run("", "rm -rf src"),
 		run("", "mv src/gen/a.go a.go"), run("src", "rm gen/a.go"), run("", "rm -rf ."),
+		run("", "rm -rf *"), run("", "rm -r src/g*/"), run("", "sed -i s/a/b/ src/*/*.go"), run("", "rm src/gen/$name"),
 		{Kind: hooks.OnBeforeTool, Files: []string{"src/gen/a.go"}, Subagent: "helper"},
 	} {
 		if hold := s.At(event).Hold; hold == "" {
@@ -47,7 +48,7 @@ func TestAHoldRefusesEveryChangeOfItsPaths(t *testing.T) {
 	}
 	for _, event := range []hooks.Event{
 		edit("src/general.go"), edit("gen/a.go"), edit(""), run("", "cat src/gen/a.go > b.go"), run("", "cp src/gen/a.go b.go"),
-		run("", "rm src/*.tmp"), run("", "rm alias.go"), run("/", "rm src/gen/a.go"),
+		run("", "rm src/*.tmp"), run("", "rm *.go"), run("src/gen", "date > $log"), run("", "rm alias.go"), run("/", "rm src/gen/a.go"),
 		{Kind: hooks.OnAfterTool, Files: []string{"src/gen/a.go"}},
 	} {
 		if hold := s.At(event).Hold; hold != "" {
