@@ -24,7 +24,16 @@ var ledgerExamples = []example{
 		s.follow(text, "PASSED", "sent", `"release-1.4-mail" is done`, "exported the task")
 		s.clone(".").follow("baton import ../shop/task.json; baton log", "Order history is under 50 ms")
 	}},
-	{page: "ledger.md", start: "baton add constraint", try: func(s shop, text string) {
+	{page: "hooks.md", start: "baton add constraint", try: func(s shop, text string) {
+		plain := s.says(view.Content{Kind: "constraint", Text: "Leave payments alone", On: []string{"payments"}})
+		held := s.says(view.Content{Kind: "constraint", Text: "Leave the schema alone", On: []string{"db"}, Hold: true})
+		s.follow(s.fill(text, "5d21f8c3", plain, "88ac03fe", held)+"baton log",
+			"Leave the schema alone (user)", "Leave payments alone (user, refuses edits)", "Never touch generated code (user, refuses edits)")
+	}},
+	{page: "ledger.md", start: `baton add constraint "Answer`, try: func(s shop, text string) {
+		s.follow(text, "Answer in English (user, for all projects)")
+	}},
+	{page: "ledger.md", start: `baton add constraint "Do not`, try: func(s shop, text string) {
 		cache, index := s.says(view.Content{Kind: "decision", Text: "Add a cache"}), s.add("todo", "Add the index")
 		s.follow(s.fill(text, "88ac03fe", cache, "5d21f8c3", index)+"baton log --all",
 			"Fix it in the query", "Raise the pool limit", "Do not modify the payment path", "Add the index", "closed", "Add a cache", "superseded")
