@@ -43,7 +43,7 @@ func Files(env Env, roots []string, settled Settled) []File {
 		files := slices.DeleteFunc(statAll(c, paths), func(f File) bool {
 			return settled(f.Client, f.Path, f.Size, f.Modified)
 		})
-		slices.SortStableFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+		files = newestFirst(files, time.Time{})
 		all = append(all, withSessions(c, files, roots, onlyFiles(c.Format, paths))...)
 	}
 	return all

@@ -2,10 +2,10 @@ package agent
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"iter"
-	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/client/spec"
@@ -31,13 +31,17 @@ type Search struct {
 	Others int
 	// Since leaves out, unopened, the transcripts that have not changed after it.
 	Since time.Time
-	// Wants chooses among the sessions. steps reads those of a [Preview], which takes time.
-	Wants func(s trail.Session, steps func() []trail.Step) bool
+	// Wants chooses among the sessions.
+	Wants func(trail.Session) bool
+	// Peek, if set, stands in for [Peek] of a wanted session.
+	Peek func(trail.Session) Preview
+	// Identify, if set, may answer for read, which returns the sessions in a file. It is for a search with no Since.
+	Identify func(f File, read func() ([]trail.Session, error)) ([]trail.Session, error)
 }
 
 // Recent is [Search.Recent] for the sessions that began in a folder below root that owns accepts.
 func Recent(env Env, root string, owns func(dir string) bool, since time.Time) []trail.Session {
-	wants := func(s trail.Session, _ func() []trail.Step) bool { return owns(s.Dir) }
+	wants := func(s trail.Session) bool { return owns(s.Dir) }
 	return Search{Env: env, Roots: []string{root}, Since: since, Wants: wants}.Recent()
 }
 
@@ -45,6 +49,9 @@ func Recent(env Env, root string, owns func(dir string) bool, since time.Time) [
 // and the files that it could not understand.
 func (q Search) Find() (found []Preview, unread []Unread) {
 	const most = 20
+	if q.Peek == nil {
+		q.Peek = Peek
+	}
 	for _, c := range readable() {
 		failed := func(path string) {
 			if u, ok := unrecognizedFile(c, path, q.Roots[:1]); ok {
@@ -52,8 +59,8 @@ func (q Search) Find() (found []Preview, unread []Unread) {
 			}
 		}
 		n := 0
-		for _, peek := range q.driven(c, failed) {
-			g := peek()
+		for s := range q.driven(c, failed) {
+			g := q.Peek(s)
 			if slices.ContainsFunc(g.Steps, isActivity) {
 				found = append(found, g)
 				n++
@@ -71,8 +78,8 @@ func (q Search) Find() (found []Preview, unread []Unread) {
 func isActivity(s trail.Step) bool { return s.Kind != trail.Void && s.Kind != trail.Title }
 
 // Recent returns the newest few sessions of all clients; Last is when their transcript changed.
-// Unless [Search.Wants] asks for steps, it reads only enough to identify them. It leaves
-// out those that are kept in the worktree, since only git can tell whose they are.
+// It reads only enough to identify them. It leaves out
+// those that are kept in the worktree, since only git can tell whose they are.
 func (q Search) Recent() []trail.Session {
 	const most = 5
 	var found []trail.Session
@@ -106,46 +113,73 @@ func Locate(env Env, client, id string) []trail.Session {
 	var found []trail.Session
 	for _, c := range readable() {
 		if client == "" || client == c.Name {
-			found = slices.AppendSeq(found, sessionsOf(c, c.Format.Locate(env.Get, id), wanted{prefix: id}, nil))
+			files := newestFirst(statAll(c, c.Format.Locate(env.Get, id)), time.Time{})
+			found = slices.AppendSeq(found, sessionsOf(files, func(f File) []trail.Session {
+				list, _ := sessionsIn(f.Path, []Client{c}, wanted{prefix: id})
+				return list
+			}))
 		}
 	}
 	return found
 }
 
-// driven yields the wanted sessions of c, each with a function that returns its preview.
-func (q Search) driven(c Client, failed func(path string)) iter.Seq2[trail.Session, func() Preview] {
-	return func(yield func(trail.Session, func() Preview) bool) {
+// driven yields the wanted sessions of c. failed, unless nil, is told of each file that cannot be read.
+func (q Search) driven(c Client, failed func(path string)) iter.Seq[trail.Session] {
+	return func(yield func(trail.Session) bool) {
 		if userdirs.Home(q.Env.Get) == "" {
 			return
 		}
-		for s := range sessionsOf(c, q.transcripts(c), wanted{since: q.Since}, failed) {
-			s.Dir = folderOf(c, s, q.Roots)
-			if !isDriven(s) {
-				continue
+		files, isOnly := q.transcripts(c)
+		identify := func(f File) []trail.Session {
+			list, err := q.identify(c, f)
+			if err != nil && failed != nil { // one bad file does not hide the others
+				failed(f.Path)
 			}
-			peek := sync.OnceValue(func() Preview { return Peek(s) })
-			if q.Wants(s, func() []trail.Step { return peek().Steps }) && !yield(s, peek) {
+			return list
+		}
+		for s := range sessionsOf(files, identify) {
+			s.Dir, s.OnlyFile = folderOf(c, s, q.Roots), isOnly(s.Path)
+			if isDriven(s) && q.Wants(s) && !yield(s) {
 				return
 			}
 		}
 	}
 }
 
-// transcripts returns the files of c that are to be looked at.
-func (q Search) transcripts(c Client) []string {
-	paths := c.Format.Transcripts(q.Env.Get, q.Roots[0])
-	if _, sorts := c.Format.(spec.Placer); !sorts {
-		return paths // it does not file them by folder, so these are all
+func (q Search) identify(c Client, f File) ([]trail.Session, error) {
+	read := func() ([]trail.Session, error) { return sessionsIn(f.Path, []Client{c}, wanted{since: q.Since}) }
+	if q.Identify == nil || isDatabase(c) {
+		return read()
 	}
-	for _, root := range q.Roots[1:] {
-		paths = append(paths, c.Format.Transcripts(q.Env.Get, root)...)
+	return q.Identify(f, read)
+}
+
+// transcripts returns the files of c that are to be looked at, the newest first, and their [onlyFiles].
+func (q Search) transcripts(c Client) (files []File, isOnly func(path string) bool) {
+	if _, sorts := c.Format.(spec.Placer); !sorts { // it does not file them by folder, so these are all
+		paths := c.Format.Transcripts(q.Env.Get, q.Roots[0])
+		return newestFirst(statAll(c, paths), q.Since), onlyFiles(c.Format, paths)
+	}
+	var paths []string
+	filed := map[string]bool{}
+	for _, root := range q.Roots {
+		for _, path := range c.Format.Transcripts(q.Env.Get, root) {
+			if !filed[path] {
+				paths = append(paths, path)
+			}
+			filed[path] = true
+		}
 	}
 	if q.Others > 0 {
-		all := newestFirst(c.Format, c.Format.Transcripts(q.Env.Get, ""), q.Since)
-		paths = append(paths, all[:min(len(all), q.Others)]...)
+		all := c.Format.Transcripts(q.Env.Get, "")
+		paths = append(paths, slices.DeleteFunc(all, func(path string) bool { return filed[path] })...)
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	for i, f := range newestFirst(statAll(c, paths), q.Since) {
+		if i < q.Others || filed[f.Path] {
+			files = append(files, f)
+		}
+	}
+	return files, onlyFiles(c.Format, paths)
 }
 
 func filedUnder(c Client, s trail.Session, dir string) bool {
@@ -160,17 +194,12 @@ func Refiled(s trail.Session, dir string) bool {
 	return !c.InWorktree && filedUnder(c, s, dir) && !filedUnder(c, s, s.Dir)
 }
 
-// sessionsOf yields the wanted sessions in some files of c, the most recently written first. One that is in
-// several files comes once, from the newest. failed, unless nil, is told of each file that cannot be read.
-func sessionsOf(c Client, paths []string, w wanted, failed func(path string)) iter.Seq[trail.Session] {
+// sessionsOf yields the sessions that identify finds in files. One that is in several comes once, from the first.
+func sessionsOf(files []File, identify func(File) []trail.Session) iter.Seq[trail.Session] {
 	return func(yield func(trail.Session) bool) {
 		seen := map[string]bool{}
-		for _, path := range newestFirst(c.Format, paths, w.since) {
-			list, err := sessionsIn(path, []Client{c}, w) // one bad file does not hide the others
-			if err != nil && failed != nil {
-				failed(path)
-			}
-			for _, s := range list {
+		for _, f := range files {
+			for _, s := range identify(f) {
 				if !seen[s.ID] && !yield(s) {
 					return
 				}
@@ -180,23 +209,16 @@ func sessionsOf(c Client, paths []string, w wanted, failed func(path string)) it
 	}
 }
 
-// newestFirst returns the paths of the files that were written after since.
-func newestFirst(format spec.Format, paths []string, since time.Time) []string {
-	suffixes := []string{""}
-	if _, ok := format.(spec.Database); ok {
-		suffixes = append(suffixes, "-wal") // where its latest writes are
-	}
-	written := make(map[string]time.Time, len(paths))
-	for _, path := range paths {
-		for _, suffix := range suffixes {
-			if info, err := os.Stat(path + suffix); err == nil && info.ModTime().After(written[path]) {
-				written[path] = info.ModTime()
-			}
+// newestFirst returns the files that were written after since.
+func newestFirst(files []File, since time.Time) []File {
+	files = slices.DeleteFunc(files, func(f File) bool { return !f.Modified.After(since) })
+	slices.SortFunc(files, func(a, b File) int {
+		if order := b.Modified.Compare(a.Modified); order != 0 {
+			return order
 		}
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !written[path].After(since) })
-	slices.SortStableFunc(paths, func(a, b string) int { return written[b].Compare(written[a]) })
-	return paths
+		return cmp.Compare(a.Path, b.Path)
+	})
+	return files
 }
 
 // Concealed returns p, having taken the known secrets out of its steps.
@@ -227,4 +249,25 @@ func Peek(s trail.Session) Preview {
 		g.Steps[i].Session = &s
 	}
 	return g
+}
+
+// PeekStamp returns a value that changes whenever [Peek] of a session would, unless it
+// [Preview.Borrows]. It is "" if there is no quick way to tell.
+func PeekStamp(s trail.Session) string {
+	client, _ := Named(s.Client)
+	if _, chained := client.Format.(spec.Chained); chained && !s.OnlyFile {
+		return ""
+	}
+	stamp, err := stampOf(client.Format, s.Path, s.ID)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(stamp+" "+s.Path+" "+s.Dir)))
+}
+
+// Borrows reports whether p may have been read in part from the files of another session.
+func (p Preview) Borrows() bool {
+	client, _ := Named(p.Client)
+	_, chained := client.Format.(spec.Chained)
+	return chained && p.Predecessor().ID != ""
 }

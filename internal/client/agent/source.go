@@ -108,7 +108,7 @@ func (f *file) measure() {
 
 // start returns the first n bytes, or as many as can be read.
 func (f file) start(n int) []byte {
-	data := make([]byte, n)
+	data := make([]byte, min(int64(n), f.size))
 	n, _ = f.ReadAt(data, 0)
 	return data[:n]
 }

@@ -110,6 +110,9 @@ func (s Step) ByAPerson() bool {
 	return s.Source == "" || s.Source == ImportedUser || s.Source == Relayed
 }
 
+// IsToolUse reports whether the agent ran a command or edited a file.
+func (s Step) IsToolUse() bool { return s.Kind == Edit || s.Kind == Command && s.Source != ByHand }
+
 // Words returns the text by which a search finds s.
 func (s Step) Words() string {
 	if s.Kind == Marker || s.Kind == Void {

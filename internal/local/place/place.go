@@ -51,12 +51,14 @@ type Map struct {
 	live   []worktree.Checkout // the caller's comes first
 	former []string            // the tops of those that were moved or removed
 	spots  map[string]spot     // what [Map.spotOf] has found
+	owned  map[string]bool     // what [Map.owns] has found
+	cache  *Cache
 }
 
 // NewMap returns the map of the project that tree belongs to. known are folders that have
 // been the top of one of its worktrees.
 func NewMap(ctx context.Context, tree worktree.Worktree, known []string) *Map {
-	m := &Map{ctx: ctx, tree: tree, spots: map[string]spot{}}
+	m := &Map{ctx: ctx, tree: tree, spots: map[string]spot{}, owned: map[string]bool{}, cache: newCache()}
 	for i, c := range tree.Checkouts() {
 		if i == 0 || !worktree.Gone(c.Root) {
 			m.live = append(m.live, c)
@@ -103,6 +105,16 @@ func (m *Map) spotOf(path string) spot {
 		m.spots[path] = at
 	}
 	return at
+}
+
+// owns is [worktree.Worktree.Owns], which is slow for the many sessions of one folder.
+func (m *Map) owns(dir string) bool {
+	owned, known := m.owned[dir]
+	if !known {
+		owned = m.tree.Owns(dir)
+		m.owned[dir] = owned
+	}
+	return owned
 }
 
 func (m *Map) lookUp(path string) spot {
@@ -152,7 +164,7 @@ func madeFrom(root string) string {
 // of the session, unless the session's folder shows it to be foreign.
 func (m *Map) Of(s trail.Session, steps func() []trail.Step) Place {
 	if m.tree.HoldsEverything() {
-		if m.tree.Owns(s.Dir) {
+		if m.owns(s.Dir) {
 			return Place{Relation: Here, Tree: m.tree.Root}
 		}
 		return Place{}
@@ -209,7 +221,7 @@ func (m *Map) startOf(s trail.Session, steps func() []trail.Step) spot {
 	if start := m.spotOf(s.Dir); start.named != "" {
 		return start
 	}
-	if m.tree.Owns(s.Dir) { // through a link to a folder below the top
+	if m.owns(s.Dir) { // through a link to a folder below the top
 		return spot{named: m.tree.Root, live: m.tree.Root}
 	}
 	if !filepath.IsAbs(s.Dir) || !worktree.Gone(s.Dir) || m.isAbove(s.Dir) {

@@ -92,9 +92,13 @@ func workedIn(s trail.Step) string {
 // addsWorktree is in every command that does.
 const addsWorktree = "worktree add"
 
+func mayAddWorktree(s trail.Step) bool {
+	return s.Kind == trail.Command && strings.Contains(s.Text, addsWorktree) && activity.TookEffect(s)
+}
+
 // learnAdded notes the worktree that a step added to the project, if it did.
 func (m *Map) learnAdded(s trail.Step) {
-	if s.Kind != trail.Command || !strings.Contains(s.Text, addsWorktree) || !activity.TookEffect(s) {
+	if !mayAddWorktree(s) {
 		return
 	}
 	script := shell.Parse(s.Text, s.Dir)

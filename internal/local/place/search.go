@@ -11,7 +11,7 @@ import (
 
 // A Session is one of the project's, with its place.
 type Session struct {
-	agent.Preview
+	Sketch
 	Place Place
 }
 
@@ -35,34 +35,38 @@ func (m *Map) Find(env agent.Env) Found {
 
 func (m *Map) find(env agent.Env) Found {
 	var found Found
-	places := map[string]Place{}
+	chosen := map[string]Session{}
 	peeks := peekBudget{most: 40, spent: map[string]int{}}
-	search := agent.Search{Env: env, Roots: m.roots(), Others: 300}
-	search.Wants = func(s trail.Session, steps func() []trail.Step) bool {
-		if !m.tree.Owns(s.Dir) {
-			steps = peeks.limit(s, steps)
+	search := agent.Search{Env: env, Roots: m.roots(), Others: 300, Identify: m.cache.identify}
+	search.Wants = func(s trail.Session) bool {
+		mayLook := func() bool { return true }
+		if !m.owns(s.Dir) {
+			mayLook = peeks.ask(s)
 		}
-		p := m.Of(s, steps)
-		places[s.Key()] = p
+		l := m.lookAt(s)
+		p := l.place(s, mayLook)
 		if p.Relation == Foreign && m.resembles(s.Dir) && worktree.Gone(s.Dir) {
 			found.Strays = append(found.Strays, s)
 		}
-		if p.Relation == Aside && len(steps()) > 0 {
-			found.Sessions = append(found.Sessions, placed(agent.Peek(s), p))
+		if p.Relation == Foreign || p.Relation == Aside && !mayLook() {
+			return false
 		}
+		placed := Session{Sketch: l.sketch(), Place: p}
+		placed.Roots = p.Roots
+		l.keepSketch()
+		if p.Relation == Aside && len(placed.Steps) > 0 {
+			found.Sessions = append(found.Sessions, placed)
+		}
+		chosen[s.Key()] = placed
 		return p.Relation > Aside // those of other worktrees must not crowd these out
 	}
+	search.Peek = func(s trail.Session) agent.Preview { return chosen[s.Key()].Preview }
 	previews, unread := search.Find()
 	for _, preview := range previews {
-		found.Sessions = append(found.Sessions, placed(preview, places[preview.Key()]))
+		found.Sessions = append(found.Sessions, chosen[preview.Key()])
 	}
 	found.Unread = unread
 	return found
-}
-
-func placed(preview agent.Preview, p Place) Session {
-	preview.Roots = p.Roots
-	return Session{Preview: preview, Place: p}
 }
 
 // Recent returns the newest few sessions that began in this worktree or whose work is in it, of those
@@ -71,11 +75,11 @@ func (m *Map) Recent(env agent.Env, since time.Time) []trail.Session {
 	roots := map[string][]string{}
 	peeks := peekBudget{most: 5, spent: map[string]int{}}
 	search := agent.Search{Env: env, Roots: m.roots(), Others: 30, Since: since}
-	search.Wants = func(s trail.Session, steps func() []trail.Step) bool {
-		if m.tree.Owns(s.Dir) && m.spotOf(s.Dir).named == m.tree.Root {
+	search.Wants = func(s trail.Session) bool {
+		if m.owns(s.Dir) && m.spotOf(s.Dir).named == m.tree.Root {
 			return true
 		}
-		p := m.Of(s, peeks.limit(s, steps))
+		p := m.lookAt(s).place(s, peeks.ask(s))
 		roots[s.Key()] = p.Roots
 		return p.Tree == m.tree.Root || p.Relation == Here
 	}
@@ -93,13 +97,13 @@ type peekBudget struct {
 	spent map[string]int
 }
 
-// limit returns steps, which gives nothing if the budget is spent by the time of its first call.
-func (b peekBudget) limit(s trail.Session, steps func() []trail.Step) func() []trail.Step {
-	return sync.OnceValue(func() []trail.Step {
+// ask returns a function that reports whether s may be looked into. Its first call decides, and pays.
+func (b peekBudget) ask(s trail.Session) func() bool {
+	return sync.OnceValue(func() bool {
 		if b.spent[s.Client] == b.most {
-			return nil
+			return false
 		}
 		b.spent[s.Client]++
-		return steps()
+		return true
 	})
 }

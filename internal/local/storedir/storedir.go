@@ -26,7 +26,7 @@ const hash = "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????*"
 var ownFiles = []string{
 	"/ledger.db*", "/heads", "/heads.new", "/lock", "/key", "/key.????????", "/ssh-key", "/server",
 	"/effects/" + hash, "/relays/" + hash, "/checks/" + hash,
-	"/fired/", "/hooks.log", "/sync-lock", "/sync-objects/", "/sync-auto", "/env-files.json",
+	"/fired/", "/hooks.log", "/sync-lock", "/sync-objects/", "/sync-auto", "/env-files.json", "/previews",
 	"/salvage/", "/damaged-[0-9]*/", "/refused/", "/handoff-????????*.md", "/init-????????.json", "/.baton-*.tmp",
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
@@ -89,6 +90,9 @@ func eraseSaid(tx *txn.Tx, step trail.Step) error {
 	for _, r := range records {
 		tx.Note("the %s %s has the same text; to erase that too: baton redact %[2]s", r.Kind, r.Ref)
 	}
+	if err := place.DropCache(tx.StoreDir); err != nil {
+		return err
+	}
 	return tx.Store.EraseFromTrail(said)
 }
 
@@ -139,6 +143,9 @@ func eraseCopies(tx *txn.Tx, before ledger.Record) error {
 	}
 	if tx.Host != nil { // it has no trail, and marks in one replica's cache would set that apart from the others
 		texts = nil
+	}
+	if err := place.DropCache(tx.StoreDir); err != nil {
+		return err
 	}
 	return tx.Store.EraseFromTrail(texts)
 }

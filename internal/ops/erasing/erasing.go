@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/everywhere"
@@ -194,6 +195,9 @@ func holders(tx *txn.Tx, marks *erasure.Set) (e Erasure, total int, err error) {
 // [FromFiles] after the transaction.
 func FromStore(tx *txn.Tx) error {
 	if all, err := tx.Store.Erased(); err != nil || all == nil {
+		return err
+	}
+	if err := place.DropCache(tx.StoreDir); err != nil {
 		return err
 	}
 	if err := tx.Store.MaskTrail(); err != nil {

@@ -72,8 +72,8 @@ func WhereItWorked(ctx context.Context, l *txn.Ledger, c Choice, s trail.Session
 	if err != nil {
 		return nil, err
 	}
-	preview := agent.Peek(s)
-	p := places.Of(preview.Session, func() []trail.Step { return preview.Steps })
+	places.UseCache(l.StoreDir)
+	p := places.Locate(s)
 	named := c.Session+c.Transcript != ""
 	if p.Tree == "" || p.Tree == l.Tree.Root || named && p.Relation == place.Aside {
 		return l, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/ops/story"
@@ -62,8 +63,9 @@ func takenOver(tx *txn.Tx, successor Candidate, list []Candidate) (map[string]ti
 // partedAt returns the time of the first step of successor that is no copy of one of origin's.
 func partedAt(origin, successor Candidate) time.Time {
 	at := successor.Last
-	for _, s := range slices.Backward(successor.Preview.Steps) {
-		isCopy := slices.ContainsFunc(origin.Preview.Steps, func(old trail.Step) bool {
+	originals := agent.Peek(origin.Preview.Session).Steps
+	for _, s := range slices.Backward(agent.Peek(successor.Preview.Session).Steps) {
+		isCopy := slices.ContainsFunc(originals, func(old trail.Step) bool {
 			return old.At.Equal(s.At) && old.Kind == s.Kind && old.Text == s.Text
 		})
 		if isCopy {

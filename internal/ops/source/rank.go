@@ -79,7 +79,7 @@ func (c Candidate) workedAfter(t time.Time) bool {
 	for _, s := range c.Preview.Steps {
 		switch {
 		case !s.At.After(t) && !t.IsZero():
-		case isToolUse(s), s.Kind == trail.Reply && asked:
+		case s.IsToolUse(), s.Kind == trail.Reply && asked:
 			return true
 		case s.Kind == trail.Stop && s.Outcome == trail.Limit:
 			asked = false
@@ -93,12 +93,8 @@ func (c Candidate) workedAfter(t time.Time) bool {
 // isSmallTalk reports whether the session holds no more than a greeting, or a command to its client.
 func (c Candidate) isSmallTalk() bool {
 	return !slices.ContainsFunc(c.Preview.Steps, func(s trail.Step) bool {
-		return isToolUse(s) || isRequest(s) || s.Kind == trail.Marker && s.Text != ""
+		return s.IsToolUse() || isRequest(s) || s.Kind == trail.Marker && s.Text != ""
 	})
-}
-
-func isToolUse(s trail.Step) bool {
-	return s.Kind == trail.Edit || s.Kind == trail.Command && s.Source != trail.ByHand
 }
 
 // isRequest reports whether s is a turn that is long enough to ask for work. A shorter one that

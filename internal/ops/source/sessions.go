@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/place"
+	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -39,8 +40,8 @@ func List(ctx context.Context, l *txn.Ledger) ([]Session, error) {
 // A Candidate is a session that may be handed over.
 type Candidate struct {
 	Session
-	// Preview is the session with the first and the last steps of its transcript.
-	Preview agent.Preview
+	// Preview is the session with a few of its steps.
+	Preview place.Sketch
 
 	relation  place.Relation
 	tree      string // the worktree that holds its work
@@ -59,19 +60,24 @@ func publicSessions(candidates []Candidate) []Session {
 
 // Describe returns the public form of a session. The steps need only be its first and its last few.
 func Describe(s trail.Session, steps []trail.Step) Session {
-	out := Session{
+	sketch := place.Sketch{Preview: agent.Preview{Session: s}, Opening: infer.Kept(steps)}
+	if stop := infer.Talk(steps).Stop; stop != nil {
+		sketch.Stopped = stop.Outcome
+	}
+	return describe(sketch)
+}
+
+func describe(s place.Sketch) Session {
+	return Session{
 		ID:         s.ID,
 		Agent:      s.Client,
 		Transcript: s.Path,
 		Branch:     s.Branch,
-		Request:    firstRequest(infer.Kept(steps)),
+		Request:    firstRequest(s.Opening),
 		Last:       s.Last,
+		Stopped:    string(s.Stopped),
 		Headless:   s.Role == trail.Headless,
 	}
-	if stop := infer.Talk(steps).Stop; stop != nil {
-		out.Stopped = string(stop.Outcome)
-	}
-	return out
 }
 
 // firstRequest returns the start of the first turn, or names the handoff that came before it.
@@ -94,15 +100,15 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 	if err != nil {
 		return nil, err
 	}
+	cache := places.UseCache(l.StoreDir)
 	found := places.Find(l.Env)
+	saveCache(ctx, l, cache)
 	var list []Candidate
 	for _, s := range found.Sessions {
 		if len(s.Steps) > 0 && !places.CameWithRepository(l.Env, s.Session) {
 			trail.Conceal(s.Steps, l.Secrets.Known())
-			described := Describe(s.Session, s.Steps)
-			list = append(list, Candidate{
-				Session: described, Preview: s.Preview, relation: s.Place.Relation, tree: s.Place.Tree,
-			})
+			trail.Conceal(s.Opening, l.Secrets.Known())
+			list = append(list, Candidate{Preview: s.Sketch, relation: s.Place.Relation, tree: s.Place.Tree})
 		}
 	}
 	err = l.Read(ctx, func(tx *txn.Tx) error {
@@ -133,10 +139,39 @@ func hideErased(tx *txn.Tx, list []Candidate) error {
 		if err != nil {
 			return err
 		}
-		list[i].Preview.Steps = steps
-		list[i].Session = Describe(c.Preview.Session, steps)
+		opening, err := tx.Store.WithoutErased(c.Preview.Opening)
+		if err != nil {
+			return err
+		}
+		list[i].Preview.Steps, list[i].Preview.Opening = steps, opening
+		list[i].Session = describe(list[i].Preview)
 	}
 	return nil
+}
+
+// saveCache saves the cache without what is erased or secret, if there is a ledger. It hardly
+// waits for a writer, and a failure only costs the next call some time.
+func saveCache(ctx context.Context, l *txn.Ledger, cache *place.Cache) {
+	if !cache.Changed() || l.Host != nil || !store.Exists(l.StoreDir) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 250*time.Millisecond)
+	defer cancel()
+	known := l.Secrets.Known()
+	_ = store.Write(ctx, l.StoreDir, func(tx *store.Tx) error {
+		erased, err := tx.Erased()
+		if err != nil {
+			return err
+		}
+		wasErased, err := tx.WasErased()
+		if err != nil {
+			return err
+		}
+		return cache.Save(func(s trail.Step) bool {
+			texts := s.Texts()
+			return wasErased(s) || erased.Holds(texts...) || slices.ContainsFunc(texts, known.Holds)
+		})
+	})
 }
 
 func placesOf(ctx context.Context, l *txn.Ledger) (places *place.Map, err error) {

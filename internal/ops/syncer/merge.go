@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/snapshot"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -79,6 +80,9 @@ func mergeArrived(tx *txn.Tx, arrived snapshot.Log) error {
 		return err
 	}
 	if len(erased) > 0 {
+		if err := place.DropCache(tx.StoreDir); err != nil {
+			return err
+		}
 		if err := tx.Store.EraseFromTrail(erased); err != nil {
 			return err
 		}

@@ -277,6 +277,7 @@ func (tx *Tx) previews() []agent.Preview {
 	if err != nil { // the ledger cannot be read, which the caller's next query reports
 		return tx.found
 	}
+	places.UseCache(tx.StoreDir)
 	for _, s := range places.Find(tx.Env).Sessions {
 		here := s.Place.MayBeMeant(tx.Tree.Root)
 		if client, _ := agent.Named(s.Client); here && !client.InWorktree { // that may be somebody else's

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/backup"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/entries"
@@ -119,6 +120,9 @@ func (r *restorer) run(tx *txn.Tx) (err error) {
 	r.tx = tx
 	r.eventsBefore, err = tx.Store.Events()
 	if err != nil {
+		return err
+	}
+	if err := place.DropCache(tx.StoreDir); err != nil {
 		return err
 	}
 	if err := tx.Store.AddMarks(r.file.Erased); err != nil {
