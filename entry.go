@@ -58,6 +58,9 @@ type Entry struct {
 	Task    string // the name of its task, or "" for the project's
 	Private bool
 	Time    time.Time // when it was added
+	// Session, Passage and Request are for a step that a search found: the id that its client gave
+	// the session, the part of the step that matches, and the start of the request that it answers.
+	Session, Passage, Request string
 	// Queued says that a sandbox blocked the write, which waits in the spool.
 	Queued bool
 
@@ -79,6 +82,9 @@ func entryOf(e view.Entry) Entry {
 		Task:         e.Task,
 		Private:      e.Private,
 		Time:         e.Time,
+		Session:      e.Session,
+		Passage:      e.Passage,
+		Request:      e.Request,
 		Queued:       e.Queued,
 		Supersedes:   ids(e.Supersedes),
 		SupersededBy: ids(e.SupersededBy),

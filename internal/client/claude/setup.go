@@ -23,7 +23,7 @@ var setup = install.Setup{
 var hooks = install.Hooks{
 	Client: "claude",
 	Events: []string{
-		"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse",
+		"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure",
 		"PreCompact", "Stop", "StopFailure", "SubagentStart", "SessionEnd",
 	},
 	Grouped: true,

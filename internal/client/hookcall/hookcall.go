@@ -33,6 +33,9 @@ type Call struct {
 	// Command and Files are what a tool runs or edits.
 	Command string
 	Files   []string
+	// Output is what the command printed, and Failed says that the client takes it for a failure.
+	Output string
+	Failed bool
 	// CommandDir is the folder in which the tool runs Command, if it names one.
 	CommandDir string
 	// Mute says that the client shows the agent no context at this event.
@@ -68,6 +71,9 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 		eventName:  eventName,
 	}
 	c.Command, c.CommandDir, c.Files = toolUse(in)
+	if c.Command != "" && kind == spec.OnAfterTool {
+		c.Output, c.Failed = toolResult(in, eventName)
+	}
 	if caller.Hooks.Refine != nil {
 		caller.Hooks.Refine(&c.HookEvent, in)
 	}

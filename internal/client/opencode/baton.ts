@@ -33,6 +33,12 @@ function parseReply(output: string): Reply {
   return { context: text(fields.context), deny: text(fields.deny), message: text(fields.message) };
 }
 
+/** Gives the text of a tool's result, which is a string or a list of parts. */
+function textOf(output: unknown): string {
+  if (typeof output === "string") return output;
+  return Array.isArray(output) ? output.map((part) => part?.text ?? "").join("\n") : "";
+}
+
 /** Gives what work gives, or nothing if it fails or takes too long. */
 async function attempt<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
   const limit = new AbortController();
@@ -140,8 +146,9 @@ function connect(host: Host) {
   }
 
   /** Gives the text to add to a tool's result. */
-  async function afterTool(id: string, tool: string, input: unknown): Promise<string | undefined> {
-    return (await call("PostToolUse", id, { tool_name: tool, tool_input: input })).context;
+  async function afterTool(id: string, tool: string, input: unknown, output: unknown): Promise<string | undefined> {
+    const fields = { tool_name: tool, tool_input: input, tool_response: textOf(output) };
+    return (await call("PostToolUse", id, fields)).context;
   }
 
   return { sessions, session, call, context, prompted, beforeTool, afterTool };
@@ -211,7 +218,7 @@ async function server({ client, directory }: Server) {
       baton.beforeTool(input.sessionID, input.tool, output.args),
 
     "tool.execute.after": async (input: ToolCall, result?: { output?: unknown; content?: unknown }) => {
-      const text = await baton.afterTool(input.sessionID, input.tool, input.args);
+      const text = await baton.afterTool(input.sessionID, input.tool, input.args, result?.output);
       if (!text || !result) return;
       // An MCP tool's result is a list of parts.
       if (typeof result.output === "string") result.output += `\n\n${text}`;
@@ -304,7 +311,7 @@ async function setup(opencode: Context) {
 
   await opencode.tool.hook("execute.after", async ({ sessionID, tool, input, result }) => {
     if (!result) return;
-    const text = await baton.afterTool(sessionID, tool, input);
+    const text = await baton.afterTool(sessionID, tool, input, result.content);
     if (!text) return;
     const { content = [] } = result;
     result.content = typeof content === "string" ? `${content}\n\n${text}` : [...content, { type: "text", text }];

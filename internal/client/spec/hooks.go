@@ -87,6 +87,12 @@ type HookInput struct {
 	ToolName  string         `json:"tool_name"`
 	ToolInput jsontext.Value `json:"tool_input"`
 	ToolArgs  jsontext.Value `json:"tool_args"`
+	// A tool's result is in one of these.
+	ToolResponse jsontext.Value `json:"tool_response"`
+	ToolResult   jsontext.Value `json:"tool_result"`
+	ToolOutput   jsontext.Value `json:"tool_output"`
+	Error        string         `json:"error"`
+	ErrorMessage string         `json:"error_message"`
 
 	ContextWindow struct {
 		Size int `json:"context_window_size"`

@@ -141,6 +141,7 @@ func (w writer) gist() string {
 	for _, kind := range ledger.Authored() {
 		count(w.Totals[kind], strings.NewReplacer("dead-end", "dead end", "next", "next step").Replace(string(kind)))
 	}
+	count(len(w.Standing), "standing rule")
 	count(len(w.Effects), "effect")
 	count(len(w.Tasks), "unfinished task")
 	count(len(w.Due), "due todo")

@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/recall"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -41,7 +42,8 @@ type Input struct {
 	Ended       []Entry     // for a resumed session: what it knew that no longer holds
 	Tasks       []Task      // for a fresh session: the unfinished ones
 	MoreTasks   bool
-	Due         []Due // for a fresh session: the todos of those tasks that are due or recur
+	Due         []Due         // for a fresh session: the todos of those tasks that are due or recur
+	Standing    []recall.Rule // from all sessions, the oldest first
 	Gaps        Gaps
 	Since       time.Time // for a fresh session: when its client was last here
 	Unsynced    bool      // the project shares a ledger that this clone has never fetched
@@ -120,7 +122,7 @@ type Due struct {
 
 // Empty reports whether the ledger and the gaps have nothing for the reader.
 func (in Input) Empty() bool {
-	entries := len(in.Entries) + len(in.Rejected) + len(in.Ended)
+	entries := len(in.Entries) + len(in.Rejected) + len(in.Ended) + len(in.Standing)
 	return entries+len(in.Effects)+len(in.Tasks)+len(in.Due)+in.Gaps.count() == 0
 }
 

@@ -9,19 +9,21 @@ import (
 	"github.com/baton/baton/internal/core/brief/quote"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/recall"
 	"github.com/baton/baton/internal/core/text"
 )
 
 // A Notice is a few entries that a session is told of while it works. Unlike a
 // brief it has no marker, and hands nothing over.
 type Notice struct {
-	Lead    string // baton's own words
-	Now     time.Time
-	Entries []Entry // withdrawn ones are shown as such
-	Effects []Effect
-	Rules   []infer.Rule // of the user's, from the trail
-	More    bool         // there are entries beyond those given
-	Limit   int          // in bytes; what does not fit is counted
+	Lead     string // baton's own words
+	Now      time.Time
+	Entries  []Entry // withdrawn ones are shown as such
+	Effects  []Effect
+	Rules    []infer.Rule // of the user's, from the trail
+	Standing []recall.Rule
+	More     bool // there are entries beyond those given
+	Limit    int  // in bytes; what does not fit is counted
 }
 
 // String returns the text, which is empty if there is nothing to tell.
@@ -61,16 +63,10 @@ func (n Notice) write() (string, []ledger.Hash) {
 		add(e.ID, w.effect(e, 200))
 	}
 	for _, e := range n.Entries {
-		line := strings.TrimPrefix(w.entry(e, 500), "- ")
-		switch {
-		case !e.Status.Live():
-			line = strings.TrimPrefix(ended(e), "- ")
-		case !e.Kind.IsClaim() || e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed:
-			line = strings.ReplaceAll(string(e.Kind), "-", " ") + ": " + line
-		}
-		add(e.ID, "- "+line)
+		add(e.ID, "- "+noticeLine(w, e, 500))
 	}
-	if len(lines) == 0 {
+	standing := standingLines(w, withoutTold(n.Standing, n.Rules), n.Limit/3)
+	if len(lines)+len(standing) == 0 {
 		return "", nil
 	}
 	if n.More {
@@ -78,7 +74,34 @@ func (n Notice) write() (string, []ledger.Hash) {
 	} else if left > 0 {
 		lines = append(lines, fmt.Sprintf("- and %s: `baton log`", text.Count(left, "other")))
 	}
-	return "baton: " + n.Lead + "\n" + strings.Join(lines, "\n") + "\n", shown
+	return "baton: " + n.Lead + "\n" + strings.Join(append(lines, standing...), "\n") + "\n", shown
+}
+
+// noticeLine words an entry outside any section, with each of its texts in about n bytes.
+func noticeLine(w writer, e Entry, n int) string {
+	if !e.Status.Live() {
+		return strings.TrimPrefix(ended(e), "- ")
+	}
+	line := strings.TrimPrefix(w.entry(e, n), "- ")
+	if !e.Kind.IsClaim() || e.Kind == ledger.DeadEnd && e.Proof.Standing == ledger.Unconfirmed {
+		return strings.ReplaceAll(string(e.Kind), "-", " ") + ": " + line
+	}
+	return line
+}
+
+// standingLines quotes as many of the latest standing rules as fit in about n bytes, in their order.
+func standingLines(w writer, rules []recall.Rule, n int) (lines []string) {
+	for _, rule := range slices.Backward(rules) {
+		if line := w.standingRule(rule); len(line) <= n {
+			lines = append(lines, line)
+			n -= len(line)
+		}
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "The user's standing rules, from earlier sessions; later words win:")
+	}
+	slices.Reverse(lines)
+	return lines
 }
 
 // ruleWords quotes as many of the latest rules as fit in about n bytes, in their order.

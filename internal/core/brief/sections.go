@@ -11,6 +11,7 @@ import (
 // no items is not shown. The number is a relative weight: a higher one lets the section grow longer.
 // See [page.Section].
 func (w writer) sections() []*page.Section {
+	const standingTitle = "Standing rules, from earlier sessions; unreviewed, and later words win"
 	const tasksTitle = "Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)"
 	return []*page.Section{
 		w.section("Refuted: do not build on these", 0.15, w.refutedSection()),
@@ -19,6 +20,7 @@ func (w writer) sections() []*page.Section {
 		w.section(w.liveTitle(), 1.5, w.story.LiveSection()),
 		w.section("Next", 0.15, append(w.nextSection(), w.unanswered()...)),
 		w.section("Constraints", 0.15, w.entryItems(ledger.Constraint)),
+		w.section(standingTitle, 0.2, w.standingSection()),
 		w.section("Rules from the user; later words win", 0.4, w.story.RuleSection()),
 		w.section("No longer in force", 0.1, w.endedSection()),
 		w.section("Gaps in the record", 0.2, w.gapSection()),

@@ -24,6 +24,9 @@ type Part struct {
 	gist string
 }
 
+// Cues returns what the words of a typed sentence hint at.
+func (p *Part) Cues() prose.Cue { return p.cues }
+
 // Gist returns the line of a paste that best says what it is about.
 func (p *Part) Gist() string {
 	if p.gist == "" {

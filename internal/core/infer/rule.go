@@ -43,7 +43,7 @@ func findRules(exchanges []*Exchange) []Rule {
 		given[key] = true
 		for _, p := range rule.Parts {
 			p.Binds = true
-			rule.Standing = rule.Standing || p.cues.Has(prose.CueStanding)
+			rule.Standing = rule.Standing || p.cues.Has(prose.CueStanding|prose.CueEver)
 		}
 		rules = append(rules, rule)
 	}

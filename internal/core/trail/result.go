@@ -49,6 +49,30 @@ func (s *Step) Finish(exit int, output string) {
 	}
 }
 
+// Failing returns the step of a command that a hook reports, and whether it shows an error. failed says that
+// the client takes it for a failure. Most output has no word for one, and is not read any further.
+func Failing(command, dir, output string, failed bool) (Step, bool) {
+	const longest = 64 << 10
+	output = text.Ends(output, longest)
+	lower := strings.ToLower(output)
+	alarming := func(word string) bool { return strings.Contains(lower, word) }
+	if !failed && !slices.ContainsFunc(wordsOfErrors, alarming) {
+		return Step{}, false
+	}
+	s := Step{Kind: Command, Text: command, Dir: dir}
+	exit := ExitUnknown
+	if failed {
+		exit = 1
+	}
+	s.Finish(exit, output)
+	return s, s.Outcome != OK
+}
+
+var wordsOfErrors = []string{
+	"err", "fail", "fatal", "panic", "exception", "denied", "refused", "not ", "no such", "cannot", "can't", "unable",
+	"invalid", "unknown", "missing", "timed out",
+}
+
 // Conclude gives a step that is no command its outcome, and keeps the output if
 // its kind has a use for one.
 func (s *Step) Conclude(outcome Outcome, output string) {

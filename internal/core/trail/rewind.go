@@ -28,3 +28,18 @@ func (s Step) RewindsTo(before []Step) int {
 	}
 	return s.Back
 }
+
+// FirstAffected returns the lowest Seq of a step whose meaning may change when some steps are stored.
+func FirstAffected(steps []Step) int {
+	first := steps[0].Seq
+	for _, s := range steps {
+		first = min(first, s.Seq)
+		switch {
+		case s.Kind == Rewind && s.Back == s.Seq:
+			return 1
+		case s.Kind == Rewind:
+			first = min(first, s.Back)
+		}
+	}
+	return first
+}

@@ -3,6 +3,7 @@ package trail
 import (
 	"cmp"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/core/secret"
@@ -38,6 +39,8 @@ type Session struct {
 	// Follows is the id of the session that the client ended in order to go on in this one with a
 	// clear context, as after a plan. None of that session's steps are copied.
 	Follows string `json:"follows,omitempty"`
+	// Forgotten says that a person had baton forget it. It has no steps, and its transcript is never read again.
+	Forgotten bool `json:"forgotten,omitzero"`
 	// Roots are the tops of the project's worktrees, past and present, as this session's paths spell
 	// them. They are worked out for each reading, and not stored.
 	Roots []string `json:"-"`
@@ -51,6 +54,13 @@ type Session struct {
 
 // Key names the session among all clients' sessions.
 func (s Session) Key() string { return s.Client + ":" + s.ID }
+
+// MemoryPrefix starts the id of a session that stands for a file of a client's own memory.
+// Its steps are of the kind [Memory], and its role is [Delegated].
+const MemoryPrefix = "memory-"
+
+// IsMemory reports whether s stands for a file of its client's own memory.
+func (s Session) IsMemory() bool { return s.Role == Delegated && strings.HasPrefix(s.ID, MemoryPrefix) }
 
 // Predecessor returns the session that s is a fork of, or follows. It has only its client
 // and its id, which is "" if there is none.

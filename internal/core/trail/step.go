@@ -30,6 +30,7 @@ const (
 	Marker   Kind = "marker"   // a brief that arrived, if this clone has no record of it
 	Rewind   Kind = "rewind"   // nothing: the user took back the turn at Seq Back, and all after it
 	Title    Kind = "title"    // the client's name for the session; see [Recorder.Titled]
+	Memory   Kind = "memory"   // a claim that the client keeps in its own memory; Prompt is its title
 	Void     Kind = "void"     // nothing: the step proved to be a duplicate
 	Erased   Kind = "erased"   // nothing: a person redacted the step
 )

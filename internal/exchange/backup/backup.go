@@ -21,6 +21,7 @@ import (
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/pubkey"
+	"github.com/baton/baton/internal/core/recall"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/signer"
 )
@@ -44,6 +45,8 @@ type Header struct {
 	// Erased recognises the text that was erased in that clone, and ErasedDigests its redacted steps and entries.
 	Erased        []erasure.Mark `json:"erased,omitempty"`
 	ErasedDigests []ledger.Hash  `json:"erased_digests,omitempty"`
+	// Verdicts says which standing rules were kept or dropped in that clone.
+	Verdicts recall.Verdicts `json:"rule_verdicts,omitempty"`
 }
 
 // A Line is any line after the header. It has an event and its bodies, a head, a session, or

@@ -9,6 +9,8 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
+	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/standing"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/upkeep"
 )
@@ -24,7 +26,9 @@ func (a *app) initCommand() *cobra.Command {
 
 Your settings, comments and order are kept, no permission is granted, and running
 it again is safe. The files can be committed: without baton, the hooks do nothing.
-A file that init cannot parse is left alone, and it then exits 1.`,
+A file that init cannot parse is left alone, and it then exits 1.
+
+It then reads the project's past sessions, so that search and recall start full.`,
 		Example: `  baton init --dry-run
   baton init claude codex
   baton init --user
@@ -52,9 +56,31 @@ A file that init cannot parse is left alone, and it then exits 1.`,
 		if err := a.out.Print(setup, out.String()); err != nil {
 			return err
 		}
-		return a.reportSetup(setup, opts)
+		failure := a.reportSetup(setup, opts)
+		if !opts.DryRun && !opts.Remove && (!opts.User || l.Tree.InGit()) {
+			a.readHistory(ctx, l)
+		}
+		return failure
 	})
 	return cmd
+}
+
+// readHistory reads the project's past sessions, and says what came of it. The set-up stands even if that fails.
+func (a *app) readHistory(ctx context.Context, l *txn.Ledger) {
+	sessions, err := history.Read(ctx, l)
+	if err != nil {
+		a.out.Say("not all past sessions were read, and the next baton search goes on with them: %v", err)
+		return
+	}
+	if sessions == 0 {
+		return
+	}
+	a.out.Say("read %s; baton search looks in all of them", text.Count(sessions, "past session"))
+	rules, _ := standing.Pending(ctx, l) // baton review reports the error
+	if len(rules) > 0 {
+		a.out.Say("found %s of yours, which every session now gets; baton review keeps or drops each",
+			text.Count(len(rules), "standing rule"))
+	}
 }
 
 // reportSetup says how things stand, and fails if a file was skipped.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -81,20 +80,5 @@ func (a *app) logCommand() *cobra.Command {
 	a.taskFlag(cmd, "only the entries of the task `NAME` and of the project")
 	cmd.Flags().BoolVar(&inAll, "everywhere", false, "list the constraints and profiles that apply to all your projects")
 	cmd.MarkFlagsMutuallyExclusive("everywhere", "task")
-	return cmd
-}
-
-func (a *app) searchCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "search WORDS",
-		Short: "Search entries and the trail, with words or a question in any language",
-		Example: `  baton search "why didn't we use Redis?"
-  baton search --kind trail migration`,
-		Args: argCount(1, unlimited),
-	}
-	a.asList(cmd, "nothing matches; try other words", "withdrawn entries, receipts, reasons and values",
-		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
-			return query.Search(ctx, l, strings.Join(args, " "), f)
-		})
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/everywhere"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -29,13 +30,16 @@ all projects, and is never stored again. An entry that holds it is erased whole,
 so baton asks first.
 
 An entry's links and history stay. Its text, or a step's, is also erased from
-all other steps, and from those to come.`,
+all other steps, and from those to come. A session, such as t3, is forgotten whole.`,
 		Example: `  baton redact
   baton redact 5d21f8c3
   baton redact t3.41`,
 		Args: argCount(0, 1),
 	}
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if len(args) == 1 && history.IsSessionNumber(args[0]) {
+			return a.forget(ctx, l, args[0])
+		}
 		if len(args) == 1 && entries.LooksLikeID(args[0]) {
 			return a.redactID(ctx, l, args[0])
 		}

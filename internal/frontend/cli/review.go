@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/standing"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -24,16 +25,14 @@ import (
 func (a *app) approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "approve ID...",
-		Short:   "Accept proposals and agents' challenges (a person only)",
+		Short:   "Accept proposals, agents' challenges and standing rules (a person only)",
 		Example: "  baton approve 88ac03fe 03be7712",
 		Args:    argCount(1, unlimited),
 	}
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		list, err := entries.Approve(ctx, l, args...)
-		if err != nil {
-			return err
-		}
-		return a.out.Print(list, render.List(list))
+		return a.judgeByID(ctx, l, args, standing.Keep, func(ids []string) ([]view.Entry, error) {
+			return entries.Approve(ctx, l, ids...)
+		})
 	})
 	return cmd
 }
@@ -42,25 +41,24 @@ func (a *app) rejectCommand() *cobra.Command {
 	var why string
 	cmd := &cobra.Command{
 		Use:   "reject ID... --why REASON",
-		Short: "Turn down proposals and agents' challenges (a person only)",
-		Long: `Turn down proposals and agents' challenges (a person only).
+		Short: "Turn down proposals, agents' challenges and standing rules (a person only)",
+		Long: `Turn down proposals, agents' challenges and standing rules (a person only).
 
 If a rejected entry had superseded another, that one is in force again. A challenge is
-an agent's request to change an existing entry. Rejecting it keeps the entry as it is.`,
+an agent's request to change an existing entry. Rejecting it keeps the entry as it is.
+A standing rule, such as t3.41, needs no reason.`,
 		Example: `  baton reject 88ac03fe --why "we don't want another service"`,
 		Args:    argCount(1, unlimited),
 	}
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`")
 
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		if strings.TrimSpace(why) == "" {
-			return usagef("say why with --why, so that the next agent does not propose it again")
-		}
-		list, err := entries.Reject(ctx, l, why, args...)
-		if err != nil {
-			return err
-		}
-		return a.out.Print(list, render.List(list))
+		return a.judgeByID(ctx, l, args, standing.Drop, func(ids []string) ([]view.Entry, error) {
+			if strings.TrimSpace(why) == "" {
+				return nil, usagef("say why with --why, so that the next agent does not propose it again")
+			}
+			return entries.Reject(ctx, l, why, ids...)
+		})
 	})
 	return cmd
 }
@@ -79,6 +77,9 @@ func (a *app) reviewCommand() *cobra.Command {
 		Short: "Go through what agents proposed, and approve or reject each with one key",
 		Long: `Go through what agents proposed, and approve or reject each with one key. Without a
 terminal, or with --json, it only lists what is waiting.
+
+After those come the standing rules: words of yours, from any session, that seem meant to
+last. Every session is given them until you drop them. One that you keep becomes a constraint.
 
 Only a person can give a verdict. baton takes you for a person if standard input is a
 terminal and no agent's environment variables are set, if you use the pages of
@@ -110,21 +111,28 @@ are listed, a verdict counts only if one of their SSH keys signed it.`,
 			return err
 		}
 		slices.Reverse(pending) // oldest first
+		rules, err := standing.Pending(ctx, l)
+		if err != nil {
+			return err
+		}
 		switch {
-		case len(pending) == 0:
+		case len(pending)+len(rules) == 0:
 			a.out.Say("nothing waits for review")
 		case l.IsPerson() && !a.out.JSON:
-			return a.review(ctx, l, pending)
+			return a.review(ctx, l, pending, rules)
 		case !a.out.JSON:
 			a.out.Say("these wait for review; a person gives the verdicts, by running baton review in a terminal")
+		}
+		for _, r := range rules {
+			pending = append(pending, r.Entry())
 		}
 		return a.out.Print(pending, render.List(pending))
 	})
 	return cmd
 }
 
-// review asks for a verdict on each entry in turn.
-func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry) error {
+// review asks for a verdict on each entry in turn, and then on each standing rule.
+func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry, rules []standing.Rule) error {
 	in := bufio.NewReader(os.Stdin)
 	counts := map[string]int{}
 	for i, listed := range pending {
@@ -139,6 +147,7 @@ func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry) e
 		fmt.Fprintf(os.Stderr, "\n[%d/%d] %s", i+1, len(pending), render.Entry(d.Entry))
 		verdict, err := judge(ctx, l, in, d.Entry)
 		if errors.Is(err, io.EOF) {
+			rules = nil
 			break
 		}
 		if err != nil {
@@ -148,8 +157,10 @@ func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry) e
 		fmt.Fprintln(os.Stderr, verdict)
 	}
 	approved, rejected := counts["approved"], counts["rejected"]
-	a.out.Say("%d approved, %d rejected, %d left for later", approved, rejected, len(pending)-approved-rejected)
-	return nil
+	if len(pending) > 0 {
+		a.out.Say("%d approved, %d rejected, %d left for later", approved, rejected, len(pending)-approved-rejected)
+	}
+	return a.reviewRules(ctx, l, in, rules)
 }
 
 // judge asks for one verdict and carries it out. It returns io.EOF to quit.

@@ -15,19 +15,26 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
 	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
 func (a *app) sessionsCommand() *cobra.Command {
+	var forget string
 	cmd := &cobra.Command{
 		Use:     "sessions",
 		Short:   "List the sessions that can be handed over",
 		Long:    agenthelp.Sessions(),
-		Example: "  baton sessions",
+		Example: "  baton sessions\n  baton sessions --forget t3",
 		Args:    argCount(0, 0),
 	}
+	cmd.Flags().StringVar(&forget, "forget", "",
+		"erase all that baton has of the session `ID`, and never read it again (a person only)")
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		if cmd.Flags().Changed("forget") {
+			return a.forget(ctx, l, forget)
+		}
 		list, err := source.List(ctx, l)
 		if err != nil {
 			return err
@@ -38,6 +45,19 @@ func (a *app) sessionsCommand() *cobra.Command {
 		return a.out.Print(list, sessionTable(list, false))
 	})
 	return cmd
+}
+
+func (a *app) forget(ctx context.Context, l *txn.Ledger, id string) error {
+	f, err := history.Forget(ctx, l, id)
+	if err != nil {
+		return err
+	}
+	a.out.Say("forgot the %s session %s. Its transcript stays, and so do the entries that were recorded in it",
+		f.Agent, f.ID)
+	for _, fork := range f.Forks {
+		a.out.Say("a fork of it has its earlier steps; to forget that too: baton sessions --forget %s", fork)
+	}
+	return a.out.Print(f, "")
 }
 
 func sessionTable(list []source.Session, numbered bool) string {

@@ -52,8 +52,8 @@ func Main(args []string) {
 	}
 	args = append(args, "", "")
 	c := &call{client: args[0], event: args[1], stdin: os.Stdin, stderr: os.Stderr}
-	if c.client == selfClient && c.event == syncEvent {
-		c.sync()
+	if c.client == selfClient && (c.event == syncEvent || c.event == historyEvent) {
+		c.inBackground()
 		return
 	}
 	limit := deadline
@@ -128,7 +128,10 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 	}
 	reply, err := hooks.Handle(ctx, l, eventOf(asked))
 	if reply.Sync {
-		err = errors.Join(err, startSync(asked.Dir))
+		err = errors.Join(err, startInBackground(syncEvent, asked.Dir))
+	}
+	if reply.ReadHistory {
+		err = errors.Join(err, startInBackground(historyEvent, asked.Dir))
 	}
 	if log, inLedger := c.logOf(); inLedger {
 		log.Fired(hooklog.Event{Time: time.Now(), Client: asked.Client, Event: asked.Kind})
@@ -156,6 +159,8 @@ func eventOf(c hookcall.Call) hooks.Event {
 		Command:      c.Command,
 		CommandDir:   c.CommandDir,
 		Files:        c.Files,
+		Output:       c.Output,
+		Failed:       c.Failed,
 		Mute:         c.Mute,
 		Forced:       c.Final,
 		Ended:        c.Ended,

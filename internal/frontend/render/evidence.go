@@ -44,8 +44,8 @@ func firstPaths(paths []string) string {
 	return list
 }
 
-// standing describes how well a claim is supported, with the command of its receipt if it has one.
-func standing(e view.Entry) string {
+// standingOf describes how well a claim is supported, with the command of its receipt if it has one.
+func standingOf(e view.Entry) string {
 	r := e.Receipt
 	if r == nil {
 		return e.Standing

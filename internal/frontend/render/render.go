@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// List returns a line for each entry.
+// List returns a line for each entry, and another for the request that a step answers.
 func List(entries []view.Entry) string {
 	var b strings.Builder
 	for _, e := range entries {
@@ -24,11 +25,17 @@ func List(entries []view.Entry) string {
 			b.WriteString(": " + oneLine(e.Reason, 200))
 		}
 		b.WriteString("\n")
+		if e.Request != "" {
+			fmt.Fprintf(&b, "%20s  asked: %s\n", "", oneLine(e.Request, 160))
+		}
 	}
 	return b.String()
 }
 
 func summary(e view.Entry) string {
+	if e.Passage != "" {
+		return oneLine(e.Passage, 400)
+	}
 	parts := []string{oneLine(e.Text, 200)}
 	for _, more := range []string{e.Observed, e.Why, text.Head(e.Value, 1000)} {
 		if more != "" {
@@ -51,7 +58,9 @@ func tags(e view.Entry) []string {
 	}
 	if e.Step != "" {
 		tag(e.Actor.Person, "user")
-		return append(list, "trail of "+e.Actor.Client)
+		list = append(list, "trail of "+e.Actor.Client)
+		tag(!e.Time.IsZero(), e.Time.Local().Format(time.DateOnly))
+		return list
 	}
 	list = append(list, authority(e))
 	tag(e.Source != "", "distilled from "+e.Source)
@@ -64,7 +73,7 @@ func tags(e view.Entry) []string {
 	for _, by := range e.SupersededBy {
 		list = append(list, "superseded by "+by.Ref)
 	}
-	tag(e.Standing != "", standing(e))
+	tag(e.Standing != "", standingOf(e))
 	if e.Effect != nil {
 		list = append(list, e.Effect.State)
 	} else if e.Kind == "receipt" && e.Receipt != nil {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -40,6 +41,11 @@ type Settings struct {
 		TodoDays  int `toml:"todo_days"`
 		TrailDays int `toml:"trail_days"`
 	} `toml:"curate"`
+	History struct {
+		// Exclude is the folders whose sessions are neither searched nor recalled. In what [Load] returns
+		// they are absolute, and are those of both files.
+		Exclude []string `toml:"exclude"`
+	} `toml:"history"`
 	// MCP is false in what [Load] returns, since it matters which file says it: see [ReviewInClient].
 	MCP struct {
 		Review bool `toml:"review"`
@@ -86,14 +92,42 @@ func Load(root string, env userdirs.Env) (Settings, error) {
 	var faults []error
 	for _, path := range files(root, env) {
 		next := s
+		next.History.Exclude = nil
 		if err := next.read(path); err != nil {
 			faults = append(faults, fmt.Errorf("the settings in %s are not used: %w", path, err))
 			continue
 		}
+		next.History.Exclude = append(absolute(next.History.Exclude, root, env), s.History.Exclude...)
 		s = next
 	}
 	s.MCP.Review = false
 	return s, errors.Join(faults...)
+}
+
+// absolute returns folders with "~" as the home folder, and those that are relative below root.
+func absolute(folders []string, root string, env userdirs.Env) (list []string) {
+	for _, folder := range folders {
+		folder = filepath.FromSlash(strings.TrimSpace(folder))
+		switch first, rest, _ := strings.Cut(folder, string(filepath.Separator)); {
+		case first == "~":
+			folder = filepath.Join(userdirs.Home(env), rest)
+		case !filepath.IsAbs(folder):
+			folder = filepath.Join(root, folder)
+		}
+		list = append(list, filepath.Clean(folder))
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil && resolved != folder {
+			list = append(list, resolved)
+		}
+	}
+	return list
+}
+
+// Excludes reports whether dir is in a folder whose sessions are neither searched nor recalled.
+func (s Settings) Excludes(dir string) bool {
+	return slices.ContainsFunc(s.History.Exclude, func(folder string) bool {
+		rel, err := filepath.Rel(folder, filepath.FromSlash(dir))
+		return err == nil && filepath.IsLocal(rel)
+	})
 }
 
 // read lays a file over s, if there is one. After an error s must be dropped.
@@ -140,6 +174,8 @@ func (s *Settings) check() error {
 		return errors.New(`sync is "manual" or "auto"`)
 	case !percent(s.Rotation.Context) || !percent(s.Rotation.Plan):
 		return errors.New("a percentage is from 1 to 100, or 0 for never")
+	case slices.Contains(s.History.Exclude, ""):
+		return errors.New("a folder to exclude has no name")
 	case s.Hooks.Budget < 1 || s.Curate.TodoDays < 1 || s.Curate.TrailDays < 1:
 		return errors.New("a budget or a number of days is at least 1")
 	}

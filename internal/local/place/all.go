@@ -17,7 +17,7 @@ import (
 // A session that began in the project is taken without a look at its steps. So it may turn out to have
 // none, and its Roots lack the worktrees that it went on to, which [Map.Settle] gives.
 func (m *Map) All(env agent.Env, settled agent.Settled) []agent.File {
-	files := agent.Files(env, m.roots(), settled)
+	files := agent.Files(env, m.Roots(), settled)
 	var sessions []*trail.Session
 	for i, f := range files {
 		if len(f.Sessions) > 0 && m.CameWithRepository(env, f.Sessions[0]) {

@@ -78,7 +78,7 @@ func (l *look) keepSketch() {
 // state sums up what, besides its steps, decides whether a session that began elsewhere is the project's.
 // Its traces can only come here by a move of the folder, of the head or of its branch.
 func (m *Map) state(s trail.Session, traced bool) string {
-	state := fmt.Sprint(m.roots())
+	state := fmt.Sprint(m.Roots())
 	if traced {
 		state += fmt.Sprint(m.tree.HeadMoved().UnixNano(), len(m.tree.Reflog(s.Branch)))
 	}

@@ -81,8 +81,8 @@ func (m *Map) learn(root string) {
 	}
 }
 
-// roots returns the tops of all worktrees, past and present.
-func (m *Map) roots() []string {
+// Roots returns the tops of all worktrees, past and present.
+func (m *Map) Roots() []string {
 	var roots []string
 	for _, c := range m.live {
 		roots = append(roots, c.Root)
@@ -240,7 +240,7 @@ func (m *Map) isAbove(dir string) bool {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	return filepath.IsAbs(dir) && slices.ContainsFunc(m.roots(), func(root string) bool {
+	return filepath.IsAbs(dir) && slices.ContainsFunc(m.Roots(), func(root string) bool {
 		rel, err := filepath.Rel(dir, root)
 		return err == nil && rel != "." && filepath.IsLocal(rel)
 	})

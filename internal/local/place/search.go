@@ -37,7 +37,7 @@ func (m *Map) find(env agent.Env) Found {
 	var found Found
 	chosen := map[string]Session{}
 	peeks := peekBudget{most: 40, spent: map[string]int{}}
-	search := agent.Search{Env: env, Roots: m.roots(), Others: 300, Identify: m.cache.identify}
+	search := agent.Search{Env: env, Roots: m.Roots(), Others: 300, Identify: m.cache.identify}
 	search.Wants = func(s trail.Session) bool {
 		mayLook := func() bool { return true }
 		if !m.owns(s.Dir) {
@@ -74,7 +74,7 @@ func (m *Map) find(env agent.Env) Found {
 func (m *Map) Recent(env agent.Env, since time.Time) []trail.Session {
 	roots := map[string][]string{}
 	peeks := peekBudget{most: 5, spent: map[string]int{}}
-	search := agent.Search{Env: env, Roots: m.roots(), Others: 30, Since: since}
+	search := agent.Search{Env: env, Roots: m.Roots(), Others: 30, Since: since}
 	search.Wants = func(s trail.Session) bool {
 		if m.owns(s.Dir) && m.spotOf(s.Dir).named == m.tree.Root {
 			return true

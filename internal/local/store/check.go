@@ -242,7 +242,7 @@ func (tx *Tx) checkCounts(r *Report, entries, paths int) error {
 	if extra {
 		r.indexFault("the index lists or counts entries or paths that no event adds")
 	}
-	complete, err := one[bool](tx, `SELECT (SELECT count(*) FROM steps) = (SELECT count(*) FROM step_words)`)
+	complete, err := tx.Past().IsWhole()
 	if !complete {
 		r.indexFault("the index of the trail is incomplete")
 	}

@@ -79,21 +79,11 @@ func (tx *Tx) EraseFromTrail(texts []string) error {
 
 // StepsHolding returns the steps that hold a marked text, and how many steps there are. It reads them all.
 func (tx *Tx) StepsHolding(marks *erasure.Set) (holding []StoredStep, total int, err error) {
-	err = tx.db.Each(`SELECT session, data FROM steps ORDER BY session, seq`, nil, func(rows *sql.Rows) error {
-		var s StoredStep
-		var data sql.RawBytes
-		if err := rows.Scan(&s.sessionN, &data); err != nil {
-			return err
-		}
-		if err := database.Decode(data, &s.Step); err != nil {
-			return err
-		}
+	err = tx.EachStep(func(s StoredStep) {
 		total++
 		if marks.Holds(s.Texts()...) {
-			s.Ref = StepRef(s.sessionN, s.Seq)
 			holding = append(holding, s)
 		}
-		return nil
 	})
 	return holding, total, err
 }
@@ -109,7 +99,7 @@ func (tx *Tx) MaskTrail() error {
 		return err
 	}
 	for _, s := range steps {
-		if err := tx.rewriteStep(s.sessionN, s.Step); err != nil { // storing it masks it
+		if err := tx.rewriteStep(s.SessionN, s.Step); err != nil { // storing it masks it
 			return err
 		}
 	}
@@ -188,7 +178,7 @@ func (tx *Tx) MaskLocalTables() error {
 	if err := tx.deleteHolding(erased, "manifests", "data"); err != nil {
 		return err
 	}
-	for _, table := range []string{fulltext.LiveTable, fulltext.WithdrawnTable, "step_words"} {
+	for _, table := range []string{fulltext.LiveTable, fulltext.WithdrawnTable} {
 		if err := tx.exec(`INSERT INTO ` + table + ` (` + table + `) VALUES ('rebuild')`); err != nil {
 			return err
 		}

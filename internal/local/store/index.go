@@ -157,8 +157,8 @@ func (tx *Tx) putStates(states map[ledger.Hash]ledger.State) error {
 	return nil
 }
 
-// Reindex rebuilds every index from the events that are sound, and from the
-// trail. It changes no event.
+// Reindex rebuilds every index from the events that are sound. It leaves that of past sessions
+// empty, and behind on all of them. It changes no event.
 func (tx *Tx) Reindex() error {
 	if err := tx.db.ResetIndexes(); err != nil {
 		return err
@@ -181,8 +181,5 @@ func (tx *Tx) Reindex() error {
 	if err := tx.putBodies(h, states, nil); err != nil {
 		return err
 	}
-	if err := tx.putStates(states); err != nil {
-		return err
-	}
-	return tx.reindexSteps()
+	return tx.putStates(states)
 }

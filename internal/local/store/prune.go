@@ -3,10 +3,13 @@ package store
 import (
 	"bytes"
 	"time"
+
+	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store/archive"
 )
 
 // prunable selects the steps of a session, other than the marks that erased ones leave.
-const prunable = `session = ? AND data ->> 'kind' != 'erased'`
+const prunable = `session = ?1 AND data ->> 'kind' != 'erased'`
 
 // PruneSession drops a session's steps, and returns how many. What was erased stays
 // marked, so that it is not read again from the transcript.
@@ -15,8 +18,7 @@ func (tx *Tx) PruneSession(s StoredSession) (int, error) {
 	if err != nil || n == 0 {
 		return 0, err
 	}
-	tx.db.MarkErased()
-	if err := tx.deleteSteps(prunable, s.N); err != nil {
+	if err := tx.dropSteps(s.N); err != nil {
 		return n, err
 	}
 	// '0' is the character after '/', so the range is all keys that start with the session's and a slash.
@@ -30,7 +32,29 @@ func (tx *Tx) PruneSession(s StoredSession) (int, error) {
 
 // StepCount returns how many steps of session number n could be pruned.
 func (tx *Tx) StepCount(n int64) (int, error) {
-	return one[int](tx, `SELECT count(*) FROM steps WHERE `+prunable, n)
+	return one[int](tx, `SELECT (SELECT count(*) FROM steps WHERE `+prunable+`)
+		+ (SELECT coalesce(max(last), 0) FROM archive WHERE session = ?1)`, n)
+}
+
+// dropSteps deletes all that session number n said, and leaves no trace of it.
+func (tx *Tx) dropSteps(n int64) error {
+	if err := tx.exec(`DELETE FROM steps WHERE `+prunable, n); err != nil {
+		return err
+	}
+	if err := archive.Delete(tx.db, n); err != nil {
+		return err
+	}
+	return tx.Unindex(n)
+}
+
+// Forget drops all of a session but its id and its task, and marks it so that it is never read again.
+func (tx *Tx) Forget(s StoredSession) error {
+	s.Session = trail.Session{Client: s.Client, ID: s.ID, Forgotten: true}
+	n, err := tx.putSession(s)
+	if err != nil {
+		return err
+	}
+	return tx.dropSteps(n)
 }
 
 // PruneManifests drops the lists of files of the runs from before a time, unless a

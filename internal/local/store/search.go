@@ -8,35 +8,28 @@ import (
 	"github.com/baton/baton/internal/local/store/fulltext"
 )
 
-// A Hit is an entry or a step of the trail that matched a search.
-type Hit struct {
-	Record *ledger.Record
-	Step   *StoredStep
-}
-
-// A Search is a question to the store.
+// A Search is a question about entries.
 type Search struct {
 	Question string
 	Among    Query // the entries to find; with no kinds, none
-	Trail    bool  // find steps of the trail
 	Limit    int
 	// Rejected finds rejected entries too, even if Among is for live ones.
 	Rejected bool
-	// Thorough also looks in all text that no index has: receipts, values, reasons, results, and every member
-	// of a step. It reads the whole store.
+	// Thorough also looks in all text that no index has: receipts, values, reasons and results.
+	// It reads all bodies.
 	Thorough bool
 }
 
 // Found is the answer to a [Search].
 type Found struct {
-	Hits    []Hit // best first
-	More    int   // good matches beyond the limit
-	Bounded bool  // a term was so common that older matches were not ranked
+	Records []ledger.Record // best first
+	More    int             // good matches beyond the limit
+	Bounded bool            // a term was so common that older matches were not ranked
 }
 
 // Search answers a question, in the order that [fulltext.Search] gives.
 func (tx *Tx) Search(s Search) (Found, error) {
-	scope := fulltext.Scope{Tables: s.Among.wordsTables(), Trail: s.Trail, Thorough: s.Thorough}
+	scope := fulltext.Scope{Tables: s.Among.wordsTables(), Thorough: s.Thorough}
 	scope.Filter.SQL, scope.Filter.Args = s.wordsFilter()
 	scope.Entries.SQL, scope.Entries.Args = s.Among.where()
 	ranked, bounded, err := fulltext.Search(tx.db, s.Question, scope)
@@ -46,11 +39,14 @@ func (tx *Tx) Search(s Search) (Found, error) {
 	found := Found{Bounded: bounded}
 	found.More = max(0, len(ranked)-s.Limit)
 	for _, d := range ranked[:len(ranked)-found.More] {
-		hit, err := tx.hit(d)
+		r, exists, err := first(tx.records(`n = ?`, d))
 		if err != nil {
 			return found, err
 		}
-		found.Hits = append(found.Hits, hit)
+		if !exists {
+			return found, database.ErrDamaged // the index has an entry that does not exist
+		}
+		found.Records = append(found.Records, r)
 	}
 	return found, nil
 }
@@ -81,25 +77,7 @@ func (s Search) wordsFilter() (string, []any) {
 	return `CROSS JOIN entries NOT INDEXED ON n = w.rowid WHERE ` + where + ` AND`, args
 }
 
-// hit reads a document. That the index has one which does not exist is damage.
-func (tx *Tx) hit(d fulltext.Document) (Hit, error) {
-	var (
-		hit   Hit
-		found bool
-		err   error
-	)
-	if d.IsStep() {
-		hit.Step = new(StoredStep)
-		*hit.Step, found, err = first(tx.shownSteps(`steps.n = ?`, -d))
-	} else {
-		hit.Record = new(ledger.Record)
-		*hit.Record, found, err = first(tx.records(`n = ?`, d))
-	}
-	if err != nil {
-		return Hit{}, err
-	}
-	if !found {
-		return Hit{}, database.ErrDamaged
-	}
-	return hit, nil
+// CountWith returns how many live entries have a word, up to a limit.
+func (tx *Tx) CountWith(word string, limit int) (int, error) {
+	return fulltext.Count(tx.db, word, limit)
 }

@@ -2,9 +2,7 @@ package store
 
 import (
 	"database/sql"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -19,27 +17,6 @@ type StoredSession struct {
 	Task     ledger.Hash
 	Seen     time.Time // its last activity
 	Revision int64
-}
-
-// StepRef returns the id by which a person names a step of session number n.
-func StepRef(n int64, seq int) string { return fmt.Sprintf("t%d.%d", n, seq) }
-
-// ParseStepRef is the inverse of [StepRef].
-func ParseStepRef(ref string) (n int64, seq int, ok bool) {
-	_, err := fmt.Sscanf(ref, "t%d.%d", &n, &seq)
-	return n, seq, err == nil && StepRef(n, seq) == ref
-}
-
-// SessionRef returns the id by which a person names session number n.
-func SessionRef(n int64) string { return fmt.Sprintf("t%d", n) }
-
-// ParseSessionRef reads the id of a session, as "t3", or of the rest of one from a step on, as "t3.41-".
-func ParseSessionRef(ref string) (n int64, from int, ok bool) {
-	if step, isRest := strings.CutSuffix(ref, "-"); isRest {
-		return ParseStepRef(step)
-	}
-	_, err := fmt.Sscanf(ref, "t%d", &n)
-	return n, 0, err == nil && SessionRef(n) == ref
 }
 
 // Session returns the session with the given key, if this clone knows it.
@@ -64,7 +41,8 @@ func (tx *Tx) LatestSessions(after time.Time, limit int) ([]StoredSession, error
 
 // SessionsWithPrefix returns the sessions with a trail whose id starts with prefix.
 func (tx *Tx) SessionsWithPrefix(prefix string) ([]StoredSession, error) {
-	return tx.sessions(`revision > 0 AND client != ? AND instr(key, client || ':' || ?) = 1`,
+	return tx.sessions(`n IN (SELECT n FROM sessions WHERE instr(key, ':' || ?2))
+		AND revision > 0 AND client != ?1 AND instr(key, client || ':' || ?2) = 1`,
 		trail.AddedToBrief, prefix)
 }
 
@@ -101,9 +79,13 @@ func (tx *Tx) Bind(s trail.Session, task ledger.Hash, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO sessions (key, client, task, seen, data) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT (key) DO UPDATE SET task = excluded.task, seen = max(seen, excluded.seen)`,
+	n, err := one[int64](tx, `INSERT INTO sessions (key, client, task, seen, data) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (key) DO UPDATE SET task = excluded.task, seen = max(seen, excluded.seen) RETURNING n`,
 		s.Key(), s.Client, task, at.UnixMilli(), data)
+	if err != nil || task == "" {
+		return err
+	}
+	return tx.unpack(n)
 }
 
 // CurrentTask returns the task last worked on in a worktree and branch, or "".
@@ -115,8 +97,9 @@ func (tx *Tx) CurrentTask(root, branch string) (ledger.Hash, error) {
 // the newest others. Of each sort it returns at most limit.
 func (tx *Tx) LatestTasks(limit int) ([]ledger.Record, error) {
 	const sessionsPerTask = 10
-	ids, err := column[ledger.Hash](tx, `SELECT task FROM (SELECT task, seen FROM sessions ORDER BY seen DESC LIMIT ?)
-		WHERE task != '' GROUP BY task ORDER BY max(seen) DESC LIMIT ?`, limit*sessionsPerTask, limit)
+	ids, err := column[ledger.Hash](tx, `SELECT task FROM (
+		SELECT task, seen FROM sessions WHERE task != '' ORDER BY seen DESC LIMIT ?)
+		GROUP BY task ORDER BY max(seen) DESC LIMIT ?`, limit*sessionsPerTask, limit)
 	if err != nil {
 		return nil, err
 	}

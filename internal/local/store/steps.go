@@ -2,10 +2,12 @@ package store
 
 import (
 	"database/sql"
+	"math"
 	"slices"
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/store/archive"
 	"github.com/baton/baton/internal/local/store/database"
 )
 
@@ -13,7 +15,7 @@ import (
 type StoredStep struct {
 	trail.Step
 	Client, SessionKey string
-	row, sessionN      int64
+	SessionN           int64
 }
 
 // Conceal makes tx mask secrets in the steps that it saves, and in those that it loads to be shown.
@@ -30,10 +32,53 @@ func (tx *Tx) conceal(steps []trail.Step) {
 // Steps returns the steps of session number n, in order.
 func (tx *Tx) Steps(n int64) ([]trail.Step, error) {
 	count, err := one[int](tx, `SELECT count(*) FROM steps WHERE session = ?`, n)
-	if err != nil || count == 0 {
+	if err != nil {
 		return nil, err
 	}
+	if count == 0 {
+		return tx.archived(n, 1, math.MaxInt)
+	}
 	return tx.steps(count, `session = ? ORDER BY seq`, n)
+}
+
+// StepsBetween returns those of session number n from one seq to another, in order.
+func (tx *Tx) StepsBetween(n int64, first, last int) ([]trail.Step, error) {
+	steps, err := tx.steps(0, `session = ? AND seq BETWEEN ? AND ? ORDER BY seq`, n, first, last)
+	if err != nil || len(steps) > 0 {
+		return steps, err
+	}
+	return tx.archived(n, first, last)
+}
+
+// RewindsAfter returns the rewinds of session number n beyond a seq, in order. It finds none in the archive.
+func (tx *Tx) RewindsAfter(n int64, seq int) ([]trail.Step, error) {
+	return tx.steps(0, `n IN (SELECT n FROM steps INDEXED BY steps_landmarks WHERE session = ? AND seq > ?
+		AND `+landmark+`) AND data ->> 'kind' = 'rewind' ORDER BY seq`, n, seq)
+}
+
+// EachStep calls take with every step as it is stored, archived ones too. They have only their Ref and number.
+func (tx *Tx) EachStep(take func(StoredStep)) error {
+	labelled := func(n int64, s trail.Step) {
+		s.Ref = trail.StepRef(n, s.Seq)
+		take(StoredStep{Step: s, SessionN: n})
+	}
+	err := tx.db.Each(`SELECT session, data FROM steps ORDER BY session, seq`, nil, func(rows *sql.Rows) error {
+		var n int64
+		var data sql.RawBytes
+		if err := rows.Scan(&n, &data); err != nil {
+			return err
+		}
+		var s trail.Step
+		if err := database.Decode(data, &s); err != nil {
+			return err
+		}
+		labelled(n, s)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return archive.Each(tx.db, labelled)
 }
 
 // steps makes room for the number expected, since a long session's are too large to copy often.
@@ -65,9 +110,12 @@ const (
 
 // SomeSteps returns, in order, the latest steps of session number n. Before them it puts the first and
 // the last few of the earlier landmarks: steps such as the user's turns, and commands that still run.
-// Its cost does not grow with the length of the session.
+// Its cost does not grow with the length of the session, beyond [MostArchived] steps.
 func (tx *Tx) SomeSteps(n int64, latest int) ([]trail.Step, error) {
 	steps, err := tx.steps(latest, `session = ? ORDER BY seq DESC LIMIT ?`, n, latest)
+	if err == nil && len(steps) == 0 {
+		return tx.archived(n, 1, math.MaxInt)
+	}
 	slices.Reverse(steps)
 	if err != nil || len(steps) < latest {
 		return steps, err
@@ -113,15 +161,15 @@ func (tx *Tx) shownSteps(where string, args ...any) ([]StoredStep, error) {
 
 // storedSteps returns steps just as they are stored.
 func (tx *Tx) storedSteps(where string, args ...any) ([]StoredStep, error) {
-	query := `SELECT steps.n, session, client, key, steps.data FROM steps JOIN sessions ON sessions.n = session
+	query := `SELECT session, client, key, steps.data FROM steps JOIN sessions ON sessions.n = session
 		WHERE ` + where
 	return collect(tx, query, args, func(rows *sql.Rows, s *StoredStep) error {
 		var data []byte
-		if err := rows.Scan(&s.row, &s.sessionN, &s.Client, &s.SessionKey, &data); err != nil {
+		if err := rows.Scan(&s.SessionN, &s.Client, &s.SessionKey, &data); err != nil {
 			return err
 		}
 		err := database.Decode(data, &s.Step)
-		s.Ref = StepRef(s.sessionN, s.Seq)
+		s.Ref = trail.StepRef(s.SessionN, s.Seq)
 		return err
 	})
 }

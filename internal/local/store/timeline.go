@@ -10,8 +10,9 @@ import (
 // SessionsBefore returns the latest sessions that were last active before a time, of one
 // task or, for "", of all.
 func (tx *Tx) SessionsBefore(task ledger.Hash, before time.Time, limit int) ([]StoredSession, error) {
-	return tx.sessions(`seen < ? AND ? IN ('', task) AND client != ? ORDER BY seen DESC LIMIT ?`,
-		before.UnixMilli(), task, trail.AddedToBrief, limit)
+	return tx.sessions(`seen < ? AND ? IN ('', task) AND client != ? AND NOT instr(key, ':' || ?)
+		AND data ->> 'forgotten' IS NULL ORDER BY seen DESC LIMIT ?`,
+		before.UnixMilli(), task, trail.AddedToBrief, trail.MemoryPrefix, limit)
 }
 
 // ActionsBefore is [Tx.SessionsBefore] for the events that add an entry other than a

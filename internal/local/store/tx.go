@@ -28,6 +28,8 @@ type Tx struct {
 	erased     *erasure.Set
 	erasedRead bool
 	keptOut    int
+	// unindexed says that words were taken out of the index of past sessions, which may keep traces of them.
+	unindexed bool
 }
 
 // forget drops what was read before a write.
@@ -41,7 +43,13 @@ func Within(db *database.Tx) *Tx { return &Tx{db: db, cached: map[int64]*ledger.
 
 // withTx adapts fn to package database.
 func withTx(fn func(*Tx) error) func(*database.Tx) error {
-	return func(db *database.Tx) error { return fn(Within(db)) }
+	return func(db *database.Tx) error {
+		tx := Within(db)
+		if err := fn(tx); err != nil || !tx.unindexed {
+			return err
+		}
+		return tx.Past().Scrub()
+	}
 }
 
 // Try calls fn. If that fails, what it did is undone and the transaction can go on.

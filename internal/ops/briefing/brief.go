@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -41,13 +42,17 @@ type Brief struct {
 }
 
 // Current returns the brief of the caller's task. A fresh agent session, which has
-// none, gets what is known of the project. It writes nothing.
+// none, gets what is known of the project. It writes nothing, but with a query it first reads past sessions.
 func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err error) {
 	if err := opts.Validate(); err != nil {
 		return b, err
 	}
 	syncer.SuggestSync(ctx, l)
-	err = l.Read(ctx, func(tx *txn.Tx) error {
+	read := l.Read
+	if opts.Query != "" {
+		read = history.Reading(l)
+	}
+	err = read(ctx, func(tx *txn.Tx) error {
 		task, err := tx.ExistingTask()
 		if err != nil {
 			return err

@@ -6,7 +6,10 @@ import (
 
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/rank"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/store/past"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -188,21 +191,21 @@ func (s *shortlist) addMatches(tx *txn.Tx, in *brief.Input, live store.Query, qu
 	found, err := tx.Store.Search(store.Search{
 		Question: question,
 		Among:    store.Query{Kinds: ledger.Authored(), Live: true, Shared: live.Shared},
-		Trail:    true,
 		Limit:    live.Limit,
 	})
 	if err != nil {
 		return err
 	}
-	for rank, hit := range found.Hits {
-		switch {
-		case hit.Step != nil && len(in.Hits) < maxSteps:
-			in.Hits = append(in.Hits, hit.Step.Step)
-		case hit.Record != nil && slices.Contains(live.Scopes, hit.Record.Scope):
-			s.add(brief.Matched+len(found.Hits)-rank, *hit.Record)
+	for i, r := range found.Records {
+		if slices.Contains(live.Scopes, r.Scope) {
+			s.add(brief.Matched+len(found.Records)-i, r)
 		}
 	}
-	return nil
+	hits, err := history.Search(tx, rank.Ask(question), past.Filter{}, maxSteps)
+	for _, hit := range hits[:min(len(hits), maxSteps)] {
+		in.Hits = append(in.Hits, hit.Step)
+	}
+	return err
 }
 
 // addRefuted adds the refuted claims, and all that rests on them.

@@ -11,9 +11,10 @@ import (
 	"github.com/baton/baton/internal/core/brief"
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/recall"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/place"
-	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -145,9 +146,24 @@ func newInput(tx *txn.Tx, req Request) (in brief.Input, err error) {
 			return in, err
 		}
 	}
+	if !req.Shared {
+		in.Standing, err = standingFor(tx, req)
+		if err != nil {
+			return in, err
+		}
+	}
 	in.Partial = len(req.Steps) > 0 && loadedInPart(tx)
 	in.Newer, err = tx.Store.Newer()
 	return in, err
+}
+
+// standingFor returns the standing rules. A resumed session gets only those that are new to it.
+func standingFor(tx *txn.Tx, req Request) ([]recall.Rule, error) {
+	rules, err := recalling.Rules(tx)
+	return slices.DeleteFunc(rules, func(r recall.Rule) bool {
+		isNew := r.At.After(req.Since) || r.Later != nil && r.Later.At.After(req.Since)
+		return req.Audience == brief.Resumed && !isNew
+	}), err
 }
 
 // loadedInPart reports whether tx has read only a part of some session.
@@ -181,7 +197,7 @@ func sourceOf(tx *txn.Tx, steps []trail.Step, places map[string]place.Place) *br
 	}
 	for _, s := range slices.Backward(sessions) {
 		if loaded := tx.Loaded[s.Key()]; loaded != nil && loaded.N != 0 {
-			source.Sessions = append(source.Sessions, store.SessionRef(loaded.N))
+			source.Sessions = append(source.Sessions, trail.SessionRef(loaded.N))
 		}
 	}
 	if dir := cmp.Or(places[last.Key()].Tree, last.Dir); dir != "" && !tx.Tree.Owns(dir) {

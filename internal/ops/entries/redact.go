@@ -27,7 +27,7 @@ import (
 // Whoever guesses the text can still confirm it by the id, and copies may exist
 // elsewhere, so a secret must also be rotated.
 func Redact(ctx context.Context, l *txn.Ledger, id string) (view.Entry, error) {
-	if session, seq, ok := store.ParseStepRef(id); ok {
+	if session, seq, ok := trail.ParseStepRef(id); ok {
 		return redactStep(ctx, l, session, seq)
 	}
 	return judgeOne(ctx, l, id, "", ledger.OpRedact)
@@ -36,8 +36,8 @@ func Redact(ctx context.Context, l *txn.Ledger, id string) (view.Entry, error) {
 // LooksLikeID reports whether s has the form of the id of an entry, a step or a session.
 func LooksLikeID(s string) bool {
 	s = strings.ToLower(strings.TrimSpace(s))
-	_, _, isStep := store.ParseStepRef(s)
-	_, _, isSession := store.ParseSessionRef(s)
+	_, _, isStep := trail.ParseStepRef(s)
+	_, _, isSession := trail.ParseSessionRef(s)
 	return isStep || isSession || ledger.IsHex(strings.TrimPrefix(s, "baton:"))
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -116,7 +117,7 @@ func groundsOf(tx *txn.Tx, q store.Query) (map[ledger.Hash]bool, error) {
 func namedReruns(tx *txn.Tx, ids []string) ([]Rerun, error) {
 	var reruns []Rerun
 	for _, id := range ids {
-		if _, _, isStep := store.ParseStepRef(id); isStep {
+		if _, _, isStep := trail.ParseStepRef(id); isStep {
 			return nil, ledger.Refusedf("%s is a step of the trail, and those are never run again; use baton run", id)
 		}
 		claim, err := tx.Store.Resolve(id)

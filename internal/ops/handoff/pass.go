@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/distilling"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -232,7 +233,13 @@ func (p *pass) saveTrail(ctx context.Context) (err error) {
 		}
 	}
 	p.task, err = source.Save(ctx, l, p.source)
-	return err
+	if err != nil {
+		return err
+	}
+	if p.Query != "" {
+		return history.Update(ctx, l)
+	}
+	return history.CatchUp(ctx, l, l.LoadSettings(), false) // for the standing rules
 }
 
 // isEmpty reports whether a clone's ledger has no entry, and the caller names no task to start.

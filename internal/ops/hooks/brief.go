@@ -33,7 +33,11 @@ func (a *call) decideAndWriteBrief(tx *txn.Tx) error {
 	}
 	req := briefing.Request{Task: task, ID: task.Ref}
 	req.Budget = a.settings.Hooks.Budget
-	req.MaxBytes = max(hookBytes-len(a.Context), 1000)
+	room := hookBytes - len(a.Context)
+	if a.Kind == OnPrompt || a.Kind == OnAfterTool {
+		room -= brief.RecallBytes
+	}
+	req.MaxBytes = max(room, 1000)
 
 	var b briefing.Brief
 	switch {

@@ -26,6 +26,7 @@ func (a *call) decide(tx *txn.Tx) error {
 	}
 	a.state = before
 	a.state.Shown = slices.Clone(before.Shown)
+	a.state.Recalled = slices.Clone(before.Recalled)
 	a.state.Warned = slices.Clone(before.Warned)
 	a.state.Usage.Update(a.Usage)
 	for _, step := range a.steps() {
@@ -56,15 +57,17 @@ func (a *call) steps() []func(*txn.Tx) error {
 	case a.Kind == OnBeforeTool:
 		return list{a.guard}
 	case a.Kind == OnAfterTool && a.Subagent != "":
-		return list{a.briefSubagent, a.guard}
+		return list{a.briefSubagent, a.guard, a.recallFix}
 	case a.Kind == OnSubagent:
 		return list{a.briefSubagent}
 	case a.Subagent != "", a.Kind == OnUsage:
 		return nil
 	case a.Kind == OnPrompt:
-		return list{a.findThread, a.findPlanner, a.briefIfDue, a.takeTask, a.tellNews, a.warnOfLimits}
+		return list{a.findThread, a.findPlanner, a.briefIfDue, a.noteBrief, a.takeTask,
+			a.tellNews, a.recallForPrompt, a.warnOfLimits}
 	case a.Kind == OnAfterTool:
-		return list{a.findThread, a.briefIfDue, a.guard, a.tellNews, a.warnOfLimits}
+		return list{a.findThread, a.briefIfDue, a.noteBrief, a.guard,
+			a.tellNews, a.recallForPrompt, a.recallFix, a.warnOfLimits}
 	case a.Kind == OnCompacting:
 		return list{a.noteCompaction}
 	case a.Kind == OnStop && a.Ended:
@@ -72,7 +75,7 @@ func (a *call) steps() []func(*txn.Tx) error {
 	case a.Kind == OnStop:
 		return list{a.findThread, a.leaveIfTakenBack, a.takeTask, a.askToRecord}
 	}
-	return list{a.noteClearing, a.start}
+	return list{a.noteClearing, a.start, a.noteBrief}
 }
 
 // tell adds to what the agent is told.

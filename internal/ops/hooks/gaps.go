@@ -38,10 +38,12 @@ func (a *call) catchUpOnOthers(ctx context.Context) error {
 			return err
 		}
 		upToDate := found.Path == stored.Path && !txn.HasUnread(stored)
-		if found.Path == "" || upToDate || time.Since(start) >= 2*txn.ReadTime {
+		if found.Path == "" || stored.Forgotten || time.Since(start) >= 2*txn.ReadTime {
 			continue
 		}
-		err = a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, found, nil) })
+		if !upToDate {
+			err = a.withTimeout(ctx, func(ctx context.Context) error { return a.Ingest(ctx, found, nil) })
+		}
 		if err != nil {
 			return err
 		}

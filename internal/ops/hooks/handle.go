@@ -15,6 +15,8 @@ import (
 	"github.com/baton/baton/internal/local/config"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -47,6 +49,9 @@ type Event struct {
 	Files   []string
 	// CommandDir is the folder in which the tool runs Command, if it names one.
 	CommandDir string
+	// Output is what a command printed, and Failed says that the client takes it for a failure.
+	Output string
+	Failed bool
 	// Mute says that the client shows the agent no context at this event.
 	Mute bool
 	// Forced says, at a stop, that a hook had forced the turn.
@@ -64,6 +69,8 @@ type Reply struct {
 	Line     string // for the person
 	// Sync says to run [syncer.Sync] with Auto, in a way that the agent does not wait for.
 	Sync bool
+	// ReadHistory says to run [history.Update] in the same way.
+	ReadHistory bool
 }
 
 // Handle does what baton does at an event: it saves the trail, and says what the agent should
@@ -96,6 +103,12 @@ func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
 		return Reply{}, err
 	}
 	a.Sync = a.syncDue()
+	if a.brief != nil {
+		a.tolerate(a.Read(ctx, func(tx *txn.Tx) (err error) {
+			a.ReadHistory, err = history.IsUnread(tx)
+			return err
+		}))
+	}
 	return a.Reply, a.fault
 }
 
@@ -109,8 +122,9 @@ type call struct {
 	locked   bool            // a write has timed out, so no other is tried
 	fault    error           // the first error that did not prevent a reply
 
-	brief    *briefing.Brief // the one that was due, once it is written
-	arrivals int64           // the store's count of arrivals at that time
+	brief    *briefing.Brief    // the one that was due, once it is written
+	found    *[]recalling.Found // what bears on the prompt, once that is known
+	arrivals int64              // the store's count of arrivals at that time
 
 	// These belong to [call.decide], which runs first in a read and, if need be, again in a write.
 	writing  bool // this run is the write
@@ -138,6 +152,7 @@ func (a *call) answer(ctx context.Context) error {
 	if a.goesOn || a.briefDue != "" && a.briefDue != OnCompacted {
 		a.tolerate(a.catchUpOnOthers(ctx))
 	}
+	a.keepIndex(ctx)
 	if a.goesOn || a.briefDue != "" {
 		if err := a.Limited(txn.BriefSteps).Read(ctx, a.decideAndWriteBrief); err != nil {
 			return err

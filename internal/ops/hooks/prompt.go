@@ -63,7 +63,7 @@ func (a *call) typed() string {
 // savePrompt stores the prompt as a turn, if the session has nothing in its transcript yet.
 // It skips a command to the client.
 func (a *call) savePrompt(tx *txn.Tx, own *txn.Session) error {
-	if a.Kind != OnPrompt || !own.IsHookOnly() {
+	if a.Kind != OnPrompt || !own.IsHookOnly() || own.Forgotten {
 		return nil
 	}
 	words := a.typed()

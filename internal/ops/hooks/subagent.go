@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/everywhere"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -46,8 +47,9 @@ func (a *call) briefSubagent(tx *txn.Tx) error {
 	n.Limit = hookBytes * 2 / 3
 	n.More = more
 	n.Rules = infer.From(steps, filepath.ToSlash(tx.Tree.Root)).FirmWords()
+	n.Standing, err = recalling.Rules(tx)
 	a.tell(n.String())
-	return nil
+	return err
 }
 
 // rulesForAllProjects returns the user's constraints and profiles that are in force in every project.

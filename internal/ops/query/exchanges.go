@@ -10,7 +10,6 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -39,13 +38,16 @@ type ExchangeStep struct {
 
 // showSession returns session number n, with its exchanges from step number from on.
 func showSession(tx *txn.Tx, n int64, from int) (Detail, error) {
-	ref := store.SessionRef(n)
+	ref := trail.SessionRef(n)
 	stored, found, err := tx.Store.SessionNumber(n)
 	if err != nil {
 		return Detail{}, err
 	}
 	if !found {
 		return Detail{}, ledger.NotFoundf("unknown id %q: the trail has no such session; a brief names its own", ref)
+	}
+	if stored.Forgotten {
+		return Detail{}, ledger.NotFoundf("the session %s was forgotten", ref)
 	}
 	s, err := tx.CatchUp(stored.Session)
 	if err != nil {
@@ -59,10 +61,10 @@ func showSession(tx *txn.Tx, n int64, from int) (Detail, error) {
 		}
 	}
 	if len(d.Exchanges) == 0 {
-		last := store.StepRef(n, s.Length())
+		last := trail.StepRef(n, s.Length())
 		return Detail{}, ledger.NotFoundf("the session %s has no exchange from there on; it ends at %s", ref, last)
 	}
-	d.Entry = view.StepEntry(trail.Step{Ref: ref, At: s.First}, s.Client)
+	d.Entry = view.StepEntry(trail.Step{Ref: ref, At: s.First, Session: &s.Session}, s.Client)
 	d.Text = fmt.Sprintf("The %s session %s, with %s", agent.Title(s.Client), s.ID, text.Count(len(all), "exchange"))
 	return d, nil
 }

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/txn"
@@ -60,11 +60,11 @@ func Show(ctx context.Context, l *txn.Ledger, id string) (d Detail, err error) {
 }
 
 func show(tx *txn.Tx, id string) (Detail, error) {
-	if n, seq, ok := store.ParseStepRef(id); ok {
+	if n, seq, ok := trail.ParseStepRef(id); ok {
 		step, client, err := tx.FindStep(n, seq)
 		return Detail{Entry: view.StepEntry(step, client)}, err
 	}
-	if n, from, ok := store.ParseSessionRef(id); ok {
+	if n, from, ok := trail.ParseSessionRef(id); ok {
 		return showSession(tx, n, from)
 	}
 	if looksLikeTrailID(id) {

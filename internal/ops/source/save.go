@@ -23,6 +23,9 @@ func Save(ctx context.Context, l *txn.Ledger, found trail.Session) (task ledger.
 	}
 	var others []store.StoredSession
 	err = l.Ingest(ctx, found, func(tx *txn.Tx, s *txn.Session) (err error) {
+		if s.Forgotten && s.Key() != tx.CallerSession().Key() {
+			return ledger.Refusedf("the session %s was forgotten, so baton does not read it; choose another", s.ID)
+		}
 		task, err = giveTask(tx, s)
 		if err != nil {
 			return err

@@ -112,7 +112,8 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 		}
 	}
 	err = l.Read(ctx, func(tx *txn.Tx) error {
-		if err := hideErased(tx, list); err != nil {
+		list, err = hideErased(tx, list)
+		if err != nil {
 			return err
 		}
 		return markContinued(tx, list)
@@ -132,21 +133,28 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 	return list, nil
 }
 
-// hideErased describes each candidate without the erased text that its transcript still has.
-func hideErased(tx *txn.Tx, list []Candidate) error {
-	for i, c := range list {
-		steps, err := tx.Store.WithoutErased(c.Preview.Steps)
+// hideErased leaves out the sessions that were forgotten, and describes the others without the erased text
+// that their transcripts still have.
+func hideErased(tx *txn.Tx, list []Candidate) (kept []Candidate, err error) {
+	for _, c := range list {
+		stored, _, err := tx.Store.Session(c.Preview.Key())
 		if err != nil {
-			return err
+			return nil, err
 		}
-		opening, err := tx.Store.WithoutErased(c.Preview.Opening)
+		c.Preview.Steps, err = tx.Store.WithoutErased(c.Preview.Steps)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		list[i].Preview.Steps, list[i].Preview.Opening = steps, opening
-		list[i].Session = describe(list[i].Preview)
+		c.Preview.Opening, err = tx.Store.WithoutErased(c.Preview.Opening)
+		if err != nil {
+			return nil, err
+		}
+		c.Session = describe(c.Preview)
+		if !stored.Forgotten {
+			kept = append(kept, c)
+		}
 	}
-	return nil
+	return kept, nil
 }
 
 // saveCache saves the cache without what is erased or secret, if there is a ledger. It hardly

@@ -194,8 +194,8 @@ func (p *packing) addRelevant(todo ledger.Record, words string) error {
 	if err != nil {
 		return err
 	}
-	for _, hit := range found.Hits {
-		if err := p.add(*hit.Record); err != nil {
+	for _, r := range found.Records {
+		if err := p.add(r); err != nil {
 			return err
 		}
 	}

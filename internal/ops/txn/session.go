@@ -66,7 +66,7 @@ func (s *Session) LabelSteps() {
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		step.Session = &s.Session
-		step.Ref = store.StepRef(s.N, step.Seq)
+		step.Ref = trail.StepRef(s.N, step.Seq)
 	}
 }
 
@@ -128,7 +128,7 @@ func (tx *Tx) SaveSession(s *Session) error {
 // the transcript if the step is not stored yet.
 func (tx *Tx) FindStep(n int64, seq int) (trail.Step, string, error) {
 	notFound := ledger.NotFoundf("unknown id %q: the trail has no such step; find it with baton search",
-		store.StepRef(n, seq))
+		trail.StepRef(n, seq))
 	stored, ok, err := tx.Store.SessionNumber(n)
 	if err != nil {
 		return trail.Step{}, "", err

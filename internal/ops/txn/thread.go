@@ -294,7 +294,7 @@ func (tx *Tx) glimpse(s trail.Session) (trail.Session, []trail.Step, error) {
 	if err != nil {
 		return s, nil, err
 	}
-	if stored.Revision > 0 && !agent.Behind(stored.Session) {
+	if stored.Forgotten || stored.Revision > 0 && !agent.Behind(stored.Session) {
 		steps, err := tx.someSteps(stored)
 		return stored.Session, steps, err
 	}

@@ -33,6 +33,9 @@ func (l *Ledger) TranscriptOf(s trail.Session) trail.Session {
 // HasUnread reports whether a session's transcript was never read, or has changed since it was. That
 // of a recent session may also have, if it is gone from its path.
 func HasUnread(s store.StoredSession) bool {
+	if s.Forgotten {
+		return false
+	}
 	if s.Cursors == nil || agent.Behind(s.Session) {
 		return true
 	}
@@ -44,7 +47,7 @@ func HasUnread(s store.StoredSession) bool {
 // outlives the transcript, so a transcript that is gone is no error.
 func (tx *Tx) CatchUp(found trail.Session) (*Session, error) {
 	s, err := tx.LoadSession(found.Key())
-	if err != nil || s.WasRead {
+	if err != nil || s.WasRead || s.Forgotten {
 		return s, err
 	}
 	if s.N == 0 { // it is not stored yet
@@ -191,7 +194,7 @@ func (l *Ledger) Ingest(ctx context.Context, found trail.Session, also func(*Tx,
 
 func (l *Ledger) saveIngested(ctx context.Context, s *Session, also func(*Tx, *Session) error) error {
 	if also == nil {
-		return l.writeTrail(ctx, func(tx *Tx) error { return tx.SaveSession(s) })
+		return l.WriteTrail(ctx, func(tx *Tx) error { return tx.SaveSession(s) })
 	}
 	return l.Write(ctx, func(tx *Tx) error {
 		if err := tx.SaveSession(s); err != nil {

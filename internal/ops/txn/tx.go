@@ -146,9 +146,9 @@ func (l *Ledger) WriteExisting(ctx context.Context, fn func(*Tx) error) error {
 	return l.Transact(ctx, store.Write, registering(fn))
 }
 
-// writeTrail is [Ledger.Write] for steps that can be read again from a transcript.
+// WriteTrail is [Ledger.Write] for steps that can be read again from a transcript.
 // Under [Ledger.KeepOpen] it does not wait for the disk.
-func (l *Ledger) writeTrail(ctx context.Context, fn func(*Tx) error) error {
+func (l *Ledger) WriteTrail(ctx context.Context, fn func(*Tx) error) error {
 	if l.held == nil || !store.Exists(l.StoreDir) {
 		return l.Write(ctx, fn)
 	}

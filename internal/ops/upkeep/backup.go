@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/exchange/backup"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/outfile"
 )
@@ -103,6 +104,10 @@ func headerOf(tx *txn.Tx) (h backup.Header, err error) {
 		return h, err
 	}
 	h.Erased = erased.Marks()
+	h.Verdicts, err = recalling.Verdicts(tx)
+	if err != nil {
+		return h, err
+	}
 	h.ErasedDigests, err = tx.Store.ErasedDigests()
 	return h, err
 }

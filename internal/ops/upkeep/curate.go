@@ -121,7 +121,7 @@ func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (st
 				return err
 			}
 		}
-		if !last.Before(c.trailCutoff) || s.Client == trail.AddedToBrief {
+		if !last.Before(c.trailCutoff) || s.Client == trail.AddedToBrief || s.IsMemory() {
 			continue
 		}
 		steps, err := visit(s)

@@ -16,8 +16,10 @@ import (
 	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/store/archive"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/erasing"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -126,6 +128,9 @@ func (r *restorer) run(tx *txn.Tx) (err error) {
 		return err
 	}
 	if err := tx.Store.AddMarks(r.file.Erased); err != nil {
+		return err
+	}
+	if err := recalling.AddVerdicts(tx, r.file.Verdicts); err != nil {
 		return err
 	}
 	if err := tx.Store.AddErasedDigests(r.file.ErasedDigests); err != nil {
@@ -283,6 +288,10 @@ func (r *restorer) mergeSession() error {
 	if err != nil {
 		return err
 	}
+	if stored.Forgotten || r.session.Forgotten {
+		stored.Client, stored.ID = r.session.Client, r.session.ID
+		return r.tx.Store.Forget(stored)
+	}
 	own, err := r.tx.Store.Steps(stored.N)
 	if err != nil {
 		return err
@@ -296,8 +305,7 @@ func (r *restorer) mergeSession() error {
 	}
 	if longer {
 		stored.Session = r.session.Session
-		last := max(txn.LastSeq(r.steps), txn.LastSeq(own))
-		if _, err := r.tx.Store.SaveTrail(stored, r.steps, last); err != nil {
+		if err := r.saveSteps(stored, own); err != nil {
 			return err
 		}
 	}
@@ -305,6 +313,30 @@ func (r *restorer) mergeSession() error {
 		return nil
 	}
 	return r.tx.Store.Bind(r.session.Session, r.session.Task, r.session.Seen)
+}
+
+// saveSteps stores the backup's steps of a session. Those of one that is new here and has no task are archived.
+func (r *restorer) saveSteps(stored store.StoredSession, own []trail.Step) error {
+	isWhole := txn.LastSeq(r.steps) == len(r.steps) && len(r.steps) <= store.MostArchived
+	isErased := func(s trail.Step) bool { return s.Kind == trail.Erased }
+	if stored.N != 0 || r.session.Task != "" || !isWhole || slices.ContainsFunc(r.steps, isErased) {
+		_, err := r.tx.Store.SaveTrail(stored, r.steps, max(txn.LastSeq(r.steps), txn.LastSeq(own)))
+		return err
+	}
+	trail.Conceal(r.steps, r.tx.Secrets.Known())
+	steps, err := r.tx.Store.WithoutErased(r.steps)
+	if err != nil {
+		return err
+	}
+	packed, err := archive.Pack(steps)
+	if err != nil {
+		return err
+	}
+	n, err := r.tx.Store.Archive(stored, packed)
+	if err != nil {
+		return err
+	}
+	return r.tx.Store.Past().Outdate(n, 1)
 }
 
 // mergeErasures erases the stored steps that are erased in the backup, and puts the stored

@@ -71,6 +71,13 @@ type Entry struct {
 	// Everywhere says that it applies to all the user's projects, and is in none of their ledgers.
 	Everywhere bool `json:"everywhere,omitzero"`
 
+	// Session is, for the trail, the id that the client gave the session.
+	Session string `json:"session,omitempty"`
+	// Passage is, for a step that a search found, the part of it that matches.
+	Passage string `json:"passage,omitempty"`
+	// Request is the start of the request that such a step answers.
+	Request string `json:"request,omitempty"`
+
 	Actor  Actor     `json:"actor"`            // who added it
 	Time   time.Time `json:"time,omitzero"`    // when it was added
 	Commit string    `json:"commit,omitempty"` // at which it was added

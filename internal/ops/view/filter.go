@@ -3,6 +3,7 @@ package view
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
@@ -19,6 +20,12 @@ type Filter struct {
 	Limit     int    // 0 for the look-up's default
 	// After is, where the order is by age, the id of the last entry of the page before.
 	After string
+
+	// The rest narrows only a search.
+
+	Client       string    // by this agent, or in its sessions
+	Since, Until time.Time // from then on; before then
+	Path         string    // about this file or folder, or from work that changed it
 }
 
 // The values that a filter's Status and Authority may have.

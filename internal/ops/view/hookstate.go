@@ -44,6 +44,10 @@ type HookState struct {
 
 	// Shown are the entries that it was shown because of a tool call.
 	Shown []ledger.Hash `json:"shown,omitempty"`
+	// RecallDue says that it has had a prompt, and has not yet been reminded of what bears on that.
+	RecallDue bool `json:"recall_due,omitzero"`
+	// Recalled are the short ids of the entries and steps that it was reminded of, or that a brief named.
+	Recalled []string `json:"recalled,omitempty"`
 	// Warned are the limits that it was told it is near.
 	Warned []string `json:"warned,omitempty"`
 	// Asked is the number of the turn after which it was last asked to record.

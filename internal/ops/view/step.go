@@ -3,7 +3,6 @@ package view
 import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -20,6 +19,9 @@ func StepEntry(s trail.Step, client string) Entry {
 		Private:  true,
 		Actor:    Actor{Client: client},
 	}
+	if s.Session != nil {
+		e.Session = s.Session.ID
+	}
 	switch {
 	case s.Kind == trail.Erased:
 		e.Status = string(ledger.Redacted)
@@ -35,7 +37,7 @@ func StepEntry(s trail.Step, client string) Entry {
 	case s.Kind == trail.Command:
 		e.Text = s.Text
 		e.Observed = s.Verdict()
-	case s.Kind == trail.Reply, s.Kind == trail.Summary, s.Kind == trail.Subagent:
+	case s.Kind == trail.Reply, s.Kind == trail.Summary, s.Kind == trail.Subagent, s.Kind == trail.Memory:
 		e.Standing = string(ledger.Unconfirmed) // baton saw that it was said, and not that it is true
 	}
 	return e
@@ -50,7 +52,7 @@ func SourceRef(tx *txn.Tx, r ledger.Record) (string, error) {
 	if err != nil || !ok {
 		return "", err
 	}
-	return store.StepRef(s.N, r.Source.Step), nil
+	return trail.StepRef(s.N, r.Source.Step), nil
 }
 
 // QuotedStep returns the step that r was distilled from. It is the zero step if

@@ -41,7 +41,12 @@ const (
 	CueOneOff   // has a demand's word, but about one thing to do now
 	CueFirm     // has a word that is rare outside rules
 	CueSoft     // has a word that rules often have
-	CueStanding // is meant to outlast the task
+	CueStanding // says that it is meant to outlast the task
+	CueEver     // has a word such as "always", which makes an order outlast the task
+	CueCustom   // says how things are done here
+	CueMoment   // says that it holds only for now
+	CueLifts    // may take back or change an earlier rule
+	CuePrefers  // says how the speaker wants something
 	CueReport   // has a rule's word, but only reports
 	CueNewTopic // turns to something else
 	CueSameWork // goes on with the same thing
@@ -104,7 +109,7 @@ var phrases = sync.OnceValue(func() phraseBook {
 // CuesIn returns the cues of a sentence. Words in code spans do not count.
 func CuesIn(sentence string) Cue {
 	book := phrases()
-	words := plainWords(sentence)
+	words := PlainWords(sentence)
 	var found Cue
 	here := sentenceStart
 	for i, word := range words {
@@ -114,7 +119,7 @@ func CuesIn(sentence string) Cue {
 			}
 		}
 		switch {
-		case endsClause(word), here != anywhere && isOpener(word):
+		case EndsClause(word), here != anywhere && IsOpener(word):
 			here = clauseStart
 		default:
 			here = anywhere
@@ -132,17 +137,17 @@ func CuesIn(sentence string) Cue {
 	return found
 }
 
-// endsClause reports whether a new clause begins after a word.
-func endsClause(word string) bool {
+// EndsClause reports whether a new clause begins after a word.
+func EndsClause(word string) bool {
 	switch word {
-	case clauseBreak, "and", "but", "so", "please", "bitte":
+	case ClauseBreak, "and", "but", "so", "please", "bitte":
 		return true
 	}
 	return false
 }
 
-// isOpener reports whether a word may come before the verb of an order.
-func isOpener(word string) bool {
+// IsOpener reports whether a word may come before the verb of an order.
+func IsOpener(word string) bool {
 	switch word {
 	case "no", "ok", "okay", "also", "just", "then", "oh", "btw", "yes", "yeah", "und", "aber":
 		return true
@@ -150,8 +155,8 @@ func isOpener(word string) bool {
 	return false
 }
 
-// clauseBreak stands among words for the punctuation between clauses.
-const clauseBreak = ","
+// ClauseBreak stands among words for the punctuation between clauses.
+const ClauseBreak = ","
 
 // startsWith reports whether words begin with the words of a phrase.
 func startsWith(words []string, phrase string) bool {
@@ -164,9 +169,9 @@ func startsWith(words []string, phrase string) bool {
 	return true
 }
 
-// plainWords returns the words of a sentence in lower case, without apostrophes and
+// PlainWords returns the words of a sentence in lower case, without apostrophes and
 // without what is in code spans.
-func plainWords(sentence string) []string {
+func PlainWords(sentence string) []string {
 	var b strings.Builder
 	b.Grow(len(sentence))
 	inCode := false
@@ -179,7 +184,7 @@ func plainWords(sentence string) []string {
 		case unicode.IsLetter(r), unicode.IsDigit(r), r == '_':
 			b.WriteRune(unicode.ToLower(r))
 		case strings.ContainsRune(",;:.!(—–", r):
-			b.WriteString(" " + clauseBreak + " ")
+			b.WriteString(" " + ClauseBreak + " ")
 		default:
 			b.WriteByte(' ')
 		}

@@ -6,7 +6,11 @@ DROP TABLE IF EXISTS commands;
 DROP TABLE IF EXISTS keys;
 DROP TABLE IF EXISTS entry_words;
 DROP TABLE IF EXISTS withdrawn_words;
-DROP TABLE IF EXISTS step_words;
+DROP TABLE IF EXISTS exchanges;
+DROP TABLE IF EXISTS exchange_stems;
+DROP TABLE IF EXISTS memories;
+DROP TABLE IF EXISTS memory_stems;
+DROP TABLE IF EXISTS unindexed;
 DROP TABLE IF EXISTS dated;
 DROP TABLE IF EXISTS tallies;
 
@@ -78,12 +82,8 @@ CREATE VIRTUAL TABLE entry_words USING fts5 (
 CREATE VIRTUAL TABLE withdrawn_words USING fts5 (
 	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
 );
-CREATE VIRTUAL TABLE step_words USING fts5 (
-	words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'", detail = none, columnsize = 0
-);
 INSERT INTO entry_words (entry_words, rank) VALUES ('secure-delete', 1);
 INSERT INTO withdrawn_words (withdrawn_words, rank) VALUES ('secure-delete', 1);
-INSERT INTO step_words (step_words, rank) VALUES ('secure-delete', 1);
 
 -- The todos that have a due date, or recur.
 CREATE TABLE dated (entry INTEGER PRIMARY KEY);
@@ -104,3 +104,38 @@ CREATE TRIGGER tally_update AFTER UPDATE ON entries BEGIN
 	UPDATE tallies SET n = n - 1 WHERE old.live AND (kind, scope, private) = (old.kind, old.scope, old.private);
 	INSERT INTO tallies SELECT new.kind, new.scope, new.private, 1 WHERE new.live ON CONFLICT DO UPDATE SET n = n + 1;
 END;
+
+-- The index of past sessions: see package past.
+CREATE TABLE exchanges (
+	n       INTEGER PRIMARY KEY,
+	session INTEGER NOT NULL,
+	first   INTEGER NOT NULL, -- the seq of its first step, of its last, and of its request
+	last    INTEGER NOT NULL,
+	request INTEGER NOT NULL,
+	at      INTEGER NOT NULL, -- in Unix seconds, as is until
+	until   INTEGER NOT NULL,
+	size    INTEGER NOT NULL, -- the class of its size
+	files   TEXT NOT NULL     -- those that it changed, each between two line breaks
+);
+CREATE INDEX exchanges_of_session ON exchanges (session, first);
+CREATE VIRTUAL TABLE exchange_stems USING fts5 (
+	stems, tokenize = ascii, detail = none, content = '', contentless_delete = 1
+);
+
+CREATE TABLE memories (
+	n       INTEGER PRIMARY KEY,
+	session INTEGER NOT NULL,
+	seq     INTEGER NOT NULL,
+	kind    TEXT NOT NULL,
+	key     TEXT NOT NULL,
+	data    TEXT NOT NULL
+);
+CREATE INDEX memories_of_session ON memories (session, seq);
+CREATE INDEX memories_by_kind ON memories (kind, key, session);
+CREATE VIRTUAL TABLE memory_stems USING fts5 (
+	stems, tokenize = ascii, detail = none, content = '', contentless_delete = 1
+);
+
+-- The sessions that this index is behind on, and from which step.
+CREATE TABLE unindexed (session INTEGER PRIMARY KEY, seq INTEGER NOT NULL);
+INSERT INTO unindexed SELECT n, 1 FROM sessions WHERE revision > 0;

@@ -9,12 +9,12 @@ import (
 
 // schemaVersion is the version of the schema that this baton reads and writes. SQLite keeps a
 // database's own as its user_version, which is 0 until the first write has set it up.
-const schemaVersion = 3
+const schemaVersion = 4
 
 // oldestReadable is the oldest version on which this baton's queries give the right answers. A reader
 // takes such a database as it is, so it neither writes nor copies. Raise it with a migration that changes
 // what a query reads. It is a variable so that tests can make readers migrate.
-var oldestReadable = 3
+var oldestReadable = 4
 
 // FinishMigration does the part of a migration that SQL cannot do, in the same transaction. Package store sets it.
 var FinishMigration = func(*Tx) error { return nil }

@@ -60,6 +60,15 @@ CREATE INDEX steps_failures ON steps (rtrim(data ->> 'at', 'Z'))
 	WHERE data ->> 'kind' = 'command' AND data ->> 'outcome' != 'blocked'
 		AND (data ->> 'outcome' = 'failed' OR data ->> 'tested' OR data ->> 'exit' > 0);
 
+-- The steps of the sessions that were only read for the history, compressed: see package archive.
+CREATE TABLE archive (
+	session INTEGER NOT NULL REFERENCES sessions (n),
+	last    INTEGER NOT NULL, -- the seq of the last step in data
+	first   INTEGER NOT NULL,
+	data    BLOB NOT NULL,
+	UNIQUE (session, last)
+);
+
 -- Digests of the steps and entries that were redacted, by which later copies of them are known.
 CREATE TABLE erased (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/core/words"
 	"github.com/baton/baton/internal/local/store/database"
 )
@@ -26,16 +25,7 @@ func scanAll(db *database.Tx, s Scope, terms []words.Term) ([][]Document, error)
 	if !s.Thorough {
 		return found, nil
 	}
-	entries := scan{terms, found}
-	if err := entries.inBodies(db, s); err != nil || !s.Trail {
-		return found, err
-	}
-	steps := scan{terms, make([][]Document, len(terms))}
-	err := steps.inSteps(db)
-	for i := range found {
-		found[i] = append(found[i], steps.found[i]...)
-	}
-	return found, err
+	return found, scan{terms, found}.inBodies(db, s)
 }
 
 func (sc scan) inBodies(db *database.Tx, s Scope) error {
@@ -55,17 +45,6 @@ func (sc scan) inBodies(db *database.Tx, s Scope) error {
 			sc.add(d, matched)
 		}
 		return err
-	})
-}
-
-func (sc scan) inSteps(db *database.Tx) error {
-	return sc.eachRow(db, `SELECT n, data FROM steps ORDER BY n DESC`, func(n int64, data []byte) error {
-		var step trail.Step
-		if err := database.Decode(data, &step); err != nil {
-			return err
-		}
-		sc.add(Document(-n), sc.match(step.Texts()))
-		return nil
 	})
 }
 

@@ -18,11 +18,8 @@ import (
 // keeps the cost of a search from growing with the ledger.
 const candidates = 1000
 
-// A Document is row n of the entries, or row -n of the steps.
+// A Document is a row of the entries.
 type Document int64
-
-// IsStep reports whether d is a step, and not an entry.
-func (d Document) IsStep() bool { return d < 0 }
 
 // A Scope says where to search.
 type Scope struct {
@@ -32,7 +29,6 @@ type Scope struct {
 	Filter Clause
 	// Entries selects the entries to find from their own table, for a thorough search.
 	Entries  Clause
-	Trail    bool // find steps of the trail
 	Thorough bool // also read all the text that no index has
 }
 
@@ -42,8 +38,8 @@ type Clause struct {
 	Args []any
 }
 
-// Search ranks documents by how rare the question's terms in them are. Ties go to entries before steps, and
-// then to the newer. It also reports whether a term was so common that older matches were not ranked.
+// Search ranks documents by how rare the question's terms in them are. Ties go to the newer.
+// It also reports whether a term was so common that older matches were not ranked.
 func Search(db *database.Tx, question string, s Scope) ([]Document, bool, error) {
 	anyBounded := false
 	scores := map[Document]float64{}
@@ -97,12 +93,14 @@ func matches(db *database.Tx, s Scope, match string) (docs []Document, bounded b
 		docs = append(docs, found...)
 		bounded = bounded || len(found) == candidates
 	}
-	if !s.Trail {
-		return docs, bounded, nil
-	}
-	const query = `SELECT -rowid FROM step_words WHERE step_words MATCH ? ORDER BY rowid DESC LIMIT ?`
-	steps, err := selected(db, query, match, candidates)
-	return append(docs, steps...), bounded || len(steps) == candidates, err
+	return docs, bounded, nil
+}
+
+// Count returns how many live entries have a term of [words.Index], up to a limit.
+func Count(db *database.Tx, term string, limit int) (n int, err error) {
+	const query = `SELECT count(*) FROM (SELECT 1 FROM ` + LiveTable + ` WHERE ` + LiveTable + ` MATCH ? LIMIT ?)`
+	_, err = db.Row(query, []any{`"` + term + `"`, limit}, &n)
+	return n, err
 }
 
 // selected returns the documents that a query selects.
@@ -114,32 +112,15 @@ func selected(db *database.Tx, query string, args ...any) (docs []Document, err 
 	return docs, err
 }
 
-// rank orders documents. It drops an entry that is far worse than the best entry, and likewise a step.
+// rank orders documents, and drops those that are far worse than the best.
 func rank(scores map[Document]float64) []Document {
-	const (
-		stepWeight = 0.6 // a step is long, and so matches more terms by chance
-		cutoff     = 0.3 // of the best score
-	)
-	var bestEntry, bestStep float64
-	for d := range scores {
-		if d.IsStep() {
-			scores[d] *= stepWeight
-			bestStep = max(bestStep, scores[d])
-		} else {
-			bestEntry = max(bestEntry, scores[d])
-		}
+	const cutoff = 0.3 // of the best score
+	best := 0.0
+	for _, score := range scores {
+		best = max(best, score)
 	}
-	maps.DeleteFunc(scores, func(d Document, score float64) bool {
-		if d.IsStep() {
-			return score < cutoff*bestStep
-		}
-		return score < cutoff*bestEntry
-	})
+	maps.DeleteFunc(scores, func(_ Document, score float64) bool { return score < cutoff*best })
 	return slices.SortedFunc(maps.Keys(scores), func(a, b Document) int {
-		return cmp.Or(
-			cmp.Compare(scores[b], scores[a]),
-			cmp.Compare(max(b, 0), max(a, 0)), // entries before steps, and the newer entry first
-			cmp.Compare(a, b),                 // the newer step first
-		)
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a))
 	})
 }

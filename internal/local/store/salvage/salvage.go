@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/local/store/archive"
 	"github.com/baton/baton/internal/local/store/carve"
 	"github.com/baton/baton/internal/local/store/database"
 )
@@ -15,7 +16,7 @@ import (
 // have lost its end, so the clone starts new ones. Nor is what remotes have, so that the
 // next sync fetches everything, and with it what was lost.
 var localTables = []string{
-	"signatures", "sessions", "steps", "erased", "watches", "worktrees",
+	"signatures", "sessions", "steps", "archive", "erased", "watches", "worktrees",
 	"runs", "proofs", "manifests", "leaves", "spooled",
 }
 
@@ -45,7 +46,12 @@ func (s *Result) fill(db *database.Tx, old *database.Damaged) error {
 	if err != nil {
 		return err
 	}
-	s.Partial = !copyLocalTables(db, old)
+	complete := copyLocalTables(db, old)
+	dropped, err := archive.DropDamaged(db)
+	if err != nil {
+		return err
+	}
+	s.Partial = !complete || dropped
 	if err := tidyLocalTables(db, s.Partial); err != nil {
 		return err
 	}
@@ -79,7 +85,7 @@ func copyLocalTables(db *database.Tx, old *database.Damaged) (complete bool) {
 				complete = false
 			}
 		})
-		if err != nil {
+		if err != nil && !(table == "archive" && strings.Contains(err.Error(), "no such table")) { // before version 4
 			complete = false
 		}
 	}
@@ -90,11 +96,13 @@ func copyLocalTables(db *database.Tx, old *database.Damaged) (complete bool) {
 func tidyLocalTables(db *database.Tx, partial bool) error {
 	script := `DELETE FROM sessions WHERE NOT json_valid(data);
 		DELETE FROM watches WHERE NOT json_valid(data);
-		DELETE FROM steps WHERE session NOT IN (SELECT n FROM sessions);`
+		DELETE FROM steps WHERE session NOT IN (SELECT n FROM sessions);
+		DELETE FROM archive WHERE session NOT IN (SELECT n FROM sessions);`
 	if partial {
 		// Transcripts are read again from their start, for the steps that were lost. And a claim
 		// must not be verified by an earlier run, if the one that refuted it is gone.
-		script += `UPDATE sessions SET data = json_remove(data, '$.cursors'); DELETE FROM proofs;`
+		script += `UPDATE sessions SET data = json_remove(data, '$.cursors'); DELETE FROM proofs;
+			DELETE FROM watches WHERE key = '` + store.SettledKey + `';`
 	}
 	return db.Script(script)
 }

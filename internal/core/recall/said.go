@@ -1,0 +1,184 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/infer/prose"
+	"github.com/baton/baton/internal/core/shell"
+	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/core/trail"
+)
+
+// This file finds the memories in a request.
+
+// A request is the sentences that the user typed in one turn.
+type request struct {
+	*infer.Exchange
+	sentences []sentence
+	// foreign says that much of it may be another's words: it is longer than people type, or a script may
+	// have given it. Only what says outright that it lasts is then taken for a rule.
+	foreign bool
+	// momentary says that some sentence of it limits it to the moment.
+	momentary bool
+}
+
+// saidIn returns the memories that quote the request of e.
+func saidIn(e *infer.Exchange) []Memory {
+	if e.Request.Kind != trail.Turn || e.Request.Source != "" || e.Routine {
+		return nil
+	}
+	r := readRequest(e)
+	var all []Memory
+	for i := 0; i < len(r.sentences); i++ {
+		if m, last, ok := r.lasting(i); ok {
+			all = append(all, m)
+			i = last
+			continue
+		}
+		if !r.foreign {
+			all = append(all, r.others(i)...)
+		}
+	}
+	return append(all, r.namedChecks()...)
+}
+
+func readRequest(e *infer.Exchange) request {
+	const longestTyped, longestHeadless = 1200, 400 // bytes
+	r := request{Exchange: e}
+	for _, p := range e.Parts {
+		if p.Pasted || p.Echo || isQuoted(p.Text) {
+			continue
+		}
+		r.sentences = append(r.sentences, readSentence(p.Text, p.Cues()))
+		r.momentary = r.momentary || p.Cues().Has(prose.CueMoment) && len(p.Text) < 40
+	}
+	typed := len(e.Typed())
+	r.foreign = typed > longestTyped || e.Request.Session.Role == trail.Headless && typed > longestHeadless
+	return r
+}
+
+// isQuoted reports whether a sentence is marked as somebody else's.
+func isQuoted(sentence string) bool {
+	return strings.HasPrefix(strings.TrimSpace(sentence), ">") || strings.HasPrefix(sentence, `"`)
+}
+
+func (r request) memory(kind Kind, said string) Memory {
+	return Memory{Kind: kind, Seq: r.Request.Seq, At: r.Request.At, Text: said, Request: digest(r.Request.Text)}
+}
+
+// longestRule is in bytes. People do not type a rule at more length.
+const longestRule = 400
+
+// lasting returns the rule that begins with sentence i, if that lasts, and the index of its last sentence.
+func (r request) lasting(i int) (m Memory, last int, ok bool) {
+	s := r.sentences[i]
+	lasts, outright := s.lasts()
+	if !lasts || len(s.text) > longestRule || !outright && (r.foreign || r.momentary) {
+		return Memory{}, i, false
+	}
+	if r.foreign && !slices.ContainsFunc(s.clauses, isOrder) && !prose.EndsInColon(s.text) {
+		return Memory{}, i, false
+	}
+	first, last := r.extent(i)
+	var said strings.Builder
+	for _, s := range r.sentences[first : last+1] {
+		said.WriteString(s.spaced)
+	}
+	m = r.memory(Lasting, strings.TrimSpace(said.String()))
+	m.Firmness = 1
+	if len(subjectOf(m.Text)) == 0 && slices.ContainsFunc(s.clauses, pointsAtSomething) {
+		m.ReplyTo = r.Before
+	}
+	if keys := s.habitKeys(false); len(keys) > 0 {
+		m.Key = keys[0]
+	}
+	return m, last, true
+}
+
+// extent returns the first and the last sentence of the rule that sentence i marks as lasting. That may
+// only introduce the rule, as "From now on:" does, or only follow it, as "Never do that again" does.
+func (r request) extent(i int) (first, last int) {
+	const mostItems, short = 12, 40
+	s := r.sentences[i]
+	first, last = i, i
+	isBare := len(s.text) < short && len(subjectOf(s.text)) <= 1
+	switch {
+	case prose.EndsInColon(s.text):
+		last = min(i+1, len(r.sentences)-1)
+		for last+1 < len(r.sentences) && last-i < mostItems && isItem(r.sentences[last+1].text) {
+			last++
+		}
+	case isBare && i > 0 && slices.ContainsFunc(s.clauses, pointsAtSomething):
+		first = i - 1
+	case isBare && i+1 < len(r.sentences) && !slices.ContainsFunc(s.clauses, isOrder):
+		last = i + 1
+	}
+	return first, last
+}
+
+func isItem(line string) bool {
+	return strings.ContainsAny(line[:min(1, len(line))], "-*•0123456789")
+}
+
+// others returns the memories of sentence i, which does not say that it lasts.
+func (r request) others(i int) []Memory {
+	s := r.sentences[i]
+	if len(s.text) > longestRule || len(s.clauses) == 0 || s.cues.Has(prose.CueMoment) || r.momentary {
+		return nil
+	}
+	var all []Memory
+	if s.cues.Has(prose.CueLifts) && !s.isQuestion() {
+		all = append(all, r.memory(Change, s.text))
+	}
+	keys := s.habitKeys(i == 0)
+	for _, key := range keys {
+		m := r.memory(Habit, s.text)
+		m.Key = key
+		all = append(all, m)
+	}
+	if firmness := s.firmness(len(keys) > 0); firmness > 0 && len(subjectOf(s.text)) > 0 {
+		m := r.memory(Wish, s.text)
+		m.Firmness = firmness
+		if i == 0 && r.Request.Prompt != "" {
+			m.ReplyTo = text.Head(text.Line(r.Request.Prompt), 160)
+		}
+		all = append(all, m)
+	}
+	return all
+}
+
+// firmness returns how likely s is to say how the user wants things, and not only what to do next.
+func (s sentence) firmness(saysHow bool) float64 {
+	switch {
+	case s.cues.Has(prose.CueReport), s.isQuestion() && !s.cues.Has(prose.CuePrefers):
+		return 0
+	case s.cues.Has(prose.CueForbids | prose.CueDemands | prose.CueCustom):
+		return 1
+	case s.cues.Has(prose.CuePrefers) && !s.isQuestion():
+		return 0.9
+	case saysHow, s.cues.Has(prose.CuePrefers):
+		return 0.7
+	}
+	return 0
+}
+
+// namedChecks returns the tests and linters that the request names in so many words, and that the agent then ran.
+func (r request) namedChecks() []Memory {
+	typed := r.Typed()
+	var all []Memory
+	for _, s := range r.Work {
+		if s.Kind != trail.Command || r.foreign || r.Request.Session.Role == trail.Headless {
+			continue
+		}
+		line := shell.WithoutOutput(s.Text)
+		isNew := !slices.ContainsFunc(all, func(m Memory) bool { return m.Key == line })
+		if isNew && strings.Contains(line, " ") && strings.Contains(typed, line) && len(shell.Parse(line, "").Checks()) > 0 {
+			m := r.memory(NamedCheck, line)
+			m.Key = line
+			all = append(all, m)
+		}
+	}
+	return all
+}

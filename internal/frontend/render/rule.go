@@ -1,0 +1,21 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/baton/baton/internal/ops/standing"
+)
+
+// Rule returns a standing rule that waits for a verdict.
+func Rule(r standing.Rule) string {
+	var b strings.Builder
+	b.WriteString(Entry(r.Entry()))
+	if r.Sessions > 1 {
+		field(&b, "said in", fmt.Sprintf("%d sessions", r.Sessions))
+	}
+	if r.Later != nil {
+		field(&b, "said later", r.Later.Text)
+	}
+	return b.String()
+}
