@@ -50,10 +50,17 @@ func (w writer) standingRule(r recall.Rule) string {
 	if r.ReplyTo != "" {
 		line += " " + infer.ReplyLead + quote.Text(r.ReplyTo) + ")"
 	}
+	if r.Earlier != nil {
+		line += w.otherWords("earlier", *r.Earlier)
+	}
 	if r.Later != nil {
-		line += "\n" + quote.Block("  ", r.Later.Text) + "\n  (later, on " + w.date(r.Later.At) + ", " + r.Later.Ref + ")"
+		line += w.otherWords("later", *r.Later)
 	}
 	return line
+}
+
+func (w writer) otherWords(when string, m recall.Memory) string {
+	return "\n" + quote.Block("  ", m.Text) + "\n  (" + when + ", on " + w.date(m.At) + ", " + m.Ref + ")"
 }
 
 func (w writer) date(t time.Time) string {

@@ -110,16 +110,19 @@ func (f fixFinder) fixOf(failed trail.Step, signatures []string, after []trail.S
 // noteChange adds to m the files that a step edited, or else its command, if that may have changed anything.
 func (f fixFinder) noteChange(m *Memory, s trail.Step) {
 	changed := activity.Changed(s, f.root)
+	known := len(m.Files)
 	for _, path := range changed {
 		if !slices.Contains(m.Files, path) {
 			m.Files = append(m.Files, path)
 		}
 	}
-	if s.Kind != trail.Command || s.Outcome != trail.OK || !isShort(s.Text) || len(changed) > 0 && len(s.Text) > 80 {
+	onlyFormats := len(changed) > 0 && (len(m.Files) == known || len(s.Text) > 80)
+	if s.Kind != trail.Command || s.Outcome != trail.OK || !isShort(s.Text) || onlyFormats {
 		return
 	}
-	if script := f.scripts.Of(s); !script.OnlyLooks() && !slices.ContainsFunc(script.Checks(), isTest) {
-		m.First = append(m.First, shell.WithoutOutput(s.Text))
+	script, command := f.scripts.Of(s), shell.WithoutOutput(s.Text)
+	if !script.OnlyLooks() && !slices.ContainsFunc(script.Checks(), isTest) && !slices.Contains(m.First, command) {
+		m.First = append(m.First, command)
 	}
 }
 

@@ -117,6 +117,19 @@ func (s sentence) isAboutAThing() bool {
 	return len(s.clauses) > 0 && among(s.clauses[0][0], "the it its this these that they a an users when if")
 }
 
+// specifies reports whether s opens with what some thing must do.
+func (s sentence) specifies() bool {
+	opening := s.clauses[0]
+	return !isOrder(opening) && !isPersonal(opening) && slices.ContainsFunc(opening, isModal)
+}
+
+func isModal(word string) bool { return among(word, "must should shouldnt mustnt") }
+
+// isPersonal reports whether a clause speaks of the user or to the agent.
+func isPersonal(clause []string) bool {
+	return slices.ContainsFunc(clause, func(word string) bool { return among(word, "i id im we you us me") })
+}
+
 // lasts reports whether s is meant to hold in later sessions. outright says that its words say so,
 // and that it does not rest on a word such as "never" alone.
 func (s sentence) lasts() (lasts, outright bool) {
@@ -129,15 +142,44 @@ func (s sentence) lasts() (lasts, outright bool) {
 	if s.cues.Has(prose.CueMoment | prose.CueReport) {
 		return false, false
 	}
-	if s.cues.Has(prose.CueCustom) && !s.isAboutAThing() {
-		return s.cues.Has(prose.CueEver) || !pointsAtSomething(s.clauses[0]), false
+	opening := s.clauses[0]
+	switch {
+	case s.cues.Has(prose.CueLater) && saysHow(opening):
+		return true, false
+	case slices.ContainsFunc(s.clauses[:min(len(s.clauses), 2)], statesCustom) && !s.isAboutAThing():
+		return s.cues.Has(prose.CueEver) || !pointsAtSomething(opening), false
 	}
-	return s.cues.Has(prose.CueEver) && slices.ContainsFunc(s.clauses, s.ordersForEver), false
+	return statesStandard(opening) || s.cues.Has(prose.CueEver) && slices.ContainsFunc(s.clauses, s.ordersForEver), false
+}
+
+// statesCustom reports whether a clause says how things are done here, and does not only wonder about it.
+func statesCustom(clause []string) bool {
+	return slices.Index(clause, "we") <= 1 && prose.CuesIn(strings.Join(clause, " ")).Has(prose.CueCustom)
+}
+
+// statesStandard reports whether a clause says what must hold of every commit, test or the like. The same words
+// about any other thing say what the program must do.
+func statesStandard(clause []string) bool {
+	const products = "commit commits pr prs branch branches test tests comments code changes migrations docs " +
+		"dependencies imports answers replies"
+	modal := slices.IndexFunc(clause, isModal)
+	if modal < 1 || modal > 3 || modal == len(clause)-1 {
+		return false
+	}
+	isGeneral := among(clause[0], "all every each") || among(clause[modal+1], "always never")
+	isProduct := func(word string) bool { return among(word, products) }
+	return isGeneral && slices.ContainsFunc(clause[:modal], isProduct) && !slices.Contains(clause, "pass")
+}
+
+// saysHow reports whether a clause is an order about the way to work, and not about what to do next.
+func saysHow(clause []string) bool {
+	return isOrder(clause) && (among(clause[0], "use keep avoid prefer follow stick leave stop dont no only never always") ||
+		clause[0] == "do" && slices.Contains(clause, "not"))
 }
 
 // ordersForEver reports whether a clause of s is an order to which a word such as "always" applies.
 func (s sentence) ordersForEver(clause []string) bool {
-	if s.isAboutAThing() && s.cues.Has(prose.CuePrefers) && !slices.Contains(s.clauses[0], "you") {
+	if s.specifies() {
 		return false // "the sort should be stable and always put nulls last"
 	}
 	if among(clause[0], "always never") {
@@ -182,9 +224,7 @@ func (s sentence) habitKeys(opens bool) []string {
 	}
 	var keys []string
 	for i, clause := range s.clauses {
-		saysHow := among(clause[0], "use keep avoid prefer follow stick leave stop dont no only never always") ||
-			clause[0] == "do" && slices.Contains(clause, "not")
-		if !isOrder(clause) || opens && i == 0 && !saysHow {
+		if !isOrder(clause) || opens && i == 0 && !saysHow(clause) {
 			continue
 		}
 		if key := headOf(clause); key != "" {

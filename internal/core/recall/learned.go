@@ -31,6 +31,9 @@ func lessonOf(l *infer.Lesson) (Memory, bool) {
 	}
 	m, ok := quoting(l.Exchange, said)
 	m.Lesson, m.Firmness = l.Kind, firmness
+	if l.Kind == infer.Cause && !prose.CuesIn(m.Text).Has(prose.CueCause|prose.CueReason|prose.CueEureka) {
+		m.Firmness = 0.6 // only its place in the session says that it is one
+	}
 	if l.Kind == infer.Undone {
 		m.Files = l.Files[:min(len(l.Files), mostFiles)]
 	}

@@ -82,8 +82,15 @@ func (m Memory) Stems() string {
 	if m.Kind == Habit || m.Kind == Fix || m.Kind == NamedCheck || m.Kind == Change {
 		return ""
 	}
-	return strings.Join(stemsOf(m.Text+"\n"+m.ReplyTo), " ")
+	stems := stemsOf(m.Text + "\n" + m.ReplyTo)
+	if m.Kind == Wish { // "one sentence for each" is about whatever the request was
+		stems = append(stems, m.Topic[:min(len(m.Topic), leadingStems)]...)
+	}
+	return strings.Join(stems, " ")
 }
+
+// leadingStems is how many at the start of a topic name the subject of the work.
+const leadingStems = 4
 
 // From returns the memories of some steps of one session, in no order. root is as for [infer.From].
 // A session from elsewhere leaves none, since anybody may have written it.

@@ -27,6 +27,7 @@ type Term struct {
 	// Common says that any request may have it, so it cannot be why something is brought up.
 	Common bool
 	isName bool // it is written as an identifier or a path is
+	opens  bool // it is the first word, which mostly says what to do and not to what
 	rarity float64
 }
 
@@ -49,6 +50,9 @@ func ReadPrompt(request string) Prompt {
 		for word := range strings.FieldsSeq(words.Index(field)) {
 			p.add(word, isName(field))
 		}
+	}
+	if first, _, _ := strings.Cut(words.Index(said), " "); len(p.Terms) > 2 && p.Terms[0].Word == first {
+		p.Terms[0].opens = true
 	}
 	slices.SortStableFunc(p.Terms, func(a, b Term) int { return cmp.Compare(b.worth(), a.worth()) })
 	p.Terms = p.Terms[:min(len(p.Terms), mostTerms)]
@@ -91,6 +95,8 @@ func (t Term) worth() float64 {
 		return 0.15 * t.rarity
 	case t.isName:
 		return 1.3 * t.rarity
+	case t.opens:
+		return 0.75 * t.rarity
 	}
 	return t.rarity
 }
@@ -109,35 +115,52 @@ type Candidate struct {
 // Bearing returns how much c bears on the prompt. Below 1 it is not worth bringing up.
 func (p Prompt) Bearing(c Candidate) float64 {
 	stems := stemsOf(c.Text)
-	var own, around, whole float64
-	named := false
+	var shared, whole, sharedSubject, subject float64
+	matches, named := 0, false
 	for _, t := range p.Terms {
-		isSynonym := func(stem string) bool { return slices.Contains(t.Synonyms, stem) }
+		share := t.shareIn(stems, c)
+		shared += share * t.worth()
 		whole += t.worth()
-		switch {
-		case slices.Contains(stems, t.Stem):
-			own += t.worth()
-			named = named || !t.Common
-		case slices.ContainsFunc(stems, isSynonym):
-			own += Tune.Syn * t.worth()
-			named = named || Tune.SynNames > 0
-		case slices.Contains(c.Topic, t.Stem):
-			around += Tune.Topic * t.worth()
+		if t.Common {
+			continue
+		}
+		subject += t.worth()
+		if share > 0 {
+			sharedSubject += t.worth()
+			matches++
+		}
+		named = named || share >= 0.5
+		if t.isName && share == 1 {
+			matches++
 		}
 	}
-	if !named {
+	// One word in common is chance, unless the prompt has little else.
+	if !named || matches < 2 && sharedSubject < 0.3*subject {
 		return 0
 	}
 	// A long prompt and a long text share more words by chance.
-	needed := Tune.Base + Tune.PerPrompt*math.Sqrt(whole) + Tune.PerText*math.Sqrt(float64(len(stems)))
+	needed := 0.4 + 0.15*math.Sqrt(whole) + 0.1*math.Sqrt(float64(len(stems)))
 	if c.ByUser {
-		needed *= Tune.User
+		needed *= 0.7
 	}
 	if p.asks {
-		needed *= Tune.Asks
+		needed *= 1.3
 	}
-	return c.Firmness * (own + min(around, own)) / needed
+	return c.Firmness * shared / needed
 }
 
-// Tune is temporary.
-var Tune = struct{ Syn, SynNames, Topic, Base, PerPrompt, PerText, User, Asks float64 }{0.5, 1, 0.4, 0.4, 0.15, 0.1, 0.7, 1.3}
+// shareIn returns how much of its worth t has for a candidate with some stems.
+func (t Term) shareIn(stems []string, c Candidate) float64 {
+	isSynonym := func(stem string) bool { return slices.Contains(t.Synonyms, stem) }
+	switch {
+	case slices.Contains(stems, t.Stem):
+		return 1
+	case c.ByUser && slices.Contains(c.Topic[:min(len(c.Topic), leadingStems)], t.Stem):
+		return 0.9
+	case slices.ContainsFunc(stems, isSynonym):
+		return 0.5
+	case slices.Contains(c.Topic, t.Stem):
+		return 0.4
+	}
+	return 0
+}

@@ -48,7 +48,7 @@ func readRequest(e *infer.Exchange) request {
 	const longestTyped, longestHeadless = 1200, 400 // bytes
 	r := request{Exchange: e}
 	for _, p := range e.Parts {
-		if p.Pasted || p.Echo || isQuoted(p.Text) {
+		if p.Pasted || p.Echo || isQuoted(p.Text) || isCode(p.Text) {
 			continue
 		}
 		r.sentences = append(r.sentences, readSentence(p.Text, p.Cues()))
@@ -62,6 +62,16 @@ func readRequest(e *infer.Exchange) request {
 // isQuoted reports whether a sentence is marked as somebody else's.
 func isQuoted(sentence string) bool {
 	return strings.HasPrefix(strings.TrimSpace(sentence), ">") || strings.HasPrefix(sentence, `"`)
+}
+
+// isCode reports whether a sentence is a line of a program or of a diff, and not words with some code in them.
+func isCode(sentence string) bool {
+	line := strings.TrimSpace(sentence)
+	if strings.Contains(line, "`") {
+		return false
+	}
+	return strings.HasPrefix(line, "+") || strings.HasPrefix(line, "//") || strings.HasSuffix(line, "{") ||
+		strings.HasSuffix(line, ");") || strings.Contains(line, " := ") || strings.Contains(line, ` = "`)
 }
 
 func (r request) memory(kind Kind, said string) Memory {
@@ -136,6 +146,9 @@ func (r request) others(i int) []Memory {
 	for _, key := range keys {
 		m := r.memory(Habit, s.text)
 		m.Key = key
+		if slices.ContainsFunc(s.clauses, saysHow) || s.cues.Has(prose.CuePrefers) {
+			m.Firmness = 1
+		}
 		all = append(all, m)
 	}
 	if firmness := s.firmness(len(keys) > 0); firmness > 0 && len(subjectOf(s.text)) > 0 {
@@ -150,15 +163,19 @@ func (r request) others(i int) []Memory {
 }
 
 // firmness returns how likely s is to say how the user wants things, and not only what to do next.
-func (s sentence) firmness(saysHow bool) float64 {
+func (s sentence) firmness(hasHabit bool) float64 {
+	const longestRemark = 130 // bytes
+	wills := func(clause []string) bool { return isOrder(clause) && clause[0] != "no" || isPersonal(clause) }
 	switch {
-	case s.cues.Has(prose.CueReport), s.isQuestion() && !s.cues.Has(prose.CuePrefers):
+	case s.cues.Has(prose.CueReport), s.isQuestion():
 		return 0
+	case len(s.text) > longestRemark && !slices.ContainsFunc(s.clauses, wills):
+		return 0 // it describes something, as a pasted review does
 	case s.cues.Has(prose.CueForbids | prose.CueDemands | prose.CueCustom):
 		return 1
-	case s.cues.Has(prose.CuePrefers) && !s.isQuestion():
+	case s.cues.Has(prose.CuePrefers):
 		return 0.9
-	case saysHow, s.cues.Has(prose.CuePrefers):
+	case hasHabit:
 		return 0.7
 	}
 	return 0

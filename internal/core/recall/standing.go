@@ -17,6 +17,9 @@ type Rule struct {
 	Memory // the latest time that it was said
 	// Sessions is how many it was said in.
 	Sessions int
+	// Earlier is another wording of a habit, or nil. A sentence also holds words that were only for its
+	// task, and the two together show which part was repeated.
+	Earlier *Memory
 	// Later is what the user has said since that may take it back or change it, or nil.
 	Later *Memory
 }
@@ -82,7 +85,8 @@ func Standing(memories []Memory) []Rule {
 }
 
 // ruleOf returns the rule of memories that say the same, the oldest first. Words that do not say that they last
-// must have been said for two tasks. A prompt that is given again whole, as to a second agent, counts for less.
+// must have been said for two tasks. It takes three if they may only be a second try at one: if the whole
+// prompt was the same, or if a plain order was given again within the day.
 func ruleOf(same []Memory) (Rule, bool) {
 	sessions, tasks, requests := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i, m := range same {
@@ -94,7 +98,12 @@ func ruleOf(same []Memory) (Rule, bool) {
 		requests[m.Request] = true
 	}
 	rule := Rule{Memory: same[len(same)-1], Sessions: len(sessions)}
-	return rule, rule.Kind == Lasting || len(tasks) >= 2 && len(requests) >= 2 || len(tasks) >= 3
+	if rule.Kind == Habit && words.Index(same[0].Text) != words.Index(rule.Text) {
+		rule.Earlier = &same[0]
+	}
+	isPlainOrder := rule.Kind == Habit && rule.Firmness == 0
+	mayBeRetry := len(requests) < 2 || isPlainOrder && rule.At.Sub(same[0].At) < 12*time.Hour
+	return rule, rule.Kind == Lasting || len(tasks) >= 2 && !mayBeRetry || len(tasks) >= 3
 }
 
 // withoutOverruled drops each rule that another says better: a later one with the same sentence, a later one that

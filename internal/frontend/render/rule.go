@@ -14,6 +14,9 @@ func Rule(r standing.Rule) string {
 	if r.Sessions > 1 {
 		field(&b, "said in", fmt.Sprintf("%d sessions", r.Sessions))
 	}
+	if r.Earlier != nil {
+		field(&b, "said earlier", r.Earlier.Text)
+	}
 	if r.Later != nil {
 		field(&b, "said later", r.Later.Text)
 	}

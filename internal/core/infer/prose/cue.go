@@ -42,6 +42,7 @@ const (
 	CueFirm     // has a word that is rare outside rules
 	CueSoft     // has a word that rules often have
 	CueStanding // says that it is meant to outlast the task
+	CueLater    // speaks of later times, which makes an order outlast the task, but not a remark
 	CueEver     // has a word such as "always", which makes an order outlast the task
 	CueCustom   // says how things are done here
 	CueMoment   // says that it holds only for now
