@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/baton/baton/internal/local/config"
@@ -18,7 +19,7 @@ var settingsExamples = []example{
 		s.follow(`echo '{"session_id": "s1", "rate_limits": {"five_hour": {"used_percentage": 93}}}' | `+settings.StatusLine.Command, "93%")
 	}},
 	{page: "hooks.md", start: "# sync =", try: func(s shop, text string) {
-		if defaults, given := s.settings(""), s.settings(text); given != defaults {
+		if defaults, given := s.settings(""), s.settings(text); fmt.Sprint(given) != fmt.Sprint(defaults) {
 			s.Errorf("the page gives %+v, and the defaults are %+v", given, defaults)
 		}
 	}},

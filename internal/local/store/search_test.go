@@ -11,11 +11,11 @@ import (
 func search(t *testing.T, dir, question string) (best string, found store.Found) {
 	t.Helper()
 	must(t, store.Read(t.Context(), dir, func(tx *store.Tx) (err error) {
-		found, err = tx.Search(store.Search{Question: question, Among: store.Query{Kinds: ledger.Authored(), Live: true}, Trail: true, Limit: 5})
+		found, err = tx.Search(store.Search{Question: question, Among: store.Query{Kinds: ledger.Authored(), Live: true}, Limit: 5})
 		return err
 	}))
-	if len(found.Hits) > 0 {
-		best = found.Hits[0].Record.Text()
+	if len(found.Records) > 0 {
+		best = found.Records[0].Text()
 	}
 	return best, found
 }
@@ -63,8 +63,8 @@ func TestSearchIsBoundedAndSaysSo(t *testing.T) {
 		texts = append(texts, fmt.Sprint([]string{"alpha ", "beta "}[i%2], i))
 	}
 	add(t, dir, texts...)
-	if best, found := search(t, dir, "alpha beta"); best != texts[0] || !found.Bounded || len(found.Hits) != 5 || found.More == 0 {
-		t.Errorf("best %q, bounded %v, %d hits and %d more", best, found.Bounded, len(found.Hits), found.More)
+	if best, found := search(t, dir, "alpha beta"); best != texts[0] || !found.Bounded || len(found.Records) != 5 || found.More == 0 {
+		t.Errorf("best %q, bounded %v, %d hits and %d more", best, found.Bounded, len(found.Records), found.More)
 	}
 	if _, found := search(t, dir, "together"); found.Bounded {
 		t.Error("a rare word is reported as bounded")

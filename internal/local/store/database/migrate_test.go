@@ -155,7 +155,8 @@ func wantMigrated(t *testing.T, got, before state) {
 		t.Fatal("there were no events or no steps to keep")
 	}
 	for table, rows := range before.rows {
-		if !slices.Equal(got.rows[table], rows) {
+		wasAnIndex := strings.HasPrefix(table, "step_words") // which the index of exchanges has replaced
+		if !wasAnIndex && !slices.Equal(got.rows[table], rows) {
 			t.Errorf("the table %s has changed", table)
 		}
 	}

@@ -156,8 +156,8 @@ func (x Index) addExchange(session int64, e exchange) ([]stemRow, error) {
 
 // drop deletes the exchanges and the memories of a session from a step on.
 func (x Index) drop(session int64, from int) error {
-	exchanges, err := x.numbers(`DELETE FROM exchanges WHERE session = ? AND last >= ? RETURNING n << ? | size << ?`,
-		session, from, idShift, sizeShift)
+	const returningRowids = `DELETE FROM exchanges WHERE session = ? AND last >= ? RETURNING (n << ?) | (size << ?)`
+	exchanges, err := x.numbers(returningRowids, session, from, idShift, sizeShift)
 	if err != nil {
 		return err
 	}
