@@ -44,7 +44,7 @@ func messageOf(line string) string {
 		return ""
 	}
 	const anyFailure = "error errors err failed fail failure exit exited status code with make npm command process " +
-		"expected got want assertion assertionerror assert true false nil null equal to be in the a of for build"
+		"expected got want assertion assertionerror assert true false nil null equal to be in the a of for build test"
 	if !slices.ContainsFunc(kept, func(word string) bool { return !among(word, anyFailure) }) {
 		return ""
 	}
@@ -110,14 +110,14 @@ func (f fixFinder) fixOf(failed trail.Step, signatures []string, after []trail.S
 // noteChange adds to m the files that a step edited, or else its command, if that may have changed anything.
 func (f fixFinder) noteChange(m *Memory, s trail.Step) {
 	changed := activity.Changed(s, f.root)
-	known := len(m.Files)
+	isNamed := func(path string) bool { return strings.Contains(s.Text, path) }
+	isPartOfEdit := slices.ContainsFunc(m.Files, isNamed) || len(changed) > 0 && len(s.Text) > 80
 	for _, path := range changed {
 		if !slices.Contains(m.Files, path) {
 			m.Files = append(m.Files, path)
 		}
 	}
-	onlyFormats := len(changed) > 0 && (len(m.Files) == known || len(s.Text) > 80)
-	if s.Kind != trail.Command || s.Outcome != trail.OK || !isShort(s.Text) || onlyFormats {
+	if s.Kind != trail.Command || s.Outcome != trail.OK || !isShort(s.Text) || isPartOfEdit {
 		return
 	}
 	script, command := f.scripts.Of(s), shell.WithoutOutput(s.Text)

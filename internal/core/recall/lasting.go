@@ -212,7 +212,7 @@ func saysEver(clause []string) bool {
 // pointsAtSomething reports whether a clause has a word that stands for what was said or shown before it.
 func pointsAtSomething(clause []string) bool {
 	return slices.ContainsFunc(clause, func(word string) bool {
-		return among(word, "it that this those these them one here option first second former latter")
+		return among(word, "it that this those these them one option first second former latter")
 	})
 }
 

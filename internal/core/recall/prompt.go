@@ -143,6 +143,9 @@ func (p Prompt) Bearing(c Candidate) float64 {
 	if c.ByUser {
 		needed *= 0.7
 	}
+	if matches >= 2 && sharedSubject == subject { // it is about all that the prompt is about
+		needed *= 0.7
+	}
 	if p.asks {
 		needed *= 1.3
 	}

@@ -66,14 +66,15 @@ func (a *call) findOthers(tx *txn.Tx) error {
 		return err
 	}
 	recent := places.Recent(a.Env, tx.Now.Add(-txn.LookBack))
-	a.others = slices.DeleteFunc(recent, func(s trail.Session) bool { return s.Key() == a.CallerSession().Key() })
+	isUnwanted := func(s trail.Session) bool { return s.Key() == a.CallerSession().Key() || a.settings.Excludes(s.Dir) }
+	a.others = slices.DeleteFunc(recent, isUnwanted)
 	stored, err := tx.Store.LatestSessions(tx.Now.Add(-txn.LookBack), 5)
 	if err != nil {
 		return err
 	}
 	for _, s := range stored {
 		listed := slices.ContainsFunc(a.others, func(other trail.Session) bool { return other.Key() == s.Key() })
-		if listed || s.Key() == a.CallerSession().Key() || s.Role == trail.Delegated {
+		if listed || isUnwanted(s.Session) || s.Role == trail.Delegated {
 			continue
 		}
 		if places.BeganHere(s.Session) {
@@ -82,6 +83,12 @@ func (a *call) findOthers(tx *txn.Tx) error {
 		}
 	}
 	return nil
+}
+
+// isOld reports whether a session ended before the time that hooks look back. Its file may
+// be new all the same, as in a home folder that was copied.
+func isOld(tx *txn.Tx, s trail.Session) bool {
+	return !s.Last.IsZero() && tx.Now.Sub(s.Last) > txn.LookBack
 }
 
 // endedUncleanly reports whether a session stopped in the middle of a turn, other than at the user's wish.
@@ -164,7 +171,7 @@ func (a *call) loadOthers(tx *txn.Tx) ([]*txn.Session, error) {
 			ends := agent.Peek(found)
 			s = &txn.Session{StoredSession: store.StoredSession{Session: ends.Session, Task: s.Task}, Steps: ends.Steps}
 		}
-		if len(s.Steps) > 0 {
+		if len(s.Steps) > 0 && !isOld(tx, s.Session) {
 			sessions = append(sessions, s)
 		}
 	}

@@ -139,7 +139,7 @@ func adoptAll(tx *txn.Tx, sessions []trail.Session) error {
 		if err != nil {
 			return err
 		}
-		if s.Task != "" || len(infer.Talk(s.Steps).Exchanges) == 0 {
+		if s.Task != "" || isOld(tx, s.Session) || len(infer.Talk(s.Steps).Exchanges) == 0 {
 			continue
 		}
 		if err := adopt(tx, s); err != nil {

@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -62,7 +63,11 @@ func WriteBackup(ctx context.Context, l *txn.Ledger, w io.Writer, opts BackupOpt
 		if err != nil {
 			return err
 		}
-		if total == 0 {
+		sessions, err := tx.Store.LatestSessions(time.Time{}, 1)
+		if err != nil {
+			return err
+		}
+		if total+len(sessions) == 0 {
 			return ledger.NotFoundf("there is no ledger in %s to back up", l.StoreDir)
 		}
 		key, err := signer.Own(l.StoreDir)
