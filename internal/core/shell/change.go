@@ -40,15 +40,23 @@ func (s Script) Changes() []Change {
 	return all
 }
 
-// copiedInput returns the lines of a here-document that the call copies to its files.
+// copiedInput returns the lines that the call copies to its files: a here-document, or the words of echo.
 func (c call) copiedInput() added.Lines {
-	if c.input == "" || !oneOf(c.name(), "cat tee") {
+	copied := ""
+	switch {
+	case oneOf(c.name(), "cat tee"):
+		copied = c.input
+	case c.name() == "echo":
+		copied = strings.Join(c.args[1:], " ")
+	}
+	hasOption := c.name() == "echo" && strings.HasPrefix(copied, "-")
+	if copied == "" || hasOption || strings.Contains(copied, dynamic) { // only the shell knew some of them
 		return ""
 	}
-	if strings.Contains(c.input, dynamic) { // only the shell knew some of them
-		return ""
+	if c.appends || c.name() == "tee" && slices.Contains(c.args, "-a") {
+		return added.Of(added.Diff, "", copied)
 	}
-	return added.Of(added.File, "", c.input)
+	return added.Of(added.File, "", copied)
 }
 
 // A VagueChange is a change of files that a script names only by a pattern, a variable or braces.

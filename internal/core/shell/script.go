@@ -23,6 +23,7 @@ type call struct {
 	written  string   // as it was typed, with its variables, wrappers and quotes
 	dir      string   // where it ran
 	writes   []string // the targets of its redirections
+	appends  bool     // it adds to the end of one, with >>
 	input    string   // its here-document
 	diverted bool     // its standard output went to a file, or may have come too late to be seen
 	muted    bool     // its standard error went to a file
@@ -314,6 +315,7 @@ func (p *parser) add(next call, redirections []*syntax.Redirect) *node {
 		switch {
 		case r.Op == syntax.RdrOut || r.Op == syntax.AppOut:
 			next.writes = append(next.writes, literal(r.Word.Parts, false))
+			next.appends = next.appends || r.Op == syntax.AppOut && r.N == nil
 			next.muted = next.muted || r.N != nil && r.N.Value == "2"
 		case r.Hdoc != nil:
 			next.input = literal(r.Hdoc.Parts, true)
