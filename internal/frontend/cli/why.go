@@ -12,10 +12,16 @@ import (
 
 func (a *app) whyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "why PATH",
-		Short:   "List the entries about a file, and the requests that changed it",
-		Example: "  baton why db/schema.sql",
-		Args:    argCount(1, 1),
+		Use:   "why PATH[:LINE]",
+		Short: "Find the session and the request behind a line, or all that explains a file",
+		Long: `For a line or a range, print its commit, the session and the edit that wrote it, the
+request behind that, and what the agent said of it. Lines need not be committed.
+For a file or a folder, list the entries about it and the requests that changed it.
+It first reads the project's past sessions, of every client.`,
+		Example: `  baton why orders/history.go:42
+  baton why orders/history.go:40-60
+  baton why db/schema.sql`,
+		Args: argCount(1, 1),
 	}
 	a.asList(cmd, "nothing is recorded about that path; baton add --on PATH ties an entry to it", "withdrawn entries",
 		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {

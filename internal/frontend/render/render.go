@@ -17,6 +17,9 @@ import (
 
 // List returns a line for each entry, and another for the request that a step answers.
 func List(entries []view.Entry) string {
+	if len(entries) > 0 && entries[0].Blame != nil {
+		return origins(entries)
+	}
 	var b strings.Builder
 	for _, e := range entries {
 		kind := cmp.Or(e.Step, e.Kind)

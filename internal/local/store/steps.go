@@ -141,15 +141,6 @@ func (tx *Tx) LastChanges(n int64, limit int) ([]trail.Step, error) {
 	return tx.steps(0, `session = ? AND instr(data, '"files":[') ORDER BY seq DESC LIMIT ?`, n, limit)
 }
 
-// StepsOn returns the latest steps that changed the file at an absolute path,
-// or a file below it.
-func (tx *Tx) StepsOn(path string, limit int) ([]StoredStep, error) {
-	return tx.shownSteps(`steps.data ->> 'outcome' = 'ok'
-		AND EXISTS (SELECT 1 FROM json_each(steps.data, '$.files')
-			WHERE value ->> 'path' = ?1 OR instr(value ->> 'path', ?1 || '/') = 1)
-		ORDER BY steps.n DESC LIMIT ?2`, path, limit)
-}
-
 // shownSteps is [Tx.storedSteps] without the known secrets.
 func (tx *Tx) shownSteps(where string, args ...any) ([]StoredStep, error) {
 	steps, err := tx.storedSteps(where, args...)

@@ -70,6 +70,10 @@ type Entry struct {
 
 	// Everywhere says that it applies to all the user's projects, and is in none of their ledgers.
 	Everywhere bool `json:"everywhere,omitzero"`
+	// Blame is set for the kind "lines", which baton why makes. Its text, time and commit are those of their commit.
+	Blame *Blame `json:"blame,omitempty"`
+	// Explains is, for a step that follows such an entry, its id. The text of a reply is then only a passage.
+	Explains string `json:"explains,omitempty"`
 
 	// Session is, for the trail, the id that the client gave the session.
 	Session string `json:"session,omitempty"`
