@@ -69,11 +69,11 @@ func writers() map[string]func(c checkout, word string) write {
 		},
 		"pass": func(c checkout, word string) write {
 			s := agenttest.Claude(c, c.home, c.dir).User(word).Say(word + " is done")
-			return write{[]string{"pass", "--transcript", s.Path}, "\n", c.finds(word, "trail", 2)}
+			return write{[]string{"pass", "--transcript", s.Path}, "\n", c.hasSteps(word, 2)}
 		},
 		"hook": func(c checkout, word string) write {
 			s := agenttest.Claude(c, c.home, c.dir).User(word).Say(word + " is done")
-			return write{[]string{"hook", "claude", "Stop"}, fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q}`, s.ID, s.Path, c.dir), c.finds(word, "trail", 2)}
+			return write{[]string{"hook", "claude", "Stop"}, fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q}`, s.ID, s.Path, c.dir), c.hasSteps(word, 2)}
 		},
 		"restore": func(c checkout, word string) write {
 			other := newCheckout(c.T)
@@ -98,6 +98,20 @@ func (c checkout) show(id string) query.Detail {
 	d, err := query.Show(c.Context(), c.person(), id)
 	c.must(err)
 	return d
+}
+
+// hasSteps looks in the store itself, since a search would read the transcript again.
+func (c checkout) hasSteps(word string, want int) func() bool {
+	return func() bool {
+		found := 0
+		c.must(store.Read(c.Context(), c.person().StoreDir, func(tx *store.Tx) error {
+			return tx.EachStep(func(s store.StoredStep) { found += strings.Count(s.Text, word) })
+		}))
+		if found != 0 && found != want {
+			c.Errorf("%d of the %d steps with %s are there", found, want, word)
+		}
+		return found > 0
+	}
 }
 
 func (c checkout) finds(word, kind string, want int) func() bool {

@@ -27,7 +27,7 @@ type example struct {
 func (e example) is(b block) bool { return e.page == b.page && strings.HasPrefix(b.text, e.start) }
 
 // quickExamples are all but those that need the JavaScript package.
-var quickExamples = slices.Concat(handoffExamples, ledgerExamples, movingExamples, sharingExamples, settingsExamples, programExamples, untriedExamples)
+var quickExamples = slices.Concat(handoffExamples, ledgerExamples, recallExamples, movingExamples, sharingExamples, settingsExamples, programExamples, untriedExamples)
 
 // manualBlocks returns those of the README and of each page that is written by hand.
 func manualBlocks(t *testing.T) (blocks []block) {

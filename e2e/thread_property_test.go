@@ -79,7 +79,7 @@ func (d *day) request() string {
 	j.live = d.word()
 	request := "Add a column for " + j.live + " to the report."
 	if len(j.rules) == 0 || len(j.rules) < 4 && d.IntN(3) == 0 {
-		j.rules = append(j.rules, "Never change "+d.word())
+		j.rules = append(j.rules, "Do not change "+d.word())
 		request += " " + j.rules[len(j.rules)-1] + "."
 	}
 	return request

@@ -40,8 +40,8 @@ func withoutTold(standing []recall.Rule, told []infer.Rule) []recall.Rule {
 
 func (w writer) standingRule(r recall.Rule) string {
 	said := w.date(r.At) + ", " + r.Ref
-	if r.Sessions > 1 {
-		said = fmt.Sprintf("in %d sessions, last on %s", r.Sessions, said)
+	if len(r.Sessions) > 1 {
+		said = fmt.Sprintf("in %d sessions, last on %s", len(r.Sessions), said)
 	}
 	if r.Kind == recall.NamedCheck {
 		return "- A check that the user has named: " + quote.Code(r.Text, 200) + " (" + said + ")"

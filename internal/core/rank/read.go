@@ -47,7 +47,9 @@ func (q *Question) Read(e Exchange, who Speaker) Match {
 		}
 		notePairs(found, paired)
 		covers, at := q.bestWindow(found)
-		if worth := covers * min(1, weightOf(s)); worth > bestPassage {
+		worth := covers * min(1, weightOf(s))
+		// Of equals, the agent's last words tell how it ended.
+		if worth > bestPassage || worth > 0 && worth == bestPassage && s.Kind == trail.Reply {
 			bestPassage = worth
 			m.Step, m.Passage, m.Covers = s, passageAt(said, at), covers
 		}

@@ -129,7 +129,7 @@ func TestOnlyTheUsersOwnWordsMakeRules(t *testing.T) {
 
 func TestRepeatedWordsBecomeARule(t *testing.T) {
 	rules := rulesOf("Fix the login. Use pnpm, not npm.", "Add a footer", "Add search. please use pnpm for that")
-	if len(rules) != 1 || rules[0].Text != "please use pnpm for that" || rules[0].Sessions != 2 {
+	if len(rules) != 1 || rules[0].Text != "please use pnpm for that" || len(rules[0].Sessions) != 2 {
 		t.Fatalf("got %+v", rules)
 	}
 	if earlier := rules[0].Earlier; earlier == nil || earlier.Text != "Use pnpm, not npm." {

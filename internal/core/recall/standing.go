@@ -15,8 +15,8 @@ import (
 // A Rule is words of the user's that hold in every later session, unless a person drops them.
 type Rule struct {
 	Memory // the latest time that it was said
-	// Sessions is how many it was said in.
-	Sessions int
+	// Sessions are the keys of those in which it was said.
+	Sessions []string
 	// Earlier is another wording of a habit, or nil. A sentence also holds words that were only for its
 	// task, and the two together show which part was repeated.
 	Earlier *Memory
@@ -97,7 +97,7 @@ func ruleOf(same []Memory) (Rule, bool) {
 		tasks[cmp.Or(m.Task, m.Session)] = true
 		requests[m.Request] = true
 	}
-	rule := Rule{Memory: same[len(same)-1], Sessions: len(sessions)}
+	rule := Rule{Memory: same[len(same)-1], Sessions: slices.Sorted(maps.Keys(sessions))}
 	if rule.Kind == Habit && words.Index(same[0].Text) != words.Index(rule.Text) {
 		rule.Earlier = &same[0]
 	}

@@ -45,6 +45,7 @@ type (
 	searchArgs struct {
 		Query string `json:"query"`
 		Kind  string `json:"kind"`
+		By    string `json:"by"`
 		All   bool   `json:"all"`
 	}
 	showArgs struct {
@@ -114,7 +115,7 @@ func (s server) addTools(srv *sdk.Server) {
 		description: "Search entries and earlier sessions.",
 		readOnly:    true,
 		required:    []string{"query"},
-		fields:      schema{"query": str(""), "kind": str(""), "all": typed("boolean", "withdrawn too")},
+		fields:      schema{"query": str(""), "kind": str(""), "by": str("user or agent"), "all": typed("boolean", "withdrawn too")},
 	}, plain(search))
 
 	addTool(srv, s, tool{
@@ -191,7 +192,7 @@ func challenged(e view.Entry, action string) bool {
 }
 
 func search(ctx context.Context, l *txn.Ledger, in searchArgs) (string, error) {
-	found, err := query.Search(ctx, l, in.Query, view.Filter{Kind: in.Kind, All: in.All})
+	found, err := query.Search(ctx, l, in.Query, view.Filter{Kind: in.Kind, Authority: in.By, All: in.All})
 	if len(found) == 0 && !in.All {
 		return "Nothing matches. With all, it also looks in withdrawn entries, receipts, reasons and values.", err
 	}

@@ -11,14 +11,14 @@ import (
 func Rule(r standing.Rule) string {
 	var b strings.Builder
 	b.WriteString(Entry(r.Entry()))
-	if r.Sessions > 1 {
-		field(&b, "said in", fmt.Sprintf("%d sessions", r.Sessions))
+	if len(r.Sessions) > 1 {
+		field(&b, "said in", fmt.Sprintf("%d sessions", len(r.Sessions)))
 	}
 	if r.Earlier != nil {
-		field(&b, "said earlier", r.Earlier.Text)
+		field(&b, "earlier", r.Earlier.Text)
 	}
 	if r.Later != nil {
-		field(&b, "said later", r.Later.Text)
+		field(&b, "later", r.Later.Text)
 	}
 	return b.String()
 }

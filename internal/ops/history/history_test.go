@@ -296,6 +296,15 @@ func TestAnExcludedFolderIsNeitherSearchedNorRecalled(t *testing.T) {
 	p.Expect(passages(p, "quokka", view.Filter{}), "quokka")
 }
 
+func TestPruningKeepsTheSessionsOfStandingRules(t *testing.T) {
+	p := opstest.NewProject(t)
+	old(p, 400).User("Never feed the zebra")
+	old(p, 400).User("Look at the aardvark")
+	p.Add(p.Person(), opstest.Draft("note", "The zoo is open"))
+	opstest.Must(upkeep.Curate(t.Context(), p.Person(), upkeep.CurateOptions{Prune: true}))
+	p.Expect(passages(p, "zebra aardvark", view.Filter{}), "zebra", "!aardvark")
+}
+
 func TestARebuiltIndexHasTheSameAnswers(t *testing.T) {
 	p := opstest.NewProject(t)
 	old(p, 30).User("Never feed the zebra").Say("I will not.")

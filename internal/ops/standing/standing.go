@@ -83,6 +83,9 @@ func Judge(ctx context.Context, l *txn.Ledger, r Rule, verdict Verdict) (e view.
 	if r.ReplyTo != "" {
 		draft.Why = "said in reply to: " + r.ReplyTo
 	}
+	if r.Kind == recall.NamedCheck {
+		draft.Why = "a check that the user named for several tasks"
+	}
 	switch verdict {
 	case Drop:
 		e = r.Entry()

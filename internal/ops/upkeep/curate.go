@@ -3,12 +3,16 @@ package upkeep
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/recall"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/config"
 	"github.com/baton/baton/internal/local/store"
+	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -57,6 +61,11 @@ func Curate(ctx context.Context, l *txn.Ledger, opts CurateOptions) (Curation, e
 		entryCutoff: daysAgo(cmp.Or(opts.Days, settings.Curate.TodoDays)),
 		trailCutoff: daysAgo(cmp.Or(opts.Days, settings.Curate.TrailDays)),
 	}
+	if opts.Prune { // which must know all standing rules
+		if err := history.Update(ctx, l); err != nil {
+			return c.Curation, err
+		}
+	}
 	if err := l.Read(ctx, c.suggestAll); err != nil {
 		return c.Curation, err
 	}
@@ -104,7 +113,12 @@ func (c *curator) pruneTrail(tx *txn.Tx) error {
 
 // eachOldSession calls visit for each old session, and adds up the steps that it reports.
 // The sessions of a task that is still worked on are not old, since its briefs inherit them.
+// Nor are those of a standing rule, which would go with them.
 func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (steps int, err error)) error {
+	rules, err := recalling.Rules(tx)
+	if err != nil {
+		return err
+	}
 	sessions, err := tx.Store.Sessions()
 	if err != nil {
 		return err
@@ -121,7 +135,8 @@ func (c *curator) eachOldSession(tx *txn.Tx, visit func(store.StoredSession) (st
 				return err
 			}
 		}
-		if !last.Before(c.trailCutoff) || s.Client == trail.AddedToBrief || s.IsMemory() {
+		hasRule := slices.ContainsFunc(rules, func(r recall.Rule) bool { return slices.Contains(r.Sessions, s.Key()) })
+		if !last.Before(c.trailCutoff) || hasRule || s.Client == trail.AddedToBrief || s.IsMemory() {
 			continue
 		}
 		steps, err := visit(s)
