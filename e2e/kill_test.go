@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/dev/longtest"
+	localstore "github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -104,8 +105,8 @@ func (c checkout) show(id string) query.Detail {
 func (c checkout) hasSteps(word string, want int) func() bool {
 	return func() bool {
 		found := 0
-		c.must(store.Read(c.Context(), c.person().StoreDir, func(tx *store.Tx) error {
-			return tx.EachStep(func(s store.StoredStep) { found += strings.Count(s.Text, word) })
+		c.must(localstore.Read(c.Context(), c.person().StoreDir, func(tx *localstore.Tx) error {
+			return tx.EachStep(func(s localstore.StoredStep) { found += strings.Count(s.Text, word) })
 		}))
 		if found != 0 && found != want {
 			c.Errorf("%d of the %d steps with %s are there", found, want, word)
