@@ -21,6 +21,8 @@ type Question struct {
 	prefixes []*form
 	// starts has the first two bytes of each stem, which rules out most words of a text without a look-up.
 	starts [1 << 16]bool
+	// corpus, if set, gives the terms their weights.
+	corpus *Corpus
 }
 
 // A term is one word of a question. Its first form is that word, and the others are synonyms.
@@ -105,6 +107,9 @@ const (
 
 // Shortlist weighs the terms of q, and returns the ids of at most n exchanges that are worth reading.
 func (q *Question) Shortlist(index Index, n int) ([]int64, error) {
+	if q.corpus != nil {
+		index = part{q.corpus, index}
+	}
 	count, err := index.Count()
 	if err != nil {
 		return nil, err

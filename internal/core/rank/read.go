@@ -146,13 +146,8 @@ func passageAt(s string, at int) string {
 // session gains a share of the session's second best, since a session that comes back to a subject is about it.
 // A step that a fork has copied is kept once.
 func Order[T any](list []T, match func(T) *Match) []T {
-	const (
-		share  = 0.25
-		cutoff = 0.3 // of the best score
-	)
-	byScore := func(a, b T) int {
-		return cmp.Or(cmp.Compare(match(b).Score, match(a).Score), match(b).Step.At.Compare(match(a).Step.At))
-	}
+	const share = 0.25
+	byScore := func(a, b T) int { return match(a).compare(match(b)) }
 	list = slices.DeleteFunc(list, func(item T) bool { return match(item).Score == 0 })
 	slices.SortStableFunc(list, byScore)
 	best := map[string]*Match{}
@@ -168,7 +163,13 @@ func Order[T any](list []T, match func(T) *Match) []T {
 			best[session].Score += share * m.Score
 		}
 	}
-	slices.SortStableFunc(list, byScore)
+	return Merge(list, match)
+}
+
+// Merge is [Order] for the results of several orderings, whose questions are of one [Corpus]. It changes no score.
+func Merge[T any](list []T, match func(T) *Match) []T {
+	const cutoff = 0.3 // of the best score
+	slices.SortStableFunc(list, func(a, b T) int { return match(a).compare(match(b)) })
 	var kept []T
 	for _, item := range list {
 		m := match(item)
@@ -178,6 +179,11 @@ func Order[T any](list []T, match func(T) *Match) []T {
 		}
 	}
 	return kept
+}
+
+// compare puts the better match first, and of equals the later.
+func (m *Match) compare(other *Match) int {
+	return cmp.Or(cmp.Compare(other.Score, m.Score), other.Step.At.Compare(m.Step.At))
 }
 
 func (m *Match) isCopyOf(other *Match) bool {

@@ -65,6 +65,8 @@ func TestEachFormPrintsWhatTheReferenceSays(t *testing.T) {
 	s.person("show", first)
 	s.person("log")
 	s.person("search", "index")
+	s.person("search --everywhere", "index")
+	s.person("sessions --everywhere")
 	s.person("why", "db")
 	s.person("close", first, "--why", "done")
 	s.person("redact", second)

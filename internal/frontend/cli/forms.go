@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/evidence"
 	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/relaying"
 	"github.com/baton/baton/internal/ops/source"
@@ -68,12 +69,14 @@ func Forms() []Form {
 		{Command: "review", With: "--reviewers", Prints: []entries.Key{}},
 		{Command: "run", Prints: evidence.Ran{}},
 		{Command: "search", Prints: []view.Entry{}},
+		{Command: "search", With: "--everywhere", Prints: []projects.Result{}},
 		{Command: "serve project create", Prints: hub.Project{}},
 		{Command: "serve project list", Prints: []hub.Project{}},
 		{Command: "serve token create", Prints: hub.Token{}},
 		{Command: "serve token list", Prints: []hub.Token{}},
 		{Command: "serve token revoke", Prints: hub.Token{}},
 		{Command: "sessions", Prints: []source.Session{}},
+		{Command: "sessions", With: "--everywhere", Prints: []projects.Session{}},
 		{Command: "show", Prints: query.Detail{}},
 		{Command: "status", Prints: query.Status{}},
 		{Command: "sync", Prints: syncer.Synced{}},

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -18,11 +20,16 @@ func (a *app) showCommand() *cobra.Command {
 		Example: `  baton show 5d21f8c3
   baton show t3.41    # one step of the trail
   baton show t3       # that session's exchanges, in order
-  baton show t3.41-   # its exchanges from that step on`,
+  baton show t3.41-   # its exchanges from that step on
+  baton show t3@shop  # a session of another of your projects (a person only)`,
 		Args: argCount(1, 1),
 	}
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		d, err := query.Show(ctx, l, args[0])
+		show := query.Show
+		if strings.Contains(args[0], "@") {
+			show = projects.Show
+		}
+		d, err := show(ctx, l, args[0])
 		if err != nil {
 			return err
 		}
@@ -43,15 +50,23 @@ func (a *app) asList(cmd *cobra.Command, ifEmpty, more string, find lookup) {
 		if err != nil {
 			return err
 		}
-		if len(list) == 0 {
-			hint := ""
-			if !f.All {
-				hint = " (--all adds " + more + ")"
-			}
-			a.out.Say("%s%s", ifEmpty, hint)
-		}
-		return a.out.Print(list, render.List(list))
+		return a.printList(list, f, ifEmpty, more)
 	})
+	filterFlags(cmd, &f, more)
+}
+
+func (a *app) printList(list []view.Entry, f view.Filter, ifEmpty, more string) error {
+	if len(list) == 0 {
+		hint := ""
+		if !f.All {
+			hint = " (--all adds " + more + ")"
+		}
+		a.out.Say("%s%s", ifEmpty, hint)
+	}
+	return a.out.Print(list, render.List(list))
+}
+
+func filterFlags(cmd *cobra.Command, f *view.Filter, more string) {
 	cmd.Flags().StringVar(&f.Kind, "kind", "", "only entries of this `KIND`")
 	cmd.Flags().BoolVar(&f.All, "all", false, "include "+more)
 	cmd.Flags().IntVar(&f.Limit, "limit", 0, "at most `N` entries")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +13,15 @@ import (
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/erasing"
-	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
+const eraseQuestion = "Erase it for good? [y]es [n]o "
+
 func (a *app) redactCommand() *cobra.Command {
+	var inAll bool
 	cmd := &cobra.Command{
 		Use:   "redact [ID | STRING]",
 		Short: "Erase a string, an entry's text or a step of the trail, permanently",
@@ -30,26 +34,37 @@ all projects, and is never stored again. An entry that holds it is erased whole,
 so baton asks first.
 
 An entry's links and history stay. Its text, or a step's, is also erased from
-all other steps, and from those to come. A session, such as t3, is forgotten whole.`,
+all other steps, and from those to come. A session, such as t3, is forgotten whole.
+
+All of that reaches the cache from which your other projects are searched. An id
+such as t3.41@shop is of one of those.`,
 		Example: `  baton redact
   baton redact 5d21f8c3
   baton redact t3.41`,
 		Args: argCount(0, 1),
 	}
+	cmd.Flags().BoolVar(&inAll, "everywhere", false, "erase the string in all your projects, as outside any")
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		if len(args) == 1 && history.IsSessionNumber(args[0]) {
-			return a.forget(ctx, l, args[0])
+		isQualified := len(args) == 1 && projects.IsQualified(ctx, l, args[0])
+		if !isQualified && (len(args) == 0 || !entries.LooksLikeID(args[0])) {
+			return a.redactString(ctx, l, args, a.meansAll(ctx, l, inAll))
 		}
-		if len(args) == 1 && entries.LooksLikeID(args[0]) {
-			return a.redactID(ctx, l, args[0])
+		if inAll && !isQualified {
+			return usagef("an id is of one project; drop --everywhere, or name the project as in %s@shop", args[0])
 		}
-		return a.redactString(ctx, l, args)
+		if own, _, _ := strings.Cut(args[0], "@"); history.IsSessionNumber(own) {
+			return a.forget(ctx, l, args[0], false)
+		}
+		return a.redactID(ctx, l, args[0])
 	})
 	return cmd
 }
 
 func (a *app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
-	e, err := everywhere.Redact(ctx, l, id)
+	if err := a.confirmNumbered(ctx, l, id); err != nil {
+		return err
+	}
+	e, err := projects.Redact(ctx, l, id)
 	if err != nil {
 		return err
 	}
@@ -63,17 +78,21 @@ func (a *app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
 	return a.out.Print(e, "")
 }
 
-func (a *app) redactString(ctx context.Context, l *txn.Ledger, args []string) error {
+func (a *app) redactString(ctx context.Context, l *txn.Ledger, args []string, inAll bool) error {
 	s, err := stringToErase(l, args)
 	if err != nil {
 		return err
 	}
-	erased, err := erasing.Erase(ctx, l, s, func(e erasing.Erasure) (bool, error) {
+	erase := projects.Erase
+	if inAll {
+		erase = projects.EraseInAll
+	}
+	erased, err := erase(ctx, l, s, func(e erasing.Erasure) (bool, error) {
 		fmt.Fprint(os.Stderr, render.Erasure(e))
-		if !e.Surprising() {
+		if !inAll && !e.Surprising() {
 			return true, nil
 		}
-		return console.Confirm("Erase it for good? [y]es [n]o ")
+		return console.Confirm(eraseQuestion)
 	})
 	if err != nil {
 		return err

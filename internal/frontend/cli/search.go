@@ -15,6 +15,9 @@ import (
 )
 
 func (a *app) searchCommand() *cobra.Command {
+	const more = "withdrawn entries, receipts, reasons and values"
+	var f view.Filter
+	var inAll bool
 	var by, from, on string
 	var since, until day
 	cmd := &cobra.Command{
@@ -27,24 +30,34 @@ the passage that matches best, with its request, agent and date. "baton show t3.
 such a step, and "baton show t3" its session. An id finds what it names.`,
 		Example: `  baton search "why didn't we use Redis?"
   baton search --by user --since 2w lint
-  baton search --from codex --on db/ migration`,
+  baton search --from codex --on db/ migration
+  baton search --everywhere "rate limiter"`,
 		Args: argCount(1, unlimited),
 	}
-	a.asList(cmd, "nothing matches; try other words", "withdrawn entries, receipts, reasons and values",
-		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {
-			if by != "" && by != "user" && by != "agent" {
-				return nil, usagef("--by is user or agent")
-			}
-			f.Authority, f.Client, f.Path = by, from, on
-			f.Since, f.Until = since.start, until.end()
-			return query.Search(ctx, l, strings.Join(args, " "), f)
-		})
+	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if by != "" && by != "user" && by != "agent" {
+			return usagef("--by is user or agent")
+		}
+		f.Authority, f.Client, f.Path = by, from, on
+		f.Since, f.Until = since.start, until.end()
+		question := strings.Join(args, " ")
+		if a.meansAll(ctx, l, inAll) {
+			return a.searchEverywhere(ctx, l, question, f)
+		}
+		list, err := query.Search(ctx, l, question, f)
+		if err != nil {
+			return err
+		}
+		return a.printList(list, f, "nothing matches; try other words", more)
+	})
+	filterFlags(cmd, &f, more)
 	flags := cmd.Flags()
 	flags.StringVar(&by, "by", "", "only the words of `WHO`: user or agent")
 	flags.StringVar(&from, "from", "", "only from the sessions of `AGENT`")
 	flags.Var(&since, "since", "only from `DAY` on: a date like 2027-01-31, or an age like 3d or 2w")
 	flags.Var(&until, "until", "only up to the end of `DAY`")
 	flags.StringVar(&on, "on", "", "only work that changed `PATH`, and entries about it")
+	flags.BoolVar(&inAll, "everywhere", false, "search all your projects, as it does outside any (a person only)")
 	return cmd
 }
 

@@ -87,10 +87,17 @@ func files(root string, env userdirs.Env) []string {
 
 // Load returns the settings of the worktree at root. A file with a fault is left
 // out whole, so the settings can be used whatever the error.
-func Load(root string, env userdirs.Env) (Settings, error) {
+func Load(root string, env userdirs.Env) (Settings, error) { return load(files(root, env), root, env) }
+
+// LoadUser is [Load] for the user's own settings alone. A relative folder in them counts from the home folder.
+func LoadUser(env userdirs.Env) (Settings, error) {
+	return load([]string{UserFile(env)}, userdirs.Home(env), env)
+}
+
+func load(paths []string, root string, env userdirs.Env) (Settings, error) {
 	s := defaults()
 	var faults []error
-	for _, path := range files(root, env) {
+	for _, path := range paths {
 		next := s
 		next.History.Exclude = nil
 		if err := next.read(path); err != nil {

@@ -17,9 +17,16 @@ import (
 // A session that began in the project is taken without a look at its steps. So it may turn out to have
 // none, and its Roots lack the worktrees that it went on to, which [Map.Settle] gives.
 func (m *Map) All(env agent.Env, settled agent.Settled) []agent.File {
-	files := agent.Files(env, m.Roots(), settled)
+	return m.Among(env, agent.Files(env, m.Roots(), settled))
+}
+
+// Among is [Map.All] for files that have been listed already. It does not change them.
+func (m *Map) Among(env agent.Env, files []agent.File) []agent.File {
+	files = slices.Clone(files)
 	var sessions []*trail.Session
-	for i, f := range files {
+	for i := range files {
+		files[i].Sessions = slices.Clone(files[i].Sessions)
+		f := files[i]
 		if len(f.Sessions) > 0 && m.CameWithRepository(env, f.Sessions[0]) {
 			files[i].Sessions = nil
 		}

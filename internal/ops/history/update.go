@@ -36,6 +36,16 @@ func Update(ctx context.Context, l *txn.Ledger) error {
 
 // Read is [Update], but returns how many sessions it has read anything of, and fails if it cannot save them.
 func Read(ctx context.Context, l *txn.Ledger) (sessions int, err error) {
+	return ReadFrom(ctx, l, func(places *place.Map, settled agent.Settled) []agent.File {
+		return places.All(l.Env, settled)
+	})
+}
+
+// A Lister returns the files that are not settled, as [place.Map.All] does.
+type Lister func(places *place.Map, settled agent.Settled) []agent.File
+
+// ReadFrom is [Read] for a caller that knows the clients' files.
+func ReadFrom(ctx context.Context, l *txn.Ledger, list Lister) (sessions int, err error) {
 	if l.Host != nil || l.MayCreate() != nil {
 		return 0, nil //nolint:nilerr // this is no project
 	}
@@ -44,7 +54,7 @@ func Read(ctx context.Context, l *txn.Ledger) (sessions int, err error) {
 		l.Notify("no past session was read: %v", err)
 		return 0, nil
 	}
-	r := &reader{Ledger: l.WithoutNotes().WithoutProgress(), settings: settings, progress: l.Opts.Progress}
+	r := &reader{Ledger: l.WithoutNotes().WithoutProgress(), settings: settings, progress: l.Opts.Progress, list: list}
 	var todo backlog
 	err = r.Read(ctx, func(tx *txn.Tx) (err error) {
 		todo, err = backlogOf(tx, settings, true)
@@ -77,6 +87,7 @@ type reader struct {
 	*txn.Ledger
 	settings config.Settings
 	progress func(done, total int64)
+	list     Lister
 	places   *place.Map
 	settled  digests // of the files that need not be read again
 
@@ -127,7 +138,7 @@ func (r *reader) readAll(ctx context.Context, wasWhole bool) error {
 func (r *reader) unsettled() []agent.File {
 	known := r.settled.set()
 	r.settled = nil
-	files := r.places.All(r.Env, func(_, path string, size int64, modified time.Time) bool {
+	files := r.list(r.places, func(_, path string, size int64, modified time.Time) bool {
 		digest := digestOf(path, size, modified)
 		if known[digest] {
 			r.settled.add(digest)

@@ -40,6 +40,8 @@ func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) 
 	return list, err
 }
 
+const moreMatched = "%d more matched less well; add a word to narrow the search"
+
 // A search is a question and a filter that has been checked.
 type search struct {
 	view.Filter
@@ -74,10 +76,18 @@ func (s search) inTrail() bool {
 	return (s.Kind == "" || s.Kind == "trail") && s.Status == "" && bySpeaker
 }
 
-// run puts an entry before the steps if it has about as much of the question as the best of them.
-// It was written down on purpose, and a long exchange has more of the words by chance.
-func (s search) run(tx *txn.Tx) ([]view.Entry, error) {
+// isWeaker reports whether an entry that covers so much of the question comes after the steps. It comes before them
+// if it has about as much as the best. It was written down on purpose, and a long exchange has more words by chance.
+func isWeaker(covers float64, best rank.Match) bool {
 	const enough = 0.6
+	return covers < enough*best.Covers
+}
+
+func coverageOf(q *rank.Question, r ledger.Record, e view.Entry) float64 {
+	return q.Covers(fulltext.Words(r.Entry) + " " + e.Reason)
+}
+
+func (s search) run(tx *txn.Tx) ([]view.Entry, error) {
 	q := rank.Ask(s.question)
 	hits, err := s.steps(tx, q)
 	if err != nil {
@@ -94,7 +104,7 @@ func (s search) run(tx *txn.Tx) ([]view.Entry, error) {
 	list := s.named(tx)
 	var weaker []view.Entry
 	for i, e := range entries {
-		if len(hits) > 0 && q.Covers(fulltext.Words(records[i].Entry)+" "+e.Reason) < enough*hits[0].Covers {
+		if len(hits) > 0 && isWeaker(coverageOf(q, records[i], e), hits[0].Match) {
 			weaker = append(weaker, e)
 			continue
 		}
@@ -106,7 +116,7 @@ func (s search) run(tx *txn.Tx) ([]view.Entry, error) {
 	list = withoutRepeats(append(list, weaker...))
 	more += max(0, len(list)-s.Limit)
 	if more > 0 {
-		tx.Note("%d more matched less well; add a word to narrow the search", more)
+		tx.Note(moreMatched, more)
 	}
 	return list[:min(len(list), s.Limit)], nil
 }

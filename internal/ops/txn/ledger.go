@@ -70,6 +70,7 @@ type Ledger struct {
 	stepLimit int         // see [Ledger.Limited]; 0 for no limit
 	held      *store.Held // see [Ledger.KeepOpen]
 	subagent  bool        // see [Ledger.MarkSubagent]
+	isCache   bool        // see [Ledger.CacheOf]
 }
 
 // Open returns the ledger for a working directory, or that of the server which ctx carries.

@@ -97,7 +97,8 @@ func (l *Ledger) In(ctx context.Context, root string) (*Ledger, error) {
 // MayCreate returns an error if there is no ledger yet, and this is no place to start one.
 // Whatever makes a file in [Ledger.StoreDir] other than by [Ledger.Write] must ask it first.
 func (l *Ledger) MayCreate() error {
-	if l.Host != nil || l.Env.Get("BATON_DIR") != "" || !l.Tree.HoldsEverything() || store.Exists(l.StoreDir) {
+	hasOwnPlace := l.Host != nil || l.isCache || l.Env.Get("BATON_DIR") != ""
+	if hasOwnPlace || !l.Tree.HoldsEverything() || store.Exists(l.StoreDir) {
 		return nil
 	}
 	return ledger.Invalidf("%s holds all your folders, so it is no project and baton starts no ledger there; "+

@@ -80,7 +80,7 @@ func (l *Ledger) Spool() spool.Spool {
 
 // WaitingRequests returns the requests in the spool that this ledger should deal with, oldest first.
 func (l *Ledger) WaitingRequests(ctx context.Context) []*Request {
-	if l.Host != nil {
+	if l.Host != nil || l.isCache {
 		return nil
 	}
 	var requests []*Request

@@ -128,6 +128,7 @@ func (l *Ledger) Write(ctx context.Context, fn func(*Tx) error) error {
 		// Make the clone's key now, since a call in a sandbox could not. If this fails,
 		// the first call that needs the key tries again.
 		_, _ = signer.Own(l.StoreDir)
+		l.enlist()
 	}
 	return nil
 }
@@ -168,6 +169,9 @@ func (l *Ledger) Transact(ctx context.Context, in storeTransaction, fn func(*Tx)
 			return errCarried
 		}
 		tx = l.newTx(ctx, storeTx, time.Now())
+		if err := tx.inheritErasures(); err != nil {
+			return err
+		}
 		return fn(tx)
 	})
 	if tx == nil && l.Followed() != l {

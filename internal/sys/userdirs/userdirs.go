@@ -73,6 +73,11 @@ func Data(env Env) string {
 	return inFirstAbsolute(env(XDGData.Variable), env("LOCALAPPDATA"), filepath.Join(Home(env), XDGData.Usual))
 }
 
+// Cache returns the folder of baton's files that may be deleted at any time, or "" if the user has none.
+func Cache(env Env) string {
+	return inFirstAbsolute(env("XDG_CACHE_HOME"), env("LOCALAPPDATA"), filepath.Join(Home(env), ".cache"))
+}
+
 func inFirstAbsolute(dirs ...string) string {
 	for _, dir := range dirs {
 		if filepath.IsAbs(dir) {

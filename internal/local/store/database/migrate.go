@@ -84,6 +84,7 @@ func (tx *Tx) migrate() error {
 	case version == schemaVersion:
 		return nil
 	case version == 0:
+		tx.IsNew = true
 		err = tx.Script(schema + indexes)
 	default:
 		tx.MigratedFrom = version

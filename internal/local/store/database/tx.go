@@ -17,6 +17,8 @@ type Tx struct {
 	Witness Witness
 	// MigratedFrom is the version from which this transaction has migrated the schema, or 0.
 	MigratedFrom int
+	// IsNew says that this transaction has set the database up.
+	IsNew bool
 
 	durable     bool // the commit waits for the disk
 	erasedText  bool
