@@ -45,7 +45,7 @@ func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) 
 
 // Show is [query.Show] for an id that [IsQualified]. So are the refs of the result and of its steps.
 func Show(ctx context.Context, l *txn.Ledger, id string) (d query.Detail, err error) {
-	err = withSurvey(ctx, l.WithoutNotes(), asStored, func(s *survey) error {
+	err = withSurvey(ctx, l, asStored, func(s *survey) error {
 		p, own, err := s.resolve(id)
 		if err != nil {
 			return err
