@@ -30,7 +30,11 @@ var ledgerExamples = []example{
 		s.follow(s.fill(text, "5d21f8c3", plain, "88ac03fe", held)+"baton log",
 			"Leave the schema alone (user)", "Leave payments alone (user, refuses edits)", "Never touch generated code (user, refuses edits)")
 	}},
-	{page: "ledger.md", start: `baton add constraint "Answer`, try: func(s shop, text string) {
+	{page: "projects.md", start: "baton search --everywhere", try: func(s shop, text string) {
+		s.add("note", "The orders page is slow")
+		s.follow(text, "@shop", "The orders page is slow")
+	}},
+	{page: "projects.md", start: `baton add constraint "Answer`, try: func(s shop, text string) {
 		s.follow(text, "Answer in English (user, for all projects)")
 	}},
 	{page: "ledger.md", start: `baton add constraint "Do not`, try: func(s shop, text string) {

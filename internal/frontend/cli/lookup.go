@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +25,7 @@ func (a *app) showCommand() *cobra.Command {
 	}
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		show := query.Show
-		if strings.Contains(args[0], "@") {
+		if projects.IsQualified(args[0]) {
 			show = projects.Show
 		}
 		d, err := show(ctx, l, args[0])

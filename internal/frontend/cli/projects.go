@@ -71,7 +71,7 @@ func (a *app) sayHowToOpen(ref string) {
 // confirmNumbered shows what an id such as t3.41@shop names, and asks before that is erased. The number
 // may have gone to something else, if the project's cache has been made anew or has given way to a ledger.
 func (a *app) confirmNumbered(ctx context.Context, l *txn.Ledger, id string) error {
-	if !strings.Contains(id, "@") || !strings.HasPrefix(strings.ToLower(strings.TrimSpace(id)), "t") {
+	if !projects.IsQualified(id) || !strings.HasPrefix(strings.ToLower(strings.TrimSpace(id)), "t") {
 		return nil
 	}
 	d, err := projects.Show(ctx, l, id)

@@ -45,7 +45,7 @@ such as t3.41@shop is of one of those.`,
 	}
 	cmd.Flags().BoolVar(&inAll, "everywhere", false, "erase the string in all your projects, as outside any")
 	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		isQualified := len(args) == 1 && projects.IsQualified(ctx, l, args[0])
+		isQualified := len(args) == 1 && projects.MeansID(ctx, l, args[0])
 		if !isQualified && (len(args) == 0 || !entries.LooksLikeID(args[0])) {
 			return a.redactString(ctx, l, args, a.meansAll(ctx, l, inAll))
 		}

@@ -63,7 +63,7 @@ func (a *app) forget(ctx context.Context, l *txn.Ledger, id string, inAll bool) 
 		return err
 	}
 	forget, command := projects.Forget, "baton sessions --forget"
-	if a.meansAll(ctx, l, inAll || strings.Contains(id, "@")) {
+	if a.meansAll(ctx, l, inAll || projects.IsQualified(id)) {
 		forget, command = projects.ForgetInAll, "baton sessions --everywhere --forget"
 	}
 	f, err := forget(ctx, l, id)

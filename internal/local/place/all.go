@@ -67,7 +67,7 @@ func (m *Map) claim(s *trail.Session) bool {
 		if beganInside {
 			return nil
 		}
-		return agent.Peek(*s).Steps
+		return m.preview(*s).Steps
 	}))
 	s.Roots = p.Roots
 	return p.Relation != Foreign

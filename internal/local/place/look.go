@@ -24,7 +24,7 @@ func (m *Map) lookAt(s trail.Session) *look {
 	l.peek = sync.OnceValue(func() agent.Preview {
 		l.cached() // its stamp must be older than the reading
 		l.peeked = true
-		return agent.Peek(s)
+		return m.preview(s)
 	})
 	return l
 }

@@ -53,6 +53,8 @@ type Map struct {
 	spots  map[string]spot     // what [Map.spotOf] has found
 	owned  map[string]bool     // what [Map.owns] has found
 	cache  *Cache
+
+	previews map[string]agent.Preview // nil unless it is [Shared]
 }
 
 // NewMap returns the map of the project that tree belongs to. known are folders that have

@@ -21,7 +21,7 @@ import (
 
 // Redact is [everywhere.Redact], for an id of the caller's project or one that [IsQualified].
 func Redact(ctx context.Context, l *txn.Ledger, id string) (e view.Entry, err error) {
-	if !strings.Contains(id, "@") {
+	if !IsQualified(id) {
 		e, err = everywhere.Redact(ctx, l, id)
 		if err != nil {
 			return e, err
@@ -99,7 +99,7 @@ func Forget(ctx context.Context, l *txn.Ledger, id string) (history.Forgotten, e
 // ForgetInAll forgets a session in each project that has it. id [IsQualified], or is the start of the session's own.
 func ForgetInAll(ctx context.Context, l *txn.Ledger, id string) (f history.Forgotten, err error) {
 	d := upToDate
-	if strings.Contains(id, "@") {
+	if IsQualified(id) {
 		d = asStored // a cache that is made anew may give the number to another session
 	}
 	err = withSurvey(ctx, l, d, func(s *survey) error {
@@ -142,7 +142,7 @@ func (s *survey) sessionKey(id string) (string, error) {
 	among := s.withStores()
 	matches := func(stored store.StoredSession) bool { return strings.HasPrefix(stored.ID, id) }
 	switch {
-	case strings.Contains(id, "@"):
+	case IsQualified(id):
 		p, own, err := s.resolve(id)
 		if err != nil {
 			return "", err

@@ -24,37 +24,37 @@ const (
 )
 
 // Each way erases word, which the first session of the repository blog has, and no ledger.
-var waysToErase = map[string]func(u user, blog *opstest.Project, found projects.Result) error{
-	"the string, from elsewhere": func(u user, _ *opstest.Project, _ projects.Result) error {
+var waysToErase = map[string]func(u user, blog *opstest.Project, found projects.ProjectEntry) error{
+	"the string, from elsewhere": func(u user, _ *opstest.Project, _ projects.ProjectEntry) error {
 		return errorOf(projects.EraseInAll(u.Context(), u.Person(), word, yes))
 	},
-	"the string, in the project": func(u user, blog *opstest.Project, _ projects.Result) error {
+	"the string, in the project": func(u user, blog *opstest.Project, _ projects.ProjectEntry) error {
 		return errorOf(projects.Erase(u.Context(), blog.Person(), word, yes))
 	},
-	"the string, in another project": func(u user, _ *opstest.Project, _ projects.Result) error {
+	"the string, in another project": func(u user, _ *opstest.Project, _ projects.ProjectEntry) error {
 		return errorOf(projects.Erase(u.Context(), u.repository("shop").Person(), word, yes))
 	},
-	"the step": func(u user, _ *opstest.Project, found projects.Result) error {
+	"the step": func(u user, _ *opstest.Project, found projects.ProjectEntry) error {
 		return errorOf(projects.Redact(u.Context(), u.Person(), found.Ref))
 	},
-	"an entry of another project": func(u user, _ *opstest.Project, _ projects.Result) error {
+	"an entry of another project": func(u user, _ *opstest.Project, _ projects.ProjectEntry) error {
 		shop := u.repository("shop")
 		e := shop.Add(shop.Person(), opstest.Draft("note", sentence))
 		return errorOf(projects.Redact(u.Context(), shop.Person(), e.ID))
 	},
-	"a rule for all projects": func(u user, _ *opstest.Project, _ projects.Result) error {
+	"a rule for all projects": func(u user, _ *opstest.Project, _ projects.ProjectEntry) error {
 		e, _, err := everywhere.Add(u.Context(), u.Person(), opstest.Draft("constraint", sentence))
 		u.Must(err)
 		return errorOf(projects.Redact(u.Context(), u.Person(), e.ID))
 	},
-	"the session, by its number": func(u user, _ *opstest.Project, found projects.Result) error {
+	"the session, by its number": func(u user, _ *opstest.Project, found projects.ProjectEntry) error {
 		number, _, _ := strings.Cut(found.Ref, ".")
 		return errorOf(projects.ForgetInAll(u.Context(), u.Person(), number+"@blog"))
 	},
-	"the session, by its id": func(u user, _ *opstest.Project, found projects.Result) error {
+	"the session, by its id": func(u user, _ *opstest.Project, found projects.ProjectEntry) error {
 		return errorOf(projects.ForgetInAll(u.Context(), u.Person(), found.Session))
 	},
-	"the session, in the project": func(u user, blog *opstest.Project, found projects.Result) error {
+	"the session, in the project": func(u user, blog *opstest.Project, found projects.ProjectEntry) error {
 		return errorOf(projects.Forget(u.Context(), blog.Person(), found.Session))
 	},
 }
@@ -189,7 +189,7 @@ func TestAMailAddressIsNoID(t *testing.T) {
 	for id, want := range map[string]bool{
 		"t3.41@shop": true, "t3@typo": true, "abcd1234@shop": true, "abcd1234@example.com": false, "tom@shop": false,
 	} {
-		if got := projects.IsQualified(t.Context(), u.Person(), id); got != want {
+		if got := projects.MeansID(t.Context(), u.Person(), id); got != want {
 			t.Errorf("%s gives %v", id, got)
 		}
 	}

@@ -40,9 +40,11 @@ func (u user) repository(name string) *opstest.Project {
 	return p
 }
 
-func (u user) search(question string) []projects.Result { return u.filter(question, view.Filter{}) }
+func (u user) search(question string) []projects.ProjectEntry {
+	return u.filter(question, view.Filter{})
+}
 
-func (u user) filter(question string, f view.Filter) []projects.Result {
+func (u user) filter(question string, f view.Filter) []projects.ProjectEntry {
 	u.Helper()
 	list, err := projects.Search(u.Context(), u.Person(), question, f)
 	u.Must(err)
@@ -50,7 +52,7 @@ func (u user) filter(question string, f view.Filter) []projects.Result {
 }
 
 // expectIn checks that the results are from these projects, in any order.
-func (u user) expectIn(results []projects.Result, names ...string) {
+func (u user) expectIn(results []projects.ProjectEntry, names ...string) {
 	u.Helper()
 	var got []string
 	for _, r := range results {
@@ -91,7 +93,7 @@ func (u user) kept() string {
 }
 
 // expectCached searches for a word, which must then be in the cache.
-func (u user) expectCached(word string) []projects.Result {
+func (u user) expectCached(word string) []projects.ProjectEntry {
 	u.Helper()
 	results := u.search(word)
 	if len(results) == 0 || !strings.Contains(u.kept(), word) {

@@ -54,13 +54,19 @@ func shortestEnd(path string, others []string) string {
 
 func (p *project) suffix() string { return "@" + p.Name }
 
-// IsQualified reports whether id is one of an entry, a step or a session, followed by the name of a project.
-// A mail address may look like an entry's, so that form counts only if there is such a project.
-func IsQualified(ctx context.Context, l *txn.Ledger, id string) bool {
-	own, name, isCut := strings.Cut(strings.TrimSpace(id), "@")
-	if !isCut || !entries.LooksLikeID(own) {
+// IsQualified reports whether id has the form of one of an entry, a step or a session, followed by a project's name.
+func IsQualified(id string) bool {
+	own, _, isCut := strings.Cut(id, "@")
+	return isCut && entries.LooksLikeID(own)
+}
+
+// MeansID is [IsQualified] for what may also be any string. A mail address may look like
+// an entry's id, so that form counts only if there is such a project.
+func MeansID(ctx context.Context, l *txn.Ledger, s string) bool {
+	if !IsQualified(s) {
 		return false
 	}
+	own, name, _ := strings.Cut(strings.TrimSpace(s), "@")
 	if !ledger.IsHex(own) || !l.IsPerson() {
 		return true
 	}

@@ -9,15 +9,15 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// A Result is an entry or a step of one of the person's projects. Its ref holds in any folder.
-type Result struct {
+// A ProjectEntry is an entry or a step of one of the person's projects. Its ref holds in any folder.
+type ProjectEntry struct {
 	view.Entry
 	Project string `json:"project"` // the top of the project's main worktree
 }
 
 // Search is [query.Search] in all the person's projects. It ranks their exchanges as if they were of one.
 // A path in the filter is from the top of each project.
-func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) (list []Result, err error) {
+func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) (list []ProjectEntry, err error) {
 	across, err := query.NewAcross(l, question, f)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Search(ctx context.Context, l *txn.Ledger, question string, f view.Filter) 
 		}
 		for _, found := range across.Results(l) {
 			p := s.projects[slices.IndexFunc(s.projects, func(p *project) bool { return p.ledger == found.In })]
-			result := Result{Entry: found.Entry, Project: p.Root}
+			result := ProjectEntry{Entry: found.Entry, Project: p.Root}
 			if err := p.ledger.Secrets.Known().MaskFields(&result.Entry); err != nil {
 				return err
 			}

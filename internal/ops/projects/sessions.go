@@ -11,15 +11,15 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// A Session is one of any of the person's projects.
-type Session struct {
+// A ProjectSession is a session of any of the person's projects.
+type ProjectSession struct {
 	source.Session
 	Ref     string `json:"ref"`     // its id for baton show, in any folder
 	Project string `json:"project"` // the top of the project's main worktree
 }
 
 // Sessions returns the latest sessions of all the person's projects, 20 by default, and remarks if there are more.
-func Sessions(ctx context.Context, l *txn.Ledger, limit int) (list []Session, err error) {
+func Sessions(ctx context.Context, l *txn.Ledger, limit int) (list []ProjectSession, err error) {
 	const usualLimit = 20
 	if limit <= 0 {
 		limit = usualLimit
@@ -68,7 +68,7 @@ func (s *survey) latestSessions() (all []keptSession) {
 }
 
 // describe goes by the two ends of what is stored. A session that was pruned has no steps.
-func (k keptSession) describe(ctx context.Context) (s Session, hasSteps bool, err error) {
+func (k keptSession) describe(ctx context.Context) (s ProjectSession, hasSteps bool, err error) {
 	const end = 50 // steps
 	var steps []trail.Step
 	err = k.project.ledger.Read(ctx, func(tx *txn.Tx) error {
@@ -87,7 +87,7 @@ func (k keptSession) describe(ctx context.Context) (s Session, hasSteps bool, er
 	for i := range steps {
 		steps[i].Session = &k.Session
 	}
-	s = Session{Ref: trail.SessionRef(k.N) + k.project.suffix(), Project: k.project.Root}
+	s = ProjectSession{Ref: trail.SessionRef(k.N) + k.project.suffix(), Project: k.project.Root}
 	s.Session = source.Describe(k.Session, steps)
 	s.Last = k.Seen
 	return s, len(steps) > 0, err

@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/catalog"
 	"github.com/baton/baton/internal/local/config"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/store/database"
 	"github.com/baton/baton/internal/local/worktree"
@@ -29,6 +30,7 @@ type survey struct {
 	files    []agent.File // those that have sessions
 	projects []*project
 	byDir    map[string]*project // nil for a folder that cannot be read
+	shared   place.Shared
 	progress progress
 }
 

@@ -87,7 +87,8 @@ func (s *survey) claimUnread(firm, loose []*project, d depth, taken map[string]b
 		case d == asStored:
 			files = s.filesOf(unplaced)
 		}
-		for _, f := range place.NewMap(s.ctx, p.ledger.Tree, nil).Among(s.caller.Env, files) {
+		places := s.shared.Share(place.NewMap(s.ctx, p.ledger.Tree, nil))
+		for _, f := range places.Among(s.caller.Env, files) {
 			for _, session := range f.Sessions {
 				taken[session.Key()] = true
 				p.began = append(p.began, session)
@@ -124,15 +125,17 @@ func (s *survey) read(p *project, files []agent.File) error {
 	}
 	l := *p.ledger
 	l.Opts.Progress = s.progress.of(p)
-	_, err := history.ReadFrom(s.ctx, &l, func(places *place.Map, settled agent.Settled) []agent.File {
+	saved, err := history.ReadFrom(s.ctx, &l, func(places *place.Map, settled agent.Settled) []agent.File {
 		unread := slices.DeleteFunc(slices.Clone(files), func(f agent.File) bool {
 			return settled(f.Client, f.Path, f.Size, f.Modified)
 		})
-		return places.Among(l.Env, unread)
+		return s.shared.Share(places).Among(l.Env, unread)
 	})
 	if errors.Is(err, store.ErrReadOnly) && p.HasLedger {
 		s.caller.Notify("the ledger of %s cannot be written, so its latest sessions may be missing", p.Root)
-	} else if err != nil {
+		return nil
+	}
+	if err != nil || saved == 0 {
 		return err
 	}
 	return p.ledger.Read(s.ctx, func(tx *txn.Tx) (err error) {
