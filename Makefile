@@ -108,8 +108,8 @@ vet:
 # Whole processes, for docs/performance.md. The first run takes half an hour and 5 GB to make its ledgers, in bin/bench/.
 SPEED = $(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_BENCH_DIR="$(BIN)/bench" go test ./e2e/speed -run '^$$' -timeout 2h
 bench: build $(MODULES) | node
-	$(SPEED) -bench 'Ledger|Claims' -benchtime 101x
-	$(SPEED) -bench 'Pass|Peer' -benchtime 5x
+	$(SPEED) -bench 'Ledger|Claims|History' -benchtime 101x
+	$(SPEED) -bench 'Pass|Peer|FirstReading' -benchtime 5x
 
 # The run that docs/benchmark.md gives. SESSIONS=FOLDER adds labelled sessions to it.
 handoffbench: build

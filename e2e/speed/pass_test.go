@@ -1,14 +1,11 @@
 package speed
 
 import (
-	"bufio"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/baton/baton/internal/client/agent/agenttest"
 )
@@ -25,21 +22,12 @@ func BenchmarkPass(b *testing.B) {
 	})
 	transcript := filepath.Join(s.home, "session.jsonl")
 	pass := func(int) *exec.Cmd { return s.command("", "baton", "pass", "--transcript", transcript) }
-	decode := func(int) time.Duration {
-		f, err := os.Open(transcript)
-		s.must(err)
-		defer func() { _ = f.Close() }()
-		began := time.Now()
-		for dec := json.NewDecoder(bufio.NewReader(f)); dec.More(); {
-			s.must(dec.Decode(new(any)))
-		}
-		return time.Since(began)
-	}
+	decode := s.decoding(transcript)
 	b.Run("first", func(b *testing.B) {
-		site{b, s.home, s.dir}.race(func(round int) *exec.Cmd {
+		site{b, s.home, s.dir}.against(func(round int) *exec.Cmd {
 			s.must(os.RemoveAll(filepath.Join(s.dir, ".git", "baton")))
 			return pass(round)
 		}, "decode", decode)
 	})
-	b.Run("again", func(b *testing.B) { site{b, s.home, s.dir}.race(pass, "decode", decode) })
+	b.Run("again", func(b *testing.B) { site{b, s.home, s.dir}.against(pass, "decode", decode) })
 }

@@ -42,12 +42,12 @@ func BenchmarkPeer(b *testing.B) {
 					continue
 				}
 				b.Run(op.name, func(b *testing.B) {
-					site{b, s.home, s.dir}.race(op.command, "peer", func(int) time.Duration {
+					site{b, s.home, s.dir}.race(op.command, "peer", func(int) cost {
 						began := time.Now()
 						if r, err := peer.CallTool(b.Context(), call()); err != nil || r.IsError {
 							b.Fatalf("%+v, error %v", r, err)
 						}
-						return time.Since(began)
+						return cost{wall: time.Since(began)}
 					})
 				})
 			}
