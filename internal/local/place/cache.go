@@ -23,8 +23,8 @@ const cacheFile = "previews"
 // A Cache holds what was read from transcripts to find the project's sessions, for as long as they do not change.
 // Of another project's sessions it has only names, such as their folders and branches.
 //
-// It quotes the project's transcripts. So whoever erases text must call [DropCache], and whoever saves it must
-// say what may not be kept. Both must hold the store's write lock.
+// It quotes the project's transcripts. So whoever erases text or forgets a session must call [DropCache], and
+// whoever saves it must say what may not be kept. Both must hold the store's write lock.
 type Cache struct {
 	dir      string
 	saved    []byte
@@ -140,9 +140,16 @@ func (c *Cache) keep(p agent.Preview, entry cachedSession) {
 // Changed reports whether there is something new to save.
 func (c *Cache) Changed() bool { return c.changed && c.now.Program != "" }
 
-// Save stores what was asked for since c was loaded, except for each session with a step that forbidden
-// reports. A session's own names are put to it as a step too. A file that is cut short does no harm.
-func (c *Cache) Save(forbidden func(trail.Step) bool) error {
+// Save stores what was asked for since c was loaded. It leaves out each session whose key forgotten reports,
+// or with a step that forbidden does. A session's own names are put to that as a step too. A file that is cut
+// short does no harm.
+func (c *Cache) Save(forgotten func(key string) bool, forbidden func(trail.Step) bool) error {
+	wasForgotten := func(s trail.Session) bool { return forgotten(s.Key()) }
+	maps.DeleteFunc(c.now.Files, func(_ string, f cachedFile) bool {
+		return slices.ContainsFunc(f.Sessions, wasForgotten)
+	})
+	maps.DeleteFunc(c.now.Sessions, func(key string, _ cachedSession) bool { return forgotten(key) })
+
 	hasForbiddenName := func(s trail.Session) bool {
 		return forbidden(trail.Step{Attached: []string{s.ID, s.Path, s.Dir, s.Branch, s.Model}})
 	}

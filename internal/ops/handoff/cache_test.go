@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/upkeep"
 )
@@ -114,6 +115,21 @@ func TestTheCacheKeepsNoErasedText(t *testing.T) {
 				t.Errorf("the text is still there: %s", all)
 			}
 		})
+	}
+}
+
+func TestTheCacheKeepsNothingOfAForgottenSession(t *testing.T) {
+	p := withLedger(t)
+	forgotten := aged(p, p.Claude().User(decimals).Edit("README"))
+	other := aged(p, p.Claude().User("Print the credit notes"))
+	sessions(p)
+	p.Expect(cached(p), decimals)
+	opstest.Must(history.Forget(p.Context(), p.Person(), forgotten.ID))
+	afterForgetting := cached(p)
+	expectListed(p, other.ID)
+	p.Expect(cached(p), "credit notes")
+	if all := afterForgetting + cached(p); strings.Contains(all, decimals) || strings.Contains(all, forgotten.ID) {
+		t.Errorf("the session is still there: %s", all)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
@@ -42,6 +43,9 @@ func Forget(ctx context.Context, l *txn.Ledger, id string) (f Forgotten, err err
 		}
 		f.Forks, err = forksOf(tx, session)
 		if err != nil {
+			return err
+		}
+		if err := place.DropCache(tx.StoreDir); err != nil {
 			return err
 		}
 		stored.Session = session

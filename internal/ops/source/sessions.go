@@ -157,8 +157,8 @@ func hideErased(tx *txn.Tx, list []Candidate) (kept []Candidate, err error) {
 	return kept, nil
 }
 
-// saveCache saves the cache without what is erased or secret, if there is a ledger. It hardly
-// waits for a writer, and a failure only costs the next call some time.
+// saveCache saves the cache without what is forgotten, erased or secret, if there is a ledger. It
+// hardly waits for a writer, and a failure only costs the next call some time.
 func saveCache(ctx context.Context, l *txn.Ledger, cache *place.Cache) {
 	if !cache.Changed() || l.Host != nil || !store.Exists(l.StoreDir) {
 		return
@@ -175,7 +175,11 @@ func saveCache(ctx context.Context, l *txn.Ledger, cache *place.Cache) {
 		if err != nil {
 			return err
 		}
-		return cache.Save(func(s trail.Step) bool {
+		forgotten := func(key string) bool {
+			stored, _, err := tx.Session(key)
+			return err != nil || stored.Forgotten
+		}
+		return cache.Save(forgotten, func(s trail.Step) bool {
 			texts := s.Texts()
 			return wasErased(s) || erased.Holds(texts...) || slices.ContainsFunc(texts, known.Holds)
 		})
