@@ -72,15 +72,18 @@ func BenchmarkHistory(b *testing.B) {
 	}
 }
 
-// recalled is in every answer of a hook that recalls something.
-const recalled = "from earlier work here"
+// The words with which baton begins what it recalls for a prompt, and the standing rules in a brief.
+const (
+	recalled      = "from earlier work here"
+	standingRules = "## Standing rules"
+)
 
 var pastOperations = []struct {
 	name    string
 	prints  string // shows that it had real work to do
 	command func(s site, round int) *exec.Cmd
 }{
-	{"start", "Use table tests", func(s site, _ int) *exec.Cmd { return s.hook(s.newSession(), "SessionStart", "") }},
+	{"start", standingRules, func(s site, _ int) *exec.Cmd { return s.hook(s.newSession(), "SessionStart", "") }},
 	{"first-prompt", recalled, func(s site, _ int) *exec.Cmd { // which also gives the session a task
 		session := s.newSession()
 		s.time(s.hook(session, "SessionStart", ""))
@@ -97,7 +100,7 @@ var pastOperations = []struct {
 	}},
 	{"search", invented(20), site.searchPast},
 	{"sessions", "codex", func(s site, _ int) *exec.Cmd { return s.command("", "baton", "sessions") }},
-	{"pass", "Use table tests", func(s site, _ int) *exec.Cmd { return s.command("", "baton", "pass") }},
+	{"pass", standingRules, func(s site, _ int) *exec.Cmd { return s.command("", "baton", "pass") }},
 }
 
 // pastPrompt names the same two parts, on which earlier sessions have left wishes and lessons.

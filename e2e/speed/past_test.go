@@ -28,14 +28,17 @@ func (s site) fillPast(count int) {
 	for i := range count {
 		p := pastSession{writer: newWriter(uint64(i)), dir: s.dir, isCodex: i%6 == 5}
 		began := time.Now().Add(-24*time.Hour - time.Duration(i)*24*time.Hour/5)
-		turns, tools := p.around(3, 4), 6.3
+		turns, tools := p.around(3, 4), 5.0
 		if p.isCodex {
-			turns, tools = p.around(7, 8.5), 10.5
+			turns, tools = p.around(7, 8.5), 9
 			p.startCodex(s, began)
 		} else {
 			p.Transcript = agenttest.Claude(s, s.home, s.dir)
 			p.Now = began
-			p.Common = object{"isSidechain": false, "userType": "external", "version": "2.1.0", "gitBranch": "main"}
+			p.Common = object{
+				"isSidechain": false, "userType": "external", "entrypoint": "cli", "version": "2.1.0",
+				"gitBranch": "main", "slug": p.words(3), "promptId": p.opaque(36),
+			}
 		}
 		for range turns {
 			p.exchange(p.around(tools/2, tools))
@@ -61,28 +64,30 @@ func (p pastSession) exchange(tools int) {
 	p.User(p.request(part))
 	if p.isCodex {
 		p.Record(object{"type": "turn_context", "payload": object{"cwd": p.dir, "user_instructions": p.prose(3500)}})
+	} else {
+		p.Record(object{"type": "attachment", "attachment": object{"type": "skill_listing", "content": p.prose(4000)}})
 	}
 	for range tools {
 		if p.chance(0.27) {
-			p.Say(p.prose(p.around(90, 130)))
+			p.say(p.prose(p.around(90, 130)))
 		}
 		p.useTool()
 	}
 	if p.chance(0.1) {
 		p.failAndFix(part)
 	}
-	p.Say(p.lesson(part) + p.prose(p.around(450, 800)))
+	p.say(p.lesson(part) + p.prose(p.around(450, 800)))
 }
 
 func (p pastSession) request(part string) string {
 	said := fmt.Sprintf("%s the %s %s", p.pick("Fix", "Add", "Look into", "Review", "Speed up"), part, p.words(6))
 	switch n := p.IntN(100); {
-	case n < 1:
+	case n < 2:
 		return said + ". " + fmt.Sprintf(p.pick("From now on, keep %s out of %s.", "Never call %s from %s."), part, p.term())
 	case n < 9:
 		return said + ". " + p.pick("Use table tests.", "Keep the changelog current.", "Run the linter first.")
 	case n < 22:
-		return said + ". " + fmt.Sprintf(p.pick("The %s must not depend on %s.", "I prefer %s over %s."), part, p.term())
+		return said + ". " + fmt.Sprintf(p.pick("The %s must not depend on %s.", "The %s should be able to replace the %s."), part, p.term())
 	case n < 45:
 		return said + "\n\n" + p.prose(p.around(300, 1000))
 	}
@@ -102,8 +107,8 @@ func (p pastSession) failAndFix(part string) {
 	failure := fmt.Sprintf("--- FAIL: Test%s (0.02s)\n    %s_test.go:41: cannot open the %s: %s\nFAIL\n",
 		capitalized(part), part, p.term(), p.words(4))
 	p.Run(command, 1, failure)
-	p.Say(fmt.Sprintf("It fails because the %s is closed before the %s.", part, p.words(3)))
-	p.Replace(p.path(), p.code(200), p.code(300))
+	p.say(fmt.Sprintf("It fails because the %s is closed before the %s.", part, p.words(3)))
+	p.edit("call_" + p.opaque(24))
 	p.Run(command, 0, "ok  \tshop/internal/"+part+"\t0.4s\n")
 }
 
@@ -113,10 +118,10 @@ func (p pastSession) useTool() {
 	id := "call_" + p.opaque(24)
 	switch n := p.IntN(100); {
 	case n < 17:
-		p.Replace(p.path(), p.code(p.around(280, 420)), p.code(p.around(400, 620)))
+		p.edit(id)
 	case n < 42 && !p.isCodex:
-		path, content := filepath.Join(p.dir, p.path()), p.code(p.around(2600, 5200))
-		p.Call(id, "Read", object{"file_path": path})
+		path, content := filepath.Join(p.dir, p.path()), p.code(p.around(3200, 6800))
+		p.call(id, "Read", object{"file_path": path})
 		p.Result(id, content, false, object{"type": "text", "file": object{"filePath": path, "content": content}})
 	default:
 		p.runCommand(id)
@@ -126,13 +131,48 @@ func (p pastSession) useTool() {
 		p.Item(object{"type": "reasoning", "encrypted_content": p.opaque(300)})
 		return
 	}
-	thinking := object{"type": "thinking", "thinking": p.prose(p.around(150, 400)), "signature": p.opaque(600)}
-	p.Record(object{"type": "assistant", "message": object{
-		"role": "assistant", "id": "msg_" + p.opaque(24), "content": []object{thinking}, "usage": p.usage(),
-	}})
-	for range 2 {
-		p.Record(object{"type": "progress", "toolUseID": id, "data": object{"type": "hook_progress", "command": p.code(500)}})
+	if p.chance(0.5) {
+		p.assistant(object{"type": "thinking", "thinking": p.prose(p.around(200, 600)), "signature": p.opaque(1000)})
 	}
+	p.Record(object{"type": "progress", "toolUseID": id, "data": object{"type": "hook_progress", "command": p.code(900)}})
+}
+
+// assistant writes a block of a message of Claude Code's, with all that the client wraps around it.
+func (p pastSession) assistant(block object) {
+	usage := p.usage()
+	usage["cache_creation"], usage["server_tool_use"], usage["service_tier"] = p.usage(), p.usage(), "standard"
+	p.Record(object{"type": "assistant", "requestId": "req_" + p.opaque(24), "message": object{
+		"type": "message", "role": "assistant", "model": "claude-opus", "id": "msg_" + p.opaque(24),
+		"content": []object{block}, "stop_reason": nil, "stop_sequence": nil, "usage": usage,
+	}})
+}
+
+func (p pastSession) call(id, tool string, input object) {
+	p.assistant(object{"type": "tool_use", "id": id, "name": tool, "input": input})
+}
+
+func (p pastSession) say(text string) {
+	if p.isCodex {
+		p.Say(text)
+		return
+	}
+	p.assistant(object{"type": "text", "text": text})
+}
+
+// edit writes a change to a file. Claude Code records all that the file held before.
+func (p pastSession) edit(id string) {
+	path, removed, added := p.path(), p.code(p.around(280, 420)), p.code(p.around(400, 620))
+	if p.isCodex {
+		p.Replace(path, removed, added)
+		return
+	}
+	path = filepath.Join(p.dir, path)
+	p.call(id, "Edit", object{"file_path": path, "old_string": removed, "new_string": added})
+	lines := strings.Split("+"+strings.ReplaceAll(added, "\n", "\n+"), "\n")
+	p.Result(id, "The file has been updated.", false, object{
+		"filePath": path, "oldString": removed, "newString": added, "originalFile": p.code(p.around(4000, 6000)),
+		"structuredPatch": []object{{"oldStart": 1, "newStart": 1, "lines": lines}},
+	})
 }
 
 func (p pastSession) usage() object {
@@ -142,7 +182,7 @@ func (p pastSession) usage() object {
 func (p pastSession) runCommand(id string) {
 	command, output := p.commandAndOutput()
 	if !p.isCodex {
-		p.Call(id, "Bash", object{"command": command, "description": p.words(6)})
+		p.call(id, "Bash", object{"command": command, "description": p.words(6)})
 		p.Result(id, output, false, object{"stdout": output, "stderr": "", "interrupted": false})
 		return
 	}
@@ -154,7 +194,7 @@ func (p pastSession) runCommand(id string) {
 func (p pastSession) commandAndOutput() (command, output string) {
 	size := p.around(270, 900)
 	if p.isCodex { // which reads files by commands too
-		size = p.around(700, 3400)
+		size = p.around(800, 3900)
 	}
 	switch p.IntN(8) {
 	case 0, 1:
