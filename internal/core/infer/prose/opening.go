@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/baton/baton/internal/core/pattern"
@@ -45,22 +46,52 @@ var (
 	greeting = pattern.Lazy(`(?i)^[^\pL\d]*((hi|hello|hey|yo|there|again|good (morning|afternoon|evening)|morning|` +
 		`test|testing|ping|are you there|ok|okay|thanks|thank you|exit|quit|hallo|hola|bonjour|привет|你好|こんにちは)` +
 		`([^\pL\d]+|$))+$`)
-	bareGoOn = pattern.Lazy(opener + `(?:` + goingOn + noObject + endOfClause + `|继续)`)
+	bareGoOn = phrasingOf(leadUp{opener, `(?:` + goingOn + noObject + endOfClause + `|继续)`})
 	// leftOff matches a mention of the point at which earlier work stopped, or of what was left for the next agent.
-	leftOff = pattern.Lazy(`(?i)(?:^|[.!?]\s+|\n)` + politeness + `(?:(?:` + goingOn + `|start|begin|` +
-		`tell me|remind me|see|check|find out|figure out)\b[^.!?\n]{0,40}?)?\b(?:` +
-		`where (?:did |have )?(?:we|you|i|\pL+ (?:session|agent)|claude|codex|gemini)` +
-		`(?: had| have|.?d)? (?:left off|leave off|stopped|stop|got to|get to|were|was)\b|` +
-		`where (?:were|are) we\b[^\pL\d]*(?:$|with\b|on\b)|` +
-		`what (?:were (?:we|you)|(?:we|you) were|was i) (?:doing|working on)\b)|` +
-		opener + `(?:continue|resume|finish|pick up|take over)\b.{0,30}\b` +
-		`(?:(?:last|previous|earlier) (?:session|task|work|conversation|agent)|` +
-		`(?:we|you) (?:started|began)|hand-?off|handed (?:off|over))\b|` +
-		opener + `(?:read|get|load|fetch|check|look at) (?:the |your |baton.?s? )*(?:hand-?off|brief)` + endOfClause)
+	leftOff = phrasingOf(
+		leadUp{
+			`(?i)(?:^|[.!?]\s+|\n)` + politeness + `(?:(?:` + goingOn + `|start|begin|` +
+				`tell me|remind me|see|check|find out|figure out)\b[^.!?\n]{0,40}?)?`,
+			`\b(?:where (?:did |have )?(?:we|you|i|\pL+ (?:session|agent)|claude|codex|gemini)` +
+				`(?: had| have|.?d)? (?:left off|leave off|stopped|stop|got to|get to|were|was)\b|` +
+				`where (?:were|are) we\b[^\pL\d]*(?:$|with\b|on\b)|` +
+				`what (?:were (?:we|you)|(?:we|you) were|was i) (?:doing|working on)\b)`,
+		},
+		leadUp{opener, `(?:continue|resume|finish|pick up|take over)\b.{0,30}\b` +
+			`(?:(?:last|previous|earlier) (?:session|task|work|conversation|agent)|` +
+			`(?:we|you) (?:started|began)|hand-?off|handed (?:off|over))\b`},
+		leadUp{opener, `(?:read|get|load|fetch|check|look at) (?:the |your |baton.?s? )*(?:hand-?off|brief)` + endOfClause},
+	)
 	// goOnIfSuch matches the verbs that also begin new work.
-	goOnIfSuch = pattern.Lazy(opener + `(?:continue|carry on|go on|keep going|keep working|resume|proceed|` +
-		`finish(?: up| off)?|complete|pick up|take up|wrap up|(?:get |go )?back to|return to) `)
+	goOnIfSuch = phrasingOf(leadUp{opener, `(?:continue|carry on|go on|keep going|keep working|resume|proceed|` +
+		`finish(?: up| off)?|complete|pick up|take up|wrap up|(?:get |go )?back to|return to) `})
 )
+
+// A leadUp is an expression in two parts: the words that may come first, and the point.
+type leadUp struct{ first, point string }
+
+// A phrasing matches any of some lead-ups. Their first words take milliseconds to compile, which the hook of each
+// first prompt would pay. So that is done only for a text that has one of the points.
+type phrasing struct {
+	points pattern.Pattern
+	whole  func() *regexp.Regexp
+}
+
+func phrasingOf(ways ...leadUp) phrasing {
+	var points, wholes []string
+	for _, way := range ways {
+		points = append(points, way.point)
+		wholes = append(wholes, way.first+way.point)
+	}
+	return phrasing{pattern.New(`(?i)` + strings.Join(points, "|")), pattern.Lazy(strings.Join(wholes, "|"))}
+}
+
+func (p phrasing) matches(s string) bool {
+	return p.points.Matches(pattern.Prepare(s)) && p.whole().MatchString(s)
+}
+
+// after returns the first clause of s that is not part of the phrasing.
+func (p phrasing) after(s string) string { return FirstClause(p.whole().ReplaceAllString(s, "")) }
 
 // IntentOf returns what an opening says about earlier work, and the words with which it may name that.
 // In doubt it is new work, since a session that is wrongly joined to a task gets rules that are not its own.
@@ -69,12 +100,12 @@ func IntentOf(opening string) (intent Intent, about string) {
 	switch {
 	case greeting().MatchString(start):
 		return Greeting, ""
-	case bareGoOn().MatchString(start):
-		return GoOn, FirstClause(bareGoOn().ReplaceAllString(start, ""))
-	case leftOff().MatchString(start):
-		return GoOn, FirstClause(leftOff().ReplaceAllString(start, ""))
-	case goOnIfSuch().MatchString(start):
-		return GoOnIfSuch, FirstClause(goOnIfSuch().ReplaceAllString(start, ""))
+	case bareGoOn.matches(start):
+		return GoOn, bareGoOn.after(start)
+	case leftOff.matches(start):
+		return GoOn, leftOff.after(start)
+	case goOnIfSuch.matches(start):
+		return GoOnIfSuch, goOnIfSuch.after(start)
 	}
 	return NewWork, ""
 }
@@ -82,5 +113,5 @@ func IntentOf(opening string) (intent Intent, about string) {
 // MeansEarlierSession reports whether a request asks to go on with the work of an earlier session. A bare
 // "continue" does not say so: in the middle of a session, it means that session's own.
 func MeansEarlierSession(request string) bool {
-	return leftOff().MatchString(text.Head(strings.TrimSpace(request), 200))
+	return leftOff.matches(text.Head(strings.TrimSpace(request), 200))
 }
