@@ -72,14 +72,21 @@ func inProjects(dir string, keepFolder, keepFile func(name string) bool) []strin
 	return paths
 }
 
+// transcriptsIn sorts only the names that it keeps. A hook looks for one among thousands.
 func transcriptsIn(dir string, keep func(file string) bool) []string {
+	folder, err := os.Open(dir + string(filepath.Separator) + ".") // a pipe then fails, and does not block
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = folder.Close() }()
+	names, _ := folder.Readdirnames(0) // those before an error still count
 	var paths []string
-	files, _ := os.ReadDir(dir)
-	for _, f := range files {
-		if strings.HasSuffix(f.Name(), ".jsonl") && keep(f.Name()) {
-			paths = append(paths, filepath.Join(dir, f.Name()))
+	for _, name := range names {
+		if strings.HasSuffix(name, ".jsonl") && keep(name) {
+			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
+	slices.Sort(paths)
 	return paths
 }
 
