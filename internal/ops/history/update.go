@@ -255,6 +255,9 @@ func (b *batch) readSession(tx *txn.Tx, found trail.Session) error {
 	return nil
 }
 
+// manySessions leave the full-text tables in enough pieces to slow each search, so those are then written anew.
+const manySessions = 200
+
 // save stores a batch. What another process has saved or erased meanwhile is left for the next call.
 func (r *reader) save(ctx context.Context, b *batch) error {
 	r.failures = append(r.failures, b.failures...)
@@ -272,6 +275,11 @@ func (r *reader) save(ctx context.Context, b *batch) error {
 		for _, f := range b.files {
 			if !b.failed[f.Path] {
 				r.settled.add(digestOf(f.Path, f.Size, f.Modified))
+			}
+		}
+		if b.isLast && r.sessions >= manySessions {
+			if err := tx.Store.Past().Scrub(); err != nil {
+				return err
 			}
 		}
 		if b.isLast {

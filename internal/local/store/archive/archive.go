@@ -23,7 +23,8 @@ const largestRow = 256 << 20
 // The options are constants, so neither constructor can fail.
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
 		return e
 	})
 	decoder = sync.OnceValue(func() *zstd.Decoder {
