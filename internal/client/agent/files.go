@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/client/spec"
@@ -61,8 +62,25 @@ func everyTranscript(c Client, env Env, roots []string) []string {
 	return slices.Compact(paths)
 }
 
-// statAll returns those of paths that exist.
+// statAll returns those of paths that exist, in their order. It asks about many at once, since that is the part
+// of a quick command which grows with the history.
 func statAll(c Client, paths []string) []File {
+	const workers, fewestEach = 4, 100
+	size := max(len(paths)/workers+1, fewestEach)
+	if len(paths) <= size {
+		return statEach(c, paths)
+	}
+	parts := slices.Collect(slices.Chunk(paths, size))
+	found := make([][]File, len(parts))
+	var all sync.WaitGroup
+	for i, part := range parts {
+		all.Go(func() { found[i] = statEach(c, part) })
+	}
+	all.Wait()
+	return slices.Concat(found...)
+}
+
+func statEach(c Client, paths []string) []File {
 	files := make([]File, 0, len(paths))
 	for _, path := range paths {
 		info, err := os.Stat(path)
