@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -79,9 +77,9 @@ func (a *app) confirmNumbered(ctx context.Context, l *txn.Ledger, id string) err
 		return err
 	}
 	if len(d.Exchanges) > 0 {
-		d.Request = d.Exchanges[0].Request
+		d.Text += ". It begins: " + d.Exchanges[0].Request
 	}
-	fmt.Fprint(os.Stderr, render.List([]view.Entry{d.Entry}))
+	a.out.Say("%s is: %s", d.Ref, text.Head(text.Line(d.Text), 300))
 	agreed, err := console.Confirm(eraseQuestion)
 	if err == nil && !agreed {
 		return ledger.Refusedf("nothing was erased")

@@ -18,7 +18,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
 	"github.com/baton/baton/internal/sys/atomicfile"
 	"github.com/baton/baton/internal/sys/fileinfo"
@@ -33,8 +32,8 @@ type Card struct {
 	// Folder is the [fileinfo.ID] of that, by which it is known after a move.
 	Folder string `json:"folder,omitempty"`
 	// Excluded is the folders that the project's own settings kept out of searches, when they were last read.
-	Excluded []string       `json:"excluded,omitempty"`
-	Erased   store.Erasures `json:"erased,omitzero"`
+	Excluded []string `json:"excluded,omitempty"`
+	Erased   Erasures `json:"erased,omitzero"`
 }
 
 // RootOf returns the [Card.Root] of the project that tree belongs to.
@@ -46,9 +45,11 @@ func RootOf(tree worktree.Worktree) string {
 }
 
 // IsOf reports whether c is of the project that tree belongs to, or of a folder that is now part of it.
+// So is that of a folder above it, whose sessions may have worked in it.
 func (c Card) IsOf(tree worktree.Worktree) bool {
 	root := RootOf(tree)
-	return c.Root == root || tree.Owns(c.Root) || c.Folder != "" && c.Folder == fileinfo.ID(root)
+	rel, _ := filepath.Rel(c.Root, root) // it is "" if there is no way down
+	return filepath.IsLocal(rel) || tree.Owns(c.Root) || c.Folder != "" && c.Folder == fileinfo.ID(root)
 }
 
 // A Catalog is one user's. That of a user who has no home is empty, and cannot be written.

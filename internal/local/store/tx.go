@@ -154,3 +154,6 @@ func (tx *Tx) decodeRow(v any, query string, args ...any) error {
 	}
 	return database.Decode(data, v)
 }
+
+// IsNew reports whether the store was empty until this transaction, which may then write even if it only reads.
+func (tx *Tx) IsNew() bool { return tx.db.IsNew }

@@ -3,6 +3,7 @@ package projects
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // This file has the ways to erase, each of which also reaches the caches.
@@ -68,16 +70,25 @@ func EraseInAll(
 		for _, p := range stored {
 			targets = append(targets, erasing.Target{Ledger: p.ledger, Suffix: p.suffix()})
 		}
-		var erased store.Erasures
+		var erased catalog.Erasures
 		var failure error
 		done, erased.Marks, failure = erasing.Across(ctx, l, targets, str, agree)
-		failures := []error{failure, addToCard(s.catalog, catalog.RootOf(l.Tree), erased)}
+		failures := []error{failure, addToCard(s.catalog, homeOf(l), erased)}
 		for _, p := range stored {
 			failures = append(failures, addToCard(s.catalog, p.Root, erased))
 		}
 		return errors.Join(failures...)
 	})
 	return done, err
+}
+
+// homeOf returns the folder whose card holds for the projects that the person has yet to begin.
+func homeOf(l *txn.Ledger) string {
+	home, err := filepath.EvalSymlinks(userdirs.Home(l.Env.Get))
+	if err != nil || !filepath.IsAbs(home) {
+		return l.Tree.Root
+	}
+	return home
 }
 
 // withStores returns the projects that have a ledger or a cache which can be read.
@@ -135,7 +146,7 @@ func (s *survey) forget(p *project, key string) (history.Forgotten, error) {
 	if err != nil {
 		return f, err
 	}
-	return f, addToCard(s.catalog, p.Root, store.Erasures{Sessions: []string{key}})
+	return f, addToCard(s.catalog, p.Root, catalog.Erasures{Sessions: []string{key}})
 }
 
 func (s *survey) sessionKey(id string) (string, error) {

@@ -194,3 +194,15 @@ func TestAMailAddressIsNoID(t *testing.T) {
 		}
 	}
 }
+
+func TestASessionFromAboveStaysForgottenInTheFolderThatItWorkedIn(t *testing.T) {
+	u := newUser(t)
+	notes := u.folder("src/notes")
+	notes.Claude().User("Paint the zeppelin")
+	u.folder("src").Claude().User(sentence).Edit("notes/door.md")
+	u.Must(errorOf(projects.ForgetInAll(t.Context(), u.Person(), u.expectCached(word)[0].Session)))
+	if found := searchIn(notes, word+" zeppelin"); len(found) != 1 {
+		t.Errorf("its new ledger has %+v", found)
+	}
+	u.expectErased(word)
+}

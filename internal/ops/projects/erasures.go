@@ -21,7 +21,7 @@ import (
 // rootKey is where a cache's local state has the top of its project.
 const rootKey = "root of the cached project"
 
-func erasedOn(cards []catalog.Card) (all store.Erasures) {
+func erasedOn(cards []catalog.Card) (all catalog.Erasures) {
 	for _, card := range cards {
 		all = all.With(card.Erased)
 	}
@@ -35,7 +35,7 @@ func (s *survey) gatherErasures() error {
 	for _, p := range s.projects {
 		erased, err := s.load(p)
 		if err != nil && p.ledger.IsCache() {
-			p.stored, erased, err = nil, store.Erasures{}, database.Delete(p.ledger.StoreDir)
+			p.stored, erased, err = nil, catalog.Erasures{}, database.Delete(p.ledger.StoreDir)
 		}
 		if err != nil {
 			s.fail(p, err)
@@ -53,7 +53,7 @@ func (s *survey) gatherErasures() error {
 	return err
 }
 
-func (s *survey) load(p *project) (erased store.Erasures, err error) {
+func (s *survey) load(p *project) (erased catalog.Erasures, err error) {
 	if !store.Exists(p.ledger.StoreDir) {
 		return erased, nil
 	}
@@ -62,14 +62,14 @@ func (s *survey) load(p *project) (erased store.Erasures, err error) {
 		if err != nil {
 			return err
 		}
-		erased, err = tx.Store.Erasures()
+		erased, err = catalog.ErasedIn(tx.Store)
 		return err
 	})
 	return erased, err
 }
 
 // writeCard makes no card for a project that has no ledger, unless there is something to keep out.
-func (s *survey) writeCard(p *project, erased store.Erasures) error {
+func (s *survey) writeCard(p *project, erased catalog.Erasures) error {
 	hasSettings := !p.failed && !worktree.Gone(p.Root)
 	excluded := slices.DeleteFunc(slices.Clone(p.settings.History.Exclude), s.settings.Excludes)
 	hasCard := slices.ContainsFunc(s.cards, func(c catalog.Card) bool { return c.Root == p.Root })
@@ -90,7 +90,7 @@ func (s *survey) startCache(p *project) error {
 		if err := tx.SetLocalState(rootKey, p.Root); err != nil {
 			return err
 		}
-		return tx.EraseAlso(s.erased)
+		return s.erased.Apply(tx)
 	})
 }
 
@@ -127,9 +127,9 @@ func copyToCard(ctx context.Context, l *txn.Ledger) error {
 	if !store.Exists(l.StoreDir) {
 		return nil
 	}
-	var erased store.Erasures
+	var erased catalog.Erasures
 	err := store.Read(ctx, l.StoreDir, func(tx *store.Tx) (err error) {
-		erased, err = tx.Erasures()
+		erased, err = catalog.ErasedIn(tx)
 		return err
 	})
 	if err == nil && l.IsCache() {
@@ -142,7 +142,7 @@ func copyToCard(ctx context.Context, l *txn.Ledger) error {
 	return addToCard(l.Catalog(), catalog.RootOf(l.Tree), erased)
 }
 
-func addToCard(c catalog.Catalog, root string, erased store.Erasures) error {
+func addToCard(c catalog.Catalog, root string, erased catalog.Erasures) error {
 	if erased.IsEmpty() {
 		return nil
 	}
@@ -151,7 +151,7 @@ func addToCard(c catalog.Catalog, root string, erased store.Erasures) error {
 
 // spread erases from each cache what any card has, or the ledger for all projects, and returns that.
 // A cache that cannot be erased is dropped. The others keep their ids, which a person may be reading.
-func spread(ctx context.Context, l *txn.Ledger) (store.Erasures, error) {
+func spread(ctx context.Context, l *txn.Ledger) (catalog.Erasures, error) {
 	if everywhere.Exists(l) {
 		own, err := everywhere.Open(ctx, l)
 		if err == nil {
@@ -175,11 +175,11 @@ func spread(ctx context.Context, l *txn.Ledger) (store.Erasures, error) {
 	return all, errors.Join(cardErr, err)
 }
 
-func eraseFromCache(ctx context.Context, c catalog.Catalog, dir string, all store.Erasures) error {
+func eraseFromCache(ctx context.Context, c catalog.Catalog, dir string, all catalog.Erasures) error {
 	var root string
-	var missing store.Erasures
+	var missing catalog.Erasures
 	err := store.Read(ctx, dir, func(tx *store.Tx) error {
-		has, err := tx.Erasures()
+		has, err := catalog.ErasedIn(tx)
 		if err != nil {
 			return err
 		}
@@ -203,7 +203,7 @@ func eraseFromCache(ctx context.Context, c catalog.Catalog, dir string, all stor
 			return err
 		}
 		heldAny = !held.IsEmpty()
-		return tx.EraseAlso(missing)
+		return missing.Apply(tx)
 	})
 	if err != nil || !heldAny {
 		return err
@@ -212,7 +212,7 @@ func eraseFromCache(ctx context.Context, c catalog.Catalog, dir string, all stor
 }
 
 // heldOf returns those of some marks and sessions that a store has text for.
-func heldOf(tx *store.Tx, e store.Erasures) (held store.Erasures, err error) {
+func heldOf(tx *store.Tx, e catalog.Erasures) (held catalog.Erasures, err error) {
 	sessions, err := tx.Sessions()
 	if err != nil {
 		return held, err

@@ -25,7 +25,7 @@ type survey struct {
 	catalog  catalog.Catalog
 	settings config.Settings // the user's own
 	cards    []catalog.Card
-	erased   store.Erasures // in any project
+	erased   catalog.Erasures // in any project
 
 	files    []agent.File // those that have sessions
 	projects []*project

@@ -36,7 +36,7 @@ func (tx *Tx) inheritErasures() error {
 		if card.Erased.IsEmpty() || !card.IsOf(tx.Tree) {
 			continue
 		}
-		if err := tx.Store.EraseAlso(card.Erased); err != nil {
+		if err := card.Erased.Apply(tx.Store); err != nil {
 			return err
 		}
 	}

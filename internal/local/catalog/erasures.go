@@ -1,4 +1,4 @@
-package store
+package catalog
 
 import (
 	"slices"
@@ -6,13 +6,14 @@ import (
 
 	"github.com/baton/baton/internal/core/erasure"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 )
 
 // Erasures is all that keeps erased text from being read again from transcripts. It has none of that text.
 // Its JSON is stored.
 type Erasures struct {
 	Marks    []erasure.Mark `json:"marks,omitempty"`
-	Digests  []ledger.Hash  `json:"digests,omitempty"`  // see [Tx.ErasedDigests]
+	Digests  []ledger.Hash  `json:"digests,omitempty"`  // see [store.Tx.ErasedDigests]
 	Sessions []string       `json:"sessions,omitempty"` // the keys of those that were forgotten
 }
 
@@ -42,8 +43,8 @@ func without[T comparable](list, unwanted []T) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return set[item] })
 }
 
-// Erasures returns what was erased in this store.
-func (tx *Tx) Erasures() (e Erasures, err error) {
+// ErasedIn returns what was erased in a store.
+func ErasedIn(tx *store.Tx) (e Erasures, err error) {
 	erased, err := tx.Erased()
 	if err != nil {
 		return e, err
@@ -53,12 +54,17 @@ func (tx *Tx) Erasures() (e Erasures, err error) {
 	if err != nil {
 		return e, err
 	}
-	e.Sessions, err = column[string](tx, `SELECT key FROM sessions WHERE data ->> 'forgotten'`)
+	sessions, err := tx.Sessions()
+	for _, s := range sessions {
+		if s.Forgotten {
+			e.Sessions = append(e.Sessions, s.Key())
+		}
+	}
 	return e, err
 }
 
-// EraseAlso erases from the trail what was erased elsewhere, and keeps it out. It leaves entries alone.
-func (tx *Tx) EraseAlso(e Erasures) error {
+// Apply erases e from a store's trail, and keeps it out. It leaves entries alone.
+func (e Erasures) Apply(tx *store.Tx) error {
 	if err := tx.AddMarks(e.Marks); err != nil {
 		return err
 	}
@@ -80,6 +86,3 @@ func (tx *Tx) EraseAlso(e Erasures) error {
 	}
 	return tx.MaskTrail()
 }
-
-// IsNew reports whether the store was empty until this transaction, which may then write even if it only reads.
-func (tx *Tx) IsNew() bool { return tx.db.IsNew }
