@@ -13,8 +13,8 @@ import (
 // labels has the names of the objects that do not go by that of their Go type.
 // A label is released, so a type that is renamed keeps its old one here.
 var labels = map[string]string{
-	"cli.exported": "Export", "hold.Answer": "HoldAnswer", "hold.Line": "HoldLine",
-	"cli.reviewPolicy": "Policy", "cli.site": "Site", "cli.valueBatch": "ValueBatch",
+	"moving.Exported": "Export", "hold.Answer": "HoldAnswer", "hold.Line": "HoldLine",
+	"reviewing.Policy": "Policy", "cli.site": "Site", "cli.valueBatch": "ValueBatch",
 }
 
 // label returns the name that the manual gives an object.

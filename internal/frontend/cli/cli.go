@@ -8,62 +8,58 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/acting"
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/completion"
-	"github.com/baton/baton/internal/frontend/cli/console"
+	"github.com/baton/baton/internal/frontend/cli/handing"
+	"github.com/baton/baton/internal/frontend/cli/moving"
+	"github.com/baton/baton/internal/frontend/cli/reviewing"
 	"github.com/baton/baton/internal/frontend/cli/serve"
-	"github.com/baton/baton/internal/frontend/cli/usage"
 	"github.com/baton/baton/internal/frontend/hook"
-	"github.com/baton/baton/internal/ops"
-	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/version"
 )
 
-// An app is one run of the program.
-type app struct {
-	out     console.Output
-	task    string // from --task
-	started bool   // the arguments were accepted, so a later error is not a usage error
-}
+// An app has the commands of this package, for one run of the program.
+type app struct{ *command.App }
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string) int {
 	if len(args) > 1 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
 		hook.Main(args[1:]) // before the commands are built, since an agent is waiting
-		return exitDone
+		return command.Done
 	}
-	a := &app{}
+	a := app{&command.App{}}
 	root := a.root(args)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
-	a.out.ClearLine()
+	a.Out.ClearLine()
 	if err == nil {
-		return exitDone
+		return command.Done
 	}
-	if status, ok := errors.AsType[quietExit](err); ok {
+	if status, ok := errors.AsType[command.QuietExit](err); ok {
 		return int(status)
 	}
-	if !a.started {
-		err = usageError(cmd, err)
+	if !a.Started {
+		err = command.UsageError(cmd, err)
 	}
-	a.out.Say("%v", err)
-	if cmd.Annotations[wrapsChild] != "" {
-		return exitWrapper
+	a.Out.Say("%v", err)
+	if cmd.Annotations[command.WrapsChild] != "" {
+		return command.WrapperFailed
 	}
-	return exitStatus(err)
+	return command.ExitStatus(err)
 }
 
 // Commands returns the tree of commands, from which the reference and the man pages are made.
-func Commands() *cobra.Command { return new(app).root(nil) }
+func Commands() *cobra.Command { return app{&command.App{}}.root(nil) }
 
 // root returns the tree of commands. If args start with a command's name, the tree has only
 // that command, since building all the others would slow a quick command noticeably.
-func (a *app) root(args []string) *cobra.Command {
+func (a app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "baton",
 		Short: "Hand a task from one AI agent to the next",
@@ -79,7 +75,7 @@ and "baton once" exit with their command's status, or with 125 for their own err
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVar(&a.out.JSON, "json", false, "print the result as one JSON value")
+	root.PersistentFlags().BoolVar(&a.Out.JSON, "json", false, "print the result as one JSON value")
 	groups := a.groups()
 	for _, group := range groups {
 		for _, b := range group.commands {
@@ -113,12 +109,14 @@ type builder struct {
 	build func() *cobra.Command
 }
 
-func (a *app) groups() []group {
+func (a app) groups() []group {
+	hand, move := handing.Commands{App: a.App}, moving.Commands{App: a.App}
+	act, review := acting.Commands{App: a.App}, reviewing.Commands{App: a.App}
 	return []group{
 		{"Hand over:", []builder{
-			{"pass", a.passCommand},
-			{"relay", a.relayCommand},
-			{"brief", a.briefCommand},
+			{"pass", hand.Pass},
+			{"relay", hand.Relay},
+			{"brief", hand.Brief},
 			{"sessions", a.sessionsCommand},
 			{"status", a.statusCommand},
 		}},
@@ -126,10 +124,10 @@ func (a *app) groups() []group {
 			{"add", a.addCommand},
 			{"close", a.closeCommand},
 			{"task", a.taskCommand},
-			{"run", a.runCommand},
-			{"once", a.onceCommand},
-			{"effect", a.effectCommand},
-			{"distill", a.distillCommand},
+			{"run", act.Run},
+			{"once", act.Once},
+			{"effect", act.Effect},
+			{"distill", hand.Distill},
 			{"curate", a.curateCommand},
 			{"redact", a.redactCommand},
 		}},
@@ -140,20 +138,20 @@ func (a *app) groups() []group {
 			{"why", a.whyCommand},
 		}},
 		{"Check:", []builder{
-			{"verify", a.verifyCommand},
-			{"review", a.reviewCommand},
-			{"approve", a.approveCommand},
-			{"reject", a.rejectCommand},
+			{"verify", act.Verify},
+			{"review", review.Review},
+			{"approve", review.Approve},
+			{"reject", review.Reject},
 			{"fsck", a.fsckCommand},
 			{"doctor", a.doctorCommand},
 		}},
 		{"Move:", []builder{
-			{"export", a.exportCommand},
-			{"import", a.importCommand},
-			{"sync", a.syncCommand},
-			{"backup", a.backupCommand},
-			{"restore", a.restoreCommand},
-			{"key", a.keyCommand},
+			{"export", move.Export},
+			{"import", move.Import},
+			{"sync", move.Sync},
+			{"backup", move.Backup},
+			{"restore", move.Restore},
+			{"key", move.Key},
 		}},
 		{"Connect:", []builder{
 			{"init", a.initCommand},
@@ -167,36 +165,6 @@ func (a *app) groups() []group {
 	}
 }
 
-// An action is the body of a command.
-type action func(ctx context.Context, l *txn.Ledger, args []string) error
-
-// withLedger returns a command's RunE, which runs do on the ledger of the working directory.
-func (a *app) withLedger(do action) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		a.started = true
-		l, err := ops.Open(cmd.Context(), txn.Options{
-			Terminal:     console.IsTerminal(os.Stdin),
-			Task:         a.task,
-			RelaySignals: true,
-			Notify:       func(s string) { a.out.Say("%s", s) },
-			Progress:     a.out.Progress,
-		})
-		if err != nil {
-			return err
-		}
-		a.out.Secrets = l.Secrets.Known
-		return do(cmd.Context(), l, args)
-	}
-}
-
-func (a *app) serveCommand() *cobra.Command {
-	return serve.Command(&a.out, func() { a.started = true })
-}
-
-const unlimited = usage.Unlimited
-
-func argCount(least, most int) cobra.PositionalArgs { return usage.ArgCount(least, most) }
-
-func (a *app) taskFlag(cmd *cobra.Command, help string) {
-	cmd.Flags().StringVar(&a.task, "task", "", help)
+func (a app) serveCommand() *cobra.Command {
+	return serve.Command(&a.Out, func() { a.Started = true })
 }

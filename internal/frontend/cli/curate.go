@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/upkeep"
 )
 
-func (a *app) curateCommand() *cobra.Command {
+func (a app) curateCommand() *cobra.Command {
 	var opts upkeep.CurateOptions
 	cmd := &cobra.Command{
 		Use:   "curate",
@@ -22,18 +23,18 @@ note. No entry is changed.
 --prune deletes the trail of old sessions, unless their task is still being worked on.`,
 		Example: `  baton curate
   baton curate --prune --days 30`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "delete the old trail permanently (a person only)")
 	cmd.Flags().IntVar(&opts.Days, "days", 0,
 		"count anything older than `N` days as old (default: 30 for todos and tasks, 90 for the trail)")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		c, err := upkeep.Curate(ctx, l, opts)
 		if err != nil {
 			return err
 		}
-		return a.out.Print(c, render.Curation(c))
+		return a.Out.Print(c, render.Curation(c))
 	})
 	return cmd
 }

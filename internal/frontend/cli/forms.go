@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/baton/baton/internal/frontend/cli/hold"
+	"github.com/baton/baton/internal/frontend/cli/moving"
+	"github.com/baton/baton/internal/frontend/cli/reviewing"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/distilling"
@@ -48,7 +50,7 @@ func Forms() []Form {
 		{Command: "effect hold", Prints: hold.Line{}, Reads: hold.Answer{}},
 		{Command: "effect list", Prints: []view.Effect{}},
 		{Command: "effect resolve", Prints: view.Effect{}},
-		{Command: "export", Prints: exported{}},
+		{Command: "export", Prints: moving.Exported{}},
 		{Command: "fsck", Prints: upkeep.Report{}},
 		{Command: "import", Prints: transfer.Imported{}, Reads: entries.Draft{}},
 		{Command: "init", Prints: upkeep.Setup{}},
@@ -64,7 +66,7 @@ func Forms() []Form {
 		{Command: "restore", Prints: upkeep.Backup{}},
 		{Command: "review", Prints: []view.Entry{}},
 		{Command: "review", With: "--add-reviewer", Prints: []entries.Key{}},
-		{Command: "review", With: "--policy", Prints: reviewPolicy{}},
+		{Command: "review", With: "--policy", Prints: reviewing.Policy{}},
 		{Command: "review", With: "--remove-reviewer", Prints: []entries.Key{}},
 		{Command: "review", With: "--reviewers", Prints: []entries.Key{}},
 		{Command: "run", Prints: evidence.Ran{}},

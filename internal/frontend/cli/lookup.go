@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/query"
@@ -12,7 +13,7 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-func (a *app) showCommand() *cobra.Command {
+func (a app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Print an entry with its history, a step, a session, or a whole handoff",
@@ -21,9 +22,9 @@ func (a *app) showCommand() *cobra.Command {
   baton show t3       # that session's exchanges, in order
   baton show t3.41-   # its exchanges from that step on
   baton show t3@shop  # a session of another of your projects (a person only)`,
-		Args: argCount(1, 1),
+		Args: command.ArgCount(1, 1),
 	}
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		show := query.Show
 		if projects.IsQualified(args[0]) {
 			show = projects.Show
@@ -32,7 +33,7 @@ func (a *app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.out.Print(d, render.Detail(d))
+		return a.Out.Print(d, render.Detail(d))
 	})
 	return cmd
 }
@@ -42,9 +43,9 @@ type lookup func(ctx context.Context, l *txn.Ledger, args []string, f view.Filte
 
 // asList makes cmd print the entries that find returns, and gives it the flags that filter them.
 // ifEmpty is the message for when there are none, and more is what --all adds.
-func (a *app) asList(cmd *cobra.Command, ifEmpty, more string, find lookup) {
+func (a app) asList(cmd *cobra.Command, ifEmpty, more string, find lookup) {
 	var f view.Filter
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		list, err := find(ctx, l, args, f)
 		if err != nil {
 			return err
@@ -54,15 +55,15 @@ func (a *app) asList(cmd *cobra.Command, ifEmpty, more string, find lookup) {
 	filterFlags(cmd, &f, more)
 }
 
-func (a *app) printList(list []view.Entry, f view.Filter, ifEmpty, more string) error {
+func (a app) printList(list []view.Entry, f view.Filter, ifEmpty, more string) error {
 	if len(list) == 0 {
 		hint := ""
 		if !f.All {
 			hint = " (--all adds " + more + ")"
 		}
-		a.out.Say("%s%s", ifEmpty, hint)
+		a.Out.Say("%s%s", ifEmpty, hint)
 	}
-	return a.out.Print(list, render.List(list))
+	return a.Out.Print(list, render.List(list))
 }
 
 func filterFlags(cmd *cobra.Command, f *view.Filter, more string) {
@@ -71,7 +72,7 @@ func filterFlags(cmd *cobra.Command, f *view.Filter, more string) {
 	cmd.Flags().IntVar(&f.Limit, "limit", 0, "at most `N` entries")
 }
 
-func (a *app) logCommand() *cobra.Command {
+func (a app) logCommand() *cobra.Command {
 	var key string
 	var inAll bool
 	cmd := &cobra.Command{
@@ -80,7 +81,7 @@ func (a *app) logCommand() *cobra.Command {
 		Example: `  baton log --kind decision --all
   baton log --kind handoff
   baton log --key /memories/db.md`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	a.asList(cmd, "there are no such entries", "withdrawn entries",
 		func(ctx context.Context, l *txn.Ledger, _ []string, f view.Filter) ([]view.Entry, error) {
@@ -91,7 +92,7 @@ func (a *app) logCommand() *cobra.Command {
 			return query.Log(ctx, l, f)
 		})
 	cmd.Flags().StringVar(&key, "key", "", "only the versions of the value or memory file `KEY`")
-	a.taskFlag(cmd, "only the entries of the task `NAME` and of the project")
+	a.TaskFlag(cmd, "only the entries of the task `NAME` and of the project")
 	cmd.Flags().BoolVar(&inAll, "everywhere", false, "list the constraints and profiles that apply to all your projects")
 	cmd.MarkFlagsMutuallyExclusive("everywhere", "task")
 	return cmd

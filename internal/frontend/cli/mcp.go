@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/mcp"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) mcpCommand() *cobra.Command {
+func (a app) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the ledger to an agent over MCP, on standard input and output",
@@ -26,12 +27,12 @@ such questions automatically.`,
 		Example: `  claude mcp add baton -- baton mcp
   codex mcp add baton -- baton mcp
   baton mcp --task slow-orders`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
-	a.taskFlag(cmd, "use the task `NAME` unless a call names another")
+	a.TaskFlag(cmd, "use the task `NAME` unless a call names another")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, _ *txn.Ledger, _ []string) error {
-		return mcp.ServeStdio(ctx, txn.Options{Task: a.task})
+	cmd.RunE = a.WithLedger(func(ctx context.Context, _ *txn.Ledger, _ []string) error {
+		return mcp.ServeStdio(ctx, txn.Options{Task: a.Task})
 	})
 	return cmd
 }

@@ -17,15 +17,15 @@ import (
 // This file has the parts of search, sessions and redact that go across a person's projects.
 
 // meansAll reports whether a command is for all the person's projects, and says so if no flag asked for that.
-func (a *app) meansAll(ctx context.Context, l *txn.Ledger, asked bool) bool {
+func (a app) meansAll(ctx context.Context, l *txn.Ledger, asked bool) bool {
 	if asked || !projects.IsDefault(ctx, l) {
 		return asked
 	}
-	a.out.Say("this folder is no project, so this is for all your projects")
+	a.Out.Say("this folder is no project, so this is for all your projects")
 	return true
 }
 
-func (a *app) searchEverywhere(ctx context.Context, l *txn.Ledger, question string, f view.Filter) error {
+func (a app) searchEverywhere(ctx context.Context, l *txn.Ledger, question string, f view.Filter) error {
 	results, err := projects.Search(ctx, l, question, f)
 	if err != nil {
 		return err
@@ -35,14 +35,14 @@ func (a *app) searchEverywhere(ctx context.Context, l *txn.Ledger, question stri
 		list[i] = r.Entry
 	}
 	if len(list) == 0 {
-		a.out.Say("nothing matches in any of your projects; try other words")
+		a.Out.Say("nothing matches in any of your projects; try other words")
 	} else {
 		a.sayHowToOpen(list[0].Ref)
 	}
-	return a.out.Print(results, render.List(list))
+	return a.Out.Print(results, render.List(list))
 }
 
-func (a *app) sessionsEverywhere(ctx context.Context, l *txn.Ledger, limit int) error {
+func (a app) sessionsEverywhere(ctx context.Context, l *txn.Ledger, limit int) error {
 	list, err := projects.Sessions(ctx, l, limit)
 	if err != nil {
 		return err
@@ -50,25 +50,25 @@ func (a *app) sessionsEverywhere(ctx context.Context, l *txn.Ledger, limit int) 
 	var rows [][]string
 	for _, s := range list {
 		ago := text.Ago(s.Last, time.Now())
-		rows = append(rows, []string{s.Ref, s.Agent, ago, sessionState(s.Session), text.Head(s.Request, 60)})
+		rows = append(rows, []string{s.Ref, s.Agent, ago, render.SessionState(s.Session), text.Head(s.Request, 60)})
 	}
 	if len(list) == 0 {
-		a.out.Say("no agent session was found in any of your projects")
+		a.Out.Say("no agent session was found in any of your projects")
 	} else {
 		a.sayHowToOpen(list[0].Ref)
 	}
-	return a.out.Print(list, render.Table(rows))
+	return a.Out.Print(list, render.Table(rows))
 }
 
-func (a *app) sayHowToOpen(ref string) {
-	if !a.out.JSON {
-		a.out.Say("each id ends in its project, and opens in any folder: baton show %s", ref)
+func (a app) sayHowToOpen(ref string) {
+	if !a.Out.JSON {
+		a.Out.Say("each id ends in its project, and opens in any folder: baton show %s", ref)
 	}
 }
 
 // confirmNumbered shows what an id such as t3.41@shop names, and asks before that is erased. The number
 // may have gone to something else, if the project's cache has been made anew or has given way to a ledger.
-func (a *app) confirmNumbered(ctx context.Context, l *txn.Ledger, id string) error {
+func (a app) confirmNumbered(ctx context.Context, l *txn.Ledger, id string) error {
 	if !projects.IsQualified(id) || !strings.HasPrefix(strings.ToLower(strings.TrimSpace(id)), "t") {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (a *app) confirmNumbered(ctx context.Context, l *txn.Ledger, id string) err
 	if len(d.Exchanges) > 0 {
 		d.Text += ". It begins: " + d.Exchanges[0].Request
 	}
-	a.out.Say("%s is: %s", d.Ref, text.Head(text.Line(d.Text), 300))
+	a.Out.Say("%s is: %s", d.Ref, text.Head(text.Line(d.Text), 300))
 	agreed, err := console.Confirm(eraseQuestion)
 	if err == nil && !agreed {
 		return ledger.Refusedf("nothing was erased")

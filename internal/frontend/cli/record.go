@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/everywhere"
@@ -17,7 +18,7 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-func (a *app) addCommand() *cobra.Command {
+func (a app) addCommand() *cobra.Command {
 	d := entries.Draft{Reopen: true}
 	var inAll bool
 	cmd := &cobra.Command{
@@ -40,7 +41,7 @@ that it supersedes: that is how to put a hold on a rule, or take it off.`,
   baton add constraint "Answer in English" --everywhere
   baton add dead-end "Raise the pool limit" --observed "p99 moved 2 ms" --why "the pool was never saturated"
   baton add decision "Fix it in the query" --supersedes 88ac03fe --why "no new service"`,
-		Args:      argCount(1, unlimited),
+		Args:      command.ArgCount(1, command.Unlimited),
 		ValidArgs: view.Kinds(),
 	}
 	f := cmd.Flags()
@@ -54,7 +55,7 @@ that it supersedes: that is how to put a hold on a rule, or take it off.`,
 	f.BoolVar(&d.Private, "private", false, "keep it in this clone, and never sync it")
 	f.BoolVar(&d.Project, "project", false, "it applies to every task")
 	f.BoolVar(&inAll, "everywhere", false, "constraint, profile: it applies to all your projects (a person only)")
-	a.taskFlag(cmd, "it applies to the task `NAME`, which is started if it is new")
+	a.TaskFlag(cmd, "it applies to the task `NAME`, which is started if it is new")
 	f.StringVar(&d.DoneWhen, "done-when", "", "goal: how to tell that it is reached")
 	f.StringVar(&d.ReplyTo, "reply-to", "", "goal: who asked, and where")
 	f.StringVar(&d.WaitingOn, "waiting-on", "", "todo: what it waits for")
@@ -66,10 +67,10 @@ that it supersedes: that is how to put a hold on a rule, or take it off.`,
 	f.StringVar(&d.Observed, "observed", "", "dead-end: what you saw happen (the suspected cause goes in --why)")
 	f.StringVar(&d.How, "how", "", "finding: how it is known")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) (err error) {
 		d.Kind = args[0]
 		d.Text = strings.Join(args[1:], " ")
-		d.Task = a.task
+		d.Task = a.Task
 		if d.Text == "-" {
 			data, err := io.ReadAll(io.LimitReader(text.Decoded(os.Stdin), 1<<20)) // enough to be refused as too large
 			if err != nil {
@@ -91,13 +92,13 @@ that it supersedes: that is how to put a hold on a rule, or take it off.`,
 		if err != nil {
 			return err
 		}
-		a.out.Say("%s", render.Added(d, e, changed, render.Flags))
-		return a.out.Print(e, e.Ref+"\n")
+		a.Out.Say("%s", render.Added(d, e, changed, render.Flags))
+		return a.Out.Print(e, e.Ref+"\n")
 	})
 	return cmd
 }
 
-func (a *app) closeCommand() *cobra.Command {
+func (a app) closeCommand() *cobra.Command {
 	var why string
 	cmd := &cobra.Command{
 		Use:   "close ID --why REASON",
@@ -107,20 +108,20 @@ func (a *app) closeCommand() *cobra.Command {
 An agent may close any todo. If it asks to close a check, or anything else that a
 person wrote or approved, the entry stays in force until a person agrees.`,
 		Example: `  baton close 5d21f8c3 --why "the index is in"`,
-		Args:    argCount(1, 1),
+		Args:    command.ArgCount(1, 1),
 	}
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if strings.TrimSpace(why) == "" {
-			return usagef(`say why it is closed, as in --why "done"`)
+			return command.Usagef(`say why it is closed, as in --why "done"`)
 		}
 		e, err := everywhere.Close(ctx, l, args[0], why)
 		if err != nil {
 			return err
 		}
-		a.out.Say("%s", render.Closed(e))
-		return a.out.Print(e, "")
+		a.Out.Say("%s", render.Closed(e))
+		return a.Out.Print(e, "")
 	})
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
@@ -20,7 +21,7 @@ import (
 
 const eraseQuestion = "Erase it for good? [y]es [n]o "
 
-func (a *app) redactCommand() *cobra.Command {
+func (a app) redactCommand() *cobra.Command {
 	var inAll bool
 	cmd := &cobra.Command{
 		Use:   "redact [ID | STRING]",
@@ -41,16 +42,16 @@ such as t3.41@shop is of one of those.`,
 		Example: `  baton redact
   baton redact 5d21f8c3
   baton redact t3.41`,
-		Args: argCount(0, 1),
+		Args: command.ArgCount(0, 1),
 	}
 	cmd.Flags().BoolVar(&inAll, "everywhere", false, "erase the string in all your projects, as outside any")
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		isQualified := len(args) == 1 && projects.MeansID(ctx, l, args[0])
 		if !isQualified && (len(args) == 0 || !entries.LooksLikeID(args[0])) {
 			return a.redactString(ctx, l, args, a.meansAll(ctx, l, inAll))
 		}
 		if inAll && !isQualified {
-			return usagef("an id is of one project; drop --everywhere, or name the project as in %s@shop", args[0])
+			return command.Usagef("an id is of one project; drop --everywhere, or name the project as in %s@shop", args[0])
 		}
 		if own, _, _ := strings.Cut(args[0], "@"); history.IsSessionNumber(own) {
 			return a.forget(ctx, l, args[0], false)
@@ -60,7 +61,7 @@ such as t3.41@shop is of one of those.`,
 	return cmd
 }
 
-func (a *app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
+func (a app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
 	if err := a.confirmNumbered(ctx, l, id); err != nil {
 		return err
 	}
@@ -69,16 +70,16 @@ func (a *app) redactID(ctx context.Context, l *txn.Ledger, id string) error {
 		return err
 	}
 	if e.Status != "redacted" {
-		return exitError{exitRefused, fmt.Errorf(
-			"%s is not erased: only a person can redact; the request waits for them in baton review", e.Ref)}
+		return command.WithStatus(command.Refused, fmt.Errorf(
+			"%s is not erased: only a person can redact; the request waits for them in baton review", e.Ref))
 	}
-	a.out.Say("erased %s. If it held a secret, rotate it: the id can still confirm a guess of the text, "+
+	a.Out.Say("erased %s. If it held a secret, rotate it: the id can still confirm a guess of the text, "+
 		"and the agent's transcript, backups or hosts may keep copies", e.Ref)
-	a.out.Say("to erase the secret itself, in whatever words it stands, run baton redact with no id")
-	return a.out.Print(e, "")
+	a.Out.Say("to erase the secret itself, in whatever words it stands, run baton redact with no id")
+	return a.Out.Print(e, "")
 }
 
-func (a *app) redactString(ctx context.Context, l *txn.Ledger, args []string, inAll bool) error {
+func (a app) redactString(ctx context.Context, l *txn.Ledger, args []string, inAll bool) error {
 	s, err := stringToErase(l, args)
 	if err != nil {
 		return err
@@ -97,13 +98,13 @@ func (a *app) redactString(ctx context.Context, l *txn.Ledger, args []string, in
 	if err != nil {
 		return err
 	}
-	a.out.Say("erased the string from %s and %s. Rotate the secret: "+
+	a.Out.Say("erased the string from %s and %s. Rotate the secret: "+
 		"the agent's transcript, earlier backups and other clones may keep copies",
 		text.Count(len(erased.Entries)+len(erased.Everywhere), "entry"), text.Count(len(erased.Steps), "step"))
 	if len(erased.Entries) > 0 {
-		a.out.Say("if the ledger is shared, run baton sync to erase those entries there too")
+		a.Out.Say("if the ledger is shared, run baton sync to erase those entries there too")
 	}
-	return a.out.Print(erased, "")
+	return a.Out.Print(erased, "")
 }
 
 func stringToErase(l *txn.Ledger, args []string) (string, error) {

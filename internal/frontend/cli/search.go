@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-func (a *app) searchCommand() *cobra.Command {
+func (a app) searchCommand() *cobra.Command {
 	const more = "withdrawn entries, receipts, reasons and values"
 	var f view.Filter
 	var inAll bool
@@ -32,11 +33,11 @@ such a step, and "baton show t3" its session. An id finds what it names.`,
   baton search --by user --since 2w lint
   baton search --from codex --on db/ migration
   baton search --everywhere "rate limiter"`,
-		Args: argCount(1, unlimited),
+		Args: command.ArgCount(1, command.Unlimited),
 	}
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if by != "" && by != "user" && by != "agent" {
-			return usagef("--by is user or agent")
+			return command.Usagef("--by is user or agent")
 		}
 		f.Authority, f.Client, f.Path = by, from, on
 		f.Since, f.Until = since.start, until.end()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/hook"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
@@ -14,7 +15,7 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) statusCommand() *cobra.Command {
+func (a app) statusCommand() *cobra.Command {
 	var line, stdin bool
 	cmd := &cobra.Command{
 		Use:   "status",
@@ -25,18 +26,18 @@ Claude Code reports your plan's usage only to its status line. To let baton warn
 that limit too, set the status line's command to "baton status --line --stdin".`,
 		Example: `  baton status
   baton status --line`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	cmd.Flags().BoolVar(&line, "line", false, "one line, for a status bar")
 	cmd.Flags().BoolVar(&stdin, "stdin", false,
 		"take the session and its limits from the JSON that Claude Code gives a status line")
-	a.taskFlag(cmd, "use the task `NAME`")
+	a.TaskFlag(cmd, "use the task `NAME`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		if stdin {
 			opts, m, err := hook.Usage(os.Stdin)
 			if err != nil {
-				return usagef("--stdin is for Claude Code's status line, but %v", err)
+				return command.Usagef("--stdin is for Claude Code's status line, but %v", err)
 			}
 			l, err = ops.Open(ctx, opts)
 			if err != nil {
@@ -49,14 +50,14 @@ that limit too, set the status line's command to "baton status --line --stdin".`
 			return err
 		}
 		if line {
-			return a.out.Print(s, render.StatusLine(s)+"\n")
+			return a.Out.Print(s, render.StatusLine(s)+"\n")
 		}
-		return a.out.Print(s, render.Status(s))
+		return a.Out.Print(s, render.Status(s))
 	})
 	return cmd
 }
 
-func (a *app) hookCommand() *cobra.Command {
+func (a app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook CLIENT EVENT",
 		Short: "Answer a hook of an agent's client; baton init sets these up",

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/entries"
@@ -23,7 +24,7 @@ type taskOptions struct {
 	rename                  string
 }
 
-func (a *app) taskCommand() *cobra.Command {
+func (a app) taskCommand() *cobra.Command {
 	var o taskOptions
 	cmd := &cobra.Command{
 		Use:   "task [NAME]",
@@ -46,11 +47,11 @@ is in doubt.`,
 		if o.done {
 			return nil
 		}
-		return argCount(0, 1)(cmd, args)
+		return command.ArgCount(0, 1)(cmd, args)
 	}
 	cmd.PreRun = func(_ *cobra.Command, args []string) {
 		if (o.done || o.rename != "") && len(args) == 1 {
-			a.task = args[0]
+			a.Task = args[0]
 		}
 	}
 	flags := cmd.Flags()
@@ -59,15 +60,15 @@ is in doubt.`,
 	flags.BoolVar(&o.force, "force", false, "finish despite checks and effects (a person only)")
 	flags.BoolVar(&o.sure, "new", false, "start the task NAME even if another's name is nearly the same")
 	flags.StringVar(&o.rename, "rename", "", "call the task `NEW` in this clone")
-	a.taskFlag(cmd, "treat the task `NAME` as the current one")
+	a.TaskFlag(cmd, "treat the task `NAME` as the current one")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		renames := flags.Changed("rename")
 		switch {
 		case (o.force || o.idle) && !o.done:
-			return usagef("--force and --idle go with --done")
+			return command.Usagef("--force and --idle go with --done")
 		case o.done && renames, o.sure && (o.done || renames || len(args) == 0):
-			return usagef("choose one of NAME --new, --rename NEW and --done")
+			return command.Usagef("choose one of NAME --new, --rename NEW and --done")
 		case o.done:
 			return a.finishTasks(ctx, l, args, o)
 		case renames:
@@ -75,8 +76,8 @@ is in doubt.`,
 			if err != nil {
 				return err
 			}
-			a.out.Say("the task is now called %s", t.Name)
-			return a.out.Print(t, "")
+			a.Out.Say("the task is now called %s", t.Name)
+			return a.Out.Print(t, "")
 		case len(args) == 1:
 			return a.startTask(ctx, l, args[0], o.sure)
 		}
@@ -85,15 +86,15 @@ is in doubt.`,
 			return err
 		}
 		if len(tasks) == 0 {
-			a.out.Say("there are no tasks yet; baton task NAME starts one")
+			a.Out.Say("there are no tasks yet; baton task NAME starts one")
 		}
-		return a.out.Print(tasks, render.Tasks(tasks, time.Now()))
+		return a.Out.Print(tasks, render.Tasks(tasks, time.Now()))
 	})
 	return cmd
 }
 
 // startTask asks a person before it starts a task whose name looks mistyped.
-func (a *app) startTask(ctx context.Context, l *txn.Ledger, name string, sure bool) error {
+func (a app) startTask(ctx context.Context, l *txn.Ledger, name string, sure bool) error {
 	t, started, err := entries.StartTask(ctx, l, name, sure)
 	if typo, ok := errors.AsType[*entries.TypoError](err); ok && l.IsPerson() {
 		question := fmt.Sprintf("There is no task called %q. Did you mean %q? [y]es, join it  [n]o, start a new one ",
@@ -112,24 +113,24 @@ func (a *app) startTask(ctx context.Context, l *txn.Ledger, name string, sure bo
 		return err
 	}
 	if !started {
-		a.out.Say("joined the task %s", t.Name)
+		a.Out.Say("joined the task %s", t.Name)
 	}
-	return a.out.Print(t, "")
+	return a.Out.Print(t, "")
 }
 
-func (a *app) finishTasks(ctx context.Context, l *txn.Ledger, names []string, o taskOptions) error {
+func (a app) finishTasks(ctx context.Context, l *txn.Ledger, names []string, o taskOptions) error {
 	if len(names) < 2 && !o.idle {
 		t, err := entries.FinishTask(ctx, l, o.force)
 		if err != nil {
 			return err
 		}
-		a.out.Say("finished the task %s", t.Label())
-		return a.out.Print(t, "")
+		a.Out.Say("finished the task %s", t.Label())
+		return a.Out.Print(t, "")
 	}
 	done, err := entries.FinishTasks(ctx, l, names, o.idle, o.force)
 	if err != nil {
 		return err
 	}
-	a.out.Say("finished %s", text.Count(len(done), "task"))
-	return a.out.Print(done, render.Tasks(done, time.Now()))
+	a.Out.Say("finished %s", text.Count(len(done), "task"))
+	return a.Out.Print(done, render.Tasks(done, time.Now()))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/web"
 	"github.com/baton/baton/internal/ops"
@@ -26,7 +27,7 @@ type site struct {
 	ReadOnly bool   `json:"read_only"`
 }
 
-func (a *app) uiCommand() *cobra.Command {
+func (a app) uiCommand() *cobra.Command {
 	var (
 		port   uint16
 		noOpen bool
@@ -41,19 +42,19 @@ It prints a link with a secret key, which the pages require, and opens your brow
 Started by an agent, or without a terminal, the pages are read-only.`,
 		Example: `  baton ui
   baton ui --port 7421 --no-open   # to reach it through ssh -L 7421:127.0.0.1:7421`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	cmd.Flags().Uint16Var(&port, "port", 0, "listen on `PORT` (default: any that is free)")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "only print the link")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		return a.serveUI(ctx, l, port, !noOpen)
 	})
 	return cmd
 }
 
 // serveUI serves the pages on loopback until the program is interrupted.
-func (a *app) serveUI(ctx context.Context, l *txn.Ledger, port uint16, openBrowser bool) error {
+func (a app) serveUI(ctx context.Context, l *txn.Ledger, port uint16, openBrowser bool) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(int(port)))
@@ -70,16 +71,16 @@ func (a *app) serveUI(ctx context.Context, l *txn.Ledger, port uint16, openBrows
 	}
 	if !isPerson {
 		visit.ReadOnly = "an agent or a script started baton ui. To review, run it in a terminal of your own"
-		a.out.Say("the pages are read-only: %s", visit.ReadOnly)
+		a.Out.Say("the pages are read-only: %s", visit.ReadOnly)
 	}
 	pages := web.NewLocal(visit)
 	origin := "http://" + listener.Addr().String()
 	link := origin + pages.Link()
-	if err := a.out.Print(site{URL: link, ReadOnly: !isPerson}, link+"\n"); err != nil {
+	if err := a.Out.Print(site{URL: link, ReadOnly: !isPerson}, link+"\n"); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	if isPerson {
-		a.out.Say("whoever has this link can approve in your name, so give it to no agent; Ctrl-C ends it")
+		a.Out.Say("whoever has this link can approve in your name, so give it to no agent; Ctrl-C ends it")
 		if openBrowser {
 			console.OpenBrowser(origin + pages.OneTimeLink())
 		}

@@ -12,12 +12,13 @@ import (
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/values"
 )
 
-func (a *app) memoryCommand() *cobra.Command {
+func (a app) memoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "memory",
 		Short: "Carry out one command of Anthropic's memory tool",
@@ -29,14 +30,14 @@ Files are in /memories, and stay in this clone. Secrets are removed. baton searc
 finds them, baton log --key PATH lists a file's versions, and baton show prints one.`,
 		Example: `  echo '{"command": "view", "path": "/memories"}' | baton memory
   echo '{"command": "create", "path": "/memories/db.md", "file_text": "Use the index"}' | baton memory`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
-		var command values.MemoryCommand
-		if err := readObject("memory", &command); err != nil {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+		var call values.MemoryCommand
+		if err := readObject("memory", &call); err != nil {
 			return err
 		}
-		reply, err := values.Memory(ctx, l, command)
+		reply, err := values.Memory(ctx, l, call)
 		if err != nil {
 			return err
 		}
@@ -44,11 +45,11 @@ finds them, baton log --key PATH lists a file's versions, and baton show prints 
 		if console.IsTerminal(os.Stdout) {
 			plain = text.Plain(plain)
 		}
-		if err := a.out.Print(reply, plain+"\n"); err != nil {
+		if err := a.Out.Print(reply, plain+"\n"); err != nil {
 			return err
 		}
 		if reply.IsError {
-			return quietExit(exitFailure)
+			return command.QuietExit(command.Failed)
 		}
 		return nil
 	})
@@ -59,7 +60,7 @@ type valueBatch struct {
 	Operations []values.ValueOp `json:"operations"`
 }
 
-func (a *app) valuesCommand() *cobra.Command {
+func (a app) valuesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "values",
 		Short: "Get, list, put and delete the values that programs keep under keys",
@@ -78,9 +79,9 @@ Values are text, and are stored exactly, except that secrets are removed. They s
 in this clone. "baton log --key KEY" lists a value's versions.`,
 		Example: `  echo '{"operations": [{"op": "put", "key": "crawl/page", "value": "7"}]}' | baton values
   echo '{"operations": [{"op": "list", "prefix": "crawl/"}]}' | baton values`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		var batch valueBatch
 		if err := readObject("values", &batch); err != nil {
 			return err
@@ -89,17 +90,17 @@ in this clone. "baton log --key KEY" lists a value's versions.`,
 		if err != nil {
 			return err
 		}
-		a.out.JSON = true
-		return a.out.Print(results, "")
+		a.Out.JSON = true
+		return a.Out.Print(results, "")
 	})
 	return cmd
 }
 
 // readObject reads the one JSON object on standard input, in UTF-8 or as its byte order mark says.
-func readObject(command string, v any) error {
+func readObject(name string, v any) error {
 	const maxBytes = 32 << 20 // as for a request to a server
 	if console.IsTerminal(os.Stdin) {
-		return usagef("pipe one JSON object to standard input; see baton %s --help", command)
+		return command.Usagef("pipe one JSON object to standard input; see baton %s --help", name)
 	}
 	decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(decoded, maxBytes+1))
@@ -107,10 +108,10 @@ func readObject(command string, v any) error {
 	case err != nil:
 		return fmt.Errorf("cannot read standard input: %w", err)
 	case len(data) > maxBytes:
-		return usagef("standard input is over the limit of 32 MiB; send less")
+		return command.Usagef("standard input is over the limit of 32 MiB; send less")
 	}
 	if err := jsonl.DecodeStrict(data, v); err != nil {
-		return usagef("bad standard input: %w; see baton %s --help", err, command)
+		return command.Usagef("bad standard input: %w; see baton %s --help", err, name)
 	}
 	return nil
 }

@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/ops/explain"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-func (a *app) whyCommand() *cobra.Command {
+func (a app) whyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "why PATH[:LINE]",
 		Short: "Find the session and the request behind a line, or all that explains a file",
@@ -21,7 +22,7 @@ It first reads the project's past sessions, of every client.`,
 		Example: `  baton why orders/history.go:42
   baton why orders/history.go:40-60
   baton why db/schema.sql`,
-		Args: argCount(1, 1),
+		Args: command.ArgCount(1, 1),
 	}
 	a.asList(cmd, "nothing is recorded about that path; baton add --on PATH ties an entry to it", "withdrawn entries",
 		func(ctx context.Context, l *txn.Ledger, args []string, f view.Filter) ([]view.Entry, error) {

@@ -81,3 +81,8 @@ func (o *Output) mask(s string) string {
 	}
 	return o.Secrets().MaskData(s)
 }
+
+// A UsageError says that a command was called wrongly. It ends the program with status 2.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }

@@ -2,8 +2,6 @@ package console
 
 import (
 	"os"
-
-	"github.com/baton/baton/internal/frontend/cli/usage"
 )
 
 // PassphraseVar is the variable that gives a passphrase without a terminal.
@@ -16,14 +14,14 @@ func ReadPassphrase(prompt string) (string, error) {
 	}
 	if !IsTerminal(os.Stdin) {
 		const fix = "set " + PassphraseVar + ", or use --recipient"
-		return "", usage.Error("there is no terminal to ask for a passphrase; " + fix)
+		return "", UsageError("there is no terminal to ask for a passphrase; " + fix)
 	}
 	typed, err := ReadSecret(prompt)
 	if err != nil {
 		return "", err
 	}
 	if typed == "" {
-		return "", usage.Error("the passphrase is empty; type one")
+		return "", UsageError("the passphrase is empty; type one")
 	}
 	return typed, nil
 }
@@ -39,7 +37,7 @@ func NewPassphrase() (string, error) {
 		return "", err
 	}
 	if second != first {
-		return "", usage.Error("the two passphrases differ; try again")
+		return "", UsageError("the two passphrases differ; try again")
 	}
 	return first, nil
 }

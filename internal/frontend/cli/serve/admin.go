@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/frontend/cli/usage"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/hosting/replica"
 )
@@ -35,14 +35,14 @@ func (s *app) projectCommand() *cobra.Command {
 		Use:     "create NAME",
 		Short:   "Create a project",
 		Example: "  baton serve project create shop",
-		Args:    usage.ArgCount(1, 1),
+		Args:    command.ArgCount(1, 1),
 		RunE:    s.withHub(s.createProject),
 	}
 	list := &cobra.Command{
 		Use:     "list",
 		Short:   "List the projects",
 		Example: "  baton serve project list",
-		Args:    usage.ArgCount(0, 0),
+		Args:    command.ArgCount(0, 0),
 		RunE:    s.withHub(s.listProjects),
 	}
 	return parentCommand("project", "Create and list the server's projects", create, list)
@@ -74,14 +74,14 @@ func (s *app) tokenCommand() *cobra.Command {
 		Use:     "list PROJECT",
 		Short:   "List the tokens",
 		Example: "  baton serve token list shop",
-		Args:    usage.ArgCount(1, 1),
+		Args:    command.ArgCount(1, 1),
 		RunE:    s.withHub(s.listTokens),
 	}
 	revoke := &cobra.Command{
 		Use:     "revoke PROJECT ID",
 		Short:   "Revoke a token",
 		Example: "  baton serve token revoke shop 5d21f8c3a0b1",
-		Args:    usage.ArgCount(2, 2),
+		Args:    command.ArgCount(2, 2),
 		RunE:    s.withHub(s.revokeToken),
 	}
 	return parentCommand("token", "Create, list and revoke a project's tokens", s.createTokenCommand(), list, revoke)
@@ -96,7 +96,7 @@ func (s *app) createTokenCommand() *cobra.Command {
 		Use:     "create PROJECT NAME",
 		Short:   "Create a token and print its secret, which is never shown again",
 		Example: "  baton serve token create shop ci --role agent",
-		Args:    usage.ArgCount(2, 2),
+		Args:    command.ArgCount(2, 2),
 	}
 	cmd.Flags().StringVar(&role, "role", string(hub.Agent), "its `ROLE`: reader, agent, reviewer or admin")
 	cmd.Flags().IntVar(&days, "days", hub.DefaultDays, "it expires after `N` days")

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
-	"github.com/baton/baton/internal/frontend/cli/usage"
 	"github.com/baton/baton/internal/frontend/server"
 	"github.com/baton/baton/internal/hosting/hub"
 	"github.com/baton/baton/internal/sys/gitignore"
@@ -41,7 +41,7 @@ func Command(out *console.Output, started func()) *cobra.Command {
 		Example: `  baton serve project create shop
   baton serve token create shop ci --role agent
   baton serve`,
-		Args: usage.ArgCount(0, 0),
+		Args: command.ArgCount(0, 0),
 		RunE: s.withHub(func(ctx context.Context, h *hub.Hub, _ []string) error {
 			return s.serve(ctx, h, config, listen)
 		}),
@@ -151,7 +151,7 @@ func defaultDataDir() (string, error) {
 		return dir, nil
 	}
 	if userdirs.Home(os.Getenv) == "" {
-		return "", usage.Error("there is no home folder for the server's data; name a folder with --data")
+		return "", command.Usagef("there is no home folder for the server's data; name a folder with --data")
 	}
 	return filepath.Join(userdirs.DataHome(os.Getenv), "baton", "server"), nil
 }

@@ -1,4 +1,4 @@
-package cli
+package acting
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/evidence"
 	"github.com/baton/baton/internal/ops/txn"
@@ -13,25 +14,26 @@ import (
 
 // child returns a command on baton's own streams. With --json, standard output is
 // kept for the result.
-func (a *app) child(argv []string) evidence.Command {
+func (a Commands) child(argv []string) evidence.Command {
 	c := evidence.Command{Argv: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	if a.out.JSON {
+	if a.Out.JSON {
 		c.Stdout = os.Stderr
 	}
 	return c
 }
 
 // exitLikeChild prints the result of a command that wraps a child, and ends with its status.
-func (a *app) exitLikeChild(status int, result any) error {
-	if a.out.JSON {
-		if err := a.out.Print(result, ""); err != nil {
+func (a Commands) exitLikeChild(status int, result any) error {
+	if a.Out.JSON {
+		if err := a.Out.Print(result, ""); err != nil {
 			return err
 		}
 	}
-	return quietExit(status)
+	return command.QuietExit(status)
 }
 
-func (a *app) runCommand() *cobra.Command {
+// Run returns baton run.
+func (a Commands) Run() *cobra.Command {
 	var (
 		opts  evidence.RunOptions
 		quiet bool
@@ -51,8 +53,8 @@ A test that fails behind a pipe, or before "|| true", verifies nothing.
 It exits with the command's status, or with 125 for an error of its own.`,
 		Example: `  baton run --claim "Order history is under 50 ms" --on db/ -- go test ./orders
   baton run --claim "The bug shows with an empty cart" --expect-exit 1 --expect-output 'nil map' -- ./repro.sh`,
-		Args:        argCount(1, unlimited),
-		Annotations: map[string]string{wrapsChild: "yes"},
+		Args:        command.ArgCount(1, command.Unlimited),
+		Annotations: map[string]string{command.WrapsChild: "yes"},
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
@@ -65,15 +67,15 @@ It exits with the command's status, or with 125 for an error of its own.`,
 	f.StringVar(&opts.ExpectOutput, "expect-output", "", "a `REGEX` that its output should match")
 	f.BoolVar(&opts.NoRerun, "no-rerun", false, "do not permit baton verify to run it again")
 	f.BoolVarP(&quiet, "quiet", "q", false, "print no line about the receipt")
-	a.taskFlag(cmd, "use the task `NAME`")
+	a.TaskFlag(cmd, "use the task `NAME`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		ran, err := evidence.Run(ctx, l, a.child(args), opts)
 		if err != nil {
 			return err
 		}
 		if !quiet {
-			a.out.Say("%s", render.Ran(ran))
+			a.Out.Say("%s", render.Ran(ran))
 		}
 		return a.exitLikeChild(ran.Exit, ran)
 	})

@@ -1,9 +1,10 @@
-package cli
+package moving
 
 import (
 	"errors"
 	"fmt"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/ops"
 )
 
@@ -12,7 +13,7 @@ import (
 func fileError(err error, path, verb string) error {
 	err = fmt.Errorf("nothing was %s from %s: %w", verb, path, err)
 	if errors.Is(err, ops.ErrInvalid) {
-		return exitError{exitFailure, err} // the file is at fault, so this is not a usage error
+		return command.WithStatus(command.Failed, err) // the file is at fault, so this is not a usage error
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package cli
+package moving
 
 import (
 	"context"
@@ -8,12 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/upkeep"
 )
 
-func (a *app) backupCommand() *cobra.Command {
+// Backup returns baton backup.
+func (a Commands) Backup() *cobra.Command {
 	var (
 		opts    upkeep.BackupOptions
 		encrypt bool
@@ -29,15 +31,15 @@ With --encrypt or --recipient it is encrypted with age, and includes this clone'
 The passphrase is asked for, or taken from ` + console.PassphraseVar + `.`,
 		Example: `  baton backup ~/shop.baton --encrypt
   baton backup ~/shop.baton --recipient "$(cat ~/.ssh/id_ed25519.pub)"`,
-		Args: argCount(1, 1),
+		Args: command.ArgCount(1, 1),
 	}
 	cmd.Flags().BoolVar(&encrypt, "encrypt", false, "encrypt it with a passphrase")
 	cmd.Flags().StringArrayVarP(&opts.Recipients, "recipient", "r", nil,
 		"encrypt it to this public age or SSH `KEY` (repeatable)")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
-		if args[0] == "-" && (a.out.JSON || console.IsTerminal(os.Stdout)) {
-			return usagef("name a file, or send standard output to one without --json")
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+		if args[0] == "-" && (a.Out.JSON || console.IsTerminal(os.Stdout)) {
+			return command.Usagef("name a file, or send standard output to one without --json")
 		}
 		if encrypt && len(opts.Recipients) == 0 {
 			passphrase, err := console.NewPassphrase()
@@ -55,8 +57,8 @@ The passphrase is asked for, or taken from ` + console.PassphraseVar + `.`,
 			note = "It is not encrypted, holds your words and private entries, " +
 				"and lacks this clone's key; --encrypt adds that."
 		}
-		a.out.Say("backed up %s and %s. %s", text.Count(b.Events, "event"), text.Count(b.Sessions, "session"), note)
-		return a.out.Print(b, "")
+		a.Out.Say("backed up %s and %s. %s", text.Count(b.Events, "event"), text.Count(b.Sessions, "session"), note)
+		return a.Out.Print(b, "")
 	})
 	return cmd
 }
@@ -69,7 +71,8 @@ func writeBackup(ctx context.Context, l *txn.Ledger, path string, opts upkeep.Ba
 	return upkeep.BackupTo(ctx, l, path, opts)
 }
 
-func (a *app) restoreCommand() *cobra.Command {
+// Restore returns baton restore.
+func (a Commands) Restore() *cobra.Command {
 	ask := func() (string, error) { return console.ReadPassphrase("Passphrase: ") }
 	opts := upkeep.RestoreOptions{Passphrase: ask}
 	cmd := &cobra.Command{
@@ -84,12 +87,12 @@ A claim that was verified in the backup counts as "observed" here, until
 "baton verify" has run it again.`,
 		Example: `  baton restore ~/shop.baton
   baton restore ~/shop.baton --identity ~/.ssh/id_ed25519`,
-		Args: argCount(1, 1),
+		Args: command.ArgCount(1, 1),
 	}
 	cmd.Flags().StringVarP(&opts.Identity, "identity", "i", "", "decrypt it with the private key in `FILE`")
 	cmd.Flags().StringVar(&opts.Signer, "signer", "", "refuse it unless this `KEY` signed it")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		b, err := restoreBackup(ctx, l, args[0], opts)
 		if err != nil {
 			return fileError(err, args[0], "restored")
@@ -99,7 +102,7 @@ A claim that was verified in the backup counts as "observed" here, until
 		if b.Key {
 			summary += "That key is now this clone's.\n"
 		}
-		return a.out.Print(b, summary)
+		return a.Out.Print(b, summary)
 	})
 	return cmd
 }

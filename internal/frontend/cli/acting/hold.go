@@ -1,4 +1,4 @@
-package cli
+package acting
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/cli/hold"
 	"github.com/baton/baton/internal/ops/effects"
@@ -15,7 +16,7 @@ import (
 )
 
 // effectHold is [effects.OnceFunc] for a function in the parent process.
-func (a *app) effectHold() *cobra.Command {
+func (a Commands) effectHold() *cobra.Command {
 	var (
 		in   effects.Intent
 		asks hold.Asks
@@ -41,16 +42,16 @@ With --ask-open it may first ask {"ask":"open","key":KEY,"file":FIFO}. Open that
 for reading, without blocking, and answer {}. Close it when the function has ended,
 before you answer "act". The effect is running until then, even if baton is killed.`,
 		Example: "  baton effect hold refund-8841   # with pipes for its standard input and output",
-		Args:    argCount(1, 1),
+		Args:    command.ArgCount(1, 1),
 	}
 	cmd.Flags().StringVar(&in.Text, "text", "", "a `TEXT` that says what it is")
 	cmd.Flags().BoolVar(&asks.Probe, "ask-probe", false, "ask whether an earlier attempt happened")
 	cmd.Flags().BoolVar(&asks.Open, "ask-open", false, "ask the program to keep a file open while its function runs")
 	a.intentFlags(cmd, &in)
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if console.IsTerminal(os.Stdin) {
-			return usagef("effect hold talks to a program through pipes; use baton once or baton effect begin")
+			return command.Usagef("effect hold talks to a program through pipes; use baton once or baton effect begin")
 		}
 		// A signal to the whole group must not free the lock while the parent finishes its work.
 		signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

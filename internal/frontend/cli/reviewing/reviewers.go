@@ -1,4 +1,4 @@
-package cli
+package reviewing
 
 import (
 	"context"
@@ -38,7 +38,7 @@ func (f *reviewerFlags) apply(ctx context.Context, l *txn.Ledger) error {
 }
 
 // reviewers makes the change that the flags ask for, and lists the reviewers.
-func (a *app) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) error {
+func (a Commands) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) error {
 	if err := f.apply(ctx, l); err != nil {
 		return err
 	}
@@ -47,11 +47,11 @@ func (a *app) reviewers(ctx context.Context, l *txn.Ledger, f reviewerFlags) err
 		return err
 	}
 	if len(keys) == 0 {
-		a.out.Say("no reviewers are listed, so any person's approval counts")
+		a.Out.Say("no reviewers are listed, so any person's approval counts")
 	}
 	var lines strings.Builder
 	for _, k := range keys {
 		fmt.Fprintln(&lines, k.Public, k.Fingerprint)
 	}
-	return a.out.Print(keys, lines.String())
+	return a.Out.Print(keys, lines.String())
 }

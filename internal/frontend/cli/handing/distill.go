@@ -1,4 +1,4 @@
-package cli
+package handing
 
 import (
 	"cmp"
@@ -13,13 +13,15 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/distilling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
 
-func (a *app) distillCommand() *cobra.Command {
+// Distill returns baton distill.
+func (a Commands) Distill() *cobra.Command {
 	var opts distilling.Options
 	cmd := &cobra.Command{
 		Use:   "distill",
@@ -36,7 +38,7 @@ are sent only to their own vendor's host.`,
 		Example: `  baton distill --with claude --dry-run
   baton distill --with codex
   baton distill --endpoint http://localhost:11434/v1 --model qwen3`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
@@ -52,7 +54,7 @@ are sent only to their own vendor's host.`,
 	f.IntVar(&opts.ChunkBytes, "chunk-bytes", 0, "send `N` bytes of trail in each request (default 24000)")
 	f.DurationVar(&opts.Timeout, "timeout", 0, "give up on a request after this `DURATION` (default 5m)")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		d, err := distilling.Distill(ctx, l, opts)
@@ -60,11 +62,11 @@ are sent only to their own vendor's host.`,
 			return err
 		}
 		for _, dropped := range d.Dropped {
-			a.out.Say("dropped the %s %q: %s", cmp.Or(dropped.Kind, "entry"), dropped.Text, dropped.Reason)
+			a.Out.Say("dropped the %s %q: %s", cmp.Or(dropped.Kind, "entry"), dropped.Text, dropped.Reason)
 		}
-		printErr := a.out.Print(d, text.Plain(strings.Join(d.Prompts, "\n"))+render.List(d.Proposals))
+		printErr := a.Out.Print(d, text.Plain(strings.Join(d.Prompts, "\n"))+render.List(d.Proposals))
 		if slices.ContainsFunc(d.Proposals, func(e view.Entry) bool { return e.Status == "proposed" }) {
-			a.out.Say("proposals stay in this clone until a person approves them: baton review")
+			a.Out.Say("proposals stay in this clone until a person approves them: baton review")
 		}
 		return cmp.Or(err, printErr)
 	})

@@ -1,4 +1,4 @@
-package cli
+package acting
 
 import (
 	"context"
@@ -10,13 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/evidence"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) verifyCommand() *cobra.Command {
+// Verify returns baton verify.
+func (a Commands) Verify() *cobra.Command {
 	var opts evidence.VerifyOptions
 	cmd := &cobra.Command{
 		Use:   "verify [ID...]",
@@ -32,13 +34,13 @@ run it.`,
 		Example: `  baton verify
   baton verify e52d9041 --timeout 90s
   baton verify --all`,
-		Args: argCount(0, unlimited),
+		Args: command.ArgCount(0, command.Unlimited),
 	}
 	cmd.Flags().BoolVar(&opts.All, "all", false, "verify every claim of the task and the project that has a command")
 	cmd.Flags().DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "a command fails after this `DURATION`")
-	a.taskFlag(cmd, "use the task `NAME`")
+	a.TaskFlag(cmd, "use the task `NAME`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		opts.IDs = args
 		if console.IsTerminal(os.Stderr) {
 			opts.Ask = askToRun
@@ -48,10 +50,10 @@ run it.`,
 			return err
 		}
 		if len(list) == 0 {
-			a.out.Say("there is nothing to verify: no claim has a receipt or a command; " +
+			a.Out.Say("there is nothing to verify: no claim has a receipt or a command; " +
 				"baton run --claim gives one a receipt")
 		}
-		if err := errors.Join(err, a.out.Print(list, render.Verifications(list))); err != nil {
+		if err := errors.Join(err, a.Out.Print(list, render.Verifications(list))); err != nil {
 			return err
 		}
 		return verifyStatus(list)
@@ -66,9 +68,9 @@ func verifyStatus(list []evidence.Verification) error {
 	}
 	switch {
 	case has("failed"):
-		return quietExit(exitCheckFailed)
+		return command.QuietExit(command.CheckFailed)
 	case has("refused"):
-		return quietExit(exitRefused)
+		return command.QuietExit(command.Refused)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package cli
+package moving
 
 import (
 	"context"
@@ -6,19 +6,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/transfer"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// exported is an export, and where it went.
-type exported struct {
+// Exported is an export, and where it went.
+type Exported struct {
 	transfer.Export
 	Path string `json:"path,omitempty"` // the file or folder of -o
 	Text string `json:"text,omitempty"` // with no -o: the export itself
 }
 
-func (a *app) exportCommand() *cobra.Command {
+// Export returns baton export.
+func (a Commands) Export() *cobra.Command {
 	var (
 		opts transfer.ExportOptions
 		file string
@@ -47,7 +49,7 @@ and workspace, harness and adr, which are folders. -o overwrites only an earlier
   baton export --for "Add the index on orders" --done-when "go test ./orders passes" -o index.json
   baton export --format prompt
   baton export --format decisions -o DECISIONS.md`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
@@ -60,14 +62,14 @@ and workspace, harness and adr, which are folders. -o overwrites only an earlier
 	f.StringVar(&opts.For, "for", "", "delegate a `SUBTASK`, in words or by the id of a todo")
 	f.StringVar(&opts.DoneWhen, "done-when", "", "how the delegate can tell that it is done")
 	f.StringVar(&opts.ReplyTo, "reply-to", "", "where the delegate should send its envelope")
-	a.taskFlag(cmd, "export the task `NAME`")
+	a.TaskFlag(cmd, "export the task `NAME`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		x, err := transfer.ExportTask(ctx, l, opts)
 		if err != nil {
 			return err
 		}
-		result := exported{Export: x}
+		result := Exported{Export: x}
 		switch {
 		case file != "" && file != "-":
 			if err := x.Save(file); err != nil {
@@ -75,25 +77,19 @@ and workspace, harness and adr, which are folders. -o overwrites only an earlier
 			}
 			result.Path = file
 		case x.Files != nil:
-			return usagef("the format %s is a folder of files; name one with -o", x.Format)
+			return command.Usagef("the format %s is a folder of files; name one with -o", x.Format)
 		default:
 			result.Text = string(x.Data)
 		}
-		a.warn(x.Weaknesses)
+		a.Warn(x.Weaknesses)
 		for _, line := range render.Exported(x) {
-			a.out.Say("%s", line)
+			a.Out.Say("%s", line)
 		}
-		if a.out.JSON && result.Path == "" && x.Format == "envelope" {
+		if a.Out.JSON && result.Path == "" && x.Format == "envelope" {
 			_, err := os.Stdout.Write(x.Data) // it is one JSON value already
 			return err
 		}
-		return a.out.Print(result, result.Text)
+		return a.Out.Print(result, result.Text)
 	})
 	return cmd
-}
-
-func (a *app) warn(weaknesses []string) {
-	for _, w := range weaknesses {
-		a.out.Say("warning: %s", w)
-	}
 }

@@ -1,4 +1,4 @@
-package cli
+package moving
 
 import (
 	"context"
@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/transfer"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) importCommand() *cobra.Command {
+// Import returns baton import.
+func (a Commands) Import() *cobra.Command {
 	var opts transfer.ImportOptions
 	cmd := &cobra.Command{
 		Use:   "import PATH",
@@ -44,24 +46,24 @@ wait for your review, and none of its commands runs without your permission.`,
   baton import docs/adr --dry-run
   pbpaste | baton import -
   echo '{"kind":"todo","text":"Add the index"}' | baton import -`,
-		Args: argCount(1, 1),
+		Args: command.ArgCount(1, 1),
 	}
 	cmd.Flags().StringVar(&opts.Format, "format", "", "the `FORMAT`, one of those above, if it is not detected")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what it would add, and change nothing")
 	cmd.Flags().StringVar(&opts.Signer, "signer", "",
 		"refuse it unless this `KEY` signed it: a fingerprint, a public key, or a file of keys")
 	cmd.Flags().BoolVar(&opts.Apply, "apply", false, "apply the envelope's patch to the worktree")
-	a.taskFlag(cmd, "the task `NAME` for entries that have none")
+	a.TaskFlag(cmd, "the task `NAME` for entries that have none")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if _, ok := formats.Import(opts.Format); !ok {
-			return usagef("unknown format %q; see baton import --help", opts.Format)
+			return command.Usagef("unknown format %q; see baton import --help", opts.Format)
 		}
 		imported, err := importAt(ctx, l, args[0], opts)
 		if err != nil {
 			return fileError(err, args[0], "imported")
 		}
-		return a.out.Print(imported, render.Imported(imported))
+		return a.Out.Print(imported, render.Imported(imported))
 	})
 	return cmd
 }

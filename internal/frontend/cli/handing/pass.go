@@ -1,4 +1,4 @@
-package cli
+package handing
 
 import (
 	"context"
@@ -13,7 +13,9 @@ import (
 
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
+	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
@@ -26,7 +28,8 @@ type passFlags struct {
 	extra      []string // for the agent
 }
 
-func (a *app) passCommand() *cobra.Command {
+// Pass returns baton pass.
+func (a Commands) Pass() *cobra.Command {
 	var p passFlags
 	cmd := &cobra.Command{
 		Use:   "pass [AGENT] [-- ARGS]",
@@ -41,7 +44,7 @@ says which. The agent starts in the worktree that holds the session's work.`,
   baton pass codex --distill
   baton pass --copy
   baton pass codex -- --model gpt-5.5`,
-		Args:      argCount(0, unlimited),
+		Args:      command.ArgCount(0, command.Unlimited),
 		ValidArgs: source.StartableAgents(),
 	}
 	f := cmd.Flags()
@@ -57,13 +60,13 @@ says which. The agent starts in the worktree that holds the session's work.`,
 		"first have AGENT's model extract decisions and dead ends from the session (see baton distill)")
 	a.briefFlags(cmd, &p.Options, "5000")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			p.extra = args[dash:]
 			args = args[:dash]
 		}
 		if len(args) > 1 || len(args) == 0 && len(p.extra) > 0 {
-			return usagef(`name one agent; add words for it with --say "…", and flags for it after --`)
+			return command.Usagef(`name one agent; add words for it with --say "…", and flags for it after --`)
 		}
 		if len(args) == 1 {
 			p.To = args[0]
@@ -73,9 +76,9 @@ says which. The agent starts in the worktree that holds the session's work.`,
 	return cmd
 }
 
-func (a *app) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
-	if a.out.JSON && p.To != "" {
-		return usagef("--json prints the handoff instead of starting an agent; drop one of the two")
+func (a Commands) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
+	if a.Out.JSON && p.To != "" {
+		return command.Usagef("--json prints the handoff instead of starting an agent; drop one of the two")
 	}
 	if console.IsTerminal(os.Stdin) && console.IsTerminal(os.Stderr) {
 		p.Choose = a.chooseSession
@@ -83,7 +86,7 @@ func (a *app) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
 	if p.edit {
 		editor, found := console.FindEditor()
 		if !found {
-			return usagef("--edit needs a terminal, or an editor named in VISUAL or EDITOR")
+			return command.Usagef("--edit needs a terminal, or an editor named in VISUAL or EDITOR")
 		}
 		p.Edit = editor.Edit
 	}
@@ -101,36 +104,36 @@ func (a *app) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
 		return err
 	}
 	a.announce(h)
-	a.warn(h.Weaknesses)
+	a.Warn(h.Weaknesses)
 	plain := h.Text
 	if p.copy {
 		if err := clipboard.Copy(h.Text); err != nil {
 			return fmt.Errorf("%w; baton show %s prints the brief", err, h.Ref)
 		}
-		a.out.Say("%s", clipboard.Done)
+		a.Out.Say("%s", clipboard.Done)
 		plain = ""
 	}
 	if p.To == "" {
-		return a.out.Print(h, plain)
+		return a.Out.Print(h, plain)
 	}
 	return runAgent(ctx, h, p.extra)
 }
 
 // announce says which session is handed over, and how.
-func (a *app) announce(h *handoff.Handoff) {
+func (a Commands) announce(h *handoff.Handoff) {
 	if s := h.From; s == nil {
-		a.out.Say("no agent session was found for this task; handing over the ledger and the worktree alone")
+		a.Out.Say("no agent session was found for this task; handing over the ledger and the worktree alone")
 	} else {
-		when := strings.TrimSuffix(text.Ago(s.Last, time.Now())+", "+sessionState(*s), ", ")
-		a.out.Say("handing over the %s session %s (%s)", s.Agent, s.ID, when)
+		when := strings.TrimSuffix(text.Ago(s.Last, time.Now())+", "+render.SessionState(*s), ", ")
+		a.Out.Say("handing over the %s session %s (%s)", s.Agent, s.ID, when)
 	}
 	switch {
 	case h.Resumes != nil && h.Text == "":
-		a.out.Say("resuming the %s session %s, which has missed nothing", h.To, h.Resumes.ID)
+		a.Out.Say("resuming the %s session %s, which has missed nothing", h.To, h.Resumes.ID)
 	case h.Resumes != nil:
-		a.out.Say("resuming the %s session %s with what happened since", h.To, h.Resumes.ID)
+		a.Out.Say("resuming the %s session %s with what happened since", h.To, h.Resumes.ID)
 	case h.OverBudget:
-		a.out.Say("the brief is over its budget, at about %d tokens: the parts that are never cut do not fit", h.Tokens)
+		a.Out.Say("the brief is over its budget, at about %d tokens: the parts that are never cut do not fit", h.Tokens)
 	}
 }
 
@@ -143,5 +146,5 @@ func runAgent(ctx context.Context, h *handoff.Handoff, args []string) error {
 	if err != nil {
 		return err
 	}
-	return quietExit(status)
+	return command.QuietExit(status)
 }

@@ -1,4 +1,4 @@
-package cli
+package handing
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/frontend/cli/agenthelp"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/relaying"
@@ -27,7 +28,8 @@ type relayFlags struct {
 	allow []string // --acp-allow
 }
 
-func (a *app) relayCommand() *cobra.Command {
+// Relay returns baton relay.
+func (a Commands) Relay() *cobra.Command {
 	var f relayFlags
 	cmd := &cobra.Command{
 		Use:   "relay --agents AGENT,... [-- ARGS]",
@@ -46,7 +48,7 @@ Agents get the permissions that you pass, and no others.`,
   baton relay --agents claude,codex \
     --args 'claude=--permission-mode acceptEdits' --args 'codex=--sandbox workspace-write'
   baton relay --acp 'other=opencode acp' --acp-allow read,edit,execute`,
-		Args: argCount(0, unlimited),
+		Args: command.ArgCount(0, command.Unlimited),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -64,18 +66,18 @@ Agents get the permissions that you pass, and no others.`,
 	flags.DurationVar(&f.LegTime, "leg-timeout", 0, "end a leg after this `DURATION` (default 1h)")
 	flags.DurationVar(&f.CheckTime, "check-timeout", 0, "a check fails after this `DURATION` (default 10m)")
 	flags.Float64Var(&f.RotateAt, "rotate-at", 0, "end a leg at this `PERCENT` of its context (default 85)")
-	a.taskFlag(cmd, "run the task `NAME`")
+	a.TaskFlag(cmd, "run the task `NAME`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-			return usagef("name the agents with --agents, and put flags for all of them after --")
+			return command.Usagef("name the agents with --agents, and put flags for all of them after --")
 		}
 		if err := f.parseAgents(args); err != nil {
 			return err
 		}
 		if console.IsTerminal(os.Stderr) {
 			f.Ask = askToRunChecks
-			f.Watch = func(leg relaying.Leg) { a.out.ShowLine(render.Running(leg)) }
+			f.Watch = func(leg relaying.Leg) { a.Out.ShowLine(render.Running(leg)) }
 		}
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
@@ -83,15 +85,15 @@ Agents get the permissions that you pass, and no others.`,
 		if err != nil {
 			return err
 		}
-		if err := a.out.Print(r, render.Legs(r.Legs)); err != nil {
+		if err := a.Out.Print(r, render.Legs(r.Legs)); err != nil {
 			return err
 		}
 		if r.Outcome == "passed" {
-			a.out.Say("the task %s has passed: %s", r.Task, r.Reason)
+			a.Out.Say("the task %s has passed: %s", r.Task, r.Reason)
 			return nil
 		}
 		stopped := fmt.Errorf("the relay stopped with %d of %d checks passing: %s", r.Passing, r.Checks, r.Reason)
-		return exitError{exitCheckFailed, stopped}
+		return command.WithStatus(command.CheckFailed, stopped)
 	})
 	return cmd
 }
@@ -121,7 +123,7 @@ func (f *relayFlags) parseAgents(common []string) error {
 		}
 		agent := f.agent(name)
 		if agent == nil {
-			return usagef("--args names %q, which is not among the agents; "+
+			return command.Usagef("--args names %q, which is not among the agents; "+
 				"write it as in --args 'claude=--model opus'", name)
 		}
 		agent.Args = append(agent.Args, args...)
@@ -148,7 +150,7 @@ func splitNamedWords(pair string) (name string, words []string, err error) {
 	// The made-up first word keeps a leading A=B from being read as a variable's assignment.
 	words, plain := shell.Words("x " + line)
 	if !plain || len(words) < 2 {
-		return "", nil, usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it", pair)
+		return "", nil, command.Usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it", pair)
 	}
 	return name, words[1:], nil
 }

@@ -1,15 +1,17 @@
-package cli
+package moving
 
 import (
 	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) keyCommand() *cobra.Command {
+// Key returns baton key.
+func (a Commands) Key() *cobra.Command {
 	var (
 		ssh string
 		own bool
@@ -25,14 +27,14 @@ that they already know: baton import --signer KEY. If that key is listed as a
 reviewer's, it also signs what you write and approve.`,
 		Example: `  baton key
   baton key --ssh ~/.ssh/id_ed25519.pub`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	cmd.Flags().StringVar(&ssh, "ssh", "",
 		"from now on, sign with the SSH key in `FILE` (the public or the private file)")
 	cmd.Flags().BoolVar(&own, "own", false, "from now on, sign with this clone's own key")
 	cmd.MarkFlagsMutuallyExclusive("ssh", "own")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		var k entries.Key
 		var err error
 		if ssh != "" || own {
@@ -44,12 +46,12 @@ reviewer's, it also signs what you write and approve.`,
 			return err
 		}
 		if k.SSH != "" {
-			a.out.Say("envelopes are signed with the SSH key %s, %s; if it is a reviewer's key, so are your reviews",
+			a.Out.Say("envelopes are signed with the SSH key %s, %s; if it is a reviewer's key, so are your reviews",
 				k.SSH, k.Fingerprint)
 		} else {
-			a.out.Say("envelopes are signed with this clone's own key, %s", k.Fingerprint)
+			a.Out.Say("envelopes are signed with this clone's own key, %s", k.Fingerprint)
 		}
-		return a.out.Print(k, k.Public+"\n")
+		return a.Out.Print(k, k.Public+"\n")
 	})
 	return cmd
 }

@@ -1,4 +1,4 @@
-package cli
+package reviewing
 
 import (
 	"bufio"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops"
@@ -22,14 +23,15 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-func (a *app) approveCommand() *cobra.Command {
+// Approve returns baton approve.
+func (a Commands) Approve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "approve ID...",
 		Short:   "Accept proposals, agents' challenges and standing rules (a person only)",
 		Example: "  baton approve 88ac03fe 03be7712",
-		Args:    argCount(1, unlimited),
+		Args:    command.ArgCount(1, command.Unlimited),
 	}
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		return a.judgeByID(ctx, l, args, standing.Keep, func(ids []string) ([]view.Entry, error) {
 			return entries.Approve(ctx, l, ids...)
 		})
@@ -37,7 +39,8 @@ func (a *app) approveCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) rejectCommand() *cobra.Command {
+// Reject returns baton reject.
+func (a Commands) Reject() *cobra.Command {
 	var why string
 	cmd := &cobra.Command{
 		Use:   "reject ID... --why REASON",
@@ -48,14 +51,14 @@ If a rejected entry had superseded another, that one is in force again. A challe
 an agent's request to change an existing entry. Rejecting it keeps the entry as it is.
 A standing rule, such as t3.41, needs no reason.`,
 		Example: `  baton reject 88ac03fe --why "we don't want another service"`,
-		Args:    argCount(1, unlimited),
+		Args:    command.ArgCount(1, command.Unlimited),
 	}
 	cmd.Flags().StringVar(&why, "why", "", "the `REASON`")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		return a.judgeByID(ctx, l, args, standing.Drop, func(ids []string) ([]view.Entry, error) {
 			if strings.TrimSpace(why) == "" {
-				return nil, usagef("say why with --why, so that the next agent does not propose it again")
+				return nil, command.Usagef("say why with --why, so that the next agent does not propose it again")
 			}
 			return entries.Reject(ctx, l, why, ids...)
 		})
@@ -63,11 +66,13 @@ A standing rule, such as t3.41, needs no reason.`,
 	return cmd
 }
 
-type reviewPolicy struct {
+// Policy says which of the entries that agents add wait for review.
+type Policy struct {
 	Policy string `json:"policy"` // rulings, all or none
 }
 
-func (a *app) reviewCommand() *cobra.Command {
+// Review returns baton review.
+func (a Commands) Review() *cobra.Command {
 	var (
 		policy    string
 		reviewers reviewerFlags
@@ -89,13 +94,13 @@ are listed, a verdict counts only if one of their SSH keys signed it.`,
 		Example: `  baton review
   baton review --policy all
   baton review --add-reviewer ~/.ssh/id_ed25519.pub`,
-		Args: argCount(0, 0),
+		Args: command.ArgCount(0, 0),
 	}
 	cmd.Flags().StringVar(&policy, "policy", "",
 		"set the `POLICY` of what needs review: rulings (constraints, decisions, profiles; the default), all or none")
 	reviewers.define(cmd)
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		if reviewers.given() {
 			return a.reviewers(ctx, l, reviewers)
 		}
@@ -103,8 +108,8 @@ are listed, a verdict counts only if one of their SSH keys signed it.`,
 			if err := entries.SetPolicy(ctx, l, policy); err != nil {
 				return err
 			}
-			a.out.Say("the policy is now %s; it applies to what agents add from here on", policy)
-			return a.out.Print(reviewPolicy{policy}, "")
+			a.Out.Say("the policy is now %s; it applies to what agents add from here on", policy)
+			return a.Out.Print(Policy{policy}, "")
 		}
 		pending, err := query.Pending(ctx, l, view.Filter{})
 		if err != nil {
@@ -117,22 +122,22 @@ are listed, a verdict counts only if one of their SSH keys signed it.`,
 		}
 		switch {
 		case len(pending)+len(rules) == 0:
-			a.out.Say("nothing waits for review")
-		case l.IsPerson() && !a.out.JSON:
+			a.Out.Say("nothing waits for review")
+		case l.IsPerson() && !a.Out.JSON:
 			return a.review(ctx, l, pending, rules)
-		case !a.out.JSON:
-			a.out.Say("these wait for review; a person gives the verdicts, by running baton review in a terminal")
+		case !a.Out.JSON:
+			a.Out.Say("these wait for review; a person gives the verdicts, by running baton review in a terminal")
 		}
 		for _, r := range rules {
 			pending = append(pending, r.Entry())
 		}
-		return a.out.Print(pending, render.List(pending))
+		return a.Out.Print(pending, render.List(pending))
 	})
 	return cmd
 }
 
 // review asks for a verdict on each entry in turn, and then on each standing rule.
-func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry, rules []standing.Rule) error {
+func (a Commands) review(ctx context.Context, l *txn.Ledger, pending []view.Entry, rules []standing.Rule) error {
 	in := bufio.NewReader(os.Stdin)
 	counts := map[string]int{}
 	for i, listed := range pending {
@@ -158,7 +163,7 @@ func (a *app) review(ctx context.Context, l *txn.Ledger, pending []view.Entry, r
 	}
 	approved, rejected := counts["approved"], counts["rejected"]
 	if len(pending) > 0 {
-		a.out.Say("%d approved, %d rejected, %d left for later", approved, rejected, len(pending)-approved-rejected)
+		a.Out.Say("%d approved, %d rejected, %d left for later", approved, rejected, len(pending)-approved-rejected)
 	}
 	return a.reviewRules(ctx, l, in, rules)
 }

@@ -1,15 +1,17 @@
-package cli
+package handing
 
 import (
 	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) briefCommand() *cobra.Command {
+// Brief returns baton brief.
+func (a Commands) Brief() *cobra.Command {
 	var opts briefing.Options
 	cmd := &cobra.Command{
 		Use:   "brief",
@@ -18,22 +20,22 @@ func (a *app) briefCommand() *cobra.Command {
 there is no task. It writes nothing. To hand over a session that baton has not seen
 yet, use "baton pass".`,
 		Example: `  baton brief --budget 800 --query "connection pool"`,
-		Args:    argCount(0, 0),
+		Args:    command.ArgCount(0, 0),
 	}
 	a.briefFlags(cmd, &opts, "2000")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
 		b, err := briefing.Current(ctx, l, opts)
 		if err != nil {
 			return err
 		}
-		return a.out.Print(b, b.Text)
+		return a.Out.Print(b, b.Text)
 	})
 	return cmd
 }
 
-func (a *app) briefFlags(cmd *cobra.Command, opts *briefing.Options, defaultBudget string) {
+func (a Commands) briefFlags(cmd *cobra.Command, opts *briefing.Options, defaultBudget string) {
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the brief's size in estimated `TOKENS` (default "+defaultBudget+")")
 	cmd.Flags().StringVar(&opts.Query, "query", "", "put what matches these `WORDS` first")
-	a.taskFlag(cmd, "use the task `NAME`")
+	a.TaskFlag(cmd, "use the task `NAME`")
 }

@@ -1,4 +1,4 @@
-package cli
+package moving
 
 import (
 	"context"
@@ -7,13 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-func (a *app) syncCommand() *cobra.Command {
+// Sync returns baton sync.
+func (a Commands) Sync() *cobra.Command {
 	var (
 		opts        syncer.Options
 		yes, dryRun bool
@@ -34,7 +36,7 @@ been confirmed. With sync = "auto" in .baton.toml, hooks sync in the background.
 		Example: `  baton sync
   baton sync --dry-run
   baton sync upstream --pull`,
-		Args: argCount(0, 1),
+		Args: command.ArgCount(0, 1),
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.PullOnly, "pull", false, "only fetch and merge")
@@ -48,7 +50,7 @@ been confirmed. With sync = "auto" in .baton.toml, hooks sync in the background.
 		"of rival lists of reviewers, take the one that the key with this `FINGERPRINT` started (a person only)")
 	cmd.MarkFlagsMutuallyExclusive("pull", "repair")
 
-	cmd.RunE = a.withLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
+	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if len(args) > 0 {
 			opts.Remote = args[0]
 		}
@@ -57,11 +59,11 @@ been confirmed. With sync = "auto" in .baton.toml, hooks sync in the background.
 			if err != nil {
 				return err
 			}
-			return a.out.Print(d, render.Disclosure(d, len(d.Entries)))
+			return a.Out.Print(d, render.Disclosure(d, len(d.Entries)))
 		}
 		if yes || l.IsPerson() {
 			opts.Agree = func(d syncer.Disclosure) (bool, error) {
-				a.out.ClearLine()
+				a.Out.ClearLine()
 				fmt.Fprint(os.Stderr, render.Disclosure(d, 20))
 				if yes {
 					return true, nil
@@ -76,18 +78,18 @@ been confirmed. With sync = "auto" in .baton.toml, hooks sync in the background.
 }
 
 // reportSync prints what was done, even if the sync then failed.
-func (a *app) reportSync(s syncer.Synced, syncErr error) error {
+func (a Commands) reportSync(s syncer.Synced, syncErr error) error {
 	if syncErr != nil && s.Received == 0 && len(s.SetAside) == 0 {
 		return syncErr
 	}
-	if err := a.out.Print(s, render.Synced(s)); err != nil {
+	if err := a.Out.Print(s, render.Synced(s)); err != nil {
 		return err
 	}
 	if syncErr != nil {
 		return syncErr
 	}
 	if len(s.SetAside) > 0 {
-		return quietExit(exitCheckFailed)
+		return command.QuietExit(command.CheckFailed)
 	}
 	return nil
 }

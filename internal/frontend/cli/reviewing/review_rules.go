@@ -1,4 +1,4 @@
-package cli
+package reviewing
 
 import (
 	"bufio"
@@ -17,11 +17,11 @@ import (
 )
 
 // reviewRules asks whether to keep each standing rule in turn.
-func (a *app) reviewRules(ctx context.Context, l *txn.Ledger, in *bufio.Reader, rules []standing.Rule) error {
+func (a Commands) reviewRules(ctx context.Context, l *txn.Ledger, in *bufio.Reader, rules []standing.Rule) error {
 	if len(rules) == 0 {
 		return nil
 	}
-	a.out.Say("these words of yours are given to every session here. " +
+	a.Out.Say("these words of yours are given to every session here. " +
 		"One that you keep becomes a constraint, which is shared if the ledger is")
 	verdicts := map[byte]standing.Verdict{
 		'k': standing.Keep, 'd': standing.Drop, 'e': standing.Everywhere, 'h': standing.Hold,
@@ -58,12 +58,12 @@ func (a *app) reviewRules(ctx context.Context, l *txn.Ledger, in *bufio.Reader, 
 		kept++
 		fmt.Fprintln(os.Stderr, "kept as "+e.Ref)
 	}
-	a.out.Say("%d kept, %d dropped, %d left for later", kept, dropped, len(rules)-kept-dropped)
+	a.Out.Say("%d kept, %d dropped, %d left for later", kept, dropped, len(rules)-kept-dropped)
 	return nil
 }
 
 // judgeByID gives a verdict on entries with onEntries, and on the standing rules among ids.
-func (a *app) judgeByID(ctx context.Context, l *txn.Ledger, ids []string, verdict standing.Verdict,
+func (a Commands) judgeByID(ctx context.Context, l *txn.Ledger, ids []string, verdict standing.Verdict,
 	onEntries func(ids []string) ([]view.Entry, error),
 ) (err error) {
 	var list []view.Entry
@@ -79,5 +79,5 @@ func (a *app) judgeByID(ctx context.Context, l *txn.Ledger, ids []string, verdic
 		return err
 	}
 	list = append(list, rules...)
-	return a.out.Print(list, render.List(list))
+	return a.Out.Print(list, render.List(list))
 }

@@ -1,0 +1,7 @@
+// Package handing has the commands that hand work over: brief, pass, relay and distill.
+package handing
+
+import "github.com/baton/baton/internal/frontend/cli/command"
+
+// Commands makes them, for one run of the program.
+type Commands struct{ *command.App }
