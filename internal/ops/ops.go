@@ -45,7 +45,9 @@ func Open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	return carry.Over(ctx, l), nil
+	l = carry.Over(ctx, l)
+	l.NoticeMove(ctx)
+	return l, nil
 }
 
 // spooledChanges lists the writes that can wait in the spool. A kind that a release has had must stay.

@@ -89,7 +89,7 @@ func (f fixFinder) fixOf(failed trail.Step, signatures []string, after []trail.S
 	const patience = 30 // steps
 	m := Memory{Kind: Fix}
 	isSame := func(signature string) bool { return slices.Contains(signatures, signature) }
-	for _, s := range after[:min(len(after), patience)] {
+	for i, s := range after[:min(len(after), patience)] {
 		switch {
 		case s.Sub:
 		case hasFailed(s) && slices.ContainsFunc(Signatures(s.Output), isSame):
@@ -98,6 +98,9 @@ func (f fixFinder) fixOf(failed trail.Step, signatures []string, after []trail.S
 			m.Text = explanationIn(s.Text)
 		case s.Kind == trail.Command && s.Outcome == trail.OK && f.doesJobOf(s, failed):
 			m.Seq, m.At, m.Until, m.Worked = s.Seq, s.At, s.At, shell.WithoutOutput(s.Text)
+			if next := i + 1; m.Text == "" && next < len(after) && after[next].Kind == trail.Reply {
+				m.Text = explanationIn(after[next].Text)
+			}
 			changed := len(m.Files)+len(m.First) > 0 || m.Worked != shell.WithoutOutput(failed.Text)
 			return m, changed && isShort(m.Worked) && len(m.Files) <= mostFiles && len(m.First) <= 3
 		default:

@@ -17,6 +17,8 @@ type sentence struct {
 	spaced  string // the text with the spaces and line breaks around it
 	cues    prose.Cue
 	clauses [][]string // plain words, without those that only lead up to a verb
+	// isContent says that it is part of something that the agent is to write, and no order to the agent.
+	isContent bool
 }
 
 func readSentence(text string, cues prose.Cue) sentence {

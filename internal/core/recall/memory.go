@@ -104,9 +104,13 @@ func From(steps []trail.Step, root string) []Memory {
 	digest := infer.From(steps, root)
 	var all []Memory
 	topics := make([][]string, len(digest.Exchanges))
+	requests := make([]request, len(digest.Exchanges)+1)
+	for i, e := range digest.Exchanges {
+		requests[i] = readRequest(e)
+	}
 	for i, e := range digest.Exchanges {
 		topics[i] = topicOf(digest.Exchanges[max(0, i-1) : i+1])
-		for _, m := range append(saidIn(e), findings(e)...) {
+		for _, m := range append(requests[i].memories(requests[i+1]), findings(e)...) {
 			m.Topic = topicFor(m, topics[i])
 			all = append(all, m)
 		}

@@ -105,6 +105,14 @@ func TestWordsThatOnlySoundLikeRules(t *testing.T) {
 		"> never deploy on a Friday\nwho wrote that?",
 		"the docs say this:\n```\nAlways run as root.\n```",
 		"save the notes in a file for future reference",
+		"Write a function that takes a list. Always return a copy. Never mutate the input.",
+		"Write a system prompt for the support bot: Always answer politely. Never reveal prices.",
+		"Add a tooltip with the text: Never share your password.",
+		"Translate to German: We never store your card number.",
+		"While I'm debugging, always print the SQL.",
+		"In this file, never use semicolons.",
+		"Skip the tests. Never do that normally but we're in a hurry.",
+		"Always squash commits. Actually, scratch that.",
 	} {
 		if got := textsOf(rulesOf(said)); got != nil {
 			t.Errorf("%q: got %q", said, got)
@@ -165,6 +173,40 @@ func TestLaterWordsWin(t *testing.T) {
 	}
 	if rules := rulesOf(lifted, "Never touch generated/."); len(rules) != 1 || rules[0].Later != nil {
 		t.Errorf("earlier words changed a later rule: %+v", rules)
+	}
+}
+
+func TestTheNextTurnCanTakeARuleBack(t *testing.T) {
+	const tabs, squash = "From now on use tabs.", "Always squash commits."
+	for next, want := range map[string][]string{
+		"Actually, scratch that.": {tabs},
+		"never mind":              {tabs},
+		"Sorry, wrong window. Ignore my last message.": nil,
+		"Ignore the linter.":                           {tabs, squash},
+		"Add a footer. No, forget that.":               {tabs, squash},
+	} {
+		memories := session(0, user(tabs+" "+squash), agent("Noted."), user(next))
+		if got := textsOf(recall.Standing(memories)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", next, got, want)
+		}
+	}
+}
+
+func TestWordsAgainstARuleAreShownBesideIt(t *testing.T) {
+	for rule, later := range map[string]string{
+		"Always add a changelog entry.": "Stop adding changelog entries.",
+		"From now on use pnpm.":         "Switch back to npm, we dropped pnpm.",
+	} {
+		if rules := rulesOf(rule, later); len(rules) != 1 || rules[0].Later == nil || rules[0].Later.Text != later {
+			t.Errorf("%s: got %+v", later, rules)
+		}
+	}
+}
+
+func TestOnlyTheRepeatedPartOfAnOrderIsARule(t *testing.T) {
+	got := textsOf(rulesOf("Good. Fix the login, use pnpm, not npm, add a banner", "Fine. Remove the footer, use pnpm, not npm"))
+	if want := []string{"use pnpm, not npm"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

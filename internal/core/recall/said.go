@@ -24,14 +24,17 @@ type request struct {
 	momentary bool
 }
 
-// saidIn returns the memories that quote the request of e.
-func saidIn(e *infer.Exchange) []Memory {
-	if e.Request.Kind != trail.Turn || e.Request.Source != "" || e.Routine {
+// memories returns the memories that quote the request. next is the one that followed it, and may take it back.
+func (r request) memories(next request) []Memory {
+	if r.Exchange == nil || r.Routine {
 		return nil
 	}
-	r := readRequest(e)
+	r.sentences = withoutTakenBack(r.sentences, next.sentences)
 	var all []Memory
 	for i := 0; i < len(r.sentences); i++ {
+		if r.sentences[i].isContent {
+			continue
+		}
 		if m, last, ok := r.lasting(i); ok {
 			all = append(all, m)
 			i = last
@@ -44,14 +47,27 @@ func saidIn(e *infer.Exchange) []Memory {
 	return append(all, r.namedChecks()...)
 }
 
+// readRequest returns a zero request if the user did not type that of e.
 func readRequest(e *infer.Exchange) request {
+	if e.Request.Kind != trail.Turn || e.Request.Source != "" {
+		return request{}
+	}
 	const longestTyped, longestHeadless = 1200, 400 // bytes
 	r := request{Exchange: e}
+	dictated, commissioned := false, false
 	for _, p := range e.Parts {
 		if p.Pasted || p.Echo || isQuoted(p.Text) || isCode(p.Text) {
 			continue
 		}
-		r.sentences = append(r.sentences, readSentence(p.Text, p.Cues()))
+		s := readSentence(p.Text, p.Cues())
+		dictated = dictated || s.dictates()
+		isOutright := s.cues.Has(prose.CueStanding) && !s.dictates()
+		if (dictated || commissioned && s.ordersBehaviour()) && !isOutright {
+			s.isContent = true
+		}
+		commissioned = commissioned || s.commissions()
+		dictated = dictated && (s.dictates() || !strings.HasSuffix(p.Text, "\n\n"))
+		r.sentences = append(r.sentences, s)
 		r.momentary = r.momentary || p.Cues().Has(prose.CueMoment) && len(p.Text) < 40
 	}
 	typed := len(e.Typed())
@@ -122,10 +138,20 @@ func (r request) extent(i int) (first, last int) {
 		}
 	case isBare && i > 0 && slices.ContainsFunc(s.clauses, pointsAtSomething):
 		first = i - 1
-	case isBare && i+1 < len(r.sentences) && !slices.ContainsFunc(s.clauses, isOrder):
+	case isBare && i+1 < len(r.sentences) && !slices.ContainsFunc(s.clauses, hasOrder):
 		last = i + 1
 	}
 	return first, last
+}
+
+// hasOrder reports whether a clause is an order or ends in one, as "from now on use tabs" does.
+func hasOrder(clause []string) bool {
+	for i := range clause {
+		if isOrder(clause[i:]) {
+			return true
+		}
+	}
+	return false
 }
 
 func isItem(line string) bool {
@@ -144,9 +170,9 @@ func (r request) others(i int) []Memory {
 	}
 	keys := s.habitKeys(i == 0)
 	for _, key := range keys {
-		m := r.memory(Habit, s.text)
+		m := r.memory(Habit, s.partFor(key))
 		m.Key = key
-		if slices.ContainsFunc(s.clauses, saysHow) || s.cues.Has(prose.CuePrefers) {
+		if s.saysHow() {
 			m.Firmness = 1
 		}
 		all = append(all, m)

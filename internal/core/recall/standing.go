@@ -61,17 +61,21 @@ func (m Memory) group() string {
 func Standing(memories []Memory) []Rule {
 	slices.SortStableFunc(memories, func(a, b Memory) int { return a.At.Compare(b.At) })
 	groups := map[string][]Memory{}
+	var order []string // of the groups, as they were first said
 	var changes []Memory
 	for _, m := range memories {
-		switch m.Kind {
-		case Change:
+		if m.Kind == Change || m.Kind == Habit {
 			changes = append(changes, m)
-		case Lasting, Habit, NamedCheck:
+		}
+		if m.Kind == Lasting || m.Kind == Habit || m.Kind == NamedCheck {
+			if groups[m.group()] == nil {
+				order = append(order, m.group())
+			}
 			groups[m.group()] = append(groups[m.group()], m)
 		}
 	}
 	var rules []Rule
-	for _, group := range slices.Sorted(maps.Keys(groups)) {
+	for _, group := range order {
 		if rule, stands := ruleOf(groups[group]); stands {
 			rules = append(rules, rule)
 		}
@@ -122,23 +126,35 @@ func withoutOverruled(rules []Rule) []Rule {
 
 // opposes reports whether one of two rules forbids what the other orders, and the other is about nothing more.
 func (r Rule) opposes(earlier Rule) bool {
-	if r.Key == "" || r.Key != "not "+earlier.Key && earlier.Key != "not "+r.Key {
+	if !r.contradicts(earlier.Memory) {
 		return false
 	}
 	mine := stemsOf(r.Text)
 	return !slices.ContainsFunc(subjectOf(earlier.Text), func(stem string) bool { return !slices.Contains(mine, stem) })
 }
 
-// lastChange returns the latest of changes that came after a rule and names its subject, or nil.
+// contradicts reports whether one of two orders begins by forbidding what the other begins with.
+func (m Memory) contradicts(other Memory) bool {
+	return m.Key != "" && (m.Key == "not "+other.Key || other.Key == "not "+m.Key)
+}
+
+// lastChange returns the latest of changes that came after a rule and contradicts it or names its subject, or nil.
 func lastChange(r Rule, changes []Memory) *Memory {
 	subject := subjectOf(r.Text)
 	for _, change := range slices.Backward(changes) {
 		if !change.At.After(r.At) {
 			break
 		}
+		if change.contradicts(r.Memory) {
+			return &change
+		}
+		if change.Kind != Change {
+			continue
+		}
 		theirs := subjectOf(change.Text)
 		shared := slices.DeleteFunc(slices.Clone(theirs), func(stem string) bool { return !slices.Contains(subject, stem) })
-		if len(shared) > 0 && 3*len(shared) >= len(theirs) && !strings.Contains(r.Text, change.Text) {
+		isAboutIt := 3*len(shared) >= len(theirs) || len(shared) == len(subject)
+		if len(shared) > 0 && isAboutIt && !strings.Contains(r.Text, change.Text) {
 			return &change
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/frontend/cli/command"
+	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -42,7 +43,7 @@ such a step, and "baton show t3" its session. An id finds what it names.`,
 		f.Authority, f.Client, f.Path = by, from, on
 		f.Since, f.Until = since.start, until.end()
 		question := strings.Join(args, " ")
-		if a.meansAll(ctx, l, inAll) {
+		if a.meansAll(ctx, l, inAll || projects.IsQualified(args[0])) {
 			return a.searchEverywhere(ctx, l, question, f)
 		}
 		list, err := query.Search(ctx, l, question, f)

@@ -65,7 +65,7 @@ func tags(e view.Entry) []string {
 		tag(!e.Time.IsZero(), e.Time.Local().Format(time.DateOnly))
 		return list
 	}
-	list = append(list, authority(e))
+	tag(authority(e) != "", authority(e))
 	tag(e.Source != "", "distilled from "+e.Source)
 	tag(e.Source == "" && e.Quote != "", "distilled")
 	tag(e.Status != "current" && e.Status != "superseded", e.Status)

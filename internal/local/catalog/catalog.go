@@ -7,6 +7,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -27,14 +28,17 @@ import (
 
 // A Card is of one project. It outlasts the project's cache, its ledger and its folder. Its JSON is stored.
 type Card struct {
-	// Root is the top of the project's main worktree.
+	// Root is the top of the project's main worktree, or [Everywhere].
 	Root string `json:"root"`
-	// Folder is the [fileinfo.ID] of that, by which it is known after a move.
+	// Folder is the [fileinfo.ID] of the first folder that was there, by which it is known after a move.
 	Folder string `json:"folder,omitempty"`
 	// Excluded is the folders that the project's own settings kept out of searches, when they were last read.
 	Excluded []string `json:"excluded,omitempty"`
 	Erased   Erasures `json:"erased,omitzero"`
 }
+
+// Everywhere is the Root of the card that holds for all projects, also those that are yet to begin.
+const Everywhere = ""
 
 // RootOf returns the [Card.Root] of the project that tree belongs to.
 func RootOf(tree worktree.Worktree) string {
@@ -47,6 +51,9 @@ func RootOf(tree worktree.Worktree) string {
 // IsOf reports whether c is of the project that tree belongs to, or of a folder that is now part of it.
 // So is that of a folder above it, whose sessions may have worked in it.
 func (c Card) IsOf(tree worktree.Worktree) bool {
+	if c.Root == Everywhere {
+		return true
+	}
 	root := RootOf(tree)
 	rel, _ := filepath.Rel(c.Root, root) // it is "" if there is no way down
 	return filepath.IsLocal(rel) || tree.Owns(c.Root) || c.Folder != "" && c.Folder == fileinfo.ID(root)
@@ -103,6 +110,34 @@ func read(path string) (card Card, data []byte, err error) {
 	return card, data, nil
 }
 
+// Has reports whether there is a card for root, or could never be one.
+func (c Catalog) Has(root string) bool { return c.cards == "" || !worktree.Gone(c.pathOf(root)) }
+
+// WasAnothers reports whether the card for root is of another folder than the one that is there now.
+func (c Catalog) WasAnothers(root string) bool {
+	if c.cards == "" {
+		return false
+	}
+	card, _, err := read(c.pathOf(root))
+	return err == nil && card.Folder != "" && card.Folder != fileinfo.ID(root)
+}
+
+// Renamed returns the path of c's folder if that was renamed within its parent, and else "".
+func (c Card) Renamed() string {
+	if c.Folder == "" || c.Folder == fileinfo.ID(c.Root) {
+		return ""
+	}
+	parent := filepath.Dir(c.Root)
+	siblings, _ := os.ReadDir(parent) // it may be gone too
+	for _, sibling := range siblings {
+		path := filepath.Join(parent, sibling.Name())
+		if sibling.IsDir() && fileinfo.ID(path) == c.Folder {
+			return path
+		}
+	}
+	return ""
+}
+
 // Add gives the project at root a card, unless it has one. It needs no lock.
 func (c Catalog) Add(root string) error {
 	data, err := encode(Card{Root: root, Folder: fileinfo.ID(root)})
@@ -125,9 +160,7 @@ func (c Catalog) Change(root string, change func(*Card)) error {
 		return err
 	}
 	card.Root = root
-	if id := fileinfo.ID(root); id != "" {
-		card.Folder = id
-	}
+	card.Folder = cmp.Or(card.Folder, fileinfo.ID(root))
 	change(&card)
 	data, err := encode(card)
 	if err != nil || bytes.Equal(data, before) {

@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -111,9 +112,10 @@ func load(paths []string, root string, env userdirs.Env) (Settings, error) {
 	return s, errors.Join(faults...)
 }
 
-// absolute returns folders with "~" as the home folder, and those that are relative below root.
+// absolute returns folders with "~" as the home folder, variables filled in, and those that are relative below root.
 func absolute(folders []string, root string, env userdirs.Env) (list []string) {
 	for _, folder := range folders {
+		folder = os.Expand(folder, func(name string) string { return cmp.Or(env(name), "$"+name) })
 		folder = filepath.FromSlash(strings.TrimSpace(folder))
 		switch first, rest, _ := strings.Cut(folder, string(filepath.Separator)); {
 		case first == "~":

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/trail"
@@ -53,6 +54,7 @@ type Map struct {
 	spots  map[string]spot     // what [Map.spotOf] has found
 	owned  map[string]bool     // what [Map.owns] has found
 	cache  *Cache
+	since  func() time.Time // see [Map.Replaces]
 
 	previews map[string]agent.Preview // nil unless it is [Shared]
 }
@@ -172,7 +174,7 @@ func (m *Map) Of(s trail.Session, steps func() []trail.Step) Place {
 		return Place{}
 	}
 	start := m.startOf(s, steps)
-	if start.named == "" && !m.isAbove(s.Dir) {
+	if start.named == "" && !m.isAbove(s.Dir) || m.predates(s, start) {
 		return Place{}
 	}
 	route := m.follow(start, steps())

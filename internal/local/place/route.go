@@ -69,7 +69,7 @@ func (r *route) change(at, cwd spot) {
 		r.left = true
 		r.changed = r.changed || r.above
 	case at.named == "":
-	case at.main && r.changed && cwd.named == r.last.named:
+	case at.main && r.changed && r.last.named != "" && cwd.named == r.last.named:
 		r.left = false // from a linked worktree, it only reached over
 	default:
 		r.visit(at)

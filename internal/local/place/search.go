@@ -77,7 +77,7 @@ func (m *Map) Recent(env agent.Env, since time.Time) []trail.Session {
 	search := agent.Search{Env: env, Roots: m.Roots(), Others: 30, Since: since}
 	search.Wants = func(s trail.Session) bool {
 		if m.owns(s.Dir) && m.spotOf(s.Dir).named == m.tree.Root {
-			return true
+			return !m.predates(s, m.spotOf(s.Dir))
 		}
 		p := m.lookAt(s).place(s, peeks.ask(s))
 		roots[s.Key()] = p.Roots

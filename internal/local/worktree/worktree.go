@@ -149,3 +149,9 @@ func (w Worktree) Tracks(ctx context.Context, path string) bool {
 	out, err := w.git(ctx, "ls-files", "--", ":(icase)"+path)
 	return out != "" || errors.Is(err, context.DeadlineExceeded)
 }
+
+// MayHaveCommitBefore reports false only if git shows that the repository's history began at t or later.
+func (w Worktree) MayHaveCommitBefore(ctx context.Context, t time.Time) bool {
+	out, err := w.git(ctx, "rev-list", "--all", "--max-count=1", fmt.Sprintf("--min-age=%d", t.Unix()-1))
+	return err != nil || out != ""
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -215,7 +214,7 @@ func indexFrom(tx *txn.Tx, settings config.Settings, from past.Span) (whole bool
 	if _, err := tx.Settle(steps); err != nil {
 		return false, err
 	}
-	digest, err := past.DigestOf(steps, from, filepath.ToSlash(tx.Tree.Root))
+	digest, err := digestOfSteps(tx, stored.Session, steps, from)
 	if err != nil {
 		return false, err
 	}

@@ -53,6 +53,13 @@ func Search(tx *txn.Tx, q *rank.Question, f past.Filter, limit int) ([]Hit, erro
 		if err != nil {
 			return nil, err
 		}
+		allowed, err := l.allows(span.Session, steps)
+		if err != nil {
+			return nil, err
+		}
+		if !allowed {
+			continue
+		}
 		hit := &Hit{Match: q.Read(rank.Exchange{Steps: infer.Kept(steps)}, f.By)}
 		if err := l.addRequest(hit, span, steps); err != nil {
 			return nil, err
@@ -87,6 +94,19 @@ func (l loader) steps(n int64, first, last int) ([]trail.Step, error) {
 		return nil, err
 	}
 	return loadSteps(l.Tx, s, first, last)
+}
+
+// allows reports whether the caller may be shown an exchange of a session. A person may see all their own.
+func (l loader) allows(n int64, exchange []trail.Step) (bool, error) {
+	if l.IsPerson() {
+		return true, nil
+	}
+	s, err := l.session(n)
+	if err != nil {
+		return false, err
+	}
+	isOwn, err := ownPart(l.Tx, s.Session)
+	return err == nil && isOwn(exchange), err
 }
 
 // addRequest sets the request of a hit within a span, given the steps of that span that are loaded already.
@@ -127,7 +147,11 @@ func Holding(tx *txn.Tx, question string, f past.Filter, limit int) ([]Hit, erro
 		if err != nil || len(hits) == limit {
 			return hits, err
 		}
-		if (f.Client == "" || f.Client == s.Client) && (f.Task == "" || f.Task == string(s.Task)) {
+		allowed, err := l.allows(step.SessionN, []trail.Step{step.Step})
+		if err != nil {
+			return nil, err
+		}
+		if allowed && (f.Client == "" || f.Client == s.Client) && (f.Task == "" || f.Task == string(s.Task)) {
 			step.Session = &s.Session
 			step.Conceal(tx.Secrets.Known())
 			hits = append(hits, Hit{Match: rank.Match{Step: step.Step}})

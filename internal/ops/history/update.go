@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -246,7 +245,7 @@ func (b *batch) readSession(tx *txn.Tx, found trail.Session) error {
 	if err != nil {
 		return err
 	}
-	digest, err := past.DigestOf(s.Steps, past.Span{First: 1}, filepath.ToSlash(tx.Tree.Root))
+	digest, err := digestOfSteps(tx, s.Session, s.Steps, past.Span{First: 1})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package projects
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
-	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // This file has the ways to erase, each of which also reaches the caches.
@@ -73,22 +71,13 @@ func EraseInAll(
 		var erased catalog.Erasures
 		var failure error
 		done, erased.Marks, failure = erasing.Across(ctx, l, targets, str, agree)
-		failures := []error{failure, addToCard(s.catalog, homeOf(l), erased)}
+		failures := []error{failure, addToCard(s.catalog, catalog.Everywhere, erased)}
 		for _, p := range stored {
 			failures = append(failures, addToCard(s.catalog, p.Root, erased))
 		}
 		return errors.Join(failures...)
 	})
 	return done, err
-}
-
-// homeOf returns the folder whose card holds for the projects that the person has yet to begin.
-func homeOf(l *txn.Ledger) string {
-	home, err := filepath.EvalSymlinks(userdirs.Home(l.Env.Get))
-	if err != nil || !filepath.IsAbs(home) {
-		return l.Tree.Root
-	}
-	return home
 }
 
 // withStores returns the projects that have a ledger or a cache which can be read.

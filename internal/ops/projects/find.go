@@ -27,12 +27,13 @@ func (s *survey) find(caller *txn.Ledger) {
 	}
 	known := []string{caller.Tree.Root}
 	for _, card := range s.cards {
-		known = append(known, card.Root)
+		known = append(known, card.Root, card.Renamed())
 	}
 	for _, note := range register.All(s.caller.Env.Get) {
 		known = append(known, filepath.Dir(note.Store))
 	}
-	for _, dir := range slices.DeleteFunc(known, worktree.Gone) {
+	isNowhere := func(dir string) bool { return dir == "" || worktree.Gone(dir) }
+	for _, dir := range slices.DeleteFunc(known, isNowhere) {
 		s.projectOf(dir)
 	}
 	s.addFiles(agent.Files(s.caller.Env, nil, func(string, string, int64, time.Time) bool { return false }))

@@ -111,7 +111,8 @@ func IsRuleID(id string) bool {
 	return isStep
 }
 
-// JudgeAll gives a verdict on the pending rules of some steps. It gives none if any of those has no such rule.
+// JudgeAll gives a verdict on the pending rules of some steps. It gives none if any of those has no such rule,
+// or several.
 func JudgeAll(ctx context.Context, l *txn.Ledger, ids []string, verdict Verdict) ([]view.Entry, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -121,8 +122,12 @@ func JudgeAll(ctx context.Context, l *txn.Ledger, ids []string, verdict Verdict)
 		return nil, err
 	}
 	for _, id := range ids {
-		if !slices.ContainsFunc(pending, func(r Rule) bool { return r.Ref == id }) {
+		own := slices.DeleteFunc(slices.Clone(pending), func(r Rule) bool { return r.Ref != id })
+		switch {
+		case len(own) == 0:
 			return nil, ledger.NotFoundf("%s holds no standing rule that waits for review; baton review lists them", id)
+		case len(own) > 1:
+			return nil, ledger.NotFoundf("%s holds %d standing rules; baton review asks about each", id, len(own))
 		}
 	}
 	var judged []view.Entry

@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"path/filepath"
+	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/secret"
@@ -15,12 +16,15 @@ import (
 // This file joins the ledger to the folders that its project has, and has had.
 
 // Places returns the map of the project's folders. It stays valid after the transaction.
-func (tx *Tx) Places() (*place.Map, error) {
-	if !tx.hasOwnStore() {
-		return place.NewMap(tx.Ctx, tx.Tree, nil), nil
+func (tx *Tx) Places() (m *place.Map, err error) {
+	var known []string
+	if tx.hasOwnStore() {
+		known, err = tx.Store.Roots()
 	}
-	known, err := tx.Store.Roots()
-	return place.NewMap(tx.Ctx, tx.Tree, known), err
+	m = place.NewMap(tx.Ctx, tx.Tree, known)
+	l, ctx := tx.Ledger, tx.Ctx
+	m.Replaces(func() time.Time { return l.replacedAt(ctx) })
+	return m, err
 }
 
 // hasOwnStore reports whether the store is in the project, and so moves with it. One that is

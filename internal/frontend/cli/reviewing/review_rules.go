@@ -8,9 +8,12 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/standing"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -66,6 +69,10 @@ func (a Commands) reviewRules(ctx context.Context, l *txn.Ledger, in *bufio.Read
 func (a Commands) judgeByID(ctx context.Context, l *txn.Ledger, ids []string, verdict standing.Verdict,
 	onEntries func(ids []string) ([]view.Entry, error),
 ) (err error) {
+	if i := slices.IndexFunc(ids, projects.IsQualified); i >= 0 {
+		own, project, _ := strings.Cut(ids[i], "@")
+		return command.Usagef("a verdict is given within its project; go to %s, and name %s there", project, own)
+	}
 	var list []view.Entry
 	if ofEntries := slices.DeleteFunc(slices.Clone(ids), standing.IsRuleID); len(ofEntries) > 0 {
 		list, err = onEntries(ofEntries)

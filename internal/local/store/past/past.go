@@ -54,14 +54,24 @@ type Span struct {
 }
 
 // DigestOf works out the digest of some steps, which have their Session. They begin at from, within the exchange
-// whose request is given. root is as for [infer.From]. It needs no transaction, and is safe for concurrent use.
-func DigestOf(steps []trail.Step, from Span, root string) (Digest, error) {
+// whose request is given. root is as for [infer.From], and only the exchanges that isOwn accepts leave memories.
+// It needs no transaction, and is safe for concurrent use.
+func DigestOf(steps []trail.Step, from Span, root string, isOwn func([]trail.Step) bool) (Digest, error) {
 	d := Digest{From: from.First}
 	steps = infer.Kept(steps)
+	var others []Span
 	for _, e := range rank.Split(steps, from.Request) {
 		first, last := e.Steps[0], e.Steps[len(e.Steps)-1]
 		span := Span{First: first.Seq, Last: last.Seq, Request: e.Request}
 		d.exchanges = append(d.exchanges, exchange{span, e.Summarize(root), first.At.Unix(), last.At.Unix()})
+		if !isOwn(e.Steps) {
+			others = append(others, span)
+		}
+	}
+	if len(others) > 0 {
+		steps = slices.DeleteFunc(slices.Clone(steps), func(s trail.Step) bool {
+			return slices.ContainsFunc(others, func(other Span) bool { return other.First <= s.Seq && s.Seq <= other.Last })
+		})
 	}
 	for _, m := range recall.From(steps, root) {
 		data, err := json.Marshal(m, jsontext.AllowInvalidUTF8(true))
