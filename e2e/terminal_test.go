@@ -89,8 +89,9 @@ func TestPassAsksWhichSessionAndCopies(t *testing.T) {
 
 	term := c.terminal("pass", "--copy")
 	term.answer("stopped at a limit", "")
-	term.answer("Hand over which? [1] ", "7\n")
-	term.answer("A number from 1 to 2", "2\n")
+	term.answer("Hand over which? ", "\x1b[Bxy\r") // nothing matches, so Enter does nothing
+	term.answer("0 of 2", "\x7f\x7fEmails")
+	term.answer("1 of 2", "\r")
 	term.answer("\x1b]52;c;", "")
 	copied, err := base64.StdEncoding.DecodeString(term.answer("\a", ""))
 	if err != nil || !strings.Contains(string(copied), "> translate the emails") {

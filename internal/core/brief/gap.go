@@ -61,7 +61,7 @@ func (w writer) gapSection() []*page.Item {
 
 // unclean words a session's ending, with about n bytes of its user's words.
 func (w writer) unclean(u Unclean, n int) string {
-	ending := howItEnded(u.Trail, w.Now)
+	ending := HowItEnded(u.Trail, w.Now)
 	if u.Trail.Stop == nil {
 		ending = "Its record ends in the middle of a turn: it crashed, or is still running."
 	}

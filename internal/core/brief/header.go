@@ -83,7 +83,7 @@ func (w writer) source() string {
 	if w.Source.Earlier > 0 {
 		s += ", after " + text.Count(w.Source.Earlier, "earlier session")
 	}
-	s = strings.TrimSpace(s + ". " + howItEnded(w.Trail, w.Now))
+	s = strings.TrimSpace(s + ". " + HowItEnded(w.Trail, w.Now))
 	if w.Source.Elsewhere != "" {
 		on := ""
 		if !slices.Contains([]string{"", "HEAD", w.Title}, w.Source.Branch) {
@@ -100,8 +100,8 @@ func (w writer) source() string {
 // resets finds when a usage limit ends: in words, with their preposition, or as a Unix time.
 var resets = pattern.Lazy(`(?i)(?:resets?|try again) (at |in |on )?([\w ,:/()+-]{2,50})|\|(\d{10})\b`)
 
-// howItEnded says why a session's last turn ended early, or returns "" if it did not.
-func howItEnded(d infer.Digest, now time.Time) string {
+// HowItEnded says why a session's last turn ended early, or returns "" if it did not.
+func HowItEnded(d infer.Digest, now time.Time) string {
 	stop := d.Stop
 	switch {
 	case stop == nil && d.Unfinished:

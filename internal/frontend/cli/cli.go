@@ -74,6 +74,7 @@ and "baton once" exit with their command's status, or with 125 for their own err
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE:          a.WithLedger(a.overview),
 	}
 	root.PersistentFlags().BoolVar(&a.Out.JSON, "json", false, "print the result as one JSON value")
 	groups := a.groups()
@@ -94,6 +95,7 @@ and "baton once" exit with their command's status, or with 125 for their own err
 		}
 	}
 	completion.Install(root)
+	shortenHelp(root)
 	return root
 }
 

@@ -63,7 +63,7 @@ func (a app) printList(list []view.Entry, f view.Filter, ifEmpty, more string) e
 		}
 		a.Out.Say("%s%s", ifEmpty, hint)
 	}
-	return a.Out.Print(list, render.List(list))
+	return a.Out.Print(list, render.ListOn(a.Out.Screen(), list))
 }
 
 func filterFlags(cmd *cobra.Command, f *view.Filter, more string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/frontend/render/screen"
 	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -39,7 +40,7 @@ func (a app) searchEverywhere(ctx context.Context, l *txn.Ledger, question strin
 	} else {
 		a.sayHowToOpen(list[0].Ref)
 	}
-	return a.Out.Print(results, render.List(list))
+	return a.Out.Print(results, render.ListOn(a.Out.Screen(), list))
 }
 
 func (a app) sessionsEverywhere(ctx context.Context, l *txn.Ledger, limit int) error {
@@ -47,17 +48,16 @@ func (a app) sessionsEverywhere(ctx context.Context, l *txn.Ledger, limit int) e
 	if err != nil {
 		return err
 	}
-	var rows [][]string
+	var rows [][]screen.Cell
 	for _, s := range list {
-		ago := text.Ago(s.Last, time.Now())
-		rows = append(rows, []string{s.Ref, s.Agent, ago, render.SessionState(s.Session), text.Head(s.Request, 60)})
+		rows = append(rows, render.SessionRow(s.Ref, s.Session, time.Now()))
 	}
 	if len(list) == 0 {
 		a.Out.Say("no agent session was found in any of your projects")
 	} else {
 		a.sayHowToOpen(list[0].Ref)
 	}
-	return a.Out.Print(list, render.Table(rows))
+	return a.Out.Print(list, a.Out.Screen().Table(rows))
 }
 
 func (a app) sayHowToOpen(ref string) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,7 @@ func (a app) sessionsCommand() *cobra.Command {
 		if len(list) == 0 {
 			a.Out.Say("no agent session was found in this worktree")
 		}
-		return a.Out.Print(list, render.Sessions(list, false))
+		return a.Out.Print(list, render.Sessions(a.Out.Screen(), list, time.Now()))
 	})
 	return cmd
 }

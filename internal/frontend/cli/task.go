@@ -88,7 +88,7 @@ is in doubt.`,
 		if len(tasks) == 0 {
 			a.Out.Say("there are no tasks yet; baton task NAME starts one")
 		}
-		return a.Out.Print(tasks, render.Tasks(tasks, time.Now()))
+		return a.Out.Print(tasks, render.Tasks(a.Out.Screen(), tasks, time.Now()))
 	})
 	return cmd
 }
@@ -132,5 +132,5 @@ func (a app) finishTasks(ctx context.Context, l *txn.Ledger, names []string, o t
 		return err
 	}
 	a.Out.Say("finished %s", text.Count(len(done), "task"))
-	return a.Out.Print(done, render.Tasks(done, time.Now()))
+	return a.Out.Print(done, render.Tasks(a.Out.Screen(), done, time.Now()))
 }

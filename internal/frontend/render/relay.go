@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render/screen"
 	"github.com/baton/baton/internal/ops/relaying"
 )
 
@@ -20,11 +21,11 @@ func Running(leg relaying.Leg) string {
 }
 
 // Legs returns a table of a relay's legs, or "" if there are none.
-func Legs(legs []relaying.Leg) string {
+func Legs(s screen.Screen, legs []relaying.Leg) string {
 	if len(legs) == 0 {
 		return ""
 	}
-	rows := [][]string{{"leg", "agent", "time", "ending", "checks", "progress", "brief"}}
+	rows := [][]screen.Cell{cells(screen.Faint, "leg", "agent", "time", "ending", "checks", "progress", "brief")}
 	for _, leg := range legs {
 		agent := text.Line(leg.Agent)
 		if leg.Resumed {
@@ -39,7 +40,15 @@ func Legs(legs []relaying.Leg) string {
 			}
 		}
 		took := leg.Ended.Sub(leg.Started).Round(time.Second).String()
-		rows = append(rows, []string{strconv.Itoa(leg.Number), agent, took, leg.Ending, checks, progress, leg.Handoff})
+		number := strconv.Itoa(leg.Number)
+		rows = append(rows, cells(screen.Plain, number, agent, took, leg.Ending, checks, progress, leg.Handoff))
 	}
-	return Table(rows)
+	return s.Table(rows)
+}
+
+func cells(style screen.Style, texts ...string) (row []screen.Cell) {
+	for _, t := range texts {
+		row = append(row, screen.Cell{Text: t, Style: style})
+	}
+	return row
 }

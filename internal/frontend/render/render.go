@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render/screen"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -23,16 +24,51 @@ func List(entries []view.Entry) string {
 	var b strings.Builder
 	for _, e := range entries {
 		kind := cmp.Or(e.Step, e.Kind)
-		fmt.Fprintf(&b, "%-8s  %-10s  %s (%s)", e.Ref, kind, summary(e), strings.Join(tags(e), ", "))
-		if e.Status == "rejected" && e.Reason != "" {
-			b.WriteString(": " + oneLine(e.Reason, 200))
-		}
-		b.WriteString("\n")
+		fmt.Fprintf(&b, "%-8s  %-10s  %s %s\n", e.Ref, kind, summary(e), remarks(e))
 		if e.Request != "" {
 			fmt.Fprintf(&b, "%20s  asked: %s\n", "", oneLine(e.Request, 160))
 		}
 	}
 	return b.String()
+}
+
+// ListOn is [List] for a screen. On a terminal, each entry's text wraps beside its id.
+func ListOn(s screen.Screen, entries []view.Entry) string {
+	const narrowest, mostLines = 24, 20
+	refs, kinds := 0, 0 // their widths
+	for _, e := range entries {
+		refs, kinds = max(refs, screen.Width(e.Ref)), max(kinds, len(cmp.Or(e.Step, e.Kind)))
+	}
+	room := s.Columns - refs - kinds - 4
+	if room < narrowest || len(entries) == 0 || entries[0].Blame != nil {
+		return List(entries)
+	}
+	var rows [][]screen.Cell
+	add := func(style screen.Style, said string) {
+		for _, line := range screen.Wrap(s.Line(said), room, mostLines) {
+			rows = append(rows, []screen.Cell{{}, {}, {Text: line, Style: style}})
+		}
+	}
+	for _, e := range entries {
+		first := len(rows)
+		add(screen.Plain, summary(e))
+		rows[first][0] = screen.Cell{Text: e.Ref, Style: screen.Name}
+		rows[first][1] = screen.Cell{Text: cmp.Or(e.Step, e.Kind), Style: screen.Strong}
+		add(screen.Faint, remarks(e))
+		if e.Request != "" {
+			add(screen.Faint, "asked: "+oneLine(e.Request, 160))
+		}
+	}
+	return s.Table(rows)
+}
+
+// remarks says how an entry is known and where it stands.
+func remarks(e view.Entry) string {
+	said := "(" + strings.Join(tags(e), ", ") + ")"
+	if e.Status == "rejected" && e.Reason != "" {
+		said += ": " + oneLine(e.Reason, 200)
+	}
+	return said
 }
 
 func summary(e view.Entry) string {

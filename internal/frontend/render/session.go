@@ -1,25 +1,57 @@
 package render
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/render/screen"
 	"github.com/baton/baton/internal/ops/source"
 )
 
-// Sessions is a table of sessions. If numbered, it has a number in place of each id.
-func Sessions(list []source.Session, numbered bool) string {
-	var rows [][]string
-	for i, s := range list {
-		first := s.ID
-		if numbered {
-			first = fmt.Sprintf("%3d.", i+1)
+// Sessions returns a table of sessions. On a terminal, their ids are cut to what --session needs.
+func Sessions(s screen.Screen, list []source.Session, now time.Time) string {
+	var rows [][]screen.Cell
+	for _, session := range list {
+		id := text.Line(session.ID)
+		if s.Columns > 0 {
+			id = shortID(id, list)
 		}
-		ago := text.Ago(s.Last, time.Now())
-		rows = append(rows, []string{first, s.Agent, ago, SessionState(s), text.Head(s.Request, 60)})
+		rows = append(rows, SessionRow(id, session, now))
 	}
-	return Table(rows)
+	return s.Table(rows)
+}
+
+// SessionRow returns the cells of a session, after one that names it.
+func SessionRow(name string, s source.Session, now time.Time) []screen.Cell {
+	state := screen.Cell{Text: SessionState(s), Style: screen.Faint}
+	if s.Stopped != "" && !s.Continued {
+		state.Style = screen.Warning
+	}
+	return []screen.Cell{
+		{Text: name, Style: screen.Name},
+		{Text: s.Agent},
+		{Text: text.Ago(s.Last, now), Style: screen.Faint},
+		state,
+		{Text: screen.Cut(text.Line(s.Branch), 16), Style: screen.Faint, Elastic: true},
+		{Text: cmp.Or(s.Title, s.Request), Elastic: true},
+	}
+}
+
+// shortID returns the start of an id that no other session in a list has. Some clients' ids begin with
+// the time, so it is long enough to tell apart those of other projects too.
+func shortID(id string, list []source.Session) string {
+	const shortest = 13
+	for n := shortest; n < len(id); n++ {
+		isShared := slices.ContainsFunc(list, func(s source.Session) bool { return s.ID != id && strings.HasPrefix(s.ID, id[:n]) })
+		if !isShared && utf8.RuneStart(id[n]) {
+			return id[:n]
+		}
+	}
+	return id
 }
 
 // SessionState says how a session ended, or is "" if nothing is to be said of that.

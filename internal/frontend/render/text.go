@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
@@ -16,17 +15,6 @@ const minute = "2006-01-02 15:04"
 
 // Message makes an error or a remark safe to print, whatever input it repeats.
 func Message(s string) string { return text.Ends(secret.Redact(text.Plain(s)), 2000) }
-
-// Table returns rows in aligned columns.
-func Table(rows [][]string) string {
-	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	_ = w.Flush() // a Builder cannot fail
-	return b.String()
-}
 
 // oneLine returns s as one line, cut to at most limit bytes.
 func oneLine(s string, limit int) string { return text.Head(text.Line(s), limit) }

@@ -17,7 +17,7 @@ import (
 // either all of its words or none, so that a mask finds in it whatever it would find in the transcript.
 type Sketch struct {
 	agent.Preview
-	// Opening is the first turn or marker that was not taken back, if there is one.
+	// Opening is the first turn or marker that was not taken back, and the latest title, if it has them.
 	Opening []trail.Step
 	// Stopped is why the last turn ended early, if it did.
 	Stopped trail.Outcome
@@ -29,6 +29,12 @@ func sketchOf(p agent.Preview) Sketch {
 	kept := infer.Kept(p.Steps)
 	if i := slices.IndexFunc(kept, opens); i >= 0 {
 		s.Opening = []trail.Step{kept[i]}
+	}
+	for _, step := range slices.Backward(kept) {
+		if step.Kind == trail.Title {
+			s.Opening = append(s.Opening, step)
+			break
+		}
 	}
 	if stop := infer.Talk(p.Steps).Stop; stop != nil {
 		s.Stopped = stop.Outcome

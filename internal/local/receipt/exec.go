@@ -10,10 +10,12 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/shell/watch"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/local/dotenv"
@@ -141,6 +143,10 @@ func (r *Result) failedToStart(err error) {
 		r.Exit = exitNotFound
 	}
 	message := fmt.Sprintf("baton: cannot run the command: %v\n", err)
+	if argv := r.command.Argv; r.Exit == exitNotFound && strings.ContainsAny(argv[0], " \t\n&|;<>=") {
+		inShell := shell.Line("sh", "-c", strings.Join(argv, " "))
+		message += "baton: that is a line for a shell, so put this in its place: -- " + inShell + "\n"
+	}
 	if r.command.Stderr != nil {
 		fmt.Fprint(r.command.Stderr, redact(text.Plain(message), r.command.secrets()))
 	}

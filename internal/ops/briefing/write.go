@@ -46,10 +46,11 @@ func Write(tx *txn.Tx, req Request) (Brief, error) {
 	return b, err
 }
 
-func write(tx *txn.Tx, req Request) (Brief, error) {
+// Gather returns the state that a brief is made from. Unlike the brief's text, it may hold what is secret or erased.
+func Gather(tx *txn.Tx, req Request) (brief.Input, error) {
 	places, err := tx.Settle(req.Steps)
 	if err != nil {
-		return Brief{}, err
+		return brief.Input{}, err
 	}
 	req.places = places
 	var background sync.WaitGroup
@@ -62,17 +63,26 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 
 	in, err := newInput(tx, req)
 	if err != nil {
-		return Brief{}, err
+		return in, err
 	}
 	await := func() {
 		in.Git, in.GitSlow = git()
 		in.Trail = digest()
 	}
 	if err := addEntries(tx, &in, req, await); err != nil {
-		return Brief{}, err
+		return in, err
 	}
 	addEverywhere(tx, &in, req)
+	name, err := tx.NameOf(req.Task)
+	in.Title = headingOf(tx, req, name, in)
+	return in, err
+}
 
+func write(tx *txn.Tx, req Request) (Brief, error) {
+	in, err := Gather(tx, req)
+	if err != nil {
+		return Brief{}, err
+	}
 	name, err := tx.NameOf(req.Task)
 	if err != nil {
 		return Brief{}, err
@@ -81,7 +91,6 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 	if mayBeEmpty && len(req.Steps) == 0 && in.Empty() && !in.Unsynced && !in.Unreadable {
 		return Brief{Task: name}, nil
 	}
-	in.Title = headingOf(tx, req, name, in)
 	out := brief.Write(in)
 	erased, err := tx.Store.ErasedStrings() // git's names, and words added to a handoff, have not passed the store
 	if err != nil {

@@ -19,6 +19,13 @@ import (
 // the source descends, or else its latest in this worktree.
 func (p *pass) findTarget(ctx context.Context) error {
 	to := p.PassOptions.To
+	if p.choice.IsOpen() && p.source.ID != "" {
+		own, err := source.Undisputed(ctx, p.ledger, to)
+		if err != nil || own.ID != "" { // the other agents' sessions are older work
+			p.source, p.target = trail.Session{}, own
+			return err
+		}
+	}
 	err := p.ledger.Read(ctx, func(tx *txn.Tx) (err error) {
 		p.target, err = p.ancestor(tx, to)
 		return err

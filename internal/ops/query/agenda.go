@@ -40,7 +40,8 @@ func pendingRecords(tx *txn.Tx, f view.Filter) ([]ledger.Record, error) {
 	return view.PageOf(tx, q, f.After)
 }
 
-func countPending(tx *txn.Tx) (int, error) {
+// CountPending returns how many entries wait for review.
+func CountPending(tx *txn.Tx) (int, error) {
 	return tx.Store.Count(tx.OnlyVisible(store.Query{Pending: true}))
 }
 

@@ -28,7 +28,7 @@ func ChangeSummaryOf(ctx context.Context, l *txn.Ledger) (summary ChangeSummary,
 		if err != nil {
 			return err
 		}
-		pending, err := countPending(tx)
+		pending, err := CountPending(tx)
 		if err != nil {
 			return err
 		}

@@ -132,6 +132,6 @@ func (s *Status) addCounts(tx *txn.Tx, task ledger.Hash) error {
 		return err
 	}
 	s.InDoubt = len(unsettled)
-	s.Pending, err = countPending(tx)
+	s.Pending, err = CountPending(tx)
 	return err
 }

@@ -126,6 +126,22 @@ func bestSession(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, e
 	return contenders[i].Preview.Session, nil
 }
 
+// Undisputed returns the best session of the worktree if it is a client's, has done some work, and has no
+// recent rival of another client. Otherwise it returns a zero one.
+func Undisputed(ctx context.Context, l *txn.Ledger, client string) (trail.Session, error) {
+	list, err := Candidates(ctx, l.WithoutNotes(), func(string) bool { return true })
+	if err != nil || len(list) == 0 {
+		return trail.Session{}, err
+	}
+	best := list[0]
+	isRival := func(c Candidate) bool { return c.contender && c.Agent != client }
+	hasWorked := slices.ContainsFunc(best.Preview.Steps, trail.Step.IsToolUse)
+	if best.Agent != client || slices.ContainsFunc(list, isRival) || !hasWorked && len(list) > 1 {
+		return trail.Session{}, nil
+	}
+	return best.Preview.Session, nil
+}
+
 // sessionInFile returns the session in a file whose id starts with id. With no
 // id, it returns the latest that a person drove in this worktree, or else anywhere.
 func sessionInFile(l *txn.Ledger, path, id string) (trail.Session, error) {

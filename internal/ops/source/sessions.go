@@ -21,6 +21,7 @@ type Session struct {
 	Agent      string    `json:"agent"`                // as baton pass names it
 	Transcript string    `json:"transcript,omitempty"` // its path
 	Branch     string    `json:"branch,omitempty"`     // the one that it worked on
+	Title      string    `json:"title,omitempty"`      // its client's name for it, if it has one
 	Request    string    `json:"request,omitempty"`    // the start of its first request
 	Last       time.Time `json:"last,omitzero"`        // its last activity
 	// Stopped is why its last turn ended early, if it did: limit, interrupted or error.
@@ -73,11 +74,25 @@ func describe(s place.Sketch) Session {
 		Agent:      s.Client,
 		Transcript: s.Path,
 		Branch:     s.Branch,
+		Title:      lastTitle(s.Opening),
 		Request:    firstRequest(s.Opening),
 		Last:       s.Last,
 		Stopped:    string(s.Stopped),
 		Headless:   s.Role == trail.Headless,
 	}
+}
+
+// lastTitle returns "" if any of the steps was erased, since a title may repeat that in other words.
+func lastTitle(steps []trail.Step) (title string) {
+	for _, s := range steps {
+		switch s.Kind {
+		case trail.Erased:
+			return ""
+		case trail.Title:
+			title = text.Head(text.Line(s.Text), 100)
+		}
+	}
+	return title
 }
 
 // firstRequest returns the start of the first turn, or names the handoff that came before it.
@@ -136,7 +151,14 @@ func Candidates(ctx context.Context, l *txn.Ledger, keep func(client string) boo
 // hideErased leaves out the sessions that were forgotten, and describes the others without the erased text
 // that their transcripts still have.
 func hideErased(tx *txn.Tx, list []Candidate) (kept []Candidate, err error) {
+	wasErased, err := tx.Store.WasErased()
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range list {
+		if slices.ContainsFunc(c.Preview.Opening, wasErased) {
+			c.Preview.Opening = nil
+		}
 		stored, _, err := tx.Store.Session(c.Preview.Key())
 		if err != nil {
 			return nil, err

@@ -14,6 +14,9 @@ func Starting() string {
 		series(source.StartableAgents(), "or") + ". Nothing has to be set up first.")
 }
 
+// Agents returns the sentence that says what AGENT can be.
+func Agents() string { return wrap("AGENT is " + series(source.StartableAgents(), "or") + ".") }
+
 // Passing returns the start of the help of baton pass.
 func Passing() string {
 	starts := "Find your latest agent session in this worktree, write a brief of it, and start AGENT with " +

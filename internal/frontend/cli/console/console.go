@@ -1,7 +1,7 @@
 // Package console is how the command line deals with its user: it prints results and
 // messages, shows progress, asks questions, and reaches the editor, the clipboard and the browser.
 //
-// Results go to standard output, and all else to standard error. Nothing is coloured.
+// Results go to standard output, and all else to standard error.
 package console
 
 import (

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/term"
 )
 
+const ctrlC, ctrlD = 3, 4
+
 // ReadKey shows a prompt and waits for one of keys, without Enter. Ctrl-C and Ctrl-D give
 // [io.EOF]. Case matters, because an arrow key sends a sequence that ends in a capital.
 func ReadKey(in *bufio.Reader, prompt, keys string) (byte, error) {
@@ -23,7 +25,6 @@ func ReadKey(in *bufio.Reader, prompt, keys string) (byte, error) {
 	}
 	defer func() { _ = term.Restore(fd, before) }()
 	fmt.Fprint(os.Stderr, prompt)
-	const ctrlC, ctrlD = 3, 4
 	for {
 		key, err := in.ReadByte()
 		switch {

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/baton/baton/internal/frontend/render/screen"
 )
 
 const (
 	progressDelay    = 400 * time.Millisecond // work that ends sooner shows no progress
 	progressInterval = 100 * time.Millisecond
 	defaultColumns   = 80
-	firstWideRune    = 0x1100 // no character before this one takes two columns
 )
 
 // Progress shows how far some work has come, if it is slow and standard error is a terminal.
@@ -34,17 +35,8 @@ func (o *Output) ShowLine(s string) {
 	if err != nil || columns == 0 {
 		columns = defaultColumns
 	}
-	for i, r := range s {
-		width := 1
-		if r >= firstWideRune {
-			width = 2
-		}
-		if o.lineWidth+width >= columns {
-			s = s[:i]
-			break
-		}
-		o.lineWidth += width
-	}
+	s = screen.Cut(s, columns-1)
+	o.lineWidth = screen.Width(s)
 	fmt.Fprint(os.Stderr, s)
 }
 

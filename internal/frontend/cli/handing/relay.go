@@ -85,7 +85,7 @@ Agents get the permissions that you pass, and no others.`,
 		if err != nil {
 			return err
 		}
-		if err := a.Out.Print(r, render.Legs(r.Legs)); err != nil {
+		if err := a.Out.Print(r, render.Legs(a.Out.Screen(), r.Legs)); err != nil {
 			return err
 		}
 		if r.Outcome == "passed" {

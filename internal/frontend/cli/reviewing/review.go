@@ -131,7 +131,7 @@ are listed, a verdict counts only if one of their SSH keys signed it.`,
 		for _, r := range rules {
 			pending = append(pending, r.Entry())
 		}
-		return a.Out.Print(pending, render.List(pending))
+		return a.Out.Print(pending, render.ListOn(a.Out.Screen(), pending))
 	})
 	return cmd
 }

@@ -86,5 +86,5 @@ func (a Commands) judgeByID(ctx context.Context, l *txn.Ledger, ids []string, ve
 		return err
 	}
 	list = append(list, rules...)
-	return a.Out.Print(list, render.List(list))
+	return a.Out.Print(list, render.ListOn(a.Out.Screen(), list))
 }

@@ -1,0 +1,46 @@
+package overview
+
+import (
+	"context"
+	"slices"
+
+	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/projects"
+	"github.com/baton/baton/internal/ops/txn"
+)
+
+// OfAll returns the overviews of the person's latest few projects, and how many more there are.
+func OfAll(ctx context.Context, l *txn.Ledger) (list []Overview, more int, err error) {
+	const most = 6
+	all, err := projects.List(ctx, l)
+	if err != nil {
+		return nil, 0, err
+	}
+	all = slices.DeleteFunc(all, func(p projects.Project) bool { return p.Gone })
+	for i, p := range all {
+		if len(list) == most {
+			return list, len(all) - i, nil
+		}
+		o, err := ofProject(ctx, l, p)
+		if err != nil {
+			l.Notify("%s is left out: %v", p.Root, err)
+			continue
+		}
+		if !o.IsEmpty() {
+			list = append(list, o)
+		}
+	}
+	return list, 0, ctx.Err()
+}
+
+func ofProject(ctx context.Context, caller *txn.Ledger, p projects.Project) (Overview, error) {
+	opts := caller.Opts
+	opts.Dir = p.Root
+	l, err := ops.Open(ctx, opts)
+	if err != nil {
+		return Overview{}, err
+	}
+	o, err := Of(ctx, l)
+	o.Project = p.Name
+	return o, err
+}
