@@ -12,16 +12,20 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/client/aider"
+	"github.com/baton/baton/internal/client/antigravity"
 	"github.com/baton/baton/internal/client/claude"
 	"github.com/baton/baton/internal/client/codex"
 	"github.com/baton/baton/internal/client/copilot"
+	"github.com/baton/baton/internal/client/crush"
 	"github.com/baton/baton/internal/client/cursor"
 	"github.com/baton/baton/internal/client/gemini"
+	"github.com/baton/baton/internal/client/goose"
 	"github.com/baton/baton/internal/client/install"
 	"github.com/baton/baton/internal/client/opencode"
 	"github.com/baton/baton/internal/client/pi"
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/client/vscode"
+	"github.com/baton/baton/internal/client/zed"
 )
 
 // clients is the one list of the clients that baton knows. baton init sets them up in
@@ -37,6 +41,10 @@ var clients = []Client{
 	vscode.Client,
 	aider.Client,
 	pi.Client,
+	antigravity.Client,
+	goose.Client,
+	crush.Client,
+	zed.Client,
 }
 
 // A Client is an agent's program.

@@ -44,14 +44,17 @@ func (s stored) stamped() (source, error) {
 
 func (s stored) close() { s.release() }
 
-func (s stored) explain(err error) error {
+func (s stored) explain(err error) error { return explain(err, s.path, s.id) }
+
+// explain words an error in reading a session from a database.
+func explain(err error, path, id string) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, sql.ErrNoRows):
-		return fmt.Errorf("%s no longer holds session %s: %w", s.path, s.id, fs.ErrNotExist)
+		return fmt.Errorf("%s no longer holds session %s: %w", path, id, fs.ErrNotExist)
 	}
-	return fmt.Errorf("cannot read session %s in %s: %w", s.id, s.path, err)
+	return fmt.Errorf("cannot read session %s in %s: %w", id, path, err)
 }
 
 func (s stored) continues(c *trail.Cursor) (bool, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -45,7 +46,7 @@ func Files(env Env, roots []string, settled Settled) []File {
 			return settled(f.Client, f.Path, f.Size, f.Modified)
 		})
 		files = newestFirst(files, time.Time{})
-		all = append(all, withSessions(c, files, roots, onlyFiles(c.Format, paths))...)
+		all = append(all, withSessions(c, env, files, roots, onlyFiles(c.Format, paths))...)
 	}
 	return all
 }
@@ -88,7 +89,7 @@ func statEach(c Client, paths []string) []File {
 			continue
 		}
 		f := File{Client: c.Name, Path: path, Size: info.Size(), Modified: info.ModTime()}
-		if isDatabase(c) {
+		if isDatabase(c.Format, path) {
 			f.addLog()
 		}
 		files = append(files, f)
@@ -109,14 +110,15 @@ func (f *File) addLog() {
 }
 
 // withSessions opens files, and returns those that could be read.
-func withSessions(c Client, files []File, roots []string, isOnly func(path string) bool) (read []File) {
+func withSessions(c Client, env Env, files []File, roots []string, isOnly func(path string) bool) (read []File) {
 	seen := map[string]bool{}
+	originals := withoutMirrors(c, env, "")
 	for _, f := range files {
 		list, err := sessionsIn(f.Path, []Client{c}, wanted{})
 		if err != nil && !errors.Is(err, errUnrecognized) {
 			continue
 		}
-		for _, s := range list {
+		for _, s := range originals(list) {
 			s.Dir, s.OnlyFile = folderOf(c, s, roots), isOnly(f.Path)
 			if !seen[s.ID] && isDriven(s) {
 				f.Sessions = append(f.Sessions, s)
@@ -146,7 +148,7 @@ func isDriven(s trail.Session) bool { return s.Role != trail.Delegated && s.Dir 
 // Mentions reports whether a session's steps may hold phrase, which JSON must not escape. It is much
 // quicker than a reading. It does not look into the files of subagents.
 func Mentions(s trail.Session, phrase string) bool {
-	if client, _ := Named(s.Client); isDatabase(client) {
+	if client, _ := Named(s.Client); isDatabase(client.Format, s.Path) {
 		return true
 	}
 	f, err := open(s.Path)
@@ -166,7 +168,13 @@ func Mentions(s trail.Session, phrase string) bool {
 	}
 }
 
-func isDatabase(c Client) bool {
-	_, ok := c.Format.(spec.Database)
-	return ok
+// isDatabase reports whether a format's file at path is meant to be a database.
+func isDatabase(format spec.Format, path string) bool {
+	switch format.(type) {
+	case spec.Mirrored:
+		return filepath.Ext(path) != ".jsonl"
+	case spec.Database, spec.Store:
+		return true
+	}
+	return false
 }

@@ -114,9 +114,10 @@ func Locate(env Env, client, id string) []trail.Session {
 	for _, c := range readable() {
 		if client == "" || client == c.Name {
 			files := newestFirst(statAll(c, c.Format.Locate(env.Get, id)), time.Time{})
+			originals := withoutMirrors(c, env, id)
 			found = slices.AppendSeq(found, sessionsOf(files, func(f File) []trail.Session {
 				list, _ := sessionsIn(f.Path, []Client{c}, wanted{prefix: id})
-				return list
+				return originals(list)
 			}))
 		}
 	}
@@ -130,12 +131,13 @@ func (q Search) driven(c Client, failed func(path string)) iter.Seq[trail.Sessio
 			return
 		}
 		files, isOnly := q.transcripts(c)
+		originals := withoutMirrors(c, q.Env, "")
 		identify := func(f File) []trail.Session {
 			list, err := q.identify(c, f)
 			if err != nil && failed != nil { // one bad file does not hide the others
 				failed(f.Path)
 			}
-			return list
+			return originals(list)
 		}
 		for s := range sessionsOf(files, identify) {
 			s.Dir, s.OnlyFile = folderOf(c, s, q.Roots), isOnly(s.Path)
@@ -148,7 +150,7 @@ func (q Search) driven(c Client, failed func(path string)) iter.Seq[trail.Sessio
 
 func (q Search) identify(c Client, f File) ([]trail.Session, error) {
 	read := func() ([]trail.Session, error) { return sessionsIn(f.Path, []Client{c}, wanted{since: q.Since}) }
-	if q.Identify == nil || isDatabase(c) {
+	if q.Identify == nil || isDatabase(c.Format, f.Path) {
 		return read()
 	}
 	return q.Identify(f, read)
@@ -194,17 +196,28 @@ func Refiled(s trail.Session, dir string) bool {
 	return !c.InWorktree && filedUnder(c, s, dir) && !filedUnder(c, s, s.Dir)
 }
 
-// sessionsOf yields the sessions that identify finds in files. One that is in several comes once, from the first.
+// sessionsOf yields the sessions that identify finds in files, the latest first, as the files must be. One that
+// is in several comes once, from the first. A file is not opened while a later session is at hand.
 func sessionsOf(files []File, identify func(File) []trail.Session) iter.Seq[trail.Session] {
 	return func(yield func(trail.Session) bool) {
 		seen := map[string]bool{}
-		for _, f := range files {
-			for _, s := range identify(f) {
-				if !seen[s.ID] && !yield(s) {
+		var waiting []trail.Session
+		for len(waiting) > 0 || len(files) > 0 {
+			if len(waiting) > 0 && (len(files) == 0 || !waiting[0].Last.Before(files[0].Modified)) {
+				if !yield(waiting[0]) {
 					return
+				}
+				waiting = waiting[1:]
+				continue
+			}
+			for _, s := range identify(files[0]) {
+				if !seen[s.ID] {
+					waiting = append(waiting, s)
 				}
 				seen[s.ID] = true
 			}
+			files = files[1:]
+			slices.SortStableFunc(waiting, func(a, b trail.Session) int { return b.Last.Compare(a.Last) })
 		}
 	}
 }

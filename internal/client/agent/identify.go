@@ -101,11 +101,15 @@ func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error
 	defer snap.Close()
 	what := "it is a database"
 	for _, c := range clients {
-		format, ok := c.Format.(spec.Database)
-		if !ok {
+		var list []trail.Session
+		switch format := c.Format.(type) {
+		case spec.Database:
+			list, err = format.Sessions(snap.Tx, w.prefix, w.since)
+		case spec.Store:
+			list, err = format.List(snap, w.prefix, w.since)
+		default:
 			continue
 		}
-		list, err := format.Sessions(snap.Tx, w.prefix, w.since)
 		if err != nil {
 			what += fmt.Sprintf(", and not %s's (%v)", c.Title, err)
 			continue

@@ -39,7 +39,7 @@ func Behind(s trail.Session) bool {
 	}
 	// A subagent in the background can begin its file after the session's last line.
 	return slices.ContainsFunc(client.Format.SubagentFiles(s), func(path string) bool {
-		return s.Cursors[fileName(path)] == nil
+		return s.Cursors[subagentName(client.Format, path)] == nil
 	})
 }
 
@@ -101,7 +101,7 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, opts *ReadO
 	}
 
 	r := Reading{Recorder: trail.NewRecorder(s, steps), secrets: opts.Secrets}
-	r.Rewrite = trail.Rewrite{Restarted: !continues, Undated: client.Undated, Undo: undoOf(client, src)}
+	r.Rewrite = trail.Rewrite{Restarted: !continues, Undated: isUndated(client, src), Undo: undoOf(client, src)}
 	main := s.Cursors[""]
 	main.Stamp = "" // until all is read
 	r.Cursor = main
@@ -128,9 +128,14 @@ func Read(ctx context.Context, s *trail.Session, steps []trail.Step, opts *ReadO
 
 // date gives the steps of an undated client the time of their transcript.
 func date(c Client, rec *trail.Recorder, src source) {
-	if c.Undated {
+	if isUndated(c, src) {
 		rec.Clock(src.modified().Format(time.RFC3339Nano))
 	}
+}
+
+func isUndated(c Client, src source) bool {
+	stored, isChat := src.(*chat)
+	return c.Undated && (!isChat || !stored.Dated)
 }
 
 var errRewritten = errors.New("a subagent's transcript was rewritten")

@@ -54,6 +54,10 @@ func openSource(format spec.Format, path, id string) (source, error) {
 		f.close()
 		return openDatabase(database, path, id)
 	}
+	if store, ok := format.(spec.Store); ok && f.isDatabase() {
+		f.close()
+		return openChat(store, path, id)
+	}
 	if _, ok := format.(spec.Journal); ok {
 		return openJournal(f, id)
 	}
@@ -119,12 +123,20 @@ func (f file) helpers(s trail.Session) []helper {
 	var list []helper
 	for _, path := range f.format.SubagentFiles(s) {
 		list = append(list, helper{
-			name: fileName(path),
+			name: subagentName(f.format, path),
 			path: path,
 			open: func() (source, error) { return openSource(f.format, path, "") },
 		})
 	}
 	return list
+}
+
+// subagentName names the cursor of a subagent's file.
+func subagentName(format spec.Format, path string) string {
+	if namer, ok := format.(spec.SubagentNamer); ok {
+		return namer.SubagentName(path)
+	}
+	return fileName(path)
 }
 
 func (f file) stamp() string       { return fileStamp(f.info) }
@@ -135,7 +147,7 @@ func fileStamp(info fs.FileInfo) string { return fmt.Sprint(info.Size(), info.Mo
 
 // stampOf returns the state of a transcript, from a stat or one query.
 func stampOf(format spec.Format, path, id string) (string, error) {
-	if _, ok := format.(spec.Database); !ok {
+	if !isDatabase(format, path) {
 		info, err := os.Stat(path)
 		if err != nil {
 			return "", err

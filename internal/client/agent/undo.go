@@ -11,6 +11,11 @@ func undoOf(c Client, src source) trail.Undo {
 	switch src := src.(type) {
 	case stored:
 		return trail.UndoneIfReplaced
+	case *chat:
+		if src.cleared {
+			return trail.NeverUndone
+		}
+		return trail.UndoneIfReplaced
 	case *document:
 		if _, isLog := src.format.(spec.Journal); !isLog && src.cut == nil {
 			return trail.UndoneIfCut

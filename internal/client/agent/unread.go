@@ -30,7 +30,7 @@ func unrecognizedFile(c Client, path string, roots []string) (Unread, bool) {
 	}
 	defer f.close()
 	unread := Unread{Client: c.Name, Path: path, Modified: f.modified()}
-	if isDatabase(c) {
+	if isDatabase(c.Format, path) {
 		return unread, f.info.Size() > onePage || f.info.Size() > 0 && !f.isDatabase() || hasLog(path)
 	}
 	sample := f.start(sampleSize)
@@ -54,7 +54,7 @@ func hasLog(path string) bool {
 // a client writes before the first message.
 func emptySession(c Client, p Preview) (Unread, bool) {
 	const mostInStub = 20
-	if isDatabase(c) || c.InWorktree {
+	if isDatabase(c.Format, p.Path) || c.InWorktree {
 		return Unread{}, false
 	}
 	f, err := open(p.Path)

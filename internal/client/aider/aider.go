@@ -11,6 +11,7 @@ var Client = spec.Client{
 	Undated:    true,
 	InWorktree: true,
 	Docs: &spec.Docs{
+		Tested:             "not run; fixtures, and a published history",
 		Transcripts:        "`.aider.chat.history.md` at the top of the worktree",
 		TranscriptsMovedBy: "`AIDER_CHAT_HISTORY_FILE`, if relative",
 		TranscriptsLack:    "results of commands; times, but for a chat's start",

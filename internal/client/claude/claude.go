@@ -48,6 +48,7 @@ func bare(userdirs.Env) (spec.Bare, error) {
 }
 
 var docs = spec.Docs{
+	Tested:             spec.TestedInCI,
 	Transcripts:        "`~/.claude/projects`",
 	TranscriptsMovedBy: "`CLAUDE_CONFIG_DIR`",
 

@@ -41,6 +41,7 @@ func resume(id string, extra []string) []string {
 }
 
 var docs = spec.Docs{
+	Tested:             spec.TestedInCI,
 	Transcripts:        "`~/.codex/sessions`, both `.jsonl` and `.jsonl.zst`; by id also `archived_sessions`",
 	TranscriptsMovedBy: "`CODEX_HOME`",
 

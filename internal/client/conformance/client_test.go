@@ -29,6 +29,7 @@ func TestADescriptionIsConsistent(t *testing.T) {
 		for rule, holds := range map[string]bool{
 			"its name is one lower-case word, as a hook's command needs": regexp.MustCompile(`^[a-z0-9]+$`).MatchString(c.Name),
 			"it has a title and docs":                                    c.Title != "" && c.Docs != nil,
+			"its docs say how it was tested":                             c.Docs != nil && c.Docs.Tested != "",
 			"it has both hooks and a setup, or neither":                  (c.Hooks.Reply != nil) == c.Connectable(),
 			"it has both AlsoRuns and IsCaller, or neither":              (c.Hooks.AlsoRuns != nil) == (c.Hooks.IsCaller != nil),
 			"it can be started if it can be resumed":                     c.Startable() || !c.Resumable(),

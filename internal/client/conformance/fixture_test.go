@@ -86,7 +86,7 @@ func (f fixture) write(t *testing.T, sections []txtar.File) {
 	for _, section := range sections {
 		path := filepath.Join(f.top, section.Name)
 		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		if filepath.Ext(path) == ".db" {
+		if strings.HasSuffix(path, "db") {
 			db, err := sql.Open("sqlite", path)
 			check(t, err)
 			_, err = db.ExecContext(t.Context(), string(section.Data))

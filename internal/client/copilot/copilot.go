@@ -72,6 +72,7 @@ func reply(_ string, r spec.HookReply) spec.Object {
 }
 
 var docs = spec.Docs{
+	Tested:             spec.TestedInCI,
 	Transcripts:        "`~/.copilot/session-state`",
 	TranscriptsMovedBy: "`COPILOT_HOME`",
 	TranscriptsLack: "a todo list: baton follows the agent's plain `INSERT`, `UPDATE` and `DELETE` statements, " +

@@ -90,7 +90,7 @@ func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (tra
 		s.Kind, s.Todos = trail.Todos, todoChanges(rec, args.Query)
 		return s, len(s.Todos) > 0
 	case "update_todo":
-		s.Kind, s.Todos = trail.Todos, checklist(args.Todos)
+		s.Kind, s.Todos = trail.Todos, trail.Checklist(args.Todos)
 	case "task":
 		s.Kind, s.Text, s.Prompt = trail.Subagent, cmp.Or(args.Description, args.Prompt), args.Prompt
 	case "ask_user":
@@ -99,18 +99,4 @@ func tool(rec *trail.Recorder, name string, raw jsontext.Value, dir string) (tra
 		s.Kind, s.Text = trail.Reply, args.Summary
 	}
 	return s, s.Kind != ""
-}
-
-// checklist reads the Markdown list in which early versions kept todos.
-func checklist(list string) []trail.Todo {
-	var todos []trail.Todo
-	for line := range strings.Lines(list) {
-		line = strings.TrimLeft(line, " \t-*")
-		if item, ok := strings.CutPrefix(line, "[ ]"); ok {
-			todos = append(todos, trail.Todo{Text: item, Status: "pending"})
-		} else if strings.HasPrefix(line, "[x]") || strings.HasPrefix(line, "[X]") {
-			todos = append(todos, trail.Todo{Text: line[len("[x]"):], Status: "completed"})
-		}
-	}
-	return todos
 }

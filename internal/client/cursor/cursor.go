@@ -1,4 +1,4 @@
-// Package cursor is all that baton knows of Cursor's agent.
+// Package cursor is all that baton knows of Cursor's agent, in the editor and on the command line.
 package cursor
 
 import (
@@ -11,14 +11,19 @@ import (
 
 // Client is Cursor's agent.
 var Client = spec.Client{
-	Name:      "cursor",
-	Title:     "Cursor",
-	Variables: []string{"CURSOR_AGENT"},
+	Name:  "cursor",
+	Title: "Cursor",
+	// "cursor" opens the editor, and other programs are called "agent" too.
+	Executable: "cursor-agent",
+	Variables:  []string{"CURSOR_AGENT"},
 
 	Format:         format{},
 	Undo:           trail.UndoneIfReplaced,
 	Undated:        true,
 	ScratchFolders: []string{"/.cursor/projects/"},
+
+	PromptFlag: spec.NoFlag,
+	Mention:    `\B@`,
 
 	Hooks: spec.Hooks{
 		Reply:        reply,
@@ -29,6 +34,8 @@ var Client = spec.Client{
 		IsCaller:     func(_ string, in spec.HookInput, _ userdirs.Env) bool { return in.CursorVersion != "" },
 		IsTranscript: func(path, _ string) bool { return strings.Contains(path, "/agent-transcripts/") },
 		Variables:    []string{"CURSOR_VERSION"},
+
+		GivesStubTranscript: true, // the editor's store has more
 	},
 	Setup: &setup,
 	Docs:  &docs,
@@ -47,8 +54,12 @@ func reply(_ string, r spec.HookReply) spec.Object {
 }
 
 var docs = spec.Docs{
-	Transcripts:     "`~/.cursor/projects`",
-	TranscriptsLack: "times and all results: every check is `UNCLEAR`, and every edit is taken as made",
+	Tested:             spec.NeverRun,
+	Transcripts:        "the editor's `User/globalStorage/state.vscdb`, read-only; for other chats `~/.cursor/projects`",
+	TranscriptsMovedBy: "`XDG_CONFIG_HOME`, `APPDATA`",
+	Resuming:           "its command line cannot open the editor's chats",
+	TranscriptsLack: "in the editor, some exit statuses and the text of summaries; in `~/.cursor/projects`, " +
+		"times and all results: every check is `UNCLEAR`, and every edit is taken as made",
 
 	FirstBrief:      "at the start",
 	AfterCompaction: "after the next tool",

@@ -12,10 +12,16 @@ import (
 )
 
 // format is Cursor's: JSON Lines, one file a session, in a folder for each
-// workspace. It has no times, no results and no token counts.
+// workspace. It has no times, no results and no token counts. The editor also
+// keeps its chats in a database, which has those.
 type format struct{}
 
 const folder = "agent-transcripts"
+
+// Stores returns where the editor's database may be.
+func (format) Stores(env userdirs.Env) []string {
+	return []string{filepath.Join(userdirs.Apps().Path(env), "Cursor", "User", "globalStorage", "state.vscdb")}
+}
 
 func projects(env userdirs.Env) []string {
 	return where.Glob(filepath.Join(home.Path(env), "projects"), "*")
@@ -27,8 +33,8 @@ func sessionsOf(project string) []string {
 }
 
 // Transcripts returns the files that may be sessions in root or below it.
-func (format) Transcripts(env userdirs.Env, root string) []string {
-	var paths []string
+func (f format) Transcripts(env userdirs.Env, root string) []string {
+	paths := f.Stores(env)
 	for _, project := range projects(env) {
 		if strings.HasPrefix(slug(filepath.Base(project)), slug(root)) {
 			paths = append(paths, sessionsOf(project)...)
@@ -38,8 +44,8 @@ func (format) Transcripts(env userdirs.Env, root string) []string {
 }
 
 // Locate returns the files that may be the session whose id starts with id.
-func (format) Locate(env userdirs.Env, id string) []string {
-	var paths []string
+func (f format) Locate(env userdirs.Env, id string) []string {
+	paths := f.Stores(env)
 	for _, project := range projects(env) {
 		paths = append(paths, where.Named(sessionsOf(project), id)...)
 	}
@@ -55,7 +61,10 @@ func (format) SubagentFiles(s trail.Session) []string {
 }
 
 // RanIn is for a workspace that cannot be found from its name alone.
-func (format) RanIn(s trail.Session, dir string) bool { return workspaceOf(s.Path) == slug(dir) }
+func (format) RanIn(s trail.Session, dir string) bool {
+	workspace := workspaceOf(s.Path)
+	return workspace != "" && workspace == slug(dir)
+}
 
 // identify fills in a session from the path of its file, since no record names it.
 func identify(s *trail.Session) {

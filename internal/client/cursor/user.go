@@ -24,16 +24,25 @@ func user(rec *trail.Recorder, message []block) {
 	around, query := cutQuery(texts)
 	rec.Mark(around)
 	turn := trail.Step{Kind: trail.Turn, Text: strings.TrimSpace(query)}
+	told(rec, turn, attachments(around, things, turn.Text == ""))
+}
+
+func approvesPlan(query string) bool {
+	return strings.Contains(query, "\nImplement the plan as specified")
+}
+
+// told records a query, which may be one that the client made up.
+func told(rec *trail.Recorder, turn trail.Step, attached []string) {
 	switch {
 	case strings.HasPrefix(turn.Text, "Briefly inform the user about the task result"),
 		strings.HasPrefix(turn.Text, "Perform any necessary follow-up actions"):
 		rec.Prompted(turn.Text) // the client's own, when work in the background ends
-	case strings.Contains(turn.Text, "\nImplement the plan as specified"):
+	case approvesPlan(turn.Text):
 		rec.Update("plan", func(s *trail.Step) { s.Outcome = trail.OK })
 		turn.Source = trail.ApprovedPlan
 		rec.Add(turn)
 	default:
-		turn.Attach(attachments(around, things, turn.Text == "")...)
+		turn.Attach(attached...)
 		rec.Told(turn)
 	}
 }

@@ -79,6 +79,7 @@ func refine(e *spec.HookEvent, in spec.HookInput) {
 }
 
 var docs = spec.Docs{
+	Tested:             spec.TestedInCI,
 	Resuming:           "it would send the brief without the session's history",
 	Transcripts:        "`~/.gemini/tmp`, both `.jsonl` and `.json`",
 	TranscriptsMovedBy: "`GEMINI_CLI_HOME`",

@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/spec"
+	"github.com/baton/baton/internal/client/where"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -62,7 +63,7 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 		Session:    sessionOf(in),
 		Dir:        dirOf(in),
 		HookEvent:  eventOf(kind, in),
-		Transcript: in.TranscriptPath,
+		Transcript: where.FromURLPath(in.TranscriptPath),
 		Subagent:   in.AgentID,
 		Prompt:     cmp.Or(in.Prompt, in.InitialPrompt),
 		Mute:       slices.Contains(caller.Hooks.Mute, kind),
@@ -71,6 +72,10 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 		eventName:  eventName,
 	}
 	c.Command, c.CommandDir, c.Files = toolUse(in)
+	c.CommandDir = where.FromURLPath(c.CommandDir)
+	for i, file := range c.Files {
+		c.Files[i] = where.FromURLPath(file)
+	}
 	if c.Command != "" && kind == spec.OnAfterTool {
 		c.Output, c.Failed = toolResult(in, eventName)
 	}
@@ -116,6 +121,7 @@ func eventOf(kind string, in spec.HookInput) spec.HookEvent {
 // is installed for the user may be the client's.
 func dirOf(in spec.HookInput) string {
 	for _, dir := range append([]string{in.Cwd}, in.WorkspaceRoots...) {
+		dir = where.FromURLPath(dir)
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {
 			return dir
 		}

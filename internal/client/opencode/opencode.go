@@ -72,6 +72,7 @@ func refine(e *spec.HookEvent, _ spec.HookInput) {
 }
 
 var docs = spec.Docs{
+	Tested:             spec.TestedInCI + "; versions 1 and 2",
 	Resuming:           "version 1 in its `--mini` interface, since the full one drops the prompt",
 	Transcripts:        "`~/.local/share/opencode/opencode.db`, read-only",
 	TranscriptsMovedBy: "`XDG_DATA_HOME`, `OPENCODE_DB`",

@@ -5,6 +5,7 @@ package spec
 type Docs struct {
 	// For docs/handoffs.md.
 	Resuming           string // a remark on why or how it is resumed, if it needs one
+	Tested             string // how baton's reading and starting of it were checked
 	Transcripts        string // where they are
 	TranscriptsMovedBy string
 	TranscriptsLack    string
@@ -23,6 +24,12 @@ type Docs struct {
 	Approvals         string // what it asks the user to do in a project
 	UntilApproved     string
 }
+
+// Values of [Docs.Tested] that several clients share.
+const (
+	TestedInCI = "the real program, in CI, with a scripted model"
+	NeverRun   = "not run; fixtures from published descriptions"
+)
 
 // Files says where baton init puts each of its parts.
 type Files struct{ Hooks, Server, Instructions string }

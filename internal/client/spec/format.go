@@ -13,7 +13,7 @@ import (
 //
 // A transcript is a series of records. In a JSON Lines file, each line is one. In a JSON
 // document, the first record is everything but its list of "messages", and each message is
-// another. A format with other files is also a [Journal] or a [Database].
+// another. A format with other files is also a [Journal], a [Store] or a [Database].
 type Format interface {
 	// Transcripts returns the files that may hold sessions in root or below it, or for ""
 	// in any folder, and Locate those that may hold the session whose id starts with id.
@@ -55,6 +55,12 @@ type Database interface {
 	Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error
 	// Ends records the first and the last few messages.
 	Ends(tx *sql.Tx, id string, rec *trail.Recorder) error
+}
+
+// A SubagentNamer is a format whose subagents' files all have the same name.
+type SubagentNamer interface {
+	// SubagentName tells one of [Format.SubagentFiles] from the others.
+	SubagentName(path string) string
 }
 
 // A Placer is a format that files a session under a folder. The name may hide which, but it can confirm a guess.

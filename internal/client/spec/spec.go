@@ -6,6 +6,7 @@
 //     Client. Fill in the parts that the client has, and leave the others zero. Package
 //     pi has only a reader, and package claude has every part. A reader is a [Format]. It must
 //     give turns, replies and commands, and may give edits, todos, plans and stops.
+//     Package crush shows a reader of a database, which is a [Store].
 //  2. Add it to the list in internal/client/agent/clients.go.
 //  3. Write testdata/conformance.txtar in its folder. Package conformance says what goes
 //     into it, and its tests check each part that the client claims.
@@ -18,6 +19,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -31,14 +33,19 @@ import (
 
 // A Client is an agent's program.
 type Client struct {
-	Name    string // as the user types it, and the program's name
+	Name    string // as the user types it
 	Title   string // as people write it
 	MCPName string // how it introduces itself to an MCP server
+
+	// Executable is the name of its program, if that is not Name.
+	Executable string
 
 	// Variables are those that it sets for the commands that it runs. SessionVar is
 	// the one that holds the session's id.
 	Variables  []string
 	SessionVar string
+	// SetsUsersShell says that a person's own shell may have those too, so they show nothing at a terminal.
+	SetsUsersShell bool
 	// Precedence decides between clients whose variables are all set, or that all
 	// recognize a transcript: the highest wins. It is negative for one that others imitate.
 	Precedence int
@@ -69,8 +76,10 @@ type Client struct {
 	Memory notes.Reader
 
 	// PromptFlag comes before the first prompt of an interactive session. It is ""
-	// if baton cannot start the client.
+	// if baton cannot start the client, and [NoFlag] if the prompt stands alone.
 	PromptFlag string
+	// Subcommand returns the first arguments of an interactive session, for a client that needs some.
+	Subcommand func(hasPrompt bool) []string
 	// Headless holds the arguments for an unattended run. The user's own arguments go before the
 	// last one, and the prompt after it. It is nil if baton cannot start such a run.
 	Headless []string
@@ -90,6 +99,9 @@ type Client struct {
 
 	Docs *Docs
 }
+
+// NoFlag is the [Client.PromptFlag] of a client that takes the prompt as a plain argument.
+const NoFlag = "(none)"
 
 // A Bare run of a client answers the prompt on its standard input, on standard
 // output. It keeps the user's login and choice of model, and no tool can act. Every
@@ -126,6 +138,9 @@ func ResumeBy(flags ...string) func(id string, extra []string) []string {
 // Args returns the arguments that start c for a person, with the user's extra
 // arguments and a first prompt, in the session with the given id if there is one.
 func (c Client) Args(prompt, resume string, extra []string) []string {
+	if c.Subcommand != nil {
+		extra = slices.Concat(c.Subcommand(prompt != ""), extra)
+	}
 	if resume != "" {
 		return c.withPrompt(c.Resume(resume, extra), c.PromptFlag, prompt)
 	}
@@ -146,15 +161,19 @@ func (c Client) withPrompt(args []string, flag, prompt string) []string {
 		// Stored text must not make a client send files to its model.
 		prompt = regexp.MustCompile(c.Mention).ReplaceAllLiteralString(prompt, `\@`)
 	}
+	if flag == NoFlag {
+		return append(args, prompt)
+	}
 	return append(args, flag, prompt)
 }
 
 // Program returns the path of c's program, from the PATH of env.
 func (c Client) Program(env userdirs.Env) (string, error) {
-	path, found := userdirs.LookPath(env, c.Name)
+	name := cmp.Or(c.Executable, c.Name)
+	path, found := userdirs.LookPath(env, name)
 	if !found {
 		return "", fmt.Errorf("cannot start %s: %s is not on the PATH; "+
-			"install it, or name no agent and paste the brief yourself", c.Title, c.Name)
+			"install it, or name no agent and paste the brief yourself", c.Title, name)
 	}
 	return path, nil
 }

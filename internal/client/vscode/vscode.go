@@ -46,6 +46,7 @@ func reply(eventName string, r spec.HookReply) spec.Object {
 }
 
 var docs = spec.Docs{
+	Tested:             spec.NeverRun,
 	Transcripts:        "`User/workspaceStorage` of VS Code or Insiders",
 	TranscriptsMovedBy: "`XDG_CONFIG_HOME`, `APPDATA`",
 	TranscriptsLack:    "exit statuses, limits, interruptions and compactions",

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/sys/zstdfile"
@@ -29,13 +30,21 @@ func Glob(dir, pattern string) []string {
 // FromURL returns the path of a file URL. Anything else comes back as it is.
 func FromURL(p string) string {
 	u, err := url.Parse(p)
-	switch {
-	case err != nil || u.Scheme != "file":
+	if err != nil || u.Scheme != "file" {
 		return p
-	case len(u.Path) > 2 && u.Path[2] == ':':
-		return u.Path[1:] // a drive letter
 	}
-	return u.Path
+	return FromURLPath(u.Path)
+}
+
+// FromURLPath returns a Windows path that is spelled as in a URL, such as "/c:/Users", as git
+// spells it: "C:/Users". Editors also give the drive in lower case. Any other path comes back as it is.
+func FromURLPath(p string) string {
+	rest := strings.TrimPrefix(p, "/")
+	isDrive := len(rest) > 2 && unicode.IsLetter(rune(rest[0])) && rest[1] == ':' && (rest[2] == '/' || rest[2] == '\\')
+	if !isDrive {
+		return p
+	}
+	return strings.ToUpper(rest[:1]) + rest[1:]
 }
 
 // Named returns the paths whose file name contains part.
@@ -91,4 +100,14 @@ func SessionIn(path string) string {
 		return ""
 	}
 	return id
+}
+
+// FirstFolder returns the path of the first of some URLs that is a file's, or "".
+func FirstFolder(urls ...string) string {
+	for _, u := range urls {
+		if strings.HasPrefix(u, "file:") {
+			return FromURL(u)
+		}
+	}
+	return ""
 }

@@ -176,7 +176,8 @@ func (j *joining) complete(saved, read Step) {
 		return
 	}
 	s := saved
-	waits := saved.Outcome == "" || saved.Outcome == Running
+	// A session may move to a transcript that has the results which its first one lacked.
+	waits := saved.Outcome == "" || saved.Outcome == Running || saved.Outcome == Unknown && read.Outcome != Running
 	gained := waits && read.Outcome != "" && read.Outcome != saved.Outcome
 	if gained {
 		s = read

@@ -23,7 +23,7 @@ var clientTables = []clientTable{
 	{
 		page:    "handoffs.md",
 		name:    "abilities",
-		columns: []string{"Agent", "baton reads its sessions", "starts it", "resumes it"},
+		columns: []string{"Agent", "baton reads its sessions", "starts it", "resumes it", "How it was tested"},
 		has:     func(spec.Client) bool { return true },
 		row: func(c spec.Client) []string {
 			starts := yesOrNo(c.Startable())
@@ -34,7 +34,7 @@ var clientTables = []clientTable{
 			if c.Docs.Resuming != "" {
 				resumes += "; " + c.Docs.Resuming
 			}
-			return []string{"`" + c.Name + "`", yesOrNo(c.Readable()), starts, resumes}
+			return []string{"`" + c.Name + "`", yesOrNo(c.Readable()), starts, resumes, c.Docs.Tested}
 		},
 	},
 	{

@@ -22,6 +22,9 @@ func (l *Ledger) IsPerson() bool { return l.Actor.Person }
 // caller works out who is calling, from the options and the environment.
 func (l *Ledger) caller() ledger.Actor {
 	client, session := l.Env.Caller()
+	if known, _ := agent.Named(client); known.SetsUsersShell && l.Opts.Terminal {
+		client, session = l.Env.Without(known.SessionVar).Caller()
+	}
 	if known, ok := agent.Named(l.Opts.Client); ok {
 		if known.Name != client {
 			session = "" // the environment is that of another agent, which started this one

@@ -16,8 +16,9 @@ import (
 
 // A Snapshot is a database at one moment.
 type Snapshot struct {
-	Tx *sql.Tx
-	db *sql.DB
+	Path string // as it was given
+	Tx   *sql.Tx
+	db   *sql.DB
 }
 
 // pragmas make a reader wait for a writer's lock, write no temporary files, and distrust the schema.
@@ -57,7 +58,7 @@ func begin(path, mode string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s := Snapshot{db: db}
+	s := Snapshot{Path: path, db: db}
 	s.Tx, err = db.Begin()
 	if err != nil {
 		s.Close()

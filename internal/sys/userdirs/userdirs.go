@@ -26,6 +26,7 @@ var (
 	XDGConfig   = Folder{Variable: "XDG_CONFIG_HOME", Usual: ".config"}
 	XDGData     = Folder{Variable: "XDG_DATA_HOME", Usual: ".local/share"}
 	WindowsApps = Folder{Variable: "APPDATA", Usual: "AppData/Roaming"}
+	WindowsData = Folder{Variable: "LOCALAPPDATA", Usual: "AppData/Local"}
 	MacApps     = Folder{Usual: "Library/Application Support"}
 )
 
