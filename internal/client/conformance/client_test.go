@@ -76,6 +76,9 @@ func TestItIsStartedWithThePromptLast(t *testing.T) {
 		}
 		for way, args := range ways {
 			line := strings.Join(args, " ")
+			if slices.Contains(args, spec.NoFlag) {
+				t.Errorf("%s: %q", way, args)
+			}
 			namesSession := slices.Contains(args, "s1")
 			if args[len(args)-1] != "the brief" || !strings.Contains(line, "--model m") || namesSession != (way == "resumed") {
 				t.Errorf("%s: %q", way, args)
@@ -83,6 +86,15 @@ func TestItIsStartedWithThePromptLast(t *testing.T) {
 		}
 		if args := c.Args("see @.env", "", nil); c.Mention != "" && args[len(args)-1] != `see \@.env` {
 			t.Errorf("a prompt would attach a file: %q", args)
+		}
+	})
+}
+
+func TestItsOwnProgramIsLookedFor(t *testing.T) {
+	forEach(t, func(c spec.Client) bool { return c.Executable != "" }, func(t *testing.T, c spec.Client) {
+		_, err := c.Program(agent.Env{"PATH=" + t.TempDir()}.Get)
+		if err == nil || !strings.Contains(err.Error(), c.Executable+" is not on the PATH") {
+			t.Errorf("error %v", err)
 		}
 	})
 }

@@ -76,6 +76,10 @@ func (m message) records(stored []byte, superseded bool) (records [][]byte, over
 		return records, over
 	}
 	for i, p := range parts {
+		if p.Type == "tool_call" { // even before its arguments, it shows that the text was no final answer
+			m.Parts = []part{{Type: p.Type}}
+			records = append(records, spec.Record(m))
+		}
 		streaming := p.Type == "text" && i == len(parts)-1 || p.Type == "tool_call" && !p.Data.Finished
 		if streaming && !over {
 			break

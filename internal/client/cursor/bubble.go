@@ -149,8 +149,10 @@ func (c composer) read(rec *trail.Recorder, record []byte) {
 	case partText:
 		rec.Request(c.Tokens, c.Window)
 		b.say(rec)
+		if b.Tool.Name != "" {
+			rec.Working()
+		}
 	case partCall:
-		rec.Working()
 		if s := b.step(rec); s.Kind != "" {
 			rec.Add(s)
 		}

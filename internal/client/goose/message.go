@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -58,6 +59,11 @@ func (m message) blocks() (list []block) {
 	return list
 }
 
+// isPlain reports whether m has only text.
+func (m message) isPlain() bool {
+	return !slices.ContainsFunc(m.blocks(), func(b block) bool { return b.Type != "text" })
+}
+
 func textOf(blocks []block) string {
 	var texts []string
 	for _, b := range blocks {
@@ -95,6 +101,7 @@ func (s session) read(rec *trail.Recorder, record []byte) {
 	case m.Summary != "":
 		rec.Compacted(m.Summary)
 	case !meta.UserVisible: // context, summaries and orders to go on
+	case m.Role == "user" && s.kind == "terminal" && !meta.AgentVisible && m.isPlain(): // a line of the shell's history
 	case m.Role == "user":
 		s.user(rec, m, meta)
 	case !afterCommand || meta.AgentVisible:
@@ -110,7 +117,7 @@ var housekeeping = []string{"/compact", "/summarize", "/clear", "/prompts", "/sk
 
 func (s session) user(rec *trail.Recorder, m message, meta metadata) {
 	blocks := slices.DeleteFunc(m.blocks(), func(b block) bool { return !b.isFor("user") })
-	turn := trail.Step{ID: m.ID, Text: textOf(blocks)}
+	turn := trail.Step{ID: m.ID, Text: text.WithoutTags(textOf(blocks), []string{"shell_history"})}
 	if command, _, _ := strings.Cut(turn.Text, " "); !meta.AgentVisible && slices.Contains(housekeeping, command) {
 		rec.Note(noteCommand, "yes")
 		return

@@ -75,6 +75,7 @@ func (format) List(db sqliteread.Snapshot, prefix string, since time.Time) ([]tr
 // A session is what reading its messages needs to know of one.
 type session struct {
 	id     string
+	kind   string
 	recipe struct {
 		Prompt string `json:"prompt"`
 	}
@@ -94,15 +95,17 @@ func (format) Open(db sqliteread.Snapshot, id string) (spec.Chat, error) {
 		return spec.Chat{}, sql.ErrNoRows
 	}
 	chat := spec.Chat{Session: list[0], Clears: true}
-	query := fmt.Sprintf(`SELECT %s, %s, %s, %s,
+	query := fmt.Sprintf(`SELECT %s, %s, %s, %s, %s,
 			(SELECT count(*) || ' ' || coalesce(max(id), 0) FROM messages WHERE session_id = ?1)
 		FROM sessions WHERE id = ?1`, columns.Or("name", "''"), columns.Or("user_set_name", "0"),
-		columns.Or("model_config_json", "''"), columns.Or("recipe_json", "''"))
+		columns.Or("model_config_json", "''"), columns.Or("recipe_json", "''"), columns.Or("session_type", "''"))
 	var (
+		s             = session{id: id}
 		namedByHand   bool
 		model, recipe []byte
 	)
-	if err := db.Tx.QueryRow(query, id).Scan(&chat.Title, &namedByHand, &model, &recipe, &chat.Stamp); err != nil {
+	err = db.Tx.QueryRow(query, id).Scan(&chat.Title, &namedByHand, &model, &recipe, &s.kind, &chat.Stamp)
+	if err != nil {
 		return chat, err
 	}
 	if namedByHand {
@@ -116,7 +119,6 @@ func (format) Open(db sqliteread.Snapshot, id string) (spec.Chat, error) {
 	jsonl.Decode(model, &config)
 	chat.Session.Model = config.Name
 
-	s := session{id: id}
 	jsonl.Decode(recipe, &s.recipe)
 	chat.Read = s.read
 	chat.Messages = func() ([]spec.Message, error) { return messages(db, id) }
@@ -135,14 +137,11 @@ func messages(db sqliteread.Snapshot, session string) ([]spec.Message, error) {
 		return nil, err
 	}
 	query := fmt.Sprintf(`SELECT %s, role, created_timestamp, content_json, %s FROM messages WHERE id = ?`,
-		columns.Or("message_id", "''"), columns.Or("metadata_json", "''"))
+		columns.Or("message_id", "''"), columns.Or("metadata_json", "'{}'"))
 	load := func(row int64) (m message, err error) {
 		var content, metadata []byte
 		err = db.Tx.QueryRow(query, row).Scan(&m.ID, &m.Role, &m.Created, &content, &metadata)
-		m.Content = content
-		if len(metadata) > 0 {
-			m.Metadata = metadata
-		}
+		m.Content, m.Metadata = content, metadata
 		return m, err
 	}
 	var (
