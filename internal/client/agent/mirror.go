@@ -27,6 +27,7 @@ func withoutMirrors(c Client, env Env, prefix string) func([]trail.Session) []tr
 		return ids
 	})
 	return func(list []trail.Session) []trail.Session {
-		return slices.DeleteFunc(list, func(s trail.Session) bool { return !isDatabase(c.Format, s.Path) && stored()[s.ID] })
+		isCopy := func(s trail.Session) bool { return !isDatabase(c.Format, s.Path) && stored()[s.ID] }
+		return slices.DeleteFunc(list, isCopy)
 	}
 }

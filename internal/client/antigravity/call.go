@@ -51,7 +51,8 @@ func (c call) input() (in input) {
 		c.Args = jsontext.Value(text)
 	}
 	jsonl.Decode(c.Args, &in)
-	for _, arg := range []*string{&in.Command, &in.Cwd, &in.Summary, &in.File, &in.Role, &in.Prompt, &in.Server, &in.Tool} {
+	texts := []*string{&in.Command, &in.Cwd, &in.Summary, &in.File, &in.Role, &in.Prompt, &in.Server, &in.Tool}
+	for _, arg := range texts {
 		unquote(arg)
 	}
 	if in.File != "" && strings.Contains(string(c.Args), `"TargetFile":"\"`) { // else quotes belong to the file's text
@@ -165,7 +166,8 @@ func (in input) artifact(rec *trail.Recorder, name string) {
 func (in input) delegate(rec *trail.Recorder) {
 	for _, a := range append(in.Subagents, in.assignment) {
 		if a.Prompt != "" {
-			rec.Add(trail.Step{Kind: trail.Subagent, Text: cmp.Or(a.Role, a.Prompt), Prompt: a.Prompt, Outcome: trail.Unknown})
+			name := cmp.Or(a.Role, a.Prompt)
+			rec.Add(trail.Step{Kind: trail.Subagent, Text: name, Prompt: a.Prompt, Outcome: trail.Unknown})
 		}
 	}
 }

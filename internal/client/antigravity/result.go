@@ -92,7 +92,8 @@ func forgetEarly(rec *trail.Recorder) {
 	}
 }
 
-var ending = pattern.Lazy(`^\s*(?:The c|C)ommand (?:completed successfully|(?:failed with exit|exited with) code:? (\d+))` +
+var ending = pattern.Lazy(`^\s*(?:The c|C)ommand ` +
+	`(?:completed successfully|(?:failed with exit|exited with) code:? (\d+))` +
 	`\.?\s*(?:Output:|Stdout:|Command output:)?\s*`)
 
 // exitOf reads the line with which the result of a command begins.

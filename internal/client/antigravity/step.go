@@ -58,7 +58,8 @@ func (format) Read(rec *trail.Recorder, line []byte) (whole bool) {
 		s.user(rec)
 	case s.Type == "PLANNER_RESPONSE":
 		s.answer(rec)
-	case s.Type == "CHECKPOINT" && !strings.HasPrefix(s.Content, "{{ CHECKPOINT 0 }}"): // every conversation has that one
+	case s.Type == "CHECKPOINT" && strings.HasPrefix(s.Content, "{{ CHECKPOINT 0 }}"): // every conversation has it
+	case s.Type == "CHECKPOINT":
 		rec.Compacted(summaryIn(s.Content))
 	case s.Type == "SYSTEM_MESSAGE":
 		s.notice(rec)

@@ -15,9 +15,10 @@ var Client = spec.Client{
 	InWorktree: true,
 
 	Docs: &spec.Docs{
-		Tested:             "version 0.46.1, once, with a scripted model; the source of 0.90",
-		Transcripts:        "`.crush/crush.db` in the folders that Crush's `projects.json` lists, read-only",
-		TranscriptsMovedBy: "`CRUSH_GLOBAL_DATA`, `XDG_DATA_HOME`, `LOCALAPPDATA`; `data_directory`, within the worktree",
-		TranscriptsLack:    "a mark on your own commands' templates, so they are quoted as yours",
+		Tested:      "version 0.46.1, once, with a scripted model; the source of 0.90",
+		Transcripts: "`.crush/crush.db` in the folders that Crush's `projects.json` lists, read-only",
+		TranscriptsMovedBy: "`CRUSH_GLOBAL_DATA`, `XDG_DATA_HOME`, `LOCALAPPDATA`; " +
+			"`data_directory`, within the worktree",
+		TranscriptsLack: "a mark on your own commands' templates, so they are quoted as yours",
 	},
 }

@@ -67,7 +67,8 @@ func (m message) records(stored []byte, superseded bool) (records [][]byte, over
 	for i := range parts {
 		parts[i].Data.unpack()
 	}
-	over = superseded || m.Role != "assistant" || slices.ContainsFunc(parts, func(p part) bool { return p.Type == "finish" })
+	finished := slices.ContainsFunc(parts, func(p part) bool { return p.Type == "finish" })
+	over = finished || superseded || m.Role != "assistant"
 	if m.Role != "assistant" || m.IsSummary {
 		m.Parts = parts
 		if over {

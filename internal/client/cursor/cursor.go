@@ -54,8 +54,9 @@ func reply(_ string, r spec.HookReply) spec.Object {
 }
 
 var docs = spec.Docs{
-	Tested:             spec.NeverRun,
-	Transcripts:        "the editor's `User/globalStorage/state.vscdb`, read-only; for other chats `~/.cursor/projects`",
+	Tested: spec.NeverRun,
+	Transcripts: "the editor's `User/globalStorage/state.vscdb`, read-only; " +
+		"for other chats `~/.cursor/projects`",
 	TranscriptsMovedBy: "`XDG_CONFIG_HOME`, `APPDATA`",
 	Resuming:           "its command line cannot open the editor's chats",
 	TranscriptsLack: "in the editor, some exit statuses and the text of summaries; in `~/.cursor/projects`, " +

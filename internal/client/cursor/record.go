@@ -83,7 +83,7 @@ func call(rec *trail.Recorder, b block) {
 		return
 	case s.Kind == trail.Todos && rec.Helper:
 		return // a subagent's list is its own
-	case s.Kind == trail.Question, s.Kind == trail.Plan: // the answer is not written, so it waits until something follows
+	case s.Kind == trail.Question, s.Kind == trail.Plan: // no answer is written, so it waits for what follows
 	default:
 		s.Outcome = trail.Unknown
 	}

@@ -123,7 +123,8 @@ func (format) Open(db sqliteread.Snapshot, id string) (spec.Chat, error) {
 	chat.Read = s.read
 	chat.Messages = func() ([]spec.Message, error) { return messages(db, id) }
 	if columns["parent_session_id"] {
-		const query = `SELECT id FROM sessions WHERE parent_session_id = ? AND session_type = 'sub_agent' ORDER BY rowid`
+		const query = `SELECT id FROM sessions
+			WHERE parent_session_id = ? AND session_type = 'sub_agent' ORDER BY rowid`
 		var sub string
 		err = db.Each(query, []any{id}, []any{&sub}, func() { chat.Subagents = append(chat.Subagents, sub) })
 	}

@@ -106,7 +106,8 @@ func (t *thread) record(rec *trail.Recorder, c call, results map[string]result) 
 	}
 	rec.Update(s.Key, r.conclude)
 	if s.Kind == trail.Question {
-		rec.Add(trail.Step{Kind: trail.Turn, Text: r.Output.Selected, Prompt: strings.TrimSpace(s.Asked()), MidTurn: true})
+		asked := strings.TrimSpace(s.Asked())
+		rec.Add(trail.Step{Kind: trail.Turn, Text: r.Output.Selected, Prompt: asked, MidTurn: true})
 	}
 }
 

@@ -24,7 +24,8 @@ type Columns map[string]bool
 // Table returns the columns of a table, and fails unless it has those that are needed.
 // A view is no table, since a query of one may never end.
 func (s Snapshot) Table(name string, needed ...string) (Columns, error) {
-	const query = `SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name = ?`
+	const query = `SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c
+		WHERE t.type = 'table' AND t.name = ?`
 	columns := Columns{}
 	var column string
 	if err := s.Each(query, []any{name}, []any{&column}, func() { columns[column] = true }); err != nil {
