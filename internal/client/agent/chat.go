@@ -101,7 +101,8 @@ func (c *chat) continues(at *trail.Cursor) (bool, error) {
 	// A client that numbers its sessions gives a deleted one's id to the next, which may be another project's.
 	born, folder := c.origin()
 	if at.Notes[noteBorn] != "" && at.Notes[noteBorn] != born && at.Notes[noteFolder] != folder {
-		return false, fmt.Errorf("%s now has another session with the id %s: %w", c.db.Path, c.Session.ID, fs.ErrNotExist)
+		return false, fmt.Errorf("%s now has another session with the id %s: %w",
+			c.db.Path, c.Session.ID, fs.ErrNotExist)
 	}
 	if err := c.list(); err != nil {
 		return false, err
@@ -166,7 +167,8 @@ func (c *chat) read(ctx context.Context, r *Reading, _ Progress) error {
 
 func (c *chat) readRecord(r *Reading, record []byte, message int) {
 	if len(record) > jsonl.MaxLine || !jsonl.Decode(record, &struct{}{}) {
-		r.warn("%s: skipped message %d of session %s, which is broken or over 64 MiB", c.db.Path, message+1, c.Session.ID)
+		r.warn("%s: skipped message %d of session %s, which is broken or over 64 MiB",
+			c.db.Path, message+1, c.Session.ID)
 		return
 	}
 	c.Read(r.Recorder, r.secrets.MaskJSON(record))

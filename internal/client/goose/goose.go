@@ -22,8 +22,9 @@ var Client = spec.Client{
 	Resume:     spec.ResumeBy("--resume", "--session-id"),
 
 	Docs: &spec.Docs{
-		Tested:             "version 1.52.0, once, with a scripted model",
-		Transcripts:        "`~/.local/share/goose/sessions/sessions.db`, read-only; on Windows below `%APPDATA%\\Block`",
+		Tested: "version 1.52.0, once, with a scripted model",
+		Transcripts: "`~/.local/share/goose/sessions/sessions.db`, read-only; " +
+			"on Windows below `%APPDATA%\\Block`",
 		TranscriptsMovedBy: "`GOOSE_PATH_ROOT`, `XDG_DATA_HOME`, `APPDATA`",
 		TranscriptsLack:    "on the command line, usage limits and interrupted calls; all before a `/clear`",
 	},

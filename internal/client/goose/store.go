@@ -68,7 +68,8 @@ func (format) List(db sqliteread.Snapshot, prefix string, since time.Time) ([]tr
 	if err != nil {
 		return nil, err
 	}
-	const where = `id >= ?1 AND id < ?1 || '~' AND last >= ?2 AND EXISTS (SELECT 1 FROM messages WHERE session_id = s.id)`
+	const where = `id >= ?1 AND id < ?1 || '~' AND last >= ?2
+		AND EXISTS (SELECT 1 FROM messages WHERE session_id = s.id)`
 	return sessions(db, columns, where, prefix, since.Unix())
 }
 

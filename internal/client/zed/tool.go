@@ -164,7 +164,8 @@ func (in input) change(file string, r result) shell.Change {
 
 func (r result) conclude(s *trail.Step) {
 	text := r.text()
-	refused := r.IsError && strings.Contains(text, "denied by user") || strings.HasPrefix(text, "Command cancelled: user")
+	refused := r.IsError && strings.Contains(text, "denied by user") ||
+		strings.HasPrefix(text, "Command cancelled: user")
 	switch {
 	case refused:
 		s.Outcome = trail.Rejected
