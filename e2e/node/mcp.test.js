@@ -175,7 +175,7 @@ for (const mode of /** @type {const} */ (["legacy", "auto"])) {
 
     test("each routine is a prompt of its own", deadline, async (t) => {
       const client = await connect(t, mode);
-      const routines = ["hand-off", "receive", "wake-up"];
+      const routines = ["hand-off", "pass", "pull", "receive", "wake-up"];
       const { prompts } = await client.listPrompts();
       assert.deepEqual(prompts.map((prompt) => prompt.name).sort(), routines);
 

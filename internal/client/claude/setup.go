@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/baton/baton/internal/client/install"
 	"github.com/baton/baton/internal/sys/userdirs"
@@ -18,6 +17,8 @@ var setup = install.Setup{
 	Asks: "asks you to trust the folder, then to use the MCP server baton (both default to no), " +
 		"and before it calls a baton tool. Start it in the project's top folder, or it loads no hooks.",
 	AsksUser: "asks before it calls a baton tool.",
+
+	Marketplace: &marketplace,
 }
 
 var hooks = install.Hooks{
@@ -57,10 +58,15 @@ func layout(s *install.Site, folder string) install.Layout {
 	}
 }
 
+func settingsFiles(v install.View) []string {
+	return []string{filepath.Join(v.Folder, "settings.json"), ".claude/settings.json", ".claude/settings.local.json"}
+}
+
 func obstacles(v install.View) []install.Problem {
-	files := []string{filepath.Join(v.Folder, "settings.json"), ".claude/settings.json", ".claude/settings.local.json"}
-	return slices.Concat(
-		v.HooksOff(files, install.IsTrue, "disableAllHooks"),
-		v.ServerOff(files, install.ListsBaton, "disabledMcpjsonServers"),
-	)
+	files := settingsFiles(v)
+	problems := v.HooksOff(files, install.IsTrue, "disableAllHooks")
+	if v.Plugin { // its server then takes the place of the project's
+		return problems
+	}
+	return append(problems, v.ServerOff(files, install.ListsBaton, "disabledMcpjsonServers")...)
 }

@@ -18,6 +18,8 @@ var setup = install.Setup{
 	Obstacles: obstacles,
 	Asks:      "asks you to trust the project, then " + asksForReview,
 	AsksUser:  asksForReview,
+
+	Marketplace: &marketplace,
 }
 
 var hooks = install.Hooks{

@@ -16,6 +16,8 @@ var setup = install.Setup{
 	Asks: "asks you to trust the folder, and before it calls a baton tool. " +
 		"In an untrusted folder it skips the hooks without a word.",
 	AsksUser: "asks before it calls a baton tool.",
+
+	Marketplace: &marketplace,
 }
 
 // Hooks is baton's hooks in Copilot CLI's format, which VS Code converts.
@@ -57,11 +59,14 @@ func ProjectLayout(s *install.Site) install.Layout {
 	}
 }
 
-func obstacles(v install.View) []install.Problem {
-	files := []string{
+func settingsFiles(v install.View) []string {
+	return []string{
 		filepath.Join(v.Folder, "settings.json"),
 		".github/copilot/settings.json",
 		".github/copilot/settings.local.json",
 	}
-	return v.HooksOff(files, install.IsTrue, "disableAllHooks")
+}
+
+func obstacles(v install.View) []install.Problem {
+	return v.HooksOff(settingsFiles(v), install.IsTrue, "disableAllHooks")
 }

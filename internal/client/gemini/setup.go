@@ -17,6 +17,8 @@ var setup = install.Setup{
 	Asks: "asks you to trust the folder, warns once of the new hooks, and asks before it calls a baton tool. " +
 		"Start it in the project's top folder, or it loads no hooks.",
 	AsksUser: "asks before it calls a baton tool.",
+
+	Marketplace: &marketplace,
 }
 
 var hooks = install.Hooks{

@@ -14,13 +14,14 @@ const (
 
 baton carries a task from one agent to the next. If it is not installed, ignore this section.
 
-` +
-		"- If you continue earlier work and were given no brief, call the `get_brief` tool (or run `baton brief`).\n" +
+` + Instructions + blockEnd
+
+	// Instructions is what an agent is told of baton, by the block or by the plugin's skill.
+	Instructions = "- If you continue earlier work and were given no brief, call the `get_brief` tool (or run `baton brief`).\n" +
 		"- Call `record` for what the next agent must know: " +
 		"the user's rules word for word, decisions, dead ends, the next step.\n" +
 		"- When a command proves a claim, `baton run --claim \"TEXT\" -- COMMAND` keeps the evidence.\n" +
-		"- When an outside action must not happen twice (a mail, a deploy), run it as `baton once KEY -- COMMAND`.\n" +
-		blockEnd
+		"- When an outside action must not happen twice (a mail, a deploy), run it as `baton once KEY -- COMMAND`.\n"
 )
 
 // A Block is baton's marked section of a Markdown instruction file.

@@ -12,7 +12,8 @@ import (
 type Wiring struct {
 	Client   string
 	Found    bool // the agent is installed here
-	Wired    bool // it has entries of its own, in the project or for the user
+	Wired    bool // it has the plugin, or entries of its own in the project or for the user
+	Plugin   bool // it has the plugin
 	Problems []Problem
 }
 
@@ -29,13 +30,13 @@ func Check(clients Clients, env userdirs.Env, root string) []Wiring {
 	}
 	var all []Wiring
 	for _, c := range clients {
-		w := Wiring{Client: c.Name, Found: c.found(env)}
-		w.Wired = slices.ContainsFunc(sites, func(s *Site) bool { return s.wired(c) })
+		w := Wiring{Client: c.Name, Found: c.found(env), Plugin: project.hasPlugin(c)}
+		w.Wired = w.Plugin || slices.ContainsFunc(sites, func(s *Site) bool { return s.wired(c) })
 		if w.Found || w.Wired {
-			w.Problems = checkFiles(c, sites)
+			w.Problems = checkFiles(c, sites, w.Plugin)
 		}
 		if w.Wired && c.Obstacles != nil {
-			w.Problems = append(w.Problems, c.Obstacles(View{project, user, c.Folder(env)})...)
+			w.Problems = append(w.Problems, c.Obstacles(View{project, user, c.Folder(env), w.Plugin})...)
 		}
 		if w.Wired && !onPath(env, "baton") {
 			w.Problems = append(w.Problems, Problem{
@@ -48,8 +49,8 @@ func Check(clients Clients, env userdirs.Env, root string) []Wiring {
 	return all
 }
 
-// checkFiles compares a client's files with what init would make of them.
-func checkFiles(c Client, sites []*Site) (problems []Problem) {
+// checkFiles compares a client's files with what init would make of them. With the plugin, it needs none.
+func checkFiles(c Client, sites []*Site, hasPlugin bool) (problems []Problem) {
 	var hooked, served *Site
 	for _, s := range slices.Backward(sites) {
 		l := s.layout(c)
@@ -69,6 +70,8 @@ func checkFiles(c Client, sites []*Site) (problems []Problem) {
 		return append(problems, Problem{Text: text, Fix: "run: " + s.initCommand(c)})
 	}
 	switch {
+	case hasPlugin:
+		return problems
 	case hooked == nil && served == nil:
 		return missing("it has neither baton's hooks nor its MCP entry", sites[0])
 	case hooked == nil:

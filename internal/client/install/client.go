@@ -27,6 +27,9 @@ type Setup struct {
 	Caveat func(s *Site) string
 	// Obstacles, if set, returns the client's own settings that keep baton out.
 	Obstacles func(v View) []Problem
+
+	// Marketplace is set if the client can install baton's plugin.
+	Marketplace *Marketplace
 }
 
 // A Layout is the places of baton's three parts.

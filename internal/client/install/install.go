@@ -71,9 +71,11 @@ func Run(r Request) (Result, error) {
 		result = s.planRemoval(chosen, installed)
 		installed = installed.filter(func(c Client) bool { return !chosen.has(c) })
 	} else {
-		result = s.planInstall(chosen, installed)
-		installed = append(installed, chosen...)
+		needy := r.withoutPluginUsers(s, chosen)
+		result = s.planInstall(needy, installed)
+		installed = append(installed, needy...)
 	}
+	r.notePlugin(s, chosen, &result)
 	bystanders := r.Known.filter(func(c Client) bool { return c.SharesHooks && s.wired(c) && !installed.has(c) })
 	s.record.Bystanders = bystanders.Names()
 	if !r.DryRun {

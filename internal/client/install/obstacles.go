@@ -11,6 +11,7 @@ import (
 type View struct {
 	Project, User *Site
 	Folder        string // of the user's settings
+	Plugin        bool   // the client has baton's plugin
 }
 
 // HooksOff returns a problem if the setting at keys ends up with a value that off accepts,
@@ -26,25 +27,30 @@ func (v View) ServerOff(files []string, off func(value any) bool, keys ...string
 }
 
 func (v View) switchedOff(what string, files []string, off func(any) bool, keys []string) []Problem {
+	value, file := v.lastSetting(files, keys...)
+	if value == nil || !off(value) {
+		return nil
+	}
+	name := strings.Join(keys, ".")
+	return []Problem{{
+		Text: fmt.Sprintf("%s switched off by %s in %s", what, name, file),
+		Fix:  fmt.Sprintf("change or delete %s in %s", name, file),
+	}}
+}
+
+// lastSetting returns a setting from the last of files that has it, and that file as a person would type it.
+func (v View) lastSetting(files []string, keys ...string) (value any, file string) {
 	for _, path := range slices.Backward(files) {
 		s := v.Project
 		if filepath.IsAbs(path) {
 			s = v.User
 		}
-		value := s.Setting(path, keys...)
-		if value == nil {
-			continue
+		value = s.Setting(path, keys...)
+		if value != nil {
+			return value, s.Show(s.Abs(path))
 		}
-		if !off(value) {
-			return nil
-		}
-		name, file := strings.Join(keys, "."), s.Show(s.Abs(path))
-		return []Problem{{
-			Text: fmt.Sprintf("%s switched off by %s in %s", what, name, file),
-			Fix:  fmt.Sprintf("change or delete %s in %s", name, file),
-		}}
 	}
-	return nil
+	return nil, ""
 }
 
 // IsTrue reports whether a setting is true.

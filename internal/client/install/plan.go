@@ -24,7 +24,9 @@ func (s *Site) planInstall(chosen, installed Clients) Result {
 	for _, c := range chosen {
 		s.noteWhatToExpect(c, &r)
 	}
-	r.note("init grants no permission. Do not allow all of baton in an agent's shell: baton run can run anything.")
+	if len(chosen) > 0 {
+		r.note("init grants no permission. Do not allow all of baton in an agent's shell: baton run can run anything.")
+	}
 	if !onPath(s.Env, "baton") {
 		r.note("baton is not on the PATH. Until it is, the hooks do nothing and the MCP server cannot start.")
 	}

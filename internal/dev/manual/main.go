@@ -1,6 +1,6 @@
 // Manual writes what is made from the commands themselves. With no argument it writes the
-// references of the commands and of their JSON, and the tables of clients, in docs/. Given a
-// folder, it writes the man pages and the shells' completions there.
+// references of the commands and of their JSON, and the tables of clients, in docs/, and the plugin's
+// files. Given a folder, it writes the man pages and the shells' completions there.
 package main
 
 import (
@@ -14,13 +14,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
+	"github.com/baton/baton/internal/dev/plugin"
 	"github.com/baton/baton/internal/frontend/cli"
 )
 
 func main() {
 	var err error
 	if len(os.Args) < 2 {
-		err = writeDocs("docs")
+		err = cmp.Or(writeDocs("docs"), plugin.Write("."))
 	} else {
 		err = write(os.Args[1])
 	}

@@ -103,6 +103,8 @@ func (a app) reportSetup(setup upkeep.Setup, opts upkeep.InitOptions) error {
 		a.Out.Say("nothing to remove from this project; with --user it looks in your own settings")
 	case len(setup.Files) == 0 && opts.Remove:
 		a.Out.Say("nothing to remove")
+	case len(setup.Agents) == 0 && !opts.Remove:
+		a.Out.Say("nothing to set up")
 	case len(setup.Files) == 0:
 		a.Out.Say("already set up: %s", agents)
 	case opts.DryRun:

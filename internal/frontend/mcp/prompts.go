@@ -35,6 +35,45 @@ var prompts = []prompt{
 	},
 }
 
+// A Command is a prompt that takes the name of an agent. The plugin has each as a slash command too.
+type Command struct{ Name, Description, Text string }
+
+// The commands.
+var (
+	Pull = Command{
+		Name:        "pull",
+		Description: "Pick up where another agent stopped.",
+		Text: "Call baton's `handoff` tool with `from` set to the agent or the session id that the user names, " +
+			"such as `codex`, or else to `latest`. That puts this session on the other one's task, and returns its brief. " +
+			"Say in one line whose work it is. Keep to the rules in the brief, repeat no outside action that it lists, " +
+			"and go on with its open request or next step.",
+	}
+	Pass = Command{
+		Name:        "pass",
+		Description: "Hand this session to another agent.",
+		Text: "Run `baton pass AGENT` in the shell, with the agent that the user names, such as `codex`; " +
+			"ask if they name none. It opens that agent in a new pane, or prints a line for the user to run. " +
+			"Show them what it printed, and stop there. If a sandbox keeps it from working, " +
+			"call baton's `handoff` tool, and tell them to run `baton pass AGENT` in a terminal.",
+	}
+)
+
+// addCommands serves the commands, which need a session and a shell.
+func addCommands(srv *sdk.Server) {
+	agent := []*sdk.PromptArgument{{Name: "agent", Description: "such as codex or claude"}}
+	for _, c := range []Command{Pull, Pass} {
+		srv.AddPrompt(&sdk.Prompt{Name: c.Name, Description: c.Description, Arguments: agent}, c.get)
+	}
+}
+
+func (c Command) get(ctx context.Context, req *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+	p := prompt{text: c.Text}
+	if agent := req.Params.Arguments["agent"]; agent != "" {
+		p.text += "\n\nThe user names: " + agent
+	}
+	return p.get(ctx, req)
+}
+
 func addPrompts(srv *sdk.Server) {
 	for _, p := range prompts {
 		srv.AddPrompt(&sdk.Prompt{Name: p.name, Description: p.description}, p.get)

@@ -56,6 +56,8 @@ func (s server) build() *sdk.Server {
 	if s.hosted {
 		srv.RemovePrompts("hand-off", "receive") // they need a session and a shell
 		srv.AddReceivingMiddleware(needHost)
+	} else {
+		addCommands(srv)
 	}
 	srv.AddResource(&sdk.Resource{
 		URI:         briefURI,

@@ -56,6 +56,9 @@ func checkClients(l *txn.Ledger, d *Diagnosis) {
 		d.warning("hooks", "baton init AGENT", "no agent was found, and none is set up")
 	}
 	for _, w := range wirings {
+		if w.Plugin {
+			d.ok(w.Client, "it has baton's plugin")
+		}
 		for _, p := range w.Problems {
 			if w.Wired {
 				d.problem(w.Client, p.Fix, "%s", p.Text)
