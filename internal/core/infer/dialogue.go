@@ -90,7 +90,7 @@ var (
 
 // Talk returns the dialogue of steps, less what the user took back. It is the quick part of [From].
 func Talk(steps []trail.Step) Dialogue {
-	steps = Kept(steps)
+	steps = withoutPassing(Kept(steps))
 	d := dialogue{onScreen: map[*trail.Session]*trail.Step{}}
 	start := 0 // of the latest exchange's work
 	for i := range steps {

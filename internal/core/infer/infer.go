@@ -57,6 +57,7 @@ func (d Digest) LiveRequest() string {
 // to the list of files that were changed outside the project.
 func From(steps []trail.Step, root string, clientFolders ...string) Digest {
 	steps, rewound := withoutRewound(steps)
+	steps = withoutPassing(steps)
 	r := &reading{root: root, scripts: make(activity.Scripts, min(len(steps), 1024))}
 
 	d := Digest{Dialogue: Talk(steps)}

@@ -45,6 +45,8 @@ description: ` + when + `
 
 ## Pick up another agent's session
 
+If a brief of that agent's work came with the request, this session is on its task already. Otherwise:
+
 ` + mcp.Pull.Text + `
 
 ## Hand this session off

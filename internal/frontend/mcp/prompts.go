@@ -51,10 +51,10 @@ var (
 	Pass = Command{
 		Name:        "pass",
 		Description: "Hand this session to another agent.",
-		Text: "Run `baton pass AGENT` in the shell, with the agent that the user names, such as `codex`; " +
-			"ask if they name none. It opens that agent in a new pane, or prints a line for the user to run. " +
-			"Show them what it printed, and stop there. If a sandbox keeps it from working, " +
-			"call baton's `handoff` tool, and tell them to run `baton pass AGENT` in a terminal.",
+		Text: "Run `baton pass AGENT` in the shell, with the agent that the user names, such as `codex`. " +
+			"It opens that agent in a new pane, or prints a line for the user to run. " +
+			"Show them what it printed, and stop there. If they name no agent, or a sandbox keeps the command from working, " +
+			"call baton's `handoff` tool instead, and tell them to run `baton pass AGENT` in a terminal.",
 	}
 )
 

@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/pulling"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -62,6 +63,7 @@ type (
 	}
 	handoffArgs struct {
 		Task string `json:"task"`
+		From string `json:"from"`
 	}
 )
 
@@ -144,8 +146,8 @@ func (s server) addTools(srv *sdk.Server) {
 
 	addTool(srv, s, tool{
 		name:        "handoff",
-		description: "Hand this session over. Record the next step first.",
-		fields:      schema{"task": str("")},
+		description: "Hand this session over, or take over from another.",
+		fields:      schema{"task": str(""), "from": str("agent, session id or latest")},
 	}, plain(handOver))
 }
 
@@ -235,7 +237,14 @@ func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 	return "", fmt.Errorf("unknown action %q; use begin, done, fail or list", in.Action)
 }
 
-func handOver(ctx context.Context, l *txn.Ledger, _ handoffArgs) (string, error) {
+func handOver(ctx context.Context, l *txn.Ledger, in handoffArgs) (string, error) {
+	l, err := pulling.WithOwnSession(ctx, l)
+	if err != nil {
+		return "", err
+	}
+	if strings.TrimSpace(in.From) != "" {
+		return takeOver(ctx, l, in.From)
+	}
 	opts := handoff.PassOptions{Own: true, Options: briefing.Options{MaxBytes: maxBrief}}
 	h, err := handoff.Pass(ctx, l, opts)
 	if err != nil {
@@ -249,4 +258,12 @@ func handOver(ctx context.Context, l *txn.Ledger, _ handoffArgs) (string, error)
 	out.WriteString("The user starts the next agent with `baton pass AGENT`, or pastes this brief:\n\n")
 	out.WriteString(h.Text)
 	return out.String(), nil
+}
+
+func takeOver(ctx context.Context, l *txn.Ledger, from string) (string, error) {
+	h, err := pulling.Pull(ctx, l, from, briefing.Options{MaxBytes: maxBrief})
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("This session has taken over from the %s session %s.\n\n%s", h.From.Agent, h.From.ID, h.Text), nil
 }

@@ -24,6 +24,8 @@ type Choice struct {
 	Own bool
 	// Except is an agent whose sessions are skipped, unless From names it.
 	Except string
+	// Skip is the key of a session that is not chosen, unless Session or Transcript names it.
+	Skip string
 	// Choose, if set, is asked for an index when several sessions are recent.
 	Choose func([]Session) (int, error)
 }
@@ -101,6 +103,10 @@ func bestSession(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, e
 	})
 	if err != nil {
 		return trail.Session{}, err
+	}
+	if c.Skip != "" {
+		list = slices.DeleteFunc(list, func(one Candidate) bool { return one.Preview.Key() == c.Skip })
+		rank(list) // it may have made the others look old
 	}
 	if len(list) == 0 && c.From != "" {
 		return trail.Session{}, ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are",

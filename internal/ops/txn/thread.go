@@ -149,7 +149,8 @@ func (tx *Tx) leadOf(s trail.Session, steps []trail.Step, passed []string) (ledg
 	if intent != prose.GoOn && intent != prose.GoOnIfSuch {
 		return task, none, nil
 	}
-	w := wish.Wish{Intent: intent, About: about, At: tx.beginOf(s), By: s.Key(), Passed: passed}
+	named, _ := agent.Named(infer.WhoStopped(steps))
+	w := wish.Wish{Intent: intent, About: about, Client: named.Name, At: tx.beginOf(s), By: s.Key(), Passed: passed}
 	earlier, err = tx.lastUnfinished(w)
 	return task, earlier, err
 }

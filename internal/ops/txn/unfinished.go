@@ -50,7 +50,7 @@ func (tx *Tx) prospects(w wish.Wish) ([]wish.Prospect, error) {
 	}
 	var list []wish.Prospect
 	for _, s := range sessions {
-		if s.First.After(w.At) || slices.Contains(w.Passed, s.Key()) {
+		if s.First.After(w.At) || slices.Contains(w.Passed, s.Key()) || w.Client != "" && s.Client != w.Client {
 			continue
 		}
 		steps := func() []trail.Step {

@@ -98,7 +98,7 @@ func (p phrasing) after(s string) string { return FirstClause(p.whole().ReplaceA
 func IntentOf(opening string) (intent Intent, about string) {
 	start := text.Head(strings.TrimSpace(opening), 200)
 	switch {
-	case greeting().MatchString(start):
+	case greeting().MatchString(start), isPullCommand(start): // the agent then says which work it is
 		return Greeting, ""
 	case bareGoOn.matches(start):
 		return GoOn, bareGoOn.after(start)

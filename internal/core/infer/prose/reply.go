@@ -29,7 +29,9 @@ var (
 )
 
 // IsGoAhead reports whether a turn has no content but "carry on" or a greeting.
-func IsGoAhead(turn string) bool { return len(turn) < 60 && goAhead().MatchString(turn) }
+func IsGoAhead(turn string) bool {
+	return len(turn) < 60 && goAhead().MatchString(turn) || onlyPulls(turn)
+}
 
 // IsYesOrNo reports whether a turn opens by agreeing, by declining, or with the likes of "the first".
 func IsYesOrNo(turn string) bool { return yesOrNo().MatchString(turn) }

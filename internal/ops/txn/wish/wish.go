@@ -17,6 +17,7 @@ import (
 type Wish struct {
 	Intent prose.Intent
 	About  string    // the words that may name the work
+	Client string    // the one whose work the user means, if they name one
 	At     time.Time // when its session began
 	By     string    // the key of that session
 	Passed []string  // the keys of the sessions that it cannot mean
