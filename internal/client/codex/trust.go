@@ -17,6 +17,9 @@ import (
 // missingApprovals returns what Codex still waits for the user to approve: first the
 // project, then each hook. The approvals are in config, which baton only ever reads.
 func missingApprovals(v install.View, config string) []install.Problem {
+	if v.Plugin { // it makes up for any hook of init's
+		return missingPluginApprovals(v, config)
+	}
 	main := install.ProjectSite(v.Project.Env, mainCheckout(v.Project.Base))
 	problems := projectProblems(v, main, config)
 	for _, s := range []*install.Site{main, v.User} {
@@ -28,10 +31,36 @@ func missingApprovals(v install.View, config string) []install.Problem {
 		problems = append(problems, install.Problem{
 			Text: fmt.Sprintf("Codex silently skips baton's hooks in %s that are unapproved, changed "+
 				"or switched off: %s", s.Show(path), strings.Join(events, ", ")),
-			Fix: "start codex here, and approve and enable them in /hooks",
+			Fix: approveHooks,
 		})
 	}
 	return problems
+}
+
+// missingPluginApprovals does not notice an approval that an update of the plugin has outdated.
+func missingPluginApprovals(v install.View, config string) []install.Problem {
+	state := v.User.Setting(config, "hooks", "state")
+	var events []string
+	for _, event := range hooks.Events {
+		approval := install.Lookup(state, install.PluginID+":"+pluginHooks+":"+snakeCase(event)+":0:0")
+		if install.Lookup(approval, "trusted_hash") == nil || install.IsFalse(install.Lookup(approval, "enabled")) {
+			events = append(events, event)
+		}
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	return []install.Problem{{
+		Text: "Codex silently skips the hooks of baton's plugin that are unapproved or switched off: " +
+			strings.Join(events, ", "),
+		Fix: approveHooks,
+	}}
+}
+
+const approveHooks = "start codex here, and approve and enable them in /hooks"
+
+func snakeCase(event string) string {
+	return strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(event, "_$0"))
 }
 
 // projectProblems returns why Codex would ignore the project's own files. main is
@@ -63,9 +92,8 @@ func projectProblems(v install.View, main *install.Site, config string) (problem
 // unapproved returns the events of baton's hooks that Codex will not run. It keys
 // an approval by the hook's file and position, and stores a hash of its meaning.
 func unapproved(text, path string, state any) (events []string) {
-	wordBreak := regexp.MustCompile(`\B[A-Z]`)
 	for _, h := range hooks.FoundIn(text) {
-		event := strings.ToLower(wordBreak.ReplaceAllString(h.Event, "_$0"))
+		event := snakeCase(h.Event)
 		approval := install.Lookup(state, path+":"+event+":"+strings.Join(h.Position, ":"))
 		hash := install.Lookup(approval, "trusted_hash")
 		// The hash is worked out only for what baton writes; a user's own hook may have other fields.

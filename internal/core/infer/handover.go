@@ -2,12 +2,13 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/core/infer/prose"
 	"github.com/baton/baton/internal/core/trail"
 )
 
-// withoutPassing drops each turn that only asks to hand the session on, and the agent's replies to it.
+// withoutPassing drops each turn that only asks to hand the session on, and what the agent said and did for that.
 // Left in, it would be the open request, and the successor would hand the work on again.
 func withoutPassing(all []trail.Step) []trail.Step {
 	passes := func(s trail.Step) bool { return s.Kind == trail.Turn && prose.OnlyPasses(s.Text) }
@@ -20,8 +21,9 @@ func withoutPassing(all []trail.Step) []trail.Step {
 		if s.Kind == trail.Turn || s.Kind == trail.Marker || len(s.Files) > 0 {
 			passing[s.Session] = passes(s)
 		}
-		isTalk := s.Kind == trail.Turn || s.Kind == trail.Reply
-		if !passing[s.Session] || !isTalk {
+		callsBaton := s.Kind == trail.Command && strings.HasPrefix(s.Text, "baton ")
+		isNoWork := s.Kind == trail.Turn || s.Kind == trail.Reply || callsBaton
+		if !passing[s.Session] || !isNoWork {
 			steps = append(steps, s)
 		}
 	}

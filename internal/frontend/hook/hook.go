@@ -123,6 +123,11 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 	case readErr != nil:
 		return nil, readErr
 	}
+	if err := hooks.MayRun(l); err != nil {
+		// The plugin's hooks run in every folder, and a client may show the user all that one prints.
+		c.record(err)
+		return nil, nil
+	}
 	if strings.Contains(asked.Command+strings.Join(asked.Files, " "), ".env") {
 		l.Secrets.Refresh() // the tool may have written or shown a file that is not listed yet
 	}
@@ -185,6 +190,11 @@ func (c *call) logOf() (_ hooklog.Log, inLedger bool) {
 }
 
 func (c *call) fault(err error) {
+	fmt.Fprintln(c.stderr, "baton: "+render.Message(c.record(err)))
+}
+
+// record puts an error in the log, and returns its text without secrets.
+func (c *call) record(err error) string {
 	said := c.secrets.Load().Known().Mask(err.Error())
 	e := hooklog.Event{Time: time.Now(), Client: c.client, Event: c.event, Text: said}
 	log, inLedger := c.logOf()
@@ -194,7 +204,7 @@ func (c *call) fault(err error) {
 	if err := log.Fault(e); err != nil && inLedger {
 		_ = hooklog.User(os.Getenv).Fault(e)
 	}
-	fmt.Fprintln(c.stderr, "baton: "+render.Message(e.Text))
+	return e.Text
 }
 
 // Usage reads what Claude Code gives the command of its status line, and returns

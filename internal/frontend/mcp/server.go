@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/version"
 )
@@ -91,8 +92,17 @@ func (s server) options(client *sdk.Implementation, meta sdk.Meta) txn.Options {
 	return opts
 }
 
+// open opens the ledger for the session that is calling now.
+func open(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {
+	l, err := ops.Open(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	return source.FollowCaller(ctx, l)
+}
+
 func (s server) readBrief(ctx context.Context, req *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-	l, err := ops.Open(ctx, s.options(req.ClientInfo(), req.Params.Meta))
+	l, err := open(ctx, s.options(req.ClientInfo(), req.Params.Meta))
 	if err != nil {
 		return nil, err
 	}

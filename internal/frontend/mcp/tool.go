@@ -14,7 +14,6 @@ import (
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
-	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -136,7 +135,7 @@ func call[In any](ctx context.Context, opts txn.Options, arguments []byte, do ac
 	var task string
 	jsonl.Decode(fields["task"], &task)
 	opts.Task = cmp.Or(task, opts.Task)
-	l, err := ops.Open(ctx, opts)
+	l, err := open(ctx, opts)
 	if err != nil {
 		return reply{}, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/pulling"
 	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -238,10 +239,7 @@ func effect(ctx context.Context, l *txn.Ledger, in effectArgs) (string, error) {
 }
 
 func handOver(ctx context.Context, l *txn.Ledger, in handoffArgs) (string, error) {
-	l, err := pulling.WithOwnSession(ctx, l)
-	if err != nil {
-		return "", err
-	}
+	l = source.GuessCaller(l)
 	if strings.TrimSpace(in.From) != "" {
 		return takeOver(ctx, l, in.From)
 	}

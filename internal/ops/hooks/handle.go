@@ -80,12 +80,8 @@ func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
 	if l.Actor.Session == "" {
 		return Reply{}, ledger.Invalidf("the hook's input names no session")
 	}
-	if err := l.MayCreate(); err != nil {
+	if err := MayRun(l); err != nil {
 		return Reply{}, err
-	}
-	if !store.Exists(l.StoreDir) && !l.Tree.IsProject() && l.Env.Get("BATON_DIR") == "" {
-		return Reply{}, ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one",
-			l.Opts.Dir)
 	}
 	a := &call{Ledger: l.Limited(txn.RecentSteps).Hurried(ctx), Event: event}
 	if event.Subagent != "" {
@@ -110,6 +106,17 @@ func Handle(ctx context.Context, l *txn.Ledger, event Event) (Reply, error) {
 		}))
 	}
 	return a.Reply, a.fault
+}
+
+// MayRun returns an error if hooks have nothing to do in l's folder, since that is no project.
+func MayRun(l *txn.Ledger) error {
+	if err := l.MayCreate(); err != nil {
+		return err
+	}
+	if !store.Exists(l.StoreDir) && !l.Tree.IsProject() && l.Env.Get("BATON_DIR") == "" {
+		return ledger.NotFoundf("there is no ledger and no git checkout at %s; baton init there starts one", l.Opts.Dir)
+	}
+	return nil
 }
 
 // A call is a call of [Handle] in progress.
