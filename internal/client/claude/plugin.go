@@ -12,7 +12,7 @@ var marketplace = install.Marketplace{
 	Members: func(string) map[string]any {
 		return map[string]any{
 			"hooks":      "./hooks/claude.json",
-			"mcpServers": map[string]any{"baton": install.PluginServer(pluginRoot)},
+			"mcpServers": map[string]any{"baton": install.PathServer(pluginRoot)},
 		}
 	},
 	Install: []string{

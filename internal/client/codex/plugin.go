@@ -15,10 +15,11 @@ var marketplace = install.Marketplace{
 	Root:      "${PLUGIN_ROOT}",
 	Members: func(standIn string) map[string]any {
 		// It does not tell a server where the plugin is, so the entry holds the stand-in itself.
-		script := "command -v baton >/dev/null && exec baton mcp\n" + standIn
-		server := map[string]any{"command": "sh", "args": []string{"-c", script}}
+		server := install.ShServer(standIn)
 		return map[string]any{"hooks": "./" + pluginHooks, "mcpServers": map[string]any{"baton": server}}
 	},
+	NeedsSh: true,
+
 	Install: []string{
 		"codex plugin marketplace add " + install.Repository + ".git",
 		"codex plugin add " + install.PluginID,

@@ -10,7 +10,7 @@ var marketplace = install.Marketplace{
 	Hooks:     Hooks,
 	Root:      pluginRoot,
 	Members: func(string) map[string]any {
-		server := install.PluginServer(pluginRoot)
+		server := install.PathServer(pluginRoot)
 		server["cwd"] = "." // the session's folder; by default it is the plugin's
 		return map[string]any{"hooks": "./hooks/copilot.json", "mcpServers": map[string]any{"baton": server}}
 	},

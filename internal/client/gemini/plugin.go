@@ -19,11 +19,15 @@ var marketplace = install.Marketplace{
 	Hooks:     hooks,
 	Root:      pluginRoot,
 	Members: func(string) map[string]any {
+		server := install.ShServer(`exec sh "` + pluginRoot + "/" + install.StandInFolder + `/baton"`)
 		return map[string]any{
 			"version":    "1.0.0", // it needs one, but updates by the commit
-			"mcpServers": map[string]any{"baton": install.PluginServer(pluginRoot)},
+			"mcpServers": map[string]any{"baton": server},
 		}
 	},
+	NeedsSh:           true,
+	StartsBothServers: true,
+
 	Install:   []string{"gemini extensions install " + install.Repository},
 	Uninstall: "gemini extensions uninstall baton",
 	Enabled:   hasPlugin,

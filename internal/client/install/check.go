@@ -15,6 +15,7 @@ type Wiring struct {
 	Wired    bool // it has the plugin, or entries of its own in the project or for the user
 	Plugin   bool // it has the plugin
 	Problems []Problem
+	Doubles  []Problem // what it has twice, which does no harm
 }
 
 // A Problem is something that keeps a client from working with baton, and what to do.
@@ -32,6 +33,7 @@ func Check(clients Clients, env userdirs.Env, root string) []Wiring {
 	for _, c := range clients {
 		w := Wiring{Client: c.Name, Found: c.found(env), Plugin: project.hasPlugin(c)}
 		w.Wired = w.Plugin || slices.ContainsFunc(sites, func(s *Site) bool { return s.wired(c) })
+		w.Doubles = doubledServers(c, project, sites)
 		if w.Found || w.Wired {
 			w.Problems = checkFiles(c, sites, w.Plugin)
 		}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -28,6 +29,11 @@ type Marketplace struct {
 	Root string
 	// Members returns those of the manifest that are the client's own, given the stand-in's script.
 	Members func(standIn string) map[string]any
+	// NeedsSh says that the plugin does not work in the client on Windows, so init does not count on it there.
+	NeedsSh bool
+	// StartsBothServers says that the client starts the plugin's MCP server even if its settings have one
+	// of that name. The others start only one.
+	StartsBothServers bool
 
 	// Install lists the client's commands that install the plugin, and Uninstall is the one that removes it.
 	Install   []string
@@ -36,14 +42,20 @@ type Marketplace struct {
 	Enabled func(View) bool
 }
 
-// PluginServer returns the plugin's entry of the MCP server, for a client that expands ${PATH} and root in it.
+// PathServer returns the plugin's entry of the MCP server, for a client that expands ${PATH} and root in it.
 // The command is the one that init writes, by which a client tells that the two are one server.
 //
 // The stand-in comes after all of the user's PATH, so it runs only if there is no baton. Windows takes
 // all from the user's last folder to the semicolon for one name, and so needs the PATH once more.
-func PluginServer(root string) map[string]any {
+func PathServer(root string) map[string]any {
 	path := "${PATH}:" + root + "/" + StandInFolder + ":/;${PATH}"
 	return map[string]any{"command": "baton", "args": []string{"mcp"}, "env": map[string]string{"PATH": path}}
+}
+
+// ShServer is [PathServer] for a client that lets no entry set the PATH. It runs orElse if there is no baton.
+func ShServer(orElse string) map[string]any {
+	script := "command -v baton >/dev/null && exec baton mcp\n" + orElse
+	return map[string]any{"command": "sh", "args": []string{"-c", script}}
 }
 
 // ListsPlugin reports whether the plugin is switched on by enabledPlugins, in files as for [View.HooksOff].
@@ -62,8 +74,29 @@ func (h Hooks) PluginText(orElse string) (string, error) {
 
 // hasPlugin reports whether a client has the plugin at a site. For the user's site, that is in all projects.
 func (s *Site) hasPlugin(c Client) bool {
-	v := View{Project: s, User: userSite(s.Env), Folder: c.Folder(s.Env)}
-	return c.Marketplace != nil && c.Marketplace.Enabled(v)
+	if c.Marketplace == nil || c.Marketplace.NeedsSh && runtime.GOOS == "windows" {
+		return false
+	}
+	return c.Marketplace.Enabled(View{Project: s, User: userSite(s.Env), Folder: c.Folder(s.Env)})
+}
+
+// wouldDoubleServer reports whether an MCP entry of init's would give a client a second server.
+func (s *Site) wouldDoubleServer(c Client) bool {
+	return s.hasPlugin(c) && c.Marketplace.StartsBothServers
+}
+
+// doubledServers returns the entries of init's that give a client a second server in a project.
+func doubledServers(c Client, project *Site, sites []*Site) (doubles []Problem) {
+	for _, s := range sites {
+		at := s.layout(c).Server
+		if project.wouldDoubleServer(c) && s.Holds(at) {
+			doubles = append(doubles, Problem{
+				Text: "it starts baton's MCP server twice, for the plugin and for " + s.Show(at.Path) + ", and uses one",
+				Fix:  "unless others need that file's entries, run: " + s.initCommand(c) + " --remove",
+			})
+		}
+	}
+	return doubles
 }
 
 // withoutPluginUsers leaves out the clients that the plugin serves, unless they are named or set up already.
@@ -78,10 +111,14 @@ func (r Request) withoutPluginUsers(s *Site, chosen Clients) Clients {
 // notePlugin tells how the plugin bears on what was done for each of some clients.
 func (r Request) notePlugin(s *Site, chosen Clients, result *Result) {
 	for _, c := range chosen.filter(s.hasPlugin) {
+		wasSetUp := slices.Contains(result.Clients, c.Name)
 		switch {
 		case r.Remove:
 			result.note("%s still has baton's plugin; %s removes it.", c.Title, c.Marketplace.Uninstall)
-		case slices.Contains(result.Clients, c.Name):
+		case wasSetUp && s.wouldDoubleServer(c):
+			result.note("%s also has baton's plugin. It gets each message once. "+
+				"init adds no MCP server for it, since it would start both.", c.Title)
+		case wasSetUp:
 			result.note("%s also has baton's plugin. It gets each message once, and one MCP server.", c.Title)
 		case s.User:
 			result.note("%s has baton's plugin, and needs nothing more.", c.Title)

@@ -11,7 +11,9 @@ func (s *Site) planInstall(chosen, installed Clients) Result {
 		f := s.open(l.Server.Path)
 		hadServer := s.Holds(l.Server)
 		s.add(l.Hooks)
-		s.add(l.Server)
+		if !s.wouldDoubleServer(c) {
+			s.add(l.Server)
+		}
 		s.add(l.Block)
 		switch {
 		case !hadServer && s.Holds(l.Server):

@@ -59,6 +59,9 @@ func checkClients(l *txn.Ledger, d *Diagnosis) {
 		if w.Plugin {
 			d.ok(w.Client, "it has baton's plugin")
 		}
+		for _, p := range w.Doubles {
+			d.warning(w.Client, p.Fix, "%s", p.Text)
+		}
 		for _, p := range w.Problems {
 			if w.Wired {
 				d.problem(w.Client, p.Fix, "%s", p.Text)
