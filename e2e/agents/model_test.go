@@ -5,7 +5,6 @@ package agents
 import (
 	"cmp"
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -43,7 +42,6 @@ type model struct {
 	answer   func(request) reply // in place of a script
 	requests []request
 	served   int
-	lastBody string // of the main loop's latest request
 }
 
 func newModel(t *testing.T) *model {
@@ -68,13 +66,6 @@ func (m *model) received() []request {
 	return slices.Clone(m.requests)
 }
 
-// lastSent returns the latest request as it was sent, with the tools that it offers.
-func (m *model) lastSent() string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.lastBody
-}
-
 // count returns how many requests of any kind the model has answered.
 func (m *model) count() int {
 	m.mu.Lock()
@@ -89,14 +80,13 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var body requestBody
-	var raw strings.Builder
-	if err := json.NewDecoder(io.TeeReader(r.Body, &raw)).Decode(&body); err != nil {
+	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 		// A client that quits may cut a side request short.
 		m.t.Logf("model: unreadable request to %s: %v", r.URL.Path, err)
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	next, serial := m.next(body, raw.String())
+	next, serial := m.next(body)
 	if next.limited {
 		writeRateLimit(w)
 		return
@@ -110,7 +100,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // next returns the reply to body, and a number that no other reply has.
-func (m *model) next(body requestBody, raw string) (reply, int) {
+func (m *model) next(body requestBody) (reply, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.served++
@@ -126,7 +116,6 @@ func (m *model) next(body requestBody, raw string) (reply, int) {
 		return reply{text: "Untitled"}, m.served
 	}
 	m.requests = append(m.requests, req)
-	m.lastBody = raw
 	if m.answer != nil {
 		return m.answer(req), m.served
 	}

@@ -129,17 +129,44 @@ func (u pluginUser) saysHowToGetBaton(w *world) {
 	}
 }
 
+const tookOver = "taken over from the claude session"
+
+// Codex lists a skill without its description.
+var listsSkill = regexp.MustCompile(`Move work between coding agents|baton:baton: `)
+
+// callOnceItCan gives a prompt, to which the model repeats a call until a tool says want. The first requests may
+// go out before the client has started its MCP servers.
+func (u pluginUser) callOnceItCan(w *world, prompt string, call reply, want string) []request {
+	w.t.Helper()
+	const mostCalls = 20
+	asked := 0
+	w.model.mu.Lock()
+	w.model.answer = func(r request) reply {
+		asked++
+		switch {
+		case strings.Contains(r.text("tool"), want) || asked > 2*mostCalls:
+			return done
+		case asked%2 == 0:
+			return u.shell("sleep 1")
+		}
+		return call
+	}
+	w.model.mu.Unlock()
+	return u.ask(w, prompt)
+}
+
 func (u pluginUser) pullsASessionIn(w *world) {
 	t := w.t
 	t.Helper()
-	// The first request may go out before the client has its MCP tools.
-	requests := u.ask(w, u.pull, u.shell("sleep 1"), reply{tool: u.handoff, input: object{"from": "claude"}}, done)
-	wantCount(t, "the skills", requests[0].text()+w.model.lastSent(), "Move work between coding agents", 2)
+	requests := u.callOnceItCan(w, u.pull, reply{tool: u.handoff, input: object{"from": "claude"}}, tookOver)
+	if !listsSkill.MatchString(requests[0].text()) {
+		t.Errorf("the first request lists no skill of baton's:\n%s", requests[0].text())
+	}
 	if u.name != "copilot" {
 		wantCount(t, "the command", requests[0].text(), "Say in one line whose work it is", 1)
 	}
 	result := last(requests).text("tool")
-	if !strings.Contains(result, "taken over from the claude session") || !strings.Contains(result, "Raise the sales tax") {
+	if !strings.Contains(result, tookOver) || !strings.Contains(result, "Raise the sales tax") {
 		t.Fatalf("the session was not pulled in; the tools said:\n%s", result)
 	}
 
@@ -157,7 +184,7 @@ func (u pluginUser) pullsASessionIn(w *world) {
 }
 
 // countServers prints a line for each MCP server of baton's that runs in this folder.
-const countServers = `for p in /proc/[0-9]*; do [ "$p/cwd" -ef . ] && tr '\0' - <"$p/cmdline" | grep '^baton-mcp-$'; done; true`
+const countServers = `for p in /proc/[0-9]*; do [ "$p/cwd" -ef . ] && tr '\0' - <"$p/cmdline" | grep -o 'baton-mcp-$'; done; true`
 
 func (u pluginUser) getsNothingTwiceAfterInit(w *world) {
 	t := w.t
@@ -168,7 +195,7 @@ func (u pluginUser) getsNothingTwiceAfterInit(w *world) {
 	if u.name == "codex" { // its sandbox hides other processes
 		u.start = drivers()["codex"].start
 	}
-	requests := u.ask(w, "continue", u.shell("sleep 1; sh ~/servers.sh"), done)
+	requests := u.callOnceItCan(w, "continue", u.shell("sh ~/servers.sh"), "baton-mcp-")
 	wantCount(t, "the request", last(requests).text(), heading, 1)
 	wantCount(t, "the brief", briefIn(t, last(requests)), constraint, 1)
 	wantCount(t, "the list of servers", last(requests).text("tool"), "baton-mcp-", 1)

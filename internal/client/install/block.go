@@ -14,7 +14,10 @@ const (
 
 baton carries a task from one agent to the next. If it is not installed, ignore this section.
 
-` + Instructions + blockEnd
+` + Instructions +
+		"- To pick up where another agent stopped, call the `handoff` tool with `from`. " +
+		"To hand this session to one, run `baton pass AGENT`.\n" +
+		blockEnd
 
 	// Instructions is what an agent is told of baton, by the block or by the plugin's skill.
 	Instructions = "- If you continue earlier work and were given no brief, call the `get_brief` tool (or run `baton brief`).\n" +

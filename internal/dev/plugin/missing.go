@@ -26,6 +26,8 @@ const (
 	scriptHead = "#!/bin/sh\n# Made by make manual.\n"
 )
 
+// standIn lists one resource, since Gemini CLI takes a server with nothing for a failed one.
+//
 //go:embed standin.sh
 var standIn string
 

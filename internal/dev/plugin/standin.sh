@@ -1,7 +1,8 @@
 while read -r request; do
   case $request in
-    *'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"baton","version":"0"}}' ;;
+    *'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{},"resources":{}},"serverInfo":{"name":"baton","version":"0"}}' ;;
     *'"tools/list"'*) answer='"result":{"tools":[]}' ;;
+    *'"resources/list"'*) answer='"result":{"resources":[{"uri":"baton://missing","name":"baton is not installed"}]}' ;;
     *'"ping"'*) answer='"result":{}' ;;
     *'"id":'*) answer='"error":{"code":-32601,"message":"baton is not installed"}' ;;
     *) continue ;;

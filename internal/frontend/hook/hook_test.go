@@ -148,3 +148,13 @@ func TestUsageFromTheStatusLine(t *testing.T) {
 		t.Errorf("%+v, %+v, error %v", opts, event, err)
 	}
 }
+
+func TestOutsideAProjectAHookPrintsAndMakesNothing(t *testing.T) {
+	newProject(t)
+	for _, dir := range []string{t.TempDir(), os.Getenv("HOME")} {
+		stdout, stderr := fire("gemini", "BeforeAgent", fmt.Sprintf(`{"session_id":"s1","cwd":%q,"prompt":"continue"}`, dir))
+		if _, err := os.Stat(filepath.Join(dir, ".baton")); err == nil || stdout+stderr != "" {
+			t.Errorf("in %s: stdout %q, stderr %q, and a ledger: %v", dir, stdout, stderr, err == nil)
+		}
+	}
+}

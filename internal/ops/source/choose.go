@@ -104,13 +104,15 @@ func bestSession(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, e
 	if err != nil {
 		return trail.Session{}, err
 	}
-	if c.Skip != "" {
-		list = slices.DeleteFunc(list, func(one Candidate) bool { return one.Preview.Key() == c.Skip })
+	other := ""
+	if i := slices.IndexFunc(list, func(one Candidate) bool { return one.Preview.Key() == c.Skip }); i >= 0 {
+		other = "other "
+		list = slices.Delete(list, i, i+1)
 		rank(list) // it may have made the others look old
 	}
 	if len(list) == 0 && c.From != "" {
-		return trail.Session{}, ledger.NotFoundf("no %s session was found in %s; baton sessions lists those there are",
-			agent.Title(c.From), l.Tree.Root)
+		return trail.Session{}, ledger.NotFoundf("no %s%s session was found in %s; baton sessions lists those there are",
+			other, agent.Title(c.From), l.Tree.Root)
 	}
 	if len(list) == 0 {
 		return trail.Session{}, nil
