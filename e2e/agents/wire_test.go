@@ -31,6 +31,8 @@ type requestBody struct {
 	Messages []wireItem // Anthropic
 	Input    []wireItem // OpenAI
 	Contents []wireItem // Gemini
+
+	SystemInstruction wireItem // Gemini
 }
 
 // A wireItem is a message, or a block of one.
@@ -63,7 +65,8 @@ func (b requestBody) fromMainLoop() bool {
 }
 
 func (b requestBody) conversation() request {
-	return append(flatten("system", b.System), flatten("", slices.Concat(b.Messages, b.Input, b.Contents))...)
+	system := flatten("system", slices.Concat(b.System, b.SystemInstruction.Parts))
+	return append(system, flatten("", slices.Concat(b.Messages, b.Input, b.Contents))...)
 }
 
 func flatten(outerRole string, items []wireItem) request {
