@@ -20,7 +20,8 @@ baton carries a task from one agent to the next. If it is not installed, ignore 
 		blockEnd
 
 	// Instructions is what an agent is told of baton, by the block or by the plugin's skill.
-	Instructions = "- If you continue earlier work and were given no brief, call the `get_brief` tool (or run `baton brief`).\n" +
+	Instructions = "- If you continue earlier work and were given no brief, " +
+		"call the `get_brief` tool (or run `baton brief`).\n" +
 		"- Call `record` for what the next agent must know: " +
 		"the user's rules word for word, decisions, dead ends, the next step.\n" +
 		"- When a command proves a claim, `baton run --claim \"TEXT\" -- COMMAND` keeps the evidence.\n" +

@@ -91,7 +91,7 @@ func doubledServers(c Client, project *Site, sites []*Site) (doubles []Problem) 
 		at := s.layout(c).Server
 		if project.wouldDoubleServer(c) && s.Holds(at) {
 			doubles = append(doubles, Problem{
-				Text: "it starts baton's MCP server twice, for the plugin and for " + s.Show(at.Path) + ", and uses one",
+				Text: "it starts baton's MCP server twice: for the plugin, and for " + s.Show(at.Path),
 				Fix:  "unless others need that file's entries, run: " + s.initCommand(c) + " --remove",
 			})
 		}

@@ -15,7 +15,8 @@ func skills() map[string]string {
 		"skills/baton/SKILL.md":                         skill(),
 	}
 	for _, c := range []mcp.Command{mcp.Pull, mcp.Pass} {
-		files[install.PluginFolder+"/skills/"+c.Name+"/SKILL.md"] = fmt.Sprintf(commandSkill, c.Name, c.Description, c.Text)
+		asSkill := install.PluginFolder + "/skills/" + c.Name + "/SKILL.md"
+		files[asSkill] = fmt.Sprintf(commandSkill, c.Name, c.Description, c.Text)
 		files["commands/baton/"+c.Name+".toml"] = fmt.Sprintf("description = %q\nprompt = %q\n", c.Description, c.Text)
 	}
 	return files

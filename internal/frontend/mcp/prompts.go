@@ -44,7 +44,8 @@ var (
 		Name:        "pull",
 		Description: "Pick up where another agent stopped.",
 		Text: "Call baton's `handoff` tool with `from` set to the agent or the session id that the user names, " +
-			"such as `codex`, or else to `latest`. That puts this session on the other one's task, and returns its brief. " +
+			"such as `codex`, or else to `latest`. " +
+			"That puts this session on the other one's task, and returns its brief. " +
 			"Say in one line whose work it is. Keep to the rules in the brief, repeat no outside action that it lists, " +
 			"and go on with its open request or next step.",
 	}
@@ -53,7 +54,8 @@ var (
 		Description: "Hand this session to another agent.",
 		Text: "Run `baton pass AGENT` in the shell, with the agent that the user names, such as `codex`. " +
 			"It opens that agent in a new pane, or prints a line for the user to run. " +
-			"Show them what it printed, and stop there. If they name no agent, or a sandbox keeps the command from working, " +
+			"Show them what it printed, and stop there. " +
+			"If they name no agent, or a sandbox keeps the command from working, " +
 			"call baton's `handoff` tool instead, and tell them to run `baton pass AGENT` in a terminal.",
 	}
 )

@@ -35,7 +35,7 @@ func Pull(ctx context.Context, l *txn.Ledger, from string, opts briefing.Options
 		if err != nil {
 			return err
 		}
-		return tx.TurnTo(task)
+		return turnTo(tx, task)
 	})
 	return h, err
 }

@@ -111,8 +111,8 @@ func bestSession(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, e
 		rank(list) // it may have made the others look old
 	}
 	if len(list) == 0 && c.From != "" {
-		return trail.Session{}, ledger.NotFoundf("no %s%s session was found in %s; baton sessions lists those there are",
-			other, agent.Title(c.From), l.Tree.Root)
+		return trail.Session{}, ledger.NotFoundf("no %s%s session was found in %s; "+
+			"baton sessions lists those there are", other, agent.Title(c.From), l.Tree.Root)
 	}
 	if len(list) == 0 {
 		return trail.Session{}, nil

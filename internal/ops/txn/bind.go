@@ -47,9 +47,9 @@ func (tx *Tx) leaveFor(task ledger.Record, s trail.Session) error {
 	if provisional && (len(others) == 0 || joined == 0) { // the same work, under another name
 		return nil
 	}
-	err = tx.changeLocalTask(task.ID, func(local *LocalTask) {
+	err = tx.ChangeLocalTask(task.ID, func(local *LocalTask) {
 		if local.Left[s.Key()] == 0 && joined > 0 { // else it comes back, and its earlier steps are the task's
-			local.Joined = with(local.Joined, s.Key(), joined)
+			local.Joined = WithStep(local.Joined, s.Key(), joined)
 		}
 	})
 	if err != nil {
@@ -59,7 +59,7 @@ func (tx *Tx) leaveFor(task ledger.Record, s trail.Session) error {
 	if joined > 0 {
 		last = joined - 1
 	}
-	return tx.changeLocalTask(left.ID, func(local *LocalTask) { local.Left = with(local.Left, s.Key(), last) })
+	return tx.ChangeLocalTask(left.ID, func(local *LocalTask) { local.Left = WithStep(local.Left, s.Key(), last) })
 }
 
 // endOfOtherWork returns the first step of a session's live piece of work, if an earlier piece edited files. Else
@@ -77,7 +77,8 @@ func (tx *Tx) endOfOtherWork(steps []trail.Step) int {
 	return first.Request.Seq
 }
 
-func with(steps map[string]int, session string, step int) map[string]int {
+// WithStep sets a session's step in a map of a [LocalTask], which may be nil.
+func WithStep(steps map[string]int, session string, step int) map[string]int {
 	if steps == nil {
 		steps = map[string]int{}
 	}
@@ -106,7 +107,7 @@ func (tx *Tx) StartAfresh(from int) error {
 	if err := tx.Store.Bind(tx.CallerSession(), task.ID, tx.Now); err != nil {
 		return err
 	}
-	err = tx.changeLocalTask(task.ID, func(local *LocalTask) {
+	err = tx.ChangeLocalTask(task.ID, func(local *LocalTask) {
 		local.Joined = map[string]int{tx.CallerSession().Key(): from}
 	})
 	if err != nil {

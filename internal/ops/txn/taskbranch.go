@@ -16,7 +16,7 @@ import (
 
 // noteBranch records that a task is being worked on with a branch checked out.
 func (tx *Tx) noteBranch(id ledger.Hash, branch string) error {
-	return tx.changeLocalTask(id, func(local *LocalTask) {
+	return tx.ChangeLocalTask(id, func(local *LocalTask) {
 		if !worktree.MayBeTopic(branch) {
 			if local.Branch != "" && local.OffBranch.IsZero() {
 				local.OffBranch = tx.Now.UTC()
@@ -116,7 +116,7 @@ func (tx *Tx) takeUpAgain(task ledger.Record) error {
 		return err
 	}
 	delete(tx.lives, task.ID)
-	return tx.changeLocalTask(task.ID, func(local *LocalTask) {
+	return tx.ChangeLocalTask(task.ID, func(local *LocalTask) {
 		local.Merged = false
 		local.Start = tx.Tree.Commit
 		local.Reopened = tx.Tree.Merged(tx.Ctx, life.Branch, local.Tip)
@@ -135,7 +135,7 @@ func (tx *Tx) SetTaskOn(branch string, task ledger.Record) error {
 		if err != nil {
 			return err
 		}
-		if err := tx.changeLocalTask(before.ID, func(local *LocalTask) { local.Merged = merged }); err != nil {
+		if err := tx.ChangeLocalTask(before.ID, func(local *LocalTask) { local.Merged = merged }); err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,8 @@ func (tx *Tx) LocalTask(id ledger.Hash) (local LocalTask, err error) {
 	return local, err
 }
 
-func (tx *Tx) changeLocalTask(id ledger.Hash, change func(*LocalTask)) error {
+// ChangeLocalTask stores what change makes of a [LocalTask].
+func (tx *Tx) ChangeLocalTask(id ledger.Hash, change func(*LocalTask)) error {
 	local, err := tx.LocalTask(id)
 	if err != nil {
 		return err

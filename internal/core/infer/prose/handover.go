@@ -15,7 +15,7 @@ const (
 	batonsCommand = `[/$](?:baton:|mcp__\w*baton__)?`
 	// oneArgument is an agent or a session's id.
 	oneArgument = `(?: \(MCP\))?(?: \S+(?: code| cli)?)?`
-	someAgent   = `(?:claude|codex|gemini|copilot|opencode|(?:another|the other|the next|the last) agent)(?: code| cli)?`
+	someAgent   = `(?:claude|codex|gemini|copilot|opencode|(?:another|the (?:other|next|last)) agent)(?: code| cli)?`
 	courtesy    = `(?:(?:ok|okay|now|please|can you),? )*`
 	lastWord    = `(?:,? (?:please|now))?[.!?]*$`
 )
@@ -25,9 +25,11 @@ var (
 	pullInWords = pattern.Lazy(`(?i)^` + courtesy + `(?:pick up|continue|carry on|take over) (?:from )?` +
 		`(?:where ` + someAgent + ` (?:stopped|left off)|from ` + someAgent + `)` + lastWord)
 	pass = pattern.Lazy(`(?i)^(?:` + batonsCommand + `pass` + oneArgument + `$|` + courtesy +
-		`(?:hand(?: this| it)?(?: work| task| session)?(?: off| over)?|pass (?:this|the) (?:work|task|session)(?: on)?)` +
+		`(?:hand(?: this| it)?(?: work| task| session)?(?: off| over)?|` +
+		`pass (?:this|the) (?:work|task|session)(?: on)?)` +
 		` to ` + someAgent + lastWord + `)`)
-	whereOneStopped = pattern.Lazy(`(?i)\bwhere (?:did |has )?(\pL+)(?: code| cli)?(?: had| has)? (?:le\w+ off|stop|got|get)`)
+	whereOneStopped = pattern.Lazy(`(?i)\bwhere (?:did |has )?(\pL+)(?: code| cli)?(?: had| has)? ` +
+		`(?:le\w+ off|stop|got|get)`)
 )
 
 // longestHandover is more bytes than any such turn has. Most turns are longer, or lack its words, and need no pattern.

@@ -1,15 +1,16 @@
-package txn
+package pulling
 
 import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/txn"
 )
 
-// TurnTo moves the caller's session to a task, from its current request on. Unlike [Tx.Bind], it brings
+// turnTo moves the caller's session to a task, from its current request on. Unlike [txn.Tx.Bind], it brings
 // no work along: what the session did before stays with the task that it had.
-func (tx *Tx) TurnTo(task ledger.Record) error {
+func turnTo(tx *txn.Tx, task ledger.Record) error {
 	caller := tx.CallerPreview().Session
 	left, err := tx.StoredTask(caller)
 	if err != nil {
@@ -22,7 +23,7 @@ func (tx *Tx) TurnTo(task ledger.Record) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.divide(caller, own.Steps, left, task); err != nil {
+	if err := divide(tx, caller, own.Steps, left, task); err != nil {
 		return err
 	}
 	if err := tx.Store.Bind(caller, task.ID, tx.Now); err != nil {
@@ -32,7 +33,7 @@ func (tx *Tx) TurnTo(task ledger.Record) error {
 }
 
 // divide leaves the steps before a session's current request with the task that it had, which may be zero.
-func (tx *Tx) divide(s trail.Session, steps []trail.Step, left, task ledger.Record) error {
+func divide(tx *txn.Tx, s trail.Session, steps []trail.Step, left, task ledger.Record) error {
 	request := currentRequest(steps)
 	before := steps[:request]
 	if !slices.ContainsFunc(before, func(step trail.Step) bool { return step.Kind == trail.Turn }) {
@@ -43,15 +44,18 @@ func (tx *Tx) divide(s trail.Session, steps []trail.Step, left, task ledger.Reco
 	if err != nil || !edited && (provisional || left.ID == "") { // mere talk is no work of its own
 		return err
 	}
-	err = tx.changeLocalTask(task.ID, func(local *LocalTask) {
+	last := txn.LastSeq(before)
+	err = tx.ChangeLocalTask(task.ID, func(local *txn.LocalTask) {
 		if local.Left[s.Key()] == 0 { // else it comes back, and its earlier steps are the task's
-			local.Joined = with(local.Joined, s.Key(), LastSeq(before)+1)
+			local.Joined = txn.WithStep(local.Joined, s.Key(), last+1)
 		}
 	})
 	if err != nil || left.ID == "" {
 		return err
 	}
-	return tx.changeLocalTask(left.ID, func(local *LocalTask) { local.Left = with(local.Left, s.Key(), LastSeq(before)) })
+	return tx.ChangeLocalTask(left.ID, func(local *txn.LocalTask) {
+		local.Left = txn.WithStep(local.Left, s.Key(), last)
+	})
 }
 
 // currentRequest returns the index of the turn that a session is answering. If files were edited since its
