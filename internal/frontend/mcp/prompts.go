@@ -46,7 +46,8 @@ var (
 		Text: "Call baton's `handoff` tool with `from` set to the agent or the session id that the user names, " +
 			"such as `codex`, or else to `latest`. " +
 			"That puts this session on the other one's task, and returns its brief. " +
-			"Say in one line whose work it is. Keep to the rules in the brief, repeat no outside action that it lists, " +
+			"Say in one line whose work it is. " +
+			"Keep to the rules in the brief, repeat no outside action that it lists, " +
 			"and go on with its open request or next step.",
 	}
 	Pass = Command{

@@ -263,5 +263,6 @@ func takeOver(ctx context.Context, l *txn.Ledger, from string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("This session has taken over from the %s session %s.\n\n%s", h.From.Agent, h.From.ID, h.Text), nil
+	lead := fmt.Sprintf("This session has taken over from the %s session %s.", h.From.Agent, h.From.ID)
+	return lead + "\n\n" + h.Text, nil
 }
