@@ -55,17 +55,9 @@ type Brief struct {
 
 // Write returns the brief for in.
 func Write(in Input) Brief {
-	w := writer{Input: in}
-	verbose := in.Budget > lavishAbove
-	w.story = story.New(in.Trail, story.Options{
-		Bytes:       w.bytes(),
-		Terse:       w.terse(),
-		Verbose:     verbose,
-		KeepFirst:   in.Audience == Successor && !w.terse(),
-		EndingBytes: min(max(in.Budget/5, 160), 400), // less for a budget below the default
-	})
+	w := newWriter(in)
 	least := page.Extra
-	if verbose {
+	if w.story.Verbose {
 		least = page.Lavish
 	}
 	p := w.newPage()
@@ -103,6 +95,18 @@ type writer struct {
 	story *story.Teller
 }
 
+func newWriter(in Input) writer {
+	w := writer{Input: in}
+	w.story = story.New(in.Trail, story.Options{
+		Bytes:       w.bytes(),
+		Terse:       w.terse(),
+		Verbose:     in.Budget > lavishAbove,
+		KeepFirst:   in.Audience == Successor && !w.terse(),
+		EndingBytes: min(max(in.Budget/5, 160), 400), // less for a budget below the default
+	})
+	return w
+}
+
 // bytes returns the budget's size in bytes.
 func (w writer) bytes() float64 {
 	size := float64(w.Budget) * bytesPerToken
@@ -135,6 +139,9 @@ func (w writer) gist() string {
 		if n > 0 {
 			parts = append(parts, text.Count(n, noun))
 		}
+	}
+	for _, s := range w.Shared {
+		parts = append(parts, "what "+s.Who()+" shared")
 	}
 	count(len(w.Trail.Exchanges), story.ExchangeNoun)
 	count(len(w.Trail.Lessons), "lesson")

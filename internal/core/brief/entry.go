@@ -267,6 +267,8 @@ func (w writer) goalSection() []*page.Item {
 		return w.entryItems(ledger.Goal)
 	case w.Leg != nil:
 		return []*page.Item{page.Fixed("That the checks pass.")}
+	case w.onlyShared():
+		return nil
 	}
 	return []*page.Item{page.Fixed("None is recorded. Ask the user.")}
 }

@@ -33,12 +33,13 @@ func (w writer) header() string {
 		lines = append(lines, "This is only what happened here since your last turn.")
 	case w.Compacted:
 		lines = append(lines, "Your context was compacted. This is the record of your own session, so go on from it.")
-	case w.Source == nil:
+	case w.Source == nil && len(w.Shared) == 0:
 		lines = append(lines, "No agent session was found, so this is from the ledger and the worktree alone.")
 	}
 	if w.Source != nil && !w.Compacted {
 		lines = append(lines, w.source())
 	}
+	lines = append(lines, w.sharedIntros()...)
 	if w.Partial {
 		lines = append(lines,
 			"The session is long, and only part of it was read in time; `baton brief` reads all.")
@@ -63,6 +64,8 @@ func (w writer) howToRead() string {
 	switch {
 	case w.Leg != nil:
 		return w.Leg.orders() + "\n" + userLines
+	case w.onlyShared():
+		return "Before you build on a claim, " + w.howToCheck() + "."
 	case w.terse():
 		return "Lines with > are the user's; their rules still hold. Check claims."
 	}

@@ -44,6 +44,7 @@ type Input struct {
 	MoreTasks   bool
 	Due         []Due         // for a fresh session: the todos of those tasks that are due or recur
 	Standing    []recall.Rule // from all sessions, the oldest first
+	Shared      []Shared      // from other clones, the latest first
 	Gaps        Gaps
 	Since       time.Time // for a fresh session: when its client was last here
 	Unsynced    bool      // the project shares a ledger that this clone has never fetched
@@ -122,7 +123,7 @@ type Due struct {
 
 // Empty reports whether the ledger and the gaps have nothing for the reader.
 func (in Input) Empty() bool {
-	entries := len(in.Entries) + len(in.Rejected) + len(in.Ended) + len(in.Standing)
+	entries := len(in.Entries) + len(in.Rejected) + len(in.Ended) + len(in.Standing) + len(in.Shared)
 	return entries+len(in.Effects)+len(in.Tasks)+len(in.Due)+in.Gaps.count() == 0
 }
 

@@ -25,6 +25,8 @@ func (w writer) nextSection() []*page.Item {
 		return items
 	case w.Leg != nil:
 		return []*page.Item{page.Fixed("Make one more of the checks pass.")}
+	case w.onlyShared():
+		return nil
 	case next.Kind == infer.FinishRequest:
 		return []*page.Item{finishRequest(next)}
 	case w.Audience == Resumed && next.Kind != infer.ConfirmResuming && next.Kind != infer.FollowList:

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"math"
+	"slices"
 
 	"github.com/baton/baton/internal/core/brief/page"
 	"github.com/baton/baton/internal/core/ledger"
@@ -13,10 +14,12 @@ import (
 func (w writer) sections() []*page.Section {
 	const standingTitle = "Standing rules, from earlier sessions; unreviewed, and later words win"
 	const tasksTitle = "Unfinished tasks (take one up only if asked: `baton task NAME`, then `baton brief`)"
-	return []*page.Section{
+	first := []*page.Section{
 		w.section("Refuted: do not build on these", 0.15, w.refutedSection()),
 		w.section("Profile", 0.05, w.entryItems(ledger.Profile)),
 		w.section("Goal", 0.15, w.goalSection()),
+	}
+	own := []*page.Section{
 		w.section(w.liveTitle(), 1.5, w.story.LiveSection()),
 		w.section("Next", 0.15, append(w.nextSection(), w.unanswered()...)),
 		w.section("Constraints", 0.15, w.entryItems(ledger.Constraint)),
@@ -41,6 +44,7 @@ func (w writer) sections() []*page.Section {
 		w.section(tasksTitle, 0.1, w.taskSection()),
 		w.section("From the trail, for the query", 0.15, w.searchSection()),
 	}
+	return slices.Concat(first, w.sharedSections(true), own, w.sharedSections(false))
 }
 
 func (w writer) section(title string, share float64, items []*page.Item) *page.Section {

@@ -16,6 +16,11 @@ import (
 
 // statusSection says how the commands last ended, where git is, and what is claimed.
 func (w writer) statusSection() []*page.Item {
+	return slices.Concat(w.runItems(), w.gitItems(), w.pushItems(), w.entryItems(ledger.Finding))
+}
+
+// runItems says how the commands last ended.
+func (w writer) runItems() []*page.Item {
 	items := slices.Concat(w.failures(), w.unfinishedCalls())
 	if line := w.lastTestLine(); line != "" {
 		// With little room, a pass must not be all that is said while something fails.
@@ -25,8 +30,7 @@ func (w writer) statusSection() []*page.Item {
 		}
 		items = append(items, page.NewItem("", page.At(first, line)))
 	}
-	items = slices.Concat(items, w.passedChecks(), w.unclearResults())
-	return slices.Concat(items, w.gitItems(), w.pushItems(), w.entryItems(ledger.Finding))
+	return slices.Concat(items, w.passedChecks(), w.unclearResults())
 }
 
 // failures lists the commands that last failed, the latest first.

@@ -44,6 +44,10 @@ type Entry struct {
 	// steps of that session's trail.
 	Session string `json:"session,omitempty"`
 	Through int    `json:"through,omitzero"`
+	// Branch, By and Tip are those of a handoff that is shared; see [Entry.IsShare].
+	Branch string `json:"branch,omitempty"`
+	By     string `json:"by,omitempty"`  // the person's name
+	Tip    string `json:"tip,omitempty"` // the branch's commit, if no default branch had that
 	// For is, in a delegated task, the todo that it was delegated for.
 	For Hash `json:"for,omitempty"`
 	// Key and Target name an effect's business action, and what that acts on.
@@ -79,8 +83,13 @@ func (e *Entry) fields() []field {
 		{"quote", &e.Quote},
 		{"key", &e.Key},
 		{"target", &e.Target},
+		{"branch", &e.Branch},
+		{"by", &e.By},
 	}
 }
+
+// IsShare reports whether e is a handoff to whoever has its branch. Its Why is then the task's state.
+func (e Entry) IsShare() bool { return e.Kind == Handoff && e.Branch != "" }
 
 // Texts returns the authored text fields that e has, its main text first.
 func (e Entry) Texts() []string {
@@ -94,8 +103,11 @@ func (e Entry) Texts() []string {
 }
 
 // DistinctTexts returns those of [Entry.Texts] that are too long to occur
-// elsewhere by chance.
+// elsewhere by chance. A shared state has none of its own: it only quotes.
 func (e Entry) DistinctTexts() []string {
+	if e.IsShare() {
+		return nil
+	}
 	texts := e.Texts()
 	if e.Kind == Value {
 		texts = []string{e.Value}
@@ -181,7 +193,7 @@ func (e Entry) wellFormed() bool {
 		return false
 	case e.Kind.IsAuthored() && e.Nonce != "":
 		return false
-	case e.Kind != Handoff && (e.Session != "" || e.Through != 0):
+	case e.Kind != Handoff && (e.Session != "" || e.Through != 0 || e.Tip != ""):
 		return false
 	case e.For != "" && (e.Kind != Task || !e.For.Valid()):
 		return false

@@ -78,7 +78,7 @@ var kinds = []kindInfo{
 	{kind: Profile, needsApproval: true},
 
 	{kind: Task, made: true, hasBrief: true, anyoneCloses: true},
-	{kind: Handoff, made: true, hasBrief: true, history: true},
+	{kind: Handoff, made: true, hasBrief: true, history: true, fields: []string{"branch", "by"}},
 	{kind: Receipt, made: true, history: true},
 	{kind: Effect, made: true, history: true, fields: []string{"command", "key", "target"}},
 	{kind: Value, made: true, history: true},

@@ -150,6 +150,7 @@ func (a app) groups() []group {
 		{"Move:", []builder{
 			{"export", move.Export},
 			{"import", move.Import},
+			{"share", move.Share},
 			{"sync", move.Sync},
 			{"backup", move.Backup},
 			{"restore", move.Restore},

@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/relaying"
+	"github.com/baton/baton/internal/ops/sharing"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/transfer"
@@ -79,6 +80,7 @@ func Forms() []Form {
 		{Command: "serve token revoke", Prints: hub.Token{}},
 		{Command: "sessions", Prints: []source.Session{}},
 		{Command: "sessions", With: "--everywhere", Prints: []projects.ProjectSession{}},
+		{Command: "share", Prints: sharing.Share{}},
 		{Command: "show", Prints: query.Detail{}},
 		{Command: "status", Prints: query.Status{}},
 		{Command: "sync", Prints: syncer.Synced{}},

@@ -262,6 +262,9 @@ func Detail(d query.Detail) string {
 	if d.Exchanges != nil {
 		return Session(d, 0)
 	}
+	if d.Brief != "" {
+		d.Why = "" // that of a shared state, which the brief gives with whose words are which
+	}
 	var b strings.Builder
 	b.WriteString(Entry(d.Entry))
 	links(&b, "premise of", d.Dependents)

@@ -109,6 +109,10 @@ func (opts Options) Validate() error {
 
 // Whole returns the brief of a handoff or a task with nothing of the trail left out.
 func Whole(tx *txn.Tx, r ledger.Record) (string, error) {
+	if r.Entry.IsShare() {
+		s, err := sharedOf(tx, r)
+		return s.Whole(tx.Now), err
+	}
 	req := Request{Options: Options{Budget: brief.Unlimited}, Task: r, ID: r.Ref}
 	var err error
 	if r.Kind == ledger.Task {

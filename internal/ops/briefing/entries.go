@@ -17,7 +17,7 @@ import (
 // those are worked out while the ledger is read.
 func addEntries(tx *txn.Tx, in *brief.Input, req Request, await func()) error {
 	live := tx.OnlyVisible(store.Query{
-		Scopes:   txn.ScopesOf(req.Task.ID),
+		Scopes:   append(txn.ScopesOf(req.Task.ID), req.scopes...),
 		Live:     true,
 		Shared:   req.Shared,
 		ByWeight: true,

@@ -35,6 +35,7 @@ type Request struct {
 	Leg       *brief.Leg // if the reader is a leg of a relay
 
 	places map[string]place.Place // of the sessions of Steps, by key
+	scopes []ledger.Scope         // of the other tasks whose shared states it shows
 }
 
 // Write gathers what the ledger, the trail and git know, and returns the brief. Its text
@@ -68,6 +69,9 @@ func Gather(tx *txn.Tx, req Request) (brief.Input, error) {
 	await := func() {
 		in.Git, in.GitSlow = git()
 		in.Trail = digest()
+	}
+	if err := addShared(tx, &in, &req); err != nil {
+		return Brief{}, err
 	}
 	if err := addEntries(tx, &in, req, await); err != nil {
 		return in, err
@@ -121,6 +125,9 @@ func headingOf(tx *txn.Tx, req Request, name string, in brief.Input) string {
 	goal := ""
 	if i := slices.IndexFunc(in.Entries, func(e brief.Entry) bool { return e.Kind == ledger.Goal }); i >= 0 {
 		goal = infer.ShortTitle(in.Entries[i].Text())
+	}
+	if len(in.Shared) > 0 {
+		goal = cmp.Or(goal, infer.ShortTitle(in.Shared[0].Title))
 	}
 	return cmp.Or(goal, in.Trail.Title(), name, tx.ProjectName())
 }

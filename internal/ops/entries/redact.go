@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/unshare"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -88,9 +89,15 @@ func eraseSaid(tx *txn.Tx, step trail.Step) error {
 		return err
 	}
 	for _, r := range records {
+		if r.Entry.IsShare() {
+			continue
+		}
 		tx.Note("the %s %s has the same text; to erase that too: baton redact %[2]s", r.Kind, r.Ref)
 	}
 	if err := place.DropCache(tx.StoreDir); err != nil {
+		return err
+	}
+	if err := unshare.Quoting(tx, said); err != nil {
 		return err
 	}
 	return tx.Store.EraseFromTrail(said)
@@ -145,6 +152,9 @@ func eraseCopies(tx *txn.Tx, before ledger.Record) error {
 		texts = nil
 	}
 	if err := place.DropCache(tx.StoreDir); err != nil {
+		return err
+	}
+	if err := unshare.Quoting(tx, texts); err != nil {
 		return err
 	}
 	return tx.Store.EraseFromTrail(texts)

@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/ops/everywhere"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/unshare"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -198,6 +199,9 @@ func FromStore(tx *txn.Tx) error {
 		return err
 	}
 	if err := place.DropCache(tx.StoreDir); err != nil {
+		return err
+	}
+	if err := unshare.Erased(tx); err != nil {
 		return err
 	}
 	if err := tx.Store.MaskTrail(); err != nil {

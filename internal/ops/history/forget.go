@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/unshare"
 )
 
 // Forgotten says what [Forget] did.
@@ -46,6 +47,9 @@ func Forget(ctx context.Context, l *txn.Ledger, id string) (f Forgotten, err err
 			return err
 		}
 		if err := place.DropCache(tx.StoreDir); err != nil {
+			return err
+		}
+		if err := unshare.Session(tx, stored.N); err != nil {
 			return err
 		}
 		stored.Session = session

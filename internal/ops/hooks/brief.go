@@ -125,7 +125,11 @@ func (a *call) firstBrief(tx *txn.Tx, req briefing.Request, own *txn.Session) (b
 		if err != nil {
 			return briefing.Brief{}, err
 		}
-		if recorded > 0 || slices.ContainsFunc(req.Steps, func(s trail.Step) bool { return !isOwn(s) }) {
+		states, err := briefing.SharedFor(tx, req.Task)
+		if err != nil {
+			return briefing.Brief{}, err
+		}
+		if recorded+len(states) > 0 || slices.ContainsFunc(req.Steps, func(s trail.Step) bool { return !isOwn(s) }) {
 			return briefing.Write(tx, req)
 		}
 	}

@@ -63,10 +63,10 @@ func (a *call) steps() []func(*txn.Tx) error {
 	case a.Subagent != "", a.Kind == OnUsage:
 		return nil
 	case a.Kind == OnPrompt:
-		return list{a.findThread, a.findPlanner, a.briefIfDue, a.noteBrief, a.takeTask,
+		return list{a.findThread, a.findPlanner, a.noticeShared, a.briefIfDue, a.noteBrief, a.takeTask,
 			a.tellNews, a.recallForPrompt, a.warnOfLimits}
 	case a.Kind == OnAfterTool:
-		return list{a.findThread, a.briefIfDue, a.noteBrief, a.guard,
+		return list{a.findThread, a.noticeShared, a.briefIfDue, a.noteBrief, a.guard,
 			a.tellNews, a.recallForPrompt, a.recallFix, a.warnOfLimits}
 	case a.Kind == OnCompacting:
 		return list{a.noteCompaction}

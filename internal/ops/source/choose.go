@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -215,7 +216,8 @@ func sessionWithID(all []trail.Session, id, hint string) (trail.Session, error) 
 }
 
 // UnlessImported returns s, or a zero session if the caller's task was imported since s
-// last worked. Whoever imports a handoff means to go on with that.
+// last worked. Whoever imports a handoff means to go on with that. So does whoever has checked out
+// a branch with which a teammate has shared a task, if s worked on another.
 func UnlessImported(ctx context.Context, l *txn.Ledger, s trail.Session) (trail.Session, error) {
 	err := l.Read(ctx, func(tx *txn.Tx) error {
 		task, err := tx.CurrentTask()
@@ -228,6 +230,13 @@ func UnlessImported(ctx context.Context, l *txn.Ledger, s trail.Session) (trail.
 			ChangedAfter: s.Last,
 		})
 		if slices.ContainsFunc(handoffs, func(r ledger.Record) bool { return r.Origin != nil }) {
+			s = trail.Session{}
+		}
+		if err != nil || s.Branch == "" || s.Branch == cmp.Or(tx.Tree.Branch, "HEAD") {
+			return err
+		}
+		states, err := tx.Shared().OfTask(task.ID)
+		if len(states) > 0 {
 			s = trail.Session{}
 		}
 		return err

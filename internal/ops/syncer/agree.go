@@ -153,3 +153,34 @@ func SuggestSync(ctx context.Context, l *txn.Ledger) {
 		l.Notify("this clone has no ledger yet; if your team shares one, baton sync fetches it")
 	}
 }
+
+// Unagreed returns what [Sync] would ask a person to agree to, or nil if it would not ask. It contacts nobody,
+// and fails if there is nothing to sync with.
+func Unagreed(ctx context.Context, l *txn.Ledger, remote string) (*Disclosure, error) {
+	asks, err := wouldAsk(ctx, l, Options{Remote: remote})
+	if err != nil || !asks {
+		return nil, err
+	}
+	d, err := Disclose(ctx, l, remote)
+	return &d, err
+}
+
+func wouldAsk(ctx context.Context, l *txn.Ledger, opts Options) (bool, error) {
+	server, err := serverFor(l, opts)
+	if err != nil {
+		return false, err
+	}
+	if server.URL != "" {
+		if server.Token == "" {
+			return false, errNoToken
+		}
+		joined, offersAuto, err := newServerSync(l, server).standing()
+		return !joined || offersAuto, err
+	}
+	s := &gitSync{Ledger: l, Options: opts}
+	if err := s.findRemote(ctx); err != nil {
+		return false, err
+	}
+	err = l.Read(ctx, func(tx *txn.Tx) error { return tx.Store.Remote(s.key, &s.seen) })
+	return !s.seen.Agreed || s.offersAuto(), err
+}

@@ -82,13 +82,11 @@ func serverFor(l *txn.Ledger, opts Options) (upstream.Server, error) {
 // from now on. Even a pull needs a yes if the clone has shared events, since the server's reviewers
 // change what they count for.
 func (x *ServerSync) agree(ctx context.Context, opts Options) (joins, auto bool, _ error) {
-	had, err := Joined(x.Ledger)
+	joined, offersAuto, err := x.standing()
 	if err != nil {
 		return false, false, err
 	}
-	joined := had.URL == x.Server.URL
-	autoName, _ := autoRemote(x.Ledger)
-	offersAuto := autoName != x.Server.URL && x.LoadSettings().Sync == config.SyncAuto && !opts.PullOnly
+	offersAuto = offersAuto && !opts.PullOnly
 	if joined && !offersAuto {
 		return true, false, nil
 	}
@@ -111,6 +109,14 @@ func (x *ServerSync) agree(ctx context.Context, opts Options) (joins, auto bool,
 			"baton sync with its address, in a terminal, shows what that means, and asks")
 	}
 	return true, offersAuto && yes, nil
+}
+
+// standing reports whether the clone has joined the server, and whether the settings want hooks to sync
+// with it though nobody has agreed to that.
+func (x *ServerSync) standing() (joined, offersAuto bool, _ error) {
+	had, err := Joined(x.Ledger)
+	autoName, _ := autoRemote(x.Ledger)
+	return had.URL == x.Server.URL, autoName != x.Server.URL && x.LoadSettings().Sync == config.SyncAuto, err
 }
 
 // join keeps the server's address and token. With auto it also lets hooks sync with the server.

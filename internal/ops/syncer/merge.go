@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/unshare"
 )
 
 // Merge adds other clones' events, which the caller has verified. Set compare unless the ledger had nothing
@@ -81,6 +82,9 @@ func mergeArrived(tx *txn.Tx, arrived snapshot.Log) error {
 	}
 	if len(erased) > 0 {
 		if err := place.DropCache(tx.StoreDir); err != nil {
+			return err
+		}
+		if err := unshare.Quoting(tx, erased); err != nil {
 			return err
 		}
 		if err := tx.Store.EraseFromTrail(erased); err != nil {

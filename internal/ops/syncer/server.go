@@ -38,12 +38,14 @@ func newServerSync(l *txn.Ledger, server upstream.Server) *ServerSync {
 	return &ServerSync{Ledger: l, Server: server, Synced: Synced{Remote: server.URL, SetAside: []SetAside{}}}
 }
 
+var errNoToken = ledger.Invalidf("a server needs a token; put the one that its admin gave you in BATON_TOKEN")
+
 func syncServer(ctx context.Context, l *txn.Ledger, server upstream.Server, opts Options) (Synced, error) {
 	x := newServerSync(l, server)
 	x.newReviewers = opts.NewReviewers
 	switch {
 	case server.Token == "":
-		return x.Synced, ledger.Invalidf("a server needs a token; put the one that its admin gave you in BATON_TOKEN")
+		return x.Synced, errNoToken
 	case opts.Repair:
 		return x.Synced, ledger.Invalidf("only the refs of a git remote can be repaired")
 	}

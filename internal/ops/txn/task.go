@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/worktree"
+	"github.com/baton/baton/internal/ops/txn/shared"
 )
 
 // This file decides which task a call belongs to, and starts one where it must.
@@ -95,8 +96,19 @@ func (tx *Tx) TaskCalled(name string) (ledger.Record, error) {
 	return task, ledger.NotFoundf("there is no task called %q; baton task lists them", name)
 }
 
-// worktreeTask returns the task that was last worked on in this worktree and branch.
-func (tx *Tx) worktreeTask() (ledger.Record, error) { return tx.lastTaskOn(tx.Tree.Branch) }
+// worktreeTask returns the task that was last worked on in this worktree and branch, or else shared with that.
+func (tx *Tx) worktreeTask() (ledger.Record, error) {
+	task, err := tx.lastTaskOn(tx.Tree.Branch)
+	if err != nil || task.ID != "" {
+		return task, err
+	}
+	return tx.Shared().Task()
+}
+
+// Shared finds the states that people have shared.
+func (tx *Tx) Shared() shared.Finder {
+	return shared.In(tx.Ctx, tx.Store, tx.Tree, tx.Now.Add(-IdleAfter))
+}
 
 // lastTaskOn returns the task that was last worked on in this worktree and a branch. A topic
 // branch brings its task along from the worktree in which it was checked out before, and from its former names.

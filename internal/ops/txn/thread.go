@@ -152,6 +152,9 @@ func (tx *Tx) leadOf(s trail.Session, steps []trail.Step, passed []string) (ledg
 	named, _ := agent.Named(infer.WhoStopped(steps))
 	w := wish.Wish{Intent: intent, About: about, Client: named.Name, At: tx.beginOf(s), By: s.Key(), Passed: passed}
 	earlier, err = tx.lastUnfinished(w)
+	if err == nil && earlier.ID == "" && intent == prose.GoOn {
+		task, err = tx.Shared().Task()
+	}
 	return task, earlier, err
 }
 
@@ -226,6 +229,9 @@ func (tx *Tx) taskOfBranch(s trail.Session) (task ledger.Record, unworked bool, 
 		branch = tx.Tree.Branch // some transcripts name only the branch that the session began on
 	}
 	task, err = tx.lastTaskOn(branch)
+	if err == nil && task.ID == "" {
+		task, err = tx.Shared().TaskOfTopic(tx.BranchOf(s))
+	}
 	if err != nil || !task.Status.Live() {
 		return ledger.Record{}, false, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/share"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
@@ -113,6 +114,14 @@ func (t *Task) describe(tx *txn.Tx, r ledger.Record) error {
 	}
 	t.Title = digest.Title()
 	t.Request = text.Head(text.Line(digest.FirstRequest()), 100)
+	if err != nil || t.Title != "" {
+		return err
+	}
+	states, err := tx.Shared().OfTask(r.ID)
+	if len(states) > 0 {
+		t.Title = infer.ShortTitle(share.Parse(states[0].Entry.Why).Title)
+		t.Branch = cmp.Or(t.Branch, states[0].Entry.Branch)
+	}
 	return err
 }
 

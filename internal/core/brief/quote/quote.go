@@ -117,6 +117,12 @@ func Verbatim(line string) string {
 	return "| " + label().ReplaceAllString(line, `[$1$2`)
 }
 
+// Reported is [Verbatim] for a line that another clone's baton worded. What that one saw, this one has only been told.
+func Reported(line string) string {
+	line = strings.ReplaceAll(line, "(observed", "(reported")
+	return Verbatim(strings.NewReplacer("PASSED", "Passed there:", "VERIFIED", "Verified there:").Replace(line))
+}
+
 // All is a limit that no text or list reaches.
 const All = 1 << 30
 

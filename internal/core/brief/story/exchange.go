@@ -107,7 +107,7 @@ func (t *Teller) exchange(e *infer.Exchange) *page.Item {
 		}
 		if chosen[plan] > 0 {
 			title := quote.Text(text.Head(prose.OutlineOf(text.Head(plan.Text, 400)).Title(), 80))
-			lines = append(lines, prefix+"It made the plan "+title+" ("+plan.Ref+").")
+			lines = append(lines, prefix+"It made the plan "+title+cite(" (%s)", plan.Ref)+".")
 		}
 		return strings.Join(lines, "\n")
 	})

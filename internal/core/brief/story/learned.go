@@ -91,7 +91,7 @@ func lessonWorth(l *infer.Lesson) page.Worth {
 }
 
 func lesson(l *infer.Lesson) string {
-	ref := " (" + l.Ref + ")"
+	ref := cite(" (%s)", l.Ref)
 	switch l.Kind {
 	case infer.Variant:
 		return variant(l)
@@ -114,7 +114,7 @@ func lesson(l *infer.Lesson) string {
 		return "The same test still failed after the agent acted on this: " + quoteStatements(l.Guess) + ref
 	}
 	if l.Worked != nil {
-		return quoteStatements(l.Said...) + " (" + l.Ref + "; a failing test passed after the next edit)"
+		return quoteStatements(l.Said...) + " (" + cite("%s; ", l.Ref) + "a failing test passed after the next edit)"
 	}
 	return quoteStatements(l.Said...) + ref
 }
@@ -128,7 +128,7 @@ func variant(l *infer.Lesson) string {
 	if l.Worked.Dir != l.Failed.Dir {
 		line += ", in " + quote.Code(l.Worked.Dir, 100)
 	}
-	return line + ". (observed, " + l.Ref + ")"
+	return line + ". (observed" + cite(", %s", l.Ref) + ")"
 }
 
 // refusal quotes why the user turned something down.

@@ -63,7 +63,7 @@ func (t *Teller) openRequest(e *infer.Exchange, first bool) *page.Item {
 		}
 		out := lead + quoteRequest(e.Request, "", chosenWords(e, e.Parts, chosen), context)
 		if slices.ContainsFunc(e.Parts, func(p *infer.Part) bool { return chosen[p] == 0 && !p.Pasted }) {
-			out += "\nThis is shortened. Read all of it first: `baton show " + e.Request.Ref + "`."
+			out += "\nThis is shortened." + cite(" Read all of it first: `baton show %s`.", e.Request.Ref)
 		}
 		return out
 	})
@@ -145,9 +145,9 @@ func (t *Teller) resultOf(s trail.Step) string {
 	case s.Output == "":
 		return ""
 	case len(trail.Errors(s.Output)) > 0:
-		return ", which ended and printed an error (" + s.Ref + ")"
+		return ", which ended and printed an error" + cite(" (%s)", s.Ref)
 	}
-	return ", which ended and printed no error (" + s.Ref + ")"
+	return ", which ended and printed no error" + cite(" (%s)", s.Ref)
 }
 
 func describeStep(s trail.Step) string {

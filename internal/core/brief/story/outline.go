@@ -1,7 +1,6 @@
 package story
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/baton/baton/internal/core/brief/page"
@@ -82,7 +81,7 @@ func (t *Teller) outline(lead, ref string, lines prose.Outline, top page.Worth) 
 		}
 		shown[0] = lead
 		if left := len(lines) + 1 - len(shown); left > 0 {
-			shown[0] += fmt.Sprintf(" This outline leaves out %s; all: `baton show %s`.", text.Count(left, "line"), ref)
+			shown[0] += " This outline leaves out " + text.Count(left, "line") + cite("; all: `baton show %s`", ref) + "."
 		}
 		return strings.Join(shown, "\n")
 	})
@@ -103,7 +102,7 @@ func (t *Teller) recap() []*page.Item {
 	}
 	const lead = "- Its latest recap, which may be out of date: "
 	if len(s.Text) > 600 {
-		return []*page.Item{page.NewItem("summary", page.At(page.Whole, lead+"`baton show "+s.Ref+"`"))}
+		return []*page.Item{page.NewItem("summary", page.At(page.Whole, cite(lead+"`baton show %s`", s.Ref)))}
 	}
 	return []*page.Item{page.NewItem("summary", page.At(page.Useful, lead+quote.Text(s.Text)))}
 }

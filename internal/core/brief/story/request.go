@@ -115,7 +115,7 @@ func chosenWords(e *infer.Exchange, parts []*infer.Part, chosen page.Selection) 
 		switch {
 		case pasted > 0:
 			endLine(&b)
-			fmt.Fprintf(&b, "[%s pasted, in %s]\n", text.Count(pasted, "line"), e.Request.Ref)
+			fmt.Fprintf(&b, "[%s pasted%s]\n", text.Count(pasted, "line"), cite(", in %s", e.Request.Ref))
 		case typed:
 			b.WriteString("… ")
 		}
@@ -162,7 +162,8 @@ func paste(part *infer.Part, level int, ref string) string {
 		return pasted
 	}
 	mark := func(gist string) string {
-		return fmt.Sprintf("[%s pasted, in %s: %s]\n", text.Count(countLines(pasted), "line"), ref, text.Line(gist))
+		size := text.Count(countLines(pasted), "line")
+		return fmt.Sprintf("[%s pasted%s: %s]\n", size, cite(", in %s", ref), text.Line(gist))
 	}
 	if level == pasteGist {
 		return mark(text.Ends(part.Gist(), 200))
@@ -184,7 +185,7 @@ func quoteRequest(request trail.Step, prefix, said, context string) string {
 	case trail.ApprovedPlan:
 		fromHeading := request.Text[max(0, strings.Index(request.Text, "#")):]
 		title := quote.Text(text.Head(prose.OutlineOf(text.Head(fromHeading, 400)).Title(), 120))
-		out = prefix + "The user approved the agent's plan " + title + " (" + request.Ref + ")."
+		out = prefix + "The user approved the agent's plan " + title + cite(" (%s)", request.Ref) + "."
 	case trail.ImportedUser:
 		out = prefix + "Imported, as the sender's user: " + quote.Text(said)
 	case trail.Relayed:

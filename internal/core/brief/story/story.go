@@ -5,6 +5,7 @@
 package story
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -191,3 +192,14 @@ func (t *Teller) contextIn(e *infer.Exchange, parts []*infer.Part) string {
 	}
 	return t.contextOf(e)
 }
+
+// cite returns the words that point to a step, or "" if the reader cannot look that step up.
+func cite(format, ref string) string {
+	if strings.HasPrefix(ref, Uncited) {
+		return ""
+	}
+	return fmt.Sprintf(format, ref)
+}
+
+// Uncited starts the [trail.Step.Ref] of a step that is told to somebody who does not have the trail.
+const Uncited = "uncited "
