@@ -32,9 +32,9 @@ func (s Shared) Intro(now time.Time) string {
 	if s.Commit != "" {
 		where += " at " + quote.Code(s.Commit[:min(len(s.Commit), 7)], 10)
 	}
-	return fmt.Sprintf("%s, %s, on %s. In the lines with | “the user” is that person, not yours; "+
-		"their rules hold for this work unless yours says otherwise. The results are from their machine, "+
-		"and none is verified here.", "Shared by "+s.Who(), text.Ago(s.At, now), where)
+	return fmt.Sprintf("Shared by %s, %s, on %s. Lines with | are what they wrote, and what their agent said and did. "+
+		"“The user” there is that person, whose rules hold for this work unless your user says otherwise. "+
+		"The results are from their machine, and none is verified here.", s.Who(), text.Ago(s.At, now), where)
 }
 
 // Lines returns some lines of a state, as a brief shows them.
@@ -100,7 +100,7 @@ func (w writer) sharedSections(latest bool) []*page.Section {
 			continue
 		}
 		for _, section := range s.Sections[:min(len(s.Sections), most)] {
-			sections = append(sections, w.section(s.heading(section), 0.6, s.items(section, latest)))
+			sections = append(sections, w.section(s.heading(section), 1.5, s.items(section, latest)))
 		}
 	}
 	return sections
@@ -140,9 +140,9 @@ func sharedWorth(title string, items [][]share.Line, i int, latest bool) (first,
 	case title == share.Working && (i == 0 || isLastRequest), (title == share.Next || title == share.Results) && i == 0:
 		return page.Always, page.Essential + 0.5
 	case title == share.Working && asks(items[i]), title == share.Results:
-		return page.Essential + 0.5, page.Essential
+		return page.Essential + 0.8, page.Essential + 0.5
 	}
-	return page.Essential, page.Useful
+	return page.Useful + 0.5, page.Useful
 }
 
 // headOf returns about the first n bytes of some lines, and marks the cut.

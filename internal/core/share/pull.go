@@ -73,7 +73,7 @@ var (
 	codeSpan = pattern.Lazy("`[^`]*[^`\\s][^`]*`")
 	// active matches within a word that GitHub would act on whatever its escapes: a mention, a reference
 	// to an issue, an address or an emoji.
-	active = pattern.Lazy(`(?i)@|#\d|gh-\d|://|www\.|:[\w+-]+:`)
+	active = pattern.Lazy(`(?i)@|#\d|gh-\d|://|www\.|:(?:[\w-]*[a-z][\w-]*|[+-]1|100):`)
 	// closing matches the words that close an issue, up to its name. They would do so even from within
 	// code, once a merge has made the body a commit's message.
 	closing = pattern.Lazy(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?) *([\w./-]*#\d|gh-\d|https?://)`)

@@ -109,10 +109,12 @@ func (s Section) Items() [][]Line {
 
 func (l Line) continues(before Line) bool {
 	switch {
-	case strings.HasPrefix(l.Lead, " "), !before.Typed && strings.HasSuffix(before.Text, ":"):
+	case !before.Typed && strings.HasSuffix(before.Text, ":"):
 		return true
-	case l.Lead != "":
+	case strings.TrimSpace(l.Lead) != "":
 		return false
+	case l.Typed:
+		return before.Typed
 	}
-	return l.Typed && before.Typed || strings.HasPrefix(l.Text, "(") || strings.HasPrefix(l.Text, "|")
+	return strings.HasPrefix(l.Text, "(") || strings.HasPrefix(l.Text, "|")
 }
