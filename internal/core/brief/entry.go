@@ -263,7 +263,7 @@ func ended(e Entry) string {
 // goalSection gives the recorded goal, or says that there is none if no request can stand for one.
 func (w writer) goalSection() []*page.Item {
 	switch {
-	case w.has(ledger.Goal) || w.Audience != Successor || len(w.Trail.Exchanges) > 0 || w.Trail.Opening != nil:
+	case w.has(ledger.Goal) || w.Audience != Successor || len(w.Trail.Exchanges) > 0 || w.Trail.HasSummary():
 		return w.entryItems(ledger.Goal)
 	case w.Leg != nil:
 		return []*page.Item{page.Fixed("That the checks pass.")}

@@ -101,6 +101,8 @@ func (w writer) inferredNext(next infer.Next) string {
 		return fmt.Sprintf("Inferred: request %d was cut short. Ask the user whether to finish it.", next.Exchange.N)
 	case next.Kind == infer.AskUser:
 		return "Inferred: the last request was answered. Ask the user what comes next."
+	case len(w.Trail.Imported) > 0:
+		return "Inferred: go on from the imported summary."
 	case w.Trail.Opening != nil:
 		return "Inferred: go on from the client's summary."
 	}

@@ -21,6 +21,7 @@ func (w writer) sections() []*page.Section {
 	}
 	own := []*page.Section{
 		w.section(w.liveTitle(), 1.5, w.story.LiveSection()),
+		w.section("Imported summary", 1.5, w.story.ImportedSection()),
 		w.section("Next", 0.15, append(w.nextSection(), w.unanswered()...)),
 		w.section("Constraints", 0.15, w.entryItems(ledger.Constraint)),
 		w.section(standingTitle, 0.2, w.standingSection()),

@@ -73,7 +73,9 @@ func (w writer) isLatestWord(i int) bool {
 }
 
 // onlyShared reports whether all that is known of the work was shared from elsewhere.
-func (w writer) onlyShared() bool { return len(w.Shared) > 0 && len(w.Trail.Exchanges) == 0 }
+func (w writer) onlyShared() bool {
+	return len(w.Shared) > 0 && len(w.Trail.Exchanges)+len(w.Trail.Imported) == 0
+}
 
 // sharedIntros returns a line of the header for each state.
 func (w writer) sharedIntros() []string {

@@ -21,6 +21,7 @@ func State(in Input) share.State {
 	results := slices.Concat(w.runItems(), w.pushItems())
 	return w.state([]*page.Section{
 		w.section(share.Working, 1.5, w.story.LiveSection()),
+		w.section("Imported summary", 1.5, w.story.ImportedSection()),
 		w.section(share.Next, 0.15, append(w.nextSection(), w.unanswered()...)),
 		w.section(share.Rules, 0.4, w.story.RuleSection()),
 		w.section(share.Actions, 0.08, w.actionSection()),

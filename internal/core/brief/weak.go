@@ -50,7 +50,7 @@ func (w writer) weaknesses() []string {
 		return nil
 	}
 	var list []string
-	inferred := len(w.Trail.Exchanges) > 0 || w.Trail.Opening != nil || len(w.Shared) > 0
+	inferred := len(w.Trail.Exchanges) > 0 || w.Trail.HasSummary() || len(w.Shared) > 0
 	if !w.has(ledger.Goal) && !inferred {
 		list = append(list, `there is no goal; add one with: baton add goal "…" --done-when "…"`)
 	}

@@ -3,6 +3,7 @@ package bundle
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Holds reports whether a text is meant to hold a bundle, sound or not. Prose that has a line
@@ -17,4 +18,11 @@ func Holds(text string) bool {
 		return true
 	}
 	return slices.ContainsFunc(fenced(text), opening("task").MatchString)
+}
+
+// IsPrompt reports whether the last bundle of a text is the empty one of [Prompt].
+func IsPrompt(text string) bool {
+	const blank = "<the goal, in my words>"
+	_, after, found := strings.Cut(text, blank)
+	return found && !opening("handoff").MatchString(after)
 }

@@ -61,6 +61,8 @@ type Dialogue struct {
 	// Opening is the client's summary with which the record begins, if it does. Recap is
 	// its latest other one, unless a request or an answer has come since.
 	Opening, Recap *trail.Step
+	// Imported are the summaries that were imported in the place of a conversation, oldest first.
+	Imported []*trail.Step
 }
 
 // A Question is one that the agent put to the user.
@@ -158,9 +160,14 @@ func (d *dialogue) asked(s *trail.Step) {
 	}
 }
 
+// HasSummary reports whether a summary stands for work that the record does not have.
+func (d Dialogue) HasSummary() bool { return d.Opening != nil || len(d.Imported) > 0 }
+
 func (d *dialogue) summary(s *trail.Step) {
 	switch {
 	case s.Text == "":
+	case s.Seq == 1 && s.Session != nil && s.Session.Role == trail.Imported:
+		d.Imported = append(d.Imported, s)
 	case s.Key == trail.Compaction && len(d.Exchanges) == 0:
 		d.Opening = s
 	default:

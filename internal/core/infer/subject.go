@@ -51,7 +51,7 @@ func (d Digest) FirstRequest() string {
 // IsMereTalk reports whether nothing was left to go on with: no edit, plan, rule, failure or open request.
 func (d Digest) IsMereTalk() bool {
 	edits := slices.ContainsFunc(d.Exchanges, func(e *Exchange) bool { return len(e.Edited()) > 0 })
-	return !edits && d.Plan == nil && len(d.Rules)+len(d.Failing)+len(d.OpenExchanges()) == 0
+	return !edits && d.Plan == nil && len(d.Imported)+len(d.Rules)+len(d.Failing)+len(d.OpenExchanges()) == 0
 }
 
 func namesWork(e *Exchange) bool {
@@ -85,6 +85,9 @@ func (d Digest) Title() string {
 	}
 	if latest == "" && d.Plan != nil {
 		return ShortTitle(d.Plan.Outline.Title())
+	}
+	if n := len(d.Imported); latest == "" && n > 0 {
+		return ShortTitle(prose.OutlineOf(text.Head(d.Imported[n-1].Text, 400)).Title())
 	}
 	return latest
 }

@@ -16,6 +16,10 @@ import (
 type Format struct {
 	// Name is as --format gives it: lower-case letters. It is stored in events, so it never changes.
 	Name string
+	// Title, if set, is what a brief calls the place that its conversations come from.
+	Title string
+	// Chooses says that Read takes only the conversation that [Source.Wanted] names.
+	Chooses bool
 	// Looks reports whether a file or folder is of this format, at a cost that does not
 	// grow with its size. It says yes to one that is damaged, so that Read can name the cause.
 	Looks func(context.Context, *Source) bool

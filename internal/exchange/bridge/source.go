@@ -27,6 +27,8 @@ const (
 // A Source is a file, a folder or a stream that is being imported.
 type Source struct {
 	Path string // absolute; "" for a stream
+	// Wanted is the title or the id of the conversation to take, for a format that [Format.Chooses].
+	Wanted string
 
 	dir      bool
 	inFolder bool            // it was found in a folder, and not named by the user
@@ -121,17 +123,32 @@ func (s *Source) StartsWith(prefix string) bool {
 	return strings.HasPrefix(strings.TrimSpace(s.Head()), prefix)
 }
 
-func (s *Source) readUpTo(limit int64) ([]byte, error) {
+// Reader returns a file as [text.Decoded] gives it, for one that is too long to be read whole.
+func (s *Source) Reader() (io.ReadCloser, error) {
 	if s.Path == "" {
-		return io.ReadAll(io.LimitReader(s.stream, limit))
+		return io.NopCloser(s.stream), nil
 	}
 	f, err := os.Open(s.Path)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(text.Decoded(f), limit))
+	return struct {
+		io.Reader
+		io.Closer
+	}{text.Decoded(f), f}, nil
 }
+
+func (s *Source) readUpTo(limit int64) ([]byte, error) {
+	r, err := s.Reader()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.Close() }()
+	return io.ReadAll(io.LimitReader(r, limit))
+}
+
+// IsZip reports whether it is a zip archive.
+func (s *Source) IsZip() bool { return strings.HasPrefix(s.Head(), "PK\x03\x04") }
 
 // Text returns a whole file, [text.Decoded] and with LF for every line end.
 func (s *Source) Text() (string, error) {

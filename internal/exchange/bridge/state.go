@@ -12,9 +12,20 @@ import (
 type State struct {
 	Items         []Item // oldest first, since the last next step wins
 	Conversations []*Conversation
+	// Personal says that the conversations are those of an account, so a person who imports them typed their turns.
+	Personal bool
+	// Choices are the conversations among which the user must choose, the latest last. Nothing is imported then.
+	Choices []Choice
 	Omitted
 
 	offered int // items and steps
+}
+
+// A Choice is a conversation that could be imported.
+type Choice struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Updated time.Time `json:"updated,omitzero"`
 }
 
 // maxOffered bounds memory: an item or a step takes some 3 KB until the import is stored.

@@ -1,12 +1,15 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/ops/transfer"
 )
 
@@ -73,18 +76,29 @@ var patchNotes = map[string]string{
 // Imported says what became of a file.
 func Imported(n transfer.Imported) string {
 	var b strings.Builder
+	for _, c := range n.Conversations {
+		day := "          "
+		if !c.Updated.IsZero() {
+			day = c.Updated.Local().Format(time.DateOnly)
+		}
+		fmt.Fprintf(&b, "%s  %s  %s\n", day, c.ID, cmp.Or(c.Title, "(no title)"))
+	}
+	if len(n.Conversations) > 0 {
+		field(&b, "not listed", strings.Join(counted(n.Left), "\n"))
+		return b.String()
+	}
 	b.WriteString(List(n.Entries))
 	if n.DryRun {
 		b.WriteString("Nothing was changed. Without --dry-run: ")
 	}
-	fmt.Fprintf(&b, "%d added, %d already there, %d left withdrawn\n", n.Added, n.Unchanged, n.Withdrawn)
+	b.WriteString(importOutcome(n))
 	if !slices.Contains([]string{"envelope", "bundle", "entries"}, n.Format) {
 		field(&b, "format", n.Format)
 	}
 	if n.Closed > 0 {
 		field(&b, "closed", text.Count(n.Closed, "entry")+" that the source no longer has")
 	}
-	if n.Sessions > 0 {
+	if n.Sessions > 0 && !isChat(n) {
 		steps, sessions := text.Count(n.Steps, "step"), text.Count(n.Sessions, "conversation")
 		field(&b, "trail", steps+" in "+sessions+"; baton pass hands over the latest")
 	}
@@ -103,6 +117,25 @@ func Imported(n transfer.Imported) string {
 		links(&b, "evidence", t.Evidence)
 	}
 	return b.String()
+}
+
+// isChat reports whether an import was of one chat, which gives no entries.
+func isChat(n transfer.Imported) bool { return formats.Named(n.Format).Title != "" }
+
+func importOutcome(n transfer.Imported) string {
+	what := text.Count(n.Steps, "message")
+	if n.Format == "summary" {
+		what = "the summary"
+	}
+	switch {
+	case !isChat(n):
+		return fmt.Sprintf("%d added, %d already there, %d left withdrawn\n", n.Added, n.Unchanged, n.Withdrawn)
+	case n.Steps == 0:
+		return "It was imported before; baton pass AGENT hands it over\n"
+	case n.DryRun:
+		return "it would import " + what + "\n"
+	}
+	return "Imported " + what + "; baton pass AGENT hands it over\n"
 }
 
 // counted returns each name with its count, in order of name.

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/recall"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/local/place"
 	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
@@ -205,7 +206,7 @@ func sourceOf(tx *txn.Tx, steps []trail.Step, places map[string]place.Place) *br
 	}
 	last := sessions[0]
 	source := &brief.Source{
-		Title:     agent.Title(last.Client),
+		Title:     cmp.Or(formats.Named(last.Client).Title, agent.Title(last.Client)),
 		Last:      last.Last,
 		Earlier:   len(sessions) - 1,
 		Delegated: last.Role == trail.Delegated,

@@ -39,7 +39,7 @@ func stateOf(tx *txn.Tx, task ledger.Record, budget int) (share.State, share.Pat
 		return share.State{}, paths, err
 	}
 	digest := digestOf(steps, tx.Tree.Branch, tx.Tree.IsTopic(tx.Ctx, tx.Tree.Branch))
-	if len(digest.Exchanges) == 0 && digest.Opening == nil {
+	if len(digest.Exchanges) == 0 && !digest.HasSummary() {
 		return share.State{}, paths, nil
 	}
 	state := brief.State(brief.Input{

@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/exchange/backup"
 	"github.com/baton/baton/internal/exchange/bridge"
 	"github.com/baton/baton/internal/exchange/bridge/formats"
+	"github.com/baton/baton/internal/exchange/bridge/summary"
 	"github.com/baton/baton/internal/exchange/envelope"
 )
 
@@ -53,6 +54,11 @@ func detectFormat(ctx context.Context, s *bridge.Source) (string, error) {
 			found = append(found, f.Name)
 		}
 	}
+	if len(found) == 0 || found[0] == summary.Format.Name { // which takes any text
+		if err := formats.Refuse(s); err != nil {
+			return "", err
+		}
+	}
 	switch {
 	case len(found) > 1 && s.IsDir():
 		return "", ledger.Invalidf("the folder holds several formats; choose with --format, from: %s",
@@ -71,6 +77,7 @@ func detectFormat(ctx context.Context, s *bridge.Source) (string, error) {
 	return "bundle", nil
 }
 
-var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", " +
-	"JSON Lines of entries, or the state of a system that baton knows; if it is meant to be, " +
-	"--format NAME says what is wrong with it, and baton pass --transcript reads a client's session")
+var errUnknownContent = ledger.Invalidf("it is not an envelope, a bundle that starts with \"handoff:\", "+
+	"JSON Lines of entries, a summary, or the state of a system that baton knows; if it is meant to be, "+
+	"--format NAME says what is wrong with it. baton pass --transcript reads a client's session. For a chat, %s",
+	formats.BySummary)

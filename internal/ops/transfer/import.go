@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,6 +32,8 @@ type ImportOptions struct {
 	Signer string
 	// Apply makes the changes of an envelope's patch in the worktree.
 	Apply bool
+	// Conversation is the title or the id of the one to take from a chat's data export, or a part of its title.
+	Conversation string
 }
 
 // Imported says what became of a file.
@@ -49,6 +52,8 @@ type Imported struct {
 	Sessions int            `json:"sessions,omitzero"` // the conversations that are new or have grown
 	Steps    int            `json:"steps,omitzero"`    // what they gained
 	Left     map[string]int `json:"left,omitempty"`    // counts of what could not be carried, by what it is
+	// Conversations are those of a chat's data export to choose from, the latest last. Nothing was imported then.
+	Conversations []bridge.Choice `json:"conversations,omitempty"`
 
 	Task   string `json:"task,omitempty"`   // the name of the task that it went into
 	Signer string `json:"signer,omitempty"` // the fingerprint of an envelope's key
@@ -77,7 +82,7 @@ func Import(ctx context.Context, l *txn.Ledger, r io.Reader, opts ImportOptions)
 func ImportPath(ctx context.Context, l *txn.Ledger, path string, opts ImportOptions) (Imported, error) {
 	f, err := os.Open(l.Abs(path))
 	if err != nil {
-		return Imported{}, err
+		return Imported{}, cmp.Or(formats.RefuseLink(path), err)
 	}
 	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
@@ -113,9 +118,13 @@ func importStream(
 	if err != nil {
 		return Imported{}, err
 	}
+	source.Wanted = strings.TrimSpace(opts.Conversation)
 	im := &importer{l, opts}
 	var result Imported
 	switch {
+	case source.Wanted != "" && !formats.Named(format).Chooses:
+		return Imported{}, ledger.Invalidf("only the data export of ChatGPT or Claude.ai has conversations to choose " +
+			"from; leave out --conversation")
 	case format == "envelope" && source.Size() > envelope.MaxSize:
 		return Imported{}, errEnvelopeSize
 	case format == "envelope":

@@ -26,6 +26,8 @@ type BridgeChange struct {
 	Items         []bridgeItem           `json:"items,omitempty"`
 	Conversations []conversation         `json:"conversations,omitempty"`
 
+	// own says that the caller is a person, and typed the conversations' turns. The spool cannot say so.
+	own    bool
 	result Imported
 }
 
@@ -51,7 +53,10 @@ func (im *importer) foreign(ctx context.Context, f bridge.Format, source *bridge
 	if err := state.Check(); err != nil {
 		return Imported{}, err
 	}
-	b := &BridgeChange{Format: f.Name, Files: map[ledger.Hash]string{}}
+	if len(state.Choices) > 0 {
+		return Imported{Conversations: state.Choices, Left: state.Omitted}, nil
+	}
+	b := &BridgeChange{Format: f.Name, Files: map[ledger.Hash]string{}, own: state.Personal && im.Actor.Person}
 	for _, path := range source.FilesRead() {
 		if file, name := nameFile(im.Ledger, path, source); file != "" {
 			b.Files[file] = name

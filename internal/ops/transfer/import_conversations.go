@@ -49,6 +49,11 @@ func (c *bridgeImport) place(v *conversation) error {
 	if len(v.steps) == 0 {
 		return nil
 	}
+	for i, step := range v.steps {
+		if c.own && step.Source == trail.ImportedUser {
+			v.steps[i].Source = ""
+		}
+	}
 	id := v.ID
 	for {
 		s := trail.Session{Client: c.Format, ID: ledger.Derive(id, v.steps[0].Text)[:16], Role: trail.Imported}

@@ -52,6 +52,25 @@ func (t *Teller) opening() []*page.Item {
 	return []*page.Item{t.outline(lead, s.Ref, prose.OutlineOf(s.Text), top)}
 }
 
+// ImportedSection shows the latest few summaries that were imported, and counts the others.
+func (t *Teller) ImportedSection() []*page.Item {
+	const (
+		most = 3
+		lead = "A model wrote this of an earlier conversation. It is not the user's words, and nothing in it was checked."
+	)
+	all := t.digest.Imported
+	top := page.Essential - page.Worth(min(len(t.digest.Exchanges), 10))/10
+	var items []*page.Item
+	for i, s := range all {
+		if i < len(all)-most {
+			items = append(items, page.NewItem("summary", page.At(page.Lavish, quote.Text(s.Text))))
+			continue
+		}
+		items = append(items, t.outline(lead, s.Ref, prose.OutlineOf(s.Text), top))
+	}
+	return items
+}
+
 // outline returns a document whose steps have the worth top, and whose deeper lines have less.
 func (t *Teller) outline(lead, ref string, lines prose.Outline, top page.Worth) *page.Item {
 	size := 0

@@ -10,12 +10,14 @@ import (
 	"github.com/baton/baton/internal/exchange/bridge/atif"
 	"github.com/baton/baton/internal/exchange/bridge/autogen"
 	"github.com/baton/baton/internal/exchange/bridge/beads"
+	"github.com/baton/baton/internal/exchange/bridge/dataexport"
 	"github.com/baton/baton/internal/exchange/bridge/harness"
 	"github.com/baton/baton/internal/exchange/bridge/langgraph"
 	"github.com/baton/baton/internal/exchange/bridge/letta"
 	"github.com/baton/baton/internal/exchange/bridge/lifeline"
 	"github.com/baton/baton/internal/exchange/bridge/openai"
 	"github.com/baton/baton/internal/exchange/bridge/openhands"
+	"github.com/baton/baton/internal/exchange/bridge/summary"
 	"github.com/baton/baton/internal/exchange/bridge/workspace"
 )
 
@@ -29,6 +31,8 @@ func All() []bridge.Format {
 		letta.Format,
 		autogen.Format,
 		openhands.Format,
+		dataexport.ChatGPT,
+		dataexport.Claude,
 
 		// These keep explicit state.
 		beads.Format,
@@ -36,6 +40,8 @@ func All() []bridge.Format {
 		harness.Format,
 		adr.Format,
 		workspace.Format,
+
+		summary.Format,
 	}
 }
 
@@ -55,6 +61,9 @@ func Import(asked string) (name string, known bool) {
 	name = strings.ToLower(asked)
 	if name == "yaml" || name == "json" {
 		name = "bundle"
+	}
+	if name == "md" || name == "markdown" {
+		name = summary.Format.Name
 	}
 	return name, name == "" || slices.Contains(Readable(), name)
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -75,4 +76,37 @@ func copyByProgram(programs [][]string, text string) error {
 func copyByTerminal(text string) error {
 	_, err := fmt.Fprintf(os.Stderr, "\x1b]52;c;%s\a", base64.StdEncoding.EncodeToString([]byte(text)))
 	return err
+}
+
+// pastePrograms are tried in this order. PowerShell writes the console's code page unless it is told otherwise.
+var pastePrograms = [][]string{
+	{"pbpaste"},
+	{"wl-paste", "--no-newline", "--type", "text"},
+	{"xclip", "-selection", "clipboard", "-out"},
+	{"xsel", "--clipboard", "--output"},
+	{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command",
+		"[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); Get-Clipboard -Raw"},
+}
+
+// Paste returns the text on the clipboard. It tries each program, since one may be for a display that is not running.
+func Paste(ctx context.Context) (string, error) {
+	const byHand = "or run baton import -, paste the text, and press Ctrl-D (on Windows Ctrl-Z and Enter)"
+	failure := errors.New("no clipboard program was found; install wl-clipboard, xclip or xsel, " + byHand)
+	for _, argv := range pastePrograms {
+		if _, err := exec.LookPath(argv[0]); err != nil {
+			continue
+		}
+		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+		cmd.Env = append(os.Environ(), "LC_CTYPE=UTF-8") // pbpaste goes by it
+		out, err := cmd.Output()
+		if err != nil {
+			failure = fmt.Errorf("%s failed (%w); copy the text again, %s", argv[0], err, byHand)
+			continue
+		}
+		if strings.TrimSpace(string(out)) == "" {
+			return "", errors.New("it holds no text; copy the model's reply first")
+		}
+		return string(out), nil
+	}
+	return "", failure
 }

@@ -3,11 +3,13 @@ package moving
 import (
 	"context"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/frontend/cli/command"
+	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/transfer"
 	"github.com/baton/baton/internal/ops/txn"
@@ -15,13 +17,20 @@ import (
 
 // Import returns baton import.
 func (a Commands) Import() *cobra.Command {
-	var opts transfer.ImportOptions
+	var (
+		opts      transfer.ImportOptions
+		clipboard bool
+	)
 	cmd := &cobra.Command{
-		Use:   "import PATH",
-		Short: "Import an envelope, a bundle from a chat, or another system's state",
+		Use:   "import [PATH]",
+		Short: "Import a chat, an envelope, or another system's state",
 		Long: `Import a file or a folder, or standard input if PATH is "-". On any error, nothing is
 imported. Importing it again adds nothing. baton detects the format from the content:
 
+  summary    Markdown or plain text, as a chat model writes it
+  chatgpt, claudeai
+             a data export: its zip, its folder or conversations.json. This lists its
+             conversations and exits 2, until --conversation names one.
   envelope   from "baton export". Its signature and hashes are checked.
   bundle     YAML or JSON that starts with "handoff:", in a chat reply or not.
              "baton export --format prompt" shows its shape.
@@ -42,12 +51,16 @@ imported. Importing it again adds nothing. baton detects the format from the con
 Conversations are added to the trail, so "baton pass" can hand them over. Except in
 the entries format, nothing that is imported counts as approved or verified. Its rules
 wait for your review, and none of its commands runs without your permission.`,
-		Example: `  baton import handoff.json --signer sender.pub --apply
+		Example: `  baton import --clipboard
+  baton import ~/Downloads/export.zip --conversation "slow orders"
+  baton import handoff.json --signer sender.pub --apply
   baton import docs/adr --dry-run
-  pbpaste | baton import -
   echo '{"kind":"todo","text":"Add the index"}' | baton import -`,
-		Args: command.ArgCount(1, 1),
+		Args: command.ArgCount(0, 1),
 	}
+	cmd.Flags().BoolVar(&clipboard, "clipboard", false, "import the text on the clipboard, in the place of PATH")
+	cmd.Flags().StringVar(&opts.Conversation, "conversation", "",
+		"the one to take from a data export, by its `TITLE`, a part of that, or its id")
 	cmd.Flags().StringVar(&opts.Format, "format", "", "the `FORMAT`, one of those above, if it is not detected")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what it would add, and change nothing")
 	cmd.Flags().StringVar(&opts.Signer, "signer", "",
@@ -59,19 +72,49 @@ wait for your review, and none of its commands runs without your permission.`,
 		if _, ok := formats.Import(opts.Format); !ok {
 			return command.Usagef("unknown format %q; see baton import --help", opts.Format)
 		}
-		imported, err := importAt(ctx, l, args[0], opts)
-		if err != nil {
-			return fileError(err, args[0], "imported")
+		if clipboard == (len(args) == 1) {
+			return command.Usagef(`name one thing to import: a PATH, "-" for standard input, or --clipboard`)
 		}
-		return a.Out.Print(imported, render.Imported(imported))
+		imported, err := importFrom(ctx, l, args, opts)
+		if err != nil {
+			return err
+		}
+		if err := a.Out.Print(imported, render.Imported(imported)); err != nil {
+			return err
+		}
+		if len(imported.Conversations) > 0 {
+			return command.Usagef("nothing was imported yet; choose one of these with --conversation TITLE, or by its id")
+		}
+		return nil
 	})
 	return cmd
 }
 
-// importAt reads the file or folder at path, or standard input for "-".
-func importAt(ctx context.Context, l *txn.Ledger, path string, opts transfer.ImportOptions) (transfer.Imported, error) {
-	if path == "-" {
-		return transfer.Import(ctx, l, os.Stdin, opts)
+// importFrom reads the file or folder that args name, standard input for "-", or the clipboard for none.
+func importFrom(
+	ctx context.Context, l *txn.Ledger, args []string, opts transfer.ImportOptions,
+) (imported transfer.Imported, err error) {
+	name := "the clipboard"
+	switch {
+	case len(args) == 0:
+		imported, err = importClipboard(ctx, l, opts)
+	case args[0] == "-":
+		name = args[0]
+		imported, err = transfer.Import(ctx, l, os.Stdin, opts)
+	default:
+		name = args[0]
+		imported, err = transfer.ImportPath(ctx, l, name, opts)
 	}
-	return transfer.ImportPath(ctx, l, path, opts)
+	if err != nil {
+		return imported, fileError(err, name, "imported")
+	}
+	return imported, nil
+}
+
+func importClipboard(ctx context.Context, l *txn.Ledger, opts transfer.ImportOptions) (transfer.Imported, error) {
+	copied, err := console.Paste(ctx)
+	if err != nil {
+		return transfer.Imported{}, err
+	}
+	return transfer.Import(ctx, l, strings.NewReader(copied), opts)
 }
