@@ -87,9 +87,16 @@ func (d Digest) Title() string {
 		return ShortTitle(d.Plan.Outline.Title())
 	}
 	if n := len(d.Imported); latest == "" && n > 0 {
-		return ShortTitle(prose.OutlineOf(text.Head(d.Imported[n-1].Text, 400)).Title())
+		return titleOf(d.Imported[n-1].Text)
 	}
 	return latest
+}
+
+// titleOf returns the heading near the start of a document, or else its first line.
+func titleOf(document string) string {
+	start := prose.OutlineOf(text.Head(document, 400))
+	heading := slices.IndexFunc(start, func(line prose.Line) bool { return strings.HasPrefix(line.Text, "#") })
+	return ShortTitle(start[max(heading, 0):].Title())
 }
 
 func (p Piece) title() string {

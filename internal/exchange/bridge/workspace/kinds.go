@@ -31,6 +31,10 @@ var (
 	recurs      = pattern.Lazy(`^(?:(?:on )?(?:every|each) .+|hourly|daily|nightly|weekly|monthly)`)
 	checkbox    = pattern.Lazy(`^\[([ xX])\][ \t]+`)
 
+	goalLabel    = pattern.Lazy(`(?i)^\*\*(?:goal|objective)(?::\*\*|\*\*:) +(\S.{0,600})$`)
+	closingOffer = pattern.Lazy(`(?i)^(?:would you like|let me know|(?:do you )?want me to|shall i|good luck|` +
+		`if you(?:['’]d)? (?:want|like), i)\b.{0,400}$`)
+
 	// pastHeading matches a heading that marks its part as history, and not one that is about
 	// archives. Its three forms are like "Plan (archived)", "Archive: plan" and "Earlier sessions".
 	pastHeading = pattern.Lazy(`(?i)` +

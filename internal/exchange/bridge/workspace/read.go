@@ -121,6 +121,9 @@ func (r *reader) section(s outline.Section, index int) {
 	if (index > 1 || s.Level > 1) && r.base.Closed == "" { // a title names the file, and no part of it
 		kind = kindOf(r.role, s.Heading())
 	}
+	if r.role == handoff && r.base.Closed == "" {
+		s.Blocks = r.takeChatBlocks(s.Blocks, index == len(r.doc.Sections)-1)
+	}
 	blocks := s.Blocks
 	if r.base.Closed == "" {
 		blocks = r.takeListItems(s, kind)
@@ -147,6 +150,23 @@ func (r *reader) section(s outline.Section, index int) {
 	for _, note := range markdown.Notes(r.context, blocks) {
 		r.add(ledger.Note, note)
 	}
+}
+
+// takeChatBlocks deals with the blocks of a handoff that a chat model wrote, and returns the others.
+// A label in bold gives the goal, and the offer with which a reply ends is no part of its last section.
+func (r *reader) takeChatBlocks(blocks []outline.Block, isLast bool) (rest []outline.Block) {
+	for i, b := range blocks {
+		goal := goalLabel().FindStringSubmatch(b.Text)
+		switch {
+		case goal != nil:
+			r.add(ledger.Goal, goal[1]).Entry.Why = b.Text // its text if keepOne makes a note of it
+		case isLast && i == len(blocks)-1 && closingOffer().MatchString(b.Text):
+			r.state.Omit(1, "closing words of a chat model")
+		default:
+			rest = append(rest, b)
+		}
+	}
+	return rest
 }
 
 // addToProfile adds to the profile the blocks that fit, and returns the others.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/core/bundle"
+	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/outline"
 	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
@@ -128,11 +129,23 @@ func looks(_ context.Context, s *bridge.Source) bool {
 	if r != other && r != handoff && r != daily {
 		return true
 	}
-	if r == other && roleByTitle(outline.Parse(s.Head()).Title()) == other {
+	if r == other && !isKnownByTitle(outline.Parse(s.Head())) {
 		return false
 	}
 	// In YAML a comment looks like a heading, so a file that holds a bundle is taken for that.
 	return !bundle.Holds(s.Head())
+}
+
+// isKnownByTitle reports whether a document's first heading makes it one of a workspace's. Chat models
+// call any summary a handoff, so that title counts only at the very top, and with a section for the goal.
+func isKnownByTitle(doc outline.Document) bool {
+	title := doc.Title()
+	r := roleByTitle(title)
+	if r != handoff || strings.Contains(strings.ToLower(title), "handoff.md") || len(trail.Briefs("# "+title)) > 0 {
+		return r != other
+	}
+	isGoal := func(s outline.Section) bool { return kindOf(handoff, s.Heading()) == ledger.Goal }
+	return len(doc.Sections[0].Blocks) == 0 && slices.ContainsFunc(doc.Sections, isGoal)
 }
 
 func isBrief(s *bridge.Source) bool {
