@@ -44,6 +44,9 @@ func (s State) blocks() []string {
 		for _, raw := range section.Lines {
 			line := ParseLine(raw)
 			mark, said := markOf(line)
+			if said == "" {
+				continue
+			}
 			block := mark + inline(said) + "\n"
 			if mark == "" || mark != before || line.Typed && strings.TrimSpace(line.Lead) != "" {
 				block = "\n" + block

@@ -71,6 +71,13 @@ func OfTask(tx *txn.Tx, task ledger.Record, opts Options) (Brief, error) {
 		return Brief{}, err
 	}
 	goesOn := task.ID == "" && (len(own.Unbound) > 0 || hasBegun(tx.CallerPreview()))
+	if task.ID == "" && !goesOn {
+		states, err := SharedFor(tx, task)
+		if err != nil {
+			return Brief{}, err
+		}
+		goesOn = len(states) > 0
+	}
 	if !task.Status.Live() && !goesOn && tx.NamedTask() == "" {
 		return ForFreshSession(tx, Request{Options: opts})
 	}

@@ -110,7 +110,11 @@ func (a *call) firstBrief(tx *txn.Tx, req briefing.Request, own *txn.Session) (b
 	if err != nil {
 		return briefing.Brief{}, err
 	}
-	if req.Task.Status.Live() || req.Task.ID == "" && len(thread.Unbound) > 0 {
+	states, err := briefing.SharedFor(tx, req.Task)
+	if err != nil {
+		return briefing.Brief{}, err
+	}
+	if req.Task.Status.Live() || req.Task.ID == "" && len(thread.Unbound)+len(states) > 0 {
 		steps, err := ownStory(tx)
 		if err != nil {
 			return briefing.Brief{}, err
@@ -122,10 +126,6 @@ func (a *call) firstBrief(tx *txn.Tx, req briefing.Request, own *txn.Session) (b
 			Scopes: []ledger.Scope{ledger.TaskScope(req.Task.ID)},
 			Live:   true,
 		})
-		if err != nil {
-			return briefing.Brief{}, err
-		}
-		states, err := briefing.SharedFor(tx, req.Task)
 		if err != nil {
 			return briefing.Brief{}, err
 		}
