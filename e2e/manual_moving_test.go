@@ -3,7 +3,12 @@
 package e2e
 
 import (
+	"archive/zip"
+	"errors"
+	"io"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/baton/baton/internal/exchange/bridge/chat/chattest"
 	"github.com/baton/baton/internal/ops/view"
@@ -23,6 +28,27 @@ var movingExamples = []example{
 		s.file("bundle.yaml", text)
 		s.follow("baton import bundle.yaml; baton brief", "5 added", "Order history under 50 ms", "Add the index", "look at the sort", "Do not modify the payment path",
 			"Raise the pool limit", "it was never saturated", "UNCONFIRMED finding “The join takes 800 ms”")
+	}},
+	{page: "chats.md", start: "baton import --clipboard", try: func(s shop, text string) {
+		s.follow("set +e; baton import --clipboard", "no clipboard program", "baton import -")
+		s.must(os.WriteFile(filepath.Join(s.home, "../.bin/pbpaste"), []byte("#!/bin/sh\ncat copied\n"), 0o700))
+		text = s.fill(text, "pass codex", "pass")
+		s.file("copied", "Sure:\n\n## Order history\n- Add the index on user_id\n")
+		s.follow(text, "Imported the summary", "| - Add the index on user_id")
+		s.file("copied", "Here it is:\n```yaml\nhandoff:\n  task: Page by a cursor\n```\nAnything else?")
+		s.follow(text, "1 added", "Page by a cursor")
+	}},
+	{page: "chats.md", start: "baton import export.zip", try: func(s shop, text string) {
+		var b strings.Builder
+		archive := zip.NewWriter(&b)
+		w, err := archive.Create("conversations.json")
+		s.must(err)
+		_, err = io.WriteString(w, `[{"uuid": "c1", "name": "Slow orders", "chat_messages": [{"sender": "human", "text": "Speed it up"}]}]`)
+		s.must(errors.Join(err, archive.Close()))
+		s.file("export.zip", b.String())
+		lines := s.lines(text, 2)
+		s.follow("set +e\n"+lines[0]+"echo status $?", "c1  Slow orders", "status 2")
+		s.follow(lines[1]+"baton pass", "Imported 1 message", "> Speed it up")
 	}},
 	{page: "moving.md", start: "baton export --for ", try: func(s shop, text string) {
 		lines, delegate := s.lines(text, 4), s.clone(".")

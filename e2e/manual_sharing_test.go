@@ -19,6 +19,21 @@ var sharingExamples = []example{
 		sh.ends("sent 1", "The replica lags", "received 0 events")
 		s.clone("../origin.git").follow("baton sync --pull; baton log", "The replica lags")
 	}},
+	{page: "share.md", start: "baton share  ", try: func(s shop, text string) {
+		lines := s.lines(text, 2)
+		s.origin()
+		s.follow("git switch -qc slow-orders; git push -qu origin slow-orders")
+		s.session()
+		s.follow("set +e; baton share </dev/null; echo status $?", "only a person can", "status 4")
+		sh := s.start(lines[0])
+		s.shows(sh.answer("[n]o ", "y"), "> "+shopRequest, "FAILING `go test ./orders`", "Everyone who can read origin")
+		sh.ends("Shared with slow-orders")
+		s.clone("../origin.git").follow("git switch -q slow-orders\n"+lines[1]+"baton pass", "wrote: “"+shopRequest)
+	}},
+	{page: "share.md", start: "baton share --pr", try: func(s shop, text string) {
+		s.session()
+		s.follow("gh() { cat; }\n"+text, "### Working on", "> "+shopRequest)
+	}},
 	{page: "sync.md", start: "baton key --ssh", try: func(s shop, text string) {
 		s.needs("ssh-keygen")
 		own, teammate := s.sshKey(filepath.Join(s.home, ".ssh/id_ed25519")), s.sshKey(filepath.Join(s.dir, "teammate"))
