@@ -30,7 +30,7 @@ var movingExamples = []example{
 			"Raise the pool limit", "it was never saturated", "UNCONFIRMED finding “The join takes 800 ms”")
 	}},
 	{page: "chats.md", start: "baton import --clipboard", try: func(s shop, text string) {
-		s.follow("set +e; baton import --clipboard", "no clipboard program", "baton import -")
+		s.follow("baton import --clipboard || true", "no clipboard program", "baton import -")
 		s.must(os.WriteFile(filepath.Join(s.home, "../.bin/pbpaste"), []byte("#!/bin/sh\ncat copied\n"), 0o700))
 		text = s.fill(text, "pass codex", "pass")
 		s.file("copied", "Sure:\n\n## Order history\n- Add the index on user_id\n")

@@ -91,6 +91,7 @@ func TestEachFormPrintsWhatTheReferenceSays(t *testing.T) {
 	s.person("restore", "../backup")
 	s.person("sync --dry-run")
 	s.person("sync", "--yes")
+	s.person("share", "--dry-run")
 	s.person("redact STRING")
 	s.person("fsck")
 	s.person("ui", "--no-open")

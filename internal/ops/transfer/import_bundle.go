@@ -23,10 +23,6 @@ func (im *importer) bundle(ctx context.Context, r io.Reader) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
-	if bundle.IsPrompt(string(data)) {
-		return Imported{}, ledger.Invalidf("it is the prompt that asks for a bundle; " +
-			"give that to the chat model, and import its reply")
-	}
 	b, warnings, err := bundle.Parse(string(data))
 	if errors.Is(err, bundle.ErrNone) {
 		return Imported{}, errUnknownContent

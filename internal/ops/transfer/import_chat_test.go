@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/core/bundle"
 	"github.com/baton/baton/internal/dev/opstest"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/transfer"
@@ -20,6 +19,8 @@ func TestAChatsSummaryIsInTheBriefAndNotAsTheUsers(t *testing.T) {
 	for _, reply := range []string{
 		"Sure! Here is the summary:\n\n---\n\n" + chatSummary + "\n---\n\nWould you like a shorter one?",
 		"Here you go.\n\n```markdown\n" + chatSummary + "```\nGood luck!",
+		chatSummary + "```yaml\ntask: build\n```\n",
+		"```text\n" + strings.Replace(chatSummary, "\n", "\nTask: speed it up\n", 1) + "```",
 		strings.ReplaceAll(strings.Replace(chatSummary, "## 🎯", "# Handoff:", 1), "\n", "\r\n"),
 	} {
 		p := opstest.NewProject(t)
@@ -85,7 +86,7 @@ func TestARefusalNamesTheWayThatWorks(t *testing.T) {
 		{"outer.zip", zipOf("Activity/Conversations__1.zip"), "another zip", "Activity/Conversations__1.zip"},
 		{"half.zip", zipOf("conversations.json")[:40], "not downloaded whole", "download it again"},
 		{"takeout.zip", zipOf("Takeout/My Activity/a.html"), "Google's export", clipboard},
-		{"prompt.txt", bundle.Prompt, "the prompt", "import its reply"},
+		{"fenced.txt", "Here is my export:\n```json\n" + chatExport + "\n```", "not valid JSON from its start", export},
 		{"word.txt", "hunter2", "it is not", clipboard},
 		{"main.go", "package main\n\n// " + strings.Repeat("many words ", 20), "it is not", clipboard},
 	} {

@@ -83,13 +83,13 @@ func (c claudeConversation) live() []claudeMessage {
 func (m claudeMessage) message(left *bridge.Omitted) chat.Message {
 	out := chat.Message{Time: m.Created.Time}
 	left.Omit(max(len(m.Attachments), len(m.Files)), chat.Images)
-	switch strings.ToLower(m.Sender) {
+	switch strings.ToLower(strings.TrimSpace(m.Sender)) {
 	case "human":
 		out.Role, out.Text = chat.Person, m.text(left)
 	case "assistant":
 		out.Text = text.WithoutTags(m.text(left), []string{"antThinking"})
 	default:
-		left.Omit(1, notTyped)
+		left.Omit(1, chat.Named("messages of the unknown sender", m.Sender))
 	}
 	return out
 }

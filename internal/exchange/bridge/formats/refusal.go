@@ -20,7 +20,11 @@ const (
 	byExport  = "name the export's zip, its folder or its conversations.json"
 )
 
-var link = pattern.Lazy(`(?i)^\s*(?:https?://\S+|(?:chatgpt\.com|chat\.openai\.com|claude\.ai|g\.co|gemini\.google\.com)/\S*)\s*$`)
+var link = pattern.Lazy(`(?i)^\s*(?:https?://|(?:chatgpt\.com|chat\.openai\.com|claude\.ai|g\.co)/)\S*\s*$`)
+
+// exported matches the start of a conversation's messages, as either service exports them.
+var exported = pattern.Lazy(`(?s)"mapping"\s*:\s*\{.*"parent"\s*:.*"author"\s*:|` +
+	`"chat_messages"\s*:\s*\[.*"sender"\s*:`)
 
 // RefuseLink refuses a text that is only the address of a page.
 func RefuseLink(given string) error {
@@ -55,6 +59,9 @@ func Refuse(s *bridge.Source) error {
 	case strings.HasPrefix(name, "manifest") && strings.Contains(head, "conversations"):
 		return ledger.Invalidf("it only lists the parts of a data export; " +
 			"download conversations-000.zip from its link, and name that")
+	case exported().MatchString(head):
+		return ledger.Invalidf("it has the conversations of a data export, but is not valid JSON from its start; "+
+			"%s, as it was downloaded", byExport)
 	case isBesideConversations(s):
 		return ledger.Invalidf("it is a file of a data export that holds no conversations; %s", byExport)
 	}

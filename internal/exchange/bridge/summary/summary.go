@@ -29,7 +29,7 @@ var (
 	// mark matches a line that only a document starts so: a heading, an item or a label in bold.
 	mark = pattern.Lazy(`(?m)^[ \t]*(?:#{1,6}[ \x{a0}]|[-*+•][ \x{a0}]|\d+[.)][ \x{a0}]|\*\*\S)`)
 	// data matches the start of JSON, XML or a script.
-	data = pattern.Lazy(`^\s*(?:\{|\[\s*[\[\]{"\d]|<[?!\w]|#!)`)
+	data = pattern.Lazy(`^\s*(?:(?:\x60{3}|~~~)+\w*\s*)?(?:\{|\[\s*[\[\]{"\d]|<[?!\w]|#!)`)
 	// looseBundle matches the first field of a bundle that lacks its "handoff:".
 	looseBundle = pattern.Lazy(`(?m)^["']?task["']?[ \t]*:|\A\s*["']?handoff["']?[ \t]*:`)
 )
@@ -37,10 +37,8 @@ var (
 func looks(_ context.Context, s *bridge.Source) bool {
 	head := s.Head()
 	isProse := slices.Contains([]string{"", ".md", ".markdown", ".txt", ".text"}, extension(s))
-	if s.IsDir() || !isProse || strings.ContainsRune(head, 0) || data().MatchString(head) {
-		return false
-	}
-	if bundle.Holds(head) || looseBundle().MatchString(head) {
+	isBinary := extension(s) == "" && strings.ContainsRune(head, 0)
+	if s.IsDir() || !isProse || isBinary || data().MatchString(head) || isBundle(head) {
 		return false
 	}
 	const leastProse, leastMarked = 80, 20 // letters; a clipboard often holds a word, a link or a password
@@ -52,6 +50,24 @@ func looks(_ context.Context, s *bridge.Source) bool {
 	}
 	hasWords := strings.ContainsAny(strings.TrimSpace(head), " \n。")
 	return hasWords && (letters >= leastProse || letters >= leastMarked && mark().MatchString(head))
+}
+
+// isBundle reports whether a text is meant as a bundle. One may lack its "handoff:", but a summary
+// too may have a line "Task: …", or show code with a field of that name.
+func isBundle(head string) bool {
+	const sections = 3 // the first has no heading
+	switch {
+	case bundle.IsNamed(head):
+		return true
+	case len(outline.Parse(unfenced(head)).Sections) >= sections:
+		return false
+	case looseBundle().MatchString(head):
+		return true
+	case !bundle.Holds(head):
+		return false
+	}
+	_, warnings, err := bundle.Parse(head)
+	return err == nil && len(warnings) == 0
 }
 
 // extension returns that of a file's name, or "" if what follows its last dot is none, as in "notes 3.1".
