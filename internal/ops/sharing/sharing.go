@@ -44,22 +44,22 @@ type Share struct {
 	entry ledger.Entry
 }
 
-// Prepare returns the state of the caller's task, and shares nothing. If there is no task, it takes up the session
-// that baton pass would. budget is in estimated tokens, and 2,000 by default.
+// Prepare returns the state of the caller's task, and shares nothing. If there is no task, it takes up the latest session
+// of the branch. budget is in estimated tokens, and 2,000 by default.
 func Prepare(ctx context.Context, l *txn.Ledger, budget int) (s Share, err error) {
 	if budget < 0 || budget > maxBudget {
 		return s, ledger.Invalidf("the budget of a shared state is at most 10000 tokens; " +
 			"baton export writes a task whole")
 	}
-	if err := source.SaveCurrent(ctx, l); err != nil {
+	if err := source.SaveOfBranch(ctx, l); err != nil {
 		return s, err
 	}
 	err = l.Read(ctx, func(tx *txn.Tx) error { return s.prepare(tx, budget) })
 	return s, err
 }
 
-var errNothing = ledger.NotFoundf("there is no agent session and no entry here to share; " +
-	"work with an agent first, or name another task with --task")
+var errNothing = ledger.NotFoundf("this branch has no agent session and no entry to share; " +
+	"baton sessions lists the sessions here, and --task names another task")
 
 func (s *Share) prepare(tx *txn.Tx, budget int) (err error) {
 	s.task, err = tx.ExistingTask()

@@ -160,6 +160,20 @@ func TestASessionsOtherWorkStaysBehindButItsRulesGo(t *testing.T) {
 	p.Expect(share(p).State, "/orders is slow", "Never log card numbers", "!layoffs", "!twelve", "!memo.md")
 }
 
+func TestAnotherBranchsLaterSessionIsNotShared(t *testing.T) {
+	t.Parallel()
+	p := opstest.NewTeam(t, 1).Clones[0]
+	work(p)
+	later := sessionOn(p, "layoffs")
+	later.Now = time.Now().Add(time.Minute)
+	later.User("Draft the layoffs memo").Edit("memo.md")
+	p.Expect(opstest.Must(sharing.Prepare(t.Context(), p.Person(), 0)).State, request, "!layoffs")
+	p.Git("switch", "-qc", "third")
+	if s, err := sharing.Prepare(t.Context(), p.Person(), 0); !errors.Is(err, ledger.ErrNotFound) {
+		t.Errorf("got %v:\n%s", err, s.State)
+	}
+}
+
 func TestOnlyAPersonsYesShares(t *testing.T) {
 	t.Parallel()
 	team := opstest.NewTeam(t, 1)
@@ -192,6 +206,10 @@ func TestErasingReachesIt(t *testing.T) {
 		},
 		"a step": func(p *opstest.Project) error {
 			_, err := entries.Redact(p.Context(), p.Person(), "t1.6")
+			return err
+		},
+		"an entry": func(p *opstest.Project) error {
+			_, err := entries.Redact(p.Context(), p.Person(), p.Add(p.Person(), opstest.Draft("note", "Ask Quillfeather  about the replica.")).ID)
 			return err
 		},
 		"a session": func(p *opstest.Project) error {

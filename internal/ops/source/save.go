@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
@@ -66,11 +67,39 @@ func giveTask(tx *txn.Tx, s *txn.Session) (ledger.Record, error) {
 // it its task. It does nothing if the caller is on another task, or the ledger cannot be written.
 func SaveCurrent(ctx context.Context, l *txn.Ledger) error {
 	found, err := Choose(ctx, l, Choice{Own: l.Actor.Session != ""})
-	if err != nil || found.ID == "" {
+	if err != nil {
 		return err
 	}
+	return saveIfCurrent(ctx, l, found)
+}
+
+// SaveOfBranch is [SaveCurrent], but for a person it takes the best session of the branch that is checked out.
+// Failing that it takes one of a default branch, from which this one may have been made, and never another topic's.
+func SaveOfBranch(ctx context.Context, l *txn.Ledger) error {
+	if l.Actor.Session != "" {
+		return SaveCurrent(ctx, l)
+	}
+	list, err := Candidates(ctx, l, func(string) bool { return true })
+	if err != nil {
+		return err
+	}
+	names := append(l.Tree.FormerNames(l.Tree.Branch), l.Tree.Branch)
+	best := slices.IndexFunc(list, func(c Candidate) bool { return slices.Contains(names, c.Preview.Branch) })
+	if best < 0 {
+		best = slices.IndexFunc(list, func(c Candidate) bool { return !l.Tree.IsTopic(ctx, c.Preview.Branch) })
+	}
+	if best < 0 {
+		return nil
+	}
+	return saveIfCurrent(ctx, l, list[best].Preview.Session)
+}
+
+func saveIfCurrent(ctx context.Context, l *txn.Ledger, found trail.Session) error {
+	if found.ID == "" {
+		return nil
+	}
 	belongs := false
-	err = l.Read(ctx, func(tx *txn.Tx) error {
+	err := l.Read(ctx, func(tx *txn.Tx) error {
 		own, err := tx.ExistingTask()
 		if err != nil {
 			return err
