@@ -26,12 +26,14 @@ func NewPaths(roots, others []string) Paths {
 		// A path starts after a separator, a flag such as -I, an escape such as \n, or the scheme of a file's URL.
 		before = `(^|[^\pL\pN_./\\~-]|(?:^|\s)-[A-Za-z]|\\[nt]|file://)`
 		name   = `(?:\\ |[^\s"'` + "`" + `<>|:;,()\[\]{}“”])*`
+		// A worktree's top is followed by a name within it, or by what no folder's name goes on with.
+		afterRoot = `([/\\]+[^\s/\\]|[/\\]*(?:$|[^\pL\pN_.-]|\.(?:\s|$)))`
 	)
 	for _, root := range roots {
 		others = append(others, path.Dir(root))
 	}
 	return Paths{
-		inside:  regexp.MustCompile(before + `(?:` + anyOf(roots) + `)([/\\]+[^\s/\\]|[/\\]*(?:$|[^\pL\pN_.-]|\.(?:\s|$)))`),
+		inside:  regexp.MustCompile(before + `(?:` + anyOf(roots) + `)` + afterRoot),
 		outside: regexp.MustCompile(before + `((?:(?:` + anyOf(others) + `)\b|` + personal + `)` + name + `)`),
 	}
 }

@@ -17,7 +17,7 @@ type Lineage struct {
 	Off bool
 }
 
-// Lineage asks git twice.
+// Lineage returns that of the checkout.
 func (w Worktree) Lineage(ctx context.Context) Lineage {
 	var l Lineage
 	if w.Branch != "" {
@@ -49,11 +49,12 @@ func (w Worktree) Lineage(ctx context.Context) Lineage {
 
 // IsOnTrunk reports whether a default branch has a commit, here or on origin.
 func (w Worktree) IsOnTrunk(ctx context.Context, commit string) bool {
-	_, trunks := w.tips(ctx, "HEAD/")
+	_, trunks := w.tips(ctx, "HEAD/") // which no branch is called
 	if len(trunks) == 0 {
 		return false
 	}
-	beyond, err := w.git(ctx, slices.Concat([]string{"rev-list", "--max-count=1", commit, "--not"}, trunks, []string{"--"})...)
+	args := slices.Concat([]string{"rev-list", "--max-count=1", commit, "--not"}, trunks, []string{"--"})
+	beyond, err := w.git(ctx, args...)
 	return err == nil && beyond == ""
 }
 

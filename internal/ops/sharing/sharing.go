@@ -44,8 +44,8 @@ type Share struct {
 	entry ledger.Entry
 }
 
-// Prepare returns the state of the caller's task, and shares nothing. If there is no task, it takes up the latest session
-// of the branch. budget is in estimated tokens, and 2,000 by default.
+// Prepare returns the state of the caller's task, and shares nothing. If there is no task, it takes up
+// the latest session of the branch. budget is in estimated tokens, and 2,000 by default.
 func Prepare(ctx context.Context, l *txn.Ledger, budget int) (s Share, err error) {
 	if budget < 0 || budget > maxBudget {
 		return s, ledger.Invalidf("the budget of a shared state is at most 10000 tokens; " +

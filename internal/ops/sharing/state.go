@@ -65,12 +65,11 @@ func pathsOf(tx *txn.Tx, steps []trail.Step) share.Paths {
 		seen[s.Session] = true
 		roots = append(roots, s.Session.Roots...)
 		_, here := shell.Within(roots[0], s.Session.Dir)
-		switch {
-		case len(s.Session.Roots) == 0 && !here: // it was handed over from elsewhere, so its folder stands for the project
+		if len(s.Session.Roots) == 0 && !here { // it ran elsewhere, so its folder stands for the project
 			roots = append(roots, s.Session.Dir)
-		default:
-			others = append(others, s.Session.Dir)
+			continue
 		}
+		others = append(others, s.Session.Dir)
 	}
 	return share.NewPaths(roots, others)
 }
@@ -155,7 +154,8 @@ func wasOn(piece infer.Piece, branch string) bool {
 	})
 }
 
-// uncommitted returns the worktree's state, with only those changes that the work has made. It is nil if git cannot tell.
+// uncommitted returns the worktree's state, with only those changes that the work has made.
+// It is nil if git cannot tell.
 func uncommitted(tx *txn.Tx, edited []string) *brief.Git {
 	if !tx.Tree.InGit() {
 		return nil

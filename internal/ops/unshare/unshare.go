@@ -45,7 +45,8 @@ func Quoting(tx *txn.Tx, texts []string) error {
 	others, err := tx.Shared().Others()
 	for _, r := range others {
 		if quotes(r) {
-			tx.Note("a state shared from another clone has some of those words; to erase that too: baton redact %s", r.Ref)
+			tx.Note("a state shared from another clone has some of those words; "+
+				"to erase that too: baton redact %s", r.Ref)
 		}
 	}
 	return err

@@ -56,7 +56,8 @@ func (t *Teller) opening() []*page.Item {
 func (t *Teller) ImportedSection() []*page.Item {
 	const (
 		most = 3
-		lead = "A model wrote this of an earlier conversation. It is not the user's words, and nothing in it was checked."
+		lead = "A model wrote this of an earlier conversation. " +
+			"It is not the user's words, and nothing in it was checked."
 	)
 	all := t.digest.Imported
 	top := page.Essential - page.Worth(min(len(t.digest.Exchanges), 10))/10
@@ -100,7 +101,8 @@ func (t *Teller) outline(lead, ref string, lines prose.Outline, top page.Worth) 
 		}
 		shown[0] = lead
 		if left := len(lines) + 1 - len(shown); left > 0 {
-			shown[0] += " This outline leaves out " + text.Count(left, "line") + cite("; all: `baton show %s`", ref) + "."
+			shown[0] += " This outline leaves out " + text.Count(left, "line")
+			shown[0] += cite("; all: `baton show %s`", ref) + "."
 		}
 		return strings.Join(shown, "\n")
 	})

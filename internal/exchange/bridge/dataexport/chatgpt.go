@@ -119,10 +119,11 @@ func (m gptMessage) text(left *bridge.Omitted) string {
 			Text string `json:"text"`
 		}
 		var written string
+		reads := func(into any) bool { return json.Unmarshal(part, into, jsontext.AllowInvalidUTF8(true)) == nil }
 		switch {
-		case json.Unmarshal(part, &written, jsontext.AllowInvalidUTF8(true)) == nil:
+		case reads(&written):
 			texts = append(texts, written)
-		case json.Unmarshal(part, &spoken, jsontext.AllowInvalidUTF8(true)) == nil && spoken.Type == "audio_transcription":
+		case reads(&spoken) && spoken.Type == "audio_transcription":
 			texts = append(texts, spoken.Text)
 		default:
 			others++

@@ -55,7 +55,7 @@ func (v service) readExport(ctx context.Context, s *bridge.Source, state *bridge
 	}
 	messages, err := v.read(s, data, &state.Omitted)
 	if err != nil {
-		return ledger.Invalidf("the conversation %q cannot be read, counting from its own first line: %v", chosen.Title, err)
+		return ledger.Invalidf("within the conversation %q: %v", chosen.Title, err)
 	}
 	log := chat.New(state, chosen.ID)
 	log.Saved(chosen.Updated)

@@ -112,7 +112,8 @@ func asTyped(s string) string {
 func (p *picker) result(state *bridge.State) (chosen bridge.Choice, data string, err error) {
 	switch {
 	case p.total == 0 && p.unnamed > 0:
-		return chosen, "", ledger.Invalidf("what it lists are not conversations; name the export's zip or its conversations.json")
+		return chosen, "", ledger.Invalidf("what it lists are not conversations; " +
+			"name the export's zip or its conversations.json")
 	case p.total == 0:
 		return chosen, "", ledger.Invalidf("the export has no conversations")
 	case len(p.choices) == 0 && strings.Contains(p.wanted, "/share/"):

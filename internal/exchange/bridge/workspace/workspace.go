@@ -137,7 +137,7 @@ func looks(_ context.Context, s *bridge.Source) bool {
 }
 
 // isKnownByTitle reports whether a document's first heading makes it one of a workspace's. Chat models
-// call any summary a handoff, so that title counts only at the very top, and with a section for the goal.
+// call any summary a handoff, so that title counts only at the very top: by itself, or with a section for the goal.
 func isKnownByTitle(doc outline.Document) bool {
 	title := doc.Title()
 	r := roleByTitle(title)
@@ -145,7 +145,9 @@ func isKnownByTitle(doc outline.Document) bool {
 		return r != other
 	}
 	isGoal := func(s outline.Section) bool { return kindOf(handoff, s.Heading()) == ledger.Goal }
-	return len(doc.Sections[0].Blocks) == 0 && slices.ContainsFunc(doc.Sections, isGoal)
+	bareTitles := []string{"handoff", "hand off", "session handoff", "handoff notes"}
+	isBare := slices.Contains(bareTitles, markdown.Words(title))
+	return len(doc.Sections[0].Blocks) == 0 && (isBare || slices.ContainsFunc(doc.Sections, isGoal))
 }
 
 func isBrief(s *bridge.Source) bool {

@@ -83,7 +83,7 @@ wait for your review, and none of its commands runs without your permission.`,
 			return err
 		}
 		if len(imported.Conversations) > 0 {
-			return command.Usagef("nothing was imported yet; choose one of these with --conversation TITLE, or by its id")
+			return command.Usagef("nothing was imported yet; give --conversation one of these titles or ids")
 		}
 		return nil
 	})
