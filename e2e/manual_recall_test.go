@@ -18,6 +18,13 @@ func (s shop) past(days int, request string) *agenttest.Transcript {
 
 // The examples of past sessions.
 var recallExamples = []example{
+	{page: "why.md", start: "$ baton why", try: func(s shop, _ string) {
+		const line = "rows := after(cursor)"
+		s.file("orders/history.go", line+"\n")
+		s.past(0, "page 2 still takes a second").Say("The time goes into OFFSET.").Replace("orders/history.go", "", line)
+		s.follow("baton why orders/history.go:1",
+			"written by claude", "it added this very text", "page 2 still takes a second", "The time goes into OFFSET.")
+	}},
 	{page: "recall.md", start: "baton search", try: func(s shop, text string) {
 		s.past(5, "No Redis, please").Edit("db/pool.go").Say("A higher limit on the pool did not help.")
 		found := []string{"A higher limit on the pool", "asked: No Redis, please", "(user, trail of claude"}

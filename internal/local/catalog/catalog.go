@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -113,13 +114,34 @@ func read(path string) (card Card, data []byte, err error) {
 // Has reports whether there is a card for root, or could never be one.
 func (c Catalog) Has(root string) bool { return c.cards == "" || !worktree.Gone(c.pathOf(root)) }
 
-// WasAnothers reports whether the card for root is of another folder than the one that is there now.
-func (c Catalog) WasAnothers(root string) bool {
-	if c.cards == "" {
-		return false
+// ErasedFor returns what any card has erased for the project that tree belongs to. A card that cannot be read
+// must not stop every project, so it is left out. A search of all projects reports it.
+func (c Catalog) ErasedFor(tree worktree.Worktree) (all Erasures) {
+	cards, _ := c.Cards()
+	for _, card := range cards {
+		if !card.Erased.IsEmpty() && card.IsOf(tree) {
+			all = all.With(card.Erased)
+		}
+	}
+	return all
+}
+
+// ReplacedAt returns when a project's folder was made, if its card is of an earlier folder with that path.
+// It returns zero for a clone or a copy, which may be of the same project: that has commits from before then.
+func (c Catalog) ReplacedAt(ctx context.Context, tree worktree.Worktree) time.Time {
+	root := RootOf(tree)
+	if c.cards == "" || !tree.InGit() {
+		return time.Time{}
 	}
 	card, _, err := read(c.pathOf(root))
-	return err == nil && card.Folder != "" && card.Folder != fileinfo.ID(root)
+	if err != nil || card.Folder == "" || card.Folder == fileinfo.ID(root) {
+		return time.Time{}
+	}
+	made := fileinfo.Created(root)
+	if tree.MayHaveCommitBefore(ctx, made) {
+		return time.Time{}
+	}
+	return made
 }
 
 // Renamed returns the path of c's folder if that was renamed within its parent, and else "".

@@ -3,14 +3,11 @@ package txn
 import (
 	"context"
 	"os"
-	"slices"
-	"time"
 
 	"github.com/baton/baton/internal/local/catalog"
 	"github.com/baton/baton/internal/local/dotenv"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/local/worktree"
-	"github.com/baton/baton/internal/sys/fileinfo"
 )
 
 // This file joins a ledger to the user's [catalog].
@@ -36,20 +33,14 @@ func (tx *Tx) inheritErasures() error {
 	if !tx.Store.IsNew() || !tx.hasOwnStore() {
 		return nil
 	}
-	return tx.applyCards()
+	return tx.applyErasures(tx.Catalog().ErasedFor(tx.Tree))
 }
 
-func (tx *Tx) applyCards() error {
-	cards, _ := tx.Catalog().Cards() // a fault there must not stop every project; a search of all reports it
-	for _, card := range cards {
-		if card.Erased.IsEmpty() || !card.IsOf(tx.Tree) {
-			continue
-		}
-		if err := card.Erased.Apply(tx.Store); err != nil {
-			return err
-		}
+func (tx *Tx) applyErasures(erased catalog.Erasures) error {
+	if erased.IsEmpty() {
+		return nil
 	}
-	return nil
+	return erased.Apply(tx.Store)
 }
 
 // enlist gives a project whose ledger is new a card, by which it is found when it has no transcript, and
@@ -68,24 +59,10 @@ func (l *Ledger) NoticeMove(ctx context.Context) {
 	if !l.hasOwnStore() || l.Catalog().Has(catalog.RootOf(l.Tree)) || !store.Exists(l.StoreDir) {
 		return
 	}
-	cards, _ := l.Catalog().Cards() // as in inheritErasures
-	hasErasures := slices.ContainsFunc(cards, func(c catalog.Card) bool { return !c.Erased.IsEmpty() && c.IsOf(l.Tree) })
-	if hasErasures && l.Transact(ctx, store.Write, (*Tx).applyCards) != nil {
+	erased := l.Catalog().ErasedFor(l.Tree)
+	apply := func(tx *Tx) error { return tx.applyErasures(erased) }
+	if !erased.IsEmpty() && l.Transact(ctx, store.Write, apply) != nil {
 		return // the next call tries again
 	}
 	l.enlist()
-}
-
-// replacedAt returns when the project's folder was made, if its card is of an earlier folder with that path.
-// It returns zero for a clone or a copy, which may be of the same project: that has commits from before then.
-func (l *Ledger) replacedAt(ctx context.Context) time.Time {
-	root := catalog.RootOf(l.Tree)
-	if !l.Tree.InGit() || !l.Catalog().WasAnothers(root) {
-		return time.Time{}
-	}
-	made := fileinfo.Created(root)
-	if l.Tree.MayHaveCommitBefore(ctx, made) {
-		return time.Time{}
-	}
-	return made
 }

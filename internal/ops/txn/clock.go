@@ -1,32 +1,15 @@
 package txn
 
 import (
-	"fmt"
 	"time"
-)
 
-// The clock is taken to have jumped if it is this far before the clone's last event, or after it.
-const (
-	jumpBack    = time.Hour
-	jumpForward = 366 * 24 * time.Hour
+	"github.com/baton/baton/internal/core/ledger"
 )
 
 // ClockJump says how the clock has jumped since this clone last wrote, or returns "".
 func (tx *Tx) ClockJump() (string, error) {
 	last, err := tx.Store.LastWritten()
-	if err != nil || last.IsZero() {
-		return "", err
-	}
-	var where string
-	switch {
-	case last.Sub(tx.Now) > jumpBack:
-		where = "before"
-	case tx.Now.Sub(last) > jumpForward:
-		where = "over a year after"
-	default:
-		return "", nil
-	}
-	return fmt.Sprintf("this machine's clock is %s the last entry's time, %s", where, last.Format(time.RFC3339)), nil
+	return ledger.ClockJump(last, tx.Now), err
 }
 
 // checkClock adds a note, once in a transaction, if the clock has jumped.

@@ -43,23 +43,9 @@ func (l *Ledger) RelativePath(path string) (string, error) {
 	if l.Host != nil {
 		return hostedPath(path)
 	}
-	abs := l.Abs(path)
-	rel, err := filepath.Rel(l.Tree.Root, abs)
-	if !filepath.IsLocal(rel) { // it may still lead into the worktree, through a link
-		rel, err = filepath.Rel(l.Tree.Root, resolveFolders(abs))
-	}
-	if err != nil || !filepath.IsLocal(rel) || strings.TrimSpace(path) == "" {
+	rel, inside := l.Tree.Relative(l.Abs(path))
+	if !inside || strings.TrimSpace(path) == "" {
 		return "", ledger.Invalidf("the path %q is not in the project (%s); give one that is", path, l.Tree.Root)
 	}
-	return filepath.ToSlash(rel), nil
-}
-
-// resolveFolders resolves the links in those folders of an absolute path that exist.
-func resolveFolders(abs string) string {
-	for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return filepath.Join(resolved, abs[len(dir):])
-		}
-	}
-	return abs
+	return rel, nil
 }

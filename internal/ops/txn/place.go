@@ -22,8 +22,8 @@ func (tx *Tx) Places() (m *place.Map, err error) {
 		known, err = tx.Store.Roots()
 	}
 	m = place.NewMap(tx.Ctx, tx.Tree, known)
-	l, ctx := tx.Ledger, tx.Ctx
-	m.Replaces(func() time.Time { return l.replacedAt(ctx) })
+	cards, tree, ctx := tx.Catalog(), tx.Tree, tx.Ctx
+	m.Replaces(func() time.Time { return cards.ReplacedAt(ctx, tree) })
 	return m, err
 }
 
