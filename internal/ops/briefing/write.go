@@ -72,7 +72,7 @@ func Gather(tx *txn.Tx, req Request) (brief.Input, error) {
 		in.Trail = digest()
 	}
 	if err := addShared(tx, &in, &req); err != nil {
-		return Brief{}, err
+		return in, err
 	}
 	if err := addEntries(tx, &in, req, await); err != nil {
 		return in, err
