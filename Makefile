@@ -189,13 +189,13 @@ postgres:
 	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/postgres" postgresql; exit; fi; \
 	echo "PostgreSQL is missing; install it, or set BATON_POSTGRES_BIN to the folder of its initdb" >&2; exit 1
 
-# What the tests of signing and the manual's examples call: the machine's, else Debian's, else conda-forge's.
+# What the tests of signing, of terminals and of the manual's examples call: the machine's, else Debian's, else conda-forge's.
 tools:
 	@set -e; \
-	missing=$$($(WITH_TOOLS); for p in ssh-keygen jq curl sqlite3; do command -v $$p >/dev/null || echo $$p; done); \
+	missing=$$($(WITH_TOOLS); for p in ssh-keygen jq curl sqlite3 tmux; do command -v $$p >/dev/null || echo $$p; done); \
 	if [ -z "$$missing" ]; then exit; fi; \
-	if $(APT_UPDATE) && $(APT_INSTALL) openssh-client jq curl sqlite3; then exit; fi; \
-	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/tools" openssh jq curl sqlite; exit; fi; \
+	if $(APT_UPDATE) && $(APT_INSTALL) openssh-client jq curl sqlite3 tmux; then exit; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/tools" openssh jq curl sqlite tmux; exit; fi; \
 	echo "Install these programs, which are missing:" $$missing >&2; exit 1
 
 # Chromium: the machine's, else Debian's.

@@ -21,8 +21,10 @@ type reply struct {
 	input any
 	// limited answers 429, to retries too, until the script is replaced.
 	limited bool
-	hang    bool // never answers
-	tokens  int  // how full the answer says that the context is
+	// spent makes that the limit of a plan, which lasts for hours.
+	spent  bool
+	hang   bool // never answers
+	tokens int  // how full the answer says that the context is
 }
 
 // summary is all that a compaction keeps. Like a real one, it forgets the user's rules.
@@ -87,6 +89,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	next, serial := m.next(body)
+	if next.spent {
+		writeUsageLimit(w)
+		return
+	}
 	if next.limited {
 		writeRateLimit(w)
 		return

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 type object = map[string]any
@@ -132,6 +133,20 @@ func writeRateLimit(w http.ResponseWriter) {
 	writeJSON(w, http.StatusTooManyRequests, object{
 		"type":  "error",
 		"error": object{"type": "rate_limit_error", "message": "This key has used up its allowance."},
+	})
+}
+
+// writeUsageLimit says in the words of each API that a plan is used up for three hours.
+func writeUsageLimit(w http.ResponseWriter) {
+	const wait = 3 * time.Hour
+	daily := object{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": []object{{"quotaId": "RequestsPerDay"}}}
+	w.Header().Set("Retry-After", fmt.Sprint(wait.Seconds()))
+	writeJSON(w, http.StatusTooManyRequests, object{
+		"type": "error",
+		"error": object{
+			"type": "usage_limit_reached", "message": "The plan is used up.", "code": http.StatusTooManyRequests,
+			"resets_at": time.Now().Add(wait).Unix(), "details": []object{daily},
+		},
 	})
 }
 

@@ -28,9 +28,12 @@ var Client = spec.Client{
 	Resume:     spec.ResumeBy("--resume"),
 	Bare:       bare,
 
+	AlsoHeadless: []string{"--print", "--output-format"},
+
 	Hooks: spec.Hooks{
-		Reply:        spec.CommonReply,
-		IsTranscript: func(path, session string) bool { return strings.HasSuffix(path, "/"+session+".jsonl") },
+		Reply:          reply,
+		HidesLimitLine: true,
+		IsTranscript:   func(path, session string) bool { return strings.HasSuffix(path, "/"+session+".jsonl") },
 	},
 	Setup: &setup,
 	Docs:  &docs,
@@ -38,6 +41,15 @@ var Client = spec.Client{
 
 // home is where it keeps the user's settings and sessions.
 var home = userdirs.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude"}
+
+// reply allows for a failed turn, after which the client drops all of an answer but a sequence for the terminal.
+// That may set the title (OSC 2) and raise a notification (OSC 9), but not print.
+func reply(eventName string, r spec.HookReply) spec.Object {
+	if eventName != "StopFailure" || r.Line == "" {
+		return spec.CommonReply(eventName, r)
+	}
+	return spec.Object{"terminalSequence": "\x1b]2;" + r.Line + "\a\x1b]9;" + r.Line + "\a"}
+}
 
 // bare does without the client's own --bare, which would refuse a subscription's login.
 func bare(userdirs.Env) (spec.Bare, error) {

@@ -28,7 +28,10 @@ var Client = spec.Client{
 	Resume:     resume,
 	Bare:       bare,
 
-	Hooks: spec.Hooks{Reply: spec.CommonReply, Refine: refine},
+	AlsoHeadless:  []string{"e"},
+	NeedsTerminal: true,
+
+	Hooks: spec.Hooks{Reply: spec.CommonReply, Refine: refine, LineOnStderr: []string{spec.OnRequest}},
 	Setup: &setup,
 	Docs:  &docs,
 }

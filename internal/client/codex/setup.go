@@ -26,6 +26,7 @@ var hooks = install.Hooks{
 	Client: "codex",
 	Events: []string{
 		"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop", "SubagentStart",
+		"PostModelRequest",
 	},
 	Grouped: true,
 	Handler: func(call string) string {

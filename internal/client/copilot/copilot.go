@@ -29,10 +29,14 @@ var Client = spec.Client{
 	Bare:       bare,
 
 	Hooks: spec.Hooks{
-		Reply:      reply,
-		Mute:       []string{spec.OnBeforeTool},
-		EventNames: map[string]string{"userPromptSubmitted": spec.OnPrompt, "agentStop": spec.OnStop},
-		AlsoRuns:   []string{"claude"},
+		Reply: reply,
+		Mute:  []string{spec.OnBeforeTool},
+		EventNames: map[string]string{
+			"userPromptSubmitted": spec.OnPrompt,
+			"agentStop":           spec.OnStop,
+			"errorOccurred":       spec.OnRequest,
+		},
+		AlsoRuns: []string{"claude"},
 		IsCaller: func(_ string, in spec.HookInput, env userdirs.Env) bool {
 			return MayHaveSent(in) && IsRunning(env)
 		},
@@ -58,7 +62,10 @@ func bare(userdirs.Env) (spec.Bare, error) {
 	}}, nil
 }
 
-func reply(_ string, r spec.HookReply) spec.Object {
+func reply(eventName string, r spec.HookReply) spec.Object {
+	if eventName == "errorOccurred" && r.Line != "" {
+		return spec.Object{"type": "progress", "message": r.Line}
+	}
 	reply := spec.Object{"additionalContext": r.Context}
 	if r.Hold != "" {
 		reply["permissionDecision"] = "deny"

@@ -26,6 +26,7 @@ var Hooks = install.Hooks{
 	Heading: install.Heading{Name: "version", Value: "1"},
 	Events: []string{
 		"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "preCompact", "agentStop", "subagentStart",
+		"errorOccurred",
 	},
 	Handler: func(call string) string {
 		return fmt.Sprintf(`{"type":"command","bash":%s,"powershell":%s,"timeoutSec":%d}`,

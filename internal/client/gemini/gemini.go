@@ -23,6 +23,9 @@ var Client = spec.Client{
 	Mention:    `@`,
 	Bare:       bare,
 
+	NeedsTerminal: true,
+	LimitOnScreen: `Usage limit reached for .{0,120}`,
+
 	Hooks: spec.Hooks{
 		Reply: reply,
 		Mute:  []string{spec.OnBeforeTool},

@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/client/where"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -39,6 +40,8 @@ type Call struct {
 	Failed bool
 	// CommandDir is the folder in which the tool runs Command, if it names one.
 	CommandDir string
+	// Limit is the client's words for the usage limit that a request has met, if one has.
+	Limit string
 	// Mute says that the client shows the agent no context at this event.
 	Mute  bool
 	Usage Usage
@@ -66,6 +69,7 @@ func New(client, eventName string, in spec.HookInput, env userdirs.Env) Call {
 		Transcript: where.FromURLPath(in.TranscriptPath),
 		Subagent:   in.AgentID,
 		Prompt:     cmp.Or(in.Prompt, in.InitialPrompt),
+		Limit:      limitOf(kind, in),
 		Mute:       slices.Contains(caller.Hooks.Mute, kind),
 		Usage:      usageOf(in),
 		hooks:      caller.Hooks,
@@ -117,6 +121,21 @@ func eventOf(kind string, in spec.HookInput) spec.HookEvent {
 	return e
 }
 
+// limitOf returns the words of an error that is about the model, and tells of a usage limit. Otherwise it returns "".
+func limitOf(kind string, in spec.HookInput) string {
+	aboutModel := in.ErrorContext == "" || in.ErrorContext == "model_call"
+	if in.Error == "" || !aboutModel || kind != spec.OnRequest && kind != spec.OnStop {
+		return ""
+	}
+	if trail.Failure(in.Error, in.LastAssistantMessage).Outcome != trail.Limit {
+		return ""
+	}
+	return cmp.Or(in.LastAssistantMessage, in.Error)
+}
+
+// IsIdle reports whether the call is about a request that met no limit. A client may make one for each.
+func (c Call) IsIdle() bool { return c.Kind == spec.OnRequest && c.Limit == "" }
+
 // dirOf prefers the client's word to the process's own folder, which for a hook that
 // is installed for the user may be the client's.
 func dirOf(in spec.HookInput) string {
@@ -147,6 +166,9 @@ func usageOf(in spec.HookInput) Usage {
 // Answer returns what to print for a reply, which is nil if the client can be told
 // nothing of it. The call's client and event must be known.
 func (c Call) Answer(r spec.HookReply) []byte {
+	if c.LineOnStderr() {
+		return nil
+	}
 	name := replyName(c.eventName, c.hooks.RepliesByCommonName)
 	answer := c.hooks.Reply(name, r).WithoutEmpty()
 	if len(answer) == 0 {
@@ -155,6 +177,9 @@ func (c Call) Answer(r spec.HookReply) []byte {
 	data, _ := json.Marshal(answer, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // it holds only text
 	return append(data, '\n')
 }
+
+// LineOnStderr reports whether a line for the person goes to standard error, in place of an answer.
+func (c Call) LineOnStderr() bool { return slices.Contains(c.hooks.LineOnStderr, c.Kind) }
 
 // EmptyAnswer returns what a hook of the client named prints when it has nothing to say.
 func EmptyAnswer(client string) []byte { return []byte(withHooks(client).Hooks.EmptyReply) }

@@ -45,6 +45,11 @@ func ReadInput(r io.Reader) (spec.HookInput, error) {
 	if err != nil || data.Kind() != '{' || jsonl.TooDeep(data) || !decode(data, &in) {
 		return spec.HookInput{}, errors.New("its input is not one JSON object of at most 64 MiB")
 	}
+	if in.ErrorContext != "" { // then the error is an object
+		var nested struct{ Error struct{ Message string } }
+		decode(data, &nested)
+		in.Error = cmp.Or(in.Error, nested.Error.Message)
+	}
 	return in, nil
 }
 

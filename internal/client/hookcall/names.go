@@ -23,6 +23,7 @@ var commonNames = []eventName{
 	{"StopFailure", spec.OnStop},
 	{"SessionEnd", spec.OnStop},
 	{"SubagentStart", spec.OnSubagent},
+	{"PostModelRequest", spec.OnRequest},
 }
 
 // lookUp finds a name among the common ones and those of all clients, since a client

@@ -6,6 +6,8 @@
 import { spawn } from "node:child_process";
 
 const timeLimitMs = 10_000;
+/** opencode waits this long before it tries again only if a usage limit tells it to. */
+const limitWaitMs = 60_000;
 
 type Reply = { context?: string; deny?: string; message?: string };
 
@@ -151,7 +153,19 @@ function connect(host: Host) {
     return (await call("PostToolUse", id, fields)).context;
   }
 
-  return { sessions, session, call, context, prompted, beforeTool, afterTool };
+  /** Ends a turn that an error has cut short. */
+  async function failed(id: string, status?: number, message?: string): Promise<void> {
+    await call("Stop", id, { error: [status, message].join(" ").trim() });
+  }
+
+  /** Takes the time at which a failed request will be tried again. */
+  async function retrying(id: string, at = 0): Promise<void> {
+    const waitMs = at - Date.now();
+    if (waitMs < limitWaitMs) return;
+    await call("PostModelRequest", id, { error: `rate limit; try again in ${Math.round(waitMs / 1000)}s` });
+  }
+
+  return { sessions, session, call, context, prompted, beforeTool, afterTool, failed, retrying };
 }
 
 // The little that is used here of opencode 1's plugin interface.
@@ -172,6 +186,14 @@ type Part = {
   messageID: string;
 };
 type ToolCall = { sessionID: string; tool: string; args?: unknown };
+type ServerEvent = {
+  type: string;
+  properties?: {
+    sessionID?: string;
+    status?: { type: string; next?: number };
+    error?: { data?: { statusCode?: number; message?: string } };
+  };
+};
 
 /** Gives opencode 1 its hooks. */
 async function server({ client, directory }: Server) {
@@ -229,11 +251,13 @@ async function server({ client, directory }: Server) {
       await baton.call("PreCompact", input.sessionID);
     },
 
-    event: async ({ event }: { event: { type: string; properties?: { sessionID?: string } } }) => {
-      const id = event.properties?.sessionID;
+    event: async ({ event }: { event: ServerEvent }) => {
+      const { sessionID: id, status, error } = event.properties ?? {};
       if (!id) return;
       if (event.type === "session.compacted") baton.session(id).compacted = true;
-      else if (event.type === "session.idle" || event.type === "session.error") await baton.call("Stop", id);
+      else if (event.type === "session.idle") await baton.call("Stop", id);
+      else if (event.type === "session.error") await baton.failed(id, error?.data?.statusCode, error?.data?.message);
+      else if (status?.type === "retry") await baton.retrying(id, status.next);
     },
   };
 }
@@ -242,6 +266,7 @@ async function server({ client, directory }: Server) {
 type Text = { type: "text"; text: string };
 type Model = { id: string; providerID: string };
 type ToolEvent = { tool: string; input: unknown; result?: { content?: string | Text[] } };
+type EventData = { sessionID?: string; at?: number; error?: { status?: number; message?: string } };
 type Hooks<Events> = {
   hook<Name extends keyof Events>(
     name: Name,
@@ -252,7 +277,7 @@ type Context = {
   location: { directory: string };
   model: { list(): Promise<{ data: (Model & { limit?: { context?: number } })[] }> };
   event: {
-    subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: { sessionID?: string } }>;
+    subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: EventData }>;
   };
   tool: Hooks<{ "execute.before": ToolEvent; "execute.after": ToolEvent }>;
   session: Hooks<{
@@ -322,7 +347,9 @@ async function setup(opencode: Context) {
     for await (const { type, data } of opencode.event.subscribe({ signal })) {
       const id = data?.sessionID;
       if (!id || !baton.sessions.has(id)) continue;
-      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) void baton.call("Stop", id);
+      if (/^session\.execution\.(succeeded|interrupted)$/.test(type)) void baton.call("Stop", id);
+      else if (type === "session.execution.failed") void baton.failed(id, data?.error?.status, data?.error?.message);
+      else if (type === "session.retry.scheduled") void baton.retrying(id, data?.at);
       else if (type === "session.moved" || type === "session.deleted") baton.sessions.delete(id);
     }
   }

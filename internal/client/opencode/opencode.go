@@ -2,6 +2,9 @@
 package opencode
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -23,6 +26,10 @@ var Client = spec.Client{
 	Bare:       bare1,
 	ForVersion: forVersion,
 
+	NeedsTerminal: true,
+	// After other errors it waits only for seconds.
+	LimitOnScreen: `\[retrying in ~?\d+ ?(?:h|m|day|week)[^\]]{0,30}\]`,
+
 	Hooks: spec.Hooks{Reply: reply, Mute: []string{spec.OnBeforeTool}, Refine: refine},
 	Setup: &setup,
 	Docs:  &docs,
@@ -37,7 +44,17 @@ func forVersion(c *spec.Client, major int) {
 	// There is no "--" before the prompt, since the client would send all that follows it twice.
 	c.Headless = []string{"run", "--standalone"}
 	c.Resume = spec.ResumeBy("--session")
+	c.Attach = standalone
 	c.Bare = bare2
+}
+
+// standalone keeps a session out of the background service, where it would go on by itself once its limit had reset.
+func standalone(extra []string) []string {
+	choosesServer := func(arg string) bool { return arg == "--standalone" || strings.HasPrefix(arg, "--server") }
+	if slices.ContainsFunc(extra, choosesServer) {
+		return extra
+	}
+	return append(slices.Clip(extra), "--standalone")
 }
 
 const bareSettings = `"share":"disabled","agent":{"baton-bare":{"mode":"primary","permission":{"*":"deny"}}}`

@@ -21,6 +21,7 @@ const (
 	OnCompacting = "compacting"
 	OnStop       = "stop"
 	OnSubagent   = "subagent"
+	OnRequest    = "request" // one to the model is over, and may have failed; the client may try again
 )
 
 // Hooks is how a client talks to a hook. Most clients follow Claude Code's protocol
@@ -34,6 +35,10 @@ type Hooks struct {
 	EmptyReply string
 	// Mute lists the events at which it shows the agent no context.
 	Mute []string
+	// LineOnStderr lists the events at which it shows the user a hook's standard error, and reads no reply.
+	LineOnStderr []string
+	// HidesLimitLine says that at a usage limit, no line of a hook's gets onto its screen.
+	HidesLimitLine bool
 
 	// EventNames maps its names for events to baton's, where they are not the common ones.
 	EventNames map[string]string
@@ -93,6 +98,10 @@ type HookInput struct {
 	ToolOutput   jsontext.Value `json:"tool_output"`
 	Error        string         `json:"error"`
 	ErrorMessage string         `json:"error_message"`
+
+	// ErrorContext says what failed, and LastAssistantMessage may be how the client worded that.
+	ErrorContext         string `json:"error_context"`
+	LastAssistantMessage string `json:"last_assistant_message"`
 
 	ContextWindow struct {
 		Size int `json:"context_window_size"`

@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/client/install"
@@ -83,13 +84,21 @@ type Client struct {
 	// Headless holds the arguments for an unattended run. The user's own arguments go before the
 	// last one, and the prompt after it. It is nil if baton cannot start such a run.
 	Headless []string
+	// AlsoHeadless holds the other arguments, besides the first of Headless, that ask for an unattended run.
+	AlsoHeadless []string
+	// NeedsTerminal says that without one, and without such an argument, it does not take its prompt.
+	NeedsTerminal bool
+	// Attach, if set, adds to the user's arguments what makes the session's work end with the program.
+	Attach func(extra []string) []string
+	// LimitOnScreen is a pattern for what it shows while it waits at a usage limit, if its transcript does not tell.
+	LimitOnScreen string
 	// Mention is a pattern for an "@" in a prompt at which the client would attach a file.
 	Mention string
 	// Resume returns the arguments that reopen a session. It is nil if baton cannot.
 	Resume func(id string, extra []string) []string
 	// Bare says how to ask it one question with no tools. It is nil if baton cannot.
 	Bare func(userdirs.Env) (Bare, error)
-	// ForVersion, if set, changes Headless, Resume and Bare to those of a major version. See [Client.Installed].
+	// ForVersion, if set, changes Headless, Attach, Resume and Bare to those of a major version. See [Client.Installed].
 	ForVersion func(c *Client, major int)
 
 	// Hooks is how it talks to a hook, and Setup is how baton init connects it.
@@ -145,6 +154,14 @@ func (c Client) Args(prompt, resume string, extra []string) []string {
 		return c.withPrompt(c.Resume(resume, extra), c.PromptFlag, prompt)
 	}
 	return c.withPrompt(slices.Clone(extra), c.PromptFlag, prompt)
+}
+
+// AsksForHeadless reports whether the user's extra arguments start c with nobody at it.
+func (c Client) AsksForHeadless(extra []string) bool {
+	return slices.ContainsFunc(extra, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return len(c.Headless) > 0 && name == c.Headless[0] || slices.Contains(c.AlsoHeadless, name)
+	})
 }
 
 // HeadlessArgs is [Client.Args] for a session with nobody at it.

@@ -18,7 +18,7 @@ func Resets(message string, now time.Time) time.Time {
 		}
 		return time.Time{}
 	}
-	phrase := regexp.MustCompile(`(?i)\b(?:resets?|try again|retry)\b([^\n]{0,80})`)
+	phrase := regexp.MustCompile(`(?i)\b(?:resets?|try again|retry(?:ing)?)\b([^\n]{0,80})`)
 	for _, m := range slices.Backward(phrase.FindAllStringSubmatch(message, -1)) {
 		at := parseDelay(m[1], now)
 		if at.IsZero() {
@@ -46,7 +46,7 @@ var units = map[string]time.Duration{
 
 // parseDelay reads "in 2 hours 5 minutes" or "after 1h2m3.5s". For other words it returns the zero time.
 func parseDelay(words string, now time.Time) time.Time {
-	delay := regexp.MustCompile(`(?i)^\s+(?:in|after)\s+((?:[\d.]+\s*[a-z]+[\s,]*(?:and\s+)?)+)`)
+	delay := regexp.MustCompile(`(?i)^\s+(?:in|after)\s+~?((?:[\d.]+\s*[a-z]+[\s,]*(?:and\s+)?)+)`)
 	m := delay.FindStringSubmatch(words)
 	if m == nil {
 		return time.Time{}

@@ -117,6 +117,7 @@ func (a app) groups() []group {
 	return []group{
 		{"Hand over:", []builder{
 			{"pass", hand.Pass},
+			{"start", hand.Start},
 			{"relay", hand.Relay},
 			{"brief", hand.Brief},
 			{"sessions", a.sessionsCommand},

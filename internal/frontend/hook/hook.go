@@ -107,6 +107,9 @@ func (c *call) answerSafely(ctx context.Context) []byte {
 func (c *call) answer(ctx context.Context) ([]byte, error) {
 	in, readErr := hookcall.ReadInput(c.stdin)
 	asked := hookcall.New(c.client, c.event, in, os.Getenv)
+	if readErr == nil && asked.IsIdle() {
+		return nil, nil // before any file is opened, since the agent waits for this after each request
+	}
 	opts := optionsOf(asked)
 	opts.Notify = func(note string) { c.fault(errors.New(note)) }
 	l, err := ops.Open(ctx, opts)
@@ -147,6 +150,9 @@ func (c *call) answer(ctx context.Context) ([]byte, error) {
 	if reply.Hold != "" {
 		reply.Hold = l.Secrets.Known().Mask(reply.Hold)
 	}
+	if reply.Line != "" && asked.LineOnStderr() {
+		fmt.Fprintln(c.stderr, reply.Line)
+	}
 	words := spec.HookReply{Context: reply.Context, Hold: reply.Hold, Continue: reply.Continue, Line: reply.Line}
 	return asked.Answer(words), err
 }
@@ -166,6 +172,7 @@ func eventOf(c hookcall.Call) hooks.Event {
 		Files:        c.Files,
 		Output:       c.Output,
 		Failed:       c.Failed,
+		Limit:        c.Limit,
 		Mute:         c.Mute,
 		Forced:       c.Final,
 		Ended:        c.Ended,

@@ -17,35 +17,66 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
+// Blank returns a start of an agent with nothing to hand over. It is not recorded.
+func Blank(l *txn.Ledger, client agent.Client) (*Handoff, error) {
+	program, err := client.Program(l.Env.Get)
+	return &Handoff{To: client.Name, ledger: l, program: program, dir: l.Opts.Dir}, err
+}
+
+// Ledger returns that of the worktree in which the successor starts.
+func (h *Handoff) Ledger() *txn.Ledger { return h.ledger }
+
 // Run starts the agent that the handoff is for, with the brief as its first
 // prompt and with args before that. It waits for the agent to end, and returns
 // its exit status. Cancelling ctx asks the agent to end.
 func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, args ...string) (int, error) {
-	client, ok := agent.Named(h.To)
-	if !ok || h.ledger == nil {
-		return 0, ledger.Invalidf("the handoff names no agent to start")
-	}
-	prompt, remove, err := h.Prompt()
+	cmd, remove, err := h.Command(ctx, args, false)
 	if err != nil {
 		return 0, err
 	}
 	defer remove()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	if h.pending != nil {
+		return h.runOnTrial(ctx, cmd)
+	}
+	return h.statusOf(ctx, cmd.Run())
+}
+
+// Command returns what [Handoff.Run] runs, for a caller that is about to start it. With attached, the agent's
+// work ends when its program does. Call remove when that has ended.
+func (h *Handoff) Command(ctx context.Context, args []string, attached bool) (_ *exec.Cmd, remove func(), _ error) {
+	client, ok := agent.Named(h.To)
+	if !ok || h.ledger == nil {
+		return nil, nil, ledger.Invalidf("the handoff names no agent to start")
+	}
+	prompt, remove, err := h.Prompt()
+	if err != nil {
+		return nil, nil, err
+	}
 	resume := ""
 	if h.Resumes != nil {
 		resume = h.Resumes.ID
+	}
+	if resume != "" || attached {
 		client = client.Installed(ctx, h.program, h.Env())
+	}
+	if attached && client.Attach != nil {
+		args = client.Attach(args)
 	}
 
 	cmd := exec.CommandContext(ctx, h.program, client.Args(prompt, resume, args)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.Dir = h.dir
 	cmd.Env = h.Env()
-	if client.Daemon != nil { // it may start a process that keeps these variables for later sessions
+	if client.Daemon != nil && h.Ref != "" { // it may start a process that keeps these variables for later sessions
 		cmd.Env = agent.Env(cmd.Env).Without(txn.TaskVar, txn.HandoffVar)
 		h.announce(ctx, client.Name, resume)
 	}
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	err = cmd.Run()
+	return cmd, remove, nil
+}
+
+// statusOf returns the exit status of the agent, given the error of its command.
+func (h *Handoff) statusOf(ctx context.Context, err error) (int, error) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 			return 128 + int(status.Signal()), nil // as a shell reports it
@@ -53,9 +84,17 @@ func (h *Handoff) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Wr
 		return exit.ExitCode(), nil
 	}
 	if err != nil && ctx.Err() == nil {
-		return 0, fmt.Errorf("cannot start %s: %w; baton show %s prints the brief", client.Title, err, h.Ref)
+		return 0, h.CannotStart(err)
 	}
 	return 0, nil
+}
+
+// CannotStart words the error of a command that did not start.
+func (h *Handoff) CannotStart(err error) error {
+	if h.Ref == "" || h.pending != nil {
+		return fmt.Errorf("cannot start %s: %w", agent.Title(h.To), err)
+	}
+	return fmt.Errorf("cannot start %s: %w; baton show %s prints the brief", agent.Title(h.To), err, h.Ref)
 }
 
 // Prompt returns the successor's first prompt. That is the brief if it fits in a command's

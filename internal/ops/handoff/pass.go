@@ -34,6 +34,10 @@ type PassOptions struct {
 	Say string
 	// Resume goes back to the earlier session of To, with only what happened since.
 	Resume bool
+	// ResumeID names that session, if the caller knows it.
+	ResumeID string
+	// OnTrial leaves it to [Handoff.Run] to record the handoff, if To takes it. See [MayRefuse].
+	OnTrial bool
 	// Distill first does as [distilling.Distill] with the model of To, since the sender's
 	// may be spent. If that fails, the handoff goes on with what it has.
 	Distill bool
@@ -58,6 +62,8 @@ type Handoff struct {
 	ledger  *txn.Ledger
 	program string // the path of To
 	dir     string // where to start it
+	// pending records the handoff, if that has been put off.
+	pending func(*txn.Tx) error
 }
 
 // A pass holds the state of one handoff while it is made.
@@ -123,6 +129,10 @@ func (p *pass) run(ctx context.Context) error {
 	if p.repeat {
 		return nil
 	}
+	if p.OnTrial {
+		p.pending = p.record
+		return nil
+	}
 	return p.ledger.Write(ctx, p.record)
 }
 
@@ -137,7 +147,7 @@ func (p *pass) validate() (err error) {
 		Session:    opts.Session,
 		Transcript: opts.Transcript,
 		Own:        opts.Own,
-		Choose:     opts.Choose,
+		Choose:     p.preferOwn(opts.Choose),
 	}
 	if err := p.choice.Validate(); err != nil {
 		return err

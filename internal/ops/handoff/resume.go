@@ -15,10 +15,15 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// findTarget finds the session to resume: the latest of that agent from which
-// the source descends, or else its latest in this worktree.
+// findTarget finds the session to resume: the one that is named, or the latest of that agent from
+// which the source descends, or else its latest in this worktree.
 func (p *pass) findTarget(ctx context.Context) error {
 	to := p.PassOptions.To
+	if p.ResumeID != "" {
+		p.target = p.ledger.TranscriptOf(trail.Session{Client: to, ID: p.ResumeID})
+		p.Resume = p.target.Path != "" // if it is gone, a new session gets the whole brief
+		return nil
+	}
 	if p.choice.IsOpen() && p.source.ID != "" {
 		own, err := source.Undisputed(ctx, p.ledger, to)
 		if err != nil || own.ID != "" { // the other agents' sessions are older work

@@ -62,18 +62,20 @@ func (a *call) steps() []func(*txn.Tx) error {
 		return list{a.briefSubagent}
 	case a.Subagent != "", a.Kind == OnUsage:
 		return nil
+	case a.Kind == OnRequest:
+		return list{a.noteLimit}
 	case a.Kind == OnPrompt:
 		return list{a.findThread, a.findPlanner, a.noticeShared, a.briefIfDue, a.noteBrief, a.takeTask,
-			a.tellNews, a.recallForPrompt, a.warnOfLimits}
+			a.tellNews, a.recallForPrompt, a.warnOfLimits, a.leaveLimit}
 	case a.Kind == OnAfterTool:
 		return list{a.findThread, a.noticeShared, a.briefIfDue, a.noteBrief, a.guard,
-			a.tellNews, a.recallForPrompt, a.recallFix, a.warnOfLimits}
+			a.tellNews, a.recallForPrompt, a.recallFix, a.warnOfLimits, a.leaveLimit}
 	case a.Kind == OnCompacting:
 		return list{a.noteCompaction}
 	case a.Kind == OnStop && a.Ended:
 		return list{a.findThread, a.leaveIfTakenBack, a.noteEnding}
 	case a.Kind == OnStop:
-		return list{a.findThread, a.leaveIfTakenBack, a.takeTask, a.askToRecord}
+		return list{a.findThread, a.leaveIfTakenBack, a.takeTask, a.askToRecord, a.noteLimit}
 	}
 	return list{a.noteClearing, a.start, a.noteBrief}
 }

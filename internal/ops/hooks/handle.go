@@ -34,6 +34,7 @@ const (
 	OnCompacting = spec.OnCompacting
 	OnStop       = spec.OnStop
 	OnSubagent   = spec.OnSubagent
+	OnRequest    = spec.OnRequest
 	OnUsage      = "usage" // only reports Usage
 )
 
@@ -52,6 +53,8 @@ type Event struct {
 	// Output is what a command printed, and Failed says that the client takes it for a failure.
 	Output string
 	Failed bool
+	// Limit is the client's words for the usage limit that a request has met, if one has.
+	Limit string
 	// Mute says that the client shows the agent no context at this event.
 	Mute bool
 	// Forced says, at a stop, that a hook had forced the turn.
@@ -132,6 +135,7 @@ type call struct {
 	brief    *briefing.Brief    // the one that was due, once it is written
 	found    *[]recalling.Found // what bears on the prompt, once that is known
 	arrivals int64              // the store's count of arrivals at that time
+	wayOn    string             // how the user can go on after a usage limit, once that is known
 
 	// These belong to [call.decide], which runs first in a read and, if need be, again in a write.
 	writing  bool // this run is the write

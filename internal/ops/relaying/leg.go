@@ -219,10 +219,7 @@ func (r *relaying) conclude(leg *relay.Leg, seen *txn.Session, failure error, ou
 		return "was interrupted"
 	case stop.Outcome == trail.Limit:
 		leg.Ending = relay.Limited
-		leg.Resets = relay.Resets(stop.Text, leg.Ended)
-		if leg.Resets.IsZero() && seen.Usage.Plan >= 99 {
-			leg.Resets = seen.Usage.Resets
-		}
+		leg.Resets = relay.LimitOf(stop.Text, seen.Usage, leg.Ended).Resets
 		return "is at its usage limit: " + text.Head(text.Line(stop.Text), 200)
 	case failure != nil:
 		leg.Ending = relay.Failed

@@ -172,6 +172,10 @@ func hideErased(tx *txn.Tx, list []Candidate) (kept []Candidate, err error) {
 			return nil, err
 		}
 		c.Session = describe(c.Preview)
+		c.Stopped, err = stoppedByHooks(tx, c)
+		if err != nil {
+			return nil, err
+		}
 		if !stored.Forgotten {
 			kept = append(kept, c)
 		}

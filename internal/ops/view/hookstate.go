@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/relay"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -50,6 +51,8 @@ type HookState struct {
 	Recalled []string `json:"recalled,omitempty"`
 	// Warned are the limits that it was told it is near.
 	Warned []string `json:"warned,omitempty"`
+	// Limit is the usage limit that it has met since its last prompt or tool.
+	Limit relay.Limit `json:"limit,omitzero"`
 	// Asked is the number of the turn after which it was last asked to record.
 	Asked int `json:"asked,omitzero"`
 	// Usage is what its hooks' input, and not its transcript, has said of its limits.

@@ -1,4 +1,4 @@
-// Package handing has the commands that hand work over: brief, pass, relay and distill.
+// Package handing has the commands that hand work over: brief, pass, start, relay and distill.
 package handing
 
 import "github.com/baton/baton/internal/frontend/cli/command"

@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/handoff"
+	"github.com/baton/baton/internal/ops/reserve"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -38,7 +37,11 @@ func (a Commands) Pass() *cobra.Command {
 
 A session that stopped at a usage limit is preferred, unless another has worked since.
 If several are recent, baton asks which one. Without a terminal, it chooses one and
-says which. The agent starts in the worktree that holds the session's work.`,
+says which. The agent starts in the worktree that holds the session's work,
+with your other agents in reserve, as for "baton start".
+
+Typed inside an agent, as "!baton pass codex", it hands over that session. It opens a
+pane if you are in tmux, and otherwise prints the line to run in another terminal.`,
 		Example: `  baton pass codex
   baton pass claude --resume --say "keep the index, drop the cache"
   baton pass codex --distill
@@ -71,6 +74,9 @@ says which. The agent starts in the worktree that holds the session's work.`,
 		if len(args) == 1 {
 			p.To = args[0]
 		}
+		if handoff.IsInsideAgent(l, p.To, p.extra) && !a.Out.JSON {
+			return a.passElsewhere(ctx, l, p, cmd.Flags())
+		}
 		return a.pass(ctx, l, p)
 	})
 	return cmd
@@ -99,6 +105,7 @@ func (a Commands) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
 		}
 	}
 
+	p.OnTrial = handoff.MayRefuse(l, p.To, p.extra)
 	h, err := handoff.Pass(ctx, l, p.PassOptions)
 	if err != nil {
 		return err
@@ -116,7 +123,10 @@ func (a Commands) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
 	if p.To == "" {
 		return a.Out.Print(h, plain)
 	}
-	return runAgent(ctx, h, p.extra)
+	return a.attend(ctx, func(ctx context.Context, opts reserve.Options) (reserve.Ending, error) {
+		opts.Args = p.extra
+		return reserve.Run(ctx, h, opts)
+	})
 }
 
 // announce says which session is handed over, and how.
@@ -135,16 +145,4 @@ func (a Commands) announce(h *handoff.Handoff) {
 	case h.OverBudget:
 		a.Out.Say("the brief is over its budget, at about %d tokens: the parts that are never cut do not fit", h.Tokens)
 	}
-}
-
-// runAgent gives the terminal to the agent, and ends with its status.
-func runAgent(ctx context.Context, h *handoff.Handoff, args []string) error {
-	defer console.YieldInterrupts()()
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	status, err := h.Run(ctx, os.Stdin, os.Stdout, os.Stderr, args...)
-	if err != nil {
-		return err
-	}
-	return command.QuietExit(status)
 }
