@@ -53,6 +53,8 @@ var handoffExamples = []example{
 			s.follow(text, shopRequest, "FAILING `go test ./orders`", "asked the terminal to copy")
 		},
 	},
+	{page: "limits.md", start: "baton start", why: startsAClient},
+	{page: "limits.md", start: "baton: press", why: "TestStartKeepsTheTerminalSane sees this line"},
 	{page: "tasks.md", start: "baton task slow-orders", try: func(s shop, text string) {
 		s.follow(text, "started the task slow-orders", "open", "now called slow-history", "finished the task slow-history", "finished 0 tasks")
 	}},

@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ func TestResets(t *testing.T) {
 		"Your quota will reset after 1h2m3s.":                    "12-30 13:02:03",
 		"Retry 2 of 3 failed.\nPlease retry in 34.5s":            "12-30 12:00:34",
 		fmt.Sprint("limit reached|", noon.Add(time.Hour).Unix()): "12-30 13:00:00",
+		"[retrying in 2h 59m attempt #1]":                        "12-30 14:59:00",
 		"Try again later.":                                       "", "resets 11:55am": "", "resets 9pm (Nowhere/Land)": "", "try again in 400 days": "", "429 at 10:15": "",
 	} {
 		got := ""
@@ -80,6 +82,23 @@ func TestAnOfferToGoOnIsNoQuestion(t *testing.T) {
 	} {
 		if got := relay.Blocking(question) != ""; got != blocks {
 			t.Errorf("%q blocks: %v", question, got)
+		}
+	}
+}
+
+func TestWhoIsFreest(t *testing.T) {
+	limits := map[string]relay.Limit{
+		"reset":    {Met: noon.Add(-time.Hour), Resets: noon},
+		"soon":     {Met: noon, Resets: noon.Add(time.Hour)},
+		"days":     {Met: noon.Add(-24 * time.Hour), Resets: noon.Add(48 * time.Hour)},
+		"unsaid":   {Met: noon},
+		"long-ago": {Met: noon.Add(-6 * time.Hour)},
+	}
+	for agents, want := range map[string]string{
+		"soon untried reset": "untried", "soon reset untried": "reset", "unsaid long-ago": "long-ago", "unsaid soon": "soon", "days unsaid": "unsaid",
+	} {
+		if got := relay.Freest(strings.Fields(agents), limits, noon); got != want {
+			t.Errorf("of %s it is %s, want %s", agents, got, want)
 		}
 	}
 }

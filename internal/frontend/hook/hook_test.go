@@ -158,3 +158,36 @@ func TestOutsideAProjectAHookPrintsAndMakesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestThatMetNoLimitOpensNothing(t *testing.T) {
+	root := newProject(t)
+	for _, fields := range []string{`"status":"completed","error":null`, `"status":"failed","error":"stream disconnected"`} {
+		var printed bytes.Buffer
+		input := strings.NewReader(`{"session_id":"s1",` + fields + `}`)
+		(&call{client: "codex", event: "PostModelRequest", stdin: input, stderr: &printed}).run(&printed, time.Minute)
+		if _, err := os.Stat(filepath.Join(root, ".git/baton")); err == nil || printed.Len() > 0 {
+			t.Errorf("%s made a ledger, or printed %q", fields, &printed)
+		}
+	}
+}
+
+func TestEachClientIsToldOfALimitInItsOwnWayAndOnce(t *testing.T) {
+	newProject(t)
+	for _, tc := range []struct{ client, event, fields, stdout, stderr string }{
+		{"claude", "StopFailure", `"error":"rate_limit"`, `{"terminalSequence":"\u001b]2;baton: this session met`, ""},
+		{"codex", "PostModelRequest", `"status":"failed","error":"last status: 429"`, "", "baton: this session met"},
+		{"copilot", "errorOccurred", `"errorContext":"model_call","error":{"message":"rate_limit_error"}`, `"type":"progress"`, ""},
+		{"opencode", "Stop", `"error":"429 No more"`, `{"message":"baton: this session met`, ""},
+	} {
+		for try, want := range [][2]string{{tc.stdout, tc.stderr}, {}} {
+			var printed [2]bytes.Buffer
+			input := strings.NewReader(`{"session_id":"s1",` + tc.fields + `}`)
+			(&call{client: tc.client, event: tc.event, stdin: input, stderr: &printed[1]}).run(&printed[0], time.Minute)
+			for i := range want {
+				if got := printed[i].String(); !strings.Contains(got, want[i]) || want[i] == "" && got != "" {
+					t.Errorf("%s, try %d: printed %q, want %q", tc.client, try+1, got, want[i])
+				}
+			}
+		}
+	}
+}

@@ -26,8 +26,9 @@ func (s *stint) bestOffer(typed []tty.Message, now time.Time) offer {
 	if to := s.successor(now); to != "" {
 		return offer{press + s.goTo(to, now) + ". " + s.atLimit(now), to}
 	}
-	if s.Unsent != "" && !promptedAfter(typed, s.watch.began) {
-		return offer{line: press + "paste what you had not sent: " + text.Line(secret.Redact(s.Unsent))}
+	isReady := s.watch.session.ID != "" // and past the questions that it may ask at its start
+	if s.Unsent != "" && isReady && !promptedAfter(typed, s.watch.began) {
+		return offer{line: press + "paste what you had not sent: " + s.oneLine(s.Unsent)}
 	}
 	// An agent is never offered up in the middle of its work.
 	if s.home == s.handoff.To || !s.limits[s.home].HasReset(now) || !s.watch.isIdle() {
@@ -46,6 +47,11 @@ func promptedAfter(typed []tty.Message, t time.Time) bool {
 	return slices.ContainsFunc(typed, func(m tty.Message) bool {
 		return m.Entered.After(t) && len(strings.TrimSpace(m.Text)) > 1 && !isCommand(m.Text)
 	})
+}
+
+// oneLine makes any text fit for an offer.
+func (s *stint) oneLine(words string) string {
+	return text.Line(s.user.Secrets.Known().Mask(secret.Redact(text.Plain(words))))
 }
 
 // goTo words the change to an agent.

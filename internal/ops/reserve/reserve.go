@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/relay"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
@@ -75,7 +76,7 @@ func Run(ctx context.Context, h *handoff.Handoff, opts Options) (Ending, error) 
 	t.home = h.To
 	if from := h.From; from != nil && from.Agent != h.To && slices.Contains(t.agents, from.Agent) {
 		t.sessions[from.Agent] = from.ID
-		if t.limits[from.Agent].Holds(time.Now()) {
+		if from.Stopped == string(trail.Limit) {
 			t.home = from.Agent
 		}
 	}

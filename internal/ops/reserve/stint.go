@@ -8,8 +8,6 @@ import (
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/relay"
-	"github.com/baton/baton/internal/core/secret"
-	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/sys/tty"
@@ -25,6 +23,7 @@ type stint struct {
 	offeredBack  time.Time // when going back was first offered
 	failure      string    // why the last offer could not be carried out
 	failureUntil time.Time // how long that is shown
+	pasted       bool      // the agent was given what another had left unsent
 	notes        []string  // remarks that wait for the terminal to be free
 }
 
@@ -41,12 +40,14 @@ func (s *stint) attend(ctx context.Context, args []string) (*handoff.Handoff, er
 		return nil, s.handoff.CannotStart(err)
 	}
 	defer s.sayNotes()
-	tick := time.NewTicker(time.Second / 2)
+	tick := time.NewTicker(pauseAfter(0))
 	defer tick.Stop()
 	for {
 		select {
 		case <-tick.C:
+			began := time.Now()
 			s.renewOffer(program)
+			tick.Reset(pauseAfter(time.Since(began)))
 		case <-program.Taken:
 			next := s.takeOffer(ctx, program)
 			if next != nil {
@@ -59,9 +60,18 @@ func (s *stint) attend(ctx context.Context, args []string) (*handoff.Handoff, er
 		case <-program.Ended:
 			s.Status = program.Status
 			s.watch.look(program.Typed(), program.Printed())
+			if s.pasted { // a question of the agent's may have swallowed it
+				s.Unsent = unsent(program.Typed(), s.watch.session.Steps)
+			}
 			return nil, nil
 		}
 	}
+}
+
+// pauseAfter returns how long to wait after a look that took some time, so that looking costs little however
+// many transcripts there are.
+func pauseAfter(look time.Duration) time.Duration {
+	return min(max(30*look, time.Second/2), 3*time.Second)
 }
 
 func (s *stint) renewOffer(program *tty.Program) {
@@ -84,14 +94,14 @@ func (s *stint) takeOffer(ctx context.Context, program *tty.Program) *handoff.Ha
 	}
 	if taken.to == "" {
 		program.Paste(s.Unsent)
-		s.Unsent = ""
+		s.Unsent, s.pasted = "", true
 		return nil
 	}
 	program.Offer("baton: writing the brief for " + agent.Title(taken.to) + "...")
 	next, err := s.passTo(ctx, taken.to)
 	if err != nil {
 		s.notes = append(s.notes, err.Error())
-		s.failure = "baton: nothing was handed over: " + text.Line(secret.Redact(text.Plain(err.Error())))
+		s.failure = "baton: nothing was handed over: " + s.oneLine(err.Error())
 		s.failureUntil = time.Now().Add(15 * time.Second)
 		return nil
 	}

@@ -28,7 +28,8 @@ type watch struct {
 	ref    string // of the brief
 	args   []string
 
-	session agent.Preview // zero until it is known
+	found   trail.Session // zero until it is known
+	session agent.Preview // as it was last read
 	claimed time.Time     // when it last got something from here
 	stamp   string        // of its transcript, as that was last read
 
@@ -44,7 +45,7 @@ func newWatch(h *handoff.Handoff, args []string) *watch {
 		w.onScreen = regexp.MustCompile(w.client.LimitOnScreen)
 	}
 	if h.Resumes != nil {
-		w.session.Session = w.ledger.TranscriptOf(trail.Session{Client: h.To, ID: h.Resumes.ID})
+		w.found = w.ledger.TranscriptOf(trail.Session{Client: h.To, ID: h.Resumes.ID})
 	}
 	return w
 }
@@ -54,10 +55,10 @@ func (w *watch) look(typed []tty.Message, printed string) {
 	if w.mayHaveMoved(typed) {
 		w.search(typed)
 	}
-	if w.session.Path != "" {
-		stamp := agent.PeekStamp(w.session.Session)
+	if w.found.Path != "" {
+		stamp := agent.PeekStamp(w.found)
 		if stamp == "" || stamp != w.stamp {
-			w.session, w.stamp = agent.Peek(w.session.Session), stamp
+			w.session, w.stamp = agent.Peek(w.found), stamp
 		}
 	}
 	w.readScreen(printed)
@@ -72,7 +73,7 @@ func (w *watch) lookAfterwards() {
 
 // mayHaveMoved reports whether it is worth looking through the client's transcripts, of which there may be thousands.
 func (w *watch) mayHaveMoved(typed []tty.Message) bool {
-	if w.session.ID == "" {
+	if w.found.ID == "" {
 		return w.ref != "" || len(w.args) > 0 || len(typed) > 0
 	}
 	const slowest = 20 * time.Second // that a client is to write a prompt down
@@ -96,10 +97,9 @@ const clockSlack = time.Second
 
 func (w *watch) search(typed []tty.Message) {
 	for _, s := range w.recent() {
-		found := agent.Peek(s)
-		claim := w.claim(found, typed)
-		if s.ID == w.session.ID || claim.After(w.claimed) { // the same session may go on in another file
-			w.session, w.claimed, w.stamp = found, txn.Later(claim, w.claimed), ""
+		claim := w.claim(agent.Peek(s), typed)
+		if s.ID == w.found.ID || claim.After(w.claimed) { // the same session may go on in another file
+			w.found, w.claimed = s, txn.Later(claim, w.claimed)
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (w *watch) readScreen(printed string) {
 		w.printed = text.Tail(printed, 200)
 	case w.session.ID == "":
 		w.printed = words
-	case w.isIdle():
+	case w.isIdle(), w.shown.Holds(time.Now()):
 		w.printed = ""
 	default:
 		w.printed = ""

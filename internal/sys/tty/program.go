@@ -48,9 +48,7 @@ func (p *Program) Typed() []Message {
 func (p *Program) Printed() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	text := strings.Join(strings.Fields(string(p.screen.shown)), " ")
-	p.screen.shown = p.screen.shown[:0]
-	return text
+	return p.screen.shown.take()
 }
 
 // Paste gives the program text as if the user had pasted it. It never enters the text.

@@ -20,7 +20,7 @@ type screen struct {
 	rows, cols int
 	offer      string
 	modes      modes
-	shown      []byte // the end of the text that the program has printed
+	shown      shown
 }
 
 func (s *screen) hasOffer() bool { return s.offer != "" && s.rows > 2 }
@@ -39,7 +39,7 @@ func (s *screen) print(list []string) string {
 	erased := false
 	for _, token := range list {
 		s.modes.follow(token)
-		s.keepText(token)
+		s.shown.follow(token)
 		params, final := controlSequence(token)
 		if s.hasOffer() && final == 'r' && strings.Trim(params, "0;") == "" {
 			token = s.scrollAboveOffer()
@@ -51,21 +51,6 @@ func (s *screen) print(list []string) string {
 		b.WriteString(s.draw())
 	}
 	return b.String()
-}
-
-// keepText adds a token to s.shown. A space stands for whatever moves the cursor.
-func (s *screen) keepText(token string) {
-	const most = 16 << 10
-	_, final := controlSequence(token)
-	switch {
-	case !isControl(rune(token[0])):
-		s.shown = append(s.shown, token...)
-	case final != 'm':
-		s.shown = append(s.shown, ' ')
-	}
-	if len(s.shown) > 2*most {
-		s.shown = append(s.shown[:0], s.shown[len(s.shown)-most:]...)
-	}
 }
 
 func (s *screen) scrollAboveOffer() string { return fmt.Sprintf("\x1b[1;%dr", s.rows-1) }
@@ -107,5 +92,9 @@ func (s *screen) takeRow() string {
 func (s *screen) draw() string {
 	width := max(s.cols-1, 1) // the last cell would make some terminals scroll
 	const format = "%s\x1b[%d;1H\x1b[0;7m%-*.*s%s\x1b[K%s"
-	return fmt.Sprintf(format, saveCursor, s.rows, width, width, s.offer, plainText, restoreCursor)
+	line := fmt.Sprintf(format, saveCursor, s.rows, width, width, s.offer, plainText, restoreCursor)
+	if s.modes.changed[wrapping] {
+		return line
+	}
+	return "\x1b[?7l" + line + "\x1b[?7h" // some characters take two cells
 }

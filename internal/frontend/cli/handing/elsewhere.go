@@ -26,19 +26,20 @@ func (a Commands) passElsewhere(ctx context.Context, l *txn.Ledger, p passFlags,
 		return err
 	}
 	args := passArgs(p, flags, referral)
-	var variables []string
+	variables := ""
 	if dir := l.Env.Get("BATON_DIR"); dir != "" {
-		variables = append(variables, "BATON_DIR="+l.Abs(dir))
+		variables = "BATON_DIR=" + shell.Line(l.Abs(dir)) + " "
 	}
 
 	if tmux.IsRunning() {
 		inPane := variables
 		if p.Say != "" { // an agent may have written it, and a terminal must not make it the user's
-			inPane = append(inPane, "AI_AGENT="+l.Actor.Client)
+			inPane += "AI_AGENT=" + shell.Line(l.Actor.Client) + " "
 		}
 		err := tmux.Split(ctx, lineIn(l.Opts.Dir, inPane, self, args), !referral.SharedEnv)
 		if err == nil {
-			a.Out.Say("%s takes over in a new tmux pane; you can quit this agent", p.To)
+			// Some clients have their model answer this.
+			a.Out.Say("%s takes over in a new tmux pane, so do no more of this work here", p.To)
 			return nil
 		}
 		a.Out.Say("%v", err)
@@ -76,12 +77,7 @@ func passArgs(p passFlags, flags *pflag.FlagSet, r handoff.Referral) []string {
 	return args
 }
 
-// lineIn returns a line for a POSIX shell that runs a program in a folder, with more variables.
-func lineIn(dir string, variables []string, program string, args []string) string {
-	var argv []string
-	if len(variables) > 0 {
-		argv = append([]string{"env"}, variables...)
-	}
-	argv = append(append(argv, program), args...)
-	return shell.Line("cd", dir) + " && " + shell.Line(argv...)
+// lineIn returns a line for a POSIX shell that runs a program in a folder, after assignments that end in a space.
+func lineIn(dir, assignments, program string, args []string) string {
+	return shell.Line("cd", dir) + " && " + assignments + shell.Line(append([]string{program}, args...)...)
 }
