@@ -186,6 +186,7 @@ func TestStartHandsOverItsOwnSessionAndLosesNoWords(t *testing.T) {
 	if !strings.Contains(args, "> speed up the orders") || strings.Contains(args, "--model") || strings.Contains(args, "invoices") {
 		t.Errorf("Codex got:\n%s", args)
 	}
+	agenttest.Codex(t, w.home, w.dir, nil).User(args)
 	w.sees("paste what you had not sent: and then the invoices but not the credit")
 	w.enter("quit")
 	w.sees("no agent got it:\nand then the invoices\nbut not the credit\n")

@@ -5,6 +5,7 @@ package agents
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -72,17 +73,19 @@ func TestAClientSaysHowToGoOnAtALimit(t *testing.T) {
 			t.Parallel()
 			w := newHookedShop(t, tc.client)
 			w.model.script(reply{limited: true, spent: true})
-			term := w.open(tc.client, append(tc.args, firstPrompt)...)
+			// Under baton start, so that one run of each client also shows that its limit is noticed there.
+			term := w.open("baton", slices.Concat([]string{"start", tc.client, "gemini", "--"}, tc.args, []string{firstPrompt})...)
 			if tc.again {
 				term.expect("429")
 				term.await("the hook", func() bool {
-					fired, _ := w.try("baton", "doctor", "--json")
-					return strings.Contains(fired, `"stop"`)
+					fired, _ := w.try("baton", "doctor")
+					return regexp.MustCompile(`last fired:.*stop`).MatchString(fired)
 				})
 				term.say("Try again.")
 			}
 			line := regexp.MustCompile(`(?s)met a usage limit.*pass (claude|codex)`)
 			term.await("the line to run", func() bool { return line.MatchString(term.shown()) })
+			term.expect("press Ctrl-] to go on with Gemini CLI")
 			term.await("the limit to be listed", func() bool {
 				list, _ := w.try("baton", "sessions")
 				return strings.Contains(list, "stopped at a limit")

@@ -16,7 +16,7 @@ func TestCheckCodexApprovals(t *testing.T) {
 	w.Expect("shop", "codex", "does not trust", "SessionStart")
 
 	config := fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'\n", w.Path("shop"))
-	for i, key := range []string{"session_start:0", "user_prompt_submit:0", "pre_tool_use:0", "post_tool_use:0", "pre_compact:0", "stop:1", "subagent_start:0"} {
+	for i, key := range []string{"session_start:0", "user_prompt_submit:0", "pre_tool_use:0", "post_tool_use:0", "pre_compact:0", "stop:1", "subagent_start:0", "post_model_request:0"} {
 		event, _, _ := strings.Cut(key, ":")
 		config += fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", w.Path("shop/.codex/hooks.json")+":"+key+":0", codex.HookHash(event, "baton hook codex "+codex.HookEvents[i]))
 	}
@@ -28,7 +28,7 @@ func TestCheckCodexApprovals(t *testing.T) {
 	w.Expect("linked", "codex")
 
 	w.Write("home/.codex/config.toml", strings.Replace(config, "sha256:", "sha256:0", 1)+"enabled = false\n[features]\nhooks = false\n")
-	w.Expect("shop", "codex", "features.hooks", ": SessionStart, SubagentStart;")
+	w.Expect("shop", "codex", "features.hooks", ": SessionStart, PostModelRequest;")
 
 	w.Init("--remove")
 	w.Write("home/.codex/config.toml", config)

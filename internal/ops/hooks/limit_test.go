@@ -19,6 +19,7 @@ func TestALimitThatOnlyAHookTellsOfIsNotedUntilTheSessionGoesOn(t *testing.T) {
 	}
 	h := p.HookedClaude()
 	h.Env = []string{"PATH=" + bin + string(os.PathListSeparator) + filepath.Dir(opstest.Must(exec.LookPath("git")))}
+	h.On(hooks.OnStart)
 	h.User("Make /orders fast").Edit("orders.go")
 	stopped := func() string { return opstest.Must(source.List(t.Context(), p.Person()))[0].Stopped }
 
