@@ -278,6 +278,14 @@ func TestPassInsideAnAgentPrintsTheLineToRun(t *testing.T) {
 	}
 }
 
+func TestPassInsideGeminiStartsNoAgentInItsBox(t *testing.T) {
+	c := newCheckout(t)
+	c.installStandIns(standIn, "codex")
+	own := agenttest.Gemini(t, c.home, c.dir).User("speed up the orders")
+	agenttest.Claude(t, c.home, c.dir).User("translate the emails").Limit()
+	c.as("GEMINI_CLI=1").terminal("pass", "codex").answer("baton pass codex --session "+own.ID, "")
+}
+
 func TestPassWithNoTerminalRecordsOnlyWhatHappened(t *testing.T) {
 	c := newCheckout(t)
 	inside := inClaude(c)

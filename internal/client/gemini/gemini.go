@@ -24,6 +24,7 @@ var Client = spec.Client{
 	Bare:       bare,
 
 	NeedsTerminal: true,
+	BoxesCommands: true,
 	LimitOnScreen: `Usage limit reached for .{0,120}`,
 
 	Hooks: spec.Hooks{

@@ -88,6 +88,8 @@ type Client struct {
 	AlsoHeadless []string
 	// NeedsTerminal says that without one, and without such an argument, it does not take its prompt.
 	NeedsTerminal bool
+	// BoxesCommands says that its commands get a terminal, which it shows in a box too small for another agent.
+	BoxesCommands bool
 	// Attach, if set, adds to the user's arguments what makes the session's work end with the program.
 	Attach func(extra []string) []string
 	// LimitOnScreen is a pattern for what it shows while it waits at a usage limit, if its transcript does not tell.
@@ -98,7 +100,8 @@ type Client struct {
 	Resume func(id string, extra []string) []string
 	// Bare says how to ask it one question with no tools. It is nil if baton cannot.
 	Bare func(userdirs.Env) (Bare, error)
-	// ForVersion, if set, changes Headless, Attach, Resume and Bare to those of a major version. See [Client.Installed].
+	// ForVersion, if set, changes Headless, Attach, Resume and Bare to those of a major version.
+	// See [Client.Installed].
 	ForVersion func(c *Client, major int)
 
 	// Hooks is how it talks to a hook, and Setup is how baton init connects it.

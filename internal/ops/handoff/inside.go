@@ -17,10 +17,15 @@ import (
 
 // IsInsideAgent reports whether the caller is a command in an agent, and so has no terminal
 // for the successor that it wants. One that args make headless needs none.
-func IsInsideAgent(l *txn.Ledger, to string, args []string) bool {
-	_, isAgent := agent.Named(l.Actor.Client)
-	successor, _ := agent.Named(to)
-	return isAgent && !l.Opts.Terminal && to != "" && !successor.AsksForHeadless(args)
+func IsInsideAgent(l *txn.Ledger, opts PassOptions, args []string) bool {
+	caller, isAgent := agent.Named(l.Actor.Client)
+	successor, _ := agent.Named(opts.To)
+	if !isAgent || opts.To == "" || successor.AsksForHeadless(args) {
+		return false
+	}
+	// A referred command names its session. So it runs even if its terminal has inherited the agent's variables.
+	isBoxed := caller.BoxesCommands && opts.From+opts.Session+opts.Transcript == ""
+	return !l.Opts.Terminal || isBoxed
 }
 
 // A Referral is what a command on a terminal needs, to make the handoff that was asked for inside an agent.

@@ -97,7 +97,8 @@ func (t *team) choose(names []string) (string, error) {
 		client, _ := agent.Named(name)
 		switch {
 		case !client.Startable():
-			return "", ledger.Invalidf("baton cannot start %q, only: %s; flags for the agent go after --", name, startable)
+			return "", ledger.Invalidf("baton cannot start %q, only: %s; flags for the agent go after --",
+				name, startable)
 		case !slices.Contains(t.agents, client.Name):
 			return "", ledger.NotFoundf("cannot start %s: %s is not on the PATH; install it, or leave it out",
 				client.Title, client.Name)
@@ -110,7 +111,7 @@ func (t *team) choose(names []string) (string, error) {
 	case len(named) > 1:
 		t.agents = named
 	case len(named) == 1:
-		t.agents = append(named, t.others(named[0])...)
+		t.agents = slices.Concat(named, t.others(named[0]))
 	case len(t.agents) == 0:
 		return "", ledger.NotFoundf("no agent is on the PATH; install one of: %s", startable)
 	}

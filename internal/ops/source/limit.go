@@ -36,7 +36,8 @@ func stoppedByHooks(tx *txn.Tx, c Candidate) (string, error) {
 // WentOnAfter reports whether a session had a prompt or an answer after a time.
 func WentOnAfter(steps []trail.Step, t time.Time) bool {
 	return slices.ContainsFunc(steps, func(s trail.Step) bool {
-		return s.At.After(t) && (s.IsToolUse() || s.Kind == trail.Reply || s.Kind == trail.Turn || s.Kind == trail.Marker)
+		isTalk := s.Kind == trail.Reply || s.Kind == trail.Turn || s.Kind == trail.Marker
+		return s.At.After(t) && (isTalk || s.IsToolUse())
 	})
 }
 

@@ -23,7 +23,7 @@ func FuzzNoByteIsLostOrMoved(f *testing.F) {
 		cut = min(max(cut, 0), len(data))
 		first, rest := tokens(data[:cut])
 		second, rest := tokens(rest + data[cut:])
-		list := append(first, second...)
+		list := slices.Concat(first, second)
 		s := screen{rows: 24, cols: 80}
 		if got := s.print(list) + rest; got != data {
 			t.Errorf("%q became %q", data, got)

@@ -74,7 +74,7 @@ pane if you are in tmux, and otherwise prints the line to run in another termina
 		if len(args) == 1 {
 			p.To = args[0]
 		}
-		if handoff.IsInsideAgent(l, p.To, p.extra) && !a.Out.JSON {
+		if handoff.IsInsideAgent(l, p.PassOptions, p.extra) && !a.Out.JSON {
 			return a.passElsewhere(ctx, l, p, cmd.Flags())
 		}
 		return a.pass(ctx, l, p)

@@ -150,7 +150,8 @@ func splitNamedWords(pair string) (name string, words []string, err error) {
 	// The made-up first word keeps a leading A=B from being read as a variable's assignment.
 	words, plain := shell.Words("x " + line)
 	if !plain || len(words) < 2 {
-		return "", nil, command.Usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it", pair)
+		return "", nil, command.Usagef("%q is not NAME=WORDS; quote any $, * or ~ within it, since no shell reads it",
+			pair)
 	}
 	return name, words[1:], nil
 }
