@@ -43,7 +43,7 @@ func newWindow(t *testing.T) window {
 	dir, err := os.MkdirTemp("", "baton-") //nolint:usetesting // a socket's path must be short
 	w.must(err)
 	w.socket = filepath.Join(dir, "tmux")
-	w.env = append(w.env, "LANG=C.UTF-8", "PS1=ready> ", "SHELL=/bin/sh")
+	w.env = append(w.env, "LANG=C.UTF-8", "PS1=ready> ", "SHELL=/bin/sh", "HISTFILE=/dev/null")
 	w.tmux("-f", "/dev/null", "new-session", "-d", "-x", "120", "-y", "20", "bash", "--norc")
 	t.Cleanup(func() {
 		_ = exec.Command("tmux", "-S", w.socket, "kill-server").Run() // the test's context has ended
