@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryCommandHasAFormOrPrintsNoValue(t *testing.T) {
-	none := []string{"baton", "help", "completion", "hook", "mcp", "serve", "serve project", "serve token"}
+	none := []string{"baton", "help", "completion", "hook", "mcp", "serve", "serve project", "serve token", "start"}
 	walk(cli.Commands(), func(cmd *cobra.Command) {
 		name := strings.TrimPrefix(cmd.CommandPath(), "baton ")
 		has := slices.ContainsFunc(cli.Forms(), func(f cli.Form) bool { return f.Command == name })
