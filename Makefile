@@ -28,7 +28,7 @@ FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bi
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build manual release fuzz lint vet bench bench-serve handoffbench screenshots clean
+.PHONY: build manual release fuzz lint vet bench bench-serve handoffbench screenshots picture clean
 .PHONY: test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
 .PHONY: temporal goreleaser node postgres tools chromium
 
@@ -62,6 +62,10 @@ test-browser: | chromium
 screenshots: | chromium
 	mkdir -p bin/screenshots
 	go test -tags browser -count=1 -run BrowserShowsTheWork ./e2e -screenshots "$(BIN)/screenshots"
+
+# The README's picture, from the screens of the real clients.
+picture: build $(MODULES) | node
+	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -run StartGoesOn ./e2e/agents -picture "$(CURDIR)/docs/handoff.svg"
 
 # once on real Temporal and Restate servers, whose workers are killed. The tests mostly wait, so all run together.
 test-engines: build $(SDK_MODULES) $(ENGINE_MODULES) | node temporal

@@ -31,12 +31,16 @@ func TestStartGoesOnAtALimitAndComesBack(t *testing.T) {
 	)
 	term.say(firstPrompt)
 	term.expect("press Ctrl-] to go on with Codex. Claude Code is at its usage limit.")
+	limited := term.shown()
 	term.paste(secondPrompt) // and it is not sent
 
 	const answer = "I have the brief."
 	w.model.script(reply{text: answer})
 	term.press(offerKey)
 	term.expect(answer)
+	drawPicture(t,
+		frame{"$ baton start claude codex", linesOf(limited, firstPrompt[:20], "press Ctrl-]")},
+		frame{"Ctrl-]  and Codex starts in the same terminal", linesOf(term.shown(), "# Handoff", "FAILING")})
 	first := w.model.received()[0]
 	wantTaskState(t, first)
 	wantCount(t, "Codex's first request", first.text(), secondPrompt, 0)
