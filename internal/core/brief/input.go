@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/core/infer/activity"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/recall"
+	"github.com/baton/baton/internal/core/strike"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -56,6 +57,7 @@ type Input struct {
 	Leg       *Leg    // if the reader is one of a relay
 	Partial   bool    // only part of a long session's trail was read
 	Trail     infer.Digest
+	Struck    []strike.Cut // what a person has taken out of Trail
 	Hits      []trail.Step // steps that match the reader's query
 	Git       *Git         // nil outside git, or if git did not answer
 	GitSlow   bool         // git did not answer in time

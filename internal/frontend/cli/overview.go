@@ -18,11 +18,12 @@ func (a app) overview(ctx context.Context, l *txn.Ledger, _ []string) error {
 		return command.Usagef("this overview is for reading; programs can use baton status --json and baton brief --json")
 	}
 	if projects.IsDefault(ctx, l) {
-		list, more, err := overview.OfAll(ctx, l)
+		const fitOnScreen = 6
+		list, rest, err := overview.OfAll(ctx, l, fitOnScreen)
 		if err != nil {
 			return err
 		}
-		return a.Out.Print(nil, render.Overviews(a.Out.Screen(), list, more, userdirs.Home(l.Env.Get), time.Now()))
+		return a.Out.Print(nil, render.Overviews(a.Out.Screen(), list, len(rest), userdirs.Home(l.Env.Get), time.Now()))
 	}
 	o, err := overview.Of(ctx, l)
 	if err != nil {

@@ -18,6 +18,8 @@ import (
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/web"
 	"github.com/baton/baton/internal/ops"
+	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/projects"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -34,9 +36,10 @@ func (a app) uiCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "ui",
-		Short: "Browse and review what agents have recorded, in a web browser",
-		Long: `Serve this clone's pages to this machine only, until Ctrl-C: where the task stands,
-what waits for review, a timeline of the agents, each entry's history, and search.
+		Short: "See and correct the work, the sessions and the brief, in a web browser",
+		Long: `Serve this clone's pages to this machine only, until Ctrl-C: where the work stands,
+each session to read, what waits for review, a timeline of the agents, and search.
+Outside a project, it opens on the list of all your projects.
 It prints a link with a secret key, which the pages require, and opens your browser.
 
 Started by an agent, or without a terminal, the pages are read-only.`,
@@ -74,6 +77,12 @@ func (a app) serveUI(ctx context.Context, l *txn.Ledger, port uint16, openBrowse
 		a.Out.Say("the pages are read-only: %s", visit.ReadOnly)
 	}
 	pages := web.NewLocal(visit)
+	if projects.IsDefault(ctx, l) {
+		pages.First = "projects"
+	}
+	if err := history.Update(ctx, l); err != nil { // here it can show its progress
+		return errors.Join(err, listener.Close())
+	}
 	origin := "http://" + listener.Addr().String()
 	link := origin + pages.Link()
 	if err := a.Out.Print(site{URL: link, ReadOnly: !isPerson}, link+"\n"); err != nil {

@@ -39,18 +39,17 @@ type tick struct {
 const (
 	margin      = 2.5
 	tickSpacing = 11
-	// A gap is folded if it is longer than this.
-	maxGapBetweenSessions = 20 * time.Minute
-	maxGapInSession       = 3 * time.Hour
-	// A fold is as wide as the unfolded time divided by this.
+	// A gap in which nobody worked is folded if it is longer than this.
+	longestGap = 20 * time.Minute
+	// A fold is as wide as the unfolded time divided by this, or less if there are many.
 	foldDivisor = 14
 )
 
-// newAxis returns the axis for some times, given the spans in which sessions were open.
-func newAxis(times []time.Time, sessions []span) axis {
+// newAxis returns the axis for some times, given the spans in which agents were at work.
+func newAxis(times []time.Time, busy []span) axis {
 	slices.SortFunc(times, time.Time.Compare)
 	times = slices.CompactFunc(times, time.Time.Equal)
-	gaps := drawnGaps(times, sessions)
+	gaps := drawnGaps(times, busy)
 	a := axis{times: times, places: placesOf(gaps)}
 	for i, t := range times {
 		folded := i > 0 && gaps[i-1] == 0
@@ -69,16 +68,13 @@ func newAxis(times []time.Time, sessions []span) axis {
 }
 
 // drawnGaps returns the length of each gap between sorted times, or 0 for one that is folded.
-func drawnGaps(times []time.Time, sessions []span) []time.Duration {
+func drawnGaps(times []time.Time, busy []span) []time.Duration {
 	var gaps []time.Duration
 	for i := 1; i < len(times); i++ {
 		from, to := times[i-1], times[i]
-		limit := maxGapBetweenSessions
-		if slices.ContainsFunc(sessions, func(s span) bool { return !s.From.After(from) && !s.To.Before(to) }) {
-			limit = maxGapInSession
-		}
+		isBusy := slices.ContainsFunc(busy, func(s span) bool { return !s.From.After(from) && !s.To.Before(to) })
 		gap := to.Sub(from)
-		if gap > limit {
+		if gap > longestGap && !isBusy {
 			gap = 0
 		}
 		gaps = append(gaps, gap)
@@ -89,10 +85,14 @@ func drawnGaps(times []time.Time, sessions []span) []time.Duration {
 // placesOf returns the positions of the times that gaps lie between, scaled to fit the margins.
 func placesOf(gaps []time.Duration) []percent {
 	var unfolded time.Duration
+	folds := 0
 	for _, gap := range gaps {
 		unfolded += gap
+		if gap == 0 {
+			folds++
+		}
 	}
-	foldWidth := cmp.Or(unfolded/foldDivisor, time.Minute)
+	foldWidth := cmp.Or(unfolded/time.Duration(max(foldDivisor, 3*folds)), time.Minute)
 	places := []percent{0}
 	for i, gap := range gaps {
 		places = append(places, places[i]+percent(cmp.Or(gap, foldWidth)))

@@ -71,15 +71,16 @@ func drawnAt(s query.Stint, m query.Mark) time.Time {
 // drawChart is given stints in the order of their start.
 func drawChart(stints []query.Stint) chart {
 	var times []time.Time
-	var open []span
+	var busy []span
 	var names []string
 	for _, s := range stints {
 		times = append(times, s.First, s.Last)
 		for _, m := range s.Marks {
 			times = append(times, drawnAt(s, m))
 		}
-		if isSession(s) {
-			open = append(open, span{s.First, s.Last})
+		for _, b := range s.Busy {
+			times = append(times, b.From, b.To)
+			busy = append(busy, span(b))
 		}
 	}
 	for _, sessions := range []bool{true, false} { // people and programs come last
@@ -89,7 +90,7 @@ func drawChart(stints []query.Stint) chart {
 			}
 		}
 	}
-	c := chart{axis: newAxis(times, open), Height: axisHeight}
+	c := chart{axis: newAxis(times, busy), Height: axisHeight}
 	for i, name := range names {
 		c.addLane(lane{Who: name, Colour: i % colours, Y: c.Height}, stints)
 	}

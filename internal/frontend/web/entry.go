@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/view"
@@ -22,6 +23,9 @@ type entryData struct {
 }
 
 func loadEntry(q *request) (any, error) {
+	if address := addressOf(q.form.Get("id")); !strings.HasPrefix(address, "entry") {
+		return nil, moved(address)
+	}
 	show := func(id string) (query.Detail, error) { return query.Show(q.r.Context(), q.ledger, id) }
 	d, err := show(q.form.Get("id"))
 	if err != nil {

@@ -5,11 +5,15 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
 // A Local serves one clone to whoever has opened a link that it gave out.
 type Local struct {
+	// First is the page that a link leads to, if that is not Now.
+	First string
+
 	visit Visit
 	// A browser sends a cookie to every port of a host, so also to a server that an agent
 	// has started. It is therefore kept to a folder whose name such a server does not know.
@@ -18,19 +22,22 @@ type Local struct {
 	key         string // in [Local.Link]
 	oneTimeKey  string // in [Local.OneTimeLink]
 	oneTimeUsed atomic.Bool
+	others      sync.Map // the visit of each project that has been listed, by its id
 }
 
 const localCookie = "baton_ui"
 
 // NewLocal returns a Local whose secrets last as long as it does.
 func NewLocal(v Visit) *Local {
-	return &Local{
+	l := &Local{
 		visit:      v,
 		folder:     "/" + strings.ToLower(rand.Text()[:10]) + "/",
 		session:    rand.Text(),
 		key:        rand.Text(),
 		oneTimeKey: rand.Text(),
 	}
+	l.visit.local = l
+	return l
 }
 
 // Link returns the path that signs a browser in.
@@ -52,7 +59,7 @@ func (l *Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			HttpOnly: true,
 			SameSite: http.SameSiteLaxMode,
 		})
-		http.Redirect(w, r, l.folder, http.StatusSeeOther)
+		http.Redirect(w, r, l.folder+l.First, http.StatusSeeOther)
 		return
 	}
 	name, inside := strings.CutPrefix(r.URL.Path, l.folder)
@@ -62,7 +69,8 @@ func (l *Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeMessage(w, r, http.StatusUnauthorized, message, link{})
 		return
 	}
-	l.visit.Serve(w, r, name)
+	visit, name := l.visitFor(name)
+	visit.Serve(w, r, name)
 }
 
 // useKey reports whether key signs a browser in. It uses up the one-time key.

@@ -8,10 +8,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/baton/baton/internal/ops/entries"
+	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -24,10 +25,16 @@ const (
 var pageLoaders = map[string]func(*request) (any, error){
 	"":         loadNow,
 	"review":   loadReview,
+	"sessions": loadSessions,
+	"session":  loadSession,
+	"projects": loadMine,
 	"timeline": loadTimeline,
 	"entry":    loadEntry,
 	"search":   loadSearch,
 }
+
+// templateNames has the pages whose template is not named as their path is.
+var templateNames = map[string]string{"": "now", "projects": "mine"}
 
 // pageNamed returns the handler of a page, or nil if there is no such page.
 func pageNamed(name string) func(*request) error {
@@ -49,7 +56,7 @@ func pageNamed(name string) func(*request) error {
 		if err != nil {
 			return err
 		}
-		p := page{Visit: q.Visit, Name: cmp.Or(name, "now"), Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
+		p := page{Visit: q.Visit, Name: cmp.Or(templateNames[name], name), Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
 		writeHTML(q.w, http.StatusOK, p.Name, p, q.ledger.Secrets.Known())
 		return nil
 	}
@@ -64,6 +71,9 @@ type page struct {
 	Notes []string
 	Data  any
 }
+
+// ListsProjects reports whether there is a page of all the visitor's own projects.
+func (p page) ListsProjects() bool { return p.local != nil && p.ReadOnly == "" }
 
 // Waiting counts all that the review page lists.
 func (p page) Waiting() int { return p.Pulse.Pending + p.Pulse.Conflicts + p.Pulse.InDoubt }
@@ -84,34 +94,6 @@ func pulse(q *request) error {
 	q.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	fmt.Fprint(q.w, summary.Revision)
 	return nil
-}
-
-type nowData struct {
-	query.Overview
-	Tasks []view.Task
-	Empty bool // nothing at all is recorded
-}
-
-func loadNow(q *request) (any, error) {
-	ctx := q.r.Context()
-	overview, err := query.OverviewOf(ctx, q.ledger)
-	if err != nil {
-		return nil, err
-	}
-	tasks, err := entries.Tasks(ctx, q.ledger, maxTasks)
-	if err != nil {
-		return nil, err
-	}
-	data := nowData{Overview: overview, Tasks: tasks}
-	if len(tasks) > 0 || len(overview.InDoubt) > 0 {
-		return data, nil
-	}
-	newest, err := query.Log(ctx, q.ledger, view.Filter{Limit: 1})
-	if err != nil {
-		return nil, err
-	}
-	data.Empty = len(newest) == 0
-	return data, nil
 }
 
 type reviewData struct {
@@ -139,11 +121,12 @@ type timelineData struct {
 }
 
 func loadTimeline(q *request) (any, error) {
-	var before time.Time
-	if given := q.form.Get("before"); given != "" {
-		if err := before.UnmarshalText([]byte(given)); err != nil {
-			return nil, failure{http.StatusBadRequest, "before must be a time like 2026-01-31T14:00:00Z."}
-		}
+	before, err := q.before()
+	if err != nil {
+		return nil, err
+	}
+	if err := history.Update(q.r.Context(), q.ledger); err != nil {
+		return nil, err
 	}
 	timeline, err := query.TimelineOf(q.r.Context(), q.ledger, before)
 	if err != nil {
@@ -159,10 +142,12 @@ func loadTimeline(q *request) (any, error) {
 }
 
 type searchData struct {
-	Found []view.Entry
-	Next  string
-	Kinds []string
-	Tasks []view.Task
+	Found     []view.Entry
+	Next      string
+	Kinds     []string
+	Standings []string
+	Agents    []string
+	Tasks     []view.Task
 }
 
 func loadSearch(q *request) (any, error) {
@@ -174,8 +159,12 @@ func loadSearch(q *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A secret must be hidden while it is whole, before the matching words in it are marked.
+	if err := q.ledger.Secrets.Known().MaskFields(&found); err != nil {
+		return nil, err
+	}
 	kinds := append(view.Kinds(), "effect", "receipt", "handoff", "trail")
-	return searchData{Found: found, Next: next, Kinds: kinds, Tasks: tasks}, nil
+	return searchData{found, next, kinds, view.Standings(), source.ReadableAgents(), tasks}, nil
 }
 
 // find returns the best matches for the search form's words or, without words, a page of the newest entries.
@@ -185,6 +174,8 @@ func find(q *request) (found []view.Entry, next string, err error) {
 		Kind:      q.form.Get("kind"),
 		Status:    q.form.Get("status"),
 		Authority: q.form.Get("by"),
+		Standing:  q.form.Get("standing"),
+		Client:    q.form.Get("from"),
 		After:     q.form.Get("after"),
 		Limit:     size,
 	}
@@ -196,7 +187,7 @@ func find(q *request) (found []view.Entry, next string, err error) {
 		found, err = query.Search(q.r.Context(), q.ledger, words, f)
 		return found, "", err
 	}
-	if f.Kind == "trail" { // it can be searched, but not listed
+	if f.Kind == "trail" || f.Client != "" { // these narrow only a search
 		return nil, "", nil
 	}
 	f.Limit++

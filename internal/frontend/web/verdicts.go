@@ -21,6 +21,10 @@ var verdicts = map[string]func(*request) (string, error){
 	"revise":  revise,
 	"keep":    keep,
 	"settle":  settle,
+
+	"keep-point": keepPoint,
+	"strike":     strikePoint,
+	"restore":    restorePoint,
 }
 
 // verdictNamed returns the handler of a form, or nil if there is no such form.

@@ -25,6 +25,8 @@ type Visit struct {
 	ReadOnly string
 	// Account names the visitor, if they signed in to a server.
 	Account string
+
+	local *Local // if that serves it
 }
 
 // A request is a request in progress, for a page or with a verdict.
@@ -48,7 +50,13 @@ func (v Visit) Serve(w http.ResponseWriter, r *http.Request, name string) {
 	if r.Method == http.MethodPost {
 		handle = verdictNamed(name)
 	}
-	if err := q.run(handle); err != nil {
+	err := q.run(handle)
+	if to, ok := errors.AsType[moved](err); ok {
+		w.Header().Set("Location", string(to))
+		w.WriteHeader(http.StatusSeeOther)
+		return
+	}
+	if err != nil {
 		q.tell(statusOf(err), render.Message(err.Error()))
 	}
 }
@@ -100,6 +108,11 @@ type failure struct {
 }
 
 func (f failure) Error() string { return f.message }
+
+// moved says that a page is at another address, which is relative to its own.
+type moved string
+
+func (m moved) Error() string { return "the page is at " + string(m) }
 
 func statusOf(err error) int {
 	if f, ok := errors.AsType[failure](err); ok {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/ops/query"
@@ -32,6 +33,17 @@ func functions() template.FuncMap {
 		"heading": func(line string) bool { return strings.HasPrefix(line, "#") },
 		"plus":    func(a, b int) int { return a + b },
 		"minus":   func(a, b int) int { return a - b },
+
+		"address":   addressOf,
+		"blocks":    blocks,
+		"pieces":    pieces,
+		"matches":   matches,
+		"client":    agent.Title,
+		"state":     render.SessionState,
+		"stretches": stretches,
+		"hasStep":   hasStep,
+		"workDone":  workDone,
+		"lastSaid":  lastSaid,
 
 		"number":         number,
 		"who":            who,

@@ -26,11 +26,6 @@ func (tx *Tx) ActionsBefore(task ledger.Hash, before time.Time, limit int) ([]le
 		ORDER BY `+eventTime+` DESC LIMIT ?3`, task, before.UTC().Format("2006-01-02T15:04:05.999"), limit)
 }
 
-// TurningPoints returns the latest recaps, early stops and markers of session number n, in no order.
-func (tx *Tx) TurningPoints(n int64, limit int) ([]StoredStep, error) {
-	return tx.shownSteps(`session = ? AND `+turningPoint+` ORDER BY seq DESC LIMIT ?`, n, limit)
-}
-
 // TurnBefore returns the last turn that session number n was given by a time.
 func (tx *Tx) TurnBefore(n int64, t time.Time) (StoredStep, bool, error) {
 	return first(tx.shownSteps(`steps.n = (SELECT n FROM steps INDEXED BY steps_landmarks

@@ -12,6 +12,8 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -37,30 +39,87 @@ type Brief struct {
 	// Weaknesses says what a successor will miss in it, and how to fix that.
 	Weaknesses []string `json:"weaknesses,omitempty"`
 
-	Gist    string `json:"-"` // what it holds, in a few words
-	Heading string `json:"-"` // what its first line calls the work
+	Gist    string      `json:"-"` // what it holds, in a few words
+	Heading string      `json:"-"` // what its first line calls the work
+	State   brief.Input `json:"-"` // what it was made from; see [Gather]
 }
 
 // Current returns the brief of the caller's task. A fresh agent session, which has
-// none, gets what is known of the project. It writes nothing, but with a query it first reads past sessions.
+// none, gets what is known of the project, and a person the latest work that has no task yet.
+// It writes nothing, but with a query it first reads past sessions.
 func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err error) {
 	if err := opts.Validate(); err != nil {
 		return b, err
 	}
 	syncer.SuggestSync(ctx, l)
+	latest, err := LatestIfUnbound(ctx, l)
+	if err != nil {
+		return b, err
+	}
 	read := l.Read
 	if opts.Query != "" {
 		read = history.Reading(l)
 	}
 	err = read(ctx, func(tx *txn.Tx) error {
-		task, err := tx.ExistingTask()
-		if err != nil {
-			return err
-		}
-		b, err = OfTask(tx, task, opts)
+		b, err = OfCaller(tx, latest, opts)
 		return err
 	})
 	return b, err
+}
+
+// LatestIfUnbound returns the session that baton pass would take, for a person who is on no unfinished task
+// and names none. For any other caller it returns a zero one.
+func LatestIfUnbound(ctx context.Context, l *txn.Ledger) (trail.Session, error) {
+	if !l.IsPerson() || l.Host != nil {
+		return trail.Session{}, nil
+	}
+	hasTask := false
+	err := l.WithoutNotes().Read(ctx, func(tx *txn.Tx) error {
+		task, err := tx.ExistingTask()
+		hasTask = task.Status.Live() || tx.NamedTask() != ""
+		return err
+	})
+	if err != nil || hasTask {
+		return trail.Session{}, err
+	}
+	return source.Choose(ctx, l.WithoutNotes(), source.Choice{})
+}
+
+// OfCaller returns the brief of the caller's task, or of the work of latest if that has no task yet.
+// latest comes from [LatestIfUnbound].
+func OfCaller(tx *txn.Tx, latest trail.Session, opts Options) (Brief, error) {
+	task, err := tx.ExistingTask()
+	if err != nil {
+		return Brief{}, err
+	}
+	if latest.ID == "" {
+		return OfTask(tx, task, opts)
+	}
+	req, err := ForSession(tx, latest)
+	if err != nil {
+		return Brief{}, err
+	}
+	if req.Task.ID != "" {
+		return OfTask(tx, task, opts)
+	}
+	req.Options = opts
+	return Write(tx, req)
+}
+
+// ForSession returns what a brief of a session's work is made from, without saving the session or starting a task.
+func ForSession(tx *txn.Tx, found trail.Session) (req Request, err error) {
+	s, err := tx.CatchUp(found)
+	if err != nil {
+		return req, err
+	}
+	s.Roots = found.Roots
+	thread, err := tx.ThreadOf(s.Session, s.Steps)
+	if err != nil {
+		return req, err
+	}
+	req.Task = thread.Task
+	req.Steps, err = story.Tell(tx, story.Telling{Thread: thread, End: trail.Origin{Session: s.Key()}})
+	return req, err
 }
 
 // OfTask returns the brief of a task. If the task is zero or finished, and the caller did not name it,

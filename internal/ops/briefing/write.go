@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/recall"
+	"github.com/baton/baton/internal/core/strike"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/exchange/bridge/formats"
 	"github.com/baton/baton/internal/local/place"
@@ -58,8 +59,13 @@ func Gather(tx *txn.Tx, req Request) (brief.Input, error) {
 	var background sync.WaitGroup
 	defer background.Wait()
 	git := askGit(tx, &background, req)
+	strikes, err := recalling.Strikes(tx)
+	if err != nil {
+		return brief.Input{}, err
+	}
+	steps, struckWords := strikes.FromSteps(req.Steps)
 	digest := sync.OnceValue(func() infer.Digest {
-		return infer.From(req.Steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
+		return infer.From(steps, filepath.ToSlash(tx.Tree.Root), agent.ScratchFolders()...)
 	})
 	background.Go(func() { digest() })
 
@@ -70,6 +76,8 @@ func Gather(tx *txn.Tx, req Request) (brief.Input, error) {
 	await := func() {
 		in.Git, in.GitSlow = git()
 		in.Trail = digest()
+		in.Trail.Lessons, in.Struck = strikes.FromLessons(in.Trail.Lessons)
+		in.Struck = strike.Joined(append(struckWords, in.Struck...))
 	}
 	if err := addShared(tx, &in, &req); err != nil {
 		return in, err
@@ -94,12 +102,17 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 	}
 	mayBeEmpty := req.Audience == brief.Resumed || (req.Audience == brief.Fresh && tx.IsLimited())
 	if mayBeEmpty && len(req.Steps) == 0 && in.Empty() && !in.Unsynced && !in.Unreadable {
-		return Brief{Task: name}, nil
+		return Brief{Task: name, State: in}, nil
 	}
 	out := brief.Write(in)
 	erased, err := tx.Store.ErasedStrings() // git's names, and words added to a handoff, have not passed the store
 	if err != nil {
 		return Brief{}, err
+	}
+	if in.Git != nil {
+		for i, path := range in.Git.Dirty {
+			in.Git.Dirty[i] = erased.Mask(path)
+		}
 	}
 	return Brief{
 		Text:       erased.Mask(out.Text),
@@ -109,6 +122,7 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 		Heading:    erased.Mask(in.Title),
 		Weaknesses: out.Weaknesses,
 		Gist:       out.Gist,
+		State:      in,
 	}, nil
 }
 

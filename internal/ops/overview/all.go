@@ -9,17 +9,16 @@ import (
 	"github.com/baton/baton/internal/ops/txn"
 )
 
-// OfAll returns the overviews of the person's latest few projects, and how many more there are.
-func OfAll(ctx context.Context, l *txn.Ledger) (list []Overview, more int, err error) {
-	const most = 6
+// OfAll returns the overviews of the person's latest projects, at most so many, and the other projects.
+func OfAll(ctx context.Context, l *txn.Ledger, most int) (list []Overview, rest []projects.Project, err error) {
 	all, err := projects.List(ctx, l)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	all = slices.DeleteFunc(all, func(p projects.Project) bool { return p.Gone })
 	for i, p := range all {
 		if len(list) == most {
-			return list, len(all) - i, nil
+			return list, all[i:], nil
 		}
 		o, err := ofProject(ctx, l, p)
 		if err != nil {
@@ -30,7 +29,7 @@ func OfAll(ctx context.Context, l *txn.Ledger) (list []Overview, more int, err e
 			list = append(list, o)
 		}
 	}
-	return list, 0, ctx.Err()
+	return list, nil, ctx.Err()
 }
 
 func ofProject(ctx context.Context, caller *txn.Ledger, p projects.Project) (Overview, error) {

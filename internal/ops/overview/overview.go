@@ -16,7 +16,6 @@ import (
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/source"
-	"github.com/baton/baton/internal/ops/story"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -97,27 +96,19 @@ func Of(ctx context.Context, l *txn.Ledger) (o Overview, err error) {
 
 // request returns what a brief of a session would be made from. With a zero one, it is of the caller's task.
 func (o *Overview) request(tx *txn.Tx, chosen trail.Session) (req briefing.Request, err error) {
-	var telling story.Telling
-	if chosen.ID == "" {
-		telling.Task, err = tx.ExistingTask()
-		if !telling.Task.Status.Live() {
-			return req, err
+	if chosen.ID != "" {
+		req, err = briefing.ForSession(tx, chosen)
+		if s := tx.Loaded[chosen.Key()]; s != nil {
+			o.Session = new(source.Describe(s.Session, s.Steps))
 		}
-	} else {
-		s, err := tx.CatchUp(chosen)
-		if err != nil {
-			return req, err
-		}
-		s.Roots = chosen.Roots
-		o.Session = new(source.Describe(s.Session, s.Steps))
-		telling.End.Session = s.Key()
-		telling.Thread, err = tx.ThreadOf(s.Session, s.Steps)
-		if err != nil {
-			return req, err
-		}
+		return req, err
 	}
-	req.Task = telling.Task
-	req.Steps, err = story.Tell(tx, telling)
+	task, err := tx.ExistingTask()
+	if err != nil || !task.Status.Live() {
+		return req, err
+	}
+	req.Task = task
+	req.Steps, err = briefing.TaskSteps(tx, task)
 	return req, err
 }
 

@@ -99,11 +99,11 @@ func TestOutsideAProjectItShowsThemAll(t *testing.T) {
 	p := opstest.NewProject(t)
 	p.Claude().User("Speed up the orders").Run("go test ./orders", 1, "--- FAIL: TestPageParam").Limit()
 	home := &opstest.Project{TB: t, Home: p.Home, Dir: p.Home}
-	list, more, err := overview.OfAll(t.Context(), home.Person())
+	list, more, err := overview.OfAll(t.Context(), home.Person(), 6)
 	p.Must(err)
-	p.Expect(render.Overviews(screen.Screen{}, list, more, p.Home, now),
+	p.Expect(render.Overviews(screen.Screen{}, list, len(more), p.Home, now),
 		"Speed up the orders", "stopped at a limit; failing: go test ./orders", "cd ", "&& baton pass")
-	if _, _, err := overview.OfAll(t.Context(), home.Agent("codex", "other")); err == nil {
+	if _, _, err := overview.OfAll(t.Context(), home.Agent("codex", "other"), 6); err == nil {
 		t.Error("an agent is shown other projects")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/core/trail"
+	"github.com/baton/baton/internal/ops/reading"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -39,17 +40,7 @@ type ExchangeStep struct {
 // showSession returns session number n, with its exchanges from step number from on.
 func showSession(tx *txn.Tx, n int64, from int) (Detail, error) {
 	ref := trail.SessionRef(n)
-	stored, found, err := tx.Store.SessionNumber(n)
-	if err != nil {
-		return Detail{}, err
-	}
-	if !found {
-		return Detail{}, ledger.NotFoundf("unknown id %q: the trail has no such session; a brief names its own", ref)
-	}
-	if stored.Forgotten {
-		return Detail{}, ledger.NotFoundf("the session %s was forgotten", ref)
-	}
-	s, err := tx.CatchUp(stored.Session)
+	s, err := reading.Load(tx, n)
 	if err != nil {
 		return Detail{}, err
 	}

@@ -1,8 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
@@ -17,7 +20,7 @@ func Log(ctx context.Context, l *txn.Ledger, f view.Filter) (list []view.Entry, 
 		if err != nil {
 			return err
 		}
-		records, err := view.PageOf(tx, q, f.After)
+		records, err := pageOf(tx, q, f)
 		if err != nil {
 			return err
 		}
@@ -25,4 +28,21 @@ func Log(ctx context.Context, l *txn.Ledger, f view.Filter) (list []view.Entry, 
 		return err
 	})
 	return list, err
+}
+
+// pageOf is [view.PageOf], but reads on until enough entries have the filter's standing.
+func pageOf(tx *txn.Tx, q store.Query, f view.Filter) (page []ledger.Record, err error) {
+	q.Evidenced = f.Standing != "" && f.Standing != string(ledger.Unconfirmed)
+	for after := f.After; ; {
+		records, err := view.PageOf(tx, q, after)
+		if err != nil {
+			return nil, err
+		}
+		passed, err := f.WithStanding(tx, records)
+		page = append(page, passed...)
+		if err != nil || q.Limit <= 0 || len(records) < q.Limit || len(page) >= q.Limit {
+			return page[:min(len(page), cmp.Or(max(q.Limit, 0), len(page)))], err
+		}
+		after = string(records[len(records)-1].ID)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/txn"
@@ -35,17 +36,23 @@ const (
 	maxWeighed   = 500 // claims whose standing is worked out
 )
 
-// OverviewOf returns the overview of the caller's task or, if the caller has no unfinished
-// one, of the unfinished task that was worked on last.
+// OverviewOf returns the overview of the work that [briefing.Current] tells of.
 func OverviewOf(ctx context.Context, l *txn.Ledger) (v Overview, err error) {
-	err = l.Read(ctx, v.fill)
+	latest, err := briefing.LatestIfUnbound(ctx, l)
+	if err != nil {
+		return v, err
+	}
+	err = l.Read(ctx, func(tx *txn.Tx) error { return v.fill(tx, latest) })
 	return v, err
 }
 
-func (v *Overview) fill(tx *txn.Tx) error {
-	task, err := shownTask(tx)
+func (v *Overview) fill(tx *txn.Tx, latest trail.Session) error {
+	task, err := tx.ExistingTask()
 	if err != nil {
 		return err
+	}
+	if !task.Status.Live() && tx.NamedTask() == "" {
+		task = ledger.Record{}
 	}
 	v.Task, err = taskOrNil(tx, task)
 	if err != nil {
@@ -65,7 +72,7 @@ func (v *Overview) fill(tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	v.Brief, err = briefing.OfTask(tx, task, briefing.Options{})
+	v.Brief, err = briefing.OfCaller(tx, latest, briefing.Options{})
 	return err
 }
 
@@ -76,29 +83,6 @@ func taskOrNil(tx *txn.Tx, r ledger.Record) (*view.Task, error) {
 	}
 	task, err := view.TaskOf(tx, r)
 	return &task, err
-}
-
-// shownTask returns the task that [OverviewOf] describes, or a zero one.
-func shownTask(tx *txn.Tx) (ledger.Record, error) {
-	task, err := tx.ExistingTask()
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	if task.Status.Live() || tx.NamedTask() != "" {
-		return task, nil
-	}
-	const lookedAt = 30
-	latest, err := tx.Store.LatestTasks(lookedAt)
-	if err != nil {
-		return ledger.Record{}, err
-	}
-	for _, task := range latest {
-		life, err := tx.LifeOf(task)
-		if err != nil || life.HasWork && !life.Merged {
-			return task, err
-		}
-	}
-	return ledger.Record{}, nil
 }
 
 func (v *Overview) addLists(tx *txn.Tx, live store.Query) (err error) {

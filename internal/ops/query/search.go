@@ -73,7 +73,7 @@ func newSearch(l *txn.Ledger, question string, f view.Filter) (s search, err err
 // inTrail reports whether steps can pass the filter. They have no status, and nobody approves them.
 func (s search) inTrail() bool {
 	bySpeaker := s.Authority == "" || s.Authority == string(rank.User) || s.Authority == string(rank.Agent)
-	return (s.Kind == "" || s.Kind == "trail") && s.Status == "" && bySpeaker
+	return (s.Kind == "" || s.Kind == "trail") && s.Status == "" && s.Standing == "" && bySpeaker
 }
 
 // isWeaker reports whether an entry that covers so much of the question comes after the steps. It comes before them
@@ -171,7 +171,7 @@ func (s search) records(tx *txn.Tx) (records []ledger.Record, more int, err erro
 	}
 	asked := store.Search{Question: s.question, Among: among, Limit: s.Limit, Rejected: true}
 	asked.Thorough = s.All || s.Kind == string(ledger.Receipt)
-	if s.Client != "" || !s.Since.IsZero() || !s.Until.IsZero() {
+	if s.Client != "" || s.Standing != "" || !s.Since.IsZero() || !s.Until.IsZero() {
 		asked.Limit = toSift
 	}
 	found, err := tx.Store.Search(asked)
@@ -183,6 +183,10 @@ func (s search) records(tx *txn.Tx) (records []ledger.Record, more int, err erro
 		isLate := !s.Until.IsZero() && !r.Added.Before(s.Until)
 		return s.Client != "" && r.Actor.Client != s.Client || r.Added.Before(s.Since) || isLate
 	})
+	if err != nil {
+		return nil, 0, err
+	}
+	records, err = s.WithStanding(tx, records)
 	kept := min(len(records), s.Limit)
 	return records[:kept], found.More + len(records) - kept, err
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -37,6 +36,9 @@ func (b *timelineBuilder) addRecentSessions() error {
 		if b.task.ID != "" && task.ID != b.task.ID {
 			continue
 		}
+		if s.N != 0 && len(s.Unsaved) == 0 {
+			continue // the store has it all
+		}
 		if err := b.addSession(s); err != nil {
 			return err
 		}
@@ -50,7 +52,7 @@ func (b *timelineBuilder) addStoredSessions(sessions []store.StoredSession) erro
 		if b.stints[stored.Key()] != nil || stored.Role == trail.Delegated {
 			continue
 		}
-		steps, err := b.tx.Store.SomeSteps(stored.N, 30)
+		steps, err := b.tx.Store.SomeSteps(stored.N, maxSteps)
 		if err != nil {
 			return err
 		}
@@ -65,24 +67,30 @@ func (b *timelineBuilder) addStoredSessions(sessions []store.StoredSession) erro
 
 func (b *timelineBuilder) addSession(s *txn.Session) error {
 	stint := b.stint(ledger.Actor{Client: s.Client, Session: s.ID, Model: s.Model})
-	stint.cover(s.First)
-	stint.cover(s.Last)
-	kept := infer.Kept(s.Steps)
-	if i := slices.IndexFunc(kept, func(step trail.Step) bool { return step.Kind == trail.Turn }); i >= 0 {
-		stint.Request = text.Head(text.Line(kept[i].Text), 100)
+	if s.N != 0 {
+		stint.Ref = trail.SessionRef(s.N)
 	}
-	steps, err := b.stepsToMark(s)
+	own, err := b.ownSteps(s)
 	if err != nil {
 		return err
 	}
-	for _, step := range steps {
+	stint.addSpells(own)
+	if s.ForkOf == "" {
+		stint.cover(s.First)
+	}
+	stint.cover(s.Last)
+	kept := infer.Kept(own)
+	if i := slices.IndexFunc(kept, func(step trail.Step) bool { return step.Kind == trail.Turn }); i >= 0 {
+		stint.Request = text.Head(text.Line(kept[i].Text), 100)
+	}
+	for _, step := range own {
 		switch {
 		case step.Sub:
 			continue
 		case step.Kind == trail.Summary && step.Key == trail.Compaction:
-			stint.mark(Mark{What: "compaction", Time: step.At})
+			stint.mark(Mark{What: "compaction", Time: step.At, Step: step.Ref})
 		case step.Kind == trail.Stop:
-			stint.mark(Mark{What: string(step.Outcome), Time: step.At})
+			stint.mark(Mark{What: string(step.Outcome), Time: step.At, Step: step.Ref})
 		case step.Kind == trail.Marker:
 			if err := b.markTaken(stint, s, step); err != nil {
 				return err
@@ -95,20 +103,37 @@ func (b *timelineBuilder) addSession(s *txn.Session) error {
 	return nil
 }
 
-// stepsToMark returns, in order, a session's stored turning points and its unsaved steps.
-func (b *timelineBuilder) stepsToMark(s *txn.Session) ([]trail.Step, error) {
-	saved, err := b.tx.Store.TurningPoints(s.N, 200)
-	if err != nil {
-		return nil, err
+// ownSteps returns the steps of a session, without those that a fork has copied.
+func (b *timelineBuilder) ownSteps(s *txn.Session) ([]trail.Step, error) {
+	if s.ForkOf == "" {
+		return s.Steps, nil
 	}
-	bySeq := map[int]trail.Step{}
-	for _, step := range saved {
-		bySeq[step.Seq] = step.Step
+	original, found, err := b.tx.Store.Session(trail.Session{Client: s.Client, ID: s.ForkOf}.Key())
+	if err != nil || !found {
+		return s.Steps, err
 	}
-	for _, step := range s.Unsaved {
-		bySeq[step.Seq] = step
+	steps, err := b.tx.Store.SomeSteps(original.N, maxSteps)
+	for i := range steps {
+		steps[i].Session = &original.Session
 	}
-	return slices.SortedFunc(maps.Values(bySeq), func(x, y trail.Step) int { return cmp.Compare(x.Seq, y.Seq) }), nil
+	both := trail.WithoutForkedCopies(append(steps, s.Steps...))
+	return slices.DeleteFunc(both, func(step trail.Step) bool { return step.Session == &original.Session }), err
+}
+
+// addSpells notes when the steps were taken. A pause may hide work where some steps are missing.
+func (s *Stint) addSpells(steps []trail.Step) {
+	for i, step := range steps {
+		last := len(s.Busy) - 1
+		switch {
+		case step.At.IsZero(), step.Kind == trail.Title:
+			continue
+		case last >= 0 && (step.At.Sub(s.Busy[last].To) <= longPause || step.Seq-steps[i-1].Seq > maxSteps/100):
+			s.Busy[last].To = txn.Later(s.Busy[last].To, step.At)
+		default:
+			s.Busy = append(s.Busy, Spell{step.At, step.At})
+		}
+		s.cover(step.At)
+	}
 }
 
 // markTaken marks where a session was given a brief that was made from another one.

@@ -24,13 +24,18 @@ type Timeline struct {
 // A Stint is one session, or all that an actor did outside any.
 type Stint struct {
 	ID      string     `json:"id"`
-	Who     string     `json:"who"` // its agent, as people know it
+	Ref     string     `json:"ref,omitempty"` // of its session, if the trail has that
+	Who     string     `json:"who"`           // its agent, as people know it
 	Actor   view.Actor `json:"actor"`
 	Request string     `json:"request,omitempty"` // the start of its first
 	First   time.Time  `json:"first"`
 	Last    time.Time  `json:"last"`
-	Marks   []Mark     `json:"marks"` // in order
+	Marks   []Mark     `json:"marks"`          // in order
+	Busy    []Spell    `json:"busy,omitempty"` // in order
 }
+
+// A Spell is a time in which a session was at work, with no long pause.
+type Spell struct{ From, To time.Time }
 
 // A Mark is something that happened in a [Stint].
 type Mark struct {
@@ -41,12 +46,15 @@ type Mark struct {
 	What  string     `json:"what"`
 	Time  time.Time  `json:"time"`
 	Entry *view.Link `json:"entry,omitempty"`
+	Step  string     `json:"step,omitempty"` // its id, if the trail has it
 	From  string     `json:"from,omitempty"` // taken: the id of the stint that the brief was made from
 }
 
 const (
 	maxStints  = 40               // the stored sessions that one timeline reads
 	maxEvents  = 400              // the events that one timeline reads
+	maxSteps   = 5000             // of one session, beyond which only some are read
+	longPause  = 90 * time.Minute // within a session
 	crashAfter = 10 * time.Minute // of silence in the middle of a turn
 )
 

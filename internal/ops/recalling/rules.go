@@ -46,9 +46,13 @@ func Rules(tx *txn.Tx) ([]recall.Rule, error) {
 }
 
 // permitted returns the memories that may be brought up for the caller. It leaves out the user's words that a person
-// has settled since, and for a subagent those that hold the words of a private entry. It reuses the slice.
+// has settled since, what a person has struck, and for a subagent those that hold the words of a private entry. It reuses the slice.
 func permitted(tx *txn.Tx, memories []recall.Memory) ([]recall.Memory, error) {
 	verdicts, err := Verdicts(tx)
+	if err != nil {
+		return nil, err
+	}
+	strikes, err := Strikes(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +62,7 @@ func permitted(tx *txn.Tx, memories []recall.Memory) ([]recall.Memory, error) {
 	}
 	return slices.DeleteFunc(memories, func(m recall.Memory) bool {
 		holds := func(text string) bool { return strings.Contains(m.Text, text) }
-		return verdicts.Settle(m) || slices.ContainsFunc(private, holds)
+		return verdicts.Settle(m) || strikes.Holds(m.At, m.Text) || slices.ContainsFunc(private, holds)
 	}), err
 }
 

@@ -31,12 +31,15 @@ func Pending(ctx context.Context, l *txn.Ledger) (pending []Rule, err error) {
 	err = history.Reading(l)(ctx, func(tx *txn.Tx) error {
 		rules, err := recalling.Rules(tx)
 		for _, r := range rules {
-			pending = append(pending, Rule{Rule: r, Paths: pathsIn(r.Text, l.Tree.Root)})
+			pending = append(pending, Of(l, r))
 		}
 		return err
 	})
 	return pending, err
 }
+
+// Of returns r with the paths that it names in l's worktree.
+func Of(l *txn.Ledger, r recall.Rule) Rule { return Rule{Rule: r, Paths: pathsIn(r.Text, l.Tree.Root)} }
 
 // pathsIn returns the words of a text that are written as paths, and name something below root.
 func pathsIn(text, root string) (paths []string) {

@@ -17,6 +17,7 @@ type Filter struct {
 	All       bool   // withdrawn entries too
 	Status    string // with this [Entry.Status] only, live or not
 	Authority string // with this [Entry.Authority] only
+	Standing  string // only claims with this [Entry.Standing]
 	Limit     int    // 0 for the look-up's default
 	// After is, where the order is by age, the id of the last entry of the page before.
 	After string
@@ -53,8 +54,13 @@ func (f Filter) ToQuery() (store.Query, error) {
 	if q.Authority != "" && !slices.Contains(authorities, q.Authority) {
 		return q, ledger.Invalidf("unknown authority %q; use user, approved or agent", f.Authority)
 	}
+	if f.Standing != "" && !slices.Contains(Standings(), f.Standing) {
+		return q, ledger.Invalidf("unknown standing %q; use one of: %s", f.Standing, strings.Join(Standings(), ", "))
+	}
 	kind := ledger.Kind(f.Kind)
 	switch {
+	case f.Standing != "" && kind == "":
+		q.Kinds = ledger.ClaimsButChecks()
 	case f.Key != "":
 		if kind != "" && kind != ledger.Value {
 			return q, ledger.Invalidf("only values are listed by key; drop the kind")
@@ -72,6 +78,31 @@ func (f Filter) ToQuery() (store.Query, error) {
 		q.Kinds = []ledger.Kind{authored}
 	}
 	return q, nil
+}
+
+// Standings returns those that a claim can have, the worst first.
+func Standings() (list []string) {
+	for _, s := range []ledger.Standing{ledger.Refuted, ledger.Stale, ledger.Unconfirmed, ledger.Observed, ledger.Verified} {
+		list = append(list, string(s))
+	}
+	return list
+}
+
+// WithStanding returns the records that pass the filter's Standing, which no query can test.
+func (f Filter) WithStanding(tx *txn.Tx, records []ledger.Record) (kept []ledger.Record, err error) {
+	if f.Standing == "" {
+		return records, nil
+	}
+	for _, r := range records {
+		proof, err := ProofOf(tx, r)
+		if err != nil {
+			return nil, err
+		}
+		if r.Kind.IsClaim() && string(proof.Standing) == f.Standing {
+			kept = append(kept, r)
+		}
+	}
+	return kept, nil
 }
 
 // TaskQuery returns the query of a filter, narrowed to what the caller may see. If [txn.Options]

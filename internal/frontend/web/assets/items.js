@@ -48,7 +48,11 @@ export function move(step) {
 
 /** @param {HTMLElement | undefined} item */
 function card(item) {
-  return item?.matches(".card") ? item : undefined;
+  return item?.matches(".card, .point") ? item : undefined;
+}
+
+function firstCard() {
+  return items()[0]?.matches(".card") ? items()[0] : undefined;
 }
 
 /** Scrolls to the active card if it is out of sight, and returns whether it was. */
@@ -75,7 +79,7 @@ export function markOutdated(next) {
 
 /** Runs a change of the page, and holds clicks off if it moves a card's buttons. @param {() => void} change */
 function holdClicks(change) {
-  const buttons = () => [...document.querySelectorAll(".card button")];
+  const buttons = () => [...document.querySelectorAll(":is(.card, .point) button")];
   const tops = new Map(buttons().map((button) => [button, Math.round(button.getBoundingClientRect().top)]));
   change();
   if (buttons().every((button) => tops.get(button) === Math.round(button.getBoundingClientRect().top))) return;
@@ -98,7 +102,7 @@ export function keepPlace(asked, change) {
   if (asked && known) return goTo(known);
   const heir = items().find(({ id }) => id.split("@")[0] === active?.id.split("@")[0]) ?? known;
   activate(undefined);
-  settling = window.setTimeout(() => activate(card(heir?.isConnected ? heir : items()[0])), settleMs);
+  settling = window.setTimeout(() => activate(heir?.isConnected ? card(heir) : firstCard()), settleMs);
 }
 
 function showSelection() {
@@ -112,7 +116,7 @@ function showSelection() {
 }
 
 export function followItems() {
-  activate(items().find((item) => `#${item.id}` === location.hash) ?? card(items()[0]));
+  activate(items().find((item) => `#${item.id}` === location.hash) ?? firstCard());
   document.addEventListener("focusin", ({ target }) => {
     const item = target instanceof Element ? target.closest("[data-item]") : null;
     if (item instanceof HTMLElement) activate(item);

@@ -22,7 +22,7 @@ function control(key) {
 
 /** @param {HTMLElement} target */
 function press(target) {
-  if (target.closest(".card") && reveal()) return;
+  if (target.closest(".card, .point") && reveal()) return;
   if (target instanceof HTMLInputElement && target.type !== "checkbox") return target.focus();
   target.closest("footer details")?.removeAttribute("open"); // or the click would close the form
   target.click();
