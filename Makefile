@@ -73,7 +73,7 @@ test-engines: build $(SDK_MODULES) $(ENGINE_MODULES) | node temporal
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_TEMPORAL="$(BATON_TEMPORAL)" go test -C e2e/engines -count=1 -parallel 8 .
 
 # The real agent clients, against a scripted model.
-test-agents: build $(MODULES) | node
+test-agents: build $(MODULES) | node chromium
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
 # baton as a user gets it: from a release's archive, and with go install from a git URL.

@@ -29,13 +29,15 @@ func markup(field string) string {
 
 func TestBrowserShowsMarkupAsText(t *testing.T) {
 	c := newCheckout(t)
-	session := agenttest.Codex(t, c.home, c.dir, nil).User(markup("turn")).Run("echo "+markup("step"), 1, markup("step's output"))
+	session := agenttest.Codex(t, c.home, c.dir, nil).User(markup("turn")).Run("echo "+markup("step"), 1, markup("step's output")).
+		Say("# " + markup("heading") + "\n**" + markup("strong") + "**\n```\n" + markup("fenced") + "\n```")
 	codex := c.as("CODEX_THREAD_ID=" + session.ID)
 	codex.run("baton", "task", `"><img id=planted src=x>task`)
 	c.must(entries.SetPolicy(t.Context(), c.person(), "all"))
 	want := map[string][]string{ // the fields that each page must show
 		"":       {"goal", "done-when", "next", "command", "pass-means", "fail-means", "todo", "check", "constraint", "dead-end", "observed", "claim", "turn"},
-		"review": {"turn", "key", "target", "effect", "closing", "old", "rival"}, "timeline": {"turn", "note"}, "search?q=hacked": {"turn"},
+		"review": {"turn", "key", "target", "effect", "closing", "old", "rival"}, "timeline": {"turn", "note"}, "search?q=hacked+turn&by=user": {"turn"},
+		"sessions": nil, "projects": nil, "session?id=t1": {"turn", "step", "heading", "strong", "fenced"},
 	}
 	for kind, fields := range map[string][]string{
 		"goal": {"done-when", "reply-to"}, "todo": {"waiting-on"}, "next": {"command", "pass-means", "fail-means"}, "check": {"command"},

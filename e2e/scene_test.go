@@ -129,7 +129,7 @@ func TestBrowserShowsTheWork(t *testing.T) {
 	b.await("#found", "Cache order history", "!another service")
 
 	backgrounds := map[string]bool{}
-	for name, page := range map[string]string{"now": "", "review": "review", "timeline": "timeline", "decision": "entry?id=" + decision, "claim": "entry?id=" + claim, "search": "search"} {
+	for name, page := range map[string]string{"now": "", "review": "review", "timeline": "timeline", "decision": "entry?id=" + decision, "claim": "entry?id=" + claim, "search": "search", "session": "session?id=t1"} {
 		for _, screen := range []struct {
 			width  int64
 			scheme string

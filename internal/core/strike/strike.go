@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/baton/baton/internal/core/infer"
+	"github.com/baton/baton/internal/core/pattern"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/core/words"
 )
@@ -53,7 +54,11 @@ func digest(stems ...string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(stems, " "))))
 }
 
+// linkTarget matches the part of a link that a quotation leaves out.
+var linkTarget = pattern.Lazy(`\]\([^)\s]*\)`)
+
 func stemsOf(said string) (stems []string, offsets []int) {
+	said = linkTarget().ReplaceAllStringFunc(said, func(target string) string { return strings.Repeat("-", len(target)) })
 	words.EachStem(said, func(stem []byte, at int) {
 		stems, offsets = append(stems, string(stem)), append(offsets, at)
 	})

@@ -7,10 +7,10 @@ import (
 	"github.com/baton/baton/internal/core/shell"
 )
 
-// WithoutForkedCopies returns a lineage with one copy of what forked sessions share. It keeps
+// withoutForkedCopies returns a lineage with one copy of what forked sessions share. It keeps
 // that of the session which was worked in last, since a rewind there refers to it. If that is a
 // fork, it also drops the words that the user left behind by forking from an earlier point.
-func WithoutForkedCopies(steps []Step) []Step {
+func withoutForkedCopies(steps []Step) []Step {
 	sessions := latestFirst(steps)
 	if len(sessions) < 2 {
 		return steps
@@ -87,7 +87,7 @@ func firstOfFamily(s *Session, known []*Session) string {
 	return key
 }
 
-// forks holds the state of [WithoutForkedCopies].
+// forks holds the state of [withoutForkedCopies].
 type forks struct {
 	steps   []Step
 	places  map[*Session][]int

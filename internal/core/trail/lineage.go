@@ -35,7 +35,7 @@ func Lineage(archive Archive, from ...Origin) ([]Step, error) {
 	if err := l.take(from...); err != nil {
 		return nil, err
 	}
-	return WithoutForkedCopies(l.steps), nil
+	return withoutForkedCopies(l.steps), nil
 }
 
 type lineage struct {

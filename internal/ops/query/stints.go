@@ -113,11 +113,11 @@ func (b *timelineBuilder) ownSteps(s *txn.Session) ([]trail.Step, error) {
 		return s.Steps, err
 	}
 	steps, err := b.tx.Store.SomeSteps(original.N, maxSteps)
-	for i := range steps {
-		steps[i].Session = &original.Session
+	copied := map[int64]bool{} // a copy keeps its step's time
+	for _, step := range steps {
+		copied[step.At.UnixNano()] = true
 	}
-	both := trail.WithoutForkedCopies(append(steps, s.Steps...))
-	return slices.DeleteFunc(both, func(step trail.Step) bool { return step.Session == &original.Session }), err
+	return slices.DeleteFunc(slices.Clone(s.Steps), func(step trail.Step) bool { return copied[step.At.UnixNano()] }), err
 }
 
 // addSpells notes when the steps were taken. A pause may hide work where some steps are missing.
