@@ -153,7 +153,7 @@ type Event struct {
 
 // earliestVersion returns the first format that can say e.
 func (e Event) earliestVersion() int {
-	if e.Scope == Everywhere {
+	if e.Scope == Everywhere || e.Rel == Because && len(e.Refs) > 0 {
 		return 2
 	}
 	if e.Op == OpKeep || e.Op == OpSettle && e.Actor.Person && e.Outcome != Done {

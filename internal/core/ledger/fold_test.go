@@ -124,6 +124,7 @@ func TestFold(t *testing.T) {
 
 		{"a withdrawn premise flags all that rests on it", "agent add f1; agent add f2; agent because f2 f1; agent add f3; agent because f3 f2; agent close f1", "f2=current+flagged f3=current+flagged"},
 		{"a premise that returns clears the flags", "agent add f1; agent add f2; agent because f2 f1; agent close f1; agent reopen f1 #4", "f2=current"},
+		{"only a person moves a premise", "agent add f1; agent add f2; agent add f3; agent add f4; agent because f3 f1; agent because f4 f1; person because f3 f2 #5; agent because f4 f2 #6; agent close f1", "f3=current f4=current+flagged"},
 		{"a circle of premises flags nothing", "agent add f1; agent add f2; agent because f2 f1; agent because f1 f2", "f1=current f2=current"},
 
 		{"the latest next step wins", "person add n1; agent add n2", "n1=superseded n2=current"},

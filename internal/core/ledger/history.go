@@ -162,9 +162,22 @@ func (h *history) foldEndorsement(e *Event) {
 func (h *history) foldLink(e *Event) {
 	switch e.Rel {
 	case Because:
+		h.dropPremises(e)
 		h.Because = insert(h.Because, e.Target)
 	case Evidence:
 		h.Evidence = insert(h.Evidence, e.Target)
+	}
+}
+
+// dropPremises takes away the premises whose links e names, if a person wrote it. See [PlanMove].
+func (h *history) dropPremises(e *Event) {
+	if len(e.Refs) == 0 || !e.trust.counts() {
+		return
+	}
+	for _, old := range h.events {
+		if old.Rel == Because && slices.Contains(e.Refs, old.Hash) {
+			h.Because = filter(h.Because, func(id Hash) bool { return id != old.Target })
+		}
 	}
 }
 

@@ -8,6 +8,22 @@ func PlanEvidence(r Record, evidence ...Record) []Event {
 	return a.planLinks(r.baseEvent(), r.State, nil)
 }
 
+// PlanMove plans a person's moving of one of r's premises to the entry that rewords it, given r's history.
+func PlanMove(r Record, history []Event, from Hash, to Record) []Event {
+	if !r.Status.Live() || r.ID == to.ID || !mayLink(r.Private, to) {
+		return nil
+	}
+	e := r.event(OpLink)
+	e.Rel = Because
+	e.Target = to.ID
+	for _, old := range history {
+		if old.Rel == Because && old.Target == from {
+			e.Refs = append(e.Refs, old.Hash)
+		}
+	}
+	return []Event{e}
+}
+
 // mayLink reports whether an entry, private or shared, may link to target. A shared entry
 // must not give a private one away. A private receipt is the exception: citing it shares it.
 func mayLink(private bool, target Record) bool {

@@ -225,7 +225,10 @@ func (tx *Tx) Replacements(r ledger.Record) ([]ledger.Record, error) {
 
 // Dependents returns the entries that give id as a premise.
 func (tx *Tx) Dependents(id ledger.Hash) ([]ledger.Record, error) {
-	return tx.records(`id IN (SELECT source FROM links WHERE target = ? AND rel = 'because') ORDER BY clock, id`, id)
+	const linked = `id IN (SELECT source FROM links WHERE target = ? AND rel = 'because') ORDER BY clock, id`
+	records, err := tx.records(linked, id)
+	hasMoved := func(r ledger.Record) bool { return !slices.Contains(r.Because, id) }
+	return slices.DeleteFunc(records, hasMoved), err
 }
 
 // Handoffs returns the latest live handoffs of a scope, the newest first.

@@ -12,8 +12,8 @@ import (
 )
 
 // Revise approves a proposal in a person's own wording: an entry with the texts of c
-// replaces it, and takes over its kind, files, hold, scope and links. If the texts are the
-// proposal's own, that is approved. It is for a person only.
+// replaces it, and takes over its kind, files, hold, scope and links, also those of what rests on it.
+// If the texts are the proposal's own, that is approved. It is for a person only.
 func Revise(ctx context.Context, l *txn.Ledger, id string, c view.Content) (e view.Entry, err error) {
 	if !l.Actor.Person {
 		return e, ledger.NeedsPerson("revise a proposal")
@@ -36,6 +36,9 @@ func Revise(ctx context.Context, l *txn.Ledger, id string, c view.Content) (e vi
 			if err := ApplyVerdict(tx, revisedID, "", ledger.OpApprove); err != nil {
 				return err
 			}
+		}
+		if err := moveDependents(tx, seen[0].ID, revisedID); err != nil {
+			return err
 		}
 		e, err = view.Reload(tx, revisedID)
 		return err
@@ -98,6 +101,31 @@ func revise(tx *txn.Tx, r ledger.Record, c view.Content) (ledger.Hash, error) {
 		return "", err
 	}
 	return entry.ID(), view.Prove(tx, entry.ID(), add.Evidence...)
+}
+
+// moveDependents lets the entries that rest on a proposal rest on its revision instead.
+func moveDependents(tx *txn.Tx, proposal, revisionID ledger.Hash) error {
+	if proposal == revisionID {
+		return nil
+	}
+	revision, _, err := tx.Store.Record(revisionID)
+	if err != nil {
+		return err
+	}
+	dependents, err := tx.Store.Dependents(proposal)
+	if err != nil {
+		return err
+	}
+	for _, r := range dependents {
+		history, err := tx.Store.History(r.ID)
+		if err != nil {
+			return err
+		}
+		if err := tx.AppendWhy(ledger.PlanMove(r, history, proposal, revision), ""); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // shareRevision makes the revision of the distilled entry r a shared one, as an approval
