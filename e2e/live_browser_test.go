@@ -30,7 +30,7 @@ func reviewing(t *testing.T, n int) (c checkout, b browser, ids []string) {
 // update does at once what the next pulse would.
 func (b browser) update() {
 	b.Helper()
-	do(b, chromedp.Evaluate[chromedp.Void](`import("/assets/live.js").then(m => m.refresh(false))`, chromedp.EvalAwaitPromise))
+	do(b, chromedp.Evaluate[chromedp.Void](`import("/assets/live.js").then(m => m.refresh())`, chromedp.EvalAwaitPromise))
 }
 
 func TestBrowserKeepsAFormWhoseProposalGoes(t *testing.T) {

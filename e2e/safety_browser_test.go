@@ -3,13 +3,10 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,7 +15,6 @@ import (
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/handoff"
-	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -67,7 +63,7 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 	for page, fields := range want {
 		b.open(pages + page)
 		// An update parses the page a second way.
-		do(b, chromedp.Evaluate[chromedp.Void](`document.getElementById("main").replaceChildren(), import("/assets/live.js").then(m => m.refresh(false))`, chromedp.EvalAwaitPromise))
+		do(b, chromedp.Evaluate[chromedp.Void](`document.getElementById("main").replaceChildren(), import("/assets/live.js").then(m => m.refresh())`, chromedp.EvalAwaitPromise))
 		for _, when := range []string{"updated", "loaded"} {
 			shown := b.text("main")
 			for _, field := range fields {
@@ -136,30 +132,15 @@ func TestBrowserCannotJudgeForAnAgent(t *testing.T) {
 
 func TestBrowserSignsInToAServer(t *testing.T) {
 	c := newCheckout(t)
-	c.run("baton", "serve", "project", "create", "shop")
-	token := func(role string) string {
-		return strings.TrimSpace(c.run("baton", "serve", "token", "create", "shop", "the-"+role, "--role", role))
-	}
-	serve := c.command("baton", "serve", "--listen", "127.0.0.1:0")
-	log, err := serve.StderrPipe()
-	c.must(err)
-	c.must(serve.Start())
-	t.Cleanup(func() { _ = serve.Wait() })
-	lines := bufio.NewScanner(log)
-	lines.Scan()
-	server := regexp.MustCompile(`http://\S+`).FindString(lines.Text())
-	go func() { _, _ = io.Copy(io.Discard, log) }() // a log that nobody reads would stop the server
-
+	server := c.servePages("shop")
 	b := newBrowser(t)
 	if status := b.visit(server + "/projects/shop/review"); status != 401 {
 		t.Errorf("with no session: %d", status)
 	}
-	do(b, chromedp.SendKeys(chromedp.CSS("[name=token]"), token("reviewer")+"\r"))
+	b.signIn(c.tokenFor("shop", "the-reviewer", "reviewer"))
 	b.await("#empty", "Nothing waits")
-	clone := c.as("BATON_TOKEN=" + token("agent"))
 	id := c.add("decision", "Fix it in the query")
-	_, err = syncer.Sync(t.Context(), clone.person(), syncer.Options{Remote: server + "/v1/projects/shop", Agree: func(syncer.Disclosure) (bool, error) { return true, nil }})
-	c.must(err)
+	c.pushWith(c.tokenFor("shop", "the-agent", "agent"), server+"/v1/projects/shop")
 	b.await(".card.active", "Fix it in the query")
 	b.press("a")
 	b.await("#toast", "Approved")

@@ -52,6 +52,7 @@ func Question(e view.Entry) string {
 	for _, c := range e.Challenges {
 		if c.Target != nil {
 			quoteLinks("APPROVING REPLACES", *c.Target)
+			quoteLinks("APPROVING MAKES A CONFLICT WITH", c.Successors...)
 		} else if c.Action != "redact" || e.Status != "proposed" { // approving a proposal erases nothing
 			fmt.Fprintf(&b, "    APPROVING WILL %s IT\n", strings.ToUpper(c.Action))
 			quote("  the agent's reason", c.Why)

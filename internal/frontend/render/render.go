@@ -222,6 +222,7 @@ func Entry(e view.Entry) string {
 			ask = "would supersede " + link(*c.Target)
 		}
 		field(&b, "pending", ask+suffix(c.Why))
+		links(&b, "competes with", c.Successors)
 	}
 	return b.String()
 }

@@ -16,6 +16,17 @@ type caller struct {
 	project  hub.Project
 	role     hub.Role // "" if they have none there
 	name, id string
+	// isAccount says that an OIDC issuer vouches for them, and fullName is what it calls them, if it says.
+	isAccount bool
+	fullName  string
+}
+
+// account returns what stands for the caller in the hub, and in the pages if they have no other name.
+func (who caller) account() string {
+	if who.isAccount {
+		return hub.AccountID(who.id)
+	}
+	return who.name
 }
 
 // admit checks a request's origin, token, rate and role. Only those with a role in a project
@@ -32,9 +43,12 @@ func (c *call) admit() error {
 		return err
 	}
 	if !known {
-		c.challenge()
+		c.challenge("invalid_token")
 		return problem{http.StatusUnauthorized, "unauthorized",
 			"the request has no valid token; send one that has not expired, as Authorization: Bearer TOKEN"}
+	}
+	if who.isAccount && !who.role.Includes(c.route.role) {
+		c.challenge("insufficient_scope")
 	}
 	return c.authorize()
 }
@@ -70,10 +84,26 @@ func (c *call) identify(ctx context.Context) (who caller, known bool, err error)
 		return caller{}, false, nil
 	}
 	who, known = c.issuer.identify(ctx, secret, project)
-	if who.role != "" {
-		who.project, err = c.hub.Project(ctx, project)
+	if who.role == "" {
+		return who, known, nil
 	}
-	return who, known, err
+	who.project, err = c.hub.Project(ctx, project)
+	if err != nil {
+		return who, known, err
+	}
+	return who, known, c.learnName(ctx, who)
+}
+
+// learnName keeps the name in an access token, if the account has none yet. A sign-in's replaces it.
+func (c *call) learnName(ctx context.Context, who caller) error {
+	if who.fullName == "" || c.r.Method == http.MethodGet {
+		return nil
+	}
+	known, err := c.hub.AccountName(ctx, who.id)
+	if err != nil || known != "" {
+		return err
+	}
+	return c.hub.SetAccountName(ctx, who.id, who.fullName)
 }
 
 // holderOf returns the holder of a token, with their role in a project.
@@ -85,14 +115,18 @@ func holderOf(t hub.Token, project string) caller {
 	return who
 }
 
-// challenge tells a client how to sign in.
-func (c *call) challenge() {
+// challenge tells a client how to sign in, as in RFC 6750. fault is what is wrong with its token, if it sent one.
+func (c *call) challenge(fault string) {
 	value := `Bearer realm="baton"`
 	if c.r.Header.Get("Authorization") != "" {
-		value += `, error="invalid_token"`
+		value += `, error="` + fault + `"`
 	}
 	if c.issuer != nil {
-		value += `, resource_metadata="` + c.config.URL + metadataPath + mcpPath(c.r.PathValue("project")) + `"`
+		project := c.r.PathValue("project")
+		if scopes := c.issuer.scopesFor(project, c.route.role); len(scopes) > 0 {
+			value += `, scope="` + strings.Join(scopes, " ") + `"`
+		}
+		value += `, resource_metadata="` + c.config.URL + metadataPath + mcpPath(project) + `"`
 	}
 	c.w.Header().Set("WWW-Authenticate", value)
 }

@@ -32,6 +32,7 @@ type call struct {
 	effect string        // if set, the ledger lists only the effect with this key
 	turn   *replica.Turn // the project's turn to write, while this call has it
 	notes  []string      // the ledger's remarks
+	names  func() (hosted.Names, error)
 }
 
 func (c *call) readBody() error {
@@ -58,6 +59,7 @@ func (c *call) host() *hosted.Host {
 		Name:    c.caller.name,
 		ID:      c.caller.id,
 		Effect:  c.effect,
+		Names:   c.names,
 		Read:    c.replica.Reader(p),
 		Write:   c.replica.Writer(p),
 	}

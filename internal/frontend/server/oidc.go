@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/exchange/upstream"
 	"github.com/baton/baton/internal/hosting/hub"
 )
@@ -31,10 +33,14 @@ type OIDC struct {
 	// Claim is the one that lists a caller's roles, each as PROJECT:ROLE.
 	Claim string
 	// ClientID, if set, lets people sign in to the pages through the issuer. A public
-	// client has no secret. Scopes are asked for besides openid.
+	// client has no secret.
 	ClientID, ClientSecret string
-	Scopes                 []string
+	// Scopes are those that the issuer needs to include Claim. Sign-ins and MCP clients ask for them.
+	Scopes []string
 }
+
+// profileScope asks an issuer for the name of an account.
+const profileScope = "profile"
 
 // An issuer is the OIDC provider whose tokens the server accepts.
 type issuer struct {
@@ -63,6 +69,13 @@ func discover(ctx context.Context, c Config) (*issuer, error) {
 	}
 	if c.OIDC.Audience == "" {
 		c.OIDC.Audience = c.URL
+	}
+	var offers struct {
+		Scopes []string `json:"scopes_supported"`
+	}
+	_ = provider.Claims(&offers) // without that list, people only go without names
+	if slices.Contains(offers.Scopes, profileScope) && !slices.Contains(c.OIDC.Scopes, profileScope) {
+		c.OIDC.Scopes = slices.Concat(c.OIDC.Scopes, []string{profileScope})
 	}
 	return &issuer{
 		OIDC:   c.OIDC,
@@ -99,12 +112,35 @@ func (i *issuer) verify(ctx context.Context, raw string) (*oidc.IDToken, hub.Sig
 	grants := slices.DeleteFunc(wordsOf(claims[i.Claim]), func(grant string) bool {
 		return strings.ContainsFunc(grant, unicode.IsSpace)
 	})
-	return token, hub.SignIn{Subject: fmt.Sprintf("%x", sum[:8]), Grants: grants}, nil
+	return token, hub.SignIn{Subject: fmt.Sprintf("%x", sum[:8]), Grants: grants, Name: nameIn(claims)}, nil
+}
+
+// nameIn returns what a token calls its account, or "".
+func nameIn(claims map[string]any) string {
+	const longest = 64
+	claim := func(name string) string {
+		value, _ := claims[name].(string)
+		return text.Line(value)
+	}
+	return text.Head(cmp.Or(claim("name"), claim("preferred_username"), claim("email")), longest)
+}
+
+// scopesFor returns what a client should ask the issuer for, to have a role in a project, which may be "".
+// A role is a scope only where the roles are read from the token's scopes. A client that needs only
+// to read is told of the role agent, since an MCP client uses one token for all its tools.
+func (i *issuer) scopesFor(project string, role hub.Role) []string {
+	if project == "" || i.Claim != "scope" && i.Claim != "scp" {
+		return i.Scopes
+	}
+	if !role.Includes(hub.Agent) {
+		role = hub.Agent
+	}
+	return slices.Concat(i.Scopes, []string{url.PathEscape(project) + ":" + string(role)})
 }
 
 // subjectOf returns an issuer's subject with their highest role in a project.
 func subjectOf(s hub.SignIn, project string) caller {
-	who := caller{name: "oidc", id: s.Subject}
+	who := caller{name: hub.OIDCName, id: s.Subject, isAccount: true, fullName: s.Name}
 	for _, role := range hub.Roles() {
 		if slices.Contains(s.Grants, project+":"+string(role)) {
 			who.role = role
@@ -154,6 +190,7 @@ type resource struct {
 	Resource string   `json:"resource"`
 	Servers  []string `json:"authorization_servers"`
 	Methods  []string `json:"bearer_methods_supported"`
+	Scopes   []string `json:"scopes_supported,omitempty"`
 }
 
 // describeResource gives the same answer for any project name, so that it reveals no project.
@@ -162,7 +199,9 @@ func describeResource(_ context.Context, c *call, _ none) (resource, error) {
 		return resource{}, notFound("this server has no OIDC issuer; ask the project's admin for a token")
 	}
 	r := resource{Resource: c.config.URL, Servers: []string{c.issuer.Issuer}, Methods: []string{"header"}}
-	if project := c.r.PathValue("project"); project != "" {
+	project := c.r.PathValue("project")
+	r.Scopes = c.issuer.scopesFor(project, hub.Agent)
+	if project != "" {
 		r.Resource += mcpPath(project)
 	}
 	return r, nil

@@ -12,6 +12,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 	"github.com/go-json-experiment/json"
+
+	"github.com/baton/baton/internal/hosting/hub"
 )
 
 type testIssuer struct {
@@ -64,4 +66,44 @@ func TestOIDC(t *testing.T) {
 	// A client that has no token finds the issuer.
 	_, link, _ := strings.Cut(f.send("", "POST "+shop+"/mcp", "{}").header.Get("WWW-Authenticate"), `resource_metadata="`+f.url)
 	f.has(f.send("", "GET "+strings.TrimSuffix(link, `"`), "").body, `"resource":"`+f.url+shop+`/mcp"`, `"authorization_servers":["`+ours.url+`"]`)
+}
+
+func TestAClientIsToldTheScope(t *testing.T) {
+	by := newIssuer(t)
+	for name, c := range map[string]struct {
+		OIDC
+		scope, listed string
+	}{
+		"roles are scopes":    {OIDC{Claim: "scope"}, `scope="shop:agent"`, `"scopes_supported":["shop:agent"]`},
+		"roles need a scope":  {OIDC{Claim: "groups", Scopes: []string{"groups", "teams"}}, `scope="groups teams"`, `"scopes_supported":["groups","teams"]`},
+		"roles need no scope": {OIDC: OIDC{Claim: "baton_roles"}},
+	} {
+		c.Issuer = by.url
+		f := newFixture(t, Config{OIDC: c.OIDC})
+		challenge := f.send("", "POST "+shop+"/mcp", "{}").header.Get("WWW-Authenticate")
+		metadata := f.send("", "GET "+metadataPath+shop+"/mcp", "").body
+		f.has(challenge, c.scope)
+		f.has(metadata, c.listed)
+		if c.scope == "" && strings.Contains(challenge+metadata, "scope") {
+			t.Errorf("%s: %s, %s", name, challenge, metadata)
+		}
+		claims := schema{"iss": by.url, "aud": f.url + shop + "/mcp", "sub": "one", "exp": time.Now().Add(time.Hour).Unix()}
+		r := f.send(oidctest.SignIDToken(by.key, "key", oidc.RS256, string(must(json.Marshal(claims)))), "POST "+shop+"/mcp", "{}")
+		if r.status != 403 {
+			t.Errorf("%s: with no role, the status is %d", name, r.status)
+		}
+		f.has(r.header.Get("WWW-Authenticate"), `error="insufficient_scope"`, c.scope)
+	}
+}
+
+func TestAnEffectInDoubtSaysWhoseItIs(t *testing.T) {
+	by := newIssuer(t)
+	f := newFixture(t, Config{OIDC: OIDC{Issuer: by.url, Claim: "scope"}})
+	claims := schema{"iss": by.url, "aud": f.url, "sub": "one", "exp": time.Now().Add(time.Hour).Unix(), "scope": "shop:agent", "preferred_username": "mailer"}
+	f.send(oidctest.SignIDToken(by.key, "key", oidc.RS256, string(must(json.Marshal(claims)))), "POST "+shop+"/effects", `{"key":"mail-1"}`)
+	f.want(201, hub.Agent, "POST /effects", `{"key":"mail-2"}`)
+	f.has(f.want(409, hub.Agent, "POST /effects", `{"key":"mail-2"}`).text("detail"), "by a-agent", "may still be running")
+
+	page := f.visitor().page(200, "POST /signin", "next=/projects/shop/review&token="+f.tokens[hub.Reader])
+	f.has(page, "by <strong>mailer</strong>", "by <strong>a-agent</strong>", "may still be running")
 }

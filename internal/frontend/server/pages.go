@@ -1,10 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"slices"
+	"sync"
 
 	"github.com/baton/baton/internal/frontend/web"
+	"github.com/baton/baton/internal/hosting/hosted"
 	"github.com/baton/baton/internal/hosting/hub"
 )
 
@@ -16,8 +20,9 @@ func (s *Server) addPages() {
 		serve         func(context.Context, *call) error
 	}{
 		{"asset", "GET /assets/", serveAsset},
-		{"lobby", "GET /{$}", signedIn(serveProjectList)},
-		{"page", "/projects/{project}/{page...}", signedIn(serveProject)},
+		{"lobby", "GET /{$}", serveProjectList},
+		{"lobby", "GET " + projectsPath + "{$}", serveProjectList},
+		{"page", "/projects/{project}/{page...}", serveProject},
 		{"signIn", "GET /signin", showSignIn},
 		{"signIn", "POST /signin", signInWithToken},
 		{"signIn", "GET /signin/oidc", sendToIssuer},
@@ -26,6 +31,23 @@ func (s *Server) addPages() {
 	} {
 		s.mux.HandleFunc(p.pattern, s.pageHandler(p.name, p.serve))
 	}
+	s.mux.HandleFunc(anyPath, s.refuseUnknownPage)
+}
+
+const (
+	anyPath      = "/"
+	projectsPath = "/projects/"
+)
+
+// refuseUnknownPage answers a request outside the API that matches no route.
+func (s *Server) refuseUnknownPage(w http.ResponseWriter, r *http.Request) {
+	web.Protect(w)
+	if allowed := s.methodsAt(r.URL); allowed != "" {
+		w.Header().Set("Allow", allowed)
+		web.Refuse(w, r, http.StatusMethodNotAllowed, "This address takes only "+allowed+".")
+		return
+	}
+	web.Refuse(w, r, http.StatusNotFound, "There is no such page.")
 }
 
 // pageHandler returns the handler for a page. name is its route's name in logs and metrics.
@@ -65,39 +87,72 @@ func callerOf(s hub.SignIn, project string) caller {
 	return holderOf(s.Token, project)
 }
 
-func (who caller) account() string {
-	if who.name == "oidc" {
-		return who.name + "/" + who.id // as events have it
+// callerAmong returns who a browser is in a project: by a token for it, or else by their account.
+func callerAmong(signIns []hub.SignIn, project string) (who caller) {
+	for _, s := range signIns {
+		switch {
+		case s.Token.Project.Name == project:
+			return callerOf(s, project)
+		case s.Subject != "":
+			who = callerOf(s, project)
+		}
 	}
-	return who.name
+	return who
 }
 
-func projectPath(name string) string { return "/projects/" + name + "/" }
+func (who caller) shownName() string { return cmp.Or(who.fullName, who.account()) }
 
-func serveProjectList(ctx context.Context, c *call, s hub.SignIn) error {
-	c.caller = callerOf(s, "")
+func projectPath(name string) string { return projectsPath + name + "/" }
+
+// serveProjectList lists the visitor's projects. At the top of the server, it goes to the only one.
+func serveProjectList(ctx context.Context, c *call) error {
+	signIns, err := c.signIns(ctx, c.sessionCookies()...)
+	if err != nil {
+		return err
+	}
+	if len(signIns) == 0 {
+		c.askToSignIn()
+		return nil
+	}
+	c.caller = callerOf(signIns[0], "")
 	projects, err := c.hub.Projects(ctx)
 	if err != nil {
 		return err
 	}
-	list := web.ProjectList{Account: c.caller.account()}
+	var list web.ProjectList
 	for _, p := range projects {
-		if role := callerOf(s, p.Name).role; role != "" {
-			link := web.ProjectLink{Name: p.Name, Role: string(role), Path: projectPath(p.Name)}
-			list.Projects = append(list.Projects, link)
+		who := callerAmong(signIns, p.Name)
+		if who.role == "" {
+			continue
 		}
+		list.Projects = append(list.Projects,
+			web.ProjectLink{Name: p.Name, Role: string(who.role), Account: who.shownName(), Path: projectPath(p.Name)})
 	}
-	if len(list.Projects) == 1 {
+	if len(list.Projects) == 1 && c.r.URL.Path != projectsPath {
 		http.Redirect(c.w, c.r, list.Projects[0].Path, http.StatusSeeOther)
-	} else {
-		list.Serve(c.w)
+		return nil
 	}
+	if i := slices.IndexFunc(signIns, func(s hub.SignIn) bool { return s.Subject != "" }); i >= 0 {
+		list.Account = callerOf(signIns[i], "").shownName()
+	}
+	list.Serve(c.w)
 	return nil
 }
 
-func serveProject(ctx context.Context, c *call, s hub.SignIn) error {
+func serveProject(ctx context.Context, c *call) error {
 	name := c.r.PathValue("project")
-	c.caller = callerOf(s, name)
+	signIns, err := c.signIns(ctx, cookieFor(name), cookieFor(""))
+	if err != nil {
+		return err
+	}
+	c.caller = callerAmong(signIns, name)
+	if c.caller.id == "" {
+		c.askToSignIn()
+		return nil
+	}
+	if c.caller.role == "" {
+		return forbidden("Your account has no role in this project. Check its name, or ask its admin for one.")
+	}
 	if err := c.authorize(); err != nil {
 		return err
 	}
@@ -106,10 +161,24 @@ func serveProject(ctx context.Context, c *call, s hub.SignIn) error {
 	if err != nil {
 		return err
 	}
-	visit := web.Visit{Project: name, Open: c.open, Account: c.caller.account()}
+	if c.r.Method == http.MethodGet { // a write must not wait for a second connection while it has the project's lock
+		c.names = sync.OnceValues(func() (hosted.Names, error) { return c.hub.Names(ctx, project) })
+	}
+	visit := web.Visit{Project: name, Open: c.open, Account: c.caller.shownName(), Server: c.address()}
 	if !c.caller.role.Includes(hub.Reviewer) {
 		visit.ReadOnly = "your role here is " + string(c.caller.role) + ", and verdicts need the role reviewer"
 	}
 	visit.Serve(c.w, c.r.WithContext(ctx), c.r.PathValue("page"))
 	return nil
+}
+
+// address returns where clients reach the server. [web.Admit] must have checked the request's host.
+func (c *call) address() string {
+	switch {
+	case c.config.URL != "":
+		return c.config.URL
+	case c.r.TLS != nil:
+		return "https://" + c.r.Host
+	}
+	return "http://" + c.r.Host
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/baton/baton/internal/frontend/render"
@@ -86,17 +87,23 @@ const apiRoot = "/v1/"
 
 // refuseUnknown answers a request that matches no route of the API. The mux would send plain text, not a problem.
 func (s *Server) refuseUnknown(w http.ResponseWriter, r *http.Request) {
-	var methods []string
-	for _, method := range []string{http.MethodGet, http.MethodPost} {
-		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != apiRoot {
-			methods = append(methods, method)
-		}
-	}
 	p := notFound("there is no such route; /v1/openapi.json lists them")
-	if allowed := strings.Join(methods, ", "); allowed != "" {
+	if allowed := s.methodsAt(r.URL); allowed != "" {
 		w.Header().Set("Allow", allowed)
 		p = problem{http.StatusMethodNotAllowed, "wrong-method", "this route takes only " + allowed}
 	}
 	c := &call{Server: s, w: w, r: r}
 	c.send(c.failure(p))
+}
+
+// methodsAt lists the methods for which an address has a route, as the header Allow does.
+func (s *Server) methodsAt(address *url.URL) string {
+	var methods []string
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		_, pattern := s.mux.Handler(&http.Request{Method: method, URL: address})
+		if pattern != apiRoot && pattern != anyPath {
+			methods = append(methods, method)
+		}
+	}
+	return strings.Join(methods, ", ")
 }

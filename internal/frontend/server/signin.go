@@ -57,23 +57,63 @@ func (c *call) cookieValue(name string) string {
 
 func (c *call) deleteCookie(name string) { http.SetCookie(c.w, c.cookie(name, "", -time.Second)) }
 
-// signedIn returns a handler that calls serve for a browser that is signed in, and otherwise shows the form.
-func signedIn(serve func(context.Context, *call, hub.SignIn) error) func(context.Context, *call) error {
-	return func(ctx context.Context, c *call) error {
-		s, valid, err := c.replica.SignedIn(ctx, c.cookieValue(sessionCookie), time.Now())
-		if valid {
-			return serve(ctx, c, s)
+// cookieFor returns the name of a sign-in's cookie. A token is for one project, so each has its own,
+// and a browser can be signed in to several.
+func cookieFor(project string) string {
+	if project == "" {
+		return sessionCookie
+	}
+	return sessionCookie + "." + project
+}
+
+// sessionCookies returns the names of the browser's cookies that stand for a sign-in.
+func (c *call) sessionCookies() (names []string) {
+	const most = 100
+	for _, cookie := range c.r.Cookies() {
+		rest, isSession := strings.CutPrefix(cookie.Name, c.cookie(sessionCookie, "", 0).Name)
+		if isSession && len(names) < most {
+			names = append(names, sessionCookie+rest)
 		}
+	}
+	return names
+}
+
+// signIns returns the valid sign-ins among those of some cookies.
+func (c *call) signIns(ctx context.Context, cookies ...string) (list []hub.SignIn, _ error) {
+	for _, name := range cookies {
+		secret := c.cookieValue(name)
+		if secret == "" {
+			continue
+		}
+		s, valid, err := c.replica.SignedIn(ctx, secret, time.Now())
 		if err != nil {
+			return nil, err
+		}
+		if valid {
+			list = append(list, s)
+		}
+	}
+	return list, nil
+}
+
+// askToSignIn shows the form in place of the page that was asked for.
+func (c *call) askToSignIn() {
+	if c.r.Method == http.MethodGet {
+		c.signInForm(http.StatusUnauthorized, c.r.URL.RequestURI(), "")
+		return
+	}
+	c.signInForm(http.StatusUnauthorized, "", "You are signed out, so nothing was done.")
+}
+
+// endSessions ends the sign-ins of some cookies.
+func (c *call) endSessions(ctx context.Context, cookies []string) error {
+	for _, name := range cookies {
+		if err := c.hub.SignOut(ctx, c.cookieValue(name)); err != nil {
 			return err
 		}
-		if c.r.Method == http.MethodGet {
-			c.signInForm(http.StatusUnauthorized, c.r.URL.RequestURI(), "")
-		} else {
-			c.signInForm(http.StatusUnauthorized, "", "You are no longer signed in, so nothing was done.")
-		}
-		return nil
+		c.deleteCookie(name)
 	}
+	return nil
 }
 
 // usesIssuer reports whether people can sign in to the pages through the OIDC issuer.
@@ -89,17 +129,22 @@ func showSignIn(_ context.Context, c *call) error {
 	return nil
 }
 
-// startSession signs the browser in, and sends it on to next if that is a project's page.
+// startSession signs the browser in, and sends it on to next if that is a page which it may see.
 func (c *call) startSession(ctx context.Context, s hub.SignIn, next string) error {
 	secret, err := c.hub.SignIn(ctx, s, time.Now().Add(signInLife))
 	if err != nil {
 		return err
 	}
-	if !strings.HasPrefix(next, "/projects/") || strings.Contains(next, "..") || strings.Contains(next, `\`) {
-		next = "/"
+	project := s.Token.Project.Name
+	home, allowed := "/", projectsPath
+	if project != "" {
+		home, allowed = projectPath(project), projectPath(project)
+	}
+	if !strings.HasPrefix(next, allowed) || strings.Contains(next, "..") || strings.Contains(next, `\`) {
+		next = home
 	}
 	c.caller = callerOf(s, "")
-	http.SetCookie(c.w, c.cookie(sessionCookie, secret, signInLife))
+	http.SetCookie(c.w, c.cookie(cookieFor(project), secret, signInLife))
 	http.Redirect(c.w, c.r, next, http.StatusSeeOther)
 	return nil
 }
@@ -122,10 +167,9 @@ func signInWithToken(ctx context.Context, c *call) error {
 }
 
 func signOut(ctx context.Context, c *call) error {
-	if err := c.hub.SignOut(ctx, c.cookieValue(sessionCookie)); err != nil {
+	if err := c.endSessions(ctx, c.sessionCookies()); err != nil {
 		return err
 	}
-	c.deleteCookie(sessionCookie)
 	http.Redirect(c.w, c.r, "/signin", http.StatusSeeOther)
 	return nil
 }
@@ -163,6 +207,10 @@ func returnFromIssuer(ctx context.Context, c *call) error {
 		c.signInForm(http.StatusUnauthorized, attempt.Get("next"),
 			"The issuer did not sign you in. Try again; the server’s log has the cause.")
 		return nil
+	}
+	// A project's token would be used before the account, so the latest sign-in must be the only one.
+	if err := c.endSessions(ctx, c.sessionCookies()); err != nil {
+		return err
 	}
 	return c.startSession(ctx, s, attempt.Get("next"))
 }

@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -65,7 +66,7 @@ func TestPagesNeedASignIn(t *testing.T) {
 	}
 	reviewer := f.token("shop", hub.Reviewer, time.Now())
 	f.has(v.page(200, "POST /signin", "next=//example.com&token="+reviewer.Secret), "at /projects/shop/\n")
-	if blog, none := v.page(403, "GET /projects/blog/", ""), v.page(403, "GET /projects/none/", ""); strings.Replace(blog, "blog", "none", 1) != none {
+	if blog, none := v.page(401, "GET /projects/blog/", ""), v.page(401, "GET /projects/none/", ""); strings.ReplaceAll(blog, "blog", "none") != none {
 		t.Errorf("a project that exists is told from one that does not:\n%s\n%s", blog, none)
 	}
 	v.page(401, "GET "+shop+"/brief", "") // the API takes no cookie
@@ -92,14 +93,14 @@ func codeIssuer(t *testing.T, changes *schema) string {
 	t.Cleanup(web.Close)
 	var asked url.Values
 	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.MarshalWrite(w, schema{"issuer": web.URL, "authorization_endpoint": web.URL + "/auth", "token_endpoint": web.URL + "/token", "jwks_uri": keys.url + "/keys"})
+		_ = json.MarshalWrite(w, schema{"issuer": web.URL, "authorization_endpoint": web.URL + "/auth", "token_endpoint": web.URL + "/token", "jwks_uri": keys.url + "/keys", "scopes_supported": []string{"openid", "profile", "groups"}})
 	})
 	mux.HandleFunc("/auth", func(w http.ResponseWriter, r *http.Request) {
 		asked = r.URL.Query()
 		http.Redirect(w, r, asked.Get("redirect_uri")+"?code=the-code&state="+asked.Get("state"), http.StatusFound)
 	})
 	mux.HandleFunc("/token", func(w http.ResponseWriter, r *http.Request) {
-		if _, secret, _ := r.BasicAuth(); secret != "the-secret" || r.FormValue("code") != "the-code" || asked.Get("scope") != "openid groups" ||
+		if _, secret, _ := r.BasicAuth(); secret != "the-secret" || r.FormValue("code") != "the-code" || asked.Get("scope") != "openid groups profile" ||
 			oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != asked.Get("code_challenge") {
 			http.Error(w, "invalid_grant", http.StatusBadRequest)
 			return
@@ -128,4 +129,39 @@ func TestSignInThroughAnIssuer(t *testing.T) {
 	f.has(v.page(200, "GET /projects/blog/", ""), "Read-only")
 	v.page(200, "POST /projects/shop/approve", "id="+id)
 	f.has(v.page(200, "GET /projects/shop/entry?id="+id, ""), "by oidc/")
+	f.has(v.page(403, "GET /projects/none/", ""), "no role", `href="/"`)
+
+	// The name is shown for what the account did before it had one too, and is in no event.
+	changes = schema{"name": "The <Release> Team"}
+	f.has(v.page(200, "GET /signin/oidc", ""), "as The &lt;Release&gt; Team")
+	for _, page := range []string{"entry?id=" + id, "timeline"} {
+		if body := v.page(200, "GET /projects/shop/"+page, ""); strings.Count(body, "The &lt;Release&gt; Team") < 2 || regexp.MustCompile(`[ >]oidc/`).MatchString(body) {
+			t.Errorf("%s does not use the name:\n%s", page, body)
+		}
+	}
+	if events := f.want(200, hub.Reader, "GET /events", "").body; strings.Contains(events, "Release") {
+		t.Errorf("the name is in the events: %s", events)
+	}
+
+	// The latest sign-in is the one that acts.
+	f.has(v.page(200, "POST /signin", "token="+f.tokens[hub.Reader]), "a-reader", "Read-only")
+	f.has(v.page(200, "GET /projects/blog/", ""), "Release")
+	f.has(v.page(200, "GET /signin/oidc?next=/projects/shop/", ""), "Release")
+}
+
+func TestATokenLeadsToItsOwnProject(t *testing.T) {
+	f := newFixture(t, Config{})
+	f.has(f.visitor().page(200, "POST /signin", "next=/projects/blog/review&token="+f.tokens[hub.Reader]), "at /projects/shop/\n")
+}
+
+func TestUnknownAddresses(t *testing.T) {
+	f := newFixture(t, Config{})
+	v := f.visitor()
+	v.page(200, "POST /signin", "token="+f.tokens[hub.Reader])
+	for path, back := range map[string]string{"/nowhere": "/", "/assets/none.css": "/", "/projects/shop/a/b": ".././"} {
+		f.has(v.page(404, "GET "+path, ""), "Not found", `href="`+back+`"`)
+	}
+	f.has(v.page(200, "GET /projects/shop", ""), "at /projects/shop/\n")
+	f.has(v.page(200, "GET /projects", ""), "at /projects/\n")
+	v.page(405, "POST /healthz", "")
 }

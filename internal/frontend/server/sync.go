@@ -21,7 +21,7 @@ func pullEvents(ctx context.Context, c *call, _ none) (snapshot.Pull, error) {
 }
 
 func pushEvents(ctx context.Context, c *call, in snapshot.Push) (snapshot.Pushed, error) {
-	pushed, err := c.turn.Push(ctx, in)
+	pushed, err := c.turn.Push(ctx, in, c.caller.account())
 	if errors.Is(err, replica.ErrStale) {
 		return pushed, conflict("stale",
 			"the project has newer events for that effect's key, so nothing was stored; pull, and decide again")

@@ -16,7 +16,8 @@ const (
 
 type entryData struct {
 	query.Detail
-	Approval *query.Event
+	Events   []query.Happening
+	Approval *query.Happening
 	Receipts []view.Receipt // the first is the one that its standing rests on
 	Older    int            // how many events are not shown
 	Graph    graph
@@ -42,23 +43,33 @@ func loadEntry(q *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := entryData{Detail: d, Approval: approvalOf(d), Receipts: receipts, Graph: g}
-	data.Older = max(0, len(d.History)-maxEvents)
-	data.History = d.History[data.Older:]
+	events, err := query.ChronicleOf(q.r.Context(), q.ledger, d.ID)
+	if err != nil {
+		return nil, err
+	}
+	data := entryData{Detail: d, Approval: approvalOf(d.Entry, events), Receipts: receipts, Graph: g}
+	data.Older = max(0, len(events)-maxEvents)
+	data.Events = events[data.Older:]
 	return data, nil
 }
 
 // approvalOf returns the latest approval by a person, or nil if the entry is not approved.
-func approvalOf(d query.Detail) *query.Event {
-	if d.Authority != "approved" {
+func approvalOf(e view.Entry, events []query.Happening) *query.Happening {
+	if e.Authority != "approved" {
 		return nil
 	}
-	for _, e := range slices.Backward(d.History) {
-		if e.Action == "approve" && e.Actor.Person {
-			return &e
+	for _, h := range slices.Backward(events) {
+		if isApproval(h) && h.Actor.Person {
+			return &h
 		}
 	}
 	return nil
+}
+
+// isApproval reports whether h is a yes to the entry itself, and not to a request to close, reopen or erase it.
+func isApproval(h query.Happening) bool {
+	isOther := func(asked string) bool { return asked != "supersedes" }
+	return h.Action == "approve" && !slices.ContainsFunc(h.Answers, isOther)
 }
 
 // receiptsOf returns an entry's own receipt, and then the newest others in its history.

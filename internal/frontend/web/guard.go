@@ -13,16 +13,21 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Admit sets the security headers, and reports whether the request may go on. It refuses one
-// that is for another host or from another site's page. own is the server's public address,
-// or "" if it has only this machine's loopback.
-func Admit(w http.ResponseWriter, r *http.Request, own string) bool {
+// Protect sets the security headers of a page.
+func Protect(w http.ResponseWriter) {
 	h := w.Header()
 	h.Set("Content-Security-Policy", policy)
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Cache-Control", "no-store")
 	h.Set("Referrer-Policy", "same-origin")
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+}
+
+// Admit sets the security headers, and reports whether the request may go on. It refuses one
+// that is for another host or from another site's page. own is the server's public address,
+// or "" if it has only this machine's loopback.
+func Admit(w http.ResponseWriter, r *http.Request, own string) bool {
+	Protect(w)
 	if !isOwnHost(r, own) {
 		http.Error(w, "baton has no pages at this host name. Use the address that it printed; "+
 			"for baton serve, give the public one with --url.", http.StatusForbidden)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"html/template"
 	"io"
@@ -54,6 +55,15 @@ func writeHTML(w http.ResponseWriter, status int, name string, data any, known *
 	_, _ = io.WriteString(w, known.Mask(page.String())) // it fails only if the browser has gone
 }
 
+// titles head the pages with one message, by their status.
+var titles = map[int]string{
+	http.StatusOK:           "Done",
+	http.StatusUnauthorized: "Signed out",
+	http.StatusForbidden:    "Not allowed",
+	http.StatusNotFound:     "Not found",
+	http.StatusConflict:     "Nothing was done",
+}
+
 type link struct{ Text, URL string }
 
 // writeMessage answers with a message: as plain text to the pages' script, and otherwise as a page.
@@ -62,10 +72,7 @@ func writeMessage(w http.ResponseWriter, r *http.Request, status int, message st
 		http.Error(w, message, status)
 		return
 	}
-	title := "Done"
-	if status != http.StatusOK {
-		title = http.StatusText(status)
-	}
+	title := cmp.Or(titles[status], http.StatusText(status))
 	writeHTML(w, status, "message", struct {
 		Title, Message string
 		Onward         link

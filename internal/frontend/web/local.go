@@ -62,6 +62,10 @@ func (l *Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, l.folder+l.First, http.StatusSeeOther)
 		return
 	}
+	if r.URL.Path+"/" == l.folder { // the cookie is not sent without the slash
+		http.Redirect(w, r, l.folder, http.StatusSeeOther)
+		return
+	}
 	name, inside := strings.CutPrefix(r.URL.Path, l.folder)
 	cookie, err := r.Cookie(localCookie)
 	if err != nil || !inside || !same(cookie.Value, l.session) {

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/query"
 	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/standing"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -57,6 +58,12 @@ func pageNamed(name string) func(*request) error {
 			return err
 		}
 		p := page{Visit: q.Visit, Name: cmp.Or(templateNames[name], name), Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
+		if q.Server == "" {
+			p.Rules, err = standing.Count(q.r.Context(), q.ledger)
+		}
+		if err != nil {
+			return err
+		}
 		writeHTML(q.w, http.StatusOK, p.Name, p, q.ledger.Secrets.Known())
 		return nil
 	}
@@ -68,6 +75,7 @@ type page struct {
 	Name  string
 	Form  url.Values
 	Pulse query.ChangeSummary
+	Rules int // the standing rules that wait for a verdict
 	Notes []string
 	Data  any
 }
@@ -76,7 +84,7 @@ type page struct {
 func (p page) ListsProjects() bool { return p.local != nil && p.ReadOnly == "" }
 
 // Waiting counts all that the review page lists.
-func (p page) Waiting() int { return p.Pulse.Pending + p.Pulse.Conflicts + p.Pulse.InDoubt }
+func (p page) Waiting() int { return p.Pulse.Pending + p.Pulse.Conflicts + p.Pulse.InDoubt + p.Rules }
 
 // With returns the page's own address with one parameter changed.
 func (p page) With(name, value string) string {
@@ -98,7 +106,8 @@ func pulse(q *request) error {
 
 type reviewData struct {
 	query.Agenda
-	Next string
+	Rules []ruleCard // on the first page
+	Next  string
 }
 
 func loadReview(q *request) (any, error) {
@@ -111,7 +120,10 @@ func loadReview(q *request) (any, error) {
 		data.Proposals = data.Proposals[:pageSize]
 		data.Next = data.Proposals[pageSize-1].ID
 	}
-	return data, nil
+	if q.form.Get("after") == "" {
+		data.Rules, err = loadRules(q)
+	}
+	return data, err
 }
 
 type timelineData struct {

@@ -17,7 +17,7 @@ type SignInForm struct {
 // Serve shows the form with the given status.
 func (f SignInForm) Serve(w http.ResponseWriter, r *http.Request, status int) {
 	if !wantsHTML(r) && status != http.StatusOK {
-		http.Error(w, cmp.Or(f.Problem, "You are not signed in; reload the page to sign in."), status)
+		http.Error(w, cmp.Or(f.Problem, "You are signed out; reload the page to sign in."), status)
 		return
 	}
 	writeHTML(w, status, "signin", f, nil)
@@ -25,12 +25,12 @@ func (f SignInForm) Serve(w http.ResponseWriter, r *http.Request, status int) {
 
 // A ProjectList is the page that lists the projects in which somebody has a role.
 type ProjectList struct {
-	Account  string
+	Account  string // "" if they have only tokens
 	Projects []ProjectLink
 }
 
 // A ProjectLink is a project in a [ProjectList].
-type ProjectLink struct{ Name, Role, Path string }
+type ProjectLink struct{ Name, Role, Account, Path string }
 
 // Serve shows the list.
 func (l ProjectList) Serve(w http.ResponseWriter) { writeHTML(w, http.StatusOK, "projects", l, nil) }

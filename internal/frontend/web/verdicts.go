@@ -21,6 +21,7 @@ var verdicts = map[string]func(*request) (string, error){
 	"revise":  revise,
 	"keep":    keep,
 	"settle":  settle,
+	"rule":    judgeRule,
 
 	"keep-point": keepPoint,
 	"strike":     strikePoint,
@@ -47,8 +48,12 @@ func verdictNamed(name string) func(*request) error {
 }
 
 func approve(q *request) (string, error) {
-	list, err := entries.Approve(q.r.Context(), q.ledger, q.form["id"]...)
-	return "Approved " + named(list...), err
+	before, err := beforeVerdict(q)
+	if err != nil {
+		return "", err
+	}
+	after, err := entries.Approve(q.r.Context(), q.ledger, q.form["id"]...)
+	return outcome(approvalVerb, before, after), err
 }
 
 func reject(q *request) (string, error) {
@@ -56,11 +61,12 @@ func reject(q *request) (string, error) {
 	if strings.TrimSpace(why) == "" {
 		return "", failure{http.StatusBadRequest, "Say why, so that the next agent does not propose it again."}
 	}
-	list, err := entries.Reject(q.r.Context(), q.ledger, why, q.form["id"]...)
-	if len(list) == 1 && list[0].Status != "rejected" {
-		return "Turned down the request about " + named(list...), err
+	before, err := beforeVerdict(q)
+	if err != nil {
+		return "", err
 	}
-	return "Rejected " + named(list...), err
+	after, err := entries.Reject(q.r.Context(), q.ledger, why, q.form["id"]...)
+	return outcome(rejectionVerb, before, after), err
 }
 
 func revise(q *request) (string, error) {
@@ -69,7 +75,7 @@ func revise(q *request) (string, error) {
 		*f.Value = q.form.Get(f.Name)
 	}
 	e, err := entries.Revise(q.r.Context(), q.ledger, q.form.Get("id"), c)
-	return "Approved " + named(e), err
+	return "Approved " + named(e) + conflictWarning(e), err
 }
 
 func keep(q *request) (string, error) {
@@ -92,12 +98,10 @@ func settle(q *request) (string, error) {
 			"The key of " + d.Ref + " was erased. Whoever knows it can settle it with baton effect resolve KEY."}
 	}
 	e, err := effects.Settle(q.r.Context(), q.ledger, d.Effect.Key, q.form.Get("outcome"), q.form.Get("why"))
-	return "Settled " + text.Line(e.Key) + " as " + e.State, err
+	return "Settled " + text.Line(e.Key) + " as " + strings.ReplaceAll(e.State, "-", " "), err
 }
 
-func named(list ...view.Entry) string {
-	if len(list) != 1 {
-		return text.Count(len(list), "entry")
-	}
-	return list[0].Kind + " “" + text.Head(text.Line(list[0].Text), 80) + "”"
+// beforeVerdict returns the entries that the form names.
+func beforeVerdict(q *request) ([]view.Entry, error) {
+	return query.Entries(q.r.Context(), q.ledger, view.BareIDs(q.form["id"]))
 }

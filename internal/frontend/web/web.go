@@ -25,6 +25,8 @@ type Visit struct {
 	ReadOnly string
 	// Account names the visitor, if they signed in to a server.
 	Account string
+	// Server is the address at which clients reach that server.
+	Server string
 
 	local *Local // if that serves it
 }

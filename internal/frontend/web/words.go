@@ -59,6 +59,10 @@ func functions() template.FuncMap {
 		"erases":         erases,
 		"waits":          waits,
 		"otherConflicts": otherConflicts,
+		"competitors":    competitors,
+		"conflictID":     conflictID,
+		"asker":          asker,
+		"eventWords":     eventWords,
 	}
 }
 
@@ -83,20 +87,47 @@ func lasted(from, to time.Time) string {
 	}
 }
 
-// who names an actor. On a server, a person's session is the name and id of their token.
+// who names an actor. A server knows the account or the token, also of what came from a clone.
 func who(a view.Actor) string {
-	name, _, _ := strings.Cut(a.Session, "/")
-	switch {
-	case a.Person && a.Client != "":
-		return "a person, in " + text.Line(a.Client)
-	case a.Person && name == "oidc":
-		return text.Line(a.Session)
-	case a.Person:
-		return text.Line(cmp.Or(name, "a person"))
-	case a.Model != "":
-		return text.Line(a.Client + " (" + a.Model + ")")
+	reviewer, _, isServers := strings.Cut(a.Session, "/")
+	if reviewer == "oidc" {
+		reviewer = a.Session
 	}
-	return text.Line(cmp.Or(a.Client, "a program"))
+	name := a.Caller
+	if a.Person && isServers { // a clone has only what the event says
+		name = cmp.Or(name, reviewer)
+	}
+	switch {
+	case name != "" && a.Sender != "":
+		return text.Line(name + ", sent by " + a.Sender)
+	case name != "":
+		return text.Line(name)
+	case a.Person && a.Client != "":
+		return text.Line(cmp.Or(a.Sender, "a person") + ", in " + a.Client)
+	case a.Person:
+		return text.Line(cmp.Or(a.Sender, "a person"))
+	}
+	name = cmp.Or(a.Client, "a program")
+	if a.Sender != "" {
+		name = a.Sender + "’s " + cmp.Or(a.Client, "program")
+	}
+	if a.Model != "" {
+		name += " (" + a.Model + ")"
+	}
+	return text.Line(name)
+}
+
+// asker names who made a challenge, at the start of a sentence.
+func asker(c view.Challenge) string {
+	switch {
+	case c.By == view.Actor{} && c.ByPerson:
+		return "A person who is no reviewer"
+	case c.By == view.Actor{}:
+		return "An agent"
+	case c.ByPerson:
+		return who(c.By) + ", who is no reviewer,"
+	}
+	return who(c.By)
 }
 
 // A tag is a word on an entry. Its class gives it a colour.
@@ -162,6 +193,22 @@ func replaced(e view.Entry) (list []view.Link) {
 	return list
 }
 
+// competitors returns the live entries that e conflicts with, or would if it were approved.
+func competitors(e view.Entry) []view.Link {
+	list := slices.Clone(e.Conflicts)
+	for _, c := range e.Challenges {
+		for _, l := range c.Successors {
+			if !slices.Contains(list, l) {
+				list = append(list, l)
+			}
+		}
+	}
+	return list
+}
+
+// conflictID returns what a link to a conflict on the review page names. Its last side is in no other's list.
+func conflictID(sides []view.Entry) string { return "sides-" + sides[len(sides)-1].ID }
+
 // otherConflicts returns the entries that e conflicts with, apart from the sides of this conflict.
 func otherConflicts(sides []view.Entry, e view.Entry) []view.Link {
 	return slices.DeleteFunc(slices.Clone(e.Conflicts), func(l view.Link) bool {
@@ -216,6 +263,9 @@ var actionWords = map[string]string{
 	"failed":      "settled as failed",
 	"not-done":    "settled as not done",
 	"handoff":     "handed over",
+	"replaced":    "replaced by",
+	"outlasted":   "conflict with",
+	"yielded":     "conflict with",
 	"taken":       "took over",
 	"compaction":  "compacted",
 	"limit":       "hit a usage limit",
@@ -226,6 +276,22 @@ var actionWords = map[string]string{
 
 // happened describes a mark of the timeline, or an event of an entry's history.
 func happened(what string) string { return cmp.Or(actionWords[what], what) }
+
+// eventWords describes an event of an entry's history.
+func eventWords(h query.Happening) string {
+	request := func(action string) string { return strings.Replace(action, "supersedes", "replace", 1) }
+	switch {
+	case h.IsRequest:
+		return "asked to " + request(h.Action)
+	case len(h.Answers) == 0, isApproval(h):
+		return happened(h.Action)
+	}
+	asked := request(strings.Join(slices.Compact(slices.Clone(h.Answers)), " and "))
+	if h.Action == "approve" {
+		return "allowed the request to " + asked
+	}
+	return "turned down the request to " + asked
+}
 
 // isTurningPoint reports whether a mark is about the session itself, such as a compaction or a handoff.
 func isTurningPoint(m query.Mark) bool { return m.Entry == nil || m.What == "handoff" }

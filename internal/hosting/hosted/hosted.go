@@ -5,6 +5,7 @@ package hosted
 import (
 	"context"
 
+	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/local/signer"
 	"github.com/baton/baton/internal/local/store"
 )
@@ -29,6 +30,14 @@ type Host struct {
 	Read, Write Transaction
 	// Effect, if set, limits the list of effects to the one with that key.
 	Effect string
+	// Names, if set, tells who is behind events. It is called during a read.
+	Names func() (Names, error)
+}
+
+// Names gives the name of an account or a token, or "" if there is none.
+type Names interface {
+	Caller(ledger.Actor) string    // the one that the actor stands for
+	Sender(ledger.Position) string // the one that pushed the event
 }
 
 type key struct{}

@@ -25,7 +25,7 @@ func conform(t *testing.T, empty func(*testing.T) string) {
 	t.Run("processes start together", func(t *testing.T) { startTogether(t, empty(t)) })
 	for name, test := range map[string]func(*testing.T, *fixture){
 		"projects": projects, "order": order, "writers take turns": turns, "erasure": erasure,
-		"large bodies": largeBodies, "heads": heads, "tokens": tokens, "replies": replies, "a later schema": laterSchema,
+		"large bodies": largeBodies, "heads": heads, "tokens": tokens, "replies": replies, "names": names, "a later schema": laterSchema,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newFixture(t, empty(t))) })
 	}
@@ -256,5 +256,24 @@ func replies(t *testing.T, f *fixture) {
 	}
 	if err := f.Sweep(t.Context(), now.Add(2*time.Hour)); err != nil || kept(f.shop, "a", now) {
 		t.Errorf("an expired reply was not swept: %v", err)
+	}
+}
+
+func names(t *testing.T, f *fixture) {
+	at := func(seq int64) ledger.Position { return ledger.Position{Log: "one", Seq: seq} }
+	for i, sender := range []string{"laptop", "laptop", AccountID("abc")} {
+		f.in(f.shop, "", func(tx *Tx) error { return tx.SetSender(at(int64(10*i+10)), sender) })
+	}
+	for _, name := range []string{"Before", "After"} {
+		must(f.SignIn(t.Context(), SignIn{Subject: "abc", Name: name}, time.Now()))
+	}
+	n := must(f.Names(t.Context(), f.shop))
+	for seq, want := range map[int64]string{9: "", 10: "laptop", 29: "laptop", 30: "After"} {
+		if got := n.Sender(at(seq)); got != want {
+			t.Errorf("event %d was sent by %q", seq, got)
+		}
+	}
+	if got := must(f.Names(t.Context(), f.blog)).Sender(at(10)); got != "" {
+		t.Errorf("in another project it was sent by %q", got)
 	}
 }

@@ -14,10 +14,16 @@ type SignIn struct {
 	Token   Token
 	Subject string
 	Grants  []string
+	Name    string // of the subject, if the issuer has given one
 }
 
 // SignIn keeps s until a time, and returns the secret that stands for it.
 func (h *Hub) SignIn(ctx context.Context, s SignIn, expires time.Time) (secret string, err error) {
+	if s.Name != "" {
+		if err := h.SetAccountName(ctx, s.Subject, s.Name); err != nil {
+			return "", err
+		}
+	}
 	secret = randomHex(32)
 	_, err = h.writer.ExecContext(ctx, `INSERT INTO signins VALUES ($1, $2, $3, $4, $5)`,
 		digest(secret), s.Token.ID, s.Subject, strings.Join(s.Grants, " "), expires.UnixMilli())
@@ -39,7 +45,8 @@ func (h *Hub) SignedIn(ctx context.Context, secret string, now time.Time) (s Sig
 		return s, valid, err
 	}
 	s.Grants = strings.Fields(grants)
-	return s, true, nil
+	s.Name, err = h.AccountName(ctx, s.Subject)
+	return s, err == nil, err
 }
 
 // SignOut ends the sign-in with a secret, if there is one.

@@ -68,8 +68,8 @@ func batchOf(page hub.Page, heads []ledger.SignedHead) snapshot.Batch {
 }
 
 // Push stores the sound parts of a clone's batch, and names the others. The fold decides whose
-// word an event counts as, so the sender's role plays no part.
-func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, error) {
+// word an event counts as, so the sender's role plays no part. sender is as for [hub.Tx.SetSender].
+func (t *Turn) Push(ctx context.Context, push snapshot.Push, sender string) (snapshot.Pushed, error) {
 	var pushed snapshot.Pushed
 	parts, err := push.Parts()
 	if err != nil {
@@ -97,6 +97,9 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, e
 		if err != nil {
 			return err
 		}
+		if err := t.noteSender(tx, accepted.Lines, sender); err != nil {
+			return err
+		}
 		if err := tx.Merge(accepted.Events(), accepted.Bodies()...); err != nil {
 			return err
 		}
@@ -110,6 +113,28 @@ func (t *Turn) Push(ctx context.Context, push snapshot.Push) (snapshot.Pushed, e
 		return pushed, err
 	}
 	return pushed, t.Hub.Append(hub.Batch{Heads: accepted.Heads})
+}
+
+// noteSender records who brought each log's first new event among lines, which are in order.
+func (t *Turn) noteSender(tx *store.Tx, lines []snapshot.Line, sender string) error {
+	noted := map[string]bool{}
+	for _, line := range lines {
+		if noted[line.Log] {
+			continue
+		}
+		known, err := tx.HasEvent(line.Hash)
+		if err != nil {
+			return err
+		}
+		if known {
+			continue
+		}
+		noted[line.Log] = true
+		if err := t.Hub.SetSender(line.Position, sender); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // lateBodies returns the hashes of the bodies that come with events which the project has already.

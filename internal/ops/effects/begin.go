@@ -123,9 +123,7 @@ func begin(tx *txn.Tx, attempt ledger.Entry, in Intent, locked bool) (ledger.Rec
 	case running:
 		return last, stillRunning(tx.Ledger, attempt.Key)
 	case last.ID != "" && last.Outcome == "":
-		return last, ledger.InDoubtf("the effect %s is in doubt: it was started %s, and no outcome was recorded. "+
-			"Find out whether it happened, then settle it with baton effect resolve %[1]s --done or --not-done, "+
-			"or give baton once a --probe", key, ago)
+		return last, inDoubt(tx, last, key)
 	case last.Outcome == ledger.Failed && !in.Retry:
 		return last, ledger.Refusedf("the effect %s failed %s, and may have half happened; "+
 			"check that, then try again with --retry, or retry in a program", key, ago)
@@ -172,4 +170,20 @@ func checkTarget(tx *txn.Tx, attempt ledger.Entry) error {
 		}
 	}
 	return nil
+}
+
+// inDoubt returns the refusal to repeat an attempt that has no outcome. key is as a shell would take it.
+func inDoubt(tx *txn.Tx, last ledger.Record, key string) error {
+	here, err := tx.Store.BegunHere(last.ID)
+	if err != nil {
+		return err
+	}
+	started := text.Ago(last.When(), tx.Now) + ", and no outcome was recorded"
+	if !here || tx.Host != nil {
+		by := cmp.Or(text.Line(last.Actor.Client), "somebody else")
+		started += ". It was begun by " + by + ", elsewhere, and may still be running"
+	}
+	return ledger.InDoubtf("the effect %s is in doubt: it was started %s. "+
+		"Find out whether it happened, then settle it with baton effect resolve %[1]s --done or --not-done, "+
+		"or give baton once a --probe", key, started)
 }

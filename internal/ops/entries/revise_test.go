@@ -88,3 +88,51 @@ func TestKeep(t *testing.T) {
 		t.Errorf("%+v, error %v", live, err)
 	}
 }
+
+func TestWhatRestsOnAProposalMovesToItsRevision(t *testing.T) {
+	p := opstest.NewProject(t)
+	me, agent := p.Person(), p.Agent("codex", "one")
+	proposal, other := p.Add(agent, opstest.Draft("decision", "Page by cursor")), p.Add(agent, opstest.Draft("finding", "OFFSET is slow"))
+	d := opstest.Draft("todo", "Drop the offset")
+	d.Because = []string{proposal.ID, other.ID}
+	todo := p.Add(agent, d)
+	d = opstest.Draft("note", "The handler gets shorter")
+	d.Because = []string{todo.ID}
+	note := p.Add(agent, d)
+
+	revised, err := entries.Revise(t.Context(), me, proposal.ID, view.Content{Text: "Page by a cursor on created_at"})
+	p.Must(err)
+	now := p.Show(todo.ID)
+	if len(now.Flagged)+len(p.Show(note.ID).Flagged) > 0 || len(now.Because) != 2 || now.Authority != "agent" {
+		t.Errorf("%+v", now)
+	}
+	if len(p.Show(proposal.ID).Dependents) != 0 || len(p.Show(revised.ID).Dependents) != 1 {
+		t.Error("the todo is not listed under the revision alone")
+	}
+	_, err = entries.Close(t.Context(), me, revised.ID, "")
+	p.Must(err)
+	if flagged := p.Show(todo.ID).Flagged; len(flagged) != 1 || flagged[0].ID != revised.ID {
+		t.Errorf("once the revision is closed: %+v", flagged)
+	}
+}
+
+func TestAReplacementIsNotApprovedInIgnoranceOfAnother(t *testing.T) {
+	p := opstest.NewProject(t)
+	me, agent := p.Person(), p.Agent("codex", "one")
+	old := p.Add(me, opstest.Draft("decision", "Page by offset"))
+	first, second := opstest.Draft("decision", "Page by cursor"), opstest.Draft("decision", "Page by date")
+	first.Supersedes, second.Supersedes = []string{old.ID}, []string{old.ID}
+	approved, waiting := p.Add(agent, first), p.Add(agent, second)
+	_, err := entries.Approve(t.Context(), me, approved.AsSeen())
+	p.Must(err)
+	if _, err := entries.Approve(t.Context(), me, waiting.AsSeen()); !errors.Is(err, ops.ErrRefused) {
+		t.Errorf("from a page that did not show the other: %v", err)
+	}
+
+	latest := opstest.Draft("decision", "Page by key")
+	latest.Supersedes = []string{approved.ID}
+	end := p.Add(me, latest)
+	if got := p.Show(waiting.ID).Challenges[0].Successors; len(got) != 1 || got[0].ID != end.ID {
+		t.Errorf("it competes with %+v", got)
+	}
+}

@@ -59,6 +59,25 @@ func Show(ctx context.Context, l *txn.Ledger, id string) (d Detail, err error) {
 	return d, err
 }
 
+// Entries returns the entries of the project's ledger with the given ids, in their order.
+func Entries(ctx context.Context, l *txn.Ledger, ids []string) (list []view.Entry, err error) {
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		for _, id := range ids {
+			r, err := resolveVisible(tx, id)
+			if err != nil {
+				return err
+			}
+			e, err := view.EntryOf(tx, r)
+			if err != nil {
+				return err
+			}
+			list = append(list, e)
+		}
+		return nil
+	})
+	return list, err
+}
+
 func show(tx *txn.Tx, id string) (Detail, error) {
 	if n, seq, ok := trail.ParseStepRef(id); ok {
 		step, client, err := tx.FindStep(n, seq)
@@ -71,14 +90,22 @@ func show(tx *txn.Tx, id string) (Detail, error) {
 		return Detail{}, ledger.Invalidf("%q is no id of the trail; "+
 			"give a session as t3, a step as t3.41, or the rest from a step on as t3.41-", id)
 	}
-	r, err := tx.Store.Resolve(id)
+	r, err := resolveVisible(tx, id)
 	if err != nil {
 		return Detail{}, err
 	}
-	if (r.Kind.IsAuthored() || r.Kind == ledger.Value) && !tx.MaySee(r) {
-		return Detail{}, ledger.Refusedf("%s is private, and subagents get no private entries", r.Ref)
-	}
 	return showEntry(tx, r)
+}
+
+func resolveVisible(tx *txn.Tx, id string) (ledger.Record, error) {
+	r, err := tx.Store.Resolve(id)
+	if err != nil {
+		return r, err
+	}
+	if (r.Kind.IsAuthored() || r.Kind == ledger.Value) && !tx.MaySee(r) {
+		return ledger.Record{}, ledger.Refusedf("%s is private, and subagents get no private entries", r.Ref)
+	}
+	return r, nil
 }
 
 func looksLikeTrailID(id string) bool {
@@ -95,7 +122,7 @@ func showEntry(tx *txn.Tx, r ledger.Record) (d Detail, err error) {
 		return d, err
 	}
 	d.Dependents = view.LinksTo(tx.Visible(dependents))
-	d.History, err = historyOf(tx, r)
+	d.History, _, err = historyOf(tx, r)
 	if err != nil {
 		return d, err
 	}
@@ -105,22 +132,23 @@ func showEntry(tx *txn.Tx, r ledger.Record) (d Detail, err error) {
 	return d, err
 }
 
-// historyOf returns what happened to an entry. An actor is a person only where that counts in this clone.
-func historyOf(tx *txn.Tx, r ledger.Record) ([]Event, error) {
+// historyOf returns what happened to an entry, and the same events as they are stored. An actor is a person
+// only where that counts in this clone.
+func historyOf(tx *txn.Tx, r ledger.Record) ([]Event, []ledger.Event, error) {
 	roster, err := tx.Store.Roster()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	stored, err := tx.Store.History(r.ID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	events, kept := ledger.SplitKeeps(stored)
 	var history []Event
 	for _, e := range events {
 		event, err := eventOf(tx, e)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		confirmed := roster.ByPerson(e)
 		event.Unconfirmed = e.Actor.Person && !confirmed
@@ -130,7 +158,7 @@ func historyOf(tx *txn.Tx, r ledger.Record) ([]Event, error) {
 		}
 		history = append(history, event)
 	}
-	return history, nil
+	return history, events, nil
 }
 
 func eventOf(tx *txn.Tx, e ledger.Event) (Event, error) {
@@ -142,10 +170,14 @@ func eventOf(tx *txn.Tx, e ledger.Event) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
+	actor, err := view.ActorOf(tx, e)
+	if err != nil {
+		return Event{}, err
+	}
 	event := Event{
 		Action: cmp.Or(string(e.Rel), string(e.Outcome), string(e.Op)),
 		Why:    why,
-		Actor:  view.Actor(e.Actor),
+		Actor:  actor,
 		Time:   e.Time,
 		Commit: e.Commit,
 	}

@@ -66,7 +66,7 @@ func (b *timelineBuilder) addStoredSessions(sessions []store.StoredSession) erro
 }
 
 func (b *timelineBuilder) addSession(s *txn.Session) error {
-	stint := b.stint(ledger.Actor{Client: s.Client, Session: s.ID, Model: s.Model})
+	stint := b.stint(view.Actor{Client: s.Client, Session: s.ID, Model: s.Model})
 	if s.N != 0 {
 		stint.Ref = trail.SessionRef(s.N)
 	}
@@ -174,8 +174,9 @@ func (b *timelineBuilder) addEvent(e ledger.Event) error {
 	}
 	m := Mark{What: string(e.Op), Time: e.Time, Entry: new(linkTo(r))}
 	if e.Kind != ledger.Handoff {
-		b.stint(e.Actor).mark(m)
-		return nil
+		actor, err := view.ActorOf(b.tx, e)
+		b.stint(actor).mark(m)
+		return err
 	}
 	// A handoff is often made long after its session's end, so it does not lengthen the stint.
 	if from := b.stints[r.Entry.Session]; from != nil && e.Op == ledger.OpAdd {
@@ -186,15 +187,18 @@ func (b *timelineBuilder) addEvent(e ledger.Event) error {
 }
 
 // stint returns an actor's stint, which it starts if there is none.
-func (b *timelineBuilder) stint(a ledger.Actor) *Stint {
+func (b *timelineBuilder) stint(a view.Actor) *Stint {
 	id := trail.Session{Client: a.Client, ID: a.Session}.Key()
-	who := cmp.Or(agent.Title(a.Client), "Programs")
+	who := cmp.Or(a.Caller, agent.Title(a.Client), a.Sender, "Programs")
+	if a.Session == "" {
+		id += a.Sender
+	}
 	if a.Person {
 		id = "person" + id
 		who = "People"
 	}
 	if b.stints[id] == nil {
-		b.stints[id] = &Stint{ID: id, Who: who, Actor: view.Actor(a), Marks: []Mark{}}
+		b.stints[id] = &Stint{ID: id, Who: who, Actor: a, Marks: []Mark{}}
 	}
 	return b.stints[id]
 }

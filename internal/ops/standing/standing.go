@@ -3,6 +3,7 @@ package standing
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,38 @@ func Pending(ctx context.Context, l *txn.Ledger) (pending []Rule, err error) {
 		return err
 	})
 	return pending, err
+}
+
+// Count returns how many rules wait for a verdict, among the sessions that have been read.
+func Count(ctx context.Context, l *txn.Ledger) (n int, err error) {
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		rules, err := recalling.Rules(tx)
+		n = len(rules)
+		return err
+	})
+	return n, err
+}
+
+// AsSeen tells r from the other rules of its step, and from itself once the user has said more about it.
+func (r Rule) AsSeen() string {
+	seen := append([]string{r.Text}, r.Paths...)
+	if r.Later != nil {
+		seen = append(seen, r.Later.Text)
+	}
+	return r.Ref + "@" + ledger.Sum(fmt.Appendf(nil, "%q", seen)).Short()
+}
+
+// Find returns the pending rule that [Rule.AsSeen] gave an id.
+func Find(ctx context.Context, l *txn.Ledger, id string) (Rule, error) {
+	pending, err := Pending(ctx, l)
+	if err != nil {
+		return Rule{}, err
+	}
+	i := slices.IndexFunc(pending, func(r Rule) bool { return r.AsSeen() == id })
+	if i < 0 {
+		return Rule{}, ledger.Refusedf("that rule changed while you were reading, so nothing was done; look at it again")
+	}
+	return pending[i], nil
 }
 
 // Of returns r with the paths that it names in l's worktree.

@@ -113,7 +113,6 @@ func EffectOf(tx *txn.Tx, attempt ledger.Record) (Effect, error) {
 		Text:    attempt.Text(),
 		Target:  attempt.Entry.Target,
 		Command: attempt.Entry.Command,
-		Actor:   Actor(attempt.Actor),
 		Time:    attempt.When(),
 	}
 	proof, err := ProofFromReceipts(tx, attempt)
@@ -121,6 +120,10 @@ func EffectOf(tx *txn.Tx, attempt ledger.Record) (Effect, error) {
 		return e, err
 	}
 	e.Receipt = ReceiptOf(proof.Receipt)
+	e.Actor, err = authorOf(tx, attempt)
+	if err != nil {
+		return e, err
+	}
 	reason, err := tx.Store.FullReason(attempt.Reason)
 	if err != nil {
 		return e, err

@@ -134,6 +134,10 @@ type Challenge struct {
 	Action string `json:"action"`           // close, reopen, redact or supersede
 	Why    string `json:"why,omitempty"`    // the reason that the agent gave
 	Target *Link  `json:"target,omitempty"` // what the entry would supersede
+	// Successors is the live entries that have replaced Target meanwhile. Approving makes a conflict with them.
+	Successors []Link `json:"successors,omitempty"`
+	// By is who asked. Only a server's pages know it.
+	By Actor `json:"-"`
 	// ByPerson says that it comes from somebody who says that they are a person, and is no reviewer.
 	ByPerson bool `json:"by_person,omitzero"`
 }
@@ -144,14 +148,6 @@ func (c Challenge) Asker() string {
 		return "a person who is no reviewer"
 	}
 	return "an agent"
-}
-
-// An Actor is who did something.
-type Actor struct {
-	Person  bool   `json:"person"`            // false for an agent or a program
-	Client  string `json:"client,omitempty"`  // such as claude or codex
-	Model   string `json:"model,omitempty"`   // as its session's transcript names it
-	Session string `json:"session,omitempty"` // the id that its client gave the session
 }
 
 // ToEntry returns an entry of the given kind with this content. It has no scope, and is not checked.

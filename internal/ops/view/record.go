@@ -24,7 +24,6 @@ func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 		Holding:    r.Holds(),
 		Everywhere: r.Scope == ledger.Everywhere,
 		Private:    r.Private,
-		Actor:      Actor(r.Actor),
 		Time:       r.Added,
 		Commit:     r.Commit,
 		Quote:      r.Entry.Quote,
@@ -32,6 +31,10 @@ func EntryOf(tx *txn.Tx, r ledger.Record) (Entry, error) {
 		Deleted:    r.Entry.Deleted,
 	}
 	var err error
+	e.Actor, err = authorOf(tx, r)
+	if err != nil {
+		return e, err
+	}
 	e.Source, err = SourceRef(tx, r)
 	if err != nil {
 		return e, err
@@ -82,7 +85,7 @@ func originOf(tx *txn.Tx, r ledger.Record) (*Origin, error) {
 	origin := &Origin{
 		Signer:    from.Signer,
 		Authority: string(from.Authority),
-		Actor:     Actor(from.Actor),
+		Actor:     Unnamed(from.Actor),
 		Time:      from.Time,
 		Format:    from.Format,
 	}
@@ -185,6 +188,10 @@ func ChallengesOf(tx *txn.Tx, r ledger.Record) ([]Challenge, error) {
 			return nil, err
 		}
 		challenge := Challenge{Action: string(c.Op), Why: why, ByPerson: c.Claimed}
+		challenge.By, err = askerOf(tx, r, c)
+		if err != nil {
+			return nil, err
+		}
 		if c.Op == ledger.OpLink {
 			target, _, err := tx.Store.Record(c.Target) // the fold makes a challenge only of a link to a known entry
 			if err != nil {
@@ -192,10 +199,40 @@ func ChallengesOf(tx *txn.Tx, r ledger.Record) ([]Challenge, error) {
 			}
 			challenge.Action = "supersede"
 			challenge.Target = new(linkTo(target))
+			challenge.Successors, err = successorsOf(tx, target, r)
+			if err != nil {
+				return nil, err
+			}
 		}
 		list = append(list, challenge)
 	}
 	return list, nil
+}
+
+// successorsOf returns the live entries at the ends of old's chains of replacement. It leaves out the
+// chains that pass through proposal, or through another entry that it is to replace.
+func successorsOf(tx *txn.Tx, old, proposal ledger.Record) ([]Link, error) {
+	seen := map[ledger.Hash]bool{proposal.ID: true}
+	for _, c := range proposal.Challenges {
+		seen[c.Target] = true
+	}
+	var ends []ledger.Record
+	for queue := old.ReplacedBy; len(queue) > 0; queue = queue[1:] {
+		id := queue[0].Entry
+		if seen[id] || slices.Contains(proposal.Replaces, id) {
+			continue
+		}
+		seen[id] = true
+		next, _, err := tx.Store.Record(id)
+		if err != nil {
+			return nil, err
+		}
+		if next.Status.Live() {
+			ends = append(ends, next)
+		}
+		queue = slices.Concat(queue, next.ReplacedBy)
+	}
+	return LinksTo(tx.Visible(ends)), nil
 }
 
 // EntriesOf returns the public form of records. It is never nil, so that no list is written as null.

@@ -18,6 +18,9 @@ func (e Entry) AsSeen() string {
 		if c.Target != nil {
 			seen = append(seen, c.Target.ID)
 		}
+		for _, l := range c.Successors {
+			seen = append(seen, l.ID)
+		}
 	}
 	if e.RejectedBefore != nil {
 		seen = append(seen, e.RejectedBefore.Entry.ID)

@@ -1,8 +1,10 @@
 // Which item the keys act on, and which are selected.
 
+import { openForm } from "./forms.js";
+
 // An item that came by itself takes keys only after this long, and cards that have moved
 // take clicks, so that what was meant for the one before cannot approve something unread.
-const settleMs = 700;
+export const settleMs = 700;
 
 /** @type {HTMLElement | undefined} */
 let active;
@@ -70,8 +72,8 @@ export function reveal() {
  * @param {Document} next
  */
 export function markOutdated(next) {
-  const form = document.activeElement?.closest("#bulk-why, footer details[open] form");
-  const about = form?.matches("#bulk-why") ? boxes().filter((box) => box.checked) : [form];
+  const form = openForm();
+  const about = form?.matches("#bulk") ? boxes().filter((box) => box.checked) : [form];
   const outdated = about.flatMap((part) => part?.closest(".card") ?? []).filter(({ id }) => !next.getElementById(id));
   for (const item of outdated) item.classList.add("outdated");
   return outdated.length > 0;
@@ -115,8 +117,15 @@ function showSelection() {
   document.getElementById("selected")?.replaceChildren(count > 0 ? `${count} selected` : "Select all");
 }
 
+/** Starts on the item that the address names. If that has gone, no other takes the keys in its place. */
+function followAddress() {
+  if (!location.hash) return activate(firstCard());
+  const named = document.getElementById(location.hash.slice(1))?.closest("[data-item]");
+  activate(named instanceof HTMLElement ? named : undefined);
+}
+
 export function followItems() {
-  activate(items().find((item) => `#${item.id}` === location.hash) ?? firstCard());
+  followAddress();
   document.addEventListener("focusin", ({ target }) => {
     const item = target instanceof Element ? target.closest("[data-item]") : null;
     if (item instanceof HTMLElement) activate(item);

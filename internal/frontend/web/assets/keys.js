@@ -1,8 +1,12 @@
 // The keys. A page offers one by giving a control a data-key, or a link a data-go.
 
-import { activeItem, followItems, move, reveal, selectedCount } from "./items.js";
+import { closeForms, firstField, followForms, openForm } from "./forms.js";
+import { activeItem, followItems, move, reveal, selectedCount, settleMs } from "./items.js";
+import { isSending } from "./live.js";
 
 let going = false; // the last key was g
+// A key that does nothing may start words meant for a field. No key gives a verdict until the typing pauses.
+let strayAt = -Infinity;
 
 /** @param {ParentNode | undefined} within @param {string} selector */
 function find(within, selector) {
@@ -24,43 +28,60 @@ function control(key) {
 function press(target) {
   if (target.closest(".card, .point") && reveal()) return;
   if (target instanceof HTMLInputElement && target.type !== "checkbox") return target.focus();
-  target.closest("footer details")?.removeAttribute("open"); // or the click would close the form
   target.click();
+}
+
+/** @param {HTMLElement} target */
+function leave(target) {
+  closeForms(document);
+  target.closest(".menu")?.removeAttribute("open");
+  target.blur();
+  activeItem()?.focus({ preventScroll: true });
+  strayAt = -Infinity;
+}
+
+/** Leads back to a form that the focus has left, and returns whether the key was used. @param {Element} form */
+function returnTo(form) {
+  if (form.contains(document.activeElement)) return false;
+  firstField(form)?.focus();
+  return true;
+}
+
+/** Returns whether the key was used. @param {KeyboardEvent} event */
+function shortcut(event) {
+  const step = going ? 0 : { j: 1, k: -1 }[event.key];
+  const pressed = step || event.repeat ? undefined : control(event.key); // a key that is held gives one verdict
+  going = !going && event.key === "g";
+  const isVerdict = Boolean(pressed?.closest("footer, form[method=post]"));
+  const isTyping = event.timeStamp - strayAt < settleMs;
+  const isIgnored = isVerdict && (isTyping || isSending());
+  if (isIgnored || isTyping || !(step || pressed || going)) strayAt = event.timeStamp;
+  if (isIgnored) return true;
+  if (step) move(step);
+  if (pressed) press(pressed);
+  return Boolean(step || pressed);
 }
 
 /** Returns whether the key was used. @param {KeyboardEvent} event @param {HTMLElement} target */
 function use(event, target) {
   if (event.key === "Escape") {
-    target.closest("footer details, .menu")?.removeAttribute("open");
-    target.blur();
-    activeItem()?.focus({ preventScroll: true });
+    leave(target);
     return false;
   }
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && target instanceof HTMLTextAreaElement) {
     target.form?.requestSubmit();
     return true;
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.key.length > 1) return false;
-  if (target.matches("textarea, select, input:not([type=checkbox]), .edit *")) return false;
-  const step = going ? 0 : { j: 1, k: -1 }[event.key];
-  const pressed = step || event.repeat ? undefined : control(event.key); // a key that is held gives one verdict
-  going = !going && event.key === "g";
-  if (step) move(step);
-  if (pressed) press(pressed);
-  return Boolean(step || pressed);
+  if (event.ctrlKey || event.metaKey || event.altKey || event.key.length > 1 || event.key === " ") return false;
+  if (target.matches("textarea, select, input:not([type=checkbox])")) return false;
+  const form = openForm();
+  return form ? returnTo(form) : shortcut(event);
 }
 
 export function listenForKeys() {
   followItems();
+  followForms();
   document.addEventListener("keydown", (event) => {
     if (event.target instanceof HTMLElement && use(event, event.target)) event.preventDefault();
-  });
-  // A form that opens takes the focus at once, or the next keys typed would be verdicts.
-  document.addEventListener("click", (event) => {
-    const details = event.target instanceof Element ? event.target.closest("footer summary")?.parentElement : null;
-    if (!(details instanceof HTMLDetailsElement) || details.open) return;
-    event.preventDefault();
-    details.open = true;
-    find(details, "textarea, input:not([type=hidden]), button")?.focus();
   });
 }

@@ -6,12 +6,45 @@ import { keepPlace, markOutdated } from "./items.js";
 const pulseMs = 1000;
 // The worktree and the clock change what a page says, and leave no pulse.
 const freshMs = 15000;
+// A request that hangs must not leave the page saying "live".
+const patienceMs = 60000;
 
 let loadedAt = Date.now();
 let latest = 0;
+let sending = false;
+
+export function isSending() {
+  return sending;
+}
+
+/**
+ * Sends a verdict, unless one is on its way. No other update comes in between: it would take the
+ * verdict's own result for somebody else's change.
+ * @param {() => Promise<void>} send
+ */
+export async function alone(send) {
+  if (sending) return;
+  sending = true;
+  latest++;
+  try {
+    await send();
+  } finally {
+    sending = false;
+  }
+}
+
+/** @param {string} address @param {RequestInit} [options] */
+export function ask(address, options) {
+  return fetch(address, { ...options, signal: AbortSignal.timeout(patienceMs) });
+}
+
+/** Brings the page up to date, unless a verdict is about to. */
+export async function refresh() {
+  if (!sending) await reload(false);
+}
 
 /** Loads the page again. @param {boolean} asked the person's own verdict is the cause */
-export async function refresh(asked) {
+export async function reload(asked) {
   const mine = ++latest;
   const page = await load();
   const next = page.getElementById("page");
@@ -28,6 +61,7 @@ function load() {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("GET", location.href);
+    request.timeout = patienceMs;
     request.responseType = "document";
     request.onloadend = () => (request.status === 200 ? resolve(request.response) : reject(new Error("no page")));
     request.send();
@@ -95,11 +129,13 @@ function localize(page) {
   for (const time of page.querySelectorAll("time")) time.title = new Date(time.dateTime).toLocaleString();
 }
 
+/** Returns the state of the connection: on, off, or out if the browser is signed out. */
 async function beat() {
-  const reply = await fetch("pulse");
-  if (!reply.ok) throw new Error("no pulse");
+  const reply = await ask("pulse");
+  if (!reply.ok) return reply.status === 401 || reply.status === 403 ? "out" : "off";
   const changed = (await reply.text()) !== document.getElementById("page")?.dataset.revision;
-  if (changed || Date.now() - loadedAt > freshMs) await refresh(false);
+  if (changed || Date.now() - loadedAt > freshMs) await refresh();
+  return "on";
 }
 
 /** Runs for as long as the page is open. A slow answer lengthens the wait, so that a page never hogs its server. */
@@ -111,10 +147,7 @@ export async function watch() {
     await new Promise((resolve) => window.setTimeout(resolve, Math.max(pulseMs, 2 * took)));
     if (document.hidden) continue;
     const began = Date.now();
-    root.dataset.pulse = await beat().then(
-      () => "on",
-      () => "off",
-    );
+    root.dataset.pulse = await beat().catch(() => "off");
     took = Math.min(Date.now() - began, freshMs);
   }
 }
