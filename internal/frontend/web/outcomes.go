@@ -54,7 +54,8 @@ func outcome(verb wording, before, after []view.Entry) string {
 func conflictWarning(list ...view.Entry) string {
 	for _, e := range list {
 		if len(e.Conflicts) > 0 {
-			return "\n" + quoted(e.Text) + " now conflicts with " + quoted(e.Conflicts[0].Text) + "; keep one in Review."
+			other := quoted(e.Conflicts[0].Text)
+			return "\n" + quoted(e.Text) + " now conflicts with " + other + "; keep one in Review."
 		}
 	}
 	return ""

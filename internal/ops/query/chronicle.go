@@ -64,7 +64,7 @@ func chronicle(tx *txn.Tx, r ledger.Record) ([]Happening, error) {
 	}
 	own = append(own, replacements...)
 	ends, err := conflictEnds(tx, r, own)
-	all := append(own, ends...)
+	all := slices.Concat(own, ends)
 	slices.SortStableFunc(all, func(a, b Happening) int { return ledger.Compare(a.cause, b.cause) })
 	return all, err
 }

@@ -66,7 +66,7 @@ func Find(ctx context.Context, l *txn.Ledger, id string) (Rule, error) {
 	}
 	i := slices.IndexFunc(pending, func(r Rule) bool { return r.AsSeen() == id })
 	if i < 0 {
-		return Rule{}, ledger.Refusedf("that rule changed while you were reading, so nothing was done; look at it again")
+		return Rule{}, ledger.Refusedf("the rule changed while you were reading, so nothing was done; look at it again")
 	}
 	return pending[i], nil
 }
