@@ -13,10 +13,10 @@ import (
 var handoffExamples = []example{
 	{
 		page: "README.md", start: "go install",
-		but: map[string]string{"go install": installsBaton, "baton pass codex": startsAClient},
+		but: map[string]string{"go install": installsBaton, "baton pass codex": startsAClient, "baton start": startsAClient},
 		try: func(s shop, text string) {
 			s.session()
-			s.follow(text, "handing over the claude session", "asked the terminal to copy")
+			s.follow(text, "Working on", "handing over the claude session", "asked the terminal to copy")
 		},
 	},
 	{

@@ -29,8 +29,8 @@ func TestBrowserApprovesWhatAnAgentProposes(t *testing.T) {
 	link, pages := c.ui()
 	b := newBrowser(t)
 	b.open(link)
-	b.await("#empty", "baton init")
-	for page, advice := range map[string]string{"timeline": "baton init", "search": "baton add", "review": "baton review --policy"} {
+	b.await("#empty", "baton start")
+	for page, advice := range map[string]string{"timeline": "No work", "sessions": "No sessions", "search": "Ask a question", "review": "baton review --policy"} {
 		b.open(pages + page)
 		b.await("#empty", advice)
 	}

@@ -28,12 +28,6 @@ func (c checkout) slowOrders() *agenttest.Transcript {
 		Run("go test ./orders", 1, "--- FAIL: TestPageParam").Limit()
 }
 
-func (b browser) clickOn(selector string) {
-	b.Helper()
-	b.until("document.querySelector(%q) && !document.body.classList.contains('moved')", selector)
-	do(b, chromedp.Click(selector))
-}
-
 // goTo presses j until an item is the active one.
 func (b browser) goTo(selector string) {
 	b.Helper()

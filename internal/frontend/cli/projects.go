@@ -2,11 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/frontend/cli/command"
 	"github.com/baton/baton/internal/frontend/cli/console"
 	"github.com/baton/baton/internal/frontend/render"
 	"github.com/baton/baton/internal/frontend/render/screen"
@@ -82,7 +83,7 @@ func (a app) confirmNumbered(ctx context.Context, l *txn.Ledger, id string) erro
 	a.Out.Say("%s is: %s", d.Ref, text.Head(text.Line(d.Text), 300))
 	agreed, err := console.Confirm(eraseQuestion)
 	if err == nil && !agreed {
-		return ledger.Refusedf("nothing was erased")
+		return command.WithStatus(command.Refused, errors.New("nothing was erased"))
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render/screen"
@@ -151,7 +150,7 @@ func (p *page) addWork(o overview.Overview, now time.Time) {
 		if s.Stopped != "" {
 			style = screen.Warning
 		}
-		p.field("Agent", style, agent.Title(s.Agent)+", "+text.Ago(s.Last, now)+". "+o.Ended, 2)
+		p.field("Agent", style, source.AgentTitle(s.Agent)+", "+text.Ago(s.Last, now)+". "+o.Ended, 2)
 	}
 }
 

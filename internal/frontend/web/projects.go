@@ -2,10 +2,11 @@ package web
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"strings"
 
-	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/ops/overview"
 	"github.com/baton/baton/internal/ops/txn"
 )
@@ -44,7 +45,7 @@ func loadMine(q *request) (any, error) {
 
 // pathOf returns the address of a project's pages, and serves them from then on. So no address names a folder.
 func (l *Local) pathOf(name, root string) string {
-	id := ledger.Sum([]byte(root)).Short()
+	id := fmt.Sprintf("%.4x", sha256.Sum256([]byte(root)))
 	other := l.visit
 	other.Project = name
 	other.Open = func(ctx context.Context, opts txn.Options) (*txn.Ledger, error) {

@@ -9,10 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/text"
 	"github.com/baton/baton/internal/frontend/render"
+	"github.com/baton/baton/internal/ops/overview"
 	"github.com/baton/baton/internal/ops/query"
+	"github.com/baton/baton/internal/ops/reading"
+	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -38,12 +40,12 @@ func functions() template.FuncMap {
 		"blocks":    blocks,
 		"pieces":    pieces,
 		"matches":   matches,
-		"client":    agent.Title,
+		"client":    source.AgentTitle,
 		"state":     render.SessionState,
-		"stretches": stretches,
-		"hasStep":   hasStep,
-		"workDone":  workDone,
-		"lastSaid":  lastSaid,
+		"stretches": reading.Stretches,
+		"hasStep":   reading.HasStep,
+		"workDone":  reading.WorkDone,
+		"lastSaid":  overview.LastSaid,
 
 		"number":         number,
 		"who":            who,

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/everywhere"
+	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -33,12 +34,18 @@ func stateOf(tx *txn.Tx, task ledger.Record, budget int) (share.State, share.Pat
 	if _, err := tx.Settle(steps); err != nil {
 		return share.State{}, share.Paths{}, err
 	}
+	strikes, err := recalling.Strikes(tx)
+	if err != nil {
+		return share.State{}, share.Paths{}, err
+	}
+	steps, _ = strikes.FromSteps(steps)
 	paths := pathsOf(tx, steps)
 	steps, err = outgoing(tx, steps, paths)
 	if err != nil {
 		return share.State{}, paths, err
 	}
 	digest := digestOf(steps, tx.Tree.Branch, tx.Tree.IsTopic(tx.Ctx, tx.Tree.Branch))
+	digest.Lessons, _ = strikes.FromLessons(digest.Lessons)
 	if len(digest.Exchanges) == 0 && !digest.HasSummary() {
 		return share.State{}, paths, nil
 	}

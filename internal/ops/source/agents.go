@@ -26,3 +26,6 @@ func HeadlessAgents() []string { return agent.List(agent.Client.RunsHeadless) }
 
 // AskableAgents returns those that can be asked a question with no tools.
 func AskableAgents() []string { return agent.List(agent.Client.Askable) }
+
+// AgentTitle returns the name by which people know an agent.
+func AgentTitle(name string) string { return agent.Title(name) }
