@@ -26,6 +26,7 @@ var Client = spec.Client{
 	NeedsTerminal: true,
 	BoxesCommands: true,
 	LimitOnScreen: `Usage limit reached for .{0,120}`,
+	BriefFolder: briefFolder,
 
 	Hooks: spec.Hooks{
 		Reply: reply,

@@ -94,6 +94,9 @@ type Client struct {
 	Attach func(extra []string) []string
 	// LimitOnScreen is a pattern for what it shows while it waits at a usage limit, if its transcript does not tell.
 	LimitOnScreen string
+	// BriefFolder returns a folder whose files it reads unasked when it runs in dir. It is for a
+	// client that refuses a file in dir which git ignores, and is nil for the others.
+	BriefFolder func(env userdirs.Env, dir string) (string, error)
 	// Mention is a pattern for an "@" in a prompt at which the client would attach a file.
 	Mention string
 	// Resume returns the arguments that reopen a session. It is nil if baton cannot.

@@ -27,7 +27,7 @@ var ownFiles = []string{
 	"/ledger.db*", "/heads", "/heads.new", "/lock", "/key", "/key.????????", "/ssh-key", "/server",
 	"/effects/" + hash, "/relays/" + hash, "/checks/" + hash,
 	"/fired/", "/hooks.log", "/sync-lock", "/sync-objects/", "/sync-auto", "/env-files.json", "/previews",
-	"/salvage/", "/damaged-[0-9]*/", "/refused/", "/handoff-????????*.md", "/init-????????.json", "/.baton-*.tmp",
+	"/salvage/", "/damaged-[0-9]*/", "/refused/", "/handoff-????????*", "/init-????????.json", "/.baton-*.tmp",
 }
 
 // Make creates a store's folder if it is missing, and calls [Ignore].

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/baton/baton/internal/dev/opstest"
+	"github.com/baton/baton/internal/local/brieffile"
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/ops"
 	"github.com/baton/baton/internal/ops/effects"
@@ -93,11 +94,16 @@ func TestAStringIsErasedEverywhereAndStaysOut(t *testing.T) {
 	for _, name := range []string{".git/baton/handoff-1.md", ".git/baton/damaged-1/ledger.db", ".git/baton/refused/1.json"} {
 		p.File(name, "it is "+word)
 	}
+	brief, _, err := brieffile.Write(dir, p.Dir, "0123abcd", "it is "+word)
+	p.Must(err)
 
 	if e := erase(p, word); len(e.Entries) != 5 || len(e.Steps) != 4 || strings.Contains(fmt.Sprint(e), word) {
 		t.Errorf("erased %+v", e)
 	}
 	expectNowhere(p)
+	left, err := os.ReadFile(brief)
+	p.Must(err)
+	p.Expect(string(left), "it is ", "!"+word)
 	if got := p.Show(kept.ID).Status; got != "current" {
 		t.Errorf("an entry without the word is %s", got)
 	}

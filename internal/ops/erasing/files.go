@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/core/erasure"
+	"github.com/baton/baton/internal/local/brieffile"
 	"github.com/baton/baton/internal/local/hooklog"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
@@ -31,6 +32,7 @@ func FromFiles(ctx context.Context, l *txn.Ledger) error {
 	if log := hooklog.User(l.Env.Get); log != "" {
 		paths = append(paths, log.Path())
 	}
+	paths = append(paths, brieffile.Paths(l.StoreDir)...)
 	paths = append(paths, l.Spool().Folders()...)
 	failures := []error{store.Compact(ctx, l.StoreDir)}
 	for _, path := range paths {

@@ -5,16 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/arrival"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // Blank returns a start of an agent with nothing to hand over. It is not recorded.
@@ -72,6 +70,7 @@ func (h *Handoff) Command(ctx context.Context, args []string, attached bool) (_ 
 		cmd.Env = agent.Env(cmd.Env).Without(txn.TaskVar, txn.HandoffVar)
 		h.announce(ctx, client.Name, resume)
 	}
+	batchfile.Adapt(cmd)
 	return cmd, remove, nil
 }
 
@@ -103,12 +102,7 @@ func (h *Handoff) Prompt() (prompt string, remove func(), err error) {
 	if h.Text == "" || agent.FitsInArgument(h.Text) {
 		return h.Text, func() {}, nil
 	}
-	path := filepath.Join(h.ledger.Followed().StoreDir, "handoff-"+h.Ref+".md")
-	if err := os.WriteFile(path, []byte(h.Text), 0o600); err != nil {
-		return "", nil, fmt.Errorf("cannot save the brief for the agent to read: %w", err)
-	}
-	prompt = trail.Heading("your brief is in "+path+"; read all of it before anything else", h.Ref)
-	return prompt, func() { _ = os.Remove(path) }, nil
+	return h.promptWithFile()
 }
 
 // Env returns the environment for the successor. It names the handoff, and has none of the

@@ -9,11 +9,14 @@ import (
 	"runtime"
 )
 
-// An Env returns the value of an environment variable, or "". [os.Getenv] is one.
-type Env func(name string) string
-
-// Home returns the user's home folder, or "" if no variable names one.
-func Home(env Env) string { return cmp.Or(env("HOME"), env("USERPROFILE")) }
+// Home returns the user's home folder, or "" if no variable names one. On Windows the clients
+// go by USERPROFILE, while HOME may be Git Bash's own or a network drive.
+func Home(env Env) string {
+	if runtime.GOOS == "windows" {
+		return cmp.Or(env("USERPROFILE"), env("HOME"))
+	}
+	return cmp.Or(env("HOME"), env("USERPROFILE"))
+}
 
 // A Folder has a usual place in the user's home, from which a variable may move it.
 type Folder struct {
@@ -99,8 +102,8 @@ func CacheHome(env Env) string {
 	return cmp.Or(env("XDG_CACHE_HOME"), env("LOCALAPPDATA"), filepath.Join(Home(env), ".cache"))
 }
 
-// Path returns the PATH of env, which Windows spells in another way.
-func Path(env Env) string { return cmp.Or(env("PATH"), env("Path")) }
+// Path returns the PATH of env.
+func Path(env Env) string { return env("PATH") }
 
 // LookPath finds a program on the PATH of env. It skips relative folders, so that a
 // repository cannot supply the program.
