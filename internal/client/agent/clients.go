@@ -129,6 +129,6 @@ func WorktreeFolders() (folders []string) {
 }
 
 // FitsInArgument reports whether prompt reaches a program whole as an argument.
-// Linux allows one 128 KiB. On Windows the agents are batch files, which cut an
-// argument at its first line and interpret the rest.
+// Linux allows one 128 KiB. On Windows an agent may be a launcher that calls cmd.exe, which
+// cuts an argument at its first line and interprets the rest.
 func FitsInArgument(prompt string) bool { return runtime.GOOS != "windows" && len(prompt) < 100<<10 }

@@ -3,20 +3,15 @@ package agent
 import (
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // An Env is a process's environment, as "NAME=value" strings.
 type Env []string
 
 // Get returns the value of a variable, or "".
-func (e Env) Get(name string) string {
-	for _, pair := range slices.Backward(e) {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (e Env) Get(name string) string { return userdirs.EnvOf(e)(name) }
 
 // genericVariables are the variables by which any agent may say that it is one.
 var genericVariables = []string{"AI_AGENT", "AGENT"}
@@ -51,6 +46,6 @@ func (e Env) WithoutCaller() Env {
 func (e Env) Without(names ...string) Env {
 	return slices.DeleteFunc(slices.Clone(e), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return name != "" && slices.Contains(names, name)
+		return name != "" && slices.ContainsFunc(names, func(n string) bool { return userdirs.SameVariable(n, name) })
 	})
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // AskingVar is set for an agent that is being asked, so that baton's hooks do nothing in it.
@@ -83,6 +84,7 @@ func (h *headless) Ask(ctx context.Context, system, prompt string) (string, erro
 		// A client's launcher can pass SIGTERM on to the client, but not the default SIGKILL.
 		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	}
+	batchfile.Adapt(cmd)
 	err = cmd.Run()
 	if ctx.Err() != nil {
 		return "", fmt.Errorf("%s: no answer came: %w", h.title, ctx.Err())

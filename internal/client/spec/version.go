@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // Installed returns c with the flags that its program takes, which runs with env. Only a client whose flags
@@ -19,6 +21,7 @@ func (c Client) Installed(ctx context.Context, program string, env []string) Cli
 	cmd := exec.CommandContext(ctx, program, "--version")
 	cmd.Env = env
 	cmd.WaitDelay = time.Second
+	batchfile.Adapt(cmd)
 	printed, _ := cmd.Output() // a program that cannot run says why when it is started in earnest
 	version := regexp.MustCompile(`(\d+)\.\d+\.\d+`).FindSubmatch(printed)
 	if version == nil {

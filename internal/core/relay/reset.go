@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // Windows and small containers have no zones of their own
 )
 
 // Resets returns when a usage limit ends, by the words in which a client told of

@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/text"
+	"github.com/baton/baton/internal/sys/batchfile"
 	"github.com/baton/baton/internal/sys/procgroup"
 )
 
@@ -28,6 +29,7 @@ func (r *Remote) git(ctx context.Context, env []string, input []byte, args ...st
 	if r.NoTerminal {
 		procgroup.KillOnCancel(cmd)
 	}
+	batchfile.Adapt(cmd)
 	out, err := cmd.Output()
 	switch said := strings.TrimSpace(stderr.String()); {
 	case ctx.Err() != nil:

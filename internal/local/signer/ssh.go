@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/core/pubkey"
 	"github.com/baton/baton/internal/local/storedir"
 	"github.com/baton/baton/internal/sys/atomicfile"
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // choiceFile holds the path of the SSH key that signs a store's envelopes.
@@ -96,6 +97,7 @@ func (k SSH) Sign(ctx context.Context, message []byte) ([]byte, error) {
 		return fmt.Errorf("ssh-keygen cannot sign with %s: %s; load the key with ssh-add, or use baton key --own",
 			k.Path, cmp.Or(strings.TrimSpace(stderr.String()), why))
 	}
+	batchfile.Adapt(cmd)
 	sig, err := cmd.Output()
 	if err != nil {
 		return nil, failure(err.Error())

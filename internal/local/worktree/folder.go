@@ -54,11 +54,4 @@ func (w Worktree) holdsEverything(dir string) bool {
 	return filepath.Dir(dir) == dir || SameFolder(dir, userdirs.Home(w.getenv))
 }
 
-func (w Worktree) getenv(name string) (value string) {
-	for _, pair := range w.env {
-		if rest, ok := strings.CutPrefix(pair, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
-}
+func (w Worktree) getenv(name string) string { return userdirs.EnvOf(w.env)(name) }

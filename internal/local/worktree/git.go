@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/sys/batchfile"
 	"github.com/baton/baton/internal/sys/procgroup"
 )
 
@@ -31,6 +32,7 @@ func (w Worktree) pipe(ctx context.Context, input string, args ...string) (strin
 	if _, limited := ctx.Deadline(); limited {
 		procgroup.KillOnCancel(cmd) // with its filters and helpers
 	}
+	batchfile.Adapt(cmd)
 	out, err := cmd.Output()
 	if err != nil && ctx.Err() != nil {
 		return "", gitError(args, "", ctx.Err())

@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/sys/batchfile"
 	"github.com/baton/baton/internal/sys/procgroup"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -83,7 +84,7 @@ func (a *acpLeg) prepareTurn(h *handoff.Handoff) {
 		a.turn.WithLock(func() { a.opened = &openedSession{id, resumeErr} })
 	}
 	if self, found := userdirs.LookPath(a.Env.Get, "baton"); found {
-		a.turn.Server = []string{self, "mcp"}
+		a.turn.Server = batchfile.Direct([]string{self, "mcp"}, a.Env)
 		a.turn.Env = []string{"BATON_TASK=" + string(a.task.ID), "BATON_DIR=" + a.StoreDir}
 	}
 	// In the trail each leg is a session of its own, even if the agent resumes an earlier one.

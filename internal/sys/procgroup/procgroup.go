@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // grace is how long a process has between being asked to stop and being killed.
@@ -65,6 +67,7 @@ func (p *Process) Leave() (left bool) {
 // StartAlone starts cmd, and keeps no track of the processes that it starts.
 func StartAlone(cmd *exec.Cmd) (*Process, error) {
 	cmd.WaitDelay = time.Second // what it left running may keep its streams open
+	batchfile.Adapt(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

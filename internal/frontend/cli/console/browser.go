@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // OpenBrowser tries to open url in the user's browser. It neither waits nor reports a
@@ -24,5 +26,6 @@ func OpenBrowser(url string) {
 	default:
 		return
 	}
+	batchfile.Adapt(cmd)
 	go func() { _ = cmd.Run() }()
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // A Clipboard is a way to copy the brief.
@@ -63,6 +65,7 @@ func copyByProgram(programs [][]string, text string) error {
 		}
 		cmd := exec.Command(argv[0], argv[1:]...)
 		cmd.Stdin = strings.NewReader(input)
+		batchfile.Adapt(cmd)
 		err := cmd.Run()
 		if err == nil {
 			return nil

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+
+	"github.com/baton/baton/internal/sys/batchfile"
 )
 
 // An Editor is the shell command that starts the user's editor, such as "code --wait".
@@ -46,6 +48,7 @@ func (e Editor) Edit(text string) (string, error) {
 	}
 	// Standard output may be where the brief is going.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr
+	batchfile.Adapt(cmd)
 	defer YieldInterrupts()()
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("the editor (%s) failed, so nothing was handed over: %w", program, err)
