@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/baton/baton/internal/client/agent/agenttest"
 )
 
 // A distiller is a scripted model that records whole requests, and answers those
@@ -145,6 +147,40 @@ func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
 				t.Errorf("the sessions were:\n%s\nand are:\n%s", sessions, after)
 			}
 		})
+	}
+}
+
+// Some clients have the model go on after a cut, and print only the last part unless they are asked for events.
+func TestDistillTellsOfAnAgentsCutReply(t *testing.T) {
+	w := newShop(t)
+	agenttest.Claude(t, w.home, w.repo).User(firstPrompt).Say(firstRemark)
+	d := &distiller{}
+	d.serve(w)
+	entry := encode(object{"kind": "decision", "text": distilledText, "quote": firstRemark})
+	for _, client := range []string{"claude", "codex", "copilot", "opencode", opencode2} {
+		takesLimit := client != "codex" && client != opencode2
+		t.Run(client, func(t *testing.T) {
+			d.mu.Lock()
+			d.bodies = nil
+			d.first = []reply{{text: `{"entries":[` + entry + ",", cut: true}, {text: `{"kind":"finding","text":"The rest"}]}`}}
+			d.mu.Unlock()
+			args := []string{"distill", "--again", "--with", w.install(client)}
+			if takesLimit {
+				args = append(args, "--max-tokens", "4321")
+			}
+			out, _ := w.try("baton", args...)
+			if !strings.Contains(out, "its token limit") || !strings.Contains(out, distilledText) {
+				t.Errorf("the cut or what came before it is missing:\n%s", out)
+			}
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			if takesLimit && !strings.Contains(strings.Join(d.bodies, ""), `"max_tokens":4321`) {
+				t.Error("no request has the limit")
+			}
+		})
+	}
+	if out, err := w.try("baton", "distill", "--with", "codex", "--max-tokens", "4321"); err == nil || !strings.Contains(out, "cannot set a token limit") {
+		t.Errorf("a limit that would be ignored was taken:\n%s", out)
 	}
 }
 

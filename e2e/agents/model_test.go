@@ -25,6 +25,7 @@ type reply struct {
 	spent  bool
 	hang   bool // never answers
 	tokens int  // how full the answer says that the context is
+	cut    bool // says that the text ended at the token limit
 }
 
 // summary is all that a compaction keeps. Like a real one, it forgets the user's rules.

@@ -155,6 +155,9 @@ func writeAnthropic(w http.ResponseWriter, body requestBody, r reply, serial int
 	type block struct{ whole, empty, delta object }
 	var blocks []block
 	stop := "end_turn"
+	if r.cut {
+		stop = "max_tokens"
+	}
 	if r.text != "" {
 		blocks = append(blocks, block{
 			whole: object{"type": "text", "text": r.text},
@@ -217,6 +220,10 @@ func writeOpenAI(w http.ResponseWriter, _ requestBody, r reply, serial int) {
 	for i, item := range items {
 		writeEvent(w, "response.output_item.done", object{"output_index": i, "item": item})
 	}
+	if r.cut {
+		writeEvent(w, "response.incomplete", object{"response": object{"id": id, "incomplete_details": object{"reason": "max_output_tokens"}}})
+		return
+	}
 	writeEvent(w, "response.completed", object{"response": object{
 		"id": id, "usage": object{"input_tokens": r.tokens, "output_tokens": 10, "total_tokens": r.tokens + 10},
 	}})
@@ -230,8 +237,12 @@ func geminiResponse(r reply) object {
 	if r.tool != "" {
 		parts = append(parts, object{"functionCall": object{"name": r.tool, "args": r.input}})
 	}
+	finish := "STOP"
+	if r.cut {
+		finish = "MAX_TOKENS"
+	}
 	return object{
-		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
+		"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": finish}},
 		"usageMetadata": object{"promptTokenCount": r.tokens, "candidatesTokenCount": 10, "totalTokenCount": r.tokens + 10},
 	}
 }

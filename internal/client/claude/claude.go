@@ -51,14 +51,6 @@ func reply(eventName string, r spec.HookReply) spec.Object {
 	return spec.Object{"terminalSequence": "\x1b]2;" + r.Line + "\a\x1b]9;" + r.Line + "\a"}
 }
 
-// bare does without the client's own --bare, which would refuse a subscription's login.
-func bare(userdirs.Env) (spec.Bare, error) {
-	return spec.Bare{Args: []string{
-		"--print", "--safe-mode", "--tools=", "--strict-mcp-config",
-		"--disable-slash-commands", "--no-session-persistence",
-	}}, nil
-}
-
 var docs = spec.Docs{
 	Tested:             spec.TestedInCI,
 	Transcripts:        "`~/.claude/projects`",

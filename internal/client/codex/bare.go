@@ -48,7 +48,7 @@ func bare(env userdirs.Env) (spec.Bare, error) {
 	for name := range servers {
 		off = append(off, strconv.Quote(name)+"={enabled=false}")
 	}
-	args := []string{"exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", "--color=never"}
+	args := []string{"exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", "--color=never", "--json"}
 	args = append(args, "-c", "mcp_servers={"+strings.Join(off, ",")+"}")
 	for _, setting := range bareSettings {
 		args = append(args, "-c", setting)
@@ -57,7 +57,7 @@ func bare(env userdirs.Env) (spec.Bare, error) {
 		// --disable would fail on a feature that this version lacks.
 		args = append(args, "-c", "features."+feature+"=false")
 	}
-	return spec.Bare{Args: args}, nil
+	return spec.Bare{Args: args, Read: readBare}, nil
 }
 
 func serversIn(path string) (map[string]any, error) {
@@ -70,4 +70,28 @@ func serversIn(path string) (map[string]any, error) {
 	}
 	err = toml.Unmarshal(data, &config)
 	return config.Servers, err
+}
+
+// A bareEvent is a line of the output of a bare run.
+type bareEvent struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	Item    struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	} `json:"item"`
+}
+
+// readBare allows for the client's taking a cut for an error, after which it may try again.
+func readBare(output string) (r spec.Reply) {
+	for _, e := range spec.Events[bareEvent](output) {
+		switch {
+		case e.Type == "item.completed" && e.Item.Type == "agent_message":
+			r.Text += e.Item.Text
+		case e.Type == "error":
+			r.Failure = e.Message
+			r.Cut = r.Cut || strings.Contains(e.Message, "reason: max_output_tokens")
+		}
+	}
+	return r
 }

@@ -55,13 +55,6 @@ func MayHaveSent(in spec.HookInput) bool { return in.Timestamp != nil }
 // IsRunning reports whether a process with env was started under Copilot CLI.
 func IsRunning(env userdirs.Env) bool { return env("COPILOT_CLI") != "" }
 
-func bare(userdirs.Env) (spec.Bare, error) {
-	return spec.Bare{Args: []string{
-		"--silent", "--available-tools=baton-none", "--disable-builtin-mcps",
-		"--no-custom-instructions", "--no-ask-user", "--no-remote-export",
-	}}, nil
-}
-
 func reply(eventName string, r spec.HookReply) spec.Object {
 	if eventName == "errorOccurred" && r.Line != "" {
 		return spec.Object{"type": "progress", "message": r.Line}

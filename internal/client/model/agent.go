@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -38,7 +38,7 @@ type headless struct {
 //
 // An "@" reaches the model as JSON's escape for it, since clients attach the file
 // that follows one.
-func Agent(ctx context.Context, c agent.Client, env agent.Env, model, scratch string) (Model, error) {
+func Agent(ctx context.Context, c agent.Client, env agent.Env, model Choice, scratch string) (Model, error) {
 	program, err := c.Program(env.Get)
 	if err != nil {
 		return nil, fmt.Errorf("cannot ask %s: %s is not on the PATH; install it, or choose another model",
@@ -48,14 +48,17 @@ func Agent(ctx context.Context, c agent.Client, env agent.Env, model, scratch st
 	if err != nil {
 		return nil, err
 	}
-	if model != "" {
-		bare.Args = append(bare.Args, "--model="+model)
+	if model.Name != "" {
+		bare.Args = append(bare.Args, "--model="+model.Name)
+	}
+	if model.MaxTokens > 0 && bare.LimitVar != "" {
+		bare.Env = append(bare.Env, bare.LimitVar+"="+strconv.Itoa(model.MaxTokens))
 	}
 	return &headless{
 		Bare:    bare,
 		title:   c.Title,
 		program: program,
-		model:   model,
+		model:   model.Name,
 		scratch: scratch,
 		env:     env.WithoutCaller(),
 	}, nil
@@ -63,10 +66,12 @@ func Agent(ctx context.Context, c agent.Client, env agent.Env, model, scratch st
 
 func (h *headless) Name() string { return cmp.Or(h.model, "the model") + " of " + h.title }
 
-func (h *headless) Ask(ctx context.Context, system, prompt string) (string, error) {
+func (h *headless) TakesLimit() bool { return h.LimitVar != "" }
+
+func (h *headless) Ask(ctx context.Context, system, prompt string) (Reply, error) {
 	dir, err := h.makeFolder()
 	if err != nil {
-		return "", fmt.Errorf("cannot make a folder for %s to run in: %w", h.title, err)
+		return Reply{}, fmt.Errorf("cannot make a folder for %s to run in: %w", h.title, err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	ctx, cancel := context.WithTimeout(ctx, askTime)
@@ -87,14 +92,31 @@ func (h *headless) Ask(ctx context.Context, system, prompt string) (string, erro
 	batchfile.Adapt(cmd)
 	err = cmd.Run()
 	if ctx.Err() != nil {
-		return "", fmt.Errorf("%s: no answer came: %w", h.title, ctx.Err())
+		return Reply{}, fmt.Errorf("%s: no answer came: %w", h.title, ctx.Err())
 	}
+	if stdout.dropped {
+		return Reply{}, fmt.Errorf("%s: %w: it is over %d MiB", h.title, ErrMalformed, maxAnswer>>20)
+	}
+	reply := h.read(string(stdout.data))
 	// Run also fails if the client succeeded and left a process that holds its output open.
-	if cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		printed := text.Tail(string(stderr.data), 2000) + " " + text.Tail(string(stdout.data), 2000)
-		return "", fmt.Errorf("%s failed (%w): %s", h.title, err, text.Tail(secret.Redact(text.Line(printed)), 300))
+	succeeded := cmd.ProcessState != nil && cmd.ProcessState.Success()
+	if reply.Cut || succeeded && (reply.Text != "" || reply.Failure == "") {
+		return Reply{Text: strings.TrimSpace(reply.Text), Cut: reply.Cut}, nil
 	}
-	return string(bytes.TrimSpace(stdout.data)), nil
+	printed := cmp.Or(reply.Failure, text.Tail(string(stderr.data), 2000)+" "+text.Tail(string(stdout.data), 2000))
+	printed = text.Tail(secret.Redact(text.Line(printed)), 300)
+	if succeeded {
+		return Reply{}, fmt.Errorf("%s failed: %s", h.title, printed)
+	}
+	return Reply{}, fmt.Errorf("%s failed (%w): %s", h.title, err, printed)
+}
+
+// read finds the reply in a client's output.
+func (h *headless) read(output string) spec.Reply {
+	if h.Read == nil {
+		return spec.Reply{Text: output}
+	}
+	return h.Read(output)
 }
 
 // makeFolder returns a new folder that holds the files which the client needs.
@@ -125,10 +147,14 @@ func (h *headless) writeFiles(dir string) error {
 }
 
 // A tail keeps the last maxAnswer bytes that are written to it.
-type tail struct{ data []byte }
+type tail struct {
+	data    []byte
+	dropped bool
+}
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.data = append(t.data, p...)
+	t.dropped = t.dropped || len(t.data) > maxAnswer
 	t.data = t.data[max(0, len(t.data)-maxAnswer):]
 	return len(p), nil
 }

@@ -23,9 +23,10 @@ const (
 )
 
 type endpoint struct {
-	url             *neturl.URL
-	api, model, key string
-	backoff         time.Duration // before the second attempt; it doubles
+	url      *neturl.URL
+	api, key string
+	model    Choice
+	backoff  time.Duration // before the second attempt; it doubles
 }
 
 // Endpoint returns the model behind an HTTP API. url is the API's base, or the
@@ -34,14 +35,14 @@ type endpoint struct {
 //
 // A rate limit, a server's fault or a broken connection is tried again, three
 // times at most. No redirect is followed, since it could take the key elsewhere.
-func Endpoint(url, api, model, key string) (Model, error) {
+func Endpoint(url, api string, model Choice, key string) (Model, error) {
 	u, err := neturl.Parse(url)
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return nil, errors.New("the endpoint is not an HTTP address; give one like http://localhost:11434/v1")
 	case u.User != nil:
 		return nil, errors.New("the endpoint's address holds a login; take it out, and give the key in the environment")
-	case strings.TrimSpace(model) == "":
+	case strings.TrimSpace(model.Name) == "":
 		return nil, errors.New("an endpoint needs the name of a model; give it with --model")
 	case api != "" && api != anthropic && api != openAI:
 		return nil, fmt.Errorf("unknown API %q; use anthropic or openai", api)
@@ -71,7 +72,9 @@ func Key(url string, getenv func(string) string) string {
 	return ""
 }
 
-func (e *endpoint) Name() string { return e.model + " at " + e.url.Scheme + "://" + e.url.Host }
+func (e *endpoint) Name() string { return e.model.Name + " at " + e.url.Scheme + "://" + e.url.Host }
+
+func (e *endpoint) TakesLimit() bool { return true }
 
 // A transientError is a failure after which another attempt may succeed.
 type transientError struct {
@@ -79,10 +82,19 @@ type transientError struct {
 	retryAfter string // the response's Retry-After header
 }
 
-func (e *endpoint) Ask(ctx context.Context, system, prompt string) (string, error) {
-	body, err := encodeRequest(e.api, e.model, system, prompt)
+func (e *endpoint) Ask(ctx context.Context, system, prompt string) (Reply, error) {
+	reply, err := e.ask(ctx, system, prompt, false)
+	if err != nil && e.api == openAI && e.model.MaxTokens > 0 && strings.Contains(err.Error(), completionLimit) {
+		return e.ask(ctx, system, prompt, true)
+	}
+	return reply, err
+}
+
+// ask makes one request, and tries it again after a transient error.
+func (e *endpoint) ask(ctx context.Context, system, prompt string, renamed bool) (Reply, error) {
+	body, err := encodeRequest(e.api, e.model, system, prompt, renamed)
 	if err != nil {
-		return "", err
+		return Reply{}, err
 	}
 	for attempt := 1; ; attempt++ {
 		reply, err := e.try(ctx, body)
@@ -91,19 +103,19 @@ func (e *endpoint) Ask(ctx context.Context, system, prompt string) (string, erro
 		}
 		transient, ok := errors.AsType[transientError](err)
 		if !ok {
-			return "", fmt.Errorf("%s: %w", e.Name(), err)
+			return Reply{}, fmt.Errorf("%s: %w", e.Name(), err)
 		}
 		wait := waitFor(transient.retryAfter, e.backoff<<(attempt-1))
 		switch {
 		case attempt == attempts:
-			return "", fmt.Errorf("%s, after %d attempts: %w", e.Name(), attempts, err)
+			return Reply{}, fmt.Errorf("%s, after %d attempts: %w", e.Name(), attempts, err)
 		case wait > longestWait:
-			return "", fmt.Errorf("%s asks for a wait of %v: %w", e.Name(), wait.Round(time.Second), err)
+			return Reply{}, fmt.Errorf("%s asks for a wait of %v: %w", e.Name(), wait.Round(time.Second), err)
 		}
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return "", fmt.Errorf("%s: %w; waiting to try again: %w", e.Name(), err, ctx.Err())
+			return Reply{}, fmt.Errorf("%s: %w; waiting to try again: %w", e.Name(), err, ctx.Err())
 		}
 	}
 }
@@ -120,28 +132,28 @@ func waitFor(retryAfter string, otherwise time.Duration) time.Duration {
 }
 
 // try makes one attempt.
-func (e *endpoint) try(ctx context.Context, body []byte) (string, error) {
+func (e *endpoint) try(ctx context.Context, body []byte) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTime)
 	defer cancel()
 	resp, answer, err := e.post(ctx, body)
 	if err != nil {
 		if ctx.Err() != nil {
-			return "", fmt.Errorf("no answer came: %w", ctx.Err())
+			return Reply{}, fmt.Errorf("no answer came: %w", ctx.Err())
 		}
 		if wrapped, ok := errors.AsType[*neturl.Error](err); ok {
 			err = wrapped.Err // without the address, which may have a key in its query
 		}
-		return "", transientError{error: errors.New(e.safe(err.Error()))}
+		return Reply{}, transientError{error: errors.New(e.safe(err.Error()))}
 	}
 	if resp.StatusCode/100 != 2 {
-		return "", e.statusError(resp, answer)
+		return Reply{}, e.statusError(resp, answer)
 	}
 	if len(answer) > maxAnswer {
-		return "", fmt.Errorf("%w: it is over %d MiB", ErrMalformed, maxAnswer>>20)
+		return Reply{}, fmt.Errorf("%w: it is over %d MiB", ErrMalformed, maxAnswer>>20)
 	}
 	reply, ok := decodeReply(answer)
 	if !ok {
-		return "", fmt.Errorf("%w as one of the %s API: %s", ErrMalformed, e.api, e.safe(errorMessage(answer)))
+		return Reply{}, fmt.Errorf("%w as one of the %s API: %s", ErrMalformed, e.api, e.safe(errorMessage(answer)))
 	}
 	return reply, nil
 }

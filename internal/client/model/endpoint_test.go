@@ -22,13 +22,13 @@ func ask(t *testing.T, path, api string, handle http.HandlerFunc) (reply string,
 		handle(w, r)
 	}))
 	defer server.Close()
-	m, err := Endpoint(server.URL+path, api, "m", testKey)
+	m, err := Endpoint(server.URL+path, api, Choice{Name: "m"}, testKey)
 	if err != nil {
 		t.Fatal(err)
 	}
 	m.(*endpoint).backoff = time.Millisecond
-	reply, err = m.Ask(t.Context(), "rules", "question")
-	return reply, n.Load(), err
+	got, err := m.Ask(t.Context(), "rules", "question")
+	return got.Text, n.Load(), err
 }
 
 func TestEachAPIGetsItsOwnRequest(t *testing.T) {
@@ -50,6 +50,32 @@ func TestEachAPIGetsItsOwnRequest(t *testing.T) {
 		})
 		if err != nil || got != c.want {
 			t.Errorf("%q %q sent %s (%v)", c.path, c.api, got, err)
+		}
+	}
+}
+
+func TestEachAPITakesALimitAndTellsOfACut(t *testing.T) {
+	for _, c := range []struct{ api, member, answer string }{
+		{"anthropic", "max_tokens", `{"content":[{"type":"text","text":"half"}],"stop_reason":"max_tokens"}`},
+		{"anthropic", "max_tokens", `{"content":[{"type":"text","text":"half"}],"stop_reason":"model_context_window_exceeded"}`},
+		{"openai", "max_tokens", `{"choices":[{"message":{"content":"half"},"finish_reason":"length"}]}`},
+		{"openai", "max_completion_tokens", `{"choices":[{"message":{"content":"half"},"finish_reason":"length"}]}`},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			if strings.Count(string(body), `"max_`) != 1 || !strings.Contains(string(body), `"`+c.member+`":20000`) {
+				http.Error(w, `{"error":{"message":"Use '`+c.member+`' instead."}}`, http.StatusBadRequest)
+				return
+			}
+			fmt.Fprint(w, c.answer)
+		}))
+		t.Cleanup(server.Close)
+		m, err := Endpoint(server.URL, c.api, Choice{Name: "m", MaxTokens: 20000}, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := m.Ask(t.Context(), "rules", "question"); err != nil || got != (Reply{Text: "half", Cut: true}) {
+			t.Errorf("%+v: got %+v (error: %v)", c, got, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,9 +16,11 @@ const (
 	openAI    = "openai"
 )
 
-// maxTokens is the limit on a reply that Anthropic's API requires. OpenAI's gets
-// none, because its servers disagree on the member's name.
-const maxTokens = 8192
+// defaultMaxTokens is for Anthropic's API, which requires a limit on a reply.
+const defaultMaxTokens = 8192
+
+// completionLimit is what OpenAI's newer models want in place of max_tokens. Many other servers ignore it.
+const completionLimit = "max_completion_tokens"
 
 // apiOf guesses the API from an endpoint's address.
 func apiOf(u *url.URL) string {
@@ -61,19 +64,26 @@ func setHeaders(h http.Header, api, key string) {
 	}
 }
 
-func encodeRequest(api, model, system, prompt string) ([]byte, error) {
+// encodeRequest gives the limit as [completionLimit] if renamed is set.
+func encodeRequest(api string, model Choice, system, prompt string, renamed bool) ([]byte, error) {
 	type message struct {
 		Role    string `json:"role"`
 		Content string `json:"content"`
 	}
 	req := struct {
-		Model     string    `json:"model"`
-		MaxTokens int       `json:"max_tokens,omitzero"`
-		System    string    `json:"system,omitempty"`
-		Messages  []message `json:"messages"`
-	}{Model: model}
+		Model               string    `json:"model"`
+		MaxTokens           int       `json:"max_tokens,omitzero"`
+		MaxCompletionTokens int       `json:"max_completion_tokens,omitzero"`
+		System              string    `json:"system,omitempty"`
+		Messages            []message `json:"messages"`
+	}{Model: model.Name}
+	if renamed {
+		req.MaxCompletionTokens = model.MaxTokens
+	} else {
+		req.MaxTokens = model.MaxTokens
+	}
 	if api == anthropic {
-		req.MaxTokens = maxTokens
+		req.MaxTokens = cmp.Or(model.MaxTokens, defaultMaxTokens)
 		req.System = system
 	} else if system != "" {
 		req.Messages = []message{{"system", system}}
@@ -82,23 +92,35 @@ func encodeRequest(api, model, system, prompt string) ([]byte, error) {
 	return json.Marshal(req, jsontext.AllowInvalidUTF8(true))
 }
 
-// decodeReply returns the text in an answer of either API, without the model's thinking.
-func decodeReply(answer []byte) (string, bool) {
+// decodeReply returns the reply in an answer of either API, without the model's thinking.
+func decodeReply(answer []byte) (Reply, bool) {
 	var body struct {
-		Content any `json:"content"`
-		Choices []struct {
-			Message struct {
+		Content    any    `json:"content"`
+		StopReason string `json:"stop_reason"`
+		Choices    []struct {
+			FinishReason string `json:"finish_reason"`
+			Message      struct {
 				Content any `json:"content"`
 			} `json:"message"`
 		} `json:"choices"`
 	}
 	if err := json.Unmarshal(answer, &body, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return "", false
+		return Reply{}, false
 	}
 	if len(body.Choices) > 0 {
-		return textOf(body.Choices[0].Message.Content), true
+		first := body.Choices[0]
+		return Reply{Text: textOf(first.Message.Content), Cut: isCut(first.FinishReason)}, true
 	}
-	return textOf(body.Content), body.Content != nil
+	return Reply{Text: textOf(body.Content), Cut: isCut(body.StopReason)}, body.Content != nil
+}
+
+// isCut reports whether a model stopped for want of tokens. A gateway may pass on the other API's word.
+func isCut(reason string) bool {
+	switch strings.ToLower(reason) {
+	case "length", "max_tokens", "model_context_window_exceeded":
+		return true
+	}
+	return false
 }
 
 // textOf reads content, which is a string or a list of blocks.

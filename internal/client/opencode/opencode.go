@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/client/spec"
-	"github.com/baton/baton/internal/sys/userdirs"
 )
 
 // Client is opencode. It has no command hooks, so the plugin in baton.ts calls baton's.
@@ -55,24 +54,6 @@ func standalone(extra []string) []string {
 		return extra
 	}
 	return append(slices.Clip(extra), "--standalone")
-}
-
-const bareSettings = `"share":"disabled","agent":{"baton-bare":{"mode":"primary","permission":{"*":"deny"}}}`
-
-func bare1(userdirs.Env) (spec.Bare, error) {
-	return spec.Bare{
-		Args:  []string{"run", "--pure", "--agent=baton-bare", "--title=baton"},
-		Files: map[string]string{"opencode.json": "{" + bareSettings + "}"},
-	}, nil
-}
-
-// bare2 keeps only the client's own plugins, less those that add tools or start MCP servers.
-func bare2(userdirs.Env) (spec.Bare, error) {
-	const plugins = `"plugins":["-*","opencode.*","-opencode.tool.*","-opencode.config.mcp"]`
-	return spec.Bare{
-		Args:  []string{"run", "--standalone", "--agent=baton-bare", "--title=baton"},
-		Files: map[string]string{"opencode.json": "{" + bareSettings + "," + plugins + "}"},
-	}, nil
 }
 
 func reply(_ string, r spec.HookReply) spec.Object {

@@ -118,15 +118,6 @@ type Client struct {
 // NoFlag is the [Client.PromptFlag] of a client that takes the prompt as a plain argument.
 const NoFlag = "(none)"
 
-// A Bare run of a client answers the prompt on its standard input, on standard
-// output. It keeps the user's login and choice of model, and no tool can act. Every
-// client takes --model after Args.
-type Bare struct {
-	Args  []string
-	Env   []string
-	Files map[string]string // to put in its working directory, which is otherwise empty
-}
-
 // Readable reports whether baton can read c's sessions.
 func (c Client) Readable() bool { return c.Format != nil }
 

@@ -77,6 +77,13 @@ func Parse(reply string) (items []Item, whole bool) {
 	return items, !inList && (hasEntries || len(items) > 0 && faults == 0)
 }
 
+// IsSeamless reports whether a reply is one JSON value, with at most a fence around it. Only then
+// is nothing missing from a reply that was cut off and continued.
+func IsSeamless(reply string) bool {
+	value := strings.TrimPrefix(strings.Trim(reply, "` \r\n"), "json")
+	return jsontext.Value(value).IsValid()
+}
+
 // afterThinking returns reply without the model's thinking. It reports false if the
 // reply was cut short while thinking, since any JSON in it is then only a draft.
 func afterThinking(reply string) (answer string, ok bool) {

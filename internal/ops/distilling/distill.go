@@ -39,6 +39,8 @@ type Options struct {
 	DryRun bool
 	// ChunkBytes is how much of the trail goes in one request, 24,000 by default.
 	ChunkBytes int
+	// MaxTokens limits each reply. By default an Anthropic API is told 8,192, and others use their own limit.
+	MaxTokens int
 	// Timeout bounds each request with its retries: 5 minutes by default, and 10 at most.
 	Timeout time.Duration
 }
@@ -53,6 +55,8 @@ type Distillation struct {
 	Remaining int          `json:"remaining"`
 	Proposals []view.Entry `json:"proposals"` // the new entries
 	Dropped   []Dropped    `json:"dropped"`   // the others that the model returned
+	// CutOff counts the replies that ran into the model's limit on tokens.
+	CutOff int `json:"cut_off"`
 	// Prompts is set by a dry run: the instructions, and then each chunk.
 	Prompts []string `json:"prompts,omitempty"`
 }
@@ -121,9 +125,16 @@ func newDistiller(ctx context.Context, l *txn.Ledger, opts Options) (*distiller,
 		return nil, ledger.Invalidf("a chunk is at least %d bytes, and a time limit is positive and at most 10m",
 			distill.MinChunk)
 	}
+	if opts.MaxTokens < 0 {
+		return nil, ledger.Invalidf("--max-tokens must be positive, not %d", opts.MaxTokens)
+	}
 	m, err := chooseModel(ctx, l, opts)
 	if err != nil {
 		return nil, err
+	}
+	if opts.MaxTokens > 0 && !m.TakesLimit() {
+		return nil, ledger.Invalidf("cannot set a token limit for %s; "+
+			"drop --max-tokens, and lower --chunk-bytes for shorter replies", m.Name())
 	}
 	return &distiller{Options: opts, Distillation: Distillation{To: m.Name()}, ledger: l, model: m}, nil
 }
@@ -133,12 +144,13 @@ func newDistiller(ctx context.Context, l *txn.Ledger, opts Options) (*distiller,
 func chooseModel(ctx context.Context, l *txn.Ledger, opts Options) (model.Model, error) {
 	askable := agent.Client.Askable
 	client, _ := agent.Named(opts.With)
+	choice := model.Choice{Name: opts.Model, MaxTokens: opts.MaxTokens}
 	switch {
 	case (opts.With == "") == (opts.Endpoint == ""):
 		return nil, ledger.Invalidf("say which one model to ask: --with AGENT (%s), or --endpoint URL --model NAME",
 			agent.Names(askable))
 	case opts.Endpoint != "":
-		m, err := model.Endpoint(opts.Endpoint, opts.API, opts.Model, model.Key(opts.Endpoint, l.Env.Get))
+		m, err := model.Endpoint(opts.Endpoint, opts.API, choice, model.Key(opts.Endpoint, l.Env.Get))
 		if err != nil {
 			return nil, ledger.Invalidf("%v", err)
 		}
@@ -154,7 +166,7 @@ func chooseModel(ctx context.Context, l *txn.Ledger, opts Options) (model.Model,
 		return nil, fmt.Errorf("an agent must be asked from outside the project, and the cache folder %s is not; "+
 			"set XDG_CACHE_HOME to one that is", cache)
 	}
-	return model.Agent(ctx, client, l.Env, opts.Model, filepath.Join(cache, "baton"))
+	return model.Agent(ctx, client, l.Env, choice, filepath.Join(cache, "baton"))
 }
 
 // findSession chooses as a handoff would, and saves the trail unless this is a dry run.

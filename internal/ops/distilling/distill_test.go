@@ -281,6 +281,50 @@ func TestDistillReadsUntidyReplies(t *testing.T) {
 	}
 }
 
+// cutOff is a reply that ends at the token limit.
+func cutOff(text string) func(http.ResponseWriter, *http.Request) {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(item{"choices": []item{{"message": item{"content": text}, "finish_reason": "length"}}})
+	}
+}
+
+func TestDistillSaysWhenAReplyIsCutOff(t *testing.T) {
+	one, _ := json.Marshal(poolDeadEnd())
+	half := `{"entries":[` + string(one) + `,{"kind":"deci`
+	rule := []item{{"kind": "constraint", "quote": saidRule}}
+	for name, c := range map[string]struct {
+		replies                   []any
+		cut, proposals, remaining int
+	}{
+		"the second reply has the rest": {[]any{cutOff(half), rule}, 1, 2, 0},
+		"twice":                         {[]any{cutOff(half), cutOff(half)}, 2, 1, 1},
+		"while thinking":                {[]any{cutOff("")}, 1, 0, 1},
+		"between two entries":           {[]any{cutOff(string(one) + "\nAnd"), cutOff("")}, 2, 1, 1},
+		"just after its end":            {[]any{cutOff(`{"entries":[` + string(one) + `]}`)}, 1, 1, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := slowOrders(t)
+			d := newDistiller(p, c.replies...)
+			out, err := distilling.Distill(t.Context(), p.Person(), d.Options)
+			if out.CutOff != c.cut || len(out.Proposals) != c.proposals || out.Remaining != c.remaining || len(d.requests) != len(c.replies) {
+				t.Fatalf("after %d requests: %+v (error: %v)", len(d.requests), out, err)
+			}
+			p.Expect(strings.Join(p.Notes, "\n"), "its token limit")
+			if c.remaining == 0 {
+				p.Must(err)
+				return
+			}
+			p.Expect(fmt.Sprint(err), "cut off by its token limit", "--max-tokens")
+			more := newDistiller(p, rule)
+			more.MaxTokens = 30000
+			if out := distill(p, more); len(out.Proposals) != 1 || out.Remaining != 0 {
+				t.Errorf("with a higher limit: %+v", out)
+			}
+			p.Expect(more.sent(), `"max_tokens":30000`)
+		})
+	}
+}
+
 func TestDistillKeepsItsWorkAfterAFailure(t *testing.T) {
 	p := opstest.NewProject(t)
 	var long strings.Builder
@@ -312,6 +356,7 @@ func TestDistillNeedsOneModel(t *testing.T) {
 	p := slowOrders(t)
 	for _, opts := range []distilling.Options{
 		{}, {With: "cursor"}, {With: "claude", Endpoint: "http://localhost"}, {Endpoint: "http://localhost"}, {Endpoint: "localhost", Model: "m"},
+		{Endpoint: "http://localhost", Model: "m", MaxTokens: -1},
 	} {
 		if _, err := distilling.Distill(t.Context(), p.Person(), opts); !errors.Is(err, ops.ErrInvalid) {
 			t.Errorf("%+v: %v", opts, err)
@@ -325,9 +370,10 @@ func TestPassDistillsWithTheReceiverOrFallsBack(t *testing.T) {
 		t.Skip("the receiver is a shell script")
 	}
 	one, _ := json.Marshal(poolDeadEnd())
+	event, _ := json.Marshal(item{"type": "item.completed", "item": item{"type": "agent_message", "text": string(one)}})
 	for script, want := range map[string][]string{
-		`test "$BATON_ASKING" && echo '` + string(one) + "'": {"A larger pool", "!distilling failed"},
-		"echo 'usage limit reached' >&2; exit 1":             {"!A larger pool", "distilling failed", "usage limit reached"},
+		`test "$BATON_ASKING" && echo '` + string(event) + "'": {"A larger pool", "!distilling failed"},
+		"echo 'usage limit reached' >&2; exit 1":               {"!A larger pool", "distilling failed", "usage limit reached"},
 	} {
 		p := slowOrders(t)
 		bin := t.TempDir()

@@ -14,8 +14,11 @@ import (
 	"github.com/baton/baton/internal/ops/view"
 )
 
-// maxMalformed is how many chunks in a row may get answers that cannot be read.
+// maxMalformed is how many chunks in a row may get answers that cannot be read whole.
 const maxMalformed = 3
+
+// errCut marks a reply that ended at the model's limit before it was complete.
+var errCut = errors.New("the reply was cut off by its token limit")
 
 // sendAll sends the chunks in order, and returns the last error. It goes on after a chunk
 // whose answers cannot be read, unless that keeps happening. Any other error stops it.
@@ -33,7 +36,8 @@ func (d *distiller) sendAll(ctx context.Context, chunks []distill.Chunk) error {
 		}
 		lastErr = err
 		malformed++
-		if !errors.Is(err, model.ErrMalformed) || malformed == maxMalformed {
+		readInPart := errors.Is(err, model.ErrMalformed) || errors.Is(err, errCut)
+		if !readInPart || malformed == maxMalformed {
 			break
 		}
 	}
@@ -44,17 +48,22 @@ func (d *distiller) sendAll(ctx context.Context, chunks []distill.Chunk) error {
 	return nil
 }
 
-// send asks about one chunk, and once more with a reminder if the answer cannot all be read.
+// send asks about one chunk, and once more if the answer is not whole. After a cut that helps only
+// if something was recorded: the next prompt lists those entries, which leaves room for the rest.
 func (d *distiller) send(ctx context.Context, c distill.Chunk) error {
+	before := len(d.proposed)
 	err := d.sendOnce(ctx, c, "")
-	if errors.Is(err, model.ErrMalformed) {
+	switch {
+	case errors.Is(err, model.ErrMalformed):
 		return d.sendOnce(ctx, c, distill.Reminder)
+	case errors.Is(err, errCut) && len(d.proposed) > before:
+		return d.sendOnce(ctx, c, "")
 	}
 	return err
 }
 
 // sendOnce records what can be read of one answer. If that is not all of it, the error is
-// [model.ErrMalformed].
+// [errCut] or [model.ErrMalformed].
 func (d *distiller) sendOnce(ctx context.Context, c distill.Chunk, reminder string) error {
 	var listed []ledger.Record
 	err := d.ledger.Read(ctx, func(tx *txn.Tx) (err error) {
@@ -73,18 +82,37 @@ func (d *distiller) sendOnce(ctx context.Context, c distill.Chunk, reminder stri
 	if err != nil {
 		return err
 	}
-	items, whole := distill.Parse(reply)
+	items, whole := distill.Parse(reply.Text)
+	if reply.Cut {
+		whole = whole && distill.IsSeamless(reply.Text)
+		d.noteCut(len(items), whole)
+	}
 	if err := d.record(ctx, &answer{chunk: c, listed: listed, items: items, whole: whole}); err != nil {
 		return err
 	}
-	if !whole {
-		return fmt.Errorf("%s: %w as a list of entries", d.To, model.ErrMalformed)
+	switch {
+	case whole:
+		return nil
+	case reply.Cut && d.model.TakesLimit():
+		return fmt.Errorf("%s: %w; raise it with --max-tokens, or lower --chunk-bytes", d.To, errCut)
+	case reply.Cut:
+		return fmt.Errorf("%s: %w; lower --chunk-bytes for shorter replies", d.To, errCut)
 	}
-	return nil
+	return fmt.Errorf("%s: %w as a list of entries; if it was too long, lower --chunk-bytes", d.To, model.ErrMalformed)
+}
+
+// noteCut tells the user of a reply that ran into the token limit, and what is left of it.
+func (d *distiller) noteCut(items int, whole bool) {
+	d.CutOff++
+	if whole {
+		d.ledger.Notify("a reply ran into its token limit, but is complete")
+		return
+	}
+	d.ledger.Notify("a reply was cut off by its token limit; complete entries in it: %d", items)
 }
 
 // ask makes one request of the model, within the time limit.
-func (d *distiller) ask(ctx context.Context, prompt string) (string, error) {
+func (d *distiller) ask(ctx context.Context, prompt string) (model.Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
 	reply, err := d.model.Ask(ctx, distill.System, prompt)

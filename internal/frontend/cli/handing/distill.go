@@ -52,6 +52,8 @@ are sent only to their own vendor's host.`,
 	f.BoolVar(&opts.DryRun, "dry-run", false, "print what would be sent, and send nothing")
 	f.BoolVar(&opts.Again, "again", false, "also send what was sent before")
 	f.IntVar(&opts.ChunkBytes, "chunk-bytes", 0, "send `N` bytes of trail in each request (default 24000)")
+	f.IntVar(&opts.MaxTokens, "max-tokens", 0,
+		"let a reply have `N` tokens (default: 8192 for an Anthropic API, else the model's own limit)")
 	f.DurationVar(&opts.Timeout, "timeout", 0, "give up on a request after this `DURATION` (default 5m)")
 
 	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, _ []string) error {
