@@ -50,6 +50,20 @@ nfpms:
       - { src: bin/manual/completions/_baton, dst: /usr/share/zsh/vendor-completions/_baton, packager: deb }
       - { src: bin/manual/completions/_baton, dst: /usr/share/zsh/site-functions/_baton, packager: rpm }
 
+homebrew_casks:
+  - description: Hands a task from one AI agent to the next
+    homepage: https://github.com/baton/baton
+    repository: { owner: baton, name: homebrew-tap }
+    skip_upload: true
+    binary: baton
+    manpages: [man/baton.1]
+    completions: { bash: completions/baton.bash, zsh: completions/_baton, fish: completions/baton.fish }
+    hooks:
+      post:
+        # macOS refuses a binary that is in quarantine and is not notarised.
+        install: |
+          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "#{staged_path}/baton"] if OS.mac?
+
 checksum:
   name_template: checksums.txt
 

@@ -76,14 +76,15 @@ test-engines: build $(SDK_MODULES) $(ENGINE_MODULES) | node temporal
 test-agents: build $(MODULES) | node chromium
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
-# baton as a user gets it: from a release's archive, and with go install from a git URL.
+# baton as a user gets it: from a release's archive, from its npm package, and with go install from a git URL.
 test-install:
 	ONLY_AMD64=1 $(MAKE) release
-	BATON_DIST="$(BIN)/dist" go test -tags install -count=1 -run Install ./e2e
+	$(WITH_NODE) BATON_DIST="$(BIN)/dist" go test -tags install -count=1 -run Install ./e2e
 
-# Archives, packages and checksums, in bin/dist/.
-release: | goreleaser
+# Archives, packages, the Homebrew cask and checksums, in bin/dist/.
+release: | goreleaser node
 	"$(GORELEASER)" release --snapshot --clean --parallelism 1
+	$(WITH_NODE) node packaging/npm/pack.js bin/dist
 
 manual:
 	go run ./internal/dev/manual

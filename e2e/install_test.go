@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -58,7 +59,9 @@ func TestInstallFromAnArchive(t *testing.T) {
 		if data, err := os.ReadFile(filepath.Join(dist, name)); err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != sum {
 			t.Errorf("%s does not have its checksum (error: %v)", name, err)
 		}
-		files[strings.SplitN(name, "_", 3)[2]] = filepath.Join(dist, name)
+		if parts := strings.SplitN(name, "_", 3); len(parts) == 3 {
+			files[parts[2]] = filepath.Join(dist, name)
+		}
 	}
 	for _, want := range []string{"linux_amd64.tar.gz", "linux_amd64.deb", "linux_amd64.rpm", "darwin_amd64.tar.gz", "windows_amd64.zip"} {
 		if files[want] == "" {
@@ -75,6 +78,22 @@ func TestInstallFromAnArchive(t *testing.T) {
 		}
 	}
 	mainJob(t, filepath.Join(dir, "baton"))
+}
+
+func TestInstallCaskNamesWhatWasBuilt(t *testing.T) {
+	dist := os.Getenv("BATON_DIST")
+	cask := host(t, dist, nil, "cat", "homebrew/Casks/baton.rb")
+	sums := host(t, dist, nil, "cat", "checksums.txt") + "\n"
+	version := regexp.MustCompile(`version "(.+)"`).FindStringSubmatch(cask)
+	if version == nil || !strings.Contains(cask, "darwin_amd64") || !strings.Contains(cask, `binary "baton"`) {
+		t.Fatalf("the cask is:\n%s", cask)
+	}
+	for _, m := range regexp.MustCompile(`url ".*/(.+)"\s+sha256 "(.+)"`).FindAllStringSubmatch(cask, -1) {
+		archive := strings.ReplaceAll(m[1], "#{version}", version[1])
+		if !strings.Contains(sums, m[2]+"  "+archive+"\n") {
+			t.Errorf("%s has another sum than %s", archive, m[2])
+		}
+	}
 }
 
 // The repository is a new one with the checkout's files, so that what is not yet committed is

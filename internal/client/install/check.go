@@ -40,11 +40,8 @@ func Check(clients Clients, env userdirs.Env, root string) []Wiring {
 		if w.Wired && c.Obstacles != nil {
 			w.Problems = append(w.Problems, c.Obstacles(View{project, user, c.Folder(env), w.Plugin})...)
 		}
-		if w.Wired && !onPath(env, "baton") {
-			w.Problems = append(w.Problems, Problem{
-				Text: "baton is not on the PATH, so the hooks do nothing and the MCP server cannot start",
-				Fix:  "put baton in a folder on the PATH",
-			})
+		if p, found := missingProgram(env); found && w.Wired {
+			w.Problems = append(w.Problems, p)
 		}
 		all = append(all, w)
 	}

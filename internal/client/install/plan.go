@@ -29,8 +29,11 @@ func (s *Site) planInstall(chosen, installed Clients) Result {
 	if len(chosen) > 0 {
 		r.note("init grants no permission. Do not allow all of baton in an agent's shell: baton run can run anything.")
 	}
-	if !onPath(s.Env, "baton") {
-		r.note("baton is not on the PATH. Until it is, the hooks do nothing and the MCP server cannot start.")
+	if p, found := missingProgram(s.Env); found {
+		r.note("%s; %s.", p.Text, p.Fix)
+	}
+	if note := slowProgram(s.Env); note != "" {
+		r.note("%s", note)
 	}
 	return r
 }
