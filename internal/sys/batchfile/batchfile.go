@@ -40,18 +40,19 @@ func shimTarget(shim string) (target string, isScript bool) {
 }
 
 // commandLine returns the line on which cmd.exe runs a batch file and takes no argument for syntax.
-// An argument with a line break is an error, since cmd.exe drops all that follows one.
+// No quoting protects a line break, which ends the command, or a %, which a batch file may expand
+// any number of times. Those are an error.
 func commandLine(path string, args []string) (string, error) {
-	words := []string{quote(path)}
-	for _, arg := range args {
-		if strings.ContainsAny(arg, "\r\n") {
-			return "", fmt.Errorf("%s is a batch file, which cannot take an argument with a line break; "+
+	var words []string
+	for _, arg := range append([]string{path}, args...) {
+		if strings.ContainsAny(arg, "%\r\n") {
+			return "", fmt.Errorf("%s is a batch file, which cannot safely be given a %% or a line break; "+
 				"run the program that it calls, or put the text in a file", path)
 		}
 		words = append(words, quote(arg))
 	}
-	// The switches: no AutoRun commands, the %NAME:~…% syntax, no !NAME!, and strip only the outer quotes.
-	return `cmd.exe /d /e:on /v:off /s /c "` + strings.Join(words, " ") + `"`, nil
+	// The switches: no AutoRun commands, no !NAME!, and strip only the outer quotes.
+	return `cmd.exe /d /v:off /s /c "` + strings.Join(words, " ") + `"`, nil
 }
 
 // quote leaves a plain word bare, since batch files compare those with "%1".
@@ -63,7 +64,5 @@ func quote(arg string) string {
 	arg = regexp.MustCompile(`(\\+)("|$)`).ReplaceAllString(arg, "$1$1$2")
 	// cmd.exe knows no \", but a pair of quotes keeps it within the string.
 	arg = strings.ReplaceAll(arg, `"`, `""`)
-	// It expands %NAME% even there. An empty slice of a variable after each % leaves it no name to find.
-	arg = strings.ReplaceAll(arg, "%", "%%cd:~,%")
 	return `"` + arg + `"`
 }

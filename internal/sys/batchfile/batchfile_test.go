@@ -57,14 +57,15 @@ func TestNoArgumentIsSyntax(t *testing.T) {
 		`" & calc "`: `""" & calc """`,
 		`C:\a b\`:    `"C:\a b\\"`,
 		`a\"b`:       `"a\\""b"`,
-		`%PATH%`:     `"%%cd:~,%PATH%%cd:~,%"`,
 	} {
 		got, err := commandLine(`C:\my tools\t.cmd`, []string{arg})
 		if err != nil || !strings.HasSuffix(got, ` /c ""C:\my tools\t.cmd" `+want+`"`) {
 			t.Errorf("%s gives %s (error: %v)", arg, got, err)
 		}
 	}
-	if _, err := commandLine("t.cmd", []string{"one\ntwo"}); err == nil {
-		t.Error("a line break was let through")
+	for _, arg := range []string{"one\ntwo", "one\rtwo", "%PATH%"} {
+		if _, err := commandLine("t.cmd", []string{arg}); err == nil {
+			t.Errorf("%q was let through", arg)
+		}
 	}
 }
