@@ -23,6 +23,7 @@ func TestMCP(t *testing.T) {
 	own := t.TempDir() // the server's folder and environment are not the caller's
 	t.Chdir(own)
 	t.Setenv("HOME", own)
+	t.Setenv("USERPROFILE", own)
 	t.Setenv("BATON_DIR", own)
 	t.Setenv("BATON_TASK", "the-servers")
 	f := newFixture(t, Config{})
