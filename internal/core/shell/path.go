@@ -10,11 +10,13 @@ import (
 
 // Slash returns p with forward slashes, if it is a Windows path.
 func Slash(p string) string {
-	if len(p) > 2 && p[1] == ':' || strings.HasPrefix(p, `\\`) {
+	if isWindows(p) {
 		return strings.ReplaceAll(p, `\`, "/")
 	}
 	return p
 }
+
+func isWindows(p string) bool { return len(p) > 2 && p[1] == ':' || strings.HasPrefix(p, `\\`) }
 
 // IsAbs reports whether p is absolute on Unix or on Windows.
 func IsAbs(p string) bool {
@@ -30,12 +32,18 @@ func Join(dir, p string) string {
 	return path.Clean(Slash(path.Join(Slash(dir), p)))
 }
 
-// Within returns p relative to dir, if it is dir or lies below it.
+// Within returns p relative to dir, if it is dir or lies below it. Case does not count in a Windows
+// path: Gemini CLI keeps the project's in lower case, and VS Code its drive.
 func Within(dir, p string) (string, bool) {
+	anyCase := isWindows(dir)
 	dir, p = strings.TrimSuffix(Slash(dir), "/"), Slash(p)
-	if p == dir {
+	start := p[:min(len(dir), len(p))]
+	if start != dir && (!anyCase || !strings.EqualFold(start, dir)) {
+		return p, false
+	}
+	if len(p) == len(start) {
 		return ".", true
 	}
-	rel, ok := strings.CutPrefix(p, dir+"/")
+	rel, ok := strings.CutPrefix(p, start+"/")
 	return rel, ok && dir != ""
 }

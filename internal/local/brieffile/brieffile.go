@@ -5,6 +5,8 @@
 package brieffile
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,11 +29,7 @@ func Write(storeDir, parent, ref, text string) (path string, remove func(), err 
 		return "", nil, err
 	}
 	note := filepath.Join(storeDir, notePrefix+ref+"-"+strings.TrimPrefix(filepath.Base(dir), folderPrefix)+noteSuffix)
-	remove = func() {
-		if os.RemoveAll(dir) == nil {
-			_ = os.Remove(note)
-		}
-	}
+	remove = func() { discard(dir, note) }
 	if err := fill(dir, note, text); err != nil {
 		remove()
 		return "", nil, err
@@ -48,6 +46,17 @@ func fill(dir, note, text string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, fileName), []byte(text), 0o600)
+}
+
+// discard undoes fill. If the brief cannot be deleted, as on Windows while it is open, the rest stays too.
+func discard(dir, note string) {
+	err := os.Remove(filepath.Join(dir, fileName))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	gitignore.Remove(dir)
+	_ = os.Remove(dir)
+	_ = os.Remove(note)
 }
 
 // Paths returns the briefs of a store that agents still have, or that a killed baton left.

@@ -158,7 +158,7 @@ const tooManyRequests = "429 Too Many Requests"
 // editBy returns a dialect's edit for a tool that takes the file's path in one argument.
 func (s *Transcript) editBy(tool, argument string) func(id, path string) *Transcript {
 	return func(id, path string) *Transcript {
-		s.Call(id, tool, Object{argument: filepath.Join(s.dir, path)})
+		s.Call(id, tool, Object{argument: join(s.dir, path)})
 		return s.Result(id, "updated", false, nil)
 	}
 }
@@ -166,4 +166,12 @@ func (s *Transcript) editBy(tool, argument string) func(id, path string) *Transc
 func writeFile(t testing.TB, path, content string) {
 	t.Helper()
 	(&Transcript{Path: path, t: t}).Raw(content)
+}
+
+// join returns a path in dir. A made-up Unix folder keeps its slashes on Windows too.
+func join(dir, path string) string {
+	if strings.HasPrefix(dir, "/") {
+		return filepath.ToSlash(filepath.Join(dir, path))
+	}
+	return filepath.Join(dir, path)
 }

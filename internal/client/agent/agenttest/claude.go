@@ -39,7 +39,7 @@ func Claude(t testing.TB, home, dir string) *Transcript {
 		},
 		edit: s.editBy("Edit", "file_path"),
 		replace: func(id, path, removed, added string) *Transcript {
-			input := Object{"file_path": filepath.Join(dir, path), "old_string": removed, "new_string": added}
+			input := Object{"file_path": join(dir, path), "old_string": removed, "new_string": added}
 			return s.Call(id, "Edit", input).Result(id, "updated", false, nil)
 		},
 		limit: func() *Transcript {

@@ -63,7 +63,7 @@ func rollout(s *Transcript) *dialect {
 		replace: func(id, path, removed, added string) *Transcript {
 			hunk := "@@\n" + prefixLines("-", removed) + prefixLines("+", added)
 			patch(id, path, hunk)
-			changes := Object{filepath.Join(s.dir, path): Object{"type": "update", "unified_diff": hunk}}
+			changes := Object{join(s.dir, path): Object{"type": "update", "unified_diff": hunk}}
 			s.Event(Object{"type": "patch_apply_end", "call_id": id, "success": true, "changes": changes})
 			return s.Result(id, patched, false, nil)
 		},

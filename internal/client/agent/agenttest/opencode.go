@@ -139,7 +139,7 @@ func (s *Stored) Run(command string, exit int, output string) *Stored {
 
 // Edit adds a change to a file of the session's folder.
 func (s *Stored) Edit(path string) *Stored {
-	return s.Tool("edit", Object{"filePath": filepath.Join(s.dir, path)}, Object{})
+	return s.Tool("edit", Object{"filePath": join(s.dir, path)}, Object{})
 }
 
 // Limit ends the turn at a rate limit.

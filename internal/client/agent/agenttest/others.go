@@ -109,7 +109,7 @@ func Copilot(t testing.TB, home, dir string) *Transcript {
 func VSCode(t testing.TB, home, dir string) *Transcript {
 	id := newID()
 	workspace := filepath.Join(home, ".config", "Code", "User", "workspaceStorage", id[:8])
-	folder := &url.URL{Scheme: "file", Path: filepath.ToSlash(dir)}
+	folder := &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}
 	writeFile(t, filepath.Join(workspace, "workspace.json"), fmt.Sprintf(`{"folder":%q}`, folder))
 	path := filepath.Join(workspace, "GitHub.copilot-chat", "transcripts", id+".jsonl")
 	s := &Transcript{ID: id, Path: path, t: t, dir: dir}
@@ -156,7 +156,7 @@ func Cursor(t testing.TB, home, dir string) *Transcript {
 // Pi starts a pi session in dir. An entry's id is "e" and the number of its line.
 func Pi(t testing.TB, home, dir string) *Transcript {
 	id := newID()
-	folder := "-" + strings.ReplaceAll(filepath.ToSlash(dir), "/", "-") + "--"
+	folder := "--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(dir, "/")) + "--"
 	path := filepath.Join(home, ".pi", "agent", "sessions", folder, "2027-01-31T09-00-00-000Z_"+id+".jsonl")
 	s := &Transcript{ID: id, Path: path, t: t, dir: dir}
 	message := func(m Object) *Transcript {
