@@ -146,6 +146,9 @@ func TestAFailedWriteKeepsNothing(t *testing.T) {
 
 func TestFilesArePrivateAndReadingCreatesNone(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "a b#c?d%20")
+	if runtime.GOOS == "windows" {
+		dir = strings.ReplaceAll(dir, "?", "") // no name may have one
+	}
 	must(t, store.Read(t.Context(), dir, func(tx *store.Tx) error {
 		_, err := tx.Records(store.Query{})
 		return err
