@@ -85,10 +85,11 @@ func TestInstallCaskNamesWhatWasBuilt(t *testing.T) {
 	cask := host(t, dist, nil, "cat", "homebrew/Casks/baton.rb")
 	sums := host(t, dist, nil, "cat", "checksums.txt") + "\n"
 	version := regexp.MustCompile(`version "(.+)"`).FindStringSubmatch(cask)
-	if version == nil || !strings.Contains(cask, "darwin_amd64") || !strings.Contains(cask, `binary "baton"`) {
+	downloads := regexp.MustCompile(`url ".*/(.+)"\s+sha256 "(.+)"`).FindAllStringSubmatch(cask, -1)
+	if version == nil || downloads == nil || !strings.Contains(cask, "darwin_amd64") || !strings.Contains(cask, `binary "baton"`) {
 		t.Fatalf("the cask is:\n%s", cask)
 	}
-	for _, m := range regexp.MustCompile(`url ".*/(.+)"\s+sha256 "(.+)"`).FindAllStringSubmatch(cask, -1) {
+	for _, m := range downloads {
 		archive := strings.ReplaceAll(m[1], "#{version}", version[1])
 		if !strings.Contains(sums, m[2]+"  "+archive+"\n") {
 			t.Errorf("%s has another sum than %s", archive, m[2])

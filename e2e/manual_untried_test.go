@@ -21,6 +21,7 @@ var untriedExamples = []example{
 	{page: "frameworks.md", start: "from autogen_agentchat", why: needsPython},
 	{page: "frameworks.md", start: "from openhands", why: needsPython},
 	{page: "plugin.md", start: "claude plugin marketplace add", why: installsThePlugin},
+	{page: "install.md", start: "make release", why: installsBaton},
 	{page: "relay.md", start: "baton relay --agents claude --acp", why: startsAClient},
 	{page: "scripting.md", start: "claude mcp add", why: "these are the real clients' own commands"},
 	{page: "sdk.md", start: "(cd sdk/js", why: "it installs packages from npm"},

@@ -47,7 +47,8 @@ func slowProgram(env userdirs.Env) string {
 		return ""
 	}
 	path, found := lastingProgram(env)
-	if !found {
+	first, _ := userdirs.LookPath(env, "baton")
+	if !found || first != path { // under npx, this baton's own folder will not last
 		return ""
 	}
 	path, err := filepath.EvalSymlinks(path)
