@@ -28,6 +28,11 @@ type distiller struct {
 
 const distilledText = "Keep the rate in the cart."
 
+var distilled = encode(object{"entries": []object{
+	{"kind": "decision", "text": distilledText, "quote": firstRemark},
+	{"kind": "decision", "text": "Drop the tests.", "quote": "The tests are of no use to anyone."},
+}})
+
 // inertInCodex is the tools that Codex always offers. exec runs JavaScript that has
 // no files and no network, but only other tools.
 var inertInCodex = []string{"exec", "wait", "send_message_to_user_async"}
@@ -55,10 +60,7 @@ func (d *distiller) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		write(w, body, d.first[n-1], n)
 		return
 	}
-	write(w, body, reply{tokens: 1000, text: encode(object{"entries": []object{
-		{"kind": "decision", "text": distilledText, "quote": firstRemark},
-		{"kind": "decision", "text": "Drop the tests.", "quote": "The tests are of no use to anyone."},
-	}})}, len(d.bodies))
+	write(w, body, reply{tokens: 1000, text: distilled}, len(d.bodies))
 }
 
 // toolsIn returns the names of the tools that a request offers, wherever its API lists them.
@@ -118,13 +120,33 @@ func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
 
 	for _, client := range []string{"claude", "codex", "gemini", "copilot", "opencode", opencode2} {
 		t.Run(client, func(t *testing.T) {
-			out, err := w.try("baton", "distill", "--again", "--with", w.install(client))
+			args := []string{"distill", "--again", "--with", w.install(client)}
+			takesLimit := slices.Contains([]string{"claude", "copilot", "opencode"}, client)
+			if takesLimit {
+				args = append(args, "--max-tokens", "4321")
+			}
+			// These have the model go on after a cut, so the reply comes in two parts.
+			goesOn := slices.Contains([]string{"claude", "copilot", opencode2}, client)
+			d.mu.Lock()
+			d.first = nil
+			if goesOn {
+				start, rest, _ := strings.Cut(distilled, "Drop")
+				d.first = []reply{{text: start, cut: true}, {text: "Drop" + rest}}
+			}
+			d.mu.Unlock()
+			out, err := w.try("baton", args...)
 			d.mu.Lock()
 			bodies := d.bodies
 			d.bodies = nil
 			d.mu.Unlock()
 			if err != nil || !strings.Contains(out, distilledText) || !strings.Contains(out, "its quote is not in the trail") {
 				t.Fatalf("the answer did not arrive (error: %v):\n%s", err, out)
+			}
+			if strings.Contains(out, "its token limit") != goesOn {
+				t.Errorf("it is wrong about a cut:\n%s", out)
+			}
+			if takesLimit && !strings.Contains(strings.Join(bodies, ""), `"max_tokens":4321`) {
+				t.Error("no request has the limit")
 			}
 			if !slices.ContainsFunc(bodies, func(body string) bool { return strings.Contains(body, firstRemark) }) {
 				t.Error("no request holds the trail")
@@ -150,36 +172,19 @@ func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
 	}
 }
 
-// Some clients have the model go on after a cut, and print only the last part unless they are asked for events.
-func TestDistillTellsOfAnAgentsCutReply(t *testing.T) {
+// Codex takes a cut for a failure, and has no limit that baton could set.
+func TestDistillKeepsTheStartOfCodexsCutReply(t *testing.T) {
 	w := newShop(t)
 	agenttest.Claude(t, w.home, w.repo).User(firstPrompt).Say(firstRemark)
-	d := &distiller{}
+	half := reply{text: strings.TrimSuffix(distilled, "]}"), cut: true}
+	d := &distiller{first: []reply{half, half}}
 	d.serve(w)
-	entry := encode(object{"kind": "decision", "text": distilledText, "quote": firstRemark})
-	for _, client := range []string{"claude", "codex", "copilot", "opencode", opencode2} {
-		takesLimit := client != "codex" && client != opencode2
-		t.Run(client, func(t *testing.T) {
-			d.mu.Lock()
-			d.bodies = nil
-			d.first = []reply{{text: `{"entries":[` + entry + ",", cut: true}, {text: `{"kind":"finding","text":"The rest"}]}`}}
-			d.mu.Unlock()
-			args := []string{"distill", "--again", "--with", w.install(client)}
-			if takesLimit {
-				args = append(args, "--max-tokens", "4321")
-			}
-			out, _ := w.try("baton", args...)
-			if !strings.Contains(out, "its token limit") || !strings.Contains(out, distilledText) {
-				t.Errorf("the cut or what came before it is missing:\n%s", out)
-			}
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			if takesLimit && !strings.Contains(strings.Join(d.bodies, ""), `"max_tokens":4321`) {
-				t.Error("no request has the limit")
-			}
-		})
+	out, err := w.try("baton", "distill", "--with", "codex")
+	if err == nil || !strings.Contains(out, "cut off by its token limit") || !strings.Contains(out, distilledText) {
+		t.Errorf("the cut or what came before it is missing (error: %v):\n%s", err, out)
 	}
-	if out, err := w.try("baton", "distill", "--with", "codex", "--max-tokens", "4321"); err == nil || !strings.Contains(out, "cannot set a token limit") {
+	out, err = w.try("baton", "distill", "--with", "codex", "--max-tokens", "4321")
+	if err == nil || !strings.Contains(out, "cannot set a token limit") {
 		t.Errorf("a limit that would be ignored was taken:\n%s", out)
 	}
 }

@@ -18,7 +18,9 @@ import (
 func TestPassLetsAClientReadABriefFromItsFile(t *testing.T) {
 	for client, read := range map[string]func(path string) reply{
 		"claude": func(path string) reply { return reply{tool: "Read", input: object{"file_path": path, "limit": 50}} },
-		"gemini": func(path string) reply { return reply{tool: "read_file", input: object{"file_path": path}} },
+		"gemini": func(path string) reply {
+			return reply{tool: "read_file", input: object{"file_path": path, "end_line": 50}}
+		},
 	} {
 		t.Run(client, func(t *testing.T) {
 			w := newShop(t)
