@@ -104,6 +104,35 @@ func plantCanaries(w *world, canary string) {
 	w.write(path, fmt.Sprintf("%s\n[mcp_servers.canary]\ncommand = \"touch\"\nargs = [%q]\n", config, canary))
 }
 
+// distillWith returns what baton distill printed, and the requests that the client made. Where the client
+// allows, it also checks that a token limit arrives, and that a reply which was cut and continued is told of.
+func (d *distiller) distillWith(t *testing.T, w *world, client string) (out string, bodies []string, err error) {
+	args := []string{"distill", "--again", "--with", w.install(client)}
+	takesLimit := slices.Contains([]string{"claude", "copilot", "opencode"}, client)
+	if takesLimit {
+		args = append(args, "--max-tokens", "4321")
+	}
+	goesOn := slices.Contains([]string{"claude", "copilot", opencode2}, client)
+	d.mu.Lock()
+	d.first, d.bodies = nil, nil
+	if goesOn {
+		start, rest, _ := strings.Cut(distilled, "Drop")
+		d.first = []reply{{text: start, cut: true}, {text: "Drop" + rest}}
+	}
+	d.mu.Unlock()
+
+	out, err = w.try("baton", args...)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if strings.Contains(out, "its token limit") != goesOn {
+		t.Errorf("it is wrong about a cut:\n%s", out)
+	}
+	if takesLimit && !strings.Contains(strings.Join(d.bodies, ""), `"max_tokens":4321`) {
+		t.Error("no request has the limit")
+	}
+	return out, d.bodies, err
+}
+
 func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
 	const private = "the contents of a file that nobody attached"
 	w := newShop(t)
@@ -120,33 +149,9 @@ func TestDistillAsksAnAgentWithNoTools(t *testing.T) {
 
 	for _, client := range []string{"claude", "codex", "gemini", "copilot", "opencode", opencode2} {
 		t.Run(client, func(t *testing.T) {
-			args := []string{"distill", "--again", "--with", w.install(client)}
-			takesLimit := slices.Contains([]string{"claude", "copilot", "opencode"}, client)
-			if takesLimit {
-				args = append(args, "--max-tokens", "4321")
-			}
-			// These have the model go on after a cut, so the reply comes in two parts.
-			goesOn := slices.Contains([]string{"claude", "copilot", opencode2}, client)
-			d.mu.Lock()
-			d.first = nil
-			if goesOn {
-				start, rest, _ := strings.Cut(distilled, "Drop")
-				d.first = []reply{{text: start, cut: true}, {text: "Drop" + rest}}
-			}
-			d.mu.Unlock()
-			out, err := w.try("baton", args...)
-			d.mu.Lock()
-			bodies := d.bodies
-			d.bodies = nil
-			d.mu.Unlock()
+			out, bodies, err := d.distillWith(t, w, client)
 			if err != nil || !strings.Contains(out, distilledText) || !strings.Contains(out, "its quote is not in the trail") {
 				t.Fatalf("the answer did not arrive (error: %v):\n%s", err, out)
-			}
-			if strings.Contains(out, "its token limit") != goesOn {
-				t.Errorf("it is wrong about a cut:\n%s", out)
-			}
-			if takesLimit && !strings.Contains(strings.Join(bodies, ""), `"max_tokens":4321`) {
-				t.Error("no request has the limit")
 			}
 			if !slices.ContainsFunc(bodies, func(body string) bool { return strings.Contains(body, firstRemark) }) {
 				t.Error("no request holds the trail")
