@@ -177,7 +177,8 @@ func (o *options) prepare() (err error) {
 		}
 		return nil
 	}
-	o.plan.Model, err = model.Endpoint(o.endpoint, o.api, o.model, model.Key(o.endpoint, os.Getenv))
+	choice := model.Choice{Name: o.model}
+	o.plan.Model, err = model.Endpoint(o.endpoint, o.api, choice, model.Key(o.endpoint, os.Getenv))
 	return err
 }
 

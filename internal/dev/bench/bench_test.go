@@ -187,7 +187,7 @@ func TestProbesSeeOnlyTheHandoff(t *testing.T) {
 	}))
 	defer server.Close()
 	var err error
-	if p.Model, err = model.Endpoint(server.URL, "openai", "scripted", ""); err != nil {
+	if p.Model, err = model.Endpoint(server.URL, "openai", model.Choice{Name: "scripted"}, ""); err != nil {
 		t.Fatal(err)
 	}
 	report := measure(t, p, "echo the whole handoff # {}")

@@ -37,10 +37,11 @@ func (p *Probes) ask(ctx context.Context, m model.Model, c scenario.Case, handof
 		for i, choice := range probe.Choices {
 			fmt.Fprintf(&b, "%c. %s\n", 'A'+i, choice)
 		}
-		reply, err := m.Ask(ctx, probeSystem, b.String())
+		said, err := m.Ask(ctx, probeSystem, b.String())
 		if err != nil {
 			return fmt.Errorf("asking about %s: %w", c.Name, err)
 		}
+		reply := said.Text
 		if _, after, found := strings.Cut(reply, "</think>"); found {
 			reply = after
 		}
