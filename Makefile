@@ -6,6 +6,7 @@ MICROMAMBA := $(shell command -v micromamba)
 GOLANGCI_LINT_VERSION := v2.15.0
 GORELEASER_VERSION := 2.11.2
 NODE_VERSION := 20.20.2
+NODE22_VERSION := 22.22.3
 # go install refuses Temporal 1.7.0, whose go.mod has a replace directive, so it builds an earlier release.
 TEMPORAL_VERSION := $(if $(MICROMAMBA),1.7.0,1.5.1)
 NODE_DIST ?= https://nodejs.org/dist
@@ -30,7 +31,7 @@ WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
 .PHONY: build manual release fuzz lint vet bench bench-serve handoffbench screenshots picture clean
 .PHONY: test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
-.PHONY: temporal goreleaser node postgres tools chromium
+.PHONY: temporal goreleaser node node22 postgres tools chromium
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
@@ -73,8 +74,8 @@ test-engines: build $(SDK_MODULES) $(ENGINE_MODULES) | node temporal
 	$(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_TEMPORAL="$(BATON_TEMPORAL)" go test -C e2e/engines -count=1 -parallel 8 .
 
 # The real agent clients, against a scripted model.
-test-agents: build $(MODULES) | node chromium
-	$(WITH_NODE) BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
+test-agents: build $(MODULES) | node node22 tools chromium
+	$(WITH_NODE):"$(BIN)/tools/bin" BATON_BIN="$(BIN)/baton" go test -tags agents -count=1 -timeout 20m ./e2e/agents
 
 # baton as a user gets it: from a release's archive, from its npm package, and with go install from a git URL.
 test-install:
@@ -179,10 +180,20 @@ node:
 		if ! command -v node >/dev/null && [ "$${major:-0}" -ge 20 ]; then $(APT_INSTALL) nodejs npm; exit; fi; \
 		command -v curl >/dev/null || $(APT_INSTALL) curl ca-certificates; \
 	fi; \
-	name=node-v$(NODE_VERSION)-$$(uname -s | tr A-Z a-z)-$$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz; \
-	mkdir -p bin/node; cd bin/node; \
-	if ! curl -fsSL -O "$(NODE_DIST)/v$(NODE_VERSION)/$$name" -O "$(NODE_DIST)/v$(NODE_VERSION)/SHASUMS256.txt"; then \
-		echo "Node.js 20 is missing; install it and npm, or set NODE_DIST to a mirror of its builds" >&2; exit 1; fi; \
+	$(call OFFICIAL_NODE,$(NODE_VERSION),bin/node)
+
+# Node.js 22, on which only Kimi Code and Qwen Code run: conda-forge's, else the official build.
+node22:
+	@set -e; \
+	if [ -x bin/node22/bin/node ]; then exit; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/node22" 'nodejs>=22.19,<23'; exit; fi; \
+	$(call OFFICIAL_NODE,$(NODE22_VERSION),bin/node22)
+
+# The official build of the version $(1), in the folder $(2).
+OFFICIAL_NODE = name=node-v$(1)-$$(uname -s | tr A-Z a-z)-$$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz; \
+	mkdir -p $(2); cd $(2); \
+	if ! curl -fsSL -O "$(NODE_DIST)/v$(1)/$$name" -O "$(NODE_DIST)/v$(1)/SHASUMS256.txt"; then \
+		echo "Node.js $(1) is missing; install it and npm, or set NODE_DIST to a mirror of its builds" >&2; exit 1; fi; \
 	grep " $$name\$$" SHASUMS256.txt | $$(command -v sha256sum || echo shasum -a 256) -c; \
 	tar -xzf "$$name" --strip-components 1; rm "$$name"
 
@@ -194,13 +205,15 @@ postgres:
 	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/postgres" postgresql; exit; fi; \
 	echo "PostgreSQL is missing; install it, or set BATON_POSTGRES_BIN to the folder of its initdb" >&2; exit 1
 
-# What the tests of signing, of terminals and of the manual's examples call: the machine's, else Debian's, else conda-forge's.
+# What the tests of signing, of terminals, of Droid and of the manual's examples call:
+# the machine's, else Debian's, else conda-forge's.
 tools:
 	@set -e; \
-	missing=$$($(WITH_TOOLS); for p in ssh-keygen jq curl sqlite3 tmux; do command -v $$p >/dev/null || echo $$p; done); \
+	missing=$$($(WITH_TOOLS); for p in ssh-keygen jq curl sqlite3 tmux ps; do command -v $$p >/dev/null || echo $$p; done); \
 	if [ -z "$$missing" ]; then exit; fi; \
-	if $(APT_UPDATE) && $(APT_INSTALL) openssh-client jq curl sqlite3 tmux; then exit; fi; \
-	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/tools" openssh jq curl sqlite tmux; exit; fi; \
+	if $(APT_UPDATE) && $(APT_INSTALL) openssh-client jq curl sqlite3 tmux procps; then exit; fi; \
+	if [ -n "$(MICROMAMBA)" ]; then $(CONDA_INSTALL) -p "$(BIN)/tools" openssh jq curl sqlite tmux \
+		$$(command -v ps >/dev/null || echo procps-ng); exit; fi; \
 	echo "Install these programs, which are missing:" $$missing >&2; exit 1
 
 # Chromium: the machine's, else Debian's.

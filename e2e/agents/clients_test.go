@@ -77,7 +77,12 @@ func setUpOpencode(w *world) {
 	w.setenv("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
 		"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1")
 	dir := filepath.Join(w.home, ".config/opencode")
-	w.write(filepath.Join(dir, "opencode.json"), encode(object{
+	w.write(filepath.Join(dir, "opencode.json"), encode(opencodeSettings(w)))
+	seedOpencode(w, dir)
+}
+
+func opencodeSettings(w *world) object {
+	return object{
 		"model":             "scripted/model",
 		"share":             "disabled",
 		"enabled_providers": []string{"scripted"},
@@ -86,14 +91,13 @@ func setUpOpencode(w *world) {
 			"options": object{"baseURL": w.model.url + "/v1", "apiKey": dummyKey},
 			"models":  object{"model": object{"limit": object{"context": 200000, "output": 8000}}},
 		}},
-	}))
-	seedOpencode(w, dir)
+	}
 }
 
 // seedOpencode makes the plugin SDK look installed in a folder of settings, or
-// opencode would download it at start-up.
+// opencode and Kilo would download it at start-up.
 func seedOpencode(w *world, dir string) {
-	manifest := object{"dependencies": object{"@opencode-ai/plugin": "*"}}
+	manifest := object{"dependencies": object{"@opencode-ai/plugin": "*", "@kilocode/plugin": "*"}}
 	w.write(filepath.Join(dir, "package.json"), encode(manifest))
 	w.write(filepath.Join(dir, "package-lock.json"), encode(object{"packages": object{"": manifest}}))
 	w.write(filepath.Join(dir, "node_modules/.keep"), "")

@@ -14,6 +14,7 @@
 // network and no process outlives it. Where those cannot be made, the run says
 // so and relies on each client's offline settings.
 //
-// opencode 1 and 2 are pinned for Linux only. On another system, add their
-// packages for that platform to e2e/node.
+// opencode 1 and 2 are pinned for Linux only, and Cline, Droid and Kilo for Linux on
+// x86-64. On another system, add their packages for that platform to e2e/node.
+// Kimi Code and Qwen Code run on the Node.js that "make node22" installs.
 package agents

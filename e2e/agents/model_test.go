@@ -33,6 +33,9 @@ const summary = "Some work on the tax was done."
 
 var asksForSummary = regexp.MustCompile(`(?i)checkpoint compaction|detailed summary of the conversation|generate[^.]*state_snapshot|anchored summary|summary of (the|our) conversation`)
 
+// asksForSuggestion matches Qwen Code's side requests, which offer the tools of its main loop.
+var asksForSuggestion = regexp.MustCompile(`(?i)\[suggestion mode|^managed memory`)
+
 // A model is the scripted model API of one world. It answers the requests of
 // the agent's main loop from a script, and records them. Side requests, such as
 // for a session's title, get a stock answer and are not recorded.
@@ -119,7 +122,7 @@ func (m *model) next(body requestBody) (reply, int) {
 	if len(req) > 0 && strings.Contains(req[len(req)-1].text, "summarize the conversation above") {
 		return reply{text: "## Objective\n" + summary}, m.served // opencode 2 insists on one of its headings
 	}
-	if !body.fromMainLoop() {
+	if !body.fromMainLoop() || len(req) > 0 && asksForSuggestion.MatchString(req[len(req)-1].text) {
 		return reply{text: "Untitled"}, m.served
 	}
 	m.requests = append(m.requests, req)

@@ -14,15 +14,20 @@ import (
 	"github.com/baton/baton/internal/client/aider"
 	"github.com/baton/baton/internal/client/antigravity"
 	"github.com/baton/baton/internal/client/claude"
+	"github.com/baton/baton/internal/client/cline"
 	"github.com/baton/baton/internal/client/codex"
 	"github.com/baton/baton/internal/client/copilot"
 	"github.com/baton/baton/internal/client/crush"
 	"github.com/baton/baton/internal/client/cursor"
+	"github.com/baton/baton/internal/client/droid"
 	"github.com/baton/baton/internal/client/gemini"
 	"github.com/baton/baton/internal/client/goose"
 	"github.com/baton/baton/internal/client/install"
+	"github.com/baton/baton/internal/client/kilo"
+	"github.com/baton/baton/internal/client/kimi"
 	"github.com/baton/baton/internal/client/opencode"
 	"github.com/baton/baton/internal/client/pi"
+	"github.com/baton/baton/internal/client/qwen"
 	"github.com/baton/baton/internal/client/spec"
 	"github.com/baton/baton/internal/client/vscode"
 	"github.com/baton/baton/internal/client/zed"
@@ -37,6 +42,11 @@ var clients = []Client{
 	gemini.Client,
 	copilot.Client,
 	opencode.Client,
+	kilo.Client,
+	qwen.Client,
+	kimi.Client,
+	droid.Client,
+	cline.Client,
 	cursor.Client,
 	vscode.Client,
 	aider.Client,

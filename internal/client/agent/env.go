@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/sys/ancestors"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
 
@@ -29,6 +30,19 @@ func (e Env) Caller() (client, session string) {
 		return "agent", ""
 	}
 	return "", ""
+}
+
+// CallerByProcess returns the client that sets no variables and runs this process as a command, or "".
+func CallerByProcess() string {
+	const shells = 3 // two of the client's own, and one that the command may start
+	for _, name := range ancestors.Names(shells + 1) {
+		for _, c := range clients {
+			if slices.Contains(c.Processes, name) {
+				return c.Name
+			}
+		}
+	}
+	return ""
 }
 
 // WithoutCaller returns e without any agent's variables, so that an agent

@@ -84,6 +84,9 @@ func sessionsIn(path string, clients []Client, w wanted) ([]trail.Session, error
 }
 
 func identifyAll(f file, clients []Client, w wanted) ([]trail.Session, error) {
+	if s, ok := byLabel(f, clients); ok {
+		return []trail.Session{s}, nil
+	}
 	if f.isDatabase() {
 		return inDatabase(f.Name(), clients, w)
 	}
@@ -91,6 +94,20 @@ func identifyAll(f file, clients []Client, w wanted) ([]trail.Session, error) {
 		return inDocument(doc, clients)
 	}
 	return inLines(f, clients)
+}
+
+func byLabel(f file, clients []Client) (trail.Session, bool) {
+	for _, c := range clients {
+		format, ok := c.Format.(spec.Labelled)
+		if !ok {
+			continue
+		}
+		if s, found := format.Label(f.Name()); found {
+			s.Client, s.Last = c.Name, f.modified()
+			return s, true
+		}
+	}
+	return trail.Session{}, false
 }
 
 func inDatabase(path string, clients []Client, w wanted) ([]trail.Session, error) {

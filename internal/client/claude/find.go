@@ -1,12 +1,11 @@
 package claude
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
+	"github.com/baton/baton/internal/client/where"
 	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
@@ -24,23 +23,23 @@ func projects(env userdirs.Env) string {
 func (format) Transcripts(env userdirs.Env, root string) []string {
 	// A long folder name is cut and given a hash, and different paths can have
 	// one name, so this is only a first sieve.
-	prefix := slug(root)
+	prefix := where.Slug(root)
 	prefix = strings.ToLower(prefix[:min(len(prefix), 200)])
-	return inProjects(projects(env),
+	return where.InProjects(projects(env),
 		func(folder string) bool { return strings.HasPrefix(strings.ToLower(folder), prefix) },
 		func(file string) bool { return !strings.HasPrefix(file, "agent-") })
 }
 
 // Locate returns the files that may be the session whose id starts with id.
 func (format) Locate(env userdirs.Env, id string) []string {
-	return inProjects(projects(env),
+	return where.InProjects(projects(env),
 		func(string) bool { return true },
 		func(file string) bool { return strings.HasPrefix(file, id) })
 }
 
 // RanIn reports whether a session is filed under dir. The client moves it when it enters a worktree.
 func (format) RanIn(s trail.Session, dir string) bool {
-	return filepath.Base(filepath.Dir(s.Path)) == slug(dir)
+	return filepath.Base(filepath.Dir(s.Path)) == where.Slug(dir)
 }
 
 // bookkeeping lists the types of the records that the client writes without a conversation.
@@ -58,46 +57,4 @@ func (format) IsBookkeeping(line []byte) bool {
 	kind, _ := r["type"].(string)
 	isNote := r["sessionId"] != nil && len(r) <= 4 && r["message"] == nil && r["content"] == nil && r["text"] == nil
 	return slices.Contains(bookkeeping, kind) || kind != "" && isNote
-}
-
-// inProjects lists the transcripts that keepFile accepts, in the folders that keepFolder does.
-func inProjects(dir string, keepFolder, keepFile func(name string) bool) []string {
-	var paths []string
-	folders, _ := os.ReadDir(dir)
-	for _, folder := range folders {
-		if keepFolder(folder.Name()) {
-			paths = append(paths, transcriptsIn(filepath.Join(dir, folder.Name()), keepFile)...)
-		}
-	}
-	return paths
-}
-
-// transcriptsIn sorts only the names that it keeps. A hook looks for one among thousands.
-func transcriptsIn(dir string, keep func(file string) bool) []string {
-	folder, err := os.Open(dir + string(filepath.Separator) + ".") // a pipe then fails, and does not block
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = folder.Close() }()
-	names, _ := folder.Readdirnames(0) // those before an error still count
-	var paths []string
-	for _, name := range names {
-		if strings.HasSuffix(name, ".jsonl") && keep(name) {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
-
-// slug names a folder as the client does, by UTF-16 code unit.
-func slug(dir string) string {
-	var b strings.Builder
-	for _, c := range utf16.Encode([]rune(dir)) {
-		if (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') {
-			c = '-'
-		}
-		b.WriteByte(byte(c))
-	}
-	return b.String()
 }

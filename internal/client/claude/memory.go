@@ -68,7 +68,7 @@ func movedTo(env userdirs.Env, settings string) string {
 // folderOf returns the name under which the client files a directory. It cuts a long one, and adds a hash.
 func folderOf(dir string) string {
 	const longest = 200
-	name := slug(dir)
+	name := where.Slug(dir)
 	if len(name) <= longest {
 		return name
 	}
@@ -135,7 +135,7 @@ func isBelow(path, dir string) bool {
 
 // hasStrangers reports whether another project's sessions are filed in a folder. It looks at up to 64.
 func hasStrangers(folder string, roots []string) bool {
-	paths := transcriptsIn(folder, func(string) bool { return true })
+	paths := where.TranscriptsIn(folder, func(string) bool { return true })
 	return slices.ContainsFunc(paths[:min(len(paths), 64)], func(path string) bool {
 		dir := startedIn(path)
 		return folderOf(dir) == filepath.Base(folder) && !slices.Contains(roots, dir) && !notes.InProject(dir, roots)

@@ -90,7 +90,7 @@ func isSubagent(file string) bool {
 // subagentsBeside is for versions before 2.1.2, which kept the subagents of all
 // sessions among the sessions.
 func subagentsBeside(s trail.Session) []string {
-	return slices.DeleteFunc(transcriptsIn(filepath.Dir(s.Path), isSubagent), func(path string) bool {
+	return slices.DeleteFunc(where.TranscriptsIn(filepath.Dir(s.Path), isSubagent), func(path string) bool {
 		return path == s.Path || sessionOf(path, s.First) != s.ID
 	})
 }

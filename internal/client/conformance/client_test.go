@@ -65,7 +65,7 @@ func TestItsVariablesIdentifyIt(t *testing.T) {
 }
 
 func TestItIsStartedWithThePromptLast(t *testing.T) {
-	forEach(t, spec.Client.Startable, func(t *testing.T, c spec.Client) {
+	forEach(t, func(c spec.Client) bool { return c.PromptFlag != "" }, func(t *testing.T, c spec.Client) {
 		extra := []string{"--model", "m"}
 		ways := map[string][]string{"fresh": c.Args("the brief", "", extra)}
 		if c.RunsHeadless() {
@@ -84,7 +84,8 @@ func TestItIsStartedWithThePromptLast(t *testing.T) {
 				t.Errorf("%s: %q", way, args)
 			}
 		}
-		if args := c.Args("see @.env", "", nil); c.Mention != "" && args[len(args)-1] != `see \@.env` {
+		escaped := map[bool]string{false: `see \@.env`, true: `see @\.env`}[c.EscapesAfter]
+		if args := c.Args("see @.env", "", nil); c.Mention != "" && args[len(args)-1] != escaped {
 			t.Errorf("a prompt would attach a file: %q", args)
 		}
 	})

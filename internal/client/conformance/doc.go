@@ -7,8 +7,8 @@
 // Its sections are these:
 //
 //   - "home/PATH" or "project/PATH" is a file of the client's. A name that comes again is
-//     appended to, and a database is made by running the section as SQL. Together they hold
-//     one session, in which the user says "Use the token {{.Secret}}", the agent runs
+//     appended to, but a .json file is replaced, and a database is made by running the section as SQL.
+//     Together they hold one session, in which the user says "Use the token {{.Secret}}", the agent runs
 //     "go test ./...", and, in the last section, answers "It is fixed."
 //   - "hook EVENT" is what the client gives that hook, in the session "s1". A client with
 //     hooks needs one for the prompt "go on", one before running "go test ./...", and one

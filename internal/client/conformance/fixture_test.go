@@ -94,7 +94,11 @@ func (f fixture) write(t *testing.T, sections []txtar.File) {
 			check(t, db.Close())
 			continue
 		}
-		file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+		mode := os.O_APPEND
+		if filepath.Ext(path) == ".json" {
+			mode = os.O_TRUNC
+		}
+		file, err := os.OpenFile(path, mode|os.O_CREATE|os.O_WRONLY, 0o600)
 		check(t, err)
 		_, err = file.Write(section.Data)
 		check(t, err)

@@ -44,10 +44,19 @@ func TestEveryClientComesAndGoes(t *testing.T) {
 	}
 }
 
+// fullScope returns the flag of init for a project, unless the client has some part only for the user.
+func fullScope(w clienttest.World, c spec.Client) string {
+	l := c.Setup.Layout(install.ProjectSite(w.Getenv, w.Path("shop")), "")
+	if l.Hooks.Part == nil || l.Server.Part == nil {
+		return "--user"
+	}
+	return "--project"
+}
+
 func TestItIsFoundAndHealthyAfterInit(t *testing.T) {
 	forEach(t, spec.Client.Connectable, func(t *testing.T, c spec.Client) {
 		w := clienttest.NewWorld(t, "bin/"+c.Setup.Programs[0], "#!/bin/sh\n")
-		if got := w.Init().Clients; !slices.Equal(got, []string{c.Name}) {
+		if got := w.Init(fullScope(w, c)).Clients; !slices.Equal(got, []string{c.Name}) {
 			t.Fatalf("with its program on the PATH, init sets up %v", got)
 		}
 		// Its own obstacles, such as approvals that are still to be given, are tested in its folder.
@@ -64,7 +73,7 @@ func TestEveryHookThatItInstallsIsKnown(t *testing.T) {
 	forEach(t, spec.Client.Connectable, func(t *testing.T, c spec.Client) {
 		w := clienttest.NewWorld(t)
 		var written string
-		for _, change := range w.Init(c.Name).Changes {
+		for _, change := range w.Init(fullScope(w, c), c.Name).Changes {
 			written += change.After
 		}
 		// A hook is a command in the settings, or a call in a plugin.

@@ -1,4 +1,4 @@
-// Package gemini is all that baton knows of Gemini CLI.
+// Package gemini is all that baton knows of Gemini CLI. It exports what its forks share with it.
 package gemini
 
 import (

@@ -42,40 +42,6 @@ type record struct {
 	RewindTo string `json:"$rewindTo"`
 }
 
-type part struct {
-	Text    string `json:"text"`
-	Thought bool   `json:"thought"`
-	Inline  *struct {
-		Type string `json:"mimeType"`
-	} `json:"inlineData"`
-	Response *struct {
-		Response struct {
-			Output string `json:"output"`
-			Error  string `json:"error"`
-		} `json:"response"`
-	} `json:"functionResponse"`
-}
-
-type content = jsonl.Content[part]
-
-func parts(value jsontext.Value) (c content) {
-	jsonl.Decode(value, &c)
-	return c
-}
-
-// textOf returns what parts say, as a message or as a tool's result.
-func textOf(c content) string {
-	var texts []string
-	for _, p := range c {
-		if p.Response != nil {
-			texts = append(texts, p.Response.Response.Output+p.Response.Response.Error)
-		} else if p.Text != "" && !p.Thought {
-			texts = append(texts, p.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
 // The reader's notes.
 const (
 	noteProject  = "project"  // its hash, while its folder is unknown
@@ -168,7 +134,7 @@ func (r reader) set() {
 	first := r.LastSeq() == 0
 	for i := range r.Set.Messages {
 		m := reader{r.Recorder, &r.Set.Messages[i]}
-		if first || m.Type == "user" && isSnapshot(textOf(parts(m.Content))) {
+		if first || m.Type == "user" && isSnapshot(TextOf(parts(m.Content))) {
 			m.message()
 		}
 	}
@@ -196,11 +162,11 @@ func (r reader) message() {
 	case "gemini":
 		r.agent(late)
 	case "info":
-		if textOf(parts(r.Content)) == "Request cancelled." {
+		if TextOf(parts(r.Content)) == "Request cancelled." {
 			r.interrupted()
 		}
 	case "error":
-		said := textOf(parts(r.Content))
+		said := TextOf(parts(r.Content))
 		if stop := trail.Failure("", said); stop.Outcome == trail.Limit || strings.Contains(said, "API Error") {
 			r.AddOnce(stop)
 		}
@@ -219,7 +185,7 @@ func (r reader) agent(late bool) {
 		return // a copy, or words that the client put in its mouth
 	}
 	if _, known := r.Find(r.ID); !known {
-		r.Add(trail.Step{Kind: trail.Reply, Key: r.ID, Text: textOf(parts(r.Content))})
+		r.Add(trail.Step{Kind: trail.Reply, Key: r.ID, Text: TextOf(parts(r.Content))})
 	}
 	if !late {
 		r.Request(r.Tokens.Input, window(r.Model))

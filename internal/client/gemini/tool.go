@@ -20,7 +20,7 @@ type call struct {
 	DisplayName string         `json:"displayName"`
 	Args        jsontext.Value `json:"args"`
 	Status      string         `json:"status"`
-	Result      content        `json:"result"`
+	Result      Content        `json:"result"`
 	AgentID     string         `json:"agentId"`
 }
 
@@ -49,7 +49,7 @@ type arguments struct {
 
 // call records a call as far as it has come, and reports whether it has just ended.
 func (r reader) call(c call) (ended bool) {
-	output, _ := cutHookContext(textOf(c.Result))
+	output, _ := cutHookContext(TextOf(c.Result))
 	r.place(output)
 	var args arguments
 	jsonl.Decode(c.Args, &args)
@@ -129,7 +129,7 @@ func finish(s *trail.Step, status, output string) {
 	case status == "cancelled":
 		s.Outcome = trail.Unknown // it may have begun
 	case s.Kind == trail.Command:
-		finishCommand(s, status, output)
+		FinishCommand(s, status, output)
 	case status == "error":
 		s.Conclude(trail.Failed, output)
 	case s.Kind == trail.Subagent:
@@ -145,13 +145,18 @@ func finish(s *trail.Step, status, output string) {
 	default:
 		s.Conclude(trail.OK, output)
 		if s.Kind == trail.Edit {
-			s.Files[0].Created = strings.HasPrefix(output, "Successfully created") ||
-				strings.HasPrefix(output, "Created new file")
+			s.Files[0].Created = SaysCreated(output)
 		}
 	}
 }
 
-func finishCommand(s *trail.Step, status, result string) {
+// SaysCreated reports whether the result of an edit says that the file is new.
+func SaysCreated(output string) bool {
+	return strings.HasPrefix(output, "Successfully created") || strings.HasPrefix(output, "Created new file")
+}
+
+// FinishCommand judges a command by the status of its call, and the text that the model was given.
+func FinishCommand(s *trail.Step, status, result string) {
 	_, output, ran := strings.Cut("\n"+result, "\nOutput: ")
 	switch {
 	case strings.HasPrefix(result, "Command is running in background"),

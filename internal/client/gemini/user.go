@@ -17,15 +17,15 @@ func (r reader) user() {
 	all := parts(r.Content)
 	byTool := r.Cursor.Notes[noteBinary] != ""
 	delete(r.Cursor.Notes, noteBinary)
-	if slices.ContainsFunc(all, func(p part) bool { return p.Response != nil }) {
+	if slices.ContainsFunc(all, func(p Part) bool { return p.Response != nil }) {
 		for _, p := range all { // the results themselves are read with their calls
-			_, injected := cutHookContext(textOf(content{p}))
+			_, injected := cutHookContext(TextOf(Content{p}))
 			r.Mark(injected)
 			r.steered(p.Text)
 		}
 		return
 	}
-	said := strings.TrimSpace(textOf(all))
+	said := strings.TrimSpace(TextOf(all))
 	switch ran, byHand := strings.CutPrefix(said, "I ran the following shell command:\n```sh\n"); {
 	case isSnapshot(said):
 		r.snapshot(said)
@@ -41,25 +41,11 @@ func (r reader) user() {
 	case strings.HasPrefix(said, steering):
 		r.steered(said)
 	default:
-		r.typed(said, attachments(all))
+		r.typed(said, Attachments(all))
 	}
 }
 
-func isBinaryNotice(p part) bool { return strings.HasPrefix(p.Text, "Binary content received") }
-
-func attachments(message content) []string {
-	var things []string
-	for _, p := range message {
-		switch {
-		case p.Inline == nil:
-		case strings.HasPrefix(p.Inline.Type, "image/"):
-			things = append(things, trail.Picture(""))
-		default:
-			things = append(things, trail.File(""))
-		}
-	}
-	return things
-}
+func isBinaryNotice(p Part) bool { return strings.HasPrefix(p.Text, "Binary content received") }
 
 // steering starts the frame around what the user typed while the agent worked.
 const steering = "User steering update:\n"
@@ -89,12 +75,12 @@ func (r reader) snapshot(said string) {
 
 // typed records the part of a message that a person gave.
 func (r reader) typed(said string, attached []string) {
-	said, _, _ = strings.Cut(said, "\n--- Content from referenced ")
+	said = WithoutReferenced(said)
 	for _, rest := range strings.Split("\n"+said, "\n<hook_context>")[1:] {
 		injected, _, _ := strings.Cut(rest, "</hook_context>")
-		r.Mark(unescape(injected))
+		r.Mark(Unescape(injected))
 	}
-	shown := textOf(parts(r.Display)) // as it was typed, before the client expanded it
+	shown := TextOf(parts(r.Display)) // as it was typed, before the client expanded it
 	said = text.WithoutTags(said, []string{"hook_context", "loaded_context"})
 	if fromClient(said) || r.repeats(shown, said) {
 		r.Injected(said)
@@ -147,12 +133,7 @@ func fromClient(said string) bool {
 func cutHookContext(result string) (output, injected string) {
 	rest, ok := strings.CutSuffix(result, "</hook_context>")
 	if i := strings.LastIndex(rest, "<hook_context>"); ok && i >= 0 {
-		return rest[:i], unescape(rest[i+len("<hook_context>"):])
+		return rest[:i], Unescape(rest[i+len("<hook_context>"):])
 	}
 	return result, ""
-}
-
-// unescape undoes what the client does to a hook's text.
-func unescape(injected string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(injected, "&lt;", "<"), "&gt;", ">")
 }

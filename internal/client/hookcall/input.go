@@ -45,12 +45,28 @@ func ReadInput(r io.Reader) (spec.HookInput, error) {
 	if err != nil || data.Kind() != '{' || jsonl.TooDeep(data) || !decode(data, &in) {
 		return spec.HookInput{}, errors.New("its input is not one JSON object of at most 64 MiB")
 	}
+	if in.Prompt == "" && in.HookEventName == "UserPromptSubmit" {
+		in.Prompt = promptInParts(data)
+	}
 	if in.ErrorContext != "" { // then the error is an object
 		var nested struct{ Error struct{ Message string } }
 		decode(data, &nested)
 		in.Error = cmp.Or(in.Error, nested.Error.Message)
 	}
 	return in, nil
+}
+
+// promptInParts returns the text of a prompt that is given as a list of parts.
+func promptInParts(data []byte) string {
+	var in struct {
+		Prompt []struct{ Text string }
+	}
+	decode(data, &in)
+	var texts []string
+	for _, part := range in.Prompt {
+		texts = append(texts, part.Text)
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n"))
 }
 
 // toolArgs is the union of the arguments of the tools that run commands or change files.

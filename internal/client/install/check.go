@@ -73,8 +73,12 @@ func checkFiles(c Client, sites []*Site, hasPlugin bool) (problems []Problem) {
 		return problems
 	case hooked == nil && served == nil:
 		return missing("it has neither baton's hooks nor its MCP entry", sites[0])
+	case hooked == nil && served.layout(c).Hooks.Part == nil: // a project can have none
+		return missing("baton's hooks are missing", sites[len(sites)-1])
 	case hooked == nil:
 		return missing("baton's hooks are missing", served)
+	case served == nil && hooked.layout(c).Server.Part == nil:
+		return missing("baton's MCP entry is missing", sites[len(sites)-1])
 	case served == nil:
 		return missing("baton's MCP entry is missing", hooked)
 	}
@@ -83,6 +87,9 @@ func checkFiles(c Client, sites []*Site, hasPlugin bool) (problems []Problem) {
 
 // checkSpot returns what is wrong with the file of one part, if anything is.
 func (s *Site) checkSpot(c Client, at Spot) (_ Problem, found bool) {
+	if at.Part == nil {
+		return Problem{}, false
+	}
 	f := s.open(at.Path)
 	text, err := at.Part.add(f.text, memo{})
 	if f.err != nil {

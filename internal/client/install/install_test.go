@@ -20,6 +20,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+func lacksAPart(s *install.Site, l install.Layout) bool {
+	lacks := func(at install.Spot) bool { return at.Part != nil && !s.Holds(at) }
+	return lacks(l.Hooks) || lacks(l.Server)
+}
+
 func TestAnyOrderOfRunsEndsAsItBegan(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		var files []string
@@ -41,7 +46,7 @@ func TestAnyOrderOfRunsEndsAsItBegan(t *testing.T) {
 				s = install.UserSite(w.Getenv)
 			}
 			for _, c := range agent.Connectable() {
-				if l := c.Layout(s, c.Folder(w.Getenv)); installed[c.Name] && (!s.Holds(l.Hooks) || !s.Holds(l.Server)) {
+				if installed[c.Name] && lacksAPart(s, c.Layout(s, c.Folder(w.Getenv))) {
 					r.Fatalf("after %s, %s lacks a part", name, c.Name)
 				}
 			}

@@ -8,7 +8,6 @@ func (s *Site) planInstall(chosen, installed Clients) Result {
 	s.attributeServers(installed)
 	for _, c := range chosen {
 		l := s.layout(c)
-		f := s.open(l.Server.Path)
 		hadServer := s.Holds(l.Server)
 		s.add(l.Hooks)
 		if !s.wouldDoubleServer(c) {
@@ -17,8 +16,9 @@ func (s *Site) planInstall(chosen, installed Clients) Result {
 		s.add(l.Block)
 		switch {
 		case !hadServer && s.Holds(l.Server):
-			s.memo(f)[serverKey] = ours
-		case hadServer && s.memo(f)[serverKey] != ours:
+			s.memo(s.open(l.Server.Path))[serverKey] = ours
+		case hadServer && s.memo(s.open(l.Server.Path))[serverKey] != ours:
+			f := s.open(l.Server.Path)
 			s.memo(f)[serverKey] = theirs
 			r.note("%s already has an MCP server called baton, which was left as it is.", s.Show(f.path))
 		}

@@ -149,6 +149,9 @@ func (s *Site) Holds(at Spot) bool {
 // wired reports whether the files look as if init had been run for a client.
 func (s *Site) wired(c Client) bool {
 	l := s.layout(c)
+	if l.Hooks.Part == nil {
+		return s.Holds(l.Server)
+	}
 	return s.Holds(l.Hooks) && (!c.SharesHooks || s.Holds(l.Server))
 }
 

@@ -22,7 +22,7 @@ const (
 )
 
 // Sessions returns those whose id starts with prefix and that changed after since.
-func (format) Sessions(tx *sql.Tx, prefix string, since time.Time) ([]trail.Session, error) {
+func (Format) Sessions(tx *sql.Tx, prefix string, since time.Time) ([]trail.Session, error) {
 	db, err := inspect(tx)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (format) Sessions(tx *sql.Tx, prefix string, since time.Time) ([]trail.Sess
 }
 
 // Subagents returns the sessions that descend from one.
-func (format) Subagents(tx *sql.Tx, id string) ([]string, error) {
+func (Format) Subagents(tx *sql.Tx, id string) ([]string, error) {
 	s, err := find(tx, id)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (format) Subagents(tx *sql.Tx, id string) ([]string, error) {
 }
 
 // Stamp sums up a session's own row, and the last few messages of it and of each of its subagents.
-func (format) Stamp(tx *sql.Tx, id string) (string, error) {
+func (Format) Stamp(tx *sql.Tx, id string) (string, error) {
 	s, err := find(tx, id)
 	if err != nil {
 		return "", err
@@ -64,7 +64,7 @@ func (format) Stamp(tx *sql.Tx, id string) (string, error) {
 }
 
 // Continues reports whether the user has undone or redone nothing that c has read.
-func (format) Continues(tx *sql.Tx, id string, c *trail.Cursor) (bool, error) {
+func (Format) Continues(tx *sql.Tx, id string, c *trail.Cursor) (bool, error) {
 	s, err := find(tx, id)
 	if err != nil || c.Print != s.fingerprint() {
 		return false, err
@@ -135,7 +135,7 @@ func (s stored) copiedFrom() (id string) {
 }
 
 // Continue records what is new, or was unfinished.
-func (format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error {
+func (Format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error {
 	s, err := find(tx, id)
 	if err != nil {
 		return err
@@ -199,7 +199,7 @@ func (s stored) latestAnswer() (r row, err error) {
 }
 
 // Ends records the first and the last few messages.
-func (format) Ends(tx *sql.Tx, id string, rec *trail.Recorder) error {
+func (Format) Ends(tx *sql.Tx, id string, rec *trail.Recorder) error {
 	const first, last = 6, 30
 	s, err := find(tx, id)
 	if err != nil {

@@ -25,13 +25,13 @@ type exported struct {
 }
 
 // Recognizes reports whether data is the start of an export.
-func (format) Recognizes(data []byte) bool {
+func (Format) Recognizes(data []byte) bool {
 	var e exported
 	return jsonl.Decode(data, &e) && strings.HasPrefix(e.Info.ID, "ses") && e.Info.folder() != ""
 }
 
 // Read records what one record of an export says.
-func (format) Read(rec *trail.Recorder, data []byte) (whole bool) {
+func (Format) Read(rec *trail.Recorder, data []byte) (whole bool) {
 	var head exported
 	if !jsonl.Decode(data, &head) {
 		return false

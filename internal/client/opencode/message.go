@@ -155,6 +155,7 @@ func (m message) read(rec *trail.Recorder) {
 	moveTo(rec, m.Info.Path.Cwd)
 	for _, p := range m.Parts {
 		switch {
+		case p.Time.Start == 0 && strings.HasPrefix(p.Text, goalAccepted):
 		case p.Type == "text" && !p.Synthetic && !p.Ignored:
 			rec.ClockMilli(p.Time.Start)
 			rec.Add(trail.Step{Kind: trail.Reply, Text: p.Text})
@@ -215,6 +216,8 @@ func (m message) user(rec *trail.Recorder) {
 		switch {
 		case p.Type == "file":
 			attached = append(attached, attachment(p.Filename, p.Mime))
+		case p.Ignored:
+			rec.Told(trail.Step{Text: objectiveIn(p.Text), Goal: true})
 		case p.Type != "text" || !p.Synthetic:
 		case p.Text == "The following tool was executed by the user":
 			rec.Note(noteByHand, "yes")
@@ -228,7 +231,7 @@ func (m message) user(rec *trail.Recorder) {
 			rec.Injected(p.Text)
 		}
 	}
-	turn := trail.Step{Text: typed(said)}
+	turn := trail.Step{Text: typed(said), Source: sourceOf(said)}
 	turn.Attach(attached...)
 	rec.Told(turn)
 }

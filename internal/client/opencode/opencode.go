@@ -1,4 +1,4 @@
-// Package opencode is all that baton knows of opencode.
+// Package opencode is all that baton knows of opencode. It exports what its forks share with it.
 package opencode
 
 import (
@@ -16,7 +16,7 @@ var Client = spec.Client{
 	Variables:  []string{"OPENCODE", "OPENCODE_PID"},
 	SessionVar: "OPENCODE_SESSION_ID",
 
-	Format: format{},
+	Format: Format{Name: "opencode", Variable: "OPENCODE_DB"},
 
 	PromptFlag: "--prompt",
 	Headless:   []string{"run", "--"},

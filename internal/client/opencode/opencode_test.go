@@ -168,7 +168,7 @@ func TestOpencodeDatabaseIsLeftAsItIs(t *testing.T) {
 	}
 
 	other := agenttest.Opencode(t, t.TempDir(), clienttest.Project, "").Exec(`DROP TABLE session`)
-	if _, err := agent.Identify(other.Path); err == nil || !strings.Contains(err.Error(), "it is a database, and not opencode's") {
+	if _, err := agent.Identify(other.Path); err == nil || !strings.Contains(err.Error(), ", and not opencode's") {
 		t.Errorf("of another database: %v", err)
 	}
 }

@@ -3,6 +3,7 @@ package opencode
 import (
 	_ "embed" // for the plugin
 	"path/filepath"
+	"strings"
 
 	"github.com/baton/baton/internal/client/install"
 	"github.com/baton/baton/internal/sys/userdirs"
@@ -20,10 +21,19 @@ var setup = install.Setup{
 	Caveat:   caveat,
 }
 
-var server = install.JSONServer{
-	Section: "mcp",
-	Entry:   `{"type":"local","command":["baton","mcp"]}`,
-	Heading: install.Heading{Name: "$schema", Value: `"https://opencode.ai/config.json"`}, // or opencode adds it
+// Server returns baton's MCP entry for settings with the given schema, which the client adds if it is missing.
+func Server(schema string) install.JSONServer {
+	return install.JSONServer{
+		Section: "mcp",
+		Entry:   `{"type":"local","command":["baton","mcp"]}`,
+		Heading: install.Heading{Name: "$schema", Value: install.Quote(schema)},
+	}
+}
+
+// PluginFor returns the plugin through which a fork calls baton's hooks by its own name.
+func PluginFor(fork string) install.Plugin {
+	names := strings.NewReplacer(`"hook", "opencode"`, `"hook", "`+fork+`"`, "hook opencode ", "hook "+fork+" ")
+	return install.Plugin{Source: names.Replace(pluginSource)}
 }
 
 func folder(env userdirs.Env) string {
@@ -33,6 +43,7 @@ func folder(env userdirs.Env) string {
 // layout allows for opencode reading Claude Code's instructions only while it has none of its own.
 func layout(s *install.Site, folder string) install.Layout {
 	plugin := install.Plugin{Source: pluginSource}
+	server := Server("https://opencode.ai/config.json")
 	if s.User {
 		own := filepath.Join(folder, "AGENTS.md")
 		return install.Layout{

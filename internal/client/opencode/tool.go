@@ -60,6 +60,7 @@ type input struct {
 	replacement
 	Edits []replacement `json:"edits"`
 
+	Action      string `json:"action"`
 	Command     string `json:"command"`
 	Workdir     string `json:"workdir"`
 	Description string `json:"description"`
@@ -117,6 +118,9 @@ func (c call) record(rec *trail.Recorder) {
 	}
 }
 
+// backgroundTool is Kilo's for commands that outlast their call.
+const backgroundTool = "background_process"
+
 func isSubagent(tool string) bool { return tool == "task" || tool == "subagent" }
 
 func (c call) step(in input, dir string) (s trail.Step, followed bool) {
@@ -125,6 +129,10 @@ func (c call) step(in input, dir string) (s trail.Step, followed bool) {
 	case "bash", "shell":
 		s.Kind, s.Text, s.Prompt = trail.Command, in.Command, in.Description
 		s.Dir = shell.Join(dir, in.Workdir)
+	case backgroundTool:
+		s.Kind, s.Text, s.Prompt = trail.Command, in.Command, in.Description
+		s.Dir = shell.Join(dir, in.Workdir)
+		return s, in.Command != "" && in.Action == "start"
 	case "edit", "multiedit", "write":
 		s.Kind, s.Files = trail.Edit, []shell.Change{{Path: shell.Join(dir, cmp.Or(in.FilePath, in.Path))}}
 		for _, edit := range append(in.Edits, in.replacement) {
@@ -156,7 +164,7 @@ func (c call) step(in input, dir string) (s trail.Step, followed bool) {
 }
 
 func (c call) finish(s *trail.Step) {
-	switch failed, background := c.Status == "error", c.Metadata.Status == "running"; {
+	switch failed, background := c.Status == "error", c.Metadata.Status == "running" || c.tool == backgroundTool; {
 	case failed && c.cause == refused:
 		s.Outcome = trail.Rejected
 	case failed && c.cause == cutShort && (s.Kind == trail.Command || s.Kind == trail.Call):

@@ -68,6 +68,12 @@ type Placer interface {
 	RanIn(s trail.Session, dir string) bool
 }
 
+// A Labelled format keeps a small file beside a transcript that says whose it is, so a search need not read that.
+type Labelled interface {
+	// Label returns the session of the transcript at path, if it has such a file.
+	Label(path string) (trail.Session, bool)
+}
+
 // A Prefaced format may write other messages before the one that says where a session came from.
 type Prefaced interface {
 	// Identified reports whether the records read so far are past those.

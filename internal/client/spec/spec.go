@@ -47,6 +47,8 @@ type Client struct {
 	SessionVar string
 	// SetsUsersShell says that a person's own shell may have those too, so they show nothing at a terminal.
 	SetsUsersShell bool
+	// Processes are the names of its process, if it sets no variable by which to know it.
+	Processes []string
 	// Precedence decides between clients whose variables are all set, or that all
 	// recognize a transcript: the highest wins. It is negative for one that others imitate.
 	Precedence int
@@ -79,6 +81,8 @@ type Client struct {
 	// PromptFlag comes before the first prompt of an interactive session. It is ""
 	// if baton cannot start the client, and [NoFlag] if the prompt stands alone.
 	PromptFlag string
+	// WaitsForPrompt says that it has no such flag, and is started for a person to give the first prompt.
+	WaitsForPrompt bool
 	// Subcommand returns the first arguments of an interactive session, for a client that needs some.
 	Subcommand func(hasPrompt bool) []string
 	// Headless holds the arguments for an unattended run. The user's own arguments go before the
@@ -98,7 +102,9 @@ type Client struct {
 	// client that refuses a file in dir which git ignores, and is nil for the others.
 	BriefFolder func(env userdirs.Env, dir string) (string, error)
 	// Mention is a pattern for an "@" in a prompt at which the client would attach a file.
-	Mention string
+	// EscapesAfter says that a backslash stops that only if it follows the "@".
+	Mention      string
+	EscapesAfter bool
 	// Resume returns the arguments that reopen a session. It is nil if baton cannot.
 	Resume func(id string, extra []string) []string
 	// Bare says how to ask it one question with no tools. It is nil if baton cannot.
@@ -122,7 +128,7 @@ const NoFlag = "(none)"
 func (c Client) Readable() bool { return c.Format != nil }
 
 // Startable reports whether baton can start c for a person.
-func (c Client) Startable() bool { return c.PromptFlag != "" }
+func (c Client) Startable() bool { return c.PromptFlag != "" || c.WaitsForPrompt }
 
 // RunsHeadless reports whether baton can start c with nobody at it.
 func (c Client) RunsHeadless() bool { return c.Headless != nil }
@@ -173,7 +179,11 @@ func (c Client) withPrompt(args []string, flag, prompt string) []string {
 	}
 	if c.Mention != "" {
 		// Stored text must not make a client send files to its model.
-		prompt = regexp.MustCompile(c.Mention).ReplaceAllLiteralString(prompt, `\@`)
+		escaped := `\@`
+		if c.EscapesAfter {
+			escaped = `@\`
+		}
+		prompt = regexp.MustCompile(c.Mention).ReplaceAllLiteralString(prompt, escaped)
 	}
 	if flag == NoFlag {
 		return append(args, prompt)

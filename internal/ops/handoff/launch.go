@@ -48,7 +48,7 @@ func (h *Handoff) Command(ctx context.Context, args []string, attached bool) (_ 
 	if !ok || h.ledger == nil {
 		return nil, nil, ledger.Invalidf("the handoff names no agent to start")
 	}
-	prompt, remove, err := h.Prompt()
+	prompt, remove, err := h.promptFor(client)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -65,8 +65,8 @@ func (a *call) steps() []func(*txn.Tx) error {
 	case a.Kind == OnRequest:
 		return list{a.noteLimit}
 	case a.Kind == OnPrompt:
-		return list{a.findThread, a.findPlanner, a.noticeShared, a.briefIfDue, a.noteBrief, a.takeTask,
-			a.tellNews, a.recallForPrompt, a.warnOfLimits, a.leaveLimit}
+		return list{a.findThread, a.findPlanner, a.noticeShared, a.briefIfDue, a.giveLeftBrief, a.noteBrief,
+			a.takeTask, a.tellNews, a.recallForPrompt, a.warnOfLimits, a.leaveLimit}
 	case a.Kind == OnAfterTool:
 		return list{a.findThread, a.noticeShared, a.briefIfDue, a.noteBrief, a.guard,
 			a.tellNews, a.recallForPrompt, a.recallFix, a.warnOfLimits, a.leaveLimit}

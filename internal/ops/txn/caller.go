@@ -33,6 +33,9 @@ func (l *Ledger) caller() ledger.Actor {
 	} else if client == "" {
 		client = l.Opts.Client
 	}
+	if client == "" && l.Opts.CommandLine && !l.Opts.Terminal { // such a client gives its commands no terminal
+		client = agent.CallerByProcess()
+	}
 	session = cmp.Or(l.Opts.Session, session)
 	if session != "" {
 		client = cmp.Or(client, "agent")

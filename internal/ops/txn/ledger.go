@@ -29,6 +29,8 @@ type Options struct {
 	// Terminal says that standard input is a terminal. The caller is a person if
 	// it is, and neither Client nor Env names an agent.
 	Terminal bool
+	// CommandLine says that the process is a command of baton's, so the one that ran it may be an agent's client.
+	CommandLine bool
 	// Answering makes the caller the person at an MCP client, if that person has allowed
 	// it. Use such a ledger only to record the client's answer to a question.
 	Answering bool

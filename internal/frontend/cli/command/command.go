@@ -28,6 +28,7 @@ func (a *App) WithLedger(do Action) func(*cobra.Command, []string) error {
 		a.Started = true
 		l, err := ops.Open(cmd.Context(), txn.Options{
 			Terminal:     console.IsTerminal(os.Stdin),
+			CommandLine:  true,
 			Task:         a.Task,
 			RelaySignals: true,
 			Notify:       func(s string) { a.Out.Say("%s", s) },
