@@ -63,7 +63,7 @@ func (s stored) continues(c *trail.Cursor) (bool, error) {
 }
 
 func (s stored) read(ctx context.Context, r *Reading, _ Progress) error {
-	return s.explain(s.format.Continue(ctx, s.tx, s.id, r.Recorder))
+	return s.explain(s.format.Continue(ctx, s.tx, s.id, r.Recorder, r.secrets))
 }
 
 func (s stored) ends(rec *trail.Recorder) { _ = s.format.Ends(s.tx, s.id, rec) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -135,11 +136,12 @@ func (s stored) copiedFrom() (id string) {
 }
 
 // Continue records what is new, or was unfinished.
-func (Format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error {
+func (Format) Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder, secrets *secret.Known) error {
 	s, err := find(tx, id)
 	if err != nil {
 		return err
 	}
+	s.db.secrets = secrets
 	queued, err := s.queued()
 	if err != nil {
 		return err

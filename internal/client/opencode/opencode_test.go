@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/client/clienttest"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -193,5 +194,19 @@ func TestOpencodeSubagents(t *testing.T) {
 	grandchild.Edit("deep.go")
 	if !agent.Behind(session) {
 		t.Error("not behind the work of a subagent's subagent")
+	}
+}
+
+func TestASecretIsMaskedAsItsRowIsRead(t *testing.T) {
+	const value = "zq81-correct-horse-battery"
+	s := agenttest.Opencode(t, t.TempDir(), clienttest.Project, "").User("Log in with " + value)
+	sessions, err := agent.Sessions(s.Path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	opts := &agent.ReadOptions{Secrets: secret.NewKnown([]string{"DB_PASSWORD=" + value})}
+	r, err := agent.Read(t.Context(), &sessions[0], nil, opts)
+	if err != nil || len(r.Steps()) == 0 || strings.Contains(r.Steps()[0].Text, value) {
+		t.Errorf("got %+v, error %v", r.Steps(), err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/core/jsonl"
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -45,8 +47,12 @@ func (s *schema) family() string {
 type database struct {
 	*sql.Tx
 	tables  []string
-	schemas []*schema // the older first
+	schemas []*schema     // the older first
+	secrets *secret.Known // may be nil
 }
+
+// decode reads a row's JSON, with the known secrets masked while they are whole.
+func (db database) decode(data []byte, v any) { jsonl.Decode(db.secrets.MaskJSON(data), v) }
 
 func inspect(tx *sql.Tx) (database, error) {
 	db := database{Tx: tx}

@@ -2,8 +2,6 @@ package opencode
 
 import (
 	"strings"
-
-	"github.com/baton/baton/internal/core/jsonl"
 )
 
 // schema1 has a row for each message, and one for each of its parts.
@@ -35,12 +33,12 @@ func loadMessage(db database, id string, done []string) (record, error) {
 	if err := row.Scan(&data); err != nil {
 		return nil, err
 	}
-	jsonl.Decode(data, &m.Info)
+	db.decode(data, &m.Info)
 	m.Info.ID = id
 	const query = `SELECT id, data FROM part WHERE message_id = ? AND instr(?, '/' || id || ' ') = 0 ORDER BY id`
 	err := db.each(query, []any{id, strings.Join(done, " ") + " "}, []any{&partID, &data}, func() {
 		p := part{ID: partID}
-		jsonl.Decode(data, &p)
+		db.decode(data, &p)
 		m.Parts = append(m.Parts, p)
 	})
 	return m, err

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/core/jsonl"
 	"github.com/baton/baton/internal/core/trail"
 )
 
@@ -34,7 +33,7 @@ func loadEntry(db database, id string, _ []string) (record, error) {
 	if err := row.Scan(&e.Type, &data); err != nil {
 		return nil, err
 	}
-	jsonl.Decode(data, &e)
+	db.decode(data, &e)
 	if e.Type != "assistant" || len(e.Content) > 0 || !db.has("session_part") {
 		return e, nil
 	}
@@ -42,7 +41,7 @@ func loadEntry(db database, id string, _ []string) (record, error) {
 	const query = `SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal`
 	err := db.each(query, []any{id}, []any{&data}, func() {
 		var c content
-		jsonl.Decode(data, &c)
+		db.decode(data, &c)
 		e.Content = append(e.Content, c)
 	})
 	return e, err
@@ -100,7 +99,7 @@ func (s stored) recordQueued(rec *trail.Recorder, queued []string) error {
 		if err := s.db.QueryRow(query, id).Scan(&e.Time.Created, &data); err != nil {
 			return err
 		}
-		jsonl.Decode(data, &e)
+		s.db.decode(data, &e)
 		rec.ClockMilli(e.Time.Created)
 		e.prompt(rec, trail.Step{Key: id, MidTurn: true})
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/baton/baton/internal/core/secret"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -51,8 +52,8 @@ type Database interface {
 	// Continues reports whether all that a cursor has read still stands.
 	Continues(tx *sql.Tx, id string, c *trail.Cursor) (bool, error)
 	// Continue records what is new since rec's cursor, and moves that on. If ctx
-	// ends it stops early, with no error.
-	Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder) error
+	// ends it stops early, with no error. It masks the secrets in each row before it reads that.
+	Continue(ctx context.Context, tx *sql.Tx, id string, rec *trail.Recorder, secrets *secret.Known) error
 	// Ends records the first and the last few messages.
 	Ends(tx *sql.Tx, id string, rec *trail.Recorder) error
 }

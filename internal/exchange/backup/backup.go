@@ -22,6 +22,7 @@ import (
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/core/pubkey"
 	"github.com/baton/baton/internal/core/recall"
+	"github.com/baton/baton/internal/core/strike"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/signer"
 )
@@ -47,6 +48,8 @@ type Header struct {
 	ErasedDigests []ledger.Hash  `json:"erased_digests,omitempty"`
 	// Verdicts says which standing rules were kept or dropped in that clone.
 	Verdicts recall.Verdicts `json:"rule_verdicts,omitempty"`
+	// Strikes is what was struck from that clone's briefs.
+	Strikes strike.List `json:"strikes,omitempty"`
 }
 
 // A Line is any line after the header. It has an event and its bodies, a head, a session, or

@@ -1,7 +1,9 @@
 package correcting_test
 
 import (
+	"bytes"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/ops/correcting"
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/history"
+	"github.com/baton/baton/internal/ops/upkeep"
 )
 
 func points(p *opstest.Project) []correcting.Point {
@@ -78,5 +81,17 @@ func TestOnlyAPersonCorrectsWhatTheyRead(t *testing.T) {
 	_, unread := correcting.Keep(t.Context(), p.Person(), "00000000")
 	if !errors.Is(byAgent, ledger.ErrRefused) || !errors.Is(unread, ledger.ErrRefused) {
 		t.Errorf("got %v and %v", byAgent, unread)
+	}
+}
+
+func TestAStrikeOutlastsARestore(t *testing.T) {
+	p := slowOrders(t)
+	opstest.Must(correcting.Strike(t.Context(), p.Person(), pointWith(p, "payments").ID))
+	var file bytes.Buffer
+	opstest.Must(upkeep.WriteBackup(t.Context(), p.Person(), &file, upkeep.BackupOptions{}))
+	p.Must(os.RemoveAll(p.Person().StoreDir))
+	opstest.Must(upkeep.Restore(t.Context(), p.Person(), bytes.NewReader(file.Bytes()), upkeep.RestoreOptions{}))
+	if told := passed(p); strings.Contains(told, "payments") {
+		t.Errorf("agents are told:\n%s", told)
 	}
 }

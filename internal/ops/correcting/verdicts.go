@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
-	"github.com/baton/baton/internal/core/strike"
 	"github.com/baton/baton/internal/ops/briefing"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/recalling"
@@ -41,7 +40,7 @@ func Strike(ctx context.Context, l *txn.Ledger, id string) (Point, error) {
 		_, err = standing.Judge(ctx, l, standing.Of(l, *p.standing), standing.Drop)
 		return p, err
 	}
-	return p, change(ctx, l, func(list strike.List) strike.List { return append(list, p.marks...) })
+	return p, l.Write(ctx, func(tx *txn.Tx) error { return recalling.AddStrikes(tx, p.marks) })
 }
 
 // Restore undoes a [Strike].
@@ -49,19 +48,7 @@ func Restore(ctx context.Context, l *txn.Ledger, id string) error {
 	if !l.IsPerson() {
 		return ledger.NeedsPerson("correct a brief")
 	}
-	return change(ctx, l, func(list strike.List) strike.List {
-		return slices.DeleteFunc(list, func(m strike.Mark) bool { return m.Of == id })
-	})
-}
-
-func change(ctx context.Context, l *txn.Ledger, edit func(strike.List) strike.List) error {
-	return l.Write(ctx, func(tx *txn.Tx) error {
-		list, err := recalling.Strikes(tx)
-		if err != nil {
-			return err
-		}
-		return recalling.SetStrikes(tx, edit(list))
-	})
+	return l.Write(ctx, func(tx *txn.Tx) error { return recalling.RemoveStrikes(tx, id) })
 }
 
 func find(ctx context.Context, l *txn.Ledger, id string) (Point, error) {

@@ -113,6 +113,10 @@ func headerOf(tx *txn.Tx) (h backup.Header, err error) {
 	if err != nil {
 		return h, err
 	}
+	h.Strikes, err = recalling.Strikes(tx)
+	if err != nil {
+		return h, err
+	}
 	h.ErasedDigests, err = tx.Store.ErasedDigests()
 	return h, err
 }

@@ -133,6 +133,9 @@ func (r *restorer) run(tx *txn.Tx) (err error) {
 	if err := recalling.AddVerdicts(tx, r.file.Verdicts); err != nil {
 		return err
 	}
+	if err := recalling.AddStrikes(tx, r.file.Strikes); err != nil {
+		return err
+	}
 	if err := tx.Store.AddErasedDigests(r.file.ErasedDigests); err != nil {
 		return err
 	}
