@@ -26,6 +26,18 @@ type Shared struct {
 // Who returns the name of the person who shared it.
 func (s Shared) Who() string { return cmp.Or(quote.Inline(text.Head(s.By, 60)), "a teammate") }
 
+// Failures returns what the state says of each command that was failing.
+func (s Shared) Failures() (list []string) {
+	for _, section := range s.Sections {
+		for _, line := range section.Lines {
+			if failure, found := strings.CutPrefix(line, failingLead); found {
+				list = append(list, failure)
+			}
+		}
+	}
+	return list
+}
+
 // Intro says whose words the lines of a state are.
 func (s Shared) Intro(now time.Time) string {
 	where := quote.Code(s.Branch, 60)

@@ -14,6 +14,8 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 )
 
+const failingLead = "- FAILING "
+
 // statusSection says how the commands last ended, where git is, and what is claimed.
 func (w writer) statusSection() []*page.Item {
 	return slices.Concat(w.runItems(), w.gitItems(), w.pushItems(), w.entryItems(ledger.Finding))
@@ -57,7 +59,7 @@ func (w writer) failures() []*page.Item {
 			page.At(page.Lavish, w.failure(run, quote.All)),
 		}
 		if i == 0 && first == page.Essential { // no budget is so small that it may hide that something fails
-			forms = slices.Insert(forms, 0, page.At(page.Always, "- FAILING "+command(run)))
+			forms = slices.Insert(forms, 0, page.At(page.Always, failingLead+command(run)))
 		}
 		items = append(items, page.NewItem(noun, forms...))
 	}
@@ -147,7 +149,7 @@ func command(run activity.Run) string {
 }
 
 func (w writer) failure(run activity.Run, n int) string {
-	line := "- FAILING " + command(run)
+	line := failingLead + command(run)
 	if run.Doubtful() {
 		line = "- Failed earlier, and may be fixed: " + command(run)
 	}

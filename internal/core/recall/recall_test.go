@@ -176,6 +176,14 @@ func TestLaterWordsWin(t *testing.T) {
 	}
 }
 
+func TestARuleLeavesOutTheRequestBesideIt(t *testing.T) {
+	for _, rule := range []string{"Never use redis in this project.", "From now on use tabs."} {
+		if got := textsOf(rulesOf("Speed up the orders. " + rule + " Fix the login.")); !slices.Equal(got, []string{rule}) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 func TestTheNextTurnCanTakeARuleBack(t *testing.T) {
 	const tabs, squash = "From now on use tabs.", "Always squash commits."
 	for next, want := range map[string][]string{

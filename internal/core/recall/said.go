@@ -136,7 +136,7 @@ func (r request) extent(i int) (first, last int) {
 		for last+1 < len(r.sentences) && last-i < mostItems && isItem(r.sentences[last+1].text) {
 			last++
 		}
-	case isBare && i > 0 && slices.ContainsFunc(s.clauses, pointsAtSomething):
+	case isBare && i > 0 && len(subjectOf(s.text)) == 0 && slices.ContainsFunc(s.clauses, pointsAtSomething):
 		first = i - 1
 	case isBare && i+1 < len(r.sentences) && !slices.ContainsFunc(s.clauses, hasOrder):
 		last = i + 1

@@ -11,17 +11,17 @@ import (
 
 // This file has the first page of the help, which names only what a newcomer needs.
 
-const firstPage = `baton hands your work from one AI coding agent to the next: what you asked for,
-your rules, what was learned, what fails and what is next. It needs no set-up.
+const firstPage = `baton hands your work from one AI coding agent to the next, in a brief: what you
+asked for, your rules, what was learned and what fails. It needs no set-up.
 
   baton                Show what you were doing here, and how to go on
-  baton start          Start an agent, with others in reserve for its usage limit
+  baton start          Start an agent; at its usage limit, go on with another
   baton pass AGENT     Go on with the latest session here in another agent
   baton sessions       List the sessions that can be handed over
   baton search WORDS   Search all past sessions, of every agent
-  baton share          Share the state of your work with the branch
-  baton init           Have your agents do all this by themselves
-  baton ui             See and correct it all in a browser
+  baton share          Give your work to whoever checks out this branch
+  baton init           Have each new session get your rules and your work
+  baton ui             Read sessions and correct the brief, in a browser
 
 %s
 

@@ -51,7 +51,7 @@ func (a app) sessionsEverywhere(ctx context.Context, l *txn.Ledger, limit int) e
 	}
 	var rows [][]screen.Cell
 	for _, s := range list {
-		rows = append(rows, render.SessionRow(s.Ref, s.Session, time.Now()))
+		rows = append(rows, render.SessionRow(a.Out.Screen(), s.Ref, s.Session, time.Now()))
 	}
 	if len(list) == 0 {
 		a.Out.Say("no agent session was found in any of your projects")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,10 +23,17 @@ func Overview(s screen.Screen, o overview.Overview, now time.Time) string {
 		heading += " on " + s.Paint(screen.Name, screen.Cut(s.Line(o.Branch), p.columns()/2-4))
 	}
 	p.WriteString(heading + "\n\n")
-	if o.IsEmpty() {
-		p.paragraph("No agent has worked here yet. Once one has, this shows what it was doing, and how to go on.")
+	switch {
+	case o.IsEmpty() && o.Other != nil:
+		p.paragraph("No work is under way on this branch.")
+		p.field("Unfinished", screen.Strong, cmp.Or(o.Other.Title, o.Other.Name), 2)
+	case o.IsEmpty():
+		p.paragraph("No work is under way here. Once an agent has begun some, this shows it, and how to go on.")
+	case o.Finished:
+		p.field("Finished", screen.Strong, o.Title, 2)
+	default:
+		p.addWork(o, now)
 	}
-	p.addWork(o, now)
 	p.addFailures(o.Failing)
 	if len(o.Changed) > 0 && !o.IsEmpty() {
 		p.field("Changed", screen.Plain, text.Count(len(o.Changed), "file")+", not committed: "+strings.Join(o.Changed, ", "), 1)
@@ -35,7 +43,7 @@ func Overview(s screen.Screen, o overview.Overview, now time.Time) string {
 		p.field(label, screen.Warning, need, 2)
 		label = ""
 	}
-	p.addEnd(o.Command, o.IsEmpty())
+	p.addEnd(o.Command, o.IsEmpty() && o.Other == nil || o.Finished)
 	return p.String()
 }
 
@@ -51,8 +59,8 @@ func Overviews(s screen.Screen, list []overview.Overview, more int, home string,
 	for _, o := range list {
 		session := cmp.Or(o.Session, &source.Session{})
 		row := []screen.Cell{{Text: o.Project, Style: screen.Name, Elastic: true}, {}, {Text: o.Title, Elastic: true}}
-		if o.Session != nil {
-			row[1] = screen.Cell{Text: text.Ago(session.Last, now), Style: screen.Faint}
+		if !o.Last.IsZero() {
+			row[1] = screen.Cell{Text: text.Ago(o.Last, now), Style: screen.Faint}
 		}
 		rows = append(rows, row)
 		if note := troubles(o, *session); note.Text != "" {
@@ -63,7 +71,8 @@ func Overviews(s screen.Screen, list []overview.Overview, more int, home string,
 	if more > 0 {
 		p.paragraph(fmt.Sprintf("and %d more; baton sessions lists the work of all", more))
 	}
-	p.addEnd("cd "+folder(list[0].Root, home)+" && "+list[0].Command, false)
+	next := list[max(slices.IndexFunc(list, func(o overview.Overview) bool { return !o.Finished }), 0)]
+	p.addEnd("cd "+folder(next.Root, home)+" && "+cmp.Or(next.Command, "baton"), next.Finished)
 	return p.String()
 }
 
@@ -76,7 +85,8 @@ func troubles(o overview.Overview, session source.Session) screen.Cell {
 			parts = append(parts, part)
 		}
 	}
-	add(session.Stopped != "", SessionState(session))
+	add(o.Finished, "finished")
+	add(session.Stopped != "" && !o.Finished, SessionState(session))
 	add(o.Question != "", "waits for your answer")
 	add(o.InDoubt > 0, text.Count(o.InDoubt, "action")+" in doubt")
 	add(o.ToReview > 0, fmt.Sprint(o.ToReview, " to review"))
@@ -103,7 +113,7 @@ func needs(o overview.Overview) (list []string) {
 		list = append(list, text.Count(o.InDoubt, "action")+" may or may not have happened: baton effect list")
 	}
 	if o.ToReview > 0 {
-		list = append(list, fmt.Sprint(o.ToReview, " to keep or drop, of your rules and agents' proposals: baton review"))
+		list = append(list, fmt.Sprintf("Rules and proposals to keep or drop (%d): baton review", o.ToReview))
 	}
 	return list
 }
@@ -145,12 +155,12 @@ func (p *page) addWork(o overview.Overview, now time.Time) {
 		p.field("It said", screen.Plain, o.Said, 2)
 	}
 	p.field("Next", screen.Plain, o.Next, 1)
-	if s := o.Session; s != nil {
+	if o.By != "" {
 		style := screen.Plain
-		if s.Stopped != "" {
+		if o.Session != nil && o.Session.Stopped != "" {
 			style = screen.Warning
 		}
-		p.field("Agent", style, source.AgentTitle(s.Agent)+", "+text.Ago(s.Last, now)+". "+o.Ended, 2)
+		p.field("From", style, o.By+", "+text.Ago(o.Last, now)+". "+o.Ended, 2)
 	}
 }
 
@@ -182,6 +192,9 @@ func (p *page) addEnd(command string, begins bool) {
 	p.WriteString("\n")
 	if command != "" {
 		p.WriteString(p.Paint(screen.Faint, label) + p.Paint(screen.Good, command) + "\n")
+	}
+	if strings.HasSuffix(command, "--resume") {
+		p.field("", screen.Faint, "That reopens the session. For another agent: baton pass AGENT", 2)
 	}
 	p.field("More", screen.Plain, "baton --help", 1)
 }

@@ -20,18 +20,18 @@ func Sessions(s screen.Screen, list []source.Session, now time.Time) string {
 		if s.Columns > 0 {
 			id = shortID(id, list)
 		}
-		rows = append(rows, SessionRow(id, session, now))
+		rows = append(rows, SessionRow(s, id, session, now))
 	}
 	return s.Table(rows)
 }
 
-// SessionRow returns the cells of a session, after one that names it.
-func SessionRow(name string, s source.Session, now time.Time) []screen.Cell {
+// SessionRow returns the cells of a session, after one that names it. On a narrow screen, the title gets the room.
+func SessionRow(on screen.Screen, name string, s source.Session, now time.Time) []screen.Cell {
 	state := screen.Cell{Text: SessionState(s), Style: screen.Faint}
 	if s.Stopped != "" && !s.Continued {
 		state.Style = screen.Warning
 	}
-	return []screen.Cell{
+	row := []screen.Cell{
 		{Text: name, Style: screen.Name},
 		{Text: s.Agent},
 		{Text: text.Ago(s.Last, now), Style: screen.Faint},
@@ -39,6 +39,15 @@ func SessionRow(name string, s source.Session, now time.Time) []screen.Cell {
 		{Text: screen.Cut(text.Line(s.Branch), 16), Style: screen.Faint, Elastic: true},
 		{Text: cmp.Or(s.Title, s.Request), Elastic: true},
 	}
+	const forBranch, forAll = 72, 60 // columns
+	switch {
+	case on.Columns == 0 || on.Columns >= forBranch:
+	case on.Columns >= forAll:
+		row = slices.Delete(row, 4, 5)
+	default:
+		row = slices.Delete(row, 2, 5)
+	}
+	return row
 }
 
 // shortID returns the start of an id that no other session in a list has. Some clients' ids begin with

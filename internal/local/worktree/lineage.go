@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 )
 
 // This file says which branch of another clone a checkout stands for. CI and cloud agents often
@@ -56,6 +57,24 @@ func (w Worktree) IsOnTrunk(ctx context.Context, commit string) bool {
 	args := slices.Concat([]string{"rev-list", "--max-count=1", commit, "--not"}, trunks, []string{"--"})
 	beyond, err := w.git(ctx, args...)
 	return err == nil && beyond == ""
+}
+
+// OwnChanges returns the files that the branch's own commits have changed, and when the commit was made at
+// which it left the default branches. That time is zero if git cannot tell.
+func (w Worktree) OwnChanges(ctx context.Context) (paths []string, left time.Time) {
+	_, trunks := w.tips(ctx, "HEAD/")
+	if len(trunks) == 0 {
+		return nil, left
+	}
+	base, _ := w.git(ctx, append([]string{"merge-base", "HEAD"}, trunks...)...) // if it fails, so does the next
+	base = strings.TrimSpace(base)
+	made, err := w.git(ctx, "show", "--no-patch", "--format=%cI", base, "--")
+	if err != nil {
+		return nil, left
+	}
+	left, _ = time.Parse(time.RFC3339, strings.TrimSpace(made))
+	names, _ := w.git(ctx, "diff", "--name-only", "--no-renames", "-z", base, "HEAD", "--")
+	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), left
 }
 
 // WasBegunHere reports whether the branch was made in this clone, from a commit of a default branch.

@@ -109,6 +109,7 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
+	in.Title = erased.Mask(in.Title)
 	if in.Git != nil {
 		for i, path := range in.Git.Dirty {
 			in.Git.Dirty[i] = erased.Mask(path)
@@ -119,7 +120,7 @@ func write(tx *txn.Tx, req Request) (Brief, error) {
 		Tokens:     out.Tokens,
 		OverBudget: out.Over,
 		Task:       name,
-		Heading:    erased.Mask(in.Title),
+		Heading:    in.Title,
 		Weaknesses: out.Weaknesses,
 		Gist:       out.Gist,
 		State:      in,

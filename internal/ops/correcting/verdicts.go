@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/ops/recalling"
 	"github.com/baton/baton/internal/ops/standing"
 	"github.com/baton/baton/internal/ops/txn"
+	"github.com/baton/baton/internal/ops/unshare"
 	"github.com/baton/baton/internal/ops/view"
 )
 
@@ -31,6 +32,7 @@ func Keep(ctx context.Context, l *txn.Ledger, id string) (view.Entry, error) {
 }
 
 // Strike leaves a point of the caller's brief out of all later ones, and returns it. A standing rule is dropped.
+// A state that this clone has shared, and that quotes the point, is erased.
 func Strike(ctx context.Context, l *txn.Ledger, id string) (Point, error) {
 	p, err := find(ctx, l, id)
 	if err != nil {
@@ -40,7 +42,12 @@ func Strike(ctx context.Context, l *txn.Ledger, id string) (Point, error) {
 		_, err = standing.Judge(ctx, l, standing.Of(l, *p.standing), standing.Drop)
 		return p, err
 	}
-	return p, l.Write(ctx, func(tx *txn.Tx) error { return recalling.AddStrikes(tx, p.marks) })
+	return p, l.Write(ctx, func(tx *txn.Tx) error {
+		if err := recalling.AddStrikes(tx, p.marks); err != nil {
+			return err
+		}
+		return unshare.Quoting(tx, []string{p.Text})
+	})
 }
 
 // Restore undoes a [Strike].

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -14,11 +15,44 @@ import (
 // lists why, while a check is not passing or an effect is in doubt. A person can
 // override that with force.
 func FinishTask(ctx context.Context, l *txn.Ledger, force bool) (view.Task, error) {
+	if err := saveIfNoTask(ctx, l); err != nil {
+		return view.Task{}, err
+	}
 	done, err := finish(ctx, l, &FinishChange{Force: force})
 	if err != nil {
 		return view.Task{}, err
 	}
 	return done[0], nil
+}
+
+// saveIfNoTask gives the latest session its task, for a person who has none. That is the work which they mean.
+func saveIfNoTask(ctx context.Context, l *txn.Ledger) error {
+	if !l.IsPerson() || l.Host != nil {
+		return nil
+	}
+	hasTask := false
+	err := l.Read(ctx, func(tx *txn.Tx) error {
+		task, err := tx.CurrentTask()
+		hasTask = task.Status.Live() || tx.NamedTask() != ""
+		return err
+	})
+	if err != nil || hasTask {
+		return err
+	}
+	found, err := source.Choose(ctx, l.WithoutNotes(), source.Choice{})
+	if err != nil || found.ID == "" {
+		return err
+	}
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		task, err := tx.StoredTask(found)
+		hasTask = task.ID != ""
+		return err
+	})
+	if err != nil || hasTask {
+		return err
+	}
+	_, err = source.Save(ctx, l, found)
+	return err
 }
 
 // FinishTasks is [FinishTask] for the tasks with the given names, and with idle for all that are idle.

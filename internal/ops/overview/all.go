@@ -17,8 +17,10 @@ func OfAll(ctx context.Context, l *txn.Ledger, most int) (list []Overview, rest 
 	}
 	all = slices.DeleteFunc(all, func(p projects.Project) bool { return p.Gone })
 	for i, p := range all {
-		if len(list) == most {
-			return list, all[i:], nil
+		// A project's own time is no earlier than its work's, since baton may have written there later.
+		if len(list) >= most && !list[most-1].Last.Before(p.Last) {
+			rest = all[i:]
+			break
 		}
 		o, err := ofProject(ctx, l, p)
 		if err != nil {
@@ -27,9 +29,13 @@ func OfAll(ctx context.Context, l *txn.Ledger, most int) (list []Overview, rest 
 		}
 		if !o.IsEmpty() {
 			list = append(list, o)
+			slices.SortStableFunc(list, func(a, b Overview) int { return b.Last.Compare(a.Last) })
 		}
 	}
-	return list, nil, ctx.Err()
+	for _, o := range slices.Backward(list[min(most, len(list)):]) {
+		rest = slices.Insert(rest, 0, projects.Project{Name: o.Project, Root: o.Root, Last: o.Last})
+	}
+	return list[:min(most, len(list))], rest, ctx.Err()
 }
 
 func ofProject(ctx context.Context, caller *txn.Ledger, p projects.Project) (Overview, error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/client/agent"
 	"github.com/baton/baton/internal/core/brief"
@@ -27,6 +28,11 @@ type Overview struct {
 	// Session is the one that baton pass would take, or nil. Ended says why its last turn ended early, if it did.
 	Session *source.Session
 	Ended   string
+	// Last is when the work was last done, and By says by which agent, or who shared it.
+	Last time.Time
+	By   string
+	// Finished says that its task is finished, and then only the Title is set of what follows.
+	Finished bool
 
 	Title   string // of the work
 	Request string // the user's last words
@@ -38,6 +44,9 @@ type Overview struct {
 	Question string // that the agent waits to have answered
 	InDoubt  int    // outside actions
 	ToReview int    // proposals and standing rules
+
+	// Other is the latest unfinished task, if no work is under way here. Command then takes it up.
+	Other *brief.Task
 
 	// Command goes on with the work, or begins some. It is "" if there is none and no agent is installed.
 	Command string
@@ -77,12 +86,12 @@ func Of(ctx context.Context, l *txn.Ledger) (o Overview, err error) {
 		if err != nil {
 			return err
 		}
+		req.ListTasks = req.Task.ID == "" && len(req.Steps) == 0
 		state, err := briefing.Gather(tx, req)
 		if err != nil {
 			return err
 		}
-		o.addWork(state)
-		o.addResults(state)
+		o.addState(state, req.Task)
 		o.ToReview, err = query.CountPending(tx)
 		o.ToReview += len(state.Standing)
 		return cmp.Or(err, o.mask(tx))
@@ -98,8 +107,13 @@ func Of(ctx context.Context, l *txn.Ledger) (o Overview, err error) {
 func (o *Overview) request(tx *txn.Tx, chosen trail.Session) (req briefing.Request, err error) {
 	if chosen.ID != "" {
 		req, err = briefing.ForSession(tx, chosen)
-		if s := tx.Loaded[chosen.Key()]; s != nil {
-			o.Session = new(source.Describe(s.Session, s.Steps))
+		if err != nil {
+			return req, err
+		}
+		s := tx.Loaded[chosen.Key()]
+		o.Session = new(source.Describe(s.Session, s.Steps))
+		if req.Task.ID == "" { // a finished task has no thread
+			req.Task, err = tx.StoredTask(chosen)
 		}
 		return req, err
 	}
@@ -112,11 +126,50 @@ func (o *Overview) request(tx *txn.Tx, chosen trail.Session) (req briefing.Reque
 	return req, err
 }
 
+func (o *Overview) addState(state brief.Input, task ledger.Record) {
+	if state.Title != o.Project || len(state.Trail.Exchanges) > 0 {
+		o.Title = TitleOf(state)
+	}
+	if state.Source != nil {
+		o.Last, o.By = state.Source.Last, state.Source.Title
+	}
+	if len(state.Tasks) > 0 {
+		o.Other = &state.Tasks[0]
+	}
+	o.Finished = task.ID != "" && !task.Status.Live() && !o.Last.After(task.Changed)
+	if o.Finished {
+		return
+	}
+	o.addWork(state)
+	o.addResults(state)
+	if len(state.Shared) > 0 && state.Shared[0].At.After(o.Last) {
+		o.addShared(state.Shared[0])
+	}
+}
+
+// TitleOf returns what a state's work is called. A task that is named after its branch says too little.
+func TitleOf(state brief.Input) string {
+	if state.Git == nil || state.Title != state.Git.Branch {
+		return state.Title
+	}
+	shared := ""
+	if len(state.Shared) > 0 {
+		shared = state.Shared[0].Title
+	}
+	return cmp.Or(state.Trail.Title(), shared, state.Title)
+}
+
+// addShared puts a teammate's state in the place of what was done here before it.
+func (o *Overview) addShared(s brief.Shared) {
+	o.Title, o.Last, o.By = cmp.Or(s.Title, o.Title), s.At, "shared by "+s.Who()
+	o.Request, o.Said, o.Question, o.Ended, o.Session = "", "", "", "", nil
+	for _, line := range s.Failures() {
+		o.Failing = append(o.Failing, Failure{What: "for them: " + line})
+	}
+}
+
 func (o *Overview) addWork(state brief.Input) {
 	talk := state.Trail
-	if state.Title != o.Project || len(talk.Exchanges) > 0 {
-		o.Title = state.Title
-	}
 	o.Ended = brief.HowItEnded(talk, state.Now)
 	o.Question = talk.Waiting.Text
 	for _, e := range talk.Live().Exchanges {
@@ -186,9 +239,11 @@ func (o Overview) command(ctx context.Context, l *txn.Ledger) (string, error) {
 		installed = slices.DeleteFunc(installed, func(name string) bool { return name == session.Agent })
 	}
 	switch {
-	case o.IsEmpty() && len(installed) == 0:
+	case o.IsEmpty() && o.Other != nil:
+		return shell.Line("baton", "task", o.Other.Name), nil
+	case (o.IsEmpty() || o.Finished) && len(installed) == 0:
 		return "", nil
-	case o.IsEmpty():
+	case o.IsEmpty(), o.Finished:
 		return "baton start", nil
 	case len(installed) == 0:
 		return "baton pass --copy", nil

@@ -20,7 +20,9 @@ import (
 	"github.com/baton/baton/internal/ops/handoff"
 	"github.com/baton/baton/internal/ops/history"
 	"github.com/baton/baton/internal/ops/overview"
+	"github.com/baton/baton/internal/ops/sharing"
 	"github.com/baton/baton/internal/ops/source"
+	"github.com/baton/baton/internal/ops/syncer"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -92,7 +94,7 @@ func TestWhatWasErasedIsNotShownOrListed(t *testing.T) {
 
 func TestAnEmptyProjectSaysHowToBegin(t *testing.T) {
 	p := opstest.NewProject(t)
-	p.Expect(shown(p, "codex"), "No agent has worked here", "baton start")
+	p.Expect(shown(p, "codex"), "No work is under way", "baton start")
 }
 
 func TestOutsideAProjectItShowsThemAll(t *testing.T) {
@@ -118,5 +120,56 @@ func TestResumingBringsInNoOlderWork(t *testing.T) {
 	h, err := handoff.Pass(t.Context(), l, handoff.PassOptions{To: "claude", Resume: true})
 	if err != nil || h.From.ID != own.ID || h.Resumes.ID != own.ID || strings.Contains(h.Text, "mails") {
 		t.Errorf("got %+v, error %v", h, err)
+	}
+}
+
+func TestFinishedWorkIsNotOffered(t *testing.T) {
+	p := opstest.NewProject(t)
+	s := p.Claude()
+	s.Now = now.Add(-time.Hour)
+	s.User("Speed up the orders").Edit("orders.go").Run("go test ./orders", 1, "--- FAIL: TestPageParam")
+	opstest.Must(entries.FinishTask(t.Context(), p.Person(), false))
+	p.Expect(shown(p, "claude"), "Finished    Speed up the orders", "baton start", "!Failing")
+}
+
+func TestAForgottenSessionIsNotOffered(t *testing.T) {
+	p := opstest.NewProject(t)
+	p.Claude().User("Sell the zeppelin").Edit("orders.go")
+	p.Pass(handoff.PassOptions{})
+	opstest.Must(history.Forget(t.Context(), p.Person(), "t1"))
+	p.Expect(shown(p, "claude")+p.Pass(handoff.PassOptions{}).Text, "!zeppelin", "!unknown time")
+}
+
+func TestATeammateSeesWhatWasShared(t *testing.T) {
+	team := opstest.NewTeam(t, 2)
+	sender, mate := team.Clones[0], team.Clones[1]
+	sender.Sh("git switch -qc fast && git commit -q --allow-empty -m Begin && git push -qu origin fast")
+	s := sender.Claude()
+	s.Common = agenttest.Object{"gitBranch": "fast"}
+	s.User("Speed up the orders").Edit("orders.go").Run("go test ./orders", 1, "--- FAIL: TestPageParam")
+	state := opstest.Must(sharing.Prepare(t.Context(), sender.Person(), 0))
+	sender.Must(state.Send(t.Context(), sender.Person(), "", func(*syncer.Disclosure) (bool, error) { return true, nil }))
+	sender.Expect(shown(sender), "Working on  Speed up the orders")
+
+	opstest.Must(syncer.Sync(t.Context(), mate.Person(), syncer.Options{PullOnly: true}))
+	mate.Expect(shown(mate), "Unfinished  Speed up the orders", "baton task fast")
+	mate.Sh("git fetch -q && git switch -q fast")
+	mate.Expect(shown(mate), "Working on  Speed up the orders", "shared by", "for them: `go test ./orders`")
+}
+
+func TestProjectsComeInTheOrderOfTheirWork(t *testing.T) {
+	p := opstest.NewProject(t)
+	recent := p.Claude()
+	recent.Now = now.Add(-time.Hour)
+	recent.User("Speed up the orders").Edit("orders.go")
+	p.Must(os.Chtimes(recent.Path, recent.Now, recent.Now))
+	blog := &opstest.Project{TB: t, Home: p.Home, Dir: t.TempDir()}
+	blog.Sh("git init -q")
+	agenttest.CodexAt(t, p.Home, blog.Dir, now.AddDate(0, -6, 0), nil).User("Write a post").Edit("post.md")
+	blog.Pass(handoff.PassOptions{})
+	home := &opstest.Project{TB: t, Home: p.Home, Dir: p.Home}
+	list, rest, err := overview.OfAll(t.Context(), home.Person(), 1)
+	if err != nil || len(rest) != 1 || list[0].Title != "Speed up the orders" {
+		t.Errorf("got %+v and %+v, error %v", list, rest, err)
 	}
 }

@@ -14,9 +14,10 @@ import (
 // Work is what the trail says of the task.
 type Work struct {
 	infer.Digest
-	Source *brief.Source
-	Git    *brief.Git
-	Ended  string // why the last turn ended early, if it did
+	Heading string
+	Source  *brief.Source
+	Git     *brief.Git
+	Ended   string // why the last turn ended early, if it did
 	// Live is the last few exchanges of the live piece of work, after its first. Skipped counts those between.
 	Live    []*infer.Exchange
 	Skipped int
@@ -40,7 +41,7 @@ type ChangedFile struct {
 func WorkOf(state brief.Input) Work {
 	const latest = 3
 	d := state.Trail
-	w := Work{Digest: d, Source: state.Source, Git: state.Git, Ended: brief.HowItEnded(d, state.Now)}
+	w := Work{Digest: d, Heading: TitleOf(state), Source: state.Source, Git: state.Git, Ended: brief.HowItEnded(d, state.Now)}
 	w.Live = slices.Clone(d.Live().Exchanges)
 	if w.Skipped = max(len(w.Live)-1-latest, 0); w.Skipped > 0 {
 		w.Live = slices.Delete(w.Live, 1, 1+w.Skipped)

@@ -35,7 +35,8 @@ type Share struct {
 	// PullRequest is both, as the body of a pull request.
 	PullRequest string `json:"pull_request"`
 	// Replaces counts the states that this clone shared before, and that are erased when this one is shared.
-	Replaces int `json:"replaces"`
+	Replaces   int      `json:"replaces"`
+	ReplacedOn []string `json:"-"` // their branches
 
 	ID     string         `json:"id,omitempty"`     // that of its entry, once it is shared
 	Synced *syncer.Synced `json:"synced,omitempty"` // the sync that sent it
@@ -59,7 +60,7 @@ func Prepare(ctx context.Context, l *txn.Ledger, budget int) (s Share, err error
 }
 
 var errNothing = ledger.NotFoundf("this branch has no agent session and no entry to share; " +
-	"baton sessions lists the sessions here, and --task names another task")
+	"if a task has its work, as that of the branch it was made from may, name it with --task: baton task lists them")
 
 func (s *Share) prepare(tx *txn.Tx, budget int) (err error) {
 	s.task, err = tx.ExistingTask()
@@ -69,7 +70,7 @@ func (s *Share) prepare(tx *txn.Tx, budget int) (err error) {
 	if s.task.ID == "" {
 		return errNothing
 	}
-	state, paths, err := stateOf(tx, s.task, budget)
+	state, paths, err := stateOf(tx, s.task, budget, withOtherRules)
 	if err != nil {
 		return err
 	}
@@ -93,9 +94,23 @@ func (s *Share) prepare(tx *txn.Tx, budget int) (err error) {
 	s.Task, s.Branch, s.By, s.Replaces = s.task.Text(), s.entry.Branch, s.entry.By, len(earlier)
 	s.State = strings.TrimLeft(state.String(), "\n")
 	s.Recorded = strings.TrimLeft(recorded.String(), "\n")
-	state.Sections = slices.Concat(recorded.Masked(paths.Mask).Sections, state.Sections)
-	s.PullRequest = state.PullRequest()
-	return nil
+	for _, r := range earlier {
+		s.ReplacedOn = append(s.ReplacedOn, r.Entry.Branch)
+	}
+	s.PullRequest, err = s.pullRequest(tx, budget, recorded.Masked(paths.Mask))
+	return err
+}
+
+// pullRequest leaves out the rules from a session's other work, since nobody is asked before it is sent.
+func (s *Share) pullRequest(tx *txn.Tx, budget int, recorded share.State) (string, error) {
+	state, _, err := stateOf(tx, s.task, budget, ownWorkOnly)
+	if err != nil {
+		return "", err
+	}
+	masked, err := newEntry(tx, s.task, state)
+	state = share.Parse(masked.Why)
+	state.Sections = slices.Concat(recorded.Sections, state.Sections)
+	return state.PullRequest(), err
 }
 
 // newEntry returns the entry that holds a state.

@@ -10,6 +10,8 @@ import (
 	"github.com/baton/baton/internal/client/agent/agenttest"
 	"github.com/baton/baton/internal/core/ledger"
 	"github.com/baton/baton/internal/dev/opstest"
+	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/correcting"
 	"github.com/baton/baton/internal/ops/entries"
 	"github.com/baton/baton/internal/ops/erasing"
 	"github.com/baton/baton/internal/ops/handoff"
@@ -17,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/ops/hooks"
 	"github.com/baton/baton/internal/ops/sharing"
 	"github.com/baton/baton/internal/ops/syncer"
+	"github.com/baton/baton/internal/ops/transfer"
 	"github.com/baton/baton/internal/ops/txn"
 )
 
@@ -157,7 +160,35 @@ func TestASessionsOtherWorkStaysBehindButItsRulesGo(t *testing.T) {
 	p.Git("switch", "-qc", branch)
 	s.Now, s.Common = time.Time{}, agenttest.Object{"gitBranch": branch}
 	s.User("Unrelated: the second page of /orders is slow, speed it up").Edit("orders/history.go")
-	p.Expect(share(p).State, "/orders is slow", "Never log card numbers", "!layoffs", "!twelve", "!memo.md")
+	shared := share(p)
+	p.Expect(shared.State, "/orders is slow", "Never log card numbers", "!layoffs", "!twelve", "!memo.md")
+	p.Expect(shared.PullRequest, "/orders is slow", "!card numbers")
+}
+
+func TestADefaultBranchsSessionIsSharedOnlyWithTheBranchThatHasItsWork(t *testing.T) {
+	t.Parallel()
+	p := opstest.NewTeam(t, 1).Clones[0]
+	s := sessionOn(p, "main")
+	s.Now = time.Now().Add(time.Minute)
+	s.User("Draft the layoffs memo").Edit("docs/memo.md")
+	p.Sh("git switch -qc typo && echo fixed >typo.txt && git add . && git commit -qm Typo")
+	if s, err := sharing.Prepare(t.Context(), p.Person(), 0); !errors.Is(err, ledger.ErrNotFound) {
+		t.Errorf("got %v:\n%s", err, s.PullRequest)
+	}
+	p.Sh("git switch -qc memo main && mkdir -p docs && echo memo >docs/memo.md && git add . && git commit -qm Memo")
+	p.Expect(opstest.Must(sharing.Prepare(t.Context(), p.Person(), 0)).State, "layoffs memo")
+}
+
+func TestAnOlderSessionStaysOutOfAnImportedTask(t *testing.T) {
+	t.Parallel()
+	p := opstest.NewTeam(t, 1).Clones[0]
+	s := sessionOn(p, "main")
+	s.Now = time.Now().Add(-time.Hour)
+	s.User(request).Edit("orders/history.go")
+	summary := strings.NewReader("# A logo for the bakery\n\nWe chose a wheat sheaf, in two colours.\n")
+	opstest.Must(transfer.Import(t.Context(), p.Person(), summary, transfer.ImportOptions{}))
+	p.Expect(opstest.Must(sharing.Prepare(t.Context(), p.Person(), 0)).PullRequest, "wheat", "!orders")
+	p.Expect(p.Pass(handoff.PassOptions{}).Text, "wheat", "!orders is slow")
 }
 
 func TestAnotherBranchsLaterSessionIsNotShared(t *testing.T) {
@@ -304,4 +335,16 @@ func TestTheWorkGoesOnAndComesBack(t *testing.T) {
 	sender.Expect(sender.Brief(sender.Person()), "> "+request, "Mate wrote: “Make the handler", "later than the sessions here")
 	checkOut(third)
 	third.Expect(third.Brief(third.Person()), "Sender wrote: “"+request, "Mate wrote: “Make the handler")
+}
+
+func TestAStrikeTakesBackTheStateThatQuotesIt(t *testing.T) {
+	t.Parallel()
+	team := opstest.NewTeam(t, 1)
+	p := team.Clones[0]
+	work(p)
+	p.Expect(share(p).State, "Never touch payments/")
+	state := opstest.Must(briefing.Current(t.Context(), p.Person(), briefing.Options{})).State
+	opstest.Must(correcting.Strike(t.Context(), p.Person(), correcting.Rules(state)[0].ID))
+	p.Sync()
+	p.Expect(team.Hub.Reachable()+share(p).State, "/orders is slow", "!Never touch payments/")
 }

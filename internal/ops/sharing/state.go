@@ -25,8 +25,16 @@ import (
 
 // This file makes the state from a task's story, and keeps out of it what must not leave the clone.
 
+// A reach says whether a state has the user's rules from its sessions' other work.
+type reach bool
+
+const (
+	ownWorkOnly    reach = false
+	withOtherRules reach = true
+)
+
 // stateOf returns the state of a task, and what takes this machine's paths out of a text.
-func stateOf(tx *txn.Tx, task ledger.Record, budget int) (share.State, share.Paths, error) {
+func stateOf(tx *txn.Tx, task ledger.Record, budget int, r reach) (share.State, share.Paths, error) {
 	steps, err := briefing.TaskSteps(tx, task)
 	if err != nil {
 		return share.State{}, share.Paths{}, err
@@ -44,7 +52,7 @@ func stateOf(tx *txn.Tx, task ledger.Record, budget int) (share.State, share.Pat
 	if err != nil {
 		return share.State{}, paths, err
 	}
-	digest := digestOf(steps, tx.Tree.Branch, tx.Tree.IsTopic(tx.Ctx, tx.Tree.Branch))
+	digest := digestOf(steps, tx.Tree.Branch, tx.Tree.IsTopic(tx.Ctx, tx.Tree.Branch), r)
 	digest.Lessons, _ = strikes.FromLessons(digest.Lessons)
 	if len(digest.Exchanges) == 0 && !digest.HasSummary() {
 		return share.State{}, paths, nil
@@ -115,8 +123,8 @@ func isInProject(path string) bool {
 }
 
 // digestOf returns the digest of the work that belongs to a branch: the live piece, and on a topic branch
-// the earlier pieces that were done there. Of a session's other work it keeps only the user's rules.
-func digestOf(steps []trail.Step, branch string, isTopic bool) infer.Digest {
+// the earlier pieces that were done there. Of a session's other work it keeps at most the user's rules.
+func digestOf(steps []trail.Step, branch string, isTopic bool, r reach) infer.Digest {
 	all := infer.From(steps, "")
 	var kept []trail.Step
 	other := map[*infer.Exchange]bool{}
@@ -137,9 +145,12 @@ func digestOf(steps []trail.Step, branch string, isTopic bool) infer.Digest {
 		return all
 	}
 	d := infer.From(kept, "")
+	if r == ownWorkOnly {
+		return d
+	}
 	rules := slices.DeleteFunc(all.Rules, func(r infer.Rule) bool { return !other[r.Exchange] })
-	for i, r := range rules {
-		r.Exchange.N = i + 1
+	for i, rule := range rules {
+		rule.Exchange.N = i + 1
 	}
 	for _, e := range d.Exchanges {
 		e.N += len(rules)

@@ -257,7 +257,7 @@ func OrStored(ctx context.Context, l *txn.Ledger, s trail.Session) (trail.Sessio
 		}
 		sessions, err := tx.Store.SessionsOf(task.ID)
 		for _, stored := range sessions {
-			if stored.Revision > 0 && stored.Role != trail.Delegated {
+			if stored.Revision > 0 && !stored.Forgotten && stored.Role != trail.Delegated {
 				s = stored.Session
 				break
 			}

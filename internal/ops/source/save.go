@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
+	"github.com/baton/baton/internal/core/infer"
 	"github.com/baton/baton/internal/core/ledger"
+	"github.com/baton/baton/internal/core/shell"
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/txn"
@@ -74,7 +77,7 @@ func SaveCurrent(ctx context.Context, l *txn.Ledger) error {
 }
 
 // SaveOfBranch is [SaveCurrent], but for a person it takes the best session of the branch that is checked out.
-// Failing that it takes one of a default branch, from which this one may have been made, and never another topic's.
+// Failing that it takes one of a default branch, if this one has its work, and never another topic's.
 func SaveOfBranch(ctx context.Context, l *txn.Ledger) error {
 	if l.Actor.Session != "" {
 		return SaveCurrent(ctx, l)
@@ -85,21 +88,61 @@ func SaveOfBranch(ctx context.Context, l *txn.Ledger) error {
 	}
 	names := append(l.Tree.FormerNames(l.Tree.Branch), l.Tree.Branch)
 	best := slices.IndexFunc(list, func(c Candidate) bool { return slices.Contains(names, c.Preview.Branch) })
-	if best < 0 {
-		best = slices.IndexFunc(list, func(c Candidate) bool { return !l.Tree.IsTopic(ctx, c.Preview.Branch) })
+	if best >= 0 {
+		return saveIfCurrent(ctx, l, list[best].Preview.Session)
 	}
+	best = slices.IndexFunc(list, func(c Candidate) bool { return !l.Tree.IsTopic(ctx, c.Preview.Branch) })
 	if best < 0 {
 		return nil
 	}
-	return saveIfCurrent(ctx, l, list[best].Preview.Session)
+	found := list[best].Preview.Session
+	isOwn, err := branchHasWorkOf(ctx, l, found)
+	if err != nil || !isOwn {
+		return err
+	}
+	return saveIfCurrent(ctx, l, found)
 }
 
-func saveIfCurrent(ctx context.Context, l *txn.Ledger, found trail.Session) error {
-	if found.ID == "" {
+// branchHasWorkOf reports whether a topic branch changes a file that the last work of a session edited, and was
+// made no later than that. It is true for a branch that is no topic, and for a session that does not say its own.
+func branchHasWorkOf(ctx context.Context, l *txn.Ledger, found trail.Session) (has bool, err error) {
+	if found.Branch == "" || !l.Tree.IsTopic(ctx, l.Tree.Branch) {
+		return true, nil
+	}
+	err = l.Read(ctx, func(tx *txn.Tx) error {
+		s, err := tx.CatchUp(found)
+		if err != nil {
+			return err
+		}
+		status, err := tx.Survey.Status()
+		committed, left := tx.Tree.OwnChanges(ctx)
+		if err != nil || s.Last.Before(left) {
+			return err
+		}
+		changed := append(committed, status.Dirty...)
+		isChanged := func(path string) bool {
+			return slices.ContainsFunc(changed, func(top string) bool {
+				_, inside := shell.Within(top, path)
+				return inside
+			})
+		}
+		for _, e := range infer.From(s.Steps, filepath.ToSlash(tx.Tree.Root)).Live().Exchanges {
+			has = has || slices.ContainsFunc(e.Edited(), isChanged)
+		}
 		return nil
+	})
+	return has, err
+}
+
+func saveIfCurrent(ctx context.Context, l *txn.Ledger, found trail.Session) (err error) {
+	if l.Actor.Session == "" {
+		found, err = UnlessImported(ctx, l, found)
+	}
+	if err != nil || found.ID == "" {
+		return err
 	}
 	belongs := false
-	err := l.Read(ctx, func(tx *txn.Tx) error {
+	err = l.Read(ctx, func(tx *txn.Tx) error {
 		own, err := tx.ExistingTask()
 		if err != nil {
 			return err

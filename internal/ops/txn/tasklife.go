@@ -86,7 +86,8 @@ func (tx *Tx) LifeOf(task ledger.Record) (Life, error) {
 	if err != nil {
 		return Life{}, err
 	}
-	life := Life{HasWork: len(edited.paths) > 0 || len(local.Left) > 0}
+	wasImported := len(sessions) > 0 && sessions[0].Role == trail.Imported
+	life := Life{HasWork: len(edited.paths) > 0 || len(local.Left) > 0 || wasImported}
 	if !life.HasWork {
 		life.HasWork, err = tx.hasWork(task)
 		if err != nil {

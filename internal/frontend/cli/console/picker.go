@@ -29,7 +29,7 @@ func (o *Output) Pick(prompt string, rows [][]screen.Cell) (int, error) {
 	defer p.erase()
 	in := bufio.NewReader(os.Stdin)
 	for {
-		p.draw(o.screenOf(os.Stderr))
+		p.draw(o.PromptScreen())
 		key, err := nextKey(in)
 		if err != nil {
 			return 0, err
@@ -133,7 +133,7 @@ func (p *picker) draw(s screen.Screen) {
 		}
 		shown = append(shown, row)
 	}
-	hint := fmt.Sprintf("%d of %d. Type to filter; arrows move, Enter chooses, Esc quits.", len(matches), len(p.rows))
+	hint := fmt.Sprintf("%d of %d. Enter chooses, Esc quits; arrows move, and words filter.", len(matches), len(p.rows))
 	line := p.prompt + string(p.typed)
 	if s.Columns > 0 { // a line that wraps could not be erased
 		s.Columns--

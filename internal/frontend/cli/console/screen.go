@@ -11,6 +11,9 @@ import (
 // Screen returns the screen of standard output.
 func (o *Output) Screen() screen.Screen { return o.screenOf(os.Stdout) }
 
+// PromptScreen returns the screen on which questions are asked.
+func (o *Output) PromptScreen() screen.Screen { return o.screenOf(os.Stderr) }
+
 // screenOf has colour unless NO_COLOR is set, or the terminal does not take it.
 func (o *Output) screenOf(f *os.File) screen.Screen {
 	s := screen.Screen{Mask: o.mask}

@@ -15,7 +15,7 @@ func (a Commands) chooseSession(list []source.Session) (int, error) {
 	a.Out.Say("several sessions are recent here")
 	var rows [][]screen.Cell
 	for _, s := range list {
-		rows = append(rows, render.SessionRow("", s, time.Now()))
+		rows = append(rows, render.SessionRow(a.Out.PromptScreen(), "", s, time.Now()))
 	}
 	chosen, err := a.Out.Pick("Hand over which? ", rows)
 	if errors.Is(err, io.EOF) {

@@ -132,7 +132,7 @@ func (a Commands) pass(ctx context.Context, l *txn.Ledger, p passFlags) error {
 // announce says which session is handed over, and how.
 func (a Commands) announce(h *handoff.Handoff) {
 	if s := h.From; s == nil {
-		a.Out.Say("no agent session was found for this task; handing over the ledger and the worktree alone")
+		a.Out.Say("no agent session was found for this task, so the brief has only what was recorded or shared")
 	} else {
 		when := strings.TrimSuffix(text.Ago(s.Last, time.Now())+", "+render.SessionState(*s), ", ")
 		a.Out.Say("handing over the %s session %s (%s)", s.Agent, s.ID, when)
