@@ -47,6 +47,9 @@ func Rules(state brief.Input) (list []Point) {
 		isListed := slices.ContainsFunc(list, func(p Point) bool { return strings.Contains(p.Text, r.Text) })
 		if !isListed {
 			p := Point{Ref: r.Ref, Label: "standing", Text: r.Text, ReplyTo: r.ReplyTo, standing: &r}
+			if r.Kind == recall.NamedCheck {
+				p.Label = "standing check"
+			}
 			list = append(list, p.finished(state))
 		}
 	}

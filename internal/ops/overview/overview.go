@@ -147,10 +147,10 @@ func (o *Overview) addState(state brief.Input, task ledger.Record) {
 	}
 }
 
-// TitleOf returns what a state's work is called. A task that is named after its branch says too little.
+// TitleOf returns what a state's work is called. Its task's name comes last, since that is often only a branch's.
 func TitleOf(state brief.Input) string {
-	if state.Git == nil || state.Title != state.Git.Branch {
-		return state.Title
+	if i := slices.IndexFunc(state.Entries, func(e brief.Entry) bool { return e.Kind == ledger.Goal }); i >= 0 {
+		return infer.ShortTitle(state.Entries[i].Text())
 	}
 	shared := ""
 	if len(state.Shared) > 0 {
