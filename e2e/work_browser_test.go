@@ -21,9 +21,9 @@ const (
 	offsetLesson = "The cause is that OFFSET reads every row that it skips."
 )
 
-func (c checkout) slowOrders() *agenttest.Transcript {
+func (c checkout) slowOrders() {
 	c.file("orders.go", "package shop")
-	return agenttest.Claude(c, c.home, c.dir).User("Page 2 of the orders is slow. "+paymentsRule).
+	agenttest.Claude(c, c.home, c.dir).User("Page 2 of the orders is slow. "+paymentsRule).
 		Run("grep -r OFFSET .", 0, "orders.go").Say(offsetLesson).Edit("orders.go").
 		Run("go test ./orders", 1, "--- FAIL: TestPageParam").Limit()
 }

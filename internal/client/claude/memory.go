@@ -100,7 +100,9 @@ func (memory) Read(f notes.File, roots []string) (memories []notes.Memory, err e
 	for _, section := range doc.Sections {
 		memories = append(memories, notes.Claims(subject, section, at)...)
 	}
-	return slices.DeleteFunc(memories, func(m notes.Memory) bool { return onlyPoints(m.Text, filepath.Dir(f.Path)) }), nil
+	return slices.DeleteFunc(memories, func(m notes.Memory) bool {
+		return onlyPoints(m.Text, filepath.Dir(f.Path))
+	}), nil
 }
 
 // writtenIn reports whether the client still has a session, and it ran in the project.

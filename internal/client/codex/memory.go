@@ -116,7 +116,9 @@ func namesOnly(scope string, roots []string) bool {
 	if notes.InProject(bareDir(scope), roots) {
 		return true
 	}
-	paths := slices.DeleteFunc(listJoint().Split(scope, -1), func(s string) bool { return !strings.ContainsAny(s, `/\`) })
+	paths := slices.DeleteFunc(listJoint().Split(scope, -1), func(s string) bool {
+		return !strings.ContainsAny(s, `/\`)
+	})
 	isOther := func(path string) bool { return !notes.InProject(bareDir(path), roots) }
 	return len(paths) > 0 && !slices.ContainsFunc(paths, isOther)
 }

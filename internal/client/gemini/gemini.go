@@ -26,7 +26,7 @@ var Client = spec.Client{
 	NeedsTerminal: true,
 	BoxesCommands: true,
 	LimitOnScreen: `Usage limit reached for .{0,120}`,
-	BriefFolder: briefFolder,
+	BriefFolder:   briefFolder,
 
 	Hooks: spec.Hooks{
 		Reply: reply,

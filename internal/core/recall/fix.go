@@ -141,7 +141,9 @@ func (f fixFinder) doesJobOf(s, failed trail.Step) bool {
 	mine, theirs := f.scripts.Of(s), f.scripts.Of(failed)
 	if checks := theirs.Checks(); len(checks) > 0 {
 		return !slices.ContainsFunc(checks, func(c shell.Check) bool {
-			return !slices.ContainsFunc(mine.Checks(), func(own shell.Check) bool { return own.Covers(c) || own.SameScope(c) })
+			return !slices.ContainsFunc(mine.Checks(), func(own shell.Check) bool {
+				return own.Covers(c) || own.SameScope(c)
+			})
 		})
 	}
 	had, has := strings.Fields(shell.WithoutOutput(failed.Text)), strings.Fields(shell.WithoutOutput(s.Text))

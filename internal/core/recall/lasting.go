@@ -151,7 +151,8 @@ func (s sentence) lasts() (lasts, outright bool) {
 	case slices.ContainsFunc(s.clauses[:min(len(s.clauses), 2)], statesCustom) && !s.isAboutAThing():
 		return s.cues.Has(prose.CueEver) || !pointsAtSomething(opening), false
 	}
-	return statesStandard(opening) || s.cues.Has(prose.CueEver) && slices.ContainsFunc(s.clauses, s.ordersForEver), false
+	isForEver := s.cues.Has(prose.CueEver) && slices.ContainsFunc(s.clauses, s.ordersForEver)
+	return statesStandard(opening) || isForEver, false
 }
 
 // statesCustom reports whether a clause says how things are done here, and does not only wonder about it.
@@ -175,8 +176,8 @@ func statesStandard(clause []string) bool {
 
 // saysHow reports whether a clause is an order about the way to work, and not about what to do next.
 func saysHow(clause []string) bool {
-	return isOrder(clause) && (among(clause[0], "use keep avoid prefer follow stick leave stop dont no only never always") ||
-		clause[0] == "do" && slices.Contains(clause, "not"))
+	const openers = "use keep avoid prefer follow stick leave stop dont no only never always"
+	return isOrder(clause) && (among(clause[0], openers) || clause[0] == "do" && slices.Contains(clause, "not"))
 }
 
 // ordersForEver reports whether a clause of s is an order to which a word such as "always" applies.

@@ -64,8 +64,8 @@ func findings(e *infer.Exchange) []Memory {
 
 // hasComparison spares most sentences the slow pattern.
 func hasComparison(s string) bool {
-	return slices.ContainsFunc([]string{"lower", "aster", "orse", "etter", " more", " less", "arger", "maller", "egress"},
-		func(part string) bool { return strings.Contains(s, part) })
+	parts := []string{"lower", "aster", "orse", "etter", " more", " less", "arger", "maller", "egress"}
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // quoting returns a lesson of some statements of e, if they are the agent's own.

@@ -135,7 +135,9 @@ func claims(steps []trail.Step) []Memory {
 	var all []Memory
 	for _, s := range steps {
 		if s.Kind == trail.Memory {
-			all = append(all, Memory{Kind: Claim, Seq: s.Seq, At: s.At, Text: s.Text, Topic: subjectOf(s.Prompt), Firmness: 1})
+			all = append(all, Memory{
+				Kind: Claim, Seq: s.Seq, At: s.At, Text: s.Text, Topic: subjectOf(s.Prompt), Firmness: 1,
+			})
 		}
 	}
 	return all

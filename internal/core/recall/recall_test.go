@@ -266,8 +266,8 @@ func TestAnErrorIsKnownAgain(t *testing.T) {
 	if other := recall.Signatures("open /tmp/a1/cache.db: permission denied"); slices.Equal(other, known) {
 		t.Error("another error has the same signature")
 	}
-	if any := recall.Signatures("FAIL\tshop/orders 0.2s\nmake: *** [test] Error 1\nError: command failed with exit code 1"); any != nil {
-		t.Errorf("lines that any failure has give %q", any)
+	if got := recall.Signatures("FAIL\tshop/orders 0.2s\nmake: *** [test] Error 1\nError: command failed with exit code 1"); got != nil {
+		t.Errorf("lines that any failure has give %q", got)
 	}
 }
 

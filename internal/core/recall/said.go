@@ -217,7 +217,8 @@ func (r request) namedChecks() []Memory {
 		}
 		line := shell.WithoutOutput(s.Text)
 		isNew := !slices.ContainsFunc(all, func(m Memory) bool { return m.Key == line })
-		if isNew && strings.Contains(line, " ") && strings.Contains(typed, line) && len(shell.Parse(line, "").Checks()) > 0 {
+		if isNew && strings.Contains(line, " ") && strings.Contains(typed, line) &&
+			len(shell.Parse(line, "").Checks()) > 0 {
 			m := r.memory(NamedCheck, line)
 			m.Key = line
 			all = append(all, m)

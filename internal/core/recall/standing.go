@@ -152,7 +152,9 @@ func lastChange(r Rule, changes []Memory) *Memory {
 			continue
 		}
 		theirs := subjectOf(change.Text)
-		shared := slices.DeleteFunc(slices.Clone(theirs), func(stem string) bool { return !slices.Contains(subject, stem) })
+		shared := slices.DeleteFunc(slices.Clone(theirs), func(stem string) bool {
+			return !slices.Contains(subject, stem)
+		})
 		isAboutIt := 3*len(shared) >= len(theirs) || len(shared) == len(subject)
 		if len(shared) > 0 && isAboutIt && !strings.Contains(r.Text, change.Text) {
 			return &change

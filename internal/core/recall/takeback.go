@@ -25,12 +25,14 @@ func (s sentence) takesBack() takeBack {
 		said := " " + strings.Join(clause, " ") + " "
 		has := func(phrase string) bool { return strings.Contains(said, " "+phrase+" ") }
 		cancels := among(clause[0], "ignore disregard forget scratch strike cancel")
+		namesMessage := has("above") || (has("message") || has("prompt")) && (has("last") || has("previous"))
+		namesNothing := len(subjectOf(strings.Join(clause[1:], " "))) == 0
 		switch {
 		case len(clause) > longest:
 		case slices.ContainsFunc([]string{"wrong window", "wrong chat", "wrong terminal", "wrong session"}, has),
-			cancels && (has("message") || has("prompt") || has("above")) && (has("last") || has("previous") || has("above")):
+			cancels && namesMessage:
 			return wholeMessage
-		case cancels && among(clause[len(clause)-1], "that it said") && len(subjectOf(strings.Join(clause[1:], " "))) == 0,
+		case cancels && among(clause[len(clause)-1], "that it said") && namesNothing,
 			has("take that back"), said == " never mind ", said == " nevermind ", said == " nvm ":
 			return lastSentence
 		}
@@ -72,7 +74,8 @@ func (s sentence) dictates() bool {
 // commissions reports whether s orders a new thing made.
 func (s sentence) commissions() bool {
 	return slices.ContainsFunc(s.clauses, func(clause []string) bool {
-		return len(clause) > 2 && among(clause[0], "write add create implement build make") && among(clause[1], "a an me")
+		return len(clause) > 2 && among(clause[0], "write add create implement build make") &&
+			among(clause[1], "a an me")
 	})
 }
 

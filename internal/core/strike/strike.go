@@ -58,7 +58,9 @@ func digest(stems ...string) string {
 var linkTarget = pattern.Lazy(`\]\([^)\s]*\)`)
 
 func stemsOf(said string) (stems []string, offsets []int) {
-	said = linkTarget().ReplaceAllStringFunc(said, func(target string) string { return strings.Repeat("-", len(target)) })
+	said = linkTarget().ReplaceAllStringFunc(said, func(target string) string {
+		return strings.Repeat("-", len(target))
+	})
 	words.EachStem(said, func(stem []byte, at int) {
 		stems, offsets = append(stems, string(stem)), append(offsets, at)
 	})

@@ -69,7 +69,8 @@ func wordEnd(text string, at int) (end int, plain bool) {
 
 // eachPlainStem yields the stems of an ASCII word and of its parts. It returns buffer for the next call.
 func eachPlainStem(word string, buffer []byte, at int, yield func([]byte, int)) []byte {
-	lower := append(buffer[:0], word...)
+	lower := buffer[:0]
+	lower = append(lower, word...)
 	for i, c := range lower {
 		if isUpper(c) {
 			lower[i] += 'a' - 'A'
@@ -149,7 +150,7 @@ func foreignStem(term string) string {
 	case run[0] < utf8.RuneSelf || unicode.Is(unicode.Latin, run[0]):
 		return latinStem(term)
 	}
-	stem := strings.TrimRight(string(run[:min(len(run), letters)]), "аеиийоуыьэюяії")
+	stem := strings.TrimRight(string(run[:min(len(run), letters)]), "аеийоуыьэюяії")
 	if utf8.RuneCountInString(stem) < 3 {
 		return string(run[:min(len(run), 3)])
 	}

@@ -93,7 +93,8 @@ func (a app) logCommand() *cobra.Command {
 		})
 	cmd.Flags().StringVar(&key, "key", "", "only the versions of the value or memory file `KEY`")
 	a.TaskFlag(cmd, "only the entries of the task `NAME` and of the project")
-	cmd.Flags().BoolVar(&inAll, "everywhere", false, "list the constraints and profiles that apply to all your projects")
+	cmd.Flags().BoolVar(&inAll, "everywhere", false,
+		"list the constraints and profiles that apply to all your projects")
 	cmd.MarkFlagsMutuallyExclusive("everywhere", "task")
 	return cmd
 }

@@ -15,7 +15,7 @@ import (
 // overview is what baton does when it is given no command.
 func (a app) overview(ctx context.Context, l *txn.Ledger, _ []string) error {
 	if a.Out.JSON {
-		return command.Usagef("this overview is for reading; programs can use baton status --json and baton brief --json")
+		return command.Usagef("this overview is for reading; a program can use baton status --json")
 	}
 	if projects.IsDefault(ctx, l) {
 		const fitOnScreen = 6

@@ -51,7 +51,8 @@ such as t3.41@shop is of one of those.`,
 			return a.redactString(ctx, l, args, a.meansAll(ctx, l, inAll))
 		}
 		if inAll && !isQualified {
-			return command.Usagef("an id is of one project; drop --everywhere, or name the project as in %s@shop", args[0])
+			return command.Usagef(
+				"an id is of one project; drop --everywhere, or name the project as in %s@shop", args[0])
 		}
 		if own, _, _ := strings.Cut(args[0], "@"); history.IsSessionNumber(own) {
 			return a.forget(ctx, l, args[0], false)

@@ -118,7 +118,9 @@ func (s server) addTools(srv *sdk.Server) {
 		description: "Search entries and earlier sessions.",
 		readOnly:    true,
 		required:    []string{"query"},
-		fields:      schema{"query": str(""), "kind": str(""), "by": str("user or agent"), "all": typed("boolean", "withdrawn too")},
+		fields: schema{
+			"query": str(""), "kind": str(""), "by": str("user or agent"), "all": typed("boolean", "withdrawn too"),
+		},
 	}, plain(search))
 
 	addTool(srv, s, tool{

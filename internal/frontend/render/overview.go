@@ -36,7 +36,8 @@ func Overview(s screen.Screen, o overview.Overview, now time.Time) string {
 	}
 	p.addFailures(o.Failing)
 	if len(o.Changed) > 0 && !o.IsEmpty() {
-		p.field("Changed", screen.Plain, text.Count(len(o.Changed), "file")+", not committed: "+strings.Join(o.Changed, ", "), 1)
+		files := text.Count(len(o.Changed), "file")
+		p.field("Changed", screen.Plain, files+", not committed: "+strings.Join(o.Changed, ", "), 1)
 	}
 	label := "Needs you"
 	for _, need := range needs(o) {
@@ -51,7 +52,7 @@ func Overview(s screen.Screen, o overview.Overview, now time.Time) string {
 func Overviews(s screen.Screen, list []overview.Overview, more int, home string, now time.Time) string {
 	p := page{Screen: s}
 	if len(list) == 0 {
-		p.paragraph("No agent has worked in any folder of yours yet. Run baton in a project to see where its work stands.")
+		p.paragraph("No agent has worked in any folder of yours yet. Once one has, this lists your projects.")
 		p.addEnd("", true)
 		return p.String()
 	}

@@ -55,7 +55,9 @@ func SessionRow(on screen.Screen, name string, s source.Session, now time.Time) 
 func shortID(id string, list []source.Session) string {
 	const shortest = 13
 	for n := shortest; n < len(id); n++ {
-		isShared := slices.ContainsFunc(list, func(s source.Session) bool { return s.ID != id && strings.HasPrefix(s.ID, id[:n]) })
+		isShared := slices.ContainsFunc(list, func(s source.Session) bool {
+			return s.ID != id && strings.HasPrefix(s.ID, id[:n])
+		})
 		if !isShared && utf8.RuneStart(id[n]) {
 			return id[:n]
 		}

@@ -23,7 +23,8 @@ func WhoSees(s sharing.Share, first *syncer.Disclosure) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "This goes with the branch %s, as shared by %s.", text.Line(s.Branch), cmp.Or(s.By, "a teammate"))
 	if s.Replaces > 0 {
-		b.WriteString(" It replaces what you shared before, with " + text.Line(strings.Join(s.ReplacedOn, " and ")) + ".")
+		branches := text.Line(strings.Join(s.ReplacedOn, " and "))
+		b.WriteString(" It replaces what you shared before, with " + branches + ".")
 	}
 	b.WriteString("\n")
 	if first == nil {

@@ -57,7 +57,8 @@ func pageNamed(name string) func(*request) error {
 		if err != nil {
 			return err
 		}
-		p := page{Visit: q.Visit, Name: cmp.Or(templateNames[name], name), Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
+		template := cmp.Or(templateNames[name], name)
+		p := page{Visit: q.Visit, Name: template, Form: q.form, Pulse: summary, Notes: q.notes, Data: data}
 		if q.Server == "" {
 			p.Rules, err = standing.Count(q.r.Context(), q.ledger)
 		}

@@ -38,7 +38,8 @@ func loadMine(q *request) (any, error) {
 		data.Projects = append(data.Projects, projectRow{o, q.local.pathOf(o.Project, o.Root)})
 	}
 	for _, p := range rest {
-		data.Older = append(data.Older, projectRow{overview.Overview{Project: p.Name, Root: p.Root}, q.local.pathOf(p.Name, p.Root)})
+		named := overview.Overview{Project: p.Name, Root: p.Root}
+		data.Older = append(data.Older, projectRow{named, q.local.pathOf(p.Name, p.Root)})
 	}
 	return data, err
 }

@@ -22,7 +22,9 @@ func (e Erasures) IsEmpty() bool { return len(e.Marks)+len(e.Digests)+len(e.Sess
 
 // Without returns what e has and other has not.
 func (e Erasures) Without(other Erasures) Erasures {
-	return Erasures{without(e.Marks, other.Marks), without(e.Digests, other.Digests), without(e.Sessions, other.Sessions)}
+	return Erasures{
+		without(e.Marks, other.Marks), without(e.Digests, other.Digests), without(e.Sessions, other.Sessions),
+	}
 }
 
 // With returns what either has.

@@ -63,7 +63,9 @@ func sketchOf(p agent.Preview) Sketch {
 func opens(s trail.Step) bool { return s.Kind == trail.Turn || s.Kind == trail.Marker }
 
 func wordless(s trail.Step) trail.Step {
-	bare := trail.Step{Seq: s.Seq, Kind: s.Kind, At: s.At, Sub: s.Sub, Dir: s.Dir, Outcome: s.Outcome, Session: s.Session}
+	bare := trail.Step{
+		Seq: s.Seq, Kind: s.Kind, At: s.At, Sub: s.Sub, Dir: s.Dir, Outcome: s.Outcome, Session: s.Session,
+	}
 	if s.Kind == trail.Marker {
 		bare.ID = s.ID
 	}

@@ -36,7 +36,8 @@ func Add(ctx context.Context, l *txn.Ledger, d entries.Draft) (e view.Entry, cha
 		}
 		add.Supersedes, err = view.ResolveAll(tx, d.Supersedes)
 		if err != nil {
-			return ledger.NotFoundf("what is for all projects supersedes only what baton log --everywhere lists: %v", err)
+			return ledger.NotFoundf(
+				"what is for all projects supersedes only what baton log --everywhere lists: %v", err)
 		}
 		changed, err = entries.AddResolved(tx, add, ledger.Record{})
 		if err != nil {
@@ -55,7 +56,8 @@ func entryOf(l *txn.Ledger, d entries.Draft) (ledger.Entry, error) {
 	case err != nil:
 		return ledger.Entry{}, err
 	case kind != ledger.Constraint && kind != ledger.Profile:
-		return ledger.Entry{}, ledger.Invalidf("a %s belongs to one project; a constraint or a profile can be for all", kind)
+		return ledger.Entry{}, ledger.Invalidf(
+			"a %s belongs to one project; a constraint or a profile can be for all", kind)
 	case d.Project, d.Task != "", d.Hold, len(d.On)+len(d.Because)+len(d.Evidence) > 0:
 		return ledger.Entry{}, ledger.Invalidf("--on, --hold, --project, --task, --because and --evidence " +
 			"are about one project; drop them, or --everywhere")
@@ -109,7 +111,9 @@ func eraseFromTrail(ctx context.Context, project, own *txn.Ledger, id string) er
 	if err != nil {
 		return err
 	}
-	return project.WriteExisting(ctx, func(tx *txn.Tx) error { return tx.Store.EraseFromTrail(r.Entry.DistinctTexts()) })
+	return project.WriteExisting(ctx, func(tx *txn.Tx) error {
+		return tx.Store.EraseFromTrail(r.Entry.DistinctTexts())
+	})
 }
 
 // ledgerToChange is [LedgerOf], but refuses an agent the ledger for all projects.

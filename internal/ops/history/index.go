@@ -89,7 +89,9 @@ func CatchUp(ctx context.Context, l *txn.Ledger, settings config.Settings, withM
 }
 
 // catchUp goes on until the index is up to date, or until isLate, which may be nil, says to stop.
-func catchUp(ctx context.Context, l *txn.Ledger, settings config.Settings, withMemories bool, isLate func() bool) error {
+func catchUp(
+	ctx context.Context, l *txn.Ledger, settings config.Settings, withMemories bool, isLate func() bool,
+) error {
 	var todo backlog
 	err := l.Read(ctx, func(tx *txn.Tx) (err error) {
 		todo, err = backlogOf(tx, settings, withMemories)

@@ -84,7 +84,9 @@ func claimsIn(tx *txn.Tx, f agent.MemoryFile, roots []string) ([]trail.Step, err
 	}
 	steps := make([]trail.Step, len(memories))
 	for i, m := range memories {
-		steps[i] = trail.Stored(trail.Step{Seq: i + 1, Kind: trail.Memory, At: m.At.UTC(), Text: m.Text, Prompt: m.Title})
+		steps[i] = trail.Stored(trail.Step{
+			Seq: i + 1, Kind: trail.Memory, At: m.At.UTC(), Text: m.Text, Prompt: m.Title,
+		})
 		if wasErased(steps[i]) {
 			steps[i] = steps[i].Erase()
 		}

@@ -129,7 +129,8 @@ func (a *call) recallFix(tx *txn.Tx) error {
 // remind tells a session those of some items that it has not been told.
 func (a *call) remind(tx *txn.Tx, lead string, items []brief.Recalled) {
 	items = slices.DeleteFunc(items, func(item brief.Recalled) bool {
-		return slices.Contains(a.state.Recalled, item.ID()) || item.Entry != nil && strings.Contains(a.Context, item.ID())
+		return slices.Contains(a.state.Recalled, item.ID()) ||
+			item.Entry != nil && strings.Contains(a.Context, item.ID())
 	})
 	notice, shown := brief.Reminder(lead, items, tx.Now)
 	for _, item := range shown {

@@ -45,13 +45,12 @@ func started(p *opstest.Project) opstest.HookedSession {
 }
 
 // work is a whole session of Claude Code with one exchange.
-func work(p *opstest.Project, request, reply string) opstest.HookedSession {
+func work(p *opstest.Project, request, reply string) {
 	s := p.HookedClaude()
 	s.On(hooks.OnStart)
 	say(s, request)
 	s.Say(reply)
 	s.On(hooks.OnStop)
-	return s
 }
 
 func TestAStandingRuleReachesEveryLaterSession(t *testing.T) {

@@ -41,7 +41,8 @@ type ChangedFile struct {
 func WorkOf(state brief.Input) Work {
 	const latest = 3
 	d := state.Trail
-	w := Work{Digest: d, Heading: TitleOf(state), Source: state.Source, Git: state.Git, Ended: brief.HowItEnded(d, state.Now)}
+	w := Work{Digest: d, Heading: TitleOf(state), Source: state.Source, Git: state.Git}
+	w.Ended = brief.HowItEnded(d, state.Now)
 	w.Live = slices.Clone(d.Live().Exchanges)
 	if w.Skipped = max(len(w.Live)-1-latest, 0); w.Skipped > 0 {
 		w.Live = slices.Delete(w.Live, 1, 1+w.Skipped)
@@ -82,7 +83,8 @@ func (w *Work) addFiles() {
 		edited := e.Edited()
 		for _, s := range e.Work {
 			for _, f := range s.Files {
-				if i := slices.IndexFunc(edited, func(path string) bool { return strings.HasSuffix(f.Path, "/"+path) }); i >= 0 {
+				i := slices.IndexFunc(edited, func(path string) bool { return strings.HasSuffix(f.Path, "/"+path) })
+				if i >= 0 {
 					lastEdit[edited[i]] = s.Ref
 				}
 			}

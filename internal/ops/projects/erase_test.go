@@ -77,11 +77,11 @@ func TestWhatIsErasedLeavesTheCacheForGood(t *testing.T) {
 				blog := u.repository("blog")
 				blog.Claude().User(sentence).Say("Noted.")
 				blog.Codex().User("Paint the zeppelin")
-				u.Must(erase(u, blog, u.expectCached(word)[0]))
-				u.expectErased(word)
+				u.Must(erase(u, blog, u.expectCached()[0]))
+				u.expectErased()
 				u.dropCache()
 				happen(u, blog)
-				u.expectErased(word)
+				u.expectErased()
 				u.expectIn(u.search("zeppelin"), "blog")
 			})
 		}
@@ -93,7 +93,7 @@ func TestAHookInANewLedgerDoesNotReadAForgottenSession(t *testing.T) {
 	blog := u.repository("blog")
 	session := blog.HookedClaude()
 	session.User(sentence).Say("Noted.")
-	u.Must(errorOf(projects.ForgetInAll(t.Context(), u.Person(), u.expectCached(word)[0].Session)))
+	u.Must(errorOf(projects.ForgetInAll(t.Context(), u.Person(), u.expectCached()[0].Session)))
 	blog.Add(blog.Person(), opstest.Draft("note", "The ledger begins here"))
 	session.On(hooks.OnStop)
 	blog.Expect(blog.Stored(), "ledger begins", "!"+word)
@@ -131,7 +131,7 @@ func TestAStringIsErasedFromEveryLedgerOnlyIfThePersonAgrees(t *testing.T) {
 	u.expectIn(u.search(word), "shop", "blog")
 
 	u.Must(errorOf(projects.EraseInAll(t.Context(), u.Person(), word, yes)))
-	u.expectErased(word)
+	u.expectErased()
 	shop.Expect(shop.Stored(), "!"+word)
 }
 
@@ -142,7 +142,7 @@ func TestWhatALedgerErasedByItselfIsKeptOutOnceItIsGone(t *testing.T) {
 	u.Must(errorOf(history.Forget(t.Context(), shop.Person(), session.ID)))
 	u.expectIn(u.search(word))
 	u.Must(os.RemoveAll(shop.Dir))
-	u.expectErased(word)
+	u.expectErased()
 }
 
 func TestAnExcludedFolderLeavesTheCache(t *testing.T) {
@@ -158,12 +158,12 @@ func TestAnExcludedFolderLeavesTheCache(t *testing.T) {
 			blog := u.repository("blog")
 			blog.Claude().User("Write the post")
 			u.folder("blog/private").Claude().User(sentence)
-			u.expectCached(word)
+			u.expectCached()
 			u.File(c.file, "[history]\nexclude = [\""+c.folder+"\"]\n")
 			u.expectIn(u.search(word))
-			u.expectErased(word)
+			u.expectErased()
 			u.Must(os.RemoveAll(blog.Dir))
-			u.expectErased(word)
+			u.expectErased()
 		})
 	}
 }
@@ -200,9 +200,9 @@ func TestASessionFromAboveStaysForgottenInTheFolderThatItWorkedIn(t *testing.T) 
 	notes := u.folder("src/notes")
 	notes.Claude().User("Paint the zeppelin")
 	u.folder("src").Claude().User(sentence).Edit("notes/door.md")
-	u.Must(errorOf(projects.ForgetInAll(t.Context(), u.Person(), u.expectCached(word)[0].Session)))
+	u.Must(errorOf(projects.ForgetInAll(t.Context(), u.Person(), u.expectCached()[0].Session)))
 	if found := searchIn(notes, word+" zeppelin"); len(found) != 1 {
 		t.Errorf("its new ledger has %+v", found)
 	}
-	u.expectErased(word)
+	u.expectErased()
 }

@@ -92,8 +92,8 @@ func (u user) kept() string {
 	return strings.ToLower(all.String())
 }
 
-// expectCached searches for a word, which must then be in the cache.
-func (u user) expectCached(word string) []projects.ProjectEntry {
+// expectCached searches for the word, which must then be in the cache.
+func (u user) expectCached() []projects.ProjectEntry {
 	u.Helper()
 	results := u.search(word)
 	if len(results) == 0 || !strings.Contains(u.kept(), word) {
@@ -102,8 +102,8 @@ func (u user) expectCached(word string) []projects.ProjectEntry {
 	return results
 }
 
-// expectErased checks that a word is not kept now, nor after a search, nor after one that fills the cache anew.
-func (u user) expectErased(word string) {
+// expectErased checks that the word is not kept now, nor after a search, nor after one that fills the cache anew.
+func (u user) expectErased() {
 	u.Helper()
 	for _, when := range []string{"at once", "after a search", "in a new cache"} {
 		if strings.Contains(u.kept(), word) {

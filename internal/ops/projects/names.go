@@ -96,7 +96,8 @@ func (s *survey) resolve(id string) (p *project, own string, err error) {
 	case p == nil:
 		return nil, "", ledger.NotFoundf("no project is called %q; baton sessions --everywhere names them", name)
 	case len(names) > 1:
-		return nil, "", ledger.NotFoundf("several projects are called %q; use one of: %s", name, strings.Join(names, ", "))
+		return nil, "", ledger.NotFoundf(
+			"several projects are called %q; use one of: %s", name, strings.Join(names, ", "))
 	case !store.Exists(p.ledger.StoreDir):
 		return nil, "", ledger.NotFoundf("the cache of %s has been dropped, and its ids with it; search again", p.Root)
 	}

@@ -117,7 +117,9 @@ func (b *timelineBuilder) ownSteps(s *txn.Session) ([]trail.Step, error) {
 	for _, step := range steps {
 		copied[step.At.UnixNano()] = true
 	}
-	return slices.DeleteFunc(slices.Clone(s.Steps), func(step trail.Step) bool { return copied[step.At.UnixNano()] }), err
+	return slices.DeleteFunc(slices.Clone(s.Steps), func(step trail.Step) bool {
+		return copied[step.At.UnixNano()]
+	}), err
 }
 
 // addSpells notes when the steps were taken. A pause may hide work where some steps are missing.

@@ -119,7 +119,8 @@ func Load(tx *txn.Tx, n int64) (*txn.Session, error) {
 	case err != nil:
 		return nil, err
 	case !found:
-		return nil, ledger.NotFoundf("unknown id %q: the trail has no such session; a brief names its own", trail.SessionRef(n))
+		return nil, ledger.NotFoundf(
+			"unknown id %q: the trail has no such session; a brief names its own", trail.SessionRef(n))
 	case stored.Forgotten:
 		return nil, ledger.NotFoundf("the session %s was forgotten", trail.SessionRef(n))
 	}

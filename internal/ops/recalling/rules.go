@@ -46,7 +46,8 @@ func Rules(tx *txn.Tx) ([]recall.Rule, error) {
 }
 
 // permitted returns the memories that may be brought up for the caller. It leaves out the user's words that a person
-// has settled since, what a person has struck, and for a subagent those that hold the words of a private entry. It reuses the slice.
+// has settled since, what a person has struck, and for a subagent those that hold the words of a private
+// entry. It reuses the slice.
 func permitted(tx *txn.Tx, memories []recall.Memory) ([]recall.Memory, error) {
 	verdicts, err := Verdicts(tx)
 	if err != nil {

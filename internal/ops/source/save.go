@@ -119,7 +119,7 @@ func branchHasWorkOf(ctx context.Context, l *txn.Ledger, found trail.Session) (h
 		if err != nil || s.Last.Before(left) {
 			return err
 		}
-		changed := append(committed, status.Dirty...)
+		changed := slices.Concat(committed, status.Dirty)
 		isChanged := func(path string) bool {
 			return slices.ContainsFunc(changed, func(top string) bool {
 				_, inside := shell.Within(top, path)

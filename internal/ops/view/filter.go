@@ -82,7 +82,8 @@ func (f Filter) ToQuery() (store.Query, error) {
 
 // Standings returns those that a claim can have, the worst first.
 func Standings() (list []string) {
-	for _, s := range []ledger.Standing{ledger.Refuted, ledger.Stale, ledger.Unconfirmed, ledger.Observed, ledger.Verified} {
+	all := []ledger.Standing{ledger.Refuted, ledger.Stale, ledger.Unconfirmed, ledger.Observed, ledger.Verified}
+	for _, s := range all {
 		list = append(list, string(s))
 	}
 	return list

@@ -60,7 +60,8 @@ var (
 		leadUp{opener, `(?:continue|resume|finish|pick up|take over)\b.{0,30}\b` +
 			`(?:(?:last|previous|earlier) (?:session|task|work|conversation|agent)|` +
 			`(?:we|you) (?:started|began)|hand-?off|handed (?:off|over))\b`},
-		leadUp{opener, `(?:read|get|load|fetch|check|look at) (?:the |your |baton.?s? )*(?:hand-?off|brief)` + endOfClause},
+		leadUp{opener, `(?:read|get|load|fetch|check|look at) (?:the |your |baton.?s? )*(?:hand-?off|brief)` +
+			endOfClause},
 	)
 	// goOnIfSuch matches the verbs that also begin new work.
 	goOnIfSuch = phrasingOf(leadUp{opener, `(?:continue|carry on|go on|keep going|keep working|resume|proceed|` +

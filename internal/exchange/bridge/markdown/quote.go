@@ -20,7 +20,8 @@ var (
 // block, which starts with a line break. indent goes before each line but the first.
 func Quote(stored, indent string) string {
 	stored = strings.TrimSpace(text.Plain(stored))
-	needsFence := strings.Contains(stored, "\n") && !prose().MatchString(stored) || strings.Contains(stored, outline.NoBreak)
+	needsFence := strings.Contains(stored, "\n") && !prose().MatchString(stored) ||
+		strings.Contains(stored, outline.NoBreak)
 	if needsFence {
 		fence := "```"
 		for strings.Contains(stored, fence) {

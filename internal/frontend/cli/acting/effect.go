@@ -56,7 +56,8 @@ exits with the command's status, or with 125 if it refuses.`,
 
 	cmd.RunE = a.WithLedger(func(ctx context.Context, l *txn.Ledger, args []string) error {
 		if cmd.ArgsLenAtDash() != 1 {
-			return command.Usagef("give one key, then -- and the command, as in: baton once release-1.4-mail -- ./announce.sh")
+			return command.Usagef(
+				"give one key, then -- and the command, as in: baton once release-1.4-mail -- ./announce.sh")
 		}
 		opts.Key = args[0]
 		attempt, err := effects.Once(ctx, l, a.child(args[1:]), opts)

@@ -83,7 +83,8 @@ func Read(db *database.Tx, session int64, first, last int) (steps []trail.Step, 
 
 // Each calls take with every archived step, and the number of its session.
 func Each(db *database.Tx, take func(session int64, s trail.Step)) error {
-	return eachRow(db, `SELECT session, data FROM archive ORDER BY session, last`, nil, func(n int64, steps []trail.Step) {
+	const query = `SELECT session, data FROM archive ORDER BY session, last`
+	return eachRow(db, query, nil, func(n int64, steps []trail.Step) {
 		for _, s := range steps {
 			take(n, s)
 		}

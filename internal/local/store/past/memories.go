@@ -45,8 +45,8 @@ func (x Index) Rules() ([]recall.Memory, error) {
 // Fixes returns the latest few memories of what put right an error with one of some signatures.
 func (x Index) Fixes(signatures []string) (all []recall.Memory, err error) {
 	for _, signature := range signatures {
-		found, err := x.memories(`m.n IN (SELECT n FROM memories WHERE kind = ? AND key = ? ORDER BY session DESC LIMIT 5)`,
-			string(recall.Fix), signature)
+		const latest = `m.n IN (SELECT n FROM memories WHERE kind = ? AND key = ? ORDER BY session DESC LIMIT 5)`
+		found, err := x.memories(latest, string(recall.Fix), signature)
 		if err != nil {
 			return nil, err
 		}

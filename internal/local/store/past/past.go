@@ -70,7 +70,9 @@ func DigestOf(steps []trail.Step, from Span, root string, isOwn func([]trail.Ste
 	}
 	if len(others) > 0 {
 		steps = slices.DeleteFunc(slices.Clone(steps), func(s trail.Step) bool {
-			return slices.ContainsFunc(others, func(other Span) bool { return other.First <= s.Seq && s.Seq <= other.Last })
+			return slices.ContainsFunc(others, func(other Span) bool {
+				return other.First <= s.Seq && s.Seq <= other.Last
+			})
 		})
 	}
 	for _, m := range recall.From(steps, root) {

@@ -85,7 +85,8 @@ func copyLocalTables(db *database.Tx, old *database.Damaged) (complete bool) {
 				complete = false
 			}
 		})
-		if err != nil && !(table == "archive" && strings.Contains(err.Error(), "no such table")) { // before version 4
+		isOlder := err != nil && table == "archive" && strings.Contains(err.Error(), "no such table") // than version 4
+		if err != nil && !isOlder {
 			complete = false
 		}
 	}
