@@ -22,6 +22,11 @@ GORELEASER_DIR := $(BIN)/goreleaser-$(GORELEASER_VERSION)
 BATON_TEMPORAL ?= $(TEMPORAL_DIR)/bin/temporal
 GORELEASER ?= $(GORELEASER_DIR)/bin/goreleaser
 
+# Tests and linters compile as the binary does, so each package is compiled once. Such a test must be told of GOROOT.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOROOT := $(shell go env GOROOT)
+
 WITH_NODE := PATH="$(BIN)/node/bin:$$PATH"
 WITH_TOOLS := PATH="$$PATH:$(BIN)/tools/bin"
 FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bin/initdb \
@@ -31,10 +36,10 @@ WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
 .PHONY: build manual release fuzz lint vet bench bench-serve handoffbench screenshots picture clean
 .PHONY: test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
-.PHONY: temporal goreleaser node node22 postgres tools chromium
+.PHONY: temporal goreleaser node node22 node-modules postgres tools chromium
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
+	go build -o bin/baton ./cmd/baton
 
 test: test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
 
@@ -108,8 +113,8 @@ lint: $(LINTER) $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
 vet:
 	go vet -tags agents,browser,install,postgres ./...
 	go vet -C e2e/engines ./...
-	CGO_ENABLED=0 GOOS=darwin GOARCH=amd64 go vet -trimpath ./...
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -trimpath ./...
+	GOOS=darwin GOARCH=amd64 go vet ./...
+	GOOS=windows GOARCH=amd64 go vet ./...
 
 # Whole processes, for docs/performance.md. The first run takes half an hour and 5 GB to make its ledgers, in bin/bench/.
 SPEED = $(WITH_NODE) BATON_BIN="$(BIN)/baton" BATON_BENCH_DIR="$(BIN)/bench" go test ./e2e/speed -run '^$$' -timeout 2h
@@ -119,7 +124,7 @@ bench: build $(MODULES) | node
 
 # The run that docs/benchmark.md gives. SESSIONS=FOLDER adds labelled sessions to it.
 handoffbench: build
-	go build -trimpath -o bin/handoffbench ./cmd/handoffbench
+	go build -o bin/handoffbench ./cmd/handoffbench
 	PATH="$(BIN):$$PATH" bin/handoffbench --seed 7341 $(if $(SESSIONS),--sessions "$(SESSIONS)") \
 		--json bin/benchmark.json --svg bin/benchmark.svg 'baton pass --transcript {transcript} --budget {budget}'
 
@@ -129,6 +134,8 @@ bench-serve: | postgres
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+node-modules: $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES)
 
 $(MODULES): e2e/node/package-lock.json | node
 	$(WITH_NODE) npm ci --prefix e2e/node
@@ -144,7 +151,7 @@ APT_UPDATE := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get up
 APT_INSTALL := DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends
 CONDA_INSTALL := micromamba create -y -q -c conda-forge
 # The programs are large. Leaving out inlining and debugging data shortens their build.
-GO_INSTALL := CGO_ENABLED=0 go install -gcflags='all=-l -dwarf=false' -ldflags='-s -w'
+GO_INSTALL := go install -gcflags='all=-l -dwarf=false' -ldflags='-s -w'
 
 # Temporal's command line, which has the dev server: conda-forge's, else built from its Go module.
 temporal:
