@@ -24,6 +24,7 @@ func linesOf(screen, from, to string) string {
 	var kept []string
 	for line := range strings.Lines(screen) {
 		line, _, _ = strings.Cut(line, "│")
+		line = strings.ReplaceAll(line, "⎿", "└") // which more fonts have
 		if len(kept) == 0 && !strings.Contains(line, from) || strings.Trim(line, " ─\n") == "" {
 			continue
 		}

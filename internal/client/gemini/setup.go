@@ -12,6 +12,7 @@ import (
 var setup = install.Setup{
 	Programs:  []string{"gemini"},
 	Folder:    func(env userdirs.Env) string { return filepath.Join(home.StrictPath(env), ".gemini") },
+	Lodger:    "antigravity",
 	Layout:    layout,
 	Obstacles: obstacles,
 	Asks: "asks you to trust the folder, warns once of the new hooks, and asks before it calls a baton tool. " +

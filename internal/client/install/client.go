@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/sys/userdirs"
 )
@@ -14,6 +15,9 @@ type Setup struct {
 	Programs []string
 	// Folder returns where it keeps the user's settings.
 	Folder func(userdirs.Env) string
+	// Lodger, if set, begins the names that another program keeps in that folder. They do not show that
+	// the client is installed.
+	Lodger string
 	// Layout returns where baton's parts go at a site, as its files now stand.
 	// folder is what Folder returned.
 	Layout func(s *Site, folder string) Layout
@@ -51,7 +55,9 @@ type Client struct {
 // found reports whether c is on this machine, without running it.
 func (c Client) found(env userdirs.Env) bool {
 	if folder := c.Folder(env); filepath.IsAbs(folder) {
-		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+		files, err := os.ReadDir(folder)
+		isOwn := func(f os.DirEntry) bool { return c.Lodger == "" || !strings.HasPrefix(f.Name(), c.Lodger) }
+		if err == nil && (len(files) == 0 || slices.ContainsFunc(files, isOwn)) {
 			return true
 		}
 	}
