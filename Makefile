@@ -34,9 +34,9 @@ FIND_POSTGRES := for p in "$$BATON_POSTGRES_BIN/initdb" /usr/lib/postgresql/*/bi
 	do if [ -x "$$p" ]; then dirname "$$p"; break; fi; done
 WITH_POSTGRES := BATON_POSTGRES_BIN="$$($(FIND_POSTGRES))"
 
-.PHONY: build manual release fuzz lint vet bench bench-serve handoffbench screenshots picture clean
+.PHONY: build manual release fuzz lint lint-go lint-js vet bench bench-serve handoffbench screenshots picture clean
 .PHONY: test test-go test-mcp test-sdk test-postgres test-browser test-engines test-agents test-install
-.PHONY: temporal goreleaser node node22 node-modules postgres tools chromium
+.PHONY: temporal goreleaser node node22 postgres tools chromium
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -101,14 +101,18 @@ fuzz:
 	@set -e; git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); done
 
-lint: $(LINTER) $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
+lint: lint-go lint-js
+
+lint-go: $(LINTER)
 	$(LINTER) run ./...
 	cd e2e/engines && "$(CURDIR)/$(LINTER)" run ./...
+	go mod tidy -diff
+	go mod tidy -C e2e/engines -diff
+
+lint-js: $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES) | node
 	$(WITH_NODE) npm run check --prefix e2e/node
 	$(WITH_NODE) npm run check --prefix sdk/js
 	$(WITH_NODE) npm run check --prefix e2e/engines
-	go mod tidy -diff
-	go mod tidy -C e2e/engines -diff
 
 vet:
 	go vet -tags agents,browser,install,postgres ./...
@@ -134,8 +138,6 @@ bench-serve: | postgres
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
-
-node-modules: $(MODULES) $(SDK_MODULES) $(ENGINE_MODULES)
 
 $(MODULES): e2e/node/package-lock.json | node
 	$(WITH_NODE) npm ci --prefix e2e/node
