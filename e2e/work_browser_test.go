@@ -100,7 +100,11 @@ func TestBrowserReadsALongSession(t *testing.T) {
 		for j := range 98 {
 			s.Run(fmt.Sprint("make part", i, "-", j), 0, "")
 		}
-		s.Say(fmt.Sprintf("Part %d is **tidy**.\n\n```\n%s\n```", i, map[bool]string{true: "zeppelins", false: "done"}[i == 37]))
+		code := "done"
+		if i == 37 {
+			code = "zeppelins"
+		}
+		s.Say(fmt.Sprintf("Part %d is **tidy**.\n\n```\n%s\n```", i, code))
 	}
 	link, pages := c.ui()
 	b := newBrowser(t)

@@ -106,13 +106,7 @@ func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 func (c content) text() string {
-	var parts []string
-	for _, b := range c {
-		if b.Type == "text" {
-			parts = append(parts, b.Text)
-		}
-	}
-	return strings.Join(parts, "\n")
+	return jsonl.Text(c, func(b block) (kind, text string) { return b.Type, b.Text })
 }
 
 // textOf returns the text of content that is not decoded yet.

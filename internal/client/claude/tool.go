@@ -131,11 +131,10 @@ func (r reader) call(b block) {
 		r.scheduled("/goal " + in.Condition)
 		return
 	default:
-		rest, isMCP := strings.CutPrefix(b.Name, "mcp__")
+		server, tool, isMCP := trail.SplitMCPName(b.Name)
 		if !isMCP {
 			return
 		}
-		server, tool, _ := strings.Cut(rest, "__")
 		call, outward := trail.ToolCall(server, tool, string(b.Input))
 		if !outward {
 			return

@@ -13,7 +13,7 @@ func (r reader) mcpCall(arguments string) {
 	if r.Namespace != "" {
 		name = strings.TrimSuffix(r.Namespace, "__") + "__" + name
 	}
-	server, tool, _ := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__")
+	server, tool, _ := trail.SplitMCPName(name)
 	if s, outward := trail.ToolCall(server, tool, arguments); outward {
 		s.Key = r.CallID
 		r.Add(s)

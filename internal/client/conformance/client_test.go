@@ -84,7 +84,10 @@ func TestItIsStartedWithThePromptLast(t *testing.T) {
 				t.Errorf("%s: %q", way, args)
 			}
 		}
-		escaped := map[bool]string{false: `see \@.env`, true: `see @\.env`}[c.EscapesAfter]
+		escaped := `see \@.env`
+		if c.EscapesAfter {
+			escaped = `see @\.env`
+		}
 		if args := c.Args("see @.env", "", nil); c.Mention != "" && args[len(args)-1] != escaped {
 			t.Errorf("a prompt would attach a file: %q", args)
 		}

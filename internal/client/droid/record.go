@@ -55,13 +55,7 @@ type block struct {
 type content = jsonl.Content[block]
 
 func textOf(c content) string {
-	var texts []string
-	for _, b := range c {
-		if b.Type == "text" {
-			texts = append(texts, b.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
+	return jsonl.Text(c, func(b block) (kind, text string) { return b.Type, b.Text })
 }
 
 // Recognizes reports whether line is the header of a session.

@@ -65,13 +65,7 @@ func (m message) isPlain() bool {
 }
 
 func textOf(blocks []block) string {
-	var texts []string
-	for _, b := range blocks {
-		if b.Type == "text" {
-			texts = append(texts, b.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
+	return jsonl.Text(blocks, func(b block) (kind, text string) { return b.Type, b.Text })
 }
 
 func (m message) metadata() metadata {

@@ -38,13 +38,7 @@ type part struct {
 type content = jsonl.Content[part]
 
 func textOf(c content) string {
-	var texts []string
-	for _, p := range c {
-		if p.Type == "text" {
-			texts = append(texts, p.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
+	return jsonl.Text(c, func(p part) (kind, text string) { return p.Type, p.Text })
 }
 
 func attachments(c content) (things []string) {

@@ -45,8 +45,7 @@ func (r reader) call(e loopEvent) {
 	var args arguments
 	jsonl.Decode(e.Args, &args)
 	s, followed := r.step(e.Name, args)
-	if name, isMCP := strings.CutPrefix(e.Name, "mcp__"); isMCP {
-		server, name, _ := strings.Cut(name, "__")
+	if server, name, isMCP := trail.SplitMCPName(e.Name); isMCP {
 		s, followed = trail.ToolCall(server, name, jsonl.Compact(e.Args))
 	}
 	if followed {

@@ -47,8 +47,7 @@ func (r reader) call(id, tool string, input jsontext.Value) {
 		jsonl.Decode(input, &args)
 	}
 	s, followed := step(tool, args, cmp.Or(r.Cwd, r.Session.Dir))
-	if name, isMCP := strings.CutPrefix(tool, "mcp__"); isMCP {
-		server, name, _ := strings.Cut(name, "__")
+	if server, name, isMCP := trail.SplitMCPName(tool); isMCP {
 		s, followed = trail.ToolCall(server, name, jsonl.Compact(input))
 	}
 	if followed {

@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,6 +24,17 @@ func (c *Content[Part]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return json.UnmarshalDecode(dec, (*[]Part)(c))
 	}
 	return dec.SkipValue()
+}
+
+// Text joins the parts of the type "text", a line or more to each. fields returns a part's type and its text.
+func Text[Part any](parts []Part, fields func(Part) (kind, text string)) string {
+	var texts []string
+	for _, p := range parts {
+		if kind, text := fields(p); kind == "text" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 // String returns the text of a valid value, or "" if it is no string. It takes one pass, where [Decode] takes two.

@@ -14,6 +14,13 @@ var (
 	wordStart = pattern.Lazy(`([a-z])([A-Z])`)
 )
 
+// SplitMCPName takes apart the name mcp__SERVER__TOOL, which several clients give to an MCP server's tool.
+func SplitMCPName(name string) (server, tool string, isMCP bool) {
+	rest, isMCP := strings.CutPrefix(name, "mcp__")
+	server, tool, _ = strings.Cut(rest, "__")
+	return server, tool, isMCP
+}
+
 // ToolCall returns the step for a call of an MCP tool, if its name says that it
 // acts on the world outside.
 func ToolCall(server, tool, arguments string) (Step, bool) {

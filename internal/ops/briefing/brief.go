@@ -52,7 +52,7 @@ func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err err
 		return b, err
 	}
 	syncer.SuggestSync(ctx, l)
-	latest, err := LatestIfUnbound(ctx, l)
+	latest, err := source.LatestIfUnbound(ctx, l)
 	if err != nil {
 		return b, err
 	}
@@ -67,26 +67,8 @@ func Current(ctx context.Context, l *txn.Ledger, opts Options) (b Brief, err err
 	return b, err
 }
 
-// LatestIfUnbound returns the session that baton pass would take, for a person who is on no unfinished task
-// and names none. For any other caller it returns a zero one.
-func LatestIfUnbound(ctx context.Context, l *txn.Ledger) (trail.Session, error) {
-	if !l.IsPerson() || l.Host != nil {
-		return trail.Session{}, nil
-	}
-	hasTask := false
-	err := l.WithoutNotes().Read(ctx, func(tx *txn.Tx) error {
-		task, err := tx.ExistingTask()
-		hasTask = task.Status.Live() || tx.NamedTask() != ""
-		return err
-	})
-	if err != nil || hasTask {
-		return trail.Session{}, err
-	}
-	return source.Choose(ctx, l.WithoutNotes(), source.Choice{})
-}
-
 // OfCaller returns the brief of the caller's task, or of the work of latest if that has no task yet.
-// latest comes from [LatestIfUnbound].
+// latest comes from [source.LatestIfUnbound].
 func OfCaller(tx *txn.Tx, latest trail.Session, opts Options) (Brief, error) {
 	task, err := tx.ExistingTask()
 	if err != nil {
@@ -95,31 +77,39 @@ func OfCaller(tx *txn.Tx, latest trail.Session, opts Options) (Brief, error) {
 	if latest.ID == "" {
 		return OfTask(tx, task, opts)
 	}
-	req, err := ForSession(tx, latest)
+	telling, err := tellingOf(tx, latest)
 	if err != nil {
 		return Brief{}, err
 	}
-	if req.Task.ID != "" {
+	if telling.Task.ID != "" {
 		return OfTask(tx, task, opts)
 	}
-	req.Options = opts
-	return Write(tx, req)
+	steps, err := story.Tell(tx, telling)
+	if err != nil {
+		return Brief{}, err
+	}
+	return Write(tx, Request{Options: opts, Steps: steps})
 }
 
 // ForSession returns what a brief of a session's work is made from, without saving the session or starting a task.
-func ForSession(tx *txn.Tx, found trail.Session) (req Request, err error) {
+func ForSession(tx *txn.Tx, found trail.Session) (Request, error) {
+	telling, err := tellingOf(tx, found)
+	if err != nil {
+		return Request{}, err
+	}
+	steps, err := story.Tell(tx, telling)
+	return Request{Task: telling.Task, Steps: steps}, err
+}
+
+// tellingOf reads a session to its end, and returns the story that ends in it.
+func tellingOf(tx *txn.Tx, found trail.Session) (story.Telling, error) {
 	s, err := tx.CatchUp(found)
 	if err != nil {
-		return req, err
+		return story.Telling{}, err
 	}
 	s.Roots = found.Roots
 	thread, err := tx.ThreadOf(s.Session, s.Steps)
-	if err != nil {
-		return req, err
-	}
-	req.Task = thread.Task
-	req.Steps, err = story.Tell(tx, story.Telling{Thread: thread, End: trail.Origin{Session: s.Key()}})
-	return req, err
+	return story.Telling{Thread: thread, End: trail.Origin{Session: s.Key()}}, err
 }
 
 // OfTask returns the brief of a task. If the task is zero or finished, and the caller did not name it,

@@ -27,22 +27,11 @@ func FinishTask(ctx context.Context, l *txn.Ledger, force bool) (view.Task, erro
 
 // saveIfNoTask gives the latest session its task, for a person who has none. That is the work which they mean.
 func saveIfNoTask(ctx context.Context, l *txn.Ledger) error {
-	if !l.IsPerson() || l.Host != nil {
-		return nil
-	}
-	hasTask := false
-	err := l.Read(ctx, func(tx *txn.Tx) error {
-		task, err := tx.CurrentTask()
-		hasTask = task.Status.Live() || tx.NamedTask() != ""
-		return err
-	})
-	if err != nil || hasTask {
-		return err
-	}
-	found, err := source.Choose(ctx, l.WithoutNotes(), source.Choice{})
+	found, err := source.LatestIfUnbound(ctx, l)
 	if err != nil || found.ID == "" {
 		return err
 	}
+	hasTask := false
 	err = l.Read(ctx, func(tx *txn.Tx) error {
 		task, err := tx.StoredTask(found)
 		hasTask = task.ID != ""

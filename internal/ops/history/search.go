@@ -46,7 +46,7 @@ func Search(tx *txn.Tx, q *rank.Question, f past.Filter, limit int) ([]Hit, erro
 	if err != nil {
 		return nil, err
 	}
-	l := loader{Tx: tx, sessions: map[int64]*store.StoredSession{}}
+	l := newLoader(tx)
 	var hits []*Hit
 	for _, span := range spans {
 		steps, err := l.steps(span.Session, span.First, span.Last)
@@ -77,6 +77,11 @@ func Search(tx *txn.Tx, q *rank.Question, f past.Filter, limit int) ([]Hit, erro
 type loader struct {
 	*txn.Tx
 	sessions map[int64]*store.StoredSession
+	parts    map[int64]func([]trail.Step) bool // the [ownPart] of each
+}
+
+func newLoader(tx *txn.Tx) loader {
+	return loader{tx, map[int64]*store.StoredSession{}, map[int64]func([]trail.Step) bool{}}
 }
 
 func (l loader) session(n int64) (*store.StoredSession, error) {
@@ -101,12 +106,19 @@ func (l loader) allows(n int64, exchange []trail.Step) (bool, error) {
 	if l.IsPerson() {
 		return true, nil
 	}
+	if isOwn := l.parts[n]; isOwn != nil {
+		return isOwn(exchange), nil
+	}
 	s, err := l.session(n)
 	if err != nil {
 		return false, err
 	}
 	isOwn, err := ownPart(l.Tx, s.Session)
-	return err == nil && isOwn(exchange), err
+	if err != nil {
+		return false, err
+	}
+	l.parts[n] = isOwn
+	return isOwn(exchange), nil
 }
 
 // addRequest sets the request of a hit within a span, given the steps of that span that are loaded already.
@@ -140,7 +152,7 @@ func Holding(tx *txn.Tx, question string, f past.Filter, limit int) ([]Hit, erro
 		return nil, err
 	}
 	slices.SortStableFunc(found, func(a, b store.StoredStep) int { return b.At.Compare(a.At) })
-	l := loader{Tx: tx, sessions: map[int64]*store.StoredSession{}}
+	l := newLoader(tx)
 	var hits []Hit
 	for _, step := range found {
 		s, err := l.session(step.SessionN)

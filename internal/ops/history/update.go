@@ -282,7 +282,8 @@ func (r *reader) save(ctx context.Context, b *batch) error {
 			}
 		}
 		if b.isLast {
-			if err := changeState(tx, func(s *state) { s.Whole = true }); err != nil {
+			markWhole := func(s *state) { s.Whole = true }
+			if err := changeState(tx, markWhole); err != nil {
 				return err
 			}
 		}

@@ -44,7 +44,8 @@ func WorkOf(state brief.Input) Work {
 	w := Work{Digest: d, Heading: TitleOf(state), Source: state.Source, Git: state.Git}
 	w.Ended = brief.HowItEnded(d, state.Now)
 	w.Live = slices.Clone(d.Live().Exchanges)
-	if w.Skipped = max(len(w.Live)-1-latest, 0); w.Skipped > 0 {
+	w.Skipped = max(len(w.Live)-1-latest, 0)
+	if w.Skipped > 0 {
 		w.Live = slices.Delete(w.Live, 1, 1+w.Skipped)
 	}
 	w.addResults()

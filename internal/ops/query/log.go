@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/baton/baton/internal/core/ledger"
@@ -39,9 +38,15 @@ func pageOf(tx *txn.Tx, q store.Query, f view.Filter) (page []ledger.Record, err
 			return nil, err
 		}
 		passed, err := f.WithStanding(tx, records)
+		if err != nil {
+			return nil, err
+		}
 		page = append(page, passed...)
-		if err != nil || q.Limit <= 0 || len(records) < q.Limit || len(page) >= q.Limit {
-			return page[:min(len(page), cmp.Or(max(q.Limit, 0), len(page)))], err
+		if q.Limit > 0 && len(page) >= q.Limit {
+			return page[:q.Limit], nil
+		}
+		if q.Limit <= 0 || len(records) < q.Limit { // there are no more
+			return page, nil
 		}
 		after = string(records[len(records)-1].ID)
 	}

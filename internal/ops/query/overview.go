@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/core/trail"
 	"github.com/baton/baton/internal/local/store"
 	"github.com/baton/baton/internal/ops/briefing"
+	"github.com/baton/baton/internal/ops/source"
 	"github.com/baton/baton/internal/ops/txn"
 	"github.com/baton/baton/internal/ops/view"
 )
@@ -38,7 +39,7 @@ const (
 
 // OverviewOf returns the overview of the work that [briefing.Current] tells of.
 func OverviewOf(ctx context.Context, l *txn.Ledger) (v Overview, err error) {
-	latest, err := briefing.LatestIfUnbound(ctx, l)
+	latest, err := source.LatestIfUnbound(ctx, l)
 	if err != nil {
 		return v, err
 	}

@@ -135,6 +135,24 @@ func bestSession(ctx context.Context, l *txn.Ledger, c Choice) (trail.Session, e
 	return contenders[i].Preview.Session, nil
 }
 
+// LatestIfUnbound returns the session that baton pass would take, for a person who is on no unfinished task
+// and names none. For any other caller it returns a zero one.
+func LatestIfUnbound(ctx context.Context, l *txn.Ledger) (trail.Session, error) {
+	if !l.IsPerson() || l.Host != nil {
+		return trail.Session{}, nil
+	}
+	hasTask := false
+	err := l.WithoutNotes().Read(ctx, func(tx *txn.Tx) error {
+		task, err := tx.CurrentTask()
+		hasTask = task.Status.Live() || tx.NamedTask() != ""
+		return err
+	})
+	if err != nil || hasTask {
+		return trail.Session{}, err
+	}
+	return Choose(ctx, l.WithoutNotes(), Choice{})
+}
+
 // Undisputed returns the best session of the worktree if it is a client's, has done some work, and has no
 // recent rival of another client. Otherwise it returns a zero one.
 func Undisputed(ctx context.Context, l *txn.Ledger, client string) (trail.Session, error) {

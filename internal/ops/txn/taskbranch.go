@@ -135,7 +135,8 @@ func (tx *Tx) SetTaskOn(branch string, task ledger.Record) error {
 		if err != nil {
 			return err
 		}
-		if err := tx.ChangeLocalTask(before.ID, func(local *LocalTask) { local.Merged = merged }); err != nil {
+		noteMerge := func(local *LocalTask) { local.Merged = merged }
+		if err := tx.ChangeLocalTask(before.ID, noteMerge); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,8 @@ func (s Snapshot) Table(name string, needed ...string) (Columns, error) {
 		WHERE t.type = 'table' AND t.name = ?`
 	columns := Columns{}
 	var column string
-	if err := s.Each(query, []any{name}, []any{&column}, func() { columns[column] = true }); err != nil {
+	add := func() { columns[column] = true }
+	if err := s.Each(query, []any{name}, []any{&column}, add); err != nil {
 		return nil, err
 	}
 	for _, column := range needed {

@@ -64,7 +64,10 @@ func TestTypingIsFollowed(t *testing.T) {
 		}
 		var got []string
 		for _, m := range k.messages() {
-			got = append(got, m.Text+map[bool]string{false: " ⏎"}[m.Entered.IsZero()])
+			if !m.Entered.IsZero() {
+				m.Text += " ⏎"
+			}
+			got = append(got, m.Text)
 		}
 		if strings.Join(got, "|") != want {
 			t.Errorf("%q gives %q, want %q", input, got, want)

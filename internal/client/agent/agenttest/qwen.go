@@ -28,7 +28,10 @@ func Qwen(t testing.TB, home, dir string) *Transcript {
 			return s.Record(message("assistant", Object{"functionCall": Object{"id": id, "name": tool, "args": input}}))
 		},
 		result: func(id string, output any, failed bool, details any) *Transcript {
-			response := Object{map[bool]string{false: "output", true: "error"}[failed]: output}
+			response := Object{"output": output}
+			if failed {
+				response = Object{"error": output}
+			}
 			record := message("tool_result", Object{"functionResponse": Object{"id": id, "response": response}})
 			record["toolCallResult"] = details
 			return s.Record(record)
